@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "smemlint/frontend/options.h"
+#include "smemlint/ir/dim3.h"
+#include "smemlint/rules/finding.h"
+
+namespace smemlint::analysis {
+
+struct Request {
+  frontend::Options parse;
+  std::set<std::string> rules;                   ///< Ids of the enabled rules.
+  std::optional<Dim3> blockDim;                  ///< For kernels whose launch does not settle it.
+  std::map<std::string, Dim3> blockDimByKernel;  ///< By name without template arguments; wins over blockDim.
+  bool dumpIr = false;
+};
+
+enum class Verdict : std::uint8_t { Flagged, Proved, Checked, Skipped };
+
+/// A kernel, an instantiation, or a device function that no kernel reaches.
+struct KernelResult {
+  std::string name;
+  Location where;
+  bool usesShared = false;
+  std::uint64_t staticSharedBytes = 0;
+  /// Never Flagged: that depends on which findings survive triage.
+  Verdict verdict = Verdict::Checked;
+  std::string reason;
+};
+
+struct FileResult {
+  /// One list for all kernels; instantiations and callers repeat a finding. `kernel` is a KernelResult's name.
+  std::vector<Finding> findings;
+  std::vector<KernelResult> kernels;
+  std::vector<Remark> compileErrors;  ///< Outside system headers.
+  std::vector<Remark> missingHeaders;  ///< At the #include; the message is the name as written.
+  std::vector<std::string> includedFiles;  ///< Absolute; without system headers.
+  std::string failure;                     ///< Why the file could not be parsed at all.
+  std::string ir;                          ///< Filled on request.
+};
+
+/// Parses one file and checks every kernel in it. Clang may crash or hang, so call this in a worker process.
+FileResult analyzeFile(const Request& request);
+
+}  // namespace smemlint::analysis

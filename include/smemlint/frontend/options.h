@@ -1,0 +1,20 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace smemlint::frontend {
+
+/// How to parse one file.
+struct Options {
+  std::string file;       ///< Absolute.
+  std::string directory;  ///< Relative paths in `flags` start here.
+  /// In Clang's spelling, and only what shapes the parse: -I, -isystem, -D, -U, -include, -std, -fgpu-rdc.
+  std::vector<std::string> flags;
+  std::string arch = "sm_90";  ///< With its suffix, as in sm_90a.
+  std::string cudaPath;        ///< Empty: the machine's toolkit, else the headers that come with smemlint.
+  std::map<std::string, std::string> overlays;  ///< Text to read in place of the file at an absolute path.
+};
+
+}  // namespace smemlint::frontend

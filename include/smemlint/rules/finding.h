@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "smemlint/ir/location.h"
+
+namespace smemlint {
+
+enum class Severity : std::uint8_t { Note, Warning, Error };
+
+struct Remark {
+  Location where;
+  std::string message;
+
+  bool operator==(const Remark&) const = default;
+};
+
+/// Replaces a range; an empty range inserts.
+struct Edit {
+  Location range;
+  std::string text;
+
+  bool operator==(const Edit&) const = default;
+};
+
+struct Fix {
+  std::string description;
+  bool safe = false;  ///< Changes no signature, launch or control flow.
+  std::vector<Edit> edits;
+};
+
+struct Finding {
+  std::string rule;
+  Severity severity = Severity::Warning;
+  Location where;
+  std::string message;
+  std::string help;
+  std::string kernel;
+  std::vector<Remark> related;  ///< The other access, the calls that lead here, the launch.
+  std::vector<Remark> flow;     ///< The witness, in the order in which it happens.
+  std::vector<Fix> fixes;       ///< Alternatives, best first.
+};
+
+}  // namespace smemlint
