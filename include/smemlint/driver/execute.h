@@ -1,0 +1,17 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+
+#include "smemlint/analysis/analyze.h"
+#include "smemlint/driver/plan.h"
+#include "smemlint/driver/workers.h"
+
+namespace smemlint::driver {
+
+/// Runs a plan. Gives the result of each parsed file by its name; all paths in it are canonical.
+std::map<std::string, analysis::FileResult> execute(std::span<const Job> jobs, const Analyzer& analyze,
+                                                    const WorkerOptions& options);
+
+}  // namespace smemlint::driver

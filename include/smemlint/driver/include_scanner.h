@@ -1,0 +1,24 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace smemlint::driver {
+
+/// Guesses what a file includes from its #include lines, at a tiny part of the cost of preprocessing it.
+/// Conditions are ignored, so the parse must confirm the guess.
+class IncludeScanner {
+ public:
+  /// Canonical paths of the files that `file` includes, directly or not.
+  std::set<std::string> reachableFrom(const std::string& file, std::span<const std::string> directories);
+
+ private:
+  const std::vector<std::string>& namesIncludedBy(const std::string& file);
+
+  std::map<std::string, std::vector<std::string>> names_;
+};
+
+}  // namespace smemlint::driver

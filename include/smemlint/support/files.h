@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace smemlint {
+
+/// `path` if it is absolute, else `path` under `directory`.
+std::string absolutePath(std::string_view path, std::string_view directory);
+
+/// The one name of a file: without dots and, if it exists, without symbolic links.
+std::string canonicalPath(std::string_view path);
+
+/// `path` relative to `directory` if it lies under it, else unchanged.
+std::string displayPath(std::string_view path, std::string_view directory);
+
+/// The bytes of a text file. Throws an InputError that names the file and the cause.
+std::string readTextFile(const std::string& path);
+
+/// Why these bytes cannot be read as text, or an empty string.
+std::string whyNotText(std::string_view bytes);
+
+std::string_view withoutByteOrderMark(std::string_view text);
+
+}  // namespace smemlint

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace smemlint {
+
+/// The lines of source files, each file read once. An unreadable file has no lines.
+class Sources {
+ public:
+  /// Uses `text` as the content of `file`.
+  void add(const std::string& file, std::string_view text);
+
+  /// Without line ends. The first line keeps a byte order mark, because Clang's columns count it.
+  const std::vector<std::string>& lines(const std::string& file);
+
+  /// Numbered from 1; empty outside the file.
+  std::string_view line(const std::string& file, std::uint32_t number);
+
+ private:
+  std::map<std::string, std::vector<std::string>> files_;
+};
+
+/// Ends lines where Clang does: at LF, CRLF or a lone CR.
+std::vector<std::string> splitLines(std::string_view text);
+
+}  // namespace smemlint

@@ -1,0 +1,99 @@
+#include "smemlint/driver/execute.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <set>
+
+#include "smemlint/support/files.h"
+
+namespace smemlint::driver {
+namespace {
+
+using analysis::FileResult;
+
+/// Files reach one header under different names, and findings are merged by name.
+void canonicalizePaths(FileResult& result) {
+  std::map<std::string, std::string> known;
+  const auto rename = [&](std::string& file) {
+    if (file.empty()) return;
+    const auto [entry, isNew] = known.try_emplace(file);
+    if (isNew) entry->second = canonicalPath(file);
+    file = entry->second;
+  };
+  for (Finding& finding : result.findings) {
+    rename(finding.where.file);
+    for (Remark& remark : llvm::concat<Remark>(finding.related, finding.flow)) rename(remark.where.file);
+    for (Fix& fix : finding.fixes) {
+      for (Edit& edit : fix.edits) rename(edit.range.file);
+    }
+  }
+  for (analysis::KernelResult& kernel : result.kernels) rename(kernel.where.file);
+  for (Remark& remark : llvm::concat<Remark>(result.compileErrors, result.missingHeaders)) {
+    rename(remark.where.file);
+  }
+  for (std::string& file : result.includedFiles) rename(file);
+}
+
+void keepOnlyHeaders(FileResult& result, const Job& job) {
+  std::set<std::string> headers;
+  for (const analysis::Request& header : job.headers) headers.insert(canonicalPath(header.parse.file));
+  const auto inHeader = [&](const auto& item) { return headers.contains(item.where.file); };
+
+  std::set<std::string> ownKernels;
+  for (const analysis::KernelResult& kernel : result.kernels) {
+    if (inHeader(kernel)) ownKernels.insert(kernel.name);
+  }
+  std::set<std::string> involved;
+  std::set<std::string> faultedElsewhere;
+  std::erase_if(result.findings, [&](const Finding& finding) {
+    const bool kept =
+        inHeader(finding) || ownKernels.contains(finding.kernel) || llvm::any_of(finding.related, inHeader);
+    (kept ? involved : faultedElsewhere).insert(finding.kernel);
+    return !kept;
+  });
+  std::erase_if(result.kernels, [&](const analysis::KernelResult& kernel) {
+    if (inHeader(kernel) || involved.contains(kernel.name)) return false;
+    // A header of device functions is examined through the kernels that call them.
+    return !ownKernels.empty() || faultedElsewhere.contains(kernel.name);
+  });
+  if (result.kernels.empty()) std::erase_if(result.compileErrors, std::not_fn(inHeader));
+}
+
+}  // namespace
+
+std::map<std::string, FileResult> execute(std::span<const Job> jobs, const Analyzer& analyze,
+                                          const WorkerOptions& options) {
+  std::map<std::string, FileResult> results;
+  const auto run = [&](const std::vector<analysis::Request>& requests) {
+    std::vector<FileResult> finished = runInWorkers(requests, analyze, options);
+    for (auto [request, result] : llvm::zip_equal(requests, finished)) {
+      canonicalizePaths(result);
+      results[canonicalPath(request.parse.file)] = std::move(result);
+    }
+  };
+
+  std::vector<analysis::Request> sources;
+  for (const Job& job : jobs) {
+    if (job.failure.empty()) {
+      sources.push_back(job.request);
+    } else {
+      results[canonicalPath(job.request.parse.file)].failure = job.failure;
+    }
+  }
+  run(sources);
+
+  std::set<std::string> included;
+  for (const auto& [file, result] : results)
+    included.insert(result.includedFiles.begin(), result.includedFiles.end());
+  std::vector<analysis::Request> missedHeaders;
+  for (const Job& job : jobs) {
+    if (job.onlyForHeaders) keepOnlyHeaders(results[canonicalPath(job.request.parse.file)], job);
+    for (const analysis::Request& header : job.headers) {
+      if (!included.contains(canonicalPath(header.parse.file))) missedHeaders.push_back(header);
+    }
+  }
+  run(missedHeaders);
+  return results;
+}
+
+}  // namespace smemlint::driver

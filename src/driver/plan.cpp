@@ -1,0 +1,149 @@
+#include "smemlint/driver/plan.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Path.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <set>
+
+#include "smemlint/driver/compile_database.h"
+#include "smemlint/driver/include_scanner.h"
+#include "smemlint/driver/inputs.h"
+#include "smemlint/support/error.h"
+#include "smemlint/support/files.h"
+
+namespace smemlint::driver {
+namespace {
+
+namespace path = llvm::sys::path;
+
+bool isHeader(const std::string& file) {
+  return llvm::is_contained({".cuh", ".h", ".hh", ".hpp", ".hxx", ".inl", ".inc"}, path::extension(file));
+}
+
+class Planner {
+ public:
+  explicit Planner(const PlanOptions& options) : options_(options) {
+    if (!options.database.empty()) {
+      given_ = CompileDatabase::load(absolutePath(options.database, options.directory));
+    }
+  }
+
+  std::vector<Job> plan() {
+    std::vector<Job> headers;
+    for (const Input& input : expandPaths(inputPaths(), options_.directory)) {
+      if (options_.settingsFor(input.file).excluded) continue;
+      Job job = input.failure.empty()
+                    ? jobFor(input.file)
+                    : Job{.request = {.parse = {.file = input.file}}, .failure = input.failure};
+      if (job.failure.empty() && isOnlyIncluded(input.file)) {
+        headers.push_back(std::move(job));
+      } else {
+        jobs_.emplace(input.file, std::move(job));
+      }
+    }
+
+    std::erase_if(headers, [&](const Job& header) { return attachToIncluder(header.request); });
+    for (Job& header : headers) jobs_.emplace(header.request.parse.file, header);
+
+    std::vector<Job> slice;
+    for (auto&& [index, entry] : llvm::enumerate(jobs_)) {
+      if (index % options_.shard.count == options_.shard.index - 1) slice.push_back(std::move(entry.second));
+    }
+    return slice;
+  }
+
+ private:
+  [[nodiscard]] std::vector<std::string> inputPaths() const {
+    if (!options_.paths.empty() || !given_) return options_.paths;
+    if (given_->commands().empty())
+      throw InputError("the database in {} has no CUDA entry", options_.database);
+    const auto files = llvm::make_first_range(given_->commands());
+    return {files.begin(), files.end()};
+  }
+
+  const CompileDatabase* databaseFor(const std::string& file) {
+    return given_ ? &*given_ : finder_.find(file);
+  }
+
+  /// A header, or a source that the build does not compile by itself.
+  bool isOnlyIncluded(const std::string& file) {
+    const CompileDatabase* database = databaseFor(file);
+    return database != nullptr ? !database->commands().contains(canonicalPath(file)) : isHeader(file);
+  }
+
+  Job jobFor(const std::string& file) {
+    const FileSettings settings = options_.settingsFor(file);
+    Job job{.request = settings.request};
+    frontend::Options& parse = job.request.parse;
+    parse.file = file;
+    parse.directory = options_.directory;
+
+    CompilerFlags flags;
+    const CompileDatabase* database = databaseFor(file);
+    if (const auto* command = database != nullptr ? database->commandFor(canonicalPath(file)) : nullptr) {
+      try {
+        flags = translateFlags(command->arguments, command->directory);
+      } catch (const InputError& error) {
+        job.failure = error.what();
+      }
+    }
+    flags.append(settings.flags);
+    parse.flags = flags.flags;
+    parse.cudaPath = flags.cudaPath;
+    if (!flags.arch.empty()) parse.arch = flags.arch;
+    return job;
+  }
+
+  bool includes(const Job& job, const std::string& header) {
+    if (!job.failure.empty()) return false;
+    const frontend::Options& parse = job.request.parse;
+    const auto [entry, isNew] = reachable_.try_emplace(parse.file);
+    if (isNew)
+      entry->second = scanner_.reachableFrom(parse.file, CompilerFlags{parse.flags}.includeDirectories());
+    return entry->second.contains(header);
+  }
+
+  bool attachToIncluder(const analysis::Request& header) {
+    const std::string file = canonicalPath(header.parse.file);
+    for (auto& [name, job] : jobs_) {
+      if (!includes(job, file)) continue;
+      job.headers.push_back(header);
+      return true;
+    }
+    for (const std::string& source : sourcesNear(header.parse.file)) {
+      Job job = jobFor(source);
+      if (!includes(job, file)) continue;
+      job.headers = {header};
+      job.onlyForHeaders = true;
+      return jobs_.emplace(source, std::move(job)).second;
+    }
+    return false;
+  }
+
+  /// The files of the header's database. Its namesake is first: that one most likely launches its kernels.
+  std::vector<std::string> sourcesNear(const std::string& header) {
+    const CompileDatabase* database = databaseFor(header);
+    if (database == nullptr) return {};
+    const auto files = llvm::make_first_range(database->commands());
+    std::vector<std::string> sources(files.begin(), files.end());
+    std::ranges::stable_partition(
+        sources, [&](const std::string& source) { return path::stem(source) == path::stem(header); });
+    return sources;
+  }
+
+  const PlanOptions& options_;
+  std::optional<CompileDatabase> given_;
+  DatabaseFinder finder_;
+  IncludeScanner scanner_;
+  std::map<std::string, std::set<std::string>> reachable_;
+  std::map<std::string, Job> jobs_;
+};
+
+}  // namespace
+
+std::vector<Job> planJobs(const PlanOptions& options) { return Planner(options).plan(); }
+
+}  // namespace smemlint::driver

@@ -1,0 +1,97 @@
+#include "smemlint/driver/wire.h"
+
+#include <concepts>
+#include <cstring>
+#include <tuple>
+#include <type_traits>
+#include <vector>
+
+namespace smemlint::driver {
+namespace {
+
+template <typename T, typename Record>
+concept Is = std::same_as<std::remove_const_t<T>, Record>;
+
+// Structured bindings stop compiling when a record gains a field, so none can be left behind in the worker.
+auto fields(Is<Location> auto& record) {
+  auto& [file, line, column, endLine, endColumn] = record;
+  return std::tie(file, line, column, endLine, endColumn);
+}
+
+auto fields(Is<Remark> auto& record) {
+  auto& [where, message] = record;
+  return std::tie(where, message);
+}
+
+auto fields(Is<Edit> auto& record) {
+  auto& [range, text] = record;
+  return std::tie(range, text);
+}
+
+auto fields(Is<Fix> auto& record) {
+  auto& [description, safe, edits] = record;
+  return std::tie(description, safe, edits);
+}
+
+auto fields(Is<Finding> auto& record) {
+  auto& [rule, severity, where, message, help, kernel, related, flow, fixes] = record;
+  return std::tie(rule, severity, where, message, help, kernel, related, flow, fixes);
+}
+
+auto fields(Is<analysis::KernelResult> auto& record) {
+  auto& [name, where, usesShared, staticSharedBytes, verdict, reason] = record;
+  return std::tie(name, where, usesShared, staticSharedBytes, verdict, reason);
+}
+
+auto fields(Is<analysis::FileResult> auto& record) {
+  auto& [findings, kernels, compileErrors, missingHeaders, includedFiles, failure, ir] = record;
+  return std::tie(findings, kernels, compileErrors, missingHeaders, includedFiles, failure, ir);
+}
+
+template <typename T>
+void write(std::string& out, const T& value) {
+  if constexpr (std::is_scalar_v<T>) {
+    out.append(reinterpret_cast<const char*>(&value), sizeof value);
+  } else if constexpr (requires { value.size(); }) {
+    write(out, value.size());
+    for (const auto& element : value) write(out, element);
+  } else {
+    std::apply([&](const auto&... field) { (write(out, field), ...); }, fields(value));
+  }
+}
+
+template <typename T>
+bool read(std::string_view& in, T& value) {
+  if constexpr (std::is_scalar_v<T>) {
+    if (in.size() < sizeof value) return false;
+    std::memcpy(&value, in.data(), sizeof value);
+    in.remove_prefix(sizeof value);
+    return true;
+  } else if constexpr (requires { value.size(); }) {
+    std::size_t size = 0;
+    if (!read(in, size) || size > in.size()) return false;
+    value.resize(size);
+    for (auto& element : value) {
+      if (!read(in, element)) return false;
+    }
+    return true;
+  } else {
+    return std::apply([&](auto&... field) { return (read(in, field) && ...); }, fields(value));
+  }
+}
+
+}  // namespace
+
+std::string encode(const analysis::FileResult& result) {
+  std::string bytes;
+  write(bytes, result);
+  return bytes;
+}
+
+std::optional<analysis::FileResult> decode(std::string_view bytes) {
+  analysis::FileResult result;
+  if (!read(bytes, result) || !bytes.empty()) return std::nullopt;
+  return result;
+}
+
+}  // namespace smemlint::driver

@@ -1,0 +1,60 @@
+#include "smemlint/support/files.h"
+
+#include <llvm/ADT/SmallString.h>
+#include <llvm/Support/ConvertUTF.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
+
+#include "smemlint/support/error.h"
+
+namespace smemlint {
+
+std::string absolutePath(std::string_view path, std::string_view directory) {
+  llvm::SmallString<256> result(path);
+  llvm::sys::path::make_absolute(directory, result);
+  // ".." stays: after a symbolic link it does not undo the component before it.
+  llvm::sys::path::remove_dots(result);
+  return std::string(result);
+}
+
+std::string canonicalPath(std::string_view path) {
+  llvm::SmallString<256> result;
+  if (llvm::sys::fs::real_path(path, result)) {
+    result = path;
+    llvm::sys::path::remove_dots(result, /*remove_dot_dot=*/true);
+  }
+  return std::string(result);
+}
+
+std::string displayPath(std::string_view path, std::string_view directory) {
+  if (directory.ends_with('/')) directory.remove_suffix(1);
+  const bool inside =
+      path.size() > directory.size() && path.starts_with(directory) && path[directory.size()] == '/';
+  return std::string(inside ? path.substr(directory.size() + 1) : path);
+}
+
+std::string readTextFile(const std::string& path) {
+  const auto buffer = llvm::MemoryBuffer::getFile(path);
+  if (!buffer) throw InputError("cannot read {}: {}", path, buffer.getError().message());
+  const std::string_view bytes = (*buffer)->getBuffer();
+  if (const std::string cause = whyNotText(bytes); !cause.empty()) throw InputError("{}: {}", path, cause);
+  return std::string(withoutByteOrderMark(bytes));
+}
+
+std::string whyNotText(std::string_view bytes) {
+  if (llvm::hasUTF16ByteOrderMark({bytes.data(), bytes.size()})) {
+    return "the file is encoded as UTF-16; save it as UTF-8";
+  }
+  if (bytes.find('\0') != std::string_view::npos) {
+    return "the file holds NUL bytes: it is binary, or UTF-16 that must be saved as UTF-8";
+  }
+  return {};
+}
+
+std::string_view withoutByteOrderMark(std::string_view text) {
+  constexpr std::string_view kMark = "\xEF\xBB\xBF";
+  return text.starts_with(kMark) ? text.substr(kMark.size()) : text;
+}
+
+}  // namespace smemlint
