@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "smemlint/rules/finding.h"
+#include "smemlint/support/sources.h"
+
+namespace smemlint::report {
+
+/// Whole lines that a fix replaces. An insertion removes none, and goes before `line`.
+struct Hunk {
+  std::string file;
+  std::uint32_t line = 0;
+  std::vector<std::string> removed;
+  std::vector<std::string> added;
+};
+
+/// In order of place. Edits must not overlap.
+std::vector<Hunk> previewFix(const Fix& fix, Sources& sources);
+
+}  // namespace smemlint::report

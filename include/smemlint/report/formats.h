@@ -1,0 +1,36 @@
+#pragma once
+
+#include <llvm/Support/raw_ostream.h>
+
+#include <span>
+#include <string>
+
+#include "smemlint/rules/rule.h"
+#include "smemlint/support/sources.h"
+#include "smemlint/triage/report.h"
+
+namespace smemlint::report {
+
+struct Context {
+  Sources& sources;
+  std::string directory;  ///< Paths under it are written relative to it.
+  std::span<const rules::Rule* const> rules;
+};
+
+/// The findings for people to read, in colour if the stream has colours enabled.
+void writeText(const triage::Report& report, const Context& context, llvm::raw_ostream& out);
+
+/// What goes with every format: compile errors, missing headers, skipped kernels, failed files and the
+/// totals.
+void writeSummary(const triage::Report& report, const Context& context, llvm::raw_ostream& out);
+
+void writeJson(const triage::Report& report, const Context& context, llvm::raw_ostream& out);
+void writeSarif(const triage::Report& report, const Context& context, llvm::raw_ostream& out);
+
+/// Workflow commands, which GitHub Actions shows as annotations.
+void writeGithub(const triage::Report& report, const Context& context, llvm::raw_ostream& out);
+
+/// GitLab's Code Quality report.
+void writeGitlab(const triage::Report& report, const Context& context, llvm::raw_ostream& out);
+
+}  // namespace smemlint::report

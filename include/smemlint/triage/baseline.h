@@ -1,0 +1,34 @@
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "smemlint/triage/identity.h"
+
+namespace smemlint::triage {
+
+/// The findings that a project has accepted for now. Its paths are relative to the baseline's own folder.
+class Baseline {
+ public:
+  /// An empty baseline that belongs at an absolute path.
+  explicit Baseline(const std::string& path);
+
+  /// Throw an InputError that names the cause.
+  static Baseline load(const std::string& path);
+  void save() const;
+
+  void add(const Finding& finding, Sources& sources);
+
+  /// Uses up one entry for the finding, if there is one. So a second copy of an accepted bug is new.
+  bool take(const Finding& finding, Sources& sources);
+
+  /// Drops the entries of these files, and of files that no longer exist.
+  void forget(const std::set<std::string>& files);
+
+ private:
+  std::string path_;
+  std::string root_;
+  std::multiset<Identity> entries_;
+};
+
+}  // namespace smemlint::triage

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "smemlint/rules/finding.h"
+
+namespace smemlint::triage {
+
+/// Where a range starts. Instantiations and macros may give one access different ends.
+using Place = std::tuple<std::string, std::uint32_t, std::uint32_t>;
+
+inline Place placeOf(const Location& where) { return {where.file, where.line, where.column}; }
+
+/// Indices of the findings that show one bug. The first is the one to report: the most severe.
+using Cause = std::vector<std::size_t>;
+
+/// Findings of a rule share a cause if they lie at one place, or if each names the other's place first among
+/// its related ones. The causes come in order of place.
+std::vector<Cause> groupByCause(const std::vector<Finding>& findings);
+
+}  // namespace smemlint::triage

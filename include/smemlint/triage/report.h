@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "smemlint/analysis/analyze.h"
+
+namespace smemlint::triage {
+
+/// Why a file was not analysed, or not to any use.
+struct FileError {
+  std::string file;
+  std::string message;
+};
+
+/// The outcome of a run: each item once, in order of place.
+struct Report {
+  std::vector<Finding> findings;
+  std::vector<analysis::KernelResult> kernels;
+  std::vector<FileError> errors;
+  std::vector<Remark> compileErrors;
+  std::vector<Remark> missingHeaders;
+  std::size_t files = 0;
+  std::size_t suppressed = 0;  ///< Findings hidden by NOLINT comments.
+  std::size_t baselined = 0;   ///< Findings hidden by the baseline.
+};
+
+enum class ExitStatus : std::uint8_t { Clean = 0, Findings = 1, Failure = 2 };
+
+/// With `strict`, a skipped kernel counts as a finding.
+ExitStatus exitStatus(const Report& report, bool strict);
+
+}  // namespace smemlint::triage

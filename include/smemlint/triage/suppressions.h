@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace smemlint::triage {
+
+/// The suppression comments of one file, which are written as for clang-tidy.
+class Suppressions {
+ public:
+  struct Range {
+    std::uint32_t firstLine;
+    std::uint32_t lastLine;
+    std::vector<std::string> rules;  ///< Globs.
+
+    [[nodiscard]] bool names(std::string_view rule) const;
+  };
+
+  explicit Suppressions(std::span<const std::string> lines);
+
+  [[nodiscard]] bool covers(std::uint32_t line, std::string_view rule) const;
+
+  /// Blocks that begin and never end. They suppress nothing.
+  [[nodiscard]] const std::vector<Range>& unclosed() const { return open_; }
+
+ private:
+  void readComment(std::string_view comment, std::uint32_t line);
+
+  std::vector<Range> ranges_;
+  std::vector<Range> open_;
+};
+
+}  // namespace smemlint::triage

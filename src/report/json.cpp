@@ -1,0 +1,101 @@
+#include <llvm/Support/JSON.h>
+
+#include "smemlint/report/formats.h"
+#include "smemlint/report/names.h"
+#include "smemlint/support/files.h"
+#include "smemlint/support/text.h"
+
+namespace smemlint::report {
+namespace {
+
+constexpr int kVersion = 1;
+
+class JsonWriter {
+ public:
+  JsonWriter(const Context& context, llvm::raw_ostream& out)
+      : context_(context), json_(out, /*IndentSize=*/2) {}
+
+  void write(const triage::Report& report) {
+    json_.object([&] {
+      json_.attribute("version", kVersion);
+      list("findings", report.findings);
+      list("kernels", report.kernels);
+      list("errors", report.errors);
+      list("compile_errors", report.compileErrors);
+      list("missing_headers", report.missingHeaders);
+    });
+  }
+
+ private:
+  template <typename Item>
+  void list(llvm::StringRef key, const std::vector<Item>& items) {
+    json_.attributeArray(key, [&] {
+      for (const Item& item : items) json_.object([&] { members(item); });
+    });
+  }
+
+  void text(llvm::StringRef key, std::string_view value) { json_.attribute(key, validUtf8(value)); }
+
+  void members(const Location& where) {
+    text("file", displayPath(where.file, context_.directory));
+    json_.attribute("line", where.line);
+    json_.attribute("column", where.column);
+    json_.attribute("end_line", where.endLine);
+    json_.attribute("end_column", where.endColumn);
+  }
+
+  void members(const Remark& remark) {
+    members(remark.where);
+    text("message", remark.message);
+  }
+
+  void members(const Edit& edit) {
+    members(edit.range);
+    text("text", edit.text);
+  }
+
+  void members(const Fix& fix) {
+    text("description", fix.description);
+    json_.attribute("safe", fix.safe);
+    list("edits", fix.edits);
+  }
+
+  void members(const Finding& finding) {
+    text("rule", finding.rule);
+    text("severity", nameOf(finding.severity));
+    members(finding.where);
+    text("message", finding.message);
+    text("help", finding.help);
+    text("kernel", finding.kernel);
+    list("related", finding.related);
+    list("flow", finding.flow);
+    list("fixes", finding.fixes);
+  }
+
+  void members(const analysis::KernelResult& kernel) {
+    text("name", kernel.name);
+    text("file", displayPath(kernel.where.file, context_.directory));
+    json_.attribute("line", kernel.where.line);
+    json_.attribute("uses_shared", kernel.usesShared);
+    json_.attribute("static_shared_bytes", kernel.staticSharedBytes);
+    text("verdict", nameOf(kernel.verdict));
+    text("reason", kernel.reason);
+  }
+
+  void members(const triage::FileError& error) {
+    text("file", displayPath(error.file, context_.directory));
+    text("message", error.message);
+  }
+
+  const Context& context_;
+  llvm::json::OStream json_;
+};
+
+}  // namespace
+
+void writeJson(const triage::Report& report, const Context& context, llvm::raw_ostream& out) {
+  JsonWriter(context, out).write(report);
+  out << '\n';
+}
+
+}  // namespace smemlint::report

@@ -1,0 +1,114 @@
+#include "smemlint/report/printer.h"
+
+#include <fmt/format.h>
+#include <llvm/Support/Unicode.h>
+
+#include <algorithm>
+
+#include "smemlint/support/files.h"
+#include "smemlint/support/text.h"
+
+namespace smemlint::report {
+namespace {
+
+constexpr std::size_t kTabStop = 4;
+constexpr std::size_t kGutterWidth = 5;
+
+std::size_t widthOf(std::string_view shown) {
+  return std::max(0, llvm::sys::unicode::columnWidthUTF8(shown));
+}
+
+/// Source text as a terminal shows it. Tabs become spaces, so that the caret does not depend on its tab
+/// stops.
+std::string render(std::string_view text) {
+  text = withoutByteOrderMark(text);
+  std::string shown;
+  for (std::size_t tab = text.find('\t'); tab != std::string_view::npos; tab = text.find('\t')) {
+    shown += printable(text.substr(0, tab));
+    shown.append(kTabStop - (widthOf(shown) % kTabStop), ' ');
+    text.remove_prefix(tab + 1);
+  }
+  return shown + printable(text);
+}
+
+}  // namespace
+
+Color colorOf(Severity severity) {
+  switch (severity) {
+    case Severity::Note: return Color::CYAN;
+    case Severity::Warning: return Color::MAGENTA;
+    case Severity::Error: break;
+  }
+  return Color::RED;
+}
+
+void Printer::headline(const Location& where, std::string_view label, Color color, std::string_view message) {
+  std::string place =
+      where.file.empty() ? "smemlint" : printable(displayPath(where.file, context_.directory));
+  if (where.valid()) {
+    place += fmt::format(":{}:{}", where.line,
+                         characterColumn(context_.sources.line(where.file, where.line), where.column));
+  }
+  styled(place + ": ", Color::SAVEDCOLOR, true);
+  styled(fmt::format("{}: ", label), color, true);
+  styled(printable(message), Color::SAVEDCOLOR, color != colorOf(Severity::Note));
+  out_ << '\n';
+}
+
+void Printer::excerpt(const Location& where) {
+  const std::string_view line = context_.sources.line(where.file, where.line);
+  if (line.empty()) return;
+  const auto widthBefore = [&](std::uint32_t column) {
+    return widthOf(render(line.substr(0, std::max(column, 1U) - 1)));
+  };
+  const std::size_t begin = widthBefore(where.column);
+  const std::size_t end = widthBefore(where.endLine > where.line ? line.size() + 1 : where.endColumn);
+
+  sourceLine(where.line, '|', line, Color::SAVEDCOLOR);
+  out_.indent(kGutterWidth) << " | ";
+  out_.indent(begin);
+  styled('^' + std::string(end > begin ? end - begin - 1 : 0, '~'), Color::GREEN, true);
+  out_ << '\n';
+}
+
+void Printer::footnote(std::string_view label, std::string_view message) {
+  out_.indent(kGutterWidth) << " = ";
+  styled(fmt::format("{}: ", label), Color::GREEN, true);
+  std::size_t indent = 0;
+  for (const std::string& line : splitLines(message)) {
+    out_.indent(indent) << printable(line) << '\n';
+    indent = kGutterWidth + label.size() + std::string_view(" = : ").size();
+  }
+}
+
+void Printer::hunk(const Hunk& hunk, const std::string& currentFile) {
+  if (hunk.file != currentFile) {
+    out_.indent(kGutterWidth) << " in " << printable(displayPath(hunk.file, context_.directory)) << '\n';
+  }
+  const std::vector<std::string>& lines = context_.sources.lines(hunk.file);
+  // Lines that are only inserted mean little without their neighbours.
+  const auto neighbour = [&](std::uint32_t number) {
+    if (!hunk.removed.empty() || number == 0 || number > lines.size()) return;
+    sourceLine(number, '|', lines[number - 1], Color::SAVEDCOLOR);
+  };
+  neighbour(hunk.line - 1);
+  std::uint32_t number = hunk.line;
+  for (const std::string& line : hunk.removed) sourceLine(number++, '-', line, Color::RED);
+  for (const std::string& line : hunk.added) sourceLine(0, '+', line, Color::GREEN);
+  neighbour(hunk.line);
+}
+
+void Printer::styled(std::string_view text, Color color, bool bold) {
+  const bool plain = color == Color::SAVEDCOLOR && !bold;
+  if (!plain) out_.changeColor(color, bold);
+  out_ << text;
+  if (!plain) out_.resetColor();
+}
+
+void Printer::sourceLine(std::uint32_t number, char marker, std::string_view text, Color color) {
+  out_ << fmt::format("{:>{}} ", number == 0 ? "" : std::to_string(number), kGutterWidth);
+  styled(fmt::format("{} {}", marker, render(text)), color, false);
+  out_ << '\n';
+}
+
+}  // namespace smemlint::report

@@ -1,0 +1,97 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "smemlint/report/formats.h"
+#include "smemlint/report/names.h"
+#include "smemlint/report/printer.h"
+#include "smemlint/support/text.h"
+
+namespace smemlint::report {
+namespace {
+
+using analysis::KernelResult;
+using analysis::Verdict;
+
+/// One missing header can cause hundreds of compile errors, and the first ones tell the cause.
+constexpr std::size_t kShownCompileErrors = 5;
+
+void writeMissingHeaders(const triage::Report& report, Printer& printer) {
+  std::set<std::string_view> seen;
+  for (const Remark& header : report.missingHeaders) {
+    if (!seen.insert(header.message).second) continue;
+    printer.headline(header.where, "missing header", colorOf(Severity::Note),
+                     fmt::format("going on without '{}'; -I or -p can say where it is", header.message));
+  }
+}
+
+void writeCompileErrors(const triage::Report& report, Printer& printer) {
+  const std::size_t shown = std::min(report.compileErrors.size(), kShownCompileErrors);
+  for (const Remark& error : std::span(report.compileErrors).first(shown)) {
+    printer.headline(error.where, "compile error", colorOf(Severity::Warning), error.message);
+    printer.excerpt(error.where);
+  }
+  if (shown < report.compileErrors.size()) {
+    printer.headline({}, "note", colorOf(Severity::Note),
+                     counted(report.compileErrors.size() - shown, "more compile error") +
+                         "; --format=json lists them all");
+  }
+}
+
+/// The instantiations of a template mostly share their reason, and get one line.
+void writeSkippedKernels(const triage::Report& report, Printer& printer) {
+  std::map<std::pair<Location, std::string_view>, std::vector<std::string_view>> groups;
+  for (const KernelResult& kernel : report.kernels) {
+    if (kernel.verdict == Verdict::Skipped) groups[{kernel.where, kernel.reason}].push_back(kernel.name);
+  }
+  for (const auto& [key, names] : groups) {
+    const std::string others =
+        names.size() > 1 ? " and " + counted(names.size() - 1, "more instantiation") : "";
+    printer.headline(key.first, "skipped", colorOf(Severity::Warning),
+                     fmt::format("'{}'{}: {}", names.front(), others, key.second));
+  }
+}
+
+std::string kernelTotals(const triage::Report& report) {
+  std::vector<std::string> parts;
+  for (const Verdict verdict : {Verdict::Flagged, Verdict::Proved, Verdict::Checked, Verdict::Skipped}) {
+    const auto count = std::ranges::count(report.kernels, verdict, &KernelResult::verdict);
+    if (count > 0) parts.push_back(fmt::format("{} {}", count, nameOf(verdict)));
+  }
+  return fmt::format("{} in {}{}{}", counted(report.kernels.size(), "kernel"), counted(report.files, "file"),
+                     parts.empty() ? "" : ": ", fmt::join(parts, ", "));
+}
+
+std::string findingTotals(const triage::Report& report) {
+  std::vector<std::string> parts;
+  for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note}) {
+    const auto count = std::ranges::count(report.findings, severity, &Finding::severity);
+    if (count > 0) parts.push_back(counted(count, nameOf(severity)));
+  }
+  if (parts.empty()) parts.emplace_back("no findings");
+  if (report.suppressed > 0) parts.push_back(fmt::format("{} suppressed", report.suppressed));
+  if (report.baselined > 0) parts.push_back(fmt::format("{} in the baseline", report.baselined));
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+}  // namespace
+
+void writeSummary(const triage::Report& report, const Context& context, llvm::raw_ostream& out) {
+  Printer printer(context, out);
+  writeMissingHeaders(report, printer);
+  writeCompileErrors(report, printer);
+  writeSkippedKernels(report, printer);
+  std::set<std::string_view> failed;
+  for (const triage::FileError& error : report.errors) {
+    printer.headline({.file = error.file}, "error", colorOf(Severity::Error), error.message);
+    failed.insert(error.file);
+  }
+  out << kernelTotals(report) << "; " << findingTotals(report);
+  if (!failed.empty()) out << "; " << counted(failed.size(), "file") << " failed";
+  out << '\n';
+}
+
+}  // namespace smemlint::report

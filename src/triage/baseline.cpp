@@ -1,0 +1,85 @@
+#include "smemlint/triage/baseline.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/JSON.h>
+#include <llvm/Support/Path.h>
+
+#include <vector>
+
+#include "smemlint/support/error.h"
+#include "smemlint/support/files.h"
+
+namespace smemlint::triage {
+
+// In the namespace of Identity, where LLVM looks for it.
+static bool fromJSON(const llvm::json::Value& value, Identity& entry, llvm::json::Path where) {
+  llvm::json::ObjectMapper object(value, where);
+  return object && object.map("file", entry.file) && object.map("rule", entry.rule) &&
+         object.map("code", entry.code);
+}
+
+namespace {
+
+constexpr int kVersion = 1;
+
+struct Document {
+  int version = 0;
+  std::vector<Identity> accepted;
+};
+
+bool fromJSON(const llvm::json::Value& value, Document& document, llvm::json::Path where) {
+  llvm::json::ObjectMapper object(value, where);
+  if (!object || !object.map("version", document.version)) return false;
+  return document.version != kVersion || object.map("accepted", document.accepted);
+}
+
+}  // namespace
+
+Baseline::Baseline(const std::string& path)
+    : path_(canonicalPath(path)), root_(canonicalPath(llvm::sys::path::parent_path(path))) {}
+
+Baseline Baseline::load(const std::string& path) {
+  auto document = llvm::json::parse<Document>(readTextFile(path), "baseline");
+  if (!document) throw InputError("{} is not a baseline: {}", path, toString(document.takeError()));
+  if (document->version != kVersion) {
+    throw InputError("{} has format version {}, and this smemlint reads version {}", path, document->version,
+                     kVersion);
+  }
+  Baseline baseline(path);
+  baseline.entries_.insert(document->accepted.begin(), document->accepted.end());
+  return baseline;
+}
+
+void Baseline::save() const {
+  llvm::json::Array accepted;
+  for (const Identity& entry : entries_) {
+    accepted.push_back(llvm::json::Object{{"file", entry.file}, {"rule", entry.rule}, {"code", entry.code}});
+  }
+  llvm::Error error = llvm::writeToOutput(path_, [&](llvm::raw_ostream& out) {
+    llvm::json::OStream json(out, /*IndentSize=*/2);
+    json.object([&] {
+      json.attribute("version", kVersion);
+      json.attribute("accepted", std::move(accepted));
+    });
+    out << '\n';
+    return llvm::Error::success();
+  });
+  if (error) throw InputError("cannot write the baseline {}", toString(std::move(error)));
+}
+
+void Baseline::add(const Finding& finding, Sources& sources) {
+  entries_.insert(identify(finding, root_, sources));
+}
+
+bool Baseline::take(const Finding& finding, Sources& sources) {
+  return !entries_.extract(identify(finding, root_, sources)).empty();
+}
+
+void Baseline::forget(const std::set<std::string>& files) {
+  std::erase_if(entries_, [&](const Identity& entry) {
+    const std::string file = canonicalPath(absolutePath(entry.file, root_));
+    return files.contains(file) || !llvm::sys::fs::exists(file);
+  });
+}
+
+}  // namespace smemlint::triage

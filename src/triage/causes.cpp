@@ -1,0 +1,38 @@
+#include "smemlint/triage/causes.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <string_view>
+#include <utility>
+
+namespace smemlint::triage {
+
+std::vector<Cause> groupByCause(const std::vector<Finding>& findings) {
+  std::vector<std::size_t> order(findings.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, [&](std::size_t left, std::size_t right) {
+    const Finding& a = findings[left];
+    const Finding& b = findings[right];
+    return a.severity != b.severity ? a.severity > b.severity : placeOf(a.where) < placeOf(b.where);
+  });
+
+  std::map<std::pair<Place, std::string_view>, Cause> causes;
+  std::map<std::tuple<std::string_view, Place, Place>, Cause*> causeOfPair;
+  for (const std::size_t index : order) {
+    const Finding& finding = findings[index];
+    const Place place = placeOf(finding.where);
+    const Place other = finding.related.empty() ? place : placeOf(finding.related.front().where);
+    const auto mirror = causeOfPair.find({finding.rule, other, place});
+    Cause& cause = mirror != causeOfPair.end() ? *mirror->second : causes[{place, finding.rule}];
+    cause.push_back(index);
+    causeOfPair.try_emplace({finding.rule, place, other}, &cause);
+  }
+
+  std::vector<Cause> result;
+  result.reserve(causes.size());
+  for (auto& [key, cause] : causes) result.push_back(std::move(cause));
+  return result;
+}
+
+}  // namespace smemlint::triage

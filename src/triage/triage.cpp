@@ -1,0 +1,136 @@
+#include "smemlint/triage/triage.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "smemlint/triage/causes.h"
+#include "smemlint/triage/suppressions.h"
+
+namespace smemlint::triage {
+namespace {
+
+using analysis::FileResult;
+using analysis::KernelResult;
+using analysis::Verdict;
+
+/// When files disagree about a kernel that they share, the worst news is told.
+int concern(Verdict verdict) {
+  switch (verdict) {
+    case Verdict::Proved: return 0;
+    case Verdict::Checked: return 1;
+    case Verdict::Skipped: return 2;
+    case Verdict::Flagged: break;
+  }
+  return 3;
+}
+
+void sortAndMerge(std::vector<Remark>& remarks) {
+  std::ranges::sort(remarks, {}, [](const Remark& remark) { return std::tie(remark.where, remark.message); });
+  remarks.erase(std::ranges::unique(remarks).begin(), remarks.end());
+}
+
+class Triage {
+ public:
+  Triage(Policy policy, Sources& sources) : policy_(std::move(policy)), sources_(sources) {}
+
+  Report run(const std::map<std::string, FileResult>& results) {
+    for (const auto& [file, result] : results) collectFindings(result);
+    for (const Cause& cause : groupByCause(findings_)) decide(cause);
+    for (const auto& [file, result] : results) collectFile(file, result);
+
+    for (auto& [key, kernel] : kernels_) report_.kernels.push_back(std::move(kernel));
+    sortAndMerge(report_.compileErrors);
+    sortAndMerge(report_.missingHeaders);
+    std::ranges::stable_sort(report_.errors, {}, &FileError::file);
+    report_.files = results.size();
+    return std::move(report_);
+  }
+
+ private:
+  void collectFindings(const FileResult& result) {
+    for (const Finding& finding : result.findings) {
+      const std::optional<Severity> severity = policy_.severityOf(finding);
+      if (!severity || policy_.excludes(finding.where.file)) continue;
+      findings_.push_back(finding);
+      findings_.back().severity = *severity;
+      origins_.push_back(&result);
+    }
+  }
+
+  // Suppressions come after grouping, or hiding a race would uncover its mirror image.
+  void decide(const Cause& cause) {
+    const Finding& finding = findings_[cause.front()];
+    if (isSuppressed(finding)) {
+      ++report_.suppressed;
+    } else if (policy_.baseline && policy_.baseline->take(finding, sources_)) {
+      ++report_.baselined;
+    } else {
+      report_.findings.push_back(finding);
+      for (const std::size_t index : cause) {
+        if (findings_[index].severity != Severity::Note)
+          flagged_.emplace(origins_[index], findings_[index].kernel);
+      }
+    }
+  }
+
+  bool isSuppressed(const Finding& finding) {
+    const std::string& file = finding.where.file;
+    const Suppressions& comments = suppressions_.try_emplace(file, sources_.lines(file)).first->second;
+    for (const Suppressions::Range& block : comments.unclosed()) {
+      if (block.firstLine > finding.where.line || !block.names(finding.rule)) continue;
+      if (!reportedBlocks_.emplace(file, block.firstLine).second) continue;
+      report_.errors.push_back(
+          {file,
+           fmt::format("the NOLINTBEGIN at line {} has no NOLINTEND with the same rules", block.firstLine)});
+    }
+    return comments.covers(finding.where.line, finding.rule);
+  }
+
+  void collectFile(const std::string& file, const FileResult& result) {
+    std::size_t total = 0;
+    std::size_t skipped = 0;
+    for (KernelResult kernel : result.kernels) {
+      if (flagged_.contains({&result, kernel.name})) {
+        kernel.verdict = Verdict::Flagged;
+      } else if (policy_.excludes(kernel.where.file)) {
+        continue;
+      }
+      ++total;
+      if (kernel.verdict == Verdict::Skipped) ++skipped;
+      const auto [known, isNew] = kernels_.try_emplace({placeOf(kernel.where), kernel.name}, kernel);
+      if (concern(kernel.verdict) > concern(known->second.verdict)) known->second = kernel;
+    }
+
+    if (!result.failure.empty()) {
+      report_.errors.push_back({file, result.failure});
+    } else if (total > 0 && skipped == total) {
+      report_.errors.push_back({file, "none of its kernels could be analysed"});
+    } else if (result.kernels.empty() && !result.compileErrors.empty()) {
+      report_.errors.push_back({file, "it has compile errors, and no kernel was found"});
+    }
+    std::ranges::copy(result.compileErrors, std::back_inserter(report_.compileErrors));
+    std::ranges::copy(result.missingHeaders, std::back_inserter(report_.missingHeaders));
+  }
+
+  Policy policy_;
+  Sources& sources_;
+  std::vector<Finding> findings_;
+  std::vector<const FileResult*>
+      origins_;  ///< Of each finding: kernel names mean something only in one file.
+  std::set<std::pair<const FileResult*, std::string>> flagged_;
+  std::map<std::pair<Place, std::string>, KernelResult> kernels_;
+  std::map<std::string, Suppressions> suppressions_;
+  std::set<std::pair<std::string, std::uint32_t>> reportedBlocks_;
+  Report report_;
+};
+
+}  // namespace
+
+Report triage(const std::map<std::string, FileResult>& results, Policy policy, Sources& sources) {
+  return Triage(std::move(policy), sources).run(results);
+}
+
+}  // namespace smemlint::triage
