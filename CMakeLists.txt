@@ -9,12 +9,14 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 find_package(Clang REQUIRED CONFIG)
 find_package(fmt REQUIRED)
+find_package(CLI11 REQUIRED)
 
 add_library(smemlint_base INTERFACE)
 target_include_directories(smemlint_base INTERFACE include)
 target_include_directories(smemlint_base SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_compile_options(smemlint_base INTERFACE -Wall -Wextra -Wno-missing-field-initializers -Werror)
-target_link_libraries(smemlint_base INTERFACE fmt::fmt LLVMSupport)
+# The shared LLVM, as Clang's libraries use it: a static copy beside it would register its options twice.
+target_link_libraries(smemlint_base INTERFACE fmt::fmt LLVM)
 
 # One static library for each folder. DEPENDS lists the only layers that it may use.
 function(smemlint_layer name folder)
@@ -23,3 +25,32 @@ function(smemlint_layer name folder)
   add_library(smemlint_${name} STATIC ${sources})
   target_link_libraries(smemlint_${name} PUBLIC smemlint_base ${LAYER_DEPENDS})
 endfunction()
+
+smemlint_layer(support src/support)
+smemlint_layer(driver src/driver DEPENDS smemlint_support)
+smemlint_layer(triage src/triage DEPENDS smemlint_support)
+smemlint_layer(report src/report DEPENDS smemlint_triage)
+smemlint_layer(cli src/cli DEPENDS smemlint_driver smemlint_report CLI11::CLI11)
+target_compile_definitions(smemlint_report PUBLIC SMEMLINT_VERSION="${PROJECT_VERSION}")
+
+# The pages of the rules are part of the program, for --explain and SARIF.
+file(GLOB rule_pages CONFIGURE_DEPENDS docs/rules/*.md)
+add_custom_command(
+  OUTPUT generated/rule_pages.inc
+  COMMAND ${CMAKE_COMMAND} -DPAGES=${PROJECT_SOURCE_DIR}/docs/rules -DOUTPUT=generated/rule_pages.inc
+          -P ${PROJECT_SOURCE_DIR}/cmake/EmbedRulePages.cmake
+  DEPENDS ${rule_pages} cmake/EmbedRulePages.cmake
+  VERBATIM)
+target_sources(smemlint_report PRIVATE generated/rule_pages.inc)
+target_include_directories(smemlint_report PRIVATE ${PROJECT_BINARY_DIR}/generated)
+
+if(TARGET smemlint_analysis)
+  add_executable(smemlint src/main.cpp)
+  target_link_libraries(smemlint PRIVATE smemlint_cli smemlint_analysis)
+endif()
+
+option(BUILD_TESTING "Build the tests" ON)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "smemlint/cli/values.h"
+#include "smemlint/driver/compiler_flags.h"
+#include "smemlint/driver/workers.h"
+
+namespace smemlint::cli {
+
+enum class Format : std::uint8_t { Text, Json, Sarif, Github, Gitlab };
+
+/// The command line. Paths are as the user wrote them.
+struct Options {
+  std::string reply;  ///< The text of --help or --version; if there is one, nothing else counts.
+  bool listRules = false;
+  std::string explain;
+
+  std::vector<std::string> paths;
+  std::string database;
+  driver::CompilerFlags flags;
+  std::optional<Dim3> blockDim;
+  RuleChoice rules;
+  std::string config;
+  bool noConfig = false;
+
+  Format format = Format::Text;
+  std::string output;
+  std::optional<bool> color;  ///< Unset: on a terminal.
+  bool strict = false;
+  std::string baseline;
+  std::string writeBaseline;
+  bool dumpIr = false;
+
+  driver::Shard shard;
+  driver::WorkerOptions workers;
+};
+
+/// `arguments` is without the program's name. Throws an InputError on bad usage.
+Options parseOptions(std::span<const std::string> arguments, const std::string& directory);
+
+}  // namespace smemlint::cli

@@ -1,0 +1,190 @@
+#include "smemlint/cli/config.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/GlobPattern.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/SourceMgr.h>
+#include <llvm/Support/YAMLParser.h>
+
+#include <array>
+#include <functional>
+#include <set>
+
+#include "smemlint/report/names.h"
+#include "smemlint/support/error.h"
+#include "smemlint/support/files.h"
+#include "smemlint/support/text.h"
+
+namespace smemlint::cli {
+namespace {
+
+namespace yaml = llvm::yaml;
+
+constexpr std::string_view kVersion = "1";
+constexpr std::array<std::string_view, 8> kKeys{"version", "enable", "disable",   "severity",
+                                                "exclude", "flags",  "block-dim", "kernels"};
+
+llvm::Expected<llvm::GlobPattern> compileGlob(llvm::StringRef glob) {
+  constexpr std::size_t kMaxAlternatives = 256;
+  glob.consume_front("./");
+  return llvm::GlobPattern::create(glob.trim('/'), kMaxAlternatives);
+}
+
+Severity parseSeverity(const std::string& name) {
+  for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note}) {
+    if (name == report::nameOf(severity)) return severity;
+  }
+  throw InputError("'{}' is not a severity; write error, warning or note", name);
+}
+
+class ConfigReader {
+ public:
+  ConfigReader(const std::string& path, RuleTable rules) : path_(path), rules_(rules) {
+    config_.directory = llvm::sys::path::parent_path(path).str();
+    sourceManager_.setDiagHandler(
+        [](const llvm::SMDiagnostic& diagnostic, void* first) {
+          auto& error = *static_cast<std::optional<llvm::SMDiagnostic>*>(first);
+          if (!error) error = diagnostic;
+        },
+        &syntaxError_);
+  }
+
+  Config read(std::string_view text) {
+    // The parser is lazy and goes forward only. Checking the syntax first leaves only whole nodes to read.
+    yaml::Stream(text, sourceManager_).validate();
+    if (syntaxError_) {
+      throw InputError("{}:{}:{}: invalid YAML: {}", path_, syntaxError_->getLineNo(),
+                       syntaxError_->getColumnNo() + 1, syntaxError_->getMessage().str());
+    }
+
+    yaml::Stream stream(text, sourceManager_);
+    try {
+      forEachEntry(stream.begin()->getRoot(),
+                   [&](const std::string& key, yaml::Node* value) { readSetting(key, value); });
+    } catch (const InputError& error) {
+      const auto [line, column] = sourceManager_.getLineAndColumn(position_);
+      throw InputError("{}:{}:{}: {}", path_, line, column, error.what());
+    }
+    if (!hasVersion_)
+      throw InputError("{}: the format version is missing; add 'version: {}'", path_, kVersion);
+    return std::move(config_);
+  }
+
+ private:
+  void readSetting(const std::string& key, yaml::Node* value) {
+    if (key == "version") {
+      readVersion(value);
+    } else if (key == "enable" || key == "disable") {
+      (key == "enable" ? config_.rules.enable : config_.rules.disable) = list(value);
+      std::set<std::string> unused;
+      config_.rules.applyTo(unused, rules_);
+    } else if (key == "severity") {
+      forEachEntry(value, [&](const std::string& rule, yaml::Node* severity) {
+        ruleNamed(rule, rules_);
+        config_.severities[rule] = parseSeverity(scalar(severity));
+      });
+    } else if (key == "exclude") {
+      readExclude(value);
+    } else if (key == "flags") {
+      const bool isLine = llvm::isa<yaml::ScalarNode, yaml::BlockScalarNode>(value);
+      config_.flags = driver::translateFlags(isLine ? driver::splitCommand(scalar(value)) : list(value),
+                                             config_.directory);
+    } else if (key == "block-dim") {
+      config_.blockDim = blockDim(value);
+    } else if (key == "kernels") {
+      forEachEntry(value,
+                   [&](const std::string& kernel, yaml::Node* settings) { readKernel(kernel, settings); });
+    } else {
+      throw InputError("unknown key '{}'{}", key, suggestion(key, kKeys));
+    }
+  }
+
+  void readVersion(yaml::Node* value) {
+    if (const std::string version = scalar(value); version != kVersion) {
+      throw InputError("the file has format version {}, and this smemlint reads version {}", version,
+                       kVersion);
+    }
+    hasVersion_ = true;
+  }
+
+  void readExclude(yaml::Node* value) {
+    config_.exclude = list(value);
+    for (const std::string& glob : config_.exclude) {
+      if (auto pattern = compileGlob(glob); !pattern) {
+        throw InputError("'{}': {}", glob, toString(pattern.takeError()));
+      }
+    }
+  }
+
+  void readKernel(const std::string& kernel, yaml::Node* settings) {
+    forEachEntry(settings, [&](const std::string& key, yaml::Node* value) {
+      if (key != "block-dim") throw InputError("unknown key '{}'; a kernel takes 'block-dim'", key);
+      config_.blockDimByKernel[kernel] = blockDim(value);
+    });
+  }
+
+  Dim3 blockDim(yaml::Node* value) { return parseBlockDim(llvm::join(list(value), ",")); }
+
+  void forEachEntry(yaml::Node* node, const std::function<void(const std::string&, yaml::Node*)>& visit) {
+    if (llvm::isa<yaml::NullNode>(node)) return;
+    position_ = node->getSourceRange().Start;
+    auto* mapping = llvm::dyn_cast<yaml::MappingNode>(node);
+    if (mapping == nullptr) throw InputError("expected entries of the form 'key: value'");
+    std::set<std::string> seen;
+    for (yaml::KeyValueNode& entry : *mapping) {
+      const std::string key = scalar(entry.getKey());
+      if (!seen.insert(key).second) throw InputError("the key '{}' appears twice", key);
+      visit(key, entry.getValue());
+    }
+  }
+
+  /// A single value stands for a list of one.
+  std::vector<std::string> list(yaml::Node* node) {
+    if (llvm::isa<yaml::NullNode>(node)) return {};
+    auto* sequence = llvm::dyn_cast<yaml::SequenceNode>(node);
+    if (sequence == nullptr) return {scalar(node)};
+    std::vector<std::string> items;
+    for (yaml::Node& item : *sequence) items.push_back(scalar(&item));
+    return items;
+  }
+
+  std::string scalar(yaml::Node* node) {
+    position_ = node->getSourceRange().Start;
+    if (const auto* block = llvm::dyn_cast<yaml::BlockScalarNode>(node)) return block->getValue().str();
+    if (llvm::isa<yaml::AliasNode>(node)) throw InputError("a value that starts with '*' needs quotes");
+    const auto* plain = llvm::dyn_cast<yaml::ScalarNode>(node);
+    if (plain == nullptr) throw InputError("expected a single value");
+    llvm::SmallString<64> storage;
+    return plain->getValue(storage).str();
+  }
+
+  const std::string& path_;
+  RuleTable rules_;
+  llvm::SourceMgr sourceManager_;
+  std::optional<llvm::SMDiagnostic> syntaxError_;
+  llvm::SMLoc position_;  ///< Of the node read last, which a mistake is blamed on.
+  bool hasVersion_ = false;
+  Config config_;
+};
+
+}  // namespace
+
+bool Config::excludes(const std::string& file) const {
+  namespace path = llvm::sys::path;
+  const std::string relative = displayPath(file, directory);
+  for (const std::string& glob : exclude) {
+    const llvm::GlobPattern pattern = llvm::cantFail(compileGlob(glob));
+    // As in .gitignore: a folder stands for all that is in it, and a bare name matches at any depth.
+    const bool bare = !llvm::StringRef(glob).rtrim('/').contains('/');
+    for (llvm::StringRef part = relative; !part.empty(); part = path::parent_path(part)) {
+      if (pattern.match(bare ? path::filename(part) : part)) return true;
+    }
+  }
+  return false;
+}
+
+Config parseConfig(std::string_view yaml, const std::string& path, RuleTable rules) {
+  return ConfigReader(path, rules).read(yaml);
+}
+
+}  // namespace smemlint::cli

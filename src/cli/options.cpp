@@ -1,0 +1,205 @@
+#include "smemlint/cli/options.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Threading.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <map>
+
+#include "smemlint/support/error.h"
+#include "smemlint/support/files.h"
+#include "smemlint/support/text.h"
+
+namespace smemlint::cli {
+namespace {
+
+constexpr const char* kDescription =
+    "Finds races, divergent barriers and other shared-memory bugs in CUDA code.";
+
+constexpr const char* kExamples = R"(
+Examples:
+  smemlint kernel.cu                          check one file
+  smemlint src -- -Iinclude -arch=sm_80       check a folder, with nvcc or Clang flags
+  smemlint -p build                           check every CUDA file of a build
+  smemlint --format=sarif -o lint.sarif src   write a report for code scanning
+  smemlint --write-baseline known.json src    accept what is there today
+  smemlint --explain shared-race              read about a rule
+
+Exit status: 0 if there is no error or warning, 1 if there is one, 2 if something could not be checked.
+)";
+
+/// Options that are checked or combined once all have been read.
+struct RawOptions {
+  std::vector<std::string> includes;
+  std::vector<std::string> defines;
+  std::string standard;
+  std::string arch;
+  std::string cudaPath;
+  std::string blockDim;
+  std::string shard = "1/1";
+  std::string format = "text";
+  std::string color = "auto";
+};
+
+const std::map<std::string, Format>& formats() {
+  static const std::map<std::string, Format> byName{{"text", Format::Text},
+                                                    {"json", Format::Json},
+                                                    {"sarif", Format::Sarif},
+                                                    {"github", Format::Github},
+                                                    {"gitlab", Format::Gitlab}};
+  return byName;
+}
+
+CLI::Option* addValue(CLI::App& app, const char* name, const char* valueName, auto& target,
+                      const char* help) {
+  return app.add_option(name, target, help)->option_text(valueName)->take_last();
+}
+
+/// Repeatable, with one value each time, so that it does not swallow the paths after it.
+CLI::Option* addList(CLI::App& app, const char* name, const char* valueName, std::vector<std::string>& target,
+                     const char* help) {
+  return app.add_option(name, target, help)->option_text(valueName)->allow_extra_args(false);
+}
+
+void addCompilerOptions(CLI::App& app, Options& options, RawOptions& raw) {
+  app.option_defaults()->group("Compiler flags");
+  addValue(app, "-p", "BUILD_DIR", options.database,
+           "Take flags from its compile_commands.json; with no path, check all its CUDA files");
+  addList(app, "-I", "DIR", raw.includes, "Search a folder for headers");
+  addList(app, "-D", "NAME[=VALUE]", raw.defines, "Define a macro");
+  addValue(app, "--std", "c++NN", raw.standard, "The C++ standard");
+  addValue(app, "--arch", "sm_XX", raw.arch, "The GPU architecture (default: the build's, else sm_90)");
+  addValue(app, "--cuda-path", "DIR", raw.cudaPath, "The CUDA toolkit whose headers to use");
+}
+
+void addRuleOptions(CLI::App& app, Options& options, RawOptions& raw) {
+  app.option_defaults()->group("What to check");
+  addList(app, "--enable", "RULES", options.rules.enable,
+          "Turn on rules: comma-separated ids, 'performance' or 'all'")
+      ->delimiter(',');
+  addList(app, "--disable", "RULES", options.rules.disable, "Turn off rules")->delimiter(',');
+  addValue(app, "--block-dim", "X[,Y[,Z]]", raw.blockDim,
+           "The block shape of kernels whose launch does not settle it");
+  auto* config =
+      addValue(app, "--config", "FILE", options.config, "Use it in place of the nearest .smemlint.yaml");
+  app.add_flag("--no-config", options.noConfig, "Read no .smemlint.yaml")->excludes(config)->option_text(" ");
+  app.add_flag("--list-rules", options.listRules, "List the rules");
+  addValue(app, "--explain", "RULE", options.explain, "Print the page of a rule");
+}
+
+void addReportOptions(CLI::App& app, Options& options, RawOptions& raw) {
+  app.option_defaults()->group("Report");
+  auto* format =
+      addValue(app, "--format", "FORMAT", raw.format, "text (default), json, sarif, github or gitlab")
+          ->check(CLI::IsMember(formats()));
+  addValue(app, "-o,--output", "FILE", options.output,
+           "Write the report there, and still print the text form");
+  addValue(app, "--color", "WHEN", raw.color, "auto (default), always or never")
+      ->check(CLI::IsMember({"auto", "always", "never"}));
+  app.add_flag("--strict", options.strict, "Fail if a kernel is skipped");
+  auto* baseline =
+      addValue(app, "--baseline", "FILE", options.baseline, "Report only findings that are not in it");
+  addValue(app, "--write-baseline", "FILE", options.writeBaseline, "Record the present findings in it")
+      ->excludes(baseline);
+  app.add_flag("--dump-ir", options.dumpIr, "Print the intermediate form of each kernel before the findings")
+      ->excludes(format)
+      ->option_text(" ");
+}
+
+void addRunOptions(CLI::App& app, Options& options, RawOptions& raw) {
+  constexpr unsigned kLargest = 1U << 30U;
+  app.option_defaults()->group("Running");
+  options.workers.parallel = llvm::hardware_concurrency().compute_thread_count();
+  addValue(app, "-j,--jobs", "N", options.workers.parallel,
+           "Files to check at once (default: one for each core)")
+      ->check(CLI::Range(1U, 512U));
+  addValue(app, "--shard", "I/N", raw.shard, "Check the I-th of N slices of the files");
+  addValue(app, "--time-limit", "SECONDS", options.workers.timeLimitSeconds, "For each file (default: 300)")
+      ->check(CLI::Range(0.001, double{kLargest}));
+  addValue(app, "--memory-limit", "MIB", options.workers.memoryLimitMib, "For each file (default: 8192)")
+      ->check(CLI::Range(1U, kLargest));
+}
+
+driver::CompilerFlags compilerFlags(const RawOptions& raw, const std::string& directory) {
+  std::vector<std::string> arguments;
+  for (const std::string& folder : raw.includes) arguments.insert(arguments.end(), {"-I", folder});
+  for (const std::string& macro : raw.defines) arguments.insert(arguments.end(), {"-D", macro});
+  if (!raw.standard.empty()) {
+    if (!raw.standard.starts_with("c++") && !raw.standard.starts_with("gnu++")) {
+      throw InputError("'{}' is not a C++ standard; write it like c++17", raw.standard);
+    }
+    arguments.push_back("-std=" + raw.standard);
+  }
+  if (!raw.arch.empty()) {
+    if (!driver::parseArch(raw.arch))
+      throw InputError("'{}' is not an architecture; write it like sm_80", raw.arch);
+    arguments.push_back("-arch=" + raw.arch);
+  }
+  if (!raw.cudaPath.empty()) {
+    if (!llvm::sys::fs::is_directory(absolutePath(raw.cudaPath, directory))) {
+      throw InputError("the CUDA toolkit '{}' is not a directory", raw.cudaPath);
+    }
+    arguments.push_back("--cuda-path=" + raw.cudaPath);
+  }
+  return driver::translateFlags(arguments, directory);
+}
+
+[[noreturn]] void rejectUnknown(const CLI::App& app, const std::string& argument) {
+  std::vector<std::string> names;
+  for (const CLI::Option* option : app.get_options()) names.push_back(option->get_name());
+  const std::string name = argument.substr(0, argument.find('='));
+  const std::string hint = suggestion(name, std::vector<std::string_view>(names.begin(), names.end()));
+  throw InputError("unknown option '{}'{}", name, hint.empty() ? "; compiler flags go after '--'" : hint);
+}
+
+void validate(const Options& options) {
+  if (options.paths.empty() && options.database.empty() && !options.listRules && options.explain.empty()) {
+    throw InputError("nothing to check; name a file or a folder, or a build with -p (--help tells more)");
+  }
+  if (options.output.ends_with(".cu") || options.output.ends_with(".cuh")) {
+    throw InputError("-o would overwrite the source file '{}' with the report", options.output);
+  }
+}
+
+}  // namespace
+
+Options parseOptions(std::span<const std::string> arguments, const std::string& directory) {
+  Options options;
+  RawOptions raw;
+  CLI::App app(kDescription, "smemlint");
+  app.allow_extras();
+  app.set_version_flag("--version", "smemlint " SMEMLINT_VERSION);
+  app.add_option("PATH", options.paths, "Files, or folders to search for .cu and .cuh files")
+      ->option_text("... [-- FLAGS]");
+  addCompilerOptions(app, options, raw);
+  addRuleOptions(app, options, raw);
+  addReportOptions(app, options, raw);
+  addRunOptions(app, options, raw);
+
+  const auto dashes = std::ranges::find(arguments, "--");
+  try {
+    // CLI11 takes its arguments last first.
+    app.parse(std::vector<std::string>(std::make_reverse_iterator(dashes), arguments.rend()));
+  } catch (const CLI::CallForHelp&) {
+    // CLI11 would reflow a footer.
+    return {.reply = app.help() + kExamples};
+  } catch (const CLI::CallForVersion&) {
+    return {.reply = app.version() + '\n'};
+  } catch (const CLI::ParseError& error) {
+    throw InputError("{}", error.what());
+  }
+  if (!app.remaining().empty()) rejectUnknown(app, app.remaining().front());
+
+  options.flags = driver::translateFlags({dashes, arguments.end()}, directory);
+  options.flags.append(compilerFlags(raw, directory));
+  if (!raw.blockDim.empty()) options.blockDim = parseBlockDim(raw.blockDim);
+  options.shard = parseShard(raw.shard);
+  options.format = formats().at(raw.format);
+  if (raw.color != "auto") options.color = raw.color == "always";
+  if (options.output == "-") options.output.clear();
+  validate(options);
+  return options;
+}
+
+}  // namespace smemlint::cli

@@ -1,0 +1,156 @@
+#include "smemlint/cli/run.h"
+
+#include <fmt/format.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Process.h>
+
+#include "smemlint/cli/options.h"
+#include "smemlint/cli/settings.h"
+#include "smemlint/driver/execute.h"
+#include "smemlint/report/formats.h"
+#include "smemlint/report/names.h"
+#include "smemlint/report/rule_pages.h"
+#include "smemlint/support/error.h"
+#include "smemlint/support/files.h"
+#include "smemlint/support/text.h"
+#include "smemlint/triage/triage.h"
+
+namespace smemlint::cli {
+namespace {
+
+using triage::ExitStatus;
+using Results = std::map<std::string, analysis::FileResult>;
+
+void listRules(const Environment& environment) {
+  for (const rules::Rule* rule : environment.rules) {
+    environment.out << fmt::format(
+        "{:<24}{:<9}{}{}\n", rule->id, report::nameOf(rule->severity), rule->summary,
+        rule->group == rules::Group::Performance ? " (performance: off by default)" : "");
+  }
+}
+
+void explain(const std::string& id, const Environment& environment) {
+  const std::string_view page = report::rulePage(ruleNamed(id, environment.rules).id);
+  if (page.empty()) throw InputError("this build has no page for the rule '{}'", id);
+  environment.out << page;
+}
+
+Results analyze(const Options& options, Settings& settings, const Environment& environment) {
+  const std::vector<driver::Job> jobs =
+      driver::planJobs({.paths = options.paths,
+                        .directory = environment.directory,
+                        .database = options.database,
+                        .shard = options.shard,
+                        .settingsFor = [&](const std::string& file) { return settings.forFile(file); }});
+
+  constexpr std::string_view kClearLine = "\r\x1b[K";
+  const bool showsProgress = jobs.size() > 1 && environment.err.has_colors();
+  driver::WorkerOptions workers = options.workers;
+  if (showsProgress) {
+    workers.onStart = [&](std::size_t index, std::size_t total, const std::string& file) {
+      // Short, because a line that wraps cannot be cleared.
+      environment.err << fmt::format("{}[{}/{}] {:.48}", kClearLine, index + 1, total,
+                                     printable(llvm::sys::path::filename(file)));
+    };
+  }
+  Results results = driver::execute(jobs, environment.analyze, workers);
+  if (showsProgress) environment.err << kClearLine;
+  return results;
+}
+
+/// Records the findings in the baseline. Files that this run did not see keep their entries.
+void accept(const triage::Report& report, const Results& results, triage::Baseline& baseline,
+            Sources& sources) {
+  std::set<std::string> seen;
+  for (const auto& [file, result] : results) {
+    if (result.failure.empty()) seen.insert(file);
+    seen.insert(result.includedFiles.begin(), result.includedFiles.end());
+  }
+  baseline.forget(seen);
+  for (const Finding& finding : report.findings) baseline.add(finding, sources);
+  baseline.save();
+}
+
+void write(Format format, const triage::Report& report, const report::Context& context,
+           llvm::raw_ostream& out) {
+  switch (format) {
+    case Format::Text: return report::writeText(report, context, out);
+    case Format::Json: return report::writeJson(report, context, out);
+    case Format::Sarif: return report::writeSarif(report, context, out);
+    case Format::Github: return report::writeGithub(report, context, out);
+    case Format::Gitlab: return report::writeGitlab(report, context, out);
+  }
+}
+
+void publish(const triage::Report& report, const Options& options, Sources& sources,
+             const Environment& environment) {
+  const bool colorAllowed = llvm::sys::Process::GetEnv("NO_COLOR").value_or("").empty();
+  for (llvm::raw_ostream* stream : {&environment.out, &environment.err}) {
+    stream->enable_colors(options.color.value_or(colorAllowed && stream->has_colors()));
+  }
+  const report::Context context{sources, environment.directory, environment.rules};
+  write(options.output.empty() ? options.format : Format::Text, report, context, environment.out);
+  environment.out.flush();
+  report::writeSummary(report, context, environment.err);
+  if (options.output.empty()) return;
+
+  std::error_code error;
+  llvm::raw_fd_ostream file(absolutePath(options.output, environment.directory), error);
+  if (!error) {
+    file.enable_colors(false);
+    write(options.format, report, context, file);
+    file.close();
+    error = file.error();
+    file.clear_error();
+  }
+  if (error) throw InputError("cannot write {}: {}", options.output, error.message());
+}
+
+ExitStatus lint(const Options& options, const Environment& environment) {
+  Settings settings(options, environment.rules, environment.directory);
+  triage::Policy policy{.excludes = [&](const std::string& file) { return settings.excludes(file); },
+                        .severityOf = [&](const Finding& finding) { return settings.severityOf(finding); }};
+  // Baselines are read first, so that a bad one costs no analysis, and no other kind of file is overwritten.
+  std::optional<triage::Baseline> written;
+  if (!options.writeBaseline.empty()) {
+    const std::string path = absolutePath(options.writeBaseline, environment.directory);
+    written = llvm::sys::fs::exists(path) ? triage::Baseline::load(path) : triage::Baseline(path);
+  } else if (!options.baseline.empty()) {
+    policy.baseline = triage::Baseline::load(absolutePath(options.baseline, environment.directory));
+  }
+
+  const Results results = analyze(options, settings, environment);
+  for (const auto& [file, result] : results) environment.out << result.ir;
+  Sources sources;
+  if (written) {
+    accept(triage::triage(results, policy, sources), results, *written, sources);
+    policy.baseline = written;
+  }
+  const triage::Report report = triage::triage(results, policy, sources);
+  publish(report, options, sources, environment);
+  return triage::exitStatus(report, options.strict);
+}
+
+}  // namespace
+
+ExitStatus run(std::span<const std::string> arguments, const Environment& environment) {
+  try {
+    const Options options = parseOptions(arguments, environment.directory);
+    if (!options.reply.empty()) {
+      environment.out << options.reply;
+    } else if (options.listRules) {
+      listRules(environment);
+    } else if (!options.explain.empty()) {
+      explain(options.explain, environment);
+    } else {
+      return lint(options, environment);
+    }
+    return ExitStatus::Clean;
+  } catch (const std::runtime_error& error) {
+    environment.err << "smemlint: error: " << printable(error.what()) << '\n';
+    return ExitStatus::Failure;
+  }
+}
+
+}  // namespace smemlint::cli

@@ -1,0 +1,61 @@
+#include "smemlint/cli/settings.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+#include "smemlint/support/files.h"
+
+namespace smemlint::cli {
+
+Settings::Settings(const Options& options, RuleTable rules, const std::string& directory)
+    : options_(options), rules_(rules) {
+  if (!options.config.empty()) {
+    const std::string path = canonicalPath(absolutePath(options.config, directory));
+    fallback_ = parseConfig(readTextFile(path), path, rules);
+  }
+}
+
+driver::FileSettings Settings::forFile(const std::string& file) {
+  const Config& config = configFor(file);
+  driver::FileSettings settings{
+      .request = {.rules = enabledRules(config),
+                  .blockDim = options_.blockDim ? options_.blockDim : config.blockDim,
+                  .blockDimByKernel = config.blockDimByKernel,
+                  .dumpIr = options_.dumpIr},
+      .flags = config.flags,
+      .excluded = config.excludes(file)};
+  settings.flags.append(options_.flags);
+  return settings;
+}
+
+bool Settings::excludes(const std::string& file) { return configFor(file).excludes(file); }
+
+std::optional<Severity> Settings::severityOf(const Finding& finding) {
+  const Config& config = configFor(finding.where.file);
+  if (!enabledRules(config).contains(finding.rule)) return std::nullopt;
+  const auto chosen = config.severities.find(finding.rule);
+  return chosen == config.severities.end() ? finding.severity : chosen->second;
+}
+
+const Config& Settings::configFor(const std::string& file) {
+  namespace path = llvm::sys::path;
+  if (options_.noConfig || !options_.config.empty()) return fallback_;
+  for (auto folder = path::parent_path(file); !folder.empty(); folder = path::parent_path(folder)) {
+    const auto [entry, isNew] = byFolder_.try_emplace(folder.str());
+    std::optional<Config>& config = entry->second;
+    const std::string candidate = absolutePath(".smemlint.yaml", folder);
+    if (isNew && llvm::sys::fs::exists(candidate))
+      config = parseConfig(readTextFile(candidate), candidate, rules_);
+    if (config) return *config;
+  }
+  return fallback_;
+}
+
+std::set<std::string> Settings::enabledRules(const Config& config) const {
+  std::set<std::string> enabled = defaultRules(rules_);
+  config.rules.applyTo(enabled, rules_);
+  options_.rules.applyTo(enabled, rules_);
+  return enabled;
+}
+
+}  // namespace smemlint::cli
