@@ -30,6 +30,11 @@ llvm::Expected<llvm::GlobPattern> compileGlob(llvm::StringRef glob) {
   return llvm::GlobPattern::create(glob.trim('/'), kMaxAlternatives);
 }
 
+void checkGlob(const std::string& glob) {
+  if (auto pattern = compileGlob(glob); !pattern)
+    throw InputError("'{}': {}", glob, toString(pattern.takeError()));
+}
+
 Severity parseSeverity(const std::string& name) {
   for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note}) {
     if (name == report::nameOf(severity)) return severity;
@@ -59,8 +64,10 @@ class ConfigReader {
 
     yaml::Stream stream(text, sourceManager_);
     try {
-      forEachEntry(stream.begin()->getRoot(),
+      auto document = stream.begin();
+      forEachEntry(document->getRoot(),
                    [&](const std::string& key, yaml::Node* value) { readSetting(key, value); });
+      if (++document != stream.end()) throw InputError("the file holds more than one YAML document");
     } catch (const InputError& error) {
       const auto [line, column] = sourceManager_.getLineAndColumn(position_);
       throw InputError("{}:{}:{}: {}", path_, line, column, error.what());
@@ -75,16 +82,15 @@ class ConfigReader {
     if (key == "version") {
       readVersion(value);
     } else if (key == "enable" || key == "disable") {
-      (key == "enable" ? config_.rules.enable : config_.rules.disable) = list(value);
-      std::set<std::string> unused;
-      config_.rules.applyTo(unused, rules_);
+      (key == "enable" ? config_.rules.enable : config_.rules.disable) =
+          list(value, [&](const std::string& name) { checkRuleOrGroup(name, rules_); });
     } else if (key == "severity") {
       forEachEntry(value, [&](const std::string& rule, yaml::Node* severity) {
         ruleNamed(rule, rules_);
         config_.severities[rule] = parseSeverity(scalar(severity));
       });
     } else if (key == "exclude") {
-      readExclude(value);
+      config_.exclude = list(value, checkGlob);
     } else if (key == "flags") {
       const bool isLine = llvm::isa<yaml::ScalarNode, yaml::BlockScalarNode>(value);
       config_.flags = driver::translateFlags(isLine ? driver::splitCommand(scalar(value)) : list(value),
@@ -105,15 +111,6 @@ class ConfigReader {
                        kVersion);
     }
     hasVersion_ = true;
-  }
-
-  void readExclude(yaml::Node* value) {
-    config_.exclude = list(value);
-    for (const std::string& glob : config_.exclude) {
-      if (auto pattern = compileGlob(glob); !pattern) {
-        throw InputError("'{}': {}", glob, toString(pattern.takeError()));
-      }
-    }
   }
 
   void readKernel(const std::string& kernel, yaml::Node* settings) {
@@ -139,12 +136,17 @@ class ConfigReader {
   }
 
   /// A single value stands for a list of one.
-  std::vector<std::string> list(yaml::Node* node) {
-    if (llvm::isa<yaml::NullNode>(node)) return {};
-    auto* sequence = llvm::dyn_cast<yaml::SequenceNode>(node);
-    if (sequence == nullptr) return {scalar(node)};
+  std::vector<std::string> list(yaml::Node* node, const std::function<void(const std::string&)>& check = {}) {
     std::vector<std::string> items;
-    for (yaml::Node& item : *sequence) items.push_back(scalar(&item));
+    const auto add = [&](yaml::Node* item) {
+      items.push_back(scalar(item));
+      if (check) check(items.back());
+    };
+    if (auto* sequence = llvm::dyn_cast<yaml::SequenceNode>(node)) {
+      for (yaml::Node& item : *sequence) add(&item);
+    } else if (!llvm::isa<yaml::NullNode>(node)) {
+      add(node);
+    }
     return items;
   }
 

@@ -1,5 +1,6 @@
 #include "smemlint/cli/settings.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
@@ -9,6 +10,8 @@ namespace smemlint::cli {
 
 Settings::Settings(const Options& options, RuleTable rules, const std::string& directory)
     : options_(options), rules_(rules) {
+  for (const std::string& name : llvm::concat<const std::string>(options.rules.enable, options.rules.disable))
+    checkRuleOrGroup(name, rules);
   if (!options.config.empty()) {
     const std::string path = canonicalPath(absolutePath(options.config, directory));
     fallback_ = parseConfig(readTextFile(path), path, rules);

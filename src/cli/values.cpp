@@ -57,10 +57,11 @@ const rules::Rule& ruleNamed(std::string_view id, RuleTable rules) {
   throw InputError("unknown rule '{}'{}", id, hint.empty() ? "; --list-rules shows them all" : hint);
 }
 
+void checkRuleOrGroup(std::string_view name, RuleTable rules) {
+  if (name != kAll && name != kPerformance) ruleNamed(name, rules);
+}
+
 void RuleChoice::applyTo(std::set<std::string>& enabled, RuleTable rules) const {
-  for (const std::string& name : llvm::concat<const std::string>(enable, disable)) {
-    if (name != kAll && name != kPerformance) ruleNamed(name, rules);
-  }
   for (const rules::Rule* rule : rules) {
     const std::string_view group = rule->group == rules::Group::Performance ? kPerformance : kAll;
     for (const std::string_view name : {kAll, group, rule->id}) {

@@ -209,8 +209,9 @@ class Translator {
     const std::string absolute = absolutePath(path, directory_);
     if (flag == "-include") {
       // A forced include that is not in the directory is looked up on the include path.
-      result_.flags.insert(result_.flags.end(),
-                           {"-include", llvm::sys::fs::exists(absolute) ? absolute : path});
+      const bool isSearched =
+          !path.starts_with('-') && !path.starts_with('@') && !llvm::sys::fs::exists(absolute);
+      result_.flags.insert(result_.flags.end(), {"-include", isSearched ? path : absolute});
     } else if (flag == "-isystem" || flag == "-idirafter") {
       result_.flags.insert(result_.flags.end(), {"-isystem", absolute});
     } else {

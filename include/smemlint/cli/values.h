@@ -24,6 +24,7 @@ Dim3 parseBlockDim(std::string_view text);
 driver::Shard parseShard(std::string_view text);
 
 const rules::Rule& ruleNamed(std::string_view id, RuleTable rules);
+void checkRuleOrGroup(std::string_view name, RuleTable rules);
 
 /// Rule ids, and the groups "all" and "performance".
 struct RuleChoice {
