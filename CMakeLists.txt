@@ -47,7 +47,11 @@ target_include_directories(smemlint_report PRIVATE ${PROJECT_BINARY_DIR}/generat
 if(TARGET smemlint_analysis)
   add_executable(smemlint src/main.cpp)
   target_link_libraries(smemlint PRIVATE smemlint_cli smemlint_analysis)
+  set_target_properties(smemlint PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS smemlint)
 endif()
+install(FILES docs/smemlint.1 DESTINATION share/man/man1)
+install(FILES cmake/SmemlintConfig.cmake DESTINATION share/cmake/Smemlint)
 
 option(BUILD_TESTING "Build the tests" ON)
 if(BUILD_TESTING)
