@@ -20,16 +20,6 @@ llvm::StringRef includedName(llvm::StringRef line) {
   return line.substr(0, line.find_first_of("\">"));
 }
 
-std::string resolve(const std::string& name, const std::string& includer,
-                    std::span<const std::string> directories) {
-  std::string path = absolutePath(name, llvm::sys::path::parent_path(includer));
-  for (const std::string& directory : directories) {
-    if (llvm::sys::fs::is_regular_file(path)) break;
-    path = absolutePath(name, directory);
-  }
-  return llvm::sys::fs::is_regular_file(path) ? canonicalPath(path) : "";
-}
-
 }  // namespace
 
 std::set<std::string> IncludeScanner::reachableFrom(const std::string& file,
@@ -40,11 +30,20 @@ std::set<std::string> IncludeScanner::reachableFrom(const std::string& file,
     const std::string includer = std::move(pending.back());
     pending.pop_back();
     for (const std::string& name : namesIncludedBy(includer)) {
-      const std::string path = resolve(name, includer, directories);
+      std::string path = lookUp(name, llvm::sys::path::parent_path(includer));
+      for (const std::string& directory : directories) {
+        if (path.empty()) path = lookUp(name, directory);
+      }
       if (!path.empty() && reached.insert(path).second) pending.push_back(path);
     }
   }
   return reached;
+}
+
+const std::string& IncludeScanner::lookUp(std::string_view name, std::string_view directory) {
+  const auto [entry, isNew] = found_.try_emplace(absolutePath(name, directory));
+  if (isNew && llvm::sys::fs::is_regular_file(entry->first)) entry->second = canonicalPath(entry->first);
+  return entry->second;
 }
 
 const std::vector<std::string>& IncludeScanner::namesIncludedBy(const std::string& file) {

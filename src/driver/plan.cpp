@@ -45,8 +45,13 @@ class Planner {
       }
     }
 
-    std::erase_if(headers, [&](const Job& header) { return attachToIncluder(header.request); });
-    for (Job& header : headers) jobs_.emplace(header.request.parse.file, header);
+    // Outermost first, so that a header can go through another that had to stand alone.
+    std::ranges::stable_sort(headers, std::greater(), [&](const Job& job) {
+      return std::pair(!isHeader(job.request.parse.file), includedBy(job.request.parse.file).size());
+    });
+    for (const Job& header : headers) {
+      if (!attachToIncluder(header.request)) jobs_.emplace(header.request.parse.file, header);
+    }
 
     std::vector<Job> slice;
     for (auto&& [index, entry] : llvm::enumerate(jobs_)) {
@@ -97,25 +102,26 @@ class Planner {
     return job;
   }
 
-  bool includes(const Job& job, const std::string& header) {
-    if (!job.failure.empty()) return false;
-    const frontend::Options& parse = job.request.parse;
-    const auto [entry, isNew] = reachable_.try_emplace(parse.file);
-    if (isNew)
-      entry->second = scanner_.reachableFrom(parse.file, CompilerFlags{parse.flags}.includeDirectories());
-    return entry->second.contains(header);
+  const std::set<std::string>& includedBy(const std::string& file) {
+    const auto [entry, isNew] = reachable_.try_emplace(file);
+    if (!isNew) return entry->second;
+    if (const Job job = jobFor(file); job.failure.empty()) {
+      entry->second =
+          scanner_.reachableFrom(file, CompilerFlags{job.request.parse.flags}.includeDirectories());
+    }
+    return entry->second;
   }
 
   bool attachToIncluder(const analysis::Request& header) {
     const std::string file = canonicalPath(header.parse.file);
     for (auto& [name, job] : jobs_) {
-      if (!includes(job, file)) continue;
+      if (!job.failure.empty() || !includedBy(name).contains(file)) continue;
       job.headers.push_back(header);
       return true;
     }
     for (const std::string& source : sourcesNear(header.parse.file)) {
+      if (!includedBy(source).contains(file)) continue;
       Job job = jobFor(source);
-      if (!includes(job, file)) continue;
       job.headers = {header};
       job.onlyForHeaders = true;
       return jobs_.emplace(source, std::move(job)).second;

@@ -1,7 +1,6 @@
 #include "smemlint/driver/wire.h"
 
 #include <concepts>
-#include <cstring>
 #include <tuple>
 #include <type_traits>
 #include <vector>
@@ -64,7 +63,7 @@ template <typename T>
 bool read(std::string_view& in, T& value) {
   if constexpr (std::is_scalar_v<T>) {
     if (in.size() < sizeof value) return false;
-    std::memcpy(&value, in.data(), sizeof value);
+    in.copy(reinterpret_cast<char*>(&value), sizeof value);
     in.remove_prefix(sizeof value);
     return true;
   } else if constexpr (requires { value.size(); }) {

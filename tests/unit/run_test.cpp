@@ -168,6 +168,10 @@ TEST_CASE_METHOD(Project, "a header is analysed through a file that includes it"
   SECTION("another input") {
     CHECK(run({"a.cu", "k.cuh"}).err == "2 kernels in 1 file: 2 flagged; 1 error, 1 warning\n");
   }
+  SECTION("another header") {
+    write("z.cuh", "#include \"k.cuh\"");
+    CHECK(run({"k.cuh", "z.cuh"}).err == "1 kernel in 1 file: 1 flagged; 1 error\n");
+  }
   SECTION("an entry of the database, whose own findings are not reported") {
     write("compile_commands.json", R"([{"directory": ".", "file": "a.cu", "arguments": ["nvcc", "-DA"]}])");
     CHECK(findings({"k.cuh"}) == Strings{"k.cuh:2 race error"});

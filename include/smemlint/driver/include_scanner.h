@@ -4,6 +4,7 @@
 #include <set>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace smemlint::driver {
@@ -16,9 +17,12 @@ class IncludeScanner {
   std::set<std::string> reachableFrom(const std::string& file, std::span<const std::string> directories);
 
  private:
+  /// The canonical path of the file of that name in the directory, or an empty string.
+  const std::string& lookUp(std::string_view name, std::string_view directory);
   const std::vector<std::string>& namesIncludedBy(const std::string& file);
 
   std::map<std::string, std::vector<std::string>> names_;
+  std::map<std::string, std::string> found_;
 };
 
 }  // namespace smemlint::driver
