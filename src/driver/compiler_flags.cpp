@@ -299,8 +299,7 @@ std::optional<std::string> parseArch(std::string_view name) {
   unsigned number = 0;
   if (rest.consumeInteger(10, number) || number < 20 || number > 999) return std::nullopt;
   if (!rest.empty() && rest != "a" && rest != "f") return std::nullopt;
-  // Clang has no names for families such as sm_100f.
-  return fmt::format("sm_{}{}", number, rest == "a" ? "a" : "");
+  return fmt::format("sm_{}{}", number, rest.str());
 }
 
 std::vector<std::string> splitCommand(std::string_view command) {

@@ -50,7 +50,7 @@ TEST_CASE("the newest architecture of a build is analysed") {
   CHECK(translate("-gencode arch=compute_75,code=sm_86").arch == "sm_75");
   CHECK(translate("-gencode=code=sm_86,arch=compute_80").arch == "sm_80");
   CHECK(translate("--generate-code=arch=compute_100f,code=[sm_100f] -gencode arch=compute_52,code=sm_52")
-            .arch == "sm_100");
+            .arch == "sm_100f");
   CHECK(translate("--offload-arch=sm_90a,sm_90,sm_70").arch == "sm_90a");
 }
 

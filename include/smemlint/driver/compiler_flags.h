@@ -24,7 +24,7 @@ struct CompilerFlags {
 /// `directory`. Throws an InputError for a response file that cannot be read.
 CompilerFlags translateFlags(std::span<const std::string> arguments, const std::string& directory);
 
-/// "sm_80" for sm_80 or compute_80, with the suffix of sm_90a; nothing for any other word.
+/// "sm_80" for sm_80 or compute_80, with a suffix as in sm_90a; nothing for any other word.
 std::optional<std::string> parseArch(std::string_view name);
 
 /// Splits a command as a POSIX shell would, expanding nothing.
