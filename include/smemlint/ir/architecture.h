@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace smemlint {
+
+inline constexpr unsigned kWarpSize = 32;
+inline constexpr unsigned kMaxBlockSize = 1024;
+inline constexpr std::uint64_t kKiB = 1024;
+/// What a block may use without opting in.
+inline constexpr std::uint64_t kDefaultSharedLimit = 48 * kKiB;
+
+/// Shared-memory limits of one compute capability, in bytes.
+struct Architecture {
+  unsigned number = 0;  ///< 90 for sm_90.
+  std::uint64_t perBlock = 0;
+  std::uint64_t perMultiprocessor = 0;
+  std::uint64_t reservedPerBlock = 0;
+  std::uint64_t granule = 0;
+  unsigned blocksPerMultiprocessor = 0;
+  unsigned threadsPerMultiprocessor = 0;
+  std::uint64_t staticLimit = kDefaultSharedLimit;
+
+  /// For a name such as sm_90a. One that the table lacks gets the limits of the nearest earlier one.
+  static Architecture named(std::string_view name);
+};
+
+}  // namespace smemlint

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/StringMap.h>
+
+#include "smemlint/ir/program.h"
+
+namespace smemlint::ir {
+
+/// A value that is equal to the instruction's result, if there is one without running it.
+Value fold(Program& program, const Instr& instr);
+
+using Scope = std::uint32_t;
+
+/// Appends to a program, folding constants on the way.
+class Builder {
+ public:
+  explicit Builder(Program& program) : program_(program) {}
+
+  [[nodiscard]] Program& program() const { return program_; }
+  [[nodiscard]] Type typeOf(Value value) const { return program_.typeOf(value); }
+  [[nodiscard]] std::optional<std::int64_t> constantOf(Value value) const {
+    return program_.constantOf(value);
+  }
+
+  Value constant(Type type, std::int64_t bits) { return program_.constant(type, bits); }
+  Value u32(std::int64_t bits) { return constant(Type::U32, bits); }
+  Value boolean(bool value) { return constant(Type::Bool, value ? 1 : 0); }
+  std::uint32_t string(llvm::StringRef text);
+  Value addVariable(Variable variable);
+
+  /// Emits an instruction that yields a value of `instr.type`, or a bool if it compares.
+  Value compute(Instr instr);
+  void emit(Instr instr) { program_.code.push_back(std::move(instr)); }
+  void assign(Value target, Value source);
+
+  /// The right operand is converted to the type of the left.
+  Value binary(Op op, Value left, Value right);
+  Value binary(Op op, Value left, std::int64_t right, Type type) {
+    return binary(op, left, constant(type, right));
+  }
+  Value convert(Type type, Value value);
+  Value bitcast(Type type, Value value);
+  Value select(Value condition, Value then, Value otherwise);
+  Value negate(Value condition) { return binary(Op::Eq, condition, constant(typeOf(condition), 0)); }
+  Value offset(Value address, std::int64_t bytes) { return binary(Op::Add, address, bytes, Type::Ptr); }
+  Value builtin(Builtin which, unsigned axis = 0);
+  Value lane() { return binary(Op::And, builtin(Builtin::ThreadRank), u32(31)); }
+  Value unknown(Type type, UnknownKind kind, llvm::StringRef name, llvm::ArrayRef<Value> args = {});
+  /// Turns an address in the shared window into a generic one.
+  Value fromSharedWindow(Value address);
+  Value isShared(Value address);
+  /// Vote::None yields the ballot itself.
+  Value warpVote(Vote kind, Value mask, Value predicate);
+
+  Scope open(Op op, SiteId site = 0, Value condition = kNoValue);
+  void otherwise(Scope scope) { emit({.op = Op::Else, .index = scope}); }
+  void close(Scope scope) { emit({.op = Op::End, .index = scope}); }
+  void leave(Scope scope) { emit({.op = Op::Break, .index = scope}); }
+  /// Runs `body` under the condition; a constant condition leaves no branch.
+  void when(Value condition, SiteId site, llvm::function_ref<void()> body);
+  void assume(Value condition, SiteId site);
+  /// Runs `body` for 0, step, 2 * step, ... below `limit`.
+  void forEach(Value limit, std::int64_t step, llvm::function_ref<void(Value)> body);
+
+ private:
+  Program& program_;
+  llvm::StringMap<std::uint32_t> strings_;
+  Scope scopes_ = 0;
+};
+
+}  // namespace smemlint::ir

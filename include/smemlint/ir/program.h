@@ -1,0 +1,132 @@
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "smemlint/ir/address.h"
+#include "smemlint/ir/instr.h"
+#include "smemlint/ir/location.h"
+
+namespace smemlint::ir {
+
+struct ValueInfo {
+  Type type = Type::I32;
+  bool constant = false;
+  std::int64_t bits = 0;  ///< Integers are extended to 64 bits by their type; floats keep their own format.
+};
+
+/// One inlined call of a function outside system headers. Frame 0 is the kernel.
+struct Frame {
+  std::string function;
+  Location call;
+  std::uint32_t parent = 0;
+};
+
+/// A source statement, once for each inlined call. They are numbered in order; 0 is the kernel's body.
+struct Statement {
+  Location where;
+  std::uint32_t parent = 0;
+  bool loop = false;
+  bool insertable = false;  ///< A new statement may go before it: it stands in braces and outside macros.
+  bool block = false;       ///< Braces.
+  std::string indent;
+};
+
+/// Where an instruction came from: the innermost place outside system headers.
+struct Site {
+  Location where;
+  std::uint32_t frame = 0;
+  std::uint32_t statement = 0;
+  std::uint32_t bytes = 0;  ///< Of a whole access, which may be split over several instructions.
+  std::uint32_t align = 1;
+  bool library = false;  ///< The instruction itself stands in a system header.
+  bool isVolatile = false;
+  bool collective = false;  ///< The use of a collective's temporary storage.
+  std::string text;         ///< As the user wrote it, for messages only.
+};
+
+/// The structure of a type, for naming the element at an offset.
+struct Layout {
+  std::string name;  ///< Of a member.
+  std::uint64_t offset = 0;
+  std::uint64_t elementSize = 1;
+  std::vector<std::uint64_t> extents;
+  std::vector<Layout> members;
+};
+
+struct SharedObject {
+  std::string name;
+  std::string function;  ///< Empty at file scope.
+  Location where;
+  bool dynamic = false;  ///< The one buffer behind all `extern __shared__` arrays.
+  bool library = false;  ///< Declared in a system header.
+  std::uint64_t size = 0;
+  std::uint64_t align = 1;
+  std::uint64_t order = 0;  ///< Position among the definitions of the translation unit.
+  Layout layout;
+};
+
+struct Variable {
+  enum class Kind : std::uint8_t { Local, Global, Constant, Function };
+  Kind kind = Kind::Local;
+  std::uint64_t size = 0;
+  std::string name;
+  std::vector<std::uint8_t> initial;  ///< Empty if unknown.
+  std::uint32_t kernel = 0;           ///< For a function that is a kernel, its Kernel::id.
+};
+
+/// A name for the dynamic buffer or a part of it: an extern array, or a pointer variable.
+struct View {
+  std::string name;
+  std::string elementType;
+  Layout layout;
+  Location where;
+  std::uint32_t frame = 0;
+  bool isExtern = false;
+  bool fileScope = false;
+  bool wrapped = false;  ///< An extern array that its function hands out as a pointer.
+};
+
+/// One scalar of the parameters.
+struct Param {
+  std::string name;
+  bool enumerator = false;
+};
+
+/// A kernel or a host function with all its calls inlined.
+struct Program {
+  Code code;
+  std::vector<ValueInfo> values{1};
+  std::vector<Site> sites{1};
+  std::vector<Frame> frames;
+  std::vector<Statement> statements;
+  std::vector<SharedObject> shared;
+  std::vector<Variable> variables;
+  std::vector<View> views;
+  std::vector<Param> params;
+  std::vector<std::string> strings;
+
+  Value newRegister(Type type);
+  Value constant(Type type, std::int64_t bits);
+
+  [[nodiscard]] Type typeOf(Value value) const { return values[value].type; }
+  [[nodiscard]] std::optional<std::int64_t> constantOf(Value value) const {
+    return values[value].constant ? std::optional(values[value].bits) : std::nullopt;
+  }
+  /// The object that a constant points to, if it is the address of one.
+  [[nodiscard]] Address addressIn(Value value) const;
+  [[nodiscard]] std::optional<std::uint32_t> dynamicObject() const;
+  /// The innermost statement that is or holds both.
+  [[nodiscard]] std::uint32_t commonStatement(std::uint32_t a, std::uint32_t b) const;
+
+ private:
+  llvm::DenseMap<std::pair<unsigned, std::int64_t>, Value> constants_;
+};
+
+std::string print(const Program& program, const Code& code);
+
+}  // namespace smemlint::ir

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "smemlint/ir/points_to.h"
+#include "smemlint/ir/structure.h"
+
+namespace smemlint::ir {
+
+/// How much of a kernel's data flow a slice keeps. Each level includes the one before.
+enum class Detail : std::uint8_t {
+  Addresses,     ///< Shared accesses, synchronisation, preconditions, and whatever steers them.
+  SharedValues,  ///< Also the values that are stored in shared memory.
+  Results,       ///< Also the stores to global memory.
+};
+
+/// Cuts a program down to what some of its instructions depend on.
+class Slicer {
+ public:
+  explicit Slicer(const Program& program);
+
+  [[nodiscard]] const PointsTo& pointsTo() const { return pointsTo_; }
+  [[nodiscard]] Code kernel(Detail detail) const;
+  /// The host code that leads to one launch, with the preconditions on the way.
+  [[nodiscard]] Code launch(Pc launch) const;
+
+ private:
+  class Marker;
+
+  const Program& program_;
+  Structure structure_;
+  PointsTo pointsTo_;
+  std::vector<llvm::SmallVector<Pc, 1>> definitions_;      ///< By value.
+  llvm::DenseMap<unsigned, std::vector<Pc>> writers_;      ///< By target.
+  llvm::DenseMap<Pc, llvm::SmallVector<Pc, 2>> jumpsOut_;  ///< By the scope that they leave.
+};
+
+}  // namespace smemlint::ir

@@ -1,0 +1,42 @@
+#include "smemlint/ir/program.h"
+
+#include "smemlint/ir/evaluate.h"
+
+namespace smemlint::ir {
+
+Value Program::newRegister(Type type) {
+  values.push_back({.type = type});
+  return static_cast<Value>(values.size() - 1);
+}
+
+Value Program::constant(Type type, std::int64_t bits) {
+  bits = wrap(type, static_cast<std::uint64_t>(bits));
+  const auto [entry, added] = constants_.try_emplace({mode(type), bits}, static_cast<Value>(values.size()));
+  if (added) values.push_back({.type = type, .constant = true, .bits = bits});
+  return entry->second;
+}
+
+Address Program::addressIn(Value value) const {
+  const ValueInfo& info = values[value];
+  if (!info.constant || info.type != Type::Ptr) return {};
+  const Address address = decode(info.bits);
+  const bool known = (address.space == Space::Shared && address.object < shared.size()) ||
+                     (address.space == Space::Variable && address.object < variables.size());
+  return known ? address : Address{};
+}
+
+std::optional<std::uint32_t> Program::dynamicObject() const {
+  const auto found = std::ranges::find_if(shared, &SharedObject::dynamic);
+  if (found == shared.end()) return std::nullopt;
+  return static_cast<std::uint32_t>(found - shared.begin());
+}
+
+std::uint32_t Program::commonStatement(std::uint32_t a, std::uint32_t b) const {
+  while (a != b) {
+    std::uint32_t& deeper = a > b ? a : b;
+    deeper = statements[deeper].parent;
+  }
+  return a;
+}
+
+}  // namespace smemlint::ir

@@ -1,0 +1,173 @@
+#include "smemlint/ir/slice.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace smemlint::ir {
+
+/// The closure of some instructions under data and control dependence.
+class Slicer::Marker {
+ public:
+  /// `followsGlobal` says whether a store to global memory may feed a load. In a kernel, those are just data.
+  Marker(const Slicer& slicer, llvm::function_ref<bool(Pc)> followsGlobal)
+      : slicer_(slicer),
+        code_(slicer.program_.code),
+        followsGlobal_(followsGlobal),
+        kept_(code_.size()),
+        withValue_(code_.size()),
+        needed_(slicer.program_.values.size()) {}
+
+  void keep(Pc pc) {
+    if (kept_[pc]) return;
+    kept_[pc] = true;
+    work_.push_back(pc);
+  }
+
+  /// Keeps an access together with what it stores or, for an atomic, combines.
+  void keepWithValue(Pc pc) {
+    keep(pc);
+    if (withValue_[pc]) return;
+    withValue_[pc] = true;
+    for (const Value arg : code_[pc].args) need(arg);
+  }
+
+  Code finish() {
+    while (!work_.empty() || !wanted_.empty()) {
+      if (wanted_.empty())
+        visit(work_.pop_back_val());
+      else
+        define(wanted_.pop_back_val());
+    }
+    Code slice;
+    for (Pc pc = 0; pc < code_.size(); ++pc) {
+      const Op op = code_[pc].op;
+      if (!kept_[op == Op::Else || op == Op::End ? slicer_.structure_.parent(pc) : pc]) continue;
+      Instr& instr = slice.emplace_back(code_[pc]);
+      const auto isKnown = [&](Value arg) { return slicer_.program_.values[arg].constant; };
+      if (carriesValue(instr) && !withValue_[pc] && !llvm::all_of(llvm::drop_begin(instr.args), isKnown))
+        instr.args.truncate(1);
+      if (!needed_[instr.result]) instr.result = kNoValue;
+      if (op == Op::Opaque) markOpaque(instr);
+    }
+    return slice;
+  }
+
+ private:
+  static bool carriesValue(const Instr& instr) { return instr.op == Op::Store || instr.op == Op::Atomic; }
+
+  void markOpaque(Instr& opaque) const {
+    if (opaque.as<OpaqueKind>() < OpaqueKind::Memory && slicer_.pointsTo_.touchesShared(opaque))
+      opaque.mode = mode(OpaqueKind::Anything);
+    opaque.args.clear();
+  }
+
+  void need(Value value) {
+    if (needed_[value]) return;
+    needed_[value] = true;
+    wanted_.push_back(value);
+  }
+
+  void define(Value value) {
+    for (const Pc pc : slicer_.definitions_[value]) {
+      keep(pc);
+      if (!isAccess(code_[pc].op)) continue;
+      for (const unsigned target : slicer_.pointsTo_.of(code_[pc].args[0])) needContents(target);
+    }
+  }
+
+  void needContents(unsigned target) {
+    const auto found = slicer_.writers_.find(target);
+    if (found == slicer_.writers_.end() || !contents_.insert(target).second) return;
+    for (const Pc pc : found->second) {
+      if (!slicer_.pointsTo_.isGlobal(target) || followsGlobal_(pc)) keepWithValue(pc);
+    }
+  }
+
+  void visit(Pc pc) {
+    const Instr& instr = code_[pc];
+    if (carriesValue(instr)) {
+      need(instr.args[0]);
+    } else if (instr.op != Op::Opaque) {
+      for (const Value arg : instr.args) need(arg);
+    }
+    const Structure& structure = slicer_.structure_;
+    if (structure.parent(pc) != kNoPc) keep(structure.parent(pc));
+    // A jump out of a scope around this instruction matters if it can skip it: now, or in a later iteration.
+    Pc horizon = instr.op == Op::Loop ? structure.end(pc) : pc;
+    for (Pc scope = instr.op == Op::Loop ? pc : structure.parent(pc);; scope = structure.parent(scope)) {
+      keepJumps(scope, horizon);
+      if (scope == kNoPc) break;
+    }
+  }
+
+  void keepJumps(Pc scope, Pc horizon) {
+    const auto found = slicer_.jumpsOut_.find(scope + 1);
+    if (found == slicer_.jumpsOut_.end()) return;
+    const auto& jumps = found->second;
+    for (std::size_t& next = jumpsKept_[scope + 1]; next < jumps.size() && jumps[next] < horizon; ++next)
+      keep(jumps[next]);
+  }
+
+  const Slicer& slicer_;
+  const Code& code_;
+  llvm::function_ref<bool(Pc)> followsGlobal_;
+  std::vector<bool> kept_;
+  std::vector<bool> withValue_;
+  std::vector<bool> needed_;
+  llvm::DenseSet<unsigned> contents_;
+  llvm::DenseMap<Pc, std::size_t> jumpsKept_;
+  llvm::SmallVector<Pc> work_;
+  llvm::SmallVector<Value> wanted_;
+};
+
+Slicer::Slicer(const Program& program)
+    : program_(program), structure_(program.code), pointsTo_(program), definitions_(program.values.size()) {
+  for (const auto [pc, instr] : llvm::enumerate(program.code)) {
+    if (instr.result != kNoValue) definitions_[instr.result].push_back(pc);
+    if (writes(instr)) {
+      for (const unsigned target : pointsTo_.of(instr.args[0])) writers_[target].push_back(pc);
+    }
+    // Keys are shifted by one, so that the whole program, kNoPc, is 0.
+    if (instr.op == Op::Break) jumpsOut_[structure_.target(pc) + 1].push_back(pc);
+    if (instr.op == Op::Exit) jumpsOut_[0].push_back(pc);
+  }
+}
+
+Code Slicer::kernel(Detail detail) const {
+  const auto never = [](Pc) { return false; };
+  Marker marker(*this, never);
+  for (const auto [pc, instr] : llvm::enumerate(program_.code)) {
+    const bool shared = pointsTo_.touchesShared(instr);
+    const bool external = instr.op == Op::Opaque && instr.as<OpaqueKind>() == OpaqueKind::External;
+    if (shared || external || isSync(instr.op) || instr.op == Op::Abort) marker.keep(pc);
+    if (!writes(instr)) continue;
+    const bool global = pointsTo_.touchesGlobal(instr);
+    const bool storesSharedAddress =
+        instr.type == Type::Ptr && pointsTo_.anyShared(pointsTo_.of(instr.args.back()));
+    if ((shared && detail >= Detail::SharedValues) ||
+        (global && (storesSharedAddress || detail == Detail::Results)))
+      marker.keepWithValue(pc);
+  }
+  return marker.finish();
+}
+
+Code Slicer::launch(Pc launch) const {
+  const std::vector<bool> reaches = structure_.reaching(program_.code, launch);
+  // Loops beside the launch fill and verify buffers; they would cost much and say nothing about sizes.
+  const auto onTheWay = [&](Pc pc) {
+    const Pc loop = structure_.loopAround(pc);
+    Pc anchor = pc;
+    if (program_.code[pc].op == Op::Abort) {
+      while (anchor != kNoPc && program_.code[anchor].op != Op::If) anchor = structure_.parent(anchor);
+    }
+    return anchor != kNoPc && reaches[anchor] && (loop == kNoPc || structure_.contains(loop, launch));
+  };
+  Marker marker(*this, onTheWay);
+  marker.keep(launch);
+  for (const auto [pc, instr] : llvm::enumerate(program_.code)) {
+    if (instr.op == Op::Abort && onTheWay(pc)) marker.keep(pc);
+  }
+  return marker.finish();
+}
+
+}  // namespace smemlint::ir

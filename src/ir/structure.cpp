@@ -1,0 +1,111 @@
+#include "smemlint/ir/structure.h"
+
+#include <llvm/ADT/DenseMap.h>
+
+#include <algorithm>
+
+namespace smemlint::ir {
+
+Structure::Structure(const Code& code) : nodes_(code.size()) {
+  llvm::DenseMap<std::uint32_t, Pc> openers;
+  Pc scope = kNoPc;
+  for (Pc pc = 0; pc < code.size(); ++pc) {
+    const Instr& instr = code[pc];
+    Node& node = nodes_[pc];
+    node.parent = scope;
+    if (scope != kNoPc) node.loop = code[scope].op == Op::Loop ? scope : nodes_[scope].loop;
+    if (opensScope(instr.op)) {
+      scope = openers[instr.index] = pc;
+    } else if (instr.op == Op::Break) {
+      node.middle = openers[instr.index];
+    } else if (instr.op == Op::Else) {
+      nodes_[scope].middle = pc;
+    } else if (instr.op == Op::End) {
+      Node& opener = nodes_[scope];
+      opener.end = opener.join = pc;
+      opener.middle = std::min(opener.middle, pc);
+      opener.reach = scope;
+      scope = opener.parent;
+    }
+  }
+  findJoins(code);
+}
+
+void Structure::findJoins(const Code& code) {
+  const auto size = static_cast<Pc>(code.size());
+  for (Pc pc = 0; pc < size; ++pc) {
+    if (code[pc].op != Op::Break && code[pc].op != Op::Exit) continue;
+    const Pc left = code[pc].op == Op::Break ? target(pc) : kNoPc;
+    Pc reach = kNoPc;
+    for (Pc scope = parent(pc); scope != kNoPc; scope = parent(scope)) {
+      if (code[scope].op == Op::Loop) reach = scope;
+      if (scope == left) break;
+    }
+    // The End of a loop leads back to its start, so those that leave it meet only after that.
+    const Pc landing = left == kNoPc ? size : end(left) + (code[left].op == Op::Loop ? 1 : 0);
+    for (Pc scope = parent(pc); scope != left; scope = parent(scope)) {
+      nodes_[scope].join = std::max(nodes_[scope].join, landing);
+      if (reach < scope) nodes_[scope].reach = std::min(nodes_[scope].reach, reach);
+    }
+  }
+}
+
+Pc Structure::armEnd(Pc pc) const {
+  const Pc scope = parent(pc);
+  if (scope == kNoPc) return static_cast<Pc>(nodes_.size());
+  return pc < middle(scope) ? middle(scope) : end(scope);
+}
+
+std::vector<bool> Structure::reaching(const Code& code, Pc goal) const {
+  std::vector<bool> reaches(code.size() + 1);
+  const auto successorReaches = [&](Pc pc) -> bool {
+    switch (code[pc].op) {
+      case Op::If: return reaches[pc + 1] || reaches[middle(pc) + 1];
+      case Op::Else: return reaches[end(parent(pc)) + 1];
+      case Op::End: return reaches[code[parent(pc)].op == Op::Loop ? parent(pc) : pc + 1];
+      case Op::Break: return reaches[end(target(pc)) + 1];
+      case Op::Exit: return reaches[code.size()];
+      case Op::Abort: return false;
+      default: return reaches[pc + 1];
+    }
+  };
+  reaches[goal] = true;
+  for (bool changed = true; changed;) {
+    changed = false;
+    for (auto pc = static_cast<Pc>(code.size()); pc-- > 0;) {
+      if (!reaches[pc] && successorReaches(pc)) reaches[pc] = changed = true;
+    }
+  }
+  return reaches;
+}
+
+std::vector<LiveRange> liveRanges(const Code& code, const Structure& structure, std::size_t valueCount) {
+  std::vector<LiveRange> ranges(valueCount);
+  for (Pc pc = 0; pc < code.size(); ++pc) {
+    const auto mention = [&](Value value, bool defines) {
+      LiveRange& range = ranges[value];
+      if (range.first == kNoPc) {
+        range.first = pc;
+        range.dominated = defines;
+      }
+      range.last = pc;
+      ++(defines ? range.definitions : range.uses);
+    };
+    for (const Value arg : code[pc].args) mention(arg, false);
+    if (code[pc].result != kNoValue) mention(code[pc].result, true);
+  }
+  for (LiveRange& range : ranges) {
+    if (range.definitions == 0) continue;
+    range.dominated = range.dominated && range.last < structure.armEnd(range.first);
+    for (Pc loop = structure.loopAround(range.last); loop != kNoPc; loop = structure.loopAround(loop)) {
+      if (range.dominated && loop < range.first) break;
+      range.last = structure.end(loop);
+    }
+    if (range.dominated) continue;
+    for (Pc loop = structure.loopAround(range.first); loop != kNoPc; loop = structure.loopAround(loop))
+      range.first = loop;
+  }
+  return ranges;
+}
+
+}  // namespace smemlint::ir
