@@ -1,0 +1,30 @@
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <string>
+#include <vector>
+
+#include "smemlint/frontend/options.h"
+#include "smemlint/ir/unit.h"
+
+namespace smemlint::frontend {
+
+struct Message {
+  Location where;
+  std::string text;
+};
+
+struct ParseReport {
+  std::vector<Message> errors;
+  std::vector<Message> missingHeaders;
+  std::vector<std::string> includedFiles;
+  std::string failure;
+};
+
+using KernelConsumer = llvm::function_ref<void(const ir::Kernel&, const ir::Launchers&)>;
+
+/// Parses a file for the device and hands over its kernels one at a time, in source order.
+ParseReport translate(const Options& options, KernelConsumer consume);
+
+}  // namespace smemlint::frontend

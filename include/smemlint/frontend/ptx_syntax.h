@@ -1,0 +1,30 @@
+#pragma once
+
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <vector>
+
+namespace smemlint::frontend::ptx {
+
+struct Operand {
+  bool isAddress = false;  ///< In brackets; the terms are to be added.
+  /// Registers, numbers and placeholders such as %0. Several for a vector, a sum or a `value|predicate` pair.
+  llvm::SmallVector<llvm::StringRef, 2> terms;
+};
+
+struct Instruction {
+  llvm::StringRef guard;  ///< The predicate after @, with its ! if it has one.
+  llvm::StringRef opcode;
+  llvm::SmallVector<Operand, 4> operands;
+
+  [[nodiscard]] llvm::StringRef name() const { return opcode.split('.').first; }
+  /// Whether a part of the opcode is `modifier`, or starts with it and `::`.
+  [[nodiscard]] bool has(llvm::StringRef modifier) const;
+};
+
+/// Splits inline assembly into instructions that point into `text`. Labels, declarations and comments are
+/// dropped. Any text is accepted.
+std::vector<Instruction> parse(llvm::StringRef text);
+
+}  // namespace smemlint::frontend::ptx

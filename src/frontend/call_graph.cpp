@@ -1,0 +1,171 @@
+#include "call_graph.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclFriend.h>
+#include <clang/AST/ExprCXX.h>
+#include <clang/Basic/SourceManager.h>
+
+#include "models/models.h"
+
+namespace smemlint::frontend {
+
+using namespace clang;
+
+bool isKernel(const FunctionDecl& function) { return function.hasAttr<CUDAGlobalAttr>(); }
+
+bool isShared(const VarDecl& variable) {
+  return variable.hasAttr<CUDASharedAttr>() ||
+         llvm::any_of(variable.specific_attrs<AnnotateAttr>(),
+                      [](const AnnotateAttr* mark) { return mark->getAnnotation() == "smemlint.shared"; });
+}
+
+CallGraph::CallGraph(const Parsed& parsed, const SourceMap& sources) : parsed_(parsed), sources_(sources) {
+  collect(*parsed.context.getTranslationUnitDecl());
+}
+
+CallGraph::Function CallGraph::definitionOf(Function function) {
+  const FunctionDecl* definition = function->getDefinition();
+  return definition != nullptr ? definition : function->getCanonicalDecl();
+}
+
+void CallGraph::collect(const Decl& declaration) {
+  if (!isa<TranslationUnitDecl>(declaration) && sources_.isSystem(declaration.getLocation())) return;
+  if (const auto* function = dyn_cast<FunctionDecl>(&declaration)) {
+    add(function);
+  } else if (const auto* functions = dyn_cast<FunctionTemplateDecl>(&declaration)) {
+    // Instantiating a template changes it, and Sema takes it as such.
+    if (functions->isThisDeclarationADefinition())
+      templates_.insert(const_cast<FunctionTemplateDecl*>(functions));
+    for (const FunctionDecl* instance : functions->specializations()) add(instance);
+  } else if (const auto* variable = dyn_cast<VarDecl>(&declaration)) {
+    Node unnamed;
+    mention(variable, unnamed);
+  } else if (const auto* classes = dyn_cast<ClassTemplateDecl>(&declaration)) {
+    if (!classes->isCanonicalDecl()) return;
+    for (const Decl* instance : classes->specializations()) collect(*instance);
+  } else if (const auto* scope = dyn_cast<DeclContext>(&declaration);
+             scope != nullptr && !scope->isDependentContext()) {
+    for (const Decl* member : scope->noload_decls()) collect(*member);
+  }
+}
+
+void CallGraph::add(Function function) {
+  function = definitionOf(function);
+  if (!function->doesThisDeclarationHaveABody() || function->isDependentContext()) return;
+  if (sources_.isSystem(function->getLocation()) || !functions_.insert(function)) return;
+  for (const Function callee : callees(function)) {
+    entry(callee).callers.insert(function);
+    add(callee);
+  }
+}
+
+CallGraph::Node& CallGraph::entry(Function function) {
+  Node*& found = nodes_[function];
+  if (found == nullptr) found = &storage_.emplace_back();
+  return *found;
+}
+
+CallGraph::Node& CallGraph::node(Function function) {
+  Node& found = entry(function);
+  if (std::exchange(found.scanned, true)) return found;
+  const bool system = sources_.isSystem(function->getLocation());
+  found.model = findModel(*function, system);
+  if (found.model != nullptr) {
+    found.ownTraits = found.model->traits;
+    return found;
+  }
+  if (!function->doesThisDeclarationHaveABody()) return found;
+  if (function->isInvalidDecl() || !errorsIn(sources_.characters(function->getSourceRange())).empty())
+    found.ownTraits |= kDamaged;
+  // The host side of a library launches none of the user's kernels, and it is vast.
+  if (system && !function->hasAttr<CUDADeviceAttr>()) return found;
+  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(function)) {
+    for (const CXXCtorInitializer* initializer : constructor->inits()) scan(initializer->getInit(), found);
+  }
+  scan(function->getBody(), found);
+  return found;
+}
+
+void CallGraph::mention(const ValueDecl* declaration, Node& into) {
+  if (const auto* function = dyn_cast_or_null<FunctionDecl>(declaration)) {
+    if (!function->isDependentContext()) into.callees.insert(definitionOf(function));
+  } else if (const auto* variable = dyn_cast_or_null<VarDecl>(declaration)) {
+    if (isShared(*variable)) into.ownTraits |= kShared;
+    // A table of functions names them too.
+    const bool table = variable->hasGlobalStorage() && variable->getInit() != nullptr &&
+                       variable->getType()->getBaseElementTypeUnsafe()->isFunctionPointerType();
+    if (table && into.tables.insert(variable).second) scan(variable->getInit(), into);
+  }
+}
+
+void CallGraph::scan(const Stmt* statement, Node& into) {
+  if (statement == nullptr) return;
+  if (const auto* reference = dyn_cast<DeclRefExpr>(statement)) {
+    mention(reference->getDecl(), into);
+    if (const auto* function = dyn_cast<FunctionDecl>(reference->getDecl()))
+      addressTaken_.insert(definitionOf(function));
+  } else if (const auto* member = dyn_cast<MemberExpr>(statement)) {
+    mention(member->getMemberDecl(), into);
+  } else if (const auto* construction = dyn_cast<CXXConstructExpr>(statement)) {
+    mention(construction->getConstructor(), into);
+  } else if (const auto* declarations = dyn_cast<DeclStmt>(statement)) {
+    for (const Decl* declaration : declarations->decls()) {
+      const auto* variable = dyn_cast<VarDecl>(declaration);
+      mention(variable, into);
+      const CXXRecordDecl* record = variable != nullptr ? variable->getType()->getAsCXXRecordDecl() : nullptr;
+      if (record != nullptr && record->hasDefinition() && !record->hasTrivialDestructor())
+        mention(record->getDestructor(), into);
+    }
+  } else if (const auto* lambda = dyn_cast<LambdaExpr>(statement)) {
+    mention(lambda->getCallOperator(), into);
+    if (const FunctionTemplateDecl* generic = lambda->getDependentCallOperator()) {
+      for (const FunctionDecl* instance : generic->specializations()) mention(instance, into);
+    }
+    for (const Expr* capture : lambda->capture_inits()) scan(capture, into);
+    return;
+  } else if (const auto* assembly = dyn_cast<GCCAsmStmt>(statement)) {
+    into.ownTraits |= assemblyTraits(assembly->getAsmString());
+  } else if (isa<CUDAKernelCallExpr>(statement)) {
+    into.ownTraits |= kLaunch;
+  } else if (const auto* call = dyn_cast<CallExpr>(statement)) {
+    if (call->getCallee()->isTypeDependent()) into.ownTraits |= kDependentCall;
+    if (const auto* callee = dyn_cast<DeclRefExpr>(call->getCallee()->IgnoreImpCasts())) {
+      mention(callee->getDecl(), into);
+      for (const Expr* argument : call->arguments()) scan(argument, into);
+      return;
+    }
+  } else if (isa<RecoveryExpr>(statement)) {
+    into.ownTraits |= kDamaged;
+  }
+  for (const Stmt* child : statement->children()) scan(child, into);
+}
+
+unsigned CallGraph::traits(Function function) {
+  function = definitionOf(function);
+  if (const auto known = node(function).traits) return *known;
+  unsigned found = 0;
+  llvm::SetVector<Function> reached;
+  reached.insert(function);
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    const Node& current = node(reached[next]);
+    found |= current.traits.value_or(current.ownTraits);
+    if (current.traits) continue;
+    for (const Function callee : current.callees) {
+      if (!isKernel(*callee)) reached.insert(callee);
+    }
+  }
+  node(function).traits = found;
+  return found;
+}
+
+SmallVector<unsigned, 2> CallGraph::errorsIn(SourceRange characters) const {
+  SmallVector<unsigned, 2> found;
+  for (const auto [index, error] : llvm::enumerate(parsed_.errors)) {
+    // Offsets within one file are contiguous, so comparing them also compares the file.
+    const SourceLocation where = error.where;
+    if (characters.getBegin() <= where && where <= characters.getEnd()) found.push_back(index);
+  }
+  return found;
+}
+
+}  // namespace smemlint::frontend

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <clang/AST/DeclTemplate.h>
+
+#include "parse/parse.h"
+#include "smemlint/ir/unit.h"
+
+namespace smemlint::frontend {
+
+struct Guess {
+  const clang::FunctionDecl* function = nullptr;  ///< Null if no arguments were found with which it compiles.
+  ir::Kernel::Arguments arguments = ir::Kernel::Arguments::GuessedTypes;
+};
+
+/// Instantiates a template that the file never does, with its defaults and with plausible arguments for the
+/// rest.
+Guess instantiatePlausibly(const Parsed& parsed, clang::FunctionTemplateDecl& pattern);
+
+}  // namespace smemlint::frontend

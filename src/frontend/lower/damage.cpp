@@ -1,0 +1,114 @@
+#include <clang/Lex/Lexer.h>
+#include <fmt/format.h>
+
+#include "lowering.h"
+
+namespace smemlint::frontend {
+
+using namespace clang;
+using ir::Value;
+
+namespace {
+
+/// What a piece of source text could do, judging by its tokens alone.
+struct Reach {
+  bool jumps = false;
+  bool calls = false;
+  SmallVector<StringRef> changes;
+};
+
+bool assigns(const Token& token) {
+  return token.isOneOf(tok::equal, tok::plusequal, tok::minusequal, tok::starequal, tok::slashequal,
+                       tok::percentequal, tok::ampequal, tok::pipeequal, tok::caretequal, tok::lesslessequal,
+                       tok::greatergreaterequal, tok::plusplus, tok::minusminus);
+}
+
+Reach examine(const std::string& text, const LangOptions& language) {
+  Lexer lexer(SourceLocation(), language, text.data(), text.data(), text.data() + text.size());
+  std::vector<Token> tokens(1);
+  tokens.front().startToken();
+  tokens.front().setKind(tok::semi);
+  do {
+    lexer.LexFromRawLexer(tokens.emplace_back());
+  } while (tokens.back().isNot(tok::eof));
+
+  Reach reach;
+  for (std::size_t i = 1; i + 1 < tokens.size(); ++i) {
+    if (tokens[i].isNot(tok::raw_identifier)) continue;
+    const StringRef name = tokens[i].getRawIdentifier();
+    const Token& before = tokens[i - 1];
+    const Token& after = tokens[i + 1];
+    reach.jumps |= name == "return" || name == "break" || name == "continue" || name == "goto";
+    // A name that stands alone, or is all that a statement starts with, may be a macro for anything.
+    const bool alone = before.isOneOf(tok::semi, tok::l_brace, tok::r_brace, tok::r_paren) &&
+                       after.isOneOf(tok::semi, tok::eof, tok::raw_identifier);
+    reach.calls |= alone || after.isOneOf(tok::l_paren, tok::less, tok::l_brace);
+    const bool argument = before.isOneOf(tok::l_paren, tok::comma) && after.isOneOf(tok::r_paren, tok::comma);
+    if (argument || assigns(after) || after.is(tok::period) ||
+        before.isOneOf(tok::amp, tok::plusplus, tok::minusminus))
+      reach.changes.push_back(name);
+  }
+  return reach;
+}
+
+}  // namespace
+
+Value Lowering::lose(const Stmt& source) {
+  const auto* expression = dyn_cast<Expr>(&source);
+  const SourceRange text = file.sources.characters(source.getSourceRange());
+  if (expression != nullptr && expression->containsErrors()) {
+    const auto errors = file.graph.errorsIn(text);
+    llvm::append_range(claimedErrors_, errors);
+    loseText(text,
+             errors.empty() ? "it uses a declaration that does not compile"
+                            : file.graph.error(errors.front()).text,
+             false);
+  } else {
+    loseText(text, fmt::format("{} is not modelled", source.getStmtClassName()), false);
+  }
+  const bool typed = expression != nullptr && Types::hasLayout(expression->getType()) &&
+                     Types::isScalar(expression->getType());
+  // To the host, a size that cannot be read is one more unknown input.
+  return build.unknown(typed ? file.types.scalar(expression->getType()) : ir::Type::I32,
+                       onHost() ? ir::UnknownKind::Input : ir::UnknownKind::Lost,
+                       file.sources.text(text).take_front(60));
+}
+
+void Lowering::loseErrors(SourceRange characters, std::size_t claimedBefore, bool vanished) {
+  for (const unsigned error : file.graph.errorsIn(characters)) {
+    if (llvm::is_contained(ArrayRef(claimedErrors_).drop_front(claimedBefore), error)) continue;
+    claimedErrors_.push_back(error);
+    SourceRange text = characters;
+    if (vanished) text.setEnd(text.getEnd().getLocWithOffset(1));
+    loseText(text, file.graph.error(error).text, true, file.graph.error(error).where);
+    return;
+  }
+}
+
+void Lowering::loseText(SourceRange characters, StringRef reason, bool mayJump, SourceLocation where) {
+  const std::string text = file.sources.text(characters).str();
+  const Reach reach = examine(text, file.ast.getLangOpts());
+  const auto kind = mayJump && reach.jumps ? ir::OpaqueKind::Control
+                    : reach.calls          ? ir::OpaqueKind::Anything
+                                           : ir::OpaqueKind::Memory;
+  opaque(kind, reason, where.isValid() ? where : characters.getBegin());
+  for (const StringRef variable : reach.changes) doubt(variable);
+}
+
+void Lowering::doubt(StringRef variable) {
+  for (const auto& [declaration, binding] : active_->variables) {
+    const QualType type = declaration->getType();
+    const auto* local = cast<VarDecl>(declaration);
+    if (local->getName() != variable || isShared(*local) || type.isConstQualified() ||
+        type->isReferenceType())
+      continue;
+    const Value address = binding.value;
+    fill(address, type, {}, [&](const Leaf& leaf, Value offset) {
+      const Value old = build.compute(
+          {.op = ir::Op::Load, .type = leaf.type, .args = {build.binary(ir::Op::Add, address, offset)}});
+      return build.compute({.op = ir::Op::Doubt, .type = leaf.type, .args = {old}});
+    });
+  }
+}
+
+}  // namespace smemlint::frontend

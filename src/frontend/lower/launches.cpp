@@ -1,0 +1,55 @@
+#include "lowering.h"
+
+namespace smemlint::frontend {
+
+using namespace clang;
+using ir::Op;
+using ir::Value;
+
+Value Lowering::kernelCall(const CUDAKernelCallExpr& expression) {
+  const CallExpr* configuration = expression.getConfig();
+  // A launch from a kernel starts another grid, which is checked on its own.
+  if (!onHost() || configuration == nullptr || configuration->getNumArgs() < 2) return ir::kNoValue;
+  if (expression.getCallee()->containsErrors() || expression.getCallee()->isTypeDependent())
+    return ir::kNoValue;
+  SmallVector<Value, 7> operands;
+  for (unsigned i = 0; i < 3; ++i) {
+    const unsigned count = i < 2 ? 3 : 1;
+    const Expr* given = i < configuration->getNumArgs() ? configuration->getArg(i) : nullptr;
+    auto values = given != nullptr ? scalars(argument(*given), {}) : SmallVector<Value, 4>{build.u32(0)};
+    if (values.size() != count || configuration->containsErrors())
+      values.assign(count, build.unknown(ir::Type::U32, ir::UnknownKind::Lost, "a launch"));
+    llvm::append_range(operands, values);
+  }
+  const Value kernel = value(*expression.getCallee());
+  SmallVector<Call::Argument> arguments;
+  if (!expression.containsErrors()) {
+    for (const Expr* operand : expression.arguments()) arguments.push_back(argument(*operand));
+  }
+  launch(kernel, operands, arguments, expression.getCallee()->getSourceRange(),
+         configuration->getNumArgs() > 2 ? configuration->getArg(2) : nullptr);
+  return ir::kNoValue;
+}
+
+void Lowering::launch(Value kernel, ArrayRef<Value> configuration, ArrayRef<Call::Argument> arguments,
+                      SourceRange range, const Expr* size) {
+  ir::Instr instr{.op = Op::Launch, .args = {kernel}};
+  llvm::append_range(instr.args, configuration);
+  for (const Call::Argument& given : arguments) llvm::append_range(instr.args, scalars(given, range));
+
+  // A launch that CUDA refuses runs nothing, so only valid shapes count.
+  instr.site = site(range);
+  Value threads = build.constant(ir::Type::U64, 1);
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const Value blocks = instr.args[ir::kGrid + axis];
+    const Value extent = build.convert(ir::Type::U64, instr.args[ir::kBlock + axis]);
+    build.assume(build.binary(Op::Lt, build.constant(ir::Type::I32, 0), blocks), instr.site);
+    build.assume(build.binary(Op::Lt, build.constant(ir::Type::U64, 0), extent), instr.site);
+    threads = build.binary(Op::Mul, threads, extent);
+    build.assume(build.binary(Op::Le, threads, 1024, ir::Type::U64), instr.site);
+  }
+  if (size != nullptr && !isa<CXXDefaultArgExpr>(size)) instr.index = site(size->getSourceRange());
+  build.emit(std::move(instr));
+}
+
+}  // namespace smemlint::frontend

@@ -1,0 +1,292 @@
+#include <fmt/format.h>
+
+#include "../lower/lowering.h"
+#include "models.h"
+
+namespace smemlint::frontend {
+namespace {
+
+using ir::Op;
+using ir::Type;
+using ir::Value;
+using Result = Model::Result;
+
+Value resultOf(Lowering& lowering, const Call& call, Value value) {
+  return lowering.build.convert(lowering.file.types.scalar(call.resultType), value);
+}
+
+Result nothing(Lowering& lowering, const Call& /*call*/, const Model& /*model*/) {
+  return lowering.build.u32(0);
+}
+
+Result firstArgument(Lowering& /*lowering*/, const Call& call, const Model& /*model*/) {
+  return call.args.size() == 1 || !call.resultType->isVoidType() ? Result(call.args[0].value) : std::nullopt;
+}
+
+Result cast(Lowering& /*lowering*/, const Call& call, const Model& /*model*/) {
+  // std::move is also an algorithm.
+  return call.args.size() == 1 ? Result(call.args[0].value) : std::nullopt;
+}
+
+Result assume(Lowering& lowering, const Call& call, const Model& /*model*/) {
+  lowering.build.assume(call.args[0].value, lowering.site(call.range));
+  return ir::kNoValue;
+}
+
+Result abort(Lowering& lowering, const Call& call, const Model& /*model*/) {
+  lowering.build.emit({.op = Op::Abort, .site = lowering.site(call.range)});
+  return ir::kNoValue;
+}
+
+Result specialRegister(Lowering& lowering, const Call& /*call*/, const Model& model) {
+  return lowering.build.builtin(static_cast<ir::Builtin>(model.variant / 3), model.variant % 3);
+}
+
+Result laneId(Lowering& lowering, const Call& /*call*/, const Model& /*model*/) {
+  return lowering.build.lane();
+}
+
+Result barrier(Lowering& lowering, const Call& call, const Model& model) {
+  ir::Instr instr{.op = Op::Barrier, .mode = ir::mode(model.variant), .site = lowering.site(call.range)};
+  if (instr.as<ir::Vote>() == ir::Vote::None) {
+    lowering.build.emit(std::move(instr));
+    return lowering.build.u32(0);
+  }
+  instr.args = {lowering.build.convert(Type::Bool, call.args[0].value)};
+  return lowering.build.compute(std::move(instr));
+}
+
+Result namedBarrier(Lowering& lowering, const Call& call, const Model& /*model*/) {
+  lowering.build.emit({.op = Op::NamedBarrier,
+                       .site = lowering.site(call.range),
+                       .args = {call.args[0].value, call.args[1].value, lowering.build.boolean(true)}});
+  return ir::kNoValue;
+}
+
+Result warpSync(Lowering& lowering, const Call& call, const Model& /*model*/) {
+  lowering.build.emit({.op = Op::WarpSync, .site = lowering.site(call.range), .args = {call.args[0].value}});
+  return ir::kNoValue;
+}
+
+/// The `_sync` forms take a mask first; the older ones mean the active threads.
+llvm::SmallVector<Value, 4> withMask(Lowering& lowering, const Call& call) {
+  llvm::SmallVector<Value, 4> operands;
+  if (!call.callee->getName().ends_with("_sync")) operands.push_back(lowering.build.u32(-1));
+  for (const Call::Argument& argument : call.args) operands.push_back(argument.value);
+  return operands;
+}
+
+Result shuffle(Lowering& lowering, const Call& call, const Model& model) {
+  if (!Types::isScalar(call.resultType)) return std::nullopt;
+  const auto operands = withMask(lowering, call);
+  return lowering.build.compute({.op = Op::Shuffle,
+                                 .type = lowering.build.typeOf(operands[1]),
+                                 .mode = ir::mode(model.variant),
+                                 .args = {operands[1], operands[2], operands[3]}});
+}
+
+Result vote(Lowering& lowering, const Call& call, const Model& model) {
+  auto operands = withMask(lowering, call);
+  if (operands.size() == 1) operands.push_back(lowering.build.boolean(true));
+  return resultOf(lowering, call,
+                  lowering.build.warpVote(static_cast<ir::Vote>(model.variant), operands[0], operands[1]));
+}
+
+Result match(Lowering& lowering, const Call& call, const Model& /*model*/) {
+  return lowering.build.compute(
+      {.op = Op::Match, .type = Type::U32, .args = {call.args[0].value, call.args[1].value}});
+}
+
+Result warpReduce(Lowering& lowering, const Call& call, const Model& model) {
+  return lowering.build.compute({.op = Op::WarpReduce,
+                                 .type = lowering.build.typeOf(call.args[1].value),
+                                 .mode = ir::mode(model.variant),
+                                 .args = {call.args[0].value, call.args[1].value}});
+}
+
+Result atomic(Lowering& lowering, const Call& call, const Model& model) {
+  ir::Builder& build = lowering.build;
+  const clang::QualType object = call.args[0].type->getPointeeType();
+  const bool scalar = Types::isScalar(object);
+  const Type type =
+      scalar ? lowering.file.types.scalar(object) : ir::unsignedOfSize(lowering.file.types.size(object));
+  ir::Instr instr{.op = Op::Atomic,
+                  .type = type,
+                  .mode = ir::mode(model.variant),
+                  .site = lowering.site(call.range, {.bytes = sizeOf(type), .align = sizeOf(type)}),
+                  .args = {call.args[0].value}};
+  for (const Call::Argument& operand : llvm::drop_begin(call.args))
+    instr.args.push_back(build.convert(type, lowering.scalars(operand, call.range).front()));
+  const Value old = build.compute(std::move(instr));
+  return scalar ? old : lowering.unknownResult(call, ir::UnknownKind::Data, "an atomic", old);
+}
+
+/// memcpy and memset, in the largest pieces that the size allows.
+Result fillBytes(Lowering& lowering, const Call& call, const Model& model) {
+  constexpr std::int64_t kMaxUnrolled = 64;
+  ir::Builder& build = lowering.build;
+  const bool copies = model.variant != 0;
+  const auto known = build.constantOf(call.args[2].value);
+  const std::int64_t step = known ? std::min<std::int64_t>(*known & -*known, 4) : 1;
+  const Type type = ir::unsignedOfSize(step);
+  const ir::SiteId site = lowering.site(call.range, {.bytes = static_cast<std::uint32_t>(step)});
+  const auto move = [&](Value offset) {
+    const Value piece =
+        copies ? build.compute({.op = Op::Load,
+                                .type = type,
+                                .site = site,
+                                .args = {build.binary(Op::Add, call.args[1].value, offset)}})
+               : build.binary(Op::Mul, build.convert(type, build.convert(Type::U8, call.args[1].value)),
+                              0x01010101, type);
+    build.emit({.op = Op::Store,
+                .type = type,
+                .site = site,
+                .args = {build.binary(Op::Add, call.args[0].value, offset), piece}});
+  };
+  if (known && *known <= kMaxUnrolled) {
+    for (std::int64_t offset = 0; offset < *known; offset += step) move(build.constant(Type::I64, offset));
+  } else {
+    build.forEach(call.args[2].value, step, move);
+  }
+  return call.args[0].value;
+}
+
+Result toSharedWindow(Lowering& lowering, const Call& call, const Model& /*model*/) {
+  return resultOf(lowering, call, lowering.build.convert(Type::U32, call.args[0].value));
+}
+
+Result fromSharedWindow(Lowering& lowering, const Call& call, const Model& /*model*/) {
+  return lowering.build.fromSharedWindow(call.args[0].value);
+}
+
+Result isShared(Lowering& lowering, const Call& call, const Model& model) {
+  const Value shared = lowering.build.isShared(call.args[0].value);
+  return resultOf(lowering, call, model.variant != 0 ? shared : lowering.build.negate(shared));
+}
+
+/// Reads of textures and surfaces are data.
+Result fetch(Lowering& lowering, const Call& call, const Model& /*model*/) {
+  llvm::SmallVector<Value> operands;
+  for (const Call::Argument& argument : call.args) {
+    if (argument.type->isArithmeticType()) operands.push_back(argument.value);
+  }
+  if (call.resultType->isVoidType() && call.args[0].type->isPointerType())
+    lowering.fillUnknown(call.args[0].value, call.args[0].type->getPointeeType(), call.range,
+                         ir::UnknownKind::Data, "a texture", operands);
+  return lowering.unknownResult(call, ir::UnknownKind::Data, "a texture", operands);
+}
+
+Result otherBlock(Lowering& lowering, const Call& call, const Model& /*model*/) {
+  lowering.opaque(ir::OpaqueKind::Memory, "another block's shared memory is not modelled", call.range);
+  return lowering.unknownResult(call, ir::UnknownKind::Lost, "another block", {});
+}
+
+void add(ModelTable& table, std::initializer_list<llvm::StringRef> names, Model model) {
+  for (const llvm::StringRef name : names) table[name] = model;
+}
+
+void addRegisters(ModelTable& table) {
+  constexpr std::array<std::pair<const char*, const char*>, 4> kRegisters{
+      {{"threadIdx", "tid"}, {"blockIdx", "ctaid"}, {"blockDim", "ntid"}, {"gridDim", "nctaid"}}};
+  for (unsigned i = 0; i < kRegisters.size() * 3; ++i) {
+    const auto [variable, ptx] = kRegisters.at(i / 3);
+    table[fmt::format("__cuda_builtin_{}_t::__fetch_builtin_{}", variable, "xyz"[i % 3])] = {specialRegister,
+                                                                                             i};
+    table[fmt::format("__nvvm_read_ptx_sreg_{}_{}", ptx, "xyz"[i % 3])] = {specialRegister, i};
+  }
+  table["__nvvm_read_ptx_sreg_laneid"] = {laneId};
+}
+
+void addSynchronisation(ModelTable& table) {
+  constexpr unsigned kBarrier = CallGraph::kBarrier;
+  // A cluster's or a grid's barrier includes the block. Of a split one, the wait is taken as the whole.
+  add(table,
+      {"__syncthreads", "__nvvm_bar_sync", "__nvvm_barrier_sync", "__barrier_sync",
+       "__nvvm_barrier_cluster_wait", "__cluster_barrier_wait", "cooperative_groups::grid_group::sync",
+       "cooperative_groups::multi_grid_group::sync", "cooperative_groups::details::grid::sync",
+       "cooperative_groups::details::multi_grid::sync", "cooperative_groups::details::sync_grids_arrive",
+       "cooperative_groups::details::sync_grids_wait"},
+      {barrier, ir::mode(ir::Vote::None), kBarrier});
+  table["__syncthreads_count"] = {barrier, ir::mode(ir::Vote::Count), kBarrier};
+  table["__syncthreads_and"] = {barrier, ir::mode(ir::Vote::All), kBarrier};
+  table["__syncthreads_or"] = {barrier, ir::mode(ir::Vote::Any), kBarrier};
+  add(table, {"__nvvm_barrier_sync_cnt", "__barrier_sync_count"}, {namedBarrier, 0, kBarrier});
+  add(table, {"__syncwarp", "__nvvm_bar_warp_sync"}, {warpSync});
+  add(table, {"__cluster_map_shared_rank", "__nvvm_mapa", "__nvvm_mapa_shared_cluster"}, {otherBlock});
+}
+
+void addWarpExchanges(ModelTable& table) {
+  const auto addBoth = [&](const std::string& name, Model model) {
+    table[name] = table[name + "_sync"] = model;
+  };
+  addBoth("__shfl", {shuffle, ir::mode(ir::ShuffleKind::Index)});
+  addBoth("__shfl_up", {shuffle, ir::mode(ir::ShuffleKind::Up)});
+  addBoth("__shfl_down", {shuffle, ir::mode(ir::ShuffleKind::Down)});
+  addBoth("__shfl_xor", {shuffle, ir::mode(ir::ShuffleKind::Xor)});
+  addBoth("__ballot", {vote, ir::mode(ir::Vote::None)});
+  addBoth("__all", {vote, ir::mode(ir::Vote::All)});
+  addBoth("__any", {vote, ir::mode(ir::Vote::Any)});
+  table["__activemask"] = {vote, ir::mode(ir::Vote::None)};
+  table["__match_any_sync"] = {match};
+  for (const auto& [name, op] : {std::pair{"add", Op::Add},
+                                 {"min", Op::Min},
+                                 {"max", Op::Max},
+                                 {"and", Op::And},
+                                 {"or", Op::Or},
+                                 {"xor", Op::Xor}})
+    table[fmt::format("__reduce_{}_sync", name)] = {warpReduce, ir::mode(op)};
+}
+
+void addAtomics(ModelTable& table) {
+  using enum ir::AtomicKind;
+  for (const auto& [name, kind] : {std::pair{"Add", Add},
+                                   {"Sub", Sub},
+                                   {"Exch", Exchange},
+                                   {"Min", Min},
+                                   {"Max", Max},
+                                   {"And", And},
+                                   {"Or", Or},
+                                   {"Xor", Xor},
+                                   {"Inc", Inc},
+                                   {"Dec", Dec},
+                                   {"CAS", Cas}}) {
+    for (const char* scope : {"", "_block", "_system"})
+      table[fmt::format("atomic{}{}", name, scope)] = {atomic, ir::mode(kind)};
+  }
+  table["__smemlint_atomic_add"] = {atomic, ir::mode(Add)};
+}
+
+}  // namespace
+
+void addBuiltinModels(ModelTable& table) {
+  addRegisters(table);
+  addSynchronisation(table);
+  addWarpExchanges(table);
+  addAtomics(table);
+  add(table,
+      {"printf", "vprintf", "free", "prefetch", "__nanosleep", "__cluster_barrier_arrive",
+       "__cluster_barrier_arrive_relaxed", "constant_p", "is_constant_evaluated"},
+      {nothing});
+  add(table,
+      {"expect", "assume_aligned", "launder", "__cvta_generic_to_global", "__cvta_global_to_generic",
+       "__nv_associate_access_property"},
+      {firstArgument});
+  add(table, {"move", "forward", "addressof", "__addressof", "as_const", "move_if_noexcept"}, {cast});
+  add(table, {"assume", "__assume"}, {assume});
+  add(table, {"__assert_fail", "__assertfail", "__trap", "trap", "unreachable"}, {abort});
+  add(table, {"memcpy", "memmove"}, {fillBytes, 1});
+  table["memset"] = {fillBytes, 0};
+  add(table, {"__cvta_generic_to_shared", "__nvvm_get_smem_pointer"}, {toSharedWindow});
+  table["__cvta_shared_to_generic"] = {fromSharedWindow};
+  add(table,
+      {"__isShared", "__isCtaShared", "__isClusterShared", "__nvvm_isspacep_shared",
+       "__nvvm_isspacep_shared_cluster"},
+      {isShared, 1});
+  add(table, {"__isGlobal", "__nvvm_isspacep_global"}, {isShared, 0});
+  add(table,
+      {"tex1Dfetch", "tex1D", "tex2D", "tex3D", "tex1DLayered", "tex2DLayered", "tex2DLod", "texCubemap",
+       "surf1Dread", "surf2Dread", "surf3Dread", "surf1Dwrite", "surf2Dwrite", "surf3Dwrite"},
+      {fetch});
+}
+
+}  // namespace smemlint::frontend

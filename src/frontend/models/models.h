@@ -1,0 +1,42 @@
+#pragma once
+
+#include <llvm/ADT/StringMap.h>
+
+#include <optional>
+
+#include "smemlint/ir/instr.h"
+
+namespace clang {
+class FunctionDecl;
+}
+
+namespace smemlint::frontend {
+
+class Lowering;
+struct Call;
+
+/// What a built-in or a library function does, in place of its body.
+struct Model {
+  /// The call's result, or nothing to have the function lowered like any other.
+  using Result = std::optional<ir::Value>;
+
+  Result (*lower)(Lowering& lowering, const Call& call, const Model& model);
+  unsigned variant = 0;  ///< Tells apart the functions that share `lower`.
+  unsigned traits = 0;   ///< CallGraph::Trait
+};
+
+/// By qualified name. `Class::*` stands for every public method of a class.
+using ModelTable = llvm::StringMap<Model>;
+
+void addBuiltinModels(ModelTable& table);
+void addMathModels(ModelTable& table);
+void addLibraryModels(ModelTable& table);
+void addRuntimeModels(ModelTable& table);
+
+/// A function of the user's that merely has a built-in's name has no model.
+const Model* findModel(const clang::FunctionDecl& function, bool inSystemHeader);
+
+/// The CallGraph::Trait bits of inline assembly.
+unsigned assemblyTraits(llvm::StringRef text);
+
+}  // namespace smemlint::frontend

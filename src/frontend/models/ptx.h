@@ -1,0 +1,57 @@
+#pragma once
+
+#include <llvm/ADT/StringMap.h>
+
+#include "../lower/lowering.h"
+#include "smemlint/frontend/ptx_syntax.h"
+
+namespace smemlint::frontend {
+
+/// Lowers one `asm` statement. The members are in ptx_values.cpp and ptx_memory.cpp.
+class PtxLowering {
+ public:
+  /// `operands` are %0, %1 and so on; the first `outputs` of them are registers to assign.
+  PtxLowering(Lowering& lowering, llvm::ArrayRef<ir::Value> operands, std::size_t outputs,
+              clang::SourceRange range)
+      : lowering_(lowering), build_(lowering.build), operands_(operands), outputs_(outputs), range_(range) {}
+
+  void lower(llvm::StringRef text);
+
+ private:
+  using Instruction = ptx::Instruction;
+
+  ir::Value term(llvm::StringRef text);
+  ir::Value specialRegister(llvm::StringRef name);
+  /// The operand at a position, or 0 if the instruction is too short.
+  ir::Value input(const Instruction& instruction, std::size_t position, ir::Type type);
+  void assign(llvm::StringRef target, ir::Value value);
+  void output(const Instruction& instruction, ir::Value value);
+  void unknownOutputs(const Instruction& instruction, ir::UnknownKind kind, llvm::ArrayRef<ir::Value> inputs);
+  static ir::Type typeOf(const Instruction& instruction);
+
+  void lower(const Instruction& instruction);
+  bool arithmetic(const Instruction& instruction);
+  bool comparison(const Instruction& instruction);
+  bool warpExchange(const Instruction& instruction);
+  void uninterpreted(const Instruction& instruction);
+
+  ir::Value address(const Instruction& instruction, std::size_t position, bool shared);
+  bool memory(const Instruction& instruction);
+  void loadOrStore(const Instruction& instruction);
+  void atomic(const Instruction& instruction);
+  void matrix(const Instruction& instruction);
+  bool asyncCopy(const Instruction& instruction);
+  bool mbarrier(const Instruction& instruction);
+  void barrier(const Instruction& instruction);
+  void emit(ir::Op op, llvm::ArrayRef<ir::Value> args);
+
+  Lowering& lowering_;
+  ir::Builder& build_;
+  llvm::ArrayRef<ir::Value> operands_;
+  std::size_t outputs_;
+  clang::SourceRange range_;
+  llvm::StringMap<ir::Value> registers_;
+  bool waited_ = false;
+};
+
+}  // namespace smemlint::frontend

@@ -1,0 +1,225 @@
+#include <llvm/ADT/StringSwitch.h>
+
+#include "ptx.h"
+
+namespace smemlint::frontend {
+
+using ir::Op;
+using ir::Type;
+using ir::Value;
+using llvm::StringRef;
+
+namespace {
+
+/// The bytes of a tensor copy depend on a descriptor; only the first are certain.
+constexpr std::int64_t kKnownTensorBytes = 16;
+
+std::size_t firstAddress(const ptx::Instruction& instruction) {
+  return llvm::find_if(instruction.operands, [](const ptx::Operand& operand) { return operand.isAddress; }) -
+         instruction.operands.begin();
+}
+
+bool orders(const ptx::Instruction& instruction) {
+  return instruction.has("acquire") || instruction.has("release") || instruction.has("acq_rel");
+}
+
+}  // namespace
+
+void PtxLowering::emit(Op op, llvm::ArrayRef<Value> args) {
+  build_.emit({.op = op, .site = lowering_.site(range_), .args = {args.begin(), args.end()}});
+}
+
+Value PtxLowering::address(const Instruction& instruction, std::size_t position, bool shared) {
+  Value sum = build_.constant(Type::Ptr, 0);
+  if (position >= instruction.operands.size()) return sum;
+  for (const StringRef text : instruction.operands[position].terms)
+    sum = build_.binary(Op::Add, sum, term(text));
+  return shared ? build_.fromSharedWindow(sum) : sum;
+}
+
+bool PtxLowering::memory(const Instruction& instruction) {
+  const StringRef name = instruction.name();
+  if (name == "cp") return asyncCopy(instruction);
+  if (name == "mbarrier") return mbarrier(instruction);
+  if (name == "bar" || name == "barrier") {
+    barrier(instruction);
+    return true;
+  }
+  if (instruction.operands.size() < 2 || instruction.has("async")) return false;
+  if (name == "ld" || name == "st" || name == "ldu")
+    loadOrStore(instruction);
+  else if (name == "atom" || name == "red")
+    atomic(instruction);
+  else if (name == "ldmatrix" || name == "stmatrix")
+    matrix(instruction);
+  else
+    return false;
+  if (orders(instruction)) {
+    lowering_.opaque(ir::OpaqueKind::Pointers, "ordering by acquire and release is not modelled", range_,
+                     address(instruction, firstAddress(instruction), instruction.has("shared")));
+  }
+  return true;
+}
+
+void PtxLowering::loadOrStore(const Instruction& instruction) {
+  const bool stores = instruction.name() == "st";
+  const Type type = typeOf(instruction);
+  const Value start = address(instruction, stores ? 0 : 1, instruction.has("shared"));
+  const auto& parts = instruction.operands[stores ? 1 : 0].terms;
+  const auto bytes = static_cast<std::uint32_t>(parts.size() * sizeOf(type));
+  const ir::SiteId site =
+      lowering_.site(range_, {.bytes = bytes, .align = bytes, .isVolatile = instruction.has("volatile")});
+  for (const auto [index, part] : llvm::enumerate(parts)) {
+    const auto offset = static_cast<std::uint32_t>(index * sizeOf(type));
+    ir::Instr instr{.op = stores ? Op::Store : Op::Load,
+                    .type = type,
+                    .index = offset,
+                    .site = site,
+                    .args = {build_.offset(start, offset)}};
+    if (instruction.has("relaxed") || orders(instruction)) {
+      instr.op = Op::Atomic;
+      instr.mode = ir::mode(stores ? ir::AtomicKind::Store : ir::AtomicKind::Load);
+    }
+    if (stores) {
+      instr.args.push_back(build_.bitcast(type, term(part)));
+      build_.emit(std::move(instr));
+    } else {
+      assign(part, build_.compute(std::move(instr)));
+    }
+  }
+}
+
+void PtxLowering::atomic(const Instruction& instruction) {
+  using enum ir::AtomicKind;
+  ir::AtomicKind kind = Add;
+  for (const StringRef part : llvm::split(instruction.opcode, '.')) {
+    kind = llvm::StringSwitch<ir::AtomicKind>(part)
+               .Case("exch", Exchange)
+               .Case("min", Min)
+               .Case("max", Max)
+               .Case("and", And)
+               .Case("or", Or)
+               .Case("xor", Xor)
+               .Case("inc", Inc)
+               .Case("dec", Dec)
+               .Case("cas", Cas)
+               .Default(kind);
+  }
+  const Type type = typeOf(instruction);
+  const std::size_t at = firstAddress(instruction);
+  ir::Instr instr{
+      .op = Op::Atomic,
+      .type = type,
+      .mode = ir::mode(kind),
+      .site = lowering_.site(range_, {.bytes = sizeOf(type), .align = sizeOf(type)}),
+      .args = {address(instruction, at, instruction.has("shared")), input(instruction, at + 1, type)}};
+  if (kind == Cas) instr.args.push_back(input(instruction, at + 2, type));
+  const Value old = build_.compute(std::move(instr));
+  if (at != 0) output(instruction, old);
+}
+
+/// Eight lanes for each matrix name one row of 16 bytes each.
+void PtxLowering::matrix(const Instruction& instruction) {
+  const bool stores = instruction.name() == "stmatrix";
+  const std::int64_t rows = instruction.has("x4") ? 32 : instruction.has("x2") ? 16 : 8;
+  const Value row = address(instruction, stores ? 0 : 1, instruction.has("shared"));
+  const ir::SiteId site = lowering_.site(range_, {.bytes = 16, .align = 16});
+  build_.when(rows == 32 ? build_.boolean(true) : build_.binary(Op::Lt, build_.lane(), build_.u32(rows)),
+              site, [&] {
+                build_.emit({.op = Op::Touch,
+                             .mode = ir::mode(stores ? ir::TouchKind::Write : ir::TouchKind::Read),
+                             .site = site,
+                             .args = {row, build_.u32(16)}});
+              });
+  unknownOutputs(instruction, ir::UnknownKind::Data, build_.builtin(ir::Builtin::ThreadRank));
+}
+
+bool PtxLowering::asyncCopy(const Instruction& instruction) {
+  const auto word = [&](std::size_t position) { return input(instruction, position, Type::U32); };
+  if (instruction.has("bulk")) {
+    // Copies out of shared memory and their groups: the source is taken as read when the copy starts.
+    if (instruction.has("commit_group") || instruction.has("wait_group") || instruction.has("prefetch"))
+      return true;
+    if (instruction.has("multicast") || instruction.has("reduce")) return false;
+    const Value bytes = instruction.has("tensor") ? build_.u32(kKnownTensorBytes) : word(2);
+    if (!instruction.has("mbarrier")) {
+      emit(Op::Touch, {address(instruction, 1, true), bytes});
+      return true;
+    }
+    const Value target = address(instruction, 0, true);
+    build_.emit({.op = Op::AsyncCopy,
+                 .mode = ir::mode(instruction.has("tensor")),
+                 .site = lowering_.site(range_, {.align = 16}),
+                 .args = {target, bytes, address(instruction, instruction.has("tensor") ? 2 : 3, true)}});
+  } else if (instruction.has("commit_group")) {
+    emit(Op::AsyncCommit, {});
+  } else if (instruction.has("wait_all")) {
+    emit(Op::AsyncCommit, {});
+    emit(Op::AsyncWait, build_.u32(0));
+  } else if (instruction.has("wait_group")) {
+    emit(Op::AsyncWait, word(0));
+  } else if (instruction.has("mbarrier")) {
+    emit(Op::AsyncArrive,
+         {address(instruction, 0, instruction.has("shared")), build_.u32(instruction.has("noinc") ? 1 : 0)});
+  } else {
+    const Value bytes = word(2);
+    const auto known = static_cast<std::uint32_t>(build_.constantOf(bytes).value_or(4));
+    build_.emit({.op = Op::AsyncCopy,
+                 .site = lowering_.site(range_, {.bytes = known, .align = known}),
+                 .args = {address(instruction, 0, true), bytes}});
+  }
+  return true;
+}
+
+/// Transaction counts are not kept: the copies that an mbarrier tracks end with the next wait that passes.
+bool PtxLowering::mbarrier(const Instruction& instruction) {
+  const std::size_t at = firstAddress(instruction);
+  const Value object = address(instruction, at, instruction.has("shared"));
+  const Value second = input(instruction, at + 1, Type::U32);
+  if (instruction.has("init")) {
+    emit(Op::MbarrierInit, {object, second});
+  } else if (instruction.has("arrive") || instruction.has("arrive_drop")) {
+    const bool counted = instruction.operands.size() > at + 1 && !instruction.has("expect_tx");
+    const Value parity = build_.compute(
+        {.op = Op::MbarrierArrive,
+         .type = Type::U32,
+         .site = lowering_.site(range_),
+         .args = {object, counted ? second : build_.u32(1), build_.boolean(instruction.has("arrive_drop"))}});
+    if (at != 0) output(instruction, parity);
+  } else if (instruction.has("try_wait") || instruction.has("test_wait")) {
+    emit(Op::MbarrierWait, {object, second});
+    output(instruction, build_.boolean(true));
+    waited_ = true;
+  } else {
+    return instruction.has("expect_tx") || instruction.has("complete_tx") || instruction.has("inval");
+  }
+  return true;
+}
+
+void PtxLowering::barrier(const Instruction& instruction) {
+  const auto word = [&](std::size_t position) { return input(instruction, position, Type::U32); };
+  if (instruction.has("warp")) {
+    emit(Op::WarpSync, word(0));
+  } else if (instruction.has("cluster")) {
+    if (instruction.has("wait")) emit(Op::Barrier, {});
+  } else if (instruction.has("red") && instruction.operands.size() == 3) {
+    const ir::Vote kind = instruction.has("popc")  ? ir::Vote::Count
+                          : instruction.has("and") ? ir::Vote::All
+                                                   : ir::Vote::Any;
+    output(instruction, build_.compute({.op = Op::Barrier,
+                                        .mode = ir::mode(kind),
+                                        .site = lowering_.site(range_),
+                                        .args = {input(instruction, 2, Type::Bool)}}));
+  } else if (instruction.has("red")) {
+    lowering_.opaque(ir::OpaqueKind::Control, "a vote on a named barrier is not modelled", range_);
+  } else if (instruction.operands.size() > 1) {
+    emit(Op::NamedBarrier, {word(0), word(1), build_.boolean(!instruction.has("arrive"))});
+  } else if (instruction.name() == "barrier" && !instruction.has("aligned")) {
+    // The unaligned form lets threads meet from different places.
+    emit(Op::NamedBarrier, {word(0), build_.builtin(ir::Builtin::BlockSize), build_.boolean(true)});
+  } else {
+    emit(Op::Barrier, {});
+  }
+}
+
+}  // namespace smemlint::frontend

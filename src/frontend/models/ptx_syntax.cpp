@@ -1,0 +1,79 @@
+#include "smemlint/frontend/ptx_syntax.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace smemlint::frontend::ptx {
+namespace {
+
+using llvm::StringRef;
+
+constexpr llvm::StringLiteral kBlanks = " \t\r\n";
+
+StringRef takeWord(StringRef& text) {
+  const StringRef word =
+      text.take_until([](char c) { return kBlanks.contains(c) || c == ';' || c == '[' || c == '{'; });
+  text = text.drop_front(word.size()).ltrim();
+  return word;
+}
+
+/// Skips what may stand before an instruction: braces, comments and labels.
+StringRef skipPreamble(StringRef text) {
+  while (true) {
+    text = text.ltrim(" \t\r\n{};");
+    const StringRef label =
+        text.take_while([](char c) { return llvm::isAlnum(c) || StringRef("_$%=").contains(c); });
+    const StringRef after = text.drop_front(label.size()).ltrim();
+    if (text.starts_with("//"))
+      text = text.split('\n').second;
+    else if (text.starts_with("/*"))
+      text = text.split("*/").second;
+    else if (!label.empty() && after.starts_with(":"))
+      text = after.drop_front();
+    else
+      return text;
+  }
+}
+
+Operand parseOperand(StringRef text) {
+  Operand operand{.isAddress = text.ltrim().starts_with("[")};
+  llvm::SplitString(text, operand.terms, " \t\r\n[]{},+|");
+  return operand;
+}
+
+void parseOperands(StringRef text, Instruction& instruction) {
+  int depth = 0;
+  std::size_t start = 0;
+  for (std::size_t i = 0; i <= text.size(); ++i) {
+    const char c = i < text.size() ? text[i] : ',';
+    depth += (c == '[' || c == '{' ? 1 : 0) - (c == ']' || c == '}' ? 1 : 0);
+    if (c != ',' || (depth > 0 && i < text.size())) continue;
+    if (Operand operand = parseOperand(text.slice(start, i)); !operand.terms.empty())
+      instruction.operands.push_back(std::move(operand));
+    start = i + 1;
+  }
+}
+
+}  // namespace
+
+bool Instruction::has(StringRef modifier) const {
+  return llvm::any_of(llvm::split(opcode, '.'),
+                      [&](StringRef part) { return part.split("::").first == modifier; });
+}
+
+std::vector<Instruction> parse(StringRef text) {
+  std::vector<Instruction> instructions;
+  for (text = skipPreamble(text); !text.empty(); text = skipPreamble(text)) {
+    auto [statement, rest] = text.split(';');
+    text = rest;
+    Instruction instruction;
+    if (statement.consume_front("@")) instruction.guard = takeWord(statement);
+    instruction.opcode = takeWord(statement);
+    if (instruction.opcode.empty() || instruction.opcode.starts_with(".")) continue;
+    parseOperands(statement, instruction);
+    instructions.push_back(std::move(instruction));
+  }
+  return instructions;
+}
+
+}  // namespace smemlint::frontend::ptx

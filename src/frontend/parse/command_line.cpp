@@ -1,0 +1,87 @@
+#include "command_line.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Process.h>
+#include <llvm/Support/Program.h>
+
+#include "stand_ins.h"
+
+namespace smemlint::frontend {
+namespace {
+
+struct Toolkit {
+  std::string include;
+  unsigned version = 0;  ///< As CUDA_VERSION has it: 12090 is 12.9.
+};
+
+std::optional<Toolkit> toolkitAt(const std::string& root) {
+  for (const char* folder : {"/include", "/targets/x86_64-linux/include", "/targets/sbsa-linux/include"}) {
+    Toolkit toolkit{.include = root + folder};
+    const auto header = llvm::MemoryBuffer::getFile(toolkit.include + "/cuda.h");
+    if (!header || !llvm::sys::fs::exists(toolkit.include + "/crt/host_defines.h")) continue;
+    llvm::StringRef version = (*header)->getBuffer().split("#define CUDA_VERSION").second.ltrim();
+    if (!version.consumeInteger(10, toolkit.version)) return toolkit;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> toolkitRoots() {
+  std::vector<std::string> roots;
+  for (const char* variable : {"CUDA_PATH", "CUDA_HOME"}) {
+    if (const auto root = llvm::sys::Process::GetEnv(variable)) roots.push_back(*root);
+  }
+  llvm::SmallString<128> nvcc;
+  if (const auto found = llvm::sys::findProgramByName("nvcc");
+      found && !llvm::sys::fs::real_path(*found, nvcc))
+    roots.push_back(llvm::sys::path::parent_path(llvm::sys::path::parent_path(nvcc)).str());
+  roots.insert(roots.end(), {"/usr/local/cuda", SMEMLINT_CLANG_PREFIX});
+  return roots;
+}
+
+llvm::Expected<Toolkit> findToolkit(const std::string& chosen) {
+  if (!chosen.empty()) {
+    if (auto toolkit = toolkitAt(chosen)) return *toolkit;
+    return llvm::createStringError("no CUDA headers under '" + chosen + "'");
+  }
+  for (const std::string& root : toolkitRoots()) {
+    if (auto toolkit = toolkitAt(root)) return *toolkit;
+  }
+  return llvm::createStringError("no CUDA headers found; install the toolkit, or name it with --cuda-path");
+}
+
+}  // namespace
+
+llvm::Expected<std::vector<std::string>> clangArguments(const Options& options) {
+  auto toolkit = findToolkit(options.cudaPath);
+  if (!toolkit) return toolkit.takeError();
+  const unsigned major = toolkit->version / 1000;
+  const unsigned minor = toolkit->version % 1000 / 10;
+  // Clang knows no family suffix; the architecture-specific target has the same features.
+  std::string arch = options.arch;
+  if (arch.ends_with('f')) arch.back() = 'a';
+
+  const std::string resources = SMEMLINT_CLANG_PREFIX "/lib/clang/" SMEMLINT_CLANG_MAJOR;
+  std::vector<std::string> arguments{
+      SMEMLINT_CLANG_PREFIX "/bin/clang", "-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=" + arch,
+      "-fsyntax-only", "-nocudainc", "-nocudalib", "-resource-dir", resources, "--no-default-config",
+      "-std=c++17", "-w", "-ferror-limit=0", "-fno-spell-checking", "-fno-caret-diagnostics",
+      // Errors by default in Clang, which nvcc lets pass.
+      "-Wno-everything",
+      // Lets kernels launch kernels.
+      "-fgpu-rdc", "-Xclang", "-target-feature", "-Xclang", "+ptx88", "-Xclang",
+      fmt::format("-target-sdk-version={}.{}", major, minor), fmt::format("-D__CUDACC_VER_MAJOR__={}", major),
+      fmt::format("-D__CUDACC_VER_MINOR__={}", minor), "-D__CUDACC_VER_BUILD__=0",
+      "-D_NV_RSQRT_SPECIFIER=", "-isystem", resources + "/include/cuda_wrappers", "-include", kPrelude.str()};
+  llvm::append_range(arguments, options.flags);
+  // Assertions are preconditions whether or not the build checks them.
+  arguments.insert(arguments.end(),
+                   {"-UNDEBUG", "-isystem", toolkit->include, "-isystem", toolkit->include + "/cccl",
+                    "-idirafter", kStandInFolder.str(), options.file});
+  return arguments;
+}
+
+}  // namespace smemlint::frontend

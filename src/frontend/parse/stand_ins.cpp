@@ -1,0 +1,70 @@
+#include "stand_ins.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <array>
+
+namespace smemlint::frontend {
+namespace {
+
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wc23-extensions"
+// NOLINTBEGIN(*-avoid-c-arrays): the size comes from the file.
+constexpr char kPreludeText[] = {
+#embed "../stand_ins/prelude.cuh"
+    , 0};
+constexpr char kTorchText[] = {
+#embed "../stand_ins/torch.cuh"
+    , 0};
+// NOLINTEND(*-avoid-c-arrays)
+#pragma clang diagnostic pop
+
+constexpr std::array<llvm::StringLiteral, 5> kTorchFolders{"/torch/", "/ATen/", "/c10/", "/THC/",
+                                                           "/pybind11/"};
+
+/// Creates a PyTorch header when it is first asked for, since their names are too many to list.
+class StandIns : public llvm::vfs::InMemoryFileSystem {
+ public:
+  StandIns() {
+    add(kPrelude, kPreludeText);
+    add(kStandInFolder + "/torch.cuh", kTorchText);
+  }
+
+  void add(const llvm::Twine& path, llvm::StringRef text) {
+    addFile(path, 0, llvm::MemoryBuffer::getMemBuffer(text));
+  }
+
+  llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine& path) override {
+    provide(path.str());
+    return InMemoryFileSystem::status(path);
+  }
+
+  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine& path) override {
+    provide(path.str());
+    return InMemoryFileSystem::openFileForRead(path);
+  }
+
+ private:
+  void provide(const std::string& path) {
+    llvm::StringRef name = path;
+    if (!name.consume_front(kStandInFolder)) return;
+    const std::string folder = name.str() + "/";
+    if (llvm::none_of(kTorchFolders, [&](llvm::StringRef torch) { return folder.starts_with(torch); }))
+      return;
+    // Clang looks for the folder before the file.
+    add(name.contains('.') ? path : path + "/.keep", "#include \"/smemlint-stand-ins/torch.cuh\"\n");
+  }
+};
+
+}  // namespace
+
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> makeFileSystem(const Options& options) {
+  const auto standIns = llvm::makeIntrusiveRefCnt<StandIns>();
+  for (const auto& [path, text] : options.overlays) standIns->add(path, text);
+  auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::createPhysicalFileSystem());
+  files->pushOverlay(standIns);
+  if (!options.directory.empty()) files->setCurrentWorkingDirectory(options.directory);
+  return files;
+}
+
+}  // namespace smemlint::frontend

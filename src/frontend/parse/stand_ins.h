@@ -1,0 +1,17 @@
+#pragma once
+
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include "smemlint/frontend/options.h"
+
+namespace smemlint::frontend {
+
+/// A folder that exists only in memory. Searched last, it answers for PyTorch's headers where they are
+/// missing.
+inline constexpr llvm::StringLiteral kStandInFolder = "/smemlint-stand-ins";
+inline constexpr llvm::StringLiteral kPrelude = "/smemlint-stand-ins/prelude.cuh";
+
+/// The disk, with the overlays of `options` and the stand-in folder on top.
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> makeFileSystem(const Options& options);
+
+}  // namespace smemlint::frontend
