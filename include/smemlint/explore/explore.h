@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "smemlint/facts/facts.h"
+
+namespace smemlint::explore {
+
+class HostCache;
+
+/// Runs the kernels of one file in a few chosen scenarios, one block at a time.
+class Explorer {
+ public:
+  explicit Explorer(const Architecture& target);
+  ~Explorer();
+  Explorer(const Explorer&) = delete;
+  Explorer& operator=(const Explorer&) = delete;
+
+  /// `blockDim` is for launches that do not settle the block's shape.
+  facts::KernelFacts explore(const ir::Kernel& kernel, const ir::Launchers& launchers,
+                             std::optional<Dim3> blockDim);
+
+ private:
+  Architecture target_;
+  std::unique_ptr<HostCache> hosts_;
+};
+
+}  // namespace smemlint::explore

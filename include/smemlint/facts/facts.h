@@ -1,0 +1,113 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "smemlint/ir/architecture.h"
+#include "smemlint/ir/dim3.h"
+#include "smemlint/ir/unit.h"
+
+/// What the engines found out about one kernel, as plain data for the rules.
+namespace smemlint::facts {
+
+enum class Certainty : std::uint8_t {
+  Guessed,  ///< Goes away under other ordinary values, or rests on code that was not understood.
+  Assumed,  ///< Rests on an ordinary assumption, or on buffers holding varied data.
+  Certain,  ///< Follows from the source alone.
+};
+
+inline constexpr std::uint32_t kNoView = UINT32_MAX;
+
+/// One thread at one place, and for an access the first byte that matters.
+struct Event {
+  enum class Action : std::uint8_t { Read, Write, Atomic, Copy, Control };
+
+  ir::SiteId site = 0;
+  Action action = Action::Control;
+  std::uint32_t thread = 0;
+  std::uint32_t object = 0;
+  std::int64_t offset = 0;
+  std::uint32_t view = kNoView;  ///< The name through which the dynamic buffer was reached.
+  std::int64_t viewOffset = 0;
+};
+
+/// The run in which something was seen.
+struct Setting {
+  Dim3 block;
+  bool blockAssumed = false;
+  Dim3 blockIndex{0, 0, 0};
+  Location launch;  ///< Invalid if none is in sight.
+  Location size;    ///< The launch's third argument, if it has one.
+  std::string sizeText;
+  std::optional<std::uint64_t> dynamicBytes;
+  std::vector<std::string> values;  ///< The assumed inputs that matter, as in `n = 1000`.
+};
+
+struct Hazard {
+  enum class Kind : std::uint8_t {
+    Race,           ///< `first` and `second` are not ordered.
+    Overwritten,    ///< `second` overwrote, through another view, what `first` wrote and was still needed.
+    CrossRead,      ///< `second` read, through another extern array, what `first` wrote.
+    Divergence,     ///< `first` waits at a barrier; `second` is at another one, or has no site and is done.
+    EarlyExit,      ///< `first` waits at a barrier; `second` has returned.
+    OutOfBounds,    ///< `first` lies outside a static object.
+    BeyondLaunch,   ///< `first` lies past the dynamic bytes; `extent` is what the kernel touches.
+    Uninitialized,  ///< `first` reads what nothing wrote, and the value reaches a result.
+    Misaligned,     ///< `first` breaks the alignment of its type.
+    Escape,         ///< `first` stores the address of its object in global memory.
+  };
+
+  Kind kind = Kind::Race;
+  Event first;
+  Event second;
+  ir::SiteId cause = 0;  ///< The branch that separated the threads, or the read that needed a lost value.
+  std::uint64_t extent = 0;
+  bool withinWarp = false;  ///< Race: every pair of threads lay in one warp. Divergence: no warp was split.
+  bool pending = false;     ///< Race: `first` is a copy that had not been waited for.
+  bool update = false;      ///< Race: two threads each read an element and then write it.
+  bool byData = false;      ///< Needs buffers whose elements differ.
+  Certainty certainty = Certainty::Certain;
+  Setting setting;
+};
+
+struct LaunchFact {
+  Setting setting;
+  bool sizeKnown = false;  ///< The dynamic bytes rest on no assumed value.
+};
+
+/// Code that could not be examined.
+struct Gap {
+  ir::SiteId site = 0;
+  std::string reason;
+};
+
+struct KernelFacts {
+  const ir::Kernel& kernel;
+  Architecture target;
+
+  std::vector<Hazard> hazards;
+  std::vector<LaunchFact> launches;
+  std::optional<std::uint64_t> optInBytes;  ///< The limit that host code asks for; the maximum if not known.
+  std::vector<Setting> settings;            ///< One for each block shape that was tried.
+
+  std::set<std::uint32_t> accessedObjects;  ///< By some instruction.
+  std::set<std::uint32_t> readObjects;
+  std::set<std::uint32_t> reachedObjects;                          ///< In some run.
+  std::set<std::pair<std::uint32_t, std::uint32_t>> liveTogether;  ///< The lower index comes first.
+  std::set<std::uint32_t> splitStatements;  ///< Entered by only a part of the block in some run.
+  bool usesShared = false;
+
+  std::vector<Gap> gaps;
+  std::vector<Gap> externalCalls;  ///< Taken to leave shared memory alone.
+  std::vector<ir::SiteId> unreached;
+  unsigned runs = 0;
+  bool cutShort = false;  ///< Some run used up its steps or came to a standstill.
+
+  [[nodiscard]] const ir::Program& program() const { return kernel.program; }
+  [[nodiscard]] const ir::Site& site(ir::SiteId id) const { return kernel.program.sites[id]; }
+};
+
+}  // namespace smemlint::facts

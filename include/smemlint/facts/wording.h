@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "smemlint/facts/facts.h"
+
+/// Facts in the user's names.
+namespace smemlint::facts {
+
+/// `thread 5`, or `thread (5, 1)` in a block of two dimensions.
+std::string threadName(const Setting& setting, const Event& event);
+/// `tile[2][3]`, `state.count`
+std::string elementName(const KernelFacts& kernel, const Event& event);
+/// The array, or the name through which the dynamic buffer was reached.
+const std::string& arrayName(const KernelFacts& kernel, const Event& event);
+/// `reads`, `writes`
+std::string_view verb(const Event& event);
+/// `line 8`, with the file's name if it is not that of `from`.
+std::string lineName(const Location& place, const Location& from);
+/// `256 threads`, `16x16 threads`
+std::string blockName(Dim3 block);
+/// `1536 bytes`, `48 KiB`
+std::string byteCount(std::uint64_t bytes);
+/// `blocks of 256 threads and n = 1000`; empty if nothing was assumed.
+std::string assumptions(const KernelFacts& kernel, const Setting& setting);
+
+}  // namespace smemlint::facts

@@ -1,0 +1,174 @@
+#include "campaign.h"
+
+#include <llvm/ADT/Sequence.h>
+#include <llvm/ADT/SetVector.h>
+
+#include "shapes.h"
+
+namespace smemlint::explore {
+namespace {
+
+constexpr std::size_t kMaxHostPrograms = 4;
+constexpr unsigned kMaxGoals = 24;
+constexpr unsigned kExtraSeeds = 2;
+
+/// Powers of two for which most kernels are written, and sizes that leave a block part empty. The ragged ones
+/// are multiples of 8, so that the divisions of vectorised code stay exact.
+std::vector<Scenario> profiles() {
+  return {{.size = 256},
+          {.size = 2048, .flags = false, .lastBlock = true, .wildData = true, .seed = 1},
+          {.size = 64, .seed = 2},
+          {.size = 1000, .ragged = true, .lastBlock = true, .seed = 3},
+          {.size = 24, .ragged = true, .lastBlock = true, .seed = 4}};
+}
+
+/// Whether host code merely passes on a shape that it was given, and so says nothing about it.
+bool isUnsettled(const Launch& launch, const Scenario& scenario) {
+  if ((launch.shapeTaint() & kGuess) != 0) return true;
+  Taint others = launch.dynamicBytes.value_or(Word{}).taint;
+  for (const Word& argument : launch.arguments) others |= argument.taint;
+  const auto isBare = [&](Word extent) {
+    return std::has_single_bit(extent.taint) && (extent.taint & others) == 0;
+  };
+  return (isBare(launch.block[0]) && launch.block[0].bits == scenario.size) ||
+         (isBare(launch.block[0]) && isBare(launch.block[1]));
+}
+
+}  // namespace
+
+void Campaign::run(HostCache& hosts, const ir::Launchers& launchers) {
+  addLaunches(hosts, launchers.outermost);
+  if (starts_.empty()) addLaunches(hosts, launchers.innermost);
+  runProfiles();
+  if (trials.all().empty()) {
+    starts_.clear();
+    add({});
+    runProfiles();
+  }
+  reachTheRest();
+  tryOtherShapes();
+}
+
+void Campaign::addLaunches(HostCache& hosts, llvm::ArrayRef<ir::Launchers::Lazy> programs) {
+  for (const auto& program : programs.take_front(kMaxHostPrograms)) {
+    for (const Plan* host : hosts.plans(program(), ir::Op::Launch, kernel_.id)) add({host});
+  }
+}
+
+void Campaign::add(Source source) {
+  Scenario scenario;
+  std::vector<Launch> launches = trials.launches(source, scenario);
+  if (launches.empty()) return;
+  const bool open = source.host == nullptr || isUnsettled(launches.front(), scenario);
+  if (open || (blockDim_ && launches.front().shapeTaint() != 0)) {
+    assumeShape(source);
+    scenario = {};
+    launches = trials.launches(source, scenario);
+  }
+  starts_.push_back({source, std::move(scenario), std::move(launches)});
+}
+
+void Campaign::assumeShape(Source& source) {
+  source.shapeAssumed = !blockDim_;
+  if (shapes_.empty() && !blockDim_)
+    shapes_ = assumeShapes(plan_, kernel_.launchBounds,
+                           [&](Dim3 shape) { return trials.fits({source.host, shape, true}); });
+  source.shape = blockDim_ ? *blockDim_ : shapes_.front();
+}
+
+void Campaign::runProfiles() {
+  for (Scenario profile : profiles()) {
+    for (const Start& start : starts_) {
+      profile.values = start.scenario.values;
+      for (profile.launch = 0; profile.launch < start.launches.size() && !trials.exhausted();
+           ++profile.launch)
+        trials.run(start.source, profile);
+    }
+  }
+}
+
+bool Campaign::isTarget(Pc pc) const {
+  return !plan_.objects[pc].empty() || plan_.code[pc].op == ir::Op::Barrier;
+}
+
+std::vector<Pc> Campaign::unreached() const {
+  std::vector<Pc> found;
+  for (Pc pc = 0; pc < plan_.code.size(); ++pc) {
+    const auto reaches = [&](const Trial& trial) { return trial.run.coverage[pc].threads != 0; };
+    if (isTarget(pc) && llvm::none_of(trials.all(), reaches)) found.push_back(pc);
+  }
+  return found;
+}
+
+/// The ways out of branches that hide unreached code, and those that would give a loop its second iteration.
+std::vector<Goal> Campaign::goals() const {
+  llvm::SetVector<Goal, std::vector<Goal>, std::set<Goal>> found;
+  for (const Pc target : unreached()) {
+    for (const Pc branch : plan_.controllers(target)) {
+      std::array<bool, 2> ways{};
+      for (const Trial& trial : trials.all()) {
+        for (const unsigned way : {0, 1}) ways.at(way) |= trial.run.coverage[branch].ways.at(way);
+      }
+      const bool decides = plan_.viable[branch + 1] == plan_.viable[plan_.structure.middle(branch) + 1];
+      if (ways[0] != ways[1] && decides) found.insert({branch, ways[0]});
+    }
+  }
+  for (Pc loop = 0; loop < plan_.code.size(); ++loop) {
+    if (plan_.code[loop].op != ir::Op::Loop) continue;
+    const auto body = llvm::seq(loop, plan_.structure.end(loop));
+    if (llvm::none_of(body, [&](Pc pc) {
+          return isTarget(pc) && (writes(plan_.code[pc]) || isSync(plan_.code[pc].op));
+        }))
+      continue;
+    const auto iterations = [&](const Trial& trial) {
+      return trial.run.coverage[loop].iterations + (trial.run.coverage[loop].threads != 0 ? 1 : 0);
+    };
+    const Coverage& best = std::ranges::max_element(trials.all(), {}, iterations)->run.coverage[loop];
+    if (best.iterations < 2 && best.stay.branch != ir::kNoPc) found.insert(best.stay);
+  }
+  return found.takeVector();
+}
+
+bool Campaign::pursue(Goal goal) {
+  const auto near = llvm::find_if(trials.all(), [&](const Trial& trial) {
+    const Coverage& branch = trial.run.coverage[goal.branch];
+    return branch.threads != 0 && (branch.taint & (kInputs | kBlockIndex)) != 0;
+  });
+  if (near == trials.all().end()) return false;
+  const auto [first, last] = near->run.coverage[goal.branch].ends;
+  const Trial& start = *near;
+  return trials.pursue(start, goal, first) != nullptr ||
+         (first != last && trials.pursue(start, goal, last) != nullptr);
+}
+
+void Campaign::reachTheRest() {
+  if (trials.all().empty()) return;
+  std::set<Goal> tried;
+  for (bool progress = true; progress && tried.size() < kMaxGoals && !trials.exhausted();) {
+    progress = llvm::any_of(goals(), [&](Goal goal) {
+      return tried.size() < kMaxGoals && tried.insert(goal).second && pursue(goal);
+    });
+  }
+  const Trial& first = trials.all().front();
+  Scenario scenario = first.scenario;
+  for (unsigned extra = 0; extra < kExtraSeeds && !trials.exhausted() && !unreached().empty(); ++extra) {
+    scenario.seed = profiles().size() + extra;
+    scenario.wildData = extra % 2 == 0;
+    trials.run(first.source, scenario);
+  }
+}
+
+void Campaign::tryOtherShapes() {
+  const std::size_t count = trials.all().size();
+  std::set<Run::Key> seen;
+  for (std::size_t i = 0; i < count && !shapes_.empty(); ++i) {
+    const Trial& trial = trials.all()[i];
+    const std::size_t before = seen.size();
+    for (const auto& [key, observation] : trial.run.observations) seen.insert(key);
+    if (!trial.source.shapeAssumed || seen.size() == before) continue;
+    for (const Dim3 shape : llvm::drop_begin(shapes_))
+      trials.run({trial.source.host, shape, true}, trial.scenario);
+  }
+}
+
+}  // namespace smemlint::explore

@@ -1,0 +1,147 @@
+#include "smemlint/explore/explore.h"
+
+#include "campaign.h"
+#include "judge.h"
+
+namespace smemlint::explore {
+namespace {
+
+using facts::Certainty;
+using Kind = facts::Hazard::Kind;
+using ir::Op;
+
+constexpr std::size_t kMaxConfirmedReads = 4;
+
+void describeCode(const Plan& plan, facts::KernelFacts& facts) {
+  for (const auto [pc, instr] : llvm::enumerate(plan.code)) {
+    facts.usesShared |= !plan.objects[pc].empty() || instr.op == Op::Barrier || instr.op == Op::NamedBarrier;
+    facts.accessedObjects.insert(plan.objects[pc].begin(), plan.objects[pc].end());
+    if (!writes(instr) || instr.op == Op::Atomic || plan.site(pc).isVolatile)
+      facts.readObjects.insert(plan.objects[pc].begin(), plan.objects[pc].end());
+    if (instr.op != Op::Opaque) continue;
+    auto& list = instr.as<ir::OpaqueKind>() == ir::OpaqueKind::External ? facts.externalCalls : facts.gaps;
+    list.push_back({instr.site, plan.program.strings[instr.index]});
+  }
+}
+
+/// A branch that separated threads splits its own statement, and with a jump all that it jumps out of.
+void markSplit(const Plan& plan, Pc branch, facts::KernelFacts& facts) {
+  std::uint32_t statement = plan.site(branch).statement;
+  facts.splitStatements.insert(statement);
+  if (plan.structure.join(branch) == plan.code.size()) return;
+  for (Pc pc = plan.structure.reach(branch); pc < plan.structure.join(branch); ++pc) {
+    if (plan.code[pc].site != 0) statement = plan.program.commonStatement(statement, plan.site(pc).statement);
+  }
+  facts.splitStatements.insert(statement);
+}
+
+void describeRuns(const Plan& plan, const Campaign& campaign, facts::KernelFacts& facts) {
+  for (const Trial& trial : campaign.trials.all()) {
+    ++facts.runs;
+    facts.cutShort |= trial.run.cutShort;
+    facts.reachedObjects.insert(trial.run.reachedObjects.begin(), trial.run.reachedObjects.end());
+    facts.liveTogether.insert(trial.run.liveTogether.begin(), trial.run.liveTogether.end());
+    if (llvm::none_of(facts.settings,
+                      [&](const facts::Setting& known) { return known.block == trial.launch.shape(); }))
+      facts.settings.push_back(settingOf(trial.source, trial.launch));
+  }
+  for (const Pc branch : plan.branches) {
+    if (llvm::any_of(campaign.trials.all(),
+                     [&](const Trial& trial) { return trial.run.coverage[branch].splitAt != 0; }))
+      markSplit(plan, branch, facts);
+  }
+  for (const Pc pc : campaign.unreached()) facts.unreached.push_back(plan.code[pc].site);
+}
+
+void describeLaunches(Campaign& campaign, HostCache& hosts, const ir::Launchers& launchers,
+                      facts::KernelFacts& facts) {
+  for (const Campaign::Start& start : campaign.starts()) {
+    for (const Launch& launch :
+         start.source.host != nullptr ? llvm::ArrayRef(start.launches) : llvm::ArrayRef<Launch>())
+      facts.launches.push_back(
+          {settingOf(start.source, launch), launch.dynamicBytes && launch.dynamicBytes->taint == 0});
+  }
+  const auto isLarge = [](const facts::LaunchFact& launch) {
+    return launch.setting.dynamicBytes.value_or(0) != 0;
+  };
+  if (llvm::none_of(facts.launches, isLarge)) return;
+  for (const auto& program :
+       llvm::concat<const ir::Launchers::Lazy>(launchers.outermost, launchers.innermost)) {
+    for (const Plan* host : hosts.plans(program(), Op::OptIn, facts.kernel.id)) {
+      Scenario scenario;
+      const std::vector<Launch> settings = campaign.trials.launches({host}, scenario);
+      const bool known = !settings.empty() && llvm::all_of(settings, [](const Launch& set) {
+        return set.dynamicBytes && set.dynamicBytes->taint == 0;
+      });
+      std::uint64_t bytes = known ? 0 : UINT64_MAX;
+      for (const Launch& set : settings)
+        bytes = std::max<std::uint64_t>(bytes, set.dynamicBytes.value_or(Word{}).bits);
+      facts.optInBytes = std::max(facts.optInBytes.value_or(0), bytes);
+    }
+    if (facts.optInBytes) break;
+  }
+}
+
+/// Code often loads more than it needs. A read counts if other garbage in its place changes what the kernel
+/// stores.
+void dropUnusedReads(const ir::Kernel& kernel, const ir::Slicer& slicer, Trials& trials,
+                     std::vector<Judgement>& judgements) {
+  constexpr double kLarge = 1e6;
+  std::optional<Plan> whole;
+  std::size_t replays = 0;
+  std::erase_if(judgements, [&](const Judgement& read) {
+    if (read.hazard.kind != Kind::Uninitialized) return false;
+    if (read.hazard.certainty == Certainty::Guessed || ++replays > kMaxConfirmedReads) return true;
+    if (!whole) whole.emplace(kernel.program, slicer.pointsTo(), slicer.kernel(ir::Detail::Results));
+    const auto results = [&](double garbage) {
+      return trials.replay(*read.trial, *whole, read.hazard.first.site, garbage);
+    };
+    return results(kLarge) == results(-kLarge);
+  });
+}
+
+bool needsValues(const Campaign& campaign) {
+  return llvm::any_of(campaign.trials.all(), [](const Trial& trial) {
+    return llvm::any_of(trial.run.observations, [](const auto& entry) { return entry.second.valuesUnknown; });
+  });
+}
+
+}  // namespace
+
+Explorer::Explorer(const Architecture& target) : target_(target), hosts_(std::make_unique<HostCache>()) {}
+Explorer::~Explorer() = default;
+
+facts::KernelFacts Explorer::explore(const ir::Kernel& kernel, const ir::Launchers& launchers,
+                                     std::optional<Dim3> blockDim) {
+  facts::KernelFacts facts{kernel, target_};
+  const ir::Slicer slicer(kernel.program);
+  std::optional<Plan> plan(std::in_place, kernel.program, slicer.pointsTo(),
+                           slicer.kernel(ir::Detail::Addresses));
+  describeCode(*plan, facts);
+  if (!facts.usesShared) return facts;
+
+  std::optional<Campaign> campaign(std::in_place, kernel, *plan, blockDim);
+  campaign->run(*hosts_, launchers);
+  // Stored values are costly, and matter only once two writes clash.
+  if (needsValues(*campaign)) {
+    campaign.reset();
+    plan.emplace(kernel.program, slicer.pointsTo(), slicer.kernel(ir::Detail::SharedValues));
+    campaign.emplace(kernel, *plan, blockDim).run(*hosts_, launchers);
+  }
+
+  std::vector<Judgement> judgements = judge(*plan, campaign->trials.all());
+  dropUnusedReads(kernel, slicer, campaign->trials, judgements);
+  for (Judgement& judgement : judgements) {
+    if (kernel.templateArguments != ir::Kernel::Arguments::Given) {
+      const bool values = kernel.templateArguments == ir::Kernel::Arguments::GuessedValues;
+      judgement.hazard.certainty =
+          std::min(judgement.hazard.certainty, values ? Certainty::Guessed : Certainty::Assumed);
+    }
+    facts.hazards.push_back(std::move(judgement.hazard));
+  }
+  describeRuns(*plan, *campaign, facts);
+  describeLaunches(*campaign, *hosts_, launchers, facts);
+  return facts;
+}
+
+}  // namespace smemlint::explore

@@ -1,0 +1,173 @@
+#include "races.h"
+
+namespace smemlint::explore {
+namespace {
+
+using Action = facts::Event::Action;
+
+bool sameWarp(Thread a, Thread b) { return a / kWarpSize == b / kWarpSize; }
+
+/// Spreads four bits over the four bytes that they stand for.
+std::uint32_t byteMask(std::uint8_t mask) { return ((mask * 0x204081U) & 0x01010101U) * 0xffU; }
+
+}  // namespace
+
+RaceDetector::RaceDetector(const Plan& plan, std::size_t threads, Run& run)
+    : clocks(threads),
+      plan_(plan),
+      threads_(threads),
+      run_(run),
+      cells_(plan.program.shared.size()),
+      latest_(plan.code.size()) {}
+
+void RaceDetector::barrier() {
+  ++epoch_;
+  records_.resize(1);
+  clocks.reset();
+}
+
+void RaceDetector::remember(Pc pc, Thread thread, std::uint32_t object, std::int64_t offset) {
+  if (latest_[pc].empty()) latest_[pc].resize(threads_);
+  latest_[pc][thread] = {epoch_, object, offset};
+}
+
+template <typename Visit>
+void RaceDetector::forEachWord(const Access& access, Visit visit) {
+  std::vector<Cell>& cells = cells_[access.object];
+  const std::int64_t end = access.offset + access.bytes;
+  if (static_cast<std::size_t>(end + 3) / 4 > cells.size()) cells.resize((end + 3) / 4);
+  const auto value = static_cast<std::uint64_t>(access.value.value_or(0));
+  for (std::int64_t from = access.offset; from < end; from = (from | 3) + 1) {
+    const std::int64_t count = std::min(end, (from | 3) + 1) - from;
+    Cell& cell = cells[from / 4];
+    if (cell.epoch != epoch_) {
+      cell.epoch = epoch_;
+      cell.reads = cell.writes = kNone;
+    }
+    const std::uint64_t part = value >> (8 * ((from - access.offset) & 7)) << (8 * (from & 3));
+    visit(cell, Piece{access, from / 4, static_cast<std::uint8_t>(((1U << count) - 1) << (from & 3)),
+                      static_cast<std::uint32_t>(part)});
+  }
+}
+
+void RaceDetector::access(const Access& access) {
+  forEachWord(access, [&](Cell& cell, const Piece& piece) {
+    check(cell, piece);
+    add(cell, piece, clocks.now());
+  });
+}
+
+void RaceDetector::startCopy(const Access& copy) {
+  forEachWord(copy, [&](Cell& cell, const Piece& piece) {
+    check(cell, piece);
+    cell.pendingCopy = copy.pc;
+    cell.pendingThread = copy.thread;
+  });
+}
+
+void RaceDetector::finishCopy(const Access& copy, Clocks::Time when) {
+  forEachWord(copy, [&](Cell& cell, const Piece& piece) {
+    if (cell.pendingCopy == copy.pc && cell.pendingThread == copy.thread) cell.pendingCopy = ir::kNoPc;
+    add(cell, piece, when);
+  });
+}
+
+void RaceDetector::check(const Cell& cell, const Piece& piece) {
+  const Access& access = piece.access;
+  // Several threads often copy the same bytes to the same place, and their sources are not kept.
+  if (cell.pendingCopy != ir::kNoPc && access.action != Action::Copy)
+    report(cell.pendingCopy, Action::Copy, cell.pendingThread, 0xf, piece).hazard.pending = true;
+  for (std::uint32_t i = cell.writes; i != kNone; i = records_[i].next) {
+    if (records_[i].action != access.action || access.action == Action::Write)
+      checkRecord(cell, records_[i], piece);
+  }
+  if (access.action == Action::Read) return;
+  for (std::uint32_t i = cell.reads; i != kNone; i = records_[i].next) checkRecord(cell, records_[i], piece);
+}
+
+void RaceDetector::checkRecord(const Cell& cell, const Record& record, const Piece& piece) {
+  if ((record.mask & piece.mask) == 0) return;
+  const Access& access = piece.access;
+  for (std::size_t i = 0; i < kWitnesses; ++i) {
+    const Thread other = record.threads[i];
+    if (record.times[i] == 0 || clocks.ordered(other, record.times[i], access.thread)) continue;
+    if (isHarmless(cell, record, other, piece)) continue;
+    Observation& race = report(record.pc, record.action, other, record.mask, piece);
+    const bool stores =
+        plan_.code[record.pc].op == ir::Op::Store && plan_.code[access.pc].op == ir::Op::Store;
+    race.valuesUnknown |= stores && !(record.hasValue && access.value);
+    race.hazard.update |= record.action == Action::Read && access.action == Action::Write &&
+                          tookPart(record, access.thread, piece);
+  }
+}
+
+/// Whether the thread's latest access at the record's instruction went to this word.
+bool RaceDetector::tookPart(const Record& record, Thread thread, const Piece& piece) const {
+  if (latest_[record.pc].empty()) return false;
+  const Latest& latest = latest_[record.pc][thread];
+  if (latest.epoch != epoch_ || latest.object != piece.access.object) return false;
+  const std::int64_t byte = piece.word * 4 + std::countr_zero(record.mask);
+  return record.everyThread ||
+         (latest.offset <= byte && byte < latest.offset + sizeOf(plan_.code[record.pc].type));
+}
+
+/// Writes of one and the same value are tolerated, and so is a read by a thread that has stored that value
+/// itself.
+bool RaceDetector::isHarmless(const Cell& cell, const Record& record, Thread other,
+                              const Piece& piece) const {
+  const Access& access = piece.access;
+  if (record.action == Action::Write && access.action == Action::Write)
+    return record.hasValue && access.value &&
+           ((record.value ^ piece.value) & byteMask(record.mask & piece.mask)) == 0;
+  // A collective reads what others put into its storage, whatever it wrote there itself.
+  if (plan_.site(access.pc).collective || plan_.site(record.pc).collective) return false;
+  if (record.action == Action::Write && access.action == Action::Read)
+    return tookPart(record, access.thread, piece);
+  if (record.action != Action::Read || !access.silent) return false;
+  for (std::uint32_t i = cell.writes; i != kNone; i = records_[i].next) {
+    if (records_[i].action == Action::Write && tookPart(records_[i], other, piece)) return true;
+  }
+  return false;
+}
+
+void RaceDetector::add(Cell& cell, const Piece& piece, Clocks::Time when) {
+  const Access& access = piece.access;
+  std::uint32_t& head = access.action == Action::Read ? cell.reads : cell.writes;
+  std::uint32_t index = head;
+  while (index != kNone && (records_[index].pc != access.pc || records_[index].mask != piece.mask))
+    index = records_[index].next;
+  if (index == kNone) {
+    records_.push_back({.next = head, .pc = access.pc, .mask = piece.mask, .action = access.action});
+    index = head = static_cast<std::uint32_t>(records_.size() - 1);
+  }
+  Record& record = records_[index];
+  if (access.value && record.value != piece.value) record.times = {};
+  record.value = piece.value;
+  record.hasValue = access.value.has_value();
+  record.everyThread = access.everyThread;
+
+  std::size_t slot = 2;
+  if (record.times[0] == 0 || record.threads[0] == access.thread)
+    slot = 0;
+  else if (sameWarp(record.threads[0], access.thread))
+    slot = record.times[0] < when ? 0 : 1;
+  record.threads[slot] = access.thread;
+  record.times[slot] = when;
+}
+
+Observation& RaceDetector::report(Pc pc, Action action, Thread thread, std::uint8_t mask,
+                                  const Piece& piece) {
+  const Access& access = piece.access;
+  const auto [race, added] = run_.observe(facts::Hazard::Kind::Race, pc, access.pc);
+  const bool withinWarp = sameWarp(thread, access.thread);
+  if (added || (race.hazard.withinWarp && !withinWarp)) {
+    const std::int64_t byte = piece.word * 4 + std::countr_zero(static_cast<unsigned>(mask & piece.mask));
+    race.hazard.first = {.action = action, .thread = thread, .object = access.object, .offset = byte};
+    race.hazard.second = {
+        .action = access.action, .thread = access.thread, .object = access.object, .offset = byte};
+    race.hazard.withinWarp = withinWarp;
+  }
+  return race;
+}
+
+}  // namespace smemlint::explore

@@ -1,0 +1,99 @@
+#include "smemlint/facts/wording.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Path.h>
+
+#include <numeric>
+
+namespace smemlint::facts {
+namespace {
+
+std::int64_t sizeOf(const ir::Layout& layout) {
+  return static_cast<std::int64_t>(
+      std::accumulate(layout.extents.begin(), layout.extents.end(), layout.elementSize, std::multiplies<>()));
+}
+
+/// `written` is the access as the user wrote it, which tells the members of a union apart.
+std::string path(const ir::Layout& layout, std::int64_t offset, llvm::StringRef written) {
+  std::string text;
+  for (std::size_t axis = 0; axis < layout.extents.size(); ++axis) {
+    const auto stride =
+        std::max<std::int64_t>(std::accumulate(layout.extents.begin() + axis + 1, layout.extents.end(),
+                                               layout.elementSize, std::multiplies<>()),
+                               1);
+    const std::int64_t index = llvm::divideFloorSigned(offset, stride);
+    text += fmt::format("[{}]", index);
+    offset -= index * stride;
+  }
+  const ir::Layout* chosen = nullptr;
+  for (const ir::Layout& member : layout.members) {
+    const std::int64_t within = offset - static_cast<std::int64_t>(member.offset);
+    if (within >= 0 && within < sizeOf(member) && (chosen == nullptr || written.contains("." + member.name)))
+      chosen = &member;
+  }
+  if (chosen == nullptr) return text;
+  return text + (chosen->name.empty() ? "" : "." + chosen->name) +
+         path(*chosen, offset - static_cast<std::int64_t>(chosen->offset), written);
+}
+
+}  // namespace
+
+std::string threadName(const Setting& setting, const Event& event) {
+  const Dim3 block = setting.block;
+  const std::uint32_t x = event.thread % block.x;
+  const std::uint32_t y = event.thread / block.x % block.y;
+  if (block.z > 1) return fmt::format("thread ({}, {}, {})", x, y, event.thread / block.x / block.y);
+  return block.y > 1 ? fmt::format("thread ({}, {})", x, y) : fmt::format("thread {}", x);
+}
+
+const std::string& arrayName(const KernelFacts& kernel, const Event& event) {
+  return event.view != kNoView ? kernel.program().views[event.view].name
+                               : kernel.program().shared[event.object].name;
+}
+
+std::string elementName(const KernelFacts& kernel, const Event& event) {
+  const ir::Program& program = kernel.program();
+  const ir::Layout& layout =
+      event.view != kNoView ? program.views[event.view].layout : program.shared[event.object].layout;
+  return arrayName(kernel, event) +
+         path(layout, event.offset - event.viewOffset, kernel.site(event.site).text);
+}
+
+std::string_view verb(const Event& event) {
+  switch (event.action) {
+    case Event::Action::Read: return "reads";
+    case Event::Action::Atomic: return "atomically updates";
+    case Event::Action::Copy: return "copies into";
+    default: return "writes";
+  }
+}
+
+std::string lineName(const Location& place, const Location& from) {
+  if (place.file == from.file) return fmt::format("line {}", place.line);
+  return fmt::format("{}:{}", llvm::sys::path::filename(place.file).str(), place.line);
+}
+
+std::string blockName(Dim3 block) {
+  if (block.z > 1) return fmt::format("{}x{}x{} threads", block.x, block.y, block.z);
+  return block.y > 1 ? fmt::format("{}x{} threads", block.x, block.y)
+                     : fmt::format("{} thread{}", block.x, block.x == 1 ? "" : "s");
+}
+
+std::string byteCount(std::uint64_t bytes) {
+  if (bytes != 0 && bytes % kKiB == 0) return fmt::format("{} KiB", bytes / kKiB);
+  return fmt::format("{} byte{}", bytes, bytes == 1 ? "" : "s");
+}
+
+std::string assumptions(const KernelFacts& kernel, const Setting& setting) {
+  std::vector<std::string> parts;
+  if (kernel.kernel.templateArguments != ir::Kernel::Arguments::Given)
+    parts.push_back("the instantiation " + kernel.kernel.name);
+  if (setting.blockAssumed) parts.push_back("blocks of " + blockName(setting.block));
+  llvm::append_range(parts, setting.values);
+  if (parts.size() < 2) return parts.empty() ? "" : parts.front();
+  return fmt::format("{} and {}", fmt::join(parts.begin(), parts.end() - 1, ", "), parts.back());
+}
+
+}  // namespace smemlint::facts
