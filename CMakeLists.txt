@@ -26,6 +26,19 @@ function(smemlint_layer name folder)
   target_link_libraries(smemlint_${name} PUBLIC smemlint_base ${LAYER_DEPENDS})
 endfunction()
 
+smemlint_layer(ir src/ir)
+smemlint_layer(frontend src/frontend DEPENDS smemlint_ir clang-cpp)
+target_precompile_headers(smemlint_frontend PRIVATE src/frontend/pch.h)
+set_source_files_properties(
+  src/frontend/parse/command_line.cpp
+  PROPERTIES COMPILE_DEFINITIONS
+  "SMEMLINT_CLANG_PREFIX=\"${CLANG_INSTALL_PREFIX}\";SMEMLINT_CLANG_MAJOR=\"${LLVM_VERSION_MAJOR}\"")
+
+smemlint_layer(facts src/facts DEPENDS smemlint_ir)
+smemlint_layer(explore src/explore DEPENDS smemlint_facts)
+smemlint_layer(rules rules DEPENDS smemlint_facts)
+smemlint_layer(analysis src/analysis DEPENDS smemlint_frontend smemlint_explore smemlint_rules)
+
 smemlint_layer(support src/support)
 smemlint_layer(driver src/driver DEPENDS smemlint_support)
 smemlint_layer(triage src/triage DEPENDS smemlint_support)
@@ -44,12 +57,10 @@ add_custom_command(
 target_sources(smemlint_report PRIVATE generated/rule_pages.inc)
 target_include_directories(smemlint_report PRIVATE ${PROJECT_BINARY_DIR}/generated)
 
-if(TARGET smemlint_analysis)
-  add_executable(smemlint src/main.cpp)
-  target_link_libraries(smemlint PRIVATE smemlint_cli smemlint_analysis)
-  set_target_properties(smemlint PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS smemlint)
-endif()
+add_executable(smemlint src/main.cpp)
+target_link_libraries(smemlint PRIVATE smemlint_cli smemlint_analysis)
+set_target_properties(smemlint PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS smemlint)
 install(FILES docs/smemlint.1 DESTINATION share/man/man1)
 install(FILES cmake/SmemlintConfig.cmake DESTINATION share/cmake/Smemlint)
 

@@ -35,11 +35,12 @@ struct KernelResult {
 };
 
 struct FileResult {
-  /// One list for all kernels; instantiations and callers repeat a finding. `kernel` is a KernelResult's name.
+  /// One list for all kernels; instantiations and callers repeat a finding. `kernel` is a KernelResult's
+  /// name.
   std::vector<Finding> findings;
   std::vector<KernelResult> kernels;
-  std::vector<Remark> compileErrors;  ///< Outside system headers.
-  std::vector<Remark> missingHeaders;  ///< At the #include; the message is the name as written.
+  std::vector<Remark> compileErrors;       ///< Outside system headers.
+  std::vector<Remark> missingHeaders;      ///< At the #include; the message is the name as written.
   std::vector<std::string> includedFiles;  ///< Absolute; without system headers.
   std::string failure;                     ///< Why the file could not be parsed at all.
   std::string ir;                          ///< Filled on request.

@@ -1,0 +1,35 @@
+#include "common.h"
+
+namespace smemlint::rules {
+namespace {
+
+/// From Volta on, a barrier counts threads rather than warps and does not wait for those that have exited.
+constexpr unsigned kFirstSafeArchitecture = 70;
+
+void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
+  for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::EarlyExit)) {
+    const Location& barrier = kernel.site(hazard->first.site).where;
+    const Location& exit = kernel.site(hazard->second.site).where;
+    const std::string absentee = threadName(hazard->setting, hazard->second);
+    Finding& finding = findings.emplace_back(findingFor(
+        kBarrierAfterExit, kernel, *hazard, barrier,
+        fmt::format("{} waits at this barrier after {} has returned at {}",
+                    threadName(hazard->setting, hazard->first), absentee, facts::lineName(exit, barrier))));
+    if (kernel.target.number >= kFirstSafeArchitecture) finding.severity = Severity::Note;
+    finding.help = "keep every thread to the last barrier, and guard its accesses instead of returning";
+    addRelated(finding, exit, absentee + " returns here");
+    addCalls(finding, kernel, hazard->first.site);
+    addLaunch(finding, hazard->setting);
+  }
+}
+
+}  // namespace
+
+const Rule kBarrierAfterExit{
+    .id = "barrier-after-exit",
+    .summary = "some threads return from the kernel before a barrier",
+    .severity = Severity::Warning,
+    .check = check,
+};
+
+}  // namespace smemlint::rules

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include "smemlint/facts/wording.h"
+#include "smemlint/rules/rule.h"
+
+namespace smemlint::rules {
+
+using facts::Event;
+using facts::Hazard;
+using facts::KernelFacts;
+
+extern const Rule kAsyncCopyRace;
+extern const Rule kBarrierAfterExit;
+extern const Rule kDivergentBarrier;
+extern const Rule kDuplicateShared;
+extern const Rule kExternSharedAlias;
+extern const Rule kLaunchSharedSize;
+extern const Rule kMisalignedShared;
+extern const Rule kSharedEscape;
+extern const Rule kSharedLimit;
+extern const Rule kSharedOutOfBounds;
+extern const Rule kSharedRace;
+extern const Rule kUninitializedShared;
+extern const Rule kWarpRace;
+
+/// The hazards of one kind, the most certain first.
+std::vector<const Hazard*> hazardsOf(const KernelFacts& kernel, Hazard::Kind kind);
+
+/// A finding as severe as the hazard is certain, whose message ends in what was assumed.
+Finding findingFor(const Rule& rule, const KernelFacts& kernel, const Hazard& hazard, Location where,
+                   std::string message);
+
+void addRelated(Finding& finding, Location where, std::string message);
+/// Adds the calls that lead to a site.
+void addCalls(Finding& finding, const KernelFacts& kernel, ir::SiteId site);
+void addLaunch(Finding& finding, const facts::Setting& setting);
+
+/// `thread 3 reads tile[4]`
+std::string describe(const KernelFacts& kernel, const Hazard& hazard, const Event& event);
+
+/// A finding at the first event of a hazard that has only one, with its calls and its launch.
+Finding findingAtAccess(const Rule& rule, const KernelFacts& kernel, const Hazard& hazard,
+                        std::string message, std::string help);
+
+}  // namespace smemlint::rules

@@ -1,0 +1,85 @@
+#include <set>
+
+#include "common.h"
+
+namespace smemlint::rules {
+namespace {
+
+std::string message(const KernelFacts& kernel, const Hazard& hazard) {
+  const std::string earlier = elementName(kernel, hazard.first);
+  const std::string line =
+      facts::lineName(kernel.site(hazard.first.site).where, kernel.site(hazard.second.site).where);
+  const char* fate = hazard.kind == Hazard::Kind::CrossRead ? ""
+                     : hazard.cause != 0                    ? " and still needed"
+                                                            : " and not yet read";
+  return fmt::format("{}, the same bytes as {}, written at {}{}", describe(kernel, hazard, hazard.second),
+                     earlier, line, fate);
+}
+
+std::string advise(const KernelFacts& kernel, const Hazard& hazard) {
+  const std::string& first = arrayName(kernel, hazard.first);
+  const std::string& second = arrayName(kernel, hazard.second);
+  if (hazard.first.viewOffset == hazard.second.viewOffset) {
+    return fmt::format(
+        "every extern __shared__ array starts at the same address; declare one buffer and carve '{}' and "
+        "'{}' "
+        "from it, the more strictly aligned first",
+        first, second);
+  }
+  const bool ascending = hazard.first.viewOffset < hazard.second.viewOffset;
+  return fmt::format(
+      "'{}' starts {} into '{}', which is longer; move it past the end, and mind bytes against elements",
+      ascending ? second : first,
+      facts::byteCount(std::abs(hazard.second.viewOffset - hazard.first.viewOffset)),
+      ascending ? first : second);
+}
+
+Finding describeAlias(const KernelFacts& kernel, const Hazard& hazard) {
+  Finding finding = findingFor(kExternSharedAlias, kernel, hazard, kernel.site(hazard.second.site).where,
+                               message(kernel, hazard));
+  // Reading through another name may be a deliberate pun.
+  if (hazard.kind == Hazard::Kind::CrossRead)
+    finding.severity = std::min(finding.severity, Severity::Warning);
+  finding.help = advise(kernel, hazard);
+  finding.flow = {{kernel.site(hazard.first.site).where, describe(kernel, hazard, hazard.first)},
+                  {finding.where, describe(kernel, hazard, hazard.second)}};
+  finding.related = {finding.flow.front()};
+  if (hazard.cause != 0) {
+    finding.flow.push_back(
+        {kernel.site(hazard.cause).where, elementName(kernel, hazard.first) + " is read back"});
+    addRelated(finding, finding.flow.back().where, finding.flow.back().message);
+  }
+  for (const Event* event : {&hazard.first, &hazard.second}) {
+    addRelated(finding, kernel.program().views[event->view].where,
+               fmt::format("'{}' starts at byte {} of the dynamic buffer", arrayName(kernel, *event),
+                           event->viewOffset));
+    addCalls(finding, kernel, event->site);
+  }
+  return finding;
+}
+
+void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
+  std::vector<const Hazard*> hazards = hazardsOf(kernel, Hazard::Kind::Overwritten);
+  llvm::append_range(hazards, hazardsOf(kernel, Hazard::Kind::CrossRead));
+  std::ranges::stable_partition(
+      hazards, [](const Hazard* hazard) { return hazard->certainty != facts::Certainty::Guessed; });
+  // One finding for each name that is laid over another.
+  std::set<Location> blamed;
+  for (const Hazard* hazard : hazards) {
+    if (hazard->first.view == facts::kNoView || hazard->second.view == facts::kNoView) continue;
+    const bool firstIsNew = blamed.insert(kernel.program().views[hazard->first.view].where).second;
+    const bool secondIsNew = blamed.insert(kernel.program().views[hazard->second.view].where).second;
+    if (firstIsNew || secondIsNew) findings.push_back(describeAlias(kernel, *hazard));
+  }
+}
+
+}  // namespace
+
+const Rule kExternSharedAlias{
+    .id = "extern-shared-alias",
+    .summary = "two names for the dynamic buffer are used as if they were separate arrays",
+    .severity = Severity::Error,
+    .check = check,
+};
+
+}  // namespace smemlint::rules

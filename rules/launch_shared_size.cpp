@@ -1,0 +1,69 @@
+#include <set>
+
+#include "common.h"
+
+namespace smemlint::rules {
+namespace {
+
+/// `512 bytes (4 * blockDim.x)`
+std::string inUserTerms(std::uint64_t bytes, Dim3 block) {
+  const std::string threads = block.z > 1   ? "blockDim.x * blockDim.y * blockDim.z"
+                              : block.y > 1 ? "blockDim.x * blockDim.y"
+                                            : "blockDim.x";
+  const std::uint64_t each = bytes / block.volume();
+  const std::uint64_t rest = bytes % block.volume();
+  const bool telling = each != 0 && block.volume() > 1 && rest <= block.volume() / 2;
+  if (!telling) return fmt::format("{} bytes", bytes);
+  return fmt::format("{} bytes ({}{}{})", bytes, each == 1 ? "" : fmt::format("{} * ", each), threads,
+                     rest == 0 ? "" : fmt::format(" + {}", rest));
+}
+
+void advise(Finding& finding, const KernelFacts& kernel, const Hazard& hazard) {
+  const facts::Setting& setting = hazard.setting;
+  const ir::View* view =
+      hazard.first.view != facts::kNoView ? &kernel.program().views[hazard.first.view] : nullptr;
+  if (!setting.size.valid()) {
+    finding.help =
+        fmt::format("pass the size in bytes as the launch's third argument: at least {}", hazard.extent);
+  } else if (view != nullptr && hazard.extent == *setting.dynamicBytes * view->layout.elementSize &&
+             !setting.sizeText.empty()) {
+    const bool simple = setting.sizeText.find_first_of("+-?<>|&^") == std::string::npos;
+    const std::string size = fmt::format(
+        "{} * sizeof({})", simple ? setting.sizeText : "(" + setting.sizeText + ")", view->elementType);
+    finding.help = "the size counts bytes, not elements; pass " + size;
+    finding.fixes.push_back({.description = "count bytes", .edits = {{setting.size, size}}});
+  } else {
+    finding.help =
+        fmt::format("raise the size to cover every part of the buffer; '{}' needs {} more",
+                    arrayName(kernel, hazard.first), facts::byteCount(hazard.extent - *setting.dynamicBytes));
+  }
+}
+
+void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
+  std::set<Location> launches;
+  for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::BeyondLaunch)) {
+    const facts::Setting& setting = hazard->setting;
+    if (!launches.insert(setting.launch).second) continue;
+    const std::string given =
+        *setting.dynamicBytes == 0 ? "none" : inUserTerms(*setting.dynamicBytes, setting.block);
+    Finding& finding = findings.emplace_back(
+        findingFor(kLaunchSharedSize, kernel, *hazard, setting.launch,
+                   fmt::format("'{}' touches {} of dynamic shared memory, but the launch gives {}",
+                               kernel.kernel.name, inUserTerms(hazard->extent, setting.block), given)));
+    addRelated(finding, kernel.site(hazard->first.site).where,
+               describe(kernel, *hazard, hazard->first) + ", past the end");
+    addCalls(finding, kernel, hazard->first.site);
+    advise(finding, kernel, *hazard);
+  }
+}
+
+}  // namespace
+
+const Rule kLaunchSharedSize{
+    .id = "launch-shared-size",
+    .summary = "a launch gives fewer dynamic bytes than the kernel touches",
+    .severity = Severity::Error,
+    .check = check,
+};
+
+}  // namespace smemlint::rules

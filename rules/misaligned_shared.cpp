@@ -1,0 +1,40 @@
+#include <set>
+
+#include "common.h"
+
+namespace smemlint::rules {
+namespace {
+
+void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
+  std::set<std::pair<std::uint32_t, std::uint32_t>> reported;
+  for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::Misaligned)) {
+    const Event& access = hazard->first;
+    if (!reported.insert({access.object, access.view}).second) continue;
+    const std::uint32_t align = kernel.site(access.site).align;
+    const bool carved = access.viewOffset % align != 0;
+    Finding& finding = findings.emplace_back(findingAtAccess(
+        kMisalignedShared, kernel, *hazard,
+        fmt::format("{} at byte {} with a type that must be aligned to {} bytes",
+                    describe(kernel, *hazard, access), access.offset, align),
+        carved ? fmt::format("carve the most strictly aligned part first, or round the offset of '{}' up to "
+                             "a multiple of {}",
+                             arrayName(kernel, access), align)
+               : fmt::format("make every row and index a multiple of {} bytes, or access single elements",
+                             align)));
+    if (carved) {
+      addRelated(finding, kernel.program().views[access.view].where,
+                 fmt::format("'{}' starts at byte {}", arrayName(kernel, access), access.viewOffset));
+    }
+  }
+}
+
+}  // namespace
+
+const Rule kMisalignedShared{
+    .id = "misaligned-shared",
+    .summary = "a shared access breaks the alignment of its type",
+    .severity = Severity::Error,
+    .check = check,
+};
+
+}  // namespace smemlint::rules

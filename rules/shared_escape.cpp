@@ -1,0 +1,26 @@
+#include "common.h"
+
+namespace smemlint::rules {
+namespace {
+
+void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
+  for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::Escape)) {
+    findings.push_back(findingAtAccess(
+        kSharedEscape, kernel, *hazard,
+        fmt::format("{} stores the address of {} in global memory, where it means nothing to another block "
+                    "or the host",
+                    threadName(hazard->setting, hazard->first), elementName(kernel, hazard->first)),
+        "store the value or an index instead, or copy the data to global memory and point there"));
+  }
+}
+
+}  // namespace
+
+const Rule kSharedEscape{
+    .id = "shared-escape",
+    .summary = "the address of shared memory is stored in global memory",
+    .severity = Severity::Warning,
+    .check = check,
+};
+
+}  // namespace smemlint::rules

@@ -1,0 +1,81 @@
+#include "common.h"
+#include "smemlint/facts/static_layout.h"
+
+namespace smemlint::rules {
+namespace {
+
+using facts::byteCount;
+
+Finding& report(const KernelFacts& kernel, const facts::StaticLayout& layout, Location where,
+                std::string message, std::vector<Finding>& findings) {
+  const bool guessed = kernel.kernel.templateArguments != ir::Kernel::Arguments::Given;
+  Finding& finding = findings.emplace_back(Finding{.rule = std::string(kSharedLimit.id),
+                                                   .severity = guessed ? Severity::Note : Severity::Error,
+                                                   .where = std::move(where),
+                                                   .message = std::move(message),
+                                                   .kernel = kernel.kernel.name});
+  for (const facts::Placement& placement : layout.placements) {
+    const ir::SharedObject& object = kernel.program().shared[placement.object];
+    if (!object.library)
+      addRelated(finding, object.where, fmt::format("'{}' takes {}", object.name, byteCount(object.size)));
+  }
+  return finding;
+}
+
+void checkLaunch(const KernelFacts& kernel, const facts::StaticLayout& layout, const facts::Setting& launch,
+                 std::vector<Finding>& findings) {
+  const std::uint64_t dynamic = *launch.dynamicBytes;
+  const std::uint64_t total = layout.bytes + dynamic;
+  const std::string needs =
+      layout.bytes == 0
+          ? fmt::format("'{}' is launched with {} of shared memory", kernel.kernel.name, byteCount(total))
+          : fmt::format("'{}' is launched with {} of shared memory ({} static, {} dynamic)",
+                        kernel.kernel.name, byteCount(total), byteCount(layout.bytes), byteCount(dynamic));
+  const std::string optIn =
+      fmt::format("cudaFuncSetAttribute({}, cudaFuncAttributeMaxDynamicSharedMemorySize, {})",
+                  kernel.kernel.name, launch.sizeText.empty() ? std::to_string(dynamic) : launch.sizeText);
+  if (total > kernel.target.perBlock) {
+    report(kernel, layout, launch.launch,
+           fmt::format("{}, but sm_{} allows a block {}", needs, kernel.target.number,
+                       byteCount(kernel.target.perBlock)),
+           findings)
+        .help = fmt::format("shed {}, with smaller tiles or fewer threads",
+                            byteCount(total - kernel.target.perBlock));
+  } else if (kernel.optInBytes && dynamic > *kernel.optInBytes) {
+    report(kernel, layout, launch.launch,
+           fmt::format("{}, but opts in to only {} dynamic", needs, byteCount(*kernel.optInBytes)), findings)
+        .help = "ask for what the launch uses: " + optIn;
+  } else if (!kernel.optInBytes && total > kDefaultSharedLimit && dynamic != 0) {
+    report(kernel, layout, launch.launch, fmt::format("{}, but more than 48 KiB needs an opt-in", needs),
+           findings)
+        .help = "before the launch, call " + optIn;
+  }
+}
+
+void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
+  const facts::StaticLayout layout = layOutStatic(kernel);
+  if (layout.bytes > kernel.target.staticLimit) {
+    report(kernel, layout, kernel.kernel.where,
+           fmt::format("'{}' declares {} of static shared memory, but the limit is {}", kernel.kernel.name,
+                       byteCount(layout.bytes), byteCount(kernel.target.staticLimit)),
+           findings)
+        .help = fmt::format(
+        "shed {}, or move the arrays to dynamic shared memory and opt in with cudaFuncSetAttribute",
+        byteCount(layout.bytes - kernel.target.staticLimit));
+    return;
+  }
+  for (const facts::LaunchFact& launch : kernel.launches) {
+    if (launch.sizeKnown) checkLaunch(kernel, layout, launch.setting, findings);
+  }
+}
+
+}  // namespace
+
+const Rule kSharedLimit{
+    .id = "shared-limit",
+    .summary = "a kernel needs more shared memory than a block may have",
+    .severity = Severity::Error,
+    .check = check,
+};
+
+}  // namespace smemlint::rules

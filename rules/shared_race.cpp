@@ -1,0 +1,40 @@
+#include "races.h"
+
+namespace smemlint::rules {
+namespace {
+
+std::string advise(Finding& finding, const KernelFacts& kernel, const RaceCause& cause) {
+  const Hazard& race = *cause.races.front();
+  const std::string& array = arrayName(kernel, race.second);
+  if (race.update)
+    return fmt::format(
+        "update '{}' with an atomic operation such as atomicAdd, or give each thread its own element", array);
+  if (cause.gap) return "add __syncthreads() " + offerInsertion(finding, kernel, cause, "__syncthreads()");
+  if (kernel.site(race.second.site).collective)
+    return "add __syncthreads() between the uses, or give each its own storage";
+  if (race.first.site == race.second.site)
+    return fmt::format(
+        "let one thread write each element of '{}', or separate the rounds with __syncthreads()", array);
+  if (withinOneStatement(kernel, race))
+    return "read into a local variable, then __syncthreads() where the whole block arrives, then write";
+  return "add __syncthreads() between the two accesses, at a point that the whole block reaches";
+}
+
+void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
+  for (const RaceCause& cause : raceCauses(kernel, RaceCause::Kind::Block)) {
+    Finding& finding =
+        findings.emplace_back(raceFinding(kSharedRace, kernel, cause, "with no barrier between"));
+    finding.help = advise(finding, kernel, cause);
+  }
+}
+
+}  // namespace
+
+const Rule kSharedRace{
+    .id = "shared-race",
+    .summary = "two threads touch the same shared byte with no barrier between",
+    .severity = Severity::Error,
+    .check = check,
+};
+
+}  // namespace smemlint::rules

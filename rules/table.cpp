@@ -1,0 +1,20 @@
+#include <array>
+
+#include "common.h"
+
+namespace smemlint::rules {
+
+std::span<const Rule* const> allRules() {
+  static constexpr std::array kRules{
+      &kExternSharedAlias, &kSharedRace,       &kDivergentBarrier, &kDuplicateShared,   &kWarpRace,
+      &kAsyncCopyRace,     &kLaunchSharedSize, &kSharedLimit,      &kSharedOutOfBounds, &kUninitializedShared,
+      &kMisalignedShared,  &kSharedEscape,     &kBarrierAfterExit};
+  return kRules;
+}
+
+const Rule* findRule(std::string_view id) {
+  const auto found = std::ranges::find(allRules(), id, &Rule::id);
+  return found != allRules().end() ? *found : nullptr;
+}
+
+}  // namespace smemlint::rules
