@@ -50,6 +50,10 @@ Value Lowering::value(const Expr& wrapped) {
   if (const auto* invocation = dyn_cast<CallExpr>(&expression)) return call(*invocation);
   if (const auto* operation = dyn_cast<AtomicExpr>(&expression)) return atomic(*operation);
   if (const auto* allocation = dyn_cast<CXXNewExpr>(&expression)) return allocate(*allocation);
+  if (const auto* member = dyn_cast<MemberExpr>(&expression)) {
+    if (const auto* enumerator = dyn_cast<EnumConstantDecl>(member->getMemberDecl()))
+      return constantValue(APValue(enumerator->getInitVal()), expression.getType());
+  }
   if (isa<CXXThisExpr>(expression) && active_->self != ir::kNoValue) return active_->self;
 
   const bool isVoid = expression.getType()->isVoidType();

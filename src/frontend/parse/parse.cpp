@@ -1,10 +1,12 @@
 #include "parse.h"
 
+#include <clang/AST/Attr.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/Sema.h>
 #include <clang/Sema/SemaConsumer.h>
 
 #include <set>
@@ -88,6 +90,14 @@ class Consumer : public SemaConsumer {
 
   bool HandleTopLevelDecl(DeclGroupRef /*group*/) override { return !session_.needsRelaxedShared; }
 
+  /// The host side of a library is never lowered, and a library's own kernels are not checked. Clang does not
+  /// ask about constexpr functions or those with a deduced type.
+  bool shouldSkipFunctionBody(Decl* declaration) override {
+    const FunctionDecl* function = declaration->getAsFunction();
+    return function != nullptr && !function->hasAttr<CUDADeviceAttr>() &&
+           sema_->getSourceManager().isInSystemHeader(function->getLocation());
+  }
+
   void HandleTranslationUnit(ASTContext& context) override {
     if (session_.needsRelaxedShared) return;
     SourceMap sources(context);
@@ -135,6 +145,7 @@ void run(Session& session, const Options& options, const std::vector<std::string
   std::shared_ptr<CompilerInvocation> invocation = createInvocation(argv, invocationOptions);
   if (!invocation || !session.report.failure.empty()) return;
 
+  invocation->getFrontendOpts().SkipFunctionBodies = true;
   CompilerInstance compiler(std::move(invocation));
   compiler.createVirtualFileSystem(files, &collector);
   compiler.createDiagnostics(&collector, false);
