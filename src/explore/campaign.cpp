@@ -34,6 +34,16 @@ bool isUnsettled(const Launch& launch, const Scenario& scenario) {
          (isBare(launch.block[0]) && isBare(launch.block[1]));
 }
 
+std::optional<Dim3> constantShape(const Plan& host) {
+  Launch launch;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const ir::ValueInfo& extent = host.values[goalOf(host).args[ir::kBlock + axis]];
+    if (!extent.constant) return std::nullopt;
+    launch.block.at(axis).bits = extent.bits;
+  }
+  return launch.shape();
+}
+
 }  // namespace
 
 void Campaign::run(HostCache& hosts, const ir::Launchers& launchers) {
@@ -42,7 +52,7 @@ void Campaign::run(HostCache& hosts, const ir::Launchers& launchers) {
   runProfiles();
   if (trials.all().empty()) {
     starts_.clear();
-    add({});
+    add({.shape = constantShape_});
     runProfiles();
   }
   reachTheRest();
@@ -51,7 +61,10 @@ void Campaign::run(HostCache& hosts, const ir::Launchers& launchers) {
 
 void Campaign::addLaunches(HostCache& hosts, llvm::ArrayRef<ir::Launchers::Lazy> programs) {
   for (const auto& program : programs.take_front(kMaxHostPrograms)) {
-    for (const Plan* host : hosts.plans(program(), ir::Op::Launch, kernel_.id)) add({host});
+    for (const Plan* host : hosts.plans(program(), ir::Op::Launch, kernel_.id)) {
+      add({host});
+      if (!constantShape_) constantShape_ = constantShape(*host);
+    }
   }
 }
 
@@ -59,7 +72,7 @@ void Campaign::add(Source source) {
   Scenario scenario;
   std::vector<Launch> launches = trials.launches(source, scenario);
   if (launches.empty()) return;
-  const bool open = source.host == nullptr || isUnsettled(launches.front(), scenario);
+  const bool open = source.host == nullptr ? !source.shape : isUnsettled(launches.front(), scenario);
   if (open || (blockDim_ && launches.front().shapeTaint() != 0)) {
     assumeShape(source);
     scenario = {};
@@ -80,9 +93,14 @@ void Campaign::runProfiles() {
   for (Scenario profile : profiles()) {
     for (const Start& start : starts_) {
       profile.values = start.scenario.values;
-      for (profile.launch = 0; profile.launch < start.launches.size() && !trials.exhausted();
-           ++profile.launch)
-        trials.run(start.source, profile);
+      for (profile.launch = 0; profile.launch < start.launches.size(); ++profile.launch) {
+        // Whatever it costs, a finding that rests on assumed values has to face other ordinary ones.
+        const bool mustRefute = !profile.ragged && llvm::any_of(trials.all(), [&](const Trial& trial) {
+          return trial.source.host == start.source.host && !trial.run.observations.empty() &&
+                 (trial.run.used & kInputs) != 0;
+        });
+        if (mustRefute || !trials.exhausted()) trials.run(start.source, profile);
+      }
     }
   }
 }

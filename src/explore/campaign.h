@@ -9,8 +9,8 @@ namespace smemlint::explore {
 /// whatever reaches the rest of its code, then the other block shapes that a finding has to survive.
 class Campaign {
  public:
-  Campaign(const ir::Kernel& kernel, const Plan& plan, std::optional<Dim3> blockDim)
-      : trials(kernel, plan), kernel_(kernel), plan_(plan), blockDim_(blockDim) {}
+  Campaign(const ir::Kernel& kernel, const Plan& plan, std::optional<Dim3> blockDim, unsigned thrift)
+      : trials(kernel, plan, thrift), kernel_(kernel), plan_(plan), blockDim_(blockDim) {}
 
   void run(HostCache& hosts, const ir::Launchers& launchers);
 
@@ -42,6 +42,7 @@ class Campaign {
   std::optional<Dim3> blockDim_;
   std::vector<Start> starts_;
   std::vector<Dim3> shapes_;
+  std::optional<Dim3> constantShape_;  ///< Of a launch that may turn out to be out of reach.
 };
 
 }  // namespace smemlint::explore

@@ -11,14 +11,23 @@ using Kind = facts::Hazard::Kind;
 using ir::Op;
 
 constexpr std::size_t kMaxConfirmedReads = 4;
+constexpr unsigned kThoroughInstantiations = 4;
+constexpr unsigned kThrift = 16;
+
+bool isLibraryGap(const Plan& plan, Pc pc) {
+  return plan.code[pc].op == Op::Opaque && plan.site(pc).library &&
+         plan.code[pc].as<ir::OpaqueKind>() != ir::OpaqueKind::External;
+}
 
 void describeCode(const Plan& plan, facts::KernelFacts& facts) {
   for (const auto [pc, instr] : llvm::enumerate(plan.code)) {
-    facts.usesShared |= !plan.objects[pc].empty() || instr.op == Op::Barrier || instr.op == Op::NamedBarrier;
+    facts.usesShared |= !plan.objects[pc].empty() || isLibraryGap(plan, pc) || instr.op == Op::Barrier ||
+                        instr.op == Op::NamedBarrier;
     facts.accessedObjects.insert(plan.objects[pc].begin(), plan.objects[pc].end());
     if (!writes(instr) || instr.op == Op::Atomic || plan.site(pc).isVolatile)
       facts.readObjects.insert(plan.objects[pc].begin(), plan.objects[pc].end());
-    if (instr.op != Op::Opaque) continue;
+    // Libraries choose among paths at run time, so their gaps count only once a run gets there.
+    if (instr.op != Op::Opaque || isLibraryGap(plan, pc)) continue;
     auto& list = instr.as<ir::OpaqueKind>() == ir::OpaqueKind::External ? facts.externalCalls : facts.gaps;
     list.push_back({instr.site, plan.program.strings[instr.index]});
   }
@@ -44,6 +53,11 @@ void describeRuns(const Plan& plan, const Campaign& campaign, facts::KernelFacts
     if (llvm::none_of(facts.settings,
                       [&](const facts::Setting& known) { return known.block == trial.launch.shape(); }))
       facts.settings.push_back(settingOf(trial.source, trial.launch));
+  }
+  for (Pc pc = 0; pc < plan.code.size(); ++pc) {
+    const auto reaches = [&](const Trial& trial) { return trial.run.coverage[pc].threads != 0; };
+    if (isLibraryGap(plan, pc) && llvm::any_of(campaign.trials.all(), reaches))
+      facts.gaps.push_back({plan.code[pc].site, plan.program.strings[plan.code[pc].index]});
   }
   for (const Pc branch : plan.branches) {
     if (llvm::any_of(campaign.trials.all(),
@@ -120,13 +134,15 @@ facts::KernelFacts Explorer::explore(const ir::Kernel& kernel, const ir::Launche
   describeCode(*plan, facts);
   if (!facts.usesShared) return facts;
 
-  std::optional<Campaign> campaign(std::in_place, kernel, *plan, blockDim);
+  // The instantiations of one template mostly share their bugs, so the later ones get fewer scenarios.
+  const unsigned thrift = ++instantiations_[kernel.where] <= kThoroughInstantiations ? 1 : kThrift;
+  std::optional<Campaign> campaign(std::in_place, kernel, *plan, blockDim, thrift);
   campaign->run(*hosts_, launchers);
   // Stored values are costly, and matter only once two writes clash.
   if (needsValues(*campaign)) {
     campaign.reset();
     plan.emplace(kernel.program, slicer.pointsTo(), slicer.kernel(ir::Detail::SharedValues));
-    campaign.emplace(kernel, *plan, blockDim).run(*hosts_, launchers);
+    campaign.emplace(kernel, *plan, blockDim, thrift).run(*hosts_, launchers);
   }
 
   std::vector<Judgement> judgements = judge(*plan, campaign->trials.all());

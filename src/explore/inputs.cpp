@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "smemlint/ir/address.h"
+#include "smemlint/ir/architecture.h"
 #include "smemlint/ir/evaluate.h"
 
 namespace smemlint::explore {
@@ -14,6 +15,11 @@ using ir::Type;
 constexpr std::size_t kMaxInputs = 256;
 
 std::int64_t unknownPointer(std::uint64_t key) { return addressOf(ir::Space::Unknown, mix(key) >> 41); }
+
+/// Portable host code looks the warp size up at run time.
+bool namesWarpSize(llvm::StringRef name) {
+  return name.ends_with_insensitive("warp_size") || name.ends_with_insensitive("warpSize");
+}
 
 std::int64_t ordinary(const Scenario& scenario, std::uint64_t key, Type type) {
   if (type == Type::Ptr) return unknownPointer(key);
@@ -36,6 +42,7 @@ Inputs::Input& Inputs::find(std::uint64_t key, Type type, llvm::StringRef name, 
 
 Word Inputs::get(const Scenario& scenario, std::uint64_t key, Type type, llvm::StringRef name,
                  std::optional<std::int64_t> usual) {
+  if (namesWarpSize(name)) return {ir::convert(type, Type::U32, kWarpSize)};
   const auto chosen = scenario.values.find(key);
   const std::int64_t value = ir::wrap(
       type, chosen != scenario.values.end() ? chosen->second : usual.value_or(ordinary(scenario, key, type)));

@@ -45,7 +45,7 @@ bool getsAsFar(const Plan& plan, const Trial& other, const Trial& trial, Pc pc, 
 
 bool refutes(const Plan& plan, const Trial& other, const Trial& trial, const Observation& seen) {
   if (other.source.host != trial.source.host || other.scenario.ragged || other.run.cutShort ||
-      other.doubted != 0)
+      (other.doubted & ~trial.doubted) != 0)
     return false;
   if (shows(other, seen) || anomalies(other) > anomalies(trial)) return false;
   if ((seen.taint & kThreadData) != 0 && other.scenario.wildData) return false;

@@ -19,6 +19,7 @@ struct Point {
   Scenario scenario;
   std::vector<Miss> misses;
   std::vector<Input> inputs;
+  std::set<std::uint64_t> fixed;
 
   /// Any miss outweighs all distances.
   [[nodiscard]] double cost() const {
@@ -60,25 +61,39 @@ llvm::SmallVector<std::int64_t> candidates(const Input& input, const Miss& miss)
   return values.takeVector();
 }
 
-/// The best scenario that differs in one input of the miss; the first that has fewer misses will do.
+/// The best scenario that differs in one input of the miss. Raising a limit keeps more of a kernel busy than
+/// shrinking its problem, so larger values go first, and the first scenario with fewer misses will do.
+/// Failing all else it trades the miss for another, and leaves that input alone from then on.
 std::optional<Point> step(const Point& from, const Miss& miss, const Inputs& inputs, Probe probe) {
-  std::optional<Point> best;
+  std::vector<std::pair<const Input*, std::int64_t>> changes;
   std::size_t tried = 0;
   for (const Input& input : from.inputs) {
-    if ((input.bit & miss.taint) == 0 || ++tried > kMaxInputsPerMiss) continue;
-    for (const std::int64_t value : candidates(input, miss)) {
-      Point next{from.scenario};
-      next.scenario.values[input.key] = value;
-      auto misses = probe(next.scenario);
-      if (!misses) return best;
-      next.misses = std::move(*misses);
-      if (next.cost() >= (best ? *best : from).cost()) continue;
-      next.inputs = inputs.all();
-      best = std::move(next);
-      if (best->misses.size() < from.misses.size()) return best;
-    }
+    if ((input.bit & miss.taint) == 0 || from.fixed.contains(input.key) || ++tried > kMaxInputsPerMiss)
+      continue;
+    for (const std::int64_t value : candidates(input, miss)) changes.emplace_back(&input, value);
   }
-  return best;
+  std::ranges::stable_partition(changes,
+                                [](const auto& change) { return change.second > change.first->value; });
+
+  std::optional<Point> best;
+  std::optional<Point> trade;
+  for (const auto& [input, value] : changes) {
+    Point next{.scenario = from.scenario, .fixed = from.fixed};
+    next.scenario.values[input->key] = value;
+    auto misses = probe(next.scenario);
+    if (!misses) break;
+    next.misses = std::move(*misses);
+    const bool better = next.cost() < (best ? *best : from).cost();
+    const bool trades =
+        !trade && miss.where != ir::kNoPc && next.misses.size() <= from.misses.size() + 1 &&
+        !llvm::is_contained(llvm::map_range(next.misses, std::mem_fn(&Miss::where)), miss.where);
+    if (!better && !trades) continue;
+    next.inputs = inputs.all();
+    if (!better) next.fixed.insert(input->key);
+    (better ? best : trade) = std::move(next);
+    if (best && best->misses.size() < from.misses.size()) break;
+  }
+  return best ? best : trade;
 }
 
 }  // namespace
@@ -90,7 +105,8 @@ std::vector<Miss> search(Scenario& scenario, const Inputs& inputs, Probe probe) 
   Point current = settled;
   std::size_t hopeless = 0;
   for (unsigned steps = 0; steps < kMaxSteps && hopeless < settled.misses.size(); ++steps) {
-    if (auto next = step(current, current.misses[hopeless], inputs, probe)) {
+    if (auto next =
+            step(current, current.misses[std::min(hopeless, current.misses.size() - 1)], inputs, probe)) {
       current = std::move(*next);
       if (current.misses.size() < settled.misses.size()) settled = current;
     } else {

@@ -32,7 +32,8 @@ const ir::Instr* builtinBehind(const Plan& plan, ir::Value value) {
 Hints findHints(const Plan& plan) {
   Hints hints;
   for (const ir::Instr& instr : plan.program.code) {
-    if (instr.op == Op::Builtin && instr.as<Builtin>() == Builtin::ThreadIdx)
+    if (instr.op == Op::Builtin && instr.as<Builtin>() == Builtin::ThreadIdx &&
+        !plan.program.sites[instr.site].library)
       hints.axes = std::max(hints.axes, instr.index + 1);
   }
   for (const ir::Instr& instr : plan.code) {

@@ -44,7 +44,11 @@ void keepDistinct(std::vector<Launch>& launches) {
 
 }  // namespace
 
-Trials::Trials(const ir::Kernel& kernel, const Plan& plan) : kernel_(kernel), plan_(plan) {
+Trials::Trials(const ir::Kernel& kernel, const Plan& plan, unsigned thrift)
+    : kernel_(kernel),
+      plan_(plan),
+      trialsBudget_(kTrialsBudget / thrift),
+      searchBudget_(kSearchBudget / std::min(thrift, 2U)) {
   for (const ir::Instr& instr : plan.code) {
     for (const ir::Value arg :
          isComparison(instr.op) ? llvm::ArrayRef(instr.args) : llvm::ArrayRef<ir::Value>()) {
@@ -55,7 +59,7 @@ Trials::Trials(const ir::Kernel& kernel, const Plan& plan) : kernel_(kernel), pl
   }
 }
 
-bool Trials::exhausted() const { return trialWork_ > kTrialsBudget; }
+bool Trials::exhausted() const { return trialWork_ > trialsBudget_; }
 
 Trials::HostRun Trials::runHost(const Source& source, const Scenario& scenario) {
   HostRun result;
@@ -77,6 +81,10 @@ Trials::HostRun Trials::runHost(const Source& source, const Scenario& scenario) 
   for (Launch& launch : result.launches) {
     for (unsigned axis = 0; source.shape && axis < 3; ++axis)
       launch.block.at(axis) = {(*source.shape)[axis], source.shapeAssumed ? kShape : 0};
+    if (const std::uint64_t threads = launch.shape().volume();
+        kernel_.launchBounds != 0 && threads > kernel_.launchBounds)
+      result.misses.push_back(
+          {.distance = static_cast<double>(threads - kernel_.launchBounds), .taint = launch.shapeTaint()});
     if (launch.dynamicBytes && (launch.dynamicBytes->taint & kGuess) != 0) launch.dynamicBytes.reset();
     relevant |= taintOf(launch);
   }
@@ -93,14 +101,14 @@ std::vector<Launch> Trials::launches(const Source& source, Scenario& scenario) {
   HostRun run = runHost(source, scenario);
   if (run.misses.empty()) return std::move(run.launches);
   search(scenario, inputs_, [&](const Scenario& attempt) {
-    return searchWork_ > kSearchBudget ? std::nullopt : std::optional(runHost(source, attempt).misses);
+    return searchWork_ > searchBudget_ ? std::nullopt : std::optional(runHost(source, attempt).misses);
   });
   return runHost(source, scenario).launches;
 }
 
 std::optional<std::vector<Miss>> Trials::probe(const Source& source, const Scenario& scenario, Thread thread,
                                                Goal goal) {
-  if (searchWork_ > kSearchBudget) return std::nullopt;
+  if (searchWork_ > searchBudget_) return std::nullopt;
   HostRun host = runHost(source, scenario);
   if (scenario.launch >= host.launches.size() || !isValid(host.launches[scenario.launch])) {
     host.misses.resize(host.misses.size() + 32, {.distance = 1});
@@ -122,10 +130,14 @@ bool Trials::fits(const Source& source) {
   const std::vector<Launch> made = launches(source, scenario);
   if (made.empty()) return false;
   const auto last = static_cast<Thread>(source.shape->volume() - 1);
-  const Run run =
-      Machine(plan_, inputs_, scenario, &made.front(), {.onlyThread = last, .budget = kProbeBudget}).run();
-  // What an argument can put right is no fault of the shape.
-  return llvm::none_of(run.violations, [](const Miss& miss) { return (miss.taint & kInputs) == 0; });
+  const auto lastLeader = static_cast<Thread>(last / kWarpSize * kWarpSize);
+  return llvm::all_of(std::array{last, lastLeader}, [&](Thread thread) {
+    const Run run =
+        Machine(plan_, inputs_, scenario, &made.front(), {.onlyThread = thread, .budget = kProbeBudget})
+            .run();
+    // What an argument can put right is no fault of the shape.
+    return llvm::none_of(run.violations, [](const Miss& miss) { return (miss.taint & kInputs) == 0; });
+  });
 }
 
 /// Whether the two differ in nothing that the earlier run depended on.
@@ -177,7 +189,8 @@ const Trial* Trials::run(const Source& source, Scenario scenario) {
     for (const Miss& miss : llvm::concat<const Miss>(host.misses, trial.run.violations)) {
       if (!miss.bounds) trial.doubted |= miss.taint & kAssumed;
     }
-    if (searchWork_ > kSearchBudget && !trial.run.violations.empty()) trial.doubted = kAssumed;
+    if (!host.misses.empty()) trial.doubted |= kShape;
+    if (searchWork_ > searchBudget_ && !trial.run.violations.empty()) trial.doubted = kAssumed;
     return &trial;
   }
 }

@@ -27,7 +27,8 @@ struct Trial {
 /// Runs one kernel under scenarios, repairing those that break a precondition, within a budget of steps.
 class Trials {
  public:
-  Trials(const ir::Kernel& kernel, const Plan& plan);
+  /// The budgets are divided by `thrift`.
+  Trials(const ir::Kernel& kernel, const Plan& plan, unsigned thrift);
 
   /// The launches that a source makes in a scenario, which is repaired as far as the host code demands.
   std::vector<Launch> launches(const Source& source, Scenario& scenario);
@@ -55,6 +56,8 @@ class Trials {
 
   const ir::Kernel& kernel_;
   const Plan& plan_;
+  std::uint64_t trialsBudget_;
+  std::uint64_t searchBudget_;
   Inputs inputs_;
   std::deque<Trial> trials_;
   std::uint64_t trialWork_ = 0;

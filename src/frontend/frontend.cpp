@@ -61,16 +61,18 @@ class Translator {
   /// Kernel templates that nothing instantiates; device templates too if the file has no kernel to use them.
   void guessTemplates() {
     const auto& templates = file_.graph.templates();
-    const bool hasKernels =
-        !roots_.empty() || llvm::any_of(templates, [](const FunctionTemplateDecl* pattern) {
-          return isKernel(*pattern->getTemplatedDecl());
-        });
+    const bool instantiated = !roots_.empty();
+    const bool hasKernels = instantiated || llvm::any_of(templates, [](const FunctionTemplateDecl* pattern) {
+                              return isKernel(*pattern->getTemplatedDecl());
+                            });
     for (FunctionTemplateDecl* pattern : templates) {
       const FunctionDecl* generic = pattern->getTemplatedDecl();
       const auto isDefined = [](const FunctionDecl* instance) { return instance->hasBody(); };
       if (runsOnHost(generic) || (hasKernels && !isKernel(*generic)) ||
           llvm::any_of(pattern->specializations(), isDefined))
         continue;
+      // Other files instantiate the rest of a header that this one makes use of.
+      if (instantiated && !file_.ast.getSourceManager().isInMainFile(generic->getLocation())) continue;
       if (!isKernel(*generic) && (file_.graph.traits(generic) & kRelevant) == 0) continue;
       const Guess guess = instantiatePlausibly(parsed_, *pattern);
       if (guess.function == nullptr) {

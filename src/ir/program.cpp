@@ -11,7 +11,9 @@ Value Program::newRegister(Type type) {
 
 Value Program::constant(Type type, std::int64_t bits) {
   bits = wrap(type, static_cast<std::uint64_t>(bits));
-  const auto [entry, added] = constants_.try_emplace({mode(type), bits}, static_cast<Value>(values.size()));
+  // DenseMap hashes only the low half, in which the addresses of variables agree.
+  const std::int64_t key = bits ^ static_cast<std::int64_t>(static_cast<std::uint64_t>(bits) >> 32);
+  const auto [entry, added] = constants_.try_emplace({mode(type), key}, static_cast<Value>(values.size()));
   if (added) values.push_back({.type = type, .constant = true, .bits = bits});
   return entry->second;
 }

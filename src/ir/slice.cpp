@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SetVector.h>
 
 namespace smemlint::ir {
 
@@ -156,16 +157,33 @@ Code Slicer::launch(Pc launch) const {
   // Loops beside the launch fill and verify buffers; they would cost much and say nothing about sizes.
   const auto onTheWay = [&](Pc pc) {
     const Pc loop = structure_.loopAround(pc);
-    Pc anchor = pc;
-    if (program_.code[pc].op == Op::Abort) {
-      while (anchor != kNoPc && program_.code[anchor].op != Op::If) anchor = structure_.parent(anchor);
+    return reaches[pc] && (loop == kNoPc || structure_.contains(loop, launch));
+  };
+  // So would a test that takes much work, such as parsing a file, to evaluate.
+  const auto isPlainTest = [&](Pc branch) {
+    constexpr std::size_t kMaxInstructions = 100;
+    llvm::SetVector<Pc> inputs;
+    inputs.insert(branch);
+    for (std::size_t next = 0; next < inputs.size() && next < kMaxInstructions; ++next) {
+      const Pc pc = inputs[next];
+      if (!onTheWay(pc)) return false;
+      if (structure_.parent(pc) != kNoPc && !structure_.contains(structure_.parent(pc), launch))
+        inputs.insert(structure_.parent(pc));
+      for (const Value arg : program_.code[pc].args) {
+        for (const Pc definition : definitions_[arg]) {
+          if (reaches[definition]) inputs.insert(definition);
+        }
+      }
     }
-    return anchor != kNoPc && reaches[anchor] && (loop == kNoPc || structure_.contains(loop, launch));
+    return inputs.size() < kMaxInstructions;
   };
   Marker marker(*this, onTheWay);
   marker.keep(launch);
   for (const auto [pc, instr] : llvm::enumerate(program_.code)) {
-    if (instr.op == Op::Abort && onTheWay(pc)) marker.keep(pc);
+    if (instr.op != Op::Abort) continue;
+    Pc test = pc;
+    while (test != kNoPc && program_.code[test].op != Op::If) test = structure_.parent(test);
+    if (test != kNoPc && isPlainTest(test)) marker.keep(pc);
   }
   return marker.finish();
 }

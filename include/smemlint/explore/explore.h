@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 
@@ -24,6 +25,7 @@ class Explorer {
  private:
   Architecture target_;
   std::unique_ptr<HostCache> hosts_;
+  std::map<Location, unsigned> instantiations_;
 };
 
 }  // namespace smemlint::explore

@@ -220,7 +220,8 @@ void Machine::noteCondition(const ir::Instr& instr) {
 }
 
 Miss Machine::miss(ir::Value condition, bool wanted, Thread thread) const {
-  Miss result{.taint = columns_[condition].taint, .thread = options_.onlyThread.value_or(thread)};
+  Miss result{
+      .where = pc_, .taint = columns_[condition].taint, .thread = options_.onlyThread.value_or(thread)};
   result.distance = distance(condition, wanted, thread, result, 0);
   return result;
 }

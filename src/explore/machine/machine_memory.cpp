@@ -37,7 +37,9 @@ void Machine::access(const ir::Instr& instr) {
   // Where all threads do the very same, the first two and the last show all that there is to see.
   const bool alike =
       everyThread && instr.op != Op::Atomic && instr.op != Op::AsyncCopy && operand(instr, 1).mask == 0;
-  Taint taint = addressTaint;
+  // What host code finds at an unknown address is an input of its own, however the address came about.
+  const bool ownInput = launch_ == nullptr && ir::decode(addresses[0]).space == ir::Space::Unknown;
+  Taint taint = ownInput ? 0 : addressTaint;
   bool touchedShared = false;
   for (const auto [position, thread] : llvm::enumerate(threads_)) {
     const ir::Address address = ir::decode(addresses[thread]);

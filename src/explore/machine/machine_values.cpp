@@ -194,7 +194,8 @@ void Machine::unknown(const ir::Instr& instr) {
     return key;
   };
   if (kind == Input || kind == Choice)
-    return assign(instr.result, inputs_.get(scenario_, keyOf(threads_.front()), instr.type, name,
+    return assign(instr.result, inputs_.get(scenario_, keyOf(threads_.front()), instr.type,
+                                            instr.site != 0 ? plan_.site(pc_).text : name,
                                             kind == Choice ? std::optional(0) : std::nullopt));
 
   // A function of data is data; a function of anything else has a true value, which is not known here.

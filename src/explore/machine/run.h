@@ -32,6 +32,7 @@ struct Launch {
 
 /// A condition that did not come out as wanted.
 struct Miss {
+  Pc where = ir::kNoPc;
   double distance = 0;  ///< How far its operands are from doing so; 0 if it did.
   Taint taint = 0;
   Thread thread = 0;

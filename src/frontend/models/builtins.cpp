@@ -38,8 +38,14 @@ Result abort(Lowering& lowering, const Call& call, const Model& /*model*/) {
   return ir::kNoValue;
 }
 
-Result specialRegister(Lowering& lowering, const Call& /*call*/, const Model& model) {
-  return lowering.build.builtin(static_cast<ir::Builtin>(model.variant / 3), model.variant % 3);
+Result specialRegister(Lowering& lowering, const Call& call, const Model& model) {
+  // The site tells the user's own use of a second axis from a library's.
+  return lowering.build.compute(
+      {.op = Op::Builtin,
+       .type = Type::U32,
+       .mode = ir::mode(model.variant / 3),
+       .index = model.variant % 3,
+       .site = model.variant == 1 || model.variant == 2 ? lowering.site(call.range) : 0});
 }
 
 Result laneId(Lowering& lowering, const Call& /*call*/, const Model& /*model*/) {

@@ -54,7 +54,8 @@ bool PtxLowering::memory(const Instruction& instruction) {
     matrix(instruction);
   else
     return false;
-  if (orders(instruction)) {
+  // Flags and locks order other accesses; counters, such as those of cuda::pipeline, do not need to.
+  if (orders(instruction) && (name == "ld" || instruction.has("cas") || instruction.has("exch"))) {
     lowering_.opaque(ir::OpaqueKind::Pointers, "ordering by acquire and release is not modelled", range_,
                      address(instruction, firstAddress(instruction), instruction.has("shared")));
   }

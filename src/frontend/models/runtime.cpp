@@ -10,6 +10,8 @@ using ir::Value;
 using Result = Model::Result;
 
 constexpr std::size_t kConfigurationOperands = 7;
+/// Three numbers; the larger properties are names and reserved space.
+constexpr std::uint64_t kLargestProperty = 12;
 
 Value success(Lowering& lowering, const Call& call) {
   return lowering.build.constant(lowering.file.types.scalar(call.resultType), 0);
@@ -88,10 +90,10 @@ Value property(Lowering& lowering, ir::Type type, StringRef name) {
 Result deviceProperties(Lowering& lowering, const Call& call, const Model& /*model*/) {
   const RecordDecl* properties = call.args[0].type->getPointeeType()->getAsRecordDecl();
   for (const FieldDecl* field : properties->fields()) {
-    if (!Types::isScalar(field->getType())) continue;
-    lowering.store(lowering.build.offset(call.args[0].value, lowering.file.types.offset(*field)),
-                   property(lowering, lowering.file.types.scalar(field->getType()), field->getName()),
-                   field->getType(), call.range);
+    if (lowering.file.types.size(field->getType()) > kLargestProperty) continue;
+    lowering.fill(lowering.build.offset(call.args[0].value, lowering.file.types.offset(*field)),
+                  field->getType(), call.range,
+                  [&](const Leaf& leaf, Value) { return property(lowering, leaf.type, field->getName()); });
   }
   return success(lowering, call);
 }
