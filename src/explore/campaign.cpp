@@ -10,13 +10,13 @@ namespace {
 
 constexpr std::size_t kMaxHostPrograms = 4;
 constexpr unsigned kMaxGoals = 24;
-constexpr unsigned kExtraSeeds = 2;
+constexpr std::int64_t kTinySize = 4;
 
 /// Powers of two for which most kernels are written, and sizes that leave a block part empty. The ragged ones
 /// are multiples of 8, so that the divisions of vectorised code stay exact.
 std::vector<Scenario> profiles() {
   return {{.size = 256},
-          {.size = 2048, .flags = false, .lastBlock = true, .wildData = true, .seed = 1},
+          {.size = 2048, .flags = false, .lastBlock = true, .data = Scenario::Data::Wild, .seed = 1},
           {.size = 64, .seed = 2},
           {.size = 1000, .ragged = true, .lastBlock = true, .seed = 3},
           {.size = 24, .ragged = true, .lastBlock = true, .seed = 4}};
@@ -55,7 +55,9 @@ void Campaign::run(HostCache& hosts, const ir::Launchers& launchers) {
     add({.shape = constantShape_});
     runProfiles();
   }
+  if (trials.all().empty()) return;
   reachTheRest();
+  varyData();
   tryOtherShapes();
 }
 
@@ -118,15 +120,22 @@ std::vector<Pc> Campaign::unreached() const {
   return found;
 }
 
+Coverage Campaign::coverage(Pc branch) const {
+  Coverage all;
+  for (const Trial& trial : trials.all()) {
+    const Coverage& seen = trial.run.coverage[branch];
+    all.ways = {all.ways[0] || seen.ways[0], all.ways[1] || seen.ways[1]};
+    all.taint |= seen.taint;
+  }
+  return all;
+}
+
 /// The ways out of branches that hide unreached code, and those that would give a loop its second iteration.
 std::vector<Goal> Campaign::goals() const {
   llvm::SetVector<Goal, std::vector<Goal>, std::set<Goal>> found;
   for (const Pc target : unreached()) {
     for (const Pc branch : plan_.controllers(target)) {
-      std::array<bool, 2> ways{};
-      for (const Trial& trial : trials.all()) {
-        for (const unsigned way : {0, 1}) ways.at(way) |= trial.run.coverage[branch].ways.at(way);
-      }
+      const std::array<bool, 2> ways = coverage(branch).ways;
       const bool decides = plan_.viable[branch + 1] == plan_.viable[plan_.structure.middle(branch) + 1];
       if (ways[0] != ways[1] && decides) found.insert({branch, ways[0]});
     }
@@ -160,19 +169,43 @@ bool Campaign::pursue(Goal goal) {
 }
 
 void Campaign::reachTheRest() {
-  if (trials.all().empty()) return;
+  // Sizes multiply, and a loop over their product may not end in time.
+  if (const Trial& first = trials.all().front(); first.run.cutShort && !unreached().empty()) {
+    Scenario tiny = first.scenario;
+    tiny.size = kTinySize;
+    trials.run(first.source, tiny);
+  }
   std::set<Goal> tried;
   for (bool progress = true; progress && tried.size() < kMaxGoals && !trials.exhausted();) {
     progress = llvm::any_of(goals(), [&](Goal goal) {
       return tried.size() < kMaxGoals && tried.insert(goal).second && pursue(goal);
     });
   }
-  const Trial& first = trials.all().front();
-  Scenario scenario = first.scenario;
-  for (unsigned extra = 0; extra < kExtraSeeds && !trials.exhausted() && !unreached().empty(); ++extra) {
-    scenario.seed = profiles().size() + extra;
-    scenario.wildData = extra % 2 == 0;
-    trials.run(first.source, scenario);
+}
+
+/// Whether data decides on a barrier, and has so far always decided the same.
+bool Campaign::hasOneSidedVote() const {
+  return llvm::any_of(plan_.branches, [&](Pc branch) {
+    const Coverage seen = coverage(branch);
+
+    return seen.ways[0] != seen.ways[1] && (seen.taint & kThreadData) != 0 && plan_.decidesBarrier(branch);
+  });
+}
+
+void Campaign::varyData() {
+  using enum Scenario::Data;
+  const auto busyness = [](const Trial& trial) {
+    return llvm::count_if(trial.run.coverage, [](const Coverage& seen) { return seen.iterations > 1; }) *
+           (trial.scenario.ragged ? 0 : 1);
+  };
+  const Trial& busiest = *std::ranges::max_element(trials.all(), {}, busyness);
+  Scenario scenario = busiest.scenario;
+  scenario.seed = profiles().size();
+  for (const Scenario::Data data : {Wild, Tame, Flat, Flat, Flat, Flat}) {
+    ++scenario.seed;
+    scenario.data = data;
+    if (!trials.exhausted() && (data == Flat ? hasOneSidedVote() : !unreached().empty()))
+      trials.run(busiest.source, scenario);
   }
 }
 

@@ -35,6 +35,9 @@ class Campaign {
   bool pursue(Goal goal);
   [[nodiscard]] std::vector<Goal> goals() const;
   [[nodiscard]] bool isTarget(Pc pc) const;
+  [[nodiscard]] Coverage coverage(Pc branch) const;
+  [[nodiscard]] bool hasOneSidedVote() const;
+  void varyData();
   void tryOtherShapes();
 
   const ir::Kernel& kernel_;

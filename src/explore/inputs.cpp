@@ -25,7 +25,8 @@ std::int64_t ordinary(const Scenario& scenario, std::uint64_t key, Type type) {
   if (type == Type::Ptr) return unknownPointer(key);
   if (type == Type::Bool) return scenario.flags ? 1 : 0;
   if (isFloat(type)) return ir::fromDouble(type, 0.5);
-  return sizeOf(type) == 1 ? 1 : scenario.size;
+  if (sizeOf(type) == 1) return 1;
+  return scenario.size + (scenario.uneven ? static_cast<std::int64_t>(mix(key) % 16) * 8 : 0);
 }
 
 }  // namespace
@@ -58,6 +59,7 @@ Word Inputs::blockIndex(const Scenario& scenario, unsigned axis, Word blocks) {
   const auto chosen = scenario.values.find(input.key);
   const std::int64_t last = std::max<std::int64_t>(blocks.bits - 1, 0);
   input.value = std::clamp<std::int64_t>(chosen != scenario.values.end() ? chosen->second
+                                         : scenario.uneven               ? 1
                                          : scenario.lastBlock            ? last
                                                                          : 0,
                                          0, last);
@@ -65,16 +67,16 @@ Word Inputs::blockIndex(const Scenario& scenario, unsigned axis, Word blocks) {
   return {input.value, input.bit | (input.value == 0 ? 0 : blocks.taint)};
 }
 
-/// Tame integers are small and often zero, which meets most unstated preconditions on indices and counts.
 /// Floats spread over many magnitudes, so that thresholds fall on either side.
 std::int64_t Inputs::data(const Scenario& scenario, std::uint64_t key, Type type) const {
   if (type == Type::Ptr) return unknownPointer(key);
-  const std::uint64_t random = mix(key, scenario.seed);
+  const bool wild = scenario.data == Scenario::Data::Wild;
+  const std::uint64_t random = mix(scenario.data == Scenario::Data::Flat ? 0 : key, scenario.seed);
   const std::uint64_t kind = random & 15;
   const std::uint64_t rest = random >> 8;
   if (type == Type::Bool) return static_cast<std::int64_t>(rest & 1);
   if (kind < (isFloat(type) ? 1 : 3)) return 0;
-  if (kind < 8 && !landmarks.empty() && (scenario.wildData || isFloat(type))) {
+  if (kind < 8 && !landmarks.empty() && (wild || isFloat(type))) {
     const double landmark = landmarks[(rest >> 2) % landmarks.size()];
     return ir::fromDouble(type, landmark + static_cast<double>(rest % 3) - 1);
   }
@@ -83,7 +85,7 @@ std::int64_t Inputs::data(const Scenario& scenario, std::uint64_t key, Type type
         std::ldexp(1 + static_cast<double>(rest & 1023) / 1024, static_cast<int>((rest >> 10) % 22) - 14);
     return ir::fromDouble(type, kind < 11 ? magnitude : -magnitude);
   }
-  if (!scenario.wildData || kind < 10) return static_cast<std::int64_t>(1 + rest % 7);
+  if (!wild || kind < 10) return static_cast<std::int64_t>(1 + rest % 7);
   return ir::wrap(type, kind < 12 ? ~std::uint64_t{0} : kind < 14 ? rest % 1024 : rest);
 }
 

@@ -38,11 +38,18 @@ constexpr std::uint64_t mix(std::uint64_t a, std::uint64_t b = 0) {
 
 /// One choice of everything that the source leaves open.
 struct Scenario {
+  enum class Data : std::uint8_t {
+    Tame,  ///< Integers are small and often zero, which meets most unstated preconditions on indices.
+    Wild,  ///< They are also negative and large.
+    Flat,  ///< All elements of a type are equal.
+  };
+
   std::int64_t size = 256;  ///< For every integer input that `values` does not name.
   bool flags = true;
   bool ragged = false;  ///< `size` is no multiple of the usual block sizes.
+  bool uneven = false;  ///< The inputs differ from each other, and the block is the second.
   bool lastBlock = false;
-  bool wildData = false;  ///< Buffers also hold negative and large integers.
+  Data data = Data::Tame;
   std::uint64_t seed = 0;
   std::size_t launch = 0;  ///< Which of the launches that one statement makes in a loop.
   std::map<std::uint64_t, std::int64_t> values;

@@ -43,12 +43,23 @@ bool getsAsFar(const Plan& plan, const Trial& other, const Trial& trial, Pc pc, 
   return true;
 }
 
+/// Whether data let `trial` skip or take a barrier where it never let `other`.
+bool hasLuckierData(const Plan& plan, const Trial& other, const Trial& trial) {
+  return llvm::any_of(plan.branches, [&](Pc branch) {
+    const auto& here = trial.run.coverage[branch];
+    const auto& there = other.run.coverage[branch].ways;
+    return (here.taint & kThreadData) != 0 && (here.ways[0] > there[0] || here.ways[1] > there[1]) &&
+           plan.decidesBarrier(branch);
+  });
+}
+
 bool refutes(const Plan& plan, const Trial& other, const Trial& trial, const Observation& seen) {
   if (other.source.host != trial.source.host || other.scenario.ragged || other.run.cutShort ||
-      (other.doubted & ~trial.doubted) != 0)
+      (other.doubted & seen.addresses & ~trial.doubted) != 0)
     return false;
   if (shows(other, seen) || anomalies(other) > anomalies(trial)) return false;
-  if ((seen.taint & kThreadData) != 0 && other.scenario.wildData) return false;
+  if (other.scenario.data == Scenario::Data::Flat || hasLuckierData(plan, other, trial)) return false;
+  if ((seen.taint & kThreadData) != 0 && other.scenario.data != Scenario::Data::Tame) return false;
   const bool sameShape = other.launch.shape() == trial.launch.shape();
   // Host code that picks a shape from constants means each of them, and one warp hides races between warps.
   if (!sameShape && (trial.launch.shapeTaint() == 0 || other.launch.shape().volume() <= kWarpSize))
@@ -64,7 +75,10 @@ Certainty certaintyOf(const Plan& plan, const std::deque<Trial>& trials, const T
   Taint taint = seen.taint;
   // A branch that skips a barrier or a store is as much a cause as one around the accesses.
   if (kind == Kind::Race || kind == Kind::Uninitialized) taint |= trial.run.steering & kAssumed;
-  if ((taint & (kGuess | trial.doubted)) != 0) return Certainty::Guessed;
+  // Values that break a precondition may still run the same accesses that valid ones would.
+  if ((taint & kGuess) != 0 || ((kind == Kind::Race ? seen.addresses : taint) & trial.doubted) != 0)
+    return Certainty::Guessed;
+  if (trial.scenario.data == Scenario::Data::Flat) taint |= kThreadData;
   if ((taint & kAssumed) == 0) return (taint & kThreadData) != 0 ? Certainty::Assumed : Certainty::Certain;
 
   const bool outOfBounds = llvm::any_of(trial.run.violations, [](const Miss& miss) { return miss.bounds; });

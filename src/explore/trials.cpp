@@ -145,12 +145,12 @@ bool Trials::repeats(const Trial& earlier, const Scenario& scenario, const Launc
   const Taint used = earlier.run.used;
   const Scenario& before = earlier.scenario;
   if ((used & (kData | kGuess)) != 0 && before.seed != scenario.seed) return false;
-  const bool sameInputs =
-      before.size == scenario.size && before.flags == scenario.flags && before.values == scenario.values;
+  const bool sameInputs = before.size == scenario.size && before.uneven == scenario.uneven &&
+                          before.flags == scenario.flags && before.values == scenario.values;
   if ((used & kInputs) != 0 && !sameInputs) return false;
   if ((used & kBlockIndex) != 0 &&
-      (before.lastBlock != scenario.lastBlock || (before.values != scenario.values) ||
-       (scenario.lastBlock && !sameInputs)))
+      (before.lastBlock != scenario.lastBlock || before.uneven != scenario.uneven ||
+       (before.values != scenario.values) || (scenario.lastBlock && !sameInputs)))
     return false;
 
   const auto same = [](Word a, Word b) { return a.bits == b.bits; };
@@ -196,10 +196,18 @@ const Trial* Trials::run(const Source& source, Scenario scenario) {
 }
 
 const Trial* Trials::pursue(const Trial& near, Goal goal, Thread thread) {
-  Scenario scenario = near.scenario;
-  search(scenario, inputs_,
-         [&](const Scenario& attempt) { return probe(near.source, attempt, thread, goal); });
-  return scenario.values == near.scenario.values ? nullptr : run(near.source, std::move(scenario));
+  Scenario uneven = near.scenario;
+  uneven.ragged = uneven.uneven = true;
+  // Equal sizes in the first block may hide a remainder, which no change of one input brings out.
+  for (Scenario scenario : {near.scenario, uneven}) {
+    const auto misses = search(scenario, inputs_, [&](const Scenario& attempt) {
+      return probe(near.source, attempt, thread, goal);
+    });
+    const auto isGoal = [&](const Miss& miss) { return miss.where == goal.branch; };
+    if (searchWork_ <= searchBudget_ && llvm::none_of(misses, isGoal))
+      return run(near.source, std::move(scenario));
+  }
+  return nullptr;
 }
 
 std::uint64_t Trials::replay(const Trial& trial, const Plan& plan, ir::SiteId garbageSite, double garbage) {

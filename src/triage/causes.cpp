@@ -8,13 +8,23 @@
 
 namespace smemlint::triage {
 
+namespace {
+
+/// One missing barrier may stay within a warp in one instantiation and not in another.
+std::string_view familyOf(const Finding& finding) {
+  return finding.rule == "warp-race" ? "shared-race" : std::string_view(finding.rule);
+}
+
+}  // namespace
+
 std::vector<Cause> groupByCause(const std::vector<Finding>& findings) {
   std::vector<std::size_t> order(findings.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, [&](std::size_t left, std::size_t right) {
     const Finding& a = findings[left];
     const Finding& b = findings[right];
-    return a.severity != b.severity ? a.severity > b.severity : placeOf(a.where) < placeOf(b.where);
+    if (a.severity != b.severity) return a.severity > b.severity;
+    return std::pair(placeOf(a.where), a.rule) < std::pair(placeOf(b.where), b.rule);
   });
 
   std::map<std::pair<Place, std::string_view>, Cause> causes;
@@ -24,7 +34,7 @@ std::vector<Cause> groupByCause(const std::vector<Finding>& findings) {
     const Place place = placeOf(finding.where);
     const Place other = finding.related.empty() ? place : placeOf(finding.related.front().where);
     const auto mirror = causeOfPair.find({finding.rule, other, place});
-    Cause& cause = mirror != causeOfPair.end() ? *mirror->second : causes[{place, finding.rule}];
+    Cause& cause = mirror != causeOfPair.end() ? *mirror->second : causes[{place, familyOf(finding)}];
     cause.push_back(index);
     causeOfPair.try_emplace({finding.rule, place, other}, &cause);
   }

@@ -34,6 +34,7 @@ Machine::Machine(const Plan& plan, Inputs& inputs, const Scenario& scenario, con
       controlCache_(plan.code.size()),
       shared_(plan.program, run_) {
   run_.coverage.resize(plan.code.size());
+  run_.goal.where = options.goal.branch;
   std::iota(threads_.begin(), threads_.end(), 0);
   for (const Thread thread : threads_) liveLanes_[thread / kWarpSize] |= 1U << (thread % kWarpSize);
   for (std::size_t i = 0; i < columns_.size(); ++i) columns_[i].scalar = plan.values[i].bits;

@@ -159,7 +159,7 @@ class Machine {
   };
   void repeat(Pc loop);
   Snapshot snapshot(const Plan::Loop& loop) const;
-  void skipIterations(Pc loop, const std::vector<Snapshot>& snapshots);
+  bool skipIterations(Pc loop, const std::vector<Snapshot>& snapshots);
 
   // machine_findings.cpp
   void finish();

@@ -26,6 +26,7 @@ bool Machine::qualify(Observation& observation) {
     addresses |= run_.coverage[observation.second].taint;
     control |= controlTaint(observation.second);
   }
+  observation.addresses = addresses | launch_->shapeTaint();
   observation.taint |= addresses | control | launch_->shapeTaint();
   if (run_.brokenData && (observation.taint & kThreadData) != 0) observation.taint |= kGuess;
 
@@ -45,8 +46,8 @@ bool Machine::qualifyRace(Observation& race) {
   const bool secondLoaded = byData(run_.coverage[race.second].taint);
   const bool bothWrite = hazard.first.action != Action::Read && hazard.second.action != Action::Read;
   hazard.byData = byData(race.taint);
-  // Wild data breaks what the program may rightly assume of an index.
-  if ((firstLoaded || secondLoaded) && scenario_.wildData) return false;
+  // Other data breaks what the program may rightly assume of an index.
+  if ((firstLoaded || secondLoaded) && scenario_.data != Scenario::Data::Tame) return false;
   // Two loaded indices may be known to differ, as in a permutation. An update by both is taken as a
   // histogram.
   if (firstLoaded && secondLoaded && !hazard.update) {

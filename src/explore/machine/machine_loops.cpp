@@ -9,6 +9,9 @@ namespace {
 
 /// A loop is long once it has taken this share of the run's budget.
 constexpr std::uint64_t kLongLoopShare = 64;
+/// One that cannot be shortened ends the run at this share, if it has repeated many times.
+constexpr std::uint64_t kEndlessLoopShare = 12;
+constexpr std::uint32_t kManyIterations = 80;
 constexpr std::size_t kSnapshots = 3;
 constexpr std::int64_t kFinalIterations = 2;
 /// A multiple of the usual numbers of buffers in a ring.
@@ -20,7 +23,9 @@ void Machine::repeat(Pc loop) {
   pc_ = loop;
   LoopState& state = loops_[loop];
   run_.coverage[loop].iterations = std::max(run_.coverage[loop].iterations, ++state.iteration);
-  if (run_.work - state.workAtStart < options_.budget / kLongLoopShare) return;
+  const std::uint64_t work = run_.work - state.workAtStart;
+  if (work < options_.budget / kLongLoopShare) return;
+  if (state.iteration > kManyIterations && work > options_.budget / kEndlessLoopShare) return stop(true);
   const Plan::Loop& info = plan_.loop(loop);
   // Its partner in a handshake would not skip along.
   if (info.handshakes || !waiting_.empty()) return;
@@ -28,9 +33,8 @@ void Machine::repeat(Pc loop) {
   if (state.snapshots.empty()) ++watchedLoops_;
   state.snapshots.push_back(snapshot(info));
   if (state.snapshots.size() < kSnapshots) return;
-  skipIterations(loop, state.snapshots);
+  if (skipIterations(loop, state.snapshots)) state.workAtStart = run_.work;
   state.snapshots.clear();
-  state.workAtStart = run_.work;
   --watchedLoops_;
 }
 
@@ -44,7 +48,7 @@ Machine::Snapshot Machine::snapshot(const Plan::Loop& loop) const {
   return result;
 }
 
-void Machine::skipIterations(Pc loop, const std::vector<Snapshot>& snapshots) {
+bool Machine::skipIterations(Pc loop, const std::vector<Snapshot>& snapshots) {
   const Plan::Loop& info = plan_.loop(loop);
   const Snapshot& first = snapshots[0];
   const Snapshot& second = snapshots[1];
@@ -55,7 +59,7 @@ void Machine::skipIterations(Pc loop, const std::vector<Snapshot>& snapshots) {
     if (progress > 0 && (run_.coverage[exit].taint & kThreadData) == 0)
       remaining = std::min(remaining, third.distances[position] / progress - 1);
   }
-  if (remaining > 1e15 || info.carried.empty() || first.carried[0].size() != threads_.size()) return;
+  if (remaining > 1e15 || info.carried.empty() || first.carried[0].size() != threads_.size()) return false;
 
   std::int64_t period = 2;
   std::vector<std::size_t> counters;
@@ -69,7 +73,7 @@ void Machine::skipIterations(Pc loop, const std::vector<Snapshot>& snapshots) {
       period = kRingPeriod;
   }
   const std::int64_t skipped = (static_cast<std::int64_t>(remaining) - kFinalIterations) / period * period;
-  if (skipped <= 0 || counters.empty()) return;
+  if (skipped <= 0 || counters.empty()) return false;
 
   for (const std::size_t position : counters) {
     const ir::Value counter = info.carried[position].value;
@@ -89,6 +93,7 @@ void Machine::skipIterations(Pc loop, const std::vector<Snapshot>& snapshots) {
     if (writes(plan_.code[pc])) maybeInitialized_.insert(plan_.objects[pc].begin(), plan_.objects[pc].end());
   }
   forgetHistory();
+  return true;
 }
 
 }  // namespace smemlint::explore

@@ -79,6 +79,11 @@ llvm::ArrayRef<Pc> Plan::controllers(Pc pc) const {
   return entry->second;
 }
 
+bool Plan::decidesBarrier(Pc branch) const {
+  return std::any_of(code.begin() + branch, code.begin() + structure.join(branch),
+                     [](const ir::Instr& instr) { return instr.op == Op::Barrier; });
+}
+
 llvm::ArrayRef<ir::Value> Plan::merged(Pc branch) const {
   const auto [entry, added] = merged_.try_emplace(branch);
   const Pc join = structure.join(branch);

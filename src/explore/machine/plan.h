@@ -38,6 +38,7 @@ class Plan {
   [[nodiscard]] const ir::Instr* definition(ir::Value value) const;
   /// The branches that decide whether an instruction runs.
   llvm::ArrayRef<Pc> controllers(Pc pc) const;
+  [[nodiscard]] bool decidesBarrier(Pc branch) const;
   /// The registers whose value after a branch depends on which way it went.
   llvm::ArrayRef<ir::Value> merged(Pc branch) const;
   const Loop& loop(Pc pc) const;

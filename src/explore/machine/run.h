@@ -54,6 +54,7 @@ struct Observation {
   Pc first = ir::kNoPc;
   Pc second = ir::kNoPc;
   Taint taint = 0;
+  Taint addresses = 0;    ///< The part of `taint` that says where, rather than whether, the accesses happen.
   bool provided = false;  ///< The kernel's own tests provide for the case, so other values do not refute it.
   bool valuesUnknown = false;  ///< Two writes, which are harmless if they store the same.
 };

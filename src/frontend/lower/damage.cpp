@@ -23,6 +23,11 @@ bool assigns(const Token& token) {
                        tok::greatergreaterequal, tok::plusplus, tok::minusminus);
 }
 
+bool isWholeScalar(const Expr& expression) {
+  return !expression.containsErrors() && Types::hasLayout(expression.getType()) &&
+         Types::isScalar(expression.getType());
+}
+
 Reach examine(const std::string& text, const LangOptions& language) {
   Lexer lexer(SourceLocation(), language, text.data(), text.data(), text.data() + text.size());
   std::vector<Token> tokens(1);
@@ -53,10 +58,26 @@ Reach examine(const std::string& text, const LangOptions& language) {
 
 }  // namespace
 
+/// The operands of an operator are read whatever is wrong with the other one.
+void Lowering::salvageReads(const Expr& wrapped) {
+  const Expr& expression = unwrap(wrapped);
+  const auto* operation = dyn_cast<BinaryOperator>(&expression);
+  if (isWholeScalar(expression)) {
+    value(expression);
+  } else if (operation != nullptr && !operation->isLogicalOp() && !operation->isCommaOp()) {
+    if (!operation->isAssignmentOp()) salvageReads(*operation->getLHS());
+    salvageReads(*operation->getRHS());
+  } else if (const auto* cast = dyn_cast<ImplicitCastExpr>(&expression);
+             cast != nullptr && cast->containsErrors()) {
+    salvageReads(*cast->getSubExpr());
+  }
+}
+
 Value Lowering::lose(const Stmt& source) {
   const auto* expression = dyn_cast<Expr>(&source);
   const SourceRange text = file.sources.characters(source.getSourceRange());
   if (expression != nullptr && expression->containsErrors()) {
+    salvageReads(*expression);
     const auto errors = file.graph.errorsIn(text);
     llvm::append_range(claimedErrors_, errors);
     loseText(text,
@@ -65,6 +86,13 @@ Value Lowering::lose(const Stmt& source) {
              false);
   } else {
     loseText(text, fmt::format("{} is not modelled", source.getStmtClassName()), false);
+  }
+  const auto* assigned = dyn_cast<BinaryOperator>(&source);
+  if (assigned != nullptr && assigned->getOpcode() == BO_Assign && isWholeScalar(*assigned->getLHS())) {
+    const Expr& target = *assigned->getLHS();
+    const ir::Type type = file.types.scalar(target.getType());
+    write(place(target), build.unknown(type, ir::UnknownKind::Lost, "an assignment"), target.getType(),
+          target.getSourceRange());
   }
   const bool typed = expression != nullptr && Types::hasLayout(expression->getType()) &&
                      Types::isScalar(expression->getType());

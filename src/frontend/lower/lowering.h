@@ -217,6 +217,7 @@ class Lowering {
   void loseErrors(clang::SourceRange characters, std::size_t claimedBefore, bool vanished);
   void loseText(clang::SourceRange characters, llvm::StringRef reason, bool mayJump,
                 clang::SourceLocation where = {});
+  void salvageReads(const clang::Expr& expression);
   void doubt(llvm::StringRef variable);
 
   Origins origins_;
