@@ -13,16 +13,19 @@ using facts::Hazard;
 using facts::KernelFacts;
 
 extern const Rule kAsyncCopyRace;
+extern const Rule kBankConflict;
 extern const Rule kBarrierAfterExit;
 extern const Rule kDivergentBarrier;
 extern const Rule kDuplicateShared;
 extern const Rule kExternSharedAlias;
 extern const Rule kLaunchSharedSize;
 extern const Rule kMisalignedShared;
+extern const Rule kRedundantBarrier;
 extern const Rule kSharedEscape;
 extern const Rule kSharedLimit;
 extern const Rule kSharedOutOfBounds;
 extern const Rule kSharedRace;
+extern const Rule kThreadPrivateShared;
 extern const Rule kUninitializedShared;
 extern const Rule kWarpRace;
 

@@ -6,9 +6,10 @@ namespace smemlint::rules {
 
 std::span<const Rule* const> allRules() {
   static constexpr std::array kRules{
-      &kExternSharedAlias, &kSharedRace,       &kDivergentBarrier, &kDuplicateShared,   &kWarpRace,
-      &kAsyncCopyRace,     &kLaunchSharedSize, &kSharedLimit,      &kSharedOutOfBounds, &kUninitializedShared,
-      &kMisalignedShared,  &kSharedEscape,     &kBarrierAfterExit};
+      &kExternSharedAlias, &kSharedRace,          &kDivergentBarrier,    &kDuplicateShared,
+      &kWarpRace,          &kAsyncCopyRace,       &kLaunchSharedSize,    &kSharedLimit,
+      &kSharedOutOfBounds, &kUninitializedShared, &kMisalignedShared,    &kSharedEscape,
+      &kBarrierAfterExit,  &kBankConflict,        &kThreadPrivateShared, &kRedundantBarrier};
   return kRules;
 }
 

@@ -7,6 +7,7 @@
 #include "smemlint/frontend/frontend.h"
 #include "smemlint/ir/slice.h"
 #include "smemlint/rules/rule.h"
+#include "usage_map.h"
 #include "verdict.h"
 
 namespace smemlint::analysis {
@@ -25,11 +26,18 @@ std::vector<Remark> remarks(const std::vector<frontend::Message>& messages) {
   return result;
 }
 
+bool needsProfiles(const Request& request) {
+  return request.usage || std::ranges::any_of(rules::allRules(), [&](const rules::Rule* rule) {
+           return rule->group == rules::Group::Performance && request.rules.contains(std::string(rule->id));
+         });
+}
+
 }  // namespace
 
 FileResult analyzeFile(const Request& request) {
   FileResult result;
-  explore::Explorer explorer(Architecture::named(request.parse.arch));
+  const Architecture target = Architecture::named(request.parse.arch);
+  explore::Explorer explorer(target, needsProfiles(request));
   std::uint64_t dynamicAlignment = 1;
   const auto check = [&](const ir::Kernel& kernel, const ir::Launchers& launchers) {
     if (request.dumpIr) result.ir += dump(kernel);
@@ -40,6 +48,7 @@ FileResult analyzeFile(const Request& request) {
       if (request.rules.contains(std::string(rule->id))) rule->check(facts, result.findings);
     }
     result.kernels.push_back(summarize(facts));
+    if (request.usage) result.kernels.back().usage = mapUsage(facts);
     if (const auto dynamic = kernel.program.dynamicObject();
         dynamic && facts.accessedObjects.contains(*dynamic))
       dynamicAlignment =
@@ -48,8 +57,10 @@ FileResult analyzeFile(const Request& request) {
   frontend::ParseReport report = frontend::translate(request.parse, check);
 
   // One kernel that uses the dynamic buffer makes ptxas pad the static part of every kernel in the file.
-  for (KernelResult& kernel : result.kernels)
+  for (KernelResult& kernel : result.kernels) {
     kernel.staticSharedBytes = llvm::alignTo(kernel.staticSharedBytes, dynamicAlignment);
+    if (kernel.usage) settleUsage(*kernel.usage, kernel.staticSharedBytes, target);
+  }
   result.compileErrors = remarks(report.errors);
   result.missingHeaders = remarks(report.missingHeaders);
   result.includedFiles = std::move(report.includedFiles);

@@ -97,6 +97,7 @@ void addReportOptions(CLI::App& app, Options& options, RawOptions& raw) {
            "Write the report there, and still print the text form");
   addValue(app, "--color", "WHEN", raw.color, "auto (default), always or never")
       ->check(CLI::IsMember({"auto", "always", "never"}));
+  app.add_flag("--usage", options.usage, "Show each kernel's shared memory and its blocks per SM");
   app.add_flag("--strict", options.strict, "Fail if a kernel is skipped");
   auto* baseline =
       addValue(app, "--baseline", "FILE", options.baseline, "Report only findings that are not in it");

@@ -24,7 +24,8 @@ driver::FileSettings Settings::forFile(const std::string& file) {
       .request = {.rules = enabledRules(config),
                   .blockDim = options_.blockDim ? options_.blockDim : config.blockDim,
                   .blockDimByKernel = config.blockDimByKernel,
-                  .dumpIr = options_.dumpIr},
+                  .dumpIr = options_.dumpIr,
+                  .usage = options_.usage},
       .flags = config.flags,
       .excluded = config.excludes(file)};
   settings.flags.append(options_.flags);

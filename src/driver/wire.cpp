@@ -37,9 +37,34 @@ auto fields(Is<Finding> auto& record) {
   return std::tie(rule, severity, where, message, help, kernel, related, flow, fixes);
 }
 
+auto fields(Is<analysis::Region> auto& record) {
+  auto& [name, function, where, offset, bytes, padding] = record;
+  return std::tie(name, function, where, offset, bytes, padding);
+}
+
+auto fields(Is<analysis::Overlay> auto& record) {
+  auto& [variables, saving] = record;
+  return std::tie(variables, saving);
+}
+
+auto fields(Is<analysis::DynamicUsage> auto& record) {
+  auto& [bytes, basis, parts] = record;
+  return std::tie(bytes, basis, parts);
+}
+
+auto fields(Is<analysis::Occupancy> auto& record) {
+  auto& [blockThreads, blockAssumed, blocks, blocksByShared, blocksByThreads, bytesToShed] = record;
+  return std::tie(blockThreads, blockAssumed, blocks, blocksByShared, blocksByThreads, bytesToShed);
+}
+
+auto fields(Is<analysis::Usage> auto& record) {
+  auto& [architecture, variables, overlays, dynamic, occupancy] = record;
+  return std::tie(architecture, variables, overlays, dynamic, occupancy);
+}
+
 auto fields(Is<analysis::KernelResult> auto& record) {
-  auto& [name, where, usesShared, staticSharedBytes, verdict, reason] = record;
-  return std::tie(name, where, usesShared, staticSharedBytes, verdict, reason);
+  auto& [name, where, usesShared, staticSharedBytes, verdict, reason, usage] = record;
+  return std::tie(name, where, usesShared, staticSharedBytes, verdict, reason, usage);
 }
 
 auto fields(Is<analysis::FileResult> auto& record) {
@@ -51,6 +76,9 @@ template <typename T>
 void write(std::string& out, const T& value) {
   if constexpr (std::is_scalar_v<T>) {
     out.append(reinterpret_cast<const char*>(&value), sizeof value);
+  } else if constexpr (requires { value.has_value(); }) {
+    write(out, std::uint8_t{value.has_value()});
+    if (value) write(out, *value);
   } else if constexpr (requires { value.size(); }) {
     write(out, value.size());
     for (const auto& element : value) write(out, element);
@@ -66,6 +94,9 @@ bool read(std::string_view& in, T& value) {
     in.copy(reinterpret_cast<char*>(&value), sizeof value);
     in.remove_prefix(sizeof value);
     return true;
+  } else if constexpr (requires { value.has_value(); }) {
+    std::uint8_t present = 0;
+    return read(in, present) && (present == 0 || read(in, value.emplace()));
   } else if constexpr (requires { value.size(); }) {
     std::size_t size = 0;
     if (!read(in, size) || size > in.size()) return false;

@@ -2,6 +2,7 @@
 
 #include "campaign.h"
 #include "judge.h"
+#include "profile.h"
 
 namespace smemlint::explore {
 namespace {
@@ -122,7 +123,8 @@ bool needsValues(const Campaign& campaign) {
 
 }  // namespace
 
-Explorer::Explorer(const Architecture& target) : target_(target), hosts_(std::make_unique<HostCache>()) {}
+Explorer::Explorer(const Architecture& target, bool profiles)
+    : target_(target), profiles_(profiles), hosts_(std::make_unique<HostCache>()) {}
 Explorer::~Explorer() = default;
 
 facts::KernelFacts Explorer::explore(const ir::Kernel& kernel, const ir::Launchers& launchers,
@@ -157,6 +159,7 @@ facts::KernelFacts Explorer::explore(const ir::Kernel& kernel, const ir::Launche
   }
   describeRuns(*plan, *campaign, facts);
   describeLaunches(*campaign, *hosts_, launchers, facts);
+  if (profiles_) facts.profile = std::make_shared<facts::Profile>(profile(*plan, campaign->trials));
   return facts;
 }
 

@@ -215,4 +215,8 @@ std::uint64_t Trials::replay(const Trial& trial, const Plan& plan, ir::SiteId ga
   return Machine(plan, inputs_, trial.scenario, &trial.launch, options).run().results;
 }
 
+void Trials::watch(const Trial& trial, Observer& observer) {
+  Machine(plan_, inputs_, trial.scenario, &trial.launch, {.budget = kRunBudget, .observer = &observer}).run();
+}
+
 }  // namespace smemlint::explore

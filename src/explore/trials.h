@@ -39,6 +39,8 @@ class Trials {
   [[nodiscard]] bool fits(const Source& source);
   /// Runs a trial again on a larger slice, and returns the digest of its results.
   std::uint64_t replay(const Trial& trial, const Plan& plan, ir::SiteId garbageSite, double garbage);
+  /// Runs a trial again in front of an observer.
+  void watch(const Trial& trial, Observer& observer);
 
   [[nodiscard]] bool exhausted() const;
   [[nodiscard]] const std::deque<Trial>& all() const { return trials_; }

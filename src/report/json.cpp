@@ -34,6 +34,11 @@ class JsonWriter {
     });
   }
 
+  template <typename Item>
+  void object(llvm::StringRef key, const Item& item) {
+    json_.attributeObject(key, [&] { members(item); });
+  }
+
   void text(llvm::StringRef key, std::string_view value) { json_.attribute(key, validUtf8(value)); }
 
   void members(const Location& where) {
@@ -72,6 +77,44 @@ class JsonWriter {
     list("fixes", finding.fixes);
   }
 
+  void members(const analysis::Region& region) {
+    text("name", region.name);
+    text("function", region.function);
+    text("file", displayPath(region.where.file, context_.directory));
+    json_.attribute("line", region.where.line);
+    json_.attribute("offset", region.offset);
+    json_.attribute("bytes", region.bytes);
+    json_.attribute("padding", region.padding);
+  }
+
+  void members(const analysis::Overlay& overlay) {
+    json_.attribute("variables", llvm::json::Array(overlay.variables));
+    json_.attribute("saving", overlay.saving);
+  }
+
+  void members(const analysis::DynamicUsage& dynamic) {
+    json_.attribute("bytes", dynamic.bytes);
+    text("basis", nameOf(dynamic.basis));
+    list("parts", dynamic.parts);
+  }
+
+  void members(const analysis::Occupancy& occupancy) {
+    json_.attribute("block_threads", occupancy.blockThreads);
+    json_.attribute("block_assumed", occupancy.blockAssumed);
+    json_.attribute("blocks", occupancy.blocks);
+    json_.attribute("blocks_by_shared", occupancy.blocksByShared);
+    json_.attribute("blocks_by_threads", occupancy.blocksByThreads);
+    json_.attribute("bytes_to_shed", occupancy.bytesToShed);
+  }
+
+  void members(const analysis::Usage& usage) {
+    text("architecture", usage.architecture);
+    list("variables", usage.variables);
+    list("overlays", usage.overlays);
+    if (usage.dynamic) object("dynamic", *usage.dynamic);
+    object("occupancy", usage.occupancy);
+  }
+
   void members(const analysis::KernelResult& kernel) {
     text("name", kernel.name);
     text("file", displayPath(kernel.where.file, context_.directory));
@@ -80,6 +123,7 @@ class JsonWriter {
     json_.attribute("static_shared_bytes", kernel.staticSharedBytes);
     text("verdict", nameOf(kernel.verdict));
     text("reason", kernel.reason);
+    if (kernel.usage) object("usage", *kernel.usage);
   }
 
   void members(const triage::FileError& error) {

@@ -7,6 +7,7 @@
 namespace smemlint::report {
 
 void writeText(const triage::Report& report, const Context& context, llvm::raw_ostream& out) {
+  writeUsage(report, context, out);
   Printer printer(context, out);
   for (const Finding& finding : report.findings) {
     printer.headline(finding.where, nameOf(finding.severity), colorOf(finding.severity),

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "smemlint/analysis/usage.h"
 #include "smemlint/frontend/options.h"
 #include "smemlint/ir/dim3.h"
 #include "smemlint/rules/finding.h"
@@ -19,6 +20,7 @@ struct Request {
   std::optional<Dim3> blockDim;                  ///< For kernels whose launch does not settle it.
   std::map<std::string, Dim3> blockDimByKernel;  ///< By name without template arguments; wins over blockDim.
   bool dumpIr = false;
+  bool usage = false;
 };
 
 enum class Verdict : std::uint8_t { Flagged, Proved, Checked, Skipped };
@@ -32,6 +34,7 @@ struct KernelResult {
   /// Never Flagged: that depends on which findings survive triage.
   Verdict verdict = Verdict::Checked;
   std::string reason;
+  std::optional<Usage> usage;  ///< On request, if it takes any shared memory.
 };
 
 struct FileResult {

@@ -35,6 +35,7 @@ struct Options {
   std::string baseline;
   std::string writeBaseline;
   bool dumpIr = false;
+  bool usage = false;
 
   driver::Shard shard;
   driver::WorkerOptions workers;

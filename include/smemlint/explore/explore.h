@@ -13,7 +13,8 @@ class HostCache;
 /// Runs the kernels of one file in a few chosen scenarios, one block at a time.
 class Explorer {
  public:
-  explicit Explorer(const Architecture& target);
+  /// A profile takes a second run of every scenario.
+  Explorer(const Architecture& target, bool profiles);
   ~Explorer();
   Explorer(const Explorer&) = delete;
   Explorer& operator=(const Explorer&) = delete;
@@ -24,6 +25,7 @@ class Explorer {
 
  private:
   Architecture target_;
+  bool profiles_;
   std::unique_ptr<HostCache> hosts_;
   std::map<Location, unsigned> instantiations_;
 };

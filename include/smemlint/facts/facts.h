@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
@@ -84,6 +85,8 @@ struct Gap {
   std::string reason;
 };
 
+struct Profile;
+
 struct KernelFacts {
   const ir::Kernel& kernel;
   Architecture target;
@@ -99,6 +102,7 @@ struct KernelFacts {
   std::set<std::pair<std::uint32_t, std::uint32_t>> liveTogether;  ///< The lower index comes first.
   std::set<std::uint32_t> splitStatements;  ///< Entered by only a part of the block in some run.
   bool usesShared = false;
+  std::shared_ptr<const Profile> profile;  ///< Null unless it was asked for and the kernel was run.
 
   std::vector<Gap> gaps;
   std::vector<Gap> externalCalls;  ///< Taken to leave shared memory alone.

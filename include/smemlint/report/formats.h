@@ -20,6 +20,9 @@ struct Context {
 /// The findings for people to read, in colour if the stream has colours enabled.
 void writeText(const triage::Report& report, const Context& context, llvm::raw_ostream& out);
 
+/// The map of each kernel that has one. The text form starts with these.
+void writeUsage(const triage::Report& report, const Context& context, llvm::raw_ostream& out);
+
 /// What goes with every format: compile errors, missing headers, skipped kernels, failed files and the
 /// totals.
 void writeSummary(const triage::Report& report, const Context& context, llvm::raw_ostream& out);

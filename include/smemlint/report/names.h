@@ -25,4 +25,13 @@ constexpr std::string_view nameOf(analysis::Verdict verdict) {
   return "skipped";
 }
 
+constexpr std::string_view nameOf(analysis::DynamicUsage::Basis basis) {
+  switch (basis) {
+    case analysis::DynamicUsage::Basis::Launch: return "launch";
+    case analysis::DynamicUsage::Basis::Assumed: return "assumed";
+    case analysis::DynamicUsage::Basis::Touched: break;
+  }
+  return "touched";
+}
+
 }  // namespace smemlint::report

@@ -48,6 +48,7 @@ Run Machine::run() && {
     runGroup();
   } while (!stopped_ && schedule());
   if (races_) finish();
+  if (options_.observer != nullptr) options_.observer->finish(views_ ? &*views_ : nullptr);
   return std::move(run_);
 }
 

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "observer.h"
 #include "races.h"
 #include "shared_memory.h"
 #include "views.h"
@@ -23,6 +24,7 @@ class Machine {
     bool stopAtViolation = false;
     ir::SiteId garbageSite = 0;  ///< Its uninitialised reads yield `garbage`.
     double garbage = 0;
+    Observer* observer = nullptr;
   };
 
   /// Without a launch, the plan is host code.

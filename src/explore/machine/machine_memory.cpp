@@ -32,6 +32,10 @@ bool overwrites(const ir::Instr& instr) {
 
 void Machine::access(const ir::Instr& instr) {
   const Operand addresses = operand(instr, 0);
+  if (options_.observer != nullptr)
+    options_.observer->access(
+        pc_, threads_, [&](Thread thread) { return addresses[thread]; },
+        [&](Thread thread) { return operand(instr, 1)[thread]; });
   const Taint addressTaint = columns_[instr.args[0]].taint;
   const bool everyThread = agreed(addresses).has_value();
   // Where all threads do the very same, the first two and the last show all that there is to see.

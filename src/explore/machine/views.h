@@ -18,6 +18,8 @@ class ViewTracker {
   void access(const Access& access, Id view);
   /// Drops what turned out to be one array seen through a part of it, and names the view of every event.
   void finish();
+  /// Gives an event the view through which an instruction reached the buffer.
+  void describe(facts::Event& event, Pc pc) const;
 
  private:
   struct Instance {
@@ -51,7 +53,6 @@ class ViewTracker {
   [[nodiscard]] bool isDeliberate(const Observation& overwrite) const;
   Observation& report(facts::Hazard::Kind kind, Write first, Write second, const Access& access,
                       std::int64_t offset);
-  void describe(facts::Event& event, Pc pc) const;
 
   const Plan& plan_;
   Run& run_;

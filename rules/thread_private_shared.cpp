@@ -1,0 +1,37 @@
+#include "common.h"
+#include "smemlint/facts/profile.h"
+
+namespace smemlint::rules {
+namespace {
+
+/// Code that did not run may look at another thread's element.
+bool ranInFull(const KernelFacts& kernel) {
+  return kernel.gaps.empty() && kernel.externalCalls.empty() && kernel.unreached.empty() && !kernel.cutShort;
+}
+
+void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
+  if (!kernel.profile || kernel.kernel.deviceFunction || !ranInFull(kernel)) return;
+  for (const std::uint32_t index : kernel.profile->privateObjects) {
+    const ir::SharedObject& object = kernel.program().shared[index];
+    // Other kernels may share through an array of a device function, or one at file scope.
+    if (object.function != kernel.kernel.name || !kernel.readObjects.contains(index)) continue;
+    const Hazard seen{.setting = kernel.profile->runs.front().setting};
+    Finding& finding = findings.emplace_back(findingFor(
+        kThreadPrivateShared, kernel, seen, object.where,
+        fmt::format("each thread uses one element of '{}', and no other thread touches it", object.name)));
+    finding.help = fmt::format("use a local variable instead, which frees {} of shared memory",
+                               facts::byteCount(object.size));
+  }
+}
+
+}  // namespace
+
+const Rule kThreadPrivateShared{
+    .id = "thread-private-shared",
+    .summary = "each thread touches only its own element of a shared array",
+    .severity = Severity::Note,
+    .group = Group::Performance,
+    .check = check,
+};
+
+}  // namespace smemlint::rules

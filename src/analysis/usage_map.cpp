@@ -1,0 +1,144 @@
+#include "usage_map.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
+#include <llvm/Support/MathExtras.h>
+
+#include <map>
+
+#include "smemlint/facts/profile.h"
+#include "smemlint/facts/static_layout.h"
+
+namespace smemlint::analysis {
+namespace {
+
+using facts::KernelFacts;
+using facts::ProfiledRun;
+
+/// Gives each region the gap up to the next one. Regions may overlap.
+void measureGaps(std::vector<Region>& regions, std::uint64_t total) {
+  std::uint64_t covered = 0;
+  for (std::size_t i = 0; i < regions.size(); ++i) {
+    covered = std::max(covered, regions[i].offset + regions[i].bytes);
+    regions[i].padding = std::max(covered, i + 1 < regions.size() ? regions[i + 1].offset : total) - covered;
+  }
+}
+
+/// Greedy, from the largest variable down: each joins the first group that it never meets.
+std::vector<Overlay> findOverlays(const KernelFacts& kernel, const facts::StaticLayout& layout) {
+  // Code that did not run may keep a variable alive.
+  if (!kernel.gaps.empty() || kernel.cutShort) return {};
+  const auto objectOf = [&](std::uint32_t variable) { return layout.placements[variable].object; };
+  const auto sizeOf = [&](std::uint32_t variable) {
+    return kernel.program().shared[objectOf(variable)].size;
+  };
+  auto variables = llvm::to_vector(llvm::seq<std::uint32_t>(layout.placements.size()));
+  std::ranges::stable_sort(variables, std::greater<>(), sizeOf);
+
+  std::vector<Overlay> overlays;
+  for (const std::uint32_t variable : variables) {
+    const std::uint32_t object = objectOf(variable);
+    if (!kernel.reachedObjects.contains(object) || kernel.program().shared[object].library) continue;
+    const auto meets = [&](std::uint32_t other) {
+      return kernel.liveTogether.contains(std::minmax({object, objectOf(other)}));
+    };
+    const auto group = llvm::find_if(
+        overlays, [&](const Overlay& overlay) { return llvm::none_of(overlay.variables, meets); });
+    if (group == overlays.end()) {
+      overlays.push_back({{variable}});
+    } else {
+      group->variables.push_back(variable);
+      group->saving += sizeOf(variable);
+    }
+  }
+  std::erase_if(overlays, [](const Overlay& overlay) { return overlay.saving == 0; });
+  return overlays;
+}
+
+/// The run with the most dynamic bytes that a launch is known to give, or else the most ordinary one.
+const ProfiledRun* runToShow(const KernelFacts& kernel) {
+  if (!kernel.profile || kernel.profile->runs.empty()) return nullptr;
+  return &*std::ranges::max_element(kernel.profile->runs, {}, [](const ProfiledRun& run) {
+    return run.sizeKnown ? *run.setting.dynamicBytes : 0;
+  });
+}
+
+/// One region for each declaration, however many calls and instructions go through it.
+std::vector<Region> mergeParts(const ir::Program& program, const ProfiledRun& run) {
+  std::map<std::pair<Location, std::string>, facts::DynamicPart> byDeclaration;
+  for (const facts::DynamicPart& part : run.parts) {
+    if (part.view == facts::kNoView) continue;
+    const ir::View& view = program.views[part.view];
+    facts::DynamicPart& merged = byDeclaration.try_emplace({view.where, view.name}, part).first->second;
+    merged.begin = std::min(merged.begin, part.begin);
+    merged.end = std::max(merged.end, part.end);
+  }
+  std::vector<Region> regions;
+  for (const facts::DynamicPart& part : llvm::make_second_range(byDeclaration)) {
+    const ir::View& view = program.views[part.view];
+    regions.push_back({.name = view.name,
+                       .function = view.fileScope ? "" : program.frames[view.frame].function,
+                       .where = view.where,
+                       .offset = part.begin,
+                       .bytes = part.end - part.begin});
+  }
+  std::ranges::stable_sort(regions, {}, &Region::offset);
+  return regions;
+}
+
+DynamicUsage mapDynamic(const ir::Program& program, const ProfiledRun& run) {
+  DynamicUsage dynamic{.parts = mergeParts(program, run)};
+  if (run.setting.dynamicBytes) {
+    dynamic.bytes = *run.setting.dynamicBytes;
+    dynamic.basis = run.sizeKnown ? DynamicUsage::Basis::Launch : DynamicUsage::Basis::Assumed;
+  } else {
+    for (const facts::DynamicPart& part : run.parts) dynamic.bytes = std::max(dynamic.bytes, part.end);
+  }
+  measureGaps(dynamic.parts, dynamic.bytes);
+  return dynamic;
+}
+
+void countBlocks(Occupancy& occupancy, std::uint64_t bytes, const Architecture& target) {
+  const std::uint64_t charged = llvm::alignTo(bytes + target.reservedPerBlock, target.granule);
+  const std::uint64_t threads = llvm::alignTo(std::max<std::uint64_t>(occupancy.blockThreads, 1), kWarpSize);
+  occupancy.blocksByThreads =
+      std::min<std::uint64_t>(target.threadsPerMultiprocessor / threads, target.blocksPerMultiprocessor);
+  occupancy.blocksByShared = bytes > target.perBlock ? 0
+                             : charged == 0          ? target.blocksPerMultiprocessor
+                                                     : target.perMultiprocessor / charged;
+  occupancy.blocks = std::min(occupancy.blocksByShared, occupancy.blocksByThreads);
+  if (occupancy.blocks == occupancy.blocksByThreads) return;
+  const std::uint64_t share =
+      llvm::alignDown(target.perMultiprocessor / (occupancy.blocks + 1), target.granule);
+  occupancy.bytesToShed = bytes - std::min(share - target.reservedPerBlock, target.perBlock);
+}
+
+}  // namespace
+
+std::optional<Usage> mapUsage(const KernelFacts& kernel) {
+  const ir::Program& program = kernel.program();
+  const facts::StaticLayout layout = layOutStatic(kernel);
+  Usage usage{.architecture = "sm_" + std::to_string(kernel.target.number),
+              .overlays = findOverlays(kernel, layout)};
+  for (const facts::Placement& placement : layout.placements) {
+    const ir::SharedObject& object = program.shared[placement.object];
+    usage.variables.push_back({object.name, object.function, object.where, placement.offset, object.size});
+  }
+  const auto buffer = program.dynamicObject();
+  if (buffer && kernel.accessedObjects.contains(*buffer)) usage.dynamic.emplace();
+  if (const ProfiledRun* run = runToShow(kernel)) {
+    usage.occupancy = {.blockThreads = run->setting.block.volume(),
+                       .blockAssumed = run->setting.blockAssumed};
+    if (usage.dynamic || run->setting.dynamicBytes.value_or(0) != 0)
+      usage.dynamic = mapDynamic(program, *run);
+  }
+  if (usage.variables.empty() && !usage.dynamic) return std::nullopt;
+  return usage;
+}
+
+void settleUsage(Usage& usage, std::uint64_t staticBytes, const Architecture& target) {
+  measureGaps(usage.variables, staticBytes);
+  countBlocks(usage.occupancy, staticBytes + (usage.dynamic ? usage.dynamic->bytes : 0), target);
+}
+
+}  // namespace smemlint::analysis
