@@ -10,6 +10,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 find_package(Clang REQUIRED CONFIG)
 find_package(fmt REQUIRED)
 find_package(CLI11 REQUIRED)
+# Debian's Z3 comes without a CMake package.
+find_path(Z3_INCLUDE_DIR z3++.h REQUIRED)
+find_library(Z3_LIBRARY z3 REQUIRED)
 
 add_library(smemlint_base INTERFACE)
 target_include_directories(smemlint_base INTERFACE include)
@@ -36,8 +39,10 @@ set_source_files_properties(
 
 smemlint_layer(facts src/facts DEPENDS smemlint_ir)
 smemlint_layer(explore src/explore DEPENDS smemlint_facts)
+smemlint_layer(prove src/prove DEPENDS smemlint_ir ${Z3_LIBRARY})
+target_include_directories(smemlint_prove SYSTEM PRIVATE ${Z3_INCLUDE_DIR})
 smemlint_layer(rules rules DEPENDS smemlint_facts)
-smemlint_layer(analysis src/analysis DEPENDS smemlint_frontend smemlint_explore smemlint_rules)
+smemlint_layer(analysis src/analysis DEPENDS smemlint_frontend smemlint_explore smemlint_prove smemlint_rules)
 
 smemlint_layer(support src/support)
 smemlint_layer(driver src/driver DEPENDS smemlint_support)

@@ -6,6 +6,7 @@
 #include "smemlint/explore/explore.h"
 #include "smemlint/frontend/frontend.h"
 #include "smemlint/ir/slice.h"
+#include "smemlint/prove/prove.h"
 #include "smemlint/rules/rule.h"
 #include "usage_map.h"
 #include "verdict.h"
@@ -32,22 +33,45 @@ bool needsProfiles(const Request& request) {
          });
 }
 
+void applyRules(const Request& request, const facts::KernelFacts& facts, std::vector<Finding>& findings) {
+  for (const rules::Rule* rule : rules::allRules()) {
+    if (request.rules.contains(std::string(rule->id))) rule->check(facts, findings);
+  }
+}
+
+/// Nothing in the source says that the prover's inputs can occur, so the remedy may be to say that they
+/// cannot.
+void reportReplay(const Request& request, const facts::KernelFacts& replayed,
+                  std::vector<Finding>& findings) {
+  if (replayed.hazards.empty()) return;
+  const std::size_t known = findings.size();
+  applyRules(request, replayed, findings);
+  for (Finding& finding : llvm::drop_begin(findings, known)) {
+    finding.help = "if these values cannot occur, rule them out with an assert; otherwise " + finding.help;
+    finding.fixes.clear();
+  }
+}
+
 }  // namespace
 
 FileResult analyzeFile(const Request& request) {
   FileResult result;
   const Architecture target = Architecture::named(request.parse.arch);
   explore::Explorer explorer(target, needsProfiles(request));
+  prove::Prover prover;
   std::uint64_t dynamicAlignment = 1;
   const auto check = [&](const ir::Kernel& kernel, const ir::Launchers& launchers) {
     if (request.dumpIr) result.ir += dump(kernel);
     const auto named = request.blockDimByKernel.find(kernel.plainName);
     const facts::KernelFacts facts = explorer.explore(
         kernel, launchers, named != request.blockDimByKernel.end() ? named->second : request.blockDim);
-    for (const rules::Rule* rule : rules::allRules()) {
-      if (request.rules.contains(std::string(rule->id))) rule->check(facts, result.findings);
-    }
-    result.kernels.push_back(summarize(facts));
+    applyRules(request, facts, result.findings);
+    const facts::Proof proof =
+        deservesProof(facts) ? prover.prove(kernel.program, explorer.launchCases()) : facts::Proof{};
+    // Host code may exclude the prover's inputs, and has had its own tried.
+    if (proof.suspicion && facts.launches.empty())
+      reportReplay(request, explorer.replay(kernel, *proof.suspicion), result.findings);
+    result.kernels.push_back(summarize(facts, proof));
     if (request.usage) result.kernels.back().usage = mapUsage(facts);
     if (const auto dynamic = kernel.program.dynamicObject();
         dynamic && facts.accessedObjects.contains(*dynamic))

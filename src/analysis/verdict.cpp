@@ -43,9 +43,44 @@ std::string describeRuns(const facts::KernelFacts& kernel) {
   return reason;
 }
 
+/// Names every launch, however many: they are the conditions of the proof.
+std::string describeProof(const facts::KernelFacts& kernel, const facts::Proof& proof) {
+  std::vector<std::string> launches;
+  for (const facts::LaunchCase& launch : proof.launches) {
+    const auto setting = std::ranges::find(kernel.settings, launch.block, &facts::Setting::block);
+    std::string& text = launches.emplace_back(facts::blockName(launch.block));
+    if (setting != kernel.settings.end() && setting->blockAssumed) text += " (assumed)";
+    for (const auto& [index, value] : launch.arguments)
+      text += fmt::format(" and {} = {}", kernel.program().params[index].name, value);
+  }
+  std::string reason = fmt::format("for blocks of {}, if assertions hold and indices stay in bounds",
+                                   fmt::join(launches, ", or "));
+  if (proof.passesReturned) reason += "; threads that have returned count as arrived at a barrier";
+  if (kernel.kernel.templateArguments != ir::Kernel::Arguments::Given)
+    reason += "; nothing instantiates it, so its template arguments are guessed";
+  return reason;
+}
+
+std::string describeObstacle(const facts::KernelFacts& kernel, const facts::Proof& proof) {
+  std::vector<std::string> places;
+  for (const ir::SiteId site : proof.sites) {
+    if (site != 0 && !llvm::is_contained(places, place(kernel, site))) places.push_back(place(kernel, site));
+  }
+  return fmt::format("; no proof{}{}: {}", places.empty() ? "" : " at ", fmt::join(places, " and "),
+                     proof.obstacle);
+}
+
 }  // namespace
 
-KernelResult summarize(const facts::KernelFacts& kernel) {
+bool deservesProof(const facts::KernelFacts& kernel) {
+  using enum facts::Hazard::Kind;
+  return kernel.usesShared && kernel.runs != 0 && kernel.kernel.refusal.empty() && kernel.gaps.empty() &&
+         kernel.externalCalls.empty() && llvm::none_of(kernel.hazards, [](const facts::Hazard& hazard) {
+           return hazard.kind == Race || hazard.kind == Divergence;
+         });
+}
+
+KernelResult summarize(const facts::KernelFacts& kernel, const facts::Proof& proof) {
   KernelResult result{.name = kernel.kernel.name,
                       .where = kernel.kernel.where,
                       .usesShared = kernel.usesShared,
@@ -62,8 +97,14 @@ KernelResult summarize(const facts::KernelFacts& kernel) {
     result.reason = "no valid launch could be found or assumed; name a block shape with --block-dim";
     return result;
   }
+  if (proof.holds) {
+    result.verdict = Verdict::Proved;
+    result.reason = describeProof(kernel, proof);
+    return result;
+  }
   result.verdict = kernel.usesShared || !kernel.externalCalls.empty() ? Verdict::Checked : Verdict::Proved;
   result.reason = kernel.usesShared ? describeRuns(kernel) : "it uses no shared memory and has no barrier";
+  if (!proof.obstacle.empty()) result.reason += describeObstacle(kernel, proof);
   if (!kernel.externalCalls.empty()) {
     const facts::Gap& call = kernel.externalCalls.front();
     result.reason += fmt::format("; {}: {}, and is taken to leave shared memory alone",

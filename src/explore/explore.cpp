@@ -1,6 +1,7 @@
 #include "smemlint/explore/explore.h"
 
 #include "campaign.h"
+#include "handover.h"
 #include "judge.h"
 #include "profile.h"
 
@@ -157,6 +158,7 @@ facts::KernelFacts Explorer::explore(const ir::Kernel& kernel, const ir::Launche
     }
     facts.hazards.push_back(std::move(judgement.hazard));
   }
+  launchCases_ = launchCasesOf(kernel.program, campaign->trials.all());
   describeRuns(*plan, *campaign, facts);
   describeLaunches(*campaign, *hosts_, launchers, facts);
   if (profiles_) facts.profile = std::make_shared<facts::Profile>(profile(*plan, campaign->trials));

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "smemlint/facts/facts.h"
+#include "smemlint/facts/proof.h"
 
 namespace smemlint::explore {
 
@@ -22,12 +23,17 @@ class Explorer {
   /// `blockDim` is for launches that do not settle the block's shape.
   facts::KernelFacts explore(const ir::Kernel& kernel, const ir::Launchers& launchers,
                              std::optional<Dim3> blockDim);
+  /// The shapes in which the latest kernel ran, with the arguments that its host code fixes.
+  [[nodiscard]] const std::vector<facts::LaunchCase>& launchCases() const { return launchCases_; }
+  /// The races and divergent barriers that show under the prover's inputs, all of them as guesses.
+  [[nodiscard]] facts::KernelFacts replay(const ir::Kernel& kernel, const facts::Suspicion& suspicion) const;
 
  private:
   Architecture target_;
   bool profiles_;
   std::unique_ptr<HostCache> hosts_;
   std::map<Location, unsigned> instantiations_;
+  std::vector<facts::LaunchCase> launchCases_;
 };
 
 }  // namespace smemlint::explore

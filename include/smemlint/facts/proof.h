@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "smemlint/ir/dim3.h"
+#include "smemlint/ir/instr.h"
+
+namespace smemlint::facts {
+
+/// A block shape and some of the arguments; all else may be anything.
+struct LaunchCase {
+  Dim3 block;
+  std::map<std::uint32_t, std::int64_t> arguments;  ///< By index into Program::params.
+
+  auto operator<=>(const LaunchCase&) const = default;
+};
+
+/// Inputs under which the prover suspects a bug. It is no witness until the explorer has replayed it.
+struct Suspicion {
+  LaunchCase launch;
+  std::array<std::int64_t, 3> blockIndex{};
+};
+
+/// What came of the attempt to show that a kernel has no race and no divergent barrier.
+struct Proof {
+  bool holds = false;
+  std::vector<LaunchCase> launches;  ///< For which it holds.
+  bool passesReturned = false;       ///< It counts threads that have returned as arrived at a barrier.
+
+  std::string obstacle;  ///< Why it does not hold.
+  std::vector<ir::SiteId> sites;
+  std::optional<Suspicion> suspicion;
+};
+
+}  // namespace smemlint::facts

@@ -1,0 +1,164 @@
+#include "checker.h"
+
+#include <llvm/ADT/DenseSet.h>
+
+#include <numeric>
+
+namespace smemlint::prove {
+namespace {
+
+using ir::Op;
+using ir::Type;
+
+constexpr std::int64_t kMaxCases = 12;
+
+/// A uniform counter, and the number of its residues that select a buffer.
+struct Rotation {
+  Term counter = kNoTerm;
+  std::int64_t period = 1;
+};
+
+void findRotation(const Terms& terms, Term term, llvm::DenseSet<Term>& seen, Rotation& rotation) {
+  if (term == kNoTerm || (terms[term].dependence & kOnUniform) == 0 || !seen.insert(term).second) return;
+  const Node& node = terms[term];
+  if (node.op == Op::Load) return;
+  for (const Term arg : node.args) findRotation(terms, arg, seen, rotation);
+  if ((node.op != Op::Rem && node.op != Op::And) || !terms.isUniform(term)) return;
+  const Range operand = terms[node.args[1]].range;
+  const Node& counter = terms[node.newestSymbol];
+  if (!operand.isPoint() || !operand.within(1, kMaxCases) || counter.type != Type::I32 ||
+      counter.range.low < 0)
+    return;
+  const std::int64_t period = std::lcm(rotation.period, operand.low + (node.op == Op::And ? 1 : 0));
+  if (period <= kMaxCases && (rotation.counter == kNoTerm || rotation.counter == node.newestSymbol))
+    rotation = {node.newestSymbol, period};
+}
+
+/// One phase for each object that is written, without repeated accesses.
+std::vector<Phase> byObject(const Phase& phase) {
+  std::map<std::uint32_t, Phase> parts;
+  for (const Access& access : phase.accesses) {
+    if (access.kind != Access::Kind::Read) parts[access.object].assumptions = phase.assumptions;
+  }
+  std::set<Access> seen;
+  for (const auto [i, access] : llvm::enumerate(phase.accesses)) {
+    const auto part = parts.find(access.object);
+    if (i == phase.settled) seen.clear();
+    if (part == parts.end() || !seen.insert(access).second) continue;
+    part->second.accesses.push_back(access);
+    if (i < phase.settled) ++part->second.settled;
+  }
+  std::vector<Phase> result;
+  for (auto& [object, part] : parts) {
+    if (part.settled < part.accesses.size()) result.push_back(std::move(part));
+  }
+  return result;
+}
+
+}  // namespace
+
+Checker::Checker(const Slice& slice, const Obligations& obligations, Terms& terms, Lanes& lanes,
+                 Solver& solver, Budget& budget)
+    : slice_(slice),
+      obligations_(obligations),
+      terms_(terms),
+      lanes_(lanes),
+      solver_(solver),
+      budget_(budget),
+      otherThread_(terms, kRank, [&terms](Term symbol) {
+        return terms.isUniform(symbol) ? symbol
+                                       : terms.symbol(terms[symbol].type, kOnPrivate, terms[symbol].range);
+      }) {}
+
+std::optional<Failure> Checker::firstFailure() {
+  for (const Meeting& meeting : obligations_.meetings) {
+    const Failure divergence{.first = meeting.pc,
+                             .conditions = {meeting.arrives, otherThread_(meeting.absent)}};
+    if (auto failure = refute(divergence, meeting.assumptions)) return failure;
+  }
+  for (const Phase& phase : obligations_.phases) {
+    for (const Phase& part : byObject(phase)) {
+      if (!checked_.emplace(part.settled, part.accesses).second) continue;
+      if (auto failure = check(part)) return failure;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Failure> Checker::check(const Phase& phase) {
+  for (const auto& [i, j] : suspects(phase)) {
+    const Access& first = phase.accesses[i];
+    const Access& second = phase.accesses[j];
+    if (auto failure = refute({first.pc, second.pc, clash(first, second)}, phase.assumptions)) return failure;
+  }
+  return std::nullopt;
+}
+
+/// Footprints forget that two threads use the same value of a symbol. Where that selects one of a few
+/// buffers, taking the cases one by one is far cheaper than the solver.
+Pairs Checker::suspects(const Phase& phase) {
+  const ir::SharedObject& object = slice_.program.shared[phase.accesses.front().object];
+  Rotation rotation;
+  llvm::DenseSet<Term> seen;
+  for (const Access& access : phase.accesses) findRotation(terms_, access.address, seen, rotation);
+  if (rotation.period == 1) return overlaps(phase, object, terms_, lanes_, budget_);
+
+  Pairs pairs;
+  const Term rounds = terms_.symbol(Type::I32, kOnUniform, Range::between(0, INT32_MAX / rotation.period));
+  const Term whole = terms_.apply(Op::Mul, Type::I32, rounds, terms_.constant(Type::I32, rotation.period));
+  for (std::int64_t residue = 0; residue < rotation.period; ++residue) {
+    const Term counter = terms_.apply(Op::Add, Type::I32, whole, terms_.constant(Type::I32, residue));
+    Substitution inCase(terms_, rotation.counter,
+                        [&](Term symbol) { return symbol == rotation.counter ? counter : symbol; });
+    Phase copy = phase;
+    for (Access& access : copy.accesses) access.substitute(inCase);
+    pairs.merge(overlaps(copy, object, terms_, lanes_, budget_));
+  }
+  return pairs;
+}
+
+/// The conditions for this thread's access to race with another thread's.
+std::vector<Term> Checker::clash(const Access& mine, Access theirs) {
+  theirs.substitute(otherThread_);
+  const auto number = [&](std::int64_t value) { return terms_.constant(Type::I64, value); };
+  const auto less = [&](Term a, Term b) { return terms_.apply(Op::Lt, Type::I64, a, b); };
+  const auto equal = [&](Term a, Term b) { return terms_.apply(Op::Eq, Type::I64, a, b); };
+  const auto end = [&](const Access& access) {
+    return terms_.apply(Op::Add, Type::Ptr, access.address, number(access.bytes));
+  };
+  const auto warp = [&](Term rank) {
+    return terms_.apply(Op::Div, Type::U32, rank, terms_.constant(Type::U32, kWarpSize));
+  };
+
+  const Term rank = otherThread_(kRank);
+  std::vector<Term> conditions{terms_.negate(equal(kRank, rank)), mine.guard, theirs.guard,
+                               less(mine.address, end(theirs)), less(theirs.address, end(mine))};
+  const std::int64_t base = addressOf(ir::Space::Shared, mine.object);
+  for (const Term address : {mine.address, theirs.address}) {
+    conditions.push_back(less(number(base - 1), address));
+    conditions.push_back(less(address, number(base + capacityOf(slice_.program.shared[mine.object]))));
+  }
+  const Term sameWarp = equal(warp(kRank), warp(rank));
+  conditions.push_back(terms_.negate(terms_.without(sameWarp, equal(mine.warpSyncs, theirs.warpSyncs))));
+  if (mine.value != kNoTerm && theirs.value != kNoTerm && mine.bytes == theirs.bytes) {
+    const auto bits = [&](Term value) { return terms_.apply(Op::Bitcast, Type::I64, value); };
+    const Term sameValue = equal(bits(mine.value), bits(theirs.value));
+    conditions.push_back(terms_.negate(terms_.both(equal(mine.address, theirs.address), sameValue)));
+  }
+  return conditions;
+}
+
+std::optional<Failure> Checker::refute(Failure failure, std::size_t assumptions) {
+  std::vector<Term>& conditions = failure.conditions;
+  if (llvm::is_contained(conditions, kFalse) || !refuted_.insert(conditions).second) return std::nullopt;
+  for (const Term assumption : llvm::ArrayRef(obligations_.assumptions).take_front(assumptions)) {
+    conditions.push_back(assumption);
+    if (!terms_.isUniform(assumption)) conditions.push_back(otherThread_(assumption));
+  }
+  const Solver::Verdict verdict = solver_.check(terms_, conditions, {}, budget_).verdict;
+  if (verdict == Solver::Verdict::Impossible) return std::nullopt;
+  if (verdict == Solver::Verdict::Undecided) conditions.clear();
+  return failure;
+}
+
+}  // namespace smemlint::prove

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <bitset>
+#include <unordered_map>
+#include <vector>
+
+#include "smemlint/ir/architecture.h"
+#include "terms.h"
+
+namespace smemlint::prove {
+
+using ThreadSet = std::bitset<kMaxBlockSize>;
+
+/// Evaluates terms for each thread of the block. What depends only on the rank comes out exactly, however it
+/// is computed; a symbol stands for its whole range.
+class Lanes {
+ public:
+  /// A view of one range for each thread.
+  struct Column {
+    const std::int64_t* exact = nullptr;
+    const Range* ranges = nullptr;
+    Range common;
+
+    Range operator[](unsigned thread) const {
+      return exact != nullptr ? Range::point(exact[thread]) : ranges != nullptr ? ranges[thread] : common;
+    }
+  };
+
+  Lanes(const Terms& terms, Budget& budget);
+
+  Column column(Term term);
+  /// The threads for which a condition may hold.
+  const ThreadSet& mayHold(Term condition);
+
+ private:
+  struct Outcomes {
+    ThreadSet holds;
+    ThreadSet fails;
+  };
+
+  const Outcomes& outcomes(Term condition);
+  Outcomes compare(Term test);
+  std::vector<std::int64_t> evaluate(const Node& node);
+  std::vector<Range> estimate(const Node& node);
+
+  const Terms& terms_;
+  Budget& budget_;
+  unsigned threads_;
+  ThreadSet all_;
+  std::unordered_map<Term, std::vector<std::int64_t>> exact_;
+  std::unordered_map<Term, std::vector<Range>> ranges_;
+  std::unordered_map<Term, Outcomes> outcomes_;
+};
+
+}  // namespace smemlint::prove

@@ -1,0 +1,59 @@
+#include "slice.h"
+
+#include <llvm/ADT/SetVector.h>
+
+namespace smemlint::prove {
+
+using ir::Op;
+
+Slice::Slice(const ir::Program& program, const ir::PointsTo& pointsTo, ir::Code slice)
+    : program(program),
+      pointsTo(pointsTo),
+      code(std::move(slice)),
+      structure(code),
+      variables{{ir::Type::I32, 0, static_cast<Pc>(code.size())}},
+      variableOf(program.values.size(), kNoVariable) {
+  const std::vector<ir::LiveRange> ranges = liveRanges(code, structure, program.values.size());
+  for (ir::Value value = 0; value < ranges.size(); ++value) {
+    const ir::LiveRange& range = ranges[value];
+    if (range.definitions == 0 || (range.definitions == 1 && range.dominated)) continue;
+    variableOf[value] = variables.size();
+    variables.push_back({program.typeOf(value), range.first, range.last});
+  }
+}
+
+const Slice::Loop& Slice::loop(Pc start) const {
+  const auto [entry, added] = loops_.try_emplace(start);
+  Loop& loop = entry->second;
+  if (!added) return loop;
+  const Pc end = structure.end(start);
+  llvm::SetVector<std::uint32_t, std::vector<std::uint32_t>> carried;
+  for (Pc pc = start; pc < end; ++pc) {
+    const ir::Instr& instr = code[pc];
+    loop.hasBarrier |= instr.op == Op::Barrier;
+    loop.affectsRest |= instr.op == Op::Exit || (instr.op == Op::Break && structure.target(pc) < start);
+    if (instr.op == Op::If && structure.reach(pc) <= start && structure.loopAround(pc) == start)
+      findTests(start, pc, instr.args[0], loop);
+    if (isSync(instr.op)) carried.insert(kWarpSyncs);
+    const std::uint32_t variable = variableOf[instr.result];
+    if (variable != kNoVariable && variables[variable].first <= start) carried.insert(variable);
+  }
+  loop.carried = carried.takeVector();
+  for (const std::uint32_t variable : loop.carried) loop.affectsRest |= variables[variable].last > end;
+  return loop;
+}
+
+void Slice::findTests(Pc start, Pc before, ir::Value condition, Loop& loop) const {
+  llvm::SmallSetVector<ir::Value, 8> wanted;
+  wanted.insert(condition);
+  for (Pc pc = before; pc > start; --pc) {
+    const ir::Instr& instr = code[pc];
+    if (!wanted.contains(instr.result) || !isArithmetic(instr.op)) continue;
+    if (program.typeOf(instr.args[0]) == ir::Type::Bool)
+      wanted.insert(instr.args.begin(), instr.args.end());
+    else if (isComparison(instr.op) || instr.op == Op::Convert)
+      loop.exitTests.push_back(pc);
+  }
+}
+
+}  // namespace smemlint::prove

@@ -1,0 +1,133 @@
+#include <llvm/ADT/STLExtras.h>
+
+#include "tracer.h"
+
+namespace smemlint::prove {
+
+using ir::Op;
+using ir::Type;
+
+Term Tracer::read(ir::Value value) {
+  const ir::ValueInfo& info = slice_.program.values[value];
+  const std::uint32_t variable = slice_.variableOf[value];
+  Term& term = variable == Slice::kNoVariable ? registers_[value] : now_.state.variables[variable];
+  if (term == kNoTerm)
+    term = info.constant ? terms_.constant(info.type, info.bits) : terms_.symbol(info.type, kOnPrivate);
+  // A precondition may have settled the value since it was computed.
+  const Node& node = terms_[term];
+  return node.kind != Node::Kind::Constant && node.range.isPoint()
+             ? terms_.constant(node.type, node.range.low)
+             : term;
+}
+
+void Tracer::write(ir::Value value, Term term) {
+  // Chains this long are sums of data, whose structure is of no use.
+  constexpr std::uint32_t kMaxDepth = 300;
+  if (const Node& node = terms_[term]; node.depth > kMaxDepth)
+    term = terms_.symbol(node.type, terms_.isUniform(term) ? kOnUniform : kOnPrivate, node.range);
+  const std::uint32_t variable = slice_.variableOf[value];
+  (variable == Slice::kNoVariable ? registers_[value] : now_.state.variables[variable]) =
+      terms_.apply(Op::Bitcast, slice_.program.typeOf(value), term);
+}
+
+Term Tracer::compute(const ir::Instr& instr) {
+  const auto operand = [&](unsigned i) { return i < instr.args.size() ? read(instr.args[i]) : kNoTerm; };
+  switch (instr.op) {
+    case Op::Copy:
+    case Op::View: return operand(0);
+    case Op::Builtin: return builtin(instr);
+    case Op::Param: return parameters_[instr.index];
+    case Op::Unknown: return unknown(instr);
+    case Op::Load: return load(instr);
+    case Op::Shuffle: return shuffle(instr);
+    default: break;
+  }
+  if (!isArithmetic(instr.op)) return terms_.symbol(slice_.program.typeOf(instr.result), kOnPrivate);
+  const std::array operands{operand(0), operand(1), operand(2)};
+  if (instr.op != Op::Select) return terms_.apply(instr.op, instr.type, operands[0], operands[1], instr.mode);
+  return terms_.select(terms_.convert(Type::Bool, operands[0]), operands[1], operands[2]);
+}
+
+Term Tracer::builtin(const ir::Instr& instr) {
+  const auto number = [&](std::uint64_t value) {
+    return terms_.constant(Type::U32, static_cast<std::int64_t>(value));
+  };
+  const unsigned axis = instr.index;
+  switch (instr.as<ir::Builtin>()) {
+    case ir::Builtin::BlockIdx: return blockIndex_.at(axis);
+    case ir::Builtin::GridDim: return gridSize_.at(axis);
+    case ir::Builtin::BlockDim: return number(block_[axis]);
+    case ir::Builtin::BlockSize: return number(block_.volume());
+    case ir::Builtin::DynamicBytes: return dynamicBytes_;
+    case ir::Builtin::ThreadRank: return kRank;
+    case ir::Builtin::ThreadIdx: break;
+  }
+  const std::uint64_t stride = axis == 0 ? 1 : axis == 1 ? block_.x : block_.x * block_.y;
+  const Term row = terms_.apply(Op::Div, Type::U32, kRank, number(stride));
+  return stride * block_[axis] == block_.volume()
+             ? row
+             : terms_.apply(Op::Rem, Type::U32, row, number(block_[axis]));
+}
+
+Term Tracer::unknown(const ir::Instr& instr) {
+  const bool uniform = instr.as<ir::UnknownKind>() != ir::UnknownKind::Lost &&
+                       llvm::all_of(instr.args, [&](ir::Value arg) { return terms_.isUniform(read(arg)); });
+  return terms_.symbol(instr.type, uniform ? kOnUniform : kOnPrivate);
+}
+
+/// A value on which the lanes of each warp agree comes back unchanged.
+Term Tracer::shuffle(const ir::Instr& instr) {
+  const Term value = read(instr.args[0]);
+  if (terms_.isUniform(value)) return value;
+  if (terms_[value].dependence == kOnRank) {
+    const Lanes::Column column = lanes_.column(value);
+    bool agree = true;
+    for (unsigned thread = 0; thread < terms_.threads(); ++thread)
+      agree = agree && column[thread].isPoint() && column[thread] == column[thread - thread % kWarpSize];
+    if (agree) return value;
+  }
+  return terms_.symbol(instr.type, kOnPrivate);
+}
+
+/// Threads that load from one address at the same step get the same value, since a store in between would
+/// race with one of them. The symbol stands for the state of memory at that step.
+Term Tracer::load(const ir::Instr& instr) {
+  const ir::Value address = instr.args[0];
+  const ir::PointsTo& pointsTo = slice_.pointsTo;
+  const bool local = llvm::any_of(pointsTo.variables(address), [&](std::uint32_t variable) {
+    return slice_.program.variables[variable].kind == ir::Variable::Kind::Local;
+  });
+  const bool polls = slice_.program.sites[instr.site].isVolatile && pointsTo.touchesGlobal(instr);
+  if (local || polls || !terms_.isUniform(now_.state.variables[Slice::kWarpSyncs]))
+    return terms_.symbol(instr.type, kOnPrivate);
+  const Term memory = terms_.symbol(Type::I32, kOnUniform);
+  return terms_.apply(Op::Load, instr.type, read(address), memory);
+}
+
+void Tracer::access(Pc pc) {
+  const ir::Instr& instr = slice_.code[pc];
+  if (probing_ || !slice_.pointsTo.touchesShared(instr)) return;
+  using enum Access::Kind;
+  Access access{.pc = pc,
+                .kind = instr.op == Op::Atomic ? Atomic
+                        : writes(instr)        ? Write
+                                               : Read,
+                .bytes = sizeOf(instr.type),
+                .guard = now_.state.guard,
+                .address = read(instr.args[0]),
+                .warpSyncs = now_.state.variables[Slice::kWarpSyncs]};
+  if (instr.op == Op::Store && instr.args.size() > 1) access.value = read(instr.args[1]);
+  if (instr.op == Op::Touch) {
+    const Range bytes = terms_[read(instr.args[1])].range;
+    if (!bytes.within(0, kDefaultSharedLimit))
+      throw Declined{"the size of this access is not bounded", instr.site};
+    access.bytes = bytes.high;
+    if (instr.as<ir::TouchKind>() == ir::TouchKind::Claim) access.value = terms_.constant(Type::U32, pc);
+  }
+  for (const std::uint32_t object : slice_.pointsTo.sharedObjects(instr.args[0])) {
+    access.object = object;
+    now_.open.accesses.push_back(access);
+  }
+}
+
+}  // namespace smemlint::prove
