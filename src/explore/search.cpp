@@ -51,6 +51,8 @@ llvm::SmallVector<std::int64_t> candidates(const Input& input, const Miss& miss)
     if (now >= factor) add(now / factor);
   }
   if (miss.bounds) return values.takeVector();
+  // Some code is only for sizes that leave a remainder.
+  if (small(now)) add(now * 4 + 1), add(now + 1);
   for (const std::int64_t value : {1, 2, 0}) add(value);
   for (const auto& [left, right] : miss.comparisons) {
     if (!small(left) || !small(right) || !small(now)) continue;

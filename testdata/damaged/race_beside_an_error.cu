@@ -1,4 +1,3 @@
-// expect-skipped: kScale
 __global__ void reverse(float* data) {
   __shared__ float slots[64];
   slots[threadIdx.x] = data[threadIdx.x];

@@ -28,11 +28,11 @@ bool isWholeScalar(const Expr& expression) {
          Types::isScalar(expression.getType());
 }
 
-Reach examine(const std::string& text, const LangOptions& language) {
+Reach examine(const std::string& text, bool statements, const LangOptions& language) {
   Lexer lexer(SourceLocation(), language, text.data(), text.data(), text.data() + text.size());
   std::vector<Token> tokens(1);
   tokens.front().startToken();
-  tokens.front().setKind(tok::semi);
+  tokens.front().setKind(statements ? tok::semi : tok::unknown);
   do {
     lexer.LexFromRawLexer(tokens.emplace_back());
   } while (tokens.back().isNot(tok::eof));
@@ -83,7 +83,7 @@ Value Lowering::lose(const Stmt& source) {
     loseText(text,
              errors.empty() ? "it uses a declaration that does not compile"
                             : file.graph.error(errors.front()).text,
-             false);
+             &source == statement_);
   } else {
     loseText(text, fmt::format("{} is not modelled", source.getStmtClassName()), false);
   }
@@ -108,17 +108,17 @@ void Lowering::loseErrors(SourceRange characters, std::size_t claimedBefore, boo
     claimedErrors_.push_back(error);
     SourceRange text = characters;
     if (vanished) text.setEnd(text.getEnd().getLocWithOffset(1));
-    loseText(text, file.graph.error(error).text, true, file.graph.error(error).where);
+    loseText(text, file.graph.error(error).text, vanished, file.graph.error(error).where);
     return;
   }
 }
 
-void Lowering::loseText(SourceRange characters, StringRef reason, bool mayJump, SourceLocation where) {
+void Lowering::loseText(SourceRange characters, StringRef reason, bool statements, SourceLocation where) {
   const std::string text = file.sources.text(characters).str();
-  const Reach reach = examine(text, file.ast.getLangOpts());
-  const auto kind = mayJump && reach.jumps ? ir::OpaqueKind::Control
-                    : reach.calls          ? ir::OpaqueKind::Anything
-                                           : ir::OpaqueKind::Memory;
+  const Reach reach = examine(text, statements, file.ast.getLangOpts());
+  const auto kind = where.isValid() && reach.jumps ? ir::OpaqueKind::Control
+                    : reach.calls                  ? ir::OpaqueKind::Anything
+                                                   : ir::OpaqueKind::Memory;
   opaque(kind, reason, where.isValid() ? where : characters.getBegin());
   for (const StringRef variable : reach.changes) doubt(variable);
 }
@@ -127,8 +127,7 @@ void Lowering::doubt(StringRef variable) {
   for (const auto& [declaration, binding] : active_->variables) {
     const QualType type = declaration->getType();
     const auto* local = cast<VarDecl>(declaration);
-    if (local->getName() != variable || isShared(*local) || type.isConstQualified() ||
-        type->isReferenceType())
+    if (local->getName() != variable || isShared(*local) || !binding.isAddress || type->isReferenceType())
       continue;
     const Value address = binding.value;
     fill(address, type, {}, [&](const Leaf& leaf, Value offset) {

@@ -12,11 +12,18 @@ Value Lowering::kernelCall(const CUDAKernelCallExpr& expression) {
   if (!onHost() || configuration == nullptr || configuration->getNumArgs() < 2) return ir::kNoValue;
   if (expression.getCallee()->containsErrors() || expression.getCallee()->isTypeDependent())
     return ir::kNoValue;
+  // In a lambda, which might run on the device, Clang puts the kernel and its arguments before the grid.
+  const FunctionDecl* configure = configuration->getDirectCallee();
+  const unsigned first = configure != nullptr && configure->getNumParams() > 4 ? 2 : 0;
+  const auto given = [&](unsigned i) {
+    return first + i < configuration->getNumArgs() ? configuration->getArg(first + i) : nullptr;
+  };
   SmallVector<Value, 7> operands;
   for (unsigned i = 0; i < 3; ++i) {
     const unsigned count = i < 2 ? 3 : 1;
-    const Expr* given = i < configuration->getNumArgs() ? configuration->getArg(i) : nullptr;
-    auto values = given != nullptr ? scalars(argument(*given), {}) : SmallVector<Value, 4>{build.u32(0)};
+
+    auto values =
+        given(i) != nullptr ? scalars(argument(*given(i)), {}) : SmallVector<Value, 4>{build.u32(0)};
     if (values.size() != count || configuration->containsErrors())
       values.assign(count, build.unknown(ir::Type::U32, ir::UnknownKind::Lost, "a launch"));
     llvm::append_range(operands, values);
@@ -26,8 +33,7 @@ Value Lowering::kernelCall(const CUDAKernelCallExpr& expression) {
   if (!expression.containsErrors()) {
     for (const Expr* operand : expression.arguments()) arguments.push_back(argument(*operand));
   }
-  launch(kernel, operands, arguments, expression.getCallee()->getSourceRange(),
-         configuration->getNumArgs() > 2 ? configuration->getArg(2) : nullptr);
+  launch(kernel, operands, arguments, expression.getCallee()->getSourceRange(), given(2));
   return ir::kNoValue;
 }
 

@@ -215,7 +215,7 @@ class Lowering {
   /// Accounts for code that a compile error has taken away, or that lowering does not know.
   ir::Value lose(const clang::Stmt& source);
   void loseErrors(clang::SourceRange characters, std::size_t claimedBefore, bool vanished);
-  void loseText(clang::SourceRange characters, llvm::StringRef reason, bool mayJump,
+  void loseText(clang::SourceRange characters, llvm::StringRef reason, bool statements,
                 clang::SourceLocation where = {});
   void salvageReads(const clang::Expr& expression);
   void doubt(llvm::StringRef variable);
@@ -230,7 +230,8 @@ class Lowering {
   llvm::DenseMap<const clang::OpaqueValueExpr*, ir::Value> opaqueValues_;
   llvm::DenseMap<std::pair<const clang::Decl*, std::uint32_t>, std::uint32_t> views_;  ///< By name and frame.
   std::vector<unsigned> claimedErrors_;
-  const clang::Stmt* lastStatement_ = nullptr;
+  const clang::Stmt* statement_ = nullptr;
+  const clang::Stmt* lastStatement_ = nullptr;  ///< Of the root.
 };
 
 /// Looks through nodes that only wrap their operand.

@@ -14,6 +14,7 @@ void Lowering::statement(const Stmt* source, bool inBraces) {
   if (source == nullptr || tooLarge_) return;
   const llvm::SaveAndRestore position(origins_.position);
   origins_.enterStatement(*source, inBraces);
+  statement_ = source;
   dispatch(*source);
 }
 
