@@ -14,7 +14,7 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
           "commit the copy and wait for its group, then __syncthreads(); a barrier alone does not complete a "
           "copy";
     else if (cause.gap)
-      finding.help = "add __syncthreads() " + offerInsertion(finding, kernel, cause, "__syncthreads()");
+      finding.help = "add __syncthreads() " + gapName(finding, kernel, cause);
     else
       finding.help = "add __syncthreads() between the two; a wait shows a thread only its own copies";
   }

@@ -36,6 +36,7 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
   for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::Divergence)) {
     if (!causes.insert(kernel.site(hazard->cause).where).second) continue;
     Finding& finding = findings.emplace_back(describeDivergence(kernel, *hazard));
+    finding.repairs = {repair::Converge{kernel.site(hazard->cause).where}};
     finding.help =
         kernel.program().statements[kernel.site(hazard->cause).statement].loop
             ? "give every thread the same number of iterations, and guard only the work inside the loop"

@@ -59,6 +59,9 @@ bool checkStatic(const KernelFacts& kernel, bool usedOnly, std::vector<Finding>&
           "declare one buffer of {} in '{}' and pass a pointer, with __syncthreads() between its users",
           facts::byteCount(largest.size), kernel.kernel.plainName),
       .kernel = kernel.kernel.name});
+  repair::Hoist hoist;
+  for (const std::uint32_t index : group) hoist.arrays.push_back(objects[index].where);
+  finding.repairs = {std::move(hoist)};
   for (const std::uint32_t index : group) {
     addRelated(
         finding, objects[index].where,

@@ -1,3 +1,4 @@
+#include <map>
 #include <set>
 
 #include "common.h"
@@ -34,6 +35,20 @@ std::string advise(const KernelFacts& kernel, const Hazard& hazard) {
       ascending ? first : second);
 }
 
+/// All the names that overwrite one another, since moving one of them moves it onto the next.
+repair::Carve separation(const KernelFacts& kernel) {
+  std::map<Location, std::int64_t> offsets;
+  for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::Overwritten)) {
+    for (const Event* event : {&hazard->first, &hazard->second}) {
+      if (event->view != facts::kNoView)
+        offsets.emplace(kernel.program().views[event->view].where, event->viewOffset);
+    }
+  }
+  repair::Carve carve;
+  for (const auto& [declaration, offset] : offsets) carve.parts.push_back({declaration, offset});
+  return carve;
+}
+
 Finding describeAlias(const KernelFacts& kernel, const Hazard& hazard) {
   Finding finding = findingFor(kExternSharedAlias, kernel, hazard, kernel.site(hazard.second.site).where,
                                message(kernel, hazard));
@@ -41,6 +56,8 @@ Finding describeAlias(const KernelFacts& kernel, const Hazard& hazard) {
   if (hazard.kind == Hazard::Kind::CrossRead)
     finding.severity = std::min(finding.severity, Severity::Warning);
   finding.help = advise(kernel, hazard);
+  // A read through another name expects the other's data, which separate arrays would not give it.
+  if (hazard.kind == Hazard::Kind::Overwritten) finding.repairs = {separation(kernel)};
   finding.flow = {{kernel.site(hazard.first.site).where, describe(kernel, hazard, hazard.first)},
                   {finding.where, describe(kernel, hazard, hazard.second)}};
   finding.related = {finding.flow.front()};

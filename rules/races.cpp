@@ -136,21 +136,12 @@ Finding raceFinding(const Rule& rule, const KernelFacts& kernel, const RaceCause
     }
   }
   addLaunch(finding, race.setting);
+  finding.repairs = raceRepairs(kernel, cause);
   return finding;
 }
 
-std::string offerInsertion(Finding& finding, const KernelFacts& kernel, const RaceCause& cause,
-                           std::string_view statement) {
-  const ir::Statement& next = kernel.program().statements[*cause.gap];
-  Location point = next.where;
-  point.endLine = point.line;
-  point.endColumn = point.column;
-  const bool startsLine = next.indent.size() + 1 == point.column;
-  finding.fixes.push_back(
-      {.description = fmt::format("insert {}", statement),
-       .safe = true,
-       .edits = {{point, fmt::format("{};{}", statement, startsLine ? "\n" + next.indent : " ")}}});
-  return "before " + facts::lineName(point, finding.where);
+std::string gapName(const Finding& finding, const KernelFacts& kernel, const RaceCause& cause) {
+  return "before " + facts::lineName(kernel.program().statements[*cause.gap].where, finding.where);
 }
 
 }  // namespace smemlint::rules

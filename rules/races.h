@@ -23,9 +23,11 @@ std::vector<RaceCause> raceCauses(const KernelFacts& kernel, RaceCause::Kind kin
 Finding raceFinding(const Rule& rule, const KernelFacts& kernel, const RaceCause& cause,
                     std::string_view lack);
 
-/// Offers to insert a statement at the cause's gap, and returns where that is, as in "before line 9".
-std::string offerInsertion(Finding& finding, const KernelFacts& kernel, const RaceCause& cause,
-                           std::string_view statement);
+/// Where the cause's gap is, as in "before line 9".
+std::string gapName(const Finding& finding, const KernelFacts& kernel, const RaceCause& cause);
+
+/// What might cure the races, the least first.
+std::vector<Repair> raceRepairs(const KernelFacts& kernel, const RaceCause& cause);
 
 /// Whether the two accesses belong to one statement, which no barrier can enter.
 bool withinOneStatement(const KernelFacts& kernel, const Hazard& race);

@@ -49,6 +49,7 @@ void checkLaunch(const KernelFacts& kernel, const facts::StaticLayout& layout, c
     report(kernel, layout, launch.launch, fmt::format("{}, but more than 48 KiB needs an opt-in", needs),
            findings)
         .help = "before the launch, call " + optIn;
+    findings.back().repairs = {repair::OptIn{launch.launch}};
   }
 }
 

@@ -3,13 +3,13 @@
 namespace smemlint::rules {
 namespace {
 
-std::string advise(Finding& finding, const KernelFacts& kernel, const RaceCause& cause) {
+std::string advise(const Finding& finding, const KernelFacts& kernel, const RaceCause& cause) {
   const Hazard& race = *cause.races.front();
   const std::string& array = arrayName(kernel, race.second);
   if (race.update)
     return fmt::format(
         "update '{}' with an atomic operation such as atomicAdd, or give each thread its own element", array);
-  if (cause.gap) return "add __syncthreads() " + offerInsertion(finding, kernel, cause, "__syncthreads()");
+  if (cause.gap) return "add __syncthreads() " + gapName(finding, kernel, cause);
   if (kernel.site(race.second.site).collective)
     return "add __syncthreads() between the uses, or give each its own storage";
   if (race.first.site == race.second.site)

@@ -5,12 +5,12 @@
 namespace smemlint::rules {
 namespace {
 
-std::string advise(Finding& finding, const KernelFacts& kernel, const RaceCause& cause) {
+std::string advise(const Finding& finding, const KernelFacts& kernel, const RaceCause& cause) {
   const Hazard& race = *cause.races.front();
   if (race.update)
     return fmt::format("update '{}' with an atomic operation such as atomicAdd",
                        arrayName(kernel, race.second));
-  if (cause.gap) return "add __syncwarp() " + offerInsertion(finding, kernel, cause, "__syncwarp()");
+  if (cause.gap) return "add __syncwarp() " + gapName(finding, kernel, cause);
   if (withinOneStatement(kernel, race))
     return "read into a local variable, __syncwarp(), write, and __syncwarp() again";
   return "add __syncwarp() between the two accesses; lanes have not run in lockstep since sm_70";

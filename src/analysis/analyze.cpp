@@ -49,6 +49,16 @@ void reportReplay(const Request& request, const facts::KernelFacts& replayed,
   for (Finding& finding : llvm::drop_begin(findings, known)) {
     finding.help = "if these values cannot occur, rule them out with an assert; otherwise " + finding.help;
     finding.fixes.clear();
+    finding.repairs.clear();
+  }
+}
+
+/// A note may be a guess, which is no ground for changing code.
+void writeFixes(std::vector<Finding>& findings, frontend::Repairer repairer) {
+  for (Finding& finding : findings) {
+    for (const Repair& repair : std::exchange(finding.repairs, {})) {
+      if (finding.severity != Severity::Note) llvm::append_range(finding.fixes, repairer(repair));
+    }
   }
 }
 
@@ -60,7 +70,8 @@ FileResult analyzeFile(const Request& request) {
   explore::Explorer explorer(target, needsProfiles(request));
   prove::Prover prover;
   std::uint64_t dynamicAlignment = 1;
-  const auto check = [&](const ir::Kernel& kernel, const ir::Launchers& launchers) {
+  const auto check = [&](const ir::Kernel& kernel, const ir::Launchers& launchers,
+                         frontend::Repairer repairer) {
     if (request.dumpIr) result.ir += dump(kernel);
     const auto named = request.blockDimByKernel.find(kernel.plainName);
     const facts::KernelFacts facts = explorer.explore(
@@ -71,6 +82,7 @@ FileResult analyzeFile(const Request& request) {
     // Host code may exclude the prover's inputs, and has had its own tried.
     if (proof.suspicion && facts.launches.empty())
       reportReplay(request, explorer.replay(kernel, *proof.suspicion), result.findings);
+    writeFixes(result.findings, repairer);
     result.kernels.push_back(summarize(facts, proof));
     if (request.usage) result.kernels.back().usage = mapUsage(facts);
     if (const auto dynamic = kernel.program.dynamicObject();

@@ -22,6 +22,7 @@ Examples:
   smemlint kernel.cu                          check one file
   smemlint src -- -Iinclude -arch=sm_80       check a folder, with nvcc or Clang flags
   smemlint -p build                           check every CUDA file of a build
+  smemlint --fix src                          repair what can be repaired safely
   smemlint --format=sarif -o lint.sarif src   write a report for code scanning
   smemlint --write-baseline known.json src    accept what is there today
   smemlint --explain shared-race              read about a rule
@@ -108,6 +109,18 @@ void addReportOptions(CLI::App& app, Options& options, RawOptions& raw) {
       ->option_text(" ");
 }
 
+void addFixOptions(CLI::App& app, Options& options) {
+  app.option_defaults()->group("Fixes");
+  auto* fix = app.add_flag("--fix", options.fix, "Apply the safe fixes, and report what remains")
+                  ->excludes("--write-baseline")
+                  ->option_text(" ");
+  app.add_flag("--diff", options.diff, "Print what --fix would change, in place of the report")
+      ->excludes(fix, "--write-baseline", "--format", "--output", "--dump-ir")
+      ->option_text(" ");
+  app.add_flag("--unsafe-fixes", options.unsafeFixes,
+               "Also use fixes that change a signature, a launch, a layout or control flow");
+}
+
 void addRunOptions(CLI::App& app, Options& options, RawOptions& raw) {
   constexpr unsigned kLargest = 1U << 30U;
   app.option_defaults()->group("Running");
@@ -158,6 +171,9 @@ void validate(const Options& options) {
   if (options.paths.empty() && options.database.empty() && !options.listRules && options.explain.empty()) {
     throw InputError("nothing to check; name a file or a folder, or a build with -p (--help tells more)");
   }
+  if (options.unsafeFixes && !options.fix && !options.diff) {
+    throw InputError("--unsafe-fixes needs --fix or --diff");
+  }
   if (options.output.ends_with(".cu") || options.output.ends_with(".cuh")) {
     throw InputError("-o would overwrite the source file '{}' with the report", options.output);
   }
@@ -176,6 +192,7 @@ Options parseOptions(std::span<const std::string> arguments, const std::string& 
   addCompilerOptions(app, options, raw);
   addRuleOptions(app, options, raw);
   addReportOptions(app, options, raw);
+  addFixOptions(app, options);
   addRunOptions(app, options, raw);
 
   const auto dashes = std::ranges::find(arguments, "--");

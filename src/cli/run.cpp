@@ -5,6 +5,7 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
 
+#include "fixing.h"
 #include "smemlint/cli/options.h"
 #include "smemlint/cli/settings.h"
 #include "smemlint/driver/execute.h"
@@ -36,14 +37,15 @@ void explain(const std::string& id, const Environment& environment) {
   environment.out << page;
 }
 
-Results analyze(const Options& options, Settings& settings, const Environment& environment) {
-  const std::vector<driver::Job> jobs =
-      driver::planJobs({.paths = options.paths,
-                        .directory = environment.directory,
-                        .database = options.database,
-                        .shard = options.shard,
-                        .settingsFor = [&](const std::string& file) { return settings.forFile(file); }});
+std::vector<driver::Job> plan(const Options& options, Settings& settings, const Environment& environment) {
+  return driver::planJobs({.paths = options.paths,
+                           .directory = environment.directory,
+                           .database = options.database,
+                           .shard = options.shard,
+                           .settingsFor = [&](const std::string& file) { return settings.forFile(file); }});
+}
 
+Results analyze(std::span<const driver::Job> jobs, const Options& options, const Environment& environment) {
   constexpr std::string_view kClearLine = "\r\x1b[K";
   const bool showsProgress = jobs.size() > 1 && environment.err.has_colors();
   driver::WorkerOptions workers = options.workers;
@@ -120,14 +122,26 @@ ExitStatus lint(const Options& options, const Environment& environment) {
     policy.baseline = triage::Baseline::load(absolutePath(options.baseline, environment.directory));
   }
 
-  const Results results = analyze(options, settings, environment);
+  const std::vector<driver::Job> jobs = plan(options, settings, environment);
+  Fixing fixing(jobs, analyze(jobs, options, environment), policy, options, environment);
+  const Results& results = fixing.results();
   for (const auto& [file, result] : results) environment.out << result.ir;
   Sources sources;
   if (written) {
     accept(triage::triage(results, policy, sources), results, *written, sources);
     policy.baseline = written;
   }
-  const triage::Report report = triage::triage(results, policy, sources);
+  triage::Report report = triage::triage(results, policy, sources);
+  if (options.diff) {
+    fixing.printDiff();
+    report::writeSummary(report, {sources, environment.directory, environment.rules}, environment.err);
+    return triage::exitStatus(report, options.strict);
+  }
+  if (options.fix) {
+    sources = {};
+    report = fixing.apply(sources);
+  }
+  fixing.verify(report);
   publish(report, options, sources, environment);
   return triage::exitStatus(report, options.strict);
 }

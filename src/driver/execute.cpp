@@ -96,4 +96,25 @@ std::map<std::string, FileResult> execute(std::span<const Job> jobs, const Analy
   return results;
 }
 
+std::map<std::string, FileResult> repeat(std::span<const Job> jobs, const std::set<std::string>& files,
+                                         const std::function<void(analysis::Request&)>& adjust,
+                                         const Analyzer& analyze, const WorkerOptions& options) {
+  std::set<std::string> wanted = files;
+  std::vector<Job> chosen;
+  const auto choose = [&](const analysis::Request& request) {
+    if (wanted.erase(canonicalPath(request.parse.file)) == 0) return;
+    adjust(chosen.emplace_back(Job{.request = request}).request);
+  };
+  for (const Job& job : jobs) {
+    choose(job.request);
+    for (const analysis::Request& header : job.headers) choose(header);
+  }
+  std::map<std::string, FileResult> results = execute(chosen, analyze, options);
+  for (const Job& job : jobs) {
+    const auto result = results.find(canonicalPath(job.request.parse.file));
+    if (job.onlyForHeaders && result != results.end()) keepOnlyHeaders(result->second, job);
+  }
+  return results;
+}
+
 }  // namespace smemlint::driver

@@ -33,7 +33,7 @@ auto fields(Is<Fix> auto& record) {
 }
 
 auto fields(Is<Finding> auto& record) {
-  auto& [rule, severity, where, message, help, kernel, related, flow, fixes] = record;
+  auto& [rule, severity, where, message, help, kernel, related, flow, fixes, spentRepairs] = record;
   return std::tie(rule, severity, where, message, help, kernel, related, flow, fixes);
 }
 

@@ -36,14 +36,14 @@ void describeCode(const Plan& plan, facts::KernelFacts& facts) {
 }
 
 /// A branch that separated threads splits its own statement, and with a jump all that it jumps out of.
-void markSplit(const Plan& plan, Pc branch, facts::KernelFacts& facts) {
+void markSplit(const Plan& plan, Pc branch, std::set<std::uint32_t>& split) {
   std::uint32_t statement = plan.site(branch).statement;
-  facts.splitStatements.insert(statement);
+  split.insert(statement);
   if (plan.structure.join(branch) == plan.code.size()) return;
   for (Pc pc = plan.structure.reach(branch); pc < plan.structure.join(branch); ++pc) {
     if (plan.code[pc].site != 0) statement = plan.program.commonStatement(statement, plan.site(pc).statement);
   }
-  facts.splitStatements.insert(statement);
+  split.insert(statement);
 }
 
 void describeRuns(const Plan& plan, const Campaign& campaign, facts::KernelFacts& facts) {
@@ -64,7 +64,10 @@ void describeRuns(const Plan& plan, const Campaign& campaign, facts::KernelFacts
   for (const Pc branch : plan.branches) {
     if (llvm::any_of(campaign.trials.all(),
                      [&](const Trial& trial) { return trial.run.coverage[branch].splitAt != 0; }))
-      markSplit(plan, branch, facts);
+      markSplit(plan, branch, facts.splitStatements);
+    if (llvm::any_of(campaign.trials.all(),
+                     [&](const Trial& trial) { return trial.run.coverage[branch].splitWarp; }))
+      markSplit(plan, branch, facts.splitWarpStatements);
   }
   for (const Pc pc : campaign.unreached()) facts.unreached.push_back(plan.code[pc].site);
 }

@@ -6,6 +6,7 @@
 
 #include "instantiate.h"
 #include "lower/lowering.h"
+#include "repair/repairs.h"
 
 namespace smemlint::frontend {
 namespace {
@@ -36,7 +37,10 @@ class Translator {
       return file_.sources.position(a.function->getLocation()) <
              file_.sources.position(b.function->getLocation());
     });
-    for (const Root& root : roots_) consume(lower(root), launchers(root.function));
+    for (const Root& root : roots_) {
+      consume(lower(root), launchers(root.function),
+              [&](const Repair& repair) { return writeRepair(repair, *root.function, file_.graph); });
+    }
   }
 
  private:

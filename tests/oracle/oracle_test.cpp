@@ -61,7 +61,7 @@ TEST_CASE("no random kernel that misbehaves is proved, and none that behaves has
   std::size_t faulty = 0;
   std::size_t proved = 0;
   std::size_t witnessed = 0;
-  const auto judge = [&](const ir::Kernel& kernel, const ir::Launchers& launchers) {
+  const auto judge = [&](const ir::Kernel& kernel, const ir::Launchers& launchers, frontend::Repairer) {
     const Body& body = kernels.at(seen++);
     INFO(print(body, kernel.name));
     const bool isFaulty = everMisbehaves(body, 3);

@@ -43,6 +43,7 @@ TEST_CASE("a layer is known only to those that need it") {
   const std::string core = "analysis|frontend|explore|prove|facts|rules|ir";
   CHECK(includersOf("smemlint/cli/", filesOf("main|cli")) == Strings{});
   CHECK(includersOf("smemlint/driver/", filesOf("cli|driver")) == Strings{});
+  CHECK(includersOf("smemlint/fix/", filesOf("cli|fix")) == Strings{});
   CHECK(includersOf("smemlint/report/", filesOf("cli|report")) == Strings{});
   CHECK(includersOf("smemlint/triage/", filesOf(outer)) == Strings{});
   CHECK(includersOf("smemlint/analysis/", filesOf(outer + "|analysis")) == Strings{});

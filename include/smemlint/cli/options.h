@@ -37,6 +37,10 @@ struct Options {
   bool dumpIr = false;
   bool usage = false;
 
+  bool fix = false;
+  bool diff = false;
+  bool unsafeFixes = false;
+
   driver::Shard shard;
   driver::WorkerOptions workers;
 };

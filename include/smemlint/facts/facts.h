@@ -100,7 +100,8 @@ struct KernelFacts {
   std::set<std::uint32_t> readObjects;
   std::set<std::uint32_t> reachedObjects;                          ///< In some run.
   std::set<std::pair<std::uint32_t, std::uint32_t>> liveTogether;  ///< The lower index comes first.
-  std::set<std::uint32_t> splitStatements;  ///< Entered by only a part of the block in some run.
+  std::set<std::uint32_t> splitStatements;      ///< Entered by only a part of the block in some run.
+  std::set<std::uint32_t> splitWarpStatements;  ///< Likewise, by only a part of a warp.
   bool usesShared = false;
   std::shared_ptr<const Profile> profile;  ///< Null unless it was asked for and the kernel was run.
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "smemlint/frontend/options.h"
+#include "smemlint/ir/repair.h"
 #include "smemlint/ir/unit.h"
 
 namespace smemlint::frontend {
@@ -22,7 +23,9 @@ struct ParseReport {
   std::string failure;
 };
 
-using KernelConsumer = llvm::function_ref<void(const ir::Kernel&, const ir::Launchers&)>;
+/// The ways to write a repair of the kernel at hand, best first. Nothing has checked them yet.
+using Repairer = llvm::function_ref<std::vector<Fix>(const Repair&)>;
+using KernelConsumer = llvm::function_ref<void(const ir::Kernel&, const ir::Launchers&, Repairer)>;
 
 /// Parses a file for the device and hands over its kernels one at a time, in source order.
 ParseReport translate(const Options& options, KernelConsumer consume);

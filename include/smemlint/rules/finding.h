@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "smemlint/ir/location.h"
+#include "smemlint/ir/repair.h"
 
 namespace smemlint {
 
@@ -17,20 +17,6 @@ struct Remark {
   bool operator==(const Remark&) const = default;
 };
 
-/// Replaces a range; an empty range inserts.
-struct Edit {
-  Location range;
-  std::string text;
-
-  bool operator==(const Edit&) const = default;
-};
-
-struct Fix {
-  std::string description;
-  bool safe = false;  ///< Changes no signature, launch or control flow.
-  std::vector<Edit> edits;
-};
-
 struct Finding {
   std::string rule;
   Severity severity = Severity::Warning;
@@ -41,6 +27,7 @@ struct Finding {
   std::vector<Remark> related;  ///< The other access, the calls that lead here, the launch.
   std::vector<Remark> flow;     ///< The witness, in the order in which it happens.
   std::vector<Fix> fixes;       ///< Alternatives, best first.
+  std::vector<Repair> repairs;  ///< What the rule wants, likewise. The analysis turns them into fixes.
 };
 
 }  // namespace smemlint

@@ -166,6 +166,12 @@ void Machine::branch(const ir::Instr& instr) {
   run_.work += threads_.size() + others.size();
   coverage.ways = {true, true};
   coverage.splitAt = run_.work;
+  const auto warpsOf = [](const Threads& threads) {
+    std::uint64_t warps = 0;
+    for (const Thread thread : threads) warps |= std::uint64_t{1} << (thread / 32);
+    return warps;
+  };
+  coverage.splitWarp = coverage.splitWarp || (warpsOf(threads_) & warpsOf(others)) != 0;
   makeReady({otherwise, std::move(others)});
   ++pc_;
 }

@@ -83,6 +83,7 @@ void RaceDetector::check(const Cell& cell, const Piece& piece) {
   }
   if (access.action == Action::Read) return;
   for (std::uint32_t i = cell.reads; i != kNone; i = records_[i].next) checkRecord(cell, records_[i], piece);
+  if (access.action == Action::Write) markUpdates(cell, piece);
 }
 
 void RaceDetector::checkRecord(const Cell& cell, const Record& record, const Piece& piece) {
@@ -96,8 +97,22 @@ void RaceDetector::checkRecord(const Cell& cell, const Record& record, const Pie
     const bool stores =
         plan_.code[record.pc].op == ir::Op::Store && plan_.code[access.pc].op == ir::Op::Store;
     race.valuesUnknown |= stores && !(record.hasValue && access.value);
-    race.hazard.update |= record.action == Action::Read && access.action == Action::Write &&
-                          tookPart(record, access.thread, piece);
+  }
+}
+
+/// An update needs a second thread at the same store. One that overwrites what all have read is none.
+void RaceDetector::markUpdates(const Cell& cell, const Piece& piece) {
+  const Access& access = piece.access;
+  if (plan_.site(access.pc).collective) return;
+  bool contested = false;
+  for (std::uint32_t i = cell.writes; i != kNone; i = records_[i].next) {
+    const Record& store = records_[i];
+    contested |= store.pc == access.pc && (store.mask & piece.mask) != 0 && store.threads[0] != access.thread;
+  }
+  for (std::uint32_t i = contested ? cell.reads : kNone; i != kNone; i = records_[i].next) {
+    auto* race = run_.observations.find({ir::mode(facts::Hazard::Kind::Race), records_[i].pc, access.pc});
+    if (race != run_.observations.end())
+      race->second.hazard.update |= tookPart(records_[i], access.thread, piece);
   }
 }
 

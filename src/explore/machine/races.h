@@ -79,6 +79,7 @@ class RaceDetector {
   void forEachWord(const Access& access, Visit visit);
   void check(const Cell& cell, const Piece& piece);
   void checkRecord(const Cell& cell, const Record& record, const Piece& piece);
+  void markUpdates(const Cell& cell, const Piece& piece);
   [[nodiscard]] bool isHarmless(const Cell& cell, const Record& record, Thread other,
                                 const Piece& piece) const;
   [[nodiscard]] bool tookPart(const Record& record, Thread thread, const Piece& piece) const;

@@ -67,6 +67,7 @@ struct Coverage {
   std::array<bool, 2> ways{};    ///< Of a branch: whether it was found false, and true.
   std::array<Thread, 2> ends{};  ///< Of a branch: the first and the last thread that met it.
   std::uint64_t splitAt = 0;     ///< Of a branch: when it last sent threads both ways.
+  bool splitWarp = false;        ///< Of a branch: whether it ever parted the lanes of a warp.
   Taint taint = 0;               ///< Of a condition or an address.
 };
 

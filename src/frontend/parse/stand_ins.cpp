@@ -25,7 +25,7 @@ constexpr std::array<llvm::StringLiteral, 5> kTorchFolders{"/torch/", "/ATen/", 
 /// Creates a PyTorch header when it is first asked for, since their names are too many to list.
 class StandIns : public llvm::vfs::InMemoryFileSystem {
  public:
-  StandIns() {
+  explicit StandIns(const Options& options) : options_(options) {
     add(kPrelude, kPreludeText);
     add(kStandInFolder + "/torch.cuh", kTorchText);
   }
@@ -46,6 +46,7 @@ class StandIns : public llvm::vfs::InMemoryFileSystem {
 
  private:
   void provide(const std::string& path) {
+    provideOverlay(path);
     llvm::StringRef name = path;
     if (!name.consume_front(kStandInFolder)) return;
     const std::string folder = name.str() + "/";
@@ -54,12 +55,24 @@ class StandIns : public llvm::vfs::InMemoryFileSystem {
     // Clang looks for the folder before the file.
     add(name.contains('.') ? path : path + "/.keep", "#include \"/smemlint-stand-ins/torch.cuh\"\n");
   }
+
+  /// An #include may reach an overlaid file through symbolic links.
+  void provideOverlay(const std::string& path) {
+    llvm::SmallString<256> absolute(path);
+    llvm::SmallString<256> real;
+    if (options_.overlays.empty() || makeAbsolute(absolute) || llvm::sys::fs::real_path(absolute, real))
+      return;
+    if (const auto overlay = options_.overlays.find(real.str().str()); overlay != options_.overlays.end())
+      add(path, overlay->second);
+  }
+
+  const Options& options_;
 };
 
 }  // namespace
 
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> makeFileSystem(const Options& options) {
-  const auto standIns = llvm::makeIntrusiveRefCnt<StandIns>();
+  const auto standIns = llvm::makeIntrusiveRefCnt<StandIns>(options);
   for (const auto& [path, text] : options.overlays) standIns->add(path, text);
   auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::createPhysicalFileSystem());
   files->pushOverlay(standIns);

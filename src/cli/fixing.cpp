@@ -1,0 +1,88 @@
+#include "fixing.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include "smemlint/driver/execute.h"
+#include "smemlint/fix/fixer.h"
+#include "smemlint/support/error.h"
+#include "smemlint/support/files.h"
+#include "smemlint/support/text.h"
+
+namespace smemlint::cli {
+namespace {
+
+/// A recheck runs all the default rules: one that is turned off must not let a harmful edit through.
+fix::Project makeProject(std::span<const driver::Job> jobs, fix::Results results, const Options& options,
+                         const Environment& environment) {
+  const std::set<std::string> guards = defaultRules(environment.rules);
+  const auto reanalyze = [jobs, guards, &options, &environment](const fix::Units& units,
+                                                                const fix::Texts& texts) {
+    const auto adjust = [&](analysis::Request& request) {
+      request.parse.overlays = texts;
+      request.rules.insert(guards.begin(), guards.end());
+    };
+    return driver::repeat(jobs, units, adjust, environment.analyze, options.workers);
+  };
+  const auto isGuarded = [&](const analysis::Request& request) {
+    return std::ranges::includes(request.rules, guards);
+  };
+  const bool comparable = llvm::all_of(jobs, [&](const driver::Job& job) {
+    return !job.failure.empty() || (isGuarded(job.request) && llvm::all_of(job.headers, isGuarded));
+  });
+  return {std::move(results), reanalyze, comparable};
+}
+
+}  // namespace
+
+Fixing::Fixing(std::span<const driver::Job> jobs, fix::Results results, const triage::Policy& policy,
+               const Options& options, const Environment& environment)
+    : policy_(policy),
+      options_(options),
+      environment_(environment),
+      project_(makeProject(jobs, std::move(results), options, environment)) {}
+
+bool Fixing::avoidsExcludedFiles(const Fix& fix) const {
+  return llvm::none_of(fix.edits, [&](const Edit& edit) { return policy_.excludes(edit.range.file); });
+}
+
+triage::Report Fixing::currentReport(Sources& sources) const {
+  for (const auto& [file, text] : project_.edited()) sources.add(file, text);
+  return triage::triage(project_.results(), policy_, sources);
+}
+
+std::size_t Fixing::applyInMemory() {
+  const auto reported = [&] {
+    Sources sources;
+    return currentReport(sources).findings;
+  };
+  return fix::applyFixes(project_, reported, [&](const Fix& fix) {
+    return (fix.safe || options_.unsafeFixes) && avoidsExcludedFiles(fix);
+  });
+}
+
+triage::Report Fixing::apply(Sources& sources) {
+  const std::size_t made = applyInMemory();
+  // One fix may span files, so none is written unless all can be.
+  for (const auto& [file, text] : project_.edited()) fix::checkReplaceable(file, project_.original(file));
+  for (const auto& [file, text] : project_.edited()) fix::replaceFile(file, text);
+  if (made != 0) {
+    environment_.err << fmt::format("made {} {} in {}\n", made, made == 1 ? "fix" : "fixes",
+                                    counted(project_.edited().size(), "file"));
+  }
+  return currentReport(sources);
+}
+
+void Fixing::printDiff() {
+  applyInMemory();
+  for (const auto& [file, text] : project_.edited()) {
+    environment_.out << fix::unifiedDiff(displayPath(file, environment_.directory), project_.original(file),
+                                         text);
+  }
+  environment_.out.flush();
+}
+
+void Fixing::verify(triage::Report& report) {
+  fix::keepVerifiedFixes(project_, report.findings, [&](const Fix& fix) { return avoidsExcludedFiles(fix); });
+}
+
+}  // namespace smemlint::cli

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "smemlint/cli/options.h"
+#include "smemlint/cli/run.h"
+#include "smemlint/driver/plan.h"
+#include "smemlint/fix/project.h"
+#include "smemlint/triage/triage.h"
+
+namespace smemlint::cli {
+
+/// Joins the fixer to the driver, which rechecks for it, and to triage, which says what is worth fixing.
+class Fixing {
+ public:
+  Fixing(std::span<const driver::Job> jobs, fix::Results results, const triage::Policy& policy,
+         const Options& options, const Environment& environment);
+
+  [[nodiscard]] const fix::Results& results() const { return project_.results(); }
+
+  /// Repairs the files, and reports what remains.
+  triage::Report apply(Sources& sources);
+  void printDiff();
+  /// Takes from the report every fix that does not survive a recheck.
+  void verify(triage::Report& report);
+
+ private:
+  std::size_t applyInMemory();
+  triage::Report currentReport(Sources& sources) const;
+  [[nodiscard]] bool avoidsExcludedFiles(const Fix& fix) const;
+
+  const triage::Policy& policy_;
+  const Options& options_;
+  const Environment& environment_;
+  fix::Project project_;
+};
+
+}  // namespace smemlint::cli

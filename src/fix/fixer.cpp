@@ -1,0 +1,175 @@
+#include "smemlint/fix/fixer.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SetOperations.h>
+
+#include <deque>
+#include <list>
+
+#include "outcome.h"
+
+namespace smemlint::fix {
+namespace {
+
+/// For each unit. A plain report should stay quick; who asks for the edits will wait for them.
+constexpr unsigned kParsesToOffer = 6;
+constexpr unsigned kParsesToApply = 40;
+
+/// A finding with the fixes that are yet to be tried.
+struct Candidate {
+  Finding* finding;
+  std::deque<Fix> fixes;
+  Units units;         ///< Those that the first fix changes.
+  bool alone = false;  ///< It may have spoilt a batch, so its units take no other fix at the same time.
+  bool passed = false;
+};
+
+bool touch(const Location& a, const Location& b) {
+  return a.file == b.file && std::pair(a.line, a.column) <= std::pair(b.endLine, b.endColumn) &&
+         std::pair(b.line, b.column) <= std::pair(a.endLine, a.endColumn);
+}
+
+/// Findings of one cause may ask for the very same fix, which is then made once.
+bool conflict(const Fix& a, const Fix& b) {
+  return a.edits != b.edits && llvm::any_of(a.edits, [&](const Edit& edit) {
+           return llvm::any_of(b.edits, [&](const Edit& other) { return touch(edit.range, other.range); });
+         });
+}
+
+bool shareUnit(const Candidate& a, const Candidate& b) {
+  return llvm::any_of(a.units, [&](const std::string& unit) { return b.units.contains(unit); });
+}
+
+/// Fixes that are tried together, at the cost of one parse for each unit.
+struct Batch {
+  std::vector<Candidate*> members;
+  std::vector<Edit> edits;
+  Units units;
+
+  void add(Candidate& candidate) {
+    const std::vector<Edit>& own = candidate.fixes.front().edits;
+    if (llvm::none_of(members, [&](const Candidate* other) { return other->fixes.front().edits == own; }))
+      llvm::append_range(edits, own);
+    members.push_back(&candidate);
+    llvm::set_union(units, candidate.units);
+  }
+};
+
+/// Works through the alternatives of some findings.
+class Search {
+ public:
+  Search(Project& project, std::vector<Finding>& findings, const Filter& allowed) : project_(project) {
+    for (Finding& finding : findings) {
+      Candidate candidate{&finding};
+      for (Fix& fix : std::exchange(finding.fixes, {})) {
+        for (Edit& edit : fix.edits) edit.text = withLineEndsOf(project.text(edit.range.file), edit.text);
+        if (allowed(fix)) candidate.fixes.push_back(std::move(fix));
+      }
+      pending_.push_back(std::move(candidate));
+    }
+  }
+
+  /// Empty when nothing is left to try.
+  Batch nextBatch(bool oneForEachKernel) {
+    std::erase_if(pending_, [](const Candidate& candidate) { return candidate.fixes.empty(); });
+    // Code that is rearranged often loses its races, so a mere barrier waits for that.
+    pending_.sort([](const Candidate& a, const Candidate& b) {
+      return std::pair(a.alone, a.fixes.front().safe) < std::pair(b.alone, b.fixes.front().safe);
+    });
+    Batch batch;
+    for (Candidate& candidate : pending_) {
+      candidate.units = project_.unitsReading(candidate.fixes.front().edits);
+      const auto excludes = [&](const Candidate* other) {
+        return shareUnit(candidate, *other) &&
+               (candidate.alone || other->alone || conflict(candidate.fixes.front(), other->fixes.front()) ||
+                (oneForEachKernel && candidate.finding->kernel == other->finding->kernel));
+      };
+      if (llvm::none_of(batch.members, excludes)) batch.add(candidate);
+    }
+    return batch;
+  }
+
+  /// Marks the members that passed. At least one of the others, if there are any, is set back.
+  void check(const Batch& batch) {
+    const Results before = project_.attempt(batch.units, {});
+    const Results after = project_.attempt(batch.units, batch.edits);
+    std::set<Candidate*> refuted;
+    for (Candidate* member : batch.members) member->passed = !member->units.empty();
+    for (const std::string& unit : batch.units) {
+      std::vector<Candidate*> members;
+      std::vector<const Finding*> targets;
+      for (Candidate* member : batch.members) {
+        if (!member->units.contains(unit)) continue;
+        members.push_back(member);
+        targets.push_back(member->finding);
+      }
+      const bool parsed = before.contains(unit) && after.contains(unit);
+      judge(parsed ? compare(before.at(unit), after.at(unit), batch.edits, targets) : Outcome{.broken = true},
+            members, refuted);
+    }
+    for (Candidate* member : batch.members) {
+      if (refuted.contains(member) || member->units.empty()) member->fixes.pop_front();
+    }
+  }
+
+ private:
+  static void judge(const Outcome& outcome, const std::vector<Candidate*>& members,
+                    std::set<Candidate*>& refuted) {
+    const auto isSuspect = [&](const Candidate* member) {
+      return outcome.harmedKernels.contains(member->finding->kernel);
+    };
+    const bool noSuspect = llvm::none_of(members, isSuspect);
+    for (Candidate* member : members) {
+      const bool remains = outcome.remaining.contains(member->finding);
+      if (!remains && outcome.harmless()) continue;
+      member->passed = false;
+      if (remains || members.size() == 1)
+        refuted.insert(member);
+      else if (noSuspect || isSuspect(member))
+        member->alone = true;
+    }
+  }
+
+  Project& project_;
+  std::list<Candidate> pending_;
+};
+
+/// Makes at most one fix in each kernel: one barrier may cure several findings, and only a new analysis
+/// tells.
+std::size_t applyRound(Project& project, std::vector<Finding> findings, const Filter& allowed) {
+  std::erase_if(findings, [](const Finding& finding) { return finding.severity == Severity::Note; });
+  Search search(project, findings, allowed);
+  for (;;) {
+    const Batch batch = search.nextBatch(/*oneForEachKernel=*/true);
+    search.check(batch);
+    if (std::ranges::all_of(batch.members, &Candidate::passed)) {
+      project.commit(batch.edits);
+      return batch.members.size();
+    }
+  }
+}
+
+}  // namespace
+
+void keepVerifiedFixes(Project& project, std::vector<Finding>& findings, const Filter& allowed) {
+  project.allowParses(kParsesToOffer);
+  Search search(project, findings, allowed);
+  for (;;) {
+    const Batch batch = search.nextBatch(/*oneForEachKernel=*/false);
+    if (batch.members.empty()) return;
+    search.check(batch);
+    for (Candidate* member : batch.members) {
+      if (member->passed) member->finding->fixes = {std::exchange(member->fixes, {}).front()};
+    }
+  }
+}
+
+std::size_t applyFixes(Project& project, const std::function<std::vector<Finding>()>& reported,
+                       const Filter& allowed) {
+  project.allowParses(kParsesToApply);
+  std::size_t total = 0;
+  while (const std::size_t made = applyRound(project, reported(), allowed)) total += made;
+  return total;
+}
+
+}  // namespace smemlint::fix

@@ -1,0 +1,97 @@
+#include "outcome.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include "smemlint/support/sources.h"
+
+namespace smemlint::fix {
+namespace {
+
+using analysis::FileResult;
+using analysis::Verdict;
+
+/// The place of a finding's other half: the earlier access, or the branch.
+const Location& partner(const Finding& finding) {
+  return finding.related.empty() ? finding.where : finding.related.front().where;
+}
+
+/// Recognises findings across edits, by the lines that they came from.
+class Matcher {
+ public:
+  explicit Matcher(std::span<const Edit> edits) : edits_(edits.begin(), edits.end()) {
+    std::ranges::stable_sort(edits_, {}, &Edit::range);
+  }
+
+  [[nodiscard]] bool same(const Finding& old, const Finding& now) const {
+    return old.rule == now.rule && ((became(old.where, now.where) && became(partner(old), partner(now))) ||
+                                    (became(old.where, partner(now)) && became(partner(old), now.where)));
+  }
+
+  /// One finding stands for many accesses, and an edit nearby may change which of them it names first.
+  [[nodiscard]] bool covers(const Finding& old, const Finding& now) const {
+    const auto mentions = [&](const Location& place) {
+      return became(old.where, place) ||
+             llvm::any_of(old.related, [&](const Remark& remark) { return became(remark.where, place); });
+    };
+    return old.rule == now.rule && (old.severity != Severity::Note || now.severity == Severity::Note) &&
+           mentions(now.where) && mentions(partner(now));
+  }
+
+ private:
+  /// A line that an edit wrote may come from any line that the edit replaced.
+  [[nodiscard]] bool became(const Location& old, const Location& now) const {
+    if (old.file != now.file) return false;
+    std::int64_t shift = 0;
+    for (const auto& [range, text] : edits_) {
+      if (range.file != now.file) continue;
+      const std::int64_t first = range.line + shift;
+      const std::int64_t added = std::ssize(splitLines(text + "\r\n")) - 1;
+      if (now.line < first) break;
+      if (now.line <= first + added) return range.line <= old.line && old.line <= range.endLine;
+      shift += added - (range.endLine - range.line);
+    }
+    return old.line == now.line - shift;
+  }
+
+  std::vector<Edit> edits_;
+};
+
+bool isExamined(const FileResult& result, const std::string& name) {
+  return llvm::any_of(result.kernels, [&](const analysis::KernelResult& kernel) {
+    return kernel.name == name && kernel.verdict != Verdict::Skipped;
+  });
+}
+
+}  // namespace
+
+Outcome compare(const FileResult& before, const FileResult& after, std::span<const Edit> edits,
+                std::span<const Finding* const> targets) {
+  Outcome outcome{.broken =
+                      !after.failure.empty() || after.compileErrors.size() > before.compileErrors.size()};
+  for (const analysis::KernelResult& kernel : before.kernels) {
+    if (kernel.verdict != Verdict::Skipped && !isExamined(after, kernel.name))
+      outcome.harmedKernels.insert(kernel.name);
+  }
+
+  const Matcher matcher(edits);
+  const Matcher unedited({});
+  for (const Finding& now : after.findings) {
+    bool known = false;
+    bool ofTargetRule = false;
+    for (const Finding* target : targets) {
+      ofTargetRule |= target->rule == now.rule;
+      if (!matcher.same(*target, now)) continue;
+      outcome.remaining.insert(target);
+      known = true;
+    }
+    known |= llvm::any_of(before.findings, [&](const Finding& old) {
+      return matcher.covers(old, now) &&
+             llvm::none_of(targets, [&](const Finding* target) { return unedited.same(*target, old); });
+    });
+    // Advice on the new code does no harm, but a bug that merely became less certain is not repaired.
+    if (!known && (now.severity != Severity::Note || ofTargetRule)) outcome.harmedKernels.insert(now.kernel);
+  }
+  return outcome;
+}
+
+}  // namespace smemlint::fix

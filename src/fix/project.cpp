@@ -1,0 +1,83 @@
+#include "smemlint/fix/project.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/MemoryBuffer.h>
+
+namespace smemlint::fix {
+
+Project::Project(Results results, Reanalyze reanalyze, bool comparable)
+    : results_(std::move(results)), reanalyze_(std::move(reanalyze)), comparable_(comparable) {}
+
+const std::string& Project::original(const std::string& file) {
+  const auto [entry, isNew] = originals_.try_emplace(file);
+  if (isNew) {
+    if (const auto buffer = llvm::MemoryBuffer::getFile(file)) entry->second = (*buffer)->getBuffer();
+  }
+  return entry->second;
+}
+
+const std::string& Project::text(const std::string& file) {
+  const auto changed = edited_.find(file);
+  return changed != edited_.end() ? changed->second : original(file);
+}
+
+bool Project::reads(const std::string& unit, const std::string& file) const {
+  return unit == file || llvm::is_contained(results_.at(unit).includedFiles, file);
+}
+
+Units Project::unitsReading(std::span<const Edit> edits) const {
+  Units units;
+  for (const auto& [unit, result] : results_) {
+    for (const Edit& edit : edits) {
+      if (reads(unit, edit.range.file)) units.insert(unit);
+    }
+  }
+  return units;
+}
+
+void Project::allowParses(unsigned count) {
+  allowedParses_ = count;
+  parses_.clear();
+}
+
+Project::Version Project::versionOf(const std::string& unit, const Texts& texts) const {
+  Version version{unit, {}};
+  for (const auto& [file, text] : texts) {
+    if (reads(unit, file)) version.second.emplace(file, text);
+  }
+  return version;
+}
+
+Texts Project::textsAfter(std::span<const Edit> edits) {
+  std::map<std::string, std::vector<Edit>> byFile;
+  for (const Edit& edit : edits) byFile[edit.range.file].push_back(edit);
+  Texts texts = edited_;
+  for (const auto& [file, own] : byFile) texts[file] = applyEdits(text(file), own);
+  return texts;
+}
+
+Results Project::attempt(const Units& units, std::span<const Edit> edits) {
+  const Texts texts = textsAfter(edits);
+  Results results;
+  Units unknown;
+  for (const std::string& unit : units) {
+    const Version version = versionOf(unit, texts);
+    if (comparable_ && version.second.empty())
+      results[unit] = results_.at(unit);
+    else if (const auto known = known_.find(version); known != known_.end())
+      results[unit] = known->second;
+    else if (parses_[unit]++ < allowedParses_)
+      unknown.insert(unit);
+  }
+  if (unknown.empty()) return results;
+  for (auto& [unit, result] : reanalyze_(unknown, texts))
+    results[unit] = known_[versionOf(unit, texts)] = std::move(result);
+  return results;
+}
+
+void Project::commit(std::span<const Edit> edits) {
+  for (auto& [unit, result] : attempt(unitsReading(edits), edits)) results_[unit] = std::move(result);
+  edited_ = textsAfter(edits);
+}
+
+}  // namespace smemlint::fix
