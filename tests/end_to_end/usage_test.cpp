@@ -25,7 +25,7 @@ Strings rows(const Json& regions) {
 
 /// A kernel that touches one float for each thread, and its launch unless `size` is empty.
 std::string reversal(const std::string& size) {
-  const std::string kernel = R"(
+  std::string kernel = R"(
 __global__ void reverse(float* data) {
   extern __shared__ float tile[];
   tile[threadIdx.x] = data[threadIdx.x];
