@@ -56,7 +56,7 @@ TEST_CASE("no random kernel that misbehaves is proved, and none that behaves has
   const Workspace workspace;
   workspace.write("random.cu", source);
 
-  explore::Explorer explorer(Architecture::named("sm_90"));
+  explore::Explorer explorer(Architecture::named("sm_90"), false);
   std::size_t seen = 0;
   std::size_t faulty = 0;
   std::size_t proved = 0;
