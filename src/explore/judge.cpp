@@ -81,6 +81,9 @@ Certainty certaintyOf(const Plan& plan, const std::deque<Trial>& trials, const T
   if (trial.scenario.data == Scenario::Data::Flat) taint |= kThreadData;
   if ((taint & kAssumed) == 0) return (taint & kThreadData) != 0 ? Certainty::Assumed : Certainty::Certain;
 
+  // A smaller block than the assumed one would fit.
+  if (kind == Kind::OutOfBounds && (seen.addresses & kShape) != 0 && seen.hazard.first.thread >= kWarpSize)
+    return Certainty::Guessed;
   const bool outOfBounds = llvm::any_of(trial.run.violations, [](const Miss& miss) { return miss.bounds; });
   if (outOfBounds && !isSizing(kind) && trial.launch.shapeTaint() != 0 && (seen.taint & kInputs) != 0)
     return Certainty::Guessed;

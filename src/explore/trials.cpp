@@ -1,5 +1,7 @@
 #include "trials.h"
 
+#include <cmath>
+
 #include "search.h"
 #include "smemlint/ir/evaluate.h"
 
@@ -13,6 +15,7 @@ constexpr std::uint64_t kHostBudget = 2'000'000;
 constexpr std::uint64_t kProbeBudget = 1'000'000;
 constexpr std::uint64_t kSearchBudget = 20'000'000;
 
+constexpr std::uint64_t kImpossibleBytes = 256 * kKiB;
 constexpr unsigned kMaxRepairs = 4;
 constexpr std::size_t kMaxLaunchesPerSource = 6;
 constexpr std::uint64_t kGridKey = 0x67726964;
@@ -28,6 +31,19 @@ bool isValid(const Launch& launch) {
   return llvm::all_of(launch.block,
                       [](Word extent) { return extent.bits > 0 && extent.bits <= kMaxBlockSize; }) &&
          launch.shape().volume() <= kMaxBlockSize;
+}
+
+/// What an argument can put right is no fault of the shape, unless all that it can do is keep every thread
+/// away from a static array.
+bool blamesShape(const Plan& plan, const Run& run, const Miss& miss) {
+  if ((miss.taint & kInputs) == 0) return true;
+  if (!miss.bounds || (run.coverage[miss.where].taint & kInputs) != 0) return false;
+  const auto isDynamic = [&](std::uint32_t object) { return plan.program.shared[object].dynamic; };
+  const auto guardsThreads = [&](Pc branch) {
+    return (run.coverage[branch].taint & kShape) != 0 && (run.coverage[branch].taint & kInputs) != 0;
+  };
+  return llvm::none_of(plan.objects[miss.where], isDynamic) &&
+         llvm::none_of(plan.controllers(miss.where), guardsThreads);
 }
 
 /// Of the launches that a loop makes: the first with each block shape, and the last.
@@ -87,6 +103,13 @@ Trials::HostRun Trials::runHost(const Source& source, const Scenario& scenario) 
           {.distance = static_cast<double>(threads - kernel_.launchBounds), .taint = launch.shapeTaint()});
     if (launch.dynamicBytes && (launch.dynamicBytes->taint & kGuess) != 0) launch.dynamicBytes.reset();
     relevant |= taintOf(launch);
+    // CUDA refuses such a size; host code may use a negative one to say that the problem is too large.
+    if (launch.dynamicBytes && launch.dynamicBytes->taint != 0 &&
+        static_cast<std::uint64_t>(launch.dynamicBytes->bits) > kImpossibleBytes) {
+      result.misses.push_back({.distance = std::fabs(static_cast<double>(launch.dynamicBytes->bits)),
+                               .taint = launch.dynamicBytes->taint});
+      launch.dynamicBytes.reset();
+    }
   }
   if (result.launches.empty()) {
     // Getting there at all matters more than any number of preconditions.
@@ -135,8 +158,7 @@ bool Trials::fits(const Source& source) {
     const Run run =
         Machine(plan_, inputs_, scenario, &made.front(), {.onlyThread = thread, .budget = kProbeBudget})
             .run();
-    // What an argument can put right is no fault of the shape.
-    return llvm::none_of(run.violations, [](const Miss& miss) { return (miss.taint & kInputs) == 0; });
+    return llvm::none_of(run.violations, [&](const Miss& miss) { return blamesShape(plan_, run, miss); });
   });
 }
 

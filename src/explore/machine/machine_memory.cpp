@@ -100,7 +100,8 @@ bool Machine::checkBounds(const Access& access) {
   observe(kind, access).taint = taint;
   if ((taint & kAssumed) != 0) {
     const std::int64_t excess = access.offset < 0 ? -access.offset : end - limit.bits;
-    run_.violations.push_back({.distance = static_cast<double>(excess),
+    run_.violations.push_back({.where = pc_,
+                               .distance = static_cast<double>(excess),
                                .taint = taint,
                                .thread = options_.onlyThread.value_or(access.thread),
                                .bounds = true});
