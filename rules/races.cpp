@@ -14,11 +14,12 @@ bool involvesCopy(const Hazard& race) {
 }
 
 bool isExplainedByAlias(const KernelFacts& kernel, const Hazard& race) {
-  return race.first.view != race.second.view &&
-         llvm::any_of(hazardsOf(kernel, Hazard::Kind::Overwritten), [&](const Hazard* alias) {
-           return alias->certainty >= race.certainty && std::minmax(alias->first.view, alias->second.view) ==
-                                                            std::minmax(race.first.view, race.second.view);
-         });
+  const auto overlaps = [&](std::uint32_t view) {
+    return llvm::any_of(hazardsOf(kernel, Hazard::Kind::Overwritten), [&](const Hazard* alias) {
+      return alias->certainty >= race.certainty && (alias->first.view == view || alias->second.view == view);
+    });
+  };
+  return race.first.view != race.second.view && overlaps(race.first.view) && overlaps(race.second.view);
 }
 
 /// The statements from the innermost that holds both accesses, exclusive, down to the later access.

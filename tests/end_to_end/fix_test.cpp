@@ -95,7 +95,7 @@ TEST_CASE("an edit to a header must suit every file that includes it, whatever r
   CHECK(workspace.smemlint({"--fix", "--block-dim=64", "a.cu"}).status == 0);
 }
 
-TEST_CASE("--diff prints a patch and writes nothing") {
+TEST_CASE("the option --diff prints a patch and writes nothing") {
   const Workspace workspace;
   workspace.write("a.cu", mirror());
   const Outcome outcome = workspace.smemlint({"--diff", "a.cu"});

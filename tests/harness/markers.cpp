@@ -60,8 +60,9 @@ Strings MarkedProgram::findingMismatches(const Json& report, const std::string& 
     const auto hasRule = [&](const auto& marker) { return names(marker.first, rule); };
     const auto hasLine = [&](const auto& marker) { return marker.second.contains(line); };
     const bool isNote = finding["severity"].text() == "note";
-    std::erase_if(isNote ? unmetNotes : unmetAlarms,
-                  [&](const auto& marker) { return hasRule(marker) && hasLine(marker); });
+    const auto fits = [&](const auto& marker) { return hasRule(marker) && hasLine(marker); };
+    // Markers that name the same rule stand for one bug.
+    if (llvm::any_of(isNote ? notes_ : alarms_, fits)) std::erase_if(isNote ? unmetNotes : unmetAlarms, hasRule);
 
     const std::string what = fmt::format("{} at line {}", rule, finding["line"].number());
     if (!isNote && (llvm::none_of(alarms_, hasRule) || llvm::none_of(alarms_, hasLine))) {
