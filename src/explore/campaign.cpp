@@ -169,8 +169,13 @@ bool Campaign::pursue(Goal goal) {
 }
 
 void Campaign::reachTheRest() {
-  // Sizes multiply, and a loop over their product may not end in time.
-  if (const Trial& first = trials.all().front(); first.run.cutShort && !unreached().empty()) {
+  // Sizes multiply, and a loop over their product may not end in time. And an input may be no size at all,
+  // but a small count such as a radius.
+  const Trial& first = trials.all().front();
+  const auto restsOnInputs = [](const auto& entry) {
+    return entry.second.hazard.kind == facts::Hazard::Kind::Race && (entry.second.taint & kInputs) != 0;
+  };
+  if ((first.run.cutShort && !unreached().empty()) || llvm::any_of(first.run.observations, restsOnInputs)) {
     Scenario tiny = first.scenario;
     tiny.size = kTinySize;
     trials.run(first.source, tiny);

@@ -84,6 +84,9 @@ Certainty certaintyOf(const Plan& plan, const std::deque<Trial>& trials, const T
   // A smaller block than the assumed one would fit.
   if (kind == Kind::OutOfBounds && (seen.addresses & kShape) != 0 && seen.hazard.first.thread >= kWarpSize)
     return Certainty::Guessed;
+  // Too many shapes have two dimensions for the right one to be among those tried.
+  if (kind == Kind::Uninitialized && (taint & kShape) != 0 && trial.launch.shape().y > 1)
+    return Certainty::Guessed;
   const bool outOfBounds = llvm::any_of(trial.run.violations, [](const Miss& miss) { return miss.bounds; });
   if (outOfBounds && !isSizing(kind) && trial.launch.shapeTaint() != 0 && (seen.taint & kInputs) != 0)
     return Certainty::Guessed;
