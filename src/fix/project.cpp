@@ -66,9 +66,12 @@ Results Project::attempt(const Units& units, std::span<const Edit> edits) {
       results[unit] = results_.at(unit);
     else if (const auto known = known_.find(version); known != known_.end())
       results[unit] = known->second;
-    else if (parses_[unit]++ < allowedParses_)
+    else if (parses_[unit] < allowedParses_)
       unknown.insert(unit);
   }
+  // A file with many kernels is slow to analyse, so each parse of it counts several times.
+  for (const std::string& unit : unknown)
+    parses_[unit] += std::min<std::size_t>(1 + results_.at(unit).kernels.size() / 16, 6);
   if (unknown.empty()) return results;
   for (auto& [unit, result] : reanalyze_(unknown, texts))
     results[unit] = known_[versionOf(unit, texts)] = std::move(result);

@@ -87,7 +87,7 @@ class Translator {
     const std::string name = fmt::format("f{}.{}.{}.{}", ir::mode(node.op), ir::mode(node.type),
                                          ir::mode(terms_[node.args[0]].type), node.mode);
     const expr value = z3_.function(name.c_str(), z3_.int_sort(), z3_.int_sort(), z3_.int_sort())(a, b);
-    const expr bounded = z3::ite(within(value, node.range), value, literal(node.range.low));
+    expr bounded = z3::ite(within(value, node.range), value, literal(node.range.low));
     if (node.op != Op::Rem || !terms_.isInteger(node)) return bounded;
     return z3::ite(a >= 0 && b > 0, z3::ite(a < b, a, z3::ite(value >= 0 && value < b, value, literal(0))),
                    bounded);
@@ -122,7 +122,7 @@ class Translator {
       case Op::And:
       case Op::Or:
       case Op::Xor: {
-        const auto common = commonBits(node, a, b);
+        auto common = commonBits(node, a, b);
         if (!common || node.op == Op::And) return common;
         return a + b - *common * (node.op == Op::Or ? 1 : 2);
       }

@@ -147,18 +147,18 @@ class Lowering {
   ir::Value evaluated(const clang::Expr& expression);
 
   // places.cpp
-  Place place(const clang::Expr& expression);
+  Place place(const clang::Expr& wrapped);
   Place memberPlace(ir::Value base, const clang::FieldDecl& field, clang::SourceRange range);
   Place castPlace(const clang::CastExpr& cast);
   Place assignment(const clang::BinaryOperator& assignment);
   Place increment(const clang::UnaryOperator& operation, ir::Value* before);
-  ir::Value read(const clang::Expr& lvalue);
+  ir::Value read(const clang::Expr& wrapped);
   ir::Value read(const Place& place, const clang::Expr& lvalue);
   void write(const Place& place, ir::Value value, clang::QualType type, clang::SourceRange range);
   std::int64_t basePathOffset(const clang::CastExpr& cast);
 
   // values.cpp
-  ir::Value value(const clang::Expr& expression);
+  ir::Value value(const clang::Expr& wrapped);
   ir::Value condition(const clang::Expr& expression) {
     return build.convert(ir::Type::Bool, value(expression));
   }
@@ -172,12 +172,12 @@ class Lowering {
   ir::Value logical(const clang::BinaryOperator& operation);
   ir::Value choose(const clang::AbstractConditionalOperator& choice, std::optional<ir::Type> type,
                    llvm::function_ref<ir::Value(const clang::Expr&)> lowerArm);
-  [[nodiscard]] bool isHarmless(const clang::Expr& expression) const;
+  [[nodiscard]] bool isHarmless(const clang::Expr& wrapped) const;
   ir::Value atomic(const clang::AtomicExpr& operation);
-  void discard(const clang::Expr& expression);
+  void discard(const clang::Expr& wrapped);
 
   // objects.cpp
-  void initialize(ir::Value address, const clang::Expr& initializer);
+  void initialize(ir::Value address, const clang::Expr& wrapped);
   void initializeMember(ir::Value object, const clang::FieldDecl& field, const clang::Expr& initializer);
   void initializeList(ir::Value address, clang::QualType type, llvm::ArrayRef<clang::Expr*> items,
                       const clang::FieldDecl* unionMember, const clang::Expr* filler);
@@ -217,7 +217,7 @@ class Lowering {
   void loseErrors(clang::SourceRange characters, std::size_t claimedBefore, bool vanished);
   void loseText(clang::SourceRange characters, llvm::StringRef reason, bool statements,
                 clang::SourceLocation where = {});
-  void salvageReads(const clang::Expr& expression);
+  void salvageReads(const clang::Expr& wrapped);
   void doubt(llvm::StringRef variable);
 
   Origins origins_;

@@ -64,11 +64,12 @@ llvm::Expected<std::vector<std::string>> clangArguments(const Options& options) 
   std::string arch = options.arch;
   if (arch.ends_with('f')) arch.back() = 'a';
 
+  const std::string driver = SMEMLINT_CLANG_PREFIX "/bin/clang";
   const std::string resources = SMEMLINT_CLANG_PREFIX "/lib/clang/" SMEMLINT_CLANG_MAJOR;
   std::vector<std::string> arguments{
-      SMEMLINT_CLANG_PREFIX "/bin/clang", "-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=" + arch,
-      "-fsyntax-only", "-nocudainc", "-nocudalib", "-resource-dir", resources, "--no-default-config",
-      "-std=c++17", "-w", "-ferror-limit=0", "-fno-spell-checking", "-fno-caret-diagnostics",
+      driver, "-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=" + arch, "-fsyntax-only", "-nocudainc",
+      "-nocudalib", "-resource-dir", resources, "--no-default-config", "-std=c++17", "-w", "-ferror-limit=0",
+      "-fno-spell-checking", "-fno-caret-diagnostics",
       // Errors by default in Clang, which nvcc lets pass.
       "-Wno-everything",
       // Lets kernels launch kernels.

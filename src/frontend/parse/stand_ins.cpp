@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <array>
+#include <tuple>
 
 namespace smemlint::frontend {
 namespace {
@@ -76,7 +77,8 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> makeFileSystem(const Options& op
   for (const auto& [path, text] : options.overlays) standIns->add(path, text);
   auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::createPhysicalFileSystem());
   files->pushOverlay(standIns);
-  if (!options.directory.empty()) files->setCurrentWorkingDirectory(options.directory);
+  // If the folder is gone, the headers that its relative paths lead to are reported as missing.
+  if (!options.directory.empty()) std::ignore = files->setCurrentWorkingDirectory(options.directory);
   return files;
 }
 

@@ -57,7 +57,8 @@ class Polynomial {
   using Names = std::multiset<std::string>;
 
   void add(const Names& names, std::int64_t factor) {
-    if ((terms_[names] += factor) == 0) terms_.erase(names);
+    terms_[names] += factor;
+    if (terms_[names] == 0) terms_.erase(names);
   }
 
   std::map<Names, std::int64_t> terms_;

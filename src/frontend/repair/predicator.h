@@ -27,7 +27,7 @@ class Predicator {
   /// Has a jump clear flags instead, as `assignment` does.
   void replaceJump(const clang::Stmt& jump, const std::string& assignment) { jumps_[&jump] = assignment; }
 
-  Lines rewriteBranch(const clang::IfStmt& branch);
+  Lines rewriteBranch(const clang::IfStmt& source);
   /// `flag` must be declared already. If it is known to be true at first, the code before the first jump
   /// needs no guard.
   Lines rewriteBody(const clang::Stmt& body, const std::string& flag, bool startsTrue);
