@@ -41,7 +41,7 @@ class Plan {
   [[nodiscard]] bool decidesBarrier(Pc branch) const;
   /// The registers whose value after a branch depends on which way it went.
   llvm::ArrayRef<ir::Value> merged(Pc branch) const;
-  const Loop& loop(Pc pc) const;
+  const Loop& loop(Pc start) const;
 
   const ir::Program& program;
   ir::Code code;
