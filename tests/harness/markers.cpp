@@ -62,7 +62,8 @@ Strings MarkedProgram::findingMismatches(const Json& report, const std::string& 
     const bool isNote = finding["severity"].text() == "note";
     const auto fits = [&](const auto& marker) { return hasRule(marker) && hasLine(marker); };
     // Markers that name the same rule stand for one bug.
-    if (llvm::any_of(isNote ? notes_ : alarms_, fits)) std::erase_if(isNote ? unmetNotes : unmetAlarms, hasRule);
+    if (llvm::any_of(isNote ? notes_ : alarms_, fits))
+      std::erase_if(isNote ? unmetNotes : unmetAlarms, hasRule);
 
     const std::string what = fmt::format("{} at line {}", rule, finding["line"].number());
     if (!isNote && (llvm::none_of(alarms_, hasRule) || llvm::none_of(alarms_, hasLine))) {

@@ -20,7 +20,8 @@ ModelTable makeTable() {
 
 const Model* findModel(const clang::FunctionDecl& function, bool inSystemHeader) {
   static const ModelTable kTable = makeTable();
-  const std::string qualified = function.isExternC() ? function.getNameAsString() : plainQualifiedName(function);
+  const std::string qualified =
+      function.isExternC() ? function.getNameAsString() : plainQualifiedName(function);
   llvm::StringRef name = qualified;
   // Projects keep copies of CUB among their own headers.
   if (!inSystemHeader && function.getBuiltinID() == 0 && !name.starts_with("cub::")) return nullptr;
