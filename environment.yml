@@ -18,6 +18,8 @@ dependencies:
   - cxx-compiler
   - zlib
   - shellcheck
+  - ruff
+  - mypy
   # NVIDIA's headers, for machines with no CUDA toolkit.
   - cuda-version=12.9
   - cuda-crt-dev_linux-64

@@ -1,16 +1,14 @@
 find_package(Catch2 REQUIRED)
 include(${Catch2_DIR}/Catch.cmake)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS end_to_end/*.cpp harness/*.cpp oracle/*.cpp unit/*.cpp)
 add_executable(smemlint_tests ${sources})
 target_include_directories(smemlint_tests PRIVATE .)
-target_link_libraries(smemlint_tests PRIVATE smemlint_cli Catch2::Catch2)
+target_link_libraries(smemlint_tests PRIVATE smemlint_cli smemlint_analysis Catch2::Catch2)
 target_compile_definitions(smemlint_tests PRIVATE SMEMLINT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
-                                                  SMEMLINT_BINARY="${PROJECT_BINARY_DIR}/smemlint")
-catch_discover_tests(smemlint_tests)
-
-target_link_libraries(smemlint_tests PRIVATE smemlint_analysis)
+                                                  SMEMLINT_BUILD_DIR="${PROJECT_BINARY_DIR}")
 add_dependencies(smemlint_tests smemlint)
+catch_discover_tests(smemlint_tests)
 
 # One test for each program, so that they run in parallel and `ctest -R` can pick them.
 file(GLOB_RECURSE programs CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/testdata/*.cu)
@@ -19,3 +17,19 @@ foreach(program IN LISTS programs)
   add_test(NAME ${program} COMMAND smemlint_tests [testdata])
   set_tests_properties(${program} PROPERTIES ENVIRONMENT SMEMLINT_TEST_PROGRAM=${program})
 endforeach()
+
+# The fuzz targets are always compiled, and linked only in the build of tools/test-sanitized.
+foreach(parser compiler_flags ptx suppressions)
+  add_library(fuzz_${parser}_object OBJECT fuzz/${parser}.cpp)
+  target_link_libraries(fuzz_${parser}_object PUBLIC smemlint_cli smemlint_frontend)
+  if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
+    add_executable(fuzz_${parser})
+    target_link_libraries(fuzz_${parser} PRIVATE fuzz_${parser}_object)
+    target_link_options(fuzz_${parser} PRIVATE -fsanitize=fuzzer)
+  endif()
+endforeach()
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
+  set_source_files_properties(
+    ../src/driver/compiler_flags.cpp ../src/frontend/models/ptx_syntax.cpp ../src/triage/suppressions.cpp
+    DIRECTORY .. PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link SKIP_PRECOMPILE_HEADERS ON)
+endif()

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 #include <llvm/Support/MathExtras.h>
+#include <llvm/Support/Program.h>
+#include <llvm/Support/raw_ostream.h>
 
 #include "smemlint/explore/explore.h"
 #include "smemlint/frontend/frontend.h"
@@ -19,6 +21,15 @@ constexpr std::uint64_t kMinDynamicAlignment = 16;
 std::string dump(const ir::Kernel& kernel) {
   return fmt::format("kernel {}\n{}\n", kernel.name,
                      print(kernel.program, ir::Slicer(kernel.program).kernel(ir::Detail::Addresses)));
+}
+
+std::string shellCommand(const std::vector<std::string>& arguments) {
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  llvm::interleave(
+      arguments, out,
+      [&](const std::string& argument) { llvm::sys::printArg(out, argument, /*Quote=*/true); }, " ");
+  return text + '\n';
 }
 
 std::vector<Remark> remarks(const std::vector<frontend::Message>& messages) {
@@ -72,16 +83,14 @@ FileResult analyzeFile(const Request& request) {
   std::uint64_t dynamicAlignment = 1;
   const auto check = [&](const ir::Kernel& kernel, const ir::Launchers& launchers,
                          frontend::Repairer repairer) {
-    if (request.dumpIr) result.ir += dump(kernel);
+    if (request.dumpIr) result.dump += dump(kernel);
     const auto named = request.blockDimByKernel.find(kernel.plainName);
     const facts::KernelFacts facts = explorer.explore(
         kernel, launchers, named != request.blockDimByKernel.end() ? named->second : request.blockDim);
     applyRules(request, facts, result.findings);
     const facts::Proof proof =
         deservesProof(facts) ? prover.prove(kernel.program, explorer.launchCases()) : facts::Proof{};
-    // Host code may exclude the prover's inputs, and has had its own tried.
-    if (proof.suspicion && facts.launches.empty())
-      reportReplay(request, explorer.replay(kernel, *proof.suspicion), result.findings);
+    if (proof.suspicion) reportReplay(request, explorer.replay(kernel, *proof.suspicion), result.findings);
     writeFixes(result.findings, repairer);
     result.kernels.push_back(summarize(facts, proof));
     if (request.usage) result.kernels.back().usage = mapUsage(facts);
@@ -97,6 +106,7 @@ FileResult analyzeFile(const Request& request) {
     kernel.staticSharedBytes = llvm::alignTo(kernel.staticSharedBytes, dynamicAlignment);
     if (kernel.usage) settleUsage(*kernel.usage, kernel.staticSharedBytes, target);
   }
+  if (request.dumpCommand) result.dump += shellCommand(report.command);
   result.compileErrors = remarks(report.errors);
   result.missingHeaders = remarks(report.missingHeaders);
   result.includedFiles = std::move(report.includedFiles);

@@ -75,7 +75,7 @@ std::string describeObstacle(const facts::KernelFacts& kernel, const facts::Proo
 bool deservesProof(const facts::KernelFacts& kernel) {
   using enum facts::Hazard::Kind;
   return kernel.usesShared && kernel.runs != 0 && kernel.kernel.refusal.empty() && kernel.gaps.empty() &&
-         kernel.externalCalls.empty() && llvm::none_of(kernel.hazards, [](const facts::Hazard& hazard) {
+         llvm::none_of(kernel.hazards, [](const facts::Hazard& hazard) {
            return hazard.kind == Race || hazard.kind == Divergence;
          });
 }
@@ -97,18 +97,19 @@ KernelResult summarize(const facts::KernelFacts& kernel, const facts::Proof& pro
     result.reason = "no valid launch could be found or assumed; name a block shape with --block-dim";
     return result;
   }
-  if (proof.holds) {
-    result.verdict = Verdict::Proved;
-    result.reason = describeProof(kernel, proof);
-    return result;
-  }
-  result.verdict = kernel.usesShared || !kernel.externalCalls.empty() ? Verdict::Checked : Verdict::Proved;
-  result.reason = kernel.usesShared ? describeRuns(kernel) : "it uses no shared memory and has no barrier";
+  const bool trivial = !kernel.usesShared && kernel.externalCalls.empty();
+  result.verdict = proof.holds || trivial ? Verdict::Proved : Verdict::Checked;
+  result.reason = proof.holds         ? describeProof(kernel, proof)
+                  : kernel.usesShared ? describeRuns(kernel)
+                                      : "it uses no shared memory and has no barrier";
   if (!proof.obstacle.empty()) result.reason += describeObstacle(kernel, proof);
-  if (!kernel.externalCalls.empty()) {
-    const facts::Gap& call = kernel.externalCalls.front();
-    result.reason += fmt::format("; {}: {}, and is taken to leave shared memory alone",
-                                 place(kernel, call.site), call.reason);
+  // Each is a condition of a proof, so all are named.
+  std::set<std::string> named;
+  for (const facts::Gap& call : kernel.externalCalls) {
+    if (named.insert(call.reason).second)
+      result.reason +=
+          fmt::format("; {}: {}, and is taken to leave shared memory alone{}", place(kernel, call.site),
+                      call.reason, proof.holds ? " and to hold no barrier" : "");
   }
   return result;
 }

@@ -1,6 +1,7 @@
 #include "smemlint/cli/options.h"
 
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/Threading.h>
 
 #include <CLI/CLI.hpp>
@@ -41,6 +42,8 @@ struct RawOptions {
   std::string shard = "1/1";
   std::string format = "text";
   std::string color = "auto";
+  std::string cacheFolder;
+  bool noCache = false;
 };
 
 const std::map<std::string, Format>& formats() {
@@ -107,6 +110,8 @@ void addReportOptions(CLI::App& app, Options& options, RawOptions& raw) {
   app.add_flag("--dump-ir", options.dumpIr, "Print the intermediate form of each kernel before the findings")
       ->excludes(format)
       ->option_text(" ");
+  app.add_flag("--dump-command", options.dumpCommand,
+               "Print the Clang command of each file before the findings");
 }
 
 void addFixOptions(CLI::App& app, Options& options) {
@@ -115,7 +120,7 @@ void addFixOptions(CLI::App& app, Options& options) {
                   ->excludes("--write-baseline")
                   ->option_text(" ");
   app.add_flag("--diff", options.diff, "Print what --fix would change, in place of the report")
-      ->excludes(fix, "--write-baseline", "--format", "--output", "--dump-ir")
+      ->excludes(fix, "--write-baseline", "--format", "--output", "--dump-ir", "--dump-command")
       ->option_text(" ");
   app.add_flag("--unsafe-fixes", options.unsafeFixes,
                "Also use fixes that change a signature, a launch, a layout or control flow");
@@ -133,6 +138,23 @@ void addRunOptions(CLI::App& app, Options& options, RawOptions& raw) {
       ->check(CLI::Range(0.001, double{kLargest}));
   addValue(app, "--memory-limit", "MIB", options.workers.memoryLimitMib, "For each file (default: 8192)")
       ->check(CLI::Range(1U, kLargest));
+  addValue(app, "--max-call-depth", "N", options.limits.callDepth, "For each kernel (default: 200)")
+      ->check(CLI::Range(1U, kLargest));
+  addValue(app, "--max-ir-size", "N", options.limits.instructions,
+           "Instructions of a kernel with its calls inlined (default: 3000000)")
+      ->check(CLI::Range(1U, kLargest));
+  addValue(app, "--cache-dir", "DIR", raw.cacheFolder, "For precompiled headers (default: ~/.cache/smemlint)")
+      ->envname("SMEMLINT_CACHE_DIR");
+  app.add_flag("--no-cache", raw.noCache, "Use no precompiled headers");
+}
+
+std::string cacheFolder(const RawOptions& raw, const std::string& directory) {
+  if (raw.noCache) return {};
+  if (!raw.cacheFolder.empty()) return absolutePath(raw.cacheFolder, directory);
+  llvm::SmallString<128> caches;
+  return llvm::sys::path::cache_directory(caches)
+             ? absolutePath("smemlint", absolutePath(caches.str(), directory))
+             : "";
 }
 
 driver::CompilerFlags compilerFlags(const RawOptions& raw, const std::string& directory) {
@@ -213,6 +235,7 @@ Options parseOptions(std::span<const std::string> arguments, const std::string& 
   options.flags.append(compilerFlags(raw, directory));
   if (!raw.blockDim.empty()) options.blockDim = parseBlockDim(raw.blockDim);
   options.shard = parseShard(raw.shard);
+  options.cacheFolder = cacheFolder(raw, directory);
   options.format = formats().at(raw.format);
   if (raw.color != "auto") options.color = raw.color == "always";
   if (options.output == "-") options.output.clear();

@@ -125,7 +125,7 @@ ExitStatus lint(const Options& options, const Environment& environment) {
   const std::vector<driver::Job> jobs = plan(options, settings, environment);
   Fixing fixing(jobs, analyze(jobs, options, environment), policy, options, environment);
   const Results& results = fixing.results();
-  for (const auto& [file, result] : results) environment.out << result.ir;
+  for (const auto& [file, result] : results) environment.out << result.dump;
   Sources sources;
   if (written) {
     accept(triage::triage(results, policy, sources), results, *written, sources);

@@ -21,10 +21,12 @@ Settings::Settings(const Options& options, RuleTable rules, const std::string& d
 driver::FileSettings Settings::forFile(const std::string& file) {
   const Config& config = configFor(file);
   driver::FileSettings settings{
-      .request = {.rules = enabledRules(config),
+      .request = {.parse = {.cacheFolder = options_.cacheFolder, .limits = options_.limits},
+                  .rules = enabledRules(config),
                   .blockDim = options_.blockDim ? options_.blockDim : config.blockDim,
                   .blockDimByKernel = config.blockDimByKernel,
                   .dumpIr = options_.dumpIr,
+                  .dumpCommand = options_.dumpCommand,
                   .usage = options_.usage},
       .flags = config.flags,
       .excluded = config.excludes(file)};

@@ -242,6 +242,9 @@ class Translator {
   void readResponseFile(StringRef name) {
     const std::string path = absolutePath(name, directory_);
     if (++depth_ > kMaxResponseFileDepth) throw InputError("response file {} includes itself", path);
+    // A device or a pipe might never end.
+    if (llvm::sys::fs::exists(path) && !llvm::sys::fs::is_regular_file(path))
+      throw InputError("response file {} is not a regular file", path);
     read(splitCommand(readTextFile(path)));
     --depth_;
   }

@@ -68,8 +68,8 @@ auto fields(Is<analysis::KernelResult> auto& record) {
 }
 
 auto fields(Is<analysis::FileResult> auto& record) {
-  auto& [findings, kernels, compileErrors, missingHeaders, includedFiles, failure, ir] = record;
-  return std::tie(findings, kernels, compileErrors, missingHeaders, includedFiles, failure, ir);
+  auto& [findings, kernels, compileErrors, missingHeaders, includedFiles, failure, dump] = record;
+  return std::tie(findings, kernels, compileErrors, missingHeaders, includedFiles, failure, dump);
 }
 
 template <typename T>

@@ -9,7 +9,7 @@ namespace smemlint::explore {
 /// whatever reaches the rest of its code, then the other block shapes that a finding has to survive.
 class Campaign {
  public:
-  Campaign(const ir::Kernel& kernel, const Plan& plan, std::optional<Dim3> blockDim, unsigned thrift)
+  Campaign(const ir::Kernel& kernel, const Plan& plan, std::optional<Dim3> blockDim, Thrift thrift)
       : trials(kernel, plan, thrift), kernel_(kernel), plan_(plan), blockDim_(blockDim) {}
 
   void run(HostCache& hosts, const ir::Launchers& launchers);

@@ -128,7 +128,10 @@ bool needsValues(const Campaign& campaign) {
 }  // namespace
 
 Explorer::Explorer(const Architecture& target, bool profiles)
-    : target_(target), profiles_(profiles), hosts_(std::make_unique<HostCache>()) {}
+    : target_(target),
+      profiles_(profiles),
+      hosts_(std::make_unique<HostCache>()),
+      sources_(std::make_unique<std::map<Dim3, Source>>()) {}
 Explorer::~Explorer() = default;
 
 facts::KernelFacts Explorer::explore(const ir::Kernel& kernel, const ir::Launchers& launchers,
@@ -140,16 +143,27 @@ facts::KernelFacts Explorer::explore(const ir::Kernel& kernel, const ir::Launche
   describeCode(*plan, facts);
   if (!facts.usesShared) return facts;
 
-  // The instantiations of one template mostly share their bugs, so the later ones get fewer scenarios.
-  const unsigned thrift = ++instantiations_[kernel.where] <= kThoroughInstantiations ? 1 : kThrift;
-  std::optional<Campaign> campaign(std::in_place, kernel, *plan, blockDim, thrift);
-  campaign->run(*hosts_, launchers);
+  // The instantiations of one template mostly share their bugs, so the later ones get fewer scenarios. They
+  // also share their host code, so a search that has failed there again and again is cut short.
+  History& history = templates_[kernel.where];
+  Thrift thrift;
+  if (++history.instantiations > kThoroughInstantiations) thrift = {.trials = kThrift, .search = 2};
+  if (history.failedSearches > kThoroughInstantiations) thrift.search = 2 * kThrift;
+  sources_->clear();
+  hosts_->forgetPlans();
+  std::optional<Campaign> campaign;
   // Stored values are costly, and matter only once two writes clash.
-  if (needsValues(*campaign)) {
+  if (!history.neededValues) {
+    campaign.emplace(kernel, *plan, blockDim, thrift).run(*hosts_, launchers);
+    history.neededValues = needsValues(*campaign);
+  }
+  if (history.neededValues) {
     campaign.reset();
     plan.emplace(kernel.program, slicer.pointsTo(), slicer.kernel(ir::Detail::SharedValues));
     campaign.emplace(kernel, *plan, blockDim, thrift).run(*hosts_, launchers);
   }
+
+  history.failedSearches += campaign->trials.searchExhausted() ? 1 : 0;
 
   std::vector<Judgement> judgements = judge(*plan, campaign->trials.all());
   dropUnusedReads(kernel, slicer, campaign->trials, judgements);
@@ -162,6 +176,10 @@ facts::KernelFacts Explorer::explore(const ir::Kernel& kernel, const ir::Launche
     facts.hazards.push_back(std::move(judgement.hazard));
   }
   launchCases_ = launchCasesOf(kernel.program, campaign->trials.all());
+  for (const Trial& trial : campaign->trials.all()) {
+    if (history.instantiations <= kThoroughInstantiations)
+      sources_->try_emplace(trial.launch.shape(), trial.source);
+  }
   describeRuns(*plan, *campaign, facts);
   describeLaunches(*campaign, *hosts_, launchers, facts);
   if (profiles_) facts.profile = std::make_shared<facts::Profile>(profile(*plan, campaign->trials));

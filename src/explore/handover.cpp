@@ -16,18 +16,29 @@ facts::LaunchCase caseOf(const ir::Program& program, const Launch& launch) {
   return found;
 }
 
-Scenario scenarioOf(const ir::Program& program, const facts::Suspicion& suspicion,
-                    llvm::ArrayRef<Inputs::Input> inputs) {
-  std::map<std::string, std::int64_t> byName;
-  for (const auto& [index, value] : suspicion.launch.arguments) byName[program.params[index].name] = value;
-  for (const auto [axis, index] : llvm::zip(std::string_view("xyz"), suspicion.blockIndex)) {
-    if (index == 0) continue;
-    byName[std::string("blockIdx.") + axis] = index;
-    byName[std::string("gridDim.") + axis] = index + 1;
+/// The input that host code passes on unchanged, or that stands for the argument where there is no host code.
+const Inputs::Input* inputBehind(const ir::Program& program, const Trial& trial, std::uint32_t argument) {
+  const auto found = llvm::find_if(trial.inputs, [&](const Inputs::Input& input) {
+    if (trial.launch.arguments.size() != program.params.size())
+      return input.name == program.params[argument].name;
+    const Word passed = trial.launch.arguments[argument];
+    return passed.taint == input.bit && passed.bits == input.value;
+  });
+  return found != trial.inputs.end() ? &*found : nullptr;
+}
+
+/// An ordinary trial's scenario, with the prover's values for the inputs that it leaves open.
+Scenario scenarioOf(const ir::Program& program, const facts::Suspicion& suspicion, const Trial& ordinary) {
+  Scenario scenario = ordinary.scenario;
+  for (const auto& [index, value] : suspicion.launch.arguments) {
+    if (const Inputs::Input* input = inputBehind(program, ordinary, index))
+      scenario.values[input->key] = value;
   }
-  Scenario scenario;
-  for (const Inputs::Input& input : inputs) {
-    if (byName.contains(input.name)) scenario.values[input.key] = byName.at(input.name);
+  for (const auto [axis, index] : llvm::zip(std::string_view("xyz"), suspicion.blockIndex)) {
+    for (const Inputs::Input& input : ordinary.inputs) {
+      if (index != 0 && input.name == std::string("blockIdx.") + axis) scenario.values[input.key] = index;
+      if (index != 0 && input.name == std::string("gridDim.") + axis) scenario.values[input.key] = index + 1;
+    }
   }
   return scenario;
 }
@@ -48,13 +59,15 @@ std::vector<facts::LaunchCase> launchCasesOf(const ir::Program& program, const s
 
 facts::KernelFacts Explorer::replay(const ir::Kernel& kernel, const facts::Suspicion& suspicion) const {
   facts::KernelFacts facts{kernel, target_};
+  const auto source = sources_->find(suspicion.launch.block);
+  if (source == sources_->end()) return facts;
   const ir::Slicer slicer(kernel.program);
   const Plan plan(kernel.program, slicer.pointsTo(), slicer.kernel(ir::Detail::SharedValues));
-  Trials trials(kernel, plan, /*thrift=*/1);
-  const Source source{.shape = suspicion.launch.block, .shapeAssumed = true};
-  // An ordinary run tells which inputs there are.
-  if (const Trial* ordinary = trials.run(source, {}))
-    trials.run(source, scenarioOf(kernel.program, suspicion, ordinary->inputs));
+  Trials trials(kernel, plan, {});
+
+  // An ordinary run tells which inputs there are. Host code then refuses the values that it excludes.
+  if (const Trial* ordinary = trials.run(source->second, {}))
+    trials.run(source->second, scenarioOf(kernel.program, suspicion, *ordinary));
   for (Judgement& judgement : judge(plan, trials.all())) {
     using enum facts::Hazard::Kind;
     if (judgement.trial->doubted != 0 ||
@@ -62,6 +75,8 @@ facts::KernelFacts Explorer::replay(const ir::Kernel& kernel, const facts::Suspi
       continue;
     judgement.hazard.certainty = facts::Certainty::Guessed;
     facts.hazards.push_back(std::move(judgement.hazard));
+    // One assertion would rule out the rest as well.
+    break;
   }
   return facts;
 }

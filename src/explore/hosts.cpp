@@ -22,9 +22,10 @@ std::vector<const Plan*> HostCache::plans(const ir::HostProgram& host, ir::Op op
   std::vector<const Plan*> found;
   for (const auto& [id, pc] : llvm::make_range(entry.byKernel.equal_range(kernel))) {
     if (host.program.code[pc].op != op || found.size() == kMaxPlans) continue;
-    if (!entry.plans.contains(pc))
-      entry.plans.try_emplace(pc, host.program, entry.slicer.pointsTo(), entry.slicer.launch(pc));
-    found.push_back(&entry.plans.at(pc));
+    const ir::Instr* goal = &host.program.code[pc];
+    if (!plans_.contains(goal))
+      plans_.try_emplace(goal, host.program, entry.slicer.pointsTo(), entry.slicer.launch(pc));
+    found.push_back(&plans_.at(goal));
   }
   return found;
 }

@@ -13,6 +13,8 @@ class HostCache {
  public:
   /// One plan for each instruction of the given kind that may name the kernel.
   std::vector<const Plan*> plans(const ir::HostProgram& host, ir::Op op, std::uint32_t kernel);
+  /// Plans are large, and seldom serve a second kernel.
+  void forgetPlans() { plans_.clear(); }
 
  private:
   struct Entry {
@@ -20,10 +22,10 @@ class HostCache {
 
     ir::Slicer slicer;
     std::multimap<std::uint32_t, Pc> byKernel;
-    std::map<Pc, Plan> plans;
   };
 
   std::map<const ir::HostProgram*, Entry> entries_;
+  std::map<const ir::Instr*, Plan> plans_;
 };
 
 /// The Launch or OptIn that a host plan leads to.

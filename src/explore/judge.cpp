@@ -69,6 +69,18 @@ bool refutes(const Plan& plan, const Trial& other, const Trial& trial, const Obs
          getsAsFar(plan, other, trial, seen.second, countThreads);
 }
 
+/// An index that data and assumed arguments drive out of a table must run over its own row first. A clash in
+/// the next row then only shows that they break a precondition.
+bool overrunsRow(const Plan& plan, const std::deque<Trial>& trials, const Observation& race) {
+  if ((race.addresses & kThreadData) == 0 || (race.addresses & kInputs) == 0 ||
+      plan.program.shared[race.hazard.first.object].layout.extents.size() < 2)
+    return false;
+  return llvm::any_of(trials, [&](const Trial& trial) {
+    return trial.scenario.data == Scenario::Data::Tame &&
+           (trial.run.coverage[race.first].strayed || trial.run.coverage[race.second].strayed);
+  });
+}
+
 Certainty certaintyOf(const Plan& plan, const std::deque<Trial>& trials, const Trial& trial,
                       const Observation& seen) {
   const Kind kind = seen.hazard.kind;
@@ -81,6 +93,7 @@ Certainty certaintyOf(const Plan& plan, const std::deque<Trial>& trials, const T
   if (trial.scenario.data == Scenario::Data::Flat) taint |= kThreadData;
   if ((taint & kAssumed) == 0) return (taint & kThreadData) != 0 ? Certainty::Assumed : Certainty::Certain;
 
+  if (kind == Kind::Race && overrunsRow(plan, trials, seen)) return Certainty::Guessed;
   // A smaller block than the assumed one would fit.
   if (kind == Kind::OutOfBounds && (seen.addresses & kShape) != 0 && seen.hazard.first.thread >= kWarpSize)
     return Certainty::Guessed;
@@ -124,6 +137,8 @@ std::vector<Judgement> judge(const Plan& plan, const std::deque<Trial>& trials) 
   llvm::MapVector<std::pair<Run::Key, const ir::Instr*>, Judgement> best;
   for (const Trial& trial : trials) {
     for (const auto& [key, seen] : trial.run.observations) {
+      // Sizes that the search had no steps left to put right say nothing about the kernel.
+      if (trial.doubted == kAssumed && isSizing(seen.hazard.kind) && (seen.taint & kAssumed) != 0) continue;
       // Each launch that is too small is a mistake of its own.
       const bool perLaunch = seen.hazard.kind == Kind::BeyondLaunch && trial.source.host != nullptr;
       const auto [entry, added] = best.try_emplace({key, perLaunch ? &goalOf(*trial.source.host) : nullptr});

@@ -60,11 +60,12 @@ void keepDistinct(std::vector<Launch>& launches) {
 
 }  // namespace
 
-Trials::Trials(const ir::Kernel& kernel, const Plan& plan, unsigned thrift)
+Trials::Trials(const ir::Kernel& kernel, const Plan& plan, Thrift thrift)
     : kernel_(kernel),
       plan_(plan),
-      trialsBudget_(kTrialsBudget / thrift),
-      searchBudget_(kSearchBudget / std::min(thrift, 2U)) {
+      trialsBudget_(kTrialsBudget / thrift.trials),
+      searchBudget_(kSearchBudget / thrift.search),
+      haste_(thrift.trials) {
   for (const ir::Instr& instr : plan.code) {
     for (const ir::Value arg :
          isComparison(instr.op) ? llvm::ArrayRef(instr.args) : llvm::ArrayRef<ir::Value>()) {
@@ -74,8 +75,6 @@ Trials::Trials(const ir::Kernel& kernel, const Plan& plan, unsigned thrift)
     }
   }
 }
-
-bool Trials::exhausted() const { return trialWork_ > trialsBudget_; }
 
 Trials::HostRun Trials::runHost(const Source& source, const Scenario& scenario) {
   HostRun result;
@@ -120,18 +119,22 @@ Trials::HostRun Trials::runHost(const Source& source, const Scenario& scenario) 
   return result;
 }
 
-std::vector<Launch> Trials::launches(const Source& source, Scenario& scenario) {
+Trials::HostRun Trials::repairHost(const Source& source, Scenario& scenario) {
   HostRun run = runHost(source, scenario);
-  if (run.misses.empty()) return std::move(run.launches);
+  if (run.misses.empty() || searchExhausted()) return run;
   search(scenario, inputs_, [&](const Scenario& attempt) {
-    return searchWork_ > searchBudget_ ? std::nullopt : std::optional(runHost(source, attempt).misses);
+    return searchExhausted() ? std::nullopt : std::optional(runHost(source, attempt).misses);
   });
-  return runHost(source, scenario).launches;
+  return runHost(source, scenario);
+}
+
+std::vector<Launch> Trials::launches(const Source& source, Scenario& scenario) {
+  return repairHost(source, scenario).launches;
 }
 
 std::optional<std::vector<Miss>> Trials::probe(const Source& source, const Scenario& scenario, Thread thread,
                                                Goal goal) {
-  if (searchWork_ > searchBudget_) return std::nullopt;
+  if (searchExhausted()) return std::nullopt;
   HostRun host = runHost(source, scenario);
   if (scenario.launch >= host.launches.size() || !isValid(host.launches[scenario.launch])) {
     host.misses.resize(host.misses.size() + 32, {.distance = 1});
@@ -186,16 +189,15 @@ bool Trials::repeats(const Trial& earlier, const Scenario& scenario, const Launc
 }
 
 const Trial* Trials::run(const Source& source, Scenario scenario) {
-  launches(source, scenario);
   for (unsigned repairs = 0;; ++repairs) {
-    HostRun host = runHost(source, scenario);
+    HostRun host = repairs == 0 ? repairHost(source, scenario) : runHost(source, scenario);
     if (scenario.launch >= host.launches.size() || !isValid(host.launches[scenario.launch])) return nullptr;
     Launch& launch = host.launches[scenario.launch];
     if (llvm::any_of(trials_, [&](const Trial& earlier) { return repeats(earlier, scenario, launch); }))
       return nullptr;
 
     Run run = Machine(plan_, inputs_, scenario, &launch,
-                      {.budget = kRunBudget, .stopAtViolation = repairs < kMaxRepairs})
+                      {.budget = kRunBudget, .haste = haste_, .stopAtViolation = repairs < kMaxRepairs})
                   .run();
     trialWork_ += run.work;
     if (repairs < kMaxRepairs && !run.violations.empty()) {
@@ -212,7 +214,7 @@ const Trial* Trials::run(const Source& source, Scenario scenario) {
       if (!miss.bounds) trial.doubted |= miss.taint & kAssumed;
     }
     if (!host.misses.empty()) trial.doubted |= kShape;
-    if (searchWork_ > searchBudget_ && !trial.run.violations.empty()) trial.doubted = kAssumed;
+    if (searchExhausted() && !trial.run.violations.empty()) trial.doubted = kAssumed;
     return &trial;
   }
 }
@@ -226,8 +228,7 @@ const Trial* Trials::pursue(const Trial& near, Goal goal, Thread thread) {
       return probe(near.source, attempt, thread, goal);
     });
     const auto isGoal = [&](const Miss& miss) { return miss.where == goal.branch; };
-    if (searchWork_ <= searchBudget_ && llvm::none_of(misses, isGoal))
-      return run(near.source, std::move(scenario));
+    if (!searchExhausted() && llvm::none_of(misses, isGoal)) return run(near.source, std::move(scenario));
   }
   return nullptr;
 }

@@ -24,11 +24,16 @@ struct Trial {
   std::vector<Inputs::Input> inputs;
 };
 
+/// What a kernel's budgets are divided by.
+struct Thrift {
+  unsigned trials = 1;
+  unsigned search = 1;
+};
+
 /// Runs one kernel under scenarios, repairing those that break a precondition, within a budget of steps.
 class Trials {
  public:
-  /// The budgets are divided by `thrift`.
-  Trials(const ir::Kernel& kernel, const Plan& plan, unsigned thrift);
+  Trials(const ir::Kernel& kernel, const Plan& plan, Thrift thrift);
 
   /// The launches that a source makes in a scenario, which is repaired as far as the host code demands.
   std::vector<Launch> launches(const Source& source, Scenario& scenario);
@@ -42,7 +47,8 @@ class Trials {
   /// Runs a trial again in front of an observer.
   void watch(const Trial& trial, Observer& observer);
 
-  [[nodiscard]] bool exhausted() const;
+  [[nodiscard]] bool exhausted() const { return trialWork_ > trialsBudget_; }
+  [[nodiscard]] bool searchExhausted() const { return searchWork_ > searchBudget_; }
   [[nodiscard]] const std::deque<Trial>& all() const { return trials_; }
 
  private:
@@ -52,6 +58,7 @@ class Trials {
   };
 
   HostRun runHost(const Source& source, const Scenario& scenario);
+  HostRun repairHost(const Source& source, Scenario& scenario);
   std::optional<std::vector<Miss>> probe(const Source& source, const Scenario& scenario, Thread thread,
                                          Goal goal);
   [[nodiscard]] bool repeats(const Trial& earlier, const Scenario& scenario, const Launch& launch) const;
@@ -60,6 +67,7 @@ class Trials {
   const Plan& plan_;
   std::uint64_t trialsBudget_;
   std::uint64_t searchBudget_;
+  unsigned haste_;
   Inputs inputs_;
   std::deque<Trial> trials_;
   std::uint64_t trialWork_ = 0;

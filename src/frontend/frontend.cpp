@@ -26,8 +26,7 @@ bool runsOnHost(Function function) {
 /// Finds what there is to check in a parsed file, and lowers it.
 class Translator {
  public:
-  Translator(const Parsed& parsed, const Options& options)
-      : parsed_(parsed), file_(parsed, Architecture::named(options.arch)) {}
+  Translator(const Parsed& parsed, const Options& options) : parsed_(parsed), file_(parsed, options) {}
 
   void run(KernelConsumer consume) {
     findKernels();
@@ -121,9 +120,8 @@ class Translator {
       if (const auto threads = bounds->getMaxThreads()->getIntegerConstantExpr(file_.ast))
         kernel.launchBounds = threads->getZExtValue();
     }
-    if (!Lowering(file_, Lowering::Side::Device, kernel.program).lowerRoot(function))
-      kernel.refusal = "it is too large with its calls inlined";
-    else if (function.isInvalidDecl())
+    kernel.refusal = Lowering(file_, Lowering::Side::Device, kernel.program).lowerRoot(function);
+    if (kernel.refusal.empty() && function.isInvalidDecl())
       kernel.refusal = "its declaration does not compile";
     return kernel;
   }

@@ -22,6 +22,9 @@ class Slicer::Marker {
     if (kept_[pc]) return;
     kept_[pc] = true;
     work_.push_back(pc);
+    positions_.push_back(pc);
+    if (opensScope(code_[pc].op))
+      positions_.insert(positions_.end(), {slicer_.structure_.middle(pc), slicer_.structure_.end(pc)});
   }
 
   /// Keeps an access together with what it stores or, for an atomic, combines.
@@ -40,15 +43,16 @@ class Slicer::Marker {
         define(wanted_.pop_back_val());
     }
     Code slice;
-    for (Pc pc = 0; pc < code_.size(); ++pc) {
-      const Op op = code_[pc].op;
-      if (!kept_[op == Op::Else || op == Op::End ? slicer_.structure_.parent(pc) : pc]) continue;
+    llvm::sort(positions_);
+    positions_.erase(llvm::unique(positions_), positions_.end());
+    slice.reserve(positions_.size());
+    for (const Pc pc : positions_) {
       Instr& instr = slice.emplace_back(code_[pc]);
       const auto isKnown = [&](Value arg) { return slicer_.program_.values[arg].constant; };
       if (carriesValue(instr) && !withValue_[pc] && !llvm::all_of(llvm::drop_begin(instr.args), isKnown))
         instr.args.truncate(1);
       if (!needed_[instr.result]) instr.result = kNoValue;
-      if (op == Op::Opaque) markOpaque(instr);
+      if (instr.op == Op::Opaque) markOpaque(instr);
     }
     return slice;
   }
@@ -112,6 +116,7 @@ class Slicer::Marker {
   const Slicer& slicer_;
   const Code& code_;
   llvm::function_ref<bool(Pc)> followsGlobal_;
+  std::vector<Pc> positions_;  ///< Of what is kept, with the Else and End of each scope.
   std::vector<bool> kept_;
   std::vector<bool> withValue_;
   std::vector<bool> needed_;
@@ -123,6 +128,10 @@ class Slicer::Marker {
 
 Slicer::Slicer(const Program& program)
     : program_(program), structure_(program.code), pointsTo_(program), definitions_(program.values.size()) {
+  llvm::DenseSet<SiteId> launches;
+  for (const Instr& instr : program.code) {
+    if (instr.op == Op::Launch) launches.insert(instr.site);
+  }
   for (const auto [pc, instr] : llvm::enumerate(program.code)) {
     if (instr.result != kNoValue) definitions_[instr.result].push_back(pc);
     if (writes(instr)) {
@@ -131,7 +140,23 @@ Slicer::Slicer(const Program& program)
     // Keys are shifted by one, so that the whole program, kNoPc, is 0.
     if (instr.op == Op::Break) jumpsOut_[structure_.target(pc) + 1].push_back(pc);
     if (instr.op == Op::Exit) jumpsOut_[0].push_back(pc);
+    if (instr.op != Op::Abort) continue;
+    Pc test = pc;
+    while (test != kNoPc && program.code[test].op != Op::If) test = structure_.parent(test);
+    if (test != kNoPc && !isStatus(program.code[test].args[0]))
+      preconditions_[launches.contains(instr.site) ? instr.site : 0].push_back({test, pc});
   }
+}
+
+/// Whether a condition only looks at the status that a library returned, which says nothing about any launch.
+bool Slicer::isStatus(Value condition, unsigned depth) const {
+  constexpr unsigned kMaxDepth = 4;
+  if (definitions_[condition].size() != 1 || depth > kMaxDepth) return false;
+  const Instr& source = program_.code[definitions_[condition].front()];
+  if (source.op == Op::Unknown) return source.as<UnknownKind>() == UnknownKind::Choice;
+  return isArithmetic(source.op) && llvm::all_of(source.args, [&](Value arg) {
+           return program_.values[arg].constant || isStatus(arg, depth + 1);
+         });
 }
 
 Code Slicer::kernel(Detail detail) const {
@@ -179,11 +204,10 @@ Code Slicer::launch(Pc launch) const {
   };
   Marker marker(*this, onTheWay);
   marker.keep(launch);
-  for (const auto [pc, instr] : llvm::enumerate(program_.code)) {
-    if (instr.op != Op::Abort) continue;
-    Pc test = pc;
-    while (test != kNoPc && program_.code[test].op != Op::If) test = structure_.parent(test);
-    if (test != kNoPc && isPlainTest(test)) marker.keep(pc);
+  for (const SiteId owner : {SiteId{0}, program_.code[launch].site}) {
+    for (const auto& [test, abort] : preconditions_.lookup(owner)) {
+      if (reaches[test] && isPlainTest(test)) marker.keep(abort);
+    }
   }
   return marker.finish();
 }

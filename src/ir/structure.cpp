@@ -70,11 +70,11 @@ std::vector<bool> Structure::reaching(const Code& code, Pc goal) const {
     }
   };
   reaches[goal] = true;
-  for (bool changed = true; changed;) {
-    changed = false;
-    for (auto pc = static_cast<Pc>(code.size()); pc-- > 0;) {
-      if (!reaches[pc] && successorReaches(pc)) reaches[pc] = changed = true;
-    }
+  for (Pc pc = goal; pc-- > 0;) {
+    if (reaches[pc] || !successorReaches(pc)) continue;
+    reaches[pc] = true;
+    // The end of a loop leads back to its start, so its body is gone through once more.
+    if (code[pc].op == Op::Loop) pc = end(pc) + 1;
   }
   return reaches;
 }

@@ -34,6 +34,13 @@ void findRotation(const Terms& terms, Term term, llvm::DenseSet<Term>& seen, Rot
     rotation = {node.newestSymbol, period};
 }
 
+bool readsGlobal(const Terms& terms, Term term, llvm::DenseSet<Term>& seen) {
+  if (term == kNoTerm || !seen.insert(term).second) return false;
+  const Node& node = terms[term];
+  return (node.op == Op::Load && node.mode == kFromGlobal) ||
+         llvm::any_of(node.args, [&](Term arg) { return readsGlobal(terms, arg, seen); });
+}
+
 /// One phase for each object that is written, without repeated accesses.
 std::vector<Phase> byObject(const Phase& phase) {
   std::map<std::uint32_t, Phase> parts;
@@ -140,7 +147,11 @@ std::vector<Term> Checker::clash(const Access& mine, Access theirs) {
   }
   const Term sameWarp = equal(warp(kRank), warp(rank));
   conditions.push_back(terms_.negate(terms_.without(sameWarp, equal(mine.warpSyncs, theirs.warpSyncs))));
-  if (mine.value != kNoTerm && theirs.value != kNoTerm && mine.bytes == theirs.bytes) {
+  // Two stores are formally a race whatever they store. It is excused only if the source shows that they
+  // agree, which for what they load from global memory it does not.
+  llvm::DenseSet<Term> seen;
+  if (mine.value != kNoTerm && theirs.value != kNoTerm && mine.bytes == theirs.bytes &&
+      !readsGlobal(terms_, mine.value, seen) && !readsGlobal(terms_, theirs.value, seen)) {
     const auto bits = [&](Term value) { return terms_.apply(Op::Bitcast, Type::I64, value); };
     const Term sameValue = equal(bits(mine.value), bits(theirs.value));
     conditions.push_back(terms_.negate(terms_.both(equal(mine.address, theirs.address), sameValue)));

@@ -102,6 +102,16 @@ const Lanes::Outcomes& Lanes::outcomes(Term condition) {
                                  (test.holds & then.fails) | (test.fails & otherwise.fails)};
 }
 
+bool Lanes::agree(Term a, Term b) {
+  if (a == b || ((terms_[a].dependence | terms_[b].dependence) & ~kOnRank) != 0) return a == b;
+  const Column left = column(a);
+  const Column right = column(b);
+  for (unsigned thread = 0; thread < threads_; ++thread) {
+    if (!left[thread].isPoint() || left[thread] != right[thread]) return false;
+  }
+  return true;
+}
+
 const ThreadSet& Lanes::mayHold(Term condition) {
   const bool open = condition != kFalse && (terms_[condition].dependence & kOnRank) == 0;
   return open ? all_ : outcomes(condition).holds;

@@ -29,6 +29,8 @@ class Lanes {
   Lanes(const Terms& terms, Budget& budget);
 
   Column column(Term term);
+  /// Whether two terms are equal for certain, in every thread.
+  bool agree(Term a, Term b);
   /// The threads for which a condition may hold.
   const ThreadSet& mayHold(Term condition);
 

@@ -46,6 +46,7 @@ struct Obligations {
   std::vector<Meeting> meetings;
   std::vector<Term> assumptions;  ///< The preconditions, which hold for every thread.
   bool passesReturned = false;    ///< Some barrier goes ahead without threads that have returned.
+  bool couldPeel = false;         ///< A loop was summarised that Scaling::Peel would have run.
 };
 
 }  // namespace smemlint::prove

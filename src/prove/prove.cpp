@@ -1,8 +1,7 @@
 #include "smemlint/prove/prove.h"
 
-#include "checker.h"
+#include "attempt.h"
 #include "smemlint/ir/slice.h"
-#include "tracer.h"
 
 namespace smemlint::prove {
 namespace {
@@ -10,7 +9,6 @@ namespace {
 using facts::LaunchCase;
 using facts::Proof;
 using ir::Op;
-using ir::Type;
 
 constexpr std::uint64_t kMostSteps = 100'000'000;
 constexpr std::uint64_t kFewestSteps = 5'000'000;
@@ -22,7 +20,8 @@ std::uint64_t allowance(std::uint64_t spentOnFile) {
 
 void requireFragment(const ir::Code& code) {
   for (const ir::Instr& instr : code) {
-    if (instr.op == Op::Opaque) throw Declined{"the prover cannot see into this code", instr.site};
+    if (instr.op == Op::Opaque && instr.as<ir::OpaqueKind>() != ir::OpaqueKind::External)
+      throw Declined{"the prover cannot see into this code", instr.site};
     if (instr.op == Op::AsyncCopy)
       throw Declined{"the prover does not cover asynchronous copies", instr.site};
     if (instr.op >= Op::AsyncArrive && instr.op <= Op::MbarrierWait && instr.op != Op::Barrier &&
@@ -40,83 +39,6 @@ LaunchCase relevantPart(LaunchCase launch, const ir::Code& code) {
   return launch;
 }
 
-/// One try at a proof, for one slice and one launch.
-class Attempt {
- public:
-  Attempt(const Slice& slice, const LaunchCase& launch, Solver& solver, Budget& budget)
-      : slice_(slice),
-        launch_(launch),
-        solver_(solver),
-        budget_(budget),
-        terms_(launch.block.volume(), budget),
-        lanes_(terms_, budget),
-        tracer_(slice, launch, terms_, lanes_, budget),
-        obligations_(tracer_.trace()),
-        failure_(Checker(slice, obligations_, terms_, lanes_, solver, budget).firstFailure()) {}
-
-  [[nodiscard]] bool succeeded() const { return !failure_; }
-  [[nodiscard]] bool passesReturned() const { return obligations_.passesReturned; }
-
-  /// Whether it failed on two stores of which the slice has dropped a value, so that they might agree.
-  [[nodiscard]] bool lacksValues() const {
-    if (!failure_ || failure_->second == ir::kNoPc) return false;
-    const ir::Instr& first = slice_.code[failure_->first];
-    const ir::Instr& second = slice_.code[failure_->second];
-    return first.op == Op::Store && second.op == Op::Store && first.args.size() + second.args.size() < 4;
-  }
-
-  Proof explain() {
-    const ir::Instr& first = slice_.code[failure_->first];
-    Proof proof{.sites = {first.site}, .suspicion = suspicion()};
-    if (failure_->second != ir::kNoPc) {
-      proof.obstacle = "two threads might touch the same element";
-      proof.sites.push_back(slice_.code[failure_->second].site);
-    } else {
-      proof.obstacle = first.op == Op::Loop ? "threads might leave this loop in different iterations"
-                                            : "only a part of the block might reach this barrier";
-    }
-    return proof;
-  }
-
- private:
-  /// Inputs that break the failed obligation and are small enough to run.
-  std::optional<facts::Suspicion> suspicion() {
-    constexpr std::int64_t kLargestInput = 1 << 14;
-    std::vector<Term> conditions = failure_->conditions;
-    if (conditions.empty()) return std::nullopt;
-    std::vector<Term> inputs(tracer_.blockIndex().begin(), tracer_.blockIndex().end());
-    std::vector<std::uint32_t> parameters;
-    for (const auto [index, term] : llvm::enumerate(tracer_.parameters())) {
-      if (term == kNoTerm || isFloat(terms_[term].type) || terms_[term].type == Type::Ptr) continue;
-      inputs.push_back(term);
-      parameters.push_back(index);
-    }
-    for (const Term input : inputs) {
-      const Term number = terms_.convert(Type::U64, input);
-      if (!terms_.constantOf(input))
-        conditions.push_back(
-            terms_.apply(Op::Le, Type::U64, number, terms_.constant(Type::U64, kLargestInput)));
-    }
-    const Solver::Answer answer = solver_.check(terms_, conditions, inputs, budget_);
-    if (answer.verdict != Solver::Verdict::Possible) return std::nullopt;
-    facts::Suspicion found{.launch = {launch_.block}};
-    std::copy_n(answer.values.begin(), 3, found.blockIndex.begin());
-    for (const auto [index, value] : llvm::zip(parameters, llvm::drop_begin(answer.values, 3)))
-      found.launch.arguments[index] = value;
-    return found;
-  }
-
-  const Slice& slice_;
-  LaunchCase launch_;
-  Solver& solver_;
-  Budget& budget_;
-  Terms terms_;
-  Lanes lanes_;
-  Tracer tracer_;
-  Obligations obligations_;
-  std::optional<Failure> failure_;
-};
-
 /// The attempts for one kernel, which share a budget.
 class Attempts {
  public:
@@ -127,34 +49,53 @@ class Attempts {
   }
 
   Proof proveAll(llvm::ArrayRef<LaunchCase> launches) {
-    Proof proof{.holds = true};
     for (const LaunchCase& given : launches) {
       if (given.block.volume() > kMaxBlockSize) throw Declined{"no block has that many threads"};
-      const std::array candidates{LaunchCase{given.block}, relevantPart(given, addresses_->code)};
-      for (const LaunchCase& launch : candidates) {
-        if (llvm::is_contained(proof.launches, launch)) break;
-        const bool last = launch == candidates.back();
-        if (!last && !tried_.insert(launch).second) continue;
-        const std::unique_ptr<Attempt> attempt = attemptFor(launch);
-        if (!attempt->succeeded() && last) return attempt->explain();
-        if (!attempt->succeeded()) continue;
-        proof.launches.push_back(launch);
-        proof.passesReturned |= attempt->passesReturned();
-        break;
+      const LaunchCase general{given.block};
+      const LaunchCase specific = relevantPart(given, addresses_->code);
+      if (llvm::is_contained(proof_.launches, general) || llvm::is_contained(proof_.launches, specific))
+        continue;
+      if (general != specific && tried_.insert(general).second && attempt(general, Summarize)) {
+        proof_.launches.push_back(general);
+        continue;
       }
+      if (!attempt(specific, Summarize)) {
+        Proof failed = latest_->explain();
+        failed.suspicion = latest_->suspicion();
+        if (!persevere(specific)) return failed;
+      }
+      proof_.launches.push_back(specific);
     }
-    return proof;
+    proof_.holds = true;
+    return proof_;
   }
 
  private:
-  /// Stored values are costly, and matter only once two stores clash.
-  std::unique_ptr<Attempt> attemptFor(const LaunchCase& launch) {
-    if (!values_) {
-      auto attempt = std::make_unique<Attempt>(*addresses_, launch, solver_, budget_);
-      if (!attempt->lacksValues()) return attempt;
-      values_.emplace(program_, slicer_.pointsTo(), slicer_.kernel(ir::Detail::SharedValues));
+  using enum Tracer::Scaling;
+
+  /// The costly ways, for strides that are powers of two.
+  bool persevere(const LaunchCase& launch) {
+    try {
+      const std::vector<LaunchCase> cases = latest_->cases();
+      if (cases.empty()) return latest_->obligations().couldPeel && attempt(launch, Peel);
+      return llvm::all_of(cases, [&](const LaunchCase& each) { return attempt(each, Peel); });
+    } catch (const Declined&) {
+      return false;
     }
-    return std::make_unique<Attempt>(*values_, launch, solver_, budget_);
+  }
+
+  bool attempt(const LaunchCase& launch, Tracer::Scaling scaling) {
+    latest_.emplace(values_ ? *values_ : *addresses_, launch, scaling, solver_, budget_);
+    if (const std::vector<LaunchCase> cases = latest_->cases(); cases.size() == 1)
+      return attempt(cases.front(), scaling);
+    if (latest_->check()) {
+      proof_.passesReturned |= latest_->obligations().passesReturned;
+      return true;
+    }
+    // Stored values are costly, and matter only once two stores clash.
+    if (values_ || !latest_->lacksValues()) return false;
+    values_.emplace(program_, slicer_.pointsTo(), slicer_.kernel(ir::Detail::SharedValues));
+    return attempt(launch, scaling);
   }
 
   const ir::Program& program_;
@@ -163,7 +104,9 @@ class Attempts {
   Budget& budget_;
   std::optional<Slice> addresses_;
   std::optional<Slice> values_;
+  std::optional<Attempt> latest_;
   std::set<LaunchCase> tried_;
+  Proof proof_;
 };
 
 }  // namespace

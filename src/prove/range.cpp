@@ -4,6 +4,8 @@
 #include <bit>
 #include <numeric>
 
+#include "smemlint/ir/evaluate.h"
+
 namespace smemlint::prove {
 namespace {
 
@@ -152,6 +154,13 @@ bool Range::clip(std::int64_t from, std::int64_t to) {
   if (from > to || Wide{from} + modulo(Wide{low} - from, stride) > to) return false;
   *this = congruent(from, to, low, stride);
   return true;
+}
+
+std::vector<std::int64_t> zeroAndPowersOfTwo(Type type) {
+  std::vector<std::int64_t> values{0};
+  for (unsigned bit = 0; bit < sizeOf(type) * 8; ++bit)
+    values.push_back(ir::wrap(type, static_cast<std::int64_t>(std::uint64_t{1} << bit)));
+  return values;
 }
 
 Range join(Range a, Range b) {

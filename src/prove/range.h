@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "smemlint/ir/instr.h"
 
@@ -28,6 +29,9 @@ struct Range {
 };
 
 Range join(Range a, Range b);
+
+/// The values of an integer type that have at most one bit set.
+std::vector<std::int64_t> zeroAndPowersOfTwo(ir::Type type);
 
 /// Whether a program whose operation overflows has no meaning, so that a proof may disregard the case.
 constexpr bool overflowIsUndefined(ir::Op op, ir::Type type) {

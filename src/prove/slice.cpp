@@ -36,7 +36,12 @@ const Slice::Loop& Slice::loop(Pc start) const {
       findTests(start, pc, instr.args[0], loop);
     if (isSync(instr.op)) carried.insert(kWarpSyncs);
     const std::uint32_t variable = variableOf[instr.result];
-    if (variable != kNoVariable && variables[variable].first <= start) carried.insert(variable);
+    if (variable == kNoVariable || variables[variable].first > start) continue;
+    carried.insert(variable);
+    if (llvm::is_contained({Op::Mul, Op::Div, Op::Shl, Op::Shr}, instr.op) && !isFloat(instr.type) &&
+        llvm::is_contained(instr.args, instr.result) &&
+        llvm::any_of(instr.args, [&](ir::Value arg) { return program.values[arg].constant; }))
+      loop.scaled.push_back(variable);
   }
   loop.carried = carried.takeVector();
   for (const std::uint32_t variable : loop.carried) loop.affectsRest |= variables[variable].last > end;

@@ -25,7 +25,9 @@ class Slice {
 
   struct Loop {
     std::vector<std::uint32_t> carried;  ///< The variables that one iteration hands to the next.
-    std::vector<Pc> exitTests;           ///< The comparisons that decide whether it goes on.
+    std::vector<std::uint32_t>
+        scaled;                 ///< Those of them that it multiplies, divides or shifts by a constant.
+    std::vector<Pc> exitTests;  ///< The comparisons that decide whether it goes on.
     bool hasBarrier = false;
     bool affectsRest = false;  ///< It changes a variable that outlives it, or jumps further than its own end.
   };

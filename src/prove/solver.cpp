@@ -20,6 +20,10 @@ constexpr std::uint64_t kStepsPerQuery = 150'000;
 /// An operand below this can be taken apart into its bits.
 constexpr std::int64_t kSmall = 1 << 11;
 
+/// Z3's numbers for two of its solvers. The first is several times faster on most queries, and the second
+/// better with remainders.
+enum class Arithmetic : std::uint8_t { Simplex = 2, Lra = 6 };
+
 class Translator {
  public:
   Translator(const Terms& terms, z3::solver& solver) : terms_(terms), solver_(solver), z3_(solver.ctx()) {}
@@ -104,7 +108,7 @@ class Translator {
       case Op::Add: return a + b;
       case Op::Sub: return a - b;
       case Op::Mul: return product(node, a, b);
-      case Op::Eq: return a == b;
+      case Op::Eq: return equality(node, a, b);
       case Op::Lt: return less();
       case Op::Min: return z3::ite(less(), a, b);
       case Op::Max: return z3::ite(less(), b, a);
@@ -128,6 +132,23 @@ class Translator {
       }
       default: return std::nullopt;
     }
+  }
+
+  /// Knows the test for a power of two, `(x & (x - 1)) == 0`, which is not linear as it stands.
+  expr equality(const Node& node, const expr& a, const expr& b) {
+    const Node& masked = terms_[node.args[0]];
+    if (masked.kind != Node::Kind::Apply || masked.op != Op::And || terms_.constantOf(node.args[1]) != 0)
+      return a == b;
+    for (const unsigned side : {0, 1}) {
+      const Node& less = terms_[masked.args.at(1 - side)];
+      if (less.op != Op::Sub || less.args[0] != masked.args.at(side) || terms_.constantOf(less.args[1]) != 1)
+        continue;
+      z3::expr_vector cases(z3_);
+      for (const std::int64_t value : zeroAndPowersOfTwo(masked.type))
+        cases.push_back(number(less.args[0]) == literal(value));
+      return z3::mk_or(cases);
+    }
+    return a == b;
   }
 
   /// The sum of `part(i)` over the bits that are set in a small term.
@@ -187,27 +208,30 @@ std::uint64_t resourcesUsed(const z3::solver& solver) {
 }  // namespace
 
 struct Solver::Context {
+  Answer ask(Arithmetic arithmetic, const Terms& terms, llvm::ArrayRef<Term> conditions,
+             llvm::ArrayRef<Term> wanted, Budget& budget);
+
   z3::context z3;
   std::uint64_t resources = 0;
 };
 
-Solver::Solver() = default;
-Solver::~Solver() = default;
-
-Solver::Answer Solver::check(const Terms& terms, llvm::ArrayRef<Term> conditions, llvm::ArrayRef<Term> wanted,
-                             Budget& budget) {
+Solver::Answer Solver::Context::ask(Arithmetic arithmetic, const Terms& terms,
+                                    llvm::ArrayRef<Term> conditions, llvm::ArrayRef<Term> wanted,
+                                    Budget& budget) {
   budget.spend(kStepsPerQuery);
-  if (!context_) context_ = std::make_unique<Context>();
   try {
-    z3::solver solver(context_->z3, z3::solver::simple());
+    z3::solver solver(z3, z3::solver::simple());
     solver.set("rlimit", kResourceLimit);
+    solver.set("arith.solver", static_cast<unsigned>(arithmetic));
+    // These cuts can take seconds that the resource limit does not count.
+    solver.set("arith.enable_hnf", false);
     Translator translator(terms, solver);
     for (const Term condition : conditions) solver.add(translator.condition(condition));
     std::vector<expr> numbers;
     for (const Term term : wanted) numbers.push_back(translator.number(term));
     const z3::check_result result = solver.check();
-    const std::uint64_t before = std::exchange(context_->resources, resourcesUsed(solver));
-    budget.spend(kStepsPerResource * std::min<std::uint64_t>(context_->resources - before, kResourceLimit));
+    const std::uint64_t before = std::exchange(resources, resourcesUsed(solver));
+    budget.spend(kStepsPerResource * std::min<std::uint64_t>(resources - before, kResourceLimit));
     if (result != z3::sat) return {result == z3::unsat ? Verdict::Impossible : Verdict::Undecided};
 
     Answer answer{Verdict::Possible};
@@ -218,6 +242,18 @@ Solver::Answer Solver::check(const Terms& terms, llvm::ArrayRef<Term> conditions
     // Some versions report the resource limit this way.
     return {};
   }
+}
+
+Solver::Solver() = default;
+Solver::~Solver() = default;
+
+Solver::Answer Solver::check(const Terms& terms, llvm::ArrayRef<Term> conditions, llvm::ArrayRef<Term> wanted,
+                             Budget& budget) {
+  if (!context_) context_ = std::make_unique<Context>();
+  const Answer quick = context_->ask(Arithmetic::Simplex, terms, conditions, wanted, budget);
+  return quick.verdict != Verdict::Undecided
+             ? quick
+             : context_->ask(Arithmetic::Lra, terms, conditions, wanted, budget);
 }
 
 }  // namespace smemlint::prove

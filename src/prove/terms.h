@@ -26,6 +26,9 @@ enum Dependence : std::uint8_t {
   kOnPrivate = 4,  ///< A symbol with a value for each thread.
 };
 
+/// The mode of a Load.
+inline constexpr std::uint8_t kFromGlobal = 1;
+
 struct Node {
   /// Every condition is a constant or a Choice, a node of an ordered binary decision diagram whose variables
   /// are comparisons. So the conditions of paths that part and meet again cancel out.

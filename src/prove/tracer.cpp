@@ -1,5 +1,8 @@
 #include "tracer.h"
 
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLExtras.h>
+
 namespace smemlint::prove {
 namespace {
 
@@ -8,12 +11,29 @@ using ir::Type;
 
 constexpr std::uint64_t kInstructionCost = 25;
 
+/// Leaves out the settled accesses that a uniform condition keeps apart from all the new ones, such as those
+/// of a loop that has ended earlier on another path.
+Phase withoutExcluded(const Phase& phase, Terms& terms) {
+  const llvm::ArrayRef<Access> all(phase.accesses);
+  Term anyNew = kFalse;
+  for (const Access& access : all.drop_front(phase.settled))
+    anyNew = terms.either(anyNew, terms.uniformPart(access.guard));
+  Phase kept{.assumptions = phase.assumptions};
+  llvm::copy_if(all.take_front(phase.settled), std::back_inserter(kept.accesses), [&](const Access& access) {
+    return terms.both(anyNew, terms.uniformPart(access.guard)) != kFalse;
+  });
+  kept.settled = kept.accesses.size();
+  llvm::append_range(kept.accesses, all.drop_front(phase.settled));
+  return kept;
+}
+
 }  // namespace
 
-Tracer::Tracer(const Slice& slice, const facts::LaunchCase& launch, Terms& terms, Lanes& lanes,
-               Budget& budget)
+Tracer::Tracer(const Slice& slice, const facts::LaunchCase& launch, Scaling scaling, Terms& terms,
+               Lanes& lanes, Budget& budget)
     : slice_(slice),
       block_(launch.block),
+      scaling_(scaling),
       terms_(terms),
       lanes_(lanes),
       budget_(budget),
@@ -49,10 +69,14 @@ void Tracer::run(Pc from, Pc to) {
   for (Pc pc = from; pc < to && state.guard != kFalse; ++pc) {
     const ir::Instr& instr = slice_.code[pc];
     budget_.spend(kInstructionCost);
+    if (writes(instr) || isSync(instr.op)) sharedMemory_ = kNoTerm;
     switch (instr.op) {
       case Op::Block: run(pc + 1, slice_.structure.end(pc)); break;
       case Op::If: branch(pc); break;
-      case Op::Loop: loop(pc); break;
+      case Op::Loop:
+        loop(pc);
+        sharedMemory_ = kNoTerm;
+        break;
       case Op::Break: jump(slice_.structure.target(pc), std::exchange(state, {})); break;
       case Op::Exit: jump(ir::kNoPc, std::exchange(state, {})); break;
       case Op::Abort: assume(pc); break;
@@ -88,10 +112,13 @@ void Tracer::branch(Pc pc) {
 
   budget_.spend(now_.state.variables.size());
   State other{skipped, now_.state.variables};
+  const Term memory = sharedMemory_;
   now_.state.guard = taken;
   run(pc + 1, middle);
   std::swap(now_.state, other);
+  const bool unchanged = std::exchange(sharedMemory_, memory) == memory;
   run(middle + 1, end);
+  if (!unchanged) sharedMemory_ = kNoTerm;
   merge(now_.state, std::move(other), end);
 }
 
@@ -185,7 +212,7 @@ void Tracer::closePhase(Term when) {
   Phase& open = now_.open;
   budget_.spend(kInstructionCost * open.accesses.size());
   open.assumptions = found_.assumptions.size();
-  if (open.settled < open.accesses.size()) found_.phases.push_back(open);
+  if (open.settled < open.accesses.size()) found_.phases.push_back(withoutExcluded(open, terms_));
   for (Access& access : open.accesses) access.guard = terms_.without(access.guard, when);
   std::erase_if(open.accesses, [&](const Access& access) { return !possible(access.guard); });
   open.settled = open.accesses.size();

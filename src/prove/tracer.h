@@ -12,7 +12,11 @@ namespace smemlint::prove {
 /// Runs a slice for one arbitrary thread, down all paths at once, and collects what a proof must show.
 class Tracer {
  public:
-  Tracer(const Slice& slice, const facts::LaunchCase& launch, Terms& terms, Lanes& lanes, Budget& budget);
+  /// What to do with a long loop that doubles or halves a known number. Peeling runs it until that settles.
+  enum class Scaling : std::uint8_t { Summarize, Peel };
+
+  Tracer(const Slice& slice, const facts::LaunchCase& launch, Scaling scaling, Terms& terms, Lanes& lanes,
+         Budget& budget);
 
   Obligations trace();
 
@@ -76,11 +80,14 @@ class Tracer {
   Term shuffle(const ir::Instr& instr);
   Term load(const ir::Instr& instr);
   void access(Pc pc);
+  [[nodiscard]] bool comesFromParameter(Term address) const;
+  bool rereadsOwnStore(const Access& read);
 
   // tracer_loops.cpp
   void loop(Pc start);
   void measureGap(Pc pc);
-  void iterate(Pc start) { run(start + 1, slice_.structure.end(start)); }
+  bool scalesKnownNumber(const Slice::Loop& shape, const State& before);
+  void iterate(Pc start);
   void summarize(Pc start, const Checkpoint& entry, const Checkpoint& afterFirst);
   void summarizeUnsynchronized(Pc start, Invariants& invariants);
   void summarizeSynchronized(Pc start, Invariants& invariants);
@@ -99,6 +106,7 @@ class Tracer {
 
   const Slice& slice_;
   Dim3 block_;
+  Scaling scaling_;
   Terms& terms_;
   Lanes& lanes_;
   Budget& budget_;
@@ -107,6 +115,8 @@ class Tracer {
   std::array<Term, 3> blockIndex_{};
   Term dynamicBytes_;
   Term launchMark_;  ///< Symbols below this are inputs of the launch.
+  Term sharedMemory_ =
+      kNoTerm;  ///< Stands for its contents, until the next store, synchronisation or iteration.
   std::vector<Term> registers_;
   std::vector<std::uint64_t> gaps_;  ///< By comparison: how far apart its operands could be when it last ran.
   Progress now_;

@@ -78,7 +78,7 @@ void Tracer::findCycles(Invariants& invariants, const std::vector<Term>& symbols
     }
     const auto breaksOut = [&](const auto& entry) {
       const std::vector<Term>& values = entry.second;
-      return values.back() != values.front() ||
+      return !lanes_.agree(values.back(), values.front()) ||
              llvm::any_of(values, [&](Term value) { return terms_[value].newestSymbol >= since; });
     };
     do {

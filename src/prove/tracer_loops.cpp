@@ -47,12 +47,35 @@ void Tracer::restore(const Checkpoint& checkpoint) {
   found_.assumptions.resize(checkpoint.assumptions);
 }
 
+void Tracer::iterate(Pc start) {
+  sharedMemory_ = kNoTerm;
+  run(start + 1, slice_.structure.end(start));
+}
+
+/// Whether the iteration that began in `before` has doubled or halved a number that is known for each thread.
+bool Tracer::scalesKnownNumber(const Slice::Loop& shape, const State& before) {
+  return llvm::any_of(shape.scaled, [&](std::uint32_t variable) {
+    const Term old = before.variables[variable];
+    const Term value = now_.state.variables[variable];
+    return old != kNoTerm && value != kNoTerm && (terms_[value].dependence & ~kOnRank) == 0 &&
+           !lanes_.agree(old, value);
+  });
+}
+
 void Tracer::loop(Pc start) {
   const Slice::Loop& shape = slice_.loop(start);
   if (probing_ && !shape.affectsRest) return;
-  const Checkpoint entry = checkpoint();
+  Checkpoint entry = checkpoint();
   iterate(start);
+  // No number has more bits to shift out.
+  for (unsigned peeled = 0; peeled < 64 && now_.state.guard != kFalse && scaling_ == Scaling::Peel &&
+                            scalesKnownNumber(shape, entry.progress.state);
+       ++peeled) {
+    entry = checkpoint();
+    iterate(start);
+  }
   if (now_.state.guard == kFalse) return;
+  const bool scales = scalesKnownNumber(shape, entry.progress.state);
   const Checkpoint afterFirst = checkpoint();
   std::vector<std::vector<std::uint64_t>> gaps(shape.exitTests.size());
   while (now_.state.guard != kFalse) {
@@ -61,7 +84,10 @@ void Tracer::loop(Pc start) {
       history.push_back(gaps_[test]);
       endsSoon |= closes(history, shape.hasBarrier ? kMaxUnrolledWithBarrier : kMaxUnrolled);
     }
-    if (!endsSoon) return summarize(start, entry, afterFirst);
+    if (!endsSoon) {
+      found_.couldPeel |= scales;
+      return summarize(start, entry, afterFirst);
+    }
     iterate(start);
   }
 }

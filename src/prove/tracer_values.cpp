@@ -1,3 +1,4 @@
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLExtras.h>
 
 #include "tracer.h"
@@ -100,8 +101,30 @@ Term Tracer::load(const ir::Instr& instr) {
   const bool polls = slice_.program.sites[instr.site].isVolatile && pointsTo.touchesGlobal(instr);
   if (local || polls || !terms_.isUniform(now_.state.variables[Slice::kWarpSyncs]))
     return terms_.symbol(instr.type, kOnPrivate);
-  const Term memory = terms_.symbol(Type::I32, kOnUniform);
-  return terms_.apply(Op::Load, instr.type, read(address), memory);
+  // The slice has no stores to global memory, which may therefore change between any two loads.
+  const bool onlyShared = pointsTo.touchesShared(instr) && !pointsTo.touchesGlobal(instr);
+  if (onlyShared && sharedMemory_ == kNoTerm) sharedMemory_ = terms_.symbol(Type::I32, kOnUniform);
+  return terms_.apply(Op::Load, instr.type, read(address),
+                      onlyShared ? sharedMemory_ : terms_.symbol(Type::I32, kOnUniform),
+                      pointsTo.touchesGlobal(instr) ? kFromGlobal : 0);
+}
+
+/// Points-to analysis merges all that a variable ever holds, and a parameter never points to shared memory.
+bool Tracer::comesFromParameter(Term address) const {
+  while (terms_[address].op == Op::Add && terms_[address].type == Type::Ptr)
+    address = terms_[address].args[0];
+  return terms_[address].type == Type::Ptr && llvm::is_contained(parameters_, address);
+}
+
+/// Whatever clashes with such a read clashes with the store too, unless it stores the same value.
+bool Tracer::rereadsOwnStore(const Access& read) {
+  constexpr std::size_t kLookBack = 16;
+  return llvm::any_of(llvm::ArrayRef<Access>(now_.open.accesses).take_back(kLookBack),
+                      [&](const Access& earlier) {
+                        return slice_.code[earlier.pc].op == Op::Store && earlier.address == read.address &&
+                               earlier.bytes == read.bytes && earlier.warpSyncs == read.warpSyncs &&
+                               terms_.without(read.guard, earlier.guard) == kFalse;
+                      });
 }
 
 void Tracer::access(Pc pc) {
@@ -116,6 +139,7 @@ void Tracer::access(Pc pc) {
                 .guard = now_.state.guard,
                 .address = read(instr.args[0]),
                 .warpSyncs = now_.state.variables[Slice::kWarpSyncs]};
+  if (comesFromParameter(access.address) || (instr.op == Op::Load && rereadsOwnStore(access))) return;
   if (instr.op == Op::Store && instr.args.size() > 1) access.value = read(instr.args[1]);
   if (instr.op == Op::Touch) {
     const Range bytes = terms_[read(instr.args[1])].range;

@@ -61,6 +61,23 @@ TEST_CASE("a fix keeps line ends, tabs, the encoding and the permissions") {
   CHECK(std::distance(fs::directory_iterator(workspace.root()), {}) == 1);
 }
 
+TEST_CASE("a fix that cannot be written in full leaves the file wholly old") {
+  const std::string source = mirror() + std::string(20'000, '\n');
+  const Workspace workspace;
+  workspace.write("a.cu", source);
+  // A limit on the size of files fails a write as a full disk does, or kills the writer.
+  const std::string signal = GENERATE("trap '' XFSZ", "true");
+  const Outcome outcome =
+      workspace.smemlint({"--fix", "--no-cache", "a.cu"},
+                         {"sh", "-c", signal + "; ulimit -c 0; ulimit -f 16; exec \"$@\"", "sh"});
+  CHECK(outcome.status != 0);
+  CHECK(workspace.read("a.cu") == source);
+  if (signal != "true") {
+    CHECK_THAT(outcome.err, contains("cannot write"));
+    CHECK(std::distance(fs::directory_iterator(workspace.root()), {}) == 1);
+  }
+}
+
 TEST_CASE("a header that several files include is fixed once, also through a link") {
   const Workspace workspace;
   workspace.write("real/mirror.cuh", mirror());

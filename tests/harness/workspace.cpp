@@ -58,11 +58,13 @@ void Workspace::write(std::string_view name, std::string_view text) const {
 
 std::string Workspace::read(std::string_view name) const { return readBytes(path(name)); }
 
-Outcome Workspace::smemlint(const Strings& arguments) const {
+Outcome Workspace::smemlint(const Strings& arguments, const Strings& launcher) const {
   const Workspace streams;
   const std::string out = streams.path("out");
   const std::string err = streams.path("err");
-  std::vector<llvm::StringRef> command{"env", "-C", root_, SMEMLINT_BINARY};
+  std::vector<llvm::StringRef> command{"env", "-C", root_, "SMEMLINT_CACHE_DIR=" SMEMLINT_BUILD_DIR "/cache"};
+  llvm::append_range(command, launcher);
+  command.emplace_back(SMEMLINT_BUILD_DIR "/smemlint");
   llvm::append_range(command, arguments);
   const int status = llvm::sys::ExecuteAndWait("/usr/bin/env", command, std::nullopt, {"", out, err});
   return {status, readBytes(out), readBytes(err)};

@@ -31,8 +31,8 @@ class Workspace {
   void write(std::string_view name, std::string_view text) const;
   [[nodiscard]] std::string read(std::string_view name) const;
 
-  /// Runs the real binary with the workspace as its working directory.
-  [[nodiscard]] Outcome smemlint(const Strings& arguments) const;
+  /// Runs the real binary with the workspace as its working directory, through the launcher if there is one.
+  [[nodiscard]] Outcome smemlint(const Strings& arguments, const Strings& launcher = {}) const;
 
  private:
   std::string root_;

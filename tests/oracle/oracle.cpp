@@ -129,7 +129,13 @@ class Block {
       const Touch mine{statement.kind, thread.rank, thread.warpSyncs,
                        statement.kind == Kind::Store ? memory_.at(byte) : std::uint8_t{}};
       std::vector<Touch>& touches = history_.at(byte);
-      if (std::ranges::find(touches, mine) != touches.end()) continue;
+      const auto ownStore = [&](const Touch& other) {
+        return other.kind == Kind::Store && other.rank == mine.rank && other.warpSyncs == mine.warpSyncs;
+      };
+      // A thread that reads back its own store gets that value, unless another store differs from it.
+      if (std::ranges::find(touches, mine) != touches.end() ||
+          (mine.kind == Kind::Load && std::ranges::any_of(touches, ownStore)))
+        continue;
       for (const Touch& other : touches) {
         const bool ordered = other.rank == mine.rank ||
                              (other.rank / kLanes == mine.rank / kLanes && other.warpSyncs != mine.warpSyncs);

@@ -39,12 +39,12 @@ TEST_CASE("results come back whole and in order") {
   const std::vector<FileResult> results =
       runInWorkers(requests,
                    [](const Request& request) {
-                     return FileResult{.ir = std::string(kMoreThanAPipeHolds, request.parse.file[0])};
+                     return FileResult{.dump = std::string(kMoreThanAPipeHolds, request.parse.file[0])};
                    },
                    {.parallel = 3});
   REQUIRE(results.size() == requests.size());
   for (std::size_t i = 0; i < results.size(); ++i) {
-    CHECK((results[i].ir == std::string(kMoreThanAPipeHolds, requests[i].parse.file[0])));
+    CHECK((results[i].dump == std::string(kMoreThanAPipeHolds, requests[i].parse.file[0])));
   }
 }
 
@@ -60,7 +60,8 @@ TEST_CASE("a worker that fails says how") {
 }
 
 TEST_CASE("a worker has a large stack") {
-  CHECK(runOne([](const Request&) { return FileResult{.ir = std::to_string(recurse(8000))}; }).ir == "8000");
+  CHECK(runOne([](const Request&) { return FileResult{.dump = std::to_string(recurse(8000))}; }).dump ==
+        "8000");
 }
 
 TEST_CASE("a worker dies with its parent") {

@@ -20,6 +20,7 @@ struct Request {
   std::optional<Dim3> blockDim;                  ///< For kernels whose launch does not settle it.
   std::map<std::string, Dim3> blockDimByKernel;  ///< By name without template arguments; wins over blockDim.
   bool dumpIr = false;
+  bool dumpCommand = false;
   bool usage = false;
 };
 
@@ -46,7 +47,7 @@ struct FileResult {
   std::vector<Remark> missingHeaders;      ///< At the #include; the message is the name as written.
   std::vector<std::string> includedFiles;  ///< Absolute; without system headers.
   std::string failure;                     ///< Why the file could not be parsed at all.
-  std::string ir;                          ///< Filled on request.
+  std::string dump;                        ///< The IR or the Clang command, on request.
 };
 
 /// Parses one file and checks every kernel in it. Clang may crash or hang, so call this in a worker process.

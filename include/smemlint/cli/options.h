@@ -35,6 +35,7 @@ struct Options {
   std::string baseline;
   std::string writeBaseline;
   bool dumpIr = false;
+  bool dumpCommand = false;
   bool usage = false;
 
   bool fix = false;
@@ -43,6 +44,8 @@ struct Options {
 
   driver::Shard shard;
   driver::WorkerOptions workers;
+  frontend::Limits limits;
+  std::string cacheFolder;  ///< Absolute; empty for none.
 };
 
 /// `arguments` is without the program's name. Throws an InputError on bad usage.

@@ -10,6 +10,7 @@
 namespace smemlint::explore {
 
 class HostCache;
+struct Source;
 
 /// Runs the kernels of one file in a few chosen scenarios, one block at a time.
 class Explorer {
@@ -25,15 +26,23 @@ class Explorer {
                              std::optional<Dim3> blockDim);
   /// The shapes in which the latest kernel ran, with the arguments that its host code fixes.
   [[nodiscard]] const std::vector<facts::LaunchCase>& launchCases() const { return launchCases_; }
-  /// The races and divergent barriers that show under the prover's inputs, all of them as guesses.
+  /// The races and divergent barriers that show in the latest kernel under the prover's inputs, all of them
+  /// as guesses.
   [[nodiscard]] facts::KernelFacts replay(const ir::Kernel& kernel, const facts::Suspicion& suspicion) const;
 
  private:
+  struct History {
+    unsigned instantiations = 0;
+    unsigned failedSearches = 0;
+    bool neededValues = false;
+  };
+
   Architecture target_;
   bool profiles_;
   std::unique_ptr<HostCache> hosts_;
-  std::map<Location, unsigned> instantiations_;
+  std::map<Location, History> templates_;
   std::vector<facts::LaunchCase> launchCases_;
+  std::unique_ptr<std::map<Dim3, Source>> sources_;  ///< Of the latest kernel, if it is worth a replay.
 };
 
 }  // namespace smemlint::explore

@@ -17,6 +17,7 @@ struct Message {
 };
 
 struct ParseReport {
+  std::vector<std::string> command;  ///< Clang's, as it would be with no precompiled header.
   std::vector<Message> errors;
   std::vector<Message> missingHeaders;
   std::vector<std::string> includedFiles;

@@ -6,6 +6,12 @@
 
 namespace smemlint::frontend {
 
+/// A kernel that passes one of these, with its calls inlined, is refused.
+struct Limits {
+  unsigned callDepth = 200;
+  unsigned instructions = 3'000'000;
+};
+
 /// How to parse one file.
 struct Options {
   std::string file;       ///< Absolute.
@@ -15,6 +21,8 @@ struct Options {
   std::string arch = "sm_90";  ///< With its suffix, as in sm_90a.
   std::string cudaPath;        ///< Empty: the machine's toolkit, else the headers that come with smemlint.
   std::map<std::string, std::string> overlays;  ///< Text to read in place of the file at an absolute path.
+  std::string cacheFolder;                      ///< For precompiled headers; empty for none.
+  Limits limits;
 };
 
 }  // namespace smemlint::frontend

@@ -25,12 +25,17 @@ class Slicer {
  private:
   class Marker;
 
+  [[nodiscard]] bool isStatus(Value condition, unsigned depth = 0) const;
+
   const Program& program_;
   Structure structure_;
   PointsTo pointsTo_;
   std::vector<llvm::SmallVector<Pc, 1>> definitions_;      ///< By value.
   llvm::DenseMap<unsigned, std::vector<Pc>> writers_;      ///< By target.
   llvm::DenseMap<Pc, llvm::SmallVector<Pc, 2>> jumpsOut_;  ///< By the scope that they leave.
+  /// Each a branch and the Abort under it; by the launch whose shape they check, or 0 for those of the
+  /// source.
+  llvm::DenseMap<SiteId, std::vector<std::pair<Pc, Pc>>> preconditions_;
 };
 
 }  // namespace smemlint::ir

@@ -20,6 +20,7 @@ class Machine {
     std::optional<Thread> onlyThread;  ///< A probe: finds no hazards, and waits for nobody.
     Goal goal;
     std::uint64_t budget = 0;  ///< In steps of one thread.
+    unsigned haste = 1;        ///< A loop counts as long this many times sooner.
     std::uint32_t kernel = 0;  ///< Host code: the Kernel::id whose launches count.
     bool stopAtViolation = false;
     ir::SiteId garbageSite = 0;  ///< Its uninitialised reads yield `garbage`.

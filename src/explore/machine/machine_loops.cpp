@@ -24,7 +24,7 @@ void Machine::repeat(Pc loop) {
   LoopState& state = loops_[loop];
   run_.coverage[loop].iterations = std::max(run_.coverage[loop].iterations, ++state.iteration);
   const std::uint64_t work = run_.work - state.workAtStart;
-  if (work < options_.budget / kLongLoopShare) return;
+  if (work < options_.budget / kLongLoopShare / options_.haste) return;
   if (state.iteration > kManyIterations && work > options_.budget / kEndlessLoopShare) return stop(true);
   const Plan::Loop& info = plan_.loop(loop);
   // Its partner in a handshake would not skip along.

@@ -45,11 +45,11 @@ void Machine::access(const ir::Instr& instr) {
   const bool ownInput = launch_ == nullptr && ir::decode(addresses[0]).space == ir::Space::Unknown;
   Taint taint = ownInput ? 0 : addressTaint;
   bool touchedShared = false;
+  const llvm::ArrayRef objects = plan_.objects[pc_];
   for (const auto [position, thread] : llvm::enumerate(threads_)) {
     const ir::Address address = ir::decode(addresses[thread]);
     const bool watched = !alike || position < 2 || position + 1 == threads_.size();
-    const bool isShared =
-        address.space == ir::Space::Shared && llvm::is_contained(plan_.objects[pc_], address.object);
+    const bool isShared = address.space == ir::Space::Shared && llvm::is_contained(objects, address.object);
     const bool isVariable =
         address.space == ir::Space::Variable && address.object < plan_.program.variables.size();
     if (isShared && races_) races_->remember(pc_, thread, address.object, address.offset);
@@ -92,6 +92,7 @@ bool Machine::checkBounds(const Access& access) {
   const Taint taint = columns_[plan_.code[pc_].args[0]].taint | controlTaint(pc_) | limit.taint;
   const bool pastLaunch =
       object.dynamic && access.offset >= 0 && end <= kMaxDynamicBytes && launch_->dynamicBytes;
+  run_.coverage[pc_].strayed |= (taint & kThreadData) != 0;
   if ((taint & (kThreadData | kGuess)) != 0) return pastLaunch;
   if (pastLaunch) dynamicExtent_ = std::max(dynamicExtent_, end);
   const Kind kind = pastLaunch ? Kind::BeyondLaunch : Kind::OutOfBounds;

@@ -43,7 +43,10 @@ void RaceDetector::forEachWord(const Access& access, Visit visit) {
     if (cell.epoch != epoch_) {
       cell.epoch = epoch_;
       cell.reads = cell.writes = kNone;
+      cell.firstThread = access.thread;
+      cell.manyThreads = false;
     }
+    cell.manyThreads |= cell.firstThread != access.thread;
     const std::uint64_t part = value >> (8 * ((from - access.offset) & 7)) << (8 * (from & 3));
     visit(cell, Piece{access, from / 4, static_cast<std::uint8_t>(((1U << count) - 1) << (from & 3)),
                       static_cast<std::uint32_t>(part)});
@@ -58,6 +61,7 @@ void RaceDetector::access(const Access& access) {
 }
 
 void RaceDetector::startCopy(const Access& copy) {
+  copied_ = true;
   forEachWord(copy, [&](Cell& cell, const Piece& piece) {
     check(cell, piece);
     cell.pendingCopy = copy.pc;
@@ -77,6 +81,7 @@ void RaceDetector::check(const Cell& cell, const Piece& piece) {
   // Several threads often copy the same bytes to the same place, and their sources are not kept.
   if (cell.pendingCopy != ir::kNoPc && access.action != Action::Copy)
     report(cell.pendingCopy, Action::Copy, cell.pendingThread, 0xf, piece).hazard.pending = true;
+  if (!cell.manyThreads && !copied_) return;
   for (std::uint32_t i = cell.writes; i != kNone; i = records_[i].next) {
     if (records_[i].action != access.action || access.action == Action::Write)
       checkRecord(cell, records_[i], piece);
@@ -145,17 +150,26 @@ bool RaceDetector::isHarmless(const Cell& cell, const Record& record, Thread oth
   return false;
 }
 
+RaceDetector::Record& RaceDetector::recordFor(std::uint32_t& head, const Piece& piece) {
+  const Access& access = piece.access;
+  Record* own = nullptr;
+  unsigned count = 0;
+  for (std::uint32_t i = head; i != kNone; i = records_[i].next, ++count) {
+    Record& record = records_[i];
+    if (record.mask != piece.mask) continue;
+    if (record.pc == access.pc) return record;
+    if (own == nullptr && record.threads[0] == access.thread && record.action == access.action) own = &record;
+  }
+  if (own != nullptr && count >= kManyRecords)
+    return *own = {.next = own->next, .pc = access.pc, .mask = piece.mask, .action = access.action};
+  records_.push_back({.next = head, .pc = access.pc, .mask = piece.mask, .action = access.action});
+  head = static_cast<std::uint32_t>(records_.size() - 1);
+  return records_.back();
+}
+
 void RaceDetector::add(Cell& cell, const Piece& piece, Clocks::Time when) {
   const Access& access = piece.access;
-  std::uint32_t& head = access.action == Action::Read ? cell.reads : cell.writes;
-  std::uint32_t index = head;
-  while (index != kNone && (records_[index].pc != access.pc || records_[index].mask != piece.mask))
-    index = records_[index].next;
-  if (index == kNone) {
-    records_.push_back({.next = head, .pc = access.pc, .mask = piece.mask, .action = access.action});
-    index = head = static_cast<std::uint32_t>(records_.size() - 1);
-  }
-  Record& record = records_[index];
+  Record& record = recordFor(access.action == Action::Read ? cell.reads : cell.writes, piece);
   if (access.value && record.value != piece.value) record.times = {};
   record.value = piece.value;
   record.hasValue = access.value.has_value();

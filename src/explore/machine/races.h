@@ -37,6 +37,9 @@ class RaceDetector {
  private:
   static constexpr std::uint32_t kNone = 0;
   static constexpr std::size_t kWitnesses = 3;
+  /// Past this many records of a word, a thread's new one replaces one of its own, which keeps the cost
+  /// linear.
+  static constexpr unsigned kManyRecords = 24;
 
   /// The accesses of one instruction to the same bytes of a word. Of their threads it keeps two from one warp
   /// and one from another, so that any later thread finds a partner, and one outside its warp if there is
@@ -59,6 +62,8 @@ class RaceDetector {
     std::uint32_t writes = kNone;
     Pc pendingCopy = ir::kNoPc;
     Thread pendingThread = 0;
+    Thread firstThread = 0;
+    bool manyThreads = false;
   };
 
   /// An access as far as it falls into one word.
@@ -83,6 +88,7 @@ class RaceDetector {
   [[nodiscard]] bool isHarmless(const Cell& cell, const Record& record, Thread other,
                                 const Piece& piece) const;
   [[nodiscard]] bool tookPart(const Record& record, Thread thread, const Piece& piece) const;
+  Record& recordFor(std::uint32_t& head, const Piece& piece);
   void add(Cell& cell, const Piece& piece, Clocks::Time when);
   Observation& report(Pc pc, facts::Event::Action action, Thread thread, std::uint8_t mask,
                       const Piece& piece);
@@ -91,6 +97,7 @@ class RaceDetector {
   std::size_t threads_;
   Run& run_;
   std::uint32_t epoch_ = 1;
+  bool copied_ = false;  ///< Only with asynchronous copies can a thread race with itself.
   std::vector<std::vector<Cell>> cells_;
   std::vector<Record> records_{1};
   std::vector<std::vector<Latest>> latest_;  ///< By instruction and thread.

@@ -68,6 +68,7 @@ struct Coverage {
   std::array<Thread, 2> ends{};  ///< Of a branch: the first and the last thread that met it.
   std::uint64_t splitAt = 0;     ///< Of a branch: when it last sent threads both ways.
   bool splitWarp = false;        ///< Of a branch: whether it ever parted the lanes of a warp.
+  bool strayed = false;          ///< Of an access: whether data ever put it out of bounds.
   Taint taint = 0;               ///< Of a condition or an address.
 };
 

@@ -14,10 +14,9 @@ using ir::Value;
 
 namespace {
 
-constexpr std::size_t kMaxInstructions = 3'000'000;
 /// Past this size, host code is inlined only where it leads to a launch.
 constexpr std::size_t kLargeHostProgram = 100'000;
-constexpr unsigned kMaxCallDepth = 200;
+
 constexpr std::size_t kMaxIndirectTargets = 16;
 
 /// The value types of the standard library are worth following; what manages memory is not.
@@ -32,7 +31,7 @@ bool isPassedByValue(QualType type) { return Types::isScalar(type) && !type->isR
 
 }  // namespace
 
-bool Lowering::lowerRoot(const FunctionDecl& function) {
+std::string Lowering::lowerRoot(const FunctionDecl& function) {
   Call root{.callee = &function, .resultType = function.getReturnType()};
   if (isa<CXXMethodDecl>(function)) root.self = build.unknown(ir::Type::Ptr, ir::UnknownKind::Input, "this");
   if (!Types::isScalar(root.resultType)) root.destination = temporary(root.resultType);
@@ -43,10 +42,10 @@ bool Lowering::lowerRoot(const FunctionDecl& function) {
   // The caller of a device function presumably uses what it returns.
   if (result != ir::kNoValue && !onHost())
     store(build.unknown(ir::Type::Ptr, ir::UnknownKind::Input, "the caller"), result, root.resultType, {});
-  if (tooLarge_) build.program().code.clear();
+  if (!refusal_.empty()) build.program().code.clear();
   ir::simplify(build.program());
   origins_.resolve();
-  return !tooLarge_;
+  return refusal_;
 }
 
 Call::Argument Lowering::parameter(const ParmVarDecl& declaration) {
@@ -187,8 +186,14 @@ bool Lowering::shouldInline(const FunctionDecl& callee) {
   if (!callee.doesThisDeclarationHaveABody() || callee.getBody() == nullptr || callee.isInvalidDecl())
     return false;
   const std::size_t size = build.program().code.size();
-  tooLarge_ |= size > kMaxInstructions || depth_ > kMaxCallDepth;
-  if (tooLarge_) return false;
+  if (refusal_.empty() && size > file.limits.instructions)
+    refusal_ =
+        fmt::format("it has more than {} instructions with its calls inlined; --max-ir-size allows more",
+                    file.limits.instructions);
+  if (refusal_.empty() && depth_ > file.limits.callDepth)
+    refusal_ =
+        fmt::format("its calls nest more than {} deep; --max-call-depth allows more", file.limits.callDepth);
+  if (!refusal_.empty()) return false;
   for (const Activation* open = active_; open != nullptr; open = open->caller) {
     if (open->function == &callee) return false;
   }

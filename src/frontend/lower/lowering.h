@@ -13,8 +13,13 @@ namespace smemlint::frontend {
 
 /// What all programs of one file share.
 struct FileContext {
-  FileContext(const Parsed& parsed, const Architecture& target)
-      : ast(parsed.context), sources(ast), types(ast), graph(parsed, sources), target(target) {}
+  FileContext(const Parsed& parsed, const Options& options)
+      : ast(parsed.context),
+        sources(ast),
+        types(ast),
+        graph(parsed, sources),
+        target(Architecture::named(options.arch)),
+        limits(options.limits) {}
 
   std::uint32_t kernelId(const clang::FunctionDecl& kernel) {
     return kernelIds.try_emplace(kernel.getCanonicalDecl(), kernelIds.size() + 1).first->second;
@@ -25,6 +30,7 @@ struct FileContext {
   Types types;
   CallGraph graph;
   Architecture target;
+  Limits limits;
   llvm::DenseMap<const clang::FunctionDecl*, std::uint32_t> kernelIds;
   /// The variables of scanned functions that are used other than by reading their value.
   llvm::DenseSet<const clang::ValueDecl*> addressed;
@@ -56,8 +62,8 @@ class Lowering {
   Lowering(FileContext& file, Side side, ir::Program& program)
       : file(file), build(program), origins_(program, file.sources), side_(side) {}
 
-  /// Returns false if the program grew past its limit.
-  bool lowerRoot(const clang::FunctionDecl& function);
+  /// Returns which limit the program has passed, if any; it then has no code.
+  std::string lowerRoot(const clang::FunctionDecl& function);
 
   // What models build with: memory.cpp.
   [[nodiscard]] bool onHost() const { return side_ == Side::Host; }
@@ -224,7 +230,7 @@ class Lowering {
   Side side_;
   Activation* active_ = nullptr;
   unsigned depth_ = 0;
-  bool tooLarge_ = false;
+  std::string refusal_;
   llvm::DenseMap<const clang::Decl*, ir::Value> objects_;
   llvm::DenseMap<ir::Value, const clang::FunctionDecl*> functionsByAddress_;
   llvm::DenseMap<const clang::OpaqueValueExpr*, ir::Value> opaqueValues_;

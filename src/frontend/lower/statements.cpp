@@ -11,7 +11,7 @@ using ir::Op;
 using ir::Value;
 
 void Lowering::statement(const Stmt* source, bool inBraces) {
-  if (source == nullptr || tooLarge_) return;
+  if (source == nullptr || !refusal_.empty()) return;
   const llvm::SaveAndRestore position(origins_.position);
   origins_.enterStatement(*source, inBraces);
   statement_ = source;

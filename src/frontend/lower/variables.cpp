@@ -113,7 +113,8 @@ Value Lowering::sharedAddress(const VarDecl& variable) {
   const bool dynamic = isDynamic(variable);
   Value& address = objects_[dynamic ? nullptr : variable.getCanonicalDecl()];
   if (address == ir::kNoValue) {
-    tooLarge_ |= objects.size() == ir::kMaxSharedObjects;
+    if (objects.size() == ir::kMaxSharedObjects)
+      refusal_ = fmt::format("it has more than {} shared variables", ir::kMaxSharedObjects);
     address = build.constant(ir::Type::Ptr, addressOf(ir::Space::Shared, objects.size()));
     const auto* function = dyn_cast_or_null<FunctionDecl>(variable.getParentFunctionOrMethod(true));
     const bool instantiated = function != nullptr && function->isTemplateInstantiation();

@@ -13,6 +13,17 @@
 namespace smemlint::frontend {
 namespace {
 
+constexpr const char* kResourceFolder = "/lib/clang/" SMEMLINT_CLANG_MAJOR;
+
+/// A package brings Clang's headers into its own prefix, wherever that is. Else they are where the build
+/// found them.
+std::string clangPrefix() {
+  namespace path = llvm::sys::path;
+  const std::string program = llvm::sys::fs::getMainExecutable(nullptr, nullptr);
+  const std::string own = path::parent_path(path::parent_path(program)).str();
+  return llvm::sys::fs::exists(own + kResourceFolder + "/include") ? own : SMEMLINT_CLANG_PREFIX;
+}
+
 struct Toolkit {
   std::string include;
   unsigned version = 0;  ///< As CUDA_VERSION has it: 12090 is 12.9.
@@ -38,7 +49,7 @@ std::vector<std::string> toolkitRoots() {
   if (const auto found = llvm::sys::findProgramByName("nvcc");
       found && !llvm::sys::fs::real_path(*found, nvcc))
     roots.push_back(llvm::sys::path::parent_path(llvm::sys::path::parent_path(nvcc)).str());
-  roots.insert(roots.end(), {"/usr/local/cuda", SMEMLINT_CLANG_PREFIX});
+  roots.insert(roots.end(), {"/usr/local/cuda", clangPrefix()});
   return roots;
 }
 
@@ -55,7 +66,7 @@ llvm::Expected<Toolkit> findToolkit(const std::string& chosen) {
 
 }  // namespace
 
-llvm::Expected<std::vector<std::string>> clangArguments(const Options& options) {
+llvm::Expected<CommandLine> clangCommandLine(const Options& options) {
   auto toolkit = findToolkit(options.cudaPath);
   if (!toolkit) return toolkit.takeError();
   const unsigned major = toolkit->version / 1000;
@@ -64,25 +75,32 @@ llvm::Expected<std::vector<std::string>> clangArguments(const Options& options) 
   std::string arch = options.arch;
   if (arch.ends_with('f')) arch.back() = 'a';
 
-  const std::string driver = SMEMLINT_CLANG_PREFIX "/bin/clang";
-  const std::string resources = SMEMLINT_CLANG_PREFIX "/lib/clang/" SMEMLINT_CLANG_MAJOR;
-  std::vector<std::string> arguments{
-      driver, "-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=" + arch, "-fsyntax-only", "-nocudainc",
-      "-nocudalib", "-resource-dir", resources, "--no-default-config", "-std=c++17", "-w", "-ferror-limit=0",
-      "-fno-spell-checking", "-fno-caret-diagnostics",
-      // Errors by default in Clang, which nvcc lets pass.
-      "-Wno-everything",
-      // Lets kernels launch kernels.
-      "-fgpu-rdc", "-Xclang", "-target-feature", "-Xclang", "+ptx88", "-Xclang",
-      fmt::format("-target-sdk-version={}.{}", major, minor), fmt::format("-D__CUDACC_VER_MAJOR__={}", major),
-      fmt::format("-D__CUDACC_VER_MINOR__={}", minor), "-D__CUDACC_VER_BUILD__=0",
-      "-D_NV_RSQRT_SPECIFIER=", "-isystem", resources + "/include/cuda_wrappers", "-include", kPrelude.str()};
-  llvm::append_range(arguments, options.flags);
+  const std::string driver = clangPrefix() + "/bin/clang";
+  const std::string resources = clangPrefix() + kResourceFolder;
+  CommandLine command;
+  command.settings = {driver, "-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=" + arch, "-fsyntax-only",
+                      "-nocudainc", "-nocudalib", "-resource-dir", resources, "--no-default-config",
+                      "-std=c++17", "-w", "-ferror-limit=0", "-fno-spell-checking", "-fno-caret-diagnostics",
+                      // Errors by default in Clang, which nvcc lets pass.
+                      "-Wno-everything",
+                      // Lets kernels launch kernels.
+                      "-fgpu-rdc", "-Xclang", "-target-feature", "-Xclang", "+ptx88", "-Xclang",
+                      fmt::format("-target-sdk-version={}.{}", major, minor),
+                      fmt::format("-D__CUDACC_VER_MAJOR__={}", major),
+                      fmt::format("-D__CUDACC_VER_MINOR__={}", minor), "-D__CUDACC_VER_BUILD__=0",
+                      "-D_NV_RSQRT_SPECIFIER=", "-isystem", resources + "/include/cuda_wrappers"};
+  for (auto flag = options.flags.begin(); flag != options.flags.end(); ++flag) {
+    if (*flag == "-include")
+      command.inputs.insert(command.inputs.end(), {*flag, *++flag});
+    else
+      command.settings.push_back(*flag);
+  }
+  command.inputs.push_back(options.file);
   // Assertions are preconditions whether or not the build checks them.
-  arguments.insert(arguments.end(),
-                   {"-UNDEBUG", "-isystem", toolkit->include, "-isystem", toolkit->include + "/cccl",
-                    "-idirafter", kStandInFolder.str(), options.file});
-  return arguments;
+  command.settings.insert(command.settings.end(),
+                          {"-UNDEBUG", "-isystem", toolkit->include, "-isystem", toolkit->include + "/cccl",
+                           "-idirafter", kStandInFolder.str()});
+  return command;
 }
 
 }  // namespace smemlint::frontend

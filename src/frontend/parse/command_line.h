@@ -9,7 +9,13 @@
 
 namespace smemlint::frontend {
 
-/// Clang's arguments for a device-side parse that sees what nvcc would. Fails if there are no CUDA headers.
-llvm::Expected<std::vector<std::string>> clangArguments(const Options& options);
+/// Clang's arguments for a device-side parse that sees what nvcc would.
+struct CommandLine {
+  std::vector<std::string> settings;  ///< All but the files to read, so they suit a precompiled header too.
+  std::vector<std::string> inputs;    ///< The user's forced includes, and the file.
+};
+
+/// Fails if there are no CUDA headers.
+llvm::Expected<CommandLine> clangCommandLine(const Options& options);
 
 }  // namespace smemlint::frontend

@@ -1,8 +1,6 @@
 #include "parse.h"
 
-#include <clang/AST/Attr.h>
 #include <clang/Basic/DiagnosticSema.h>
-#include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/Preprocessor.h>
@@ -13,6 +11,10 @@
 
 #include "../source_map.h"
 #include "command_line.h"
+#include "compiler.h"
+#include "header_cache.h"
+#include "opening.h"
+#include "precompile.h"
 #include "stand_ins.h"
 
 namespace smemlint::frontend {
@@ -25,6 +27,7 @@ struct Session {
   llvm::function_ref<void(const Parsed&)> use;
   bool relaxedShared = false;
   bool needsRelaxedShared = false;
+  bool started = false;  ///< Clang accepted the arguments and the precompiled header.
   std::vector<CompileError> errors;
   std::vector<CompileError> missingHeaders;
   std::set<std::string> includedFiles;
@@ -36,7 +39,7 @@ class ErrorCollector : public DiagnosticConsumer {
   explicit ErrorCollector(Session& session) : session_(session) {}
 
   void HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic& diagnostic) override {
-    if (level < DiagnosticsEngine::Error || isHarmless(diagnostic.getID())) return;
+    if (!isDamaging(level, diagnostic)) return;
     const unsigned id = diagnostic.getID();
     if (!session_.relaxedShared && (id == diag::err_shared_var_init || id == diag::err_cuda_extern_shared))
       session_.needsRelaxedShared = true;
@@ -50,12 +53,6 @@ class ErrorCollector : public DiagnosticConsumer {
   }
 
  private:
-  /// Errors that leave the AST whole, for code that nvcc accepts.
-  static bool isHarmless(unsigned id) {
-    return id == diag::err_cuda_nonstatic_constdev || id == diag::err_ref_bad_target ||
-           id == diag::err_cuda_host_shared || id == diag::err_cuda_device_exceptions;
-  }
-
   Session& session_;
 };
 
@@ -86,17 +83,14 @@ class Consumer : public SemaConsumer {
  public:
   explicit Consumer(Session& session) : session_(session) {}
 
-  void InitializeSema(Sema& sema) override { sema_ = &sema; }
+  void InitializeSema(Sema& sema) override {
+    sema_ = &sema;
+    session_.started = true;
+  }
 
   bool HandleTopLevelDecl(DeclGroupRef /*group*/) override { return !session_.needsRelaxedShared; }
 
-  /// The host side of a library is never lowered, and a library's own kernels are not checked. Clang does not
-  /// ask about constexpr functions or those with a deduced type.
-  bool shouldSkipFunctionBody(Decl* declaration) override {
-    const FunctionDecl* function = declaration->getAsFunction();
-    return function != nullptr && !function->hasAttr<CUDADeviceAttr>() &&
-           sema_->getSourceManager().isInSystemHeader(function->getLocation());
-  }
+  bool shouldSkipFunctionBody(Decl* declaration) override { return isBodyNeedless(*declaration); }
 
   void HandleTranslationUnit(ASTContext& context) override {
     if (session_.needsRelaxedShared) return;
@@ -120,6 +114,12 @@ class Action : public ASTFrontendAction {
  public:
   explicit Action(Session& session) : session_(session) {}
 
+  bool BeginInvocation(CompilerInstance& compiler) override {
+    // A toolkit may be updated in place.
+    compiler.getHeaderSearchOpts().ModulesValidateSystemHeaders = true;
+    return true;
+  }
+
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef /*file*/) override {
     compiler.getPreprocessor().addPPCallbacks(
         std::make_unique<IncludeWatcher>(session_, compiler.getSourceManager()));
@@ -130,39 +130,59 @@ class Action : public ASTFrontendAction {
   Session& session_;
 };
 
-void run(Session& session, const Options& options, const std::vector<std::string>& arguments) {
-  std::vector<const char*> argv;
-  argv.reserve(arguments.size() + 1);
-  for (const std::string& argument : arguments) argv.push_back(argument.c_str());
-  if (session.relaxedShared) argv.push_back("-DSMEMLINT_RELAXED_SHARED");
-
-  const auto files = makeFileSystem(options);
+/// `precompiled` stands for the prelude, unless it is empty.
+void run(Session& session, const Options& options, const CommandLine& command, StringRef precompiled) {
+  const auto withPrelude = [&](const char* flag, StringRef file) {
+    std::vector<std::string> arguments = command.settings;
+    arguments.insert(arguments.end(), {flag, file.str()});
+    llvm::append_range(arguments, command.inputs);
+    return arguments;
+  };
+  session.report.command = withPrelude("-include", kPrelude);
   ErrorCollector collector(session);
-  DiagnosticOptions diagnosticOptions;
-  CreateInvocationOptions invocationOptions;
-  invocationOptions.VFS = files;
-  invocationOptions.Diags = CompilerInstance::createDiagnostics(*files, diagnosticOptions, &collector, false);
-  std::shared_ptr<CompilerInvocation> invocation = createInvocation(argv, invocationOptions);
-  if (!invocation || !session.report.failure.empty()) return;
-
-  invocation->getFrontendOpts().SkipFunctionBodies = true;
-  CompilerInstance compiler(std::move(invocation));
-  compiler.createVirtualFileSystem(files, &collector);
-  compiler.createDiagnostics(&collector, false);
   Action action(session);
-  compiler.ExecuteAction(action);
+  runClang(precompiled.empty() ? session.report.command : withPrelude("-include-pch", kPrecompiled),
+           makeFileSystem(options, precompiled), collector, action);
+}
+
+std::string openingOf(const Options& options, const CommandLine& command) {
+  const auto source = makeFileSystem(options)->getBufferForFile(options.file);
+  // A forced include comes first, and may configure the libraries.
+  return source && command.inputs.size() == 1 ? openingLibraries((*source)->getBuffer()) : "";
+}
+
+/// Parses with cached headers; failing that with ones that it caches; failing that with none.
+Session attempt(const Session& blank, Options options, const CommandLine& command) {
+  const auto runWith = [&](StringRef precompiled) {
+    Session session = blank;
+    run(session, options, command, precompiled);
+    return session;
+  };
+  if (options.cacheFolder.empty()) return runWith({});
+  const std::string opening = options.overlays[kOpening.str()] = openingOf(options, command);
+  std::vector<std::string> key = command.settings;
+  key.push_back(opening);
+  CacheEntry entry(options.cacheFolder, key);
+  if (const auto cached = entry.load()) {
+    // Clang refuses it if one of its headers has changed.
+    if (Session session = runWith(*cached); session.started) return session;
+  }
+  if (const auto fresh = entry.isWritable() ? precompile(options, command.settings) : std::nullopt) {
+    entry.store(*fresh);
+    if (Session session = runWith(*fresh); session.started) return session;
+  }
+  return runWith({});
 }
 
 }  // namespace
 
 ParseReport parse(const Options& options, llvm::function_ref<void(const Parsed&)> use) {
-  auto arguments = clangArguments(options);
-  if (!arguments) return {.failure = llvm::toString(arguments.takeError())};
-  Session session{.use = use};
-  run(session, options, *arguments);
+  auto command = clangCommandLine(options);
+  if (!command) return {.failure = llvm::toString(command.takeError())};
+  Session session = attempt({.use = use}, options, *command);
   if (session.needsRelaxedShared) {
-    session = {.use = use, .relaxedShared = true};
-    run(session, options, *arguments);
+    command->settings.emplace_back("-DSMEMLINT_RELAXED_SHARED");
+    session = attempt({.use = use, .relaxedShared = true}, options, *command);
   }
   return std::move(session.report);
 }

@@ -28,6 +28,7 @@ class StandIns : public llvm::vfs::InMemoryFileSystem {
  public:
   explicit StandIns(const Options& options) : options_(options) {
     add(kPrelude, kPreludeText);
+
     add(kStandInFolder + "/torch.cuh", kTorchText);
   }
 
@@ -72,8 +73,11 @@ class StandIns : public llvm::vfs::InMemoryFileSystem {
 
 }  // namespace
 
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> makeFileSystem(const Options& options) {
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> makeFileSystem(const Options& options,
+                                                               llvm::StringRef precompiled) {
   const auto standIns = llvm::makeIntrusiveRefCnt<StandIns>(options);
+  standIns->addFile(kPrecompiled, 0,
+                    llvm::MemoryBuffer::getMemBuffer(precompiled, "", /*RequiresNullTerminator=*/false));
   for (const auto& [path, text] : options.overlays) standIns->add(path, text);
   auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::createPhysicalFileSystem());
   files->pushOverlay(standIns);

@@ -10,8 +10,11 @@ namespace smemlint::frontend {
 /// missing.
 inline constexpr llvm::StringLiteral kStandInFolder = "/smemlint-stand-ins";
 inline constexpr llvm::StringLiteral kPrelude = "/smemlint-stand-ins/prelude.cuh";
+inline constexpr llvm::StringLiteral kPrecompiled = "/smemlint-stand-ins/prelude.pch";
+inline constexpr llvm::StringLiteral kOpening = "/smemlint-stand-ins/opening.cuh";
 
-/// The disk, with the overlays of `options` and the stand-in folder on top.
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> makeFileSystem(const Options& options);
+/// The disk, with the overlays of `options` and the stand-in folder on top. `precompiled` is not copied.
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> makeFileSystem(const Options& options,
+                                                               llvm::StringRef precompiled = {});
 
 }  // namespace smemlint::frontend

@@ -1,0 +1,45 @@
+#include "compiler.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/Basic/DiagnosticSema.h>
+#include <clang/Driver/CreateInvocationFromArgs.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <llvm/ADT/SmallVectorExtras.h>
+
+namespace smemlint::frontend {
+
+using namespace clang;
+
+void runClang(ArrayRef<std::string> arguments, IntrusiveRefCntPtr<llvm::vfs::FileSystem> files,
+              DiagnosticConsumer& diagnostics, FrontendAction& action) {
+  const auto argv = llvm::map_to_vector(arguments, [](const std::string& text) { return text.c_str(); });
+  DiagnosticOptions diagnosticOptions;
+  CreateInvocationOptions invocationOptions;
+  invocationOptions.VFS = files;
+  invocationOptions.Diags =
+      CompilerInstance::createDiagnostics(*files, diagnosticOptions, &diagnostics, false);
+  std::shared_ptr<CompilerInvocation> invocation = createInvocation(argv, invocationOptions);
+  if (!invocation || invocationOptions.Diags->hasErrorOccurred()) return;
+
+  invocation->getFrontendOpts().SkipFunctionBodies = true;
+  CompilerInstance compiler(std::move(invocation));
+  compiler.createVirtualFileSystem(std::move(files), &diagnostics);
+  compiler.createDiagnostics(&diagnostics, false);
+  compiler.ExecuteAction(action);
+}
+
+bool isDamaging(DiagnosticsEngine::Level level, const Diagnostic& diagnostic) {
+  const unsigned id = diagnostic.getID();
+  return level >= DiagnosticsEngine::Error && id != diag::err_cuda_nonstatic_constdev &&
+         id != diag::err_ref_bad_target && id != diag::err_cuda_host_shared &&
+         id != diag::err_cuda_device_exceptions;
+}
+
+bool isBodyNeedless(const Decl& declaration) {
+  const FunctionDecl* function = declaration.getAsFunction();
+  return function != nullptr && !function->hasAttr<CUDADeviceAttr>() &&
+         declaration.getASTContext().getSourceManager().isInSystemHeader(function->getLocation());
+}
+
+}  // namespace smemlint::frontend

@@ -1,0 +1,94 @@
+#include <filesystem>
+#include <fstream>
+
+#include "harness/catch.h"
+#include "harness/workspace.h"
+
+namespace smemlint::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Cached : public Workspace {
+ public:
+  Cached() { write("a.cu", readSource("testdata/cli/race.cu")); }
+
+  [[nodiscard]] std::string report(Strings arguments = {}) const {
+    arguments.insert(arguments.begin(), {"--format=json", "--cache-dir=cache", "a.cu"});
+    return smemlint(arguments).out;
+  }
+
+  [[nodiscard]] std::vector<fs::path> entries() const {
+    std::vector<fs::path> found;
+    for (const fs::path& file : fs::directory_iterator(path("cache"))) {
+      if (file.filename().string().starts_with("llvmcache-")) found.push_back(file);
+    }
+    return found;
+  }
+};
+
+TEST_CASE("a report is the same with a cold cache, a warm one and none") {
+  const std::string opening =
+      GENERATE("", "// Groups.\n#include <stdio.h>\n#include <cooperative_groups.h>\n",
+               "#include <cub/no_such_header.cuh>\n#include <cuda_fp16.h>\n");
+  INFO(opening);
+  const Cached project;
+  project.write("a.cu", opening + project.read("a.cu"));
+  const std::string expected = project.report({"--no-cache"});
+  CHECK_THAT(expected, contains("shared-race"));
+  CHECK_FALSE(fs::exists(project.path("cache")));
+
+  CHECK(project.report() == expected);
+  REQUIRE(project.entries().size() == 1);
+  const auto written = fs::last_write_time(project.entries().front());
+  CHECK(project.report() == expected);
+  CHECK(fs::last_write_time(project.entries().front()) == written);
+}
+
+TEST_CASE_METHOD(Cached, "a damaged entry of the cache is built again") {
+  const std::string expected = report();
+  const fs::path entry = entries().at(0);
+  const auto size = fs::file_size(entry);
+  fs::resize_file(entry, size / 2);
+  CHECK(report() == expected);
+  CHECK(fs::file_size(entry) == size);
+
+  const std::string garbage(1000, 'x');
+  std::fstream(entry, std::ios::in | std::ios::out).seekp(5000) << garbage;
+  CHECK(report() == expected);
+  CHECK(read(entry.string()).substr(5000, garbage.size()) != garbage);
+}
+
+TEST_CASE_METHOD(Cached, "the cache follows the flags, and the headers that it holds") {
+  write("library/cub/lanes.cuh", "#pragma once\nconstexpr int kLanes = LANES;\n");
+  write("a.cu",
+        "#include <cub/lanes.cuh>\n__global__ void k(int* g) { __shared__ int s[kLanes]; s[0] = 1; g[0] = "
+        "s[0]; }");
+  const auto bytes = [&](const std::string& macro, const std::string& folder = "-isystem") {
+    return Json::parse(report({"--", folder, "library", macro}))["kernels"][0]["static_shared_bytes"]
+        .number();
+  };
+  CHECK(bytes("-DLANES=8") == 32);
+  CHECK(bytes("-DLANES=16") == 64);
+  write("library/cub/lanes.cuh", "#pragma once\nconstexpr int kLanes = 10 * LANES;\n");
+  CHECK(bytes("-DLANES=8") == 320);
+
+  // The user's own headers are never cached.
+  CHECK(bytes("-DLANES=8", "-I") == 320);
+  CHECK(entries().size() == 2);
+}
+
+TEST_CASE_METHOD(Cached, "a cache folder that cannot be written costs only time") {
+  const std::string expected = report({"--no-cache"});
+  write("cache", "not a folder");
+  CHECK(report() == expected);
+}
+
+TEST_CASE_METHOD(Cached, "workers that start together share a cold cache") {
+  for (const char* name : {"b.cu", "c.cu", "d.cu"}) write(name, read("a.cu"));
+  CHECK(Json::parse(report({"-j4", "."}))["findings"].items().size() == 4);
+  CHECK(entries().size() == 1);
+}
+
+}  // namespace
+}  // namespace smemlint::test

@@ -1,0 +1,15 @@
+#include <algorithm>
+
+#include "fuzz.h"
+#include "smemlint/frontend/ptx_syntax.h"
+
+void smemlint::test::fuzz(std::string_view text) {
+  const auto isPart = [&](llvm::StringRef part) {
+    return part.empty() || (part.begin() >= text.data() && part.end() <= text.data() + text.size());
+  };
+  for (const frontend::ptx::Instruction& instruction : frontend::ptx::parse(text)) {
+    require(!instruction.opcode.empty() && isPart(instruction.opcode) && isPart(instruction.guard));
+    for (const frontend::ptx::Operand& operand : instruction.operands)
+      require(!operand.terms.empty() && std::ranges::all_of(operand.terms, isPart));
+  }
+}
