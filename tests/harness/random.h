@@ -13,6 +13,8 @@ class Random {
  public:
   static constexpr int kRounds = 300;
 
+  explicit Random(unsigned seed = 1) : engine_(seed) {}
+
   std::size_t below(std::size_t limit) { return engine_() % limit; }
 
   std::string pick(std::initializer_list<std::string_view> choices) {
@@ -34,7 +36,7 @@ class Random {
   }
 
  private:
-  std::mt19937 engine_{1};
+  std::mt19937 engine_;
 };
 
 }  // namespace smemlint::test

@@ -1,3 +1,4 @@
+#include <map>
 #include <utility>
 
 #include "kernel.h"
@@ -53,8 +54,9 @@ class Generator {
     if (depth == 0 || oneIn(3)) return oneIn(3) ? Expression{Form::Thread} : uniform();
     if (oneIn(8)) return {Form::Data, 0, 0, {anything(depth - 1)}};
     if (oneIn(3))
-      return {Form::Binary, 0, "/%rl" [random_.below(4)], { anything(depth - 1), oneOf({1, 2, 3, 4}) }};
-    return {Form::Binary, 0, "+-*&|^<=" [random_.below(8)], { anything(depth - 1), anything(depth - 1) }};
+      return {
+          Form::Binary, 0, "/%rl/%rlDMR" [random_.below(11)], { anything(depth - 1), oneOf({1, 2, 3, 4}) }};
+    return {Form::Binary, 0, "+-*&|^<=-L" [random_.below(10)], { anything(depth - 1), anything(depth - 1) }};
   }
 
   Expression index() {
@@ -66,6 +68,13 @@ class Generator {
       case 3: return binary('+', slot, uniform());
       case 4: return anything(2);
       case 5: return counter();
+      case 6: {
+        // A pair of a sorting network, which is its own for a stride that is a power of two.
+        const Expression stride = counter();
+        const Expression low =
+            binary('-', binary('*', slot, number(2)), binary('&', slot, binary('-', stride, number(1))));
+        return oneIn(2) ? low : binary('+', low, stride);
+      }
       default: break;
     }
     if (oneIn(2)) return slot;
@@ -76,6 +85,7 @@ class Generator {
 
   Expression condition() {
     if (oneIn(5)) return anything(2);
+    if (oneIn(8)) return binary('=', variable(kVariables - 1), oneOf({0, 1}));
     if (oneIn(3)) return {Form::Binary, 0, "<=" [random_.below(2)], { {Form::Thread}, uniform() }};
     return {Form::Binary, 0, "<=&" [random_.below(3)], { uniform(), oneOf({0, 1, 2, 3, 77}) }};
   }
@@ -164,12 +174,12 @@ std::string text(const Expression& expression) {
     case Form::Data: return "data[" + text(expression.operands[0]) + "]";
     case Form::Binary: break;
   }
+  static const std::map<char, std::string> kSpellings{{'=', "=="}, {'r', ">>"}, {'l', "<<"}, {'D', "/"},
+                                                      {'M', "%"},  {'R', ">>"}, {'L', "<"}};
   const char code = expression.operation;
-  const std::string operation = code == '='   ? "=="
-                                : code == 'r' ? ">>"
-                                : code == 'l' ? "<<"
-                                              : std::string(1, code);
-  return "((unsigned)(" + text(expression.operands[0]) + " " + operation + " " +
+  const std::string operation = kSpellings.contains(code) ? kSpellings.at(code) : std::string(1, code);
+  const std::string cast = code >= 'A' && code <= 'Z' ? "(int)" : "";
+  return "((unsigned)(" + cast + text(expression.operands[0]) + " " + operation + " " + cast +
          text(expression.operands[1]) + "))";
 }
 

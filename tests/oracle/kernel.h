@@ -14,13 +14,14 @@ inline constexpr unsigned kThreads = 64;
 inline constexpr unsigned kWords = 256;
 inline constexpr unsigned kVariables = 6;
 
-/// All arithmetic is on `unsigned`.
+/// Values are `unsigned`.
 struct Expression {
   enum class Kind : std::uint8_t { Number, Thread, Argument, Block, Variable, Data, Binary };
 
   Kind kind = Kind::Number;
   std::uint32_t number = 0;  ///< Or which variable.
-  char operation = 0;        ///< As in C, with '=' for ==, 'r' for >> and 'l' for <<.
+  /// As in C, with '=' for ==, 'r' for >> and 'l' for <<. 'D', 'M', 'R' and 'L' are /, %, >> and < on `int`.
+  char operation = 0;
   std::vector<Expression> operands;
 };
 

@@ -112,6 +112,10 @@ class Block {
       case 'r': return a >> b;
       case 'l': return a << b;
       case '<': return a < b ? 1 : 0;
+      case 'D': return static_cast<int>(a) / static_cast<int>(b);
+      case 'M': return static_cast<int>(a) % static_cast<int>(b);
+      case 'R': return static_cast<int>(a) >> b;
+      case 'L': return static_cast<int>(a) < static_cast<int>(b) ? 1 : 0;
       default: return a == b ? 1 : 0;
     }
   }

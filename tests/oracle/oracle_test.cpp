@@ -48,7 +48,7 @@ const facts::Hazard* firstWitness(const facts::KernelFacts& facts) {
 
 TEST_CASE("no random kernel that misbehaves is proved, and none that behaves has a witness") {
   const std::size_t count = std::stoul(llvm::sys::Process::GetEnv("SMEMLINT_RANDOM_KERNELS").value_or("250"));
-  Random random;
+  Random random(std::stoul(llvm::sys::Process::GetEnv("SMEMLINT_RANDOM_SEED").value_or("1")));
   std::vector<Body> kernels;
   std::string source;
   for (std::size_t i = 0; i < count; ++i)

@@ -15,6 +15,7 @@
 #include "header_cache.h"
 #include "opening.h"
 #include "precompile.h"
+#include "respell.h"
 #include "stand_ins.h"
 
 namespace smemlint::frontend {
@@ -28,6 +29,8 @@ struct Session {
   bool relaxedShared = false;
   bool needsRelaxedShared = false;
   bool started = false;  ///< Clang accepted the arguments and the precompiled header.
+  bool mayRetry = true;
+  std::map<std::string, std::string> respelled;  ///< Texts with which to try again.
   std::vector<CompileError> errors;
   std::vector<CompileError> missingHeaders;
   std::set<std::string> includedFiles;
@@ -41,7 +44,8 @@ class ErrorCollector : public DiagnosticConsumer {
   void HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic& diagnostic) override {
     if (!isDamaging(level, diagnostic)) return;
     const unsigned id = diagnostic.getID();
-    if (!session_.relaxedShared && (id == diag::err_shared_var_init || id == diag::err_cuda_extern_shared))
+    if (!session_.relaxedShared && session_.mayRetry &&
+        (id == diag::err_shared_var_init || id == diag::err_cuda_extern_shared))
       session_.needsRelaxedShared = true;
     SmallString<128> text;
     diagnostic.FormatDiagnostic(text);
@@ -93,7 +97,8 @@ class Consumer : public SemaConsumer {
   bool shouldSkipFunctionBody(Decl* declaration) override { return isBodyNeedless(*declaration); }
 
   void HandleTranslationUnit(ASTContext& context) override {
-    if (session_.needsRelaxedShared) return;
+    if (session_.mayRetry && !session_.needsRelaxedShared) respellFilesWithErrors(context.getSourceManager());
+    if (session_.needsRelaxedShared || !session_.respelled.empty()) return;
     SourceMap sources(context);
     for (const CompileError& error : session_.errors) {
       if (!sources.isSystem(error.where))
@@ -106,6 +111,17 @@ class Consumer : public SemaConsumer {
   }
 
  private:
+  void respellFilesWithErrors(const SourceManager& sources) {
+    std::set<FileID> files;
+    for (const CompileError& error : session_.errors) files.insert(sources.getFileID(error.where));
+    for (const FileID file : files) {
+      const auto entry = sources.getFileEntryRefForID(file);
+      if (std::string text = respell(sources.getBufferData(file));
+          entry && text != sources.getBufferData(file))
+        session_.respelled[sources.getFileManager().getCanonicalName(*entry).str()] = std::move(text);
+    }
+  }
+
   Session& session_;
   Sema* sema_ = nullptr;
 };
@@ -183,6 +199,12 @@ ParseReport parse(const Options& options, llvm::function_ref<void(const Parsed&)
   if (session.needsRelaxedShared) {
     command->settings.emplace_back("-DSMEMLINT_RELAXED_SHARED");
     session = attempt({.use = use, .relaxedShared = true}, options, *command);
+  }
+  if (!session.respelled.empty()) {
+    Options again = options;
+    for (auto& [path, text] : session.respelled) again.overlays[path] = std::move(text);
+    session =
+        attempt({.use = use, .relaxedShared = session.relaxedShared, .mayRetry = false}, again, *command);
   }
   return std::move(session.report);
 }

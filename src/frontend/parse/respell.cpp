@@ -1,0 +1,47 @@
+#include "respell.h"
+
+#include <clang/Lex/Lexer.h>
+
+namespace smemlint::frontend {
+namespace {
+
+using llvm::StringRef;
+
+std::vector<StringRef> tokensOf(StringRef source) {
+  clang::LangOptions language;
+  language.CPlusPlus = language.CPlusPlus11 = language.LineComment = language.RawStringLiterals =
+      language.CUDA = true;
+  clang::Lexer lexer({}, language, source.begin(), source.begin(), source.end());
+  std::vector<StringRef> tokens;
+  clang::Token token;
+  for (lexer.LexFromRawLexer(token); token.isNot(clang::tok::eof); lexer.LexFromRawLexer(token))
+    tokens.emplace_back(lexer.getBufferLocation() - token.getLength(), token.getLength());
+  return tokens;
+}
+
+}  // namespace
+
+std::string respell(StringRef source) {
+  const std::vector<StringRef> tokens = tokensOf(source);
+  std::string text = source.str();
+  const auto at = [&](const char* place) -> char& { return text[place - source.begin()]; };
+  bool inLaunch = false;
+  bool inAssembly = false;
+  for (std::size_t i = 1; i + 2 < tokens.size(); ++i) {
+    const StringRef token = tokens[i];
+    const StringRef next = tokens[i + 1];
+    const StringRef gap(token.end(), next.begin() - token.end());
+    const bool opens = token == "<<" && next == "<" && tokens[i - 1] != "operator";
+    const bool closes = inLaunch && token == ">>" && next == ">" && tokens[i + 2] == "(";
+    if ((opens || closes) && gap.starts_with(' ')) std::swap(at(gap.begin()), at(next.begin()));
+    if (inAssembly && token == ")" && next.starts_with('"') && tokens[i + 2] == "(") {
+      if (const StringRef blank = gap.ends_with(' ') ? gap.take_back() : gap.take_front(); blank == " ")
+        at(blank.begin()) = ',';
+    }
+    inLaunch = (inLaunch || opens || token == "<<<") && token != ";";
+    inAssembly = (inAssembly || token == "asm" || token == "__asm__") && token != ";";
+  }
+  return text;
+}
+
+}  // namespace smemlint::frontend
