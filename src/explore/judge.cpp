@@ -81,6 +81,26 @@ bool overrunsRow(const Plan& plan, const std::deque<Trial>& trials, const Observ
   });
 }
 
+/// Whether the finding may be no more than a sign that the block's shape was guessed wrongly.
+bool blamesAssumedShape(const std::deque<Trial>& trials, const Trial& trial, const Observation& seen,
+                        Taint taint) {
+  const Kind kind = seen.hazard.kind;
+  const Dim3 shape = trial.launch.shape();
+  // A smaller block would fit.
+  if (kind == Kind::OutOfBounds && (seen.addresses & kShape) != 0 && seen.hazard.first.thread >= kWarpSize)
+    return true;
+  if ((taint & kShape) == 0 || shape.y == 1) return false;
+  // Too many shapes have two dimensions for the right one to be among those tried.
+  if (kind == Kind::Uninitialized) return true;
+  // And any other arrangement of as many threads is as likely as this one.
+  std::map<Dim3, bool> shown;
+  for (const Trial& other : trials) {
+    if (other.source.host == trial.source.host && other.launch.shape().volume() == shape.volume())
+      shown[other.launch.shape()] |= shows(other, seen);
+  }
+  return llvm::is_contained(llvm::make_second_range(shown), false);
+}
+
 Certainty certaintyOf(const Plan& plan, const std::deque<Trial>& trials, const Trial& trial,
                       const Observation& seen) {
   const Kind kind = seen.hazard.kind;
@@ -94,12 +114,7 @@ Certainty certaintyOf(const Plan& plan, const std::deque<Trial>& trials, const T
   if ((taint & kAssumed) == 0) return (taint & kThreadData) != 0 ? Certainty::Assumed : Certainty::Certain;
 
   if (kind == Kind::Race && overrunsRow(plan, trials, seen)) return Certainty::Guessed;
-  // A smaller block than the assumed one would fit.
-  if (kind == Kind::OutOfBounds && (seen.addresses & kShape) != 0 && seen.hazard.first.thread >= kWarpSize)
-    return Certainty::Guessed;
-  // Too many shapes have two dimensions for the right one to be among those tried.
-  if (kind == Kind::Uninitialized && (taint & kShape) != 0 && trial.launch.shape().y > 1)
-    return Certainty::Guessed;
+  if (blamesAssumedShape(trials, trial, seen, taint)) return Certainty::Guessed;
   const bool outOfBounds = llvm::any_of(trial.run.violations, [](const Miss& miss) { return miss.bounds; });
   if (outOfBounds && !isSizing(kind) && trial.launch.shapeTaint() != 0 && (seen.taint & kInputs) != 0)
     return Certainty::Guessed;
@@ -108,10 +123,17 @@ Certainty certaintyOf(const Plan& plan, const std::deque<Trial>& trials, const T
   return seen.provided || llvm::none_of(trials, isRefuting) ? Certainty::Assumed : Certainty::Guessed;
 }
 
-facts::Setting describe(const Trial& trial, Taint taint) {
+facts::Setting describe(const Trial& trial, const Observation& seen) {
+  const Taint taint = seen.taint;
   facts::Setting setting = settingOf(trial.source, trial.launch);
   if ((taint & kBlockIndex) != 0) setting.blockIndex = trial.run.blockIndex;
-  for (const Inputs::Input& input : trial.inputs) {
+  // Variables go before calls; then those that the search has chosen, and those in the addresses, go first.
+  std::vector<Inputs::Input> inputs = trial.inputs;
+  std::ranges::stable_sort(inputs, {}, [&](const Inputs::Input& input) {
+    return std::tuple(input.name.ends_with(')'), !trial.scenario.values.contains(input.key),
+                      (input.bit & seen.addresses) == 0);
+  });
+  for (const Inputs::Input& input : inputs) {
     const bool telling = !input.name.empty() && !isFloat(input.type) && input.type != ir::Type::Ptr;
     if ((input.bit & taint & kInputs) != 0 && telling && setting.values.size() < kMaxStatedValues)
       setting.values.push_back(fmt::format("{} = {}", input.name, input.value));
@@ -148,7 +170,7 @@ std::vector<Judgement> judge(const Plan& plan, const std::deque<Trial>& trials) 
       if (!added && certainty <= known.certainty && !wider) continue;
       entry->second = {seen.hazard, &trial};
       entry->second.hazard.certainty = certainty;
-      entry->second.hazard.setting = describe(trial, seen.taint);
+      entry->second.hazard.setting = describe(trial, seen);
     }
   }
   return {llvm::make_second_range(best).begin(), llvm::make_second_range(best).end()};

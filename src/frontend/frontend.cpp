@@ -74,12 +74,14 @@ class Translator {
       if (runsOnHost(generic) || (hasKernels && !isKernel(*generic)) ||
           llvm::any_of(pattern->specializations(), isDefined))
         continue;
+      const bool isInMainFile = file_.ast.getSourceManager().isInMainFile(generic->getLocation());
       // Other files instantiate the rest of a header that this one makes use of.
-      if (instantiated && !file_.ast.getSourceManager().isInMainFile(generic->getLocation())) continue;
+      if (instantiated && !isInMainFile) continue;
       if (!isKernel(*generic) && (file_.graph.traits(generic) & kRelevant) == 0) continue;
       const Guess guess = instantiatePlausibly(parsed_, *pattern);
       if (guess.function == nullptr) {
-        roots_.push_back({generic});
+        // A header's helper that this file does not use is no gap in its analysis.
+        if (isKernel(*generic) || isInMainFile) roots_.push_back({generic});
         continue;
       }
       file_.graph.add(guess.function);

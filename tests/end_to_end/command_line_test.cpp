@@ -105,6 +105,14 @@ TEST_CASE_METHOD(Project, "a file with no kernels is fine") {
   CHECK(smemlint({"host.cu", "empty.cu"}).status == 0);
 }
 
+TEST_CASE_METHOD(Project, "a header's unused helper does not fail a file that has no kernels") {
+  write("helpers.cuh",
+        "template <class Op> __device__ float reduce(float x) { __syncthreads(); return Op::apply(x); }");
+  write("host.cu", "#include \"helpers.cuh\"\nint main() { return 0; }\n");
+  CHECK(smemlint({"host.cu"}).status == 0);
+  CHECK_THAT(smemlint({"helpers.cuh"}).err, contains("nothing instantiates"));
+}
+
 TEST_CASE_METHOD(Project, "a team can accept a finding by baseline, comment or configuration") {
   CHECK(smemlint({"--write-baseline", "known.json", "."}).status == 0);
   write("race.cu", "// A new first line.\n" + race);

@@ -132,6 +132,10 @@ void PtxLowering::matrix(const Instruction& instruction) {
                              .site = site,
                              .args = {row, build_.u32(16)}});
               });
+  // No lane goes on before it has its part of every row, so none can overwrite a row that is yet to be read.
+  if (!stores)
+    build_.emit(
+        {.op = Op::WarpSync, .site = lowering_.site(range_, {.collective = true}), .args = {build_.u32(-1)}});
   unknownOutputs(instruction, ir::UnknownKind::Data, build_.builtin(ir::Builtin::ThreadRank));
 }
 
