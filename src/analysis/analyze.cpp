@@ -88,8 +88,9 @@ FileResult analyzeFile(const Request& request) {
     const facts::KernelFacts facts = explorer.explore(
         kernel, launchers, named != request.blockDimByKernel.end() ? named->second : request.blockDim);
     applyRules(request, facts, result.findings);
-    const facts::Proof proof =
-        deservesProof(facts) ? prover.prove(kernel.program, explorer.launchCases()) : facts::Proof{};
+    const facts::Proof proof = request.proves && deservesProof(facts)
+                                   ? prover.prove(kernel.program, explorer.launchCases())
+                                   : facts::Proof{};
     if (proof.suspicion) reportReplay(request, explorer.replay(kernel, *proof.suspicion), result.findings);
     writeFixes(result.findings, repairer);
     result.kernels.push_back(summarize(facts, proof));

@@ -19,6 +19,8 @@ fix::Project makeProject(std::span<const driver::Job> jobs, fix::Results results
                                                                 const fix::Texts& texts) {
     const auto adjust = [&](analysis::Request& request) {
       request.parse.overlays = texts;
+      // A plain report shows no verdict of an edited file.
+      request.proves = options.fix || options.diff;
       request.rules.insert(guards.begin(), guards.end());
     };
     return driver::repeat(jobs, units, adjust, environment.analyze, options.workers);

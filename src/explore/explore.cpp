@@ -14,6 +14,7 @@ using ir::Op;
 
 constexpr std::size_t kMaxConfirmedReads = 4;
 constexpr unsigned kThoroughInstantiations = 4;
+constexpr unsigned kManyInstantiations = 32;
 constexpr unsigned kThrift = 16;
 
 bool isLibraryGap(const Plan& plan, Pc pc) {
@@ -148,7 +149,8 @@ facts::KernelFacts Explorer::explore(const ir::Kernel& kernel, const ir::Launche
   History& history = templates_[kernel.where];
   Thrift thrift;
   if (++history.instantiations > kThoroughInstantiations) thrift = {.trials = kThrift, .search = 2};
-  if (history.failedSearches > kThoroughInstantiations) thrift.search = 2 * kThrift;
+  if (history.instantiations > kManyInstantiations) thrift.search = kThrift;
+ if (history.failedSearches > kThoroughInstantiations) thrift.search = 2 * kThrift;
   sources_->clear();
   hosts_->forgetPlans();
   std::optional<Campaign> campaign;

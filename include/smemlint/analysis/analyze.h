@@ -19,6 +19,7 @@ struct Request {
   std::set<std::string> rules;                   ///< Ids of the enabled rules.
   std::optional<Dim3> blockDim;                  ///< For kernels whose launch does not settle it.
   std::map<std::string, Dim3> blockDimByKernel;  ///< By name without template arguments; wins over blockDim.
+  bool proves = true;
   bool dumpIr = false;
   bool dumpCommand = false;
   bool usage = false;

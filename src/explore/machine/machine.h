@@ -101,6 +101,9 @@ class Machine {
 
   // machine_memory.cpp
   void access(const ir::Instr& instr);
+  struct LocalVariable;
+  LocalVariable* localAt(ir::Address address, unsigned bytes);
+  bool accessLocalAlike(const ir::Instr& instr, ir::Address address);
   Word accessShared(const ir::Instr& instr, Thread thread, ir::Address address, bool everyThread);
   Word accessVariable(const ir::Instr& instr, Thread thread, ir::Address address, bool everyThread);
   Word accessGlobal(const ir::Instr& instr, Thread thread, std::int64_t address, bool everyThread,
@@ -192,6 +195,7 @@ class Machine {
   std::vector<Column> columns_;
   std::vector<std::vector<std::int64_t>> storage_;
   std::vector<std::int64_t> scratch_;
+  std::array<std::vector<std::int64_t>, 4> threadIndices_;  ///< By axis, and then the rank.
   std::vector<std::pair<std::uint32_t, Taint>> controlCache_;
   std::uint32_t controlVersion_ = 1;
   llvm::DenseMap<Pc, LoopState> loops_;

@@ -1,3 +1,5 @@
+#include <llvm/Support/Endian.h>
+
 #include <cstring>
 
 #include "machine.h"
@@ -38,6 +40,7 @@ void Machine::access(const ir::Instr& instr) {
         [&](Thread thread) { return operand(instr, 1)[thread]; });
   const Taint addressTaint = columns_[instr.args[0]].taint;
   const bool everyThread = agreed(addresses).has_value();
+  if (everyThread && accessLocalAlike(instr, ir::decode(addresses[threads_.front()]))) return;
   // Where all threads do the very same, the first two and the last show all that there is to see.
   const bool alike =
       everyThread && instr.op != Op::Atomic && instr.op != Op::AsyncCopy && operand(instr, 1).mask == 0;
@@ -182,6 +185,44 @@ std::int64_t Machine::combine(const ir::Instr& instr, Thread thread, std::int64_
   }
 }
 
+/// Null unless the bytes lie in a local variable that is small enough to keep.
+Machine::LocalVariable* Machine::localAt(ir::Address address, unsigned bytes) {
+  if (address.space != ir::Space::Variable || address.object >= plan_.program.variables.size())
+    return nullptr;
+  const ir::Variable& variable = plan_.program.variables[address.object];
+  if (variable.kind != ir::Variable::Kind::Local || variable.size * threadCount_ > kMaxLocalBytes ||
+      address.offset < 0 || static_cast<std::uint64_t>(address.offset) + bytes > variable.size)
+    return nullptr;
+  LocalVariable& local = locals_[address.object];
+  local.bytes.resize(variable.size * threadCount_);
+  local.taints.resize((variable.size + 3) / 4);
+  return &local;
+}
+
+/// The usual load or store of a local array, in which each thread takes the same element of its own copy.
+bool Machine::accessLocalAlike(const ir::Instr& instr, ir::Address address) {
+  constexpr unsigned kBytes = 4;
+  const bool plain =
+      (instr.op == Op::Load || (instr.op == Op::Store && hasValue(instr))) && sizeOf(instr.type) == kBytes;
+  LocalVariable* local = plain ? localAt(address, kBytes) : nullptr;
+  if (local == nullptr) return false;
+  const std::size_t size = plan_.program.variables[address.object].size;
+  std::uint8_t* first = &local->bytes[address.offset];
+  Taint& taint = local->taints[address.offset / 4];
+  run_.work += (kAccessCost + 1) * threads_.size();
+  if (instr.op == Op::Store) {
+    const Operand values = operand(instr, 1);
+    for (const Thread thread : threads_)
+      llvm::support::endian::write32le(first + thread * size, values[thread]);
+    taint = (ready_.empty() && waiting_.empty() ? 0 : taint) | taintOf(instr) | controlTaint(pc_);
+  } else {
+    for (const Thread thread : threads_)
+      scratch_[thread] = ir::wrap(instr.type, llvm::support::endian::read32le(first + thread * size));
+    assignScratch(instr.result, taint | taintOf(instr));
+  }
+  return true;
+}
+
 Word Machine::accessVariable(const ir::Instr& instr, Thread thread, ir::Address address, bool everyThread) {
   const ir::Variable& variable = plan_.program.variables[address.object];
   const unsigned bytes = sizeOf(instr.type);
@@ -195,13 +236,11 @@ Word Machine::accessVariable(const ir::Instr& instr, Thread thread, ir::Address 
     return accessGlobal(instr, thread, operand(instr, 0)[thread], everyThread,
                         bits != 0 ? std::optional(bits) : std::nullopt);
   }
-  if (!inside || instr.op > Op::Atomic) return {0, kGuess};
+  LocalVariable* local = localAt(address, bytes);
+  if (local == nullptr || instr.op > Op::Atomic) return {0, kGuess};
 
-  LocalVariable& local = locals_[address.object];
-  local.bytes.resize(variable.size * threadCount_);
-  local.taints.resize((variable.size + 3) / 4);
-  std::uint8_t* place = &local.bytes[thread * variable.size + address.offset];
-  Taint& taint = local.taints[address.offset / 4];
+  std::uint8_t* place = &local->bytes[thread * variable.size + address.offset];
+  Taint& taint = local->taints[address.offset / 4];
   std::memcpy(&bits, place, bytes);
   const Word old{ir::wrap(instr.type, bits), taint};
   if (hasValue(instr)) {

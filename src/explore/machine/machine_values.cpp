@@ -19,6 +19,7 @@ bool specialize(Op op, Type type, Body body) {
     switch (type) {
       case Type::I32: body.template operator()<kOp, Type::I32>(); return true;
       case Type::U32: body.template operator()<kOp, Type::U32>(); return true;
+      case Type::I64: body.template operator()<kOp, Type::I64>(); return true;
       case Type::Ptr:
       case Type::U64: body.template operator()<kOp, Type::U64>(); return true;
       default: return false;
@@ -29,6 +30,16 @@ bool specialize(Op op, Type type, Body body) {
     case Op::Sub: return withType.template operator()<Op::Sub>();
     case Op::Mul: return withType.template operator()<Op::Mul>();
     case Op::And: return withType.template operator()<Op::And>();
+    case Op::Or: return withType.template operator()<Op::Or>();
+    case Op::Xor: return withType.template operator()<Op::Xor>();
+    case Op::Shl: return withType.template operator()<Op::Shl>();
+    case Op::Shr: return withType.template operator()<Op::Shr>();
+    case Op::Div: return withType.template operator()<Op::Div>();
+    case Op::Rem: return withType.template operator()<Op::Rem>();
+    case Op::Min: return withType.template operator()<Op::Min>();
+    case Op::Le: return withType.template operator()<Op::Le>();
+    case Op::Ne: return withType.template operator()<Op::Ne>();
+    case Op::Convert: return withType.template operator()<Op::Convert>();
     case Op::Lt: return withType.template operator()<Op::Lt>();
     case Op::Eq: return withType.template operator()<Op::Eq>();
     default: return false;
@@ -128,11 +139,23 @@ void Machine::arithmetic(const ir::Instr& instr) {
 
   std::int64_t* out = assignEach(instr.result, taint, view);
   const auto integers = [&]<Op kOp, Type kType>() {
-    for (const Thread thread : threads_) out[thread] = ir::evaluateInteger(kOp, kType, a[thread], b[thread]);
+    const auto compute = [](std::int64_t x, std::int64_t y) {
+      return kOp == Op::Convert ? ir::wrap(kType, x) : ir::evaluateInteger(kOp, kType, x, y);
+    };
+    // The compiler vectorises the usual cases, in which the whole block takes part.
+    const std::size_t count = threadCount_;
+    if (threads_.size() != count || a.mask == 0) {
+      for (const Thread thread : threads_) out[thread] = compute(a[thread], b[thread]);
+    } else if (b.mask == 0) {
+      const std::int64_t common = b[0];
+      for (std::size_t thread = 0; thread < count; ++thread) out[thread] = compute(a.values[thread], common);
+    } else {
+      for (std::size_t thread = 0; thread < count; ++thread)
+        out[thread] = compute(a.values[thread], b.values[thread]);
+    }
   };
-  if (specialize(instr.op, instr.type, integers)) return;
-  if (instr.op == Op::Copy ||
-      (instr.op == Op::Convert && !isFloat(from) && instr.type >= Type::I64 && instr.type <= Type::Ptr)) {
+  if (!isFloat(from) && specialize(instr.op, instr.type, integers)) return;
+  if (instr.op == Op::Copy) {
     for (const Thread thread : threads_) out[thread] = a[thread];
     return;
   }
@@ -163,7 +186,10 @@ void Machine::builtin(const ir::Instr& instr) {
   const std::uint32_t stride = isRank || axis == 0 ? 1 : axis == 1 ? shape.x : shape.x * shape.y;
   const std::uint32_t extent = isRank ? kMaxBlockSize : shape[axis];
   const Thread base = options_.onlyThread.value_or(0);
-  for (const Thread thread : threads_) scratch_[thread] = (base + thread) / stride % extent;
+  std::vector<std::int64_t>& indices = threadIndices_.at(isRank ? 3 : axis);
+  for (std::size_t thread = indices.size(); thread < threadCount_; ++thread)
+    indices.push_back((base + thread) / stride % extent);
+  scratch_ = indices;
   assignScratch(instr.result, isRank ? launch_->shapeTaint() : launch_->block.at(axis).taint);
 }
 

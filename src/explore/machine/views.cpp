@@ -7,7 +7,8 @@ using Action = facts::Event::Action;
 
 ViewTracker::ViewTracker(const Plan& plan, Run& run) : plan_(plan), run_(run), viewAt_(plan.code.size()) {
   for (Pc pc = 0; pc < plan.code.size(); ++pc) {
-    if (!plan.objects[pc].empty()) grain_ = std::min<std::int64_t>(grain_, sizeOf(plan.code[pc].type));
+    if (!plan.objects[pc].empty())
+      grainShift_ = std::min(grainShift_, std::countr_zero(sizeOf(plan.code[pc].type)));
   }
 }
 
@@ -51,11 +52,14 @@ void ViewTracker::access(const Access& access, Id view) {
   const std::int64_t end = access.offset + access.bytes;
   instance.low = std::min(instance.low, access.offset);
   instance.high = std::max(instance.high, end);
-  if (static_cast<std::size_t>(end / grain_) >= bytes_.size()) bytes_.resize(end / grain_ + 1);
+  const std::size_t first = access.offset >> grainShift_;
+  const std::size_t count = ((access.bytes - 1) >> grainShift_) + 1;
+  if (first + count > bytes_.size()) bytes_.resize(first + count);
 
   const Write now{access.pc, view, access.thread};
-  for (std::int64_t offset = access.offset; offset < end; offset += grain_) {
-    Byte& byte = bytes_[offset / grain_];
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::int64_t offset = access.offset + static_cast<std::int64_t>(i << grainShift_);
+    Byte& byte = bytes_[first + i];
     const Id writer = byte.latest.view;
     if (access.action == Action::Read || access.action == Action::Atomic) {
       if (view != 0 && byte.lost.view == view)

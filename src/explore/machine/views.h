@@ -56,7 +56,7 @@ class ViewTracker {
 
   const Plan& plan_;
   Run& run_;
-  std::int64_t grain_ = 4;  ///< No access is narrower, so one byte in so many is followed.
+  int grainShift_ = 2;  ///< No access is narrower than this power of two, so one byte in so many is followed.
   std::vector<Instance> instances_{1};
   llvm::DenseMap<std::uint32_t, Id> ids_;
   std::vector<Id> viewAt_;  ///< By instruction.
