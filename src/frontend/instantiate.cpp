@@ -2,6 +2,7 @@
 
 #include <clang/Sema/Sema.h>
 #include <clang/Sema/TemplateDeduction.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace smemlint::frontend {
 namespace {
@@ -66,6 +67,8 @@ Guess tryAttempt(const Parsed& parsed, FunctionTemplateDecl& pattern, const Atte
 
 Guess instantiatePlausibly(const Parsed& parsed, FunctionTemplateDecl& pattern) {
   if (pattern.isInvalidDecl() || pattern.getTemplatedDecl()->isInvalidDecl()) return {};
+  // Sema forgets this scope at the end of the file, yet needs it to declare a built-in on first use.
+  const llvm::SaveAndRestore fileScope(parsed.sema.TUScope, parsed.sema.getCurScope());
   for (const Attempt& attempt : kAttempts) {
     if (const Guess guess = tryAttempt(parsed, pattern, attempt); guess.function != nullptr) return guess;
   }
