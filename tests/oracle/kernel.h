@@ -64,7 +64,10 @@ struct Inputs {
 enum class Behaviour : std::uint8_t {
   Correct,
   Faulty,  ///< Two threads race, or part at a barrier.
-  Hangs,   ///< A warp is split between a __syncwarp and a barrier; what follows is anybody's guess.
+  /// A warp is split between a __syncwarp and a barrier. Or all is well only if a lane that has exited counts
+  /// as
+  /// arrived at a __syncwarp, or a thread that returns from beside a barrier as arrived there.
+  Unspecified,
 };
 
 /// Runs every thread of one block.

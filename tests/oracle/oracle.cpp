@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <utility>
 
 #include "kernel.h"
 
@@ -32,6 +33,7 @@ struct Thread {
   const Statement* waitsAt = nullptr;
   unsigned warpSyncs = 0;
   bool returned = false;
+  std::vector<Frame> returnedAt;  ///< Kept until the next barrier.
 };
 
 /// Runs each thread up to its next synchronisation, and compares every access with all since the last
@@ -51,12 +53,14 @@ class Block {
       if (raced_) return Behaviour::Faulty;
       if (releaseWarps()) continue;
       const auto waiter = std::ranges::find_if(threads_, &Thread::waitsAt);
-      if (waiter == threads_.end()) return Behaviour::Correct;
+      if (waiter == threads_.end()) return leansOnExits_ ? Behaviour::Unspecified : Behaviour::Correct;
       const Statement* barrier = waiter->waitsAt;
-      const auto absent = [&](const Thread& thread) { return !thread.returned && thread.waitsAt != barrier; };
-      if (std::ranges::any_of(threads_, atWarpSync)) return Behaviour::Hangs;
+      const auto absent = [&](const Thread& thread) {
+        return thread.returned ? skippedBarrier(thread, *waiter) : thread.waitsAt != barrier;
+      };
+      if (std::ranges::any_of(threads_, atWarpSync)) return Behaviour::Unspecified;
       if (std::ranges::any_of(threads_, absent)) return Behaviour::Faulty;
-      for (Thread& thread : threads_) thread.waitsAt = nullptr;
+      for (Thread& thread : threads_) thread.waitsAt = nullptr, thread.returnedAt.clear();
       for (auto& touches : history_) touches.clear();
     }
   }
@@ -75,14 +79,30 @@ class Block {
     return thread.waitsAt != nullptr && thread.waitsAt->kind == Kind::WarpSync;
   }
 
+  /// Whether a thread went past the barrier at which another waits, and only then returned.
+  bool skippedBarrier(const Thread& gone, const Thread& waiter) {
+    for (std::size_t depth = 0; depth < std::min(gone.returnedAt.size(), waiter.frames.size()); ++depth) {
+      const Thread::Frame& left = gone.returnedAt[depth];
+      const Thread::Frame& waits = waiter.frames[depth];
+      // In the other arm, or in some iteration of the same loop, it may or may not count as arrived.
+      if (left.body != waits.body || (left.owner != nullptr && left.owner->kind == Kind::For)) {
+        leansOnExits_ = true;
+        return false;
+      }
+      if (left.next != waits.next) return left.next > waits.next;
+    }
+    return false;
+  }
+
   bool releaseWarps() {
     bool released = false;
     for (auto first = threads_.begin(); first != threads_.end(); first += kLanes) {
       const auto arrived = [](const Thread& thread) { return atWarpSync(thread) || thread.frames.empty(); };
       if (!std::all_of(first, first + kLanes, arrived) || std::none_of(first, first + kLanes, atWarpSync))
         continue;
-      std::for_each(first, first + kLanes,
-                    [](Thread& thread) { thread.waitsAt = nullptr, ++thread.warpSyncs; });
+      std::for_each(first, first + kLanes, [](Thread& thread) {
+        thread.warpSyncs += std::exchange(thread.waitsAt, nullptr) != nullptr ? 1 : 0;
+      });
       released = true;
     }
     return released;
@@ -143,7 +163,10 @@ class Block {
       for (const Touch& other : touches) {
         const bool ordered = other.rank == mine.rank ||
                              (other.rank / kLanes == mine.rank / kLanes && other.warpSyncs != mine.warpSyncs);
-        raced_ |= !ordered && (other.kind != mine.kind || other.value != mine.value);
+        const bool conflicts = other.kind != mine.kind || other.value != mine.value;
+        raced_ |= conflicts && !ordered;
+        leansOnExits_ |=
+            conflicts && other.rank != mine.rank && threads_[other.rank].warpSyncs == other.warpSyncs;
       }
       touches.push_back(mine);
     }
@@ -191,7 +214,10 @@ class Block {
         enterLoop(thread, loop, loop.expressions[2]);
         break;
       }
-      case Kind::Return: thread.returned = unwind(thread, Kind::Call) == nullptr; break;
+      case Kind::Return:
+        thread.returnedAt = thread.frames;
+        thread.returned = unwind(thread, Kind::Call) == nullptr;
+        break;
       default: access(thread, statement);
     }
   }
@@ -201,6 +227,7 @@ class Block {
   std::array<std::uint8_t, kWords * 4> memory_{};
   std::array<std::vector<Touch>, kWords * 4> history_;
   bool raced_ = false;
+  bool leansOnExits_ = false;
 };
 
 }  // namespace
