@@ -64,8 +64,8 @@ TEST_CASE_METHOD(Cached, "the cache follows the flags, and the headers that it h
   write("a.cu",
         "#include <cub/lanes.cuh>\n__global__ void k(int* g) { __shared__ int s[kLanes]; s[0] = 1; g[0] = "
         "s[0]; }");
-  const auto bytes = [&](const std::string& macro, const std::string& folder = "-isystem") {
-    return Json::parse(report({"--", folder, "library", macro}))["kernels"][0]["static_shared_bytes"]
+  const auto bytes = [&](const std::string& macro) {
+    return Json::parse(report({"--", "-isystem", "library", macro}))["kernels"][0]["static_shared_bytes"]
         .number();
   };
   CHECK(bytes("-DLANES=8") == 32);
@@ -73,9 +73,10 @@ TEST_CASE_METHOD(Cached, "the cache follows the flags, and the headers that it h
   write("library/cub/lanes.cuh", "#pragma once\nconstexpr int kLanes = 10 * LANES;\n");
   CHECK(bytes("-DLANES=8") == 320);
 
-  // The user's own headers are never cached.
-  CHECK(bytes("-DLANES=8", "-I") == 320);
-  CHECK(entries().size() == 2);
+  // The user's own headers are never cached, since their kernels are to be checked.
+  write("library/cub/lanes.cuh", readSource("testdata/cli/race.cu") + "constexpr int kLanes = 1;\n");
+  CHECK_THAT(report({"--", "-Ilibrary"}), contains("shared-race"));
+  CHECK_THAT(report({"--", "-Ilibrary"}), contains("shared-race"));
 }
 
 TEST_CASE_METHOD(Cached, "a cache folder that cannot be written costs only time") {

@@ -14,7 +14,8 @@ void smemlint::test::fuzz(std::string_view text) {
         driver::translateFlags(driver::splitCommand(command), "/nonexistent").flags;
     for (auto flag = flags.begin(); flag != flags.end(); ++flag) {
       if (*flag == "-include" || *flag == "-isystem") {
-        require(++flag != flags.end() && !flag->starts_with('-') && !flag->starts_with('@'));
+        ++flag;
+        require(flag != flags.end() && !flag->starts_with('-') && !flag->starts_with('@'));
       } else {
         require(flag->starts_with("-D") || flag->starts_with("-U") || flag->starts_with("-I/") ||
                 flag->starts_with("-std=") || *flag == "-fgpu-rdc");

@@ -146,8 +146,8 @@ class Action : public ASTFrontendAction {
   Session& session_;
 };
 
-/// `precompiled` stands for the prelude, unless it is empty.
-void run(Session& session, const Options& options, const CommandLine& command, StringRef precompiled) {
+/// The precompiled header stands for the prelude, unless it is empty.
+Session run(Session session, const Options& options, const CommandLine& command, Generated generated) {
   const auto withPrelude = [&](const char* flag, StringRef file) {
     std::vector<std::string> arguments = command.settings;
     arguments.insert(arguments.end(), {flag, file.str()});
@@ -157,8 +157,9 @@ void run(Session& session, const Options& options, const CommandLine& command, S
   session.report.command = withPrelude("-include", kPrelude);
   ErrorCollector collector(session);
   Action action(session);
-  runClang(precompiled.empty() ? session.report.command : withPrelude("-include-pch", kPrecompiled),
-           makeFileSystem(options, precompiled), collector, action);
+  runClang(generated.precompiled.empty() ? session.report.command : withPrelude("-include-pch", kPrecompiled),
+           makeFileSystem(options, generated), collector, action);
+  return session;
 }
 
 std::string openingOf(const Options& options, const CommandLine& command) {
@@ -168,26 +169,23 @@ std::string openingOf(const Options& options, const CommandLine& command) {
 }
 
 /// Parses with cached headers; failing that with ones that it caches; failing that with none.
-Session attempt(const Session& blank, Options options, const CommandLine& command) {
-  const auto runWith = [&](StringRef precompiled) {
-    Session session = blank;
-    run(session, options, command, precompiled);
-    return session;
-  };
-  if (options.cacheFolder.empty()) return runWith({});
-  const std::string opening = options.overlays[kOpening.str()] = openingOf(options, command);
+Session attempt(const Session& blank, const Options& options, const CommandLine& command) {
+  if (options.cacheFolder.empty()) return run(blank, options, command, {});
+  const std::string opening = openingOf(options, command);
   std::vector<std::string> key = command.settings;
   key.push_back(opening);
   CacheEntry entry(options.cacheFolder, key);
   if (const auto cached = entry.load()) {
     // Clang refuses it if one of its headers has changed.
-    if (Session session = runWith(*cached); session.started) return session;
+    if (Session session = run(blank, options, command, {opening, *cached}); session.started) return session;
   }
-  if (const auto fresh = entry.isWritable() ? precompile(options, command.settings) : std::nullopt) {
-    entry.store(*fresh);
-    if (Session session = runWith(*fresh); session.started) return session;
+  if (entry.isWritable()) {
+    // An empty entry records that these headers cannot be precompiled.
+    const std::string fresh = precompile(options, command.settings, opening);
+    entry.store(fresh);
+    if (Session session = run(blank, options, command, {opening, fresh}); session.started) return session;
   }
-  return runWith({});
+  return run(blank, options, command, {});
 }
 
 }  // namespace

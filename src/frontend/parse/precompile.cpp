@@ -65,14 +65,15 @@ class Precompile : public ASTFrontendAction {
 
 }  // namespace
 
-std::optional<std::string> precompile(const Options& options, std::vector<std::string> settings) {
+std::string precompile(const Options& options, std::vector<std::string> settings,
+                       const std::string& opening) {
   // A main file cannot be a system header, so the prelude comes in as it does when it is not precompiled.
   settings.insert(settings.end(), {"-include", kPrelude.str(), kOpening.str()});
   DamageWatcher watcher;
   Precompile action;
-  runClang(settings, makeFileSystem(options), watcher, action);
-  if (watcher.damaged || action.reachedUserHeader || !action.output->IsComplete) return std::nullopt;
-  return std::string(action.output->Data.data(), action.output->Data.size());
+  runClang(settings, makeFileSystem(options, {opening}), watcher, action);
+  if (watcher.damaged || action.reachedUserHeader || !action.output->IsComplete) return {};
+  return {action.output->Data.data(), action.output->Data.size()};
 }
 
 }  // namespace smemlint::frontend

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,8 +7,8 @@
 
 namespace smemlint::frontend {
 
-/// The prelude and then the overlay kOpening as a precompiled header. Nothing if they have errors or reach a
+/// The prelude and then `opening` as a precompiled header. Empty if they have errors or reach a
 /// header of the user's, whose kernels a parse has to see. `settings` are those of a CommandLine.
-std::optional<std::string> precompile(const Options& options, std::vector<std::string> settings);
+std::string precompile(const Options& options, std::vector<std::string> settings, const std::string& opening);
 
 }  // namespace smemlint::frontend

@@ -73,11 +73,12 @@ class StandIns : public llvm::vfs::InMemoryFileSystem {
 
 }  // namespace
 
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> makeFileSystem(const Options& options,
-                                                               llvm::StringRef precompiled) {
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> makeFileSystem(const Options& options, Generated generated) {
   const auto standIns = llvm::makeIntrusiveRefCnt<StandIns>(options);
-  standIns->addFile(kPrecompiled, 0,
-                    llvm::MemoryBuffer::getMemBuffer(precompiled, "", /*RequiresNullTerminator=*/false));
+  standIns->add(kOpening, generated.opening);
+  standIns->addFile(
+      kPrecompiled, 0,
+      llvm::MemoryBuffer::getMemBuffer(generated.precompiled, "", /*RequiresNullTerminator=*/false));
   for (const auto& [path, text] : options.overlays) standIns->add(path, text);
   auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::createPhysicalFileSystem());
   files->pushOverlay(standIns);

@@ -13,8 +13,14 @@ inline constexpr llvm::StringLiteral kPrelude = "/smemlint-stand-ins/prelude.cuh
 inline constexpr llvm::StringLiteral kPrecompiled = "/smemlint-stand-ins/prelude.pch";
 inline constexpr llvm::StringLiteral kOpening = "/smemlint-stand-ins/opening.cuh";
 
-/// The disk, with the overlays of `options` and the stand-in folder on top. `precompiled` is not copied.
+/// The contents of kOpening and kPrecompiled, which must outlive the file system.
+struct Generated {
+  llvm::StringRef opening = "";
+  llvm::StringRef precompiled;
+};
+
+/// The disk, with the overlays of `options` and the stand-in folder on top.
 llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> makeFileSystem(const Options& options,
-                                                               llvm::StringRef precompiled = {});
+                                                               Generated generated = {});
 
 }  // namespace smemlint::frontend
