@@ -15,13 +15,15 @@ namespace {
 
 constexpr const char* kResourceFolder = "/lib/clang/" SMEMLINT_CLANG_MAJOR;
 
-/// A package brings Clang's headers into its own prefix, wherever that is. Else they are where the build
-/// found them.
+/// The conda package brings Clang's headers into its own prefix, wherever that is. Else they are where the
+/// build found them.
 std::string clangPrefix() {
   namespace path = llvm::sys::path;
   const std::string program = llvm::sys::fs::getMainExecutable(nullptr, nullptr);
   const std::string own = path::parent_path(path::parent_path(program)).str();
-  return llvm::sys::fs::exists(own + kResourceFolder + "/include") ? own : SMEMLINT_CLANG_PREFIX;
+  const bool packaged =
+      llvm::sys::fs::exists(own + "/conda-meta") && llvm::sys::fs::exists(own + kResourceFolder);
+  return packaged ? own : SMEMLINT_CLANG_PREFIX;
 }
 
 struct Toolkit {
