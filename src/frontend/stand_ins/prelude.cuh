@@ -23,8 +23,8 @@
 #endif
 
 #define SMEMLINT_MIN_MAX(R, A, B)                                  \
-  __host__ inline R min(A a, B b) { return R(b) < R(a) ? b : a; } \
-  __host__ inline R max(A a, B b) { return R(a) < R(b) ? b : a; }
+  __host__ inline R min(A a, B b) { return (R)b < (R)a ? b : a; } \
+  __host__ inline R max(A a, B b) { return (R)a < (R)b ? b : a; }
 #define SMEMLINT_MIN_MAX_PAIR(A, B) \
   SMEMLINT_MIN_MAX(A, A, A) SMEMLINT_MIN_MAX(B, B, B) SMEMLINT_MIN_MAX(B, A, B) SMEMLINT_MIN_MAX(B, B, A)
 SMEMLINT_MIN_MAX_PAIR(int, unsigned)
