@@ -150,7 +150,7 @@ facts::KernelFacts Explorer::explore(const ir::Kernel& kernel, const ir::Launche
   Thrift thrift;
   if (++history.instantiations > kThoroughInstantiations) thrift = {.trials = kThrift, .search = 2};
   if (history.instantiations > kManyInstantiations) thrift.search = kThrift;
- if (history.failedSearches > kThoroughInstantiations) thrift.search = 2 * kThrift;
+  if (history.failedSearches > kThoroughInstantiations) thrift.search = 2 * kThrift;
   sources_->clear();
   hosts_->forgetPlans();
   std::optional<Campaign> campaign;
