@@ -7,15 +7,25 @@ target_include_directories(smemlint_tests PRIVATE .)
 target_link_libraries(smemlint_tests PRIVATE smemlint_cli smemlint_analysis Catch2::Catch2)
 target_compile_definitions(smemlint_tests PRIVATE SMEMLINT_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                   SMEMLINT_BUILD_DIR="${PROJECT_BINARY_DIR}")
+set_source_files_properties(harness/workspace.cpp PROPERTIES COMPILE_DEFINITIONS
+                            SMEMLINT_BUNDLE_DIR="${CLANG_INSTALL_PREFIX}")
 add_dependencies(smemlint_tests smemlint)
 catch_discover_tests(smemlint_tests)
 
 # One test for each program, so that they run in parallel and `ctest -R` can pick them.
 file(GLOB_RECURSE programs CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/testdata/*.cu)
 list(FILTER programs EXCLUDE REGEX "^testdata/cli/")
+find_path(INSTALLED_TOOLKIT bin/nvcc PATHS ENV CUDA_PATH ENV CUDA_HOME /usr/local/cuda /usr NO_DEFAULT_PATH NO_CACHE)
 foreach(program IN LISTS programs)
   add_test(NAME ${program} COMMAND smemlint_tests [testdata])
   set_tests_properties(${program} PROPERTIES ENVIRONMENT SMEMLINT_TEST_PROGRAM=${program})
+  # NVIDIA's libraries differ from version to version, so those that use them also meet the machine's.
+  file(STRINGS ${PROJECT_SOURCE_DIR}/${program} libraries REGEX "^#include <(cub/|cuda/|cuda_[^r]|coop|mma)")
+  if(libraries AND INSTALLED_TOOLKIT)
+    add_test(NAME toolkit/${program} COMMAND smemlint_tests [testdata])
+    set_tests_properties(toolkit/${program} PROPERTIES ENVIRONMENT
+                         "SMEMLINT_TEST_PROGRAM=${program};SMEMLINT_TEST_TOOLKIT=${INSTALLED_TOOLKIT}")
+  endif()
 endforeach()
 
 # The fuzz targets are always compiled, and linked only in the build of tools/test-sanitized.

@@ -129,9 +129,12 @@ Value Builder::fromSharedWindow(Value address) {
   return binary(Op::Add, convert(Type::Ptr, convert(Type::U32, address)), kSharedBase, Type::Ptr);
 }
 
-Value Builder::isShared(Value address) {
-  return binary(Op::Eq, binary(Op::Shr, convert(Type::Ptr, address), u32(kSpaceShift)),
-                u32(mode(Space::Shared)));
+/// Libraries test for a thread's own memory only to spare it an atomic, which does the same there. So it
+/// counts as global.
+Value Builder::isIn(StateSpace space, Value address) {
+  if (space == StateSpace::Local) return boolean(false);
+  return binary(space == StateSpace::Shared ? Op::Eq : Op::Ne,
+                binary(Op::Shr, convert(Type::Ptr, address), u32(kSpaceShift)), u32(mode(Space::Shared)));
 }
 
 Value Builder::warpVote(Vote kind, Value mask, Value predicate) {

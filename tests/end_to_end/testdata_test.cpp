@@ -4,6 +4,7 @@
 
 #include "harness/catch.h"
 #include "harness/markers.h"
+#include "harness/snapshot.h"
 #include "smemlint/support/files.h"
 
 namespace smemlint::test {
@@ -17,7 +18,7 @@ Strings chosenPrograms() {
   return programs;
 }
 
-TEST_CASE("a test program gets the findings that its markers ask for", "[.][testdata]") {
+TEST_CASE("a test program gets the findings that its markers ask for, in the words of its snapshot", "[.][testdata]") {
   for (const std::string& name : chosenPrograms()) {
     const MarkedProgram program(readSource(name));
     const Workspace workspace;
@@ -25,11 +26,17 @@ TEST_CASE("a test program gets the findings that its markers ask for", "[.][test
     workspace.write(file, program.source());
 
     const std::string folder = absolutePath(llvm::sys::path::parent_path(name), SMEMLINT_SOURCE_DIR);
-    Strings arguments{"--format=json", "-I", folder, file};
+    Strings arguments{"--format=json", "-o", "report.json", "-I", folder, file};
     llvm::append_range(arguments, program.arguments());
     const Outcome outcome = workspace.smemlint(arguments);
     INFO(name << '\n' << outcome.err);
-    CHECK(program.mismatches(Json::parse(outcome.out), file) == Strings{});
+    const Json report = Json::parse(workspace.read("report.json"));
+    CHECK(program.mismatches(report, file) == Strings{});
+    // Other versions of NVIDIA's libraries and of Z3 lead to other witnesses.
+    if (!usesBundledHeaders()) continue;
+    const std::string said = snapshotOf(outcome, report);
+    INFO("if the change is meant, run tools/refresh-snapshots");
+    CHECK(said == storedSnapshot(name, said));
   }
 }
 

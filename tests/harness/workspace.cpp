@@ -6,6 +6,7 @@
 #include <llvm/Support/Program.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
@@ -68,6 +69,15 @@ Outcome Workspace::smemlint(const Strings& arguments, const Strings& launcher) c
   llvm::append_range(command, arguments);
   const int status = llvm::sys::ExecuteAndWait("/usr/bin/env", command, std::nullopt, {"", out, err});
   return {status, readBytes(out), readBytes(err)};
+}
+
+void chooseCudaHeaders() {
+  const char* toolkit = std::getenv("SMEMLINT_TEST_TOOLKIT");
+  setenv("CUDA_PATH", toolkit != nullptr ? toolkit : SMEMLINT_BUNDLE_DIR, /*overwrite=*/1);
+}
+
+bool usesBundledHeaders() {
+  return std::getenv("SMEMLINT_TEST_TOOLKIT") == nullptr && fs::exists(SMEMLINT_BUNDLE_DIR "/conda-meta");
 }
 
 std::string readSource(std::string_view name) { return readBytes(fs::path(SMEMLINT_SOURCE_DIR) / name); }

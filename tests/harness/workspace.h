@@ -38,6 +38,11 @@ class Workspace {
   std::string root_;
 };
 
+/// Makes every analysis take the CUDA headers that tools/build has installed, unless SMEMLINT_TEST_TOOLKIT names
+/// a toolkit. Where it has installed none, the machine's are found.
+void chooseCudaHeaders();
+bool usesBundledHeaders();
+
 /// A file of the repository.
 std::string readSource(std::string_view name);
 

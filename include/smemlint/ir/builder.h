@@ -13,6 +13,9 @@ Value fold(Program& program, const Instr& instr);
 
 using Scope = std::uint32_t;
 
+/// The kinds of memory that code can test an address for.
+enum class StateSpace : std::uint8_t { Shared, Global, Local };
+
 /// Appends to a program, folding constants on the way.
 class Builder {
  public:
@@ -50,7 +53,7 @@ class Builder {
   Value unknown(Type type, UnknownKind kind, llvm::StringRef name, llvm::ArrayRef<Value> args = {});
   /// Turns an address in the shared window into a generic one.
   Value fromSharedWindow(Value address);
-  Value isShared(Value address);
+  Value isIn(StateSpace space, Value address);
   /// Vote::None yields the ballot itself.
   Value warpVote(Vote kind, Value mask, Value predicate);
 

@@ -165,9 +165,9 @@ Result fromSharedWindow(Lowering& lowering, const Call& call, const Model& /*mod
   return lowering.build.fromSharedWindow(call.args[0].value);
 }
 
-Result isShared(Lowering& lowering, const Call& call, const Model& model) {
-  const Value shared = lowering.build.isShared(call.args[0].value);
-  return resultOf(lowering, call, model.variant != 0 ? shared : lowering.build.negate(shared));
+Result isInSpace(Lowering& lowering, const Call& call, const Model& model) {
+  const auto space = static_cast<ir::StateSpace>(model.variant);
+  return resultOf(lowering, call, lowering.build.isIn(space, call.args[0].value));
 }
 
 /// Reads of textures and surfaces are data.
@@ -287,8 +287,9 @@ void addBuiltinModels(ModelTable& table) {
   add(table,
       {"__isShared", "__isCtaShared", "__isClusterShared", "__nvvm_isspacep_shared",
        "__nvvm_isspacep_shared_cluster"},
-      {isShared, 1});
-  add(table, {"__isGlobal", "__nvvm_isspacep_global"}, {isShared, 0});
+      {isInSpace, ir::mode(ir::StateSpace::Shared)});
+  add(table, {"__isGlobal", "__nvvm_isspacep_global"}, {isInSpace, ir::mode(ir::StateSpace::Global)});
+  add(table, {"__isLocal", "__nvvm_isspacep_local"}, {isInSpace, ir::mode(ir::StateSpace::Local)});
   add(table,
       {"tex1Dfetch", "tex1D", "tex2D", "tex3D", "tex1DLayered", "tex2DLayered", "tex2DLod", "texCubemap",
        "surf1Dread", "surf2Dread", "surf3Dread", "surf1Dwrite", "surf2Dwrite", "surf3Dwrite"},

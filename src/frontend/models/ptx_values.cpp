@@ -168,10 +168,9 @@ bool PtxLowering::arithmetic(const Instruction& instruction) {
     output(instruction,
            instruction.has("to") ? input(instruction, 1, Type::U32) : build_.fromSharedWindow(in(1)));
   } else if (name == "isspacep") {
-    const Value shared = build_.isShared(input(instruction, 1, Type::Ptr));
-    output(instruction, instruction.has("shared")   ? shared
-                        : instruction.has("global") ? build_.negate(shared)
-                                                    : build_.boolean(false));
+    using enum ir::StateSpace;
+    const ir::StateSpace space = instruction.has("shared") ? Shared : instruction.has("global") ? Global : Local;
+    output(instruction, build_.isIn(space, input(instruction, 1, Type::Ptr)));
   } else if (name == "mov" || name == "cvta" || (name == "cvt" && !instruction.opcode.contains(".f"))) {
     output(instruction, in(1));
   } else {
