@@ -37,12 +37,18 @@ set_source_files_properties(
   PROPERTIES COMPILE_DEFINITIONS
   "SMEMLINT_CLANG_PREFIX=\"${CLANG_INSTALL_PREFIX}\";SMEMLINT_CLANG_MAJOR=\"${LLVM_VERSION_MAJOR}\"")
 
+smemlint_layer(rewrite src/rewrite DEPENDS smemlint_frontend)
+target_precompile_headers(smemlint_rewrite REUSE_FROM smemlint_frontend)
+
 smemlint_layer(facts src/facts DEPENDS smemlint_ir)
-smemlint_layer(explore src/explore DEPENDS smemlint_facts)
+smemlint_layer(exec src/exec DEPENDS smemlint_ir)
+smemlint_layer(detect src/detect DEPENDS smemlint_exec smemlint_facts)
+smemlint_layer(scenarios src/scenarios DEPENDS smemlint_detect)
+smemlint_layer(judge src/judge DEPENDS smemlint_scenarios)
 smemlint_layer(prove src/prove DEPENDS smemlint_ir ${Z3_LIBRARY})
 target_include_directories(smemlint_prove SYSTEM PRIVATE ${Z3_INCLUDE_DIR})
 smemlint_layer(rules rules DEPENDS smemlint_facts)
-smemlint_layer(analysis src/analysis DEPENDS smemlint_frontend smemlint_explore smemlint_prove smemlint_rules)
+smemlint_layer(analysis src/analysis DEPENDS smemlint_rewrite smemlint_judge smemlint_prove smemlint_rules)
 
 smemlint_layer(support src/support)
 smemlint_layer(driver src/driver DEPENDS smemlint_support)

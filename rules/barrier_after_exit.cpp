@@ -3,9 +3,6 @@
 namespace smemlint::rules {
 namespace {
 
-/// From Volta on, a barrier counts threads rather than warps and does not wait for those that have exited.
-constexpr unsigned kFirstSafeArchitecture = 70;
-
 void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
   for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::EarlyExit)) {
     const Location& barrier = kernel.site(hazard->first.site).where;
@@ -15,7 +12,6 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
         kBarrierAfterExit, kernel, *hazard, barrier,
         fmt::format("{} waits at this barrier after {} has returned at {}",
                     threadName(hazard->setting, hazard->first), absentee, facts::lineName(exit, barrier))));
-    if (kernel.target.number >= kFirstSafeArchitecture) finding.severity = Severity::Note;
     finding.help = "keep every thread to the last barrier, and guard its accesses instead of returning";
     addRelated(finding, exit, absentee + " returns here");
     addCalls(finding, kernel, hazard->first.site);

@@ -11,18 +11,28 @@ std::vector<const Hazard*> hazardsOf(const KernelFacts& kernel, Hazard::Kind kin
   return found;
 }
 
+Finding findingFor(const Rule& rule, const KernelFacts& kernel, const facts::Doubt* doubt, Location where,
+                   std::string message) {
+  const facts::Certainty certainty = certaintyUnder(doubt);
+  const Severity severity = certainty == facts::Certainty::Certain   ? Severity::Error
+                            : certainty == facts::Certainty::Assumed ? Severity::Warning
+                                                                     : Severity::Note;
+  Finding finding{.rule = std::string(rule.id),
+                  .severity = std::min(severity, rule.severity),
+                  .where = std::move(where),
+                  .message = std::move(message),
+                  .kernel = kernel.kernel.name,
+                  .kernelWhere = kernel.kernel.where};
+  if (severity < rule.severity)
+    finding.doubt = {std::string(doubt->name), fmt::format("{}; {}", doubt->reason, doubt->remedy)};
+  return finding;
+}
+
 Finding findingFor(const Rule& rule, const KernelFacts& kernel, const Hazard& hazard, Location where,
                    std::string message) {
-  const Severity severity = hazard.certainty == facts::Certainty::Certain   ? Severity::Error
-                            : hazard.certainty == facts::Certainty::Assumed ? Severity::Warning
-                                                                            : Severity::Note;
   if (const std::string assumed = assumptions(kernel, hazard.setting); !assumed.empty())
     message += ", assuming " + assumed;
-  return {.rule = std::string(rule.id),
-          .severity = std::min(severity, rule.severity),
-          .where = std::move(where),
-          .message = std::move(message),
-          .kernel = kernel.kernel.name};
+  return findingFor(rule, kernel, hazard.doubt, std::move(where), std::move(message));
 }
 
 void addRelated(Finding& finding, Location where, std::string message) {

@@ -32,7 +32,10 @@ extern const Rule kWarpRace;
 /// The hazards of one kind, the most certain first.
 std::vector<const Hazard*> hazardsOf(const KernelFacts& kernel, Hazard::Kind kind);
 
-/// A finding as severe as the hazard is certain, whose message ends in what was assumed.
+/// A finding as severe as its rule and the doubt, if there is one, allow.
+Finding findingFor(const Rule& rule, const KernelFacts& kernel, const facts::Doubt* doubt, Location where,
+                   std::string message);
+/// That of a hazard, whose message ends in what was assumed.
 Finding findingFor(const Rule& rule, const KernelFacts& kernel, const Hazard& hazard, Location where,
                    std::string message);
 

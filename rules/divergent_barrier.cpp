@@ -16,8 +16,6 @@ Finding describeDivergence(const KernelFacts& kernel, const Hazard& hazard) {
   Finding finding = findingFor(kDivergentBarrier, kernel, hazard, barrier,
                                fmt::format("{} waits at this barrier, but {} {}{}", waiter, absentee,
                                            elsewhere, hazard.byData ? ", when their data differ" : ""));
-  // Whole warps that meet at different barriers work on today's GPUs, though CUDA does not promise it.
-  if (hazard.withinWarp && other.valid()) finding.severity = std::min(finding.severity, Severity::Warning);
 
   const Remark split{kernel.site(hazard.cause).where,
                      fmt::format("{} and {} part ways here", waiter, absentee)};

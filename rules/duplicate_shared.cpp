@@ -43,22 +43,20 @@ bool checkStatic(const KernelFacts& kernel, bool usedOnly, std::vector<Finding>&
   const ir::SharedObject& largest = objects[group.front()];
   const ir::SharedObject& blamed = objects[group[1]];
   const std::uint64_t gain = total - largest.size;
-  const bool real = usedOnly && kernel.kernel.templateArguments != ir::Kernel::Arguments::GuessedValues;
 
-  Finding& finding = findings.emplace_back(Finding{
-      .rule = std::string(kDuplicateShared.id),
-      .severity = real && gain >= kWorthAWarning ? Severity::Warning : Severity::Note,
-      .where = blamed.where,
-      .message = fmt::format("'{}' in '{}' is never needed together with '{}' in '{}', yet '{}' {} {} for "
-                             "its {} scratch arrays; "
-                             "one would save {}",
-                             blamed.name, blamed.function, largest.name, largest.function, kernel.kernel.name,
-                             usedOnly ? "reserves" : "would reserve", facts::byteCount(total), group.size(),
-                             facts::byteCount(gain)),
-      .help = fmt::format(
-          "declare one buffer of {} in '{}' and pass a pointer, with __syncthreads() between its users",
-          facts::byteCount(largest.size), kernel.kernel.plainName),
-      .kernel = kernel.kernel.name});
+  Finding& finding = findings.emplace_back(findingFor(
+      kDuplicateShared, kernel, kernel.sizeDoubt, blamed.where,
+      fmt::format(
+          "'{}' in '{}' is never needed together with '{}' in '{}', yet '{}' {} {} for its {} scratch "
+          "arrays; one would save {}",
+          blamed.name, blamed.function, largest.name, largest.function, kernel.kernel.name,
+          usedOnly ? "reserves" : "would reserve", facts::byteCount(total), group.size(),
+          facts::byteCount(gain))));
+  // No doubt, but too little to gain.
+  if (!usedOnly || gain < kWorthAWarning) finding.severity = Severity::Note;
+  finding.help = fmt::format(
+      "declare one buffer of {} in '{}' and pass a pointer, with __syncthreads() between its users",
+      facts::byteCount(largest.size), kernel.kernel.plainName);
   repair::Hoist hoist;
   for (const std::uint32_t index : group) hoist.arrays.push_back(objects[index].where);
   finding.repairs = {std::move(hoist)};
@@ -78,21 +76,19 @@ void checkRedeclared(const KernelFacts& kernel, std::vector<Finding>& findings) 
   }
   for (const auto& [array, places] : declarations) {
     if (places.size() < 2) continue;
-    Finding& finding = findings.emplace_back(Finding{
-        .rule = std::string(kDuplicateShared.id),
-        .severity = Severity::Note,
-        .where = *places.begin(),
-        .message = fmt::format("{} device functions each declare '{}', which is one and the same buffer",
-                               places.size(), array.first),
-        .help = "declare it once in the kernel and pass a pointer, so that the sharing shows",
-        .kernel = kernel.kernel.name});
+    Finding& finding = findings.emplace_back(
+        findingFor(kDuplicateShared, kernel, nullptr, *places.begin(),
+                   fmt::format("{} device functions each declare '{}', which is one and the same buffer",
+                               places.size(), array.first)));
+    finding.severity = Severity::Note;
+    finding.help = "declare it once in the kernel and pass a pointer, so that the sharing shows";
     for (const Location& place : llvm::drop_begin(places)) addRelated(finding, place, "declared again here");
   }
 }
 
 void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
   // Code that was not examined may keep an array alive.
-  if (kernel.gaps.empty() && !kernel.cutShort && !checkStatic(kernel, true, findings))
+  if (!kernel.hasGaps() && !kernel.cutShort && !checkStatic(kernel, true, findings))
     checkStatic(kernel, false, findings);
   checkRedeclared(kernel, findings);
 }

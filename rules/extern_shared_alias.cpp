@@ -52,9 +52,6 @@ repair::Carve separation(const KernelFacts& kernel) {
 Finding describeAlias(const KernelFacts& kernel, const Hazard& hazard) {
   Finding finding = findingFor(kExternSharedAlias, kernel, hazard, kernel.site(hazard.second.site).where,
                                message(kernel, hazard));
-  // Reading through another name may be a deliberate pun.
-  if (hazard.kind == Hazard::Kind::CrossRead)
-    finding.severity = std::min(finding.severity, Severity::Warning);
   finding.help = advise(kernel, hazard);
   // A read through another name expects the other's data, which separate arrays would not give it.
   if (hazard.kind == Hazard::Kind::Overwritten) finding.repairs = {separation(kernel)};
@@ -79,7 +76,7 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
   std::vector<const Hazard*> hazards = hazardsOf(kernel, Hazard::Kind::Overwritten);
   llvm::append_range(hazards, hazardsOf(kernel, Hazard::Kind::CrossRead));
   std::ranges::stable_partition(
-      hazards, [](const Hazard* hazard) { return hazard->certainty != facts::Certainty::Guessed; });
+      hazards, [](const Hazard* hazard) { return hazard->certainty() != facts::Certainty::Guessed; });
   // One finding for each name that is laid over another.
   std::set<Location> blamed;
   for (const Hazard* hazard : hazards) {

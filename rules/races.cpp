@@ -16,7 +16,8 @@ bool involvesCopy(const Hazard& race) {
 bool isExplainedByAlias(const KernelFacts& kernel, const Hazard& race) {
   const auto overlaps = [&](std::uint32_t view) {
     return llvm::any_of(hazardsOf(kernel, Hazard::Kind::Overwritten), [&](const Hazard* alias) {
-      return alias->certainty >= race.certainty && (alias->first.view == view || alias->second.view == view);
+      return alias->certainty() >= race.certainty() &&
+             (alias->first.view == view || alias->second.view == view);
     });
   };
   return race.first.view != race.second.view && overlaps(race.first.view) && overlaps(race.second.view);
@@ -82,7 +83,7 @@ std::vector<RaceCause> raceCauses(const KernelFacts& kernel, RaceCause::Kind kin
   std::vector<const Hazard*> races = hazardsOf(kernel, Hazard::Kind::Race);
   std::erase_if(races, [&](const Hazard* race) { return isExplainedByAlias(kernel, *race); });
   std::ranges::stable_sort(races, {}, [&](const Hazard* race) {
-    return std::tuple(race->certainty == facts::Certainty::Guessed, kindOf(*race) == RaceCause::Kind::Warp,
+    return std::tuple(race->certainty() == facts::Certainty::Guessed, kindOf(*race) == RaceCause::Kind::Warp,
                       statementOf(kernel, race->second), !race->update);
   });
 

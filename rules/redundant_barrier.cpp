@@ -6,18 +6,15 @@ namespace {
 
 void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
   // The callers of a device function are out of sight, and divergent barriers do not pair up as written.
-  if (!kernel.usesShared || kernel.kernel.deviceFunction || !kernel.gaps.empty() ||
+  if (!kernel.usesShared || kernel.kernel.deviceFunction || kernel.hasGaps() ||
       !hazardsOf(kernel, Hazard::Kind::Divergence).empty())
     return;
   const bool isInstantiation = kernel.kernel.name.ends_with('>');
   for (const ir::SiteId barrier : facts::idleBarriers(kernel.program())) {
-    findings.push_back(
-        {.rule = std::string(kRedundantBarrier.id),
-         .severity = Severity::Note,
-         .where = kernel.site(barrier).where,
-         .message = fmt::format("this barrier orders no shared or global access in '{}'", kernel.kernel.name),
-         .help = isInstantiation ? "remove it, unless other template arguments need it" : "remove it",
-         .kernel = kernel.kernel.name});
+    Finding& finding = findings.emplace_back(findingFor(
+        kRedundantBarrier, kernel, nullptr, kernel.site(barrier).where,
+        fmt::format("this barrier orders no shared or global access in '{}'", kernel.kernel.name)));
+    finding.help = isInstantiation ? "remove it, unless other template arguments need it" : "remove it";
   }
 }
 

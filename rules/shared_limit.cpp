@@ -8,12 +8,8 @@ using facts::byteCount;
 
 Finding& report(const KernelFacts& kernel, const facts::StaticLayout& layout, Location where,
                 std::string message, std::vector<Finding>& findings) {
-  const bool guessed = kernel.kernel.templateArguments != ir::Kernel::Arguments::Given;
-  Finding& finding = findings.emplace_back(Finding{.rule = std::string(kSharedLimit.id),
-                                                   .severity = guessed ? Severity::Note : Severity::Error,
-                                                   .where = std::move(where),
-                                                   .message = std::move(message),
-                                                   .kernel = kernel.kernel.name});
+  Finding& finding = findings.emplace_back(
+      findingFor(kSharedLimit, kernel, kernel.sizeDoubt, std::move(where), std::move(message)));
   for (const facts::Placement& placement : layout.placements) {
     const ir::SharedObject& object = kernel.program().shared[placement.object];
     if (!object.library)

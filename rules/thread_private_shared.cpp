@@ -6,7 +6,8 @@ namespace {
 
 /// Code that did not run may look at another thread's element.
 bool ranInFull(const KernelFacts& kernel) {
-  return kernel.gaps.empty() && kernel.externalCalls.empty() && kernel.unreached.empty() && !kernel.cutShort;
+  return !kernel.hasGaps() && !kernel.ledger.has(ir::LedgerKind::UnseenFunction) && kernel.allReached &&
+         !kernel.cutShort;
 }
 
 void check(const KernelFacts& kernel, std::vector<Finding>& findings) {

@@ -9,7 +9,7 @@ namespace {
 /// cause.
 bool hasOtherCause(const KernelFacts& kernel, const Hazard& read) {
   return llvm::any_of(kernel.hazards, [&](const Hazard& other) {
-    if (other.certainty == facts::Certainty::Guessed) return false;
+    if (other.certainty() == facts::Certainty::Guessed) return false;
     if (other.kind == Hazard::Kind::Divergence) return true;
     const bool explains = other.kind != Hazard::Kind::Uninitialized && other.kind != Hazard::Kind::EarlyExit;
     return explains && other.first.object == read.first.object;

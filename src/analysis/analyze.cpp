@@ -5,13 +5,12 @@
 #include <llvm/Support/Program.h>
 #include <llvm/Support/raw_ostream.h>
 
-#include "smemlint/explore/explore.h"
+#include "smemlint/analysis/examine.h"
 #include "smemlint/frontend/frontend.h"
 #include "smemlint/ir/slice.h"
-#include "smemlint/prove/prove.h"
+#include "smemlint/rewrite/repairs.h"
 #include "smemlint/rules/rule.h"
 #include "usage_map.h"
-#include "verdict.h"
 
 namespace smemlint::analysis {
 namespace {
@@ -52,9 +51,11 @@ void applyRules(const Request& request, const facts::KernelFacts& facts, std::ve
 
 /// Nothing in the source says that the prover's inputs can occur, so the remedy may be to say that they
 /// cannot.
-void reportReplay(const Request& request, const facts::KernelFacts& replayed,
-                  std::vector<Finding>& findings) {
-  if (replayed.hazards.empty()) return;
+void reportCounterexample(const Request& request, const Examination& examination,
+                          std::vector<Finding>& findings) {
+  const facts::KernelFacts replayed{.kernel = examination.facts.kernel,
+                                    .target = examination.facts.target,
+                                    .hazards = {*examination.counterexample}};
   const std::size_t known = findings.size();
   applyRules(request, replayed, findings);
   for (Finding& finding : llvm::drop_begin(findings, known)) {
@@ -65,10 +66,11 @@ void reportReplay(const Request& request, const facts::KernelFacts& replayed,
 }
 
 /// A note may be a guess, which is no ground for changing code.
-void writeFixes(std::vector<Finding>& findings, frontend::Repairer repairer) {
+void writeFixes(std::vector<Finding>& findings, const frontend::KernelSyntax& syntax) {
   for (Finding& finding : findings) {
     for (const Repair& repair : std::exchange(finding.repairs, {})) {
-      if (finding.severity != Severity::Note) llvm::append_range(finding.fixes, repairer(repair));
+      if (finding.severity != Severity::Note)
+        llvm::append_range(finding.fixes, rewrite::writeRepair(repair, syntax));
     }
   }
 }
@@ -78,22 +80,22 @@ void writeFixes(std::vector<Finding>& findings, frontend::Repairer repairer) {
 FileResult analyzeFile(const Request& request) {
   FileResult result;
   const Architecture target = Architecture::named(request.parse.arch);
-  explore::Explorer explorer(target, needsProfiles(request));
-  prove::Prover prover;
+  scenarios::HostCache hosts;
   std::uint64_t dynamicAlignment = 1;
   const auto check = [&](const ir::Kernel& kernel, const ir::Launchers& launchers,
-                         frontend::Repairer repairer) {
+                         const frontend::KernelSyntax& syntax) {
     if (request.dumpIr) result.dump += dump(kernel);
     const auto named = request.blockDimByKernel.find(kernel.plainName);
-    const facts::KernelFacts facts = explorer.explore(
-        kernel, launchers, named != request.blockDimByKernel.end() ? named->second : request.blockDim);
+    const Task task{.target = target,
+                    .blockDim = named != request.blockDimByKernel.end() ? named->second : request.blockDim,
+                    .profiles = needsProfiles(request),
+                    .proves = request.proves};
+    const Examination examination = examine(kernel, launchers, task, hosts);
+    const facts::KernelFacts& facts = examination.facts;
     applyRules(request, facts, result.findings);
-    const facts::Proof proof = request.proves && deservesProof(facts)
-                                   ? prover.prove(kernel.program, explorer.launchCases())
-                                   : facts::Proof{};
-    if (proof.suspicion) reportReplay(request, explorer.replay(kernel, *proof.suspicion), result.findings);
-    writeFixes(result.findings, repairer);
-    result.kernels.push_back(summarize(facts, proof));
+    if (examination.counterexample) reportCounterexample(request, examination, result.findings);
+    writeFixes(result.findings, syntax);
+    result.kernels.push_back(summarize(examination));
     if (request.usage) result.kernels.back().usage = mapUsage(facts);
     if (const auto dynamic = kernel.program.dynamicObject();
         dynamic && facts.accessedObjects.contains(*dynamic))
@@ -107,10 +109,20 @@ FileResult analyzeFile(const Request& request) {
     kernel.staticSharedBytes = llvm::alignTo(kernel.staticSharedBytes, dynamicAlignment);
     if (kernel.usage) settleUsage(*kernel.usage, kernel.staticSharedBytes, target);
   }
+  for (const frontend::Message& lost : report.lostKernels) {
+    const std::string reason = "its declaration does not compile";
+    result.kernels.push_back({.name = lost.text,
+                              .where = lost.where,
+                              .verdict = Verdict::Skipped,
+                              .reason = reason,
+                              .assumptions = {{lost.where, reason}}});
+  }
   if (request.dumpCommand) result.dump += shellCommand(report.command);
   result.compileErrors = remarks(report.errors);
   result.missingHeaders = remarks(report.missingHeaders);
   result.includedFiles = std::move(report.includedFiles);
+  result.errorsBearOnKernels = report.errorsBearOnKernels;
+  result.hasDeviceCode = report.hasDeviceCode;
   result.failure = std::move(report.failure);
   return result;
 }

@@ -27,7 +27,7 @@ void measureGaps(std::vector<Region>& regions, std::uint64_t total) {
 /// Greedy, from the largest variable down: each joins the first group that it never meets.
 std::vector<Overlay> findOverlays(const KernelFacts& kernel, const facts::StaticLayout& layout) {
   // Code that did not run may keep a variable alive.
-  if (!kernel.gaps.empty() || kernel.cutShort) return {};
+  if (kernel.hasGaps() || kernel.cutShort) return {};
   const auto objectOf = [&](std::uint32_t variable) { return layout.placements[variable].object; };
   const auto sizeOf = [&](std::uint32_t variable) {
     return kernel.program().shared[objectOf(variable)].size;

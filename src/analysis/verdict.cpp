@@ -1,15 +1,15 @@
-#include "verdict.h"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <llvm/ADT/MapVector.h>
 
-#include <set>
-
+#include "smemlint/analysis/examine.h"
 #include "smemlint/facts/static_layout.h"
 #include "smemlint/facts/wording.h"
 
 namespace smemlint::analysis {
 namespace {
+
+using ir::Effect;
 
 constexpr std::size_t kMaxListed = 4;
 
@@ -19,98 +19,83 @@ std::string listed(const std::vector<std::string>& items) {
                      shown < items.size() ? fmt::format(" and {} more", items.size() - shown) : "");
 }
 
-std::string place(const facts::KernelFacts& kernel, ir::SiteId site) {
-  return facts::lineName(kernel.site(site).where, kernel.kernel.where);
+/// One clause for each message with the given effect, after the places that it is about.
+std::vector<std::string> clauses(const facts::KernelFacts& kernel, Effect effect,
+                                 std::string_view lead = "") {
+  llvm::MapVector<llvm::StringRef, std::vector<std::string>> placesOf;
+  for (const ir::LedgerEntry& entry : kernel.ledger.entries()) {
+    if (effectOf(entry.kind) != effect) continue;
+    std::vector<std::string>& places = placesOf[entry.message];
+    if (entry.where.valid()) places.push_back(facts::lineName(entry.where, kernel.kernel.where));
+  }
+  std::vector<std::string> result;
+  for (const auto& [message, places] : placesOf) {
+    const std::string_view at = lead.empty() || places.empty() ? "" : " at ";
+    const std::string head = fmt::format("{}{}{}", lead, at, listed(places));
+    result.push_back(head + (head.empty() ? "" : ": ") + message.str());
+  }
+  return result;
 }
 
 std::string describeRuns(const facts::KernelFacts& kernel) {
   std::vector<std::string> shapes;
   for (const facts::Setting& setting : kernel.settings)
     shapes.push_back(facts::blockName(setting.block) + (setting.blockAssumed ? " (assumed)" : ""));
-  std::string reason = fmt::format("ran {} scenario{} with blocks of {}", kernel.runs,
-                                   kernel.runs == 1 ? "" : "s", listed(shapes));
-  if (kernel.kernel.templateArguments != ir::Kernel::Arguments::Given)
-    reason += "; nothing instantiates it, so its template arguments are guessed";
-  if (kernel.cutShort) reason += "; a scenario was cut short";
-
-  std::set<std::pair<std::string, std::uint32_t>> seen;
-  std::vector<std::string> lines;
-  for (const ir::SiteId site : kernel.unreached) {
-    if (seen.insert({kernel.site(site).where.file, kernel.site(site).where.line}).second)
-      lines.push_back(place(kernel, site));
-  }
-  if (!lines.empty()) reason += "; none reached " + listed(lines);
-  return reason;
+  return fmt::format("ran {} scenario{} with blocks of {}", kernel.runs, kernel.runs == 1 ? "" : "s",
+                     listed(shapes));
 }
 
 /// Names every launch, however many: they are the conditions of the proof.
-std::string describeProof(const facts::KernelFacts& kernel, const facts::Proof& proof) {
+std::string describeProof(const Examination& examination) {
   std::vector<std::string> launches;
-  for (const facts::LaunchCase& launch : proof.launches) {
-    const auto setting = std::ranges::find(kernel.settings, launch.block, &facts::Setting::block);
+  for (const facts::LaunchCase& launch : examination.proof.launches) {
     std::string& text = launches.emplace_back(facts::blockName(launch.block));
-    if (setting != kernel.settings.end() && setting->blockAssumed) text += " (assumed)";
+    if (examination.assumedShapes.contains(launch.block)) text += " (assumed)";
     for (const auto& [index, value] : launch.arguments)
-      text += fmt::format(" and {} = {}", kernel.program().params[index].name, value);
+      text += fmt::format(" and {} = {}", examination.facts.program().params[index].name, value);
   }
-  std::string reason = fmt::format("for blocks of {}, if assertions hold and indices stay in bounds",
-                                   fmt::join(launches, ", or "));
-  if (proof.passesReturned) reason += "; threads that have returned count as arrived at a barrier";
-  if (kernel.kernel.templateArguments != ir::Kernel::Arguments::Given)
-    reason += "; nothing instantiates it, so its template arguments are guessed";
-  return reason;
+  return fmt::format("for blocks of {}, if assertions hold and indices stay in bounds",
+                     fmt::join(launches, ", or "));
 }
 
-std::string describeObstacle(const facts::KernelFacts& kernel, const facts::Proof& proof) {
-  std::vector<std::string> places;
-  for (const ir::SiteId site : proof.sites) {
-    if (site != 0 && !llvm::is_contained(places, place(kernel, site))) places.push_back(place(kernel, site));
-  }
-  return fmt::format("; no proof{}{}: {}", places.empty() ? "" : " at ", fmt::join(places, " and "),
-                     proof.obstacle);
+Verdict verdictOf(const Examination& examination) {
+  const facts::KernelFacts& kernel = examination.facts;
+  if (kernel.ledger.has(Effect::Skips)) return Verdict::Skipped;
+  // With no shared memory in sight, a function that is not seen is all that there is to prove.
+  const bool holds =
+      kernel.usesShared ? examination.proof.holds : !kernel.ledger.has(ir::LedgerKind::UnseenFunction);
+  return holds && !kernel.ledger.has(Effect::BlocksProof) ? Verdict::Proved : Verdict::Checked;
+}
+
+std::string reasonFor(Verdict verdict, const Examination& examination) {
+  const facts::KernelFacts& kernel = examination.facts;
+  if (verdict == Verdict::Skipped) return clauses(kernel, Effect::Skips).front();
+  std::vector<std::string> parts{!kernel.usesShared           ? "it uses no shared memory and has no barrier"
+                                 : verdict == Verdict::Proved ? describeProof(examination)
+                                                              : describeRuns(kernel)};
+  llvm::append_range(parts, clauses(kernel, Effect::BlocksProof, "no proof"));
+  if (verdict == Verdict::Checked && parts.size() == 1)
+    parts.emplace_back(kernel.usesShared ? "no proof was tried"
+                                         : "no proof, since it calls code that is not in sight");
+  llvm::append_range(parts, clauses(kernel, Effect::Conditions));
+  llvm::append_range(parts, clauses(kernel, Effect::LimitsRuns));
+  return fmt::format("{}", fmt::join(parts, "; "));
 }
 
 }  // namespace
 
-bool deservesProof(const facts::KernelFacts& kernel) {
-  using enum facts::Hazard::Kind;
-  return kernel.usesShared && kernel.runs != 0 && kernel.kernel.refusal.empty() && kernel.gaps.empty() &&
-         llvm::none_of(kernel.hazards, [](const facts::Hazard& hazard) {
-           return hazard.kind == Race || hazard.kind == Divergence;
-         });
-}
-
-KernelResult summarize(const facts::KernelFacts& kernel, const facts::Proof& proof) {
+KernelResult summarize(const Examination& examination) {
+  const facts::KernelFacts& kernel = examination.facts;
+  const Verdict verdict = verdictOf(examination);
   KernelResult result{.name = kernel.kernel.name,
                       .where = kernel.kernel.where,
+                      .deviceFunction = kernel.kernel.deviceFunction,
                       .usesShared = kernel.usesShared,
                       .staticSharedBytes = layOutStatic(kernel).bytes,
-                      .verdict = Verdict::Skipped,
-                      .reason = kernel.kernel.refusal};
-  if (!result.reason.empty()) return result;
-  if (!kernel.gaps.empty()) {
-    result.reason =
-        fmt::format("{}: {}", place(kernel, kernel.gaps.front().site), kernel.gaps.front().reason);
-    return result;
-  }
-  if (kernel.usesShared && kernel.runs == 0) {
-    result.reason = "no valid launch could be found or assumed; name a block shape with --block-dim";
-    return result;
-  }
-  const bool trivial = !kernel.usesShared && kernel.externalCalls.empty();
-  result.verdict = proof.holds || trivial ? Verdict::Proved : Verdict::Checked;
-  result.reason = proof.holds         ? describeProof(kernel, proof)
-                  : kernel.usesShared ? describeRuns(kernel)
-                                      : "it uses no shared memory and has no barrier";
-  if (!proof.obstacle.empty()) result.reason += describeObstacle(kernel, proof);
-  // Each is a condition of a proof, so all are named.
-  std::set<std::string> named;
-  for (const facts::Gap& call : kernel.externalCalls) {
-    if (named.insert(call.reason).second)
-      result.reason +=
-          fmt::format("; {}: {}, and is taken to leave shared memory alone{}", place(kernel, call.site),
-                      call.reason, proof.holds ? " and to hold no barrier" : "");
-  }
+                      .verdict = verdict,
+                      .reason = reasonFor(verdict, examination)};
+  for (const ir::LedgerEntry& entry : kernel.ledger.entries())
+    result.assumptions.push_back({entry.where, entry.message});
   return result;
 }
 

@@ -22,12 +22,16 @@ void canonicalizePaths(FileResult& result) {
   };
   for (Finding& finding : result.findings) {
     rename(finding.where.file);
+    rename(finding.kernelWhere.file);
     for (Remark& remark : llvm::concat<Remark>(finding.related, finding.flow)) rename(remark.where.file);
     for (Fix& fix : finding.fixes) {
       for (Edit& edit : fix.edits) rename(edit.range.file);
     }
   }
-  for (analysis::KernelResult& kernel : result.kernels) rename(kernel.where.file);
+  for (analysis::KernelResult& kernel : result.kernels) {
+    rename(kernel.where.file);
+    for (Remark& remark : kernel.assumptions) rename(remark.where.file);
+  }
   for (Remark& remark : llvm::concat<Remark>(result.compileErrors, result.missingHeaders)) {
     rename(remark.where.file);
   }
@@ -39,22 +43,20 @@ void keepOnlyHeaders(FileResult& result, const Job& job) {
   for (const analysis::Request& header : job.headers) headers.insert(canonicalPath(header.parse.file));
   const auto inHeader = [&](const auto& item) { return headers.contains(item.where.file); };
 
-  std::set<std::string> ownKernels;
-  for (const analysis::KernelResult& kernel : result.kernels) {
-    if (inHeader(kernel)) ownKernels.insert(kernel.name);
-  }
-  std::set<std::string> involved;
-  std::set<std::string> faultedElsewhere;
+  using Kernels = std::set<std::pair<Location, std::string>>;
+  const bool hasOwnKernels = llvm::any_of(result.kernels, inHeader);
+  Kernels involved;
+  Kernels faultedElsewhere;
   std::erase_if(result.findings, [&](const Finding& finding) {
-    const bool kept =
-        inHeader(finding) || ownKernels.contains(finding.kernel) || llvm::any_of(finding.related, inHeader);
-    (kept ? involved : faultedElsewhere).insert(finding.kernel);
+    const bool kept = inHeader(finding) || headers.contains(finding.kernelWhere.file) ||
+                      llvm::any_of(finding.related, inHeader);
+    (kept ? involved : faultedElsewhere).emplace(finding.kernelWhere, finding.kernel);
     return !kept;
   });
   std::erase_if(result.kernels, [&](const analysis::KernelResult& kernel) {
-    if (inHeader(kernel) || involved.contains(kernel.name)) return false;
+    if (inHeader(kernel) || involved.contains({kernel.where, kernel.name})) return false;
     // A header of device functions is examined through the kernels that call them.
-    return !ownKernels.empty() || faultedElsewhere.contains(kernel.name);
+    return hasOwnKernels || faultedElsewhere.contains({kernel.where, kernel.name});
   });
   if (result.kernels.empty()) std::erase_if(result.compileErrors, std::not_fn(inHeader));
 }

@@ -32,9 +32,15 @@ auto fields(Is<Fix> auto& record) {
   return std::tie(description, safe, edits);
 }
 
+auto fields(Is<Finding::Doubt> auto& record) {
+  auto& [name, message] = record;
+  return std::tie(name, message);
+}
+
 auto fields(Is<Finding> auto& record) {
-  auto& [rule, severity, where, message, help, kernel, related, flow, fixes, spentRepairs] = record;
-  return std::tie(rule, severity, where, message, help, kernel, related, flow, fixes);
+  auto& [rule, severity, where, message, help, kernel, kernelWhere, doubt, related, flow, fixes,
+         spentRepairs] = record;
+  return std::tie(rule, severity, where, message, help, kernel, kernelWhere, doubt, related, flow, fixes);
 }
 
 auto fields(Is<analysis::Region> auto& record) {
@@ -63,13 +69,17 @@ auto fields(Is<analysis::Usage> auto& record) {
 }
 
 auto fields(Is<analysis::KernelResult> auto& record) {
-  auto& [name, where, usesShared, staticSharedBytes, verdict, reason, usage] = record;
-  return std::tie(name, where, usesShared, staticSharedBytes, verdict, reason, usage);
+  auto& [name, where, deviceFunction, usesShared, staticSharedBytes, verdict, reason, assumptions, usage] =
+      record;
+  return std::tie(name, where, deviceFunction, usesShared, staticSharedBytes, verdict, reason, assumptions,
+                  usage);
 }
 
 auto fields(Is<analysis::FileResult> auto& record) {
-  auto& [findings, kernels, compileErrors, missingHeaders, includedFiles, failure, dump] = record;
-  return std::tie(findings, kernels, compileErrors, missingHeaders, includedFiles, failure, dump);
+  auto& [findings, kernels, compileErrors, missingHeaders, includedFiles, errorsBearOnKernels, hasDeviceCode,
+         failure, dump] = record;
+  return std::tie(findings, kernels, compileErrors, missingHeaders, includedFiles, errorsBearOnKernels,
+                  hasDeviceCode, failure, dump);
 }
 
 template <typename T>

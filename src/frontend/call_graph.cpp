@@ -1,4 +1,4 @@
-#include "call_graph.h"
+#include "smemlint/frontend/call_graph.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclFriend.h>
@@ -6,6 +6,7 @@
 #include <clang/Basic/SourceManager.h>
 
 #include "models/models.h"
+#include "parse/compiler.h"
 
 namespace smemlint::frontend {
 
@@ -13,10 +14,24 @@ using namespace clang;
 
 bool isKernel(const FunctionDecl& function) { return function.hasAttr<CUDAGlobalAttr>(); }
 
+bool runsOnHost(const FunctionDecl& function) {
+  return !isKernel(function) && (!function.hasAttr<CUDADeviceAttr>() || function.hasAttr<CUDAHostAttr>());
+}
+
 bool isShared(const VarDecl& variable) {
   return variable.hasAttr<CUDASharedAttr>() ||
          llvm::any_of(variable.specific_attrs<AnnotateAttr>(),
                       [](const AnnotateAttr* mark) { return mark->getAnnotation() == "smemlint.shared"; });
+}
+
+const FunctionDecl* lambdaBehind(const FunctionDecl& function) {
+  const auto* invoker = dyn_cast<CXXMethodDecl>(&function);
+  if (invoker == nullptr || !invoker->isLambdaStaticInvoker()) return nullptr;
+  FunctionTemplateDecl* generic = invoker->getParent()->getDependentLambdaCallOperator();
+  if (generic == nullptr) return invoker->getParent()->getLambdaCallOperator();
+  void* position = nullptr;
+  const TemplateArgumentList* arguments = invoker->getTemplateSpecializationArgs();
+  return arguments != nullptr ? generic->findSpecialization(arguments->asArray(), position) : nullptr;
 }
 
 CallGraph::CallGraph(const Parsed& parsed, const SourceMap& sources) : parsed_(parsed), sources_(sources) {
@@ -82,6 +97,13 @@ CallGraph::Node& CallGraph::node(Function function) {
   if (const auto* constructor = dyn_cast<CXXConstructorDecl>(function)) {
     for (const CXXCtorInitializer* initializer : constructor->inits()) scan(initializer->getInit(), found);
   }
+  if (const auto* destructor = dyn_cast<CXXDestructorDecl>(function)) {
+    for (const FieldDecl* field : destructor->getParent()->fields())
+      mentionDestructor(field->getType(), found);
+    for (const CXXBaseSpecifier& base : destructor->getParent()->bases())
+      mentionDestructor(base.getType(), found);
+  }
+  if (const FunctionDecl* lambda = lambdaBehind(*function)) mention(lambda, found);
   scan(function->getBody(), found);
   return found;
 }
@@ -93,13 +115,60 @@ void CallGraph::mention(const ValueDecl* declaration, Node& into) {
     if (isShared(*variable)) into.ownTraits |= kShared;
     // A table of functions names them too.
     const bool table = variable->hasGlobalStorage() && variable->getInit() != nullptr &&
-                       variable->getType()->getBaseElementTypeUnsafe()->isFunctionPointerType();
+                       !variable->getType()->getBaseElementTypeUnsafe()->isArithmeticType() &&
+                       !sources_.isSystem(variable->getLocation());
     if (table && into.tables.insert(variable).second) scan(variable->getInit(), into);
   }
 }
 
+void CallGraph::mentionDestructor(QualType type, Node& into) {
+  const CXXRecordDecl* record =
+      type.isNull() ? nullptr : type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (record != nullptr && record->hasDefinition() && !record->hasTrivialDestructor())
+    mention(record->getDestructor(), into);
+}
+
+void CallGraph::handOut(const FunctionDecl* callee, const Expr& argument, Node& into) {
+  if (callee != nullptr && callee->hasBody() && !sources_.isSystem(callee->getLocation())) return;
+  const CXXRecordDecl* record = argument.getType()->getAsCXXRecordDecl();
+  if (record == nullptr || !record->hasDefinition() || sources_.isSystem(record->getLocation())) return;
+  const auto add = [&](const FunctionDecl* method) {
+    mention(method, into);
+    handedOut_.insert(definitionOf(method));
+  };
+  for (const NamedDecl* found :
+       record->lookup(parsed_.context.DeclarationNames.getCXXOperatorName(OO_Call))) {
+    if (const auto* generic = dyn_cast<FunctionTemplateDecl>(found))
+      llvm::for_each(generic->specializations(), add);
+    if (const auto* method = dyn_cast<FunctionDecl>(found)) add(method);
+  }
+}
+
+/// The code that a node runs without having it as a child.
+void CallGraph::scanImplicitParts(const Stmt& statement, Node& into) {
+  if (const auto* argument = dyn_cast<CXXDefaultArgExpr>(&statement)) {
+    scan(argument->getExpr(), into);
+  } else if (const auto* member = dyn_cast<CXXDefaultInitExpr>(&statement)) {
+    scan(member->getExpr(), into);
+  } else if (const auto* temporary = dyn_cast<CXXBindTemporaryExpr>(&statement)) {
+    mentionDestructor(temporary->getType(), into);
+  } else if (const auto* inherited = dyn_cast<CXXInheritedCtorInitExpr>(&statement)) {
+    mention(inherited->getConstructor(), into);
+  } else if (const auto* allocation = dyn_cast<CXXNewExpr>(&statement)) {
+    mention(allocation->getOperatorNew(), into);
+  } else if (const auto* deletion = dyn_cast<CXXDeleteExpr>(&statement);
+             deletion != nullptr && !deletion->getArgument()->isTypeDependent()) {
+    mentionDestructor(deletion->getDestroyedType(), into);
+  } else if (const auto* list = dyn_cast<InitListExpr>(&statement)) {
+    scan(list->getArrayFiller(), into);
+  } else if (const auto* substituted = dyn_cast<OpaqueValueExpr>(&statement);
+             substituted != nullptr && substituted->isUnique()) {
+    scan(substituted->getSourceExpr(), into);
+  }
+}
+
 void CallGraph::scan(const Stmt* statement, Node& into) {
-  if (statement == nullptr) return;
+  if (statement == nullptr || isBrokenUncheckedAssert(*statement, parsed_.context)) return;
   if (const auto* reference = dyn_cast<DeclRefExpr>(statement)) {
     mention(reference->getDecl(), into);
     if (const auto* function = dyn_cast<FunctionDecl>(reference->getDecl()))
@@ -108,13 +177,13 @@ void CallGraph::scan(const Stmt* statement, Node& into) {
     mention(member->getMemberDecl(), into);
   } else if (const auto* construction = dyn_cast<CXXConstructExpr>(statement)) {
     mention(construction->getConstructor(), into);
+    for (const Expr* argument : construction->arguments())
+      handOut(construction->getConstructor(), *argument, into);
   } else if (const auto* declarations = dyn_cast<DeclStmt>(statement)) {
     for (const Decl* declaration : declarations->decls()) {
       const auto* variable = dyn_cast<VarDecl>(declaration);
       mention(variable, into);
-      const CXXRecordDecl* record = variable != nullptr ? variable->getType()->getAsCXXRecordDecl() : nullptr;
-      if (record != nullptr && record->hasDefinition() && !record->hasTrivialDestructor())
-        mention(record->getDestructor(), into);
+      if (variable != nullptr) mentionDestructor(variable->getType(), into);
     }
   } else if (const auto* lambda = dyn_cast<LambdaExpr>(statement)) {
     mention(lambda->getCallOperator(), into);
@@ -127,8 +196,10 @@ void CallGraph::scan(const Stmt* statement, Node& into) {
     into.ownTraits |= assemblyTraits(assembly->getAsmString());
   } else if (isa<CUDAKernelCallExpr>(statement)) {
     into.ownTraits |= kLaunch;
+    scan(cast<CUDAKernelCallExpr>(statement)->getConfig(), into);
   } else if (const auto* call = dyn_cast<CallExpr>(statement)) {
     if (call->getCallee()->isTypeDependent()) into.ownTraits |= kDependentCall;
+    for (const Expr* argument : call->arguments()) handOut(call->getDirectCallee(), *argument, into);
     if (const auto* callee = dyn_cast<DeclRefExpr>(call->getCallee()->IgnoreImpCasts())) {
       mention(callee->getDecl(), into);
       for (const Expr* argument : call->arguments()) scan(argument, into);
@@ -136,6 +207,8 @@ void CallGraph::scan(const Stmt* statement, Node& into) {
     }
   } else if (isa<RecoveryExpr>(statement)) {
     into.ownTraits |= kDamaged;
+  } else {
+    scanImplicitParts(*statement, into);
   }
   for (const Stmt* child : statement->children()) scan(child, into);
 }

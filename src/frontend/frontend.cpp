@@ -5,8 +5,8 @@
 #include <map>
 
 #include "instantiate.h"
-#include "lower/lowering.h"
-#include "repair/repairs.h"
+#include "launchers.h"
+#include "parse/parse.h"
 
 namespace smemlint::frontend {
 namespace {
@@ -14,38 +14,62 @@ namespace {
 using namespace clang;
 using Function = CallGraph::Function;
 
-/// Callers further up than this rarely add to what is known of a launch.
-constexpr unsigned kMaxCallerHeight = 8;
 constexpr unsigned kRelevant = CallGraph::kShared | CallGraph::kBarrier;
 
-bool runsOnHost(Function function) {
-  const auto* device = function->getAttr<CUDADeviceAttr>();
-  return !isKernel(*function) && (device == nullptr || function->hasAttr<CUDAHostAttr>());
+std::optional<std::int64_t> numberIn(const Expr* expression, const ASTContext& ast) {
+  const auto number = expression->isValueDependent() ? std::nullopt : expression->getIntegerConstantExpr(ast);
+  return number ? std::optional(number->getExtValue()) : std::nullopt;
+}
+
+void readAttributes(const FunctionDecl& function, ir::Kernel& kernel) {
+  const ASTContext& ast = function.getASTContext();
+  if (const auto* bounds = function.getAttr<CUDALaunchBoundsAttr>())
+    kernel.launchBounds = numberIn(bounds->getMaxThreads(), ast).value_or(0);
+  for (const AnnotateAttr* mark : function.specific_attrs<AnnotateAttr>()) {
+    if (mark->getAnnotation() != "smemlint.block_size" || mark->args_size() != 3) continue;
+    const auto extent = [&](unsigned axis) {
+      return static_cast<std::uint32_t>(numberIn(mark->args_begin()[axis], ast).value_or(1));
+    };
+    kernel.fixedBlock = {extent(0), extent(1), extent(2)};
+  }
 }
 
 /// Finds what there is to check in a parsed file, and lowers it.
 class Translator {
  public:
-  Translator(const Parsed& parsed, const Options& options) : parsed_(parsed), file_(parsed, options) {}
+  Translator(const Parsed& parsed, const Options& options)
+      : parsed_(parsed),
+        file_(parsed, options),
+        lost_(parsed, file_.sources, file_.graph),
+        launchers_(parsed, file_, lost_) {}
 
-  void run(KernelConsumer consume) {
+  void run(KernelConsumer consume, ParseReport& report) {
     findKernels();
     guessTemplates();
     findDeviceRoots();
+    rankFamilies();
     llvm::stable_sort(roots_, [&](const Root& a, const Root& b) {
       return file_.sources.position(a.function->getLocation()) <
              file_.sources.position(b.function->getLocation());
     });
     for (const Root& root : roots_) {
-      consume(lower(root), launchers(root.function),
-              [&](const Repair& repair) { return writeRepair(repair, *root.function, file_.graph); });
+      ir::Kernel kernel = lower(root);
+      const ir::Launchers launchers =
+          isKernel(*root.function) ? launchers_.find(root.function, kernel.ledger) : ir::Launchers{};
+      consume(kernel, launchers, {*root.function, file_.graph});
     }
+    for (const LostCode::Kernel& lost : lost_.kernels())
+      report.lostKernels.push_back({file_.sources.locate(lost.where), lost.name});
+    report.errorsBearOnKernels = !parsed_.errors.empty() && lost_.bearsOn(launchers_.involved());
+    report.hasDeviceCode = !roots_.empty() || lost_.mentionsDeviceCode();
   }
 
  private:
   struct Root {
     Function function;
     ir::Kernel::Arguments arguments = ir::Kernel::Arguments::Given;
+    const CompileError* removedBy = nullptr;  ///< What may have kept the file from instantiating it.
+    ir::Kernel::Family family;
   };
 
   void addRoot(Root root) {
@@ -71,113 +95,102 @@ class Translator {
     for (FunctionTemplateDecl* pattern : templates) {
       const FunctionDecl* generic = pattern->getTemplatedDecl();
       const auto isDefined = [](const FunctionDecl* instance) { return instance->hasBody(); };
-      if (runsOnHost(generic) || (hasKernels && !isKernel(*generic)) ||
+      if (runsOnHost(*generic) || (hasKernels && !isKernel(*generic)) ||
           llvm::any_of(pattern->specializations(), isDefined))
         continue;
       const bool isInMainFile = file_.ast.getSourceManager().isInMainFile(generic->getLocation());
       // Other files instantiate the rest of a header that this one makes use of.
-      if (instantiated && !isInMainFile) continue;
+      const bool foreign = instantiated && !isInMainFile;
+      const CompileError* removedBy = foreign ? lost_.errorNaming(*generic) : nullptr;
+      if (foreign && removedBy == nullptr) continue;
       if (!isKernel(*generic) && (file_.graph.traits(generic) & kRelevant) == 0) continue;
       const Guess guess = instantiatePlausibly(parsed_, *pattern);
       if (guess.function == nullptr) {
         // A header's helper that this file does not use is no gap in its analysis.
-        if (isKernel(*generic) || isInMainFile) roots_.push_back({generic});
+        if (isKernel(*generic) || isInMainFile)
+          roots_.push_back({.function = generic, .removedBy = removedBy});
         continue;
       }
       file_.graph.add(guess.function);
-      addRoot({CallGraph::definitionOf(guess.function), guess.arguments});
+      addRoot({CallGraph::definitionOf(guess.function), guess.arguments, removedBy});
     }
   }
 
   void findDeviceRoots() {
     for (const Function function : file_.graph.functions()) {
-      const auto isOnHost = [](Function caller) { return runsOnHost(caller); };
-      if (runsOnHost(function) || reached_.contains(function) ||
+      const auto isOnHost = [](Function caller) { return runsOnHost(*caller); };
+      if (runsOnHost(*function) || reached_.contains(function) ||
           !llvm::all_of(file_.graph.callers(function), isOnHost))
         continue;
       if ((file_.graph.traits(function) & kRelevant) != 0) addRoot({function});
     }
   }
 
+  void rankFamilies() {
+    std::map<Location, std::multimap<std::string, Root*>> families;
+    for (Root& root : roots_)
+      families[file_.sources.locate(root.function->getLocation())].emplace(signature(*root.function), &root);
+    for (const auto& [where, members] : families) {
+      for (const auto [rank, member] : llvm::enumerate(members))
+        member.second->family = {static_cast<std::uint32_t>(rank),
+                                 static_cast<std::uint32_t>(members.size())};
+    }
+  }
+
+  static std::string signature(const FunctionDecl& function) {
+    return displayName(function) + function.getType().getAsString();
+  }
+
   ir::Kernel lower(const Root& root) {
+    using ir::LedgerKind;
     const FunctionDecl& function = *root.function;
     ir::Kernel kernel{.id = file_.kernelId(function),
                       .name = displayName(function),
                       .plainName = function.getNameAsString(),
                       .where = file_.sources.locate(function.getLocation()),
                       .deviceFunction = !isKernel(function),
-                      .templateArguments = root.arguments};
-    if ((file_.graph.traits(&function) & (kRelevant | CallGraph::kDamaged)) == 0 &&
-        !function.isDependentContext())
-      return kernel;
+                      .templateArguments = root.arguments,
+                      .family = root.family};
+    if (root.removedBy != nullptr)
+      kernel.ledger.add(LedgerKind::UnreadCode, file_.sources.locate(root.removedBy->where),
+                        "this compile error may have removed its instantiation: " + root.removedBy->text);
     if (function.isDependentContext()) {
-      if (mayUseShared(function))
-        kernel.refusal =
-            "nothing instantiates this template, and no guess at its arguments compiles; add an explicit "
-            "instantiation";
+      // Its text may show that it has nothing to do with shared memory, though its arguments might.
+      const unsigned suspect = kRelevant | CallGraph::kDamaged | CallGraph::kDependentCall;
+      kernel.ledger.add(
+          (file_.graph.traits(&function) & suspect) != 0 ? LedgerKind::UnreadCode : LedgerKind::RoughModel,
+          {},
+          "nothing instantiates this template, and no guess at its arguments compiles; add an explicit "
+          "instantiation");
       return kernel;
     }
-    if (const auto* bounds = function.getAttr<CUDALaunchBoundsAttr>();
-        bounds != nullptr && !bounds->getMaxThreads()->isValueDependent()) {
-      if (const auto threads = bounds->getMaxThreads()->getIntegerConstantExpr(file_.ast))
-        kernel.launchBounds = threads->getZExtValue();
-    }
-    kernel.refusal = Lowering(file_, Lowering::Side::Device, kernel.program).lowerRoot(function);
-    if (kernel.refusal.empty() && function.isInvalidDecl())
-      kernel.refusal = "its declaration does not compile";
+    readAttributes(function, kernel);
+    if (const std::string refusal =
+            Lowering(file_, Lowering::Side::Device, kernel.program).lowerRoot(function);
+        !refusal.empty())
+      kernel.ledger.add(LedgerKind::UnreadCode, {}, refusal);
+    if (function.isInvalidDecl())
+      kernel.ledger.add(LedgerKind::UnreadCode, {}, "its declaration does not compile");
+    if (root.arguments != ir::Kernel::Arguments::Given)
+      kernel.ledger.add(LedgerKind::Premise, {},
+                        "nothing instantiates it, so its template arguments are guessed");
     return kernel;
-  }
-
-  /// For a template that could not be instantiated: a call that depends on its arguments could be anything.
-  bool mayUseShared(const FunctionDecl& generic) {
-    return (file_.graph.traits(&generic) & (kRelevant | CallGraph::kDamaged | CallGraph::kDependentCall)) !=
-           0;
-  }
-
-  ir::Launchers launchers(Function kernel) {
-    ir::Launchers result;
-    llvm::SetVector<Function> level;
-    for (const Function caller : file_.graph.callers(kernel)) {
-      if (runsOnHost(caller)) level.insert(caller);
-    }
-    for (const Function function : level) result.innermost.push_back(lazily(function));
-    llvm::DenseSet<Function> seen(level.begin(), level.end());
-    for (unsigned height = 0; !level.empty(); ++height) {
-      llvm::SetVector<Function> above;
-      for (const Function function : level) {
-        const auto callers = file_.graph.callers(function);
-        if (callers.empty() || height == kMaxCallerHeight) result.outermost.push_back(lazily(function));
-        for (const Function caller : height == kMaxCallerHeight ? ArrayRef<Function>() : callers) {
-          if (seen.insert(caller).second) above.insert(caller);
-        }
-      }
-      level = std::move(above);
-    }
-    return result;
-  }
-
-  ir::Launchers::Lazy lazily(Function function) {
-    return [this, function]() -> const ir::HostProgram& {
-      const auto [entry, added] = hosts_.try_emplace(function);
-      if (added) {
-        entry->second.function = displayName(*function);
-        Lowering(file_, Lowering::Side::Host, entry->second.program).lowerRoot(*function);
-      }
-      return entry->second;
-    };
   }
 
   const Parsed& parsed_;
   FileContext file_;
+  LostCode lost_;
+  LauncherFinder launchers_;
   std::vector<Root> roots_;
   llvm::SetVector<Function> reached_;
-  std::map<Function, ir::HostProgram> hosts_;
 };
 
 }  // namespace
 
 ParseReport translate(const Options& options, KernelConsumer consume) {
-  return parse(options, [&](const Parsed& parsed) { Translator(parsed, options).run(consume); });
+  return parse(options, [&](const Parsed& parsed, ParseReport& report) {
+    Translator(parsed, options).run(consume, report);
+  });
 }
 
 }  // namespace smemlint::frontend

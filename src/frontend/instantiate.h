@@ -2,7 +2,7 @@
 
 #include <clang/AST/DeclTemplate.h>
 
-#include "parse/parse.h"
+#include "smemlint/frontend/parsed.h"
 #include "smemlint/ir/unit.h"
 
 namespace smemlint::frontend {

@@ -1,4 +1,4 @@
-#include "source_map.h"
+#include "smemlint/frontend/source_map.h"
 
 #include <clang/AST/DeclCXX.h>
 #include <clang/Basic/FileManager.h>

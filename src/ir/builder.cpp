@@ -2,8 +2,6 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-#include <cstring>
-
 #include "smemlint/ir/evaluate.h"
 
 namespace smemlint::ir {
@@ -11,14 +9,10 @@ namespace {
 
 Value foldConstantLoad(Program& program, const Instr& load) {
   const Address address = program.addressIn(load.args[0]);
-  if (address.space != Space::Variable || address.offset < 0) return kNoValue;
+  if (address.space != Space::Variable) return kNoValue;
   const Variable& variable = program.variables[address.object];
-  const auto offset = static_cast<std::size_t>(address.offset);
-  if (variable.kind != Variable::Kind::Constant || offset + sizeOf(load.type) > variable.initial.size())
-    return kNoValue;
-  std::int64_t bits = 0;
-  std::memcpy(&bits, &variable.initial[offset], sizeOf(load.type));
-  return program.constant(load.type, bits);
+  const auto bits = variable.initialAt(address.offset, load.type);
+  return bits && variable.kind == Variable::Kind::Constant ? program.constant(load.type, *bits) : kNoValue;
 }
 
 Value foldIdentity(Program& program, const Instr& instr) {
@@ -117,11 +111,13 @@ Value Builder::builtin(Builtin which, unsigned axis) {
   return compute({.op = Op::Builtin, .type = Type::U32, .mode = mode(which), .index = axis});
 }
 
-Value Builder::unknown(Type type, UnknownKind kind, llvm::StringRef name, llvm::ArrayRef<Value> args) {
+Value Builder::unknown(Type type, UnknownKind kind, llvm::StringRef name, llvm::ArrayRef<Value> args,
+                       SiteId site) {
   return compute({.op = Op::Unknown,
                   .type = type,
                   .mode = mode(kind),
                   .index = string(name),
+                  .site = site,
                   .args = {args.begin(), args.end()}});
 }
 
@@ -148,8 +144,14 @@ Value Builder::warpVote(Vote kind, Value mask, Value predicate) {
 Scope Builder::open(Op op, SiteId site, Value condition) {
   Instr opener{.op = op, .index = scopes_, .site = site};
   if (op == Op::If) opener.args = {convert(Type::Bool, condition)};
+  if (op == Op::If) branches_.push_back(scopes_);
   emit(std::move(opener));
   return scopes_++;
+}
+
+void Builder::close(Scope scope) {
+  if (!branches_.empty() && branches_.back() == scope) branches_.pop_back();
+  emit({.op = Op::End, .index = scope});
 }
 
 void Builder::when(Value condition, SiteId site, llvm::function_ref<void()> body) {
@@ -164,6 +166,10 @@ void Builder::when(Value condition, SiteId site, llvm::function_ref<void()> body
 
 void Builder::assume(Value condition, SiteId site) {
   when(negate(condition), site, [&] { emit({.op = Op::Abort, .site = site}); });
+}
+
+void Builder::caveat(LedgerKind kind, llvm::StringRef message, SiteId site) {
+  emit({.op = Op::Caveat, .mode = mode(kind), .index = string(message), .site = site});
 }
 
 void Builder::forEach(Value limit, std::int64_t step, llvm::function_ref<void(Value)> body) {

@@ -5,11 +5,37 @@
 #include <cstring>
 
 namespace smemlint::ir {
+namespace {
+
+/// Whether the result may be an operand's address, changed in some way.
+bool passesAddress(const Instr& instr) {
+  if (instr.op == Op::Unknown)
+    return instr.as<UnknownKind>() == UnknownKind::Function ||
+           instr.as<UnknownKind>() == UnknownKind::Ordered;
+  return instr.op == Op::Shuffle || (isPure(instr.op) && traitsOf(instr.op).category != Category::Exchange);
+}
+
+llvm::SmallVector<std::uint32_t, 2> numbersIn(const PointsTo::Targets& targets, unsigned first,
+                                              unsigned end) {
+  llvm::SmallVector<std::uint32_t, 2> numbers;
+  for (const unsigned target : targets) {
+    if (first <= target && target < end) numbers.push_back(target - first);
+  }
+  return numbers;
+}
+
+}  // namespace
 
 PointsTo::PointsTo(const Program& program)
-    : program_(program), firstVariable_(1 + program.shared.size()), values_(program.values.size()) {
+    : program_(program),
+      firstVariable_(kFirstShared + program.shared.size()),
+      firstBuffer_(firstVariable_ + program.variables.size()),
+      values_(program.values.size()) {
   for (const auto [value, info] : llvm::enumerate(program.values)) {
-    if (info.constant && info.type == Type::Ptr) addConstant(values_[value], info.bits);
+    if (!info.constant || info.type != Type::Ptr) continue;
+    addConstant(values_[value], info.bits);
+    if (values_[value].empty() && info.bits >> kSpaceShift == mode(Space::Shared))
+      values_[value].set(kSharedWindow);
   }
   for (const auto [index, variable] : llvm::enumerate(program.variables)) {
     for (std::size_t offset = 0; offset + 8 <= variable.initial.size(); offset += 8) {
@@ -36,59 +62,72 @@ bool PointsTo::propagate(const Instr& instr) {
   bool changed = false;
   if ((instr.op == Op::Store || instr.op == Op::Atomic) && instr.args.size() > 1 &&
       !of(instr.args.back()).empty()) {
-    for (const unsigned target : of(instr.args[0])) changed |= contents_[target] |= of(instr.args.back());
+    for (const unsigned target : of(instr.args[0])) {
+      if (target != kSharedWindow && target < firstBuffer_)
+        changed |= contents_[target] |= of(instr.args.back());
+    }
   }
   if (instr.result == kNoValue || isComparison(instr.op) || instr.op == Op::Distance) return changed;
   const Type type = program_.typeOf(instr.result);
   if (isFloat(type) || sizeOf(type) < 4) return changed;
 
   Targets& targets = values_[instr.result];
-  if (instr.op == Op::Load || instr.op == Op::Atomic) {
-    for (const unsigned target : Targets(of(instr.args[0]))) {
-      if (type == Type::Ptr && isGlobal(target)) changed |= targets.test_and_set(kElsewhere);
-      // Pointers in global memory are followed only at their own type, or every loaded index would be one.
-      if (const auto found = contents_.find(target);
-          found != contents_.end() && (type == Type::Ptr || !isGlobal(target)))
-        changed |= targets |= found->second;
-    }
-  } else if (instr.op == Op::Param || instr.op == Op::Unknown) {
-    if (type == Type::Ptr) changed |= targets.test_and_set(kElsewhere);
-  } else if (instr.op <= Op::View || instr.op == Op::Shuffle) {
-    for (const Value arg : instr.args) {
-      if (arg != instr.result) changed |= targets |= of(arg);
-    }
+  if (instr.op == Op::Load || instr.op == Op::Atomic) return propagateLoad(instr, targets) || changed;
+  if (type == Type::Ptr && (instr.op == Op::Param || instr.op == Op::Unknown))
+    changed |= targets.test_and_set(kElsewhere);
+  if (type == Type::Ptr && instr.op == Op::Param) changed |= targets.test_and_set(firstBuffer_ + instr.index);
+  if (!passesAddress(instr)) return changed;
+  for (const Value arg : instr.args) {
+    if (arg != instr.result) changed |= targets |= of(arg);
   }
   return changed;
 }
 
-PointsTo::Targets PointsTo::reachableFrom(Value value) const {
-  Targets reached = of(value);
+bool PointsTo::propagateLoad(const Instr& load, Targets& targets) {
+  const bool isPointer = program_.typeOf(load.result) == Type::Ptr;
+  bool changed = false;
+  for (const unsigned target : Targets(of(load.args[0]))) {
+    // What a buffer points to counts as a part of it.
+    if (isPointer && isGlobal(target))
+      changed |= targets.test_and_set(target < firstBuffer_ ? kElsewhere : target);
+    // Pointers in global memory are followed only at their own type, or every loaded index would be one.
+    if (const auto found = contents_.find(target);
+        found != contents_.end() && (isPointer || !isGlobal(target)))
+      changed |= targets |= found->second;
+  }
+  return changed;
+}
+
+PointsTo::Targets PointsTo::heldBy(Value value) const {
+  Targets held;
   for (bool changed = true; changed;) {
     changed = false;
-    for (const unsigned target : Targets(reached)) {
-      if (const auto found = contents_.find(target); found != contents_.end() && !isGlobal(target))
-        changed |= reached |= found->second;
+    for (const unsigned target : of(value) | held) {
+      if (const auto found = contents_.find(target); found != contents_.end() && target != kElsewhere)
+        changed |= held |= found->second;
     }
   }
-  return reached;
+  return held;
 }
 
 bool PointsTo::anyShared(const Targets& targets) const {
   for (const unsigned target : targets) {
-    if (target != kElsewhere) return isShared(target);
+    if (target >= kFirstShared) return isShared(target);
   }
   return false;
 }
 
 bool PointsTo::isGlobal(unsigned target) const {
-  return target == kElsewhere ||
-         (!isShared(target) && program_.variables[target - firstVariable_].kind == Variable::Kind::Global);
+  return target == kElsewhere || target >= firstBuffer_ ||
+         (target >= firstVariable_ &&
+          program_.variables[target - firstVariable_].kind == Variable::Kind::Global);
 }
 
 bool PointsTo::touchesShared(const Instr& instr) const {
   if (instr.op == Op::Opaque) {
-    return instr.as<OpaqueKind>() >= OpaqueKind::Memory ||
-           llvm::any_of(instr.args, [&](Value arg) { return anyShared(reachableFrom(arg)); });
+    return !needsPointer(instr.as<OpaqueKind>()) || llvm::any_of(instr.args, [&](Value arg) {
+      return of(arg).test(kSharedWindow) || anyShared(reachableFrom(arg));
+    });
   }
   return isAccess(instr.op) && anyShared(of(instr.args[0]));
 }
@@ -101,20 +140,25 @@ bool PointsTo::touchesGlobal(const Instr& instr) const {
   return of(instr.args[0]).empty();
 }
 
-llvm::SmallVector<std::uint32_t, 2> PointsTo::sharedObjects(Value value) const {
-  llvm::SmallVector<std::uint32_t, 2> objects;
+PointsTo::Targets PointsTo::buffers(Value value) const {
+  Targets found;
   for (const unsigned target : of(value)) {
-    if (isShared(target)) objects.push_back(target - 1);
+    if (target != kElsewhere && isGlobal(target)) found.set(target);
   }
-  return objects;
+  if (found.empty() && of(value).test(kElsewhere)) found.set(kElsewhere);
+  return found;
 }
 
-llvm::SmallVector<std::uint32_t, 2> PointsTo::variables(Value value) const {
-  llvm::SmallVector<std::uint32_t, 2> found;
-  for (const unsigned target : of(value)) {
-    if (target >= firstVariable_) found.push_back(target - firstVariable_);
-  }
-  return found;
+llvm::SmallVector<std::uint32_t, 2> PointsTo::sharedObjects(Value value) const {
+  return numbersIn(of(value), kFirstShared, firstVariable_);
+}
+
+llvm::SmallVector<std::uint32_t, 2> PointsTo::variables(const Targets& targets) const {
+  return numbersIn(targets, firstVariable_, firstBuffer_);
+}
+
+llvm::SmallVector<std::uint32_t, 2> PointsTo::parameters(Value value) const {
+  return numbersIn(of(value), firstBuffer_, UINT32_MAX);
 }
 
 }  // namespace smemlint::ir

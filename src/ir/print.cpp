@@ -10,65 +10,6 @@
 namespace smemlint::ir {
 namespace {
 
-constexpr auto kOpNames = std::to_array<std::string_view>({"copy",
-                                                           "convert",
-                                                           "bitcast",
-                                                           "add",
-                                                           "sub",
-                                                           "distance",
-                                                           "mul",
-                                                           "mulhigh",
-                                                           "div",
-                                                           "rem",
-                                                           "and",
-                                                           "or",
-                                                           "xor",
-                                                           "shl",
-                                                           "shr",
-                                                           "min",
-                                                           "max",
-                                                           "eq",
-                                                           "ne",
-                                                           "lt",
-                                                           "le",
-                                                           "select",
-                                                           "math",
-                                                           "builtin",
-                                                           "param",
-                                                           "unknown",
-                                                           "doubt",
-                                                           "view",
-                                                           "load",
-                                                           "store",
-                                                           "atomic",
-                                                           "touch",
-                                                           "async.copy",
-                                                           "async.commit",
-                                                           "async.wait",
-                                                           "async.arrive",
-                                                           "barrier",
-                                                           "barrier.named",
-                                                           "syncwarp",
-                                                           "mbarrier.init",
-                                                           "mbarrier.arrive",
-                                                           "mbarrier.wait",
-                                                           "shuffle",
-                                                           "ballot",
-                                                           "match",
-                                                           "reduce",
-                                                           "block",
-                                                           "loop",
-                                                           "if",
-                                                           "else",
-                                                           "end",
-                                                           "break",
-                                                           "exit",
-                                                           "abort",
-                                                           "opaque",
-                                                           "launch",
-                                                           "optin"});
-static_assert(kOpNames.size() == mode(Op::OptIn) + 1U);
-
 constexpr auto kTypeNames = std::to_array<std::string_view>(
     {"bool", "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "ptr", "f32", "f64"});
 constexpr auto kBuiltinNames = std::to_array<std::string_view>(
@@ -86,12 +27,13 @@ std::string printValue(const Program& program, Value value) {
 }
 
 std::string printDetail(const Program& program, const Instr& instr) {
-  if (instr.op >= Op::Block && instr.op <= Op::Break) return fmt::format(" @{}", instr.index);
+  if (has(instr.op, kNamesScope)) return fmt::format(" @{}", instr.index);
   switch (instr.op) {
     case Op::Builtin: return fmt::format(" {}.{}", kBuiltinNames.at(instr.mode), "xyz"[instr.index]);
     case Op::Param: return " " + program.params[instr.index].name;
     case Op::View: return " " + program.views[instr.index].name;
     case Op::Unknown:
+    case Op::Caveat:
     case Op::Opaque: return fmt::format(".{} '{}'", instr.mode, program.strings[instr.index]);
     default: return instr.mode == 0 ? "" : fmt::format(".{}", instr.mode);
   }
@@ -108,7 +50,7 @@ std::string print(const Program& program, const Code& code) {
     text.append(depth * 2, ' ');
     if (instr.result != kNoValue)
       fmt::format_to(out, "%{}:{} = ", instr.result, kTypeNames.at(mode(program.typeOf(instr.result))));
-    fmt::format_to(out, "{}{}", kOpNames.at(mode(instr.op)), printDetail(program, instr));
+    fmt::format_to(out, "{}{}", traitsOf(instr.op).name, printDetail(program, instr));
     for (const Value arg : instr.args) fmt::format_to(out, " {}", printValue(program, arg));
     if (const Location& where = program.sites[instr.site].where; where.valid())
       fmt::format_to(out, "  ; {}:{}", where.line, where.column);

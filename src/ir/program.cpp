@@ -1,8 +1,17 @@
 #include "smemlint/ir/program.h"
 
+#include <cstring>
+
 #include "smemlint/ir/evaluate.h"
 
 namespace smemlint::ir {
+
+std::optional<std::int64_t> Variable::initialAt(std::int64_t offset, Type type) const {
+  if (offset < 0 || static_cast<std::size_t>(offset) + sizeOf(type) > initial.size()) return std::nullopt;
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &initial[offset], sizeOf(type));
+  return wrap(type, bits);
+}
 
 Value Program::newRegister(Type type) {
   values.push_back({.type = type});

@@ -9,7 +9,7 @@ namespace {
 
 bool hasNoEffect(const Program& program, const Instr& instr) {
   if (instr.op == Op::Load) return program.addressIn(instr.args[0]).space == Space::Variable;
-  return instr.op <= Op::View || isWarpExchange(instr.op);
+  return isPure(instr.op);
 }
 
 /// Forwards constants, and copies whose source keeps its value for as long as the copy is needed.

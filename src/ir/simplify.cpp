@@ -1,5 +1,6 @@
 #include "smemlint/ir/simplify.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/DenseSet.h>
 
 #include "passes.h"
@@ -29,16 +30,25 @@ void mergeCopies(Program& program) {
 
 /// A plain load that only seeds a compare-and-swap loop is validated by the swap, so it counts as atomic.
 void markCompareAndSwapSeeds(Program& program) {
-  const auto key = [&](const Instr& instr) { return program.sites[instr.site].frame; };
-  llvm::DenseSet<std::pair<std::uint32_t, Value>> swapped;
-  for (const Instr& instr : program.code) {
-    if (instr.op == Op::Atomic && instr.as<AtomicKind>() == AtomicKind::Cas)
-      swapped.insert({key(instr), instr.args[0]});
-  }
-  for (Instr& instr : program.code) {
-    if (instr.op != Op::Load || !swapped.contains({key(instr), instr.args[0]})) continue;
-    instr.op = Op::Atomic;
-    instr.mode = mode(AtomicKind::Load);
+  Code& code = program.code;
+  std::optional<Structure> structure;
+  for (Pc pc = 0; pc < code.size(); ++pc) {
+    const Instr& swap = code[pc];
+    if (swap.op != Op::Atomic || swap.as<AtomicKind>() != AtomicKind::Cas) continue;
+    if (!structure) structure.emplace(code);
+    if (structure->loopAround(pc) == kNoPc) continue;
+    // What the swap expects to find, and what that was copied from.
+    llvm::DenseSet<Value> expected{swap.args[1]};
+    for (Instr& earlier : llvm::reverse(llvm::MutableArrayRef(code).take_front(pc))) {
+      if (!expected.contains(earlier.result)) continue;
+      if (earlier.op == Op::Copy || earlier.op == Op::Bitcast || earlier.op == Op::Convert)
+        expected.insert(earlier.args[0]);
+      if (earlier.op != Op::Load || earlier.args[0] != swap.args[0] ||
+          program.sites[earlier.site].frame != program.sites[swap.site].frame)
+        continue;
+      earlier.op = Op::Atomic;
+      earlier.mode = mode(AtomicKind::Load);
+    }
   }
 }
 

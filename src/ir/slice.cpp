@@ -58,10 +58,8 @@ class Slicer::Marker {
   }
 
  private:
-  static bool carriesValue(const Instr& instr) { return instr.op == Op::Store || instr.op == Op::Atomic; }
-
   void markOpaque(Instr& opaque) const {
-    if (opaque.as<OpaqueKind>() < OpaqueKind::Memory && slicer_.pointsTo_.touchesShared(opaque))
+    if (needsPointer(opaque.as<OpaqueKind>()) && slicer_.pointsTo_.touchesShared(opaque))
       opaque.mode = mode(OpaqueKind::Anything);
     opaque.args.clear();
   }
@@ -135,8 +133,11 @@ Slicer::Slicer(const Program& program)
   for (const auto [pc, instr] : llvm::enumerate(program.code)) {
     if (instr.result != kNoValue) definitions_[instr.result].push_back(pc);
     if (writes(instr)) {
-      for (const unsigned target : pointsTo_.of(instr.args[0])) writers_[target].push_back(pc);
+      for (const unsigned target : pointsTo_.of(instr.args[0])) {
+        if (target != PointsTo::kSharedWindow) writers_[target].push_back(pc);
+      }
     }
+    if (instr.op == Op::Clobber) addClobber(pc);
     // Keys are shifted by one, so that the whole program, kNoPc, is 0.
     if (instr.op == Op::Break) jumpsOut_[structure_.target(pc) + 1].push_back(pc);
     if (instr.op == Op::Exit) jumpsOut_[0].push_back(pc);
@@ -145,6 +146,18 @@ Slicer::Slicer(const Program& program)
     while (test != kNoPc && program.code[test].op != Op::If) test = structure_.parent(test);
     if (test != kNoPc && !isStatus(program.code[test].args[0]))
       preconditions_[launches.contains(instr.site) ? instr.site : 0].push_back({test, pc});
+  }
+}
+
+/// Memory that the program does not define is unknown anyway, unless it has stored something there. Only a
+/// call that is given raw memory is taken to undo that.
+void Slicer::addClobber(Pc pc) {
+  const Instr& clobber = program_.code[pc];
+  const std::int64_t bytes = *program_.constantOf(clobber.args[1]);
+  for (const unsigned target :
+       bytes == 0 ? pointsTo_.heldBy(clobber.args[0]) : pointsTo_.reachableFrom(clobber.args[0])) {
+    if (!pointsTo_.isGlobal(target) || (bytes == kWholeObject && writers_.contains(target)))
+      writers_[target].push_back(pc);
   }
 }
 

@@ -31,17 +31,27 @@ bool Attempt::lacksValues() const {
   return first.op == Op::Store && second.op == Op::Store && first.args.size() + second.args.size() < 4;
 }
 
-facts::Proof Attempt::explain() const {
-  const ir::Instr& first = slice_.code[failure_->first];
-  facts::Proof proof{.sites = {first.site}};
-  if (failure_->second != ir::kNoPc) {
-    proof.obstacle = "two threads might touch the same element";
-    proof.sites.push_back(slice_.code[failure_->second].site);
-  } else {
-    proof.obstacle = first.op == Op::Loop ? "threads might leave this loop in different iterations"
-                                          : "only a part of the block might reach this barrier";
+ir::Ledger Attempt::explain() const {
+  const char* obstacle = failure_->second != ir::kNoPc ? "two threads might touch the same element"
+                         : slice_.code[failure_->first].op == Op::Loop
+                             ? "threads might leave this loop in different iterations"
+                             : "only a part of the block might reach this barrier";
+  ir::Ledger ledger;
+  for (const Pc pc : {failure_->first, failure_->second}) {
+    if (pc != ir::kNoPc) ledger.add(ir::LedgerKind::Obstacle, slice_.placeOf(pc), obstacle);
   }
-  return proof;
+  return ledger;
+}
+
+ir::Ledger Attempt::premises() const {
+  ir::Ledger ledger;
+  for (const Pc barrier : obligations_.passReturned)
+    ledger.add(ir::LedgerKind::Premise, slice_.placeOf(barrier),
+               "threads that have returned count as arrived at a barrier");
+  for (const Pc load : obligations_.uniformLoads)
+    ledger.add(ir::LedgerKind::Premise, slice_.placeOf(load),
+               "this global memory is taken not to change while the threads load it");
+  return ledger;
 }
 
 std::vector<std::uint32_t> Attempt::integerParameters() const {

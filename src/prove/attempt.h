@@ -17,7 +17,10 @@ class Attempt {
 
   /// Whether it failed on two stores of which the slice has dropped a value, so that they might agree.
   [[nodiscard]] bool lacksValues() const;
-  [[nodiscard]] facts::Proof explain() const;
+  /// The obligation that failed.
+  [[nodiscard]] ir::Ledger explain() const;
+  /// What the obligations take for granted.
+  [[nodiscard]] ir::Ledger premises() const;
   /// Inputs that break the failed obligation and are small enough to run.
   std::optional<facts::Suspicion> suspicion();
   /// The launch once for each value of an argument that must be a power of two; none if there is no such

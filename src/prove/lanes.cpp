@@ -30,7 +30,7 @@ Lanes::Lanes(const Terms& terms, Budget& budget)
 Lanes::Column Lanes::column(Term term) {
   if (term == kNoTerm) return {};
   const Node& node = terms_[term];
-  if (node.dependence == kOnRank && node.op <= Op::Math) {
+  if (node.dependence == kOnRank && isArithmetic(node.op)) {
     if (!exact_.contains(term)) exact_.emplace(term, evaluate(node));
     if (const auto& values = exact_.at(term); !values.empty()) return {.exact = values.data()};
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "smemlint/ir/structure.h"
@@ -45,7 +46,8 @@ struct Obligations {
   std::vector<Phase> phases;
   std::vector<Meeting> meetings;
   std::vector<Term> assumptions;  ///< The preconditions, which hold for every thread.
-  bool passesReturned = false;    ///< Some barrier goes ahead without threads that have returned.
+  std::set<ir::Pc> passReturned;  ///< The barriers that go ahead without threads that have returned.
+  std::set<ir::Pc> uniformLoads;  ///< Of global memory, which are taken to give all threads one value.
   bool couldPeel = false;         ///< A loop was summarised that Scaling::Peel would have run.
 };
 

@@ -1,7 +1,8 @@
 #include "smemlint/prove/prove.h"
 
+#include <fmt/format.h>
+
 #include "attempt.h"
-#include "smemlint/ir/slice.h"
 
 namespace smemlint::prove {
 namespace {
@@ -10,23 +11,19 @@ using facts::LaunchCase;
 using facts::Proof;
 using ir::Op;
 
+using ir::LedgerKind;
+
 constexpr std::uint64_t kMostSteps = 100'000'000;
 constexpr std::uint64_t kFewestSteps = 5'000'000;
-
-/// The more a file has cost, the less its next kernel gets, so that hundreds of instantiations stay bearable.
-std::uint64_t allowance(std::uint64_t spentOnFile) {
-  return kMostSteps - std::min(spentOnFile / 8, kMostSteps - kFewestSteps);
-}
+constexpr std::uint64_t kStepsOfTemplate = 800'000'000;
 
 void requireFragment(const ir::Code& code) {
   for (const ir::Instr& instr : code) {
-    if (instr.op == Op::Opaque && instr.as<ir::OpaqueKind>() != ir::OpaqueKind::External)
-      throw Declined{"the prover cannot see into this code", instr.site};
-    if (instr.op == Op::AsyncCopy)
-      throw Declined{"the prover does not cover asynchronous copies", instr.site};
-    if (instr.op >= Op::AsyncArrive && instr.op <= Op::MbarrierWait && instr.op != Op::Barrier &&
-        instr.op != Op::WarpSync)
-      throw Declined{"the prover does not cover named and split barriers", instr.site};
+    // The ledger has it as a condition.
+    if (instr.op == Op::Opaque && instr.as<ir::OpaqueKind>() == ir::OpaqueKind::External) continue;
+    if (instr.op == Op::Opaque) throw Declined{"the prover cannot see into this code", instr.site};
+    if (!has(instr.op, ir::kProvable))
+      throw Declined{fmt::format("the prover does not cover {}", traitsOf(instr.op).name), instr.site};
   }
 }
 
@@ -42,8 +39,8 @@ LaunchCase relevantPart(LaunchCase launch, const ir::Code& code) {
 /// The attempts for one kernel, which share a budget.
 class Attempts {
  public:
-  Attempts(const ir::Program& program, Solver& solver, Budget& budget)
-      : program_(program), slicer_(program), solver_(solver), budget_(budget) {
+  Attempts(const ir::Program& program, const ir::Slicer& slicer, const Options& options)
+      : program_(program), slicer_(slicer), budget_(options.steps), suspects_(options.suspects) {
     addresses_.emplace(program, slicer_.pointsTo(), slicer_.kernel(ir::Detail::Addresses));
     requireFragment(addresses_->code);
   }
@@ -60,9 +57,9 @@ class Attempts {
         continue;
       }
       if (!attempt(specific, Summarize)) {
-        Proof failed = latest_->explain();
-        failed.suspicion = latest_->suspicion();
-        if (!persevere(specific)) return failed;
+        Proof failed{.ledger = latest_->explain()};
+        if (suspects_) failed.suspicion = latest_->suspicion();
+        if (!tryPowersOfTwo(specific)) return failed;
       }
       proof_.launches.push_back(specific);
     }
@@ -74,9 +71,9 @@ class Attempts {
   using enum Tracer::Scaling;
 
   /// The costly ways, for strides that are powers of two.
-  bool persevere(const LaunchCase& launch) {
+  bool tryPowersOfTwo(const LaunchCase& launch) {
     try {
-      const std::vector<LaunchCase> cases = latest_->cases();
+      const std::vector<LaunchCase> cases = std::move(latestCases_);
       if (cases.empty()) return latest_->obligations().couldPeel && attempt(launch, Peel);
       return llvm::all_of(cases, [&](const LaunchCase& each) { return attempt(each, Peel); });
     } catch (const Declined&) {
@@ -86,10 +83,10 @@ class Attempts {
 
   bool attempt(const LaunchCase& launch, Tracer::Scaling scaling) {
     latest_.emplace(values_ ? *values_ : *addresses_, launch, scaling, solver_, budget_);
-    if (const std::vector<LaunchCase> cases = latest_->cases(); cases.size() == 1)
-      return attempt(cases.front(), scaling);
+    latestCases_ = latest_->cases();
+    if (latestCases_.size() == 1) return attempt(LaunchCase(latestCases_.front()), scaling);
     if (latest_->check()) {
-      proof_.passesReturned |= latest_->obligations().passesReturned;
+      proof_.ledger.add(latest_->premises());
       return true;
     }
     // Stored values are costly, and matter only once two stores clash.
@@ -99,32 +96,34 @@ class Attempts {
   }
 
   const ir::Program& program_;
-  ir::Slicer slicer_;
-  Solver& solver_;
-  Budget& budget_;
+  const ir::Slicer& slicer_;
+  Solver solver_;  ///< Its own, since what Z3 has been asked before steers its search.
+  Budget budget_;
+  bool suspects_;
   std::optional<Slice> addresses_;
   std::optional<Slice> values_;
   std::optional<Attempt> latest_;
+  std::vector<LaunchCase> latestCases_;
   std::set<LaunchCase> tried_;
   Proof proof_;
 };
 
 }  // namespace
 
-Prover::Prover() : solver_(std::make_unique<Solver>()) {}
-Prover::~Prover() = default;
+std::uint64_t stepsFor(std::uint32_t instantiations, bool thorough) {
+  return thorough ? kMostSteps : std::clamp(kStepsOfTemplate / instantiations, kFewestSteps, kMostSteps);
+}
 
-Proof Prover::prove(const ir::Program& kernel, llvm::ArrayRef<LaunchCase> launches) {
-  if (launches.empty()) return {.obstacle = "no launch is known"};
-  Budget budget(allowance(spent_));
-  Proof proof;
+Proof prove(const ir::Program& kernel, const ir::Slicer& slicer, llvm::ArrayRef<LaunchCase> launches,
+            const Options& options) {
   try {
-    proof = Attempts(kernel, *solver_, budget).proveAll(launches);
+    if (launches.empty()) throw Declined{"no valid launch is known"};
+    return Attempts(kernel, slicer, options).proveAll(launches);
   } catch (const Declined& declined) {
-    proof = {.obstacle = declined.reason, .sites = {declined.site}};
+    Proof proof;
+    proof.ledger.add(LedgerKind::Obstacle, kernel.sites[declined.site].where, declined.reason);
+    return proof;
   }
-  spent_ += budget.spent();
-  return proof;
 }
 
 }  // namespace smemlint::prove

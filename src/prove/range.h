@@ -35,7 +35,7 @@ std::vector<std::int64_t> zeroAndPowersOfTwo(ir::Type type);
 
 /// Whether a program whose operation overflows has no meaning, so that a proof may disregard the case.
 constexpr bool overflowIsUndefined(ir::Op op, ir::Type type) {
-  return op >= ir::Op::Add && op <= ir::Op::Mul &&
+  return (op == ir::Op::Add || op == ir::Op::Sub || op == ir::Op::Mul) &&
          (type == ir::Type::I32 || type == ir::Type::I64 || type == ir::Type::Ptr);
 }
 

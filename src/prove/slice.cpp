@@ -20,6 +20,9 @@ Slice::Slice(const ir::Program& program, const ir::PointsTo& pointsTo, ir::Code 
     variableOf[value] = variables.size();
     variables.push_back({program.typeOf(value), range.first, range.last});
   }
+  for (const ir::Instr& instr : program.code) {
+    if (writes(instr)) written_ |= pointsTo.buffers(instr.args[0]);
+  }
 }
 
 const Slice::Loop& Slice::loop(Pc start) const {

@@ -35,6 +35,11 @@ class Slice {
   Slice(const ir::Program& program, const ir::PointsTo& pointsTo, ir::Code slice);
 
   const Loop& loop(Pc start) const;
+  [[nodiscard]] const Location& placeOf(Pc pc) const { return program.sites[code[pc].site].where; }
+  /// Whether the kernel itself writes to the global buffer that a load reads, so that it may change under it.
+  [[nodiscard]] bool mayBeRewritten(const ir::Instr& load) const {
+    return written_.intersects(pointsTo.buffers(load.args[0]));
+  }
 
   const ir::Program& program;
   const ir::PointsTo& pointsTo;
@@ -46,6 +51,7 @@ class Slice {
  private:
   void findTests(Pc start, Pc before, ir::Value condition, Loop& loop) const;
 
+  ir::PointsTo::Targets written_;
   mutable std::map<Pc, Loop> loops_;
 };
 

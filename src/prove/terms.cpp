@@ -13,10 +13,6 @@ constexpr std::uint64_t kNodeCost = 100;
 /// Terms are walked by recursion.
 constexpr std::uint32_t kMaxDepth = 1500;
 
-bool commutes(Op op) {
-  return op == Op::Add || op == Op::Mul || op == Op::Eq || (op >= Op::And && op <= Op::Xor);
-}
-
 }  // namespace
 
 Terms::Terms(unsigned threads, Budget& budget) : budget_(budget) {
@@ -51,7 +47,8 @@ std::optional<std::int64_t> Terms::constantOf(Term term) const {
 }
 
 bool Terms::isInteger(const Node& node) const {
-  return node.op < Op::Math && !isFloat(node.type) && !isFloat(nodes_[node.args[0]].type);
+  return isArithmetic(node.op) && node.op != Op::Math && !isFloat(node.type) &&
+         !isFloat(nodes_[node.args[0]].type);
 }
 
 Term Terms::constant(Type type, std::int64_t bits) {
@@ -81,11 +78,11 @@ void Terms::narrow(Term term, std::int64_t low, std::int64_t high) {
 
 Term Terms::apply(Op op, Type type, Term a, Term b, std::uint8_t mode) {
   if (op == Op::Distance) op = Op::Sub;
-  if (op > Op::Math) {
+  if (!isArithmetic(op)) {
     const Term result = application(op, type == Type::Bool ? Type::U8 : type, a, b, mode);
     return convert(type, result);
   }
-  if (commutes(op) && constantOf(a) && nodes_[a].type == nodes_[b].type) std::swap(a, b);
+  if (has(op, ir::kCommutes) && constantOf(a) && nodes_[a].type == nodes_[b].type) std::swap(a, b);
   if (const auto reduced = reduce(op, type, a, b, mode)) return *reduced;
   return application(op, type, a, b, mode);
 }
@@ -129,7 +126,7 @@ std::optional<Term> Terms::reduce(Op op, Type type, Term a, Term b, std::uint8_t
 std::optional<Term> Terms::withConstant(Op op, Type type, Term a, Term b) {
   const Node& left = nodes_[a];
   const std::int64_t number = *constantOf(b);
-  if (number == 0 && (op == Op::Add || op == Op::Sub || (op >= Op::Or && op <= Op::Shr))) return a;
+  if (number == 0 && has(op, ir::kKeepsAtZero)) return a;
   if (number == 1 && (op == Op::Mul || op == Op::Div)) return a;
   if (op != Op::Add || left.op != Op::Add || !constantOf(left.args[1])) return std::nullopt;
   std::int64_t sum = 0;

@@ -197,8 +197,8 @@ Term Tracer::meet(Pc pc, Term expected) {
 
 void Tracer::barrier(Pc pc) {
   const Term passed = meet(pc, terms_.negate(now_.returned));
-  found_.passesReturned |=
-      !probing_ && terms_.both(terms_.uniformPart(now_.state.guard), now_.returned) != kFalse;
+  if (!probing_ && terms_.both(terms_.uniformPart(now_.state.guard), now_.returned) != kFalse)
+    found_.passReturned.insert(pc);
   closePhase(passed);
   now_.unsynchronized = terms_.without(now_.unsynchronized, passed);
   now_.state.variables[Slice::kWarpSyncs] = terms_.constant(Type::I32, 0);

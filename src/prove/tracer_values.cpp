@@ -95,15 +95,17 @@ Term Tracer::shuffle(const ir::Instr& instr) {
 Term Tracer::load(const ir::Instr& instr) {
   const ir::Value address = instr.args[0];
   const ir::PointsTo& pointsTo = slice_.pointsTo;
-  const bool local = llvm::any_of(pointsTo.variables(address), [&](std::uint32_t variable) {
+  const bool local = llvm::any_of(pointsTo.variables(pointsTo.of(address)), [&](std::uint32_t variable) {
     return slice_.program.variables[variable].kind == ir::Variable::Kind::Local;
   });
-  const bool polls = slice_.program.sites[instr.site].isVolatile && pointsTo.touchesGlobal(instr);
+  const bool polls = pointsTo.touchesGlobal(instr) &&
+                     (slice_.program.sites[instr.site].isVolatile || slice_.mayBeRewritten(instr));
   if (local || polls || !terms_.isUniform(now_.state.variables[Slice::kWarpSyncs]))
     return terms_.symbol(instr.type, kOnPrivate);
   // The slice has no stores to global memory, which may therefore change between any two loads.
   const bool onlyShared = pointsTo.touchesShared(instr) && !pointsTo.touchesGlobal(instr);
   if (onlyShared && sharedMemory_ == kNoTerm) sharedMemory_ = terms_.symbol(Type::I32, kOnUniform);
+  if (!onlyShared && terms_.isUniform(read(address))) found_.uniformLoads.insert(&instr - slice_.code.data());
   return terms_.apply(Op::Load, instr.type, read(address),
                       onlyShared ? sharedMemory_ : terms_.symbol(Type::I32, kOnUniform),
                       pointsTo.touchesGlobal(instr) ? kFromGlobal : 0);

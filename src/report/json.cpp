@@ -50,7 +50,7 @@ class JsonWriter {
   }
 
   void members(const Remark& remark) {
-    members(remark.where);
+    if (remark.where.valid()) members(remark.where);
     text("message", remark.message);
   }
 
@@ -65,6 +65,11 @@ class JsonWriter {
     list("edits", fix.edits);
   }
 
+  void members(const Finding::Doubt& doubt) {
+    text("name", doubt.name);
+    text("message", doubt.message);
+  }
+
   void members(const Finding& finding) {
     text("rule", finding.rule);
     text("severity", nameOf(finding.severity));
@@ -72,6 +77,7 @@ class JsonWriter {
     text("message", finding.message);
     text("help", finding.help);
     text("kernel", finding.kernel);
+    if (finding.doubt) object("doubt", *finding.doubt);
     list("related", finding.related);
     list("flow", finding.flow);
     list("fixes", finding.fixes);
@@ -117,12 +123,14 @@ class JsonWriter {
 
   void members(const analysis::KernelResult& kernel) {
     text("name", kernel.name);
+    text("kind", kernel.deviceFunction ? "function" : "kernel");
     text("file", displayPath(kernel.where.file, context_.directory));
     json_.attribute("line", kernel.where.line);
     json_.attribute("uses_shared", kernel.usesShared);
     json_.attribute("static_shared_bytes", kernel.staticSharedBytes);
     text("verdict", nameOf(kernel.verdict));
     text("reason", kernel.reason);
+    list("assumptions", kernel.assumptions);
     if (kernel.usage) object("usage", *kernel.usage);
   }
 

@@ -104,6 +104,8 @@ Object result(const Finding& finding, const std::string& fingerprint, const Cont
     related.push_back(std::move(place));
     text += fmt::format("\n[Note {0}]({0}): {1}.", related.size(), escape(remark.message));
   }
+  if (finding.doubt && finding.severity == Severity::Note)
+    text += fmt::format("\nDoubt: {}.", escape(finding.doubt->message));
   if (!finding.help.empty()) text += fmt::format("\nHelp: {}.", escape(finding.help));
 
   Object primary = location(finding.where, context);

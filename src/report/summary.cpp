@@ -55,14 +55,34 @@ void writeSkippedKernels(const triage::Report& report, Printer& printer) {
   }
 }
 
-std::string kernelTotals(const triage::Report& report) {
+/// A kernel with nothing to prove is counted apart from the real proofs.
+std::string verdictTotals(const std::vector<const KernelResult*>& kernels) {
+  const auto isTrivial = [](const KernelResult* kernel) {
+    return kernel->verdict == Verdict::Proved && !kernel->usesShared;
+  };
   std::vector<std::string> parts;
   for (const Verdict verdict : {Verdict::Flagged, Verdict::Proved, Verdict::Checked, Verdict::Skipped}) {
-    const auto count = std::ranges::count(report.kernels, verdict, &KernelResult::verdict);
+    const auto count = std::ranges::count_if(kernels, [&](const KernelResult* kernel) {
+      return kernel->verdict == verdict && !isTrivial(kernel);
+    });
     if (count > 0) parts.push_back(fmt::format("{} {}", count, nameOf(verdict)));
   }
-  return fmt::format("{} in {}{}{}", counted(report.kernels.size(), "kernel"), counted(report.files, "file"),
-                     parts.empty() ? "" : ": ", fmt::join(parts, ", "));
+  if (const auto count = std::ranges::count_if(kernels, isTrivial); count > 0)
+    parts.push_back(fmt::format("{} with no shared memory or barrier", count));
+  return fmt::format("{}{}", parts.empty() ? "" : ": ", fmt::join(parts, ", "));
+}
+
+std::string kernelTotals(const triage::Report& report) {
+  std::vector<const KernelResult*> kernels;
+  std::vector<const KernelResult*> functions;
+  for (const KernelResult& kernel : report.kernels)
+    (kernel.deviceFunction ? functions : kernels).push_back(&kernel);
+  std::string totals = fmt::format("{} in {}{}", counted(kernels.size(), "kernel"),
+                                   counted(report.files, "file"), verdictTotals(kernels));
+  if (!functions.empty())
+    totals += fmt::format("; {}{}", counted(functions.size(), "uncalled device function"),
+                          verdictTotals(functions));
+  return totals;
 }
 
 std::string findingTotals(const triage::Report& report) {
@@ -84,6 +104,9 @@ void writeSummary(const triage::Report& report, const Context& context, llvm::ra
   writeMissingHeaders(report, printer);
   writeCompileErrors(report, printer);
   writeSkippedKernels(report, printer);
+  for (const std::string& file : report.filesWithNoDeviceCode)
+    printer.headline({.file = file}, "note", colorOf(Severity::Note),
+                     "it has no device code, so there is nothing to check");
   std::set<std::string_view> failed;
   for (const triage::FileError& error : report.errors) {
     printer.headline({.file = error.file}, "error", colorOf(Severity::Error), error.message);

@@ -17,6 +17,9 @@ void writeText(const triage::Report& report, const Context& context, llvm::raw_o
       printer.headline(remark.where, "note", colorOf(Severity::Note), remark.message);
       if (remark.where != finding.where) printer.excerpt(remark.where);
     }
+    // A warning's message already says what it assumes.
+    if (finding.doubt && finding.severity == Severity::Note)
+      printer.footnote("doubt", fmt::format("{} [{}]", finding.doubt->message, finding.doubt->name));
     if (!finding.help.empty()) printer.footnote("help", finding.help);
     if (!finding.fixes.empty()) {
       const Fix& best = finding.fixes.front();

@@ -50,6 +50,8 @@ class Triage {
   }
 
  private:
+  enum class Fate : std::uint8_t { Reported, Hidden };
+
   void collectFindings(const FileResult& result) {
     for (const Finding& finding : result.findings) {
       const std::optional<Severity> severity = policy_.severityOf(finding);
@@ -63,16 +65,36 @@ class Triage {
   // Suppressions come after grouping, or hiding a race would uncover its mirror image.
   void decide(const Cause& cause) {
     const Finding& finding = findings_[cause.front()];
+    Fate fate = Fate::Reported;
     if (isSuppressed(finding)) {
+      fate = Fate::Hidden;
       ++report_.suppressed;
     } else if (policy_.baseline && policy_.baseline->take(finding, sources_)) {
+      fate = Fate::Hidden;
       ++report_.baselined;
     } else {
       report_.findings.push_back(finding);
-      for (const std::size_t index : cause) {
-        if (findings_[index].severity != Severity::Note)
-          flagged_.emplace(origins_[index], findings_[index].kernel);
+    }
+    for (const std::size_t index : cause) {
+      if (findings_[index].severity != Severity::Note)
+        alarms_[origins_[index]].push_back({&findings_[index], fate});
+    }
+  }
+
+  /// An alarm that the user has accepted is still no proof.
+  void applyAlarms(const FileResult& result, KernelResult& kernel) {
+    for (const auto& [finding, fate] : alarms_[&result]) {
+      if (!kernel.owns(*finding)) continue;
+      if (fate == Fate::Reported) {
+        kernel.verdict = Verdict::Flagged;
+        continue;
       }
+      const std::string message =
+          fmt::format("a finding of {} is suppressed or in the baseline", finding->rule);
+      kernel.assumptions.push_back({finding->where, message});
+      if (kernel.verdict != Verdict::Proved) continue;
+      kernel.verdict = Verdict::Checked;
+      kernel.reason = "no proof: " + message;
     }
   }
 
@@ -90,22 +112,34 @@ class Triage {
   }
 
   void collectFile(const std::string& file, const FileResult& result) {
-    std::size_t total = 0;
-    std::size_t skipped = 0;
-    for (KernelResult kernel : result.kernels) {
-      if (flagged_.contains({&result, kernel.name})) {
-        kernel.verdict = Verdict::Flagged;
-      } else if (policy_.excludes(kernel.where.file)) {
-        continue;
-      }
-      ++total;
-      if (kernel.verdict == Verdict::Skipped) ++skipped;
+    std::vector<KernelResult> kernels = result.kernels;
+    for (KernelResult& kernel : kernels) applyAlarms(result, kernel);
+    std::erase_if(kernels, [&](const KernelResult& kernel) {
+      return kernel.verdict != Verdict::Flagged && policy_.excludes(kernel.where.file);
+    });
+    for (const KernelResult& kernel : kernels) {
       const auto [known, isNew] = kernels_.try_emplace({placeOf(kernel.where), kernel.name}, kernel);
       if (concern(kernel.verdict) > concern(known->second.verdict)) known->second = kernel;
     }
 
+    // Device functions stand for a file only if it has no kernel, and a library's unused ones say nothing of
+    // it.
+    const bool hasKernels = !std::ranges::all_of(kernels, &KernelResult::deviceFunction);
+    std::size_t total = 0;
+    std::size_t skipped = 0;
+    for (const KernelResult& kernel : kernels) {
+      const bool counts = !hasKernels || !kernel.deviceFunction;
+      const bool isSkipped = kernel.verdict == Verdict::Skipped;
+      total += counts ? 1 : 0;
+      skipped += counts && isSkipped ? 1 : 0;
+      report_.incomplete |= isSkipped && (counts || kernel.where.file == file);
+    }
+    report_.incomplete |= result.errorsBearOnKernels && !kernels.empty();
+
     if (!result.failure.empty()) {
       report_.errors.push_back({file, result.failure});
+    } else if (!result.hasDeviceCode) {
+      report_.filesWithNoDeviceCode.push_back(file);
     } else if (total > 0 && skipped == total) {
       report_.errors.push_back({file, "none of its kernels could be analysed"});
     } else if (result.kernels.empty() && !result.compileErrors.empty()) {
@@ -118,9 +152,8 @@ class Triage {
   Policy policy_;
   Sources& sources_;
   std::vector<Finding> findings_;
-  std::vector<const FileResult*>
-      origins_;  ///< Of each finding: kernel names mean something only in one file.
-  std::set<std::pair<const FileResult*, std::string>> flagged_;
+  std::vector<const FileResult*> origins_;  ///< Of each finding.
+  std::map<const FileResult*, std::vector<std::pair<const Finding*, Fate>>> alarms_;
   std::map<std::pair<Place, std::string>, KernelResult> kernels_;
   std::map<std::string, Suppressions> suppressions_;
   std::set<std::pair<std::string, std::uint32_t>> reportedBlocks_;

@@ -96,7 +96,7 @@ TEST_CASE("a proof names each function that it could not see") {
 TEST_CASE("code outside the prover's fragment is named") {
   const Json report = reportOn("s[t] = t; asm volatile(\"bar.sync 1, 64;\"); g[t] = s[63 - t];");
   CHECK(verdictOf(report) == "checked");
-  CHECK_THAT(reasonOf(report), contains("named and split barriers"));
+  CHECK_THAT(reasonOf(report), contains("does not cover bar.sync"));
 }
 
 }  // namespace

@@ -1,233 +1,548 @@
-#include <map>
-#include <utility>
+#include "generate.h"
 
-#include "kernel.h"
+#include <algorithm>
+
+#include "values.h"
 
 namespace smemlint::test {
 namespace {
 
 using Form = Expression::Kind;
 using Kind = Statement::Kind;
+using Type = Variable::Type;
+using Expressions = std::vector<Expression>;
 
-/// The lower variables are assigned at will; each depth of loops has one of the others as its counter.
-constexpr unsigned kFreeVariables = 3;
+constexpr unsigned kMaxDepth = 3;
 
-Expression number(std::size_t value) { return {Form::Number, static_cast<std::uint32_t>(value)}; }
-Expression variable(std::size_t index) { return {Form::Variable, static_cast<std::uint32_t>(index)}; }
-Expression binary(char operation, Expression a, Expression b) {
-  return {Form::Binary, 0, operation, {std::move(a), std::move(b)}};
+/// Each program has only a few of these. With all at once, hardly any would be correct.
+struct Features {
+  bool objects;
+  bool defaults;
+  bool lambdas;
+  bool helpers;
+  bool references;
+  bool unions;
+  bool atomics;
+  bool host;
+  bool hidden;  ///< Only defaults name shared memory.
+  bool paired;  ///< The first class's destructor is a barrier, and the second's reads a neighbour's element.
+};
+
+Statement assign(Expression place, Expression value) {
+  return {Kind::Assign, {std::move(place), std::move(value)}};
 }
+Statement declare(std::vector<Variable> variables) {
+  return {.kind = Kind::Declare, .variables = std::move(variables)};
+}
+Expression element(Expression index) { return {Form::Element, {std::move(index)}}; }
 
-/// Leans towards the idioms of correct kernels, so that many are correct and many miss it narrowly.
-class Generator {
+class Generator : Values {
  public:
-  explicit Generator(Random& random) : random_(random) {}
+  explicit Generator(Random& random)
+      : Values(random),
+        random_(random),
+        with_{oneIn(3), oneIn(3), oneIn(4), oneIn(4), oneIn(4), oneIn(5), oneIn(7), oneIn(4)} {
+    with_.helpers |= with_.defaults && !with_.objects;
+    with_.hidden = with_.defaults && oneIn(3);
+    with_.paired = with_.objects && !with_.defaults && oneIn(3);
+    program_.atFileScope = with_.defaults || with_.paired || oneIn(2);
+    program_.inUnion = with_.unions && !oneIn(3);
+  }
 
-  Body body(unsigned depth) {
-    Body statements;
-    for (std::size_t left = 1 + random_.below(depth == 0 ? 5 : 3); left > 0; --left)
-      statements.push_back(statement(depth));
-    return statements;
+  Program generate(const std::string& kernelName) {
+    for (std::size_t left = with_.paired ? 3 : with_.objects ? 1 + below(3) : 0; left > 0; --left) addClass();
+    for (std::size_t left = with_.helpers ? 1 + below(2) : 0; left > 0; --left) addHelper();
+    program_.kernel = kernel(kernelName);
+    if (with_.host) addHostCode(random_, program_);
+    return std::move(program_);
   }
 
  private:
-  bool oneIn(std::size_t odds) { return random_.below(odds) == 0; }
-  Expression oneOf(std::initializer_list<unsigned> numbers) {
-    return number(numbers.begin()[random_.below(numbers.size())]);
-  }
-  Expression counter() {
-    return variable(loops_ != 0 && !oneIn(4) ? kFreeVariables + random_.below(loops_)
-                                             : random_.below(kFreeVariables));
+  std::string fresh(const char* prefix) { return prefix + std::to_string(names_++); }
+
+  // Expressions that touch memory or have an effect. A statement holds one, unless a comma orders two.
+
+  /// A word that a reference may be bound to; in shared memory wherever that is within reach.
+  Expression word(const Scope& scope) {
+    if (!scope.references.empty() && (!scope.shared || !oneIn(3))) return named(pick(scope.references));
+    return scope.shared ? element(index(scope)) : named(scope.sink);
   }
 
-  Expression uniform() {
-    switch (random_.below(6)) {
-      case 0: return {Form::Argument};
-      case 1: return {Form::Block};
-      case 2: return oneOf({0, 1, 2, 5, 16, 32, 63, 64});
-      case 3: return {Form::Data, 0, 0, {counter()}};
-      default: return counter();
-    }
-  }
-
-  Expression anything(unsigned depth) {
-    if (depth == 0 || oneIn(3)) return oneIn(3) ? Expression{Form::Thread} : uniform();
-    if (oneIn(8)) return {Form::Data, 0, 0, {anything(depth - 1)}};
-    if (oneIn(3))
-      return {
-          Form::Binary, 0, "/%rl/%rlDMR" [random_.below(11)], { anything(depth - 1), oneOf({1, 2, 3, 4}) }};
-    return {Form::Binary, 0, "+-*&|^<=-L" [random_.below(10)], { anything(depth - 1), anything(depth - 1) }};
-  }
-
-  Expression index() {
-    Expression slot{Form::Thread};
-    switch (random_.below(14)) {
-      case 0: slot = binary('^', slot, oneOf({1, 16, 32})); break;
-      case 1: slot = binary('^', slot, binary('r', slot, number(3))); break;
-      case 2: slot = binary('%', binary('+', slot, uniform()), number(kThreads)); break;
-      case 3: return binary('+', slot, uniform());
-      case 4: return anything(2);
-      case 5: return counter();
-      case 6: {
-        // A pair of a sorting network, which is its own for a stride that is a power of two.
-        const Expression stride = counter();
-        const Expression low =
-            binary('-', binary('*', slot, number(2)), binary('&', slot, binary('-', stride, number(1))));
-        return oneIn(2) ? low : binary('+', low, stride);
-      }
-      default: break;
-    }
-    if (oneIn(2)) return slot;
-    const Expression buffer = {
-        Form::Binary, 0, '%', {binary('+', counter(), number(random_.below(2))), oneOf({2, 2, 3})}};
-    return binary('+', slot, binary('*', oneIn(4) ? uniform() : buffer, number(kThreads)));
-  }
-
-  Expression condition() {
-    if (oneIn(5)) return anything(2);
-    if (oneIn(8)) return binary('=', variable(kVariables - 1), oneOf({0, 1}));
-    if (oneIn(3)) return {Form::Binary, 0, "<=" [random_.below(2)], { {Form::Thread}, uniform() }};
-    return {Form::Binary, 0, "<=&" [random_.below(3)], { uniform(), oneOf({0, 1, 2, 3, 77}) }};
-  }
-
-  Statement assignment() {
-    const auto target = static_cast<unsigned>(random_.below(kFreeVariables));
-    switch (random_.below(4)) {
-      case 0: return {Kind::Assign, target, 4, {binary('^', variable(target), number(1))}};
-      case 1: return {Kind::Assign, target, 4, {binary('+', variable(target), oneOf({1, 64}))}};
-      default: return {Kind::Assign, target, 4, {anything(2)}};
-    }
-  }
-
-  /// Every loop ends within a hundred iterations.
-  Statement loop(unsigned depth) {
-    const unsigned own = kFreeVariables + loops_;
-    const Expression i = variable(own);
-    const Expression size = oneIn(3) ? oneOf({2, 3, 8, 90})
-                                     : binary('&', oneIn(5) ? anything(1) : Expression{Form::Argument},
-                                              number(loops_ == 0 ? 79 : 3));
-    Statement result{Kind::For, own};
-    switch (random_.below(6)) {
-      case 0:
-        result.expressions = {{Form::Thread},
-                              binary('<', i, binary('*', size, number(32))),
-                              binary('+', i, oneOf({64, 64, 32}))};
-        break;
-      case 1: result.expressions = {size, binary('<', number(0), i), binary('r', i, number(1))}; break;
-      case 2: result.expressions = {number(1), binary('<', i, size), binary('*', i, number(2))}; break;
-      default: result.expressions = {number(0), binary('<', i, size), binary('+', i, number(1))};
-    }
-    ++loops_;
-    const bool outer = std::exchange(canBreak_, true);
-    result.body = body(depth + 1);
-    if (oneIn(2))
-      result.body.insert(result.body.begin() + random_.below(result.body.size() + 1), {Kind::Barrier});
-    canBreak_ = outer;
-    --loops_;
+  Expression place(const Scope& scope) {
+    Expression result = word(scope);
+    if (result.kind == Form::Element && oneIn(program_.inUnion ? 4 : 12)) result.bytes = 1 + below(2);
     return result;
   }
 
-  Statement compound(unsigned depth) {
-    if (loops_ < 2 && oneIn(2)) return loop(depth);
-    if (oneIn(5)) {
-      const bool outer = std::exchange(canBreak_, false);
-      Statement call{.kind = Kind::Call, .body = body(depth + 1)};
-      canBreak_ = outer;
-      return call;
-    }
-    Statement branch{.kind = Kind::If, .expressions = {condition()}, .body = body(depth + 1)};
-    if (oneIn(3)) branch.otherwise = body(depth + 1);
-    return branch;
+  Expression referent(const Scope& scope) {
+    if (scope.variables.empty() || !oneIn(3)) return word(scope);
+    const Expression local = named(pick(scope.variables));
+    return oneIn(4) ? Expression{Form::Choice, {condition(scope), word(scope), local}} : local;
   }
 
-  Statement statement(unsigned depth) {
-    const std::size_t choice = random_.below(depth < 3 ? 20 : 14);
-    const unsigned bytes = oneIn(10) ? 1 + random_.below(2) : 4;
-    if (choice < 4)
-      return {Kind::Store, 0, bytes, {index(), oneIn(6) ? uniform() : Expression{Form::Thread}}};
-    if (choice < 7)
-      return {Kind::Load,
-              static_cast<unsigned>(oneIn(3) ? random_.below(kFreeVariables) : kVariables - 1),
-              bytes,
-              {index()}};
-    if (choice < 9) return {Kind::Barrier};
-    if (choice < 11) return assignment();
-    if (choice == 11)
-      return oneIn(2) ? Statement{Kind::WarpSync} : Statement{Kind::Atomic, 0, 4, {index(), number(1)}};
-    if (choice >= 14 || depth == 0) return compound(depth);
-    const Kind jump = !canBreak_ || oneIn(4) ? Kind::Return : oneIn(2) ? Kind::Break : Kind::Continue;
-    return {.kind = Kind::If, .expressions = {condition()}, .body = {{jump}}};
+  Expressions arguments(const Scope& scope, const Signature& callee) {
+    Expressions result;
+    const bool hasPlace = scope.shared || !scope.references.empty() || !scope.sink.empty();
+    for (const Variable& parameter : callee.parameters) {
+      const bool isReference = parameter.type == Type::Reference;
+      if (!parameter.initialisers.empty() && (!oneIn(4) || (isReference && !hasPlace))) break;
+      result.push_back(isReference ? referent(scope) : oneIn(6) ? Expression{Form::Thread} : uniform(scope));
+    }
+    return result;
+  }
+
+  Expression call(const Scope& scope) {
+    const Signature& callee = oneIn(2) ? scope.callees.back() : pick(scope.callees);
+    return {Form::Call, arguments(scope, callee), callee.name};
+  }
+
+  Expression construct(const Scope& scope, const Signature& type) {
+    return {Form::Construct, arguments(scope, type), type.name};
+  }
+
+  Expression atomic(const Scope& scope) {
+    return {.kind = Form::Atomic,
+            .operands = {oneIn(2) ? Expression{Form::Counter} : element(index(scope)),
+                         oneIn(3) ? Expression{Form::Thread} : number(1)},
+            .operation = operation("+++xm")};
+  }
+
+  Expression temporary(const Scope& scope) {
+    Expression object = construct(scope, pick(constructors_));
+    switch (below(5)) {
+      case 0: return choice(condition(scope), object, number(0));
+      case 1: return {Form::Comma, {object, place(scope)}};
+      case 2: return {Form::Comma, {object, construct(scope, pick(constructors_))}};
+      default: return object;
+    }
+  }
+
+  Expression effect(const Scope& scope) {
+    if (!constructors_.empty() && oneIn(scope.callees.empty() ? 1 : 3)) return temporary(scope);
+    if (!scope.callees.empty()) return call(scope);
+    return with_.atomics && scope.shared ? atomic(scope) : place(scope);
+  }
+
+  // Statements.
+
+  Statement store(const Scope& scope) {
+    return {oneIn(10) ? Kind::Add : Kind::Assign,
+            {place(scope), oneIn(6) ? uniform(scope) : Expression{Form::Thread}}};
+  }
+
+  Statement keep(const Scope& scope, Expression value) {
+    return assign(named(!scope.variables.empty() && oneIn(4) ? pick(scope.variables) : scope.sink),
+                  std::move(value));
+  }
+
+  Statement assignment(const Scope& scope) {
+    if (!scope.unions.empty() && oneIn(2)) return {Kind::Assign, {part(scope), anything(scope, 1)}};
+    const Expression target = named(scope.variables.empty() ? scope.sink : pick(scope.variables));
+    switch (below(4)) {
+      case 0: return assign(target, binary('^', target, number(1)));
+      case 1: return {Kind::Add, {target, oneOf({1, 64})}};
+      default: return assign(target, anything(scope, 2));
+    }
+  }
+
+  Statement use(const Scope& scope) {
+    Expression value = effect(scope);
+    if (oneIn(6)) return {Kind::If, {binary('<', value, oneOf({1, 2, 64}))}, {simple(scope)}};
+    const bool hasEffect =
+        value.kind == Form::Call || value.kind == Form::Construct || value.kind == Form::Atomic;
+    return hasEffect && oneIn(3) ? Statement{Kind::Evaluate, {value}} : keep(scope, value);
+  }
+
+  Statement simple(const Scope& scope) {
+    const std::size_t kind = below(12);
+    if (kind < 4) return store(scope);
+    if (kind < 7) return keep(scope, place(scope));
+    if (kind < 9) return {Kind::Barrier};
+    if (kind < 11) return assignment(scope);
+    return scope.shared && oneIn(2) ? Statement{Kind::Evaluate, {atomic(scope)}} : Statement{Kind::WarpSync};
+  }
+
+  /// Tickets differ among threads whatever the order, but which thread draws which does not follow from it.
+  Statement tickets(const Scope& scope) {
+    const Expression thread{Form::Thread};
+    const Expression ticket{.kind = Form::Atomic, .operands = {{Form::Counter}, number(1)}, .operation = '+'};
+    Body body{{Kind::If, {binary('=', thread, number(0))}, {assign({Form::Counter}, number(0))}}};
+    if (!oneIn(8)) body.push_back({Kind::Barrier});
+    const Statement claim = oneIn(4) ? simple(scope) : assign(element(uniform(scope)), thread);
+    switch (below(6)) {
+      case 0: body.push_back(assign(element(ticket), thread)); break;
+      case 1:
+        body.push_back(assign(element(binary('+', ticket, oneIn(2) ? thread : uniform(scope))), thread));
+        break;
+      case 2: body.push_back({Kind::If, {binary('<', ticket, oneOf({1, 1, 2}))}, {claim}}); break;
+      case 3: body.push_back({Kind::If, {binary(operation("=!"), ticket, thread)}, {claim}}); break;
+      default: body.push_back(keep(scope, ticket));
+    }
+    if (oneIn(2)) body.push_back({Kind::Barrier});
+    return {.kind = Kind::Block, .body = std::move(body)};
+  }
+
+  /// Threads hand values to their neighbours, across something that may or may not hold a barrier.
+  Statement exchange(const Scope& scope) {
+    const Expression thread{Form::Thread};
+    Statement between{Kind::Barrier};
+    if (with_.host) {
+      const Expression test = oneIn(2) ? binary('!', {Form::BlockSize}, oneOf({32, 80, 96, 112, 128}))
+                                       : binary('!', named(pick(scope.given)), oneOf({1, 2, 3, 5, 77}));
+      between = {Kind::If, {test}, {between}};
+    } else if (!constructors_.empty() && oneIn(2)) {
+      between = {.kind = Kind::Block, .body = {objects(scope)}};
+    } else if (!constructors_.empty() || !scope.callees.empty()) {
+      between = use(scope);
+    }
+    Body body{assign(element(thread), thread), between,
+              assign(named(scope.sink), element(binary('^', thread, oneOf({1, 32}))))};
+    if (!oneIn(4)) body.push_back({Kind::Barrier});
+    return {.kind = Kind::Block, .body = std::move(body)};
+  }
+
+  /// An exchange that destructors complete. It races unless they run in the right order.
+  Statement exchangeByDestructors(const Scope& scope) {
+    const auto one = [&](std::size_t type) {
+      return declare({{Type::Object, fresh("o"), {construct(scope, constructors_[type])}}});
+    };
+    const std::size_t first = below(3);
+    Body objects{one(first)};
+    if (first != 2) objects.push_back(one(1 - first));
+    if (oneIn(2)) objects.push_back(jump(scope));
+    return {.kind = Kind::Block,
+            .body = {assign(element({Form::Thread}), {Form::Thread}),
+                     {.kind = Kind::Block, .body = objects},
+                     {Kind::Barrier}}};
+  }
+
+  /// A stride turns from or to zero after a lambda has captured it, so the kind of capture decides the race.
+  Statement lateCall() {
+    const Expression stride = named(fresh("v"));
+    const Statement store = assign(element(binary('*', {Form::Thread}, stride)), {Form::Thread});
+    Lambda lambda{.function = {fresh("f"), {}, {store, {Kind::Return, {stride}}}}};
+    (oneIn(2) ? lambda.byValue : lambda.byReference).push_back(stride.name);
+    return {.kind = Kind::Block,
+            .body = {declare({{Type::Number, stride.name, {number(below(2))}}}),
+                     {.kind = Kind::Define, .lambda = lambda},
+                     assign(stride, binary('^', stride, number(1))),
+                     {Kind::Evaluate, {{Form::Call, {}, lambda.function.name}}}}};
+  }
+
+  Statement jump(const Scope& scope) {
+    Statement leave{!scope.canBreak || oneIn(4) ? Kind::Return : oneIn(2) ? Kind::Break : Kind::Continue};
+    if (leave.kind == Kind::Return && scope.returnsValue) leave.expressions = {anything(scope, 1)};
+    return {Kind::If, {condition(scope)}, {leave}};
+  }
+
+  /// Half of the scopes that could have one start with an object, and many then leave early.
+  Body block(Scope scope, unsigned depth, std::size_t length) {
+    Body statements;
+    if (!constructors_.empty() && depth < kMaxDepth && oneIn(2)) {
+      statements.push_back(objects(scope));
+      if (!oneIn(scope.canBreak ? 4 : 2)) statements.push_back(jump(scope));
+    }
+    for (; length > 0; --length) append(scope, depth, statements);
+    return statements;
+  }
+
+  Statement compound(Scope scope, unsigned depth) {
+    const auto nested = [&] { return block(scope, depth + 1, 1 + below(3)); };
+    if (scope.loops >= 2 || oneIn(2))
+      return {Kind::If, {condition(scope)}, nested(), oneIn(3) ? nested() : Body{}};
+    Statement result = loop(scope, fresh("i"));
+    scope.counters.push_back(result.variables[0].name);
+    ++scope.loops;
+    scope.canBreak = true;
+    result.body = nested();
+    if (oneIn(2)) result.body.insert(result.body.begin() + below(result.body.size() + 1), {Kind::Barrier});
+    return result;
+  }
+
+  void append(Scope& scope, unsigned depth, Body& body) {
+    const bool nests = depth < kMaxDepth;
+    if (with_.references && oneIn(4)) body.push_back(reference(scope));
+    if (with_.unions && oneIn(5)) body.push_back(localUnion(scope));
+    if (with_.lambdas && scope.data && nests && oneIn(3)) body.push_back(lambda(scope, depth));
+    if ((with_.lambdas || with_.helpers) && nests && oneIn(5)) addPointer(scope, body);
+    if (!constructors_.empty() && nests && oneIn(8)) body.push_back(objects(scope));
+
+    const bool hasEffects = !scope.callees.empty() || !constructors_.empty() || with_.atomics;
+    const std::size_t kind = below(nests ? 20 : 14);
+    if (with_.paired && scope.data && oneIn(depth == 0 ? 2 : 4))
+      body.push_back(exchangeByDestructors(scope));
+    else if (with_.lambdas && depth == 0 && scope.shared && oneIn(10))
+      body.push_back(lateCall());
+    else if (hasEffects && oneIn(scope.callees.empty() || !nests ? 6 : 2))
+      body.push_back(use(scope));
+    else if (with_.atomics && scope.shared && nests && oneIn(4))
+      body.push_back(tickets(scope));
+    else if (depth == 0 && scope.shared && oneIn(with_.host ? 3 : 8))
+      body.push_back(exchange(scope));
+    else if (depth == 0 && !constructors_.empty() && oneIn(4))
+      body.push_back(compound(scope, depth));
+    else if (kind < 12)
+      body.push_back(simple(scope));
+    else
+      body.push_back(kind >= 14 || depth == 0 ? compound(scope, depth) : jump(scope));
+  }
+
+  // Declarations.
+
+  Statement reference(Scope& scope) {
+    Expression target = referent(scope);
+    // A lambda would not copy a reference that is a constant expression.
+    if (target.kind == Form::Element)
+      target = element(binary('+', {Form::Thread}, oneIn(3) ? uniform(scope) : number(0)));
+    if (target.kind == Form::Choice)
+      target.operands[0] = binary('<', {oneIn(2) ? Form::Thread : Form::Block}, uniform(scope));
+    return declare({{Type::Reference, scope.references.emplace_back(fresh("r")), {target}}});
+  }
+
+  Statement localUnion(Scope& scope) {
+    const Expression value = anything(scope, 1);
+    return declare({{Type::Union, scope.unions.emplace_back(fresh("u")), {value}}});
+  }
+
+  /// The initialisers of one object, or of an array.
+  Expressions elements(const Scope& scope, const Signature& type) {
+    Expressions result{construct(scope, type)};
+    if (oneIn(5)) result.push_back(construct(scope, type));
+    return result;
+  }
+
+  Statement objects(const Scope& scope) {
+    const Signature& type = oneIn(2) ? constructors_.back() : pick(constructors_);
+    if (oneIn(8)) return declare({{Type::Extended, fresh("o"), {construct(scope, type)}}});
+    std::vector<Variable> declared;
+    for (std::size_t left = oneIn(5) ? 2 : 1; left > 0; --left)
+      declared.push_back({Type::Object, fresh("o"), elements(scope, type)});
+    return declare(std::move(declared));
+  }
+
+  void addPointer(Scope& scope, Body& body) {
+    if (scope.callees.empty()) return;
+    Signature pointer = scope.callees.back();
+    if (!pointer.hasAddress) return;
+    Expression target = named(pointer.name);
+    const Signature& other = pick(scope.callees);
+    if (other.hasAddress && other.name != pointer.name &&
+        std::ranges::equal(other.parameters, pointer.parameters, {}, &Variable::type, &Variable::type))
+      target = choice(condition(scope), target, named(other.name));
+    pointer.name = fresh("p");
+    pointer.hasAddress = false;
+    for (Variable& parameter : pointer.parameters) parameter.initialisers.clear();
+    body.push_back(declare({{Type::Pointer, pointer.name, {target}}}));
+    scope.callees.push_back(std::move(pointer));
+  }
+
+  // Functions.
+
+  /// What code outside the kernel starts with. It may be called in a loop, so its own loops are short.
+  [[nodiscard]] Scope fileScope() const {
+    return {.callees = helpers_, .shared = program_.atFileScope && !with_.hidden, .loops = 1};
+  }
+
+  /// For an argument or a member.
+  Expression defaultValue(Type type) {
+    Scope scope = fileScope();
+    scope.shared = true;
+    if (type == Type::Reference) return word(scope);
+    if (with_.atomics && oneIn(3)) return atomic(scope);
+    if (!helpers_.empty() && oneIn(3)) return call(scope);
+    return oneIn(4) ? anything(scope, 1) : place(scope);
+  }
+
+  /// Also puts them in scope. Only the last one's default can have an effect.
+  std::vector<Variable> parameters(Scope& scope, bool needsReference) {
+    std::vector<Variable> result{{Type::Number, scope.given.emplace_back(fresh("a"))}};
+    if (needsReference || (with_.references && oneIn(2))) {
+      result.push_back({Type::Reference, scope.references.emplace_back(fresh("r"))});
+      if (with_.hidden || (with_.defaults && oneIn(2))) {
+        result.back().initialisers = {defaultValue(Type::Reference)};
+        if (oneIn(2)) result.front().initialisers = {oneOf({0, 1, 2})};
+      }
+    }
+    if (with_.defaults && !oneIn(3))
+      result.push_back({Type::Number, fresh("a"), {defaultValue(Type::Number)}});
+    return result;
+  }
+
+  Body functionBody(Scope scope, unsigned depth, std::size_t length) {
+    scope.sink = fresh("x");
+    scope.canBreak = false;
+    Body body = block(scope, depth, length);
+    body.insert(body.begin(), declare({{Type::Number, scope.sink, {number(0)}}}));
+    if (scope.returnsValue)
+      body.push_back({Kind::Return,
+                      {oneIn(4)   ? place(scope)
+                       : oneIn(3) ? named(scope.sink)
+                                  : anything(scope, 1)}});
+    return body;
+  }
+
+  /// Chooses the captures, and returns what the lambda's body may use.
+  Scope capture(const Scope& outer, Lambda& lambda) {
+    Scope inner = fileScope();
+    inner.shared = outer.shared;
+    if (oneIn(3)) return inner;
+    lambda.capture = static_cast<Lambda::Default>(below(3));
+    if (lambda.capture == Lambda::Default::Reference) inner.callees = outer.callees;
+    inner.data = outer.data && lambda.capture != Lambda::Default::None;
+    for (const auto names :
+         {&Scope::given, &Scope::counters, &Scope::variables, &Scope::unions, &Scope::references}) {
+      for (const std::string& name : outer.*names) {
+        const bool listed = oneIn(3);
+        const bool implied = lambda.capture == Lambda::Default::Reference ||
+                             (lambda.capture == Lambda::Default::Value && names != &Scope::references);
+        const bool byValue =
+            lambda.capture == Lambda::Default::None ? oneIn(2) : lambda.capture == Lambda::Default::Reference;
+        if (listed) (byValue ? lambda.byValue : lambda.byReference).push_back(name);
+        if (listed || implied) (inner.*names).push_back(name);
+      }
+    }
+    return inner;
+  }
+
+  Statement lambda(Scope& scope, unsigned depth) {
+    Lambda result;
+    Scope inner = capture(scope, result);
+    inner.loops = std::max(scope.loops, 1U);
+    inner.returnsValue = true;
+    Function& function = result.function;
+    function = {fresh("f"), parameters(inner, false),
+                functionBody(inner, std::max(depth + 1, 2U), 1 + below(2))};
+    const bool captures =
+        result.capture != Lambda::Default::None || !result.byValue.empty() || !result.byReference.empty();
+    scope.callees.push_back({function.name, function.parameters, !captures});
+    return {.kind = Kind::Define, .lambda = std::move(result)};
+  }
+
+  void addHelper() {
+    Scope scope = fileScope();
+    scope.returnsValue = true;
+    const Function& helper = program_.helpers.emplace_back(
+        Function{fresh("h"), parameters(scope, !scope.shared), functionBody(scope, 2, 1 + below(2))});
+    helpers_.push_back({helper.name, helper.parameters, true});
+  }
+
+  Function kernel(const std::string& name) {
+    Scope scope = fileScope();
+    scope.given = {kArgument};
+    scope.variables = {fresh("v"), fresh("v"), fresh("v")};
+    scope.sink = fresh("x");
+    scope.shared = !with_.hidden;
+    scope.data = true;
+    scope.loops = 0;
+    std::vector<Variable> locals{{Type::Number, scope.sink, {number(0)}}};
+    Expression sum = named(scope.sink);
+    for (const std::string& variable : scope.variables) {
+      locals.push_back({Type::Number, variable, {number(0)}});
+      sum = binary('+', sum, named(variable));
+    }
+    Body body = block(scope, 0, 1 + below(4));
+    body.insert(body.begin(), declare(std::move(locals)));
+    body.push_back({Kind::Output, {sum}});
+    return {name, {{Type::Number, kArgument}}, std::move(body)};
+  }
+
+  // Classes.
+
+  /// Gives the class its number and perhaps a reference, and returns the scope in which they are.
+  Scope addFields(Class& type, const Scope& constructor) {
+    Scope members = fileScope();
+    Variable value{Type::Number, kFirstMember};
+    if (type.constructor) value.given = {named(constructor.given[0])};
+    if (!type.constructor || (with_.defaults && oneIn(4))) value.initialisers = {defaultValue(Type::Number)};
+    type.parts.push_back(std::move(value));
+    members.given = {kFirstMember};
+    if (with_.defaults && oneIn(3))
+      type.parts.push_back({Type::Number, fresh("m"), {defaultValue(Type::Number)}});
+    if (!constructor.references.empty())
+      type.parts.push_back({Type::Reference,
+                            members.references.emplace_back(fresh("m")),
+                            {},
+                            {named(constructor.references[0])}});
+    else if (with_.hidden || (with_.defaults && oneIn(2)))
+      type.parts.push_back(
+          {Type::Reference, members.references.emplace_back(fresh("m")), {defaultValue(Type::Reference)}});
+    return members;
+  }
+
+  /// Mostly a single access or barrier, so that the order of destruction decides whether they race.
+  Body specialMember(const Scope& scope) {
+    if (oneIn(4)) return functionBody(scope, kMaxDepth, 1 + below(2));
+    if (oneIn(3)) return {{Kind::Barrier}};
+    if (oneIn(2)) return {assign(place(scope), {Form::Thread})};
+    return {declare({{Type::Number, fresh("x"), {place(scope)}}})};
+  }
+
+  /// Holds one object of each class of the pair, as a base or a member, in either order.
+  void addPairOfParts(Class& type, const Scope& constructor) {
+    const std::size_t first = below(2);
+    for (const std::size_t index : {first, 1 - first}) {
+      const Signature& part = constructors_[index];
+      if (oneIn(2))
+        type.parts.insert(type.parts.begin(), {Type::Base, part.name, {}, {construct(constructor, part)}});
+      else
+        type.parts.push_back({Type::Object, fresh("m"), {}, {construct(constructor, part)}});
+    }
+  }
+
+  Class pairedClass() {
+    Scope scope = fileScope();
+    Class type{fresh("C")};
+    type.constructor = {type.name, parameters(scope, false)};
+    addFields(type, scope);
+    const Expression neighbour = element(binary('^', {Form::Thread}, oneOf({1, 32})));
+    switch (constructors_.size()) {
+      case 0: type.destructor = Body{{Kind::Barrier}}; break;
+      case 1: type.destructor = Body{declare({{Type::Number, fresh("x"), {neighbour}}})}; break;
+      default: addPairOfParts(type, scope);
+    }
+    return type;
+  }
+
+  Class anyClass() {
+    Class type{fresh("C")};
+    Scope scope = fileScope();
+    if (!with_.defaults || !oneIn(3)) type.constructor = {type.name, parameters(scope, !scope.shared)};
+    for (const Signature& base : constructors_) {
+      if (type.constructor && oneIn(3))
+        type.parts.push_back({Type::Base, base.name, {}, {construct(scope, base)}});
+    }
+    const std::size_t bases = type.parts.size();
+    const Scope members = addFields(type, scope);
+    const std::size_t fields = type.parts.size();
+    for (const Signature& member : constructors_) {
+      if (type.constructor && oneIn(3))
+        type.parts.push_back({Type::Object, fresh("m"), {}, elements(scope, member)});
+    }
+    if (type.constructor && oneIn(4)) type.constructor->body = specialMember(members);
+    const bool hasParts = bases != 0 || type.parts.size() != fields;
+    if (!oneIn(hasParts || with_.defaults ? 3 : 20)) type.destructor = specialMember(members);
+    return type;
+  }
+
+  void addClass() {
+    Class type = with_.paired ? pairedClass() : anyClass();
+    constructors_.push_back(
+        {type.name, type.constructor ? type.constructor->parameters : std::vector{type.parts[0]}});
+    program_.classes.push_back(std::move(type));
   }
 
   Random& random_;
-  unsigned loops_ = 0;
-  bool canBreak_ = false;
+  Features with_;
+  Program program_;
+  std::vector<Signature> helpers_;
+  std::vector<Signature> constructors_;
+  unsigned names_ = 0;
 };
-
-std::string text(const Expression& expression) {
-  switch (expression.kind) {
-    case Form::Number: return std::to_string(expression.number) + "u";
-    case Form::Thread: return "threadIdx.x";
-    case Form::Argument: return "n";
-    case Form::Block: return "blockIdx.x";
-    case Form::Variable: return "v" + std::to_string(expression.number);
-    case Form::Data: return "data[" + text(expression.operands[0]) + "]";
-    case Form::Binary: break;
-  }
-  static const std::map<char, std::string> kSpellings{{'=', "=="}, {'r', ">>"}, {'l', "<<"}, {'D', "/"},
-                                                      {'M', "%"},  {'R', ">>"}, {'L', "<"}};
-  const char code = expression.operation;
-  const std::string operation = kSpellings.contains(code) ? kSpellings.at(code) : std::string(1, code);
-  const std::string cast = code >= 'A' && code <= 'Z' ? "(int)" : "";
-  return "((unsigned)(" + cast + text(expression.operands[0]) + " " + operation + " " + cast +
-         text(expression.operands[1]) + "))";
-}
-
-std::string text(const Body& body);
-
-std::string text(const Statement& statement) {
-  const auto part = [&](unsigned i) { return text(statement.expressions[i]); };
-  const auto element = [&] {
-    const std::string type = statement.bytes == 1 ? "char" : statement.bytes == 2 ? "short" : "int";
-    return "((unsigned " + type + "*)s)[" + part(0) + " % " + std::to_string(kWords) + "]";
-  };
-  const std::string target = "v" + std::to_string(statement.variable) + " = ";
-  switch (statement.kind) {
-    case Kind::Assign: return target + part(0) + ";";
-    case Kind::Load: return target + element() + "; sum += v" + std::to_string(statement.variable) + ";";
-    case Kind::Store: return element() + " = " + part(1) + ";";
-    case Kind::Atomic: return "atomicAdd(&" + element() + ", " + part(1) + ");";
-    case Kind::Barrier: return "__syncthreads();";
-    case Kind::WarpSync: return "__syncwarp();";
-    case Kind::If:
-      return "if (" + part(0) + ") " + text(statement.body) + " else " + text(statement.otherwise);
-    case Kind::For:
-      return "for (" + target + part(0) + "; " + part(1) + "; " + target + part(2) + ") " +
-             text(statement.body);
-    case Kind::Call: return "[&] " + text(statement.body) + "();";
-    case Kind::Break: return "break;";
-    case Kind::Continue: return "continue;";
-    case Kind::Return: break;
-  }
-  return "return;";
-}
-
-std::string text(const Body& body) {
-  std::string result = "{ ";
-  for (const Statement& statement : body) result += text(statement) + " ";
-  return result + "}";
-}
 
 }  // namespace
 
-Body randomKernel(Random& random) { return Generator(random).body(0); }
-
-std::string print(const Body& kernel, const std::string& name) {
-  std::string result = "__global__ void " + name +
-                       "(const unsigned* data, unsigned* out, unsigned n) { __shared__ unsigned s[" +
-                       std::to_string(kWords) + "]; unsigned sum = 0";
-  for (unsigned i = 0; i < kVariables; ++i) result += ", v" + std::to_string(i) + " = 0";
-  return result + "; " + text(kernel) + " out[threadIdx.x] = sum; }\n";
+Program randomProgram(Random& random, const std::string& kernelName) {
+  return Generator(random).generate(kernelName);
 }
 
 }  // namespace smemlint::test

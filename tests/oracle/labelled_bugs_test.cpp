@@ -2,9 +2,9 @@
 
 #include "harness/catch.h"
 #include "harness/workspace.h"
-#include "smemlint/explore/explore.h"
 #include "smemlint/frontend/frontend.h"
 #include "smemlint/prove/prove.h"
+#include "smemlint/scenarios/survey.h"
 
 namespace smemlint::test {
 namespace {
@@ -15,12 +15,15 @@ TEST_CASE("no labelled race or divergent barrier is proved, even with the explor
   for (const std::string& program : listSources("testdata/cases", {".cu"})) {
     if (!marker.match(readSource(program))) continue;
     INFO(program);
-    explore::Explorer explorer(Architecture::named("sm_90"), false);
+    scenarios::HostCache hosts;
     unsigned declined = 0;
-    const auto prove = [&](const ir::Kernel& kernel, const ir::Launchers& launchers, frontend::Repairer) {
-      // The explorer supplies only the launches.
-      if (explorer.explore(kernel, launchers, std::nullopt).usesShared)
-        declined += prove::Prover().prove(kernel.program, explorer.launchCases()).holds ? 0 : 1;
+    const auto prove = [&](const ir::Kernel& kernel, const ir::Launchers& launchers, const frontend::KernelSyntax&) {
+      const ir::Slicer slicer(kernel.program);
+      const scenarios::Subject subject{kernel, slicer, launchers, hosts};
+      // The runs supply only the shapes that no launch states.
+      const scenarios::Survey survey = surveyLaunches(subject, explore(subject, planOf(subject, ir::Detail::Addresses)));
+      REQUIRE_FALSE(survey.cases.empty());
+      declined += prove::prove(kernel.program, slicer, survey.cases, {.steps = prove::stepsFor(1, true)}).holds ? 0 : 1;
     };
     frontend::translate(
         {.file = SMEMLINT_SOURCE_DIR "/" + program, .cacheFolder = SMEMLINT_BUILD_DIR "/cache"}, prove);

@@ -1,91 +1,108 @@
+#include "oracle.h"
+
+#include <fmt/format.h>
 #include <llvm/Support/Process.h>
 
+#include "engines.h"
+#include "generate.h"
 #include "harness/catch.h"
-#include "harness/workspace.h"
-#include "kernel.h"
-#include "smemlint/explore/explore.h"
-#include "smemlint/frontend/frontend.h"
-#include "smemlint/prove/prove.h"
+#include "print.h"
 
 namespace smemlint::test {
 namespace {
 
-constexpr Dim3 kShape{kThreads};
+constexpr std::size_t kBatch = 250;
 
-bool everMisbehaves(const Body& kernel, std::uint32_t seeds) {
-  constexpr std::array kArguments{0U, 1U, 2U, 3U, 5U, 6U, 15U, 32U, 63U, 64U, 77U, 79U, 256U, UINT32_MAX};
-  constexpr std::array kBlocks{0U, 1U, 2U, 3U, 77U};
-  for (std::uint32_t seed = 0; seed < seeds; ++seed) {
-    for (const auto [i, argument] : llvm::enumerate(kArguments)) {
-      const Inputs inputs{argument, kBlocks.at((seed + i) % kBlocks.size()),
-                          static_cast<std::uint32_t>(seed * kArguments.size() + seed + i)};
-      if (run(kernel, inputs) == Behaviour::Faulty) return true;
-    }
-  }
-  return false;
+struct Tally {
+  std::size_t kernels = 0;
+  std::size_t faulty = 0;
+  std::size_t witnessed = 0;
+  std::size_t proved = 0;
+  std::size_t faultyForShape = 0;  ///< In the shape that the prover alone is given, with any argument.
+  std::size_t provedForShape = 0;
+};
+
+std::size_t setting(const char* variable, const char* otherwise) {
+  return std::stoul(llvm::sys::Process::GetEnv(variable).value_or(otherwise));
 }
 
-/// Tries the values that the witness states. Its data are the explorer's own, so the oracle searches for
-/// others.
-bool confirms(const Body& kernel, const facts::Hazard& hazard) {
-  constexpr std::uint32_t kSeeds = 400;
-  Inputs inputs{.argument = 256, .block = hazard.setting.blockIndex.x};
-  for (llvm::StringRef value : hazard.setting.values) {
-    if (value.consume_front("n = ")) value.getAsInteger(10, inputs.argument);
-  }
-  for (; inputs.seed < kSeeds; ++inputs.seed) {
-    if (run(kernel, inputs) != Behaviour::Correct) return true;
-  }
-  return everMisbehaves(kernel, kSeeds);
+std::string describe(const Inputs& run) {
+  return fmt::format("block {} of {} threads misbehaves with {} = {}", run.block, run.threads, kArgument,
+                     run.argument);
 }
 
-const facts::Hazard* firstWitness(const facts::KernelFacts& facts) {
-  const auto found = llvm::find_if(facts.hazards, [](const facts::Hazard& hazard) {
-    return hazard.kind == facts::Hazard::Kind::Race || hazard.kind == facts::Hazard::Kind::Divergence;
-  });
-  return found != facts.hazards.end() ? &*found : nullptr;
+std::string describe(const Witness& witness) {
+  std::string text = fmt::format("block {} of {} threads", witness.blockIndex.x, witness.shape.volume());
+  for (const auto& [name, value] : witness.values) text += fmt::format(", {} = {}", name, value);
+  return text;
+}
+
+bool confirms(const Oracle& oracle, const Witness& witness, bool launched) {
+  constexpr std::uint32_t kOrdinaryValue = 256;
+  const auto stated = witness.values.find(launched ? kHostInput : kArgument);
+  return oracle.confirms(witness.shape.x, witness.blockIndex.x,
+                         stated != witness.values.end() ? stated->second : kOrdinaryValue);
+}
+
+/// Catch would wrap the lines of a message, and so break the code.
+void fail(const Program& program, const std::string& complaint) {
+  fmt::print("// {}\n{}\n", complaint, print(program));
+  FAIL_CHECK(program.kernel.name << ", printed above: " << complaint);
+}
+
+void judge(const Program& program, const Oracle& oracle, const Question& question, const Answer& answer,
+           Tally& tally) {
+  const std::optional<Inputs> fault = oracle.fault();
+  const std::optional<Inputs> faultForShape = question.launched ? oracle.fault(question.shape.x) : fault;
+  if (fault && answer.proved)
+    fail(program, fmt::format("wrong verdict: proved ({}), but {}", answer.reason, describe(*fault)));
+  if (faultForShape && answer.proverHolds)
+    fail(program, "wrong proof by the prover alone: " + describe(*faultForShape));
+  if (const std::optional<Witness>& witness = answer.witness) {
+    if (!fault && !confirms(oracle, *witness, question.launched))
+      fail(program, "false witness: " + describe(*witness));
+    if (answer.proved || (answer.proverHolds && witness->shape == question.shape))
+      fail(program, "both a proof and a witness: " + describe(*witness));
+  }
+  ++tally.kernels;
+  tally.faulty += fault ? 1 : 0;
+  tally.witnessed += answer.witness ? 1 : 0;
+  tally.proved += answer.proved ? 1 : 0;
+  tally.faultyForShape += faultForShape ? 1 : 0;
+  tally.provedForShape += answer.proverHolds ? 1 : 0;
+}
+
+void judgeBatch(Random& random, std::size_t count, Tally& tally) {
+  std::vector<Program> programs;
+  std::vector<Oracle> oracles;
+  std::vector<Question> questions;
+  std::string source;
+  for (std::size_t i = 0; i < count; ++i) {
+    const Program& program =
+        programs.emplace_back(randomProgram(random, fmt::format("k{}", tally.kernels + i)));
+    const std::vector<Launch>& launches = oracles.emplace_back(program).launches();
+    const Dim3 shape{launches.empty() ? kThreads : launches.back().threads};
+    questions.push_back({program.kernel.name, shape, !program.launchers.empty()});
+    source += print(program);
+  }
+  const std::vector<Answer> answers = analyse(source, questions);
+  for (std::size_t i = 0; i < count; ++i) judge(programs[i], oracles[i], questions[i], answers[i], tally);
 }
 
 TEST_CASE("no random kernel that misbehaves is proved, and none that behaves has a witness") {
-  const std::size_t count = std::stoul(llvm::sys::Process::GetEnv("SMEMLINT_RANDOM_KERNELS").value_or("250"));
-  Random random(std::stoul(llvm::sys::Process::GetEnv("SMEMLINT_RANDOM_SEED").value_or("1")));
-  std::vector<Body> kernels;
-  std::string source;
-  for (std::size_t i = 0; i < count; ++i)
-    source += print(kernels.emplace_back(randomKernel(random)), "k" + std::to_string(i));
-  const Workspace workspace;
-  workspace.write("random.cu", source);
-
-  explore::Explorer explorer(Architecture::named("sm_90"), false);
-  std::size_t seen = 0;
-  std::size_t faulty = 0;
-  std::size_t proved = 0;
-  std::size_t witnessed = 0;
-  const auto judge = [&](const ir::Kernel& kernel, const ir::Launchers& launchers, frontend::Repairer) {
-    const Body& body = kernels.at(seen++);
-    INFO(print(body, kernel.name));
-    const bool isFaulty = everMisbehaves(body, 3);
-    // The prover gets no help from the explorer here.
-    const facts::Proof proof = prove::Prover().prove(kernel.program, facts::LaunchCase{kShape});
-    CHECK_FALSE((proof.holds && isFaulty));
-    const facts::KernelFacts facts = explorer.explore(kernel, launchers, kShape);
-    const facts::Hazard* witness = firstWitness(facts);
-    CHECK_FALSE((proof.holds && witness != nullptr));
-    if (witness != nullptr && !isFaulty) CHECK(confirms(body, *witness));
-    faulty += isFaulty ? 1 : 0;
-    proved += proof.holds ? 1 : 0;
-    witnessed += witness != nullptr ? 1 : 0;
-  };
-  const frontend::ParseReport report =
-      frontend::translate({.file = workspace.path("random.cu"), .directory = workspace.root()}, judge);
-  CHECK(report.errors.empty());
-  REQUIRE(seen == count);
-  WARN(count << " kernels: " << faulty << " misbehave, " << witnessed << " have a witness, " << proved
-             << " are proved");
+  const std::size_t count = setting("SMEMLINT_RANDOM_KERNELS", "250");
+  Random random(setting("SMEMLINT_RANDOM_SEED", "1"));
+  Tally tally;
+  while (tally.kernels < count) judgeBatch(random, std::min(kBatch, count - tally.kernels), tally);
+  WARN(count << " kernels: " << tally.faulty << " misbehave, " << tally.witnessed << " have a witness, "
+             << tally.proved << " are proved. For one shape and any argument, " << tally.faultyForShape
+             << " misbehave and the prover alone proves " << tally.provedForShape);
   // An engine that said nothing would pass all of the above.
-  CHECK(faulty > count / 5);
-  CHECK(witnessed > faulty * 3 / 4);
-  CHECK(proved > (count - faulty) * 3 / 4);
+  CHECK(tally.faulty > count / 5);
+  CHECK(tally.faulty < count * 2 / 3);
+  CHECK(tally.witnessed > tally.faulty * 3 / 4);
+  CHECK(tally.proved > (count - tally.faulty) * 3 / 4);
+  CHECK(tally.provedForShape > (count - tally.faultyForShape) * 3 / 4);
 }
 
 }  // namespace

@@ -31,24 +31,31 @@ enum class Verdict : std::uint8_t { Flagged, Proved, Checked, Skipped };
 struct KernelResult {
   std::string name;
   Location where;
+  bool deviceFunction = false;
   bool usesShared = false;
   std::uint64_t staticSharedBytes = 0;
   /// Never Flagged: that depends on which findings survive triage.
   Verdict verdict = Verdict::Checked;
   std::string reason;
-  std::optional<Usage> usage;  ///< On request, if it takes any shared memory.
+  std::vector<Remark> assumptions;  ///< Its ledger.
+  std::optional<Usage> usage;       ///< On request, if it takes any shared memory.
+
+  [[nodiscard]] bool owns(const Finding& finding) const {
+    return finding.kernel == name && finding.kernelWhere == where;
+  }
 };
 
 struct FileResult {
-  /// One list for all kernels; instantiations and callers repeat a finding. `kernel` is a KernelResult's
-  /// name.
+  /// One list for all kernels; instantiations and callers repeat a finding.
   std::vector<Finding> findings;
   std::vector<KernelResult> kernels;
   std::vector<Remark> compileErrors;       ///< Outside system headers.
   std::vector<Remark> missingHeaders;      ///< At the #include; the message is the name as written.
   std::vector<std::string> includedFiles;  ///< Absolute; without system headers.
-  std::string failure;                     ///< Why the file could not be parsed at all.
-  std::string dump;                        ///< The IR or the Clang command, on request.
+  bool errorsBearOnKernels = false;        ///< A compile error may have changed a kernel or its launch.
+  bool hasDeviceCode = true;
+  std::string failure;  ///< Why the file could not be parsed at all.
+  std::string dump;     ///< The IR or the Clang command, on request.
 };
 
 /// Parses one file and checks every kernel in it. Clang may crash or hang, so call this in a worker process.

@@ -20,11 +20,23 @@ enum class Certainty : std::uint8_t {
   Certain,  ///< Follows from the source alone.
 };
 
+/// A reason not to be certain of a hazard.
+struct Doubt {
+  std::string_view name;
+  Certainty limit;
+  std::string_view reason;
+  std::string_view remedy;  ///< What would settle it.
+};
+
+inline Certainty certaintyUnder(const Doubt* doubt) {
+  return doubt != nullptr ? doubt->limit : Certainty::Certain;
+}
+
 inline constexpr std::uint32_t kNoView = UINT32_MAX;
 
 /// One thread at one place, and for an access the first byte that matters.
 struct Event {
-  enum class Action : std::uint8_t { Read, Write, Atomic, Copy, Control };
+  using Action = ir::Action;
 
   ir::SiteId site = 0;
   Action action = Action::Control;
@@ -70,8 +82,10 @@ struct Hazard {
   bool pending = false;     ///< Race: `first` is a copy that had not been waited for.
   bool update = false;      ///< Race: two threads each read an element and then write it.
   bool byData = false;      ///< Needs buffers whose elements differ.
-  Certainty certainty = Certainty::Certain;
+  const Doubt* doubt = nullptr;
   Setting setting;
+
+  [[nodiscard]] Certainty certainty() const { return certaintyUnder(doubt); }
 };
 
 struct LaunchFact {
@@ -79,17 +93,12 @@ struct LaunchFact {
   bool sizeKnown = false;  ///< The dynamic bytes rest on no assumed value.
 };
 
-/// Code that could not be examined.
-struct Gap {
-  ir::SiteId site = 0;
-  std::string reason;
-};
-
 struct Profile;
 
 struct KernelFacts {
   const ir::Kernel& kernel;
   Architecture target;
+  const Doubt* sizeDoubt = nullptr;  ///< About the sizes of its shared variables.
 
   std::vector<Hazard> hazards;
   std::vector<LaunchFact> launches;
@@ -105,12 +114,12 @@ struct KernelFacts {
   bool usesShared = false;
   std::shared_ptr<const Profile> profile;  ///< Null unless it was asked for and the kernel was run.
 
-  std::vector<Gap> gaps;
-  std::vector<Gap> externalCalls;  ///< Taken to leave shared memory alone.
-  std::vector<ir::SiteId> unreached;
+  ir::Ledger ledger;
   unsigned runs = 0;
-  bool cutShort = false;  ///< Some run used up its steps or came to a standstill.
+  bool cutShort = false;   ///< Some run used up its steps or came to a standstill.
+  bool allReached = true;  ///< Every shared access and barrier, each in some run.
 
+  [[nodiscard]] bool hasGaps() const { return ledger.has(ir::Effect::Skips); }
   [[nodiscard]] const ir::Program& program() const { return kernel.program; }
   [[nodiscard]] const ir::Site& site(ir::SiteId id) const { return kernel.program.sites[id]; }
 };

@@ -4,11 +4,10 @@
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "smemlint/ir/dim3.h"
-#include "smemlint/ir/instr.h"
+#include "smemlint/ir/ledger.h"
 
 namespace smemlint::facts {
 
@@ -30,10 +29,7 @@ struct Suspicion {
 struct Proof {
   bool holds = false;
   std::vector<LaunchCase> launches;  ///< For which it holds.
-  bool passesReturned = false;       ///< It counts threads that have returned as arrived at a barrier.
-
-  std::string obstacle;  ///< Why it does not hold.
-  std::vector<ir::SiteId> sites;
+  ir::Ledger ledger;                 ///< What it takes for granted, or why it does not hold.
   std::optional<Suspicion> suspicion;
 };
 

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "smemlint/frontend/options.h"
-#include "smemlint/ir/repair.h"
 #include "smemlint/ir/unit.h"
 
 namespace smemlint::frontend {
@@ -21,12 +20,15 @@ struct ParseReport {
   std::vector<Message> errors;
   std::vector<Message> missingHeaders;
   std::vector<std::string> includedFiles;
+  std::vector<Message> lostKernels;  ///< The names of those whose definition did not parse.
+  bool errorsBearOnKernels = false;
+  bool hasDeviceCode = true;
   std::string failure;
 };
 
-/// The ways to write a repair of the kernel at hand, best first. Nothing has checked them yet.
-using Repairer = llvm::function_ref<std::vector<Fix>(const Repair&)>;
-using KernelConsumer = llvm::function_ref<void(const ir::Kernel&, const ir::Launchers&, Repairer)>;
+/// Clang's tree of the kernel at hand; see call_graph.h.
+struct KernelSyntax;
+using KernelConsumer = llvm::function_ref<void(const ir::Kernel&, const ir::Launchers&, const KernelSyntax&)>;
 
 /// Parses a file for the device and hands over its kernels one at a time, in source order.
 ParseReport translate(const Options& options, KernelConsumer consume);

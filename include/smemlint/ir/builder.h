@@ -4,6 +4,7 @@
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/StringMap.h>
 
+#include "smemlint/ir/ledger.h"
 #include "smemlint/ir/program.h"
 
 namespace smemlint::ir {
@@ -50,7 +51,11 @@ class Builder {
   Value offset(Value address, std::int64_t bytes) { return binary(Op::Add, address, bytes, Type::Ptr); }
   Value builtin(Builtin which, unsigned axis = 0);
   Value lane() { return binary(Op::And, builtin(Builtin::ThreadRank), u32(31)); }
-  Value unknown(Type type, UnknownKind kind, llvm::StringRef name, llvm::ArrayRef<Value> args = {});
+  Value unknown(Type type, UnknownKind kind, llvm::StringRef name, llvm::ArrayRef<Value> args = {},
+                SiteId site = 0);
+  Value guess(Value likeliest) {
+    return compute({.op = Op::Guess, .type = typeOf(likeliest), .args = {likeliest}});
+  }
   /// Turns an address in the shared window into a generic one.
   Value fromSharedWindow(Value address);
   Value isIn(StateSpace space, Value address);
@@ -59,11 +64,15 @@ class Builder {
 
   Scope open(Op op, SiteId site = 0, Value condition = kNoValue);
   void otherwise(Scope scope) { emit({.op = Op::Else, .index = scope}); }
-  void close(Scope scope) { emit({.op = Op::End, .index = scope}); }
+  void close(Scope scope);
   void leave(Scope scope) { emit({.op = Op::Break, .index = scope}); }
+  /// How many branches are open.
+  [[nodiscard]] std::size_t branchDepth() const { return branches_.size(); }
   /// Runs `body` under the condition; a constant condition leaves no branch.
   void when(Value condition, SiteId site, llvm::function_ref<void()> body);
   void assume(Value condition, SiteId site);
+  /// Enters the message in the ledger of any kernel that can get here.
+  void caveat(LedgerKind kind, llvm::StringRef message, SiteId site);
   /// Runs `body` for 0, step, 2 * step, ... below `limit`.
   void forEach(Value limit, std::int64_t step, llvm::function_ref<void(Value)> body);
 
@@ -71,6 +80,7 @@ class Builder {
   Program& program_;
   llvm::StringMap<std::uint32_t> strings_;
   Scope scopes_ = 0;
+  std::vector<Scope> branches_;
 };
 
 }  // namespace smemlint::ir

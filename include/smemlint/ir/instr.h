@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "smemlint/ir/traits.h"
+
 namespace smemlint::ir {
 
 enum class Type : std::uint8_t { Bool, I8, U8, I16, U16, I32, U32, I64, U64, Ptr, F32, F64 };
@@ -37,90 +39,6 @@ inline constexpr Value kNoValue = 0;
 /// An index into Program::sites; 0 is nowhere.
 using SiteId = std::uint32_t;
 
-/// Operands are listed after each name. Control flow nests as in WebAssembly.
-enum class Op : std::uint8_t {
-  // Functions of their operands. `type` is the operands' type, but the result's for Convert and Bitcast.
-  Copy,
-  Convert,
-  Bitcast,
-  Add,
-  Sub,
-  Distance,  ///< Sub of two pointers: the result points nowhere.
-  Mul,
-  MulHigh,
-  Div,
-  Rem,
-  And,
-  Or,
-  Xor,
-  Shl,
-  Shr,
-  Min,
-  Max,
-  Eq,
-  Ne,
-  Lt,
-  Le,
-  Select,  ///< condition, then, else
-  Math,    ///< One or two operands; mode is a MathFunction.
-
-  // Values that come from elsewhere.
-  Builtin,  ///< mode is a Builtin; index is the axis.
-  Param,    ///< index into Program::params
-  Unknown,  ///< Any operands; mode is an UnknownKind; index into Program::strings names it.
-  Doubt,    ///< Its operand, which lost code may have changed.
-  View,     ///< Its operand, a pointer, under the name Program::views[index].
-
-  // Memory. Where one source access is split into scalars, index is the offset of the part.
-  Load,    ///< address; mode is 1 for an enumerator.
-  Store,   ///< address, value; slicing drops a value that nothing needs.
-  Atomic,  ///< address, operand, replacement; mode is an AtomicKind.
-  Touch,   ///< address, bytes: an access by a library, with no value; mode is a TouchKind.
-
-  // Asynchronous copies into shared memory.
-  AsyncCopy,    ///< address, bytes, and for a bulk copy its mbarrier; mode is 1 if it may write more.
-  AsyncCommit,  ///< Closes the thread's group of copies.
-  AsyncWait,    ///< groups that may stay pending
-  AsyncArrive,  ///< mbarrier that now tracks the thread's copies, arrivals that this counts as
-
-  // Synchronisation.
-  Barrier,         ///< Optionally a predicate; mode is a Vote.
-  NamedBarrier,    ///< id, threads, whether to wait
-  WarpSync,        ///< mask
-  MbarrierInit,    ///< address, arrivals per phase
-  MbarrierArrive,  ///< address, arrivals, whether to leave for good; yields the phase's parity
-  MbarrierWait,    ///< address, parity
-
-  // Exchanges within a warp, which order no memory.
-  Shuffle,     ///< value, lane or distance, width; mode is a ShuffleKind.
-  Ballot,      ///< mask, predicate
-  Match,       ///< mask, value
-  WarpReduce,  ///< mask, value; mode is the Op that combines.
-
-  // Control. index names the scope, on its opener, its Else and End, and on each Break out of it.
-  Block,
-  Loop,  ///< Repeats until a Break leaves it.
-  If,    ///< condition
-  Else,
-  End,
-  Break,
-  Exit,   ///< A `return` from the kernel, other than at its very end.
-  Abort,  ///< A failed precondition: no run that counts gets here.
-
-  Opaque,  ///< Unmodelled code and the pointers it gets; mode is an OpaqueKind, index names it in strings.
-
-  // Host code.
-  Launch,  ///< kernel, grid x y z, block x y z, dynamic bytes, then each Param; index is the size's site.
-  OptIn,   ///< kernel, bytes: raises the limit on dynamic shared memory.
-};
-
-constexpr bool isArithmetic(Op op) { return op <= Op::Math; }
-constexpr bool isComparison(Op op) { return op >= Op::Eq && op <= Op::Le; }
-constexpr bool isAccess(Op op) { return op >= Op::Load && op <= Op::AsyncCopy; }
-constexpr bool isSync(Op op) { return op >= Op::AsyncCommit && op <= Op::MbarrierWait; }
-constexpr bool isWarpExchange(Op op) { return op >= Op::Shuffle && op <= Op::WarpReduce; }
-constexpr bool opensScope(Op op) { return op >= Op::Block && op <= Op::If; }
-
 enum class MathFunction : std::uint8_t {
   Abs,
   PopCount,
@@ -152,7 +70,7 @@ enum class UnknownKind : std::uint8_t {
   Data,      ///< Like a buffer's contents: equal operands give equal results, all else may differ.
   Input,     ///< Host code: a value that the user or a library supplies, by its operands.
   Choice,    ///< Host code: an Input that is an enumerator or a status, so ordinarily 0.
-  Lost,      ///< Code that could not be read; nothing may rest on it.
+  Lost,  ///< From code that is not modelled: it may differ between threads, and no finding may rest on it.
 };
 enum class AtomicKind : std::uint8_t {
   Load,
@@ -184,6 +102,16 @@ enum class OpaqueKind : std::uint8_t {
   Control,   ///< May also jump: nothing after it is known.
 };
 
+constexpr bool needsPointer(OpaqueKind kind) {
+  return kind == OpaqueKind::Pointers || kind == OpaqueKind::External;
+}
+
+/// What a thread does at an instruction, as a report tells it.
+enum class Action : std::uint8_t { Read, Write, Atomic, Copy, Control };
+
+/// The size of a Clobber that reaches to the end of its object.
+inline constexpr std::int64_t kWholeObject = INT32_MAX;
+
 enum LaunchOperand : std::uint8_t { kKernel, kGrid, kBlock = 4, kDynamicBytes = 7, kFirstArgument };
 
 struct Instr {
@@ -214,6 +142,22 @@ inline bool writes(const Instr& instr) {
     case Op::Touch: return instr.as<TouchKind>() != TouchKind::Read;
     default: return false;
   }
+}
+
+/// Whether an access gives its bytes a value that does not depend on their old one.
+inline bool overwrites(const Instr& instr) {
+  return instr.op == Op::Atomic
+             ? instr.as<AtomicKind>() == AtomicKind::Store || instr.as<AtomicKind>() == AtomicKind::Exchange
+             : writes(instr);
+}
+
+/// Whether a store or an atomic still has the operands that slicing may drop.
+inline bool carriesValue(const Instr& instr) { return has(instr.op, kScalar) && instr.args.size() > 1; }
+
+inline Action actionOf(const Instr& access) {
+  if (access.op == Op::Atomic) return Action::Atomic;
+  if (access.op == Op::AsyncCopy) return Action::Copy;
+  return writes(access) ? Action::Write : Action::Read;
 }
 
 using Code = std::vector<Instr>;

@@ -77,6 +77,9 @@ struct Variable {
   std::string name;
   std::vector<std::uint8_t> initial;  ///< Empty if unknown.
   std::uint32_t kernel = 0;           ///< For a function that is a kernel, its Kernel::id.
+
+  /// The scalar that it starts out with at an offset, if that is known.
+  [[nodiscard]] std::optional<std::int64_t> initialAt(std::int64_t offset, Type type) const;
 };
 
 /// A name for the dynamic buffer or a part of it: an extern array, or a pointer variable.

@@ -25,6 +25,7 @@ class Slicer {
  private:
   class Marker;
 
+  void addClobber(Pc pc);
   [[nodiscard]] bool isStatus(Value condition, unsigned depth = 0) const;
 
   const Program& program_;

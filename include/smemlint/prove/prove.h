@@ -2,30 +2,23 @@
 
 #include <llvm/ADT/ArrayRef.h>
 
-#include <memory>
-
 #include "smemlint/facts/proof.h"
-#include "smemlint/ir/program.h"
+#include "smemlint/ir/slice.h"
 
 namespace smemlint::prove {
 
-class Solver;
-
-/// Shows that the kernels of one file have no race on shared memory and no divergent barrier, or declines.
-/// docs/proofs.md states what a proof assumes.
-class Prover {
- public:
-  Prover();
-  ~Prover();
-  Prover(const Prover&) = delete;
-  Prover& operator=(const Prover&) = delete;
-
-  /// A proof holds for all of the launches. It uses their arguments only where it cannot do without them.
-  facts::Proof prove(const ir::Program& kernel, llvm::ArrayRef<facts::LaunchCase> launches);
-
- private:
-  std::unique_ptr<Solver> solver_;
-  std::uint64_t spent_ = 0;
+struct Options {
+  std::uint64_t steps = 0;
+  bool suspects = true;  ///< Whether to look for inputs that break what cannot be shown.
 };
+
+/// The steps for one of so many instantiations, so that hundreds of them stay bearable.
+std::uint64_t stepsFor(std::uint32_t instantiations, bool thorough);
+
+/// Shows that a kernel has no race on shared memory and no divergent barrier in any of the launches, or says
+/// what stands in the way. It uses their arguments only where it cannot do without them. docs/proofs.md
+/// states what a proof assumes.
+facts::Proof prove(const ir::Program& kernel, const ir::Slicer& slicer,
+                   llvm::ArrayRef<facts::LaunchCase> launches, const Options& options);
 
 }  // namespace smemlint::prove

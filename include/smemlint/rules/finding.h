@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,12 +19,20 @@ struct Remark {
 };
 
 struct Finding {
+  /// Why it is less severe than its rule can be.
+  struct Doubt {
+    std::string name;
+    std::string message;
+  };
+
   std::string rule;
   Severity severity = Severity::Warning;
   Location where;
   std::string message;
   std::string help;
   std::string kernel;
+  Location kernelWhere;  ///< Tells namesakes apart.
+  std::optional<Doubt> doubt;
   std::vector<Remark> related;  ///< The other access, the calls that lead here, the launch.
   std::vector<Remark> flow;     ///< The witness, in the order in which it happens.
   std::vector<Fix> fixes;       ///< Alternatives, best first.

@@ -22,6 +22,8 @@ struct Report {
   std::vector<FileError> errors;
   std::vector<Remark> compileErrors;
   std::vector<Remark> missingHeaders;
+  std::vector<std::string> filesWithNoDeviceCode;
+  bool incomplete = false;  ///< A kernel was skipped, or a compile error may have changed one or its launch.
   std::size_t files = 0;
   std::size_t suppressed = 0;  ///< Findings hidden by NOLINT comments.
   std::size_t baselined = 0;   ///< Findings hidden by the baseline.
@@ -29,7 +31,7 @@ struct Report {
 
 enum class ExitStatus : std::uint8_t { Clean = 0, Findings = 1, Failure = 2 };
 
-/// With `strict`, a skipped kernel counts as a finding.
+/// With `strict`, an incomplete report counts as a finding.
 ExitStatus exitStatus(const Report& report, bool strict);
 
 }  // namespace smemlint::triage

@@ -133,7 +133,7 @@ void Lowering::doubt(StringRef variable) {
     fill(address, type, {}, [&](const Leaf& leaf, Value offset) {
       const Value old = build.compute(
           {.op = ir::Op::Load, .type = leaf.type, .args = {build.binary(ir::Op::Add, address, offset)}});
-      return build.compute({.op = ir::Op::Doubt, .type = leaf.type, .args = {old}});
+      return build.guess(old);
     });
   }
 }

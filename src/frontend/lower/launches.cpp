@@ -8,9 +8,8 @@ using ir::Value;
 
 Value Lowering::kernelCall(const CUDAKernelCallExpr& expression) {
   const CallExpr* configuration = expression.getConfig();
-  // A launch from a kernel starts another grid, which is checked on its own.
-  if (!onHost() || configuration == nullptr || configuration->getNumArgs() < 2) return ir::kNoValue;
-  if (expression.getCallee()->containsErrors() || expression.getCallee()->isTypeDependent())
+  if (configuration == nullptr || configuration->getNumArgs() < 2 ||
+      expression.getCallee()->containsErrors() || expression.getCallee()->isTypeDependent())
     return ir::kNoValue;
   // In a lambda, which might run on the device, Clang puts the kernel and its arguments before the grid.
   const FunctionDecl* configure = configuration->getDirectCallee();
@@ -32,6 +31,12 @@ Value Lowering::kernelCall(const CUDAKernelCallExpr& expression) {
   SmallVector<Call::Argument> arguments;
   if (!expression.containsErrors()) {
     for (const Expr* operand : expression.arguments()) arguments.push_back(argument(*operand));
+  }
+  // A launch from a kernel starts another grid, which is checked on its own. The parent only reads the
+  // operands.
+  if (!onHost()) {
+    if (given(3) != nullptr) discard(*given(3));
+    return ir::kNoValue;
   }
   launch(kernel, operands, arguments, expression.getCallee()->getSourceRange(), given(2));
   return ir::kNoValue;

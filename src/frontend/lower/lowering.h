@@ -3,10 +3,12 @@
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
 
-#include "../call_graph.h"
 #include "origins.h"
+#include "smemlint/frontend/call_graph.h"
+#include "smemlint/frontend/options.h"
 #include "smemlint/ir/architecture.h"
 #include "smemlint/ir/builder.h"
+#include "smemlint/ir/unit.h"
 #include "types.h"
 
 namespace smemlint::frontend {
@@ -62,7 +64,7 @@ class Lowering {
   Lowering(FileContext& file, Side side, ir::Program& program)
       : file(file), build(program), origins_(program, file.sources), side_(side) {}
 
-  /// Returns which limit the program has passed, if any; it then has no code.
+  /// Returns why the program is not to be trusted, if it is not. One that has passed a limit has no code.
   std::string lowerRoot(const clang::FunctionDecl& function);
 
   // What models build with: memory.cpp.
@@ -93,6 +95,8 @@ class Lowering {
 
   // calls.cpp
   ir::Value invoke(const Call& call);
+
+  // unknown_calls.cpp
   ir::Value callUnknown(const Call& call);
 
   // launches.cpp
@@ -118,25 +122,68 @@ class Lowering {
     bool isAddress = false;
   };
 
+  /// An object whose destructor is yet to run.
+  struct Object {
+    ir::Value address = ir::kNoValue;
+    clang::QualType type;
+    ir::Value alive = ir::kNoValue;  ///< A flag, if it may not exist.
+  };
+
+  /// Where a jump goes.
+  struct Target {
+    std::optional<ir::Scope> scope;  ///< The one that it leaves; none for the kernel.
+    std::size_t depth = 0;           ///< How many cleanups are pending there.
+    ir::SiteId site = 0;
+
+    bool operator==(const Target&) const = default;
+  };
+
+  /// The rest of an object's scope is a block, after which the object is destroyed and jumps go on.
+  struct Cleanup {
+    Object object;
+    ir::Scope block = 0;
+    ir::Value route = ir::kNoValue;  ///< Which of the jumps left the block, counted from 1.
+    llvm::SmallVector<Target, 2> passing;
+  };
+
+  struct FullExpression {
+    std::size_t start = 0;  ///< In the code.
+    std::size_t branchDepth = 0;
+    llvm::SmallVector<std::pair<Object, clang::SourceRange>, 0> temporaries;
+    llvm::SmallVector<Object, 0> extended;  ///< The temporaries that live as long as a variable.
+  };
+
+  /// A function that an indirect call may go to.
+  struct Candidate {
+    const clang::FunctionDecl* function;
+    ir::Value matches;
+    ir::Value self;
+  };
+
   /// One inlined call.
   struct Activation {
     const clang::FunctionDecl* function = nullptr;
     const Call* call = nullptr;
     llvm::SmallDenseMap<const clang::ValueDecl*, Binding, 8> variables{0};
     llvm::DenseMap<const clang::ValueDecl*, clang::FieldDecl*> captures{0};
-    llvm::SmallDenseMap<const clang::LabelDecl*, ir::Scope, 2> labels{0};
+    llvm::SmallDenseMap<const clang::LabelDecl*, Target, 2> labels{0};
     ir::Value closure = ir::kNoValue;
     ir::Value self = ir::kNoValue;
     ir::Value result = ir::kNoValue;
     ir::Scope body = 0;
-    llvm::SmallVector<ir::Scope, 2> breaks;
-    llvm::SmallVector<ir::Scope, 2> continues;
+    llvm::SmallVector<Target, 2> breaks;
+    llvm::SmallVector<Target, 2> continues;
+    llvm::SmallVector<Cleanup, 0> cleanups;
+    FullExpression* expression = nullptr;
+    llvm::SmallVector<Object, 0> extended;  ///< By the declaration at hand.
     Activation* caller = nullptr;
   };
 
   // variables.cpp
   void findAddressed(const clang::FunctionDecl& function);
   void declare(const clang::VarDecl& variable);
+  void define(const clang::VarDecl& variable);
+  [[nodiscard]] bool isResult(const clang::VarDecl& variable) const;
   void bind(const clang::VarDecl& variable, ir::Value value);
   Place variablePlace(const clang::ValueDecl& declaration, clang::SourceRange range);
   ir::Value boundValue(const clang::ValueDecl& declaration);
@@ -154,6 +201,7 @@ class Lowering {
 
   // places.cpp
   Place place(const clang::Expr& wrapped);
+  Place materialize(const clang::Expr& prvalue, bool extended);
   Place memberPlace(ir::Value base, const clang::FieldDecl& field, clang::SourceRange range);
   Place castPlace(const clang::CastExpr& cast);
   Place assignment(const clang::BinaryOperator& assignment);
@@ -187,34 +235,74 @@ class Lowering {
   void initializeMember(ir::Value object, const clang::FieldDecl& field, const clang::Expr& initializer);
   void initializeList(ir::Value address, clang::QualType type, llvm::ArrayRef<clang::Expr*> items,
                       const clang::FieldDecl* unionMember, const clang::Expr* filler);
-  void initializeRest(ir::Value address, std::int64_t bytes, const clang::Expr& element);
-  void eachElement(ir::Value address, std::int64_t bytes, clang::QualType element,
-                   llvm::function_ref<void(ir::Value)> body);
-  void construct(ir::Value address, const clang::CXXConstructExpr& construction);
+  void eachOffset(ir::Value bytes, clang::QualType element, llvm::function_ref<void(ir::Value)> body);
+  void initializeArray(ir::Value address, ir::Value bytes, clang::QualType element,
+                       llvm::ArrayRef<clang::Expr*> items, const clang::Expr* filler);
+  void construct(ir::Value address, ir::Value bytes, const clang::CXXConstructExpr& construction);
   void runInitializers(const clang::CXXConstructorDecl& constructor);
   void zero(ir::Value address, clang::QualType type, clang::SourceRange range);
   ir::Value allocate(const clang::CXXNewExpr& allocation);
+  ir::Value storageFor(const clang::CXXNewExpr& allocation, ir::Value bytes);
+  void release(const clang::CXXDeleteExpr& deletion);
+
+  // cleanups.cpp
+  [[nodiscard]] bool needsDestruction(clang::QualType type) const;
+  void destroy(ir::Value address, clang::QualType type, clang::SourceRange range);
+  void destroy(const Object& object, clang::SourceRange range);
+  void destroyParts(ir::Value object, const clang::CXXRecordDecl& record, clang::SourceRange range);
+  void destroyAtEndOfScope(const Object& object);
+  void inScope(clang::SourceLocation end, llvm::function_ref<void()> body);
+  [[nodiscard]] Target targetAfter(ir::Scope scope) const;
+  void jump(const Target& target);
+  void fullExpression(llvm::function_ref<void()> body);
+  void noteTemporary(ir::Value address, const clang::Expr& source, bool extended);
 
   // calls.cpp
   ir::Value call(const clang::CallExpr& expression, ir::Value destination = ir::kNoValue);
   Call::Argument argument(const clang::Expr& expression);
-  void resolveCallee(const clang::CallExpr& expression, Call& call, ir::Value& pointer);
-  ir::Value callIndirect(Call call, ir::Value pointer);
+  ir::Value objectOf(const clang::CallExpr& expression);
+  void assumeUnchecked(const clang::CallExpr& assertion);
   [[nodiscard]] bool shouldInline(const clang::FunctionDecl& callee);
   ir::Value inlineCall(const Call& call);
   Call::Argument parameter(const clang::ParmVarDecl& declaration);
 
+  // indirect_calls.cpp
+  ir::Value classAddress(const clang::CXXRecordDecl& record);
+  void markClass(ir::Value object, const clang::CXXRecordDecl& part, const clang::CXXRecordDecl& whole,
+                 clang::SourceRange range);
+  ir::Value callVirtual(const Call& call);
+  ir::Value callPointer(const Call& call, ir::Value pointer, clang::QualType type);
+  ir::Value callOneOf(Call call, llvm::ArrayRef<Candidate> candidates, ir::UnknownKind choice,
+                      ir::Value pointer);
+
+  // unknown_calls.cpp
+  [[nodiscard]] const ir::Variable* variableAt(ir::Value address) const;
+  llvm::SmallVector<ir::Value> operandsOf(const Call& call);
+  void overwrite(ir::Value address, clang::QualType type, const Call& call, ir::UnknownKind kind,
+                 llvm::StringRef name, llvm::ArrayRef<ir::Value> operands);
+  void clobber(ir::Value address, std::int64_t bytes, clang::SourceRange range);
+  void clobberPointees(ir::Value object, clang::QualType type, clang::SourceRange range);
+  ir::Value callUnknownOnDevice(const Call& call, const std::string& name);
+  ir::Value callUnknownOnHost(const Call& call, const std::string& name);
+
   // statements.cpp
   void statement(const clang::Stmt* source, bool inBraces = false);
+  void substatement(const clang::Stmt* source);
+  ir::Value test(const clang::Expr& expression);
   void dispatch(const clang::Stmt& source);
   void compound(const clang::CompoundStmt& block,
                 llvm::function_ref<void(const clang::Expr&)> last = nullptr);
+  void sequence(const clang::CompoundStmt& block, std::size_t first, clang::SourceLocation done,
+                llvm::function_ref<void(const clang::Expr&)> last);
+  [[nodiscard]] bool opensCleanup(const clang::Stmt* source) const;
+  void anyLoop(const clang::Stmt& source);
+  void attempt(const clang::CXXTryStmt& source);
   void branch(const clang::IfStmt& source);
-  void loop(const clang::Stmt& source, const clang::Stmt* declaration, const clang::Expr* test,
+  void loop(const clang::Stmt& source, const clang::Stmt* declaration, const clang::Expr* guard,
             llvm::function_ref<void()> body, const clang::Expr* step);
   void switchOn(const clang::SwitchStmt& source);
   void returnFrom(const clang::ReturnStmt& source);
-  void destroy(const clang::CompoundStmt& block);
+  void yield(const clang::Expr& result, const clang::ReturnStmt& source);
   void assembly(const clang::GCCAsmStmt& source);
 
   // damage.cpp
@@ -231,6 +319,7 @@ class Lowering {
   Activation* active_ = nullptr;
   unsigned depth_ = 0;
   std::string refusal_;
+  bool losesJump_ = false;  ///< Of host code, which has no Opaque to say so.
   llvm::DenseMap<const clang::Decl*, ir::Value> objects_;
   llvm::DenseMap<ir::Value, const clang::FunctionDecl*> functionsByAddress_;
   llvm::DenseMap<const clang::OpaqueValueExpr*, ir::Value> opaqueValues_;

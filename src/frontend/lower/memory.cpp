@@ -108,12 +108,7 @@ Value Lowering::unknownResult(const Call& call, ir::UnknownKind kind, StringRef 
     return ir::kNoValue;
   }
   if (onHost() && call.resultType->isEnumeralType()) kind = ir::UnknownKind::Choice;
-  return build.compute({.op = Op::Unknown,
-                        .type = file.types.scalar(call.resultType),
-                        .mode = ir::mode(kind),
-                        .index = build.string(name),
-                        .site = onHost() ? site(call.range) : 0,
-                        .args = {operands.begin(), operands.end()}});
+  return build.unknown(file.types.scalar(call.resultType), kind, name, operands, site(call.range));
 }
 
 void Lowering::opaque(ir::OpaqueKind kind, StringRef reason, SourceRange range, ArrayRef<Value> pointers) {

@@ -5,6 +5,7 @@
 namespace smemlint::frontend {
 
 using namespace clang;
+using ir::Op;
 using ir::Value;
 
 void Lowering::zero(Value address, QualType type, SourceRange range) {
@@ -21,7 +22,8 @@ void Lowering::initialize(Value address, const Expr& wrapped) {
   } else if (source.isGLValue()) {
     copy(address, place(source).address, type, range, range);
   } else if (const auto* construction = dyn_cast<CXXConstructExpr>(&source)) {
-    construct(address, *construction);
+    construct(address, build.constant(ir::Type::I64, static_cast<std::int64_t>(file.types.size(type))),
+              *construction);
   } else if (const auto* invocation = dyn_cast<CallExpr>(&source)) {
     call(*invocation, address);
   } else if (const auto* list = dyn_cast<InitListExpr>(&source)) {
@@ -52,6 +54,7 @@ void Lowering::initialize(Value address, const Expr& wrapped) {
   } else if (const auto* block = dyn_cast<StmtExpr>(&source)) {
     compound(*block->getSubStmt(), [&](const Expr& last) { initialize(address, last); });
   } else if (const auto* elements = dyn_cast<ArrayInitLoopExpr>(&source)) {
+    if (!file.ast.getBaseElementType(type).isTriviallyCopyableType(file.ast)) lose(source);
     copy(address, place(*elements->getCommonExpr()).address, type, range, range);
   } else if (const auto* standard = dyn_cast<CXXStdInitializerListExpr>(&source)) {
     const Expr& array = *standard->getSubExpr();
@@ -93,14 +96,12 @@ void Lowering::initializeList(Value address, QualType type, ArrayRef<Expr*> item
                               const FieldDecl* unionMember, const Expr* filler) {
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
   if (record == nullptr) {
-    std::int64_t offset = 0;
-    for (const Expr* item : items) {
-      initialize(build.offset(address, offset), *item);
-      offset += static_cast<std::int64_t>(file.types.size(item->getType()));
-    }
-    if (filler != nullptr)
-      initializeRest(build.offset(address, offset), static_cast<std::int64_t>(file.types.size(type)) - offset,
-                     *filler);
+    const ArrayType* array = file.ast.getAsArrayType(type);
+    const QualType element = array != nullptr ? array->getElementType()
+                             : items.empty()  ? type
+                                              : items.front()->getType();
+    initializeArray(address, build.constant(ir::Type::I64, static_cast<std::int64_t>(file.types.size(type))),
+                    element, items, filler);
   } else if (record->isUnion()) {
     if (unionMember != nullptr && !items.empty()) initializeMember(address, *unionMember, *items.front());
   } else {
@@ -116,71 +117,136 @@ void Lowering::initializeList(Value address, QualType type, ArrayRef<Expr*> item
   }
 }
 
-void Lowering::initializeRest(Value address, std::int64_t bytes, const Expr& element) {
-  eachElement(address, bytes, element.getType(), [&](Value item) { initialize(item, element); });
+void Lowering::initializeArray(Value address, Value bytes, QualType element, ArrayRef<Expr*> items,
+                               const Expr* filler) {
+  std::int64_t done = 0;
+  for (const Expr* item : items) {
+    initialize(build.offset(address, done), *item);
+    done += static_cast<std::int64_t>(file.types.size(item->getType()));
+  }
+  if (filler == nullptr) return;
+  eachOffset(build.binary(Op::Sub, bytes, done, ir::Type::I64), element, [&](Value offset) {
+    initialize(build.binary(Op::Add, build.offset(address, done), offset), *filler);
+  });
 }
 
-void Lowering::eachElement(Value address, std::int64_t bytes, QualType element,
-                           llvm::function_ref<void(Value)> body) {
+void Lowering::eachOffset(Value bytes, QualType element, llvm::function_ref<void(Value)> body) {
   constexpr std::int64_t kMaxUnrolled = 8;
   const auto step = std::max<std::int64_t>(static_cast<std::int64_t>(file.types.size(element)), 1);
-  if (bytes / step <= kMaxUnrolled) {
-    for (std::int64_t offset = 0; offset < bytes; offset += step) body(build.offset(address, offset));
-  } else {
-    build.forEach(build.constant(ir::Type::I64, bytes), step,
-                  [&](Value offset) { body(build.binary(ir::Op::Add, address, offset)); });
-  }
+  const auto known = build.constantOf(bytes);
+  if (!known || *known / step > kMaxUnrolled) return build.forEach(bytes, step, body);
+  for (std::int64_t offset = 0; offset < *known; offset += step) body(build.constant(ir::Type::I64, offset));
 }
 
-void Lowering::construct(Value address, const CXXConstructExpr& construction) {
+void Lowering::construct(Value address, Value bytes, const CXXConstructExpr& construction) {
   const CXXConstructorDecl& constructor = *construction.getConstructor();
-  const QualType type = construction.getType();
+  const QualType element = file.ast.getBaseElementType(construction.getType());
   const SourceRange range = construction.getSourceRange();
-  if (construction.requiresZeroInitialization()) zero(address, type, range);
+  // Before C++17 the copy of a temporary stands in the tree, though no compiler makes it.
+  if (construction.isElidable() && needsDestruction(element)) {
+    const Expr* original = construction.getArg(0);
+    while (isa<ImplicitCastExpr>(original)) original = cast<ImplicitCastExpr>(original)->getSubExpr();
+    if (const auto* made = dyn_cast<MaterializeTemporaryExpr>(original))
+      return initialize(address, *made->getSubExpr());
+  }
+  if (construction.requiresZeroInitialization())
+    eachOffset(bytes, element,
+               [&](Value offset) { zero(build.binary(Op::Add, address, offset), element, range); });
   if (constructor.isTrivial()) {
     if (construction.getNumArgs() != 0) {
       const Expr& source = *construction.getArg(0);
-      copy(address, place(source).address, type, range, source.getSourceRange());
+      copy(address, place(source).address, element, range, source.getSourceRange());
     }
     return;
   }
   Call invocation{.callee = &constructor, .range = range, .resultType = file.ast.VoidTy};
   for (const Expr* operand : construction.arguments()) invocation.args.push_back(argument(*operand));
-  eachElement(address, static_cast<std::int64_t>(file.types.size(type)), file.ast.getBaseElementType(type),
-              [&](Value item) {
-                invocation.self = item;
-                invoke(invocation);
-              });
+  eachOffset(bytes, element, [&](Value offset) {
+    invocation.self = build.binary(Op::Add, address, offset);
+    invoke(invocation);
+  });
 }
 
 void Lowering::runInitializers(const CXXConstructorDecl& constructor) {
-  for (const CXXCtorInitializer* initializer : constructor.inits()) {
+  const CXXRecordDecl& record = *constructor.getParent();
+  if (record.getNumVBases() != 0 && !onHost())
+    opaque(ir::OpaqueKind::Anything, "a virtual base class is not modelled", constructor.getLocation());
+  const auto run = [&](const CXXCtorInitializer& initializer) {
     Value object = active_->self;
-    if (const IndirectFieldDecl* nested = initializer->getIndirectMember()) {
+    if (const IndirectFieldDecl* nested = initializer.getIndirectMember()) {
       for (const NamedDecl* outer : nested->chain().drop_back())
         object = build.offset(object, file.types.offset(*cast<FieldDecl>(outer)));
-    } else if (initializer->isBaseInitializer()) {
-      const CXXRecordDecl& base = *initializer->getBaseClass()->getAsCXXRecordDecl();
-      object = build.offset(object, file.types.baseOffset(*constructor.getParent(), base));
+    } else if (initializer.isBaseInitializer()) {
+      object = build.offset(object,
+                            file.types.baseOffset(record, *initializer.getBaseClass()->getAsCXXRecordDecl()));
     }
-    if (const FieldDecl* field = initializer->getAnyMember())
-      initializeMember(object, *field, *initializer->getInit());
+    if (const FieldDecl* field = initializer.getAnyMember())
+      initializeMember(object, *field, *initializer.getInit());
     else
-      initialize(object, *initializer->getInit());
+      initialize(object, *initializer.getInit());
+  };
+  for (const bool members : {false, true}) {
+    if (members) markClass(active_->self, record, record, constructor.getLocation());
+    for (const CXXCtorInitializer* initializer : constructor.inits()) {
+      if (initializer->isAnyMemberInitializer() == members) fullExpression([&] { run(*initializer); });
+    }
   }
 }
 
-Value Lowering::allocate(const CXXNewExpr& allocation) {
+Value Lowering::storageFor(const CXXNewExpr& allocation, Value bytes) {
   const FunctionDecl* allocator = allocation.getOperatorNew();
-  const bool placed =
-      allocation.getNumPlacementArgs() == 1 && allocation.getPlacementArg(0)->getType()->isPointerType();
-  const Value address =
-      placed && allocator != nullptr
-          ? value(*allocation.getPlacementArg(0))
-          : build.unknown(ir::Type::Ptr, onHost() ? ir::UnknownKind::Input : ir::UnknownKind::Data, "new",
-                          {build.u32(site(allocation.getSourceRange()))});
-  if (allocation.hasInitializer() && !allocation.isArray()) initialize(address, *allocation.getInitializer());
+  const SourceRange range = allocation.getSourceRange();
+  Call call{.callee = allocator,
+            .range = range,
+            .args = {{build.convert(ir::Type::U64, bytes), file.ast.getSizeType()}},
+            .resultType = file.ast.VoidPtrTy};
+  for (const Expr* operand : allocation.placement_arguments()) call.args.push_back(argument(*operand));
+  if (allocator != nullptr && allocator->isReservedGlobalPlacementOperator()) return call.args.back().value;
+  if (allocator != nullptr && !allocator->isReplaceableGlobalAllocationFunction()) return invoke(call);
+  if (onHost()) return build.unknown(ir::Type::Ptr, ir::UnknownKind::Input, "new", build.u32(site(range)));
+  return build.unknown(ir::Type::Ptr, ir::UnknownKind::Data, "new",
+                       {build.u32(site(range)), build.builtin(ir::Builtin::ThreadRank)});
+}
+
+Value Lowering::allocate(const CXXNewExpr& allocation) {
+  const QualType element = allocation.getAllocatedType();
+  Value bytes = build.constant(ir::Type::I64, static_cast<std::int64_t>(file.types.size(element)));
+  if (const auto count = allocation.getArraySize()) bytes = build.binary(Op::Mul, bytes, value(**count));
+  const Value address = storageFor(allocation, bytes);
+  const Expr* initializer = allocation.getInitializer();
+  // The elements of a host's array say nothing of a launch, and may be many.
+  if (initializer == nullptr || (allocation.isArray() && onHost())) return address;
+  if (!allocation.isArray())
+    initialize(address, *initializer);
+  else if (const auto* construction = dyn_cast<CXXConstructExpr>(initializer))
+    construct(address, bytes, *construction);
+  else if (const auto* list = dyn_cast<InitListExpr>(initializer))
+    initializeArray(address, bytes, element, list->inits(), list->getArrayFiller());
+  else if (isa<ImplicitValueInitExpr>(initializer))
+    eachOffset(bytes, element, [&](Value offset) {
+      zero(build.binary(Op::Add, address, offset), element, allocation.getSourceRange());
+    });
+  else
+    lose(*initializer);
   return address;
+}
+
+void Lowering::release(const CXXDeleteExpr& deletion) {
+  const Value address = value(*deletion.getArgument());
+  const QualType type = deletion.getDestroyedType();
+  const SourceRange range = deletion.getSourceRange();
+  const FunctionDecl* deallocator = deletion.getOperatorDelete();
+  if ((deallocator != nullptr && !file.sources.isSystem(deallocator->getLocation())) ||
+      (deletion.isArrayForm() && needsDestruction(type)))
+    return opaque(ir::OpaqueKind::Anything, "this form of delete is not modelled", range);
+  if (!needsDestruction(type)) return;
+  const CXXDestructorDecl* destructor = type->getAsCXXRecordDecl()->getDestructor();
+  build.when(build.convert(ir::Type::Bool, address), site(range), [&] {
+    if (destructor->isVirtual())
+      callVirtual({.callee = destructor, .range = range, .self = address, .resultType = file.ast.VoidTy});
+    else
+      destroy(address, type, range);
+  });
 }
 
 }  // namespace smemlint::frontend

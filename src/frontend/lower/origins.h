@@ -1,6 +1,6 @@
 #pragma once
 
-#include "../source_map.h"
+#include "smemlint/frontend/source_map.h"
 #include "smemlint/ir/program.h"
 
 namespace smemlint::frontend {

@@ -59,25 +59,27 @@ Lowering::Place Lowering::place(const Expr& wrapped) {
   const SourceRange range = expression.getSourceRange();
   if (expression.containsErrors()) return {build.convert(ir::Type::Ptr, lose(expression))};
   if (const auto* temporaryObject = dyn_cast<MaterializeTemporaryExpr>(&expression))
-    return place(*temporaryObject->getSubExpr());
+    return temporaryObject->getSubExpr()->isPRValue()
+               ? materialize(*temporaryObject->getSubExpr(), temporaryObject->getExtendingDecl() != nullptr)
+               : place(*temporaryObject->getSubExpr());
   if (const auto* shared = dyn_cast<OpaqueValueExpr>(&expression); shared != nullptr && shared->isGLValue()) {
     const Value known = opaqueValues_.lookup(shared);
     return known != ir::kNoValue ? Place{known} : place(*shared->getSourceExpr());
   }
   if (const auto* literal = dyn_cast<CompoundLiteralExpr>(&expression))
     return place(*literal->getInitializer());
-  if (expression.isPRValue() && !expression.getType()->isFunctionType()) {
-    const Value address = temporary(expression.getType());
-    initialize(address, expression);
-    return {address};
-  }
+  if (expression.isPRValue() && !expression.getType()->isFunctionType())
+    return materialize(expression, false);
   if (const auto* reference = dyn_cast<DeclRefExpr>(&expression))
     return variablePlace(*reference->getDecl(), range);
   if (const auto* cast = dyn_cast<CastExpr>(&expression)) return castPlace(*cast);
   if (const auto* invocation = dyn_cast<CallExpr>(&expression)) return {call(*invocation)};
   if (const auto* member = dyn_cast<MemberExpr>(&expression)) {
     const auto* field = dyn_cast<FieldDecl>(member->getMemberDecl());
-    if (field == nullptr) return variablePlace(*member->getMemberDecl(), range);
+    if (field == nullptr) {
+      discard(*member->getBase());
+      return variablePlace(*member->getMemberDecl(), range);
+    }
     return memberPlace(member->isArrow() ? value(*member->getBase()) : place(*member->getBase()).address,
                        *field, range);
   }
@@ -101,6 +103,13 @@ Lowering::Place Lowering::place(const Expr& wrapped) {
     return {choose(*choice, ir::Type::Ptr, [&](const Expr& arm) { return place(arm).address; })};
   if (isa<StringLiteral, PredefinedExpr, CXXTypeidExpr>(expression)) return {stringAddress(expression)};
   return {build.convert(ir::Type::Ptr, lose(expression))};
+}
+
+Lowering::Place Lowering::materialize(const Expr& prvalue, bool extended) {
+  const Value address = temporary(prvalue.getType());
+  initialize(address, prvalue);
+  noteTemporary(address, prvalue, extended);
+  return {address};
 }
 
 Lowering::Place Lowering::memberPlace(Value base, const FieldDecl& field, SourceRange range) {

@@ -56,6 +56,15 @@ std::int64_t Types::baseOffset(const CXXRecordDecl& derived, const CXXRecordDecl
   return (isVirtual ? layout.getVBaseClassOffset(&base) : layout.getBaseClassOffset(&base)).getQuantity();
 }
 
+std::int64_t Types::pathOffset(const CXXRecordDecl& derived, const CXXRecordDecl& base) const {
+  for (const CXXBaseSpecifier& specifier : derived.bases()) {
+    const CXXRecordDecl& step = *specifier.getType()->getAsCXXRecordDecl();
+    if (declaresSameEntity(&step, &base) || step.isDerivedFrom(&base))
+      return baseOffset(derived, step) + pathOffset(step, base);
+  }
+  return 0;
+}
+
 ir::Layout Types::layout(QualType type, unsigned depth) const {
   ir::Layout result;
   while (const ArrayType* array = context_.getAsArrayType(type)) {

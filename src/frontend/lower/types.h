@@ -31,6 +31,9 @@ class Types {
   [[nodiscard]] std::int64_t offset(const clang::FieldDecl& field) const;
   [[nodiscard]] std::int64_t baseOffset(const clang::CXXRecordDecl& derived,
                                         const clang::CXXRecordDecl& base) const;
+  /// Likewise through any number of classes; 0 if `base` is none of them.
+  [[nodiscard]] std::int64_t pathOffset(const clang::CXXRecordDecl& derived,
+                                        const clang::CXXRecordDecl& base) const;
   [[nodiscard]] ir::Layout layout(clang::QualType type, unsigned depth = 0) const;
 
   /// Null if there are too many to handle one by one.

@@ -1,3 +1,4 @@
+#include "../parse/compiler.h"
 #include "lowering.h"
 
 namespace smemlint::frontend {
@@ -11,6 +12,14 @@ namespace {
 /// _Float16 and __bf16 are carried as their bits.
 bool isSmallFloat(const Types& types, QualType type) {
   return type->isRealFloatingType() && types.size(type) < 4;
+}
+
+/// Such as threadIdx.x, which Clang declares as a property.
+bool isBuiltinVariable(const PseudoObjectExpr& property) {
+  const auto* getter = dyn_cast_or_null<CallExpr>(property.getResultExpr());
+  const FunctionDecl* callee = getter != nullptr ? getter->getDirectCallee() : nullptr;
+  return callee != nullptr && callee->getIdentifier() != nullptr &&
+         callee->getName().starts_with("__fetch_builtin_");
 }
 
 std::optional<ir::AtomicKind> atomicKind(StringRef name) {
@@ -74,7 +83,7 @@ Value Lowering::value(const Expr& wrapped) {
   if (const auto* list = dyn_cast<InitListExpr>(&expression); list != nullptr && list->getNumInits() == 1)
     return value(*list->getInit(0));
   if (isa<CXXThrowExpr>(expression)) build.emit({.op = Op::Abort, .site = site(expression.getSourceRange())});
-  if (const auto* deletion = dyn_cast<CXXDeleteExpr>(&expression)) discard(*deletion->getArgument());
+  if (const auto* deletion = dyn_cast<CXXDeleteExpr>(&expression)) release(*deletion);
   if (isa<CXXThrowExpr, CXXDeleteExpr, CXXScalarValueInitExpr, ImplicitValueInitExpr, InitListExpr>(
           expression))
     return build.constant(type, 0);
@@ -87,7 +96,7 @@ void Lowering::discard(const Expr& wrapped) {
   if (const auto* launch = dyn_cast<CUDAKernelCallExpr>(&expression)) {
     kernelCall(*launch);
   } else if (expression.containsErrors()) {
-    lose(expression);
+    if (!isBrokenUncheckedAssert(expression, file.ast)) lose(expression);
   } else if (isa<DeclRefExpr>(expression)) {
     return;
   } else if (expression.isPRValue() &&
@@ -205,7 +214,7 @@ Value Lowering::arithmetic(BinaryOperatorKind kind, Value left, QualType leftTyp
 /// Whether an operand may be evaluated even where C++ would skip it, which spares a branch.
 bool Lowering::isHarmless(const Expr& wrapped) const {
   if (onHost()) return !wrapped.HasSideEffects(file.ast);
-  if (isa<PseudoObjectExpr>(wrapped)) return true;
+  if (const auto* property = dyn_cast<PseudoObjectExpr>(&wrapped)) return isBuiltinVariable(*property);
   const Expr& expression = unwrap(wrapped);
   if (const auto* reference = dyn_cast<DeclRefExpr>(&expression)) {
     const auto* variable = dyn_cast<VarDecl>(reference->getDecl());
@@ -213,8 +222,8 @@ bool Lowering::isHarmless(const Expr& wrapped) const {
                                : !isShared(*variable) && !variable->getType()->isReferenceType();
   }
   if (const auto* member = dyn_cast<MemberExpr>(&expression))
-    return !member->isArrow() && !member->getMemberDecl()->getType()->isReferenceType() &&
-           isHarmless(*member->getBase());
+    return isa<FieldDecl>(member->getMemberDecl()) && !member->isArrow() &&
+           !member->getMemberDecl()->getType()->isReferenceType() && isHarmless(*member->getBase());
   if (const auto* operation = dyn_cast<UnaryOperator>(&expression))
     return operation->isArithmeticOp() && isHarmless(*operation->getSubExpr());
   if (const auto* operation = dyn_cast<BinaryOperator>(&expression))

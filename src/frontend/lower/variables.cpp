@@ -57,27 +57,49 @@ void Lowering::declare(const VarDecl& variable) {
     return;
   }
   const QualType type = variable.getType();
-  const Expr* initializer = variable.getInit();
   if (!variable.hasLocalStorage() || (variable.isConstexpr() && !variable.isInvalidDecl())) return;
   if (variable.isInvalidDecl() || !Types::hasLayout(type)) return;
+  if (variable.hasAttr<CleanupAttr>())
+    opaque(ir::OpaqueKind::Anything, "the cleanup attribute is not modelled", variable.getLocation());
 
+  fullExpression([&] { define(variable); });
+  for (const Object& temporary : std::exchange(active_->extended, {})) destroyAtEndOfScope(temporary);
+  if (needsDestruction(type)) {
+    Object object{active_->variables[&variable].value, type};
+    if (isResult(variable)) {
+      object.alive = build.program().newRegister(ir::Type::Bool);
+      build.assign(object.alive, build.boolean(true));
+    }
+    destroyAtEndOfScope(object);
+  }
+  if (const auto* decomposition = dyn_cast<DecompositionDecl>(&variable)) {
+    for (const BindingDecl* binding : decomposition->flat_bindings()) {
+      if (const VarDecl* holder = binding->getHoldingVar()) declare(*holder);
+    }
+  }
+}
+
+/// Compilers build a variable that is always returned in the caller's place. That shows only in how often its
+/// destructor runs.
+bool Lowering::isResult(const VarDecl& variable) const {
+  return variable.isNRVOVariable() && active_->result != ir::kNoValue && needsDestruction(variable.getType());
+}
+
+void Lowering::define(const VarDecl& variable) {
+  const QualType type = variable.getType();
+  const Expr* initializer = variable.getInit();
   if (initializer != nullptr && type->isReferenceType()) {
     bind(variable, place(*initializer).address);
   } else if (initializer != nullptr && Types::isScalar(type)) {
     bind(variable, nameView(variable, build.convert(file.types.scalar(type), value(*initializer))));
   } else {
-    const Value address = temporary(type, variable.getName());
+    const Value address = isResult(variable) ? active_->result : temporary(type, variable.getName());
     active_->variables[&variable] = {address, true};
     if (initializer != nullptr && initializer->containsErrors()) {
       lose(*initializer);
       fillUnknown(address, type, {}, ir::UnknownKind::Lost, variable.getName(), {});
     } else if (initializer != nullptr) {
       initialize(address, *initializer);
-    }
-  }
-  if (const auto* decomposition = dyn_cast<DecompositionDecl>(&variable)) {
-    for (const BindingDecl* binding : decomposition->flat_bindings()) {
-      if (const VarDecl* holder = binding->getHoldingVar()) declare(*holder);
     }
   }
 }

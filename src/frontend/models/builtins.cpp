@@ -69,6 +69,16 @@ Result namedBarrier(Lowering& lowering, const Call& call, const Model& /*model*/
   return ir::kNoValue;
 }
 
+/// Number 0 is that of __syncthreads(). Any other also waits for the whole block.
+Result numberedBarrier(Lowering& lowering, const Call& call, const Model& model) {
+  ir::Builder& build = lowering.build;
+  if (build.constantOf(call.args[0].value) == 0) return barrier(lowering, call, model);
+  build.emit({.op = Op::NamedBarrier,
+              .site = lowering.site(call.range),
+              .args = {call.args[0].value, build.builtin(ir::Builtin::BlockSize), build.boolean(true)}});
+  return ir::kNoValue;
+}
+
 Result warpSync(Lowering& lowering, const Call& call, const Model& /*model*/) {
   lowering.build.emit({.op = Op::WarpSync, .site = lowering.site(call.range), .args = {call.args[0].value}});
   return ir::kNoValue;
@@ -182,6 +192,26 @@ Result fetch(Lowering& lowering, const Call& call, const Model& /*model*/) {
   return lowering.unknownResult(call, ir::UnknownKind::Data, "a texture", operands);
 }
 
+Result cachedLoad(Lowering& lowering, const Call& call, const Model& /*model*/) {
+  if (Types::isScalar(call.resultType)) return lowering.load(call.args[0].value, call.resultType, call.range);
+  lowering.copy(call.destination, call.args[0].value, call.resultType, call.range, call.range);
+  return ir::kNoValue;
+}
+
+/// A clock, or fresh memory: no two threads need agree on it.
+Result ownValue(Lowering& lowering, const Call& call, const Model& /*model*/) {
+  if (lowering.onHost()) return std::nullopt;
+  ir::Builder& build = lowering.build;
+  return lowering.unknownResult(
+      call, ir::UnknownKind::Data, call.callee->getName(),
+      {build.u32(lowering.site(call.range)), build.builtin(ir::Builtin::ThreadRank)});
+}
+
+Result clusterArrive(Lowering& lowering, const Call& call, const Model& /*model*/) {
+  lowering.build.caveat(ir::LedgerKind::RoughModel, kClusterBarrierCaveat, lowering.site(call.range));
+  return ir::kNoValue;
+}
+
 Result otherBlock(Lowering& lowering, const Call& call, const Model& /*model*/) {
   lowering.opaque(ir::OpaqueKind::Memory, "another block's shared memory is not modelled", call.range);
   return lowering.unknownResult(call, ir::UnknownKind::Lost, "another block", {});
@@ -207,16 +237,20 @@ void addSynchronisation(ModelTable& table) {
   constexpr unsigned kBarrier = CallGraph::kBarrier;
   // A cluster's or a grid's barrier includes the block. Of a split one, the wait is taken as the whole.
   add(table,
-      {"__syncthreads", "__nvvm_bar_sync", "__nvvm_barrier_sync", "__barrier_sync",
-       "__nvvm_barrier_cluster_wait", "__cluster_barrier_wait", "cooperative_groups::grid_group::sync",
-       "cooperative_groups::multi_grid_group::sync", "cooperative_groups::details::grid::sync",
-       "cooperative_groups::details::multi_grid::sync", "cooperative_groups::details::sync_grids_arrive",
-       "cooperative_groups::details::sync_grids_wait"},
+      {"__syncthreads", "__nvvm_barrier_cluster_wait", "__cluster_barrier_wait",
+       "cooperative_groups::grid_group::sync", "cooperative_groups::multi_grid_group::sync",
+       "cooperative_groups::details::grid::sync", "cooperative_groups::details::multi_grid::sync",
+       "cooperative_groups::details::sync_grids_arrive", "cooperative_groups::details::sync_grids_wait"},
       {barrier, ir::mode(ir::Vote::None), kBarrier});
   table["__syncthreads_count"] = {barrier, ir::mode(ir::Vote::Count), kBarrier};
   table["__syncthreads_and"] = {barrier, ir::mode(ir::Vote::All), kBarrier};
   table["__syncthreads_or"] = {barrier, ir::mode(ir::Vote::Any), kBarrier};
   add(table, {"__nvvm_barrier_sync_cnt", "__barrier_sync_count"}, {namedBarrier, 0, kBarrier});
+  add(table,
+      {"__cluster_barrier_arrive", "__cluster_barrier_arrive_relaxed", "__nvvm_barrier_cluster_arrive",
+       "__nvvm_barrier_cluster_arrive_relaxed"},
+      {clusterArrive});
+  add(table, {"__nvvm_bar_sync", "__nvvm_barrier_sync", "__barrier_sync"}, {numberedBarrier, 0, kBarrier});
   add(table, {"__syncwarp", "__nvvm_bar_warp_sync"}, {warpSync});
   add(table, {"__cluster_map_shared_rank", "__nvvm_mapa", "__nvvm_mapa_shared_cluster"}, {otherBlock});
 }
@@ -269,15 +303,16 @@ void addBuiltinModels(ModelTable& table) {
   addSynchronisation(table);
   addWarpExchanges(table);
   addAtomics(table);
-  add(table,
-      {"printf", "vprintf", "free", "prefetch", "__nanosleep", "__cluster_barrier_arrive",
-       "__cluster_barrier_arrive_relaxed", "constant_p", "is_constant_evaluated"},
+  add(table, {"printf", "vprintf", "free", "prefetch", "__nanosleep", "constant_p", "is_constant_evaluated"},
       {nothing});
   add(table,
       {"expect", "assume_aligned", "launder", "__cvta_generic_to_global", "__cvta_global_to_generic",
        "__nv_associate_access_property"},
       {firstArgument});
   add(table, {"move", "forward", "addressof", "__addressof", "as_const", "move_if_noexcept"}, {cast});
+  add(table, {"malloc", "clock", "clock64", "__nvvm_read_ptx_sreg_clock", "__nvvm_read_ptx_sreg_clock64"},
+      {ownValue});
+  table["__ldg"] = {cachedLoad};
   add(table, {"assume", "__assume"}, {assume});
   add(table, {"__assert_fail", "__assertfail", "__trap", "trap", "unreachable"}, {abort});
   add(table, {"memcpy", "memmove"}, {fillBytes, 1});

@@ -82,6 +82,9 @@ Result collective(Lowering& lowering, const Call& call, const Model& model) {
   // The direct loads and stores use no storage, and their code is plain.
   if (size <= 1 && scope != Collective::Shuffles) return std::nullopt;
 
+  lowering.build.caveat(ir::LedgerKind::RoughModel,
+                        "CUB's collective is held to its contract, and its own code is not examined",
+                        lowering.site(call.range));
   const std::string algorithm = displayName(owner) + call.callee->getNameAsString();
   const bool byWarps =
       StringRef(algorithm).contains("WARP_TRANSPOSE") || StringRef(algorithm).contains("WarpStriped");
@@ -154,6 +157,8 @@ Result tileCollective(Lowering& lowering, const Call& call, const Model& model) 
   if (size <= kWarpSize) return std::nullopt;
   ir::Builder& build = lowering.build;
   const Value rank = build.builtin(ir::Builtin::ThreadRank);
+  build.caveat(ir::LedgerKind::RoughModel, "the scratch memory of this collective is not followed",
+               lowering.site(call.range));
   return lowering.unknownResult(call, ir::UnknownKind::Data, "a collective",
                                 {build.u32(lowering.site(call.range)),
                                  model.variant != 0 ? build.binary(Op::Div, rank, build.u32(size)) : rank});

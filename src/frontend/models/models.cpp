@@ -2,7 +2,7 @@
 
 #include <clang/AST/DeclCXX.h>
 
-#include "../source_map.h"
+#include "smemlint/frontend/source_map.h"
 
 namespace smemlint::frontend {
 namespace {

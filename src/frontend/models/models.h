@@ -25,6 +25,9 @@ struct Model {
   unsigned traits = 0;   ///< CallGraph::Trait
 };
 
+inline constexpr llvm::StringLiteral kClusterBarrierCaveat =
+    "a cluster's barrier is taken for a barrier of the block at its wait";
+
 /// By qualified name. `Class::*` stands for every public method of a class.
 using ModelTable = llvm::StringMap<Model>;
 

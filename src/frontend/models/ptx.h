@@ -43,6 +43,7 @@ class PtxLowering {
   bool asyncCopy(const Instruction& instruction);
   bool mbarrier(const Instruction& instruction);
   void barrier(const Instruction& instruction);
+  void caveat(ir::LedgerKind kind, llvm::StringRef message);
   void emit(ir::Op op, llvm::ArrayRef<ir::Value> args);
 
   Lowering& lowering_;

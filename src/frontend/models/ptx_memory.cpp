@@ -1,5 +1,6 @@
 #include <llvm/ADT/StringSwitch.h>
 
+#include "models.h"
 #include "ptx.h"
 
 namespace smemlint::frontend {
@@ -27,6 +28,10 @@ bool orders(const ptx::Instruction& instruction) {
 
 void PtxLowering::emit(Op op, llvm::ArrayRef<Value> args) {
   build_.emit({.op = op, .site = lowering_.site(range_), .args = {args.begin(), args.end()}});
+}
+
+void PtxLowering::caveat(ir::LedgerKind kind, StringRef message) {
+  build_.caveat(kind, message, lowering_.site(range_));
 }
 
 Value PtxLowering::address(const Instruction& instruction, std::size_t position, bool shared) {
@@ -148,9 +153,13 @@ bool PtxLowering::asyncCopy(const Instruction& instruction) {
     if (instruction.has("multicast") || instruction.has("reduce")) return false;
     const Value bytes = instruction.has("tensor") ? build_.u32(kKnownTensorBytes) : word(2);
     if (!instruction.has("mbarrier")) {
+      caveat(ir::LedgerKind::RoughModel,
+             "the source of a bulk store is taken to be read when the store starts");
       emit(Op::Touch, {address(instruction, 1, true), bytes});
       return true;
     }
+    if (instruction.has("tensor"))
+      caveat(ir::LedgerKind::RoughModel, "only the first bytes of a tensor copy are followed");
     const Value target = address(instruction, 0, true);
     build_.emit({.op = Op::AsyncCopy,
                  .mode = ir::mode(instruction.has("tensor")),
@@ -181,6 +190,8 @@ bool PtxLowering::mbarrier(const Instruction& instruction) {
   const std::size_t at = firstAddress(instruction);
   const Value object = address(instruction, at, instruction.has("shared"));
   const Value second = input(instruction, at + 1, Type::U32);
+  const bool bookkeeping =
+      instruction.has("expect_tx") || instruction.has("complete_tx") || instruction.has("inval");
   if (instruction.has("init")) {
     emit(Op::MbarrierInit, {object, second});
   } else if (instruction.has("arrive") || instruction.has("arrive_drop")) {
@@ -195,9 +206,11 @@ bool PtxLowering::mbarrier(const Instruction& instruction) {
     emit(Op::MbarrierWait, {object, second});
     output(instruction, build_.boolean(true));
     waited_ = true;
-  } else {
-    return instruction.has("expect_tx") || instruction.has("complete_tx") || instruction.has("inval");
+  } else if (!bookkeeping) {
+    return false;
   }
+  if (bookkeeping)
+    caveat(ir::LedgerKind::RoughModel, "the bytes that an mbarrier expects, and its end, are not followed");
   return true;
 }
 
@@ -206,8 +219,9 @@ void PtxLowering::barrier(const Instruction& instruction) {
   if (instruction.has("warp")) {
     emit(Op::WarpSync, word(0));
   } else if (instruction.has("cluster")) {
-    if (instruction.has("wait")) emit(Op::Barrier, {});
-  } else if (instruction.has("red") && instruction.operands.size() == 3) {
+    instruction.has("wait") ? emit(Op::Barrier, {})
+                            : caveat(ir::LedgerKind::RoughModel, kClusterBarrierCaveat);
+  } else if (instruction.has("red") && instruction.operands.size() == 3 && build_.constantOf(word(1)) == 0) {
     const ir::Vote kind = instruction.has("popc")  ? ir::Vote::Count
                           : instruction.has("and") ? ir::Vote::All
                                                    : ir::Vote::Any;
@@ -219,8 +233,10 @@ void PtxLowering::barrier(const Instruction& instruction) {
     lowering_.opaque(ir::OpaqueKind::Control, "a vote on a named barrier is not modelled", range_);
   } else if (instruction.operands.size() > 1) {
     emit(Op::NamedBarrier, {word(0), word(1), build_.boolean(!instruction.has("arrive"))});
-  } else if (instruction.name() == "barrier" && !instruction.has("aligned")) {
-    // The unaligned form lets threads meet from different places.
+  } else if (build_.constantOf(word(0)) != 0 ||
+             (instruction.name() == "barrier" && !instruction.has("aligned"))) {
+    // Only number 0 is that of __syncthreads(), and the unaligned form lets threads meet from different
+    // places.
     emit(Op::NamedBarrier, {word(0), build_.builtin(ir::Builtin::BlockSize), build_.boolean(true)});
   } else {
     emit(Op::Barrier, {});

@@ -39,6 +39,8 @@ void PtxLowering::lower(const Instruction& instruction) {
     emit(Op::Abort, {});
   } else if (name == "exit") {
     emit(Op::Exit, {});
+  } else if (name == "call" || name == "ret" || name == "brx") {
+    lowering_.opaque(ir::OpaqueKind::Control, "a jump in inline PTX is not modelled", range_);
   } else if (name == "bra") {
     // Waiting blocks here, so the loop that polls an mbarrier has nothing left to do.
     if (!waited_) lowering_.opaque(ir::OpaqueKind::Control, "a branch in inline PTX is not modelled", range_);
@@ -75,9 +77,12 @@ Value PtxLowering::specialRegister(StringRef name) {
   if (which >= 0 && component.size() == 1 && StringRef("xyz").contains(component))
     return build_.builtin(static_cast<ir::Builtin>(which), component[0] - 'x');
   if (name == "laneid") return build_.lane();
-  if (name == "warpid") return build_.binary(Op::Shr, build_.builtin(ir::Builtin::ThreadRank), build_.u32(5));
+  // It numbers the warps of a multiprocessor, not those of a block.
+  if (name == "warpid")
+    return build_.guess(build_.binary(Op::Shr, build_.builtin(ir::Builtin::ThreadRank), build_.u32(5)));
   if (name == "dynamic_smem_size") return build_.builtin(ir::Builtin::DynamicBytes);
-  if (!name.consume_front("lanemask_")) return build_.unknown(Type::U32, ir::UnknownKind::Lost, name);
+  if (!name.consume_front("lanemask_"))
+    return build_.unknown(Type::U32, ir::UnknownKind::Lost, name, {}, lowering_.site(range_));
   const Value own = build_.binary(Op::Shl, build_.u32(1), build_.lane());
   if (name == "eq") return own;
   const Value below = build_.binary(
@@ -129,7 +134,8 @@ void PtxLowering::unknownOutputs(const Instruction& instruction, ir::UnknownKind
     const Type type = instruction.name() == "setp" ? Type::Bool
                       : placeholder                ? build_.typeOf(operands_[position])
                                                    : Type::U32;
-    assign(target, build_.unknown(type, kind, fmt::format("{}#{}", instruction.opcode.str(), index), inputs));
+    assign(target, build_.unknown(type, kind, fmt::format("{}#{}", instruction.opcode.str(), index), inputs,
+                                  lowering_.site(range_)));
   }
 }
 
@@ -169,7 +175,9 @@ bool PtxLowering::arithmetic(const Instruction& instruction) {
            instruction.has("to") ? input(instruction, 1, Type::U32) : build_.fromSharedWindow(in(1)));
   } else if (name == "isspacep") {
     using enum ir::StateSpace;
-    const ir::StateSpace space = instruction.has("shared") ? Shared : instruction.has("global") ? Global : Local;
+    const ir::StateSpace space = instruction.has("shared")   ? Shared
+                                 : instruction.has("global") ? Global
+                                                             : Local;
     output(instruction, build_.isIn(space, input(instruction, 1, Type::Ptr)));
   } else if (name == "mov" || name == "cvta" || (name == "cvt" && !instruction.opcode.contains(".f"))) {
     output(instruction, in(1));
@@ -205,6 +213,7 @@ bool PtxLowering::warpExchange(const Instruction& instruction) {
     output(instruction, build_.warpVote(kind, instruction.has("sync") ? word(2) : build_.u32(-1),
                                         input(instruction, 1, Type::Bool)));
   } else if (name == "elect" && !instruction.operands.empty()) {
+    caveat(ir::LedgerKind::Premise, "elect.sync is taken to choose lane 0");
     assign(instruction.operands.front().terms.back(), build_.negate(build_.lane()));
   } else if (name == "shfl" && !instruction.operands.empty()) {
     using enum ir::ShuffleKind;

@@ -8,6 +8,7 @@
 #include <llvm/Support/Process.h>
 #include <llvm/Support/Program.h>
 
+#include "smemlint/ir/architecture.h"
 #include "stand_ins.h"
 
 namespace smemlint::frontend {
@@ -66,6 +67,22 @@ llvm::Expected<Toolkit> findToolkit(const std::string& chosen) {
   return llvm::createStringError("no CUDA headers found; install the toolkit, or name it with --cuda-path");
 }
 
+/// As `nvcc -dryrun` shows them. The prelude adds __NVCC__, once Clang's own headers are read.
+std::vector<std::string> macrosOfNvcc(llvm::StringRef arch, unsigned major, unsigned minor) {
+  const unsigned number = Architecture::named(arch).number;
+  std::vector<std::string> macros{fmt::format("-D__CUDACC_VER_MAJOR__={}", major),
+                                  fmt::format("-D__CUDACC_VER_MINOR__={}", minor),
+                                  "-D__CUDACC_VER_BUILD__=0",
+                                  fmt::format("-D__CUDA_API_VER_MAJOR__={}", major),
+                                  fmt::format("-D__CUDA_API_VER_MINOR__={}", minor),
+                                  fmt::format("-D__CUDA_ARCH_LIST__={}0", number)};
+  if (arch.ends_with("a")) macros.push_back(fmt::format("-D__CUDA_ARCH_SPECIFIC__={}0", number));
+  if (arch.ends_with("f")) macros.push_back(fmt::format("-U__CUDA_ARCH_FEAT_SM{}_ALL", number));
+  if (arch.ends_with("a") || arch.ends_with("f"))
+    macros.push_back(fmt::format("-D__CUDA_ARCH_FAMILY_SPECIFIC__={}0", number));
+  return macros;
+}
+
 }  // namespace
 
 llvm::Expected<CommandLine> clangCommandLine(const Options& options) {
@@ -88,9 +105,8 @@ llvm::Expected<CommandLine> clangCommandLine(const Options& options) {
                       // Lets kernels launch kernels.
                       "-fgpu-rdc", "-Xclang", "-target-feature", "-Xclang", "+ptx88", "-Xclang",
                       fmt::format("-target-sdk-version={}.{}", major, minor),
-                      fmt::format("-D__CUDACC_VER_MAJOR__={}", major),
-                      fmt::format("-D__CUDACC_VER_MINOR__={}", minor), "-D__CUDACC_VER_BUILD__=0",
                       "-D_NV_RSQRT_SPECIFIER=", "-isystem", resources + "/include/cuda_wrappers"};
+  llvm::append_range(command.settings, macrosOfNvcc(options.arch, major, minor));
   for (auto flag = options.flags.begin(); flag != options.flags.end(); ++flag) {
     if (*flag == "-include")
       command.inputs.insert(command.inputs.end(), {*flag, *++flag});
@@ -98,10 +114,9 @@ llvm::Expected<CommandLine> clangCommandLine(const Options& options) {
       command.settings.push_back(*flag);
   }
   command.inputs.push_back(options.file);
-  // Assertions are preconditions whether or not the build checks them.
   command.settings.insert(command.settings.end(),
-                          {"-UNDEBUG", "-isystem", toolkit->include, "-isystem", toolkit->include + "/cccl",
-                           "-idirafter", kStandInFolder.str()});
+                          {"-isystem", kWrapperFolder.str(), "-isystem", toolkit->include, "-isystem",
+                           toolkit->include + "/cccl", "-idirafter", kStandInFolder.str()});
   return command;
 }
 

@@ -7,9 +7,31 @@
 #include <clang/Frontend/FrontendAction.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 
+#include "stand_ins.h"
+
 namespace smemlint::frontend {
 
 using namespace clang;
+
+namespace {
+
+bool isInUncheckedAssert(SourceLocation where, const SourceManager& sources) {
+  for (; where.isMacroID(); where = sources.getImmediateMacroCallerLoc(where)) {
+    // An argument is expanded at a place in its macro's body.
+    const SourceLocation inBody =
+        sources.isMacroArgExpansion(where) ? sources.getImmediateExpansionRange(where).getBegin() : where;
+    if (sources.getFilename(sources.getSpellingLoc(inBody)) == kAssertHeader) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool isBrokenUncheckedAssert(const Stmt& statement, const ASTContext& context) {
+  const auto* expression = dyn_cast<Expr>(&statement);
+  return expression != nullptr && expression->containsErrors() &&
+         isInUncheckedAssert(expression->getBeginLoc(), context.getSourceManager());
+}
 
 void runClang(ArrayRef<std::string> arguments, IntrusiveRefCntPtr<llvm::vfs::FileSystem> files,
               DiagnosticConsumer& diagnostics, FrontendAction& action) {
@@ -31,6 +53,9 @@ void runClang(ArrayRef<std::string> arguments, IntrusiveRefCntPtr<llvm::vfs::Fil
 
 bool isDamaging(DiagnosticsEngine::Level level, const Diagnostic& diagnostic) {
   const unsigned id = diagnostic.getID();
+  if (diagnostic.getLocation().isMacroID() &&
+      isInUncheckedAssert(diagnostic.getLocation(), diagnostic.getSourceManager()))
+    return false;
   return level >= DiagnosticsEngine::Error && id != diag::err_cuda_nonstatic_constdev &&
          id != diag::err_ref_bad_target && id != diag::err_cuda_host_shared &&
          id != diag::err_cuda_device_exceptions;

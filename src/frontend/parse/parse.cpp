@@ -9,14 +9,15 @@
 
 #include <set>
 
-#include "../source_map.h"
 #include "command_line.h"
 #include "compiler.h"
 #include "header_cache.h"
 #include "opening.h"
 #include "precompile.h"
 #include "respell.h"
+#include "smemlint/frontend/source_map.h"
 #include "stand_ins.h"
+#include "tracer.h"
 
 namespace smemlint::frontend {
 namespace {
@@ -25,7 +26,7 @@ using namespace clang;
 
 /// One attempt to parse a file.
 struct Session {
-  llvm::function_ref<void(const Parsed&)> use;
+  ParsedConsumer use;
   bool relaxedShared = false;
   bool needsRelaxedShared = false;
   bool started = false;  ///< Clang accepted the arguments and the precompiled header.
@@ -34,6 +35,7 @@ struct Session {
   std::vector<CompileError> errors;
   std::vector<CompileError> missingHeaders;
   std::set<std::string> includedFiles;
+  Traces traces;
   ParseReport report;
 };
 
@@ -107,7 +109,7 @@ class Consumer : public SemaConsumer {
     for (const CompileError& header : session_.missingHeaders)
       session_.report.missingHeaders.push_back({sources.locate(header.where), header.text});
     session_.report.includedFiles.assign(session_.includedFiles.begin(), session_.includedFiles.end());
-    session_.use({context, *sema_, session_.errors});
+    session_.use({context, *sema_, session_.errors, session_.traces}, session_.report);
   }
 
  private:
@@ -139,6 +141,7 @@ class Action : public ASTFrontendAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef /*file*/) override {
     compiler.getPreprocessor().addPPCallbacks(
         std::make_unique<IncludeWatcher>(session_, compiler.getSourceManager()));
+    compiler.getPreprocessor().addPPCallbacks(traceInto(session_.traces, compiler.getPreprocessor()));
     return std::make_unique<Consumer>(session_);
   }
 
@@ -190,7 +193,7 @@ Session attempt(const Session& blank, const Options& options, const CommandLine&
 
 }  // namespace
 
-ParseReport parse(const Options& options, llvm::function_ref<void(const Parsed&)> use) {
+ParseReport parse(const Options& options, ParsedConsumer use) {
   auto command = clangCommandLine(options);
   if (!command) return {.failure = llvm::toString(command.takeError())};
   Session session = attempt({.use = use}, options, *command);

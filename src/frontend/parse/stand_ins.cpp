@@ -14,6 +14,9 @@ namespace {
 constexpr char kPreludeText[] = {
 #embed "../stand_ins/prelude.cuh"
     , 0};
+constexpr char kAssertText[] = {
+#embed "../stand_ins/wrappers/assert.h"
+    , 0};
 constexpr char kTorchText[] = {
 #embed "../stand_ins/torch.cuh"
     , 0};
@@ -28,7 +31,7 @@ class StandIns : public llvm::vfs::InMemoryFileSystem {
  public:
   explicit StandIns(const Options& options) : options_(options) {
     add(kPrelude, kPreludeText);
-
+    add(kAssertHeader, kAssertText);
     add(kStandInFolder + "/torch.cuh", kTorchText);
   }
 

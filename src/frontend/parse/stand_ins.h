@@ -10,6 +10,9 @@ namespace smemlint::frontend {
 /// missing.
 inline constexpr llvm::StringLiteral kStandInFolder = "/smemlint-stand-ins";
 inline constexpr llvm::StringLiteral kPrelude = "/smemlint-stand-ins/prelude.cuh";
+/// Searched before the system's folders.
+inline constexpr llvm::StringLiteral kWrapperFolder = "/smemlint-stand-ins/wrappers";
+inline constexpr llvm::StringLiteral kAssertHeader = "/smemlint-stand-ins/wrappers/assert.h";
 inline constexpr llvm::StringLiteral kPrecompiled = "/smemlint-stand-ins/prelude.pch";
 inline constexpr llvm::StringLiteral kOpening = "/smemlint-stand-ins/opening.cuh";
 

@@ -13,6 +13,12 @@
 #include <algorithm>
 #include <type_traits>
 
+#define __NVCC__ 1
+
+#define SMEMLINT_UNPACK(...) __VA_ARGS__
+#undef __block_size__
+#define __block_size__(block, ...) __attribute__((annotate("smemlint.block_size", SMEMLINT_UNPACK block)))
+
 #undef __managed__
 #define __managed__ __attribute__((device))
 

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "smemlint/analysis/analyze.h"
+#include "smemlint/facts/facts.h"
+#include "smemlint/facts/proof.h"
+#include "smemlint/scenarios/hosts.h"
+
+namespace smemlint::analysis {
+
+struct Task {
+  Architecture target;
+  std::optional<Dim3> blockDim;  ///< For launches that do not settle the block's shape.
+  bool profiles = false;         ///< It takes a second run of every scenario.
+  bool proves = true;
+};
+
+struct Examination {
+  facts::KernelFacts facts;
+  facts::Proof proof;
+  std::set<Dim3> assumedShapes;  ///< Those of the proof's that no launch states.
+  /// A race or a divergent barrier that shows only under the prover's inputs.
+  std::optional<facts::Hazard> counterexample;
+};
+
+/// Takes one kernel through the engines. The result depends on nothing but the arguments, and not on `hosts`.
+Examination examine(const ir::Kernel& kernel, const ir::Launchers& launchers, const Task& task,
+                    scenarios::HostCache& hosts);
+
+/// Turns proof and ledger into the verdict and its reason.
+KernelResult summarize(const Examination& examination);
+
+}  // namespace smemlint::analysis

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+
+#include "smemlint/exec/order.h"
+#include "smemlint/exec/run.h"
+
+/// What the interpreter tells of a run.
+namespace smemlint::exec {
+
+/// One thread's access to some bytes of a shared object.
+struct Access {
+  Pc pc = 0;
+  Thread thread = 0;
+  ir::Action action = ir::Action::Read;
+  std::uint32_t object = 0;
+  std::int64_t offset = 0;
+  std::uint32_t bytes = 0;
+  std::optional<std::int64_t> value;  ///< What a write stores, where the slice has it.
+  bool everyThread = false;           ///< All threads at the instruction access these same bytes.
+  bool silent = false;                ///< A write of what the bytes already hold.
+  bool uninitialized = false;         ///< It reads bytes that nothing has written.
+};
+
+/// The accesses of the threads that run an instruction together, in ascending order of thread.
+struct SharedStep {
+  Pc pc = 0;
+  llvm::ArrayRef<Access> accesses;
+  /// If not empty, all of these threads do the very same, and `accesses` has only the first two and the last.
+  llvm::ArrayRef<Thread> alike;
+  Views::Id view = 0;  ///< The name through which they reach the dynamic buffer.
+};
+
+/// An access outside its object.
+struct Stray {
+  const Access& access;
+  bool pastLaunch = false;  ///< A launch with more dynamic bytes would have had room.
+  Taint taint = 0;          ///< Of its address, of the branches that lead to it, and of the object's size.
+};
+
+/// Threads that stand at one instruction.
+struct Group {
+  Pc pc = 0;
+  Threads threads;
+  std::uint64_t since = 0;  ///< In steps of the run.
+};
+
+struct Departure {
+  Pc pc;  ///< The Exit, or kNoPc for the end of the kernel.
+  Thread thread;
+  std::uint64_t when;
+};
+
+/// A block barrier lets its threads go.
+struct Meeting {
+  llvm::ArrayRef<Group> groups;
+  llvm::ArrayRef<Departure> departures;     ///< Since the meeting before.
+  llvm::ArrayRef<std::uint32_t> liveLanes;  ///< By warp.
+};
+
+/// The run so far.
+struct Scene {
+  const Plan& plan;
+  const Launch& launch;
+  const Order& order;
+  const Run& run;
+};
+
+/// Watches a run of a block without changing it.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  /// For an asynchronous operation, this is its start.
+  virtual void onShared(const Scene& /*scene*/, const SharedStep& /*step*/) {}
+  /// An asynchronous operation now counts as an access by its thread at that time.
+  virtual void onCompleted(const Scene& /*scene*/, const Access& /*access*/, Order::Time /*when*/) {}
+  virtual void onStray(const Scene& /*scene*/, const Stray& /*stray*/) {}
+  /// Code that did not run, or is not modelled, may have written to a shared object.
+  virtual void onUnseenWrite(const Scene& /*scene*/, std::uint32_t /*object*/) {}
+  /// Only for the stores whose value the slice has.
+  virtual void onGlobalStore(const Scene& /*scene*/, Pc /*pc*/, Thread /*thread*/, std::int64_t /*address*/,
+                             std::int64_t /*value*/) {}
+  virtual void onMeeting(const Scene& /*scene*/, const Meeting& /*meeting*/) {}
+  virtual void onFinish(const Scene& /*scene*/) {}
+};
+
+}  // namespace smemlint::exec

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "smemlint/exec/events.h"
+#include "smemlint/exec/inputs.h"
+
+/// Runs plans with made-up but concrete values for all that is unknown. Budgets count steps of one thread.
+namespace smemlint::exec {
+
+/// What a run takes from outside its code.
+struct Surroundings {
+  Inputs& inputs;
+  const Scenario& scenario;
+};
+
+struct BlockOptions {
+  /// What the uninitialised reads of one site yield.
+  struct Garbage {
+    ir::SiteId site = 0;
+    double value = 0;
+  };
+
+  std::uint64_t budget = 0;
+  std::uint64_t longLoop = 0;  ///< A loop that has taken this many steps may have its middle skipped.
+  bool stopAtViolation = false;
+  std::optional<Garbage> garbage;
+};
+
+/// Runs every thread of one block.
+Run runBlock(const Plan& plan, Surroundings surroundings, const Launch& launch, const BlockOptions& options,
+             llvm::ArrayRef<Observer*> observers);
+
+/// Runs one thread, which waits for nobody, to see whether preconditions hold and how near it gets to a goal.
+Run probeThread(const Plan& plan, Surroundings surroundings, const Launch& launch, Thread thread, Goal goal,
+                std::uint64_t budget);
+
+/// Runs host code, and collects its launches of the kernel with that Kernel::id.
+Run runHost(const Plan& plan, Surroundings surroundings, std::uint32_t kernel, std::uint64_t budget);
+
+}  // namespace smemlint::exec

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "smemlint/exec/taint.h"
+#include "smemlint/ir/instr.h"
+
+namespace smemlint::exec {
+
+constexpr std::uint64_t mix(std::uint64_t a, std::uint64_t b = 0) {
+  std::uint64_t x = (a ^ (a >> 31)) * 0x9e3779b97f4a7c15U + b + 0x632be59bd9b4e019U;
+  x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9U;
+  x = (x ^ (x >> 27)) * 0x94d049bb133111ebU;
+  return x ^ (x >> 31);
+}
+
+/// One choice of everything that the source leaves open.
+struct Scenario {
+  enum class Data : std::uint8_t {
+    Tame,  ///< Integers are small and often zero, which meets most unstated preconditions on indices.
+    Wild,  ///< They are also negative and large.
+    Flat,  ///< All elements of a type are equal.
+  };
+
+  std::int64_t size = 256;  ///< For every integer input that `values` does not name.
+  bool flags = true;
+  bool ragged = false;  ///< `size` is no multiple of the usual block sizes.
+  bool uneven = false;  ///< The inputs differ from each other, and the block is the second.
+  bool lastBlock = false;
+  Data data = Data::Tame;
+  std::uint64_t seed = 0;
+  std::size_t launch = 0;  ///< Which of the launches that one statement makes in a loop.
+  std::map<std::uint64_t, std::int64_t> values;
+};
+
+/// The inputs that the runs of one kernel have met, and the values that a scenario gives them.
+class Inputs {
+ public:
+  struct Input {
+    std::uint64_t key = 0;
+    ir::Type type = ir::Type::I32;
+    std::string name;
+    Taint bit = 0;
+    std::int64_t value = 0;  ///< In the latest run.
+  };
+
+  /// The constants that the kernel compares with; data sometimes takes values next to them.
+  std::vector<double> landmarks;
+
+  Word get(const Scenario& scenario, std::uint64_t key, ir::Type type, llvm::StringRef name,
+           std::optional<std::int64_t> usual = std::nullopt);
+  Word blockIndex(const Scenario& scenario, unsigned axis, Word blocks);
+  /// What a buffer holds at the place that `key` stands for.
+  [[nodiscard]] std::int64_t data(const Scenario& scenario, std::uint64_t key, ir::Type type) const;
+
+  [[nodiscard]] const std::vector<Input>& all() const { return inputs_; }
+
+ private:
+  Input& find(std::uint64_t key, ir::Type type, llvm::StringRef name, Taint bit);
+
+  std::vector<Input> inputs_;
+  llvm::DenseMap<std::uint64_t, std::size_t> indices_;
+  unsigned bitsGiven_ = 0;
+};
+
+}  // namespace smemlint::exec

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <llvm/ADT/ArrayRef.h>
+
+#include <map>
+
+#include "smemlint/ir/points_to.h"
+#include "smemlint/ir/structure.h"
+
+namespace smemlint::exec {
+
+using ir::Pc;
+
+/// A slice made ready to run. Its values are numbered anew and densely, so `values` replaces the program's
+/// table.
+class Plan {
+ public:
+  struct Value : ir::ValueInfo, ir::LiveRange {
+    std::uint32_t slot = 0;  ///< Registers that are never live together share their storage.
+  };
+
+  /// A register that one iteration hands to the next.
+  struct Carried {
+    ir::Value value;
+    bool additive;  ///< The loop only ever adds to it or subtracts from it.
+  };
+
+  struct Loop {
+    std::vector<Carried> carried;
+    std::vector<Pc> exits;  ///< The branches that can leave it.
+    bool handshakes = false;
+  };
+
+  Plan(const ir::Program& program, const ir::PointsTo& pointsTo, ir::Code slice);
+
+  [[nodiscard]] const ir::Site& site(Pc pc) const { return program.sites[code[pc].site]; }
+  [[nodiscard]] Pc pcOf(const ir::Instr& instr) const { return static_cast<Pc>(&instr - code.data()); }
+  /// Whether only one way out of a branch leads on.
+  [[nodiscard]] bool isPrecondition(Pc branch) const {
+    return viable[branch + 1] != viable[structure.middle(branch) + 1];
+  }
+  /// The instruction that gives a register its only value, or null.
+  [[nodiscard]] const ir::Instr* definition(ir::Value value) const;
+  /// The branches that decide whether an instruction runs.
+  llvm::ArrayRef<Pc> controllers(Pc pc) const;
+  [[nodiscard]] bool decidesBarrier(Pc branch) const;
+  /// The registers whose value after a branch depends on which way it went.
+  llvm::ArrayRef<ir::Value> merged(Pc branch) const;
+  const Loop& loop(Pc start) const;
+
+  const ir::Program& program;
+  ir::Code code;
+  ir::Structure structure;
+  std::vector<Value> values{1};
+  std::uint32_t slots = 0;
+  std::vector<Pc> branches;
+  /// The shared objects that each instruction may access.
+  std::vector<llvm::SmallVector<std::uint32_t, 2>> objects;
+  /// By Clobber: the variables that it may reach through the pointers in its object.
+  llvm::DenseMap<Pc, llvm::SmallVector<std::uint32_t, 2>> heldVariables;
+  /// Whether the launch, or for a kernel the end, can still be reached from a position.
+  std::vector<bool> viable;
+
+ private:
+  void renumber();
+  void keepUntil(ir::Value value, Pc branch);
+  void assignSlots();
+
+  mutable llvm::DenseMap<Pc, std::vector<Pc>> controllers_;
+  mutable llvm::DenseMap<Pc, std::vector<ir::Value>> merged_;
+  mutable std::map<Pc, Loop> loops_;
+};
+
+}  // namespace smemlint::exec

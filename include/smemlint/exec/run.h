@@ -1,0 +1,101 @@
+#pragma once
+
+#include <llvm/ADT/SmallVector.h>
+
+#include <array>
+#include <optional>
+#include <set>
+
+#include "smemlint/exec/plan.h"
+#include "smemlint/exec/taint.h"
+#include "smemlint/exec/views.h"
+#include "smemlint/ir/dim3.h"
+
+/// What goes into a run and what comes out.
+namespace smemlint::exec {
+
+using Thread = std::uint16_t;
+using Threads = std::vector<Thread>;
+
+/// A launch as host code made it, or as it is assumed.
+struct Launch {
+  std::array<Word, 3> grid{{{1}, {1}, {1}}};
+  std::array<Word, 3> block{{{1}, {1}, {1}}};
+  std::optional<Word> dynamicBytes;
+  std::vector<Word> arguments;  ///< Empty if unknown.
+  std::vector<ir::Type> argumentTypes;
+
+  [[nodiscard]] Dim3 shape() const {
+    return {static_cast<std::uint32_t>(block[0].bits), static_cast<std::uint32_t>(block[1].bits),
+            static_cast<std::uint32_t>(block[2].bits)};
+  }
+  [[nodiscard]] Taint shapeTaint() const { return block[0].taint | block[1].taint | block[2].taint; }
+};
+
+/// A condition that did not come out as wanted.
+struct Miss {
+  Pc where = ir::kNoPc;
+  double distance = 0;  ///< How far its operands are from doing so; 0 if it did.
+  Taint taint = 0;
+  Thread thread = 0;
+  bool bounds = false;  ///< Not a condition but an access out of bounds.
+  llvm::SmallVector<std::pair<std::int64_t, std::int64_t>, 2> comparisons;
+};
+
+/// A way out of a branch, to be taken in the given iteration of its loop or later.
+struct Goal {
+  Pc branch = ir::kNoPc;
+  bool taken = true;
+  std::uint32_t iteration = 0;
+
+  auto operator<=>(const Goal&) const = default;
+};
+
+/// How control passed an instruction.
+struct Coverage {
+  std::uint32_t threads = 0;     ///< The most at once.
+  std::uint32_t iterations = 0;  ///< Of a loop: the most in one go.
+  Goal stay;                     ///< Of a loop: what would have kept it going when it last ended.
+  std::array<bool, 2> ways{};    ///< Of a branch: whether it was found false, and true.
+  std::array<Thread, 2> ends{};  ///< Of a branch: the first and the last thread that met it.
+  std::uint64_t splitAt = 0;     ///< Of a branch: when it last sent threads both ways.
+  bool splitWarp = false;        ///< Of a branch: whether it ever parted the lanes of a warp.
+  bool strayed = false;          ///< Of an access: whether data ever put it out of bounds.
+  Taint taint = 0;               ///< Of a condition or an address.
+};
+
+/// Where a run departed from what the GPU would do.
+enum class Cutoff : std::uint8_t {
+  OutOfSteps,
+  EndlessLoop,
+  Standstill,
+  UnknownJump,
+  ShortenedLoop,
+  AbandonedWait,   ///< Threads were let go although those that they waited for never came.
+  UnknownBarrier,  ///< An mbarrier that the run did not see initialised was passed.
+};
+
+struct Run {
+  std::vector<Coverage> coverage;
+  /// Preconditions that failed, and accesses that assumed values put out of bounds.
+  std::vector<Miss> violations;
+  Miss goal{.distance = 1e300};
+  std::vector<Launch> launches;
+  std::set<std::pair<Cutoff, Pc>> cutoffs;
+  Views views;
+  Dim3 blockIndex{0, 0, 0};
+  Taint steering = 0;  ///< Of all conditions.
+  Taint used = 0;      ///< Of all conditions and shared addresses.
+  std::uint64_t work = 0;
+  bool cutShort = false;            ///< A cutoff ended it.
+  bool dataBrokeAssertion = false;  ///< The made-up buffer contents are not ones that the kernel accepts.
+
+  /// Of the branches that decide whether an instruction runs.
+  [[nodiscard]] Taint controlTaint(const Plan& plan, Pc pc) const {
+    Taint taint = 0;
+    for (const Pc branch : plan.controllers(pc)) taint |= coverage[branch].taint;
+    return taint;
+  }
+};
+
+}  // namespace smemlint::exec

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace smemlint::ir {
+
+enum class Op : std::uint8_t {
+#define OP(Name, text, Category, flags) Name,
+#include "smemlint/ir/ops.def"
+};
+
+enum class Category : std::uint8_t {
+  Arithmetic,  ///< A function of its operands.
+  Source,      ///< Yields a value that comes from elsewhere.
+  Access,      ///< Its first operand is an address that it reads or writes.
+  Sync,
+  Exchange,  ///< Passes values between the lanes of a warp, and orders no memory.
+  Control,
+  Unmodelled,
+  Host,
+};
+
+enum Flag : std::uint16_t {
+  kNoFlags = 0,
+  kProvable = 1 << 0,  ///< The prover knows its meaning. It declines code with any other instruction.
+  kCompares = 1 << 1,
+  kCommutes = 1 << 2,
+  kKeepsAtZero = 1 << 3,  ///< Yields its first operand if the second is 0.
+  kScalar = 1 << 4,       ///< Accesses one value of its type, rather than a number of bytes.
+  kAcrossWarps = 1 << 5,
+  kHandshake = 1 << 6,  ///< Threads at other instructions count on each execution, so none may be skipped.
+  kOpensScope = 1 << 7,
+  kNamesScope = 1 << 8,
+};
+
+struct Traits {
+  std::string_view name;
+  Category category;
+  unsigned flags;
+};
+
+inline constexpr std::array kTraits{
+#define OP(Name, text, Kind, flags) Traits{text, Category::Kind, flags},
+#include "smemlint/ir/ops.def"
+};
+
+constexpr const Traits& traitsOf(Op op) { return kTraits[static_cast<std::size_t>(op)]; }
+constexpr bool has(Op op, Flag flag) { return (traitsOf(op).flags & flag) != 0; }
+
+constexpr bool isArithmetic(Op op) { return traitsOf(op).category == Category::Arithmetic; }
+constexpr bool isAccess(Op op) { return traitsOf(op).category == Category::Access; }
+constexpr bool isSync(Op op) { return traitsOf(op).category == Category::Sync; }
+constexpr bool isComparison(Op op) { return has(op, kCompares); }
+constexpr bool opensScope(Op op) { return has(op, kOpensScope); }
+
+/// Whether it does nothing but yield its result.
+constexpr bool isPure(Op op) {
+  const Category category = traitsOf(op).category;
+  return category == Category::Arithmetic || category == Category::Source || category == Category::Exchange;
+}
+
+}  // namespace smemlint::ir

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+
+#include "smemlint/facts/proof.h"
+#include "smemlint/scenarios/trials.h"
+
+namespace smemlint::scenarios {
+
+/// A kernel, and all that is known of how it is started.
+struct Subject {
+  const ir::Kernel& kernel;
+  const ir::Slicer& slicer;
+  const ir::Launchers& launchers;
+  HostCache& hosts;
+  std::optional<Dim3> blockDim;  ///< The user's, for launches that do not settle the block's shape.
+};
+
+/// A source of launches, with a scenario in which it makes them.
+struct Start {
+  Source source;
+  Scenario scenario;
+  std::vector<Launch> launches;
+};
+
+/// The runs of one kernel.
+struct Exploration {
+  Exploration(const ir::Kernel& kernel, std::unique_ptr<Plan> slice)
+      : plan(std::move(slice)), trials(kernel, *plan) {}
+
+  /// Whether an instruction is one that the runs try to reach: a shared access or a barrier.
+  [[nodiscard]] bool isTarget(Pc pc) const {
+    return !plan->objects[pc].empty() || plan->code[pc].op == ir::Op::Barrier;
+  }
+  [[nodiscard]] bool reached(Pc pc) const;
+  [[nodiscard]] std::vector<Pc> unreached() const;
+
+  std::unique_ptr<Plan> plan;
+  Trials trials;
+  std::vector<Start> starts;
+  std::vector<Dim3> assumedShapes;  ///< Where no launch settles it: the likeliest first.
+  ir::Ledger ledger;                ///< The launches that were left out.
+};
+
+std::unique_ptr<Plan> planOf(const Subject& subject, ir::Detail detail);
+
+/// Runs a kernel in a few chosen scenarios. `plan` has its addresses; stored values are added if need be.
+Exploration explore(const Subject& subject, std::unique_ptr<Plan> plan);
+
+/// Runs it under the prover's inputs, as far as its host code leaves them open.
+Exploration replay(const Subject& subject, const Exploration& earlier, const facts::Suspicion& suspicion);
+
+/// The limit on dynamic shared memory that host code asks for; the maximum if it is not known.
+std::optional<std::uint64_t> optInBytes(const Subject& subject, Trials& trials);
+
+}  // namespace smemlint::scenarios

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <map>
+
+#include "smemlint/exec/plan.h"
+#include "smemlint/ir/slice.h"
+#include "smemlint/ir/unit.h"
+
+namespace smemlint::scenarios {
+
+using exec::Plan;
+using ir::Pc;
+
+/// Host programs, sliced once for each of their launches. It is only a cache: no answer depends on what it
+/// was asked before.
+class HostCache {
+ public:
+  /// The instructions of the given kind that may name the kernel.
+  std::vector<Pc> goals(const ir::HostProgram& host, ir::Op op, std::uint32_t kernel);
+  /// The code that leads to one of them.
+  const Plan& plan(const ir::HostProgram& host, Pc goal);
+  /// Where the kernel's address goes to code or memory that is not followed.
+  std::vector<Location> escapes(const ir::HostProgram& host, std::uint32_t kernel);
+  /// Plans are large, and seldom serve a second kernel.
+  void forgetPlans() { plans_.clear(); }
+
+ private:
+  struct Entry {
+    explicit Entry(const ir::Program& program);
+
+    ir::Slicer slicer;
+    std::multimap<std::uint32_t, Pc> goals;    ///< By kernel.
+    std::multimap<std::uint32_t, Pc> escapes;  ///< Likewise.
+  };
+
+  Entry& entry(const ir::HostProgram& host) {
+    return entries_.try_emplace(&host, host.program).first->second;
+  }
+
+  std::map<const ir::HostProgram*, Entry> entries_;
+  std::map<const ir::Instr*, Plan> plans_;
+};
+
+/// Each plan costs a pass over the whole program, so no more than this many are made of one for a kernel.
+inline constexpr std::size_t kMaxPlans = 16;
+
+/// The Launch or OptIn that a host plan leads to.
+const ir::Instr& goalOf(const Plan& host);
+
+}  // namespace smemlint::scenarios

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "smemlint/scenarios/exploration.h"
+
+namespace smemlint::scenarios {
+
+/// The launches that a proof has to cover.
+struct Survey {
+  std::vector<facts::LaunchCase> cases;
+  std::set<Dim3> assumed;  ///< The shapes that no launch states.
+  ir::Ledger ledger;
+};
+
+/// Accounts for every launch of the kernel in its file: each is among the cases, or in the ledger. A shape
+/// that host code leaves open is taken from the runs.
+Survey surveyLaunches(const Subject& subject, const Exploration& runs);
+
+}  // namespace smemlint::scenarios

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <deque>
+
+#include "smemlint/detect/detect.h"
+#include "smemlint/scenarios/hosts.h"
+
+namespace smemlint::scenarios {
+
+using exec::Launch;
+using exec::Scenario;
+
+/// Where a kernel's launches come from.
+struct Source {
+  const Plan* host = nullptr;  ///< Null if there is no launch in sight.
+  std::optional<Dim3> shape;   ///< In place of the host's.
+  bool shapeAssumed = false;
+};
+
+facts::Setting settingOf(const Source& source, const Launch& launch);
+
+/// One run of the whole block.
+struct Trial {
+  Source source;
+  Scenario scenario;
+  Launch launch;
+  exec::Run run;
+  detect::Observations seen;
+  exec::Taint unmet = 0;  ///< The inputs for which no values were found that meet the preconditions.
+  std::vector<exec::Inputs::Input> inputs;
+};
+
+/// The steps that a kernel may take. It follows from the kernel alone.
+struct Effort {
+  static Effort of(const ir::Kernel& kernel);
+
+  bool full = true;
+  std::uint64_t trials = 0;
+  std::uint64_t search = 0;
+  std::uint64_t longLoop = 0;
+};
+
+/// Runs one kernel under scenarios, repairing those that break a precondition, within a budget of steps.
+class Trials {
+ public:
+  Trials(const ir::Kernel& kernel, const Plan& plan);
+
+  /// The launches that a source makes in a scenario, which is repaired as far as the host code demands.
+  std::vector<Launch> launches(const Source& source, Scenario& scenario);
+  /// Null if the source makes no such launch, or if an earlier trial has shown all that this one would.
+  const Trial* run(const Source& source, Scenario scenario);
+  /// Looks for a scenario near a trial's in which a branch goes a given way, and runs it.
+  const Trial* pursue(const Trial& near, exec::Goal goal, exec::Thread thread);
+  [[nodiscard]] bool fits(const Source& source);
+  /// Runs a trial again in front of an observer, on its own slice or a larger one.
+  void repeat(const Trial& trial, const Plan& plan, exec::Observer& observer,
+              std::optional<exec::BlockOptions::Garbage> garbage = std::nullopt);
+
+  [[nodiscard]] const Plan& plan() const { return plan_; }
+  [[nodiscard]] const Effort& effort() const { return effort_; }
+  [[nodiscard]] bool exhausted() const { return trialWork_ > effort_.trials; }
+  [[nodiscard]] bool searchExhausted() const { return searchWork_ > effort_.search; }
+  /// Whether two stores have clashed whose values the plan lacks.
+  [[nodiscard]] bool lackValues() const;
+  [[nodiscard]] const std::deque<Trial>& all() const { return trials_; }
+
+ private:
+  struct HostRun {
+    std::vector<Launch> launches;
+    std::vector<exec::Miss> misses;
+  };
+
+  Launch assumedLaunch(const Scenario& scenario);
+  void checkLaunch(const Source& source, Launch& launch, std::vector<exec::Miss>& misses) const;
+  HostRun runHost(const Source& source, const Scenario& scenario);
+  HostRun repairHost(const Source& source, Scenario& scenario);
+  std::optional<std::vector<exec::Miss>> probe(const Source& source, const Scenario& scenario,
+                                               exec::Thread thread, exec::Goal goal);
+  [[nodiscard]] bool repeats(const Trial& earlier, const Scenario& scenario, const Launch& launch) const;
+
+  const ir::Kernel& kernel_;
+  const Plan& plan_;
+  Effort effort_;
+  exec::Inputs inputs_;
+  std::deque<Trial> trials_;
+  std::uint64_t trialWork_ = 0;
+  std::uint64_t searchWork_ = 0;
+};
+
+}  // namespace smemlint::scenarios

@@ -1,0 +1,134 @@
+#include "bookkeeping.h"
+
+#include <fmt/format.h>
+
+namespace smemlint::analysis {
+namespace {
+
+using exec::Plan;
+using ir::LedgerKind;
+using ir::Op;
+using ir::Pc;
+using ir::PointsTo;
+using Kind = facts::Hazard::Kind;
+
+/// Libraries choose among paths at run time, so their gaps count in full only once a run gets there.
+bool isLibraryGap(const Plan& plan, Pc pc) {
+  return plan.code[pc].op == Op::Opaque && plan.site(pc).library &&
+         plan.code[pc].as<ir::OpaqueKind>() != ir::OpaqueKind::External;
+}
+
+/// Addresses that points-to analysis cannot place, so that no engine sees the accesses through them.
+void enterLostAddress(const ir::Kernel& kernel, const PointsTo& pointsTo, const ir::Instr& access,
+                      bool usesShared, ir::Ledger& ledger) {
+  const Location& where = kernel.program.sites[access.site].where;
+  const PointsTo::Targets& targets = pointsTo.of(access.args[0]);
+  const bool unplaced = targets.test(PointsTo::kSharedWindow) && !pointsTo.anyShared(targets);
+  if (kernel.deviceFunction && (unplaced || (usesShared && !pointsTo.parameters(access.args[0]).empty())))
+    ledger.add(LedgerKind::CallersMemory, where,
+               "this access goes to memory that a caller gives, and that may be shared");
+  else if (unplaced)
+    ledger.add(kernel.program.sites[access.site].library ? LedgerKind::RoughModel : LedgerKind::UnreadCode,
+               where, "it is not known which shared variable this address is in");
+  if (carriesValue(access) && access.type != ir::Type::Ptr && pointsTo.touchesGlobal(access) &&
+      !pointsTo.touchesShared(access) && pointsTo.anyShared(pointsTo.of(access.args.back())))
+    ledger.add(LedgerKind::RoughModel, where,
+               "a shared address is stored as a number, and not followed from there");
+}
+
+std::string_view describe(exec::Cutoff cutoff) {
+  using enum exec::Cutoff;
+  switch (cutoff) {
+    case OutOfSteps: return "a scenario ran out of steps here";
+    case EndlessLoop: return "a scenario was cut short in this loop";
+    case Standstill: return "a scenario ended with all its threads waiting";
+    case UnknownJump: return "the scenarios end here";
+    case ShortenedLoop: return "a scenario skipped the middle iterations of this loop";
+    case AbandonedWait: return "a scenario went on although this wait did not end";
+    case UnknownBarrier: break;
+  }
+  return "a scenario passed an mbarrier that it had not seen initialised";
+}
+
+}  // namespace
+
+void enterCode(const ir::Kernel& kernel, const PointsTo& pointsTo, const Plan& plan, bool usesShared,
+               ir::Ledger& ledger) {
+  const ir::Program& program = kernel.program;
+  // How a kernel with no shared memory and no barrier is launched makes no difference.
+  for (const ir::LedgerEntry& entry : kernel.ledger.entries()) {
+    if (usesShared || entry.kind != LedgerKind::UnfollowedLaunch)
+      ledger.add(entry.kind, entry.where, entry.message);
+  }
+  for (const auto [pc, instr] : llvm::enumerate(plan.code)) {
+    const Location& where = plan.site(pc).where;
+    if (instr.op == Op::Opaque && !isLibraryGap(plan, pc)) {
+      const std::string& reason = program.strings[instr.index];
+      if (instr.as<ir::OpaqueKind>() == ir::OpaqueKind::External)
+        ledger.add(LedgerKind::UnseenFunction, where,
+                   reason + ", and is taken to leave shared memory alone and to hold no barrier");
+      else
+        ledger.add(LedgerKind::UnreadCode, where, reason);
+    } else if (usesShared && instr.op == Op::Unknown &&
+               instr.as<ir::UnknownKind>() != ir::UnknownKind::Data && instr.site != 0) {
+      ledger.add(LedgerKind::UnknownValue, where,
+                 fmt::format("the value of '{}' is not modelled", program.strings[instr.index]));
+    }
+  }
+  for (const ir::Instr& instr : program.code) {
+    if (instr.op == Op::Caveat)
+      ledger.add(instr.as<LedgerKind>(), program.sites[instr.site].where, program.strings[instr.index]);
+    if (isAccess(instr.op)) enterLostAddress(kernel, pointsTo, instr, usesShared, ledger);
+  }
+}
+
+void enterRuns(const ir::Kernel& kernel, const scenarios::Exploration& runs, ir::Ledger& ledger) {
+  const Plan& plan = *runs.plan;
+  const auto cutoff = [&](Pc pc, std::string_view message) {
+    ledger.add(LedgerKind::Cutoff, plan.site(pc).where, std::string(message));
+  };
+  for (Pc pc = 0; pc < plan.code.size(); ++pc) {
+    if (isLibraryGap(plan, pc))
+      ledger.add(runs.reached(pc) ? LedgerKind::UnreadCode : LedgerKind::RoughModel, plan.site(pc).where,
+                 plan.program.strings[plan.code[pc].index]);
+  }
+  if (runs.trials.all().empty())
+    return ledger.add(LedgerKind::NoValidLaunch, {},
+                      "no valid launch could be found or assumed; name a block shape with --block-dim");
+
+  ledger.add(runs.ledger);
+  for (const scenarios::Trial& trial : runs.trials.all()) {
+    for (const auto& [kind, pc] : trial.run.cutoffs) cutoff(pc, describe(kind));
+    for (const Pc pc : trial.seen.forgotten)
+      cutoff(pc, "a scenario forgot this access, since so many touch one word");
+    for (const auto [pc, coverage] : llvm::enumerate(trial.run.coverage)) {
+      if (coverage.strayed)
+        cutoff(pc, "sample data put this index out of bounds, which true data are taken not to do");
+    }
+  }
+  for (const Pc pc : runs.unreached()) cutoff(pc, "no scenario got here");
+  if (!runs.trials.effort().full)
+    ledger.add(LedgerKind::Cutoff, {},
+               fmt::format("as one of {} instantiations, it got fewer scenarios", kernel.family.size));
+  else if (runs.trials.exhausted() || runs.trials.searchExhausted())
+    ledger.add(LedgerKind::Cutoff, {}, "some scenarios were left out for want of steps");
+}
+
+bool contradictsProof(const facts::Hazard& hazard) {
+  return hazard.kind == Kind::Race || hazard.kind == Kind::Divergence;
+}
+
+void enterHazards(const facts::KernelFacts& kernel, ir::Ledger& ledger) {
+  for (const facts::Hazard& hazard : kernel.hazards) {
+    const bool outside = (hazard.kind == Kind::OutOfBounds || hazard.kind == Kind::BeyondLaunch) &&
+                         hazard.certainty() != facts::Certainty::Guessed;
+    if (!outside && !contradictsProof(hazard)) continue;
+    ledger.add(LedgerKind::Obstacle,
+               kernel.site((hazard.kind == Kind::Race ? hazard.second : hazard.first).site).where,
+               outside                     ? "a scenario showed an index out of bounds"
+               : hazard.kind == Kind::Race ? "a scenario showed a race"
+                                           : "a scenario showed a divergent barrier");
+  }
+}
+
+}  // namespace smemlint::analysis

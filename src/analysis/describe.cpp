@@ -1,0 +1,89 @@
+#include "describe.h"
+
+#include "smemlint/detect/profiler.h"
+
+namespace smemlint::analysis {
+namespace {
+
+using exec::Plan;
+using ir::Op;
+using ir::Pc;
+using scenarios::Trial;
+
+/// A branch that separated threads splits its own statement, and with a jump all that it jumps out of.
+void markSplit(const Plan& plan, Pc branch, std::set<std::uint32_t>& split) {
+  std::uint32_t statement = plan.site(branch).statement;
+  split.insert(statement);
+  if (plan.structure.join(branch) == plan.code.size()) return;
+  for (Pc pc = plan.structure.reach(branch); pc < plan.structure.join(branch); ++pc) {
+    if (plan.code[pc].site != 0) statement = plan.program.commonStatement(statement, plan.site(pc).statement);
+  }
+  split.insert(statement);
+}
+
+void describeSplits(const scenarios::Trials& trials, facts::KernelFacts& facts) {
+  for (const Pc branch : trials.plan().branches) {
+    if (llvm::any_of(trials.all(),
+                     [&](const Trial& trial) { return trial.run.coverage[branch].splitAt != 0; }))
+      markSplit(trials.plan(), branch, facts.splitStatements);
+    if (llvm::any_of(trials.all(), [&](const Trial& trial) { return trial.run.coverage[branch].splitWarp; }))
+      markSplit(trials.plan(), branch, facts.splitWarpStatements);
+  }
+}
+
+bool isSizeKnown(const exec::Launch& launch) {
+  return launch.dynamicBytes && launch.dynamicBytes->taint == 0;
+}
+
+void describeLaunches(const scenarios::Subject& subject, scenarios::Exploration& runs,
+                      facts::KernelFacts& facts) {
+  for (const scenarios::Start& start : runs.starts) {
+    if (start.source.host == nullptr) continue;
+    for (const exec::Launch& launch : start.launches)
+      facts.launches.push_back({settingOf(start.source, launch), isSizeKnown(launch)});
+  }
+  const auto isDynamic = [](const facts::LaunchFact& launch) {
+    return launch.setting.dynamicBytes.value_or(0) != 0;
+  };
+  if (llvm::any_of(facts.launches, isDynamic)) facts.optInBytes = optInBytes(subject, runs.trials);
+}
+
+}  // namespace
+
+void describeCode(const Plan& plan, facts::KernelFacts& facts) {
+  for (const auto [instr, objects] : llvm::zip(plan.code, plan.objects)) {
+    const bool hiddenUse = instr.op == Op::Opaque && instr.as<ir::OpaqueKind>() != ir::OpaqueKind::External &&
+                           plan.program.sites[instr.site].library;
+    facts.usesShared |= !objects.empty() || hiddenUse || has(instr.op, ir::kAcrossWarps);
+    facts.accessedObjects.insert(objects.begin(), objects.end());
+    if (!writes(instr) || instr.op == Op::Atomic || plan.program.sites[instr.site].isVolatile)
+      facts.readObjects.insert(objects.begin(), objects.end());
+  }
+}
+
+void describeRuns(const scenarios::Subject& subject, scenarios::Exploration& runs,
+                  facts::KernelFacts& facts) {
+  for (const Trial& trial : runs.trials.all()) {
+    ++facts.runs;
+    facts.cutShort |= trial.run.cutShort;
+    facts.reachedObjects.insert(trial.seen.reachedObjects.begin(), trial.seen.reachedObjects.end());
+    facts.liveTogether.insert(trial.seen.liveTogether.begin(), trial.seen.liveTogether.end());
+    if (llvm::none_of(facts.settings,
+                      [&](const facts::Setting& known) { return known.block == trial.launch.shape(); }))
+      facts.settings.push_back(settingOf(trial.source, trial.launch));
+  }
+  facts.allReached = runs.unreached().empty();
+  describeSplits(runs.trials, facts);
+  describeLaunches(subject, runs, facts);
+}
+
+facts::Profile profile(scenarios::Trials& trials) {
+  detect::Profiler profiler(trials.plan());
+  for (const Trial& trial : trials.all()) {
+    profiler.start({settingOf(trial.source, trial.launch), isSizeKnown(trial.launch)}, trial.run);
+    trials.repeat(trial, trials.plan(), profiler);
+  }
+  return std::move(profiler).take();
+}
+
+}  // namespace smemlint::analysis

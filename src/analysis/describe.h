@@ -1,0 +1,14 @@
+#pragma once
+
+#include "smemlint/facts/profile.h"
+#include "smemlint/scenarios/exploration.h"
+
+/// What the rules need to know of a kernel besides its hazards.
+namespace smemlint::analysis {
+
+void describeCode(const exec::Plan& plan, facts::KernelFacts& facts);
+void describeRuns(const scenarios::Subject& subject, scenarios::Exploration& runs, facts::KernelFacts& facts);
+/// Runs the trials again, and watches where each thread's accesses go.
+facts::Profile profile(scenarios::Trials& trials);
+
+}  // namespace smemlint::analysis

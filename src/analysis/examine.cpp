@@ -1,0 +1,61 @@
+#include "smemlint/analysis/examine.h"
+
+#include "bookkeeping.h"
+#include "describe.h"
+#include "smemlint/judge/judge.h"
+#include "smemlint/prove/prove.h"
+#include "smemlint/scenarios/survey.h"
+
+namespace smemlint::analysis {
+namespace {
+
+/// Whether a proof could stand, and no run has shown what it would deny.
+bool deservesProof(const facts::KernelFacts& kernel) {
+  return !kernel.ledger.has(ir::Effect::Skips) && llvm::none_of(kernel.hazards, contradictsProof);
+}
+
+void prove(const scenarios::Subject& subject, const scenarios::Exploration& runs, Examination& result) {
+  facts::KernelFacts& facts = result.facts;
+  const scenarios::Survey survey = surveyLaunches(subject, runs);
+  const bool thorough = runs.trials.effort().full;
+  result.assumedShapes = survey.assumed;
+  result.proof =
+      prove::prove(subject.kernel.program, subject.slicer, survey.cases,
+                   {.steps = prove::stepsFor(subject.kernel.family.size, thorough), .suspects = thorough});
+  facts.ledger.add(survey.ledger);
+  facts.ledger.add(result.proof.ledger);
+  if (!result.proof.suspicion) return;
+  scenarios::Exploration replayed = replay(subject, runs, *result.proof.suspicion);
+  const std::vector<facts::Hazard> hazards =
+      judge::judge(subject, facts.target, replayed, judge::Inputs::OfProver);
+  // One assertion would rule out the others as well.
+  if (const auto first = llvm::find_if(hazards, contradictsProof); first != hazards.end())
+    result.counterexample = *first;
+}
+
+}  // namespace
+
+Examination examine(const ir::Kernel& kernel, const ir::Launchers& launchers, const Task& task,
+                    scenarios::HostCache& hosts) {
+  Examination result{
+      .facts = {.kernel = kernel, .target = task.target, .sizeDoubt = judge::doubtSizes(kernel)}};
+  facts::KernelFacts& facts = result.facts;
+  const ir::Slicer slicer(kernel.program);
+  const scenarios::Subject subject{kernel, slicer, launchers, hosts, task.blockDim};
+  std::unique_ptr<exec::Plan> plan = planOf(subject, ir::Detail::Addresses);
+  describeCode(*plan, facts);
+  enterCode(kernel, slicer.pointsTo(), *plan, facts.usesShared, facts.ledger);
+  if (!facts.usesShared) return result;
+
+  hosts.forgetPlans();
+  scenarios::Exploration runs = explore(subject, std::move(plan));
+  facts.hazards = judge::judge(subject, task.target, runs, judge::Inputs::Ordinary);
+  describeRuns(subject, runs, facts);
+  enterRuns(kernel, runs, facts.ledger);
+  enterHazards(facts, facts.ledger);
+  if (task.profiles) facts.profile = std::make_shared<facts::Profile>(profile(runs.trials));
+  if (task.proves && deservesProof(facts)) prove(subject, runs, result);
+  return result;
+}
+
+}  // namespace smemlint::analysis

@@ -1,0 +1,34 @@
+#include "observers.h"
+
+namespace smemlint::detect {
+namespace {
+
+/// No instruction moves more at once.
+constexpr std::uint32_t kWidestAccess = 16;
+
+class Alignment final : public Detector {
+ public:
+  using Detector::Detector;
+
+  void onShared(const Scene& /*scene*/, const SharedStep& step) override {
+    const bool startsAccess = plan.code[step.pc].index == 0;
+    if (!startsAccess) return;
+    const std::int64_t mask = std::min(plan.site(step.pc).align, kWidestAccess) - 1;
+    const auto* odd =
+        llvm::find_if(step.accesses, [&](const Access& access) { return (access.offset & mask) != 0; });
+    if (odd != step.accesses.end()) seen.observe(Kind::Misaligned, *odd);
+  }
+
+  bool confirm(const Scene& /*scene*/, const exec::Scenario& /*scenario*/,
+               Observation& observation) override {
+    return observation.hazard.kind != Kind::Misaligned || (observation.addresses & exec::kThreadData) == 0;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Detector> watchAlignment(const Plan& plan, Observations& seen) {
+  return std::make_unique<Alignment>(plan, seen);
+}
+
+}  // namespace smemlint::detect

@@ -1,0 +1,86 @@
+#include "smemlint/detect/detect.h"
+
+#include <llvm/ADT/SmallVectorExtras.h>
+
+#include "observers.h"
+
+namespace smemlint::detect {
+namespace {
+
+constexpr std::array kDetectors{watchBounds,  watchAlignment, watchInitialization, watchRaces,
+                                watchAliases, watchEscapes,   watchDivergence,     watchLifetimes};
+
+/// What an observation rests on is known only once the run is over.
+void complete(const Scene& scene, Observation& observation) {
+  facts::Hazard& hazard = observation.hazard;
+  observation.addresses = scene.launch.shapeTaint();
+  for (const auto& [pc, event] :
+       {std::pair(observation.first, &hazard.first), std::pair(observation.second, &hazard.second)}) {
+    if (pc == ir::kNoPc) continue;
+    event->site = scene.plan.code[pc].site;
+    if (event->action != ir::Action::Control) nameView(scene, pc, *event);
+    observation.addresses |= scene.run.coverage[pc].taint;
+    observation.taint |= scene.run.controlTaint(scene.plan, pc);
+  }
+  observation.taint |= observation.addresses;
+}
+
+/// Has the last word on a run.
+class Closer final : public exec::Observer {
+ public:
+  Closer(llvm::ArrayRef<std::unique_ptr<Detector>> detectors, const exec::Scenario& scenario,
+         Observations& seen)
+      : detectors_(detectors), scenario_(scenario), seen_(seen) {}
+
+  void onFinish(const Scene& scene) override {
+    seen_.hazards.remove_if([&](auto& entry) {
+      complete(scene, entry.second);
+      return !llvm::all_of(detectors_, [&](const auto& detector) {
+        return detector->confirm(scene, scenario_, entry.second);
+      });
+    });
+  }
+
+ private:
+  llvm::ArrayRef<std::unique_ptr<Detector>> detectors_;
+  const exec::Scenario& scenario_;
+  Observations& seen_;
+};
+
+}  // namespace
+
+std::pair<Observation&, bool> Observations::observe(Kind kind, Pc first, Pc second) {
+  const auto [entry, added] = hazards.try_emplace({ir::mode(kind), first, second});
+  if (added) entry->second = {.hazard = {.kind = kind}, .first = first, .second = second};
+  return {entry->second, added};
+}
+
+Observation& Observations::observe(Kind kind, const Access& access) {
+  const auto [observation, added] = observe(kind, access.pc);
+  if (added)
+    observation.hazard.first = {
+        .action = access.action, .thread = access.thread, .object = access.object, .offset = access.offset};
+  return observation;
+}
+
+void nameView(const Scene& scene, Pc pc, facts::Event& event) {
+  const exec::Views::Id id = scene.run.views.partAt(pc);
+  if (id == 0 || !scene.plan.program.shared[event.object].dynamic) return;
+  event.view = scene.run.views[id].view;
+  event.viewOffset = scene.run.views[id].offset;
+}
+
+WatchedRun watchBlock(const Plan& plan, exec::Surroundings surroundings, const exec::Launch& launch,
+                      const exec::BlockOptions& options) {
+  WatchedRun watched;
+  const auto detectors =
+      llvm::map_to_vector(kDetectors, [&](MakeDetector* make) { return make(plan, watched.seen); });
+  Closer closer(detectors, surroundings.scenario, watched.seen);
+  llvm::SmallVector<exec::Observer*, kDetectors.size() + 1> observers;
+  for (const auto& detector : detectors) observers.push_back(detector.get());
+  observers.push_back(&closer);
+  watched.run = runBlock(plan, surroundings, launch, options, observers);
+  return watched;
+}
+
+}  // namespace smemlint::detect

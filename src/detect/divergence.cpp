@@ -1,0 +1,97 @@
+#include "observers.h"
+
+namespace smemlint::detect {
+namespace {
+
+using exec::Group;
+using exec::Meeting;
+using ir::Op;
+
+/// Whether a condition orders two numbers somewhere, as a test of an index against a size does.
+bool comparesSizes(const Plan& plan, ir::Value condition) {
+  const ir::Instr* source = plan.definition(condition);
+  if (source == nullptr) return true;
+  if (source->op == Op::Lt || source->op == Op::Le) return true;
+  return source->type == ir::Type::Bool && isArithmetic(source->op) &&
+         llvm::any_of(source->args,
+                      [&](ir::Value arg) { return !plan.values[arg].constant && comparesSizes(plan, arg); });
+}
+
+bool inOppositeArms(const Plan& plan, Pc a, Pc b) {
+  Pc scope = plan.structure.parent(a);
+  while (scope != ir::kNoPc && !plan.structure.contains(scope, b)) scope = plan.structure.parent(scope);
+  return scope != ir::kNoPc && (a < plan.structure.middle(scope)) != (b < plan.structure.middle(scope));
+}
+
+bool isWholeWarps(const Group& group, const Meeting& meeting) {
+  return llvm::all_of(group.threads, [&](Thread thread) {
+    const auto warp = std::ranges::equal_range(group.threads, thread / kWarpSize, {},
+                                               [](Thread t) { return t / kWarpSize; });
+    return std::ssize(warp) == std::popcount(meeting.liveLanes[thread / kWarpSize]);
+  });
+}
+
+class Divergence final : public Detector {
+ public:
+  using Detector::Detector;
+
+  void onMeeting(const Scene& scene, const Meeting& meeting) override {
+    const Group& first = meeting.groups.front();
+    const auto* elsewhere =
+        llvm::find_if(meeting.groups, [&](const Group& group) { return group.pc != first.pc; });
+    if (elsewhere != meeting.groups.end()) {
+      report(scene, meeting, Kind::Divergence, elsewhere->pc, elsewhere->threads.front());
+      // Barriers that face each other in the arms of one branch keep the block in step.
+      if (!inOppositeArms(plan, first.pc, elsewhere->pc)) noteMismatch();
+    }
+    for (const exec::Departure& gone : meeting.departures) {
+      if (gone.pc != ir::kNoPc && (gone.when <= first.since || inOppositeArms(plan, first.pc, gone.pc))) {
+        report(scene, meeting, Kind::EarlyExit, gone.pc, gone.thread);
+      } else {
+        report(scene, meeting, Kind::Divergence, ir::kNoPc, gone.thread);
+        unbalanced_ = true;
+        noteMismatch();
+      }
+    }
+  }
+
+  /// Once barriers pair up wrongly, later hazards are consequences. Branches that each hold as many barriers
+  /// as the other leave the pairing intact.
+  void onFinish(const Scene& /*scene*/) override {
+    while (unbalanced_ && seen.hazards.size() > *beforeMismatch_) seen.hazards.pop_back();
+  }
+
+ private:
+  void noteMismatch() { beforeMismatch_ = beforeMismatch_.value_or(seen.hazards.size()); }
+
+  void report(const Scene& scene, const Meeting& meeting, Kind kind, Pc otherPc, Thread other) {
+    const Group& waiter = meeting.groups.front();
+    const auto [observation, added] = seen.observe(kind, waiter.pc, otherPc);
+    if (!added) return;
+    facts::Hazard& hazard = observation.hazard;
+    hazard.first = {.thread = waiter.threads.front()};
+    hazard.second = {.thread = other};
+    hazard.withinWarp = isWholeWarps(waiter, meeting);
+
+    const auto& coverage = scene.run.coverage;
+    const auto controllers = plan.controllers(kind == Kind::EarlyExit ? otherPc : waiter.pc);
+    const auto* cause =
+        std::ranges::max_element(controllers, {}, [&](Pc branch) { return coverage[branch].splitAt; });
+    if (cause == controllers.end()) return;
+    hazard.cause = plan.code[*cause].site;
+    observation.taint = coverage[*cause].taint;
+    hazard.byData = (observation.taint & exec::kThreadData) != 0;
+    observation.anticipated = comparesSizes(plan, plan.code[*cause].args[0]);
+  }
+
+  std::optional<std::size_t> beforeMismatch_;  ///< How many observations there were.
+  bool unbalanced_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Detector> watchDivergence(const Plan& plan, Observations& seen) {
+  return std::make_unique<Divergence>(plan, seen);
+}
+
+}  // namespace smemlint::detect

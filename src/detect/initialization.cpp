@@ -1,0 +1,53 @@
+#include "observers.h"
+
+namespace smemlint::detect {
+namespace {
+
+using namespace exec;
+
+class Initialization final : public Detector {
+ public:
+  using Detector::Detector;
+
+  void onShared(const Scene& /*scene*/, const SharedStep& step) override {
+    // A library may read more than it uses.
+    if (plan.code[step.pc].op == ir::Op::Touch) return;
+    const auto* read = std::ranges::find_if(step.accesses, &Access::uninitialized);
+    if (read != step.accesses.end()) seen.observe(Kind::Uninitialized, *read);
+  }
+
+  void onUnseenWrite(const Scene& /*scene*/, std::uint32_t object) override { maybeWritten_.insert(object); }
+
+  bool confirm(const Scene& scene, const Scenario& /*scenario*/, Observation& read) override {
+    if (read.hazard.kind != Kind::Uninitialized) return true;
+    const std::uint32_t object = read.hazard.first.object;
+    if (maybeWritten_.contains(object)) return false;
+    for (Pc pc = 0; pc < plan.code.size(); ++pc) {
+      if (!overwrites(plan.code[pc]) || !llvm::is_contained(plan.objects[pc], object)) continue;
+      // A store that data steers may reach the bytes in another run.
+      const Taint taint = scene.run.coverage[pc].taint | scene.run.controlTaint(plan, pc) | read.taint;
+      if ((taint & (kData | kGuess)) != 0) return false;
+      read.anticipated |=
+          llvm::any_of(plan.controllers(pc), [&](Pc branch) { return testsEdge(scene.run, branch); });
+    }
+    return true;
+  }
+
+ private:
+  /// Whether a branch keeps some threads of the last block from going past a size.
+  [[nodiscard]] bool testsEdge(const Run& run, Pc branch) const {
+    const Coverage& test = run.coverage[branch];
+    return test.splitAt != 0 && (test.taint & kInputs) != 0 && (test.taint & kBlockIndex) != 0 &&
+           plan.structure.reach(branch) == branch;
+  }
+
+  std::set<std::uint32_t> maybeWritten_;
+};
+
+}  // namespace
+
+std::unique_ptr<Detector> watchInitialization(const Plan& plan, Observations& seen) {
+  return std::make_unique<Initialization>(plan, seen);
+}
+
+}  // namespace smemlint::detect

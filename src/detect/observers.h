@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+
+#include "smemlint/detect/detect.h"
+
+/// One observer for each kind of hazard, each in its own file.
+namespace smemlint::detect {
+
+using exec::Access;
+using exec::Plan;
+using exec::Scene;
+using exec::SharedStep;
+using exec::Thread;
+using Kind = facts::Hazard::Kind;
+
+class Detector : public exec::Observer {
+ public:
+  Detector(const Plan& plan, Observations& seen) : plan(plan), seen(seen) {}
+
+  /// Called for each observation, of any kind, once the run is over and its taint is complete. Returns false
+  /// for one that the rules leave alone.
+  virtual bool confirm(const Scene& /*scene*/, const exec::Scenario& /*scenario*/,
+                       Observation& /*observation*/) {
+    return true;
+  }
+
+ protected:
+  const Plan& plan;
+  Observations& seen;
+};
+
+using MakeDetector = std::unique_ptr<Detector>(const Plan& plan, Observations& seen);
+
+MakeDetector watchAliases;
+MakeDetector watchAlignment;
+MakeDetector watchBounds;
+MakeDetector watchDivergence;
+MakeDetector watchEscapes;
+MakeDetector watchInitialization;
+MakeDetector watchLifetimes;
+MakeDetector watchRaces;
+
+/// Gives an event the name through which an instruction reached the dynamic buffer.
+void nameView(const Scene& scene, Pc pc, facts::Event& event);
+
+}  // namespace smemlint::detect

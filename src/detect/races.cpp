@@ -1,0 +1,215 @@
+#include "races.h"
+
+namespace smemlint::detect {
+namespace {
+
+using ir::Action;
+
+bool sameWarp(Thread a, Thread b) { return a / kWarpSize == b / kWarpSize; }
+
+/// Spreads four bits over the four bytes that they stand for.
+std::uint32_t byteMask(std::uint8_t mask) { return ((mask * 0x204081U) & 0x01010101U) * 0xffU; }
+
+}  // namespace
+
+std::unique_ptr<Detector> watchRaces(const Plan& plan, Observations& seen) {
+  return std::make_unique<RaceDetector>(plan, seen);
+}
+
+/// All that is recorded of an earlier epoch is ordered before what is to come.
+void RaceDetector::follow(const Scene& scene) {
+  order_ = &scene.order;
+  if (std::exchange(epoch_, scene.order.epoch()) != epoch_) records_.resize(1);
+}
+
+void RaceDetector::remember(const Access& access, Thread thread) {
+  latest_[access.pc][thread] = {epoch_, access.object, access.offset};
+}
+
+template <typename Visit>
+void RaceDetector::forEachWord(const Access& access, Visit visit) {
+  std::vector<Cell>& cells = cells_[access.object];
+  const std::int64_t end = access.offset + access.bytes;
+  if (static_cast<std::size_t>(end + 3) / 4 > cells.size()) cells.resize((end + 3) / 4);
+  const auto value = static_cast<std::uint64_t>(access.value.value_or(0));
+  for (std::int64_t from = access.offset; from < end; from = (from | 3) + 1) {
+    const std::int64_t count = std::min(end, (from | 3) + 1) - from;
+    Cell& cell = cells[from / 4];
+    if (cell.epoch != epoch_) {
+      cell.epoch = epoch_;
+      cell.reads = cell.writes = kNone;
+      cell.firstThread = access.thread;
+      cell.manyThreads = false;
+    }
+    cell.manyThreads |= cell.firstThread != access.thread;
+    const std::uint64_t part = value >> (8 * ((from - access.offset) & 7)) << (8 * (from & 3));
+    visit(cell, Piece{access, from / 4, static_cast<std::uint8_t>(((1U << count) - 1) << (from & 3)),
+                      static_cast<std::uint32_t>(part)});
+  }
+}
+
+void RaceDetector::onShared(const Scene& scene, const SharedStep& step) {
+  follow(scene);
+  latest_[step.pc].resize(scene.launch.shape().volume());
+  const ir::Instr& instr = plan.code[step.pc];
+  const bool claims = instr.op == ir::Op::Touch && instr.as<ir::TouchKind>() == ir::TouchKind::Claim;
+  copied_ |= instr.op == ir::Op::AsyncCopy;
+  for (Access access : step.accesses) {
+    if (claims) access.value = step.pc % 255 + 1;
+    remember(access, access.thread);
+    forEachWord(access, [&](Cell& cell, const Piece& piece) {
+      check(cell, piece);
+      if (access.action != Action::Copy) return add(cell, piece, order_->now());
+      cell.pendingCopy = access.pc;
+      cell.pendingThread = access.thread;
+    });
+  }
+  for (const Thread thread : step.alike) remember(step.accesses.front(), thread);
+}
+
+bool RaceDetector::confirm(const Scene& scene, const exec::Scenario& scenario, Observation& race) {
+  facts::Hazard& hazard = race.hazard;
+  if (hazard.kind != Kind::Race) return true;
+  const auto byData = [](Taint taint) { return (taint & exec::kThreadData) != 0; };
+  const bool firstLoaded = byData(scene.run.coverage[race.first].taint);
+  const bool secondLoaded = byData(scene.run.coverage[race.second].taint);
+  hazard.byData = byData(race.taint);
+  // Other data break what the program may rightly assume of an index.
+  if ((firstLoaded || secondLoaded) && scenario.data != exec::Scenario::Data::Tame) return false;
+  // A scatter through loaded indices is taken for a permutation.
+  const bool bothWrite = hazard.first.action != Action::Read && hazard.second.action != Action::Read;
+  return !(firstLoaded && secondLoaded && bothWrite && !hazard.update);
+}
+
+void RaceDetector::onCompleted(const Scene& scene, const Access& access, Order::Time when) {
+  follow(scene);
+  forEachWord(access, [&](Cell& cell, const Piece& piece) {
+    if (cell.pendingCopy == access.pc && cell.pendingThread == access.thread) cell.pendingCopy = ir::kNoPc;
+    add(cell, piece, when);
+  });
+}
+
+void RaceDetector::check(const Cell& cell, const Piece& piece) {
+  const Access& access = piece.access;
+  // Several threads often copy the same bytes to the same place, and their sources are not kept.
+  if (cell.pendingCopy != ir::kNoPc && access.action != Action::Copy)
+    report(cell.pendingCopy, Action::Copy, cell.pendingThread, 0xf, piece).hazard.pending = true;
+  if (!cell.manyThreads && !copied_) return;
+  for (std::uint32_t i = cell.writes; i != kNone; i = records_[i].next) {
+    if (records_[i].action != access.action || access.action == Action::Write)
+      checkRecord(cell, records_[i], piece);
+  }
+  if (access.action == Action::Read) return;
+  for (std::uint32_t i = cell.reads; i != kNone; i = records_[i].next) checkRecord(cell, records_[i], piece);
+  if (access.action == Action::Write) markUpdates(cell, piece);
+}
+
+void RaceDetector::checkRecord(const Cell& cell, const Record& record, const Piece& piece) {
+  if ((record.mask & piece.mask) == 0) return;
+  const Access& access = piece.access;
+  for (std::size_t i = 0; i < kWitnesses; ++i) {
+    const Thread other = record.threads[i];
+    if (record.times[i] == 0 || order_->ordered(other, record.times[i], access.thread)) continue;
+    if (isHarmless(cell, record, other, piece)) continue;
+    Observation& race = report(record.pc, record.action, other, record.mask, piece);
+    const bool stores = plan.code[record.pc].op == ir::Op::Store && plan.code[access.pc].op == ir::Op::Store;
+    race.valuesUnknown |= stores && !(record.hasValue && access.value);
+  }
+}
+
+/// An update needs a second thread at the same store. One that overwrites what all have read is none.
+void RaceDetector::markUpdates(const Cell& cell, const Piece& piece) {
+  const Access& access = piece.access;
+  if (plan.site(access.pc).collective) return;
+  bool contested = false;
+  for (std::uint32_t i = cell.writes; i != kNone; i = records_[i].next) {
+    const Record& store = records_[i];
+    contested |= store.pc == access.pc && (store.mask & piece.mask) != 0 && store.threads[0] != access.thread;
+  }
+  for (std::uint32_t i = contested ? cell.reads : kNone; i != kNone; i = records_[i].next) {
+    auto* race = seen.hazards.find({ir::mode(Kind::Race), records_[i].pc, access.pc});
+    if (race != seen.hazards.end()) race->second.hazard.update |= tookPart(records_[i], access.thread, piece);
+  }
+}
+
+/// Whether the thread's latest access at the record's instruction went to this word.
+bool RaceDetector::tookPart(const Record& record, Thread thread, const Piece& piece) const {
+  if (latest_[record.pc].empty()) return false;
+  const Latest& latest = latest_[record.pc][thread];
+  if (latest.epoch != epoch_ || latest.object != piece.access.object) return false;
+  const std::int64_t byte = piece.word * 4 + std::countr_zero(record.mask);
+  return record.everyThread ||
+         (latest.offset <= byte && byte < latest.offset + sizeOf(plan.code[record.pc].type));
+}
+
+/// Writes of one and the same value are tolerated, and so is a read by a thread that has stored that value
+/// itself.
+bool RaceDetector::isHarmless(const Cell& cell, const Record& record, Thread other,
+                              const Piece& piece) const {
+  const Access& access = piece.access;
+  if (record.action == Action::Write && access.action == Action::Write)
+    return record.hasValue && access.value &&
+           ((record.value ^ piece.value) & byteMask(record.mask & piece.mask)) == 0;
+  // A collective reads what others put into its storage, whatever it wrote there itself.
+  if (plan.site(access.pc).collective || plan.site(record.pc).collective) return false;
+  if (record.action == Action::Write && access.action == Action::Read)
+    return tookPart(record, access.thread, piece);
+  if (record.action != Action::Read || !access.silent) return false;
+  for (std::uint32_t i = cell.writes; i != kNone; i = records_[i].next) {
+    if (records_[i].action == Action::Write && tookPart(records_[i], other, piece)) return true;
+  }
+  return false;
+}
+
+RaceDetector::Record& RaceDetector::recordFor(std::uint32_t& head, const Piece& piece) {
+  const Access& access = piece.access;
+  Record* own = nullptr;
+  unsigned count = 0;
+  for (std::uint32_t i = head; i != kNone; i = records_[i].next, ++count) {
+    Record& record = records_[i];
+    if (record.mask != piece.mask) continue;
+    if (record.pc == access.pc) return record;
+    if (own == nullptr && record.threads[0] == access.thread && record.action == access.action) own = &record;
+  }
+  if (own != nullptr && count >= kManyRecords) {
+    seen.forgotten.insert(own->pc);
+    return *own = {.next = own->next, .pc = access.pc, .mask = piece.mask, .action = access.action};
+  }
+  records_.push_back({.next = head, .pc = access.pc, .mask = piece.mask, .action = access.action});
+  head = static_cast<std::uint32_t>(records_.size() - 1);
+  return records_.back();
+}
+
+void RaceDetector::add(Cell& cell, const Piece& piece, Order::Time when) {
+  const Access& access = piece.access;
+  Record& record = recordFor(access.action == Action::Read ? cell.reads : cell.writes, piece);
+  if (access.value && record.value != piece.value) record.times = {};
+  record.value = piece.value;
+  record.hasValue = access.value.has_value();
+  record.everyThread = access.everyThread;
+
+  std::size_t slot = 2;
+  if (record.times[0] == 0 || record.threads[0] == access.thread)
+    slot = 0;
+  else if (sameWarp(record.threads[0], access.thread))
+    slot = record.times[0] < when ? 0 : 1;
+  record.threads[slot] = access.thread;
+  record.times[slot] = when;
+}
+
+Observation& RaceDetector::report(Pc pc, Action action, Thread thread, std::uint8_t mask,
+                                  const Piece& piece) {
+  const Access& access = piece.access;
+  const auto [race, added] = seen.observe(Kind::Race, pc, access.pc);
+  const bool withinWarp = sameWarp(thread, access.thread);
+  if (added || (race.hazard.withinWarp && !withinWarp)) {
+    const std::int64_t byte = piece.word * 4 + std::countr_zero(static_cast<unsigned>(mask & piece.mask));
+    race.hazard.first = {.action = action, .thread = thread, .object = access.object, .offset = byte};
+    race.hazard.second = {
+        .action = access.action, .thread = access.thread, .object = access.object, .offset = byte};
+    race.hazard.withinWarp = withinWarp;
+  }
+  return race;
+}
+
+}  // namespace smemlint::detect

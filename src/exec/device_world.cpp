@@ -1,0 +1,144 @@
+#include "device_world.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include "smemlint/ir/architecture.h"
+#include "smemlint/ir/evaluate.h"
+
+namespace smemlint::exec {
+
+using ir::Op;
+
+void DeviceWorld::execute(const ir::Instr& instr) {
+  switch (instr.op) {
+    case Op::Builtin: return builtin(instr);
+    case Op::Param: return state_.registers.assign(instr.result, parameter(instr));
+    case Op::Unknown: return computeUnknown(state_, instr);
+    default: return opaque(instr);
+  }
+}
+
+/// Made-up data may fail an assertion that the true data meet.
+bool DeviceWorld::excuses(Miss& failure) {
+  failure.taint |= state_.controlTaint();
+  const bool byData = (failure.taint & (kThreadData | kGuess)) != 0;
+  state_.run.dataBrokeAssertion |= byData;
+  return byData;
+}
+
+void DeviceWorld::builtin(const ir::Instr& instr) {
+  using enum ir::Builtin;
+  const auto yield = [&](Word word) { state_.registers.assign(instr.result, word); };
+  const unsigned axis = instr.index;
+  switch (instr.as<ir::Builtin>()) {
+    case BlockDim: return yield(launch_.block.at(axis));
+    case GridDim: return yield(launch_.grid.at(axis));
+    case BlockSize: return yield({static_cast<std::int64_t>(launch_.shape().volume()), launch_.shapeTaint()});
+    case DynamicBytes: return yield(launch_.dynamicBytes.value_or(Word{kDefaultSharedLimit, kGuess}));
+    case BlockIdx: {
+      const Word index = state_.inputs.blockIndex(state_.scenario, axis, launch_.grid.at(axis));
+      Dim3& block = state_.run.blockIndex;
+      (axis == 0 ? block.x : axis == 1 ? block.y : block.z) = index.bits;
+      return yield(index);
+    }
+    case ThreadIdx:
+    case ThreadRank: return threadIndex(instr);
+  }
+}
+
+void DeviceWorld::threadIndex(const ir::Instr& instr) {
+  const Dim3 shape = launch_.shape();
+  const unsigned axis = instr.index;
+  const bool isRank = instr.as<ir::Builtin>() == ir::Builtin::ThreadRank;
+  const std::uint32_t stride = isRank || axis == 0 ? 1 : axis == 1 ? shape.x : shape.x * shape.y;
+  const std::uint32_t extent = isRank ? kMaxBlockSize : shape[axis];
+  std::vector<std::int64_t>& indices = threadIndices_.at(isRank ? 3 : axis);
+  for (std::size_t thread = indices.size(); thread < state_.crew.count; ++thread)
+    indices.push_back(state_.rankOf(thread) / stride % extent);
+  state_.registers.scratch = indices;
+  state_.registers.assignScratch(instr.result, isRank ? launch_.shapeTaint() : launch_.block.at(axis).taint);
+}
+
+Word DeviceWorld::parameter(const ir::Instr& instr) const {
+  if (launch_.arguments.size() != state_.plan.program.params.size() ||
+      (launch_.arguments[instr.index].taint & kGuess) != 0)
+    return parameterInput(state_, instr, true);
+  const Word argument = launch_.arguments[instr.index];
+  return {ir::convert(instr.type, launch_.argumentTypes[instr.index], argument.bits), argument.taint};
+}
+
+void DeviceWorld::opaque(const ir::Instr& instr) {
+  const auto kind = instr.as<ir::OpaqueKind>();
+  if (kind == ir::OpaqueKind::Control) state_.cutShort(Cutoff::UnknownJump, state_.scheduler.pc);
+  if (kind != ir::OpaqueKind::Memory) state_.forgetHistory();
+  for (std::uint32_t object = 0; object < state_.plan.program.shared.size(); ++object)
+    state_.emit(&Observer::onUnseenWrite, object);
+}
+
+void DeviceWorld::access(const ir::Instr& instr) {
+  Registers& registers = state_.registers;
+  const Threads& threads = state_.scheduler.running;
+  const Operand addresses = registers.operand(instr, 0);
+  const bool everyThread = registers.agreed(addresses).has_value();
+  if (everyThread && variables_.accessAlike(instr, ir::decode(addresses[threads.front()]))) return;
+  // Where all threads do the very same, the first two and the last show all that there is to see.
+  const bool alike = everyThread && instr.op != Op::Atomic && instr.op != Op::AsyncCopy &&
+                     registers.operand(instr, 1).isUniform();
+  const llvm::ArrayRef objects = state_.plan.objects[state_.scheduler.pc];
+  const auto global = [&](const OuterAccess& access) { return accessGlobal(instr, access); };
+  Taint taint = registers.taintOf(instr.args[0]);
+  bool touchedShared = false;
+  for (const auto [position, thread] : llvm::enumerate(threads)) {
+    const OuterAccess access{thread, addresses[thread], everyThread};
+    const ir::Address address = ir::decode(access.address);
+    const bool isVariable = variables_.contains(address);
+    if (alike && !isVariable && position >= 2 && position + 1 != threads.size()) {
+      registers.scratch[thread] = registers.scratch[threads.front()];
+      continue;
+    }
+    const bool isShared = address.space == ir::Space::Shared && llvm::is_contained(objects, address.object);
+    const Word word = isShared     ? shared_.access(instr, thread, address, everyThread)
+                      : isVariable ? variables_.access(instr, access, global)
+                                   : global(access);
+    registers.scratch[thread] = word.bits;
+    taint |= word.taint;
+    touchedShared |= isShared;
+    state_.run.work += kAccessCost;
+  }
+  state_.run.work += threads.size();
+  if (touchedShared) shared_.finishStep(instr, alike);
+  registers.assignScratch(instr.result, taint);
+}
+
+Word DeviceWorld::accessGlobal(const ir::Instr& instr, const OuterAccess& access) {
+  const Pc pc = state_.scheduler.pc;
+  const Scenario& scenario = state_.scenario;
+  const std::int64_t stored = state_.registers.operand(instr, 1)[access.thread];
+  if (carriesValue(instr)) state_.emit(&Observer::onGlobalStore, pc, access.thread, access.address, stored);
+  if (instr.result == ir::kNoValue) return {};
+  const bool atomic = instr.op == Op::Atomic;
+  if (atomic && instr.as<ir::AtomicKind>() == ir::AtomicKind::Cas && carriesValue(instr))
+    return {stored, kThreadData};
+
+  std::uint64_t key = mix(access.address);
+  // Other blocks may have been at work since the last look.
+  const Pc loop = state_.plan.structure.loopAround(pc);
+  if ((atomic || state_.plan.site(pc).isVolatile) && loop != ir::kNoPc)
+    key = mix(key, state_.iterations.lookup(loop));
+  if (atomic && writes(instr)) key = mix(key, state_.rankOf(access.thread));
+
+  const std::int64_t data = access.initial.value_or(state_.inputs.data(scenario, key, instr.type));
+  const bool uniform = access.everyThread && (instr.op == Op::Load || state_.scheduler.running.size() == 1);
+  if (!uniform || (state_.registers.taintOf(instr.args[0]) & kThreadData) != 0) {
+    const auto chosen = scenario.values.find(key);
+    return {ir::wrap(instr.type, chosen != scenario.values.end() ? chosen->second : data), kThreadData};
+  }
+  // Constant memory holds parameters rather than data.
+  const bool isParameter =
+      ir::decode(access.address).space == ir::Space::Variable && instr.op == Op::Load && !isFloat(instr.type);
+  const Word input = state_.inputs.get(scenario, key, instr.type, state_.plan.site(pc).text,
+                                       isParameter ? access.initial : data);
+  return {input.bits, input.taint | kUniformData};
+}
+
+}  // namespace smemlint::exec

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "shared_memory.h"
+#include "variables.h"
+
+namespace smemlint::exec {
+
+/// A block's launch, its shared memory, and global memory whose contents are a hash of the address.
+class DeviceWorld final : public World {
+ public:
+  DeviceWorld(State& state, const Launch& launch, std::optional<BlockOptions::Garbage> garbage)
+      : state_(state), launch_(launch), variables_(state), shared_(state, launch, garbage) {}
+
+  void execute(const ir::Instr& instr) override;
+  void access(const ir::Instr& instr) override;
+  bool excuses(Miss& failure) override;
+
+ private:
+  void builtin(const ir::Instr& instr);
+  void threadIndex(const ir::Instr& instr);
+  [[nodiscard]] Word parameter(const ir::Instr& instr) const;
+  void opaque(const ir::Instr& instr);
+  Word accessGlobal(const ir::Instr& instr, const OuterAccess& access);
+
+  State& state_;
+  const Launch& launch_;
+  Variables variables_;
+  SharedMemory shared_;
+  std::array<std::vector<std::int64_t>, 4> threadIndices_;  ///< By axis, and then the rank.
+};
+
+}  // namespace smemlint::exec

@@ -1,0 +1,124 @@
+#include "host_world.h"
+
+#include "smemlint/ir/evaluate.h"
+
+namespace smemlint::exec {
+namespace {
+
+using ir::Op;
+
+constexpr std::size_t kMaxLaunches = 48;
+
+}  // namespace
+
+void HostWorld::execute(const ir::Instr& instr) {
+  Registers& registers = state_.registers;
+  switch (instr.op) {
+    case Op::Param: return registers.assign(instr.result, parameterInput(state_, instr, false));
+    case Op::Unknown:
+      if (instr.as<ir::UnknownKind>() != ir::UnknownKind::Lost) return computeUnknown(state_, instr);
+      return registers.assign(instr.result, {state_.scenario.size, registers.taintOf(instr) | kGuess});
+    case Op::Clobber: return clobber(instr);
+    case Op::Launch:
+    case Op::OptIn: return recordLaunch(instr);
+    // A kernel that launches another is run as host code, with no place in a grid.
+    default: return registers.assign(instr.result, {0, kGuess});
+  }
+}
+
+void HostWorld::access(const ir::Instr& instr) {
+  const OuterAccess access{.address = state_.registers.operand(instr, 0)[0], .everyThread = true};
+  const ir::Address address = ir::decode(access.address);
+  const auto outside = [&](const OuterAccess& outer) { return accessOutside(instr, outer); };
+  state_.run.work += kAccessCost + 1;
+  if (writes(instr)) restore(access.address, access.address + sizeOf(instr.type));
+  Word word = variables_.contains(address) ? variables_.access(instr, access, outside) : outside(access);
+  if (instr.op == Op::Load) word = readClobbered(instr, access.address).value_or(word);
+  // What lies at an unknown address is an input of its own, however the address came about.
+  if (address.space != ir::Space::Unknown) word.taint |= state_.registers.taintOf(instr.args[0]);
+  state_.registers.assign(instr.result, word);
+}
+
+Word HostWorld::accessOutside(const ir::Instr& instr, const OuterAccess& access) {
+  if (carriesValue(instr)) {
+    stored_[access.address] = {state_.registers.operand(instr, 1)[0],
+                               state_.registers.taintOf(instr) | state_.controlTaint()};
+  }
+  if (instr.result == ir::kNoValue) return {};
+  if (const auto known = stored_.find(access.address); known != stored_.end())
+    return {ir::wrap(instr.type, known->second.bits), known->second.taint};
+  const bool enumerator = instr.mode != 0;
+  return state_.inputs.get(state_.scenario, mix(access.address), instr.type,
+                           state_.plan.site(state_.scheduler.pc).text,
+                           enumerator ? access.initial.value_or(0) : access.initial);
+}
+
+std::optional<Word> HostWorld::readClobbered(const ir::Instr& load, std::int64_t address) {
+  const auto after = clobbered_.upper_bound(address);
+  if (after == clobbered_.begin() || std::prev(after)->second.end <= address) return std::nullopt;
+  return state_.inputs.get(state_.scenario, mix(address, std::prev(after)->second.by), load.type,
+                           state_.plan.program.variables[ir::decode(address).object].name,
+                           load.mode != 0 ? std::optional(0) : std::nullopt);
+}
+
+void HostWorld::clobber(const ir::Instr& instr) {
+  const std::int64_t begin = state_.registers.operand(instr, 0)[0];
+  if (const std::int64_t bytes = state_.registers.operand(instr, 1)[0]; bytes != 0)
+    clobber(begin, begin + bytes);
+  for (const std::uint32_t variable : state_.plan.heldVariables.lookup(state_.scheduler.pc)) {
+    const std::int64_t start = addressOf(ir::Space::Variable, variable);
+    clobber(start, start + ir::kWholeObject);
+  }
+}
+
+void HostWorld::clobber(std::int64_t begin, std::int64_t end) {
+  stored_.erase(stored_.lower_bound(begin), stored_.lower_bound(end));
+  const ir::Address address = ir::decode(begin);
+  if (!variables_.contains(address) ||
+      state_.plan.program.variables[address.object].kind != ir::Variable::Kind::Local)
+    return;
+  restore(begin, end);
+  clobbered_[begin] = {end, state_.scheduler.pc};
+}
+
+/// Cuts a range out of those that are clobbered.
+void HostWorld::restore(std::int64_t begin, std::int64_t end) {
+  for (const std::int64_t edge : {begin, end}) {
+    const auto after = clobbered_.lower_bound(edge);
+    if (after == clobbered_.begin() || std::prev(after)->second.end <= edge) continue;
+    Clobbered& across = std::prev(after)->second;
+    clobbered_[edge] = {std::exchange(across.end, edge), across.by};
+  }
+  clobbered_.erase(clobbered_.lower_bound(begin), clobbered_.lower_bound(end));
+}
+
+void HostWorld::recordLaunch(const ir::Instr& instr) {
+  const Plan& plan = state_.plan;
+  Run& run = state_.run;
+  const auto word = [&](unsigned position) {
+    return Word{state_.registers.operand(instr, position)[0], state_.registers.taintOf(instr.args[position])};
+  };
+  const ir::Address callee = ir::decode(word(ir::kKernel).bits);
+  if (!variables_.contains(callee) || plan.program.variables[callee.object].kernel != kernel_) {
+    if (run.violations.size() < kMaxViolations)
+      run.violations.push_back({.distance = 1, .taint = word(ir::kKernel).taint});
+    return;
+  }
+  Launch& launch = run.launches.emplace_back();
+  if (instr.op == Op::OptIn) {
+    launch.dynamicBytes = word(1);
+  } else {
+    for (unsigned axis = 0; axis < 3; ++axis) {
+      launch.grid.at(axis) = word(ir::kGrid + axis);
+      launch.block.at(axis) = word(ir::kBlock + axis);
+    }
+    launch.dynamicBytes = word(ir::kDynamicBytes);
+    for (unsigned i = ir::kFirstArgument; i < instr.args.size(); ++i) {
+      launch.arguments.push_back(word(i));
+      launch.argumentTypes.push_back(plan.values[instr.args[i]].type);
+    }
+  }
+  state_.stopped |= run.launches.size() == kMaxLaunches || !plan.viable[state_.scheduler.pc + 1];
+}
+
+}  // namespace smemlint::exec

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "variables.h"
+
+namespace smemlint::exec {
+
+/// To host code, all that it does not compute itself is an input.
+class HostWorld final : public World {
+ public:
+  /// Only the launches of the kernel with that Kernel::id count.
+  HostWorld(State& state, std::uint32_t kernel) : state_(state), kernel_(kernel), variables_(state) {}
+
+  void execute(const ir::Instr& instr) override;
+  void access(const ir::Instr& instr) override;
+  bool excuses(Miss& /*failure*/) override { return false; }
+
+ private:
+  /// Bytes of a local variable that unknown code has overwritten.
+  struct Clobbered {
+    std::int64_t end;
+    Pc by;
+  };
+
+  Word accessOutside(const ir::Instr& instr, const OuterAccess& access);
+  std::optional<Word> readClobbered(const ir::Instr& load, std::int64_t address);
+  void clobber(const ir::Instr& instr);
+  void clobber(std::int64_t begin, std::int64_t end);
+  void restore(std::int64_t begin, std::int64_t end);
+  void recordLaunch(const ir::Instr& instr);
+
+  State& state_;
+  std::uint32_t kernel_;
+  Variables variables_;
+  std::map<std::int64_t, Word> stored_;          ///< Outside local variables, by address.
+  std::map<std::int64_t, Clobbered> clobbered_;  ///< By first address; they do not overlap.
+};
+
+}  // namespace smemlint::exec

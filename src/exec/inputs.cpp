@@ -1,0 +1,92 @@
+#include "smemlint/exec/inputs.h"
+
+#include <cmath>
+
+#include "smemlint/ir/address.h"
+#include "smemlint/ir/architecture.h"
+#include "smemlint/ir/evaluate.h"
+
+namespace smemlint::exec {
+namespace {
+
+using ir::Type;
+
+/// A loop may load from many addresses. Past this many inputs, the rest are plain data.
+constexpr std::size_t kMaxInputs = 256;
+
+std::int64_t unknownPointer(std::uint64_t key) { return addressOf(ir::Space::Unknown, mix(key) >> 41); }
+
+/// Portable host code looks the warp size up at run time.
+bool namesWarpSize(llvm::StringRef name) {
+  return name.ends_with_insensitive("warp_size") || name.ends_with_insensitive("warpSize");
+}
+
+std::int64_t ordinary(const Scenario& scenario, std::uint64_t key, Type type) {
+  if (type == Type::Ptr) return unknownPointer(key);
+  if (type == Type::Bool) return scenario.flags ? 1 : 0;
+  if (isFloat(type)) return ir::fromDouble(type, 0.5);
+  if (sizeOf(type) == 1) return 1;
+  return scenario.size + (scenario.uneven ? static_cast<std::int64_t>(mix(key) % 16) * 8 : 0);
+}
+
+}  // namespace
+
+Inputs::Input& Inputs::find(std::uint64_t key, Type type, llvm::StringRef name, Taint bit) {
+  // DenseMap keeps the two highest keys for itself.
+  const auto [entry, added] = indices_.try_emplace(key >> 1, inputs_.size());
+  if (added) {
+    if (bit == 0) bit = (kInputs & -kInputs) << (bitsGiven_++ % std::popcount(kInputs));
+    inputs_.push_back({key, type, name.str(), bit});
+  }
+  return inputs_[entry->second];
+}
+
+Word Inputs::get(const Scenario& scenario, std::uint64_t key, Type type, llvm::StringRef name,
+                 std::optional<std::int64_t> usual) {
+  if (namesWarpSize(name)) return {ir::convert(type, Type::U32, kWarpSize)};
+  const auto chosen = scenario.values.find(key);
+  const std::int64_t value = ir::wrap(
+      type, chosen != scenario.values.end() ? chosen->second : usual.value_or(ordinary(scenario, key, type)));
+  if (inputs_.size() >= kMaxInputs && !indices_.contains(key >> 1)) return {value, kThreadData};
+  Input& input = find(key, type, name, 0);
+  input.value = value;
+  return {value, input.bit};
+}
+
+Word Inputs::blockIndex(const Scenario& scenario, unsigned axis, Word blocks) {
+  Input& input = find(mix(axis), Type::U32, std::string("blockIdx.") + "xyz"[axis],
+                      (kBlockIndex & -kBlockIndex) << axis);
+  const auto chosen = scenario.values.find(input.key);
+  const std::int64_t last = std::max<std::int64_t>(blocks.bits - 1, 0);
+  input.value = std::clamp<std::int64_t>(chosen != scenario.values.end() ? chosen->second
+                                         : scenario.uneven               ? 1
+                                         : scenario.lastBlock            ? last
+                                                                         : 0,
+                                         0, last);
+  // Every grid has a block 0; any other needs a grid that large.
+  return {input.value, input.bit | (input.value == 0 ? 0 : blocks.taint)};
+}
+
+/// Floats spread over many magnitudes, so that thresholds fall on either side.
+std::int64_t Inputs::data(const Scenario& scenario, std::uint64_t key, Type type) const {
+  if (type == Type::Ptr) return unknownPointer(key);
+  const bool wild = scenario.data == Scenario::Data::Wild;
+  const std::uint64_t random = mix(scenario.data == Scenario::Data::Flat ? 0 : key, scenario.seed);
+  const std::uint64_t kind = random & 15;
+  const std::uint64_t rest = random >> 8;
+  if (type == Type::Bool) return static_cast<std::int64_t>(rest & 1);
+  if (kind < (isFloat(type) ? 1 : 3)) return 0;
+  if (kind < 8 && !landmarks.empty() && (wild || isFloat(type))) {
+    const double landmark = landmarks[(rest >> 2) % landmarks.size()];
+    return ir::fromDouble(type, landmark + static_cast<double>(rest % 3) - 1);
+  }
+  if (isFloat(type)) {
+    const double magnitude =
+        std::ldexp(1 + static_cast<double>(rest & 1023) / 1024, static_cast<int>((rest >> 10) % 22) - 14);
+    return ir::fromDouble(type, kind < 11 ? magnitude : -magnitude);
+  }
+  if (!wild || kind < 10) return static_cast<std::int64_t>(1 + rest % 7);
+  return ir::wrap(type, kind < 12 ? ~std::uint64_t{0} : kind < 14 ? rest % 1024 : rest);
+}
+
+}  // namespace smemlint::exec

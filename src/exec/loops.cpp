@@ -1,0 +1,134 @@
+#include "loops.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <cmath>
+
+#include "conditions.h"
+#include "smemlint/ir/evaluate.h"
+
+namespace smemlint::exec {
+namespace {
+
+using ir::Op;
+
+/// A loop that cannot be shortened ends the run at this share of its budget, if it has repeated many times.
+constexpr std::uint64_t kEndlessLoopShare = 12;
+constexpr std::uint32_t kManyIterations = 80;
+constexpr std::size_t kSnapshots = 3;
+constexpr std::int64_t kFinalIterations = 2;
+/// A multiple of the usual numbers of buffers in a ring.
+constexpr std::int64_t kRingPeriod = 60;
+
+}  // namespace
+
+void Loops::enter() {
+  const Pc loop = state_.scheduler.pc;
+  Progress& progress = progress_[loop];
+  watched_ -= progress.snapshots.empty() ? 0 : 1;
+  progress = {.workAtStart = state_.run.work};
+  state_.iterations[loop] = 0;
+}
+
+void Loops::noteBranch(const ir::Instr& branch) {
+  const Pc pc = state_.scheduler.pc;
+  const Pc loop = state_.plan.structure.loopAround(pc);
+  if (watched_ == 0 || loop == ir::kNoPc || state_.plan.structure.reach(pc) > loop) return;
+  const auto toFlip = [&](Thread thread) {
+    return measure(state_, branch.args[0], state_.registers[branch.args[0]][thread] == 0, thread).distance;
+  };
+  exitDistances_[pc] =
+      std::min(toFlip(state_.scheduler.running.front()), toFlip(state_.scheduler.running.back()));
+}
+
+void Loops::repeat(Pc loop) {
+  Run& run = state_.run;
+  state_.scheduler.pc = loop;
+  Progress& progress = progress_[loop];
+  const std::uint32_t iteration = ++state_.iterations[loop];
+  run.coverage[loop].iterations = std::max(run.coverage[loop].iterations, iteration);
+  const std::uint64_t work = run.work - progress.workAtStart;
+  if (work < state_.limits.longLoop) return;
+  if (iteration > kManyIterations && work > state_.limits.budget / kEndlessLoopShare)
+    return state_.cutShort(Cutoff::EndlessLoop, loop);
+  const Plan::Loop& shape = state_.plan.loop(loop);
+  // Its partner in a handshake would not skip along.
+  if (shape.handshakes || !state_.scheduler.waiting().empty()) return;
+
+  if (progress.snapshots.empty()) ++watched_;
+  progress.snapshots.push_back(snapshot(shape));
+  if (progress.snapshots.size() < kSnapshots) return;
+  if (skipIterations(loop, progress.snapshots)) progress.workAtStart = run.work;
+  progress.snapshots.clear();
+  --watched_;
+}
+
+Loops::Snapshot Loops::snapshot(const Plan::Loop& loop) const {
+  Snapshot result;
+  for (const Plan::Carried& carried : loop.carried) {
+    std::vector<std::int64_t>& values = result.carried.emplace_back();
+    for (const Thread thread : state_.scheduler.running)
+      values.push_back(state_.registers[carried.value][thread]);
+  }
+  for (const Pc exit : loop.exits) result.distances.push_back(exitDistances_.lookup(exit));
+  return result;
+}
+
+double Loops::remainingIterations(const Plan::Loop& loop, llvm::ArrayRef<Snapshot> snapshots) const {
+  double remaining = INFINITY;
+  for (const auto [exit, before, now] :
+       llvm::zip(loop.exits, snapshots[1].distances, snapshots[2].distances)) {
+    if (before > now && (state_.run.coverage[exit].taint & kThreadData) == 0)
+      remaining = std::min(remaining, now / (before - now) - 1);
+  }
+  return remaining;
+}
+
+bool Loops::skipIterations(Pc loop, llvm::ArrayRef<Snapshot> snapshots) {
+  const Plan& plan = state_.plan;
+  const Plan::Loop& shape = plan.loop(loop);
+  const Snapshot& first = snapshots.front();
+  const double remaining = remainingIterations(shape, snapshots);
+  if (remaining > 1e15 || shape.carried.empty() || first.carried[0].size() != state_.scheduler.running.size())
+    return false;
+
+  std::int64_t period = 2;
+  std::vector<std::size_t> counters;
+  for (const auto [position, carried] : llvm::enumerate(shape.carried)) {
+    const bool isData = isFloat(plan.values[carried.value].type) ||
+                        (state_.registers.taintOf(carried.value) & kThreadData) != 0;
+    if (first.carried[position] == snapshots.back().carried[position] || (isData && !carried.additive))
+      continue;
+    if (carried.additive)
+      counters.push_back(position);
+    else
+      period = kRingPeriod;
+  }
+  const std::int64_t skipped = (static_cast<std::int64_t>(remaining) - kFinalIterations) / period * period;
+  if (skipped <= 0 || counters.empty()) return false;
+
+  for (const std::size_t position : counters)
+    advance(shape.carried[position].value, first.carried[position], skipped);
+  for (Pc pc = loop; pc < plan.structure.end(loop); ++pc) {
+    if (!writes(plan.code[pc])) continue;
+    for (const std::uint32_t object : plan.objects[pc]) state_.emit(&Observer::onUnseenWrite, object);
+  }
+  state_.noteCutoff(Cutoff::ShortenedLoop, loop);
+  state_.forgetHistory();
+  return true;
+}
+
+void Loops::advance(ir::Value counter, llvm::ArrayRef<std::int64_t> twoBefore, std::int64_t iterations) {
+  Registers& registers = state_.registers;
+  const ir::Type type = state_.plan.values[counter].type;
+  const std::int64_t times = ir::convert(type, ir::Type::I64, iterations / 2);
+  for (const auto [thread, before] : llvm::zip(state_.scheduler.running, twoBefore)) {
+    const std::int64_t now = registers[counter][thread];
+    const std::int64_t twoSteps = ir::evaluateBinary(Op::Sub, type, now, before);
+    registers.scratch[thread] =
+        ir::evaluateBinary(Op::Add, type, now, ir::evaluateBinary(Op::Mul, type, twoSteps, times));
+  }
+  registers.assignScratch(counter, registers.taintOf(counter), registers.viewOf(counter));
+}
+
+}  // namespace smemlint::exec

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "state.h"
+
+namespace smemlint::exec {
+
+/// Counts iterations. A long loop is run at its start and at its end, and its counters are carried across the
+/// middle.
+class Loops {
+ public:
+  explicit Loops(State& state) : state_(state) {}
+
+  /// The running group stands at the loop's opener.
+  void enter();
+  /// It stands at a branch, which may be a way out of a loop.
+  void noteBranch(const ir::Instr& branch);
+  /// It has come to the end of the loop's body.
+  void repeat(Pc loop);
+
+ private:
+  struct Snapshot {
+    std::vector<std::vector<std::int64_t>> carried;
+    std::vector<double> distances;  ///< Of each exit from being taken.
+  };
+
+  struct Progress {
+    std::uint64_t workAtStart = 0;
+    std::vector<Snapshot> snapshots;
+  };
+
+  [[nodiscard]] Snapshot snapshot(const Plan::Loop& loop) const;
+  [[nodiscard]] double remainingIterations(const Plan::Loop& loop, llvm::ArrayRef<Snapshot> snapshots) const;
+  bool skipIterations(Pc loop, llvm::ArrayRef<Snapshot> snapshots);
+  void advance(ir::Value counter, llvm::ArrayRef<std::int64_t> twoBefore, std::int64_t iterations);
+
+  State& state_;
+  llvm::DenseMap<Pc, Progress> progress_;
+  llvm::DenseMap<Pc, double> exitDistances_;
+  unsigned watched_ = 0;  ///< The loops that have snapshots.
+};
+
+}  // namespace smemlint::exec

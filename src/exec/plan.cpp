@@ -1,0 +1,119 @@
+#include "smemlint/exec/plan.h"
+
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
+
+#include <queue>
+
+namespace smemlint::exec {
+
+using ir::Op;
+
+Plan::Plan(const ir::Program& program, const ir::PointsTo& pointsTo, ir::Code slice)
+    : program(program), code(std::move(slice)), structure(code), objects(code.size()) {
+  auto goal = static_cast<Pc>(code.size());
+  for (Pc pc = 0; pc < code.size(); ++pc) {
+    if (code[pc].op == Op::If) branches.push_back(pc);
+    if (code[pc].op == Op::Launch || code[pc].op == Op::OptIn) goal = pc;
+    if (isAccess(code[pc].op)) objects[pc] = pointsTo.sharedObjects(code[pc].args[0]);
+    if (code[pc].op == Op::Clobber) heldVariables[pc] = pointsTo.variables(pointsTo.heldBy(code[pc].args[0]));
+  }
+  viable = structure.reaching(code, goal);
+  renumber();
+  for (const Pc branch : branches) keepUntil(code[branch].args[0], branch);
+  assignSlots();
+}
+
+void Plan::renumber() {
+  llvm::DenseMap<ir::Value, ir::Value> numbers{{ir::kNoValue, ir::kNoValue}};
+  const auto number = [&](ir::Value& value) {
+    const auto [entry, added] = numbers.try_emplace(value, values.size());
+    if (added) values.push_back({program.values[value], {}});
+    value = entry->second;
+  };
+  for (ir::Instr& instr : code) {
+    for (ir::Value& arg : instr.args) number(arg);
+    number(instr.result);
+  }
+  const auto ranges = liveRanges(code, structure, values.size());
+  for (std::size_t i = 0; i < values.size(); ++i) static_cast<ir::LiveRange&>(values[i]) = ranges[i];
+}
+
+/// The interpreter looks at the operands of a condition to tell how close it came to going the other way.
+void Plan::keepUntil(ir::Value value, Pc branch) {
+  const ir::Instr* source = definition(value);
+  values[value].last = std::max(values[value].last, branch);
+  if (source == nullptr || values[value].type != ir::Type::Bool || !isArithmetic(source->op)) return;
+  for (const ir::Value arg : source->args) {
+    if (values[arg].last < branch) keepUntil(arg, branch);
+  }
+}
+
+void Plan::assignSlots() {
+  std::vector<Value*> registers;
+  for (Value& value : values) {
+    if (value.definitions != 0) registers.push_back(&value);
+  }
+  std::ranges::stable_sort(registers, {}, [](const Value* value) { return value->first; });
+  using Taken = std::pair<Pc, std::uint32_t>;
+  std::priority_queue<Taken, std::vector<Taken>, std::greater<>> taken;
+  for (Value* value : registers) {
+    if (!taken.empty() && taken.top().first < value->first) {
+      value->slot = taken.top().second;
+      taken.pop();
+    } else {
+      value->slot = slots++;
+    }
+    taken.emplace(value->last, value->slot);
+  }
+}
+
+const ir::Instr* Plan::definition(ir::Value value) const {
+  return values[value].definitions == 1 && values[value].dominated ? &code[values[value].first] : nullptr;
+}
+
+llvm::ArrayRef<Pc> Plan::controllers(Pc pc) const {
+  const auto [entry, added] = controllers_.try_emplace(pc);
+  if (added)
+    llvm::copy_if(branches, std::back_inserter(entry->second),
+                  [&](Pc branch) { return structure.controls(branch, pc); });
+  return entry->second;
+}
+
+bool Plan::decidesBarrier(Pc branch) const {
+  return std::any_of(code.begin() + branch, code.begin() + structure.join(branch),
+                     [](const ir::Instr& instr) { return instr.op == Op::Barrier; });
+}
+
+llvm::ArrayRef<ir::Value> Plan::merged(Pc branch) const {
+  const auto [entry, added] = merged_.try_emplace(branch);
+  const Pc join = structure.join(branch);
+  if (!added || join == code.size()) return entry->second;
+  llvm::SetVector<ir::Value> found;
+  for (Pc pc = structure.reach(branch); pc < join; ++pc) {
+    if (code[pc].result != ir::kNoValue && values[code[pc].result].last >= join)
+      found.insert(code[pc].result);
+  }
+  entry->second.assign(found.begin(), found.end());
+  return entry->second;
+}
+
+const Plan::Loop& Plan::loop(Pc start) const {
+  const auto [entry, added] = loops_.try_emplace(start);
+  Loop& loop = entry->second;
+  if (!added) return loop;
+  llvm::MapVector<ir::Value, bool> carried;
+  for (Pc pc = start; pc < structure.end(start); ++pc) {
+    const ir::Instr& instr = code[pc];
+    loop.handshakes |= has(instr.op, ir::kHandshake);
+    if (instr.op == Op::If && structure.reach(pc) <= start && structure.loopAround(pc) == start)
+      loop.exits.push_back(pc);
+    if (instr.result == ir::kNoValue || values[instr.result].first > start) continue;
+    const bool adds = (instr.op == Op::Add || instr.op == Op::Sub) && instr.args[0] == instr.result;
+    carried.insert({instr.result, true}).first->second &= adds;
+  }
+  for (const auto& [value, additive] : carried) loop.carried.push_back({value, additive});
+  return loop;
+}
+
+}  // namespace smemlint::exec

@@ -1,0 +1,155 @@
+#include "shared_memory.h"
+
+#include <llvm/Support/MathExtras.h>
+
+#include <cstring>
+
+#include "smemlint/ir/architecture.h"
+#include "smemlint/ir/evaluate.h"
+
+namespace smemlint::exec {
+namespace {
+
+using ir::Op;
+
+/// More than any GPU has.
+constexpr std::int64_t kMaxDynamicBytes = 256 * kKiB;
+
+}  // namespace
+
+Word SharedMemory::access(const ir::Instr& instr, Thread thread, ir::Address address, bool everyThread) {
+  const Registers& registers = state_.registers;
+  const std::int64_t second = registers.operand(instr, 1)[thread];
+  Access access{.pc = state_.scheduler.pc,
+                .thread = thread,
+                .action = actionOf(instr),
+                .object = address.object,
+                .offset = address.offset,
+                .bytes = has(instr.op, ir::kScalar) ? sizeOf(instr.type) : static_cast<std::uint32_t>(second),
+                .everyThread = everyThread};
+  if (access.bytes == 0 || !hasRoomFor(access)) return {0, kThreadData};
+
+  Word old;
+  if (instr.op == Op::Store && carriesValue(instr)) {
+    access.value = second;
+    access.silent = holds(access);
+  } else if (!overwrites(instr) || instr.result != ir::kNoValue) {
+    old = read(instr, access);
+  }
+  if (instr.op == Op::Atomic) {
+    if (carriesValue(instr)) access.value = storedValue(state_, instr, thread, old.bits);
+    // Which thread comes first is up to the hardware.
+    if (writes(instr) && state_.scheduler.running.size() > 1) old.taint |= kThreadData;
+  }
+  if (writes(instr))
+    write(access, old.taint | registers.taintOf(instr) | state_.controlTaint(), overwrites(instr));
+  if (state_.crew.wholeBlock) step_.push_back(access);
+  return old;
+}
+
+void SharedMemory::finishStep(const ir::Instr& instr, bool alike) {
+  const Pc pc = state_.scheduler.pc;
+  const Taint taint = state_.registers.taintOf(instr.args[0]);
+  state_.run.coverage[pc].taint |= taint;
+  state_.run.used |= taint;
+  if (step_.empty()) return;
+
+  SharedStep step{.pc = pc, .accesses = step_};
+  if (alike) step.alike = state_.scheduler.running;
+  if ((taint & (kThreadData | kGuess)) == 0) step.view = state_.registers.viewOf(instr.args[0]);
+  if (state_.plan.program.shared[step_.back().object].dynamic) state_.run.views.noteAccess(pc, step.view);
+  state_.emit(&Observer::onShared, step);
+  if (instr.op == Op::AsyncCopy) {
+    for (const Access& access : step_) startOperation(instr, access);
+  }
+  step_.clear();
+}
+
+void SharedMemory::startOperation(const ir::Instr& instr, const Access& access) {
+  Operations& operations = state_.operations;
+  if (instr.mode != 0) state_.emit(&Observer::onUnseenWrite, access.object);
+  if (instr.args.size() == 3) {
+    operations.ofMbarrier[state_.registers.operand(instr, 2)[access.thread]].push_back(
+        {access, state_.order.now()});
+  } else {
+    operations.ofThread.resize(state_.crew.count);
+    operations.ofThread[access.thread].push_back({access});
+  }
+}
+
+/// An access past the launch's dynamic bytes takes place all the same, since the launch may be what is wrong.
+bool SharedMemory::hasRoomFor(const Access& access) {
+  const ir::SharedObject& object = state_.plan.program.shared[access.object];
+  const std::int64_t end = access.offset + access.bytes;
+  const Word limit = !object.dynamic ? Word{static_cast<std::int64_t>(object.size)}
+                                     : launch_.dynamicBytes.value_or(Word{kMaxDynamicBytes});
+  if (access.offset >= 0 && end <= std::min(limit.bits, kMaxDynamicBytes * 4)) return true;
+  const bool pastLaunch =
+      object.dynamic && access.offset >= 0 && end <= kMaxDynamicBytes && launch_.dynamicBytes;
+  noteStray(access, limit, pastLaunch);
+  return pastLaunch;
+}
+
+void SharedMemory::noteStray(const Access& access, Word limit, bool pastLaunch) {
+  const Taint taint = state_.registers.taintOf(state_.instr().args[0]) | state_.controlTaint() | limit.taint;
+  state_.run.coverage[access.pc].strayed |= (taint & kThreadData) != 0;
+  state_.emit(&Observer::onStray, Stray{access, pastLaunch, taint});
+  if ((taint & (kThreadData | kGuess)) != 0 || !strays_.insert({access.pc, pastLaunch}).second ||
+      (taint & kAssumed) == 0)
+    return;
+  const std::int64_t excess = access.offset < 0 ? -access.offset : access.offset + access.bytes - limit.bits;
+  state_.run.violations.push_back({.where = access.pc,
+                                   .distance = static_cast<double>(excess),
+                                   .taint = taint,
+                                   .thread = state_.rankOf(access.thread),
+                                   .bounds = true});
+  state_.stopped |= state_.limits.stopAtViolation;
+}
+
+SharedMemory::Object& SharedMemory::reach(const Access& access) {
+  Object& object = objects_[access.object];
+  const auto end = static_cast<std::size_t>(access.offset) + access.bytes;
+  if (end > object.bytes.size()) {
+    const std::size_t size = llvm::alignTo(std::max(end, object.bytes.size() * 2), 256);
+    object.bytes.resize(size);
+    object.flags.resize(size);
+    object.taints.resize(size / 4);
+  }
+  return object;
+}
+
+Word SharedMemory::read(const ir::Instr& instr, Access& access) {
+  const Object& object = reach(access);
+  std::uint8_t flags = kInitialized | kKnown;
+  for (std::uint32_t i = 0; i < access.bytes; ++i) flags &= object.flags[access.offset + i];
+  access.uninitialized = (flags & kInitialized) == 0;
+  if (instr.result == ir::kNoValue && !carriesValue(instr)) return {};
+  if ((flags & kKnown) != 0) {
+    std::int64_t bits = 0;
+    std::memcpy(&bits, &object.bytes[access.offset], access.bytes);
+    return {ir::wrap(instr.type, bits), object.taints[access.offset / 4]};
+  }
+  if (access.uninitialized && garbage_ && instr.site == garbage_->site)
+    return {ir::fromDouble(instr.type, garbage_->value), kThreadData};
+  return {state_.inputs.data(state_.scenario, mix(access.object, access.offset), instr.type), kThreadData};
+}
+
+/// Whether the bytes already hold the value that the access is to store.
+bool SharedMemory::holds(const Access& access) {
+  const Object& object = reach(access);
+  return (object.flags[access.offset] & kKnown) != 0 &&
+         std::memcmp(&object.bytes[access.offset], &*access.value, access.bytes) == 0;
+}
+
+/// An update of uninitialised bytes gives them a value, but leaves them uninitialised.
+void SharedMemory::write(const Access& access, Taint taint, bool initializes) {
+  Object& object = reach(access);
+  if (access.value) std::memcpy(&object.bytes[access.offset], &*access.value, access.bytes);
+  const int flags = (initializes ? kInitialized : 0) | (access.value ? kKnown : 0);
+  for (std::uint8_t& byte : llvm::MutableArrayRef(object.flags).slice(access.offset, access.bytes))
+    byte = (byte & kInitialized) | flags;
+  for (std::int64_t i = access.offset / 4; i * 4 < access.offset + access.bytes; ++i)
+    object.taints[i] = access.bytes < 4 ? taint | object.taints[i] : taint;
+}
+
+}  // namespace smemlint::exec

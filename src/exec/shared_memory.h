@@ -1,0 +1,44 @@
+#pragma once
+
+#include "world.h"
+
+namespace smemlint::exec {
+
+/// The contents of a block's shared memory.
+class SharedMemory {
+ public:
+  SharedMemory(State& state, const Launch& launch, std::optional<BlockOptions::Garbage> garbage)
+      : state_(state), launch_(launch), garbage_(garbage), objects_(state.plan.program.shared.size()) {}
+
+  /// One thread's part in the present instruction. Returns what it reads.
+  Word access(const ir::Instr& instr, Thread thread, ir::Address address, bool everyThread);
+  /// Tells the observers of the instruction's accesses.
+  void finishStep(const ir::Instr& instr, bool alike);
+
+ private:
+  enum Flag : std::uint8_t { kInitialized = 1, kKnown = 2 };
+
+  struct Object {
+    std::vector<std::uint8_t> bytes;
+    std::vector<std::uint8_t> flags;
+    std::vector<Taint> taints;  ///< By word.
+  };
+
+  bool hasRoomFor(const Access& access);
+  void noteStray(const Access& access, Word limit, bool pastLaunch);
+  Object& reach(const Access& access);
+  Word read(const ir::Instr& instr, Access& access);
+  bool holds(const Access& access);
+  void write(const Access& access, Taint taint, bool initializes);
+  void startOperation(const ir::Instr& instr, const Access& access);
+
+  State& state_;
+  const Launch& launch_;
+  std::optional<BlockOptions::Garbage> garbage_;
+  std::vector<Object> objects_;
+  std::vector<Access> step_;
+  std::set<std::pair<Pc, bool>>
+      strays_;  ///< The instructions that have strayed, and whether past the launch.
+};
+
+}  // namespace smemlint::exec

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "registers.h"
+#include "smemlint/exec/execute.h"
+
+namespace smemlint::exec {
+
+inline constexpr std::size_t kMaxViolations = 24;
+
+struct Limits {
+  std::uint64_t budget = 0;
+  std::uint64_t longLoop = 0;
+  bool stopAtViolation = false;
+};
+
+/// The threads that a run has. They are numbered from 0 within it.
+struct Crew {
+  std::size_t count = 1;
+  Thread first = 0;  ///< The rank of thread 0 in its block.
+  bool wholeBlock = false;
+};
+
+/// An asynchronous access. It is an agent of its own until some thread learns that it has ended.
+struct Operation {
+  Access access;
+  Order::Time handedOver = 0;          ///< When an mbarrier took it on.
+  std::optional<std::uint32_t> group;  ///< Once its thread has committed it.
+};
+
+struct Operations {
+  /// By the thread that started them, oldest first: those that no mbarrier tracks.
+  std::vector<std::deque<Operation>> ofThread;
+  std::map<std::int64_t, std::vector<Operation>> ofMbarrier;  ///< By address.
+};
+
+/// What the interpreter and the ways to synchronise work on.
+class State {
+ public:
+  State(const Plan& plan, Surroundings surroundings, Crew crew, Limits limits);
+
+  [[nodiscard]] const ir::Instr& instr() const { return plan.code[scheduler.pc]; }
+  [[nodiscard]] Thread rankOf(Thread thread) const { return crew.first + thread; }
+
+  /// Of the branches that decide whether the present instruction runs.
+  Taint controlTaint();
+  void addBranchTaint(Pc branch, Taint taint);
+
+  template <typename... Parameters, typename... Arguments>
+  void emit(void (Observer::*event)(const Scene&, Parameters...), const Arguments&... arguments) const {
+    if (!events) return;
+    const Scene scene{plan, events->launch, order, run};
+    for (Observer* observer : events->observers) (observer->*event)(scene, arguments...);
+  }
+
+  void noteCutoff(Cutoff cutoff, Pc where) { run.cutoffs.insert({cutoff, where}); }
+  void cutShort(Cutoff cutoff, Pc where);
+  /// Orders all that has happened before all that is to come, since what did not run may have done so.
+  void forgetHistory();
+
+  struct Events {
+    std::reference_wrapper<const Launch> launch;
+    llvm::ArrayRef<Observer*> observers;
+  };
+
+  const Plan& plan;
+  Inputs& inputs;
+  const Scenario& scenario;
+  const Crew crew;
+  const Limits limits;
+  Run run;
+  Scheduler scheduler;
+  Registers registers;
+  Order order;
+  Operations operations;
+  std::optional<Events> events;
+  llvm::DenseMap<Pc, std::uint32_t> iterations;  ///< By loop, since it was last entered.
+  bool stopped = false;
+
+ private:
+  std::vector<std::pair<std::uint32_t, Taint>> controlCache_;
+  std::uint32_t controlVersion_ = 1;
+};
+
+}  // namespace smemlint::exec

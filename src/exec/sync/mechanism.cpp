@@ -1,0 +1,39 @@
+#include "mechanism.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace smemlint::exec {
+namespace {
+
+struct Row {
+  ir::Op op;
+  std::unique_ptr<Mechanism> (*make)(State&);
+};
+
+constexpr std::array kRows{
+#define SYNC(Name, text, Class, flags) Row{ir::Op::Name, make##Class},
+#include "smemlint/ir/ops.def"
+};
+
+}  // namespace
+
+Threads Mechanism::resume(ir::Op op, llvm::function_ref<bool(const ir::Instr&, Thread)> passes) {
+  const ir::Code& code = state.plan.code;
+  return state.scheduler.resume([&](Pc pc) { return code[pc].op == op; },
+                                [&](Pc pc, Thread thread) { return passes(code[pc], thread); });
+}
+
+void Mechanisms::arrive(const ir::Instr& instr) {
+  const auto make = std::ranges::find(kRows, instr.op, &Row::op)->make;
+  std::unique_ptr<Mechanism>& mechanism = made_[std::ranges::find(kRows, make, &Row::make)->op];
+  if (!mechanism) mechanism = make(state_);
+  mechanism->arrive(instr);
+}
+
+bool Mechanisms::wake() {
+  const auto all = llvm::make_second_range(made_);
+  return llvm::any_of(all, std::mem_fn(&Mechanism::wake)) ||
+         llvm::any_of(all, std::mem_fn(&Mechanism::giveUp));
+}
+
+}  // namespace smemlint::exec

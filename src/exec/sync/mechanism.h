@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+
+#include "../state.h"
+
+namespace smemlint::exec {
+
+/// A way to synchronise. It parks and resumes threads, and passes clocks between them.
+class Mechanism {
+ public:
+  explicit Mechanism(State& state) : state(state) {}
+  virtual ~Mechanism() = default;
+
+  /// The running group has come to one of its instructions.
+  virtual void arrive(const ir::Instr& instr) = 0;
+  /// No thread can move. Lets those go on whose wait is over, and returns whether there were any.
+  virtual bool wake() { return false; }
+  /// No wait is over. Lets threads go on all the same, if there is a reading of the program in which they do.
+  virtual bool giveUp() { return false; }
+
+ protected:
+  /// Scheduler::resume() for the threads that wait at one kind of instruction.
+  Threads resume(ir::Op op, llvm::function_ref<bool(const ir::Instr&, Thread)> passes);
+
+  State& state;
+};
+
+// Each is defined in its own file of this folder.
+#define SYNC(Name, text, Class, flags) std::unique_ptr<Mechanism> make##Class(State& state);
+#include "smemlint/ir/ops.def"
+
+/// The mechanisms of one run, each made when it is first used.
+class Mechanisms {
+ public:
+  explicit Mechanisms(State& state) : state_(state) {}
+
+  void arrive(const ir::Instr& instr);
+  /// Returns false if no thread can ever move again.
+  bool wake();
+
+ private:
+  State& state_;
+  /// By the first instruction that names each, which is also the order in which they are asked.
+  std::map<ir::Op, std::unique_ptr<Mechanism>> made_;
+};
+
+}  // namespace smemlint::exec

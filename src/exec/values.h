@@ -1,0 +1,12 @@
+#pragma once
+
+#include "state.h"
+
+/// The instructions that only compute, run for the running group.
+namespace smemlint::exec {
+
+/// Arithmetic, a Guess or a View.
+void compute(State& state, const ir::Instr& instr);
+void exchange(State& state, const ir::Instr& instr);
+
+}  // namespace smemlint::exec

@@ -1,0 +1,93 @@
+#include "variables.h"
+
+#include <llvm/Support/Endian.h>
+
+#include <cstring>
+
+#include "smemlint/ir/architecture.h"
+#include "smemlint/ir/evaluate.h"
+
+namespace smemlint::exec {
+namespace {
+
+using ir::Op;
+
+constexpr std::uint64_t kMaxLocalBytes = 32 * kKiB * kKiB;
+constexpr unsigned kWordBytes = 4;
+
+}  // namespace
+
+bool Variables::isKept(const ir::Variable& variable) const {
+  return variable.kind == ir::Variable::Kind::Local && variable.size * state_.crew.count <= kMaxLocalBytes;
+}
+
+Variables::Local* Variables::localAt(ir::Address address, unsigned bytes) {
+  if (!contains(address)) return nullptr;
+  const ir::Variable& variable = state_.plan.program.variables[address.object];
+  if (!isKept(variable) || address.offset < 0 ||
+      static_cast<std::uint64_t>(address.offset) + bytes > variable.size)
+    return nullptr;
+  Local& local = locals_[address.object];
+  local.bytes.resize(variable.size * state_.crew.count);
+  local.taints.resize((variable.size + kWordBytes - 1) / kWordBytes);
+  return &local;
+}
+
+/// The taint of a word stands for all threads, so a store by only some of them adds to it.
+void Variables::taintStore(const ir::Instr& instr, Taint& word, bool replaces) {
+  word = (replaces && state_.scheduler.isAlone() ? 0 : word) | state_.registers.taintOf(instr) |
+         state_.controlTaint();
+}
+
+bool Variables::accessAlike(const ir::Instr& instr, ir::Address address) {
+  const bool plain = instr.op == Op::Load || (instr.op == Op::Store && carriesValue(instr));
+  Local* local = plain && sizeOf(instr.type) == kWordBytes ? localAt(address, kWordBytes) : nullptr;
+  if (local == nullptr) return false;
+  Registers& registers = state_.registers;
+  const Threads& threads = state_.scheduler.running;
+  const std::size_t size = state_.plan.program.variables[address.object].size;
+  std::uint8_t* first = &local->bytes[address.offset];
+  Taint& taint = local->taints[address.offset / kWordBytes];
+  state_.run.work += (kAccessCost + 1) * threads.size();
+  if (instr.op == Op::Store) {
+    const Operand values = registers.operand(instr, 1);
+    for (const Thread thread : threads)
+      llvm::support::endian::write32le(first + thread * size, values[thread]);
+    taintStore(instr, taint, true);
+  } else {
+    for (const Thread thread : threads)
+      registers.scratch[thread] =
+          ir::wrap(instr.type, llvm::support::endian::read32le(first + thread * size));
+    registers.assignScratch(instr.result, taint | registers.taintOf(instr));
+  }
+  return true;
+}
+
+Word Variables::access(const ir::Instr& instr, OuterAccess access, Outside outside) {
+  const ir::Address address = ir::decode(access.address);
+  const ir::Variable& variable = state_.plan.program.variables[address.object];
+  const unsigned bytes = sizeOf(instr.type);
+  if (!isKept(variable)) {
+    const std::int64_t initial = variable.initialAt(address.offset, instr.type).value_or(0);
+    if (variable.kind == ir::Variable::Kind::Constant) return {initial};
+    // A variable that starts out as zero is presumably set elsewhere.
+    if (initial != 0) access.initial = initial;
+    return outside(access);
+  }
+  Local* local = localAt(address, bytes);
+  if (local == nullptr || !has(instr.op, ir::kScalar)) return {0, kGuess};
+
+  std::uint8_t* place = &local->bytes[access.thread * variable.size + address.offset];
+  Taint& taint = local->taints[address.offset / kWordBytes];
+  std::int64_t bits = 0;
+  std::memcpy(&bits, place, bytes);
+  const Word old{ir::wrap(instr.type, bits), taint};
+  if (carriesValue(instr)) {
+    bits = storedValue(state_, instr, access.thread, old.bits);
+    std::memcpy(place, &bits, bytes);
+    taintStore(instr, taint, access.everyThread && bytes >= kWordBytes);
+  }
+  return old;
+}
+
+}  // namespace smemlint::exec

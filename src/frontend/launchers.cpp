@@ -1,0 +1,137 @@
+#include "launchers.h"
+
+namespace smemlint::frontend {
+namespace {
+
+using namespace clang;
+
+/// Callers further up than this rarely add to what is known of a launch.
+constexpr unsigned kMaxCallerHeight = 8;
+
+bool givesResult(const FunctionDecl& function) {
+  const auto isOutput = [](const ParmVarDecl* parameter) {
+    const QualType pointee = parameter->getType()->getPointeeType();
+    return !pointee.isNull() && !pointee.isConstQualified();
+  };
+  return !function.getReturnType()->isVoidType() || isa<CXXMethodDecl>(function) ||
+         llvm::any_of(function.parameters(), isOutput);
+}
+
+}  // namespace
+
+/// A kernel that launches another starts afresh, whoever has launched it.
+ArrayRef<CallGraph::Function> LauncherFinder::callersOf(Function function) {
+  return isKernel(*function) ? ArrayRef<Function>() : file_.graph.callers(function);
+}
+
+ir::Launchers LauncherFinder::find(Function kernel, ir::Ledger& ledger) {
+  using ir::LedgerKind;
+  if (const CompileError* error = lost_.errorNaming(*kernel))
+    ledger.add(LedgerKind::UnfollowedLaunch, file_.sources.locate(error->where),
+               "a compile error may hide a launch of the kernel");
+  onTheWay_.insert(kernel);
+
+  ir::Launchers result;
+  llvm::SetVector<Function> level(llvm::from_range, file_.graph.callers(kernel));
+  for (const Function function : level) {
+    result.innermost.push_back(lazily(function));
+    if (!parsed_.traces.deviceOnly.empty() && runsOnHost(*function) && differsOnHost(*function))
+      ledger.add(LedgerKind::UnfollowedLaunch, file_.sources.locate(function->getLocation()),
+                 "this host code depends on __CUDA_ARCH__, and was read as the device sees it");
+  }
+  llvm::DenseSet<Function> seen(level.begin(), level.end());
+  for (unsigned height = 0; !level.empty(); ++height) {
+    llvm::SetVector<Function> above;
+    for (const Function function : level) {
+      onTheWay_.insert(function);
+      const ArrayRef<Function> callers =
+          height == kMaxCallerHeight ? ArrayRef<Function>() : callersOf(function);
+      if (callers.empty())
+        result.outermost.push_back(lazily(function));
+      else if (mayBeCalledUnseen(function))
+        result.sideEntries.push_back(lazily(function));
+      for (const Function caller : callers) {
+        if (seen.insert(caller).second) above.insert(caller);
+      }
+    }
+    level = std::move(above);
+  }
+  return result;
+}
+
+bool LauncherFinder::mayBeCalledUnseen(Function function) {
+  CallGraph& graph = file_.graph;
+  const auto* method = dyn_cast<CXXMethodDecl>(function);
+  const auto isDamaged = [&](Function caller) { return (graph.traits(caller) & CallGraph::kDamaged) != 0; };
+  const bool nameless = function->getIdentifier() == nullptr;
+  return graph.isAddressTaken(function) || graph.isHandedOut(function) ||
+         (method != nullptr && method->isVirtual()) || lost_.errorNaming(*function) != nullptr ||
+         (nameless && llvm::any_of(graph.callers(function), isDamaged)) || isRecursive(function);
+}
+
+bool LauncherFinder::isRecursive(Function function) {
+  llvm::SetVector<Function> above(llvm::from_range, callersOf(function));
+  for (std::size_t next = 0; next < above.size(); ++next) above.insert_range(callersOf(above[next]));
+  return above.contains(function);
+}
+
+llvm::DenseSet<CallGraph::Function> LauncherFinder::involved() {
+  llvm::SetVector<Function> all = onTheWay_;
+  for (std::size_t next = 0; next < all.size(); ++next) {
+    for (const Function callee : file_.graph.callees(all[next])) {
+      if (file_.graph.functions().contains(callee) && (!runsOnHost(*callee) || givesResult(*callee)))
+        all.insert(callee);
+    }
+  }
+  return {all.begin(), all.end()};
+}
+
+bool LauncherFinder::isDeviceOnly(SourceLocation where) const {
+  where = file_.ast.getSourceManager().getSpellingLoc(where);
+  return llvm::any_of(parsed_.traces.deviceOnly, [&](SourceRange group) {
+    return group.getBegin() <= where && where <= group.getEnd();
+  });
+}
+
+/// Whether a declaration, or a constant that it uses, is another for the host than for the device.
+bool LauncherFinder::differsOnHost(const Decl& declaration) {
+  if (file_.sources.isSystem(declaration.getLocation())) return false;
+  if (const auto [known, added] = differsOnHost_.try_emplace(&declaration, false); !added)
+    return known->second;
+  const SourceRange text = file_.sources.characters(declaration.getSourceRange());
+  const auto liesWithin = [&](SourceRange group) {
+    return text.getBegin() <= group.getBegin() && group.getEnd() <= text.getEnd();
+  };
+  const auto* variable = dyn_cast<VarDecl>(&declaration);
+  const bool differs = isDeviceOnly(declaration.getLocation()) ||
+                       llvm::any_of(parsed_.traces.deviceOnly, liesWithin) ||
+                       differsOnHost(variable != nullptr ? variable->getInit() : declaration.getBody());
+  return differsOnHost_[&declaration] = differs;
+}
+
+bool LauncherFinder::differsOnHost(const Stmt* code) {
+  if (code == nullptr) return false;
+  if (isa<IntegerLiteral>(code)) return isDeviceOnly(code->getBeginLoc());
+  const auto* reference = dyn_cast<DeclRefExpr>(code);
+  if (reference == nullptr)
+    return llvm::any_of(code->children(), [&](const Stmt* child) { return differsOnHost(child); });
+  const FunctionDecl* function = reference->getDecl()->getAsFunction();
+  if (function == nullptr) return differsOnHost(*reference->getDecl());
+  return !isKernel(*function) && !function->getReturnType()->isVoidType() &&
+         differsOnHost(*CallGraph::definitionOf(function));
+}
+
+ir::Launchers::Lazy LauncherFinder::lazily(Function function) {
+  return [this, function]() -> const ir::HostProgram& {
+    const auto [entry, added] = programs_.try_emplace(function);
+    ir::HostProgram& host = entry->second;
+    if (added) {
+      host.function = displayName(*function);
+      host.where = file_.sources.locate(function->getLocation());
+      host.refusal = Lowering(file_, Lowering::Side::Host, host.program).lowerRoot(*function);
+    }
+    return host;
+  };
+}
+
+}  // namespace smemlint::frontend

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+
+#include "lost_code.h"
+#include "lower/lowering.h"
+
+namespace smemlint::frontend {
+
+/// Finds the code that leads to the launches of each kernel.
+class LauncherFinder {
+ public:
+  LauncherFinder(const Parsed& parsed, FileContext& file, const LostCode& lost)
+      : parsed_(parsed), file_(file), lost_(lost) {}
+
+  /// The launches that it cannot hand over go into the ledger.
+  ir::Launchers find(CallGraph::Function kernel, ir::Ledger& ledger);
+  /// The kernels so far, their callers, and the functions from which those may get a size or an argument.
+  [[nodiscard]] llvm::DenseSet<CallGraph::Function> involved();
+
+ private:
+  using Function = CallGraph::Function;
+
+  llvm::ArrayRef<Function> callersOf(Function function);
+  bool mayBeCalledUnseen(Function function);
+  bool isRecursive(Function function);
+  [[nodiscard]] bool isDeviceOnly(clang::SourceLocation where) const;
+  bool differsOnHost(const clang::Decl& declaration);
+  bool differsOnHost(const clang::Stmt* code);
+  ir::Launchers::Lazy lazily(Function function);
+
+  const Parsed& parsed_;
+  FileContext& file_;
+  const LostCode& lost_;
+  llvm::SetVector<Function> onTheWay_;
+  llvm::DenseMap<const clang::Decl*, bool> differsOnHost_;
+  std::map<Function, ir::HostProgram> programs_;
+};
+
+}  // namespace smemlint::frontend

@@ -1,0 +1,173 @@
+#include "lost_code.h"
+
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/Sema.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace smemlint::frontend {
+namespace {
+
+using namespace clang;
+
+bool isName(StringRef token) { return llvm::isAlpha(token.front()) || token.front() == '_'; }
+
+/// Calls `visit` with the text of each token from `start` on, until it returns false.
+void forEachToken(const ASTContext& ast, SourceLocation start,
+                  llvm::function_ref<bool(StringRef, SourceLocation)> visit) {
+  const SourceManager& sources = ast.getSourceManager();
+  const auto [file, offset] = sources.getDecomposedLoc(start);
+  const StringRef text = sources.getBufferData(file);
+  Lexer lexer(sources.getLocForStartOfFile(file), ast.getLangOpts(), text.begin(), text.begin() + offset,
+              text.end());
+  Token token;
+  for (lexer.LexFromRawLexer(token); token.isNot(tok::eof); lexer.LexFromRawLexer(token)) {
+    if (!visit({lexer.getBufferLocation() - token.getLength(), token.getLength()}, token.getLocation()))
+      return;
+  }
+}
+
+int nesting(StringRef token) {
+  return token == "(" || token == "{" ? 1 : token == ")" || token == "}" ? -1 : 0;
+}
+
+}  // namespace
+
+LostCode::LostCode(const Parsed& parsed, const SourceMap& sources, const CallGraph& graph)
+    : parsed_(parsed), sources_(sources), graph_(graph) {
+  llvm::DenseSet<const Decl*> whollyLost;
+  for (const auto [index, error] : llvm::enumerate(parsed.errors)) {
+    if (sources.isSystem(error.where)) continue;
+    addNames(statementAround(error.where), index);
+    // An error in a template can keep any part of it from being instantiated.
+    const Decl* outermost = outermostAround(*parsed.context.getTranslationUnitDecl(), error.where);
+    if (outermost != nullptr && (outermost->isTemplated() || outermost->isInvalidDecl()) &&
+        whollyLost.insert(outermost).second)
+      addNames(tokensOf(sources.characters(outermost->getSourceRange())), index);
+  }
+}
+
+LostCode::Tokens LostCode::tokensOf(SourceRange characters) const {
+  Tokens tokens;
+  forEachToken(parsed_.context, characters.getBegin(), [&](StringRef token, SourceLocation where) {
+    return where < characters.getEnd() && (tokens.push_back(token), true);
+  });
+  return tokens;
+}
+
+LostCode::Tokens LostCode::statementAround(SourceLocation where) const {
+  const auto [file, offset] = parsed_.context.getSourceManager().getDecomposedLoc(where);
+  const StringRef before = parsed_.context.getSourceManager().getBufferData(file).take_front(offset);
+  const auto back = static_cast<int>(before.size() - (before.find_last_of(";{}") + 1));
+  Tokens tokens;
+  int depth = 0;
+  forEachToken(parsed_.context, where.getLocWithOffset(-back), [&](StringRef token, SourceLocation at) {
+    tokens.push_back(token);
+    depth += nesting(token);
+    return at <= where || (depth >= 0 && (depth != 0 || (token != ";" && token != "}")));
+  });
+  return tokens;
+}
+
+bool LostCode::contains(const Decl& declaration, SourceLocation where) const {
+  if (declaration.getBeginLoc().isInvalid()) return false;
+  const SourceRange text = sources_.characters(declaration.getSourceRange());
+  return text.getBegin() <= where && where <= text.getEnd();
+}
+
+const Decl* LostCode::outermostAround(const DeclContext& scope, SourceLocation where) const {
+  for (const Decl* declaration : scope.noload_decls()) {
+    if (declaration->isFromASTFile() || !contains(*declaration, where)) continue;
+    return isa<NamespaceDecl, LinkageSpecDecl>(declaration)
+               ? outermostAround(*cast<DeclContext>(declaration), where)
+               : declaration;
+  }
+  return nullptr;
+}
+
+/// Lost text also stands for the macros that it uses, and for the templates that it would have instantiated.
+void LostCode::addNames(const Tokens& tokens, unsigned error) {
+  Preprocessor& preprocessor = parsed_.sema.getPreprocessor();
+  for (const StringRef name : tokens) {
+    if (!isName(name) || !errorByName_.try_emplace(name, error).second) continue;
+    if (const MacroInfo* macro = preprocessor.getMacroInfo(preprocessor.getIdentifierInfo(name))) {
+      Tokens body;
+      for (const Token& token : macro->tokens()) {
+        if (token.is(tok::identifier)) body.push_back(token.getIdentifierInfo()->getName());
+      }
+      addNames(body, error);
+    }
+    for (const FunctionTemplateDecl* pattern : graph_.templates()) {
+      if (pattern->getIdentifier() != nullptr && pattern->getName() == name &&
+          !pattern->getTemplatedDecl()->hasAttr<CUDAGlobalAttr>())
+        addNames(tokensOf(sources_.characters(pattern->getSourceRange())), error);
+    }
+  }
+}
+
+const CompileError* LostCode::errorNaming(const FunctionDecl& function) const {
+  const auto found =
+      function.getIdentifier() != nullptr ? errorByName_.find(function.getName()) : errorByName_.end();
+  return found != errorByName_.end() ? &parsed_.errors[found->second] : nullptr;
+}
+
+void LostCode::findKernelMarks(const DeclContext& scope, llvm::DenseSet<SourceLocation>& marks) const {
+  for (const Decl* declaration : scope.noload_decls()) {
+    if (sources_.isSystem(declaration->getLocation())) continue;
+    const FunctionDecl* function = declaration->getAsFunction();
+    const auto* mark = function != nullptr ? function->getAttr<CUDAGlobalAttr>() : nullptr;
+    if (mark != nullptr && function->doesThisDeclarationHaveABody())
+      marks.insert(parsed_.context.getSourceManager().getExpansionLoc(mark->getLocation()));
+    if (function == nullptr && isa<DeclContext>(declaration))
+      findKernelMarks(*cast<DeclContext>(declaration), marks);
+  }
+}
+
+std::vector<LostCode::Kernel> LostCode::kernels() const {
+  if (parsed_.errors.empty()) return {};
+  llvm::DenseSet<SourceLocation> accounted;
+  findKernelMarks(*parsed_.context.getTranslationUnitDecl(), accounted);
+  std::vector<Kernel> lost;
+  for (const SourceLocation mark : parsed_.traces.kernelMarks) {
+    if (!accounted.insert(mark).second) continue;
+    // The name stands before the last parenthesis that opens ahead of the body.
+    Kernel latest{.where = mark};
+    Kernel named = latest;
+    int depth = 0;
+    forEachToken(parsed_.context, mark, [&](StringRef token, SourceLocation where) {
+      if (depth == 0 && token == "{") lost.push_back(named);
+      if (depth == 0 && token == "(") named = latest;
+      if (depth == 0 && isName(token)) latest = {token.str(), where};
+      depth += nesting(token);
+      return token != "{" && token != ";";
+    });
+  }
+  return lost;
+}
+
+bool LostCode::bearsOn(const llvm::DenseSet<CallGraph::Function>& functions) const {
+  if (llvm::any_of(functions,
+                   [&](CallGraph::Function function) { return errorNaming(*function) != nullptr; }))
+    return true;
+  return llvm::any_of(parsed_.errors, [&](const CompileError& error) {
+    if (sources_.isSystem(error.where)) return false;
+    const auto around = llvm::to_vector(llvm::make_filter_range(
+        graph_.functions(), [&](CallGraph::Function function) { return contains(*function, error.where); }));
+    return around.empty() || llvm::is_contained(statementAround(error.where), "<<<") ||
+           llvm::any_of(around, [&](CallGraph::Function function) { return functions.contains(function); });
+  });
+}
+
+bool LostCode::mentionsDeviceCode() const {
+  constexpr std::array<StringRef, 7> kWords{"__global__", "__device__", "__shared__", "__syncthreads",
+                                            "threadIdx",  "blockIdx",   "<<<"};
+  bool found = !parsed_.traces.kernelMarks.empty();
+  for (const FileID file : parsed_.traces.files) {
+    forEachToken(parsed_.context, parsed_.context.getSourceManager().getLocForStartOfFile(file),
+                 [&](StringRef token, SourceLocation) {
+                   return !(found = found || llvm::is_contained(kWords, token));
+                 });
+  }
+  return found;
+}
+
+}  // namespace smemlint::frontend

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/StringSet.h>
+
+#include "smemlint/frontend/call_graph.h"
+
+namespace smemlint::frontend {
+
+/// What compile errors may have taken out of the syntax tree, judging by the tokens around them.
+class LostCode {
+ public:
+  struct Kernel {
+    std::string name;
+    clang::SourceLocation where;
+  };
+
+  LostCode(const Parsed& parsed, const SourceMap& sources, const CallGraph& graph);
+
+  /// An error whose statement may have called or launched the function; null if there is none.
+  [[nodiscard]] const CompileError* errorNaming(const clang::FunctionDecl& function) const;
+  /// The definitions of kernels of which the tree has no trace.
+  [[nodiscard]] std::vector<Kernel> kernels() const;
+  /// Whether an error lies anywhere but in host code that has nothing to do with the given functions.
+  [[nodiscard]] bool bearsOn(const llvm::DenseSet<CallGraph::Function>& functions) const;
+  /// Whether the user's files have any word that only device code has, compiled or not.
+  [[nodiscard]] bool mentionsDeviceCode() const;
+
+ private:
+  using Tokens = std::vector<llvm::StringRef>;
+
+  [[nodiscard]] Tokens tokensOf(clang::SourceRange characters) const;
+  [[nodiscard]] Tokens statementAround(clang::SourceLocation where) const;
+  [[nodiscard]] const clang::Decl* outermostAround(const clang::DeclContext& scope,
+                                                   clang::SourceLocation where) const;
+  [[nodiscard]] bool contains(const clang::Decl& declaration, clang::SourceLocation where) const;
+  void addNames(const Tokens& tokens, unsigned error);
+  void findKernelMarks(const clang::DeclContext& scope, llvm::DenseSet<clang::SourceLocation>& marks) const;
+
+  const Parsed& parsed_;
+  const SourceMap& sources_;
+  const CallGraph& graph_;
+  llvm::StringMap<unsigned> errorByName_;
+};
+
+}  // namespace smemlint::frontend

@@ -1,0 +1,88 @@
+#include "tracer.h"
+
+#include <clang/Lex/MacroInfo.h>
+#include <clang/Lex/Preprocessor.h>
+
+namespace smemlint::frontend {
+namespace {
+
+using namespace clang;
+
+class Tracer final : public PPCallbacks {
+ public:
+  Tracer(Traces& traces, const Preprocessor& preprocessor)
+      : traces_(traces), sources_(preprocessor.getSourceManager()) {}
+
+  void LexedFileChanged(FileID file, LexedFileChangeReason reason, SrcMgr::CharacteristicKind kind,
+                        FileID /*previous*/, SourceLocation /*where*/) override {
+    if (reason == LexedFileChangeReason::EnterFile && kind == SrcMgr::C_User &&
+        sources_.getFileEntryRefForID(file))
+      traces_.files.push_back(file);
+  }
+
+  void MacroExpands(const Token& name, const MacroDefinition& /*macro*/, SourceRange /*range*/,
+                    const MacroArgs* /*arguments*/) override {
+    note(name);
+    if (name.getIdentifierInfo()->isStr("__global__") && !sources_.isInSystemHeader(name.getLocation()))
+      traces_.kernelMarks.push_back(sources_.getExpansionLoc(name.getLocation()));
+  }
+
+  void MacroDefined(const Token& name, const MacroDirective* /*macro*/) override {
+    if (llvm::is_contained(open_, true)) deviceMacros_.insert(name.getIdentifierInfo());
+  }
+
+  void Defined(const Token& name, const MacroDefinition& /*macro*/, SourceRange /*range*/) override {
+    note(name);
+  }
+
+  void If(SourceLocation where, SourceRange /*condition*/, ConditionValueKind /*value*/) override {
+    open(where);
+  }
+
+  void Ifdef(SourceLocation where, const Token& name, const MacroDefinition& /*macro*/) override {
+    note(name);
+    open(where);
+  }
+
+  void Ifndef(SourceLocation where, const Token& name, const MacroDefinition& macro) override {
+    Ifdef(where, name, macro);
+  }
+
+  void Elif(SourceLocation where, SourceRange /*condition*/, ConditionValueKind /*value*/,
+            SourceLocation /*start*/) override {
+    if (!open_.empty()) open_.back() |= testsDevice(where);
+  }
+
+  void Endif(SourceLocation where, SourceLocation start) override {
+    if (!open_.empty() && open_.pop_back_val()) traces_.deviceOnly.emplace_back(start, where);
+  }
+
+ private:
+  void note(const Token& name) {
+    const IdentifierInfo* macro = name.getIdentifierInfo();
+    if (macro->getName().starts_with("__CUDA_ARCH") || deviceMacros_.contains(macro))
+      latestUse_ = sources_.getExpansionLoc(name.getLocation());
+  }
+
+  /// A directive is reported once its condition has been read.
+  [[nodiscard]] bool testsDevice(SourceLocation directive) const {
+    return latestUse_.isValid() && directive < latestUse_ &&
+           sources_.isWrittenInSameFile(directive, latestUse_) && !sources_.isInSystemHeader(directive);
+  }
+
+  void open(SourceLocation directive) { open_.push_back(testsDevice(directive)); }
+
+  Traces& traces_;
+  const SourceManager& sources_;
+  llvm::DenseSet<const IdentifierInfo*> deviceMacros_;  ///< Defined in a group that only the device sees so.
+  SourceLocation latestUse_;                            ///< Of such a macro.
+  SmallVector<bool> open_;                              ///< For each open group, whether it is one.
+};
+
+}  // namespace
+
+std::unique_ptr<PPCallbacks> traceInto(Traces& traces, const Preprocessor& preprocessor) {
+  return std::make_unique<Tracer>(traces, preprocessor);
+}
+
+}  // namespace smemlint::frontend

@@ -1,0 +1,17 @@
+#include "smemlint/ir/ledger.h"
+
+namespace smemlint::ir {
+
+void Ledger::add(LedgerKind kind, Location where, std::string message) {
+  const auto saysTheSame = [&](const LedgerEntry& entry) {
+    return entry.where.line == where.line && entry.message == message && entry.where.file == where.file;
+  };
+  if (std::ranges::none_of(entries_, saysTheSame))
+    entries_.push_back({kind, std::move(where), std::move(message)});
+}
+
+void Ledger::add(const Ledger& other) {
+  for (const LedgerEntry& entry : other.entries_) add(entry.kind, entry.where, entry.message);
+}
+
+}  // namespace smemlint::ir

@@ -1,0 +1,215 @@
+#include "doubts.h"
+
+namespace smemlint::judge {
+namespace {
+
+using namespace exec;
+using Kind = facts::Hazard::Kind;
+using enum facts::Certainty;
+
+bool restsOnUnknownCode(const Evidence& e) { return e.restsOn(kGuess); }
+
+bool dataBrokeAssertion(const Evidence& e) {
+  return e.trial.run.dataBrokeAssertion && (e.seen.taint & kThreadData) != 0;
+}
+
+/// An update through both is taken for a histogram.
+bool bothIndicesLoaded(const Evidence& e) {
+  const auto isLoaded = [&](Pc pc) { return (e.trial.run.coverage[pc].taint & kThreadData) != 0; };
+  return e.is(Kind::Race) && !e.seen.hazard.update && isLoaded(e.seen.first) && isLoaded(e.seen.second);
+}
+
+bool dataChoosesWriters(const Evidence& e) {
+  const auto isChosen = [&](Pc pc, const facts::Event& access) {
+    return access.action != ir::Action::Read && llvm::any_of(e.plan.controllers(pc), [&](Pc branch) {
+             const Coverage& test = e.trial.run.coverage[branch];
+             return (test.taint & kThreadData) != 0 && test.splitAt != 0;
+           });
+  };
+  return e.is(Kind::Race) && isChosen(e.seen.first, e.seen.hazard.first) &&
+         isChosen(e.seen.second, e.seen.hazard.second);
+}
+
+/// One function that sees both names may well take them for two arrays.
+bool namesInTwoFunctions(const Evidence& e) {
+  if (!e.is(Kind::CrossRead)) return false;
+  const Views& views = e.trial.run.views;
+  const auto declarationAt = [&](Pc pc) -> const ir::View& {
+    return e.plan.program.views[views[views[views.at(pc)].root].view];
+  };
+  const ir::View& written = declarationAt(e.seen.first);
+  const ir::View& read = declarationAt(e.seen.second);
+  return !written.fileScope && !read.fileScope && written.frame != read.frame;
+}
+
+/// Values that break a precondition may still run the same accesses that valid ones would.
+bool breaksPrecondition(const Evidence& e) {
+  return ((e.is(Kind::Race) ? e.seen.addresses : e.taint) & e.trial.unmet) != 0;
+}
+
+/// An index that data and assumed arguments drive out of a table must run over its own row first.
+bool overrunsRow(const Evidence& e) {
+  if (!e.is(Kind::Race) || (e.seen.addresses & kThreadData) == 0 || (e.seen.addresses & kInputs) == 0 ||
+      e.plan.program.shared[e.seen.hazard.first.object].layout.extents.size() < 2)
+    return false;
+  return llvm::any_of(e.trials, [&](const Trial& trial) {
+    return trial.scenario.data == Scenario::Data::Tame &&
+           (trial.run.coverage[e.seen.first].strayed || trial.run.coverage[e.seen.second].strayed);
+  });
+}
+
+bool smallerBlockFits(const Evidence& e) {
+  return e.is(Kind::OutOfBounds) && (e.seen.addresses & kShape) != 0 &&
+         e.seen.hazard.first.thread >= kWarpSize;
+}
+
+/// Too many shapes have two dimensions for the right one to be among those tried, so each must show the
+/// hazard.
+bool dependsOnArrangement(const Evidence& e) {
+  const Dim3 shape = e.trial.launch.shape();
+  if (!e.restsOn(kShape) || shape.y == 1) return false;
+  std::map<Dim3, bool> shown;
+  for (const Trial& other : e.trials) {
+    if (other.source.host == e.trial.source.host && other.launch.shape().volume() == shape.volume())
+      shown[other.launch.shape()] |= shows(other, e.seen);
+  }
+  return e.is(Kind::Uninitialized) || llvm::is_contained(llvm::make_second_range(shown), false);
+}
+
+bool followsOverflow(const Evidence& e) {
+  return !isAboutSize(e.seen) && e.trial.launch.shapeTaint() != 0 && (e.seen.taint & kInputs) != 0 &&
+         llvm::any_of(e.trial.run.violations, std::mem_fn(&Miss::bounds));
+}
+
+bool needsRaggedSize(const Evidence& e) {
+  return e.restsOn(kAssumed) && !e.seen.anticipated && e.trial.scenario.ragged && isAboutSize(e.seen);
+}
+
+bool goesAwayWithOtherValues(const Evidence& e) {
+  return e.restsOn(kAssumed) && !e.seen.anticipated && isRefuted(e);
+}
+
+bool hasGuessedValues(const Evidence& e) {
+  return e.kernel.templateArguments == ir::Kernel::Arguments::GuessedValues;
+}
+
+bool hasProversInputs(const Evidence& e) { return e.inputs == Inputs::OfProver; }
+
+/// From Volta on, a barrier counts threads rather than warps.
+bool exitCountsAsArrival(const Evidence& e) { return e.is(Kind::EarlyExit) && e.target.number >= 70; }
+
+bool restsOnAssumedValues(const Evidence& e) { return e.restsOn(kAssumed); }
+
+bool needsVariedData(const Evidence& e) { return e.restsOn(kThreadData); }
+
+bool hasGuessedTypes(const Evidence& e) {
+  return e.kernel.templateArguments == ir::Kernel::Arguments::GuessedTypes;
+}
+
+bool wholeWarpsMeet(const Evidence& e) {
+  return e.is(Kind::Divergence) && e.seen.hazard.withinWarp && e.seen.second != ir::kNoPc;
+}
+
+bool mayBeAPun(const Evidence& e) { return e.is(Kind::CrossRead); }
+
+struct Row {
+  bool (*applies)(const Evidence&);
+  facts::Doubt doubt;
+};
+
+constexpr std::string_view kStateSizes = "an assert on the arguments, or a launch in this file, settles it";
+constexpr std::string_view kStateShape = "--block-dim, __launch_bounds__ or an assert on blockDim settles it";
+constexpr std::string_view kInstantiate = "an explicit instantiation settles it";
+
+/// The graver come first.
+constexpr auto kRows = std::to_array<Row>({
+    {exitCountsAsArrival,
+     {"exit-counts-as-arrival", Guessed,
+      "from sm_70 on, a barrier does not wait for threads that have returned",
+      "it matters only for older GPUs"}},
+    {restsOnUnknownCode,
+     {"unknown-code", Guessed, "it rests on a value from code that is not modelled",
+      "the kernel's assumptions in --format=json name that code"}},
+    {dataBrokeAssertion,
+     {"data-broke-assertion", Guessed, "the sample data failed an assertion of the kernel",
+      "it is real only if data that pass the assertion can lead here"}},
+    {bothIndicesLoaded,
+     {"loaded-indices", Guessed, "both indices come from data, which may keep them apart",
+      "it is real if two threads can load the same index"}},
+    {dataChoosesWriters,
+     {"data-chooses-writer", Guessed, "data choose the threads that write, and may choose only one",
+      "it is real if two threads can pass the test"}},
+    {namesInTwoFunctions,
+     {"names-in-two-functions", Guessed, "two functions declare the names, and may mean to share the buffer",
+      "passing a pointer instead settles it"}},
+    {breaksPrecondition,
+     {"unmet-precondition", Guessed, "no values were found that meet every precondition",
+      "a launch with constant arguments settles it"}},
+    {overrunsRow, {"row-overrun", Guessed, "the assumed values let an index run past its row", kStateSizes}},
+    {smallerBlockFits,
+     {"smaller-block-fits", Guessed, "a smaller block than the assumed one would fit", kStateShape}},
+    {dependsOnArrangement,
+     {"guessed-arrangement", Guessed, "it depends on how the assumed block is arranged", kStateShape}},
+    {followsOverflow,
+     {"follows-overflow", Guessed, "the assumed values also put an index out of bounds", kStateSizes}},
+    {needsRaggedSize,
+     {"ragged-size", Guessed,
+      "it needs a size that is no multiple of the block, which the kernel does not test for", kStateSizes}},
+    {goesAwayWithOtherValues,
+     {"other-values-are-fine", Guessed, "it goes away under other ordinary values", kStateSizes}},
+    {hasGuessedValues,
+     {"guessed-template-values", Guessed, "the numbers in the template arguments are guessed", kInstantiate}},
+    {hasProversInputs,
+     {"unusual-values", Guessed, "nothing in the source says that these values can occur", kStateSizes}},
+    {wholeWarpsMeet,
+     {"whole-warps", Assumed, "whole warps that meet at different barriers work on today's GPUs",
+      "CUDA does not promise that"}},
+    {mayBeAPun,
+     {"deliberate-pun", Assumed, "reading through another name may be deliberate",
+      "a cast of one name makes that plain"}},
+    {restsOnAssumedValues,
+     {"assumed-values", Assumed, "it rests on values that the source leaves open", kStateSizes}},
+    {needsVariedData,
+     {"varied-data", Assumed, "it needs buffers whose elements differ",
+      "it is real unless the data rule it out"}},
+    {hasGuessedTypes,
+     {"guessed-template-types", Assumed, "the types in the template arguments are guessed", kInstantiate}},
+});
+static_assert(std::ranges::is_sorted(kRows, {}, [](const Row& row) { return row.doubt.limit; }));
+
+constexpr facts::Doubt kGuessedSizes{"guessed-sizes", Guessed,
+                                     "the sizes follow from guessed template arguments", kInstantiate};
+
+}  // namespace
+
+Evidence::Evidence(const ir::Kernel& kernel, const Architecture& target, const scenarios::Trials& trials,
+                   Inputs inputs, const Trial& trial, const Observation& seen)
+    : kernel(kernel),
+      target(target),
+      plan(trials.plan()),
+      trials(trials.all()),
+      inputs(inputs),
+      trial(trial),
+      seen(seen),
+      taint(seen.taint) {
+  // A branch that skips a barrier or a store is as much a cause as one around the accesses.
+  if (is(Kind::Race) || is(Kind::Uninitialized)) taint |= trial.run.steering & kAssumed;
+  if (trial.scenario.data == Scenario::Data::Flat) taint |= kThreadData;
+}
+
+const facts::Doubt* gravestDoubt(const Evidence& evidence) {
+  const auto* row = llvm::find_if(kRows, [&](const Row& candidate) { return candidate.applies(evidence); });
+  return row != kRows.end() ? &row->doubt : nullptr;
+}
+
+const facts::Doubt* doubtSizes(const ir::Kernel& kernel) {
+  return kernel.templateArguments != ir::Kernel::Arguments::Given ? &kGuessedSizes : nullptr;
+}
+
+std::vector<const facts::Doubt*> allDoubts() {
+  std::vector<const facts::Doubt*> doubts{&kGuessedSizes};
+  for (const Row& row : kRows) doubts.push_back(&row.doubt);
+  return doubts;
+}
+
+}  // namespace smemlint::judge

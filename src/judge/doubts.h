@@ -1,0 +1,40 @@
+#pragma once
+
+#include "smemlint/judge/judge.h"
+
+namespace smemlint::judge {
+
+using detect::Observation;
+using scenarios::Trial;
+
+/// An observation, in the light of all the runs.
+struct Evidence {
+  Evidence(const ir::Kernel& kernel, const Architecture& target, const scenarios::Trials& trials,
+           Inputs inputs, const Trial& trial, const Observation& seen);
+
+  [[nodiscard]] bool is(facts::Hazard::Kind kind) const { return seen.hazard.kind == kind; }
+  [[nodiscard]] bool restsOn(exec::Taint some) const { return (taint & some) != 0; }
+
+  const ir::Kernel& kernel;
+  const Architecture& target;
+  const exec::Plan& plan;
+  const std::deque<Trial>& trials;
+  Inputs inputs;
+  const Trial& trial;
+  const Observation& seen;
+  exec::Taint taint;  ///< All that it rests on.
+};
+
+/// Whether the hazard says that some size is too small.
+bool isAboutSize(const Observation& seen);
+
+/// Whether a trial has the same hazard, with its accesses in either order.
+bool shows(const Trial& trial, const Observation& seen);
+
+/// Whether another ordinary trial gets as far, and is free of the hazard.
+bool isRefuted(const Evidence& evidence);
+
+/// The first of the doubts that lower its certainty most; null if none applies.
+const facts::Doubt* gravestDoubt(const Evidence& evidence);
+
+}  // namespace smemlint::judge

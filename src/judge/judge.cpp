@@ -1,0 +1,107 @@
+#include "smemlint/judge/judge.h"
+
+#include <fmt/format.h>
+
+#include "doubts.h"
+
+namespace smemlint::judge {
+namespace {
+
+using exec::Taint;
+using facts::Certainty;
+using Input = exec::Inputs::Input;
+using Kind = facts::Hazard::Kind;
+
+constexpr std::size_t kMaxStatedValues = 3;
+constexpr std::size_t kMaxConfirmedReads = 4;
+
+/// A hazard with the trial that shows it best.
+struct Judgement {
+  facts::Hazard hazard;
+  const Trial* trial;
+};
+
+facts::Setting describe(const Trial& trial, const Observation& seen) {
+  facts::Setting setting = settingOf(trial.source, trial.launch);
+  if ((seen.taint & exec::kBlockIndex) != 0) setting.blockIndex = trial.run.blockIndex;
+  // Variables go before calls; then those that the search has chosen, and those in the addresses, go first.
+  std::vector<Input> inputs = trial.inputs;
+  std::ranges::stable_sort(inputs, {}, [&](const Input& input) {
+    return std::tuple(input.name.ends_with(')'), !trial.scenario.values.contains(input.key),
+                      (input.bit & seen.addresses) == 0);
+  });
+  for (const Input& input : inputs) {
+    const bool telling = !input.name.empty() && !isFloat(input.type) && input.type != ir::Type::Ptr;
+    if ((input.bit & seen.taint & exec::kInputs) != 0 && telling && setting.values.size() < kMaxStatedValues)
+      setting.values.push_back(fmt::format("{} = {}", input.name, input.value));
+  }
+  return setting;
+}
+
+/// Sizes that the search had no steps left to put right say nothing about the kernel.
+bool isArtefact(const Trial& trial, const Observation& seen) {
+  return trial.unmet == exec::kAssumed && isAboutSize(seen) && (seen.taint & exec::kAssumed) != 0;
+}
+
+std::vector<Judgement> chooseWitnesses(const ir::Kernel& kernel, const Architecture& target,
+                                       const scenarios::Trials& trials, Inputs inputs) {
+  llvm::MapVector<std::pair<detect::Observations::Key, const exec::Plan*>, Judgement> best;
+  for (const Trial& trial : trials.all()) {
+    for (const auto& [key, seen] : trial.seen.hazards) {
+      if (isArtefact(trial, seen) || (inputs == Inputs::OfProver && trial.unmet != 0)) continue;
+      // Each launch that is too small is a mistake of its own.
+      const auto [entry, added] =
+          best.try_emplace({key, seen.hazard.kind == Kind::BeyondLaunch ? trial.source.host : nullptr});
+      const facts::Hazard& known = entry->second.hazard;
+      facts::Hazard hazard = seen.hazard;
+      hazard.doubt = gravestDoubt({kernel, target, trials, inputs, trial, seen});
+      const bool wider = hazard.certainty() != Certainty::Guessed && known.withinWarp && !hazard.withinWarp;
+      if (!added && hazard.certainty() <= known.certainty() && !wider) continue;
+      hazard.setting = describe(trial, seen);
+      entry->second = {std::move(hazard), &trial};
+    }
+  }
+  return {llvm::make_second_range(best).begin(), llvm::make_second_range(best).end()};
+}
+
+struct ResultDigest final : exec::Observer {
+  void onGlobalStore(const exec::Scene& /*scene*/, ir::Pc /*pc*/, exec::Thread /*thread*/,
+                     std::int64_t address, std::int64_t value) override {
+    digest += exec::mix(address, value);
+  }
+
+  std::uint64_t digest = 0;
+};
+
+/// Code often loads more than it needs. A read counts if other garbage in its place changes what the kernel
+/// stores.
+void dropUnusedReads(const scenarios::Subject& subject, scenarios::Trials& trials,
+                     std::vector<Judgement>& judgements) {
+  constexpr double kLarge = 1e6;
+  std::unique_ptr<exec::Plan> whole;
+  std::size_t replays = 0;
+  std::erase_if(judgements, [&](const Judgement& read) {
+    if (read.hazard.kind != Kind::Uninitialized) return false;
+    if (read.hazard.certainty() == Certainty::Guessed || ++replays > kMaxConfirmedReads) return true;
+    if (!whole) whole = planOf(subject, ir::Detail::Results);
+    const auto results = [&](double garbage) {
+      ResultDigest observer;
+      trials.repeat(*read.trial, *whole, observer, {{read.hazard.first.site, garbage}});
+      return observer.digest;
+    };
+    return results(kLarge) == results(-kLarge);
+  });
+}
+
+}  // namespace
+
+std::vector<facts::Hazard> judge(const scenarios::Subject& subject, const Architecture& target,
+                                 scenarios::Exploration& runs, Inputs inputs) {
+  std::vector<Judgement> judgements = chooseWitnesses(subject.kernel, target, runs.trials, inputs);
+  dropUnusedReads(subject, runs.trials, judgements);
+  std::vector<facts::Hazard> hazards;
+  for (Judgement& judgement : judgements) hazards.push_back(std::move(judgement.hazard));
+  return hazards;
+}
+
+}  // namespace smemlint::judge

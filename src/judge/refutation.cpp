@@ -1,0 +1,75 @@
+#include "doubts.h"
+
+/// When a run with other values speaks against a hazard.
+namespace smemlint::judge {
+namespace {
+
+using namespace exec;
+using Kind = facts::Hazard::Kind;
+
+/// Signs that the kernel was not written for the trial's values.
+std::size_t anomalies(const Trial& trial) {
+  return llvm::count_if(llvm::make_second_range(trial.seen.hazards), isAboutSize);
+}
+
+/// Whether `other` exercises an instruction as much as `trial` does.
+bool getsAsFar(const Plan& plan, const Trial& other, const Trial& trial, Pc pc, bool countThreads) {
+  if (pc == ir::kNoPc) return true;
+  const std::uint64_t there = other.run.coverage[pc].threads;
+  const std::uint64_t here = trial.run.coverage[pc].threads;
+  const bool asMany =
+      there >= here || there * trial.launch.shape().volume() >= here * other.launch.shape().volume();
+  if (there == 0 || (countThreads && !asMany)) return false;
+  for (Pc loop = plan.structure.loopAround(pc); countThreads && loop != ir::kNoPc;
+       loop = plan.structure.loopAround(loop)) {
+    if (other.run.coverage[loop].iterations < std::min(trial.run.coverage[loop].iterations, 2U)) return false;
+  }
+  return true;
+}
+
+/// Whether data let `trial` skip or take a barrier where it never let `other`.
+bool hasLuckierData(const Plan& plan, const Trial& other, const Trial& trial) {
+  return llvm::any_of(plan.branches, [&](Pc branch) {
+    const auto& here = trial.run.coverage[branch];
+    const auto& there = other.run.coverage[branch].ways;
+    return (here.taint & kThreadData) != 0 && (here.ways[0] > there[0] || here.ways[1] > there[1]) &&
+           plan.decidesBarrier(branch);
+  });
+}
+
+bool refutes(const Plan& plan, const Trial& other, const Trial& trial, const Observation& seen) {
+  if (other.source.host != trial.source.host || other.scenario.ragged || other.run.cutShort ||
+      (other.unmet & seen.addresses & ~trial.unmet) != 0)
+    return false;
+  if (shows(other, seen) || anomalies(other) > anomalies(trial)) return false;
+  if (other.scenario.data == Scenario::Data::Flat || hasLuckierData(plan, other, trial)) return false;
+  if ((seen.taint & kThreadData) != 0 && other.scenario.data != Scenario::Data::Tame) return false;
+  const bool sameShape = other.launch.shape() == trial.launch.shape();
+  // Host code that picks a shape from constants means each of them, and one warp hides races between warps.
+  if (!sameShape && (trial.launch.shapeTaint() == 0 || other.launch.shape().volume() <= kWarpSize))
+    return false;
+  const bool countThreads = !trial.scenario.ragged && !isAboutSize(seen);
+  return getsAsFar(plan, other, trial, seen.first, countThreads) &&
+         getsAsFar(plan, other, trial, seen.second, countThreads);
+}
+
+}  // namespace
+
+bool isAboutSize(const Observation& seen) {
+  const Kind kind = seen.hazard.kind;
+  return kind == Kind::OutOfBounds || kind == Kind::BeyondLaunch || kind == Kind::Uninitialized;
+}
+
+bool shows(const Trial& trial, const Observation& seen) {
+  const std::uint8_t kind = ir::mode(seen.hazard.kind);
+  return trial.seen.hazards.contains({kind, seen.first, seen.second}) ||
+         trial.seen.hazards.contains({kind, seen.second, seen.first});
+}
+
+bool isRefuted(const Evidence& evidence) {
+  return llvm::any_of(evidence.trials, [&](const Trial& other) {
+    return refutes(evidence.plan, other, evidence.trial, evidence.seen);
+  });
+}
+
+}  // namespace smemlint::judge

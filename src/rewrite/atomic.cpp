@@ -1,0 +1,141 @@
+#include <llvm/ADT/FoldingSet.h>
+
+#include "fixes.h"
+
+namespace smemlint::rewrite {
+namespace {
+
+using namespace clang;
+
+/// `target = target op operand`, however it was written.
+struct Update {
+  const Stmt* whole;
+  const Expr* target;
+  StringRef operation;            ///< As in the name of the atomic function.
+  const Expr* operand = nullptr;  ///< Null stands for 1.
+};
+
+bool same(const Expr& a, const Expr& b, const ASTContext& ast) {
+  llvm::FoldingSetNodeID first;
+  llvm::FoldingSetNodeID second;
+  a.IgnoreParenImpCasts()->Profile(first, ast, /*Canonical=*/true);
+  b.IgnoreParenImpCasts()->Profile(second, ast, /*Canonical=*/true);
+  return first == second;
+}
+
+/// Clang takes the read of threadIdx.x for a call, which might do anything.
+bool hasEffects(const Expr& expression) {
+  if (isa<PseudoObjectExpr>(expression)) return false;
+  return targetOf(expression) != nullptr || isa<CallExpr, StmtExpr>(expression) ||
+         llvm::any_of(expression.children(),
+                      [](const Stmt* child) { return hasEffects(*cast<Expr>(child)); });
+}
+
+StringRef operationOf(BinaryOperatorKind kind) {
+  switch (kind) {
+    case BO_Add: return "Add";
+    case BO_Sub: return "Sub";
+    case BO_And: return "And";
+    case BO_Or: return "Or";
+    case BO_Xor: return "Xor";
+    default: throw Unwritable{};
+  }
+}
+
+/// `if (value > target) target = value;`
+Update readExtremum(const BinaryOperator& assignment, const Syntax& syntax) {
+  const Stmt* above = syntax.user(assignment);
+  if (const auto* block = dyn_cast_or_null<CompoundStmt>(above); block != nullptr && block->size() == 1)
+    above = syntax.parent(*block);
+  const auto& branch = expect<IfStmt>(above);
+  const auto& test = expect<BinaryOperator>(branch.getCond()->IgnoreParenImpCasts());
+  require(branch.getElse() == nullptr && branch.getInit() == nullptr && test.isRelationalOp() &&
+          !hasEffects(*assignment.getRHS()));
+  const bool targetFirst = same(*test.getLHS(), *assignment.getLHS(), syntax.ast);
+  require(same(*(targetFirst ? test.getLHS() : test.getRHS()), *assignment.getLHS(), syntax.ast) &&
+          same(*(targetFirst ? test.getRHS() : test.getLHS()), *assignment.getRHS(), syntax.ast) &&
+          syntax.ast.hasSameUnqualifiedType(test.getLHS()->getType(), assignment.getType()));
+  const bool less = test.getOpcode() == BO_LT || test.getOpcode() == BO_LE;
+  return {&branch, assignment.getLHS(), less == targetFirst ? "Max" : "Min", assignment.getRHS()};
+}
+
+Update readAssignment(const BinaryOperator& assignment, const Syntax& syntax) {
+  const Expr& target = *assignment.getLHS();
+  if (assignment.isCompoundAssignmentOp())
+    return {&assignment, &target,
+            operationOf(BinaryOperator::getOpForCompoundAssignment(assignment.getOpcode())),
+            assignment.getRHS()};
+  require(!hasEffects(target));
+  const auto other = [&](const Expr* a, const Expr* b, bool commutes) {
+    if (same(*a, target, syntax.ast)) return b;
+    require(commutes && same(*b, target, syntax.ast));
+    return a;
+  };
+  const Expr* value = assignment.getRHS()->IgnoreParenImpCasts();
+  if (const auto* binary = dyn_cast<BinaryOperator>(value);
+      binary != nullptr &&
+      (same(*binary->getLHS(), target, syntax.ast) || same(*binary->getRHS(), target, syntax.ast)))
+    return {&assignment, &target, operationOf(binary->getOpcode()),
+            other(binary->getLHS(), binary->getRHS(), binary->getOpcode() != BO_Sub)};
+  if (const auto* call = dyn_cast<CallExpr>(value); call != nullptr && call->getNumArgs() == 2) {
+    const auto& callee = expect<FunctionDecl>(call->getDirectCallee());
+    const std::string name = callee.getNameAsString();
+    require((name == "max" || name == "min") &&
+            !syntax.graph.functions().contains(CallGraph::definitionOf(&callee)) &&
+            syntax.ast.hasSameUnqualifiedType(call->getType(), target.getType()));
+    return {&assignment, &target, name == "max" ? "Max" : "Min",
+            other(call->getArg(0), call->getArg(1), true)};
+  }
+  return readExtremum(assignment, syntax);
+}
+
+Update readUpdate(const Stmt& store, const Syntax& syntax) {
+  const Stmt* node = &store;
+  while (targetOf(*node) == nullptr) node = &expect<Expr>(syntax.parent(*node));
+  const bool valueUnused = syntax.statementOf(*node).getSourceRange() == node->getSourceRange();
+  // An atomic returns the old value, as only a postfix operator does.
+  if (const auto* unary = dyn_cast<UnaryOperator>(node)) {
+    require(valueUnused || unary->isPostfix());
+    return {unary, unary->getSubExpr(), unary->isIncrementOp() ? "Add" : "Sub"};
+  }
+  require(valueUnused);
+  return readAssignment(expect<BinaryOperator>(node), syntax);
+}
+
+std::string atomicCall(const Update& update, const Writer& writer) {
+  const QualType type = update.target->getType();
+  require(!type.isVolatileQualified() && !update.target->refersToBitField());
+  const BuiltinType::Kind kind = expect<BuiltinType>(type.getCanonicalType().getTypePtr()).getKind();
+  const bool word = kind == BuiltinType::Int || kind == BuiltinType::UInt;
+  const bool real = kind == BuiltinType::Float || kind == BuiltinType::Double;
+  const bool additive = update.operation == "Add" || update.operation == "Sub";
+  require(word || kind == BuiltinType::ULongLong || (real && additive));
+  // The operand is now converted before the operation, and not after it.
+  require(real || update.operand == nullptr || update.operand->getType()->isIntegralOrEnumerationType());
+
+  const std::string address = "&" + writer.text(*update.target);
+  if (update.operation == "Sub" && !word) {
+    return fmt::format("atomicAdd({}, -static_cast<{}>({}))", address, writer.syntax.typeName(type),
+                       update.operand != nullptr ? writer.text(*update.operand) : "1");
+  }
+  return fmt::format("atomic{}({}, {})", update.operation.str(), address,
+                     update.operand != nullptr ? writer.text(*update.operand) : "1");
+}
+
+}  // namespace
+
+Fix makeAtomic(Writer& writer, const repair::MakeAtomic& repair) {
+  for (const Location& store : repair.stores) {
+    const Update update = readUpdate(writer.syntax.nodeAt(store), writer.syntax);
+    writer.syntax.requireDeviceOnly(*update.whole);
+    if (const auto* expression = dyn_cast<Expr>(update.whole)) {
+      require(expression->getExprLoc().isFileID());
+      writer.replaceTokens(expression->getSourceRange(), atomicCall(update, writer));
+    } else {
+      writer.replace(*update.whole, {atomicCall(update, writer) + ";"});
+    }
+  }
+  return writer.finish("update it atomically", /*safe=*/true);
+}
+
+}  // namespace smemlint::rewrite

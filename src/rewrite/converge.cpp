@@ -1,0 +1,154 @@
+#include "fixes.h"
+#include "predicator.h"
+
+namespace smemlint::rewrite {
+namespace {
+
+using namespace clang;
+
+/// Whether control goes from the statement straight to the end of the branch.
+bool endsArm(const Stmt& statement, const Stmt& branch, const Syntax& syntax) {
+  if (&statement == &branch) return true;
+  const Stmt& above = *syntax.parent(statement);
+  const auto* block = dyn_cast<CompoundStmt>(&above);
+  if (block == nullptr || block->body_back() == &statement)
+    return isa<CompoundStmt, IfStmt, SwitchStmt, SwitchCase>(above) && endsArm(above, branch, syntax);
+  const Stmt& next = **std::next(llvm::find(block->body(), &statement));
+  return isa<BreakStmt>(next) && syntax.loopAround(next, /*orSwitch=*/true) == &branch;
+}
+
+/// The jumps of one kind that lead out of a tree.
+template <typename Jump>
+std::vector<const Jump*> jumpsOutOf(const Stmt& tree, const Syntax& syntax) {
+  std::vector<const Jump*> jumps = nodesIn<Jump>(&tree);
+  std::erase_if(jumps, [&](const Jump* jump) {
+    const Stmt* left = isa<ReturnStmt>(jump) ? nullptr : syntax.loopAround(*jump, isa<BreakStmt>(jump));
+    return !syntax.contains(tree, *jump) || (left != nullptr && syntax.contains(tree, *left));
+  });
+  return jumps;
+}
+
+/// The parts that `for` and `while` have in common.
+struct LoopParts {
+  const Expr* condition;
+  const Stmt* body;
+  bool staysFalse;  ///< Once the condition fails in a thread that has stopped working, it keeps failing.
+};
+
+LoopParts partsOf(const Stmt& loop, const Syntax& syntax) {
+  if (const auto* plain = dyn_cast<WhileStmt>(&loop)) {
+    require(!plain->hasVarStorage());
+    return {plain->getCond(), plain->getBody(), isSpeculable(plain->getCond(), syntax.ast)};
+  }
+  const auto& counted = expect<ForStmt>(&loop);
+  require(counted.getConditionVariable() == nullptr);
+  const auto* test = counted.getCond() != nullptr
+                         ? dyn_cast<BinaryOperator>(counted.getCond()->IgnoreParenImpCasts())
+                         : nullptr;
+  const auto* step = dyn_cast_or_null<CompoundAssignOperator>(counted.getInc());
+  const bool countsUp = test != nullptr && (test->getOpcode() == BO_LT || test->getOpcode() == BO_LE) &&
+                        step != nullptr && step->getOpcode() == BO_AddAssign &&
+                        variableNamed(step->getLHS()) == variableNamed(test->getLHS());
+  return {counted.getCond(), counted.getBody(), countsUp && isSpeculable(test, syntax.ast)};
+}
+
+void replaceBody(Writer& writer, const Stmt& body, const Lines& lines) {
+  if (const auto* block = dyn_cast<CompoundStmt>(&body))
+    writer.replaceContents(*block, lines);
+  else
+    writer.replace(body, lines);
+}
+
+}  // namespace
+
+Fix moveBarrierBehind(Writer& writer, const Stmt& branch) {
+  const Syntax& syntax = writer.syntax;
+  require(jumpsOutOf<BreakStmt>(branch, syntax).empty() && jumpsOutOf<ContinueStmt>(branch, syntax).empty() &&
+          jumpsOutOf<ReturnStmt>(branch, syntax).empty());
+  std::string barrier;
+  for (const CallExpr* call : nodesIn<CallExpr>(&branch)) {
+    if (!syntax.holdsBarrier(call)) continue;
+    const Stmt& statement = syntax.statementOf(*call);
+    require(syntax.isPlainBarrier(statement) && endsArm(statement, branch, syntax));
+    // A label needs a statement.
+    const auto* label = dyn_cast<SwitchCase>(syntax.parent(statement));
+    const bool isLast =
+        label != nullptr && llvm::to_vector(syntax.parent(*label)->children()).back() == label;
+    writer.replace(statement, isLast ? Lines{"break;"} : Lines{});
+    barrier = writer.text(statement) + ";";
+  }
+  writer.insertAfter(branch, {barrier});
+  return writer.finish("move the barrier behind the branch", /*safe=*/false);
+}
+
+Fix splitBranch(Writer& writer, const Stmt& branch) {
+  writer.replace(branch, Predicator(writer).rewriteBranch(expect<IfStmt>(&branch)));
+  return writer.finish("split the branch around the barrier", /*safe=*/false);
+}
+
+Fix keepThreadsInLoop(Writer& writer, const Stmt& loop, bool byCondition) {
+  const Syntax& syntax = writer.syntax;
+  const FunctionDecl& function = syntax.functionOf(loop);
+  const auto [condition, body, staysFalse] = partsOf(loop, syntax);
+  const auto breaks = jumpsOutOf<BreakStmt>(*body, syntax);
+  const auto continues = jumpsOutOf<ContinueStmt>(*body, syntax);
+  require(byCondition ? !syntax.holdsBarrier(condition) : breaks.empty() && !continues.empty());
+  const std::string active = writer.freshName("active", function);
+  std::string running = active;
+  Lines lines;
+
+  if (!byCondition) {
+    lines = {fmt::format("bool {} = true;", active)};
+  } else if (staysFalse && breaks.empty()) {
+    writer.replaceTokens(condition->getSourceRange(),
+                         fmt::format("__syncthreads_or({})", writer.operand(*condition, BO_Assign)));
+    lines = {fmt::format("{}bool {} = {};", continues.empty() ? "const " : "", active,
+                         writer.operand(*condition, BO_Assign))};
+  } else {
+    if (!continues.empty()) {
+      running = writer.freshName("running", function);
+      lines = {fmt::format("bool {} = {};", active, running)};
+    }
+    writer.insertBefore(loop, {fmt::format("bool {} = true;", running)});
+    if (condition != nullptr) {
+      writer.replaceTokens(
+          condition->getSourceRange(),
+          fmt::format("__syncthreads_or({0} = {0} && {1})", running, writer.operand(*condition, BO_LAnd)));
+    } else {
+      const auto& endless = cast<ForStmt>(loop);
+      require(endless.getInit() == nullptr && endless.getInc() == nullptr);
+      writer.replaceTokens({endless.getForLoc(), endless.getRParenLoc()},
+                           fmt::format("while (__syncthreads_or({}))", running));
+    }
+  }
+  // Threads that are done go on stepping, which must not show after the loop.
+  if (const auto* counted = dyn_cast<ForStmt>(&loop); counted != nullptr && byCondition)
+    require(stepsOwnVariables(*counted, syntax));
+
+  Predicator predicator(writer);
+  for (const Stmt* node : nodesIn<Stmt>(body)) {
+    if (llvm::is_contained(continues, node) || (llvm::is_contained(breaks, node) && running == active))
+      predicator.replaceJump(*node, active + " = false;");
+    else if (llvm::is_contained(breaks, node))
+      predicator.replaceJump(*node, fmt::format("{} = {} = false;", running, active));
+  }
+  llvm::append_range(lines, predicator.rewriteBody(*body, active, /*startsTrue=*/!byCondition));
+  replaceBody(writer, *body, lines);
+  return writer.finish("keep every thread in the loop, and guard its work", /*safe=*/false);
+}
+
+Fix keepThreadsInFunction(Writer& writer, const FunctionDecl& function) {
+  const Stmt& body = *function.getBody();
+  const std::string active = writer.freshName("active", function);
+  Predicator predicator(writer);
+  for (const ReturnStmt* jump : jumpsOutOf<ReturnStmt>(body, writer.syntax)) {
+    require(jump->getRetValue() == nullptr);
+    predicator.replaceJump(*jump, active + " = false;");
+  }
+  Lines lines{fmt::format("bool {} = true;", active)};
+  llvm::append_range(lines, predicator.rewriteBody(body, active, /*startsTrue=*/true));
+  replaceBody(writer, body, lines);
+  return writer.finish("keep every thread in the function, and guard its work", /*safe=*/false);
+}
+
+}  // namespace smemlint::rewrite

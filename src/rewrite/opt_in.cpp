@@ -1,0 +1,28 @@
+#include "fixes.h"
+
+namespace smemlint::rewrite {
+
+using namespace clang;
+
+Fix optIn(Writer& writer, const repair::OptIn& repair) {
+  const Syntax& syntax = writer.syntax;
+  const auto& launch = expect<CUDAKernelCallExpr>(
+      expect<Expr>(&syntax.statementOf(syntax.nodeAt(repair.launch))).IgnoreImplicit());
+  const CallExpr& configuration = *launch.getConfig();
+  require(configuration.getNumArgs() > 2 &&
+          !configuration.getArg(2)->HasSideEffects(syntax.ast, /*IncludePossibleEffects=*/false));
+
+  // Outside a call, the arguments of a template are not deduced.
+  const auto& name = expect<DeclRefExpr>(launch.getCallee()->IgnoreParenImpCasts());
+  const TemplateArgumentList* arguments = syntax.kernel.getTemplateSpecializationArgs();
+  const bool deduced = arguments != nullptr && name.getNumTemplateArgs() < arguments->size();
+  require(!deduced || !syntax.functionOf(launch).isTemplateInstantiation());
+  writer.insertBefore(
+      syntax.statementOf(launch),
+      {fmt::format("cudaFuncSetAttribute({}, cudaFuncAttributeMaxDynamicSharedMemorySize, {});",
+                   deduced ? frontend::displayName(syntax.kernel) : writer.text(name),
+                   writer.text(*configuration.getArg(2)))});
+  return writer.finish("opt in before the launch", /*safe=*/false);
+}
+
+}  // namespace smemlint::rewrite

@@ -1,0 +1,78 @@
+#include "smemlint/rewrite/repairs.h"
+
+#include "fixes.h"
+
+namespace smemlint::rewrite {
+namespace {
+
+using namespace clang;
+
+/// Tries the ways to write each kind of repair.
+class Alternatives {
+ public:
+  explicit Alternatives(const Syntax& syntax) : syntax_(syntax) {}
+
+  void operator()(const repair::Synchronize& repair) { offer(synchronize, repair); }
+  void operator()(const repair::MakeAtomic& repair) { offer(makeAtomic, repair); }
+  void operator()(const repair::OptIn& repair) { offer(optIn, repair); }
+
+  void operator()(const repair::Carve& repair) {
+    for (const bool resizeLaunches : {false, true}) offer(carve, repair, resizeLaunches);
+  }
+
+  void operator()(const repair::Hoist& repair) {
+    for (const bool withBarriers : {false, true}) offer(hoist, repair, withBarriers);
+  }
+
+  /// The statements around the condition may part the threads too, so each of them gets its turn.
+  void operator()(const repair::Converge& repair) {
+    const Stmt& cause = syntax_.statementOf(syntax_.nodeAt(repair.condition));
+    offer(letAllVote, cause);
+    for (const Stmt* at = &cause; at != nullptr; at = syntax_.parent(*at)) {
+      if (!syntax_.holdsBarrier(at)) continue;
+      if (isa<IfStmt, SwitchStmt>(at)) {
+        if (!offer(moveBarrierBehind, *at)) offer(splitBranch, *at);
+      } else if (isLoop(*at)) {
+        if (at != &cause) offer(keepThreadsInLoop, *at, false);
+        offer(keepThreadsInLoop, *at, true);
+      }
+    }
+    if (!nodesIn<ReturnStmt>(&cause).empty()) offer(keepThreadsInFunction, syntax_.functionOf(cause));
+  }
+
+  std::vector<Fix> fixes;
+
+ private:
+  bool offer(auto write, const auto&... arguments) {
+    try {
+      Writer writer(syntax_);
+      Fix fix = write(writer, arguments...);
+      if (llvm::none_of(fixes, [&](const Fix& known) { return known.edits == fix.edits; }))
+        fixes.push_back(std::move(fix));
+      return true;
+    } catch (const Unwritable&) {
+      return false;
+    }
+  }
+
+  const Syntax& syntax_;
+};
+
+}  // namespace
+
+std::vector<Fix> writeRepair(const Repair& repair, const frontend::KernelSyntax& kernel) {
+  // Clang drops what it cannot compile, and so would an edit that rewrites the code around it.
+  if ((kernel.graph.traits(&kernel.function) & CallGraph::kDamaged) != 0 &&
+      !std::holds_alternative<repair::Synchronize>(repair))
+    return {};
+  try {
+    const Syntax syntax(kernel.function, kernel.graph);
+    Alternatives alternatives(syntax);
+    std::visit(alternatives, repair);
+    return std::move(alternatives.fixes);
+  } catch (const Unwritable&) {
+    return {};
+  }
+}
+
+}  // namespace smemlint::rewrite

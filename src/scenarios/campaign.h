@@ -1,0 +1,41 @@
+#pragma once
+
+#include "smemlint/scenarios/exploration.h"
+
+namespace smemlint::scenarios {
+
+/// Decides which scenarios to run for one kernel: a few ordinary and ragged ones for each launch, then
+/// whatever reaches the rest of its code, then the other block shapes that a finding has to survive.
+class Campaign {
+ public:
+  enum class Until : std::uint8_t { Done, ValuesLack };
+
+  Campaign(const Subject& subject, Exploration& into)
+      : subject_(subject), result_(into), plan_(*into.plan), trials_(into.trials) {}
+
+  /// Returns whether it is done.
+  bool run(Until until);
+
+ private:
+  void addLaunches(llvm::ArrayRef<ir::Launchers::Lazy> programs);
+  void add(Source source);
+  void assumeShape(Source& source);
+  void runProfiles();
+  void reachTheRest();
+  bool pursue(exec::Goal goal);
+  [[nodiscard]] std::vector<exec::Goal> goals() const;
+  [[nodiscard]] exec::Coverage coverage(Pc branch) const;
+  [[nodiscard]] bool hasOneSidedVote() const;
+  void varyData();
+  void tryOtherShapes();
+  [[nodiscard]] bool abandoned() const { return until_ == Until::ValuesLack && trials_.lackValues(); }
+
+  const Subject& subject_;
+  Exploration& result_;
+  const Plan& plan_;
+  Trials& trials_;
+  Until until_ = Until::Done;
+  std::optional<Dim3> constantShape_;  ///< Of a launch that may turn out to be out of reach.
+};
+
+}  // namespace smemlint::scenarios

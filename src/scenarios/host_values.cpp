@@ -1,0 +1,255 @@
+#include "host_values.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include "smemlint/ir/evaluate.h"
+#include "smemlint/scenarios/hosts.h"
+
+/// Constant propagation that keeps paths apart, so that a loop over sizes or a choice between them is exact.
+namespace smemlint::scenarios {
+namespace {
+
+using ir::Op;
+using ir::Value;
+
+constexpr std::uint64_t kMaxSteps = 400'000;
+constexpr std::size_t kMaxPaths = 96;
+
+/// What is known on one path; all else may be anything.
+struct Path {
+  struct Cell {
+    std::int64_t bits;
+    unsigned bytes;
+
+    auto operator<=>(const Cell&) const = default;
+  };
+
+  std::map<Value, std::int64_t> registers;
+  std::map<std::int64_t, Cell> memory;  ///< Of local variables, by address.
+
+  auto operator<=>(const Path&) const = default;
+};
+
+using Paths = std::vector<Path>;
+
+template <typename Map>
+void keepCommon(Map& map, const Map& other) {
+  std::erase_if(map, [&](const auto& entry) {
+    const auto found = other.find(entry.first);
+    return found == other.end() || found->second != entry.second;
+  });
+}
+
+/// What holds on all of some paths.
+Path common(Path all, const auto& paths) {
+  for (const Path& path : paths) {
+    keepCommon(all.registers, path.registers);
+    keepCommon(all.memory, path.memory);
+  }
+  return all;
+}
+
+class Propagator {
+ public:
+  Propagator(const Plan& host, llvm::ArrayRef<unsigned> positions) : plan_(host) {
+    for (const unsigned position : positions) {
+      wanted_.push_back(goalOf(host).args[position]);
+      for (Value value = wanted_.back(); value != ir::kNoValue; value = convertedFrom(value))
+        kept_.insert(value);
+    }
+  }
+
+  std::optional<std::set<OperandValues>> run() {
+    run(0, plan_.code.size(), {Path{}});
+    return steps_ <= kMaxSteps ? std::optional(std::move(found_)) : std::nullopt;
+  }
+
+ private:
+  Paths run(Pc from, Pc to, Paths paths) {
+    const ir::Structure& structure = plan_.structure;
+    for (Pc pc = from; pc < to && !paths.empty() && steps_ <= kMaxSteps; ++pc) {
+      const ir::Instr& instr = plan_.code[pc];
+      steps_ += paths.size();
+      if (opensScope(instr.op)) {
+        paths = instr.op == Op::If     ? branch(pc, std::move(paths))
+                : instr.op == Op::Loop ? loop(pc, std::move(paths))
+                                       : run(pc + 1, structure.end(pc), std::move(paths));
+        llvm::append_range(paths, std::exchange(jumps_[pc], {}));
+        pc = structure.end(pc);
+        merge(paths, pc);
+      } else if (traitsOf(instr.op).category == ir::Category::Control) {
+        if (instr.op == Op::Break) llvm::append_range(jumps_[structure.target(pc)], std::move(paths));
+        return {};
+      } else {
+        step(instr, paths);
+      }
+    }
+    return paths;
+  }
+
+  Paths branch(Pc pc, Paths paths) {
+    const Value condition = plan_.code[pc].args[0];
+    Paths taken;
+    Paths skipped;
+    for (Path& path : paths) {
+      const std::optional<std::int64_t> way = valueOf(condition, path);
+      if (way != 0) learn(condition, true, taken.emplace_back(path));
+      if (way.value_or(0) == 0) learn(condition, false, skipped.emplace_back(std::move(path)));
+    }
+    const Pc middle = plan_.structure.middle(pc);
+    taken = run(pc + 1, middle, std::move(taken));
+    llvm::append_range(taken, run(middle + 1, plan_.structure.end(pc), std::move(skipped)));
+    return taken;
+  }
+
+  /// Runs the body for each new state at its start. If there are too many, one stands for them all.
+  Paths loop(Pc start, Paths paths) {
+    std::set<Path> seen;
+    std::optional<Path> widened;
+    while (!paths.empty() && steps_ <= kMaxSteps) {
+      merge(paths, start);
+      if (widened || seen.size() > kMaxPaths) {
+        const Path wider = common(widened ? *widened : common(paths.front(), seen), paths);
+        if (wider == widened) break;
+        paths = {*(widened = wider)};
+      } else {
+        std::erase_if(paths, [&](const Path& path) { return !seen.insert(path).second; });
+      }
+      paths = run(start + 1, plan_.structure.end(start), std::move(paths));
+    }
+    return {};
+  }
+
+  /// Paths that differ only in what is no longer needed become one.
+  void merge(Paths& paths, Pc where) {
+    for (Path& path : paths) {
+      steps_ += (path.registers.size() + path.memory.size()) / 4;
+      std::erase_if(path.registers, [&](const auto& entry) {
+        const Plan::Value& value = plan_.values[entry.first];
+        return value.first > where || (value.last <= where && !kept_.contains(entry.first));
+      });
+    }
+    llvm::sort(paths);
+    paths.erase(llvm::unique(paths), paths.end());
+    if (paths.size() > kMaxPaths) paths = {common(paths.front(), paths)};
+  }
+
+  void step(const ir::Instr& instr, Paths& paths) {
+    if (instr.op == Op::Select) splitOn(instr.args[0], paths);
+    for (Path& path : paths) {
+      if (instr.op == Op::Launch) record(path);
+      if (writes(instr) || instr.op == Op::Clobber) store(instr, path);
+      if (instr.result == ir::kNoValue) continue;
+      if (const auto result = instr.op == Op::Load ? load(instr, path) : compute(instr, path))
+        path.registers[instr.result] = *result;
+      else
+        path.registers.erase(instr.result);
+    }
+    if (instr.op == Op::Select) merge(paths, plan_.pcOf(instr));
+  }
+
+  void splitOn(Value condition, Paths& paths) const {
+    for (std::size_t i = 0, count = paths.size(); i < count; ++i) {
+      if (valueOf(condition, paths[i])) continue;
+      paths.push_back(paths[i]);
+      learn(condition, true, paths[i]);
+      learn(condition, false, paths.back());
+    }
+  }
+
+  /// A test for equality tells the value, as in a `switch` over block sizes.
+  void learn(Value condition, bool outcome, Path& path) const {
+    if (plan_.values[condition].constant) return;
+    path.registers[condition] = outcome ? 1 : 0;
+    const ir::Instr* test = plan_.definition(condition);
+    if (test == nullptr || test->op != (outcome ? Op::Eq : Op::Ne) || isFloat(test->type) ||
+        !plan_.values[test->args[1]].constant || plan_.definition(test->args[0]) == nullptr)
+      return;
+    const std::int64_t number = plan_.values[test->args[1]].bits;
+    if (test->type == ir::Type::Bool) return learn(test->args[0], number != 0, path);
+    path.registers[test->args[0]] = number;
+  }
+
+  /// For a conversion of a register that has only one definition, that register.
+  [[nodiscard]] Value convertedFrom(Value value) const {
+    const ir::Instr* source = plan_.definition(value);
+    const bool converts =
+        source != nullptr && source->op == Op::Convert && plan_.definition(source->args[0]) != nullptr;
+    return converts ? source->args[0] : ir::kNoValue;
+  }
+
+  [[nodiscard]] std::optional<std::int64_t> valueOf(Value value, const Path& path) const {
+    const Plan::Value& info = plan_.values[value];
+    if (info.constant) return info.bits;
+    if (const auto known = path.registers.find(value); known != path.registers.end()) return known->second;
+    // A branch may have told its source since.
+    const Value source = convertedFrom(value);
+    const auto bits = source != ir::kNoValue ? valueOf(source, path) : std::nullopt;
+    return bits ? std::optional(ir::convert(info.type, plan_.values[source].type, *bits)) : std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<std::int64_t> compute(const ir::Instr& instr, const Path& path) const {
+    if (!isArithmetic(instr.op) && instr.op != Op::View) return std::nullopt;
+    const auto operand = [&](unsigned i) { return i < instr.args.size() ? valueOf(instr.args[i], path) : 0; };
+    const auto a = operand(0);
+    const auto b = operand(1);
+    if (instr.op == Op::Select) return a != 0 ? b : operand(2);
+    if (instr.op == Op::And && (a == 0 || b == 0)) return 0;
+    if (instr.op == Op::Or && instr.type == ir::Type::Bool && (a == 1 || b == 1)) return 1;
+    if (!a || !b) return std::nullopt;
+    return ir::evaluate(instr, plan_.values[instr.args[0]].type, *a, *b, 0);
+  }
+
+  [[nodiscard]] const ir::Variable* variableAt(std::optional<std::int64_t> pointer) const {
+    const ir::Address address = ir::decode(pointer.value_or(0));
+    const auto& variables = plan_.program.variables;
+    return address.space == ir::Space::Variable && address.object < variables.size()
+               ? &variables[address.object]
+               : nullptr;
+  }
+
+  [[nodiscard]] std::optional<std::int64_t> load(const ir::Instr& instr, const Path& path) const {
+    const auto address = valueOf(instr.args[0], path);
+    const ir::Variable* variable = variableAt(address);
+    if (variable == nullptr) return std::nullopt;
+    if (variable->kind == ir::Variable::Kind::Constant)
+      return variable->initialAt(ir::decode(*address).offset, instr.type);
+    const auto cell = path.memory.find(*address);
+    if (cell == path.memory.end() || cell->second.bytes != sizeOf(instr.type)) return std::nullopt;
+    return ir::wrap(instr.type, cell->second.bits);
+  }
+
+  void store(const ir::Instr& instr, Path& path) const {
+    const auto address = valueOf(instr.args[0], path);
+    if (instr.op != Op::Store || !address) return path.memory.clear();
+    const unsigned bytes = sizeOf(instr.type);
+    std::erase_if(path.memory, [&](const auto& entry) {
+      return entry.first < *address + bytes && *address < entry.first + entry.second.bytes;
+    });
+    const ir::Variable* variable = variableAt(address);
+    const auto bits = carriesValue(instr) ? valueOf(instr.args[1], path) : std::nullopt;
+    if (bits && variable != nullptr && variable->kind == ir::Variable::Kind::Local)
+      path.memory[*address] = {*bits, bytes};
+  }
+
+  void record(const Path& path) {
+    OperandValues values;
+    for (const Value value : wanted_) values.push_back(valueOf(value, path));
+    found_.insert(std::move(values));
+  }
+
+  const Plan& plan_;
+  std::vector<Value> wanted_;
+  std::set<Value> kept_;       ///< The wanted registers and what they are conversions of.
+  std::map<Pc, Paths> jumps_;  ///< By the scope that they leave.
+  std::set<OperandValues> found_;
+  std::uint64_t steps_ = 0;
+};
+
+}  // namespace
+
+std::optional<std::set<OperandValues>> possibleValues(const Plan& host, llvm::ArrayRef<unsigned> positions) {
+  return Propagator(host, positions).run();
+}
+
+}  // namespace smemlint::scenarios

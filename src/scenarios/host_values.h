@@ -1,0 +1,18 @@
+#pragma once
+
+#include <optional>
+#include <set>
+
+#include "smemlint/exec/plan.h"
+
+namespace smemlint::scenarios {
+
+/// Values of some operands, each of them a number or unknown.
+using OperandValues = std::vector<std::optional<std::int64_t>>;
+
+/// Every combination of values that the given operands of a host plan's launch can have, whatever the inputs.
+/// Unlike a run, this leaves nothing out. Returns nothing if it takes too many steps.
+std::optional<std::set<OperandValues>> possibleValues(const exec::Plan& host,
+                                                      llvm::ArrayRef<unsigned> positions);
+
+}  // namespace smemlint::scenarios

@@ -1,0 +1,56 @@
+#include "smemlint/scenarios/hosts.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace smemlint::scenarios {
+namespace {
+
+using ir::Op;
+
+bool namesKernel(const ir::Instr& instr) { return instr.op == Op::Launch || instr.op == Op::OptIn; }
+
+}  // namespace
+
+HostCache::Entry::Entry(const ir::Program& program) : slicer(program) {
+  const ir::PointsTo& pointsTo = slicer.pointsTo();
+  const auto enter = [&](std::multimap<std::uint32_t, Pc>& table, const ir::PointsTo::Targets& targets,
+                         Pc pc) {
+    for (const std::uint32_t variable : pointsTo.variables(targets)) {
+      if (const std::uint32_t kernel = program.variables[variable].kernel) table.emplace(kernel, pc);
+    }
+  };
+  for (const auto [pc, instr] : llvm::enumerate(program.code)) {
+    if (namesKernel(instr)) enter(goals, pointsTo.of(instr.args[ir::kKernel]), pc);
+    if (instr.op == Op::Clobber) enter(escapes, pointsTo.reachableFrom(instr.args[0]), pc);
+    if (carriesValue(instr) && pointsTo.touchesGlobal(instr))
+      enter(escapes, pointsTo.of(instr.args.back()), pc);
+  }
+}
+
+std::vector<Pc> HostCache::goals(const ir::HostProgram& host, Op op, std::uint32_t kernel) {
+  std::vector<Pc> found;
+  for (const auto& [id, pc] : llvm::make_range(entry(host).goals.equal_range(kernel))) {
+    if (host.program.code[pc].op == op) found.push_back(pc);
+  }
+  return found;
+}
+
+const Plan& HostCache::plan(const ir::HostProgram& host, Pc goal) {
+  const ir::Instr* instr = &host.program.code[goal];
+  if (const auto known = plans_.find(instr); known != plans_.end()) return known->second;
+  const ir::Slicer& slicer = entry(host).slicer;
+  return plans_.try_emplace(instr, host.program, slicer.pointsTo(), slicer.launch(goal)).first->second;
+}
+
+std::vector<Location> HostCache::escapes(const ir::HostProgram& host, std::uint32_t kernel) {
+  std::vector<Location> places;
+  for (const auto& [id, pc] : llvm::make_range(entry(host).escapes.equal_range(kernel))) {
+    const Location& where = host.program.sites[host.program.code[pc].site].where;
+    places.push_back(where.valid() ? where : host.where);
+  }
+  return places;
+}
+
+const ir::Instr& goalOf(const Plan& host) { return *llvm::find_if(host.code, namesKernel); }
+
+}  // namespace smemlint::scenarios

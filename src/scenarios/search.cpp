@@ -1,0 +1,124 @@
+#include "search.h"
+
+#include <llvm/ADT/SetVector.h>
+
+#include <cmath>
+#include <set>
+
+#include "smemlint/ir/evaluate.h"
+
+namespace smemlint::scenarios {
+namespace {
+
+constexpr unsigned kMaxSteps = 32;
+constexpr std::size_t kMaxInputsPerMiss = 10;
+constexpr std::int64_t kMaxValue = 1 << 24;
+
+using Input = Inputs::Input;
+
+struct Point {
+  Scenario scenario;
+  std::vector<Miss> misses;
+  std::vector<Input> inputs;
+  std::set<std::uint64_t> fixed;
+
+  /// Any miss outweighs all distances.
+  [[nodiscard]] double cost() const {
+    double total = 0;
+    for (const Miss& miss : misses) total += 10'000 + std::log2(1 + miss.distance);
+    return total;
+  }
+};
+
+llvm::SmallVector<std::int64_t> candidates(const Input& input, const Miss& miss) {
+  const std::int64_t now = input.value;
+  if (input.type == ir::Type::Bool) return {1 - now};
+  if (input.type == ir::Type::Ptr)
+    return miss.bounds || now == 0 ? llvm::SmallVector<std::int64_t>{} : llvm::SmallVector<std::int64_t>{0};
+  if (isFloat(input.type))
+    return {ir::fromDouble(input.type, 0), ir::fromDouble(input.type, 1), ir::fromDouble(input.type, 1e4),
+            ir::fromDouble(input.type, -1)};
+
+  llvm::SmallSetVector<std::int64_t, 32> values;
+  const auto add = [&](std::int64_t value) {
+    if (value != now && value >= -1 && value <= kMaxValue) values.insert(value);
+  };
+  const auto small = [](std::int64_t value) { return -kMaxValue <= value && value <= kMaxValue; };
+  for (const auto& [left, right] : miss.comparisons) {
+    if (left == now || right == now) add(left == now ? right : left);
+  }
+  for (const std::int64_t factor : {2, 4, 16, 64}) {
+    if (small(now)) add(std::max<std::int64_t>(now, 1) * factor);
+    if (now >= factor) add(now / factor);
+  }
+  if (miss.bounds) return values.takeVector();
+  // Some code is only for sizes that leave a remainder.
+  if (small(now)) add(now * 4 + 1), add(now + 1);
+  for (const std::int64_t value : {1, 2, 0}) add(value);
+  for (const auto& [left, right] : miss.comparisons) {
+    if (!small(left) || !small(right) || !small(now)) continue;
+    for (const std::int64_t value :
+         {right, left, now + right - left, now + left - right, right + 1, right - 1})
+      add(value);
+  }
+  return values.takeVector();
+}
+
+/// The best scenario that differs in one input of the miss. Raising a limit keeps more of a kernel busy than
+/// shrinking its problem, so larger values go first, and the first scenario with fewer misses will do.
+/// Failing all else it trades the miss for another, and leaves that input alone from then on.
+std::optional<Point> step(const Point& from, const Miss& miss, const Inputs& inputs, Probe probe) {
+  std::vector<std::pair<const Input*, std::int64_t>> changes;
+  std::size_t tried = 0;
+  for (const Input& input : from.inputs) {
+    if ((input.bit & miss.taint) == 0 || from.fixed.contains(input.key) || ++tried > kMaxInputsPerMiss)
+      continue;
+    for (const std::int64_t value : candidates(input, miss)) changes.emplace_back(&input, value);
+  }
+  std::ranges::stable_partition(changes,
+                                [](const auto& change) { return change.second > change.first->value; });
+
+  std::optional<Point> best;
+  std::optional<Point> trade;
+  for (const auto& [input, value] : changes) {
+    Point next{.scenario = from.scenario, .fixed = from.fixed};
+    next.scenario.values[input->key] = value;
+    auto misses = probe(next.scenario);
+    if (!misses) break;
+    next.misses = std::move(*misses);
+    const bool better = next.cost() < (best ? *best : from).cost();
+    const bool trades =
+        !trade && miss.where != ir::kNoPc && next.misses.size() <= from.misses.size() + 1 &&
+        !llvm::is_contained(llvm::map_range(next.misses, std::mem_fn(&Miss::where)), miss.where);
+    if (!better && !trades) continue;
+    next.inputs = inputs.all();
+    if (!better) next.fixed.insert(input->key);
+    (better ? best : trade) = std::move(next);
+    if (best && best->misses.size() < from.misses.size()) break;
+  }
+  return best ? best : trade;
+}
+
+}  // namespace
+
+std::vector<Miss> search(Scenario& scenario, const Inputs& inputs, Probe probe) {
+  auto first = probe(scenario);
+  if (!first) return {{.distance = 1, .taint = exec::kInputs}};
+  Point settled{scenario, std::move(*first), inputs.all()};
+  Point current = settled;
+  std::size_t hopeless = 0;
+  for (unsigned steps = 0; steps < kMaxSteps && hopeless < settled.misses.size(); ++steps) {
+    if (auto next =
+            step(current, current.misses[std::min(hopeless, current.misses.size() - 1)], inputs, probe)) {
+      current = std::move(*next);
+      if (current.misses.size() < settled.misses.size()) settled = current;
+    } else {
+      current = settled;
+      ++hopeless;
+    }
+  }
+  scenario = std::move(settled.scenario);
+  return std::move(settled.misses);
+}
+
+}  // namespace smemlint::scenarios

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include "smemlint/exec/inputs.h"
+#include "smemlint/exec/run.h"
+
+namespace smemlint::scenarios {
+
+using exec::Inputs;
+using exec::Miss;
+using exec::Scenario;
+
+/// What is still wrong with a scenario; nothing once the budget for asking is spent.
+using Probe = llvm::function_ref<std::optional<std::vector<Miss>>(const Scenario&)>;
+
+/// Changes one input at a time until nothing is wrong, or nothing helps. It prefers ordinary values, and
+/// changes the scenario only where that removes a miss. Returns the misses that remain.
+std::vector<Miss> search(Scenario& scenario, const Inputs& inputs, Probe probe);
+
+}  // namespace smemlint::scenarios

@@ -1,0 +1,119 @@
+#include "shapes.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <bit>
+#include <set>
+
+#include "smemlint/ir/architecture.h"
+
+namespace smemlint::scenarios {
+namespace {
+
+using exec::Plan;
+using ir::Builtin;
+using ir::Op;
+
+constexpr std::uint32_t kUsualThreads = 256;
+constexpr std::size_t kMaxShapes = 5;
+
+/// What the kernel itself says of its block.
+struct Hints {
+  unsigned axes = 1;
+  std::uint32_t largestThreadTest = 0;
+  std::array<std::set<std::uint32_t>, 3> extents;  ///< Constants that blockDim is compared with.
+};
+
+const ir::Instr* builtinBehind(const Plan& plan, ir::Value value) {
+  const ir::Instr* source = plan.definition(value);
+  if (source != nullptr && source->op == Op::Convert) return builtinBehind(plan, source->args[0]);
+  return source != nullptr && source->op == Op::Builtin ? source : nullptr;
+}
+
+Hints findHints(const Plan& plan) {
+  Hints hints;
+  for (const ir::Instr& instr : plan.program.code) {
+    if (instr.op == Op::Builtin && instr.as<Builtin>() == Builtin::ThreadIdx &&
+        !plan.program.sites[instr.site].library)
+      hints.axes = std::max(hints.axes, instr.index + 1);
+  }
+  for (const ir::Instr& instr : plan.code) {
+    for (unsigned side = 0; isComparison(instr.op) && side < 2; ++side) {
+      const ir::Instr* builtin = builtinBehind(plan, instr.args[side]);
+      const ir::ValueInfo& other = plan.values[instr.args[1 - side]];
+      if (builtin == nullptr || !other.constant || other.bits <= 0 || other.bits > kMaxBlockSize) continue;
+      const auto constant = static_cast<std::uint32_t>(other.bits);
+      if (builtin->as<Builtin>() == Builtin::BlockDim) hints.extents.at(builtin->index).insert(constant);
+      if (builtin->as<Builtin>() == Builtin::ThreadIdx)
+        hints.largestThreadTest = std::max(hints.largestThreadTest, constant);
+    }
+  }
+  return hints;
+}
+
+/// Largest first, and among equals the squarest.
+std::vector<Dim3> candidates(const Plan& plan, const Hints& hints, std::uint32_t launchBounds) {
+  std::array<std::set<std::uint32_t>, 3> sides = hints.extents;
+  std::uint32_t widestRow = 0;
+  for (const ir::SharedObject& object : plan.program.shared) {
+    for (const std::uint64_t extent : object.layout.extents) {
+      if (object.layout.extents.size() > 1) widestRow = std::max<std::uint32_t>(widestRow, extent);
+      // An odd extent is taken for padding.
+      if (extent % 2 == 0 && extent != 0 && extent <= kMaxBlockSize &&
+          (hints.axes == 1 || object.layout.extents.size() > 1))
+        sides[0].insert(extent), sides[1].insert(extent);
+    }
+  }
+  for (std::uint32_t side = 2; side <= kMaxBlockSize; side *= 2) {
+    for (auto& axis : sides) axis.insert(side);
+  }
+  if (launchBounds != 0)
+    sides[0].insert(launchBounds), sides[1].insert(std::max(launchBounds / kWarpSize, 1U));
+  for (unsigned axis = hints.axes; axis < 3; ++axis) sides.at(axis) = {1};
+
+  std::vector<Dim3> shapes;
+  for (const std::uint32_t x : sides[0]) {
+    for (const std::uint32_t y : sides[1]) {
+      for (const std::uint32_t z : sides[2]) {
+        const Dim3 shape{x, y, z};
+        const bool ordinary =
+            hints.axes == 1 || (x >= y && y >= z && (widestRow == 0 || x <= std::max(widestRow, kWarpSize)));
+        const bool asserted = hints.extents[0].contains(x) || hints.extents[1].contains(y);
+        if (shape.volume() <= (launchBounds != 0 ? launchBounds : kMaxBlockSize) && (ordinary || asserted))
+          shapes.push_back(shape);
+      }
+    }
+  }
+  const auto rank = [&](Dim3 shape) {
+    // Flat arrays cannot show that a row overflows, so wide blocks come last.
+    const bool wide = hints.axes > 1 && shape.x > (widestRow != 0 ? widestRow : kWarpSize);
+    return std::tuple(wide, -static_cast<std::int64_t>(shape.volume()), shape.x);
+  };
+  std::ranges::stable_sort(shapes, {}, rank);
+  return shapes;
+}
+
+}  // namespace
+
+std::vector<Dim3> assumeShapes(const Plan& plan, std::uint32_t launchBounds,
+                               llvm::function_ref<bool(Dim3)> fits) {
+  const Hints hints = findHints(plan);
+  const std::vector<Dim3> all = candidates(plan, hints, launchBounds);
+  const std::uint32_t threads =
+      std::clamp(std::bit_ceil(hints.largestThreadTest + 1), kUsualThreads, kMaxBlockSize);
+  const Dim3 usual = hints.axes == 1 ? Dim3{threads} : hints.axes == 2 ? Dim3{16, 16} : Dim3{8, 8, 4};
+  const auto largest = llvm::find_if(all, fits);
+  if (largest == all.end()) return {launchBounds != 0 && !all.empty() ? all.front() : usual};
+
+  std::vector<Dim3> shapes;
+  if (launchBounds == 0 && largest->volume() == kMaxBlockSize && fits(usual)) shapes.push_back(usual);
+  for (const Dim3 shape : llvm::make_range(largest, all.end())) {
+    if (shapes.size() == kMaxShapes) break;
+    const bool other = shape == *largest ||
+                       (launchBounds != 0 ? shape.volume() == largest->volume() : shape.volume() > kWarpSize);
+    if (other && !llvm::is_contained(shapes, shape) && fits(shape)) shapes.push_back(shape);
+  }
+  return shapes;
+}
+
+}  // namespace smemlint::scenarios

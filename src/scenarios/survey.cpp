@@ -1,0 +1,169 @@
+#include "smemlint/scenarios/survey.h"
+
+#include <fmt/format.h>
+
+#include "host_values.h"
+#include "smemlint/ir/evaluate.h"
+
+namespace smemlint::scenarios {
+namespace {
+
+using facts::LaunchCase;
+using ir::LedgerKind;
+using Programs = std::vector<ir::Launchers::Lazy>;
+
+/// With more callers than this, only the functions that name the kernel are looked at.
+constexpr std::size_t kMaxCallers = 24;
+/// With more sets of arguments than this for one shape, only what they have in common is kept.
+constexpr std::size_t kMaxCasesOfShape = 48;
+
+/// Positions in OperandValues.
+enum Wanted : std::uint8_t { kCallee, kShape, kArguments = kShape + 3 };
+
+class Surveyor {
+ public:
+  Surveyor(const Subject& subject, const Exploration& runs)
+      : subject_(subject), kernel_(subject.kernel), runs_(runs) {
+    for (const ir::Instr& instr : runs.plan->code) {
+      if (instr.op == ir::Op::Param && !isFloat(instr.type) && instr.type != ir::Type::Ptr)
+        parameters_.emplace_back(instr.index, instr.type);
+    }
+  }
+
+  Survey run() {
+    Programs callers = subject_.launchers.outermost;
+    llvm::append_range(callers, subject_.launchers.sideEntries);
+    const auto isWhole = [](const ir::Launchers::Lazy& program) { return program().refusal.empty(); };
+    if (callers.size() <= kMaxCallers && llvm::all_of(callers, isWhole)) visit(callers);
+    if (cases_.empty()) visit(subject_.launchers.innermost);
+    if (cases_.empty()) addShapesOfRuns({}, nullptr);
+    for (auto& [shape, cases] : cases_) {
+      if (cases.size() > kMaxCasesOfShape) cases = {commonPart(cases)};
+      llvm::append_range(survey_.cases, cases);
+    }
+    return std::move(survey_);
+  }
+
+ private:
+  static LaunchCase commonPart(const std::set<LaunchCase>& cases) {
+    LaunchCase common = *cases.begin();
+    for (const LaunchCase& other : cases)
+      std::erase_if(common.arguments,
+                    [&](const auto& argument) { return !llvm::is_contained(other.arguments, argument); });
+    return common;
+  }
+
+  void visit(const Programs& programs) {
+    for (const ir::Launchers::Lazy& program : programs) {
+      const ir::HostProgram& host = program();
+      if (!host.refusal.empty())
+        survey_.ledger.add(
+            LedgerKind::UnfollowedLaunch, host.where,
+            fmt::format("the launches in '{}' are not followed, since {}", host.function, host.refusal));
+      for (Location where : subject_.hosts.escapes(host, kernel_.id))
+        survey_.ledger.add(LedgerKind::UnfollowedLaunch, std::move(where),
+                           "the kernel's address goes to code that is not followed, and that may launch it");
+      for (const auto [count, goal] : llvm::enumerate(subject_.hosts.goals(host, ir::Op::Launch, kernel_.id)))
+        visit(host, goal, count < kMaxPlans ? &subject_.hosts.plan(host, goal) : nullptr);
+    }
+  }
+
+  void visit(const ir::HostProgram& host, Pc goal, const Plan* plan) {
+    const ir::Instr& launch = host.program.code[goal];
+    std::vector<unsigned> positions{ir::kKernel, ir::kBlock, ir::kBlock + 1, ir::kBlock + 2};
+    if (launch.args.size() == ir::kFirstArgument + kernel_.program.params.size()) {
+      for (const auto& [index, type] : parameters_) positions.push_back(ir::kFirstArgument + index);
+    }
+    OperandValues constants;
+    for (const unsigned position : positions)
+      constants.push_back(host.program.constantOf(launch.args[position]));
+    const auto possible = plan != nullptr && llvm::is_contained(constants, std::nullopt)
+                              ? possibleValues(*plan, positions)
+                              : std::nullopt;
+
+    for (const OperandValues& values : possible.value_or(std::set{constants})) {
+      if (isOtherKernel(host.program, values[kCallee])) continue;
+      LaunchCase known;
+      for (const auto [parameter, value] : llvm::zip(parameters_, llvm::drop_begin(values, kArguments))) {
+        if (value) known.arguments[parameter.first] = ir::wrap(parameter.second, *value);
+      }
+      if (const std::optional<Dim3> shape = kernel_.fixedBlock ? kernel_.fixedBlock : shapeIn(values))
+        add(known, *shape);
+      else
+        addOpenShape(known, plan, host.program.sites[launch.site].where);
+    }
+  }
+
+  [[nodiscard]] bool isOtherKernel(const ir::Program& host, std::optional<std::int64_t> callee) const {
+    if (!callee) return false;
+    const ir::Address address = ir::decode(*callee);
+    return address.space != ir::Space::Variable || host.variables[address.object].kernel != kernel_.id;
+  }
+
+  static std::optional<Dim3> shapeIn(const OperandValues& values) {
+    const auto extents = llvm::ArrayRef(values).slice(kShape, 3);
+    if (llvm::is_contained(extents, std::nullopt)) return std::nullopt;
+    const auto extent = [&](unsigned axis) {
+      return static_cast<std::uint32_t>(std::clamp<std::int64_t>(*extents[axis], 0, kMaxBlockSize + 1));
+    };
+    return Dim3{extent(0), extent(1), extent(2)};
+  }
+
+  /// A launch that CUDA refuses runs nothing.
+  void add(LaunchCase known, Dim3 shape) {
+    const std::uint64_t most = kernel_.launchBounds != 0 ? kernel_.launchBounds : kMaxBlockSize;
+    known.block = shape;
+    if (shape.volume() != 0 && shape.volume() <= most) cases_[shape].insert(std::move(known));
+  }
+
+  /// Code that merely passes on a shape says no more about it than no launch would. One that computes it
+  /// means all the results.
+  void addOpenShape(const LaunchCase& known, const Plan* plan, const Location& where) {
+    const auto start =
+        llvm::find_if(runs_.starts, [&](const Start& other) { return other.source.host == plan; });
+    const bool ran = plan != nullptr && start != runs_.starts.end();
+    if (subject_.blockDim) return add(known, *subject_.blockDim);
+    if (ran && start->source.shapeAssumed)
+      survey_.ledger.add(LedgerKind::Premise, where,
+                         "this launch takes its block shape from elsewhere, so one is assumed");
+    else
+      survey_.ledger.add(
+          LedgerKind::UnfollowedLaunch, where,
+          "the block shape of this launch is computed from inputs, so not every one was tried");
+    addShapesOfRuns(known, ran ? plan : nullptr);
+  }
+
+  /// From the runs of one launch, or of all.
+  void addShapesOfRuns(const LaunchCase& known, const Plan* plan) {
+    for (const Trial& trial : runs_.trials.all()) {
+      if (plan != nullptr && trial.source.host != plan) continue;
+      const Dim3 shape = trial.launch.shape();
+      add(known, shape);
+      if (trial.launch.shapeTaint() != 0) survey_.assumed.insert(shape);
+      if (trial.source.shapeAssumed && trial.source.host == nullptr)
+        survey_.ledger.add(LedgerKind::Premise, {}, "no launch is in sight, so the block shape is assumed");
+      // Any other arrangement of as many threads is as likely as the one that was run.
+      for (const Dim3 rival : runs_.assumedShapes) {
+        if (!trial.source.shapeAssumed || rival.volume() != shape.volume()) continue;
+        add(known, rival);
+        survey_.assumed.insert(rival);
+      }
+    }
+  }
+
+  const Subject& subject_;
+  const ir::Kernel& kernel_;
+  const Exploration& runs_;
+  std::vector<std::pair<std::uint32_t, ir::Type>>
+      parameters_;  ///< The integers that the kernel's addresses rest on.
+  std::map<Dim3, std::set<LaunchCase>> cases_;
+  Survey survey_;
+};
+
+}  // namespace
+
+Survey surveyLaunches(const Subject& subject, const Exploration& runs) {
+  return Surveyor(subject, runs).run();
+}
+
+}  // namespace smemlint::scenarios

@@ -1,0 +1,278 @@
+#include "smemlint/scenarios/trials.h"
+
+#include <cmath>
+
+#include "search.h"
+#include "smemlint/ir/evaluate.h"
+
+namespace smemlint::scenarios {
+namespace {
+
+using namespace exec;
+
+// In steps of one thread, of which a few hundred million take a second.
+constexpr std::uint64_t kRunBudget = 60'000'000;
+constexpr std::uint64_t kTrialsBudget = 80'000'000;
+constexpr std::uint64_t kHostBudget = 2'000'000;
+constexpr std::uint64_t kProbeBudget = 1'000'000;
+constexpr std::uint64_t kSearchBudget = 20'000'000;
+
+constexpr std::uint64_t kLongLoop = kRunBudget / 64;
+
+/// The instantiations of one template mostly share their bugs, so only some get the full budgets.
+constexpr std::uint32_t kThoroughInstantiations = 4;
+constexpr std::uint32_t kManyInstantiations = 32;
+
+constexpr std::uint64_t kImpossibleBytes = 256 * kKiB;
+constexpr unsigned kMaxRepairs = 4;
+constexpr std::size_t kMaxLaunchesPerSource = 6;
+constexpr std::uint64_t kGridKey = 0x67726964;
+
+Taint taintOf(const Launch& launch) {
+  Taint taint = launch.shapeTaint() | launch.dynamicBytes.value_or(Word{}).taint;
+  for (const Word& word : launch.grid) taint |= word.taint;
+  for (const Word& word : launch.arguments) taint |= word.taint;
+  return taint;
+}
+
+bool isValid(const Launch& launch) {
+  return llvm::all_of(launch.block,
+                      [](Word extent) { return extent.bits > 0 && extent.bits <= kMaxBlockSize; }) &&
+         launch.shape().volume() <= kMaxBlockSize;
+}
+
+/// What an argument can put right is no fault of the shape, unless all that it can do is keep every thread
+/// away from a static array.
+bool blamesShape(const Plan& plan, const Run& run, const Miss& miss) {
+  if ((miss.taint & kInputs) == 0) return true;
+  if (!miss.bounds || (run.coverage[miss.where].taint & kInputs) != 0) return false;
+  const auto isDynamic = [&](std::uint32_t object) { return plan.program.shared[object].dynamic; };
+  const auto guardsThreads = [&](Pc branch) {
+    return (run.coverage[branch].taint & kShape) != 0 && (run.coverage[branch].taint & kInputs) != 0;
+  };
+  return llvm::none_of(plan.objects[miss.where], isDynamic) &&
+         llvm::none_of(plan.controllers(miss.where), guardsThreads);
+}
+
+/// Of the launches that a loop makes: the first with each block shape, and the last.
+void keepDistinct(std::vector<Launch>& launches) {
+  std::vector<Launch> kept;
+  for (const Launch& launch : launches) {
+    const bool known =
+        llvm::any_of(kept, [&](const Launch& other) { return other.shape() == launch.shape(); });
+    if (&launch == &launches.back() || (!known && kept.size() < kMaxLaunchesPerSource))
+      kept.push_back(launch);
+  }
+  launches = std::move(kept);
+}
+
+}  // namespace
+
+facts::Setting settingOf(const Source& source, const Launch& launch) {
+  facts::Setting setting{.block = launch.shape(), .blockAssumed = launch.shapeTaint() != 0};
+  if (launch.dynamicBytes) setting.dynamicBytes = launch.dynamicBytes->bits;
+  if (source.host == nullptr) return setting;
+  const ir::Instr& instr = goalOf(*source.host);
+  const auto& sites = source.host->program.sites;
+  setting.launch = sites[instr.site].where;
+  setting.size = sites[instr.index].where;
+  setting.sizeText = sites[instr.index].text;
+  return setting;
+}
+
+Effort Effort::of(const ir::Kernel& kernel) {
+  const auto [rank, size] = kernel.family;
+  // Those that are spread evenly over the names differ most.
+  if (size <= kThoroughInstantiations || rank * kThoroughInstantiations % size < kThoroughInstantiations)
+    return {true, kTrialsBudget, kSearchBudget, kLongLoop};
+  return {false, kTrialsBudget / 16, kSearchBudget / (size > kManyInstantiations ? 24 : 4), kLongLoop / 16};
+}
+
+Trials::Trials(const ir::Kernel& kernel, const Plan& plan)
+    : kernel_(kernel), plan_(plan), effort_(Effort::of(kernel)) {
+  for (const ir::Instr& instr : plan.code) {
+    for (const ir::Value arg :
+         isComparison(instr.op) ? llvm::ArrayRef(instr.args) : llvm::ArrayRef<ir::Value>()) {
+      const ir::ValueInfo& value = plan.values[arg];
+      if (value.constant && value.bits != 0 && value.type != ir::Type::Ptr)
+        inputs_.landmarks.push_back(ir::toDouble(value.type, value.bits));
+    }
+  }
+}
+
+Launch Trials::assumedLaunch(const Scenario& scenario) {
+  Launch launch;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    Word& blocks = launch.grid.at(axis);
+    blocks =
+        inputs_.get(scenario, mix(kGridKey, axis), ir::Type::U32, std::string("gridDim.") + "xyz"[axis], 2);
+    blocks.bits = std::max<std::int64_t>(blocks.bits, 1);
+  }
+  return launch;
+}
+
+/// Gives a launch the shape that is known from elsewhere, and says what CUDA would refuse in it.
+void Trials::checkLaunch(const Source& source, Launch& launch, std::vector<Miss>& misses) const {
+  const std::optional<Dim3> shape = kernel_.fixedBlock ? kernel_.fixedBlock : source.shape;
+  for (unsigned axis = 0; shape && axis < 3; ++axis)
+    launch.block.at(axis) = {(*shape)[axis], source.shapeAssumed ? kShape : 0};
+  if (const std::uint64_t threads = launch.shape().volume();
+      kernel_.launchBounds != 0 && threads > kernel_.launchBounds)
+    misses.push_back(
+        {.distance = static_cast<double>(threads - kernel_.launchBounds), .taint = launch.shapeTaint()});
+  const Word bytes = launch.dynamicBytes.value_or(Word{});
+  // Host code may use a negative size to say that the problem is too large.
+  const bool impossible = bytes.taint != 0 && static_cast<std::uint64_t>(bytes.bits) > kImpossibleBytes;
+  if (impossible && (bytes.taint & kGuess) == 0)
+    misses.push_back({.distance = std::fabs(static_cast<double>(bytes.bits)), .taint = bytes.taint});
+  if (impossible || (bytes.taint & kGuess) != 0) launch.dynamicBytes.reset();
+}
+
+Trials::HostRun Trials::runHost(const Source& source, const Scenario& scenario) {
+  HostRun result;
+  if (source.host != nullptr) {
+    Run run = exec::runHost(*source.host, {inputs_, scenario}, kernel_.id, kHostBudget);
+    searchWork_ += run.work + source.host->code.size();
+    result = {std::move(run.launches), std::move(run.violations)};
+    keepDistinct(result.launches);
+  } else {
+    result.launches = {assumedLaunch(scenario)};
+  }
+  Taint relevant = 0;
+  for (Launch& launch : result.launches) {
+    const Taint ofSize = launch.dynamicBytes.value_or(Word{}).taint;
+    checkLaunch(source, launch, result.misses);
+    relevant |= taintOf(launch) | ((ofSize & kGuess) == 0 ? ofSize : 0);
+  }
+  if (result.launches.empty()) {
+    // Getting there at all matters more than any number of preconditions.
+    result.misses.resize(result.misses.size() + 32, {.distance = 1});
+  } else {
+    std::erase_if(result.misses, [&](const Miss& miss) { return (miss.taint & relevant & kInputs) == 0; });
+  }
+  return result;
+}
+
+Trials::HostRun Trials::repairHost(const Source& source, Scenario& scenario) {
+  HostRun run = runHost(source, scenario);
+  if (run.misses.empty() || searchExhausted()) return run;
+  search(scenario, inputs_, [&](const Scenario& attempt) {
+    return searchExhausted() ? std::nullopt : std::optional(runHost(source, attempt).misses);
+  });
+  return runHost(source, scenario);
+}
+
+std::vector<Launch> Trials::launches(const Source& source, Scenario& scenario) {
+  return repairHost(source, scenario).launches;
+}
+
+std::optional<std::vector<Miss>> Trials::probe(const Source& source, const Scenario& scenario, Thread thread,
+                                               Goal goal) {
+  if (searchExhausted()) return std::nullopt;
+  HostRun host = runHost(source, scenario);
+  if (scenario.launch >= host.launches.size() || !isValid(host.launches[scenario.launch])) {
+    host.misses.resize(host.misses.size() + 32, {.distance = 1});
+    return host.misses;
+  }
+  const Launch& launch = host.launches[scenario.launch];
+  thread = std::min<Thread>(thread, launch.shape().volume() - 1);
+  const Run run = probeThread(plan_, {inputs_, scenario}, launch, thread, goal, kProbeBudget);
+  searchWork_ += run.work + plan_.code.size();
+  if (goal.branch != ir::kNoPc && run.goal.distance != 0) host.misses.insert(host.misses.begin(), run.goal);
+  llvm::append_range(host.misses, run.violations);
+  return host.misses;
+}
+
+bool Trials::fits(const Source& source) {
+  Scenario scenario;
+  const std::vector<Launch> made = launches(source, scenario);
+  if (made.empty()) return false;
+  const auto last = static_cast<Thread>(source.shape->volume() - 1);
+  const auto lastLeader = static_cast<Thread>(last / kWarpSize * kWarpSize);
+  return llvm::all_of(std::array{last, lastLeader}, [&](Thread thread) {
+    const Run run = probeThread(plan_, {inputs_, scenario}, made.front(), thread, {}, kProbeBudget);
+    return llvm::none_of(run.violations, [&](const Miss& miss) { return blamesShape(plan_, run, miss); });
+  });
+}
+
+/// Whether the two differ in nothing that the earlier run depended on.
+bool Trials::repeats(const Trial& earlier, const Scenario& scenario, const Launch& launch) const {
+  const Taint used = earlier.run.used;
+  const Scenario& before = earlier.scenario;
+  if ((used & (kData | kGuess)) != 0 && before.seed != scenario.seed) return false;
+  const bool sameInputs = before.size == scenario.size && before.uneven == scenario.uneven &&
+                          before.flags == scenario.flags && before.values == scenario.values;
+  if ((used & kInputs) != 0 && !sameInputs) return false;
+  if ((used & kBlockIndex) != 0 &&
+      (before.lastBlock != scenario.lastBlock || before.uneven != scenario.uneven ||
+       (before.values != scenario.values) || (scenario.lastBlock && !sameInputs)))
+    return false;
+
+  const auto same = [](Word a, Word b) { return a.bits == b.bits; };
+  const auto sameArgument = [&](Word a, Word b) {
+    return a.bits == b.bits || ((a.taint & kInputs) != 0 && (a.taint & used & kInputs) == 0);
+  };
+  return earlier.launch.shape() == launch.shape() &&
+         ((used & kBlockIndex) == 0 || std::ranges::equal(earlier.launch.grid, launch.grid, same)) &&
+         same(earlier.launch.dynamicBytes.value_or(Word{-1}), launch.dynamicBytes.value_or(Word{-1})) &&
+         std::ranges::equal(earlier.launch.arguments, launch.arguments, sameArgument);
+}
+
+const Trial* Trials::run(const Source& source, Scenario scenario) {
+  for (unsigned repairs = 0;; ++repairs) {
+    HostRun host = repairs == 0 ? repairHost(source, scenario) : runHost(source, scenario);
+    if (scenario.launch >= host.launches.size() || !isValid(host.launches[scenario.launch])) return nullptr;
+    Launch& launch = host.launches[scenario.launch];
+    if (llvm::any_of(trials_, [&](const Trial& earlier) { return repeats(earlier, scenario, launch); }))
+      return nullptr;
+
+    auto [run, seen] = detect::watchBlock(
+        plan_, {inputs_, scenario}, launch,
+        {.budget = kRunBudget, .longLoop = effort_.longLoop, .stopAtViolation = repairs < kMaxRepairs});
+    trialWork_ += run.work;
+    if (repairs < kMaxRepairs && !run.violations.empty()) {
+      const Scenario before = scenario;
+      search(scenario, inputs_, [&](const Scenario& attempt) {
+        return probe(source, attempt, run.violations.front().thread, {});
+      });
+      if (scenario.values == before.values) repairs = kMaxRepairs - 1;
+      continue;
+    }
+    Trial& trial = trials_.emplace_back(source, std::move(scenario), std::move(launch), std::move(run),
+                                        std::move(seen), 0, inputs_.all());
+    for (const Miss& miss : llvm::concat<const Miss>(host.misses, trial.run.violations)) {
+      if (!miss.bounds) trial.unmet |= miss.taint & kAssumed;
+    }
+    if (!host.misses.empty()) trial.unmet |= kShape;
+    if (searchExhausted() && !trial.run.violations.empty()) trial.unmet = kAssumed;
+    return &trial;
+  }
+}
+
+const Trial* Trials::pursue(const Trial& near, Goal goal, Thread thread) {
+  Scenario uneven = near.scenario;
+  uneven.ragged = uneven.uneven = true;
+  // Equal sizes in the first block may hide a remainder, which no change of one input brings out.
+  for (Scenario scenario : {near.scenario, uneven}) {
+    const auto misses = search(scenario, inputs_, [&](const Scenario& attempt) {
+      return probe(near.source, attempt, thread, goal);
+    });
+    const auto isGoal = [&](const Miss& miss) { return miss.where == goal.branch; };
+    if (!searchExhausted() && llvm::none_of(misses, isGoal)) return run(near.source, std::move(scenario));
+  }
+  return nullptr;
+}
+
+void Trials::repeat(const Trial& trial, const Plan& plan, Observer& observer,
+                    std::optional<BlockOptions::Garbage> garbage) {
+  runBlock(plan, {inputs_, trial.scenario}, trial.launch,
+           {.budget = kRunBudget, .longLoop = kLongLoop, .garbage = garbage}, &observer);
+}
+
+bool Trials::lackValues() const {
+  return llvm::any_of(trials_, [](const Trial& trial) {
+    return llvm::any_of(trial.seen.hazards, [](const auto& entry) { return entry.second.valuesUnknown; });
+  });
+}
+
+}  // namespace smemlint::scenarios

@@ -1,0 +1,57 @@
+#include "engines.h"
+
+#include "harness/catch.h"
+#include "harness/workspace.h"
+#include "smemlint/analysis/examine.h"
+#include "smemlint/frontend/frontend.h"
+#include "smemlint/prove/prove.h"
+
+namespace smemlint::test {
+namespace {
+
+std::optional<Witness> firstWitness(const analysis::Examination& examination) {
+  const auto& hazards = examination.facts.hazards;
+  const auto found = llvm::find_if(hazards, [](const facts::Hazard& hazard) {
+    return hazard.kind == facts::Hazard::Kind::Race || hazard.kind == facts::Hazard::Kind::Divergence;
+  });
+  const std::optional<facts::Hazard> hazard = found != hazards.end() ? *found : examination.counterexample;
+  if (!hazard) return std::nullopt;
+  Witness witness{hazard->setting.block, hazard->setting.blockIndex};
+  for (const llvm::StringRef stated : hazard->setting.values) {
+    const auto [name, value] = stated.split(" = ");
+    value.getAsInteger(10, witness.values[name.str()]);
+  }
+  return witness;
+}
+
+Answer ask(const ir::Kernel& kernel, const ir::Launchers& launchers, const Question& question, scenarios::HostCache& hosts) {
+  const analysis::Task task{.target = Architecture::named("sm_90"),
+                            .blockDim = question.launched ? std::nullopt : std::optional(question.shape)};
+  const analysis::Examination examination = examine(kernel, launchers, task, hosts);
+  const analysis::KernelResult result = summarize(examination);
+  const facts::Proof alone = prove::prove(kernel.program, ir::Slicer(kernel.program), facts::LaunchCase{question.shape},
+                                          {.steps = prove::stepsFor(1, true), .suspects = false});
+  return {alone.holds, result.verdict == analysis::Verdict::Proved, result.reason, firstWitness(examination)};
+}
+
+}  // namespace
+
+std::vector<Answer> analyse(const std::string& source, const std::vector<Question>& questions) {
+  const Workspace workspace;
+  workspace.write("random.cu", source);
+  std::map<std::string, Answer> answers;
+  scenarios::HostCache hosts;
+  const auto consume = [&](const ir::Kernel& kernel, const ir::Launchers& launchers, const frontend::KernelSyntax&) {
+    if (const auto question = std::ranges::find(questions, kernel.name, &Question::kernel); question != questions.end())
+      answers[kernel.name] = ask(kernel, launchers, *question, hosts);
+  };
+  const frontend::Options file{.file = workspace.path("random.cu"), .directory = workspace.root()};
+  for (const frontend::Message& error : frontend::translate(file, consume).errors)
+    FAIL("line " << error.where.line << ": " << error.text);
+  REQUIRE(answers.size() == questions.size());
+  std::vector<Answer> ordered;
+  for (const Question& question : questions) ordered.push_back(answers.at(question.kernel));
+  return ordered;
+}
+
+}  // namespace smemlint::test

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "smemlint/ir/dim3.h"
+
+/// The only way from the tests of random kernels into the product.
+namespace smemlint::test {
+
+struct Question {
+  std::string kernel;
+  Dim3 shape;             ///< For the prover alone.
+  bool launched = false;  ///< By host code. If not, the whole product is told the shape too.
+};
+
+/// A race or a divergent barrier.
+struct Witness {
+  Dim3 shape;
+  Dim3 blockIndex;
+  std::map<std::string, std::int64_t> values;  ///< Those that it states.
+};
+
+struct Answer {
+  bool proverHolds = false;        ///< For any arguments, with no help from the explorer.
+  bool proved = false;             ///< The final verdict.
+  std::string reason;              ///< For that verdict.
+  std::optional<Witness> witness;  ///< The first.
+};
+
+/// One answer for each question. Fails the test if the source does not compile or lacks one of the kernels.
+std::vector<Answer> analyse(const std::string& source, const std::vector<Question>& questions);
+
+}  // namespace smemlint::test
