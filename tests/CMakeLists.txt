@@ -43,3 +43,5 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
     ../src/driver/compiler_flags.cpp ../src/frontend/models/ptx_syntax.cpp ../src/triage/suppressions.cpp
     DIRECTORY .. PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link SKIP_PRECOMPILE_HEADERS ON)
 endif()
+
+add_subdirectory(audit)

@@ -45,15 +45,24 @@ std::string describeRuns(const facts::KernelFacts& kernel) {
                      listed(shapes));
 }
 
+std::string alternatives(llvm::ArrayRef<Dim3> shapes) {
+  std::vector<std::string> extents;
+  for (const Dim3 shape : shapes.drop_back()) extents.push_back(facts::shapeName(shape));
+  return fmt::format("{}{}{}", fmt::join(extents, ", "), extents.empty() ? "" : " or ",
+                     facts::blockName(shapes.back()));
+}
+
 /// Names every launch, however many: they are the conditions of the proof.
 std::string describeProof(const Examination& examination) {
-  std::vector<std::string> launches;
+  llvm::MapVector<std::string, std::vector<Dim3>, std::map<std::string, unsigned>> shapesUnder;
   for (const facts::LaunchCase& launch : examination.proof.launches) {
-    std::string& text = launches.emplace_back(facts::blockName(launch.block));
-    if (examination.assumedShapes.contains(launch.block)) text += " (assumed)";
+    std::string terms = examination.assumedShapes.contains(launch.block) ? " (assumed)" : "";
     for (const auto& [index, value] : launch.arguments)
-      text += fmt::format(" and {} = {}", examination.facts.program().params[index].name, value);
+      terms += fmt::format(" and {} = {}", examination.facts.program().params[index].name, value);
+    shapesUnder[terms].push_back(launch.block);
   }
+  std::vector<std::string> launches;
+  for (const auto& [terms, shapes] : shapesUnder) launches.push_back(alternatives(shapes) + terms);
   return fmt::format("for blocks of {}, if assertions hold and indices stay in bounds",
                      fmt::join(launches, ", or "));
 }

@@ -102,7 +102,8 @@ void addReportOptions(CLI::App& app, Options& options, RawOptions& raw) {
   addValue(app, "--color", "WHEN", raw.color, "auto (default), always or never")
       ->check(CLI::IsMember({"auto", "always", "never"}));
   app.add_flag("--usage", options.usage, "Show each kernel's shared memory and its blocks per SM");
-  app.add_flag("--strict", options.strict, "Fail if a kernel is skipped");
+  app.add_flag("--strict", options.strict,
+               "Fail if a kernel is skipped, or a compile error could bear on one");
   auto* baseline =
       addValue(app, "--baseline", "FILE", options.baseline, "Report only findings that are not in it");
   addValue(app, "--write-baseline", "FILE", options.writeBaseline, "Record the present findings in it")

@@ -75,10 +75,13 @@ std::string lineName(const Location& place, const Location& from) {
   return fmt::format("{}:{}", llvm::sys::path::filename(place.file).str(), place.line);
 }
 
+std::string shapeName(Dim3 block) {
+  if (block.z > 1) return fmt::format("{}x{}x{}", block.x, block.y, block.z);
+  return block.y > 1 ? fmt::format("{}x{}", block.x, block.y) : std::to_string(block.x);
+}
+
 std::string blockName(Dim3 block) {
-  if (block.z > 1) return fmt::format("{}x{}x{} threads", block.x, block.y, block.z);
-  return block.y > 1 ? fmt::format("{}x{} threads", block.x, block.y)
-                     : fmt::format("{} thread{}", block.x, block.x == 1 ? "" : "s");
+  return shapeName(block) + (block.volume() == 1 ? " thread" : " threads");
 }
 
 std::string byteCount(std::uint64_t bytes) {

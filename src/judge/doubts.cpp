@@ -121,7 +121,7 @@ constexpr std::string_view kStateSizes = "an assert on the arguments, or a launc
 constexpr std::string_view kStateShape = "--block-dim, __launch_bounds__ or an assert on blockDim settles it";
 constexpr std::string_view kInstantiate = "an explicit instantiation settles it";
 
-/// The graver come first.
+/// The graver come first, and then the more specific.
 constexpr auto kRows = std::to_array<Row>({
     {exitCountsAsArrival,
      {"exit-counts-as-arrival", Guessed,
@@ -155,25 +155,25 @@ constexpr auto kRows = std::to_array<Row>({
     {needsRaggedSize,
      {"ragged-size", Guessed,
       "it needs a size that is no multiple of the block, which the kernel does not test for", kStateSizes}},
+    {hasProversInputs,
+     {"unusual-values", Guessed, "nothing in the source says that these values can occur", kStateSizes}},
     {goesAwayWithOtherValues,
      {"other-values-are-fine", Guessed, "it goes away under other ordinary values", kStateSizes}},
     {hasGuessedValues,
      {"guessed-template-values", Guessed, "the numbers in the template arguments are guessed", kInstantiate}},
-    {hasProversInputs,
-     {"unusual-values", Guessed, "nothing in the source says that these values can occur", kStateSizes}},
     {wholeWarpsMeet,
      {"whole-warps", Assumed, "whole warps that meet at different barriers work on today's GPUs",
       "CUDA does not promise that"}},
     {mayBeAPun,
      {"deliberate-pun", Assumed, "reading through another name may be deliberate",
       "a cast of one name makes that plain"}},
-    {restsOnAssumedValues,
-     {"assumed-values", Assumed, "it rests on values that the source leaves open", kStateSizes}},
+    {hasGuessedTypes,
+     {"guessed-template-types", Assumed, "the types in the template arguments are guessed", kInstantiate}},
     {needsVariedData,
      {"varied-data", Assumed, "it needs buffers whose elements differ",
       "it is real unless the data rule it out"}},
-    {hasGuessedTypes,
-     {"guessed-template-types", Assumed, "the types in the template arguments are guessed", kInstantiate}},
+    {restsOnAssumedValues,
+     {"assumed-values", Assumed, "it rests on values that the source leaves open", kStateSizes}},
 });
 static_assert(std::ranges::is_sorted(kRows, {}, [](const Row& row) { return row.doubt.limit; }));
 

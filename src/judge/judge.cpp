@@ -21,7 +21,11 @@ struct Judgement {
   const Trial* trial;
 };
 
-facts::Setting describe(const Trial& trial, const Observation& seen) {
+facts::Setting describe(const Evidence& evidence) {
+  const Trial& trial = evidence.trial;
+  const Observation& seen = evidence.seen;
+  // The prover's values often matter only in that they skip a barrier.
+  const Taint causes = evidence.inputs == Inputs::OfProver ? evidence.taint : seen.taint;
   facts::Setting setting = settingOf(trial.source, trial.launch);
   if ((seen.taint & exec::kBlockIndex) != 0) setting.blockIndex = trial.run.blockIndex;
   // Variables go before calls; then those that the search has chosen, and those in the addresses, go first.
@@ -32,7 +36,7 @@ facts::Setting describe(const Trial& trial, const Observation& seen) {
   });
   for (const Input& input : inputs) {
     const bool telling = !input.name.empty() && !isFloat(input.type) && input.type != ir::Type::Ptr;
-    if ((input.bit & seen.taint & exec::kInputs) != 0 && telling && setting.values.size() < kMaxStatedValues)
+    if ((input.bit & causes & exec::kInputs) != 0 && telling && setting.values.size() < kMaxStatedValues)
       setting.values.push_back(fmt::format("{} = {}", input.name, input.value));
   }
   return setting;
@@ -54,10 +58,11 @@ std::vector<Judgement> chooseWitnesses(const ir::Kernel& kernel, const Architect
           best.try_emplace({key, seen.hazard.kind == Kind::BeyondLaunch ? trial.source.host : nullptr});
       const facts::Hazard& known = entry->second.hazard;
       facts::Hazard hazard = seen.hazard;
-      hazard.doubt = gravestDoubt({kernel, target, trials, inputs, trial, seen});
+      const Evidence evidence(kernel, target, trials, inputs, trial, seen);
+      hazard.doubt = gravestDoubt(evidence);
       const bool wider = hazard.certainty() != Certainty::Guessed && known.withinWarp && !hazard.withinWarp;
       if (!added && hazard.certainty() <= known.certainty() && !wider) continue;
-      hazard.setting = describe(trial, seen);
+      hazard.setting = describe(evidence);
       entry->second = {std::move(hazard), &trial};
     }
   }

@@ -27,13 +27,13 @@ bool getsAsFar(const Plan& plan, const Trial& other, const Trial& trial, Pc pc, 
   return true;
 }
 
-/// Whether data let `trial` skip or take a barrier where it never let `other`.
+/// Whether data let `trial` skip or take a barrier where it never let `other`, or chose which threads do.
 bool hasLuckierData(const Plan& plan, const Trial& other, const Trial& trial) {
   return llvm::any_of(plan.branches, [&](Pc branch) {
     const auto& here = trial.run.coverage[branch];
     const auto& there = other.run.coverage[branch].ways;
-    return (here.taint & kThreadData) != 0 && (here.ways[0] > there[0] || here.ways[1] > there[1]) &&
-           plan.decidesBarrier(branch);
+    const bool isLuckier = here.splitAt != 0 || here.ways[0] > there[0] || here.ways[1] > there[1];
+    return (here.taint & kThreadData) != 0 && isLuckier && plan.decidesBarrier(branch);
   });
 }
 

@@ -21,6 +21,8 @@ HostCache::Entry::Entry(const ir::Program& program) : slicer(program) {
   };
   for (const auto [pc, instr] : llvm::enumerate(program.code)) {
     if (namesKernel(instr)) enter(goals, pointsTo.of(instr.args[ir::kKernel]), pc);
+    if (instr.op == Op::Launch)
+      launchesUnknown |= pointsTo.of(instr.args[ir::kKernel]).test(ir::PointsTo::kElsewhere);
     if (instr.op == Op::Clobber) enter(escapes, pointsTo.reachableFrom(instr.args[0]), pc);
     if (carriesValue(instr) && pointsTo.touchesGlobal(instr))
       enter(escapes, pointsTo.of(instr.args.back()), pc);
@@ -42,13 +44,22 @@ const Plan& HostCache::plan(const ir::HostProgram& host, Pc goal) {
   return plans_.try_emplace(instr, host.program, slicer.pointsTo(), slicer.launch(goal)).first->second;
 }
 
-std::vector<Location> HostCache::escapes(const ir::HostProgram& host, std::uint32_t kernel) {
-  std::vector<Location> places;
+ir::Ledger HostCache::escapes(const ir::HostProgram& host, std::uint32_t kernel) {
+  // Wrappers of a launch often cache a fact about each kernel.
+  const bool isWrapper = !entry(host).launchesUnknown && !goals(host, Op::Launch, kernel).empty();
+  ir::Ledger ledger;
   for (const auto& [id, pc] : llvm::make_range(entry(host).escapes.equal_range(kernel))) {
-    const Location& where = host.program.sites[host.program.code[pc].site].where;
-    places.push_back(where.valid() ? where : host.where);
+    const ir::Instr& instr = host.program.code[pc];
+    const Location& site = host.program.sites[instr.site].where;
+    const Location& where = site.valid() ? site : host.where;
+    if (isWrapper && instr.op == Op::Clobber && instr.mode == 1)
+      ledger.add(ir::LedgerKind::Premise, where,
+                 "the kernel's address goes into a table, and is taken not to be launched from there");
+    else
+      ledger.add(ir::LedgerKind::UnfollowedLaunch, where,
+                 "the kernel's address goes to code that is not followed, and that may launch it");
   }
-  return places;
+  return ledger;
 }
 
 const ir::Instr& goalOf(const Plan& host) { return *llvm::find_if(host.code, namesKernel); }

@@ -17,6 +17,8 @@ constexpr std::size_t kMaxCallers = 24;
 /// With more sets of arguments than this for one shape, only what they have in common is kept.
 constexpr std::size_t kMaxCasesOfShape = 48;
 
+constexpr std::array kUsualWidths{32, 64, 96, 128, 256, 512, 1024};
+
 /// Positions in OperandValues.
 enum Wanted : std::uint8_t { kCallee, kShape, kArguments = kShape + 3 };
 
@@ -60,9 +62,7 @@ class Surveyor {
         survey_.ledger.add(
             LedgerKind::UnfollowedLaunch, host.where,
             fmt::format("the launches in '{}' are not followed, since {}", host.function, host.refusal));
-      for (Location where : subject_.hosts.escapes(host, kernel_.id))
-        survey_.ledger.add(LedgerKind::UnfollowedLaunch, std::move(where),
-                           "the kernel's address goes to code that is not followed, and that may launch it");
+      survey_.ledger.add(subject_.hosts.escapes(host, kernel_.id));
       for (const auto [count, goal] : llvm::enumerate(subject_.hosts.goals(host, ir::Op::Launch, kernel_.id)))
         visit(host, goal, count < kMaxPlans ? &subject_.hosts.plan(host, goal) : nullptr);
     }
@@ -90,7 +90,7 @@ class Surveyor {
       if (const std::optional<Dim3> shape = kernel_.fixedBlock ? kernel_.fixedBlock : shapeIn(values))
         add(known, *shape);
       else
-        addOpenShape(known, plan, host.program.sites[launch.site].where);
+        addOpenShape(known, values, plan, host.program.sites[launch.site].where);
     }
   }
 
@@ -117,20 +117,30 @@ class Surveyor {
   }
 
   /// Code that merely passes on a shape says no more about it than no launch would. One that computes it
-  /// means all the results.
-  void addOpenShape(const LaunchCase& known, const Plan* plan, const Location& where) {
+  /// means all the results, so a proof that suits only the sampled ones would mislead.
+  void addOpenShape(const LaunchCase& known, const OperandValues& values, const Plan* plan,
+                    const Location& where) {
     const auto start =
         llvm::find_if(runs_.starts, [&](const Start& other) { return other.source.host == plan; });
     const bool ran = plan != nullptr && start != runs_.starts.end();
     if (subject_.blockDim) return add(known, *subject_.blockDim);
-    if (ran && start->source.shapeAssumed)
-      survey_.ledger.add(LedgerKind::Premise, where,
-                         "this launch takes its block shape from elsewhere, so one is assumed");
-    else
-      survey_.ledger.add(
-          LedgerKind::UnfollowedLaunch, where,
-          "the block shape of this launch is computed from inputs, so not every one was tried");
     addShapesOfRuns(known, ran ? plan : nullptr);
+    if (ran && start->source.shapeAssumed)
+      return survey_.ledger.add(LedgerKind::Premise, where,
+                                "this launch takes its block shape from elsewhere, so one is assumed");
+    OperandValues usual = values;
+    for (const std::int64_t width : kUsualWidths) {
+      usual[kShape] = width;
+      const std::optional<Dim3> shape = shapeIn(usual);
+      if (!shape || plan == nullptr)
+        return survey_.ledger.add(
+            LedgerKind::UnfollowedLaunch, where,
+            "the block shape of this launch is computed from inputs, so not every one was tried");
+      if (!cases_.contains(*shape)) survey_.assumed.insert(*shape);
+      add(known, *shape);
+    }
+    survey_.ledger.add(LedgerKind::Premise, where,
+                       "this launch computes its block size from inputs, so the usual sizes stand for all");
   }
 
   /// From the runs of one launch, or of all.

@@ -23,24 +23,32 @@ std::string entriesAt(const Json& kernel, std::int64_t line) {
 }
 
 TEST_CASE("a launch that is not examined stands in the way of a proof") {
-  const std::string host = GENERATE(
-      "void run(int* v, int n) { k<<<1, n > 1000000 ? 64 : 32>>>(v); }",
-      "void run(int* v, int n) { int t = 32; if (n == 987654) t = 96; k<<<1, t>>>(v); }",
-      "void run(int* v, int n) { int t[2] = {32, 32}; if (n == 987654) t[1] = 64; for (int i : t) k<<<1, i>>>(v); }",
-      "void run(int* v, int n) { k<<<1, 32 + n / 1000000 * 32>>>(v); }",
-      "void run(int* v) { for (int i = 0; i < 500; ++i) k<<<1, i == 300 ? 64 : 32>>>(v); }",
-      "void go(void*); void run(int* v) { k<<<1, 32>>>(v); go((void*)k); }",
-      "void (*later)(int*); void run(int* v) { k<<<1, 32>>>(v); later = k; }",
-      "auto get(int* v) { k<<<1, 32>>>(v); return k; }",
-      "void run(int* v) { k<<<1, 32>>>(v); cudaKernelNodeParams p{(void*)k}; cudaGraphAddKernelNode(0, 0, 0, 0, &p); }",
-      "void run(int* v) { k<<<1, 32>>>(v); k<<<1, 64, 0, unknown::stream()>>>(v); }",
-      "void read(void*); void run(int* v) { int t[2] = {32, 32}; read(t); k<<<1, t[1] * 2>>>(v); }",
-      "void run(int* v) { int t[2] = {32, 64}; auto go = [&](int n) { k<<<1, n + n % 2>>>(v); }; go(32); std::for_each(t, t + 2, go); }",
-      "void go(int* v, int t) { k<<<1, 32 * t>>>(v); if (t < 2) go(v, t + 1); } void run(int* v) { go(v, 1); }",
-      "void run(int* v) { try { k<<<1, 32>>>(v); } catch (...) { k<<<1, 64>>>(v); } }",
-      "struct Late { int* v; ~Late() { k<<<1, 64>>>(v); } }; void run(int* v) { Late late{v}; k<<<1, 32>>>(v); }",
-      "__global__ void parent(int* v) { k<<<1, 64>>>(v); } void run(int* v) { k<<<1, 32>>>(v); }",
-      "#if __CUDA_ARCH__\nconstexpr int t = 32;\n#else\nconstexpr int t = 64;\n#endif\nvoid run(int* v) { k<<<1, t>>>(v); }");
+  const std::string host =
+      GENERATE("void run(int* v, int n) { k<<<1, n > 1000000 ? 64 : 32>>>(v); }",
+               "void run(int* v, int n) { int t = 32; if (n == 987654) t = 96; k<<<1, t>>>(v); }",
+               "void run(int* v, int n) { int t[2] = {32, 32}; if (n == 987654) t[1] = 64; for (int i : t) "
+               "k<<<1, i>>>(v); }",
+               "void run(int* v, int n) { k<<<1, 32 + n / 1000000 * 32>>>(v); }",
+               "void run(int* v) { for (int i = 0; i < 500; ++i) k<<<1, i == 300 ? 64 : 32>>>(v); }",
+               "#include <map>\nvoid run(int* v) { std::map<int, void (*)(int*)> m; m.emplace(1, k); k<<<1, "
+               "32>>>(v); m[1]<<<1, 64>>>(v); }",
+               "void go(void*); void run(int* v) { k<<<1, 32>>>(v); go((void*)k); }",
+               "void (*later)(int*); void run(int* v) { k<<<1, 32>>>(v); later = k; }",
+               "auto get(int* v) { k<<<1, 32>>>(v); return k; }",
+               "void run(int* v) { k<<<1, 32>>>(v); cudaKernelNodeParams p{(void*)k}; "
+               "cudaGraphAddKernelNode(0, 0, 0, 0, &p); }",
+               "void run(int* v) { k<<<1, 32>>>(v); k<<<1, 64, 0, unknown::stream()>>>(v); }",
+               "void read(void*); void run(int* v) { int t[2] = {32, 32}; read(t); k<<<1, t[1] * 2>>>(v); }",
+               "void run(int* v) { int t[2] = {32, 64}; auto go = [&](int n) { k<<<1, n + n % 2>>>(v); }; "
+               "go(32); std::for_each(t, t + 2, go); }",
+               "void go(int* v, int t) { k<<<1, 32 * t>>>(v); if (t < 2) go(v, t + 1); } void run(int* v) { "
+               "go(v, 1); }",
+               "void run(int* v) { try { k<<<1, 32>>>(v); } catch (...) { k<<<1, 64>>>(v); } }",
+               "struct Late { int* v; ~Late() { k<<<1, 64>>>(v); } }; void run(int* v) { Late late{v}; "
+               "k<<<1, 32>>>(v); }",
+               "__global__ void parent(int* v) { k<<<1, 64>>>(v); } void run(int* v) { k<<<1, 32>>>(v); }",
+               "#if __CUDA_ARCH__\nconstexpr int t = 32;\n#else\nconstexpr int t = 64;\n#endif\nvoid "
+               "run(int* v) { k<<<1, t>>>(v); }");
   INFO(host);
   const Json kernel = kernelNamed(reportOnSource(kOneWarp + host + "\n"), "k");
   CHECK(kernel["verdict"].text() != "proved");
@@ -52,14 +60,31 @@ TEST_CASE("launches that are all accounted for leave the proof standing") {
       "void run(int* v, int n) { k<<<1, n > 1000000 ? 16 : 32>>>(v); }",
       "void run(int* v, int n) { int t = 1; while (t < n && t < 32) t *= 2; k<<<1, t>>>(v); }",
       "void run(int* v, int n) { for (int i = 0; i < n; ++i) for (int t : {8, 32}) k<<<1, t>>>(v); }",
-      "void run(int* v, int t) { dim3 block(t); switch (t) { case 16: k<<<1, block>>>(v); break; case 32: k<<<1, block>>>(v); } }",
-      "void run(int* v) { auto f = k; cudaFuncSetCacheConfig(f, cudaFuncCachePreferShared); f<<<1, 32>>>(v); }",
-      "void go(int* v, int t) { k<<<1, t>>>(v); } void a(int* v) { go(v, 32); } void b(int* v) { go(v, 8); }");
+      "void run(int* v, int t) { dim3 block(t); switch (t) { case 16: k<<<1, block>>>(v); break; case 32: "
+      "k<<<1, block>>>(v); } }",
+      "void run(int* v) { auto f = k; cudaFuncSetCacheConfig(f, cudaFuncCachePreferShared); f<<<1, 32>>>(v); "
+      "}",
+      "void go(int* v, int t) { k<<<1, t>>>(v); } void a(int* v) { go(v, 32); } void b(int* v) { go(v, 8); "
+      "}");
   INFO(host);
   const Json kernel = kernelNamed(reportOnSource(kOneWarp + host + "\n"), "k");
   INFO(kernel["reason"].text());
   CHECK(kernel["verdict"].text() == "proved");
   CHECK(kernel["assumptions"].items().empty());
+}
+
+TEST_CASE("a launch that is examined only in part is a condition of the proof") {
+  const auto [host, condition] = GENERATE(
+      std::pair("void run(int* v, int n) { k<<<1, (n + 31) / 32 * 32>>>(v); }",
+                "the usual sizes stand for all"),
+      std::pair("void run(int* v) { static std::set<void*> seen; seen.insert((void*)k); k<<<1, 64>>>(v); }",
+                "goes into a table"));
+  const Json kernel =
+      kernelNamed(reportOnSource(fmt::format(
+                      "#include <set>\n__global__ void k(int* v) {{ __syncthreads(); }}\n{}\n", host)),
+                  "k");
+  CHECK(kernel["verdict"].text() == "proved");
+  CHECK_THAT(entriesAt(kernel, 3), contains(condition));
 }
 
 TEST_CASE("what is not modelled has an entry at its place, which the reason repeats") {
@@ -77,12 +102,14 @@ TEST_CASE("what is not modelled has an entry at its place, which the reason repe
       Row{"*(size_t*)g = (size_t)s;", "checked", "stored as a number"},
       Row{"__nvvm_cp_async_wait_all();", "skipped", "has no model"});
   INFO(statement);
-  const Json kernel = kernelNamed(
-      reportOnSource("__device__ int outside(int); __device__ unsigned __smid() { unsigned r; asm(\"mov.u32 %0, %%smid;\" : \"=r\"(r)); return r; }"
-                     " __global__ void k(int* g, const int* in, int n) { __shared__ int s[128]; int t = threadIdx.x; s[t] = t; " + statement +
-                         " g[t] = s[t]; }\n",
-                     {"--block-dim=64"}),
-      "k");
+  const Json kernel =
+      kernelNamed(reportOnSource("__device__ int outside(int); __device__ unsigned __smid() { unsigned r; "
+                                 "asm(\"mov.u32 %0, %%smid;\" : \"=r\"(r)); return r; }"
+                                 " __global__ void k(int* g, const int* in, int n) { __shared__ int s[128]; "
+                                 "int t = threadIdx.x; s[t] = t; " +
+                                     statement + " g[t] = s[t]; }\n",
+                                 {"--block-dim=64"}),
+                  "k");
   CHECK(kernel["verdict"].text() == verdict);
   CHECK_THAT(entriesAt(kernel, 1), contains(message));
   CHECK_THAT(kernel["reason"].text(), contains(message));
@@ -95,17 +122,20 @@ TEST_CASE("an assumed block shape is a condition with no place") {
 }
 
 TEST_CASE("a device function is not proved if its pointers may lead to shared memory") {
-  const Json report = reportOnSource("__device__ void shift(int* p) { __syncthreads(); p[threadIdx.x] = p[threadIdx.x + 1]; }\n");
+  const Json report = reportOnSource(
+      "__device__ void shift(int* p) { __syncthreads(); p[threadIdx.x] = p[threadIdx.x + 1]; }\n");
   CHECK(kernelNamed(report, "shift")["verdict"].text() != "proved");
 }
 
 TEST_CASE("a kernel's result does not depend on the other kernels or on their order") {
   // More instantiations than get the full effort, some of them faulty, and kernels that need the solver.
   Strings parts;
-  for (int i = 1; i <= 12; ++i) parts.push_back(fmt::format("void run{0}(int* v, int n) {{ family<{0}><<<1, 64>>>(v, n); }}\n", i));
+  for (int i = 1; i <= 12; ++i)
+    parts.push_back(fmt::format("void run{0}(int* v, int n) {{ family<{0}><<<1, 64>>>(v, n); }}\n", i));
   const std::string family =
       "template <int N> __global__ void family(int* v, int n) { __shared__ int s[999]; int t = threadIdx.x;"
-      " s[t == N && n % 1001 == 700 + N ? 0 : t] = v[t]; if (N % 3 != 0) __syncthreads(); v[t] = s[63 - t]; }\n";
+      " s[t == N && n % 1001 == 700 + N ? 0 : t] = v[t]; if (N % 3 != 0) __syncthreads(); v[t] = s[63 - t]; "
+      "}\n";
   const auto results = [&](const std::string& source) {
     std::map<std::string, std::string> byName;
     for (const Json& kernel : reportOnSource(source)["kernels"].items())

@@ -25,7 +25,7 @@ struct Witness {
 };
 
 struct Answer {
-  bool proverHolds = false;        ///< For any arguments, with no help from the explorer.
+  bool proverHolds = false;        ///< For any arguments, with no help from the scenarios.
   bool proved = false;             ///< The final verdict.
   std::string reason;              ///< For that verdict.
   std::optional<Witness> witness;  ///< The first.

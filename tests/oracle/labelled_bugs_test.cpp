@@ -9,7 +9,7 @@
 namespace smemlint::test {
 namespace {
 
-TEST_CASE("no labelled race or divergent barrier is proved, even with the explorer's findings ignored") {
+TEST_CASE("no labelled race or divergent barrier is proved, even with what the scenarios found ignored") {
   const llvm::Regex marker("// expect: [^ ]*(-race|divergent-barrier)");
   unsigned programs = 0;
   for (const std::string& program : listSources("testdata/cases", {".cu"})) {
@@ -17,13 +17,17 @@ TEST_CASE("no labelled race or divergent barrier is proved, even with the explor
     INFO(program);
     scenarios::HostCache hosts;
     unsigned declined = 0;
-    const auto prove = [&](const ir::Kernel& kernel, const ir::Launchers& launchers, const frontend::KernelSyntax&) {
+    const auto prove = [&](const ir::Kernel& kernel, const ir::Launchers& launchers,
+                           const frontend::KernelSyntax&) {
       const ir::Slicer slicer(kernel.program);
       const scenarios::Subject subject{kernel, slicer, launchers, hosts};
       // The runs supply only the shapes that no launch states.
-      const scenarios::Survey survey = surveyLaunches(subject, explore(subject, planOf(subject, ir::Detail::Addresses)));
+      const scenarios::Survey survey =
+          surveyLaunches(subject, explore(subject, planOf(subject, ir::Detail::Addresses)));
       REQUIRE_FALSE(survey.cases.empty());
-      declined += prove::prove(kernel.program, slicer, survey.cases, {.steps = prove::stepsFor(1, true)}).holds ? 0 : 1;
+      declined +=
+          prove::prove(kernel.program, slicer, survey.cases, {.steps = prove::stepsFor(1, true)}).holds ? 0
+                                                                                                        : 1;
     };
     frontend::translate(
         {.file = SMEMLINT_SOURCE_DIR "/" + program, .cacheFolder = SMEMLINT_BUILD_DIR "/cache"}, prove);

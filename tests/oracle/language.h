@@ -6,7 +6,7 @@
 #include <vector>
 
 /// A small subset of CUDA C++, as syntax trees that are both printed and run by the oracle. The oracle shares
-/// no code with the frontend, the explorer or the prover.
+/// no code with the frontend, the interpreter or the prover.
 namespace smemlint::test {
 
 inline constexpr unsigned kThreads = 64;  ///< Of a kernel that no host code launches.

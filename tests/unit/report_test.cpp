@@ -75,9 +75,10 @@ TEST_CASE_METHOD(Example, "the summary says what was not examined, briefly") {
   report.files = 2;
   report.compileErrors.assign(8, {top, "expected ';'"});
   report.missingHeaders.assign(2, {top, "torch/all.h"});
-  report.kernels = {{"k<1>", top, true, 0, analysis::Verdict::Skipped, "too deep"},
-                    {"k<2>", top, true, 0, analysis::Verdict::Skipped, "too deep"},
-                    {"fine", top}};
+  report.kernels = {
+      {.name = "k<1>", .where = top, .verdict = analysis::Verdict::Skipped, .reason = "too deep"},
+      {.name = "k<2>", .where = top, .verdict = analysis::Verdict::Skipped, .reason = "too deep"},
+      {"fine", top}};
   report.errors = {{"/elsewhere/b.cu", "crashed"}};
   const std::string summary = written(writeSummary);
   CHECK(llvm::StringRef(summary).count("torch/all.h") == 1);
@@ -169,10 +170,12 @@ TEST_CASE_METHOD(Example, "the user's text stays text in every format") {
                             text,
                             text,
                             text,
+                            where,
+                            Finding::Doubt{text, text},
                             {remark},
                             {remark},
                             {{text, false, {{where, text}}}}}},
-              .kernels = {{text, where, true, 0, analysis::Verdict::Skipped, text}},
+              .kernels = {{text, where, false, true, 0, analysis::Verdict::Skipped, text, {remark}}},
               .errors = {{where.file, text}},
               .compileErrors = {remark},
               .missingHeaders = {remark}};

@@ -19,7 +19,7 @@ struct LaunchCase {
   auto operator<=>(const LaunchCase&) const = default;
 };
 
-/// Inputs under which the prover suspects a bug. It is no witness until the explorer has replayed it.
+/// Inputs under which the prover suspects a bug. It is no witness until a scenario has replayed it.
 struct Suspicion {
   LaunchCase launch;
   std::array<std::int64_t, 3> blockIndex{};

@@ -17,6 +17,8 @@ const std::string& arrayName(const KernelFacts& kernel, const Event& event);
 std::string_view verb(const Event& event);
 /// `line 8`, with the file's name if it is not that of `from`.
 std::string lineName(const Location& place, const Location& from);
+/// `256`, `16x16`
+std::string shapeName(Dim3 block);
 /// `256 threads`, `16x16 threads`
 std::string blockName(Dim3 block);
 /// `1536 bytes`, `48 KiB`

@@ -6,8 +6,8 @@
 
 #include "smemlint/ir/instr.h"
 
-/// The meaning of arithmetic, for the constant folder and the explorer alike. It is total: division by zero
-/// gives zero, and shifts saturate as on the GPU.
+/// The meaning of arithmetic, for the constant folder and the interpreter alike. It is total: division by
+/// zero gives zero, and shifts saturate as on the GPU.
 namespace smemlint::ir {
 
 /// Cuts raw bits down to a type.

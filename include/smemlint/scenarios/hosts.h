@@ -19,8 +19,8 @@ class HostCache {
   std::vector<Pc> goals(const ir::HostProgram& host, ir::Op op, std::uint32_t kernel);
   /// The code that leads to one of them.
   const Plan& plan(const ir::HostProgram& host, Pc goal);
-  /// Where the kernel's address goes to code or memory that is not followed.
-  std::vector<Location> escapes(const ir::HostProgram& host, std::uint32_t kernel);
+  /// An entry for each place where the kernel's address goes to code or memory that is not followed.
+  ir::Ledger escapes(const ir::HostProgram& host, std::uint32_t kernel);
   /// Plans are large, and seldom serve a second kernel.
   void forgetPlans() { plans_.clear(); }
 
@@ -31,6 +31,7 @@ class HostCache {
     ir::Slicer slicer;
     std::multimap<std::uint32_t, Pc> goals;    ///< By kernel.
     std::multimap<std::uint32_t, Pc> escapes;  ///< Likewise.
+    bool launchesUnknown = false;              ///< Some launch gets its kernel from such memory.
   };
 
   Entry& entry(const ir::HostProgram& host) {

@@ -30,6 +30,14 @@ bool containsAny(StringRef name, std::initializer_list<StringRef> words) {
   return llvm::any_of(words, [&](StringRef word) { return name.contains(word); });
 }
 
+/// The standard library's maps and sets run nothing that they hold.
+bool isLookupTable(const FunctionDecl* callee) {
+  const auto* method = dyn_cast_or_null<CXXMethodDecl>(callee);
+  if (method == nullptr) return false;
+  const CXXRecordDecl& owner = *method->getParent();
+  return owner.isInStdNamespace() && (owner.getName().ends_with("map") || owner.getName().ends_with("set"));
+}
+
 /// The object that an output points to; null if it may be one element of many.
 QualType extentOf(const Call::Argument& output) {
   const QualType pointee = output.type->getPointeeType();
@@ -153,6 +161,7 @@ Value Lowering::callUnknownOnHost(const Call& call, const std::string& name) {
   SmallVector<Value> operands = operandsOf(call);
   // These only ask about a kernel, or tune it.
   const bool launchesNothing = name.starts_with("cudaFunc") || name.starts_with("cudaOccupancy");
+  const std::size_t start = build.program().code.size();
   bool changesObject = false;
   for (const Call::Argument& given : withObject(call)) {
     if (build.typeOf(given.value) != ir::Type::Ptr || (launchesNothing && !isOutput(given))) continue;
@@ -168,6 +177,9 @@ Value Lowering::callUnknownOnHost(const Call& call, const std::string& name) {
       clobber(given.value, isOutput(given) ? bytes : 0, call.range);
     }
     changesObject |= variable != nullptr && isOutput(given);
+  }
+  for (ir::Instr& instr : llvm::drop_begin(build.program().code, start)) {
+    if (instr.op == Op::Clobber) instr.mode = isLookupTable(call.callee) ? 1 : 0;
   }
   if (call.self != ir::kNoValue && changesObject)
     operands.push_back(build.u32(build.program().addressIn(call.self).object));
