@@ -169,7 +169,7 @@ class Translator {
             Lowering(file_, Lowering::Side::Device, kernel.program).lowerRoot(function);
         !refusal.empty())
       kernel.ledger.add(LedgerKind::UnreadCode, {}, refusal);
-    if (function.isInvalidDecl())
+    if (lost_.damagesHead(function))
       kernel.ledger.add(LedgerKind::UnreadCode, {}, "its declaration does not compile");
     if (root.arguments != ir::Kernel::Arguments::Given)
       kernel.ledger.add(LedgerKind::Premise, {},

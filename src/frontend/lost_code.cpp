@@ -110,6 +110,14 @@ const CompileError* LostCode::errorNaming(const FunctionDecl& function) const {
   return found != errorByName_.end() ? &parsed_.errors[found->second] : nullptr;
 }
 
+bool LostCode::damagesHead(const FunctionDecl& function) const {
+  const FunctionTemplateDecl* pattern = function.getPrimaryTemplate();
+  return function.isInvalidDecl() ||
+         (pattern != nullptr &&
+          llvm::any_of(pattern->getTemplateParameters()->asArray(),
+                       [](const NamedDecl* parameter) { return parameter->isInvalidDecl(); }));
+}
+
 void LostCode::findKernelMarks(const DeclContext& scope, llvm::DenseSet<SourceLocation>& marks) const {
   for (const Decl* declaration : scope.noload_decls()) {
     if (sources_.isSystem(declaration->getLocation())) continue;

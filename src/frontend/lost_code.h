@@ -19,6 +19,8 @@ class LostCode {
 
   /// An error whose statement may have called or launched the function; null if there is none.
   [[nodiscard]] const CompileError* errorNaming(const clang::FunctionDecl& function) const;
+  /// Whether an error is in its signature or its template parameters, which Clang replaces by a guess.
+  [[nodiscard]] bool damagesHead(const clang::FunctionDecl& function) const;
   /// The definitions of kernels of which the tree has no trace.
   [[nodiscard]] std::vector<Kernel> kernels() const;
   /// Whether an error lies anywhere but in host code that has nothing to do with the given functions.

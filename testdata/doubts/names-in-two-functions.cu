@@ -3,8 +3,8 @@ __device__ void fill(const float* v) {
   values[threadIdx.x] = v[threadIdx.x];
 }
 __device__ int bitsOf(int i) {
-  extern __shared__ int bits[];  // expect-note: extern-shared-alias
-  return bits[i];
+  extern __shared__ int bits[];
+  return bits[i];  // expect-note: extern-shared-alias
 }
 __global__ void convert(const float* v, int* out) {
   fill(v);

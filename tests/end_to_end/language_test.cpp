@@ -62,7 +62,8 @@ Json reportOnConstructs(std::string_view element) {
 
 TEST_CASE("code that C++ runs implicitly is examined") {
   const auto [element, verdict] = GENERATE(std::pair("0", "flagged"), std::pair("threadIdx.x", "proved"));
-  const std::vector<Json> kernels = reportOnConstructs(element)["kernels"].items();
+  std::vector<Json> kernels = reportOnConstructs(element)["kernels"].items();
+  std::erase_if(kernels, [](const Json& kernel) { return kernel["kind"].text() != "kernel"; });
   REQUIRE(kernels.size() == kConstructs.size());
   for (const auto [kernel, construct] : llvm::zip(kernels, kConstructs)) {
     INFO(construct.statements << " " << kernel["reason"].text());

@@ -75,8 +75,7 @@ TEST_CASE("launches that are all accounted for leave the proof standing") {
 
 TEST_CASE("a launch that is examined only in part is a condition of the proof") {
   const auto [host, condition] = GENERATE(
-      std::pair("void run(int* v, int n) { k<<<1, (n + 31) / 32 * 32>>>(v); }",
-                "the usual sizes stand for all"),
+      std::pair("void run(int* v, int n) { k<<<1, n / 4>>>(v); }", "the usual sizes stand for all"),
       std::pair("void run(int* v) { static std::set<void*> seen; seen.insert((void*)k); k<<<1, 64>>>(v); }",
                 "goes into a table"));
   const Json kernel =

@@ -5,7 +5,8 @@ namespace smemlint::test {
 namespace {
 
 constexpr const char* kCorrect =
-    "__global__ void good(float* v) { __shared__ float s[64]; s[threadIdx.x] = v[threadIdx.x]; __syncthreads();"
+    "__global__ void good(float* v) { __shared__ float s[64]; s[threadIdx.x] = v[threadIdx.x]; "
+    "__syncthreads();"
     " v[threadIdx.x] = s[63 - threadIdx.x]; }\n";
 
 int statusOf(const std::string& source, const Strings& arguments = {"a.cu"}) {
@@ -15,32 +16,41 @@ int statusOf(const std::string& source, const Strings& arguments = {"a.cu"}) {
 }
 
 TEST_CASE("namesakes keep their own verdicts") {
-  const std::string racy = "__global__ void good(float* v) { __shared__ float s[64]; s[threadIdx.x] = 1; v[threadIdx.x] = s[63 - threadIdx.x]; }\n";
-  const Json report = reportOnSource("namespace a {\n" + racy + "}\nnamespace b {\n" + kCorrect + "}\n", {"--block-dim=64"});
+  const std::string racy =
+      "__global__ void good(float* v) { __shared__ float s[64]; s[threadIdx.x] = 1; v[threadIdx.x] = s[63 - "
+      "threadIdx.x]; }\n";
+  const Json report =
+      reportOnSource("namespace a {\n" + racy + "}\nnamespace b {\n" + kCorrect + "}\n", {"--block-dim=64"});
   CHECK(report["kernels"][0]["verdict"].text() == "flagged");
   CHECK(report["kernels"][1]["verdict"].text() == "proved");
 }
 
 TEST_CASE("a kernel that a compile error has removed is skipped") {
   SECTION("by its declaration") {
-    const std::string head = GENERATE("__global__ void BOUNDS(64) lost(float* v)", "EXPORT __global__ void lost(float* v)",
-                                      "__global__ void lost(Unknown v)", "template <Unknown N> __global__ void lost(float* v)");
+    const std::string head =
+        GENERATE("__global__ void BOUNDS(64) lost(float* v)", "EXPORT __global__ void lost(float* v)",
+                 "__global__ void lost(Unknown v)", "template <Unknown N> __global__ void lost(float* v)");
     INFO(head);
-    const Json report = reportOnSource(kCorrect + head + " { __shared__ float s[4]; s[0] = threadIdx.x; }\n");
-    CHECK(kernelNamed(report, "lost")["verdict"].text() == "skipped");
+    const Json report = reportOnSource(kCorrect + head + " { __shared__ float s[4]; s[0] = 1; }\n");
+    const Json lost = report["kernels"][1];
+    CHECK_THAT(lost["name"].text(), contains("lost"));
+    CHECK(lost["verdict"].text() == "skipped");
   }
   SECTION("by its instantiation") {
     const Workspace workspace;
-    workspace.write("lost.cuh", "template <class T> __global__ void lost(T* v) { __shared__ T s[4]; s[threadIdx.x] = v[0]; }\n"
-                                "template <class T> void launch(T* v) { lost<<<1, 4>>>(v); }\n");
-    workspace.write("a.cu", std::string("#include \"lost.cuh\"\n") + kCorrect + "void run(void* v) { launch((unknown::Type*)v); }\n");
+    workspace.write(
+        "lost.cuh",
+        "template <class T> __global__ void lost(T* v) { __shared__ T s[4]; s[threadIdx.x] = v[0]; }\n"
+        "template <class T> void launch(T* v) { lost<<<1, 4>>>(v); }\n");
+    workspace.write("a.cu", std::string("#include \"lost.cuh\"\n") + kCorrect +
+                                "void run(void* v) { launch((unknown::Type*)v); }\n");
     const Outcome outcome = workspace.smemlint({"--strict", "a.cu"});
     CHECK(outcome.status == 1);
     CHECK_THAT(outcome.err, contains("skipped: 'lost<float>'"));
   }
 }
 
-TEST_CASE("--strict fails on a compile error only if it could bear on a kernel or its launch") {
+TEST_CASE("a strict run fails on a compile error only if it could bear on a kernel or its launch") {
   const auto [host, bears] = GENERATE(
       std::pair("void run(float* v) { good<<<1, unknown::threads()>>>(v); }", true),
       std::pair("int threads() { return UNKNOWN; } void run(float* v) { good<<<1, threads()>>>(v); }", true),
@@ -56,14 +66,18 @@ TEST_CASE("--strict fails on a compile error only if it could bear on a kernel o
 
 TEST_CASE("a library's unused device function is no kernel") {
   const Workspace workspace;
-  workspace.write("library.cuh", "inline __device__ void meet() { __syncthreads(); }\n"
-                                 "inline __device__ void hide() { __shared__ int s; unknown::use(s); }\n");
-  workspace.write("skipped.cu", "#include \"library.cuh\"\n__device__ void f(int*);\n__global__ void k() { __shared__ int s; f(&s); }\n");
+  workspace.write("library.cuh",
+                  "inline __device__ void meet() { __syncthreads(); }\n"
+                  "inline __device__ void hide() { __shared__ int s; unknown::use(s); }\n");
+  workspace.write("skipped.cu",
+                  "#include \"library.cuh\"\n__device__ void f(int*);\n__global__ void k() { __shared__ int "
+                  "s; f(&s); }\n");
   const Outcome skipped = workspace.smemlint({"--format=json", "skipped.cu"});
   CHECK(skipped.status == 2);
   CHECK(kernelNamed(Json::parse(skipped.out), "meet")["kind"].text() == "function");
   CHECK(kernelNamed(Json::parse(skipped.out), "k")["kind"].text() == "kernel");
-  CHECK_THAT(skipped.err, contains("1 kernel in 1 file: 1 skipped; 2 uncalled device functions: 1 proved, 1 skipped"));
+  CHECK_THAT(skipped.err,
+             contains("1 kernel in 1 file: 1 skipped; 2 uncalled device functions: 1 proved, 1 skipped"));
 
   workspace.write("fine.cu", std::string("#include \"library.cuh\"\n") + kCorrect);
   CHECK(workspace.smemlint({"--strict", "fine.cu"}).status == 0);
@@ -72,12 +86,14 @@ TEST_CASE("a library's unused device function is no kernel") {
 TEST_CASE("kernels with nothing to prove are counted apart") {
   const Workspace workspace;
   workspace.write("a.cu", kCorrect + std::string("__global__ void plain(int* v) { v[threadIdx.x] = 0; }\n"));
-  CHECK_THAT(workspace.smemlint({"a.cu"}).err, contains("2 kernels in 1 file: 1 proved, 1 with no shared memory or barrier"));
+  CHECK_THAT(workspace.smemlint({"a.cu"}).err,
+             contains("2 kernels in 1 file: 1 proved, 1 with no shared memory or barrier"));
 }
 
 TEST_CASE("a kernel whose error is accepted or turned off is not proved") {
   const Workspace workspace;
-  const std::string misaligned = "__global__ void k(int2* v) { __shared__ int s[192]; v[threadIdx.x] = *(int2*)(s + 1) = {}; }";
+  const std::string misaligned =
+      "__global__ void k(int2* v) { __shared__ int s[192]; v[threadIdx.x] = *(int2*)(s + 1) = {}; }";
   const std::string outside = "__global__ void k(int* v) { __shared__ int s[32]; s[threadIdx.x] = 0; }";
   const std::string launch = "\nvoid run() { k<<<1, 64>>>(nullptr); }\n";
   const auto verdict = [&](const std::string& source, Strings arguments) {

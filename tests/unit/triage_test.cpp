@@ -21,6 +21,7 @@ Finding race(std::size_t line, std::size_t otherLine, Severity severity = Severi
           .severity = severity,
           .where = at(line),
           .kernel = kernel,
+          .kernelWhere = at(1),
           .related = {{at(otherLine)}}};
 }
 

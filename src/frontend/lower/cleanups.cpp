@@ -34,7 +34,8 @@ void Lowering::destroy(Value address, QualType type, SourceRange range) {
 
 void Lowering::destroyParts(Value object, const CXXRecordDecl& record, SourceRange range) {
   if (record.isUnion()) return;
-  for (const FieldDecl* field : llvm::reverse(llvm::to_vector(record.fields())))
+  const auto fields = llvm::to_vector(record.fields());
+  for (const FieldDecl* field : llvm::reverse(fields))
     destroy(build.offset(object, file.types.offset(*field)), field->getType(), range);
   for (const CXXBaseSpecifier& base : llvm::reverse(record.bases()))
     destroy(build.offset(object, file.types.baseOffset(record, *base.getType()->getAsCXXRecordDecl())),
