@@ -19,21 +19,31 @@ bool isLibraryGap(const Plan& plan, Pc pc) {
 }
 
 /// Addresses that points-to analysis cannot place, so that no engine sees the accesses through them.
-void enterLostAddress(const ir::Kernel& kernel, const PointsTo& pointsTo, const ir::Instr& access,
-                      bool usesShared, ir::Ledger& ledger) {
-  const Location& where = kernel.program.sites[access.site].where;
-  const PointsTo::Targets& targets = pointsTo.of(access.args[0]);
-  const bool unplaced = targets.test(PointsTo::kSharedWindow) && !pointsTo.anyShared(targets);
-  if (kernel.deviceFunction && (unplaced || (usesShared && !pointsTo.parameters(access.args[0]).empty())))
-    ledger.add(LedgerKind::CallersMemory, where,
-               "this access goes to memory that a caller gives, and that may be shared");
-  else if (unplaced)
-    ledger.add(kernel.program.sites[access.site].library ? LedgerKind::RoughModel : LedgerKind::UnreadCode,
-               where, "it is not known which shared variable this address is in");
-  if (carriesValue(access) && access.type != ir::Type::Ptr && pointsTo.touchesGlobal(access) &&
-      !pointsTo.touchesShared(access) && pointsTo.anyShared(pointsTo.of(access.args.back())))
-    ledger.add(LedgerKind::RoughModel, where,
-               "a shared address is stored as a number, and not followed from there");
+ir::Ledger lostAddresses(const ir::Kernel& kernel, const PointsTo& pointsTo, bool usesShared) {
+  const ir::Program& program = kernel.program;
+  const bool splits =
+      llvm::any_of(program.code, [&](const ir::Instr& instr) { return pointsTo.splitsSharedAddress(instr); });
+  ir::Ledger ledger;
+  for (const ir::Instr& access : program.code) {
+    if (!isAccess(access.op)) continue;
+    const ir::Site& site = program.sites[access.site];
+    const PointsTo::Targets& targets = pointsTo.of(access.args[0]);
+    const bool unplaced = targets.test(PointsTo::kSharedWindow) && !pointsTo.anyShared(targets);
+    if (kernel.deviceFunction && (unplaced || (usesShared && !pointsTo.parameters(access.args[0]).empty())))
+      ledger.add(LedgerKind::CallersMemory, site.where,
+                 "this access goes to memory that a caller gives, and that may be shared");
+    else if (unplaced)
+      ledger.add(site.library ? LedgerKind::RoughModel : LedgerKind::UnreadCode, site.where,
+                 "it is not known which shared variable this address is in");
+    else if (splits && targets.empty())
+      ledger.add(LedgerKind::RoughModel, site.where,
+                 "this may be a shared address that was copied as bytes or as floats");
+    if (carriesValue(access) && access.type != ir::Type::Ptr && pointsTo.touchesGlobal(access) &&
+        !pointsTo.touchesShared(access) && pointsTo.anyShared(pointsTo.of(access.args.back())))
+      ledger.add(LedgerKind::RoughModel, site.where,
+                 "a shared address is stored as a number, and not followed from there");
+  }
+  return ledger;
 }
 
 std::string_view describe(exec::Cutoff cutoff) {
@@ -52,9 +62,13 @@ std::string_view describe(exec::Cutoff cutoff) {
 
 }  // namespace
 
-void enterCode(const ir::Kernel& kernel, const PointsTo& pointsTo, const Plan& plan, bool usesShared,
-               ir::Ledger& ledger) {
+void enterCode(const PointsTo& pointsTo, const Plan& plan, facts::KernelFacts& facts) {
+  const ir::Kernel& kernel = facts.kernel;
   const ir::Program& program = kernel.program;
+  ir::Ledger& ledger = facts.ledger;
+  const ir::Ledger lost = lostAddresses(kernel, pointsTo, facts.usesShared);
+  facts.usesShared |= lost.has(LedgerKind::RoughModel);
+  const bool usesShared = facts.usesShared;
   // How a kernel with no shared memory and no barrier is launched makes no difference.
   for (const ir::LedgerEntry& entry : kernel.ledger.entries()) {
     if (usesShared || entry.kind != LedgerKind::UnfollowedLaunch)
@@ -78,8 +92,8 @@ void enterCode(const ir::Kernel& kernel, const PointsTo& pointsTo, const Plan& p
   for (const ir::Instr& instr : program.code) {
     if (instr.op == Op::Caveat)
       ledger.add(instr.as<LedgerKind>(), program.sites[instr.site].where, program.strings[instr.index]);
-    if (isAccess(instr.op)) enterLostAddress(kernel, pointsTo, instr, usesShared, ledger);
   }
+  ledger.add(lost);
 }
 
 void enterRuns(const ir::Kernel& kernel, const scenarios::Exploration& runs, ir::Ledger& ledger) {

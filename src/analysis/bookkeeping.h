@@ -6,8 +6,7 @@
 namespace smemlint::analysis {
 
 /// `plan` is the slice of its addresses.
-void enterCode(const ir::Kernel& kernel, const ir::PointsTo& pointsTo, const exec::Plan& plan,
-               bool usesShared, ir::Ledger& ledger);
+void enterCode(const ir::PointsTo& pointsTo, const exec::Plan& plan, facts::KernelFacts& facts);
 void enterRuns(const ir::Kernel& kernel, const scenarios::Exploration& runs, ir::Ledger& ledger);
 /// The hazards that a proof would deny, or that break its conditions, whether or not a rule reports them.
 void enterHazards(const facts::KernelFacts& kernel, ir::Ledger& ledger);

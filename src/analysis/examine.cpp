@@ -44,7 +44,7 @@ Examination examine(const ir::Kernel& kernel, const ir::Launchers& launchers, co
   const scenarios::Subject subject{kernel, slicer, launchers, hosts, task.blockDim};
   std::unique_ptr<exec::Plan> plan = planOf(subject, ir::Detail::Addresses);
   describeCode(*plan, facts);
-  enterCode(kernel, slicer.pointsTo(), *plan, facts.usesShared, facts.ledger);
+  enterCode(slicer.pointsTo(), *plan, facts);
   if (!facts.usesShared) return result;
 
   hosts.forgetPlans();

@@ -53,8 +53,13 @@ void CallGraph::collect(const Decl& declaration) {
       templates_.insert(const_cast<FunctionTemplateDecl*>(functions));
     for (const FunctionDecl* instance : functions->specializations()) add(instance);
   } else if (const auto* variable = dyn_cast<VarDecl>(&declaration)) {
-    Node unnamed;
-    mention(variable, unnamed);
+    Node start;
+    scan(variable->getInit(), start);
+    mentionDestructor(variable->getType(), start);
+    for (const Function function : start.callees) {
+      if (!isKernel(*function) || (start.ownTraits & kLaunch) != 0) atStart_.insert(function);
+      add(function);
+    }
   } else if (const auto* classes = dyn_cast<ClassTemplateDecl>(&declaration)) {
     if (!classes->isCanonicalDecl()) return;
     for (const Decl* instance : classes->specializations()) collect(*instance);
@@ -229,6 +234,17 @@ unsigned CallGraph::traits(Function function) {
   }
   node(function).traits = found;
   return found;
+}
+
+llvm::SetVector<CallGraph::Function> CallGraph::reachedFrom(Function function) {
+  llvm::SetVector<Function> reached;
+  reached.insert(function);
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    for (const Function callee : callees(reached[next])) {
+      if (functions_.contains(callee) && !isKernel(*callee)) reached.insert(callee);
+    }
+  }
+  return reached;
 }
 
 SmallVector<unsigned, 2> CallGraph::errorsIn(SourceRange characters) const {

@@ -169,6 +169,7 @@ class Translator {
             Lowering(file_, Lowering::Side::Device, kernel.program).lowerRoot(function);
         !refusal.empty())
       kernel.ledger.add(LedgerKind::UnreadCode, {}, refusal);
+    lost_.enterDoubts(file_.graph.reachedFrom(root.function).getArrayRef(), kernel.ledger);
     if (lost_.damagesHead(function))
       kernel.ledger.add(LedgerKind::UnreadCode, {}, "its declaration does not compile");
     if (root.arguments != ir::Kernel::Arguments::Given)

@@ -29,21 +29,18 @@ ir::Launchers LauncherFinder::find(Function kernel, ir::Ledger& ledger) {
   if (const CompileError* error = lost_.errorNaming(*kernel))
     ledger.add(LedgerKind::UnfollowedLaunch, file_.sources.locate(error->where),
                "a compile error may hide a launch of the kernel");
-  onTheWay_.insert(kernel);
+  if (file_.graph.runsAtStart(kernel))
+    ledger.add(LedgerKind::UnfollowedLaunch, {}, "a launch in the initialiser of a variable is not followed");
+  enter(kernel, ledger);
 
   ir::Launchers result;
   llvm::SetVector<Function> level(llvm::from_range, file_.graph.callers(kernel));
-  for (const Function function : level) {
-    result.innermost.push_back(lazily(function));
-    if (!parsed_.traces.deviceOnly.empty() && runsOnHost(*function) && differsOnHost(*function))
-      ledger.add(LedgerKind::UnfollowedLaunch, file_.sources.locate(function->getLocation()),
-                 "this host code depends on __CUDA_ARCH__, and was read as the device sees it");
-  }
+  for (const Function function : level) result.innermost.push_back(lazily(function));
   llvm::DenseSet<Function> seen(level.begin(), level.end());
   for (unsigned height = 0; !level.empty(); ++height) {
     llvm::SetVector<Function> above;
     for (const Function function : level) {
-      onTheWay_.insert(function);
+      enter(function, ledger);
       const ArrayRef<Function> callers =
           height == kMaxCallerHeight ? ArrayRef<Function>() : callersOf(function);
       if (callers.empty())
@@ -59,12 +56,23 @@ ir::Launchers LauncherFinder::find(Function kernel, ir::Ledger& ledger) {
   return result;
 }
 
+/// Takes note of a function that leads to a launch, and of what the host's compiler reads otherwise.
+void LauncherFinder::enter(Function function, ir::Ledger& ledger) {
+  onTheWay_.insert(function);
+  if (parsed_.traces.deviceOnly.empty()) return;
+  SourceLocation where = lost_.hostOnlyUse(*function);
+  if (where.isInvalid() && runsOnHost(*function) && differsOnHost(*function)) where = function->getLocation();
+  if (where.isValid())
+    ledger.add(ir::LedgerKind::UnfollowedLaunch, file_.sources.locate(where),
+               "this host code depends on __CUDA_ARCH__, and was read as the device sees it");
+}
+
 bool LauncherFinder::mayBeCalledUnseen(Function function) {
   CallGraph& graph = file_.graph;
   const auto* method = dyn_cast<CXXMethodDecl>(function);
   const auto isDamaged = [&](Function caller) { return (graph.traits(caller) & CallGraph::kDamaged) != 0; };
   const bool nameless = function->getIdentifier() == nullptr;
-  return graph.isAddressTaken(function) || graph.isHandedOut(function) ||
+  return graph.isAddressTaken(function) || graph.isHandedOut(function) || graph.runsAtStart(function) ||
          (method != nullptr && method->isVirtual()) || lost_.errorNaming(*function) != nullptr ||
          (nameless && llvm::any_of(graph.callers(function), isDamaged)) || isRecursive(function);
 }
@@ -112,6 +120,12 @@ bool LauncherFinder::differsOnHost(const Decl& declaration) {
 bool LauncherFinder::differsOnHost(const Stmt* code) {
   if (code == nullptr) return false;
   if (isa<IntegerLiteral>(code)) return isDeviceOnly(code->getBeginLoc());
+  if (const auto* size = dyn_cast<UnaryExprOrTypeTraitExpr>(code)) {
+    const QualType type = size->getTypeOfArgument();
+    const auto* alias = type->getAs<TypedefType>();
+    const TagDecl* tag = type->getAsTagDecl();
+    return (alias != nullptr && differsOnHost(*alias->getDecl())) || (tag != nullptr && differsOnHost(*tag));
+  }
   const auto* reference = dyn_cast<DeclRefExpr>(code);
   if (reference == nullptr)
     return llvm::any_of(code->children(), [&](const Stmt* child) { return differsOnHost(child); });

@@ -22,6 +22,7 @@ class LauncherFinder {
   using Function = CallGraph::Function;
 
   llvm::ArrayRef<Function> callersOf(Function function);
+  void enter(Function function, ir::Ledger& ledger);
   bool mayBeCalledUnseen(Function function);
   bool isRecursive(Function function);
   [[nodiscard]] bool isDeviceOnly(clang::SourceLocation where) const;

@@ -1,5 +1,6 @@
 #include "lost_code.h"
 
+#include <clang/AST/Attr.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Sema.h>
 #include <llvm/ADT/StringExtras.h>
@@ -30,9 +31,20 @@ int nesting(StringRef token) {
   return token == "(" || token == "{" ? 1 : token == ")" || token == "}" ? -1 : 0;
 }
 
+bool liesIn(ArrayRef<SourceRange> ranges, SourceLocation where) {
+  return llvm::any_of(
+      ranges, [&](SourceRange range) { return range.getBegin() <= where && where <= range.getEnd(); });
+}
+
+void findReferences(const Stmt* code, const SourceManager& sources, llvm::DenseSet<SourceLocation>& found) {
+  if (code == nullptr) return;
+  if (isa<DeclRefExpr, MemberExpr>(code)) found.insert(sources.getFileLoc(cast<Expr>(code)->getExprLoc()));
+  for (const Stmt* child : code->children()) findReferences(child, sources, found);
+}
+
 }  // namespace
 
-LostCode::LostCode(const Parsed& parsed, const SourceMap& sources, const CallGraph& graph)
+LostCode::LostCode(const Parsed& parsed, SourceMap& sources, const CallGraph& graph)
     : parsed_(parsed), sources_(sources), graph_(graph) {
   llvm::DenseSet<const Decl*> whollyLost;
   for (const auto [index, error] : llvm::enumerate(parsed.errors)) {
@@ -43,6 +55,84 @@ LostCode::LostCode(const Parsed& parsed, const SourceMap& sources, const CallGra
     if (outermost != nullptr && (outermost->isTemplated() || outermost->isInvalidDecl()) &&
         whollyLost.insert(outermost).second)
       addNames(tokensOf(sources.characters(outermost->getSourceRange())), index);
+
+    const auto around = llvm::find_if(graph.functions(), [&](CallGraph::Function function) {
+      return function->getBody() != nullptr && !function->isInvalidDecl() && contains(*function, error.where);
+    });
+    if (around == graph.functions().end())
+      addDamagedDeclaration(outermost, index);
+    else if (whollyLost.insert(*around).second)
+      addUnparsedNames(*(*around)->getBody(), index);
+  }
+  findHostOnlyUses();
+}
+
+/// Clang drops a statement that uses a broken variable, and reports no error of its own for it.
+void LostCode::addUnparsedNames(const Stmt& body, unsigned error) {
+  llvm::DenseSet<SourceLocation> parsed;
+  findReferences(&body, parsed_.context.getSourceManager(), parsed);
+  const SourceRange text = sources_.characters(body.getSourceRange());
+  forEachToken(parsed_.context, text.getBegin(), [&](StringRef token, SourceLocation where) {
+    if (where >= text.getEnd()) return false;
+    if (isName(token) && !parsed.contains(where) && !liesIn(parsed_.traces.skipped, where))
+      errorByName_.try_emplace(token, error);
+    return true;
+  });
+}
+
+/// Clang goes on with a guess at such a declaration, or without it.
+void LostCode::addDamagedDeclaration(const Decl* declaration, unsigned error) {
+  const FunctionDecl* function = declaration != nullptr ? declaration->getAsFunction() : nullptr;
+  if (function != nullptr && (isKernel(*function) || !function->hasAttr<CUDADeviceAttr>())) return;
+  if (const auto* named = dyn_cast_or_null<NamedDecl>(declaration))
+    errorByDeclaredName_.try_emplace(named->getNameAsString(), error);
+  if (const auto* enumeration = dyn_cast_or_null<EnumDecl>(declaration)) {
+    for (const EnumConstantDecl* enumerator : enumeration->enumerators())
+      errorByDeclaredName_.try_emplace(enumerator->getName(), error);
+  }
+  if (declaration != nullptr) return;
+  const Tokens tokens = statementAround(parsed_.errors[error].where);
+  for (const auto [keyword, name] : llvm::zip(tokens, llvm::drop_begin(tokens, tokens.empty() ? 0 : 1))) {
+    if (keyword == "struct" || keyword == "class") errorByDeclaredName_.try_emplace(name, error);
+  }
+}
+
+void LostCode::findHostOnlyUses() {
+  for (const SourceRange text : parsed_.traces.skipped) {
+    const auto overlaps = [&](SourceRange group) {
+      return group.getBegin() <= text.getEnd() && text.getBegin() <= group.getEnd();
+    };
+    if (llvm::none_of(parsed_.traces.deviceOnly, overlaps)) continue;
+    StringRef before;
+    forEachToken(parsed_.context, text.getBegin(), [&](StringRef token, SourceLocation where) {
+      if (where >= text.getEnd()) return false;
+      if (std::exchange(before, token) != "void") hostOnlyUses_.try_emplace(token, where);
+      return true;
+    });
+  }
+}
+
+SourceLocation LostCode::hostOnlyUse(const FunctionDecl& function) const {
+  return function.getIdentifier() != nullptr ? hostOnlyUses_.lookup(function.getName()) : SourceLocation();
+}
+
+void LostCode::enterDoubts(ArrayRef<CallGraph::Function> functions, ir::Ledger& ledger) const {
+  using ir::LedgerKind;
+  for (const SourceLocation header : parsed_.traces.missingHeaders)
+    ledger.add(LedgerKind::Premise, sources_.locate(header),
+               "a missing header is taken not to change the kernel");
+  for (const CallGraph::Function function : functions) {
+    for (const SourceLocation test : parsed_.traces.clangTests) {
+      if (contains(*function, test))
+        ledger.add(LedgerKind::RoughModel, sources_.locate(test),
+                   "nvcc may read other code here than Clang does");
+    }
+    if (errorByDeclaredName_.empty() || function->isImplicit()) continue;
+    for (const StringRef name : tokensOf(sources_.characters(function->getSourceRange()))) {
+      if (const auto found = errorByDeclaredName_.find(name); found != errorByDeclaredName_.end())
+        ledger.add(LedgerKind::RoughModel, sources_.locate(parsed_.errors[found->second].where),
+                   "a declaration of '" + name.str() + "' does not compile");
+    }
   }
 }
 

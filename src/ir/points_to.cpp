@@ -7,6 +7,8 @@
 namespace smemlint::ir {
 namespace {
 
+bool canHoldAddress(Type type) { return !isFloat(type) && sizeOf(type) >= 4; }
+
 /// Whether the result may be an operand's address, changed in some way.
 bool passesAddress(const Instr& instr) {
   if (instr.op == Op::Unknown)
@@ -69,7 +71,7 @@ bool PointsTo::propagate(const Instr& instr) {
   }
   if (instr.result == kNoValue || isComparison(instr.op) || instr.op == Op::Distance) return changed;
   const Type type = program_.typeOf(instr.result);
-  if (isFloat(type) || sizeOf(type) < 4) return changed;
+  if (!canHoldAddress(type)) return changed;
 
   Targets& targets = values_[instr.result];
   if (instr.op == Op::Load || instr.op == Op::Atomic) return propagateLoad(instr, targets) || changed;
@@ -108,6 +110,12 @@ PointsTo::Targets PointsTo::heldBy(Value value) const {
     }
   }
   return held;
+}
+
+bool PointsTo::splitsSharedAddress(const Instr& instr) const {
+  if (instr.result == kNoValue || canHoldAddress(program_.typeOf(instr.result))) return false;
+  if (instr.op == Op::Convert || instr.op == Op::Bitcast) return anyShared(of(instr.args[0]));
+  return instr.op == Op::Load && anyShared(heldBy(instr.args[0]));
 }
 
 bool PointsTo::anyShared(const Targets& targets) const {

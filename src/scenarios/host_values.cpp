@@ -51,7 +51,9 @@ Path common(Path all, const auto& paths) {
 
 class Propagator {
  public:
-  Propagator(const Plan& host, llvm::ArrayRef<unsigned> positions) : plan_(host) {
+  Propagator(const Plan& host, llvm::ArrayRef<unsigned> positions,
+             const llvm::DenseSet<std::uint32_t>& exposed)
+      : plan_(host), exposed_(exposed) {
     for (const unsigned position : positions) {
       wanted_.push_back(goalOf(host).args[position]);
       for (Value value = wanted_.back(); value != ir::kNoValue; value = convertedFrom(value))
@@ -138,7 +140,7 @@ class Propagator {
     if (instr.op == Op::Select) splitOn(instr.args[0], paths);
     for (Path& path : paths) {
       if (instr.op == Op::Launch) record(path);
-      if (writes(instr) || instr.op == Op::Clobber) store(instr, path);
+      if (writes(instr)) store(instr, path);
       if (instr.result == ir::kNoValue) continue;
       if (const auto result = instr.op == Op::Load ? load(instr, path) : compute(instr, path))
         path.registers[instr.result] = *result;
@@ -228,7 +230,8 @@ class Propagator {
     });
     const ir::Variable* variable = variableAt(address);
     const auto bits = carriesValue(instr) ? valueOf(instr.args[1], path) : std::nullopt;
-    if (bits && variable != nullptr && variable->kind == ir::Variable::Kind::Local)
+    if (bits && variable != nullptr && variable->kind == ir::Variable::Kind::Local &&
+        !exposed_.contains(ir::decode(*address).object))
       path.memory[*address] = {*bits, bytes};
   }
 
@@ -239,6 +242,7 @@ class Propagator {
   }
 
   const Plan& plan_;
+  const llvm::DenseSet<std::uint32_t>& exposed_;
   std::vector<Value> wanted_;
   std::set<Value> kept_;       ///< The wanted registers and what they are conversions of.
   std::map<Pc, Paths> jumps_;  ///< By the scope that they leave.
@@ -248,8 +252,9 @@ class Propagator {
 
 }  // namespace
 
-std::optional<std::set<OperandValues>> possibleValues(const Plan& host, llvm::ArrayRef<unsigned> positions) {
-  return Propagator(host, positions).run();
+std::optional<std::set<OperandValues>> possibleValues(const Plan& host, llvm::ArrayRef<unsigned> positions,
+                                                      const llvm::DenseSet<std::uint32_t>& exposed) {
+  return Propagator(host, positions, exposed).run();
 }
 
 }  // namespace smemlint::scenarios

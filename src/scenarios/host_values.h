@@ -1,5 +1,7 @@
 #pragma once
 
+#include <llvm/ADT/DenseSet.h>
+
 #include <optional>
 #include <set>
 
@@ -11,8 +13,10 @@ namespace smemlint::scenarios {
 using OperandValues = std::vector<std::optional<std::int64_t>>;
 
 /// Every combination of values that the given operands of a host plan's launch can have, whatever the inputs.
-/// Unlike a run, this leaves nothing out. Returns nothing if it takes too many steps.
+/// Unlike a run, this leaves nothing out. `exposed` are the variables that may hold anything. Returns nothing
+/// if it takes too many steps.
 std::optional<std::set<OperandValues>> possibleValues(const exec::Plan& host,
-                                                      llvm::ArrayRef<unsigned> positions);
+                                                      llvm::ArrayRef<unsigned> positions,
+                                                      const llvm::DenseSet<std::uint32_t>& exposed);
 
 }  // namespace smemlint::scenarios

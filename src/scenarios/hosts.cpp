@@ -23,9 +23,12 @@ HostCache::Entry::Entry(const ir::Program& program) : slicer(program) {
     if (namesKernel(instr)) enter(goals, pointsTo.of(instr.args[ir::kKernel]), pc);
     if (instr.op == Op::Launch)
       launchesUnknown |= pointsTo.of(instr.args[ir::kKernel]).test(ir::PointsTo::kElsewhere);
-    if (instr.op == Op::Clobber) enter(escapes, pointsTo.reachableFrom(instr.args[0]), pc);
-    if (carriesValue(instr) && pointsTo.touchesGlobal(instr))
-      enter(escapes, pointsTo.of(instr.args.back()), pc);
+    const bool publishes = carriesValue(instr) && pointsTo.touchesGlobal(instr);
+    if (instr.op != Op::Clobber && !publishes) continue;
+    const ir::PointsTo::Targets targets =
+        pointsTo.reachableFrom(publishes ? instr.args.back() : instr.args[0]);
+    enter(escapes, targets, pc);
+    exposed.insert_range(pointsTo.variables(targets));
   }
 }
 

@@ -17,7 +17,7 @@ constexpr std::size_t kMaxCallers = 24;
 /// With more sets of arguments than this for one shape, only what they have in common is kept.
 constexpr std::size_t kMaxCasesOfShape = 48;
 
-constexpr std::array kUsualWidths{32, 64, 96, 128, 256, 512, 1024};
+constexpr std::array kUsualSizes{32, 64, 96, 128, 256, 512, 1024};
 
 /// Positions in OperandValues.
 enum Wanted : std::uint8_t { kCallee, kShape, kArguments = kShape + 3 };
@@ -62,9 +62,18 @@ class Surveyor {
         survey_.ledger.add(
             LedgerKind::UnfollowedLaunch, host.where,
             fmt::format("the launches in '{}' are not followed, since {}", host.function, host.refusal));
+      enterCaveats(host.program);
       survey_.ledger.add(subject_.hosts.escapes(host, kernel_.id));
       for (const auto [count, goal] : llvm::enumerate(subject_.hosts.goals(host, ir::Op::Launch, kernel_.id)))
         visit(host, goal, count < kMaxPlans ? &subject_.hosts.plan(host, goal) : nullptr);
+    }
+  }
+
+  /// The rest are about accesses and barriers, in a kernel that launches this one.
+  void enterCaveats(const ir::Program& host) {
+    for (const ir::Instr& instr : host.code) {
+      if (instr.op == ir::Op::Caveat && instr.as<LedgerKind>() != LedgerKind::RoughModel)
+        survey_.ledger.add(instr.as<LedgerKind>(), host.sites[instr.site].where, host.strings[instr.index]);
     }
   }
 
@@ -78,7 +87,7 @@ class Surveyor {
     for (const unsigned position : positions)
       constants.push_back(host.program.constantOf(launch.args[position]));
     const auto possible = plan != nullptr && llvm::is_contained(constants, std::nullopt)
-                              ? possibleValues(*plan, positions)
+                              ? possibleValues(*plan, positions, subject_.hosts.exposed(host))
                               : std::nullopt;
 
     for (const OperandValues& values : possible.value_or(std::set{constants})) {
@@ -128,19 +137,28 @@ class Surveyor {
     if (ran && start->source.shapeAssumed)
       return survey_.ledger.add(LedgerKind::Premise, where,
                                 "this launch takes its block shape from elsewhere, so one is assumed");
-    OperandValues usual = values;
-    for (const std::int64_t width : kUsualWidths) {
-      usual[kShape] = width;
-      const std::optional<Dim3> shape = shapeIn(usual);
-      if (!shape || plan == nullptr)
-        return survey_.ledger.add(
-            LedgerKind::UnfollowedLaunch, where,
-            "the block shape of this launch is computed from inputs, so not every one was tried");
-      if (!cases_.contains(*shape)) survey_.assumed.insert(*shape);
-      add(known, *shape);
+    if (plan == nullptr)
+      return survey_.ledger.add(LedgerKind::UnfollowedLaunch, where,
+                                "there are too many launches to follow this one");
+    const Dim3 sample = ran && !start->launches.empty() ? start->launches.front().shape() : Dim3{};
+    for (unsigned axis = 0; axis < 3; ++axis) {
+      if (!values[kShape + axis]) addUsualSizes(known, values, sample, axis);
     }
     survey_.ledger.add(LedgerKind::Premise, where,
                        "this launch computes its block size from inputs, so the usual sizes stand for all");
+  }
+
+  /// Grows the block along one axis. Other axes that are open keep the extents of a sample.
+  void addUsualSizes(const LaunchCase& known, OperandValues values, Dim3 sample, unsigned axis) {
+    for (unsigned other = 0; other < 3; ++other)
+      values[kShape + other] = other == axis ? 1 : values[kShape + other].value_or(sample[other]);
+    const auto rest = static_cast<std::int64_t>(std::max<std::uint64_t>(shapeIn(values)->volume(), 1));
+    for (const std::int64_t threads : kUsualSizes) {
+      values[kShape + axis] = threads / rest;
+      const Dim3 shape = *shapeIn(values);
+      if (!cases_.contains(shape)) survey_.assumed.insert(shape);
+      add(known, shape);
+    }
   }
 
   /// From the runs of one launch, or of all.

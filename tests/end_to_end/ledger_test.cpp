@@ -23,32 +23,46 @@ std::string entriesAt(const Json& kernel, std::int64_t line) {
 }
 
 TEST_CASE("a launch that is not examined stands in the way of a proof") {
-  const std::string host =
-      GENERATE("void run(int* v, int n) { k<<<1, n > 1000000 ? 64 : 32>>>(v); }",
-               "void run(int* v, int n) { int t = 32; if (n == 987654) t = 96; k<<<1, t>>>(v); }",
-               "void run(int* v, int n) { int t[2] = {32, 32}; if (n == 987654) t[1] = 64; for (int i : t) "
-               "k<<<1, i>>>(v); }",
-               "void run(int* v, int n) { k<<<1, 32 + n / 1000000 * 32>>>(v); }",
-               "void run(int* v) { for (int i = 0; i < 500; ++i) k<<<1, i == 300 ? 64 : 32>>>(v); }",
-               "#include <map>\nvoid run(int* v) { std::map<int, void (*)(int*)> m; m.emplace(1, k); k<<<1, "
-               "32>>>(v); m[1]<<<1, 64>>>(v); }",
-               "void go(void*); void run(int* v) { k<<<1, 32>>>(v); go((void*)k); }",
-               "void (*later)(int*); void run(int* v) { k<<<1, 32>>>(v); later = k; }",
-               "auto get(int* v) { k<<<1, 32>>>(v); return k; }",
-               "void run(int* v) { k<<<1, 32>>>(v); cudaKernelNodeParams p{(void*)k}; "
-               "cudaGraphAddKernelNode(0, 0, 0, 0, &p); }",
-               "void run(int* v) { k<<<1, 32>>>(v); k<<<1, 64, 0, unknown::stream()>>>(v); }",
-               "void read(void*); void run(int* v) { int t[2] = {32, 32}; read(t); k<<<1, t[1] * 2>>>(v); }",
-               "void run(int* v) { int t[2] = {32, 64}; auto go = [&](int n) { k<<<1, n + n % 2>>>(v); }; "
-               "go(32); std::for_each(t, t + 2, go); }",
-               "void go(int* v, int t) { k<<<1, 32 * t>>>(v); if (t < 2) go(v, t + 1); } void run(int* v) { "
-               "go(v, 1); }",
-               "void run(int* v) { try { k<<<1, 32>>>(v); } catch (...) { k<<<1, 64>>>(v); } }",
-               "struct Late { int* v; ~Late() { k<<<1, 64>>>(v); } }; void run(int* v) { Late late{v}; "
-               "k<<<1, 32>>>(v); }",
-               "__global__ void parent(int* v) { k<<<1, 64>>>(v); } void run(int* v) { k<<<1, 32>>>(v); }",
-               "#if __CUDA_ARCH__\nconstexpr int t = 32;\n#else\nconstexpr int t = 64;\n#endif\nvoid "
-               "run(int* v) { k<<<1, t>>>(v); }");
+  const std::string host = GENERATE(
+      "void run(int* v, int n) { k<<<1, n > 1000000 ? 64 : 32>>>(v); }",
+      "void run(int* v, int n) { int t = 32; if (n == 987654) t = 96; k<<<1, t>>>(v); }",
+      "void run(int* v, int n) { int t[2] = {32, 32}; if (n == 987654) t[1] = 64; for (int i : t) "
+      "k<<<1, i>>>(v); }",
+      "void run(int* v, int n) { k<<<1, 32 + n / 1000000 * 32>>>(v); }",
+      "void run(int* v) { for (int i = 0; i < 500; ++i) k<<<1, i == 300 ? 64 : 32>>>(v); }",
+      "#include <map>\nvoid run(int* v) { std::map<int, void (*)(int*)> m; m.emplace(1, k); k<<<1, "
+      "32>>>(v); m[1]<<<1, 64>>>(v); }",
+      "struct Options { void add(int*); void parse(); }; void run(int* v, Options& o) { int t; o.add(&t); t "
+      "= 32; o.parse(); k<<<1, t>>>(v); }",
+      "#include <vector>\nvoid run(int* v) { int t = 32; std::vector<int*> all; all.push_back(&t); *all[0] = "
+      "64; k<<<1, t>>>(v); }",
+      "int early = (k<<<1, 64>>>(0), 0); void run(int* v) { k<<<1, 32>>>(v); }",
+      "struct Early { Early(int t) { k<<<1, 2 * t>>>(0); } } early(32); void run() { Early late(16); }",
+      "void go(int t) { k<<<1, t>>>(0); } void run() { go(32); }\n#ifndef __CUDA_ARCH__\nvoid more() { "
+      "go(64); }\n#endif",
+      "#ifdef __CUDA_ARCH__\n#define T 32\n#else\n#define T 64\n#endif\nvoid go(int t) { k<<<1, t>>>(0); } "
+      "void run() { go(T); }",
+      "void run(int* v) { k<<<1, 32>>>(v); Unknown all; for (auto one : all) { k<<<1, 64>>>(v); } }",
+      "void set(int& t) { t = unknown; } void run(int* v) { int t = 32; set(t); k<<<1, t>>>(v); }",
+      "void run(int* v) { k<<<1, cudaFuncSetAttribute(k, cudaFuncAttributeMaxDynamicSharedMemorySize, 99) ? "
+      "64 : 32>>>(v); }",
+      "void go(void*); void run(int* v) { k<<<1, 32>>>(v); go((void*)k); }",
+      "void (*later)(int*); void run(int* v) { k<<<1, 32>>>(v); later = k; }",
+      "auto get(int* v) { k<<<1, 32>>>(v); return k; }",
+      "void run(int* v) { k<<<1, 32>>>(v); cudaKernelNodeParams p{(void*)k}; "
+      "cudaGraphAddKernelNode(0, 0, 0, 0, &p); }",
+      "void run(int* v) { k<<<1, 32>>>(v); k<<<1, 64, 0, unknown::stream()>>>(v); }",
+      "void read(void*); void run(int* v) { int t[2] = {32, 32}; read(t); k<<<1, t[1] * 2>>>(v); }",
+      "void run(int* v) { int t[2] = {32, 64}; auto go = [&](int n) { k<<<1, n + n % 2>>>(v); }; "
+      "go(32); std::for_each(t, t + 2, go); }",
+      "void go(int* v, int t) { k<<<1, 32 * t>>>(v); if (t < 2) go(v, t + 1); } void run(int* v) { "
+      "go(v, 1); }",
+      "void run(int* v) { try { k<<<1, 32>>>(v); } catch (...) { k<<<1, 64>>>(v); } }",
+      "struct Late { int* v; ~Late() { k<<<1, 64>>>(v); } }; void run(int* v) { Late late{v}; "
+      "k<<<1, 32>>>(v); }",
+      "__global__ void parent(int* v) { k<<<1, 64>>>(v); } void run(int* v) { k<<<1, 32>>>(v); }",
+      "#if __CUDA_ARCH__\nconstexpr int t = 32;\n#else\nconstexpr int t = 64;\n#endif\nvoid "
+      "run(int* v) { k<<<1, t>>>(v); }");
   INFO(host);
   const Json kernel = kernelNamed(reportOnSource(kOneWarp + host + "\n"), "k");
   CHECK(kernel["verdict"].text() != "proved");

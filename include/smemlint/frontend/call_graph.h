@@ -51,6 +51,10 @@ class CallGraph {
   [[nodiscard]] bool isAddressTaken(Function function) const { return addressTaken_.contains(function); }
   /// Whether it is the call operator of an object that goes to a function whose body is not followed.
   [[nodiscard]] bool isHandedOut(Function function) const { return handedOut_.contains(function); }
+  /// Whether the initialiser of a global variable may call or launch it.
+  [[nodiscard]] bool runsAtStart(Function function) const { return atStart_.contains(function); }
+  /// The function and all of the user's that it may call.
+  llvm::SetVector<Function> reachedFrom(Function function);
   /// The indices of the compile errors within a range of characters.
   [[nodiscard]] llvm::SmallVector<unsigned, 2> errorsIn(clang::SourceRange characters) const;
   [[nodiscard]] const CompileError& error(unsigned index) const { return parsed_.errors[index]; }
@@ -84,6 +88,7 @@ class CallGraph {
   llvm::DenseMap<Function, Node*> nodes_;
   llvm::DenseSet<Function> addressTaken_;
   llvm::DenseSet<Function> handedOut_;
+  llvm::DenseSet<Function> atStart_;
   std::deque<Node> storage_;
 };
 

@@ -27,4 +27,7 @@ struct Instruction {
 /// dropped. Any text is accepted.
 std::vector<Instruction> parse(llvm::StringRef text);
 
+/// Whether a register is declared again within the scope of one of the same name.
+bool hidesRegister(llvm::StringRef text);
+
 }  // namespace smemlint::frontend::ptx

@@ -35,6 +35,9 @@ class PointsTo {
   }
   [[nodiscard]] bool isGlobal(unsigned target) const;
   [[nodiscard]] bool anyShared(const Targets& targets) const;
+  /// Whether it puts a shared address, or a part of one, into a float or a small integer. Those have no
+  /// targets.
+  [[nodiscard]] bool splitsSharedAddress(const Instr& instr) const;
   /// Whether an instruction may access shared memory.
   [[nodiscard]] bool touchesShared(const Instr& instr) const;
   /// Whether an access may go to memory that other threads see and that is not shared memory.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <llvm/ADT/DenseSet.h>
+
 #include <map>
 
 #include "smemlint/exec/plan.h"
@@ -21,6 +23,8 @@ class HostCache {
   const Plan& plan(const ir::HostProgram& host, Pc goal);
   /// An entry for each place where the kernel's address goes to code or memory that is not followed.
   ir::Ledger escapes(const ir::HostProgram& host, std::uint32_t kernel);
+  /// The variables whose address goes there, so that they may change at any time.
+  const llvm::DenseSet<std::uint32_t>& exposed(const ir::HostProgram& host) { return entry(host).exposed; }
   /// Plans are large, and seldom serve a second kernel.
   void forgetPlans() { plans_.clear(); }
 
@@ -31,7 +35,8 @@ class HostCache {
     ir::Slicer slicer;
     std::multimap<std::uint32_t, Pc> goals;    ///< By kernel.
     std::multimap<std::uint32_t, Pc> escapes;  ///< Likewise.
-    bool launchesUnknown = false;              ///< Some launch gets its kernel from such memory.
+    llvm::DenseSet<std::uint32_t> exposed;
+    bool launchesUnknown = false;  ///< Some launch gets its kernel from such memory.
   };
 
   Entry& entry(const ir::HostProgram& host) {

@@ -125,10 +125,11 @@ void Lowering::loseText(SourceRange characters, StringRef reason, bool statement
 
 void Lowering::doubt(StringRef variable) {
   for (const auto& [declaration, binding] : active_->variables) {
-    const QualType type = declaration->getType();
+    const QualType type = declaration->getType().getNonReferenceType();
     const auto* local = cast<VarDecl>(declaration);
-    if (local->getName() != variable || isShared(*local) || !binding.isAddress || type->isReferenceType())
-      continue;
+    // On the device, a reference may lead to shared memory, for which the Opaque stands.
+    const bool isOwn = !declaration->getType()->isReferenceType() || (onHost() && !type.isConstQualified());
+    if (local->getName() != variable || isShared(*local) || !binding.isAddress || !isOwn) continue;
     const Value address = binding.value;
     fill(address, type, {}, [&](const Leaf& leaf, Value offset) {
       const Value old = build.compute(

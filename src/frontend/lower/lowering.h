@@ -218,6 +218,8 @@ class Lowering {
   }
   ir::Value castValue(const clang::CastExpr& cast);
   ir::Value convert(ir::Value value, clang::QualType from, clang::QualType to);
+  [[nodiscard]] bool isWide(clang::QualType type) const;
+  ir::Value wideBinary(const clang::BinaryOperator& operation);
   ir::Value unary(const clang::UnaryOperator& operation);
   ir::Value binary(const clang::BinaryOperator& operation);
   ir::Value arithmetic(clang::BinaryOperatorKind kind, ir::Value left, clang::QualType leftType,

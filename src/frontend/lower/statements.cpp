@@ -159,6 +159,9 @@ void Lowering::branch(const IfStmt& source) {
 /// A handler may run instead of the block, as far as launches go.
 void Lowering::attempt(const CXXTryStmt& source) {
   if (!onHost()) return statement(source.getTryBlock());
+  build.caveat(ir::LedgerKind::Premise,
+               "an exception is taken to leave this block before it has changed a launch",
+               site(source.getTryLoc()));
   const ir::Scope whole = build.open(Op::Block);
   for (unsigned i = 0; i < source.getNumHandlers(); ++i) {
     const ir::SiteId where = site(source.getHandler(i)->getCatchLoc());

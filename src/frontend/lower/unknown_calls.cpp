@@ -161,6 +161,11 @@ Value Lowering::callUnknownOnHost(const Call& call, const std::string& name) {
   SmallVector<Value> operands = operandsOf(call);
   // These only ask about a kernel, or tune it.
   const bool launchesNothing = name.starts_with("cudaFunc") || name.starts_with("cudaOccupancy");
+  // A C library is done with a pointer when it returns. Other code may keep it, as a parser of options does.
+  const bool mayKeep = call.callee == nullptr || !call.callee->isExternC() ||
+                       !file.sources.isSystem(call.callee->getLocation());
+  if (StringRef(name).contains("setjmp"))
+    build.caveat(ir::LedgerKind::UnfollowedLaunch, "a longjmp to here is not followed", site(call.range));
   const std::size_t start = build.program().code.size();
   bool changesObject = false;
   for (const Call::Argument& given : withObject(call)) {
@@ -170,6 +175,7 @@ Value Lowering::callUnknownOnHost(const Call& call, const std::string& name) {
     if (variable != nullptr && variable->kind == ir::Variable::Kind::Local && !extent.isNull()) {
       const std::string shown = variable->name;
       clobberPointees(given.value, extent, call.range);
+      if (isOutput(given) && mayKeep) clobber(given.value, 0, call.range);
       if (isOutput(given)) overwrite(given.value, extent, call, UnknownKind::Input, shown, operands);
     } else if (variable == nullptr || variable->kind != ir::Variable::Kind::Constant) {
       const std::int64_t bytes =

@@ -1,5 +1,6 @@
 #include "../parse/compiler.h"
 #include "lowering.h"
+#include "smemlint/ir/evaluate.h"
 
 namespace smemlint::frontend {
 
@@ -44,6 +45,16 @@ std::optional<ir::AtomicKind> atomicKind(StringRef name) {
 
 }  // namespace
 
+bool Lowering::isWide(QualType type) const { return type->isIntegerType() && file.types.size(type) > 8; }
+
+/// Registers hold 64 bits, so only the accesses in such an operation are right.
+Value Lowering::wideBinary(const BinaryOperator& operation) {
+  const ir::SiteId where = site(operation.getSourceRange());
+  const Value low = binary(operation);
+  build.caveat(ir::LedgerKind::RoughModel, "integers of more than 64 bits are not modelled", where);
+  return low != ir::kNoValue ? build.guess(low) : low;
+}
+
 Value Lowering::value(const Expr& wrapped) {
   if (const auto* constant = dyn_cast<ConstantExpr>(&wrapped);
       constant != nullptr && constant->hasAPValueResult()) {
@@ -54,7 +65,8 @@ Value Lowering::value(const Expr& wrapped) {
   if (expression.getType()->isFunctionType()) return place(expression).address;
   if (expression.isGLValue()) return read(expression);
   if (const auto* cast = dyn_cast<CastExpr>(&expression)) return castValue(*cast);
-  if (const auto* operation = dyn_cast<BinaryOperator>(&expression)) return binary(*operation);
+  if (const auto* operation = dyn_cast<BinaryOperator>(&expression))
+    return isWide(operation->getLHS()->getType()) ? wideBinary(*operation) : binary(*operation);
   if (const auto* operation = dyn_cast<UnaryOperator>(&expression)) return unary(*operation);
   if (const auto* invocation = dyn_cast<CallExpr>(&expression)) return call(*invocation);
   if (const auto* operation = dyn_cast<AtomicExpr>(&expression)) return atomic(*operation);
@@ -141,7 +153,10 @@ Value Lowering::unary(const UnaryOperator& operation) {
     case UO_AddrOf:
       return operation.getType()->isMemberPointerType() ? lose(operation) : place(operand).address;
     case UO_Plus: return value(operand);
-    case UO_Minus: return build.binary(Op::Sub, build.constant(type, 0), value(operand));
+    case UO_Minus:
+      // Subtracting from 0 would lose the sign of a zero.
+      return build.binary(Op::Sub, build.constant(type, isFloat(type) ? ir::fromDouble(type, -0.0) : 0),
+                          value(operand));
     case UO_Not: return build.binary(Op::Xor, value(operand), -1, type);
     case UO_LNot: return build.negate(condition(operand));
     case UO_PostInc:

@@ -207,6 +207,22 @@ Result ownValue(Lowering& lowering, const Call& call, const Model& /*model*/) {
       {build.u32(lowering.site(call.range)), build.builtin(ir::Builtin::ThreadRank)});
 }
 
+/// Of each string, it reads at least the first character.
+Result print(Lowering& lowering, const Call& call, const Model& /*model*/) {
+  for (const Call::Argument& argument : call.args) {
+    if (!lowering.onHost() && argument.type->isPointerType() &&
+        argument.type->getPointeeType()->isCharType() &&
+        lowering.build.program().addressIn(argument.value).space != ir::Space::Variable) {
+      lowering.build.emit({.op = Op::Touch,
+                           .mode = ir::mode(ir::TouchKind::Read),
+                           .site = lowering.site(call.range, {.bytes = 1, .align = 1}),
+                           .args = {argument.value, lowering.build.u32(1)}});
+    }
+  }
+  return lowering.unknownResult(call, lowering.onHost() ? ir::UnknownKind::Choice : ir::UnknownKind::Data,
+                                "printf", {lowering.build.u32(lowering.site(call.range))});
+}
+
 Result clusterArrive(Lowering& lowering, const Call& call, const Model& /*model*/) {
   lowering.build.caveat(ir::LedgerKind::RoughModel, kClusterBarrierCaveat, lowering.site(call.range));
   return ir::kNoValue;
@@ -303,8 +319,7 @@ void addBuiltinModels(ModelTable& table) {
   addSynchronisation(table);
   addWarpExchanges(table);
   addAtomics(table);
-  add(table, {"printf", "vprintf", "free", "prefetch", "__nanosleep", "constant_p", "is_constant_evaluated"},
-      {nothing});
+  add(table, {"free", "prefetch", "__nanosleep", "constant_p", "is_constant_evaluated"}, {nothing});
   add(table,
       {"expect", "assume_aligned", "launder", "__cvta_generic_to_global", "__cvta_global_to_generic",
        "__nv_associate_access_property"},
@@ -312,6 +327,7 @@ void addBuiltinModels(ModelTable& table) {
   add(table, {"move", "forward", "addressof", "__addressof", "as_const", "move_if_noexcept"}, {cast});
   add(table, {"malloc", "clock", "clock64", "__nvvm_read_ptx_sreg_clock", "__nvvm_read_ptx_sreg_clock64"},
       {ownValue});
+  add(table, {"printf", "vprintf"}, {print});
   table["__ldg"] = {cachedLoad};
   add(table, {"assume", "__assume"}, {assume});
   add(table, {"__assert_fail", "__assertfail", "__trap", "trap", "unreachable"}, {abort});

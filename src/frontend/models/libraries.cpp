@@ -99,6 +99,8 @@ Result collective(Lowering& lowering, const Call& call, const Model& model) {
 /// load_matrix_sync and store_matrix_sync. Which lane moves which element is unspecified, so the lanes are
 /// scrambled: code that relies on an obvious order then races.
 Result matrixAccess(Lowering& lowering, const Call& call, const Model& model) {
+  lowering.build.caveat(ir::LedgerKind::Premise, "which lane moves which element of a matrix is guessed",
+                        lowering.site(call.range));
   constexpr std::int64_t kScramble = 21;
   ir::Builder& build = lowering.build;
   const auto kind = static_cast<ir::TouchKind>(model.variant);

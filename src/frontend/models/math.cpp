@@ -34,6 +34,21 @@ Result operation(Lowering& lowering, const Call& call, const Model& model) {
   return copy;
 }
 
+/// Multiplies the low 24 bits of each operand.
+Result multiply24(Lowering& lowering, const Call& call, const Model& model) {
+  ir::Builder& build = lowering.build;
+  const auto operands = numbers(lowering, call, 2);
+  if (!operands) return std::nullopt;
+  const Value sign = build.u32(model.variant != 0 ? 1 << 23 : 0);
+  const auto low = [&](Value operand) {
+    const Value biased = build.binary(Op::Add, build.convert(ir::Type::U32, operand), sign);
+    return build.convert(build.typeOf(operand),
+                         build.binary(Op::Sub, build.binary(Op::And, biased, build.u32(0xffffff)), sign));
+  };
+  const Value left = low((*operands)[0]);
+  return build.binary(Op::Mul, left, low((*operands)[1]));
+}
+
 Result function(Lowering& lowering, const Call& call, const Model& model) {
   const auto operands =
       numbers(lowering, call, static_cast<ir::MathFunction>(model.variant) == ir::MathFunction::Pow ? 2 : 1);
@@ -77,7 +92,9 @@ void addMathModels(ModelTable& table) {
   using enum ir::MathFunction;
   add({"min", "umin", "llmin", "ullmin", "fmin", "fminf"}, {operation, ir::mode(Op::Min)});
   add({"max", "umax", "llmax", "ullmax", "fmax", "fmaxf"}, {operation, ir::mode(Op::Max)});
-  add({"__mul24", "__umul24", "__fmul_rn", "__dmul_rn"}, {operation, ir::mode(Op::Mul)});
+  add({"__mul24"}, {multiply24, 1});
+  add({"__umul24"}, {multiply24, 0});
+  add({"__fmul_rn", "__dmul_rn"}, {operation, ir::mode(Op::Mul)});
   add({"__mulhi", "__umulhi", "__mul64hi", "__umul64hi"}, {operation, ir::mode(Op::MulHigh)});
   add({"__fadd_rn", "__dadd_rn"}, {operation, ir::mode(Op::Add)});
   add({"__fdividef", "fdividef", "__fdiv_rn"}, {operation, ir::mode(Op::Div)});

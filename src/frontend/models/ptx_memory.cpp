@@ -20,6 +20,17 @@ std::size_t firstAddress(const ptx::Instruction& instruction) {
          instruction.operands.begin();
 }
 
+/// Whether each value that it moves has an operand of its own, of at most 64 bits.
+bool spellsOutValues(const ptx::Instruction& instruction) {
+  const std::size_t count = instruction.has("v8")   ? 8
+                            : instruction.has("v4") ? 4
+                            : instruction.has("v2") ? 2
+                                                    : 1;
+  if (instruction.has("b128")) return false;
+  if (instruction.name() == "atom" || instruction.name() == "red") return count == 1;
+  return instruction.operands[instruction.name() == "st" ? 1 : 0].terms.size() == count;
+}
+
 bool orders(const ptx::Instruction& instruction) {
   return instruction.has("acquire") || instruction.has("release") || instruction.has("acq_rel");
 }
@@ -51,9 +62,9 @@ bool PtxLowering::memory(const Instruction& instruction) {
     return true;
   }
   if (instruction.operands.size() < 2 || instruction.has("async")) return false;
-  if (name == "ld" || name == "st" || name == "ldu")
+  if ((name == "ld" || name == "st" || name == "ldu") && spellsOutValues(instruction))
     loadOrStore(instruction);
-  else if (name == "atom" || name == "red")
+  else if ((name == "atom" || name == "red") && spellsOutValues(instruction))
     atomic(instruction);
   else if (name == "ldmatrix" || name == "stmatrix")
     matrix(instruction);
@@ -138,9 +149,11 @@ void PtxLowering::matrix(const Instruction& instruction) {
                              .args = {row, build_.u32(16)}});
               });
   // No lane goes on before it has its part of every row, so none can overwrite a row that is yet to be read.
-  if (!stores)
+  if (!stores) {
+    caveat(ir::LedgerKind::Premise, "ldmatrix is taken to order the lanes of its warp");
     build_.emit(
         {.op = Op::WarpSync, .site = lowering_.site(range_, {.collective = true}), .args = {build_.u32(-1)}});
+  }
   unknownOutputs(instruction, ir::UnknownKind::Data, build_.builtin(ir::Builtin::ThreadRank));
 }
 

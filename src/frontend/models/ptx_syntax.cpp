@@ -76,4 +76,24 @@ std::vector<Instruction> parse(StringRef text) {
   return instructions;
 }
 
+bool hidesRegister(StringRef text) {
+  std::vector<std::pair<std::ptrdiff_t, StringRef>> inScope;
+  std::ptrdiff_t depth = 0;
+  for (const StringRef statement : llvm::split(text, ';')) {
+    const StringRef code = skipPreamble(statement);
+    for (const char c : statement.drop_back(code.size())) {
+      depth += (c == '{' ? 1 : 0) - (c == '}' ? 1 : 0);
+      std::erase_if(inScope, [&](const auto& declared) { return declared.first > depth; });
+    }
+    llvm::SmallVector<StringRef> words;
+    if (code.starts_with(".reg")) llvm::SplitString(code, words, " \t\r\n,");
+    for (const StringRef word : words) {
+      if (word.starts_with(".")) continue;
+      if (llvm::is_contained(llvm::make_second_range(inScope), word)) return true;
+      inScope.emplace_back(depth, word);
+    }
+  }
+  return false;
+}
+
 }  // namespace smemlint::frontend::ptx

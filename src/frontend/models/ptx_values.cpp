@@ -12,6 +12,19 @@ using ir::Value;
 using llvm::StringRef;
 using llvm::StringSwitch;
 
+namespace {
+
+/// Whether each modifier is a type, or one of those given. Any other may change the result.
+bool hasOnly(const ptx::Instruction& instruction, std::initializer_list<StringRef> modifiers) {
+  constexpr std::array<StringRef, 15> kTypes{"b8",  "u8",  "s8",  "b16", "u16", "s16", "b32", "u32",
+                                             "s32", "b64", "u64", "s64", "f32", "f64", "pred"};
+  return llvm::all_of(llvm::drop_begin(llvm::split(instruction.opcode, '.')), [&](StringRef part) {
+    return llvm::is_contained(kTypes, part) || llvm::is_contained(modifiers, part.split("::").first);
+  });
+}
+
+}  // namespace
+
 unsigned assemblyTraits(StringRef text) {
   unsigned traits = 0;
   for (const ptx::Instruction& instruction : ptx::parse(text)) {
@@ -22,6 +35,9 @@ unsigned assemblyTraits(StringRef text) {
 }
 
 void PtxLowering::lower(StringRef text) {
+  if (ptx::hidesRegister(text))
+    return lowering_.opaque(ir::OpaqueKind::Control, "a PTX register that hides another is not modelled",
+                            range_);
   for (const Instruction& instruction : ptx::parse(text)) {
     StringRef guard = instruction.guard;
     const bool negated = guard.consume_front("!");
@@ -101,7 +117,8 @@ Value PtxLowering::term(StringRef text) {
   std::int64_t number = 0;
   const bool isFloat = text.consume_front_insensitive("0f") || text.consume_front_insensitive("0d");
   if (!text.rtrim('U').getAsInteger(isFloat ? 16 : 0, number)) return build_.constant(Type::I64, number);
-  return build_.unknown(Type::U32, ir::UnknownKind::Ordered, text);
+  // It may be a register that an earlier statement has set.
+  return build_.unknown(Type::U32, ir::UnknownKind::Lost, text, {}, lowering_.site(range_));
 }
 
 Value PtxLowering::input(const Instruction& instruction, std::size_t position, Type type) {
@@ -144,10 +161,9 @@ bool PtxLowering::arithmetic(const Instruction& instruction) {
   const auto isPlain = [](const ptx::Operand& operand) {
     return operand.terms.size() == 1 && !operand.isAddress;
   };
-  const bool small =
-      instruction.opcode.contains("f16") || instruction.opcode.contains("x2") || instruction.has("tf32");
-  if (small || !llvm::all_of(instruction.operands, isPlain) || instruction.has("wide") ||
-      instruction.has("cc"))
+  if (!llvm::all_of(instruction.operands, isPlain) ||
+      !hasOnly(instruction,
+               {"lo", "hi", "rn", "ftz", "approx", "full", "to", "shared", "global", "local", "const"}))
     return false;
   const Type type = typeOf(instruction);
   const auto in = [&](std::size_t position) { return input(instruction, position, type); };
@@ -179,8 +195,10 @@ bool PtxLowering::arithmetic(const Instruction& instruction) {
                                  : instruction.has("global") ? Global
                                                              : Local;
     output(instruction, build_.isIn(space, input(instruction, 1, Type::Ptr)));
-  } else if (name == "mov" || name == "cvta" || (name == "cvt" && !instruction.opcode.contains(".f"))) {
+  } else if (name == "mov" || name == "cvta") {
     output(instruction, in(1));
+  } else if (name == "cvt" && !instruction.opcode.contains(".f")) {
+    output(instruction, build_.convert(typeOf({.opcode = instruction.opcode.rsplit('.').first}), in(1)));
   } else {
     return false;
   }
@@ -188,7 +206,10 @@ bool PtxLowering::arithmetic(const Instruction& instruction) {
 }
 
 bool PtxLowering::comparison(const Instruction& instruction) {
-  if (instruction.name() != "setp" || instruction.operands.size() != 3 || instruction.opcode.contains("f16"))
+  // PTX's `ne` is false for a NaN, unlike that of C++.
+  if (instruction.name() != "setp" || instruction.operands.size() != 3 ||
+      !hasOnly(instruction, {"eq", "ne", "lt", "le", "gt", "ge"}) ||
+      (instruction.has("ne") && isFloat(typeOf(instruction))))
     return false;
   const bool greater = instruction.has("gt") || instruction.has("ge");
   const Op op = instruction.has("eq")                            ? Op::Eq
@@ -197,7 +218,10 @@ bool PtxLowering::comparison(const Instruction& instruction) {
                                                                  : Op::Le;
   if (op == Op::Le && !instruction.has("le") && !instruction.has("ge")) return false;
   const Value left = input(instruction, greater ? 2 : 1, typeOf(instruction));
-  output(instruction, build_.binary(op, left, input(instruction, greater ? 1 : 2, typeOf(instruction))));
+  const Value holds = build_.binary(op, left, input(instruction, greater ? 1 : 2, typeOf(instruction)));
+  output(instruction, holds);
+  if (const auto& targets = instruction.operands.front().terms; targets.size() == 2)
+    assign(targets.back(), build_.negate(holds));
   return true;
 }
 
@@ -206,7 +230,7 @@ bool PtxLowering::warpExchange(const Instruction& instruction) {
   const auto word = [&](std::size_t position) { return input(instruction, position, Type::U32); };
   if (name == "activemask") {
     output(instruction, build_.warpVote(ir::Vote::None, build_.u32(-1), build_.boolean(true)));
-  } else if (name == "vote") {
+  } else if (name == "vote" && !instruction.has("uni")) {
     const ir::Vote kind = instruction.has("all")   ? ir::Vote::All
                           : instruction.has("any") ? ir::Vote::Any
                                                    : ir::Vote::None;
@@ -228,8 +252,12 @@ bool PtxLowering::warpExchange(const Instruction& instruction) {
       return build_.compute(
           {.op = Op::Shuffle, .type = Type::U32, .mode = ir::mode(kind), .args = {value, word(2), width}});
     };
-    if (const auto& targets = instruction.operands.front().terms; targets.size() == 2)
-      assign(targets.back(), build_.binary(Op::Ne, shuffled(build_.lane()), build_.lane()));
+    // The predicate says whether the source lane is in range. A lane for which it is not keeps its own value.
+    if (const auto& targets = instruction.operands.front().terms; targets.size() == 2) {
+      const Value moved = build_.binary(Op::Ne, shuffled(build_.lane()), build_.lane());
+      assign(targets.back(),
+             kind == Index ? build_.boolean(true) : build_.binary(Op::Or, moved, build_.negate(word(2))));
+    }
     output(instruction, shuffled(word(1)));
   } else {
     return false;
@@ -255,11 +283,12 @@ void PtxLowering::uninterpreted(const Instruction& instruction) {
 
   // What other lanes contribute makes the result each lane's own.
   const bool crossLane = instruction.has("sync");
+  const bool takesCarry = llvm::is_contained({"addc", "subc", "madc"}, name);
   if (crossLane) inputs.push_back(build_.builtin(ir::Builtin::ThreadRank));
   const bool symmetric = llvm::is_contained({"add", "mul", "min", "max"}, name);
   unknownOutputs(instruction,
                  name == "mma" || !addresses.empty() ? ir::UnknownKind::Data
-                 : crossLane                         ? ir::UnknownKind::Lost
+                 : crossLane || takesCarry           ? ir::UnknownKind::Lost
                  : symmetric                         ? ir::UnknownKind::Function
                                                      : ir::UnknownKind::Ordered,
                  inputs);

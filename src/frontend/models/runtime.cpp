@@ -13,8 +13,10 @@ constexpr std::size_t kConfigurationOperands = 7;
 /// Three numbers; the larger properties are names and reserved space.
 constexpr std::uint64_t kLargestProperty = 12;
 
-Value success(Lowering& lowering, const Call& call) {
-  return lowering.build.constant(lowering.file.types.scalar(call.resultType), 0);
+/// Ordinarily cudaSuccess.
+Value status(Lowering& lowering, const Call& call) {
+  return lowering.build.unknown(lowering.file.types.scalar(call.resultType), ir::UnknownKind::Choice, "",
+                                lowering.build.u32(lowering.site(call.range)));
 }
 
 /// cudaLaunchKernel(kernel, grid, block, void** arguments, bytes, stream)
@@ -36,7 +38,7 @@ Result launchWithArray(Lowering& lowering, const Call& call, const Model& /*mode
         {lowering.load(slot, ast.VoidPtrTy, call.range), ast.getLValueReferenceType(parameter)});
   }
   lowering.launch(call.args[0].value, configuration, arguments, call.range, call.args[4].source);
-  return success(lowering, call);
+  return status(lowering, call);
 }
 
 /// cudaLaunchKernelEx(&configuration, kernel, arguments...); the structure starts with grid, block and bytes.
@@ -47,7 +49,7 @@ Result launchWithConfiguration(Lowering& lowering, const Call& call, const Model
   configuration.truncate(kConfigurationOperands);
   lowering.launch(call.args[1].value, configuration,
                   ArrayRef(call.args).drop_front(model.variant != 0 ? 2 : 3), call.range, nullptr);
-  return success(lowering, call);
+  return status(lowering, call);
 }
 
 StringRef enumeratorName(const Call::Argument& argument) {
@@ -60,7 +62,7 @@ Result setAttribute(Lowering& lowering, const Call& call, const Model& /*model*/
     lowering.build.emit({.op = ir::Op::OptIn,
                          .site = lowering.site(call.range),
                          .args = {call.args[0].value, call.args[2].value}});
-  return success(lowering, call);
+  return status(lowering, call);
 }
 
 /// What the target settles, by the name of the property or of its attribute.
@@ -95,13 +97,13 @@ Result deviceProperties(Lowering& lowering, const Call& call, const Model& /*mod
                   field->getType(), call.range,
                   [&](const Leaf& leaf, Value) { return property(lowering, leaf.type, field->getName()); });
   }
-  return success(lowering, call);
+  return status(lowering, call);
 }
 
 Result deviceAttribute(Lowering& lowering, const Call& call, const Model& /*model*/) {
   lowering.store(call.args[0].value, property(lowering, ir::Type::I32, enumeratorName(call.args[1])),
                  lowering.file.ast.IntTy, call.range);
-  return success(lowering, call);
+  return status(lowering, call);
 }
 
 }  // namespace

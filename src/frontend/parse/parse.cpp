@@ -74,6 +74,7 @@ class IncludeWatcher : public PPCallbacks {
                           StringRef /*relativePath*/, const Module* /*module*/, bool /*imported*/,
                           SrcMgr::CharacteristicKind kind) override {
     if (sources_.isInSystemHeader(range.getBegin())) return;
+    if (!file) session_.traces.missingHeaders.push_back(range.getBegin());
     if (!file || searchPath == kStandInFolder)
       session_.missingHeaders.push_back({range.getBegin(), name.str()});
     else if (kind == SrcMgr::C_User && file->getName() != kPrelude)

@@ -57,11 +57,17 @@ class Tracer final : public PPCallbacks {
     if (!open_.empty() && open_.pop_back_val()) traces_.deviceOnly.emplace_back(start, where);
   }
 
+  void SourceRangeSkipped(SourceRange range, SourceLocation /*end*/) override {
+    if (!sources_.isInSystemHeader(range.getBegin())) traces_.skipped.push_back(range);
+  }
+
  private:
   void note(const Token& name) {
     const IdentifierInfo* macro = name.getIdentifierInfo();
     if (macro->getName().starts_with("__CUDA_ARCH") || deviceMacros_.contains(macro))
       latestUse_ = sources_.getExpansionLoc(name.getLocation());
+    if (macro->isStr("__clang__") && !sources_.isInSystemHeader(name.getLocation()))
+      traces_.clangTests.push_back(sources_.getExpansionLoc(name.getLocation()));
   }
 
   /// A directive is reported once its condition has been read.
