@@ -12,10 +12,19 @@ using ir::Pc;
 using ir::PointsTo;
 using Kind = facts::Hazard::Kind;
 
+bool isExternal(const ir::Instr& instr) {
+  return instr.op == Op::Opaque && instr.as<ir::OpaqueKind>() == ir::OpaqueKind::External;
+}
+
+/// Such a function is a piece of arithmetic, rather than the work of the kernel.
+bool takesOnlyValues(const PointsTo& pointsTo, const ir::Instr& call) {
+  return !call.args.empty() &&
+         llvm::all_of(call.args, [&](ir::Value arg) { return pointsTo.buffers(arg).empty(); });
+}
+
 /// Libraries choose among paths at run time, so their gaps count in full only once a run gets there.
 bool isLibraryGap(const Plan& plan, Pc pc) {
-  return plan.code[pc].op == Op::Opaque && plan.site(pc).library &&
-         plan.code[pc].as<ir::OpaqueKind>() != ir::OpaqueKind::External;
+  return plan.code[pc].op == Op::Opaque && plan.site(pc).library && !isExternal(plan.code[pc]);
 }
 
 /// Addresses that points-to analysis cannot place, so that no engine sees the accesses through them.
@@ -76,13 +85,8 @@ void enterCode(const PointsTo& pointsTo, const Plan& plan, facts::KernelFacts& f
   }
   for (const auto [pc, instr] : llvm::enumerate(plan.code)) {
     const Location& where = plan.site(pc).where;
-    if (instr.op == Op::Opaque && !isLibraryGap(plan, pc)) {
-      const std::string& reason = program.strings[instr.index];
-      if (instr.as<ir::OpaqueKind>() == ir::OpaqueKind::External)
-        ledger.add(LedgerKind::UnseenFunction, where,
-                   reason + ", and is taken to leave shared memory alone and to hold no barrier");
-      else
-        ledger.add(LedgerKind::UnreadCode, where, reason);
+    if (instr.op == Op::Opaque && !isExternal(instr) && !isLibraryGap(plan, pc)) {
+      ledger.add(LedgerKind::UnreadCode, where, program.strings[instr.index]);
     } else if (usesShared && instr.op == Op::Unknown &&
                instr.as<ir::UnknownKind>() != ir::UnknownKind::Data && instr.site != 0) {
       ledger.add(LedgerKind::UnknownValue, where,
@@ -90,8 +94,12 @@ void enterCode(const PointsTo& pointsTo, const Plan& plan, facts::KernelFacts& f
     }
   }
   for (const ir::Instr& instr : program.code) {
-    if (instr.op == Op::Caveat)
-      ledger.add(instr.as<LedgerKind>(), program.sites[instr.site].where, program.strings[instr.index]);
+    const Location& where = program.sites[instr.site].where;
+    if (instr.op == Op::Caveat) ledger.add(instr.as<LedgerKind>(), where, program.strings[instr.index]);
+    if (isExternal(instr) && !pointsTo.touchesShared(instr))
+      ledger.add(takesOnlyValues(pointsTo, instr) ? LedgerKind::Premise : LedgerKind::UnseenFunction, where,
+                 program.strings[instr.index] +
+                     ", and is taken to leave shared memory alone and to hold no barrier");
   }
   ledger.add(lost);
 }

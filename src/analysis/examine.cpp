@@ -1,6 +1,7 @@
 #include "smemlint/analysis/examine.h"
 
 #include "bookkeeping.h"
+#include "callers_memory.h"
 #include "describe.h"
 #include "smemlint/judge/judge.h"
 #include "smemlint/prove/prove.h"
@@ -14,14 +15,27 @@ bool deservesProof(const facts::KernelFacts& kernel) {
   return !kernel.ledger.has(ir::Effect::Skips) && llvm::none_of(kernel.hazards, contradictsProof);
 }
 
+/// A device function cannot know whether what it is given is shared, so its proof has to hold if it is.
+void proveForSharedParameters(const scenarios::Survey& survey, std::uint64_t steps, Examination& result) {
+  ir::Ledger& ledger = result.facts.ledger;
+  const std::optional<ir::Program> function = withSharedParameters(result.facts.program());
+  if (!function || !prove::prove(*function, ir::Slicer(*function), survey.cases, {.steps = steps}).holds)
+    return;
+  ledger.drop(ir::LedgerKind::CallersMemory);
+  ledger.add(ir::LedgerKind::Premise, {},
+             "all threads are taken to give it the same arguments, and arrays that do not overlap");
+}
+
 void prove(const scenarios::Subject& subject, const scenarios::Exploration& runs, Examination& result) {
   facts::KernelFacts& facts = result.facts;
   const scenarios::Survey survey = surveyLaunches(subject, runs);
   const bool thorough = runs.trials.effort().full;
   result.assumedShapes = survey.assumed;
-  result.proof =
-      prove::prove(subject.kernel.program, subject.slicer, survey.cases,
-                   {.steps = prove::stepsFor(subject.kernel.family.size, thorough), .suspects = thorough});
+  const std::uint64_t steps = prove::stepsFor(subject.kernel.family.size, thorough);
+  result.proof = prove::prove(subject.kernel.program, subject.slicer, survey.cases,
+                              {.steps = steps, .suspects = thorough});
+  if (result.proof.holds && facts.ledger.has(ir::LedgerKind::CallersMemory))
+    proveForSharedParameters(survey, steps, result);
   facts.ledger.add(survey.ledger);
   facts.ledger.add(result.proof.ledger);
   if (!result.proof.suspicion) return;

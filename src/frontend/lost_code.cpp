@@ -204,8 +204,7 @@ bool LostCode::damagesHead(const FunctionDecl& function) const {
   const FunctionTemplateDecl* pattern = function.getPrimaryTemplate();
   return function.isInvalidDecl() ||
          (pattern != nullptr &&
-          llvm::any_of(pattern->getTemplateParameters()->asArray(),
-                       [](const NamedDecl* parameter) { return parameter->isInvalidDecl(); }));
+          !graph_.errorsIn(sources_.characters(pattern->getTemplateParameters()->getSourceRange())).empty());
 }
 
 void LostCode::findKernelMarks(const DeclContext& scope, llvm::DenseSet<SourceLocation>& marks) const {

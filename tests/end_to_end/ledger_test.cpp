@@ -134,9 +134,11 @@ TEST_CASE("an assumed block shape is a condition with no place") {
   CHECK_THAT(entriesAt(kernel, 0), contains("no launch is in sight"));
 }
 
-TEST_CASE("a device function is not proved if its pointers may lead to shared memory") {
+TEST_CASE("a device function is proved only if its pointers may lead to shared memory") {
   const Json report = reportOnSource(
+      "__device__ void set(int* p) { p[threadIdx.x] = 1; __syncthreads(); p[threadIdx.x + 1] += 1; }\n"
       "__device__ void shift(int* p) { __syncthreads(); p[threadIdx.x] = p[threadIdx.x + 1]; }\n");
+  CHECK(kernelNamed(report, "set")["verdict"].text() == "proved");
   CHECK(kernelNamed(report, "shift")["verdict"].text() != "proved");
 }
 

@@ -58,6 +58,10 @@ class Ledger {
   /// An entry that says the same of the same line is kept once.
   void add(LedgerKind kind, Location where, std::string message);
   void add(const Ledger& other);
+  /// For a question that has been settled since.
+  void drop(LedgerKind kind) {
+    std::erase_if(entries_, [&](const LedgerEntry& entry) { return entry.kind == kind; });
+  }
 
   [[nodiscard]] const std::vector<LedgerEntry>& entries() const { return entries_; }
   [[nodiscard]] bool has(LedgerKind kind) const {

@@ -42,7 +42,7 @@ bool isLookupTable(const FunctionDecl* callee) {
 QualType extentOf(const Call::Argument& output) {
   const QualType pointee = output.type->getPointeeType();
   const Expr* source = output.source != nullptr ? output.source->IgnoreParenCasts() : nullptr;
-  if (source == nullptr || output.type->isReferenceType()) return pointee;
+  if (pointee.isNull() || source == nullptr || output.type->isReferenceType()) return pointee;
   if (source->getType()->isConstantArrayType()) return source->getType();
   if (const auto* address = dyn_cast<UnaryOperator>(source);
       address != nullptr && address->getOpcode() == UO_AddrOf &&
