@@ -4,6 +4,8 @@ namespace smemlint::rules {
 namespace {
 
 void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
+  // A function that no kernel calls may be handing the address to a variable of its caller.
+  if (kernel.kernel.deviceFunction) return;
   for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::Escape)) {
     findings.push_back(findingAtAccess(
         kSharedEscape, kernel, *hazard,

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "doubts.h"
+#include "smemlint/scenarios/survey.h"
 
 namespace smemlint::judge {
 namespace {
@@ -47,10 +48,15 @@ bool isArtefact(const Trial& trial, const Observation& seen) {
   return trial.unmet == exec::kAssumed && isAboutSize(seen) && (seen.taint & exec::kAssumed) != 0;
 }
 
-std::vector<Judgement> chooseWitnesses(const ir::Kernel& kernel, const Architecture& target,
+std::vector<Judgement> chooseWitnesses(const scenarios::Subject& subject, const Architecture& target,
                                        const scenarios::Trials& trials, Inputs inputs) {
   llvm::MapVector<std::pair<detect::Observations::Key, const exec::Plan*>, Judgement> best;
+  std::map<std::pair<const exec::Plan*, Dim3>, bool> possible;
   for (const Trial& trial : trials.all()) {
+    if (trial.seen.hazards.empty()) continue;
+    const auto [launch, isNew] = possible.try_emplace({trial.source.host, trial.launch.shape()});
+    if (isNew) launch->second = canHappen(subject, trial);
+    if (!launch->second) continue;
     for (const auto& [key, seen] : trial.seen.hazards) {
       if (isArtefact(trial, seen) || (inputs == Inputs::OfProver && trial.unmet != 0)) continue;
       // Each launch that is too small is a mistake of its own.
@@ -58,7 +64,7 @@ std::vector<Judgement> chooseWitnesses(const ir::Kernel& kernel, const Architect
           best.try_emplace({key, seen.hazard.kind == Kind::BeyondLaunch ? trial.source.host : nullptr});
       const facts::Hazard& known = entry->second.hazard;
       facts::Hazard hazard = seen.hazard;
-      const Evidence evidence(kernel, target, trials, inputs, trial, seen);
+      const Evidence evidence(subject.kernel, target, trials, inputs, trial, seen);
       hazard.doubt = gravestDoubt(evidence);
       const bool wider = hazard.certainty() != Certainty::Guessed && known.withinWarp && !hazard.withinWarp;
       if (!added && hazard.certainty() <= known.certainty() && !wider) continue;
@@ -102,7 +108,7 @@ void dropUnusedReads(const scenarios::Subject& subject, scenarios::Trials& trial
 
 std::vector<facts::Hazard> judge(const scenarios::Subject& subject, const Architecture& target,
                                  scenarios::Exploration& runs, Inputs inputs) {
-  std::vector<Judgement> judgements = chooseWitnesses(subject.kernel, target, runs.trials, inputs);
+  std::vector<Judgement> judgements = chooseWitnesses(subject, target, runs.trials, inputs);
   dropUnusedReads(subject, runs.trials, judgements);
   std::vector<facts::Hazard> hazards;
   for (Judgement& judgement : judgements) hazards.push_back(std::move(judgement.hazard));

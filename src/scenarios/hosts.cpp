@@ -34,7 +34,7 @@ HostCache::Entry::Entry(const ir::Program& program) : slicer(program) {
 
 std::vector<Pc> HostCache::goals(const ir::HostProgram& host, Op op, std::uint32_t kernel) {
   std::vector<Pc> found;
-  for (const auto& [id, pc] : llvm::make_range(entry(host).goals.equal_range(kernel))) {
+  for (const auto& [id, pc] : llvm::make_range(entry(host.program).goals.equal_range(kernel))) {
     if (host.program.code[pc].op == op) found.push_back(pc);
   }
   return found;
@@ -43,15 +43,15 @@ std::vector<Pc> HostCache::goals(const ir::HostProgram& host, Op op, std::uint32
 const Plan& HostCache::plan(const ir::HostProgram& host, Pc goal) {
   const ir::Instr* instr = &host.program.code[goal];
   if (const auto known = plans_.find(instr); known != plans_.end()) return known->second;
-  const ir::Slicer& slicer = entry(host).slicer;
+  const ir::Slicer& slicer = entry(host.program).slicer;
   return plans_.try_emplace(instr, host.program, slicer.pointsTo(), slicer.launch(goal)).first->second;
 }
 
 ir::Ledger HostCache::escapes(const ir::HostProgram& host, std::uint32_t kernel) {
   // Wrappers of a launch often cache a fact about each kernel.
-  const bool isWrapper = !entry(host).launchesUnknown && !goals(host, Op::Launch, kernel).empty();
+  const bool isWrapper = !entry(host.program).launchesUnknown && !goals(host, Op::Launch, kernel).empty();
   ir::Ledger ledger;
-  for (const auto& [id, pc] : llvm::make_range(entry(host).escapes.equal_range(kernel))) {
+  for (const auto& [id, pc] : llvm::make_range(entry(host.program).escapes.equal_range(kernel))) {
     const ir::Instr& instr = host.program.code[pc];
     const Location& site = host.program.sites[instr.site].where;
     const Location& where = site.valid() ? site : host.where;

@@ -1,6 +1,7 @@
 #include "smemlint/scenarios/survey.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/Sequence.h>
 
 #include "host_values.h"
 #include "smemlint/ir/evaluate.h"
@@ -87,7 +88,7 @@ class Surveyor {
     for (const unsigned position : positions)
       constants.push_back(host.program.constantOf(launch.args[position]));
     const auto possible = plan != nullptr && llvm::is_contained(constants, std::nullopt)
-                              ? possibleValues(*plan, positions, subject_.hosts.exposed(host))
+                              ? possibleValues(*plan, positions, subject_.hosts.exposed(host.program))
                               : std::nullopt;
 
     for (const OperandValues& values : possible.value_or(std::set{constants})) {
@@ -189,6 +190,19 @@ class Surveyor {
 };
 
 }  // namespace
+
+bool canHappen(const Subject& subject, const Trial& trial) {
+  const Plan* host = trial.source.host;
+  if (host == nullptr) return true;
+  const auto possible = possibleValues(*host, {ir::kBlock, ir::kBlock + 1, ir::kBlock + 2},
+                                       subject.hosts.exposed(host->program));
+  if (possible && (trial.source.shape || subject.kernel.fixedBlock)) return !possible->empty();
+  const Dim3 shape = trial.launch.shape();
+  return !possible || llvm::any_of(*possible, [&](const OperandValues& extents) {
+    return llvm::all_of(llvm::seq(3U),
+                        [&](unsigned axis) { return extents[axis].value_or(shape[axis]) == shape[axis]; });
+  });
+}
 
 Survey surveyLaunches(const Subject& subject, const Exploration& runs) {
   return Surveyor(subject, runs).run();

@@ -18,7 +18,8 @@ Strings chosenPrograms() {
   return programs;
 }
 
-TEST_CASE("a test program gets the findings that its markers ask for, in the words of its snapshot", "[.][testdata]") {
+TEST_CASE("a test program gets the findings that its markers ask for, in the words of its snapshot",
+          "[.][testdata]") {
   for (const std::string& name : chosenPrograms()) {
     const MarkedProgram program(readSource(name));
     const Workspace workspace;

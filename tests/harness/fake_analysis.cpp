@@ -52,7 +52,8 @@ void scan(const std::string& file, const analysis::Request& request, analysis::F
       const std::string id(rule->id);
       if (!line.contains(llvm::StringRef(id).upper()) || !request.rules.contains(id)) continue;
       const auto kernel = result.kernels.empty() ? analysis::KernelResult{} : result.kernels.back();
-      result.findings.push_back({id, rule->severity, where, std::string(rule->summary), "mend it", kernel.name, kernel.where});
+      result.findings.push_back(
+          {id, rule->severity, where, std::string(rule->summary), "mend it", kernel.name, kernel.where});
     }
     if (line.contains("BROKEN")) result.compileErrors.push_back({where, "expected ';'"});
     if (line.contains("CRASH")) std::raise(SIGKILL);

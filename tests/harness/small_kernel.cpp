@@ -18,12 +18,17 @@ SmallKernel::SmallKernel() : rank(build.builtin(ir::Builtin::ThreadRank)) {
 }
 
 Value SmallKernel::element(Value index) {
-  return build.binary(Op::Add, build.constant(Type::Ptr, addressOf(ir::Space::Shared, 0)), apply(Op::Mul, index, 4));
+  return build.binary(Op::Add, build.constant(Type::Ptr, addressOf(ir::Space::Shared, 0)),
+                      apply(Op::Mul, index, 4));
 }
 
-Value SmallKernel::load(Value index) { return build.compute({.op = Op::Load, .type = Type::U32, .args = {element(index)}}); }
+Value SmallKernel::load(Value index) {
+  return build.compute({.op = Op::Load, .type = Type::U32, .args = {element(index)}});
+}
 
-void SmallKernel::store(Value index, Value value) { build.emit({.op = Op::Store, .type = Type::U32, .args = {element(index), value}}); }
+void SmallKernel::store(Value index, Value value) {
+  build.emit({.op = Op::Store, .type = Type::U32, .args = {element(index), value}});
+}
 
 void SmallKernel::emit(Op op, std::initializer_list<Value> args) { build.emit({.op = op, .args = args}); }
 
@@ -33,12 +38,14 @@ void SmallKernel::inThreads(std::int64_t first, std::int64_t end, const std::fun
 
 detect::WatchedRun SmallKernel::watch(std::uint32_t threads) const {
   exec::Inputs inputs;
-  return detect::watchBlock({program, ir::PointsTo(program), program.code}, {inputs, {}}, launchOf(threads), kOptions);
+  return detect::watchBlock({program, ir::PointsTo(program), program.code}, {inputs, {}}, launchOf(threads),
+                            kOptions);
 }
 
 exec::Run SmallKernel::run(std::uint32_t threads, exec::Observer& observer) const {
   exec::Inputs inputs;
-  return exec::runBlock({program, ir::PointsTo(program), program.code}, {inputs, {}}, launchOf(threads), kOptions, &observer);
+  return exec::runBlock({program, ir::PointsTo(program), program.code}, {inputs, {}}, launchOf(threads),
+                        kOptions, &observer);
 }
 
 std::vector<SmallKernel::Kind> SmallKernel::hazards(std::uint32_t threads) const {

@@ -16,7 +16,9 @@ class SmallKernel {
   SmallKernel();
 
   ir::Value number(std::int64_t value) { return build.u32(value); }
-  ir::Value apply(ir::Op op, ir::Value left, std::int64_t right) { return build.binary(op, left, number(right)); }
+  ir::Value apply(ir::Op op, ir::Value left, std::int64_t right) {
+    return build.binary(op, left, number(right));
+  }
   ir::Value element(ir::Value index);
   ir::Value load(ir::Value index);
   void store(ir::Value index, ir::Value value);

@@ -38,8 +38,8 @@ class Workspace {
   std::string root_;
 };
 
-/// Makes every analysis take the CUDA headers that tools/build has installed, unless SMEMLINT_TEST_TOOLKIT names
-/// a toolkit. Where it has installed none, the machine's are found.
+/// Makes every analysis take the CUDA headers that tools/build has installed, unless SMEMLINT_TEST_TOOLKIT
+/// names a toolkit. Where it has installed none, the machine's are found.
 void chooseCudaHeaders();
 bool usesBundledHeaders();
 

@@ -24,13 +24,15 @@ std::optional<Witness> firstWitness(const analysis::Examination& examination) {
   return witness;
 }
 
-Answer ask(const ir::Kernel& kernel, const ir::Launchers& launchers, const Question& question, scenarios::HostCache& hosts) {
+Answer ask(const ir::Kernel& kernel, const ir::Launchers& launchers, const Question& question,
+           scenarios::HostCache& hosts) {
   const analysis::Task task{.target = Architecture::named("sm_90"),
                             .blockDim = question.launched ? std::nullopt : std::optional(question.shape)};
   const analysis::Examination examination = examine(kernel, launchers, task, hosts);
   const analysis::KernelResult result = summarize(examination);
-  const facts::Proof alone = prove::prove(kernel.program, ir::Slicer(kernel.program), facts::LaunchCase{question.shape},
-                                          {.steps = prove::stepsFor(1, true), .suspects = false});
+  const facts::Proof alone =
+      prove::prove(kernel.program, ir::Slicer(kernel.program), facts::LaunchCase{question.shape},
+                   {.steps = prove::stepsFor(1, true), .suspects = false});
   return {alone.holds, result.verdict == analysis::Verdict::Proved, result.reason, firstWitness(examination)};
 }
 
@@ -41,8 +43,10 @@ std::vector<Answer> analyse(const std::string& source, const std::vector<Questio
   workspace.write("random.cu", source);
   std::map<std::string, Answer> answers;
   scenarios::HostCache hosts;
-  const auto consume = [&](const ir::Kernel& kernel, const ir::Launchers& launchers, const frontend::KernelSyntax&) {
-    if (const auto question = std::ranges::find(questions, kernel.name, &Question::kernel); question != questions.end())
+  const auto consume = [&](const ir::Kernel& kernel, const ir::Launchers& launchers,
+                           const frontend::KernelSyntax&) {
+    if (const auto question = std::ranges::find(questions, kernel.name, &Question::kernel);
+        question != questions.end())
       answers[kernel.name] = ask(kernel, launchers, *question, hosts);
   };
   const frontend::Options file{.file = workspace.path("random.cu"), .directory = workspace.root()};

@@ -56,7 +56,10 @@ TEST_CASE("an access must keep the alignment of its site") {
   const std::int64_t stride = GENERATE(3, 4);
   SmallKernel k;
   k.program.sites.push_back({.align = 16});
-  k.build.emit({.op = Op::Store, .type = ir::Type::U32, .site = 1, .args = {k.element(k.apply(Op::Mul, k.rank, stride)), k.rank}});
+  k.build.emit({.op = Op::Store,
+                .type = ir::Type::U32,
+                .site = 1,
+                .args = {k.element(k.apply(Op::Mul, k.rank, stride)), k.rank}});
   CHECK(k.hazards(8) == (stride == 4 ? Kinds{} : Kinds{Kind::Misaligned}));
 }
 
@@ -83,8 +86,10 @@ TEST_CASE("two extern arrays get in each other's way only where their bytes meet
   k.program.shared[0].dynamic = true;
   k.program.views = {{.name = "a", .isExtern = true}, {.name = "b", .isExtern = true}};
   for (const std::uint32_t view : {0, 1}) {
-    const Value array = k.build.compute({.op = Op::View, .type = ir::Type::Ptr, .index = view, .args = {k.element(k.number(0))}});
-    k.build.emit({.op = Op::Store, .type = ir::Type::U32, .args = {k.build.offset(array, view * offset), k.rank}});
+    const Value array = k.build.compute(
+        {.op = Op::View, .type = ir::Type::Ptr, .index = view, .args = {k.element(k.number(0))}});
+    k.build.emit(
+        {.op = Op::Store, .type = ir::Type::U32, .args = {k.build.offset(array, view * offset), k.rank}});
   }
   CHECK(k.hazards(1) == (offset == 0 ? Kinds{Kind::Overwritten} : Kinds{}));
 }
@@ -94,7 +99,8 @@ TEST_CASE("two arrays are live together if one holds a value across the other's 
   SmallKernel k;
   k.program.shared.push_back({.name = "other", .size = 4});
   const auto useOther = [&] {
-    k.build.emit({.op = Op::Store, .args = {k.build.constant(ir::Type::Ptr, addressOf(ir::Space::Shared, 1)), k.number(0)}});
+    k.build.emit({.op = Op::Store,
+                  .args = {k.build.constant(ir::Type::Ptr, addressOf(ir::Space::Shared, 1)), k.number(0)}});
   };
   k.store(k.rank, k.rank);
   if (nested) useOther();

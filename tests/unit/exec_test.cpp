@@ -19,14 +19,18 @@ struct Recorder final : exec::Observer {
       if (access.value) stored[access.thread] = *access.value;
     }
   }
-  void onMeeting(const exec::Scene& /*scene*/, const exec::Meeting& meeting) override { groups.push_back(meeting.groups.size()); }
+  void onMeeting(const exec::Scene& /*scene*/, const exec::Meeting& meeting) override {
+    groups.push_back(meeting.groups.size());
+  }
 
   std::map<Thread, std::int64_t> stored;
   std::vector<std::size_t> groups;
   unsigned steps = 0;
 };
 
-bool has(const exec::Run& run, Cutoff cutoff) { return llvm::is_contained(llvm::make_first_range(run.cutoffs), cutoff); }
+bool has(const exec::Run& run, Cutoff cutoff) {
+  return llvm::is_contained(llvm::make_first_range(run.cutoffs), cutoff);
+}
 
 TEST_CASE("threads that a branch has parted run what follows it together") {
   SmallKernel k;
@@ -44,8 +48,14 @@ TEST_CASE("threads that a branch has parted run what follows it together") {
 
 TEST_CASE("a vote and a shuffle pass values between threads") {
   SmallKernel k;
-  const Value count = k.build.compute({.op = Op::Barrier, .type = ir::Type::U32, .mode = ir::mode(ir::Vote::Count), .args = {k.apply(Op::Lt, k.rank, 40)}});
-  const Value partner = k.build.compute({.op = Op::Shuffle, .type = ir::Type::U32, .mode = ir::mode(ir::ShuffleKind::Xor), .args = {k.rank, k.number(1), k.number(32)}});
+  const Value count = k.build.compute({.op = Op::Barrier,
+                                       .type = ir::Type::U32,
+                                       .mode = ir::mode(ir::Vote::Count),
+                                       .args = {k.apply(Op::Lt, k.rank, 40)}});
+  const Value partner = k.build.compute({.op = Op::Shuffle,
+                                         .type = ir::Type::U32,
+                                         .mode = ir::mode(ir::ShuffleKind::Xor),
+                                         .args = {k.rank, k.number(1), k.number(32)}});
   k.store(k.rank, k.build.binary(Op::Add, k.apply(Op::Mul, count, 100), partner));
   Recorder seen;
   k.run(64, seen);
@@ -99,7 +109,8 @@ TEST_CASE("an access is ordered before a thread if and only if a chain of synchr
     std::vector<bool> informed(kThreads);
     informed[0] = true;
     for (std::size_t steps = random.below(6); steps > 0; --steps) {
-      const std::array pair{static_cast<Thread>(random.below(kThreads)), static_cast<Thread>(random.below(kThreads))};
+      const std::array pair{static_cast<Thread>(random.below(kThreads)),
+                            static_cast<Thread>(random.below(kThreads))};
       const bool mutual = random.below(2) == 0;
       Order::Clock clock;
       mutual ? order.synchronize(pair) : (order.release(pair[0], clock), order.acquire(pair[1], clock));

@@ -9,7 +9,8 @@ namespace {
 using ir::Op;
 
 facts::Proof proofOf(const SmallKernel& k) {
-  return prove::prove(k.program, ir::Slicer(k.program), facts::LaunchCase{{64}}, {.steps = prove::stepsFor(1, true)});
+  return prove::prove(k.program, ir::Slicer(k.program), facts::LaunchCase{{64}},
+                      {.steps = prove::stepsFor(1, true)});
 }
 
 TEST_CASE("the prover needs the barrier between a store and another thread's load") {

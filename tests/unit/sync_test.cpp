@@ -74,7 +74,8 @@ TEST_CASE("an mbarrier orders what precedes an arrival before what follows the w
 }
 
 TEST_CASE("a copy is pending until a wait retires its group") {
-  const auto [commits, mayStay, pending] = GENERATE(std::tuple(1, 0, false), std::tuple(1, 1, true), std::tuple(2, 1, false), std::tuple(0, 0, true));
+  const auto [commits, mayStay, pending] = GENERATE(std::tuple(1, 0, false), std::tuple(1, 1, true),
+                                                    std::tuple(2, 1, false), std::tuple(0, 0, true));
   SmallKernel k;
   k.emit(Op::AsyncCopy, {k.element(k.rank), k.number(4)});
   for (int i = 0; i < commits; ++i) k.emit(Op::AsyncCommit);

@@ -24,7 +24,7 @@ class HostCache {
   /// An entry for each place where the kernel's address goes to code or memory that is not followed.
   ir::Ledger escapes(const ir::HostProgram& host, std::uint32_t kernel);
   /// The variables whose address goes there, so that they may change at any time.
-  const llvm::DenseSet<std::uint32_t>& exposed(const ir::HostProgram& host) { return entry(host).exposed; }
+  const llvm::DenseSet<std::uint32_t>& exposed(const ir::Program& host) { return entry(host).exposed; }
   /// Plans are large, and seldom serve a second kernel.
   void forgetPlans() { plans_.clear(); }
 
@@ -39,11 +39,9 @@ class HostCache {
     bool launchesUnknown = false;  ///< Some launch gets its kernel from such memory.
   };
 
-  Entry& entry(const ir::HostProgram& host) {
-    return entries_.try_emplace(&host, host.program).first->second;
-  }
+  Entry& entry(const ir::Program& host) { return entries_.try_emplace(&host, host).first->second; }
 
-  std::map<const ir::HostProgram*, Entry> entries_;
+  std::map<const ir::Program*, Entry> entries_;
   std::map<const ir::Instr*, Plan> plans_;
 };
 

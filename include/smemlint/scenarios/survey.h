@@ -15,4 +15,8 @@ struct Survey {
 /// that host code leaves open is taken from the runs.
 Survey surveyLaunches(const Subject& subject, const Exploration& runs);
 
+/// Where the search finds no inputs that lead to a launch, it takes the branches on the way regardless. This
+/// is false if no path of the host code then makes the trial's launch.
+bool canHappen(const Subject& subject, const Trial& trial);
+
 }  // namespace smemlint::scenarios

@@ -68,7 +68,17 @@ void Lowering::inScope(SourceLocation end, llvm::function_ref<void()> body) {
 Lowering::Target Lowering::targetAfter(ir::Scope scope) const { return {scope, active_->cleanups.size()}; }
 
 void Lowering::jump(const Target& target) {
-  if (active_->cleanups.size() > target.depth) {
+  const auto holdsBarrier = [&](const Cleanup& cleanup) {
+    const CXXRecordDecl& record = *cleanup.object.type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+    return (file.graph.traits(record.getDestructor()) & CallGraph::kBarrier) != 0;
+  };
+  if (!target.scope && llvm::none_of(active_->cleanups, holdsBarrier)) {
+    // The thread returns here. By way of the end of each scope, it would seem to skip the barriers between.
+    const auto pending = active_->cleanups;
+    for (const Cleanup& cleanup : llvm::reverse(pending))
+      destroy(cleanup.object, active_->function->getBody()->getEndLoc());
+    build.emit({.op = Op::Exit, .site = target.site});
+  } else if (active_->cleanups.size() > target.depth) {
     Cleanup& cleanup = active_->cleanups.back();
     if (!llvm::is_contained(cleanup.passing, target)) cleanup.passing.push_back(target);
     build.assign(cleanup.route, build.u32(llvm::find(cleanup.passing, target) - cleanup.passing.begin() + 1));
