@@ -163,13 +163,19 @@ class Propagator {
   void learn(Value condition, bool outcome, Path& path) const {
     if (plan_.values[condition].constant) return;
     path.registers[condition] = outcome ? 1 : 0;
+    if (const Value source = convertedFrom(condition); isFlag(source)) return learn(source, outcome, path);
     const ir::Instr* test = plan_.definition(condition);
     if (test == nullptr || test->op != (outcome ? Op::Eq : Op::Ne) || isFloat(test->type) ||
         !plan_.values[test->args[1]].constant || plan_.definition(test->args[0]) == nullptr)
       return;
     const std::int64_t number = plan_.values[test->args[1]].bits;
-    if (test->type == ir::Type::Bool) return learn(test->args[0], number != 0, path);
+    if (isFlag(test->args[0]) && (number == 0 || number == 1)) return learn(test->args[0], number != 0, path);
     path.registers[test->args[0]] = number;
+  }
+
+  [[nodiscard]] bool isFlag(Value value) const {
+    return value != ir::kNoValue &&
+           (plan_.values[value].type == ir::Type::Bool || isFlag(convertedFrom(value)));
   }
 
   /// For a conversion of a register that has only one definition, that register.
