@@ -61,7 +61,9 @@ void judge(const Program& program, const Oracle& oracle, const Question& questio
   if (const std::optional<Witness>& witness = answer.witness) {
     if (!fault && !confirms(oracle, *witness, question.launched))
       fail(program, "false witness: " + describe(*witness));
-    if (answer.proved || (answer.proverHolds && witness->shape == question.shape))
+    // The prover takes for granted that no warp hangs.
+    const bool hangs = llvm::StringRef(answer.reason).contains("this wait did not end");
+    if (answer.proved || (answer.proverHolds && witness->shape == question.shape && !hangs))
       fail(program, "both a proof and a witness: " + describe(*witness));
   }
   ++tally.kernels;
