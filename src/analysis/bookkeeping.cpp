@@ -12,10 +12,6 @@ using ir::Pc;
 using ir::PointsTo;
 using Kind = facts::Hazard::Kind;
 
-bool isExternal(const ir::Instr& instr) {
-  return instr.op == Op::Opaque && instr.as<ir::OpaqueKind>() == ir::OpaqueKind::External;
-}
-
 /// Such a function is a piece of arithmetic, rather than the work of the kernel.
 bool takesOnlyValues(const PointsTo& pointsTo, const ir::Instr& call) {
   return !call.args.empty() &&

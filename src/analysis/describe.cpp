@@ -52,8 +52,8 @@ void describeLaunches(const scenarios::Subject& subject, scenarios::Exploration&
 
 void describeCode(const Plan& plan, facts::KernelFacts& facts) {
   for (const auto [instr, objects] : llvm::zip(plan.code, plan.objects)) {
-    const bool hiddenUse = instr.op == Op::Opaque && instr.as<ir::OpaqueKind>() != ir::OpaqueKind::External &&
-                           plan.program.sites[instr.site].library;
+    const bool hiddenUse =
+        instr.op == Op::Opaque && !isExternal(instr) && plan.program.sites[instr.site].library;
     facts.usesShared |= !objects.empty() || hiddenUse || has(instr.op, ir::kAcrossWarps);
     facts.accessedObjects.insert(objects.begin(), objects.end());
     if (!writes(instr) || instr.op == Op::Atomic || plan.program.sites[instr.site].isVolatile)
@@ -66,6 +66,7 @@ void describeRuns(const scenarios::Subject& subject, scenarios::Exploration& run
   for (const Trial& trial : runs.trials.all()) {
     ++facts.runs;
     facts.cutShort |= trial.run.cutShort;
+    facts.hung |= llvm::is_contained(llvm::make_first_range(trial.run.cutoffs), exec::Cutoff::AbandonedWait);
     facts.reachedObjects.insert(trial.seen.reachedObjects.begin(), trial.seen.reachedObjects.end());
     facts.liveTogether.insert(trial.seen.liveTogether.begin(), trial.seen.liveTogether.end());
     if (llvm::none_of(facts.settings,

@@ -7,6 +7,7 @@
 
 #include "models/models.h"
 #include "parse/compiler.h"
+#include "tokens.h"
 
 namespace smemlint::frontend {
 
@@ -250,9 +251,7 @@ llvm::SetVector<CallGraph::Function> CallGraph::reachedFrom(Function function) {
 SmallVector<unsigned, 2> CallGraph::errorsIn(SourceRange characters) const {
   SmallVector<unsigned, 2> found;
   for (const auto [index, error] : llvm::enumerate(parsed_.errors)) {
-    // Offsets within one file are contiguous, so comparing them also compares the file.
-    const SourceLocation where = error.where;
-    if (characters.getBegin() <= where && where <= characters.getEnd()) found.push_back(index);
+    if (liesIn(characters, error.where)) found.push_back(index);
   }
   return found;
 }

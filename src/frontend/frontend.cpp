@@ -6,6 +6,7 @@
 
 #include "instantiate.h"
 #include "launchers.h"
+#include "lost_kernels.h"
 #include "parse/parse.h"
 
 namespace smemlint::frontend {
@@ -58,10 +59,10 @@ class Translator {
           isKernel(*root.function) ? launchers_.find(root.function, kernel.ledger) : ir::Launchers{};
       consume(kernel, launchers, {*root.function, file_.graph});
     }
-    for (const LostCode::Kernel& lost : lost_.kernels())
+    for (const LostKernel& lost : findLostKernels(parsed_, file_.sources))
       report.lostKernels.push_back({file_.sources.locate(lost.where), lost.name});
     report.errorsBearOnKernels = !parsed_.errors.empty() && lost_.bearsOn(launchers_.involved());
-    report.hasDeviceCode = !roots_.empty() || lost_.mentionsDeviceCode();
+    report.hasDeviceCode = !roots_.empty() || mentionsDeviceCode(parsed_);
   }
 
  private:

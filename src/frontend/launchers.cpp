@@ -59,10 +59,7 @@ ir::Launchers LauncherFinder::find(Function kernel, ir::Ledger& ledger) {
 /// Takes note of a function that leads to a launch, and of what the host's compiler reads otherwise.
 void LauncherFinder::enter(Function function, ir::Ledger& ledger) {
   onTheWay_.insert(function);
-  if (parsed_.traces.deviceOnly.empty()) return;
-  SourceLocation where = lost_.hostOnlyUse(*function);
-  if (where.isInvalid() && runsOnHost(*function) && differsOnHost(*function)) where = function->getLocation();
-  if (where.isValid())
+  if (const SourceLocation where = hostView_.difference(*function); where.isValid())
     ledger.add(ir::LedgerKind::UnfollowedLaunch, file_.sources.locate(where),
                "this host code depends on __CUDA_ARCH__, and was read as the device sees it");
 }
@@ -92,47 +89,6 @@ llvm::DenseSet<CallGraph::Function> LauncherFinder::involved() {
     }
   }
   return {all.begin(), all.end()};
-}
-
-bool LauncherFinder::isDeviceOnly(SourceLocation where) const {
-  where = file_.ast.getSourceManager().getSpellingLoc(where);
-  return llvm::any_of(parsed_.traces.deviceOnly, [&](SourceRange group) {
-    return group.getBegin() <= where && where <= group.getEnd();
-  });
-}
-
-/// Whether a declaration, or a constant that it uses, is another for the host than for the device.
-bool LauncherFinder::differsOnHost(const Decl& declaration) {
-  if (file_.sources.isSystem(declaration.getLocation())) return false;
-  if (const auto [known, added] = differsOnHost_.try_emplace(&declaration, false); !added)
-    return known->second;
-  const SourceRange text = file_.sources.characters(declaration.getSourceRange());
-  const auto liesWithin = [&](SourceRange group) {
-    return text.getBegin() <= group.getBegin() && group.getEnd() <= text.getEnd();
-  };
-  const auto* variable = dyn_cast<VarDecl>(&declaration);
-  const bool differs = isDeviceOnly(declaration.getLocation()) ||
-                       llvm::any_of(parsed_.traces.deviceOnly, liesWithin) ||
-                       differsOnHost(variable != nullptr ? variable->getInit() : declaration.getBody());
-  return differsOnHost_[&declaration] = differs;
-}
-
-bool LauncherFinder::differsOnHost(const Stmt* code) {
-  if (code == nullptr) return false;
-  if (isa<IntegerLiteral>(code)) return isDeviceOnly(code->getBeginLoc());
-  if (const auto* size = dyn_cast<UnaryExprOrTypeTraitExpr>(code)) {
-    const QualType type = size->getTypeOfArgument();
-    const auto* alias = type->getAs<TypedefType>();
-    const TagDecl* tag = type->getAsTagDecl();
-    return (alias != nullptr && differsOnHost(*alias->getDecl())) || (tag != nullptr && differsOnHost(*tag));
-  }
-  const auto* reference = dyn_cast<DeclRefExpr>(code);
-  if (reference == nullptr)
-    return llvm::any_of(code->children(), [&](const Stmt* child) { return differsOnHost(child); });
-  const FunctionDecl* function = reference->getDecl()->getAsFunction();
-  if (function == nullptr) return differsOnHost(*reference->getDecl());
-  return !isKernel(*function) && !function->getReturnType()->isVoidType() &&
-         differsOnHost(*CallGraph::definitionOf(function));
 }
 
 ir::Launchers::Lazy LauncherFinder::lazily(Function function) {

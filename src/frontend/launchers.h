@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "host_view.h"
 #include "lost_code.h"
 #include "lower/lowering.h"
 
@@ -11,7 +12,7 @@ namespace smemlint::frontend {
 class LauncherFinder {
  public:
   LauncherFinder(const Parsed& parsed, FileContext& file, const LostCode& lost)
-      : parsed_(parsed), file_(file), lost_(lost) {}
+      : file_(file), lost_(lost), hostView_(parsed, file.sources) {}
 
   /// The launches that it cannot hand over go into the ledger.
   ir::Launchers find(CallGraph::Function kernel, ir::Ledger& ledger);
@@ -25,16 +26,12 @@ class LauncherFinder {
   void enter(Function function, ir::Ledger& ledger);
   bool mayBeCalledUnseen(Function function);
   bool isRecursive(Function function);
-  [[nodiscard]] bool isDeviceOnly(clang::SourceLocation where) const;
-  bool differsOnHost(const clang::Decl& declaration);
-  bool differsOnHost(const clang::Stmt* code);
   ir::Launchers::Lazy lazily(Function function);
 
-  const Parsed& parsed_;
   FileContext& file_;
   const LostCode& lost_;
+  HostView hostView_;
   llvm::SetVector<Function> onTheWay_;
-  llvm::DenseMap<const clang::Decl*, bool> differsOnHost_;
   std::map<Function, ir::HostProgram> programs_;
 };
 

@@ -3,38 +3,11 @@
 #include <clang/AST/Attr.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Sema.h>
-#include <llvm/ADT/StringExtras.h>
 
 namespace smemlint::frontend {
 namespace {
 
 using namespace clang;
-
-bool isName(StringRef token) { return llvm::isAlpha(token.front()) || token.front() == '_'; }
-
-/// Calls `visit` with the text of each token from `start` on, until it returns false.
-void forEachToken(const ASTContext& ast, SourceLocation start,
-                  llvm::function_ref<bool(StringRef, SourceLocation)> visit) {
-  const SourceManager& sources = ast.getSourceManager();
-  const auto [file, offset] = sources.getDecomposedLoc(start);
-  const StringRef text = sources.getBufferData(file);
-  Lexer lexer(sources.getLocForStartOfFile(file), ast.getLangOpts(), text.begin(), text.begin() + offset,
-              text.end());
-  Token token;
-  for (lexer.LexFromRawLexer(token); token.isNot(tok::eof); lexer.LexFromRawLexer(token)) {
-    if (!visit({lexer.getBufferLocation() - token.getLength(), token.getLength()}, token.getLocation()))
-      return;
-  }
-}
-
-int nesting(StringRef token) {
-  return token == "(" || token == "{" ? 1 : token == ")" || token == "}" ? -1 : 0;
-}
-
-bool liesIn(ArrayRef<SourceRange> ranges, SourceLocation where) {
-  return llvm::any_of(
-      ranges, [&](SourceRange range) { return range.getBegin() <= where && where <= range.getEnd(); });
-}
 
 void findReferences(const Stmt* code, const SourceManager& sources, llvm::DenseSet<SourceLocation>& found) {
   if (code == nullptr) return;
@@ -54,7 +27,7 @@ LostCode::LostCode(const Parsed& parsed, SourceMap& sources, const CallGraph& gr
     const Decl* outermost = outermostAround(*parsed.context.getTranslationUnitDecl(), error.where);
     if (outermost != nullptr && (outermost->isTemplated() || outermost->isInvalidDecl()) &&
         whollyLost.insert(outermost).second)
-      addNames(tokensOf(sources.characters(outermost->getSourceRange())), index);
+      addNames(tokensOf(*outermost), index);
 
     const auto around = llvm::find_if(graph.functions(), [&](CallGraph::Function function) {
       return function->getBody() != nullptr && !function->isInvalidDecl() && contains(*function, error.where);
@@ -64,7 +37,6 @@ LostCode::LostCode(const Parsed& parsed, SourceMap& sources, const CallGraph& gr
     else if (whollyLost.insert(*around).second)
       addUnparsedNames(*(*around)->getBody(), index);
   }
-  findHostOnlyUses();
 }
 
 /// Clang drops a statement that uses a broken variable, and reports no error of its own for it.
@@ -74,7 +46,7 @@ void LostCode::addUnparsedNames(const Stmt& body, unsigned error) {
   const SourceRange text = sources_.characters(body.getSourceRange());
   forEachToken(parsed_.context, text.getBegin(), [&](StringRef token, SourceLocation where) {
     if (where >= text.getEnd()) return false;
-    if (isName(token) && !parsed.contains(where) && !liesIn(parsed_.traces.skipped, where))
+    if (isName(token) && !parsed.contains(where) && !liesInAny(parsed_.traces.skipped, where))
       errorByName_.try_emplace(token, error);
     return true;
   });
@@ -97,25 +69,6 @@ void LostCode::addDamagedDeclaration(const Decl* declaration, unsigned error) {
   }
 }
 
-void LostCode::findHostOnlyUses() {
-  for (const SourceRange text : parsed_.traces.skipped) {
-    const auto overlaps = [&](SourceRange group) {
-      return group.getBegin() <= text.getEnd() && text.getBegin() <= group.getEnd();
-    };
-    if (llvm::none_of(parsed_.traces.deviceOnly, overlaps)) continue;
-    StringRef before;
-    forEachToken(parsed_.context, text.getBegin(), [&](StringRef token, SourceLocation where) {
-      if (where >= text.getEnd()) return false;
-      if (std::exchange(before, token) != "void") hostOnlyUses_.try_emplace(token, where);
-      return true;
-    });
-  }
-}
-
-SourceLocation LostCode::hostOnlyUse(const FunctionDecl& function) const {
-  return function.getIdentifier() != nullptr ? hostOnlyUses_.lookup(function.getName()) : SourceLocation();
-}
-
 void LostCode::enterDoubts(ArrayRef<CallGraph::Function> functions, ir::Ledger& ledger) const {
   using ir::LedgerKind;
   for (const SourceLocation header : parsed_.traces.missingHeaders)
@@ -128,7 +81,7 @@ void LostCode::enterDoubts(ArrayRef<CallGraph::Function> functions, ir::Ledger& 
                    "nvcc may read other code here than Clang does");
     }
     if (errorByDeclaredName_.empty() || function->isImplicit()) continue;
-    for (const StringRef name : tokensOf(sources_.characters(function->getSourceRange()))) {
+    for (const StringRef name : tokensOf(*function)) {
       if (const auto found = errorByDeclaredName_.find(name); found != errorByDeclaredName_.end())
         ledger.add(LedgerKind::RoughModel, sources_.locate(parsed_.errors[found->second].where),
                    "a declaration of '" + name.str() + "' does not compile");
@@ -136,15 +89,14 @@ void LostCode::enterDoubts(ArrayRef<CallGraph::Function> functions, ir::Ledger& 
   }
 }
 
-LostCode::Tokens LostCode::tokensOf(SourceRange characters) const {
-  Tokens tokens;
-  forEachToken(parsed_.context, characters.getBegin(), [&](StringRef token, SourceLocation where) {
-    return where < characters.getEnd() && (tokens.push_back(token), true);
-  });
-  return tokens;
+const Tokens& LostCode::tokensOf(const Decl& declaration) const {
+  const SourceRange text = sources_.characters(declaration.getSourceRange());
+  const auto [entry, added] = tokens_.try_emplace(text.getBegin());
+  if (added) entry->second = frontend::tokensOf(parsed_.context, text);
+  return entry->second;
 }
 
-LostCode::Tokens LostCode::statementAround(SourceLocation where) const {
+Tokens LostCode::statementAround(SourceLocation where) const {
   const auto [file, offset] = parsed_.context.getSourceManager().getDecomposedLoc(where);
   const StringRef before = parsed_.context.getSourceManager().getBufferData(file).take_front(offset);
   const auto back = static_cast<int>(before.size() - (before.find_last_of(";{}") + 1));
@@ -159,9 +111,8 @@ LostCode::Tokens LostCode::statementAround(SourceLocation where) const {
 }
 
 bool LostCode::contains(const Decl& declaration, SourceLocation where) const {
-  if (declaration.getBeginLoc().isInvalid()) return false;
-  const SourceRange text = sources_.characters(declaration.getSourceRange());
-  return text.getBegin() <= where && where <= text.getEnd();
+  return declaration.getBeginLoc().isValid() &&
+         liesIn(sources_.characters(declaration.getSourceRange()), where);
 }
 
 const Decl* LostCode::outermostAround(const DeclContext& scope, SourceLocation where) const {
@@ -189,7 +140,7 @@ void LostCode::addNames(const Tokens& tokens, unsigned error) {
     for (const FunctionTemplateDecl* pattern : graph_.templates()) {
       if (pattern->getIdentifier() != nullptr && pattern->getName() == name &&
           !pattern->getTemplatedDecl()->hasAttr<CUDAGlobalAttr>())
-        addNames(tokensOf(sources_.characters(pattern->getSourceRange())), error);
+        addNames(tokensOf(*pattern), error);
     }
   }
 }
@@ -207,40 +158,6 @@ bool LostCode::damagesHead(const FunctionDecl& function) const {
           !graph_.errorsIn(sources_.characters(pattern->getTemplateParameters()->getSourceRange())).empty());
 }
 
-void LostCode::findKernelMarks(const DeclContext& scope, llvm::DenseSet<SourceLocation>& marks) const {
-  for (const Decl* declaration : scope.noload_decls()) {
-    if (sources_.isSystem(declaration->getLocation())) continue;
-    const FunctionDecl* function = declaration->getAsFunction();
-    const auto* mark = function != nullptr ? function->getAttr<CUDAGlobalAttr>() : nullptr;
-    if (mark != nullptr && function->doesThisDeclarationHaveABody())
-      marks.insert(parsed_.context.getSourceManager().getExpansionLoc(mark->getLocation()));
-    if (function == nullptr && isa<DeclContext>(declaration))
-      findKernelMarks(*cast<DeclContext>(declaration), marks);
-  }
-}
-
-std::vector<LostCode::Kernel> LostCode::kernels() const {
-  if (parsed_.errors.empty()) return {};
-  llvm::DenseSet<SourceLocation> accounted;
-  findKernelMarks(*parsed_.context.getTranslationUnitDecl(), accounted);
-  std::vector<Kernel> lost;
-  for (const SourceLocation mark : parsed_.traces.kernelMarks) {
-    if (!accounted.insert(mark).second) continue;
-    // The name stands before the last parenthesis that opens ahead of the body.
-    Kernel latest{.where = mark};
-    Kernel named = latest;
-    int depth = 0;
-    forEachToken(parsed_.context, mark, [&](StringRef token, SourceLocation where) {
-      if (depth == 0 && token == "{") lost.push_back(named);
-      if (depth == 0 && token == "(") named = latest;
-      if (depth == 0 && isName(token)) latest = {token.str(), where};
-      depth += nesting(token);
-      return token != "{" && token != ";";
-    });
-  }
-  return lost;
-}
-
 bool LostCode::bearsOn(const llvm::DenseSet<CallGraph::Function>& functions) const {
   if (llvm::any_of(functions,
                    [&](CallGraph::Function function) { return errorNaming(*function) != nullptr; }))
@@ -252,19 +169,6 @@ bool LostCode::bearsOn(const llvm::DenseSet<CallGraph::Function>& functions) con
     return around.empty() || llvm::is_contained(statementAround(error.where), "<<<") ||
            llvm::any_of(around, [&](CallGraph::Function function) { return functions.contains(function); });
   });
-}
-
-bool LostCode::mentionsDeviceCode() const {
-  constexpr std::array<StringRef, 7> kWords{"__global__", "__device__", "__shared__", "__syncthreads",
-                                            "threadIdx",  "blockIdx",   "<<<"};
-  bool found = !parsed_.traces.kernelMarks.empty();
-  for (const FileID file : parsed_.traces.files) {
-    forEachToken(parsed_.context, parsed_.context.getSourceManager().getLocForStartOfFile(file),
-                 [&](StringRef token, SourceLocation) {
-                   return !(found = found || llvm::is_contained(kWords, token));
-                 });
-  }
-  return found;
 }
 
 }  // namespace smemlint::frontend

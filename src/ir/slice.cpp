@@ -177,8 +177,7 @@ Code Slicer::kernel(Detail detail) const {
   Marker marker(*this, never);
   for (const auto [pc, instr] : llvm::enumerate(program_.code)) {
     const bool shared = pointsTo_.touchesShared(instr);
-    const bool external = instr.op == Op::Opaque && instr.as<OpaqueKind>() == OpaqueKind::External;
-    if (shared || external || isSync(instr.op) || instr.op == Op::Abort) marker.keep(pc);
+    if (shared || isExternal(instr) || isSync(instr.op) || instr.op == Op::Abort) marker.keep(pc);
     if (!writes(instr)) continue;
     const bool global = pointsTo_.touchesGlobal(instr);
     const bool storesSharedAddress =

@@ -20,7 +20,7 @@ constexpr std::uint64_t kStepsOfTemplate = 800'000'000;
 void requireFragment(const ir::Code& code) {
   for (const ir::Instr& instr : code) {
     // The ledger has it as a condition.
-    if (instr.op == Op::Opaque && instr.as<ir::OpaqueKind>() == ir::OpaqueKind::External) continue;
+    if (isExternal(instr)) continue;
     if (instr.op == Op::Opaque) throw Declined{"the prover cannot see into this code", instr.site};
     if (!has(instr.op, ir::kProvable))
       throw Declined{fmt::format("the prover does not cover {}", traitsOf(instr.op).name), instr.site};

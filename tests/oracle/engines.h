@@ -29,6 +29,7 @@ struct Answer {
   bool proved = false;             ///< The final verdict.
   std::string reason;              ///< For that verdict.
   std::optional<Witness> witness;  ///< The first.
+  bool hangs = false;              ///< A run met a wait that did not end.
 };
 
 /// One answer for each question. Fails the test if the source does not compile or lacks one of the kernels.

@@ -62,8 +62,7 @@ void judge(const Program& program, const Oracle& oracle, const Question& questio
     if (!fault && !confirms(oracle, *witness, question.launched))
       fail(program, "false witness: " + describe(*witness));
     // The prover takes for granted that no warp hangs.
-    const bool hangs = llvm::StringRef(answer.reason).contains("this wait did not end");
-    if (answer.proved || (answer.proverHolds && witness->shape == question.shape && !hangs))
+    if (answer.proved || (answer.proverHolds && witness->shape == question.shape && !answer.hangs))
       fail(program, "both a proof and a witness: " + describe(*witness));
   }
   ++tally.kernels;

@@ -117,6 +117,7 @@ struct KernelFacts {
   ir::Ledger ledger;
   unsigned runs = 0;
   bool cutShort = false;   ///< Some run used up its steps or came to a standstill.
+  bool hung = false;       ///< Some run let threads go whose wait did not end.
   bool allReached = true;  ///< Every shared access and barrier, each in some run.
 
   [[nodiscard]] bool hasGaps() const { return ledger.has(ir::Effect::Skips); }

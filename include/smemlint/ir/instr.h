@@ -134,6 +134,11 @@ constexpr std::uint8_t mode(Mode value) {
   return static_cast<std::uint8_t>(value);
 }
 
+/// Whether it stands for a call to a function that is defined elsewhere.
+inline bool isExternal(const Instr& instr) {
+  return instr.op == Op::Opaque && instr.as<OpaqueKind>() == OpaqueKind::External;
+}
+
 inline bool writes(const Instr& instr) {
   switch (instr.op) {
     case Op::Store:

@@ -23,7 +23,7 @@ struct Fix {
   std::vector<Edit> edits;
 };
 
-/// What a rule wants changed. The frontend turns it into edits, where the syntax allows.
+/// What a rule wants changed. The `rewrite` layer turns it into edits, where the syntax allows.
 namespace repair {
 
 struct Synchronize {

@@ -282,8 +282,8 @@ class Lowering {
   llvm::SmallVector<ir::Value> operandsOf(const Call& call);
   void overwrite(ir::Value address, clang::QualType type, const Call& call, ir::UnknownKind kind,
                  llvm::StringRef name, llvm::ArrayRef<ir::Value> operands);
-  void clobber(ir::Value address, std::int64_t bytes, clang::SourceRange range);
-  void clobberPointees(ir::Value object, clang::QualType type, clang::SourceRange range);
+  void clobber(ir::Value address, std::int64_t bytes, const Call& call);
+  void clobberPointees(ir::Value object, clang::QualType type, const Call& call);
   ir::Value callUnknownOnDevice(const Call& call, const std::string& name);
   ir::Value callUnknownOnHost(const Call& call, const std::string& name);
 

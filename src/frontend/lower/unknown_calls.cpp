@@ -135,13 +135,15 @@ Value Lowering::callUnknownOnDevice(const Call& call, const std::string& name) {
   return unknownResult(call, kind, name, operands);
 }
 
-void Lowering::clobber(Value address, std::int64_t bytes, SourceRange range) {
-  build.emit(
-      {.op = Op::Clobber, .site = site(range), .args = {address, build.constant(ir::Type::I64, bytes)}});
+void Lowering::clobber(Value address, std::int64_t bytes, const Call& call) {
+  build.emit({.op = Op::Clobber,
+              .mode = ir::mode(isLookupTable(call.callee)),
+              .site = site(call.range),
+              .args = {address, build.constant(ir::Type::I64, bytes)}});
 }
 
 /// Hands on the pointers in an object, such as what a lambda has captured or the kernel in a graph's node.
-void Lowering::clobberPointees(Value object, QualType type, SourceRange range) {
+void Lowering::clobberPointees(Value object, QualType type, const Call& call) {
   const std::vector<Leaf>* leaves = file.types.leaves(type);
   if (leaves == nullptr || type.isDestructedType() != QualType::DK_none) return;
   for (const Leaf& leaf : *leaves) {
@@ -149,11 +151,12 @@ void Lowering::clobberPointees(Value object, QualType type, SourceRange range) {
     const QualType pointee = leaf.field != nullptr ? leaf.field->getType()->getPointeeType() : QualType();
     const bool onlyRead = leaf.field == nullptr || (!pointee.isNull() && pointee.isConstQualified());
     const bool isObject = leaf.field != nullptr && leaf.field->getType()->isReferenceType();
-    clobber(load(build.offset(object, static_cast<std::int64_t>(leaf.offset)), file.ast.VoidPtrTy, range),
-            onlyRead   ? 0
-            : isObject ? static_cast<std::int64_t>(file.types.size(pointee))
-                       : ir::kWholeObject,
-            range);
+    clobber(
+        load(build.offset(object, static_cast<std::int64_t>(leaf.offset)), file.ast.VoidPtrTy, call.range),
+        onlyRead   ? 0
+        : isObject ? static_cast<std::int64_t>(file.types.size(pointee))
+                   : ir::kWholeObject,
+        call);
   }
 }
 
@@ -166,7 +169,6 @@ Value Lowering::callUnknownOnHost(const Call& call, const std::string& name) {
                        !file.sources.isSystem(call.callee->getLocation());
   if (StringRef(name).contains("setjmp"))
     build.caveat(ir::LedgerKind::UnfollowedLaunch, "a longjmp to here is not followed", site(call.range));
-  const std::size_t start = build.program().code.size();
   bool changesObject = false;
   for (const Call::Argument& given : withObject(call)) {
     if (build.typeOf(given.value) != ir::Type::Ptr || (launchesNothing && !isOutput(given))) continue;
@@ -174,18 +176,15 @@ Value Lowering::callUnknownOnHost(const Call& call, const std::string& name) {
     const QualType extent = Types::isScalar(given.type) ? extentOf(given) : given.type;
     if (variable != nullptr && variable->kind == ir::Variable::Kind::Local && !extent.isNull()) {
       const std::string shown = variable->name;
-      clobberPointees(given.value, extent, call.range);
-      if (isOutput(given) && mayKeep) clobber(given.value, 0, call.range);
+      clobberPointees(given.value, extent, call);
+      if (isOutput(given) && mayKeep) clobber(given.value, 0, call);
       if (isOutput(given)) overwrite(given.value, extent, call, UnknownKind::Input, shown, operands);
     } else if (variable == nullptr || variable->kind != ir::Variable::Kind::Constant) {
       const std::int64_t bytes =
           extent.isNull() ? ir::kWholeObject : static_cast<std::int64_t>(file.types.size(extent));
-      clobber(given.value, isOutput(given) ? bytes : 0, call.range);
+      clobber(given.value, isOutput(given) ? bytes : 0, call);
     }
     changesObject |= variable != nullptr && isOutput(given);
-  }
-  for (ir::Instr& instr : llvm::drop_begin(build.program().code, start)) {
-    if (instr.op == Op::Clobber) instr.mode = isLookupTable(call.callee) ? 1 : 0;
   }
   if (call.self != ir::kNoValue && changesObject)
     operands.push_back(build.u32(build.program().addressIn(call.self).object));

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "smemlint/frontend/parsed.h"
+#include "smemlint/frontend/source_map.h"
+
+namespace smemlint::frontend {
+
+struct LostKernel {
+  std::string name;
+  clang::SourceLocation where;
+};
+
+/// The definitions of kernels of which compile errors have left no trace in the syntax tree.
+std::vector<LostKernel> findLostKernels(const Parsed& parsed, const SourceMap& sources);
+
+/// Whether the user's files have any word that only device code has, compiled or not.
+bool mentionsDeviceCode(const Parsed& parsed);
+
+}  // namespace smemlint::frontend
