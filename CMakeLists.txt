@@ -29,8 +29,9 @@ function(smemlint_layer name folder)
   target_link_libraries(smemlint_${name} PUBLIC smemlint_base ${LAYER_DEPENDS})
 endfunction()
 
+smemlint_layer(support src/support)
 smemlint_layer(ir src/ir)
-smemlint_layer(frontend src/frontend DEPENDS smemlint_ir clang-cpp)
+smemlint_layer(frontend src/frontend DEPENDS smemlint_ir smemlint_support clang-cpp)
 target_precompile_headers(smemlint_frontend PRIVATE src/frontend/pch.h)
 set_source_files_properties(
   src/frontend/parse/command_line.cpp
@@ -50,7 +51,6 @@ target_include_directories(smemlint_prove SYSTEM PRIVATE ${Z3_INCLUDE_DIR})
 smemlint_layer(rules rules DEPENDS smemlint_facts)
 smemlint_layer(analysis src/analysis DEPENDS smemlint_rewrite smemlint_judge smemlint_prove smemlint_rules)
 
-smemlint_layer(support src/support)
 smemlint_layer(driver src/driver DEPENDS smemlint_support)
 smemlint_layer(triage src/triage DEPENDS smemlint_support)
 smemlint_layer(fix src/fix DEPENDS smemlint_support)

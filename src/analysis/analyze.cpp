@@ -79,7 +79,7 @@ void writeFixes(std::vector<Finding>& findings, const frontend::KernelSyntax& sy
 
 FileResult analyzeFile(const Request& request) {
   FileResult result;
-  const Architecture target = Architecture::named(request.parse.arch);
+  const Architecture target = Architecture::named(request.parse.target());
   scenarios::HostCache hosts;
   std::uint64_t dynamicAlignment = 1;
   const auto check = [&](const ir::Kernel& kernel, const ir::Launchers& launchers,
@@ -121,6 +121,7 @@ FileResult analyzeFile(const Request& request) {
   result.compileErrors = remarks(report.errors);
   result.missingHeaders = remarks(report.missingHeaders);
   result.includedFiles = std::move(report.includedFiles);
+  result.digests.assign(report.digests.begin(), report.digests.end());
   result.errorsBearOnKernels = report.errorsBearOnKernels;
   result.hasDeviceCode = report.hasDeviceCode;
   result.failure = std::move(report.failure);

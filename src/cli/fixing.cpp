@@ -47,6 +47,12 @@ bool Fixing::avoidsExcludedFiles(const Fix& fix) const {
   return llvm::none_of(fix.edits, [&](const Edit& edit) { return policy_.excludes(edit.range.file); });
 }
 
+const Edit* Fixing::staleEdit(const Fix& fix) {
+  const auto found =
+      llvm::find_if(fix.edits, [&](const Edit& edit) { return !project_.isAsAnalysed(edit.range.file); });
+  return found != fix.edits.end() ? &*found : nullptr;
+}
+
 triage::Report Fixing::currentReport(Sources& sources) const {
   for (const auto& [file, text] : project_.edited()) sources.add(file, text);
   return triage::triage(project_.results(), policy_, sources);
@@ -58,15 +64,15 @@ std::size_t Fixing::applyInMemory() {
     return currentReport(sources).findings;
   };
   return fix::applyFixes(project_, reported, [&](const Fix& fix) {
-    return (fix.safe || options_.unsafeFixes) && avoidsExcludedFiles(fix);
+    if ((!fix.safe && !options_.unsafeFixes) || !avoidsExcludedFiles(fix)) return false;
+    if (const Edit* stale = staleEdit(fix)) throw fix::changedMeanwhile(stale->range.file);
+    return true;
   });
 }
 
 triage::Report Fixing::apply(Sources& sources) {
   const std::size_t made = applyInMemory();
-  // One fix may span files, so none is written unless all can be.
-  for (const auto& [file, text] : project_.edited()) fix::checkReplaceable(file, project_.original(file));
-  for (const auto& [file, text] : project_.edited()) fix::replaceFile(file, text);
+  project_.save();
   if (made != 0) {
     environment_.err << fmt::format("made {} {} in {}\n", made, made == 1 ? "fix" : "fixes",
                                     counted(project_.edited().size(), "file"));
@@ -84,7 +90,9 @@ void Fixing::printDiff() {
 }
 
 void Fixing::verify(triage::Report& report) {
-  fix::keepVerifiedFixes(project_, report.findings, [&](const Fix& fix) { return avoidsExcludedFiles(fix); });
+  fix::keepVerifiedFixes(project_, report.findings, [&](const Fix& fix) {
+    return avoidsExcludedFiles(fix) && staleEdit(fix) == nullptr;
+  });
 }
 
 }  // namespace smemlint::cli

@@ -26,6 +26,8 @@ class Fixing {
   std::size_t applyInMemory();
   triage::Report currentReport(Sources& sources) const;
   [[nodiscard]] bool avoidsExcludedFiles(const Fix& fix) const;
+  /// The first edit to a file that has been saved since its analysis; null if there is none.
+  const Edit* staleEdit(const Fix& fix);
 
   const triage::Policy& policy_;
   const Options& options_;

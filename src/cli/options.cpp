@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <map>
 
+#include "smemlint/driver/inputs.h"
 #include "smemlint/support/error.h"
 #include "smemlint/support/files.h"
 #include "smemlint/support/text.h"
@@ -197,7 +198,7 @@ void validate(const Options& options) {
   if (options.unsafeFixes && !options.fix && !options.diff) {
     throw InputError("--unsafe-fixes needs --fix or --diff");
   }
-  if (options.output.ends_with(".cu") || options.output.ends_with(".cuh")) {
+  if (driver::isCudaSource(options.output) || options.output.ends_with(".cuh")) {
     throw InputError("-o would overwrite the source file '{}' with the report", options.output);
   }
 }
@@ -210,7 +211,7 @@ Options parseOptions(std::span<const std::string> arguments, const std::string& 
   CLI::App app(kDescription, "smemlint");
   app.allow_extras();
   app.set_version_flag("--version", "smemlint " SMEMLINT_VERSION);
-  app.add_option("PATH", options.paths, "Files, or folders to search for .cu and .cuh files")
+  app.add_option("PATH", options.paths, "Files, or folders to search for .cu, .cu.cc and .cuh files")
       ->option_text("... [-- FLAGS]");
   addCompilerOptions(app, options, raw);
   addRuleOptions(app, options, raw);

@@ -5,6 +5,7 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
 
+#include <array>
 #include "fixing.h"
 #include "smemlint/cli/options.h"
 #include "smemlint/cli/settings.h"
@@ -62,7 +63,7 @@ Results analyze(std::span<const driver::Job> jobs, const Options& options, const
 }
 
 /// Records the findings in the baseline. Files that this run did not see keep their entries.
-void accept(const triage::Report& report, const Results& results, triage::Baseline& baseline,
+void accept(const Results& results, const triage::Policy& policy, triage::Baseline& baseline,
             Sources& sources) {
   std::set<std::string> seen;
   for (const auto& [file, result] : results) {
@@ -70,7 +71,9 @@ void accept(const triage::Report& report, const Results& results, triage::Baseli
     seen.insert(result.includedFiles.begin(), result.includedFiles.end());
   }
   baseline.forget(seen);
-  for (const Finding& finding : report.findings) baseline.add(finding, sources);
+  baseline.cover(triage::triage(results, policy, sources).findings, sources);
+  // On its own, as in a hook, a file may report a shared cause at another of its places.
+  for (const auto& unit : results) baseline.cover(triage::triage({unit}, policy, sources).findings, sources);
   baseline.save();
 }
 
@@ -85,6 +88,35 @@ void write(Format format, const triage::Report& report, const report::Context& c
   }
 }
 
+void refuseToOverwriteInput(const Results& results, const Options& options, const Environment& environment) {
+  const std::string output = absolutePath(options.output, environment.directory);
+  const auto isOutput = [&](const std::string& file) {
+    const std::string path = absolutePath(file, environment.directory);
+    return !file.empty() && (path == output || llvm::sys::fs::equivalent(path, output));
+  };
+  const bool isSource = llvm::any_of(results, [&](const auto& unit) {
+    return isOutput(unit.first) || llvm::any_of(unit.second.includedFiles, isOutput);
+  });
+  if (isSource ||
+      llvm::any_of(std::array{options.config, options.database, options.baseline, options.writeBaseline},
+                   isOutput) ||
+      llvm::is_contained({".smemlint.yaml", "compile_commands.json"}, llvm::sys::path::filename(output)))
+    throw InputError("-o would overwrite the input '{}' with the report", options.output);
+}
+
+std::error_code writeFile(const std::string& path, Format format, const triage::Report& report,
+                          const report::Context& context) {
+  std::error_code error;
+  llvm::raw_fd_ostream file(path, error);
+  if (error) return error;
+  file.enable_colors(false);
+  write(format, report, context, file);
+  file.close();
+  error = file.error();
+  file.clear_error();
+  return error;
+}
+
 void publish(const triage::Report& report, const Options& options, Sources& sources,
              const Environment& environment) {
   const bool colorAllowed = llvm::sys::Process::GetEnv("NO_COLOR").value_or("").empty();
@@ -92,20 +124,14 @@ void publish(const triage::Report& report, const Options& options, Sources& sour
     stream->enable_colors(options.color.value_or(colorAllowed && stream->has_colors()));
   }
   const report::Context context{sources, environment.directory, environment.rules};
+  // The file comes first, since a closed pipe ends the process.
+  const std::error_code error =
+      options.output.empty()
+          ? std::error_code()
+          : writeFile(absolutePath(options.output, environment.directory), options.format, report, context);
   write(options.output.empty() ? options.format : Format::Text, report, context, environment.out);
   environment.out.flush();
   report::writeSummary(report, context, environment.err);
-  if (options.output.empty()) return;
-
-  std::error_code error;
-  llvm::raw_fd_ostream file(absolutePath(options.output, environment.directory), error);
-  if (!error) {
-    file.enable_colors(false);
-    write(options.format, report, context, file);
-    file.close();
-    error = file.error();
-    file.clear_error();
-  }
   if (error) throw InputError("cannot write {}: {}", options.output, error.message());
 }
 
@@ -125,10 +151,11 @@ ExitStatus lint(const Options& options, const Environment& environment) {
   const std::vector<driver::Job> jobs = plan(options, settings, environment);
   Fixing fixing(jobs, analyze(jobs, options, environment), policy, options, environment);
   const Results& results = fixing.results();
+  if (!options.output.empty()) refuseToOverwriteInput(results, options, environment);
   for (const auto& [file, result] : results) environment.out << result.dump;
   Sources sources;
   if (written) {
-    accept(triage::triage(results, policy, sources), results, *written, sources);
+    accept(results, policy, *written, sources);
     policy.baseline = written;
   }
   triage::Report report = triage::triage(results, policy, sources);

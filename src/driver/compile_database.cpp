@@ -7,6 +7,7 @@
 #include <algorithm>
 
 #include "smemlint/driver/compiler_flags.h"
+#include "smemlint/driver/inputs.h"
 #include "smemlint/support/error.h"
 #include "smemlint/support/files.h"
 
@@ -30,7 +31,7 @@ bool fromJSON(const llvm::json::Value& value, Entry& entry, llvm::json::Path whe
 }
 
 bool compilesCuda(const Entry& entry) {
-  if (entry.file.ends_with(".cu")) return true;
+  if (isCudaSource(entry.file)) return true;
   std::string_view previous;
   for (const std::string& argument : entry.arguments) {
     if ((previous == "-x" || previous == "--x") && (argument == "cu" || argument == "cuda")) return true;
@@ -61,18 +62,23 @@ CompileDatabase CompileDatabase::parse(std::string_view json, const std::string&
     if (!compilesCuda(entry)) continue;
     const std::string directory = absolutePath(entry.directory, path::parent_path(path));
     const std::string file = canonicalPath(absolutePath(entry.file, directory));
-    // Bear also records the host preprocessor that nvcc runs on the same file.
-    CompileCommand& command = database.commands_[file];
-    if (cudaCompilerOf(command.arguments).empty()) command = {file, directory, std::move(entry.arguments)};
+    database.commands_[file].push_back({file, directory, std::move(entry.arguments)});
+  }
+  // Bear also records the host preprocessor that nvcc runs on the same file.
+  const auto isOtherTool = [](const CompileCommand& command) {
+    return cudaCompilerOf(command.arguments).empty();
+  };
+  for (auto& [file, commands] : database.commands_) {
+    if (!std::ranges::all_of(commands, isOtherTool)) std::erase_if(commands, isOtherTool);
   }
   return database;
 }
 
-const CompileCommand* CompileDatabase::commandFor(const std::string& file) const {
-  if (const auto own = commands_.find(file); own != commands_.end()) return &own->second;
+std::span<const CompileCommand> CompileDatabase::commandsFor(const std::string& file) const {
+  if (const auto own = commands_.find(file); own != commands_.end()) return own->second;
   const auto nearest = std::ranges::max_element(
       commands_, {}, [&](const auto& entry) { return sharedFolders(entry.first, file); });
-  return nearest == commands_.end() ? nullptr : &nearest->second;
+  return nearest == commands_.end() ? std::span<const CompileCommand>() : std::span(nearest->second).first(1);
 }
 
 const CompileDatabase* DatabaseFinder::find(std::string_view file) {

@@ -9,10 +9,12 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <tuple>
 #include <utility>
 
 #include "smemlint/support/error.h"
 #include "smemlint/support/files.h"
+#include "smemlint/support/toolkit.h"
 
 namespace smemlint::driver {
 namespace {
@@ -24,6 +26,7 @@ enum class Meaning : std::uint8_t {
   Path,
   Standard,
   Arch,
+  Gpu,
   CudaPath,
   Relocatable,
   DefaultStream,
@@ -51,6 +54,7 @@ constexpr ValueFlag kValueFlags[] = {
     {"-std", "--std", Meaning::Standard},
     {"-arch", "--gpu-architecture", Meaning::Arch},
     {"-gencode", "--generate-code", Meaning::Arch},
+    {"-code", "--gpu-code", Meaning::Gpu},
     {"--offload-arch", "--cuda-gpu-arch", Meaning::Arch},
     {"--cuda-path", "", Meaning::CudaPath},
     {"-rdc", "--relocatable-device-code", Meaning::Relocatable},
@@ -121,6 +125,15 @@ std::pair<unsigned, bool> archRank(StringRef arch) {
   return {number, !arch.empty()};
 }
 
+std::string newestIn(StringRef list) {
+  std::string newest;
+  for (const StringRef word : llvm::split(list, ',')) {
+    const auto arch = parseArch(word.trim("\"[]\\"));
+    if (arch && archRank(*arch) > archRank(newest)) newest = *arch;
+  }
+  return newest;
+}
+
 class Translator {
  public:
   Translator(std::string directory, bool splitsLists)
@@ -181,6 +194,7 @@ class Translator {
         if (value.contains("++")) result_.flags.push_back("-std=" + value.str());
         return;
       case Meaning::Arch: return addArchs(value);
+      case Meaning::Gpu: result_.gpu = newestIn(value); return;
       case Meaning::CudaPath: result_.cudaPath = absolutePath(value, directory_); return;
       case Meaning::Relocatable: relocatable_ = value == "true"; return;
       case Meaning::DefaultStream:
@@ -221,13 +235,19 @@ class Translator {
 
   /// One parse sees one architecture. The newest one takes the most code paths that are specific to a GPU.
   void addArchs(StringRef value) {
-    // The preprocessor sees the virtual architecture of -gencode, whatever code= says.
-    const std::size_t virtualArch = value.find("arch=");
-    if (virtualArch != StringRef::npos) value = value.substr(virtualArch).split('=').second.split(',').first;
-    for (const StringRef word : llvm::split(value, ',')) {
-      const auto arch = parseArch(word.trim('"'));
-      if (arch && archRank(*arch) > archRank(result_.arch)) result_.arch = *arch;
+    // The preprocessor sees the virtual architecture of -gencode, and the limits are those of its code.
+    const auto part = [&](StringRef own, StringRef other) {
+      return value.split(own).second.split(other).first;
+    };
+    const std::string arch = newestIn(value.contains("arch=") ? part("arch=", "code=") : value);
+    const std::string gpu = newestIn(part("code=", "arch="));
+    if (archRank(arch) > archRank(result_.arch)) {
+      // A -code may come before its -arch.
+      if (!result_.arch.empty()) result_.gpu.clear();
+      result_.arch = arch;
     }
+    if (arch == result_.arch && archRank(gpu) > std::max(archRank(arch), archRank(result_.gpu)))
+      result_.gpu = gpu;
   }
 
   /// nvcc preprocesses device code with the host compiler, so that compiler's macros and paths count.
@@ -268,15 +288,18 @@ bool isForClang(std::span<const std::string> arguments) {
 std::string toolkitOf(StringRef compiler) {
   if (!llvm::sys::path::is_absolute(compiler) || llvm::sys::path::filename(compiler) != "nvcc") return {};
   const std::string root = llvm::sys::path::parent_path(llvm::sys::path::parent_path(compiler)).str();
+  const auto hasRuntime = [](const std::string& folder) {
+    return llvm::sys::fs::exists(folder + "/cuda_runtime.h");
+  };
   // A distribution's /usr/bin/nvcc has no folder of its own.
-  return root != "/usr" && llvm::sys::fs::exists(root + "/include/cuda_runtime.h") ? root : "";
+  return root != "/usr" && llvm::any_of(toolkitHeaderFolders(root), hasRuntime) ? root : "";
 }
 
 }  // namespace
 
 void CompilerFlags::append(const CompilerFlags& later) {
   llvm::append_range(flags, later.flags);
-  if (!later.arch.empty()) arch = later.arch;
+  if (!later.arch.empty()) std::tie(arch, gpu) = std::tie(later.arch, later.gpu);
   if (!later.cudaPath.empty()) cudaPath = later.cudaPath;
 }
 

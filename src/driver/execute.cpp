@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "builds.h"
 #include "smemlint/support/files.h"
 
 namespace smemlint::driver {
@@ -36,6 +37,7 @@ void canonicalizePaths(FileResult& result) {
     rename(remark.where.file);
   }
   for (std::string& file : result.includedFiles) rename(file);
+  for (auto& [file, digest] : result.digests) rename(file);
 }
 
 void keepOnlyHeaders(FileResult& result, const Job& job) {
@@ -68,16 +70,19 @@ std::map<std::string, FileResult> execute(std::span<const Job> jobs, const Analy
   std::map<std::string, FileResult> results;
   const auto run = [&](const std::vector<analysis::Request>& requests) {
     std::vector<FileResult> finished = runInWorkers(requests, analyze, options);
+    std::map<std::string, std::vector<Build>> buildsOf;
     for (auto [request, result] : llvm::zip_equal(requests, finished)) {
       canonicalizePaths(result);
-      results[canonicalPath(request.parse.file)] = std::move(result);
+      buildsOf[canonicalPath(request.parse.file)].push_back({request.parse, std::move(result)});
     }
+    for (auto& [file, builds] : buildsOf) results[file] = mergeBuilds(std::move(builds));
   };
 
   std::vector<analysis::Request> sources;
   for (const Job& job : jobs) {
     if (job.failure.empty()) {
       sources.push_back(job.request);
+      llvm::append_range(sources, job.otherBuilds);
     } else {
       results[canonicalPath(job.request.parse.file)].failure = job.failure;
     }
@@ -103,13 +108,15 @@ std::map<std::string, FileResult> repeat(std::span<const Job> jobs, const std::s
                                          const Analyzer& analyze, const WorkerOptions& options) {
   std::set<std::string> wanted = files;
   std::vector<Job> chosen;
-  const auto choose = [&](const analysis::Request& request) {
-    if (wanted.erase(canonicalPath(request.parse.file)) == 0) return;
-    adjust(chosen.emplace_back(Job{.request = request}).request);
+  const auto choose = [&](Job job) {
+    if (wanted.erase(canonicalPath(job.request.parse.file)) == 0) return;
+    adjust(job.request);
+    llvm::for_each(job.otherBuilds, adjust);
+    chosen.push_back(std::move(job));
   };
   for (const Job& job : jobs) {
-    choose(job.request);
-    for (const analysis::Request& header : job.headers) choose(header);
+    choose({.request = job.request, .otherBuilds = job.otherBuilds});
+    for (const analysis::Request& header : job.headers) choose({.request = header});
   }
   std::map<std::string, FileResult> results = execute(chosen, analyze, options);
   for (const Job& job : jobs) {

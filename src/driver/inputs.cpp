@@ -35,7 +35,7 @@ void search(const std::string& directory, std::vector<Input>& inputs) {
     if (name.starts_with(".") || name == "CMakeFiles") continue;
     if (entry->type() == fs::file_type::directory_file) {
       search(entry->path(), inputs);
-    } else if (name.ends_with(".cu") || name.ends_with(".cuh")) {
+    } else if (isCudaSource(name) || name.ends_with(".cuh")) {
       inputs.push_back(fileInput(entry->path()));
     }
   }
@@ -43,6 +43,10 @@ void search(const std::string& directory, std::vector<Input>& inputs) {
 }
 
 }  // namespace
+
+bool isCudaSource(std::string_view file) {
+  return file.ends_with(".cu") || file.ends_with(".cu.cc") || file.ends_with(".cu.cpp");
+}
 
 std::vector<Input> expandPaths(std::span<const std::string> paths, const std::string& directory) {
   std::vector<Input> inputs;

@@ -81,25 +81,36 @@ class Planner {
 
   Job jobFor(const std::string& file) {
     const FileSettings settings = options_.settingsFor(file);
-    Job job{.request = settings.request};
-    frontend::Options& parse = job.request.parse;
+    Job job;
+    std::vector<CompilerFlags> builds;
+    const CompileDatabase* database = databaseFor(file);
+    try {
+      for (const CompileCommand& command : database != nullptr ? database->commandsFor(canonicalPath(file))
+                                                               : std::span<const CompileCommand>()) {
+        CompilerFlags flags = translateFlags(command.arguments, command.directory);
+        flags.append(settings.flags);
+        if (!llvm::is_contained(builds, flags)) builds.push_back(std::move(flags));
+      }
+    } catch (const InputError& error) {
+      job.failure = error.what();
+    }
+    job.request = requestFor(file, settings, builds.empty() ? settings.flags : builds.front());
+    for (const CompilerFlags& flags : llvm::drop_begin(builds, builds.empty() ? 0 : 1))
+      job.otherBuilds.push_back(requestFor(file, settings, flags));
+    return job;
+  }
+
+  [[nodiscard]] analysis::Request requestFor(const std::string& file, const FileSettings& settings,
+                                             const CompilerFlags& flags) const {
+    analysis::Request request = settings.request;
+    frontend::Options& parse = request.parse;
     parse.file = file;
     parse.directory = options_.directory;
-
-    CompilerFlags flags;
-    const CompileDatabase* database = databaseFor(file);
-    if (const auto* command = database != nullptr ? database->commandFor(canonicalPath(file)) : nullptr) {
-      try {
-        flags = translateFlags(command->arguments, command->directory);
-      } catch (const InputError& error) {
-        job.failure = error.what();
-      }
-    }
-    flags.append(settings.flags);
     parse.flags = flags.flags;
     parse.cudaPath = flags.cudaPath;
     if (!flags.arch.empty()) parse.arch = flags.arch;
-    return job;
+    parse.gpu = flags.gpu;
+    return request;
   }
 
   const std::set<std::string>& includedBy(const std::string& file) {

@@ -12,6 +12,10 @@ template <typename T, typename Record>
 concept Is = std::same_as<std::remove_const_t<T>, Record>;
 
 // Structured bindings stop compiling when a record gains a field, so none can be left behind in the worker.
+auto fields(Is<std::pair<std::string, std::uint64_t>> auto& record) {
+  return std::tie(record.first, record.second);
+}
+
 auto fields(Is<Location> auto& record) {
   auto& [file, line, column, endLine, endColumn] = record;
   return std::tie(file, line, column, endLine, endColumn);
@@ -76,10 +80,10 @@ auto fields(Is<analysis::KernelResult> auto& record) {
 }
 
 auto fields(Is<analysis::FileResult> auto& record) {
-  auto& [findings, kernels, compileErrors, missingHeaders, includedFiles, errorsBearOnKernels, hasDeviceCode,
-         failure, dump] = record;
-  return std::tie(findings, kernels, compileErrors, missingHeaders, includedFiles, errorsBearOnKernels,
-                  hasDeviceCode, failure, dump);
+  auto& [findings, kernels, compileErrors, missingHeaders, includedFiles, digests, errorsBearOnKernels,
+         hasDeviceCode, failure, dump] = record;
+  return std::tie(findings, kernels, compileErrors, missingHeaders, includedFiles, digests,
+                  errorsBearOnKernels, hasDeviceCode, failure, dump);
 }
 
 template <typename T>

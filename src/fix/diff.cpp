@@ -79,12 +79,23 @@ std::string hunk(std::span<const Row> rows, std::size_t begin, std::size_t end) 
   return text;
 }
 
+/// As Git writes it: in C's quotes if need be, and ended by a tab if it holds a space.
+std::string headerName(const std::string& name) {
+  std::string escaped;
+  for (const unsigned char c : name) {
+    if (c == '"' || c == '\\') escaped += '\\';
+    escaped += c < ' ' ? fmt::format("\\{:03o}", c) : std::string(1, static_cast<char>(c));
+  }
+  if (escaped != name || name.ends_with(' ')) return '"' + escaped + '"';
+  return name.find(' ') != std::string::npos ? name + '\t' : name;
+}
+
 }  // namespace
 
 std::string unifiedDiff(const std::string& name, std::string_view before, std::string_view after) {
   if (before == after) return {};
   const std::vector<Row> rows = align(linesOf(before), linesOf(after));
-  std::string text = fmt::format("--- a/{0}\n+++ b/{0}\n", name);
+  std::string text = fmt::format("--- {}\n+++ {}\n", headerName("a/" + name), headerName("b/" + name));
   for (std::size_t first = 0; first < rows.size(); ++first) {
     if (rows[first].mark == ' ') continue;
     std::size_t last = first;

@@ -62,7 +62,8 @@ class Search {
     for (Finding& finding : findings) {
       Candidate candidate{&finding};
       for (Fix& fix : std::exchange(finding.fixes, {})) {
-        for (Edit& edit : fix.edits) edit.text = withLineEndsOf(project.text(edit.range.file), edit.text);
+        for (Edit& edit : fix.edits)
+          edit.text = withLineEndsOf(project.text(edit.range.file), edit.range.line, edit.text);
         if (allowed(fix)) candidate.fixes.push_back(std::move(fix));
       }
       pending_.push_back(std::move(candidate));

@@ -2,11 +2,21 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/xxhash.h>
 
 namespace smemlint::fix {
 
 Project::Project(Results results, Reanalyze reanalyze, bool comparable)
-    : results_(std::move(results)), reanalyze_(std::move(reanalyze)), comparable_(comparable) {}
+    : results_(std::move(results)), reanalyze_(std::move(reanalyze)), comparable_(comparable) {
+  for (const auto& [unit, result] : results_) {
+    for (const auto& [file, digest] : result.digests) analysed_[file].insert(digest);
+  }
+}
+
+bool Project::isAsAnalysed(const std::string& file) {
+  const std::uint64_t present = llvm::xxh3_64bits(original(file));
+  return llvm::all_of(analysed_[file], [&](std::uint64_t digest) { return digest == present; });
+}
 
 const std::string& Project::original(const std::string& file) {
   const auto [entry, isNew] = originals_.try_emplace(file);

@@ -8,6 +8,7 @@
 
 #include "smemlint/support/error.h"
 #include "smemlint/support/sources.h"
+#include "smemlint/support/staged_file.h"
 
 namespace smemlint::fix {
 namespace {
@@ -22,27 +23,14 @@ std::vector<std::size_t> lineStarts(std::string_view text) {
   return starts;
 }
 
-void check(const std::string& path, std::error_code error) {
-  if (error) throw InputError("cannot write {}: {}", path, error.message());
-}
-
-fs::file_status statusOf(const std::string& path) {
-  fs::file_status status;
-  check(path, fs::status(path, status));
-  return status;
-}
-
-std::error_code fill(const fs::TempFile& file, std::string_view text, const fs::file_status& model) {
-  llvm::raw_fd_ostream out(file.FD, /*shouldClose=*/false);
-  out << text;
-  out.flush();
-  if (const std::error_code error = out.error()) {
-    out.clear_error();
-    return error;
-  }
-  // Only the superuser may give a file away, and others keep it.
-  std::ignore = fs::changeFileOwnership(file.FD, model.getUser(), model.getGroup());
-  return fs::setPermissions(file.FD, model.permissions());
+void checkReplaceable(const std::string& path, std::string_view expected) {
+  const auto present = llvm::MemoryBuffer::getFile(path);
+  if (!present) throw InputError("cannot write {}: {}", path, present.getError().message());
+  // Renaming needs no right to the file itself, and the superuser has every right.
+  const auto permissions = fs::getPermissions(path);
+  if (!permissions || (*permissions & fs::all_write) == 0 || !fs::can_write(path))
+    throw InputError("cannot write {}: it is read-only", path);
+  if (std::string_view((*present)->getBuffer()) != expected) throw changedMeanwhile(path);
 }
 
 }  // namespace
@@ -64,33 +52,30 @@ std::string applyEdits(std::string_view text, std::span<const Edit> edits) {
   return result += text.substr(copied);
 }
 
-std::string withLineEndsOf(std::string_view text, std::string_view addition) {
-  const std::size_t first = text.find_first_of("\r\n");
-  const std::string_view end = first == std::string_view::npos   ? "\n"
-                               : text.substr(first, 2) == "\r\n" ? "\r\n"
-                                                                 : text.substr(first, 1);
+std::string withLineEndsOf(std::string_view text, std::uint32_t line, std::string_view addition) {
+  const std::vector<std::size_t> starts = lineStarts(text);
+  // The last line may have no end, and then takes that of the one before.
+  const std::string_view upToNext = text.substr(0, starts[std::min<std::size_t>(line, starts.size() - 1)]);
+  const char* end = upToNext.ends_with("\r\n") ? "\r\n" : upToNext.ends_with('\r') ? "\r" : "\n";
   return llvm::join(splitLines(std::string(addition) + "\r\n"), end);
 }
 
-void checkReplaceable(const std::string& path, std::string_view expected) {
-  // Renaming needs no right to the file itself, and the superuser has every right.
-  if ((statusOf(path).permissions() & fs::all_write) == 0 || !fs::can_write(path))
-    throw InputError("cannot write {}: it is read-only", path);
-  const auto present = llvm::MemoryBuffer::getFile(path);
-  check(path, present.getError());
-  if (std::string_view((*present)->getBuffer()) != expected)
-    throw InputError("cannot write {}: it changed while it was analysed", path);
+InputError changedMeanwhile(const std::string& path) {
+  return InputError("cannot fix {}: it changed while it was analysed", path);
 }
 
-void replaceFile(const std::string& path, std::string_view text) {
-  const fs::file_status status = statusOf(path);
-  auto temporary = fs::TempFile::create(path + ".smemlint-%%%%%%", fs::owner_read | fs::owner_write);
-  if (!temporary) check(path, llvm::errorToErrorCode(temporary.takeError()));
-  if (const std::error_code error = fill(*temporary, text, status)) {
-    llvm::consumeError(temporary->discard());
-    check(path, error);
+void replaceFiles(const Texts& originals, const Texts& edited) {
+  std::map<std::string, StagedFile> staged;
+  for (const auto& [path, text] : edited) staged.try_emplace(path, path, text);
+  for (const auto& [path, text] : edited) checkReplaceable(path, originals.at(path));
+  auto next = staged.begin();
+  try {
+    for (; next != staged.end(); ++next) next->second.commit();
+  } catch (const InputError&) {
+    for (const auto& [path, done] : llvm::make_range(staged.begin(), next))
+      StagedFile(path, originals.at(path)).commit();
+    throw;
   }
-  check(path, llvm::errorToErrorCode(temporary->keep(path)));
 }
 
 }  // namespace smemlint::fix

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/JSON.h>
+#include <llvm/Support/xxhash.h>
 
 #include "smemlint/report/fingerprints.h"
 #include "smemlint/report/formats.h"
@@ -23,15 +25,25 @@ const char* gitlabSeverity(Severity severity) {
 void writeGitlab(const triage::Report& report, const Context& context, llvm::raw_ostream& out) {
   using llvm::json::Object;
   llvm::json::Array issues;
-  for (const std::string& fingerprint : fingerprints(report.findings, context)) {
-    const Finding& finding = report.findings[issues.size()];
+  const auto add = [&](const Location& where, std::string_view check, const char* severity,
+                       const std::string& description, const std::string& fingerprint) {
     issues.push_back(
-        Object{{"description", validUtf8(fmt::format("{}; help: {}", finding.message, finding.help))},
-               {"check_name", finding.rule},
+        Object{{"description", validUtf8(description)},
+               {"check_name", std::string(check)},
                {"fingerprint", fingerprint},
-               {"severity", gitlabSeverity(finding.severity)},
-               {"location", Object{{"path", validUtf8(displayPath(finding.where.file, context.directory))},
-                                   {"lines", Object{{"begin", finding.where.line}}}}}});
+               {"severity", severity},
+               {"location", Object{{"path", validUtf8(displayPath(where.file, context.directory))},
+                                   {"lines", Object{{"begin", where.line}}}}}});
+  };
+  for (const auto& [finding, fingerprint] :
+       llvm::zip_equal(report.findings, fingerprints(report.findings, context)))
+    add(finding.where, finding.rule, gitlabSeverity(finding.severity),
+        fmt::format("{}; help: {}", finding.message, finding.help), fingerprint);
+  // Or a file that was not checked would look clean.
+  for (const triage::FileError& error : report.errors) {
+    const std::string key = displayPath(error.file, context.directory) + '\n' + error.message;
+    add({.file = error.file, .line = 1}, "smemlint", "blocker", error.message,
+        fmt::format("{:016x}", llvm::xxh3_64bits(key)));
   }
   llvm::json::OStream(out, /*IndentSize=*/2).value(std::move(issues));
   out << '\n';

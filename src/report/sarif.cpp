@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
+#include <llvm/Support/Regex.h>
 
 #include <algorithm>
 #include <map>
@@ -129,9 +130,17 @@ Object result(const Finding& finding, const std::string& fingerprint, const Cont
   return result;
 }
 
+/// A viewer has no other page of the manual to go to.
+std::string withoutRelativeLinks(std::string_view page) {
+  const llvm::Regex link(R"(\[([^][]*)\]\([^():]*\.md[^()]*\))");
+  std::string text(page);
+  while (link.match(text)) text = link.sub("\\1", text);
+  return text;
+}
+
 Object descriptor(const rules::Rule& rule) {
   constexpr std::size_t kGithubLengthLimit = 1024;
-  const std::string_view page = rulePage(rule.id).empty() ? rule.summary : rulePage(rule.id);
+  const std::string page = withoutRelativeLinks(rulePage(rule.id).empty() ? rule.summary : rulePage(rule.id));
   std::string opening = llvm::StringRef(page).split("\n\n").second.split("\n\n").first.trim().str();
   std::ranges::replace(opening, '\n', ' ');
   if (opening.empty() || escape(opening).size() > kGithubLengthLimit) opening = rule.summary;
@@ -154,7 +163,9 @@ Object invocation(const triage::Report& report, const Context& context) {
     notifications.push_back(
         Object{{"level", level}, {"message", message(text)}, {"locations", Array{location(where, context)}}});
   };
-  for (const triage::FileError& error : report.errors) notify("error", {.file = error.file}, error.message);
+  // A notification of an error says that the run has failed (3.20.21).
+  for (const triage::FileError& error : report.errors)
+    notify(error.onlySkipped ? "warning" : "error", {.file = error.file}, error.message);
   for (const analysis::KernelResult& kernel : report.kernels) {
     if (kernel.verdict != analysis::Verdict::Skipped) continue;
     notify("warning", kernel.where, fmt::format("skipped '{}': {}", kernel.name, kernel.reason));
@@ -162,7 +173,7 @@ Object invocation(const triage::Report& report, const Context& context) {
   for (const Remark& header : report.missingHeaders) {
     notify("note", header.where, fmt::format("missing header '{}'", header.message));
   }
-  return Object{{"executionSuccessful", report.errors.empty()},
+  return Object{{"executionSuccessful", std::ranges::all_of(report.errors, &triage::FileError::onlySkipped)},
                 {"toolExecutionNotifications", std::move(notifications)}};
 }
 

@@ -8,6 +8,8 @@
 
 #include "smemlint/support/error.h"
 #include "smemlint/support/files.h"
+#include "smemlint/support/staged_file.h"
+#include "smemlint/triage/causes.h"
 
 namespace smemlint::triage {
 
@@ -55,24 +57,30 @@ void Baseline::save() const {
   for (const Identity& entry : entries_) {
     accepted.push_back(llvm::json::Object{{"file", entry.file}, {"rule", entry.rule}, {"code", entry.code}});
   }
-  llvm::Error error = llvm::writeToOutput(path_, [&](llvm::raw_ostream& out) {
-    llvm::json::OStream json(out, /*IndentSize=*/2);
-    json.object([&] {
-      json.attribute("version", kVersion);
-      json.attribute("accepted", std::move(accepted));
-    });
-    out << '\n';
-    return llvm::Error::success();
+  std::string text;
+  llvm::raw_string_ostream out(text);
+  llvm::json::OStream json(out, /*IndentSize=*/2);
+  json.object([&] {
+    json.attribute("version", kVersion);
+    json.attribute("accepted", std::move(accepted));
   });
-  if (error) throw InputError("cannot write the baseline {}", toString(std::move(error)));
+  StagedFile(path_, text + '\n').commit();
 }
 
-void Baseline::add(const Finding& finding, Sources& sources) {
-  entries_.insert(identify(finding, root_, sources));
+void Baseline::cover(const std::vector<Finding>& findings, Sources& sources) {
+  if (findings.empty()) return;
+  Baseline unused = *this;
+  for (const Finding& finding : findings) {
+    if (!unused.take(finding, sources)) entries_.insert(identify(finding, root_, sources));
+  }
 }
 
 bool Baseline::take(const Finding& finding, Sources& sources) {
-  return !entries_.extract(identify(finding, root_, sources)).empty();
+  Identity identity = identify(finding, root_, sources);
+  if (!entries_.extract(identity).empty()) return true;
+  // A run on fewer files may see only the milder form of a race.
+  identity.rule = familyOf(finding);
+  return !entries_.extract(identity).empty();
 }
 
 void Baseline::forget(const std::set<std::string>& files) {

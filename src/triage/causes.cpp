@@ -8,14 +8,9 @@
 
 namespace smemlint::triage {
 
-namespace {
-
-/// One missing barrier may stay within a warp in one instantiation and not in another.
 std::string_view familyOf(const Finding& finding) {
   return finding.rule == "warp-race" ? "shared-race" : std::string_view(finding.rule);
 }
-
-}  // namespace
 
 std::vector<Cause> groupByCause(const std::vector<Finding>& findings) {
   std::vector<std::size_t> order(findings.size());

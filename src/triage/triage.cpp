@@ -141,7 +141,7 @@ class Triage {
     } else if (!result.hasDeviceCode) {
       report_.filesWithNoDeviceCode.push_back(file);
     } else if (total > 0 && skipped == total) {
-      report_.errors.push_back({file, "none of its kernels could be analysed"});
+      report_.errors.push_back({file, "none of its kernels could be analysed", /*onlySkipped=*/true});
     } else if (result.kernels.empty() && !result.compileErrors.empty()) {
       report_.errors.push_back({file, "it has compile errors, and no kernel was found"});
     }

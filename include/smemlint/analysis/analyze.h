@@ -52,7 +52,9 @@ struct FileResult {
   std::vector<Remark> compileErrors;       ///< Outside system headers.
   std::vector<Remark> missingHeaders;      ///< At the #include; the message is the name as written.
   std::vector<std::string> includedFiles;  ///< Absolute; without system headers.
-  bool errorsBearOnKernels = false;        ///< A compile error may have changed a kernel or its launch.
+  /// The xxh3 of the bytes that were read from the file and from each of those.
+  std::vector<std::pair<std::string, std::uint64_t>> digests;
+  bool errorsBearOnKernels = false;  ///< A compile error may have changed a kernel or its launch.
   bool hasDeviceCode = true;
   std::string failure;  ///< Why the file could not be parsed at all.
   std::string dump;     ///< The IR or the Clang command, on request.

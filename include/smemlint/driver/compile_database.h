@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,14 +22,16 @@ class CompileDatabase {
   static CompileDatabase load(std::string path);
   static CompileDatabase parse(std::string_view json, const std::string& path);
 
-  /// One command for each file.
-  [[nodiscard]] const std::map<std::string, CompileCommand>& commands() const { return commands_; }
+  /// A build may compile one file several times.
+  [[nodiscard]] const std::map<std::string, std::vector<CompileCommand>>& commands() const {
+    return commands_;
+  }
 
-  /// The file's own command, else that of its nearest neighbour. Null if there are no commands.
-  [[nodiscard]] const CompileCommand* commandFor(const std::string& file) const;
+  /// The file's own commands, else the first of its nearest neighbour.
+  [[nodiscard]] std::span<const CompileCommand> commandsFor(const std::string& file) const;
 
  private:
-  std::map<std::string, CompileCommand> commands_;
+  std::map<std::string, std::vector<CompileCommand>> commands_;
 };
 
 /// Finds the database of a file: in its folder or one above, or in a `build` folder of one of those.

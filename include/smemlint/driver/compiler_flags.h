@@ -12,7 +12,10 @@ namespace smemlint::driver {
 struct CompilerFlags {
   std::vector<std::string> flags;  ///< In Clang's spelling, with absolute paths.
   std::string arch;                ///< Empty if none is named.
-  std::string cudaPath;            ///< Empty if none is named.
+  std::string gpu;       ///< The one that `arch` is compiled on for; empty if that is `arch` itself.
+  std::string cudaPath;  ///< Empty if none is named.
+
+  bool operator==(const CompilerFlags&) const = default;
 
   /// Adds flags that come later, and so win.
   void append(const CompilerFlags& later);

@@ -29,10 +29,11 @@ struct PlanOptions {
   std::function<FileSettings(const std::string& file)> settingsFor;
 };
 
-/// One parse.
+/// The parses of one file.
 struct Job {
   analysis::Request request;
-  std::string failure;  ///< Why it cannot run.
+  std::vector<analysis::Request> otherBuilds;  ///< Where the build compiles it again, with other flags.
+  std::string failure;                         ///< Why it cannot run.
   /// Inputs that this file seems to include, each ready to be parsed alone if it turns out not to.
   std::vector<analysis::Request> headers;
   bool onlyForHeaders =

@@ -29,6 +29,11 @@ class Project {
   /// As it was first read from the disk.
   const std::string& original(const std::string& file);
   const std::string& text(const std::string& file);
+  /// False if the file was saved between its analysis and that reading, so that edits would miss their
+  /// places.
+  bool isAsAnalysed(const std::string& file);
+  /// Writes the edited files.
+  void save() const { replaceFiles(originals_, edited_); }
 
   [[nodiscard]] Units unitsReading(std::span<const Edit> edits) const;
 
@@ -50,6 +55,7 @@ class Project {
   Results results_;
   Reanalyze reanalyze_;
   bool comparable_;
+  std::map<std::string, std::set<std::uint64_t>> analysed_;  ///< The digests that each file had at first.
   Texts originals_;
   Texts edited_;
   std::map<Version, analysis::FileResult> known_;

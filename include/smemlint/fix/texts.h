@@ -5,6 +5,7 @@
 #include <string>
 
 #include "smemlint/rules/finding.h"
+#include "smemlint/support/error.h"
 
 namespace smemlint::fix {
 
@@ -14,16 +15,16 @@ using Texts = std::map<std::string, std::string>;
 /// `edits` belong to this text and do not overlap. Insertions at one place keep their order.
 std::string applyEdits(std::string_view text, std::span<const Edit> edits);
 
-/// `addition` with the line ends that `text` uses.
-std::string withLineEndsOf(std::string_view text, std::string_view addition);
+/// `addition` with the end that a line of `text` has.
+std::string withLineEndsOf(std::string_view text, std::uint32_t line, std::string_view addition);
 
 /// As `patch -p1` reads it. Empty if the two are equal.
 std::string unifiedDiff(const std::string& name, std::string_view before, std::string_view after);
 
-/// Throws an InputError if the file is read-only or no longer holds `expected`.
-void checkReplaceable(const std::string& path, std::string_view expected);
+InputError changedMeanwhile(const std::string& path);
 
-/// Replaces a file in one step and keeps its permissions. Throws an InputError that names the cause.
-void replaceFile(const std::string& path, std::string_view text);
+/// Writes all the edited files or none, since one fix may span several. Throws an InputError that names the
+/// cause, such as a file that is read-only or no longer holds its original.
+void replaceFiles(const Texts& originals, const Texts& edited);
 
 }  // namespace smemlint::fix

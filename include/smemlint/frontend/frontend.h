@@ -20,7 +20,8 @@ struct ParseReport {
   std::vector<Message> errors;
   std::vector<Message> missingHeaders;
   std::vector<std::string> includedFiles;
-  std::vector<Message> lostKernels;  ///< The names of those whose definition did not parse.
+  std::map<std::string, std::uint64_t> digests;  ///< Of the bytes of each of the user's files.
+  std::vector<Message> lostKernels;              ///< The names of those whose definition did not parse.
   bool errorsBearOnKernels = false;
   bool hasDeviceCode = true;
   std::string failure;

@@ -19,10 +19,13 @@ struct Options {
   /// In Clang's spelling, and only what shapes the parse: -I, -isystem, -D, -U, -include, -std, -fgpu-rdc.
   std::vector<std::string> flags;
   std::string arch = "sm_90";  ///< With its suffix, as in sm_90a.
+  std::string gpu;             ///< Whose limits hold; empty for those of `arch`.
   std::string cudaPath;        ///< Empty: the machine's toolkit, else the headers that come with smemlint.
   std::map<std::string, std::string> overlays;  ///< Text to read in place of the file at an absolute path.
   std::string cacheFolder;                      ///< For precompiled headers; empty for none.
   Limits limits;
+
+  [[nodiscard]] const std::string& target() const { return gpu.empty() ? arch : gpu; }
 };
 
 }  // namespace smemlint::frontend

@@ -2,6 +2,7 @@
 
 #include <set>
 #include <string>
+#include <vector>
 
 #include "smemlint/triage/identity.h"
 
@@ -17,7 +18,8 @@ class Baseline {
   static Baseline load(const std::string& path);
   void save() const;
 
-  void add(const Finding& finding, Sources& sources);
+  /// Adds what it lacks to accept all these findings in one run.
+  void cover(const std::vector<Finding>& findings, Sources& sources);
 
   /// Uses up one entry for the finding, if there is one. So a second copy of an accepted bug is new.
   bool take(const Finding& finding, Sources& sources);

@@ -13,6 +13,7 @@ namespace smemlint::triage {
 struct FileError {
   std::string file;
   std::string message;
+  bool onlySkipped = false;  ///< The analysis ran to its end, and skipped every kernel.
 };
 
 /// The outcome of a run: each item once, in order of place.

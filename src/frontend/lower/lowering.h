@@ -20,7 +20,7 @@ struct FileContext {
         sources(ast),
         types(ast),
         graph(parsed, sources),
-        target(Architecture::named(options.arch)),
+        target(Architecture::named(options.target())),
         limits(options.limits) {}
 
   std::uint32_t kernelId(const clang::FunctionDecl& kernel) {

@@ -8,7 +8,9 @@
 #include <llvm/Support/Process.h>
 #include <llvm/Support/Program.h>
 
+#include <array>
 #include "smemlint/ir/architecture.h"
+#include "smemlint/support/toolkit.h"
 #include "stand_ins.h"
 
 namespace smemlint::frontend {
@@ -32,15 +34,48 @@ struct Toolkit {
   unsigned version = 0;  ///< As CUDA_VERSION has it: 12090 is 12.9.
 };
 
+std::optional<Toolkit> toolkitIn(const std::string& folder) {
+  if (!llvm::sys::fs::exists(folder + "/crt/host_defines.h")) return std::nullopt;
+  const auto header = llvm::MemoryBuffer::getFile(folder + "/cuda.h");
+  llvm::StringRef version = header ? (*header)->getBuffer().split("#define CUDA_VERSION").second.ltrim() : "";
+  Toolkit toolkit{.include = folder};
+  return version.consumeInteger(10, toolkit.version) ? std::nullopt : std::optional(toolkit);
+}
+
 std::optional<Toolkit> toolkitAt(const std::string& root) {
-  for (const char* folder : {"/include", "/targets/x86_64-linux/include", "/targets/sbsa-linux/include"}) {
-    Toolkit toolkit{.include = root + folder};
-    const auto header = llvm::MemoryBuffer::getFile(toolkit.include + "/cuda.h");
-    if (!header || !llvm::sys::fs::exists(toolkit.include + "/crt/host_defines.h")) continue;
-    llvm::StringRef version = (*header)->getBuffer().split("#define CUDA_VERSION").second.ltrim();
-    if (!version.consumeInteger(10, toolkit.version)) return toolkit;
+  for (const std::string& folder : toolkitHeaderFolders(root)) {
+    if (auto toolkit = toolkitIn(folder)) return toolkit;
   }
   return std::nullopt;
+}
+
+/// Whether a folder has CUDA's own headers, if only a part of them, as each of NVIDIA's wheels does.
+bool hasCudaHeaders(const std::string& folder) {
+  return llvm::any_of(std::array{"/cuda_runtime_api.h", "/crt/host_defines.h", "/nv/target"},
+                      [&](const char* header) { return llvm::sys::fs::exists(folder + header); });
+}
+
+/// The user's flags, sorted by where they go.
+struct UserFlags {
+  std::vector<std::string> settings;
+  std::vector<std::string> forcedIncludes;
+  std::vector<std::string> cudaFolders;  ///< Those on the include path that hold CUDA's own headers.
+};
+
+UserFlags sortFlags(const std::vector<std::string>& flags) {
+  UserFlags sorted;
+  for (auto flag = flags.begin(); flag != flags.end(); ++flag) {
+    const std::string folder = flag->starts_with("-I") ? flag->substr(2) : *flag == "-isystem" ? flag[1] : "";
+    if (*flag == "-include") {
+      sorted.forcedIncludes.insert(sorted.forcedIncludes.end(), {*flag, *++flag});
+    } else if (!folder.empty() && hasCudaHeaders(folder)) {
+      sorted.cudaFolders.push_back(folder);
+      if (*flag == "-isystem") ++flag;
+    } else {
+      sorted.settings.push_back(*flag);
+    }
+  }
+  return sorted;
 }
 
 std::vector<std::string> toolkitRoots() {
@@ -56,10 +91,14 @@ std::vector<std::string> toolkitRoots() {
   return roots;
 }
 
-llvm::Expected<Toolkit> findToolkit(const std::string& chosen) {
+llvm::Expected<Toolkit> findToolkit(const std::string& chosen,
+                                    const std::vector<std::string>& onIncludePath) {
   if (!chosen.empty()) {
     if (auto toolkit = toolkitAt(chosen)) return *toolkit;
     return llvm::createStringError("no CUDA headers under '" + chosen + "'");
+  }
+  for (const std::string& folder : onIncludePath) {
+    if (auto toolkit = toolkitIn(folder)) return *toolkit;
   }
   for (const std::string& root : toolkitRoots()) {
     if (auto toolkit = toolkitAt(root)) return *toolkit;
@@ -86,7 +125,8 @@ std::vector<std::string> macrosOfNvcc(llvm::StringRef arch, unsigned major, unsi
 }  // namespace
 
 llvm::Expected<CommandLine> clangCommandLine(const Options& options) {
-  auto toolkit = findToolkit(options.cudaPath);
+  const UserFlags user = sortFlags(options.flags);
+  auto toolkit = findToolkit(options.cudaPath, user.cudaFolders);
   if (!toolkit) return toolkit.takeError();
   const unsigned major = toolkit->version / 1000;
   const unsigned minor = toolkit->version % 1000 / 10;
@@ -107,16 +147,27 @@ llvm::Expected<CommandLine> clangCommandLine(const Options& options) {
                       fmt::format("-target-sdk-version={}.{}", major, minor),
                       "-D_NV_RSQRT_SPECIFIER=", "-isystem", resources + "/include/cuda_wrappers"};
   llvm::append_range(command.settings, macrosOfNvcc(options.arch, major, minor));
-  for (auto flag = options.flags.begin(); flag != options.flags.end(); ++flag) {
-    if (*flag == "-include")
-      command.inputs.insert(command.inputs.end(), {*flag, *++flag});
-    else
-      command.settings.push_back(*flag);
+  llvm::append_range(command.settings, user.settings);
+  const auto search = [&](const char* flag, const std::string& folder) {
+    // The C++ library looks for the C library's headers in the folders after its own.
+    command.settings.insert(command.settings.end(), {folder == "/usr/include" ? "-idirafter" : flag, folder});
+  };
+  search("-isystem", kWrapperFolder.str());
+  // A project's own copy of the CUDA C++ libraries suits any toolkit, but two toolkits do not mix.
+  const auto isOfToolkit = [](const std::string& folder) {
+    return llvm::sys::fs::exists(folder + "/cuda_runtime_api.h") || llvm::sys::fs::exists(folder + "/crt") ||
+           llvm::sys::fs::exists(folder + "/../cuda_runtime_api.h");
+  };
+  for (const std::string& folder : user.cudaFolders) {
+    if (!isOfToolkit(folder)) search("-isystem", folder);
   }
+  search("-isystem", toolkit->include);
+  search("-isystem", toolkit->include + "/cccl");
+  for (const std::string& folder : llvm::make_filter_range(user.cudaFolders, isOfToolkit))
+    search("-isystem", folder);
+  search("-idirafter", kStandInFolder.str());
+  command.inputs = user.forcedIncludes;
   command.inputs.push_back(options.file);
-  command.settings.insert(command.settings.end(),
-                          {"-isystem", kWrapperFolder.str(), "-isystem", toolkit->include, "-isystem",
-                           toolkit->include + "/cccl", "-idirafter", kStandInFolder.str()});
   return command;
 }
 

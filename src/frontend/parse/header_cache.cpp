@@ -1,11 +1,12 @@
 #include "header_cache.h"
+#include "smemlint/support/error.h"
+#include "smemlint/support/staged_file.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <llvm/Support/CachePruning.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/raw_ostream.h>
 #include <llvm/Support/xxhash.h>
 
 namespace smemlint::frontend {
@@ -48,12 +49,11 @@ bool CacheEntry::isWritable() const {
 }
 
 void CacheEntry::store(llvm::StringRef bytes) const {
-  auto temporary = fs::TempFile::create(path_ + "-%%%%%%");
-  if (!temporary) return llvm::consumeError(temporary.takeError());
-  llvm::raw_fd_ostream out(temporary->FD, /*shouldClose=*/false, /*unbuffered=*/true);
-  out << bytes << digest(bytes);
-  llvm::consumeError(out.has_error() ? temporary->discard() : temporary->keep(path_));
-  out.clear_error();
+  try {
+    StagedFile(path_, bytes.str() + digest(bytes)).commit();
+  } catch (const InputError&) {
+    return;
+  }
   llvm::CachePruningPolicy policy;
   policy.Interval = std::chrono::seconds(0);
   policy.MaxSizeBytes = kMaxCacheBytes;

@@ -6,6 +6,7 @@
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Sema.h>
 #include <clang/Sema/SemaConsumer.h>
+#include <llvm/Support/xxhash.h>
 
 #include <set>
 
@@ -100,6 +101,7 @@ class Consumer : public SemaConsumer {
   bool shouldSkipFunctionBody(Decl* declaration) override { return isBodyNeedless(*declaration); }
 
   void HandleTranslationUnit(ASTContext& context) override {
+    digestFiles(context.getSourceManager());
     if (session_.mayRetry && !session_.needsRelaxedShared) respellFilesWithErrors(context.getSourceManager());
     if (session_.needsRelaxedShared || !session_.respelled.empty()) return;
     SourceMap sources(context);
@@ -114,6 +116,12 @@ class Consumer : public SemaConsumer {
   }
 
  private:
+  void digestFiles(const SourceManager& sources) {
+    for (const FileID file : session_.traces.files)
+      session_.report.digests.emplace(absolutePath(sources, *sources.getFileEntryRefForID(file)),
+                                      llvm::xxh3_64bits(sources.getBufferData(file)));
+  }
+
   void respellFilesWithErrors(const SourceManager& sources) {
     std::set<FileID> files;
     for (const CompileError& error : session_.errors) files.insert(sources.getFileID(error.where));
@@ -205,8 +213,11 @@ ParseReport parse(const Options& options, ParsedConsumer use) {
   if (!session.respelled.empty()) {
     Options again = options;
     for (auto& [path, text] : session.respelled) again.overlays[path] = std::move(text);
-    session =
-        attempt({.use = use, .relaxedShared = session.relaxedShared, .mayRetry = false}, again, *command);
+    session = attempt({.use = use,
+                       .relaxedShared = session.relaxedShared,
+                       .mayRetry = false,
+                       .report = {.digests = session.report.digests}},
+                      again, *command);
   }
   return std::move(session.report);
 }

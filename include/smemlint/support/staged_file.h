@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace smemlint {
+
+/// New contents that lie complete beside a file until they replace it in one step. The file keeps its
+/// permissions, and need not exist. Both steps throw an InputError that names the cause.
+class StagedFile {
+ public:
+  StagedFile(std::string path, std::string_view bytes);
+  StagedFile(const StagedFile&) = delete;
+  StagedFile& operator=(const StagedFile&) = delete;
+  ~StagedFile() { discard(); }
+
+  void commit();
+
+ private:
+  void discard();
+
+  std::string path_;
+  std::string copy_;
+};
+
+}  // namespace smemlint

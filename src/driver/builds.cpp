@@ -1,0 +1,60 @@
+#include "builds.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+
+namespace smemlint::driver {
+namespace {
+
+std::vector<std::string> flagsOf(const Build& build) {
+  std::vector<std::string> flags = build.options.flags;
+  flags.push_back("-arch=" + build.options.target());
+  return flags;
+}
+
+/// The flags of one build that another lacks.
+std::string surplus(const Build& build, const Build& other) {
+  const std::vector<std::string> common = flagsOf(other);
+  std::vector<std::string> own = flagsOf(build);
+  std::erase_if(own, [&](const std::string& flag) { return llvm::is_contained(common, flag); });
+  return llvm::join(own, " ");
+}
+
+void nameBuild(Finding& finding, const Build& build, const std::vector<Build>& builds) {
+  const auto spared = llvm::find_if(builds, [&](const Build& other) {
+    return llvm::none_of(other.result.findings, [&](const Finding& rival) {
+      return rival.rule == finding.rule && rival.where == finding.where;
+    });
+  });
+  if (spared == builds.end()) return;
+  if (const std::string own = surplus(build, *spared); !own.empty())
+    finding.related.push_back({finding.where, "in the build with " + own});
+  else if (const std::string lacking = surplus(*spared, build); !lacking.empty())
+    finding.related.push_back({finding.where, "in the build without " + lacking});
+}
+
+}  // namespace
+
+analysis::FileResult mergeBuilds(std::vector<Build> builds) {
+  for (Build& build : builds) {
+    for (Finding& finding : build.result.findings) nameBuild(finding, build, builds);
+  }
+  analysis::FileResult all = std::move(builds.front().result);
+  for (const auto& [options, result] : llvm::drop_begin(builds)) {
+    llvm::append_range(all.findings, result.findings);
+    llvm::append_range(all.kernels, result.kernels);
+    llvm::append_range(all.compileErrors, result.compileErrors);
+    llvm::append_range(all.missingHeaders, result.missingHeaders);
+    llvm::append_range(all.includedFiles, result.includedFiles);
+    llvm::append_range(all.digests, result.digests);
+    all.errorsBearOnKernels |= result.errorsBearOnKernels;
+    all.hasDeviceCode |= result.hasDeviceCode;
+    if (all.failure.empty()) all.failure = result.failure;
+    all.dump += result.dump;
+  }
+  return all;
+}
+
+}  // namespace smemlint::driver

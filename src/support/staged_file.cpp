@@ -1,0 +1,56 @@
+#include "smemlint/support/staged_file.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Signals.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include <cstdlib>
+#include <tuple>
+
+#include "smemlint/support/error.h"
+
+namespace smemlint {
+namespace {
+
+namespace fs = llvm::sys::fs;
+
+void check(const std::string& path, std::error_code error) {
+  if (error) throw InputError("cannot write {}: {}", path, error.message());
+}
+
+std::error_code takeAttributes(int descriptor, const std::string& model) {
+  fs::file_status status;
+  if (fs::status(model, status))
+    return fs::setPermissions(descriptor, (fs::all_read | fs::all_write) & ~fs::perms(fs::getUmask()));
+  // Only the superuser may give a file away, and others keep it.
+  std::ignore = fs::changeFileOwnership(descriptor, status.getUser(), status.getGroup());
+  return fs::setPermissions(descriptor, status.permissions());
+}
+
+}  // namespace
+
+StagedFile::StagedFile(std::string path, std::string_view bytes)
+    : path_(std::move(path)), copy_(llvm::sys::path::parent_path(path_).str() + "/.smemlint-XXXXXX") {
+  // LLVM's own temporary files would replace every % in the path.
+  const int descriptor = mkstemp(copy_.data());
+  if (descriptor < 0) check(path_, llvm::errnoAsErrorCode());
+  llvm::sys::RemoveFileOnSignal(copy_);
+  llvm::raw_fd_ostream out(descriptor, /*shouldClose=*/true);
+  out << bytes;
+  std::error_code error = takeAttributes(descriptor, path_);
+  out.close();
+  if (out.has_error()) error = out.error();
+  out.clear_error();
+  if (error) discard();
+  check(path_, error);
+}
+
+void StagedFile::commit() { check(path_, fs::rename(copy_, path_)); }
+
+void StagedFile::discard() {
+  std::ignore = fs::remove(copy_);
+  llvm::sys::DontRemoveFileOnSignal(copy_);
+}
+
+}  // namespace smemlint
