@@ -1,4 +1,6 @@
 #include "races.h"
+#include "smemlint/facts/every_launch.h"
+#include <llvm/ADT/Sequence.h>
 
 namespace smemlint::rules {
 namespace {
@@ -23,12 +25,16 @@ bool needsBarrier(const KernelFacts& kernel, const RaceCause& cause) {
 /// several choices and leaves it to the recheck to tell which is enough.
 class Planner {
  public:
-  Planner(const KernelFacts& kernel, const RaceCause& cause)
+  enum class Basis : std::uint8_t { EveryLaunch, Runs };
+
+  Planner(const KernelFacts& kernel, const facts::EveryLaunch& every, const RaceCause& cause, Basis basis)
       : kernel_(kernel),
         statements_(kernel.program().statements),
+        every_(every),
         cause_(cause),
+        basis_(basis),
         warp_(cause.kind == RaceCause::Kind::Warp),
-        split_(warp_ ? kernel.splitWarpStatements : kernel.splitStatements) {}
+        split_(basis == Basis::EveryLaunch ? every.splitStatements(warp_) : warp_ ? kernel.splitWarpStatements : kernel.splitStatements) {}
 
   std::vector<Repair> plan() {
     const Hazard& leader = *cause_.races.front();
@@ -149,13 +155,28 @@ class Planner {
   /// A block barrier that another race needs anyway makes __syncwarp() needless.
   void borrowBlockBarrier(const Hazard& race) {
     for (const RaceCause& other : raceCauses(kernel_, RaceCause::Kind::Block)) {
-      Planner block(kernel_, other);
+      Planner block(kernel_, every_, other, basis_);
       const std::optional<Spot> spot = block.between(*other.races.front());
       if (!spot || !needsBarrier(kernel_, other) || !separates(*spot, race)) continue;
       block.offer({*spot});
       repairs_ = std::move(block.repairs_);
       return;
     }
+  }
+
+  /// Between two writes a barrier only picks the winner, unless the first one clears the array.
+  [[nodiscard]] bool keepsComputation() const {
+    const Hazard& race = *cause_.races.front();
+    return race.first.action != Event::Action::Write || race.second.action != Event::Action::Write ||
+           kernel_.site(race.second.site).collective || every_.storesConstant(race.first.site) ||
+           llvm::any_of(cause_.races, [&](const Hazard* other) { return other->first.action == Event::Action::Read && other->second.site == race.second.site; });
+  }
+
+  /// A function is inlined once for each call, and gets the barrier in all of them.
+  [[nodiscard]] bool isSplitInAnyCall(const Point& point) const {
+    return llvm::any_of(llvm::seq<std::uint32_t>(statements_.size()), [&](std::uint32_t statement) {
+      return statements_[statement].where == point.statement && branchAround(statement) != 0;
+    });
   }
 
   void offer(const std::vector<Spot>& spots) {
@@ -166,15 +187,19 @@ class Planner {
                         branch != 0 ? statements_[branch].where : Location{}};
       if (!llvm::is_contained(repair.points, point)) repair.points.push_back(point);
     }
+    repair.suitsEveryLaunch = basis_ == Basis::EveryLaunch && keepsComputation() && !(warp_ && every_.mayHaveMoreWarps()) &&
+                              llvm::none_of(repair.points, [&](const Point& point) { return isSplitInAnyCall(point); });
     const auto isSame = [&](const Repair& known) { return std::get<repair::Synchronize>(known) == repair; };
     if (!spots.empty() && llvm::none_of(repairs_, isSame)) repairs_.emplace_back(std::move(repair));
   }
 
   const KernelFacts& kernel_;
   const std::vector<ir::Statement>& statements_;
+  const facts::EveryLaunch& every_;
   const RaceCause& cause_;
+  Basis basis_;
   bool warp_;
-  const std::set<std::uint32_t>& split_;
+  std::set<std::uint32_t> split_;
   std::vector<Repair> repairs_;
 };
 
@@ -182,16 +207,24 @@ class Planner {
 
 std::vector<Repair> raceRepairs(const KernelFacts& kernel, const RaceCause& cause) {
   const Hazard& leader = *cause.races.front();
-  if (leader.pending) return {};
+  if (leader.pending || leader.certainty() == facts::Certainty::Guessed) return {};
+  const facts::EveryLaunch every(kernel);
   if (leader.update) {
     repair::MakeAtomic atomic;
     for (const Hazard* race : cause.races) {
       const Location& store = kernel.site(race->second.site).where;
       if (race->update && !llvm::is_contained(atomic.stores, store)) atomic.stores.push_back(store);
     }
+    atomic.suitsEveryLaunch = llvm::all_of(atomic.stores, [&](const Location& store) { return every.accumulates(store); });
     return {std::move(atomic)};
   }
-  return needsBarrier(kernel, cause) ? Planner(kernel, cause).plan() : std::vector<Repair>{};
+  if (!needsBarrier(kernel, cause)) return {};
+  std::vector<Repair> repairs = Planner(kernel, every, cause, Planner::Basis::EveryLaunch).plan();
+  for (Repair& repair : Planner(kernel, every, cause, Planner::Basis::Runs).plan()) {
+    const auto hasItsPoints = [&](const Repair& known) { return std::get<repair::Synchronize>(known).points == std::get<repair::Synchronize>(repair).points; };
+    if (llvm::none_of(repairs, hasItsPoints)) repairs.push_back(std::move(repair));
+  }
+  return repairs;
 }
 
 }  // namespace smemlint::rules

@@ -74,6 +74,11 @@ bool withinOneStatement(const KernelFacts& kernel, const Hazard& race) {
   return statementOf(kernel, race.first) == statementOf(kernel, race.second);
 }
 
+bool isWithinCollective(const KernelFacts& kernel, const Hazard& race) {
+  return kernel.site(race.first.site).collective && kernel.site(race.second.site).collective &&
+         withinOneStatement(kernel, race);
+}
+
 std::vector<RaceCause> raceCauses(const KernelFacts& kernel, RaceCause::Kind kind) {
   const auto kindOf = [](const Hazard& race) {
     return involvesCopy(race) ? RaceCause::Kind::Copy

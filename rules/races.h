@@ -31,5 +31,7 @@ std::vector<Repair> raceRepairs(const KernelFacts& kernel, const RaceCause& caus
 
 /// Whether the two accesses belong to one statement, which no barrier can enter.
 bool withinOneStatement(const KernelFacts& kernel, const Hazard& race);
+/// Whether both accesses come from one call of a collective in the source.
+bool isWithinCollective(const KernelFacts& kernel, const Hazard& race);
 
 }  // namespace smemlint::rules

@@ -37,11 +37,22 @@ void checkLaunch(const KernelFacts& kernel, const facts::StaticLayout& layout, c
            findings)
         .help = fmt::format("shed {}, with smaller tiles or fewer threads",
                             byteCount(total - kernel.target.perBlock));
-  } else if (kernel.optInBytes && dynamic > *kernel.optInBytes) {
+    return;
+  }
+  if (!kernel.optIns) return;
+  // A request for more than a block may have fails, and leaves the limit as it was.
+  const std::uint64_t most = kernel.target.perBlock - layout.bytes;
+  const auto refused = kernel.optIns->upper_bound(most);
+  if (refused != kernel.optIns->begin()) {
+    if (const std::uint64_t granted = *std::prev(refused); dynamic > granted)
+      report(kernel, layout, launch.launch, fmt::format("{}, but opts in to only {} dynamic", needs, byteCount(granted)), findings)
+          .help = "ask for what the launch uses: " + optIn;
+  } else if (total > kDefaultSharedLimit && refused != kernel.optIns->end()) {
     report(kernel, layout, launch.launch,
-           fmt::format("{}, but opts in to only {} dynamic", needs, byteCount(*kernel.optInBytes)), findings)
-        .help = "ask for what the launch uses: " + optIn;
-  } else if (!kernel.optInBytes && total > kDefaultSharedLimit && dynamic != 0) {
+           fmt::format("{}, but its opt-in to {} fails, since sm_{} allows it {} dynamic", needs, byteCount(*refused), kernel.target.number, byteCount(most)),
+           findings)
+        .help = "ask for what the launch uses, and check the result: " + optIn;
+  } else if (total > kDefaultSharedLimit && dynamic != 0) {
     report(kernel, layout, launch.launch, fmt::format("{}, but more than 48 KiB needs an opt-in", needs),
            findings)
         .help = "before the launch, call " + optIn;

@@ -5,6 +5,7 @@
 #include <llvm/Support/Program.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include "callers_memory.h"
 #include "smemlint/analysis/examine.h"
 #include "smemlint/frontend/frontend.h"
 #include "smemlint/ir/slice.h"
@@ -65,6 +66,22 @@ void reportCounterexample(const Request& request, const Examination& examination
   }
 }
 
+void reportRacesOnScratch(const Request& request, const ir::Kernel& function, Task task,
+                          scenarios::HostCache& hosts, std::vector<Finding>& findings) {
+  const std::optional<ir::Kernel> changed = withSharedScratch(function);
+  if (!changed) return;
+  task.proves = task.profiles = false;
+  const facts::KernelFacts all = examine(*changed, {}, task, hosts).facts;
+  applyRules(request,
+             {.kernel = *changed,
+              .target = all.target,
+              .hazards = racesOnScratch(all),
+              .settings = all.settings,
+              .splitStatements = all.splitStatements,
+              .splitWarpStatements = all.splitWarpStatements},
+             findings);
+}
+
 /// A note may be a guess, which is no ground for changing code.
 void writeFixes(std::vector<Finding>& findings, const frontend::KernelSyntax& syntax) {
   for (Finding& finding : findings) {
@@ -94,6 +111,8 @@ FileResult analyzeFile(const Request& request) {
     const facts::KernelFacts& facts = examination.facts;
     applyRules(request, facts, result.findings);
     if (examination.counterexample) reportCounterexample(request, examination, result.findings);
+    if (facts.ledger.has(ir::LedgerKind::CallersMemory))
+      reportRacesOnScratch(request, kernel, task, hosts, result.findings);
     writeFixes(result.findings, syntax);
     result.kernels.push_back(summarize(examination));
     if (request.usage) result.kernels.back().usage = mapUsage(facts);

@@ -1,21 +1,52 @@
 #include "callers_memory.h"
 
-#include "smemlint/ir/points_to.h"
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SetOperations.h>
+
+#include "smemlint/ir/builder.h"
+#include "smemlint/ir/dependence.h"
 
 namespace smemlint::analysis {
+namespace {
 
 using ir::Op;
 
-std::optional<ir::Program> withSharedParameters(ir::Program function) {
+/// Returns false if there is no room for another shared object.
+bool share(ir::Program& function, ir::Instr& parameter) {
   constexpr std::uint64_t kBytes = 1 << 20;
+  if (function.shared.size() == ir::kMaxSharedObjects) return false;
+  const ir::Value array =
+      function.constant(ir::Type::Ptr, addressOf(ir::Space::Shared, function.shared.size()));
+  const ir::Param& given = function.params[parameter.index];
+  function.shared.push_back({.name = given.name,
+                             .ofCaller = true,
+                             .size = kBytes,
+                             .layout = {.elementSize = given.pointeeSize, .extents = {0}}});
+  parameter = {.op = Op::Copy, .type = ir::Type::Ptr, .result = parameter.result, .args = {array}};
+  return true;
+}
+
+std::set<std::uint32_t> scratchParameters(const ir::Program& function, const ir::PointsTo& pointsTo) {
+  const ir::Dependence dependence(function, pointsTo, /*wholeWarpRows=*/false);
+  std::set<std::uint32_t> stored;
+  std::set<std::uint32_t> loaded;
+  for (const ir::Instr& access : function.code) {
+    if (access.op != Op::Load && access.op != Op::Store) continue;
+    for (const std::uint32_t parameter : pointsTo.parameters(access.args[0])) {
+      if (access.op == Op::Load) loaded.insert(parameter);
+      if (access.op == Op::Store && (dependence.of(access.args[0]) & ir::Dependence::kThread) != 0)
+        stored.insert(parameter);
+    }
+  }
+  return llvm::set_intersection(stored, loaded);
+}
+
+}  // namespace
+
+std::optional<ir::Program> withSharedParameters(ir::Program function) {
   for (ir::Instr& instr : function.code) {
     if (instr.op == Op::Load && instr.type == ir::Type::Ptr) return std::nullopt;
-    if (instr.op != Op::Param || instr.type != ir::Type::Ptr) continue;
-    if (function.shared.size() == ir::kMaxSharedObjects) return std::nullopt;
-    const ir::Value array =
-        function.constant(ir::Type::Ptr, addressOf(ir::Space::Shared, function.shared.size()));
-    function.shared.push_back({.name = function.params[instr.index].name, .size = kBytes});
-    instr = {.op = Op::Copy, .type = ir::Type::Ptr, .result = instr.result, .args = {array}};
+    if (instr.op == Op::Param && instr.type == ir::Type::Ptr && !share(function, instr)) return std::nullopt;
   }
   const ir::PointsTo pointsTo(function);
   for (const ir::Instr& instr : function.code) {
@@ -24,6 +55,41 @@ std::optional<ir::Program> withSharedParameters(ir::Program function) {
     if (usesWindow && !pointsTo.touchesShared(instr)) return std::nullopt;
   }
   return function;
+}
+
+std::optional<ir::Kernel> withSharedScratch(const ir::Kernel& function) {
+  const ir::PointsTo pointsTo(function.program);
+  const std::set<std::uint32_t> scratch = scratchParameters(function.program, pointsTo);
+  if (scratch.empty()) return std::nullopt;
+  ir::Kernel changed = function;
+  changed.program.code.clear();
+  ir::Builder build(changed.program);
+  const auto isScratch = [&](std::uint32_t parameter) { return scratch.contains(parameter); };
+  for (ir::Instr instr : function.program.code) {
+    if (instr.op == Op::Param && isScratch(instr.index) && !share(changed.program, instr))
+      return std::nullopt;
+    // The values that threads are given differ, although a run gives them all the same.
+    if (instr.op == Op::Store && llvm::any_of(pointsTo.parameters(instr.args[0]), isScratch))
+      instr.args[1] =
+          build.unknown(instr.type, ir::UnknownKind::Data, "", build.builtin(ir::Builtin::ThreadRank));
+    build.emit(std::move(instr));
+  }
+  return changed;
+}
+
+std::vector<facts::Hazard> racesOnScratch(const facts::KernelFacts& function) {
+  std::vector<facts::Hazard> races;
+  llvm::copy_if(function.hazards, std::back_inserter(races), [&](const facts::Hazard& hazard) {
+    return hazard.kind == facts::Hazard::Kind::Race &&
+           function.program().shared[hazard.first.object].ofCaller;
+  });
+  // Where one store hits an element twice, callers give each warp or thread an array of its own.
+  std::set<std::uint32_t> perThread;
+  for (const facts::Hazard& race : races) {
+    if (race.first.site == race.second.site) perThread.insert(race.first.object);
+  }
+  std::erase_if(races, [&](const facts::Hazard& race) { return perThread.contains(race.first.object); });
+  return races;
 }
 
 }  // namespace smemlint::analysis

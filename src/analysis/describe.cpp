@@ -1,6 +1,7 @@
 #include "describe.h"
 
 #include "smemlint/detect/profiler.h"
+#include "smemlint/ir/dependence.h"
 
 namespace smemlint::analysis {
 namespace {
@@ -10,42 +11,19 @@ using ir::Op;
 using ir::Pc;
 using scenarios::Trial;
 
-/// A branch that separated threads splits its own statement, and with a jump all that it jumps out of.
-void markSplit(const Plan& plan, Pc branch, std::set<std::uint32_t>& split) {
-  std::uint32_t statement = plan.site(branch).statement;
-  split.insert(statement);
-  if (plan.structure.join(branch) == plan.code.size()) return;
-  for (Pc pc = plan.structure.reach(branch); pc < plan.structure.join(branch); ++pc) {
-    if (plan.code[pc].site != 0) statement = plan.program.commonStatement(statement, plan.site(pc).statement);
-  }
-  split.insert(statement);
-}
-
 void describeSplits(const scenarios::Trials& trials, facts::KernelFacts& facts) {
-  for (const Pc branch : trials.plan().branches) {
+  const Plan& plan = trials.plan();
+  for (const Pc branch : plan.branches) {
     if (llvm::any_of(trials.all(),
                      [&](const Trial& trial) { return trial.run.coverage[branch].splitAt != 0; }))
-      markSplit(trials.plan(), branch, facts.splitStatements);
+      markSplit(plan.program, plan.code, plan.structure, branch, facts.splitStatements);
     if (llvm::any_of(trials.all(), [&](const Trial& trial) { return trial.run.coverage[branch].splitWarp; }))
-      markSplit(trials.plan(), branch, facts.splitWarpStatements);
+      markSplit(plan.program, plan.code, plan.structure, branch, facts.splitWarpStatements);
   }
 }
 
 bool isSizeKnown(const exec::Launch& launch) {
   return launch.dynamicBytes && launch.dynamicBytes->taint == 0;
-}
-
-void describeLaunches(const scenarios::Subject& subject, scenarios::Exploration& runs,
-                      facts::KernelFacts& facts) {
-  for (const scenarios::Start& start : runs.starts) {
-    if (start.source.host == nullptr) continue;
-    for (const exec::Launch& launch : start.launches)
-      facts.launches.push_back({settingOf(start.source, launch), isSizeKnown(launch)});
-  }
-  const auto isDynamic = [](const facts::LaunchFact& launch) {
-    return launch.setting.dynamicBytes.value_or(0) != 0;
-  };
-  if (llvm::any_of(facts.launches, isDynamic)) facts.optInBytes = optInBytes(subject, runs.trials);
 }
 
 }  // namespace
@@ -61,6 +39,19 @@ void describeCode(const Plan& plan, facts::KernelFacts& facts) {
   }
 }
 
+void describeLaunches(const scenarios::Subject& subject, scenarios::Exploration& runs,
+                      facts::KernelFacts& facts) {
+  for (const scenarios::Start& start : runs.starts) {
+    if (start.source.host == nullptr) continue;
+    for (const exec::Launch& launch : start.launches)
+      facts.launches.push_back({settingOf(start.source, launch), isSizeKnown(launch)});
+  }
+  const auto isDynamic = [](const facts::LaunchFact& launch) {
+    return launch.sizeKnown && *launch.setting.dynamicBytes != 0;
+  };
+  if (llvm::any_of(facts.launches, isDynamic)) facts.optIns = optIns(subject, runs.trials);
+}
+
 void describeRuns(const scenarios::Subject& subject, scenarios::Exploration& runs,
                   facts::KernelFacts& facts) {
   for (const Trial& trial : runs.trials.all()) {
@@ -73,6 +64,9 @@ void describeRuns(const scenarios::Subject& subject, scenarios::Exploration& run
                       [&](const facts::Setting& known) { return known.block == trial.launch.shape(); }))
       facts.settings.push_back(settingOf(trial.source, trial.launch));
   }
+  facts.shapesKnown = runs.ledger.entries().empty() && !facts.ledger.has(ir::LedgerKind::UnfollowedLaunch) &&
+                      subject.launchers.sideEntries.empty() &&
+                      llvm::none_of(facts.settings, std::mem_fn(&facts::Setting::blockAssumed));
   facts.allReached = runs.unreached().empty();
   describeSplits(runs.trials, facts);
   describeLaunches(subject, runs, facts);

@@ -7,6 +7,9 @@
 namespace smemlint::analysis {
 
 void describeCode(const exec::Plan& plan, facts::KernelFacts& facts);
+void describeLaunches(const scenarios::Subject& subject, scenarios::Exploration& runs,
+                      facts::KernelFacts& facts);
+/// The launches too.
 void describeRuns(const scenarios::Subject& subject, scenarios::Exploration& runs, facts::KernelFacts& facts);
 /// Runs the trials again, and watches where each thread's accesses go.
 facts::Profile profile(scenarios::Trials& trials);

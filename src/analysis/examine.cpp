@@ -59,9 +59,15 @@ Examination examine(const ir::Kernel& kernel, const ir::Launchers& launchers, co
   std::unique_ptr<exec::Plan> plan = planOf(subject, ir::Detail::Addresses);
   describeCode(*plan, facts);
   enterCode(slicer.pointsTo(), *plan, facts);
-  if (!facts.usesShared) return result;
+  hosts.turnTo(slicer, kernel.program);
+  if (!facts.usesShared) {
+    // A launch can ask for too much even of a kernel that uses none.
+    if (!launchers.giveDynamicBytes) return result;
+    scenarios::Exploration unrun = findStarts(subject, std::move(plan));
+    describeLaunches(subject, unrun, facts);
+    return result;
+  }
 
-  hosts.forgetPlans();
   scenarios::Exploration runs = explore(subject, std::move(plan));
   facts.hazards = judge::judge(subject, task.target, runs, judge::Inputs::Ordinary);
   describeRuns(subject, runs, facts);

@@ -20,6 +20,7 @@ class Aliases final : public Detector {
 
   void onShared(const Scene& scene, const SharedStep& step) override {
     uses_.resize(scene.run.views.size());
+    if (isContract(plan.code[step.pc])) return;
     for (const Access& access : step.accesses) {
       if (plan.program.shared[access.object].dynamic) follow(scene.run.views, access, step.view);
     }
@@ -70,7 +71,9 @@ class Aliases final : public Detector {
   [[nodiscard]] bool sameName(const Views& views, Id a, Id b) const {
     const ir::View& first = declaration(views, a);
     const ir::View& second = declaration(views, b);
-    return first.name == second.name && first.elementType == second.elementType;
+    const auto& frames = plan.program.frames;
+    return first.name == second.name && first.elementType == second.elementType &&
+           (!first.member || frames[first.frame].call == frames[second.frame].call);
   }
 
   /// Whether two views were each obtained as if it were an array of its own.

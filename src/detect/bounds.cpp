@@ -3,18 +3,48 @@
 namespace smemlint::detect {
 namespace {
 
+/// Whether an address is scaled from a value that the code itself wraps or clamps into a range. A mask
+/// straight on a loaded word only takes a field out of it.
+bool statesRange(const Plan& plan, ir::Value address) {
+  using ir::Op;
+  const ir::Instr* source = plan.definition(address);
+  if (source == nullptr || !isArithmetic(source->op)) return false;
+  const auto isVariable = [&](ir::Value operand) { return !plan.values[operand].constant; };
+  if (llvm::count_if(source->args, isVariable) != 1) return false;
+  const ir::Value operand = *llvm::find_if(source->args, isVariable);
+  const ir::Instr* before = plan.definition(operand);
+  switch (source->op) {
+    case Op::Add:
+    case Op::Mul:
+    case Op::Convert: return statesRange(plan, operand);
+    case Op::And:
+      return before != nullptr && llvm::is_contained({Op::Add, Op::Sub, Op::Mul, Op::Xor}, before->op);
+    case Op::Min: return true;
+    case Op::Rem: return operand == source->args[0];
+    default: return false;
+  }
+}
+
 class Bounds final : public Detector {
  public:
   using Detector::Detector;
 
-  void onStray(const Scene& /*scene*/, const exec::Stray& stray) override {
+  void onStray(const Scene& scene, const exec::Stray& stray) override {
     // Made-up data need not respect what the kernel may assume of an index.
-    if ((stray.taint & (exec::kThreadData | exec::kGuess)) != 0) return;
+    const Pc pc = stray.access.pc;
+    const auto anyDataMayDo = [&] {
+      return !stray.pastLaunch && stray.access.offset > 0 && statesRange(plan, plan.code[pc].args[0]) &&
+             (scene.run.controlTaint(plan, pc) & exec::kThreadData) == 0;
+    };
+    if ((stray.taint & exec::kGuess) != 0 || ((stray.taint & exec::kThreadData) != 0 && !anyDataMayDo()))
+      return;
     if (stray.pastLaunch) extent_ = std::max(extent_, stray.access.offset + stray.access.bytes);
     const std::size_t known = seen.hazards.size();
     Observation& observation =
         seen.observe(stray.pastLaunch ? Kind::BeyondLaunch : Kind::OutOfBounds, stray.access);
-    if (seen.hazards.size() != known) observation.taint = stray.taint;
+    if (seen.hazards.size() == known) return;
+    observation.taint = stray.taint;
+    observation.anticipated = (stray.taint & exec::kThreadData) != 0;
   }
 
   bool confirm(const Scene& /*scene*/, const exec::Scenario& /*scenario*/,

@@ -23,7 +23,9 @@ class Initialization final : public Detector {
     const std::uint32_t object = read.hazard.first.object;
     if (maybeWritten_.contains(object)) return false;
     for (Pc pc = 0; pc < plan.code.size(); ++pc) {
-      if (!overwrites(plan.code[pc]) || !llvm::is_contained(plan.objects[pc], object)) continue;
+      if (!overwrites(plan.code[pc]) || isContract(plan.code[pc]) ||
+          !llvm::is_contained(plan.objects[pc], object))
+        continue;
       // A store that data steers may reach the bytes in another run.
       const Taint taint = scene.run.coverage[pc].taint | scene.run.controlTaint(plan, pc) | read.taint;
       if ((taint & (kData | kGuess)) != 0) return false;

@@ -52,10 +52,9 @@ void RaceDetector::onShared(const Scene& scene, const SharedStep& step) {
   follow(scene);
   latest_[step.pc].resize(scene.launch.shape().volume());
   const ir::Instr& instr = plan.code[step.pc];
-  const bool claims = instr.op == ir::Op::Touch && instr.as<ir::TouchKind>() == ir::TouchKind::Claim;
+  if (isContract(instr)) return followContract(instr, step);
   copied_ |= instr.op == ir::Op::AsyncCopy;
-  for (Access access : step.accesses) {
-    if (claims) access.value = step.pc % 255 + 1;
+  for (const Access& access : step.accesses) {
     remember(access, access.thread);
     forEachWord(access, [&](Cell& cell, const Piece& piece) {
       check(cell, piece);
@@ -65,6 +64,14 @@ void RaceDetector::onShared(const Scene& scene, const SharedStep& step) {
     });
   }
   for (const Thread thread : step.alike) remember(step.accesses.front(), thread);
+}
+
+void RaceDetector::followContract(const ir::Instr& instr, const SharedStep& step) {
+  for (const Access& access : step.accesses) {
+    forEachWord(access, [&](Cell& cell, const Piece& piece) {
+      writes(instr) ? check(cell, piece) : add(cell, piece, order_->now());
+    });
+  }
 }
 
 bool RaceDetector::confirm(const Scene& scene, const exec::Scenario& scenario, Observation& race) {
@@ -150,8 +157,6 @@ bool RaceDetector::isHarmless(const Cell& cell, const Record& record, Thread oth
   if (record.action == Action::Write && access.action == Action::Write)
     return record.hasValue && access.value &&
            ((record.value ^ piece.value) & byteMask(record.mask & piece.mask)) == 0;
-  // A collective reads what others put into its storage, whatever it wrote there itself.
-  if (plan.site(access.pc).collective || plan.site(record.pc).collective) return false;
   if (record.action == Action::Write && access.action == Action::Read)
     return tookPart(record, access.thread, piece);
   if (record.action != Action::Read || !access.silent) return false;

@@ -63,6 +63,7 @@ class RaceDetector final : public Detector {
   };
 
   void follow(const Scene& scene);
+  void followContract(const ir::Instr& instr, const SharedStep& step);
   void remember(const Access& access, Thread thread);
   template <typename Visit>
   void forEachWord(const Access& access, Visit visit);

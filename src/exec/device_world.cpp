@@ -2,12 +2,15 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include "constant_memory.h"
 #include "smemlint/ir/architecture.h"
 #include "smemlint/ir/evaluate.h"
 
 namespace smemlint::exec {
 
 using ir::Op;
+
+constexpr std::int64_t kPatchBytes = 256;
 
 void DeviceWorld::execute(const ir::Instr& instr) {
   switch (instr.op) {
@@ -86,6 +89,7 @@ void DeviceWorld::access(const ir::Instr& instr) {
                      registers.operand(instr, 1).isUniform();
   const llvm::ArrayRef objects = state_.plan.objects[state_.scheduler.pc];
   const auto global = [&](const OuterAccess& access) { return accessGlobal(instr, access); };
+  const auto variable = [&](const OuterAccess& access) { return accessVariable(instr, access); };
   Taint taint = registers.taintOf(instr.args[0]);
   bool touchedShared = false;
   for (const auto [position, thread] : llvm::enumerate(threads)) {
@@ -98,7 +102,7 @@ void DeviceWorld::access(const ir::Instr& instr) {
     }
     const bool isShared = address.space == ir::Space::Shared && llvm::is_contained(objects, address.object);
     const Word word = isShared     ? shared_.access(instr, thread, address, everyThread)
-                      : isVariable ? variables_.access(instr, access, global)
+                      : isVariable ? variables_.access(instr, access, variable)
                                    : global(access);
     registers.scratch[thread] = word.bits;
     taint |= word.taint;
@@ -108,6 +112,15 @@ void DeviceWorld::access(const ir::Instr& instr) {
   state_.run.work += threads.size();
   if (touchedShared) shared_.finishStep(instr, alike);
   registers.assignScratch(instr.result, taint);
+}
+
+Word DeviceWorld::accessVariable(const ir::Instr& instr, const OuterAccess& access) {
+  const ir::Address address = ir::decode(access.address);
+  const ir::Variable& variable = state_.plan.program.variables[address.object];
+  if (variable.symbol.empty() || instr.op != Op::Load) return accessGlobal(instr, access);
+  if (const auto known = readConstant(launch_, variable, address.offset, instr.type)) return *known;
+  const Word sample = accessGlobal(instr, access);
+  return {sample.bits, sample.taint | kUnsetConstant};
 }
 
 Word DeviceWorld::accessGlobal(const ir::Instr& instr, const OuterAccess& access) {
@@ -123,12 +136,18 @@ Word DeviceWorld::accessGlobal(const ir::Instr& instr, const OuterAccess& access
   std::uint64_t key = mix(access.address);
   // Other blocks may have been at work since the last look.
   const Pc loop = state_.plan.structure.loopAround(pc);
-  if ((atomic || state_.plan.site(pc).isVolatile) && loop != ir::kNoPc)
+  const bool polls = state_.plan.polls.contains(instr.site) &&
+                     llvm::any_of(launch_.grid, [](Word blocks) { return blocks.bits > 1; });
+  if ((atomic || polls || state_.plan.site(pc).isVolatile) && loop != ir::kNoPc)
     key = mix(key, state_.iterations.lookup(loop));
+  if (polls) key = mix(key, state_.rankOf(access.thread) / kWarpSize);
   if (atomic && writes(instr)) key = mix(key, state_.rankOf(access.thread));
-
-  const std::int64_t data = access.initial.value_or(state_.inputs.data(scenario, key, instr.type));
-  const bool uniform = access.everyThread && (instr.op == Op::Load || state_.scheduler.running.size() == 1);
+  const bool uniform =
+      access.everyThread && !polls && (instr.op == Op::Load || state_.scheduler.running.size() == 1);
+  const bool inPatch = scenario.data == Scenario::Data::Patchy && !uniform && instr.type != ir::Type::Ptr &&
+                       (access.address / (kPatchBytes << 2 * (scenario.seed % 2)) & 1) == 0;
+  const std::int64_t data =
+      access.initial.value_or(inPatch ? 0 : state_.inputs.data(scenario, key, instr.type));
   if (!uniform || (state_.registers.taintOf(instr.args[0]) & kThreadData) != 0) {
     const auto chosen = scenario.values.find(key);
     return {ir::wrap(instr.type, chosen != scenario.values.end() ? chosen->second : data), kThreadData};

@@ -20,6 +20,7 @@ class DeviceWorld final : public World {
   void threadIndex(const ir::Instr& instr);
   [[nodiscard]] Word parameter(const ir::Instr& instr) const;
   void opaque(const ir::Instr& instr);
+  Word accessVariable(const ir::Instr& instr, const OuterAccess& access);
   Word accessGlobal(const ir::Instr& instr, const OuterAccess& access);
 
   State& state_;

@@ -7,7 +7,7 @@ namespace {
 
 using ir::Op;
 
-constexpr std::size_t kMaxLaunches = 48;
+constexpr std::size_t kMaxLaunches = 64;
 
 }  // namespace
 
@@ -19,6 +19,7 @@ void HostWorld::execute(const ir::Instr& instr) {
       if (instr.as<ir::UnknownKind>() != ir::UnknownKind::Lost) return computeUnknown(state_, instr);
       return registers.assign(instr.result, {state_.scenario.size, registers.taintOf(instr) | kGuess});
     case Op::Clobber: return clobber(instr);
+    case Op::Upload: return upload(instr);
     case Op::Launch:
     case Op::OptIn: return recordLaunch(instr);
     // A kernel that launches another is run as host code, with no place in a grid.
@@ -53,10 +54,35 @@ Word HostWorld::accessOutside(const ir::Instr& instr, const OuterAccess& access)
                            enumerator ? access.initial.value_or(0) : access.initial);
 }
 
-std::optional<Word> HostWorld::readClobbered(const ir::Instr& load, std::int64_t address) {
+const HostWorld::Clobbered* HostWorld::clobberedAt(std::int64_t address) const {
   const auto after = clobbered_.upper_bound(address);
-  if (after == clobbered_.begin() || std::prev(after)->second.end <= address) return std::nullopt;
-  return state_.inputs.get(state_.scenario, mix(address, std::prev(after)->second.by), load.type,
+  return after == clobbered_.begin() || std::prev(after)->second.end <= address ? nullptr
+                                                                                : &std::prev(after)->second;
+}
+
+void HostWorld::upload(const ir::Instr& instr) {
+  const auto operand = [&](unsigned position) { return state_.registers.operand(instr, position)[0]; };
+  const ir::Address target = ir::decode(operand(0));
+  if (!variables_.contains(target)) return;
+  const ir::Variable& variable = state_.plan.program.variables[target.object];
+  std::shared_ptr<const Bytes>& known = constants_[variable.symbol];
+  Bytes bytes = known ? *known : Bytes(variable.size);
+  const Taint taint = state_.registers.taintOf(instr);
+  for (std::int64_t i = 0; i < operand(2) && target.offset >= 0 && target.offset + i < std::ssize(bytes);
+       ++i) {
+    std::optional<Word>& byte = bytes[target.offset + i];
+    byte =
+        clobberedAt(operand(1) + i) == nullptr ? variables_.byteAt(ir::decode(operand(1) + i)) : std::nullopt;
+    if (byte) byte->taint |= taint;
+  }
+  state_.run.work += bytes.size();
+  known = std::make_shared<const Bytes>(std::move(bytes));
+}
+
+std::optional<Word> HostWorld::readClobbered(const ir::Instr& load, std::int64_t address) {
+  const Clobbered* range = clobberedAt(address);
+  if (range == nullptr) return std::nullopt;
+  return state_.inputs.get(state_.scenario, mix(address, range->by), load.type,
                            state_.plan.program.variables[ir::decode(address).object].name,
                            load.mode != 0 ? std::optional(0) : std::nullopt);
 }
@@ -113,6 +139,7 @@ void HostWorld::recordLaunch(const ir::Instr& instr) {
       launch.block.at(axis) = word(ir::kBlock + axis);
     }
     launch.dynamicBytes = word(ir::kDynamicBytes);
+    launch.constants = constants_;
     for (unsigned i = ir::kFirstArgument; i < instr.args.size(); ++i) {
       launch.arguments.push_back(word(i));
       launch.argumentTypes.push_back(plan.values[instr.args[i]].type);

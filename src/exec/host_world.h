@@ -22,6 +22,8 @@ class HostWorld final : public World {
   };
 
   Word accessOutside(const ir::Instr& instr, const OuterAccess& access);
+  [[nodiscard]] const Clobbered* clobberedAt(std::int64_t address) const;
+  void upload(const ir::Instr& instr);
   std::optional<Word> readClobbered(const ir::Instr& load, std::int64_t address);
   void clobber(const ir::Instr& instr);
   void clobber(std::int64_t begin, std::int64_t end);
@@ -31,6 +33,7 @@ class HostWorld final : public World {
   State& state_;
   std::uint32_t kernel_;
   Variables variables_;
+  Constants constants_;
   std::map<std::int64_t, Word> stored_;          ///< Outside local variables, by address.
   std::map<std::int64_t, Clobbered> clobbered_;  ///< By first address; they do not overlap.
 };

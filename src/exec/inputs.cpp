@@ -70,6 +70,7 @@ Word Inputs::blockIndex(const Scenario& scenario, unsigned axis, Word blocks) {
 /// Floats spread over many magnitudes, so that thresholds fall on either side.
 std::int64_t Inputs::data(const Scenario& scenario, std::uint64_t key, Type type) const {
   if (type == Type::Ptr) return unknownPointer(key);
+  if (scenario.fill && !isFloat(type)) return ir::wrap(type, *scenario.fill);
   const bool wild = scenario.data == Scenario::Data::Wild;
   const std::uint64_t random = mix(scenario.data == Scenario::Data::Flat ? 0 : key, scenario.seed);
   const std::uint64_t kind = random & 15;

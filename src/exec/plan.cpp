@@ -1,4 +1,5 @@
 #include "smemlint/exec/plan.h"
+#include "smemlint/ir/dependence.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
@@ -18,6 +19,7 @@ Plan::Plan(const ir::Program& program, const ir::PointsTo& pointsTo, ir::Code sl
     if (isAccess(code[pc].op)) objects[pc] = pointsTo.sharedObjects(code[pc].args[0]);
     if (code[pc].op == Op::Clobber) heldVariables[pc] = pointsTo.variables(pointsTo.heldBy(code[pc].args[0]));
   }
+  if (goal == code.size()) polls = pollingLoads(program, pointsTo);
   viable = structure.reaching(code, goal);
   renumber();
   for (const Pc branch : branches) keepUntil(code[branch].args[0], branch);
@@ -81,7 +83,7 @@ llvm::ArrayRef<Pc> Plan::controllers(Pc pc) const {
 }
 
 bool Plan::decidesBarrier(Pc branch) const {
-  return std::any_of(code.begin() + branch, code.begin() + structure.join(branch),
+  return std::any_of(code.begin() + structure.reach(branch), code.begin() + structure.join(branch),
                      [](const ir::Instr& instr) { return instr.op == Op::Barrier; });
 }
 

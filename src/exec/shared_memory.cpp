@@ -1,5 +1,6 @@
 #include "shared_memory.h"
 
+#include <llvm/ADT/Sequence.h>
 #include <llvm/Support/MathExtras.h>
 
 #include <cstring>
@@ -29,6 +30,10 @@ Word SharedMemory::access(const ir::Instr& instr, Thread thread, ir::Address add
                 .everyThread = everyThread};
   if (access.bytes == 0 || !hasRoomFor(access)) return {0, kThreadData};
 
+  if (isContract(instr)) {
+    if (state_.crew.wholeBlock) step_.push_back(access);
+    return {};
+  }
   Word old;
   if (instr.op == Op::Store && carriesValue(instr)) {
     access.value = second;
@@ -118,11 +123,30 @@ SharedMemory::Object& SharedMemory::reach(const Access& access) {
   return object;
 }
 
+/// Code may copy whole structures word by word.
+bool SharedMemory::isPadding(std::uint32_t object, std::int64_t offset) const {
+  const ir::Program& program = state_.plan.program;
+  if (!program.shared[object].dynamic) return program.shared[object].layout.isPadding(offset);
+  const Views& views = state_.run.views;
+  // The part that holds the byte is the last to start before it, though it may have several names.
+  std::pair<std::int64_t, bool> nearest{-1, false};
+  for (Views::Id id = 1; id < views.size(); ++id) {
+    if (const std::int64_t start = views[id].offset; start <= offset)
+      nearest = std::max(nearest, {start, program.views[views[id].view].layout.isPadding(offset - start)});
+  }
+  return nearest.second;
+}
+
 Word SharedMemory::read(const ir::Instr& instr, Access& access) {
   const Object& object = reach(access);
   std::uint8_t flags = kInitialized | kKnown;
   for (std::uint32_t i = 0; i < access.bytes; ++i) flags &= object.flags[access.offset + i];
-  access.uninitialized = (flags & kInitialized) == 0;
+  access.uninitialized =
+      (flags & kInitialized) == 0 &&
+      llvm::any_of(llvm::seq<std::int64_t>(access.offset, access.offset + access.bytes),
+                   [&](std::int64_t at) {
+                     return (object.flags[at] & kInitialized) == 0 && !isPadding(access.object, at);
+                   });
   if (instr.result == ir::kNoValue && !carriesValue(instr)) return {};
   if ((flags & kKnown) != 0) {
     std::int64_t bits = 0;
@@ -130,7 +154,7 @@ Word SharedMemory::read(const ir::Instr& instr, Access& access) {
     return {ir::wrap(instr.type, bits), object.taints[access.offset / 4]};
   }
   if (access.uninitialized && garbage_ && instr.site == garbage_->site)
-    return {ir::fromDouble(instr.type, garbage_->value), kThreadData};
+    return {ir::convert(instr.type, ir::Type::I64, garbage_->value), kThreadData};
   return {state_.inputs.data(state_.scenario, mix(access.object, access.offset), instr.type), kThreadData};
 }
 

@@ -27,6 +27,7 @@ class SharedMemory {
   bool hasRoomFor(const Access& access);
   void noteStray(const Access& access, Word limit, bool pastLaunch);
   Object& reach(const Access& access);
+  [[nodiscard]] bool isPadding(std::uint32_t object, std::int64_t offset) const;
   Word read(const ir::Instr& instr, Access& access);
   bool holds(const Access& access);
   void write(const Access& access, Taint taint, bool initializes);

@@ -141,7 +141,10 @@ void compute(State& state, const ir::Instr& instr) {
   const Operand b = registers.operand(instr, 1);
   const Operand c = registers.operand(instr, 2);
   const Type from = state.plan.values[instr.args[0]].type;
-  const Taint taint = registers.taintOf(instr) | (instr.op == Op::Guess ? kGuess : 0);
+  const Taint taint =
+      instr.op == Op::Select && a.isUniform()
+          ? registers.taintOf(instr.args[0]) | registers.taintOf(instr.args[a[0] != 0 ? 1 : 2])
+          : registers.taintOf(instr) | (instr.op == Op::Guess ? kGuess : 0);
   const Views::Id view = inheritedView(registers, instr);
   if ((a.mask | b.mask | c.mask) == 0)
     return registers.assign(instr.result, {ir::evaluate(instr, from, a[0], b[0], c[0]), taint}, view);

@@ -33,6 +33,16 @@ Variables::Local* Variables::localAt(ir::Address address, unsigned bytes) {
   return &local;
 }
 
+std::optional<Word> Variables::byteAt(ir::Address address) {
+  if (const Local* local = localAt(address, 1))
+    return Word{local->bytes[address.offset], local->taints[address.offset / kWordBytes]};
+  if (!contains(address)) return std::nullopt;
+  const ir::Variable& variable = state_.plan.program.variables[address.object];
+  const auto initial = variable.initialAt(address.offset, ir::Type::U8);
+  return initial && variable.kind == ir::Variable::Kind::Constant ? std::optional(Word{*initial})
+                                                                  : std::nullopt;
+}
+
 /// The taint of a word stands for all threads, so a store by only some of them adds to it.
 void Variables::taintStore(const ir::Instr& instr, Taint& word, bool replaces) {
   word = (replaces && state_.scheduler.isAlone() ? 0 : word) | state_.registers.taintOf(instr) |

@@ -26,6 +26,9 @@ class Variables {
   /// copy. Returns false if the instruction is any other.
   bool accessAlike(const ir::Instr& instr, ir::Address address);
 
+  /// Of the first thread; nothing outside constants and the variables that are kept.
+  std::optional<Word> byteAt(ir::Address address);
+
  private:
   struct Local {
     std::vector<std::uint8_t> bytes;  ///< One copy for each thread.

@@ -10,6 +10,7 @@ using ir::Op;
 
 Word parameterInput(State& state, const ir::Instr& instr, bool onDevice) {
   const ir::Param& param = state.plan.program.params[instr.index];
+  if (param.countsArguments && state.scenario.noArguments) return {1};
   const std::uint64_t key = mix(llvm::xxh3_64bits(param.name), instr.index * 2 + (onDevice ? 1 : 0));
   return state.inputs.get(state.scenario, key, instr.type, param.name,
                           param.enumerator ? std::optional(0) : std::nullopt);

@@ -6,14 +6,10 @@
 #include <llvm/Support/Path.h>
 
 #include <numeric>
+#include <utility>
 
 namespace smemlint::facts {
 namespace {
-
-std::int64_t sizeOf(const ir::Layout& layout) {
-  return static_cast<std::int64_t>(
-      std::accumulate(layout.extents.begin(), layout.extents.end(), layout.elementSize, std::multiplies<>()));
-}
 
 /// `written` is the access as the user wrote it, which tells the members of a union apart.
 std::string path(const ir::Layout& layout, std::int64_t offset, llvm::StringRef written) {
@@ -30,7 +26,8 @@ std::string path(const ir::Layout& layout, std::int64_t offset, llvm::StringRef 
   const ir::Layout* chosen = nullptr;
   for (const ir::Layout& member : layout.members) {
     const std::int64_t within = offset - static_cast<std::int64_t>(member.offset);
-    if (within >= 0 && within < sizeOf(member) && (chosen == nullptr || written.contains("." + member.name)))
+    if (within >= 0 && std::cmp_less(within, member.size()) &&
+        (chosen == nullptr || written.contains("." + member.name)))
       chosen = &member;
   }
   if (chosen == nullptr) return text;

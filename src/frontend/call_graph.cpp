@@ -93,7 +93,7 @@ CallGraph::Node& CallGraph::node(Function function) {
   found.model = findModel(*function, system);
   if (found.model != nullptr) {
     found.ownTraits = found.model->traits;
-    return found;
+    if (!found.model->usesBody) return found;
   }
   if (!function->doesThisDeclarationHaveABody()) return found;
   if (function->isInvalidDecl() || !errorsIn(sources_.characters(function->getSourceRange())).empty())
@@ -119,6 +119,7 @@ void CallGraph::mention(const ValueDecl* declaration, Node& into) {
     if (!function->isDependentContext()) into.callees.insert(definitionOf(function));
   } else if (const auto* variable = dyn_cast_or_null<VarDecl>(declaration)) {
     if (isShared(*variable)) into.ownTraits |= kShared;
+    if (variable->hasAttr<CUDAConstantAttr>()) into.constants.insert(variable->getCanonicalDecl());
     // A table of functions names them too.
     const bool table = variable->hasGlobalStorage() && variable->getInit() != nullptr &&
                        !variable->getType()->getBaseElementTypeUnsafe()->isArithmeticType() &&
@@ -246,6 +247,19 @@ llvm::SetVector<CallGraph::Function> CallGraph::reachedFrom(Function function) {
     }
   }
   return reached;
+}
+
+bool CallGraph::isNamedByHost(const VarDecl& variable) {
+  return llvm::any_of(functions_, [&](Function function) {
+    return runsOnHost(*function) && !function->hasAttr<CUDADeviceAttr>() &&
+           node(function).constants.contains(variable.getCanonicalDecl());
+  });
+}
+
+bool CallGraph::isNamedInSkippedText(StringRef name) const {
+  return llvm::any_of(parsed_.traces.skipped, [&](SourceRange text) {
+    return llvm::is_contained(tokensOf(parsed_.context, text), name);
+  });
 }
 
 SmallVector<unsigned, 2> CallGraph::errorsIn(SourceRange characters) const {

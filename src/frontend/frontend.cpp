@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "host_view.h"
 #include "instantiate.h"
 #include "launchers.h"
 #include "lost_kernels.h"
@@ -35,14 +36,56 @@ void readAttributes(const FunctionDecl& function, ir::Kernel& kernel) {
   }
 }
 
+/// What a function is known by in another parse of its file.
+std::string signature(const FunctionDecl& function) {
+  return displayName(function) + function.getType().getAsString() + plainQualifiedName(function);
+}
+
+/// The file as the host's compiler reads it.
+class HostSide {
+ public:
+  HostSide(const Parsed& parsed, const Options& options)
+      : file_(parsed, options), lost_(parsed, file_.sources, file_.graph), launchers_(file_, lost_) {
+    for (const Function function : file_.graph.functions()) {
+      if (isKernel(*function)) kernels_.emplace(signature(*function), function);
+    }
+  }
+
+  /// Gives the device's kernels their ids here too, and any other a new one.
+  void adoptIds(const FileContext& device) {
+    for (const auto& [kernel, id] : device.kernelIds) {
+      if (const Function twin = twinOf(*kernel)) file_.kernelIds[twin->getCanonicalDecl()] = id;
+    }
+    file_.lastKernelId = device.lastKernelId;
+  }
+
+  /// Nothing if the host has no such kernel.
+  std::optional<ir::Launchers> launchersOf(const FunctionDecl& kernel, ir::Ledger& ledger) {
+    const Function twin = twinOf(kernel);
+    return twin != nullptr ? std::optional(launchers_.find(twin, ledger)) : std::nullopt;
+  }
+
+ private:
+  [[nodiscard]] Function twinOf(const FunctionDecl& kernel) const {
+    const std::string name = signature(*CallGraph::definitionOf(&kernel));
+    return kernels_.count(name) == 1 ? kernels_.find(name)->second : nullptr;
+  }
+
+  FileContext file_;
+  LostCode lost_;
+  LauncherFinder launchers_;
+  std::multimap<std::string, Function> kernels_;
+};
+
 /// Finds what there is to check in a parsed file, and lowers it.
 class Translator {
  public:
   Translator(const Parsed& parsed, const Options& options)
       : parsed_(parsed),
+        options_(options),
         file_(parsed, options),
         lost_(parsed, file_.sources, file_.graph),
-        launchers_(parsed, file_, lost_) {}
+        launchers_(file_, lost_) {}
 
   void run(KernelConsumer consume, ParseReport& report) {
     findKernels();
@@ -53,12 +96,7 @@ class Translator {
       return file_.sources.position(a.function->getLocation()) <
              file_.sources.position(b.function->getLocation());
     });
-    for (const Root& root : roots_) {
-      ir::Kernel kernel = lower(root);
-      const ir::Launchers launchers =
-          isKernel(*root.function) ? launchers_.find(root.function, kernel.ledger) : ir::Launchers{};
-      consume(kernel, launchers, {*root.function, file_.graph});
-    }
+    if (!findHostDifferences() || !handOverWithHostSide(consume)) handOver(consume, nullptr);
     for (const LostKernel& lost : findLostKernels(parsed_, file_.sources))
       report.lostKernels.push_back({file_.sources.locate(lost.where), lost.name});
     report.errorsBearOnKernels = !parsed_.errors.empty() && lost_.bearsOn(launchers_.involved());
@@ -71,7 +109,57 @@ class Translator {
     ir::Kernel::Arguments arguments = ir::Kernel::Arguments::Given;
     const CompileError* removedBy = nullptr;  ///< What may have kept the file from instantiating it.
     ir::Kernel::Family family;
+    SourceLocation hostDiffers;  ///< Where the host's compiler reads other code on the way to its launch.
   };
+
+  bool findHostDifferences() {
+    if (parsed_.traces.deviceOnly.empty()) return false;
+    HostView view(parsed_, file_.sources);
+    for (Root& root : roots_) {
+      if (!isKernel(*root.function)) continue;
+      file_.kernelId(*root.function);
+      for (const Function function : launchers_.leadingTo(root.function)) {
+        if (root.hostDiffers.isInvalid()) root.hostDiffers = view.difference(*function);
+      }
+    }
+    return llvm::any_of(roots_, [](const Root& root) { return root.hostDiffers.isValid(); });
+  }
+
+  /// Returns false if the file could not be parsed for the host.
+  bool handOverWithHostSide(KernelConsumer consume) {
+    Options forHost = options_;
+    forHost.forHost = true;
+    bool done = false;
+    parse(forHost, [&](const Parsed& parsed, ParseReport&) {
+      HostSide host(parsed, forHost);
+      host.adoptIds(file_);
+      handOver(consume, &host);
+      done = true;
+    });
+    return done;
+  }
+
+  void handOver(KernelConsumer consume, HostSide* host) {
+    for (const Root& root : roots_) {
+      ir::Kernel kernel = lower(root);
+      const ir::Launchers launchers =
+          isKernel(*root.function) ? launchersOf(root, host, kernel.ledger) : ir::Launchers{};
+      consume(kernel, launchers, {*root.function, file_.graph});
+    }
+  }
+
+  ir::Launchers launchersOf(const Root& root, HostSide* host, ir::Ledger& ledger) {
+    ir::Ledger unfollowed;
+    ir::Launchers own = launchers_.find(root.function, unfollowed);
+    if (root.hostDiffers.isValid()) {
+      if (auto theirs = host != nullptr ? host->launchersOf(*root.function, ledger) : std::nullopt)
+        return *theirs;
+      unfollowed.add(ir::LedgerKind::UnfollowedLaunch, file_.sources.locate(root.hostDiffers),
+                     "this host code depends on __CUDA_ARCH__, and was read as the device sees it");
+    }
+    ledger.add(unfollowed);
+    return own;
+  }
 
   void addRoot(Root root) {
     roots_.push_back(root);
@@ -138,10 +226,6 @@ class Translator {
     }
   }
 
-  static std::string signature(const FunctionDecl& function) {
-    return displayName(function) + function.getType().getAsString();
-  }
-
   ir::Kernel lower(const Root& root) {
     using ir::LedgerKind;
     const FunctionDecl& function = *root.function;
@@ -180,6 +264,7 @@ class Translator {
   }
 
   const Parsed& parsed_;
+  const Options& options_;
   FileContext file_;
   LostCode lost_;
   LauncherFinder launchers_;

@@ -17,6 +17,19 @@ bool givesResult(const FunctionDecl& function) {
          llvm::any_of(function.parameters(), isOutput);
 }
 
+bool givesDynamicBytes(const Stmt* code, const FunctionDecl& kernel) {
+  if (code == nullptr) return false;
+  const auto* launch = dyn_cast<CUDAKernelCallExpr>(code);
+  if (launch == nullptr)
+    return llvm::any_of(code->children(),
+                        [&](const Stmt* child) { return givesDynamicBytes(child, kernel); });
+  const Expr* size = configurationOperand(*launch, 2);
+  if (!declaresSameEntity(launch->getDirectCallee(), &kernel) || size == nullptr || size->isValueDependent())
+    return false;
+  const auto bytes = size->getIntegerConstantExpr(kernel.getASTContext());
+  return !bytes || !bytes->isZero();
+}
+
 }  // namespace
 
 /// A kernel that launches another starts afresh, whoever has launched it.
@@ -31,16 +44,18 @@ ir::Launchers LauncherFinder::find(Function kernel, ir::Ledger& ledger) {
                "a compile error may hide a launch of the kernel");
   if (file_.graph.runsAtStart(kernel))
     ledger.add(LedgerKind::UnfollowedLaunch, {}, "a launch in the initialiser of a variable is not followed");
-  enter(kernel, ledger);
+  onTheWay_.insert(kernel);
 
   ir::Launchers result;
   llvm::SetVector<Function> level(llvm::from_range, file_.graph.callers(kernel));
   for (const Function function : level) result.innermost.push_back(lazily(function));
+  result.giveDynamicBytes =
+      llvm::any_of(level, [&](Function function) { return givesDynamicBytes(function->getBody(), *kernel); });
   llvm::DenseSet<Function> seen(level.begin(), level.end());
   for (unsigned height = 0; !level.empty(); ++height) {
     llvm::SetVector<Function> above;
     for (const Function function : level) {
-      enter(function, ledger);
+      onTheWay_.insert(function);
       const ArrayRef<Function> callers =
           height == kMaxCallerHeight ? ArrayRef<Function>() : callersOf(function);
       if (callers.empty())
@@ -56,12 +71,12 @@ ir::Launchers LauncherFinder::find(Function kernel, ir::Ledger& ledger) {
   return result;
 }
 
-/// Takes note of a function that leads to a launch, and of what the host's compiler reads otherwise.
-void LauncherFinder::enter(Function function, ir::Ledger& ledger) {
-  onTheWay_.insert(function);
-  if (const SourceLocation where = hostView_.difference(*function); where.isValid())
-    ledger.add(ir::LedgerKind::UnfollowedLaunch, file_.sources.locate(where),
-               "this host code depends on __CUDA_ARCH__, and was read as the device sees it");
+llvm::SetVector<CallGraph::Function> LauncherFinder::leadingTo(Function kernel) {
+  llvm::SetVector<Function> all;
+  all.insert(kernel);
+  all.insert_range(file_.graph.callers(kernel));
+  for (std::size_t next = 1; next < all.size(); ++next) all.insert_range(callersOf(all[next]));
+  return all;
 }
 
 bool LauncherFinder::mayBeCalledUnseen(Function function) {

@@ -79,7 +79,9 @@ std::string plainQualifiedName(const NamedDecl& declaration) {
   for (const DeclContext* scope = declaration.getDeclContext(); scope != nullptr;
        scope = scope->getParent()) {
     const auto* named = dyn_cast<NamedDecl>(scope);
-    if (named != nullptr && named->getIdentifier() != nullptr && !scope->isInlineNamespace())
+    // Cooperative groups open their versioned namespace with a using-directive.
+    if (named != nullptr && named->getIdentifier() != nullptr && !scope->isInlineNamespace() &&
+        named->getName() != "__v1")
       name.insert(0, named->getName().str() + "::");
   }
   return name;

@@ -14,6 +14,9 @@ void forEachToken(const clang::ASTContext& ast, clang::SourceLocation start,
                   llvm::function_ref<bool(llvm::StringRef, clang::SourceLocation)> visit);
 Tokens tokensOf(const clang::ASTContext& ast, clang::SourceRange characters);
 
+/// `source` must end in a NUL.
+Tokens tokensOf(llvm::StringRef source);
+
 bool isName(llvm::StringRef token);
 /// 1 for a bracket that opens, and -1 for one that closes.
 int nesting(llvm::StringRef token);

@@ -57,6 +57,8 @@ std::int64_t evaluateMath(MathFunction function, Type type, std::int64_t a, std:
     case MathFunction::Floor: return fromDouble(type, std::floor(x));
     case MathFunction::Ceil: return fromDouble(type, std::ceil(x));
     case MathFunction::Round: return fromDouble(type, std::round(x));
+    case MathFunction::RoundToEven: return fromDouble(type, std::nearbyint(x));
+    case MathFunction::Truncate: return fromDouble(type, std::trunc(x));
     case MathFunction::Sqrt: return fromDouble(type, std::sqrt(x));
     case MathFunction::Exp: return fromDouble(type, std::exp(x));
     case MathFunction::Exp2: return fromDouble(type, std::exp2(x));

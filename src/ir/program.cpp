@@ -1,10 +1,22 @@
 #include "smemlint/ir/program.h"
 
 #include <cstring>
+#include <numeric>
 
 #include "smemlint/ir/evaluate.h"
 
 namespace smemlint::ir {
+
+std::uint64_t Layout::size() const {
+  return std::accumulate(extents.begin(), extents.end(), elementSize, std::multiplies<>());
+}
+
+bool Layout::isPadding(std::uint64_t at) const {
+  at %= elementSize;
+  return !members.empty() && std::ranges::all_of(members, [&](const Layout& member) {
+    return at < member.offset || at >= member.offset + member.size() || member.isPadding(at - member.offset);
+  });
+}
 
 std::optional<std::int64_t> Variable::initialAt(std::int64_t offset, Type type) const {
   if (offset < 0 || static_cast<std::size_t>(offset) + sizeOf(type) > initial.size()) return std::nullopt;

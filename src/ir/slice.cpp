@@ -93,6 +93,9 @@ class Slicer::Marker {
     } else if (instr.op != Op::Opaque) {
       for (const Value arg : instr.args) need(arg);
     }
+    for (const unsigned target : slicer_.pointsTo_.of(instr.op == Op::Upload ? instr.args[1] : kNoValue)) {
+      if (!slicer_.pointsTo_.isGlobal(target)) needContents(target);
+    }
     const Structure& structure = slicer_.structure_;
     if (structure.parent(pc) != kNoPc) keep(structure.parent(pc));
     // A jump out of a scope around this instruction matters if it can skip it: now, or in a later iteration.
@@ -138,6 +141,7 @@ Slicer::Slicer(const Program& program)
       }
     }
     if (instr.op == Op::Clobber) addClobber(pc);
+    if (instr.op == Op::Upload) uploads_.push_back(pc);
     // Keys are shifted by one, so that the whole program, kNoPc, is 0.
     if (instr.op == Op::Break) jumpsOut_[structure_.target(pc) + 1].push_back(pc);
     if (instr.op == Op::Exit) jumpsOut_[0].push_back(pc);
@@ -189,7 +193,7 @@ Code Slicer::kernel(Detail detail) const {
   return marker.finish();
 }
 
-Code Slicer::launch(Pc launch) const {
+Code Slicer::launch(Pc launch, const std::set<std::string>& symbols) const {
   const std::vector<bool> reaches = structure_.reaching(program_.code, launch);
   // Loops beside the launch fill and verify buffers; they would cost much and say nothing about sizes.
   const auto onTheWay = [&](Pc pc) {
@@ -216,6 +220,14 @@ Code Slicer::launch(Pc launch) const {
   };
   Marker marker(*this, onTheWay);
   marker.keep(launch);
+  const auto isWanted = [&](std::uint32_t variable) {
+    return symbols.contains(program_.variables[variable].symbol);
+  };
+  for (const Pc upload : uploads_) {
+    if (reaches[upload] &&
+        llvm::any_of(pointsTo_.variables(pointsTo_.of(program_.code[upload].args[0])), isWanted))
+      marker.keep(upload);
+  }
   for (const SiteId owner : {SiteId{0}, program_.code[launch].site}) {
     for (const auto& [test, abort] : preconditions_.lookup(owner)) {
       if (reaches[test] && isPlainTest(test)) marker.keep(abort);

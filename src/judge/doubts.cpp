@@ -9,6 +9,25 @@ using enum facts::Certainty;
 
 bool restsOnUnknownCode(const Evidence& e) { return e.restsOn(kGuess); }
 
+/// The host fills constant memory by design, with a mask, a count or a table that no sample is like.
+bool restsOnUnsetConstant(const Evidence& e) {
+  const auto isChosen = [&](Pc pc) {
+    return llvm::any_of(e.plan.controllers(pc), [&](Pc branch) {
+      const Coverage& test = e.trial.run.coverage[branch];
+      return (test.taint & kUnsetConstant) != 0 && e.plan.structure.reach(branch) == branch;
+    });
+  };
+  if (((isAboutSize(e.seen) ? e.taint : e.seen.addresses) & kUnsetConstant) != 0) return true;
+  return e.is(Kind::Race) && (e.seen.first == e.seen.second || e.seen.hazard.update) &&
+         isChosen(e.seen.second);
+}
+
+bool needsOddBlock(const Evidence& e) { return e.trial.source.only && e.trial.source.shapeAssumed; }
+
+bool isInCallersMemory(const Evidence& e) {
+  return e.is(Kind::Race) && e.plan.program.shared[e.seen.hazard.first.object].ofCaller;
+}
+
 bool dataBrokeAssertion(const Evidence& e) {
   return e.trial.run.dataBrokeAssertion && (e.seen.taint & kThreadData) != 0;
 }
@@ -23,7 +42,8 @@ bool dataChoosesWriters(const Evidence& e) {
   const auto isChosen = [&](Pc pc, const facts::Event& access) {
     return access.action != ir::Action::Read && llvm::any_of(e.plan.controllers(pc), [&](Pc branch) {
              const Coverage& test = e.trial.run.coverage[branch];
-             return (test.taint & kThreadData) != 0 && test.splitAt != 0;
+             return (test.taint & kThreadData) != 0 &&
+                    (test.splitAt != 0 || e.trial.scenario.data == Scenario::Data::Flat);
            });
   };
   return e.is(Kind::Race) && isChosen(e.seen.first, e.seen.hazard.first) &&
@@ -130,6 +150,10 @@ constexpr auto kRows = std::to_array<Row>({
     {restsOnUnknownCode,
      {"unknown-code", Guessed, "it rests on a value from code that is not modelled",
       "the kernel's assumptions in --format=json name that code"}},
+    {restsOnUnsetConstant,
+     {"unset-constant", Guessed, "it rests on constant memory whose contents are not known",
+      "a cudaMemcpyToSymbol of known values before the launch, or an assert, settles it"}},
+    {needsOddBlock, {"odd-block", Guessed, "it needs a block with an odd number of threads", kStateShape}},
     {dataBrokeAssertion,
      {"data-broke-assertion", Guessed, "the sample data failed an assertion of the kernel",
       "it is real only if data that pass the assertion can lead here"}},
@@ -167,6 +191,9 @@ constexpr auto kRows = std::to_array<Row>({
     {mayBeAPun,
      {"deliberate-pun", Assumed, "reading through another name may be deliberate",
       "a cast of one name makes that plain"}},
+    {isInCallersMemory,
+     {"callers-memory", Assumed, "all threads are taken to give the function the same array",
+      "a kernel in this file that calls it settles it"}},
     {hasGuessedTypes,
      {"guessed-template-types", Assumed, "the types in the template arguments are guessed", kInstantiate}},
     {needsVariedData,
@@ -195,6 +222,7 @@ Evidence::Evidence(const ir::Kernel& kernel, const Architecture& target, const s
   // A branch that skips a barrier or a store is as much a cause as one around the accesses.
   if (is(Kind::Race) || is(Kind::Uninitialized)) taint |= trial.run.steering & kAssumed;
   if (trial.scenario.data == Scenario::Data::Flat) taint |= kThreadData;
+  if (trial.launchGuessed) taint |= kGuess;
 }
 
 const facts::Doubt* gravestDoubt(const Evidence& evidence) {

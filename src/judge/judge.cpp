@@ -88,14 +88,14 @@ struct ResultDigest final : exec::Observer {
 /// stores.
 void dropUnusedReads(const scenarios::Subject& subject, scenarios::Trials& trials,
                      std::vector<Judgement>& judgements) {
-  constexpr double kLarge = 1e6;
+  constexpr std::int64_t kLarge = 1'000'000;
   std::unique_ptr<exec::Plan> whole;
   std::size_t replays = 0;
   std::erase_if(judgements, [&](const Judgement& read) {
     if (read.hazard.kind != Kind::Uninitialized) return false;
     if (read.hazard.certainty() == Certainty::Guessed || ++replays > kMaxConfirmedReads) return true;
     if (!whole) whole = planOf(subject, ir::Detail::Results);
-    const auto results = [&](double garbage) {
+    const auto results = [&](std::int64_t garbage) {
       ResultDigest observer;
       trials.repeat(*read.trial, *whole, observer, {{read.hazard.first.site, garbage}});
       return observer.digest;

@@ -42,7 +42,9 @@ bool refutes(const Plan& plan, const Trial& other, const Trial& trial, const Obs
       (other.unmet & seen.addresses & ~trial.unmet) != 0)
     return false;
   if (shows(other, seen) || anomalies(other) > anomalies(trial)) return false;
-  if (other.scenario.data == Scenario::Data::Flat || hasLuckierData(plan, other, trial)) return false;
+  if (other.scenario.data == Scenario::Data::Flat || other.scenario.data == Scenario::Data::Patchy ||
+      hasLuckierData(plan, other, trial))
+    return false;
   if ((seen.taint & kThreadData) != 0 && other.scenario.data != Scenario::Data::Tame) return false;
   const bool sameShape = other.launch.shape() == trial.launch.shape();
   // Host code that picks a shape from constants means each of them, and one warp hides races between warps.

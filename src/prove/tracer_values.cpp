@@ -131,7 +131,7 @@ bool Tracer::rereadsOwnStore(const Access& read) {
 
 void Tracer::access(Pc pc) {
   const ir::Instr& instr = slice_.code[pc];
-  if (probing_ || !slice_.pointsTo.touchesShared(instr)) return;
+  if (probing_ || isContract(instr) || !slice_.pointsTo.touchesShared(instr)) return;
   using enum Access::Kind;
   Access access{.pc = pc,
                 .kind = instr.op == Op::Atomic ? Atomic
@@ -148,7 +148,6 @@ void Tracer::access(Pc pc) {
     if (!bytes.within(0, kDefaultSharedLimit))
       throw Declined{"the size of this access is not bounded", instr.site};
     access.bytes = bytes.high;
-    if (instr.as<ir::TouchKind>() == ir::TouchKind::Claim) access.value = terms_.constant(Type::U32, pc);
   }
   for (const std::uint32_t object : slice_.pointsTo.sharedObjects(instr.args[0])) {
     access.object = object;

@@ -1,6 +1,7 @@
 #include <llvm/ADT/FoldingSet.h>
 
 #include "fixes.h"
+#include "safety.h"
 
 namespace smemlint::rewrite {
 namespace {
@@ -125,9 +126,11 @@ std::string atomicCall(const Update& update, const Writer& writer) {
 }  // namespace
 
 Fix makeAtomic(Writer& writer, const repair::MakeAtomic& repair) {
+  bool safe = repair.suitsEveryLaunch;
   for (const Location& store : repair.stores) {
     const Update update = readUpdate(writer.syntax.nodeAt(store), writer.syntax);
     writer.syntax.requireDeviceOnly(*update.whole);
+    safe &= suitsAtomic(writer.syntax, *update.target);
     if (const auto* expression = dyn_cast<Expr>(update.whole)) {
       require(expression->getExprLoc().isFileID());
       writer.replaceTokens(expression->getSourceRange(), atomicCall(update, writer));
@@ -135,7 +138,7 @@ Fix makeAtomic(Writer& writer, const repair::MakeAtomic& repair) {
       writer.replace(*update.whole, {atomicCall(update, writer) + ";"});
     }
   }
-  return writer.finish("update it atomically", /*safe=*/true);
+  return writer.finish("update it atomically", safe);
 }
 
 }  // namespace smemlint::rewrite

@@ -1,5 +1,6 @@
 #include "fixes.h"
 #include "predicator.h"
+#include "safety.h"
 
 namespace smemlint::rewrite {
 
@@ -12,9 +13,11 @@ Fix synchronize(Writer& writer, const repair::Synchronize& repair) {
   const std::string call = barrier + ";";
   llvm::MapVector<const IfStmt*, std::unique_ptr<Predicator>> branches;
   bool splits = false;
+  bool safe = repair.suitsEveryLaunch;
   for (const auto& [where, side, branchAt] : repair.points) {
     const Stmt& statement = syntax.nodeAt(where);
     syntax.requireDeviceOnly(statement);
+    safe &= staysInKernel(syntax, statement);
     splits |= side == Side::Within;
     if (branchAt.valid()) {
       const auto& branch = expect<IfStmt>(&syntax.nodeAt(branchAt));
@@ -37,7 +40,7 @@ Fix synchronize(Writer& writer, const repair::Synchronize& repair) {
   return writer.finish(splits             ? "read, then " + barrier + ", then write"
                        : branches.empty() ? "insert " + barrier
                                           : "split the branch around " + barrier,
-                       /*safe=*/branches.empty());
+                       safe && branches.empty());
 }
 
 }  // namespace smemlint::rewrite

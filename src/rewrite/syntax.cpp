@@ -1,4 +1,5 @@
 #include "syntax.h"
+#include <clang/AST/ASTLambda.h>
 
 namespace smemlint::rewrite {
 
@@ -161,10 +162,13 @@ bool Syntax::isPlainBarrier(const Stmt& statement) const {
 }
 
 void Syntax::requireDeviceOnly(const Stmt& node) const {
-  const FunctionDecl& function = functionOf(node);
-  const auto* host = function.getAttr<CUDAHostAttr>();
-  const auto* method = dyn_cast<CXXMethodDecl>(&function);
-  require(host == nullptr || (host->isImplicit() && method != nullptr && method->getParent()->isLambda()));
+  const FunctionDecl* function = &functionOf(node);
+  // A lambda that does not say where it runs, runs where the function around it does.
+  while (function->hasAttr<CUDAHostAttr>()) {
+    require(function->getAttr<CUDAHostAttr>()->isImplicit() && isLambdaCallOperator(function));
+    function = &expect<FunctionDecl>(function->getParentFunctionOrMethod());
+  }
+  require(!frontend::runsOnHost(*function));
 }
 
 std::string Syntax::typeName(QualType type) const {

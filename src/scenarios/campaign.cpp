@@ -1,19 +1,19 @@
 #include "campaign.h"
 
-#include <fmt/format.h>
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/SetVector.h>
 
-#include "shapes.h"
+#include "starts.h"
 
 namespace smemlint::scenarios {
 namespace {
 
 using namespace exec;
 
-constexpr std::size_t kMaxHostPrograms = 4;
 constexpr unsigned kMaxGoals = 24;
 constexpr std::int64_t kTinySize = 4;
+constexpr std::uint32_t kOddSize = 37;
+constexpr std::size_t kMaxSoughtValues = 3;
 
 /// Powers of two for which most kernels are written, and sizes that leave a block part empty. The ragged ones
 /// are multiples of 8, so that the divisions of vectorised code stay exact.
@@ -25,95 +25,59 @@ std::vector<Scenario> profiles() {
           {.size = 24, .ragged = true, .lastBlock = true, .seed = 4}};
 }
 
-/// Whether host code merely passes on a shape that it was given, and so says nothing about it.
-bool isUnsettled(const Launch& launch, const Scenario& scenario) {
-  if ((launch.shapeTaint() & kGuess) != 0) return true;
-  Taint others = launch.dynamicBytes.value_or(Word{}).taint;
-  for (const Word& argument : launch.arguments) others |= argument.taint;
-  const auto isBare = [&](Word extent) {
-    return std::has_single_bit(extent.taint) && (extent.taint & others) == 0;
-  };
-  return (isBare(launch.block[0]) && launch.block[0].bits == scenario.size) ||
-         (isBare(launch.block[0]) && isBare(launch.block[1]));
+/// How many of a start's launches differ in more than their arguments, with the last.
+std::size_t mainLaunches(const Start& start) {
+  std::set<Dim3> shapes;
+  for (const Launch& launch : start.launches) shapes.insert(launch.shape());
+  return std::min(shapes.size() + 1, start.launches.size());
 }
 
-std::optional<Dim3> constantShape(const Plan& host) {
-  Launch launch;
-  for (unsigned axis = 0; axis < 3; ++axis) {
-    const ir::ValueInfo& extent = host.values[goalOf(host).args[ir::kBlock + axis]];
-    if (!extent.constant) return std::nullopt;
-    launch.block.at(axis).bits = extent.bits;
+/// The numbers that a kernel looks for in its data.
+std::vector<std::int64_t> soughtValues(const Plan& plan, const Launch& launch) {
+  const auto source = [&](ir::Value value) {
+    const ir::Instr* instr = plan.definition(value);
+    return instr != nullptr && instr->op == ir::Op::Convert ? plan.definition(instr->args[0]) : instr;
+  };
+  std::set<std::int64_t> values;
+  for (const ir::Instr& test : plan.code) {
+    for (unsigned side = 0;
+         (test.op == ir::Op::Eq || test.op == ir::Op::Ne) && !isFloat(test.type) && side < 2; ++side) {
+      const ir::Instr* data = source(test.args[side]);
+      const ir::Instr* other = source(test.args[1 - side]);
+      if (data == nullptr || data->op != ir::Op::Load || !plan.objects[plan.pcOf(*data)].empty()) continue;
+      if (plan.values[test.args[1 - side]].constant) values.insert(plan.values[test.args[1 - side]].bits);
+      if (other != nullptr && other->op == ir::Op::Param && other->index < launch.arguments.size())
+        values.insert(launch.arguments[other->index].bits);
+    }
   }
-  return launch.shape();
+  return {values.begin(), values.end()};
 }
 
 }  // namespace
 
 bool Campaign::run(Until until) {
   until_ = until;
-  addLaunches(subject_.launchers.outermost);
-  if (result_.starts.empty()) addLaunches(subject_.launchers.innermost);
+  StartFinder starts(subject_, result_);
+  starts.addLaunches();
   runProfiles();
   if (trials_.all().empty()) {
-    result_.starts.clear();
-    add({.shape = subject_.kernel.fixedBlock ? subject_.kernel.fixedBlock : constantShape_});
+    starts.assumeLaunch();
     runProfiles();
   }
-  for (const auto step : {&Campaign::reachTheRest, &Campaign::varyData, &Campaign::tryOtherShapes}) {
+  for (const auto step :
+       {&Campaign::reachTheRest, &Campaign::varyData, &Campaign::runOtherLaunches, &Campaign::tryOblongBlock,
+        &Campaign::tryOtherShapes, &Campaign::tryOddBlock, &Campaign::tryFullBlock}) {
     if (!trials_.all().empty() && !abandoned()) (this->*step)();
   }
   return !abandoned();
-}
-
-void Campaign::addLaunches(llvm::ArrayRef<ir::Launchers::Lazy> programs) {
-  if (programs.size() > kMaxHostPrograms)
-    result_.ledger.add(ir::LedgerKind::Cutoff, {},
-                       fmt::format("the scenarios follow {} of the {} functions that lead to its launches",
-                                   kMaxHostPrograms, programs.size()));
-  for (const auto& program : programs.take_front(kMaxHostPrograms)) {
-    const ir::HostProgram& host = program();
-    for (const auto [count, goal] :
-         llvm::enumerate(subject_.hosts.goals(host, ir::Op::Launch, subject_.kernel.id))) {
-      const std::size_t known = result_.starts.size();
-      if (count < kMaxPlans) {
-        const Plan& plan = subject_.hosts.plan(host, goal);
-        add({&plan});
-        if (!constantShape_) constantShape_ = constantShape(plan);
-      }
-      if (result_.starts.size() == known)
-        result_.ledger.add(ir::LedgerKind::Cutoff, host.program.sites[host.program.code[goal].site].where,
-                           "no scenario made this launch");
-    }
-  }
-}
-
-void Campaign::add(Source source) {
-  Scenario scenario;
-  std::vector<Launch> launches = trials_.launches(source, scenario);
-  if (launches.empty()) return;
-  const bool open = source.host == nullptr ? !source.shape : isUnsettled(launches.front(), scenario);
-  if (open || (subject_.blockDim && launches.front().shapeTaint() != 0)) {
-    assumeShape(source);
-    scenario = {};
-    launches = trials_.launches(source, scenario);
-  }
-  result_.starts.push_back({source, std::move(scenario), std::move(launches)});
-}
-
-void Campaign::assumeShape(Source& source) {
-  source.shapeAssumed = !subject_.blockDim;
-  if (result_.assumedShapes.empty() && !subject_.blockDim)
-    result_.assumedShapes = assumeShapes(plan_, subject_.kernel.launchBounds, [&](Dim3 shape) {
-      return trials_.fits({source.host, shape, true});
-    });
-  source.shape = subject_.blockDim ? *subject_.blockDim : result_.assumedShapes.front();
 }
 
 void Campaign::runProfiles() {
   for (Scenario profile : profiles()) {
     for (const Start& start : result_.starts) {
       profile.values = start.scenario.values;
-      for (profile.launch = 0; profile.launch < start.launches.size(); ++profile.launch) {
+      profile.noArguments = start.scenario.noArguments;
+      for (profile.launch = 0; profile.launch < mainLaunches(start); ++profile.launch) {
         // Whatever it costs, a finding that rests on assumed values has to face other ordinary ones.
         const bool mustRefute = !profile.ragged && llvm::any_of(trials_.all(), [&](const Trial& trial) {
           return trial.source.host == start.source.host && !trial.seen.hazards.empty() &&
@@ -179,7 +143,7 @@ void Campaign::reachTheRest() {
   const auto restsOnInputs = [](const auto& entry) {
     return entry.second.hazard.kind == facts::Hazard::Kind::Race && (entry.second.taint & kInputs) != 0;
   };
-  if ((first.run.cutShort && !result_.unreached().empty()) ||
+  if ((first.run.cutShort && (!result_.unreached().empty() || !first.run.violations.empty())) ||
       llvm::any_of(first.seen.hazards, restsOnInputs)) {
     Scenario tiny = first.scenario;
     tiny.size = kTinySize;
@@ -211,12 +175,77 @@ void Campaign::varyData() {
   const Trial& busiest = *std::ranges::max_element(trials_.all(), {}, busyness);
   Scenario scenario = busiest.scenario;
   scenario.seed = profiles().size();
-  for (const Scenario::Data data : {Wild, Tame, Flat, Flat, Flat, Flat}) {
+  const auto run = [&](Scenario::Data data, bool needed) {
     ++scenario.seed;
     scenario.data = data;
-    if (!trials_.exhausted() && (data == Flat ? hasOneSidedVote() : !result_.unreached().empty()))
-      trials_.run(busiest.source, scenario);
+    if (needed && !trials_.exhausted()) trials_.run(busiest.source, scenario);
+  };
+  for (const Scenario::Data data : {Wild, Tame}) run(data, !result_.unreached().empty());
+  const bool oneSided = hasOneSidedVote();
+  for (const Scenario::Data data : {Flat, Flat, Flat, Flat}) run(data, hasOneSidedVote());
+  // Warps that vote on their own data agree as long as all data are alike.
+  for (const Scenario::Data data : {Patchy, Patchy}) run(data, oneSided);
+  const std::vector<std::int64_t> sought = soughtValues(plan_, busiest.launch);
+  for (const std::int64_t value : llvm::ArrayRef(sought).take_front(kMaxSoughtValues)) {
+    scenario.fill = value;
+    run(Flat, !result_.unreached().empty());
   }
+}
+
+void Campaign::runOtherLaunches() {
+  for (const Start& start : result_.starts) {
+    Scenario scenario = start.scenario;
+    for (scenario.launch = mainLaunches(start);
+         scenario.launch < start.launches.size() && !trials_.exhausted(); ++scenario.launch)
+      trials_.run(start.source, scenario);
+  }
+}
+
+/// A square block hides a mix-up of blockDim.x and blockDim.y.
+void Campaign::tryOblongBlock() {
+  const Trial& first = trials_.all().front();
+  const Dim3 square = first.launch.shape();
+  const auto oblong = llvm::find_if(result_.assumedShapes, [&](Dim3 shape) {
+    return shape.volume() == square.volume() && shape.x != shape.y;
+  });
+  const auto readsShape = [](const ir::Instr& instr) {
+    return instr.op == ir::Op::Builtin && instr.as<ir::Builtin>() == ir::Builtin::BlockDim;
+  };
+  if (first.source.shapeAssumed && square.x == square.y && oblong != result_.assumedShapes.end() &&
+      llvm::any_of(plan_.code, readsShape))
+    trials_.run({first.source.host, *oblong, true}, first.scenario);
+}
+
+/// An even number of threads hides that a part of the dynamic buffer starts where its type must not.
+void Campaign::tryOddBlock() {
+  const Trial& first = trials_.all().front();
+  if (!plan_.program.dynamicObject() || first.launch.shapeTaint() == 0 || first.launch.shape().y != 1 ||
+      trials_.exhausted())
+    return;
+  Source source = first.source;
+  source.only = facts::Hazard::Kind::Misaligned;
+  if (source.shapeAssumed) source.shape = {kOddSize};
+  Scenario scenario{.size = source.shapeAssumed ? first.scenario.size : kOddSize, .ragged = true};
+  const std::vector<Launch> launches = trials_.launches(source, scenario);
+  if (!launches.empty() && launches.front().shape().volume() % 2 != 0) trials_.run(source, scenario);
+}
+
+/// A launch that gives one byte for each thread may mean one element, which shows once all threads have work.
+void Campaign::tryFullBlock() {
+  const auto near = llvm::find_if(trials_.all(), [](const Trial& trial) {
+    return trial.source.host != nullptr && goalOf(*trial.source.host).mode == 1;
+  });
+  if (near == trials_.all().end()) return;
+  Source source = near->source;
+  source.only = facts::Hazard::Kind::BeyondLaunch;
+  Scenario scenario = near->scenario;
+  scenario.ragged = true;
+  for (const Inputs::Input& input : near->inputs) {
+    if ((input.bit & near->run.steering & kInputs) != 0 && input.type != ir::Type::Ptr &&
+        !isFloat(input.type))
+      scenario.values[input.key] = near->launch.shape().x;
+  }
+  trials_.run(source, scenario);
 }
 
 void Campaign::tryOtherShapes() {

@@ -17,9 +17,6 @@ class Campaign {
   bool run(Until until);
 
  private:
-  void addLaunches(llvm::ArrayRef<ir::Launchers::Lazy> programs);
-  void add(Source source);
-  void assumeShape(Source& source);
   void runProfiles();
   void reachTheRest();
   bool pursue(exec::Goal goal);
@@ -27,7 +24,11 @@ class Campaign {
   [[nodiscard]] exec::Coverage coverage(Pc branch) const;
   [[nodiscard]] bool hasOneSidedVote() const;
   void varyData();
+  void runOtherLaunches();
+  void tryOblongBlock();
   void tryOtherShapes();
+  void tryOddBlock();
+  void tryFullBlock();
   [[nodiscard]] bool abandoned() const { return until_ == Until::ValuesLack && trials_.lackValues(); }
 
   const Subject& subject_;
@@ -35,7 +36,6 @@ class Campaign {
   const Plan& plan_;
   Trials& trials_;
   Until until_ = Until::Done;
-  std::optional<Dim3> constantShape_;  ///< Of a launch that may turn out to be out of reach.
 };
 
 }  // namespace smemlint::scenarios

@@ -1,6 +1,7 @@
 #include "smemlint/scenarios/exploration.h"
 
 #include "campaign.h"
+#include "starts.h"
 
 namespace smemlint::scenarios {
 
@@ -31,22 +32,35 @@ Exploration explore(const Subject& subject, std::unique_ptr<Plan> plan) {
   return withValues;
 }
 
-std::optional<std::uint64_t> optInBytes(const Subject& subject, Trials& trials) {
-  std::optional<std::uint64_t> most;
-  for (const auto& program :
-       llvm::concat<const ir::Launchers::Lazy>(subject.launchers.outermost, subject.launchers.innermost)) {
-    for (const Pc goal : subject.hosts.goals(program(), ir::Op::OptIn, subject.kernel.id)) {
-      Scenario scenario;
-      const std::vector<Launch> requests = trials.launches({&subject.hosts.plan(program(), goal)}, scenario);
-      if (requests.empty()) return UINT64_MAX;
-      for (const Launch& request : requests) {
-        if (!request.dynamicBytes || request.dynamicBytes->taint != 0) return UINT64_MAX;
-        most = std::max<std::uint64_t>(most.value_or(0), request.dynamicBytes->bits);
+Exploration findStarts(const Subject& subject, std::unique_ptr<Plan> plan) {
+  Exploration found(subject.kernel, std::move(plan));
+  StartFinder(subject, found).addLaunches();
+  return found;
+}
+
+std::optional<std::set<std::uint64_t>> optIns(const Subject& subject, Trials& trials) {
+  if (subject.kernel.ledger.has(ir::LedgerKind::UnfollowedLaunch)) return std::nullopt;
+  std::set<std::uint64_t> limits;
+  // The outermost callers know most, but may not get as far.
+  for (const auto* programs : {&subject.launchers.outermost, &subject.launchers.innermost}) {
+    for (const ir::Launchers::Lazy& program : *programs) {
+      if (!program().refusal.empty() ||
+          !subject.hosts.escapes(program(), subject.kernel.id).entries().empty())
+        return std::nullopt;
+      for (const Pc goal : subject.hosts.goals(program(), ir::Op::OptIn, subject.kernel.id)) {
+        Scenario scenario{.noArguments = true};
+        const std::vector<Launch> requests =
+            trials.launches({&subject.hosts.plan(program(), goal)}, scenario);
+        if (requests.empty()) return std::nullopt;
+        for (const Launch& request : requests) {
+          if (!request.dynamicBytes || request.dynamicBytes->taint != 0) return std::nullopt;
+          limits.insert(request.dynamicBytes->bits);
+        }
       }
     }
-    if (most) break;
+    if (!limits.empty()) break;
   }
-  return most;
+  return limits;
 }
 
 }  // namespace smemlint::scenarios

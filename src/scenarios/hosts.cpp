@@ -40,11 +40,24 @@ std::vector<Pc> HostCache::goals(const ir::HostProgram& host, Op op, std::uint32
   return found;
 }
 
+void HostCache::turnTo(const ir::Slicer& slicer, const ir::Program& kernel) {
+  plans_.clear();
+  symbols_.clear();
+  if (llvm::none_of(kernel.variables, std::mem_fn(&ir::Variable::setByHost))) return;
+  for (const ir::Instr& instr : slicer.kernel(ir::Detail::Addresses)) {
+    if (instr.op != Op::Load) continue;
+    for (const std::uint32_t variable : slicer.pointsTo().variables(slicer.pointsTo().of(instr.args[0]))) {
+      if (kernel.variables[variable].setByHost) symbols_.insert(kernel.variables[variable].symbol);
+    }
+  }
+}
+
 const Plan& HostCache::plan(const ir::HostProgram& host, Pc goal) {
   const ir::Instr* instr = &host.program.code[goal];
   if (const auto known = plans_.find(instr); known != plans_.end()) return known->second;
   const ir::Slicer& slicer = entry(host.program).slicer;
-  return plans_.try_emplace(instr, host.program, slicer.pointsTo(), slicer.launch(goal)).first->second;
+  return plans_.try_emplace(instr, host.program, slicer.pointsTo(), slicer.launch(goal, symbols_))
+      .first->second;
 }
 
 ir::Ledger HostCache::escapes(const ir::HostProgram& host, std::uint32_t kernel) {

@@ -13,6 +13,7 @@ namespace {
 constexpr unsigned kMaxSteps = 32;
 constexpr std::size_t kMaxInputsPerMiss = 10;
 constexpr std::int64_t kMaxValue = 1 << 24;
+constexpr std::int64_t kMaxLargeValue = 1 << 29;
 
 using Input = Inputs::Input;
 
@@ -67,13 +68,21 @@ llvm::SmallVector<std::int64_t> candidates(const Input& input, const Miss& miss)
 /// The best scenario that differs in one input of the miss. Raising a limit keeps more of a kernel busy than
 /// shrinking its problem, so larger values go first, and the first scenario with fewer misses will do.
 /// Failing all else it trades the miss for another, and leaves that input alone from then on.
-std::optional<Point> step(const Point& from, const Miss& miss, const Inputs& inputs, Probe probe) {
+std::optional<Point> step(const Point& from, const Miss& miss, const Inputs& inputs, Probe probe,
+                          llvm::ArrayRef<std::int64_t> thresholds) {
   std::vector<std::pair<const Input*, std::int64_t>> changes;
   std::size_t tried = 0;
   for (const Input& input : from.inputs) {
     if ((input.bit & miss.taint) == 0 || from.fixed.contains(input.key) || ++tried > kMaxInputsPerMiss)
       continue;
     for (const std::int64_t value : candidates(input, miss)) changes.emplace_back(&input, value);
+    const bool isSize = !isFloat(input.type) && input.type != ir::Type::Ptr && sizeOf(input.type) >= 4 &&
+                        input.value > 0 && input.value < kMaxValue;
+    for (const std::int64_t threshold : isSize ? thresholds : llvm::ArrayRef<std::int64_t>()) {
+      for (const std::int64_t value : {2 * threshold, 2 * threshold * input.value}) {
+        if (value <= kMaxLargeValue) changes.emplace_back(&input, value);
+      }
+    }
   }
   std::ranges::stable_partition(changes,
                                 [](const auto& change) { return change.second > change.first->value; });
@@ -86,7 +95,11 @@ std::optional<Point> step(const Point& from, const Miss& miss, const Inputs& inp
     auto misses = probe(next.scenario);
     if (!misses) break;
     next.misses = std::move(*misses);
-    const bool better = next.cost() < (best ? *best : from).cost();
+    // A huge size ends a probe early, and so hides the later misses.
+    const bool strays = miss.bounds && llvm::any_of(next.misses, [&](const Miss& other) {
+                          return other.where == miss.where && other.distance >= miss.distance;
+                        });
+    const bool better = !strays && next.cost() < (best ? *best : from).cost();
     const bool trades =
         !trade && miss.where != ir::kNoPc && next.misses.size() <= from.misses.size() + 1 &&
         !llvm::is_contained(llvm::map_range(next.misses, std::mem_fn(&Miss::where)), miss.where);
@@ -101,15 +114,16 @@ std::optional<Point> step(const Point& from, const Miss& miss, const Inputs& inp
 
 }  // namespace
 
-std::vector<Miss> search(Scenario& scenario, const Inputs& inputs, Probe probe) {
+std::vector<Miss> search(Scenario& scenario, const Inputs& inputs, Probe probe,
+                         llvm::ArrayRef<std::int64_t> thresholds) {
   auto first = probe(scenario);
   if (!first) return {{.distance = 1, .taint = exec::kInputs}};
   Point settled{scenario, std::move(*first), inputs.all()};
   Point current = settled;
   std::size_t hopeless = 0;
   for (unsigned steps = 0; steps < kMaxSteps && hopeless < settled.misses.size(); ++steps) {
-    if (auto next =
-            step(current, current.misses[std::min(hopeless, current.misses.size() - 1)], inputs, probe)) {
+    if (auto next = step(current, current.misses[std::min(hopeless, current.misses.size() - 1)], inputs,
+                         probe, thresholds)) {
       current = std::move(*next);
       if (current.misses.size() < settled.misses.size()) settled = current;
     } else {

@@ -15,7 +15,9 @@ using exec::Scenario;
 using Probe = llvm::function_ref<std::optional<std::vector<Miss>>(const Scenario&)>;
 
 /// Changes one input at a time until nothing is wrong, or nothing helps. It prefers ordinary values, and
-/// changes the scenario only where that removes a miss. Returns the misses that remain.
-std::vector<Miss> search(Scenario& scenario, const Inputs& inputs, Probe probe);
+/// changes the scenario only where that removes a miss. Returns the misses that remain. Given
+/// `thresholds`, it also tries values that are large enough to pass them.
+std::vector<Miss> search(Scenario& scenario, const Inputs& inputs, Probe probe,
+                         llvm::ArrayRef<std::int64_t> thresholds = {});
 
 }  // namespace smemlint::scenarios

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "smemlint/ir/architecture.h"
+#include "stated_extents.h"
 
 namespace smemlint::scenarios {
 namespace {
@@ -22,6 +23,7 @@ struct Hints {
   unsigned axes = 1;
   std::uint32_t largestThreadTest = 0;
   std::array<std::set<std::uint32_t>, 3> extents;  ///< Constants that blockDim is compared with.
+  Extents stated;
 };
 
 const ir::Instr* builtinBehind(const Plan& plan, ir::Value value) {
@@ -31,11 +33,16 @@ const ir::Instr* builtinBehind(const Plan& plan, ir::Value value) {
 }
 
 Hints findHints(const Plan& plan) {
-  Hints hints;
+  Hints hints{.stated = statedExtents(plan.program)};
   for (const ir::Instr& instr : plan.program.code) {
     if (instr.op == Op::Builtin && instr.as<Builtin>() == Builtin::ThreadIdx &&
         !plan.program.sites[instr.site].library)
       hints.axes = std::max(hints.axes, instr.index + 1);
+  }
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    if (llvm::any_of(hints.stated.at(axis), [](std::uint32_t extent) { return extent > 1; }))
+      hints.axes = std::max(hints.axes, axis + 1);
+    hints.extents.at(axis) = hints.stated.at(axis);
   }
   for (const ir::Instr& instr : plan.code) {
     for (unsigned side = 0; isComparison(instr.op) && side < 2; ++side) {
@@ -93,6 +100,24 @@ std::vector<Dim3> candidates(const Plan& plan, const Hints& hints, std::uint32_t
   return shapes;
 }
 
+/// Those that agree with every extent that the kernel states. A test of the thread's index against a larger
+/// number speaks against them.
+std::vector<Dim3> statedShapes(llvm::ArrayRef<Dim3> all, const Hints& hints,
+                               llvm::function_ref<bool(Dim3)> fits) {
+  std::vector<Dim3> shapes;
+  if (llvm::all_of(hints.stated, std::mem_fn(&Extents::value_type::empty))) return shapes;
+  for (const Dim3 shape : all) {
+    const auto agrees = [&](unsigned axis) {
+      return hints.stated.at(axis).empty() || hints.stated.at(axis).contains(shape[axis]);
+    };
+    const bool enough =
+        shape.volume() >= hints.largestThreadTest && (shapes.empty() || shape.volume() > kWarpSize);
+    if (shapes.size() < kMaxShapes && agrees(0) && agrees(1) && agrees(2) && enough && fits(shape))
+      shapes.push_back(shape);
+  }
+  return shapes;
+}
+
 }  // namespace
 
 std::vector<Dim3> assumeShapes(const Plan& plan, std::uint32_t launchBounds,
@@ -102,13 +127,16 @@ std::vector<Dim3> assumeShapes(const Plan& plan, std::uint32_t launchBounds,
   const std::uint32_t threads =
       std::clamp(std::bit_ceil(hints.largestThreadTest + 1), kUsualThreads, kMaxBlockSize);
   const Dim3 usual = hints.axes == 1 ? Dim3{threads} : hints.axes == 2 ? Dim3{16, 16} : Dim3{8, 8, 4};
+  std::vector<Dim3> shapes = statedShapes(all, hints, fits);
+  if (!shapes.empty() && (hints.axes > 1 || !plan.program.statedShapes.empty())) return shapes;
   const auto largest = llvm::find_if(all, fits);
   if (largest == all.end()) return {launchBounds != 0 && !all.empty() ? all.front() : usual};
 
-  std::vector<Dim3> shapes;
-  if (launchBounds == 0 && largest->volume() == kMaxBlockSize && fits(usual)) shapes.push_back(usual);
+  if (launchBounds == 0 && largest->volume() == kMaxBlockSize && !llvm::is_contained(shapes, usual) &&
+      fits(usual))
+    shapes.push_back(usual);
   for (const Dim3 shape : llvm::make_range(largest, all.end())) {
-    if (shapes.size() == kMaxShapes) break;
+    if (shapes.size() >= kMaxShapes) break;
     const bool other = shape == *largest ||
                        (launchBounds != 0 ? shape.volume() == largest->volume() : shape.volume() > kWarpSize);
     if (other && !llvm::is_contained(shapes, shape) && fits(shape)) shapes.push_back(shape);

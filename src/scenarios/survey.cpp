@@ -165,7 +165,7 @@ class Surveyor {
   /// From the runs of one launch, or of all.
   void addShapesOfRuns(const LaunchCase& known, const Plan* plan) {
     for (const Trial& trial : runs_.trials.all()) {
-      if (plan != nullptr && trial.source.host != plan) continue;
+      if (trial.source.only || (plan != nullptr && trial.source.host != plan)) continue;
       const Dim3 shape = trial.launch.shape();
       add(known, shape);
       if (trial.launch.shapeTaint() != 0) survey_.assumed.insert(shape);

@@ -25,15 +25,9 @@ constexpr std::uint32_t kManyInstantiations = 32;
 
 constexpr std::uint64_t kImpossibleBytes = 256 * kKiB;
 constexpr unsigned kMaxRepairs = 4;
-constexpr std::size_t kMaxLaunchesPerSource = 6;
+constexpr std::size_t kMaxShapesPerSource = 6;
+constexpr std::size_t kMaxLaunchesPerSource = 16;
 constexpr std::uint64_t kGridKey = 0x67726964;
-
-Taint taintOf(const Launch& launch) {
-  Taint taint = launch.shapeTaint() | launch.dynamicBytes.value_or(Word{}).taint;
-  for (const Word& word : launch.grid) taint |= word.taint;
-  for (const Word& word : launch.arguments) taint |= word.taint;
-  return taint;
-}
 
 bool isValid(const Launch& launch) {
   return llvm::all_of(launch.block,
@@ -54,16 +48,29 @@ bool blamesShape(const Plan& plan, const Run& run, const Miss& miss) {
          llvm::none_of(plan.controllers(miss.where), guardsThreads);
 }
 
-/// Of the launches that a loop makes: the first with each block shape, and the last.
-void keepDistinct(std::vector<Launch>& launches) {
-  std::vector<Launch> kept;
-  for (const Launch& launch : launches) {
-    const bool known =
-        llvm::any_of(kept, [&](const Launch& other) { return other.shape() == launch.shape(); });
-    if (&launch == &launches.back() || (!known && kept.size() < kMaxLaunchesPerSource))
-      kept.push_back(launch);
+void keepOnly(facts::Hazard::Kind kind, Trial& trial) {
+  trial.seen.hazards.remove_if(
+      [&](const auto& entry) { return entry.second.hazard.kind != kind || trial.unmet != 0; });
+  for (auto& [key, observation] : trial.seen.hazards) observation.anticipated = true;
+}
+
+/// The large constants that host code compares with or caps a value at, the largest first.
+std::vector<std::int64_t> thresholdsOf(const Plan* host) {
+  constexpr std::int64_t kSmallest = 64;
+  constexpr std::size_t kMaxThresholds = 3;
+  std::set<std::int64_t, std::greater<>> found;
+  for (const ir::Instr& instr : host != nullptr ? llvm::ArrayRef(host->code) : llvm::ArrayRef<ir::Instr>()) {
+    if ((instr.op != ir::Op::Min && instr.op != ir::Op::Lt && instr.op != ir::Op::Le) || isFloat(instr.type))
+      continue;
+    for (const ir::Value arg : instr.args) {
+      const ir::ValueInfo& value = host->values[arg];
+      const bool checksLaunch = value.type == ir::Type::U64 && value.bits == kMaxBlockSize;
+      if (value.constant && value.bits >= kSmallest && value.bits < INT32_MAX && !checksLaunch)
+        found.insert(value.bits);
+    }
   }
-  launches = std::move(kept);
+  return {found.begin(),
+          std::next(found.begin(), static_cast<std::ptrdiff_t>(std::min(found.size(), kMaxThresholds)))};
 }
 
 }  // namespace
@@ -91,6 +98,7 @@ Effort Effort::of(const ir::Kernel& kernel) {
 Trials::Trials(const ir::Kernel& kernel, const Plan& plan)
     : kernel_(kernel), plan_(plan), effort_(Effort::of(kernel)) {
   for (const ir::Instr& instr : plan.code) {
+    if (instr.op == ir::Op::Param && instr.type != ir::Type::Ptr) parameters_.push_back(instr.index);
     for (const ir::Value arg :
          isComparison(instr.op) ? llvm::ArrayRef(instr.args) : llvm::ArrayRef<ir::Value>()) {
       const ir::ValueInfo& value = plan.values[arg];
@@ -98,6 +106,30 @@ Trials::Trials(const ir::Kernel& kernel, const Plan& plan)
         inputs_.landmarks.push_back(ir::toDouble(value.type, value.bits));
     }
   }
+}
+
+void Trials::keepDistinct(std::vector<Launch>& launches) const {
+  if (launches.size() <= 1) return;
+  const auto sameShape = [](const Launch& a, const Launch& b) { return a.shape() == b.shape(); };
+  const auto sameOperands = [&](const Launch& a, const Launch& b) {
+    return sameShape(a, b) && a.dynamicBytes == b.dynamicBytes &&
+           llvm::all_of(parameters_, [&](std::uint32_t index) {
+             return index >= a.arguments.size() || a.arguments[index] == b.arguments[index];
+           });
+  };
+  std::vector<Launch> kept;
+  const auto keep = [&](auto&& candidates, auto same, std::size_t limit) {
+    for (const Launch& launch : candidates) {
+      if (kept.size() < limit &&
+          llvm::none_of(kept, [&](const Launch& other) { return same(launch, other); }))
+        kept.push_back(launch);
+    }
+  };
+  keep(launches, sameShape, kMaxShapesPerSource);
+  kept.push_back(launches.back());
+  // What grows in a loop is likelier to break late.
+  keep(llvm::reverse(launches), sameOperands, kMaxLaunchesPerSource);
+  launches = std::move(kept);
 }
 
 Launch Trials::assumedLaunch(const Scenario& scenario) {
@@ -142,13 +174,19 @@ Trials::HostRun Trials::runHost(const Source& source, const Scenario& scenario) 
   for (Launch& launch : result.launches) {
     const Taint ofSize = launch.dynamicBytes.value_or(Word{}).taint;
     checkLaunch(source, launch, result.misses);
-    relevant |= taintOf(launch) | ((ofSize & kGuess) == 0 ? ofSize : 0);
+    relevant |= launch.taint() | ((ofSize & kGuess) == 0 ? ofSize : 0);
   }
   if (result.launches.empty()) {
     // Getting there at all matters more than any number of preconditions.
     result.misses.resize(result.misses.size() + 32, {.distance = 1});
   } else {
+    result.guessed = llvm::any_of(
+        result.misses, [](const Miss& miss) { return miss.where != ir::kNoPc && miss.taint == kGuess; });
     std::erase_if(result.misses, [&](const Miss& miss) { return (miss.taint & relevant & kInputs) == 0; });
+  }
+  for (Launch& launch : result.launches) {
+    for (Word& extent : launch.block)
+      extent.taint &= source.shapeChosen && result.misses.empty() ? kGuess : ~Taint{0};
   }
   return result;
 }
@@ -183,6 +221,20 @@ std::optional<std::vector<Miss>> Trials::probe(const Source& source, const Scena
   return host.misses;
 }
 
+std::optional<Scenario> Trials::aimAt(const Source& source, Dim3 shape) {
+  const auto hasShape = [&](const Launch& launch) { return launch.shape() == shape; };
+  Scenario scenario;
+  const auto probe = [&](const Scenario& attempt) -> std::optional<std::vector<Miss>> {
+    if (searchExhausted()) return std::nullopt;
+    HostRun host = runHost({source.host}, attempt);
+    if (!host.launches.empty() && llvm::none_of(host.launches, hasShape))
+      host.misses.push_back({.distance = 1, .taint = host.launches.front().shapeTaint()});
+    return host.misses;
+  };
+  return search(scenario, inputs_, probe, thresholdsOf(source.host)).empty() ? std::optional(scenario)
+                                                                             : std::nullopt;
+}
+
 bool Trials::fits(const Source& source) {
   Scenario scenario;
   const std::vector<Launch> made = launches(source, scenario);
@@ -212,14 +264,16 @@ bool Trials::repeats(const Trial& earlier, const Scenario& scenario, const Launc
   const auto sameArgument = [&](Word a, Word b) {
     return a.bits == b.bits || ((a.taint & kInputs) != 0 && (a.taint & used & kInputs) == 0);
   };
-  return earlier.launch.shape() == launch.shape() &&
+  const auto sameBytes = [](const auto& a, const auto& b) { return *a.second == *b.second; };
+  return !earlier.source.only && earlier.launch.shape() == launch.shape() &&
+         std::ranges::equal(earlier.launch.constants, launch.constants, sameBytes) &&
          ((used & kBlockIndex) == 0 || std::ranges::equal(earlier.launch.grid, launch.grid, same)) &&
          same(earlier.launch.dynamicBytes.value_or(Word{-1}), launch.dynamicBytes.value_or(Word{-1})) &&
          std::ranges::equal(earlier.launch.arguments, launch.arguments, sameArgument);
 }
 
 const Trial* Trials::run(const Source& source, Scenario scenario) {
-  for (unsigned repairs = 0;; ++repairs) {
+  for (unsigned repairs = source.only ? kMaxRepairs : 0;; ++repairs) {
     HostRun host = repairs == 0 ? repairHost(source, scenario) : runHost(source, scenario);
     if (scenario.launch >= host.launches.size() || !isValid(host.launches[scenario.launch])) return nullptr;
     Launch& launch = host.launches[scenario.launch];
@@ -239,12 +293,13 @@ const Trial* Trials::run(const Source& source, Scenario scenario) {
       continue;
     }
     Trial& trial = trials_.emplace_back(source, std::move(scenario), std::move(launch), std::move(run),
-                                        std::move(seen), 0, inputs_.all());
+                                        std::move(seen), 0, inputs_.all(), host.guessed);
     for (const Miss& miss : llvm::concat<const Miss>(host.misses, trial.run.violations)) {
       if (!miss.bounds) trial.unmet |= miss.taint & kAssumed;
     }
     if (!host.misses.empty()) trial.unmet |= kShape;
     if (searchExhausted() && !trial.run.violations.empty()) trial.unmet = kAssumed;
+    if (source.only) keepOnly(*source.only, trial);
     return &trial;
   }
 }
@@ -252,15 +307,21 @@ const Trial* Trials::run(const Source& source, Scenario scenario) {
 const Trial* Trials::pursue(const Trial& near, Goal goal, Thread thread) {
   Scenario uneven = near.scenario;
   uneven.ragged = uneven.uneven = true;
+  const auto attempt = [&](Scenario& scenario, llvm::ArrayRef<std::int64_t> thresholds) {
+    const auto misses = search(
+        scenario, inputs_, [&](const Scenario& next) { return probe(near.source, next, thread, goal); },
+        thresholds);
+    return !searchExhausted() &&
+           llvm::none_of(misses, [&](const Miss& miss) { return miss.where == goal.branch; });
+  };
   // Equal sizes in the first block may hide a remainder, which no change of one input brings out.
   for (Scenario scenario : {near.scenario, uneven}) {
-    const auto misses = search(scenario, inputs_, [&](const Scenario& attempt) {
-      return probe(near.source, attempt, thread, goal);
-    });
-    const auto isGoal = [&](const Miss& miss) { return miss.where == goal.branch; };
-    if (!searchExhausted() && llvm::none_of(misses, isGoal)) return run(near.source, std::move(scenario));
+    if (attempt(scenario, {})) return run(near.source, std::move(scenario));
   }
-  return nullptr;
+  // A loop over the grid repeats only for sizes past the cap on the grid.
+  const std::vector<std::int64_t> thresholds = thresholdsOf(near.source.host);
+  Scenario large = near.scenario;
+  return !thresholds.empty() && attempt(large, thresholds) ? run(near.source, std::move(large)) : nullptr;
 }
 
 void Trials::repeat(const Trial& trial, const Plan& plan, Observer& observer,

@@ -99,6 +99,18 @@ TEST_CASE_METHOD(Project, "a kernel that does not compile is not called clean") 
   CHECK_THAT(outcome.out, contains("[shared-race]"));
 }
 
+TEST_CASE_METHOD(Project, "the help in SARIF links to no page of the manual") {
+  const std::string sarif = smemlint({"--format=sarif", "clean.cu"}).out;
+  CHECK_THAT(sarif, contains("which are warp-race, and"));
+  CHECK_FALSE(llvm::Regex(R"(\]\([^)]*\.md)").match(sarif));
+}
+
+TEST_CASE_METHOD(Project, "a folder's CUDA files may be named as Bazel has them") {
+  write("ops/mirror.cu.cc", race);
+  write("ops/host.cc", race);
+  CHECK(smemlint({"ops"}).err == "1 kernel in 1 file: 1 flagged; 1 error\n");
+}
+
 TEST_CASE_METHOD(Project, "a file with no kernels is fine") {
   write("host.cu", "int main() { return 0; }\n");
   write("empty.cu", "");

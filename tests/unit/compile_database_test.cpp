@@ -12,7 +12,7 @@ CompileDatabase parse(std::string_view json) {
   return CompileDatabase::parse(json, "/p/compile_commands.json");
 }
 
-TEST_CASE("a database keeps one command for each CUDA file") {
+TEST_CASE("a database keeps the CUDA compiler's commands for each file") {
   const CompileDatabase database = parse(R"([
     {"directory": "/p/build", "file": "../a.cu", "arguments": ["gcc", "-E", "-x", "c++", "../a.cu"]},
     {"directory": "/p/build", "file": "/p/a.cu", "command": "nvcc \"-DS=\\\"a b\\\"\" -c ../a.cu"},
@@ -20,10 +20,11 @@ TEST_CASE("a database keeps one command for each CUDA file") {
     {"directory": "lib", "file": "b.cpp", "command": "nvcc -x cu -c b.cpp"},
     {"directory": "/p", "file": "host.cpp", "command": "g++ -c host.cpp"}])");
   REQUIRE(database.commands().size() == 2);
-  CHECK(database.commands().at("/p/a.cu").arguments == Strings{"nvcc", R"(-DS="a b")", "-c", "../a.cu"});
-  CHECK(database.commands().at("/p/lib/b.cpp").directory == "/p/lib");
-  CHECK(database.commandFor("/p/lib/deep/new.cuh")->file == "/p/lib/b.cpp");
-  CHECK(parse("[]").commandFor("/p/a.cu") == nullptr);
+  REQUIRE(database.commands().at("/p/a.cu").size() == 1);
+  CHECK(database.commands().at("/p/a.cu")[0].arguments == Strings{"nvcc", R"(-DS="a b")", "-c", "../a.cu"});
+  CHECK(database.commands().at("/p/lib/b.cpp")[0].directory == "/p/lib");
+  CHECK(database.commandsFor("/p/lib/deep/new.cuh")[0].file == "/p/lib/b.cpp");
+  CHECK(parse("[]").commandsFor("/p/a.cu").empty());
 }
 
 TEST_CASE("a broken database is named with the cause") {

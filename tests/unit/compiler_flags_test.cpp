@@ -54,6 +54,19 @@ TEST_CASE("the newest architecture of a build is analysed") {
   CHECK(translate("--offload-arch=sm_90a,sm_90,sm_70").arch == "sm_90a");
 }
 
+TEST_CASE("the limits are those of the GPU that the code is compiled on for") {
+  CHECK(translate("-arch=sm_80").gpu.empty());
+  CHECK(translate("-code=sm_70 -arch compute_61").gpu == "sm_70");
+  CHECK(translate("-gencode arch=compute_75,code=[compute_75,sm_90,sm_80]").gpu == "sm_90");
+  CHECK(translate("-gencode arch=compute_70,code=sm_75 -gencode arch=compute_80,code=sm_80").gpu.empty());
+}
+
+TEST_CASE("an nvcc brings its toolkit, also as conda lays it out") {
+  const test::Workspace workspace;
+  workspace.write("targets/x86_64-linux/include/cuda_runtime.h", "");
+  CHECK(translate(workspace.path("bin/nvcc") + " -c a.cu").cudaPath == workspace.root());
+}
+
 TEST_CASE("response files are read from the command's directory") {
   const test::Workspace workspace;
   workspace.write("CMakeFiles/includes.rsp", "\xEF\xBB\xBF-I\"with space\"\r\n@more.rsp\r\n");

@@ -18,7 +18,7 @@ TEST_CASE("inline PTX is split into guards, opcodes and operands") {
   REQUIRE(code[0].operands.size() == 2);
   CHECK(code[0].operands[0].terms.size() == 2);
   CHECK(code[0].operands[1].isAddress);
-  CHECK(code[0].operands[1].terms.back().str() == "8");
+  CHECK(code[0].operands[1].terms.back().str() == "%2 + 8");
   CHECK(code[1].guard.str() == "!p");
 }
 

@@ -125,6 +125,21 @@ TEST_CASE_METHOD(Example, "SARIF marks a run in which a file failed") {
   CHECK(place["artifactLocation"]["uri"].text() == "file:///elsewhere/b.cu");
 }
 
+TEST_CASE_METHOD(Example, "SARIF takes skipped kernels for no failure of the run") {
+  report = {.errors = {{"/p/b.cu", "none of its kernels could be analysed", /*onlySkipped=*/true}}};
+  const Json invocation = Json::parse(written(writeSarif))["runs"][0]["invocations"][0];
+  CHECK(invocation["executionSuccessful"].flag());
+  CHECK(invocation["toolExecutionNotifications"][0]["level"].text() == "warning");
+}
+
+TEST_CASE_METHOD(Example, "GitLab is told of a file that failed") {
+  report = {.errors = {{"/p/b.cu", "crashed"}}};
+  const Json issue = Json::parse(written(writeGitlab))[0];
+  CHECK(issue["description"].text() == "crashed");
+  CHECK(issue["location"]["path"].text() == "b.cu");
+  CHECK(issue["location"]["lines"]["begin"].number() == 1);
+}
+
 TEST_CASE_METHOD(Example, "GitHub commands escape their data") {
   report.errors = {{"/p/c:,%.cu", "crashed"}};
   CHECK(written(writeGithub) ==

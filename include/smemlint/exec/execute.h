@@ -16,7 +16,7 @@ struct BlockOptions {
   /// What the uninitialised reads of one site yield.
   struct Garbage {
     ir::SiteId site = 0;
-    double value = 0;
+    std::int64_t value = 0;
   };
 
   std::uint64_t budget = 0;

@@ -23,9 +23,10 @@ constexpr std::uint64_t mix(std::uint64_t a, std::uint64_t b = 0) {
 /// One choice of everything that the source leaves open.
 struct Scenario {
   enum class Data : std::uint8_t {
-    Tame,  ///< Integers are small and often zero, which meets most unstated preconditions on indices.
-    Wild,  ///< They are also negative and large.
-    Flat,  ///< All elements of a type are equal.
+    Tame,    ///< Integers are small and often zero, which meets most unstated preconditions on indices.
+    Wild,    ///< They are also negative and large.
+    Flat,    ///< All elements of a type are equal.
+    Patchy,  ///< Tame, but for stretches of zeros that are as long as a few warps.
   };
 
   std::int64_t size = 256;  ///< For every integer input that `values` does not name.
@@ -33,7 +34,9 @@ struct Scenario {
   bool ragged = false;  ///< `size` is no multiple of the usual block sizes.
   bool uneven = false;  ///< The inputs differ from each other, and the block is the second.
   bool lastBlock = false;
+  bool noArguments = false;  ///< The program is run with none, which is no assumption.
   Data data = Data::Tame;
+  std::optional<std::int64_t> fill;  ///< What Flat integers are, if not any.
   std::uint64_t seed = 0;
   std::size_t launch = 0;  ///< Which of the launches that one statement makes in a loop.
   std::map<std::uint64_t, std::int64_t> values;

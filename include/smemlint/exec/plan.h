@@ -3,6 +3,7 @@
 #include <llvm/ADT/ArrayRef.h>
 
 #include <map>
+#include <set>
 
 #include "smemlint/ir/points_to.h"
 #include "smemlint/ir/structure.h"
@@ -58,6 +59,7 @@ class Plan {
   std::vector<llvm::SmallVector<std::uint32_t, 2>> objects;
   /// By Clobber: the variables that it may reach through the pointers in its object.
   llvm::DenseMap<Pc, llvm::SmallVector<std::uint32_t, 2>> heldVariables;
+  std::set<ir::SiteId> polls;  ///< The loads of a word that other blocks write meanwhile.
   /// Whether the launch, or for a kernel the end, can still be reached from a position.
   std::vector<bool> viable;
 

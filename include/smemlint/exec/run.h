@@ -3,6 +3,8 @@
 #include <llvm/ADT/SmallVector.h>
 
 #include <array>
+#include <map>
+#include <memory>
 #include <optional>
 #include <set>
 
@@ -17,6 +19,10 @@ namespace smemlint::exec {
 using Thread = std::uint16_t;
 using Threads = std::vector<Thread>;
 
+/// The bytes that the host has copied into constant memory, by symbol.
+using Bytes = std::vector<std::optional<Word>>;
+using Constants = std::map<std::string, std::shared_ptr<const Bytes>>;
+
 /// A launch as host code made it, or as it is assumed.
 struct Launch {
   std::array<Word, 3> grid{{{1}, {1}, {1}}};
@@ -24,12 +30,20 @@ struct Launch {
   std::optional<Word> dynamicBytes;
   std::vector<Word> arguments;  ///< Empty if unknown.
   std::vector<ir::Type> argumentTypes;
+  Constants constants;
 
   [[nodiscard]] Dim3 shape() const {
     return {static_cast<std::uint32_t>(block[0].bits), static_cast<std::uint32_t>(block[1].bits),
             static_cast<std::uint32_t>(block[2].bits)};
   }
   [[nodiscard]] Taint shapeTaint() const { return block[0].taint | block[1].taint | block[2].taint; }
+  /// Of all its operands.
+  [[nodiscard]] Taint taint() const {
+    Taint all = shapeTaint() | dynamicBytes.value_or(Word{}).taint;
+    for (const Word& word : grid) all |= word.taint;
+    for (const Word& word : arguments) all |= word.taint;
+    return all;
+  }
 };
 
 /// A condition that did not come out as wanted.

@@ -12,13 +12,16 @@ inline constexpr Taint kUniformData = 2;  ///< Buffer contents at one address, w
 inline constexpr Taint kGuess = 4;        ///< Code that was not understood.
 inline constexpr Taint kShape = 8;        ///< An assumed block shape.
 inline constexpr Taint kBlockIndex = 7 << 4;
-inline constexpr Taint kInputs = ~Taint{0} << 7;
+inline constexpr Taint kUnsetConstant = 1 << 7;  ///< Constant memory whose true contents are not known.
+inline constexpr Taint kInputs = ~Taint{0} << 8;
 inline constexpr Taint kData = kThreadData | kUniformData;
 inline constexpr Taint kAssumed = kShape | kInputs;
 
 struct Word {
   std::int64_t bits = 0;
   Taint taint = 0;
+
+  bool operator==(const Word&) const = default;
 };
 
 }  // namespace smemlint::exec

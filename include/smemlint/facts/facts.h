@@ -102,8 +102,9 @@ struct KernelFacts {
 
   std::vector<Hazard> hazards;
   std::vector<LaunchFact> launches;
-  std::optional<std::uint64_t> optInBytes;  ///< The limit that host code asks for; the maximum if not known.
-  std::vector<Setting> settings;            ///< One for each block shape that was tried.
+  /// The limits on dynamic shared memory that host code asks for. Nothing if it may ask for any.
+  std::optional<std::set<std::uint64_t>> optIns;
+  std::vector<Setting> settings;  ///< One for each block shape that was tried.
 
   std::set<std::uint32_t> accessedObjects;  ///< By some instruction.
   std::set<std::uint32_t> readObjects;
@@ -111,6 +112,7 @@ struct KernelFacts {
   std::set<std::pair<std::uint32_t, std::uint32_t>> liveTogether;  ///< The lower index comes first.
   std::set<std::uint32_t> splitStatements;      ///< Entered by only a part of the block in some run.
   std::set<std::uint32_t> splitWarpStatements;  ///< Likewise, by only a part of a warp.
+  bool shapesKnown = false;                     ///< Every launch was run, and states its shape.
   bool usesShared = false;
   std::shared_ptr<const Profile> profile;  ///< Null unless it was asked for and the kernel was run.
 

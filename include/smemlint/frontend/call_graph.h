@@ -29,7 +29,7 @@ class CallGraph {
   enum Trait : std::uint8_t {
     kShared = 1,          ///< Names a shared variable.
     kBarrier = 2,         ///< Holds a block barrier.
-    kLaunch = 4,          ///< Launches a kernel, or raises its limit.
+    kLaunch = 4,          ///< Launches a kernel, or prepares that.
     kDamaged = 8,         ///< Holds a compile error.
     kDependentCall = 16,  ///< Of a template: calls something that its arguments decide.
   };
@@ -53,6 +53,10 @@ class CallGraph {
   [[nodiscard]] bool isHandedOut(Function function) const { return handedOut_.contains(function); }
   /// Whether the initialiser of a global variable may call or launch it.
   [[nodiscard]] bool runsAtStart(Function function) const { return atStart_.contains(function); }
+  /// For a `__constant__` variable.
+  bool isNamedByHost(const clang::VarDecl& variable);
+  /// Whether the word stands in text that the preprocessor has left out.
+  [[nodiscard]] bool isNamedInSkippedText(llvm::StringRef name) const;
   /// The function and all of the user's that it may call.
   llvm::SetVector<Function> reachedFrom(Function function);
   /// The indices of the compile errors within a range of characters.
@@ -66,6 +70,7 @@ class CallGraph {
     llvm::SmallSetVector<Function, 4> callees;
     llvm::SmallSetVector<Function, 2> callers;
     llvm::SmallPtrSet<const clang::VarDecl*, 1> tables;
+    llvm::SmallPtrSet<const clang::VarDecl*, 1> constants;
     const Model* model = nullptr;
     unsigned ownTraits = 0;
     std::optional<unsigned> traits;

@@ -24,6 +24,7 @@ struct Options {
   std::map<std::string, std::string> overlays;  ///< Text to read in place of the file at an absolute path.
   std::string cacheFolder;                      ///< For precompiled headers; empty for none.
   Limits limits;
+  bool forHost = false;  ///< Reads the file as the host's compiler does, with no `__CUDA_ARCH__`.
 
   [[nodiscard]] const std::string& target() const { return gpu.empty() ? arch : gpu; }
 };

@@ -8,8 +8,9 @@
 namespace smemlint::frontend::ptx {
 
 struct Operand {
-  bool isAddress = false;  ///< In brackets; the terms are to be added.
-  /// Registers, numbers and placeholders such as %0. Several for a vector, a sum or a `value|predicate` pair.
+  bool isAddress = false;  ///< In brackets.
+  /// Expressions over registers, numbers and placeholders such as %0. Several for a vector or a
+  /// `value|predicate` pair.
   llvm::SmallVector<llvm::StringRef, 2> terms;
 };
 

@@ -33,7 +33,7 @@ class SourceMap {
 
 /// With template arguments, as in `reduce<float, 256>`.
 std::string displayName(const clang::NamedDecl& declaration);
-/// With namespaces and classes but no inline namespaces or template arguments, as in
+/// With namespaces and classes but no inline or versioned namespaces or template arguments, as in
 /// `cub::BlockScan::InclusiveSum`.
 std::string plainQualifiedName(const clang::NamedDecl& declaration);
 

@@ -48,6 +48,8 @@ enum class MathFunction : std::uint8_t {
   Floor,
   Ceil,
   Round,
+  RoundToEven,
+  Truncate,
   Sqrt,
   Exp,
   Exp2,
@@ -90,7 +92,9 @@ enum class AtomicKind : std::uint8_t {
 enum class TouchKind : std::uint8_t {
   Read,
   Write,
-  Claim  ///< A collective takes its storage: the threads that write it agree among themselves.
+  Claim,    ///< A collective starts to use its storage. It counts as a write, but only against what came
+            ///< before.
+  Release,  ///< It is done. That counts as a read, but only against what comes after.
 };
 enum class Vote : std::uint8_t { None, Count, All, Any };
 enum class ShuffleKind : std::uint8_t { Index, Up, Down, Xor };
@@ -144,9 +148,15 @@ inline bool writes(const Instr& instr) {
     case Op::Store:
     case Op::AsyncCopy: return true;
     case Op::Atomic: return instr.as<AtomicKind>() != AtomicKind::Load;
-    case Op::Touch: return instr.as<TouchKind>() != TouchKind::Read;
+    case Op::Touch:
+      return instr.as<TouchKind>() == TouchKind::Write || instr.as<TouchKind>() == TouchKind::Claim;
     default: return false;
   }
+}
+
+/// Whether it stands for what a library's contract allows, and for no real access.
+inline bool isContract(const Instr& instr) {
+  return instr.op == Op::Touch && instr.as<TouchKind>() >= TouchKind::Claim;
 }
 
 /// Whether an access gives its bytes a value that does not depend on their old one.

@@ -4,10 +4,12 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "smemlint/ir/address.h"
+#include "smemlint/ir/dim3.h"
 #include "smemlint/ir/instr.h"
 #include "smemlint/ir/location.h"
 
@@ -45,7 +47,7 @@ struct Site {
   std::uint32_t align = 1;
   bool library = false;  ///< The instruction itself stands in a system header.
   bool isVolatile = false;
-  bool collective = false;  ///< The use of a collective's temporary storage.
+  bool collective = false;  ///< It is a part of a library's collective operation.
   std::string text;         ///< As the user wrote it, for messages only.
 };
 
@@ -56,14 +58,19 @@ struct Layout {
   std::uint64_t elementSize = 1;
   std::vector<std::uint64_t> extents;
   std::vector<Layout> members;
+
+  [[nodiscard]] std::uint64_t size() const;
+  /// Whether the byte lies between the members of an element.
+  [[nodiscard]] bool isPadding(std::uint64_t at) const;
 };
 
 struct SharedObject {
   std::string name;
   std::string function;  ///< Empty at file scope.
   Location where;
-  bool dynamic = false;  ///< The one buffer behind all `extern __shared__` arrays.
-  bool library = false;  ///< Declared in a system header.
+  bool dynamic = false;   ///< The one buffer behind all `extern __shared__` arrays.
+  bool library = false;   ///< Declared in a system header.
+  bool ofCaller = false;  ///< A pointer parameter, which is taken to point to shared memory.
   std::uint64_t size = 0;
   std::uint64_t align = 1;
   std::uint64_t order = 0;  ///< Position among the definitions of the translation unit.
@@ -77,6 +84,8 @@ struct Variable {
   std::string name;
   std::vector<std::uint8_t> initial;  ///< Empty if unknown.
   std::uint32_t kernel = 0;           ///< For a function that is a kernel, its Kernel::id.
+  std::string symbol;                 ///< For a `__constant__` variable, what host and device know it by.
+  bool setByHost = false;             ///< Of such a variable: it has no initialiser, or host code names it.
 
   /// The scalar that it starts out with at an offset, if that is known.
   [[nodiscard]] std::optional<std::int64_t> initialAt(std::int64_t offset, Type type) const;
@@ -91,13 +100,16 @@ struct View {
   std::uint32_t frame = 0;
   bool isExtern = false;
   bool fileScope = false;
-  bool wrapped = false;  ///< An extern array that its function hands out as a pointer.
+  bool wrapped = false;  ///< An extern array that its function hands out as a pointer, or keeps in an object.
+  bool member = false;   ///< A constructor sets it, so that each object has its own.
 };
 
 /// One scalar of the parameters.
 struct Param {
   std::string name;
   bool enumerator = false;
+  bool countsArguments = false;  ///< It is the first of `main`.
+  std::uint64_t pointeeSize = 1;
 };
 
 /// A kernel or a host function with all its calls inlined.
@@ -112,6 +124,7 @@ struct Program {
   std::vector<View> views;
   std::vector<Param> params;
   std::vector<std::string> strings;
+  std::set<Dim3> statedShapes;  ///< The blocks that its libraries are instantiated for.
 
   Value newRegister(Type type);
   Value constant(Type type, std::int64_t bits);

@@ -19,7 +19,7 @@ struct Edit {
 
 struct Fix {
   std::string description;
-  bool safe = false;  ///< Changes no signature, launch or control flow.
+  bool safe = false;  ///< Right for every launch and build, and changes no signature, launch or control flow.
   std::vector<Edit> edits;
 };
 
@@ -43,12 +43,14 @@ struct Synchronize {
 
   bool warp = false;  ///< Only the lanes of a warp need to meet.
   std::vector<Point> points;
+  bool suitsEveryLaunch = false;
 
   bool operator==(const Synchronize&) const = default;
 };
 
 struct MakeAtomic {
   std::vector<Location> stores;
+  bool suitsEveryLaunch = false;
 };
 
 /// Lets the whole block reach the barriers that a condition keeps some threads from.

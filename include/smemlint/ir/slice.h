@@ -19,8 +19,9 @@ class Slicer {
 
   [[nodiscard]] const PointsTo& pointsTo() const { return pointsTo_; }
   [[nodiscard]] Code kernel(Detail detail) const;
-  /// The host code that leads to one launch, with the preconditions on the way.
-  [[nodiscard]] Code launch(Pc launch) const;
+  /// The host code that leads to one launch, with the preconditions on the way and the copies into these
+  /// symbols.
+  [[nodiscard]] Code launch(Pc launch, const std::set<std::string>& symbols) const;
 
  private:
   class Marker;
@@ -31,6 +32,7 @@ class Slicer {
   const Program& program_;
   Structure structure_;
   PointsTo pointsTo_;
+  std::vector<Pc> uploads_;
   std::vector<llvm::SmallVector<Pc, 1>> definitions_;      ///< By value.
   llvm::DenseMap<unsigned, std::vector<Pc>> writers_;      ///< By target.
   llvm::DenseMap<Pc, llvm::SmallVector<Pc, 2>> jumpsOut_;  ///< By the scope that they leave.

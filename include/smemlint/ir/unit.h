@@ -50,7 +50,8 @@ struct Launchers {
   std::vector<Lazy> outermost;  ///< The callers that know most.
   /// Functions on the way that may also be called unseen: through a pointer, by a library, or by lost code.
   std::vector<Lazy> sideEntries;
-  std::vector<Lazy> innermost;  ///< The functions that name the kernel.
+  std::vector<Lazy> innermost;    ///< The functions that name the kernel.
+  bool giveDynamicBytes = false;  ///< Some launch is written with a size other than 0.
 };
 
 }  // namespace smemlint::ir

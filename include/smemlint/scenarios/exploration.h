@@ -50,7 +50,10 @@ Exploration explore(const Subject& subject, std::unique_ptr<Plan> plan);
 /// Runs it under the prover's inputs, as far as its host code leaves them open.
 Exploration replay(const Subject& subject, const Exploration& earlier, const facts::Suspicion& suspicion);
 
-/// The limit on dynamic shared memory that host code asks for; the maximum if it is not known.
-std::optional<std::uint64_t> optInBytes(const Subject& subject, Trials& trials);
+/// Finds the launches, and runs nothing.
+Exploration findStarts(const Subject& subject, std::unique_ptr<Plan> plan);
+
+/// The limits on dynamic shared memory that host code asks for. Nothing if it may ask for any.
+std::optional<std::set<std::uint64_t>> optIns(const Subject& subject, Trials& trials);
 
 }  // namespace smemlint::scenarios

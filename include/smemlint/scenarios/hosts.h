@@ -25,8 +25,8 @@ class HostCache {
   ir::Ledger escapes(const ir::HostProgram& host, std::uint32_t kernel);
   /// The variables whose address goes there, so that they may change at any time.
   const llvm::DenseSet<std::uint32_t>& exposed(const ir::Program& host) { return entry(host).exposed; }
-  /// Plans are large, and seldom serve a second kernel.
-  void forgetPlans() { plans_.clear(); }
+  /// Plans are made for one kernel at a time, with the copies into the constant memory that its slice reads.
+  void turnTo(const ir::Slicer& slicer, const ir::Program& kernel);
 
  private:
   struct Entry {
@@ -43,6 +43,7 @@ class HostCache {
 
   std::map<const ir::Program*, Entry> entries_;
   std::map<const ir::Instr*, Plan> plans_;
+  std::set<std::string> symbols_;
 };
 
 /// Each plan costs a pass over the whole program, so no more than this many are made of one for a kernel.

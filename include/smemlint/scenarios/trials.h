@@ -15,6 +15,10 @@ struct Source {
   const Plan* host = nullptr;  ///< Null if there is no launch in sight.
   std::optional<Dim3> shape;   ///< In place of the host's.
   bool shapeAssumed = false;
+  bool shapeChosen =
+      false;  ///< The host picks it from constants, so that none of its shapes is an assumption.
+  /// The one kind of hazard that a run with unusual values is made for. It is not repaired.
+  std::optional<facts::Hazard::Kind> only;
 };
 
 facts::Setting settingOf(const Source& source, const Launch& launch);
@@ -28,6 +32,7 @@ struct Trial {
   detect::Observations seen;
   exec::Taint unmet = 0;  ///< The inputs for which no values were found that meet the preconditions.
   std::vector<exec::Inputs::Input> inputs;
+  bool launchGuessed = false;  ///< The likeliest values of code that was not understood lead past the launch.
 };
 
 /// The steps that a kernel may take. It follows from the kernel alone.
@@ -45,12 +50,15 @@ class Trials {
  public:
   Trials(const ir::Kernel& kernel, const Plan& plan);
 
-  /// The launches that a source makes in a scenario, which is repaired as far as the host code demands.
+  /// The launches that a source makes in a scenario, which is repaired as far as the host code demands. Of a
+  /// loop's: the first with each shape, then the last, then those with other arguments.
   std::vector<Launch> launches(const Source& source, Scenario& scenario);
   /// Null if the source makes no such launch, or if an earlier trial has shown all that this one would.
   const Trial* run(const Source& source, Scenario scenario);
   /// Looks for a scenario near a trial's in which a branch goes a given way, and runs it.
   const Trial* pursue(const Trial& near, exec::Goal goal, exec::Thread thread);
+  /// Looks for a scenario in which the host launches with a given shape.
+  std::optional<Scenario> aimAt(const Source& source, Dim3 shape);
   [[nodiscard]] bool fits(const Source& source);
   /// Runs a trial again in front of an observer, on its own slice or a larger one.
   void repeat(const Trial& trial, const Plan& plan, exec::Observer& observer,
@@ -68,8 +76,10 @@ class Trials {
   struct HostRun {
     std::vector<Launch> launches;
     std::vector<exec::Miss> misses;
+    bool guessed = false;
   };
 
+  void keepDistinct(std::vector<Launch>& launches) const;
   Launch assumedLaunch(const Scenario& scenario);
   void checkLaunch(const Source& source, Launch& launch, std::vector<exec::Miss>& misses) const;
   HostRun runHost(const Source& source, const Scenario& scenario);
@@ -81,6 +91,7 @@ class Trials {
   const ir::Kernel& kernel_;
   const Plan& plan_;
   Effort effort_;
+  std::vector<std::uint32_t> parameters_;  ///< The numbers among them that the plan reads.
   exec::Inputs inputs_;
   std::deque<Trial> trials_;
   std::uint64_t trialWork_ = 0;

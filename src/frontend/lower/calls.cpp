@@ -57,7 +57,13 @@ Call::Argument Lowering::parameter(const ParmVarDecl& declaration) {
     auto& params = build.program().params;
     std::string name = declaration.getNameAsString();
     if (leaf.field != nullptr) name += "." + leaf.field->getNameAsString();
-    params.push_back({std::move(name), leaf.enumerator});
+    const QualType pointee =
+        (leaf.field != nullptr ? leaf.field->getType() : declaration.getType())->getPointeeType();
+    params.push_back(
+        {.name = std::move(name),
+         .enumerator = leaf.enumerator,
+         .countsArguments = params.empty() && cast<FunctionDecl>(declaration.getDeclContext())->isMain(),
+         .pointeeSize = std::max<std::uint64_t>(file.types.size(pointee), 1)});
     return build.compute(
         {.op = Op::Param, .type = leaf.type, .index = static_cast<std::uint32_t>(params.size() - 1)});
   };
@@ -140,6 +146,15 @@ Value Lowering::invoke(const Call& call) {
   if (const Model* model = file.graph.model(call.callee)) {
     if (const auto result = model->lower(*this, call, *model)) return *result;
   }
+  return invokeBody(call);
+}
+
+Value Lowering::invokeCollective(const Call& call) {
+  const llvm::SaveAndRestore enter(origins_.position.inCollective, true);
+  return invokeBody(call);
+}
+
+Value Lowering::invokeBody(const Call& call) {
   Call resolved = call;
   const FunctionDecl* lambda = lambdaBehind(*call.callee);
   resolved.callee = CallGraph::definitionOf(lambda != nullptr ? lambda : call.callee);

@@ -40,10 +40,16 @@ Value Lowering::globalAddress(const VarDecl& variable) {
   const bool known = initial != nullptr && size <= kMaxInitialBytes;
   const bool constant = known && (type.isConstant(file.ast) || type->isReferenceType());
 
-  const Value address =
-      build.addVariable({.kind = constant ? ir::Variable::Kind::Constant : ir::Variable::Kind::Global,
-                         .size = size,
-                         .name = variable.getNameAsString()});
+  ir::Variable lowered{.kind = constant ? ir::Variable::Kind::Constant : ir::Variable::Kind::Global,
+                       .size = size,
+                       .name = variable.getNameAsString()};
+  if (!constant && variable.hasAttr<CUDAConstantAttr>()) {
+    lowered.symbol = plainQualifiedName(variable) + displayName(variable);
+    lowered.setByHost = !known || isa<CXXConstructExpr>(initializer->IgnoreImplicit()) ||
+                        variable.hasExternalStorage() || file.graph.isNamedByHost(variable) ||
+                        file.graph.isNamedInSkippedText(variable.getName());
+  }
+  const Value address = build.addVariable(std::move(lowered));
   objects_[variable.getCanonicalDecl()] = address;
   if (known) {
     std::vector<std::uint8_t> bytes(size);

@@ -24,7 +24,9 @@ struct FileContext {
         limits(options.limits) {}
 
   std::uint32_t kernelId(const clang::FunctionDecl& kernel) {
-    return kernelIds.try_emplace(kernel.getCanonicalDecl(), kernelIds.size() + 1).first->second;
+    std::uint32_t& id = kernelIds[kernel.getCanonicalDecl()];
+    if (id == 0) id = ++lastKernelId;
+    return id;
   }
 
   clang::ASTContext& ast;
@@ -34,6 +36,7 @@ struct FileContext {
   Architecture target;
   Limits limits;
   llvm::DenseMap<const clang::FunctionDecl*, std::uint32_t> kernelIds;
+  std::uint32_t lastKernelId = 0;
   /// The variables of scanned functions that are used other than by reading their value.
   llvm::DenseSet<const clang::ValueDecl*> addressed;
   llvm::DenseSet<const clang::FunctionDecl*> scanned;
@@ -95,6 +98,9 @@ class Lowering {
 
   // calls.cpp
   ir::Value invoke(const Call& call);
+  /// Without its model, and marking its accesses as those of a collective.
+  ir::Value invokeCollective(const Call& call);
+  [[nodiscard]] bool inCollective() const { return origins_.position.inCollective; }
 
   // unknown_calls.cpp
   ir::Value callUnknown(const Call& call);
@@ -104,6 +110,9 @@ class Lowering {
   /// `configuration` holds the grid's, the block's and the dynamic size's seven operands.
   void launch(ir::Value kernel, llvm::ArrayRef<ir::Value> configuration,
               llvm::ArrayRef<Call::Argument> arguments, clang::SourceRange range, const clang::Expr* size);
+  /// `array` points to the addresses of the arguments.
+  void launchWithArray(const Call::Argument& kernel, llvm::ArrayRef<ir::Value> configuration, ir::Value array,
+                       clang::SourceRange range, const clang::Expr* size);
 
   FileContext& file;
   ir::Builder build;
@@ -264,6 +273,7 @@ class Lowering {
   Call::Argument argument(const clang::Expr& expression);
   ir::Value objectOf(const clang::CallExpr& expression);
   void assumeUnchecked(const clang::CallExpr& assertion);
+  ir::Value invokeBody(const Call& call);
   [[nodiscard]] bool shouldInline(const clang::FunctionDecl& callee);
   ir::Value inlineCall(const Call& call);
   Call::Argument parameter(const clang::ParmVarDecl& declaration);
@@ -330,6 +340,9 @@ class Lowering {
   const clang::Stmt* statement_ = nullptr;
   const clang::Stmt* lastStatement_ = nullptr;  ///< Of the root.
 };
+
+/// The grid, the block, the size or the stream between a launch's chevrons; null if it has no such operand.
+const clang::Expr* configurationOperand(const clang::CUDAKernelCallExpr& launch, unsigned position);
 
 /// Looks through nodes that only wrap their operand.
 const clang::Expr& unwrap(const clang::Expr& expression);

@@ -17,12 +17,23 @@ std::string oneLine(StringRef text) {
   return line.size() <= kMaxText ? line : "";
 }
 
+/// Projects keep copies of it among their own headers.
+bool isInCub(const Decl& declaration) {
+  for (const DeclContext* scope = declaration.getDeclContext(); scope != nullptr;
+       scope = scope->getParent()) {
+    if (const auto* space = dyn_cast<NamespaceDecl>(scope); space != nullptr && space->getName() == "cub")
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 ir::SiteId Origins::site(SourceRange range, ir::Site details) {
   details.frame = position.frame;
   details.statement = position.statement;
   details.library = position.libraryCall.has_value();
+  details.collective |= position.inCollective && details.bytes != 0;
   program_.sites.push_back(std::move(details));
   sites_.push_back(position.libraryCall.value_or(range));
   return static_cast<ir::SiteId>(sites_.size() - 1);
@@ -30,7 +41,8 @@ ir::SiteId Origins::site(SourceRange range, ir::Site details) {
 
 void Origins::enterCall(const FunctionDecl& callee, SourceRange call) {
   call = position.libraryCall.value_or(call);
-  if (!frames_.empty() && (callee.isImplicit() || sources_.isSystem(callee.getLocation()))) {
+  if (!frames_.empty() &&
+      (callee.isImplicit() || sources_.isSystem(callee.getLocation()) || isInCub(callee))) {
     position.libraryCall = call;
     return;
   }
@@ -38,6 +50,7 @@ void Origins::enterCall(const FunctionDecl& callee, SourceRange call) {
   frames_.push_back({&callee, call});
   position.frame = static_cast<std::uint32_t>(frames_.size() - 1);
   position.libraryCall.reset();
+  position.inCollective = false;
 }
 
 void Origins::enterStatement(const Stmt& statement, bool inBraces) {

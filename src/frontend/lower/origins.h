@@ -14,6 +14,7 @@ class Origins {
     std::uint32_t frame = 0;
     std::uint32_t statement = 0;
     std::optional<clang::SourceRange> libraryCall;
+    bool inCollective = false;
   };
 
   Origins(ir::Program& program, SourceMap& sources) : program_(program), sources_(sources) {}

@@ -1,4 +1,6 @@
 #include <clang/AST/Attr.h>
+#include <fmt/format.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "../models/ptx.h"
@@ -310,6 +312,7 @@ void Lowering::yield(const Expr& result, const ReturnStmt& source) {
 void Lowering::assembly(const GCCAsmStmt& source) {
   SmallVector<Value> operands;
   SmallVector<Place> outputs;
+  std::string text = source.getAsmString();
   for (unsigned i = 0; i < source.getNumOutputs(); ++i) {
     const Expr& output = *source.getOutputExpr(i);
     outputs.push_back(place(output));
@@ -318,6 +321,13 @@ void Lowering::assembly(const GCCAsmStmt& source) {
   }
   for (unsigned i = 0; i < source.getNumInputs(); ++i) {
     const Expr& input = *source.getInputExpr(i);
+    // This is nvcc's "C", a string that becomes a part of the text.
+    if (const auto piece =
+            source.getInputConstraint(i) == "X" ? input.tryEvaluateString(file.ast) : std::nullopt) {
+      const llvm::Regex placeholder(fmt::format("%{}([^0-9]|$)", operands.size()));
+      while (placeholder.match(text) && !placeholder.match(*piece))
+        text = placeholder.sub(*piece + "\\1", text);
+    }
     const Value given =
         Types::isScalar(input.getType()) ? value(input) : load(place(input).address, input.getType(), {});
     operands.push_back(given);
@@ -326,8 +336,7 @@ void Lowering::assembly(const GCCAsmStmt& source) {
         !StringRef(source.getInputConstraint(i)).getAsInteger(10, tied) && tied < outputs.size())
       build.assign(operands[tied], given);
   }
-  if (!onHost())
-    PtxLowering(*this, operands, outputs.size(), source.getSourceRange()).lower(source.getAsmString());
+  if (!onHost()) PtxLowering(*this, operands, outputs.size(), source.getSourceRange()).lower(text);
   for (const auto [index, output] : llvm::enumerate(outputs)) {
     const Expr& target = *source.getOutputExpr(index);
     write(output, operands[index], target.getType(), target.getSourceRange());

@@ -77,6 +77,12 @@ ir::Layout Types::layout(QualType type, unsigned depth) const {
   const bool ownType =
       record != nullptr && !context_.getSourceManager().isInSystemHeader(record->getLocation());
   if (!ownType || !hasLayout(type) || depth == kMaxLayoutDepth) return result;
+  const auto& derived = *cast<CXXRecordDecl>(record);
+  for (const CXXBaseSpecifier& base : derived.bases()) {
+    const CXXRecordDecl& part = *base.getType()->getAsCXXRecordDecl();
+    if (!part.isEmpty())
+      result.members.emplace_back(layout(base.getType(), depth + 1)).offset = baseOffset(derived, part);
+  }
   for (const FieldDecl* field : record->fields()) {
     ir::Layout& member = result.members.emplace_back(layout(field->getType(), depth + 1));
     member.name = field->getName();

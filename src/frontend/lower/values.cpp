@@ -298,16 +298,27 @@ Value Lowering::atomic(const AtomicExpr& operation) {
   const StringRef name = operation.getOpAsString();
   const auto kind = atomicKind(name);
   const bool byValue = name.ends_with("_n") || name.contains("fetch_");
-  if (!kind || kind == ir::AtomicKind::Cas || !byValue) return lose(operation);
+  if (!kind || !byValue) return lose(operation);
   const ir::Type type = file.types.scalar(operation.getValueType());
   const Value address = value(*operation.getPtr());
   ir::Instr instr{.op = Op::Atomic, .type = type, .mode = ir::mode(*kind), .args = {address}};
-  if (kind != ir::AtomicKind::Load) instr.args.push_back(build.convert(type, value(*operation.getVal1())));
+  const SourceRange range = operation.getSourceRange();
+  const Value given = kind != ir::AtomicKind::Load ? value(*operation.getVal1()) : ir::kNoValue;
+  // A compare-and-swap takes the value that it expects by its address, and leaves there the one that it
+  // found.
+  if (operation.isCmpXChg())
+    instr.args.append(
+        {load(given, operation.getValueType(), range), build.convert(type, value(*operation.getVal2()))});
+  else if (given != ir::kNoValue)
+    instr.args.push_back(build.convert(type, given));
   if (build.constantOf(value(*operation.getOrder())) != 0)
     opaque(ir::OpaqueKind::Pointers, "ordering by acquire and release is not modelled",
            operation.getSourceRange(), address);
   instr.site = site(operation.getSourceRange(), {.bytes = sizeOf(type), .align = sizeOf(type)});
-  return build.compute(std::move(instr));
+  const Value old = build.compute(instr);
+  if (!operation.isCmpXChg()) return old;
+  store(given, old, operation.getValueType(), range);
+  return build.binary(Op::Eq, old, instr.args[1]);
 }
 
 }  // namespace smemlint::frontend

@@ -57,6 +57,10 @@ void Lowering::declare(const VarDecl& variable) {
     return;
   }
   const QualType type = variable.getType();
+  // Host code sets up a kernel once by way of a static variable.
+  if (onHost() && variable.isStaticLocal() &&
+      isa_and_present<CallExpr>(variable.hasInit() ? variable.getInit()->IgnoreImplicit() : nullptr))
+    return fullExpression([&] { discard(*variable.getInit()); });
   if (!variable.hasLocalStorage() || (variable.isConstexpr() && !variable.isInvalidDecl())) return;
   if (variable.isInvalidDecl() || !Types::hasLayout(type)) return;
   if (variable.hasAttr<CleanupAttr>())
@@ -174,6 +178,7 @@ Value Lowering::nameView(const ValueDecl& declaration, Value pointer) {
   const auto [known, added] = views_.try_emplace({&declaration, frame}, program.views.size());
   if (added) {
     const QualType returned = active_->function->getReturnType();
+    const bool constructs = isa<CXXConstructorDecl>(active_->function);
     program.views.push_back(
         {.name = declaration.getNameAsString(),
          .elementType = element.getAsString(file.ast.getPrintingPolicy()),
@@ -183,7 +188,9 @@ Value Lowering::nameView(const ValueDecl& declaration, Value pointer) {
          .frame = frame,
          .isExtern = isExtern,
          .fileScope = fileScope,
-         .wrapped = isExtern && !fileScope && (returned->isPointerType() || returned->isReferenceType())});
+         .wrapped = isExtern && !fileScope &&
+                    (returned->isPointerType() || returned->isReferenceType() || constructs),
+         .member = constructs && isa<FieldDecl>(declaration)});
   }
   return build.compute(
       {.op = ir::Op::View, .type = ir::Type::Ptr, .index = known->second, .args = {pointer}});

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <array>
 #include "../lower/lowering.h"
 #include "models.h"
 
@@ -120,9 +121,27 @@ Result warpReduce(Lowering& lowering, const Call& call, const Model& model) {
                                  .args = {call.args[0].value, call.args[1].value}});
 }
 
+/// An exchange or a compare-and-swap of 16 bytes. Which value it leaves there is not followed.
+Value wideAtomic(Lowering& lowering, const Call& call) {
+  ir::Builder& build = lowering.build;
+  const ir::SiteId site = lowering.site(call.range, {.bytes = 16, .align = 16});
+  const std::array key{build.u32(site), build.builtin(ir::Builtin::ThreadRank)};
+  for (const std::uint32_t offset : {0, 8}) {
+    build.emit({.op = Op::Atomic,
+                .type = Type::U64,
+                .mode = ir::mode(ir::AtomicKind::Exchange),
+                .index = offset,
+                .site = site,
+                .args = {build.offset(call.args[0].value, offset),
+                         build.unknown(Type::U64, ir::UnknownKind::Data, "an atomic", key)}});
+  }
+  return lowering.unknownResult(call, ir::UnknownKind::Data, "an atomic", key);
+}
+
 Result atomic(Lowering& lowering, const Call& call, const Model& model) {
   ir::Builder& build = lowering.build;
   const clang::QualType object = call.args[0].type->getPointeeType();
+  if (lowering.file.types.size(object) == 16) return wideAtomic(lowering, call);
   const bool scalar = Types::isScalar(object);
   const Type type =
       scalar ? lowering.file.types.scalar(object) : ir::unsignedOfSize(lowering.file.types.size(object));
@@ -251,12 +270,8 @@ void addRegisters(ModelTable& table) {
 
 void addSynchronisation(ModelTable& table) {
   constexpr unsigned kBarrier = CallGraph::kBarrier;
-  // A cluster's or a grid's barrier includes the block. Of a split one, the wait is taken as the whole.
-  add(table,
-      {"__syncthreads", "__nvvm_barrier_cluster_wait", "__cluster_barrier_wait",
-       "cooperative_groups::grid_group::sync", "cooperative_groups::multi_grid_group::sync",
-       "cooperative_groups::details::grid::sync", "cooperative_groups::details::multi_grid::sync",
-       "cooperative_groups::details::sync_grids_arrive", "cooperative_groups::details::sync_grids_wait"},
+  // A cluster's barrier includes the block. Its wait is taken as the whole.
+  add(table, {"__syncthreads", "__nvvm_barrier_cluster_wait", "__cluster_barrier_wait"},
       {barrier, ir::mode(ir::Vote::None), kBarrier});
   table["__syncthreads_count"] = {barrier, ir::mode(ir::Vote::Count), kBarrier};
   table["__syncthreads_and"] = {barrier, ir::mode(ir::Vote::All), kBarrier};

@@ -1,4 +1,5 @@
 #include "../lower/lowering.h"
+#include "bits.h"
 #include "models.h"
 
 namespace smemlint::frontend {
@@ -59,6 +60,7 @@ Result function(Lowering& lowering, const Call& call, const Model& model) {
                                  .args = {operands->begin(), operands->end()}});
 }
 
+/// The function works on the type of its operand, and its result is converted.
 Result bitFunction(Lowering& lowering, const Call& call, const Model& model) {
   const Value operand = call.args[0].value;
   const Value result = lowering.build.compute({.op = Op::Math,
@@ -83,6 +85,15 @@ Result convert(Lowering& lowering, const Call& call, const Model& /*model*/) {
   return lowering.build.convert(lowering.file.types.scalar(call.resultType), call.args[0].value);
 }
 
+Result trailingZeros(Lowering& lowering, const Call& call, const Model& model) {
+  return lowering.build.binary(Op::Sub, *bitFunction(lowering, call, model), lowering.build.u32(1));
+}
+
+Result bytePermutation(Lowering& lowering, const Call& call, const Model& /*model*/) {
+  return bits::permute(lowering.build, call.args[0].value, call.args[1].value, call.args[2].value,
+                       /*signs=*/false);
+}
+
 }  // namespace
 
 void addMathModels(ModelTable& table) {
@@ -103,6 +114,8 @@ void addMathModels(ModelTable& table) {
   add({"floor", "floorf"}, {function, ir::mode(Floor)});
   add({"ceil", "ceilf"}, {function, ir::mode(Ceil)});
   add({"round", "roundf"}, {function, ir::mode(Round)});
+  add({"rint", "rintf", "nearbyint", "nearbyintf"}, {function, ir::mode(RoundToEven)});
+  add({"trunc", "truncf"}, {function, ir::mode(Truncate)});
   add({"sqrt", "sqrtf"}, {function, ir::mode(Sqrt)});
   add({"exp", "expf", "__expf"}, {function, ir::mode(Exp)});
   add({"exp2", "exp2f"}, {function, ir::mode(Exp2)});
@@ -112,12 +125,23 @@ void addMathModels(ModelTable& table) {
   add({"__popc", "__popcll", "popcount", "popcountl", "popcountll"}, {bitFunction, ir::mode(PopCount)});
   add({"__clz", "__clzll", "clz", "clzl", "clzll"}, {bitFunction, ir::mode(LeadingZeros)});
   add({"__ffs", "__ffsll", "ffs", "ffsll"}, {bitFunction, ir::mode(FirstSet)});
+  add({"ctz", "ctzl", "ctzll"}, {trailingZeros, ir::mode(FirstSet)});
   add({"__brev", "__brevll"}, {bitFunction, ir::mode(Reverse)});
   add({"fma", "fmaf", "__fmaf_rn"}, {multiplyAdd});
   add({"__float_as_int", "__float_as_uint", "__int_as_float", "__uint_as_float", "__double_as_longlong",
        "__longlong_as_double"},
       {reinterpret});
-  add({"__float2int_rz", "__float2uint_rz", "__int2float_rn", "__uint2float_rn"}, {convert});
+  add({"__int2float_rn", "__uint2float_rn", "__int2double_rn", "__uint2double_rn", "__double2float_rn"},
+      {convert});
+  for (const std::string conversion : {"float2int", "float2uint", "float2ll", "float2ull", "double2int",
+                                       "double2uint", "double2ll", "double2ull"}) {
+    for (const auto& [suffix, rounding] :
+         {std::pair{"_rd", Floor}, {"_ru", Ceil}, {"_rn", RoundToEven}, {"_rz", Truncate}})
+      table["__" + conversion + suffix] = {bitFunction, ir::mode(rounding)};
+  }
+  add({"lround", "lroundf", "llround", "llroundf"}, {bitFunction, ir::mode(Round)});
+  add({"lrint", "lrintf", "llrint", "llrintf"}, {bitFunction, ir::mode(RoundToEven)});
+  add({"__byte_perm"}, {bytePermutation});
 }
 
 }  // namespace smemlint::frontend

@@ -11,6 +11,7 @@ ModelTable makeTable() {
   ModelTable table;
   addBuiltinModels(table);
   addMathModels(table);
+  addCubModels(table);
   addLibraryModels(table);
   addRuntimeModels(table);
   return table;
@@ -18,8 +19,13 @@ ModelTable makeTable() {
 
 }  // namespace
 
-const Model* findModel(const clang::FunctionDecl& function, bool inSystemHeader) {
+const ModelTable& allModels() {
   static const ModelTable kTable = makeTable();
+  return kTable;
+}
+
+const Model* findModel(const clang::FunctionDecl& function, bool inSystemHeader) {
+  const ModelTable& table = allModels();
   const std::string qualified =
       function.isExternC() ? function.getNameAsString() : plainQualifiedName(function);
   llvm::StringRef name = qualified;
@@ -28,11 +34,11 @@ const Model* findModel(const clang::FunctionDecl& function, bool inSystemHeader)
   if (!name.consume_front("cuda::std::")) name.consume_front("std::");
   name.consume_front("__builtin_");
 
-  auto found = kTable.find(name);
-  if (found == kTable.end() && function.getKind() == clang::Decl::CXXMethod &&
+  auto found = table.find(name);
+  if (found == table.end() && function.getKind() == clang::Decl::CXXMethod &&
       function.getAccess() == clang::AS_public)
-    found = kTable.find(name.rsplit("::").first.str() + "::*");
-  return found != kTable.end() ? &found->second : nullptr;
+    found = table.find(name.rsplit("::").first.str() + "::*");
+  return found != table.end() ? &found->second : nullptr;
 }
 
 }  // namespace smemlint::frontend

@@ -21,8 +21,9 @@ struct Model {
   using Result = std::optional<ir::Value>;
 
   Result (*lower)(Lowering& lowering, const Call& call, const Model& model);
-  unsigned variant = 0;  ///< Tells apart the functions that share `lower`.
-  unsigned traits = 0;   ///< CallGraph::Trait
+  unsigned variant = 0;   ///< Tells apart the functions that share `lower`.
+  unsigned traits = 0;    ///< CallGraph::Trait
+  bool usesBody = false;  ///< Some or all calls are inlined nonetheless.
 };
 
 inline constexpr llvm::StringLiteral kClusterBarrierCaveat =
@@ -33,8 +34,11 @@ using ModelTable = llvm::StringMap<Model>;
 
 void addBuiltinModels(ModelTable& table);
 void addMathModels(ModelTable& table);
+void addCubModels(ModelTable& table);
 void addLibraryModels(ModelTable& table);
 void addRuntimeModels(ModelTable& table);
+
+const ModelTable& allModels();
 
 /// A function of the user's that merely has a built-in's name has no model.
 const Model* findModel(const clang::FunctionDecl& function, bool inSystemHeader);

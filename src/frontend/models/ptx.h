@@ -7,7 +7,7 @@
 
 namespace smemlint::frontend {
 
-/// Lowers one `asm` statement. The members are in ptx_values.cpp and ptx_memory.cpp.
+/// Lowers one `asm` statement. The members are in ptx_operands.cpp, ptx_values.cpp and ptx_memory.cpp.
 class PtxLowering {
  public:
   /// `operands` are %0, %1 and so on; the first `outputs` of them are registers to assign.
@@ -21,6 +21,12 @@ class PtxLowering {
   using Instruction = ptx::Instruction;
 
   ir::Value term(llvm::StringRef text);
+  /// Reads from the front of the text, up to an operator that binds no tighter than `precedence`.
+  ir::Value expression(llvm::StringRef& text, unsigned precedence);
+  ir::Value primary(llvm::StringRef& text);
+  ir::Value named(llvm::StringRef word);
+  /// The terms of an operand. A register of 128 bits is kept as two.
+  static std::vector<std::string> partsOf(const Instruction& instruction, std::size_t position);
   ir::Value specialRegister(llvm::StringRef name);
   /// The operand at a position, or 0 if the instruction is too short.
   ir::Value input(const Instruction& instruction, std::size_t position, ir::Type type);
@@ -31,8 +37,12 @@ class PtxLowering {
 
   void lower(const Instruction& instruction);
   bool arithmetic(const Instruction& instruction);
+  ir::Value math(ir::MathFunction function, ir::Value operand);
+  bool bitOperation(const Instruction& instruction);
+  bool packing(const Instruction& instruction);
   bool comparison(const Instruction& instruction);
   bool warpExchange(const Instruction& instruction);
+  void shuffle(const Instruction& instruction);
   void uninterpreted(const Instruction& instruction);
 
   ir::Value address(const Instruction& instruction, std::size_t position, bool shared);

@@ -20,14 +20,14 @@ std::size_t firstAddress(const ptx::Instruction& instruction) {
          instruction.operands.begin();
 }
 
-/// Whether each value that it moves has an operand of its own, of at most 64 bits.
+/// Whether each value that it moves has an operand of its own.
 bool spellsOutValues(const ptx::Instruction& instruction) {
   const std::size_t count = instruction.has("v8")   ? 8
                             : instruction.has("v4") ? 4
                             : instruction.has("v2") ? 2
                                                     : 1;
-  if (instruction.has("b128")) return false;
-  if (instruction.name() == "atom" || instruction.name() == "red") return count == 1;
+  if (instruction.name() == "atom" || instruction.name() == "red")
+    return count == 1 && !instruction.has("b128");
   return instruction.operands[instruction.name() == "st" ? 1 : 0].terms.size() == count;
 }
 
@@ -82,7 +82,7 @@ void PtxLowering::loadOrStore(const Instruction& instruction) {
   const bool stores = instruction.name() == "st";
   const Type type = typeOf(instruction);
   const Value start = address(instruction, stores ? 0 : 1, instruction.has("shared"));
-  const auto& parts = instruction.operands[stores ? 1 : 0].terms;
+  const std::vector<std::string> parts = partsOf(instruction, stores ? 1 : 0);
   const auto bytes = static_cast<std::uint32_t>(parts.size() * sizeOf(type));
   const ir::SiteId site =
       lowering_.site(range_, {.bytes = bytes, .align = bytes, .isVolatile = instruction.has("volatile")});

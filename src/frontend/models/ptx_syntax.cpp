@@ -37,7 +37,10 @@ StringRef skipPreamble(StringRef text) {
 
 Operand parseOperand(StringRef text) {
   Operand operand{.isAddress = text.ltrim().starts_with("[")};
-  llvm::SplitString(text, operand.terms, " \t\r\n[]{},+|");
+  // Within parentheses, a bar is an operator.
+  llvm::SplitString(text, operand.terms, text.contains('(') ? "[]{}," : "[]{},|");
+  for (StringRef& term : operand.terms) term = term.trim();
+  llvm::erase(operand.terms, "");
   return operand;
 }
 

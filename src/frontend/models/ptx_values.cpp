@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <llvm/ADT/StringSwitch.h>
 
+#include "bits.h"
 #include "models.h"
 #include "ptx.h"
 
@@ -22,6 +23,8 @@ bool hasOnly(const ptx::Instruction& instruction, std::initializer_list<StringRe
     return llvm::is_contained(kTypes, part) || llvm::is_contained(modifiers, part.split("::").first);
   });
 }
+
+bool isPlain(const ptx::Operand& operand) { return operand.terms.size() == 1 && !operand.isAddress; }
 
 }  // namespace
 
@@ -60,110 +63,17 @@ void PtxLowering::lower(const Instruction& instruction) {
   } else if (name == "bra") {
     // Waiting blocks here, so the loop that polls an mbarrier has nothing left to do.
     if (!waited_) lowering_.opaque(ir::OpaqueKind::Control, "a branch in inline PTX is not modelled", range_);
-  } else if (!memory(instruction) && !arithmetic(instruction) && !comparison(instruction) &&
-             !warpExchange(instruction)) {
+  } else if (!memory(instruction) && !arithmetic(instruction) && !bitOperation(instruction) &&
+             !packing(instruction) && !comparison(instruction) && !warpExchange(instruction)) {
     uninterpreted(instruction);
-  }
-}
-
-Type PtxLowering::typeOf(const Instruction& instruction) {
-  Type type = Type::U32;
-  for (const StringRef part : llvm::split(instruction.opcode, '.')) {
-    type = StringSwitch<Type>(part)
-               .Cases({"b8", "u8"}, Type::U8)
-               .Case("s8", Type::I8)
-               .Cases({"b16", "u16", "f16", "bf16"}, Type::U16)
-               .Case("s16", Type::I16)
-               .Cases({"b32", "u32"}, Type::U32)
-               .Case("s32", Type::I32)
-               .Cases({"b64", "u64"}, Type::U64)
-               .Case("s64", Type::I64)
-               .Case("f32", Type::F32)
-               .Case("f64", Type::F64)
-               .Case("pred", Type::Bool)
-               .Default(type);
-  }
-  return type;
-}
-
-Value PtxLowering::specialRegister(StringRef name) {
-  const auto [vector, component] = name.split('.');
-  const int which =
-      StringSwitch<int>(vector).Case("tid", 0).Case("ctaid", 1).Case("ntid", 2).Case("nctaid", 3).Default(-1);
-  if (which >= 0 && component.size() == 1 && StringRef("xyz").contains(component))
-    return build_.builtin(static_cast<ir::Builtin>(which), component[0] - 'x');
-  if (name == "laneid") return build_.lane();
-  // It numbers the warps of a multiprocessor, not those of a block.
-  if (name == "warpid")
-    return build_.guess(build_.binary(Op::Shr, build_.builtin(ir::Builtin::ThreadRank), build_.u32(5)));
-  if (name == "dynamic_smem_size") return build_.builtin(ir::Builtin::DynamicBytes);
-  if (!name.consume_front("lanemask_"))
-    return build_.unknown(Type::U32, ir::UnknownKind::Lost, name, {}, lowering_.site(range_));
-  const Value own = build_.binary(Op::Shl, build_.u32(1), build_.lane());
-  if (name == "eq") return own;
-  const Value below = build_.binary(
-      Op::Sub, name == "lt" || name == "ge" ? own : build_.binary(Op::Add, own, own), build_.u32(1));
-  return name.starts_with("l") ? below : build_.binary(Op::Xor, below, build_.u32(-1));
-}
-
-Value PtxLowering::term(StringRef text) {
-  if (text.consume_front("!")) return build_.negate(term(text));
-  if (const Value named = registers_.lookup(text)) return named;
-  if (text.consume_front("%")) {
-    std::size_t position = 0;
-    if (!text.getAsInteger(10, position) && position < operands_.size()) return operands_[position];
-    return specialRegister(text.ltrim('%'));
-  }
-  std::int64_t number = 0;
-  const bool isFloat = text.consume_front_insensitive("0f") || text.consume_front_insensitive("0d");
-  if (!text.rtrim('U').getAsInteger(isFloat ? 16 : 0, number)) return build_.constant(Type::I64, number);
-  // It may be a register that an earlier statement has set.
-  return build_.unknown(Type::U32, ir::UnknownKind::Lost, text, {}, lowering_.site(range_));
-}
-
-Value PtxLowering::input(const Instruction& instruction, std::size_t position, Type type) {
-  if (position >= instruction.operands.size()) return build_.constant(type, 0);
-  const Value value = term(instruction.operands[position].terms.front());
-  return type == Type::Bool ? build_.convert(type, value) : build_.bitcast(type, value);
-}
-
-void PtxLowering::assign(StringRef target, Value value) {
-  std::size_t position = 0;
-  const bool placeholder = target.starts_with("%") && !target.drop_front().getAsInteger(10, position);
-  if (placeholder && position >= outputs_) return;
-  if (!placeholder && !registers_.contains(target))
-    registers_[target] = build_.program().newRegister(Type::U64);
-  const Value destination = placeholder ? operands_[position] : registers_[target];
-  build_.assign(destination, build_.bitcast(build_.typeOf(destination), value));
-}
-
-void PtxLowering::output(const Instruction& instruction, Value value) {
-  if (!instruction.operands.empty()) assign(instruction.operands.front().terms.front(), value);
-}
-
-void PtxLowering::unknownOutputs(const Instruction& instruction, ir::UnknownKind kind,
-                                 llvm::ArrayRef<Value> inputs) {
-  if (instruction.operands.empty() || instruction.operands.front().isAddress) return;
-  for (const auto [index, target] : llvm::enumerate(instruction.operands.front().terms)) {
-    std::size_t position = 0;
-    const bool placeholder =
-        !target.drop_front().getAsInteger(10, position) && position < outputs_ && target[0] == '%';
-    const Type type = instruction.name() == "setp" ? Type::Bool
-                      : placeholder                ? build_.typeOf(operands_[position])
-                                                   : Type::U32;
-    assign(target, build_.unknown(type, kind, fmt::format("{}#{}", instruction.opcode.str(), index), inputs,
-                                  lowering_.site(range_)));
   }
 }
 
 bool PtxLowering::arithmetic(const Instruction& instruction) {
   const StringRef name = instruction.name();
-  const auto isPlain = [](const ptx::Operand& operand) {
-    return operand.terms.size() == 1 && !operand.isAddress;
-  };
   if (!llvm::all_of(instruction.operands, isPlain) ||
-      !hasOnly(instruction,
-               {"lo", "hi", "rn", "ftz", "approx", "full", "to", "shared", "global", "local", "const"}))
+      !hasOnly(instruction, {"lo", "hi", "wide", "rn", "rmi", "rpi", "rni", "rzi", "ftz", "approx", "full",
+                             "to", "shared", "global", "local", "const"}))
     return false;
   const Type type = typeOf(instruction);
   const auto in = [&](std::size_t position) { return input(instruction, position, type); };
@@ -182,8 +92,11 @@ bool PtxLowering::arithmetic(const Instruction& instruction) {
                       .Case("max", Op::Max)
                       .Default(std::nullopt);
   if (op) {
-    const Value result = build_.binary(*op, in(1), in(2));
-    output(instruction, name == "mad" || name == "fma" ? build_.binary(Op::Add, result, in(3)) : result);
+    const Type wide = !instruction.has("wide") ? type : sizeOf(type) < 4 ? Type::U32 : Type::U64;
+    const Value result = build_.binary(*op, build_.convert(wide, in(1)), in(2));
+    output(instruction, name == "mad" || name == "fma"
+                            ? build_.binary(Op::Add, result, input(instruction, 3, wide))
+                            : result);
   } else if (name == "selp") {
     output(instruction, build_.select(input(instruction, 3, Type::Bool), in(1), in(2)));
   } else if (name == "cvta" && instruction.has("shared")) {
@@ -197,8 +110,87 @@ bool PtxLowering::arithmetic(const Instruction& instruction) {
     output(instruction, build_.isIn(space, input(instruction, 1, Type::Ptr)));
   } else if (name == "mov" || name == "cvta") {
     output(instruction, in(1));
-  } else if (name == "cvt" && !instruction.opcode.contains(".f")) {
-    output(instruction, build_.convert(typeOf({.opcode = instruction.opcode.rsplit('.').first}), in(1)));
+  } else if (name == "cvt") {
+    using enum ir::MathFunction;
+    Value source = in(1);
+    for (const auto& [modifier, rounding] :
+         {std::pair{"rmi", Floor}, {"rpi", Ceil}, {"rni", RoundToEven}, {"rzi", Truncate}}) {
+      if (instruction.has(modifier)) source = math(rounding, source);
+    }
+    output(instruction, build_.convert(typeOf({.opcode = instruction.opcode.rsplit('.').first}), source));
+  } else {
+    return false;
+  }
+  return true;
+}
+
+Value PtxLowering::math(ir::MathFunction function, Value operand) {
+  return build_.compute(
+      {.op = Op::Math, .type = build_.typeOf(operand), .mode = ir::mode(function), .args = {operand}});
+}
+
+bool PtxLowering::bitOperation(const Instruction& instruction) {
+  using enum ir::MathFunction;
+  const StringRef name = instruction.name();
+  if (!llvm::all_of(instruction.operands, isPlain) ||
+      !hasOnly(instruction, {"l", "r", "wrap", "clamp", "add"}))
+    return false;
+  const Type type = typeOf(instruction);
+  const auto in = [&](std::size_t position) { return input(instruction, position, type); };
+  const auto word = [&](std::size_t position) { return input(instruction, position, Type::U32); };
+  const auto distance = [&](std::size_t position) {
+    return instruction.has("wrap") ? build_.binary(Op::And, word(position), build_.u32(31))
+                                   : build_.binary(Op::Min, word(position), build_.u32(32));
+  };
+  const auto function = StringSwitch<std::optional<ir::MathFunction>>(name)
+                            .Case("abs", Abs)
+                            .Case("popc", PopCount)
+                            .Case("clz", LeadingZeros)
+                            .Case("brev", Reverse)
+                            .Default(std::nullopt);
+  if (function) {
+    output(instruction, math(*function, in(1)));
+  } else if (name == "not") {
+    output(instruction, type == Type::Bool ? build_.negate(in(1)) : build_.binary(Op::Xor, in(1), -1, type));
+  } else if (name == "neg" && !isFloat(type)) {
+    output(instruction, build_.binary(Op::Sub, build_.constant(type, 0), in(1)));
+  } else if (name == "prmt") {
+    output(instruction, bits::permute(build_, in(1), in(2), in(3), /*signs=*/true));
+  } else if (name == "bfe") {
+    output(instruction, bits::extract(build_, in(1), word(2), word(3)));
+  } else if (name == "bfi") {
+    output(instruction, bits::insert(build_, in(1), in(2), word(3), word(4)));
+  } else if (const auto table = name == "lop3" ? build_.constantOf(word(4)) : std::nullopt) {
+    output(instruction, bits::lookUp(build_, {in(1), in(2), in(3)}, *table));
+  } else if (name == "shf") {
+    const Value right =
+        instruction.has("r") ? distance(3) : build_.binary(Op::Sub, build_.u32(32), distance(3));
+    output(instruction,
+           build_.convert(Type::U32, build_.binary(Op::Shr, bits::join(build_, in(1), in(2)), right)));
+  } else if ((name == "vshl" || name == "vshr") && instruction.has("add") &&
+             !instruction.opcode.contains(".s32")) {
+    output(
+        instruction,
+        build_.binary(Op::Add, build_.binary(name == "vshl" ? Op::Shl : Op::Shr, in(1), distance(2)), in(3)));
+  } else {
+    return false;
+  }
+  return true;
+}
+
+/// A `mov` between one register and its two halves.
+bool PtxLowering::packing(const Instruction& instruction) {
+  if (instruction.name() != "mov" || instruction.operands.size() != 2) return false;
+  const std::vector<std::string> targets = partsOf(instruction, 0);
+  const std::vector<std::string> sources = partsOf(instruction, 1);
+  if (instruction.has("b128") && targets.size() == 2 && sources.size() == 2) {
+    for (const auto [target, source] : llvm::zip(targets, sources)) assign(target, term(source));
+  } else if (instruction.has("b64") && targets.size() == 1 && sources.size() == 2) {
+    assign(targets[0], bits::join(build_, term(sources[0]), term(sources[1])));
+  } else if (instruction.has("b64") && targets.size() == 2 && sources.size() == 1) {
+    const Value whole = input(instruction, 1, Type::U64);
+    assign(targets[0], build_.convert(Type::U32, whole));
+    assign(targets[1], build_.binary(Op::Shr, whole, build_.u32(32)));
   } else {
     return false;
   }
@@ -237,32 +229,64 @@ bool PtxLowering::warpExchange(const Instruction& instruction) {
     output(instruction, build_.warpVote(kind, instruction.has("sync") ? word(2) : build_.u32(-1),
                                         input(instruction, 1, Type::Bool)));
   } else if (name == "elect" && !instruction.operands.empty()) {
-    caveat(ir::LedgerKind::Premise, "elect.sync is taken to choose lane 0");
-    assign(instruction.operands.front().terms.back(), build_.negate(build_.lane()));
+    caveat(ir::LedgerKind::Premise, "elect.sync is taken to choose the lowest lane of its mask");
+    const Value leader = build_.binary(Op::Sub, math(ir::MathFunction::FirstSet, word(1)), build_.u32(1));
+    const Value chosen = build_.constantOf(word(1)) == UINT32_MAX ? build_.u32(0) : leader;
+    output(instruction, chosen);
+    assign(instruction.operands.front().terms.back(), build_.binary(Op::Eq, build_.lane(), chosen));
+  } else if (name == "match" && instruction.has("any")) {
+    output(instruction, build_.compute({.op = Op::Match,
+                                        .type = Type::U32,
+                                        .args = {word(2), input(instruction, 1, typeOf(instruction))}}));
   } else if (name == "shfl" && !instruction.operands.empty()) {
-    using enum ir::ShuffleKind;
-    const ir::ShuffleKind kind = instruction.has("up")     ? Up
-                                 : instruction.has("down") ? Down
-                                 : instruction.has("bfly") ? Xor
-                                                           : Index;
-    // Bits 8 to 12 of the third operand hold 32 minus the width.
-    const Value width =
-        build_.binary(Op::Sub, build_.u32(32), build_.binary(Op::Shr, word(3), build_.u32(8)));
-    const auto shuffled = [&](Value value) {
-      return build_.compute(
-          {.op = Op::Shuffle, .type = Type::U32, .mode = ir::mode(kind), .args = {value, word(2), width}});
-    };
-    // The predicate says whether the source lane is in range. A lane for which it is not keeps its own value.
-    if (const auto& targets = instruction.operands.front().terms; targets.size() == 2) {
-      const Value moved = build_.binary(Op::Ne, shuffled(build_.lane()), build_.lane());
-      assign(targets.back(),
-             kind == Index ? build_.boolean(true) : build_.binary(Op::Or, moved, build_.negate(word(2))));
-    }
-    output(instruction, shuffled(word(1)));
+    shuffle(instruction);
   } else {
     return false;
   }
   return true;
+}
+
+/// The third operand holds a limit on the source lane, and in bits 8 to 12 the mask of its segment. A lane
+/// whose source lies past the limit keeps its own value.
+void PtxLowering::shuffle(const Instruction& instruction) {
+  using enum ir::ShuffleKind;
+  const ir::ShuffleKind kind = instruction.has("up")     ? Up
+                               : instruction.has("down") ? Down
+                               : instruction.has("bfly") ? Xor
+                                                         : Index;
+  const auto field = [&](std::size_t position, std::int64_t shift) {
+    return build_.binary(Op::And,
+                         build_.binary(Op::Shr, input(instruction, position, Type::I32), build_.u32(shift)),
+                         build_.u32(31));
+  };
+  const Value own = input(instruction, 1, Type::U32);
+  const Value distance = field(2, 0);
+  const Value segment = field(3, 8);
+  const Value within = build_.binary(Op::Xor, segment, build_.u32(31));
+  const Value lane = build_.convert(Type::I32, build_.lane());
+  const auto inSegment = [&](Value position) {
+    return build_.binary(Op::Or, build_.binary(Op::And, lane, segment),
+                         build_.binary(Op::And, position, within));
+  };
+  const Value limit = inSegment(field(3, 0));
+  const Value source = kind == Index ? inSegment(distance)
+                                     : build_.binary(kind == Up     ? Op::Sub
+                                                     : kind == Down ? Op::Add
+                                                                    : Op::Xor,
+                                                     lane, distance);
+  const Value inRange =
+      kind == Up ? build_.binary(Op::Le, limit, source) : build_.binary(Op::Le, source, limit);
+  const Value moved =
+      build_.compute({.op = Op::Shuffle,
+                      .type = Type::U32,
+                      .mode = ir::mode(kind),
+                      .args = {own, distance, build_.binary(Op::Add, within, build_.u32(1))}});
+  // The usual limit is the end of the segment, which the instruction heeds by itself.
+  const auto clamp = build_.constantOf(build_.binary(Op::And, field(3, 0), within));
+  const bool usual = clamp && clamp == (kind == Up ? 0 : build_.constantOf(within));
+  output(instruction, usual ? moved : build_.select(inRange, moved, own));
+  if (const auto& targets = instruction.operands.front().terms; targets.size() == 2)
+    assign(targets.back(), inRange);
 }
 
 void PtxLowering::uninterpreted(const Instruction& instruction) {

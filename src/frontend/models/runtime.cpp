@@ -1,7 +1,8 @@
+#include <llvm/ADT/SmallVectorExtras.h>
 #include "../lower/lowering.h"
 #include "models.h"
 
-/// The CUDA runtime's host functions that launch a kernel or describe the device.
+/// The host functions of CUDA that launch a kernel, prepare its launch or describe the device.
 namespace smemlint::frontend {
 namespace {
 
@@ -12,11 +13,19 @@ using Result = Model::Result;
 constexpr std::size_t kConfigurationOperands = 7;
 /// Three numbers; the larger properties are names and reserved space.
 constexpr std::uint64_t kLargestProperty = 12;
+/// cudaFuncAttributeMaxDynamicSharedMemorySize, and its namesake in the driver's API.
+constexpr std::int64_t kDynamicSizeAttribute = 8;
 
 /// Ordinarily cudaSuccess.
 Value status(Lowering& lowering, const Call& call) {
   return lowering.build.unknown(lowering.file.types.scalar(call.resultType), ir::UnknownKind::Choice, "",
                                 lowering.build.u32(lowering.site(call.range)));
+}
+
+/// The scalars of the structure that an argument points to.
+SmallVector<Value, 4> fieldsOf(Lowering& lowering, const Call::Argument& pointer, const Call& call) {
+  return lowering.scalars(
+      {pointer.value, lowering.file.ast.getLValueReferenceType(pointer.type->getPointeeType())}, call.range);
 }
 
 /// cudaLaunchKernel(kernel, grid, block, void** arguments, bytes, stream)
@@ -25,44 +34,72 @@ Result launchWithArray(Lowering& lowering, const Call& call, const Model& /*mode
   SmallVector<Value, kConfigurationOperands> configuration;
   for (const unsigned i : {1, 2, 4})
     llvm::append_range(configuration, lowering.scalars(call.args[i], call.range));
-
-  QualType type = call.args[0].source->IgnoreParenCasts()->getType();
-  if (const FunctionDecl* kernel = lowering.functionAt(call.args[0].value)) type = kernel->getType();
-  const auto* prototype = (type->isPointerType() ? type->getPointeeType() : type)->getAs<FunctionProtoType>();
-  SmallVector<Call::Argument> arguments;
-  ASTContext& ast = lowering.file.ast;
-  for (const QualType parameter : prototype != nullptr ? prototype->param_types() : ArrayRef<QualType>()) {
-    const Value slot =
-        lowering.build.offset(call.args[3].value, static_cast<std::int64_t>(8 * arguments.size()));
-    arguments.push_back(
-        {lowering.load(slot, ast.VoidPtrTy, call.range), ast.getLValueReferenceType(parameter)});
-  }
-  lowering.launch(call.args[0].value, configuration, arguments, call.range, call.args[4].source);
+  lowering.launchWithArray(call.args[0], configuration, call.args[3].value, call.range, call.args[4].source);
   return status(lowering, call);
 }
 
-/// cudaLaunchKernelEx(&configuration, kernel, arguments...); the structure starts with grid, block and bytes.
+/// cuLaunchKernel(function, the grid's and the block's six extents, bytes, stream, void** arguments)
+Result launchByDriver(Lowering& lowering, const Call& call, const Model& /*model*/) {
+  const auto configuration = llvm::map_to_vector(ArrayRef(call.args).slice(1, kConfigurationOperands),
+                                                 std::mem_fn(&Call::Argument::value));
+  lowering.launchWithArray(call.args[0], configuration, call.args[9].value, call.range, call.args[7].source);
+  return status(lowering, call);
+}
+
+enum class Arguments : std::uint8_t { Listed, InArray };
+
+/// cudaLaunchKernelEx(&configuration, kernel, arguments); the structure starts with grid, block and bytes.
 Result launchWithConfiguration(Lowering& lowering, const Call& call, const Model& model) {
-  const QualType type = lowering.file.ast.getLValueReferenceType(call.args[0].type->getPointeeType());
-  auto configuration = lowering.scalars({call.args[0].value, type}, call.range);
+  auto configuration = fieldsOf(lowering, call.args[0], call);
   if (!lowering.onHost() || configuration.size() < kConfigurationOperands) return std::nullopt;
   configuration.truncate(kConfigurationOperands);
-  lowering.launch(call.args[1].value, configuration,
-                  ArrayRef(call.args).drop_front(model.variant != 0 ? 2 : 3), call.range, nullptr);
+  if (static_cast<Arguments>(model.variant) == Arguments::Listed)
+    lowering.launch(call.args[1].value, configuration, ArrayRef(call.args).drop_front(2), call.range,
+                    nullptr);
+  else
+    lowering.launchWithArray(call.args[1], configuration, call.args[2].value, call.range, nullptr);
+  return status(lowering, call);
+}
+
+/// A graph's node is taken to run. The last argument points to kernel, grid, block, bytes and arguments.
+Result setKernelNode(Lowering& lowering, const Call& call, const Model& /*model*/) {
+  const auto fields = fieldsOf(lowering, call.args.back(), call);
+  lowering.launchWithArray({fields[0], lowering.file.ast.VoidPtrTy},
+                           ArrayRef(fields).slice(1, kConfigurationOperands),
+                           fields[1 + kConfigurationOperands], call.range, nullptr);
+  return status(lowering, call);
+}
+
+/// The variant is the position of the kernel. The attribute and its value are the first of the others.
+Result setAttribute(Lowering& lowering, const Call& call, const Model& model) {
+  ir::Builder& build = lowering.build;
+  const ArrayRef<Call::Argument> setting = ArrayRef(call.args).drop_front(model.variant == 0 ? 1 : 0);
+  const ir::SiteId site = lowering.site(call.range);
+  build.when(build.binary(ir::Op::Eq, setting[0].value, build.u32(kDynamicSizeAttribute)), site, [&] {
+    build.emit(
+        {.op = ir::Op::OptIn, .site = site, .args = {call.args[model.variant].value, setting[1].value}});
+  });
+  return status(lowering, call);
+}
+
+/// cudaGetFuncBySymbol(&handle, kernel): the kernel's address serves as its handle.
+Result handleOfKernel(Lowering& lowering, const Call& call, const Model& /*model*/) {
+  lowering.store(call.args[0].value, call.args[1].value, lowering.file.ast.VoidPtrTy, call.range);
+  return status(lowering, call);
+}
+
+/// cudaMemcpyToSymbol(symbol, source, bytes, offset)
+Result copyToSymbol(Lowering& lowering, const Call& call, const Model& /*model*/) {
+  if (!lowering.onHost()) return std::nullopt;
+  lowering.build.emit({.op = ir::Op::Upload,
+                       .args = {lowering.build.binary(ir::Op::Add, call.args[0].value, call.args[3].value),
+                                call.args[1].value, call.args[2].value}});
   return status(lowering, call);
 }
 
 StringRef enumeratorName(const Call::Argument& argument) {
   const auto* reference = dyn_cast<DeclRefExpr>(argument.source->IgnoreParenImpCasts());
   return reference != nullptr ? reference->getDecl()->getName() : "";
-}
-
-Result setAttribute(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  if (enumeratorName(call.args[1]) == "cudaFuncAttributeMaxDynamicSharedMemorySize")
-    lowering.build.emit({.op = ir::Op::OptIn,
-                         .site = lowering.site(call.range),
-                         .args = {call.args[0].value, call.args[2].value}});
-  return status(lowering, call);
 }
 
 /// What the target settles, by the name of the property or of its attribute.
@@ -111,9 +148,17 @@ Result deviceAttribute(Lowering& lowering, const Call& call, const Model& /*mode
 void addRuntimeModels(ModelTable& table) {
   constexpr unsigned kLaunch = CallGraph::kLaunch;
   table["cudaLaunchKernel"] = table["cudaLaunchCooperativeKernel"] = {launchWithArray, 0, kLaunch};
-  table["cudaLaunchKernelEx"] = {launchWithConfiguration, 1, kLaunch};
-  table["cudaLaunchKernelExC"] = {launchWithConfiguration, 0, kLaunch};
-  table["cudaFuncSetAttribute"] = {setAttribute, 0, kLaunch};
+  table["cuLaunchKernel"] = table["cuLaunchCooperativeKernel"] = {launchByDriver, 0, kLaunch};
+  table["cudaLaunchKernelEx"] = {launchWithConfiguration, ir::mode(Arguments::Listed), kLaunch};
+  table["cudaLaunchKernelExC"] =
+      table["cuLaunchKernelEx"] = {launchWithConfiguration, ir::mode(Arguments::InArray), kLaunch};
+  table["cudaGraphAddKernelNode"] = table["cudaGraphKernelNodeSetParams"] =
+      table["cudaGraphExecKernelNodeSetParams"] = {setKernelNode, 0, kLaunch};
+  table["cudaFuncSetAttribute"] = table["cudaKernelSetAttributeForDevice"] =
+      table["cuFuncSetAttribute"] = {setAttribute, 0, kLaunch};
+  table["cuKernelSetAttribute"] = {setAttribute, 2, kLaunch};
+  table["cudaGetFuncBySymbol"] = table["cudaGetKernel"] = table["cuKernelGetFunction"] = {handleOfKernel};
+  table["cudaMemcpyToSymbol"] = table["cudaMemcpyToSymbolAsync"] = {copyToSymbol, 0, kLaunch};
   table["cudaGetDeviceProperties"] = table["cudaGetDeviceProperties_v2"] = {deviceProperties};
   table["cudaDeviceGetAttribute"] = {deviceAttribute};
 }

@@ -107,7 +107,8 @@ llvm::Expected<Toolkit> findToolkit(const std::string& chosen,
 }
 
 /// As `nvcc -dryrun` shows them. The prelude adds __NVCC__, once Clang's own headers are read.
-std::vector<std::string> macrosOfNvcc(llvm::StringRef arch, unsigned major, unsigned minor) {
+std::vector<std::string> macrosOfNvcc(const Options& options, unsigned major, unsigned minor) {
+  const llvm::StringRef arch = options.arch;
   const unsigned number = Architecture::named(arch).number;
   std::vector<std::string> macros{fmt::format("-D__CUDACC_VER_MAJOR__={}", major),
                                   fmt::format("-D__CUDACC_VER_MINOR__={}", minor),
@@ -115,6 +116,7 @@ std::vector<std::string> macrosOfNvcc(llvm::StringRef arch, unsigned major, unsi
                                   fmt::format("-D__CUDA_API_VER_MAJOR__={}", major),
                                   fmt::format("-D__CUDA_API_VER_MINOR__={}", minor),
                                   fmt::format("-D__CUDA_ARCH_LIST__={}0", number)};
+  if (options.forHost) return macros;
   if (arch.ends_with("a")) macros.push_back(fmt::format("-D__CUDA_ARCH_SPECIFIC__={}0", number));
   if (arch.ends_with("f")) macros.push_back(fmt::format("-U__CUDA_ARCH_FEAT_SM{}_ALL", number));
   if (arch.ends_with("a") || arch.ends_with("f"))
@@ -137,16 +139,18 @@ llvm::Expected<CommandLine> clangCommandLine(const Options& options) {
   const std::string driver = clangPrefix() + "/bin/clang";
   const std::string resources = clangPrefix() + kResourceFolder;
   CommandLine command;
-  command.settings = {driver, "-x", "cuda", "--cuda-device-only", "--cuda-gpu-arch=" + arch, "-fsyntax-only",
-                      "-nocudainc", "-nocudalib", "-resource-dir", resources, "--no-default-config",
-                      "-std=c++17", "-w", "-ferror-limit=0", "-fno-spell-checking", "-fno-caret-diagnostics",
+  command.settings = {driver, "-x", "cuda", options.forHost ? "--cuda-host-only" : "--cuda-device-only",
+                      "--cuda-gpu-arch=" + arch, "-fsyntax-only", "-nocudainc", "-nocudalib", "-resource-dir",
+                      resources, "--no-default-config", "-std=c++17", "-w", "-ferror-limit=0",
+                      "-fno-spell-checking", "-fno-caret-diagnostics",
                       // Errors by default in Clang, which nvcc lets pass.
                       "-Wno-everything",
                       // Lets kernels launch kernels.
-                      "-fgpu-rdc", "-Xclang", "-target-feature", "-Xclang", "+ptx88", "-Xclang",
-                      fmt::format("-target-sdk-version={}.{}", major, minor),
+                      "-fgpu-rdc", "-Xclang", fmt::format("-target-sdk-version={}.{}", major, minor),
                       "-D_NV_RSQRT_SPECIFIER=", "-isystem", resources + "/include/cuda_wrappers"};
-  llvm::append_range(command.settings, macrosOfNvcc(options.arch, major, minor));
+  if (!options.forHost)
+    command.settings.insert(command.settings.end(), {"-Xclang", "-target-feature", "-Xclang", "+ptx88"});
+  llvm::append_range(command.settings, macrosOfNvcc(options, major, minor));
   llvm::append_range(command.settings, user.settings);
   const auto search = [&](const char* flag, const std::string& folder) {
     // The C++ library looks for the C library's headers in the folders after its own.

@@ -18,6 +18,7 @@
 #include "respell.h"
 #include "smemlint/frontend/source_map.h"
 #include "stand_ins.h"
+#include "template_keywords.h"
 #include "tracer.h"
 
 namespace smemlint::frontend {
@@ -25,14 +26,24 @@ namespace {
 
 using namespace clang;
 
+/// Errors may come from what only nvcc accepts, and one may hide the next.
+constexpr unsigned kMaxRetries = 4;
+
+/// What Clang is told so that it reads a file as nvcc does.
+struct Allowances {
+  bool relaxedShared = false;
+  std::map<std::string, std::string> respelled;
+  TemplateKeywords keywords;
+};
+
 /// One attempt to parse a file.
 struct Session {
   ParsedConsumer use;
-  bool relaxedShared = false;
-  bool needsRelaxedShared = false;
-  bool started = false;  ///< Clang accepted the arguments and the precompiled header.
+  Allowances allowances;  ///< It adds those that the next attempt needs.
   bool mayRetry = true;
-  std::map<std::string, std::string> respelled;  ///< Texts with which to try again.
+  bool needsRetry = false;
+  bool started = false;  ///< Clang accepted the arguments and the precompiled header.
+  std::vector<SourceLocation> mayLackKeyword;
   std::vector<CompileError> errors;
   std::vector<CompileError> missingHeaders;
   std::set<std::string> includedFiles;
@@ -47,9 +58,9 @@ class ErrorCollector : public DiagnosticConsumer {
   void HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic& diagnostic) override {
     if (!isDamaging(level, diagnostic)) return;
     const unsigned id = diagnostic.getID();
-    if (!session_.relaxedShared && session_.mayRetry &&
-        (id == diag::err_shared_var_init || id == diag::err_cuda_extern_shared))
-      session_.needsRelaxedShared = true;
+    if (session_.mayRetry && (id == diag::err_shared_var_init || id == diag::err_cuda_extern_shared))
+      session_.needsRetry |= !std::exchange(session_.allowances.relaxedShared, true);
+    if (TemplateKeywords::mayBeLackedBy(id)) session_.mayLackKeyword.push_back(diagnostic.getLocation());
     SmallString<128> text;
     diagnostic.FormatDiagnostic(text);
     if (diagnostic.getLocation().isValid())
@@ -96,14 +107,14 @@ class Consumer : public SemaConsumer {
     session_.started = true;
   }
 
-  bool HandleTopLevelDecl(DeclGroupRef /*group*/) override { return !session_.needsRelaxedShared; }
+  bool HandleTopLevelDecl(DeclGroupRef /*group*/) override { return !session_.needsRetry; }
 
   bool shouldSkipFunctionBody(Decl* declaration) override { return isBodyNeedless(*declaration); }
 
   void HandleTranslationUnit(ASTContext& context) override {
     digestFiles(context.getSourceManager());
-    if (session_.mayRetry && !session_.needsRelaxedShared) respellFilesWithErrors(context.getSourceManager());
-    if (session_.needsRelaxedShared || !session_.respelled.empty()) return;
+    if (session_.mayRetry) makeAllowances(context.getSourceManager());
+    if (session_.needsRetry) return;
     SourceMap sources(context);
     for (const CompileError& error : session_.errors) {
       if (!sources.isSystem(error.where))
@@ -122,14 +133,18 @@ class Consumer : public SemaConsumer {
                                       llvm::xxh3_64bits(sources.getBufferData(file)));
   }
 
-  void respellFilesWithErrors(const SourceManager& sources) {
+  void makeAllowances(const SourceManager& sources) {
+    for (const SourceLocation error : session_.mayLackKeyword)
+      session_.needsRetry |= session_.allowances.keywords.addFor(sources, error);
     std::set<FileID> files;
     for (const CompileError& error : session_.errors) files.insert(sources.getFileID(error.where));
     for (const FileID file : files) {
       const auto entry = sources.getFileEntryRefForID(file);
-      if (std::string text = respell(sources.getBufferData(file));
-          entry && text != sources.getBufferData(file))
-        session_.respelled[sources.getFileManager().getCanonicalName(*entry).str()] = std::move(text);
+      std::string text = respell(sources.getBufferData(file));
+      if (!entry || text == sources.getBufferData(file)) continue;
+      session_.allowances.respelled[sources.getFileManager().getCanonicalName(*entry).str()] =
+          std::move(text);
+      session_.needsRetry = true;
     }
   }
 
@@ -151,6 +166,7 @@ class Action : public ASTFrontendAction {
     compiler.getPreprocessor().addPPCallbacks(
         std::make_unique<IncludeWatcher>(session_, compiler.getSourceManager()));
     compiler.getPreprocessor().addPPCallbacks(traceInto(session_.traces, compiler.getPreprocessor()));
+    session_.allowances.keywords.supplyTo(compiler.getPreprocessor());
     return std::make_unique<Consumer>(session_);
   }
 
@@ -202,22 +218,19 @@ Session attempt(const Session& blank, const Options& options, const CommandLine&
 
 }  // namespace
 
-ParseReport parse(const Options& options, ParsedConsumer use) {
-  auto command = clangCommandLine(options);
-  if (!command) return {.failure = llvm::toString(command.takeError())};
-  Session session = attempt({.use = use}, options, *command);
-  if (session.needsRelaxedShared) {
-    command->settings.emplace_back("-DSMEMLINT_RELAXED_SHARED");
-    session = attempt({.use = use, .relaxedShared = true}, options, *command);
-  }
-  if (!session.respelled.empty()) {
-    Options again = options;
-    for (auto& [path, text] : session.respelled) again.overlays[path] = std::move(text);
+ParseReport parse(Options options, ParsedConsumer use) {
+  Session session;
+  for (unsigned retries = 0; retries == 0 || session.needsRetry; ++retries) {
+    auto command = clangCommandLine(options);
+    if (!command) return {.failure = llvm::toString(command.takeError())};
+    if (session.allowances.relaxedShared) command->settings.emplace_back("-DSMEMLINT_RELAXED_SHARED");
+    for (const auto& [path, text] : session.allowances.respelled) options.overlays[path] = text;
+    // The digests stay those of the text before it was respelled.
     session = attempt({.use = use,
-                       .relaxedShared = session.relaxedShared,
-                       .mayRetry = false,
+                       .allowances = session.allowances,
+                       .mayRetry = retries < kMaxRetries,
                        .report = {.digests = session.report.digests}},
-                      again, *command);
+                      options, *command);
   }
   return std::move(session.report);
 }

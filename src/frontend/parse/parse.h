@@ -8,6 +8,6 @@ namespace smemlint::frontend {
 using ParsedConsumer = llvm::function_ref<void(const Parsed&, ParseReport&)>;
 
 /// Parses past errors and missing headers, and calls `use` while the AST is alive.
-ParseReport parse(const Options& options, ParsedConsumer use);
+ParseReport parse(Options options, ParsedConsumer use);
 
 }  // namespace smemlint::frontend

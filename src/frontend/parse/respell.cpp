@@ -1,25 +1,8 @@
 #include "respell.h"
-
-#include <clang/Lex/Lexer.h>
+#include "../tokens.h"
 
 namespace smemlint::frontend {
-namespace {
-
 using llvm::StringRef;
-
-std::vector<StringRef> tokensOf(StringRef source) {
-  clang::LangOptions language;
-  language.CPlusPlus = language.CPlusPlus11 = language.LineComment = language.RawStringLiterals =
-      language.CUDA = true;
-  clang::Lexer lexer({}, language, source.begin(), source.begin(), source.end());
-  std::vector<StringRef> tokens;
-  clang::Token token;
-  for (lexer.LexFromRawLexer(token); token.isNot(clang::tok::eof); lexer.LexFromRawLexer(token))
-    tokens.emplace_back(lexer.getBufferLocation() - token.getLength(), token.getLength());
-  return tokens;
-}
-
-}  // namespace
 
 std::string respell(StringRef source) {
   const std::vector<StringRef> tokens = tokensOf(source);
@@ -38,6 +21,8 @@ std::string respell(StringRef source) {
       if (const StringRef blank = gap.ends_with(' ') ? gap.take_back() : gap.take_front(); blank == " ")
         at(blank.begin()) = ',';
     }
+    // No other operand can have this constraint, since nvcc lacks it.
+    if (inAssembly && token == "\"C\"" && next == "(") at(token.begin() + 1) = 'X';
     inLaunch = (inLaunch || opens || token == "<<<") && token != ";";
     inAssembly = (inAssembly || token == "asm" || token == "__asm__") && token != ";";
   }

@@ -7,8 +7,8 @@
 namespace smemlint::frontend {
 
 /// Rewrites what nvcc accepts and Clang does not: launch chevrons split by spaces, as some editors format
-/// them, and `asm` operands with no comma between them. All other tokens keep their places. `source` must end
-/// in a NUL.
+/// them, `asm` operands with no comma between them, and the constraint "C", which becomes "X". All other
+/// tokens keep their places. `source` must end in a NUL.
 std::string respell(llvm::StringRef source);
 
 }  // namespace smemlint::frontend

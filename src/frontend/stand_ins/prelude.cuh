@@ -84,7 +84,54 @@ enum {
 #define __nv_atomic_fetch_xor(address, value, order, ...) __atomic_fetch_xor(address, value, order)
 #define __nv_atomic_fetch_min(address, value, order, ...) __atomic_fetch_min(address, value, order)
 #define __nv_atomic_fetch_max(address, value, order, ...) __atomic_fetch_max(address, value, order)
+#define __nv_atomic_compare_exchange_n(address, expected, value, weak, order, ...) \
+  __atomic_compare_exchange_n(address, expected, value, weak, order, __ATOMIC_RELAXED)
+#define __nv_atomic_compare_exchange(address, expected, value, ...) \
+  __nv_atomic_compare_exchange_n(address, expected, *(value), __VA_ARGS__)
+#define __nv_atomic_load(address, result, ...) (void)(*(result) = __nv_atomic_load_n(address, __VA_ARGS__))
+#define __nv_atomic_store(address, value, ...) __nv_atomic_store_n(address, *(value), __VA_ARGS__)
+#define __nv_atomic_exchange(address, value, result, ...) \
+  (void)(*(result) = __nv_atomic_exchange_n(address, *(value), __VA_ARGS__))
+#define __nv_atomic_add(...) (void)__nv_atomic_fetch_add(__VA_ARGS__)
+#define __nv_atomic_sub(...) (void)__nv_atomic_fetch_sub(__VA_ARGS__)
+#define __nv_atomic_and(...) (void)__nv_atomic_fetch_and(__VA_ARGS__)
+#define __nv_atomic_or(...) (void)__nv_atomic_fetch_or(__VA_ARGS__)
+#define __nv_atomic_xor(...) (void)__nv_atomic_fetch_xor(__VA_ARGS__)
+#define __nv_atomic_min(...) (void)__nv_atomic_fetch_min(__VA_ARGS__)
+#define __nv_atomic_max(...) (void)__nv_atomic_fetch_max(__VA_ARGS__)
 #define __nv_atomic_thread_fence(...) __threadfence()
+
+#define SMEMLINT_WIDE_ATOMICS(scope)                                                                         \
+  template <class T>                                                                                         \
+  __device__ typename std::enable_if<sizeof(T) == 16, T>::type atomicExch##scope(T* address, T value);      \
+  template <class T>                                                                                         \
+  __device__ typename std::enable_if<sizeof(T) == 16, T>::type atomicCAS##scope(T* address, T old, T value);
+SMEMLINT_WIDE_ATOMICS()
+SMEMLINT_WIDE_ATOMICS(_block)
+SMEMLINT_WIDE_ATOMICS(_system)
+
+// Arithmetic on pairs of floats.
+#define SMEMLINT_PAIRWISE(mode)                                                       \
+  __device__ inline float2 __fadd2_##mode(float2 a, float2 b) {                       \
+    return make_float2(__fadd_##mode(a.x, b.x), __fadd_##mode(a.y, b.y));             \
+  }                                                                                   \
+  __device__ inline float2 __fmul2_##mode(float2 a, float2 b) {                       \
+    return make_float2(__fmul_##mode(a.x, b.x), __fmul_##mode(a.y, b.y));             \
+  }                                                                                   \
+  __device__ inline float2 __ffma2_##mode(float2 a, float2 b, float2 c) {             \
+    return make_float2(__fmaf_##mode(a.x, b.x, c.x), __fmaf_##mode(a.y, b.y, c.y));   \
+  }
+SMEMLINT_PAIRWISE(rn)
+SMEMLINT_PAIRWISE(rz)
+SMEMLINT_PAIRWISE(rd)
+SMEMLINT_PAIRWISE(ru)
+
+__device__ inline void* __nv_aligned_device_malloc(size_t size, size_t) { return malloc(size); }
+
+// Clang's lambdas need no wrapper, so none is an extended one.
+#define __nv_is_extended_device_lambda_closure_type(...) false
+#define __nv_is_extended_host_device_lambda_closure_type(...) false
+#define __nv_is_extended_device_lambda_with_preserved_return_type(...) false
 
 // What newer toolkits have removed and old code still uses.
 #if CUDART_VERSION >= 13000

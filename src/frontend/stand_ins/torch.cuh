@@ -33,6 +33,28 @@ namespace c10 {
 SMEMLINT_SMALL_FLOAT(Half, __half)
 SMEMLINT_SMALL_FLOAT(BFloat16, __nv_bfloat16)
 
+// Without these, the conversions to float and to CUDA's own type would be equally good.
+#define SMEMLINT_OPERATOR(Result, Wide, Left, op, Right) \
+  __host__ __device__ inline Result operator op(Left a, Right b) { return Wide(a) op Wide(b); }
+#define SMEMLINT_MIXED(Result, Wide, Name, op, Other) \
+  SMEMLINT_OPERATOR(Result, Wide, Name, op, Other) SMEMLINT_OPERATOR(Result, Wide, Other, op, Name)
+#define SMEMLINT_ARITHMETIC(Name, op)                                                              \
+  SMEMLINT_OPERATOR(Name, float, Name, op, Name)                                                   \
+  SMEMLINT_MIXED(float, float, Name, op, float) SMEMLINT_MIXED(double, double, Name, op, double)   \
+  SMEMLINT_MIXED(Name, float, Name, op, int) SMEMLINT_MIXED(Name, float, Name, op, int64_t)
+#define SMEMLINT_COMPARISON(Name, op)                                                              \
+  SMEMLINT_OPERATOR(bool, float, Name, op, Name)                                                   \
+  SMEMLINT_MIXED(bool, float, Name, op, float) SMEMLINT_MIXED(bool, double, Name, op, double)      \
+  SMEMLINT_MIXED(bool, float, Name, op, int)
+#define SMEMLINT_OPERATORS(Name)                                                                   \
+  SMEMLINT_ARITHMETIC(Name, +) SMEMLINT_ARITHMETIC(Name, -) SMEMLINT_ARITHMETIC(Name, *)           \
+  SMEMLINT_ARITHMETIC(Name, /) SMEMLINT_COMPARISON(Name, ==) SMEMLINT_COMPARISON(Name, !=)         \
+  SMEMLINT_COMPARISON(Name, <) SMEMLINT_COMPARISON(Name, <=) SMEMLINT_COMPARISON(Name, >)          \
+  SMEMLINT_COMPARISON(Name, >=)                                                                    \
+  __host__ __device__ inline Name operator-(Name a) { return -float(a); }
+SMEMLINT_OPERATORS(Half)
+SMEMLINT_OPERATORS(BFloat16)
+
 enum class ScalarType {
   Float, Double, Half, BFloat16, Byte, Char, Short, Int, Long, Bool, ComplexFloat, ComplexDouble,
   Float8_e4m3fn, Float8_e5m2, UInt16, UInt32, UInt64

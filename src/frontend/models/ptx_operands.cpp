@@ -1,0 +1,179 @@
+/// What the operands of PTX instructions stand for: registers, numbers and expressions.
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSwitch.h>
+
+#include "ptx.h"
+
+namespace smemlint::frontend {
+
+using ir::Op;
+using ir::Type;
+using ir::Value;
+using llvm::StringRef;
+using llvm::StringSwitch;
+
+namespace {
+
+struct Operator {
+  StringRef text;
+  Op op;
+  unsigned precedence;
+};
+
+constexpr auto kOperators = std::to_array<Operator>({{"|", Op::Or, 1},
+                                                     {"^", Op::Xor, 2},
+                                                     {"&", Op::And, 3},
+                                                     {"<<", Op::Shl, 4},
+                                                     {">>", Op::Shr, 4},
+                                                     {"+", Op::Add, 5},
+                                                     {"-", Op::Sub, 5},
+                                                     {"*", Op::Mul, 6},
+                                                     {"/", Op::Div, 6}});
+constexpr unsigned kUnary = 7;
+
+}  // namespace
+
+Value PtxLowering::term(StringRef text) {
+  const StringRef whole = text;
+  const Value value = expression(text, 0);
+  return text.trim().empty()
+             ? value
+             : build_.unknown(Type::U32, ir::UnknownKind::Lost, whole, {}, lowering_.site(range_));
+}
+
+Value PtxLowering::expression(StringRef& text, unsigned precedence) {
+  Value left = primary(text);
+  while (true) {
+    text = text.ltrim();
+    const auto* next =
+        llvm::find_if(kOperators, [&](const Operator& row) { return text.starts_with(row.text); });
+    if (next == kOperators.end() || next->precedence <= precedence) return left;
+    text = text.drop_front(next->text.size());
+    const Value right = expression(text, next->precedence);
+    left = build_.binary(next->op, build_.typeOf(left) == Type::Ptr ? left : build_.convert(Type::I64, left),
+                         right);
+  }
+}
+
+Value PtxLowering::primary(StringRef& text) {
+  text = text.ltrim();
+  if (text.consume_front("!")) return build_.negate(expression(text, kUnary));
+  if (text.consume_front("-"))
+    return build_.binary(Op::Sub, build_.constant(Type::I64, 0), expression(text, kUnary));
+  if (text.consume_front("~"))
+    return build_.binary(Op::Xor, build_.constant(Type::I64, -1), expression(text, kUnary));
+  if (text.consume_front("(")) {
+    const Value inner = expression(text, 0);
+    text.consume_front(")");
+    return inner;
+  }
+  const StringRef word =
+      text.take_while([](char c) { return llvm::isAlnum(c) || StringRef("_$%.").contains(c); });
+  text = text.drop_front(word.size());
+  return named(word);
+}
+
+Value PtxLowering::named(StringRef word) {
+  if (const Value known = registers_.lookup(word)) return known;
+  if (word.consume_front("%")) {
+    std::size_t position = 0;
+    if (!word.getAsInteger(10, position) && position < operands_.size()) return operands_[position];
+    return specialRegister(word.ltrim('%'));
+  }
+  std::uint64_t number = 0;
+  const bool isFloat = word.consume_front_insensitive("0f") || word.consume_front_insensitive("0d");
+  if (!word.rtrim('U').getAsInteger(isFloat ? 16 : 0, number))
+    return build_.constant(Type::I64, static_cast<std::int64_t>(number));
+  // It may be a register that an earlier statement has set.
+  return build_.unknown(Type::U32, ir::UnknownKind::Lost, word, {}, lowering_.site(range_));
+}
+
+std::vector<std::string> PtxLowering::partsOf(const Instruction& instruction, std::size_t position) {
+  const auto& terms = instruction.operands[position].terms;
+  std::vector<std::string> parts(terms.begin(), terms.end());
+  if (instruction.has("b128") && parts.size() == 1) parts.push_back(parts.front() + "$high");
+  return parts;
+}
+
+Type PtxLowering::typeOf(const Instruction& instruction) {
+  Type type = Type::U32;
+  for (const StringRef part : llvm::split(instruction.opcode, '.')) {
+    type = StringSwitch<Type>(part)
+               .Cases({"b8", "u8"}, Type::U8)
+               .Case("s8", Type::I8)
+               .Cases({"b16", "u16", "f16", "bf16"}, Type::U16)
+               .Case("s16", Type::I16)
+               .Cases({"b32", "u32"}, Type::U32)
+               .Case("s32", Type::I32)
+               .Cases({"b64", "u64", "b128"}, Type::U64)
+               .Case("s64", Type::I64)
+               .Case("f32", Type::F32)
+               .Case("f64", Type::F64)
+               .Case("pred", Type::Bool)
+               .Default(type);
+  }
+  return type;
+}
+
+Value PtxLowering::specialRegister(StringRef name) {
+  const auto [vector, component] = name.split('.');
+  const int which =
+      StringSwitch<int>(vector).Case("tid", 0).Case("ctaid", 1).Case("ntid", 2).Case("nctaid", 3).Default(-1);
+  if (which >= 0 && component.size() == 1 && StringRef("xyz").contains(component))
+    return build_.builtin(static_cast<ir::Builtin>(which), component[0] - 'x');
+  if (name == "laneid") return build_.lane();
+  // It numbers the warps of a multiprocessor, where those of other blocks may come first.
+  if (name == "warpid") {
+    caveat(ir::LedgerKind::RoughModel,
+           "the warps of a block are taken to have consecutive values of %warpid");
+    const Value warp = build_.binary(Op::Shr, build_.builtin(ir::Builtin::ThreadRank), build_.u32(5));
+    return build_.binary(Op::Add, warp, build_.unknown(Type::U32, ir::UnknownKind::Data, name));
+  }
+  if (name == "dynamic_smem_size") return build_.builtin(ir::Builtin::DynamicBytes);
+  if (!name.consume_front("lanemask_"))
+    return build_.unknown(Type::U32, ir::UnknownKind::Lost, name, {}, lowering_.site(range_));
+  const Value own = build_.binary(Op::Shl, build_.u32(1), build_.lane());
+  if (name == "eq") return own;
+  const Value below = build_.binary(
+      Op::Sub, name == "lt" || name == "ge" ? own : build_.binary(Op::Add, own, own), build_.u32(1));
+  return name.starts_with("l") ? below : build_.binary(Op::Xor, below, build_.u32(-1));
+}
+
+Value PtxLowering::input(const Instruction& instruction, std::size_t position, Type type) {
+  if (position >= instruction.operands.size()) return build_.constant(type, 0);
+  const Value value = term(instruction.operands[position].terms.front());
+  return type == Type::Bool ? build_.convert(type, value) : build_.bitcast(type, value);
+}
+
+void PtxLowering::assign(StringRef target, Value value) {
+  std::size_t position = 0;
+  const bool placeholder = target.starts_with("%") && !target.drop_front().getAsInteger(10, position);
+  if (placeholder && position >= outputs_) return;
+  if (!placeholder && !registers_.contains(target))
+    registers_[target] = build_.program().newRegister(Type::U64);
+  const Value destination = placeholder ? operands_[position] : registers_[target];
+  build_.assign(destination, build_.bitcast(build_.typeOf(destination), value));
+}
+
+void PtxLowering::output(const Instruction& instruction, Value value) {
+  if (!instruction.operands.empty()) assign(instruction.operands.front().terms.front(), value);
+}
+
+void PtxLowering::unknownOutputs(const Instruction& instruction, ir::UnknownKind kind,
+                                 llvm::ArrayRef<Value> inputs) {
+  if (instruction.operands.empty() || instruction.operands.front().isAddress) return;
+  for (const auto [index, target] : llvm::enumerate(instruction.operands.front().terms)) {
+    std::size_t position = 0;
+    const bool placeholder =
+        !target.drop_front().getAsInteger(10, position) && position < outputs_ && target[0] == '%';
+    const Type type = instruction.name() == "setp" ? Type::Bool
+                      : placeholder                ? build_.typeOf(operands_[position])
+                                                   : Type::U32;
+    assign(target, build_.unknown(type, kind, fmt::format("{}#{}", instruction.opcode.str(), index), inputs,
+                                  lowering_.site(range_)));
+  }
+}
+
+}  // namespace smemlint::frontend

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "syntax.h"
+
+/// An edit is checked in this kernel and this build. These say whether it reaches any other.
+namespace smemlint::rewrite {
+
+/// Whether the node's function reads the same in every build, and runs only as a part of this kernel.
+bool staysInKernel(const Syntax& syntax, const clang::Stmt& node);
+
+/// Whether an lvalue has the same type in every build, and is no caller's private variable.
+bool suitsAtomic(const Syntax& syntax, const clang::Expr& target);
+
+}  // namespace smemlint::rewrite

@@ -1,0 +1,156 @@
+#include "starts.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVectorExtras.h>
+
+#include "host_values.h"
+#include "shapes.h"
+
+namespace smemlint::scenarios {
+namespace {
+
+using namespace exec;
+
+constexpr std::size_t kMaxHostPrograms = 32;
+/// Past this many launches, one is followed only if its constant operands are new.
+constexpr std::size_t kManyLaunches = 16;
+constexpr std::size_t kMaxChosenShapes = 6;
+
+/// Whether host code merely passes on a shape that it was given, and so says nothing about it.
+bool isUnsettled(const Launch& launch, const Scenario& scenario) {
+  if ((launch.shapeTaint() & kGuess) != 0) return true;
+  Taint others = launch.dynamicBytes.value_or(Word{}).taint;
+  for (const Word& argument : launch.arguments) others |= argument.taint;
+  const auto isBare = [&](Word extent) {
+    return std::has_single_bit(extent.taint) && (extent.taint & others) == 0;
+  };
+  return (isBare(launch.block[0]) && launch.block[0].bits == scenario.size) ||
+         (isBare(launch.block[0]) && isBare(launch.block[1]));
+}
+
+std::optional<Dim3> constantShape(const Plan& host) {
+  Launch launch;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const ir::ValueInfo& extent = host.values[goalOf(host).args[ir::kBlock + axis]];
+    if (!extent.constant) return std::nullopt;
+    launch.block.at(axis).bits = extent.bits;
+  }
+  return launch.shape();
+}
+
+/// The shapes of a launch that picks one among constants; none if it may have any other.
+std::set<Dim3> chosenShapes(const Subject& subject, const Plan& host) {
+  const auto possible =
+      possibleValues(host, {ir::kBlock, ir::kBlock + 1, ir::kBlock + 2}, subject.hosts.exposed(host.program));
+  std::set<Dim3> shapes;
+  for (const OperandValues& extents : possible.value_or(std::set<OperandValues>{})) {
+    if (llvm::is_contained(extents, std::nullopt)) return {};
+    const auto extent = [&](unsigned axis) { return static_cast<std::uint32_t>(*extents[axis]); };
+    if (const Dim3 shape{extent(0), extent(1), extent(2)};
+        shape.volume() != 0 && shape.volume() <= kMaxBlockSize)
+      shapes.insert(shape);
+  }
+  return shapes.size() <= kMaxChosenShapes ? shapes : std::set<Dim3>{};
+}
+
+bool readsArgumentCount(const Plan& host) {
+  return llvm::any_of(host.code, [&](const ir::Instr& instr) {
+    return instr.op == ir::Op::Param && host.program.params[instr.index].countsArguments;
+  });
+}
+
+}  // namespace
+
+void StartFinder::addLaunches() {
+  addLaunches(subject_.launchers.outermost);
+  if (result_.starts.empty()) addLaunches(subject_.launchers.innermost);
+}
+
+void StartFinder::assumeLaunch() {
+  result_.starts.clear();
+  const std::optional<Dim3> shape = subject_.kernel.fixedBlock ? subject_.kernel.fixedBlock : constantShape_;
+  add(shape ? Source{.shape = shape} : withAssumedShape(nullptr));
+}
+
+void StartFinder::addLaunches(llvm::ArrayRef<ir::Launchers::Lazy> programs) {
+  if (programs.size() > kMaxHostPrograms)
+    result_.ledger.add(ir::LedgerKind::Cutoff, {},
+                       fmt::format("the scenarios follow {} of the {} functions that lead to its launches",
+                                   kMaxHostPrograms, programs.size()));
+  std::size_t count = 0;
+  std::set<OperandValues> followed;
+  for (const auto& program : programs.take_front(kMaxHostPrograms)) {
+    const ir::HostProgram& host = program();
+    for (const Pc goal : subject_.hosts.goals(host, ir::Op::Launch, subject_.kernel.id)) {
+      const ir::Instr& launch = host.program.code[goal];
+      OperandValues constants;
+      for (const ir::Value operand : llvm::drop_begin(launch.args, ir::kBlock))
+        constants.push_back(host.program.typeOf(operand) != ir::Type::Ptr ? host.program.constantOf(operand)
+                                                                          : std::nullopt);
+      const std::size_t known = result_.starts.size();
+      const bool isNew = followed.insert(std::move(constants)).second;
+      if (count < kManyLaunches || (isNew && count < 2 * kManyLaunches)) {
+        ++count;
+        addLaunch(subject_.hosts.plan(host, goal));
+      }
+      if (result_.starts.size() == known)
+        result_.ledger.add(ir::LedgerKind::Cutoff, host.program.sites[launch.site].where,
+                           "no scenario made this launch");
+    }
+  }
+}
+
+void StartFinder::addLaunch(const Plan& host) {
+  if (!constantShape_) constantShape_ = constantShape(host);
+  Source source{&host};
+  Scenario scenario;
+  std::vector<Launch> launches = trials_.launches(source, scenario);
+  const bool isOpen = launches.empty() || launches.front().taint() != 0;
+  if (!launches.empty()) {
+    const bool varies = launches.front().shapeTaint() != 0;
+    const std::set<Dim3> shapes = varies ? chosenShapes(subject_, host) : std::set<Dim3>{};
+    source.shapeChosen = !shapes.empty();
+    if (source.shapeChosen) {
+      addOtherShapes(source, shapes);
+    } else if (isUnsettled(launches.front(), scenario) || (subject_.blockDim && varies)) {
+      add(withAssumedShape(&host));
+    } else {
+      result_.starts.push_back({source, std::move(scenario), std::move(launches)});
+    }
+  }
+  if (isOpen && readsArgumentCount(host)) add({&host}, {.noArguments = true});
+}
+
+/// Host code that picks a shape from constants means each of them.
+void StartFinder::addOtherShapes(const Source& source, const std::set<Dim3>& shapes) {
+  const std::size_t first = result_.starts.size();
+  const auto isMade = [&](Dim3 shape) {
+    return llvm::any_of(llvm::drop_begin(result_.starts, first), [&](const Start& start) {
+      return llvm::any_of(start.launches, [&](const Launch& launch) { return launch.shape() == shape; });
+    });
+  };
+  // The branches to the launch may tell the shape, whatever value a run has guessed.
+  add(shapes.size() == 1 ? Source{source.host, *shapes.begin()} : source);
+  for (const Dim3 shape : shapes) {
+    if (const auto scenario = isMade(shape) ? std::nullopt : trials_.aimAt(source, shape))
+      add(source, *scenario);
+  }
+}
+
+bool StartFinder::add(const Source& source, Scenario scenario) {
+  std::vector<Launch> launches = trials_.launches(source, scenario);
+  if (launches.empty()) return false;
+  result_.starts.push_back({source, std::move(scenario), std::move(launches)});
+  return true;
+}
+
+Source StartFinder::withAssumedShape(const Plan* host) {
+  if (subject_.blockDim) return {host, subject_.blockDim};
+  if (result_.assumedShapes.empty())
+    result_.assumedShapes = assumeShapes(*result_.plan, subject_.kernel.launchBounds,
+                                         [&](Dim3 shape) { return trials_.fits({host, shape, true}); });
+  return {host, result_.assumedShapes.front(), true};
+}
+
+}  // namespace smemlint::scenarios
