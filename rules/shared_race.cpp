@@ -10,9 +10,11 @@ std::string advise(const Finding& finding, const KernelFacts& kernel, const Race
     return fmt::format(
         "update '{}' with an atomic operation such as atomicAdd, or give each thread its own element", array);
   if (cause.gap) return "add __syncthreads() " + gapName(finding, kernel, cause);
-  if (isWithinCollective(kernel, race))
-    return "give each warp of a warp's collective its own storage, and launch a block's collective with the "
-           "shape in its template arguments; in a loop, add __syncthreads() between the rounds";
+  const std::set<Dim3>& shapes = kernel.program().statedShapes;
+  if (isWithinCollective(kernel, race) && shapes.empty())
+    return "give each warp its own storage for the collective";
+  if (isWithinCollective(kernel, race) && !shapes.contains(race.setting.block))
+    return "launch the kernel with the block shape in the collective's template arguments";
   if (kernel.site(race.second.site).collective)
     return "add __syncthreads() between the uses, or give each its own storage";
   if (race.first.site == race.second.site)

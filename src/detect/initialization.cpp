@@ -29,6 +29,7 @@ class Initialization final : public Detector {
       // A store that data steers may reach the bytes in another run.
       const Taint taint = scene.run.coverage[pc].taint | scene.run.controlTaint(plan, pc) | read.taint;
       if ((taint & (kData | kGuess)) != 0) return false;
+      read.taint |= taint & kInputs;
       read.anticipated |=
           llvm::any_of(plan.controllers(pc), [&](Pc branch) { return testsEdge(scene.run, branch); });
     }

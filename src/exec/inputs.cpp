@@ -47,7 +47,9 @@ Word Inputs::get(const Scenario& scenario, std::uint64_t key, Type type, llvm::S
   const auto chosen = scenario.values.find(key);
   const std::int64_t value = ir::wrap(
       type, chosen != scenario.values.end() ? chosen->second : usual.value_or(ordinary(scenario, key, type)));
-  if (inputs_.size() >= kMaxInputs && !indices_.contains(key >> 1)) return {value, kThreadData};
+  // A loop can use up the table, but must not take the place of an input that is met later.
+  const bool isNewName = names_.insert(name).second;
+  if (inputs_.size() >= kMaxInputs && !isNewName && !indices_.contains(key >> 1)) return {value, kThreadData};
   Input& input = find(key, type, name, 0);
   input.value = value;
   return {value, input.bit};

@@ -32,10 +32,25 @@ bool dataBrokeAssertion(const Evidence& e) {
   return e.trial.run.dataBrokeAssertion && (e.seen.taint & kThreadData) != 0;
 }
 
-/// An update through both is taken for a histogram.
+/// Whether a branch compares two elements of one shared array, as code does that finds the ends of runs.
+bool comparesNeighbours(const Plan& plan, Pc branch) {
+  const auto arrayBehind = [&](ir::Value value) {
+    const ir::Instr* load = plan.definition(value);
+    return load != nullptr && load->op == ir::Op::Load ? llvm::ArrayRef(plan.objects[plan.pcOf(*load)])
+                                                       : llvm::ArrayRef<std::uint32_t>();
+  };
+  return llvm::any_of(plan.code, [&](const ir::Instr& test) {
+    return test.result == plan.code[branch].args[0] && (test.op == ir::Op::Eq || test.op == ir::Op::Ne) &&
+           !arrayBehind(test.args[0]).empty() && arrayBehind(test.args[0]) == arrayBehind(test.args[1]);
+  });
+}
+
+/// An update through both is taken for a histogram, unless only the end of a run of equal data makes it.
 bool bothIndicesLoaded(const Evidence& e) {
   const auto isLoaded = [&](Pc pc) { return (e.trial.run.coverage[pc].taint & kThreadData) != 0; };
-  return e.is(Kind::Race) && !e.seen.hazard.update && isLoaded(e.seen.first) && isLoaded(e.seen.second);
+  const auto endsRun = [&](Pc branch) { return comparesNeighbours(e.plan, branch); };
+  return e.is(Kind::Race) && isLoaded(e.seen.first) && isLoaded(e.seen.second) &&
+         (!e.seen.hazard.update || llvm::any_of(e.plan.controllers(e.seen.second), endsRun));
 }
 
 bool dataChoosesWriters(const Evidence& e) {
@@ -97,8 +112,20 @@ bool dependsOnArrangement(const Evidence& e) {
 }
 
 bool followsOverflow(const Evidence& e) {
-  return !isAboutSize(e.seen) && e.trial.launch.shapeTaint() != 0 && (e.seen.taint & kInputs) != 0 &&
-         llvm::any_of(e.trial.run.violations, std::mem_fn(&Miss::bounds));
+  const auto explains = [&](const Miss& miss) {
+    return miss.bounds &&
+           (e.trial.launch.shapeTaint() != 0 || miss.where == e.seen.first || miss.where == e.seen.second);
+  };
+  return !isAboutSize(e.seen) && (e.seen.taint & kInputs) != 0 &&
+         llvm::any_of(e.trial.run.violations, explains);
+}
+
+bool needsUnrelatedValues(const Evidence& e) {
+  if (!tiesInputs(e.seen)) return false;
+  const auto movesAccess = [&](const exec::Inputs::Input& input) {
+    return (input.bit & e.seen.addresses & kInputs) != 0 && e.trial.scenario.values.contains(input.key);
+  };
+  return e.is(Kind::Uninitialized) || (e.is(Kind::Race) && llvm::any_of(e.trial.inputs, movesAccess));
 }
 
 bool needsRaggedSize(const Evidence& e) {
@@ -183,6 +210,9 @@ constexpr auto kRows = std::to_array<Row>({
      {"unusual-values", Guessed, "nothing in the source says that these values can occur", kStateSizes}},
     {goesAwayWithOtherValues,
      {"other-values-are-fine", Guessed, "it goes away under other ordinary values", kStateSizes}},
+    {needsUnrelatedValues,
+     {"unrelated-values", Guessed, "it rests on several assumed values, which callers may keep in step",
+      kStateSizes}},
     {hasGuessedValues,
      {"guessed-template-values", Guessed, "the numbers in the template arguments are guessed", kInstantiate}},
     {wholeWarpsMeet,

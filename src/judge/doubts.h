@@ -28,6 +28,10 @@ struct Evidence {
 /// Whether the hazard says that some size is too small.
 bool isAboutSize(const Observation& seen);
 
+/// Whether the hazard, with `more`, rests on several inputs. Callers derive one argument from another, as a
+/// count of groups from their size, and a scenario does not.
+bool tiesInputs(const Observation& seen, exec::Taint more = 0);
+
 /// Whether a trial has the same hazard, with its accesses in either order.
 bool shows(const Trial& trial, const Observation& seen);
 

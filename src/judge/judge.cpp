@@ -20,6 +20,7 @@ constexpr std::size_t kMaxConfirmedReads = 4;
 struct Judgement {
   facts::Hazard hazard;
   const Trial* trial;
+  const Observation* seen;
 };
 
 facts::Setting describe(const Evidence& evidence) {
@@ -69,19 +70,27 @@ std::vector<Judgement> chooseWitnesses(const scenarios::Subject& subject, const 
       const bool wider = hazard.certainty() != Certainty::Guessed && known.withinWarp && !hazard.withinWarp;
       if (!added && hazard.certainty() <= known.certainty() && !wider) continue;
       hazard.setting = describe(evidence);
-      entry->second = {std::move(hazard), &trial};
+      entry->second = {std::move(hazard), &trial, &seen};
     }
   }
   return {llvm::make_second_range(best).begin(), llvm::make_second_range(best).end()};
 }
 
+/// What each store to global memory has stored, and what decided whether it did.
 struct ResultDigest final : exec::Observer {
-  void onGlobalStore(const exec::Scene& /*scene*/, ir::Pc /*pc*/, exec::Thread /*thread*/,
-                     std::int64_t address, std::int64_t value) override {
-    digest += exec::mix(address, value);
+  struct Store {
+    std::uint64_t digest = 0;
+    Taint guards = 0;
+  };
+
+  void onGlobalStore(const exec::Scene& scene, ir::Pc pc, exec::Thread /*thread*/, std::int64_t address,
+                     std::int64_t value) override {
+    const auto [store, isFirst] = stores.try_emplace(pc);
+    if (isFirst) store->second.guards = scene.run.controlTaint(scene.plan, pc);
+    store->second.digest += exec::mix(address, value);
   }
 
-  std::uint64_t digest = 0;
+  std::map<ir::Pc, Store> stores;
 };
 
 /// Code often loads more than it needs. A read counts if other garbage in its place changes what the kernel
@@ -98,9 +107,15 @@ void dropUnusedReads(const scenarios::Subject& subject, scenarios::Trials& trial
     const auto results = [&](std::int64_t garbage) {
       ResultDigest observer;
       trials.repeat(*read.trial, *whole, observer, {{read.hazard.first.site, garbage}});
-      return observer.digest;
+      return observer.stores;
     };
-    return results(kLarge) == results(-kLarge);
+    auto first = results(kLarge);
+    auto second = results(-kLarge);
+    const auto isTelling = [&](const auto& entry) {
+      const auto& [pc, store] = entry;
+      return first[pc].digest != second[pc].digest && !tiesInputs(*read.seen, store.guards);
+    };
+    return llvm::none_of(first, isTelling) && llvm::none_of(second, isTelling);
   });
 }
 

@@ -1,3 +1,5 @@
+#include <bit>
+
 #include "doubts.h"
 
 /// When a run with other values speaks against a hazard.
@@ -60,6 +62,10 @@ bool refutes(const Plan& plan, const Trial& other, const Trial& trial, const Obs
 bool isAboutSize(const Observation& seen) {
   const Kind kind = seen.hazard.kind;
   return kind == Kind::OutOfBounds || kind == Kind::BeyondLaunch || kind == Kind::Uninitialized;
+}
+
+bool tiesInputs(const Observation& seen, Taint more) {
+  return !seen.anticipated && (seen.taint & kInputs) != 0 && std::popcount((seen.taint | more) & kInputs) > 1;
 }
 
 bool shows(const Trial& trial, const Observation& seen) {

@@ -25,6 +25,14 @@ std::vector<Scenario> profiles() {
           {.size = 24, .ragged = true, .lastBlock = true, .seed = 4}};
 }
 
+/// A multiple of 8 leaves no row of a flat block empty, so the smallest size is odd for those.
+std::int64_t sizeFor(const Scenario& profile, const Start& start) {
+  const bool fillsRows = llvm::any_of(start.launches, [&](const Launch& launch) {
+    return launch.shape().y > 1 && profile.size % launch.shape().y == 0;
+  });
+  return profile.ragged && fillsRows && profile.size < kWarpSize ? profile.size - 3 : profile.size;
+}
+
 /// How many of a start's launches differ in more than their arguments, with the last.
 std::size_t mainLaunches(const Start& start) {
   std::set<Dim3> shapes;
@@ -73,10 +81,12 @@ bool Campaign::run(Until until) {
 }
 
 void Campaign::runProfiles() {
-  for (Scenario profile : profiles()) {
+  for (const Scenario& general : profiles()) {
     for (const Start& start : result_.starts) {
+      Scenario profile = general;
       profile.values = start.scenario.values;
       profile.noArguments = start.scenario.noArguments;
+      profile.size = sizeFor(general, start);
       for (profile.launch = 0; profile.launch < mainLaunches(start); ++profile.launch) {
         // Whatever it costs, a finding that rests on assumed values has to face other ordinary ones.
         const bool mustRefute = !profile.ragged && llvm::any_of(trials_.all(), [&](const Trial& trial) {

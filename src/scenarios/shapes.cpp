@@ -112,7 +112,8 @@ std::vector<Dim3> statedShapes(llvm::ArrayRef<Dim3> all, const Hints& hints,
     };
     const bool enough =
         shape.volume() >= hints.largestThreadTest && (shapes.empty() || shape.volume() > kWarpSize);
-    if (shapes.size() < kMaxShapes && agrees(0) && agrees(1) && agrees(2) && enough && fits(shape))
+    const bool likely = shapes.empty() || shape.x <= std::max(shapes.front().x, kWarpSize);
+    if (shapes.size() < kMaxShapes && agrees(0) && agrees(1) && agrees(2) && enough && likely && fits(shape))
       shapes.push_back(shape);
   }
   return shapes;

@@ -47,8 +47,7 @@ __global__ void product(const half* in, float* out) {
   const std::string command = workspace.smemlint({"--dump-command", "a.cu"}).out;
   const llvm::StringRef headers = llvm::StringRef(command).split("/cccl\"").first.rsplit('"').second;
   fs::create_directories(workspace.path("other"));
-  fs::copy(headers.str(), workspace.path("other/include"),
-           fs::copy_options::recursive | fs::copy_options::create_symlinks);
+  fs::copy(headers.str(), workspace.path("other/include"), fs::copy_options::recursive);
   const Outcome outcome = workspace.smemlint({"--no-cache", "--strict", "-Iother/include", "a.cu"});
   CHECK_THAT(outcome.out, contains("[shared-race]"));
   CHECK_THAT(outcome.err, contains("1 flagged"));

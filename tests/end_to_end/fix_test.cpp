@@ -42,6 +42,18 @@ TEST_CASE("each program under tests/fixes is repaired as shown, and then left al
   }
 }
 
+TEST_CASE("a safe fix is made only where it suits every launch and every build") {
+  const Strings programs = listSources("tests/unsafe_fixes", {".cu"});
+  REQUIRE(!programs.empty());
+  for (const std::string& program : programs) {
+    INFO(program);
+    const Workspace workspace;
+    workspace.write("a.cu", readSource(program));
+    CHECK(workspace.smemlint({"--fix", "a.cu"}).status == 1);
+    CHECK(workspace.read("a.cu") == readSource(program));
+  }
+}
+
 TEST_CASE("a fix keeps line ends, tabs, the encoding and the permissions") {
   const std::string head =
       "\xEF\xBB\xBF__global__ void mirror(float* data) {  // caf\xE9\r\n"
@@ -105,11 +117,14 @@ TEST_CASE("an edit to a header must suit every file that includes it, whatever r
       "b.cu",
       "#include \"swap.cuh\"\n"
       "__global__ void some(float* x) { if (threadIdx.x < 8) x[threadIdx.x] = swap(1, threadIdx.x); }\n");
-  CHECK(
-      workspace.smemlint({"--fix", "--block-dim=64", "--disable=divergent-barrier", "a.cu", "b.cu"}).status ==
-      1);
+  CHECK(workspace
+            .smemlint(
+                {"--fix", "--unsafe-fixes", "--block-dim=64", "--disable=divergent-barrier", "a.cu", "b.cu"})
+            .status == 1);
   CHECK(workspace.read("swap.cuh") == header);
-  CHECK(workspace.smemlint({"--fix", "--block-dim=64", "a.cu"}).status == 0);
+  // Files outside the run may call the function too.
+  CHECK(workspace.smemlint({"--fix", "--block-dim=64", "a.cu"}).status == 1);
+  CHECK(workspace.smemlint({"--fix", "--unsafe-fixes", "--block-dim=64", "a.cu"}).status == 0);
 }
 
 TEST_CASE("the option --diff prints a patch and writes nothing") {

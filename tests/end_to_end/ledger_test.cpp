@@ -49,7 +49,7 @@ TEST_CASE("a launch that is not examined stands in the way of a proof") {
       "void go(void*); void run(int* v) { k<<<1, 32>>>(v); go((void*)k); }",
       "void (*later)(int*); void run(int* v) { k<<<1, 32>>>(v); later = k; }",
       "auto get(int* v) { k<<<1, 32>>>(v); return k; }",
-      "void run(int* v) { k<<<1, 32>>>(v); cudaKernelNodeParams p{(void*)k}; "
+      "void run(int* v) { k<<<1, 32>>>(v); cudaKernelNodeParams p{(void*)k, 1, 64}; "
       "cudaGraphAddKernelNode(0, 0, 0, 0, &p); }",
       "void run(int* v) { k<<<1, 32>>>(v); k<<<1, 64, 0, unknown::stream()>>>(v); }",
       "void read(void*); void run(int* v) { int t[2] = {32, 32}; read(t); k<<<1, t[1] * 2>>>(v); }",

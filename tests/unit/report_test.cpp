@@ -198,7 +198,7 @@ TEST_CASE_METHOD(Example, "the user's text stays text in every format") {
     for (const auto writer : {writeText, writeSummary, writeGithub}) REQUIRE(isPlain(written(writer)));
     REQUIRE(std::ranges::count(written(writeGithub), '\n') == 2);
     REQUIRE(Json::parse(written(writeSarif))["runs"][0]["results"].items().size() == 1);
-    REQUIRE(Json::parse(written(writeGitlab)).items().size() == 1);
+    REQUIRE(Json::parse(written(writeGitlab)).items().size() == 2);
     const std::string message = Json::parse(written(writeJson))["findings"][0]["message"].text();
     REQUIRE((message == text) == llvm::json::isUTF8(text));
   }

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringSet.h>
 
 #include <map>
 #include <optional>
@@ -69,6 +70,7 @@ class Inputs {
 
   std::vector<Input> inputs_;
   llvm::DenseMap<std::uint64_t, std::size_t> indices_;
+  llvm::StringSet<> names_;
   unsigned bitsGiven_ = 0;
 };
 

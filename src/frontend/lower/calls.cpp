@@ -213,7 +213,7 @@ Value Lowering::inlineCall(const Call& call) {
   if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&callee)) runInitializers(*constructor);
   const auto* destructor = dyn_cast<CXXDestructorDecl>(&callee);
   if (destructor != nullptr)
-    markClass(call.self, *destructor->getParent(), *destructor->getParent(), callee.getLocation());
+    markClass(call.self, *destructor->getParent(), *destructor->getParent(), callee.getBody()->getBeginLoc());
   statement(callee.getBody());
   build.close(activation.body);
   if (destructor != nullptr) destroyParts(call.self, *destructor->getParent(), callee.getEndLoc());

@@ -186,7 +186,7 @@ void Lowering::runInitializers(const CXXConstructorDecl& constructor) {
       initialize(object, *initializer.getInit());
   };
   for (const bool members : {false, true}) {
-    if (members) markClass(active_->self, record, record, constructor.getLocation());
+    if (members) markClass(active_->self, record, record, constructor.getBody()->getBeginLoc());
     for (const CXXCtorInitializer* initializer : constructor.inits()) {
       if (initializer->isAnyMemberInitializer() == members) fullExpression([&] { run(*initializer); });
     }

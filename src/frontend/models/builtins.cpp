@@ -344,7 +344,7 @@ void addBuiltinModels(ModelTable& table) {
       {ownValue});
   add(table, {"printf", "vprintf"}, {print});
   table["__ldg"] = {cachedLoad};
-  add(table, {"assume", "__assume"}, {assume});
+  table["assume"] = {assume};
   add(table, {"__assert_fail", "__assertfail", "__trap", "trap", "unreachable"}, {abort});
   add(table, {"memcpy", "memmove"}, {fillBytes, 1});
   table["memset"] = {fillBytes, 0};

@@ -20,6 +20,9 @@ constexpr char kAssertText[] = {
 constexpr char kTorchText[] = {
 #embed "../stand_ins/torch.cuh"
     , 0};
+constexpr char kTorchShufflesText[] = {
+#embed "../stand_ins/torch_shuffles.cuh"
+    , 0};
 // NOLINTEND(*-avoid-c-arrays)
 #pragma clang diagnostic pop
 
@@ -33,6 +36,9 @@ class StandIns : public llvm::vfs::InMemoryFileSystem {
     add(kPrelude, kPreludeText);
     add(kAssertHeader, kAssertText);
     add(kStandInFolder + "/torch.cuh", kTorchText);
+    add(kStandInFolder + "/torch_shuffles.cuh", kTorchShufflesText);
+    add(kStandInFolder + "/ATen/cuda/DeviceUtils.cuh",
+        "#include \"/smemlint-stand-ins/torch_shuffles.cuh\"\n");
   }
 
   void add(const llvm::Twine& path, llvm::StringRef text) {

@@ -238,6 +238,15 @@ __host__ __device__ constexpr T ceil_div(T a, T b) {
   return (a + b - 1) / b;
 }
 
+template <class T>
+struct numeric_limits {
+  using Wide = std::numeric_limits<opmath_type<T>>;
+  __host__ __device__ static T lowest() { return Wide::lowest(); }
+  __host__ __device__ static T max() { return Wide::max(); }
+  __host__ __device__ static T lower_bound() { return lowest(); }
+  __host__ __device__ static T upper_bound() { return max(); }
+};
+
 namespace cuda {
 using namespace c10::cuda;
 cudaDeviceProp* getCurrentDeviceProperties();

@@ -1,0 +1,27 @@
+// Reverses 96 KiB on sm_90, compiled by way of PTX for an older architecture.
+// args: -- -gencode arch=compute_75,code=sm_90
+#include <cuda_runtime.h>
+
+constexpr int kCount = 24576;
+constexpr int kBytes = kCount * sizeof(float);
+
+__global__ void reverse(float *data) {
+    extern __shared__ float tile[];
+    for (int i = threadIdx.x; i < kCount; i += blockDim.x)
+        tile[i] = data[i];
+    __syncthreads();
+    for (int i = threadIdx.x; i < kCount; i += blockDim.x)
+        data[i] = tile[kCount - 1 - i];
+}
+
+int main() {
+    static float h_data[kCount];
+    for (int i = 0; i < kCount; ++i)
+        h_data[i] = 0.5f * i;
+    float *data;
+    cudaMalloc(&data, sizeof(h_data));
+    cudaMemcpy(data, h_data, sizeof(h_data), cudaMemcpyHostToDevice);
+    cudaFuncSetAttribute(reverse, cudaFuncAttributeMaxDynamicSharedMemorySize, kBytes);
+    reverse<<<1, 1024, kBytes>>>(data);
+    return cudaDeviceSynchronize() != cudaSuccess || cudaGetLastError() != cudaSuccess;
+}
