@@ -1,3 +1,5 @@
+#include <cassert>
+
 template <class T>
 __global__ void __launch_bounds__(64) reverse(T* v) {
   __shared__ T s[64];
