@@ -1,6 +1,6 @@
+#include <llvm/ADT/Sequence.h>
 #include "races.h"
 #include "smemlint/facts/every_launch.h"
-#include <llvm/ADT/Sequence.h>
 
 namespace smemlint::rules {
 namespace {
@@ -34,7 +34,9 @@ class Planner {
         cause_(cause),
         basis_(basis),
         warp_(cause.kind == RaceCause::Kind::Warp),
-        split_(basis == Basis::EveryLaunch ? every.splitStatements(warp_) : warp_ ? kernel.splitWarpStatements : kernel.splitStatements) {}
+        split_(basis == Basis::EveryLaunch ? every.splitStatements(warp_)
+               : warp_                     ? kernel.splitWarpStatements
+                                           : kernel.splitStatements) {}
 
   std::vector<Repair> plan() {
     const Hazard& leader = *cause_.races.front();
@@ -169,7 +171,9 @@ class Planner {
     const Hazard& race = *cause_.races.front();
     return race.first.action != Event::Action::Write || race.second.action != Event::Action::Write ||
            kernel_.site(race.second.site).collective || every_.storesConstant(race.first.site) ||
-           llvm::any_of(cause_.races, [&](const Hazard* other) { return other->first.action == Event::Action::Read && other->second.site == race.second.site; });
+           llvm::any_of(cause_.races, [&](const Hazard* other) {
+             return other->first.action == Event::Action::Read && other->second.site == race.second.site;
+           });
   }
 
   /// A function is inlined once for each call, and gets the barrier in all of them.
@@ -187,8 +191,9 @@ class Planner {
                         branch != 0 ? statements_[branch].where : Location{}};
       if (!llvm::is_contained(repair.points, point)) repair.points.push_back(point);
     }
-    repair.suitsEveryLaunch = basis_ == Basis::EveryLaunch && keepsComputation() && !(warp_ && every_.mayHaveMoreWarps()) &&
-                              llvm::none_of(repair.points, [&](const Point& point) { return isSplitInAnyCall(point); });
+    repair.suitsEveryLaunch =
+        basis_ == Basis::EveryLaunch && keepsComputation() && !(warp_ && every_.mayHaveMoreWarps()) &&
+        llvm::none_of(repair.points, [&](const Point& point) { return isSplitInAnyCall(point); });
     const auto isSame = [&](const Repair& known) { return std::get<repair::Synchronize>(known) == repair; };
     if (!spots.empty() && llvm::none_of(repairs_, isSame)) repairs_.emplace_back(std::move(repair));
   }
@@ -215,13 +220,16 @@ std::vector<Repair> raceRepairs(const KernelFacts& kernel, const RaceCause& caus
       const Location& store = kernel.site(race->second.site).where;
       if (race->update && !llvm::is_contained(atomic.stores, store)) atomic.stores.push_back(store);
     }
-    atomic.suitsEveryLaunch = llvm::all_of(atomic.stores, [&](const Location& store) { return every.accumulates(store); });
+    atomic.suitsEveryLaunch =
+        llvm::all_of(atomic.stores, [&](const Location& store) { return every.accumulates(store); });
     return {std::move(atomic)};
   }
   if (!needsBarrier(kernel, cause)) return {};
   std::vector<Repair> repairs = Planner(kernel, every, cause, Planner::Basis::EveryLaunch).plan();
   for (Repair& repair : Planner(kernel, every, cause, Planner::Basis::Runs).plan()) {
-    const auto hasItsPoints = [&](const Repair& known) { return std::get<repair::Synchronize>(known).points == std::get<repair::Synchronize>(repair).points; };
+    const auto hasItsPoints = [&](const Repair& known) {
+      return std::get<repair::Synchronize>(known).points == std::get<repair::Synchronize>(repair).points;
+    };
     if (llvm::none_of(repairs, hasItsPoints)) repairs.push_back(std::move(repair));
   }
   return repairs;

@@ -45,11 +45,13 @@ void checkLaunch(const KernelFacts& kernel, const facts::StaticLayout& layout, c
   const auto refused = kernel.optIns->upper_bound(most);
   if (refused != kernel.optIns->begin()) {
     if (const std::uint64_t granted = *std::prev(refused); dynamic > granted)
-      report(kernel, layout, launch.launch, fmt::format("{}, but opts in to only {} dynamic", needs, byteCount(granted)), findings)
+      report(kernel, layout, launch.launch,
+             fmt::format("{}, but opts in to only {} dynamic", needs, byteCount(granted)), findings)
           .help = "ask for what the launch uses: " + optIn;
   } else if (total > kDefaultSharedLimit && refused != kernel.optIns->end()) {
     report(kernel, layout, launch.launch,
-           fmt::format("{}, but its opt-in to {} fails, since sm_{} allows it {} dynamic", needs, byteCount(*refused), kernel.target.number, byteCount(most)),
+           fmt::format("{}, but its opt-in to {} fails, since sm_{} allows it {} dynamic", needs,
+                       byteCount(*refused), kernel.target.number, byteCount(most)),
            findings)
         .help = "ask for what the launch uses, and check the result: " + optIn;
   } else if (total > kDefaultSharedLimit && dynamic != 0) {

@@ -125,7 +125,7 @@ void addFixOptions(CLI::App& app, Options& options) {
       ->excludes(fix, "--write-baseline", "--format", "--output", "--dump-ir", "--dump-command")
       ->option_text(" ");
   app.add_flag("--unsafe-fixes", options.unsafeFixes,
-               "Also use fixes that change a signature, a launch, a layout or control flow");
+               "Also use the fixes that need a review");
 }
 
 void addRunOptions(CLI::App& app, Options& options, RawOptions& raw) {
