@@ -13,7 +13,16 @@ class Escapes final : public Detector {
     if (plan.code[pc].type != ir::Type::Ptr || target.space != ir::Space::Shared ||
         target.object >= plan.program.shared.size() || ir::decode(address).space == ir::Space::Shared)
       return;
-    seen.observe(Kind::Escape, Access{pc, thread, ir::Action::Write, target.object, target.offset});
+    if (!isFreshObject(plan.code[pc].args[0]))
+      seen.observe(Kind::Escape, Access{pc, thread, ir::Action::Write, target.object, target.offset});
+  }
+
+ private:
+  /// What a thread has just got from `new` is its own, as a view on the heap is.
+  [[nodiscard]] bool isFreshObject(ir::Value address) const {
+    const ir::Instr* source = plan.definition(address);
+    if (source != nullptr && source->op == ir::Op::Add) return isFreshObject(source->args[0]);
+    return source != nullptr && source->op == ir::Op::Unknown && plan.program.strings[source->index] == "new";
   }
 };
 

@@ -65,6 +65,11 @@ void HostWorld::upload(const ir::Instr& instr) {
   const ir::Address target = ir::decode(operand(0));
   if (!variables_.contains(target)) return;
   const ir::Variable& variable = state_.plan.program.variables[target.object];
+  if (instr.mode != 0) exposed_.insert(variable.symbol);
+  if (exposed_.contains(variable.symbol)) {
+    constants_.erase(variable.symbol);
+    return;
+  }
   std::shared_ptr<const Bytes>& known = constants_[variable.symbol];
   Bytes bytes = known ? *known : Bytes(variable.size);
   const Taint taint = state_.registers.taintOf(instr);

@@ -34,6 +34,7 @@ class HostWorld final : public World {
   std::uint32_t kernel_;
   Variables variables_;
   Constants constants_;
+  std::set<std::string> exposed_;                ///< The constant variables whose address the host has.
   std::map<std::int64_t, Word> stored_;          ///< Outside local variables, by address.
   std::map<std::int64_t, Clobbered> clobbered_;  ///< By first address; they do not overlap.
 };

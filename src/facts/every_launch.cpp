@@ -29,21 +29,31 @@ std::set<std::uint32_t> EveryLaunch::splitStatements(bool warp) const {
   return split;
 }
 
-bool EveryLaunch::mayHaveMoreWarps() const {
-  return !shapesKnown_ && llvm::all_of(kernel_.settings, [](const Setting& setting) {
-    return setting.block.volume() <= kWarpSize;
-  });
+bool EveryLaunch::staysWithinWarps(const Hazard& race) const {
+  const auto isOneWarp = [](const Setting& setting) { return setting.block.volume() <= kWarpSize; };
+  const auto launchMoves = [&](const ir::Instr& instr) {
+    return isAccess(instr.op) && (instr.site == race.first.site || instr.site == race.second.site) &&
+           (dependence_.of(instr.args[0]) & Dependence::kLaunch) != 0;
+  };
+  return shapesKnown_ &&
+         (llvm::all_of(kernel_.settings, isOneWarp) || llvm::none_of(kernel_.program().code, launchMoves));
 }
 
 bool EveryLaunch::accumulates(const Location& store) const {
   const auto isLocal = [&](std::uint32_t variable) {
     return kernel_.program().variables[variable].kind == ir::Variable::Kind::Local;
   };
+  const bool hasRows = llvm::any_of(
+      kernel_.settings, [](const Setting& setting) { return setting.block.volume() != setting.block.x; });
+  const unsigned needed = Dependence::kLane | (hasRows ? Dependence::kRow : 0);
   for (const auto [pc, instr] : llvm::enumerate(kernel_.program().code)) {
     if (instr.op != Op::Store || kernel_.site(instr.site).where != store) continue;
+    const unsigned choice = dependence_.of(instr.args[0]) | dependence_.ofControl(pc);
+    const unsigned operand = dependence_.of(instr.args[1]);
+    // The lanes that have reduced a value among them may all hold the total.
     const unsigned sources =
-        dependence_.of(instr.args[0]) | dependence_.of(instr.args[1]) | dependence_.ofControl(pc);
-    if ((sources & Dependence::kThread) == 0 ||
+        choice | ((operand & Dependence::kShuffle) != 0 ? operand & ~Dependence::kLane : operand);
+    if ((sources & needed) != needed ||
         llvm::any_of(pointsTo_.variables(pointsTo_.of(instr.args[0])), isLocal))
       return false;
   }

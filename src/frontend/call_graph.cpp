@@ -125,6 +125,14 @@ void CallGraph::mention(const ValueDecl* declaration, Node& into) {
                        !variable->getType()->getBaseElementTypeUnsafe()->isArithmeticType() &&
                        !sources_.isSystem(variable->getLocation());
     if (table && into.tables.insert(variable).second) scan(variable->getInit(), into);
+    // A library may set up a kernel in the initialiser of a template's member.
+    const auto* owner = dyn_cast<ClassTemplateSpecializationDecl>(variable->getDeclContext());
+    if (owner == nullptr || variable->isConstexpr() || !sources_.isSystem(variable->getLocation())) return;
+    for (const TemplateArgument& argument : owner->getTemplateArgs().asArray()) {
+      if (argument.getKind() == TemplateArgument::Declaration &&
+          argument.getAsDecl()->getAsFunction() != nullptr)
+        atStart_.insert(definitionOf(argument.getAsDecl()->getAsFunction()));
+    }
   }
 }
 

@@ -114,7 +114,7 @@ class Translator {
 
   bool findHostDifferences() {
     if (parsed_.traces.deviceOnly.empty()) return false;
-    HostView view(parsed_, file_.sources);
+    HostView view(parsed_);
     for (Root& root : roots_) {
       if (!isKernel(*root.function)) continue;
       file_.kernelId(*root.function);

@@ -58,8 +58,9 @@ unsigned Dependence::derive(const Instr& instr) const {
   switch (instr.op) {
     case Op::Builtin:
       switch (instr.as<Builtin>()) {
-        case Builtin::ThreadIdx: return instr.index != 0 && wholeWarpRows_ ? kWarp : kThread;
-        case Builtin::ThreadRank: return kThread;
+        case Builtin::ThreadIdx:
+          return instr.index == 0 ? kThread : kRow | (wholeWarpRows_ ? kWarp : kThread);
+        case Builtin::ThreadRank: return kThread | kRow;
         case Builtin::BlockDim:
         case Builtin::BlockSize: return 0;
         default: return kLaunch;
@@ -72,6 +73,7 @@ unsigned Dependence::derive(const Instr& instr) const {
     case Op::Unknown:
       return operands | kLaunch | (instr.as<UnknownKind>() == UnknownKind::Lost ? kThread : 0);
     case Op::View: return operands;
+    case Op::Shuffle: return kThread | kLaunch | kShuffle;
     case Op::Ballot:
     case Op::WarpReduce: return of(instr.args[0]) | kWarp | (operands & kLaunch);
     default:

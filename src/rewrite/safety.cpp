@@ -1,4 +1,5 @@
 #include "safety.h"
+#include "smemlint/frontend/variation.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -74,6 +75,50 @@ SmallVector<const DeclaratorDecl*> namesIn(const Expr& lvalue) {
   return names;
 }
 
+/// Whether other flags may change the kernel, or add launches or instantiations of it.
+bool variesByBuild(const Syntax& syntax) {
+  frontend::Variation variation(syntax.ast.getSourceManager(), syntax.graph.traces().configurable);
+  llvm::SetVector<const FunctionDecl*> upwards;
+  upwards.insert(&syntax.kernel);
+  for (std::size_t next = 0; next < upwards.size(); ++next)
+    upwards.insert_range(syntax.graph.callers(upwards[next]));
+  const auto varies = [&](const FunctionDecl* function) { return variation.affects(*function); };
+  return llvm::any_of(syntax.deviceFunctions, varies) ||
+         llvm::any_of(upwards, [&](const FunctionDecl* function) {
+           return varies(function) || syntax.graph.isNamedInSkippedText(function->getNameAsString());
+         });
+}
+
+/// Whether every thread gets to a statement of the kernel, whatever its constants are.
+bool isUnconditional(const Syntax& syntax, const Stmt& node) {
+  const FunctionDecl& function = syntax.functionOf(node);
+  const Stmt* outer = syntax.parent(node);
+  while (isa_and_present<CompoundStmt>(outer)) outer = syntax.parent(*outer);
+  return outer == nullptr && &function == &syntax.kernel && nodesIn<ReturnStmt>(function.getBody()).empty() &&
+         nodesIn<GotoStmt>(function.getBody()).empty();
+}
+
+/// Such a macro may stand for accesses in another build.
+bool callsConfigurableMacro(const Syntax& syntax, const FunctionDecl& function) {
+  const SourceMap sources(syntax.ast);
+  const SourceRange text = sources.characters(function.getSourceRange());
+  return llvm::any_of(syntax.graph.traces().configurable, [&](SourceRange use) {
+    const StringRef rest = sources.text({use.getBegin(), text.getEnd()});
+    return text.fullyContains(use) &&
+           rest.drop_while([](char c) { return llvm::isAlnum(c) || c == '_'; }).starts_with('(');
+  });
+}
+
+/// Whether the node's function has the same statements in every build, and runs only as a part of this
+/// kernel.
+bool staysInKernel(const Syntax& syntax, const Stmt& node) {
+  const SourceMap sources(syntax.ast);
+  return llvm::none_of(callChain(syntax, syntax.functionOf(node)), [&](const FunctionDecl* function) {
+    return hasConditional(*function, sources) || callsConfigurableMacro(syntax, *function) ||
+           hasOtherCallers(syntax, *function);
+  });
+}
+
 /// Whether a macro spells the type, or another branch of the preprocessor may declare it otherwise.
 bool mayHaveOtherType(const Syntax& syntax, const NamedDecl& declaration, const TypeSourceInfo* written) {
   const SourceManager& sources = syntax.ast.getSourceManager();
@@ -84,19 +129,17 @@ bool mayHaveOtherType(const Syntax& syntax, const NamedDecl& declaration, const 
     return true;
   // Other files instantiate a header with types of their own.
   if (isa<SubstTemplateTypeParmType>(element.getTypePtr()))
-    return !sources.isInMainFile(declaration.getLocation());
+    return !sources.isInMainFile(declaration.getLocation()) || variesByBuild(syntax);
   const auto* alias = element.getType()->getAs<TypedefType>();
   return alias != nullptr &&
-         mayHaveOtherType(syntax, *alias->getDecl(), alias->getDecl()->getTypeSourceInfo());
+         (frontend::Variation(sources, syntax.graph.traces().configurable).affects(*alias->getDecl()) ||
+          mayHaveOtherType(syntax, *alias->getDecl(), alias->getDecl()->getTypeSourceInfo()));
 }
 
 }  // namespace
 
-bool staysInKernel(const Syntax& syntax, const Stmt& node) {
-  const SourceMap sources(syntax.ast);
-  return llvm::none_of(callChain(syntax, syntax.functionOf(node)), [&](const FunctionDecl* function) {
-    return hasConditional(*function, sources) || hasOtherCallers(syntax, *function);
-  });
+bool suitsBarrier(const Syntax& syntax, const Stmt& node, bool warp) {
+  return staysInKernel(syntax, node) && ((!warp && isUnconditional(syntax, node)) || !variesByBuild(syntax));
 }
 
 bool suitsAtomic(const Syntax& syntax, const Expr& target) {

@@ -17,7 +17,7 @@ Fix synchronize(Writer& writer, const repair::Synchronize& repair) {
   for (const auto& [where, side, branchAt] : repair.points) {
     const Stmt& statement = syntax.nodeAt(where);
     syntax.requireDeviceOnly(statement);
-    safe &= staysInKernel(syntax, statement);
+    safe &= suitsBarrier(syntax, statement, repair.warp);
     splits |= side == Side::Within;
     if (branchAt.valid()) {
       const auto& branch = expect<IfStmt>(&syntax.nodeAt(branchAt));

@@ -57,13 +57,15 @@ TEST_CASE("a kernel that goes to a library's host code may be opted in there") {
   const Workspace workspace;
   workspace.write("sys/opt_in.h", R"(template <class Kernel> void allow(Kernel kernel, int bytes) {
   cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes);
-})");
+}
+template <auto kernel> struct Large { static inline const bool allowed = (allow(kernel, 65536), true); };)");
   const std::string head = R"(#include <opt_in.h>
 __global__ void fill() { extern __shared__ int tile[]; tile[threadIdx.x] = 0; }
 )";
   workspace.write("with.cu", head + "void run() { allow(fill, 65536); fill<<<1, 32, 65536>>>(); }");
   workspace.write("without.cu", head + "void run() { fill<<<1, 32, 65536>>>(); }");
-  CHECK(workspace.smemlint({"with.cu", "--", "-isystem", "sys"}).status == 0);
+  workspace.write("member.cu", head + "void run() { if (Large<fill>::allowed) fill<<<1, 32, 65536>>>(); }");
+  CHECK(workspace.smemlint({"with.cu", "member.cu", "--", "-isystem", "sys"}).status == 0);
   CHECK(workspace.smemlint({"without.cu", "--", "-isystem", "sys"}).status == 1);
 }
 

@@ -51,6 +51,10 @@ TEST_CASE("a launch that is not examined stands in the way of a proof") {
       "auto get(int* v) { k<<<1, 32>>>(v); return k; }",
       "void run(int* v) { k<<<1, 32>>>(v); cudaKernelNodeParams p{(void*)k, 1, 64}; "
       "cudaGraphAddKernelNode(0, 0, 0, 0, &p); }",
+      "void run(int* v, cudaGraphNode_t n) { k<<<1, 32>>>(v); cudaKernelNodeParams p; "
+      "cudaGraphKernelNodeGetParams(n, &p); p.blockDim.x = 64; cudaGraphKernelNodeSetParams(n, &p); }",
+      "void run(int* v) { int t; cudaGraphAddMemcpyNode1D(0, 0, 0, 0, &t, v, 4, cudaMemcpyDefault); t = 32; "
+      "cudaGraphLaunch(0, 0); k<<<1, t>>>(v); }",
       "void run(int* v) { k<<<1, 32>>>(v); k<<<1, 64, 0, unknown::stream()>>>(v); }",
       "void read(void*); void run(int* v) { int t[2] = {32, 32}; read(t); k<<<1, t[1] * 2>>>(v); }",
       "void run(int* v) { int t[2] = {32, 64}; auto go = [&](int n) { k<<<1, n + n % 2>>>(v); }; "

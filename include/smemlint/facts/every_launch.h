@@ -13,8 +13,9 @@ class EveryLaunch {
   /// The statements that only a part of a block may enter, or only a part of a warp.
   [[nodiscard]] std::set<std::uint32_t> splitStatements(bool warp) const;
 
-  /// Whether a block may have several warps although none that was run had.
-  [[nodiscard]] bool mayHaveMoreWarps() const;
+  /// Whether a race that was seen only within warps can join no others, under other shapes, arguments or
+  /// data.
+  [[nodiscard]] bool staysWithinWarps(const Hazard& race) const;
 
   /// Whether a store, in each call of its function, goes to shared memory and adds something of the
   /// thread's own: its element, its operand, or its choice to take part.

@@ -63,6 +63,8 @@ class CallGraph {
   [[nodiscard]] llvm::SmallVector<unsigned, 2> errorsIn(clang::SourceRange characters) const;
   [[nodiscard]] const CompileError& error(unsigned index) const { return parsed_.errors[index]; }
 
+  [[nodiscard]] const Traces& traces() const { return parsed_.traces; }
+
   static Function definitionOf(Function function);
 
  private:

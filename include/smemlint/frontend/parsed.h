@@ -22,6 +22,9 @@ struct Traces {
   std::vector<clang::SourceLocation> kernelMarks;  ///< Of each `__global__`, or of the macro that holds it.
   /// The conditional groups that host code sees otherwise, since they test `__CUDA_ARCH__`.
   std::vector<clang::SourceRange> deviceOnly;
+  /// What other flags may change: each conditional group but the include guards, and each use of a macro that
+  /// such a group or the command line defines.
+  std::vector<clang::SourceRange> configurable;
   std::vector<clang::SourceRange> skipped;        ///< By any conditional.
   std::vector<clang::SourceLocation> clangTests;  ///< Of `__clang__`, which nvcc's usual host compilers lack.
   std::vector<clang::SourceLocation> missingHeaders;

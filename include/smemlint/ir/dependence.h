@@ -14,7 +14,9 @@ class Dependence {
   enum Source : std::uint8_t {
     kLane = 1,
     kWarp = 2,
-    kLaunch = 4,  ///< Arguments, data and the block's place in the grid, but not its shape.
+    kLaunch = 4,    ///< Arguments, data and the block's place in the grid, but not its shape.
+    kRow = 8,       ///< The thread's place along y or z.
+    kShuffle = 16,  ///< What another lane has passed on, which may make lanes agree.
     kThread = kLane | kWarp,
   };
 

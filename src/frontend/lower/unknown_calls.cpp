@@ -23,7 +23,10 @@ Arguments withObject(const Call& call) {
 
 bool isOutput(const Call::Argument& given) {
   const QualType pointee = given.type->getPointeeType();
-  return !pointee.isNull() && !pointee.isConstQualified() && !pointee->isFunctionType();
+  if (pointee.isNull() || pointee->isFunctionType()) return false;
+  const CXXRecordDecl* record = pointee->getAsCXXRecordDecl();
+  return !pointee.isConstQualified() ||
+         (record != nullptr && record->hasDefinition() && record->hasMutableFields());
 }
 
 bool containsAny(StringRef name, std::initializer_list<StringRef> words) {
@@ -49,6 +52,19 @@ QualType extentOf(const Call::Argument& output) {
       isa<DeclRefExpr, MemberExpr>(address->getSubExpr()->IgnoreParens()))
     return address->getSubExpr()->getType();
   return pointee->isPointerType() || pointee->isRecordType() ? pointee : QualType();
+}
+
+/// Whether the sizes among a call's arguments may reach past an object, as in `fread(&header.first, 4, 2,
+/// file)`.
+bool mayOverrun(const Call& call, std::uint64_t bytes, const ASTContext& ast) {
+  std::uint64_t reach = 1;
+  for (const Call::Argument& given : call.args) {
+    if (given.source == nullptr || !ASTContext::hasSameType(given.type, ast.getSizeType())) continue;
+    const auto size = given.source->getIntegerConstantExpr(ast);
+    if (!size) return true;
+    reach *= size->getZExtValue();
+  }
+  return reach > bytes;
 }
 
 }  // namespace
@@ -166,14 +182,25 @@ Value Lowering::callUnknownOnHost(const Call& call, const std::string& name) {
   const bool launchesNothing = name.starts_with("cudaFunc") || name.starts_with("cudaOccupancy");
   // A C library is done with a pointer when it returns. Other code may keep it, as a parser of options does.
   const bool mayKeep = call.callee == nullptr || !call.callee->isExternC() ||
-                       !file.sources.isSystem(call.callee->getLocation());
+                       !file.sources.isSystem(call.callee->getLocation()) ||
+                       containsAny(name, {"GraphAddMem", "HostRegister"});
+  if (StringRef(name).contains("KernelNodeGetParams"))
+    build.caveat(ir::LedgerKind::UnfollowedLaunch, "a change to a graph's node is not followed",
+                 site(call.range));
   if (StringRef(name).contains("setjmp"))
     build.caveat(ir::LedgerKind::UnfollowedLaunch, "a longjmp to here is not followed", site(call.range));
   bool changesObject = false;
-  for (const Call::Argument& given : withObject(call)) {
+  for (Call::Argument given : withObject(call)) {
+    if (given.source != nullptr && given.type->isIntegerType() && !given.type->isBooleanType() &&
+        given.source->IgnoreParenCasts()->getType()->isPointerType())
+      given = {build.convert(ir::Type::Ptr, given.value), given.source->IgnoreParenCasts()->getType(),
+               given.source};
     if (build.typeOf(given.value) != ir::Type::Ptr || (launchesNothing && !isOutput(given))) continue;
     const ir::Variable* variable = variableAt(given.value);
-    const QualType extent = Types::isScalar(given.type) ? extentOf(given) : given.type;
+    QualType extent = Types::isScalar(given.type) ? extentOf(given) : given.type;
+    if (!extent.isNull() && given.type->isVoidPointerType() &&
+        mayOverrun(call, file.types.size(extent), file.ast))
+      extent = {};
     if (variable != nullptr && variable->kind == ir::Variable::Kind::Local && !extent.isNull()) {
       const std::string shown = variable->name;
       clobberPointees(given.value, extent, call);

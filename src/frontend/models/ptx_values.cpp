@@ -198,22 +198,29 @@ bool PtxLowering::packing(const Instruction& instruction) {
 }
 
 bool PtxLowering::comparison(const Instruction& instruction) {
+  const auto hasAny = [&](std::initializer_list<StringRef> modifiers) {
+    return llvm::any_of(modifiers, [&](StringRef modifier) { return instruction.has(modifier); });
+  };
   // PTX's `ne` is false for a NaN, unlike that of C++.
-  if (instruction.name() != "setp" || instruction.operands.size() != 3 ||
-      !hasOnly(instruction, {"eq", "ne", "lt", "le", "gt", "ge"}) ||
+  if (instruction.name() != "setp" || instruction.operands.size() < 3 ||
+      !hasOnly(instruction,
+               {"eq", "ne", "lt", "le", "gt", "ge", "lo", "ls", "hi", "hs", "and", "or", "xor"}) ||
       (instruction.has("ne") && isFloat(typeOf(instruction))))
     return false;
-  const bool greater = instruction.has("gt") || instruction.has("ge");
-  const Op op = instruction.has("eq")                            ? Op::Eq
-                : instruction.has("ne")                          ? Op::Ne
-                : instruction.has("lt") || instruction.has("gt") ? Op::Lt
-                                                                 : Op::Le;
-  if (op == Op::Le && !instruction.has("le") && !instruction.has("ge")) return false;
+  const bool greater = hasAny({"gt", "ge", "hi", "hs"});
+  const Op op = instruction.has("eq")              ? Op::Eq
+                : instruction.has("ne")            ? Op::Ne
+                : hasAny({"lt", "gt", "lo", "hi"}) ? Op::Lt
+                                                   : Op::Le;
   const Value left = input(instruction, greater ? 2 : 1, typeOf(instruction));
   const Value holds = build_.binary(op, left, input(instruction, greater ? 1 : 2, typeOf(instruction)));
-  output(instruction, holds);
+  const Op joiner = instruction.has("and") ? Op::And : instruction.has("xor") ? Op::Xor : Op::Or;
+  const Value third =
+      hasAny({"and", "or", "xor"}) ? input(instruction, 3, Type::Bool) : build_.boolean(false);
+  const Value otherwise = build_.binary(joiner, build_.negate(holds), third);
+  output(instruction, build_.binary(joiner, holds, third));
   if (const auto& targets = instruction.operands.front().terms; targets.size() == 2)
-    assign(targets.back(), build_.negate(holds));
+    assign(targets.back(), otherwise);
   return true;
 }
 

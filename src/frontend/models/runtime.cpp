@@ -97,6 +97,15 @@ Result copyToSymbol(Lowering& lowering, const Call& call, const Model& /*model*/
   return status(lowering, call);
 }
 
+/// cudaGetSymbolAddress(&address, symbol): any later copy may write the symbol.
+Result exposeSymbol(Lowering& lowering, const Call& call, const Model& /*model*/) {
+  ir::Builder& build = lowering.build;
+  build.emit({.op = ir::Op::Upload,
+              .mode = 1,
+              .args = {call.args[1].value, build.constant(ir::Type::Ptr, 0), build.u32(0)}});
+  return std::nullopt;
+}
+
 StringRef enumeratorName(const Call::Argument& argument) {
   const auto* reference = dyn_cast<DeclRefExpr>(argument.source->IgnoreParenImpCasts());
   return reference != nullptr ? reference->getDecl()->getName() : "";
@@ -159,6 +168,7 @@ void addRuntimeModels(ModelTable& table) {
   table["cuKernelSetAttribute"] = {setAttribute, 2, kLaunch};
   table["cudaGetFuncBySymbol"] = table["cudaGetKernel"] = table["cuKernelGetFunction"] = {handleOfKernel};
   table["cudaMemcpyToSymbol"] = table["cudaMemcpyToSymbolAsync"] = {copyToSymbol, 0, kLaunch};
+  table["cudaGetSymbolAddress"] = {exposeSymbol, 0, kLaunch};
   table["cudaGetDeviceProperties"] = table["cudaGetDeviceProperties_v2"] = {deviceProperties};
   table["cudaDeviceGetAttribute"] = {deviceAttribute};
 }

@@ -14,6 +14,7 @@
 #include "compiler.h"
 #include "header_cache.h"
 #include "opening.h"
+#include "pragma_macros.h"
 #include "precompile.h"
 #include "respell.h"
 #include "smemlint/frontend/source_map.h"
@@ -166,6 +167,7 @@ class Action : public ASTFrontendAction {
     compiler.getPreprocessor().addPPCallbacks(
         std::make_unique<IncludeWatcher>(session_, compiler.getSourceManager()));
     compiler.getPreprocessor().addPPCallbacks(traceInto(session_.traces, compiler.getPreprocessor()));
+    dropPragmaMacros(compiler.getPreprocessor());
     session_.allowances.keywords.supplyTo(compiler.getPreprocessor());
     return std::make_unique<Consumer>(session_);
   }

@@ -20,15 +20,28 @@ class Tracer final : public PPCallbacks {
       traces_.files.push_back(file);
   }
 
-  void MacroExpands(const Token& name, const MacroDefinition& /*macro*/, SourceRange /*range*/,
+  void MacroExpands(const Token& name, const MacroDefinition& macro, SourceRange /*range*/,
                     const MacroArgs* /*arguments*/) override {
     note(name);
-    if (name.getIdentifierInfo()->isStr("__global__") && !sources_.isInSystemHeader(name.getLocation()))
-      traces_.kernelMarks.push_back(sources_.getExpansionLoc(name.getLocation()));
+    if (sources_.isInSystemHeader(name.getLocation())) return;
+    const IdentifierInfo* identifier = name.getIdentifierInfo();
+    const SourceLocation use = sources_.getExpansionLoc(name.getLocation());
+    if (identifier->isStr("__global__")) traces_.kernelMarks.push_back(use);
+    // These are how <nv/target> tests for the device.
+    if (identifier->getName().starts_with("NV_") && identifier->getName().ends_with("_TARGET"))
+      traces_.deviceOnly.emplace_back(use);
+    if (conditionalMacros_.contains(identifier) ||
+        sources_.isWrittenInCommandLineFile(macro.getMacroInfo()->getDefinitionLoc()))
+      traces_.configurable.emplace_back(use);
   }
 
-  void MacroDefined(const Token& name, const MacroDirective* /*macro*/) override {
-    if (llvm::is_contained(open_, true)) deviceMacros_.insert(name.getIdentifierInfo());
+  void MacroDefined(const Token& name, const MacroDirective* macro) override {
+    const IdentifierInfo* identifier = name.getIdentifierInfo();
+    if (!open_.empty() && open_.back().guard == identifier && macro->getMacroInfo()->tokens_empty() &&
+        macro->getMacroInfo()->isObjectLike())
+      open_.back().isConfigurable = false;
+    if (llvm::any_of(open_, std::mem_fn(&Group::testsDevice))) deviceMacros_.insert(identifier);
+    if (llvm::any_of(open_, std::mem_fn(&Group::isConfigurable))) conditionalMacros_.insert(identifier);
   }
 
   void Defined(const Token& name, const MacroDefinition& /*macro*/, SourceRange /*range*/) override {
@@ -46,15 +59,19 @@ class Tracer final : public PPCallbacks {
 
   void Ifndef(SourceLocation where, const Token& name, const MacroDefinition& macro) override {
     Ifdef(where, name, macro);
+    open_.back().guard = name.getIdentifierInfo();
   }
 
   void Elif(SourceLocation where, SourceRange /*condition*/, ConditionValueKind /*value*/,
             SourceLocation /*start*/) override {
-    if (!open_.empty()) open_.back() |= testsDevice(where);
+    if (!open_.empty()) open_.back().testsDevice |= testsDevice(where);
   }
 
   void Endif(SourceLocation where, SourceLocation start) override {
-    if (!open_.empty() && open_.pop_back_val()) traces_.deviceOnly.emplace_back(start, where);
+    if (open_.empty()) return;
+    const Group group = open_.pop_back_val();
+    if (group.testsDevice) traces_.deviceOnly.emplace_back(start, where);
+    if (group.isConfigurable) traces_.configurable.emplace_back(start, where);
   }
 
   void SourceRangeSkipped(SourceRange range, SourceLocation /*end*/) override {
@@ -62,6 +79,12 @@ class Tracer final : public PPCallbacks {
   }
 
  private:
+  struct Group {
+    bool testsDevice;
+    bool isConfigurable;
+    const IdentifierInfo* guard = nullptr;  ///< What its #ifndef asks for.
+  };
+
   void note(const Token& name) {
     const IdentifierInfo* macro = name.getIdentifierInfo();
     if (macro->getName().starts_with("__CUDA_ARCH") || deviceMacros_.contains(macro))
@@ -76,13 +99,16 @@ class Tracer final : public PPCallbacks {
            sources_.isWrittenInSameFile(directive, latestUse_) && !sources_.isInSystemHeader(directive);
   }
 
-  void open(SourceLocation directive) { open_.push_back(testsDevice(directive)); }
+  void open(SourceLocation directive) {
+    open_.push_back({testsDevice(directive), !sources_.isInSystemHeader(directive)});
+  }
 
   Traces& traces_;
   const SourceManager& sources_;
   llvm::DenseSet<const IdentifierInfo*> deviceMacros_;  ///< Defined in a group that only the device sees so.
   SourceLocation latestUse_;                            ///< Of such a macro.
-  SmallVector<bool> open_;                              ///< For each open group, whether it is one.
+  llvm::DenseSet<const IdentifierInfo*> conditionalMacros_;
+  SmallVector<Group> open_;
 };
 
 }  // namespace

@@ -1,6 +1,31 @@
 // Read before every file: what nvcc provides or tolerates and Clang does not.
 #pragma clang system_header
 
+// threadIdx and its kin, in place of Clang's, which unlike nvcc's cannot be copied.
+#define __CUDA_BUILTIN_VARS_H
+
+struct uint3;
+struct dim3;
+
+#define SMEMLINT_AXIS(special, axis)                                      \
+  __declspec(property(get = __fetch_builtin_##axis)) unsigned axis;       \
+  __attribute__((device, always_inline)) static unsigned __fetch_builtin_##axis() { \
+    return __nvvm_read_ptx_sreg_##special##_##axis();                     \
+  }
+#define SMEMLINT_INDEX(name, special)                                     \
+  struct __cuda_builtin_##name##_t {                                      \
+    SMEMLINT_AXIS(special, x) SMEMLINT_AXIS(special, y) SMEMLINT_AXIS(special, z) \
+    __attribute__((device)) operator uint3() const;                       \
+    __attribute__((device)) operator dim3() const;                        \
+  };                                                                      \
+  extern const __attribute__((device, weak)) __cuda_builtin_##name##_t name;
+SMEMLINT_INDEX(threadIdx, tid)
+SMEMLINT_INDEX(blockIdx, ctaid)
+SMEMLINT_INDEX(blockDim, ntid)
+SMEMLINT_INDEX(gridDim, nctaid)
+
+__attribute__((device)) const int warpSize = 32;
+
 #include <__clang_cuda_runtime_wrapper.h>
 
 // nvcc's own headers bring these in, and a missing header may have hidden them.
@@ -13,7 +38,9 @@
 #include <algorithm>
 #include <type_traits>
 
+// Portable code takes this for nvcc with Clang as its host compiler.
 #define __NVCC__ 1
+#undef __CUDA__
 
 #define SMEMLINT_UNPACK(...) __VA_ARGS__
 #undef __block_size__

@@ -55,6 +55,9 @@ SMEMLINT_SMALL_FLOAT(BFloat16, __nv_bfloat16)
 SMEMLINT_OPERATORS(Half)
 SMEMLINT_OPERATORS(BFloat16)
 
+__device__ inline Half __ldg(const Half* address) { return *address; }
+__device__ inline BFloat16 __ldg(const BFloat16* address) { return *address; }
+
 enum class ScalarType {
   Float, Double, Half, BFloat16, Byte, Char, Short, Int, Long, Bool, ComplexFloat, ComplexDouble,
   Float8_e4m3fn, Float8_e5m2, UInt16, UInt32, UInt64
