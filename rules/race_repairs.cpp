@@ -193,7 +193,8 @@ class Planner {
     }
     const auto staysWithinWarps = [&](const Hazard* race) { return every_.staysWithinWarps(*race); };
     repair.suitsEveryLaunch =
-        basis_ == Basis::EveryLaunch && keepsComputation() && (!warp_ || llvm::all_of(cause_.races, staysWithinWarps)) &&
+        basis_ == Basis::EveryLaunch && keepsComputation() &&
+        (!warp_ || llvm::all_of(cause_.races, staysWithinWarps)) &&
         llvm::none_of(repair.points, [&](const Point& point) { return isSplitInAnyCall(point); });
     const auto isSame = [&](const Repair& known) { return std::get<repair::Synchronize>(known) == repair; };
     if (!spots.empty() && llvm::none_of(repairs_, isSame)) repairs_.emplace_back(std::move(repair));

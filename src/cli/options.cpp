@@ -124,8 +124,7 @@ void addFixOptions(CLI::App& app, Options& options) {
   app.add_flag("--diff", options.diff, "Print what --fix would change, in place of the report")
       ->excludes(fix, "--write-baseline", "--format", "--output", "--dump-ir", "--dump-command")
       ->option_text(" ");
-  app.add_flag("--unsafe-fixes", options.unsafeFixes,
-               "Also use the fixes that need a review");
+  app.add_flag("--unsafe-fixes", options.unsafeFixes, "Also use the fixes that need a review");
 }
 
 void addRunOptions(CLI::App& app, Options& options, RawOptions& raw) {

@@ -130,7 +130,7 @@ bool SharedMemory::isPadding(std::uint32_t object, std::int64_t offset) const {
   const Views& views = state_.run.views;
   // The part that holds the byte is the last to start before it, though it may have several names.
   std::pair<std::int64_t, bool> nearest{-1, false};
-  for (Views::Id id = 1; id < views.size(); ++id) {
+  for (std::size_t id = 1; id < views.size(); ++id) {
     if (const std::int64_t start = views[id].offset; start <= offset)
       nearest = std::max(nearest, {start, program.views[views[id].view].layout.isPadding(offset - start)});
   }

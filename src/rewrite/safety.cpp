@@ -1,6 +1,7 @@
 #include "safety.h"
 #include "smemlint/frontend/variation.h"
 
+#include <clang/Lex/Lexer.h>
 #include <llvm/ADT/StringExtras.h>
 
 namespace smemlint::rewrite {
@@ -103,9 +104,10 @@ bool callsConfigurableMacro(const Syntax& syntax, const FunctionDecl& function) 
   const SourceMap sources(syntax.ast);
   const SourceRange text = sources.characters(function.getSourceRange());
   return llvm::any_of(syntax.graph.traces().configurable, [&](SourceRange use) {
-    const StringRef rest = sources.text({use.getBegin(), text.getEnd()});
-    return text.fullyContains(use) &&
-           rest.drop_while([](char c) { return llvm::isAlnum(c) || c == '_'; }).starts_with('(');
+    if (!text.fullyContains(use)) return false;
+    const auto next =
+        Lexer::findNextToken(use.getBegin(), syntax.ast.getSourceManager(), syntax.ast.getLangOpts());
+    return next && next->is(tok::l_paren);
   });
 }
 
