@@ -17,17 +17,15 @@ bool givesResult(const FunctionDecl& function) {
          llvm::any_of(function.parameters(), isOutput);
 }
 
-bool givesDynamicBytes(const Stmt* code, const FunctionDecl& kernel) {
-  if (code == nullptr) return false;
+void collectSizedLaunches(const Stmt* code, llvm::DenseSet<const Decl*>& kernels) {
+  if (code == nullptr) return;
+  for (const Stmt* child : code->children()) collectSizedLaunches(child, kernels);
   const auto* launch = dyn_cast<CUDAKernelCallExpr>(code);
-  if (launch == nullptr)
-    return llvm::any_of(code->children(),
-                        [&](const Stmt* child) { return givesDynamicBytes(child, kernel); });
-  const Expr* size = configurationOperand(*launch, 2);
-  if (!declaresSameEntity(launch->getDirectCallee(), &kernel) || size == nullptr || size->isValueDependent())
-    return false;
-  const auto bytes = size->getIntegerConstantExpr(kernel.getASTContext());
-  return !bytes || !bytes->isZero();
+  const FunctionDecl* kernel = launch != nullptr ? launch->getDirectCallee() : nullptr;
+  const Expr* size = kernel != nullptr ? configurationOperand(*launch, 2) : nullptr;
+  if (size == nullptr || size->isValueDependent()) return;
+  const auto bytes = size->getIntegerConstantExpr(kernel->getASTContext());
+  if (!bytes || !bytes->isZero()) kernels.insert(kernel->getCanonicalDecl());
 }
 
 }  // namespace
@@ -49,8 +47,10 @@ ir::Launchers LauncherFinder::find(Function kernel, ir::Ledger& ledger) {
   ir::Launchers result;
   llvm::SetVector<Function> level(llvm::from_range, file_.graph.callers(kernel));
   for (const Function function : level) result.innermost.push_back(lazily(function));
-  result.giveDynamicBytes =
-      llvm::any_of(level, [&](Function function) { return givesDynamicBytes(function->getBody(), *kernel); });
+  for (const Function function : level) {
+    if (scanned_.insert(function).second) collectSizedLaunches(function->getBody(), givenDynamicBytes_);
+  }
+  result.giveDynamicBytes = givenDynamicBytes_.contains(kernel->getCanonicalDecl());
   llvm::DenseSet<Function> seen(level.begin(), level.end());
   for (unsigned height = 0; !level.empty(); ++height) {
     llvm::SetVector<Function> above;

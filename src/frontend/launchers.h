@@ -31,6 +31,8 @@ class LauncherFinder {
   FileContext& file_;
   const LostCode& lost_;
   llvm::SetVector<Function> onTheWay_;
+  llvm::DenseSet<Function> scanned_;
+  llvm::DenseSet<const clang::Decl*> givenDynamicBytes_;  ///< The kernels, by a launch in one of those.
   std::map<Function, ir::HostProgram> programs_;
 };
 

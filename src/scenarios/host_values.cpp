@@ -4,6 +4,7 @@
 
 #include "smemlint/ir/evaluate.h"
 #include "smemlint/scenarios/hosts.h"
+#include "sorted_map.h"
 
 /// Constant propagation that keeps paths apart, so that a loop over sizes or a choice between them is exact.
 namespace smemlint::scenarios {
@@ -24,8 +25,8 @@ struct Path {
     auto operator<=>(const Cell&) const = default;
   };
 
-  std::map<Value, std::int64_t> registers;
-  std::map<std::int64_t, Cell> memory;  ///< Of local variables, by address.
+  SortedMap<Value, std::int64_t> registers;
+  SortedMap<std::int64_t, Cell> memory;  ///< Of local variables, by address.
 
   auto operator<=>(const Path&) const = default;
 };
@@ -34,10 +35,7 @@ using Paths = std::vector<Path>;
 
 template <typename Map>
 void keepCommon(Map& map, const Map& other) {
-  std::erase_if(map, [&](const auto& entry) {
-    const auto found = other.find(entry.first);
-    return found == other.end() || found->second != entry.second;
-  });
+  std::erase_if(map.entries, [&](const auto& entry) { return other.find(entry.first) != entry.second; });
 }
 
 /// What holds on all of some paths.
@@ -125,8 +123,8 @@ class Propagator {
   /// Paths that differ only in what is no longer needed become one.
   void merge(Paths& paths, Pc where) {
     for (Path& path : paths) {
-      steps_ += (path.registers.size() + path.memory.size()) / 4;
-      std::erase_if(path.registers, [&](const auto& entry) {
+      steps_ += (path.registers.entries.size() + path.memory.entries.size()) / 4;
+      std::erase_if(path.registers.entries, [&](const auto& entry) {
         const Plan::Value& value = plan_.values[entry.first];
         return value.first > where || (value.last <= where && !kept_.contains(entry.first));
       });
@@ -141,11 +139,8 @@ class Propagator {
     for (Path& path : paths) {
       if (instr.op == Op::Launch) record(path);
       if (writes(instr)) store(instr, path);
-      if (instr.result == ir::kNoValue) continue;
-      if (const auto result = instr.op == Op::Load ? load(instr, path) : compute(instr, path))
-        path.registers[instr.result] = *result;
-      else
-        path.registers.erase(instr.result);
+      if (instr.result != ir::kNoValue)
+        path.registers.set(instr.result, instr.op == Op::Load ? load(instr, path) : compute(instr, path));
     }
     if (instr.op == Op::Select) merge(paths, plan_.pcOf(instr));
   }
@@ -162,7 +157,7 @@ class Propagator {
   /// A test for equality tells the value, as in a `switch` over block sizes.
   void learn(Value condition, bool outcome, Path& path) const {
     if (plan_.values[condition].constant) return;
-    path.registers[condition] = outcome ? 1 : 0;
+    path.registers.set(condition, outcome ? 1 : 0);
     if (const Value source = convertedFrom(condition); isFlag(source)) return learn(source, outcome, path);
     const ir::Instr* test = plan_.definition(condition);
     if (test == nullptr || test->op != (outcome ? Op::Eq : Op::Ne) || isFloat(test->type) ||
@@ -170,7 +165,7 @@ class Propagator {
       return;
     const std::int64_t number = plan_.values[test->args[1]].bits;
     if (isFlag(test->args[0]) && (number == 0 || number == 1)) return learn(test->args[0], number != 0, path);
-    path.registers[test->args[0]] = number;
+    path.registers.set(test->args[0], number);
   }
 
   [[nodiscard]] bool isFlag(Value value) const {
@@ -189,7 +184,7 @@ class Propagator {
   [[nodiscard]] std::optional<std::int64_t> valueOf(Value value, const Path& path) const {
     const Plan::Value& info = plan_.values[value];
     if (info.constant) return info.bits;
-    if (const auto known = path.registers.find(value); known != path.registers.end()) return known->second;
+    if (const auto known = path.registers.find(value)) return known;
     // A branch may have told its source since.
     const Value source = convertedFrom(value);
     const auto bits = source != ir::kNoValue ? valueOf(source, path) : std::nullopt;
@@ -223,22 +218,22 @@ class Propagator {
     if (variable->kind == ir::Variable::Kind::Constant)
       return variable->initialAt(ir::decode(*address).offset, instr.type);
     const auto cell = path.memory.find(*address);
-    if (cell == path.memory.end() || cell->second.bytes != sizeOf(instr.type)) return std::nullopt;
-    return ir::wrap(instr.type, cell->second.bits);
+    if (!cell || cell->bytes != sizeOf(instr.type)) return std::nullopt;
+    return ir::wrap(instr.type, cell->bits);
   }
 
   void store(const ir::Instr& instr, Path& path) const {
     const auto address = valueOf(instr.args[0], path);
-    if (instr.op != Op::Store || !address) return path.memory.clear();
+    if (instr.op != Op::Store || !address) return path.memory.entries.clear();
     const unsigned bytes = sizeOf(instr.type);
-    std::erase_if(path.memory, [&](const auto& entry) {
+    std::erase_if(path.memory.entries, [&](const auto& entry) {
       return entry.first < *address + bytes && *address < entry.first + entry.second.bytes;
     });
     const ir::Variable* variable = variableAt(address);
     const auto bits = carriesValue(instr) ? valueOf(instr.args[1], path) : std::nullopt;
     if (bits && variable != nullptr && variable->kind == ir::Variable::Kind::Local &&
         !exposed_.contains(ir::decode(*address).object))
-      path.memory[*address] = {*bits, bytes};
+      path.memory.set(*address, Path::Cell{*bits, bytes});
   }
 
   void record(const Path& path) {

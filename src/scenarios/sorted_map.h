@@ -1,0 +1,31 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+namespace smemlint::scenarios {
+
+/// A map for few entries that is copied and compared often.
+template <typename Key, typename Value>
+struct SortedMap {
+  using Entry = std::pair<Key, Value>;
+
+  [[nodiscard]] std::optional<Value> find(Key key) const {
+    const auto place = std::ranges::lower_bound(entries, key, {}, &Entry::first);
+    return place != entries.end() && place->first == key ? std::optional(place->second) : std::nullopt;
+  }
+
+  /// No value removes the key.
+  void set(Key key, std::optional<Value> value) {
+    auto place = std::ranges::lower_bound(entries, key, {}, &Entry::first);
+    if (place != entries.end() && place->first == key) place = entries.erase(place);
+    if (value) entries.insert(place, {key, *value});
+  }
+
+  auto operator<=>(const SortedMap&) const = default;
+
+  std::vector<Entry> entries;
+};
+
+}  // namespace smemlint::scenarios
