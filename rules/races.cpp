@@ -10,7 +10,9 @@ std::uint32_t statementOf(const KernelFacts& kernel, const Event& event) {
 }
 
 bool involvesCopy(const Hazard& race) {
-  return race.first.action == Event::Action::Copy || race.second.action == Event::Action::Copy;
+  return llvm::any_of(std::array{race.first.action, race.second.action}, [](Event::Action action) {
+    return action == Event::Action::Copy || action == Event::Action::AsyncRead;
+  });
 }
 
 bool isExplainedByAlias(const KernelFacts& kernel, const Hazard& race) {

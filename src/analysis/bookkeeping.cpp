@@ -60,6 +60,8 @@ std::string_view describe(exec::Cutoff cutoff) {
     case UnknownJump: return "the scenarios end here";
     case ShortenedLoop: return "a scenario skipped the middle iterations of this loop";
     case AbandonedWait: return "a scenario went on although this wait did not end";
+    case UnknownExtent:
+      return "it is not known which bytes this moves, so a scenario followed the first at most";
     case UnknownBarrier: break;
   }
   return "a scenario passed an mbarrier that it had not seen initialised";

@@ -13,7 +13,8 @@ class Alignment final : public Detector {
   void onShared(const Scene& /*scene*/, const SharedStep& step) override {
     const bool startsAccess = plan.code[step.pc].index == 0;
     if (!startsAccess) return;
-    const std::int64_t mask = std::min(plan.site(step.pc).align, kWidestAccess) - 1;
+    const std::uint32_t align = plan.site(step.pc).align;
+    const std::int64_t mask = (isAsync(plan.code[step.pc]) ? align : std::min(align, kWidestAccess)) - 1;
     const auto* odd =
         llvm::find_if(step.accesses, [&](const Access& access) { return (access.offset & mask) != 0; });
     if (odd != step.accesses.end()) seen.observe(Kind::Misaligned, *odd);

@@ -7,13 +7,14 @@
 namespace smemlint::detect {
 namespace {
 
-constexpr std::array kDetectors{watchBounds,  watchAlignment, watchInitialization, watchRaces,
-                                watchAliases, watchEscapes,   watchDivergence,     watchLifetimes};
+constexpr std::array kDetectors{watchBounds,        watchAlignment, watchInitialization, watchRaces,
+                                watchAliases,       watchEscapes,   watchDivergence,     watchLifetimes,
+                                watchBarrierFaults, watchProxies};
 
 /// What an observation rests on is known only once the run is over.
 void complete(const Scene& scene, Observation& observation) {
   facts::Hazard& hazard = observation.hazard;
-  observation.addresses = scene.launch.shapeTaint();
+  observation.addresses |= scene.launch.shapeTaint();
   for (const auto& [pc, event] :
        {std::pair(observation.first, &hazard.first), std::pair(observation.second, &hazard.second)}) {
     if (pc == ir::kNoPc) continue;

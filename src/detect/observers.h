@@ -34,11 +34,13 @@ using MakeDetector = std::unique_ptr<Detector>(const Plan& plan, Observations& s
 
 MakeDetector watchAliases;
 MakeDetector watchAlignment;
+MakeDetector watchBarrierFaults;
 MakeDetector watchBounds;
 MakeDetector watchDivergence;
 MakeDetector watchEscapes;
 MakeDetector watchInitialization;
 MakeDetector watchLifetimes;
+MakeDetector watchProxies;
 MakeDetector watchRaces;
 
 /// Gives an event the name through which an instruction reached the dynamic buffer.

@@ -53,23 +53,24 @@ void RaceDetector::onShared(const Scene& scene, const SharedStep& step) {
   latest_[step.pc].resize(scene.launch.shape().volume());
   const ir::Instr& instr = plan.code[step.pc];
   if (isContract(instr)) return followContract(instr, step);
-  copied_ |= instr.op == ir::Op::AsyncCopy;
+  copied_ |= isAsync(instr);
   for (const Access& access : step.accesses) {
     remember(access, access.thread);
     forEachWord(access, [&](Cell& cell, const Piece& piece) {
       check(cell, piece);
-      if (access.action != Action::Copy) return add(cell, piece, order_->now());
-      cell.pendingCopy = access.pc;
-      cell.pendingThread = access.thread;
+      if (!isAsync(instr)) return add(cell, piece, {access.thread, order_->now()});
+      (writes(instr) ? cell.pendingCopy : cell.pendingRead) = {access.pc, access.thread};
+      if (!writes(instr)) ++cell.pendingReads;
     });
   }
   for (const Thread thread : step.alike) remember(step.accesses.front(), thread);
 }
 
 void RaceDetector::followContract(const ir::Instr& instr, const SharedStep& step) {
+  if (instr.as<ir::TouchKind>() == ir::TouchKind::Locate) return;
   for (const Access& access : step.accesses) {
     forEachWord(access, [&](Cell& cell, const Piece& piece) {
-      writes(instr) ? check(cell, piece) : add(cell, piece, order_->now());
+      writes(instr) ? check(cell, piece) : add(cell, piece, {access.thread, order_->now()});
     });
   }
 }
@@ -88,10 +89,11 @@ bool RaceDetector::confirm(const Scene& scene, const exec::Scenario& scenario, O
   return !(firstLoaded && secondLoaded && bothWrite && !hazard.update);
 }
 
-void RaceDetector::onCompleted(const Scene& scene, const Access& access, Order::Time when) {
+void RaceDetector::onCompleted(const Scene& scene, const Access& access, Order::Moment when) {
   follow(scene);
   forEachWord(access, [&](Cell& cell, const Piece& piece) {
-    if (cell.pendingCopy == access.pc && cell.pendingThread == access.thread) cell.pendingCopy = ir::kNoPc;
+    if (access.action == Action::Read) --cell.pendingReads;
+    if (cell.pendingCopy.pc == access.pc && cell.pendingCopy.thread == access.thread) cell.pendingCopy = {};
     add(cell, piece, when);
   });
 }
@@ -99,8 +101,10 @@ void RaceDetector::onCompleted(const Scene& scene, const Access& access, Order::
 void RaceDetector::check(const Cell& cell, const Piece& piece) {
   const Access& access = piece.access;
   // Several threads often copy the same bytes to the same place, and their sources are not kept.
-  if (cell.pendingCopy != ir::kNoPc && access.action != Action::Copy)
-    report(cell.pendingCopy, Action::Copy, cell.pendingThread, 0xf, piece).hazard.pending = true;
+  if (cell.pendingCopy.pc != ir::kNoPc && access.action != Action::Copy)
+    report(cell.pendingCopy.pc, Action::Copy, cell.pendingCopy.thread, 0xf, piece).hazard.pending = true;
+  if (cell.pendingReads != 0 && access.action != Action::Read)
+    report(cell.pendingRead.pc, Action::Read, cell.pendingRead.thread, 0xf, piece).hazard.pending = true;
   if (!cell.manyThreads && !copied_) return;
   for (std::uint32_t i = cell.writes; i != kNone; i = records_[i].next) {
     if (records_[i].action != access.action || access.action == Action::Write)
@@ -116,9 +120,11 @@ void RaceDetector::checkRecord(const Cell& cell, const Record& record, const Pie
   const Access& access = piece.access;
   for (std::size_t i = 0; i < kWitnesses; ++i) {
     const Thread other = record.threads[i];
-    if (record.times[i] == 0 || order_->ordered(other, record.times[i], access.thread)) continue;
-    if (isHarmless(cell, record, other, piece)) continue;
-    Observation& race = report(record.pc, record.action, other, record.mask, piece);
+    if (record.times[i] == 0 || order_->ordered({other, record.times[i]}, access.thread)) continue;
+    const bool byThread = order_->isThread(other);
+    if (byThread && isHarmless(cell, record, other, piece)) continue;
+    Observation& race =
+        report(record.pc, record.action, byThread ? other : record.issuer, record.mask, piece);
     const bool stores = plan.code[record.pc].op == ir::Op::Store && plan.code[access.pc].op == ir::Op::Store;
     race.valuesUnknown |= stores && !(record.hasValue && access.value);
   }
@@ -185,7 +191,16 @@ RaceDetector::Record& RaceDetector::recordFor(std::uint32_t& head, const Piece& 
   return records_.back();
 }
 
-void RaceDetector::add(Cell& cell, const Piece& piece, Order::Time when) {
+std::size_t RaceDetector::slotFor(const Record& record, Order::Moment when) const {
+  if (record.times[0] == 0 || record.threads[0] == when.agent) return 0;
+  if (order_->isThread(when.agent))
+    return !sameWarp(record.threads[0], when.agent) ? 2 : record.times[0] < when.time ? 0 : 1;
+  const auto* own = llvm::find(record.threads, when.agent);
+  return own != record.threads.end() ? own - record.threads.begin()
+                                     : std::ranges::min_element(record.times) - record.times.begin();
+}
+
+void RaceDetector::add(Cell& cell, const Piece& piece, Order::Moment when) {
   const Access& access = piece.access;
   Record& record = recordFor(access.action == Action::Read ? cell.reads : cell.writes, piece);
   if (access.value && record.value != piece.value) record.times = {};
@@ -193,13 +208,10 @@ void RaceDetector::add(Cell& cell, const Piece& piece, Order::Time when) {
   record.hasValue = access.value.has_value();
   record.everyThread = access.everyThread;
 
-  std::size_t slot = 2;
-  if (record.times[0] == 0 || record.threads[0] == access.thread)
-    slot = 0;
-  else if (sameWarp(record.threads[0], access.thread))
-    slot = record.times[0] < when ? 0 : 1;
-  record.threads[slot] = access.thread;
-  record.times[slot] = when;
+  record.issuer = access.thread;
+  const std::size_t slot = slotFor(record, when);
+  record.threads[slot] = when.agent;
+  record.times[slot] = when.time;
 }
 
 Observation& RaceDetector::report(Pc pc, Action action, Thread thread, std::uint8_t mask,
@@ -209,9 +221,14 @@ Observation& RaceDetector::report(Pc pc, Action action, Thread thread, std::uint
   const bool withinWarp = sameWarp(thread, access.thread);
   if (added || (race.hazard.withinWarp && !withinWarp)) {
     const std::int64_t byte = piece.word * 4 + std::countr_zero(static_cast<unsigned>(mask & piece.mask));
-    race.hazard.first = {.action = action, .thread = thread, .object = access.object, .offset = byte};
-    race.hazard.second = {
-        .action = access.action, .thread = access.thread, .object = access.object, .offset = byte};
+    const auto event = [&](Pc at, Action done, Thread by) {
+      return facts::Event{.action = isAsyncRead(plan.code[at]) ? Action::AsyncRead : done,
+                          .thread = by,
+                          .object = access.object,
+                          .offset = byte};
+    };
+    race.hazard.first = event(pc, action, thread);
+    race.hazard.second = event(access.pc, access.action, access.thread);
     race.hazard.withinWarp = withinWarp;
   }
   return race;

@@ -13,7 +13,7 @@ class RaceDetector final : public Detector {
       : Detector(plan, seen), cells_(plan.program.shared.size()), latest_(plan.code.size()) {}
 
   void onShared(const Scene& scene, const SharedStep& step) override;
-  void onCompleted(const Scene& scene, const Access& access, Order::Time when) override;
+  void onCompleted(const Scene& scene, const Access& access, Order::Moment when) override;
   bool confirm(const Scene& scene, const exec::Scenario& scenario, Observation& race) override;
 
  private:
@@ -31,7 +31,8 @@ class RaceDetector final : public Detector {
     Pc pc = 0;
     std::uint32_t value = 0;
     std::array<Order::Time, kWitnesses> times{};
-    std::array<Thread, kWitnesses> threads{};
+    std::array<Thread, kWitnesses> threads{};  ///< Or other agents.
+    Thread issuer = 0;                         ///< Of the latest asynchronous operation.
     std::uint8_t mask = 0;
     ir::Action action = ir::Action::Read;
     bool hasValue = false;
@@ -42,8 +43,9 @@ class RaceDetector final : public Detector {
     std::uint32_t epoch = 0;
     std::uint32_t reads = kNone;
     std::uint32_t writes = kNone;
-    Pc pendingCopy = ir::kNoPc;
-    Thread pendingThread = 0;
+    exec::Step pendingCopy;
+    exec::Step pendingRead;  ///< The latest of `pendingReads`.
+    std::uint16_t pendingReads = 0;
     Thread firstThread = 0;
     bool manyThreads = false;
   };
@@ -74,7 +76,8 @@ class RaceDetector final : public Detector {
                                 const Piece& piece) const;
   [[nodiscard]] bool tookPart(const Record& record, Thread thread, const Piece& piece) const;
   Record& recordFor(std::uint32_t& head, const Piece& piece);
-  void add(Cell& cell, const Piece& piece, Order::Time when);
+  void add(Cell& cell, const Piece& piece, Order::Moment when);
+  [[nodiscard]] std::size_t slotFor(const Record& record, Order::Moment when) const;
   Observation& report(Pc pc, ir::Action action, Thread thread, std::uint8_t mask, const Piece& piece);
 
   const Order* order_ = nullptr;

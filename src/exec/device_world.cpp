@@ -79,14 +79,15 @@ void DeviceWorld::opaque(const ir::Instr& instr) {
 }
 
 void DeviceWorld::access(const ir::Instr& instr) {
+  if (instr.op == Op::MatrixRead) return shared_.readMatrix(instr);
   Registers& registers = state_.registers;
   const Threads& threads = state_.scheduler.running;
   const Operand addresses = registers.operand(instr, 0);
   const bool everyThread = registers.agreed(addresses).has_value();
   if (everyThread && variables_.accessAlike(instr, ir::decode(addresses[threads.front()]))) return;
   // Where all threads do the very same, the first two and the last show all that there is to see.
-  const bool alike = everyThread && instr.op != Op::Atomic && instr.op != Op::AsyncCopy &&
-                     registers.operand(instr, 1).isUniform();
+  const bool alike =
+      everyThread && instr.op != Op::Atomic && !isAsync(instr) && registers.operand(instr, 1).isUniform();
   const llvm::ArrayRef objects = state_.plan.objects[state_.scheduler.pc];
   const auto global = [&](const OuterAccess& access) { return accessGlobal(instr, access); };
   const auto variable = [&](const OuterAccess& access) { return accessVariable(instr, access); };

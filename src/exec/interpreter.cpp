@@ -28,12 +28,14 @@ Interpreter::Interpreter(State& state, World& world, Goal goal)
 void Interpreter::run() {
   Scheduler& scheduler = state_.scheduler;
   while (!state_.stopped) {
-    if (scheduler.nextTurn())
+    if (scheduler.nextTurn()) {
       runGroup();
-    else if (scheduler.waiting().empty())
+    } else if (scheduler.waiting().empty()) {
       return;
-    else if (!mechanisms_.wake())
+    } else if (!mechanisms_.wake()) {
+      mechanisms_.explainStandstill();
       state_.cutShort(Cutoff::Standstill, scheduler.waiting().front().pc);
+    }
   }
 }
 

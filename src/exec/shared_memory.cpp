@@ -5,6 +5,7 @@
 
 #include <cstring>
 
+#include "matrix_layout.h"
 #include "smemlint/ir/architecture.h"
 #include "smemlint/ir/evaluate.h"
 
@@ -26,11 +27,11 @@ Word SharedMemory::access(const ir::Instr& instr, Thread thread, ir::Address add
                 .action = actionOf(instr),
                 .object = address.object,
                 .offset = address.offset,
-                .bytes = has(instr.op, ir::kScalar) ? sizeOf(instr.type) : static_cast<std::uint32_t>(second),
+                .bytes = bytesOf(instr, thread, address.object),
                 .everyThread = everyThread};
   if (access.bytes == 0 || !hasRoomFor(access)) return {0, kThreadData};
 
-  if (isContract(instr)) {
+  if (isContract(instr) || isAsyncRead(instr)) {
     if (state_.crew.wholeBlock) step_.push_back(access);
     return {};
   }
@@ -64,22 +65,41 @@ void SharedMemory::finishStep(const ir::Instr& instr, bool alike) {
   if ((taint & (kThreadData | kGuess)) == 0) step.view = state_.registers.viewOf(instr.args[0]);
   if (state_.plan.program.shared[step_.back().object].dynamic) state_.run.views.noteAccess(pc, step.view);
   state_.emit(&Observer::onShared, step);
-  if (instr.op == Op::AsyncCopy) {
-    for (const Access& access : step_) startOperation(instr, access);
+  for (const Access& access : isAsync(instr) ? llvm::ArrayRef(step_) : llvm::ArrayRef<Access>()) {
+    state_.operations.of(instr.as<ir::Transfer>(), access.thread).push_back({access});
+    if (instr.as<ir::Transfer>() != ir::Transfer::Copy) state_.run.work += access.bytes;
   }
   step_.clear();
 }
 
-void SharedMemory::startOperation(const ir::Instr& instr, const Access& access) {
-  Operations& operations = state_.operations;
-  if (instr.mode != 0) state_.emit(&Observer::onUnseenWrite, access.object);
-  if (instr.args.size() == 3) {
-    operations.ofMbarrier[state_.registers.operand(instr, 2)[access.thread]].push_back(
-        {access, state_.order.now()});
-  } else {
-    operations.ofThread.resize(state_.crew.count);
-    operations.ofThread[access.thread].push_back({access});
+std::uint32_t SharedMemory::bytesOf(const ir::Instr& instr, Thread thread, std::uint32_t object) {
+  constexpr std::uint32_t kSmallestBox = 16;
+  if (has(instr.op, ir::kScalar)) return sizeOf(instr.type);
+  if (!isAsync(instr)) return state_.registers.operand(instr, 1)[thread];
+  if (const auto bytes = state_.extent(instr, thread)) return *bytes;
+  state_.noteCutoff(Cutoff::UnknownExtent, state_.scheduler.pc);
+  if (writes(instr)) state_.emit(&Observer::onUnseenWrite, object);
+  return kSmallestBox;
+}
+
+/// A descriptor has no room for the part of an address that tells the arrays apart.
+void SharedMemory::readMatrix(const ir::Instr& instr) {
+  const Pc pc = state_.scheduler.pc;
+  const llvm::ArrayRef objects = state_.plan.objects[pc];
+  if (!state_.crew.wholeBlock) return;
+  if (objects.size() != 1 || (state_.registers.taintOf(instr) & (kThreadData | kGuess)) != 0)
+    return state_.noteCutoff(Cutoff::UnknownExtent, pc);
+  for (const Thread thread : state_.scheduler.running) {
+    if (instr.as<ir::Transfer>() == ir::Transfer::Wgmma && thread % kWarpgroupSize != 0) continue;
+    const auto operand = [&](unsigned position) { return state_.registers.operand(instr, position)[thread]; };
+    for (const auto [offset, bytes] :
+         footprint({static_cast<std::uint64_t>(operand(1)), operand(2), operand(3)})) {
+      const Access access{
+          .pc = pc, .thread = thread, .object = objects.front(), .offset = offset, .bytes = bytes};
+      if (hasRoomFor(access)) step_.push_back(access);
+    }
   }
+  finishStep(instr, /*alike=*/false);
 }
 
 /// An access past the launch's dynamic bytes takes place all the same, since the launch may be what is wrong.

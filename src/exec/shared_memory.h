@@ -12,6 +12,8 @@ class SharedMemory {
 
   /// One thread's part in the present instruction. Returns what it reads.
   Word access(const ir::Instr& instr, Thread thread, ir::Address address, bool everyThread);
+  /// All threads' parts in a MatrixRead.
+  void readMatrix(const ir::Instr& instr);
   /// Tells the observers of the instruction's accesses.
   void finishStep(const ir::Instr& instr, bool alike);
 
@@ -31,7 +33,7 @@ class SharedMemory {
   Word read(const ir::Instr& instr, Access& access);
   bool holds(const Access& access);
   void write(const Access& access, Taint taint, bool initializes);
-  void startOperation(const ir::Instr& instr, const Access& access);
+  std::uint32_t bytesOf(const ir::Instr& instr, Thread thread, std::uint32_t object);
 
   State& state_;
   const Launch& launch_;

@@ -11,6 +11,7 @@ State::State(const Plan& plan, Surroundings surroundings, Crew crew, Limits limi
       scheduler(crew.count, run.work),
       registers(plan, scheduler, run.work),
       order(crew.count),
+      operations(crew.count),
       controlCache_(plan.code.size()) {
   run.coverage.resize(plan.code.size());
 }
@@ -37,15 +38,34 @@ void State::cutShort(Cutoff cutoff, Pc where) {
 }
 
 void State::forgetHistory() {
-  for (std::deque<Operation>& pending : operations.ofThread) {
-    for (const Operation& operation : pending) emit(&Observer::onCompleted, operation.access, order.now());
-    pending.clear();
-  }
-  for (const auto& [address, tracked] : std::exchange(operations.ofMbarrier, {})) {
-    for (const Operation& operation : tracked)
-      emit(&Observer::onCompleted, operation.access, operation.handedOver);
-  }
+  operations.forEachQueue([&](Operations::Queue& queue) {
+    for (const Operation& operation : queue)
+      emit(&Observer::onCompleted, operation.access, Order::Moment{operation.access.thread, order.now()});
+    queue.clear();
+  });
   order.beginEpoch();
+}
+
+void State::loseTrack() {
+  onTrack_ = false;
+  forgetHistory();
+}
+
+void State::noteFault(const Fault& fault) {
+  if (std::exchange(onTrack_, false)) emit(&Observer::onFault, fault);
+}
+
+void State::complete(Operations::Queue& queue, std::int64_t lastBatch, Order::Moment when) const {
+  for (; !queue.empty() && queue.front().batch.value_or(UINT32_MAX) <= lastBatch; queue.pop_front())
+    emit(&Observer::onCompleted, queue.front().access, when);
+}
+
+std::optional<std::int64_t> State::extent(const ir::Instr& instr, Thread thread) const {
+  const std::int64_t bytes = registers.operand(instr, 1)[thread];
+  // A box that rests on assumed values would not agree with the constants of the kernel.
+  const auto transfer = instr.as<ir::Transfer>();
+  const bool guessed = transfer != withoutTensor(transfer) && registers.taintOf(instr.args[1]) != 0;
+  return bytes < 0 || guessed ? std::nullopt : std::optional(bytes);
 }
 
 }  // namespace smemlint::exec

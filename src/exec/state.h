@@ -3,6 +3,7 @@
 #include <deque>
 #include <map>
 
+#include "operations.h"
 #include "registers.h"
 #include "smemlint/exec/execute.h"
 
@@ -21,19 +22,6 @@ struct Crew {
   std::size_t count = 1;
   Thread first = 0;  ///< The rank of thread 0 in its block.
   bool wholeBlock = false;
-};
-
-/// An asynchronous access. It is an agent of its own until some thread learns that it has ended.
-struct Operation {
-  Access access;
-  Order::Time handedOver = 0;          ///< When an mbarrier took it on.
-  std::optional<std::uint32_t> group;  ///< Once its thread has committed it.
-};
-
-struct Operations {
-  /// By the thread that started them, oldest first: those that no mbarrier tracks.
-  std::vector<std::deque<Operation>> ofThread;
-  std::map<std::int64_t, std::vector<Operation>> ofMbarrier;  ///< By address.
 };
 
 /// What the interpreter and the ways to synchronise work on.
@@ -59,6 +47,14 @@ class State {
   void cutShort(Cutoff cutoff, Pc where);
   /// Orders all that has happened before all that is to come, since what did not run may have done so.
   void forgetHistory();
+  /// Likewise, and from now on barriers may not be in the state that they seem to be.
+  void loseTrack();
+  void noteFault(const Fault& fault);
+
+  /// Ends the operations of a queue up to a batch.
+  void complete(Operations::Queue& queue, std::int64_t lastBatch, Order::Moment when) const;
+  /// The bytes that are the second operand of a copy, if they are known.
+  [[nodiscard]] std::optional<std::int64_t> extent(const ir::Instr& instr, Thread thread) const;
 
   struct Events {
     std::reference_wrapper<const Launch> launch;
@@ -82,6 +78,7 @@ class State {
  private:
   std::vector<std::pair<std::uint32_t, Taint>> controlCache_;
   std::uint32_t controlVersion_ = 1;
+  bool onTrack_ = true;
 };
 
 }  // namespace smemlint::exec

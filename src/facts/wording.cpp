@@ -63,6 +63,7 @@ std::string_view verb(const Event& event) {
     case Event::Action::Read: return "reads";
     case Event::Action::Atomic: return "atomically updates";
     case Event::Action::Copy: return "copies into";
+    case Event::Action::AsyncRead: return "asynchronously reads";
     default: return "writes";
   }
 }

@@ -50,6 +50,12 @@ PointsTo::PointsTo(const Program& program)
     changed = false;
     for (const Instr& instr : program.code) changed |= propagate(instr);
   }
+  // An address that has gone through the narrow fields of a descriptor has lost its array.
+  const auto dynamic = program.dynamicObject();
+  for (const Instr& instr : program.code) {
+    if (dynamic && instr.op == Op::MatrixRead && !anyShared(of(instr.args[0])))
+      values_[instr.args[0]].set(sharedTarget(*dynamic));
+  }
 }
 
 void PointsTo::addConstant(Targets& targets, std::int64_t bits) const {

@@ -136,6 +136,11 @@ bool goesAwayWithOtherValues(const Evidence& e) {
   return e.restsOn(kAssumed) && !e.seen.anticipated && isRefuted(e);
 }
 
+/// The counts of such barriers are written for one block.
+bool countsOnAssumedBlock(const Evidence& e) {
+  return (e.is(Kind::Deadlock) || e.is(Kind::BarrierMisuse)) && e.trial.launch.shapeTaint() != 0;
+}
+
 bool hasGuessedValues(const Evidence& e) {
   return e.kernel.templateArguments == ir::Kernel::Arguments::GuessedValues;
 }
@@ -181,6 +186,9 @@ constexpr auto kRows = std::to_array<Row>({
      {"unset-constant", Guessed, "it rests on constant memory whose contents are not known",
       "a cudaMemcpyToSymbol of known values before the launch, or an assert, settles it"}},
     {needsOddBlock, {"odd-block", Guessed, "it needs a block with an odd number of threads", kStateShape}},
+    {countsOnAssumedBlock,
+     {"unstated-block", Guessed, "the barrier may be written for another block than the assumed one",
+      kStateShape}},
     {dataBrokeAssertion,
      {"data-broke-assertion", Guessed, "the sample data failed an assertion of the kernel",
       "it is real only if data that pass the assertion can lead here"}},

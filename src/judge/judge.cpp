@@ -60,6 +60,10 @@ std::vector<Judgement> chooseWitnesses(const scenarios::Subject& subject, const 
     if (!launch->second) continue;
     for (const auto& [key, seen] : trial.seen.hazards) {
       if (isArtefact(trial, seen) || (inputs == Inputs::OfProver && trial.unmet != 0)) continue;
+      // Its callers set up a function's barriers, and do their part at them.
+      if (subject.kernel.deviceFunction &&
+          (seen.hazard.kind == Kind::Deadlock || seen.hazard.kind == Kind::BarrierMisuse))
+        continue;
       // Each launch that is too small is a mistake of its own.
       const auto [entry, added] =
           best.try_emplace({key, seen.hazard.kind == Kind::BeyondLaunch ? trial.source.host : nullptr});

@@ -91,7 +91,11 @@ TEST_CASE("a wait that does not end leaves a record") {
   }
   SECTION("at a named barrier") {
     k.emit(Op::NamedBarrier, {k.number(1), k.number(64), k.build.boolean(true)});
-    CHECK(has(k.run(32, seen), Cutoff::AbandonedWait));
+    CHECK(has(k.run(32, seen), Cutoff::Standstill));
+  }
+  SECTION("at a named barrier that lacks only threads which have left") {
+    k.inThreads(0, 32, [&] { k.emit(Op::NamedBarrier, {k.number(1), k.number(64), k.build.boolean(true)}); });
+    CHECK(has(k.run(64, seen), Cutoff::AbandonedWait));
   }
   SECTION("at a __syncwarp") {
     k.inThreads(0, 16, [&] { k.emit(Op::WarpSync, {k.number(-1)}); });
@@ -118,8 +122,8 @@ TEST_CASE("an access is ordered before a thread if and only if a chain of synchr
       if (mutual && informed[pair[1]]) informed[pair[0]] = true;
     }
     for (Thread thread = 0; thread < kThreads; ++thread) {
-      REQUIRE(order.ordered(0, start, thread) == informed[thread]);
-      REQUIRE(order.ordered(0, order.now(), thread) == (thread == 0));
+      REQUIRE(order.ordered({0, start}, thread) == informed[thread]);
+      REQUIRE(order.ordered({0, order.now()}, thread) == (thread == 0));
     }
   }
 }

@@ -90,7 +90,9 @@ TEST_CASE("a bulk copy is pending until a wait for its mbarrier") {
   SmallKernel k;
   const Value barrier = mbarrier(k, 1);
   k.inThreads(0, 1, [&] {
-    k.emit(Op::AsyncCopy, {k.element(k.number(0)), k.number(256), barrier});
+    k.emit(Op::MbarrierExpect, {barrier, k.number(256)});
+    k.emit(Op::AsyncCopy, {k.element(k.number(0)), k.number(256)});
+    k.emit(Op::MbarrierCredit, {barrier, k.number(256)});
     k.emit(Op::MbarrierArrive, {barrier, k.number(1), k.build.boolean(false)});
   });
   waits ? k.emit(Op::MbarrierWait, {barrier, k.number(0)}) : k.emit(Op::Barrier);

@@ -4,6 +4,7 @@
 
 #include "smemlint/exec/order.h"
 #include "smemlint/exec/run.h"
+#include "smemlint/ir/barrier_fault.h"
 
 /// What the interpreter tells of a run.
 namespace smemlint::exec {
@@ -58,6 +59,20 @@ struct Meeting {
   llvm::ArrayRef<std::uint32_t> liveLanes;  ///< By warp.
 };
 
+/// One thread at one instruction.
+struct Step {
+  Pc pc = ir::kNoPc;
+  Thread thread = 0;
+};
+
+struct Fault {
+  ir::BarrierFault what;
+  Step first;
+  Step second;               ///< The initialisation, the other round, or a thread that waits elsewhere.
+  std::int64_t address = 0;  ///< Of an mbarrier.
+  Taint taint = 0;           ///< Of the barrier's operands.
+};
+
 /// The run so far.
 struct Scene {
   const Plan& plan;
@@ -73,8 +88,11 @@ class Observer {
 
   /// For an asynchronous operation, this is its start.
   virtual void onShared(const Scene& /*scene*/, const SharedStep& /*step*/) {}
-  /// An asynchronous operation now counts as an access by its thread at that time.
-  virtual void onCompleted(const Scene& /*scene*/, const Access& /*access*/, Order::Time /*when*/) {}
+  /// An asynchronous operation now counts as an access by an agent at that time.
+  virtual void onCompleted(const Scene& /*scene*/, const Access& /*access*/, Order::Moment /*when*/) {}
+  virtual void onProxyFence(const Scene& /*scene*/, llvm::ArrayRef<Thread> /*threads*/) {}
+  /// A run has at most one, since the next may be a consequence.
+  virtual void onFault(const Scene& /*scene*/, const Fault& /*fault*/) {}
   virtual void onStray(const Scene& /*scene*/, const Stray& /*stray*/) {}
   /// Code that did not run, or is not modelled, may have written to a shared object.
   virtual void onUnseenWrite(const Scene& /*scene*/, std::uint32_t /*object*/) {}

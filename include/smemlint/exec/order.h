@@ -17,18 +17,41 @@ class Order {
   /// For each thread, the latest of its times that is known to be past.
   using Clock = std::vector<Time>;
 
-  explicit Order(std::size_t threads) : known_(threads) {}
+  /// What a thread knows at some time.
+  using Knowledge = std::shared_ptr<const Clock>;
+
+  /// A time of a thread, or of another agent, such as a barrier or the tensor cores of a warpgroup.
+  struct Moment {
+    Thread agent = 0;
+    Time time = 0;
+  };
+
+  explicit Order(std::size_t threads) : known_(threads), agents_(threads) {}
+
+  /// Agents are numbered after the threads.
+  Thread newAgent() { return agents_++; }
+  [[nodiscard]] bool isThread(Thread agent) const { return agent < known_.size(); }
+  Moment tick(Thread agent) { return {agent, now_++}; }
+  static Clock clockOf(Moment moment) {
+    Clock clock(moment.agent + 1);
+    clock.back() = moment.time;
+    return clock;
+  }
 
   [[nodiscard]] Time now() const { return now_; }
   [[nodiscard]] std::uint32_t epoch() const { return epoch_; }
   /// For two accesses of the present epoch.
-  [[nodiscard]] bool ordered(Thread earlier, Time when, Thread later) const {
-    return earlier == later || (known_[later] && (*known_[later])[earlier] >= when);
+  [[nodiscard]] bool ordered(Moment earlier, Thread later) const {
+    return earlier.agent == later || covers(known_[later], earlier);
+  }
+  [[nodiscard]] const Knowledge& knowledgeOf(Thread thread) const { return known_[thread]; }
+  static bool covers(const Knowledge& knowledge, Moment moment) {
+    return knowledge && moment.agent < knowledge->size() && (*knowledge)[moment.agent] >= moment.time;
   }
 
   /// Adds to `into` all that the threads have done and seen.
   void release(llvm::ArrayRef<Thread> threads, Clock& into) {
-    into.resize(known_.size());
+    into.resize(agents_);
     const Clock* merged = nullptr;
     for (const Thread thread : threads) {
       if (known_[thread] && known_[thread].get() != merged) join(into, *(merged = known_[thread].get()));
@@ -44,7 +67,6 @@ class Order {
       if (!after || known_[thread] != before) {
         before = known_[thread];
         after = std::make_shared<Clock>(from);
-        after->resize(known_.size());
         if (before) join(*after, *before);
       }
       known_[thread] = after;
@@ -69,7 +91,8 @@ class Order {
   }
 
  private:
-  std::vector<std::shared_ptr<const Clock>> known_;
+  std::vector<Knowledge> known_;
+  Thread agents_;
   Time now_ = 1;
   std::uint32_t epoch_ = 1;
 };

@@ -87,6 +87,7 @@ enum class Cutoff : std::uint8_t {
   ShortenedLoop,
   AbandonedWait,   ///< Threads were let go although those that they waited for never came.
   UnknownBarrier,  ///< An mbarrier that the run did not see initialised was passed.
+  UnknownExtent,   ///< Of an asynchronous operation, only the first bytes were followed, or none.
 };
 
 struct Run {

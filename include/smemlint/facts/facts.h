@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "smemlint/ir/architecture.h"
+#include "smemlint/ir/barrier_fault.h"
 #include "smemlint/ir/dim3.h"
 #include "smemlint/ir/unit.h"
 
@@ -71,6 +72,9 @@ struct Hazard {
     Uninitialized,  ///< `first` reads what nothing wrote, and the value reaches a result.
     Misaligned,     ///< `first` breaks the alignment of its type.
     Escape,         ///< `first` stores the address of its object in global memory.
+    Deadlock,       ///< `first` waits forever; `second`, if it has a site, waits elsewhere.
+    BarrierMisuse,  ///< `first` uses a barrier; `second`, if it has a site, sets it up or uses it too.
+    Unfenced,       ///< `second` reads asynchronously what `first` stored, with no proxy fence.
   };
 
   Kind kind = Kind::Race;
@@ -79,9 +83,10 @@ struct Hazard {
   ir::SiteId cause = 0;  ///< The branch that separated the threads, or the read that needed a lost value.
   std::uint64_t extent = 0;
   bool withinWarp = false;  ///< Race: every pair of threads lay in one warp. Divergence: no warp was split.
-  bool pending = false;     ///< Race: `first` is a copy that had not been waited for.
+  bool pending = false;     ///< Race: `first` is an asynchronous operation that had not been waited for.
   bool update = false;      ///< Race: two threads each read an element and then write it.
   bool byData = false;      ///< Needs buffers whose elements differ.
+  ir::BarrierFault fault;
   const Doubt* doubt = nullptr;
   Setting setting;
 

@@ -95,7 +95,18 @@ enum class TouchKind : std::uint8_t {
   Claim,    ///< A collective starts to use its storage. It counts as a write, but only against what came
             ///< before.
   Release,  ///< It is done. That counts as a read, but only against what comes after.
+  Locate,   ///< An mbarrier lies here. It needs room, but races with nothing.
 };
+/// A kind of asynchronous operation. The mode of the instructions that start, group and await them.
+enum class Transfer : std::uint8_t { Copy, BulkLoad, TensorLoad, BulkStore, TensorStore, Wgmma, TensorCore };
+
+/// A tensor copy is a bulk copy whose size comes from a map.
+constexpr Transfer withoutTensor(Transfer transfer) {
+  return transfer == Transfer::TensorLoad    ? Transfer::BulkLoad
+         : transfer == Transfer::TensorStore ? Transfer::BulkStore
+                                             : transfer;
+}
+
 enum class Vote : std::uint8_t { None, Count, All, Any };
 enum class ShuffleKind : std::uint8_t { Index, Up, Down, Xor };
 enum class OpaqueKind : std::uint8_t {
@@ -111,7 +122,7 @@ constexpr bool needsPointer(OpaqueKind kind) {
 }
 
 /// What a thread does at an instruction, as a report tells it.
-enum class Action : std::uint8_t { Read, Write, Atomic, Copy, Control };
+enum class Action : std::uint8_t { Read, Write, Atomic, Copy, AsyncRead, Control };
 
 /// The size of a Clobber that reaches to the end of its object.
 inline constexpr std::int64_t kWholeObject = INT32_MAX;
@@ -142,6 +153,11 @@ constexpr std::uint8_t mode(Mode value) {
 inline bool isExternal(const Instr& instr) {
   return instr.op == Op::Opaque && instr.as<OpaqueKind>() == OpaqueKind::External;
 }
+
+inline bool isAsyncRead(const Instr& instr) {
+  return instr.op == Op::AsyncRead || instr.op == Op::MatrixRead;
+}
+inline bool isAsync(const Instr& instr) { return instr.op == Op::AsyncCopy || isAsyncRead(instr); }
 
 inline bool writes(const Instr& instr) {
   switch (instr.op) {

@@ -3,36 +3,28 @@
 namespace smemlint::exec {
 namespace {
 
-/// cp.async.commit_group and wait_group. Groups belong to the thread that starts the copies.
+/// commit_group and wait_group, of cp.async and of bulk stores. Groups belong to the thread that starts the
+/// copies.
 class CopyGroups final : public Mechanism {
  public:
-  explicit CopyGroups(State& state) : Mechanism(state), committed_(state.crew.count) {
-    state.operations.ofThread.resize(state.crew.count);
-  }
+  using Mechanism::Mechanism;
 
   void arrive(const ir::Instr& instr) override {
+    const auto transfer = instr.as<ir::Transfer>();
+    std::vector<std::uint32_t>& committed = committed_[transfer];
+    committed.resize(state.crew.count);
     const Operand mayStay = state.registers.operand(instr, 0);
-    for (const Thread thread : state.scheduler.running)
-      instr.op == ir::Op::AsyncCommit ? commit(thread) : wait(thread, mayStay[thread]);
+    for (const Thread thread : state.scheduler.running) {
+      Operations::Queue& pending = state.operations.of(transfer, thread);
+      if (instr.op == ir::Op::AsyncCommit)
+        Operations::close(pending, ++committed[thread]);
+      else
+        state.complete(pending, committed[thread] - mayStay[thread], {thread, state.order.now()});
+    }
   }
 
  private:
-  void commit(Thread thread) {
-    ++committed_[thread];
-    std::deque<Operation>& pending = state.operations.ofThread[thread];
-    for (auto copy = pending.rbegin(); copy != pending.rend() && !copy->group; ++copy)
-      copy->group = committed_[thread];
-  }
-
-  void wait(Thread thread, std::int64_t mayStay) {
-    std::deque<Operation>& pending = state.operations.ofThread[thread];
-    for (;
-         !pending.empty() && pending.front().group && *pending.front().group + mayStay <= committed_[thread];
-         pending.pop_front())
-      state.emit(&Observer::onCompleted, pending.front().access, state.order.now());
-  }
-
-  std::vector<std::uint32_t> committed_;
+  std::map<ir::Transfer, std::vector<std::uint32_t>> committed_;
 };
 
 }  // namespace

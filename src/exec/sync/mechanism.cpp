@@ -36,4 +36,23 @@ bool Mechanisms::wake() {
          llvm::any_of(all, std::mem_fn(&Mechanism::giveUp));
 }
 
+void Mechanisms::explainStandstill() {
+  const llvm::ArrayRef<Group> waiting = state_.scheduler.waiting();
+  std::vector<Fault> faults;
+  for (const Group& group : waiting) {
+    for (const auto& [op, mechanism] : made_) {
+      if (const std::optional<Fault> fault = mechanism->explain(group)) faults.push_back(*fault);
+    }
+  }
+  if (faults.empty()) return;
+  // A barrier that has got nothing may only be waiting for those who are stuck at another.
+  Fault cause = std::ranges::min(faults, {}, [](const Fault& fault) {
+    return std::pair(fault.what.kind != ir::BarrierFault::Kind::MissingBytes, fault.what.given == 0);
+  });
+  const auto* other = llvm::find_if(waiting, [&](const Group& group) { return group.pc != cause.first.pc; });
+  if (other != waiting.end() && cause.second.pc == ir::kNoPc)
+    cause.second = {other->pc, other->threads.front()};
+  state_.noteFault(cause);
+}
+
 }  // namespace smemlint::exec

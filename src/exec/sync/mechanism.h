@@ -18,6 +18,8 @@ class Mechanism {
   virtual bool wake() { return false; }
   /// No wait is over. Lets threads go on all the same, if there is a reading of the program in which they do.
   virtual bool giveUp() { return false; }
+  /// Why a group will wait forever, if it waits for this mechanism.
+  [[nodiscard]] virtual std::optional<Fault> explain(const Group& /*group*/) const { return std::nullopt; }
 
  protected:
   /// Scheduler::resume() for the threads that wait at one kind of instruction.
@@ -38,6 +40,8 @@ class Mechanisms {
   void arrive(const ir::Instr& instr);
   /// Returns false if no thread can ever move again.
   bool wake();
+  /// Tells the observers of the wait that is most likely to be the cause of the others.
+  void explainStandstill();
 
  private:
   State& state_;

@@ -1,53 +1,128 @@
 #include "mechanism.h"
+#include "smemlint/ir/architecture.h"
 
 namespace smemlint::exec {
 namespace {
 
 using ir::Op;
+using Kind = ir::BarrierFault::Kind;
 
-/// bar.sync and bar.arrive with a number and a count of threads.
+/// bar.sync and bar.arrive with a number and a count of threads. Each barrier is an agent, whose moments are
+/// the ends of its rounds.
 class NamedBarriers final : public Mechanism {
  public:
   using Mechanism::Mechanism;
 
   void arrive(const ir::Instr& instr) override {
-    const Registers& registers = state.registers;
-    std::map<std::int64_t, Threads> arrivals;
-    for (const Thread thread : state.scheduler.running)
-      arrivals[registers.operand(instr, 0)[thread]].push_back(thread);
-    if (registers.operand(instr, 2)[0] != 0) state.scheduler.parkAll();
-    for (const auto& [id, threads] : arrivals) {
-      Round& round = rounds_[id];
-      state.order.release(threads, round.clock);
-      round.arrived += std::ssize(threads);
-      if (round.arrived < registers.operand(instr, 1)[threads.front()]) continue;
-      const auto waitsHere = [&](const ir::Instr& other, Thread thread) {
-        return registers.operand(other, 0)[thread] == id;
-      };
-      state.order.acquire(resume(Op::NamedBarrier, waitsHere), round.clock);
-      rounds_.erase(id);
-    }
+    std::map<Key, Threads> arrivals;
+    for (const Thread thread : state.scheduler.running) arrivals[keyOf(instr, thread)].push_back(thread);
+    if (state.registers.operand(instr, 2)[0] != 0) state.scheduler.parkAll();
+    for (const auto& [key, threads] : arrivals) join(instr, key, threads);
   }
 
-  /// The threads that it lacks have left, or the assumed block is not the one that it was written for.
+  /// A barrier does not wait for threads that have left, and counts a part of a warp as the whole.
   bool giveUp() override {
-    const Threads released = resume(Op::NamedBarrier, [&](const ir::Instr& instr, Thread) {
+    std::int64_t absent = 0;
+    for (const std::uint32_t lanes : state.scheduler.liveLanes()) absent += kWarpSize - std::popcount(lanes);
+    // Number 0 also counts those at a __syncthreads().
+    const bool atBlockBarrier = llvm::any_of(state.scheduler.waiting(), [&](const Group& group) {
+      return state.plan.code[group.pc].op == Op::Barrier;
+    });
+    const Threads released = resume(Op::NamedBarrier, [&](const ir::Instr& instr, Thread thread) {
+      const Key key = keyOf(instr, thread);
+      const Round& round = barriers_[key].round;
+      if ((key.first != 0 || !atBlockBarrier) &&
+          std::max(round.arrived + absent, std::ssize(round.warps) * kWarpSize) < round.count)
+        return false;
       state.noteCutoff(Cutoff::AbandonedWait, state.plan.pcOf(instr));
       return true;
     });
     if (released.empty()) return false;
-    rounds_.clear();
-    state.forgetHistory();
+    barriers_.clear();
+    state.loseTrack();
     return true;
   }
 
+  [[nodiscard]] std::optional<Fault> explain(const Group& group) const override {
+    const ir::Instr& instr = state.plan.code[group.pc];
+    if (instr.op != Op::NamedBarrier) return std::nullopt;
+    const Key key = keyOf(instr, group.threads.front());
+    const auto found = barriers_.find(key);
+    if (found == barriers_.end()) return std::nullopt;
+    const Round& round = found->second.round;
+    const auto other =
+        llvm::find_if(group.threads, [&](Thread thread) { return keyOf(instr, thread) != key; });
+    return Fault{.what = {Kind::MissingThreads, key.first, round.count, round.arrived},
+                 .first = {group.pc, group.threads.front()},
+                 .second = other != group.threads.end() ? Step{group.pc, *other} : Step{},
+                 .taint = state.registers.taintOf(instr)};
+  }
+
  private:
+  /// The id, and for a count that one warp fills by itself, that warp.
+  using Key = std::pair<std::int64_t, std::int64_t>;
+
   struct Round {
+    Step opener;
+    std::int64_t count = 0;
     std::int64_t arrived = 0;
+    std::set<unsigned> warps;
     Order::Clock clock;
   };
 
-  std::map<std::int64_t, Round> rounds_;
+  struct Barrier {
+    Round round;
+    Round last;
+    Order::Moment ended;
+    std::uint32_t endEpoch = 0;
+  };
+
+  [[nodiscard]] Key keyOf(const ir::Instr& instr, Thread thread) const {
+    const bool oneWarp = state.registers.operand(instr, 1)[thread] <= kWarpSize;
+    return {state.registers.operand(instr, 0)[thread], oneWarp ? std::int64_t{thread / kWarpSize} : -1};
+  }
+
+  /// Who meets whom must not depend on timing, so each arrival has to follow the end of the round before.
+  void checkRound(const ir::Instr& instr, const Key& key, const Barrier& barrier, const Threads& threads) {
+    const std::int64_t count = state.registers.operand(instr, 1)[threads.front()];
+    const auto mixes = [&](Thread thread, const Round& other) {
+      state.noteFault({.what = {Kind::MixedRounds, key.first, other.count, count},
+                       .first = {state.scheduler.pc, thread},
+                       .second = other.opener,
+                       .taint = state.registers.taintOf(instr)});
+    };
+    if (count != barrier.round.count || barrier.round.arrived > count) mixes(threads.back(), barrier.round);
+    const auto early =
+        llvm::find_if(threads, [&](Thread thread) { return !state.order.ordered(barrier.ended, thread); });
+    if (barrier.endEpoch == state.order.epoch() && key.second < 0 && early != threads.end())
+      mixes(*early, barrier.last);
+  }
+
+  void join(const ir::Instr& instr, const Key& key, const Threads& threads) {
+    Barrier& barrier = barriers_[key];
+    Round& round = barrier.round;
+    if (round.arrived == 0)
+      round = {{state.scheduler.pc, threads.front()}, state.registers.operand(instr, 1)[threads.front()]};
+    state.order.release(threads, round.clock);
+    round.arrived += std::ssize(threads);
+    for (const Thread thread : threads) round.warps.insert(thread / kWarpSize);
+    checkRound(instr, key, barrier, threads);
+    if (round.arrived < round.count) return;
+
+    barrier.ended = state.order.tick(barrier.endEpoch == 0 ? state.order.newAgent() : barrier.ended.agent);
+    barrier.endEpoch = state.order.epoch();
+    Order::join(round.clock, Order::clockOf(barrier.ended));
+    const auto waitsHere = [&](const ir::Instr& other, Thread thread) { return keyOf(other, thread) == key; };
+    const Threads waiters = resume(Op::NamedBarrier, waitsHere);
+    if (waiters.empty())
+      state.noteFault({.what = {Kind::NobodyWaits, key.first, round.count},
+                       .first = {state.scheduler.pc, threads.back()},
+                       .taint = state.registers.taintOf(instr)});
+    state.order.acquire(waiters, round.clock);
+    barrier.last = std::exchange(round, {});
+  }
+
+  std::map<Key, Barrier> barriers_;
 };
 
 }  // namespace

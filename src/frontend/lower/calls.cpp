@@ -5,6 +5,7 @@
 #include "../models/models.h"
 #include "lowering.h"
 #include "smemlint/ir/simplify.h"
+#include "smemlint/ir/spin_loops.h"
 
 namespace smemlint::frontend {
 
@@ -48,6 +49,7 @@ std::string Lowering::lowerRoot(const FunctionDecl& function) {
     store(build.unknown(ir::Type::Ptr, ir::UnknownKind::Input, "the caller"), result, root.resultType, {});
   if (!refusal_.empty()) build.program().code.clear();
   ir::simplify(build.program());
+  if (ir::waitInSpinLoops(build.program())) ir::simplify(build.program());
   origins_.resolve();
   return refusal_.empty() && losesJump_ ? "it has a jump that is not modelled" : refusal_;
 }
@@ -136,6 +138,7 @@ Value Lowering::call(const CallExpr& expression, Value destination) {
     return call.self;
   }
   if (call.callee == nullptr) {
+    if (const auto result = encodeThroughPointer(*this, call)) return *result;
     const QualType type = expression.getCallee()->getType();
     return callPointer(call, pointer, type->isFunctionType() ? type : type->getPointeeType());
   }

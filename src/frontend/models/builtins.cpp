@@ -75,6 +75,7 @@ Result numberedBarrier(Lowering& lowering, const Call& call, const Model& model)
   ir::Builder& build = lowering.build;
   if (build.constantOf(call.args[0].value) == 0) return barrier(lowering, call, model);
   build.emit({.op = Op::NamedBarrier,
+              .mode = 1,
               .site = lowering.site(call.range),
               .args = {call.args[0].value, build.builtin(ir::Builtin::BlockSize), build.boolean(true)}});
   return ir::kNoValue;

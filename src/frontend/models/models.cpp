@@ -14,6 +14,7 @@ ModelTable makeTable() {
   addCubModels(table);
   addLibraryModels(table);
   addRuntimeModels(table);
+  addTensorMapModels(table);
   return table;
 }
 

@@ -37,6 +37,11 @@ void addMathModels(ModelTable& table);
 void addCubModels(ModelTable& table);
 void addLibraryModels(ModelTable& table);
 void addRuntimeModels(ModelTable& table);
+void addTensorMapModels(ModelTable& table);
+
+/// Programs that do not link the driver look cuTensorMapEncodeTiled up at run time. Its arguments give it
+/// away.
+Model::Result encodeThroughPointer(Lowering& lowering, const Call& call);
 
 const ModelTable& allModels();
 

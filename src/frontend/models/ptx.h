@@ -7,7 +7,8 @@
 
 namespace smemlint::frontend {
 
-/// Lowers one `asm` statement. The members are in ptx_operands.cpp, ptx_values.cpp and ptx_memory.cpp.
+/// Lowers one `asm` statement. The members are in ptx_operands.cpp, ptx_values.cpp, ptx_memory.cpp and
+/// ptx_async.cpp.
 class PtxLowering {
  public:
   /// `operands` are %0, %1 and so on; the first `outputs` of them are registers to assign.
@@ -45,16 +46,24 @@ class PtxLowering {
   void shuffle(const Instruction& instruction);
   void uninterpreted(const Instruction& instruction);
 
+  static std::size_t firstAddress(const Instruction& instruction);
   ir::Value address(const Instruction& instruction, std::size_t position, bool shared);
   bool memory(const Instruction& instruction);
   void loadOrStore(const Instruction& instruction);
   void atomic(const Instruction& instruction);
   void matrix(const Instruction& instruction);
-  bool asyncCopy(const Instruction& instruction);
-  bool mbarrier(const Instruction& instruction);
   void barrier(const Instruction& instruction);
   void caveat(ir::LedgerKind kind, llvm::StringRef message);
   void emit(ir::Op op, llvm::ArrayRef<ir::Value> args);
+
+  bool asyncCopy(const Instruction& instruction);
+  bool bulkCopy(const Instruction& instruction);
+  bool mbarrier(const Instruction& instruction);
+  bool warpgroupProduct(const Instruction& instruction);
+  bool tensorCore(const Instruction& instruction);
+  bool usesPairOfBlocks(const Instruction& instruction);
+  void readMatrix(ir::Transfer transfer, ir::Value descriptor, ir::Value rows, ir::Value transposedElement);
+  void emit(ir::Op op, ir::Transfer transfer, llvm::ArrayRef<ir::Value> args, std::uint32_t align = 1);
 
   Lowering& lowering_;
   ir::Builder& build_;
@@ -62,6 +71,7 @@ class PtxLowering {
   std::size_t outputs_;
   clang::SourceRange range_;
   llvm::StringMap<ir::Value> registers_;
+  bool branches_ = false;  ///< Then a test of an mbarrier is taken to be repeated until it passes.
   bool waited_ = false;
 };
 

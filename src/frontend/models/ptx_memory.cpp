@@ -12,14 +12,6 @@ using llvm::StringRef;
 
 namespace {
 
-/// The bytes of a tensor copy depend on a descriptor; only the first are certain.
-constexpr std::int64_t kKnownTensorBytes = 16;
-
-std::size_t firstAddress(const ptx::Instruction& instruction) {
-  return llvm::find_if(instruction.operands, [](const ptx::Operand& operand) { return operand.isAddress; }) -
-         instruction.operands.begin();
-}
-
 /// Whether each value that it moves has an operand of its own.
 bool spellsOutValues(const ptx::Instruction& instruction) {
   const std::size_t count = instruction.has("v8")   ? 8
@@ -36,6 +28,11 @@ bool orders(const ptx::Instruction& instruction) {
 }
 
 }  // namespace
+
+std::size_t PtxLowering::firstAddress(const Instruction& instruction) {
+  return llvm::find_if(instruction.operands, [](const ptx::Operand& operand) { return operand.isAddress; }) -
+         instruction.operands.begin();
+}
 
 void PtxLowering::emit(Op op, llvm::ArrayRef<Value> args) {
   build_.emit({.op = op, .site = lowering_.site(range_), .args = {args.begin(), args.end()}});
@@ -57,6 +54,8 @@ bool PtxLowering::memory(const Instruction& instruction) {
   const StringRef name = instruction.name();
   if (name == "cp") return asyncCopy(instruction);
   if (name == "mbarrier") return mbarrier(instruction);
+  if (name == "wgmma") return warpgroupProduct(instruction);
+  if (name == "tcgen05") return tensorCore(instruction);
   if (name == "bar" || name == "barrier") {
     barrier(instruction);
     return true;
@@ -157,76 +156,6 @@ void PtxLowering::matrix(const Instruction& instruction) {
   unknownOutputs(instruction, ir::UnknownKind::Data, build_.builtin(ir::Builtin::ThreadRank));
 }
 
-bool PtxLowering::asyncCopy(const Instruction& instruction) {
-  const auto word = [&](std::size_t position) { return input(instruction, position, Type::U32); };
-  if (instruction.has("bulk")) {
-    // Copies out of shared memory and their groups: the source is taken as read when the copy starts.
-    if (instruction.has("commit_group") || instruction.has("wait_group") || instruction.has("prefetch"))
-      return true;
-    if (instruction.has("multicast") || instruction.has("reduce")) return false;
-    const Value bytes = instruction.has("tensor") ? build_.u32(kKnownTensorBytes) : word(2);
-    if (!instruction.has("mbarrier")) {
-      caveat(ir::LedgerKind::RoughModel,
-             "the source of a bulk store is taken to be read when the store starts");
-      emit(Op::Touch, {address(instruction, 1, true), bytes});
-      return true;
-    }
-    if (instruction.has("tensor"))
-      caveat(ir::LedgerKind::RoughModel, "only the first bytes of a tensor copy are followed");
-    const Value target = address(instruction, 0, true);
-    build_.emit({.op = Op::AsyncCopy,
-                 .mode = ir::mode(instruction.has("tensor")),
-                 .site = lowering_.site(range_, {.align = 16}),
-                 .args = {target, bytes, address(instruction, instruction.has("tensor") ? 2 : 3, true)}});
-  } else if (instruction.has("commit_group")) {
-    emit(Op::AsyncCommit, {});
-  } else if (instruction.has("wait_all")) {
-    emit(Op::AsyncCommit, {});
-    emit(Op::AsyncWait, build_.u32(0));
-  } else if (instruction.has("wait_group")) {
-    emit(Op::AsyncWait, word(0));
-  } else if (instruction.has("mbarrier")) {
-    emit(Op::AsyncArrive,
-         {address(instruction, 0, instruction.has("shared")), build_.u32(instruction.has("noinc") ? 1 : 0)});
-  } else {
-    const Value bytes = word(2);
-    const auto known = static_cast<std::uint32_t>(build_.constantOf(bytes).value_or(4));
-    build_.emit({.op = Op::AsyncCopy,
-                 .site = lowering_.site(range_, {.bytes = known, .align = known}),
-                 .args = {address(instruction, 0, true), bytes}});
-  }
-  return true;
-}
-
-/// Transaction counts are not kept: the copies that an mbarrier tracks end with the next wait that passes.
-bool PtxLowering::mbarrier(const Instruction& instruction) {
-  const std::size_t at = firstAddress(instruction);
-  const Value object = address(instruction, at, instruction.has("shared"));
-  const Value second = input(instruction, at + 1, Type::U32);
-  const bool bookkeeping =
-      instruction.has("expect_tx") || instruction.has("complete_tx") || instruction.has("inval");
-  if (instruction.has("init")) {
-    emit(Op::MbarrierInit, {object, second});
-  } else if (instruction.has("arrive") || instruction.has("arrive_drop")) {
-    const bool counted = instruction.operands.size() > at + 1 && !instruction.has("expect_tx");
-    const Value parity = build_.compute(
-        {.op = Op::MbarrierArrive,
-         .type = Type::U32,
-         .site = lowering_.site(range_),
-         .args = {object, counted ? second : build_.u32(1), build_.boolean(instruction.has("arrive_drop"))}});
-    if (at != 0) output(instruction, parity);
-  } else if (instruction.has("try_wait") || instruction.has("test_wait")) {
-    emit(Op::MbarrierWait, {object, second});
-    output(instruction, build_.boolean(true));
-    waited_ = true;
-  } else if (!bookkeeping) {
-    return false;
-  }
-  if (bookkeeping)
-    caveat(ir::LedgerKind::RoughModel, "the bytes that an mbarrier expects, and its end, are not followed");
-  return true;
-}
-
 void PtxLowering::barrier(const Instruction& instruction) {
   const auto word = [&](std::size_t position) { return input(instruction, position, Type::U32); };
   if (instruction.has("warp")) {
@@ -250,7 +179,10 @@ void PtxLowering::barrier(const Instruction& instruction) {
              (instruction.name() == "barrier" && !instruction.has("aligned"))) {
     // Only number 0 is that of __syncthreads(), and the unaligned form lets threads meet from different
     // places.
-    emit(Op::NamedBarrier, {word(0), build_.builtin(ir::Builtin::BlockSize), build_.boolean(true)});
+    build_.emit({.op = Op::NamedBarrier,
+                 .mode = 1,
+                 .site = lowering_.site(range_),
+                 .args = {word(0), build_.builtin(ir::Builtin::BlockSize), build_.boolean(true)}});
   } else {
     emit(Op::Barrier, {});
   }

@@ -41,7 +41,10 @@ void PtxLowering::lower(StringRef text) {
   if (ptx::hidesRegister(text))
     return lowering_.opaque(ir::OpaqueKind::Control, "a PTX register that hides another is not modelled",
                             range_);
-  for (const Instruction& instruction : ptx::parse(text)) {
+  const std::vector<Instruction> instructions = ptx::parse(text);
+  branches_ =
+      llvm::any_of(instructions, [](const Instruction& instruction) { return instruction.name() == "bra"; });
+  for (const Instruction& instruction : instructions) {
     StringRef guard = instruction.guard;
     const bool negated = guard.consume_front("!");
     const Value predicate = guard.empty() ? build_.boolean(true) : build_.convert(Type::Bool, term(guard));
@@ -52,6 +55,8 @@ void PtxLowering::lower(StringRef text) {
 
 void PtxLowering::lower(const Instruction& instruction) {
   const StringRef name = instruction.name();
+  if (name == "fence" && instruction.has("proxy") && instruction.has("async"))
+    return emit(Op::ProxyFence, {});
   if (llvm::is_contained({"fence", "membar", "prefetch", "nanosleep", "setmaxnreg", "griddepcontrol"}, name))
     return;
   if (name == "trap") {

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+
+namespace smemlint::ir {
+
+/// How threads broke the rules of an mbarrier or a named barrier.
+struct BarrierFault {
+  enum class Kind : std::uint8_t {
+    // Waits that never end.
+    MissingBytes,
+    MissingArrivals,
+    MissingThreads,
+    // Misuse.
+    Uninitialized,
+    Unpublished,   ///< Its initialisation may not have happened yet.
+    EarlyArrival,  ///< The phase before may not have ended yet.
+    MixedRounds,   ///< Threads may join a round of a named barrier that is meant for others.
+    NobodyWaits,   ///< In a whole round of one.
+  };
+
+  [[nodiscard]] bool hangs() const { return kind <= Kind::MissingThreads; }
+
+  Kind kind = Kind::MissingBytes;
+  std::int64_t number = 0;  ///< The phase of an mbarrier, or the id of a named barrier.
+  std::int64_t wanted = 0;
+  std::int64_t given = 0;
+};
+
+}  // namespace smemlint::ir

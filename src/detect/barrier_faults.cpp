@@ -1,0 +1,41 @@
+#include "observers.h"
+
+namespace smemlint::detect {
+namespace {
+
+using ir::Op;
+
+class BarrierFaults final : public Detector {
+ public:
+  using Detector::Detector;
+
+  void onFault(const Scene& scene, const exec::Fault& fault) override {
+    // Code that is not modelled may do the missing part, also in another block.
+    if (llvm::any_of(plan.code, [](const ir::Instr& instr) { return instr.op == Op::Opaque; })) return;
+    const ir::Instr& instr = plan.code[fault.first.pc];
+    const ir::Address address = ir::decode(fault.address);
+    const bool named = instr.op == Op::NamedBarrier;
+    if (!named && (address.space != ir::Space::Shared || address.object >= plan.program.shared.size()))
+      return;
+    // With no count it is a barrier of the block, which only a part has reached.
+    const Kind kind = !fault.what.hangs()        ? Kind::BarrierMisuse
+                      : named && instr.mode != 0 ? Kind::Divergence
+                                                 : Kind::Deadlock;
+    Observation& observation = seen.observe(kind, fault.first.pc, fault.second.pc).first;
+    observation.hazard.first = {
+        .thread = fault.first.thread, .object = address.object, .offset = address.offset};
+    observation.hazard.second = {.thread = fault.second.thread};
+    observation.hazard.fault = fault.what;
+    // Any branch may have kept a thread from its part.
+    observation.taint = fault.taint | scene.run.steering;
+    observation.addresses = fault.taint;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Detector> watchBarrierFaults(const Plan& plan, Observations& seen) {
+  return std::make_unique<BarrierFaults>(plan, seen);
+}
+
+}  // namespace smemlint::detect

@@ -1,0 +1,107 @@
+#include "observers.h"
+
+namespace smemlint::detect {
+namespace {
+
+using exec::Order;
+
+/// Finds ordinary stores that an asynchronous read follows with no fence.proxy.async between. The fence may
+/// be the writer's, before the two threads meet, or the reader's after that.
+class Proxies final : public Detector {
+ public:
+  Proxies(const Plan& plan, Observations& seen)
+      : Detector(plan, seen),
+        stores_(plan.program.shared.size()),
+        needed_(llvm::any_of(plan.code, ir::isAsyncRead)) {}
+
+  void onShared(const Scene& scene, const SharedStep& step) override {
+    const ir::Instr& instr = plan.code[step.pc];
+    if (!needed_ || isContract(instr) || !(writes(instr) || isAsyncRead(instr))) return;
+    ++steps_;
+    for (const Access& access : step.accesses) {
+      std::vector<Store>& words = stores_[access.object];
+      const auto end = static_cast<std::size_t>(access.offset + access.bytes + 3) / 4;
+      words.resize(std::max(words.size(), end));
+      for (std::size_t word = access.offset / 4; word < end; ++word) {
+        if (isAsyncRead(instr))
+          check(scene.order, words[word], access, static_cast<std::int64_t>(word) * 4);
+        else
+          words[word] = {instr.op == ir::Op::AsyncCopy ? ir::kNoPc : step.pc,
+                         stamp(scene.order, access.thread)};
+      }
+    }
+  }
+
+  void onProxyFence(const Scene& scene, llvm::ArrayRef<Thread> threads) override {
+    if (!needed_) return;
+    ++steps_;
+    fences_.resize(scene.launch.shape().volume());
+    for (const Thread thread : threads)
+      fences_[thread].push_back({stamp(scene.order, thread), scene.order.knowledgeOf(thread)});
+  }
+
+ private:
+  struct Stamp {
+    Order::Moment moment;
+    std::uint32_t epoch = 0;
+    std::uint32_t step = 0;
+  };
+
+  struct Store {
+    Pc pc = ir::kNoPc;
+    Stamp when;
+  };
+
+  struct Fence {
+    Stamp when;
+    Order::Knowledge knowledge;
+  };
+
+  [[nodiscard]] Stamp stamp(const Order& order, Thread thread) const {
+    return {{thread, order.now()}, order.epoch(), steps_};
+  }
+
+  static bool precedes(const Order& order, const Stamp& earlier, Thread thread) {
+    return earlier.epoch < order.epoch() || order.ordered(earlier.moment, thread);
+  }
+
+  [[nodiscard]] bool isFenced(const Order& order, const Stamp& store, Thread reader) const {
+    if (fences_.empty()) return false;
+    const std::vector<Fence>& writers = fences_[store.moment.agent];
+    const auto next =
+        llvm::partition_point(writers, [&](const Fence& fence) { return fence.when.step < store.step; });
+    if (next != writers.end() && precedes(order, next->when, reader)) return true;
+    if (fences_[reader].empty()) return false;
+    const Fence& own = fences_[reader].back();
+    return store.epoch < own.when.epoch ||
+           (store.epoch == own.when.epoch && Order::covers(own.knowledge, store.moment));
+  }
+
+  /// A store that nothing orders before the read is a race, and another's business.
+  void check(const Order& order, const Store& store, const Access& read, std::int64_t offset) {
+    if (store.pc == ir::kNoPc || !precedes(order, store.when, read.thread) ||
+        isFenced(order, store.when, read.thread))
+      return;
+    const auto [observation, added] = seen.observe(Kind::Unfenced, store.pc, read.pc);
+    if (!added) return;
+    observation.hazard.first = {.action = ir::Action::Write,
+                                .thread = store.when.moment.agent,
+                                .object = read.object,
+                                .offset = offset};
+    observation.hazard.second = {
+        .action = ir::Action::AsyncRead, .thread = read.thread, .object = read.object, .offset = offset};
+  }
+
+  std::vector<std::vector<Store>> stores_;  ///< The latest, by object and word.
+  std::vector<std::vector<Fence>> fences_;  ///< By thread.
+  std::uint32_t steps_ = 0;
+  bool needed_;
+};
+
+}  // namespace
+
+std::unique_ptr<Detector> watchProxies(const Plan& plan, Observations& seen) {
+  return std::make_unique<Proxies>(plan, seen);
+}
+
+}  // namespace smemlint::detect

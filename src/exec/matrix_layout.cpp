@@ -1,0 +1,54 @@
+#include "matrix_layout.h"
+
+#include <algorithm>
+
+namespace smemlint::exec {
+namespace {
+
+constexpr std::int64_t kPiece = 16;
+constexpr std::int64_t kDepthBytes = 32;
+constexpr std::int64_t kMaxRows = 256;
+
+/// The start of each piece of 16 bytes.
+std::vector<std::int64_t> pieces(const MatrixOperand& operand) {
+  const auto field = [&](unsigned shift) {
+    return static_cast<std::int64_t>(operand.descriptor >> shift & 0x3fff) * kPiece;
+  };
+  const std::int64_t leading = field(16);
+  const std::int64_t stride = field(32);
+  const unsigned swizzle = operand.descriptor >> 62;
+  const std::int64_t width = swizzle == 0 ? kPiece : 256 >> swizzle;
+  const std::int64_t across = width / kPiece;
+  const std::int64_t rows = std::min(operand.rows, kMaxRows);
+  const std::int64_t element = operand.transposedElement;
+
+  std::vector<std::int64_t> starts;
+  // Eight lines of one width make an atom, whose pieces the swizzle permutes.
+  const std::int64_t lines = element == 0 ? rows : kDepthBytes / element;
+  const std::int64_t perLine = (element == 0 ? kDepthBytes : rows * element) / kPiece;
+  const bool swapsOffsets = element != 0 && swizzle == 0;
+  for (std::int64_t line = 0; line < lines; ++line) {
+    for (std::int64_t piece = 0; piece < perLine; ++piece) {
+      const std::int64_t plain = field(0) + line % 8 * width + piece % across * kPiece +
+                                 line / 8 * (swapsOffsets ? leading : stride) +
+                                 piece / across * (swapsOffsets ? stride : leading);
+      starts.push_back(plain ^ (plain >> 7 & (across - 1)) * kPiece);
+    }
+  }
+  return starts;
+}
+
+}  // namespace
+
+std::vector<ByteRange> footprint(const MatrixOperand& operand) {
+  std::vector<std::int64_t> starts = pieces(operand);
+  std::ranges::sort(starts);
+  std::vector<ByteRange> ranges;
+  for (const std::int64_t start : starts) {
+    if (ranges.empty() || start > ranges.back().offset + ranges.back().bytes) ranges.push_back({start});
+    ranges.back().bytes = start + kPiece - ranges.back().offset;
+  }
+  return ranges;
+}
+
+}  // namespace smemlint::exec

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace smemlint::exec {
+
+/// An operand of wgmma or tcgen05.mma, which is 32 bytes deep (PTX ISA 9.7.15.5.1.2).
+struct MatrixOperand {
+  std::uint64_t descriptor = 0;
+  std::int64_t rows = 0;  ///< M or N.
+  /// For an operand that is contiguous along its rows, the size of an element. Otherwise 0.
+  std::int64_t transposedElement = 0;
+};
+
+struct ByteRange {
+  std::int64_t offset = 0;
+  std::uint32_t bytes = 0;
+
+  bool operator==(const ByteRange&) const = default;
+};
+
+/// The bytes that it takes up, in ascending order and with neighbours joined.
+std::vector<ByteRange> footprint(const MatrixOperand& operand);
+
+}  // namespace smemlint::exec

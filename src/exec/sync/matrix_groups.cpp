@@ -1,0 +1,73 @@
+#include "mechanism.h"
+#include "smemlint/ir/architecture.h"
+
+namespace smemlint::exec {
+namespace {
+
+using ir::Op;
+
+/// wgmma.commit_group and wait_group. A warpgroup's first thread starts its operations, and the wait of any
+/// of its threads ends them.
+class MatrixGroups final : public Mechanism {
+ public:
+  explicit MatrixGroups(State& state) : Mechanism(state), committed_(state.crew.count) {}
+
+  void arrive(const ir::Instr& instr) override {
+    Scheduler& scheduler = state.scheduler;
+    if (instr.op == Op::MatrixWait) {
+      scheduler.park([&](Thread thread) { return !isCommitted(instr, thread); });
+      return retire(scheduler.running, instr);
+    }
+    for (const Thread thread : scheduler.running) {
+      ++committed_[thread];
+      if (thread == leaderOf(thread)) Operations::close(pendingOf(thread), committed_[thread]);
+    }
+  }
+
+  bool wake() override {
+    const auto passes = [&](const ir::Instr& instr, Thread thread) {
+      return isCommitted(instr, thread) && (retire(thread, instr), true);
+    };
+    return !resume(Op::MatrixWait, passes).empty();
+  }
+
+ private:
+  static Thread leaderOf(Thread thread) { return thread - thread % kWarpgroupSize; }
+  Operations::Queue& pendingOf(Thread leader) { return state.operations.of(ir::Transfer::Wgmma, leader); }
+
+  /// The last group that a thread's wait covers.
+  [[nodiscard]] std::int64_t awaited(const ir::Instr& wait, Thread thread) const {
+    return committed_[thread] - state.registers.operand(wait, 0)[thread];
+  }
+
+  [[nodiscard]] bool isCommitted(const ir::Instr& wait, Thread thread) const {
+    return awaited(wait, thread) <= committed_[leaderOf(thread)];
+  }
+
+  void retire(llvm::ArrayRef<Thread> threads, const ir::Instr& wait) {
+    while (!threads.empty()) {
+      const Thread leader = leaderOf(threads.front());
+      const std::int64_t group = awaited(wait, threads.front());
+      const auto alike = threads.take_while(
+          [&](Thread thread) { return leaderOf(thread) == leader && awaited(wait, thread) == group; });
+      threads = threads.drop_front(alike.size());
+      if (group <= 0) continue;
+      std::vector<Order::Moment>& ends = ends_[leader];
+      const Thread agent = ends.empty() ? state.order.newAgent() : ends.front().agent;
+      while (std::ssize(ends) < group) {
+        ends.push_back(state.order.tick(agent));
+        state.complete(pendingOf(leader), std::ssize(ends), ends.back());
+      }
+      state.order.acquire(alike, Order::clockOf(ends[group - 1]));
+    }
+  }
+
+  std::vector<std::int64_t> committed_;
+  std::map<Thread, std::vector<Order::Moment>> ends_;  ///< Of each group, by the warpgroup's first thread.
+};
+
+}  // namespace
+
+std::unique_ptr<Mechanism> makeMatrixGroups(State& state) { return std::make_unique<MatrixGroups>(state); }
+
+}  // namespace smemlint::exec
