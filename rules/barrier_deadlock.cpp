@@ -9,24 +9,37 @@ using Fault = ir::BarrierFault;
 std::pair<std::string, std::string> explain(const KernelFacts& kernel, const Hazard& hazard) {
   const Fault& fault = hazard.fault;
   if (fault.kind == Fault::Kind::MissingThreads)
-    return {fmt::format("at barrier {}, which needs {} threads but gets {}", fault.number, fault.wanted, fault.given),
-            "give the count of the threads that use this barrier, and let each arrive before it waits at another"};
-  const std::string phase = fmt::format("for phase {} of {}", fault.number, elementName(kernel, hazard.first));
+    return {fmt::format("at barrier {}, which needs {} threads but gets {}", fault.number, fault.wanted,
+                        fault.given),
+            "give the count of the threads that use this barrier, and let each arrive before it waits at "
+            "another"};
+  if (fault.kind == Fault::Kind::MissingPeers)
+    return {fmt::format("at the cluster's barrier, which needs {} threads but gets {}", fault.wanted,
+                        fault.given),
+            "let every thread of every block arrive, each before it waits"};
+  if (fault.kind == Fault::Kind::UnsetFlag)
+    return {"in this loop, since no thread is left to change what it reads",
+            "let another thread set the flag before that thread waits for anything"};
+  const std::string phase =
+      fmt::format("for phase {} of {}", fault.number, elementName(kernel, hazard.first));
   if (fault.kind == Fault::Kind::MissingBytes)
-    return {fmt::format("{}, which expects {} bytes, but the copies bring {}", phase, fault.wanted, fault.given),
-            "expect exactly the bytes that the copies of this phase bring"};
-  return {fmt::format("{}, which needs {} arrival{} but gets {}", phase, fault.wanted, fault.wanted == 1 ? "" : "s",
-                      fault.given),
-          fault.given != 0 ? "initialise it with the number of arrivals that each phase gets"
-                           : "wait with the parity of a phase that ends: 0 at the barrier's first use, then 1, and so on"};
+    return {
+        fmt::format("{}, which expects {} bytes, but the copies bring {}", phase, fault.wanted, fault.given),
+        "expect exactly the bytes that the copies of this phase bring"};
+  return {fmt::format("{}, which needs {} arrival{} but gets {}", phase, fault.wanted,
+                      fault.wanted == 1 ? "" : "s", fault.given),
+          fault.given != 0
+              ? "initialise it with the number of arrivals that each phase gets"
+              : "wait with the parity of a phase that ends: 0 at the barrier's first use, then 1, and so on"};
 }
 
 void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
   for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::Deadlock)) {
     auto [lack, help] = explain(kernel, *hazard);
-    Finding& finding = findings.emplace_back(findingAtAccess(
-        kBarrierDeadlock, kernel, *hazard,
-        fmt::format("{} waits forever {}", threadName(hazard->setting, hazard->first), lack), std::move(help)));
+    Finding& finding = findings.emplace_back(
+        findingAtAccess(kBarrierDeadlock, kernel, *hazard,
+                        fmt::format("{} waits forever {}", threadName(hazard->setting, hazard->first), lack),
+                        std::move(help)));
     if (hazard->second.site == 0) continue;
     addRelated(finding, kernel.site(hazard->second.site).where,
                fmt::format("meanwhile {} waits here", threadName(hazard->setting, hazard->second)));
@@ -38,7 +51,7 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
 
 const Rule kBarrierDeadlock{
     .id = "barrier-deadlock",
-    .summary = "a wait at an mbarrier or a named barrier never ends",
+    .summary = "a wait at a barrier or for a flag never ends",
     .severity = Severity::Error,
     .check = check,
 };

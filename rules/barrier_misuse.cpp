@@ -17,7 +17,8 @@ Wording mixedRounds(const Hazard& hazard) {
   return {fault.wanted != fault.given
               ? fmt::format("counts {} threads at barrier {}, where {} may be counting {} at the same time",
                             fault.given, fault.number, other, fault.wanted)
-              : fmt::format("may join a round of barrier {} that already has its {} threads", fault.number, fault.wanted),
+              : fmt::format("may join a round of barrier {} that already has its {} threads", fault.number,
+                            fault.wanted),
           "give each group of threads a barrier of its own, and let a round end before the next begins",
           "comes to the same barrier"};
 }
@@ -26,19 +27,24 @@ Wording explain(const KernelFacts& kernel, const Hazard& hazard) {
   const Fault& fault = hazard.fault;
   if (fault.kind == Fault::Kind::MixedRounds) return mixedRounds(hazard);
   if (fault.kind == Fault::Kind::NobodyWaits)
-    return {fmt::format("ends a round of barrier {} in which all {} threads arrive and none waits", fault.number, fault.wanted),
+    return {fmt::format("ends a round of barrier {} in which all {} threads arrive and none waits",
+                        fault.number, fault.wanted),
             "let the threads that need the others' work use bar.sync"};
+  if (fault.kind == Fault::Kind::SecondArrival)
+    return {"arrives at the cluster's barrier again before it has waited", "pair each arrival with a wait"};
   const std::string barrier = elementName(kernel, hazard.first);
-  const std::string publish = "initialise it in one thread, and call __syncthreads() before any other uses it";
+  const std::string publish =
+      "initialise it in one thread, and call __syncthreads() before any other uses it";
   if (fault.kind == Fault::Kind::Uninitialized)
     return {fmt::format("uses the mbarrier {}, which nothing has initialised", barrier), publish};
   if (fault.kind == Fault::Kind::Unpublished)
     return {fmt::format("uses the mbarrier {}, which {} may not have initialised yet", barrier,
                         threadName(hazard.setting, hazard.second)),
             publish, "initialises it"};
-  return {fmt::format("arrives at {} although phase {} already has its {} arrival{}, and may not have ended", barrier,
-                      fault.number, fault.wanted, fault.wanted == 1 ? "" : "s"),
-          "initialise it with the number of arrivals that each phase gets, and wait for a stage to be free before "
+  return {fmt::format("arrives at {} although phase {} already has its {} arrival{}, and may not have ended",
+                      barrier, fault.number, fault.wanted, fault.wanted == 1 ? "" : "s"),
+          "initialise it with the number of arrivals that each phase gets, and wait for a stage to be free "
+          "before "
           "it is used again",
           "initialises it"};
 }
@@ -46,8 +52,9 @@ Wording explain(const KernelFacts& kernel, const Hazard& hazard) {
 void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
   for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::BarrierMisuse)) {
     const Wording wording = explain(kernel, *hazard);
-    Finding& finding = findings.emplace_back(findingAtAccess(
-        kBarrierMisuse, kernel, *hazard, threadName(hazard->setting, hazard->first) + ' ' + wording.deed, wording.help));
+    Finding& finding = findings.emplace_back(
+        findingAtAccess(kBarrierMisuse, kernel, *hazard,
+                        threadName(hazard->setting, hazard->first) + ' ' + wording.deed, wording.help));
     if (hazard->second.site == 0) continue;
     addRelated(finding, kernel.site(hazard->second.site).where,
                threadName(hazard->setting, hazard->second) + ' ' + wording.other);

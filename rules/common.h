@@ -17,6 +17,7 @@ extern const Rule kBankConflict;
 extern const Rule kBarrierAfterExit;
 extern const Rule kBarrierDeadlock;
 extern const Rule kBarrierMisuse;
+extern const Rule kClusterExit;
 extern const Rule kDivergentBarrier;
 extern const Rule kDuplicateShared;
 extern const Rule kExternSharedAlias;

@@ -37,6 +37,7 @@ std::vector<std::uint32_t> descent(const KernelFacts& kernel, const Hazard& race
 }
 
 std::optional<std::uint32_t> findGap(const KernelFacts& kernel, const Hazard& race) {
+  if (race.first.block != race.second.block) return std::nullopt;
   const auto& statements = kernel.program().statements;
   const std::vector<std::uint32_t> chain = descent(kernel, race);
   const auto gap =
@@ -145,7 +146,7 @@ Finding raceFinding(const Rule& rule, const KernelFacts& kernel, const RaceCause
     }
   }
   addLaunch(finding, race.setting);
-  finding.repairs = raceRepairs(kernel, cause);
+  if (race.first.block == race.second.block) finding.repairs = raceRepairs(kernel, cause);
   return finding;
 }
 

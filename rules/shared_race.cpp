@@ -9,6 +9,9 @@ std::string advise(const Finding& finding, const KernelFacts& kernel, const Race
   if (race.update)
     return fmt::format(
         "update '{}' with an atomic operation such as atomicAdd, or give each thread its own element", array);
+  if (race.first.block != race.second.block)
+    return "add cluster.sync() between the two accesses; __syncthreads() orders only the threads of one "
+           "block";
   if (cause.gap) return "add __syncthreads() " + gapName(finding, kernel, cause);
   const std::set<Dim3>& shapes = kernel.program().statedShapes;
   if (isWithinCollective(kernel, race) && shapes.empty())

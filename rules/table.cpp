@@ -7,7 +7,8 @@ namespace smemlint::rules {
 std::span<const Rule* const> allRules() {
   static constexpr std::array kRules{
       &kExternSharedAlias, &kSharedRace,          &kDivergentBarrier,    &kDuplicateShared,
-      &kWarpRace,          &kAsyncCopyRace,       &kBarrierDeadlock, &kBarrierMisuse, &kMissingProxyFence, &kLaunchSharedSize,    &kSharedLimit,
+      &kWarpRace,          &kAsyncCopyRace,       &kBarrierDeadlock,     &kBarrierMisuse,
+      &kMissingProxyFence, &kClusterExit,         &kLaunchSharedSize,    &kSharedLimit,
       &kSharedOutOfBounds, &kUninitializedShared, &kMisalignedShared,    &kSharedEscape,
       &kBarrierAfterExit,  &kBankConflict,        &kThreadPrivateShared, &kRedundantBarrier};
   return kRules;

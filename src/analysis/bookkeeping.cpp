@@ -62,6 +62,7 @@ std::string_view describe(exec::Cutoff cutoff) {
     case AbandonedWait: return "a scenario went on although this wait did not end";
     case UnknownExtent:
       return "it is not known which bytes this moves, so a scenario followed the first at most";
+    case AbsentPeer: return "a scenario lacked a block of the cluster that the kernel uses";
     case UnknownBarrier: break;
   }
   return "a scenario passed an mbarrier that it had not seen initialised";
@@ -134,20 +135,17 @@ void enterRuns(const ir::Kernel& kernel, const scenarios::Exploration& runs, ir:
     ledger.add(LedgerKind::Cutoff, {}, "some scenarios were left out for want of steps");
 }
 
-bool contradictsProof(const facts::Hazard& hazard) {
-  return hazard.kind == Kind::Race || hazard.kind == Kind::Divergence;
-}
-
 void enterHazards(const facts::KernelFacts& kernel, ir::Ledger& ledger) {
   for (const facts::Hazard& hazard : kernel.hazards) {
     const bool outside = (hazard.kind == Kind::OutOfBounds || hazard.kind == Kind::BeyondLaunch) &&
                          hazard.certainty() != facts::Certainty::Guessed;
-    if (!outside && !contradictsProof(hazard)) continue;
+    if (!outside && !hazard.contradictsProof()) continue;
     ledger.add(LedgerKind::Obstacle,
                kernel.site((hazard.kind == Kind::Race ? hazard.second : hazard.first).site).where,
-               outside                     ? "a scenario showed an index out of bounds"
-               : hazard.kind == Kind::Race ? "a scenario showed a race"
-                                           : "a scenario showed a divergent barrier");
+               outside                           ? "a scenario showed an index out of bounds"
+               : hazard.kind == Kind::Race       ? "a scenario showed a race"
+               : hazard.kind == Kind::Divergence ? "a scenario showed a divergent barrier"
+                                                 : "a scenario showed a fault of synchronisation");
   }
 }
 

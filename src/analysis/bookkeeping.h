@@ -11,6 +11,4 @@ void enterRuns(const ir::Kernel& kernel, const scenarios::Exploration& runs, ir:
 /// The hazards that a proof would deny, or that break its conditions, whether or not a rule reports them.
 void enterHazards(const facts::KernelFacts& kernel, ir::Ledger& ledger);
 
-bool contradictsProof(const facts::Hazard& hazard);
-
 }  // namespace smemlint::analysis

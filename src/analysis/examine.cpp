@@ -5,6 +5,7 @@
 #include "describe.h"
 #include "smemlint/judge/judge.h"
 #include "smemlint/prove/prove.h"
+#include "smemlint/scenarios/run_proof.h"
 #include "smemlint/scenarios/survey.h"
 
 namespace smemlint::analysis {
@@ -12,7 +13,8 @@ namespace {
 
 /// Whether a proof could stand, and no run has shown what it would deny.
 bool deservesProof(const facts::KernelFacts& kernel) {
-  return !kernel.ledger.has(ir::Effect::Skips) && llvm::none_of(kernel.hazards, contradictsProof);
+  return !kernel.ledger.has(ir::Effect::Skips) &&
+         llvm::none_of(kernel.hazards, std::mem_fn(&facts::Hazard::contradictsProof));
 }
 
 /// A device function cannot know whether what it is given is shared, so its proof has to hold if it is.
@@ -32,8 +34,10 @@ void prove(const scenarios::Subject& subject, const scenarios::Exploration& runs
   const bool thorough = runs.trials.effort().full;
   result.assumedShapes = survey.assumed;
   const std::uint64_t steps = prove::stepsFor(subject.kernel.family.size, thorough);
-  result.proof = prove::prove(subject.kernel.program, subject.slicer, survey.cases,
-                              {.steps = steps, .suspects = thorough});
+  result.proof = scenarios::needsRunForProof(*runs.plan)
+                     ? proveByRuns(runs, survey.cases)
+                     : prove::prove(subject.kernel.program, subject.slicer, survey.cases,
+                                    {.steps = steps, .suspects = thorough});
   if (result.proof.holds && facts.ledger.has(ir::LedgerKind::CallersMemory))
     proveForSharedParameters(survey, steps, result);
   facts.ledger.add(survey.ledger);
@@ -43,7 +47,8 @@ void prove(const scenarios::Subject& subject, const scenarios::Exploration& runs
   const std::vector<facts::Hazard> hazards =
       judge::judge(subject, facts.target, replayed, judge::Inputs::OfProver);
   // One assertion would rule out the others as well.
-  if (const auto first = llvm::find_if(hazards, contradictsProof); first != hazards.end())
+  if (const auto first = llvm::find_if(hazards, std::mem_fn(&facts::Hazard::contradictsProof));
+      first != hazards.end())
     result.counterexample = *first;
 }
 

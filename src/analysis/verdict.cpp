@@ -52,13 +52,31 @@ std::string alternatives(llvm::ArrayRef<Dim3> shapes) {
                      facts::blockName(shapes.back()));
 }
 
+/// Of a tensor map, only the size of its box means anything to a kernel.
+std::string describeArguments(const ir::Program& program, const facts::LaunchCase& launch) {
+  std::string text;
+  std::set<llvm::StringRef> maps;
+  for (const auto& [index, value] : launch.arguments) {
+    const llvm::StringRef name = program.params[index].name;
+    if (value >> 32 == ir::kTensorMapMark) {
+      maps.insert(name);
+      text += fmt::format(" and a box of {} in {}", facts::byteCount(static_cast<std::uint32_t>(value)),
+                          name.rsplit('.').first.str());
+    } else if (!maps.contains(name)) {
+      text += fmt::format(" and {} = {}", name.str(), value);
+    }
+  }
+  return text;
+}
+
 /// Names every launch, however many: they are the conditions of the proof.
 std::string describeProof(const Examination& examination) {
   llvm::MapVector<std::string, std::vector<Dim3>, std::map<std::string, unsigned>> shapesUnder;
   for (const facts::LaunchCase& launch : examination.proof.launches) {
     std::string terms = examination.assumedShapes.contains(launch.block) ? " (assumed)" : "";
-    for (const auto& [index, value] : launch.arguments)
-      terms += fmt::format(" and {} = {}", examination.facts.program().params[index].name, value);
+    if (launch.cluster) terms += " in clusters of " + facts::shapeName(*launch.cluster);
+    if (launch.grid) terms += " in a grid of " + facts::shapeName(*launch.grid);
+    terms += describeArguments(examination.facts.program(), launch);
     shapesUnder[terms].push_back(launch.block);
   }
   std::vector<std::string> launches;

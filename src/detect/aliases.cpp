@@ -22,7 +22,8 @@ class Aliases final : public Detector {
     uses_.resize(scene.run.views.size());
     if (isContract(plan.code[step.pc])) return;
     for (const Access& access : step.accesses) {
-      if (plan.program.shared[access.object].dynamic) follow(scene.run.views, access, step.view);
+      if (plan.program.shared[access.object].dynamic && access.block == 0)
+        follow(scene.run.views, access, step.view);
     }
   }
 

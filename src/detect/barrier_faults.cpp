@@ -13,17 +13,20 @@ class BarrierFaults final : public Detector {
     // Code that is not modelled may do the missing part, also in another block.
     if (llvm::any_of(plan.code, [](const ir::Instr& instr) { return instr.op == Op::Opaque; })) return;
     const ir::Instr& instr = plan.code[fault.first.pc];
-    const ir::Address address = ir::decode(fault.address);
+    const ir::Address& address = fault.address;
     const bool named = instr.op == Op::NamedBarrier;
-    if (!named && (address.space != ir::Space::Shared || address.object >= plan.program.shared.size()))
+    if (!instr.args.empty() && !named &&
+        (address.space != ir::Space::Shared || address.object >= plan.program.shared.size()))
       return;
     // With no count it is a barrier of the block, which only a part has reached.
     const Kind kind = !fault.what.hangs()        ? Kind::BarrierMisuse
                       : named && instr.mode != 0 ? Kind::Divergence
                                                  : Kind::Deadlock;
     Observation& observation = seen.observe(kind, fault.first.pc, fault.second.pc).first;
-    observation.hazard.first = {
-        .thread = fault.first.thread, .object = address.object, .offset = address.offset};
+    observation.hazard.first = {.thread = fault.first.thread,
+                                .object = address.object,
+                                .owner = fault.block,
+                                .offset = address.offset};
     observation.hazard.second = {.thread = fault.second.thread};
     observation.hazard.fault = fault.what;
     // Any branch may have kept a thread from its part.

@@ -9,14 +9,21 @@ namespace {
 
 constexpr std::array kDetectors{watchBounds,        watchAlignment, watchInitialization, watchRaces,
                                 watchAliases,       watchEscapes,   watchDivergence,     watchLifetimes,
-                                watchBarrierFaults, watchProxies};
+                                watchBarrierFaults, watchProxies,   watchClusterExits};
+
+/// A proof does not cover the other kinds.
+constexpr std::array kDetectorsOfProof{watchBounds,        watchAllRaces, watchDivergence,
+                                       watchBarrierFaults, watchProxies,  watchClusterExits};
 
 /// What an observation rests on is known only once the run is over.
 void complete(const Scene& scene, Observation& observation) {
   facts::Hazard& hazard = observation.hazard;
   observation.addresses |= scene.launch.shapeTaint();
+  hazard.setting.severalBlocks = scene.crew.blocks > 1;
   for (const auto& [pc, event] :
        {std::pair(observation.first, &hazard.first), std::pair(observation.second, &hazard.second)}) {
+    event->block = scene.crew.blockOf(event->thread);
+    event->thread = scene.crew.rankOf(event->thread);
     if (pc == ir::kNoPc) continue;
     event->site = scene.plan.code[pc].site;
     if (event->action != ir::Action::Control) nameView(scene, pc, *event);
@@ -58,10 +65,16 @@ std::pair<Observation&, bool> Observations::observe(Kind kind, Pc first, Pc seco
 
 Observation& Observations::observe(Kind kind, const Access& access) {
   const auto [observation, added] = observe(kind, access.pc);
-  if (added)
-    observation.hazard.first = {
-        .action = access.action, .thread = access.thread, .object = access.object, .offset = access.offset};
+  if (added) observation.hazard.first = eventOf(access);
   return observation;
+}
+
+facts::Event eventOf(const Access& access) {
+  return {.action = access.action,
+          .thread = access.thread,
+          .object = access.object,
+          .owner = access.block,
+          .offset = access.offset};
 }
 
 void nameView(const Scene& scene, Pc pc, facts::Event& event) {
@@ -75,7 +88,8 @@ WatchedRun watchBlock(const Plan& plan, exec::Surroundings surroundings, const e
                       const exec::BlockOptions& options) {
   WatchedRun watched;
   const auto detectors =
-      llvm::map_to_vector(kDetectors, [&](MakeDetector* make) { return make(plan, watched.seen); });
+      llvm::map_to_vector(options.forProof ? llvm::ArrayRef<MakeDetector*>(kDetectorsOfProof) : kDetectors,
+                          [&](MakeDetector* make) { return make(plan, watched.seen); });
   Closer closer(detectors, surroundings.scenario, watched.seen);
   llvm::SmallVector<exec::Observer*, kDetectors.size() + 1> observers;
   for (const auto& detector : detectors) observers.push_back(detector.get());

@@ -7,14 +7,15 @@ class Escapes final : public Detector {
  public:
   using Detector::Detector;
 
-  void onGlobalStore(const Scene& /*scene*/, Pc pc, Thread thread, std::int64_t address,
+  void onGlobalStore(const Scene& scene, Pc pc, Thread thread, std::int64_t address,
                      std::int64_t value) override {
     const ir::Address target = ir::decode(value);
     if (plan.code[pc].type != ir::Type::Ptr || target.space != ir::Space::Shared ||
         target.object >= plan.program.shared.size() || ir::decode(address).space == ir::Space::Shared)
       return;
     if (!isFreshObject(plan.code[pc].args[0]))
-      seen.observe(Kind::Escape, Access{pc, thread, ir::Action::Write, target.object, target.offset});
+      seen.observe(Kind::Escape, Access{pc, thread, ir::Action::Write, target.object,
+                                        scene.crew.blockOf(thread), target.offset});
   }
 
  private:

@@ -34,14 +34,18 @@ using MakeDetector = std::unique_ptr<Detector>(const Plan& plan, Observations& s
 
 MakeDetector watchAliases;
 MakeDetector watchAlignment;
+MakeDetector watchAllRaces;
 MakeDetector watchBarrierFaults;
 MakeDetector watchBounds;
+MakeDetector watchClusterExits;
 MakeDetector watchDivergence;
 MakeDetector watchEscapes;
 MakeDetector watchInitialization;
 MakeDetector watchLifetimes;
 MakeDetector watchProxies;
 MakeDetector watchRaces;
+
+facts::Event eventOf(const Access& access);
 
 /// Gives an event the name through which an instruction reached the dynamic buffer.
 void nameView(const Scene& scene, Pc pc, facts::Event& event);

@@ -26,7 +26,7 @@ void Profiler::start(facts::ProfiledRun run, const exec::Run& earlier) {
   profile_.runs.push_back(std::move(run));
 }
 
-void Profiler::onShared(const Scene& /*scene*/, const SharedStep& step) {
+void Profiler::onShared(const Scene& scene, const SharedStep& step) {
   const ir::Instr& instr = plan_.code[step.pc];
   const Taint taint = earlier_->coverage[step.pc].taint;
   // With other inputs, an index may lead to another thread's element.
@@ -41,7 +41,12 @@ void Profiler::onShared(const Scene& /*scene*/, const SharedStep& step) {
     entry->second.offsets[thread % kWarpSize] = static_cast<std::int32_t>(access.offset);
   };
   for (const Thread thread : step.alike) note(thread, step.accesses.front());
-  for (const Access& access : step.accesses) note(access.thread, access);
+  for (const Access& access : step.accesses) {
+    if (access.block != scene.crew.blockOf(access.thread))
+      common_.insert(access.object);
+    else if (access.block == 0)
+      note(access.thread, access);
+  }
   if (!isPlain(instr)) return;
   for (const auto& [key, request] : requests) sample(step.pc, key.first, key.second, request);
 }

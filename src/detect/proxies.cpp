@@ -10,16 +10,16 @@ using exec::Order;
 class Proxies final : public Detector {
  public:
   Proxies(const Plan& plan, Observations& seen)
-      : Detector(plan, seen),
-        stores_(plan.program.shared.size()),
-        needed_(llvm::any_of(plan.code, ir::isAsyncRead)) {}
+      : Detector(plan, seen), needed_(llvm::any_of(plan.code, ir::isAsyncRead)) {}
 
   void onShared(const Scene& scene, const SharedStep& step) override {
     const ir::Instr& instr = plan.code[step.pc];
     if (!needed_ || isContract(instr) || !(writes(instr) || isAsyncRead(instr))) return;
     ++steps_;
+    stores_.resize(scene.copies());
     for (const Access& access : step.accesses) {
-      std::vector<Store>& words = stores_[access.object];
+      if (access.checksOnly) continue;
+      std::vector<Store>& words = stores_[scene.copyOf(access)];
       const auto end = static_cast<std::size_t>(access.offset + access.bytes + 3) / 4;
       words.resize(std::max(words.size(), end));
       for (std::size_t word = access.offset / 4; word < end; ++word) {
@@ -35,7 +35,7 @@ class Proxies final : public Detector {
   void onProxyFence(const Scene& scene, llvm::ArrayRef<Thread> threads) override {
     if (!needed_) return;
     ++steps_;
-    fences_.resize(scene.launch.shape().volume());
+    fences_.resize(scene.crew.count());
     for (const Thread thread : threads)
       fences_[thread].push_back({stamp(scene.order, thread), scene.order.knowledgeOf(thread)});
   }
@@ -87,9 +87,13 @@ class Proxies final : public Detector {
     observation.hazard.first = {.action = ir::Action::Write,
                                 .thread = store.when.moment.agent,
                                 .object = read.object,
+                                .owner = read.block,
                                 .offset = offset};
-    observation.hazard.second = {
-        .action = ir::Action::AsyncRead, .thread = read.thread, .object = read.object, .offset = offset};
+    observation.hazard.second = {.action = ir::Action::AsyncRead,
+                                 .thread = read.thread,
+                                 .object = read.object,
+                                 .owner = read.block,
+                                 .offset = offset};
   }
 
   std::vector<std::vector<Store>> stores_;  ///< The latest, by object and word.

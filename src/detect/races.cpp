@@ -19,16 +19,18 @@ std::unique_ptr<Detector> watchRaces(const Plan& plan, Observations& seen) {
 /// All that is recorded of an earlier epoch is ordered before what is to come.
 void RaceDetector::follow(const Scene& scene) {
   order_ = &scene.order;
+  crew_ = &scene.crew;
+  cells_.resize(scene.copies());
   if (std::exchange(epoch_, scene.order.epoch()) != epoch_) records_.resize(1);
 }
 
 void RaceDetector::remember(const Access& access, Thread thread) {
-  latest_[access.pc][thread] = {epoch_, access.object, access.offset};
+  latest_[access.pc][thread] = {epoch_, copyOf(access), access.offset};
 }
 
 template <typename Visit>
 void RaceDetector::forEachWord(const Access& access, Visit visit) {
-  std::vector<Cell>& cells = cells_[access.object];
+  std::vector<Cell>& cells = cells_[copyOf(access)];
   const std::int64_t end = access.offset + access.bytes;
   if (static_cast<std::size_t>(end + 3) / 4 > cells.size()) cells.resize((end + 3) / 4);
   const auto value = static_cast<std::uint64_t>(access.value.value_or(0));
@@ -50,7 +52,7 @@ void RaceDetector::forEachWord(const Access& access, Visit visit) {
 
 void RaceDetector::onShared(const Scene& scene, const SharedStep& step) {
   follow(scene);
-  latest_[step.pc].resize(scene.launch.shape().volume());
+  latest_[step.pc].resize(scene.crew.count());
   const ir::Instr& instr = plan.code[step.pc];
   if (isContract(instr)) return followContract(instr, step);
   copied_ |= isAsync(instr);
@@ -59,6 +61,7 @@ void RaceDetector::onShared(const Scene& scene, const SharedStep& step) {
     forEachWord(access, [&](Cell& cell, const Piece& piece) {
       check(cell, piece);
       if (!isAsync(instr)) return add(cell, piece, {access.thread, order_->now()});
+      if (access.checksOnly) return;
       (writes(instr) ? cell.pendingCopy : cell.pendingRead) = {access.pc, access.thread};
       if (!writes(instr)) ++cell.pendingReads;
     });
@@ -149,7 +152,7 @@ void RaceDetector::markUpdates(const Cell& cell, const Piece& piece) {
 bool RaceDetector::tookPart(const Record& record, Thread thread, const Piece& piece) const {
   if (latest_[record.pc].empty()) return false;
   const Latest& latest = latest_[record.pc][thread];
-  if (latest.epoch != epoch_ || latest.object != piece.access.object) return false;
+  if (latest.epoch != epoch_ || latest.copy != copyOf(piece.access)) return false;
   const std::int64_t byte = piece.word * 4 + std::countr_zero(record.mask);
   return record.everyThread ||
          (latest.offset <= byte && byte < latest.offset + sizeOf(plan.code[record.pc].type));
@@ -193,6 +196,12 @@ RaceDetector::Record& RaceDetector::recordFor(std::uint32_t& head, const Piece& 
 
 std::size_t RaceDetector::slotFor(const Record& record, Order::Moment when) const {
   if (record.times[0] == 0 || record.threads[0] == when.agent) return 0;
+  // A thread of another block is the likeliest to be unordered.
+  const auto isAbroad = [&](Thread thread) {
+    return crew_->blockOf(thread) != crew_->blockOf(record.threads[0]);
+  };
+  if (order_->isThread(when.agent) && crew_->blocks > 1)
+    return isAbroad(when.agent) ? 2 : sameWarp(record.threads[0], when.agent) ? 0 : 1;
   if (order_->isThread(when.agent))
     return !sameWarp(record.threads[0], when.agent) ? 2 : record.times[0] < when.time ? 0 : 1;
   const auto* own = llvm::find(record.threads, when.agent);
@@ -225,6 +234,7 @@ Observation& RaceDetector::report(Pc pc, Action action, Thread thread, std::uint
       return facts::Event{.action = isAsyncRead(plan.code[at]) ? Action::AsyncRead : done,
                           .thread = by,
                           .object = access.object,
+                          .owner = access.block,
                           .offset = byte};
     };
     race.hazard.first = event(pc, action, thread);

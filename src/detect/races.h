@@ -9,8 +9,7 @@ using exec::Order;
 /// Shadow memory: for each word, who has touched it in this epoch.
 class RaceDetector final : public Detector {
  public:
-  RaceDetector(const Plan& plan, Observations& seen)
-      : Detector(plan, seen), cells_(plan.program.shared.size()), latest_(plan.code.size()) {}
+  RaceDetector(const Plan& plan, Observations& seen) : Detector(plan, seen), latest_(plan.code.size()) {}
 
   void onShared(const Scene& scene, const SharedStep& step) override;
   void onCompleted(const Scene& scene, const Access& access, Order::Moment when) override;
@@ -60,7 +59,7 @@ class RaceDetector final : public Detector {
 
   struct Latest {
     std::uint32_t epoch = 0;
-    std::uint32_t object = 0;
+    std::uint32_t copy = 0;
     std::int64_t offset = 0;
   };
 
@@ -80,7 +79,12 @@ class RaceDetector final : public Detector {
   [[nodiscard]] std::size_t slotFor(const Record& record, Order::Moment when) const;
   Observation& report(Pc pc, ir::Action action, Thread thread, std::uint8_t mask, const Piece& piece);
 
+  [[nodiscard]] std::uint32_t copyOf(const Access& access) const {
+    return access.block * plan.program.shared.size() + access.object;
+  }
+
   const Order* order_ = nullptr;
+  const exec::Crew* crew_ = nullptr;
   std::uint32_t epoch_ = 0;
   bool copied_ = false;  ///< Only with asynchronous copies can a thread race with itself.
   std::vector<std::vector<Cell>> cells_;

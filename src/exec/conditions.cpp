@@ -41,7 +41,7 @@ double distance(const State& state, ir::Value condition, bool wanted, Thread thr
 Miss measure(const State& state, ir::Value condition, bool wanted, Thread thread) {
   Miss miss{.where = state.scheduler.pc,
             .taint = state.registers.taintOf(condition),
-            .thread = state.rankOf(thread)};
+            .thread = state.crew.rankOf(thread)};
   miss.distance = distance(state, condition, wanted, thread, miss, 0);
   return miss;
 }

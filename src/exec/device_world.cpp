@@ -15,6 +15,9 @@ constexpr std::int64_t kPatchBytes = 256;
 void DeviceWorld::execute(const ir::Instr& instr) {
   switch (instr.op) {
     case Op::Builtin: return builtin(instr);
+    case Op::Cluster: return cluster(instr);
+    case Op::Peer:
+    case Op::Owner: return peer(instr);
     case Op::Param: return state_.registers.assign(instr.result, parameter(instr));
     case Op::Unknown: return computeUnknown(state_, instr);
     default: return opaque(instr);
@@ -38,15 +41,55 @@ void DeviceWorld::builtin(const ir::Instr& instr) {
     case GridDim: return yield(launch_.grid.at(axis));
     case BlockSize: return yield({static_cast<std::int64_t>(launch_.shape().volume()), launch_.shapeTaint()});
     case DynamicBytes: return yield(launch_.dynamicBytes.value_or(Word{kDefaultSharedLimit, kGuess}));
-    case BlockIdx: {
-      const Word index = state_.inputs.blockIndex(state_.scenario, axis, launch_.grid.at(axis));
-      Dim3& block = state_.run.blockIndex;
-      (axis == 0 ? block.x : axis == 1 ? block.y : block.z) = index.bits;
-      return yield(index);
-    }
+    case BlockIdx: return blockIndex(instr);
     case ThreadIdx:
     case ThreadRank: return threadIndex(instr);
   }
+}
+
+std::int64_t DeviceWorld::positionOf(unsigned block, unsigned axis) const {
+  const Dim3 shape = launch_.clusterShape();
+  if (state_.crew.blocks == 1) return 0;
+  return block / (axis == 0 ? 1 : axis == 1 ? shape.x : shape.x * shape.y) % shape[axis];
+}
+
+/// A run of a cluster has the one that holds the scenario's block.
+void DeviceWorld::blockIndex(const ir::Instr& instr) {
+  const unsigned axis = instr.index;
+  Word first = state_.inputs.blockIndex(state_.scenario, axis, launch_.grid.at(axis));
+  if (state_.plan.usesCluster)
+    first.bits -= first.bits % std::max<std::int64_t>(launch_.cluster.at(axis).bits, 1);
+  Dim3& block = state_.run.blockIndex;
+  (axis == 0 ? block.x : axis == 1 ? block.y : block.z) = first.bits;
+  if (state_.crew.blocks == 1) return state_.registers.assign(instr.result, first);
+  for (const Thread thread : state_.scheduler.running)
+    state_.registers.scratch[thread] = first.bits + positionOf(state_.crew.blockOf(thread), axis);
+  state_.registers.assignScratch(instr.result, first.taint);
+}
+
+void DeviceWorld::cluster(const ir::Instr& instr) {
+  const auto query = instr.as<ir::ClusterQuery>();
+  if (query == ir::ClusterQuery::Extent)
+    return state_.registers.assign(instr.result, launch_.cluster.at(instr.index));
+  for (const Thread thread : state_.scheduler.running) {
+    const unsigned block = state_.crew.blockOf(thread);
+    state_.registers.scratch[thread] =
+        query == ir::ClusterQuery::Rank ? block : positionOf(block, instr.index);
+  }
+  state_.registers.assignScratch(instr.result, launch_.clusterTaint());
+}
+
+void DeviceWorld::peer(const ir::Instr& instr) {
+  Registers& registers = state_.registers;
+  const Operand addresses = registers.operand(instr, 0);
+  const Operand ranks = registers.operand(instr, 1);
+  for (const Thread thread : state_.scheduler.running) {
+    registers.scratch[thread] =
+        instr.op == Op::Peer ? ir::wrap(instr.type, state_.peers.mapTo(addresses[thread], ranks[thread]))
+                             : state_.peers.locate(Peers::widen(addresses[thread]), thread).block;
+  }
+  registers.assignScratch(instr.result, registers.taintOf(instr),
+                          instr.op == Op::Peer ? registers.viewOf(instr.args[0]) : 0);
 }
 
 void DeviceWorld::threadIndex(const ir::Instr& instr) {
@@ -56,8 +99,8 @@ void DeviceWorld::threadIndex(const ir::Instr& instr) {
   const std::uint32_t stride = isRank || axis == 0 ? 1 : axis == 1 ? shape.x : shape.x * shape.y;
   const std::uint32_t extent = isRank ? kMaxBlockSize : shape[axis];
   std::vector<std::int64_t>& indices = threadIndices_.at(isRank ? 3 : axis);
-  for (std::size_t thread = indices.size(); thread < state_.crew.count; ++thread)
-    indices.push_back(state_.rankOf(thread) / stride % extent);
+  for (std::size_t thread = indices.size(); thread < state_.crew.count(); ++thread)
+    indices.push_back(state_.crew.rankOf(thread) / stride % extent);
   state_.registers.scratch = indices;
   state_.registers.assignScratch(instr.result, isRank ? launch_.shapeTaint() : launch_.block.at(axis).taint);
 }
@@ -86,8 +129,8 @@ void DeviceWorld::access(const ir::Instr& instr) {
   const bool everyThread = registers.agreed(addresses).has_value();
   if (everyThread && variables_.accessAlike(instr, ir::decode(addresses[threads.front()]))) return;
   // Where all threads do the very same, the first two and the last show all that there is to see.
-  const bool alike =
-      everyThread && instr.op != Op::Atomic && !isAsync(instr) && registers.operand(instr, 1).isUniform();
+  const bool alike = everyThread && state_.crew.blocks == 1 && instr.op != Op::Atomic && !isAsync(instr) &&
+                     registers.operand(instr, 1).isUniform();
   const llvm::ArrayRef objects = state_.plan.objects[state_.scheduler.pc];
   const auto global = [&](const OuterAccess& access) { return accessGlobal(instr, access); };
   const auto variable = [&](const OuterAccess& access) { return accessVariable(instr, access); };
@@ -95,14 +138,15 @@ void DeviceWorld::access(const ir::Instr& instr) {
   bool touchedShared = false;
   for (const auto [position, thread] : llvm::enumerate(threads)) {
     const OuterAccess access{thread, addresses[thread], everyThread};
-    const ir::Address address = ir::decode(access.address);
+    const Peers::Place place = state_.peers.locate(access.address, thread);
+    const ir::Address& address = place.address;
     const bool isVariable = variables_.contains(address);
     if (alike && !isVariable && position >= 2 && position + 1 != threads.size()) {
       registers.scratch[thread] = registers.scratch[threads.front()];
       continue;
     }
     const bool isShared = address.space == ir::Space::Shared && llvm::is_contained(objects, address.object);
-    const Word word = isShared     ? shared_.access(instr, thread, address, everyThread)
+    const Word word = isShared     ? shared_.access(instr, thread, place, everyThread)
                       : isVariable ? variables_.access(instr, access, variable)
                                    : global(access);
     registers.scratch[thread] = word.bits;
@@ -111,7 +155,7 @@ void DeviceWorld::access(const ir::Instr& instr) {
     state_.run.work += kAccessCost;
   }
   state_.run.work += threads.size();
-  if (touchedShared) shared_.finishStep(instr, alike);
+  if (touchedShared || (state_.limits.forProof && !objects.empty())) shared_.finishStep(instr, alike);
   registers.assignScratch(instr.result, taint);
 }
 
@@ -141,8 +185,8 @@ Word DeviceWorld::accessGlobal(const ir::Instr& instr, const OuterAccess& access
                      llvm::any_of(launch_.grid, [](Word blocks) { return blocks.bits > 1; });
   if ((atomic || polls || state_.plan.site(pc).isVolatile) && loop != ir::kNoPc)
     key = mix(key, state_.iterations.lookup(loop));
-  if (polls) key = mix(key, state_.rankOf(access.thread) / kWarpSize);
-  if (atomic && writes(instr)) key = mix(key, state_.rankOf(access.thread));
+  if (polls) key = mix(key, state_.crew.rankOf(access.thread) / kWarpSize);
+  if (atomic && writes(instr)) key = mix(key, state_.crew.rankOf(access.thread));
   const bool uniform =
       access.everyThread && !polls && (instr.op == Op::Load || state_.scheduler.running.size() == 1);
   const bool inPatch = scenario.data == Scenario::Data::Patchy && !uniform && instr.type != ir::Type::Ptr &&

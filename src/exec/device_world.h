@@ -17,6 +17,11 @@ class DeviceWorld final : public World {
 
  private:
   void builtin(const ir::Instr& instr);
+  /// In its cluster.
+  [[nodiscard]] std::int64_t positionOf(unsigned block, unsigned axis) const;
+  void blockIndex(const ir::Instr& instr);
+  void cluster(const ir::Instr& instr);
+  void peer(const ir::Instr& instr);
   void threadIndex(const ir::Instr& instr);
   [[nodiscard]] Word parameter(const ir::Instr& instr) const;
   void opaque(const ir::Instr& instr);

@@ -12,12 +12,24 @@ constexpr std::uint64_t kLongLoopShare = 64;
 
 Limits limitsFor(std::uint64_t budget) { return {.budget = budget, .longLoop = budget / kLongLoopShare}; }
 
+Crew crewFor(const Plan& plan, const Launch& launch) {
+  const std::uint64_t blocks = plan.usesCluster ? launch.clusterShape().volume() : 1;
+  const bool fits = blocks != 0 && blocks <= kMaxClusterSize && Peers::haveRoom(plan, blocks);
+  return {.blockSize = launch.shape().volume(),
+          .blocks = fits ? static_cast<unsigned>(blocks) : 1,
+          .wholeBlock = true};
+}
+
 }  // namespace
 
 Run runBlock(const Plan& plan, Surroundings surroundings, const Launch& launch, const BlockOptions& options,
              llvm::ArrayRef<Observer*> observers) {
-  State state(plan, surroundings, {.count = launch.shape().volume(), .wholeBlock = true},
-              {options.budget, options.longLoop, options.stopAtViolation});
+  const Crew crew = crewFor(plan, launch);
+  State state(plan, surroundings, crew,
+              {options.budget * crew.blocks, options.longLoop * crew.blocks, options.stopAtViolation,
+               options.forProof});
+  // Blocks that it lacks may do their part at the barriers.
+  if (plan.usesCluster && crew.blocks != launch.clusterShape().volume()) state.hasBlock(crew.blocks);
   state.events = {launch, observers};
   DeviceWorld world(state, launch, options.garbage);
   Interpreter(state, world, {}).run();

@@ -142,6 +142,7 @@ void HostWorld::recordLaunch(const ir::Instr& instr) {
     for (unsigned axis = 0; axis < 3; ++axis) {
       launch.grid.at(axis) = word(ir::kGrid + axis);
       launch.block.at(axis) = word(ir::kBlock + axis);
+      launch.cluster.at(axis) = word(ir::kCluster + axis);
     }
     launch.dynamicBytes = word(ir::kDynamicBytes);
     launch.constants = constants_;

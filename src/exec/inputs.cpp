@@ -43,7 +43,7 @@ Inputs::Input& Inputs::find(std::uint64_t key, Type type, llvm::StringRef name, 
 
 Word Inputs::get(const Scenario& scenario, std::uint64_t key, Type type, llvm::StringRef name,
                  std::optional<std::int64_t> usual) {
-  if (namesWarpSize(name)) return {ir::convert(type, Type::U32, kWarpSize)};
+  if (scenario.trustsNames && namesWarpSize(name)) return {ir::convert(type, Type::U32, kWarpSize)};
   const auto chosen = scenario.values.find(key);
   const std::int64_t value = ir::wrap(
       type, chosen != scenario.values.end() ? chosen->second : usual.value_or(ordinary(scenario, key, type)));
@@ -56,7 +56,7 @@ Word Inputs::get(const Scenario& scenario, std::uint64_t key, Type type, llvm::S
 }
 
 Word Inputs::blockIndex(const Scenario& scenario, unsigned axis, Word blocks) {
-  Input& input = find(mix(axis), Type::U32, std::string("blockIdx.") + "xyz"[axis],
+  Input& input = find(blockKey(axis), Type::U32, std::string("blockIdx.") + "xyz"[axis],
                       (kBlockIndex & -kBlockIndex) << axis);
   const auto chosen = scenario.values.find(input.key);
   const std::int64_t last = std::max<std::int64_t>(blocks.bits - 1, 0);

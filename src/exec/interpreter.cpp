@@ -12,10 +12,8 @@ using ir::Op;
 /// An instruction costs about as much to decode as this many threads take to run it.
 constexpr std::uint64_t kStepCost = 8;
 
-std::uint64_t warpsOf(const Threads& threads) {
-  std::uint64_t warps = 0;
-  for (const Thread thread : threads) warps |= std::uint64_t{1} << (thread / kWarpSize);
-  return warps;
+bool shareAWarp(const LaneSets& some, const LaneSets& others) {
+  return !std::ranges::equal(some, others, [](std::uint32_t a, std::uint32_t b) { return a == 0 || b == 0; });
 }
 
 }  // namespace
@@ -31,6 +29,7 @@ void Interpreter::run() {
     if (scheduler.nextTurn()) {
       runGroup();
     } else if (scheduler.waiting().empty()) {
+      state_.run.finished = true;
       return;
     } else if (!mechanisms_.wake()) {
       mechanisms_.explainStandstill();
@@ -45,8 +44,11 @@ void Interpreter::runGroup() {
   const ir::Code& code = state_.plan.code;
   while (scheduler.keepsTurn() && !state_.stopped) {
     const Pc pc = scheduler.pc;
-    if (pc == code.size()) return scheduler.retire(ir::kNoPc);
-    if (code[pc].op == Op::Exit) return scheduler.retire(pc);
+    if (pc == code.size() || code[pc].op == Op::Exit) {
+      const Pc exit = pc == code.size() ? ir::kNoPc : pc;
+      state_.emit(&Observer::onDeparture, exit, llvm::ArrayRef(scheduler.running));
+      return scheduler.retire(exit);
+    }
     run.coverage[pc].threads = std::max<std::uint32_t>(run.coverage[pc].threads, scheduler.running.size());
     run.work += kStepCost;
     execute(code[pc]);
@@ -73,9 +75,12 @@ void Interpreter::execute(const ir::Instr& instr) {
 void Interpreter::synchronize(const ir::Instr& instr) {
   if (state_.crew.wholeBlock) {
     state_.run.work += state_.scheduler.running.size();
+    if (state_.limits.forProof && instr.op != Op::Barrier)
+      state_.run.coverage[state_.scheduler.pc].taint |= state_.registers.taintOf(instr);
     return mechanisms_.arrive(instr);
   }
-  // A lone thread hears only its own vote.
+  // A lone thread hears only its own vote, and would spin forever.
+  state_.stopped |= instr.op == Op::Yield;
   Registers& registers = state_.registers;
   registers.assign(instr.result,
                    {instr.op == Op::Barrier ? registers.operand(instr, 0)[0] : 0, registers.taintOf(instr)});
@@ -129,7 +134,8 @@ void Interpreter::split(Operand condition, Pc otherwise) {
   Coverage& coverage = state_.run.coverage[scheduler.pc];
   coverage.ways = {true, true};
   coverage.splitAt = state_.run.work;
-  coverage.splitWarp = coverage.splitWarp || (warpsOf(scheduler.running) & warpsOf(others)) != 0;
+  coverage.splitWarp =
+      coverage.splitWarp || shareAWarp(scheduler.lanesOf(scheduler.running), scheduler.lanesOf(others));
   scheduler.makeReady({otherwise, std::move(others)});
 }
 
@@ -154,7 +160,8 @@ void Interpreter::noteCondition(const ir::Instr& instr) {
   const Pc pc = state_.scheduler.pc;
   Coverage& coverage = run.coverage[pc];
   if (!coverage.ways[0] && !coverage.ways[1])
-    coverage.ends = {state_.scheduler.running.front(), state_.scheduler.running.back()};
+    coverage.ends = {state_.crew.rankOf(state_.scheduler.running.front()),
+                     state_.crew.rankOf(state_.scheduler.running.back())};
   const Taint taint = state_.registers.taintOf(instr.args[0]);
   // A precondition decides nothing among the runs that count.
   if (!state_.plan.isPrecondition(pc)) state_.addBranchTaint(pc, taint);

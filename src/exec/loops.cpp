@@ -48,7 +48,7 @@ void Loops::repeat(Pc loop) {
   const std::uint32_t iteration = ++state_.iterations[loop];
   run.coverage[loop].iterations = std::max(run.coverage[loop].iterations, iteration);
   const std::uint64_t work = run.work - progress.workAtStart;
-  if (work < state_.limits.longLoop) return;
+  if (work < state_.limits.longLoop || state_.limits.forProof) return;
   if (iteration > kManyIterations && work > state_.limits.budget / kEndlessLoopShare)
     return state_.cutShort(Cutoff::EndlessLoop, loop);
   const Plan::Loop& shape = state_.plan.loop(loop);

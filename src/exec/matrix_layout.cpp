@@ -6,7 +6,6 @@ namespace smemlint::exec {
 namespace {
 
 constexpr std::int64_t kPiece = 16;
-constexpr std::int64_t kDepthBytes = 32;
 constexpr std::int64_t kMaxRows = 256;
 
 /// The start of each piece of 16 bytes.
@@ -24,8 +23,8 @@ std::vector<std::int64_t> pieces(const MatrixOperand& operand) {
 
   std::vector<std::int64_t> starts;
   // Eight lines of one width make an atom, whose pieces the swizzle permutes.
-  const std::int64_t lines = element == 0 ? rows : kDepthBytes / element;
-  const std::int64_t perLine = (element == 0 ? kDepthBytes : rows * element) / kPiece;
+  const std::int64_t lines = element == 0 ? rows : operand.depth / element;
+  const std::int64_t perLine = (element == 0 ? operand.depth : rows * element) / kPiece;
   const bool swapsOffsets = element != 0 && swizzle == 0;
   for (std::int64_t line = 0; line < lines; ++line) {
     for (std::int64_t piece = 0; piece < perLine; ++piece) {

@@ -5,12 +5,13 @@
 
 namespace smemlint::exec {
 
-/// An operand of wgmma or tcgen05.mma, which is 32 bytes deep (PTX ISA 9.7.15.5.1.2).
+/// An operand of wgmma, tcgen05.mma or tcgen05.cp (PTX ISA 9.7.15.5.1.2).
 struct MatrixOperand {
   std::uint64_t descriptor = 0;
   std::int64_t rows = 0;  ///< M or N.
   /// For an operand that is contiguous along its rows, the size of an element. Otherwise 0.
   std::int64_t transposedElement = 0;
+  std::int64_t depth = 32;  ///< The bytes of a row.
 };
 
 struct ByteRange {

@@ -2,8 +2,8 @@
 
 namespace smemlint::exec {
 
-Registers::Registers(const Plan& plan, const Scheduler& scheduler, std::uint64_t& work)
-    : scratch(scheduler.running.size()),
+Registers::Registers(const Plan& plan, const Scheduler& scheduler, std::size_t threads, std::uint64_t& work)
+    : scratch(threads),
       plan_(plan),
       scheduler_(scheduler),
       work_(work),

@@ -17,7 +17,7 @@ struct Operand {
 /// whole register. Assignments are those of the running group.
 class Registers {
  public:
-  Registers(const Plan& plan, const Scheduler& scheduler, std::uint64_t& work);
+  Registers(const Plan& plan, const Scheduler& scheduler, std::size_t threads, std::uint64_t& work);
 
   Operand operator[](ir::Value value) const {
     const Column& column = columns_[value];

@@ -2,16 +2,25 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-#include <numeric>
-
 #include "smemlint/ir/architecture.h"
 
 namespace smemlint::exec {
 
-Scheduler::Scheduler(std::size_t threads, std::uint64_t& work)
-    : running(threads), work_(work), liveLanes_((threads + kWarpSize - 1) / kWarpSize) {
-  std::iota(running.begin(), running.end(), 0);
+Scheduler::Scheduler(const Crew& crew, std::uint64_t& work)
+    : crew_(crew),
+      work_(work),
+      departures_(crew.blocks),
+      liveLanes_((crew.count() + kWarpSize - 1) / kWarpSize) {
+  for (unsigned block = 0; block < crew.blocks; ++block) llvm::append_range(running, crew.threadsOf(block));
   liveLanes_ = lanesOf(running);
+}
+
+Threads Scheduler::liveThreads() const {
+  Threads live;
+  for (Thread thread = 0; thread < crew_.count(); ++thread) {
+    if (isLive(thread)) live.push_back(thread);
+  }
+  return live;
 }
 
 LaneSets Scheduler::lanesOf(llvm::ArrayRef<Thread> threads) const {
@@ -48,8 +57,12 @@ void Scheduler::makeReady(Group group) {
 }
 
 void Scheduler::retire(Pc exit) {
-  departures_.push_back({exit, running.front(), work_});
-  for (const Thread thread : running) liveLanes_[thread / kWarpSize] &= ~(1U << (thread % kWarpSize));
+  std::optional<unsigned> block;
+  for (const Thread thread : running) {
+    if (std::exchange(block, crew_.blockOf(thread)) != crew_.blockOf(thread))
+      departures_[*block].push_back({exit, thread, work_});
+    liveLanes_[thread / kWarpSize] &= ~(1U << (thread % kWarpSize));
+  }
   running.clear();
 }
 
@@ -73,11 +86,15 @@ Threads Scheduler::resume(llvm::function_ref<bool(Pc)> at, llvm::function_ref<bo
   return all;
 }
 
-void Scheduler::resumeAll(llvm::function_ref<void()> finish) {
-  while (!waiting_.empty()) {
-    pc = waiting_.back().pc;
-    running = std::move(waiting_.back().threads);
-    waiting_.pop_back();
+void Scheduler::resumeBlock(unsigned block, llvm::function_ref<void()> finish) {
+  for (std::size_t position = waiting_.size(); position-- != 0;) {
+    Threads& threads = waiting_[position].threads;
+    pc = waiting_[position].pc;
+    running = crew_.blocks == 1
+                  ? std::exchange(threads, {})
+                  : extract(threads, [&](Thread thread) { return crew_.blockOf(thread) == block; });
+    if (threads.empty()) waiting_.erase(waiting_.begin() + position);
+    if (running.empty()) continue;
     finish();
     makeReady({pc + 1, std::exchange(running, {})});
   }

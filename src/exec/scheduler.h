@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLFunctionalExtras.h>
 
 #include "smemlint/exec/events.h"
+#include "smemlint/ir/architecture.h"
 
 namespace smemlint::exec {
 
@@ -16,7 +17,7 @@ class Scheduler {
   using Test = llvm::function_ref<bool(Thread)>;
 
   /// `work` is the run's count of steps.
-  Scheduler(std::size_t threads, std::uint64_t& work);
+  Scheduler(const Crew& crew, std::uint64_t& work);
 
   /// Whether the running group has threads, and no other is behind it.
   [[nodiscard]] bool keepsTurn() const {
@@ -37,23 +38,28 @@ class Scheduler {
   void parkAll();
   /// Lets the threads go on that pass the test, of those that wait at such an instruction, and returns them.
   Threads resume(llvm::function_ref<bool(Pc)> at, llvm::function_ref<bool(Pc, Thread)> passes);
-  /// Lets every waiting group go on, after `finish` has been called with it as the running one.
-  void resumeAll(llvm::function_ref<void()> finish);
+  /// Lets all waiting groups of a block go on, after `finish` has been called with each as the running one.
+  void resumeBlock(unsigned block, llvm::function_ref<void()> finish);
 
   [[nodiscard]] llvm::ArrayRef<Group> ready() const { return ready_; }
   [[nodiscard]] llvm::ArrayRef<Group> waiting() const { return waiting_; }
   [[nodiscard]] const LaneSets& liveLanes() const { return liveLanes_; }
   [[nodiscard]] LaneSets lanesOf(llvm::ArrayRef<Thread> threads) const;
-  std::vector<Departure> takeDepartures() { return std::exchange(departures_, {}); }
+  [[nodiscard]] bool isLive(Thread thread) const {
+    return (liveLanes_[thread / kWarpSize] >> thread % kWarpSize & 1) != 0;
+  }
+  [[nodiscard]] Threads liveThreads() const;
+  std::vector<Departure> takeDepartures(unsigned block) { return std::exchange(departures_[block], {}); }
 
   Pc pc = 0;
   Threads running;  ///< In ascending order, as in every group.
 
  private:
+  const Crew& crew_;
   std::uint64_t& work_;
   std::vector<Group> ready_;  ///< The lowest position comes last.
   std::vector<Group> waiting_;
-  std::vector<Departure> departures_;
+  std::vector<std::vector<Departure>> departures_;  ///< By block.
   LaneSets liveLanes_;
 };
 

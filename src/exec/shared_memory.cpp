@@ -19,13 +19,15 @@ constexpr std::int64_t kMaxDynamicBytes = 256 * kKiB;
 
 }  // namespace
 
-Word SharedMemory::access(const ir::Instr& instr, Thread thread, ir::Address address, bool everyThread) {
+Word SharedMemory::access(const ir::Instr& instr, Thread thread, Peers::Place place, bool everyThread) {
+  const ir::Address& address = place.address;
   const Registers& registers = state_.registers;
   const std::int64_t second = registers.operand(instr, 1)[thread];
   Access access{.pc = state_.scheduler.pc,
                 .thread = thread,
                 .action = actionOf(instr),
                 .object = address.object,
+                .block = place.block,
                 .offset = address.offset,
                 .bytes = bytesOf(instr, thread, address.object),
                 .everyThread = everyThread};
@@ -44,13 +46,29 @@ Word SharedMemory::access(const ir::Instr& instr, Thread thread, ir::Address add
   }
   if (instr.op == Op::Atomic) {
     if (carriesValue(instr)) access.value = storedValue(state_, instr, thread, old.bits);
+    if (state_.plan.usesFlags) passClocks(instr, access);
+    if (instr.result != ir::kNoValue) state_.noteChance(Chance::Atomic, access.pc);
     // Which thread comes first is up to the hardware.
-    if (writes(instr) && state_.scheduler.running.size() > 1) old.taint |= kThreadData;
+    if (writes(instr) && (state_.scheduler.running.size() > 1 || state_.limits.forProof))
+      old.taint |= kThreadData;
   }
+  if (writes(instr) && (instr.op != Op::Atomic || access.value != old.bits || instr.result == ir::kNoValue))
+    ++state_.sharedChanges;
   if (writes(instr))
     write(access, old.taint | registers.taintOf(instr) | state_.controlTaint(), overwrites(instr));
   if (state_.crew.wholeBlock) step_.push_back(access);
   return old;
+}
+
+/// An update hands on what the word had (PTX ISA 8.9.1). A swap that fails only reads.
+void SharedMemory::passClocks(const ir::Instr& instr, const Access& access) {
+  const auto kind = instr.as<ir::AtomicKind>();
+  Order::Clock& flag = reach(access).flags[access.offset];
+  if (kind == ir::AtomicKind::Store) flag.clear();
+  state_.fences.receive(access.thread, acquires(instr), flag);
+  if (writes(instr) && !(kind == ir::AtomicKind::Cas && access.value && holds(access)))
+    state_.fences.send(access.thread, releases(instr), flag);
+  state_.run.work += flag.size() / 4;
 }
 
 void SharedMemory::finishStep(const ir::Instr& instr, bool alike) {
@@ -58,6 +76,8 @@ void SharedMemory::finishStep(const ir::Instr& instr, bool alike) {
   const Taint taint = state_.registers.taintOf(instr.args[0]);
   state_.run.coverage[pc].taint |= taint;
   state_.run.used |= taint;
+  if (state_.limits.forProof && !has(instr.op, ir::kScalar))
+    state_.run.coverage[pc].taint |= state_.registers.taintOf(instr);
   if (step_.empty()) return;
 
   SharedStep step{.pc = pc, .accesses = step_};
@@ -66,7 +86,7 @@ void SharedMemory::finishStep(const ir::Instr& instr, bool alike) {
   if (state_.plan.program.shared[step_.back().object].dynamic) state_.run.views.noteAccess(pc, step.view);
   state_.emit(&Observer::onShared, step);
   for (const Access& access : isAsync(instr) ? llvm::ArrayRef(step_) : llvm::ArrayRef<Access>()) {
-    state_.operations.of(instr.as<ir::Transfer>(), access.thread).push_back({access});
+    if (!access.checksOnly) state_.operations.of(instr.as<ir::Transfer>(), access.thread).push_back({access});
     if (instr.as<ir::Transfer>() != ir::Transfer::Copy) state_.run.work += access.bytes;
   }
   step_.clear();
@@ -82,6 +102,13 @@ std::uint32_t SharedMemory::bytesOf(const ir::Instr& instr, Thread thread, std::
   return kSmallestBox;
 }
 
+/// Whether the thread is the first of a warp that may know less than the first of its warpgroup.
+bool SharedMemory::startsUnlikeLeader(Thread thread) const {
+  const Thread leader = thread - thread % kWarpgroupSize;
+  return thread % kWarpSize == 0 && (state_.order.knowledgeOf(thread) != state_.order.knowledgeOf(leader) ||
+                                     !std::ranges::binary_search(state_.scheduler.running, leader));
+}
+
 /// A descriptor has no room for the part of an address that tells the arrays apart.
 void SharedMemory::readMatrix(const ir::Instr& instr) {
   const Pc pc = state_.scheduler.pc;
@@ -90,12 +117,19 @@ void SharedMemory::readMatrix(const ir::Instr& instr) {
   if (objects.size() != 1 || (state_.registers.taintOf(instr) & (kThreadData | kGuess)) != 0)
     return state_.noteCutoff(Cutoff::UnknownExtent, pc);
   for (const Thread thread : state_.scheduler.running) {
-    if (instr.as<ir::Transfer>() == ir::Transfer::Wgmma && thread % kWarpgroupSize != 0) continue;
+    const bool follows = instr.as<ir::Transfer>() == ir::Transfer::Wgmma && thread % kWarpgroupSize != 0;
+    if (follows && !startsUnlikeLeader(thread)) continue;
     const auto operand = [&](unsigned position) { return state_.registers.operand(instr, position)[thread]; };
+    const unsigned block = state_.peers.locate(operand(0), thread).block;
     for (const auto [offset, bytes] :
-         footprint({static_cast<std::uint64_t>(operand(1)), operand(2), operand(3)})) {
-      const Access access{
-          .pc = pc, .thread = thread, .object = objects.front(), .offset = offset, .bytes = bytes};
+         footprint({static_cast<std::uint64_t>(operand(1)), operand(2), operand(3), operand(4)})) {
+      const Access access{.pc = pc,
+                          .thread = thread,
+                          .object = objects.front(),
+                          .block = block,
+                          .offset = offset,
+                          .bytes = bytes,
+                          .checksOnly = follows};
       if (hasRoomFor(access)) step_.push_back(access);
     }
   }
@@ -104,6 +138,7 @@ void SharedMemory::readMatrix(const ir::Instr& instr) {
 
 /// An access past the launch's dynamic bytes takes place all the same, since the launch may be what is wrong.
 bool SharedMemory::hasRoomFor(const Access& access) {
+  if (!state_.hasBlock(access.block)) return false;
   const ir::SharedObject& object = state_.plan.program.shared[access.object];
   const std::int64_t end = access.offset + access.bytes;
   const Word limit = !object.dynamic ? Word{static_cast<std::int64_t>(object.size)}
@@ -126,18 +161,18 @@ void SharedMemory::noteStray(const Access& access, Word limit, bool pastLaunch) 
   state_.run.violations.push_back({.where = access.pc,
                                    .distance = static_cast<double>(excess),
                                    .taint = taint,
-                                   .thread = state_.rankOf(access.thread),
+                                   .thread = state_.crew.rankOf(access.thread),
                                    .bounds = true});
   state_.stopped |= state_.limits.stopAtViolation;
 }
 
 SharedMemory::Object& SharedMemory::reach(const Access& access) {
-  Object& object = objects_[access.object];
+  Object& object = objects_[access.block * state_.plan.program.shared.size() + access.object];
   const auto end = static_cast<std::size_t>(access.offset) + access.bytes;
   if (end > object.bytes.size()) {
     const std::size_t size = llvm::alignTo(std::max(end, object.bytes.size() * 2), 256);
     object.bytes.resize(size);
-    object.flags.resize(size);
+    object.states.resize(size);
     object.taints.resize(size / 4);
   }
   return object;
@@ -159,16 +194,16 @@ bool SharedMemory::isPadding(std::uint32_t object, std::int64_t offset) const {
 
 Word SharedMemory::read(const ir::Instr& instr, Access& access) {
   const Object& object = reach(access);
-  std::uint8_t flags = kInitialized | kKnown;
-  for (std::uint32_t i = 0; i < access.bytes; ++i) flags &= object.flags[access.offset + i];
+  std::uint8_t common = kInitialized | kKnown;
+  for (std::uint32_t i = 0; i < access.bytes; ++i) common &= object.states[access.offset + i];
   access.uninitialized =
-      (flags & kInitialized) == 0 &&
+      (common & kInitialized) == 0 &&
       llvm::any_of(llvm::seq<std::int64_t>(access.offset, access.offset + access.bytes),
                    [&](std::int64_t at) {
-                     return (object.flags[at] & kInitialized) == 0 && !isPadding(access.object, at);
+                     return (object.states[at] & kInitialized) == 0 && !isPadding(access.object, at);
                    });
   if (instr.result == ir::kNoValue && !carriesValue(instr)) return {};
-  if ((flags & kKnown) != 0) {
+  if ((common & kKnown) != 0) {
     std::int64_t bits = 0;
     std::memcpy(&bits, &object.bytes[access.offset], access.bytes);
     return {ir::wrap(instr.type, bits), object.taints[access.offset / 4]};
@@ -181,7 +216,7 @@ Word SharedMemory::read(const ir::Instr& instr, Access& access) {
 /// Whether the bytes already hold the value that the access is to store.
 bool SharedMemory::holds(const Access& access) {
   const Object& object = reach(access);
-  return (object.flags[access.offset] & kKnown) != 0 &&
+  return (object.states[access.offset] & kKnown) != 0 &&
          std::memcmp(&object.bytes[access.offset], &*access.value, access.bytes) == 0;
 }
 
@@ -189,9 +224,9 @@ bool SharedMemory::holds(const Access& access) {
 void SharedMemory::write(const Access& access, Taint taint, bool initializes) {
   Object& object = reach(access);
   if (access.value) std::memcpy(&object.bytes[access.offset], &*access.value, access.bytes);
-  const int flags = (initializes ? kInitialized : 0) | (access.value ? kKnown : 0);
-  for (std::uint8_t& byte : llvm::MutableArrayRef(object.flags).slice(access.offset, access.bytes))
-    byte = (byte & kInitialized) | flags;
+  const int added = (initializes ? kInitialized : 0) | (access.value ? kKnown : 0);
+  for (std::uint8_t& byte : llvm::MutableArrayRef(object.states).slice(access.offset, access.bytes))
+    byte = (byte & kInitialized) | added;
   for (std::int64_t i = access.offset / 4; i * 4 < access.offset + access.bytes; ++i)
     object.taints[i] = access.bytes < 4 ? taint | object.taints[i] : taint;
 }

@@ -1,36 +1,43 @@
 #pragma once
 
+#include <map>
 #include "world.h"
 
 namespace smemlint::exec {
 
-/// The contents of a block's shared memory.
+/// The contents of the shared memory of a run's blocks.
 class SharedMemory {
  public:
   SharedMemory(State& state, const Launch& launch, std::optional<BlockOptions::Garbage> garbage)
-      : state_(state), launch_(launch), garbage_(garbage), objects_(state.plan.program.shared.size()) {}
+      : state_(state),
+        launch_(launch),
+        garbage_(garbage),
+        objects_(state.plan.program.shared.size() * state.crew.blocks) {}
 
   /// One thread's part in the present instruction. Returns what it reads.
-  Word access(const ir::Instr& instr, Thread thread, ir::Address address, bool everyThread);
+  Word access(const ir::Instr& instr, Thread thread, Peers::Place place, bool everyThread);
   /// All threads' parts in a MatrixRead.
   void readMatrix(const ir::Instr& instr);
   /// Tells the observers of the instruction's accesses.
   void finishStep(const ir::Instr& instr, bool alike);
 
  private:
-  enum Flag : std::uint8_t { kInitialized = 1, kKnown = 2 };
+  enum ByteState : std::uint8_t { kInitialized = 1, kKnown = 2 };
 
   struct Object {
     std::vector<std::uint8_t> bytes;
-    std::vector<std::uint8_t> flags;
-    std::vector<Taint> taints;  ///< By word.
+    std::vector<std::uint8_t> states;
+    std::vector<Taint> taints;                   ///< By word.
+    std::map<std::int64_t, Order::Clock> flags;  ///< What the atomic at an offset hands to its readers.
   };
 
+  [[nodiscard]] bool startsUnlikeLeader(Thread thread) const;
   bool hasRoomFor(const Access& access);
   void noteStray(const Access& access, Word limit, bool pastLaunch);
   Object& reach(const Access& access);
   [[nodiscard]] bool isPadding(std::uint32_t object, std::int64_t offset) const;
   Word read(const ir::Instr& instr, Access& access);
+  void passClocks(const ir::Instr& instr, const Access& access);
   bool holds(const Access& access);
   void write(const Access& access, Taint taint, bool initializes);
   std::uint32_t bytesOf(const ir::Instr& instr, Thread thread, std::uint32_t object);

@@ -8,10 +8,12 @@ State::State(const Plan& plan, Surroundings surroundings, Crew crew, Limits limi
       scenario(surroundings.scenario),
       crew(crew),
       limits(limits),
-      scheduler(crew.count, run.work),
-      registers(plan, scheduler, run.work),
-      order(crew.count),
-      operations(crew.count),
+      scheduler(this->crew, run.work),
+      registers(plan, scheduler, crew.count(), run.work),
+      order(crew.count()),
+      fences(order, crew.count()),
+      peers(plan, this->crew),
+      operations(crew.count()),
       controlCache_(plan.code.size()) {
   run.coverage.resize(plan.code.size());
 }
@@ -47,12 +49,19 @@ void State::forgetHistory() {
 }
 
 void State::loseTrack() {
-  onTrack_ = false;
+  run.onTrack = false;
   forgetHistory();
 }
 
+bool State::hasBlock(unsigned block) {
+  if (block < crew.blocks) return true;
+  noteCutoff(Cutoff::AbsentPeer, scheduler.pc);
+  run.onTrack = false;
+  return false;
+}
+
 void State::noteFault(const Fault& fault) {
-  if (std::exchange(onTrack_, false)) emit(&Observer::onFault, fault);
+  if (std::exchange(run.onTrack, false)) emit(&Observer::onFault, fault);
 }
 
 void State::complete(Operations::Queue& queue, std::int64_t lastBatch, Order::Moment when) const {

@@ -3,7 +3,9 @@
 #include <deque>
 #include <map>
 
+#include "fences.h"
 #include "operations.h"
+#include "peers.h"
 #include "registers.h"
 #include "smemlint/exec/execute.h"
 
@@ -15,13 +17,7 @@ struct Limits {
   std::uint64_t budget = 0;
   std::uint64_t longLoop = 0;
   bool stopAtViolation = false;
-};
-
-/// The threads that a run has. They are numbered from 0 within it.
-struct Crew {
-  std::size_t count = 1;
-  Thread first = 0;  ///< The rank of thread 0 in its block.
-  bool wholeBlock = false;
+  bool forProof = false;
 };
 
 /// What the interpreter and the ways to synchronise work on.
@@ -30,7 +26,6 @@ class State {
   State(const Plan& plan, Surroundings surroundings, Crew crew, Limits limits);
 
   [[nodiscard]] const ir::Instr& instr() const { return plan.code[scheduler.pc]; }
-  [[nodiscard]] Thread rankOf(Thread thread) const { return crew.first + thread; }
 
   /// Of the branches that decide whether the present instruction runs.
   Taint controlTaint();
@@ -39,16 +34,19 @@ class State {
   template <typename... Parameters, typename... Arguments>
   void emit(void (Observer::*event)(const Scene&, Parameters...), const Arguments&... arguments) const {
     if (!events) return;
-    const Scene scene{plan, events->launch, order, run};
+    const Scene scene{plan, events->launch, crew, order, run};
     for (Observer* observer : events->observers) (observer->*event)(scene, arguments...);
   }
 
   void noteCutoff(Cutoff cutoff, Pc where) { run.cutoffs.insert({cutoff, where}); }
+  void noteChance(Chance chance, Pc where) { run.chance = run.chance.value_or(std::pair(chance, where)); }
   void cutShort(Cutoff cutoff, Pc where);
   /// Orders all that has happened before all that is to come, since what did not run may have done so.
   void forgetHistory();
   /// Likewise, and from now on barriers may not be in the state that they seem to be.
   void loseTrack();
+  /// Whether the run has a block that the present instruction names. If not, it loses track.
+  bool hasBlock(unsigned block);
   void noteFault(const Fault& fault);
 
   /// Ends the operations of a queue up to a batch.
@@ -70,15 +68,17 @@ class State {
   Scheduler scheduler;
   Registers registers;
   Order order;
+  Fences fences;
+  Peers peers;
   Operations operations;
   std::optional<Events> events;
   llvm::DenseMap<Pc, std::uint32_t> iterations;  ///< By loop, since it was last entered.
+  std::uint64_t sharedChanges = 1;  ///< Grows whenever a value in shared memory may have changed.
   bool stopped = false;
 
  private:
   std::vector<std::pair<std::uint32_t, Taint>> controlCache_;
   std::uint32_t controlVersion_ = 1;
-  bool onTrack_ = true;
 };
 
 }  // namespace smemlint::exec

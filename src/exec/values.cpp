@@ -51,7 +51,7 @@ bool nameView(State& state, const ir::Instr& instr) {
   const ir::Value source = instr.args[0];
   const auto pointer = registers.agreed(registers[source]);
   const ir::Address address = ir::decode(pointer.value_or(0));
-  const bool uniform = registers[source].isUniform() || state.scheduler.running.size() == state.crew.count;
+  const bool uniform = registers[source].isUniform() || state.scheduler.running.size() == state.crew.count();
   if (!state.crew.wholeBlock || !uniform || address.space != ir::Space::Shared ||
       address.object != state.plan.program.dynamicObject())
     return false;
@@ -113,6 +113,12 @@ std::int64_t combine(const ir::Instr& instr, llvm::ArrayRef<Thread> warp, Thread
   return total.value_or(0);
 }
 
+bool areWholeWarps(const Scheduler& scheduler) {
+  return std::ranges::equal(
+      scheduler.lanesOf(scheduler.running), scheduler.liveLanes(),
+      [](std::uint32_t present, std::uint32_t live) { return present == 0 || present == live; });
+}
+
 void combineWarps(State& state, const ir::Instr& instr) {
   Registers& registers = state.registers;
   const Operand masks = registers.operand(instr, 0);
@@ -155,7 +161,7 @@ void compute(State& state, const ir::Instr& instr) {
       return kOp == Op::Convert ? ir::wrap(kType, x) : ir::evaluateInteger(kOp, kType, x, y);
     };
     // The compiler vectorises the usual cases, in which the whole block takes part.
-    const std::size_t count = state.crew.count;
+    const std::size_t count = state.crew.count();
     if (threads.size() != count || a.isUniform()) {
       for (const Thread thread : threads) out[thread] = apply(a[thread], b[thread]);
     } else if (b.isUniform()) {
@@ -178,6 +184,8 @@ void compute(State& state, const ir::Instr& instr) {
 
 void exchange(State& state, const ir::Instr& instr) {
   state.run.work += 2 * state.scheduler.running.size();
+  if (state.limits.forProof && !areWholeWarps(state.scheduler))
+    state.noteChance(Chance::Exchange, state.scheduler.pc);
   instr.op == Op::Shuffle ? shuffle(state, instr) : combineWarps(state, instr);
 }
 

@@ -18,7 +18,7 @@ constexpr unsigned kWordBytes = 4;
 }  // namespace
 
 bool Variables::isKept(const ir::Variable& variable) const {
-  return variable.kind == ir::Variable::Kind::Local && variable.size * state_.crew.count <= kMaxLocalBytes;
+  return variable.kind == ir::Variable::Kind::Local && variable.size * state_.crew.count() <= kMaxLocalBytes;
 }
 
 Variables::Local* Variables::localAt(ir::Address address, unsigned bytes) {
@@ -28,7 +28,7 @@ Variables::Local* Variables::localAt(ir::Address address, unsigned bytes) {
       static_cast<std::uint64_t>(address.offset) + bytes > variable.size)
     return nullptr;
   Local& local = locals_[address.object];
-  local.bytes.resize(variable.size * state_.crew.count);
+  local.bytes.resize(variable.size * state_.crew.count());
   local.taints.resize((variable.size + kWordBytes - 1) / kWordBytes);
   return &local;
 }

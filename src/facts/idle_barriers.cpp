@@ -90,8 +90,8 @@ class BarrierGraph {
   }
 
   void add(const ir::Instr& instr, Effects& effects) const {
-    effects.unknown |=
-        instr.op == Op::Opaque || isAsync(instr) || (isSync(instr.op) && instr.op != Op::WarpSync);
+    effects.unknown |= instr.op == Op::Opaque || isAsync(instr) ||
+                       (isSync(instr.op) && instr.op != Op::WarpSync && instr.op != Op::Fence);
     if (!isAccess(instr.op)) return;
     PointsTo::Targets targets;
     if (pointsTo_.touchesGlobal(instr)) targets.set(PointsTo::kElsewhere);

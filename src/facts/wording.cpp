@@ -41,8 +41,10 @@ std::string threadName(const Setting& setting, const Event& event) {
   const Dim3 block = setting.block;
   const std::uint32_t x = event.thread % block.x;
   const std::uint32_t y = event.thread / block.x % block.y;
-  if (block.z > 1) return fmt::format("thread ({}, {}, {})", x, y, event.thread / block.x / block.y);
-  return block.y > 1 ? fmt::format("thread ({}, {})", x, y) : fmt::format("thread {}", x);
+  const std::string index = block.z > 1 ? fmt::format("({}, {}, {})", x, y, event.thread / block.x / block.y)
+                            : block.y > 1 ? fmt::format("({}, {})", x, y)
+                                          : std::to_string(x);
+  return "thread " + index + (setting.severalBlocks ? fmt::format(" of block {}", event.block) : "");
 }
 
 const std::string& arrayName(const KernelFacts& kernel, const Event& event) {
@@ -55,7 +57,8 @@ std::string elementName(const KernelFacts& kernel, const Event& event) {
   const ir::Layout& layout =
       event.view != kNoView ? program.views[event.view].layout : program.shared[event.object].layout;
   return arrayName(kernel, event) +
-         path(layout, event.offset - event.viewOffset, kernel.site(event.site).text);
+         path(layout, event.offset - event.viewOffset, kernel.site(event.site).text) +
+         (event.owner != event.block ? fmt::format(" of block {}", event.owner) : "");
 }
 
 std::string_view verb(const Event& event) {
@@ -64,6 +67,7 @@ std::string_view verb(const Event& event) {
     case Event::Action::Atomic: return "atomically updates";
     case Event::Action::Copy: return "copies into";
     case Event::Action::AsyncRead: return "asynchronously reads";
+    case Event::Action::Signal: return "arrives at";
     default: return "writes";
   }
 }

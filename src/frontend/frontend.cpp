@@ -27,6 +27,13 @@ void readAttributes(const FunctionDecl& function, ir::Kernel& kernel) {
   const ASTContext& ast = function.getASTContext();
   if (const auto* bounds = function.getAttr<CUDALaunchBoundsAttr>())
     kernel.launchBounds = numberIn(bounds->getMaxThreads(), ast).value_or(0);
+  if (const auto* cluster = function.getAttr<CUDAClusterDimsAttr>()) {
+    const auto extent = [&](const Expr* given) {
+      return static_cast<std::uint32_t>(
+          std::max<std::int64_t>(given != nullptr ? numberIn(given, ast).value_or(1) : 1, 1));
+    };
+    kernel.fixedCluster = {extent(cluster->getX()), extent(cluster->getY()), extent(cluster->getZ())};
+  }
   for (const AnnotateAttr* mark : function.specific_attrs<AnnotateAttr>()) {
     if (mark->getAnnotation() != "smemlint.block_size" || mark->args_size() != 3) continue;
     const auto extent = [&](unsigned axis) {

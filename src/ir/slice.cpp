@@ -179,9 +179,14 @@ bool Slicer::isStatus(Value condition, unsigned depth) const {
 Code Slicer::kernel(Detail detail) const {
   const auto never = [](Pc) { return false; };
   Marker marker(*this, never);
+  // A fence orders threads only together with a signal that does not do so by itself.
+  const bool needsFences = llvm::any_of(program_.code, [&](const Instr& instr) {
+    return instr.op == Op::Atomic ? pointsTo_.touchesShared(instr) : instr.ordering == Ordering::Relaxed;
+  });
   for (const auto [pc, instr] : llvm::enumerate(program_.code)) {
     const bool shared = pointsTo_.touchesShared(instr);
-    if (shared || isExternal(instr) || isSync(instr.op) || instr.op == Op::Abort) marker.keep(pc);
+    const bool orders = isSync(instr.op) && (instr.op != Op::Fence || needsFences);
+    if (shared || isExternal(instr) || orders || instr.op == Op::Abort) marker.keep(pc);
     if (!writes(instr)) continue;
     const bool global = pointsTo_.touchesGlobal(instr);
     const bool storesSharedAddress =

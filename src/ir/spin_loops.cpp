@@ -1,8 +1,11 @@
 #include "smemlint/ir/spin_loops.h"
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 
+#include <map>
+#include "smemlint/ir/points_to.h"
 #include "smemlint/ir/structure.h"
 
 namespace smemlint::ir {
@@ -29,7 +32,75 @@ bool endsLoop(const Code& code, const Structure& structure, Pc test) {
   return false;
 }
 
+/// Whether a value is the same in every turn of a loop.
+bool isInvariant(const Code& code, const Structure& structure, Pc loop, Value value) {
+  const auto body = llvm::ArrayRef<Instr>(code).slice(loop, structure.end(loop) - loop);
+  const auto defines = [&](const Instr& instr) { return instr.result == value; };
+  const auto* source = llvm::find_if(body, defines);
+  return source == body.end() ||
+         (llvm::count_if(code, defines) == 1 && isPure(source->op) &&
+          llvm::all_of(source->args, [&](Value arg) { return isInvariant(code, structure, loop, arg); }));
+}
+
+/// Whether doing it again can only give another result if another thread has done something.
+bool isRepeatable(const Program& program, const Instr& instr) {
+  using enum AtomicKind;
+  if (instr.op == Op::Load) return program.sites[instr.site].isVolatile;
+  return instr.op == Op::Atomic &&
+         (llvm::is_contained({Load, Cas, Exchange, Or, And}, instr.as<AtomicKind>()) ||
+          program.constantOf(instr.args.back()) == 0);
+}
+
+/// A loop that itself stores to the array, or that holds a barrier, waits for nobody.
+bool polls(const Code& code, const Structure& structure, const PointsTo& pointsTo, Pc access) {
+  const Pc loop = structure.loopAround(access);
+  const auto makesProgress = [&](const Instr& instr) {
+    return has(instr.op, kAcrossWarps) ||
+           (instr.op == Op::Store &&
+            pointsTo.of(instr.args[0]).intersects(pointsTo.of(code[access].args[0])));
+  };
+  return pointsTo.touchesShared(code[access]) &&
+         std::none_of(code.begin() + loop, code.begin() + structure.end(loop), makesProgress) &&
+         llvm::all_of(code[access].args,
+                      [&](Value arg) { return isInvariant(code, structure, loop, arg); }) &&
+         endsLoop(code, structure, access);
+}
+
 }  // namespace
+
+void yieldInSpinLoops(Program& program) {
+  Code& code = program.code;
+  if (program.shared.empty() ||
+      llvm::none_of(code, [&](const Instr& instr) { return isRepeatable(program, instr); }))
+    return;
+  const Structure structure(code);
+  const PointsTo pointsTo(program);
+  std::map<Pc, SiteId> ends;
+  PointsTo::Targets flags;
+  for (const auto [pc, instr] : llvm::enumerate(code)) {
+    if (structure.loopAround(pc) == kNoPc || !isRepeatable(program, instr) ||
+        !polls(code, structure, pointsTo, pc))
+      continue;
+    ends[structure.end(structure.loopAround(pc))] = instr.site;
+    flags |= pointsTo.of(instr.args[0]);
+  }
+  if (ends.empty()) return;
+
+  Code changed;
+  for (auto [pc, instr] : llvm::enumerate(code)) {
+    if (ends.contains(pc)) changed.push_back({.op = Op::Yield, .site = ends[pc]});
+    const bool isStore = instr.op == Op::Store;
+    const Pc loop = structure.loopAround(pc);
+    const bool isPoll = instr.op == Op::Load && loop != kNoPc && ends.contains(structure.end(loop));
+    if ((isStore || isPoll) && program.sites[instr.site].isVolatile &&
+        flags.intersects(pointsTo.of(instr.args[0]))) {
+      instr.op = Op::Atomic;
+      instr.mode = mode(isStore ? AtomicKind::Store : AtomicKind::Load);
+    }
+    changed.push_back(std::move(instr));
+  }
+  code = std::move(changed);
+}
 
 bool waitInSpinLoops(Program& program) {
   Code& code = program.code;
@@ -41,7 +112,8 @@ bool waitInSpinLoops(Program& program) {
       changed.push_back(instr);
       continue;
     }
-    changed.push_back({.op = Op::MbarrierWait, .site = instr.site, .args = instr.args});
+    changed.push_back(
+        {.op = Op::MbarrierWait, .ordering = instr.ordering, .site = instr.site, .args = instr.args});
     changed.push_back({.op = Op::Copy,
                        .type = Type::Bool,
                        .result = instr.result,

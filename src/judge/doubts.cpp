@@ -138,7 +138,8 @@ bool goesAwayWithOtherValues(const Evidence& e) {
 
 /// The counts of such barriers are written for one block.
 bool countsOnAssumedBlock(const Evidence& e) {
-  return (e.is(Kind::Deadlock) || e.is(Kind::BarrierMisuse)) && e.trial.launch.shapeTaint() != 0;
+  return (e.is(Kind::Deadlock) || e.is(Kind::BarrierMisuse)) &&
+         (e.trial.launch.shapeTaint() != 0 || (e.plan.usesCluster && e.trial.launch.clusterTaint() != 0));
 }
 
 bool hasGuessedValues(const Evidence& e) {

@@ -29,6 +29,7 @@ facts::Setting describe(const Evidence& evidence) {
   // The prover's values often matter only in that they skip a barrier.
   const Taint causes = evidence.inputs == Inputs::OfProver ? evidence.taint : seen.taint;
   facts::Setting setting = settingOf(trial.source, trial.launch);
+  setting.severalBlocks = seen.hazard.setting.severalBlocks;
   if ((seen.taint & exec::kBlockIndex) != 0) setting.blockIndex = trial.run.blockIndex;
   // Variables go before calls; then those that the search has chosen, and those in the addresses, go first.
   std::vector<Input> inputs = trial.inputs;

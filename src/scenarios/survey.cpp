@@ -5,6 +5,7 @@
 
 #include "host_values.h"
 #include "smemlint/ir/evaluate.h"
+#include "smemlint/scenarios/run_proof.h"
 
 namespace smemlint::scenarios {
 namespace {
@@ -26,7 +27,7 @@ enum Wanted : std::uint8_t { kCallee, kShape, kArguments = kShape + 3 };
 class Surveyor {
  public:
   Surveyor(const Subject& subject, const Exploration& runs)
-      : subject_(subject), kernel_(subject.kernel), runs_(runs) {
+      : subject_(subject), kernel_(subject.kernel), runs_(runs), byRuns_(needsRunForProof(*runs.plan)) {
     for (const ir::Instr& instr : runs.plan->code) {
       if (instr.op == ir::Op::Param && !isFloat(instr.type) && instr.type != ir::Type::Ptr)
         parameters_.emplace_back(instr.index, instr.type);
@@ -50,9 +51,12 @@ class Surveyor {
  private:
   static LaunchCase commonPart(const std::set<LaunchCase>& cases) {
     LaunchCase common = *cases.begin();
-    for (const LaunchCase& other : cases)
+    for (const LaunchCase& other : cases) {
       std::erase_if(common.arguments,
                     [&](const auto& argument) { return !llvm::is_contained(other.arguments, argument); });
+      if (other.grid != common.grid) common.grid.reset();
+      if (other.cluster != common.cluster) common.cluster.reset();
+    }
     return common;
   }
 
@@ -84,6 +88,10 @@ class Surveyor {
     if (launch.args.size() == ir::kFirstArgument + kernel_.program.params.size()) {
       for (const auto& [index, type] : parameters_) positions.push_back(ir::kFirstArgument + index);
     }
+    const std::size_t arguments = positions.size() - kArguments;
+    for (const unsigned first :
+         byRuns_ ? std::vector<unsigned>{ir::kGrid, ir::kCluster} : std::vector<unsigned>{})
+      positions.insert(positions.end(), {first, first + 1, first + 2});
     OperandValues constants;
     for (const unsigned position : positions)
       constants.push_back(host.program.constantOf(launch.args[position]));
@@ -94,8 +102,13 @@ class Surveyor {
     for (const OperandValues& values : possible.value_or(std::set{constants})) {
       if (isOtherKernel(host.program, values[kCallee])) continue;
       LaunchCase known;
-      for (const auto [parameter, value] : llvm::zip(parameters_, llvm::drop_begin(values, kArguments))) {
+      for (const auto [parameter, value] :
+           llvm::zip(parameters_, llvm::ArrayRef(values).slice(kArguments, arguments))) {
         if (value) known.arguments[parameter.first] = ir::wrap(parameter.second, *value);
+      }
+      if (byRuns_) {
+        known.grid = extentsIn(llvm::ArrayRef(values).slice(kArguments + arguments, 3), INT32_MAX);
+        known.cluster = extentsIn(llvm::ArrayRef(values).take_back(3), kMaxClusterSize + 1);
       }
       if (const std::optional<Dim3> shape = kernel_.fixedBlock ? kernel_.fixedBlock : shapeIn(values))
         add(known, *shape);
@@ -110,19 +123,24 @@ class Surveyor {
     return address.space != ir::Space::Variable || host.variables[address.object].kernel != kernel_.id;
   }
 
-  static std::optional<Dim3> shapeIn(const OperandValues& values) {
-    const auto extents = llvm::ArrayRef(values).slice(kShape, 3);
+  static std::optional<Dim3> extentsIn(llvm::ArrayRef<std::optional<std::int64_t>> extents,
+                                       std::int64_t most) {
     if (llvm::is_contained(extents, std::nullopt)) return std::nullopt;
     const auto extent = [&](unsigned axis) {
-      return static_cast<std::uint32_t>(std::clamp<std::int64_t>(*extents[axis], 0, kMaxBlockSize + 1));
+      return static_cast<std::uint32_t>(std::clamp<std::int64_t>(*extents[axis], 0, most));
     };
     return Dim3{extent(0), extent(1), extent(2)};
+  }
+
+  static std::optional<Dim3> shapeIn(const OperandValues& values) {
+    return extentsIn(llvm::ArrayRef(values).slice(kShape, 3), kMaxBlockSize + 1);
   }
 
   /// A launch that CUDA refuses runs nothing.
   void add(LaunchCase known, Dim3 shape) {
     const std::uint64_t most = kernel_.launchBounds != 0 ? kernel_.launchBounds : kMaxBlockSize;
     known.block = shape;
+    if (byRuns_ && kernel_.fixedCluster) known.cluster = kernel_.fixedCluster;
     if (shape.volume() != 0 && shape.volume() <= most) cases_[shape].insert(std::move(known));
   }
 
@@ -183,6 +201,7 @@ class Surveyor {
   const Subject& subject_;
   const ir::Kernel& kernel_;
   const Exploration& runs_;
+  bool byRuns_;
   std::vector<std::pair<std::uint32_t, ir::Type>>
       parameters_;  ///< The integers that the kernel's addresses rest on.
   std::map<Dim3, std::set<LaunchCase>> cases_;

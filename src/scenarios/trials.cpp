@@ -112,7 +112,7 @@ void Trials::keepDistinct(std::vector<Launch>& launches) const {
   if (launches.size() <= 1) return;
   const auto sameShape = [](const Launch& a, const Launch& b) { return a.shape() == b.shape(); };
   const auto sameOperands = [&](const Launch& a, const Launch& b) {
-    return sameShape(a, b) && a.dynamicBytes == b.dynamicBytes &&
+    return sameShape(a, b) && a.cluster == b.cluster && a.dynamicBytes == b.dynamicBytes &&
            llvm::all_of(parameters_, [&](std::uint32_t index) {
              return index >= a.arguments.size() || a.arguments[index] == b.arguments[index];
            });
@@ -138,7 +138,9 @@ Launch Trials::assumedLaunch(const Scenario& scenario) {
     Word& blocks = launch.grid.at(axis);
     blocks =
         inputs_.get(scenario, mix(kGridKey, axis), ir::Type::U32, std::string("gridDim.") + "xyz"[axis], 2);
-    blocks.bits = std::max<std::int64_t>(blocks.bits, 1);
+    const std::int64_t cluster = kernel_.fixedCluster.value_or(Dim3{})[axis];
+    blocks.bits = llvm::alignTo(std::max<std::int64_t>(blocks.bits, 1), cluster);
+    launch.cluster.at(axis).taint = kShape;
   }
   return launch;
 }
@@ -148,6 +150,13 @@ void Trials::checkLaunch(const Source& source, Launch& launch, std::vector<Miss>
   const std::optional<Dim3> shape = kernel_.fixedBlock ? kernel_.fixedBlock : source.shape;
   for (unsigned axis = 0; shape && axis < 3; ++axis)
     launch.block.at(axis) = {(*shape)[axis], source.shapeAssumed ? kShape : 0};
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    Word& cluster = launch.cluster.at(axis);
+    if (kernel_.fixedCluster) cluster = {(*kernel_.fixedCluster)[axis]};
+    if (const Word blocks = launch.grid.at(axis); cluster.bits > 1 && blocks.bits % cluster.bits != 0)
+      misses.push_back({.distance = static_cast<double>(cluster.bits - blocks.bits % cluster.bits),
+                        .taint = blocks.taint});
+  }
   if (const std::uint64_t threads = launch.shape().volume();
       kernel_.launchBounds != 0 && threads > kernel_.launchBounds)
     misses.push_back(
@@ -266,6 +275,7 @@ bool Trials::repeats(const Trial& earlier, const Scenario& scenario, const Launc
   };
   const auto sameBytes = [](const auto& a, const auto& b) { return *a.second == *b.second; };
   return !earlier.source.only && earlier.launch.shape() == launch.shape() &&
+         (!plan_.usesCluster || earlier.launch.clusterShape() == launch.clusterShape()) &&
          std::ranges::equal(earlier.launch.constants, launch.constants, sameBytes) &&
          ((used & kBlockIndex) == 0 || std::ranges::equal(earlier.launch.grid, launch.grid, same)) &&
          same(earlier.launch.dynamicBytes.value_or(Word{-1}), launch.dynamicBytes.value_or(Word{-1})) &&

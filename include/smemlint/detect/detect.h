@@ -31,6 +31,8 @@ struct Observations {
   std::set<std::pair<std::uint32_t, std::uint32_t>> liveTogether;
   /// Instructions whose accesses were forgotten, since too many others touched the same word.
   std::set<Pc> forgotten;
+  /// In a run for a proof: the first two accesses that clash and are not ordered.
+  std::optional<std::pair<Pc, Pc>> unordered;
 
   /// Adds an observation unless its kind and places are known; returns it either way, and whether it is new.
   std::pair<Observation&, bool> observe(facts::Hazard::Kind kind, Pc first, Pc second = ir::kNoPc);

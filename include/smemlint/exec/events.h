@@ -4,6 +4,7 @@
 
 #include "smemlint/exec/order.h"
 #include "smemlint/exec/run.h"
+#include "smemlint/ir/address.h"
 #include "smemlint/ir/barrier_fault.h"
 
 /// What the interpreter tells of a run.
@@ -15,12 +16,14 @@ struct Access {
   Thread thread = 0;
   ir::Action action = ir::Action::Read;
   std::uint32_t object = 0;
+  unsigned block = 0;  ///< Whose copy of the object.
   std::int64_t offset = 0;
   std::uint32_t bytes = 0;
   std::optional<std::int64_t> value;  ///< What a write stores, where the slice has it.
   bool everyThread = false;           ///< All threads at the instruction access these same bytes.
   bool silent = false;                ///< A write of what the bytes already hold.
-  bool uninitialized = false;         ///< It reads bytes that nothing has written.
+  bool checksOnly = false;     ///< It starts an operation that another thread of its warpgroup stands for.
+  bool uninitialized = false;  ///< It reads bytes that nothing has written.
 };
 
 /// The accesses of the threads that run an instruction together, in ascending order of thread.
@@ -68,20 +71,28 @@ struct Step {
 struct Fault {
   ir::BarrierFault what;
   Step first;
-  Step second;               ///< The initialisation, the other round, or a thread that waits elsewhere.
-  std::int64_t address = 0;  ///< Of an mbarrier.
-  Taint taint = 0;           ///< Of the barrier's operands.
+  Step second;          ///< The initialisation, the other round, or a thread that waits elsewhere.
+  ir::Address address;  ///< Of an mbarrier.
+  unsigned block = 0;
+  Taint taint = 0;  ///< Of the barrier's operands.
 };
 
 /// The run so far.
 struct Scene {
   const Plan& plan;
   const Launch& launch;
+  const Crew& crew;
   const Order& order;
   const Run& run;
+
+  /// Numbers the copies of the shared objects that the blocks have.
+  [[nodiscard]] std::size_t copyOf(const Access& access) const {
+    return access.block * plan.program.shared.size() + access.object;
+  }
+  [[nodiscard]] std::size_t copies() const { return crew.blocks * plan.program.shared.size(); }
 };
 
-/// Watches a run of a block without changing it.
+/// Watches a run of a block or a cluster without changing it.
 class Observer {
  public:
   virtual ~Observer() = default;
@@ -90,6 +101,10 @@ class Observer {
   virtual void onShared(const Scene& /*scene*/, const SharedStep& /*step*/) {}
   /// An asynchronous operation now counts as an access by an agent at that time.
   virtual void onCompleted(const Scene& /*scene*/, const Access& /*access*/, Order::Moment /*when*/) {}
+  /// An arrival at the mbarrier of another block.
+  virtual void onSignal(const Scene& /*scene*/, const Access& /*signal*/, Order::Moment /*when*/) {}
+  /// At the end of the kernel, `exit` is kNoPc.
+  virtual void onDeparture(const Scene& /*scene*/, Pc /*exit*/, llvm::ArrayRef<Thread> /*threads*/) {}
   virtual void onProxyFence(const Scene& /*scene*/, llvm::ArrayRef<Thread> /*threads*/) {}
   /// A run has at most one, since the next may be a consequence.
   virtual void onFault(const Scene& /*scene*/, const Fault& /*fault*/) {}

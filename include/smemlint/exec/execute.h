@@ -22,10 +22,11 @@ struct BlockOptions {
   std::uint64_t budget = 0;
   std::uint64_t longLoop = 0;  ///< A loop that has taken this many steps may have its middle skipped.
   bool stopAtViolation = false;
+  bool forProof = false;  ///< Run::chance is to be complete.
   std::optional<Garbage> garbage;
 };
 
-/// Runs every thread of one block.
+/// Runs every thread of one block, and the other blocks of its cluster if the plan has to do with them.
 Run runBlock(const Plan& plan, Surroundings surroundings, const Launch& launch, const BlockOptions& options,
              llvm::ArrayRef<Observer*> observers);
 

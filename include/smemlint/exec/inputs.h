@@ -36,6 +36,7 @@ struct Scenario {
   bool uneven = false;  ///< The inputs differ from each other, and the block is the second.
   bool lastBlock = false;
   bool noArguments = false;  ///< The program is run with none, which is no assumption.
+  bool trustsNames = true;   ///< An input that is named like the warp size is that.
   Data data = Data::Tame;
   std::optional<std::int64_t> fill;  ///< What Flat integers are, if not any.
   std::uint64_t seed = 0;
@@ -59,6 +60,7 @@ class Inputs {
 
   Word get(const Scenario& scenario, std::uint64_t key, ir::Type type, llvm::StringRef name,
            std::optional<std::int64_t> usual = std::nullopt);
+  static constexpr std::uint64_t blockKey(unsigned axis) { return mix(axis); }
   Word blockIndex(const Scenario& scenario, unsigned axis, Word blocks);
   /// What a buffer holds at the place that `key` stands for.
   [[nodiscard]] std::int64_t data(const Scenario& scenario, std::uint64_t key, ir::Type type) const;

@@ -8,9 +8,9 @@
 
 namespace smemlint::exec {
 
-/// The one model of what happens before what. All of an earlier epoch does; a block barrier begins a new one.
-/// Within an epoch, the ways to synchronise pass vector clocks. Threads that have synchronised share one
-/// clock, and those that have not have none, so block barriers alone cost nothing.
+/// The one model of what happens before what. All of an earlier epoch does; a barrier of all threads begins a
+/// new one. Within an epoch, the ways to synchronise pass vector clocks. Threads that have synchronised share
+/// one clock, and those that have not have none, so block barriers alone cost nothing.
 class Order {
  public:
   using Time = std::uint32_t;
@@ -33,8 +33,8 @@ class Order {
   [[nodiscard]] bool isThread(Thread agent) const { return agent < known_.size(); }
   Moment tick(Thread agent) { return {agent, now_++}; }
   static Clock clockOf(Moment moment) {
-    Clock clock(moment.agent + 1);
-    clock.back() = moment.time;
+    Clock clock;
+    join(clock, moment);
     return clock;
   }
 
@@ -45,17 +45,34 @@ class Order {
     return earlier.agent == later || covers(known_[later], earlier);
   }
   [[nodiscard]] const Knowledge& knowledgeOf(Thread thread) const { return known_[thread]; }
+  static bool covers(const Clock& clock, Moment moment) {
+    return moment.agent < clock.size() && clock[moment.agent] >= moment.time;
+  }
   static bool covers(const Knowledge& knowledge, Moment moment) {
-    return knowledge && moment.agent < knowledge->size() && (*knowledge)[moment.agent] >= moment.time;
+    return knowledge && covers(*knowledge, moment);
+  }
+
+  /// The threads go on after all this has been executed, although they may not see what it wrote.
+  void follow(llvm::ArrayRef<Thread> threads, const Clock& executed) {
+    followed_.resize(known_.size());
+    const auto shared = std::make_shared<const Clock>(executed);
+    for (const Thread thread : threads) followed_[thread] = shared;
+  }
+
+  [[nodiscard]] bool hasExecuted(Moment earlier, Thread later) const {
+    return ordered(earlier, later) || (!followed_.empty() && covers(followed_[later], earlier));
+  }
+
+  /// Adds to `into` all that the threads know to have been executed.
+  void addExecuted(llvm::ArrayRef<Thread> threads, Clock& into) const {
+    addKnowledge(threads, known_, into);
+    if (!followed_.empty()) addKnowledge(threads, followed_, into);
   }
 
   /// Adds to `into` all that the threads have done and seen.
   void release(llvm::ArrayRef<Thread> threads, Clock& into) {
     into.resize(agents_);
-    const Clock* merged = nullptr;
-    for (const Thread thread : threads) {
-      if (known_[thread] && known_[thread].get() != merged) join(into, *(merged = known_[thread].get()));
-    }
+    addKnowledge(threads, known_, into);
     for (const Thread thread : threads) into[thread] = now_;
     ++now_;
   }
@@ -90,8 +107,23 @@ class Order {
     for (std::size_t i = 0; i < from.size(); ++i) into[i] = std::max(into[i], from[i]);
   }
 
+  static void join(Clock& into, Moment moment) {
+    into.resize(std::max<std::size_t>(into.size(), moment.agent + 1));
+    into[moment.agent] = std::max(into[moment.agent], moment.time);
+  }
+
  private:
+  static void addKnowledge(llvm::ArrayRef<Thread> threads, const std::vector<Knowledge>& byThread,
+                           Clock& into) {
+    const Clock* merged = nullptr;
+    for (const Thread thread : threads) {
+      if (byThread[thread] && byThread[thread].get() != merged)
+        join(into, *(merged = byThread[thread].get()));
+    }
+  }
+
   std::vector<Knowledge> known_;
+  std::vector<Knowledge> followed_;
   Thread agents_;
   Time now_ = 1;
   std::uint32_t epoch_ = 1;

@@ -54,6 +54,8 @@ class Plan {
   ir::Structure structure;
   std::vector<Value> values{1};
   std::uint32_t slots = 0;
+  bool usesCluster = false;
+  bool usesFlags = false;  ///< An atomic on shared memory may order other accesses.
   std::vector<Pc> branches;
   /// The shared objects that each instruction may access.
   std::vector<llvm::SmallVector<std::uint32_t, 2>> objects;

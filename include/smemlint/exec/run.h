@@ -8,6 +8,7 @@
 #include <optional>
 #include <set>
 
+#include "smemlint/exec/crew.h"
 #include "smemlint/exec/plan.h"
 #include "smemlint/exec/taint.h"
 #include "smemlint/exec/views.h"
@@ -15,9 +16,6 @@
 
 /// What goes into a run and what comes out.
 namespace smemlint::exec {
-
-using Thread = std::uint16_t;
-using Threads = std::vector<Thread>;
 
 /// The bytes that the host has copied into constant memory, by symbol.
 using Bytes = std::vector<std::optional<Word>>;
@@ -27,19 +25,25 @@ using Constants = std::map<std::string, std::shared_ptr<const Bytes>>;
 struct Launch {
   std::array<Word, 3> grid{{{1}, {1}, {1}}};
   std::array<Word, 3> block{{{1}, {1}, {1}}};
+  std::array<Word, 3> cluster{{{1}, {1}, {1}}};
   std::optional<Word> dynamicBytes;
   std::vector<Word> arguments;  ///< Empty if unknown.
   std::vector<ir::Type> argumentTypes;
   Constants constants;
 
-  [[nodiscard]] Dim3 shape() const {
-    return {static_cast<std::uint32_t>(block[0].bits), static_cast<std::uint32_t>(block[1].bits),
-            static_cast<std::uint32_t>(block[2].bits)};
+  static Dim3 extents(const std::array<Word, 3>& words) {
+    return {static_cast<std::uint32_t>(words[0].bits), static_cast<std::uint32_t>(words[1].bits),
+            static_cast<std::uint32_t>(words[2].bits)};
   }
+
+  [[nodiscard]] Dim3 shape() const { return extents(block); }
   [[nodiscard]] Taint shapeTaint() const { return block[0].taint | block[1].taint | block[2].taint; }
+  [[nodiscard]] Dim3 clusterShape() const { return extents(cluster); }
+  [[nodiscard]] Taint clusterTaint() const { return cluster[0].taint | cluster[1].taint | cluster[2].taint; }
+
   /// Of all its operands.
   [[nodiscard]] Taint taint() const {
-    Taint all = shapeTaint() | dynamicBytes.value_or(Word{}).taint;
+    Taint all = shapeTaint() | clusterTaint() | dynamicBytes.value_or(Word{}).taint;
     for (const Word& word : grid) all |= word.taint;
     for (const Word& word : arguments) all |= word.taint;
     return all;
@@ -88,6 +92,19 @@ enum class Cutoff : std::uint8_t {
   AbandonedWait,   ///< Threads were let go although those that they waited for never came.
   UnknownBarrier,  ///< An mbarrier that the run did not see initialised was passed.
   UnknownExtent,   ///< Of an asynchronous operation, only the first bytes were followed, or none.
+  AbsentPeer,      ///< It used the memory of a block that the run does not have.
+};
+
+/// Where a run went one of several ways that timing chooses among. It then says nothing of the others.
+enum class Chance : std::uint8_t {
+  Atomic,      ///< Its result depends on which thread comes first.
+  Exchange,    ///< Lanes of the warp were elsewhere, and might not have been.
+  Test,        ///< Of an mbarrier.
+  EarlyWait,   ///< It may pass at the end of an earlier phase.
+  LateWait,    ///< It may come after the end of the next phase.
+  StrayBytes,  ///< They may count for another phase.
+  Reuse,       ///< An mbarrier is initialised while it may be in use.
+  WeakOrder,   ///< The run took as ordered what PTX leaves open.
 };
 
 struct Run {
@@ -97,11 +114,14 @@ struct Run {
   Miss goal{.distance = 1e300};
   std::vector<Launch> launches;
   std::set<std::pair<Cutoff, Pc>> cutoffs;
+  std::optional<std::pair<Chance, Pc>> chance;  ///< The first.
   Views views;
   Dim3 blockIndex{0, 0, 0};
   Taint steering = 0;  ///< Of all conditions.
   Taint used = 0;      ///< Of all conditions and shared addresses.
   std::uint64_t work = 0;
+  bool finished = false;            ///< Every thread has left the kernel.
+  bool onTrack = true;              ///< No barrier has had a fault, or missed a thread that the run lacks.
   bool cutShort = false;            ///< A cutoff ended it.
   bool dataBrokeAssertion = false;  ///< The made-up buffer contents are not ones that the kernel accepts.
 

@@ -42,7 +42,9 @@ struct Event {
   ir::SiteId site = 0;
   Action action = Action::Control;
   std::uint32_t thread = 0;
+  std::uint32_t block = 0;  ///< Of the thread: its rank in the cluster.
   std::uint32_t object = 0;
+  std::uint32_t owner = 0;  ///< The block whose memory it is.
   std::int64_t offset = 0;
   std::uint32_t view = kNoView;  ///< The name through which the dynamic buffer was reached.
   std::int64_t viewOffset = 0;
@@ -52,6 +54,7 @@ struct Event {
 struct Setting {
   Dim3 block;
   bool blockAssumed = false;
+  bool severalBlocks = false;  ///< The run had a whole cluster.
   Dim3 blockIndex{0, 0, 0};
   Location launch;  ///< Invalid if none is in sight.
   Location size;    ///< The launch's third argument, if it has one.
@@ -62,19 +65,21 @@ struct Setting {
 
 struct Hazard {
   enum class Kind : std::uint8_t {
-    Race,           ///< `first` and `second` are not ordered.
-    Overwritten,    ///< `second` overwrote, through another view, what `first` wrote and was still needed.
-    CrossRead,      ///< `second` read, through another extern array, what `first` wrote.
-    Divergence,     ///< `first` waits at a barrier; `second` is at another one, or has no site and is done.
-    EarlyExit,      ///< `first` waits at a barrier; `second` has returned.
-    OutOfBounds,    ///< `first` lies outside a static object.
-    BeyondLaunch,   ///< `first` lies past the dynamic bytes; `extent` is what the kernel touches.
-    Uninitialized,  ///< `first` reads what nothing wrote, and the value reaches a result.
-    Misaligned,     ///< `first` breaks the alignment of its type.
-    Escape,         ///< `first` stores the address of its object in global memory.
-    Deadlock,       ///< `first` waits forever; `second`, if it has a site, waits elsewhere.
-    BarrierMisuse,  ///< `first` uses a barrier; `second`, if it has a site, sets it up or uses it too.
-    Unfenced,       ///< `second` reads asynchronously what `first` stored, with no proxy fence.
+    Race,            ///< `first` and `second` are not ordered.
+    Overwritten,     ///< `second` overwrote, through another view, what `first` wrote and was still needed.
+    CrossRead,       ///< `second` read, through another extern array, what `first` wrote.
+    Divergence,      ///< `first` waits at a barrier; `second` is at another one, or has no site and is done.
+    EarlyExit,       ///< `first` waits at a barrier; `second` has returned.
+    OutOfBounds,     ///< `first` lies outside a static object.
+    BeyondLaunch,    ///< `first` lies past the dynamic bytes; `extent` is what the kernel touches.
+    Uninitialized,   ///< `first` reads what nothing wrote, and the value reaches a result.
+    Misaligned,      ///< `first` breaks the alignment of its type.
+    Escape,          ///< `first` stores the address of its object in global memory.
+    Deadlock,        ///< `first` waits forever; `second`, if it has a site, waits elsewhere.
+    BarrierMisuse,   ///< `first` uses a barrier; `second`, if it has a site, sets it up or uses it too.
+    Unfenced,        ///< `second` reads asynchronously what `first` stored, with no proxy fence.
+    PeerNotStarted,  ///< `first` uses the memory of another block.
+    PeerGone,        ///< Likewise; `second`, if it has a site, is where that block returns.
   };
 
   Kind kind = Kind::Race;
@@ -91,6 +96,9 @@ struct Hazard {
   Setting setting;
 
   [[nodiscard]] Certainty certainty() const { return certaintyUnder(doubt); }
+  [[nodiscard]] bool contradictsProof() const {
+    return kind == Kind::Race || kind == Kind::Divergence || kind >= Kind::Deadlock;
+  }
 };
 
 struct LaunchFact {

@@ -15,6 +15,8 @@ namespace smemlint::facts {
 struct LaunchCase {
   Dim3 block;
   std::map<std::uint32_t, std::int64_t> arguments;  ///< By index into Program::params.
+  std::optional<Dim3> grid;                         ///< This and the next only for a proof by runs.
+  std::optional<Dim3> cluster;
 
   auto operator<=>(const LaunchCase&) const = default;
 };
@@ -25,7 +27,7 @@ struct Suspicion {
   std::array<std::int64_t, 3> blockIndex{};
 };
 
-/// What came of the attempt to show that a kernel has no race and no divergent barrier.
+/// What came of the attempt to show that a kernel has no race and no fault at a barrier.
 struct Proof {
   bool holds = false;
   std::vector<LaunchCase> launches;  ///< For which it holds.

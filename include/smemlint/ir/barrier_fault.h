@@ -4,19 +4,22 @@
 
 namespace smemlint::ir {
 
-/// How threads broke the rules of an mbarrier or a named barrier.
+/// How threads broke the rules of a barrier other than __syncthreads().
 struct BarrierFault {
   enum class Kind : std::uint8_t {
     // Waits that never end.
     MissingBytes,
     MissingArrivals,
+    MissingPeers,  ///< At the barrier of the cluster.
+    UnsetFlag,
     MissingThreads,
     // Misuse.
     Uninitialized,
-    Unpublished,   ///< Its initialisation may not have happened yet.
-    EarlyArrival,  ///< The phase before may not have ended yet.
-    MixedRounds,   ///< Threads may join a round of a named barrier that is meant for others.
-    NobodyWaits,   ///< In a whole round of one.
+    Unpublished,    ///< Its initialisation may not have happened yet.
+    EarlyArrival,   ///< The phase before may not have ended yet.
+    MixedRounds,    ///< Threads may join a round of a named barrier that is meant for others.
+    NobodyWaits,    ///< In a whole round of one.
+    SecondArrival,  ///< At the barrier of the cluster, with no wait between.
   };
 
   [[nodiscard]] bool hangs() const { return kind <= Kind::MissingThreads; }

@@ -66,6 +66,8 @@ enum class Builtin : std::uint8_t {
   BlockSize,
   DynamicBytes
 };
+enum class ClusterQuery : std::uint8_t { Extent, Position, Rank };
+
 enum class UnknownKind : std::uint8_t {
   Function,  ///< Equal operands give equal results, in any order.
   Ordered,   ///< Equal operands give equal results.
@@ -122,17 +124,37 @@ constexpr bool needsPointer(OpaqueKind kind) {
 }
 
 /// What a thread does at an instruction, as a report tells it.
-enum class Action : std::uint8_t { Read, Write, Atomic, Copy, AsyncRead, Control };
+enum class Action : std::uint8_t { Read, Write, Atomic, Copy, AsyncRead, Signal, Control };
+
+/// The upper half of a tensor map's first word, which no sample value has. The lower half is the size of its
+/// box.
+inline constexpr std::int64_t kTensorMapMark = 0x544d4150;
 
 /// The size of a Clobber that reaches to the end of its object.
 inline constexpr std::int64_t kWholeObject = INT32_MAX;
 
-enum LaunchOperand : std::uint8_t { kKernel, kGrid, kBlock = 4, kDynamicBytes = 7, kFirstArgument };
+enum LaunchOperand : std::uint8_t {
+  kKernel,
+  kGrid,
+  kBlock = 4,
+  kDynamicBytes = 7,
+  kCluster,
+  kFirstArgument = 11
+};
+
+/// What an instruction does to the order of the thread's other accesses. Usually, barriers and fences order
+/// them and atomics do not.
+enum class Ordering : std::uint8_t { Usual, Relaxed, Acquire, Release, Both };
+
+/// The threads for which an atomic, a fence or an arrival counts.
+enum class Reach : std::uint8_t { Device, Cluster, Block };
 
 struct Instr {
   Op op = Op::Copy;
   Type type = Type::I32;
   std::uint8_t mode = 0;
+  Ordering ordering : 4 = Ordering::Usual;
+  Reach reach : 4 = Reach::Device;
   Value result = kNoValue;
   std::uint32_t index = 0;
   SiteId site = 0;
@@ -152,6 +174,16 @@ constexpr std::uint8_t mode(Mode value) {
 /// Whether it stands for a call to a function that is defined elsewhere.
 inline bool isExternal(const Instr& instr) {
   return instr.op == Op::Opaque && instr.as<OpaqueKind>() == OpaqueKind::External;
+}
+
+inline bool acquires(const Instr& instr) {
+  return instr.ordering == Ordering::Usual
+             ? isSync(instr.op)
+             : instr.ordering == Ordering::Acquire || instr.ordering == Ordering::Both;
+}
+
+inline bool releases(const Instr& instr) {
+  return instr.ordering == Ordering::Usual ? isSync(instr.op) : instr.ordering >= Ordering::Release;
 }
 
 inline bool isAsyncRead(const Instr& instr) {

@@ -8,4 +8,8 @@ namespace smemlint::ir {
 /// any; simplifying then removes the loop.
 bool waitInSpinLoops(Program& program);
 
+/// Ends each loop that polls one word of shared memory with a Yield. A volatile flag that it polls becomes
+/// atomic, as PTX has it.
+void yieldInSpinLoops(Program& program);
+
 }  // namespace smemlint::ir

@@ -33,6 +33,7 @@ enum Flag : std::uint16_t {
   kHandshake = 1 << 6,  ///< Threads at other instructions count on each execution, so none may be skipped.
   kOpensScope = 1 << 7,
   kNamesScope = 1 << 8,
+  kAcrossBlocks = 1 << 9,  ///< Code that has it is run as a whole cluster.
 };
 
 struct Traits {

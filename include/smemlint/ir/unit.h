@@ -31,7 +31,8 @@ struct Kernel {
   Family family;
   std::uint32_t launchBounds = 0;
   std::optional<Dim3> fixedBlock;  ///< The shape that its declaration demands.
-  Ledger ledger;                   ///< What the frontend knows beyond the program's own Opaque and Caveat.
+  std::optional<Dim3> fixedCluster;
+  Ledger ledger;  ///< What the frontend knows beyond the program's own Opaque and Caveat.
   Program program;
 };
 

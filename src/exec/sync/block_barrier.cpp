@@ -14,15 +14,10 @@ class BlockBarrier final : public Mechanism {
   void arrive(const ir::Instr& /*instr*/) override { state.scheduler.parkAll(); }
 
   bool wake() override {
-    Scheduler& scheduler = state.scheduler;
-    const auto isHere = [&](const Group& group) { return state.plan.code[group.pc].op == ir::Op::Barrier; };
-    if (!llvm::all_of(scheduler.waiting(), isHere)) return false;
-    state.emit(&Observer::onMeeting,
-               Meeting{scheduler.waiting(), scheduler.takeDepartures(), scheduler.liveLanes()});
-    const Poll poll = countVotes();
-    scheduler.resumeAll([&] { state.registers.assign(state.instr().result, poll.result(state.instr())); });
-    state.order.beginEpoch();
-    return true;
+    if (state.crew.blocks == 1) return meet(0, state.scheduler.waiting());
+    bool met = false;
+    for (unsigned block = 0; block < state.crew.blocks; ++block) met |= meet(block, waitingIn(block));
+    return met;
   }
 
  private:
@@ -38,9 +33,34 @@ class BlockBarrier final : public Mechanism {
     }
   };
 
-  [[nodiscard]] Poll countVotes() const {
+  [[nodiscard]] std::vector<Group> waitingIn(unsigned block) const {
+    std::vector<Group> groups;
+    for (Group group : state.scheduler.waiting()) {
+      std::erase_if(group.threads, [&](Thread thread) { return state.crew.blockOf(thread) != block; });
+      if (!group.threads.empty()) groups.push_back(std::move(group));
+    }
+    return groups;
+  }
+
+  /// `groups` are all the threads that the block has left.
+  bool meet(unsigned block, llvm::ArrayRef<Group> groups) {
+    Scheduler& scheduler = state.scheduler;
+    const auto isHere = [&](const Group& group) { return state.plan.code[group.pc].op == ir::Op::Barrier; };
+    if (groups.empty() || !llvm::all_of(groups, isHere)) return false;
+    state.emit(&Observer::onMeeting, Meeting{groups, scheduler.takeDepartures(block), scheduler.liveLanes()});
+    const Poll poll = countVotes(groups);
+    scheduler.resumeBlock(block,
+                          [&] { state.registers.assign(state.instr().result, poll.result(state.instr())); });
+    if (state.crew.blocks == 1)
+      state.order.beginEpoch();
+    else
+      state.order.synchronize(state.crew.threadsOf(block));
+    return true;
+  }
+
+  [[nodiscard]] Poll countVotes(llvm::ArrayRef<Group> groups) const {
     Poll poll;
-    for (const Group& group : state.scheduler.waiting()) {
+    for (const Group& group : groups) {
       const ir::Instr& instr = state.plan.code[group.pc];
       if (instr.args.empty()) continue;
       const Operand predicate = state.registers.operand(instr, 0);

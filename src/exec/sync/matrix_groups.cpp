@@ -10,7 +10,7 @@ using ir::Op;
 /// of its threads ends them.
 class MatrixGroups final : public Mechanism {
  public:
-  explicit MatrixGroups(State& state) : Mechanism(state), committed_(state.crew.count) {}
+  explicit MatrixGroups(State& state) : Mechanism(state), committed_(state.crew.count()) {}
 
   void arrive(const ir::Instr& instr) override {
     Scheduler& scheduler = state.scheduler;

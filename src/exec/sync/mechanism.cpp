@@ -47,7 +47,9 @@ void Mechanisms::explainStandstill() {
   if (faults.empty()) return;
   // A barrier that has got nothing may only be waiting for those who are stuck at another.
   Fault cause = std::ranges::min(faults, {}, [](const Fault& fault) {
-    return std::pair(fault.what.kind != ir::BarrierFault::Kind::MissingBytes, fault.what.given == 0);
+    using enum ir::BarrierFault::Kind;
+    return std::tuple(fault.what.kind == MissingPeers, fault.what.kind != MissingBytes,
+                      fault.what.given == 0);
   });
   const auto* other = llvm::find_if(waiting, [&](const Group& group) { return group.pc != cause.first.pc; });
   if (other != waiting.end() && cause.second.pc == ir::kNoPc)

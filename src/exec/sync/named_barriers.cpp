@@ -22,8 +22,9 @@ class NamedBarriers final : public Mechanism {
 
   /// A barrier does not wait for threads that have left, and counts a part of a warp as the whole.
   bool giveUp() override {
-    std::int64_t absent = 0;
-    for (const std::uint32_t lanes : state.scheduler.liveLanes()) absent += kWarpSize - std::popcount(lanes);
+    const Crew& crew = state.crew;
+    std::vector<std::int64_t> absent(crew.blocks, llvm::alignTo(crew.blockSize, kWarpSize));
+    for (const Thread thread : state.scheduler.liveThreads()) --absent[crew.blockOf(thread)];
     // Number 0 also counts those at a __syncthreads().
     const bool atBlockBarrier = llvm::any_of(state.scheduler.waiting(), [&](const Group& group) {
       return state.plan.code[group.pc].op == Op::Barrier;
@@ -31,8 +32,8 @@ class NamedBarriers final : public Mechanism {
     const Threads released = resume(Op::NamedBarrier, [&](const ir::Instr& instr, Thread thread) {
       const Key key = keyOf(instr, thread);
       const Round& round = barriers_[key].round;
-      if ((key.first != 0 || !atBlockBarrier) &&
-          std::max(round.arrived + absent, std::ssize(round.warps) * kWarpSize) < round.count)
+      if ((key.id != 0 || !atBlockBarrier) &&
+          std::max(round.arrived + absent[key.block], std::ssize(round.warps) * kWarpSize) < round.count)
         return false;
       state.noteCutoff(Cutoff::AbandonedWait, state.plan.pcOf(instr));
       return true;
@@ -51,16 +52,21 @@ class NamedBarriers final : public Mechanism {
     if (found == barriers_.end()) return std::nullopt;
     const Round& round = found->second.round;
     const auto other =
-        llvm::find_if(group.threads, [&](Thread thread) { return keyOf(instr, thread) != key; });
-    return Fault{.what = {Kind::MissingThreads, key.first, round.count, round.arrived},
+        llvm::find_if(group.threads, [&](Thread thread) { return keyOf(instr, thread).id != key.id; });
+    return Fault{.what = {Kind::MissingThreads, key.id, round.count, round.arrived},
                  .first = {group.pc, group.threads.front()},
                  .second = other != group.threads.end() ? Step{group.pc, *other} : Step{},
                  .taint = state.registers.taintOf(instr)};
   }
 
  private:
-  /// The id, and for a count that one warp fills by itself, that warp.
-  using Key = std::pair<std::int64_t, std::int64_t>;
+  struct Key {
+    std::int64_t id;
+    unsigned block;
+    std::optional<unsigned> warp;  ///< For a count that one warp fills by itself.
+
+    auto operator<=>(const Key&) const = default;
+  };
 
   struct Round {
     Step opener;
@@ -79,14 +85,15 @@ class NamedBarriers final : public Mechanism {
 
   [[nodiscard]] Key keyOf(const ir::Instr& instr, Thread thread) const {
     const bool oneWarp = state.registers.operand(instr, 1)[thread] <= kWarpSize;
-    return {state.registers.operand(instr, 0)[thread], oneWarp ? std::int64_t{thread / kWarpSize} : -1};
+    return {state.registers.operand(instr, 0)[thread], state.crew.blockOf(thread),
+            oneWarp ? std::optional(thread / kWarpSize) : std::nullopt};
   }
 
   /// Who meets whom must not depend on timing, so each arrival has to follow the end of the round before.
   void checkRound(const ir::Instr& instr, const Key& key, const Barrier& barrier, const Threads& threads) {
     const std::int64_t count = state.registers.operand(instr, 1)[threads.front()];
     const auto mixes = [&](Thread thread, const Round& other) {
-      state.noteFault({.what = {Kind::MixedRounds, key.first, other.count, count},
+      state.noteFault({.what = {Kind::MixedRounds, key.id, other.count, count},
                        .first = {state.scheduler.pc, thread},
                        .second = other.opener,
                        .taint = state.registers.taintOf(instr)});
@@ -94,7 +101,7 @@ class NamedBarriers final : public Mechanism {
     if (count != barrier.round.count || barrier.round.arrived > count) mixes(threads.back(), barrier.round);
     const auto early =
         llvm::find_if(threads, [&](Thread thread) { return !state.order.ordered(barrier.ended, thread); });
-    if (barrier.endEpoch == state.order.epoch() && key.second < 0 && early != threads.end())
+    if (barrier.endEpoch == state.order.epoch() && !key.warp && early != threads.end())
       mixes(*early, barrier.last);
   }
 
@@ -111,11 +118,11 @@ class NamedBarriers final : public Mechanism {
 
     barrier.ended = state.order.tick(barrier.endEpoch == 0 ? state.order.newAgent() : barrier.ended.agent);
     barrier.endEpoch = state.order.epoch();
-    Order::join(round.clock, Order::clockOf(barrier.ended));
+    Order::join(round.clock, barrier.ended);
     const auto waitsHere = [&](const ir::Instr& other, Thread thread) { return keyOf(other, thread) == key; };
     const Threads waiters = resume(Op::NamedBarrier, waitsHere);
     if (waiters.empty())
-      state.noteFault({.what = {Kind::NobodyWaits, key.first, round.count},
+      state.noteFault({.what = {Kind::NobodyWaits, key.id, round.count},
                        .first = {state.scheduler.pc, threads.back()},
                        .taint = state.registers.taintOf(instr)});
     state.order.acquire(waiters, round.clock);

@@ -11,7 +11,7 @@ using ir::Op;
 /// __syncwarp(). The lanes of a mask may come to different ones.
 class WarpBarrier final : public Mechanism {
  public:
-  explicit WarpBarrier(State& state) : Mechanism(state), masks_(state.crew.count) {}
+  explicit WarpBarrier(State& state) : Mechanism(state), masks_(state.crew.count()) {}
 
   void arrive(const ir::Instr& instr) override {
     Scheduler& scheduler = state.scheduler;
@@ -50,7 +50,7 @@ class WarpBarrier final : public Mechanism {
     llvm::SmallMapVector<std::pair<unsigned, std::uint32_t>, llvm::SmallVector<Thread, kWarpSize>, 8> sets;
     for (const Thread thread : threads) sets[{thread / kWarpSize, masks_[thread]}].push_back(thread);
     for (const auto& [key, members] : sets) state.order.synchronize(members);
-    state.run.work += sets.size() * state.crew.count / 4;
+    state.run.work += sets.size() * state.crew.count() / 4;
     return !threads.empty();
   }
 

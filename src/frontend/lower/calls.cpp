@@ -4,6 +4,7 @@
 
 #include "../models/models.h"
 #include "lowering.h"
+#include "smemlint/ir/pairs.h"
 #include "smemlint/ir/simplify.h"
 #include "smemlint/ir/spin_loops.h"
 
@@ -50,6 +51,10 @@ std::string Lowering::lowerRoot(const FunctionDecl& function) {
   if (!refusal_.empty()) build.program().code.clear();
   ir::simplify(build.program());
   if (ir::waitInSpinLoops(build.program())) ir::simplify(build.program());
+  if (!onHost()) {
+    ir::yieldInSpinLoops(build.program());
+    ir::mapToEvenBlocks(build.program());
+  }
   origins_.resolve();
   return refusal_.empty() && losesJump_ ? "it has a jump that is not modelled" : refusal_;
 }

@@ -89,6 +89,7 @@ void Lowering::launch(Value kernel, ArrayRef<Value> configuration, ArrayRef<Call
                       SourceRange range, const Expr* size) {
   ir::Instr instr{.op = Op::Launch, .args = {kernel}};
   llvm::append_range(instr.args, configuration);
+  instr.args.resize(ir::kFirstArgument, build.u32(1));
   for (const Call::Argument& given : arguments) llvm::append_range(instr.args, scalars(given, range));
 
   // A launch that CUDA refuses runs nothing, so only valid shapes count.

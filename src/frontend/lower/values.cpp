@@ -1,3 +1,4 @@
+#include <llvm/Support/AtomicOrdering.h>
 #include "../parse/compiler.h"
 #include "lowering.h"
 #include "smemlint/ir/evaluate.h"
@@ -41,6 +42,18 @@ std::optional<ir::AtomicKind> atomicKind(StringRef name) {
     if (name.contains(word)) return kind;
   }
   return std::nullopt;
+}
+
+/// One that is chosen at run time is taken for the strongest, on which no proof rests.
+ir::Ordering orderingOf(std::optional<std::int64_t> order) {
+  switch (
+      static_cast<llvm::AtomicOrderingCABI>(order.value_or(ir::mode(llvm::AtomicOrderingCABI::seq_cst)))) {
+    case llvm::AtomicOrderingCABI::relaxed: return ir::Ordering::Relaxed;
+    case llvm::AtomicOrderingCABI::consume:
+    case llvm::AtomicOrderingCABI::acquire: return ir::Ordering::Acquire;
+    case llvm::AtomicOrderingCABI::release: return ir::Ordering::Release;
+    default: return ir::Ordering::Both;
+  }
 }
 
 }  // namespace
@@ -311,9 +324,7 @@ Value Lowering::atomic(const AtomicExpr& operation) {
         {load(given, operation.getValueType(), range), build.convert(type, value(*operation.getVal2()))});
   else if (given != ir::kNoValue)
     instr.args.push_back(build.convert(type, given));
-  if (build.constantOf(value(*operation.getOrder())) != 0)
-    opaque(ir::OpaqueKind::Pointers, "ordering by acquire and release is not modelled",
-           operation.getSourceRange(), address);
+  instr.ordering = orderingOf(build.constantOf(value(*operation.getOrder())));
   instr.site = site(operation.getSourceRange(), {.bytes = sizeOf(type), .align = sizeOf(type)});
   const Value old = build.compute(instr);
   if (!operation.isCmpXChg()) return old;

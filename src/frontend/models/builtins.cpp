@@ -243,14 +243,10 @@ Result print(Lowering& lowering, const Call& call, const Model& /*model*/) {
                                 "printf", {lowering.build.u32(lowering.site(call.range))});
 }
 
-Result clusterArrive(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  lowering.build.caveat(ir::LedgerKind::RoughModel, kClusterBarrierCaveat, lowering.site(call.range));
+Result fence(Lowering& lowering, const Call& call, const Model& model) {
+  lowering.build.emit(
+      {.op = Op::Fence, .reach = static_cast<ir::Reach>(model.variant), .site = lowering.site(call.range)});
   return ir::kNoValue;
-}
-
-Result otherBlock(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  lowering.opaque(ir::OpaqueKind::Memory, "another block's shared memory is not modelled", call.range);
-  return lowering.unknownResult(call, ir::UnknownKind::Lost, "another block", {});
 }
 
 void add(ModelTable& table, std::initializer_list<llvm::StringRef> names, Model model) {
@@ -271,20 +267,17 @@ void addRegisters(ModelTable& table) {
 
 void addSynchronisation(ModelTable& table) {
   constexpr unsigned kBarrier = CallGraph::kBarrier;
-  // A cluster's barrier includes the block. Its wait is taken as the whole.
-  add(table, {"__syncthreads", "__nvvm_barrier_cluster_wait", "__cluster_barrier_wait"},
-      {barrier, ir::mode(ir::Vote::None), kBarrier});
+  table["__syncthreads"] = {barrier, ir::mode(ir::Vote::None), kBarrier};
   table["__syncthreads_count"] = {barrier, ir::mode(ir::Vote::Count), kBarrier};
   table["__syncthreads_and"] = {barrier, ir::mode(ir::Vote::All), kBarrier};
   table["__syncthreads_or"] = {barrier, ir::mode(ir::Vote::Any), kBarrier};
   add(table, {"__nvvm_barrier_sync_cnt", "__barrier_sync_count"}, {namedBarrier, 0, kBarrier});
-  add(table,
-      {"__cluster_barrier_arrive", "__cluster_barrier_arrive_relaxed", "__nvvm_barrier_cluster_arrive",
-       "__nvvm_barrier_cluster_arrive_relaxed"},
-      {clusterArrive});
   add(table, {"__nvvm_bar_sync", "__nvvm_barrier_sync", "__barrier_sync"}, {numberedBarrier, 0, kBarrier});
   add(table, {"__syncwarp", "__nvvm_bar_warp_sync"}, {warpSync});
-  add(table, {"__cluster_map_shared_rank", "__nvvm_mapa", "__nvvm_mapa_shared_cluster"}, {otherBlock});
+  add(table, {"__nvvm_membar_gl", "__nvvm_membar_sys", "__atomic_thread_fence"},
+      {fence, ir::mode(ir::Reach::Device)});
+  table["__nvvm_fence_sc_cluster"] = {fence, ir::mode(ir::Reach::Cluster)};
+  table["__nvvm_membar_cta"] = {fence, ir::mode(ir::Reach::Block)};
 }
 
 void addWarpExchanges(ModelTable& table) {

@@ -11,6 +11,7 @@ ModelTable makeTable() {
   ModelTable table;
   addBuiltinModels(table);
   addMathModels(table);
+  addClusterModels(table);
   addCubModels(table);
   addLibraryModels(table);
   addRuntimeModels(table);

@@ -26,14 +26,12 @@ struct Model {
   bool usesBody = false;  ///< Some or all calls are inlined nonetheless.
 };
 
-inline constexpr llvm::StringLiteral kClusterBarrierCaveat =
-    "a cluster's barrier is taken for a barrier of the block at its wait";
-
 /// By qualified name. `Class::*` stands for every public method of a class.
 using ModelTable = llvm::StringMap<Model>;
 
 void addBuiltinModels(ModelTable& table);
 void addMathModels(ModelTable& table);
+void addClusterModels(ModelTable& table);
 void addCubModels(ModelTable& table);
 void addLibraryModels(ModelTable& table);
 void addRuntimeModels(ModelTable& table);

@@ -7,8 +7,8 @@
 
 namespace smemlint::frontend {
 
-/// Lowers one `asm` statement. The members are in ptx_operands.cpp, ptx_values.cpp, ptx_memory.cpp and
-/// ptx_async.cpp.
+/// Lowers one `asm` statement. The members are in ptx_operands.cpp, ptx_values.cpp, ptx_memory.cpp,
+/// ptx_async.cpp and ptx_tensor_cores.cpp.
 class PtxLowering {
  public:
   /// `operands` are %0, %1 and so on; the first `outputs` of them are registers to assign.
@@ -53,16 +53,35 @@ class PtxLowering {
   void atomic(const Instruction& instruction);
   void matrix(const Instruction& instruction);
   void barrier(const Instruction& instruction);
+  /// With the ordering and the scope that the PTX names.
+  static ir::Instr qualified(const Instruction& instruction, ir::Instr instr);
+  void fence(const Instruction& instruction);
   void caveat(ir::LedgerKind kind, llvm::StringRef message);
   void emit(ir::Op op, llvm::ArrayRef<ir::Value> args);
 
   bool asyncCopy(const Instruction& instruction);
   bool bulkCopy(const Instruction& instruction);
+  void bulkLoad(const Instruction& instruction, ir::Transfer transfer, ir::Value bytes, std::uint32_t align);
+  bool asyncStore(const Instruction& instruction);
+  bool cancelCluster(const Instruction& instruction);
+  /// An asynchronous write that signals an mbarrier when it ends.
+  void deliver(ir::Transfer transfer, ir::Value target, ir::Value bytes, ir::Value mbarrier,
+               std::uint32_t align);
   bool mbarrier(const Instruction& instruction);
   bool warpgroupProduct(const Instruction& instruction);
   bool tensorCore(const Instruction& instruction);
+  void tensorCoreProduct(const Instruction& instruction);
+  bool tensorCoreCopy(const Instruction& instruction);
   bool usesPairOfBlocks(const Instruction& instruction);
-  void readMatrix(ir::Transfer transfer, ir::Value descriptor, ir::Value rows, ir::Value transposedElement);
+
+  struct Matrix {
+    ir::Value descriptor;
+    ir::Value rows;
+    ir::Value transposedElement;
+    std::int64_t depth = 32;
+    bool inPair = false;  ///< Both blocks of a pair hold such an operand.
+  };
+  void readMatrix(ir::Transfer transfer, const Matrix& operand);
   void emit(ir::Op op, ir::Transfer transfer, llvm::ArrayRef<ir::Value> args, std::uint32_t align = 1);
 
   Lowering& lowering_;

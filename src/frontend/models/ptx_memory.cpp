@@ -23,8 +23,13 @@ bool spellsOutValues(const ptx::Instruction& instruction) {
   return instruction.operands[instruction.name() == "st" ? 1 : 0].terms.size() == count;
 }
 
-bool orders(const ptx::Instruction& instruction) {
-  return instruction.has("acquire") || instruction.has("release") || instruction.has("acq_rel");
+ir::Ordering orderingOf(const ptx::Instruction& instruction) {
+  using enum ir::Ordering;
+  return instruction.has("acq_rel")   ? Both
+         : instruction.has("acquire") ? Acquire
+         : instruction.has("release") ? Release
+         : instruction.has("relaxed") ? Relaxed
+                                      : Usual;
 }
 
 }  // namespace
@@ -36,6 +41,25 @@ std::size_t PtxLowering::firstAddress(const Instruction& instruction) {
 
 void PtxLowering::emit(Op op, llvm::ArrayRef<Value> args) {
   build_.emit({.op = op, .site = lowering_.site(range_), .args = {args.begin(), args.end()}});
+}
+
+ir::Instr PtxLowering::qualified(const Instruction& instruction, ir::Instr instr) {
+  using enum ir::Reach;
+  const auto names = [&](StringRef scope) {
+    return llvm::is_contained(llvm::split(instruction.opcode, '.'), scope);
+  };
+  instr.ordering = orderingOf(instruction);
+  instr.reach = names("cluster")                                   ? Cluster
+                : names("cta") || instruction.name() == "mbarrier" ? Block
+                                                                   : Device;
+  return instr;
+}
+
+/// The barrier of a cluster is taken to publish mbarriers with or without their fence.
+void PtxLowering::fence(const Instruction& instruction) {
+  if (instruction.has("proxy") && instruction.has("async")) emit(Op::ProxyFence, {});
+  if (!instruction.has("proxy") && !instruction.has("mbarrier_init"))
+    build_.emit(qualified(instruction, {.op = Op::Fence, .site = lowering_.site(range_)}));
 }
 
 void PtxLowering::caveat(ir::LedgerKind kind, StringRef message) {
@@ -60,7 +84,9 @@ bool PtxLowering::memory(const Instruction& instruction) {
     barrier(instruction);
     return true;
   }
-  if (instruction.operands.size() < 2 || instruction.has("async")) return false;
+  if (instruction.operands.size() < 2) return false;
+  if (name == "clusterlaunchcontrol") return cancelCluster(instruction);
+  if (instruction.has("async")) return asyncStore(instruction);
   if ((name == "ld" || name == "st" || name == "ldu") && spellsOutValues(instruction))
     loadOrStore(instruction);
   else if ((name == "atom" || name == "red") && spellsOutValues(instruction))
@@ -69,11 +95,6 @@ bool PtxLowering::memory(const Instruction& instruction) {
     matrix(instruction);
   else
     return false;
-  // Flags and locks order other accesses; counters, such as those of cuda::pipeline, do not need to.
-  if (orders(instruction) && (name == "ld" || instruction.has("cas") || instruction.has("exch"))) {
-    lowering_.opaque(ir::OpaqueKind::Pointers, "ordering by acquire and release is not modelled", range_,
-                     address(instruction, firstAddress(instruction), instruction.has("shared")));
-  }
   return true;
 }
 
@@ -92,7 +113,8 @@ void PtxLowering::loadOrStore(const Instruction& instruction) {
                     .index = offset,
                     .site = site,
                     .args = {build_.offset(start, offset)}};
-    if (instruction.has("relaxed") || orders(instruction)) {
+    if (orderingOf(instruction) != ir::Ordering::Usual) {
+      instr = qualified(instruction, std::move(instr));
       instr.op = Op::Atomic;
       instr.mode = ir::mode(stores ? ir::AtomicKind::Store : ir::AtomicKind::Load);
     }
@@ -130,7 +152,7 @@ void PtxLowering::atomic(const Instruction& instruction) {
       .site = lowering_.site(range_, {.bytes = sizeOf(type), .align = sizeOf(type)}),
       .args = {address(instruction, at, instruction.has("shared")), input(instruction, at + 1, type)}};
   if (kind == Cas) instr.args.push_back(input(instruction, at + 2, type));
-  const Value old = build_.compute(std::move(instr));
+  const Value old = build_.compute(qualified(instruction, std::move(instr)));
   if (at != 0) output(instruction, old);
 }
 
@@ -161,8 +183,8 @@ void PtxLowering::barrier(const Instruction& instruction) {
   if (instruction.has("warp")) {
     emit(Op::WarpSync, word(0));
   } else if (instruction.has("cluster")) {
-    instruction.has("wait") ? emit(Op::Barrier, {})
-                            : caveat(ir::LedgerKind::RoughModel, kClusterBarrierCaveat);
+    build_.emit(qualified(instruction, {.op = instruction.has("wait") ? Op::ClusterWait : Op::ClusterArrive,
+                                        .site = lowering_.site(range_)}));
   } else if (instruction.has("red") && instruction.operands.size() == 3 && build_.constantOf(word(1)) == 0) {
     const ir::Vote kind = instruction.has("popc")  ? ir::Vote::Count
                           : instruction.has("and") ? ir::Vote::All

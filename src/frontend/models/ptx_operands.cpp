@@ -4,6 +4,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 
+#include "cluster.h"
 #include "ptx.h"
 
 namespace smemlint::frontend {
@@ -123,6 +124,11 @@ Value PtxLowering::specialRegister(StringRef name) {
       StringSwitch<int>(vector).Case("tid", 0).Case("ctaid", 1).Case("ntid", 2).Case("nctaid", 3).Default(-1);
   if (which >= 0 && component.size() == 1 && StringRef("xyz").contains(component))
     return build_.builtin(static_cast<ir::Builtin>(which), component[0] - 'x');
+  if (const Value known = cluster::specialRegister(build_, vector,
+                                                   component == "y"   ? 1
+                                                   : component == "z" ? 2
+                                                                      : 0))
+    return known;
   if (name == "laneid") return build_.lane();
   // It numbers the warps of a multiprocessor, where those of other blocks may come first.
   if (name == "warpid") {

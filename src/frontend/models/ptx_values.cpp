@@ -2,6 +2,7 @@
 #include <llvm/ADT/StringSwitch.h>
 
 #include "bits.h"
+#include "cluster.h"
 #include "models.h"
 #include "ptx.h"
 
@@ -55,10 +56,8 @@ void PtxLowering::lower(StringRef text) {
 
 void PtxLowering::lower(const Instruction& instruction) {
   const StringRef name = instruction.name();
-  if (name == "fence" && instruction.has("proxy") && instruction.has("async"))
-    return emit(Op::ProxyFence, {});
-  if (llvm::is_contained({"fence", "membar", "prefetch", "nanosleep", "setmaxnreg", "griddepcontrol"}, name))
-    return;
+  if (name == "fence" || name == "membar") return fence(instruction);
+  if (llvm::is_contained({"prefetch", "nanosleep", "setmaxnreg", "griddepcontrol"}, name)) return;
   if (name == "trap") {
     emit(Op::Abort, {});
   } else if (name == "exit") {
@@ -107,6 +106,10 @@ bool PtxLowering::arithmetic(const Instruction& instruction) {
   } else if (name == "cvta" && instruction.has("shared")) {
     output(instruction,
            instruction.has("to") ? input(instruction, 1, Type::U32) : build_.fromSharedWindow(in(1)));
+  } else if (name == "mapa") {
+    output(instruction, cluster::peer(build_, in(1), input(instruction, 2, Type::U32)));
+  } else if (name == "getctarank") {
+    output(instruction, cluster::owner(build_, in(1)));
   } else if (name == "isspacep") {
     using enum ir::StateSpace;
     const ir::StateSpace space = instruction.has("shared")   ? Shared
@@ -311,8 +314,8 @@ void PtxLowering::uninterpreted(const Instruction& instruction) {
     for (const StringRef text : operand.terms) inputs.push_back(term(text));
   }
   const std::string reason = fmt::format("the PTX instruction {} is not modelled", instruction.opcode.str());
-  // These reach shared memory through descriptors, or in other blocks.
-  if (name == "wgmma" || name == "tcgen05" || name == "mapa")
+  // These reach shared memory through descriptors.
+  if (name == "wgmma" || name == "tcgen05")
     lowering_.opaque(ir::OpaqueKind::Anything, reason, range_);
   else if (!addresses.empty())
     lowering_.opaque(ir::OpaqueKind::Pointers, reason, range_, addresses);

@@ -46,13 +46,42 @@ Result launchByDriver(Lowering& lowering, const Call& call, const Model& /*model
   return status(lowering, call);
 }
 
+/// The extents that a list of cudaLaunchAttribute, or of the driver's CUlaunchAttribute, gives a cluster.
+std::array<Value, 3> clusterIn(Lowering& lowering, Value attributes, Value count, SourceRange range) {
+  constexpr std::int64_t kAttributeBytes = 72;
+  constexpr std::int64_t kValueOffset = 8;
+  constexpr std::int64_t kClusterDimension = 4;
+  constexpr std::int64_t kMaxAttributes = 8;
+  ir::Builder& build = lowering.build;
+  std::array<Value, 3> extents{};
+  for (Value& extent : extents)
+    build.assign(extent = build.program().newRegister(ir::Type::U32), build.u32(1));
+  for (std::int64_t position = 0; position < kMaxAttributes; ++position) {
+    const auto word = [&](std::int64_t offset) {
+      return lowering.load(build.offset(attributes, position * kAttributeBytes + offset),
+                           lowering.file.ast.UnsignedIntTy, range);
+    };
+    build.when(build.binary(ir::Op::Lt, build.u32(position), count), lowering.site(range), [&] {
+      build.when(build.binary(ir::Op::Eq, word(0), build.u32(kClusterDimension)), lowering.site(range), [&] {
+        for (const auto [axis, extent] : llvm::enumerate(extents))
+          build.assign(extent, word(kValueOffset + 4 * static_cast<std::int64_t>(axis)));
+      });
+    });
+  }
+  return extents;
+}
+
 enum class Arguments : std::uint8_t { Listed, InArray };
 
-/// cudaLaunchKernelEx(&configuration, kernel, arguments); the structure starts with grid, block and bytes.
+/// cudaLaunchKernelEx(&configuration, kernel, arguments); the structure has grid, block, bytes, stream,
+/// attributes and their number.
 Result launchWithConfiguration(Lowering& lowering, const Call& call, const Model& model) {
   auto configuration = fieldsOf(lowering, call.args[0], call);
-  if (!lowering.onHost() || configuration.size() < kConfigurationOperands) return std::nullopt;
+  if (!lowering.onHost() || configuration.size() != kConfigurationOperands + 3) return std::nullopt;
+  const auto cluster =
+      clusterIn(lowering, configuration[kConfigurationOperands + 1], configuration.back(), call.range);
   configuration.truncate(kConfigurationOperands);
+  llvm::append_range(configuration, cluster);
   if (static_cast<Arguments>(model.variant) == Arguments::Listed)
     lowering.launch(call.args[1].value, configuration, ArrayRef(call.args).drop_front(2), call.range,
                     nullptr);

@@ -10,8 +10,6 @@ using ir::Op;
 using ir::Type;
 using ir::Value;
 
-/// In the upper half of the word, which no sample value has.
-constexpr std::int64_t kMark = 0x544d4150;
 constexpr std::int64_t kMaxRank = 5;
 /// The size of each CUtensorMapDataType, one digit for each. The packed types have none.
 constexpr std::int64_t kElementSizes = 0x4442842884421;
@@ -39,7 +37,7 @@ Model::Result encodeTiled(Lowering& lowering, const Call& call, const Model& /*m
       build.assign(bytes, build.binary(Op::Mul, bytes, taken));
     });
   }
-  lowering.store(argument(kMap), build.binary(Op::Add, bytes, kMark << 32, Type::U64),
+  lowering.store(argument(kMap), build.binary(Op::Add, bytes, ir::kTensorMapMark << 32, Type::U64),
                  lowering.file.ast.UnsignedLongTy, call.range);
   return build.constant(lowering.file.types.scalar(call.resultType), 0);
 }
@@ -50,7 +48,8 @@ Value boxBytes(ir::Builder& build, Value map) {
   const Value word =
       build.compute({.op = Op::Load, .type = Type::U64, .args = {build.convert(Type::Ptr, map)}});
   const Value bytes = build.convert(Type::I32, word);
-  const Value marked = build.binary(Op::Eq, build.binary(Op::Shr, word, build.u32(32)), kMark, Type::U64);
+  const Value marked =
+      build.binary(Op::Eq, build.binary(Op::Shr, word, build.u32(32)), ir::kTensorMapMark, Type::U64);
   return build.select(build.binary(Op::And, marked, build.convert(Type::Bool, bytes)), bytes,
                       build.constant(Type::I32, -1));
 }

@@ -1,0 +1,36 @@
+#include <fmt/format.h>
+
+#include "common.h"
+
+namespace smemlint::rules {
+namespace {
+
+void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
+  for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::PeerNotStarted)) {
+    findings.push_back(findingAtAccess(
+        kClusterExit, kernel, *hazard,
+        describe(kernel, *hazard, hazard->first) + ", which may not have started yet",
+        "call cluster.sync() in all blocks before the first of them uses another's shared memory"));
+  }
+  for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::PeerGone)) {
+    Finding& finding = findings.emplace_back(
+        findingAtAccess(kClusterExit, kernel, *hazard,
+                        describe(kernel, *hazard, hazard->first) + ", which may have exited by then",
+                        "call cluster.sync() in all blocks before they return, once the copies between them "
+                        "have been waited for"));
+    if (hazard->second.site != 0)
+      addRelated(finding, kernel.site(hazard->second.site).where,
+                 fmt::format("block {} returns here", hazard->second.block));
+  }
+}
+
+}  // namespace
+
+const Rule kClusterExit{
+    .id = "cluster-exit",
+    .summary = "a block's shared memory is used by another block that may outlive it",
+    .severity = Severity::Error,
+    .check = check,
+};
+
+}  // namespace smemlint::rules

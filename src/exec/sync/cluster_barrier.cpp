@@ -1,0 +1,114 @@
+#include <deque>
+
+#include <llvm/ADT/STLExtras.h>
+
+#include "mechanism.h"
+
+namespace smemlint::exec {
+namespace {
+
+using ir::Op;
+using Kind = ir::BarrierFault::Kind;
+
+/// barrier.cluster.arrive and wait. A round ends once all threads that have not left have arrived.
+class ClusterBarrier final : public Mechanism {
+ public:
+  explicit ClusterBarrier(State& state)
+      : Mechanism(state), arrivals_(state.crew.count()), waits_(state.crew.count()) {}
+
+  void arrive(const ir::Instr& instr) override {
+    const Threads& threads = state.scheduler.running;
+    if (instr.op == Op::ClusterWait) {
+      state.scheduler.park([&](Thread thread) { return !passes(thread); });
+      return acquire(threads);
+    }
+    const auto again =
+        llvm::find_if(threads, [&](Thread thread) { return arrivals_[thread] != waits_[thread]; });
+    if (again != threads.end()) {
+      state.noteFault({.what = {Kind::SecondArrival}, .first = {state.scheduler.pc, *again}});
+      state.noteCutoff(Cutoff::AbandonedWait, state.scheduler.pc);
+    }
+    state.fences.send(threads, releases(instr), open_.released);
+    state.order.release(threads, open_.executed);
+    open_.relaxed |= !releases(instr);
+    for (const Thread thread : threads) arrivals_[thread] = ended_.size() + 1;
+    for (const Thread thread : threads) waits_[thread] = ended_.size();
+  }
+
+  bool wake() override {
+    if (missing() != 0 || open_.executed.empty()) return false;
+    const bool meeting = isMeeting();
+    state.order.release(leavers(), open_.released);
+    ended_.push_back(std::exchange(open_, {}));
+    const Threads passed =
+        resume(Op::ClusterWait, [&](const ir::Instr&, Thread thread) { return passes(thread); });
+    if (meeting) ended_.back().released = {};
+    acquire(passed);
+    if (meeting) state.order.beginEpoch();
+    // No thread can be more than a round behind.
+    if (ended_.size() > 1) ended_[ended_.size() - 2] = {};
+    return !passed.empty();
+  }
+
+  [[nodiscard]] std::optional<Fault> explain(const Group& group) const override {
+    if (state.plan.code[group.pc].op != Op::ClusterWait) return std::nullopt;
+    const std::int64_t live = std::ssize(state.scheduler.liveThreads());
+    return Fault{.what = {.kind = Kind::MissingPeers, .wanted = live, .given = live - missing()},
+                 .first = {group.pc, group.threads.front()}};
+  }
+
+ private:
+  struct Round {
+    Order::Clock released;
+    Order::Clock executed;  ///< Also by the threads whose arrival was relaxed.
+    bool relaxed = false;
+  };
+
+  [[nodiscard]] bool passes(Thread thread) const { return waits_[thread] < ended_.size(); }
+
+  [[nodiscard]] std::int64_t missing() const {
+    return llvm::count_if(state.scheduler.liveThreads(),
+                          [&](Thread thread) { return arrivals_[thread] <= ended_.size(); });
+  }
+
+  /// Those that have left count as having arrived, unless they did arrive.
+  [[nodiscard]] Threads leavers() const {
+    Threads gone;
+    for (unsigned block = 0; block < state.crew.blocks; ++block) {
+      llvm::copy_if(state.crew.threadsOf(block), std::back_inserter(gone), [&](Thread thread) {
+        return !state.scheduler.isLive(thread) && arrivals_[thread] <= ended_.size();
+      });
+    }
+    return gone;
+  }
+
+  /// Whether every thread has gone straight from its arrival to its wait, so that no clocks are needed.
+  [[nodiscard]] bool isMeeting() const {
+    const ir::Code& code = state.plan.code;
+    return !open_.relaxed && llvm::all_of(state.scheduler.waiting(), [&](const Group& group) {
+      return code[group.pc].op == Op::ClusterWait && group.pc != 0 &&
+             code[group.pc - 1].op == Op::ClusterArrive;
+    });
+  }
+
+  void acquire(llvm::ArrayRef<Thread> threads) {
+    if (threads.empty()) return;
+    const Round& round = ended_.back();
+    state.order.acquire(threads, round.released);
+    state.order.follow(threads, round.executed);
+    for (const Thread thread : threads) arrivals_[thread] = waits_[thread] = ended_.size();
+  }
+
+  std::vector<std::size_t> arrivals_;  ///< By thread: the rounds that it has arrived in.
+  std::vector<std::size_t> waits_;     ///< Likewise, that it has seen end.
+  Round open_;
+  std::deque<Round> ended_;
+};
+
+}  // namespace
+
+std::unique_ptr<Mechanism> makeClusterBarrier(State& state) {
+  return std::make_unique<ClusterBarrier>(state);
+}
+
+}  // namespace smemlint::exec

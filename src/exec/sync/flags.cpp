@@ -1,0 +1,44 @@
+#include "mechanism.h"
+
+namespace smemlint::exec {
+namespace {
+
+using ir::Op;
+
+/// Fences, and loops that wait for a word of shared memory to change. The accesses themselves pass the
+/// clocks.
+class Flags final : public Mechanism {
+ public:
+  explicit Flags(State& state) : Mechanism(state), lastSeen_(state.crew.count()) {}
+
+  void arrive(const ir::Instr& instr) override {
+    if (instr.op == Op::Yield) return state.scheduler.parkAll();
+    if (acquires(instr)) state.fences.acquireFence(state.scheduler.running);
+    if (releases(instr)) state.fences.releaseFence(state.scheduler.running);
+  }
+
+  bool wake() override {
+    const auto hasNews = [&](const ir::Instr&, Thread thread) {
+      return std::exchange(lastSeen_[thread], state.sharedChanges) != state.sharedChanges;
+    };
+    return !resume(Op::Yield, hasNews).empty();
+  }
+
+  /// A loop that counts its attempts may give up by itself, and other data might have set the flag.
+  [[nodiscard]] std::optional<Fault> explain(const Group& group) const override {
+    if (state.plan.code[group.pc].op != Op::Yield) return std::nullopt;
+    const Plan::Loop& loop = state.plan.loop(state.plan.structure.loopAround(group.pc));
+    if (loop.exits.size() != 1 || !loop.carried.empty() || (state.run.steering & kData) != 0)
+      return std::nullopt;
+    return Fault{.what = {ir::BarrierFault::Kind::UnsetFlag}, .first = {group.pc, group.threads.front()}};
+  }
+
+ private:
+  std::vector<std::uint64_t> lastSeen_;  ///< State::sharedChanges when each thread last went on.
+};
+
+}  // namespace
+
+std::unique_ptr<Mechanism> makeFlags(State& state) { return std::make_unique<Flags>(state); }
+
+}  // namespace smemlint::exec

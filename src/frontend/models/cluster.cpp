@@ -1,0 +1,115 @@
+#include "cluster.h"
+
+#include <fmt/format.h>
+
+#include "../lower/lowering.h"
+#include "models.h"
+
+namespace smemlint::frontend {
+
+using ir::Op;
+using ir::Type;
+using ir::Value;
+
+namespace cluster {
+namespace {
+
+Value query(ir::Builder& build, ir::ClusterQuery what, unsigned axis) {
+  return build.compute({.op = Op::Cluster, .type = Type::U32, .mode = ir::mode(what), .index = axis});
+}
+
+Value extent(ir::Builder& build, unsigned axis) { return query(build, ir::ClusterQuery::Extent, axis); }
+
+Value size(ir::Builder& build) {
+  return build.binary(Op::Mul, build.binary(Op::Mul, extent(build, 0), extent(build, 1)), extent(build, 2));
+}
+
+}  // namespace
+
+Value ownRank(ir::Builder& build) { return query(build, ir::ClusterQuery::Rank, 0); }
+
+Value specialRegister(ir::Builder& build, llvm::StringRef name, unsigned axis) {
+  if (name == "cluster_ctarank") return ownRank(build);
+  if (name == "cluster_nctarank") return size(build);
+  if (name == "cluster_ctaid") return query(build, ir::ClusterQuery::Position, axis);
+  if (name == "cluster_nctaid") return extent(build, axis);
+  if (name != "clusterid" && name != "nclusterid") return ir::kNoValue;
+  return build.binary(Op::Div,
+                      build.builtin(name == "clusterid" ? ir::Builtin::BlockIdx : ir::Builtin::GridDim, axis),
+                      extent(build, axis));
+}
+
+Value peer(ir::Builder& build, Value address, Value rank) {
+  return build.compute({.op = Op::Peer, .type = build.typeOf(address), .args = {address, rank}});
+}
+
+Value owner(ir::Builder& build, Value address) {
+  return build.compute({.op = Op::Owner, .type = Type::U32, .args = {address}});
+}
+
+void forEachBlock(ir::Builder& build, Value mask, llvm::function_ref<void(Value)> body) {
+  const Value left = build.program().newRegister(Type::U32);
+  build.assign(left, mask);
+  const ir::Scope loop = build.open(Op::Loop);
+  build.when(build.negate(left), 0, [&] { build.leave(loop); });
+  const Value next = build.compute(
+      {.op = Op::Math, .type = Type::U32, .mode = ir::mode(ir::MathFunction::FirstSet), .args = {left}});
+  body(build.binary(Op::Sub, next, build.u32(1)));
+  build.assign(left, build.binary(Op::And, left, build.binary(Op::Sub, left, build.u32(1))));
+  build.close(loop);
+}
+
+}  // namespace cluster
+
+namespace {
+
+using Result = Model::Result;
+
+constexpr llvm::StringLiteral kRegisterPrefix = "__nvvm_read_ptx_sreg_";
+constexpr unsigned kNoAxis = 3;
+
+/// The variant is the axis that the built-in's name ends in.
+Result readRegister(Lowering& lowering, const Call& call, const Model& model) {
+  const llvm::StringRef name = call.callee->getName().drop_front(kRegisterPrefix.size());
+  return cluster::specialRegister(lowering.build, model.variant == kNoAxis ? name : name.drop_back(2),
+                                  model.variant);
+}
+
+Result arrive(Lowering& lowering, const Call& call, const Model& model) {
+  lowering.build.emit({.op = Op::ClusterArrive,
+                       .ordering = static_cast<ir::Ordering>(model.variant),
+                       .site = lowering.site(call.range)});
+  return ir::kNoValue;
+}
+
+Result wait(Lowering& lowering, const Call& call, const Model& /*model*/) {
+  lowering.build.emit({.op = Op::ClusterWait, .site = lowering.site(call.range)});
+  return ir::kNoValue;
+}
+
+Result mapToBlock(Lowering& lowering, const Call& call, const Model& /*model*/) {
+  return cluster::peer(lowering.build, call.args[0].value, call.args[1].value);
+}
+
+Result queryBlock(Lowering& lowering, const Call& call, const Model& /*model*/) {
+  return cluster::owner(lowering.build, call.args[0].value);
+}
+
+}  // namespace
+
+void addClusterModels(ModelTable& table) {
+  for (const char* name : {"cluster_ctarank", "cluster_nctarank"})
+    table[kRegisterPrefix.str() + name] = {readRegister, kNoAxis};
+  for (const char* name : {"cluster_ctaid", "cluster_nctaid", "clusterid", "nclusterid"}) {
+    for (unsigned axis = 0; axis < kNoAxis; ++axis)
+      table[fmt::format("{}{}_{}", kRegisterPrefix.data(), name, "xyz"[axis])] = {readRegister, axis};
+  }
+  table["__nvvm_barrier_cluster_arrive"] = {arrive, ir::mode(ir::Ordering::Usual), CallGraph::kBarrier};
+  table["__nvvm_barrier_cluster_arrive_relaxed"] = {arrive, ir::mode(ir::Ordering::Relaxed),
+                                                    CallGraph::kBarrier};
+  table["__nvvm_barrier_cluster_wait"] = {wait, 0, CallGraph::kBarrier};
+  table["__nvvm_mapa"] = table["__nvvm_mapa_shared_cluster"] = {mapToBlock};
+  table["__nvvm_getctarank"] = table["__nvvm_getctarank_shared_cluster"] = {queryBlock};
+}
+
+}  // namespace smemlint::frontend

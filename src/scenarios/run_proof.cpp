@@ -1,0 +1,175 @@
+#include "smemlint/scenarios/run_proof.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
+
+namespace smemlint::scenarios {
+namespace {
+
+using namespace exec;
+using facts::LaunchCase;
+using ir::LedgerKind;
+using ir::Op;
+
+/// In steps, as a multiple of what the scenarios may take.
+constexpr std::uint64_t kBudgetFactor = 4;
+constexpr std::uint64_t kMaxClusters = 256;
+
+struct Obstacle {
+  Pc where = ir::kNoPc;
+  std::string_view message;
+};
+
+std::string_view describe(Chance chance) {
+  switch (chance) {
+    case Chance::Atomic: return "the result of this atomic depends on timing";
+    case Chance::Exchange: return "it depends on timing which lanes take part here";
+    case Chance::Test: return "the result of this test depends on timing";
+    case Chance::EarlyWait: return "this wait might pass two phases too early";
+    case Chance::LateWait: return "the next phase might end before a thread gets to this wait";
+    case Chance::StrayBytes: return "the bytes of a copy might count for another phase of this mbarrier";
+    case Chance::Reuse: return "this mbarrier might be in use when it is initialised";
+    case Chance::WeakOrder: break;
+  }
+  return "this is relaxed, or its scope is too narrow, to order what the kernel relies on";
+}
+
+/// What keeps a run from standing for all others that differ only in the unknowns outside `given`.
+std::optional<Obstacle> findOpenChoice(const Plan& plan, const Run& run, Taint given) {
+  for (const auto [pc, coverage] : llvm::enumerate(run.coverage)) {
+    const Taint open = coverage.taint & ~given;
+    if (plan.code[pc].op == Op::Opaque && coverage.threads != 0)
+      return Obstacle{static_cast<Pc>(pc), "a run cannot see into this code"};
+    if (open != 0)
+      return Obstacle{
+          static_cast<Pc>(pc),
+          (open & (kData | kGuess)) != 0
+              ? "this rests on data, so one run does not stand for all"
+              : "this rests on a value that the launch leaves open, so one run does not stand for all"};
+  }
+  return run.chance ? std::optional(Obstacle{run.chance->second, describe(run.chance->first)}) : std::nullopt;
+}
+
+bool reads(const Plan& plan, ir::Builtin builtin) {
+  return llvm::any_of(plan.code, [&](const ir::Instr& instr) {
+    return instr.op == Op::Builtin && instr.as<ir::Builtin>() == builtin;
+  });
+}
+
+class RunProver {
+ public:
+  explicit RunProver(const Exploration& runs)
+      : runs_(runs), plan_(*runs.plan), stepsLeft_(runs.trials.effort().trials * kBudgetFactor) {}
+
+  facts::Proof prove(llvm::ArrayRef<LaunchCase> launches) {
+    std::optional<Obstacle> obstacle =
+        launches.empty() ? Obstacle{.message = "no valid launch is known"} : knownObstacle();
+    for (LaunchCase launch : launches) {
+      if (!plan_.usesCluster) launch.cluster.reset();
+      if (!reads(plan_, ir::Builtin::BlockIdx) && !reads(plan_, ir::Builtin::GridDim)) launch.grid.reset();
+      if (obstacle || llvm::is_contained(proof_.launches, launch)) continue;
+      obstacle = runGrid(launch);
+      proof_.launches.push_back(std::move(launch));
+    }
+    if (obstacle) {
+      proof_ = {};
+      proof_.ledger.add(LedgerKind::Obstacle,
+                        obstacle->where != ir::kNoPc ? plan_.site(obstacle->where).where : Location{},
+                        std::string(obstacle->message));
+    }
+    proof_.holds = !obstacle;
+    return std::move(proof_);
+  }
+
+ private:
+  /// One that the scenarios have met already, which spares a run.
+  [[nodiscard]] std::optional<Obstacle> knownObstacle() const {
+    const Trial& first = runs_.trials.all().front();
+    return first.launch.taint() == 0 || first.source.host == nullptr
+               ? findOpenChoice(plan_, first.run, ~(kData | kGuess))
+               : std::nullopt;
+  }
+
+  /// What the case leaves open is an input, and so has a taint.
+  [[nodiscard]] Launch launchOf(const LaunchCase& given) const {
+    Launch launch;
+    const Dim3 cluster = given.cluster.value_or(Dim3{});
+    for (unsigned axis = 0; axis < 3; ++axis) {
+      launch.block.at(axis) = {given.block[axis]};
+      launch.cluster.at(axis) = {cluster[axis]};
+      launch.grid.at(axis) = given.grid ? Word{(*given.grid)[axis]} : Word{cluster[axis], kShape};
+    }
+    launch.arguments.assign(plan_.program.params.size(), {0, kGuess});
+    launch.argumentTypes.assign(plan_.program.params.size(), ir::Type::I64);
+    for (const auto& [index, value] : given.arguments) launch.arguments[index] = {value};
+    return launch;
+  }
+
+  std::optional<Obstacle> runGrid(const LaunchCase& given) {
+    if (plan_.usesCluster && !given.cluster)
+      return Obstacle{.message = "the size of its cluster is not known"};
+    if (given.block.volume() > kMaxBlockSize) return Obstacle{.message = "no block has that many threads"};
+    const Launch launch = launchOf(given);
+    const Dim3 step = launch.clusterShape();
+    const Dim3 grid = given.grid.value_or(step);
+    if (step.volume() == 0 || grid.volume() == 0) return Obstacle{.message = "no valid launch is known"};
+    const Dim3 clusters{llvm::divideCeil(grid.x, step.x), llvm::divideCeil(grid.y, step.y),
+                        llvm::divideCeil(grid.z, step.z)};
+    for (const std::uint64_t number : llvm::seq(clusters.volume())) {
+      Scenario scenario{.trustsNames = false};
+      std::uint64_t rest = number;
+      for (unsigned axis = 0; axis < 3; rest /= clusters[axis++])
+        scenario.values[Inputs::blockKey(axis)] =
+            static_cast<std::int64_t>(rest % clusters[axis] * step[axis]);
+      const auto [run, seen] =
+          detect::watchBlock(plan_, {inputs_, scenario}, launch, {.budget = stepsLeft_, .forProof = true});
+      stepsLeft_ -= std::min(stepsLeft_, run.work);
+      if (auto obstacle = findOpenChoice(plan_, run, given.grid ? kBlockIndex : 0)) return obstacle;
+      if (auto obstacle = findFlaw(run, seen)) return obstacle;
+      if (!findOpenChoice(plan_, run, 0)) break;
+      if (clusters.volume() > kMaxClusters)
+        return Obstacle{.message = "its blocks differ, and are too many to run them all"};
+    }
+    return std::nullopt;
+  }
+
+  std::optional<Obstacle> findFlaw(const Run& run, const detect::Observations& seen) {
+    using Kind = facts::Hazard::Kind;
+    for (const detect::Observation& observation : llvm::make_second_range(seen.hazards)) {
+      if (observation.hazard.kind == Kind::EarlyExit)
+        proof_.ledger.add(LedgerKind::Premise, plan_.site(observation.first).where,
+                          "threads that have returned count as arrived at a barrier");
+      if (observation.hazard.contradictsProof() || observation.hazard.kind == Kind::OutOfBounds)
+        return Obstacle{observation.first, "a whole run showed a fault here"};
+    }
+    if (seen.unordered)
+      return Obstacle{seen.unordered->second, "this access might not be ordered after an earlier one"};
+    if (!run.cutoffs.empty()) {
+      const auto [cutoff, where] = *run.cutoffs.begin();
+      return Obstacle{where, cutoff == Cutoff::OutOfSteps ? "a whole run takes too many steps"
+                                                          : "a run could not follow this exactly"};
+    }
+    return run.finished && run.onTrack ? std::nullopt
+                                       : std::optional(Obstacle{.message = "a run did not get to the end"});
+  }
+
+  const Exploration& runs_;
+  const Plan& plan_;
+  Inputs inputs_;
+  std::uint64_t stepsLeft_;
+  facts::Proof proof_;
+};
+
+}  // namespace
+
+bool needsRunForProof(const exec::Plan& plan) {
+  return llvm::any_of(plan.code, [](const ir::Instr& instr) {
+    return instr.op != Op::Opaque && !has(instr.op, ir::kProvable);
+  });
+}
+
+facts::Proof proveByRuns(const Exploration& runs, llvm::ArrayRef<LaunchCase> launches) {
+  return RunProver(runs).prove(launches);
+}
+
+}  // namespace smemlint::scenarios
