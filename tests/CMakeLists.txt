@@ -1,7 +1,7 @@
 find_package(Catch2 REQUIRED)
 include(${Catch2_DIR}/Catch.cmake)
 
-file(GLOB sources CONFIGURE_DEPENDS end_to_end/*.cpp harness/*.cpp oracle/*.cpp unit/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS end_to_end/*.cpp harness/*.cpp oracle/*.cpp oracle/pipelines/*.cpp unit/*.cpp)
 add_executable(smemlint_tests ${sources})
 target_include_directories(smemlint_tests PRIVATE .)
 target_link_libraries(smemlint_tests PRIVATE smemlint_cli smemlint_analysis Catch2::Catch2)

@@ -18,9 +18,17 @@ namespace {
 
 constexpr std::uint64_t kMinDynamicAlignment = 16;
 
-std::string dump(const ir::Kernel& kernel) {
-  return fmt::format("kernel {}\n{}\n", kernel.name,
-                     print(kernel.program, ir::Slicer(kernel.program).kernel(ir::Detail::Addresses)));
+std::string dump(const ir::Kernel& kernel, const ir::Launchers& launchers, scenarios::HostCache& hosts) {
+  std::string text =
+      fmt::format("kernel {}\n{}\n", kernel.name,
+                  print(kernel.program, ir::Slicer(kernel.program).kernel(ir::Detail::Addresses)));
+  for (const ir::Launchers::Lazy& caller : launchers.outermost) {
+    const ir::HostProgram& host = caller();
+    for (const ir::Pc launch : hosts.goals(host, ir::Op::Launch, kernel.id))
+      text += fmt::format("launch from {}\n{}\n", host.function,
+                          print(host.program, ir::Slicer(host.program).launch(launch, {})));
+  }
+  return text;
 }
 
 std::string shellCommand(const std::vector<std::string>& arguments) {
@@ -36,6 +44,22 @@ std::vector<Remark> remarks(const std::vector<frontend::Message>& messages) {
   std::vector<Remark> result;
   for (const frontend::Message& message : messages) result.push_back({message.where, message.text});
   return result;
+}
+
+/// An instantiation's own settings win over those of its template.
+StatedLaunch statedLaunch(const Request& request, const ir::Kernel& kernel) {
+  StatedLaunch stated{.block = request.blockDim};
+  for (const std::string& name : {kernel.plainName, kernel.configuredName}) {
+    const auto found = request.launches.find(name);
+    if (found == request.launches.end()) continue;
+    const StatedLaunch& own = found->second;
+    for (const auto member : {&StatedLaunch::block, &StatedLaunch::grid, &StatedLaunch::cluster}) {
+      if (own.*member) stated.*member = own.*member;
+    }
+    if (own.dynamicBytes) stated.dynamicBytes = own.dynamicBytes;
+    for (const auto& [parameter, value] : own.arguments) stated.arguments[parameter] = value;
+  }
+  return stated;
 }
 
 bool needsProfiles(const Request& request) {
@@ -101,12 +125,17 @@ FileResult analyzeFile(const Request& request) {
   std::uint64_t dynamicAlignment = 1;
   const auto check = [&](const ir::Kernel& kernel, const ir::Launchers& launchers,
                          const frontend::KernelSyntax& syntax) {
-    if (request.dumpIr) result.dump += dump(kernel);
-    const auto named = request.blockDimByKernel.find(kernel.plainName);
+    if (request.dumpIr) result.dump += dump(kernel, launchers, hosts);
     const Task task{.target = target,
-                    .blockDim = named != request.blockDimByKernel.end() ? named->second : request.blockDim,
+                    .stated = statedLaunch(request, kernel),
                     .profiles = needsProfiles(request),
                     .proves = request.proves};
+    for (const auto& [name, value] : task.stated.arguments) {
+      if (!kernel.program.params.empty() &&
+          !llvm::is_contained(llvm::map_range(kernel.program.params, std::mem_fn(&ir::Param::name)), name))
+        result.failure = fmt::format("the configuration gives '{}' an argument '{}', which it does not have",
+                                     kernel.plainName, name);
+    }
     const Examination examination = examine(kernel, launchers, task, hosts);
     const facts::KernelFacts& facts = examination.facts;
     applyRules(request, facts, result.findings);
@@ -143,7 +172,7 @@ FileResult analyzeFile(const Request& request) {
   result.digests.assign(report.digests.begin(), report.digests.end());
   result.errorsBearOnKernels = report.errorsBearOnKernels;
   result.hasDeviceCode = report.hasDeviceCode;
-  result.failure = std::move(report.failure);
+  if (!report.failure.empty()) result.failure = std::move(report.failure);
   return result;
 }
 

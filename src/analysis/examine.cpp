@@ -60,7 +60,7 @@ Examination examine(const ir::Kernel& kernel, const ir::Launchers& launchers, co
       .facts = {.kernel = kernel, .target = task.target, .sizeDoubt = judge::doubtSizes(kernel)}};
   facts::KernelFacts& facts = result.facts;
   const ir::Slicer slicer(kernel.program);
-  const scenarios::Subject subject{kernel, slicer, launchers, hosts, task.blockDim};
+  const scenarios::Subject subject{kernel, slicer, launchers, hosts, task.stated};
   std::unique_ptr<exec::Plan> plan = planOf(subject, ir::Detail::Addresses);
   describeCode(*plan, facts);
   enterCode(slicer.pointsTo(), *plan, facts);

@@ -10,6 +10,7 @@
 #include <functional>
 #include <set>
 
+#include "smemlint/ir/architecture.h"
 #include "smemlint/report/names.h"
 #include "smemlint/support/error.h"
 #include "smemlint/support/files.h"
@@ -114,10 +115,50 @@ class ConfigReader {
   }
 
   void readKernel(const std::string& kernel, yaml::Node* settings) {
+    if (kernel.find_first_of(";{}#\n") != std::string::npos ||
+        (kernel.find('<') != std::string::npos) != kernel.ends_with('>'))
+      throw InputError("'{}' is no kernel; write its name, or an instantiation such as gemm<128, float>",
+                       kernel);
+    StatedLaunch& launch = config_.launches[kernel];
     forEachEntry(settings, [&](const std::string& key, yaml::Node* value) {
-      if (key != "block-dim") throw InputError("unknown key '{}'; a kernel takes 'block-dim'", key);
-      config_.blockDimByKernel[kernel] = blockDim(value);
+      if (key == "block-dim") {
+        launch.block = blockDim(value);
+      } else if (key == "grid-dim") {
+        launch.grid = extents(value, INT32_MAX);
+      } else if (key == "cluster-dim") {
+        launch.cluster = extents(value, kMaxClusterSize);
+      } else if (key == "shared-bytes") {
+        launch.dynamicBytes = number(scalar(value), 0, INT32_MAX);
+      } else if (key == "arguments") {
+        forEachEntry(value, [&](const std::string& name, yaml::Node* given) {
+          launch.arguments[name] = number(scalar(given), INT64_MIN, INT64_MAX);
+        });
+      } else {
+        throw InputError(
+            "unknown key '{}'; a kernel takes 'block-dim', 'grid-dim', 'cluster-dim', 'shared-bytes' and "
+            "'arguments'",
+            key);
+      }
     });
+  }
+
+  static std::int64_t number(llvm::StringRef text, std::int64_t least, std::int64_t most) {
+    std::int64_t value = text == "true" ? 1 : 0;
+    if (text != "true" && text != "false" && text.trim().getAsInteger(10, value))
+      throw InputError("'{}' is not a whole number", text.str());
+    if (value < least || value > most) throw InputError("{} is not between {} and {}", value, least, most);
+    return value;
+  }
+
+  Dim3 extents(yaml::Node* value, std::uint32_t most) {
+    const std::string text = llvm::join(list(value), ",");
+    std::vector<std::uint32_t> given;
+    for (const llvm::StringRef part : llvm::split(text, ',')) given.push_back(number(part, 1, most));
+    if (given.size() > 3) throw InputError("'{}' has more than three extents", text);
+    given.resize(3, 1);
+    const Dim3 shape{given[0], given[1], given[2]};
+    if (shape.volume() > most) throw InputError("'{}' has more than {} blocks", text, most);
+    return shape;
   }
 
   Dim3 blockDim(yaml::Node* value) { return parseBlockDim(llvm::join(list(value), ",")); }

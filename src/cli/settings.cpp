@@ -24,13 +24,16 @@ driver::FileSettings Settings::forFile(const std::string& file) {
       .request = {.parse = {.cacheFolder = options_.cacheFolder, .limits = options_.limits},
                   .rules = enabledRules(config),
                   .blockDim = options_.blockDim ? options_.blockDim : config.blockDim,
-                  .blockDimByKernel = config.blockDimByKernel,
+                  .launches = config.launches,
                   .dumpIr = options_.dumpIr,
                   .dumpCommand = options_.dumpCommand,
                   .usage = options_.usage},
       .flags = config.flags,
       .excluded = config.excludes(file)};
   settings.flags.append(options_.flags);
+  for (const auto& [kernel, launch] : config.launches) {
+    if (kernel.ends_with('>')) settings.request.parse.instances.push_back(kernel);
+  }
   return settings;
 }
 

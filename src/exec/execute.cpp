@@ -1,5 +1,6 @@
 #include "smemlint/exec/execute.h"
 
+#include <llvm/Support/SaveAndRestore.h>
 #include "device_world.h"
 #include "host_world.h"
 #include "interpreter.h"
@@ -34,6 +35,7 @@ Run runBlock(const Plan& plan, Surroundings surroundings, const Launch& launch, 
   DeviceWorld world(state, launch, options.garbage);
   Interpreter(state, world, {}).run();
   state.emit(&Observer::onFinish);
+  state.run.work /= crew.blocks;
   return std::move(state.run);
 }
 
@@ -47,6 +49,7 @@ Run probeThread(const Plan& plan, Surroundings surroundings, const Launch& launc
 
 Run runHost(const Plan& plan, Surroundings surroundings, std::uint32_t kernel, std::uint64_t budget) {
   State state(plan, surroundings, {}, limitsFor(budget));
+  const llvm::SaveAndRestore onHost(surroundings.inputs.onHost, true);
   HostWorld world(state, kernel);
   Interpreter(state, world, {}).run();
   return std::move(state.run);

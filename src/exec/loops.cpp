@@ -49,12 +49,12 @@ void Loops::repeat(Pc loop) {
   run.coverage[loop].iterations = std::max(run.coverage[loop].iterations, iteration);
   const std::uint64_t work = run.work - progress.workAtStart;
   if (work < state_.limits.longLoop || state_.limits.forProof) return;
+  const Plan::Loop& shape = state_.plan.loop(loop);
+  // Its partner in a handshake would not skip along, and adds its own work.
+  if (shape.handshakes) return;
   if (iteration > kManyIterations && work > state_.limits.budget / kEndlessLoopShare)
     return state_.cutShort(Cutoff::EndlessLoop, loop);
-  const Plan::Loop& shape = state_.plan.loop(loop);
-  // Its partner in a handshake would not skip along.
-  if (shape.handshakes || !state_.scheduler.waiting().empty()) return;
-
+  if (!state_.scheduler.waiting().empty()) return;
   if (progress.snapshots.empty()) ++watched_;
   progress.snapshots.push_back(snapshot(shape));
   if (progress.snapshots.size() < kSnapshots) return;

@@ -26,8 +26,8 @@ std::vector<std::int64_t> pieces(const MatrixOperand& operand) {
   const std::int64_t lines = element == 0 ? rows : operand.depth / element;
   const std::int64_t perLine = (element == 0 ? operand.depth : rows * element) / kPiece;
   const bool swapsOffsets = element != 0 && swizzle == 0;
-  for (std::int64_t line = 0; line < lines; ++line) {
-    for (std::int64_t piece = 0; piece < perLine; ++piece) {
+  for (std::int64_t line = element == 0 ? operand.firstRow : 0; line < lines; ++line) {
+    for (std::int64_t piece = operand.firstRow * element / kPiece; piece < perLine; ++piece) {
       const std::int64_t plain = field(0) + line % 8 * width + piece % across * kPiece +
                                  line / 8 * (swapsOffsets ? leading : stride) +
                                  piece / across * (swapsOffsets ? stride : leading);

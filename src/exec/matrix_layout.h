@@ -11,7 +11,8 @@ struct MatrixOperand {
   std::int64_t rows = 0;  ///< M or N.
   /// For an operand that is contiguous along its rows, the size of an element. Otherwise 0.
   std::int64_t transposedElement = 0;
-  std::int64_t depth = 32;  ///< The bytes of a row.
+  std::int64_t depth = 32;    ///< The bytes of a row.
+  std::int64_t firstRow = 0;  ///< Those before it are left out.
 };
 
 struct ByteRange {

@@ -114,15 +114,21 @@ void SharedMemory::readMatrix(const ir::Instr& instr) {
   const Pc pc = state_.scheduler.pc;
   const llvm::ArrayRef objects = state_.plan.objects[pc];
   if (!state_.crew.wholeBlock) return;
-  if (objects.size() != 1 || (state_.registers.taintOf(instr) & (kThreadData | kGuess)) != 0)
+  if (objects.size() != 1 || (state_.registers.taintOf(instr) & kGuess) != 0)
     return state_.noteCutoff(Cutoff::UnknownExtent, pc);
   for (const Thread thread : state_.scheduler.running) {
-    const bool follows = instr.as<ir::Transfer>() == ir::Transfer::Wgmma && thread % kWarpgroupSize != 0;
-    if (follows && !startsUnlikeLeader(thread)) continue;
+    const bool byWarp = instr.index != 0;
+    const bool follows =
+        instr.as<ir::Transfer>() == ir::Transfer::Wgmma && !byWarp && thread % kWarpgroupSize != 0;
+    if (byWarp ? thread % kWarpSize != 0 : follows && !startsUnlikeLeader(thread)) continue;
     const auto operand = [&](unsigned position) { return state_.registers.operand(instr, position)[thread]; };
     const unsigned block = state_.peers.locate(operand(0), thread).block;
-    for (const auto [offset, bytes] :
-         footprint({static_cast<std::uint64_t>(operand(1)), operand(2), operand(3), operand(4)})) {
+    MatrixOperand matrix{static_cast<std::uint64_t>(operand(1)), operand(2), operand(3), operand(4)};
+    if (byWarp) {
+      matrix.firstRow = operand(2) * (thread % kWarpgroupSize) / kWarpgroupSize;
+      matrix.rows = matrix.firstRow + operand(2) * kWarpSize / kWarpgroupSize;
+    }
+    for (const auto [offset, bytes] : footprint(matrix)) {
       const Access access{.pc = pc,
                           .thread = thread,
                           .object = objects.front(),

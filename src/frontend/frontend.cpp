@@ -8,6 +8,7 @@
 #include "instantiate.h"
 #include "launchers.h"
 #include "lost_kernels.h"
+#include "parse/instances.h"
 #include "parse/parse.h"
 
 namespace smemlint::frontend {
@@ -92,7 +93,9 @@ class Translator {
         options_(options),
         file_(parsed, options),
         lost_(parsed, file_.sources, file_.graph),
-        launchers_(file_, lost_) {}
+        launchers_(file_, lost_) {
+    if (!options.instances.empty()) configured_ = configuredInstances(file_.ast);
+  }
 
   void run(KernelConsumer consume, ParseReport& report) {
     findKernels();
@@ -257,6 +260,9 @@ class Translator {
       return kernel;
     }
     readAttributes(function, kernel);
+    for (const auto& [instance, index] : configured_) {
+      if (declaresSameEntity(instance, &function)) kernel.configuredName = options_.instances[index];
+    }
     if (const std::string refusal =
             Lowering(file_, Lowering::Side::Device, kernel.program).lowerRoot(function);
         !refusal.empty())
@@ -275,6 +281,7 @@ class Translator {
   FileContext file_;
   LostCode lost_;
   LauncherFinder launchers_;
+  std::vector<std::pair<Function, std::size_t>> configured_;
   std::vector<Root> roots_;
   llvm::SetVector<Function> reached_;
 };

@@ -35,6 +35,9 @@ Value foldIdentity(Program& program, const Instr& instr) {
       if (!logical) return a == 0 ? left : b == 0 ? right : kNoValue;
       [[fallthrough]];
     case Op::Mul: return a == 0 || b == 1 ? left : b == 0 || a == 1 ? right : kNoValue;
+    case Op::Lt:
+      return b == 0 && !isSigned(instr.type) && instr.type != Type::Ptr ? program.constant(Type::Bool, 0)
+                                                                        : kNoValue;
     case Op::Div: return b == 1 ? left : kNoValue;
     case Op::Rem: return b == 1 ? program.constant(instr.type, 0) : kNoValue;
     default: return kNoValue;

@@ -9,6 +9,8 @@ namespace {
 using namespace exec;
 using Kind = facts::Hazard::Kind;
 
+constexpr std::uint32_t kTwoLaps = 16;
+
 /// Signs that the kernel was not written for the trial's values.
 std::size_t anomalies(const Trial& trial) {
   return llvm::count_if(llvm::make_second_range(trial.seen.hazards), isAboutSize);
@@ -24,7 +26,10 @@ bool getsAsFar(const Plan& plan, const Trial& other, const Trial& trial, Pc pc, 
   if (there == 0 || (countThreads && !asMany)) return false;
   for (Pc loop = plan.structure.loopAround(pc); countThreads && loop != ir::kNoPc;
        loop = plan.structure.loopAround(loop)) {
-    if (other.run.coverage[loop].iterations < std::min(trial.run.coverage[loop].iterations, 2U)) return false;
+    // A ring of stages shows its faults only in its second lap.
+    const std::uint32_t enough = plan.loop(loop).handshakes ? kTwoLaps : 2;
+    if (other.run.coverage[loop].iterations < std::min(trial.run.coverage[loop].iterations, enough))
+      return false;
   }
   return true;
 }

@@ -12,6 +12,7 @@ using namespace exec;
 
 constexpr unsigned kMaxGoals = 24;
 constexpr std::int64_t kTinySize = 4;
+constexpr std::int64_t kLargeSize = 2048;
 constexpr std::uint32_t kOddSize = 37;
 constexpr std::size_t kMaxSoughtValues = 3;
 
@@ -19,7 +20,7 @@ constexpr std::size_t kMaxSoughtValues = 3;
 /// are multiples of 8, so that the divisions of vectorised code stay exact.
 std::vector<Scenario> profiles() {
   return {{.size = 256},
-          {.size = 2048, .flags = false, .lastBlock = true, .data = Scenario::Data::Wild, .seed = 1},
+          {.size = kLargeSize, .flags = false, .lastBlock = true, .data = Scenario::Data::Wild, .seed = 1},
           {.size = 64, .seed = 2},
           {.size = 1000, .ragged = true, .lastBlock = true, .seed = 3},
           {.size = 24, .ragged = true, .lastBlock = true, .seed = 4}};
@@ -72,9 +73,9 @@ bool Campaign::run(Until until) {
     starts.assumeLaunch();
     runProfiles();
   }
-  for (const auto step :
-       {&Campaign::reachTheRest, &Campaign::varyData, &Campaign::runOtherLaunches, &Campaign::tryOblongBlock,
-        &Campaign::tryOtherShapes, &Campaign::tryOddBlock, &Campaign::tryFullBlock}) {
+  for (const auto step : {&Campaign::reachTheRest, &Campaign::varyData, &Campaign::tryLongData,
+                          &Campaign::runOtherLaunches, &Campaign::tryOblongBlock, &Campaign::tryOtherShapes,
+                          &Campaign::tryOddBlock, &Campaign::tryFullBlock}) {
     if (!trials_.all().empty() && !abandoned()) (this->*step)();
   }
   return !abandoned();
@@ -200,6 +201,21 @@ void Campaign::varyData() {
     scenario.fill = value;
     run(Flat, !result_.unreached().empty());
   }
+}
+
+/// A pipeline may take its length from data, and tame data end it before a stage is used again.
+void Campaign::tryLongData() {
+  const auto isShort = [&](Pc loop) {
+    const auto byData = [&](Pc exit) { return (coverage(exit).taint & kData) != 0; };
+    return plan_.code[loop].op == ir::Op::Loop && plan_.loop(loop).handshakes &&
+           llvm::any_of(plan_.loop(loop).exits, byData) &&
+           llvm::all_of(trials_.all(),
+                        [&](const Trial& trial) { return trial.run.coverage[loop].iterations < 2; });
+  };
+  if (llvm::none_of(llvm::seq<Pc>(plan_.code.size()), isShort)) return;
+  const Trial& first = trials_.all().front();
+  trials_.run(first.source,
+              {.size = kLargeSize, .data = Scenario::Data::Flat, .fill = kLargeSize, .seed = kLargeSize});
 }
 
 void Campaign::runOtherLaunches() {

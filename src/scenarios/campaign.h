@@ -24,6 +24,7 @@ class Campaign {
   [[nodiscard]] exec::Coverage coverage(Pc branch) const;
   [[nodiscard]] bool hasOneSidedVote() const;
   void varyData();
+  void tryLongData();
   void runOtherLaunches();
   void tryOblongBlock();
   void tryOtherShapes();

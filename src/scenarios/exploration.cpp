@@ -24,16 +24,15 @@ std::unique_ptr<Plan> planOf(const Subject& subject, ir::Detail detail) {
 
 Exploration explore(const Subject& subject, std::unique_ptr<Plan> plan) {
   // Stored values are costly, and matter only once two writes clash.
-  if (Exploration plain(subject.kernel, std::move(plan));
-      Campaign(subject, plain).run(Campaign::Until::ValuesLack))
+  if (Exploration plain(subject, std::move(plan)); Campaign(subject, plain).run(Campaign::Until::ValuesLack))
     return plain;
-  Exploration withValues(subject.kernel, planOf(subject, ir::Detail::SharedValues));
+  Exploration withValues(subject, planOf(subject, ir::Detail::SharedValues));
   Campaign(subject, withValues).run(Campaign::Until::Done);
   return withValues;
 }
 
 Exploration findStarts(const Subject& subject, std::unique_ptr<Plan> plan) {
-  Exploration found(subject.kernel, std::move(plan));
+  Exploration found(subject, std::move(plan));
   StartFinder(subject, found).addLaunches();
   return found;
 }

@@ -36,7 +36,7 @@ Scenario scenarioOf(const ir::Program& program, const facts::Suspicion& suspicio
 }  // namespace
 
 Exploration replay(const Subject& subject, const Exploration& earlier, const facts::Suspicion& suspicion) {
-  Exploration replayed(subject.kernel, planOf(subject, ir::Detail::SharedValues));
+  Exploration replayed(subject, planOf(subject, ir::Detail::SharedValues));
   const auto alike = llvm::find_if(earlier.trials.all(), [&](const Trial& trial) {
     return trial.launch.shape() == suspicion.launch.block;
   });

@@ -113,7 +113,7 @@ void StartFinder::addLaunch(const Plan& host) {
     source.shapeChosen = !shapes.empty();
     if (source.shapeChosen) {
       addOtherShapes(source, shapes);
-    } else if (isUnsettled(launches.front(), scenario) || (subject_.blockDim && varies)) {
+    } else if (isUnsettled(launches.front(), scenario) || (subject_.stated.block && varies)) {
       add(withAssumedShape(&host));
     } else {
       result_.starts.push_back({source, std::move(scenario), std::move(launches)});
@@ -146,7 +146,7 @@ bool StartFinder::add(const Source& source, Scenario scenario) {
 }
 
 Source StartFinder::withAssumedShape(const Plan* host) {
-  if (subject_.blockDim) return {host, subject_.blockDim};
+  if (subject_.stated.block) return {host, subject_.stated.block};
   if (result_.assumedShapes.empty())
     result_.assumedShapes = assumeShapes(*result_.plan, subject_.kernel.launchBounds,
                                          [&](Dim3 shape) { return trials_.fits({host, shape, true}); });

@@ -40,7 +40,7 @@ class Surveyor {
     const auto isWhole = [](const ir::Launchers::Lazy& program) { return program().refusal.empty(); };
     if (callers.size() <= kMaxCallers && llvm::all_of(callers, isWhole)) visit(callers);
     if (cases_.empty()) visit(subject_.launchers.innermost);
-    if (cases_.empty()) addShapesOfRuns({}, nullptr);
+    if (cases_.empty()) addShapesOfRuns(statedCase(), nullptr);
     for (auto& [shape, cases] : cases_) {
       if (cases.size() > kMaxCasesOfShape) cases = {commonPart(cases)};
       llvm::append_range(survey_.cases, cases);
@@ -49,6 +49,17 @@ class Surveyor {
   }
 
  private:
+  [[nodiscard]] LaunchCase statedCase() const {
+    const StatedLaunch& stated = subject_.stated;
+    LaunchCase known = byRuns_ ? LaunchCase{.grid = stated.grid, .cluster = stated.cluster} : LaunchCase{};
+    for (const auto& [index, type] : parameters_) {
+      if (const auto given = stated.arguments.find(kernel_.program.params[index].name);
+          given != stated.arguments.end())
+        known.arguments[index] = ir::wrap(type, given->second);
+    }
+    return known;
+  }
+
   static LaunchCase commonPart(const std::set<LaunchCase>& cases) {
     LaunchCase common = *cases.begin();
     for (const LaunchCase& other : cases) {
@@ -151,7 +162,7 @@ class Surveyor {
     const auto start =
         llvm::find_if(runs_.starts, [&](const Start& other) { return other.source.host == plan; });
     const bool ran = plan != nullptr && start != runs_.starts.end();
-    if (subject_.blockDim) return add(known, *subject_.blockDim);
+    if (subject_.stated.block) return add(known, *subject_.stated.block);
     addShapesOfRuns(known, ran ? plan : nullptr);
     if (ran && start->source.shapeAssumed)
       return survey_.ledger.add(LedgerKind::Premise, where,

@@ -27,6 +27,7 @@ constexpr std::uint64_t kImpossibleBytes = 256 * kKiB;
 constexpr unsigned kMaxRepairs = 4;
 constexpr std::size_t kMaxShapesPerSource = 6;
 constexpr std::size_t kMaxLaunchesPerSource = 16;
+constexpr std::array<std::int64_t, 2> kSizesForBoxes{64, 2048};
 constexpr std::uint64_t kGridKey = 0x67726964;
 
 bool isValid(const Launch& launch) {
@@ -95,8 +96,8 @@ Effort Effort::of(const ir::Kernel& kernel) {
   return {false, kTrialsBudget / 16, kSearchBudget / (size > kManyInstantiations ? 24 : 4), kLongLoop / 16};
 }
 
-Trials::Trials(const ir::Kernel& kernel, const Plan& plan)
-    : kernel_(kernel), plan_(plan), effort_(Effort::of(kernel)) {
+Trials::Trials(const ir::Kernel& kernel, StatedLaunch stated, const Plan& plan)
+    : kernel_(kernel), stated_(std::move(stated)), plan_(plan), effort_(Effort::of(kernel)) {
   for (const ir::Instr& instr : plan.code) {
     if (instr.op == ir::Op::Param && instr.type != ir::Type::Ptr) parameters_.push_back(instr.index);
     for (const ir::Value arg :
@@ -138,9 +139,18 @@ Launch Trials::assumedLaunch(const Scenario& scenario) {
     Word& blocks = launch.grid.at(axis);
     blocks =
         inputs_.get(scenario, mix(kGridKey, axis), ir::Type::U32, std::string("gridDim.") + "xyz"[axis], 2);
-    const std::int64_t cluster = kernel_.fixedCluster.value_or(Dim3{})[axis];
-    blocks.bits = llvm::alignTo(std::max<std::int64_t>(blocks.bits, 1), cluster);
-    launch.cluster.at(axis).taint = kShape;
+    const Word cluster = stated_.cluster ? Word{(*stated_.cluster)[axis]} : Word{1, kShape};
+    blocks.bits = llvm::alignTo(std::max<std::int64_t>(blocks.bits, 1),
+                                kernel_.fixedCluster ? (*kernel_.fixedCluster)[axis] : cluster.bits);
+    if (stated_.grid) blocks = {(*stated_.grid)[axis]};
+    launch.cluster.at(axis) = cluster;
+  }
+  if (stated_.dynamicBytes) launch.dynamicBytes = Word{*stated_.dynamicBytes};
+  if (stated_.arguments.empty()) return launch;
+  for (const ir::Param& param : kernel_.program.params) {
+    const auto given = stated_.arguments.find(param.name);
+    launch.arguments.push_back(given != stated_.arguments.end() ? Word{given->second} : Word{0, kGuess});
+    launch.argumentTypes.push_back(ir::Type::I64);
   }
   return launch;
 }
@@ -169,6 +179,23 @@ void Trials::checkLaunch(const Source& source, Launch& launch, std::vector<Miss>
   if (impossible || (bytes.taint & kGuess) != 0) launch.dynamicBytes.reset();
 }
 
+/// The branches around the making of a tensor map taint it, although they seldom choose its box. One that is
+/// the same for other inputs is taken to be fixed.
+void Trials::settleBoxes(const Plan& host, Launch& launch) {
+  for (const auto [index, argument] : llvm::enumerate(launch.arguments)) {
+    if (argument.taint == 0 || argument.bits >> 32 != ir::kTensorMapMark) continue;
+    const auto [others, added] = launchesOfOtherSizes_.try_emplace(&host);
+    for (const std::int64_t size : added ? llvm::ArrayRef(kSizesForBoxes) : llvm::ArrayRef<std::int64_t>()) {
+      const Scenario scenario{.size = size};
+      llvm::append_range(others->second,
+                         exec::runHost(host, {inputs_, scenario}, kernel_.id, kHostBudget).launches);
+    }
+    const auto agrees = [&](const Launch& other) { return other.arguments[index].bits == argument.bits; };
+    if (others->second.size() >= kSizesForBoxes.size() && llvm::all_of(others->second, agrees))
+      argument.taint = 0;
+  }
+}
+
 Trials::HostRun Trials::runHost(const Source& source, const Scenario& scenario) {
   HostRun result;
   if (source.host != nullptr) {
@@ -183,6 +210,7 @@ Trials::HostRun Trials::runHost(const Source& source, const Scenario& scenario) 
   for (Launch& launch : result.launches) {
     const Taint ofSize = launch.dynamicBytes.value_or(Word{}).taint;
     checkLaunch(source, launch, result.misses);
+    if (source.host != nullptr) settleBoxes(*source.host, launch);
     relevant |= launch.taint() | ((ofSize & kGuess) == 0 ? ofSize : 0);
   }
   if (result.launches.empty()) {

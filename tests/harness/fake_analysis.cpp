@@ -23,8 +23,9 @@ constexpr rules::Rule kSlow{
 constexpr std::array kRules{&kRace, &kBarrier, &kSlow};
 
 std::string describe(const analysis::Request& request, const std::string& kernel) {
-  const auto own = request.blockDimByKernel.find(kernel);
-  const Dim3 shape = own != request.blockDimByKernel.end() ? own->second : request.blockDim.value_or(Dim3{});
+  const auto own = request.launches.find(kernel);
+  const Dim3 shape =
+      own != request.launches.end() ? own->second.block.value_or(Dim3{}) : request.blockDim.value_or(Dim3{});
   return fmt::format("{} [{}] {}x{}", request.parse.arch, fmt::join(request.parse.flags, " "), shape.x,
                      shape.y);
 }

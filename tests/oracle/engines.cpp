@@ -1,5 +1,6 @@
 #include "engines.h"
 
+#include <llvm/Support/Process.h>
 #include "harness/catch.h"
 #include "harness/workspace.h"
 #include "smemlint/analysis/examine.h"
@@ -11,9 +12,7 @@ namespace {
 
 std::optional<Witness> firstWitness(const analysis::Examination& examination) {
   const auto& hazards = examination.facts.hazards;
-  const auto found = llvm::find_if(hazards, [](const facts::Hazard& hazard) {
-    return hazard.kind == facts::Hazard::Kind::Race || hazard.kind == facts::Hazard::Kind::Divergence;
-  });
+  const auto found = llvm::find_if(hazards, std::mem_fn(&facts::Hazard::contradictsProof));
   const std::optional<facts::Hazard> hazard = found != hazards.end() ? *found : examination.counterexample;
   if (!hazard) return std::nullopt;
   Witness witness{hazard->setting.block, hazard->setting.blockIndex};
@@ -26,8 +25,9 @@ std::optional<Witness> firstWitness(const analysis::Examination& examination) {
 
 Answer ask(const ir::Kernel& kernel, const ir::Launchers& launchers, const Question& question,
            scenarios::HostCache& hosts) {
-  const analysis::Task task{.target = Architecture::named("sm_90"),
-                            .blockDim = question.launched ? std::nullopt : std::optional(question.shape)};
+  const analysis::Task task{
+      .target = Architecture::named("sm_90"),
+      .stated = {.block = question.launched ? std::nullopt : std::optional(question.shape)}};
   const analysis::Examination examination = examine(kernel, launchers, task, hosts);
   const analysis::KernelResult result = summarize(examination);
   const facts::Proof alone =
@@ -38,6 +38,10 @@ Answer ask(const ir::Kernel& kernel, const ir::Launchers& launchers, const Quest
 }
 
 }  // namespace
+
+std::size_t setting(const char* variable, const char* otherwise) {
+  return std::stoul(llvm::sys::Process::GetEnv(variable).value_or(otherwise));
+}
 
 std::vector<Answer> analyse(const std::string& source, const std::vector<Question>& questions) {
   const Workspace workspace;

@@ -17,7 +17,7 @@ struct Question {
   bool launched = false;  ///< By host code. If not, the whole product is told the shape too.
 };
 
-/// A race or a divergent barrier.
+/// A race, or a fault at a barrier.
 struct Witness {
   Dim3 shape;
   Dim3 blockIndex;
@@ -31,6 +31,9 @@ struct Answer {
   std::optional<Witness> witness;  ///< The first.
   bool hangs = false;              ///< A run met a wait that did not end.
 };
+
+/// The number in an environment variable.
+std::size_t setting(const char* variable, const char* otherwise);
 
 /// One answer for each question. Fails the test if the source does not compile or lacks one of the kernels.
 std::vector<Answer> analyse(const std::string& source, const std::vector<Question>& questions);

@@ -1,7 +1,6 @@
 #include "oracle.h"
 
 #include <fmt/format.h>
-#include <llvm/Support/Process.h>
 
 #include "engines.h"
 #include "generate.h"
@@ -21,10 +20,6 @@ struct Tally {
   std::size_t faultyForShape = 0;  ///< In the shape that the prover alone is given, with any argument.
   std::size_t provedForShape = 0;
 };
-
-std::size_t setting(const char* variable, const char* otherwise) {
-  return std::stoul(llvm::sys::Process::GetEnv(variable).value_or(otherwise));
-}
 
 std::string describe(const Inputs& run) {
   return fmt::format("block {} of {} threads misbehaves with {} = {}", run.block, run.threads, kArgument,

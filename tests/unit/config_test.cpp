@@ -33,7 +33,7 @@ kernels:
   CHECK(config.flags.flags == Strings{"-I/p/include", "-DNAME=a b"});
   CHECK(config.flags.arch == "sm_80");
   CHECK((config.blockDim == Dim3{32, 8, 1}));
-  CHECK((config.blockDimByKernel.at("ns::transpose") == Dim3{4, 4, 2}));
+  CHECK((config.launches.at("ns::transpose").block == Dim3{4, 4, 2}));
 }
 
 TEST_CASE("a mistake in a configuration is placed and explained") {

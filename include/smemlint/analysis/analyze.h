@@ -10,6 +10,7 @@
 #include "smemlint/analysis/usage.h"
 #include "smemlint/frontend/options.h"
 #include "smemlint/ir/dim3.h"
+#include "smemlint/ir/stated_launch.h"
 #include "smemlint/rules/finding.h"
 
 namespace smemlint::analysis {
@@ -18,7 +19,7 @@ struct Request {
   frontend::Options parse;
   std::set<std::string> rules;                   ///< Ids of the enabled rules.
   std::optional<Dim3> blockDim;                  ///< For kernels whose launch does not settle it.
-  std::map<std::string, Dim3> blockDimByKernel;  ///< By name without template arguments; wins over blockDim.
+  std::map<std::string, StatedLaunch> launches;  ///< By kernel or instantiation; a block wins over blockDim.
   bool proves = true;
   bool dumpIr = false;
   bool dumpCommand = false;

@@ -3,14 +3,15 @@
 #include "smemlint/analysis/analyze.h"
 #include "smemlint/facts/facts.h"
 #include "smemlint/facts/proof.h"
+#include "smemlint/ir/stated_launch.h"
 #include "smemlint/scenarios/hosts.h"
 
 namespace smemlint::analysis {
 
 struct Task {
   Architecture target;
-  std::optional<Dim3> blockDim;  ///< For launches that do not settle the block's shape.
-  bool profiles = false;         ///< It takes a second run of every scenario.
+  StatedLaunch stated;
+  bool profiles = false;  ///< It takes a second run of every scenario.
   bool proves = true;
 };
 

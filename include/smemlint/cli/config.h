@@ -8,6 +8,7 @@
 
 #include "smemlint/cli/values.h"
 #include "smemlint/driver/compiler_flags.h"
+#include "smemlint/ir/stated_launch.h"
 
 namespace smemlint::cli {
 
@@ -19,7 +20,7 @@ struct Config {
   std::vector<std::string> exclude;  ///< Valid globs.
   driver::CompilerFlags flags;
   std::optional<Dim3> blockDim;
-  std::map<std::string, Dim3> blockDimByKernel;
+  std::map<std::string, StatedLaunch> launches;  ///< By kernel, or by an instantiation to make.
 
   [[nodiscard]] bool excludes(const std::string& file) const;
 };

@@ -117,9 +117,9 @@ struct Run {
   std::optional<std::pair<Chance, Pc>> chance;  ///< The first.
   Views views;
   Dim3 blockIndex{0, 0, 0};
-  Taint steering = 0;  ///< Of all conditions.
-  Taint used = 0;      ///< Of all conditions and shared addresses.
-  std::uint64_t work = 0;
+  Taint steering = 0;               ///< Of all conditions.
+  Taint used = 0;                   ///< Of all conditions and shared addresses.
+  std::uint64_t work = 0;           ///< For a cluster, that of an average block.
   bool finished = false;            ///< Every thread has left the kernel.
   bool onTrack = true;              ///< No barrier has had a fault, or missed a thread that the run lacks.
   bool cutShort = false;            ///< A cutoff ended it.

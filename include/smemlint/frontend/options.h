@@ -23,6 +23,8 @@ struct Options {
   std::string cudaPath;        ///< Empty: the machine's toolkit, else the headers that come with smemlint.
   std::map<std::string, std::string> overlays;  ///< Text to read in place of the file at an absolute path.
   std::string cacheFolder;                      ///< For precompiled headers; empty for none.
+  std::vector<std::string>
+      instances;  ///< Kernel templates with their arguments, to instantiate if the file has them.
   Limits limits;
   bool forHost = false;  ///< Reads the file as the host's compiler does, with no `__CUDA_ARCH__`.
 

@@ -25,6 +25,7 @@ struct Kernel {
   std::uint32_t id = 0;  ///< From 1.
   std::string name;      ///< With template arguments.
   std::string plainName;
+  std::string configuredName;  ///< As the configuration spells this instantiation, if it names it.
   Location where;
   bool deviceFunction = false;
   Arguments templateArguments = Arguments::Given;

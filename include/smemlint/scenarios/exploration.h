@@ -13,7 +13,7 @@ struct Subject {
   const ir::Slicer& slicer;
   const ir::Launchers& launchers;
   HostCache& hosts;
-  std::optional<Dim3> blockDim;  ///< The user's, for launches that do not settle the block's shape.
+  StatedLaunch stated;
 };
 
 /// A source of launches, with a scenario in which it makes them.
@@ -25,8 +25,8 @@ struct Start {
 
 /// The runs of one kernel.
 struct Exploration {
-  Exploration(const ir::Kernel& kernel, std::unique_ptr<Plan> slice)
-      : plan(std::move(slice)), trials(kernel, *plan) {}
+  Exploration(const Subject& subject, std::unique_ptr<Plan> slice)
+      : plan(std::move(slice)), trials(subject.kernel, subject.stated, *plan) {}
 
   /// Whether an instruction is one that the runs try to reach: a shared access or a barrier.
   [[nodiscard]] bool isTarget(Pc pc) const {

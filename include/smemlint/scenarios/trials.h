@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "smemlint/detect/detect.h"
+#include "smemlint/ir/stated_launch.h"
 #include "smemlint/scenarios/hosts.h"
 
 namespace smemlint::scenarios {
@@ -48,7 +49,7 @@ struct Effort {
 /// Runs one kernel under scenarios, repairing those that break a precondition, within a budget of steps.
 class Trials {
  public:
-  Trials(const ir::Kernel& kernel, const Plan& plan);
+  Trials(const ir::Kernel& kernel, StatedLaunch stated, const Plan& plan);
 
   /// The launches that a source makes in a scenario, which is repaired as far as the host code demands. Of a
   /// loop's: the first with each shape, then the last, then those with other arguments.
@@ -82,6 +83,7 @@ class Trials {
   void keepDistinct(std::vector<Launch>& launches) const;
   Launch assumedLaunch(const Scenario& scenario);
   void checkLaunch(const Source& source, Launch& launch, std::vector<exec::Miss>& misses) const;
+  void settleBoxes(const Plan& host, Launch& launch);
   HostRun runHost(const Source& source, const Scenario& scenario);
   HostRun repairHost(const Source& source, Scenario& scenario);
   std::optional<std::vector<exec::Miss>> probe(const Source& source, const Scenario& scenario,
@@ -89,9 +91,11 @@ class Trials {
   [[nodiscard]] bool repeats(const Trial& earlier, const Scenario& scenario, const Launch& launch) const;
 
   const ir::Kernel& kernel_;
+  StatedLaunch stated_;
   const Plan& plan_;
   Effort effort_;
   std::vector<std::uint32_t> parameters_;  ///< The numbers among them that the plan reads.
+  std::map<const Plan*, std::vector<Launch>> launchesOfOtherSizes_;
   exec::Inputs inputs_;
   std::deque<Trial> trials_;
   std::uint64_t trialWork_ = 0;

@@ -6,8 +6,8 @@ namespace {
 
 using ir::Op;
 
-/// wgmma.commit_group and wait_group. A warpgroup's first thread starts its operations, and the wait of any
-/// of its threads ends them.
+/// wgmma.commit_group and wait_group. The first thread of each warp starts its operations, and the wait of
+/// any thread ends those of the whole warpgroup.
 class MatrixGroups final : public Mechanism {
  public:
   explicit MatrixGroups(State& state) : Mechanism(state), committed_(state.crew.count()) {}
@@ -20,7 +20,7 @@ class MatrixGroups final : public Mechanism {
     }
     for (const Thread thread : scheduler.running) {
       ++committed_[thread];
-      if (thread == leaderOf(thread)) Operations::close(pendingOf(thread), committed_[thread]);
+      if (thread % kWarpSize == 0) Operations::close(pendingOf(thread), committed_[thread]);
     }
   }
 
@@ -33,7 +33,15 @@ class MatrixGroups final : public Mechanism {
 
  private:
   static Thread leaderOf(Thread thread) { return thread - thread % kWarpgroupSize; }
-  Operations::Queue& pendingOf(Thread leader) { return state.operations.of(ir::Transfer::Wgmma, leader); }
+  Operations::Queue& pendingOf(Thread starter) { return state.operations.of(ir::Transfer::Wgmma, starter); }
+
+  [[nodiscard]] auto startersOf(Thread leader) const {
+    llvm::SmallVector<Thread, kWarpgroupSize / kWarpSize> starters;
+    for (std::size_t thread = leader;
+         thread < std::min<std::size_t>(leader + kWarpgroupSize, committed_.size()); thread += kWarpSize)
+      starters.push_back(thread);
+    return starters;
+  }
 
   /// The last group that a thread's wait covers.
   [[nodiscard]] std::int64_t awaited(const ir::Instr& wait, Thread thread) const {
@@ -41,7 +49,9 @@ class MatrixGroups final : public Mechanism {
   }
 
   [[nodiscard]] bool isCommitted(const ir::Instr& wait, Thread thread) const {
-    return awaited(wait, thread) <= committed_[leaderOf(thread)];
+    return llvm::all_of(startersOf(leaderOf(thread)), [&](Thread starter) {
+      return awaited(wait, thread) <= committed_[starter] || !state.scheduler.isLive(starter);
+    });
   }
 
   void retire(llvm::ArrayRef<Thread> threads, const ir::Instr& wait) {
@@ -56,7 +66,8 @@ class MatrixGroups final : public Mechanism {
       const Thread agent = ends.empty() ? state.order.newAgent() : ends.front().agent;
       while (std::ssize(ends) < group) {
         ends.push_back(state.order.tick(agent));
-        state.complete(pendingOf(leader), std::ssize(ends), ends.back());
+        for (const Thread starter : startersOf(leader))
+          state.complete(pendingOf(starter), std::ssize(ends), ends.back());
       }
       state.order.acquire(alike, Order::clockOf(ends[group - 1]));
     }

@@ -35,6 +35,21 @@ bool isDispatched(const CallExpr& call, const CXXMethodDecl& method) {
   return method.getDevirtualizedMethod(object, /*IsAppleKext=*/false) != &method;
 }
 
+/// Libraries such as CuTe compute with types, in thousands of calls that take and give objects with no state.
+bool computesOnlyAType(const Call& call, unsigned traits) {
+  const auto isStateless = [](QualType type) {
+    const CXXRecordDecl* record = type.getNonReferenceType()->getAsCXXRecordDecl();
+    return record != nullptr && record->hasDefinition() && record->isEmpty() &&
+           record->isTriviallyCopyable() && !record->isLambda();
+  };
+  const auto* method = dyn_cast<CXXMethodDecl>(call.callee);
+  const bool constructs = isa<CXXConstructorDecl>(call.callee);
+  return call.callee->isConstexpr() && traits == 0 &&
+         (constructs || (isStateless(call.resultType) && !call.resultType->isReferenceType())) &&
+         (method == nullptr || method->isStatic() || isStateless(method->getFunctionObjectParameterType())) &&
+         llvm::all_of(call.args, [&](const Call::Argument& given) { return isStateless(given.type); });
+}
+
 }  // namespace
 
 std::string Lowering::lowerRoot(const FunctionDecl& function) {
@@ -171,6 +186,7 @@ Value Lowering::invokeBody(const Call& call) {
     build.emit({.op = Op::Abort, .site = site(call.range)});
     return build.u32(0);
   }
+  if (computesOnlyAType(resolved, file.graph.traits(resolved.callee))) return ir::kNoValue;
   if (!shouldInline(*resolved.callee)) return callUnknown(resolved);
   const llvm::SaveAndRestore position(origins_.position);
   origins_.enterCall(*resolved.callee, call.range);
@@ -194,7 +210,8 @@ bool Lowering::shouldInline(const FunctionDecl& callee) {
   }
   if (!onHost()) return true;
   if (file.sources.isSystem(callee.getLocation())) return isFollowedLibraryCode(callee);
-  return size < kLargeHostProgram || (file.graph.traits(&callee) & CallGraph::kLaunch) != 0;
+  return size < kLargeHostProgram || file.graph.callees(&callee).empty() ||
+         (file.graph.traits(&callee) & CallGraph::kLaunch) != 0;
 }
 
 Value Lowering::inlineCall(const Call& call) {

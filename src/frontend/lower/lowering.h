@@ -244,6 +244,7 @@ class Lowering {
 
   // objects.cpp
   void initialize(ir::Value address, const clang::Expr& wrapped);
+  void copyElements(ir::Value address, const clang::ArrayInitLoopExpr& elements);
   void initializeMember(ir::Value object, const clang::FieldDecl& field, const clang::Expr& initializer);
   void initializeList(ir::Value address, clang::QualType type, llvm::ArrayRef<clang::Expr*> items,
                       const clang::FieldDecl* unionMember, const clang::Expr* filler);
@@ -336,6 +337,7 @@ class Lowering {
   llvm::DenseMap<const clang::Decl*, ir::Value> objects_;
   llvm::DenseMap<ir::Value, const clang::FunctionDecl*> functionsByAddress_;
   llvm::DenseMap<const clang::OpaqueValueExpr*, ir::Value> opaqueValues_;
+  ir::Value copiedElement_ = ir::kNoValue;  ///< Its index, while an array is copied.
   llvm::DenseMap<std::pair<const clang::Decl*, std::uint32_t>, std::uint32_t> views_;  ///< By name and frame.
   std::vector<unsigned> claimedErrors_;
   const clang::Stmt* statement_ = nullptr;

@@ -54,8 +54,7 @@ void Lowering::initialize(Value address, const Expr& wrapped) {
   } else if (const auto* block = dyn_cast<StmtExpr>(&source)) {
     compound(*block->getSubStmt(), [&](const Expr& last) { initialize(address, last); });
   } else if (const auto* elements = dyn_cast<ArrayInitLoopExpr>(&source)) {
-    if (!file.ast.getBaseElementType(type).isTriviallyCopyableType(file.ast)) lose(source);
-    copy(address, place(*elements->getCommonExpr()).address, type, range, range);
+    copyElements(address, *elements);
   } else if (const auto* standard = dyn_cast<CXXStdInitializerListExpr>(&source)) {
     const Expr& array = *standard->getSubExpr();
     const Value first = place(array).address;
@@ -74,6 +73,23 @@ void Lowering::initialize(Value address, const Expr& wrapped) {
     lose(source);
     fillUnknown(address, type, range, ir::UnknownKind::Lost, "an object", {});
   }
+}
+
+void Lowering::copyElements(Value address, const ArrayInitLoopExpr& elements) {
+  const QualType type = elements.getType();
+  const Value from = place(*elements.getCommonExpr()->getSourceExpr()).address;
+  if (file.ast.getBaseElementType(type).isTriviallyCopyableType(file.ast))
+    return copy(address, from, type, elements.getSourceRange(), elements.getSourceRange());
+  opaqueValues_[elements.getCommonExpr()] = from;
+  const QualType element = elements.getSubExpr()->getType();
+  eachOffset(
+      build.constant(ir::Type::I64, static_cast<std::int64_t>(file.types.size(type))), element,
+      [&](Value offset) {
+        const llvm::SaveAndRestore index(
+            copiedElement_, build.binary(Op::Div, offset, std::max<std::int64_t>(file.types.size(element), 1),
+                                         ir::Type::I64));
+        fullExpression([&] { initialize(build.binary(Op::Add, address, offset), *elements.getSubExpr()); });
+      });
 }
 
 void Lowering::initializeMember(Value object, const FieldDecl& field, const Expr& initializer) {

@@ -67,6 +67,13 @@ bool mayOverrun(const Call& call, std::uint64_t bytes, const ASTContext& ast) {
   return reach > bytes;
 }
 
+/// One error costs an instantiation its whole body.
+bool failedToInstantiate(const FunctionDecl& function) {
+  const FunctionDecl* pattern = function.getTemplateInstantiationPattern();
+  return !function.hasBody() && pattern != nullptr && pattern->hasBody() &&
+         function.getTemplateSpecializationKind() == TSK_ImplicitInstantiation;
+}
+
 }  // namespace
 
 const ir::Variable* Lowering::variableAt(Value address) const {
@@ -127,7 +134,8 @@ Value Lowering::callUnknownOnDevice(const Call& call, const std::string& name) {
   const bool recursive =
       callee != nullptr && callee->doesThisDeclarationHaveABody() && !callee->isInvalidDecl();
   if (callee != nullptr &&
-      (file.graph.traits(callee) & (CallGraph::kShared | CallGraph::kBarrier | CallGraph::kDamaged)) != 0) {
+      ((file.graph.traits(callee) & (CallGraph::kShared | CallGraph::kBarrier | CallGraph::kDamaged)) != 0 ||
+       (!library && failedToInstantiate(*callee)))) {
     opaque(ir::OpaqueKind::Anything,
            fmt::format("'{}' {}", name, recursive ? "is recursive" : "does not compile"), call.range);
   } else if (synchronizes) {

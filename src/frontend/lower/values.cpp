@@ -95,6 +95,7 @@ Value Lowering::value(const Expr& wrapped) {
   if (const auto* choice = dyn_cast<AbstractConditionalOperator>(&expression))
     return choose(*choice, isVoid ? std::nullopt : std::optional(type),
                   [&](const Expr& arm) { return value(arm); });
+  if (isa<ArrayInitIndexExpr>(expression)) return build.convert(type, copiedElement_);
   if (const auto* shared = dyn_cast<OpaqueValueExpr>(&expression)) {
     const Value known = opaqueValues_.lookup(shared);
     return known != ir::kNoValue ? known : value(*shared->getSourceExpr());

@@ -80,6 +80,7 @@ class PtxLowering {
     ir::Value transposedElement;
     std::int64_t depth = 32;
     bool inPair = false;  ///< Both blocks of a pair hold such an operand.
+    bool byWarp = false;  ///< Each warp reads a quarter of the rows.
   };
   void readMatrix(ir::Transfer transfer, const Matrix& operand);
   void emit(ir::Op op, ir::Transfer transfer, llvm::ArrayRef<ir::Value> args, std::uint32_t align = 1);

@@ -23,6 +23,7 @@ void PtxLowering::readMatrix(Transfer transfer, const Matrix& operand) {
   const auto read = [&](Value start) {
     emit(Op::MatrixRead, transfer,
          {start, operand.descriptor, operand.rows, operand.transposedElement, build_.u32(operand.depth)});
+    build_.program().code.back().index = operand.byWarp ? 1 : 0;
   };
   const Value start = build_.fromSharedWindow(offset);
   read(start);
@@ -48,9 +49,11 @@ bool PtxLowering::warpgroupProduct(const Instruction& instruction) {
   std::size_t flag = kFirstFlag + (instruction.has("sp") ? 2 : 0);
   for (const std::size_t position : {1, 2}) {
     if (instruction.operands[position].terms.size() != 1) continue;
-    readMatrix(Transfer::Wgmma,
-               {input(instruction, position, Type::U64), build_.u32(position == 1 ? kRows : columns),
-                build_.binary(Op::Mul, input(instruction, flag++, Type::U32), build_.u32(2))});
+    readMatrix(Transfer::Wgmma, {.descriptor = input(instruction, position, Type::U64),
+                                 .rows = build_.u32(position == 1 ? kRows : columns),
+                                 .transposedElement = build_.binary(
+                                     Op::Mul, input(instruction, flag++, Type::U32), build_.u32(2)),
+                                 .byWarp = position == 1});
   }
   unknownOutputs(instruction, ir::UnknownKind::Data, build_.builtin(ir::Builtin::ThreadRank));
   return true;

@@ -1,6 +1,7 @@
 #include "compiler.h"
 
 #include <clang/AST/Attr.h>
+#include <clang/Basic/DiagnosticAST.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -16,16 +17,21 @@ using namespace clang;
 namespace {
 
 bool isInUncheckedAssert(SourceLocation where, const SourceManager& sources) {
+  return uncheckedAssertAround(where, sources).isValid();
+}
+
+}  // namespace
+
+SourceLocation uncheckedAssertAround(SourceLocation where, const SourceManager& sources) {
   for (; where.isMacroID(); where = sources.getImmediateMacroCallerLoc(where)) {
     // An argument is expanded at a place in its macro's body.
     const SourceLocation inBody =
         sources.isMacroArgExpansion(where) ? sources.getImmediateExpansionRange(where).getBegin() : where;
-    if (sources.getFilename(sources.getSpellingLoc(inBody)) == kAssertHeader) return true;
+    if (sources.getFilename(sources.getSpellingLoc(inBody)) == kAssertHeader)
+      return sources.getSpellingLoc(sources.getImmediateExpansionRange(inBody).getBegin());
   }
-  return false;
+  return {};
 }
-
-}  // namespace
 
 bool isBrokenUncheckedAssert(const Stmt& statement, const ASTContext& context) {
   const auto* expression = dyn_cast<Expr>(&statement);
@@ -56,9 +62,11 @@ bool isDamaging(DiagnosticsEngine::Level level, const Diagnostic& diagnostic) {
   if (diagnostic.getLocation().isMacroID() &&
       isInUncheckedAssert(diagnostic.getLocation(), diagnostic.getSourceManager()))
     return false;
-  return level >= DiagnosticsEngine::Error && id != diag::err_cuda_nonstatic_constdev &&
-         id != diag::err_ref_bad_target && id != diag::err_cuda_host_shared &&
-         id != diag::err_cuda_device_exceptions;
+  // nvcc accepts these, and Clang keeps the code.
+  constexpr auto kHarmless = std::to_array<unsigned>(
+      {diag::err_cuda_nonstatic_constdev, diag::err_ref_bad_target, diag::err_cuda_host_shared,
+       diag::err_cuda_device_exceptions, diag::err_asm_invalid_escape, diag::err_asm_invalid_operand_number});
+  return level >= DiagnosticsEngine::Error && !llvm::is_contained(kHarmless, id);
 }
 
 bool isBodyNeedless(const Decl& declaration) {

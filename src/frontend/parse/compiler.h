@@ -17,6 +17,9 @@ namespace smemlint::frontend {
 void runClang(llvm::ArrayRef<std::string> arguments, llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files,
               clang::DiagnosticConsumer& diagnostics, clang::FrontendAction& action);
 
+/// Where the word `assert` is written, if the place is in one that the build does not check.
+clang::SourceLocation uncheckedAssertAround(clang::SourceLocation where, const clang::SourceManager& sources);
+
 /// Whether the AST may have lost something. Some errors leave it whole, in code that nvcc accepts.
 bool isDamaging(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic);
 

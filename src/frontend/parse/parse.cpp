@@ -6,6 +6,7 @@
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Sema.h>
 #include <clang/Sema/SemaConsumer.h>
+#include <fmt/format.h>
 #include <llvm/Support/xxhash.h>
 
 #include <set>
@@ -13,6 +14,7 @@
 #include "command_line.h"
 #include "compiler.h"
 #include "header_cache.h"
+#include "instances.h"
 #include "opening.h"
 #include "pragma_macros.h"
 #include "precompile.h"
@@ -28,11 +30,13 @@ namespace {
 using namespace clang;
 
 /// Errors may come from what only nvcc accepts, and one may hide the next.
-constexpr unsigned kMaxRetries = 4;
+constexpr unsigned kMaxRetries = 10;
 
 /// What Clang is told so that it reads a file as nvcc does.
 struct Allowances {
   bool relaxedShared = false;
+  bool narrowsPointers = false;
+  std::optional<std::size_t> instancesAt;  ///< Where in the file the text starts that instantiates templates.
   std::map<std::string, std::string> respelled;
   TemplateKeywords keywords;
 };
@@ -40,11 +44,15 @@ struct Allowances {
 /// One attempt to parse a file.
 struct Session {
   ParsedConsumer use;
+  ArrayRef<std::string> instances;
   Allowances allowances;  ///< It adds those that the next attempt needs.
   bool mayRetry = true;
   bool needsRetry = false;
   bool started = false;  ///< Clang accepted the arguments and the precompiled header.
+  Sema* sema = nullptr;
   std::vector<SourceLocation> mayLackKeyword;
+  std::set<SourceLocation>
+      fatalAsserts;  ///< The build drops them, but their errors cost an instantiation its body.
   std::vector<CompileError> errors;
   std::vector<CompileError> missingHeaders;
   std::set<std::string> includedFiles;
@@ -52,15 +60,26 @@ struct Session {
   ParseReport report;
 };
 
+/// Has the next attempt read other text in place of a file, unless it is the same.
+void replaceText(Session& session, const SourceManager& sources, FileID file, std::string text) {
+  const auto entry = sources.getFileEntryRefForID(file);
+  if (!entry || text == sources.getBufferData(file)) return;
+  session.allowances.respelled[sources.getFileManager().getCanonicalName(*entry).str()] = std::move(text);
+  session.needsRetry = true;
+}
+
 class ErrorCollector : public DiagnosticConsumer {
  public:
   explicit ErrorCollector(Session& session) : session_(session) {}
 
   void HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic& diagnostic) override {
+    if (level >= DiagnosticsEngine::Error && diagnostic.getLocation().isMacroID() &&
+        session_.sema != nullptr && session_.sema->inTemplateInstantiation())
+      session_.fatalAsserts.insert(
+          uncheckedAssertAround(diagnostic.getLocation(), diagnostic.getSourceManager()));
     if (!isDamaging(level, diagnostic)) return;
     const unsigned id = diagnostic.getID();
-    if (session_.mayRetry && (id == diag::err_shared_var_init || id == diag::err_cuda_extern_shared))
-      session_.needsRetry |= !std::exchange(session_.allowances.relaxedShared, true);
+    if (session_.mayRetry) allowFor(diagnostic);
     if (TemplateKeywords::mayBeLackedBy(id)) session_.mayLackKeyword.push_back(diagnostic.getLocation());
     SmallString<128> text;
     diagnostic.FormatDiagnostic(text);
@@ -72,7 +91,22 @@ class ErrorCollector : public DiagnosticConsumer {
   }
 
  private:
+  /// What can be told from the error alone ends the attempt at once.
+  void allowFor(const Diagnostic& diagnostic) {
+    const unsigned id = diagnostic.getID();
+    if (id == diag::err_shared_var_init || id == diag::err_cuda_extern_shared)
+      session_.needsRetry |= !std::exchange(session_.allowances.relaxedShared, true);
+    if (id == diag::err_bad_reinterpret_cast_small_int)
+      session_.needsRetry |= !std::exchange(session_.allowances.narrowsPointers, true);
+    if (diagnostic.getLocation().isInvalid()) return;
+    const SourceManager& sources = diagnostic.getSourceManager();
+    if (const FileID file = sources.getFileID(sources.getFileLoc(diagnostic.getLocation()));
+        tried_.insert(file).second)
+      replaceText(session_, sources, file, respell(sources.getBufferData(file)));
+  }
+
   Session& session_;
+  std::set<FileID> tried_;
 };
 
 class IncludeWatcher : public PPCallbacks {
@@ -104,18 +138,23 @@ class Consumer : public SemaConsumer {
   explicit Consumer(Session& session) : session_(session) {}
 
   void InitializeSema(Sema& sema) override {
-    sema_ = &sema;
+    session_.sema = &sema;
     session_.started = true;
   }
 
-  bool HandleTopLevelDecl(DeclGroupRef /*group*/) override { return !session_.needsRetry; }
+  bool HandleTopLevelDecl(DeclGroupRef /*group*/) override {
+    if (session_.needsRetry) digestFiles(session_.sema->getSourceManager());
+    return !session_.needsRetry;
+  }
 
   bool shouldSkipFunctionBody(Decl* declaration) override { return isBodyNeedless(*declaration); }
 
   void HandleTranslationUnit(ASTContext& context) override {
     digestFiles(context.getSourceManager());
     if (session_.mayRetry) makeAllowances(context.getSourceManager());
-    if (session_.needsRetry) return;
+    if (!session_.needsRetry && !session_.instances.empty() && !session_.allowances.instancesAt)
+      addInstances(context);
+    if (session_.needsRetry || !checkInstances(context.getSourceManager())) return;
     SourceMap sources(context);
     for (const CompileError& error : session_.errors) {
       if (!sources.isSystem(error.where))
@@ -124,7 +163,7 @@ class Consumer : public SemaConsumer {
     for (const CompileError& header : session_.missingHeaders)
       session_.report.missingHeaders.push_back({sources.locate(header.where), header.text});
     session_.report.includedFiles.assign(session_.includedFiles.begin(), session_.includedFiles.end());
-    session_.use({context, *sema_, session_.errors, session_.traces}, session_.report);
+    session_.use({context, *session_.sema, session_.errors, session_.traces}, session_.report);
   }
 
  private:
@@ -137,20 +176,41 @@ class Consumer : public SemaConsumer {
   void makeAllowances(const SourceManager& sources) {
     for (const SourceLocation error : session_.mayLackKeyword)
       session_.needsRetry |= session_.allowances.keywords.addFor(sources, error);
-    std::set<FileID> files;
-    for (const CompileError& error : session_.errors) files.insert(sources.getFileID(error.where));
-    for (const FileID file : files) {
-      const auto entry = sources.getFileEntryRefForID(file);
-      std::string text = respell(sources.getBufferData(file));
-      if (!entry || text == sources.getBufferData(file)) continue;
-      session_.allowances.respelled[sources.getFileManager().getCanonicalName(*entry).str()] =
-          std::move(text);
-      session_.needsRetry = true;
+    std::map<FileID, std::string> texts;
+    for (const SourceLocation word :
+         llvm::make_filter_range(session_.fatalAsserts, std::mem_fn(&SourceLocation::isValid))) {
+      const auto [file, offset] = sources.getDecomposedLoc(word);
+      // The wrapper of assert.h defines this name, which is as long.
+      texts.try_emplace(file, sources.getBufferData(file))
+          .first->second.replace(offset, std::strlen("assert"), "__drop");
     }
+    for (auto& [file, text] : texts) replaceText(session_, sources, file, std::move(text));
+  }
+
+  void addInstances(const ASTContext& context) {
+    const SourceManager& sources = context.getSourceManager();
+    const StringRef own = sources.getBufferData(sources.getMainFileID());
+    session_.allowances.instancesAt = own.size();
+    replaceText(session_, sources, sources.getMainFileID(),
+                own.str() + instantiatingText(context, session_.instances));
+  }
+
+  /// Returns false if the text that instantiates templates does not compile.
+  bool checkInstances(const SourceManager& sources) {
+    for (const CompileError& error : session_.errors) {
+      const auto [file, offset] = sources.getDecomposedLoc(error.where);
+      if (file != sources.getMainFileID() || offset <= session_.allowances.instancesAt.value_or(SIZE_MAX))
+        continue;
+      const StringRef text = sources.getBufferData(file);
+      session_.report.failure = fmt::format(
+          "the configuration's instantiation '{}' does not compile: {}",
+          text.substr(text.rfind('\n', offset)).split("= &").second.split(';').first.str(), error.text);
+      return false;
+    }
+    return true;
   }
 
   Session& session_;
-  Sema* sema_ = nullptr;
 };
 
 class Action : public ASTFrontendAction {
@@ -161,6 +221,13 @@ class Action : public ASTFrontendAction {
     // A toolkit may be updated in place.
     compiler.getHeaderSearchOpts().ModulesValidateSystemHeaders = true;
     return true;
+  }
+
+  /// Only with this option does Clang cast a pointer to a smaller integer. Set so late, it changes no keyword
+  /// or macro.
+  void ExecuteAction() override {
+    if (session_.allowances.narrowsPointers) getCompilerInstance().getLangOpts().MicrosoftExt = true;
+    ASTFrontendAction::ExecuteAction();
   }
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef /*file*/) override {
@@ -229,6 +296,7 @@ ParseReport parse(Options options, ParsedConsumer use) {
     for (const auto& [path, text] : session.allowances.respelled) options.overlays[path] = text;
     // The digests stay those of the text before it was respelled.
     session = attempt({.use = use,
+                       .instances = options.instances,
                        .allowances = session.allowances,
                        .mayRetry = retries < kMaxRetries,
                        .report = {.digests = session.report.digests}},

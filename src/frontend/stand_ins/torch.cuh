@@ -14,6 +14,7 @@
 #include <sstream>
 #include <string>
 #include <tuple>
+#include <tuple>
 #include <vector>
 
 namespace c10 {
@@ -354,3 +355,16 @@ SMEMLINT_SCALAR(Bool, bool)
 #define AT_DISPATCH_ALL_TYPES_AND2 AT_DISPATCH_FLOATING_TYPES_AND2
 #define AT_DISPATCH_ALL_TYPES_AND3 AT_DISPATCH_FLOATING_TYPES_AND3
 #define AT_DISPATCH_FLOATING_AND_COMPLEX_TYPES AT_DISPATCH_FLOATING_TYPES
+
+// The state of a random generator, as a kernel is given it.
+namespace at {
+struct PhiloxCudaState {
+  uint64_t seed_;
+  uint64_t offset_;
+};
+namespace cuda::philox {
+__host__ __device__ inline std::tuple<uint64_t, uint64_t> unpack(PhiloxCudaState state) {
+  return {state.seed_, state.offset_};
+}
+}  // namespace cuda::philox
+}  // namespace at

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include <llvm/ADT/ArrayRef.h>
+
+namespace clang {
+class ASTContext;
+class FunctionDecl;
+}  // namespace clang
+
+namespace smemlint::frontend {
+
+/// The instantiations that the configuration names, as in `gemm<128, half>`, are made by text after the
+/// file's own.
+
+/// One line for each that is of a kernel template in this file. Its arguments are read in the template's
+/// namespace.
+std::string instantiatingText(const clang::ASTContext& context, llvm::ArrayRef<std::string> instances);
+
+/// The kernels that this text has made, each with its index among the instances.
+std::vector<std::pair<const clang::FunctionDecl*, std::size_t>> configuredInstances(
+    const clang::ASTContext& context);
+
+}  // namespace smemlint::frontend
