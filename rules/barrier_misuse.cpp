@@ -32,14 +32,32 @@ Wording explain(const KernelFacts& kernel, const Hazard& hazard) {
             "let the threads that need the others' work use bar.sync"};
   if (fault.kind == Fault::Kind::SecondArrival)
     return {"arrives at the cluster's barrier again before it has waited", "pair each arrival with a wait"};
+  if (fault.kind == Fault::Kind::BadOperand)
+    return {fmt::format("counts {} threads at barrier {}", fault.wanted, fault.number),
+            "a block has barriers 0 to 15, and a count must be a multiple of 32"};
   const std::string barrier = elementName(kernel, hazard.first);
   const std::string publish =
       "initialise it in one thread, and call __syncthreads() before any other uses it";
   if (fault.kind == Fault::Kind::Uninitialized)
     return {fmt::format("uses the mbarrier {}, which nothing has initialised", barrier), publish};
+  const std::string other = threadName(hazard.setting, hazard.second);
+  if (fault.kind == Fault::Kind::LateExpectation)
+    return {
+        fmt::format("adds a copy to phase {} of {}, which may have had its last arrival and ended by then",
+                    fault.number, barrier),
+        "let the thread that expects the bytes arrive afterwards, as mbarrier.arrive.expect_tx does"};
+  if (fault.kind == Fault::Kind::InUse)
+    return {fmt::format("resets the mbarrier {}, which {} may still be using", barrier, other),
+            "call __syncthreads() after its last use and before it is invalidated or initialised again",
+            "uses it"};
+  if (fault.kind == Fault::Kind::Overwritten)
+    return {fmt::format("uses the mbarrier {}, which {} has overwritten", barrier, other),
+            "give the barrier eight bytes of its own", "overwrites it"};
+  if (fault.kind == Fault::Kind::WaitOnPeer)
+    return {fmt::format("waits at the mbarrier {}, but can only wait at one of its own block", barrier),
+            "give each block a barrier, and let the others arrive at it"};
   if (fault.kind == Fault::Kind::Unpublished)
-    return {fmt::format("uses the mbarrier {}, which {} may not have initialised yet", barrier,
-                        threadName(hazard.setting, hazard.second)),
+    return {fmt::format("uses the mbarrier {}, which {} may not have initialised yet", barrier, other),
             publish, "initialises it"};
   return {fmt::format("arrives at {} although phase {} already has its {} arrival{}, and may not have ended",
                       barrier, fault.number, fault.wanted, fault.wanted == 1 ? "" : "s"),

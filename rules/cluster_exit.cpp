@@ -12,10 +12,20 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
         describe(kernel, *hazard, hazard->first) + ", which may not have started yet",
         "call cluster.sync() in all blocks before the first of them uses another's shared memory"));
   }
+  for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::PeerAbsent)) {
+    findings.push_back(findingAtAccess(
+        kClusterExit, kernel, *hazard,
+        fmt::format("{} uses the shared memory of a block that its cluster of {} does not have",
+                    threadName(hazard->setting, hazard->first), hazard->extent),
+        "keep the rank, or the bits of a multicast's mask, below the number of blocks in the cluster"));
+  }
   for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::PeerGone)) {
+    const bool own = hazard->first.owner == hazard->first.block;
     Finding& finding = findings.emplace_back(
         findingAtAccess(kClusterExit, kernel, *hazard,
-                        describe(kernel, *hazard, hazard->first) + ", which may have exited by then",
+                        describe(kernel, *hazard, hazard->first) +
+                            (own ? " for another block, and its own may exit before that is over"
+                                 : ", which may have exited by then"),
                         "call cluster.sync() in all blocks before they return, once the copies between them "
                         "have been waited for"));
     if (hazard->second.site != 0)

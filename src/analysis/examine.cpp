@@ -34,18 +34,23 @@ void prove(const scenarios::Subject& subject, const scenarios::Exploration& runs
   const bool thorough = runs.trials.effort().full;
   result.assumedShapes = survey.assumed;
   const std::uint64_t steps = prove::stepsFor(subject.kernel.family.size, thorough);
-  result.proof = scenarios::needsRunForProof(*runs.plan)
-                     ? proveByRuns(runs, survey.cases)
-                     : prove::prove(subject.kernel.program, subject.slicer, survey.cases,
-                                    {.steps = steps, .suspects = thorough});
+  const bool byRuns = scenarios::needsRunForProof(*runs.plan);
+  result.proof = byRuns ? proveByRuns(runs, survey.cases)
+                        : prove::prove(subject.kernel.program, subject.slicer, survey.cases,
+                                       {.steps = steps, .suspects = thorough});
   if (result.proof.holds && facts.ledger.has(ir::LedgerKind::CallersMemory))
     proveForSharedParameters(survey, steps, result);
   facts.ledger.add(survey.ledger);
   facts.ledger.add(result.proof.ledger);
   if (!result.proof.suspicion) return;
   scenarios::Exploration replayed = replay(subject, runs, *result.proof.suspicion);
-  const std::vector<facts::Hazard> hazards =
-      judge::judge(subject, facts.target, replayed, judge::Inputs::OfProver);
+  // A run for a proof keeps to the source's own launch, and differs from the scenarios only in its block.
+  const std::vector<facts::Hazard> hazards = judge::judge(
+      subject, facts.target, replayed, byRuns ? judge::Inputs::Ordinary : judge::Inputs::OfProver);
+  if (byRuns) {
+    llvm::copy_if(hazards, std::back_inserter(facts.hazards), std::mem_fn(&facts::Hazard::contradictsProof));
+    return;
+  }
   // One assertion would rule out the others as well.
   if (const auto first = llvm::find_if(hazards, std::mem_fn(&facts::Hazard::contradictsProof));
       first != hazards.end())

@@ -10,7 +10,6 @@
 #include <functional>
 #include <set>
 
-#include "smemlint/ir/architecture.h"
 #include "smemlint/report/names.h"
 #include "smemlint/support/error.h"
 #include "smemlint/support/files.h"

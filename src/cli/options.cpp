@@ -109,7 +109,7 @@ void addReportOptions(CLI::App& app, Options& options, RawOptions& raw) {
       addValue(app, "--baseline", "FILE", options.baseline, "Report only findings that are not in it");
   addValue(app, "--write-baseline", "FILE", options.writeBaseline, "Record the present findings in it")
       ->excludes(baseline);
-  app.add_flag("--dump-ir", options.dumpIr, "Print the intermediate form of each kernel before the findings")
+  app.add_flag("--dump-ir", options.dumpIr, "Print the intermediate form of each kernel and its launches")
       ->excludes(format)
       ->option_text(" ");
   app.add_flag("--dump-command", options.dumpCommand,

@@ -16,13 +16,13 @@ class AllRaces final : public Detector {
 
   void onShared(const Scene& scene, const SharedStep& step) override {
     const ir::Instr& instr = plan.code[step.pc];
-    const bool isMbarrier = instr.op == ir::Op::Touch && instr.as<ir::TouchKind>() == ir::TouchKind::Locate;
+    const bool isMbarrier = instr.op == ir::Op::Touch && instr.as<ir::TouchKind>() >= ir::TouchKind::Locate;
     if (isContract(instr) && !isMbarrier) return;
     const auto follow = [&](const Access& access) {
       forEachWord(scene, access, [&](Word& word, Record now) {
         if (isMbarrier) now.action = Action::Write;
         if (word.holdsMbarrier && !isMbarrier) return clash(now.pc, now.pc);
-        word.holdsMbarrier = isMbarrier;
+        word.holdsMbarrier = isMbarrier && instr.as<ir::TouchKind>() == ir::TouchKind::Locate;
         check(scene.order, word, now);
         if (access.checksOnly) return;
         if (now.action == Action::Write || now.action == Action::Copy) dropCovered(scene.order, word, now);

@@ -19,9 +19,10 @@ class BarrierFaults final : public Detector {
         (address.space != ir::Space::Shared || address.object >= plan.program.shared.size()))
       return;
     // With no count it is a barrier of the block, which only a part has reached.
-    const Kind kind = !fault.what.hangs()        ? Kind::BarrierMisuse
-                      : named && instr.mode != 0 ? Kind::Divergence
-                                                 : Kind::Deadlock;
+    const Kind kind = !fault.what.hangs() ? Kind::BarrierMisuse
+                      : named && instr.as<ir::NamedBarrierKind>() == ir::NamedBarrierKind::WholeBlock
+                          ? Kind::Divergence
+                          : Kind::Deadlock;
     Observation& observation = seen.observe(kind, fault.first.pc, fault.second.pc).first;
     observation.hazard.first = {.thread = fault.first.thread,
                                 .object = address.object,

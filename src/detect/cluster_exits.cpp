@@ -18,8 +18,11 @@ class ClusterExits final : public Detector {
   void onShared(const Scene& scene, const SharedStep& step) override {
     if (scene.crew.blocks == 1) return;
     for (const Access& access : step.accesses) {
-      if (!isRemote(scene, access) || access.checksOnly) continue;
-      checkStart(scene, access);
+      if (!isRemote(scene, access) && access.action == ir::Action::Atomic &&
+          plan.code[step.pc].result != ir::kNoValue)
+        seeFlag(access);
+      if (!outlivesOwner(scene, access) || access.checksOnly) continue;
+      if (isRemote(scene, access)) checkStart(scene, access);
       if (isAsync(plan.code[step.pc]))
         ++useOf(access).pending;
       else
@@ -28,13 +31,21 @@ class ClusterExits final : public Detector {
   }
 
   void onCompleted(const Scene& scene, const Access& access, Order::Moment when) override {
-    if (!isRemote(scene, access)) return;
+    if (!outlivesOwner(scene, access)) return;
     --useOf(access).pending;
     note(scene, access, when);
   }
 
   void onSignal(const Scene& scene, const Access& signal, Order::Moment when) override {
     note(scene, signal, when);
+  }
+
+  void onAbsentPeer(const Scene& scene, exec::Step step, Taint taint) override {
+    if ((taint & (exec::kData | exec::kGuess)) != 0) return;
+    Observation& observation = seen.observe(Kind::PeerAbsent, step.pc).first;
+    observation.hazard.first = {.thread = step.thread};
+    observation.hazard.extent = scene.crew.blocks;
+    observation.taint = taint | scene.launch.clusterTaint();
   }
 
   void onDeparture(const Scene& scene, Pc exit, llvm::ArrayRef<Thread> threads) override {
@@ -70,12 +81,14 @@ class ClusterExits final : public Detector {
   }
 
  private:
+  /// The block, the object, for an atomic its offset, and the instruction.
+  using Key = std::tuple<unsigned, std::uint32_t, std::int64_t, Pc>;
+
   struct Latest {
     Order::Time time = 0;
     std::uint32_t epoch = 0;
   };
 
-  /// By one instruction in one block, of another block's memory.
   struct Use {
     Access access;
     std::map<Thread, Latest> byAgent;
@@ -92,8 +105,25 @@ class ClusterExits final : public Detector {
     return access.block != scene.crew.blockOf(access.thread);
   }
 
+  /// A copy from one block to another goes on reading its source, and only its target learns when that is
+  /// over.
+  [[nodiscard]] bool outlivesOwner(const Scene& scene, const Access& access) const {
+    const ir::Instr& instr = plan.code[access.pc];
+    return isRemote(scene, access) || (scene.crew.blocks > 1 && instr.op == ir::Op::AsyncRead &&
+                                       instr.as<ir::Transfer>() == ir::Transfer::BulkLoad);
+  }
+
+  static Key keyOf(const Access& access, Pc pc) {
+    return {access.block, access.object, access.action == ir::Action::Atomic ? access.offset : -1, pc};
+  }
+
   Use& useOf(const Access& access) {
-    return uses_.try_emplace({access.pc, access.block}, Use{access}).first->second;
+    return uses_.try_emplace(keyOf(access, access.pc), Use{access}).first->second;
+  }
+
+  /// A block that reads a flag is taken to wait for those that set it.
+  void seeFlag(const Access& read) {
+    uses_.erase(uses_.lower_bound(keyOf(read, 0)), uses_.lower_bound(keyOf(read, ir::kNoPc)));
   }
 
   void note(const Scene& scene, const Access& access, Order::Moment when) {
@@ -111,7 +141,7 @@ class ClusterExits final : public Detector {
     started_.insert({access.thread, access.block});
   }
 
-  std::map<std::pair<Pc, unsigned>, Use> uses_;
+  std::map<Key, Use> uses_;
   std::vector<End> ends_;
   std::set<std::pair<Thread, unsigned>> started_;  ///< The threads that have been checked for a block.
 };

@@ -32,6 +32,17 @@ class Proxies final : public Detector {
     }
   }
 
+  /// cp.async writes like an ordinary store, at its end.
+  void onCompleted(const Scene& scene, const Access& copy, Order::Moment when) override {
+    const ir::Instr& instr = plan.code[copy.pc];
+    if (!needed_ || instr.op != ir::Op::AsyncCopy || instr.as<ir::Transfer>() != ir::Transfer::Copy ||
+        !scene.order.isThread(when.agent))
+      return;
+    ++steps_;
+    std::fill_n(stores_[scene.copyOf(copy)].begin() + copy.offset / 4, copy.bytes / 4,
+                Store{copy.pc, stamp(scene.order, copy.thread)});
+  }
+
   void onProxyFence(const Scene& scene, llvm::ArrayRef<Thread> threads) override {
     if (!needed_) return;
     ++steps_;
@@ -84,11 +95,12 @@ class Proxies final : public Detector {
       return;
     const auto [observation, added] = seen.observe(Kind::Unfenced, store.pc, read.pc);
     if (!added) return;
-    observation.hazard.first = {.action = ir::Action::Write,
-                                .thread = store.when.moment.agent,
-                                .object = read.object,
-                                .owner = read.block,
-                                .offset = offset};
+    observation.hazard.first = {
+        .action = plan.code[store.pc].op == ir::Op::AsyncCopy ? ir::Action::Copy : ir::Action::Write,
+        .thread = store.when.moment.agent,
+        .object = read.object,
+        .owner = read.block,
+        .offset = offset};
     observation.hazard.second = {.action = ir::Action::AsyncRead,
                                  .thread = read.thread,
                                  .object = read.object,

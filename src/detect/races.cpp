@@ -70,7 +70,7 @@ void RaceDetector::onShared(const Scene& scene, const SharedStep& step) {
 }
 
 void RaceDetector::followContract(const ir::Instr& instr, const SharedStep& step) {
-  if (instr.as<ir::TouchKind>() == ir::TouchKind::Locate) return;
+  if (instr.as<ir::TouchKind>() >= ir::TouchKind::Locate) return;
   for (const Access& access : step.accesses) {
     forEachWord(access, [&](Cell& cell, const Piece& piece) {
       writes(instr) ? check(cell, piece) : add(cell, piece, {access.thread, order_->now()});
@@ -103,8 +103,15 @@ void RaceDetector::onCompleted(const Scene& scene, const Access& access, Order::
 
 void RaceDetector::check(const Cell& cell, const Piece& piece) {
   const Access& access = piece.access;
-  // Several threads often copy the same bytes to the same place, and their sources are not kept.
-  if (cell.pendingCopy.pc != ir::kNoPc && access.action != Action::Copy)
+  // With cp.async, several threads often copy the same bytes to the same place, and their sources are not
+  // kept.
+  const auto isBulkCopy = [&](Pc pc) {
+    return plan.code[pc].as<ir::Transfer>() != ir::Transfer::Copy &&
+           plan.code[pc].ordering == ir::Ordering::Usual;
+  };
+  if (cell.pendingCopy.pc != ir::kNoPc &&
+      (access.action != Action::Copy ||
+       (cell.pendingCopy.pc != access.pc && isBulkCopy(access.pc) && isBulkCopy(cell.pendingCopy.pc))))
     report(cell.pendingCopy.pc, Action::Copy, cell.pendingCopy.thread, 0xf, piece).hazard.pending = true;
   if (cell.pendingReads != 0 && access.action != Action::Read)
     report(cell.pendingRead.pc, Action::Read, cell.pendingRead.thread, 0xf, piece).hazard.pending = true;

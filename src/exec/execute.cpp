@@ -30,10 +30,15 @@ Run runBlock(const Plan& plan, Surroundings surroundings, const Launch& launch, 
               {options.budget * crew.blocks, options.longLoop * crew.blocks, options.stopAtViolation,
                options.forProof});
   // Blocks that it lacks may do their part at the barriers.
-  if (plan.usesCluster && crew.blocks != launch.clusterShape().volume()) state.hasBlock(crew.blocks);
+  if (plan.usesCluster && crew.blocks != launch.clusterShape().volume()) state.hasBlock(crew.blocks, 0);
   state.events = {launch, observers};
   DeviceWorld world(state, launch, options.garbage);
   Interpreter(state, world, {}).run();
+  state.operations.forEachQueue([&](const Operations::Queue& queue) {
+    if (state.run.finished && !queue.empty() &&
+        plan.code[queue.front().access.pc].mode != ir::mode(ir::Transfer::Copy))
+      state.noteChance(Chance::Unfinished, queue.front().access.pc);
+  });
   state.emit(&Observer::onFinish);
   state.run.work /= crew.blocks;
   return std::move(state.run);

@@ -5,6 +5,7 @@
 #include <llvm/ADT/ArrayRef.h>
 
 #include "smemlint/exec/order.h"
+#include "smemlint/ir/instr.h"
 
 namespace smemlint::exec {
 
@@ -14,10 +15,13 @@ class Fences {
  public:
   Fences(Order& order, std::size_t threads) : order_(order), threads_(threads) {}
 
-  void releaseFence(llvm::ArrayRef<Thread> threads) {
+  void releaseFence(llvm::ArrayRef<Thread> threads, ir::Reach reach) {
     released_.resize(threads_);
     const Order::Time now = order_.tick(threads.front()).time;
-    for (const Thread thread : threads) released_[thread] = {order_.knowledgeOf(thread), now};
+    for (const Thread thread : threads) {
+      released_[thread].inBlock = {order_.knowledgeOf(thread), now};
+      if (reach != ir::Reach::Block) released_[thread].everywhere = released_[thread].inBlock;
+    }
   }
 
   void acquireFence(llvm::ArrayRef<Thread> threads) {
@@ -26,10 +30,10 @@ class Fences {
     }
   }
 
-  void send(llvm::ArrayRef<Thread> threads, bool releases, Order::Clock& signal) {
+  void send(llvm::ArrayRef<Thread> threads, bool releases, Order::Clock& signal, bool toOtherBlock = false) {
     if (releases) return order_.release(threads, signal);
     for (const Thread thread : released_.empty() ? llvm::ArrayRef<Thread>() : threads) {
-      const auto& [knowledge, time] = released_[thread];
+      const auto& [knowledge, time] = toOtherBlock ? released_[thread].everywhere : released_[thread].inBlock;
       if (knowledge) Order::join(signal, *knowledge);
       if (time != 0) Order::join(signal, Order::Moment{thread, time});
     }
@@ -48,9 +52,14 @@ class Fences {
     Order::Time time = 0;
   };
 
+  struct Released {
+    Snapshot inBlock;
+    Snapshot everywhere;
+  };
+
   Order& order_;
   std::size_t threads_;
-  std::vector<Snapshot> released_;      ///< At each thread's latest fence.
+  std::vector<Released> released_;      ///< At each thread's latest fence.
   std::vector<Order::Clock> received_;  ///< Since then.
 };
 

@@ -32,6 +32,7 @@ Word SharedMemory::access(const ir::Instr& instr, Thread thread, Peers::Place pl
                 .bytes = bytesOf(instr, thread, address.object),
                 .everyThread = everyThread};
   if (access.bytes == 0 || !hasRoomFor(access)) return {0, kThreadData};
+  checkUse(instr, access);
 
   if (isContract(instr) || isAsyncRead(instr)) {
     if (state_.crew.wholeBlock) step_.push_back(access);
@@ -60,6 +61,23 @@ Word SharedMemory::access(const ir::Instr& instr, Thread thread, Peers::Place pl
   return old;
 }
 
+void SharedMemory::checkUse(const ir::Instr& instr, Access& access) {
+  constexpr std::uint32_t kBulkGrain = 16;
+  // An atomic for one block is none for the others.
+  if (instr.op == Op::Atomic && instr.reach == ir::Reach::Block && isRemote(access))
+    access.action = writes(instr) ? ir::Action::Write : ir::Action::Read;
+  if (isAsync(instr) && state_.plan.site(access.pc).align >= kBulkGrain && access.bytes % kBulkGrain != 0)
+    state_.noteChance(Chance::Undefined, access.pc);
+  if (instr.op == Op::Touch && instr.as<ir::TouchKind>() == ir::TouchKind::Locate) {
+    for (std::uint8_t& byte : llvm::MutableArrayRef(reach(access).states).slice(access.offset, access.bytes))
+      byte |= kMbarrier;
+  }
+}
+
+bool SharedMemory::isRemote(const Access& access) const {
+  return access.block != state_.crew.blockOf(access.thread);
+}
+
 /// An update hands on what the word had (PTX ISA 8.9.1). A swap that fails only reads.
 void SharedMemory::passClocks(const ir::Instr& instr, const Access& access) {
   const auto kind = instr.as<ir::AtomicKind>();
@@ -67,7 +85,8 @@ void SharedMemory::passClocks(const ir::Instr& instr, const Access& access) {
   if (kind == ir::AtomicKind::Store) flag.clear();
   state_.fences.receive(access.thread, acquires(instr), flag);
   if (writes(instr) && !(kind == ir::AtomicKind::Cas && access.value && holds(access)))
-    state_.fences.send(access.thread, releases(instr), flag);
+    state_.fences.send(access.thread, releases(instr) && access.action == ir::Action::Atomic, flag,
+                       isRemote(access));
   state_.run.work += flag.size() / 4;
 }
 
@@ -144,7 +163,7 @@ void SharedMemory::readMatrix(const ir::Instr& instr) {
 
 /// An access past the launch's dynamic bytes takes place all the same, since the launch may be what is wrong.
 bool SharedMemory::hasRoomFor(const Access& access) {
-  if (!state_.hasBlock(access.block)) return false;
+  if (!state_.hasBlock(access.block, access.thread)) return false;
   const ir::SharedObject& object = state_.plan.program.shared[access.object];
   const std::int64_t end = access.offset + access.bytes;
   const Word limit = !object.dynamic ? Word{static_cast<std::int64_t>(object.size)}
@@ -231,8 +250,13 @@ void SharedMemory::write(const Access& access, Taint taint, bool initializes) {
   Object& object = reach(access);
   if (access.value) std::memcpy(&object.bytes[access.offset], &*access.value, access.bytes);
   const int added = (initializes ? kInitialized : 0) | (access.value ? kKnown : 0);
-  for (std::uint8_t& byte : llvm::MutableArrayRef(object.states).slice(access.offset, access.bytes))
+  for (std::int64_t at = access.offset; at < access.offset + access.bytes; ++at) {
+    std::uint8_t& byte = object.states[at];
+    if ((byte & kMbarrier) != 0)
+      state_.overwrittenMbarriers[state_.peers.mapTo(addressOf(ir::Space::Shared, access.object) + at / 8 * 8,
+                                                     access.block)] = {access.pc, access.thread};
     byte = (byte & kInitialized) | added;
+  }
   for (std::int64_t i = access.offset / 4; i * 4 < access.offset + access.bytes; ++i)
     object.taints[i] = access.bytes < 4 ? taint | object.taints[i] : taint;
 }

@@ -22,7 +22,7 @@ class SharedMemory {
   void finishStep(const ir::Instr& instr, bool alike);
 
  private:
-  enum ByteState : std::uint8_t { kInitialized = 1, kKnown = 2 };
+  enum ByteState : std::uint8_t { kInitialized = 1, kKnown = 2, kMbarrier = 4 };
 
   struct Object {
     std::vector<std::uint8_t> bytes;
@@ -37,6 +37,8 @@ class SharedMemory {
   Object& reach(const Access& access);
   [[nodiscard]] bool isPadding(std::uint32_t object, std::int64_t offset) const;
   Word read(const ir::Instr& instr, Access& access);
+  void checkUse(const ir::Instr& instr, Access& access);
+  [[nodiscard]] bool isRemote(const Access& access) const;
   void passClocks(const ir::Instr& instr, const Access& access);
   bool holds(const Access& access);
   void write(const Access& access, Taint taint, bool initializes);

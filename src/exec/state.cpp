@@ -53,8 +53,10 @@ void State::loseTrack() {
   forgetHistory();
 }
 
-bool State::hasBlock(unsigned block) {
+bool State::hasBlock(unsigned block, Thread thread) {
   if (block < crew.blocks) return true;
+  if (run.onTrack && crew.blocks > 1)
+    emit(&Observer::onAbsentPeer, Step{scheduler.pc, thread}, registers.taintOf(instr()));
   noteCutoff(Cutoff::AbsentPeer, scheduler.pc);
   run.onTrack = false;
   return false;

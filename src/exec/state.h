@@ -45,8 +45,8 @@ class State {
   void forgetHistory();
   /// Likewise, and from now on barriers may not be in the state that they seem to be.
   void loseTrack();
-  /// Whether the run has a block that the present instruction names. If not, it loses track.
-  bool hasBlock(unsigned block);
+  /// Whether the run has a block that a thread names at the present instruction. If not, it loses track.
+  bool hasBlock(unsigned block, Thread thread);
   void noteFault(const Fault& fault);
 
   /// Ends the operations of a queue up to a batch.
@@ -72,7 +72,8 @@ class State {
   Peers peers;
   Operations operations;
   std::optional<Events> events;
-  llvm::DenseMap<Pc, std::uint32_t> iterations;  ///< By loop, since it was last entered.
+  llvm::DenseMap<Pc, std::uint32_t> iterations;       ///< By loop, since it was last entered.
+  std::map<std::int64_t, Step> overwrittenMbarriers;  ///< By their address in the cluster.
   std::uint64_t sharedChanges = 1;  ///< Grows whenever a value in shared memory may have changed.
   bool stopped = false;
 

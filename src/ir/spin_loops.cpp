@@ -102,25 +102,20 @@ void yieldInSpinLoops(Program& program) {
   code = std::move(changed);
 }
 
-bool waitInSpinLoops(Program& program) {
+void lingerBeforeSignals(Program& program) {
   Code& code = program.code;
-  if (llvm::none_of(code, [](const Instr& instr) { return instr.op == Op::MbarrierTest; })) return false;
-  const Structure structure(code);
+  const auto orders = [](const Instr& instr) {
+    return (instr.op == Op::Fence || instr.op == Op::Atomic) && releases(instr);
+  };
+  if (program.shared.empty() || llvm::none_of(code, orders)) return;
+  const PointsTo pointsTo(program);
   Code changed;
-  for (const auto [pc, instr] : llvm::enumerate(code)) {
-    if (instr.op != Op::MbarrierTest || !endsLoop(code, structure, pc)) {
-      changed.push_back(instr);
-      continue;
-    }
-    changed.push_back(
-        {.op = Op::MbarrierWait, .ordering = instr.ordering, .site = instr.site, .args = instr.args});
-    changed.push_back({.op = Op::Copy,
-                       .type = Type::Bool,
-                       .result = instr.result,
-                       .args = {program.constant(Type::Bool, 1)}});
+  for (Instr& instr : code) {
+    if (instr.op == Op::Atomic && writes(instr) && pointsTo.touchesShared(instr))
+      changed.push_back({.op = Op::Linger, .site = instr.site});
+    changed.push_back(std::move(instr));
   }
-  std::swap(code, changed);
-  return code.size() != changed.size();
+  code = std::move(changed);
 }
 
 }  // namespace smemlint::ir

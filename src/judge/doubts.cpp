@@ -163,6 +163,10 @@ bool wholeWarpsMeet(const Evidence& e) {
   return e.is(Kind::Divergence) && e.seen.hazard.withinWarp && e.seen.second != ir::kNoPc;
 }
 
+bool isCopiedOperand(const Evidence& e) {
+  return e.is(Kind::Unfenced) && e.seen.hazard.first.action == ir::Action::Copy;
+}
+
 bool mayBeAPun(const Evidence& e) { return e.is(Kind::CrossRead); }
 
 struct Row {
@@ -227,6 +231,9 @@ constexpr auto kRows = std::to_array<Row>({
     {wholeWarpsMeet,
      {"whole-warps", Assumed, "whole warps that meet at different barriers work on today's GPUs",
       "CUDA does not promise that"}},
+    {isCopiedOperand,
+     {"copied-operand", Assumed, "libraries leave out the fence after cp.async, and it works on today's GPUs",
+      "PTX does not promise that"}},
     {mayBeAPun,
      {"deliberate-pun", Assumed, "reading through another name may be deliberate",
       "a cast of one name makes that plain"}},

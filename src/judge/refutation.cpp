@@ -46,7 +46,7 @@ bool hasLuckierData(const Plan& plan, const Trial& other, const Trial& trial) {
 
 bool refutes(const Plan& plan, const Trial& other, const Trial& trial, const Observation& seen) {
   if (other.source.host != trial.source.host || other.scenario.ragged || other.run.cutShort ||
-      (other.unmet & seen.addresses & ~trial.unmet) != 0)
+      other.scenario.signals != trial.scenario.signals || (other.unmet & seen.addresses & ~trial.unmet) != 0)
     return false;
   if (shows(other, seen) || anomalies(other) > anomalies(trial)) return false;
   if (other.scenario.data == Scenario::Data::Flat || other.scenario.data == Scenario::Data::Patchy ||

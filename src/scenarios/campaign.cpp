@@ -74,8 +74,8 @@ bool Campaign::run(Until until) {
     runProfiles();
   }
   for (const auto step : {&Campaign::reachTheRest, &Campaign::varyData, &Campaign::tryLongData,
-                          &Campaign::runOtherLaunches, &Campaign::tryOblongBlock, &Campaign::tryOtherShapes,
-                          &Campaign::tryOddBlock, &Campaign::tryFullBlock}) {
+                          &Campaign::trySlowSignals, &Campaign::runOtherLaunches, &Campaign::tryOblongBlock,
+                          &Campaign::tryOtherShapes, &Campaign::tryOddBlock, &Campaign::tryFullBlock}) {
     if (!trials_.all().empty() && !abandoned()) (this->*step)();
   }
   return !abandoned();
@@ -216,6 +216,21 @@ void Campaign::tryLongData() {
   const Trial& first = trials_.all().front();
   trials_.run(first.source,
               {.size = kLargeSize, .data = Scenario::Data::Flat, .fill = kLargeSize, .seed = kLargeSize});
+}
+
+/// A thread that is let through too early shows only if the one that it should wait for is late.
+void Campaign::trySlowSignals() {
+  const auto readsFlag = [&](const ir::Instr& instr) {
+    return instr.op == ir::Op::Atomic && (instr.result != ir::kNoValue || !writes(instr)) &&
+           !plan_.objects[plan_.pcOf(instr)].empty();
+  };
+  if (!plan_.usesFlags || llvm::none_of(plan_.code, readsFlag)) return;
+  const Trial& first = trials_.all().front();
+  Scenario scenario = first.scenario;
+  for (const auto signals : {Scenario::Signals::LowestWarpFirst, Scenario::Signals::HighestWarpFirst}) {
+    scenario.signals = signals;
+    if (!trials_.exhausted()) trials_.run(first.source, scenario);
+  }
 }
 
 void Campaign::runOtherLaunches() {

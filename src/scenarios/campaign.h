@@ -25,6 +25,7 @@ class Campaign {
   [[nodiscard]] bool hasOneSidedVote() const;
   void varyData();
   void tryLongData();
+  void trySlowSignals();
   void runOtherLaunches();
   void tryOblongBlock();
   void tryOtherShapes();

@@ -28,7 +28,8 @@ std::string_view describe(Chance chance) {
     case Chance::EarlyWait: return "this wait might pass two phases too early";
     case Chance::LateWait: return "the next phase might end before a thread gets to this wait";
     case Chance::StrayBytes: return "the bytes of a copy might count for another phase of this mbarrier";
-    case Chance::Reuse: return "this mbarrier might be in use when it is initialised";
+    case Chance::Undefined: return "PTX might leave this use undefined";
+    case Chance::Unfinished: return "the block might exit before this operation has ended";
     case Chance::WeakOrder: break;
   }
   return "this is relaxed, or its scope is too narrow, to order what the kernel relies on";
@@ -72,7 +73,7 @@ class RunProver {
       proof_.launches.push_back(std::move(launch));
     }
     if (obstacle) {
-      proof_ = {};
+      proof_ = {.suspicion = suspicion_};
       proof_.ledger.add(LedgerKind::Obstacle,
                         obstacle->where != ir::kNoPc ? plan_.site(obstacle->where).where : Location{},
                         std::string(obstacle->message));
@@ -124,6 +125,7 @@ class RunProver {
       const auto [run, seen] =
           detect::watchBlock(plan_, {inputs_, scenario}, launch, {.budget = stepsLeft_, .forProof = true});
       stepsLeft_ -= std::min(stepsLeft_, run.work);
+      if (!seen.hazards.empty()) suspicion_ = {given, {run.blockIndex.x, run.blockIndex.y, run.blockIndex.z}};
       if (auto obstacle = findOpenChoice(plan_, run, given.grid ? kBlockIndex : 0)) return obstacle;
       if (auto obstacle = findFlaw(run, seen)) return obstacle;
       if (!findOpenChoice(plan_, run, 0)) break;
@@ -158,6 +160,7 @@ class RunProver {
   Inputs inputs_;
   std::uint64_t stepsLeft_;
   facts::Proof proof_;
+  std::optional<facts::Suspicion> suspicion_;
 };
 
 }  // namespace

@@ -288,7 +288,8 @@ bool Trials::fits(const Source& source) {
 bool Trials::repeats(const Trial& earlier, const Scenario& scenario, const Launch& launch) const {
   const Taint used = earlier.run.used;
   const Scenario& before = earlier.scenario;
-  if ((used & (kData | kGuess)) != 0 && before.seed != scenario.seed) return false;
+  if (((used & (kData | kGuess)) != 0 && before.seed != scenario.seed) || before.signals != scenario.signals)
+    return false;
   const bool sameInputs = before.size == scenario.size && before.uneven == scenario.uneven &&
                           before.flags == scenario.flags && before.values == scenario.values;
   if ((used & kInputs) != 0 && !sameInputs) return false;

@@ -115,7 +115,7 @@ TEST_CASE("what is not modelled has an entry at its place, which the reason repe
       Row{"s[t + 64 * (__smid() > 3)] = 1;", "proved", "is not modelled"},
       Row{"asm volatile(\"st.shared.u32 [%0], %0;\" :: \"r\"(n));", "skipped", "which shared variable"},
       Row{"asm volatile(\"call f;\");", "skipped", "jump in inline PTX"},
-      Row{"asm volatile(\"barrier.cluster.arrive; barrier.cluster.wait;\");", "checked", "cluster's barrier"},
+      Row{"asm volatile(\"mov.u32 %0, %%warpid;\" : \"=r\"(n));", "checked", "%warpid"},
       Row{"*(size_t*)g = (size_t)s;", "checked", "stored as a number"},
       Row{"__nvvm_cp_async_wait_all();", "skipped", "has no model"});
   INFO(statement);

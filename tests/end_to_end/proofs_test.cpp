@@ -93,10 +93,12 @@ TEST_CASE("a proof names each function that it could not see") {
   CHECK(verdictOf(reportOn(declarations + "s[t] = 0; use(s);")) == "skipped");
 }
 
-TEST_CASE("code outside the prover's fragment is named") {
-  const Json report = reportOn("s[t] = t; asm volatile(\"bar.sync 1, 64;\"); g[t] = s[63 - t];");
+TEST_CASE("code outside the prover's fragment is proved by a run, or the obstacle is named") {
+  const std::string exchange = "s[t] = t; asm volatile(\"bar.sync 1, 64;\"); g[t] = s[63 - t];";
+  CHECK(verdictOf(reportOn(exchange)) == "proved");
+  const Json report = reportOn(exchange + "g[t] = s[g[t] & 63];");
   CHECK(verdictOf(report) == "checked");
-  CHECK_THAT(reasonOf(report), contains("does not cover bar.sync"));
+  CHECK_THAT(reasonOf(report), contains("rests on data"));
 }
 
 }  // namespace

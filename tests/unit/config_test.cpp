@@ -49,6 +49,9 @@ TEST_CASE("a mistake in a configuration is placed and explained") {
       {"version: 1\nexclude:\n  - *.cu", "needs quotes"},
       {"version: 1\nblock-dim: {x: 1}", "expected a single value"},
       {"version: 1\nkernels: {k: {blockdim: 1}}", "takes 'block-dim'"},
+      {"version: 1\nkernels: {k: {cluster-dim: [4, 8]}}", "more than 16 blocks"},
+      {"version: 1\nkernels: {k: {arguments: {n: 1.5}}}", "'1.5' is not a whole number"},
+      {"version: 1\nkernels:\n  k<1>; int x<2>:", "is no kernel"},
       {"version: 1\nenable: [race", "invalid YAML"},
       {"version: 1\n---\nenable: slow", "more than one YAML document"},
   }));

@@ -60,7 +60,7 @@ TEST_CASE("a layer is known only to those that need it") {
   CHECK(includersOf("smemlint/detect/", filesOf(judges + "|scenarios|detect")) == Strings{});
   CHECK(includersOf("smemlint/exec/", filesOf(judges + "|scenarios|detect|exec")) == Strings{});
   CHECK(includersOf("smemlint/facts/", filesOf(judges + "|scenarios|detect|prove|facts|rules")) == Strings{});
-  CHECK(includersOf("smemlint/ir/", filesOf(core), "ir/(dim3|location)") == Strings{});
+  CHECK(includersOf("smemlint/ir/", filesOf(core), "ir/(dim3|location|stated_launch)") == Strings{});
 }
 
 TEST_CASE("a way to synchronise knows nothing but the state that it works on") {

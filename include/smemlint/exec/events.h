@@ -103,6 +103,8 @@ class Observer {
   virtual void onCompleted(const Scene& /*scene*/, const Access& /*access*/, Order::Moment /*when*/) {}
   /// An arrival at the mbarrier of another block.
   virtual void onSignal(const Scene& /*scene*/, const Access& /*signal*/, Order::Moment /*when*/) {}
+  /// A thread uses the memory of a block that its cluster does not have.
+  virtual void onAbsentPeer(const Scene& /*scene*/, Step /*step*/, Taint /*taint*/) {}
   /// At the end of the kernel, `exit` is kNoPc.
   virtual void onDeparture(const Scene& /*scene*/, Pc /*exit*/, llvm::ArrayRef<Thread> /*threads*/) {}
   virtual void onProxyFence(const Scene& /*scene*/, llvm::ArrayRef<Thread> /*threads*/) {}

@@ -30,6 +30,9 @@ struct Scenario {
     Patchy,  ///< Tame, but for stretches of zeros that are as long as a few warps.
   };
 
+  /// Threads may be held back before they set a flag, until no other can move. Then one warp goes on.
+  enum class Signals : std::uint8_t { Prompt, LowestWarpFirst, HighestWarpFirst };
+
   std::int64_t size = 256;  ///< For every integer input that `values` does not name.
   bool flags = true;
   bool ragged = false;  ///< `size` is no multiple of the usual block sizes.
@@ -38,6 +41,7 @@ struct Scenario {
   bool noArguments = false;  ///< The program is run with none, which is no assumption.
   bool trustsNames = true;   ///< An input that is named like the warp size is that.
   Data data = Data::Tame;
+  Signals signals = Signals::Prompt;
   std::optional<std::int64_t> fill;  ///< What Flat integers are, if not any.
   std::uint64_t seed = 0;
   std::size_t launch = 0;  ///< Which of the launches that one statement makes in a loop.

@@ -103,7 +103,8 @@ enum class Chance : std::uint8_t {
   EarlyWait,   ///< It may pass at the end of an earlier phase.
   LateWait,    ///< It may come after the end of the next phase.
   StrayBytes,  ///< They may count for another phase.
-  Reuse,       ///< An mbarrier is initialised while it may be in use.
+  Undefined,   ///< PTX does not say what this use does.
+  Unfinished,  ///< The block may exit before the operation ends.
   WeakOrder,   ///< The run took as ordered what PTX leaves open.
 };
 

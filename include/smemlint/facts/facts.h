@@ -79,6 +79,7 @@ struct Hazard {
     BarrierMisuse,   ///< `first` uses a barrier; `second`, if it has a site, sets it up or uses it too.
     Unfenced,        ///< `second` reads asynchronously what `first` stored, with no proxy fence.
     PeerNotStarted,  ///< `first` uses the memory of another block.
+    PeerAbsent,      ///< Likewise, but the cluster has only `extent` blocks.
     PeerGone,        ///< Likewise; `second`, if it has a site, is where that block returns.
   };
 

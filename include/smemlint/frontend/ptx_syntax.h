@@ -14,7 +14,10 @@ struct Operand {
   llvm::SmallVector<llvm::StringRef, 2> terms;
 };
 
+using Labels = llvm::SmallVector<llvm::StringRef, 1>;
+
 struct Instruction {
+  Labels labels;          ///< That stand before it.
   llvm::StringRef guard;  ///< The predicate after @, with its ! if it has one.
   llvm::StringRef opcode;
   llvm::SmallVector<Operand, 4> operands;
@@ -24,9 +27,9 @@ struct Instruction {
   [[nodiscard]] bool has(llvm::StringRef modifier) const;
 };
 
-/// Splits inline assembly into instructions that point into `text`. Labels, declarations and comments are
-/// dropped. Any text is accepted.
-std::vector<Instruction> parse(llvm::StringRef text);
+/// Splits inline assembly into instructions that point into `text`. Declarations and comments are dropped.
+/// Any text is accepted. `atEnd` gets the labels after the last instruction.
+std::vector<Instruction> parse(llvm::StringRef text, Labels* atEnd = nullptr);
 
 /// Whether a register is declared again within the scope of one of the same name.
 bool hidesRegister(llvm::StringRef text);

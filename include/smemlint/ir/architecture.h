@@ -8,7 +8,6 @@ namespace smemlint {
 inline constexpr unsigned kWarpSize = 32;
 inline constexpr unsigned kWarpgroupSize = 128;
 inline constexpr unsigned kMaxBlockSize = 1024;
-inline constexpr std::uint32_t kMaxClusterSize = 16;
 inline constexpr std::uint64_t kKiB = 1024;
 /// What a block may use without opting in.
 inline constexpr std::uint64_t kDefaultSharedLimit = 48 * kKiB;

@@ -15,8 +15,13 @@ struct BarrierFault {
     MissingThreads,
     // Misuse.
     Uninitialized,
-    Unpublished,    ///< Its initialisation may not have happened yet.
-    EarlyArrival,   ///< The phase before may not have ended yet.
+    Unpublished,      ///< Its initialisation may not have happened yet.
+    EarlyArrival,     ///< The phase before may not have ended yet.
+    LateExpectation,  ///< The phase may end before it comes to expect the bytes.
+    InUse,            ///< It is initialised or invalidated while another thread may use it.
+    Overwritten,      ///< By an ordinary access or a copy, and used afterwards.
+    WaitOnPeer,
+    BadOperand,     ///< The id or the count of a named barrier.
     MixedRounds,    ///< Threads may join a round of a named barrier that is meant for others.
     NobodyWaits,    ///< In a whole round of one.
     SecondArrival,  ///< At the barrier of the cluster, with no wait between.

@@ -5,6 +5,8 @@
 
 namespace smemlint {
 
+inline constexpr std::uint32_t kMaxClusterSize = 16;
+
 /// The shape of a block or a grid, or a position in one.
 struct Dim3 {
   std::uint32_t x = 1;

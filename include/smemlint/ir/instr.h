@@ -98,6 +98,7 @@ enum class TouchKind : std::uint8_t {
             ///< before.
   Release,  ///< It is done. That counts as a read, but only against what comes after.
   Locate,   ///< An mbarrier lies here. It needs room, but races with nothing.
+  Vacate,   ///< It does so no longer.
 };
 /// A kind of asynchronous operation. The mode of the instructions that start, group and await them.
 enum class Transfer : std::uint8_t { Copy, BulkLoad, TensorLoad, BulkStore, TensorStore, Wgmma, TensorCore };
@@ -108,6 +109,12 @@ constexpr Transfer withoutTensor(Transfer transfer) {
          : transfer == Transfer::TensorStore ? Transfer::BulkStore
                                              : transfer;
 }
+
+enum class NamedBarrierKind : std::uint8_t {
+  Counted,
+  WholeBlock,  ///< The source gives no count.
+  OfTile,      ///< It stands for what a library does, and its id is none of the GPU's.
+};
 
 enum class Vote : std::uint8_t { None, Count, All, Any };
 enum class ShuffleKind : std::uint8_t { Index, Up, Down, Xor };

@@ -4,12 +4,11 @@
 
 namespace smemlint::ir {
 
-/// Turns each test of an mbarrier that a loop repeats until it passes into a wait. Returns whether there was
-/// any; simplifying then removes the loop.
-bool waitInSpinLoops(Program& program);
-
 /// Ends each loop that polls one word of shared memory with a Yield. A volatile flag that it polls becomes
 /// atomic, as PTX has it.
 void yieldInSpinLoops(Program& program);
+
+/// Puts a Linger before each write to a flag, if the program orders threads by flags.
+void lingerBeforeSignals(Program& program);
 
 }  // namespace smemlint::ir

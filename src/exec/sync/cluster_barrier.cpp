@@ -28,7 +28,7 @@ class ClusterBarrier final : public Mechanism {
       state.noteFault({.what = {Kind::SecondArrival}, .first = {state.scheduler.pc, *again}});
       state.noteCutoff(Cutoff::AbandonedWait, state.scheduler.pc);
     }
-    state.fences.send(threads, releases(instr), open_.released);
+    state.fences.send(threads, releases(instr), open_.released, /*toOtherBlock=*/state.crew.blocks > 1);
     state.order.release(threads, open_.executed);
     open_.relaxed |= !releases(instr);
     for (const Thread thread : threads) arrivals_[thread] = ended_.size() + 1;

@@ -13,8 +13,10 @@ class Flags final : public Mechanism {
 
   void arrive(const ir::Instr& instr) override {
     if (instr.op == Op::Yield) return state.scheduler.parkAll();
+    if (instr.op == Op::Linger)
+      return state.scenario.signals != Scenario::Signals::Prompt ? state.scheduler.parkAll() : void();
     if (acquires(instr)) state.fences.acquireFence(state.scheduler.running);
-    if (releases(instr)) state.fences.releaseFence(state.scheduler.running);
+    if (releases(instr)) state.fences.releaseFence(state.scheduler.running, instr.reach);
   }
 
   bool wake() override {
@@ -22,6 +24,20 @@ class Flags final : public Mechanism {
       return std::exchange(lastSeen_[thread], state.sharedChanges) != state.sharedChanges;
     };
     return !resume(Op::Yield, hasNews).empty();
+  }
+
+  bool giveUp() override {
+    std::set<unsigned> warps;
+    for (const Group& group : state.scheduler.waiting()) {
+      if (state.plan.code[group.pc].op == Op::Linger)
+        warps.insert({group.threads.front() / kWarpSize, group.threads.back() / kWarpSize});
+    }
+    if (warps.empty()) return false;
+    const unsigned next =
+        state.scenario.signals == Scenario::Signals::LowestWarpFirst ? *warps.begin() : *warps.rbegin();
+    return !resume(Op::Linger, [&](const ir::Instr&, Thread thread) {
+              return thread / kWarpSize == next;
+            }).empty();
   }
 
   /// A loop that counts its attempts may give up by itself, and other data might have set the flag.

@@ -14,6 +14,9 @@ class MatrixGroups final : public Mechanism {
 
   void arrive(const ir::Instr& instr) override {
     Scheduler& scheduler = state.scheduler;
+    if (state.crew.blockSize % kWarpgroupSize != 0 &&
+        state.crew.rankOf(leaderOf(scheduler.running.back())) + kWarpgroupSize > state.crew.blockSize)
+      state.noteChance(Chance::Undefined, scheduler.pc);
     if (instr.op == Op::MatrixWait) {
       scheduler.park([&](Thread thread) { return !isCommitted(instr, thread); });
       return retire(scheduler.running, instr);
@@ -62,6 +65,8 @@ class MatrixGroups final : public Mechanism {
           [&](Thread thread) { return leaderOf(thread) == leader && awaited(wait, thread) == group; });
       threads = threads.drop_front(alike.size());
       if (group <= 0) continue;
+      if (llvm::any_of(startersOf(leader), [&](Thread starter) { return committed_[starter] < group; }))
+        state.noteChance(Chance::Undefined, state.plan.pcOf(wait));
       std::vector<Order::Moment>& ends = ends_[leader];
       const Thread agent = ends.empty() ? state.order.newAgent() : ends.front().agent;
       while (std::ssize(ends) < group) {

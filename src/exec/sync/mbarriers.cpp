@@ -12,15 +12,24 @@ namespace {
 using ir::Op;
 using Kind = ir::BarrierFault::Kind;
 
+/// A thread's tests fail half this often whatever the phase, as they may. After all of them, it lets others
+/// run.
+constexpr unsigned kPatience = 32;
+
 /// Barriers in shared memory. Each is an agent, whose moments are the ends of its phases.
 class Mbarriers final : public Mechanism {
  public:
-  using Mechanism::Mechanism;
+  explicit Mbarriers(State& state) : Mechanism(state), failedTests_(state.crew.count()) {}
 
   void arrive(const ir::Instr& instr) override {
     Scheduler& scheduler = state.scheduler;
     for (const Thread thread : scheduler.running) state.registers.scratch[thread] = execute(instr, thread);
-    if (instr.op != Op::MbarrierWait) return state.registers.assignScratch(instr.result, 0);
+    const auto isStarved = [&](Thread thread) { return failedTests_[thread] > kPatience; };
+    if (instr.op != Op::MbarrierWait) {
+      state.registers.assignScratch(instr.result, 0);
+      if (instr.op == Op::MbarrierTest && llvm::all_of(scheduler.running, isStarved)) scheduler.parkAll();
+      return;
+    }
     scheduler.park([&](Thread thread) { return !passes(instr, thread); });
     acquire(instr, scheduler.running);
   }
@@ -31,7 +40,12 @@ class Mbarriers final : public Mechanism {
       return passes(wait, thread) && (passed[state.plan.pcOf(wait)].push_back(thread), true);
     });
     for (const auto& [pc, threads] : passed) acquire(state.plan.code[pc], threads);
-    return !passed.empty();
+    // A thread that keeps testing may test other barriers too, so it goes on whenever any phase has ended.
+    const bool hasNews = std::exchange(phasesSeen_, phases_) != phases_;
+    const Threads testers =
+        hasNews ? resume(Op::MbarrierTest, [](const ir::Instr&, Thread) { return true; }) : Threads();
+    for (const Thread thread : testers) failedTests_[thread] = kPatience / 2;
+    return !passed.empty() || !testers.empty();
   }
 
   /// No more copies can start, so those of unknown size have brought what was expected.
@@ -45,7 +59,9 @@ class Mbarriers final : public Mechanism {
     const ir::Instr& instr = state.plan.code[group.pc];
     const Thread thread = group.threads.front();
     if (instr.op != Op::MbarrierWait) return std::nullopt;
-    const Entry& barrier = barriers_.at(keyOf(instr, thread));
+    const auto found = barriers_.find(keyOf(instr, thread));
+    if (found == barriers_.end()) return std::nullopt;
+    const Entry& barrier = found->second;
     const Mbarrier& counts = barrier.counts;
     const std::int64_t arrived = counts.expectedArrivals() - counts.missingArrivals();
     return faultAt(
@@ -58,16 +74,22 @@ class Mbarriers final : public Mechanism {
   }
 
  private:
+  using Uses = llvm::DenseMap<Thread, std::pair<Pc, Order::Time>>;
+
   struct Entry {
     Mbarrier counts;
     PhaseTiming timing;
+    Peers::Place place;
     Step init;
     Order::Moment initialized;
     std::uint32_t initEpoch = 0;
     std::uint32_t useEpoch = 0;
-    Threads arrivals;  ///< Not yet entered in `arriving`.
+    Uses uses = Uses();  ///< The latest of each thread, in that epoch.
+    Threads arrivals;    ///< Not yet entered in `arriving`.
     Order::Clock arriving;
+    Order::Clock executed;  ///< By those that have arrived, whether they release it or not.
     Order::Clock completed;
+    Order::Clock operations;  ///< The part of that which even a relaxed wait learns.
     /// The commits of tensor cores that this phase has, and that those before had, by thread.
     std::vector<std::pair<Thread, std::uint32_t>> commits, endedCommits;
     Taint taint = 0;
@@ -93,7 +115,7 @@ class Mbarriers final : public Mechanism {
   Entry* use(const ir::Instr& instr, Thread thread) {
     const auto found = barriers_.find(keyOf(instr, thread));
     if (found == barriers_.end()) {
-      if (state.hasBlock(placeOf(instr, thread).block))
+      if (state.hasBlock(placeOf(instr, thread).block, thread))
         state.noteFault(faultAt(stepOf(thread), {Kind::Uninitialized}, {}, state.registers.taintOf(instr)));
       state.noteCutoff(Cutoff::UnknownBarrier, state.scheduler.pc);
       if (thread == state.scheduler.running.back()) state.forgetHistory();
@@ -101,8 +123,15 @@ class Mbarriers final : public Mechanism {
     }
     Entry& barrier = found->second;
     barrier.taint |= state.registers.taintOf(instr);
-    barrier.useEpoch = state.order.epoch();
-    if (barrier.initEpoch == barrier.useEpoch && !state.order.ordered(barrier.initialized, thread)) {
+    if (!state.overwrittenMbarriers.empty() && state.overwrittenMbarriers.contains(found->first))
+      state.noteFault(faultAt(stepOf(thread), {Kind::Overwritten}, state.overwrittenMbarriers[found->first],
+                              barrier.taint));
+    if ((instr.op == Op::MbarrierWait || instr.op == Op::MbarrierTest) &&
+        placeOf(instr, thread).block != state.crew.blockOf(thread))
+      state.noteFault(faultAt(stepOf(thread), {Kind::WaitOnPeer}, {}, barrier.taint));
+    if (instr.index != 0) state.noteChance(Chance::Undefined, state.scheduler.pc);
+    noteUse(barrier, stepOf(thread));
+    if (barrier.initEpoch == state.order.epoch() && !state.order.ordered(barrier.initialized, thread)) {
       state.noteChance(Chance::WeakOrder, state.scheduler.pc);
       if (!state.order.hasExecuted(barrier.initialized, thread))
         state.noteFault(faultAt(stepOf(thread), {Kind::Unpublished}, barrier.init, barrier.taint));
@@ -113,7 +142,7 @@ class Mbarriers final : public Mechanism {
   /// Returns the instruction's result for one thread.
   std::int64_t execute(const ir::Instr& instr, Thread thread) {
     const std::int64_t number = state.registers.operand(instr, 1)[thread];
-    if (instr.op == Op::MbarrierInit) return initialize(instr, thread, number), 0;
+    if (instr.op == Op::MbarrierInit || instr.op == Op::MbarrierInval) return renew(instr, thread, number), 0;
     Entry* barrier = use(instr, thread);
     if (barrier == nullptr) return instr.op == Op::MbarrierTest ? 1 : 0;
     switch (instr.op) {
@@ -133,16 +162,20 @@ class Mbarriers final : public Mechanism {
       case Op::MbarrierArrive:
         signal(instr, thread, {thread, state.order.now()});
         return countArrival(instr, thread, *barrier, number);
-      case Op::MbarrierTest: return test(instr, thread, *barrier, number);
+      case Op::MbarrierTest: return test(instr, thread, *barrier) ? 1 : 0;
       default: break;
     }
     return 0;
   }
 
-  /// A test that nothing repeats may come too early, unless the thread knows better.
-  std::int64_t test(const ir::Instr& instr, Thread thread, const Entry& barrier, std::int64_t parity) {
+  bool test(const ir::Instr& instr, Thread thread, const Entry& barrier) {
     if (instr.result != ir::kNoValue) state.noteChance(Chance::Test, state.scheduler.pc);
-    return (barrier.counts.phase() & 1) != (parity & 1) && barrier.timing.isEndKnownTo(thread) ? 1 : 0;
+    const bool known = barrier.timing.isEndKnownTo(thread);
+    if ((!known && failedTests_[thread] < kPatience / 2) || !passes(instr, thread))
+      return ++failedTests_[thread], false;
+    if (!known) failedTests_[thread] = 0;
+    acquire(instr, thread);
+    return true;
   }
 
   /// Tells the observers if it goes to another block.
@@ -161,18 +194,33 @@ class Mbarriers final : public Mechanism {
                when);
   }
 
-  void initialize(const ir::Instr& instr, Thread thread, std::int64_t arrivals) {
-    const auto old = barriers_.find(keyOf(instr, thread));
-    if (old != barriers_.end() && old->second.useEpoch == state.order.epoch())
-      state.noteChance(Chance::Reuse, state.scheduler.pc);
-    const Thread agent = old != barriers_.end() ? old->second.timing.ended().agent : state.order.newAgent();
-    barriers_.insert_or_assign(keyOf(instr, thread), Entry{.counts = Mbarrier(arrivals),
-                                                           .timing = {state, agent},
-                                                           .init = stepOf(thread),
-                                                           .initialized = {thread, state.order.now()},
-                                                           .initEpoch = state.order.epoch(),
-                                                           .useEpoch = state.order.epoch(),
-                                                           .taint = state.registers.taintOf(instr)});
+  /// Initialises or invalidates it.
+  void renew(const ir::Instr& instr, Thread thread, std::int64_t arrivals) {
+    const std::int64_t key = keyOf(instr, thread);
+    state.overwrittenMbarriers.erase(key);
+    const auto old = barriers_.extract(key);
+    for (const auto& [user, use] :
+         old&& old.mapped().useEpoch == state.order.epoch() ? old.mapped().uses : Uses()) {
+      // libcu++ lets the last warp invalidate a pipeline's barriers, and takes the lanes of each to be in
+      // step.
+      if (!state.order.hasExecuted({user, use.second}, thread) &&
+          !state.plan.site(state.scheduler.pc).library)
+        state.noteFault(faultAt(stepOf(thread), {Kind::InUse}, {use.first, user}, old.mapped().taint));
+    }
+    if (instr.op == Op::MbarrierInval) return;
+    const Thread agent = old ? old.mapped().timing.ended().agent : state.order.newAgent();
+    barriers_.emplace(key, Entry{.counts = Mbarrier(arrivals),
+                                 .timing = {state, agent},
+                                 .place = placeOf(instr, thread),
+                                 .init = stepOf(thread),
+                                 .initialized = {thread, state.order.now()},
+                                 .initEpoch = state.order.epoch(),
+                                 .taint = state.registers.taintOf(instr)});
+  }
+
+  void noteUse(Entry& barrier, Step step) const {
+    if (std::exchange(barrier.useEpoch, state.order.epoch()) != state.order.epoch()) barrier.uses.clear();
+    barrier.uses[step.thread] = {step.pc, state.order.now()};
   }
 
   /// The barrier takes over the copies that the thread has started.
@@ -180,8 +228,12 @@ class Mbarriers final : public Mechanism {
     if (!barrier.timing.isEndKnownTo(thread)) state.noteChance(Chance::StrayBytes, state.scheduler.pc);
     const std::uint32_t number = barrier.counts.credit(bytes.value_or(Mbarrier::kUnknownBytes));
     Operations::Queue& tracked = state.operations.ofMbarrier(keyOf(instr, thread));
-    for (const Operation& copy : std::exchange(state.operations.of(instr.as<ir::Transfer>(), thread), {}))
+    for (const Operation& copy : std::exchange(state.operations.of(instr.as<ir::Transfer>(), thread), {})) {
+      if (instr.as<ir::Transfer>() == ir::Transfer::BulkLoad && copy.access.action == ir::Action::Copy &&
+          copy.access.block != placeOf(instr, thread).block)
+        state.noteChance(Chance::Undefined, state.scheduler.pc);
       tracked.push_back({copy.access, number});
+    }
     // A copy ends after it starts, so a waiter follows its thread even if that does not arrive.
     if (instr.op == Op::MbarrierCredit) state.order.release(thread, barrier.arriving);
     endPhase(barrier);
@@ -215,8 +267,10 @@ class Mbarriers final : public Mechanism {
     const Threads& running = state.scheduler.running;
     const auto next = llvm::upper_bound(running, thread);
     if (counts.missingArrivals() <= 0 || next == running.end() ||
-        keyOf(instr, *next) != keyOf(instr, thread) || !state.registers.operand(instr, 1).isUniform())
+        keyOf(instr, *next) != keyOf(instr, thread) || !state.registers.operand(instr, 1).isUniform()) {
+      state.order.release(barrier.arrivals, barrier.executed);
       state.fences.send(std::exchange(barrier.arrivals, {}), releases(instr), barrier.arriving);
+    }
     endPhase(barrier);
     return phase & 1;
   }
@@ -225,8 +279,16 @@ class Mbarriers final : public Mechanism {
     const std::int64_t spare = barrier.counts.broughtBytes() - barrier.counts.expectedBytes();
     if (!barrier.counts.endPhase(trusting)) return false;
     if (spare != 0) state.noteChance(Chance::StrayBytes, barrier.init.pc);
-    barrier.timing.endPhase(barrier.arriving);
+    ++phases_;
     Order::join(barrier.completed, barrier.arriving);
+    if (const auto late = barrier.timing.endPhase(barrier.executed, barrier.completed))
+      state.noteFault({{Kind::LateExpectation, barrier.counts.phase() - 1},
+                       *late,
+                       {},
+                       barrier.place.address,
+                       barrier.place.block,
+                       barrier.taint});
+    Order::join(barrier.operations, barrier.timing.ended());
     Order::join(barrier.completed, barrier.timing.ended());
     llvm::append_range(barrier.endedCommits, std::exchange(barrier.commits, {}));
     return true;
@@ -238,6 +300,8 @@ class Mbarriers final : public Mechanism {
     if (found == barriers_.end()) return true;
     Entry& barrier = found->second;
     if ((barrier.counts.phase() & 1) == (state.registers.operand(wait, 1)[thread] & 1)) return false;
+    noteUse(barrier, {state.plan.pcOf(wait), thread});
+    if (wait.op == Op::MbarrierWait) failedTests_[thread] = 0;
     if (!barrier.timing.noteWait({state.plan.pcOf(wait), thread})) return true;
     state.complete(state.operations.ofMbarrier(found->first), barrier.counts.settled(),
                    barrier.timing.ended());
@@ -246,24 +310,29 @@ class Mbarriers final : public Mechanism {
       Operations::Queue& pending = state.operations.of(ir::Transfer::TensorCore, issuer);
       while (!pending.empty() && pending.front().batch.value_or(UINT32_MAX) <= number)
         state.complete(pending, *pending.front().batch, commits[*pending.front().batch - 1]);
-      Order::join(barrier.completed, commits[number - 1]);
+      for (Order::Clock* clock : {&barrier.completed, &barrier.operations})
+        Order::join(*clock, commits[number - 1]);
     }
     return true;
   }
 
-  /// A wait is taken to acquire even if it is relaxed, since a fence usually follows.
   void acquire(const ir::Instr& wait, llvm::ArrayRef<Thread> threads) {
     if (!acquires(wait)) state.noteChance(Chance::WeakOrder, state.plan.pcOf(wait));
     while (!threads.empty()) {
       const std::int64_t key = keyOf(wait, threads.front());
       const auto alike = threads.take_while([&](Thread thread) { return keyOf(wait, thread) == key; });
-      if (const auto found = barriers_.find(key); found != barriers_.end())
-        state.order.acquire(alike, found->second.completed);
+      if (const auto found = barriers_.find(key); found != barriers_.end()) {
+        state.fences.receive(alike, acquires(wait), found->second.completed);
+        if (!acquires(wait)) state.order.acquire(alike, found->second.operations);
+      }
       threads = threads.drop_front(alike.size());
     }
   }
 
   std::map<std::int64_t, Entry> barriers_;
+  std::vector<unsigned> failedTests_;  ///< By thread, in a row.
+  std::uint64_t phases_ = 0;           ///< That have ended, at any barrier.
+  std::uint64_t phasesSeen_ = 0;
   std::map<Thread, std::vector<Order::Moment>> commits_;  ///< When the work before each tcgen05.commit ends.
 };
 

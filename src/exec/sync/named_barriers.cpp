@@ -11,9 +11,13 @@ using Kind = ir::BarrierFault::Kind;
 /// the ends of its rounds.
 class NamedBarriers final : public Mechanism {
  public:
-  using Mechanism::Mechanism;
+  explicit NamedBarriers(State& state) : Mechanism(state), votes_(state.crew.count()) {}
 
   void arrive(const ir::Instr& instr) override {
+    if (instr.op == Op::NamedVotes) {
+      for (const Thread thread : state.scheduler.running) state.registers.scratch[thread] = votes_[thread];
+      return state.registers.assignScratch(instr.result, votesTaint_);
+    }
     std::map<Key, Threads> arrivals;
     for (const Thread thread : state.scheduler.running) arrivals[keyOf(instr, thread)].push_back(thread);
     if (state.registers.operand(instr, 2)[0] != 0) state.scheduler.parkAll();
@@ -72,6 +76,7 @@ class NamedBarriers final : public Mechanism {
     Step opener;
     std::int64_t count = 0;
     std::int64_t arrived = 0;
+    std::int64_t votes = 0;
     std::set<unsigned> warps;
     Order::Clock clock;
   };
@@ -87,6 +92,19 @@ class NamedBarriers final : public Mechanism {
     const bool oneWarp = state.registers.operand(instr, 1)[thread] <= kWarpSize;
     return {state.registers.operand(instr, 0)[thread], state.crew.blockOf(thread),
             oneWarp ? std::optional(thread / kWarpSize) : std::nullopt};
+  }
+
+  void checkOperands(const ir::Instr& instr, const Key& key, Thread thread) {
+    constexpr std::int64_t kIds = 16;
+    const auto kind = instr.as<ir::NamedBarrierKind>();
+    const std::int64_t count = state.registers.operand(instr, 1)[thread];
+    if (kind == ir::NamedBarrierKind::OfTile ||
+        (0 <= key.id && key.id < kIds &&
+         (kind == ir::NamedBarrierKind::WholeBlock || count % kWarpSize == 0)))
+      return;
+    state.noteFault({.what = {Kind::BadOperand, key.id, count},
+                     .first = {state.scheduler.pc, thread},
+                     .taint = state.registers.taintOf(instr)});
   }
 
   /// Who meets whom must not depend on timing, so each arrival has to follow the end of the round before.
@@ -113,6 +131,10 @@ class NamedBarriers final : public Mechanism {
     state.order.release(threads, round.clock);
     round.arrived += std::ssize(threads);
     for (const Thread thread : threads) round.warps.insert(thread / kWarpSize);
+    round.votes += llvm::count_if(
+        threads, [&](Thread thread) { return state.registers.operand(instr, 3)[thread] != 0; });
+    if (instr.args.size() > 3) votesTaint_ |= state.registers.taintOf(instr) | state.controlTaint();
+    checkOperands(instr, key, threads.front());
     checkRound(instr, key, barrier, threads);
     if (round.arrived < round.count) return;
 
@@ -126,10 +148,13 @@ class NamedBarriers final : public Mechanism {
                        .first = {state.scheduler.pc, threads.back()},
                        .taint = state.registers.taintOf(instr)});
     state.order.acquire(waiters, round.clock);
+    for (const Thread thread : waiters) votes_[thread] = round.votes;
     barrier.last = std::exchange(round, {});
   }
 
   std::map<Key, Barrier> barriers_;
+  std::vector<std::int64_t> votes_;  ///< By thread, in its last round.
+  Taint votesTaint_ = 0;
 };
 
 }  // namespace

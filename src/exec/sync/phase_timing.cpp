@@ -8,29 +8,32 @@ bool PhaseTiming::knows(const End& end, Thread thread) const {
          (end.seenIn != 0 && end.seenIn < order.epoch());
 }
 
-void PhaseTiming::addDuty(Step step, Chance otherwise) {
-  const Order& order = state_->order;
-  if (state_->limits.forProof)
-    duties_.push_back({step.pc, {step.thread, order.now()}, order.epoch(), otherwise});
+PhaseTiming::Duty PhaseTiming::dutyFor(Step step) const {
+  return {step.pc, {step.thread, state_->order.now()}, state_->order.epoch()};
 }
 
 /// A parity tells a phase only from its neighbours.
 bool PhaseTiming::noteWait(Step wait) {
   if (!knows(beforeLast_, wait.thread)) state_->noteChance(Chance::EarlyWait, wait.pc);
-  addDuty(wait, Chance::LateWait);
+  if (state_->limits.forProof) waits_.push_back(dutyFor(wait));
   if (last_.seenIn != 0) return false;
   last_.seenIn = state_->order.epoch();
   return true;
 }
 
-void PhaseTiming::noteExpectation(Step step) { addDuty(step, Chance::StrayBytes); }
+void PhaseTiming::noteExpectation(Step step) { expectations_.push_back(dutyFor(step)); }
 
-void PhaseTiming::endPhase(const Order::Clock& arrivals) {
-  for (const Duty& duty : std::exchange(duties_, {})) {
-    if (duty.epoch == state_->order.epoch() && !Order::covers(arrivals, duty.moment))
-      state_->noteChance(duty.otherwise, duty.pc);
-  }
+std::optional<Step> PhaseTiming::endPhase(const Order::Clock& arrivals, const Order::Clock& all) {
+  const auto findLate = [&](std::vector<Duty> duties, const Order::Clock& end) {
+    const auto late = llvm::find_if(duties, [&](const Duty& duty) {
+      return duty.epoch == state_->order.epoch() && !Order::covers(end, duty.moment);
+    });
+    return late != duties.end() ? std::optional(Step{late->pc, late->moment.agent}) : std::nullopt;
+  };
+  if (const auto wait = findLate(std::exchange(waits_, {}), all))
+    state_->noteChance(Chance::LateWait, wait->pc);
   beforeLast_ = std::exchange(last_, {state_->order.tick(last_.moment.agent)});
+  return findLate(std::exchange(expectations_, {}), arrivals);
 }
 
 }  // namespace smemlint::exec

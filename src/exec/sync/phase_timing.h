@@ -20,8 +20,9 @@ class PhaseTiming {
   bool noteWait(Step wait);
   /// The phase must not be able to end without this, although it is no arrival.
   void noteExpectation(Step step);
-  /// `arrivals` is all that the phase has to follow.
-  void endPhase(const Order::Clock& arrivals);
+  /// `arrivals` is what the phase's arrivals follow, and `all` adds what its copies do. Returns an
+  /// expectation that might have come too late.
+  std::optional<Step> endPhase(const Order::Clock& arrivals, const Order::Clock& all);
 
  private:
   struct End {
@@ -34,16 +35,16 @@ class PhaseTiming {
     Pc pc;
     Order::Moment moment;
     std::uint32_t epoch;
-    Chance otherwise;
   };
 
   [[nodiscard]] bool knows(const End& end, Thread thread) const;
-  void addDuty(Step step, Chance otherwise);
+  [[nodiscard]] Duty dutyFor(Step step) const;
 
   State* state_;
   End last_;
   End beforeLast_;
-  std::vector<Duty> duties_;
+  std::vector<Duty> waits_;
+  std::vector<Duty> expectations_;
 };
 
 }  // namespace smemlint::exec

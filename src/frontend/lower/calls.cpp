@@ -5,6 +5,7 @@
 #include "../models/models.h"
 #include "lowering.h"
 #include "smemlint/ir/pairs.h"
+#include "smemlint/ir/retries.h"
 #include "smemlint/ir/simplify.h"
 #include "smemlint/ir/spin_loops.h"
 
@@ -65,9 +66,10 @@ std::string Lowering::lowerRoot(const FunctionDecl& function) {
     store(build.unknown(ir::Type::Ptr, ir::UnknownKind::Input, "the caller"), result, root.resultType, {});
   if (!refusal_.empty()) build.program().code.clear();
   ir::simplify(build.program());
-  if (ir::waitInSpinLoops(build.program())) ir::simplify(build.program());
+  if (ir::waitInsteadOfRetrying(build.program())) ir::simplify(build.program());
   if (!onHost()) {
     ir::yieldInSpinLoops(build.program());
+    ir::lingerBeforeSignals(build.program());
     ir::mapToEvenBlocks(build.program());
   }
   origins_.resolve();

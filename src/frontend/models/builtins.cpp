@@ -75,7 +75,7 @@ Result numberedBarrier(Lowering& lowering, const Call& call, const Model& model)
   ir::Builder& build = lowering.build;
   if (build.constantOf(call.args[0].value) == 0) return barrier(lowering, call, model);
   build.emit({.op = Op::NamedBarrier,
-              .mode = 1,
+              .mode = ir::mode(ir::NamedBarrierKind::WholeBlock),
               .site = lowering.site(call.range),
               .args = {call.args[0].value, build.builtin(ir::Builtin::BlockSize), build.boolean(true)}});
   return ir::kNoValue;
@@ -149,6 +149,7 @@ Result atomic(Lowering& lowering, const Call& call, const Model& model) {
   ir::Instr instr{.op = Op::Atomic,
                   .type = type,
                   .mode = ir::mode(model.variant),
+                  .reach = call.callee->getName().ends_with("_block") ? ir::Reach::Block : ir::Reach::Device,
                   .site = lowering.site(call.range, {.bytes = sizeOf(type), .align = sizeOf(type)}),
                   .args = {call.args[0].value}};
   for (const Call::Argument& operand : llvm::drop_begin(call.args))

@@ -73,6 +73,7 @@ Value syncTile(Lowering& lowering, const Call& call, Value threads) {
   const Value tile = build.binary(Op::Div, build.builtin(ir::Builtin::ThreadRank), threads);
   const Value id = build.binary(Op::Add, build.binary(Op::Mul, threads, build.u32(kFirstFreeId)), tile);
   build.emit({.op = Op::NamedBarrier,
+              .mode = ir::mode(ir::NamedBarrierKind::OfTile),
               .site = lowering.site(call.range),
               .args = {id, threads, build.boolean(true)}});
   return tile;

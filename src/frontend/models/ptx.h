@@ -2,13 +2,13 @@
 
 #include <llvm/ADT/StringMap.h>
 
+#include <map>
 #include "../lower/lowering.h"
 #include "smemlint/frontend/ptx_syntax.h"
 
 namespace smemlint::frontend {
 
-/// Lowers one `asm` statement. The members are in ptx_operands.cpp, ptx_values.cpp, ptx_memory.cpp,
-/// ptx_async.cpp and ptx_tensor_cores.cpp.
+/// Lowers one `asm` statement. The members are in the other files named ptx_*.cpp.
 class PtxLowering {
  public:
   /// `operands` are %0, %1 and so on; the first `outputs` of them are registers to assign.
@@ -36,6 +36,8 @@ class PtxLowering {
   void unknownOutputs(const Instruction& instruction, ir::UnknownKind kind, llvm::ArrayRef<ir::Value> inputs);
   static ir::Type typeOf(const Instruction& instruction);
 
+  void lower(llvm::ArrayRef<Instruction> all, std::size_t first, std::size_t end);
+  void lowerGuarded(const Instruction& instruction, std::size_t position);
   void lower(const Instruction& instruction);
   bool arithmetic(const Instruction& instruction);
   ir::Value math(ir::MathFunction function, ir::Value operand);
@@ -52,6 +54,7 @@ class PtxLowering {
   void loadOrStore(const Instruction& instruction);
   void atomic(const Instruction& instruction);
   void matrix(const Instruction& instruction);
+  void namedVote(const Instruction& instruction);
   void barrier(const Instruction& instruction);
   /// With the ordering and the scope that the PTX names.
   static ir::Instr qualified(const Instruction& instruction, ir::Instr instr);
@@ -65,8 +68,8 @@ class PtxLowering {
   bool asyncStore(const Instruction& instruction);
   bool cancelCluster(const Instruction& instruction);
   /// An asynchronous write that signals an mbarrier when it ends.
-  void deliver(ir::Transfer transfer, ir::Value target, ir::Value bytes, ir::Value mbarrier,
-               std::uint32_t align);
+  void deliver(const Instruction& instruction, ir::Transfer transfer, ir::Value target, ir::Value bytes,
+               ir::Value mbarrier, std::uint32_t align);
   bool mbarrier(const Instruction& instruction);
   bool warpgroupProduct(const Instruction& instruction);
   bool tensorCore(const Instruction& instruction);
@@ -91,8 +94,9 @@ class PtxLowering {
   std::size_t outputs_;
   clang::SourceRange range_;
   llvm::StringMap<ir::Value> registers_;
-  bool branches_ = false;  ///< Then a test of an mbarrier is taken to be repeated until it passes.
-  bool waited_ = false;
+  std::map<std::size_t, std::size_t> jumps_;  ///< From the position of each branch to that of its label.
+  /// The open scopes that a jump to a position leaves: forwards, and backwards.
+  std::map<std::size_t, ir::Scope> ahead_, again_;
 };
 
 }  // namespace smemlint::frontend

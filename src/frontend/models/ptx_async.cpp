@@ -43,8 +43,11 @@ bool PtxLowering::asyncCopy(const Instruction& instruction) {
   return true;
 }
 
-void PtxLowering::deliver(Transfer transfer, Value target, Value bytes, Value mbarrier, std::uint32_t align) {
+void PtxLowering::deliver(const Instruction& instruction, Transfer transfer, Value target, Value bytes,
+                          Value mbarrier, std::uint32_t align) {
   emit(Op::AsyncCopy, transfer, {target, bytes}, align);
+  if (instruction.name() == "red" || instruction.has("reduce"))
+    build_.program().code.back().ordering = ir::Ordering::Relaxed;
   emit(Op::MbarrierCredit, transfer, {mbarrier, bytes});
 }
 
@@ -72,7 +75,7 @@ void PtxLowering::bulkLoad(const Instruction& instruction, Transfer transfer, Va
   const std::size_t at = transfer == Transfer::TensorLoad ? 2 : 3;
   const Value target = address(instruction, 0, true);
   const Value mbarrier = address(instruction, at, true);
-  if (!instruction.has("multicast")) return deliver(transfer, target, bytes, mbarrier, align);
+  if (!instruction.has("multicast")) return deliver(instruction, transfer, target, bytes, mbarrier, align);
   const Value mask = input(instruction, at + (instruction.opcode.contains(".im2col") ? 2 : 1), Type::U16);
   cluster::forEachBlock(build_, mask, [&](Value block) {
     const Value signalled =
@@ -80,8 +83,8 @@ void PtxLowering::bulkLoad(const Instruction& instruction, Transfer transfer, Va
             ? build_.binary(Op::Or, build_.binary(Op::And, block, build_.u32(~1U)),
                             build_.binary(Op::And, cluster::owner(build_, mbarrier), build_.u32(1)))
             : block;
-    deliver(transfer, cluster::peer(build_, target, block), bytes, cluster::peer(build_, mbarrier, signalled),
-            align);
+    deliver(instruction, transfer, cluster::peer(build_, target, block), bytes,
+            cluster::peer(build_, mbarrier, signalled), align);
   });
 }
 
@@ -90,7 +93,7 @@ bool PtxLowering::asyncStore(const Instruction& instruction) {
   if (!instruction.has("mbarrier") || instruction.operands.size() != 3) return false;
   const auto bytes = static_cast<std::uint32_t>(partsOf(instruction, 1).size() * sizeOf(typeOf(instruction)));
   const bool shared = instruction.has("shared");
-  deliver(Transfer::BulkLoad, address(instruction, 0, shared), build_.u32(bytes),
+  deliver(instruction, Transfer::BulkLoad, address(instruction, 0, shared), build_.u32(bytes),
           address(instruction, 2, shared), bytes);
   return true;
 }
@@ -102,9 +105,9 @@ bool PtxLowering::cancelCluster(const Instruction& instruction) {
   const Value answer = address(instruction, 0, instruction.has("shared"));
   const Value mbarrier = address(instruction, 1, instruction.has("shared"));
   if (!instruction.has("multicast"))
-    return deliver(Transfer::BulkLoad, answer, build_.u32(kBytes), mbarrier, kBytes), true;
+    return deliver(instruction, Transfer::BulkLoad, answer, build_.u32(kBytes), mbarrier, kBytes), true;
   build_.forEach(cluster::specialRegister(build_, "cluster_nctarank", 0), 1, [&](Value block) {
-    deliver(Transfer::BulkLoad, cluster::peer(build_, answer, block), build_.u32(kBytes),
+    deliver(instruction, Transfer::BulkLoad, cluster::peer(build_, answer, block), build_.u32(kBytes),
             cluster::peer(build_, mbarrier, block), kBytes);
   });
   return true;
@@ -116,17 +119,21 @@ bool PtxLowering::mbarrier(const Instruction& instruction) {
   const Value object = address(instruction, at, instruction.has("shared"));
   const Value second = input(instruction, at + 1, Type::U32);
   const auto yield = [&](Op op, Type type, llvm::SmallVector<Value, 4> args) {
-    const Value result = build_.compute(qualified(
-        instruction, {.op = op, .type = type, .site = lowering_.site(range_), .args = std::move(args)}));
+    const Value result =
+        build_.compute(qualified(instruction, {.op = op,
+                                               .type = type,
+                                               .index = instruction.has("noComplete") ? 1U : 0U,
+                                               .site = lowering_.site(range_),
+                                               .args = std::move(args)}));
     if (at != 0) output(instruction, result);
   };
   if (instruction.has("expect_tx")) emit(Op::MbarrierExpect, {object, second});
-  if (instruction.has("init")) {
+  if (const bool starts = instruction.has("init"); starts || instruction.has("inval")) {
     build_.emit({.op = Op::Touch,
-                 .mode = ir::mode(ir::TouchKind::Locate),
+                 .mode = ir::mode(starts ? ir::TouchKind::Locate : ir::TouchKind::Vacate),
                  .site = lowering_.site(range_, {.bytes = kBytes, .align = kBytes}),
                  .args = {object, build_.u32(kBytes)}});
-    emit(Op::MbarrierInit, {object, second});
+    emit(starts ? Op::MbarrierInit : Op::MbarrierInval, {object, second});
   } else if (instruction.has("arrive") || instruction.has("arrive_drop")) {
     const bool counted = instruction.operands.size() > at + 1 && !instruction.has("expect_tx");
     yield(Op::MbarrierArrive, Type::U32,
@@ -134,12 +141,7 @@ bool PtxLowering::mbarrier(const Instruction& instruction) {
   } else if (instruction.has("complete_tx")) {
     emit(Op::MbarrierCredit, Transfer::BulkLoad, {object, second});
   } else if (!instruction.has("try_wait") && !instruction.has("test_wait")) {
-    return instruction.has("expect_tx") || instruction.has("inval");
-  } else if (branches_) {
-    build_.emit(qualified(
-        instruction, {.op = Op::MbarrierWait, .site = lowering_.site(range_), .args = {object, second}}));
-    output(instruction, build_.boolean(true));
-    waited_ = true;
+    return instruction.has("expect_tx");
   } else {
     yield(Op::MbarrierTest, Type::Bool, {object, second});
   }

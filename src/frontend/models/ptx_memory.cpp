@@ -57,7 +57,8 @@ ir::Instr PtxLowering::qualified(const Instruction& instruction, ir::Instr instr
 
 /// The barrier of a cluster is taken to publish mbarriers with or without their fence.
 void PtxLowering::fence(const Instruction& instruction) {
-  if (instruction.has("proxy") && instruction.has("async")) emit(Op::ProxyFence, {});
+  if (instruction.has("proxy") && instruction.has("async") && !instruction.has("global"))
+    emit(Op::ProxyFence, {});
   if (!instruction.has("proxy") && !instruction.has("mbarrier_init"))
     build_.emit(qualified(instruction, {.op = Op::Fence, .site = lowering_.site(range_)}));
 }
@@ -178,6 +179,23 @@ void PtxLowering::matrix(const Instruction& instruction) {
   unknownOutputs(instruction, ir::UnknownKind::Data, build_.builtin(ir::Builtin::ThreadRank));
 }
 
+/// bar.red result, id, count, predicate; the count may be left out.
+void PtxLowering::namedVote(const Instruction& instruction) {
+  const bool counted = instruction.operands.size() > 3;
+  const Value predicate = input(instruction, counted ? 3 : 2, Type::Bool);
+  const bool all = instruction.has("and");
+  build_.emit({.op = Op::NamedBarrier,
+               .mode = ir::mode(counted ? ir::NamedBarrierKind::Counted : ir::NamedBarrierKind::WholeBlock),
+               .site = lowering_.site(range_),
+               .args = {input(instruction, 1, Type::U32),
+                        counted ? input(instruction, 2, Type::U32) : build_.builtin(ir::Builtin::BlockSize),
+                        build_.boolean(true), all ? build_.negate(predicate) : predicate}});
+  const Value votes =
+      build_.compute({.op = Op::NamedVotes, .type = Type::U32, .site = lowering_.site(range_)});
+  output(instruction,
+         instruction.has("popc") ? votes : build_.binary(all ? Op::Eq : Op::Ne, votes, build_.u32(0)));
+}
+
 void PtxLowering::barrier(const Instruction& instruction) {
   const auto word = [&](std::size_t position) { return input(instruction, position, Type::U32); };
   if (instruction.has("warp")) {
@@ -194,7 +212,7 @@ void PtxLowering::barrier(const Instruction& instruction) {
                                         .site = lowering_.site(range_),
                                         .args = {input(instruction, 2, Type::Bool)}}));
   } else if (instruction.has("red")) {
-    lowering_.opaque(ir::OpaqueKind::Control, "a vote on a named barrier is not modelled", range_);
+    namedVote(instruction);
   } else if (instruction.operands.size() > 1) {
     emit(Op::NamedBarrier, {word(0), word(1), build_.boolean(!instruction.has("arrive"))});
   } else if (build_.constantOf(word(0)) != 0 ||
@@ -202,7 +220,7 @@ void PtxLowering::barrier(const Instruction& instruction) {
     // Only number 0 is that of __syncthreads(), and the unaligned form lets threads meet from different
     // places.
     build_.emit({.op = Op::NamedBarrier,
-                 .mode = 1,
+                 .mode = ir::mode(ir::NamedBarrierKind::WholeBlock),
                  .site = lowering_.site(range_),
                  .args = {word(0), build_.builtin(ir::Builtin::BlockSize), build_.boolean(true)}});
   } else {

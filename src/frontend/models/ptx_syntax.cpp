@@ -18,7 +18,7 @@ StringRef takeWord(StringRef& text) {
 }
 
 /// Skips what may stand before an instruction: braces, comments and labels.
-StringRef skipPreamble(StringRef text) {
+StringRef skipPreamble(StringRef text, Labels& labels) {
   while (true) {
     text = text.ltrim(" \t\r\n{};");
     const StringRef label =
@@ -29,7 +29,7 @@ StringRef skipPreamble(StringRef text) {
     else if (text.starts_with("/*"))
       text = text.split("*/").second;
     else if (!label.empty() && after.starts_with(":"))
-      text = after.drop_front();
+      text = (labels.push_back(label), after.drop_front());
     else
       return text;
   }
@@ -64,9 +64,10 @@ bool Instruction::has(StringRef modifier) const {
                       [&](StringRef part) { return part.split("::").first == modifier; });
 }
 
-std::vector<Instruction> parse(StringRef text) {
+std::vector<Instruction> parse(StringRef text, Labels* atEnd) {
   std::vector<Instruction> instructions;
-  for (text = skipPreamble(text); !text.empty(); text = skipPreamble(text)) {
+  Labels labels;
+  for (text = skipPreamble(text, labels); !text.empty(); text = skipPreamble(text, labels)) {
     auto [statement, rest] = text.split(';');
     text = rest;
     Instruction instruction;
@@ -74,8 +75,10 @@ std::vector<Instruction> parse(StringRef text) {
     instruction.opcode = takeWord(statement);
     if (instruction.opcode.empty() || instruction.opcode.starts_with(".")) continue;
     parseOperands(statement, instruction);
+    instruction.labels = std::exchange(labels, {});
     instructions.push_back(std::move(instruction));
   }
+  if (atEnd != nullptr) *atEnd = labels;
   return instructions;
 }
 
@@ -83,7 +86,8 @@ bool hidesRegister(StringRef text) {
   std::vector<std::pair<std::ptrdiff_t, StringRef>> inScope;
   std::ptrdiff_t depth = 0;
   for (const StringRef statement : llvm::split(text, ';')) {
-    const StringRef code = skipPreamble(statement);
+    Labels labels;
+    const StringRef code = skipPreamble(statement, labels);
     for (const char c : statement.drop_back(code.size())) {
       depth += (c == '{' ? 1 : 0) - (c == '}' ? 1 : 0);
       std::erase_if(inScope, [&](const auto& declared) { return declared.first > depth; });

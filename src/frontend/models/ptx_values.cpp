@@ -38,22 +38,6 @@ unsigned assemblyTraits(StringRef text) {
   return traits;
 }
 
-void PtxLowering::lower(StringRef text) {
-  if (ptx::hidesRegister(text))
-    return lowering_.opaque(ir::OpaqueKind::Control, "a PTX register that hides another is not modelled",
-                            range_);
-  const std::vector<Instruction> instructions = ptx::parse(text);
-  branches_ =
-      llvm::any_of(instructions, [](const Instruction& instruction) { return instruction.name() == "bra"; });
-  for (const Instruction& instruction : instructions) {
-    StringRef guard = instruction.guard;
-    const bool negated = guard.consume_front("!");
-    const Value predicate = guard.empty() ? build_.boolean(true) : build_.convert(Type::Bool, term(guard));
-    build_.when(negated ? build_.negate(predicate) : predicate, lowering_.site(range_),
-                [&] { lower(instruction); });
-  }
-}
-
 void PtxLowering::lower(const Instruction& instruction) {
   const StringRef name = instruction.name();
   if (name == "fence" || name == "membar") return fence(instruction);
@@ -64,9 +48,6 @@ void PtxLowering::lower(const Instruction& instruction) {
     emit(Op::Exit, {});
   } else if (name == "call" || name == "ret" || name == "brx") {
     lowering_.opaque(ir::OpaqueKind::Control, "a jump in inline PTX is not modelled", range_);
-  } else if (name == "bra") {
-    // Waiting blocks here, so the loop that polls an mbarrier has nothing left to do.
-    if (!waited_) lowering_.opaque(ir::OpaqueKind::Control, "a branch in inline PTX is not modelled", range_);
   } else if (!memory(instruction) && !arithmetic(instruction) && !bitOperation(instruction) &&
              !packing(instruction) && !comparison(instruction) && !warpExchange(instruction)) {
     uninterpreted(instruction);
