@@ -80,6 +80,9 @@ class ErrorCollector : public DiagnosticConsumer {
     if (!isDamaging(level, diagnostic)) return;
     const unsigned id = diagnostic.getID();
     if (session_.mayRetry) allowFor(diagnostic);
+    // This makes the next instantiation a fatal error, which spares all the others.
+    if (session_.needsRetry && session_.sema != nullptr)
+      const_cast<LangOptions&>(session_.sema->getLangOpts()).InstantiationDepth = 0;
     if (TemplateKeywords::mayBeLackedBy(id)) session_.mayLackKeyword.push_back(diagnostic.getLocation());
     SmallString<128> text;
     diagnostic.FormatDiagnostic(text);
