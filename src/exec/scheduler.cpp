@@ -17,7 +17,7 @@ Scheduler::Scheduler(const Crew& crew, std::uint64_t& work)
 
 Threads Scheduler::liveThreads() const {
   Threads live;
-  for (Thread thread = 0; thread < crew_.count(); ++thread) {
+  for (std::size_t thread = 0; thread < crew_.count(); ++thread) {
     if (isLive(thread)) live.push_back(thread);
   }
   return live;

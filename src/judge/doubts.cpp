@@ -123,7 +123,9 @@ bool followsOverflow(const Evidence& e) {
 bool needsUnrelatedValues(const Evidence& e) {
   if (!tiesInputs(e.seen)) return false;
   const auto movesAccess = [&](const exec::Inputs::Input& input) {
-    return (input.bit & e.seen.addresses & kInputs) != 0 && e.trial.scenario.values.contains(input.key);
+    // Every index rests on what gives the block its shape.
+    return (input.bit & e.seen.addresses & kInputs & ~e.trial.launch.shapeTaint()) != 0 &&
+           e.trial.scenario.values.contains(input.key);
   };
   return e.is(Kind::Uninitialized) || (e.is(Kind::Race) && llvm::any_of(e.trial.inputs, movesAccess));
 }
