@@ -1,6 +1,5 @@
 #include "smemlint/exec/execute.h"
 
-#include <llvm/Support/SaveAndRestore.h>
 #include "device_world.h"
 #include "host_world.h"
 #include "interpreter.h"
@@ -54,7 +53,6 @@ Run probeThread(const Plan& plan, Surroundings surroundings, const Launch& launc
 
 Run runHost(const Plan& plan, Surroundings surroundings, std::uint32_t kernel, std::uint64_t budget) {
   State state(plan, surroundings, {}, limitsFor(budget));
-  const llvm::SaveAndRestore onHost(surroundings.inputs.onHost, true);
   HostWorld world(state, kernel);
   Interpreter(state, world, {}).run();
   return std::move(state.run);

@@ -11,8 +11,7 @@ namespace {
 
 using ir::Type;
 
-/// A loop may load from many addresses. Past this many inputs, the rest are plain data, or on the host count
-/// as an input of the same name.
+/// A loop may load from many addresses. Past this many inputs, the rest are plain data.
 constexpr std::size_t kMaxInputs = 256;
 
 std::int64_t unknownPointer(std::uint64_t key) { return addressOf(ir::Space::Unknown, mix(key) >> 41); }
@@ -49,12 +48,11 @@ Word Inputs::get(const Scenario& scenario, std::uint64_t key, Type type, llvm::S
   const std::int64_t value = ir::wrap(
       type, chosen != scenario.values.end() ? chosen->second : usual.value_or(ordinary(scenario, key, type)));
   // A loop can use up the table, but must not take the place of an input that is met later.
-  const auto [namesake, isNewName] = bitsByName_.try_emplace(name);
-  if (inputs_.size() >= kMaxInputs && !isNewName && !indices_.contains(key >> 1))
-    return {value, onHost ? namesake->second : kThreadData};
+  const bool isNewName = names_.insert(name).second;
+  if (inputs_.size() >= kMaxInputs && !isNewName && !indices_.contains(key >> 1)) return {value, kThreadData};
   Input& input = find(key, type, name, 0);
   input.value = value;
-  return {value, namesake->second = input.bit};
+  return {value, input.bit};
 }
 
 Word Inputs::blockIndex(const Scenario& scenario, unsigned axis, Word blocks) {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
-#include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/StringRef.h>
+#include <llvm/ADT/StringSet.h>
 
 #include <map>
 #include <optional>
@@ -61,7 +61,6 @@ class Inputs {
 
   /// The constants that the kernel compares with; data sometimes takes values next to them.
   std::vector<double> landmarks;
-  bool onHost = false;  ///< Whose run it is.
 
   Word get(const Scenario& scenario, std::uint64_t key, ir::Type type, llvm::StringRef name,
            std::optional<std::int64_t> usual = std::nullopt);
@@ -77,7 +76,7 @@ class Inputs {
 
   std::vector<Input> inputs_;
   llvm::DenseMap<std::uint64_t, std::size_t> indices_;
-  llvm::StringMap<Taint> bitsByName_;
+  llvm::StringSet<> names_;
   unsigned bitsGiven_ = 0;
 };
 
