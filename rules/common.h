@@ -21,6 +21,7 @@ extern const Rule kClusterExit;
 extern const Rule kDivergentBarrier;
 extern const Rule kDuplicateShared;
 extern const Rule kExternSharedAlias;
+extern const Rule kGlobalRace;
 extern const Rule kLaunchSharedSize;
 extern const Rule kMisalignedShared;
 extern const Rule kMissingProxyFence;
@@ -31,6 +32,7 @@ extern const Rule kSharedOutOfBounds;
 extern const Rule kSharedRace;
 extern const Rule kThreadPrivateShared;
 extern const Rule kUninitializedShared;
+extern const Rule kWarpMask;
 extern const Rule kWarpRace;
 
 /// The hazards of one kind, the most certain first.

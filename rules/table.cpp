@@ -5,12 +5,14 @@
 namespace smemlint::rules {
 
 std::span<const Rule* const> allRules() {
-  static constexpr std::array kRules{
-      &kExternSharedAlias, &kSharedRace,          &kDivergentBarrier,    &kDuplicateShared,
-      &kWarpRace,          &kAsyncCopyRace,       &kBarrierDeadlock,     &kBarrierMisuse,
-      &kMissingProxyFence, &kClusterExit,         &kLaunchSharedSize,    &kSharedLimit,
-      &kSharedOutOfBounds, &kUninitializedShared, &kMisalignedShared,    &kSharedEscape,
-      &kBarrierAfterExit,  &kBankConflict,        &kThreadPrivateShared, &kRedundantBarrier};
+  static constexpr std::array kRules{&kExternSharedAlias, &kSharedRace,        &kDivergentBarrier,
+                                     &kDuplicateShared,   &kWarpRace,          &kWarpMask,
+                                     &kAsyncCopyRace,     &kBarrierDeadlock,   &kBarrierMisuse,
+                                     &kMissingProxyFence, &kClusterExit,       &kLaunchSharedSize,
+                                     &kSharedLimit,       &kSharedOutOfBounds, &kUninitializedShared,
+                                     &kMisalignedShared,  &kSharedEscape,      &kBarrierAfterExit,
+                                     &kGlobalRace,        &kBankConflict,      &kThreadPrivateShared,
+                                     &kRedundantBarrier};
   return kRules;
 }
 

@@ -129,7 +129,8 @@ FileResult analyzeFile(const Request& request) {
     const Task task{.target = target,
                     .stated = statedLaunch(request, kernel),
                     .profiles = needsProfiles(request),
-                    .proves = request.proves};
+                    .proves = request.proves,
+                    .followsGlobal = request.rules.contains("global-race")};
     for (const auto& [name, value] : task.stated.arguments) {
       if (!kernel.program.params.empty() &&
           !llvm::is_contained(llvm::map_range(kernel.program.params, std::mem_fn(&ir::Param::name)), name))
@@ -138,11 +139,14 @@ FileResult analyzeFile(const Request& request) {
     }
     const Examination examination = examine(kernel, launchers, task, hosts);
     const facts::KernelFacts& facts = examination.facts;
+    const std::size_t known = result.findings.size();
     applyRules(request, facts, result.findings);
     if (examination.counterexample) reportCounterexample(request, examination, result.findings);
     if (facts.ledger.has(ir::LedgerKind::CallersMemory))
       reportRacesOnScratch(request, kernel, task, hosts, result.findings);
     writeFixes(result.findings, syntax);
+    // It is no part of what the file builds, so there is no verdict to give.
+    if (kernel.spareHelper && result.findings.size() == known) return;
     result.kernels.push_back(summarize(examination));
     if (request.usage) result.kernels.back().usage = mapUsage(facts);
     if (const auto dynamic = kernel.program.dynamicObject();

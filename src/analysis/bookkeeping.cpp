@@ -12,6 +12,9 @@ using ir::Pc;
 using ir::PointsTo;
 using Kind = facts::Hazard::Kind;
 
+constexpr std::string_view kForgotten = "a scenario forgot this access, since so many touch one word";
+constexpr std::string_view kUnreached = "no scenario got here";
+
 /// Such a function is a piece of arithmetic, rather than the work of the kernel.
 bool takesOnlyValues(const PointsTo& pointsTo, const ir::Instr& call) {
   return !call.args.empty() &&
@@ -76,17 +79,17 @@ void enterCode(const PointsTo& pointsTo, const Plan& plan, facts::KernelFacts& f
   ir::Ledger& ledger = facts.ledger;
   const ir::Ledger lost = lostAddresses(kernel, pointsTo, facts.usesShared);
   facts.usesShared |= lost.has(LedgerKind::RoughModel);
-  const bool usesShared = facts.usesShared;
-  // How a kernel with no shared memory and no barrier is launched makes no difference.
+  const bool needsProof = facts.needsProof();
+  // How a kernel with nothing to prove is launched makes no difference.
   for (const ir::LedgerEntry& entry : kernel.ledger.entries()) {
-    if (usesShared || entry.kind != LedgerKind::UnfollowedLaunch)
+    if (needsProof || entry.kind != LedgerKind::UnfollowedLaunch)
       ledger.add(entry.kind, entry.where, entry.message);
   }
   for (const auto [pc, instr] : llvm::enumerate(plan.code)) {
     const Location& where = plan.site(pc).where;
     if (instr.op == Op::Opaque && !isExternal(instr) && !isLibraryGap(plan, pc)) {
       ledger.add(LedgerKind::UnreadCode, where, program.strings[instr.index]);
-    } else if (usesShared && instr.op == Op::Unknown &&
+    } else if (needsProof && instr.op == Op::Unknown &&
                instr.as<ir::UnknownKind>() != ir::UnknownKind::Data && instr.site != 0) {
       ledger.add(LedgerKind::UnknownValue, where,
                  fmt::format("the value of '{}' is not modelled", program.strings[instr.index]));
@@ -120,19 +123,39 @@ void enterRuns(const ir::Kernel& kernel, const scenarios::Exploration& runs, ir:
   ledger.add(runs.ledger);
   for (const scenarios::Trial& trial : runs.trials.all()) {
     for (const auto& [kind, pc] : trial.run.cutoffs) cutoff(pc, describe(kind));
-    for (const Pc pc : trial.seen.forgotten)
-      cutoff(pc, "a scenario forgot this access, since so many touch one word");
+    for (const Pc pc : trial.seen.forgotten) cutoff(pc, kForgotten);
     for (const auto [pc, coverage] : llvm::enumerate(trial.run.coverage)) {
       if (coverage.strayed)
         cutoff(pc, "sample data put this index out of bounds, which true data are taken not to do");
     }
   }
-  for (const Pc pc : runs.unreached()) cutoff(pc, "no scenario got here");
+  for (const Pc pc : runs.unreached()) cutoff(pc, kUnreached);
   if (!runs.trials.effort().full)
     ledger.add(LedgerKind::Cutoff, {},
                fmt::format("as one of {} instantiations, it got fewer scenarios", kernel.family.size));
   else if (runs.trials.exhausted() || runs.trials.searchExhausted())
     ledger.add(LedgerKind::Cutoff, {}, "some scenarios were left out for want of steps");
+}
+
+void enterGridRuns(const scenarios::Exploration& runs, ir::Ledger& ledger) {
+  const auto cutoff = [&](Pc pc, std::string_view message) {
+    ledger.add(LedgerKind::Cutoff, runs.plan->site(pc).where, fmt::format("for global memory, {}", message));
+  };
+  std::size_t blocks = 1;
+  for (const scenarios::Trial& trial : runs.trials.all()) {
+    blocks = std::max(blocks, trial.launch.blocks.size());
+    for (const auto& [kind, pc] : trial.run.cutoffs) cutoff(pc, describe(kind));
+    for (const Pc pc : trial.seen.forgotten) cutoff(pc, kForgotten);
+  }
+  for (const Pc pc : runs.unreached()) cutoff(pc, kUnreached);
+  const std::string extent = runs.plan->usesCluster ? "one cluster"
+                             : blocks == 1          ? "one block"
+                                                    : fmt::format("up to {} blocks", blocks);
+  ledger.add(LedgerKind::Cutoff, {},
+             runs.trials.all().empty()
+                 ? "for global memory, no valid launch was found"
+                 : fmt::format("races on global memory were looked for in runs of {}, and are not ruled out",
+                               extent));
 }
 
 void enterHazards(const facts::KernelFacts& kernel, ir::Ledger& ledger) {
@@ -145,6 +168,7 @@ void enterHazards(const facts::KernelFacts& kernel, ir::Ledger& ledger) {
                outside                           ? "a scenario showed an index out of bounds"
                : hazard.kind == Kind::Race       ? "a scenario showed a race"
                : hazard.kind == Kind::Divergence ? "a scenario showed a divergent barrier"
+               : hazard.isAboutMask()            ? "a scenario showed a wrong mask"
                                                  : "a scenario showed a fault of synchronisation");
   }
 }

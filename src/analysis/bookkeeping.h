@@ -9,6 +9,7 @@ namespace smemlint::analysis {
 void enterCode(const ir::PointsTo& pointsTo, const exec::Plan& plan, facts::KernelFacts& facts);
 void enterRuns(const ir::Kernel& kernel, const scenarios::Exploration& runs, ir::Ledger& ledger);
 /// The hazards that a proof would deny, or that break its conditions, whether or not a rule reports them.
+void enterGridRuns(const scenarios::Exploration& runs, ir::Ledger& ledger);
 void enterHazards(const facts::KernelFacts& kernel, ir::Ledger& ledger);
 
 }  // namespace smemlint::analysis

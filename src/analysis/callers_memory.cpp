@@ -21,7 +21,7 @@ bool share(ir::Program& function, ir::Instr& parameter) {
   function.shared.push_back({.name = given.name,
                              .ofCaller = true,
                              .size = kBytes,
-                             .layout = {.elementSize = given.pointeeSize, .extents = {0}}});
+                             .layout = {.elementSize = given.pointee.size(), .extents = {0}}});
   parameter = {.op = Op::Copy, .type = ir::Type::Ptr, .result = parameter.result, .args = {array}};
   return true;
 }

@@ -33,6 +33,7 @@ void describeCode(const Plan& plan, facts::KernelFacts& facts) {
     const bool hiddenUse =
         instr.op == Op::Opaque && !isExternal(instr) && plan.program.sites[instr.site].library;
     facts.usesShared |= !objects.empty() || hiddenUse || has(instr.op, ir::kAcrossWarps);
+    facts.usesMasks |= has(instr.op, ir::kNamesLanes);
     facts.accessedObjects.insert(objects.begin(), objects.end());
     if (!writes(instr) || instr.op == Op::Atomic || plan.program.sites[instr.site].isVolatile)
       facts.readObjects.insert(objects.begin(), objects.end());
@@ -57,7 +58,6 @@ void describeRuns(const scenarios::Subject& subject, scenarios::Exploration& run
   for (const Trial& trial : runs.trials.all()) {
     ++facts.runs;
     facts.cutShort |= trial.run.cutShort;
-    facts.hung |= llvm::is_contained(llvm::make_first_range(trial.run.cutoffs), exec::Cutoff::AbandonedWait);
     facts.reachedObjects.insert(trial.seen.reachedObjects.begin(), trial.seen.reachedObjects.end());
     facts.liveTogether.insert(trial.seen.liveTogether.begin(), trial.seen.liveTogether.end());
     if (llvm::none_of(facts.settings,

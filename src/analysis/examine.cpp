@@ -57,34 +57,46 @@ void prove(const scenarios::Subject& subject, const scenarios::Exploration& runs
     result.counterexample = *first;
 }
 
+void examineBlock(const scenarios::Subject& subject, const Task& task, Examination& result) {
+  facts::KernelFacts& facts = result.facts;
+  std::unique_ptr<exec::Plan> plan = planOf(subject, ir::Detail::Addresses);
+  describeCode(*plan, facts);
+  enterCode(subject.slicer.pointsTo(), *plan, facts);
+  if (!facts.needsProof()) {
+    // A launch can ask for too much even of a kernel that uses none.
+    if (!subject.launchers.giveDynamicBytes) return;
+    scenarios::Exploration unrun = findStarts(subject, std::move(plan));
+    return describeLaunches(subject, unrun, facts);
+  }
+
+  scenarios::Exploration runs = explore(subject, std::move(plan));
+  facts.hazards = judge::judge(subject, task.target, runs, judge::Inputs::Ordinary);
+  describeRuns(subject, runs, facts);
+  enterRuns(subject.kernel, runs, facts.ledger);
+  enterHazards(facts, facts.ledger);
+  if (task.profiles) facts.profile = std::make_shared<facts::Profile>(profile(runs.trials));
+  if (task.proves && deservesProof(facts)) prove(subject, runs, result);
+}
+
+void examineGrid(const scenarios::Subject& subject, facts::KernelFacts& facts) {
+  std::optional<scenarios::Exploration> runs = exploreGrid(subject);
+  if (!runs) return;
+  llvm::append_range(facts.hazards, judge::judge(subject, facts.target, *runs, judge::Inputs::Ordinary));
+  enterGridRuns(*runs, facts.ledger);
+}
+
 }  // namespace
 
 Examination examine(const ir::Kernel& kernel, const ir::Launchers& launchers, const Task& task,
                     scenarios::HostCache& hosts) {
   Examination result{
       .facts = {.kernel = kernel, .target = task.target, .sizeDoubt = judge::doubtSizes(kernel)}};
-  facts::KernelFacts& facts = result.facts;
   const ir::Slicer slicer(kernel.program);
   const scenarios::Subject subject{kernel, slicer, launchers, hosts, task.stated};
-  std::unique_ptr<exec::Plan> plan = planOf(subject, ir::Detail::Addresses);
-  describeCode(*plan, facts);
-  enterCode(slicer.pointsTo(), *plan, facts);
   hosts.turnTo(slicer, kernel.program);
-  if (!facts.usesShared) {
-    // A launch can ask for too much even of a kernel that uses none.
-    if (!launchers.giveDynamicBytes) return result;
-    scenarios::Exploration unrun = findStarts(subject, std::move(plan));
-    describeLaunches(subject, unrun, facts);
-    return result;
-  }
-
-  scenarios::Exploration runs = explore(subject, std::move(plan));
-  facts.hazards = judge::judge(subject, task.target, runs, judge::Inputs::Ordinary);
-  describeRuns(subject, runs, facts);
-  enterRuns(kernel, runs, facts.ledger);
-  enterHazards(facts, facts.ledger);
-  if (task.profiles) facts.profile = std::make_shared<facts::Profile>(profile(runs.trials));
-  if (task.proves && deservesProof(facts)) prove(subject, runs, result);
+  examineBlock(subject, task, result);
+  // Which buffers the threads give a device function is not known.
+  if (task.followsGlobal && !kernel.deviceFunction) examineGrid(subject, result.facts);
   return result;
 }
 

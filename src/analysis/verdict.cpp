@@ -90,20 +90,20 @@ Verdict verdictOf(const Examination& examination) {
   if (kernel.ledger.has(Effect::Skips)) return Verdict::Skipped;
   // With no shared memory in sight, a function that is not seen is all that there is to prove.
   const bool holds =
-      kernel.usesShared ? examination.proof.holds : !kernel.ledger.has(ir::LedgerKind::UnseenFunction);
+      kernel.needsProof() ? examination.proof.holds : !kernel.ledger.has(ir::LedgerKind::UnseenFunction);
   return holds && !kernel.ledger.has(Effect::BlocksProof) ? Verdict::Proved : Verdict::Checked;
 }
 
 std::string reasonFor(Verdict verdict, const Examination& examination) {
   const facts::KernelFacts& kernel = examination.facts;
   if (verdict == Verdict::Skipped) return clauses(kernel, Effect::Skips).front();
-  std::vector<std::string> parts{!kernel.usesShared           ? "it uses no shared memory and has no barrier"
+  std::vector<std::string> parts{!kernel.needsProof()         ? "it uses no shared memory and has no barrier"
                                  : verdict == Verdict::Proved ? describeProof(examination)
                                                               : describeRuns(kernel)};
   llvm::append_range(parts, clauses(kernel, Effect::BlocksProof, "no proof"));
   if (verdict == Verdict::Checked && parts.size() == 1)
-    parts.emplace_back(kernel.usesShared ? "no proof was tried"
-                                         : "no proof, since it calls code that is not in sight");
+    parts.emplace_back(kernel.needsProof() ? "no proof was tried"
+                                           : "no proof, since it calls code that is not in sight");
   llvm::append_range(parts, clauses(kernel, Effect::Conditions));
   llvm::append_range(parts, clauses(kernel, Effect::LimitsRuns));
   return fmt::format("{}", fmt::join(parts, "; "));
@@ -118,6 +118,7 @@ KernelResult summarize(const Examination& examination) {
                       .where = kernel.kernel.where,
                       .deviceFunction = kernel.kernel.deviceFunction,
                       .usesShared = kernel.usesShared,
+                      .usesMasks = kernel.usesMasks,
                       .staticSharedBytes = layOutStatic(kernel).bytes,
                       .verdict = verdict,
                       .reason = reasonFor(verdict, examination)};

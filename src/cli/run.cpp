@@ -26,9 +26,11 @@ using Results = std::map<std::string, analysis::FileResult>;
 
 void listRules(const Environment& environment) {
   for (const rules::Rule* rule : environment.rules) {
-    environment.out << fmt::format(
-        "{:<24}{:<9}{}{}\n", rule->id, report::nameOf(rule->severity), rule->summary,
-        rule->group == rules::Group::Performance ? " (performance: off by default)" : "");
+    environment.out << fmt::format("{:<24}{:<9}{}{}\n", rule->id, report::nameOf(rule->severity),
+                                   rule->summary,
+                                   rule->group == rules::Group::Performance ? " (performance: off by default)"
+                                   : rule->group == rules::Group::OnRequest ? " (off by default)"
+                                                                            : "");
   }
 }
 

@@ -9,11 +9,13 @@ namespace {
 
 constexpr std::array kDetectors{watchBounds,        watchAlignment, watchInitialization, watchRaces,
                                 watchAliases,       watchEscapes,   watchDivergence,     watchLifetimes,
-                                watchBarrierFaults, watchProxies,   watchClusterExits};
+                                watchBarrierFaults, watchProxies,   watchClusterExits,   watchMasks};
 
 /// A proof does not cover the other kinds.
-constexpr std::array kDetectorsOfProof{watchBounds,        watchAllRaces, watchDivergence,
-                                       watchBarrierFaults, watchProxies,  watchClusterExits};
+constexpr std::array kDetectorsOfProof{watchBounds,  watchAllRaces,     watchDivergence, watchBarrierFaults,
+                                       watchProxies, watchClusterExits, watchMasks};
+
+constexpr std::array kDetectorsOfGrid{watchGlobalRaces};
 
 /// What an observation rests on is known only once the run is over.
 void complete(const Scene& scene, Observation& observation) {
@@ -26,7 +28,7 @@ void complete(const Scene& scene, Observation& observation) {
     event->thread = scene.crew.rankOf(event->thread);
     if (pc == ir::kNoPc) continue;
     event->site = scene.plan.code[pc].site;
-    if (event->action != ir::Action::Control) nameView(scene, pc, *event);
+    if (event->action != ir::Action::Control && !hazard.isGlobal()) nameView(scene, pc, *event);
     observation.addresses |= scene.run.coverage[pc].taint;
     observation.taint |= scene.run.controlTaint(scene.plan, pc);
   }
@@ -69,6 +71,15 @@ Observation& Observations::observe(Kind kind, const Access& access) {
   return observation;
 }
 
+bool comparesSizes(const Plan& plan, ir::Value condition) {
+  const ir::Instr* source = plan.definition(condition);
+  if (source == nullptr) return true;
+  if (source->op == ir::Op::Lt || source->op == ir::Op::Le) return true;
+  return source->type == ir::Type::Bool && isArithmetic(source->op) &&
+         llvm::any_of(source->args,
+                      [&](ir::Value arg) { return !plan.values[arg].constant && comparesSizes(plan, arg); });
+}
+
 facts::Event eventOf(const Access& access) {
   return {.action = access.action,
           .thread = access.thread,
@@ -88,7 +99,9 @@ WatchedRun watchBlock(const Plan& plan, exec::Surroundings surroundings, const e
                       const exec::BlockOptions& options) {
   WatchedRun watched;
   const auto detectors =
-      llvm::map_to_vector(options.forProof ? llvm::ArrayRef<MakeDetector*>(kDetectorsOfProof) : kDetectors,
+      llvm::map_to_vector(plan.followsGlobal() ? llvm::ArrayRef<MakeDetector*>(kDetectorsOfGrid)
+                          : options.forProof   ? llvm::ArrayRef<MakeDetector*>(kDetectorsOfProof)
+                                               : kDetectors,
                           [&](MakeDetector* make) { return make(plan, watched.seen); });
   Closer closer(detectors, surroundings.scenario, watched.seen);
   llvm::SmallVector<exec::Observer*, kDetectors.size() + 1> observers;

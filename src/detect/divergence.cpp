@@ -5,17 +5,6 @@ namespace {
 
 using exec::Group;
 using exec::Meeting;
-using ir::Op;
-
-/// Whether a condition orders two numbers somewhere, as a test of an index against a size does.
-bool comparesSizes(const Plan& plan, ir::Value condition) {
-  const ir::Instr* source = plan.definition(condition);
-  if (source == nullptr) return true;
-  if (source->op == Op::Lt || source->op == Op::Le) return true;
-  return source->type == ir::Type::Bool && isArithmetic(source->op) &&
-         llvm::any_of(source->args,
-                      [&](ir::Value arg) { return !plan.values[arg].constant && comparesSizes(plan, arg); });
-}
 
 bool inOppositeArms(const Plan& plan, Pc a, Pc b) {
   Pc scope = plan.structure.parent(a);

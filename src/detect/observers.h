@@ -40,10 +40,15 @@ MakeDetector watchBounds;
 MakeDetector watchClusterExits;
 MakeDetector watchDivergence;
 MakeDetector watchEscapes;
+MakeDetector watchGlobalRaces;
 MakeDetector watchInitialization;
 MakeDetector watchLifetimes;
+MakeDetector watchMasks;
 MakeDetector watchProxies;
 MakeDetector watchRaces;
+
+/// Whether a condition orders two numbers somewhere, as a test of an index against a size does.
+bool comparesSizes(const Plan& plan, ir::Value condition);
 
 facts::Event eventOf(const Access& access);
 

@@ -56,6 +56,11 @@ std::int64_t DeviceWorld::positionOf(unsigned block, unsigned axis) const {
 /// A run of a cluster has the one that holds the scenario's block.
 void DeviceWorld::blockIndex(const ir::Instr& instr) {
   const unsigned axis = instr.index;
+  if (!launch_.blocks.empty()) {
+    for (const Thread thread : state_.scheduler.running)
+      state_.registers.scratch[thread] = launch_.blocks[state_.crew.blockOf(thread)][axis];
+    return state_.registers.assignScratch(instr.result, kBlockIndex);
+  }
   Word first = state_.inputs.blockIndex(state_.scenario, axis, launch_.grid.at(axis));
   if (state_.plan.usesCluster)
     first.bits -= first.bits % std::max<std::int64_t>(launch_.cluster.at(axis).bits, 1);
@@ -129,8 +134,8 @@ void DeviceWorld::access(const ir::Instr& instr) {
   const bool everyThread = registers.agreed(addresses).has_value();
   if (everyThread && variables_.accessAlike(instr, ir::decode(addresses[threads.front()]))) return;
   // Where all threads do the very same, the first two and the last show all that there is to see.
-  const bool alike = everyThread && state_.crew.blocks == 1 && instr.op != Op::Atomic && !isAsync(instr) &&
-                     registers.operand(instr, 1).isUniform();
+  const bool alike = everyThread && state_.crew.blocks == 1 && !state_.plan.followsGlobal() &&
+                     instr.op != Op::Atomic && !isAsync(instr) && registers.operand(instr, 1).isUniform();
   const llvm::ArrayRef objects = state_.plan.objects[state_.scheduler.pc];
   const auto global = [&](const OuterAccess& access) { return accessGlobal(instr, access); };
   const auto variable = [&](const OuterAccess& access) { return accessVariable(instr, access); };
@@ -162,21 +167,33 @@ void DeviceWorld::access(const ir::Instr& instr) {
 Word DeviceWorld::accessVariable(const ir::Instr& instr, const OuterAccess& access) {
   const ir::Address address = ir::decode(access.address);
   const ir::Variable& variable = state_.plan.program.variables[address.object];
+  if (variable.kind == ir::Variable::Kind::Local) return sample(instr, access);
   if (variable.symbol.empty() || instr.op != Op::Load) return accessGlobal(instr, access);
   if (const auto known = readConstant(launch_, variable, address.offset, instr.type)) return *known;
-  const Word sample = accessGlobal(instr, access);
-  return {sample.bits, sample.taint | kUnsetConstant};
+  const Word word = sample(instr, access);
+  return {word.bits, word.taint | kUnsetConstant};
 }
 
 Word DeviceWorld::accessGlobal(const ir::Instr& instr, const OuterAccess& access) {
+  if (state_.plan.followsGlobal() && state_.crew.wholeBlock) {
+    OuterAccess own = access;
+    // What one block loads for itself is no input of the launch.
+    own.everyThread &= (state_.registers.taintOf(instr.args[0]) & kBlockIndex) == 0;
+    return global_.access(instr, own, [&] { return sample(instr, own); });
+  }
+  if (carriesValue(instr))
+    state_.emit(&Observer::onGlobalStore, state_.scheduler.pc, access.thread, access.address,
+                state_.registers.operand(instr, 1)[access.thread]);
+  return sample(instr, access);
+}
+
+Word DeviceWorld::sample(const ir::Instr& instr, const OuterAccess& access) {
   const Pc pc = state_.scheduler.pc;
   const Scenario& scenario = state_.scenario;
-  const std::int64_t stored = state_.registers.operand(instr, 1)[access.thread];
-  if (carriesValue(instr)) state_.emit(&Observer::onGlobalStore, pc, access.thread, access.address, stored);
   if (instr.result == ir::kNoValue) return {};
   const bool atomic = instr.op == Op::Atomic;
   if (atomic && instr.as<ir::AtomicKind>() == ir::AtomicKind::Cas && carriesValue(instr))
-    return {stored, kThreadData};
+    return {state_.registers.operand(instr, 1)[access.thread], kThreadData};
 
   std::uint64_t key = mix(access.address);
   // Other blocks may have been at work since the last look.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "global_memory.h"
 #include "shared_memory.h"
 #include "variables.h"
 
@@ -8,8 +9,8 @@ namespace smemlint::exec {
 /// A block's launch, its shared memory, and global memory whose contents are a hash of the address.
 class DeviceWorld final : public World {
  public:
-  DeviceWorld(State& state, const Launch& launch, std::optional<BlockOptions::Garbage> garbage)
-      : state_(state), launch_(launch), variables_(state), shared_(state, launch, garbage) {}
+  DeviceWorld(State& state, const Launch& launch)
+      : state_(state), launch_(launch), variables_(state), shared_(state, launch), global_(state) {}
 
   void execute(const ir::Instr& instr) override;
   void access(const ir::Instr& instr) override;
@@ -27,11 +28,14 @@ class DeviceWorld final : public World {
   void opaque(const ir::Instr& instr);
   Word accessVariable(const ir::Instr& instr, const OuterAccess& access);
   Word accessGlobal(const ir::Instr& instr, const OuterAccess& access);
+  /// What global memory holds where no thread of the run has written.
+  Word sample(const ir::Instr& instr, const OuterAccess& access);
 
   State& state_;
   const Launch& launch_;
   Variables variables_;
   SharedMemory shared_;
+  GlobalMemory global_;
   std::array<std::vector<std::int64_t>, 4> threadIndices_;  ///< By axis, and then the rank.
 };
 

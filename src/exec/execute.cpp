@@ -13,6 +13,10 @@ constexpr std::uint64_t kLongLoopShare = 64;
 Limits limitsFor(std::uint64_t budget) { return {.budget = budget, .longLoop = budget / kLongLoopShare}; }
 
 Crew crewFor(const Plan& plan, const Launch& launch) {
+  if (!launch.blocks.empty())
+    return {.blockSize = launch.shape().volume(),
+            .blocks = static_cast<unsigned>(launch.blocks.size()),
+            .wholeBlock = true};
   const std::uint64_t blocks = plan.usesCluster ? launch.clusterShape().volume() : 1;
   const bool fits = blocks != 0 && blocks <= kMaxClusterSize && Peers::haveRoom(plan, blocks);
   return {.blockSize = launch.shape().volume(),
@@ -27,11 +31,11 @@ Run runBlock(const Plan& plan, Surroundings surroundings, const Launch& launch, 
   const Crew crew = crewFor(plan, launch);
   State state(plan, surroundings, crew,
               {options.budget * crew.blocks, options.longLoop * crew.blocks, options.stopAtViolation,
-               options.forProof});
+               options.forProof, options.garbage});
   // Blocks that it lacks may do their part at the barriers.
   if (plan.usesCluster && crew.blocks != launch.clusterShape().volume()) state.hasBlock(crew.blocks, 0);
   state.events = {launch, observers};
-  DeviceWorld world(state, launch, options.garbage);
+  DeviceWorld world(state, launch);
   Interpreter(state, world, {}).run();
   state.operations.forEachQueue([&](const Operations::Queue& queue) {
     if (state.run.finished && !queue.empty() &&
@@ -46,7 +50,7 @@ Run runBlock(const Plan& plan, Surroundings surroundings, const Launch& launch, 
 Run probeThread(const Plan& plan, Surroundings surroundings, const Launch& launch, Thread thread, Goal goal,
                 std::uint64_t budget) {
   State state(plan, surroundings, {.first = thread}, limitsFor(budget));
-  DeviceWorld world(state, launch, std::nullopt);
+  DeviceWorld world(state, launch);
   Interpreter(state, world, goal).run();
   return std::move(state.run);
 }

@@ -24,6 +24,7 @@ void HostWorld::execute(const ir::Instr& instr) {
   switch (instr.op) {
     case Op::Param: return registers.assign(instr.result, parameterInput(state_, instr, false));
     case Op::Unknown:
+      if (isFreshBuffer(instr)) return registers.assign(instr.result, {unknownPointer(++calls_)});
       if (instr.as<ir::UnknownKind>() != ir::UnknownKind::Lost) return computeUnknown(state_, instr);
       return registers.assign(instr.result, {state_.scenario.size, registers.taintOf(instr) | kGuess});
     case Op::Clobber: return clobber(instr);
@@ -33,6 +34,11 @@ void HostWorld::execute(const ir::Instr& instr) {
     // A kernel that launches another is run as host code, with no place in a grid.
     default: return registers.assign(instr.result, {0, kGuess});
   }
+}
+
+/// Equal calls of an allocator give different buffers, which matters only to races on global memory.
+bool HostWorld::isFreshBuffer(const ir::Instr& instr) const {
+  return instr.type == ir::Type::Ptr && state_.scenario.blocks != Scenario::Blocks::One;
 }
 
 void HostWorld::access(const ir::Instr& instr) {
@@ -95,6 +101,7 @@ void HostWorld::upload(const ir::Instr& instr) {
 std::optional<Word> HostWorld::readClobbered(const ir::Instr& load, std::int64_t address) {
   const Clobbered* range = clobberedAt(address);
   if (range == nullptr) return std::nullopt;
+  if (isFreshBuffer(load)) return Word{unknownPointer(mix(address, range->call))};
   return state_.inputs.get(state_.scenario, mix(address, range->by), load.type,
                            state_.plan.program.variables[ir::decode(address).object].name,
                            load.mode != 0 ? std::optional(0) : std::nullopt);
@@ -117,7 +124,7 @@ void HostWorld::clobber(std::int64_t begin, std::int64_t end) {
       state_.plan.program.variables[address.object].kind != ir::Variable::Kind::Local)
     return;
   restore(begin, end);
-  clobbered_[begin] = {end, state_.scheduler.pc};
+  clobbered_[begin] = {end, state_.scheduler.pc, ++calls_};
 }
 
 /// Cuts a range out of those that are clobbered.
@@ -126,7 +133,7 @@ void HostWorld::restore(std::int64_t begin, std::int64_t end) {
     const auto after = clobbered_.lower_bound(edge);
     if (after == clobbered_.begin() || std::prev(after)->second.end <= edge) continue;
     Clobbered& across = std::prev(after)->second;
-    clobbered_[edge] = {std::exchange(across.end, edge), across.by};
+    clobbered_[edge] = {std::exchange(across.end, edge), across.by, across.call};
   }
   clobbered_.erase(clobbered_.lower_bound(begin), clobbered_.lower_bound(end));
 }

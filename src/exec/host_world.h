@@ -19,8 +19,10 @@ class HostWorld final : public World {
   struct Clobbered {
     std::int64_t end;
     Pc by;
+    std::uint64_t call;
   };
 
+  [[nodiscard]] bool isFreshBuffer(const ir::Instr& instr) const;
   Word accessOutside(const ir::Instr& instr, const OuterAccess& access);
   [[nodiscard]] const Clobbered* clobberedAt(std::int64_t address) const;
   void upload(const ir::Instr& instr);
@@ -33,6 +35,7 @@ class HostWorld final : public World {
   State& state_;
   std::uint32_t kernel_;
   Variables variables_;
+  std::uint64_t calls_ = 0;  ///< Numbers the calls of unknown code.
   Constants constants_;
   std::set<std::string> exposed_;                ///< The constant variables whose address the host has.
   std::map<std::int64_t, Word> stored_;          ///< Outside local variables, by address.

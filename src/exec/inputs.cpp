@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "smemlint/ir/address.h"
 #include "smemlint/ir/architecture.h"
 #include "smemlint/ir/evaluate.h"
 
@@ -13,8 +12,6 @@ using ir::Type;
 
 /// A loop may load from many addresses. Past this many inputs, the rest are plain data.
 constexpr std::size_t kMaxInputs = 256;
-
-std::int64_t unknownPointer(std::uint64_t key) { return addressOf(ir::Space::Unknown, mix(key) >> 41); }
 
 /// Portable host code looks the warp size up at run time.
 bool namesWarpSize(llvm::StringRef name) {
@@ -78,6 +75,8 @@ std::int64_t Inputs::data(const Scenario& scenario, std::uint64_t key, Type type
   const std::uint64_t kind = random & 15;
   const std::uint64_t rest = random >> 8;
   if (type == Type::Bool) return static_cast<std::int64_t>(rest & 1);
+  if (scenario.data == Scenario::Data::Spread && !isFloat(type))
+    return static_cast<std::int64_t>(rest % kWarpSize);
   if (kind < (isFloat(type) ? 1 : 3)) return 0;
   if (kind < 8 && !landmarks.empty() && (wild || isFloat(type))) {
     const double landmark = landmarks[(rest >> 2) % landmarks.size()];

@@ -1,6 +1,7 @@
 #include "interpreter.h"
 
 #include "conditions.h"
+#include "exchanges.h"
 #include "smemlint/ir/architecture.h"
 #include "values.h"
 

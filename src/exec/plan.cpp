@@ -28,6 +28,13 @@ Plan::Plan(const ir::Program& program, const ir::PointsTo& pointsTo, ir::Code sl
   assignSlots();
 }
 
+Plan::Plan(const ir::Program& program, const ir::PointsTo& pointsTo, ir::GlobalSlice slice)
+    : Plan(program, pointsTo, std::move(slice.code)) {
+  roles = std::move(slice.roles);
+  // The other blocks are now at work for real.
+  polls.clear();
+}
+
 void Plan::renumber() {
   llvm::DenseMap<ir::Value, ir::Value> numbers{{ir::kNoValue, ir::kNoValue}};
   const auto number = [&](ir::Value& value) {

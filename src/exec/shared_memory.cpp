@@ -54,7 +54,7 @@ Word SharedMemory::access(const ir::Instr& instr, Thread thread, Peers::Place pl
       old.taint |= kThreadData;
   }
   if (writes(instr) && (instr.op != Op::Atomic || access.value != old.bits || instr.result == ir::kNoValue))
-    ++state_.sharedChanges;
+    ++state_.memoryChanges;
   if (writes(instr))
     write(access, old.taint | registers.taintOf(instr) | state_.controlTaint(), overwrites(instr));
   if (state_.crew.wholeBlock) step_.push_back(access);
@@ -233,8 +233,9 @@ Word SharedMemory::read(const ir::Instr& instr, Access& access) {
     std::memcpy(&bits, &object.bytes[access.offset], access.bytes);
     return {ir::wrap(instr.type, bits), object.taints[access.offset / 4]};
   }
-  if (access.uninitialized && garbage_ && instr.site == garbage_->site)
-    return {ir::convert(instr.type, ir::Type::I64, garbage_->value), kThreadData};
+  if (const auto& garbage = state_.limits.garbage;
+      access.uninitialized && garbage && instr.site == garbage->site)
+    return {ir::convert(instr.type, ir::Type::I64, garbage->value), kThreadData};
   return {state_.inputs.data(state_.scenario, mix(access.object, access.offset), instr.type), kThreadData};
 }
 

@@ -8,11 +8,8 @@ namespace smemlint::exec {
 /// The contents of the shared memory of a run's blocks.
 class SharedMemory {
  public:
-  SharedMemory(State& state, const Launch& launch, std::optional<BlockOptions::Garbage> garbage)
-      : state_(state),
-        launch_(launch),
-        garbage_(garbage),
-        objects_(state.plan.program.shared.size() * state.crew.blocks) {}
+  SharedMemory(State& state, const Launch& launch)
+      : state_(state), launch_(launch), objects_(state.plan.program.shared.size() * state.crew.blocks) {}
 
   /// One thread's part in the present instruction. Returns what it reads.
   Word access(const ir::Instr& instr, Thread thread, Peers::Place place, bool everyThread);
@@ -46,7 +43,6 @@ class SharedMemory {
 
   State& state_;
   const Launch& launch_;
-  std::optional<BlockOptions::Garbage> garbage_;
   std::vector<Object> objects_;
   std::vector<Access> step_;
   std::set<std::pair<Pc, bool>>

@@ -12,6 +12,7 @@ State::State(const Plan& plan, Surroundings surroundings, Crew crew, Limits limi
       registers(plan, scheduler, crew.count(), run.work),
       order(crew.count()),
       fences(order, crew.count()),
+      signals(order, this->crew, plan.usesCluster, run.work),
       peers(plan, this->crew),
       operations(crew.count()),
       controlCache_(plan.code.size()) {

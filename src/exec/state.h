@@ -18,6 +18,7 @@ struct Limits {
   std::uint64_t longLoop = 0;
   bool stopAtViolation = false;
   bool forProof = false;
+  std::optional<BlockOptions::Garbage> garbage;
 };
 
 /// What the interpreter and the ways to synchronise work on.
@@ -34,7 +35,7 @@ class State {
   template <typename... Parameters, typename... Arguments>
   void emit(void (Observer::*event)(const Scene&, Parameters...), const Arguments&... arguments) const {
     if (!events) return;
-    const Scene scene{plan, events->launch, crew, order, run};
+    const Scene scene{plan, events->launch, crew, order, signals, run};
     for (Observer* observer : events->observers) (observer->*event)(scene, arguments...);
   }
 
@@ -69,12 +70,13 @@ class State {
   Registers registers;
   Order order;
   Fences fences;
+  Signals signals;
   Peers peers;
   Operations operations;
   std::optional<Events> events;
   llvm::DenseMap<Pc, std::uint32_t> iterations;       ///< By loop, since it was last entered.
   std::map<std::int64_t, Step> overwrittenMbarriers;  ///< By their address in the cluster.
-  std::uint64_t sharedChanges = 1;  ///< Grows whenever a value in shared memory may have changed.
+  std::uint64_t memoryChanges = 1;  ///< Grows whenever a value that threads may wait for may have changed.
   bool stopped = false;
 
  private:

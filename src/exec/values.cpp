@@ -2,7 +2,6 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-#include "smemlint/ir/architecture.h"
 #include "smemlint/ir/evaluate.h"
 
 namespace smemlint::exec {
@@ -68,75 +67,6 @@ Views::Id inheritedView(const Registers& registers, const ir::Instr& instr) {
   return 0;
 }
 
-/// The lane that a shuffle reads, which may lie outside the segment of the warp that starts at `first`.
-std::int64_t sourceLane(ir::ShuffleKind kind, std::int64_t lane, std::int64_t distance, std::int64_t first,
-                        std::int64_t width) {
-  switch (kind) {
-    case ir::ShuffleKind::Up: return lane - distance < first ? lane : lane - distance;
-    case ir::ShuffleKind::Down: return lane + distance;
-    case ir::ShuffleKind::Xor: return lane ^ distance;
-    case ir::ShuffleKind::Index: break;
-  }
-  return first + distance % width;
-}
-
-void shuffle(State& state, const ir::Instr& instr) {
-  Registers& registers = state.registers;
-  const Operand values = registers.operand(instr, 0);
-  const Operand distances = registers.operand(instr, 1);
-  const Operand widths = registers.operand(instr, 2);
-  const LaneSets present = state.scheduler.lanesOf(state.scheduler.running);
-  for (const Thread thread : state.scheduler.running) {
-    const std::int64_t lane = thread % kWarpSize;
-    const std::int64_t width = std::clamp<std::int64_t>(widths[thread], 1, kWarpSize);
-    const std::int64_t first = lane / width * width;
-    const std::int64_t source =
-        sourceLane(instr.as<ir::ShuffleKind>(), lane, distances[thread] & (kWarpSize - 1), first, width);
-    const bool valid = source < std::min<std::int64_t>(first + width, kWarpSize) &&
-                       (present[thread / kWarpSize] >> source & 1) != 0;
-    registers.scratch[thread] = values[valid ? thread - lane + source : thread];
-  }
-  registers.assignScratch(instr.result, registers.taintOf(instr));
-}
-
-/// What a ballot, a match or a reduction gives one of the lanes that run it.
-std::int64_t combine(const ir::Instr& instr, llvm::ArrayRef<Thread> warp, Thread thread, Operand masks,
-                     Operand values) {
-  const bool reduces = instr.op == Op::WarpReduce;
-  std::optional<std::int64_t> total;
-  for (const Thread other : warp) {
-    if ((masks[thread] >> (other % kWarpSize) & 1) == 0) continue;
-    const bool counts = instr.op == Op::Match ? values[other] == values[thread] : values[other] != 0;
-    const std::int64_t part = reduces ? values[other] : std::int64_t{counts} << (other % kWarpSize);
-    total = total ? ir::evaluateBinary(reduces ? instr.as<Op>() : Op::Or, instr.type, *total, part) : part;
-  }
-  return total.value_or(0);
-}
-
-bool areWholeWarps(const Scheduler& scheduler) {
-  return std::ranges::equal(
-      scheduler.lanesOf(scheduler.running), scheduler.liveLanes(),
-      [](std::uint32_t present, std::uint32_t live) { return present == 0 || present == live; });
-}
-
-void combineWarps(State& state, const ir::Instr& instr) {
-  Registers& registers = state.registers;
-  const Operand masks = registers.operand(instr, 0);
-  const Operand values = registers.operand(instr, 1);
-  for (llvm::ArrayRef<Thread> rest(state.scheduler.running); !rest.empty();) {
-    const auto warp =
-        rest.take_while([&](Thread thread) { return thread / kWarpSize == rest[0] / kWarpSize; });
-    rest = rest.drop_front(warp.size());
-    for (const auto [position, thread] : llvm::enumerate(warp)) {
-      const bool asBefore =
-          position != 0 && instr.op != Op::Match && masks[thread] == masks[warp[position - 1]];
-      registers.scratch[thread] =
-          asBefore ? registers.scratch[warp[position - 1]] : combine(instr, warp, thread, masks, values);
-    }
-  }
-  registers.assignScratch(instr.result, registers.taintOf(instr) | state.controlTaint());
-}
-
 }  // namespace
 
 void compute(State& state, const ir::Instr& instr) {
@@ -180,13 +110,6 @@ void compute(State& state, const ir::Instr& instr) {
   state.run.work += threads.size();
   for (const Thread thread : threads)
     out[thread] = ir::evaluate(instr, from, a[thread], b[thread], c[thread]);
-}
-
-void exchange(State& state, const ir::Instr& instr) {
-  state.run.work += 2 * state.scheduler.running.size();
-  if (state.limits.forProof && !areWholeWarps(state.scheduler))
-    state.noteChance(Chance::Exchange, state.scheduler.pc);
-  instr.op == Op::Shuffle ? shuffle(state, instr) : combineWarps(state, instr);
 }
 
 }  // namespace smemlint::exec

@@ -7,6 +7,5 @@ namespace smemlint::exec {
 
 /// Arithmetic, a Guess or a View.
 void compute(State& state, const ir::Instr& instr);
-void exchange(State& state, const ir::Instr& instr);
 
 }  // namespace smemlint::exec

@@ -90,9 +90,9 @@ class BarrierGraph {
   }
 
   void add(const ir::Instr& instr, Effects& effects) const {
-    effects.unknown |=
-        instr.op == Op::Opaque || isAsync(instr) ||
-        (isSync(instr.op) && !llvm::is_contained({Op::WarpSync, Op::Fence, Op::Linger}, instr.op));
+    effects.unknown |= instr.op == Op::Opaque || isAsync(instr) ||
+                       (isSync(instr.op) &&
+                        !llvm::is_contained({Op::WarpSync, Op::Converge, Op::Fence, Op::Linger}, instr.op));
     if (!isAccess(instr.op)) return;
     PointsTo::Targets targets;
     if (pointsTo_.touchesGlobal(instr)) targets.set(PointsTo::kElsewhere);

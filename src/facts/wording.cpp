@@ -35,6 +35,25 @@ std::string path(const ir::Layout& layout, std::int64_t offset, llvm::StringRef 
          path(*chosen, offset - static_cast<std::int64_t>(chosen->offset), written);
 }
 
+std::string blockIndexName(const Setting& setting, const Event& event) {
+  if (setting.blocks.empty()) return std::to_string(event.block);
+  const Dim3 index = setting.blocks[event.block];
+  const Dim3 last = setting.blocks.back();
+  return last.z > 0   ? fmt::format("({}, {}, {})", index.x, index.y, index.z)
+         : last.y > 0 ? fmt::format("({}, {})", index.x, index.y)
+                      : std::to_string(index.x);
+}
+
+std::string globalElementName(const KernelFacts& kernel, const Event& event) {
+  const std::string& written = kernel.site(event.site).text;
+  if (event.memory == Event::Memory::Unnamed) return written;
+  const bool isPointer = event.memory == Event::Memory::Parameter;
+  ir::Layout layout = isPointer ? kernel.program().params[event.object].pointee
+                                : kernel.program().variables[event.object].layout;
+  if (isPointer) layout.extents.insert(layout.extents.begin(), 0);
+  return arrayName(kernel, event) + path(layout, event.offset, written);
+}
+
 }  // namespace
 
 std::string threadName(const Setting& setting, const Event& event) {
@@ -44,15 +63,22 @@ std::string threadName(const Setting& setting, const Event& event) {
   const std::string index = block.z > 1 ? fmt::format("({}, {}, {})", x, y, event.thread / block.x / block.y)
                             : block.y > 1 ? fmt::format("({}, {})", x, y)
                                           : std::to_string(x);
-  return "thread " + index + (setting.severalBlocks ? fmt::format(" of block {}", event.block) : "");
+  return "thread " + index + (setting.severalBlocks ? " of block " + blockIndexName(setting, event) : "");
 }
 
 const std::string& arrayName(const KernelFacts& kernel, const Event& event) {
+  switch (event.memory) {
+    case Event::Memory::Parameter: return kernel.program().params[event.object].name;
+    case Event::Memory::Variable: return kernel.program().variables[event.object].name;
+    case Event::Memory::Unnamed: return kernel.site(event.site).text;
+    case Event::Memory::Shared: break;
+  }
   return event.view != kNoView ? kernel.program().views[event.view].name
                                : kernel.program().shared[event.object].name;
 }
 
 std::string elementName(const KernelFacts& kernel, const Event& event) {
+  if (event.memory != Event::Memory::Shared) return globalElementName(kernel, event);
   const ir::Program& program = kernel.program();
   const ir::Layout& layout =
       event.view != kNoView ? program.views[event.view].layout : program.shared[event.object].layout;

@@ -236,6 +236,12 @@ class Translator {
     }
   }
 
+  [[nodiscard]] bool isSpareHelper(const FunctionDecl& function) const {
+    return !isKernel(function) && (function.isInlined() || !function.isExternallyVisible()) &&
+           !file_.ast.getSourceManager().isInMainFile(function.getLocation()) &&
+           llvm::any_of(roots_, [](const Root& root) { return isKernel(*root.function); });
+  }
+
   ir::Kernel lower(const Root& root) {
     using ir::LedgerKind;
     const FunctionDecl& function = *root.function;
@@ -244,6 +250,7 @@ class Translator {
                       .plainName = function.getNameAsString(),
                       .where = file_.sources.locate(function.getLocation()),
                       .deviceFunction = !isKernel(function),
+                      .spareHelper = isSpareHelper(function),
                       .templateArguments = root.arguments,
                       .family = root.family};
     if (root.removedBy != nullptr)

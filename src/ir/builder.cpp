@@ -136,11 +136,26 @@ Value Builder::isIn(StateSpace space, Value address) {
                 binary(Op::Shr, convert(Type::Ptr, address), u32(kSpaceShift)), u32(mode(Space::Shared)));
 }
 
-Value Builder::warpVote(Vote kind, Value mask, Value predicate) {
+Value Builder::exchange(Instr instr, unsigned variant) {
+  if (instr.site == 0) return compute(std::move(instr));
+  Instr wait{.op = Op::Converge,
+             .mode = mode(instr.op),
+             .index = variant,
+             .site = instr.site,
+             .args = {instr.args[0]}};
+  if (instr.op == Op::Shuffle) wait.args.append({instr.args[2], instr.args[3]});
+  emit(std::move(wait));
+  instr.index = 1;
+  return compute(std::move(instr));
+}
+
+Value Builder::warpVote(Vote kind, Value mask, Value predicate, SiteId site) {
   predicate = convert(Type::Bool, predicate);
-  const Value ballot = compute({.op = Op::Ballot,
-                                .type = Type::U32,
-                                .args = {mask, kind == Vote::All ? negate(predicate) : predicate}});
+  const Value ballot = exchange({.op = Op::Ballot,
+                                 .type = Type::U32,
+                                 .site = site,
+                                 .args = {mask, kind == Vote::All ? negate(predicate) : predicate}},
+                                mode(kind));
   return kind == Vote::None ? ballot : binary(kind == Vote::All ? Op::Eq : Op::Ne, ballot, u32(0));
 }
 

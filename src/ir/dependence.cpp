@@ -125,6 +125,7 @@ std::set<SiteId> pollingLoads(const Program& program, const PointsTo& pointsTo) 
       // An inner loop that waits on global memory may be a barrier of the grid, which orders the blocks.
       const auto spins = [&](Pc pc) {
         const Instr& instr = program.code[pc];
+        if (instr.op == Op::GridBarrier) return true;
         return structure.loopAround(pc) != loop && pointsTo.touchesGlobal(instr) &&
                instr.result != kNoValue && (instr.op == Op::Atomic || program.sites[instr.site].isVolatile);
       };

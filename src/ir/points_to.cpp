@@ -15,7 +15,7 @@ bool passesAddress(const Instr& instr) {
     return instr.as<UnknownKind>() == UnknownKind::Function ||
            instr.as<UnknownKind>() == UnknownKind::Ordered;
   if (instr.op == Op::Owner) return false;
-  return instr.op == Op::Shuffle || (isPure(instr.op) && traitsOf(instr.op).category != Category::Exchange);
+  return instr.op == Op::Shuffle || (isPure(instr.op) && !isExchange(instr.op));
 }
 
 llvm::SmallVector<std::uint32_t, 2> numbersIn(const PointsTo::Targets& targets, unsigned first,
@@ -162,6 +162,14 @@ PointsTo::Targets PointsTo::buffers(Value value) const {
   }
   if (found.empty() && of(value).test(kElsewhere)) found.set(kElsewhere);
   return found;
+}
+
+PointsTo::Targets PointsTo::writtenBuffers() const {
+  Targets written;
+  for (const Instr& instr : program_.code) {
+    if (writes(instr)) written |= buffers(instr.args[0]);
+  }
+  return written;
 }
 
 llvm::SmallVector<std::uint32_t, 2> PointsTo::sharedObjects(Value value) const {

@@ -45,8 +45,7 @@ class Aftermath {
   using Position = std::pair<Pc, Known>;
 
   [[nodiscard]] bool matters(const Instr& instr) const {
-    return pointsTo_.touchesShared(instr) || has(instr.op, kAcrossWarps) ||
-           traitsOf(instr.op).category == Category::Exchange;
+    return pointsTo_.touchesShared(instr) || has(instr.op, kAcrossWarps) || isExchange(instr.op);
   }
 
   [[nodiscard]] std::optional<std::int64_t> valueOf(const Instr& instr, unsigned position,

@@ -9,8 +9,11 @@ namespace smemlint::ir {
 /// The closure of some instructions under data and control dependence.
 class Slicer::Marker {
  public:
-  /// `followsGlobal` says whether a store to global memory may feed a load. In a kernel, those are just data.
-  Marker(const Slicer& slicer, llvm::function_ref<bool(Pc)> followsGlobal)
+  /// Whether a store to a target in global memory may feed a load. To one block of a kernel, those are just
+  /// data.
+  using FollowsGlobal = llvm::function_ref<bool(Pc, unsigned)>;
+
+  Marker(const Slicer& slicer, FollowsGlobal followsGlobal)
       : slicer_(slicer),
         code_(slicer.program_.code),
         followsGlobal_(followsGlobal),
@@ -82,7 +85,7 @@ class Slicer::Marker {
     const auto found = slicer_.writers_.find(target);
     if (found == slicer_.writers_.end() || !contents_.insert(target).second) return;
     for (const Pc pc : found->second) {
-      if (!slicer_.pointsTo_.isGlobal(target) || followsGlobal_(pc)) keepWithValue(pc);
+      if (!slicer_.pointsTo_.isGlobal(target) || followsGlobal_(pc, target)) keepWithValue(pc);
     }
   }
 
@@ -116,7 +119,7 @@ class Slicer::Marker {
 
   const Slicer& slicer_;
   const Code& code_;
-  llvm::function_ref<bool(Pc)> followsGlobal_;
+  FollowsGlobal followsGlobal_;
   std::vector<Pc> positions_;  ///< Of what is kept, with the Else and End of each scope.
   std::vector<bool> kept_;
   std::vector<bool> withValue_;
@@ -177,7 +180,7 @@ bool Slicer::isStatus(Value condition, unsigned depth) const {
 }
 
 Code Slicer::kernel(Detail detail) const {
-  const auto never = [](Pc) { return false; };
+  const auto never = [](Pc, unsigned) { return false; };
   Marker marker(*this, never);
   // A fence orders threads only together with a signal that does not do so by itself.
   const bool needsFences = llvm::any_of(program_.code, [&](const Instr& instr) {
@@ -185,7 +188,8 @@ Code Slicer::kernel(Detail detail) const {
   });
   for (const auto [pc, instr] : llvm::enumerate(program_.code)) {
     const bool shared = pointsTo_.touchesShared(instr);
-    const bool orders = isSync(instr.op) && (instr.op != Op::Fence || needsFences);
+    const bool orders =
+        isSync(instr.op) && instr.op != Op::GridBarrier && (instr.op != Op::Fence || needsFences);
     if (shared || isExternal(instr) || orders || instr.op == Op::Abort) marker.keep(pc);
     if (!writes(instr)) continue;
     const bool global = pointsTo_.touchesGlobal(instr);
@@ -194,6 +198,25 @@ Code Slicer::kernel(Detail detail) const {
     if ((shared && detail >= Detail::SharedValues) ||
         (global && (storesSharedAddress || detail == Detail::Results)))
       marker.keepWithValue(pc);
+  }
+  return marker.finish();
+}
+
+Code Slicer::global(llvm::function_ref<bool(const Instr&)> isWanted,
+                    const std::set<SiteId>& withValues) const {
+  const auto feeds = [&](Pc store, unsigned target) {
+    return pointsTo_.buffers(program_.code[store].args[0]).test(target);
+  };
+  Marker marker(*this, feeds);
+  // Copies signal barriers, and flags in shared memory order threads too.
+  const bool sharedOrders = llvm::any_of(program_.code, [&](const Instr& instr) {
+    return instr.op == Op::Atomic ? pointsTo_.touchesShared(instr) : has(instr.op, kHandshake);
+  });
+  for (const auto [pc, instr] : llvm::enumerate(program_.code)) {
+    const bool shared = pointsTo_.touchesShared(instr) && (sharedOrders || instr.op == Op::Opaque);
+    if (shared || isWanted(instr) || isExternal(instr) || isSync(instr.op) || instr.op == Op::Abort)
+      marker.keep(pc);
+    if (writes(instr) && withValues.contains(instr.site)) marker.keepWithValue(pc);
   }
   return marker.finish();
 }
@@ -223,7 +246,8 @@ Code Slicer::launch(Pc launch, const std::set<std::string>& symbols) const {
     }
     return inputs.size() < kMaxInstructions;
   };
-  Marker marker(*this, onTheWay);
+  const auto feeds = [&](Pc store, unsigned /*target*/) { return onTheWay(store); };
+  Marker marker(*this, feeds);
   marker.keep(launch);
   const auto isWanted = [&](std::uint32_t variable) {
     return symbols.contains(program_.variables[variable].symbol);

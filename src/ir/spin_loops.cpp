@@ -51,16 +51,22 @@ bool isRepeatable(const Program& program, const Instr& instr) {
           program.constantOf(instr.args.back()) == 0);
 }
 
+/// Whether a loop updates a number from turn to turn, and so may end by itself.
+bool carriesCounter(llvm::ArrayRef<Instr> code, const Structure& structure, Pc loop) {
+  const auto earlier = llvm::map_range(code.take_front(loop), std::mem_fn(&Instr::result));
+  return llvm::any_of(code.slice(loop, structure.end(loop) - loop), [&](const Instr& instr) {
+    return instr.result != kNoValue && llvm::is_contained(earlier, instr.result);
+  });
+}
+
 /// A loop that itself stores to the array, or that holds a barrier, waits for nobody.
-bool polls(const Code& code, const Structure& structure, const PointsTo& pointsTo, Pc access) {
+bool polls(const Code& code, const Structure& structure, Pc access,
+           llvm::function_ref<bool(const Instr&)> sharesArray) {
   const Pc loop = structure.loopAround(access);
   const auto makesProgress = [&](const Instr& instr) {
-    return has(instr.op, kAcrossWarps) ||
-           (instr.op == Op::Store &&
-            pointsTo.of(instr.args[0]).intersects(pointsTo.of(code[access].args[0])));
+    return has(instr.op, kAcrossWarps) || (instr.op == Op::Store && sharesArray(instr));
   };
-  return pointsTo.touchesShared(code[access]) &&
-         std::none_of(code.begin() + loop, code.begin() + structure.end(loop), makesProgress) &&
+  return std::none_of(code.begin() + loop, code.begin() + structure.end(loop), makesProgress) &&
          llvm::all_of(code[access].args,
                       [&](Value arg) { return isInvariant(code, structure, loop, arg); }) &&
          endsLoop(code, structure, access);
@@ -78,8 +84,11 @@ void yieldInSpinLoops(Program& program) {
   std::map<Pc, SiteId> ends;
   PointsTo::Targets flags;
   for (const auto [pc, instr] : llvm::enumerate(code)) {
+    const auto sharesArray = [&](const Instr& store) {
+      return pointsTo.of(store.args[0]).intersects(pointsTo.of(instr.args[0]));
+    };
     if (structure.loopAround(pc) == kNoPc || !isRepeatable(program, instr) ||
-        !polls(code, structure, pointsTo, pc))
+        !pointsTo.touchesShared(instr) || !polls(code, structure, pc, sharesArray))
       continue;
     ends[structure.end(structure.loopAround(pc))] = instr.site;
     flags |= pointsTo.of(instr.args[0]);
@@ -100,6 +109,35 @@ void yieldInSpinLoops(Program& program) {
     changed.push_back(std::move(instr));
   }
   code = std::move(changed);
+}
+
+Code yieldOnGlobalFlags(const Program& program, const PointsTo& pointsTo, Code code) {
+  const Structure structure(code);
+  const PointsTo::Targets written = pointsTo.writtenBuffers();
+  const bool hasFence = llvm::any_of(code, [](const Instr& instr) { return instr.op == Op::Fence; });
+  std::map<Pc, SiteId> ends;
+  for (auto [pc, instr] : llvm::enumerate(code)) {
+    const Pc loop = structure.loopAround(pc);
+    if (loop == kNoPc || instr.result == kNoValue || !isAccess(instr.op)) continue;
+    const PointsTo::Targets buffers = pointsTo.buffers(instr.args[0]);
+    if (!buffers.intersects(written)) continue;
+    const auto sharesArray = [&](const Instr& store) {
+      return buffers.intersects(pointsTo.buffers(store.args[0]));
+    };
+    // A loop over a plain load is a race, but it is meant to wait unless it counts.
+    const bool repeats =
+        isRepeatable(program, instr) || (instr.op == Op::Load && !carriesCounter(code, structure, loop));
+    const bool spins = repeats && polls(code, structure, pc, sharesArray);
+    if (spins) ends[structure.end(loop)] = instr.site;
+    if (instr.op == Op::Load && program.sites[instr.site].isVolatile &&
+        (spins || (hasFence && endsLoop(code, structure, pc)))) {
+      instr.op = Op::Atomic;
+      instr.mode = mode(AtomicKind::Load);
+    }
+  }
+  for (const auto& [end, site] : llvm::reverse(ends))
+    code.insert(code.begin() + end, Instr{.op = Op::Yield, .site = site});
+  return code;
 }
 
 void lingerBeforeSignals(Program& program) {

@@ -1,5 +1,7 @@
 #include "doubts.h"
 
+#include <llvm/ADT/SetVector.h>
+
 namespace smemlint::judge {
 namespace {
 
@@ -47,10 +49,15 @@ bool comparesNeighbours(const Plan& plan, Pc branch) {
 
 /// An update through both is taken for a histogram, unless only the end of a run of equal data makes it.
 bool bothIndicesLoaded(const Evidence& e) {
+  if (e.seen.hazard.isGlobal()) return needsLoadedIndicesToMeet(e);
   const auto isLoaded = [&](Pc pc) { return (e.trial.run.coverage[pc].taint & kThreadData) != 0; };
   const auto endsRun = [&](Pc branch) { return comparesNeighbours(e.plan, branch); };
   return e.is(Kind::Race) && isLoaded(e.seen.first) && isLoaded(e.seen.second) &&
          (!e.seen.hazard.update || llvm::any_of(e.plan.controllers(e.seen.second), endsRun));
+}
+
+bool isAnyAtomic(const facts::Hazard& race) {
+  return race.first.action == ir::Action::Atomic || race.second.action == ir::Action::Atomic;
 }
 
 bool dataChoosesWriters(const Evidence& e) {
@@ -61,8 +68,8 @@ bool dataChoosesWriters(const Evidence& e) {
                     (test.splitAt != 0 || e.trial.scenario.data == Scenario::Data::Flat);
            });
   };
-  return e.is(Kind::Race) && isChosen(e.seen.first, e.seen.hazard.first) &&
-         isChosen(e.seen.second, e.seen.hazard.second);
+  return (e.is(Kind::Race) || (e.seen.hazard.isGlobal() && !isAnyAtomic(e.seen.hazard))) &&
+         isChosen(e.seen.first, e.seen.hazard.first) && isChosen(e.seen.second, e.seen.hazard.second);
 }
 
 /// One function that sees both names may well take them for two arrays.
@@ -94,6 +101,7 @@ bool overrunsRow(const Evidence& e) {
 }
 
 bool smallerBlockFits(const Evidence& e) {
+  if (e.seen.hazard.isGlobal()) return goesAwayInSmallerBlock(e);
   return e.is(Kind::OutOfBounds) && (e.seen.addresses & kShape) != 0 &&
          e.seen.hazard.first.thread >= kWarpSize;
 }
@@ -102,13 +110,14 @@ bool smallerBlockFits(const Evidence& e) {
 /// hazard.
 bool dependsOnArrangement(const Evidence& e) {
   const Dim3 shape = e.trial.launch.shape();
-  if (!e.restsOn(kShape) || shape.y == 1) return false;
+  if (!e.restsOn(kShape) || shape.y == 1 || e.seen.hazard.isGlobal()) return false;
   std::map<Dim3, bool> shown;
   for (const Trial& other : e.trials) {
     if (other.source.host == e.trial.source.host && other.launch.shape().volume() == shape.volume())
       shown[other.launch.shape()] |= shows(other, e.seen);
   }
-  return e.is(Kind::Uninitialized) || llvm::is_contained(llvm::make_second_range(shown), false);
+  return e.is(Kind::Uninitialized) || e.seen.hazard.isAboutMask() ||
+         llvm::is_contained(llvm::make_second_range(shown), false);
 }
 
 bool followsOverflow(const Evidence& e) {
@@ -121,6 +130,7 @@ bool followsOverflow(const Evidence& e) {
 }
 
 bool needsUnrelatedValues(const Evidence& e) {
+  if (e.seen.hazard.isGlobal()) return needsSizesToCoincide(e);
   if (!tiesInputs(e.seen)) return false;
   const auto movesAccess = [&](const exec::Inputs::Input& input) {
     // Every index rests on what gives the block its shape.
@@ -135,6 +145,7 @@ bool needsRaggedSize(const Evidence& e) {
 }
 
 bool goesAwayWithOtherValues(const Evidence& e) {
+  if (e.seen.hazard.isGlobal()) return goesAwayWithOtherSizes(e);
   return e.restsOn(kAssumed) && !e.seen.anticipated && isRefuted(e);
 }
 
@@ -169,6 +180,30 @@ bool isCopiedOperand(const Evidence& e) {
   return e.is(Kind::Unfenced) && e.seen.hazard.first.action == ir::Action::Copy;
 }
 
+/// No sample is like a mask that a caller passes or that a buffer holds.
+bool hasGivenMask(const Evidence& e) {
+  const Taint open = (kInputs & ~e.trial.launch.shapeTaint()) | kData;
+  if (!e.seen.hazard.isAboutMask() || (e.seen.addresses & open) == 0) return false;
+  llvm::SmallSetVector<ir::Value, 8> sources;
+  sources.insert(e.plan.code[e.seen.first].args[0]);
+  for (std::size_t next = 0; next < sources.size(); ++next) {
+    for (const ir::Instr& instr : e.plan.code) {
+      if (instr.result != sources[next]) continue;
+      if (instr.op == ir::Op::Param ||
+          (instr.op == ir::Op::Load && e.plan.objects[e.plan.pcOf(instr)].empty()))
+        return true;
+      if (isArithmetic(instr.op) && !isComparison(instr.op)) sources.insert_range(instr.args);
+    }
+  }
+  return false;
+}
+
+bool restsOnInitialFlag(const Evidence& e) { return e.seen.onInitialFlag; }
+
+bool readsAbsentLane(const Evidence& e) { return e.is(Kind::AbsentSource); }
+
+bool lacksOnlyAcquire(const Evidence& e) { return e.seen.hazard.lack == facts::Hazard::Lack::Acquire; }
+
 bool mayBeAPun(const Evidence& e) { return e.is(Kind::CrossRead); }
 
 struct Row {
@@ -192,6 +227,12 @@ constexpr auto kRows = std::to_array<Row>({
     {restsOnUnsetConstant,
      {"unset-constant", Guessed, "it rests on constant memory whose contents are not known",
       "a cudaMemcpyToSymbol of known values before the launch, or an assert, settles it"}},
+    {hasGivenMask,
+     {"given-mask", Guessed, "the mask comes from an argument or a buffer, and its value is a sample",
+      kStateSizes}},
+    {restsOnInitialFlag,
+     {"initial-flag", Guessed, "a wait ended at once, because its flag was taken to start at 0",
+      "it is real if the flag does"}},
     {needsOddBlock, {"odd-block", Guessed, "it needs a block with an odd number of threads", kStateShape}},
     {countsOnAssumedBlock,
      {"unstated-block", Guessed, "the barrier may be written for another block than the assumed one",
@@ -232,6 +273,12 @@ constexpr auto kRows = std::to_array<Row>({
      {"guessed-template-values", Guessed, "the numbers in the template arguments are guessed", kInstantiate}},
     {wholeWarpsMeet,
      {"whole-warps", Assumed, "whole warps that meet at different barriers work on today's GPUs",
+      "CUDA does not promise that"}},
+    {readsAbsentLane,
+     {"absent-lane", Assumed, "the value from an absent lane may be one that does no harm",
+      "CUDA does not promise that"}},
+    {lacksOnlyAcquire,
+     {"missing-acquire", Assumed, "it works unless the access is served from a cache or moved up",
       "CUDA does not promise that"}},
     {isCopiedOperand,
      {"copied-operand", Assumed, "libraries leave out the fence after cp.async, and it works on today's GPUs",

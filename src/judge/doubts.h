@@ -38,6 +38,12 @@ bool shows(const Trial& trial, const Observation& seen);
 /// Whether another ordinary trial gets as far, and is free of the hazard.
 bool isRefuted(const Evidence& evidence);
 
+// For races on global memory.
+bool needsLoadedIndicesToMeet(const Evidence& e);
+bool needsSizesToCoincide(const Evidence& e);
+bool goesAwayWithOtherSizes(const Evidence& e);
+bool goesAwayInSmallerBlock(const Evidence& e);
+
 /// The first of the doubts that lower its certainty most; null if none applies.
 const facts::Doubt* gravestDoubt(const Evidence& evidence);
 

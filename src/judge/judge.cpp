@@ -15,6 +15,7 @@ using Kind = facts::Hazard::Kind;
 
 constexpr std::size_t kMaxStatedValues = 3;
 constexpr std::size_t kMaxConfirmedReads = 4;
+constexpr std::size_t kMaxConfirmedShuffles = 6;
 
 /// A hazard with the trial that shows it best.
 struct Judgement {
@@ -30,6 +31,9 @@ facts::Setting describe(const Evidence& evidence) {
   const Taint causes = evidence.inputs == Inputs::OfProver ? evidence.taint : seen.taint;
   facts::Setting setting = settingOf(trial.source, trial.launch);
   setting.severalBlocks = seen.hazard.setting.severalBlocks;
+  setting.blocks = trial.launch.blocks;
+  if ((trial.launch.gridTaint() & exec::kShape) != 0 && !setting.blocks.empty())
+    setting.values.push_back(fmt::format("a grid of {} blocks", setting.blocks.size()));
   if ((seen.taint & exec::kBlockIndex) != 0) setting.blockIndex = trial.run.blockIndex;
   // Variables go before calls; then those that the search has chosen, and those in the addresses, go first.
   std::vector<Input> inputs = trial.inputs;
@@ -98,16 +102,21 @@ struct ResultDigest final : exec::Observer {
   std::map<ir::Pc, Store> stores;
 };
 
-/// Code often loads more than it needs. A read counts if other garbage in its place changes what the kernel
-/// stores.
+/// Code often loads and shuffles more than it needs. A read counts if other garbage in its place changes what
+/// the kernel stores.
 void dropUnusedReads(const scenarios::Subject& subject, scenarios::Trials& trials,
                      std::vector<Judgement>& judgements) {
   constexpr std::int64_t kLarge = 1'000'000;
   std::unique_ptr<exec::Plan> whole;
-  std::size_t replays = 0;
+  std::map<Kind, std::size_t> replays;
+  std::set<ir::SiteId> shuffles;
   std::erase_if(judgements, [&](const Judgement& read) {
-    if (read.hazard.kind != Kind::Uninitialized) return false;
-    if (read.hazard.certainty() == Certainty::Guessed || ++replays > kMaxConfirmedReads) return true;
+    const bool isShuffle = read.hazard.kind == Kind::AbsentSource;
+    if (read.hazard.kind != Kind::Uninitialized && !isShuffle) return false;
+    if (read.hazard.certainty() == Certainty::Guessed ||
+        (isShuffle && !shuffles.insert(read.hazard.first.site).second) ||
+        ++replays[read.hazard.kind] > (isShuffle ? kMaxConfirmedShuffles : kMaxConfirmedReads))
+      return true;
     if (!whole) whole = planOf(subject, ir::Detail::Results);
     const auto results = [&](std::int64_t garbage) {
       ResultDigest observer;
@@ -118,7 +127,7 @@ void dropUnusedReads(const scenarios::Subject& subject, scenarios::Trials& trial
     auto second = results(-kLarge);
     const auto isTelling = [&](const auto& entry) {
       const auto& [pc, store] = entry;
-      return first[pc].digest != second[pc].digest && !tiesInputs(*read.seen, store.guards);
+      return first[pc].digest != second[pc].digest && (isShuffle || !tiesInputs(*read.seen, store.guards));
     };
     return llvm::none_of(first, isTelling) && llvm::none_of(second, isTelling);
   });

@@ -79,8 +79,8 @@ Checker::Checker(const Slice& slice, const Obligations& obligations, Terms& term
 
 std::optional<Failure> Checker::firstFailure() {
   for (const Meeting& meeting : obligations_.meetings) {
-    const Failure divergence{.first = meeting.pc,
-                             .conditions = {meeting.arrives, otherThread_(meeting.absent)}};
+    Failure divergence{.first = meeting.pc, .conditions = {meeting.arrives, otherThread_(meeting.absent)}};
+    if (meeting.team != 0) divergence.conditions.push_back(inOneTeam(meeting.team));
     if (auto failure = refute(divergence, meeting.assumptions)) return failure;
   }
   for (const Phase& phase : obligations_.phases) {
@@ -124,6 +124,11 @@ Pairs Checker::suspects(const Phase& phase) {
   return pairs;
 }
 
+Term Checker::inOneTeam(unsigned lanes) {
+  const Term team = terms_.apply(Op::Div, Type::U32, kRank, terms_.constant(Type::U32, lanes));
+  return terms_.apply(Op::Eq, Type::I64, team, otherThread_(team));
+}
+
 /// The conditions for this thread's access to race with another thread's.
 std::vector<Term> Checker::clash(const Access& mine, Access theirs) {
   theirs.substitute(otherThread_);
@@ -132,9 +137,6 @@ std::vector<Term> Checker::clash(const Access& mine, Access theirs) {
   const auto equal = [&](Term a, Term b) { return terms_.apply(Op::Eq, Type::I64, a, b); };
   const auto end = [&](const Access& access) {
     return terms_.apply(Op::Add, Type::Ptr, access.address, number(access.bytes));
-  };
-  const auto warp = [&](Term rank) {
-    return terms_.apply(Op::Div, Type::U32, rank, terms_.constant(Type::U32, kWarpSize));
   };
 
   const Term rank = otherThread_(kRank);
@@ -145,7 +147,7 @@ std::vector<Term> Checker::clash(const Access& mine, Access theirs) {
     conditions.push_back(less(number(base - 1), address));
     conditions.push_back(less(address, number(base + capacityOf(slice_.program.shared[mine.object]))));
   }
-  const Term sameWarp = equal(warp(kRank), warp(rank));
+  const Term sameWarp = inOneTeam(kWarpSize);
   conditions.push_back(terms_.negate(terms_.without(sameWarp, equal(mine.warpSyncs, theirs.warpSyncs))));
   // Two stores are formally a race whatever they store. It is excused only if the source shows that they
   // agree, which for what they load from global memory it does not.

@@ -25,6 +25,8 @@ class Checker {
  private:
   std::optional<Failure> check(const Phase& phase);
   Pairs suspects(const Phase& phase);
+  /// Whether this thread and the other are in the same aligned run of so many lanes.
+  Term inOneTeam(unsigned lanes);
   std::vector<Term> clash(const Access& mine, Access theirs);
   std::optional<Failure> refute(Failure failure, std::size_t assumptions);
 

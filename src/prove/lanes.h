@@ -21,6 +21,7 @@ class Lanes {
     const Range* ranges = nullptr;
     Range common;
 
+    [[nodiscard]] bool isCommon() const { return exact == nullptr && ranges == nullptr; }
     Range operator[](unsigned thread) const {
       return exact != nullptr ? Range::point(exact[thread]) : ranges != nullptr ? ranges[thread] : common;
     }

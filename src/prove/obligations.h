@@ -40,6 +40,7 @@ struct Meeting {
   Term arrives = kTrue;
   Term absent = kFalse;
   std::size_t assumptions = 0;
+  unsigned team = 0;  ///< If not 0, it is only about threads in the same aligned run of so many lanes.
 };
 
 struct Obligations {

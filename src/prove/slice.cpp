@@ -12,7 +12,8 @@ Slice::Slice(const ir::Program& program, const ir::PointsTo& pointsTo, ir::Code 
       code(std::move(slice)),
       structure(code),
       variables{{ir::Type::I32, 0, static_cast<Pc>(code.size())}},
-      variableOf(program.values.size(), kNoVariable) {
+      variableOf(program.values.size(), kNoVariable),
+      written_(pointsTo.writtenBuffers()) {
   const std::vector<ir::LiveRange> ranges = liveRanges(code, structure, program.values.size());
   for (ir::Value value = 0; value < ranges.size(); ++value) {
     const ir::LiveRange& range = ranges[value];
@@ -20,9 +21,16 @@ Slice::Slice(const ir::Program& program, const ir::PointsTo& pointsTo, ir::Code 
     variableOf[value] = variables.size();
     variables.push_back({program.typeOf(value), range.first, range.last});
   }
-  for (const ir::Instr& instr : program.code) {
-    if (writes(instr)) written_ |= pointsTo.buffers(instr.args[0]);
+  for (const auto [pc, instr] : llvm::enumerate(code)) {
+    const bool isFullSync = instr.op == Op::WarpSync &&
+                            static_cast<std::int32_t>(program.constantOf(instr.args[0]).value_or(0)) == -1;
+    if (instr.op == Op::Barrier || (has(instr.op, ir::kNamesLanes) && !isFullSync)) afterOtherWaits_ = pc + 1;
   }
+}
+
+bool Slice::onlyWarpSyncsFollow(Pc pc) const {
+  while (structure.parent(pc) != ir::kNoPc) pc = structure.parent(pc);
+  return pc >= afterOtherWaits_;
 }
 
 const Slice::Loop& Slice::loop(Pc start) const {
@@ -37,7 +45,7 @@ const Slice::Loop& Slice::loop(Pc start) const {
     loop.affectsRest |= instr.op == Op::Exit || (instr.op == Op::Break && structure.target(pc) < start);
     if (instr.op == Op::If && structure.reach(pc) <= start && structure.loopAround(pc) == start)
       findTests(start, pc, instr.args[0], loop);
-    if (isSync(instr.op)) carried.insert(kWarpSyncs);
+    if (isSync(instr.op) && instr.op != Op::Converge) carried.insert(kWarpSyncs);
     const std::uint32_t variable = variableOf[instr.result];
     if (variable == kNoVariable || variables[variable].first > start) continue;
     carried.insert(variable);

@@ -40,6 +40,8 @@ class Slice {
   [[nodiscard]] bool mayBeRewritten(const ir::Instr& load) const {
     return written_.intersects(pointsTo.buffers(load.args[0]));
   }
+  /// Whether lanes that part on the way here can wait at nothing but `__syncwarp()`, whose calls all pair up.
+  [[nodiscard]] bool onlyWarpSyncsFollow(Pc pc) const;
 
   const ir::Program& program;
   const ir::PointsTo& pointsTo;
@@ -52,6 +54,7 @@ class Slice {
   void findTests(Pc start, Pc before, ir::Value condition, Loop& loop) const;
 
   ir::PointsTo::Targets written_;
+  Pc afterOtherWaits_ = 0;
   mutable std::map<Pc, Loop> loops_;
 };
 

@@ -69,7 +69,7 @@ void Tracer::run(Pc from, Pc to) {
   for (Pc pc = from; pc < to && state.guard != kFalse; ++pc) {
     const ir::Instr& instr = slice_.code[pc];
     budget_.spend(kInstructionCost);
-    if (writes(instr) || isSync(instr.op)) sharedMemory_ = kNoTerm;
+    if (writes(instr) || (isSync(instr.op) && instr.op != Op::Converge)) sharedMemory_ = kNoTerm;
     switch (instr.op) {
       case Op::Block: run(pc + 1, slice_.structure.end(pc)); break;
       case Op::If: branch(pc); break;
@@ -81,7 +81,9 @@ void Tracer::run(Pc from, Pc to) {
       case Op::Exit: jump(ir::kNoPc, std::exchange(state, {})); break;
       case Op::Abort: assume(pc); break;
       case Op::Barrier: barrier(pc); break;
+      case Op::Converge: converge(pc); break;
       case Op::WarpSync:
+        if (!slice_.onlyWarpSyncsFollow(pc)) converge(pc);
         // The n-th call with a full mask pairs up with the n-th of every other lane, wherever they stand. To
         // overlook a call with another mask only loses order.
         if (slice_.program.sites[instr.site].collective ||

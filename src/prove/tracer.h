@@ -77,11 +77,14 @@ class Tracer {
   Term compute(const ir::Instr& instr);
   Term builtin(const ir::Instr& instr);
   Term unknown(const ir::Instr& instr);
-  Term shuffle(const ir::Instr& instr);
   Term load(const ir::Instr& instr);
   void access(Pc pc);
   [[nodiscard]] bool comesFromParameter(Term address) const;
   bool rereadsOwnStore(const Access& read);
+
+  // tracer_warps.cpp
+  void converge(Pc pc);
+  Term exchange(const ir::Instr& instr);
 
   // tracer_loops.cpp
   void loop(Pc start);
@@ -121,8 +124,9 @@ class Tracer {
   std::vector<std::uint64_t> gaps_;  ///< By comparison: how far apart its operands could be when it last ran.
   Progress now_;
   Obligations found_;
-  unsigned summaries_ = 0;  ///< How many loops around the current place are in an arbitrary iteration.
-  bool probing_ = false;    ///< Only the variables matter.
+  unsigned summaries_ = 0;   ///< How many loops around the current place are in an arbitrary iteration.
+  unsigned widestTeam_ = 0;  ///< Of the warp collectives in the innermost of those loops.
+  bool probing_ = false;     ///< Only the variables matter.
 };
 
 }  // namespace smemlint::prove

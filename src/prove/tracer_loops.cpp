@@ -124,7 +124,13 @@ void Tracer::summarizeUnsynchronized(Pc start, Invariants& invariants) {
   const Term since = terms_.mark();
   const Term entered = now_.state.guard;
   const std::size_t earlier = now_.open.accesses.size();
+  const unsigned outerTeam = std::exchange(widestTeam_, 0);
   iterateAnywhere(start, invariants);
+  // The collectives in it were traced as if all lanes that entered were still there.
+  if (const Term gone = terms_.without(entered, now_.state.guard);
+      widestTeam_ != 0 && possible(terms_.both(terms_.uniformPart(now_.state.guard), gone)))
+    found_.meetings.push_back({start, now_.state.guard, gone, found_.assumptions.size(), widestTeam_});
+  widestTeam_ = std::max(widestTeam_, outerTeam);
   Substitution anyIteration = privatizer(since);
   for (Access& access : llvm::drop_begin(now_.open.accesses, earlier)) access.substitute(anyIteration);
 

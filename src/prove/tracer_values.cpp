@@ -40,9 +40,9 @@ Term Tracer::compute(const ir::Instr& instr) {
     case Op::Param: return parameters_[instr.index];
     case Op::Unknown: return unknown(instr);
     case Op::Load: return load(instr);
-    case Op::Shuffle: return shuffle(instr);
     default: break;
   }
+  if (isExchange(instr.op)) return exchange(instr);
   if (!isArithmetic(instr.op)) return terms_.symbol(slice_.program.typeOf(instr.result), kOnPrivate);
   const std::array operands{operand(0), operand(1), operand(2)};
   if (instr.op != Op::Select) return terms_.apply(instr.op, instr.type, operands[0], operands[1], instr.mode);
@@ -74,20 +74,6 @@ Term Tracer::unknown(const ir::Instr& instr) {
   const bool uniform = instr.as<ir::UnknownKind>() != ir::UnknownKind::Lost &&
                        llvm::all_of(instr.args, [&](ir::Value arg) { return terms_.isUniform(read(arg)); });
   return terms_.symbol(instr.type, uniform ? kOnUniform : kOnPrivate);
-}
-
-/// A value on which the lanes of each warp agree comes back unchanged.
-Term Tracer::shuffle(const ir::Instr& instr) {
-  const Term value = read(instr.args[0]);
-  if (terms_.isUniform(value)) return value;
-  if (terms_[value].dependence == kOnRank) {
-    const Lanes::Column column = lanes_.column(value);
-    bool agree = true;
-    for (unsigned thread = 0; thread < terms_.threads(); ++thread)
-      agree = agree && column[thread].isPoint() && column[thread] == column[thread - thread % kWarpSize];
-    if (agree) return value;
-  }
-  return terms_.symbol(instr.type, kOnPrivate);
 }
 
 /// Threads that load from one address at the same step get the same value, since a store in between would

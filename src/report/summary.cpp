@@ -58,7 +58,7 @@ void writeSkippedKernels(const triage::Report& report, Printer& printer) {
 /// A kernel with nothing to prove is counted apart from the real proofs.
 std::string verdictTotals(const std::vector<const KernelResult*>& kernels) {
   const auto isTrivial = [](const KernelResult* kernel) {
-    return kernel->verdict == Verdict::Proved && !kernel->usesShared;
+    return kernel->verdict == Verdict::Proved && !kernel->usesShared && !kernel->usesMasks;
   };
   std::vector<std::string> parts;
   for (const Verdict verdict : {Verdict::Flagged, Verdict::Proved, Verdict::Checked, Verdict::Skipped}) {

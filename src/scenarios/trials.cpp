@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "grid_launch.h"
 #include "search.h"
 #include "smemlint/ir/evaluate.h"
 
@@ -18,6 +19,7 @@ constexpr std::uint64_t kProbeBudget = 1'000'000;
 constexpr std::uint64_t kSearchBudget = 20'000'000;
 
 constexpr std::uint64_t kLongLoop = kRunBudget / 64;
+constexpr std::size_t kGridShare = 2;
 
 /// The instantiations of one template mostly share their bugs, so only some get the full budgets.
 constexpr std::uint32_t kThoroughInstantiations = 4;
@@ -304,6 +306,7 @@ bool Trials::repeats(const Trial& earlier, const Scenario& scenario, const Launc
   };
   const auto sameBytes = [](const auto& a, const auto& b) { return *a.second == *b.second; };
   return !earlier.source.only && earlier.launch.shape() == launch.shape() &&
+         earlier.launch.blocks == launch.blocks &&
          (!plan_.usesCluster || earlier.launch.clusterShape() == launch.clusterShape()) &&
          std::ranges::equal(earlier.launch.constants, launch.constants, sameBytes) &&
          ((used & kBlockIndex) == 0 || std::ranges::equal(earlier.launch.grid, launch.grid, same)) &&
@@ -311,18 +314,26 @@ bool Trials::repeats(const Trial& earlier, const Scenario& scenario, const Launc
          std::ranges::equal(earlier.launch.arguments, launch.arguments, sameArgument);
 }
 
+/// The blocks of a grid share a part of what one block may take.
+BlockOptions Trials::optionsFor(const Launch& launch) const {
+  if (!plan_.followsGlobal()) return {.budget = kRunBudget, .longLoop = effort_.longLoop};
+  const std::size_t share = kGridShare * std::max<std::size_t>(launch.blocks.size(), 1);
+  return {.budget = effort_.trials / share, .longLoop = effort_.longLoop / share};
+}
+
 const Trial* Trials::run(const Source& source, Scenario scenario) {
   for (unsigned repairs = source.only ? kMaxRepairs : 0;; ++repairs) {
     HostRun host = repairs == 0 ? repairHost(source, scenario) : runHost(source, scenario);
     if (scenario.launch >= host.launches.size() || !isValid(host.launches[scenario.launch])) return nullptr;
     Launch& launch = host.launches[scenario.launch];
+    if (plan_.followsGlobal()) spreadOverGrid(plan_, source, scenario.blocks, launch);
     if (llvm::any_of(trials_, [&](const Trial& earlier) { return repeats(earlier, scenario, launch); }))
       return nullptr;
 
-    auto [run, seen] = detect::watchBlock(
-        plan_, {inputs_, scenario}, launch,
-        {.budget = kRunBudget, .longLoop = effort_.longLoop, .stopAtViolation = repairs < kMaxRepairs});
-    trialWork_ += run.work;
+    BlockOptions options = optionsFor(launch);
+    options.stopAtViolation = repairs < kMaxRepairs;
+    auto [run, seen] = detect::watchBlock(plan_, {inputs_, scenario}, launch, options);
+    trialWork_ += run.work * std::max<std::size_t>(launch.blocks.size(), 1);
     if (repairs < kMaxRepairs && !run.violations.empty()) {
       const Scenario before = scenario;
       search(scenario, inputs_, [&](const Scenario& attempt) {

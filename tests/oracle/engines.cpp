@@ -33,8 +33,7 @@ Answer ask(const ir::Kernel& kernel, const ir::Launchers& launchers, const Quest
   const facts::Proof alone =
       prove::prove(kernel.program, ir::Slicer(kernel.program), facts::LaunchCase{question.shape},
                    {.steps = prove::stepsFor(1, true), .suspects = false});
-  return {alone.holds, result.verdict == analysis::Verdict::Proved, result.reason, firstWitness(examination),
-          examination.facts.hung};
+  return {alone.holds, result.verdict == analysis::Verdict::Proved, result.reason, firstWitness(examination)};
 }
 
 }  // namespace

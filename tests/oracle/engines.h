@@ -29,7 +29,6 @@ struct Answer {
   bool proved = false;             ///< The final verdict.
   std::string reason;              ///< For that verdict.
   std::optional<Witness> witness;  ///< The first.
-  bool hangs = false;              ///< A run met a wait that did not end.
 };
 
 /// The number in an environment variable.

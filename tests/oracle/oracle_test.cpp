@@ -56,8 +56,7 @@ void judge(const Program& program, const Oracle& oracle, const Question& questio
   if (const std::optional<Witness>& witness = answer.witness) {
     if (!fault && !confirms(oracle, *witness, question.launched))
       fail(program, "false witness: " + describe(*witness));
-    // The prover takes for granted that no warp hangs.
-    if (answer.proved || (answer.proverHolds && witness->shape == question.shape && !answer.hangs))
+    if (answer.proved || (answer.proverHolds && witness->shape == question.shape))
       fail(program, "both a proof and a witness: " + describe(*witness));
   }
   ++tally.kernels;

@@ -55,7 +55,7 @@ TEST_CASE("a vote and a shuffle pass values between threads") {
   const Value partner = k.build.compute({.op = Op::Shuffle,
                                          .type = ir::Type::U32,
                                          .mode = ir::mode(ir::ShuffleKind::Xor),
-                                         .args = {k.rank, k.number(1), k.number(32)}});
+                                         .args = {k.number(-1), k.rank, k.number(1), k.number(32)}});
   k.store(k.rank, k.build.binary(Op::Add, k.apply(Op::Mul, count, 100), partner));
   Recorder seen;
   k.run(64, seen);

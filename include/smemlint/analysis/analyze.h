@@ -33,7 +33,8 @@ struct KernelResult {
   std::string name;
   Location where;
   bool deviceFunction = false;
-  bool usesShared = false;
+  bool usesShared = false;  ///< Or a barrier.
+  bool usesMasks = false;
   std::uint64_t staticSharedBytes = 0;
   /// Never Flagged: that depends on which findings survive triage.
   Verdict verdict = Verdict::Checked;

@@ -13,6 +13,7 @@ struct Task {
   StatedLaunch stated;
   bool profiles = false;  ///< It takes a second run of every scenario.
   bool proves = true;
+  bool followsGlobal = false;  ///< It takes runs of several blocks.
 };
 
 struct Examination {

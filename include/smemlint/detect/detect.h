@@ -20,6 +20,7 @@ struct Observation {
   Taint addresses = 0;  ///< The part of `taint` that says where, rather than whether, the accesses happen.
   bool anticipated = false;    ///< It arises where the kernel itself tests an index against a size.
   bool valuesUnknown = false;  ///< Two writes, which are harmless if they store the same.
+  bool onInitialFlag = false;  ///< A wait in its run ended at once, on the assumed first value of a flag.
 };
 
 struct Observations {
@@ -45,7 +46,7 @@ struct WatchedRun {
   Observations seen;
 };
 
-/// Runs a block in front of the observer of every kind of hazard.
+/// Runs a launch in front of the observer of every kind of hazard that the plan is made for.
 WatchedRun watchBlock(const exec::Plan& plan, exec::Surroundings surroundings, const exec::Launch& launch,
                       const exec::BlockOptions& options);
 

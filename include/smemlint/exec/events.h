@@ -4,6 +4,7 @@
 
 #include "smemlint/exec/order.h"
 #include "smemlint/exec/run.h"
+#include "smemlint/exec/signals.h"
 #include "smemlint/ir/address.h"
 #include "smemlint/ir/barrier_fault.h"
 
@@ -33,6 +34,16 @@ struct SharedStep {
   /// If not empty, all of these threads do the very same, and `accesses` has only the first two and the last.
   llvm::ArrayRef<Thread> alike;
   Views::Id view = 0;  ///< The name through which they reach the dynamic buffer.
+};
+
+/// One thread's access to global memory that the kernel may write.
+struct GlobalAccess {
+  Pc pc = 0;
+  Thread thread = 0;
+  std::int64_t address = 0;
+  std::uint32_t bytes = 0;
+  std::optional<std::int64_t> value;  ///< What a write stores, where the slice has it.
+  bool initial = false;               ///< It reads what no thread has written.
 };
 
 /// An access outside its object.
@@ -77,12 +88,25 @@ struct Fault {
   Taint taint = 0;  ///< Of the barrier's operands.
 };
 
+/// A warp collective whose lanes are not those that it needs.
+struct MaskFault {
+  enum class Kind : std::uint8_t { CallerOutside, NeverCome, AbsentSource };
+
+  Kind kind = Kind::CallerOutside;
+  Step first;   ///< A caller.
+  Step second;  ///< Where a lane is that never comes; or the thread that a shuffle reads, with no place.
+  std::uint32_t mask = 0;
+  std::uint32_t lanes = 0;  ///< All of that warp of which the same is true.
+  Taint taint = 0;          ///< Of the operands.
+};
+
 /// The run so far.
 struct Scene {
   const Plan& plan;
   const Launch& launch;
   const Crew& crew;
   const Order& order;
+  const Signals& signals;
   const Run& run;
 
   /// Numbers the copies of the shared objects that the blocks have.
@@ -92,7 +116,7 @@ struct Scene {
   [[nodiscard]] std::size_t copies() const { return crew.blocks * plan.program.shared.size(); }
 };
 
-/// Watches a run of a block or a cluster without changing it.
+/// Watches a run of one block or several without changing it.
 class Observer {
  public:
   virtual ~Observer() = default;
@@ -110,6 +134,11 @@ class Observer {
   virtual void onProxyFence(const Scene& /*scene*/, llvm::ArrayRef<Thread> /*threads*/) {}
   /// A run has at most one, since the next may be a consequence.
   virtual void onFault(const Scene& /*scene*/, const Fault& /*fault*/) {}
+  virtual void onMaskFault(const Scene& /*scene*/, const MaskFault& /*fault*/) {}
+  /// The threads have waited for the lanes of their masks, for an exchange.
+  virtual void onConverged(const Scene& /*scene*/, llvm::ArrayRef<Thread> /*threads*/) {}
+  /// Only with a plan that follows global memory.
+  virtual void onGlobal(const Scene& /*scene*/, const GlobalAccess& /*access*/) {}
   virtual void onStray(const Scene& /*scene*/, const Stray& /*stray*/) {}
   /// Code that did not run, or is not modelled, may have written to a shared object.
   virtual void onUnseenWrite(const Scene& /*scene*/, std::uint32_t /*object*/) {}

@@ -13,7 +13,7 @@ struct Surroundings {
 };
 
 struct BlockOptions {
-  /// What the uninitialised reads of one site yield.
+  /// What one site yields where it reads uninitialised memory or an absent lane.
   struct Garbage {
     ir::SiteId site = 0;
     std::int64_t value = 0;
@@ -26,7 +26,8 @@ struct BlockOptions {
   std::optional<Garbage> garbage;
 };
 
-/// Runs every thread of one block, and the other blocks of its cluster if the plan has to do with them.
+/// Runs every thread of one block, with the other blocks of its cluster if the plan has to do with them; or
+/// the blocks that the launch names.
 Run runBlock(const Plan& plan, Surroundings surroundings, const Launch& launch, const BlockOptions& options,
              llvm::ArrayRef<Observer*> observers);
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "smemlint/exec/taint.h"
+#include "smemlint/ir/address.h"
 #include "smemlint/ir/instr.h"
 
 namespace smemlint::exec {
@@ -21,6 +22,11 @@ constexpr std::uint64_t mix(std::uint64_t a, std::uint64_t b = 0) {
   return x ^ (x >> 31);
 }
 
+/// The address of a buffer of its own for each key.
+constexpr std::int64_t unknownPointer(std::uint64_t key) {
+  return addressOf(ir::Space::Unknown, mix(key) >> 41);
+}
+
 /// One choice of everything that the source leaves open.
 struct Scenario {
   enum class Data : std::uint8_t {
@@ -28,10 +34,14 @@ struct Scenario {
     Wild,    ///< They are also negative and large.
     Flat,    ///< All elements of a type are equal.
     Patchy,  ///< Tame, but for stretches of zeros that are as long as a few warps.
+    Spread,  ///< Integers are below the size of a warp, and spread evenly.
   };
 
   /// Threads may be held back before they set a flag, until no other can move. Then one warp goes on.
   enum class Signals : std::uint8_t { Prompt, LowestWarpFirst, HighestWarpFirst };
+
+  /// How much of the grid runs. With more than one block, each call on the host yields a buffer of its own.
+  enum class Blocks : std::uint8_t { One, Sample, All };
 
   std::int64_t size = 256;  ///< For every integer input that `values` does not name.
   bool flags = true;
@@ -42,6 +52,7 @@ struct Scenario {
   bool trustsNames = true;   ///< An input that is named like the warp size is that.
   Data data = Data::Tame;
   Signals signals = Signals::Prompt;
+  Blocks blocks = Blocks::One;
   std::optional<std::int64_t> fill;  ///< What Flat integers are, if not any.
   std::uint64_t seed = 0;
   std::size_t launch = 0;  ///< Which of the launches that one statement makes in a loop.

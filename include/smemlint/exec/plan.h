@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "smemlint/ir/global_slice.h"
 #include "smemlint/ir/points_to.h"
 #include "smemlint/ir/structure.h"
 
@@ -33,7 +34,9 @@ class Plan {
   };
 
   Plan(const ir::Program& program, const ir::PointsTo& pointsTo, ir::Code slice);
+  Plan(const ir::Program& program, const ir::PointsTo& pointsTo, ir::GlobalSlice slice);
 
+  [[nodiscard]] bool followsGlobal() const { return !roles.empty(); }
   [[nodiscard]] const ir::Site& site(Pc pc) const { return program.sites[code[pc].site]; }
   [[nodiscard]] Pc pcOf(const ir::Instr& instr) const { return static_cast<Pc>(&instr - code.data()); }
   /// Whether only one way out of a branch leads on.
@@ -61,7 +64,8 @@ class Plan {
   std::vector<llvm::SmallVector<std::uint32_t, 2>> objects;
   /// By Clobber: the variables that it may reach through the pointers in its object.
   llvm::DenseMap<Pc, llvm::SmallVector<std::uint32_t, 2>> heldVariables;
-  std::set<ir::SiteId> polls;  ///< The loads of a word that other blocks write meanwhile.
+  std::vector<ir::GlobalRole> roles;  ///< By instruction, if runs are to follow global memory.
+  std::set<ir::SiteId> polls;         ///< The loads of a word that other blocks write meanwhile.
   /// Whether the launch, or for a kernel the end, can still be reached from a position.
   std::vector<bool> viable;
 

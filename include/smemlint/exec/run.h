@@ -30,6 +30,7 @@ struct Launch {
   std::vector<Word> arguments;  ///< Empty if unknown.
   std::vector<ir::Type> argumentTypes;
   Constants constants;
+  std::vector<Dim3> blocks;  ///< Those that are to run side by side, if not just one or one cluster.
 
   static Dim3 extents(const std::array<Word, 3>& words) {
     return {static_cast<std::uint32_t>(words[0].bits), static_cast<std::uint32_t>(words[1].bits),
@@ -41,10 +42,12 @@ struct Launch {
   [[nodiscard]] Dim3 clusterShape() const { return extents(cluster); }
   [[nodiscard]] Taint clusterTaint() const { return cluster[0].taint | cluster[1].taint | cluster[2].taint; }
 
+  [[nodiscard]] Dim3 gridShape() const { return extents(grid); }
+  [[nodiscard]] Taint gridTaint() const { return grid[0].taint | grid[1].taint | grid[2].taint; }
+
   /// Of all its operands.
   [[nodiscard]] Taint taint() const {
-    Taint all = shapeTaint() | clusterTaint() | dynamicBytes.value_or(Word{}).taint;
-    for (const Word& word : grid) all |= word.taint;
+    Taint all = shapeTaint() | clusterTaint() | gridTaint() | dynamicBytes.value_or(Word{}).taint;
     for (const Word& word : arguments) all |= word.taint;
     return all;
   }

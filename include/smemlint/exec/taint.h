@@ -13,7 +13,8 @@ inline constexpr Taint kGuess = 4;        ///< Code that was not understood.
 inline constexpr Taint kShape = 8;        ///< An assumed block shape.
 inline constexpr Taint kBlockIndex = 7 << 4;
 inline constexpr Taint kUnsetConstant = 1 << 7;  ///< Constant memory whose true contents are not known.
-inline constexpr Taint kInputs = ~Taint{0} << 8;
+inline constexpr Taint kTiming = 1 << 8;  ///< In a run of a grid: the result of an atomic on global memory.
+inline constexpr Taint kInputs = ~Taint{0} << 9;
 inline constexpr Taint kData = kThreadData | kUniformData;
 inline constexpr Taint kAssumed = kShape | kInputs;
 

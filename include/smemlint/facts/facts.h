@@ -38,11 +38,14 @@ inline constexpr std::uint32_t kNoView = UINT32_MAX;
 /// One thread at one place, and for an access the first byte that matters.
 struct Event {
   using Action = ir::Action;
+  /// What `object` is the index of.
+  enum class Memory : std::uint8_t { Shared, Parameter, Variable, Unnamed };
 
   ir::SiteId site = 0;
   Action action = Action::Control;
   std::uint32_t thread = 0;
-  std::uint32_t block = 0;  ///< Of the thread: its rank in the cluster.
+  std::uint32_t block = 0;  ///< Of the thread: its rank in the cluster, or an index into Setting::blocks.
+  Memory memory = Memory::Shared;
   std::uint32_t object = 0;
   std::uint32_t owner = 0;  ///< The block whose memory it is.
   std::int64_t offset = 0;
@@ -54,7 +57,8 @@ struct Event {
 struct Setting {
   Dim3 block;
   bool blockAssumed = false;
-  bool severalBlocks = false;  ///< The run had a whole cluster.
+  bool severalBlocks = false;  ///< The run had a whole cluster, or a part of the grid.
+  std::vector<Dim3> blocks;    ///< That part.
   Dim3 blockIndex{0, 0, 0};
   Location launch;  ///< Invalid if none is in sight.
   Location size;    ///< The launch's third argument, if it has one.
@@ -75,12 +79,26 @@ struct Hazard {
     Uninitialized,   ///< `first` reads what nothing wrote, and the value reaches a result.
     Misaligned,      ///< `first` breaks the alignment of its type.
     Escape,          ///< `first` stores the address of its object in global memory.
+    GlobalRace,      ///< Like Race, on global memory and within a block.
+    GridRace,        ///< Likewise, between blocks.
     Deadlock,        ///< `first` waits forever; `second`, if it has a site, waits elsewhere.
     BarrierMisuse,   ///< `first` uses a barrier; `second`, if it has a site, sets it up or uses it too.
     Unfenced,        ///< `second` reads asynchronously what `first` stored, with no proxy fence.
     PeerNotStarted,  ///< `first` uses the memory of another block.
     PeerAbsent,      ///< Likewise, but the cluster has only `extent` blocks.
     PeerGone,        ///< Likewise; `second`, if it has a site, is where that block returns.
+    OutsideMask,     ///< `first` calls a warp collective, and is among `lanes`, which `mask` leaves out.
+    LanesNeverCome,  ///< `first` waits at one for `lanes`; `second` is one of them, and waits elsewhere.
+    AbsentSource,    ///< `first` shuffles from `second`, one of `lanes`, which take no part, and uses the
+                     ///< value.
+  };
+
+  /// What two accesses to global memory lack.
+  enum class Lack : std::uint8_t {
+    Order,
+    Release,  ///< A signal passes between the threads, with no fence before it.
+    Acquire,  ///< It has one before it, but none after.
+    Scope,    ///< Both are atomic, but not for each other's thread.
   };
 
   Kind kind = Kind::Race;
@@ -92,11 +110,16 @@ struct Hazard {
   bool pending = false;     ///< Race: `first` is an asynchronous operation that had not been waited for.
   bool update = false;      ///< Race: two threads each read an element and then write it.
   bool byData = false;      ///< Needs buffers whose elements differ.
+  Lack lack = Lack::Order;
+  std::uint32_t mask = 0;
+  std::uint32_t lanes = 0;
   ir::BarrierFault fault;
   const Doubt* doubt = nullptr;
   Setting setting;
 
   [[nodiscard]] Certainty certainty() const { return certaintyUnder(doubt); }
+  [[nodiscard]] bool isGlobal() const { return kind == Kind::GlobalRace || kind == Kind::GridRace; }
+  [[nodiscard]] bool isAboutMask() const { return kind >= Kind::OutsideMask; }
   [[nodiscard]] bool contradictsProof() const {
     return kind == Kind::Race || kind == Kind::Divergence || kind >= Kind::Deadlock;
   }
@@ -127,15 +150,16 @@ struct KernelFacts {
   std::set<std::uint32_t> splitStatements;      ///< Entered by only a part of the block in some run.
   std::set<std::uint32_t> splitWarpStatements;  ///< Likewise, by only a part of a warp.
   bool shapesKnown = false;                     ///< Every launch was run, and states its shape.
-  bool usesShared = false;
+  bool usesShared = false;                      ///< Or a barrier.
+  bool usesMasks = false;
   std::shared_ptr<const Profile> profile;  ///< Null unless it was asked for and the kernel was run.
 
   ir::Ledger ledger;
   unsigned runs = 0;
   bool cutShort = false;   ///< Some run used up its steps or came to a standstill.
-  bool hung = false;       ///< Some run let threads go whose wait did not end.
   bool allReached = true;  ///< Every shared access and barrier, each in some run.
 
+  [[nodiscard]] bool needsProof() const { return usesShared || usesMasks; }
   [[nodiscard]] bool hasGaps() const { return ledger.has(ir::Effect::Skips); }
   [[nodiscard]] const ir::Program& program() const { return kernel.program; }
   [[nodiscard]] const ir::Site& site(ir::SiteId id) const { return kernel.program.sites[id]; }

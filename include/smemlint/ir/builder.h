@@ -59,8 +59,15 @@ class Builder {
   /// Turns an address in the shared window into a generic one.
   Value fromSharedWindow(Value address);
   Value isIn(StateSpace space, Value address);
+  /// Emits an exchange. With a site, it is one of the `_sync` forms, which wait for the lanes of their mask.
+  /// Calls pair up if they agree in instruction and variant.
+  Value exchange(Instr instr, unsigned variant = 0);
   /// Vote::None yields the ballot itself.
-  Value warpVote(Vote kind, Value mask, Value predicate);
+  Value warpVote(Vote kind, Value mask, Value predicate, SiteId site = 0);
+  /// Whether a set of lanes holds all of a mask that are running.
+  Value areAllLanes(Value lanes, Value mask) {
+    return binary(Op::Eq, lanes, warpVote(Vote::None, mask, boolean(true)));
+  }
 
   Scope open(Op op, SiteId site = 0, Value condition = kNoValue);
   void otherwise(Scope scope) { emit({.op = Op::Else, .index = scope}); }

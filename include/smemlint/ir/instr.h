@@ -2,9 +2,11 @@
 
 #include <llvm/ADT/SmallVector.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
+#include "smemlint/ir/architecture.h"
 #include "smemlint/ir/traits.h"
 
 namespace smemlint::ir {
@@ -118,6 +120,20 @@ enum class NamedBarrierKind : std::uint8_t {
 
 enum class Vote : std::uint8_t { None, Count, All, Any };
 enum class ShuffleKind : std::uint8_t { Index, Up, Down, Xor };
+
+/// The lane that a shuffle reads. One whose source would lie outside its segment of the warp reads itself.
+constexpr unsigned sourceLane(ShuffleKind kind, unsigned lane, std::int64_t operand, std::int64_t segment) {
+  const auto width = static_cast<unsigned>(std::clamp<std::int64_t>(segment, 1, kWarpSize));
+  const auto distance = static_cast<unsigned>(operand) % kWarpSize;
+  const unsigned first = lane / width * width;
+  const unsigned source = kind == ShuffleKind::Index  ? first + distance % width
+                          : kind == ShuffleKind::Down ? lane + distance
+                          : kind == ShuffleKind::Xor  ? lane ^ distance
+                          : lane >= first + distance  ? lane - distance
+                                                      : lane;
+  return source < std::min<unsigned>(first + width, kWarpSize) ? source : lane;
+}
+
 enum class OpaqueKind : std::uint8_t {
   Pointers,  ///< Matters only if an operand points to shared memory.
   External,  ///< Likewise, but defined elsewhere, so that it might also synchronise.
@@ -192,6 +208,9 @@ inline bool acquires(const Instr& instr) {
 inline bool releases(const Instr& instr) {
   return instr.ordering == Ordering::Usual ? isSync(instr.op) : instr.ordering >= Ordering::Release;
 }
+
+/// For an exchange: whether all lanes of its mask take part, unless they have exited.
+inline bool hasConverged(const Instr& instr) { return instr.index == 1; }
 
 inline bool isAsyncRead(const Instr& instr) {
   return instr.op == Op::AsyncRead || instr.op == Op::MatrixRead;

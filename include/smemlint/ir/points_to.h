@@ -30,6 +30,7 @@ class PointsTo {
 
   [[nodiscard]] static unsigned sharedTarget(std::uint32_t object) { return kFirstShared + object; }
   [[nodiscard]] unsigned variableTarget(std::uint32_t variable) const { return firstVariable_ + variable; }
+  [[nodiscard]] unsigned bufferTarget(std::uint32_t parameter) const { return firstBuffer_ + parameter; }
   [[nodiscard]] bool isShared(unsigned target) const {
     return kFirstShared <= target && target < firstVariable_;
   }
@@ -44,6 +45,8 @@ class PointsTo {
   [[nodiscard]] bool touchesGlobal(const Instr& instr) const;
   /// The parameters' buffers and the global variables that a value may point into.
   [[nodiscard]] Targets buffers(Value value) const;
+  /// Those that some instruction may write.
+  [[nodiscard]] Targets writtenBuffers() const;
   [[nodiscard]] llvm::SmallVector<std::uint32_t, 2> sharedObjects(Value value) const;
   [[nodiscard]] llvm::SmallVector<std::uint32_t, 2> variables(const Targets& targets) const;
   [[nodiscard]] llvm::SmallVector<std::uint32_t, 2> parameters(Value value) const;

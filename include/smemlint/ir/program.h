@@ -47,6 +47,7 @@ struct Site {
   std::uint32_t align = 1;
   bool library = false;  ///< The instruction itself stands in a system header.
   bool isVolatile = false;
+  bool uncached = false;    ///< A load that passes the multiprocessor's cache by, as a volatile one does.
   bool collective = false;  ///< It is a part of a library's collective operation.
   std::string text;         ///< As the user wrote it, for messages only.
 };
@@ -86,6 +87,7 @@ struct Variable {
   std::uint32_t kernel = 0;           ///< For a function that is a kernel, its Kernel::id.
   std::string symbol;                 ///< For a `__constant__` variable, what host and device know it by.
   bool setByHost = false;             ///< Of such a variable: it has no initialiser, or host code names it.
+  Layout layout;                      ///< Of a global one.
 
   /// The scalar that it starts out with at an offset, if that is known.
   [[nodiscard]] std::optional<std::int64_t> initialAt(std::int64_t offset, Type type) const;
@@ -109,7 +111,7 @@ struct Param {
   std::string name;
   bool enumerator = false;
   bool countsArguments = false;  ///< It is the first of `main`.
-  std::uint64_t pointeeSize = 1;
+  Layout pointee;                ///< Of a pointer.
 };
 
 /// A kernel or a host function with all its calls inlined.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 #include "smemlint/ir/points_to.h"
 #include "smemlint/ir/structure.h"
 
@@ -19,6 +21,10 @@ class Slicer {
 
   [[nodiscard]] const PointsTo& pointsTo() const { return pointsTo_; }
   [[nodiscard]] Code kernel(Detail detail) const;
+  /// The accesses to some global buffers, with all synchronisation and the values of the stores at some
+  /// sites.
+  [[nodiscard]] Code global(llvm::function_ref<bool(const Instr&)> isWanted,
+                            const std::set<SiteId>& withValues) const;
   /// The host code that leads to one launch, with the preconditions on the way and the copies into these
   /// symbols.
   [[nodiscard]] Code launch(Pc launch, const std::set<std::string>& symbols) const;

@@ -34,6 +34,7 @@ enum Flag : std::uint16_t {
   kOpensScope = 1 << 7,
   kNamesScope = 1 << 8,
   kAcrossBlocks = 1 << 9,  ///< Code that has it is run as a whole cluster.
+  kNamesLanes = 1 << 10,   ///< It waits for the lanes in the mask that is its first operand.
 };
 
 struct Traits {
@@ -53,6 +54,7 @@ constexpr bool has(Op op, Flag flag) { return (traitsOf(op).flags & flag) != 0; 
 constexpr bool isArithmetic(Op op) { return traitsOf(op).category == Category::Arithmetic; }
 constexpr bool isAccess(Op op) { return traitsOf(op).category == Category::Access; }
 constexpr bool isSync(Op op) { return traitsOf(op).category == Category::Sync; }
+constexpr bool isExchange(Op op) { return traitsOf(op).category == Category::Exchange; }
 constexpr bool isComparison(Op op) { return has(op, kCompares); }
 constexpr bool opensScope(Op op) { return has(op, kOpensScope); }
 

@@ -28,6 +28,7 @@ struct Kernel {
   std::string configuredName;  ///< As the configuration spells this instantiation, if it names it.
   Location where;
   bool deviceFunction = false;
+  bool spareHelper = false;  ///< An inline function of a header, which the kernels of this file do not use.
   Arguments templateArguments = Arguments::Given;
   Family family;
   std::uint32_t launchBounds = 0;

@@ -13,7 +13,7 @@ struct KernelFacts;
 
 namespace smemlint::rules {
 
-enum class Group : std::uint8_t { Default, Performance };
+enum class Group : std::uint8_t { Default, OnRequest, Performance };
 
 struct Rule {
   std::string_view id;

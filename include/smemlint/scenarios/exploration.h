@@ -28,9 +28,12 @@ struct Exploration {
   Exploration(const Subject& subject, std::unique_ptr<Plan> slice)
       : plan(std::move(slice)), trials(subject.kernel, subject.stated, *plan) {}
 
-  /// Whether an instruction is one that the runs try to reach: a shared access or a barrier.
+  /// Whether an instruction is one that the runs try to reach: a shared access, a barrier or a warp
+  /// collective; or else an access to global memory.
   [[nodiscard]] bool isTarget(Pc pc) const {
-    return !plan->objects[pc].empty() || plan->code[pc].op == ir::Op::Barrier;
+    if (plan->followsGlobal()) return plan->roles[pc].contested;
+    return !plan->objects[pc].empty() || plan->code[pc].op == ir::Op::Barrier ||
+           has(plan->code[pc].op, ir::kNamesLanes);
   }
   [[nodiscard]] bool reached(Pc pc) const;
   [[nodiscard]] std::vector<Pc> unreached() const;
@@ -46,6 +49,9 @@ std::unique_ptr<Plan> planOf(const Subject& subject, ir::Detail detail);
 
 /// Runs a kernel in a few chosen scenarios. `plan` has its addresses; stored values are added if need be.
 Exploration explore(const Subject& subject, std::unique_ptr<Plan> plan);
+
+/// Runs several of its blocks side by side, for races on global memory. Nothing if it writes none.
+std::optional<Exploration> exploreGrid(const Subject& subject);
 
 /// Runs it under the prover's inputs, as far as its host code leaves them open.
 Exploration replay(const Subject& subject, const Exploration& earlier, const facts::Suspicion& suspicion);

@@ -88,6 +88,7 @@ class Trials {
   HostRun repairHost(const Source& source, Scenario& scenario);
   std::optional<std::vector<exec::Miss>> probe(const Source& source, const Scenario& scenario,
                                                exec::Thread thread, exec::Goal goal);
+  [[nodiscard]] exec::BlockOptions optionsFor(const Launch& launch) const;
   [[nodiscard]] bool repeats(const Trial& earlier, const Scenario& scenario, const Launch& launch) const;
 
   const ir::Kernel& kernel_;

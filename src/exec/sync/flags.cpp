@@ -5,7 +5,7 @@ namespace {
 
 using ir::Op;
 
-/// Fences, and loops that wait for a word of shared memory to change. The accesses themselves pass the
+/// Fences, and loops that wait for a word of memory to change. The accesses themselves pass the
 /// clocks.
 class Flags final : public Mechanism {
  public:
@@ -15,13 +15,14 @@ class Flags final : public Mechanism {
     if (instr.op == Op::Yield) return state.scheduler.parkAll();
     if (instr.op == Op::Linger)
       return state.scenario.signals != Scenario::Signals::Prompt ? state.scheduler.parkAll() : void();
+    if (state.plan.followsGlobal()) state.signals.fence(state.scheduler.running, instr);
     if (acquires(instr)) state.fences.acquireFence(state.scheduler.running);
     if (releases(instr)) state.fences.releaseFence(state.scheduler.running, instr.reach);
   }
 
   bool wake() override {
     const auto hasNews = [&](const ir::Instr&, Thread thread) {
-      return std::exchange(lastSeen_[thread], state.sharedChanges) != state.sharedChanges;
+      return std::exchange(lastSeen_[thread], state.memoryChanges) != state.memoryChanges;
     };
     return !resume(Op::Yield, hasNews).empty();
   }
@@ -50,7 +51,7 @@ class Flags final : public Mechanism {
   }
 
  private:
-  std::vector<std::uint64_t> lastSeen_;  ///< State::sharedChanges when each thread last went on.
+  std::vector<std::uint64_t> lastSeen_;  ///< State::memoryChanges when each thread last went on.
 };
 
 }  // namespace

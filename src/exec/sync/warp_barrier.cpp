@@ -1,60 +1,180 @@
-#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include <bit>
 
 #include "mechanism.h"
-#include "smemlint/ir/architecture.h"
 
 namespace smemlint::exec {
 namespace {
 
 using ir::Op;
 
-/// __syncwarp(). The lanes of a mask may come to different ones.
+std::uint32_t bitOf(Thread thread) { return 1U << (thread % kWarpSize); }
+
+/// __syncwarp(), and the wait before an exchange. As from sm_70 on, lanes meet at any calls of one kind with
+/// one mask, and do not wait for lanes that have exited.
 class WarpBarrier final : public Mechanism {
  public:
-  explicit WarpBarrier(State& state) : Mechanism(state), masks_(state.crew.count()) {}
+  explicit WarpBarrier(State& state) : Mechanism(state), calls_(state.crew.count()) {}
 
   void arrive(const ir::Instr& instr) override {
     Scheduler& scheduler = state.scheduler;
     const Operand masks = state.registers.operand(instr, 0);
-    for (const Thread thread : scheduler.running) masks_[thread] = masks[thread];
-    const LaneSets present = scheduler.lanesOf(scheduler.running);
-    scheduler.park([&](Thread thread) { return lacksLanes(thread, present); });
-    synchronize(scheduler.running);
+    const Operand distances = state.registers.operand(instr, 1);
+    const Operand widths = state.registers.operand(instr, 2);
+    const std::uint32_t kind = instr.op == Op::WarpSync ? 0 : instr.mode << 8 | instr.index;
+    const Taint taint = state.registers.taintOf(instr);
+    for (const Thread thread : scheduler.running) {
+      const unsigned lane = thread % kWarpSize;
+      const unsigned source = instr.args.size() > 1 ? sourceLane(static_cast<ir::ShuffleKind>(instr.index),
+                                                                 lane, distances[thread], widths[thread])
+                                                    : lane;
+      calls_[thread] = {kind, static_cast<std::uint32_t>(masks[thread]), scheduler.pc, source, taint};
+    }
+    const LaneSets passing = meet(scheduler.running);
+    scheduler.park([&](Thread thread) { return (passing[thread / kWarpSize] & bitOf(thread)) == 0; });
   }
 
   bool wake() override {
-    Threads waiting;
-    for (const Group& group : state.scheduler.waiting()) {
-      if (state.plan.code[group.pc].op == Op::WarpSync) llvm::append_range(waiting, group.threads);
-    }
-    const LaneSets present = state.scheduler.lanesOf(waiting);
-    return synchronize(
-        resume(Op::WarpSync, [&](const ir::Instr&, Thread thread) { return !lacksLanes(thread, present); }));
+    const LaneSets passing = meet(waiters());
+    return letGo([&](Pc, Thread thread) { return (passing[thread / kWarpSize] & bitOf(thread)) != 0; });
   }
 
+  /// The group that is furthest behind goes on, so that it can catch up with the lanes that it lacks.
   bool giveUp() override {
-    return synchronize(resume(Op::WarpSync, [&](const ir::Instr& instr, Thread) {
-      state.noteCutoff(Cutoff::AbandonedWait, state.plan.pcOf(instr));
-      return true;
-    }));
+    const Threads stuck = waiters();
+    if (stuck.empty()) return false;
+    const Thread caller = std::ranges::min(stuck, {}, [&](Thread thread) { return calls_[thread].pc; });
+    const Pc pc = calls_[caller].pc;
+    explainHang(caller, stuck);
+    hasGivenUp_ = true;
+    state.noteCutoff(Cutoff::AbandonedWait, pc);
+    forEachTeam(stuck, [&](llvm::ArrayRef<Thread> team, std::uint32_t) {
+      if (calls_[team.front()].pc == pc) pass(team);
+    });
+    return letGo([&](Pc at, Thread) { return at == pc; });
   }
 
  private:
-  [[nodiscard]] bool lacksLanes(Thread thread, const LaneSets& present) const {
-    const std::size_t warp = thread / kWarpSize;
-    return (masks_[thread] & state.scheduler.liveLanes()[warp] & ~present[warp]) != 0;
+  struct Call {
+    std::uint32_t kind = 0;  ///< 0 for __syncwarp.
+    std::uint32_t mask = 0;
+    Pc pc = 0;
+    unsigned source = 0;  ///< The lane that it reads.
+    Taint taint = 0;
+
+    [[nodiscard]] bool pairsWith(const Call& other) const { return kind == other.kind && mask == other.mask; }
+  };
+
+  [[nodiscard]] bool namesLanes(Pc pc) const { return has(state.plan.code[pc].op, ir::kNamesLanes); }
+
+  [[nodiscard]] Threads waiters() const {
+    Threads threads;
+    for (const Group& group : state.scheduler.waiting()) {
+      if (namesLanes(group.pc)) llvm::append_range(threads, group.threads);
+    }
+    llvm::sort(threads);
+    return threads;
   }
 
-  /// Orders the lanes that gave the same mask. Returns whether there are any.
-  bool synchronize(const Threads& threads) {
-    llvm::SmallMapVector<std::pair<unsigned, std::uint32_t>, llvm::SmallVector<Thread, kWarpSize>, 8> sets;
-    for (const Thread thread : threads) sets[{thread / kWarpSize, masks_[thread]}].push_back(thread);
-    for (const auto& [key, members] : sets) state.order.synchronize(members);
-    state.run.work += sets.size() * state.crew.count() / 4;
-    return !threads.empty();
+  bool letGo(llvm::function_ref<bool(Pc, Thread)> passes) {
+    return !state.scheduler.resume([&](Pc pc) { return namesLanes(pc); }, passes).empty();
   }
 
-  std::vector<std::uint32_t> masks_;  ///< The latest of each thread.
+  /// A team is the lanes of one warp whose calls pair up.
+  void forEachTeam(llvm::ArrayRef<Thread> threads,
+                   llvm::function_ref<void(llvm::ArrayRef<Thread>, std::uint32_t)> visit) const {
+    llvm::SmallVector<Thread, kWarpSize> team;
+    while (!threads.empty()) {
+      const auto warp =
+          threads.take_while([&](Thread thread) { return thread / kWarpSize == threads[0] / kWarpSize; });
+      threads = threads.drop_front(warp.size());
+      std::uint32_t visited = 0;
+      for (const Thread leader : warp) {
+        if ((visited & bitOf(leader)) != 0) continue;
+        std::uint32_t lanes = 0;
+        team.clear();
+        for (const Thread thread : warp) {
+          if (!calls_[thread].pairsWith(calls_[leader])) continue;
+          team.push_back(thread);
+          lanes |= bitOf(thread);
+        }
+        visited |= lanes;
+        visit(team, lanes);
+      }
+    }
+  }
+
+  [[nodiscard]] std::uint32_t missing(Thread member, std::uint32_t lanes) const {
+    return calls_[member].mask & state.scheduler.liveLanes()[member / kWarpSize] & ~lanes;
+  }
+
+  /// Returns the lanes whose teams are complete. One with a caller outside its mask waits for nobody.
+  LaneSets meet(llvm::ArrayRef<Thread> threads) {
+    LaneSets passing(state.scheduler.liveLanes().size());
+    forEachTeam(threads, [&](llvm::ArrayRef<Thread> team, std::uint32_t lanes) {
+      const std::uint32_t outside = lanes & ~calls_[team.front()].mask;
+      if (outside == 0 && missing(team.front(), lanes) != 0) return;
+      if (outside != 0)
+        report(MaskFault::Kind::CallerOutside, laneOf(team.front(), outside), outside);
+      else
+        checkSources(team, lanes);
+      passing[team.front() / kWarpSize] |= lanes;
+      pass(team);
+    });
+    return passing;
+  }
+
+  void pass(llvm::ArrayRef<Thread> team) {
+    if (calls_[team.front()].kind != 0) return state.emit(&Observer::onConverged, team);
+    state.order.synchronize(team);
+    state.run.work += state.crew.count() / 4;
+  }
+
+  static Thread laneOf(Thread inWarp, std::uint32_t lanes) {
+    return inWarp - inWarp % kWarpSize + std::countr_zero(lanes);
+  }
+
+  void checkSources(llvm::ArrayRef<Thread> team, std::uint32_t lanes) {
+    std::uint32_t absent = 0;
+    for (const Thread thread : team) absent |= 1U << calls_[thread].source & ~lanes;
+    if (absent == 0) return;
+    const Thread source = laneOf(team.front(), absent);
+    const Thread reader =
+        *llvm::find_if(team, [&](Thread thread) { return calls_[thread].source == source % kWarpSize; });
+    report(MaskFault::Kind::AbsentSource, reader, absent, {.thread = source});
+  }
+
+  /// Lanes that wait for anything but their own block may be held up by another fault.
+  void explainHang(Thread caller, llvm::ArrayRef<Thread> stuck) {
+    std::uint32_t lanes = 0;
+    for (const Thread thread : stuck) {
+      if (thread / kWarpSize == caller / kWarpSize && calls_[thread].pairsWith(calls_[caller]))
+        lanes |= bitOf(thread);
+    }
+    const std::uint32_t absent = missing(caller, lanes);
+    Step other{.thread = laneOf(caller, absent)};
+    for (const Group& group : state.scheduler.waiting()) {
+      if (state.scheduler.lanesOf(group.threads)[caller / kWarpSize] == 0) continue;
+      const ir::Instr& instr = state.plan.code[group.pc];
+      const bool needsWarp = namesLanes(group.pc) || instr.op == Op::Barrier ||
+                             instr.op == Op::NamedBarrier || instr.op == Op::ClusterWait;
+      if (!needsWarp) return;
+      if (llvm::is_contained(group.threads, other.thread)) other.pc = group.pc;
+    }
+    report(MaskFault::Kind::NeverCome, caller, absent, other);
+  }
+
+  /// Once a wait has been given up, the lanes are out of step through no fault of later calls.
+  void report(MaskFault::Kind kind, Thread caller, std::uint32_t lanes, Step other = {}) const {
+    if (hasGivenUp_ || !state.run.onTrack) return;
+    const Call& call = calls_[caller];
+    state.emit(&Observer::onMaskFault,
+               MaskFault{kind, {call.pc, caller}, other, call.mask, lanes, call.taint});
+  }
+
+  std::vector<Call> calls_;  ///< The latest of each thread.
+  bool hasGivenUp_ = false;
 };
 
 }  // namespace

@@ -87,7 +87,7 @@ Call::Argument Lowering::parameter(const ParmVarDecl& declaration) {
         {.name = std::move(name),
          .enumerator = leaf.enumerator,
          .countsArguments = params.empty() && cast<FunctionDecl>(declaration.getDeclContext())->isMain(),
-         .pointeeSize = std::max<std::uint64_t>(file.types.size(pointee), 1)});
+         .pointee = pointee.isNull() || onHost() ? ir::Layout{} : file.types.layout(pointee)});
     return build.compute(
         {.op = Op::Param, .type = leaf.type, .index = static_cast<std::uint32_t>(params.size() - 1)});
   };

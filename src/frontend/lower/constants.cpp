@@ -43,6 +43,7 @@ Value Lowering::globalAddress(const VarDecl& variable) {
   ir::Variable lowered{.kind = constant ? ir::Variable::Kind::Constant : ir::Variable::Kind::Global,
                        .size = size,
                        .name = variable.getNameAsString()};
+  if (!constant && !onHost()) lowered.layout = file.types.layout(type);
   if (!constant && variable.hasAttr<CUDAConstantAttr>()) {
     lowered.symbol = plainQualifiedName(variable) + displayName(variable);
     lowered.setByHost = !known || isa<CXXConstructExpr>(initializer->IgnoreImplicit()) ||

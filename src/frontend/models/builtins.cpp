@@ -81,47 +81,6 @@ Result numberedBarrier(Lowering& lowering, const Call& call, const Model& model)
   return ir::kNoValue;
 }
 
-Result warpSync(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  lowering.build.emit({.op = Op::WarpSync, .site = lowering.site(call.range), .args = {call.args[0].value}});
-  return ir::kNoValue;
-}
-
-/// The `_sync` forms take a mask first; the older ones mean the active threads.
-llvm::SmallVector<Value, 4> withMask(Lowering& lowering, const Call& call) {
-  llvm::SmallVector<Value, 4> operands;
-  if (!call.callee->getName().ends_with("_sync")) operands.push_back(lowering.build.u32(-1));
-  for (const Call::Argument& argument : call.args) operands.push_back(argument.value);
-  return operands;
-}
-
-Result shuffle(Lowering& lowering, const Call& call, const Model& model) {
-  if (!Types::isScalar(call.resultType)) return std::nullopt;
-  const auto operands = withMask(lowering, call);
-  return lowering.build.compute({.op = Op::Shuffle,
-                                 .type = lowering.build.typeOf(operands[1]),
-                                 .mode = ir::mode(model.variant),
-                                 .args = {operands[1], operands[2], operands[3]}});
-}
-
-Result vote(Lowering& lowering, const Call& call, const Model& model) {
-  auto operands = withMask(lowering, call);
-  if (operands.size() == 1) operands.push_back(lowering.build.boolean(true));
-  return resultOf(lowering, call,
-                  lowering.build.warpVote(static_cast<ir::Vote>(model.variant), operands[0], operands[1]));
-}
-
-Result match(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  return lowering.build.compute(
-      {.op = Op::Match, .type = Type::U32, .args = {call.args[0].value, call.args[1].value}});
-}
-
-Result warpReduce(Lowering& lowering, const Call& call, const Model& model) {
-  return lowering.build.compute({.op = Op::WarpReduce,
-                                 .type = lowering.build.typeOf(call.args[1].value),
-                                 .mode = ir::mode(model.variant),
-                                 .args = {call.args[0].value, call.args[1].value}});
-}
-
 /// An exchange or a compare-and-swap of 16 bytes. Which value it leaves there is not followed.
 Value wideAtomic(Lowering& lowering, const Call& call) {
   ir::Builder& build = lowering.build;
@@ -219,6 +178,14 @@ Result cachedLoad(Lowering& lowering, const Call& call, const Model& /*model*/) 
   return ir::kNoValue;
 }
 
+Result uncachedLoad(Lowering& lowering, const Call& call, const Model& model) {
+  std::vector<ir::Site>& sites = lowering.build.program().sites;
+  const std::size_t known = sites.size();
+  const Result loaded = cachedLoad(lowering, call, model);
+  for (ir::Site& site : llvm::drop_begin(sites, known)) site.uncached = true;
+  return loaded;
+}
+
 /// A clock, or fresh memory: no two threads need agree on it.
 Result ownValue(Lowering& lowering, const Call& call, const Model& /*model*/) {
   if (lowering.onHost()) return std::nullopt;
@@ -274,33 +241,10 @@ void addSynchronisation(ModelTable& table) {
   table["__syncthreads_or"] = {barrier, ir::mode(ir::Vote::Any), kBarrier};
   add(table, {"__nvvm_barrier_sync_cnt", "__barrier_sync_count"}, {namedBarrier, 0, kBarrier});
   add(table, {"__nvvm_bar_sync", "__nvvm_barrier_sync", "__barrier_sync"}, {numberedBarrier, 0, kBarrier});
-  add(table, {"__syncwarp", "__nvvm_bar_warp_sync"}, {warpSync});
   add(table, {"__nvvm_membar_gl", "__nvvm_membar_sys", "__atomic_thread_fence"},
       {fence, ir::mode(ir::Reach::Device)});
   table["__nvvm_fence_sc_cluster"] = {fence, ir::mode(ir::Reach::Cluster)};
   table["__nvvm_membar_cta"] = {fence, ir::mode(ir::Reach::Block)};
-}
-
-void addWarpExchanges(ModelTable& table) {
-  const auto addBoth = [&](const std::string& name, Model model) {
-    table[name] = table[name + "_sync"] = model;
-  };
-  addBoth("__shfl", {shuffle, ir::mode(ir::ShuffleKind::Index)});
-  addBoth("__shfl_up", {shuffle, ir::mode(ir::ShuffleKind::Up)});
-  addBoth("__shfl_down", {shuffle, ir::mode(ir::ShuffleKind::Down)});
-  addBoth("__shfl_xor", {shuffle, ir::mode(ir::ShuffleKind::Xor)});
-  addBoth("__ballot", {vote, ir::mode(ir::Vote::None)});
-  addBoth("__all", {vote, ir::mode(ir::Vote::All)});
-  addBoth("__any", {vote, ir::mode(ir::Vote::Any)});
-  table["__activemask"] = {vote, ir::mode(ir::Vote::None)};
-  table["__match_any_sync"] = {match};
-  for (const auto& [name, op] : {std::pair{"add", Op::Add},
-                                 {"min", Op::Min},
-                                 {"max", Op::Max},
-                                 {"and", Op::And},
-                                 {"or", Op::Or},
-                                 {"xor", Op::Xor}})
-    table[fmt::format("__reduce_{}_sync", name)] = {warpReduce, ir::mode(op)};
 }
 
 void addAtomics(ModelTable& table) {
@@ -327,7 +271,6 @@ void addAtomics(ModelTable& table) {
 void addBuiltinModels(ModelTable& table) {
   addRegisters(table);
   addSynchronisation(table);
-  addWarpExchanges(table);
   addAtomics(table);
   add(table, {"free", "prefetch", "__nanosleep", "constant_p", "is_constant_evaluated"}, {nothing});
   add(table,
@@ -339,6 +282,7 @@ void addBuiltinModels(ModelTable& table) {
       {ownValue});
   add(table, {"printf", "vprintf"}, {print});
   table["__ldg"] = {cachedLoad};
+  add(table, {"__ldcg", "__ldcv"}, {uncachedLoad});
   table["assume"] = {assume};
   add(table, {"__assert_fail", "__assertfail", "__trap", "trap", "unreachable"}, {abort});
   add(table, {"memcpy", "memmove"}, {fillBytes, 1});

@@ -112,6 +112,14 @@ Result unmodelledSync(Lowering& lowering, const Call& call, const Model& /*model
   return lowering.build.u32(0);
 }
 
+/// Both halves of a grid's barrier hold one of the block. The variant says whether it waits for the others.
+Result syncGrid(Lowering& lowering, const Call& call, const Model& model) {
+  const ir::SiteId site = lowering.site(call.range);
+  lowering.build.emit({.op = Op::Barrier, .site = site});
+  if (model.variant != 0) lowering.build.emit({.op = Op::GridBarrier, .site = site});
+  return lowering.build.u32(0);
+}
+
 Result isTrue(Lowering& lowering, const Call& /*call*/, const Model& /*model*/) {
   return lowering.build.boolean(true);
 }
@@ -134,6 +142,9 @@ void addLibraryModels(ModelTable& table) {
         .lower = tileCollective, .variant = ir::mode(Yields::CommonValue), .usesBody = true};
   for (const char* name : {"inclusive_scan", "exclusive_scan"})
     table[groups + name] = {.lower = tileCollective, .variant = ir::mode(Yields::OwnValue), .usesBody = true};
+  table[groups + "grid_group::barrier_arrive"] = {syncGrid, 0, CallGraph::kBarrier};
+  table[groups + "grid_group::sync"] =
+      table[groups + "grid_group::barrier_wait"] = {syncGrid, 1, CallGraph::kBarrier};
   table[groups + "grid_group::is_valid"] = {isTrue};
 }
 

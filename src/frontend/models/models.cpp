@@ -16,6 +16,7 @@ ModelTable makeTable() {
   addLibraryModels(table);
   addRuntimeModels(table);
   addTensorMapModels(table);
+  addWarpModels(table);
   return table;
 }
 

@@ -36,6 +36,7 @@ void addCubModels(ModelTable& table);
 void addLibraryModels(ModelTable& table);
 void addRuntimeModels(ModelTable& table);
 void addTensorMapModels(ModelTable& table);
+void addWarpModels(ModelTable& table);
 
 /// Programs that do not link the driver look cuTensorMapEncodeTiled up at run time. Its arguments give it
 /// away.

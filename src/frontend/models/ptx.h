@@ -45,6 +45,7 @@ class PtxLowering {
   bool packing(const Instruction& instruction);
   bool comparison(const Instruction& instruction);
   bool warpExchange(const Instruction& instruction);
+  void vote(const Instruction& instruction);
   void shuffle(const Instruction& instruction);
   void uninterpreted(const Instruction& instruction);
 

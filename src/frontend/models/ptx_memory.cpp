@@ -106,7 +106,10 @@ void PtxLowering::loadOrStore(const Instruction& instruction) {
   const std::vector<std::string> parts = partsOf(instruction, stores ? 1 : 0);
   const auto bytes = static_cast<std::uint32_t>(parts.size() * sizeOf(type));
   const ir::SiteId site =
-      lowering_.site(range_, {.bytes = bytes, .align = bytes, .isVolatile = instruction.has("volatile")});
+      lowering_.site(range_, {.bytes = bytes,
+                              .align = bytes,
+                              .isVolatile = instruction.has("volatile"),
+                              .uncached = instruction.has("cg") || instruction.has("cv")});
   for (const auto [index, part] : llvm::enumerate(parts)) {
     const auto offset = static_cast<std::uint32_t>(index * sizeOf(type));
     ir::Instr instr{.op = stores ? Op::Store : Op::Load,

@@ -1,0 +1,116 @@
+#include <map>
+
+#include "common.h"
+
+namespace smemlint::rules {
+namespace {
+
+using Action = Event::Action;
+using Kind = Hazard::Kind;
+using Lack = Hazard::Lack;
+
+bool hasTwoNames(const Hazard& race) {
+  return race.first.memory == Event::Memory::Parameter && race.first.object != race.second.object;
+}
+
+std::string_view lackOf(const Hazard& race) {
+  switch (race.lack) {
+    case Lack::Scope: return "and one of the atomics is for its own block only";
+    case Lack::Release: return "and the signal between them has no fence before it that reaches both";
+    case Lack::Acquire: return "and the signal between them has no fence after it that reaches both";
+    case Lack::Order: break;
+  }
+  return race.kind == Kind::GridRace ? "and nothing orders the two blocks" : "with no barrier between";
+}
+
+std::string advise(const KernelFacts& kernel, const Hazard& race) {
+  const std::string& array = arrayName(kernel, race.second);
+  switch (race.lack) {
+    case Lack::Scope:
+      return "use atomics of device scope, without _block, wherever other blocks touch the element";
+    case Lack::Release:
+      return "call __threadfence() between the earlier access and the atomic or flag that announces it";
+    case Lack::Acquire: return "call __threadfence() after the atomic or flag that lets this thread go on";
+    case Lack::Order: break;
+  }
+  const auto either = [&](Action action) {
+    return race.first.action == action || race.second.action == action;
+  };
+  if (race.update)
+    return fmt::format(
+        "update '{}' with an atomic operation such as atomicAdd, or give each thread its own element", array);
+  if (!either(Action::Read) && !either(Action::Atomic) &&
+      (race.kind == Kind::GridRace || race.first.site == race.second.site))
+    return fmt::format("let only one thread of the grid write each element of '{}'", array);
+  if (race.kind == Kind::GlobalRace &&
+      kernel.site(race.first.site).statement != kernel.site(race.second.site).statement)
+    return race.withinWarp
+               ? "add __syncwarp() between the two accesses"
+               : "add __syncthreads() between the two accesses, at a point that the whole block reaches";
+  if (either(Action::Atomic))
+    return either(Action::Read)
+               ? "read the total in a second launch, or with an atomic load if any value so far will do"
+               : "set the element before the launch, as with cudaMemset, or in a launch of its own";
+  if (hasTwoNames(race) || (race.first.site < race.second.site) == (race.first.action == Action::Read))
+    return fmt::format("write the results to a second buffer, since other threads still read '{}'", array);
+  return "move the later access into a second launch, or put a grid barrier between; __syncthreads() orders "
+         "only the threads of one block";
+}
+
+Finding describeRace(const KernelFacts& kernel, const Hazard& race) {
+  const Location& earlier = kernel.site(race.first.site).where;
+  const Location& later = kernel.site(race.second.site).where;
+  Finding finding = findingFor(kGlobalRace, kernel, race, later,
+                               fmt::format("{}, which {} {}{} at {}, {}", describe(kernel, race, race.second),
+                                           threadName(race.setting, race.first), verb(race.first),
+                                           hasTwoNames(race) ? " as " + elementName(kernel, race.first) : "",
+                                           facts::lineName(earlier, later), lackOf(race)));
+  finding.help = advise(kernel, race);
+  finding.flow = {{earlier, describe(kernel, race, race.first)},
+                  {later, describe(kernel, race, race.second)}};
+  finding.related = {finding.flow.front()};
+  addCalls(finding, kernel, race.first.site);
+  addCalls(finding, kernel, race.second.site);
+  addLaunch(finding, race.setting);
+  return finding;
+}
+
+/// One finding for each buffer. A barrier would not cure a race between blocks, so those come first.
+void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
+  constexpr std::size_t kMaxRelated = 10;
+  std::vector<const Hazard*> races = hazardsOf(kernel, Kind::GridRace);
+  llvm::append_range(races, hazardsOf(kernel, Kind::GlobalRace));
+  std::ranges::stable_sort(races, {}, [](const Hazard* race) {
+    return std::tuple(race->certainty() == facts::Certainty::Guessed, race->kind != Kind::GridRace,
+                      race->lack == Lack::Acquire, race->lack != Lack::Release, !race->update);
+  });
+  std::map<std::string, std::size_t> byArray;
+  for (const Hazard* race : races) {
+    const auto [entry, isNew] = byArray.try_emplace(
+        std::min(arrayName(kernel, race->first), arrayName(kernel, race->second)), findings.size());
+    if (isNew) findings.push_back(describeRace(kernel, *race));
+    Finding& finding = findings[entry->second];
+    if (race->certainty() == facts::Certainty::Guessed && finding.severity != Severity::Note) continue;
+    for (const Event* event : {&race->first, &race->second}) {
+      const Location& where = kernel.site(event->site).where;
+      const auto isThere = [&](const Location& place) {
+        return place.line == where.line && place.file == where.file;
+      };
+      if (finding.related.size() < kMaxRelated && !isThere(finding.where) &&
+          llvm::none_of(finding.related, [&](const Remark& remark) { return isThere(remark.where); }))
+        addRelated(finding, where, fmt::format("this access to '{}' races too", arrayName(kernel, *event)));
+    }
+  }
+}
+
+}  // namespace
+
+const Rule kGlobalRace{
+    .id = "global-race",
+    .summary = "two threads of a launch touch the same global byte, and nothing orders them",
+    .severity = Severity::Error,
+    .group = Group::OnRequest,
+    .check = check,
+};
+
+}  // namespace smemlint::rules

@@ -1,0 +1,109 @@
+#include <fmt/ranges.h>
+
+#include <bit>
+#include <set>
+
+#include "common.h"
+
+namespace smemlint::rules {
+namespace {
+
+using Kind = Hazard::Kind;
+
+/// `lane 3`, `lanes 0-7 and 16-23`
+std::string laneNames(std::uint32_t lanes) {
+  constexpr std::size_t kMaxRuns = 4;
+  std::vector<std::string> runs;
+  std::uint64_t rest = lanes;
+  while (rest != 0 && runs.size() < kMaxRuns) {
+    const int first = std::countr_zero(rest);
+    const int end = first + std::countr_one(rest >> first);
+    runs.push_back(end == first + 1 ? std::to_string(first) : fmt::format("{}-{}", first, end - 1));
+    rest = rest >> end << end;
+  }
+  if (rest != 0) runs.push_back(fmt::format("{} more", std::popcount(rest)));
+  if (runs.size() == 1) return (std::has_single_bit(lanes) ? "lane " : "lanes ") + runs.front();
+  return fmt::format("lanes {} and {}", fmt::join(runs.begin(), runs.end() - 1, ", "), runs.back());
+}
+
+std::string_view whenDataDiffer(const Hazard& hazard) {
+  return hazard.byData ? ", when their data differ" : "";
+}
+
+Finding callerOutside(const KernelFacts& kernel, const Hazard& hazard) {
+  return findingAtAccess(
+      kWarpMask, kernel, hazard,
+      fmt::format("{} calls this with the mask {:#010x}, which leaves out the calling {}",
+                  threadName(hazard.setting, hazard.first), hazard.mask, laneNames(hazard.lanes)),
+      "give each lane a mask that holds its own bit: shift a part of a warp's mask to that part, or keep the "
+      "other lanes away from the call");
+}
+
+Finding lanesNeverCome(const KernelFacts& kernel, const Hazard& hazard) {
+  const Location& call = kernel.site(hazard.first.site).where;
+  const Location& other = kernel.site(hazard.second.site).where;
+  const std::string absentee = threadName(hazard.setting, hazard.second);
+  const bool otherMask = hazard.first.site == hazard.second.site;
+  Finding finding = findingAtAccess(
+      kWarpMask, kernel, hazard,
+      fmt::format("{} waits here for {} of the mask {:#010x}, but {} {}{}",
+                  threadName(hazard.setting, hazard.first), laneNames(hazard.lanes), hazard.mask, absentee,
+                  otherMask ? "gives another mask" : "waits at " + facts::lineName(other, call),
+                  whenDataDiffer(hazard)),
+      otherMask ? "give all lanes that a mask names that same mask"
+      : kernel.program().statements[kernel.site(hazard.cause).statement].loop
+          ? "give the lanes of a warp the same number of iterations, and guard only the work inside the loop"
+          : "let all lanes of the mask make the call, or take the mask from a __ballot_sync of the "
+            "condition, before the branch");
+  if (!otherMask) addRelated(finding, other, absentee + " waits here");
+  return finding;
+}
+
+Finding absentSource(const KernelFacts& kernel, const Hazard& hazard) {
+  const unsigned lane = hazard.second.thread % kWarpSize;
+  const bool exists = hazard.second.thread < hazard.setting.block.volume();
+  const bool named = (hazard.mask >> lane & 1) != 0;
+  const std::string cause =
+      !exists ? fmt::format("a block of {} does not have", facts::blockName(hazard.setting.block))
+      : named ? "exits without this call"
+              : fmt::format("the mask {:#010x} leaves out", hazard.mask);
+  const std::string others =
+      std::has_single_bit(hazard.lanes) ? "" : fmt::format(" ({} are absent)", laneNames(hazard.lanes));
+  return findingAtAccess(
+      kWarpMask, kernel, hazard,
+      fmt::format("{} takes a value from lane {}, which {}{}, and an undefined value reaches a result{}",
+                  threadName(hazard.setting, hazard.first), lane, cause, others, whenDataDiffer(hazard)),
+      exists && named ? "keep all lanes until the shuffle, with a neutral value in those that have no work"
+      : exists ? "pass the width of the group to the shuffle, or use its result only where the source lane "
+                 "takes part"
+               : "launch whole warps, or use the result only where the source lane exists");
+}
+
+/// One wrong mask, or one branch, is the cause of the faults at all the calls that follow it.
+void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
+  std::set<Location> places;
+  for (const auto& [kind, describeFault] :
+       {std::pair(Kind::OutsideMask, &callerOutside), std::pair(Kind::LanesNeverCome, &lanesNeverCome),
+        std::pair(Kind::AbsentSource, &absentSource)}) {
+    std::set<std::pair<Location, std::uint32_t>> causes;
+    for (const Hazard* hazard : hazardsOf(kernel, kind)) {
+      const Location& cause = kernel.site(hazard->cause).where;
+      if (!places.insert(kernel.site(hazard->first.site).where).second ||
+          !causes.emplace(cause, hazard->mask).second)
+        continue;
+      Finding& finding = findings.emplace_back(describeFault(kernel, *hazard));
+      addRelated(finding, cause, "the lanes part ways here");
+    }
+  }
+}
+
+}  // namespace
+
+const Rule kWarpMask{
+    .id = "warp-mask",
+    .summary = "the mask of a warp collective does not match the lanes that take part",
+    .severity = Severity::Error,
+    .check = check,
+};
+
+}  // namespace smemlint::rules

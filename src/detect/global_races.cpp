@@ -1,0 +1,313 @@
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include "observers.h"
+
+namespace smemlint::detect {
+namespace {
+
+using exec::GlobalAccess;
+using exec::Order;
+using ir::Op;
+using Lack = facts::Hazard::Lack;
+using Memory = facts::Event::Memory;
+
+/// Whether anything in the code can order two blocks. If not, a new epoch only means that a loop was
+/// shortened.
+bool canOrderBlocks(const Plan& plan) {
+  return plan.usesCluster || llvm::any_of(plan.code, [](const ir::Instr& instr) {
+           return llvm::is_contained({Op::Fence, Op::GridBarrier, Op::Opaque}, instr.op) ||
+                  (instr.op == Op::Atomic && releases(instr));
+         });
+}
+
+/// Shadow memory for the global buffers that a kernel writes: for each word, who has touched it.
+class GlobalRaces final : public Detector {
+ public:
+  GlobalRaces(const Plan& plan, Observations& seen)
+      : Detector(plan, seen), epochsOrderBlocks_(canOrderBlocks(plan)), latest_(plan.code.size()) {}
+
+  void onConverged(const Scene& scene, llvm::ArrayRef<Thread> threads) override {
+    converged_.resize(scene.crew.count());
+    for (const Thread thread : threads) converged_[thread] = count_;
+  }
+
+  void onGlobal(const Scene& scene, const GlobalAccess& access) override {
+    ++count_;
+    followFlags(scene, access);
+    const std::int64_t end = access.address + access.bytes;
+    const auto value = static_cast<std::uint64_t>(access.value.value_or(0));
+    for (std::int64_t from = access.address; from < end; from = (from | 3) + 1) {
+      const std::int64_t bytes = std::min(end, (from | 3) + 1) - from;
+      const std::uint32_t bits = UINT32_MAX >> (32 - 8 * bytes) << (8 * (from & 3));
+      const Piece piece{
+          access, from / 4, bits,
+          static_cast<std::uint32_t>(value >> (8 * ((from - access.address) & 7)) << (8 * (from & 3))) &
+              bits};
+      std::uint32_t& head = words_[piece.word];
+      for (std::uint32_t i = head; i != kNone; i = records_[i].next) check(scene, head, records_[i], piece);
+      add(scene, head, piece);
+    }
+    latest_[access.pc].resize(scene.crew.count());
+    latest_[access.pc][access.thread] = access.address;
+  }
+
+  bool confirm(const Scene& scene, const exec::Scenario& /*scenario*/, Observation& race) override {
+    facts::Hazard& hazard = race.hazard;
+    const Taint first = scene.run.coverage[race.first].taint;
+    const Taint second = scene.run.coverage[race.second].taint;
+    // Slots from an atomic lie apart by design, and where the counter starts is not known.
+    if (((first | second) & exec::kTiming) != 0) return false;
+    const bool firstWrites = writes(plan.code[race.first]);
+    hazard.update &= sharedStores_.contains(firstWrites ? race.first : race.second);
+    hazard.byData = (race.taint & exec::kThreadData) != 0;
+    race.onInitialFlag = llvm::is_contained(llvm::make_second_range(metAtOnce_), true);
+    if (hazard.kind == Kind::GridRace) race.taint |= scene.launch.gridTaint();
+    if ((first & exec::kData) == 0 || (second & exec::kData) == 0) return true;
+    // A scatter through loaded indices is taken for a permutation.
+    return !(firstWrites && writes(plan.code[race.second]) && hazard.lack != Lack::Scope) &&
+           !(plan.roles[race.first].inRange && plan.roles[race.second].inRange);
+  }
+
+ private:
+  static constexpr std::uint32_t kNone = 0;
+  static constexpr unsigned kMaxRecords = 16;
+
+  /// An access as far as it falls into one word.
+  struct Piece {
+    const GlobalAccess& access;
+    std::int64_t word;
+    std::uint32_t bits;
+    std::uint32_t value;
+  };
+
+  struct Witness {
+    Order::Time time = 0;
+    std::uint32_t epoch = 0;
+    std::uint32_t count = 0;
+    std::uint32_t value = 0;
+    Thread thread = 0;
+  };
+
+  /// The accesses of one instruction to the same bytes: the latest, and the latest before it from another
+  /// lane, another warp and another block.
+  struct Record {
+    std::uint32_t next = kNone;
+    Pc pc = 0;
+    std::uint32_t bits = 0;
+    std::array<Witness, 4> witnesses{};
+  };
+
+  struct Handshakes {
+    std::uint32_t lastSent = 0;
+    bool hasReceived = false;
+  };
+
+  void followFlags(const Scene& scene, const GlobalAccess& access) {
+    const ir::GlobalRole& role = plan.roles[access.pc];
+    const ir::Instr& instr = plan.code[access.pc];
+    handshakes_.resize(scene.crew.blocks);
+    Handshakes& block = handshakes_[scene.crew.blockOf(access.thread)];
+    if (role.signals && writes(instr)) block.lastSent = count_;
+    block.hasReceived |=
+        role.signals && instr.op == Op::Atomic && instr.result != ir::kNoValue && !access.initial;
+    if (!role.awaits || (writes(instr) && instr.as<ir::AtomicKind>() != ir::AtomicKind::Add)) return;
+    const auto [entry, isFirst] = metAtOnce_.try_emplace({access.thread, access.address});
+    entry->second = isFirst && access.initial;
+  }
+
+  [[nodiscard]] bool isStrong(Pc pc) const {
+    return plan.code[pc].op == Op::Atomic || plan.site(pc).isVolatile || plan.site(pc).uncached;
+  }
+
+  /// Whether the thread's latest access at the record's instruction went to this word.
+  [[nodiscard]] bool tookPart(const Record& record, Thread thread, const Piece& piece) const {
+    if (latest_[record.pc].empty()) return false;
+    const std::int64_t distance =
+        piece.word * 4 + std::countr_zero(record.bits) / 8 - latest_[record.pc][thread];
+    return 0 <= distance && distance < sizeOf(plan.code[record.pc].type);
+  }
+
+  template <typename Test>
+  bool anyRecord(std::uint32_t head, Test test) const {
+    for (; head != kNone; head = records_[head].next) {
+      if (test(records_[head])) return true;
+    }
+    return false;
+  }
+
+  /// A volatile store is how a flag is set, or a lock given up, without an atomic.
+  [[nodiscard]] bool areCompatible(const Scene& scene, Pc a, Pc b, bool acrossBlocks) const {
+    const auto isAtomicForOther = [&](Pc pc, Pc other) {
+      const ir::Instr& instr = plan.code[pc];
+      return instr.op == Op::Atomic
+                 ? !acrossBlocks || scene.signals.crossesBlocks(instr)
+                 : instr.op == Op::Store && plan.site(pc).isVolatile && plan.roles[other].awaits;
+    };
+    return isAtomicForOther(a, b) && isAtomicForOther(b, a);
+  }
+
+  /// Stores of one value are tolerated, and so is a read by a thread that has stored that value itself.
+  [[nodiscard]] bool isHarmless(std::uint32_t head, const Record& record, const Witness& earlier,
+                                const Piece& piece) const {
+    const GlobalAccess& access = piece.access;
+    const ir::Instr& first = plan.code[record.pc];
+    const ir::Instr& second = plan.code[access.pc];
+    const auto storesSame = [&](const Record& store, std::uint32_t value) {
+      return plan.code[store.pc].op == Op::Store && carriesValue(plan.code[store.pc]) &&
+             ((store.witnesses[0].value ^ value) & store.bits & piece.bits) == 0;
+    };
+    if (first.op == Op::Store && second.op == Op::Store)
+      return carriesValue(first) && access.value &&
+             ((earlier.value ^ piece.value) & record.bits & piece.bits) == 0;
+    if (first.op == Op::Store && second.op == Op::Load) return tookPart(record, access.thread, piece);
+    if (first.op != Op::Load || !writes(second)) return false;
+    // A lane cannot get past an exchange before its partners have what they loaded for it.
+    if (earlier.thread / kWarpSize == access.thread / kWarpSize && !converged_.empty() &&
+        std::min(converged_[earlier.thread], converged_[access.thread]) >= earlier.count)
+      return true;
+    return second.op == Op::Store && anyRecord(head, [&](const Record& store) {
+             return store.pc == access.pc && store.pc < record.pc && tookPart(store, earlier.thread, piece) &&
+                    (!access.value || storesSame(store, piece.value));
+           });
+  }
+
+  /// Whether the result of an atomic on this very word has told the block that the earlier atomic is done.
+  [[nodiscard]] bool followsByCount(const Scene& scene, std::uint32_t head, const Record& record,
+                                    const Witness& earlier, const GlobalAccess& access) const {
+    if (plan.code[record.pc].op != Op::Atomic || plan.code[access.pc].op == Op::Atomic) return false;
+    return anyRecord(head, [&](const Record& own) {
+      const auto isLater = [&](const Witness& read) {
+        return read.count > earlier.count &&
+               scene.crew.blockOf(read.thread) == scene.crew.blockOf(access.thread);
+      };
+      return plan.code[own.pc].op == Op::Atomic && plan.code[own.pc].result != ir::kNoValue &&
+             llvm::any_of(own.witnesses, isLater) &&
+             (plan.roles[own.pc].awaits ? writes(plan.code[record.pc]) && !plan.roles[record.pc].awaits
+                                        : (scene.run.controlTaint(plan, access.pc) & exec::kTiming) != 0);
+    });
+  }
+
+  /// Whether the access cannot be served by a stale cache: it is strong, or its thread has just read the word
+  /// so.
+  [[nodiscard]] bool seesLatest(std::uint32_t head, const Piece& piece) const {
+    const GlobalAccess& access = piece.access;
+    if (plan.code[access.pc].op != Op::Store) return isStrong(access.pc);
+    return anyRecord(head, [&](const Record& own) {
+      return plan.code[own.pc].op != Op::Store && isStrong(own.pc) && tookPart(own, access.thread, piece);
+    });
+  }
+
+  void check(const Scene& scene, std::uint32_t head, const Record& record, const Piece& piece) {
+    const GlobalAccess& access = piece.access;
+    if ((record.bits & piece.bits) == 0 || !(writes(plan.code[record.pc]) || writes(plan.code[access.pc])))
+      return;
+    for (const Witness& earlier : record.witnesses) {
+      if (earlier.time == 0 || earlier.thread == access.thread) continue;
+      const bool acrossBlocks = scene.crew.blockOf(earlier.thread) != scene.crew.blockOf(access.thread);
+      const Order::Moment when{earlier.thread, earlier.time};
+      if (areCompatible(scene, record.pc, access.pc, acrossBlocks) ||
+          (earlier.epoch != scene.order.epoch() && (!acrossBlocks || epochsOrderBlocks_)) ||
+          scene.order.ordered(when, access.thread) || isHarmless(head, record, earlier, piece) ||
+          followsByCount(scene, head, record, earlier, access))
+        continue;
+      const bool heard = scene.signals.hasHeardOf(when, access.thread);
+      if (!heard || !seesLatest(head, piece)) report(scene, record, earlier, piece, heard);
+    }
+  }
+
+  void add(const Scene& scene, std::uint32_t& head, const Piece& piece) {
+    const GlobalAccess& access = piece.access;
+    std::uint32_t own = head;
+    unsigned count = 0;
+    for (; own != kNone && (records_[own].pc != access.pc || records_[own].bits != piece.bits);
+         own = records_[own].next)
+      ++count;
+    if (own == kNone && count >= kMaxRecords) {
+      seen.forgotten.insert(access.pc);
+      return;
+    }
+    if (own == kNone) {
+      records_.push_back({head, access.pc, piece.bits});
+      own = head = static_cast<std::uint32_t>(records_.size() - 1);
+    }
+    auto& witnesses = records_[own].witnesses;
+    if (const Witness before = witnesses[0]; before.time != 0 && before.thread != access.thread) {
+      witnesses.at(scene.crew.blockOf(before.thread) != scene.crew.blockOf(access.thread) ? 3
+                   : before.thread / kWarpSize != access.thread / kWarpSize               ? 2
+                                                                                          : 1) = before;
+      sharedStores_.insert(access.pc);
+    }
+    witnesses[0] = {scene.order.now(), scene.order.epoch(), count_, piece.value, access.thread};
+  }
+
+  [[nodiscard]] facts::Event eventAt(const Scene& scene, Pc pc, Thread thread, std::int64_t byte) const {
+    const ir::Address address = ir::decode(byte);
+    const ir::Instr& instr = plan.code[pc];
+    facts::Event event{.action = writes(instr) ? actionOf(instr) : ir::Action::Read,
+                       .thread = thread,
+                       .memory = Memory::Unnamed,
+                       .object = address.object,
+                       .offset = address.offset};
+    const auto parameter = plan.roles[pc].parameter.value_or(address.object);
+    const auto& arguments = scene.launch.arguments;
+    if (address.space == ir::Space::Variable) {
+      event.memory = Memory::Variable;
+    } else if (parameter < arguments.size() &&
+               ir::decode(arguments[parameter].bits).object == address.object) {
+      event.memory = Memory::Parameter;
+      event.object = parameter;
+      event.offset = byte - arguments[parameter].bits;
+    }
+    return event;
+  }
+
+  void report(const Scene& scene, const Record& record, const Witness& earlier, const Piece& piece,
+              bool heard) {
+    const GlobalAccess& access = piece.access;
+    const ir::Instr& first = plan.code[record.pc];
+    const ir::Instr& second = plan.code[access.pc];
+    const unsigned from = scene.crew.blockOf(earlier.thread);
+    const unsigned to = scene.crew.blockOf(access.thread);
+    const auto [race, added] =
+        seen.observe(from != to ? Kind::GridRace : Kind::GlobalRace, record.pc, access.pc);
+    facts::Hazard& hazard = race.hazard;
+    if (second.op == Op::Load && first.op == Op::Store)
+      hazard.update |= tookPart({.pc = access.pc, .bits = piece.bits}, earlier.thread, piece);
+    if (first.op == Op::Load && second.op == Op::Store)
+      hazard.update |= tookPart(record, access.thread, piece);
+    const bool withinWarp = earlier.thread / kWarpSize == access.thread / kWarpSize;
+    if (!added && (withinWarp || !hazard.withinWarp) && (heard || hazard.lack != Lack::Acquire)) return;
+    const std::int64_t byte = piece.word * 4 + std::countr_zero(record.bits & piece.bits) / 8;
+    hazard.first = eventAt(scene, record.pc, earlier.thread, byte);
+    hazard.second = eventAt(scene, access.pc, access.thread, byte);
+    hazard.withinWarp = withinWarp;
+    const bool signalled = (scene.run.steering & exec::kTiming) != 0 &&
+                           handshakes_[from].lastSent > earlier.count && handshakes_[to].hasReceived;
+    hazard.lack = heard                                               ? Lack::Acquire
+                  : first.op == Op::Atomic && second.op == Op::Atomic ? Lack::Scope
+                  : signalled                                         ? Lack::Release
+                                                                      : Lack::Order;
+    race.valuesUnknown =
+        first.op == Op::Store && second.op == Op::Store && !(carriesValue(first) && carriesValue(second));
+  }
+
+  bool epochsOrderBlocks_;
+  std::uint32_t count_ = 0;  ///< Numbers the accesses.
+  llvm::DenseMap<std::int64_t, std::uint32_t> words_;
+  std::vector<Record> records_{1};
+  std::vector<std::vector<std::int64_t>> latest_;  ///< Addresses, by instruction and thread.
+  std::vector<std::uint32_t> converged_;           ///< By thread: the count at its latest exchange.
+  llvm::DenseSet<Pc> sharedStores_;                ///< Two threads have come to the same bytes at each.
+  std::vector<Handshakes> handshakes_;             ///< By block.
+  std::map<std::pair<Thread, std::int64_t>, bool>
+      metAtOnce_;  ///< Whether a wait took one look at an unwritten flag.
+};
+
+}  // namespace
+
+std::unique_ptr<Detector> watchGlobalRaces(const Plan& plan, Observations& seen) {
+  return std::make_unique<GlobalRaces>(plan, seen);
+}
+
+}  // namespace smemlint::detect

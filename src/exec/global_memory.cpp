@@ -1,0 +1,75 @@
+#include "global_memory.h"
+
+#include "smemlint/ir/evaluate.h"
+
+namespace smemlint::exec {
+namespace {
+
+using ir::Op;
+
+/// In steps, for the observers.
+constexpr std::uint64_t kContestedCost = 16;
+constexpr std::uint32_t kMaxTouchedBytes = 1024;
+
+/// Offsets that ascend, with ranges of a few elements between them.
+std::int64_t offsetAt(std::int64_t entry, std::uint64_t seed) {
+  constexpr std::int64_t kUsualLength = 6;
+  return entry * kUsualLength + static_cast<std::int64_t>(mix(entry, seed) % (kUsualLength - 2));
+}
+
+}  // namespace
+
+/// Counters, locks and flags start at 0, and the slots of a hash table are free.
+Word GlobalMemory::initialValue(const ir::Instr& instr, const OuterAccess& access, Sample sample) const {
+  const ir::GlobalRole& role = state_.plan.roles[state_.scheduler.pc];
+  if (role.offsets)
+    return {offsetAt(ir::decode(access.address).offset / sizeOf(instr.type), state_.scenario.seed),
+            kThreadData};
+  if (instr.op != Op::Atomic && !role.signals && !role.awaits) return sample();
+  const bool claimsSlot = instr.op == Op::Atomic && instr.as<ir::AtomicKind>() == ir::AtomicKind::Cas &&
+                          carriesValue(instr) && !role.awaits &&
+                          (state_.registers.taintOf(instr.args[0]) & kThreadData) != 0;
+  return {claimsSlot ? state_.registers.operand(instr, 1)[access.thread] : access.initial.value_or(0)};
+}
+
+Word GlobalMemory::access(const ir::Instr& instr, const OuterAccess& access, Sample sample) {
+  const Pc pc = state_.scheduler.pc;
+  const ir::GlobalRole& role = state_.plan.roles[pc];
+  if (ir::decode(access.address).space == ir::Space::None) return sample();
+  if (!role.contested) return initialValue(instr, access, sample);
+
+  const Taint addressTaint = state_.registers.taintOf(instr.args[0]);
+  state_.run.coverage[pc].taint |= addressTaint;
+  state_.run.used |= addressTaint;
+  state_.run.work += kContestedCost;
+  const std::int64_t size =
+      has(instr.op, ir::kScalar) ? sizeOf(instr.type) : state_.registers.operand(instr, 1)[access.thread];
+  GlobalAccess event{pc, access.thread, access.address,
+                     static_cast<std::uint32_t>(std::clamp<std::int64_t>(size, 0, kMaxTouchedBytes))};
+
+  Word old;
+  if (instr.result != ir::kNoValue || (instr.op == Op::Atomic && carriesValue(instr))) {
+    const auto found = stored_.find(access.address);
+    event.initial = found == stored_.end() || found->second.bytes != event.bytes;
+    old = event.initial ? initialValue(instr, access, sample) : found->second.word;
+    old.bits = ir::wrap(instr.type, old.bits);
+    if (instr.op == Op::Atomic || role.awaits) old.taint |= kTiming;
+  }
+  if (role.signals && instr.result != ir::kNoValue)
+    state_.signals.receive(access.thread, access.address, instr);
+  if (carriesValue(instr)) event.value = storedValue(state_, instr, access.thread, old.bits);
+  state_.emit(&Observer::onGlobal, event);
+
+  // A swap that fails only reads.
+  if (!writes(instr) ||
+      (instr.result != ir::kNoValue && !releases(instr) && event.value == old.bits && role.awaits))
+    return old;
+  if (event.value)
+    stored_[access.address] = {
+        {*event.value, old.taint | state_.registers.taintOf(instr) | state_.controlTaint()}, event.bytes};
+  ++state_.memoryChanges;
+  if (role.signals) state_.signals.send(access.thread, access.address, instr);
+  return old;
+}
+
+}  // namespace smemlint::exec

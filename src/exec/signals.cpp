@@ -1,0 +1,124 @@
+#include "smemlint/exec/signals.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallPtrSet.h>
+
+namespace smemlint::exec {
+namespace {
+
+/// So many entries of a clock are joined in one step.
+constexpr std::size_t kEntriesPerStep = 8;
+
+}  // namespace
+
+void Signals::add(Order::Knowledge& into, const Order::Clock& more) {
+  if (more.empty()) return;
+  auto joined = std::make_shared<Order::Clock>(more);
+  if (into) Order::join(*joined, *into);
+  work_ += joined->size() / kEntriesPerStep;
+  into = std::move(joined);
+}
+
+Order::Clock Signals::heardBy(Thread thread, Scope widest) {
+  Order::Clock heard;
+  llvm::SmallPtrSet<const Order::Clock*, 4> joined;
+  for (const Receipt& receipt : llvm::make_second_range(receipts_[crew_.blockOf(thread)])) {
+    ++work_;
+    if (!order_.ordered(receipt.when, thread)) continue;
+    for (const Order::Knowledge& contents : llvm::ArrayRef(receipt.byScope).take_front(widest + 1)) {
+      if (!contents || !joined.insert(contents.get()).second) continue;
+      Order::join(heard, *contents);
+      work_ += contents->size() / kEntriesPerStep;
+    }
+  }
+  return heard;
+}
+
+/// Threads that know the same and have read nothing themselves share the work.
+void Signals::fence(llvm::ArrayRef<Thread> threads, const ir::Instr& fence) {
+  const Scope scope = crossesBlocks(fence) ? kEverywhere : kInBlock;
+  const auto hasRead = [&](Thread thread) {
+    const Receipts& receipts = receipts_[crew_.blockOf(thread)];
+    const auto next = receipts.lower_bound({thread, INT64_MIN});
+    return next != receipts.end() && next->first.first == thread;
+  };
+  publications_.resize(crew_.count());
+  const Order::Time now = order_.tick(threads.front()).time;
+  while (!threads.empty()) {
+    const Thread leader = threads.front();
+    const auto alike = threads.take_while([&](Thread thread) {
+      return thread == leader || (crew_.blockOf(thread) == crew_.blockOf(leader) &&
+                                  order_.knowledgeOf(thread) == order_.knowledgeOf(leader) &&
+                                  !hasRead(thread) && !hasRead(leader));
+    });
+    threads = threads.drop_front(alike.size());
+    if (const Order::Clock heard = heardBy(leader, scope); acquires(fence) && !heard.empty())
+      order_.acquire(alike, heard);
+    if (!releases(fence)) continue;
+    Order::Knowledge knowledge = order_.knowledgeOf(leader);
+    if (scope == kInBlock || !acquires(fence)) add(knowledge, heardBy(leader, kEverywhere));
+    for (const Thread thread : alike)
+      std::fill_n(publications_[thread].begin(), scope + 1, Publication{now, knowledge});
+  }
+}
+
+Order::Clock Signals::publishedFor(Thread thread, Scope scope) {
+  Order::Clock published;
+  const Order::Clock* latest = nullptr;
+  for (const Thread other : publications_.empty() ? Threads{} : crew_.threadsOf(crew_.blockOf(thread))) {
+    const auto& [time, knowledge] = publications_[other].at(scope);
+    if (time == 0 || !order_.ordered({other, time}, thread)) continue;
+    Order::join(published, Order::Moment{other, time});
+    if (!knowledge || std::exchange(latest, knowledge.get()) == knowledge.get()) continue;
+    Order::join(published, *knowledge);
+    work_ += knowledge->size() / kEntriesPerStep;
+  }
+  work_ += publications_.empty() ? 0 : crew_.blockSize;
+  return published;
+}
+
+/// A word keeps all that it was ever given, as it does in a sequence of updates (PTX ISA 8.9.1).
+void Signals::send(Thread thread, std::int64_t address, const ir::Instr& write) {
+  Order::Clock released;
+  if (releases(write)) order_.release(thread, released);
+  for (const Scope scope : {kInBlock, kEverywhere}) {
+    if (scope == kEverywhere && !crossesBlocks(write)) return;
+    Order::Clock contents = publishedFor(thread, scope);
+    Order::join(contents, released);
+    if (contents.empty()) continue;
+    Signal& signal = signals_[address];
+    add(scope == kEverywhere ? signal.everywhere : signal.inBlock[crew_.blockOf(thread)], contents);
+  }
+}
+
+void Signals::receive(Thread thread, std::int64_t address, const ir::Instr& read) {
+  const auto found = signals_.find(address);
+  if (found == signals_.end()) return;
+  const unsigned block = crew_.blockOf(thread);
+  const std::array contents{found->second.inBlock[block],
+                            crossesBlocks(read) ? found->second.everywhere : nullptr};
+  if (!acquires(read)) {
+    receipts_[block]
+        .try_emplace({thread, address}, Order::Moment{thread, order_.now()})
+        .first->second.byScope = contents;
+    return;
+  }
+  for (const Order::Knowledge& clock : contents) {
+    if (!clock) continue;
+    order_.acquire(thread, *clock);
+    work_ += clock->size() / kEntriesPerStep;
+  }
+}
+
+bool Signals::hasHeardOf(Order::Moment earlier, Thread later) const {
+  const auto found = receipts_.find(crew_.blockOf(later));
+  return found != receipts_.end() &&
+         llvm::any_of(llvm::make_second_range(found->second), [&](const Receipt& receipt) {
+           ++work_;
+           return order_.ordered(receipt.when, later) &&
+                  (Order::covers(receipt.byScope[kInBlock], earlier) ||
+                   Order::covers(receipt.byScope[kEverywhere], earlier));
+         });
+}
+
+}  // namespace smemlint::exec

@@ -1,0 +1,125 @@
+#include "smemlint/ir/global_slice.h"
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include "smemlint/ir/spin_loops.h"
+
+namespace smemlint::ir {
+namespace {
+
+using Targets = PointsTo::Targets;
+using Loads = llvm::SparseBitVector<>;
+
+bool isStrong(const Program& program, const Instr& access) {
+  return access.op == Op::Atomic || (has(access.op, kScalar) && program.sites[access.site].isVolatile);
+}
+
+/// For each value, the integer loads from global memory that it is computed from with no further load.
+class Origins {
+ public:
+  Origins(const Program& program, const PointsTo& pointsTo, const Code& code)
+      : loads_(program.values.size()) {
+    for (bool changed = true; std::exchange(changed, false);) {
+      for (const auto [pc, instr] : llvm::enumerate(code)) {
+        if (instr.result == kNoValue) continue;
+        if (instr.op == Op::Load && !isFloat(instr.type) && instr.type != Type::Ptr &&
+            pointsTo.touchesGlobal(instr))
+          changed |= loads_[instr.result].test_and_set(pc);
+        for (const Value arg : isPure(instr.op) ? llvm::ArrayRef(instr.args) : llvm::ArrayRef<Value>()) {
+          if (arg != instr.result) changed |= loads_[instr.result] |= loads_[arg];
+        }
+      }
+    }
+  }
+
+  const Loads& operator[](Value value) const { return loads_[value]; }
+
+ private:
+  std::vector<Loads> loads_;
+};
+
+/// A table of offsets gives indices, and one of its entries is compared with another or taken from it.
+Targets findOffsetTables(const PointsTo& pointsTo, const Code& code, const Origins& origins) {
+  Loads indices;
+  for (const Instr& instr : code) {
+    if (isAccess(instr.op)) indices |= origins[instr.args[0]];
+  }
+  const auto buffersBehind = [&](const Loads& loads) {
+    Targets buffers;
+    for (const Pc load : loads) buffers |= pointsTo.buffers(code[load].args[0]);
+    return buffers;
+  };
+  Targets tables;
+  for (const Instr& instr : code) {
+    if (instr.op != Op::Lt && instr.op != Op::Le && instr.op != Op::Ne && instr.op != Op::Sub) continue;
+    const Loads& left = origins[instr.args[0]];
+    const Loads& right = origins[instr.args[1]];
+    if (left != right && (left.intersects(indices) || right.intersects(indices)))
+      tables |= buffersBehind(left) & buffersBehind(right);
+  }
+  return tables;
+}
+
+bool isInRange(const Code& code, const Structure& structure, const Origins& origins, Pc access) {
+  const Loads& starts = origins[code[access].args[0]];
+  for (Pc loop = structure.loopAround(access); loop != kNoPc && !starts.empty();
+       loop = structure.loopAround(loop)) {
+    if (static_cast<Pc>(starts.find_last()) > loop) return false;
+    for (Pc pc = loop; pc < structure.end(loop); ++pc) {
+      if (code[pc].op == Op::If && structure.reach(pc) == loop && !origins[code[pc].args[0]].empty())
+        return true;
+    }
+  }
+  return false;
+}
+
+bool awaits(const Code& code, const Structure& structure, Pc access) {
+  const Pc loop = structure.loopAround(access);
+  if (loop == kNoPc || code[access].result == kNoValue) return false;
+  const Instr& last = code[structure.end(loop) - 1];
+  return (last.op == Op::Yield && last.site == code[access].site) ||
+         (code[access].op == Op::Atomic && !writes(code[access]));
+}
+
+}  // namespace
+
+GlobalSlice sliceForGlobalMemory(const Program& program, const Slicer& slicer, const GlobalNeeds& needs) {
+  const PointsTo& pointsTo = slicer.pointsTo();
+  Targets written = pointsTo.writtenBuffers();
+  Targets aliases;
+  for (const std::uint32_t parameter : needs.aliases) aliases.set(pointsTo.bufferTarget(parameter));
+  if (written.intersects(aliases)) written |= aliases;
+  const auto isContested = [&](const Instr& instr) {
+    return isAccess(instr.op) && !isAsync(instr) && !isContract(instr) &&
+           written.intersects(pointsTo.buffers(instr.args[0]));
+  };
+  Code code = yieldOnGlobalFlags(program, pointsTo, slicer.global(isContested, needs.values));
+
+  Targets flags;
+  for (const Instr& instr : code) {
+    if (isContested(instr) && isStrong(program, instr) && instr.result != kNoValue)
+      flags |= pointsTo.buffers(instr.args[0]);
+  }
+  // Which thread gets a lock first decides which races show.
+  if (!flags.empty()) code.insert(code.begin(), Instr{.op = Op::Linger});
+
+  const Structure structure(code);
+  const Origins origins(program, pointsTo, code);
+  const Targets tables = findOffsetTables(pointsTo, code, origins) - written;
+  std::vector<GlobalRole> roles(code.size());
+  for (const auto [pc, instr] : llvm::enumerate(code)) {
+    if (!pointsTo.touchesGlobal(instr)) continue;
+    const Targets buffers = pointsTo.buffers(instr.args[0]);
+    const auto parameters = pointsTo.parameters(instr.args[0]);
+    roles[pc] = {.contested = isContested(instr),
+                 .signals = isStrong(program, instr) && buffers.intersects(flags),
+                 .awaits = awaits(code, structure, pc),
+                 .offsets = !isFloat(instr.type) && instr.type != Type::Ptr && buffers.intersects(tables),
+                 .inRange = isInRange(code, structure, origins, pc),
+                 .parameter = parameters.size() == 1 ? std::optional(parameters.front()) : std::nullopt};
+  }
+  return {std::move(code), std::move(roles)};
+}
+
+}  // namespace smemlint::ir

@@ -1,0 +1,160 @@
+#include <llvm/ADT/STLExtras.h>
+
+#include "grid_launch.h"
+#include "smemlint/scenarios/exploration.h"
+#include "starts.h"
+
+namespace smemlint::scenarios {
+namespace {
+
+using namespace exec;
+
+constexpr std::size_t kMaxLaunchesOfStart = 3;
+constexpr std::int64_t kLargeSize = 2048;
+constexpr unsigned kMaxSlices = 3;
+
+/// Decides which runs of several blocks to make: one for each launch, others for the data and the orders that
+/// matter, and then those that a race under assumed values has to survive.
+class GridCampaign {
+ public:
+  GridCampaign(const Subject& subject, Exploration& into)
+      : subject_(subject), result_(into), trials_(into.trials) {}
+
+  void run() {
+    StartFinder starts(subject_, result_);
+    starts.addLaunches();
+    runStarts();
+    if (trials_.all().empty()) {
+      starts.assumeLaunch();
+      runStarts();
+    }
+    // Values decide whether stores clash, so these runs would have to be made again.
+    const std::size_t count = trials_.lackValues() ? 0 : trials_.all().size();
+    std::set<std::pair<const Plan*, detect::Observations::Key>> challenged;
+    for (std::size_t i = 0; i < count; ++i) {
+      const Trial& trial = trials_.all()[i];
+      const std::size_t known = challenged.size();
+      for (const auto& key : llvm::make_first_range(trial.seen.hazards))
+        challenged.emplace(trial.source.host, key);
+      if (challenged.size() != known) challenge(trial);
+    }
+  }
+
+ private:
+  void runStarts() {
+    for (const Start& start : result_.starts) {
+      Source source = start.source;
+      // A kernel that never asks which thread it is, is written for one.
+      if (source.shapeAssumed && !tellsThreadsApart()) source.shape = Dim3{};
+      Scenario scenario = start.scenario;
+      scenario.blocks = Scenario::Blocks::Sample;
+      for (; scenario.launch < std::min(start.launches.size(), kMaxLaunchesOfStart); ++scenario.launch) {
+        const Trial* trial = attempt(source, scenario);
+        if (trial != nullptr && trial->launch.blocks.size() == 1 &&
+            (trial->launch.gridTaint() & kInputs) != 0) {
+          Scenario large = scenario;
+          large.size = kLargeSize;
+          if (const Trial* larger = attempt(source, large)) trial = larger;
+        }
+        if (trial != nullptr) vary(*trial);
+      }
+    }
+  }
+
+  [[nodiscard]] bool tellsThreadsApart() const {
+    const ir::Program& program = subject_.kernel.program;
+    return readsAxis(program, ir::Builtin::ThreadRank, 0) || readsAxis(program, ir::Builtin::ThreadIdx, 0) ||
+           readsAxis(program, ir::Builtin::ThreadIdx, 1);
+  }
+
+  const Trial* attempt(const Source& source, const Scenario& scenario) {
+    return trials_.exhausted() ? nullptr : trials_.run(source, scenario);
+  }
+
+  void vary(const Trial& trial) {
+    using enum Scenario::Data;
+    Scenario scenario = trial.scenario;
+    if ((trial.run.steering & kTiming) != 0) {
+      scenario.blocks = Scenario::Blocks::All;
+      for (const auto signals : {Scenario::Signals::Prompt, Scenario::Signals::HighestWarpFirst}) {
+        scenario.signals = signals;
+        attempt(trial.source, scenario);
+      }
+    }
+    scenario = trial.scenario;
+    if (!result_.unreached().empty() && (trial.run.steering & kInputs) != 0) {
+      scenario.flags = false;
+      attempt(trial.source, scenario);
+    }
+    if ((trial.run.used & kThreadData) == 0) return;
+    scenario = trial.scenario;
+    for (const Scenario::Data data : {Spread, Spread, Flat}) {
+      scenario.data = data;
+      ++scenario.seed;
+      if (data == Flat) scenario.fill = 2;
+      attempt(trial.source, scenario);
+    }
+  }
+
+  /// Equal sizes make strides coincide, and a block that is too large makes tiles overlap.
+  void challenge(const Trial& trial) {
+    Taint addresses = 0;
+    for (const detect::Observation& race : llvm::make_second_range(trial.seen.hazards))
+      addresses |= race.addresses;
+    Scenario other = trial.scenario;
+    std::int64_t size = trial.scenario.size;
+    for (const Inputs::Input& input : trial.inputs) {
+      if ((input.bit & addresses & kInputs) != 0 && input.value == trial.scenario.size)
+        other.values[input.key] = size += 2 * kWarpSize;
+    }
+    if (other.values != trial.scenario.values) trials_.run(trial.source, other);
+    if (!trial.source.shapeAssumed) return;
+    const Dim3 shape = trial.launch.shape();
+    for (const std::uint32_t threads : {32U, 4U}) {
+      const Dim3 smaller =
+          shape.y == 1 ? Dim3{threads} : Dim3{threads == 4 ? 2U : 8U, threads == 4 ? 2U : 4U};
+      if (smaller.volume() < shape.volume()) trials_.run({trial.source.host, smaller, true}, trial.scenario);
+    }
+  }
+
+  const Subject& subject_;
+  Exploration& result_;
+  Trials& trials_;
+};
+
+void addNeeds(const Exploration& runs, ir::GlobalNeeds& needs) {
+  for (const Trial& trial : runs.trials.all()) {
+    for (const auto [index, argument] : llvm::enumerate(trial.launch.arguments)) {
+      const ir::Address address = ir::decode(argument.bits);
+      if (address.space == ir::Space::Unknown && address.object < index)
+        needs.aliases.insert({address.object, static_cast<std::uint32_t>(index)});
+    }
+    for (const detect::Observation& race : llvm::make_second_range(trial.seen.hazards)) {
+      if (race.valuesUnknown) needs.values.insert({race.hazard.first.site, race.hazard.second.site});
+    }
+  }
+}
+
+}  // namespace
+
+/// Loads from buffers that are only read, and stored values, are costly. They join the slice once a run shows
+/// that they matter.
+std::optional<Exploration> exploreGrid(const Subject& subject) {
+  const ir::Program& program = subject.kernel.program;
+  if (subject.slicer.pointsTo().writtenBuffers().empty()) return std::nullopt;
+  ir::GlobalNeeds needs;
+  for (unsigned slices = 1;; ++slices) {
+    auto plan = std::make_unique<Plan>(program, subject.slicer.pointsTo(),
+                                       sliceForGlobalMemory(program, subject.slicer, needs));
+    if (!plan->followsGlobal()) return std::nullopt;
+    Exploration runs(subject, std::move(plan));
+    GridCampaign(subject, runs).run();
+    const ir::GlobalNeeds before = needs;
+    addNeeds(runs, needs);
+    if (needs == before) return runs;
+    if (slices < kMaxSlices) continue;
+    for (const ir::Instr& instr : program.code) needs.values.insert(instr.site);
+  }
+}
+
+}  // namespace smemlint::scenarios

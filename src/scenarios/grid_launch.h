@@ -1,0 +1,14 @@
+#pragma once
+
+#include "smemlint/scenarios/trials.h"
+
+namespace smemlint::scenarios {
+
+/// Makes a launch ready for a run of several blocks: chooses those, and gives each pointer argument a buffer
+/// of its own unless the host is seen to pass one twice.
+void spreadOverGrid(const Plan& plan, const Source& source, Scenario::Blocks extent, Launch& launch);
+
+/// Whether the kernel reads a built-in along an axis.
+bool readsAxis(const ir::Program& program, ir::Builtin builtin, unsigned axis);
+
+}  // namespace smemlint::scenarios
