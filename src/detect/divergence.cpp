@@ -12,6 +12,14 @@ bool inOppositeArms(const Plan& plan, Pc a, Pc b) {
   return scope != ir::kNoPc && (a < plan.structure.middle(scope)) != (b < plan.structure.middle(scope));
 }
 
+/// A thread that had to wait for its warp may get to an early return late.
+bool comesBefore(const Plan& plan, Pc exit, Pc barrier) {
+  for (Pc loop = plan.structure.loopAround(exit); loop != ir::kNoPc; loop = plan.structure.loopAround(loop)) {
+    if (plan.structure.contains(loop, barrier)) return false;
+  }
+  return exit < barrier;
+}
+
 bool isWholeWarps(const Group& group, const Meeting& meeting) {
   return llvm::all_of(group.threads, [&](Thread thread) {
     const auto warp = std::ranges::equal_range(group.threads, thread / kWarpSize, {},
@@ -34,7 +42,8 @@ class Divergence final : public Detector {
       if (!inOppositeArms(plan, first.pc, elsewhere->pc)) noteMismatch();
     }
     for (const exec::Departure& gone : meeting.departures) {
-      if (gone.pc != ir::kNoPc && (gone.when <= first.since || inOppositeArms(plan, first.pc, gone.pc))) {
+      if (gone.pc != ir::kNoPc && (gone.when <= first.since || comesBefore(plan, gone.pc, first.pc) ||
+                                   inOppositeArms(plan, first.pc, gone.pc))) {
         report(scene, meeting, Kind::EarlyExit, gone.pc, gone.thread);
       } else {
         report(scene, meeting, Kind::Divergence, ir::kNoPc, gone.thread);

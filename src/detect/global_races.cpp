@@ -21,6 +21,8 @@ bool canOrderBlocks(const Plan& plan) {
          });
 }
 
+bool isReceiver(const ir::Instr& instr) { return instr.op == Op::Atomic && instr.result != ir::kNoValue; }
+
 /// Shadow memory for the global buffers that a kernel writes: for each word, who has touched it.
 class GlobalRaces final : public Detector {
  public:
@@ -109,8 +111,7 @@ class GlobalRaces final : public Detector {
     handshakes_.resize(scene.crew.blocks);
     Handshakes& block = handshakes_[scene.crew.blockOf(access.thread)];
     if (role.signals && writes(instr)) block.lastSent = count_;
-    block.hasReceived |=
-        role.signals && instr.op == Op::Atomic && instr.result != ir::kNoValue && !access.initial;
+    block.hasReceived |= role.signals && isReceiver(instr) && !access.initial;
     if (!role.awaits || (writes(instr) && instr.as<ir::AtomicKind>() != ir::AtomicKind::Add)) return;
     const auto [entry, isFirst] = metAtOnce_.try_emplace({access.thread, access.address});
     entry->second = isFirst && access.initial;
@@ -147,6 +148,12 @@ class GlobalRaces final : public Detector {
     return isAtomicForOther(a, b) && isAtomicForOther(b, a);
   }
 
+  /// A swap checks the value that it is seeded with.
+  [[nodiscard]] bool seedsSwap(Pc load, Pc swap) const {
+    return plan.code[load].op == Op::Load && isStrong(load) && plan.code[swap].op == Op::Atomic &&
+           plan.code[swap].as<ir::AtomicKind>() == ir::AtomicKind::Cas;
+  }
+
   /// Stores of one value are tolerated, and so is a read by a thread that has stored that value itself.
   [[nodiscard]] bool isHarmless(std::uint32_t head, const Record& record, const Witness& earlier,
                                 const Piece& piece) const {
@@ -161,6 +168,7 @@ class GlobalRaces final : public Detector {
       return carriesValue(first) && access.value &&
              ((earlier.value ^ piece.value) & record.bits & piece.bits) == 0;
     if (first.op == Op::Store && second.op == Op::Load) return tookPart(record, access.thread, piece);
+    if (seedsSwap(record.pc, access.pc) || seedsSwap(access.pc, record.pc)) return true;
     if (first.op != Op::Load || !writes(second)) return false;
     // A lane cannot get past an exchange before its partners have what they loaded for it.
     if (earlier.thread / kWarpSize == access.thread / kWarpSize && !converged_.empty() &&
@@ -181,8 +189,7 @@ class GlobalRaces final : public Detector {
         return read.count > earlier.count &&
                scene.crew.blockOf(read.thread) == scene.crew.blockOf(access.thread);
       };
-      return plan.code[own.pc].op == Op::Atomic && plan.code[own.pc].result != ir::kNoValue &&
-             llvm::any_of(own.witnesses, isLater) &&
+      return isReceiver(plan.code[own.pc]) && llvm::any_of(own.witnesses, isLater) &&
              (plan.roles[own.pc].awaits ? writes(plan.code[record.pc]) && !plan.roles[record.pc].awaits
                                         : (scene.run.controlTaint(plan, access.pc) & exec::kTiming) != 0);
     });
@@ -283,7 +290,8 @@ class GlobalRaces final : public Detector {
     hazard.second = eventAt(scene, access.pc, access.thread, byte);
     hazard.withinWarp = withinWarp;
     const bool signalled = (scene.run.steering & exec::kTiming) != 0 &&
-                           handshakes_[from].lastSent > earlier.count && handshakes_[to].hasReceived;
+                           handshakes_[from].lastSent > earlier.count && handshakes_[to].hasReceived &&
+                           !isReceiver(first) && !isReceiver(second);
     hazard.lack = heard                                               ? Lack::Acquire
                   : first.op == Op::Atomic && second.op == Op::Atomic ? Lack::Scope
                   : signalled                                         ? Lack::Release

@@ -47,14 +47,14 @@ bool needsLoadedIndicesToMeet(const Evidence& e) {
 
 /// Where several sizes are assumed, the same two threads must meet whatever they are.
 bool needsSizesToCoincide(const Evidence& e) {
-  const int inputs = std::popcount(addressesOf(e) & kInputs);
-  if (inputs == 0 || updatesAtLoadedIndex(e) ||
-      (inputs == 1 && e.trial.source.host != nullptr && !e.trial.source.shapeAssumed))
-    return false;
-  return llvm::none_of(e.trials, [&](const Trial& other) {
-    return isComparable(e, other) && other.scenario.values != e.trial.scenario.values &&
-           hasSameWitness(e, other);
+  const bool followsFromOne = std::has_single_bit(e.seen.taint & kInputs) && e.trial.source.host != nullptr &&
+                              !e.trial.source.shapeAssumed;
+  if ((addressesOf(e) & kInputs) == 0 || updatesAtLoadedIndex(e) || followsFromOne) return false;
+  const auto others = llvm::make_filter_range(e.trials, [&](const Trial& other) {
+    return isComparable(e, other) && other.scenario.values != e.trial.scenario.values;
   });
+  return others.empty() ||
+         !llvm::all_of(others, [&](const Trial& other) { return hasSameWitness(e, other); });
 }
 
 bool goesAwayWithOtherSizes(const Evidence& e) {
@@ -66,10 +66,8 @@ bool goesAwayWithOtherSizes(const Evidence& e) {
 }
 
 bool goesAwayInSmallerBlock(const Evidence& e) {
-  const facts::Hazard& race = e.seen.hazard;
-  const bool byThread = (addressesOf(e) & kShape) != 0;
-  const bool inAnyBlock = e.is(Kind::GridRace) ? !byThread || race.first.thread == race.second.thread
-                                               : !byThread && race.withinWarp;
+  const bool inAnyBlock =
+      (addressesOf(e) & kShape) == 0 && (e.is(Kind::GridRace) || e.seen.hazard.withinWarp);
   if (!e.trial.source.shapeAssumed || inAnyBlock || updatesAtLoadedIndex(e)) return false;
   return llvm::any_of(e.trials, [&](const Trial& other) {
     return isComparable(e, other) && other.launch.shape() != e.trial.launch.shape() &&

@@ -98,22 +98,27 @@ class GridCampaign {
 
   /// Equal sizes make strides coincide, and a block that is too large makes tiles overlap.
   void challenge(const Trial& trial) {
-    Taint addresses = 0;
+    Taint causes = 0;
     for (const detect::Observation& race : llvm::make_second_range(trial.seen.hazards))
-      addresses |= race.addresses;
-    Scenario other = trial.scenario;
-    std::int64_t size = trial.scenario.size;
+      causes |= (race.addresses & kInputs) != 0 ? race.taint : 0;
+    std::vector<std::uint64_t> sizes;
     for (const Inputs::Input& input : trial.inputs) {
-      if ((input.bit & addresses & kInputs) != 0 && input.value == trial.scenario.size)
-        other.values[input.key] = size += 2 * kWarpSize;
+      if ((input.bit & causes & kInputs) != 0 && input.value == trial.scenario.size)
+        sizes.push_back(input.key);
     }
-    if (other.values != trial.scenario.values) trials_.run(trial.source, other);
+    // Each is once the larger of any two, and once the smaller.
+    for (std::size_t round = 0; round < std::min<std::size_t>(sizes.size(), 2); ++round) {
+      Scenario other = trial.scenario;
+      for (const auto [rank, key] : llvm::enumerate(sizes))
+        other.values[key] = other.size * static_cast<std::int64_t>(rank + 2);
+      trials_.run(trial.source, other);
+      std::ranges::reverse(sizes);
+    }
     if (!trial.source.shapeAssumed) return;
     const Dim3 shape = trial.launch.shape();
-    for (const std::uint32_t threads : {32U, 4U}) {
-      const Dim3 smaller =
-          shape.y == 1 ? Dim3{threads} : Dim3{threads == 4 ? 2U : 8U, threads == 4 ? 2U : 4U};
-      if (smaller.volume() < shape.volume()) trials_.run({trial.source.host, smaller, true}, trial.scenario);
+    for (const std::uint32_t width : {32U, 4U}) {
+      if (const Dim3 smaller{width, std::min(shape.y, 2U)}; smaller.volume() < shape.volume())
+        trials_.run({trial.source.host, smaller, true}, trial.scenario);
     }
   }
 

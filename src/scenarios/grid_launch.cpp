@@ -68,7 +68,8 @@ std::vector<Dim3> sampleBlocks(Dim3 grid) {
 
 bool readsAxis(const ir::Program& program, ir::Builtin builtin, unsigned axis) {
   return llvm::any_of(program.code, [&](const ir::Instr& instr) {
-    return instr.op == ir::Op::Builtin && instr.as<ir::Builtin>() == builtin && instr.index == axis;
+    return instr.op == ir::Op::Builtin && instr.as<ir::Builtin>() == builtin && instr.index == axis &&
+           !program.sites[instr.site].library;
   });
 }
 
@@ -79,7 +80,7 @@ void spreadOverGrid(const Plan& plan, const Source& source, Scenario::Blocks ext
     // Nothing suggests that blocks are launched which the kernel cannot tell apart.
     const bool isOpen =
         blocks.taint != 0 && (source.host == nullptr || source.shapeAssumed || (blocks.taint & kGuess) != 0);
-    if (isOpen && !readsAxis(plan.program, ir::Builtin::BlockIdx, axis)) blocks.bits = 1;
+    if (isOpen && !readsAxis(plan.program, ir::Builtin::BlockIdx, axis)) blocks = {1};
     blocks.bits = std::clamp<std::int64_t>(blocks.bits, 1, axis == 0 ? INT32_MAX : UINT16_MAX);
   }
   const std::uint64_t most = std::min(kMaxBlocks, kMaxThreads / Crew{launch.shape().volume(), 2}.stride());

@@ -8,7 +8,7 @@ namespace smemlint::scenarios {
 /// of its own unless the host is seen to pass one twice.
 void spreadOverGrid(const Plan& plan, const Source& source, Scenario::Blocks extent, Launch& launch);
 
-/// Whether the kernel reads a built-in along an axis.
+/// Whether the kernel reads a built-in along an axis. Libraries read them all, so only their first counts.
 bool readsAxis(const ir::Program& program, ir::Builtin builtin, unsigned axis);
 
 }  // namespace smemlint::scenarios

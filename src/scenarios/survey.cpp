@@ -191,10 +191,22 @@ class Surveyor {
     }
   }
 
+  /// A block size that no argument follows is a matter of tuning, and code with masks is tuned in whole
+  /// warps.
+  [[nodiscard]] bool isOddlyTuned(const Trial& trial) const {
+    const exec::Taint shape = trial.launch.shapeTaint();
+    return trial.scenario.ragged && shape != 0 && trial.launch.shape().volume() % kWarpSize != 0 &&
+           llvm::none_of(trial.launch.arguments,
+                         [&](exec::Word argument) { return (argument.taint & shape) != 0; }) &&
+           llvm::any_of(runs_.plan->code,
+                        [](const ir::Instr& instr) { return has(instr.op, ir::kNamesLanes); });
+  }
+
   /// From the runs of one launch, or of all.
   void addShapesOfRuns(const LaunchCase& known, const Plan* plan) {
     for (const Trial& trial : runs_.trials.all()) {
-      if (trial.source.only || (plan != nullptr && trial.source.host != plan)) continue;
+      if (trial.source.only || isOddlyTuned(trial) || (plan != nullptr && trial.source.host != plan))
+        continue;
       const Dim3 shape = trial.launch.shape();
       add(known, shape);
       if (trial.launch.shapeTaint() != 0) survey_.assumed.insert(shape);

@@ -51,7 +51,7 @@ class Block {
       runUntilAllStop();
       if (raced_) return Behaviour::Faulty;
       if (releaseWarps()) continue;
-      if (std::ranges::any_of(lanes_, &Lane::isAtWarpSync)) return Behaviour::Unspecified;
+      if (std::ranges::any_of(lanes_, &Lane::isAtWarpSync)) return Behaviour::Faulty;
       const auto waiter = std::ranges::find_if_not(lanes_, &Lane::isDone);
       if (waiter == lanes_.end()) return lenient_ ? Behaviour::Unspecified : Behaviour::Correct;
       if (!std::ranges::all_of(lanes_, [&](const Lane& lane) { return meets(lane, *waiter); }))

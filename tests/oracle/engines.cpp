@@ -10,9 +10,11 @@
 namespace smemlint::test {
 namespace {
 
-std::optional<Witness> firstWitness(const analysis::Examination& examination) {
+std::optional<Witness> firstWitness(const analysis::Examination& examination, Memory memory) {
   const auto& hazards = examination.facts.hazards;
-  const auto found = llvm::find_if(hazards, std::mem_fn(&facts::Hazard::contradictsProof));
+  const auto found = llvm::find_if(
+      hazards,
+      std::mem_fn(memory == Memory::Global ? &facts::Hazard::isGlobal : &facts::Hazard::contradictsProof));
   const std::optional<facts::Hazard> hazard = found != hazards.end() ? *found : examination.counterexample;
   if (!hazard) return std::nullopt;
   Witness witness{hazard->setting.block, hazard->setting.blockIndex};
@@ -27,13 +29,15 @@ Answer ask(const ir::Kernel& kernel, const ir::Launchers& launchers, const Quest
            scenarios::HostCache& hosts) {
   const analysis::Task task{
       .target = Architecture::named("sm_90"),
-      .stated = {.block = question.launched ? std::nullopt : std::optional(question.shape)}};
+      .stated = {.block = question.launched ? std::nullopt : std::optional(question.shape)},
+      .followsGlobal = question.memory == Memory::Global};
   const analysis::Examination examination = examine(kernel, launchers, task, hosts);
   const analysis::KernelResult result = summarize(examination);
   const facts::Proof alone =
       prove::prove(kernel.program, ir::Slicer(kernel.program), facts::LaunchCase{question.shape},
                    {.steps = prove::stepsFor(1, true), .suspects = false});
-  return {alone.holds, result.verdict == analysis::Verdict::Proved, result.reason, firstWitness(examination)};
+  return {alone.holds, result.verdict == analysis::Verdict::Proved, result.reason,
+          firstWitness(examination, question.memory)};
 }
 
 }  // namespace

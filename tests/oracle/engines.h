@@ -11,10 +11,14 @@
 /// The only way from the tests of random kernels into the product.
 namespace smemlint::test {
 
+/// Whose faults are asked for. Those of barriers and masks go with shared memory.
+enum class Memory : std::uint8_t { Shared, Global };
+
 struct Question {
   std::string kernel;
   Dim3 shape;             ///< For the prover alone.
   bool launched = false;  ///< By host code. If not, the whole product is told the shape too.
+  Memory memory = Memory::Shared;
 };
 
 /// A race, or a fault at a barrier.

@@ -190,7 +190,7 @@ TEST_CASE_METHOD(Example, "the user's text stays text in every format") {
                             {remark},
                             {remark},
                             {{text, false, {{where, text}}}}}},
-              .kernels = {{text, where, false, true, 0, analysis::Verdict::Skipped, text, {remark}}},
+              .kernels = {{text, where, false, true, false, 0, analysis::Verdict::Skipped, text, {remark}}},
               .errors = {{where.file, text}},
               .compileErrors = {remark},
               .missingHeaders = {remark}};

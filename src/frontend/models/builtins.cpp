@@ -46,7 +46,7 @@ Result specialRegister(Lowering& lowering, const Call& call, const Model& model)
        .type = Type::U32,
        .mode = ir::mode(model.variant / 3),
        .index = model.variant % 3,
-       .site = model.variant == 1 || model.variant == 2 ? lowering.site(call.range) : 0});
+       .site = model.variant < 6 && model.variant % 3 != 0 ? lowering.site(call.range) : 0});
 }
 
 Result laneId(Lowering& lowering, const Call& /*call*/, const Model& /*model*/) {
