@@ -29,30 +29,40 @@ std::string advise(const KernelFacts& kernel, const Hazard& race) {
     case Lack::Scope:
       return "use atomics of device scope, without _block, wherever other blocks touch the element";
     case Lack::Release:
-      return "call __threadfence() between the earlier access and the atomic or flag that announces it";
+      return "call __threadfence() between the earlier access and the atomic or flag that announces it; if "
+             "another thread sets that, let it wait at __syncthreads() first";
     case Lack::Acquire: return "call __threadfence() after the atomic or flag that lets this thread go on";
     case Lack::Order: break;
   }
   const auto either = [&](Action action) {
     return race.first.action == action || race.second.action == action;
   };
+  if (hasTwoNames(race))
+    return fmt::format("pass a second buffer: this launch gives '{}' and '{}' the same memory",
+                       arrayName(kernel, race.first), array);
   if (race.update)
     return fmt::format(
-        "update '{}' with an atomic operation such as atomicAdd, or give each thread its own element", array);
+        "if threads are meant to share elements of '{}', update them with an atomic operation such as "
+        "atomicAdd; otherwise correct the index",
+        array);
   if (!either(Action::Read) && !either(Action::Atomic) &&
       (race.kind == Kind::GridRace || race.first.site == race.second.site))
     return fmt::format("let only one thread of the grid write each element of '{}'", array);
   if (race.kind == Kind::GlobalRace &&
       kernel.site(race.first.site).statement != kernel.site(race.second.site).statement)
     return race.withinWarp
-               ? "add __syncwarp() between the two accesses"
+               ? "add __syncwarp() between the two accesses, or __syncthreads() if other warps use these "
+                 "elements too"
                : "add __syncthreads() between the two accesses, at a point that the whole block reaches";
   if (either(Action::Atomic))
     return either(Action::Read)
                ? "read the total in a second launch, or with an atomic load if any value so far will do"
                : "set the element before the launch, as with cudaMemset, or in a launch of its own";
-  if (hasTwoNames(race) || (race.first.site < race.second.site) == (race.first.action == Action::Read))
-    return fmt::format("write the results to a second buffer, since other threads still read '{}'", array);
+  if ((race.first.site < race.second.site) == (race.first.action == Action::Read))
+    return fmt::format(
+        "write the results to a second buffer, or only after a grid barrier, since other threads still read "
+        "'{}'",
+        array);
   return "move the later access into a second launch, or put a grid barrier between; __syncthreads() orders "
          "only the threads of one block";
 }

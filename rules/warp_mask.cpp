@@ -33,10 +33,11 @@ std::string_view whenDataDiffer(const Hazard& hazard) {
 Finding callerOutside(const KernelFacts& kernel, const Hazard& hazard) {
   return findingAtAccess(
       kWarpMask, kernel, hazard,
-      fmt::format("{} calls this with the mask {:#010x}, which leaves out the calling {}",
-                  threadName(hazard.setting, hazard.first), hazard.mask, laneNames(hazard.lanes)),
-      "give each lane a mask that holds its own bit: shift a part of a warp's mask to that part, or keep the "
-      "other lanes away from the call");
+      fmt::format("{} calls this with the mask {:#010x}, which leaves out the calling {}{}",
+                  threadName(hazard.setting, hazard.first), hazard.mask, laneNames(hazard.lanes),
+                  whenDataDiffer(hazard)),
+      "keep the lanes outside the mask away from the call, or give each group of lanes its own mask, shifted "
+      "to its place in the warp");
 }
 
 Finding lanesNeverCome(const KernelFacts& kernel, const Hazard& hazard) {
@@ -53,6 +54,8 @@ Finding lanesNeverCome(const KernelFacts& kernel, const Hazard& hazard) {
       otherMask ? "give all lanes that a mask names that same mask"
       : kernel.program().statements[kernel.site(hazard.cause).statement].loop
           ? "give the lanes of a warp the same number of iterations, and guard only the work inside the loop"
+      : kernel.site(hazard.first.site).library
+          ? "let all threads of the group make the call, with a neutral value in those that have no work"
           : "let all lanes of the mask make the call, or take the mask from a __ballot_sync of the "
             "condition, before the branch");
   if (!otherMask) addRelated(finding, other, absentee + " waits here");
@@ -73,10 +76,13 @@ Finding absentSource(const KernelFacts& kernel, const Hazard& hazard) {
       kWarpMask, kernel, hazard,
       fmt::format("{} takes a value from lane {}, which {}{}, and an undefined value reaches a result{}",
                   threadName(hazard.setting, hazard.first), lane, cause, others, whenDataDiffer(hazard)),
-      exists && named ? "keep all lanes until the shuffle, with a neutral value in those that have no work"
-      : exists ? "pass the width of the group to the shuffle, or use its result only where the source lane "
-                 "takes part"
-               : "launch whole warps, or use the result only where the source lane exists");
+      exists && named ? "let all lanes make the call, before any branch or return, with a neutral value in "
+                        "those that have no work"
+      : exists ? "use the result only where the source lane is in the mask; for groups of a fixed size, pass "
+                 "that as the width"
+      : !kernel.program().statedShapes.empty()
+          ? "launch the kernel with the block shape in the collective's template arguments"
+          : "launch whole warps, or use the result only where the source lane exists");
 }
 
 /// One wrong mask, or one branch, is the cause of the faults at all the calls that follow it.

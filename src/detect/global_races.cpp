@@ -58,12 +58,25 @@ class GlobalRaces final : public Detector {
     facts::Hazard& hazard = race.hazard;
     const Taint first = scene.run.coverage[race.first].taint;
     const Taint second = scene.run.coverage[race.second].taint;
-    // Slots from an atomic lie apart by design, and where the counter starts is not known.
-    if (((first | second) & exec::kTiming) != 0) return false;
+    // Where a counter starts is not known, which is of no matter only among the slots of a single one.
+    if (((counters_.size() > 1 ? first | second
+          : counters_.empty()  ? 0
+                               : first ^ second) &
+         exec::kTiming) != 0)
+      return false;
     const bool firstWrites = writes(plan.code[race.first]);
-    hazard.update &= sharedStores_.contains(firstWrites ? race.first : race.second);
+    hazard.update = firstWrites ? isUpdate(race.second, race.first) : isUpdate(race.first, race.second);
+    if (hazard.update && hazard.lack == Lack::Release &&
+        llvm::none_of(plan.roles, std::mem_fn(&ir::GlobalRole::awaits)))
+      hazard.lack = Lack::Order;
+    // Whatever the stores of an update write, its loads race with them.
+    if (race.valuesUnknown &&
+        llvm::any_of(racingLoads_, [&](Pc load) { return isUpdate(load, race.second); }))
+      return false;
     hazard.byData = (race.taint & exec::kThreadData) != 0;
-    race.onInitialFlag = llvm::is_contained(llvm::make_second_range(metAtOnce_), true);
+    race.onInitialFlag = llvm::any_of(llvm::make_second_range(waits_), [](const Wait& wait) {
+      return wait.sawAssumedValue && !wait.repeated;
+    });
     if (hazard.kind == Kind::GridRace) race.taint |= scene.launch.gridTaint();
     if ((first & exec::kData) == 0 || (second & exec::kData) == 0) return true;
     // A scatter through loaded indices is taken for a permutation.
@@ -100,21 +113,54 @@ class GlobalRaces final : public Detector {
     std::array<Witness, 4> witnesses{};
   };
 
+  /// What a block has done to flags, by their addresses.
   struct Handshakes {
-    std::uint32_t lastSent = 0;
-    bool hasReceived = false;
+    std::map<std::int64_t, std::uint32_t> lastSent;
+    std::set<std::int64_t> received;
+  };
+
+  struct Wait {
+    bool sawAssumedValue = false;
+    bool repeated = false;
   };
 
   void followFlags(const Scene& scene, const GlobalAccess& access) {
+    using enum ir::AtomicKind;
     const ir::GlobalRole& role = plan.roles[access.pc];
     const ir::Instr& instr = plan.code[access.pc];
     handshakes_.resize(scene.crew.blocks);
+    if (!role.signals) return;
     Handshakes& block = handshakes_[scene.crew.blockOf(access.thread)];
-    if (role.signals && writes(instr)) block.lastSent = count_;
-    block.hasReceived |= role.signals && isReceiver(instr) && !access.initial;
-    if (!role.awaits || (writes(instr) && instr.as<ir::AtomicKind>() != ir::AtomicKind::Add)) return;
-    const auto [entry, isFirst] = metAtOnce_.try_emplace({access.thread, access.address});
-    entry->second = isFirst && access.initial;
+    if (writes(instr)) block.lastSent[access.address] = count_;
+    if (!isReceiver(instr)) return;
+    if (!access.initial) block.received.insert(access.address);
+    if (!role.awaits && llvm::is_contained({Add, Sub, Inc, Dec}, instr.as<ir::AtomicKind>()))
+      counters_.insert(access.address);
+    if (!role.awaits || !llvm::is_contained({Load, Add}, instr.as<ir::AtomicKind>())) return;
+    Wait& wait = waits_[access.pc];
+    wait.sawAssumedValue |= access.initial && ir::decode(access.address).space != ir::Space::Variable;
+    wait.repeated |= !latest_[access.pc].empty() && latest_[access.pc][access.thread] == access.address;
+  }
+
+  /// Whether one block has set a flag since an access, and the other has read it.
+  [[nodiscard]] bool hasSignalled(unsigned from, unsigned to, const Witness& since) const {
+    return llvm::any_of(handshakes_[from].lastSent, [&](const auto& sent) {
+      return sent.second > since.count && handshakes_[to].received.contains(sent.first);
+    });
+  }
+
+  /// Whether threads store where they have loaded, and two of them in one place.
+  [[nodiscard]] bool isUpdate(Pc load, Pc store) const {
+    if (plan.code[load].op != Op::Load || plan.code[store].op != Op::Store || !sharedStores_.contains(store))
+      return false;
+    std::size_t stores = 0;
+    std::size_t updates = 0;
+    for (const auto [loaded, stored] : llvm::zip(latest_[load], latest_[store])) {
+      stores += stored != 0 ? 1 : 0;
+      updates += stored != 0 && loaded == stored ? 1 : 0;
+    }
+    // A thread may have gone on to load where it found nothing to change.
+    return 2 * updates > stores;
   }
 
   [[nodiscard]] bool isStrong(Pc pc) const {
@@ -180,10 +226,11 @@ class GlobalRaces final : public Detector {
            });
   }
 
-  /// Whether the result of an atomic on this very word has told the block that the earlier atomic is done.
+  /// Whether the result of an atomic on this very word has told the block that the earlier one is done.
   [[nodiscard]] bool followsByCount(const Scene& scene, std::uint32_t head, const Record& record,
                                     const Witness& earlier, const GlobalAccess& access) const {
-    if (plan.code[record.pc].op != Op::Atomic || plan.code[access.pc].op == Op::Atomic) return false;
+    if (!isStrong(record.pc) || plan.code[record.pc].op == Op::Load || plan.code[access.pc].op == Op::Atomic)
+      return false;
     return anyRecord(head, [&](const Record& own) {
       const auto isLater = [&](const Witness& read) {
         return read.count > earlier.count &&
@@ -279,18 +326,14 @@ class GlobalRaces final : public Detector {
     const auto [race, added] =
         seen.observe(from != to ? Kind::GridRace : Kind::GlobalRace, record.pc, access.pc);
     facts::Hazard& hazard = race.hazard;
-    if (second.op == Op::Load && first.op == Op::Store)
-      hazard.update |= tookPart({.pc = access.pc, .bits = piece.bits}, earlier.thread, piece);
-    if (first.op == Op::Load && second.op == Op::Store)
-      hazard.update |= tookPart(record, access.thread, piece);
+    if (first.op == Op::Load) racingLoads_.insert(record.pc);
     const bool withinWarp = earlier.thread / kWarpSize == access.thread / kWarpSize;
     if (!added && (withinWarp || !hazard.withinWarp) && (heard || hazard.lack != Lack::Acquire)) return;
     const std::int64_t byte = piece.word * 4 + std::countr_zero(record.bits & piece.bits) / 8;
     hazard.first = eventAt(scene, record.pc, earlier.thread, byte);
     hazard.second = eventAt(scene, access.pc, access.thread, byte);
     hazard.withinWarp = withinWarp;
-    const bool signalled = (scene.run.steering & exec::kTiming) != 0 &&
-                           handshakes_[from].lastSent > earlier.count && handshakes_[to].hasReceived &&
+    const bool signalled = (scene.run.steering & exec::kTiming) != 0 && hasSignalled(from, to, earlier) &&
                            !isReceiver(first) && !isReceiver(second);
     hazard.lack = heard                                               ? Lack::Acquire
                   : first.op == Op::Atomic && second.op == Op::Atomic ? Lack::Scope
@@ -308,8 +351,9 @@ class GlobalRaces final : public Detector {
   std::vector<std::uint32_t> converged_;           ///< By thread: the count at its latest exchange.
   llvm::DenseSet<Pc> sharedStores_;                ///< Two threads have come to the same bytes at each.
   std::vector<Handshakes> handshakes_;             ///< By block.
-  std::map<std::pair<Thread, std::int64_t>, bool>
-      metAtOnce_;  ///< Whether a wait took one look at an unwritten flag.
+  llvm::DenseSet<Pc> racingLoads_;
+  std::set<std::int64_t> counters_;  ///< The words from which threads draw numbers.
+  std::map<Pc, Wait> waits_;
 };
 
 }  // namespace

@@ -20,7 +20,16 @@ class Masks final : public Detector {
     hazard.second = {.thread = fault.second.thread};
     hazard.mask = fault.mask;
     hazard.lanes = fault.lanes;
+    hazard.byData = (fault.taint & exec::kThreadData) != 0;
     observation.addresses = fault.taint;
+    if (((fault.taint | scene.run.controlTaint(plan, fault.first.pc)) & exec::kGuess) == 0)
+      unguessed_.insert(fault.first.pc);
+    // A block that is as large as a row of the data has whatever size that has.
+    const Taint shape = scene.launch.shapeTaint() & exec::kInputs;
+    observation.anticipated = scene.crew.rankOf(fault.second.thread) >= scene.crew.blockSize &&
+                              llvm::any_of(scene.launch.arguments, [&](exec::Word argument) {
+                                return shape != 0 && argument.taint == shape;
+                              });
 
     const bool wentElsewhere =
         (fault.lanes & fault.mask) != 0 && scene.crew.rankOf(fault.second.thread) < scene.crew.blockSize;
@@ -31,9 +40,20 @@ class Masks final : public Detector {
     });
     if (!wentElsewhere || cause == controllers.end() || !coverage[*cause].splitWarp) return;
     hazard.cause = plan.code[*cause].site;
-    hazard.byData = (coverage[*cause].taint & exec::kThreadData) != 0;
+    hazard.byData |= (coverage[*cause].taint & exec::kThreadData) != 0;
     observation.anticipated = comparesSizes(plan, plan.code[*cause].args[0]);
   }
+
+  /// The values that lanes exchange after a fault are guesses, but the fault does not rest on them.
+  bool confirm(const Scene& /*scene*/, const exec::Scenario& /*scenario*/,
+               Observation& observation) override {
+    if (observation.hazard.isAboutMask() && unguessed_.contains(observation.first))
+      observation.taint &= ~exec::kGuess;
+    return true;
+  }
+
+ private:
+  std::set<Pc> unguessed_;
 };
 
 }  // namespace

@@ -64,9 +64,10 @@ Word GlobalMemory::access(const ir::Instr& instr, const OuterAccess& access, Sam
   if (!writes(instr) ||
       (instr.result != ir::kNoValue && !releases(instr) && event.value == old.bits && role.awaits))
     return old;
-  if (event.value)
-    stored_[access.address] = {
-        {*event.value, old.taint | state_.registers.taintOf(instr) | state_.controlTaint()}, event.bytes};
+  // Whatever data have moved a counter, the numbers that it gives are the run's own.
+  const Taint kept = instr.op == Op::Atomic && !overwrites(instr) ? ~kData : ~Taint{0};
+  const Taint taint = (old.taint | state_.registers.taintOf(instr) | state_.controlTaint()) & kept;
+  if (event.value) stored_[access.address] = {{*event.value, taint}, event.bytes};
   ++state_.memoryChanges;
   if (role.signals) state_.signals.send(access.thread, access.address, instr);
   return old;

@@ -52,13 +52,16 @@ void Loops::repeat(Pc loop) {
   const Plan::Loop& shape = state_.plan.loop(loop);
   // Its partner in a handshake would not skip along, and adds its own work.
   if (shape.handshakes) return;
-  if (iteration > kManyIterations && work > state_.limits.budget / kEndlessLoopShare)
+  if (!progress.shortened && iteration > kManyIterations && work > state_.limits.budget / kEndlessLoopShare)
     return state_.cutShort(Cutoff::EndlessLoop, loop);
   if (!state_.scheduler.waiting().empty()) return;
   if (progress.snapshots.empty()) ++watched_;
   progress.snapshots.push_back(snapshot(shape));
   if (progress.snapshots.size() < kSnapshots) return;
-  if (skipIterations(loop, progress.snapshots)) progress.workAtStart = run.work;
+  if (skipIterations(loop, progress.snapshots)) {
+    progress.workAtStart = run.work;
+    progress.shortened = state_.plan.followsGlobal();
+  }
   progress.snapshots.clear();
   --watched_;
 }

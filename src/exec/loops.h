@@ -25,6 +25,8 @@ class Loops {
 
   struct Progress {
     std::uint64_t workAtStart = 0;
+    bool shortened =
+        false;  ///< Its last iterations are run whatever they cost, since a kernel's stores follow.
     std::vector<Snapshot> snapshots;
   };
 

@@ -108,15 +108,21 @@ GlobalSlice sliceForGlobalMemory(const Program& program, const Slicer& slicer, c
   const Origins origins(program, pointsTo, code);
   const Targets tables = findOffsetTables(pointsTo, code, origins) - written;
   std::vector<GlobalRole> roles(code.size());
+  // The made-up ranges of such a table lie apart, unless data choose among them.
+  const auto isPlainOffset = [&](Pc load) {
+    return tables.intersects(pointsTo.buffers(code[load].args[0])) && origins[code[load].args[0]].empty();
+  };
   for (const auto [pc, instr] : llvm::enumerate(code)) {
     if (!pointsTo.touchesGlobal(instr)) continue;
+    bool plainOffsets = true;
+    for (const Pc load : origins[instr.args[0]]) plainOffsets &= isPlainOffset(load);
     const Targets buffers = pointsTo.buffers(instr.args[0]);
     const auto parameters = pointsTo.parameters(instr.args[0]);
     roles[pc] = {.contested = isContested(instr),
                  .signals = isStrong(program, instr) && buffers.intersects(flags),
                  .awaits = awaits(code, structure, pc),
                  .offsets = !isFloat(instr.type) && instr.type != Type::Ptr && buffers.intersects(tables),
-                 .inRange = isInRange(code, structure, origins, pc),
+                 .inRange = !plainOffsets && isInRange(code, structure, origins, pc),
                  .parameter = parameters.size() == 1 ? std::optional(parameters.front()) : std::nullopt};
   }
   return {std::move(code), std::move(roles)};

@@ -182,20 +182,26 @@ bool isCopiedOperand(const Evidence& e) {
 
 /// No sample is like a mask that a caller passes or that a buffer holds.
 bool hasGivenMask(const Evidence& e) {
-  const Taint open = (kInputs & ~e.trial.launch.shapeTaint()) | kData;
-  if (!e.seen.hazard.isAboutMask() || (e.seen.addresses & open) == 0) return false;
+  const auto isOpenNumber = [&](const exec::Inputs::Input& input) {
+    return (input.bit & e.seen.addresses & kInputs & ~e.trial.launch.shapeTaint()) != 0 &&
+           input.type != ir::Type::Bool;
+  };
+  if (!e.seen.hazard.isAboutMask() ||
+      ((e.seen.addresses & kData) == 0 && llvm::none_of(e.trial.inputs, isOpenNumber)))
+    return false;
+  bool given = false;
   llvm::SmallSetVector<ir::Value, 8> sources;
   sources.insert(e.plan.code[e.seen.first].args[0]);
   for (std::size_t next = 0; next < sources.size(); ++next) {
     for (const ir::Instr& instr : e.plan.code) {
       if (instr.result != sources[next]) continue;
-      if (instr.op == ir::Op::Param ||
-          (instr.op == ir::Op::Load && e.plan.objects[e.plan.pcOf(instr)].empty()))
-        return true;
+      if (isExchange(instr.op)) return false;
+      given |= instr.op == ir::Op::Param ||
+               (instr.op == ir::Op::Load && e.plan.objects[e.plan.pcOf(instr)].empty());
       if (isArithmetic(instr.op) && !isComparison(instr.op)) sources.insert_range(instr.args);
     }
   }
-  return false;
+  return given;
 }
 
 bool restsOnInitialFlag(const Evidence& e) { return e.seen.onInitialFlag; }
@@ -229,7 +235,7 @@ constexpr auto kRows = std::to_array<Row>({
       "a cudaMemcpyToSymbol of known values before the launch, or an assert, settles it"}},
     {hasGivenMask,
      {"given-mask", Guessed, "the mask comes from an argument or a buffer, and its value is a sample",
-      kStateSizes}},
+      "a constant in the launch, or an assert, settles it"}},
     {restsOnInitialFlag,
      {"initial-flag", Guessed, "a wait ended at once, because its flag was taken to start at 0",
       "it is real if the flag does"}},

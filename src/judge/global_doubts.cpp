@@ -1,3 +1,5 @@
+#include <llvm/ADT/SetVector.h>
+
 #include <bit>
 
 #include "doubts.h"
@@ -15,8 +17,29 @@ Taint addressesOf(const Evidence& e) {
 
 bool isLoaded(const Evidence& e, Pc pc) { return (e.trial.run.coverage[pc].taint & kData) != 0; }
 
+/// Whether a branch compares two elements of one buffer, as code does that finds the heads of runs.
+bool comparesNeighbours(const Plan& plan, Pc branch) {
+  const auto bufferBehind = [&](ir::Value value) {
+    const ir::Instr* load = plan.definition(value);
+    return load != nullptr && load->op == ir::Op::Load ? plan.roles[plan.pcOf(*load)].parameter
+                                                       : std::nullopt;
+  };
+  llvm::SmallSetVector<ir::Value, 4> conditions;
+  conditions.insert(plan.code[branch].args[0]);
+  for (const ir::Instr& test : llvm::reverse(llvm::ArrayRef(plan.code).take_front(branch))) {
+    if (!conditions.contains(test.result)) continue;
+    if ((test.op == ir::Op::Eq || test.op == ir::Op::Ne) && bufferBehind(test.args[0]) &&
+        bufferBehind(test.args[0]) == bufferBehind(test.args[1]))
+      return true;
+    if (test.type == ir::Type::Bool) conditions.insert_range(test.args);
+  }
+  return false;
+}
+
 bool updatesAtLoadedIndex(const Evidence& e) {
-  return e.seen.hazard.update && (addressesOf(e) & kData) == kThreadData;
+  return e.seen.hazard.update && (addressesOf(e) & kData) == kThreadData &&
+         llvm::none_of(e.plan.controllers(e.seen.second),
+                       [&](Pc branch) { return comparesNeighbours(e.plan, branch); });
 }
 
 /// Whether another trial differs only in sizes, and had as much of a chance to show the race.

@@ -91,6 +91,7 @@ struct ResultDigest final : exec::Observer {
     std::uint64_t digest = 0;
     Taint guards = 0;
   };
+  using Stores = std::map<ir::Pc, Store>;
 
   void onGlobalStore(const exec::Scene& scene, ir::Pc pc, exec::Thread /*thread*/, std::int64_t address,
                      std::int64_t value) override {
@@ -99,7 +100,7 @@ struct ResultDigest final : exec::Observer {
     store->second.digest += exec::mix(address, value);
   }
 
-  std::map<ir::Pc, Store> stores;
+  Stores stores;
 };
 
 /// Code often loads and shuffles more than it needs. A read counts if other garbage in its place changes what
@@ -118,18 +119,22 @@ void dropUnusedReads(const scenarios::Subject& subject, scenarios::Trials& trial
         ++replays[read.hazard.kind] > (isShuffle ? kMaxConfirmedShuffles : kMaxConfirmedReads))
       return true;
     if (!whole) whole = planOf(subject, ir::Detail::Results);
-    const auto results = [&](std::int64_t garbage) {
+    const auto results = [&](std::optional<exec::BlockOptions::Garbage> garbage) {
       ResultDigest observer;
-      trials.repeat(*read.trial, *whole, observer, {{read.hazard.first.site, garbage}});
+      trials.repeat(*read.trial, *whole, observer, garbage);
       return observer.stores;
     };
-    auto first = results(kLarge);
-    auto second = results(-kLarge);
-    const auto isTelling = [&](const auto& entry) {
-      const auto& [pc, store] = entry;
-      return first[pc].digest != second[pc].digest && (isShuffle || !tiesInputs(*read.seen, store.guards));
+    const auto differ = [&](ResultDigest::Stores first, ResultDigest::Stores second) {
+      const auto isTelling = [&](const auto& entry) {
+        const auto& [pc, store] = entry;
+        return first[pc].digest != second[pc].digest && (isShuffle || !tiesInputs(*read.seen, store.guards));
+      };
+      return llvm::any_of(first, isTelling) || llvm::any_of(second, isTelling);
     };
-    return llvm::none_of(first, isTelling) && llvm::none_of(second, isTelling);
+    const ResultDigest::Stores large = results({{read.hazard.first.site, kLarge}});
+    // No garbage is equal to a lane's own value, with which a shuffled one is often compared.
+    return !differ(large, results({{read.hazard.first.site, -kLarge}})) &&
+           !(isShuffle && differ(large, results(std::nullopt)));
   });
 }
 

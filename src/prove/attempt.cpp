@@ -34,10 +34,9 @@ bool Attempt::lacksValues() const {
 ir::Ledger Attempt::explain() const {
   const Op op = slice_.code[failure_->first].op;
   const char* obstacle = failure_->second != ir::kNoPc ? "two threads might touch the same element"
-                         : op == Op::Loop ? "threads might leave this loop in different iterations"
-                         : op == Op::Barrier
-                             ? "only a part of the block might reach this barrier"
-                             : "the lanes that get here might not be those that the call needs";
+                         : op == Op::Loop    ? "threads might leave this loop in different iterations"
+                         : op == Op::Barrier ? "only a part of the block might reach this barrier"
+                                             : "this call might lack a lane that it names or reads";
   ir::Ledger ledger;
   for (const Pc pc : {failure_->first, failure_->second}) {
     if (pc != ir::kNoPc) ledger.add(ir::LedgerKind::Obstacle, slice_.placeOf(pc), obstacle);

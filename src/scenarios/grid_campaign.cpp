@@ -1,4 +1,5 @@
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
 
 #include "grid_launch.h"
 #include "smemlint/scenarios/exploration.h"
@@ -11,6 +12,8 @@ using namespace exec;
 
 constexpr std::size_t kMaxLaunchesOfStart = 3;
 constexpr std::int64_t kLargeSize = 2048;
+constexpr std::int64_t kOddSize = 1001;
+constexpr std::int64_t kTinySize = 2;
 constexpr unsigned kMaxSlices = 3;
 
 /// Decides which runs of several blocks to make: one for each launch, others for the data and the orders that
@@ -50,8 +53,7 @@ class GridCampaign {
       scenario.blocks = Scenario::Blocks::Sample;
       for (; scenario.launch < std::min(start.launches.size(), kMaxLaunchesOfStart); ++scenario.launch) {
         const Trial* trial = attempt(source, scenario);
-        if (trial != nullptr && trial->launch.blocks.size() == 1 &&
-            (trial->launch.gridTaint() & kInputs) != 0) {
+        if (trial != nullptr && mayHaveIdleBlocks(*trial)) {
           Scenario large = scenario;
           large.size = kLargeSize;
           if (const Trial* larger = attempt(source, large)) trial = larger;
@@ -59,6 +61,19 @@ class GridCampaign {
         if (trial != nullptr) vary(*trial);
       }
     }
+  }
+
+  /// Whether the assumed sizes may have left all the work to the first block.
+  [[nodiscard]] bool mayHaveIdleBlocks(const Trial& trial) const {
+    if (trial.launch.blocks.size() == 1) return (trial.launch.gridTaint() & kInputs) != 0;
+    return llvm::any_of(llvm::seq<Pc>(result_.plan->code.size()), [&](Pc pc) {
+      const auto isWithinBlock = [&](Pc branch) {
+        const Coverage& test = trial.run.coverage[branch];
+        return (test.taint & kInputs) != 0 && (test.taint & kBlockIndex) != 0 && test.splitAt != 0 &&
+               trial.run.coverage[pc].threads <= trial.launch.shape().volume();
+      };
+      return result_.isTarget(pc) && llvm::any_of(result_.plan->controllers(pc), isWithinBlock);
+    });
   }
 
   [[nodiscard]] bool tellsThreadsApart() const {
@@ -82,9 +97,11 @@ class GridCampaign {
       }
     }
     scenario = trial.scenario;
-    if (!result_.unreached().empty() && (trial.run.steering & kInputs) != 0) {
-      scenario.flags = false;
-      attempt(trial.source, scenario);
+    scenario.flags = false;
+    for (const std::int64_t size : {kOddSize, kTinySize}) {
+      scenario.size = size;
+      if ((trial.run.steering & kInputs) != 0 && !result_.unreached().empty())
+        attempt(trial.source, scenario);
     }
     if ((trial.run.used & kThreadData) == 0) return;
     scenario = trial.scenario;

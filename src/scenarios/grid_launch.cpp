@@ -11,15 +11,14 @@ using namespace exec;
 
 constexpr std::uint64_t kMaxThreads = 4096;
 constexpr std::uint64_t kMaxBlocks = 32;
-/// A grid of up to so many blocks is not sampled.
 constexpr std::uint64_t kFewBlocks = 4;
 
-/// Offsets that rest on assumed sizes say nothing about whether two parts of one allocation overlap.
+/// Offsets that rest on several assumed sizes say nothing about whether two parts of one allocation overlap.
 bool shareBuffer(Word a, Word b) {
   const ir::Address first = ir::decode(a.bits);
   const ir::Address second = ir::decode(b.bits);
   return first.space == ir::Space::Unknown && second.space == first.space && first.object == second.object &&
-         a.taint == b.taint && (a.taint & kGuess) == 0;
+         std::popcount(a.taint ^ b.taint) <= 1 && ((a.taint | b.taint) & kGuess) == 0;
 }
 
 /// The number of a buffer is that of the first parameter that leads to it.
@@ -39,8 +38,8 @@ void separateBuffers(const Plan& plan, Launch& launch) {
     const std::uint32_t first = *llvm::find_if(pointers, [&](std::uint32_t other) {
       return other == index || shareBuffer(given[other], given[index]);
     });
-    launch.arguments[index] = {addressOf(ir::Space::Unknown, first) +
-                               (given[index].bits - given[first].bits)};
+    launch.arguments[index] = {addressOf(ir::Space::Unknown, first) + (given[index].bits - given[first].bits),
+                               given[index].taint ^ given[first].taint};
     launch.argumentTypes[index] = ir::Type::Ptr;
   }
 }
@@ -52,12 +51,13 @@ std::vector<Dim3> allBlocks(Dim3 grid) {
   return blocks;
 }
 
-/// The first block and its neighbours; one that a remainder or a half maps onto the first; and the last.
+/// The first block and its neighbours; those that a remainder, a half or the wrong extent maps onto them; and
+/// the last.
 std::vector<Dim3> sampleBlocks(Dim3 grid) {
   std::vector<Dim3> blocks;
   for (const Dim3 block :
        {Dim3{0, 0, 0}, Dim3{1, 0, 0}, Dim3{0, 1, 0}, Dim3{0, 0, 1}, Dim3{std::bit_floor(grid.x - 1), 0, 0},
-        Dim3{grid.x - 1, grid.y - 1, grid.z - 1}}) {
+        Dim3{grid.y, 0, 0}, Dim3{grid.x - 1, grid.y - 1, grid.z - 1}}) {
     if (block.x < grid.x && block.y < grid.y && block.z < grid.z && !llvm::is_contained(blocks, block))
       blocks.push_back(block);
   }
@@ -90,8 +90,9 @@ void spreadOverGrid(const Plan& plan, const Source& source, Scenario::Blocks ext
     longest = {std::min<std::int64_t>((longest.bits + 1) / 2, kFewBlocks), longest.taint | kShape};
   }
   const Dim3 grid = launch.gridShape();
-  launch.blocks =
-      extent == Scenario::Blocks::All || grid.volume() <= kFewBlocks ? allBlocks(grid) : sampleBlocks(grid);
+  launch.blocks = extent == Scenario::Blocks::All || grid.volume() <= std::max(kFewBlocks, most / 2)
+                      ? allBlocks(grid)
+                      : sampleBlocks(grid);
 }
 
 }  // namespace smemlint::scenarios

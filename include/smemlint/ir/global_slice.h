@@ -13,7 +13,8 @@ struct GlobalRole {
   bool signals = false;    ///< It is atomic or volatile, in a buffer where some such access yields a value.
   bool awaits = false;     ///< A loop repeats it until a flag changes.
   bool offsets = false;    ///< It loads from a table of the starts of ranges, as of a CSR matrix's rows.
-  bool inRange = false;    ///< Its index counts up from a loaded start, to a loaded end.
+  bool inRange =
+      false;  ///< Its index runs through a loaded range, which only true data keep apart from others.
   std::optional<std::uint32_t> parameter;  ///< The pointer that it goes through, if that is plain.
 };
 

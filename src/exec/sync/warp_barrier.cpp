@@ -24,6 +24,7 @@ class WarpBarrier final : public Mechanism {
     const Operand widths = state.registers.operand(instr, 2);
     const std::uint32_t kind = instr.op == Op::WarpSync ? 0 : instr.mode << 8 | instr.index;
     const Taint taint = state.registers.taintOf(instr);
+    state.run.used |= taint & ~kData;
     for (const Thread thread : scheduler.running) {
       const unsigned lane = thread % kWarpSize;
       const unsigned source = instr.args.size() > 1 ? sourceLane(static_cast<ir::ShuffleKind>(instr.index),
@@ -40,11 +41,13 @@ class WarpBarrier final : public Mechanism {
     return letGo([&](Pc, Thread thread) { return (passing[thread / kWarpSize] & bitOf(thread)) != 0; });
   }
 
-  /// The group that is furthest behind goes on, so that it can catch up with the lanes that it lacks.
+  /// The group under the most branches goes on, so that it can catch up with the lanes that it lacks.
   bool giveUp() override {
     const Threads stuck = waiters();
     if (stuck.empty()) return false;
-    const Thread caller = std::ranges::min(stuck, {}, [&](Thread thread) { return calls_[thread].pc; });
+    const Thread caller = std::ranges::min(stuck, {}, [&](Thread thread) {
+      return std::pair(-std::ssize(state.plan.controllers(calls_[thread].pc)), calls_[thread].pc);
+    });
     const Pc pc = calls_[caller].pc;
     explainHang(caller, stuck);
     hasGivenUp_ = true;
@@ -142,7 +145,9 @@ class WarpBarrier final : public Mechanism {
     const Thread source = laneOf(team.front(), absent);
     const Thread reader =
         *llvm::find_if(team, [&](Thread thread) { return calls_[thread].source == source % kWarpSize; });
-    report(MaskFault::Kind::AbsentSource, reader, absent, {.thread = source});
+    const std::uint32_t gone = calls_[reader].mask & ~lanes;
+    report(MaskFault::Kind::AbsentSource, reader, (gone & bitOf(source)) != 0 ? gone : absent,
+           {.thread = source});
   }
 
   /// Lanes that wait for anything but their own block may be held up by another fault.

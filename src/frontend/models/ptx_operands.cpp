@@ -78,6 +78,7 @@ Value PtxLowering::primary(StringRef& text) {
 
 Value PtxLowering::named(StringRef word) {
   if (const Value known = registers_.lookup(word)) return known;
+  if (word == "WARP_SZ") return build_.constant(Type::I64, kWarpSize);
   if (word.consume_front("%")) {
     std::size_t position = 0;
     if (!word.getAsInteger(10, position) && position < operands_.size()) return operands_[position];
