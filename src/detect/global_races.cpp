@@ -113,10 +113,15 @@ class GlobalRaces final : public Detector {
     std::array<Witness, 4> witnesses{};
   };
 
+  struct Receipt {
+    std::uint32_t count = 0;
+    Pc pc = 0;
+  };
+
   /// What a block has done to flags, by their addresses.
   struct Handshakes {
     std::map<std::int64_t, std::uint32_t> lastSent;
-    std::set<std::int64_t> received;
+    std::map<std::int64_t, Receipt> received;
   };
 
   struct Wait {
@@ -133,7 +138,7 @@ class GlobalRaces final : public Detector {
     Handshakes& block = handshakes_[scene.crew.blockOf(access.thread)];
     if (writes(instr)) block.lastSent[access.address] = count_;
     if (!isReceiver(instr)) return;
-    if (!access.initial) block.received.insert(access.address);
+    block.received[access.address] = {count_, access.pc};
     if (!role.awaits && llvm::is_contained({Add, Sub, Inc, Dec}, instr.as<ir::AtomicKind>()))
       counters_.insert(access.address);
     if (!role.awaits || !llvm::is_contained({Load, Add}, instr.as<ir::AtomicKind>())) return;
@@ -145,7 +150,9 @@ class GlobalRaces final : public Detector {
   /// Whether one block has set a flag since an access, and the other has read it.
   [[nodiscard]] bool hasSignalled(unsigned from, unsigned to, const Witness& since) const {
     return llvm::any_of(handshakes_[from].lastSent, [&](const auto& sent) {
-      return sent.second > since.count && handshakes_[to].received.contains(sent.first);
+      const auto read = handshakes_[to].received.find(sent.first);
+      return sent.second > since.count && read != handshakes_[to].received.end() &&
+             read->second.count > since.count;
     });
   }
 
@@ -226,20 +233,17 @@ class GlobalRaces final : public Detector {
            });
   }
 
-  /// Whether the result of an atomic on this very word has told the block that the earlier one is done.
-  [[nodiscard]] bool followsByCount(const Scene& scene, std::uint32_t head, const Record& record,
-                                    const Witness& earlier, const GlobalAccess& access) const {
-    if (!isStrong(record.pc) || plan.code[record.pc].op == Op::Load || plan.code[access.pc].op == Op::Atomic)
+  /// Whether an atomic read of this very word has told the block that an earlier write to it is done.
+  [[nodiscard]] bool followsByValue(const Scene& scene, const Record& record, const Witness& earlier,
+                                    const GlobalAccess& access) const {
+    const auto& received = handshakes_[scene.crew.blockOf(access.thread)].received;
+    const auto read = received.find(access.address);
+    if (read == received.end() || read->second.count <= earlier.count || !isStrong(record.pc) ||
+        plan.code[record.pc].op == Op::Load || plan.code[access.pc].op == Op::Atomic)
       return false;
-    return anyRecord(head, [&](const Record& own) {
-      const auto isLater = [&](const Witness& read) {
-        return read.count > earlier.count &&
-               scene.crew.blockOf(read.thread) == scene.crew.blockOf(access.thread);
-      };
-      return isReceiver(plan.code[own.pc]) && llvm::any_of(own.witnesses, isLater) &&
-             (plan.roles[own.pc].awaits ? writes(plan.code[record.pc]) && !plan.roles[record.pc].awaits
-                                        : (scene.run.controlTaint(plan, access.pc) & exec::kTiming) != 0);
-    });
+    return plan.roles[read->second.pc].awaits
+               ? !plan.roles[record.pc].awaits
+               : (scene.run.controlTaint(plan, access.pc) & exec::kTiming) != 0;
   }
 
   /// Whether the access cannot be served by a stale cache: it is strong, or its thread has just read the word
@@ -263,7 +267,7 @@ class GlobalRaces final : public Detector {
       if (areCompatible(scene, record.pc, access.pc, acrossBlocks) ||
           (earlier.epoch != scene.order.epoch() && (!acrossBlocks || epochsOrderBlocks_)) ||
           scene.order.ordered(when, access.thread) || isHarmless(head, record, earlier, piece) ||
-          followsByCount(scene, head, record, earlier, access))
+          followsByValue(scene, record, earlier, access))
         continue;
       const bool heard = scene.signals.hasHeardOf(when, access.thread);
       if (!heard || !seesLatest(head, piece)) report(scene, record, earlier, piece, heard);

@@ -67,8 +67,8 @@ bool isInRange(const Code& code, const Structure& structure, const Origins& orig
        loop = structure.loopAround(loop)) {
     if (static_cast<Pc>(starts.find_last()) > loop) return false;
     for (Pc pc = loop; pc < structure.end(loop); ++pc) {
-      if (code[pc].op == Op::If && structure.reach(pc) == loop && !origins[code[pc].args[0]].empty())
-        return true;
+      const bool bounds = code[pc].op == Op::Lt || code[pc].op == Op::Le || code[pc].op == Op::Ne;
+      if (bounds && structure.parent(pc) == loop && !origins[code[pc].result].empty()) return true;
     }
   }
   return false;

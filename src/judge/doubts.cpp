@@ -68,7 +68,8 @@ bool dataChoosesWriters(const Evidence& e) {
                     (test.splitAt != 0 || e.trial.scenario.data == Scenario::Data::Flat);
            });
   };
-  return (e.is(Kind::Race) || (e.seen.hazard.isGlobal() && !isAnyAtomic(e.seen.hazard))) &&
+  return (e.is(Kind::Race) ||
+          (e.seen.hazard.isGlobal() && !isAnyAtomic(e.seen.hazard) && (e.seen.addresses & kTiming) == 0)) &&
          isChosen(e.seen.first, e.seen.hazard.first) && isChosen(e.seen.second, e.seen.hazard.second);
 }
 
@@ -197,7 +198,8 @@ bool hasGivenMask(const Evidence& e) {
       if (instr.result != sources[next]) continue;
       if (isExchange(instr.op)) return false;
       given |= instr.op == ir::Op::Param ||
-               (instr.op == ir::Op::Load && e.plan.objects[e.plan.pcOf(instr)].empty());
+               (instr.op == ir::Op::Load && instr.site != 0 && !e.plan.program.sites[instr.site].library &&
+                e.plan.objects[e.plan.pcOf(instr)].empty());
       if (isArithmetic(instr.op) && !isComparison(instr.op)) sources.insert_range(instr.args);
     }
   }

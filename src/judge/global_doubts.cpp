@@ -42,6 +42,11 @@ bool updatesAtLoadedIndex(const Evidence& e) {
                        [&](Pc branch) { return comparesNeighbours(e.plan, branch); });
 }
 
+bool blocksRepeatEachOther(const Evidence& e) {
+  return e.is(Kind::GridRace) && (e.seen.taint & kBlockIndex) == 0 &&
+         (e.seen.hazard.update || e.seen.first == e.seen.second);
+}
+
 /// Whether another trial differs only in sizes, and had as much of a chance to show the race.
 bool isComparable(const Evidence& e, const Trial& other) {
   const Scenario& scenario = e.trial.scenario;
@@ -55,10 +60,17 @@ bool isComparable(const Evidence& e, const Trial& other) {
 
 bool hasSameWitness(const Evidence& e, const Trial& other) {
   const auto* found = other.seen.hazards.find({ir::mode(e.seen.hazard.kind), e.seen.first, e.seen.second});
-  const auto threads = [](const facts::Hazard& race) {
-    return std::tuple(race.first.thread, race.first.block, race.second.thread, race.second.block);
+  const auto threadOf = [](const Trial& trial, const facts::Event& event) {
+    const std::vector<Dim3>& blocks = trial.launch.blocks;
+    // The last block is the last in any grid.
+    return std::pair(event.thread, event.block + 1 < blocks.size() || (event.block < 2 && !blocks.empty())
+                                       ? std::optional(blocks[event.block])
+                                       : std::nullopt);
   };
-  return found != other.seen.hazards.end() && threads(found->second.hazard) == threads(e.seen.hazard);
+  if (found == other.seen.hazards.end()) return false;
+  const facts::Hazard& there = found->second.hazard;
+  return threadOf(other, there.first) == threadOf(e.trial, e.seen.hazard.first) &&
+         threadOf(other, there.second) == threadOf(e.trial, e.seen.hazard.second);
 }
 
 }  // namespace
@@ -72,7 +84,9 @@ bool needsLoadedIndicesToMeet(const Evidence& e) {
 bool needsSizesToCoincide(const Evidence& e) {
   const bool followsFromOne = std::has_single_bit(e.seen.taint & kInputs) && e.trial.source.host != nullptr &&
                               !e.trial.source.shapeAssumed;
-  if ((addressesOf(e) & kInputs) == 0 || updatesAtLoadedIndex(e) || followsFromOne) return false;
+  if ((addressesOf(e) & kInputs) == 0 || updatesAtLoadedIndex(e) || followsFromOne ||
+      blocksRepeatEachOther(e))
+    return false;
   const auto others = llvm::make_filter_range(e.trials, [&](const Trial& other) {
     return isComparable(e, other) && other.scenario.values != e.trial.scenario.values;
   });

@@ -74,9 +74,11 @@ bool tiesInputs(const Observation& seen, Taint more) {
 }
 
 bool shows(const Trial& trial, const Observation& seen) {
-  const std::uint8_t kind = ir::mode(seen.hazard.kind);
-  return trial.seen.hazards.contains({kind, seen.first, seen.second}) ||
-         trial.seen.hazards.contains({kind, seen.second, seen.first});
+  const auto has = [&](Kind kind) {
+    return trial.seen.hazards.contains({ir::mode(kind), seen.first, seen.second}) ||
+           trial.seen.hazards.contains({ir::mode(kind), seen.second, seen.first});
+  };
+  return seen.hazard.isGlobal() ? has(Kind::GlobalRace) || has(Kind::GridRace) : has(seen.hazard.kind);
 }
 
 bool isRefuted(const Evidence& evidence) {

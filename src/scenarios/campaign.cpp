@@ -73,9 +73,10 @@ bool Campaign::run(Until until) {
     starts.assumeLaunch();
     runProfiles();
   }
-  for (const auto step : {&Campaign::reachTheRest, &Campaign::varyData, &Campaign::tryLongData,
-                          &Campaign::trySlowSignals, &Campaign::runOtherLaunches, &Campaign::tryOblongBlock,
-                          &Campaign::tryOtherShapes, &Campaign::tryOddBlock, &Campaign::tryFullBlock}) {
+  for (const auto step :
+       {&Campaign::reachTheRest, &Campaign::varyData, &Campaign::tryLongData, &Campaign::trySlowSignals,
+        &Campaign::tryRaggedWarp, &Campaign::runOtherLaunches, &Campaign::tryOblongBlock,
+        &Campaign::tryOtherShapes, &Campaign::tryOddBlock, &Campaign::tryFullBlock}) {
     if (!trials_.all().empty() && !abandoned()) (this->*step)();
   }
   return !abandoned();
@@ -231,6 +232,24 @@ void Campaign::trySlowSignals() {
     scenario.signals = signals;
     if (!trials_.exhausted()) trials_.run(first.source, scenario);
   }
+}
+
+/// In an assumed grid, the last block may have no work at all, and so no warp that is part empty.
+void Campaign::tryRaggedWarp() {
+  const auto keptWarpsWhole = [&](Pc branch) {
+    return (coverage(branch).taint & kInputs) != 0 && llvm::none_of(trials_.all(), [&](const Trial& trial) {
+             return trial.run.coverage[branch].splitWarp;
+           });
+  };
+  const auto mayLoseLanes = [&](const ir::Instr& instr) {
+    return has(instr.op, ir::kNamesLanes) &&
+           llvm::any_of(plan_.controllers(plan_.pcOf(instr)), keptWarpsWhole);
+  };
+  const Trial& first = trials_.all().front();
+  if (first.source.host != nullptr || trials_.exhausted() || llvm::none_of(plan_.code, mayLoseLanes)) return;
+  Scenario scenario = profiles().back();
+  scenario.lastBlock = false;
+  trials_.run(first.source, scenario);
 }
 
 void Campaign::runOtherLaunches() {

@@ -26,6 +26,7 @@ class Campaign {
   void varyData();
   void tryLongData();
   void trySlowSignals();
+  void tryRaggedWarp();
   void runOtherLaunches();
   void tryOblongBlock();
   void tryOtherShapes();

@@ -127,7 +127,7 @@ class GridCampaign {
     for (std::size_t round = 0; round < std::min<std::size_t>(sizes.size(), 2); ++round) {
       Scenario other = trial.scenario;
       for (const auto [rank, key] : llvm::enumerate(sizes))
-        other.values[key] = other.size * static_cast<std::int64_t>(rank + 2);
+        other.values[key] = other.size * static_cast<std::int64_t>(2 * rank + 3);
       trials_.run(trial.source, other);
       std::ranges::reverse(sizes);
     }

@@ -10,7 +10,8 @@ namespace {
 TEST_CASE("each doubt has a program whose finding it lowers") {
   for (const facts::Doubt* doubt : judge::allDoubts()) {
     INFO(doubt->name);
-    const Json report = reportOnSource(readSource(fmt::format("testdata/doubts/{}.cu", doubt->name)));
+    const Json report = reportOnSource(readSource(fmt::format("testdata/doubts/{}.cu", doubt->name)),
+                                       {"--enable=global-race"});
     Strings severities;
     for (const Json& finding : report["findings"].items()) {
       if (finding.has("doubt") && finding["doubt"]["name"].text() == doubt->name)

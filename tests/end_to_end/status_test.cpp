@@ -67,8 +67,8 @@ TEST_CASE("a strict run fails on a compile error only if it could bear on a kern
 TEST_CASE("a library's unused device function is no kernel") {
   const Workspace workspace;
   workspace.write("library.cuh",
-                  "inline __device__ void meet() { __syncthreads(); }\n"
-                  "inline __device__ void hide() { __shared__ int s; unknown::use(s); }\n");
+                  "__device__ void meet() { __syncthreads(); }\n"
+                  "__device__ void hide() { __shared__ int s; unknown::use(s); }\n");
   workspace.write("skipped.cu",
                   "#include \"library.cuh\"\n__device__ void f(int*);\n__global__ void k() { __shared__ int "
                   "s; f(&s); }\n");
@@ -81,6 +81,17 @@ TEST_CASE("a library's unused device function is no kernel") {
 
   workspace.write("fine.cu", std::string("#include \"library.cuh\"\n") + kCorrect);
   CHECK(workspace.smemlint({"--strict", "fine.cu"}).status == 0);
+}
+
+TEST_CASE("an inline function of a header that the file does not use is listed only with a finding") {
+  const Workspace workspace;
+  workspace.write("library.cuh",
+                  "inline __device__ void meet() { __syncthreads(); }\n"
+                  "inline __device__ void part() { if (threadIdx.x < 7) __syncthreads(); }\n");
+  workspace.write("a.cu", std::string("#include \"library.cuh\"\n") + kCorrect);
+  const Outcome outcome = workspace.smemlint({"--format=json", "a.cu"});
+  CHECK(kernelNamed(Json::parse(outcome.out), "part")["verdict"].text() == "flagged");
+  CHECK_THAT(outcome.err, contains("1 uncalled device function: 1 flagged"));
 }
 
 TEST_CASE("kernels with nothing to prove are counted apart") {
