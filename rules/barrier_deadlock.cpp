@@ -38,10 +38,11 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
     auto [lack, help] = explain(kernel, *hazard);
     Finding& finding = findings.emplace_back(
         findingAtAccess(kBarrierDeadlock, kernel, *hazard,
-                        fmt::format("{} waits forever {}", threadName(hazard->setting, hazard->first), lack),
+                        fmt::format("{}{} waits forever {}", threadName(hazard->setting, hazard->first),
+                                    absoluteTime(kernel, *hazard, 0), lack),
                         std::move(help)));
     if (hazard->second.site == 0) continue;
-    addRelated(finding, kernel.site(hazard->second.site).where,
+    addRelated(finding, kernel.place(hazard->second.site),
                fmt::format("meanwhile {} waits here", threadName(hazard->setting, hazard->second)));
     addCalls(finding, kernel, hazard->second.site);
   }

@@ -74,7 +74,7 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
         findingAtAccess(kBarrierMisuse, kernel, *hazard,
                         threadName(hazard->setting, hazard->first) + ' ' + wording.deed, wording.help));
     if (hazard->second.site == 0) continue;
-    addRelated(finding, kernel.site(hazard->second.site).where,
+    addRelated(finding, kernel.place(hazard->second.site),
                threadName(hazard->setting, hazard->second) + ' ' + wording.other);
     addCalls(finding, kernel, hazard->second.site);
   }

@@ -29,7 +29,7 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
                         "call cluster.sync() in all blocks before they return, once the copies between them "
                         "have been waited for"));
     if (hazard->second.site != 0)
-      addRelated(finding, kernel.site(hazard->second.site).where,
+      addRelated(finding, kernel.place(hazard->second.site),
                  fmt::format("block {} returns here", hazard->second.block));
   }
 }

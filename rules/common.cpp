@@ -1,6 +1,21 @@
 #include "common.h"
 
 namespace smemlint::rules {
+namespace {
+
+constexpr std::size_t kMaxSameCause = 10;
+
+Finding withOrigin(Finding finding, const Location& origin) {
+  if (origin != finding.where) finding.origin = origin;
+  return finding;
+}
+
+void add(Finding& finding, Remark remark) {
+  if (remark.where.valid() && !llvm::is_contained(finding.related, remark))
+    finding.related.push_back(std::move(remark));
+}
+
+}  // namespace
 
 std::vector<const Hazard*> hazardsOf(const KernelFacts& kernel, Hazard::Kind kind) {
   std::vector<const Hazard*> found;
@@ -28,23 +43,52 @@ Finding findingFor(const Rule& rule, const KernelFacts& kernel, const facts::Dou
   return finding;
 }
 
-Finding findingFor(const Rule& rule, const KernelFacts& kernel, const Hazard& hazard, Location where,
+Finding findingFor(const Rule& rule, const KernelFacts& kernel, const Hazard& hazard, const Location& where,
                    std::string message) {
   if (const std::string assumed = assumptions(kernel, hazard.setting); !assumed.empty())
     message += ", assuming " + assumed;
-  return findingFor(rule, kernel, hazard.doubt, std::move(where), std::move(message));
+  Finding finding = findingFor(rule, kernel, hazard.doubt, where, std::move(message));
+  if (hazard.witness) finding.hazard = &hazard;
+  return finding;
+}
+
+Finding findingFor(const Rule& rule, const KernelFacts& kernel, const Hazard& hazard, ir::SiteId site,
+                   std::string message) {
+  return withOrigin(findingFor(rule, kernel, hazard, kernel.place(site), std::move(message)),
+                    kernel.site(site).where);
+}
+
+Finding findingAtLaunch(const Rule& rule, const KernelFacts& kernel, const Hazard& hazard,
+                        std::string message) {
+  return withOrigin(findingFor(rule, kernel, hazard, hazard.setting.launchCall, std::move(message)),
+                    hazard.setting.launch);
 }
 
 void addRelated(Finding& finding, Location where, std::string message) {
-  Remark remark{std::move(where), std::move(message)};
-  if (remark.where.valid() && !llvm::is_contained(finding.related, remark))
-    finding.related.push_back(std::move(remark));
+  add(finding, {std::move(where), std::move(message)});
+}
+
+void addSameCause(Finding& finding, const Location& where, std::string message) {
+  const auto isThere = [&](const Location& place) {
+    return place.line == where.line && place.file == where.file;
+  };
+  const auto shown =
+      llvm::make_filter_range(finding.related, [](const Remark& remark) { return !remark.inLibrary; });
+  if (!isThere(finding.where) && llvm::range_size(shown) < kMaxSameCause &&
+      llvm::none_of(shown, [&](const Remark& remark) { return isThere(remark.where); }))
+    addRelated(finding, where, std::move(message));
 }
 
 void addCalls(Finding& finding, const KernelFacts& kernel, ir::SiteId site) {
   const auto& frames = kernel.program().frames;
-  for (std::uint32_t frame = kernel.site(site).frame; frame != 0; frame = frames[frame].parent)
-    addRelated(finding, frames[frame].call, fmt::format("in the call to '{}'", frames[frame].function));
+  const std::uint32_t own = kernel.frameOf(site);
+  const std::uint32_t innermost = kernel.site(site).frame;
+  if (innermost != own)
+    add(finding, {kernel.site(site).where, fmt::format("here, in '{}'", frames[innermost].function), true});
+  for (std::uint32_t frame = innermost; frame != 0; frame = frames[frame].parent) {
+    add(finding, {frames[frame].call, fmt::format("in the call to '{}'", frames[frame].function),
+                  frame > own || frames[frames[frame].parent].library});
+  }
 }
 
 void addLaunch(Finding& finding, const facts::Setting& setting) {
@@ -53,17 +97,35 @@ void addLaunch(Finding& finding, const facts::Setting& setting) {
                             : fmt::format("launched with {} per block", facts::blockName(setting.block));
   if (const Dim3 index = setting.blockIndex; index != Dim3{0, 0, 0})
     message += fmt::format("; seen in block ({}, {}, {})", index.x, index.y, index.z);
-  addRelated(finding, setting.launch, std::move(message));
+  addRelated(finding, setting.launchCall, std::move(message));
+}
+
+bool blockOutgrowsArray(const KernelFacts& kernel, const Hazard& stray) {
+  const ir::SharedObject& array = kernel.program().shared[stray.first.object];
+  const Dim3 block = stray.setting.block;
+  const std::uint32_t thread = stray.first.thread;
+  // The first thread to stray is the first that has no element, and a good part of the block follows it.
+  return !array.dynamic && thread != 0 && std::cmp_equal(stray.first.offset, array.size) &&
+         4 * std::uint64_t{thread} <= 3 * block.volume() && (block.y > 1 || array.size % thread == 0);
 }
 
 std::string describe(const KernelFacts& kernel, const Hazard& hazard, const Event& event) {
   return fmt::format("{} {} {}", threadName(hazard.setting, event), verb(event), elementName(kernel, event));
 }
 
+void addAccesses(Finding& finding, const KernelFacts& kernel, const Hazard& hazard) {
+  finding.flow = {{kernel.place(hazard.first.site),
+                   describe(kernel, hazard, hazard.first) + absoluteTime(kernel, hazard, 0)},
+                  {kernel.place(hazard.second.site),
+                   describe(kernel, hazard, hazard.second) + absoluteTime(kernel, hazard, 1)}};
+  finding.related = {finding.flow.front()};
+  addCalls(finding, kernel, hazard.first.site);
+  addCalls(finding, kernel, hazard.second.site);
+}
+
 Finding findingAtAccess(const Rule& rule, const KernelFacts& kernel, const Hazard& hazard,
                         std::string message, std::string help) {
-  Finding finding =
-      findingFor(rule, kernel, hazard, kernel.site(hazard.first.site).where, std::move(message));
+  Finding finding = findingFor(rule, kernel, hazard, hazard.first.site, std::move(message));
   finding.help = std::move(help);
   addCalls(finding, kernel, hazard.first.site);
   addLaunch(finding, hazard.setting);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 
+#include "smemlint/facts/timing.h"
 #include "smemlint/facts/wording.h"
 #include "smemlint/rules/rule.h"
 
@@ -42,16 +43,29 @@ std::vector<const Hazard*> hazardsOf(const KernelFacts& kernel, Hazard::Kind kin
 Finding findingFor(const Rule& rule, const KernelFacts& kernel, const facts::Doubt* doubt, Location where,
                    std::string message);
 /// That of a hazard, whose message ends in what was assumed.
-Finding findingFor(const Rule& rule, const KernelFacts& kernel, const Hazard& hazard, Location where,
+Finding findingFor(const Rule& rule, const KernelFacts& kernel, const Hazard& hazard, const Location& where,
                    std::string message);
+/// Likewise, on the user's line that leads to a site or to the launch.
+Finding findingFor(const Rule& rule, const KernelFacts& kernel, const Hazard& hazard, ir::SiteId site,
+                   std::string message);
+Finding findingAtLaunch(const Rule& rule, const KernelFacts& kernel, const Hazard& hazard,
+                        std::string message);
 
 void addRelated(Finding& finding, Location where, std::string message);
-/// Adds the calls that lead to a site.
+/// Adds a place with the same cause, unless the finding shows that line already or has many.
+void addSameCause(Finding& finding, const Location& where, std::string message);
+/// Adds the calls that lead to a site, and the site itself if it lies in a library.
 void addCalls(Finding& finding, const KernelFacts& kernel, ir::SiteId site);
 void addLaunch(Finding& finding, const facts::Setting& setting);
 
+/// Whether an access leaves its array because the block is far larger than the array was made for.
+bool blockOutgrowsArray(const KernelFacts& kernel, const Hazard& stray);
+
 /// `thread 3 reads tile[4]`
 std::string describe(const KernelFacts& kernel, const Hazard& hazard, const Event& event);
+
+/// Makes the two accesses the finding's flow, and the first its partner, each with its time and its calls.
+void addAccesses(Finding& finding, const KernelFacts& kernel, const Hazard& hazard);
 
 /// A finding at the first event of a hazard that has only one, with its calls and its launch.
 Finding findingAtAccess(const Rule& rule, const KernelFacts& kernel, const Hazard& hazard,

@@ -1,30 +1,49 @@
 #include <set>
 
-#include "common.h"
+#include "races.h"
 
 namespace smemlint::rules {
 namespace {
 
+bool isInCall(const KernelFacts& kernel, const Hazard& hazard) {
+  const ir::Site& barrier = kernel.site(hazard.first.site);
+  return (barrier.library && !llvm::StringRef(barrier.text).contains("sync")) ||
+         kernel.frameOf(hazard.first.site) != barrier.frame;
+}
+
 Finding describeDivergence(const KernelFacts& kernel, const Hazard& hazard) {
-  const Location& barrier = kernel.site(hazard.first.site).where;
-  const Location& other = kernel.site(hazard.second.site).where;
+  const Location& barrier = kernel.place(hazard.first.site);
+  const Location& other = kernel.place(hazard.second.site);
   const std::string waiter = threadName(hazard.setting, hazard.first);
   const std::string absentee = threadName(hazard.setting, hazard.second);
   const std::string elsewhere = !other.valid()     ? "runs to the end without it"
                                 : other == barrier ? "reaches it through another call"
                                                    : "waits at the one at " + facts::lineName(other, barrier);
-  Finding finding = findingFor(kDivergentBarrier, kernel, hazard, barrier,
-                               fmt::format("{} waits at this barrier, but {} {}{}", waiter, absentee,
-                                           elsewhere, hazard.byData ? ", when their data differ" : ""));
+  const bool mayWork = hazard.doubt != nullptr && !other.valid() &&
+                       hazard.fault.kind != ir::BarrierFault::Kind::MissingThreads;
+  Finding finding = findingFor(
+      kDivergentBarrier, kernel, hazard, hazard.first.site,
+      fmt::format(
+          "{} waits at {}{}, but {} {}{}{}", waiter,
+          isInCall(kernel, hazard) ? "a barrier in this call" : "this barrier",
+          absoluteTime(kernel, hazard, 0), absentee, elsewhere,
+          hazard.byData ? ", when their data differ" : "",
+          mayWork
+              ? " (undefined, though it may work today, since GPUs do not wait for threads that have exited)"
+              : ""));
 
-  const Remark split{kernel.site(hazard.cause).where,
-                     fmt::format("{} and {} part ways here", waiter, absentee)};
+  const Remark split{kernel.place(hazard.cause), fmt::format("{} and {} part ways here", waiter, absentee)};
   addRelated(finding, split.where, split.message);
   finding.flow = finding.related;
   finding.flow.push_back({barrier, waiter + " waits"});
   if (other.valid() && other != barrier) addRelated(finding, other, absentee + " waits here");
   addCalls(finding, kernel, hazard.first.site);
   addCalls(finding, kernel, hazard.second.site);
+  for (const Hazard* race : hazardsOf(kernel, Hazard::Kind::Race)) {
+    if (followsFrom(kernel, *race, hazard))
+      addSameCause(finding, kernel.place(race->second.site),
+                   fmt::format("so this access to '{}' races", arrayName(kernel, race->second)));
+  }
   addLaunch(finding, hazard.setting);
   return finding;
 }
@@ -32,12 +51,14 @@ Finding describeDivergence(const KernelFacts& kernel, const Hazard& hazard) {
 void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
   std::set<Location> causes;
   for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::Divergence)) {
-    if (!causes.insert(kernel.site(hazard->cause).where).second) continue;
+    if (!causes.insert(kernel.place(hazard->cause)).second) continue;
     Finding& finding = findings.emplace_back(describeDivergence(kernel, *hazard));
     finding.repairs = {repair::Converge{kernel.site(hazard->cause).where}};
     finding.help =
         kernel.program().statements[kernel.site(hazard->cause).statement].loop
             ? "give every thread the same number of iterations, and guard only the work inside the loop"
+        : isInCall(kernel, *hazard)
+            ? "let every thread of the block make this call, with neutral values in those that have no work"
             : "split the branch around the barrier, so that the condition guards the work but not the "
               "barrier";
   }

@@ -8,8 +8,7 @@ namespace {
 
 std::string message(const KernelFacts& kernel, const Hazard& hazard) {
   const std::string earlier = elementName(kernel, hazard.first);
-  const std::string line =
-      facts::lineName(kernel.site(hazard.first.site).where, kernel.site(hazard.second.site).where);
+  const std::string line = facts::lineName(kernel.place(hazard.first.site), kernel.place(hazard.second.site));
   const char* fate = hazard.kind == Hazard::Kind::CrossRead ? ""
                      : hazard.cause != 0                    ? " and still needed"
                                                             : " and not yet read";
@@ -50,24 +49,20 @@ repair::Carve separation(const KernelFacts& kernel) {
 }
 
 Finding describeAlias(const KernelFacts& kernel, const Hazard& hazard) {
-  Finding finding = findingFor(kExternSharedAlias, kernel, hazard, kernel.site(hazard.second.site).where,
-                               message(kernel, hazard));
+  Finding finding =
+      findingFor(kExternSharedAlias, kernel, hazard, hazard.second.site, message(kernel, hazard));
   finding.help = advise(kernel, hazard);
   // A read through another name expects the other's data, which separate arrays would not give it.
   if (hazard.kind == Hazard::Kind::Overwritten) finding.repairs = {separation(kernel)};
-  finding.flow = {{kernel.site(hazard.first.site).where, describe(kernel, hazard, hazard.first)},
-                  {finding.where, describe(kernel, hazard, hazard.second)}};
-  finding.related = {finding.flow.front()};
+  addAccesses(finding, kernel, hazard);
   if (hazard.cause != 0) {
-    finding.flow.push_back(
-        {kernel.site(hazard.cause).where, elementName(kernel, hazard.first) + " is read back"});
+    finding.flow.push_back({kernel.place(hazard.cause), elementName(kernel, hazard.first) + " is read back"});
     addRelated(finding, finding.flow.back().where, finding.flow.back().message);
   }
   for (const Event* event : {&hazard.first, &hazard.second}) {
     addRelated(finding, kernel.program().views[event->view].where,
                fmt::format("'{}' starts at byte {} of the dynamic buffer", arrayName(kernel, *event),
                            event->viewOffset));
-    addCalls(finding, kernel, event->site);
   }
   return finding;
 }

@@ -68,26 +68,21 @@ std::string advise(const KernelFacts& kernel, const Hazard& race) {
 }
 
 Finding describeRace(const KernelFacts& kernel, const Hazard& race) {
-  const Location& earlier = kernel.site(race.first.site).where;
-  const Location& later = kernel.site(race.second.site).where;
-  Finding finding = findingFor(kGlobalRace, kernel, race, later,
+  const Location& earlier = kernel.place(race.first.site);
+  const Location& later = kernel.place(race.second.site);
+  Finding finding = findingFor(kGlobalRace, kernel, race, race.second.site,
                                fmt::format("{}, which {} {}{} at {}, {}", describe(kernel, race, race.second),
                                            threadName(race.setting, race.first), verb(race.first),
                                            hasTwoNames(race) ? " as " + elementName(kernel, race.first) : "",
                                            facts::lineName(earlier, later), lackOf(race)));
   finding.help = advise(kernel, race);
-  finding.flow = {{earlier, describe(kernel, race, race.first)},
-                  {later, describe(kernel, race, race.second)}};
-  finding.related = {finding.flow.front()};
-  addCalls(finding, kernel, race.first.site);
-  addCalls(finding, kernel, race.second.site);
+  addAccesses(finding, kernel, race);
   addLaunch(finding, race.setting);
   return finding;
 }
 
 /// One finding for each buffer. A barrier would not cure a race between blocks, so those come first.
 void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
-  constexpr std::size_t kMaxRelated = 10;
   std::vector<const Hazard*> races = hazardsOf(kernel, Kind::GridRace);
   llvm::append_range(races, hazardsOf(kernel, Kind::GlobalRace));
   std::ranges::stable_sort(races, {}, [](const Hazard* race) {
@@ -101,15 +96,9 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
     if (isNew) findings.push_back(describeRace(kernel, *race));
     Finding& finding = findings[entry->second];
     if (race->certainty() == facts::Certainty::Guessed && finding.severity != Severity::Note) continue;
-    for (const Event* event : {&race->first, &race->second}) {
-      const Location& where = kernel.site(event->site).where;
-      const auto isThere = [&](const Location& place) {
-        return place.line == where.line && place.file == where.file;
-      };
-      if (finding.related.size() < kMaxRelated && !isThere(finding.where) &&
-          llvm::none_of(finding.related, [&](const Remark& remark) { return isThere(remark.where); }))
-        addRelated(finding, where, fmt::format("this access to '{}' races too", arrayName(kernel, *event)));
-    }
+    for (const Event* event : {&race->first, &race->second})
+      addSameCause(finding, kernel.place(event->site),
+                   fmt::format("this access to '{}' races too", arrayName(kernel, *event)));
   }
 }
 

@@ -1,3 +1,5 @@
+#include <llvm/ADT/StringExtras.h>
+
 #include <set>
 
 #include "common.h"
@@ -47,13 +49,18 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
     const std::string given =
         *setting.dynamicBytes == 0 ? "none" : inUserTerms(*setting.dynamicBytes, setting.block);
     Finding& finding = findings.emplace_back(
-        findingFor(kLaunchSharedSize, kernel, *hazard, setting.launch,
-                   fmt::format("'{}' touches {} of dynamic shared memory, but the launch gives {}",
-                               kernel.kernel.name, inUserTerms(hazard->extent, setting.block), given)));
-    addRelated(finding, kernel.site(hazard->first.site).where,
+        findingAtLaunch(kLaunchSharedSize, kernel, *hazard,
+                        fmt::format("'{}' touches {} of dynamic shared memory, but the launch gives {}",
+                                    kernel.kernel.name, inUserTerms(hazard->extent, setting.block), given)));
+    addRelated(finding, kernel.place(hazard->first.site),
                describe(kernel, *hazard, hazard->first) + ", past the end");
     addCalls(finding, kernel, hazard->first.site);
     advise(finding, kernel, *hazard);
+    // One variable gives the size to each launch of a dispatch.
+    if (!setting.sizeText.empty() && llvm::isAlpha(setting.sizeText.front()) &&
+        llvm::all_of(setting.sizeText, [](char c) { return llvm::isAlnum(c) || c == '_'; }))
+      finding.root = {kernel.kernel.where,
+                      fmt::format("{} {} {}", setting.launch.file, setting.launcher, setting.sizeText)};
   }
 }
 

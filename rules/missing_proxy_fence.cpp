@@ -6,18 +6,16 @@ namespace {
 void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
   std::set<Location> reads;
   for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::Unfenced)) {
-    const Location& store = kernel.site(hazard->first.site).where;
-    const Location& read = kernel.site(hazard->second.site).where;
+    const Location& store = kernel.place(hazard->first.site);
+    const Location& read = kernel.place(hazard->second.site);
     if (!reads.insert(read).second) continue;
-    Finding& finding = findings.emplace_back(findingFor(
-        kMissingProxyFence, kernel, *hazard, read,
-        fmt::format("{}, which {} writes at {}, with no fence.proxy.async between", describe(kernel, *hazard, hazard->second),
-                    threadName(hazard->setting, hazard->first), facts::lineName(store, read))));
+    Finding& finding = findings.emplace_back(
+        findingFor(kMissingProxyFence, kernel, *hazard, hazard->second.site,
+                   fmt::format("{}, which {} writes at {}, with no fence.proxy.async between",
+                               describe(kernel, *hazard, hazard->second),
+                               threadName(hazard->setting, hazard->first), facts::lineName(store, read))));
     finding.help = "let each writer run fence.proxy.async after its stores and before the barrier";
-    finding.flow = {{store, describe(kernel, *hazard, hazard->first)}, {read, describe(kernel, *hazard, hazard->second)}};
-    finding.related = {finding.flow.front()};
-    addCalls(finding, kernel, hazard->first.site);
-    addCalls(finding, kernel, hazard->second.site);
+    addAccesses(finding, kernel, *hazard);
     addLaunch(finding, hazard->setting);
   }
 }

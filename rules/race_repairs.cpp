@@ -21,8 +21,8 @@ bool needsBarrier(const KernelFacts& kernel, const RaceCause& cause) {
   });
 }
 
-/// Chooses where threads should meet. The facts do not say in which iteration an access fell, so it offers
-/// several choices and leaves it to the recheck to tell which is enough.
+/// Chooses where threads should meet. A race may recur between other iterations than its witness's, so it
+/// offers several choices and leaves it to the recheck to tell which is enough.
 class Planner {
  public:
   enum class Basis : std::uint8_t { EveryLaunch, Runs };
@@ -98,10 +98,11 @@ class Planner {
 
   /// One barrier in a function serves all its calls.
   [[nodiscard]] std::optional<Spot> inCallee(const Hazard& race) const {
-    if (kernel_.site(race.second.site).frame == 0) return std::nullopt;
+    if (kernel_.frameOf(race.second.site) == 0) return std::nullopt;
     const std::uint32_t common = kernel_.program().commonStatement(at(race.first), at(race.second));
     std::optional<Spot> spot;
     for (std::uint32_t inner = at(race.second); inner != common; inner = parent(inner)) {
+      if (statements_[inner].frame > kernel_.frameOf(race.second.site)) continue;
       if (statements_[inner].insertable && branchAround(inner) == 0 && (!spot || statements_[inner].loop))
         spot = {inner, Side::Before};
     }

@@ -3,8 +3,6 @@
 namespace smemlint::rules {
 namespace {
 
-constexpr std::size_t kMaxOtherRaces = 8;
-
 std::uint32_t statementOf(const KernelFacts& kernel, const Event& event) {
   return kernel.site(event.site).statement;
 }
@@ -15,6 +13,27 @@ bool involvesCopy(const Hazard& race) {
   });
 }
 
+/// The innermost loop that holds both accesses, or 0.
+std::uint32_t loopAround(const KernelFacts& kernel, const Hazard& race) {
+  const ir::Program& program = kernel.program();
+  std::uint32_t loop =
+      program.commonStatement(statementOf(kernel, race.first), statementOf(kernel, race.second));
+  while (loop != 0 && !program.statements[loop].loop) loop = program.statements[loop].parent;
+  return loop;
+}
+
+/// Whether threads pass the start of a statement on their way from the first access to the second.
+bool liesBetween(const KernelFacts& kernel, std::uint32_t point, const Hazard& race) {
+  const std::uint32_t first = statementOf(kernel, race.first);
+  const std::uint32_t second = statementOf(kernel, race.second);
+  if (first < second) return first < point && point <= second;
+  // Across a back edge, it must lie in the loop, and not between the two in the text.
+  const std::uint32_t loop = loopAround(kernel, race);
+  return first != second && loop < point &&
+         (point <= second ||
+          (first < point && loop != 0 && kernel.program().commonStatement(loop, point) == loop));
+}
+
 bool isExplainedByAlias(const KernelFacts& kernel, const Hazard& race) {
   const auto overlaps = [&](std::uint32_t view) {
     return llvm::any_of(hazardsOf(kernel, Hazard::Kind::Overwritten), [&](const Hazard* alias) {
@@ -23,6 +42,20 @@ bool isExplainedByAlias(const KernelFacts& kernel, const Hazard& race) {
     });
   };
   return race.first.view != race.second.view && overlaps(race.first.view) && overlaps(race.second.view);
+}
+
+/// In an array that is too small for the block, the end of one row is the start of the next.
+bool isExplainedByOverrun(const KernelFacts& kernel, const Hazard& race) {
+  return race.first.site == race.second.site &&
+         llvm::any_of(hazardsOf(kernel, Hazard::Kind::OutOfBounds), [&](const Hazard* stray) {
+           return stray->certainty() >= race.certainty() && stray->first.site == race.first.site &&
+                  stray->setting.block == race.setting.block && blockOutgrowsArray(kernel, *stray);
+         });
+}
+
+bool isExplainedByDivergence(const KernelFacts& kernel, const Hazard& race) {
+  return llvm::any_of(hazardsOf(kernel, Hazard::Kind::Divergence),
+                      [&](const Hazard* missed) { return followsFrom(kernel, race, *missed); });
 }
 
 /// The statements from the innermost that holds both accesses, exclusive, down to the later access.
@@ -50,9 +83,18 @@ std::optional<std::uint32_t> findGap(const KernelFacts& kernel, const Hazard& ra
   return *gap;
 }
 
+/// Whether one call into a library makes both accesses, so that its other callers have the same race.
+bool liesWithinOneCall(const KernelFacts& kernel, const Hazard& race) {
+  const ir::Program& program = kernel.program();
+  const std::uint32_t common =
+      program.commonStatement(statementOf(kernel, race.first), statementOf(kernel, race.second));
+  return program.statements[common].frame > kernel.frameOf(race.second.site) &&
+         race.first.site != race.second.site && loopBetween(kernel, race) == 0;
+}
+
 /// Whether a barrier that cures `leader` would also cure `race`.
 bool sharesCause(const KernelFacts& kernel, const Hazard& leader, const Hazard& race) {
-  const auto place = [&](const Event& event) { return kernel.site(event.site).where; };
+  const auto place = [&](const Event& event) { return kernel.place(event.site); };
   if (std::minmax({place(leader.first), place(leader.second)}) ==
       std::minmax({place(race.first), place(race.second)}))
     return true;
@@ -61,20 +103,24 @@ bool sharesCause(const KernelFacts& kernel, const Hazard& leader, const Hazard& 
   const std::vector<std::uint32_t> chain = descent(kernel, leader);
   if (chain.empty())
     return first == statementOf(kernel, leader.first) && second == statementOf(kernel, leader.second);
-  const std::uint32_t point = chain.front();
-  if (first < second) return first < point && point <= second;
-
-  // Across a back edge, the barrier must lie in the loop, and not between the two in the text.
-  const ir::Program& program = kernel.program();
-  std::uint32_t loop = program.commonStatement(first, second);
-  while (loop != 0 && !program.statements[loop].loop) loop = program.statements[loop].parent;
-  return first != second && loop < point && point <= second;
+  // One barrier at the end of a loop parts all that an iteration does from the next.
+  const bool bothWrap =
+      first > second && statementOf(kernel, leader.first) > statementOf(kernel, leader.second);
+  const std::uint32_t loop = loopAround(kernel, race);
+  return (bothWrap && loop != 0 && loop == loopAround(kernel, leader)) ||
+         (chain.front() <= second && liesBetween(kernel, chain.front(), race));
 }
 
 }  // namespace
 
 bool withinOneStatement(const KernelFacts& kernel, const Hazard& race) {
   return statementOf(kernel, race.first) == statementOf(kernel, race.second);
+}
+
+bool followsFrom(const KernelFacts& kernel, const Hazard& race, const Hazard& divergence) {
+  const bool keepsInStep = divergence.withinWarp && divergence.second.site != 0;
+  return !keepsInStep && divergence.certainty() >= race.certainty() && !race.pending &&
+         liesBetween(kernel, statementOf(kernel, divergence.first), race);
 }
 
 bool isWithinCollective(const KernelFacts& kernel, const Hazard& race) {
@@ -89,7 +135,10 @@ std::vector<RaceCause> raceCauses(const KernelFacts& kernel, RaceCause::Kind kin
                               : RaceCause::Kind::Block;
   };
   std::vector<const Hazard*> races = hazardsOf(kernel, Hazard::Kind::Race);
-  std::erase_if(races, [&](const Hazard* race) { return isExplainedByAlias(kernel, *race); });
+  std::erase_if(races, [&](const Hazard* race) {
+    return isExplainedByAlias(kernel, *race) || isExplainedByOverrun(kernel, *race) ||
+           isExplainedByDivergence(kernel, *race);
+  });
   std::ranges::stable_sort(races, {}, [&](const Hazard* race) {
     return std::tuple(race->certainty() == facts::Certainty::Guessed, kindOf(*race) == RaceCause::Kind::Warp,
                       statementOf(kernel, race->second), !race->update);
@@ -113,37 +162,27 @@ std::vector<RaceCause> raceCauses(const KernelFacts& kernel, RaceCause::Kind kin
 Finding raceFinding(const Rule& rule, const KernelFacts& kernel, const RaceCause& cause,
                     std::string_view lack) {
   const Hazard& race = *cause.races.front();
-  const ir::Site& earlier = kernel.site(race.first.site);
-  const ir::Site& later = kernel.site(race.second.site);
-  const std::string line = facts::lineName(earlier.where, later.where);
-  std::string message = fmt::format("{}, which {} {} at {}, {}", describe(kernel, race, race.second),
-                                    threadName(race.setting, race.first), verb(race.first), line, lack);
-  if (later.collective && earlier.collective) {
+  const bool isLibrarysOwn = liesWithinOneCall(kernel, race);
+  const Location& origin = kernel.site(race.first.site).where;
+  const std::string earlier =
+      isLibrarysOwn ? facts::lineName(origin, {}) + " within this call"
+                    : facts::lineName(kernel.place(race.first.site), kernel.place(race.second.site)) +
+                          relativeTime(kernel, race);
+  std::string message =
+      fmt::format("{}{}, which {} {} at {}, {}", describe(kernel, race, race.second), stageName(race),
+                  threadName(race.setting, race.first), verb(race.first), earlier, lack);
+  if (kernel.site(race.first.site).collective && kernel.site(race.second.site).collective) {
     message = fmt::format("{} reuses '{}' while {} may still be in the collective at {}, {}",
                           threadName(race.setting, race.second), arrayName(kernel, race.second),
-                          threadName(race.setting, race.first), line, lack);
+                          threadName(race.setting, race.first), earlier, lack);
   }
-  Finding finding = findingFor(rule, kernel, race, later.where, std::move(message));
-  finding.flow = {{earlier.where, describe(kernel, race, race.first)},
-                  {later.where, describe(kernel, race, race.second)}};
-  finding.related = {finding.flow.front()};
-  addCalls(finding, kernel, race.first.site);
-  addCalls(finding, kernel, race.second.site);
-
-  std::size_t others = 0;
+  Finding finding = findingFor(rule, kernel, race, race.second.site, std::move(message));
+  if (isLibrarysOwn) finding.root = {finding.origin, facts::lineName(origin, {})};
+  addAccesses(finding, kernel, race);
   for (const Hazard* other : llvm::drop_begin(cause.races)) {
-    for (const Event* event : {&other->first, &other->second}) {
-      const Location& where = kernel.site(event->site).where;
-      const auto sameLine = [&](const Location& place) {
-        return place.line == where.line && place.file == where.file;
-      };
-      if (sameLine(later.where) ||
-          llvm::any_of(finding.related, [&](const Remark& remark) { return sameLine(remark.where); }))
-        continue;
-      if (++others <= kMaxOtherRaces)
-        addRelated(finding, where,
+    for (const Event* event : {&other->first, &other->second})
+      addSameCause(finding, kernel.place(event->site),
                    fmt::format("this access to '{}' races for the same reason", arrayName(kernel, *event)));
-    }
   }
   addLaunch(finding, race.setting);
   if (race.first.block == race.second.block) finding.repairs = raceRepairs(kernel, cause);

@@ -31,6 +31,8 @@ std::vector<Repair> raceRepairs(const KernelFacts& kernel, const RaceCause& caus
 
 /// Whether the two accesses belong to one statement, which no barrier can enter.
 bool withinOneStatement(const KernelFacts& kernel, const Hazard& race);
+/// Whether a barrier that would part the accesses is there, and only some threads miss it.
+bool followsFrom(const KernelFacts& kernel, const Hazard& race, const Hazard& divergence);
 /// Whether both accesses come from one call of a collective in the source.
 bool isWithinCollective(const KernelFacts& kernel, const Hazard& race);
 

@@ -12,7 +12,7 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
   const bool isInstantiation = kernel.kernel.name.ends_with('>');
   for (const ir::SiteId barrier : facts::idleBarriers(kernel.program())) {
     Finding& finding = findings.emplace_back(findingFor(
-        kRedundantBarrier, kernel, nullptr, kernel.site(barrier).where,
+        kRedundantBarrier, kernel, nullptr, kernel.place(barrier),
         fmt::format("this barrier orders no shared or global access in '{}'", kernel.kernel.name)));
     finding.help = isInstantiation ? "remove it, unless other template arguments need it" : "remove it";
   }

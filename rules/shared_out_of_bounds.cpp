@@ -7,21 +7,57 @@
 namespace smemlint::rules {
 namespace {
 
+Finding describeStray(const KernelFacts& kernel, const Hazard& stray) {
+  const ir::SharedObject& object = kernel.program().shared[stray.first.object];
+  const std::string bounds = object.dynamic ? "the dynamic buffer"
+                             : object.layout.extents.empty()
+                                 ? "its " + facts::byteCount(object.size)
+                                 : fmt::format("its {} elements", fmt::join(object.layout.extents, "x"));
+  Finding finding =
+      findingAtAccess(kSharedOutOfBounds, kernel, stray,
+                      fmt::format("{}{}, outside {}", describe(kernel, stray, stray.first),
+                                  absoluteTime(kernel, stray, 0), bounds),
+                      stray.first.offset < 0 ? "guard the access, or shift the index"
+                                             : fmt::format("enlarge '{}' or guard the access", object.name));
+  addRelated(finding, object.where, fmt::format("'{}' is declared here", object.name));
+  return finding;
+}
+
+auto launchOf(const Hazard& stray) { return std::tie(stray.setting.launch, stray.setting.block); }
+
+/// `firsts` has one access for each array.
+void blameLaunch(Finding& finding, const KernelFacts& kernel, const Hazard& stray,
+                 const std::vector<const Hazard*>& firsts) {
+  std::vector<std::string> names;
+  for (const Hazard* other : firsts) {
+    if (blockOutgrowsArray(kernel, *other) && launchOf(*other) == launchOf(stray))
+      names.push_back(fmt::format("'{}'", arrayName(kernel, other->first)));
+  }
+  const facts::Setting& setting = stray.setting;
+  if (names.size() == 1 && !setting.launch.valid()) return;
+  finding.root = {setting.launch.valid() ? setting.launch : kernel.kernel.where, kernel.kernel.plainName};
+  finding.help =
+      fmt::format("blocks of {} are too large for {}: launch smaller ones{}, or enlarge the array{}",
+                  facts::blockName(setting.block), facts::listed(names),
+                  setting.launch.valid() ? " at " + facts::lineName(setting.launchCall, finding.where) : "",
+                  names.size() > 1 ? "s" : "");
+}
+
 void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
-  std::set<std::uint32_t> reported;
-  for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::OutOfBounds)) {
-    if (!reported.insert(hazard->first.object).second) continue;
-    const ir::SharedObject& object = kernel.program().shared[hazard->first.object];
-    const std::string bounds = object.dynamic ? "the dynamic buffer"
-                               : object.layout.extents.empty()
-                                   ? "its " + facts::byteCount(object.size)
-                                   : fmt::format("its {} elements", fmt::join(object.layout.extents, "x"));
-    Finding& finding = findings.emplace_back(findingAtAccess(
-        kSharedOutOfBounds, kernel, *hazard,
-        fmt::format("{}, outside {}", describe(kernel, *hazard, hazard->first), bounds),
-        hazard->first.offset < 0 ? "guard the access, or shift the index"
-                                 : fmt::format("enlarge '{}' or guard the access", object.name)));
-    addRelated(finding, object.where, fmt::format("'{}' is declared here", object.name));
+  const std::vector<const Hazard*> strays = hazardsOf(kernel, Hazard::Kind::OutOfBounds);
+  std::set<std::uint32_t> arrays;
+  std::vector<const Hazard*> firsts;
+  llvm::copy_if(strays, std::back_inserter(firsts),
+                [&](const Hazard* stray) { return arrays.insert(stray->first.object).second; });
+  for (const Hazard* first : firsts) {
+    Finding& finding = findings.emplace_back(describeStray(kernel, *first));
+    if (blockOutgrowsArray(kernel, *first)) blameLaunch(finding, kernel, *first, firsts);
+    for (const Hazard* other : strays) {
+      if (!finding.root && other->first.object == first->first.object &&
+          other->certainty() == first->certainty())
+        addSameCause(finding, kernel.place(other->first.site),
+                     describe(kernel, *other, other->first) + ", outside it too");
+    }
   }
 }
 

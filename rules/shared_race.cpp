@@ -13,6 +13,10 @@ std::string advise(const Finding& finding, const KernelFacts& kernel, const Race
     return "add cluster.sync() between the two accesses; __syncthreads() orders only the threads of one "
            "block";
   if (cause.gap) return "add __syncthreads() " + gapName(finding, kernel, cause);
+  if (const ir::SiteId loop = loopBetween(kernel, race); loop != 0)
+    return fmt::format(
+        "add __syncthreads() at the end of the body of the loop at {}, where the whole block arrives",
+        facts::lineName(kernel.site(loop).where, finding.where));
   const std::set<Dim3>& shapes = kernel.program().statedShapes;
   if (isWithinCollective(kernel, race) && shapes.empty())
     return "give each warp its own storage for the collective";
@@ -20,12 +24,17 @@ std::string advise(const Finding& finding, const KernelFacts& kernel, const Race
     return "launch the kernel with the block shape in the collective's template arguments";
   if (kernel.site(race.second.site).collective)
     return "add __syncthreads() between the uses, or give each its own storage";
+  if (race.first.site == race.second.site && elementName(kernel, race.second) == array)
+    return fmt::format("let only one thread write '{}', as under a test of threadIdx", array);
   if (race.first.site == race.second.site)
     return fmt::format(
         "let one thread write each element of '{}', or separate the rounds with __syncthreads()", array);
   if (withinOneStatement(kernel, race))
     return "read into a local variable, then __syncthreads() where the whole block arrives, then write";
-  return "add __syncthreads() between the two accesses, at a point that the whole block reaches";
+  return fmt::format(
+      "add __syncthreads() between {} and {}, outside the branches that only some threads take",
+      facts::lineName(kernel.place(race.first.site), finding.where),
+      facts::lineName(finding.where, finding.where));
 }
 
 void check(const KernelFacts& kernel, std::vector<Finding>& findings) {

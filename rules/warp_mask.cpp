@@ -1,5 +1,3 @@
-#include <fmt/ranges.h>
-
 #include <bit>
 #include <set>
 
@@ -12,18 +10,9 @@ using Kind = Hazard::Kind;
 
 /// `lane 3`, `lanes 0-7 and 16-23`
 std::string laneNames(std::uint32_t lanes) {
-  constexpr std::size_t kMaxRuns = 4;
-  std::vector<std::string> runs;
-  std::uint64_t rest = lanes;
-  while (rest != 0 && runs.size() < kMaxRuns) {
-    const int first = std::countr_zero(rest);
-    const int end = first + std::countr_one(rest >> first);
-    runs.push_back(end == first + 1 ? std::to_string(first) : fmt::format("{}-{}", first, end - 1));
-    rest = rest >> end << end;
-  }
-  if (rest != 0) runs.push_back(fmt::format("{} more", std::popcount(rest)));
-  if (runs.size() == 1) return (std::has_single_bit(lanes) ? "lane " : "lanes ") + runs.front();
-  return fmt::format("lanes {} and {}", fmt::join(runs.begin(), runs.end() - 1, ", "), runs.back());
+  std::vector<std::uint32_t> numbers;
+  for (std::uint32_t rest = lanes; rest != 0; rest &= rest - 1) numbers.push_back(std::countr_zero(rest));
+  return (numbers.size() == 1 ? "lane " : "lanes ") + facts::rangesOf(numbers);
 }
 
 std::string_view whenDataDiffer(const Hazard& hazard) {
@@ -41,8 +30,8 @@ Finding callerOutside(const KernelFacts& kernel, const Hazard& hazard) {
 }
 
 Finding lanesNeverCome(const KernelFacts& kernel, const Hazard& hazard) {
-  const Location& call = kernel.site(hazard.first.site).where;
-  const Location& other = kernel.site(hazard.second.site).where;
+  const Location& call = kernel.place(hazard.first.site);
+  const Location& other = kernel.place(hazard.second.site);
   const std::string absentee = threadName(hazard.setting, hazard.second);
   const bool otherMask = hazard.first.site == hazard.second.site;
   Finding finding = findingAtAccess(
@@ -93,8 +82,8 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
         std::pair(Kind::AbsentSource, &absentSource)}) {
     std::set<std::pair<Location, std::uint32_t>> causes;
     for (const Hazard* hazard : hazardsOf(kernel, kind)) {
-      const Location& cause = kernel.site(hazard->cause).where;
-      if (!places.insert(kernel.site(hazard->first.site).where).second ||
+      const Location& cause = kernel.place(hazard->cause);
+      if (!places.insert(kernel.place(hazard->first.site)).second ||
           !causes.emplace(cause, hazard->mask).second)
         continue;
       Finding& finding = findings.emplace_back(describeFault(kernel, *hazard));

@@ -1,5 +1,3 @@
-#include <map>
-
 #include "races.h"
 
 namespace smemlint::rules {
@@ -10,31 +8,50 @@ std::string advise(const Finding& finding, const KernelFacts& kernel, const Race
   if (race.update)
     return fmt::format("update '{}' with an atomic operation such as atomicAdd",
                        arrayName(kernel, race.second));
-  if (cause.gap) return "add __syncwarp() " + gapName(finding, kernel, cause);
+  if (cause.gap)
+    return "add __syncwarp() " + gapName(finding, kernel, cause) +
+           (llvm::all_of(cause.races,
+                         [&](const Hazard* other) { return other->second.site == race.second.site; })
+                ? ""
+                : ", and wherever else a lane goes on to an element that another has used");
   if (withinOneStatement(kernel, race))
     return "read into a local variable, __syncwarp(), write, and __syncwarp() again";
   return "add __syncwarp() between the two accesses; lanes have not run in lockstep since sm_70";
 }
 
+/// Code that takes lanes to run in lockstep does so in each step up to the next block barrier, and in each
+/// instantiation.
+Remark rootOf(const KernelFacts& kernel, const Hazard& race) {
+  const ir::Program& program = kernel.program();
+  const std::uint32_t frame = kernel.frameOf(race.second.site);
+  const auto end = llvm::find_if(program.code, [&](const ir::Instr& instr) {
+    const ir::Site& site = kernel.site(instr.site);
+    return instr.op == ir::Op::Barrier && site.frame == frame &&
+           site.statement > kernel.site(race.second.site).statement;
+  });
+  return {program.shared[race.second.object].where,
+          fmt::format("{} {} {} {}", kernel.place(race.second.site).file,
+                      llvm::StringRef(program.frames[frame].function).split('<').first.str(),
+                      end != program.code.end() ? kernel.site(end->site).where.line : 0, race.update)};
+}
+
 void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
-  // An unrolled reduction makes one assumption in many statements.
-  std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t> byArrayAndCall;
+  std::vector<Remark> roots;
   std::vector<RaceCause> merged;
   for (RaceCause& cause : raceCauses(kernel, RaceCause::Kind::Warp)) {
-    const Hazard& race = *cause.races.front();
-    const bool unrolled = withinOneStatement(kernel, race) || !cause.gap;
-    const auto key = std::pair(race.second.object, kernel.site(race.second.site).frame);
-    const std::size_t index =
-        unrolled ? byArrayAndCall.try_emplace(key, merged.size()).first->second : merged.size();
-    if (index == merged.size())
+    Remark root = rootOf(kernel, *cause.races.front());
+    if (const auto known = llvm::find(roots, root); known != roots.end()) {
+      llvm::append_range(merged[known - roots.begin()].races, cause.races);
+    } else {
+      roots.push_back(std::move(root));
       merged.push_back(std::move(cause));
-    else
-      llvm::append_range(merged[index].races, cause.races);
+    }
   }
-  for (const RaceCause& cause : merged) {
+  for (const auto [cause, root] : llvm::zip(merged, roots)) {
     Finding& finding = findings.emplace_back(
         raceFinding(kWarpRace, kernel, cause, "in the same warp with no __syncwarp() between"));
     finding.help = advise(finding, kernel, cause);
+    if (!finding.root) finding.root = root;
   }
 }
 

@@ -6,15 +6,17 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include "callers_memory.h"
+#include "reporter.h"
 #include "smemlint/analysis/examine.h"
 #include "smemlint/frontend/frontend.h"
 #include "smemlint/ir/slice.h"
-#include "smemlint/rewrite/repairs.h"
 #include "smemlint/rules/rule.h"
 #include "usage_map.h"
 
 namespace smemlint::analysis {
 namespace {
+
+using Report = llvm::function_ref<std::vector<Finding>(const facts::KernelFacts&)>;
 
 constexpr std::uint64_t kMinDynamicAlignment = 16;
 
@@ -68,52 +70,33 @@ bool needsProfiles(const Request& request) {
          });
 }
 
-void applyRules(const Request& request, const facts::KernelFacts& facts, std::vector<Finding>& findings) {
-  for (const rules::Rule* rule : rules::allRules()) {
-    if (request.rules.contains(std::string(rule->id))) rule->check(facts, findings);
-  }
-}
-
 /// Nothing in the source says that the prover's inputs can occur, so the remedy may be to say that they
 /// cannot.
-void reportCounterexample(const Request& request, const Examination& examination,
-                          std::vector<Finding>& findings) {
-  const facts::KernelFacts replayed{.kernel = examination.facts.kernel,
-                                    .target = examination.facts.target,
-                                    .hazards = {*examination.counterexample}};
-  const std::size_t known = findings.size();
-  applyRules(request, replayed, findings);
-  for (Finding& finding : llvm::drop_begin(findings, known)) {
+std::vector<Finding> reportCounterexample(Report report, const Examination& examination) {
+  std::vector<Finding> findings = report({.kernel = examination.facts.kernel,
+                                          .target = examination.facts.target,
+                                          .hazards = {*examination.counterexample},
+                                          .coordinators = examination.facts.coordinators});
+  for (Finding& finding : findings) {
     finding.help = "if these values cannot occur, rule them out with an assert; otherwise " + finding.help;
     finding.fixes.clear();
-    finding.repairs.clear();
   }
+  return findings;
 }
 
-void reportRacesOnScratch(const Request& request, const ir::Kernel& function, Task task,
-                          scenarios::HostCache& hosts, std::vector<Finding>& findings) {
+std::vector<Finding> reportRacesOnScratch(Report report, const ir::Kernel& function, Task task,
+                                          scenarios::HostCache& hosts) {
   const std::optional<ir::Kernel> changed = withSharedScratch(function);
-  if (!changed) return;
+  if (!changed) return {};
   task.proves = task.profiles = false;
   const facts::KernelFacts all = examine(*changed, {}, task, hosts).facts;
-  applyRules(request,
-             {.kernel = *changed,
-              .target = all.target,
-              .hazards = racesOnScratch(all),
-              .settings = all.settings,
-              .splitStatements = all.splitStatements,
-              .splitWarpStatements = all.splitWarpStatements},
-             findings);
-}
-
-/// A note may be a guess, which is no ground for changing code.
-void writeFixes(std::vector<Finding>& findings, const frontend::KernelSyntax& syntax) {
-  for (Finding& finding : findings) {
-    for (const Repair& repair : std::exchange(finding.repairs, {})) {
-      if (finding.severity != Severity::Note)
-        llvm::append_range(finding.fixes, rewrite::writeRepair(repair, syntax));
-    }
-  }
+  return report({.kernel = *changed,
+                 .target = all.target,
+                 .hazards = racesOnScratch(all),
+                 .settings = all.settings,
+                 .splitStatements = all.splitStatements,
+                 .splitWarpStatements = all.splitWarpStatements,
+                 .coordinators = all.coordinators});
 }
 
 }  // namespace
@@ -122,6 +105,7 @@ FileResult analyzeFile(const Request& request) {
   FileResult result;
   const Architecture target = Architecture::named(request.parse.target());
   scenarios::HostCache hosts;
+  Reporter reporter(request);
   std::uint64_t dynamicAlignment = 1;
   const auto check = [&](const ir::Kernel& kernel, const ir::Launchers& launchers,
                          const frontend::KernelSyntax& syntax) {
@@ -140,11 +124,12 @@ FileResult analyzeFile(const Request& request) {
     const Examination examination = examine(kernel, launchers, task, hosts);
     const facts::KernelFacts& facts = examination.facts;
     const std::size_t known = result.findings.size();
-    applyRules(request, facts, result.findings);
-    if (examination.counterexample) reportCounterexample(request, examination, result.findings);
+    const auto report = [&](const facts::KernelFacts& some) { return reporter.report(some, syntax); };
+    llvm::append_range(result.findings, report(facts));
+    if (examination.counterexample)
+      llvm::append_range(result.findings, reportCounterexample(report, examination));
     if (facts.ledger.has(ir::LedgerKind::CallersMemory))
-      reportRacesOnScratch(request, kernel, task, hosts, result.findings);
-    writeFixes(result.findings, syntax);
+      llvm::append_range(result.findings, reportRacesOnScratch(report, kernel, task, hosts));
     // It is no part of what the file builds, so there is no verdict to give.
     if (kernel.spareHelper && result.findings.size() == known) return;
     result.kernels.push_back(summarize(examination));

@@ -1,5 +1,7 @@
 #include "describe.h"
 
+#include <llvm/ADT/SetOperations.h>
+
 #include "smemlint/detect/profiler.h"
 #include "smemlint/ir/dependence.h"
 
@@ -22,6 +24,19 @@ void describeSplits(const scenarios::Trials& trials, facts::KernelFacts& facts) 
   }
 }
 
+std::set<std::uint32_t> findCoordinators(const Plan& plan) {
+  std::array<std::set<std::uint32_t>, 2> frames;
+  for (const auto [instr, objects] : llvm::zip(plan.code, plan.objects)) {
+    const bool waits = llvm::is_contained(
+        {Op::Barrier, Op::NamedBarrier, Op::AsyncWait, Op::MatrixWait, Op::MbarrierWait}, instr.op);
+    if (!waits && (objects.empty() || !isAccess(instr.op) || isContract(instr))) continue;
+    std::uint32_t frame = plan.program.sites[instr.site].frame;
+    while (frames.at(waits ? 1 : 0).insert(frame).second && frame != 0)
+      frame = plan.program.frames[frame].parent;
+  }
+  return llvm::set_intersection(frames[0], frames[1]);
+}
+
 bool isSizeKnown(const exec::Launch& launch) {
   return launch.dynamicBytes && launch.dynamicBytes->taint == 0;
 }
@@ -29,6 +44,7 @@ bool isSizeKnown(const exec::Launch& launch) {
 }  // namespace
 
 void describeCode(const Plan& plan, facts::KernelFacts& facts) {
+  facts.coordinators = findCoordinators(plan);
   for (const auto [instr, objects] : llvm::zip(plan.code, plan.objects)) {
     const bool hiddenUse =
         instr.op == Op::Opaque && !isExternal(instr) && plan.program.sites[instr.site].library;

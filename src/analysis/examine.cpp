@@ -43,7 +43,8 @@ void prove(const scenarios::Subject& subject, const scenarios::Exploration& runs
   facts.ledger.add(survey.ledger);
   facts.ledger.add(result.proof.ledger);
   if (!result.proof.suspicion) return;
-  scenarios::Exploration replayed = replay(subject, runs, *result.proof.suspicion);
+  const auto replayed =
+      std::make_shared<scenarios::Exploration>(replay(subject, runs, *result.proof.suspicion));
   // A run for a proof keeps to the source's own launch, and differs from the scenarios only in its block.
   const std::vector<facts::Hazard> hazards = judge::judge(
       subject, facts.target, replayed, byRuns ? judge::Inputs::Ordinary : judge::Inputs::OfProver);
@@ -69,8 +70,9 @@ void examineBlock(const scenarios::Subject& subject, const Task& task, Examinati
     return describeLaunches(subject, unrun, facts);
   }
 
-  scenarios::Exploration runs = explore(subject, std::move(plan));
-  facts.hazards = judge::judge(subject, task.target, runs, judge::Inputs::Ordinary);
+  const auto explored = std::make_shared<scenarios::Exploration>(explore(subject, std::move(plan)));
+  scenarios::Exploration& runs = *explored;
+  facts.hazards = judge::judge(subject, task.target, explored, judge::Inputs::Ordinary);
   describeRuns(subject, runs, facts);
   enterRuns(subject.kernel, runs, facts.ledger);
   enterHazards(facts, facts.ledger);
@@ -81,8 +83,9 @@ void examineBlock(const scenarios::Subject& subject, const Task& task, Examinati
 void examineGrid(const scenarios::Subject& subject, facts::KernelFacts& facts) {
   std::optional<scenarios::Exploration> runs = exploreGrid(subject);
   if (!runs) return;
-  llvm::append_range(facts.hazards, judge::judge(subject, facts.target, *runs, judge::Inputs::Ordinary));
-  enterGridRuns(*runs, facts.ledger);
+  const auto explored = std::make_shared<scenarios::Exploration>(std::move(*runs));
+  llvm::append_range(facts.hazards, judge::judge(subject, facts.target, explored, judge::Inputs::Ordinary));
+  enterGridRuns(*explored, facts.ledger);
 }
 
 }  // namespace

@@ -15,6 +15,15 @@ namespace {
 using facts::KernelFacts;
 using facts::ProfiledRun;
 
+unsigned worstConflict(const KernelFacts& kernel, llvm::function_ref<bool(const facts::Event&)> belongs) {
+  if (!kernel.profile) return 1;
+  unsigned degree = 1;
+  for (const facts::WarpAccess& access : kernel.profile->accesses) {
+    if (belongs(access.firstLane)) degree = std::max(degree, conflictOf(access.request).degree);
+  }
+  return degree;
+}
+
 /// Gives each region the gap up to the next one. Regions may overlap.
 void measureGaps(std::vector<Region>& regions, std::uint64_t total) {
   std::uint64_t covered = 0;
@@ -64,7 +73,8 @@ const ProfiledRun* runToShow(const KernelFacts& kernel) {
 }
 
 /// One region for each declaration, however many calls and instructions go through it.
-std::vector<Region> mergeParts(const ir::Program& program, const ProfiledRun& run) {
+std::vector<Region> mergeParts(const KernelFacts& kernel, const ProfiledRun& run) {
+  const ir::Program& program = kernel.program();
   std::map<std::pair<Location, std::string>, facts::DynamicPart> byDeclaration;
   for (const facts::DynamicPart& part : run.parts) {
     if (part.view == facts::kNoView) continue;
@@ -76,18 +86,22 @@ std::vector<Region> mergeParts(const ir::Program& program, const ProfiledRun& ru
   std::vector<Region> regions;
   for (const facts::DynamicPart& part : llvm::make_second_range(byDeclaration)) {
     const ir::View& view = program.views[part.view];
+    const auto isThroughIt = [&](const facts::Event& access) {
+      return access.view != facts::kNoView && program.views[access.view].where == view.where;
+    };
     regions.push_back({.name = view.name,
                        .function = view.fileScope ? "" : program.frames[view.frame].function,
                        .where = view.where,
                        .offset = part.begin,
-                       .bytes = part.end - part.begin});
+                       .bytes = part.end - part.begin,
+                       .conflictDegree = worstConflict(kernel, isThroughIt)});
   }
   std::ranges::stable_sort(regions, {}, &Region::offset);
   return regions;
 }
 
-DynamicUsage mapDynamic(const ir::Program& program, const ProfiledRun& run) {
-  DynamicUsage dynamic{.parts = mergeParts(program, run)};
+DynamicUsage mapDynamic(const KernelFacts& kernel, const ProfiledRun& run) {
+  DynamicUsage dynamic{.parts = mergeParts(kernel, run)};
   if (run.setting.dynamicBytes) {
     dynamic.bytes = *run.setting.dynamicBytes;
     dynamic.basis = run.sizeKnown ? DynamicUsage::Basis::Launch : DynamicUsage::Basis::Assumed;
@@ -123,14 +137,15 @@ std::optional<Usage> mapUsage(const KernelFacts& kernel) {
   for (const facts::Placement& placement : layout.placements) {
     const ir::SharedObject& object = program.shared[placement.object];
     usage.variables.push_back({object.name, object.function, object.where, placement.offset, object.size});
+    usage.variables.back().conflictDegree =
+        worstConflict(kernel, [&](const facts::Event& access) { return access.object == placement.object; });
   }
   const auto buffer = program.dynamicObject();
   if (buffer && kernel.accessedObjects.contains(*buffer)) usage.dynamic.emplace();
   if (const ProfiledRun* run = runToShow(kernel)) {
     usage.occupancy = {.blockThreads = run->setting.block.volume(),
                        .blockAssumed = run->setting.blockAssumed};
-    if (usage.dynamic || run->setting.dynamicBytes.value_or(0) != 0)
-      usage.dynamic = mapDynamic(program, *run);
+    if (usage.dynamic || run->setting.dynamicBytes.value_or(0) != 0) usage.dynamic = mapDynamic(kernel, *run);
   }
   if (usage.variables.empty() && !usage.dynamic) return std::nullopt;
   return usage;

@@ -21,6 +21,9 @@ fix::Project makeProject(std::span<const driver::Job> jobs, fix::Results results
       request.parse.overlays = texts;
       // A plain report shows no verdict of an edited file.
       request.proves = options.fix || options.diff;
+      request.pictures &= options.fix;
+      request.usage &= options.fix;
+      request.reproducers = false;
       request.rules.insert(guards.begin(), guards.end());
     };
     return driver::repeat(jobs, units, adjust, environment.analyze, options.workers);

@@ -48,11 +48,9 @@ struct RawOptions {
 };
 
 const std::map<std::string, Format>& formats() {
-  static const std::map<std::string, Format> byName{{"text", Format::Text},
-                                                    {"json", Format::Json},
-                                                    {"sarif", Format::Sarif},
-                                                    {"github", Format::Github},
-                                                    {"gitlab", Format::Gitlab}};
+  static const std::map<std::string, Format> byName{{"text", Format::Text},     {"json", Format::Json},
+                                                    {"sarif", Format::Sarif},   {"github", Format::Github},
+                                                    {"gitlab", Format::Gitlab}, {"html", Format::Html}};
   return byName;
 }
 
@@ -96,13 +94,16 @@ void addRuleOptions(CLI::App& app, Options& options, RawOptions& raw) {
 void addReportOptions(CLI::App& app, Options& options, RawOptions& raw) {
   app.option_defaults()->group("Report");
   auto* format =
-      addValue(app, "--format", "FORMAT", raw.format, "text (default), json, sarif, github or gitlab")
+      addValue(app, "--format", "FORMAT", raw.format, "text (default), json, sarif, html, github or gitlab")
           ->check(CLI::IsMember(formats()));
   addValue(app, "-o,--output", "FILE", options.output,
            "Write the report there, and still print the text form");
   addValue(app, "--color", "WHEN", raw.color, "auto (default), always or never")
       ->check(CLI::IsMember({"auto", "always", "never"}));
   app.add_flag("--usage", options.usage, "Show each kernel's shared memory and its blocks per SM");
+  addValue(app, "--reproduce", "DIR", options.reproduce,
+           "Write a program for each error and warning, to run on a GPU")
+      ->check([](const std::string& folder) { return folder.empty() ? "it needs a folder" : ""; });
   app.add_flag("--strict", options.strict,
                "Fail if a kernel is skipped, or a compile error could bear on one");
   auto* baseline =
@@ -119,10 +120,11 @@ void addReportOptions(CLI::App& app, Options& options, RawOptions& raw) {
 void addFixOptions(CLI::App& app, Options& options) {
   app.option_defaults()->group("Fixes");
   auto* fix = app.add_flag("--fix", options.fix, "Apply the safe fixes, and report what remains")
-                  ->excludes("--write-baseline")
+                  ->excludes("--write-baseline", "--reproduce")
                   ->option_text(" ");
   app.add_flag("--diff", options.diff, "Print what --fix would change, in place of the report")
-      ->excludes(fix, "--write-baseline", "--format", "--output", "--dump-ir", "--dump-command")
+      ->excludes(fix, "--write-baseline", "--format", "--output", "--dump-ir", "--dump-command",
+                 "--reproduce")
       ->option_text(" ");
   app.add_flag("--unsafe-fixes", options.unsafeFixes, "Also use the fixes that need a review");
 }

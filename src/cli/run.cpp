@@ -12,6 +12,7 @@
 #include "smemlint/driver/execute.h"
 #include "smemlint/report/formats.h"
 #include "smemlint/report/names.h"
+#include "smemlint/report/reproducers.h"
 #include "smemlint/report/rule_pages.h"
 #include "smemlint/support/error.h"
 #include "smemlint/support/files.h"
@@ -65,28 +66,30 @@ Results analyze(std::span<const driver::Job> jobs, const Options& options, const
 }
 
 /// Records the findings in the baseline. Files that this run did not see keep their entries.
-void accept(const Results& results, const triage::Policy& policy, triage::Baseline& baseline,
-            Sources& sources) {
+void accept(const Results& results, triage::Policy policy, triage::Baseline& baseline, Sources& sources) {
   std::set<std::string> seen;
   for (const auto& [file, result] : results) {
     if (result.failure.empty()) seen.insert(file);
     seen.insert(result.includedFiles.begin(), result.includedFiles.end());
   }
   baseline.forget(seen);
+  policy.mergesRoots = false;
   baseline.cover(triage::triage(results, policy, sources).findings, sources);
   // On its own, as in a hook, a file may report a shared cause at another of its places.
   for (const auto& unit : results) baseline.cover(triage::triage({unit}, policy, sources).findings, sources);
   baseline.save();
 }
 
-void write(Format format, const triage::Report& report, const report::Context& context,
+void write(Format format, bool withUsage, const triage::Report& report, const report::Context& context,
            llvm::raw_ostream& out) {
+  if (format == Format::Text && withUsage) report::writeUsage(report, context, out);
   switch (format) {
     case Format::Text: return report::writeText(report, context, out);
     case Format::Json: return report::writeJson(report, context, out);
     case Format::Sarif: return report::writeSarif(report, context, out);
     case Format::Github: return report::writeGithub(report, context, out);
     case Format::Gitlab: return report::writeGitlab(report, context, out);
+    case Format::Html: return report::writeHtml(report, context, out);
   }
 }
 
@@ -106,13 +109,13 @@ void refuseToOverwriteInput(const Results& results, const Options& options, cons
     throw InputError("-o would overwrite the input '{}' with the report", options.output);
 }
 
-std::error_code writeFile(const std::string& path, Format format, const triage::Report& report,
+std::error_code writeFile(const std::string& path, const Options& options, const triage::Report& report,
                           const report::Context& context) {
   std::error_code error;
   llvm::raw_fd_ostream file(path, error);
   if (error) return error;
   file.enable_colors(false);
-  write(format, report, context, file);
+  write(options.format, options.usage, report, context, file);
   file.close();
   error = file.error();
   file.clear_error();
@@ -130,10 +133,15 @@ void publish(const triage::Report& report, const Options& options, Sources& sour
   const std::error_code error =
       options.output.empty()
           ? std::error_code()
-          : writeFile(absolutePath(options.output, environment.directory), options.format, report, context);
-  write(options.output.empty() ? options.format : Format::Text, report, context, environment.out);
+          : writeFile(absolutePath(options.output, environment.directory), options, report, context);
+  write(options.output.empty() ? options.format : Format::Text, options.usage, report, context,
+        environment.out);
   environment.out.flush();
   report::writeSummary(report, context, environment.err);
+  if (!options.reproduce.empty())
+    report::writeReproducers(report, context,
+                             canonicalPath(absolutePath(options.reproduce, environment.directory)),
+                             environment.err);
   if (error) throw InputError("cannot write {}: {}", options.output, error.message());
 }
 

@@ -27,7 +27,9 @@ driver::FileSettings Settings::forFile(const std::string& file) {
                   .launches = config.launches,
                   .dumpIr = options_.dumpIr,
                   .dumpCommand = options_.dumpCommand,
-                  .usage = options_.usage},
+                  .usage = options_.usage || options_.format == Format::Html,
+                  .pictures = options_.format == Format::Html,
+                  .reproducers = !options_.reproduce.empty()},
       .flags = config.flags,
       .excluded = config.excludes(file)};
   settings.flags.append(options_.flags);

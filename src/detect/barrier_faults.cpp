@@ -28,6 +28,7 @@ class BarrierFaults final : public Detector {
                                 .object = address.object,
                                 .owner = fault.block,
                                 .offset = address.offset};
+    if (address.space == ir::Space::Shared) nameByOffset(scene, observation.hazard.first);
     observation.hazard.second = {.thread = fault.second.thread};
     observation.hazard.fault = fault.what;
     // Any branch may have kept a thread from its part.

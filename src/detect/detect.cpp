@@ -29,10 +29,36 @@ void complete(const Scene& scene, Observation& observation) {
     if (pc == ir::kNoPc) continue;
     event->site = scene.plan.code[pc].site;
     if (event->action != ir::Action::Control && !hazard.isGlobal()) nameView(scene, pc, *event);
+    if (hazard.kind == Kind::Overwritten || hazard.kind == Kind::CrossRead)
+      std::tie(event->name, event->nameOffset) = std::pair(event->view, event->viewOffset);
     observation.addresses |= scene.run.coverage[pc].taint;
     observation.taint |= scene.run.controlTaint(scene.plan, pc);
   }
   observation.taint |= observation.addresses;
+}
+
+/// Has the first word on each event at which a hazard may show.
+class Timekeeper final : public exec::Observer {
+ public:
+  explicit Timekeeper(Observations& seen) : seen_(seen) {}
+
+  void onShared(const Scene& scene, const SharedStep& /*step*/) override { tick(scene); }
+  void onStray(const Scene& scene, const exec::Stray& /*stray*/) override { tick(scene); }
+  void onMeeting(const Scene& scene, const exec::Meeting& /*meeting*/) override { tick(scene); }
+  void onFault(const Scene& scene, const exec::Fault& /*fault*/) override { tick(scene); }
+  void onMaskFault(const Scene& scene, const exec::MaskFault& /*fault*/) override { tick(scene); }
+  void onFinish(const Scene& scene) override { tick(scene); }
+
+ private:
+  void tick(const Scene& scene) { seen_.now = scene.run.work; }
+
+  Observations& seen_;
+};
+
+/// Whether a view is one by which the user knows a fixed part of the dynamic buffer.
+bool isOwnName(const Scene& scene, exec::Views::Id id) {
+  const ir::Program& program = scene.plan.program;
+  return !scene.run.views[id].moves && !program.frames[program.views[scene.run.views[id].view].frame].library;
 }
 
 /// Has the last word on a run.
@@ -61,7 +87,7 @@ class Closer final : public exec::Observer {
 
 std::pair<Observation&, bool> Observations::observe(Kind kind, Pc first, Pc second) {
   const auto [entry, added] = hazards.try_emplace({ir::mode(kind), first, second});
-  if (added) entry->second = {.hazard = {.kind = kind}, .first = first, .second = second};
+  if (added) entry->second = {.hazard = {.kind = kind}, .first = first, .second = second, .when = now};
   return {entry->second, added};
 }
 
@@ -89,10 +115,29 @@ facts::Event eventOf(const Access& access) {
 }
 
 void nameView(const Scene& scene, Pc pc, facts::Event& event) {
-  const exec::Views::Id id = scene.run.views.partAt(pc);
-  if (id == 0 || !scene.plan.program.shared[event.object].dynamic) return;
-  event.view = scene.run.views[id].view;
-  event.viewOffset = scene.run.views[id].offset;
+  const exec::Views& views = scene.run.views;
+  if (!scene.plan.program.shared[event.object].dynamic) return;
+  if (const exec::Views::Id part = views.partAt(pc); part != 0)
+    std::tie(event.view, event.viewOffset) = std::pair(views[part].view, views[part].offset);
+  exec::Views::Id id = views.labelledAt(pc);
+  while (id != 0 && !isOwnName(scene, id)) id = views[id].parent;
+  if (id != 0)
+    std::tie(event.name, event.nameOffset) = std::pair(views[id].view, views[id].offset);
+  else
+    nameByOffset(scene, event);
+}
+
+void nameByOffset(const Scene& scene, facts::Event& event) {
+  const ir::Program& program = scene.plan.program;
+  if (event.object != program.dynamicObject()) return;
+  for (std::size_t id = 1; id < scene.run.views.size(); ++id) {
+    const exec::Views::Instance& view = scene.run.views[id];
+    const std::int64_t within = event.offset - view.offset;
+    const bool holds =
+        within >= 0 && (!view.label || std::cmp_less(within, program.views[view.view].layout.size()));
+    if (holds && isOwnName(scene, id) && view.offset >= event.nameOffset)
+      std::tie(event.name, event.nameOffset) = std::pair(view.view, view.offset);
+  }
 }
 
 WatchedRun watchBlock(const Plan& plan, exec::Surroundings surroundings, const exec::Launch& launch,
@@ -104,7 +149,8 @@ WatchedRun watchBlock(const Plan& plan, exec::Surroundings surroundings, const e
                                                : kDetectors,
                           [&](MakeDetector* make) { return make(plan, watched.seen); });
   Closer closer(detectors, surroundings.scenario, watched.seen);
-  llvm::SmallVector<exec::Observer*, kDetectors.size() + 1> observers;
+  Timekeeper timekeeper(watched.seen);
+  llvm::SmallVector<exec::Observer*, kDetectors.size() + 2> observers{&timekeeper};
   for (const auto& detector : detectors) observers.push_back(detector.get());
   observers.push_back(&closer);
   watched.run = runBlock(plan, surroundings, launch, options, observers);

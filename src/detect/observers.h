@@ -54,5 +54,8 @@ facts::Event eventOf(const Access& access);
 
 /// Gives an event the name through which an instruction reached the dynamic buffer.
 void nameView(const Scene& scene, Pc pc, facts::Event& event);
+/// For an address that has lost its view: names it after the last part of the dynamic buffer to start before
+/// it.
+void nameByOffset(const Scene& scene, facts::Event& event);
 
 }  // namespace smemlint::detect

@@ -247,6 +247,7 @@ Observation& RaceDetector::report(Pc pc, Action action, Thread thread, std::uint
     race.hazard.first = event(pc, action, thread);
     race.hazard.second = event(access.pc, access.action, access.thread);
     race.hazard.withinWarp = withinWarp;
+    race.when = seen.now;
   }
   return race;
 }

@@ -24,6 +24,11 @@ void canonicalizePaths(FileResult& result) {
   for (Finding& finding : result.findings) {
     rename(finding.where.file);
     rename(finding.kernelWhere.file);
+    rename(finding.origin.file);
+    if (finding.root) rename(finding.root->where.file);
+    if (finding.picture) {
+      for (Picture::Step& step : finding.picture->steps) rename(step.where.file);
+    }
     for (Remark& remark : llvm::concat<Remark>(finding.related, finding.flow)) rename(remark.where.file);
     for (Fix& fix : finding.fixes) {
       for (Edit& edit : fix.edits) rename(edit.range.file);

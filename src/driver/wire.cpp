@@ -22,8 +22,8 @@ auto fields(Is<Location> auto& record) {
 }
 
 auto fields(Is<Remark> auto& record) {
-  auto& [where, message] = record;
-  return std::tie(where, message);
+  auto& [where, message, inLibrary] = record;
+  return std::tie(where, message, inLibrary);
 }
 
 auto fields(Is<Edit> auto& record) {
@@ -32,8 +32,8 @@ auto fields(Is<Edit> auto& record) {
 }
 
 auto fields(Is<Fix> auto& record) {
-  auto& [description, safe, edits] = record;
-  return std::tie(description, safe, edits);
+  auto& [description, safe, edits, advice] = record;
+  return std::tie(description, safe, edits, advice);
 }
 
 auto fields(Is<Finding::Doubt> auto& record) {
@@ -41,15 +41,51 @@ auto fields(Is<Finding::Doubt> auto& record) {
   return std::tie(name, message);
 }
 
+auto fields(Is<Picture::Lane> auto& record) {
+  auto& [name, detail] = record;
+  return std::tie(name, detail);
+}
+
+auto fields(Is<Picture::Step> auto& record) {
+  auto& [kind, lanes, where, text, when, culprit] = record;
+  return std::tie(kind, lanes, where, text, when, culprit);
+}
+
+auto fields(Is<Picture::Cell> auto& record) {
+  auto& [span, index, threads, state, outside] = record;
+  return std::tie(span, index, threads, state, outside);
+}
+
+auto fields(Is<Picture::Row> auto& record) {
+  auto& [title, cells] = record;
+  return std::tie(title, cells);
+}
+
+auto fields(Is<Picture::Wait> auto& record) {
+  auto& [who, place, barrier, lack, on] = record;
+  return std::tie(who, place, barrier, lack, on);
+}
+
+auto fields(Is<Picture> auto& record) {
+  auto& [lanes, steps, fault, rowsCaption, rows, waits] = record;
+  return std::tie(lanes, steps, fault, rowsCaption, rows, waits);
+}
+
+auto fields(Is<Reproducer> auto& record) {
+  auto& [refusal, source, flags, architecture, tool, outcome, program] = record;
+  return std::tie(refusal, source, flags, architecture, tool, outcome, program);
+}
+
 auto fields(Is<Finding> auto& record) {
-  auto& [rule, severity, where, message, help, kernel, kernelWhere, doubt, related, flow, fixes,
-         spentRepairs] = record;
-  return std::tie(rule, severity, where, message, help, kernel, kernelWhere, doubt, related, flow, fixes);
+  auto& [rule, severity, where, message, help, kernel, kernelWhere, doubt, related, flow, fixes, spentRepairs,
+         origin, root, spentHazard, picture, reproducer] = record;
+  return std::tie(rule, severity, where, message, help, kernel, kernelWhere, doubt, related, flow, fixes,
+                  origin, root, picture, reproducer);
 }
 
 auto fields(Is<analysis::Region> auto& record) {
-  auto& [name, function, where, offset, bytes, padding] = record;
-  return std::tie(name, function, where, offset, bytes, padding);
+  auto& [name, function, where, offset, bytes, padding, conflictDegree] = record;
+  return std::tie(name, function, where, offset, bytes, padding, conflictDegree);
 }
 
 auto fields(Is<analysis::Overlay> auto& record) {

@@ -18,7 +18,11 @@ void DeviceWorld::execute(const ir::Instr& instr) {
     case Op::Cluster: return cluster(instr);
     case Op::Peer:
     case Op::Owner: return peer(instr);
-    case Op::Param: return state_.registers.assign(instr.result, parameter(instr));
+    case Op::Param: {
+      const Word argument = parameter(instr);
+      state_.trace(&Observer::onParameter, instr.index, argument.bits);
+      return state_.registers.assign(instr.result, argument);
+    }
     case Op::Unknown: return computeUnknown(state_, instr);
     default: return opaque(instr);
   }
@@ -154,6 +158,7 @@ void DeviceWorld::access(const ir::Instr& instr) {
     const Word word = isShared     ? shared_.access(instr, thread, place, everyThread)
                       : isVariable ? variables_.access(instr, access, variable)
                                    : global(access);
+    if (!isShared) state_.trace(&Observer::onOuter, state_.scheduler.pc, access.address, word.bits);
     registers.scratch[thread] = word.bits;
     taint |= word.taint;
     touchedShared |= isShared;

@@ -31,7 +31,7 @@ Run runBlock(const Plan& plan, Surroundings surroundings, const Launch& launch, 
   const Crew crew = crewFor(plan, launch);
   State state(plan, surroundings, crew,
               {options.budget * crew.blocks, options.longLoop * crew.blocks, options.stopAtViolation,
-               options.forProof, options.garbage});
+               options.forProof, options.garbage, options.traced});
   // Blocks that it lacks may do their part at the barriers.
   if (plan.usesCluster && crew.blocks != launch.clusterShape().volume()) state.hasBlock(crew.blocks, 0);
   state.events = {launch, observers};

@@ -102,9 +102,13 @@ std::optional<Word> HostWorld::readClobbered(const ir::Instr& load, std::int64_t
   const Clobbered* range = clobberedAt(address);
   if (range == nullptr) return std::nullopt;
   if (isFreshBuffer(load)) return Word{unknownPointer(mix(address, range->call))};
-  return state_.inputs.get(state_.scenario, mix(address, range->by), load.type,
-                           state_.plan.program.variables[ir::decode(address).object].name,
-                           load.mode != 0 ? std::optional(0) : std::nullopt);
+  // The text tells the members of an object apart.
+  const std::string& variable = state_.plan.program.variables[ir::decode(address).object].name;
+  const std::string& text = state_.plan.site(state_.scheduler.pc).text;
+  return state_.inputs.get(
+      state_.scenario, mix(address, range->by), load.type,
+      text.starts_with(variable + '.') || text.starts_with(variable + '[') ? text : variable,
+      load.mode != 0 ? std::optional(0) : std::nullopt);
 }
 
 void HostWorld::clobber(const ir::Instr& instr) {

@@ -78,6 +78,12 @@ void Interpreter::synchronize(const ir::Instr& instr) {
     state_.run.work += state_.scheduler.running.size();
     if (state_.limits.forProof && instr.op != Op::Barrier)
       state_.run.coverage[state_.scheduler.pc].taint |= state_.registers.taintOf(instr);
+    const auto targetOf = [&](Thread thread) {
+      const Peers::Place place =
+          state_.peers.locate(Peers::widen(state_.registers.operand(instr, 0)[thread]), thread);
+      return std::pair(place.address, place.block);
+    };
+    state_.trace(&Observer::onSync, SyncStep{state_.scheduler.pc, state_.scheduler.running, targetOf});
     return mechanisms_.arrive(instr);
   }
   // A lone thread hears only its own vote, and would spin forever.

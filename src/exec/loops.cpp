@@ -28,6 +28,7 @@ void Loops::enter() {
   watched_ -= progress.snapshots.empty() ? 0 : 1;
   progress = {.workAtStart = state_.run.work};
   state_.iterations[loop] = 0;
+  state_.trace(&Observer::onIteration, loop, llvm::ArrayRef(state_.scheduler.running), true);
 }
 
 void Loops::noteBranch(const ir::Instr& branch) {
@@ -44,6 +45,7 @@ void Loops::noteBranch(const ir::Instr& branch) {
 void Loops::repeat(Pc loop) {
   Run& run = state_.run;
   state_.scheduler.pc = loop;
+  state_.trace(&Observer::onIteration, loop, llvm::ArrayRef(state_.scheduler.running), false);
   Progress& progress = progress_[loop];
   const std::uint32_t iteration = ++state_.iterations[loop];
   run.coverage[loop].iterations = std::max(run.coverage[loop].iterations, iteration);

@@ -103,6 +103,7 @@ void SharedMemory::finishStep(const ir::Instr& instr, bool alike) {
   if (alike) step.alike = state_.scheduler.running;
   if ((taint & (kThreadData | kGuess)) == 0) step.view = state_.registers.viewOf(instr.args[0]);
   if (state_.plan.program.shared[step_.back().object].dynamic) state_.run.views.noteAccess(pc, step.view);
+  step.view = state_.run.views.withoutLabels(step.view);
   state_.emit(&Observer::onShared, step);
   for (const Access& access : isAsync(instr) ? llvm::ArrayRef(step_) : llvm::ArrayRef<Access>()) {
     if (!access.checksOnly) state_.operations.of(instr.as<ir::Transfer>(), access.thread).push_back({access});
@@ -211,7 +212,7 @@ bool SharedMemory::isPadding(std::uint32_t object, std::int64_t offset) const {
   // The part that holds the byte is the last to start before it, though it may have several names.
   std::pair<std::int64_t, bool> nearest{-1, false};
   for (std::size_t id = 1; id < views.size(); ++id) {
-    if (const std::int64_t start = views[id].offset; start <= offset)
+    if (const std::int64_t start = views[id].offset; start <= offset && !views[id].label)
       nearest = std::max(nearest, {start, program.views[views[id].view].layout.isPadding(offset - start)});
   }
   return nearest.second;

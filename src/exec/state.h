@@ -19,6 +19,7 @@ struct Limits {
   bool stopAtViolation = false;
   bool forProof = false;
   std::optional<BlockOptions::Garbage> garbage;
+  bool traced = false;
 };
 
 /// What the interpreter and the ways to synchronise work on.
@@ -37,6 +38,11 @@ class State {
     if (!events) return;
     const Scene scene{plan, events->launch, crew, order, signals, run};
     for (Observer* observer : events->observers) (observer->*event)(scene, arguments...);
+  }
+
+  template <typename Event, typename... Arguments>
+  void trace(Event event, const Arguments&... arguments) const {
+    if (limits.traced) emit(event, arguments...);
   }
 
   void noteCutoff(Cutoff cutoff, Pc where) { run.cutoffs.insert({cutoff, where}); }

@@ -55,7 +55,8 @@ bool nameView(State& state, const ir::Instr& instr) {
       address.object != state.plan.program.dynamicObject())
     return false;
   registers.assign(instr.result, {*pointer, registers.taintOf(source)},
-                   state.run.views.name(instr.index, registers.viewOf(source), address.offset));
+                   state.run.views.name(instr.index, registers.viewOf(source), address.offset,
+                                        state.plan.program.views[instr.index].label));
   return true;
 }
 

@@ -56,14 +56,18 @@ std::string globalElementName(const KernelFacts& kernel, const Event& event) {
 
 }  // namespace
 
-std::string threadName(const Setting& setting, const Event& event) {
+std::string threadIndexName(const Setting& setting, const Event& event) {
   const Dim3 block = setting.block;
   const std::uint32_t x = event.thread % block.x;
   const std::uint32_t y = event.thread / block.x % block.y;
-  const std::string index = block.z > 1 ? fmt::format("({}, {}, {})", x, y, event.thread / block.x / block.y)
-                            : block.y > 1 ? fmt::format("({}, {})", x, y)
-                                          : std::to_string(x);
-  return "thread " + index + (setting.severalBlocks ? " of block " + blockIndexName(setting, event) : "");
+  return block.z > 1   ? fmt::format("({}, {}, {})", x, y, event.thread / block.x / block.y)
+         : block.y > 1 ? fmt::format("({}, {})", x, y)
+                       : std::to_string(x);
+}
+
+std::string threadName(const Setting& setting, const Event& event) {
+  return "thread " + threadIndexName(setting, event) +
+         (setting.severalBlocks ? " of block " + blockIndexName(setting, event) : "");
 }
 
 const std::string& arrayName(const KernelFacts& kernel, const Event& event) {
@@ -73,7 +77,7 @@ const std::string& arrayName(const KernelFacts& kernel, const Event& event) {
     case Event::Memory::Unnamed: return kernel.site(event.site).text;
     case Event::Memory::Shared: break;
   }
-  return event.view != kNoView ? kernel.program().views[event.view].name
+  return event.name != kNoView ? kernel.program().views[event.name].name
                                : kernel.program().shared[event.object].name;
 }
 
@@ -81,9 +85,9 @@ std::string elementName(const KernelFacts& kernel, const Event& event) {
   if (event.memory != Event::Memory::Shared) return globalElementName(kernel, event);
   const ir::Program& program = kernel.program();
   const ir::Layout& layout =
-      event.view != kNoView ? program.views[event.view].layout : program.shared[event.object].layout;
+      event.name != kNoView ? program.views[event.name].layout : program.shared[event.object].layout;
   return arrayName(kernel, event) +
-         path(layout, event.offset - event.viewOffset, kernel.site(event.site).text) +
+         path(layout, event.offset - event.nameOffset, kernel.site(event.site).text) +
          (event.owner != event.block ? fmt::format(" of block {}", event.owner) : "");
 }
 
@@ -117,14 +121,32 @@ std::string byteCount(std::uint64_t bytes) {
   return fmt::format("{} byte{}", bytes, bytes == 1 ? "" : "s");
 }
 
+std::string listed(const std::vector<std::string>& parts) {
+  if (parts.size() < 2) return parts.empty() ? "" : parts.front();
+  return fmt::format("{} and {}", fmt::join(parts.begin(), parts.end() - 1, ", "), parts.back());
+}
+
+std::string rangesOf(const std::vector<std::uint32_t>& numbers) {
+  constexpr std::size_t kMaxRanges = 4;
+  std::vector<std::string> ranges;
+  auto next = numbers.begin();
+  while (next != numbers.end() && ranges.size() < kMaxRanges) {
+    const std::uint32_t first = *next;
+    std::uint32_t last = first;
+    while (++next != numbers.end() && *next == last + 1) ++last;
+    ranges.push_back(first == last ? std::to_string(first) : fmt::format("{}-{}", first, last));
+  }
+  if (next != numbers.end()) ranges.push_back(fmt::format("{} more", numbers.end() - next));
+  return listed(ranges);
+}
+
 std::string assumptions(const KernelFacts& kernel, const Setting& setting) {
   std::vector<std::string> parts;
   if (kernel.kernel.templateArguments != ir::Kernel::Arguments::Given)
     parts.push_back("the instantiation " + kernel.kernel.name);
   if (setting.blockAssumed) parts.push_back("blocks of " + blockName(setting.block));
   llvm::append_range(parts, setting.values);
-  if (parts.size() < 2) return parts.empty() ? "" : parts.front();
-  return fmt::format("{} and {}", fmt::join(parts.begin(), parts.end() - 1, ", "), parts.back());
+  return listed(parts);
 }
 
 }  // namespace smemlint::facts

@@ -160,7 +160,9 @@ void keepVerifiedFixes(Project& project, std::vector<Finding>& findings, const F
     if (batch.members.empty()) return;
     search.check(batch);
     for (Candidate* member : batch.members) {
-      if (member->passed) member->finding->fixes = {std::exchange(member->fixes, {}).front()};
+      if (!member->passed) continue;
+      const Fix& fix = member->finding->fixes.emplace_back(std::exchange(member->fixes, {}).front());
+      if (!fix.advice.empty()) member->finding->help = fix.advice;
     }
   }
 }

@@ -25,6 +25,13 @@ std::optional<std::int64_t> Variable::initialAt(std::int64_t offset, Type type) 
   return wrap(type, bits);
 }
 
+const Location& Program::placeIn(std::uint32_t frame, SiteId site) const {
+  const Location* place = &sites[site].where;
+  for (std::uint32_t inner = sites[site].frame; inner != frame; inner = frames[inner].parent)
+    place = &frames[inner].call;
+  return *place;
+}
+
 Value Program::newRegister(Type type) {
   values.push_back({.type = type});
   return static_cast<Value>(values.size() - 1);

@@ -177,6 +177,11 @@ bool wholeWarpsMeet(const Evidence& e) {
   return e.is(Kind::Divergence) && e.seen.hazard.withinWarp && e.seen.second != ir::kNoPc;
 }
 
+bool runsOffTheEnd(const Evidence& e) {
+  return e.is(Kind::Divergence) && e.seen.second == ir::kNoPc &&
+         e.plan.code[e.seen.first].op == ir::Op::Barrier;
+}
+
 bool isCopiedOperand(const Evidence& e) {
   return e.is(Kind::Unfenced) && e.seen.hazard.first.action == ir::Action::Copy;
 }
@@ -281,6 +286,9 @@ constexpr auto kRows = std::to_array<Row>({
      {"guessed-template-values", Guessed, "the numbers in the template arguments are guessed", kInstantiate}},
     {wholeWarpsMeet,
      {"whole-warps", Assumed, "whole warps that meet at different barriers work on today's GPUs",
+      "CUDA does not promise that"}},
+    {runsOffTheEnd,
+     {"runs-off-the-end", Assumed, "today's GPUs do not wait for threads that have left the kernel",
       "CUDA does not promise that"}},
     {readsAbsentLane,
      {"absent-lane", Assumed, "the value from an absent lane may be one that does no harm",

@@ -4,6 +4,7 @@
 
 #include "doubts.h"
 #include "smemlint/scenarios/survey.h"
+#include "witness.h"
 
 namespace smemlint::judge {
 namespace {
@@ -24,27 +25,60 @@ struct Judgement {
   const Observation* seen;
 };
 
+/// Whether the same two threads meet in the same way in a trial in which the input has another value.
+bool isNeedless(const Evidence& evidence, const Input& input) {
+  const Observation& seen = evidence.seen;
+  const auto witness = [](const facts::Hazard& hazard) {
+    return std::tuple(hazard.first.thread, hazard.first.offset, hazard.second.thread, hazard.second.offset,
+                      hazard.extent, hazard.lanes, hazard.fault.number);
+  };
+  return llvm::any_of(evidence.trials, [&](const Trial& other) {
+    const auto* same = other.seen.hazards.find({ir::mode(seen.hazard.kind), seen.first, seen.second});
+    const auto there = std::ranges::find(other.inputs, input.key, &Input::key);
+    return other.source.host == evidence.trial.source.host && same != other.seen.hazards.end() &&
+           there != other.inputs.end() && there->value != input.value &&
+           witness(same->second.hazard) == witness(seen.hazard);
+  });
+}
+
+/// The inputs by which the threads skip a barrier that stands between the accesses of a race.
+Taint skippers(const Evidence& evidence) {
+  Taint taint = 0;
+  for (const ir::Pc branch :
+       evidence.is(Kind::Race) ? llvm::ArrayRef(evidence.plan.branches) : llvm::ArrayRef<ir::Pc>()) {
+    if (evidence.seen.first < branch && branch < evidence.seen.second && evidence.plan.decidesBarrier(branch))
+      taint |= evidence.trial.run.coverage[branch].taint;
+  }
+  return taint;
+}
+
 facts::Setting describe(const Evidence& evidence) {
   const Trial& trial = evidence.trial;
   const Observation& seen = evidence.seen;
   // The prover's values often matter only in that they skip a barrier.
-  const Taint causes = evidence.inputs == Inputs::OfProver ? evidence.taint : seen.taint;
+  const Taint skipping = skippers(evidence);
+  const Taint causes = evidence.inputs == Inputs::OfProver ? evidence.taint : seen.taint | skipping;
   facts::Setting setting = settingOf(trial.source, trial.launch);
   setting.severalBlocks = seen.hazard.setting.severalBlocks;
   setting.blocks = trial.launch.blocks;
   if ((trial.launch.gridTaint() & exec::kShape) != 0 && !setting.blocks.empty())
     setting.values.push_back(fmt::format("a grid of {} blocks", setting.blocks.size()));
   if ((seen.taint & exec::kBlockIndex) != 0) setting.blockIndex = trial.run.blockIndex;
-  // Variables go before calls; then those that the search has chosen, and those in the addresses, go first.
+  // Variables go before calls; then those that skip a barrier, those that the search has chosen, and those in
+  // the addresses, go first.
   std::vector<Input> inputs = trial.inputs;
   std::ranges::stable_sort(inputs, {}, [&](const Input& input) {
-    return std::tuple(input.name.ends_with(')'), !trial.scenario.values.contains(input.key),
-                      (input.bit & seen.addresses) == 0);
+    return std::tuple(input.name.ends_with(')'), (input.bit & skipping) == 0,
+                      !trial.scenario.values.contains(input.key), (input.bit & seen.addresses) == 0);
   });
+  llvm::StringSet<> named;
   for (const Input& input : inputs) {
     const bool telling = !input.name.empty() && !isFloat(input.type) && input.type != ir::Type::Ptr;
-    if ((input.bit & causes & exec::kInputs) != 0 && telling && setting.values.size() < kMaxStatedValues)
+    if ((input.bit & causes & exec::kInputs) != 0 && telling && setting.values.size() < kMaxStatedValues &&
+        !named.contains(input.name) && !isNeedless(evidence, input)) {
+      named.insert(input.name);
       setting.values.push_back(fmt::format("{} = {}", input.name, input.value));
+    }
   }
   return setting;
 }
@@ -141,11 +175,13 @@ void dropUnusedReads(const scenarios::Subject& subject, scenarios::Trials& trial
 }  // namespace
 
 std::vector<facts::Hazard> judge(const scenarios::Subject& subject, const Architecture& target,
-                                 scenarios::Exploration& runs, Inputs inputs) {
-  std::vector<Judgement> judgements = chooseWitnesses(subject, target, runs.trials, inputs);
-  dropUnusedReads(subject, runs.trials, judgements);
+                                 const std::shared_ptr<scenarios::Exploration>& runs, Inputs inputs) {
+  std::vector<Judgement> judgements = chooseWitnesses(subject, target, runs->trials, inputs);
+  dropUnusedReads(subject, runs->trials, judgements);
   std::vector<facts::Hazard> hazards;
-  for (Judgement& judgement : judgements) hazards.push_back(std::move(judgement.hazard));
+  for (Judgement& judgement : judgements)
+    hazards.emplace_back(std::move(judgement.hazard)).witness =
+        witnessOf(runs, *judgement.trial, *judgement.seen);
   return hazards;
 }
 

@@ -1,22 +1,38 @@
 #include "smemlint/report/fingerprints.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/xxhash.h>
 
 #include <map>
 
+#include "smemlint/triage/causes.h"
 #include "smemlint/triage/identity.h"
 
 namespace smemlint::report {
 
 std::vector<std::string> fingerprints(const std::vector<Finding>& findings, const Context& context) {
-  std::vector<std::string> result;
+  // Version 1 names the innermost line, and numbers equal lines in order of place. Further calls of one line
+  // in a library come last.
+  const auto originOf = [&](std::size_t index) -> const Location& {
+    return findings[index].origin.valid() ? findings[index].origin : findings[index].where;
+  };
+  std::map<std::pair<triage::Place, std::string_view>, unsigned> calls;
+  std::vector<std::tuple<unsigned, triage::Place, std::size_t>> order;
+  for (const auto [index, finding] : llvm::enumerate(findings)) {
+    const triage::Place place = triage::placeOf(originOf(index));
+    order.emplace_back(calls[{place, finding.rule}]++, place, index);
+  }
+  llvm::sort(order);
+
+  std::vector<std::string> result(findings.size());
   std::map<triage::Identity, unsigned> occurrences;
-  for (const Finding& finding : findings) {
-    const triage::Identity identity = triage::identify(finding, context.directory, context.sources);
+  for (const auto& [call, place, index] : order) {
+    const triage::Identity identity =
+        triage::identify(findings[index].rule, originOf(index), context.directory, context.sources);
     const std::string key =
         fmt::format("{}\n{}\n{}\n{}", identity.file, identity.rule, identity.code, occurrences[identity]++);
-    result.push_back(fmt::format("{:016x}", llvm::xxh3_64bits(key)));
+    result[index] = fmt::format("{:016x}", llvm::xxh3_64bits(key));
   }
   return result;
 }

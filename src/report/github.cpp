@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "smemlint/report/folding.h"
 #include "smemlint/report/formats.h"
 #include "smemlint/report/names.h"
 #include "smemlint/support/files.h"
@@ -35,7 +36,7 @@ std::string annotation(std::string_view level, const Location& where, std::strin
   command += fmt::format(",title={}", property(title));
   std::string_view separator = "::";
   for (const std::string& line : lines) {
-    command += fmt::format("{}{}", separator, percentEncode(printable(line), "%"));
+    command += fmt::format("{}{}", separator, percentEncode(printable(foldTemplateArguments(line)), "%"));
     separator = "%0A";
   }
   return command + '\n';
@@ -47,6 +48,7 @@ void writeGithub(const triage::Report& report, const Context& context, llvm::raw
   for (const Finding& finding : report.findings) {
     std::vector<std::string> lines{finding.message};
     for (const Remark& remark : finding.related) {
+      if (remark.inLibrary) continue;
       lines.push_back(fmt::format("{}:{}: {}", displayPath(remark.where.file, context.directory),
                                   remark.where.line, remark.message));
     }

@@ -52,6 +52,7 @@ class JsonWriter {
   void members(const Remark& remark) {
     if (remark.where.valid()) members(remark.where);
     text("message", remark.message);
+    if (remark.inLibrary) json_.attribute("in_library", true);
   }
 
   void members(const Edit& edit) {

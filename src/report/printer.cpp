@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "smemlint/report/folding.h"
 #include "smemlint/support/files.h"
 #include "smemlint/support/text.h"
 
@@ -51,7 +52,7 @@ void Printer::headline(const Location& where, std::string_view label, Color colo
   }
   styled(place + ": ", Color::SAVEDCOLOR, true);
   styled(fmt::format("{}: ", label), color, true);
-  styled(printable(message), Color::SAVEDCOLOR, color != colorOf(Severity::Note));
+  styled(printable(foldTemplateArguments(message)), Color::SAVEDCOLOR, color != colorOf(Severity::Note));
   out_ << '\n';
 }
 

@@ -103,7 +103,8 @@ Object result(const Finding& finding, const std::string& fingerprint, const Cont
     Object place = location(remark, context);
     place["id"] = related.size() + 1;
     related.push_back(std::move(place));
-    text += fmt::format("\n[Note {0}]({0}): {1}.", related.size(), escape(remark.message));
+    if (!remark.inLibrary)
+      text += fmt::format("\n[Note {0}]({0}): {1}.", related.size(), escape(remark.message));
   }
   if (finding.doubt && finding.severity == Severity::Note)
     text += fmt::format("\nDoubt: {}.", escape(finding.doubt->message));

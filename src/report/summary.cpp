@@ -77,12 +77,12 @@ std::string kernelTotals(const triage::Report& report) {
   std::vector<const KernelResult*> functions;
   for (const KernelResult& kernel : report.kernels)
     (kernel.deviceFunction ? functions : kernels).push_back(&kernel);
-  std::string totals = fmt::format("{} in {}{}", counted(kernels.size(), "kernel"),
-                                   counted(report.files, "file"), verdictTotals(kernels));
+  std::string text = fmt::format("{} in {}{}", counted(kernels.size(), "kernel"),
+                                 counted(report.files, "file"), verdictTotals(kernels));
   if (!functions.empty())
-    totals += fmt::format("; {}{}", counted(functions.size(), "uncalled device function"),
-                          verdictTotals(functions));
-  return totals;
+    text += fmt::format("; {}{}", counted(functions.size(), "uncalled device function"),
+                        verdictTotals(functions));
+  return text;
 }
 
 std::string findingTotals(const triage::Report& report) {
@@ -99,6 +99,13 @@ std::string findingTotals(const triage::Report& report) {
 
 }  // namespace
 
+std::string totals(const triage::Report& report) {
+  std::set<std::string_view> failed;
+  for (const triage::FileError& error : report.errors) failed.insert(error.file);
+  return fmt::format("{}; {}{}", kernelTotals(report), findingTotals(report),
+                     failed.empty() ? "" : fmt::format("; {} failed", counted(failed.size(), "file")));
+}
+
 void writeSummary(const triage::Report& report, const Context& context, llvm::raw_ostream& out) {
   Printer printer(context, out);
   writeMissingHeaders(report, printer);
@@ -107,14 +114,9 @@ void writeSummary(const triage::Report& report, const Context& context, llvm::ra
   for (const std::string& file : report.filesWithNoDeviceCode)
     printer.headline({.file = file}, "note", colorOf(Severity::Note),
                      "it has no device code, so there is nothing to check");
-  std::set<std::string_view> failed;
-  for (const triage::FileError& error : report.errors) {
+  for (const triage::FileError& error : report.errors)
     printer.headline({.file = error.file}, "error", colorOf(Severity::Error), error.message);
-    failed.insert(error.file);
-  }
-  out << kernelTotals(report) << "; " << findingTotals(report);
-  if (!failed.empty()) out << "; " << counted(failed.size(), "file") << " failed";
-  out << '\n';
+  out << totals(report) << '\n';
 }
 
 }  // namespace smemlint::report

@@ -7,13 +7,13 @@
 namespace smemlint::report {
 
 void writeText(const triage::Report& report, const Context& context, llvm::raw_ostream& out) {
-  writeUsage(report, context, out);
   Printer printer(context, out);
   for (const Finding& finding : report.findings) {
     printer.headline(finding.where, nameOf(finding.severity), colorOf(finding.severity),
                      fmt::format("{} [{}]", finding.message, finding.rule));
     printer.excerpt(finding.where);
     for (const Remark& remark : finding.related) {
+      if (remark.inLibrary) continue;
       printer.headline(remark.where, "note", colorOf(Severity::Note), remark.message);
       if (remark.where != finding.where) printer.excerpt(remark.where);
     }

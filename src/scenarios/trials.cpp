@@ -83,7 +83,12 @@ facts::Setting settingOf(const Source& source, const Launch& launch) {
   if (launch.dynamicBytes) setting.dynamicBytes = launch.dynamicBytes->bits;
   if (source.host == nullptr) return setting;
   const ir::Instr& instr = goalOf(*source.host);
-  const auto& sites = source.host->program.sites;
+  const ir::Program& host = source.host->program;
+  const auto& sites = host.sites;
+  std::uint32_t frame = sites[instr.site].frame;
+  setting.launcher = llvm::StringRef(host.frames[frame].function).split('<').first;
+  while (frame != 0 && host.frames[frame].library) frame = host.frames[frame].parent;
+  setting.launchCall = host.placeIn(frame, instr.site);
   setting.launch = sites[instr.site].where;
   setting.size = sites[instr.index].where;
   setting.sizeText = sites[instr.index].text;
@@ -378,6 +383,12 @@ void Trials::repeat(const Trial& trial, const Plan& plan, Observer& observer,
                     std::optional<BlockOptions::Garbage> garbage) {
   runBlock(plan, {inputs_, trial.scenario}, trial.launch,
            {.budget = kRunBudget, .longLoop = kLongLoop, .garbage = garbage}, &observer);
+}
+
+void Trials::trace(const Scenario& scenario, const Launch& launch, const Plan& plan, Observer& observer) {
+  BlockOptions options = optionsFor(launch);
+  options.traced = true;
+  runBlock(plan, {inputs_, scenario}, launch, options, &observer);
 }
 
 bool Trials::lackValues() const {

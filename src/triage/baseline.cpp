@@ -9,7 +9,6 @@
 #include "smemlint/support/error.h"
 #include "smemlint/support/files.h"
 #include "smemlint/support/staged_file.h"
-#include "smemlint/triage/causes.h"
 
 namespace smemlint::triage {
 
@@ -71,12 +70,24 @@ void Baseline::cover(const std::vector<Finding>& findings, Sources& sources) {
   if (findings.empty()) return;
   Baseline unused = *this;
   for (const Finding& finding : findings) {
-    if (!unused.take(finding, sources)) entries_.insert(identify(finding, root_, sources));
+    if (!unused.take(finding, sources))
+      entries_.insert(identify(finding.rule, finding.where, root_, sources));
   }
 }
 
 bool Baseline::take(const Finding& finding, Sources& sources) {
-  Identity identity = identify(finding, root_, sources);
+  return takeAt(finding, finding.where, sources);
+}
+
+bool Baseline::takeOrigin(const Finding& finding, Sources& sources) {
+  const std::pair key(placeOf(finding.origin), std::string(familyOf(finding)));
+  if (finding.origin.valid() && !takenOrigins_.contains(key) && takeAt(finding, finding.origin, sources))
+    takenOrigins_.insert(key);
+  return takenOrigins_.contains(key);
+}
+
+bool Baseline::takeAt(const Finding& finding, const Location& where, Sources& sources) {
+  Identity identity = identify(finding.rule, where, root_, sources);
   if (!entries_.extract(identity).empty()) return true;
   // A run on fewer files may see only the milder form of a race.
   identity.rule = familyOf(finding);

@@ -40,4 +40,31 @@ std::vector<Cause> groupByCause(const std::vector<Finding>& findings) {
   return result;
 }
 
+void mergeByRoot(std::vector<Finding>& findings) {
+  const auto rootOf = [](const Finding& finding) {
+    return std::tuple(finding.rule, placeOf(finding.root->where), finding.root->message);
+  };
+  std::map<std::tuple<std::string, Place, std::string>, Finding*> leaders;
+  for (Finding& finding : findings) {
+    if (!finding.root) continue;
+    Finding*& leader = leaders[rootOf(finding)];
+    if (leader == nullptr || finding.severity > leader->severity) leader = &finding;
+  }
+  std::vector<bool> merged;
+  for (const Finding& finding : findings) {
+    Finding* leader = finding.root ? leaders.at(rootOf(finding)) : nullptr;
+    merged.push_back(leader != nullptr && leader != &finding);
+    const auto isThere = [&](const Remark& remark) {
+      return remark.where.file == finding.where.file && remark.where.line == finding.where.line;
+    };
+    if (merged.back() && !isThere({leader->where}) && std::ranges::none_of(leader->related, isThere))
+      leader->related.push_back({finding.where, "the same cause shows here"});
+  }
+  std::vector<Finding> kept;
+  for (std::size_t index = 0; index < findings.size(); ++index) {
+    if (!merged[index]) kept.push_back(std::move(findings[index]));
+  }
+  findings = std::move(kept);
+}
+
 }  // namespace smemlint::triage

@@ -9,11 +9,11 @@
 
 namespace smemlint::triage {
 
-Identity identify(const Finding& finding, const std::string& root, Sources& sources) {
+Identity identify(const std::string& rule, const Location& where, const std::string& root, Sources& sources) {
   llvm::SmallVector<llvm::StringRef> words;
-  llvm::SplitString(withoutByteOrderMark(sources.line(finding.where.file, finding.where.line)), words);
-  return {.file = validUtf8(std::filesystem::path(finding.where.file).lexically_relative(root).string()),
-          .rule = finding.rule,
+  llvm::SplitString(withoutByteOrderMark(sources.line(where.file, where.line)), words);
+  return {.file = validUtf8(std::filesystem::path(where.file).lexically_relative(root).string()),
+          .rule = rule,
           .code = validUtf8(llvm::join(words, " "))};
 }
 

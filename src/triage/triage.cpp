@@ -1,6 +1,7 @@
 #include "smemlint/triage/triage.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
 #include <set>
@@ -39,6 +40,8 @@ class Triage {
   Report run(const std::map<std::string, FileResult>& results) {
     for (const auto& [file, result] : results) collectFindings(result);
     for (const Cause& cause : groupByCause(findings_)) decide(cause);
+    // Only now, so that accepting one place of a cause hides no other.
+    if (policy_.mergesRoots) mergeByRoot(report_.findings);
     for (const auto& [file, result] : results) collectFile(file, result);
 
     for (auto& [key, kernel] : kernels_) report_.kernels.push_back(std::move(kernel));
@@ -65,11 +68,20 @@ class Triage {
   // Suppressions come after grouping, or hiding a race would uncover its mirror image.
   void decide(const Cause& cause) {
     const Finding& finding = findings_[cause.front()];
+    const auto members =
+        llvm::map_range(cause, [&](std::size_t index) -> const Finding& { return findings_[index]; });
+    const auto isSuppressedAtOrigin = [&](const Finding& member) {
+      return member.origin.valid() && isSuppressed(member, member.origin);
+    };
+    const auto isAcceptedAtOrigin = [&](const Finding& member) {
+      return policy_.baseline->takeOrigin(member, sources_);
+    };
     Fate fate = Fate::Reported;
-    if (isSuppressed(finding)) {
+    if (isSuppressed(finding, finding.where) || llvm::any_of(members, isSuppressedAtOrigin)) {
       fate = Fate::Hidden;
       ++report_.suppressed;
-    } else if (policy_.baseline && policy_.baseline->take(finding, sources_)) {
+    } else if (policy_.baseline &&
+               (policy_.baseline->take(finding, sources_) || llvm::any_of(members, isAcceptedAtOrigin))) {
       fate = Fate::Hidden;
       ++report_.baselined;
     } else {
@@ -98,17 +110,17 @@ class Triage {
     }
   }
 
-  bool isSuppressed(const Finding& finding) {
-    const std::string& file = finding.where.file;
+  bool isSuppressed(const Finding& finding, const Location& where) {
+    const std::string& file = where.file;
     const Suppressions& comments = suppressions_.try_emplace(file, sources_.lines(file)).first->second;
     for (const Suppressions::Range& block : comments.unclosed()) {
-      if (block.firstLine > finding.where.line || !block.names(finding.rule)) continue;
+      if (block.firstLine > where.line || !block.names(finding.rule)) continue;
       if (!reportedBlocks_.emplace(file, block.firstLine).second) continue;
       report_.errors.push_back(
           {file,
            fmt::format("the NOLINTBEGIN at line {} has no NOLINTEND with the same rules", block.firstLine)});
     }
-    return comments.covers(finding.where.line, finding.rule);
+    return comments.covers(where.line, finding.rule);
   }
 
   void collectFile(const std::string& file, const FileResult& result) {

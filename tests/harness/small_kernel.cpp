@@ -14,6 +14,7 @@ exec::Launch launchOf(std::uint32_t threads) { return {.block = {{{threads}, {1}
 }  // namespace
 
 SmallKernel::SmallKernel() : rank(build.builtin(ir::Builtin::ThreadRank)) {
+  program.frames.emplace_back();
   program.shared.push_back({.name = "s", .size = kWords * 4});
 }
 

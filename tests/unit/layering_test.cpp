@@ -41,25 +41,27 @@ TEST_CASE("a layer is known only to those that need it") {
   // Headers of plain data (locations, findings, the rule table, parse options) are open to the outer layers.
   const std::string outer = "main|cli|driver|triage|report|fix";
   const std::string judges = "analysis|judge";
-  const std::string core = judges + "|frontend|rewrite|scenarios|detect|exec|prove|facts|rules|ir";
+  const std::string core = judges + "|frontend|rewrite|scenarios|detect|exec|prove|facts|rules|show|ir";
   CHECK(includersOf("smemlint/cli/", filesOf("main|cli")) == Strings{});
   CHECK(includersOf("smemlint/driver/", filesOf("cli|driver")) == Strings{});
   CHECK(includersOf("smemlint/fix/", filesOf("cli|fix")) == Strings{});
   CHECK(includersOf("smemlint/report/", filesOf("cli|report")) == Strings{});
   CHECK(includersOf("smemlint/triage/", filesOf(outer)) == Strings{});
   CHECK(includersOf("smemlint/analysis/", filesOf(outer + "|analysis")) == Strings{});
-  CHECK(includersOf("smemlint/rules/", filesOf(outer + "|analysis|rules")) == Strings{});
+  CHECK(includersOf("smemlint/rules/", filesOf(outer + "|analysis|rules|show")) == Strings{});
   CHECK(includersOf("smemlint/frontend/", filesOf("analysis|frontend|rewrite"), "frontend/options") ==
         Strings{});
   CHECK(includersOf("smemlint/frontend/(call_graph|source_map|parsed)", filesOf("frontend|rewrite")) ==
         Strings{});
   CHECK(includersOf("smemlint/rewrite/", filesOf("analysis|rewrite")) == Strings{});
+  CHECK(includersOf("smemlint/show/", filesOf("analysis|show")) == Strings{});
   CHECK(includersOf("smemlint/prove/", filesOf("analysis|prove")) == Strings{});
   CHECK(includersOf("smemlint/judge/", filesOf(judges)) == Strings{});
   CHECK(includersOf("smemlint/scenarios/", filesOf(judges + "|scenarios")) == Strings{});
   CHECK(includersOf("smemlint/detect/", filesOf(judges + "|scenarios|detect")) == Strings{});
   CHECK(includersOf("smemlint/exec/", filesOf(judges + "|scenarios|detect|exec")) == Strings{});
-  CHECK(includersOf("smemlint/facts/", filesOf(judges + "|scenarios|detect|prove|facts|rules")) == Strings{});
+  CHECK(includersOf("smemlint/facts/", filesOf(judges + "|scenarios|detect|prove|facts|rules|show")) ==
+        Strings{});
   CHECK(includersOf("smemlint/ir/", filesOf(core), "ir/(dim3|location|stated_launch)") == Strings{});
 }
 

@@ -167,6 +167,31 @@ TEST_CASE_METHOD(Example, "a fingerprint follows its line, and equal lines get d
   CHECK(after[1] != before);
 }
 
+TEST_CASE_METHOD(Example, "no text changes the markup of the page") {
+  const auto markupWith = [&](const std::string& text) {
+    const Location where{"/p/a" + text, 1, 1, 1, 2};
+    sources.add(where.file, "a" + text);
+    report = {.findings = {{.rule = "race",
+                            .where = where,
+                            .message = text,
+                            .help = text,
+                            .related = {{where, "a" + text}}}},
+              .kernels = {{.name = text, .where = where, .reason = text, .assumptions = {{where, text}}}},
+              .errors = {{where.file, text}}};
+    report.findings[0].picture = {.lanes = {{text, text}},
+                                  .steps = {{.lanes = {0}, .text = text, .culprit = true}},
+                                  .waits = {{text, text}}};
+    std::string page = written(writeHtml);
+    std::erase_if(page, [](char c) { return c != '<' && c != '>' && c != '"'; });
+    return page;
+  };
+  const std::string plain = markupWith("");
+  test::Random random;
+  for (int round = 0; round < test::Random::kRounds; ++round)
+    REQUIRE(markupWith(random.sequence({"<", ">", "\"", "'", "&", "<b>", "</script>", "{}", "\t", "\xE9"},
+                                       8)) == plain);
+}
+
 TEST_CASE_METHOD(Example, "the user's text stays text in every format") {
   const auto isPlain = [](const std::string& text) {
     return llvm::json::isUTF8(text) &&
@@ -197,6 +222,7 @@ TEST_CASE_METHOD(Example, "the user's text stays text in every format") {
 
     for (const auto writer : {writeText, writeSummary, writeGithub}) REQUIRE(isPlain(written(writer)));
     REQUIRE(std::ranges::count(written(writeGithub), '\n') == 2);
+    REQUIRE(llvm::json::isUTF8(written(writeHtml)));
     REQUIRE(Json::parse(written(writeSarif))["runs"][0]["results"].items().size() == 1);
     REQUIRE(Json::parse(written(writeGitlab)).items().size() == 2);
     const std::string message = Json::parse(written(writeJson))["findings"][0]["message"].text();

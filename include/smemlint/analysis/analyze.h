@@ -24,6 +24,8 @@ struct Request {
   bool dumpIr = false;
   bool dumpCommand = false;
   bool usage = false;
+  bool pictures = false;
+  bool reproducers = false;
 };
 
 enum class Verdict : std::uint8_t { Flagged, Proved, Checked, Skipped };

@@ -17,7 +17,8 @@ struct Region {
   Location where;
   std::uint64_t offset = 0;
   std::uint64_t bytes = 0;
-  std::uint64_t padding = 0;  ///< Unused bytes after it.
+  std::uint64_t padding = 0;    ///< Unused bytes after it.
+  unsigned conflictDegree = 1;  ///< Of its worst bank conflict.
 };
 
 /// Static variables of which no two hold a value at the same time.

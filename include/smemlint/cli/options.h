@@ -12,7 +12,7 @@
 
 namespace smemlint::cli {
 
-enum class Format : std::uint8_t { Text, Json, Sarif, Github, Gitlab };
+enum class Format : std::uint8_t { Text, Json, Sarif, Github, Gitlab, Html };
 
 /// The command line. Paths are as the user wrote them.
 struct Options {
@@ -37,6 +37,7 @@ struct Options {
   bool dumpIr = false;
   bool dumpCommand = false;
   bool usage = false;
+  std::string reproduce;  ///< A folder.
 
   bool fix = false;
   bool diff = false;

@@ -17,7 +17,8 @@ struct Observation {
   Pc first = ir::kNoPc;
   Pc second = ir::kNoPc;
   Taint taint = 0;
-  Taint addresses = 0;  ///< The part of `taint` that says where, rather than whether, the accesses happen.
+  Taint addresses = 0;     ///< The part of `taint` that says where, rather than whether, the accesses happen.
+  std::uint64_t when = 0;  ///< In steps of the run.
   bool anticipated = false;    ///< It arises where the kernel itself tests an index against a size.
   bool valuesUnknown = false;  ///< Two writes, which are harmless if they store the same.
   bool onInitialFlag = false;  ///< A wait in its run ended at once, on the assumed first value of a flag.
@@ -34,6 +35,7 @@ struct Observations {
   std::set<Pc> forgotten;
   /// In a run for a proof: the first two accesses that clash and are not ordered.
   std::optional<std::pair<Pc, Pc>> unordered;
+  std::uint64_t now = 0;  ///< The time of the event at hand.
 
   /// Adds an observation unless its kind and places are known; returns it either way, and whether it is new.
   std::pair<Observation&, bool> observe(facts::Hazard::Kind kind, Pc first, Pc second = ir::kNoPc);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
 
 #include "smemlint/exec/order.h"
 #include "smemlint/exec/run.h"
@@ -34,6 +35,14 @@ struct SharedStep {
   /// If not empty, all of these threads do the very same, and `accesses` has only the first two and the last.
   llvm::ArrayRef<Thread> alike;
   Views::Id view = 0;  ///< The name through which they reach the dynamic buffer.
+};
+
+/// The threads that come to a synchronisation together.
+struct SyncStep {
+  Pc pc = 0;
+  llvm::ArrayRef<Thread> threads;
+  /// Where a thread's first operand points, and in which block.
+  llvm::function_ref<std::pair<ir::Address, unsigned>(Thread)> targetOf;
 };
 
 /// One thread's access to global memory that the kernel may write.
@@ -147,6 +156,14 @@ class Observer {
                              std::int64_t /*value*/) {}
   virtual void onMeeting(const Scene& /*scene*/, const Meeting& /*meeting*/) {}
   virtual void onFinish(const Scene& /*scene*/) {}
+
+  // Only in a traced run.
+  virtual void onSync(const Scene& /*scene*/, const SyncStep& /*step*/) {}
+  virtual void onIteration(const Scene& /*scene*/, Pc /*loop*/, llvm::ArrayRef<Thread> /*threads*/,
+                           bool /*isFirst*/) {}
+  virtual void onParameter(const Scene& /*scene*/, std::uint32_t /*index*/, std::int64_t /*value*/) {}
+  /// An access to memory that is not shared, with what it yields.
+  virtual void onOuter(const Scene& /*scene*/, Pc /*pc*/, std::int64_t /*address*/, std::int64_t /*value*/) {}
 };
 
 }  // namespace smemlint::exec

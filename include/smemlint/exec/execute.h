@@ -24,6 +24,7 @@ struct BlockOptions {
   bool stopAtViolation = false;
   bool forProof = false;  ///< Run::chance is to be complete.
   std::optional<Garbage> garbage;
+  bool traced = false;  ///< Observers also get the events that no detector needs.
 };
 
 /// Runs every thread of one block, with the other blocks of its cluster if the plan has to do with them; or

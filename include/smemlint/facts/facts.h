@@ -51,6 +51,8 @@ struct Event {
   std::int64_t offset = 0;
   std::uint32_t view = kNoView;  ///< The name through which the dynamic buffer was reached.
   std::int64_t viewOffset = 0;
+  std::uint32_t name = kNoView;  ///< The view by which the user knows the element.
+  std::int64_t nameOffset = 0;
 };
 
 /// The run in which something was seen.
@@ -60,12 +62,16 @@ struct Setting {
   bool severalBlocks = false;  ///< The run had a whole cluster, or a part of the grid.
   std::vector<Dim3> blocks;    ///< That part.
   Dim3 blockIndex{0, 0, 0};
-  Location launch;  ///< Invalid if none is in sight.
-  Location size;    ///< The launch's third argument, if it has one.
+  Location launch;       ///< Invalid if none is in sight.
+  Location launchCall;   ///< The innermost place on the way there that is not in a library.
+  std::string launcher;  ///< The function that holds the launch.
+  Location size;         ///< The launch's third argument, if it has one.
   std::string sizeText;
   std::optional<std::uint64_t> dynamicBytes;
   std::vector<std::string> values;  ///< The assumed inputs that matter, as in `n = 1000`.
 };
+
+class Witness;
 
 struct Hazard {
   enum class Kind : std::uint8_t {
@@ -116,9 +122,13 @@ struct Hazard {
   ir::BarrierFault fault;
   const Doubt* doubt = nullptr;
   Setting setting;
+  std::shared_ptr<const Witness> witness;
 
   [[nodiscard]] Certainty certainty() const { return certaintyUnder(doubt); }
   [[nodiscard]] bool isGlobal() const { return kind == Kind::GlobalRace || kind == Kind::GridRace; }
+  [[nodiscard]] bool hasSecondThread() const {
+    return second.site != 0 || kind == Kind::Divergence || kind == Kind::AbsentSource;
+  }
   [[nodiscard]] bool isAboutMask() const { return kind >= Kind::OutsideMask; }
   [[nodiscard]] bool contradictsProof() const {
     return kind == Kind::Race || kind == Kind::Divergence || kind >= Kind::Deadlock;
@@ -149,8 +159,9 @@ struct KernelFacts {
   std::set<std::pair<std::uint32_t, std::uint32_t>> liveTogether;  ///< The lower index comes first.
   std::set<std::uint32_t> splitStatements;      ///< Entered by only a part of the block in some run.
   std::set<std::uint32_t> splitWarpStatements;  ///< Likewise, by only a part of a warp.
-  bool shapesKnown = false;                     ///< Every launch was run, and states its shape.
-  bool usesShared = false;                      ///< Or a barrier.
+  std::set<std::uint32_t> coordinators;  ///< The frames whose call both uses shared memory and synchronises.
+  bool shapesKnown = false;              ///< Every launch was run, and states its shape.
+  bool usesShared = false;               ///< Or a barrier.
   bool usesMasks = false;
   std::shared_ptr<const Profile> profile;  ///< Null unless it was asked for and the kernel was run.
 
@@ -163,6 +174,11 @@ struct KernelFacts {
   [[nodiscard]] bool hasGaps() const { return ledger.has(ir::Effect::Skips); }
   [[nodiscard]] const ir::Program& program() const { return kernel.program; }
   [[nodiscard]] const ir::Site& site(ir::SiteId id) const { return kernel.program.sites[id]; }
+  /// The innermost frame of the user's that leads to a site. In a library's kernel there may be none; then it
+  /// is the innermost coordinator.
+  [[nodiscard]] std::uint32_t frameOf(ir::SiteId id) const;
+  /// Where to show a site: at its place in that frame.
+  [[nodiscard]] const Location& place(ir::SiteId id) const;
 };
 
 }  // namespace smemlint::facts

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <llvm/ADT/StringRef.h>
+
 #include <string>
 
 #include "smemlint/facts/facts.h"
@@ -7,6 +9,8 @@
 /// Facts in the user's names.
 namespace smemlint::facts {
 
+/// `5`, or `(5, 1)` in a block of two dimensions.
+std::string threadIndexName(const Setting& setting, const Event& event);
 /// `thread 5`, or `thread (5, 1)` in a block of two dimensions.
 std::string threadName(const Setting& setting, const Event& event);
 /// `tile[2][3]`, `state.count`
@@ -23,6 +27,10 @@ std::string shapeName(Dim3 block);
 std::string blockName(Dim3 block);
 /// `1536 bytes`, `48 KiB`
 std::string byteCount(std::uint64_t bytes);
+/// `a`, `a and b`, `a, b and c`
+std::string listed(const std::vector<std::string>& parts);
+/// `0-7, 9 and 16-23`, for numbers that ascend.
+std::string rangesOf(const std::vector<std::uint32_t>& numbers);
 /// `blocks of 256 threads and n = 1000`; empty if nothing was assumed.
 std::string assumptions(const KernelFacts& kernel, const Setting& setting);
 

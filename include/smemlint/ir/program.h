@@ -26,12 +26,14 @@ struct Frame {
   std::string function;
   Location call;
   std::uint32_t parent = 0;
+  bool library = false;  ///< The function is not the user's own.
 };
 
 /// A source statement, once for each inlined call. They are numbered in order; 0 is the kernel's body.
 struct Statement {
   Location where;
   std::uint32_t parent = 0;
+  std::uint32_t frame = 0;
   bool loop = false;
   bool insertable = false;  ///< A new statement may go before it: it stands in braces and outside macros.
   bool block = false;       ///< Braces.
@@ -88,12 +90,13 @@ struct Variable {
   std::string symbol;                 ///< For a `__constant__` variable, what host and device know it by.
   bool setByHost = false;             ///< Of such a variable: it has no initialiser, or host code names it.
   Layout layout;                      ///< Of a global one.
+  std::string qualifiedName;          ///< Of a device variable that host code can set.
 
   /// The scalar that it starts out with at an offset, if that is known.
   [[nodiscard]] std::optional<std::int64_t> initialAt(std::int64_t offset, Type type) const;
 };
 
-/// A name for the dynamic buffer or a part of it: an extern array, or a pointer variable.
+/// A name for the dynamic buffer or a part of it: an extern array, a pointer variable, or a reference.
 struct View {
   std::string name;
   std::string elementType;
@@ -104,6 +107,7 @@ struct View {
   bool fileScope = false;
   bool wrapped = false;  ///< An extern array that its function hands out as a pointer, or keeps in an object.
   bool member = false;   ///< A constructor sets it, so that each object has its own.
+  bool label = false;    ///< A reference, which serves only to name elements.
 };
 
 /// One scalar of the parameters.
@@ -138,6 +142,8 @@ struct Program {
   /// The object that a constant points to, if it is the address of one.
   [[nodiscard]] Address addressIn(Value value) const;
   [[nodiscard]] std::optional<std::uint32_t> dynamicObject() const;
+  /// Where a site lies as seen from one of the frames that lead to it: at itself, or at a call.
+  [[nodiscard]] const Location& placeIn(std::uint32_t frame, SiteId site) const;
   /// The innermost statement that is or holds both.
   [[nodiscard]] std::uint32_t commonStatement(std::uint32_t a, std::uint32_t b) const;
 

@@ -21,6 +21,7 @@ struct Fix {
   std::string description;
   bool safe = false;  ///< Right for every launch and build, and changes no signature, launch or control flow.
   std::vector<Edit> edits;
+  std::string advice;  ///< If not empty, it becomes the finding's help once the fix has passed its recheck.
 };
 
 /// What a rule wants changed. The `rewrite` layer turns it into edits, where the syntax allows.

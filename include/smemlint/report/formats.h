@@ -20,12 +20,18 @@ struct Context {
 /// The findings for people to read, in colour if the stream has colours enabled.
 void writeText(const triage::Report& report, const Context& context, llvm::raw_ostream& out);
 
-/// The map of each kernel that has one. The text form starts with these.
+/// The map of each kernel that has one.
 void writeUsage(const triage::Report& report, const Context& context, llvm::raw_ostream& out);
 
 /// What goes with every format: compile errors, missing headers, skipped kernels, failed files and the
 /// totals.
 void writeSummary(const triage::Report& report, const Context& context, llvm::raw_ostream& out);
+
+/// The last line of the summary.
+std::string totals(const triage::Report& report);
+
+/// One page that needs no other file.
+void writeHtml(const triage::Report& report, const Context& context, llvm::raw_ostream& out);
 
 void writeJson(const triage::Report& report, const Context& context, llvm::raw_ostream& out);
 void writeSarif(const triage::Report& report, const Context& context, llvm::raw_ostream& out);

@@ -6,14 +6,21 @@
 #include <vector>
 
 #include "smemlint/ir/repair.h"
+#include "smemlint/rules/picture.h"
+#include "smemlint/rules/reproducer.h"
 
 namespace smemlint {
+
+namespace facts {
+struct Hazard;
+}
 
 enum class Severity : std::uint8_t { Note, Warning, Error };
 
 struct Remark {
   Location where;
   std::string message;
+  bool inLibrary = false;  ///< Only the formats that programs read show it.
 
   bool operator==(const Remark&) const = default;
 };
@@ -37,6 +44,13 @@ struct Finding {
   std::vector<Remark> flow;     ///< The witness, in the order in which it happens.
   std::vector<Fix> fixes;       ///< Alternatives, best first.
   std::vector<Repair> repairs;  ///< What the rule wants, likewise. The analysis turns them into fixes.
+  /// The line in a library, if `where` is the user's call. Stored baselines, comments and fingerprints may
+  /// name it.
+  Location origin;
+  std::optional<Remark> root;             ///< Findings with the same one have one cause, wherever they lie.
+  const facts::Hazard* hazard = nullptr;  ///< Until the analysis has made the next two of its witness.
+  std::optional<Picture> picture;
+  std::optional<Reproducer> reproducer;
 };
 
 }  // namespace smemlint

@@ -65,6 +65,9 @@ class Trials {
   void repeat(const Trial& trial, const Plan& plan, exec::Observer& observer,
               std::optional<exec::BlockOptions::Garbage> garbage = std::nullopt);
 
+  /// Runs a launch step for step as a trial would, with every event.
+  void trace(const Scenario& scenario, const Launch& launch, const Plan& plan, exec::Observer& observer);
+
   [[nodiscard]] const Plan& plan() const { return plan_; }
   [[nodiscard]] const Effort& effort() const { return effort_; }
   [[nodiscard]] bool exhausted() const { return trialWork_ > effort_.trials; }

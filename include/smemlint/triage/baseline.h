@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "smemlint/triage/causes.h"
 #include "smemlint/triage/identity.h"
 
 namespace smemlint::triage {
@@ -24,13 +25,20 @@ class Baseline {
   /// Uses up one entry for the finding, if there is one. So a second copy of an accepted bug is new.
   bool take(const Finding& finding, Sources& sources);
 
+  /// Likewise for the line in a library that a finding comes from. One entry stands for all calls of that
+  /// line.
+  bool takeOrigin(const Finding& finding, Sources& sources);
+
   /// Drops the entries of these files, and of files that no longer exist.
   void forget(const std::set<std::string>& files);
 
  private:
+  bool takeAt(const Finding& finding, const Location& where, Sources& sources);
+
   std::string path_;
   std::string root_;
   std::multiset<Identity> entries_;
+  std::set<std::pair<Place, std::string>> takenOrigins_;
 };
 
 }  // namespace smemlint::triage

@@ -22,6 +22,9 @@ using Cause = std::vector<std::size_t>;
 /// its related ones. The causes come in order of place.
 std::vector<Cause> groupByCause(const std::vector<Finding>& findings);
 
+/// Leaves the first and gravest of the findings that have one root, with the others among its related places.
+void mergeByRoot(std::vector<Finding>& findings);
+
 /// The gravest rule under which the same cause may be reported. One missing barrier may stay within a warp
 /// in one instantiation and not in another.
 std::string_view familyOf(const Finding& finding);

@@ -17,6 +17,6 @@ struct Identity {
   auto operator<=>(const Identity&) const = default;
 };
 
-Identity identify(const Finding& finding, const std::string& root, Sources& sources);
+Identity identify(const std::string& rule, const Location& where, const std::string& root, Sources& sources);
 
 }  // namespace smemlint::triage

@@ -18,6 +18,7 @@ struct Policy {
   /// The severity to report, or nothing for a rule that is off at that place.
   std::function<std::optional<Severity>(const Finding&)> severityOf = &Finding::severity;
   std::optional<Baseline> baseline;
+  bool mergesRoots = true;
 };
 
 /// Merges the results of the files, which are given by name, into one report.

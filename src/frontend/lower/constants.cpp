@@ -44,6 +44,10 @@ Value Lowering::globalAddress(const VarDecl& variable) {
                        .size = size,
                        .name = variable.getNameAsString()};
   if (!constant && !onHost()) lowered.layout = file.types.layout(type);
+  const bool isOnDevice = variable.hasAttr<CUDAConstantAttr>() || variable.hasAttr<CUDADeviceAttr>();
+  if (!constant && isOnDevice && variable.getDeclContext()->isFileContext() &&
+      !isa<VarTemplateSpecializationDecl>(variable))
+    lowered.qualifiedName = plainQualifiedName(variable);
   if (!constant && variable.hasAttr<CUDAConstantAttr>()) {
     lowered.symbol = plainQualifiedName(variable) + displayName(variable);
     lowered.setByHost = !known || isa<CXXConstructExpr>(initializer->IgnoreImplicit()) ||

@@ -18,7 +18,8 @@ struct FileContext {
   FileContext(const Parsed& parsed, const Options& options)
       : ast(parsed.context),
         sources(ast),
-        types(ast),
+        ownership(ast),
+        types(ast, ownership),
         graph(parsed, sources),
         target(Architecture::named(options.target())),
         limits(options.limits) {}
@@ -31,6 +32,7 @@ struct FileContext {
 
   clang::ASTContext& ast;
   SourceMap sources;
+  Ownership ownership;
   Types types;
   CallGraph graph;
   Architecture target;
@@ -65,7 +67,7 @@ class Lowering {
   enum class Side : std::uint8_t { Device, Host };
 
   Lowering(FileContext& file, Side side, ir::Program& program)
-      : file(file), build(program), origins_(program, file.sources), side_(side) {}
+      : file(file), build(program), origins_(program, file.sources, file.ownership), side_(side) {}
 
   /// Returns why the program is not to be trusted, if it is not. One that has passed a limit has no code.
   std::string lowerRoot(const clang::FunctionDecl& function);
@@ -199,6 +201,7 @@ class Lowering {
   ir::Value boundValue(const clang::ValueDecl& declaration);
   ir::Value sharedAddress(const clang::VarDecl& variable);
   ir::Value nameView(const clang::ValueDecl& declaration, ir::Value pointer);
+  ir::Value label(const clang::VarDecl& reference, ir::Value address);
 
   // constants.cpp
   ir::Value globalAddress(const clang::VarDecl& variable);

@@ -46,7 +46,7 @@ void Origins::enterCall(const FunctionDecl& callee, SourceRange call) {
     position.libraryCall = call;
     return;
   }
-  program_.frames.push_back({.parent = position.frame});
+  program_.frames.push_back({.parent = position.frame, .library = ownership_.isInLibrary(callee)});
   frames_.push_back({&callee, call});
   position.frame = static_cast<std::uint32_t>(frames_.size() - 1);
   position.libraryCall.reset();
@@ -56,6 +56,7 @@ void Origins::enterCall(const FunctionDecl& callee, SourceRange call) {
 void Origins::enterStatement(const Stmt& statement, bool inBraces) {
   if (position.libraryCall) return;
   program_.statements.push_back({.parent = position.statement,
+                                 .frame = position.frame,
                                  .loop = isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(statement),
                                  .insertable = inBraces && statement.getBeginLoc().isFileID(),
                                  .block = isa<CompoundStmt>(statement)});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../ownership.h"
 #include "smemlint/frontend/source_map.h"
 #include "smemlint/ir/program.h"
 
@@ -17,7 +18,8 @@ class Origins {
     bool inCollective = false;
   };
 
-  Origins(ir::Program& program, SourceMap& sources) : program_(program), sources_(sources) {}
+  Origins(ir::Program& program, SourceMap& sources, Ownership& ownership)
+      : program_(program), sources_(sources), ownership_(ownership) {}
 
   ir::SiteId site(clang::SourceRange range, ir::Site details = {});
   void enterCall(const clang::FunctionDecl& callee, clang::SourceRange call);
@@ -39,6 +41,7 @@ class Origins {
 
   ir::Program& program_;
   SourceMap& sources_;
+  Ownership& ownership_;
   std::vector<clang::SourceRange> sites_{1};
   std::vector<PendingFrame> frames_;
   std::vector<const clang::Stmt*> statements_;

@@ -78,14 +78,19 @@ ir::Layout Types::layout(QualType type, unsigned depth) const {
       record != nullptr && !context_.getSourceManager().isInSystemHeader(record->getLocation());
   if (!ownType || !hasLayout(type) || depth == kMaxLayoutDepth) return result;
   const auto& derived = *cast<CXXRecordDecl>(record);
-  for (const CXXBaseSpecifier& base : derived.bases()) {
-    const CXXRecordDecl& part = *base.getType()->getAsCXXRecordDecl();
-    if (!part.isEmpty())
-      result.members.emplace_back(layout(base.getType(), depth + 1)).offset = baseOffset(derived, part);
-  }
+  // A library's wrapper around one array or number adds nothing to the name of an element.
+  const auto hasState = [](const CXXBaseSpecifier& base) {
+    return !base.getType()->getAsCXXRecordDecl()->isEmpty();
+  };
+  const bool wraps = llvm::count_if(derived.bases(), hasState) + llvm::range_size(record->fields()) == 1 &&
+                     ownership_.isInLibrary(*record);
+  const unsigned inner = wraps ? depth : depth + 1;
+  for (const CXXBaseSpecifier& base : llvm::make_filter_range(derived.bases(), hasState))
+    result.members.emplace_back(layout(base.getType(), inner)).offset =
+        baseOffset(derived, *base.getType()->getAsCXXRecordDecl());
   for (const FieldDecl* field : record->fields()) {
-    ir::Layout& member = result.members.emplace_back(layout(field->getType(), depth + 1));
-    member.name = field->getName();
+    ir::Layout& member = result.members.emplace_back(layout(field->getType(), inner));
+    member.name = wraps ? "" : field->getName();
     member.offset = offset(*field);
   }
   return result;

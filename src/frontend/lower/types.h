@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include "../ownership.h"
 #include "smemlint/ir/program.h"
 
 namespace smemlint::frontend {
@@ -19,7 +20,7 @@ struct Leaf {
 /// Sizes and structure of C++ types, also of those that a compile error has broken.
 class Types {
  public:
-  explicit Types(clang::ASTContext& context) : context_(context) {}
+  Types(clang::ASTContext& context, Ownership& ownership) : context_(context), ownership_(ownership) {}
 
   /// Whether values of the type are held in a register. A reference is held as an address.
   [[nodiscard]] static bool isScalar(clang::QualType type);
@@ -44,6 +45,7 @@ class Types {
   void addRecordLeaves(const clang::RecordDecl& record, Leaf place, std::vector<Leaf>& leaves) const;
 
   clang::ASTContext& context_;
+  Ownership& ownership_;
   llvm::DenseMap<const clang::Type*, const std::vector<Leaf>*> leaves_;
   std::deque<std::vector<Leaf>> storage_;
 };

@@ -93,7 +93,7 @@ void Lowering::define(const VarDecl& variable) {
   const QualType type = variable.getType();
   const Expr* initializer = variable.getInit();
   if (initializer != nullptr && type->isReferenceType()) {
-    bind(variable, place(*initializer).address);
+    bind(variable, label(variable, place(*initializer).address));
   } else if (initializer != nullptr && Types::isScalar(type)) {
     bind(variable, nameView(variable, build.convert(file.types.scalar(type), value(*initializer))));
   } else {
@@ -159,6 +159,25 @@ Value Lowering::sharedAddress(const VarDecl& variable) {
   object.align =
       std::max({object.align, file.types.align(element), std::uint64_t{variable.getMaxAlignment()} / 8});
   return dynamic ? nameView(variable, address) : address;
+}
+
+Value Lowering::label(const VarDecl& reference, Value address) {
+  ir::Program& program = build.program();
+  const QualType type = reference.getType().getNonReferenceType();
+  const std::uint32_t frame = origins_.position.frame;
+  if (Types::isScalar(type) || reference.getIdentifier() == nullptr || reference.isImplicit() ||
+      !objects_.contains(nullptr) || origins_.position.libraryCall || program.frames[frame].library)
+    return address;
+  const auto [known, added] = views_.try_emplace({&reference, frame}, program.views.size());
+  if (added) {
+    program.views.push_back({.name = reference.getNameAsString(),
+                             .layout = file.types.layout(type),
+                             .where = file.sources.locate(reference.getLocation()),
+                             .frame = frame,
+                             .label = true});
+  }
+  return build.compute(
+      {.op = ir::Op::View, .type = ir::Type::Ptr, .index = known->second, .args = {address}});
 }
 
 Value Lowering::nameView(const ValueDecl& declaration, Value pointer) {

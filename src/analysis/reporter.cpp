@@ -1,0 +1,48 @@
+#include "reporter.h"
+
+#include "smemlint/rewrite/repairs.h"
+#include "smemlint/rules/advice.h"
+#include "smemlint/rules/rule.h"
+#include "smemlint/show/show.h"
+
+namespace smemlint::analysis {
+namespace {
+
+/// A note may be a guess, which is no ground for changing code.
+void writeFixes(Finding& finding, const frontend::KernelSyntax& syntax) {
+  for (const Repair& repair : std::exchange(finding.repairs, {})) {
+    if (finding.severity == Severity::Note) return;
+    for (Fix& fix : rewrite::writeRepair(repair, syntax)) {
+      fix.advice = rules::adviceFor(finding, repair, fix);
+      finding.fixes.push_back(std::move(fix));
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Finding> Reporter::report(const facts::KernelFacts& facts, const frontend::KernelSyntax& syntax) {
+  std::vector<Finding> findings;
+  for (const rules::Rule* rule : rules::allRules()) {
+    if (request_.rules.contains(std::string(rule->id))) rule->check(facts, findings);
+  }
+  for (Finding& finding : findings) {
+    writeFixes(finding, syntax);
+    const facts::Hazard* hazard = std::exchange(finding.hazard, nullptr);
+    if (hazard != nullptr && request_.pictures) finding.picture = show::draw(facts, *hazard);
+    if (hazard != nullptr && request_.reproducers) finding.reproducer = reproduce(facts, *hazard, syntax);
+  }
+  return findings;
+}
+
+Reproducer Reporter::reproduce(const facts::KernelFacts& facts, const facts::Hazard& hazard,
+                               const frontend::KernelSyntax& syntax) {
+  if (!undefinedSymbols_) undefinedSymbols_ = undefinedSymbols(syntax);
+  Reproducer reproducer = show::reproduce(facts, hazard, signatureOf(syntax), *undefinedSymbols_);
+  reproducer.source = request_.parse.file;
+  reproducer.flags = request_.parse.flags;
+  reproducer.architecture = request_.parse.arch;
+  return reproducer;
+}
+
+}  // namespace smemlint::analysis

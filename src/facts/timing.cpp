@@ -1,0 +1,87 @@
+#include "smemlint/facts/timing.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include "smemlint/facts/wording.h"
+
+namespace smemlint::facts {
+namespace {
+
+using Lap = Story::Lap;
+
+/// A note is not worth a second run.
+const Story* storyOf(const Hazard& hazard) {
+  return hazard.witness && hazard.certainty() != Certainty::Guessed ? &hazard.witness->story() : nullptr;
+}
+
+/// Without the loops inside the library call that the event is part of.
+std::vector<Lap> ownLaps(const KernelFacts& kernel, const Hazard& hazard, unsigned part) {
+  const Story* story = storyOf(hazard);
+  if (story == nullptr) return {};
+  const std::uint32_t frame = kernel.frameOf((part == 0 ? hazard.first : hazard.second).site);
+  std::vector<Lap> laps = story->parts.at(part).laps;
+  std::erase_if(laps, [&](const Lap& lap) {
+    return lap.loop == 0 || kernel.site(lap.loop).library || kernel.site(lap.loop).frame > frame;
+  });
+  return laps;
+}
+
+/// Of the two events, in the outermost loop in which they differ.
+std::optional<std::pair<Lap, Lap>> differingLaps(const KernelFacts& kernel, const Hazard& hazard) {
+  for (const auto& [first, second] : llvm::zip(ownLaps(kernel, hazard, 0), ownLaps(kernel, hazard, 1))) {
+    if (first.loop != second.loop) break;
+    if (first.count != second.count) return std::pair(first, second);
+  }
+  return std::nullopt;
+}
+
+std::string loopName(const KernelFacts& kernel, ir::SiteId loop, const Event& from) {
+  return "the loop at " + lineName(kernel.site(loop).where, kernel.place(from.site));
+}
+
+}  // namespace
+
+ir::SiteId loopBetween(const KernelFacts& kernel, const Hazard& hazard) {
+  const auto laps = differingLaps(kernel, hazard);
+  return laps ? laps->first.loop : 0;
+}
+
+std::string relativeTime(const KernelFacts& kernel, const Hazard& hazard) {
+  const auto laps = differingLaps(kernel, hazard);
+  if (!laps) {
+    // Or two calls of one function would read as a race within it.
+    const ir::Frame& first = kernel.program().frames[kernel.frameOf(hazard.first.site)];
+    const ir::Frame& second = kernel.program().frames[kernel.frameOf(hazard.second.site)];
+    const auto plain = [](llvm::StringRef function) { return function.split('<').first; };
+    return plain(first.function) == plain(second.function) && first.call != second.call
+               ? " in the earlier call at " + lineName(first.call, kernel.place(hazard.second.site))
+               : "";
+  }
+  const std::int64_t distance = std::int64_t{laps->second.count} - laps->first.count;
+  const bool nested = ownLaps(kernel, hazard, 0).size() > 1 || ownLaps(kernel, hazard, 1).size() > 1;
+  const std::string loop = loopName(kernel, laps->first.loop, hazard.second);
+  if (std::abs(distance) == 1)
+    return fmt::format(" in the {} iteration{}", distance > 0 ? "previous" : "next",
+                       nested ? " of " + loop : "");
+  return fmt::format(", {} iterations {}{}", std::abs(distance), distance > 0 ? "earlier" : "later",
+                     nested ? " in " + loop : "");
+}
+
+std::string absoluteTime(const KernelFacts& kernel, const Hazard& hazard, unsigned part) {
+  const std::vector<Lap> laps = ownLaps(kernel, hazard, part);
+  const ir::SiteId between = loopBetween(kernel, hazard);
+  const auto lap = llvm::find_if(
+      laps, [&](const Lap& own) { return between != 0 ? own.loop == between : own.count != 0; });
+  if (lap == laps.end() || !lap->exact) return {};
+  return fmt::format(" in the {}{} iteration of {}", lap->count + 1,
+                     llvm::getOrdinalSuffix(lap->count + 1).str(),
+                     loopName(kernel, lap->loop, part == 0 ? hazard.first : hazard.second));
+}
+
+std::string stageName(const Hazard& hazard) {
+  const Story* story = storyOf(hazard);
+  return story != nullptr && story->stage ? fmt::format(" in stage {}", *story->stage) : "";
+}
+
+}  // namespace smemlint::facts

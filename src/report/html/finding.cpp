@@ -1,0 +1,100 @@
+#include <llvm/ADT/MapVector.h>
+
+#include <map>
+
+#include "markup.h"
+#include "smemlint/report/fix_preview.h"
+#include "smemlint/report/folding.h"
+#include "smemlint/report/names.h"
+#include "smemlint/support/files.h"
+
+namespace smemlint::report::html {
+namespace {
+
+constexpr std::uint32_t kLinesAround = 2;
+
+void addLine(Markup& page, std::uint32_t number, std::string_view text, const Location* marked) {
+  page.add(R"(<span class="line"><i>{}</i>)", number);
+  if (marked == nullptr) return page.add("{}</span>", withoutByteOrderMark(text));
+  const std::size_t begin = std::min<std::size_t>(std::max(marked->column, 1U) - 1, text.size());
+  const std::size_t end =
+      marked->endLine > number
+          ? text.size()
+          : std::clamp<std::size_t>(std::max(marked->endColumn, 1U) - 1, begin, text.size());
+  page.add("{}<mark>{}</mark>{}</span>", withoutByteOrderMark(text.substr(0, begin)),
+           text.substr(begin, end - begin), text.substr(end));
+}
+
+/// The lines around the places in one file, each followed by what is said of it.
+void addExcerpt(Markup& page, const std::string& file, const std::vector<Remark>& remarks,
+                const Context& context) {
+  const std::vector<std::string>& lines = context.sources.lines(file);
+  std::map<std::uint32_t, std::vector<const Remark*>> shown;
+  for (const Remark& remark : remarks) {
+    const std::uint32_t line = remark.where.line;
+    shown[line].push_back(&remark);
+    for (std::uint32_t near = line - std::min(line - 1, kLinesAround);
+         near <= line + kLinesAround && near <= lines.size(); ++near)
+      shown.try_emplace(near);
+  }
+  page.add(R"(<p class="caption">{}</p><pre class="scroll" tabindex="0">)",
+           displayPath(file, context.directory));
+  for (std::uint32_t next = shown.begin()->first; const auto& [number, said] : shown) {
+    if (std::exchange(next, number + 1) != number) page.add(R"(<span class="line"><i>&hellip;</i></span>)");
+    addLine(page, number, context.sources.line(file, number), said.empty() ? nullptr : &said.front()->where);
+    for (const Remark* remark : said) {
+      if (!remark->message.empty())
+        page.add(R"(<span class="remark">{}</span>)", foldTemplateArguments(remark->message));
+    }
+  }
+  page.add("</pre>\n");
+}
+
+void addSource(Markup& page, const Finding& finding, const Context& context) {
+  llvm::MapVector<llvm::StringRef, std::vector<Remark>> byFile;
+  if (finding.where.valid()) {
+    const bool isTold = !finding.flow.empty() && finding.flow.back().where == finding.where;
+    byFile[finding.where.file].push_back(isTold ? finding.flow.back() : Remark{finding.where});
+  }
+  for (const Remark& remark : finding.related) {
+    if (remark.where.valid() && !remark.inLibrary) byFile[remark.where.file].push_back(remark);
+  }
+  for (const auto& [file, remarks] : byFile) addExcerpt(page, file.str(), remarks, context);
+  if (llvm::none_of(finding.related, std::mem_fn(&Remark::inLibrary))) return;
+  page.add("<details><summary>Within libraries</summary><ul>");
+  for (const Remark& remark : llvm::make_filter_range(finding.related, std::mem_fn(&Remark::inLibrary)))
+    page.add("<li><code>{}</code> {}", placeName(remark.where, context),
+             foldTemplateArguments(remark.message));
+  page.add("</ul></details>\n");
+}
+
+void addFix(Markup& page, const Fix& fix, const Context& context) {
+  page.add("<p><b>{}:</b> {}</p>", fix.safe ? "Fix" : "Fix (review it)", fix.description);
+  for (const Hunk& hunk : previewFix(fix, context.sources)) {
+    page.add(R"(<p class="caption">{}</p><pre class="scroll" tabindex="0">)",
+             placeName({hunk.file, hunk.line}, context));
+    for (const std::string& line : hunk.removed) page.add(R"(<del class="line"><i>-</i>{}</del>)", line);
+    for (const std::string& line : hunk.added) page.add(R"(<ins class="line"><i>+</i>{}</ins>)", line);
+    page.add("</pre>\n");
+  }
+}
+
+}  // namespace
+
+void addFinding(Markup& page, const Finding& finding, const Context& context, bool open) {
+  const std::string_view severity = nameOf(finding.severity);
+  page.add(R"(<details class="finding" data-rule="{}" data-file="{}"{}>)", finding.rule,
+           displayPath(finding.where.file, context.directory), open ? " open" : "");
+  page.add(
+      R"(<summary><span class="tag {}">{}</span> <code>{}</code> <span class="rule">{}</span><br>{}</summary>)",
+      severity, severity, placeName(finding.where, context), finding.rule,
+      foldTemplateArguments(finding.message));
+  if (finding.picture) addPicture(page, *finding.picture, finding.where);
+  addSource(page, finding, context);
+  if (finding.doubt) page.add("<p><b>Doubt:</b> {}</p>", finding.doubt->message);
+  page.add("<p><b>Help:</b> {}</p>", foldTemplateArguments(finding.help));
+  if (!finding.fixes.empty()) addFix(page, finding.fixes.front(), context);
+  page.add("</details>\n");
+}
+
+}  // namespace smemlint::report::html

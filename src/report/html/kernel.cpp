@@ -1,0 +1,71 @@
+#include <llvm/ADT/StringExtras.h>
+
+#include "markup.h"
+#include "smemlint/report/folding.h"
+#include "smemlint/report/names.h"
+#include "smemlint/support/files.h"
+
+namespace smemlint::report::html {
+namespace {
+
+using analysis::Region;
+
+std::string aliasesOf(const Region& region, const std::vector<Region>& all) {
+  std::vector<std::string> names;
+  for (const Region& other : all) {
+    if (&other != &region && other.offset < region.offset + region.bytes &&
+        region.offset < other.offset + other.bytes)
+      names.push_back(other.name);
+  }
+  return llvm::join(names, ", ");
+}
+
+/// One bar for each region, so that those that share bytes stand above each other.
+void addMap(Markup& page, std::string_view title, std::uint64_t given, const std::vector<Region>& regions) {
+  std::uint64_t whole = std::max<std::uint64_t>(given, 1);
+  for (const Region& region : regions) whole = std::max(whole, region.offset + region.bytes);
+  const auto percent = [&](std::uint64_t bytes) {
+    return 100.0 * static_cast<double>(bytes) / static_cast<double>(whole);
+  };
+  page.add(R"(<table class="map"><caption>{}: {} bytes</caption>)", title, given);
+  for (const Region& region : regions) {
+    const std::string aliases = aliasesOf(region, regions);
+    const bool overruns = region.offset + region.bytes > given;
+    page.add(R"(<tr><th scope="row">{}<small>{} bytes at {}</small>)", region.name, region.bytes,
+             region.offset);
+    page.add(R"(<td class="track"><div class="{}" style="margin-left:{:.2f}%;width:{:.2f}%"></div><td>)",
+             aliases.empty() && !overruns ? "" : "clash", percent(region.offset), percent(region.bytes));
+    if (!aliases.empty()) page.add(R"(<span class="tag warning">shares bytes with {}</span> )", aliases);
+    if (overruns) page.add(R"(<span class="tag error">past the end</span> )");
+    if (region.conflictDegree > 1)
+      page.add(R"(<span class="tag note">{}-way bank conflict</span>)", region.conflictDegree);
+  }
+  page.add("</table>\n");
+}
+
+}  // namespace
+
+void addKernel(Markup& page, const analysis::KernelResult& kernel, const Context& context, bool open) {
+  const std::string_view verdict = nameOf(kernel.verdict);
+  page.add(R"(<details class="kernel" data-file="{}"{}>)", displayPath(kernel.where.file, context.directory),
+           open ? " open" : "");
+  page.add(R"(<summary><span class="tag {}">{}</span> <b>{}</b> <code>{}</code></summary><p>{}</p>)", verdict,
+           verdict, foldTemplateArguments(kernel.name), placeName(kernel.where, context),
+           foldTemplateArguments(kernel.reason));
+  if (!kernel.assumptions.empty()) {
+    page.add(R"(<p class="caption">Assumptions</p><ul>)");
+    for (const Remark& assumption : kernel.assumptions) {
+      page.add("<li>{}", foldTemplateArguments(assumption.message));
+      if (assumption.where.valid()) page.add(" <code>{}</code>", placeName(assumption.where, context));
+    }
+    page.add("</ul>");
+  }
+  if (const auto& usage = kernel.usage) {
+    if (!usage->variables.empty())
+      addMap(page, "Static shared memory", kernel.staticSharedBytes, usage->variables);
+    if (usage->dynamic) addMap(page, "Dynamic shared memory", usage->dynamic->bytes, usage->dynamic->parts);
+  }
+  page.add("</details>\n");
+}
+
+}  // namespace smemlint::report::html

@@ -1,0 +1,92 @@
+#include <llvm/ADT/STLExtras.h>
+
+#include <set>
+
+#include "markup.h"
+#include "smemlint/support/files.h"
+#include "smemlint/support/text.h"
+
+namespace smemlint::report {
+namespace {
+
+using html::Markup;
+
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wc23-extensions"
+// NOLINTBEGIN(*-avoid-c-arrays): the size comes from the file.
+constexpr char kStyle[] = {
+#embed "page.css"
+    , 0};
+constexpr char kScript[] = {
+#embed "page.js"
+    , 0};
+// NOLINTEND(*-avoid-c-arrays)
+#pragma clang diagnostic pop
+
+/// A browser lays out only what is open, which keeps a long report quick.
+constexpr std::size_t kOpenItems = 10;
+
+constexpr const char* kHead = R"(<!DOCTYPE html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
+<title>smemlint report</title>
+)";
+
+constexpr const char* kArrowHead =
+    R"(<svg width="0" height="0" aria-hidden="true"><marker id="head" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="6" )"
+    R"(markerHeight="6" orient="auto"><path d="M0 0L8 4L0 8z"/></marker></svg>)";
+
+void addFilter(Markup& page, const char* label, const char* id, const std::set<std::string>& values) {
+  page.add(R"(<label>{} <select id="{}"><option value="">all</option>)", label, id);
+  for (const std::string& value : values) page.add(R"(<option value="{}">{}</option>)", value, value);
+  page.add("</select></label>\n");
+}
+
+void addHeader(Markup& page, const triage::Report& report, const Context& context) {
+  std::set<std::string> rules;
+  std::set<std::string> files;
+  for (const Finding& finding : report.findings) {
+    rules.insert(finding.rule);
+    files.insert(displayPath(finding.where.file, context.directory));
+  }
+  for (const analysis::KernelResult& kernel : report.kernels)
+    files.insert(displayPath(kernel.where.file, context.directory));
+  page.add("<header><h1>smemlint</h1>\n");
+  addFilter(page, "Rule", "rule", rules);
+  addFilter(page, "File", "file", files);
+  page.add(R"(<a href="#kernels">Kernels</a><p>{}</p></header>)", totals(report));
+}
+
+/// Or a file that was not checked would look clean.
+void addGaps(Markup& page, const triage::Report& report, const Context& context) {
+  if (report.errors.empty() && report.compileErrors.empty() && report.missingHeaders.empty()) return;
+  page.add("<h2>What could not be read</h2><ul>");
+  const auto add = [&](const char* label, const Location& where, const std::string& message) {
+    page.add("<li><code>{}</code> {}: {}\n", html::placeName(where, context), label, message);
+  };
+  for (const triage::FileError& error : report.errors) add("error", {.file = error.file}, error.message);
+  for (const Remark& header : report.missingHeaders) add("missing header", header.where, header.message);
+  for (const Remark& error : report.compileErrors) add("compile error", error.where, error.message);
+  page.add("</ul>");
+}
+
+}  // namespace
+
+void writeHtml(const triage::Report& report, const Context& context, llvm::raw_ostream& out) {
+  out << kHead << "<style>\n" << kStyle << "</style>\n";
+  Markup page(out);
+  addHeader(page, report, context);
+  page.add("<main>");
+  addGaps(page, report, context);
+  page.add(R"(<h2>Findings <span id="count" role="status">({})</span></h2>)", report.findings.size());
+  for (const auto [number, finding] : llvm::enumerate(report.findings))
+    addFinding(page, finding, context, number < kOpenItems);
+  page.add(R"(<h2 id="kernels">Kernels</h2>)");
+  for (const auto [number, kernel] : llvm::enumerate(report.kernels))
+    addKernel(page, kernel, context, number < kOpenItems);
+  out << "</main>" << kArrowHead << "\n<script>\n" << kScript << "</script>\n</html>\n";
+}
+
+}  // namespace smemlint::report

@@ -1,0 +1,164 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <llvm/Support/MathExtras.h>
+
+#include <bit>
+#include <cmath>
+
+#include "outcome.h"
+
+namespace smemlint::show {
+namespace {
+
+using facts::Stimulus;
+using ir::Type;
+using Contents = ir::Signature::Contents;
+
+constexpr std::int64_t kMiB = kKiB * kKiB;
+constexpr std::int64_t kSmallestBuffer = 16 * kMiB;
+constexpr std::int64_t kLargestReach = 1024 * kMiB;
+constexpr std::size_t kValuesInLine = 12;
+
+std::string typeName(Type type) {
+  if (type == Type::Ptr) return "void*";
+  if (type == Type::Bool) return "bool";
+  if (isFloat(type)) return type == Type::F32 ? "float" : "double";
+  return fmt::format("{}int{}_t", isSigned(type) ? "" : "u", 8 * sizeOf(type));
+}
+
+std::string literal(Type type, std::int64_t bits) {
+  if (!isFloat(type)) {
+    if (!isSigned(type)) return fmt::format("{}{}", static_cast<std::uint64_t>(bits), bits < 0 ? "u" : "");
+    return bits == INT64_MIN ? "INT64_MIN" : std::to_string(bits);
+  }
+  const auto single = std::bit_cast<float>(static_cast<std::uint32_t>(bits));
+  const double value = type == Type::F32 ? single : std::bit_cast<double>(bits);
+  if (!std::isfinite(value)) return std::isnan(value) ? "NAN" : value > 0 ? "INFINITY" : "-INFINITY";
+  return type == Type::F32 ? fmt::format("{:#}f", single) : fmt::format("{:#}", value);
+}
+
+std::string_view fillerOf(Contents contents) {
+  constexpr std::array<std::string_view, 9> kFillers{
+      "zeros",  "integers<int8_t>", "integers<int16_t>", "integers<int32_t>", "integers<int64_t>",
+      "halves", "fractions<float>", "fractions<double>", "pointers"};
+  return kFillers.at(static_cast<std::size_t>(contents));
+}
+
+std::string shape(Dim3 extents) { return fmt::format("dim3({}, {}, {})", extents.x, extents.y, extents.z); }
+
+/// Writes the `main` of a reproducer, on the helpers of report/harness.cuh.
+class MainWriter {
+ public:
+  MainWriter(const ir::Program& program, const Stimulus& stimulus, bool keepsAliases)
+      : program_(program), stimulus_(stimulus), keepsAliases_(keepsAliases) {}
+
+  std::string write(const ir::Signature& signature) {
+    add("smemlint::Launch launch({});", signature.expression);
+    add("launch.shape({}, {}, {});", shape(stimulus_.grid), shape(stimulus_.block), stimulus_.dynamicBytes);
+    if (stimulus_.cluster.volume() > 1) add("launch.inClusters({});", shape(stimulus_.cluster));
+    if (stimulus_.cooperative) add("launch.cooperatively();");
+    for (const auto [scalar, bits, param] :
+         llvm::zip_equal(signature.scalars, stimulus_.arguments, program_.params)) {
+      // Calls of an allocator may look alike to a run, so equal addresses need not mean one buffer.
+      if (scalar.type == Type::Ptr && !keepsAliases_) buffers_.erase(bits - ir::decode(bits).offset);
+      const std::string value = valueOf({scalar.type, bits}, scalar.contents);
+      add("launch.set<{}>({}, {}, {});  // {}", typeName(scalar.type), scalar.parameter, scalar.offset, value,
+          param.name);
+    }
+    for (const auto [index, variable] : llvm::enumerate(program_.variables)) {
+      if (!variable.qualifiedName.empty())
+        addData(addressOf(ir::Space::Variable, index),
+                fmt::format("smemlint::symbol(::{})", variable.qualifiedName));
+    }
+    add("return launch.run();");
+    return fmt::format("int main() {{\n{}}}\n", text_);
+  }
+
+ private:
+  template <typename... Arguments>
+  void add(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+    text_ += "  " + fmt::format(format, std::forward<Arguments>(arguments)...) + '\n';
+  }
+
+  std::string valueOf(Stimulus::Datum datum, Contents contents = Contents::Other) {
+    if (datum.type != Type::Ptr) return literal(datum.type, datum.bits);
+    if (datum.bits == 0) return "nullptr";
+    const std::int64_t offset = ir::decode(datum.bits).offset;
+    const std::string buffer = bufferAt(datum.bits - offset, contents);
+    return offset == 0 ? buffer : fmt::format("{} + {}", buffer, offset);
+  }
+
+  std::string bufferAt(std::int64_t start, Contents contents) {
+    const auto [entry, added] = buffers_.try_emplace(start, fmt::format("buffer{}", made_));
+    const std::string name = entry->second;
+    if (!added) return name;
+    ++made_;
+    const auto known = stimulus_.extents.find(start);
+    const Stimulus::Extent extent = known != stimulus_.extents.end() ? known->second : Stimulus::Extent{};
+    // Accesses that no run followed get some room on both sides.
+    add("char* {} = smemlint::{}({}, {});", name, fillerOf(contents),
+        llvm::divideCeil(-extent.begin, kMiB) + 1,
+        llvm::divideCeil(std::max(2 * extent.end, kSmallestBuffer), kMiB));
+    addData(start, name);
+    return name;
+  }
+
+  void addData(std::int64_t start, const std::string& buffer) {
+    const std::int64_t reach = std::int64_t{1} << (objectShift(ir::Space::Unknown) - 1);
+    const auto end = stimulus_.data.lower_bound(start + reach);
+    for (auto at = stimulus_.data.lower_bound(start - reach); at != end;) {
+      const auto [first, type] = std::pair(at->first, at->second.type);
+      std::vector<std::string> values;
+      for (std::int64_t next = first;
+           at != end && at->first == next && at->second.type == type && values.size() < kValuesInLine;
+           ++at, next += sizeOf(type))
+        values.push_back(valueOf(at->second));
+      add("smemlint::put<{}>({} + {}, {{{}}});", typeName(type), buffer, first - start,
+          fmt::join(values, ", "));
+    }
+  }
+
+  const ir::Program& program_;
+  const Stimulus& stimulus_;
+  bool keepsAliases_;
+  std::map<std::int64_t, std::string> buffers_;  ///< By their address in the run.
+  unsigned made_ = 0;
+  std::string text_;
+};
+
+/// Only the initialisers of global variables can get as far as to use them.
+std::string standIns(const ir::UndefinedSymbols& undefined) {
+  std::string aliases;
+  for (const auto& [symbols, target] : {std::pair(&undefined.functions, "smemlint_function"),
+                                        std::pair(&undefined.variables, "smemlint_variable")}) {
+    for (const std::string& symbol : *symbols)
+      aliases += fmt::format("asm({:?});\n", fmt::format(".weak {0}; .set {0}, {1}", symbol, target));
+  }
+  if (aliases.empty()) return {};
+  return "// Stand-ins for what other files define.\n#ifndef __CUDA_ARCH__\nextern \"C\" {\n"
+         "long smemlint_function() { return 0; }\nlong double smemlint_variable[1 << 16];\n}\n" +
+         aliases + "#endif\n\n";
+}
+
+}  // namespace
+
+Reproducer reproduce(const facts::KernelFacts& kernel, const facts::Hazard& hazard,
+                     const ir::Signature& signature, const ir::UndefinedSymbols& undefined) {
+  if (!signature.refusal.empty()) return {.refusal = signature.refusal};
+  if (kernel.ledger.has(ir::LedgerKind::UnseenFunction))
+    return {.refusal = "the kernel calls a function whose definition is not in sight"};
+  std::vector<Type> types;
+  for (const ir::Signature::Scalar& scalar : signature.scalars) types.push_back(scalar.type);
+  const Stimulus stimulus = hazard.witness->stimulus(types);
+  for (const auto& [start, extent] : stimulus.extents) {
+    if (extent.end - extent.begin > kLargestReach)
+      return {.refusal =
+                  "with the witness's arguments, the kernel reaches over more than 1 GiB of one buffer"};
+  }
+  Reproducer reproducer = expectedOutcome(kernel, hazard);
+  reproducer.program =
+      standIns(undefined) + MainWriter(kernel.program(), stimulus, hazard.isGlobal()).write(signature);
+  return reproducer;
+}
+
+}  // namespace smemlint::show
