@@ -7,7 +7,8 @@ namespace {
 ir::Transfer transferOf(const KernelFacts& kernel, const Hazard& race) {
   const ir::Code& code = kernel.program().code;
   for (const ir::SiteId site : {race.first.site, race.second.site}) {
-    const auto found = llvm::find_if(code, [&](const ir::Instr& instr) { return instr.site == site && isAsync(instr); });
+    const auto found =
+        llvm::find_if(code, [&](const ir::Instr& instr) { return instr.site == site && isAsync(instr); });
     if (found != code.end()) return withoutTensor(found->as<ir::Transfer>());
   }
   return ir::Transfer::Copy;
@@ -17,15 +18,21 @@ ir::Transfer transferOf(const KernelFacts& kernel, const Hazard& race) {
 std::pair<std::string_view, std::string_view> waitFor(ir::Transfer transfer) {
   switch (transfer) {
     case ir::Transfer::BulkLoad:
-      return {"copy", "wait for the copy's mbarrier first, with the parity of its phase; that phase must expect all its bytes"};
+      return {"copy",
+              "wait for the copy's mbarrier first, with the parity of its phase; that phase must expect all "
+              "its bytes"};
     case ir::Transfer::BulkStore:
-      return {"store", "commit the store and call cp.async.bulk.wait_group.read in the thread that started it, then a barrier"};
+      return {"store",
+              "commit the store and call cp.async.bulk.wait_group.read in the thread that started it, then a "
+              "barrier"};
     case ir::Transfer::Wgmma:
       return {"wgmma", "commit the wgmma and call wgmma.wait_group before its operands are released"};
     case ir::Transfer::TensorCore:
       return {"mma", "wait for the mbarrier of a later tcgen05.commit; no other barrier completes an mma"};
     default:
-      return {"copy", "commit the copy and wait for its group, then __syncthreads(); a barrier alone does not complete a copy"};
+      return {"copy",
+              "commit the copy and wait for its group, then __syncthreads(); a barrier alone does not "
+              "complete a copy"};
   }
 }
 
@@ -37,6 +44,8 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
     Finding& finding = findings.emplace_back(raceFinding(
         kAsyncCopyRace, kernel, cause,
         race.pending ? fmt::format("before that {} has been waited for", name) : "with no barrier between"));
+    // A wait that is missing shows in the prologue, in the main loop and in the tail.
+    if (race.pending) finding.root = {kernel.kernel.where, fmt::format("{} {}", name, race.first.object)};
     if (race.pending)
       finding.help = wait;
     else if (cause.gap)
@@ -44,7 +53,8 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
     else if (transfer == ir::Transfer::Copy)
       finding.help = "add __syncthreads() between the two; a wait shows a thread only its own copies";
     else
-      finding.help = "let the later thread wait at a barrier that the earlier one reaches once its access has ended";
+      finding.help =
+          "let the later thread wait at a barrier that the earlier one reaches once its access has ended";
   }
 }
 

@@ -28,9 +28,9 @@ std::pair<std::string, std::string> explain(const KernelFacts& kernel, const Haz
         "expect exactly the bytes that the copies of this phase bring"};
   return {fmt::format("{}, which needs {} arrival{} but gets {}", phase, fault.wanted,
                       fault.wanted == 1 ? "" : "s", fault.given),
-          fault.given != 0
-              ? "initialise it with the number of arrivals that each phase gets"
-              : "wait with the parity of a phase that ends: 0 at the barrier's first use, then 1, and so on"};
+          fault.given != 0 ? "initialise it with the number of arrivals that each phase gets"
+                           : "let the other side arrive at it once in each phase; if it does, wait with the "
+                             "parity 0 at the barrier's first use, then 1, and so on"};
 }
 
 void check(const KernelFacts& kernel, std::vector<Finding>& findings) {

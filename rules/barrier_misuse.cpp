@@ -37,7 +37,8 @@ Wording explain(const KernelFacts& kernel, const Hazard& hazard) {
             "a block has barriers 0 to 15, and a count must be a multiple of 32"};
   const std::string barrier = elementName(kernel, hazard.first);
   const std::string publish =
-      "initialise it in one thread, and call __syncthreads() before any other uses it";
+      fmt::format("initialise it in one thread, and call {} before any other uses it",
+                  hazard.first.owner != hazard.first.block ? "cluster.sync()" : "__syncthreads()");
   if (fault.kind == Fault::Kind::Uninitialized)
     return {fmt::format("uses the mbarrier {}, which nothing has initialised", barrier), publish};
   const std::string other = threadName(hazard.setting, hazard.second);
@@ -59,12 +60,15 @@ Wording explain(const KernelFacts& kernel, const Hazard& hazard) {
   if (fault.kind == Fault::Kind::Unpublished)
     return {fmt::format("uses the mbarrier {}, which {} may not have initialised yet", barrier, other),
             publish, "initialises it"};
-  return {fmt::format("arrives at {} although phase {} already has its {} arrival{}, and may not have ended",
-                      barrier, fault.number, fault.wanted, fault.wanted == 1 ? "" : "s"),
-          "initialise it with the number of arrivals that each phase gets, and wait for a stage to be free "
-          "before "
-          "it is used again",
-          "initialises it"};
+  const std::string when = absoluteTime(kernel, hazard, 0);
+  return {
+      fmt::format("arrives at {}{} although phase {} already has its {} arrival{}, and may not have ended",
+                  barrier, when, fault.number, fault.wanted, fault.wanted == 1 ? "" : "s"),
+      when.empty() ? "initialise it with the number of arrivals that each phase gets, and wait for a phase "
+                     "to end before the next arrival"
+                   : "before this, wait for the other side to finish with the stage, so that this thread "
+                     "cannot run a phase ahead",
+      "initialises it"};
 }
 
 void check(const KernelFacts& kernel, std::vector<Finding>& findings) {

@@ -31,7 +31,7 @@ Remark rootOf(const KernelFacts& kernel, const Hazard& race) {
   });
   return {program.shared[race.second.object].where,
           fmt::format("{} {} {} {}", kernel.place(race.second.site).file,
-                      llvm::StringRef(program.frames[frame].function).split('<').first.str(),
+                      facts::withoutTemplateArguments(program.frames[frame].function),
                       end != program.code.end() ? kernel.site(end->site).where.line : 0, race.update)};
 }
 

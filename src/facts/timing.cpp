@@ -53,8 +53,8 @@ std::string relativeTime(const KernelFacts& kernel, const Hazard& hazard) {
     // Or two calls of one function would read as a race within it.
     const ir::Frame& first = kernel.program().frames[kernel.frameOf(hazard.first.site)];
     const ir::Frame& second = kernel.program().frames[kernel.frameOf(hazard.second.site)];
-    const auto plain = [](llvm::StringRef function) { return function.split('<').first; };
-    return plain(first.function) == plain(second.function) && first.call != second.call
+    return withoutTemplateArguments(first.function) == withoutTemplateArguments(second.function) &&
+                   first.call != second.call
                ? " in the earlier call at " + lineName(first.call, kernel.place(hazard.second.site))
                : "";
   }

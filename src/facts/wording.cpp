@@ -121,6 +121,17 @@ std::string byteCount(std::uint64_t bytes) {
   return fmt::format("{} byte{}", bytes, bytes == 1 ? "" : "s");
 }
 
+std::string withoutTemplateArguments(std::string_view function) {
+  std::string plain;
+  int depth = 0;
+  for (const char c : function) {
+    depth += c == '<' ? 1 : 0;
+    if (depth == 0) plain += c;
+    depth -= c == '>' && depth > 0 ? 1 : 0;
+  }
+  return plain;
+}
+
 std::string listed(const std::vector<std::string>& parts) {
   if (parts.size() < 2) return parts.empty() ? "" : parts.front();
   return fmt::format("{} and {}", fmt::join(parts.begin(), parts.end() - 1, ", "), parts.back());

@@ -73,7 +73,9 @@ facts::Setting describe(const Evidence& evidence) {
   });
   llvm::StringSet<> named;
   for (const Input& input : inputs) {
-    const bool telling = !input.name.empty() && !isFloat(input.type) && input.type != ir::Type::Ptr;
+    const bool isStatus = input.name.starts_with("cuda") && input.name.ends_with(')');
+    const bool telling =
+        !input.name.empty() && !isStatus && !isFloat(input.type) && input.type != ir::Type::Ptr;
     if ((input.bit & causes & exec::kInputs) != 0 && telling && setting.values.size() < kMaxStatedValues &&
         !named.contains(input.name) && !isNeedless(evidence, input)) {
       named.insert(input.name);

@@ -4,6 +4,7 @@
 
 #include "grid_launch.h"
 #include "search.h"
+#include "smemlint/facts/wording.h"
 #include "smemlint/ir/evaluate.h"
 
 namespace smemlint::scenarios {
@@ -86,7 +87,7 @@ facts::Setting settingOf(const Source& source, const Launch& launch) {
   const ir::Program& host = source.host->program;
   const auto& sites = host.sites;
   std::uint32_t frame = sites[instr.site].frame;
-  setting.launcher = llvm::StringRef(host.frames[frame].function).split('<').first;
+  setting.launcher = facts::withoutTemplateArguments(host.frames[frame].function);
   while (frame != 0 && host.frames[frame].library) frame = host.frames[frame].parent;
   setting.launchCall = host.placeIn(frame, instr.site);
   setting.launch = sites[instr.site].where;

@@ -27,6 +27,8 @@ std::string shapeName(Dim3 block);
 std::string blockName(Dim3 block);
 /// `1536 bytes`, `48 KiB`
 std::string byteCount(std::uint64_t bytes);
+/// `Tile::load` for `Tile<float>::load<4>`
+std::string withoutTemplateArguments(std::string_view function);
 /// `a`, `a and b`, `a, b and c`
 std::string listed(const std::vector<std::string>& parts);
 /// `0-7, 9 and 16-23`, for numbers that ascend.
