@@ -144,7 +144,7 @@ std::string rangesOf(const std::vector<std::uint32_t>& numbers) {
   while (next != numbers.end() && ranges.size() < kMaxRanges) {
     const std::uint32_t first = *next;
     std::uint32_t last = first;
-    while (++next != numbers.end() && *next == last + 1) ++last;
+    for (++next; next != numbers.end() && *next == last + 1; ++next) ++last;
     ranges.push_back(first == last ? std::to_string(first) : fmt::format("{}-{}", first, last));
   }
   if (next != numbers.end()) ranges.push_back(fmt::format("{} more", numbers.end() - next));
