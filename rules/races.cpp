@@ -100,12 +100,13 @@ bool sharesCause(const KernelFacts& kernel, const Hazard& leader, const Hazard& 
     return true;
   const std::uint32_t first = statementOf(kernel, race.first);
   const std::uint32_t second = statementOf(kernel, race.second);
+  if (leader.first.block == leader.second.block && race.first.block != race.second.block) return false;
   const std::vector<std::uint32_t> chain = descent(kernel, leader);
   if (chain.empty())
     return first == statementOf(kernel, leader.first) && second == statementOf(kernel, leader.second);
   // One barrier at the end of a loop parts all that an iteration does from the next.
-  const bool bothWrap = race.first.block == race.second.block && first > second &&
-                        statementOf(kernel, leader.first) > statementOf(kernel, leader.second);
+  const bool bothWrap =
+      first > second && statementOf(kernel, leader.first) > statementOf(kernel, leader.second);
   const std::uint32_t loop = loopAround(kernel, race);
   return (bothWrap && loop != 0 && loop == loopAround(kernel, leader)) ||
          (chain.front() <= second && liesBetween(kernel, chain.front(), race));
