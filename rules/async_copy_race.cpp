@@ -44,8 +44,8 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
     Finding& finding = findings.emplace_back(raceFinding(
         kAsyncCopyRace, kernel, cause,
         race.pending ? fmt::format("before that {} has been waited for", name) : "with no barrier between"));
-    // A wait that is missing shows in the prologue, in the main loop and in the tail.
-    if (race.pending) finding.root = {kernel.kernel.where, fmt::format("{} {}", name, race.first.object)};
+    // A wait that is missing shows in every array, and in the prologue, the main loop and the tail.
+    if (race.pending) setRoot(finding, kernel.kernel.where, std::string(name));
     if (race.pending)
       finding.help = wait;
     else if (cause.gap)

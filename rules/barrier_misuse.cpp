@@ -64,10 +64,13 @@ Wording explain(const KernelFacts& kernel, const Hazard& hazard) {
   return {
       fmt::format("arrives at {}{} although phase {} already has its {} arrival{}, and may not have ended",
                   barrier, when, fault.number, fault.wanted, fault.wanted == 1 ? "" : "s"),
-      when.empty() ? "initialise it with the number of arrivals that each phase gets, and wait for a phase "
-                     "to end before the next arrival"
-                   : "before this, wait for the other side to finish with the stage, so that this thread "
-                     "cannot run a phase ahead",
+      fault.kind == Fault::Kind::EarlyArrival
+          ? "initialise it with the number of arrivals that each phase gets"
+      : when.empty()
+          ? "wait for the phase to end before this thread arrives again; if both arrivals belong to one "
+            "phase, count both where the barrier is initialised"
+          : "before this, wait for the other side to finish with the stage, so that this thread "
+            "cannot run a phase ahead",
       "initialises it"};
 }
 

@@ -11,7 +11,7 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
         kClusterExit, kernel, *hazard,
         describe(kernel, *hazard, hazard->first) + ", which may not have started yet",
         "call cluster.sync() in all blocks before the first of them uses another's shared memory"));
-    findings.back().root = {kernel.kernel.where, "start"};
+    setRoot(findings.back(), kernel.kernel.where, "start");
   }
   for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::PeerAbsent)) {
     findings.push_back(findingAtAccess(
@@ -29,7 +29,7 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
                                  : ", which may have exited by then"),
                         "call cluster.sync() in all blocks before they return, once the copies between them "
                         "have been waited for"));
-    finding.root = {kernel.kernel.where, "end"};
+    setRoot(finding, kernel.kernel.where, "end");
     if (hazard->second.site != 0)
       addRelated(finding, kernel.place(hazard->second.site),
                  fmt::format("block {} returns here", hazard->second.block));

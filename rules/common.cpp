@@ -5,11 +5,6 @@ namespace {
 
 constexpr std::size_t kMaxSameCause = 10;
 
-Finding withOrigin(Finding finding, const Location& origin) {
-  if (origin != finding.where) finding.origin = origin;
-  return finding;
-}
-
 void add(Finding& finding, Remark remark) {
   if (remark.where.valid() && !llvm::is_contained(finding.related, remark))
     finding.related.push_back(std::move(remark));
@@ -24,6 +19,15 @@ std::vector<const Hazard*> hazardsOf(const KernelFacts& kernel, Hazard::Kind kin
   }
   std::ranges::stable_sort(found, std::greater<>(), &Hazard::certainty);
   return found;
+}
+
+Finding withOrigin(Finding finding, const Location& origin) {
+  if (origin != finding.where) finding.origin = origin;
+  return finding;
+}
+
+void setRoot(Finding& finding, Location anchor, std::string detail) {
+  finding.root = {finding.rule, std::move(anchor), std::move(detail)};
 }
 
 Finding findingFor(const Rule& rule, const KernelFacts& kernel, const facts::Doubt* doubt, Location where,
@@ -69,13 +73,10 @@ void addRelated(Finding& finding, Location where, std::string message) {
 }
 
 void addSameCause(Finding& finding, const Location& where, std::string message) {
-  const auto isThere = [&](const Location& place) {
-    return place.line == where.line && place.file == where.file;
-  };
   const auto shown =
       llvm::make_filter_range(finding.related, [](const Remark& remark) { return !remark.inLibrary; });
-  if (!isThere(finding.where) && llvm::range_size(shown) < kMaxSameCause &&
-      llvm::none_of(shown, [&](const Remark& remark) { return isThere(remark.where); }))
+  if (!finding.where.startsOnLineOf(where) && llvm::range_size(shown) < kMaxSameCause &&
+      llvm::none_of(shown, [&](const Remark& remark) { return remark.where.startsOnLineOf(where); }))
     addRelated(finding, where, std::move(message));
 }
 

@@ -51,6 +51,11 @@ Finding findingFor(const Rule& rule, const KernelFacts& kernel, const Hazard& ha
 Finding findingAtLaunch(const Rule& rule, const KernelFacts& kernel, const Hazard& hazard,
                         std::string message);
 
+/// Records the place in a library that the finding stands for, unless it sits there.
+Finding withOrigin(Finding finding, const Location& origin);
+/// Findings of its rule with the same anchor and detail are reported as one.
+void setRoot(Finding& finding, Location anchor, std::string detail = {});
+
 void addRelated(Finding& finding, Location where, std::string message);
 /// Adds a place with the same cause, unless the finding shows that line already or has many.
 void addSameCause(Finding& finding, const Location& where, std::string message);

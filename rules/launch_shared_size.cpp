@@ -1,4 +1,5 @@
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
 
 #include <set>
 
@@ -59,8 +60,9 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
     // One variable gives the size to each launch of a dispatch.
     if (!setting.sizeText.empty() && llvm::isAlpha(setting.sizeText.front()) &&
         llvm::all_of(setting.sizeText, [](char c) { return llvm::isAlnum(c) || c == '_'; }))
-      finding.root = {kernel.kernel.where,
-                      fmt::format("{} {} {}", setting.launch.file, setting.launcher, setting.sizeText)};
+      setRoot(finding, kernel.kernel.where,
+              fmt::format("{} {} {}", llvm::sys::path::filename(setting.launch.file).str(), setting.launcher,
+                          setting.sizeText));
   }
 }
 

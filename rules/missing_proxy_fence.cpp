@@ -17,7 +17,7 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
     finding.help = "let each writer run fence.proxy.async after its stores and before the barrier";
     // One fence serves all the stores of a function.
     const ir::Frame& writer = kernel.program().frames[kernel.frameOf(hazard->first.site)];
-    finding.root = {kernel.kernel.where, facts::withoutTemplateArguments(writer.function)};
+    setRoot(finding, kernel.kernel.where, facts::withoutTemplateArguments(writer.function));
     addAccesses(finding, kernel, *hazard);
     addLaunch(finding, hazard->setting);
   }

@@ -112,6 +112,15 @@ bool sharesCause(const KernelFacts& kernel, const Hazard& leader, const Hazard& 
          (chain.front() <= second && liesBetween(kernel, chain.front(), race));
 }
 
+/// Whether the barrier that a cause lacks would stand in the loop whose iterations another race spans.
+bool partsIterations(const KernelFacts& kernel, const RaceCause& cause, const Hazard& race) {
+  if (!cause.gap || race.pending || race.first.block != race.second.block ||
+      statementOf(kernel, race.first) >= statementOf(kernel, race.second))
+    return false;
+  const std::uint32_t loop = kernel.site(loopBetween(kernel, race)).statement;
+  return loop != 0 && loop != *cause.gap && kernel.program().commonStatement(loop, *cause.gap) == loop;
+}
+
 }  // namespace
 
 bool withinOneStatement(const KernelFacts& kernel, const Hazard& race) {
@@ -147,10 +156,16 @@ std::vector<RaceCause> raceCauses(const KernelFacts& kernel, RaceCause::Kind kin
 
   std::vector<RaceCause> causes;
   for (const Hazard* race : races) {
-    const auto known = llvm::find_if(causes, [&](const RaceCause& cause) {
+    auto known = llvm::find_if(causes, [&](const RaceCause& cause) {
       return (cause.kind == RaceCause::Kind::Copy || !race->pending) &&
              sharesCause(kernel, *cause.races.front(), *race);
     });
+    // Last, because it takes a replay of the witness.
+    if (known == causes.end())
+      known = llvm::find_if(causes, [&](const RaceCause& cause) {
+        return cause.kind != RaceCause::Kind::Warp && !cause.races.front()->pending &&
+               partsIterations(kernel, cause, *race);
+      });
     if (known != causes.end())
       known->races.push_back(race);
     else
@@ -178,7 +193,7 @@ Finding raceFinding(const Rule& rule, const KernelFacts& kernel, const RaceCause
                           threadName(race.setting, race.first), earlier, lack);
   }
   Finding finding = findingFor(rule, kernel, race, race.second.site, std::move(message));
-  if (isLibrarysOwn) finding.root = {finding.origin, facts::lineName(origin, {})};
+  if (isLibrarysOwn) setRoot(finding, finding.origin, facts::lineName(origin, {}));
   addAccesses(finding, kernel, race);
   for (const Hazard* other : llvm::drop_begin(cause.races)) {
     for (const Event* event : {&other->first, &other->second})

@@ -18,6 +18,12 @@ Finding& report(const KernelFacts& kernel, const facts::StaticLayout& layout, Lo
   return finding;
 }
 
+Finding& reportLaunch(const KernelFacts& kernel, const facts::StaticLayout& layout,
+                      const facts::Setting& launch, std::string message, std::vector<Finding>& findings) {
+  Finding& finding = report(kernel, layout, launch.launchCall, std::move(message), findings);
+  return finding = withOrigin(std::move(finding), launch.launch);
+}
+
 void checkLaunch(const KernelFacts& kernel, const facts::StaticLayout& layout, const facts::Setting& launch,
                  std::vector<Finding>& findings) {
   const std::uint64_t dynamic = *launch.dynamicBytes;
@@ -31,10 +37,10 @@ void checkLaunch(const KernelFacts& kernel, const facts::StaticLayout& layout, c
       fmt::format("cudaFuncSetAttribute({}, cudaFuncAttributeMaxDynamicSharedMemorySize, {})",
                   kernel.kernel.name, launch.sizeText.empty() ? std::to_string(dynamic) : launch.sizeText);
   if (total > kernel.target.perBlock) {
-    report(kernel, layout, launch.launch,
-           fmt::format("{}, but sm_{} allows a block {}", needs, kernel.target.number,
-                       byteCount(kernel.target.perBlock)),
-           findings)
+    reportLaunch(kernel, layout, launch,
+                 fmt::format("{}, but sm_{} allows a block {}", needs, kernel.target.number,
+                             byteCount(kernel.target.perBlock)),
+                 findings)
         .help = fmt::format("shed {}, with smaller tiles or fewer threads",
                             byteCount(total - kernel.target.perBlock));
     return;
@@ -45,18 +51,18 @@ void checkLaunch(const KernelFacts& kernel, const facts::StaticLayout& layout, c
   const auto refused = kernel.optIns->upper_bound(most);
   if (refused != kernel.optIns->begin()) {
     if (const std::uint64_t granted = *std::prev(refused); dynamic > granted)
-      report(kernel, layout, launch.launch,
-             fmt::format("{}, but opts in to only {} dynamic", needs, byteCount(granted)), findings)
+      reportLaunch(kernel, layout, launch,
+                   fmt::format("{}, but opts in to only {} dynamic", needs, byteCount(granted)), findings)
           .help = "ask for what the launch uses: " + optIn;
   } else if (total > kDefaultSharedLimit && refused != kernel.optIns->end()) {
-    report(kernel, layout, launch.launch,
-           fmt::format("{}, but its opt-in to {} fails, since sm_{} allows it {} dynamic", needs,
-                       byteCount(*refused), kernel.target.number, byteCount(most)),
-           findings)
+    reportLaunch(kernel, layout, launch,
+                 fmt::format("{}, but its opt-in to {} fails, since sm_{} allows it {} dynamic", needs,
+                             byteCount(*refused), kernel.target.number, byteCount(most)),
+                 findings)
         .help = "ask for what the launch uses, and check the result: " + optIn;
   } else if (total > kDefaultSharedLimit && dynamic != 0) {
-    report(kernel, layout, launch.launch, fmt::format("{}, but more than 48 KiB needs an opt-in", needs),
-           findings)
+    reportLaunch(kernel, layout, launch, fmt::format("{}, but more than 48 KiB needs an opt-in", needs),
+                 findings)
         .help = "before the launch, call " + optIn;
     findings.back().repairs = {repair::OptIn{launch.launch}};
   }

@@ -35,7 +35,7 @@ void blameLaunch(Finding& finding, const KernelFacts& kernel, const Hazard& stra
   }
   const facts::Setting& setting = stray.setting;
   if (names.size() == 1 && !setting.launch.valid()) return;
-  finding.root = {setting.launch.valid() ? setting.launch : kernel.kernel.where, kernel.kernel.plainName};
+  setRoot(finding, setting.launch.valid() ? setting.launch : kernel.kernel.where, kernel.kernel.plainName);
   finding.help =
       fmt::format("blocks of {} are too large for {}: launch smaller ones{}, or enlarge the array{}",
                   facts::blockName(setting.block), facts::listed(names),

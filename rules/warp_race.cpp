@@ -21,7 +21,7 @@ std::string advise(const Finding& finding, const KernelFacts& kernel, const Race
 
 /// Code that takes lanes to run in lockstep does so in each step up to the next block barrier, and in each
 /// instantiation.
-Remark rootOf(const KernelFacts& kernel, const Hazard& race) {
+std::pair<Location, std::string> rootOf(const KernelFacts& kernel, const Hazard& race) {
   const ir::Program& program = kernel.program();
   const std::uint32_t frame = kernel.frameOf(race.second.site);
   const auto end = llvm::find_if(program.code, [&](const ir::Instr& instr) {
@@ -30,16 +30,15 @@ Remark rootOf(const KernelFacts& kernel, const Hazard& race) {
            site.statement > kernel.site(race.second.site).statement;
   });
   return {program.shared[race.second.object].where,
-          fmt::format("{} {} {} {}", kernel.place(race.second.site).file,
-                      facts::withoutTemplateArguments(program.frames[frame].function),
+          fmt::format("{} {} {}", facts::withoutTemplateArguments(program.frames[frame].function),
                       end != program.code.end() ? kernel.site(end->site).where.line : 0, race.update)};
 }
 
 void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
-  std::vector<Remark> roots;
+  std::vector<std::pair<Location, std::string>> roots;
   std::vector<RaceCause> merged;
   for (RaceCause& cause : raceCauses(kernel, RaceCause::Kind::Warp)) {
-    Remark root = rootOf(kernel, *cause.races.front());
+    auto root = rootOf(kernel, *cause.races.front());
     if (const auto known = llvm::find(roots, root); known != roots.end()) {
       llvm::append_range(merged[known - roots.begin()].races, cause.races);
     } else {
@@ -51,7 +50,7 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
     Finding& finding = findings.emplace_back(
         raceFinding(kWarpRace, kernel, cause, "in the same warp with no __syncwarp() between"));
     finding.help = advise(finding, kernel, cause);
-    if (!finding.root) finding.root = root;
+    if (!finding.root) setRoot(finding, root.first, root.second);
   }
 }
 

@@ -3,6 +3,7 @@
 #include "smemlint/rewrite/repairs.h"
 #include "smemlint/rules/advice.h"
 #include "smemlint/rules/rule.h"
+#include "smemlint/rules/symptoms.h"
 #include "smemlint/show/show.h"
 
 namespace smemlint::analysis {
@@ -26,11 +27,13 @@ std::vector<Finding> Reporter::report(const facts::KernelFacts& facts, const fro
   for (const rules::Rule* rule : rules::allRules()) {
     if (request_.rules.contains(std::string(rule->id))) rule->check(facts, findings);
   }
+  rules::linkSymptoms(facts, findings);
   for (Finding& finding : findings) {
     writeFixes(finding, syntax);
     const facts::Hazard* hazard = std::exchange(finding.hazard, nullptr);
     if (hazard != nullptr && request_.pictures) finding.picture = show::draw(facts, *hazard);
-    if (hazard != nullptr && request_.reproducers) finding.reproducer = reproduce(facts, *hazard, syntax);
+    if (hazard != nullptr && request_.reproducers && finding.severity != Severity::Note)
+      finding.reproducer = reproduce(facts, *hazard, syntax);
   }
   return findings;
 }

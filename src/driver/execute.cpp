@@ -25,7 +25,7 @@ void canonicalizePaths(FileResult& result) {
     rename(finding.where.file);
     rename(finding.kernelWhere.file);
     rename(finding.origin.file);
-    if (finding.root) rename(finding.root->where.file);
+    if (finding.root) rename(finding.root->anchor.file);
     if (finding.picture) {
       for (Picture::Step& step : finding.picture->steps) rename(step.where.file);
     }

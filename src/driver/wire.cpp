@@ -41,6 +41,11 @@ auto fields(Is<Finding::Doubt> auto& record) {
   return std::tie(name, message);
 }
 
+auto fields(Is<Finding::Root> auto& record) {
+  auto& [rule, anchor, detail] = record;
+  return std::tie(rule, anchor, detail);
+}
+
 auto fields(Is<Picture::Lane> auto& record) {
   auto& [name, detail] = record;
   return std::tie(name, detail);

@@ -4,7 +4,7 @@ namespace smemlint::ir {
 
 void Ledger::add(LedgerKind kind, Location where, std::string message) {
   const auto saysTheSame = [&](const LedgerEntry& entry) {
-    return entry.where.line == where.line && entry.message == message && entry.where.file == where.file;
+    return entry.where.startsOnLineOf(where) && entry.message == message;
   };
   if (std::ranges::none_of(entries_, saysTheSame))
     entries_.push_back({kind, std::move(where), std::move(message)});

@@ -108,7 +108,7 @@ std::string write(const Finding& finding, const std::string& path, const Context
   const std::string source =
       std::filesystem::proximate(reproducer.source, std::filesystem::path(path).parent_path()).string();
   if (source.find_first_of("\"\r\n") != std::string::npos) return "an #include cannot name its file";
-  save(path, fmt::format("{}\n{}\n#define main smemlint_unused_main\n#include \"{}\"\n#undef main\n\n{}",
+  save(path, fmt::format("{}\n{}\n#define main smemlint_unused_main\n#include \"{}\"\n#undef main\n{}",
                          heading(finding, path, context), kHarness, source, reproducer.program));
   return {};
 }

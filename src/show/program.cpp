@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <llvm/ADT/StringRef.h>
 #include <llvm/Support/MathExtras.h>
 
 #include <bit>
@@ -126,6 +127,18 @@ class MainWriter {
   std::string text_;
 };
 
+/// The user's source may have macros with the names of the harness's helpers.
+std::string freeHelperNames(llvm::StringRef main) {
+  constexpr std::array kNames{"Launch",   "launch",    "shape",  "inClusters", "cooperatively",
+                              "set",      "run",       "put",    "symbol",     "zeros",
+                              "integers", "fractions", "halves", "pointers"};
+  std::string text;
+  for (const char* name : kNames) {
+    if (main.contains(name)) text += fmt::format("#undef {}\n", name);
+  }
+  return text + '\n';
+}
+
 /// Only the initialisers of global variables can get as far as to use them.
 std::string standIns(const ir::UndefinedSymbols& undefined) {
   std::string aliases;
@@ -156,8 +169,8 @@ Reproducer reproduce(const facts::KernelFacts& kernel, const facts::Hazard& haza
                   "with the witness's arguments, the kernel reaches over more than 1 GiB of one buffer"};
   }
   Reproducer reproducer = expectedOutcome(kernel, hazard);
-  reproducer.program =
-      standIns(undefined) + MainWriter(kernel.program(), stimulus, hazard.isGlobal()).write(signature);
+  const std::string main = MainWriter(kernel.program(), stimulus, hazard.isGlobal()).write(signature);
+  reproducer.program = freeHelperNames(main) + standIns(undefined) + main;
   return reproducer;
 }
 

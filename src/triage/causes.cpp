@@ -7,6 +7,17 @@
 #include <utility>
 
 namespace smemlint::triage {
+namespace {
+
+void absorb(Finding& leader, const Finding& other) {
+  const auto isThere = [&](const Remark& remark) { return remark.where.startsOnLineOf(other.where); };
+  if (other.rule != leader.rule)
+    leader.related.push_back({other.where, "for the same reason, " + other.message});
+  else if (!leader.where.startsOnLineOf(other.where) && std::ranges::none_of(leader.related, isThere))
+    leader.related.push_back({other.where, "the same cause shows here"});
+}
+
+}  // namespace
 
 std::string_view familyOf(const Finding& finding) {
   return finding.rule == "warp-race" ? "shared-race" : std::string_view(finding.rule);
@@ -42,23 +53,22 @@ std::vector<Cause> groupByCause(const std::vector<Finding>& findings) {
 
 void mergeByRoot(std::vector<Finding>& findings) {
   const auto rootOf = [](const Finding& finding) {
-    return std::tuple(finding.rule, placeOf(finding.root->where), finding.root->message);
+    return std::tuple(finding.root->rule, placeOf(finding.root->anchor), finding.root->detail);
+  };
+  const auto rank = [](const Finding& finding) {
+    return std::pair(finding.severity, finding.rule == finding.root->rule);
   };
   std::map<std::tuple<std::string, Place, std::string>, Finding*> leaders;
   for (Finding& finding : findings) {
     if (!finding.root) continue;
     Finding*& leader = leaders[rootOf(finding)];
-    if (leader == nullptr || finding.severity > leader->severity) leader = &finding;
+    if (leader == nullptr || rank(finding) > rank(*leader)) leader = &finding;
   }
   std::vector<bool> merged;
   for (const Finding& finding : findings) {
     Finding* leader = finding.root ? leaders.at(rootOf(finding)) : nullptr;
     merged.push_back(leader != nullptr && leader != &finding);
-    const auto isThere = [&](const Remark& remark) {
-      return remark.where.file == finding.where.file && remark.where.line == finding.where.line;
-    };
-    if (merged.back() && !isThere({leader->where}) && std::ranges::none_of(leader->related, isThere))
-      leader->related.push_back({finding.where, "the same cause shows here"});
+    if (merged.back()) absorb(*leader, finding);
   }
   std::vector<Finding> kept;
   for (std::size_t index = 0; index < findings.size(); ++index) {

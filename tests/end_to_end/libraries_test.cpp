@@ -107,5 +107,23 @@ void run(float* v) { one<<<1, 64>>>(v); two<<<1, 64>>>(v); })");
   CHECK_THAT(outcome.err, contains("2 flagged; 1 error"));
 }
 
+TEST_CASE("a comment on a library's oversized launch still matches") {
+  const auto findings = [](const std::string& comment) {
+    const Workspace workspace;
+    workspace.write(
+        "vendor/start.h",
+        "template <void (*K)(float*)> void start(float* v) { K<<<1, 64, 65536>>>(v); }" + comment);
+    workspace.write("a.cu", R"(#include "vendor/start.h"
+__global__ void k(float* v) { extern __shared__ float s[]; s[threadIdx.x] = 1; __syncthreads();
+  v[threadIdx.x] = s[63 - threadIdx.x]; }
+void run(float* v) { start<k>(v); })");
+    return Json::parse(workspace.smemlint({"--format=json", "a.cu"}).out)["findings"].items();
+  };
+  const std::vector<Json> shown = findings("");
+  REQUIRE(shown.size() == 1);
+  CHECK(shown[0]["file"].text() == "a.cu");
+  CHECK(findings("  // NOLINT").empty());
+}
+
 }  // namespace
 }  // namespace smemlint::test

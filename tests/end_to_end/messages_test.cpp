@@ -127,5 +127,38 @@ TEST_CASE("a barrier that threads miss only by ending is a warning that says why
   CHECK_THAT(finding["message"].text(), contains("may work today"));
 }
 
+constexpr const char* kHandOver = R"(#include <cuda/barrier>
+using Barrier = cuda::barrier<cuda::thread_scope_block>;
+__global__ void k(float* v) {{
+  __shared__ Barrier full, empty;
+  __shared__ float tile[32], scale;
+  if (threadIdx.x == 0) {{ init(&full, 64); init(&empty, 64); scale = v[0]; }}
+  {}
+  const float factor = scale;
+  for (int i = 0; i < 4; ++i) {{
+    if (threadIdx.x < 32) {{
+      tile[threadIdx.x] = v[i * 32 + threadIdx.x];
+      (void)full.arrive();
+      {}
+    }} else {{
+      full.arrive_and_wait();
+      v[1000 + i * 32 + threadIdx.x] = factor * tile[threadIdx.x - 32];
+      (void)empty.arrive();
+    }}
+  }}
+}}
+void run(float* v) {{ k<<<1, 64>>>(v); }})";
+
+TEST_CASE("a missing wait or barrier in a pipeline gives one finding, under the rule of its cause") {
+  constexpr const char* kWait = "empty.arrive_and_wait();";
+  CHECK(reportOnSource(fmt::format(kHandOver, "__syncthreads();", kWait))["findings"].items().empty());
+  const Json unpublished = onlyFinding(fmt::format(kHandOver, "", kWait));
+  CHECK(unpublished["rule"].text() == "barrier-misuse");
+  CHECK_THAT(unpublished["related"].items().back()["message"].text(),
+             contains("for the same reason, thread 63 reads scale"));
+  CHECK(onlyFinding(fmt::format(kHandOver, "__syncthreads();", "(void)empty.arrive();"))["rule"].text() ==
+        "shared-race");
+}
+
 }  // namespace
 }  // namespace smemlint::test

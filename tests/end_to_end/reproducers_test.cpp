@@ -83,5 +83,15 @@ TEST_CASE("a reproducer replaces an earlier one, and no other file") {
   CHECK(workspace.read("out/a-4-shared-race.cu") == "mine");
 }
 
+TEST_CASE("a macro of the source does not rename the helpers of a reproducer") {
+  const Workspace workspace;
+  workspace.write("a.cu",
+                  std::string("#define run(x) x +\n#define launch 1\n__global__ void k(float* v)") + kBody);
+  CHECK(workspace.smemlint({"--reproduce=out", "a.cu"}).status == 1);
+  CHECK(Json::parse(workspace.smemlint({"--format=json", "out/a-6-shared-race.cu"}).out)["compile_errors"]
+            .items()
+            .empty());
+}
+
 }  // namespace
 }  // namespace smemlint::test

@@ -17,6 +17,7 @@ struct BarrierFault {
     Uninitialized,
     Unpublished,      ///< Its initialisation may not have happened yet.
     EarlyArrival,     ///< The phase before may not have ended yet.
+    RunsAhead,        ///< Likewise, and the thread has arrived at this barrier before.
     LateExpectation,  ///< The phase may end before it comes to expect the bytes.
     InUse,            ///< It is initialised or invalidated while another thread may use it.
     Overwritten,      ///< By an ordinary access or a copy, and used afterwards.

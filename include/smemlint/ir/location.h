@@ -15,6 +15,9 @@ struct Location {
   std::uint32_t endColumn = 0;
 
   [[nodiscard]] bool valid() const { return line != 0; }
+  [[nodiscard]] bool startsOnLineOf(const Location& other) const {
+    return line == other.line && file == other.file;
+  }
   auto operator<=>(const Location&) const = default;
 };
 

@@ -32,6 +32,13 @@ struct Finding {
     std::string message;
   };
 
+  /// Findings with the same one have one cause, wherever they lie.
+  struct Root {
+    std::string rule;  ///< That which names the cause best. A finding of another shows only a consequence.
+    Location anchor;
+    std::string detail;  ///< Tells apart the causes that share an anchor.
+  };
+
   std::string rule;
   Severity severity = Severity::Warning;
   Location where;
@@ -47,7 +54,7 @@ struct Finding {
   /// The line in a library, if `where` is the user's call. Stored baselines, comments and fingerprints may
   /// name it.
   Location origin;
-  std::optional<Remark> root;             ///< Findings with the same one have one cause, wherever they lie.
+  std::optional<Root> root;
   const facts::Hazard* hazard = nullptr;  ///< Until the analysis has made the next two of its witness.
   std::optional<Picture> picture;
   std::optional<Reproducer> reproducer;

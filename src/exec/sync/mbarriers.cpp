@@ -1,3 +1,5 @@
+#include <llvm/ADT/BitVector.h>
+
 #include <map>
 
 #include <llvm/ADT/STLExtras.h>
@@ -84,8 +86,9 @@ class Mbarriers final : public Mechanism {
     Order::Moment initialized;
     std::uint32_t initEpoch = 0;
     std::uint32_t useEpoch = 0;
-    Uses uses = Uses();  ///< The latest of each thread, in that epoch.
-    Threads arrivals;    ///< Not yet entered in `arriving`.
+    Uses uses = Uses();           ///< The latest of each thread, in that epoch.
+    Threads arrivals;             ///< Not yet entered in `arriving`.
+    llvm::BitVector haveArrived;  ///< In any phase.
     Order::Clock arriving;
     Order::Clock executed;  ///< By those that have arrived, whether they release it or not.
     Order::Clock completed;
@@ -256,9 +259,11 @@ class Mbarriers final : public Mechanism {
     Mbarrier& counts = barrier.counts;
     const std::int64_t phase = counts.phase();
     if (count == 0) return phase & 1;
+    barrier.haveArrived.resize(state.crew.count());
+    const Kind kind = barrier.haveArrived[thread] ? Kind::RunsAhead : Kind::EarlyArrival;
+    barrier.haveArrived.set(thread);
     if (const bool full = counts.missingArrivals() < count; full || !barrier.timing.isEndKnownTo(thread))
-      state.noteFault(faultAt(stepOf(thread),
-                              {Kind::EarlyArrival, full ? phase : phase - 1, counts.expectedArrivals()},
+      state.noteFault(faultAt(stepOf(thread), {kind, full ? phase : phase - 1, counts.expectedArrivals()},
                               barrier.init, barrier.taint));
     if (counts.missingArrivals() == 0) endPhase(barrier, /*trusting=*/true);
     counts.arrive(count, state.registers.operand(instr, 2)[thread] != 0);
