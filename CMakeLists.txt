@@ -18,8 +18,19 @@ add_library(smemlint_base INTERFACE)
 target_include_directories(smemlint_base INTERFACE include)
 target_include_directories(smemlint_base SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_compile_options(smemlint_base INTERFACE -Wall -Wextra -Wno-missing-field-initializers -Werror)
-# The shared LLVM, as Clang's libraries use it: a static copy beside it would register its options twice.
-target_link_libraries(smemlint_base INTERFACE fmt::fmt LLVM)
+target_link_libraries(smemlint_base INTERFACE fmt::fmt)
+
+option(SMEMLINT_STATIC_CLANG "Link Clang and LLVM into the program, which then starts faster and can be packaged" OFF)
+if(SMEMLINT_STATIC_CLANG)
+  # By file, since the CMake targets of Clang's archives lead to the shared LLVM. lld takes them in any order.
+  file(GLOB archives ${LLVM_LIBRARY_DIR}/libclang[A-Z]*.a ${LLVM_LIBRARY_DIR}/libLLVM*.a)
+  find_library(ZSTD_LIBRARY zstd REQUIRED)
+  target_link_libraries(smemlint_base INTERFACE ${archives} ${ZSTD_LIBRARY} z rt dl pthread)
+  target_link_options(smemlint_base INTERFACE LINKER:--gc-sections)
+else()
+  # A static copy of LLVM beside the shared one would register its options twice, so the LSP library comes by file.
+  target_link_libraries(smemlint_base INTERFACE $<TARGET_FILE:LLVMSupportLSP> clang-cpp LLVM)
+endif()
 
 # One static library for each folder. DEPENDS lists the only layers that it may use.
 function(smemlint_layer name folder)
@@ -31,7 +42,7 @@ endfunction()
 
 smemlint_layer(support src/support)
 smemlint_layer(ir src/ir)
-smemlint_layer(frontend src/frontend DEPENDS smemlint_ir smemlint_support clang-cpp)
+smemlint_layer(frontend src/frontend DEPENDS smemlint_ir smemlint_support)
 target_precompile_headers(smemlint_frontend PRIVATE src/frontend/pch.h)
 set_source_files_properties(
   src/frontend/parse/command_line.cpp

@@ -1,3 +1,4 @@
+# What it takes to build smemlint. The tools that only its developers need are in tools/environment.yml.
 name: smemlint
 channels:
   - conda-forge
@@ -5,7 +6,6 @@ channels:
 dependencies:
   - clangdev=22
   - llvmdev=22
-  - clang-tools=22
   - clangxx=22
   - lld=22
   - libz3>=5
@@ -17,9 +17,8 @@ dependencies:
   - ccache
   - cxx-compiler
   - zlib
-  - shellcheck
-  - ruff
-  - mypy
+  # The oldest glibc that the packages run on.
+  - sysroot_linux-64=2.28
   # NVIDIA's headers, for machines with no CUDA toolkit.
   - cuda-version=12.9
   - cuda-crt-dev_linux-64

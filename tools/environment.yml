@@ -1,0 +1,13 @@
+# What it takes to test, lint and package smemlint. clang-format and clang-tidy come with Clang's libraries.
+name: smemlint-dev
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - nvim>=0.11
+  - patchelf
+  - actionlint
+  - shellcheck
+  - ruff
+  - mypy
