@@ -67,7 +67,8 @@ smemlint_layer(driver src/driver DEPENDS smemlint_support)
 smemlint_layer(triage src/triage DEPENDS smemlint_support)
 smemlint_layer(fix src/fix DEPENDS smemlint_support)
 smemlint_layer(report src/report DEPENDS smemlint_triage)
-smemlint_layer(cli src/cli DEPENDS smemlint_driver smemlint_fix smemlint_report CLI11::CLI11)
+smemlint_layer(lsp src/lsp DEPENDS smemlint_driver smemlint_report)
+smemlint_layer(cli src/cli DEPENDS smemlint_fix smemlint_lsp CLI11::CLI11)
 target_compile_definitions(smemlint_report PUBLIC SMEMLINT_VERSION="${PROJECT_VERSION}")
 
 # The pages of the rules are part of the program, for --explain and SARIF.

@@ -28,6 +28,21 @@ foreach(program IN LISTS programs)
   endif()
 endforeach()
 
+# These drive the program with others, which tools/test puts on the PATH.
+set(scripted_environment PATH=path_list_prepend:${PROJECT_BINARY_DIR} PYTHONDONTWRITEBYTECODE=set:1
+                         SMEMLINT_CACHE_DIR=set:${PROJECT_BINARY_DIR}/cache CUDA_PATH=set:${CLANG_INSTALL_PREFIX})
+function(scripted_test name)
+  add_test(NAME scripted/${name} COMMAND env ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/scripted)
+  set_tests_properties(scripted/${name} PROPERTIES TIMEOUT 900 ENVIRONMENT_MODIFICATION "${scripted_environment}")
+endfunction()
+scripted_test(python_files python3 -m unittest test_python_files)
+scripted_test(language_server python3 -m unittest test_language_server)
+# Debian's Neovim is too old, and its Clang cannot be packaged.
+if(SMEMLINT_STATIC_CLANG)
+  scripted_test(neovim XDG_STATE_HOME=${PROJECT_BINARY_DIR}/neovim nvim --clean --headless -l neovim_test.lua)
+  scripted_test(packages python3 -m unittest test_packages)
+endif()
+
 # The fuzz targets are always compiled, and linked only in the build of tools/test-sanitized.
 foreach(parser compiler_flags ptx suppressions)
   add_library(fuzz_${parser}_object OBJECT fuzz/${parser}.cpp)

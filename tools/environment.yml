@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python=3.11
   - nvim>=0.11
+  - pre-commit
   - patchelf
   - actionlint
   - shellcheck

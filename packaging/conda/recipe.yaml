@@ -1,4 +1,4 @@
-# For rattler-build; docs/integrations.md has the commands.
+# For rattler-build; docs/install.md has the commands.
 package:
   name: smemlint
   version: 0.1.0

@@ -133,6 +133,7 @@ FileResult analyzeFile(const Request& request) {
     // It is no part of what the file builds, so there is no verdict to give.
     if (kernel.spareHelper && result.findings.size() == known) return;
     result.kernels.push_back(summarize(examination));
+    result.kernels.back().guessed = kernel.templateArguments != ir::Kernel::Arguments::Given;
     if (request.usage) result.kernels.back().usage = mapUsage(facts);
     if (const auto dynamic = kernel.program.dynamicObject();
         dynamic && facts.accessedObjects.contains(*dynamic))

@@ -29,6 +29,8 @@ std::vector<Finding> Reporter::report(const facts::KernelFacts& facts, const fro
   }
   rules::linkSymptoms(facts, findings);
   for (Finding& finding : findings) {
+    // An edit cannot be carried back into a string that was pieced together.
+    if (!request_.parse.origins.empty()) finding.repairs.clear();
     writeFixes(finding, syntax);
     const facts::Hazard* hazard = std::exchange(finding.hazard, nullptr);
     if (hazard != nullptr && request_.pictures) finding.picture = show::draw(facts, *hazard);
@@ -40,6 +42,7 @@ std::vector<Finding> Reporter::report(const facts::KernelFacts& facts, const fro
 
 Reproducer Reporter::reproduce(const facts::KernelFacts& facts, const facts::Hazard& hazard,
                                const frontend::KernelSyntax& syntax) {
+  if (request_.parse.embedded) return {.refusal = "an #include cannot name a kernel in a string"};
   if (!undefinedSymbols_) undefinedSymbols_ = undefinedSymbols(syntax);
   Reproducer reproducer = show::reproduce(facts, hazard, signatureOf(syntax), *undefinedSymbols_);
   reproducer.source = request_.parse.file;

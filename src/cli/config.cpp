@@ -1,5 +1,6 @@
 #include "smemlint/cli/config.h"
 
+#include <fmt/ranges.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/GlobPattern.h>
 #include <llvm/Support/Path.h>
@@ -21,18 +22,22 @@ namespace {
 namespace yaml = llvm::yaml;
 
 constexpr std::string_view kVersion = "1";
-constexpr std::array<std::string_view, 8> kKeys{"version", "enable", "disable",   "severity",
-                                                "exclude", "flags",  "block-dim", "kernels"};
+constexpr auto kKeys =
+    std::to_array<std::string_view>({"version", "enable", "disable", "severity", "exclude", "flags", "arch",
+                                     "block-dim", "kernels", "baseline", "strict"});
+constexpr auto kKernelKeys = std::to_array<std::string_view>(
+    {"block-dim", "grid-dim", "cluster-dim", "shared-bytes", "arguments", "disable"});
+
+InputError unknownKey(const std::string& key, std::span<const std::string_view> valid) {
+  const std::string hint = suggestion(key, valid);
+  return InputError("unknown key '{}'{} The keys here are {}", key, hint.empty() ? "." : hint,
+                    fmt::join(valid, ", "));
+}
 
 llvm::Expected<llvm::GlobPattern> compileGlob(llvm::StringRef glob) {
   constexpr std::size_t kMaxAlternatives = 256;
   glob.consume_front("./");
   return llvm::GlobPattern::create(glob.trim('/'), kMaxAlternatives);
-}
-
-void checkGlob(const std::string& glob) {
-  if (auto pattern = compileGlob(glob); !pattern)
-    throw InputError("'{}': {}", glob, toString(pattern.takeError()));
 }
 
 Severity parseSeverity(const std::string& name) {
@@ -74,6 +79,7 @@ class ConfigReader {
     }
     if (!hasVersion_)
       throw InputError("{}: the format version is missing; add 'version: {}'", path_, kVersion);
+    config_.flags.append(arch_);
     return std::move(config_);
   }
 
@@ -95,13 +101,19 @@ class ConfigReader {
       const bool isLine = llvm::isa<yaml::ScalarNode, yaml::BlockScalarNode>(value);
       config_.flags = driver::translateFlags(isLine ? driver::splitCommand(scalar(value)) : list(value),
                                              config_.directory);
+    } else if (key == "arch") {
+      arch_ = archFlags(scalar(value));
+    } else if (key == "baseline") {
+      config_.baseline = absolutePath(scalar(value), config_.directory);
+    } else if (key == "strict") {
+      config_.strict = truth(scalar(value));
     } else if (key == "block-dim") {
       config_.blockDim = blockDim(value);
     } else if (key == "kernels") {
       forEachEntry(value,
                    [&](const std::string& kernel, yaml::Node* settings) { readKernel(kernel, settings); });
     } else {
-      throw InputError("unknown key '{}'{}", key, suggestion(key, kKeys));
+      throw unknownKey(key, kKeys);
     }
   }
 
@@ -118,7 +130,10 @@ class ConfigReader {
         (kernel.find('<') != std::string::npos) != kernel.ends_with('>'))
       throw InputError("'{}' is no kernel; write its name, or an instantiation such as gemm<128, float>",
                        kernel);
-    StatedLaunch& launch = config_.launches[kernel];
+    KernelSettings& own = config_.kernels[kernel];
+    const auto [line, column] = sourceManager_.getLineAndColumn(position_);
+    own.where = {path_, line, column};
+    StatedLaunch& launch = own.launch;
     forEachEntry(settings, [&](const std::string& key, yaml::Node* value) {
       if (key == "block-dim") {
         launch.block = blockDim(value);
@@ -128,17 +143,22 @@ class ConfigReader {
         launch.cluster = extents(value, kMaxClusterSize);
       } else if (key == "shared-bytes") {
         launch.dynamicBytes = number(scalar(value), 0, INT32_MAX);
+      } else if (key == "disable") {
+        own.rules.disable = list(value, [&](const std::string& name) { checkRuleOrGroup(name, rules_); });
       } else if (key == "arguments") {
         forEachEntry(value, [&](const std::string& name, yaml::Node* given) {
           launch.arguments[name] = number(scalar(given), INT64_MIN, INT64_MAX);
         });
       } else {
-        throw InputError(
-            "unknown key '{}'; a kernel takes 'block-dim', 'grid-dim', 'cluster-dim', 'shared-bytes' and "
-            "'arguments'",
-            key);
+        throw unknownKey(key, kKernelKeys);
       }
     });
+  }
+
+  static bool truth(const std::string& text) {
+    const std::optional<bool> value = yaml::parseBool(text);
+    if (!value) throw InputError("'{}' is neither true nor false", text);
+    return *value;
   }
 
   static std::int64_t number(llvm::StringRef text, std::int64_t least, std::int64_t most) {
@@ -206,17 +226,22 @@ class ConfigReader {
   std::optional<llvm::SMDiagnostic> syntaxError_;
   llvm::SMLoc position_;  ///< Of the node read last, which a mistake is blamed on.
   bool hasVersion_ = false;
+  driver::CompilerFlags arch_;  ///< It wins over `flags`, wherever it stands.
   Config config_;
 };
 
 }  // namespace
 
-bool Config::excludes(const std::string& file) const {
+void checkGlob(const std::string& glob) {
+  if (auto pattern = compileGlob(glob); !pattern)
+    throw InputError("'{}': {}", glob, toString(pattern.takeError()));
+}
+
+bool matchesAny(std::span<const std::string> globs, const std::string& file, const std::string& directory) {
   namespace path = llvm::sys::path;
   const std::string relative = displayPath(file, directory);
-  for (const std::string& glob : exclude) {
+  for (const std::string& glob : globs) {
     const llvm::GlobPattern pattern = llvm::cantFail(compileGlob(glob));
-    // As in .gitignore: a folder stands for all that is in it, and a bare name matches at any depth.
     const bool bare = !llvm::StringRef(glob).rtrim('/').contains('/');
     for (llvm::StringRef part = relative; !part.empty(); part = path::parent_path(part)) {
       if (pattern.match(bare ? path::filename(part) : part)) return true;

@@ -15,10 +15,9 @@ namespace {
 fix::Project makeProject(std::span<const driver::Job> jobs, fix::Results results, const Options& options,
                          const Environment& environment) {
   const std::set<std::string> guards = defaultRules(environment.rules);
-  const auto reanalyze = [jobs, guards, &options, &environment](const fix::Units& units,
-                                                                const fix::Texts& texts) {
+  const auto reanalyze = [jobs, guards, &options, &environment](const fix::Units& units, const Texts& texts) {
     const auto adjust = [&](analysis::Request& request) {
-      request.parse.overlays = texts;
+      for (const auto& [file, text] : texts) request.parse.overlays[file] = text;
       // A plain report shows no verdict of an edited file.
       request.proves = options.fix || options.diff;
       request.pictures &= options.fix;
@@ -32,9 +31,9 @@ fix::Project makeProject(std::span<const driver::Job> jobs, fix::Results results
     return std::ranges::includes(request.rules, guards);
   };
   const bool comparable = llvm::all_of(jobs, [&](const driver::Job& job) {
-    return !job.failure.empty() || (isGuarded(job.request) && llvm::all_of(job.headers, isGuarded));
+    return !job.failure.empty() || (isGuarded(job.builds.front()) && llvm::all_of(job.headers, isGuarded));
   });
-  return {std::move(results), reanalyze, comparable};
+  return {std::move(results), reanalyze, comparable, options.unsaved};
 }
 
 }  // namespace
@@ -47,7 +46,11 @@ Fixing::Fixing(std::span<const driver::Job> jobs, fix::Results results, const tr
       project_(makeProject(jobs, std::move(results), options, environment)) {}
 
 bool Fixing::avoidsExcludedFiles(const Fix& fix) const {
-  return llvm::none_of(fix.edits, [&](const Edit& edit) { return policy_.excludes(edit.range.file); });
+  // With standard input, no file is written.
+  const bool onlyUnsaved = options_.fix && !options_.standardInput.empty();
+  return llvm::none_of(fix.edits, [&](const Edit& edit) {
+    return policy_.excludes(edit.range.file) || (onlyUnsaved && !options_.unsaved.contains(edit.range.file));
+  });
 }
 
 const Edit* Fixing::staleEdit(const Fix& fix) {
@@ -56,15 +59,16 @@ const Edit* Fixing::staleEdit(const Fix& fix) {
   return found != fix.edits.end() ? &*found : nullptr;
 }
 
-triage::Report Fixing::currentReport(Sources& sources) const {
+Sources Fixing::currentSources() const {
+  Sources sources(options_.unsaved);
   for (const auto& [file, text] : project_.edited()) sources.add(file, text);
-  return triage::triage(project_.results(), policy_, sources);
+  return sources;
 }
 
 std::size_t Fixing::applyInMemory() {
   const auto reported = [&] {
-    Sources sources;
-    return currentReport(sources).findings;
+    Sources sources = currentSources();
+    return triage::triage(project_.results(), policy_, sources).findings;
   };
   return fix::applyFixes(project_, reported, [&](const Fix& fix) {
     if ((!fix.safe && !options_.unsafeFixes) || !avoidsExcludedFiles(fix)) return false;
@@ -73,14 +77,16 @@ std::size_t Fixing::applyInMemory() {
   });
 }
 
-triage::Report Fixing::apply(Sources& sources) {
+void Fixing::apply() {
   const std::size_t made = applyInMemory();
-  project_.save();
-  if (made != 0) {
+  if (options_.standardInput.empty())
+    project_.save();
+  else
+    environment_.out << project_.text(canonicalPath(options_.standardInput));
+  if (made != 0 && !options_.quiet) {
     environment_.err << fmt::format("made {} {} in {}\n", made, made == 1 ? "fix" : "fixes",
                                     counted(project_.edited().size(), "file"));
   }
-  return currentReport(sources);
 }
 
 void Fixing::printDiff() {

@@ -16,15 +16,17 @@ class Fixing {
 
   [[nodiscard]] const fix::Results& results() const { return project_.results(); }
 
-  /// Repairs the files, and reports what remains.
-  triage::Report apply(Sources& sources);
+  /// With the fixes so far.
+  [[nodiscard]] Sources currentSources() const;
+
+  /// Repairs the files. What came from standard input goes to standard output.
+  void apply();
   void printDiff();
   /// Takes from the report every fix that does not survive a recheck.
   void verify(triage::Report& report);
 
  private:
   std::size_t applyInMemory();
-  triage::Report currentReport(Sources& sources) const;
   [[nodiscard]] bool avoidsExcludedFiles(const Fix& fix) const;
   /// The first edit to a file that has been saved since its analysis; null if there is none.
   const Edit* staleEdit(const Fix& fix);

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <map>
 
+#include "smemlint/cli/config.h"
 #include "smemlint/driver/inputs.h"
 #include "smemlint/support/error.h"
 #include "smemlint/support/files.h"
@@ -24,6 +25,7 @@ Examples:
   smemlint kernel.cu                          check one file
   smemlint src -- -Iinclude -arch=sm_80       check a folder, with nvcc or Clang flags
   smemlint -p build                           check every CUDA file of a build
+  smemlint --changed=origin/main              check what a branch has changed
   smemlint --fix src                          repair what can be repaired safely
   smemlint --format=sarif -o lint.sarif src   write a report for code scanning
   smemlint --write-baseline known.json src    accept what is there today
@@ -36,6 +38,7 @@ Exit status: 0 if there is no error or warning, 1 if there is one, 2 if somethin
 struct RawOptions {
   std::vector<std::string> includes;
   std::vector<std::string> defines;
+  std::string standardInputName;
   std::string standard;
   std::string arch;
   std::string cudaPath;
@@ -63,6 +66,19 @@ CLI::Option* addValue(CLI::App& app, const char* name, const char* valueName, au
 CLI::Option* addList(CLI::App& app, const char* name, const char* valueName, std::vector<std::string>& target,
                      const char* help) {
   return app.add_option(name, target, help)->option_text(valueName)->allow_extra_args(false);
+}
+
+void addInputOptions(CLI::App& app, Options& options, RawOptions& raw) {
+  app.add_option("PATH", options.paths,
+                 "Files, folders to search for .cu, .cu.cc and .cuh files, or - for standard input")
+      ->option_text("... [-- FLAGS]");
+  app.option_defaults()->group("Inputs");
+  app.add_flag("--changed{HEAD}", options.changed,
+               "Only the files that differ from HEAD, or from =REV, and those that include them")
+      ->take_last();
+  addList(app, "--exclude", "PATTERN", options.exclude, "Leave out these files or folders")->each(checkGlob);
+  addValue(app, "--stdin-filename", "PATH", raw.standardInputName, "Read standard input as if it lay there");
+  app.add_flag("--lsp", options.lsp, "Run as a language server");
 }
 
 void addCompilerOptions(CLI::App& app, Options& options, RawOptions& raw) {
@@ -104,10 +120,14 @@ void addReportOptions(CLI::App& app, Options& options, RawOptions& raw) {
   addValue(app, "--reproduce", "DIR", options.reproduce,
            "Write a program for each error and warning, to run on a GPU")
       ->check([](const std::string& folder) { return folder.empty() ? "it needs a folder" : ""; });
-  app.add_flag("--strict", options.strict,
+  app.add_flag("-q,--quiet", options.quiet, "Print only the findings, and what else fails the run");
+  app.add_flag("--strict,!--no-strict", options.strict,
                "Fail if a kernel is skipped, or a compile error could bear on one");
   auto* baseline =
       addValue(app, "--baseline", "FILE", options.baseline, "Report only findings that are not in it");
+  app.add_flag("--no-baseline", options.noBaseline, "Ignore the baseline of the configuration")
+      ->excludes(baseline)
+      ->option_text(" ");
   addValue(app, "--write-baseline", "FILE", options.writeBaseline, "Record the present findings in it")
       ->excludes(baseline);
   app.add_flag("--dump-ir", options.dumpIr, "Print the intermediate form of each kernel and its launches")
@@ -170,18 +190,15 @@ driver::CompilerFlags compilerFlags(const RawOptions& raw, const std::string& di
     }
     arguments.push_back("-std=" + raw.standard);
   }
-  if (!raw.arch.empty()) {
-    if (!driver::parseArch(raw.arch))
-      throw InputError("'{}' is not an architecture; write it like sm_80", raw.arch);
-    arguments.push_back("-arch=" + raw.arch);
-  }
   if (!raw.cudaPath.empty()) {
     if (!llvm::sys::fs::is_directory(absolutePath(raw.cudaPath, directory))) {
       throw InputError("the CUDA toolkit '{}' is not a directory", raw.cudaPath);
     }
     arguments.push_back("--cuda-path=" + raw.cudaPath);
   }
-  return driver::translateFlags(arguments, directory);
+  driver::CompilerFlags flags = driver::translateFlags(arguments, directory);
+  if (!raw.arch.empty()) flags.append(archFlags(raw.arch));
+  return flags;
 }
 
 [[noreturn]] void rejectUnknown(const CLI::App& app, const std::string& argument) {
@@ -192,8 +209,23 @@ driver::CompilerFlags compilerFlags(const RawOptions& raw, const std::string& di
   throw InputError("unknown option '{}'{}", name, hint.empty() ? "; compiler flags go after '--'" : hint);
 }
 
+void chooseStandardInput(Options& options, const RawOptions& raw, const std::string& directory) {
+  if (std::erase(options.paths, "-") == 0 && raw.standardInputName.empty()) return;
+  if (!options.paths.empty() || !options.changed.empty() || options.lsp || !options.reproduce.empty())
+    throw InputError("standard input cannot be combined with paths, --changed, --lsp or --reproduce");
+  options.standardInput = inCanonicalFolder(
+      absolutePath(raw.standardInputName.empty() ? "<stdin>" : raw.standardInputName, directory));
+  options.paths = {options.standardInput};
+}
+
 void validate(const Options& options) {
-  if (options.paths.empty() && options.database.empty() && !options.listRules && options.explain.empty()) {
+  if (options.lsp && (!options.paths.empty() || !options.changed.empty() || options.fix || options.diff ||
+                      !options.writeBaseline.empty()))
+    throw InputError(
+        "--lsp checks what the editor opens, and takes no path, --changed, --fix, --diff or "
+        "--write-baseline");
+  if (options.paths.empty() && options.database.empty() && options.changed.empty() && !options.lsp &&
+      !options.listRules && options.explain.empty()) {
     throw InputError("nothing to check; name a file or a folder, or a build with -p (--help tells more)");
   }
   if (options.unsafeFixes && !options.fix && !options.diff) {
@@ -212,8 +244,7 @@ Options parseOptions(std::span<const std::string> arguments, const std::string& 
   CLI::App app(kDescription, "smemlint");
   app.allow_extras();
   app.set_version_flag("--version", "smemlint " SMEMLINT_VERSION);
-  app.add_option("PATH", options.paths, "Files, or folders to search for .cu, .cu.cc and .cuh files")
-      ->option_text("... [-- FLAGS]");
+  addInputOptions(app, options, raw);
   addCompilerOptions(app, options, raw);
   addRuleOptions(app, options, raw);
   addReportOptions(app, options, raw);
@@ -242,6 +273,7 @@ Options parseOptions(std::span<const std::string> arguments, const std::string& 
   options.format = formats().at(raw.format);
   if (raw.color != "auto") options.color = raw.color == "always";
   if (options.output == "-") options.output.clear();
+  chooseStandardInput(options, raw, directory);
   validate(options);
   return options;
 }

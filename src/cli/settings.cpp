@@ -8,14 +8,16 @@
 
 namespace smemlint::cli {
 
-Settings::Settings(const Options& options, RuleTable rules, const std::string& directory)
-    : options_(options), rules_(rules) {
+Settings::Settings(const Options& options, RuleTable rules, std::string directory)
+    : options_(options), rules_(rules), directory_(std::move(directory)) {
   for (const std::string& name : llvm::concat<const std::string>(options.rules.enable, options.rules.disable))
     checkRuleOrGroup(name, rules);
   if (!options.config.empty()) {
-    const std::string path = canonicalPath(absolutePath(options.config, directory));
+    const std::string path = canonicalPath(absolutePath(options.config, directory_));
     fallback_ = parseConfig(readTextFile(path), path, rules);
   }
+  // Even a run with nothing to check says that it is bad.
+  if (!options.baseline.empty()) baselineFor({});
 }
 
 driver::FileSettings Settings::forFile(const std::string& file) {
@@ -24,28 +26,60 @@ driver::FileSettings Settings::forFile(const std::string& file) {
       .request = {.parse = {.cacheFolder = options_.cacheFolder, .limits = options_.limits},
                   .rules = enabledRules(config),
                   .blockDim = options_.blockDim ? options_.blockDim : config.blockDim,
-                  .launches = config.launches,
                   .dumpIr = options_.dumpIr,
                   .dumpCommand = options_.dumpCommand,
                   .usage = options_.usage || options_.format == Format::Html,
                   .pictures = options_.format == Format::Html,
                   .reproducers = !options_.reproduce.empty()},
       .flags = config.flags,
-      .excluded = config.excludes(file)};
+      .excluded = excludes(file)};
   settings.flags.append(options_.flags);
-  for (const auto& [kernel, launch] : config.launches) {
-    if (kernel.ends_with('>')) settings.request.parse.instances.push_back(kernel);
+  for (const auto& [name, kernel] : config.kernels) {
+    settings.request.launches[name] = kernel.launch;
+    if (name.ends_with('>')) settings.request.parse.instances.push_back(name);
   }
   return settings;
 }
 
-bool Settings::excludes(const std::string& file) { return configFor(file).excludes(file); }
+triage::Policy Settings::policy() {
+  const auto silences = [this](const std::string& kernel, const Location& where, std::string_view rule) {
+    return llvm::any_of(configFor(where.file).kernels, [&](const auto& entry) {
+      if (entry.first != triage::plainKernelName(kernel) &&
+          triage::withoutBlanks(entry.first) != triage::withoutBlanks(kernel))
+        return false;
+      std::set<std::string> kept;
+      RuleChoice{.enable = {"all"}}.applyTo(kept, rules_);
+      entry.second.rules.applyTo(kept, rules_);
+      return rule.empty() ? kept.empty() : !kept.contains(std::string(rule));
+    });
+  };
+  return {.excludes = std::bind_front(&Settings::excludes, this),
+          .enables =
+              [this](const std::string& file, std::string_view rule) {
+                return enabledRules(configFor(file)).contains(std::string(rule));
+              },
+          .severityOf =
+              [this](const Finding& finding) {
+                const auto& chosen = configFor(finding.where.file).severities;
+                return chosen.contains(finding.rule) ? chosen.at(finding.rule) : finding.severity;
+              },
+          .silences = silences,
+          .baselineFor = std::bind_front(&Settings::baselineFor, this),
+          .isStrict =
+              [this](const std::string& file) { return options_.strict.value_or(configFor(file).strict); }};
+}
 
-std::optional<Severity> Settings::severityOf(const Finding& finding) {
-  const Config& config = configFor(finding.where.file);
-  if (!enabledRules(config).contains(finding.rule)) return std::nullopt;
-  const auto chosen = config.severities.find(finding.rule);
-  return chosen == config.severities.end() ? finding.severity : chosen->second;
+bool Settings::excludes(const std::string& file) {
+  const Config& config = configFor(file);
+  return matchesAny(config.exclude, file, config.directory) || matchesAny(options_.exclude, file, directory_);
+}
+
+const triage::Baseline* Settings::baselineFor(const std::string& file) {
+  const std::string path =
+      options_.baseline.empty() ? configFor(file).baseline : absolutePath(options_.baseline, directory_);
+  if (path.empty() || options_.noBaseline) return nullptr;
+  if (!baselines_.contains(path)) baselines_.emplace(path, triage::Baseline::load(path));
+  return &baselines_.at(path);
 }
 
 const Config& Settings::configFor(const std::string& file) {

@@ -37,6 +37,11 @@ Dim3 parseBlockDim(std::string_view text) {
   return shape;
 }
 
+driver::CompilerFlags archFlags(const std::string& name) {
+  if (!driver::parseArch(name)) throw InputError("'{}' is not an architecture; write it like sm_80", name);
+  return driver::translateFlags(std::array{"-arch=" + name}, {});
+}
+
 driver::Shard parseShard(std::string_view text) {
   const auto [index, count] = llvm::StringRef(text).split('/');
   driver::Shard shard;

@@ -37,23 +37,25 @@ void nameBuild(Finding& finding, const Build& build, const std::vector<Build>& b
 
 }  // namespace
 
+void addResult(analysis::FileResult& all, const analysis::FileResult& result) {
+  llvm::append_range(all.findings, result.findings);
+  llvm::append_range(all.kernels, result.kernels);
+  llvm::append_range(all.compileErrors, result.compileErrors);
+  llvm::append_range(all.missingHeaders, result.missingHeaders);
+  llvm::append_range(all.includedFiles, result.includedFiles);
+  llvm::append_range(all.digests, result.digests);
+  all.errorsBearOnKernels |= result.errorsBearOnKernels;
+  all.hasDeviceCode |= result.hasDeviceCode;
+  if (all.failure.empty()) all.failure = result.failure;
+  all.dump += result.dump;
+}
+
 analysis::FileResult mergeBuilds(std::vector<Build> builds) {
   for (Build& build : builds) {
     for (Finding& finding : build.result.findings) nameBuild(finding, build, builds);
   }
   analysis::FileResult all = std::move(builds.front().result);
-  for (const auto& [options, result] : llvm::drop_begin(builds)) {
-    llvm::append_range(all.findings, result.findings);
-    llvm::append_range(all.kernels, result.kernels);
-    llvm::append_range(all.compileErrors, result.compileErrors);
-    llvm::append_range(all.missingHeaders, result.missingHeaders);
-    llvm::append_range(all.includedFiles, result.includedFiles);
-    llvm::append_range(all.digests, result.digests);
-    all.errorsBearOnKernels |= result.errorsBearOnKernels;
-    all.hasDeviceCode |= result.hasDeviceCode;
-    if (all.failure.empty()) all.failure = result.failure;
-    all.dump += result.dump;
-  }
+  for (const Build& build : llvm::drop_begin(builds)) addResult(all, build.result);
   return all;
 }
 

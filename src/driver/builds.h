@@ -12,6 +12,9 @@ struct Build {
   analysis::FileResult result;
 };
 
+/// Adds what another parse of the same file has found.
+void addResult(analysis::FileResult& all, const analysis::FileResult& result);
+
 /// All that was found in any of them. A finding that only some have names the flags of its own.
 analysis::FileResult mergeBuilds(std::vector<Build> builds);
 

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 
-#include "smemlint/driver/compiler_flags.h"
 #include "smemlint/driver/inputs.h"
 #include "smemlint/support/error.h"
 #include "smemlint/support/files.h"
@@ -41,8 +40,33 @@ bool compilesCuda(const Entry& entry) {
   return false;
 }
 
-std::size_t sharedFolders(std::string_view a, std::string_view b) {
-  return std::count(a.begin(), std::ranges::mismatch(a, b).in1, '/');
+/// The fewest folders up from the file, then the fewest down, then its namesake.
+const CompileCommand& nearest(const std::map<std::string, std::vector<CompileCommand>>& commands,
+                              const std::string& file) {
+  const auto distance = [&](const auto& entry) {
+    const std::string& other = entry.first;
+    const auto [mine, theirs] = std::ranges::mismatch(file, other);
+    return std::tuple(std::count(mine, file.end(), '/'), std::count(theirs, other.end(), '/'),
+                      path::stem(other) != path::stem(file));
+  };
+  return std::ranges::min_element(commands, {}, distance)->second.front();
+}
+
+CompilerFlags flagsOf(const CompileCommand& command) {
+  return translateFlags(command.arguments, command.directory);
+}
+
+/// The host compiler's standard and its precompiled headers may not suit nvcc.
+CompilerFlags foldersAndMacrosOf(const CompileCommand& command) {
+  const std::vector<std::string> all = flagsOf(command).flags;
+  CompilerFlags lent;
+  for (auto flag = all.begin(); flag != all.end(); ++flag) {
+    if (*flag == "-include")
+      ++flag;
+    else if (!flag->starts_with("-std"))
+      lent.flags.push_back(*flag);
+  }
+  return lent;
 }
 
 }  // namespace
@@ -59,10 +83,10 @@ CompileDatabase CompileDatabase::parse(std::string_view json, const std::string&
   CompileDatabase database;
   for (Entry& entry : *entries) {
     if (entry.arguments.empty()) entry.arguments = splitCommand(entry.command);
-    if (!compilesCuda(entry)) continue;
     const std::string directory = absolutePath(entry.directory, path::parent_path(path));
     const std::string file = canonicalPath(absolutePath(entry.file, directory));
-    database.commands_[file].push_back({file, directory, std::move(entry.arguments)});
+    auto& commands = compilesCuda(entry) ? database.commands_ : database.hostCommands_;
+    commands[file].push_back({file, directory, std::move(entry.arguments)});
   }
   // Bear also records the host preprocessor that nvcc runs on the same file.
   const auto isOtherTool = [](const CompileCommand& command) {
@@ -74,25 +98,36 @@ CompileDatabase CompileDatabase::parse(std::string_view json, const std::string&
   return database;
 }
 
-std::span<const CompileCommand> CompileDatabase::commandsFor(const std::string& file) const {
-  if (const auto own = commands_.find(file); own != commands_.end()) return own->second;
-  const auto nearest = std::ranges::max_element(
-      commands_, {}, [&](const auto& entry) { return sharedFolders(entry.first, file); });
-  return nearest == commands_.end() ? std::span<const CompileCommand>() : std::span(nearest->second).first(1);
+const std::string& CompileDatabase::someFile() const {
+  if (empty()) throw InputError("the compilation database has no entry");
+  return (commands_.empty() ? hostCommands_ : commands_).begin()->first;
+}
+
+std::vector<CompilerFlags> CompileDatabase::flagsFor(const std::string& file) const {
+  std::vector<CompilerFlags> builds;
+  if (const auto own = commands_.find(file); own != commands_.end())
+    std::ranges::transform(own->second, std::back_inserter(builds), flagsOf);
+  else if (!commands_.empty())
+    builds.push_back(flagsOf(nearest(commands_, file)));
+  else if (!hostCommands_.empty())
+    builds.push_back(foldersAndMacrosOf(nearest(hostCommands_, file)));
+  return builds;
 }
 
 const CompileDatabase* DatabaseFinder::find(std::string_view file) {
+  const CompileDatabase* hostOnly = nullptr;
   for (auto folder = path::parent_path(file); !folder.empty(); folder = path::parent_path(folder)) {
     for (const char* name : {"compile_commands.json", "build/compile_commands.json"}) {
       const auto [entry, isNew] = byPath_.try_emplace(absolutePath(name, folder));
       std::optional<CompileDatabase>& database = entry->second;
       if (isNew && llvm::sys::fs::exists(entry->first)) database = CompileDatabase::load(entry->first);
       if (database && !database->commands().empty()) return &*database;
+      if (database && !database->empty() && hostOnly == nullptr) hostOnly = &*database;
     }
     // A database above the repository belongs to another project.
     if (llvm::sys::fs::exists(folder + "/.git")) break;
   }
-  return nullptr;
+  return hostOnly;
 }
 
 }  // namespace smemlint::driver

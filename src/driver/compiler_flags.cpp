@@ -303,14 +303,6 @@ void CompilerFlags::append(const CompilerFlags& later) {
   if (!later.cudaPath.empty()) cudaPath = later.cudaPath;
 }
 
-std::vector<std::string> CompilerFlags::includeDirectories() const {
-  std::vector<std::string> directories;
-  for (const std::string& flag : flags) {
-    if (flag.starts_with("-I")) directories.push_back(flag.substr(2));
-  }
-  return directories;
-}
-
 CompilerFlags translateFlags(std::span<const std::string> arguments, const std::string& directory) {
   Translator translator(directory, !isForClang(arguments));
   translator.read(arguments);

@@ -5,6 +5,8 @@
 #include <set>
 
 #include "builds.h"
+#include "python.h"
+#include "smemlint/driver/inputs.h"
 #include "smemlint/support/files.h"
 
 namespace smemlint::driver {
@@ -45,27 +47,22 @@ void canonicalizePaths(FileResult& result) {
   for (auto& [file, digest] : result.digests) rename(file);
 }
 
-void keepOnlyHeaders(FileResult& result, const Job& job) {
-  std::set<std::string> headers;
-  for (const analysis::Request& header : job.headers) headers.insert(canonicalPath(header.parse.file));
-  const auto inHeader = [&](const auto& item) { return headers.contains(item.where.file); };
-
-  using Kernels = std::set<std::pair<Location, std::string>>;
-  const bool hasOwnKernels = llvm::any_of(result.kernels, inHeader);
-  Kernels involved;
-  Kernels faultedElsewhere;
-  std::erase_if(result.findings, [&](const Finding& finding) {
-    const bool kept = inHeader(finding) || headers.contains(finding.kernelWhere.file) ||
-                      llvm::any_of(finding.related, inHeader);
-    (kept ? involved : faultedElsewhere).emplace(finding.kernelWhere, finding.kernel);
-    return !kept;
-  });
-  std::erase_if(result.kernels, [&](const analysis::KernelResult& kernel) {
-    if (inHeader(kernel) || involved.contains({kernel.where, kernel.name})) return false;
-    // A header of device functions is examined through the kernels that call them.
-    return hasOwnKernels || faultedElsewhere.contains({kernel.where, kernel.name});
-  });
-  if (result.kernels.empty()) std::erase_if(result.compileErrors, std::not_fn(inHeader));
+/// A header's kernel template is tried with guessed arguments by each file that does not instantiate it.
+void dropNeedlessGuesses(std::map<std::string, FileResult>& results) {
+  std::set<Location> instantiated;
+  for (const auto& [file, result] : results) {
+    for (const analysis::KernelResult& kernel : result.kernels) {
+      if (!kernel.guessed) instantiated.insert(kernel.where);
+    }
+  }
+  for (auto& [file, result] : results) {
+    const auto isNeedless = [&](const analysis::KernelResult& kernel) {
+      return kernel.guessed && instantiated.contains(kernel.where);
+    };
+    for (const analysis::KernelResult& kernel : llvm::make_filter_range(result.kernels, isNeedless))
+      std::erase_if(result.findings, [&](const Finding& finding) { return kernel.owns(finding); });
+    std::erase_if(result.kernels, isNeedless);
+  }
 }
 
 }  // namespace
@@ -73,8 +70,11 @@ void keepOnlyHeaders(FileResult& result, const Job& job) {
 std::map<std::string, FileResult> execute(std::span<const Job> jobs, const Analyzer& analyze,
                                           const WorkerOptions& options) {
   std::map<std::string, FileResult> results;
+  const Analyzer inAnyLanguage = [&](const analysis::Request& request) {
+    return isPython(request.parse.file) ? analyzePython(request, analyze) : analyze(request);
+  };
   const auto run = [&](const std::vector<analysis::Request>& requests) {
-    std::vector<FileResult> finished = runInWorkers(requests, analyze, options);
+    std::vector<FileResult> finished = runInWorkers(requests, inAnyLanguage, options);
     std::map<std::string, std::vector<Build>> buildsOf;
     for (auto [request, result] : llvm::zip_equal(requests, finished)) {
       canonicalizePaths(result);
@@ -85,26 +85,28 @@ std::map<std::string, FileResult> execute(std::span<const Job> jobs, const Analy
 
   std::vector<analysis::Request> sources;
   for (const Job& job : jobs) {
-    if (job.failure.empty()) {
-      sources.push_back(job.request);
-      llvm::append_range(sources, job.otherBuilds);
-    } else {
-      results[canonicalPath(job.request.parse.file)].failure = job.failure;
-    }
+    if (job.failure.empty())
+      llvm::append_range(sources, job.builds);
+    else
+      results[canonicalPath(job.parse().file)].failure = job.failure;
   }
   run(sources);
 
   std::set<std::string> included;
-  for (const auto& [file, result] : results)
-    included.insert(result.includedFiles.begin(), result.includedFiles.end());
+  for (const Job& job : jobs) {
+    const FileResult& result = results.at(canonicalPath(job.parse().file));
+    // A file with no use for a header has not examined its templates.
+    if (!job.parse().onlyForHeaders || !result.kernels.empty())
+      included.insert(result.includedFiles.begin(), result.includedFiles.end());
+  }
   std::vector<analysis::Request> missedHeaders;
   for (const Job& job : jobs) {
-    if (job.onlyForHeaders) keepOnlyHeaders(results[canonicalPath(job.request.parse.file)], job);
     for (const analysis::Request& header : job.headers) {
-      if (!included.contains(canonicalPath(header.parse.file))) missedHeaders.push_back(header);
+      if (included.insert(canonicalPath(header.parse.file)).second) missedHeaders.push_back(header);
     }
   }
   run(missedHeaders);
+  dropNeedlessGuesses(results);
   return results;
 }
 
@@ -114,21 +116,15 @@ std::map<std::string, FileResult> repeat(std::span<const Job> jobs, const std::s
   std::set<std::string> wanted = files;
   std::vector<Job> chosen;
   const auto choose = [&](Job job) {
-    if (wanted.erase(canonicalPath(job.request.parse.file)) == 0) return;
-    adjust(job.request);
-    llvm::for_each(job.otherBuilds, adjust);
+    if (wanted.erase(canonicalPath(job.parse().file)) == 0) return;
+    llvm::for_each(job.builds, adjust);
     chosen.push_back(std::move(job));
   };
   for (const Job& job : jobs) {
-    choose({.request = job.request, .otherBuilds = job.otherBuilds});
-    for (const analysis::Request& header : job.headers) choose({.request = header});
+    choose({.builds = job.builds});
+    for (const analysis::Request& header : job.headers) choose({.builds = {header}});
   }
-  std::map<std::string, FileResult> results = execute(chosen, analyze, options);
-  for (const Job& job : jobs) {
-    const auto result = results.find(canonicalPath(job.request.parse.file));
-    if (job.onlyForHeaders && result != results.end()) keepOnlyHeaders(result->second, job);
-  }
-  return results;
+  return execute(chosen, analyze, options);
 }
 
 }  // namespace smemlint::driver

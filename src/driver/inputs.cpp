@@ -5,8 +5,8 @@
 #include <llvm/Support/Path.h>
 
 #include <algorithm>
-#include <set>
 
+#include "smemlint/driver/git.h"
 #include "smemlint/support/files.h"
 
 namespace smemlint::driver {
@@ -15,31 +15,26 @@ namespace {
 namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 
-std::string whyUnreadable(const std::string& file) {
+std::string whyUnreadable(const std::string& file, const Texts& unsaved) {
+  if (const auto text = unsaved.find(canonicalPath(file)); text != unsaved.end())
+    return whyNotText(text->second);
   // Opening a pipe could block for ever.
   if (fs::exists(file) && !fs::is_regular_file(file)) return "cannot read the file: it is not a regular file";
   const auto buffer = llvm::MemoryBuffer::getFile(file);
   return buffer ? whyNotText((*buffer)->getBuffer()) : "cannot read the file: " + buffer.getError().message();
 }
 
-Input fileInput(const std::string& file) {
-  return {absolutePath(path::filename(file), canonicalPath(path::parent_path(file))), whyUnreadable(file)};
-}
-
-void search(const std::string& directory, std::vector<Input>& inputs) {
-  std::error_code error;
-  for (fs::directory_iterator entry(directory, error, /*follow_symlinks=*/false), end; !error && entry != end;
-       entry.increment(error)) {
-    const llvm::StringRef name = path::filename(entry->path());
-    // CMakeFiles holds the programs with which CMake probes the compiler.
-    if (name.starts_with(".") || name == "CMakeFiles") continue;
-    if (entry->type() == fs::file_type::directory_file) {
-      search(entry->path(), inputs);
-    } else if (isCudaSource(name) || name.ends_with(".cuh")) {
-      inputs.push_back(fileInput(entry->path()));
-    }
-  }
-  if (error) inputs.push_back({directory, "cannot read the directory: " + error.message()});
+void addFolder(const std::string& given, const Texts& unsaved, FolderSearch& search, Inputs& inputs) {
+  const std::string folder = canonicalPath(given);
+  const std::vector<Input> found = search.find(folder, {});
+  for (const Input& input : found)
+    inputs.files.push_back(input.failure.empty() ? fileInput(input.file, unsaved) : input);
+  if (!found.empty()) return;
+  if (search.find(folder, {.obeysGit = false}).empty())
+    inputs.files.push_back({given, "the directory holds no .cu or .cuh file"});
+  else
+    inputs.notices.push_back(
+        {{.file = folder}, "Git ignores every CUDA file in it; name a file, or its folder, to check it"});
 }
 
 }  // namespace
@@ -48,22 +43,71 @@ bool isCudaSource(std::string_view file) {
   return file.ends_with(".cu") || file.ends_with(".cu.cc") || file.ends_with(".cu.cpp");
 }
 
-std::vector<Input> expandPaths(std::span<const std::string> paths, const std::string& directory) {
-  std::vector<Input> inputs;
+bool isCudaFile(std::string_view file) { return isCudaSource(file) || file.ends_with(".cuh"); }
+
+bool isHeader(std::string_view file) {
+  return llvm::is_contained({".cuh", ".h", ".hh", ".hpp", ".hxx", ".inl", ".inc"}, path::extension(file));
+}
+
+bool isPython(std::string_view file) { return file.ends_with(".py"); }
+
+Input fileInput(const std::string& file, const Texts& unsaved) {
+  return {inCanonicalFolder(file), whyUnreadable(file, unsaved)};
+}
+
+std::vector<Input> FolderSearch::find(const std::string& folder, const Query& query) {
+  std::vector<Input> found;
+  search(folder, repositoryOf(folder), query, found);
+  std::ranges::sort(found, {}, &Input::file);
+  return found;
+}
+
+void FolderSearch::search(const std::string& folder, const std::string& repository, const Query& query,
+                          std::vector<Input>& found) {
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error, /*follow_symlinks=*/false), end; !error && entry != end;
+       entry.increment(error)) {
+    const std::string& file = entry->path();
+    const llvm::StringRef name = path::filename(file);
+    // CMakeFiles holds the programs with which CMake probes the compiler.
+    if (name.starts_with(".") || name == "CMakeFiles" || (query.obeysGit && isIgnored(file, repository)))
+      continue;
+    if (entry->type() != fs::file_type::directory_file) {
+      if (query.wants(name)) found.push_back({file});
+    } else if (!fs::exists(file + "/.git")) {
+      search(file, repository, query, found);
+    } else if (query.entersRepositories) {
+      search(file, file, query, found);
+    }
+  }
+  if (error) found.push_back({folder, "cannot read the directory: " + error.message()});
+}
+
+bool FolderSearch::isIgnored(const std::string& path, const std::string& repository) {
+  const auto [entry, isNew] = ignored_.try_emplace(repository);
+  if (isNew && !repository.empty()) entry->second = ignoredPaths(repository);
+  return entry->second.contains(path);
+}
+
+Inputs expandPaths(std::span<const std::string> paths, const std::string& directory, const Texts& unsaved,
+                   FolderSearch& search) {
+  Inputs inputs;
+  std::set<std::string> named;
   for (const std::string& given : paths) {
     const std::string absolute = absolutePath(given, directory);
-    if (!fs::is_directory(absolute)) {
-      inputs.push_back(fileInput(absolute));
-      continue;
+    if (fs::is_directory(absolute)) {
+      addFolder(absolute, unsaved, search, inputs);
+    } else {
+      inputs.files.push_back(fileInput(absolute, unsaved));
+      named.insert(canonicalPath(absolute));
     }
-    const std::size_t before = inputs.size();
-    search(canonicalPath(absolute), inputs);
-    if (inputs.size() == before) inputs.push_back({absolute, "the directory holds no .cu or .cuh file"});
   }
 
-  std::ranges::sort(inputs, {}, &Input::file);
+  std::ranges::sort(inputs.files, {}, &Input::file);
   std::set<std::string> seen;
-  std::erase_if(inputs, [&](const Input& input) { return !seen.insert(canonicalPath(input.file)).second; });
+  std::erase_if(inputs.files,
+                [&](const Input& input) { return !seen.insert(canonicalPath(input.file)).second; });
+  for (Input& input : inputs.files) input.named = named.contains(canonicalPath(input.file));
   return inputs;
 }
 

@@ -1,166 +1,160 @@
 #include "smemlint/driver/plan.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/Path.h>
+#include <llvm/Support/FileSystem.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
-#include <optional>
-#include <set>
 
-#include "smemlint/driver/compile_database.h"
-#include "smemlint/driver/include_scanner.h"
-#include "smemlint/driver/inputs.h"
-#include "smemlint/support/error.h"
+#include "project_map.h"
 #include "smemlint/support/files.h"
 
 namespace smemlint::driver {
 namespace {
 
-namespace path = llvm::sys::path;
-
-bool isHeader(const std::string& file) {
-  return llvm::is_contained({".cuh", ".h", ".hh", ".hpp", ".hxx", ".inl", ".inc"}, path::extension(file));
+bool mentionsDeviceCode(const std::string& file) {
+  const std::string text = currentText(file, {}).value_or("");
+  return llvm::any_of(std::array{"__global__", "__device__", "__shared__", "__syncthreads"},
+                      [&](const char* word) { return text.find(word) != std::string::npos; });
 }
 
 class Planner {
  public:
-  explicit Planner(const PlanOptions& options) : options_(options) {
-    if (!options.database.empty()) {
-      given_ = CompileDatabase::load(absolutePath(options.database, options.directory));
-    }
-  }
+  explicit Planner(const PlanOptions& options) : options_(options), project_(options) {}
 
-  std::vector<Job> plan() {
-    std::vector<Job> headers;
-    for (const Input& input : expandPaths(inputPaths(), options_.directory)) {
-      if (options_.settingsFor(input.file).excluded) continue;
-      Job job = input.failure.empty()
-                    ? jobFor(input.file)
-                    : Job{.request = {.parse = {.file = input.file}}, .failure = input.failure};
-      if (job.failure.empty() && isOnlyIncluded(input.file)) {
-        headers.push_back(std::move(job));
-      } else {
-        jobs_.emplace(input.file, std::move(job));
-      }
-    }
+  Plan plan() {
+    const std::vector<Input> inputs = findInputs();
+    if (options_.changed)
+      addChanges(inputs, *options_.changed);
+    else
+      add(inputs);
 
-    // Outermost first, so that a header can go through another that had to stand alone.
-    std::ranges::stable_sort(headers, std::greater(), [&](const Job& job) {
-      return std::pair(!isHeader(job.request.parse.file), includedBy(job.request.parse.file).size());
-    });
-    for (const Job& header : headers) {
-      if (!attachToIncluder(header.request)) jobs_.emplace(header.request.parse.file, header);
-    }
-
-    std::vector<Job> slice;
     for (auto&& [index, entry] : llvm::enumerate(jobs_)) {
-      if (index % options_.shard.count == options_.shard.index - 1) slice.push_back(std::move(entry.second));
+      if (index % options_.shard.count == options_.shard.index - 1)
+        plan_.jobs.push_back(std::move(entry.second));
     }
-    return slice;
+    // Another shard, or a file that has not changed, may be what brings out a finding in a header.
+    if (options_.changed || options_.shard.count > 1) plan_.covered.clear();
+    for (const Job& job : plan_.jobs) {
+      if (!job.parse().onlyForHeaders) plan_.covered.push_back(canonicalPath(job.parse().file));
+    }
+    return std::move(plan_);
   }
 
  private:
-  [[nodiscard]] std::vector<std::string> inputPaths() const {
-    if (!options_.paths.empty() || !given_) return options_.paths;
-    if (given_->commands().empty())
-      throw InputError("the database in {} has no CUDA entry", options_.database);
-    const auto files = llvm::make_first_range(given_->commands());
-    return {files.begin(), files.end()};
-  }
-
-  const CompileDatabase* databaseFor(const std::string& file) {
-    return given_ ? &*given_ : finder_.find(file);
-  }
-
-  /// A header, or a source that the build does not compile by itself.
-  bool isOnlyIncluded(const std::string& file) {
-    const CompileDatabase* database = databaseFor(file);
-    return database != nullptr ? !database->commands().contains(canonicalPath(file)) : isHeader(file);
-  }
-
-  Job jobFor(const std::string& file) {
-    const FileSettings settings = options_.settingsFor(file);
-    Job job;
-    std::vector<CompilerFlags> builds;
-    const CompileDatabase* database = databaseFor(file);
-    try {
-      for (const CompileCommand& command : database != nullptr ? database->commandsFor(canonicalPath(file))
-                                                               : std::span<const CompileCommand>()) {
-        CompilerFlags flags = translateFlags(command.arguments, command.directory);
-        flags.append(settings.flags);
-        if (!llvm::is_contained(builds, flags)) builds.push_back(std::move(flags));
-      }
-    } catch (const InputError& error) {
-      job.failure = error.what();
+  std::vector<Input> findInputs() {
+    std::vector<std::string> paths = options_.paths;
+    const CompileDatabase* database = project_.givenDatabase();
+    if (paths.empty() && database != nullptr && !database->commands().empty()) {
+      llvm::append_range(paths, llvm::make_first_range(database->commands()));
+      plan_.covered.push_back(project_.rootOf(paths.front()));
+    } else if (paths.empty() && database != nullptr) {
+      paths.push_back(project_.rootOf(database->someFile()));
+    } else if (paths.empty()) {
+      paths.push_back(options_.directory);
     }
-    job.request = requestFor(file, settings, builds.empty() ? settings.flags : builds.front());
-    for (const CompilerFlags& flags : llvm::drop_begin(builds, builds.empty() ? 0 : 1))
-      job.otherBuilds.push_back(requestFor(file, settings, flags));
+    for (const std::string& path : paths)
+      plan_.covered.push_back(canonicalPath(absolutePath(path, options_.directory)));
+    Inputs inputs = expandPaths(paths, options_.directory, options_.unsaved, project_.search());
+    plan_.notices = std::move(inputs.notices);
+    std::erase_if(inputs.files,
+                  [&](const Input& input) { return options_.settingsFor(input.file).excluded; });
+    return inputs.files;
+  }
+
+  void add(const std::vector<Input>& inputs) {
+    std::vector<Input> headers;
+    for (const Input& input : inputs) {
+      if (!input.failure.empty())
+        jobs_[input.file] = {.builds = {{.parse = {.file = input.file}}}, .failure = input.failure};
+      else if (project_.isOnlyIncluded(input.file))
+        headers.push_back(input);
+      else
+        jobs_[input.file] = project_.jobFor(input.file);
+    }
+    // Outermost first, so that a header can go through another that had to stand alone.
+    std::ranges::stable_sort(headers, std::greater(), [&](const Input& input) {
+      return std::pair(!isHeader(input.file), project_.includesOf(input.file).files.size());
+    });
+    for (const Input& header : headers) addHeader(header);
+  }
+
+  void addHeader(const Input& header) {
+    const std::string file = canonicalPath(header.file);
+    std::set<std::string> includers;
+    for (const auto& [source, job] : jobs_) {
+      if (job.failure.empty() && project_.includesOf(source).files.contains(file)) includers.insert(source);
+    }
+    // Who names a header asks what it does to any file; who names a folder asks about that folder.
+    if (header.named || includers.empty()) {
+      for (const std::string& source : project_.includersOf(file)) includers.insert(source);
+    }
+    const Job alone = project_.jobFor(header.file);
+    for (const std::string& source : includers)
+      checkThrough(source, file).headers.push_back(alone.builds.front());
+    if (includers.empty()) jobs_[header.file] = alone;
+  }
+
+  Job& checkThrough(const std::string& source, const std::string& header) {
+    const auto [entry, isNew] = jobs_.try_emplace(source);
+    Job& job = entry->second;
+    if (isNew) job = project_.jobFor(source);
+    for (analysis::Request& build : job.builds) {
+      build.parse.headers.insert(header);
+      build.parse.onlyForHeaders |= isNew;
+    }
     return job;
   }
 
-  [[nodiscard]] analysis::Request requestFor(const std::string& file, const FileSettings& settings,
-                                             const CompilerFlags& flags) const {
-    analysis::Request request = settings.request;
-    frontend::Options& parse = request.parse;
-    parse.file = file;
-    parse.directory = options_.directory;
-    parse.flags = flags.flags;
-    parse.cudaPath = flags.cudaPath;
-    if (!flags.arch.empty()) parse.arch = flags.arch;
-    parse.gpu = flags.gpu;
-    return request;
+  void addChanges(const std::vector<Input>& inputs, const std::set<std::string>& changed) {
+    std::vector<Input> chosen;
+    std::vector<std::string> sources;
+    for (const Input& input : inputs) {
+      if (!input.failure.empty()) {
+        // A folder with no CUDA file has no changed one.
+        if (!llvm::sys::fs::is_directory(input.file) &&
+            (input.named || changed.contains(canonicalPath(input.file))))
+          chosen.push_back(input);
+      } else if (changed.contains(canonicalPath(input.file)) || lostHeader(input.file, changed)) {
+        chosen.push_back({.file = input.file, .named = true});
+      } else if (!isHeader(input.file)) {
+        sources.push_back(input.file);
+      }
+    }
+    for (const std::string& file : changed) {
+      if (isUnlistedHeader(file, chosen)) chosen.push_back({.file = file, .named = true});
+    }
+    add(chosen);
+    // Whatever its name, and wherever it lies, a file may be included.
+    for (const std::string& source : sources) {
+      for (const std::string& file : project_.includesOf(source).files) {
+        if (changed.contains(file) && !options_.settingsFor(file).excluded) checkThrough(source, file);
+      }
+    }
   }
 
-  const std::set<std::string>& includedBy(const std::string& file) {
-    const auto [entry, isNew] = reachable_.try_emplace(file);
-    if (!isNew) return entry->second;
-    if (const Job job = jobFor(file); job.failure.empty()) {
-      entry->second =
-          scanner_.reachableFrom(file, CompilerFlags{job.request.parse.flags}.includeDirectories());
-    }
-    return entry->second;
+  bool lostHeader(const std::string& source, const std::set<std::string>& changed) {
+    return llvm::any_of(changed, [&](const std::string& file) {
+      return !llvm::sys::fs::exists(file) && project_.includesOf(source).lacks(file);
+    });
   }
 
-  bool attachToIncluder(const analysis::Request& header) {
-    const std::string file = canonicalPath(header.parse.file);
-    for (auto& [name, job] : jobs_) {
-      if (!job.failure.empty() || !includedBy(name).contains(file)) continue;
-      job.headers.push_back(header);
-      return true;
-    }
-    for (const std::string& source : sourcesNear(header.parse.file)) {
-      if (!includedBy(source).contains(file)) continue;
-      Job job = jobFor(source);
-      job.headers = {header};
-      job.onlyForHeaders = true;
-      return jobs_.emplace(source, std::move(job)).second;
-    }
-    return false;
-  }
-
-  /// The files of the header's database. Its namesake is first: that one most likely launches its kernels.
-  std::vector<std::string> sourcesNear(const std::string& header) {
-    const CompileDatabase* database = databaseFor(header);
-    if (database == nullptr) return {};
-    const auto files = llvm::make_first_range(database->commands());
-    std::vector<std::string> sources(files.begin(), files.end());
-    std::ranges::stable_partition(
-        sources, [&](const std::string& source) { return path::stem(source) == path::stem(header); });
-    return sources;
+  /// A header with device code that neither a search nor a database would list.
+  [[nodiscard]] bool isUnlistedHeader(const std::string& file, const std::vector<Input>& listed) const {
+    return isHeader(file) && !llvm::is_contained(llvm::map_range(listed, std::mem_fn(&Input::file)), file) &&
+           llvm::any_of(plan_.covered, [&](const std::string& folder) { return liesUnder(file, folder); }) &&
+           !options_.settingsFor(file).excluded && mentionsDeviceCode(file);
   }
 
   const PlanOptions& options_;
-  std::optional<CompileDatabase> given_;
-  DatabaseFinder finder_;
-  IncludeScanner scanner_;
-  std::map<std::string, std::set<std::string>> reachable_;
+  ProjectMap project_;
   std::map<std::string, Job> jobs_;
+  Plan plan_;
 };
 
 }  // namespace
 
-std::vector<Job> planJobs(const PlanOptions& options) { return Planner(options).plan(); }
+Plan planJobs(const PlanOptions& options) { return Planner(options).plan(); }
 
 }  // namespace smemlint::driver

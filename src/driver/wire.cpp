@@ -114,10 +114,10 @@ auto fields(Is<analysis::Usage> auto& record) {
 }
 
 auto fields(Is<analysis::KernelResult> auto& record) {
-  auto& [name, where, deviceFunction, usesShared, usesMasks, staticSharedBytes, verdict, reason, assumptions,
-         usage] = record;
-  return std::tie(name, where, deviceFunction, usesShared, usesMasks, staticSharedBytes, verdict, reason,
-                  assumptions, usage);
+  auto& [name, where, deviceFunction, guessed, usesShared, usesMasks, staticSharedBytes, verdict, reason,
+         assumptions, usage] = record;
+  return std::tie(name, where, deviceFunction, guessed, usesShared, usesMasks, staticSharedBytes, verdict,
+                  reason, assumptions, usage);
 }
 
 auto fields(Is<analysis::FileResult> auto& record) {

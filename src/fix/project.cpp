@@ -1,13 +1,15 @@
 #include "smemlint/fix/project.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/xxhash.h>
 
 namespace smemlint::fix {
 
-Project::Project(Results results, Reanalyze reanalyze, bool comparable)
-    : results_(std::move(results)), reanalyze_(std::move(reanalyze)), comparable_(comparable) {
+Project::Project(Results results, Reanalyze reanalyze, bool comparable, Texts unsaved)
+    : results_(std::move(results)),
+      reanalyze_(std::move(reanalyze)),
+      comparable_(comparable),
+      originals_(std::move(unsaved)) {
   for (const auto& [unit, result] : results_) {
     for (const auto& [file, digest] : result.digests) analysed_[file].insert(digest);
   }
@@ -20,9 +22,7 @@ bool Project::isAsAnalysed(const std::string& file) {
 
 const std::string& Project::original(const std::string& file) {
   const auto [entry, isNew] = originals_.try_emplace(file);
-  if (isNew) {
-    if (const auto buffer = llvm::MemoryBuffer::getFile(file)) entry->second = (*buffer)->getBuffer();
-  }
+  if (isNew) entry->second = currentText(file, {}).value_or("");
   return entry->second;
 }
 

@@ -5,11 +5,13 @@
 #include <map>
 
 #include "host_view.h"
+#include "influence.h"
 #include "instantiate.h"
 #include "launchers.h"
 #include "lost_kernels.h"
 #include "parse/instances.h"
 #include "parse/parse.h"
+#include "smemlint/support/files.h"
 
 namespace smemlint::frontend {
 namespace {
@@ -93,7 +95,8 @@ class Translator {
         options_(options),
         file_(parsed, options),
         lost_(parsed, file_.sources, file_.graph),
-        launchers_(file_, lost_) {
+        launchers_(file_, lost_),
+        influence_(parsed, options.headers) {
     if (!options.instances.empty()) configured_ = configuredInstances(file_.ast);
   }
 
@@ -102,13 +105,17 @@ class Translator {
     guessTemplates();
     findDeviceRoots();
     rankFamilies();
+    if (options_.onlyForHeaders) std::erase_if(roots_, [&](const Root& root) { return !isInfluenced(root); });
     llvm::stable_sort(roots_, [&](const Root& a, const Root& b) {
       return file_.sources.position(a.function->getLocation()) <
              file_.sources.position(b.function->getLocation());
     });
     if (!findHostDifferences() || !handOverWithHostSide(consume)) handOver(consume, nullptr);
-    for (const LostKernel& lost : findLostKernels(parsed_, file_.sources))
-      report.lostKernels.push_back({file_.sources.locate(lost.where), lost.name});
+    for (const LostKernel& lost : findLostKernels(parsed_, file_.sources)) {
+      if (!options_.onlyForHeaders || influence_.exists())
+        report.lostKernels.push_back({file_.sources.locate(lost.where), lost.name});
+    }
+    if (options_.onlyForHeaders && roots_.empty()) return keepErrorsOfHeaders(report);
     report.errorsBearOnKernels = !parsed_.errors.empty() && lost_.bearsOn(launchers_.involved());
     report.hasDeviceCode = !roots_.empty() || mentionsDeviceCode(parsed_);
   }
@@ -121,6 +128,25 @@ class Translator {
     ir::Kernel::Family family;
     SourceLocation hostDiffers;  ///< Where the host's compiler reads other code on the way to its launch.
   };
+
+  /// An error may be what a change to a header has done. And the arguments of an explicit instantiation leave
+  /// no trace.
+  bool isInfluenced(const Root& root) {
+    if (!influence_.exists()) return false;
+    const llvm::SetVector<Function> functions = launchers_.leadingTo(root.function);
+    const auto isDamaged = [&](Function function) {
+      return (file_.graph.traits(function) & CallGraph::kDamaged) != 0;
+    };
+    return llvm::any_of(functions, isDamaged) || lost_.errorNaming(*root.function) != nullptr ||
+           (isKernel(*root.function) && root.function->isTemplateInstantiation() && functions.size() == 1) ||
+           influence_.reaches(SmallVector<const Decl*>(functions.getArrayRef()));
+  }
+
+  void keepErrorsOfHeaders(ParseReport& report) const {
+    std::erase_if(report.errors, [&](const Message& error) {
+      return !options_.headers.contains(canonicalPath(error.where.file));
+    });
+  }
 
   bool findHostDifferences() {
     if (parsed_.traces.deviceOnly.empty()) return false;
@@ -197,22 +223,28 @@ class Translator {
       if (runsOnHost(*generic) || (hasKernels && !isKernel(*generic)) ||
           llvm::any_of(pattern->specializations(), isDefined))
         continue;
-      const bool isInMainFile = file_.ast.getSourceManager().isInMainFile(generic->getLocation());
+      const bool isOwn = file_.ast.getSourceManager().isInMainFile(generic->getLocation()) ||
+                         (isKernel(*generic) && isInCheckedHeader(*generic));
       // Other files instantiate the rest of a header that this one makes use of.
-      const bool foreign = instantiated && !isInMainFile;
+      const bool foreign = instantiated && !isOwn;
       const CompileError* removedBy = foreign ? lost_.errorNaming(*generic) : nullptr;
       if (foreign && removedBy == nullptr) continue;
       if (!isKernel(*generic) && (file_.graph.traits(generic) & kRelevant) == 0) continue;
       const Guess guess = instantiatePlausibly(parsed_, *pattern);
       if (guess.function == nullptr) {
         // A header's helper that this file does not use is no gap in its analysis.
-        if (isKernel(*generic) || isInMainFile)
-          roots_.push_back({.function = generic, .removedBy = removedBy});
+        if (isKernel(*generic) || isOwn)
+          roots_.push_back({generic, ir::Kernel::Arguments::GuessedTypes, removedBy});
         continue;
       }
       file_.graph.add(guess.function);
       addRoot({CallGraph::definitionOf(guess.function), guess.arguments, removedBy});
     }
+  }
+
+  bool isInCheckedHeader(const FunctionDecl& function) {
+    return influence_.exists() &&
+           options_.headers.contains(canonicalPath(file_.sources.locate(function.getLocation()).file));
   }
 
   void findDeviceRoots() {
@@ -288,6 +320,7 @@ class Translator {
   FileContext file_;
   LostCode lost_;
   LauncherFinder launchers_;
+  Influence influence_;
   std::vector<std::pair<Function, std::size_t>> configured_;
   std::vector<Root> roots_;
   llvm::SetVector<Function> reached_;

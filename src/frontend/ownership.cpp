@@ -1,7 +1,6 @@
 #include "ownership.h"
 
 #include <clang/Basic/SourceManager.h>
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
 #include "smemlint/frontend/source_map.h"
@@ -23,11 +22,6 @@ constexpr std::array kLibraryNamespaces{"cute", "cutlass", "kittens"};
 std::string folderOf(const SourceManager& sources, FileID file) {
   const auto entry = sources.getFileEntryRefForID(file);
   return entry ? path::parent_path(canonicalPath(absolutePath(sources, *entry))).str() : "";
-}
-
-StringRef repositoryOf(StringRef folder) {
-  while (!folder.empty() && !llvm::sys::fs::exists(folder + "/.git")) folder = path::parent_path(folder);
-  return folder;
 }
 
 StringRef outermostNamespace(const Decl& declaration) {
@@ -54,7 +48,7 @@ const Ownership::Header& Ownership::header(FileID file) {
   for (const StringRef name : llvm::make_range(own, path::end(folder)))
     header.folders.push_back(name.lower());
   header.belowMainFile = ofMain == path::end(mainFolder_);
-  const StringRef repository = repositoryOf(folder);
+  const std::string repository = repositoryOf(folder);
   header.foreign =
       (!repository.empty() && repository != repositoryOf(mainFolder_)) ||
       llvm::any_of(header.folders, [](StringRef name) { return llvm::is_contained(kVendorFolders, name); });

@@ -49,8 +49,16 @@ Location SourceMap::locate(SourceRange tokens) {
   const auto [path, added] = paths_.try_emplace(file);
   if (const auto entry = sources_.getFileEntryRefForID(file); added && entry)
     path->second = absolutePath(sources_, *entry);
-  return {path->second, sources_.getLineNumber(file, begin), sources_.getColumnNumber(file, begin),
-          sources_.getLineNumber(file, end), sources_.getColumnNumber(file, end)};
+  const auto first = lineAndColumn(file, begin);
+  const auto last = std::max(first, lineAndColumn(file, end));
+  return {path->second, first.first, first.second, last.first, last.second};
+}
+
+std::pair<unsigned, unsigned> SourceMap::lineAndColumn(FileID file, unsigned offset) const {
+  if (origins_.empty() || file != sources_.getMainFileID())
+    return {sources_.getLineNumber(file, offset), sources_.getColumnNumber(file, offset)};
+  const Origin& origin = *std::prev(std::ranges::upper_bound(origins_, offset, {}, &Origin::offset));
+  return {origin.line, origin.column + offset - origin.offset};
 }
 
 StringRef SourceMap::text(SourceRange characters) const {

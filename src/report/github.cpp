@@ -59,6 +59,8 @@ void writeGithub(const triage::Report& report, const Context& context, llvm::raw
   for (const triage::FileError& error : report.errors) {
     out << annotation("error", {.file = error.file}, "smemlint", {error.message}, context);
   }
+  for (const Remark& notice : report.notices)
+    out << annotation("notice", notice.where, "smemlint", {notice.message}, context);
 }
 
 }  // namespace smemlint::report

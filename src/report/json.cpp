@@ -23,6 +23,7 @@ class JsonWriter {
       list("errors", report.errors);
       list("compile_errors", report.compileErrors);
       list("missing_headers", report.missingHeaders);
+      list("notices", report.notices);
     });
   }
 
@@ -50,7 +51,10 @@ class JsonWriter {
   }
 
   void members(const Remark& remark) {
-    if (remark.where.valid()) members(remark.where);
+    if (remark.where.valid())
+      members(remark.where);
+    else if (!remark.where.file.empty())
+      text("file", displayPath(remark.where.file, context_.directory));
     text("message", remark.message);
     if (remark.inLibrary) json_.attribute("in_library", true);
   }

@@ -174,6 +174,7 @@ Object invocation(const triage::Report& report, const Context& context) {
   for (const Remark& header : report.missingHeaders) {
     notify("note", header.where, fmt::format("missing header '{}'", header.message));
   }
+  for (const Remark& notice : report.notices) notify("note", notice.where, notice.message);
   return Object{{"executionSuccessful", std::ranges::all_of(report.errors, &triage::FileError::onlySkipped)},
                 {"toolExecutionNotifications", std::move(notifications)}};
 }

@@ -9,6 +9,7 @@
 #include "smemlint/report/names.h"
 #include "smemlint/report/printer.h"
 #include "smemlint/support/text.h"
+#include "smemlint/support/toolkit.h"
 
 namespace smemlint::report {
 namespace {
@@ -92,9 +93,30 @@ std::string findingTotals(const triage::Report& report) {
     if (count > 0) parts.push_back(counted(count, nameOf(severity)));
   }
   if (parts.empty()) parts.emplace_back("no findings");
+  const auto fixable = [&](bool safe) {
+    return std::ranges::count_if(report.findings, [&](const Finding& finding) {
+      return !finding.fixes.empty() && finding.fixes.front().safe == safe;
+    });
+  };
+  if (fixable(true) > 0) parts.push_back(fmt::format("{} fixable with --fix", fixable(true)));
+  if (fixable(false) > 0)
+    parts.push_back(fmt::format("{} fixable with --fix --unsafe-fixes", fixable(false)));
   if (report.suppressed > 0) parts.push_back(fmt::format("{} suppressed", report.suppressed));
   if (report.baselined > 0) parts.push_back(fmt::format("{} in the baseline", report.baselined));
   return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+/// That is one fault of the machine, not one of each file.
+bool lacksCudaHeaders(const triage::Report& report) {
+  return std::ranges::count(report.errors, kNoCudaHeaders, &triage::FileError::message) > 0;
+}
+
+void writeErrors(const triage::Report& report, Printer& printer) {
+  for (const triage::FileError& error : report.errors) {
+    if (error.message != kNoCudaHeaders)
+      printer.headline({.file = error.file}, "error", colorOf(Severity::Error), error.message);
+  }
+  if (lacksCudaHeaders(report)) printer.headline({}, "error", colorOf(Severity::Error), kNoCudaHeaders);
 }
 
 }  // namespace
@@ -114,9 +136,19 @@ void writeSummary(const triage::Report& report, const Context& context, llvm::ra
   for (const std::string& file : report.filesWithNoDeviceCode)
     printer.headline({.file = file}, "note", colorOf(Severity::Note),
                      "it has no device code, so there is nothing to check");
-  for (const triage::FileError& error : report.errors)
-    printer.headline({.file = error.file}, "error", colorOf(Severity::Error), error.message);
-  out << totals(report) << '\n';
+  for (const Remark& notice : report.notices)
+    printer.headline(notice.where, "notice", colorOf(Severity::Note), notice.message);
+  writeErrors(report, printer);
+  if (!lacksCudaHeaders(report) || !report.kernels.empty()) out << totals(report) << '\n';
+}
+
+void writeFailures(const triage::Report& report, const Context& context, llvm::raw_ostream& out) {
+  Printer printer(context, out);
+  if (report.incomplete) {
+    writeCompileErrors(report, printer);
+    writeSkippedKernels(report, printer);
+  }
+  writeErrors(report, printer);
 }
 
 }  // namespace smemlint::report

@@ -27,10 +27,25 @@ std::string canonicalPath(std::string_view path) {
   return std::string(result);
 }
 
+std::string inCanonicalFolder(std::string_view path) {
+  return absolutePath(llvm::sys::path::filename(path), canonicalPath(llvm::sys::path::parent_path(path)));
+}
+
+bool liesUnder(std::string_view path, std::string_view directory) {
+  if (directory.ends_with('/')) directory.remove_suffix(1);
+  return path.starts_with(directory) && (path.size() == directory.size() || path[directory.size()] == '/');
+}
+
+std::string repositoryOf(std::string_view path) {
+  llvm::StringRef folder = path;
+  while (!folder.empty() && !llvm::sys::fs::exists(folder + "/.git"))
+    folder = llvm::sys::path::parent_path(folder);
+  return folder.str();
+}
+
 std::string displayPath(std::string_view path, std::string_view directory) {
   if (directory.ends_with('/')) directory.remove_suffix(1);
-  const bool inside =
-      path.size() > directory.size() && path.starts_with(directory) && path[directory.size()] == '/';
+  const bool inside = path.size() > directory.size() && liesUnder(path, directory);
   return std::string(inside ? path.substr(directory.size() + 1) : path);
 }
 

@@ -4,14 +4,21 @@
 
 namespace smemlint {
 
+std::optional<std::string> currentText(const std::string& file, const Texts& unsaved) {
+  if (const auto text = unsaved.find(file); text != unsaved.end()) return text->second;
+  const auto buffer = llvm::MemoryBuffer::getFile(file);
+  return buffer ? std::optional((*buffer)->getBuffer().str()) : std::nullopt;
+}
+
+Sources::Sources(const Texts& unsaved) {
+  for (const auto& [file, text] : unsaved) add(file, text);
+}
+
 void Sources::add(const std::string& file, std::string_view text) { files_[file] = splitLines(text); }
 
 const std::vector<std::string>& Sources::lines(const std::string& file) {
   const auto [entry, isNew] = files_.try_emplace(file);
-  if (isNew) {
-    if (const auto buffer = llvm::MemoryBuffer::getFile(file))
-      entry->second = splitLines((*buffer)->getBuffer());
-  }
+  if (isNew) entry->second = splitLines(currentText(file, {}).value_or(""));
   return entry->second;
 }
 

@@ -4,19 +4,22 @@
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/Path.h>
 
+#include <array>
 #include <vector>
 
 #include "smemlint/support/error.h"
 #include "smemlint/support/files.h"
 #include "smemlint/support/staged_file.h"
+#include "smemlint/support/text.h"
 
 namespace smemlint::triage {
 
-// In the namespace of Identity, where LLVM looks for it.
-static bool fromJSON(const llvm::json::Value& value, Identity& entry, llvm::json::Path where) {
+// In the namespace of Entry, where LLVM looks for it.
+static bool fromJSON(const llvm::json::Value& value, Baseline::Entry& entry, llvm::json::Path where) {
   llvm::json::ObjectMapper object(value, where);
-  return object && object.map("file", entry.file) && object.map("rule", entry.rule) &&
-         object.map("code", entry.code);
+  return object && object.map("file", entry.line.file) && object.map("rule", entry.line.rule) &&
+         object.map("code", entry.line.code) && object.mapOptional("statement", entry.statement) &&
+         object.mapOptional("other", entry.other) && object.mapOptional("kernel", entry.kernel);
 }
 
 namespace {
@@ -25,13 +28,28 @@ constexpr int kVersion = 1;
 
 struct Document {
   int version = 0;
-  std::vector<Identity> accepted;
+  std::vector<Baseline::Entry> accepted;
 };
 
 bool fromJSON(const llvm::json::Value& value, Document& document, llvm::json::Path where) {
   llvm::json::ObjectMapper object(value, where);
   if (!object || !object.map("version", document.version)) return false;
   return document.version != kVersion || object.map("accepted", document.accepted);
+}
+
+llvm::json::Object toObject(const Baseline::Entry& entry) {
+  llvm::json::Object object{{"file", entry.line.file}, {"rule", entry.line.rule}, {"code", entry.line.code}};
+  if (!entry.statement.empty()) object["statement"] = entry.statement;
+  if (!entry.other.empty()) object["other"] = entry.other;
+  if (!entry.kernel.empty()) object["kernel"] = entry.kernel;
+  return object;
+}
+
+/// A helper's bug is the same for every caller. Most helpers stand before their callers.
+std::string kernelAround(const Finding& finding) {
+  const bool inside =
+      finding.where.file == finding.kernelWhere.file && finding.where.line >= finding.kernelWhere.line;
+  return inside ? validUtf8(plainKernelName(finding.kernel)) : "";
 }
 
 }  // namespace
@@ -53,9 +71,7 @@ Baseline Baseline::load(const std::string& path) {
 
 void Baseline::save() const {
   llvm::json::Array accepted;
-  for (const Identity& entry : entries_) {
-    accepted.push_back(llvm::json::Object{{"file", entry.file}, {"rule", entry.rule}, {"code", entry.code}});
-  }
+  for (const Entry& entry : entries_) accepted.push_back(toObject(entry));
   std::string text;
   llvm::raw_string_ostream out(text);
   llvm::json::OStream json(out, /*IndentSize=*/2);
@@ -66,39 +82,67 @@ void Baseline::save() const {
   StagedFile(path_, text + '\n').commit();
 }
 
-void Baseline::cover(const std::vector<Finding>& findings, Sources& sources) {
-  if (findings.empty()) return;
-  Baseline unused = *this;
-  for (const Finding& finding : findings) {
-    if (!unused.take(finding, sources))
-      entries_.insert(identify(finding.rule, finding.where, root_, sources));
-  }
+void Baseline::add(const Finding& finding, Sources& sources, CodeText& code) {
+  Entry entry{identify(finding.rule, finding.where, root_, sources), code.statementAt(finding.where)};
+  if (const Location* other = otherAccessOf(finding); other != nullptr && !entry.statement.empty())
+    entry.other = code.of(*other);
+  if (!entry.statement.empty()) entry.kernel = kernelAround(finding);
+  entries_.insert(std::move(entry));
 }
 
-bool Baseline::take(const Finding& finding, Sources& sources) {
-  return takeAt(finding, finding.where, sources);
+std::string Baseline::fileOf(const Entry& entry) const {
+  return canonicalPath(absolutePath(entry.line.file, root_));
+}
+
+void Baseline::forget(const std::set<std::string>& files) {
+  std::erase_if(entries_, [&](const Entry& entry) {
+    const std::string file = fileOf(entry);
+    return files.contains(file) || !llvm::sys::fs::exists(file);
+  });
+}
+
+bool Baseline::take(const Finding& finding, CodeText& code) {
+  const std::string statement = code.statementAt(finding.where);
+  return takeIf(finding, finding.where, [&](const Entry& entry) {
+    // An edit nearby may change which of the accesses of one cause comes first.
+    const auto isOther = [&](const Remark& remark) { return code.of(remark.where) == entry.other; };
+    return !statement.empty() && entry.statement == statement &&
+           (entry.kernel.empty() || entry.kernel == validUtf8(plainKernelName(finding.kernel))) &&
+           (entry.other.empty() || llvm::any_of(finding.related, isOther));
+  });
+}
+
+bool Baseline::takeLine(const Finding& finding, Sources& sources) {
+  return takeLineAt(finding, finding.where, sources);
 }
 
 bool Baseline::takeOrigin(const Finding& finding, Sources& sources) {
   const std::pair key(placeOf(finding.origin), std::string(familyOf(finding)));
-  if (finding.origin.valid() && !takenOrigins_.contains(key) && takeAt(finding, finding.origin, sources))
+  if (finding.origin.valid() && !takenOrigins_.contains(key) && takeLineAt(finding, finding.origin, sources))
     takenOrigins_.insert(key);
   return takenOrigins_.contains(key);
 }
 
-bool Baseline::takeAt(const Finding& finding, const Location& where, Sources& sources) {
-  Identity identity = identify(finding.rule, where, root_, sources);
-  if (!entries_.extract(identity).empty()) return true;
-  // A run on fewer files may see only the milder form of a race.
-  identity.rule = familyOf(finding);
-  return !entries_.extract(identity).empty();
+bool Baseline::takeLineAt(const Finding& finding, const Location& where, Sources& sources) {
+  const std::string line = withoutBlanks(identify(finding.rule, where, root_, sources).code);
+  return takeIf(finding, where, [&](const Entry& entry) {
+    return entry.statement.empty() && withoutBlanks(entry.line.code) == line;
+  });
 }
 
-void Baseline::forget(const std::set<std::string>& files) {
-  std::erase_if(entries_, [&](const Identity& entry) {
-    const std::string file = canonicalPath(absolutePath(entry.file, root_));
-    return files.contains(file) || !llvm::sys::fs::exists(file);
-  });
+bool Baseline::takeIf(const Finding& finding, const Location& where,
+                      const std::function<bool(const Entry&)>& fits) {
+  const std::string file = relativeName(where.file, root_);
+  // A run on fewer files may see only the milder form of a race.
+  for (const std::string& rule : {finding.rule, std::string(familyOf(finding))}) {
+    for (auto entry = entries_.lower_bound({{file, rule}});
+         entry != entries_.end() && entry->line.file == file && entry->line.rule == rule; ++entry) {
+      if (!fits(*entry)) continue;
+      entries_.erase(entry);
+      return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace smemlint::triage

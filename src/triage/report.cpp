@@ -4,11 +4,11 @@
 
 namespace smemlint::triage {
 
-ExitStatus exitStatus(const Report& report, bool strict) {
+ExitStatus exitStatus(const Report& report) {
   if (!report.errors.empty()) return ExitStatus::Failure;
   const bool alarmed = std::ranges::any_of(
       report.findings, [](const Finding& finding) { return finding.severity != Severity::Note; });
-  return alarmed || (strict && report.incomplete) ? ExitStatus::Findings : ExitStatus::Clean;
+  return alarmed || report.incomplete ? ExitStatus::Findings : ExitStatus::Clean;
 }
 
 }  // namespace smemlint::triage

@@ -6,39 +6,12 @@
 
 #include <algorithm>
 
+#include "smemlint/triage/comments.h"
+
 namespace smemlint::triage {
 namespace {
 
 using llvm::StringRef;
-
-/// Drops the rest of a literal whose opening quote has been taken.
-StringRef afterLiteral(StringRef text, char quote) {
-  while (!text.empty() && text.front() != quote) text = text.substr(text.front() == '\\' ? 2 : 1);
-  return text.substr(1);
-}
-
-/// The comments on a line. `inBlock` carries an open /* from one line to the next.
-std::vector<StringRef> commentsOn(StringRef line, bool& inBlock) {
-  std::vector<StringRef> comments;
-  while (!line.empty()) {
-    if (inBlock) {
-      inBlock = !line.contains("*/");
-      const auto [comment, rest] = line.split("*/");
-      comments.push_back(comment);
-      line = rest;
-    } else if (line.consume_front("//")) {
-      comments.push_back(line);
-      break;
-    } else if (line.consume_front("/*")) {
-      inBlock = true;
-    } else if (line.consume_front("\"")) {
-      line = afterLiteral(line, '"');
-    } else if (!line.consume_front("'\"'") && !line.consume_front("'\\\"'")) {
-      line = line.drop_front();
-    }
-  }
-  return comments;
-}
 
 /// No list names every rule. A list that is not closed names none.
 std::vector<std::string> ruleList(StringRef text) {
@@ -60,39 +33,38 @@ bool Suppressions::Range::names(std::string_view rule) const {
 }
 
 Suppressions::Suppressions(std::span<const std::string> lines) {
-  bool inBlock = false;
+  CommentScanner scanner;
   std::uint32_t number = 0;
   for (const std::string& line : lines) {
     ++number;
-    for (const StringRef comment : commentsOn(line, inBlock)) readComment(comment, number);
+    for (const StringRef comment : scanner.commentsOn(line))
+      readComment(comment, number, comment.data() - line.data() + 1);
   }
 }
 
-void Suppressions::readComment(std::string_view comment, std::uint32_t line) {
+void Suppressions::readComment(std::string_view comment, std::uint32_t line, std::uint32_t column) {
   constexpr StringRef kPrefix = "NOLINT";
   for (StringRef rest = comment; rest.contains(kPrefix);) {
     rest = rest.split(kPrefix).second;
     const StringRef kind = rest.take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
     const std::vector<std::string> rules = ruleList(rest.drop_front(kind.size()));
     if (kind.empty()) {
-      ranges_.push_back({line, line, rules});
+      ranges_.push_back({line, line, rules, line, column});
     } else if (kind == "NEXTLINE") {
-      ranges_.push_back({line + 1, line + 1, rules});
+      ranges_.push_back({line + 1, line + 1, rules, line, column});
     } else if (kind == "BEGIN") {
-      open_.push_back({line, line, rules});
+      open_.push_back({line, line, rules, line, column});
     } else if (kind == "END") {
       const auto begin = std::ranges::find(open_.rbegin(), open_.rend(), rules, &Range::rules);
       if (begin == open_.rend()) continue;
-      ranges_.push_back({begin->firstLine, line, rules});
+      ranges_.push_back({begin->firstLine, line, rules, begin->commentLine, begin->commentColumn});
       open_.erase(std::next(begin).base());
     }
   }
 }
 
 bool Suppressions::covers(std::uint32_t line, std::string_view rule) const {
-  return llvm::any_of(ranges_, [&](const Range& range) {
-    return range.firstLine <= line && line <= range.lastLine && range.names(rule);
-  });
+  return llvm::any_of(ranges_, [&](const Range& range) { return range.covers(line, rule); });
 }
 
 }  // namespace smemlint::triage

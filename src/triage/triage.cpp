@@ -35,9 +35,9 @@ void sortAndMerge(std::vector<Remark>& remarks) {
 
 class Triage {
  public:
-  Triage(Policy policy, Sources& sources) : policy_(std::move(policy)), sources_(sources) {}
+  Triage(const Policy& policy, Sources& sources) : policy_(policy), sources_(sources), code_(sources) {}
 
-  Report run(const std::map<std::string, FileResult>& results) {
+  Report run(const Results& results) {
     for (const auto& [file, result] : results) collectFindings(result);
     for (const Cause& cause : groupByCause(findings_)) decide(cause);
     // Only now, so that accepting one place of a cause hides no other.
@@ -57,40 +57,62 @@ class Triage {
 
   void collectFindings(const FileResult& result) {
     for (const Finding& finding : result.findings) {
-      const std::optional<Severity> severity = policy_.severityOf(finding);
-      if (!severity || policy_.excludes(finding.where.file)) continue;
+      if (!policy_.enables(finding.where.file, finding.rule) || policy_.excludes(finding.where.file))
+        continue;
       findings_.push_back(finding);
-      findings_.back().severity = *severity;
+      findings_.back().severity = policy_.severityOf(finding);
       origins_.push_back(&result);
     }
   }
 
   // Suppressions come after grouping, or hiding a race would uncover its mirror image.
   void decide(const Cause& cause) {
-    const Finding& finding = findings_[cause.front()];
-    const auto members =
-        llvm::map_range(cause, [&](std::size_t index) -> const Finding& { return findings_[index]; });
-    const auto isSuppressedAtOrigin = [&](const Finding& member) {
-      return member.origin.valid() && isSuppressed(member, member.origin);
+    const Finding& first = findings_[cause.front()];
+    const auto isSuppressedAtOrigin = [&](std::size_t index) {
+      return findings_[index].origin.valid() && isSuppressed(findings_[index], findings_[index].origin);
     };
-    const auto isAcceptedAtOrigin = [&](const Finding& member) {
-      return policy_.baseline->takeOrigin(member, sources_);
-    };
-    Fate fate = Fate::Reported;
-    if (isSuppressed(finding, finding.where) || llvm::any_of(members, isSuppressedAtOrigin)) {
-      fate = Fate::Hidden;
-      ++report_.suppressed;
-    } else if (policy_.baseline &&
-               (policy_.baseline->take(finding, sources_) || llvm::any_of(members, isAcceptedAtOrigin))) {
-      fate = Fate::Hidden;
-      ++report_.baselined;
-    } else {
-      report_.findings.push_back(finding);
+    Cause open;
+    if (!isSuppressed(first, first.where) && llvm::none_of(cause, isSuppressedAtOrigin)) {
+      llvm::copy_if(cause, std::back_inserter(open), [&](std::size_t index) {
+        return !policy_.silences(findings_[index].kernel, findings_[index].kernelWhere,
+                                 findings_[index].rule);
+      });
     }
+    const bool isSilenced = open.empty();
+    if (!open.empty()) dropAccepted(open);
+    if (open.empty())
+      ++(isSilenced ? report_.suppressed : report_.baselined);
+    else
+      report_.findings.push_back(findings_[open.front()]);
+    const std::set<std::size_t> reported(open.begin(), open.end());
     for (const std::size_t index : cause) {
       if (findings_[index].severity != Severity::Note)
-        alarms_[origins_[index]].push_back({&findings_[index], fate});
+        alarms_[origins_[index]].push_back(
+            {&findings_[index], reported.contains(index) ? Fate::Reported : Fate::Hidden});
     }
+  }
+
+  /// An access may race with two others, and accepting one of these races does not accept the other.
+  void dropAccepted(Cause& cause) {
+    const Finding& first = findings_[cause.front()];
+    const Baseline* given = policy_.baselineFor(first.where.file);
+    if (given == nullptr) return;
+    Baseline& unused = unused_.try_emplace(given, *given).first->second;
+    const auto placesOf = [&](std::size_t index) -> std::pair<Place, Place> {
+      const Location* other = otherAccessOf(findings_[index]);
+      if (other == nullptr) return {};
+      return std::minmax({placeOf(findings_[index].where), placeOf(*other)});
+    };
+    std::set<std::pair<Place, Place>> accepted;
+    for (const std::size_t index : cause) {
+      if (!accepted.contains(placesOf(index)) && unused.take(findings_[index], code_))
+        accepted.insert(placesOf(index));
+    }
+    std::erase_if(cause, [&](std::size_t index) { return accepted.contains(placesOf(index)); });
+    const auto takeOrigin = [&](std::size_t index) { return unused.takeOrigin(findings_[index], sources_); };
+    if (!cause.empty() &&
+        (unused.takeLine(findings_[cause.front()], sources_) || llvm::any_of(cause, takeOrigin)))
+      cause.clear();
   }
 
   /// An alarm that the user has accepted is still no proof.
@@ -137,16 +159,18 @@ class Triage {
     // Device functions stand for a file only if it has no kernel, and a library's unused ones say nothing of
     // it.
     const bool hasKernels = !std::ranges::all_of(kernels, &KernelResult::deviceFunction);
+    const bool strict = policy_.isStrict(file);
     std::size_t total = 0;
     std::size_t skipped = 0;
     for (const KernelResult& kernel : kernels) {
       const bool counts = !hasKernels || !kernel.deviceFunction;
-      const bool isSkipped = kernel.verdict == Verdict::Skipped;
+      const bool isSkipped =
+          kernel.verdict == Verdict::Skipped && !policy_.silences(kernel.name, kernel.where, {});
       total += counts ? 1 : 0;
       skipped += counts && isSkipped ? 1 : 0;
-      report_.incomplete |= isSkipped && (counts || kernel.where.file == file);
+      report_.incomplete |= strict && isSkipped && (counts || kernel.where.file == file);
     }
-    report_.incomplete |= result.errorsBearOnKernels && !kernels.empty();
+    report_.incomplete |= strict && result.errorsBearOnKernels && !kernels.empty();
 
     if (!result.failure.empty()) {
       report_.errors.push_back({file, result.failure});
@@ -161,8 +185,10 @@ class Triage {
     std::ranges::copy(result.missingHeaders, std::back_inserter(report_.missingHeaders));
   }
 
-  Policy policy_;
+  const Policy& policy_;
   Sources& sources_;
+  CodeText code_;
+  std::map<const Baseline*, Baseline> unused_;  ///< What is left of each.
   std::vector<Finding> findings_;
   std::vector<const FileResult*> origins_;  ///< Of each finding.
   std::map<const FileResult*, std::vector<std::pair<const Finding*, Fate>>> alarms_;
@@ -174,8 +200,23 @@ class Triage {
 
 }  // namespace
 
-Report triage(const std::map<std::string, FileResult>& results, Policy policy, Sources& sources) {
-  return Triage(std::move(policy), sources).run(results);
+Report triage(const Results& results, const Policy& policy, Sources& sources) {
+  return Triage(policy, sources).run(results);
+}
+
+void accept(const Results& results, Policy policy, Baseline& baseline, Sources& sources) {
+  policy.baselineFor = [&](const std::string&) { return &baseline; };
+  policy.mergesRoots = false;
+  CodeText code(sources);
+  const auto cover = [&](const Results& some) {
+    // Accepting one race of an access brings out the next.
+    for (std::vector<Finding> open; !(open = triage(some, policy, sources).findings).empty();) {
+      for (const Finding& finding : open) baseline.add(finding, sources, code);
+    }
+  };
+  cover(results);
+  // On its own, as in a hook, a file may report a shared cause at another of its places.
+  for (const auto& unit : results) cover({unit});
 }
 
 }  // namespace smemlint::triage

@@ -79,7 +79,7 @@ TEST_CASE_METHOD(Project, "a bug in a header is reported once, however many file
   write("lib/kernel.cuh", race);
   write("lib/a.cu", "#include \"kernel.cuh\"\n");
   write("lib/b.cu", "#include \"../lib/kernel.cuh\"\n");
-  CHECK(smemlint({"lib"}).err == "1 kernel in 2 files: 1 flagged; 1 error\n");
+  CHECK(smemlint({"lib"}).err == "1 kernel in 2 files: 1 flagged; 1 error, 1 fixable with --fix\n");
   CHECK(smemlint({"lib/kernel.cuh"}).status == 1);
   CHECK(smemlint({"-j1", "--format=sarif", "."}).out == smemlint({"-j3", "--format=sarif", "."}).out);
 }
@@ -108,7 +108,7 @@ TEST_CASE_METHOD(Project, "the help in SARIF links to no page of the manual") {
 TEST_CASE_METHOD(Project, "a folder's CUDA files may be named as Bazel has them") {
   write("ops/mirror.cu.cc", race);
   write("ops/host.cc", race);
-  CHECK(smemlint({"ops"}).err == "1 kernel in 1 file: 1 flagged; 1 error\n");
+  CHECK(smemlint({"ops"}).err == "1 kernel in 1 file: 1 flagged; 1 error, 1 fixable with --fix\n");
 }
 
 TEST_CASE_METHOD(Project, "a file with no kernels is fine") {

@@ -4,6 +4,7 @@
 
 #include "harness/catch.h"
 #include "harness/workspace.h"
+#include "smemlint/report/names.h"
 #include "smemlint/rules/rule.h"
 
 namespace smemlint::test {
@@ -39,8 +40,27 @@ TEST_CASE("every rule has a page, which --explain prints") {
   for (const rules::Rule* rule : rules::allRules()) {
     const std::string page = readSource(fmt::format("docs/rules/{}.md", rule->id));
     CHECK(page.starts_with(fmt::format("# {}\n", rule->id)));
-    CHECK(workspace.smemlint({"--explain", std::string(rule->id)}).out == page);
+    const std::string plain = workspace.smemlint({"--explain", std::string(rule->id)}).out;
+    CHECK(plain.starts_with(fmt::format("{}\n", rule->id)));
+    CHECK(plain.size() > page.size() * 3 / 4);
+    for (const char* mark : {"`", "\n#", "|-", ".md)"}) CHECK_THAT(plain, !contains(mark));
   }
+}
+
+TEST_CASE("the index lists every rule with its severity and its default") {
+  const std::string index = readSource("docs/rules.md");
+  for (const rules::Rule* rule : rules::allRules()) {
+    CHECK_THAT(index, contains(fmt::format("| [{0}](rules/{0}.md) | {1} | {2} |", rule->id,
+                                           report::nameOf(rule->severity),
+                                           rule->group == rules::Group::Default ? "on" : "off")));
+  }
+}
+
+TEST_CASE("the README shows the true output of its first command") {
+  const Workspace workspace;
+  workspace.write("testdata/cli/race.cu", readSource("testdata/cli/race.cu"));
+  const Outcome outcome = workspace.smemlint({"testdata/cli/race.cu"});
+  CHECK_THAT(readSource("README.md"), contains("```text\n" + outcome.out + outcome.err + "```"));
 }
 
 TEST_CASE("the bad examples on a rule's page get the rule, and the good ones do not") {

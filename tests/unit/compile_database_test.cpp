@@ -23,8 +23,25 @@ TEST_CASE("a database keeps the CUDA compiler's commands for each file") {
   REQUIRE(database.commands().at("/p/a.cu").size() == 1);
   CHECK(database.commands().at("/p/a.cu")[0].arguments == Strings{"nvcc", R"(-DS="a b")", "-c", "../a.cu"});
   CHECK(database.commands().at("/p/lib/b.cpp")[0].directory == "/p/lib");
-  CHECK(database.commandsFor("/p/lib/deep/new.cuh")[0].file == "/p/lib/b.cpp");
-  CHECK(parse("[]").commandsFor("/p/a.cu").empty());
+  CHECK(parse("[]").flagsFor("/p/a.cu").empty());
+}
+
+TEST_CASE("a file with no entry borrows the flags of the nearest") {
+  const CompileDatabase database = parse(R"([
+    {"directory": "/p", "file": "src/a/deep/x.cu", "command": "nvcc -DDEEP"},
+    {"directory": "/p", "file": "src/y.cu", "command": "nvcc -DY"},
+    {"directory": "/p", "file": "src/z.cu", "command": "nvcc -DZ"},
+    {"directory": "/p", "file": "top.cu", "command": "nvcc -DTOP"}])");
+  CHECK(database.flagsFor("/p/src/new.cu")[0].flags == Strings{"-DY"});
+  CHECK(database.flagsFor("/p/src/z.cuh")[0].flags == Strings{"-DZ"});
+  CHECK(database.flagsFor("/p/src/a/new.cu")[0].flags == Strings{"-DDEEP"});
+  CHECK(database.flagsFor("/p/srcs/new.cu")[0].flags == Strings{"-DTOP"});
+}
+
+TEST_CASE("a database with no CUDA entry lends only folders and macros") {
+  const CompileDatabase database = parse(
+      R"([{"directory": "/p", "file": "a.cpp", "command": "c++ -Igen -std=c++23 -include pch.h -DX"}])");
+  CHECK(database.flagsFor("/p/k.cu")[0].flags == Strings{"-I/p/gen", "-DX"});
 }
 
 TEST_CASE("a broken database is named with the cause") {

@@ -33,7 +33,7 @@ kernels:
   CHECK(config.flags.flags == Strings{"-I/p/include", "-DNAME=a b"});
   CHECK(config.flags.arch == "sm_80");
   CHECK((config.blockDim == Dim3{32, 8, 1}));
-  CHECK((config.launches.at("ns::transpose").block == Dim3{4, 4, 2}));
+  CHECK((config.kernels.at("ns::transpose").launch.block == Dim3{4, 4, 2}));
 }
 
 TEST_CASE("a mistake in a configuration is placed and explained") {
@@ -41,6 +41,9 @@ TEST_CASE("a mistake in a configuration is placed and explained") {
       {"", "add 'version: 1'"},
       {"version: 2", "1:10: the file has format version 2"},
       {"version: 1\nexlude: [a]", "/p/.smemlint.yaml:2:1: unknown key 'exlude'; did you mean 'exclude'?"},
+      {"version: 1\nkernels: {k: {x: 1}}", "unknown key 'x'. The keys here are block-dim, grid-dim,"},
+      {"version: 1\nstrict: very", "2:9: 'very' is neither true nor false"},
+      {"version: 1\narch: 80", "'80' is not an architecture"},
       {"version: 1\nenable: [rase, slow]", "2:10: unknown rule 'rase'; did you mean 'race'?"},
       {"version: 1\nseverity: {race: fatal}", "2:18: 'fatal' is not a severity"},
       {"version: 1\nseverity: [race]", "expected entries"},
@@ -48,7 +51,7 @@ TEST_CASE("a mistake in a configuration is placed and explained") {
       {"version: 1\nexclude: ['[a']", "invalid glob"},
       {"version: 1\nexclude:\n  - *.cu", "needs quotes"},
       {"version: 1\nblock-dim: {x: 1}", "expected a single value"},
-      {"version: 1\nkernels: {k: {blockdim: 1}}", "takes 'block-dim'"},
+      {"version: 1\nkernels: {k: {blockdim: 1}}", "did you mean 'block-dim'?"},
       {"version: 1\nkernels: {k: {cluster-dim: [4, 8]}}", "more than 16 blocks"},
       {"version: 1\nkernels: {k: {arguments: {n: 1.5}}}", "'1.5' is not a whole number"},
       {"version: 1\nkernels:\n  k<1>; int x<2>:", "is no kernel"},
@@ -62,10 +65,10 @@ TEST_CASE("paths are excluded by name at any depth, or by their path from the co
   const Config config = parse("version: 1\nexclude: [vendor/, '*.gen.{cu,cuh}', src/old, ./top.cu, p]");
   for (const char* file :
        {"/p/vendor/a.cu", "/p/x/vendor/y/a.cu", "/p/x/a.gen.cuh", "/p/src/old/a.cu", "/p/top.cu"}) {
-    CHECK(config.excludes(file));
+    CHECK(matchesAny(config.exclude, file, config.directory));
   }
   for (const char* file : {"/p/vendors/a.cu", "/p/x/src/old/a.cu", "/p/src/older.cu", "/p/x/top.cu"}) {
-    CHECK_FALSE(config.excludes(file));
+    CHECK_FALSE(matchesAny(config.exclude, file, config.directory));
   }
 }
 

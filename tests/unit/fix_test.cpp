@@ -32,7 +32,7 @@ struct Toy {
   }
 
   fix::Project::Reanalyze reanalyzer() {
-    return [this](const fix::Units&, const fix::Texts& texts) {
+    return [this](const fix::Units&, const Texts& texts) {
       ++parses;
       return fix::Results{{file, analyze(texts.at(file))}};
     };

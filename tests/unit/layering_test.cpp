@@ -39,13 +39,14 @@ TEST_CASE("each large library stays behind one layer") {
 
 TEST_CASE("a layer is known only to those that need it") {
   // Headers of plain data (locations, findings, the rule table, parse options) are open to the outer layers.
-  const std::string outer = "main|cli|driver|triage|report|fix";
+  const std::string outer = "main|cli|lsp|driver|triage|report|fix";
   const std::string judges = "analysis|judge";
   const std::string core = judges + "|frontend|rewrite|scenarios|detect|exec|prove|facts|rules|show|ir";
   CHECK(includersOf("smemlint/cli/", filesOf("main|cli")) == Strings{});
-  CHECK(includersOf("smemlint/driver/", filesOf("cli|driver")) == Strings{});
+  CHECK(includersOf("smemlint/driver/", filesOf("cli|lsp|driver")) == Strings{});
+  CHECK(includersOf("smemlint/lsp/", filesOf("cli|lsp")) == Strings{});
   CHECK(includersOf("smemlint/fix/", filesOf("cli|fix")) == Strings{});
-  CHECK(includersOf("smemlint/report/", filesOf("cli|report")) == Strings{});
+  CHECK(includersOf("smemlint/report/", filesOf("cli|lsp|report")) == Strings{});
   CHECK(includersOf("smemlint/triage/", filesOf(outer)) == Strings{});
   CHECK(includersOf("smemlint/analysis/", filesOf(outer + "|analysis")) == Strings{});
   CHECK(includersOf("smemlint/rules/", filesOf(outer + "|analysis|rules|show")) == Strings{});

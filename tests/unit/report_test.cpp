@@ -204,24 +204,26 @@ TEST_CASE_METHOD(Example, "the user's text stays text in every format") {
     const std::string text = random.awkwardText();
     sources.add(where.file, random.awkwardText());
     const Remark remark{where, text};
-    report = {.findings = {{"race",
-                            Severity::Note,
-                            where,
-                            text,
-                            text,
-                            text,
-                            where,
-                            Finding::Doubt{text, text},
-                            {remark},
-                            {remark},
-                            {{text, false, {{where, text}}}}}},
-              .kernels = {{text, where, false, true, false, 0, analysis::Verdict::Skipped, text, {remark}}},
-              .errors = {{where.file, text}},
-              .compileErrors = {remark},
-              .missingHeaders = {remark}};
+    report = {
+        .findings = {{"race",
+                      Severity::Note,
+                      where,
+                      text,
+                      text,
+                      text,
+                      where,
+                      Finding::Doubt{text, text},
+                      {remark},
+                      {remark},
+                      {{text, false, {{where, text}}}}}},
+        .kernels = {{text, where, false, false, true, false, 0, analysis::Verdict::Skipped, text, {remark}}},
+        .errors = {{where.file, text}},
+        .compileErrors = {remark},
+        .missingHeaders = {remark},
+        .notices = {remark}};
 
     for (const auto writer : {writeText, writeSummary, writeGithub}) REQUIRE(isPlain(written(writer)));
-    REQUIRE(std::ranges::count(written(writeGithub), '\n') == 2);
+    REQUIRE(std::ranges::count(written(writeGithub), '\n') == 3);
     REQUIRE(llvm::json::isUTF8(written(writeHtml)));
     REQUIRE(Json::parse(written(writeSarif))["runs"][0]["results"].items().size() == 1);
     REQUIRE(Json::parse(written(writeGitlab)).items().size() == 2);

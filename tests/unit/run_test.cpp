@@ -169,6 +169,7 @@ TEST_CASE_METHOD(Project, "a header is analysed through a file that includes it"
     CHECK(run({"a.cu", "k.cuh"}).err == "2 kernels in 1 file: 2 flagged; 1 error, 1 warning\n");
   }
   SECTION("another header") {
+    write("a.cu", "");
     write("z.cuh", "#include \"k.cuh\"");
     CHECK(run({"k.cuh", "z.cuh"}).err == "1 kernel in 1 file: 1 flagged; 1 error\n");
   }
@@ -211,13 +212,13 @@ TEST_CASE_METHOD(Project, "a comment suppresses a finding, and an open block is 
 }
 
 TEST_CASE_METHOD(Project, "a baseline hides old findings wherever their lines move") {
-  write("a.cu", "KERNEL a\nRACE x");
+  write("a.cu", "KERNEL a;\nRACE x;");
   write("b.cu", "KERNEL b\nRACE y");
   write("ci/README", "");
   CHECK(run({"--write-baseline=ci/known.json", "."}).status == 0);
   CHECK_THAT(read("ci/known.json"), contains(R"("file": "../a.cu")"));
 
-  write("a.cu", "\r\nKERNEL a\r\nRACE new\r\n\tRACE   x\r\nRACE x");
+  write("a.cu", "\r\nKERNEL a;\r\nRACE new;\r\n\tRACE   x;\r\nRACE x;");
   CHECK(findings({"--baseline=ci/known.json", "."}) == Strings{"a.cu:3 race error", "a.cu:5 race error"});
 
   SECTION("and writing it for some files keeps the entries of the others") {

@@ -35,6 +35,7 @@ struct KernelResult {
   std::string name;
   Location where;
   bool deviceFunction = false;
+  bool guessed = false;     ///< A template that the file does not instantiate.
   bool usesShared = false;  ///< Or a barrier.
   bool usesMasks = false;
   std::uint64_t staticSharedBytes = 0;

@@ -12,6 +12,17 @@
 
 namespace smemlint::cli {
 
+/// Throws an InputError if it is no pattern.
+void checkGlob(const std::string& glob);
+/// As in .gitignore: a folder stands for all that is in it, and a bare name matches at any depth.
+bool matchesAny(std::span<const std::string> globs, const std::string& file, const std::string& directory);
+
+struct KernelSettings {
+  Location where;  ///< Of its name.
+  StatedLaunch launch;
+  RuleChoice rules;
+};
+
 /// A .smemlint.yaml.
 struct Config {
   std::string directory;  ///< Its paths start here.
@@ -20,9 +31,9 @@ struct Config {
   std::vector<std::string> exclude;  ///< Valid globs.
   driver::CompilerFlags flags;
   std::optional<Dim3> blockDim;
-  std::map<std::string, StatedLaunch> launches;  ///< By kernel, or by an instantiation to make.
-
-  [[nodiscard]] bool excludes(const std::string& file) const;
+  std::map<std::string, KernelSettings> kernels;  ///< By name, or by an instantiation to make.
+  std::string baseline;                           ///< Absolute; empty for none.
+  bool strict = false;
 };
 
 /// Throws an InputError with the line and column of the mistake. `path` is absolute.

@@ -19,8 +19,13 @@ struct Options {
   std::string reply;  ///< The text of --help or --version; if there is one, nothing else counts.
   bool listRules = false;
   std::string explain;
+  bool lsp = false;
 
   std::vector<std::string> paths;
+  std::string standardInput;  ///< The absolute path that its text stands for; empty if it is not read.
+  Texts unsaved;              ///< Read in place of their files.
+  std::string changed;        ///< A revision.
+  std::vector<std::string> exclude;
   std::string database;
   driver::CompilerFlags flags;
   std::optional<Dim3> blockDim;
@@ -31,8 +36,10 @@ struct Options {
   Format format = Format::Text;
   std::string output;
   std::optional<bool> color;  ///< Unset: on a terminal.
-  bool strict = false;
+  bool quiet = false;
+  std::optional<bool> strict;  ///< Unset: as configured.
   std::string baseline;
+  bool noBaseline = false;
   std::string writeBaseline;
   bool dumpIr = false;
   bool dumpCommand = false;

@@ -7,28 +7,31 @@
 #include "smemlint/cli/config.h"
 #include "smemlint/cli/options.h"
 #include "smemlint/driver/plan.h"
+#include "smemlint/triage/triage.h"
 
 namespace smemlint::cli {
 
 /// What holds for each file: its nearest .smemlint.yaml, overridden by the command line.
 class Settings {
  public:
-  Settings(const Options& options, RuleTable rules, const std::string& directory);
+  Settings(const Options& options, RuleTable rules, std::string directory);
 
   driver::FileSettings forFile(const std::string& file);
-  bool excludes(const std::string& file);
-
-  /// Nothing if the finding's rule is off for the file in which it lies.
-  std::optional<Severity> severityOf(const Finding& finding);
+  /// It asks this object.
+  triage::Policy policy();
+  const Config& configFor(const std::string& file);
 
  private:
-  const Config& configFor(const std::string& file);
+  bool excludes(const std::string& file);
+  const triage::Baseline* baselineFor(const std::string& file);
   [[nodiscard]] std::set<std::string> enabledRules(const Config& config) const;
 
   const Options& options_;
   RuleTable rules_;
+  std::string directory_;
   Config fallback_;
   std::map<std::string, std::optional<Config>> byFolder_;
+  std::map<std::string, triage::Baseline> baselines_;
 };
 
 }  // namespace smemlint::cli

@@ -20,6 +20,9 @@ using RuleTable = std::span<const rules::Rule* const>;
 /// "X[,Y[,Z]]", within CUDA's limits.
 Dim3 parseBlockDim(std::string_view text);
 
+/// "sm_80".
+driver::CompilerFlags archFlags(const std::string& name);
+
 /// "I/N".
 driver::Shard parseShard(std::string_view text);
 

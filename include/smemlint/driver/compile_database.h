@@ -2,10 +2,11 @@
 
 #include <map>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "smemlint/driver/compiler_flags.h"
 
 namespace smemlint::driver {
 
@@ -15,29 +16,35 @@ struct CompileCommand {
   std::vector<std::string> arguments;
 };
 
-/// The CUDA entries of a compile_commands.json. They are data: nothing in them is run.
+/// A compile_commands.json. Its entries are data: nothing in them is run.
 class CompileDatabase {
  public:
   /// `path` names the file or its folder. Both functions throw an InputError that names the cause.
   static CompileDatabase load(std::string path);
   static CompileDatabase parse(std::string_view json, const std::string& path);
 
-  /// A build may compile one file several times.
+  /// Those that compile CUDA. A build may compile one file several times.
   [[nodiscard]] const std::map<std::string, std::vector<CompileCommand>>& commands() const {
     return commands_;
   }
 
-  /// The file's own commands, else the first of its nearest neighbour.
-  [[nodiscard]] std::span<const CompileCommand> commandsFor(const std::string& file) const;
+  [[nodiscard]] bool empty() const { return commands_.empty() && hostCommands_.empty(); }
+  /// Throws an InputError if it is empty.
+  [[nodiscard]] const std::string& someFile() const;
+
+  /// Those of the file's own commands, else of its nearest neighbour. Where no CUDA is compiled, a neighbour
+  /// lends only its include folders and macros.
+  [[nodiscard]] std::vector<CompilerFlags> flagsFor(const std::string& file) const;
 
  private:
   std::map<std::string, std::vector<CompileCommand>> commands_;
+  std::map<std::string, std::vector<CompileCommand>> hostCommands_;
 };
 
 /// Finds the database of a file: in its folder or one above, or in a `build` folder of one of those.
 class DatabaseFinder {
  public:
-  /// Null if there is none with CUDA entries.
+  /// One with CUDA entries wins over a nearer one without. Null if there is none.
   const CompileDatabase* find(std::string_view file);
 
  private:

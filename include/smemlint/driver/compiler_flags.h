@@ -19,7 +19,6 @@ struct CompilerFlags {
 
   /// Adds flags that come later, and so win.
   void append(const CompilerFlags& later);
-  [[nodiscard]] std::vector<std::string> includeDirectories() const;
 };
 
 /// Translates arguments for nvcc or Clang, with or without the compiler and its launcher in front. Only known

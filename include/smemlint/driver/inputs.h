@@ -1,21 +1,59 @@
 #pragma once
 
+#include <functional>
+#include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
+
+#include "smemlint/rules/finding.h"
+#include "smemlint/support/sources.h"
 
 namespace smemlint::driver {
 
 struct Input {
   std::string file;     ///< Absolute. A link keeps its name, since its includes start at its own folder.
   std::string failure;  ///< Why it cannot be analysed.
+  bool named = false;   ///< Else a search has found it.
 };
 
 /// By its name: `.cu`, or `.cu.cc` and `.cu.cpp` as Bazel projects have it.
 bool isCudaSource(std::string_view file);
+/// A CUDA source or a `.cuh`.
+bool isCudaFile(std::string_view file);
+bool isHeader(std::string_view file);
+bool isPython(std::string_view file);
 
-/// The files that the paths name, each once, in order of name. Directories are searched for CUDA sources and
-/// .cuh files.
-std::vector<Input> expandPaths(std::span<const std::string> paths, const std::string& directory);
+Input fileInput(const std::string& file, const Texts& unsaved);
+
+/// Searches folders, leaving out hidden names, links to folders and what Git ignores.
+class FolderSearch {
+ public:
+  struct Query {
+    std::function<bool(std::string_view name)> wants = isCudaFile;
+    bool entersRepositories = true;
+    bool obeysGit = true;
+  };
+
+  /// `folder` is canonical. The only failures are of folders that cannot be read.
+  std::vector<Input> find(const std::string& folder, const Query& query);
+
+ private:
+  void search(const std::string& folder, const std::string& repository, const Query& query,
+              std::vector<Input>& found);
+  bool isIgnored(const std::string& path, const std::string& repository);
+
+  std::map<std::string, std::set<std::string>> ignored_;  ///< By repository.
+};
+
+struct Inputs {
+  std::vector<Input> files;  ///< Each once, in order of name.
+  std::vector<Remark> notices;
+};
+
+/// The files that the paths name, and the CUDA files in the folders that they name.
+Inputs expandPaths(std::span<const std::string> paths, const std::string& directory, const Texts& unsaved,
+                   FolderSearch& search);
 
 }  // namespace smemlint::driver

@@ -21,12 +21,12 @@ class Project {
   using Reanalyze = std::function<Results(const Units&, const Texts&)>;
 
   /// `comparable` says that `reanalyze` would give these very results for the unchanged files.
-  Project(Results results, Reanalyze reanalyze, bool comparable);
+  Project(Results results, Reanalyze reanalyze, bool comparable, Texts unsaved = {});
 
   [[nodiscard]] const Results& results() const { return results_; }
   /// The files that have changed.
   [[nodiscard]] const Texts& edited() const { return edited_; }
-  /// As it was first read from the disk.
+  /// As it was first read.
   const std::string& original(const std::string& file);
   const std::string& text(const std::string& file);
   /// False if the file was saved between its analysis and that reading, so that edits would miss their

@@ -6,11 +6,9 @@
 
 #include "smemlint/rules/finding.h"
 #include "smemlint/support/error.h"
+#include "smemlint/support/sources.h"
 
 namespace smemlint::fix {
-
-/// The bytes of files, by canonical path.
-using Texts = std::map<std::string, std::string>;
 
 /// `edits` belong to this text and do not overlap. Insertions at one place keep their order.
 std::string applyEdits(std::string_view text, std::span<const Edit> edits);

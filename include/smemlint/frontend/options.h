@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,13 @@ namespace smemlint::frontend {
 struct Limits {
   unsigned callDepth = 200;
   unsigned instructions = 3'000'000;
+};
+
+/// From this offset on, the text that is parsed stands at that place in its file.
+struct Origin {
+  unsigned offset = 0;
+  unsigned line = 0;
+  unsigned column = 0;
 };
 
 /// How to parse one file.
@@ -25,6 +33,11 @@ struct Options {
   std::string cacheFolder;                      ///< For precompiled headers; empty for none.
   std::vector<std::string>
       instances;  ///< Kernel templates with their arguments, to instantiate if the file has them.
+  /// The headers that are checked through this file. Canonical.
+  std::set<std::string> headers;
+  bool onlyForHeaders = false;  ///< Leaves out the kernels that those have no say in.
+  bool embedded = false;        ///< The file's overlay is one of the programs in its strings.
+  std::vector<Origin> origins;  ///< Of that program, by offset; none if it stands where the overlay has it.
   Limits limits;
   bool forHost = false;  ///< Reads the file as the host's compiler does, with no `__CUDA_ARCH__`.
 

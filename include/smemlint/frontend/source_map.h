@@ -2,6 +2,7 @@
 
 #include <clang/AST/ASTContext.h>
 
+#include "smemlint/frontend/options.h"
 #include "smemlint/ir/location.h"
 
 namespace smemlint::frontend {
@@ -12,8 +13,8 @@ std::string absolutePath(const clang::SourceManager& sources, clang::FileEntryRe
 /// use.
 class SourceMap {
  public:
-  explicit SourceMap(const clang::ASTContext& context)
-      : sources_(context.getSourceManager()), language_(context.getLangOpts()) {}
+  explicit SourceMap(const clang::ASTContext& context, llvm::ArrayRef<Origin> origins = {})
+      : sources_(context.getSourceManager()), language_(context.getLangOpts()), origins_(origins) {}
 
   Location locate(clang::SourceRange tokens);
   [[nodiscard]] bool isSystem(clang::SourceLocation location) const;
@@ -26,8 +27,11 @@ class SourceMap {
   [[nodiscard]] llvm::StringRef indent(clang::SourceLocation location) const;
 
  private:
+  [[nodiscard]] std::pair<unsigned, unsigned> lineAndColumn(clang::FileID file, unsigned offset) const;
+
   const clang::SourceManager& sources_;
   const clang::LangOptions& language_;
+  llvm::ArrayRef<Origin> origins_;  ///< Of the main file.
   llvm::DenseMap<clang::FileID, std::string> paths_;
 };
 

@@ -23,9 +23,12 @@ void writeText(const triage::Report& report, const Context& context, llvm::raw_o
 /// The map of each kernel that has one.
 void writeUsage(const triage::Report& report, const Context& context, llvm::raw_ostream& out);
 
-/// What goes with every format: compile errors, missing headers, skipped kernels, failed files and the
-/// totals.
+/// What goes with every format: compile errors, missing headers, skipped kernels, notices, failed files and
+/// the totals.
 void writeSummary(const triage::Report& report, const Context& context, llvm::raw_ostream& out);
+
+/// Of the summary, only what bears on the exit status.
+void writeFailures(const triage::Report& report, const Context& context, llvm::raw_ostream& out);
 
 /// The last line of the summary.
 std::string totals(const triage::Report& report);

@@ -11,6 +11,15 @@ std::string absolutePath(std::string_view path, std::string_view directory);
 /// The one name of a file: without dots and, if it exists, without symbolic links.
 std::string canonicalPath(std::string_view path);
 
+/// Only the last part may be a symbolic link, or not exist.
+std::string inCanonicalFolder(std::string_view path);
+
+/// Whether `path` is `directory`, or lies in it at any depth.
+bool liesUnder(std::string_view path, std::string_view directory);
+
+/// The nearest folder at or above `path` that has a `.git`, or an empty string.
+std::string repositoryOf(std::string_view path);
+
 /// `path` relative to `directory` if it lies under it, else unchanged.
 std::string displayPath(std::string_view path, std::string_view directory);
 

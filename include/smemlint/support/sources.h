@@ -2,15 +2,25 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace smemlint {
 
+/// The bytes of files, by canonical path.
+using Texts = std::map<std::string, std::string>;
+
+/// The unsaved text of a file, else what the disk has. Nothing if it cannot be read.
+std::optional<std::string> currentText(const std::string& file, const Texts& unsaved);
+
 /// The lines of source files, each file read once. An unreadable file has no lines.
 class Sources {
  public:
+  Sources() = default;
+  explicit Sources(const Texts& unsaved);
+
   /// Uses `text` as the content of `file`.
   void add(const std::string& file, std::string_view text);
 

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "smemlint/triage/causes.h"
+#include "smemlint/triage/code_text.h"
 #include "smemlint/triage/identity.h"
 
 namespace smemlint::triage {
@@ -12,6 +14,16 @@ namespace smemlint::triage {
 /// The findings that a project has accepted for now. Its paths are relative to the baseline's own folder.
 class Baseline {
  public:
+  struct Entry {
+    Identity line;
+    /// The rest is empty in an entry that knows only its line.
+    std::string statement;
+    std::string other;   ///< The other access of a race.
+    std::string kernel;  ///< If the finding lies in one; without template arguments.
+
+    auto operator<=>(const Entry&) const = default;
+  };
+
   /// An empty baseline that belongs at an absolute path.
   explicit Baseline(const std::string& path);
 
@@ -19,25 +31,29 @@ class Baseline {
   static Baseline load(const std::string& path);
   void save() const;
 
-  /// Adds what it lacks to accept all these findings in one run.
-  void cover(const std::vector<Finding>& findings, Sources& sources);
-
-  /// Uses up one entry for the finding, if there is one. So a second copy of an accepted bug is new.
-  bool take(const Finding& finding, Sources& sources);
-
-  /// Likewise for the line in a library that a finding comes from. One entry stands for all calls of that
-  /// line.
-  bool takeOrigin(const Finding& finding, Sources& sources);
-
+  void add(const Finding& finding, Sources& sources, CodeText& code);
   /// Drops the entries of these files, and of files that no longer exist.
   void forget(const std::set<std::string>& files);
 
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] const std::multiset<Entry>& entries() const { return entries_; }
+  /// Canonical.
+  [[nodiscard]] std::string fileOf(const Entry& entry) const;
+
+  // Each of these uses up one entry, if one fits. So a second copy of an accepted bug is new.
+  bool take(const Finding& finding, CodeText& code);
+  /// An entry that knows only its line stands for all that is found at one place of it.
+  bool takeLine(const Finding& finding, Sources& sources);
+  /// Such an entry for the line in a library that a finding comes from. It stands for all calls of that line.
+  bool takeOrigin(const Finding& finding, Sources& sources);
+
  private:
-  bool takeAt(const Finding& finding, const Location& where, Sources& sources);
+  bool takeLineAt(const Finding& finding, const Location& where, Sources& sources);
+  bool takeIf(const Finding& finding, const Location& where, const std::function<bool(const Entry&)>& fits);
 
   std::string path_;
   std::string root_;
-  std::multiset<Identity> entries_;
+  std::multiset<Entry> entries_;
   std::set<std::pair<Place, std::string>> takenOrigins_;
 };
 

@@ -17,6 +17,7 @@ struct Identity {
   auto operator<=>(const Identity&) const = default;
 };
 
+std::string relativeName(const std::string& file, const std::string& root);
 Identity identify(const std::string& rule, const Location& where, const std::string& root, Sources& sources);
 
 }  // namespace smemlint::triage

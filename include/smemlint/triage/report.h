@@ -24,15 +24,18 @@ struct Report {
   std::vector<Remark> compileErrors;
   std::vector<Remark> missingHeaders;
   std::vector<std::string> filesWithNoDeviceCode;
-  bool incomplete = false;  ///< A kernel was skipped, or a compile error may have changed one or its launch.
+  std::vector<Remark> notices;  ///< On the user's settings. They fail no run.
+  /// In a file that is checked strictly, a kernel was skipped, or a compile error may have changed one or its
+  /// launch.
+  bool incomplete = false;
   std::size_t files = 0;
-  std::size_t suppressed = 0;  ///< Findings hidden by NOLINT comments.
+  std::size_t suppressed = 0;  ///< Findings hidden by comments, or by the name of their kernel.
   std::size_t baselined = 0;   ///< Findings hidden by the baseline.
 };
 
 enum class ExitStatus : std::uint8_t { Clean = 0, Findings = 1, Failure = 2 };
 
-/// With `strict`, an incomplete report counts as a finding.
-ExitStatus exitStatus(const Report& report, bool strict);
+/// An incomplete report counts as a finding.
+ExitStatus exitStatus(const Report& report);
 
 }  // namespace smemlint::triage

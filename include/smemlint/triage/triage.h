@@ -12,16 +12,32 @@
 
 namespace smemlint::triage {
 
+/// By the name of the file that was parsed.
+using Results = std::map<std::string, analysis::FileResult>;
+
+/// What the user has asked for. The answers may differ from file to file.
 struct Policy {
   /// Whether findings and kernels in this file are left out.
   std::function<bool(const std::string& file)> excludes = [](const std::string&) { return false; };
-  /// The severity to report, or nothing for a rule that is off at that place.
-  std::function<std::optional<Severity>(const Finding&)> severityOf = &Finding::severity;
-  std::optional<Baseline> baseline;
+  std::function<bool(const std::string& file, std::string_view rule)> enables = [](auto&&...) {
+    return true;
+  };
+  std::function<Severity(const Finding&)> severityOf = &Finding::severity;
+  /// Whether the rule is turned off for the kernel by its name. An empty rule stands for all.
+  std::function<bool(const std::string& kernel, const Location& where, std::string_view rule)> silences =
+      [](auto&&...) { return false; };
+  /// Null if there is none.
+  std::function<const Baseline*(const std::string& file)> baselineFor = [](const std::string&) {
+    return nullptr;
+  };
+  std::function<bool(const std::string& file)> isStrict = [](const std::string&) { return false; };
   bool mergesRoots = true;
 };
 
-/// Merges the results of the files, which are given by name, into one report.
-Report triage(const std::map<std::string, analysis::FileResult>& results, Policy policy, Sources& sources);
+/// Merges the results of the files into one report.
+Report triage(const Results& results, const Policy& policy, Sources& sources);
+
+/// Adds what the baseline lacks to accept every finding of the results, together or file by file.
+void accept(const Results& results, Policy policy, Baseline& baseline, Sources& sources);
 
 }  // namespace smemlint::triage

@@ -17,7 +17,7 @@ namespace smemlint::frontend {
 struct FileContext {
   FileContext(const Parsed& parsed, const Options& options)
       : ast(parsed.context),
-        sources(ast),
+        sources(ast, options.origins),
         ownership(ast),
         types(ast, ownership),
         graph(parsed, sources),

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
@@ -18,35 +19,58 @@ namespace {
 
 constexpr const char* kResourceFolder = "/lib/clang/" SMEMLINT_CLANG_MAJOR;
 
-/// The conda package brings Clang's headers into its own prefix, wherever that is. Else they are where the
-/// build found them.
+/// A package brings the headers of Clang, C++ and C into its own prefix, wherever that is. Else they are
+/// where the build found them.
 std::string clangPrefix() {
   namespace path = llvm::sys::path;
   const std::string program = llvm::sys::fs::getMainExecutable(nullptr, nullptr);
   const std::string own = path::parent_path(path::parent_path(program)).str();
-  const bool packaged =
-      llvm::sys::fs::exists(own + "/conda-meta") && llvm::sys::fs::exists(own + kResourceFolder);
+  const bool packaged = llvm::sys::fs::exists(own + "/x86_64-conda-linux-gnu/sysroot") &&
+                        llvm::sys::fs::exists(own + kResourceFolder);
   return packaged ? own : SMEMLINT_CLANG_PREFIX;
 }
 
 struct Toolkit {
   std::string include;
   unsigned version = 0;  ///< As CUDA_VERSION has it: 12090 is 12.9.
+  std::vector<std::string> moreFolders;
 };
 
-std::optional<Toolkit> toolkitIn(const std::string& folder) {
-  if (!llvm::sys::fs::exists(folder + "/crt/host_defines.h")) return std::nullopt;
-  const auto header = llvm::MemoryBuffer::getFile(folder + "/cuda.h");
+/// NVIDIA's wheels for CUDA 12 have a folder each.
+std::optional<Toolkit> toolkitIn(const std::vector<std::string>& folders) {
+  const auto holding = [&](const char* header) {
+    return llvm::find_if(folders,
+                         [&](const std::string& folder) { return llvm::sys::fs::exists(folder + header); });
+  };
+  const auto runtime = holding("/cuda.h");
+  if (runtime == folders.end() || holding("/crt/host_defines.h") == folders.end()) return std::nullopt;
+  const auto header = llvm::MemoryBuffer::getFile(*runtime + "/cuda.h");
   llvm::StringRef version = header ? (*header)->getBuffer().split("#define CUDA_VERSION").second.ltrim() : "";
-  Toolkit toolkit{.include = folder};
+  Toolkit toolkit{.include = *runtime, .moreFolders = folders};
+  std::erase(toolkit.moreFolders, *runtime);
   return version.consumeInteger(10, toolkit.version) ? std::nullopt : std::optional(toolkit);
+}
+
+/// `root` is a folder `nvidia` of Python's packages. The newest version wins.
+std::optional<Toolkit> toolkitInWheels(const std::string& root) {
+  std::vector<std::string> folders;
+  std::error_code error;
+  for (llvm::sys::fs::directory_iterator wheel(root, error), end; !error && wheel != end;
+       wheel.increment(error))
+    folders.push_back(wheel->path() + "/include");
+  llvm::sort(folders, std::greater());
+  for (const std::string& folder : folders) {
+    if (auto whole = toolkitIn({folder})) return whole;
+  }
+  std::erase_if(folders, [&](const std::string& folder) { return !folder.starts_with(root + "/cuda_"); });
+  return toolkitIn(folders);
 }
 
 std::optional<Toolkit> toolkitAt(const std::string& root) {
   for (const std::string& folder : toolkitHeaderFolders(root)) {
-    if (auto toolkit = toolkitIn(folder)) return toolkit;
+    if (auto toolkit = toolkitIn({folder})) return toolkit;
   }
-  return std::nullopt;
+  return llvm::sys::path::filename(root) == "nvidia" ? toolkitInWheels(root) : std::nullopt;
 }
 
 /// Whether a folder has CUDA's own headers, if only a part of them, as each of NVIDIA's wheels does.
@@ -87,7 +111,15 @@ std::vector<std::string> toolkitRoots() {
   if (const auto found = llvm::sys::findProgramByName("nvcc");
       found && !llvm::sys::fs::real_path(*found, nvcc))
     roots.push_back(llvm::sys::path::parent_path(llvm::sys::path::parent_path(nvcc)).str());
-  roots.insert(roots.end(), {"/usr/local/cuda", clangPrefix()});
+  roots.emplace_back("/usr/local/cuda");
+  // The wheel's launcher sets the second.
+  for (const char* variable : {"CONDA_PREFIX", "SMEMLINT_NVIDIA_WHEELS"}) {
+    const std::string list = llvm::sys::Process::GetEnv(variable).value_or("");
+    for (const llvm::StringRef root : llvm::split(list, ':')) {
+      if (!root.empty()) roots.push_back(root.str());
+    }
+  }
+  roots.push_back(clangPrefix());
   return roots;
 }
 
@@ -98,12 +130,12 @@ llvm::Expected<Toolkit> findToolkit(const std::string& chosen,
     return llvm::createStringError("no CUDA headers under '" + chosen + "'");
   }
   for (const std::string& folder : onIncludePath) {
-    if (auto toolkit = toolkitIn(folder)) return *toolkit;
+    if (auto toolkit = toolkitIn({folder})) return *toolkit;
   }
   for (const std::string& root : toolkitRoots()) {
     if (auto toolkit = toolkitAt(root)) return *toolkit;
   }
-  return llvm::createStringError("no CUDA headers found; install the toolkit, or name it with --cuda-path");
+  return llvm::createStringError(kNoCudaHeaders);
 }
 
 /// As `nvcc -dryrun` shows them. The prelude adds __NVCC__, once Clang's own headers are read.
@@ -167,6 +199,7 @@ llvm::Expected<CommandLine> clangCommandLine(const Options& options) {
   }
   search("-isystem", toolkit->include);
   search("-isystem", toolkit->include + "/cccl");
+  for (const std::string& folder : toolkit->moreFolders) search("-isystem", folder);
   for (const std::string& folder : llvm::make_filter_range(user.cudaFolders, isOfToolkit))
     search("-isystem", folder);
   search("-idirafter", kStandInFolder.str());

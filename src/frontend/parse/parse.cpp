@@ -44,7 +44,7 @@ struct Allowances {
 /// One attempt to parse a file.
 struct Session {
   ParsedConsumer use;
-  ArrayRef<std::string> instances;
+  const Options* options = nullptr;
   Allowances allowances;  ///< It adds those that the next attempt needs.
   bool mayRetry = true;
   bool needsRetry = false;
@@ -155,10 +155,10 @@ class Consumer : public SemaConsumer {
   void HandleTranslationUnit(ASTContext& context) override {
     digestFiles(context.getSourceManager());
     if (session_.mayRetry) makeAllowances(context.getSourceManager());
-    if (!session_.needsRetry && !session_.instances.empty() && !session_.allowances.instancesAt)
+    if (!session_.needsRetry && !session_.options->instances.empty() && !session_.allowances.instancesAt)
       addInstances(context);
     if (session_.needsRetry || !checkInstances(context.getSourceManager())) return;
-    SourceMap sources(context);
+    SourceMap sources(context, session_.options->origins);
     for (const CompileError& error : session_.errors) {
       if (!sources.isSystem(error.where))
         session_.report.errors.push_back({sources.locate(error.where), error.text});
@@ -195,7 +195,7 @@ class Consumer : public SemaConsumer {
     const StringRef own = sources.getBufferData(sources.getMainFileID());
     session_.allowances.instancesAt = own.size();
     replaceText(session_, sources, sources.getMainFileID(),
-                own.str() + instantiatingText(context, session_.instances));
+                own.str() + instantiatingText(context, session_.options->instances));
   }
 
   /// Returns false if the text that instantiates templates does not compile.
@@ -223,6 +223,8 @@ class Action : public ASTFrontendAction {
   bool BeginInvocation(CompilerInstance& compiler) override {
     // A toolkit may be updated in place.
     compiler.getHeaderSearchOpts().ModulesValidateSystemHeaders = true;
+    // More programs may follow in this process.
+    if (session_.options->embedded) compiler.getFrontendOpts().DisableFree = false;
     return true;
   }
 
@@ -299,7 +301,7 @@ ParseReport parse(Options options, ParsedConsumer use) {
     for (const auto& [path, text] : session.allowances.respelled) options.overlays[path] = text;
     // The digests stay those of the text before it was respelled.
     session = attempt({.use = use,
-                       .instances = options.instances,
+                       .options = &options,
                        .allowances = session.allowances,
                        .mayRetry = retries < kMaxRetries,
                        .report = {.digests = session.report.digests}},

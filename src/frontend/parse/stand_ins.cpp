@@ -35,6 +35,8 @@ class StandIns : public llvm::vfs::InMemoryFileSystem {
   explicit StandIns(const Options& options) : options_(options) {
     add(kPrelude, kPreludeText);
     add(kAssertHeader, kAssertText);
+    // Clang's wrapper asks for it only to mend it, and NVIDIA's wheel of it is large.
+    add(kStandInFolder + "/curand_mtgp32_kernel.h", "");
     add(kStandInFolder + "/torch.cuh", kTorchText);
     add(kStandInFolder + "/torch_shuffles.cuh", kTorchShufflesText);
     add(kStandInFolder + "/ATen/cuda/DeviceUtils.cuh",

@@ -30,9 +30,11 @@ class Tracer final : public PPCallbacks {
     // These are how <nv/target> tests for the device.
     if (identifier->getName().starts_with("NV_") && identifier->getName().ends_with("_TARGET"))
       traces_.deviceOnly.emplace_back(use);
-    if (conditionalMacros_.contains(identifier) ||
-        sources_.isWrittenInCommandLineFile(macro.getMacroInfo()->getDefinitionLoc()))
+    const SourceLocation definition = macro.getMacroInfo()->getDefinitionLoc();
+    if (conditionalMacros_.contains(identifier) || sources_.isWrittenInCommandLineFile(definition))
       traces_.configurable.emplace_back(use);
+    else if (definition.isValid() && !sources_.isInSystemHeader(definition))
+      traces_.macroUses.emplace_back(use, definition);
   }
 
   void MacroDefined(const Token& name, const MacroDirective* macro) override {

@@ -1,0 +1,124 @@
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "harness/catch.h"
+#include "harness/repository.h"
+
+namespace smemlint::test {
+namespace {
+
+constexpr const char* kKernels = R"(#include "tuning.h"
+__global__ void sized(float* v) { __shared__ float s[128]; s[threadIdx.x] = v[0]; v[threadIdx.x] = s[threadIdx.x]; }
+__global__ void apart(float* v) { __shared__ float s[64]; s[threadIdx.x] = v[0]; v[threadIdx.x] = s[63 - threadIdx.x]; }
+void runApart(float* v) { apart<<<1, 64>>>(v); }
+)";
+
+const Strings kOverrun{"a.cu:2 shared-out-of-bounds"};
+
+TEST_CASE_METHOD(Repository, "a header is blamed for what it does to its includers, and for nothing else") {
+  const auto [header, launch] = GENERATE(table<std::string, std::string>({
+      {"constexpr int kThreads = 256;", "void run(float* v) { sized<<<1, kThreads>>>(v); }"},
+      {"#define HALF 128", "#define ALL (2 * HALF)\nvoid run(float* v) { sized<<<1, ALL>>>(v); }"},
+      {"",
+       "#ifdef SMALL\nconstexpr int n = 128;\n#else\nconstexpr int n = 256;\n#endif\nvoid run(float* v) { "
+       "sized<<<1, n>>>(v); }"},
+      {"inline void choose(int& n) { n = 256; }",
+       "void run(float* v) { int n = 1; choose(n); sized<<<1, n>>>(v); }"},
+      {"struct Pair { char a, b; };",
+       "using T = Pair;\nvoid run(float* v) { sized<<<1, 128 * sizeof(T)>>>(v); }"},
+      {"enum { kN = 256 };",
+       "template <int N> void go(float* v) { sized<<<1, N>>>(v); }\nvoid run(float* v) { go<kN>(v); }"},
+  }));
+  write("tuning.h", header);
+  write("a.cu", kKernels + launch);
+  CAPTURE(header, launch);
+  CHECK(findings({"tuning.h"}) == kOverrun);
+  CHECK(findings({"tuning.h", "a.cu"}).size() == 2);
+}
+
+TEST_CASE_METHOD(Repository, "a header is checked through every includer, wherever it lies") {
+  write(
+      "include/k.hpp",
+      R"(template <int N> __global__ void k(float* v) { __shared__ float s[N]; s[threadIdx.x] = v[0]; v[1] = s[threadIdx.x]; }
+template <class T> __global__ void unused(T* v) { __shared__ T s[1]; v[0] = s[0] = 1; })");
+  write("src/a.cu", "#include <k.hpp>\nvoid run(float* v) { k<64><<<1, 64>>>(v); }");
+  write("src/none.cu", "#include <k.hpp>");
+  write("tests/z.cu", "#include <k.hpp>\nvoid run(float* v) { k<32><<<1, 64>>>(v); }");
+  CHECK(findings({"-Iinclude", "include/k.hpp", "src/a.cu"}) ==
+        Strings{"include/k.hpp:1 shared-out-of-bounds"});
+  Strings kernels;
+  for (const Json& kernel :
+       Json::parse(smemlint({"--format=json", "-Iinclude", "include/k.hpp"}).out)["kernels"].items())
+    kernels.push_back(kernel["name"].text());
+  CHECK(kernels == Strings{"k<32>", "k<64>", "unused<float>"});
+}
+
+TEST_CASE_METHOD(Repository,
+                 "a run on changes checks what differs from a revision, and what that does to others") {
+  write("include/tuning.h", "constexpr int kThreads = 128;");
+  write("a.cu", kKernels + std::string("void run(float* v) { sized<<<1, kThreads>>>(v); }"));
+  write(".smemlint.yaml", "version: 1\nflags: -Iinclude");
+  CHECK(findings({"--changed"}) == Strings{"a.cu:3 shared-race"});
+  commit();
+  write("notes.txt", "");
+  CHECK(smemlint({"--changed"}).status == 0);
+
+  write("include/tuning.h", "constexpr int kThreads = 256;");
+  CHECK(findings({"--changed"}) == kOverrun);
+  CHECK(findings({"--changed", "a.cu"}) == kOverrun);
+  commit();
+  CHECK(findings({"--changed"}).empty());
+  CHECK(findings({"--changed=HEAD^"}) == kOverrun);
+
+  write("new/ü b.cu", readSource("testdata/cli/race.cu"));
+  CHECK(findings({"--changed"}).size() == 1);
+  CHECK(smemlint({"--changed", "include"}).status == 0);
+  std::filesystem::remove(path("include/tuning.h"));
+  CHECK_THAT(smemlint({"--changed"}).err, contains("going on without 'tuning.h'"));
+  CHECK_THAT(smemlint({"--changed=--output=x"}).err, contains("cannot tell what differs"));
+  CHECK(Workspace().smemlint({"--changed"}).status == 2);
+}
+
+TEST_CASE_METHOD(Repository, "a search obeys .gitignore and --exclude, unless a path is named") {
+  const std::string race = readSource("testdata/cli/race.cu");
+  write(".gitignore", "build\n*.gen.cu\n!kept.gen.cu\n");
+  write("build/_deps/vendor.cu", race);
+  const Outcome nothing = smemlint({"."});
+  CHECK(nothing.status == 0);
+  CHECK_THAT(nothing.err, contains("Git ignores every CUDA file"));
+  for (const char* name : {"src/a.gen.cu", "src/kept.gen.cu", "src/old/b.cu"}) write(name, race);
+  CHECK(findings({"."}).size() == 2);
+  CHECK(findings({"--exclude=old", "src"}).size() == 1);
+  CHECK(findings({"build/_deps", "src/a.gen.cu"}).size() == 2);
+}
+
+TEST_CASE_METHOD(Repository, "a database of C++ files lends its folders and macros") {
+  write("generated/tuning.h", "constexpr int kThreads = COUNT;");
+  write("a.cu", kKernels + std::string("void run(float* v) { sized<<<1, kThreads>>>(v); }"));
+  write("build/compile_commands.json",
+        R"([{"directory": "$ROOT", "file": "host.cpp", "command": "c++ -Igenerated -DCOUNT=256"}])");
+  for (const Strings& arguments : {Strings{"-p", "build"}, Strings{"a.cu"}, Strings{"generated/tuning.h"}})
+    CHECK(findings(arguments).at(0) == kOverrun[0]);
+}
+
+TEST_CASE_METHOD(Repository, "standard input is read as if it lay at a path") {
+  const std::string race = readSource("testdata/cli/race.cu");
+  write("text", race);
+  write("src/k.cu", "saved");
+  const auto piped = [&](const Strings& arguments) {
+    return smemlint(arguments, {"sh", "-c", R"("$@" <text)", "sh"});
+  };
+  CHECK_THAT(piped({"-"}).out, contains("<stdin>:"));
+  CHECK_THAT(piped({"--stdin-filename=src/k.cu", "-"}).out,
+             contains("src/k.cu:") && contains("__syncthreads"));
+  const Outcome fixed = piped({"--fix", "--stdin-filename=src/k.cu"});
+  CHECK(fixed.status == 0);
+  CHECK(read("src/k.cu") == "saved");
+  CHECK(smemlint({"--fix", "text"}).status == 0);
+  CHECK(fixed.out == read("text"));
+  CHECK(piped({"-", "src"}).status == 2);
+}
+
+}  // namespace
+}  // namespace smemlint::test
