@@ -64,8 +64,9 @@ Finding findingFor(const Rule& rule, const KernelFacts& kernel, const Hazard& ha
 
 Finding findingAtLaunch(const Rule& rule, const KernelFacts& kernel, const Hazard& hazard,
                         std::string message) {
-  return withOrigin(findingFor(rule, kernel, hazard, hazard.setting.launchCall, std::move(message)),
-                    hazard.setting.launch);
+  // A launch that the user has stated is nowhere in the code.
+  const Location& where = hazard.setting.launchCall.valid() ? hazard.setting.launchCall : kernel.kernel.where;
+  return withOrigin(findingFor(rule, kernel, hazard, where, std::move(message)), hazard.setting.launch);
 }
 
 void addRelated(Finding& finding, Location where, std::string message) {
@@ -120,6 +121,7 @@ void addAccesses(Finding& finding, const KernelFacts& kernel, const Hazard& haza
                   {kernel.place(hazard.second.site),
                    describe(kernel, hazard, hazard.second) + absoluteTime(kernel, hazard, 1)}};
   finding.related = {finding.flow.front()};
+  finding.races = {{finding.flow.front().where, finding.flow.back().where}};
   addCalls(finding, kernel, hazard.first.site);
   addCalls(finding, kernel, hazard.second.site);
 }

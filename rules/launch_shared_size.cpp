@@ -25,7 +25,9 @@ void advise(Finding& finding, const KernelFacts& kernel, const Hazard& hazard) {
   const facts::Setting& setting = hazard.setting;
   const ir::View* view =
       hazard.first.view != facts::kNoView ? &kernel.program().views[hazard.first.view] : nullptr;
-  if (!setting.size.valid()) {
+  if (!setting.launch.valid()) {
+    finding.help = fmt::format("launch it with at least {} bytes of dynamic shared memory", hazard.extent);
+  } else if (!setting.size.valid()) {
     finding.help =
         fmt::format("pass the size in bytes as the launch's third argument: at least {}", hazard.extent);
   } else if (view != nullptr && hazard.extent == *setting.dynamicBytes * view->layout.elementSize &&

@@ -196,6 +196,7 @@ Finding raceFinding(const Rule& rule, const KernelFacts& kernel, const RaceCause
   if (isLibrarysOwn) setRoot(finding, finding.origin, facts::lineName(origin, {}));
   addAccesses(finding, kernel, race);
   for (const Hazard* other : llvm::drop_begin(cause.races)) {
+    finding.races.emplace_back(kernel.place(other->first.site), kernel.place(other->second.site));
     for (const Event* event : {&other->first, &other->second})
       addSameCause(finding, kernel.place(event->site),
                    fmt::format("this access to '{}' races for the same reason", arrayName(kernel, *event)));

@@ -69,15 +69,13 @@ triage::Results Check::analyze() const {
 
 /// Files that this run did not see in full keep their entries.
 void Check::writeBaseline() {
-  triage::Results whole = results();
+  const auto isCovered = [&](const std::string& file) {
+    return llvm::any_of(plan_.covered, [&](const std::string& root) { return liesUnder(file, root); });
+  };
   std::set<std::string> seen;
-  for (const driver::Job& job : plan_.jobs) {
-    seen.insert(job.parse().headers.begin(), job.parse().headers.end());
-    if (job.parse().onlyForHeaders) whole.erase(canonicalPath(job.parse().file));
-  }
-  for (const auto& [file, result] : whole) {
-    if (result.failure.empty()) seen.insert(file);
-    seen.insert(result.includedFiles.begin(), result.includedFiles.end());
+  for (const auto& [file, result] : results()) {
+    if (result.failure.empty() && isCovered(file)) seen.insert(file);
+    llvm::copy_if(result.includedFiles, std::inserter(seen, seen.end()), isCovered);
   }
   written_->forget(seen);
   triage::accept(results(), policy_, *written_, sources_);

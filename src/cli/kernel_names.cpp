@@ -55,7 +55,9 @@ std::vector<Remark> findUnknownKernels(const triage::Results& results, Settings&
     dropNamesWrittenUnder(folder, unknown);
     for (const auto& [name, where] : unknown)
       notices.push_back(
-          {where, fmt::format("there is no kernel '{}'{}", name, suggestion(name, candidates))});
+          {where, fmt::format("there is no kernel '{}'{}", name,
+                              name.find("::") != std::string::npos ? "; write its name without the namespace"
+                                                                   : suggestion(name, candidates))});
   }
   return notices;
 }

@@ -16,6 +16,11 @@ Settings::Settings(const Options& options, RuleTable rules, std::string director
     const std::string path = canonicalPath(absolutePath(options.config, directory_));
     fallback_ = parseConfig(readTextFile(path), path, rules);
   }
+  for (const std::string& pattern : options.exclude) {
+    if (pattern.starts_with('/') || pattern.starts_with(".."))
+      excludedPaths_.push_back(canonicalPath(absolutePath(pattern, directory_)));
+  }
+  llvm::for_each(excludedPaths_, checkGlob);
   // Even a run with nothing to check says that it is bad.
   if (!options.baseline.empty()) baselineFor({});
 }
@@ -71,7 +76,8 @@ triage::Policy Settings::policy() {
 
 bool Settings::excludes(const std::string& file) {
   const Config& config = configFor(file);
-  return matchesAny(config.exclude, file, config.directory) || matchesAny(options_.exclude, file, directory_);
+  return matchesAny(config.exclude, file, config.directory) ||
+         matchesAny(options_.exclude, file, directory_) || matchesAny(excludedPaths_, file, "/");
 }
 
 const triage::Baseline* Settings::baselineFor(const std::string& file) {

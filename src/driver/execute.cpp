@@ -28,6 +28,10 @@ void canonicalizePaths(FileResult& result) {
     rename(finding.kernelWhere.file);
     rename(finding.origin.file);
     if (finding.root) rename(finding.root->anchor.file);
+    for (auto& [earlier, later] : finding.races) {
+      rename(earlier.file);
+      rename(later.file);
+    }
     if (finding.picture) {
       for (Picture::Step& step : finding.picture->steps) rename(step.where.file);
     }

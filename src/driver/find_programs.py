@@ -22,7 +22,8 @@ import warnings
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-KERNEL = re.compile(r"__global__\b[^;]*?\([^;]*?\)\s*\{")
+KERNEL = re.compile(r"__global__\b[^;]*?\([^;]*?\)[^;]*?\{")
+COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 OPENING = re.compile(r"""(?:\s|\\\n|#[^\n]*)*([A-Za-z]*)('''|\"\"\"|'|")""")
 ESCAPE = re.compile(r"\\(?:x..|u....|U........|N\{[^}]*\}|[0-7]{1,3}|.)", re.DOTALL)
 PERCENT = re.compile(r"%(?:\((\w+)\))?([-#0 +.\d]*[a-zA-Z%])")
@@ -31,6 +32,8 @@ FIELD = re.compile(r"\{\{|\}\}|\{([^{}!:]*)(?:![rsa])?(?::([^{}]*))?\}")
 COMPILERS = {"RawKernel": 2, "RawModule": None, "SourceModule": 2, "load_inline": 5, "Program": None}
 # These change nothing that a compiler sees.
 HARMLESS = {"dedent", "cleandoc", "strip", "lstrip", "rstrip", "encode", "str"}
+MUTATORS = {"append", "extend", "insert", "remove", "pop", "update"}
+MESSAGES = re.compile(r"print|warn|warning|error|info|debug|fail|skip|add_argument")
 SCOPES = (ast.Module, ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef)
 Value = Any
 """A Text, a number, or a list or dict of values. None is unknown."""
@@ -46,6 +49,11 @@ class Char(NamedTuple):
 class Text(list[Char]):
     def __str__(self) -> str:
         return "".join(char.value for char in self)
+
+    def kernels(self) -> set[Char]:
+        """Where each definition of a kernel starts."""
+        code = COMMENT.sub(lambda comment: " " * len(comment[0]), str(self))
+        return {self[match.start()] for match in KERNEL.finditer(code)}
 
     def replaced(self, parts: list[tuple[int, int, Text]]) -> Text:
         result, copied = Text(), 0
@@ -93,8 +101,12 @@ class Module:
             elif isinstance(node, ast.Name) and not isinstance(node.ctx, ast.Load):
                 self.bindings.setdefault((self.scope_of(node), node.id), []).append(node)
         self.rebound = {name for node in ast.walk(self.tree) if isinstance(node, ast.Global) for name in node.names}
+        for node in ast.walk(self.tree):
+            if isinstance(node, ast.Attribute) and node.attr in MUTATORS and isinstance(node.value, ast.Name):
+                self.rebound.add(node.value.id)
         self.values: dict[ast.AST, Value] = {}
-        self.parts: set[ast.AST] = set()  # The expressions that go into a larger one.
+        self.parts: dict[ast.AST, list[ast.AST]] = {}  # The expressions that go into each.
+        self.under_way: list[ast.AST] = []
 
     def ancestors(self, node: ast.AST) -> Iterator[ast.AST]:
         while node in self.parents:
@@ -123,15 +135,17 @@ class Module:
     def value(self, node: ast.AST | None) -> Value:
         if node is not None and node not in self.values:
             self.values[node] = None
+            self.under_way.append(node)
             try:
                 self.values[node] = getattr(self, "of_" + type(node).__name__, lambda _: None)(node)
             except (ArithmeticError, LookupError, TypeError, ValueError):
                 pass  # The run would fail, or a part is unknown.
+            self.under_way.pop()
         return None if node is None else self.values[node]
 
     def part(self, node: ast.AST | None) -> Value:
-        if node is not None:
-            self.parts.add(node)
+        if node is not None and self.under_way:
+            self.parts.setdefault(self.under_way[-1], []).append(node)
         return self.value(node)
 
     def start_of(self, node: ast.expr | ast.stmt) -> Char:
@@ -179,6 +193,8 @@ class Module:
                 ast.FloorDiv: int.__floordiv__,
             }
             return arithmetic[type(operator)](left, right)
+        if isinstance(operator, ast.Add) and type(left) is list and type(right) is list:
+            return left + right
         if isinstance(operator, ast.Add) and (isinstance(left, Text) or isinstance(right, Text)):
             return Text(c for value, node in operands for c in spelled(value, self.start_of(node), ast.unparse(node)))
         if isinstance(operator, ast.Mod) and isinstance(left, Text):
@@ -206,6 +222,8 @@ class Module:
         owner = node.func.value if isinstance(node.func, ast.Attribute) else None
         text = self.value(owner)
         if not isinstance(text, Text):
+            if name in ("tuple", "list"):
+                return self.value(node.args[0])
             if name in HARMLESS or name == "Template":
                 value = self.part(node.args[0])
                 return spelled(value, self.start_of(node), "") if isinstance(value, (Text, int)) else None
@@ -223,7 +241,7 @@ class Module:
             return self.join(text, node.args[0])
         if name == "replace":
             if not isinstance(values[0], Text):
-                return None
+                return Text(text + spelled(None, self.start_of(node), ast.unparse(node.args[0])))
             new = spelled(values[1], self.start_of(node.args[1]), ast.unparse(node.args[1]))
             return text.replaced([(m.start(), m.end(), new) for m in re.finditer(re.escape(str(values[0])), str(text))])
         if name in HARMLESS:
@@ -234,7 +252,8 @@ class Module:
         values = self.value(items)
         if type(values) is not list:
             return None
-        self.parts.update(getattr(items, "elts", []))
+        for item in getattr(items, "elts", []):
+            self.part(item)
         texts = [spelled(value, self.start_of(items), ast.unparse(items)) for value in values]
         return Text(c for index, text in enumerate(texts) for c in (separator + text if index else text))
 
@@ -308,14 +327,18 @@ class Finder:
     def __init__(self, module: Module) -> None:
         self.module = module
         self.calls = [node for node in ast.walk(module.tree) if isinstance(node, ast.Call)]
+        self.stored: dict[str, list[ast.expr]] = {}  # By the text of the target, as in `self.kernel`.
+        for node in ast.walk(module.tree):
+            if isinstance(node, ast.Assign) and not isinstance(node.value, ast.Constant):
+                self.stored.setdefault(ast.unparse(node.targets[0]), []).append(node.value)
 
     def programs(self) -> list[dict[str, object]]:
         """A string that goes to a known compiler is read as it gets there; any other, in its largest context."""
         compiled = [(text, call) for call in self.calls if called(call) in COMPILERS for text in self.sources_of(call)]
-        known = {text[match.start()] for text, _ in compiled for match in KERNEL.finditer(str(text))}
+        known = {kernel for text, _ in compiled for kernel in text.kernels()}
         programs = [self.describe(text, call) for text, call in compiled]
         for text in self.loose_strings():
-            if any(text[match.start()] not in known for match in KERNEL.finditer(str(text))):
+            if text.kernels() - known:
                 programs.append(self.describe(text, None))
         return [program for index, program in enumerate(programs) if program not in programs[:index]]
 
@@ -332,15 +355,26 @@ class Finder:
         module = self.module
 
         def counts(node: ast.AST) -> bool:
-            parent = module.parents.get(node)
-            is_comment = isinstance(node, ast.Constant) and isinstance(parent, ast.Expr)
-            return not is_comment and not any(isinstance(above, ast.JoinedStr) for above in module.ancestors(node))
+            is_comment = isinstance(node, ast.Constant) and isinstance(module.parents.get(node), ast.Expr)
+            is_message = isinstance(node, (ast.Constant, ast.JoinedStr, ast.BinOp)) and any(
+                isinstance(above, (ast.Raise, ast.JoinedStr))
+                or (isinstance(above, ast.Call) and MESSAGES.fullmatch(called(above)))
+                for above in module.ancestors(node)
+            )
+            return not is_comment and not is_message
 
         values = {node: module.value(node) for node in ast.walk(module.tree) if counts(node)}
-        return [value for node, value in values.items() if isinstance(value, Text) and node not in module.parts]
+        texts = {node: value for node, value in values.items() if isinstance(value, Text)}
+        parts = {part for node in texts for part in module.parts.get(node, [])}
+        return [text for node, text in texts.items() if node not in parts]
 
     def describe(self, text: Text, call: ast.Call | None) -> dict[str, object]:
-        unknowns = sorted({(char.line, char.unknown) for char in text if char.unknown})
+        unknowns = {(char.line, char.unknown) for char in text if char.unknown}
+        options = call and argument(call, COMPILERS[called(call)], "options", "extra_cuda_cflags")
+        flags = self.module.value(options)
+        # Flags that are unknown are harmless unless they can pick the code.
+        if options and (type(flags) is not list or None in flags) and re.search(r"#\s*if", str(text)):
+            unknowns.add((options.lineno, ast.unparse(options)))
         # A prologue or an epilogue that is unknown need not spoil the kernels between.
         known = [index for index, char in enumerate(text) if not char.unknown]
         text = Text(text[known[0] : known[-1] + 1])
@@ -348,16 +382,15 @@ class Finder:
         program: dict[str, object] = {
             "text": padded or str(text),
             "origins": [] if padded else self.origins(text),
-            "unknowns": [{"line": line, "name": name} for line, name in unknowns],
+            "unknowns": [{"line": line, "name": name} for line, name in sorted(unknowns)],
             "flags": [],
             "instances": [],
             "launches": {},
         }
         if call is not None:
-            options = argument(call, COMPILERS[called(call)], "options", "extra_cuda_cflags")
             implied = ["-include", "torch/extension.h"] if called(call) == "load_inline" else []
             names = strings(self.module.value(argument(call, None, "name_expressions")))
-            program["flags"] = implied + strings(self.module.value(options))
+            program["flags"] = implied + strings(flags)
             program["instances"] = [name for name in names if name.endswith(">")]
             program["launches"] = self.launches(call)
         return program
@@ -387,6 +420,9 @@ class Finder:
         """The call whose result this is."""
         if isinstance(node, ast.Name):
             node = getattr(self.module.assignment(node.id, node), "value", node)
+        elif isinstance(node, (ast.Attribute, ast.Subscript)):
+            values = self.stored.get(ast.unparse(node), [])
+            node = values[0] if len(values) == 1 else node
         return node if isinstance(node, ast.Call) else None
 
     def launches(self, compiler: ast.Call) -> dict[str, object]:
@@ -401,10 +437,10 @@ class Finder:
             else:
                 continue
             block = argument(call, None if called(compiler) == "SourceModule" else 1, "block")
-            shared = argument(call, None, "shared_mem", "shared")
-            seen.setdefault(str(self.module.value(name)), []).append(
-                (self.module.value(block), self.module.value(shared))
-            )
+            given = argument(call, None, "shared_mem", "shared")
+            is_default = given is None and all(keyword.arg for keyword in call.keywords)
+            shared = 0 if is_default else self.module.value(given)
+            seen.setdefault(str(self.module.value(name)), []).append((self.module.value(block), shared))
         launches: dict[str, object] = {}
         for kernel, all_seen in seen.items():
             block, shared = all_seen[0]

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
 
 #include "smemlint/support/error.h"
 #include "smemlint/support/files.h"
@@ -20,6 +21,11 @@ ProgramOutcome git(const std::string& repository, const std::vector<std::string>
   return runProgram(command);
 }
 
+/// Empty if there is no such object.
+std::string resolve(const std::string& repository, const std::string& name) {
+  return llvm::StringRef(git(repository, {"rev-parse", "--verify", "--quiet", name}).output).trim().str();
+}
+
 std::set<std::string> pathsIn(llvm::StringRef listing, const std::string& repository) {
   std::set<std::string> paths;
   for (const llvm::StringRef name : llvm::split(listing, '\0')) {
@@ -28,22 +34,35 @@ std::set<std::string> pathsIn(llvm::StringRef listing, const std::string& reposi
   return paths;
 }
 
+/// With no revision, all is new.
+void addChanges(const std::string& repository, const std::string& revision, std::set<std::string>& files) {
+  const ProgramOutcome untracked = git(repository, {"ls-files", "-z", "--others", "--exclude-standard"});
+  const ProgramOutcome differing =
+      revision.empty() ? git(repository, {"ls-files", "-z"})
+                       : git(repository, {"diff", "-z", "--name-only", "--no-renames",
+                                          "--ignore-submodules=none", "--end-of-options", revision, "--"});
+  if (!differing.succeeded || !untracked.succeeded)
+    throw InputError("cannot tell what differs from '{}': {}", revision, differing.complaint);
+  for (const std::string& path : pathsIn(differing.output + untracked.output, repository)) {
+    if (llvm::sys::fs::is_symlink_file(path) || !llvm::sys::fs::exists(path + "/.git")) {
+      files.insert(canonicalPath(path));
+      continue;
+    }
+    const std::string before =
+        revision.empty() ? "" : resolve(repository, revision + ':' + displayPath(path, repository));
+    // A shallow submodule lacks its earlier commit.
+    addChanges(path, before.empty() ? "" : resolve(path, before + "^{commit}"), files);
+  }
+}
+
 }  // namespace
 
 std::set<std::string> changedFiles(const std::string& directory, const std::string& revision) {
   const std::string repository = repositoryOf(directory);
   if (repository.empty()) throw InputError("--changed needs a Git repository, and {} is in none", directory);
-  const ProgramOutcome untracked = git(repository, {"ls-files", "-z", "--others", "--exclude-standard"});
-  ProgramOutcome differing =
-      git(repository, {"diff", "-z", "--name-only", "--no-renames", "--end-of-options", revision, "--"});
-  // Before the first commit, all is new.
-  if (!differing.succeeded && revision == "HEAD") differing = git(repository, {"ls-files", "-z"});
-  if (!differing.succeeded || !untracked.succeeded)
-    throw InputError("cannot tell what differs from '{}': {}", revision, differing.complaint);
-
   std::set<std::string> files;
-  for (const std::string& file : pathsIn(differing.output + untracked.output, repository))
-    files.insert(canonicalPath(file));
+  // Before the first commit, there is no HEAD.
+  addChanges(repository, revision == "HEAD" ? resolve(repository, revision) : revision, files);
   return files;
 }
 

@@ -30,11 +30,9 @@ std::vector<std::string> valuesOf(StringRef option, std::span<const std::string>
 
 }  // namespace
 
-bool Includes::lacks(std::string_view file) const {
-  return llvm::any_of(unfound, [&](StringRef name) {
-    while (name.consume_front("../") || name.consume_front("./")) continue;
-    return file.ends_with('/' + name.str());
-  });
+bool Includes::mayHold(std::string_view file) const {
+  return files.contains(std::string(file)) ||
+         llvm::any_of(unfound, [&](const std::string& name) { return couldName(name, file); });
 }
 
 Includes IncludeScanner::scan(const std::string& file, std::span<const std::string> flags) {
@@ -44,19 +42,19 @@ Includes IncludeScanner::scan(const std::string& file, std::span<const std::stri
   }
   Includes includes;
   std::vector<std::string> pending{file};
-  const auto follow = [&](const Directive& directive, const std::string& includer) {
-    std::string path = lookUp(directive.name, llvm::sys::path::parent_path(includer));
+  const auto follow = [&](const std::string& name, const std::string& includer) {
+    std::string path = lookUp(name, llvm::sys::path::parent_path(includer));
     for (const std::string& directory : directories) {
-      if (path.empty()) path = lookUp(directive.name, directory);
+      if (path.empty()) path = lookUp(name, directory);
     }
-    if (path.empty() && directive.quoted) includes.unfound.insert(directive.name);
+    if (path.empty()) includes.unfound.insert(name);
     if (!path.empty() && includes.files.insert(path).second) pending.push_back(path);
   };
-  for (const std::string& forced : valuesOf("-include", flags)) follow({forced, true}, file);
+  for (const std::string& forced : valuesOf("-include", flags)) follow(forced, file);
   while (!pending.empty()) {
     const std::string includer = std::move(pending.back());
     pending.pop_back();
-    for (const Directive& directive : directivesOf(includer)) follow(directive, includer);
+    for (const std::string& name : namesIncludedBy(includer)) follow(name, includer);
   }
   return includes;
 }
@@ -68,14 +66,13 @@ const std::string& IncludeScanner::lookUp(std::string_view name, std::string_vie
   return entry->second;
 }
 
-const std::vector<IncludeScanner::Directive>& IncludeScanner::directivesOf(const std::string& file) {
-  const auto [entry, isNew] = directives_.try_emplace(file);
+const std::vector<std::string>& IncludeScanner::namesIncludedBy(const std::string& file) {
+  const auto [entry, isNew] = names_.try_emplace(file);
   if (!isNew) return entry->second;
   for (const std::string& line : splitLines(withoutByteOrderMark(currentText(file, unsaved_).value_or("")))) {
     StringRef operand = operandOfInclude(line);
-    const bool quoted = operand.consume_front("\"");
-    if (quoted || operand.consume_front("<"))
-      entry->second.push_back({operand.substr(0, operand.find_first_of("\">")).str(), quoted});
+    if (operand.consume_front("\"") || operand.consume_front("<"))
+      entry->second.push_back(operand.substr(0, operand.find_first_of("\">")).str());
   }
   return entry->second;
 }

@@ -87,9 +87,7 @@ class Planner {
       if (job.failure.empty() && project_.includesOf(source).files.contains(file)) includers.insert(source);
     }
     // Who names a header asks what it does to any file; who names a folder asks about that folder.
-    if (header.named || includers.empty()) {
-      for (const std::string& source : project_.includersOf(file)) includers.insert(source);
-    }
+    if (header.named || includers.empty()) includers.merge(project_.includersOf(file));
     const Job alone = project_.jobFor(header.file);
     for (const std::string& source : includers)
       checkThrough(source, file).headers.push_back(alone.builds.front());
@@ -109,40 +107,44 @@ class Planner {
 
   void addChanges(const std::vector<Input>& inputs, const std::set<std::string>& changed) {
     std::vector<Input> chosen;
-    std::vector<std::string> sources;
+    std::set<std::string> unchanged;
     for (const Input& input : inputs) {
       if (!input.failure.empty()) {
         // A folder with no CUDA file has no changed one.
         if (!llvm::sys::fs::is_directory(input.file) &&
             (input.named || changed.contains(canonicalPath(input.file))))
           chosen.push_back(input);
-      } else if (changed.contains(canonicalPath(input.file)) || lostHeader(input.file, changed)) {
+      } else if (changed.contains(canonicalPath(input.file))) {
         chosen.push_back({.file = input.file, .named = true});
-      } else if (!isHeader(input.file)) {
-        sources.push_back(input.file);
+      } else {
+        unchanged.insert(input.file);
       }
     }
     for (const std::string& file : changed) {
-      if (isUnlistedHeader(file, chosen)) chosen.push_back({.file = file, .named = true});
+      if (!isUnlisted(file, chosen)) continue;
+      if (isHeader(file))
+        chosen.push_back({.file = file, .named = true});
+      else
+        plan_.notices.push_back(
+            {{.file = file}, "it has changed, and may hold kernels; name it to check them"});
     }
     add(chosen);
-    // Whatever its name, and wherever it lies, a file may be included.
-    for (const std::string& source : sources) {
-      for (const std::string& file : project_.includesOf(source).files) {
-        if (changed.contains(file) && !options_.settingsFor(file).excluded) checkThrough(source, file);
+    // Whatever its name, and wherever it lies, a file may be included; and a deleted one may be missed.
+    for (const std::string& file : changed) {
+      std::set<std::string> includers;
+      llvm::copy_if(unchanged, std::inserter(includers, includers.end()),
+                    [&](const std::string& other) { return project_.includesOf(other).mayHold(file); });
+      for (const auto& [source, job] : jobs_) {
+        if (job.failure.empty() && project_.includesOf(source).files.contains(file)) includers.insert(source);
       }
+      for (const std::string& source : project_.outermost(includers)) checkThrough(source, file);
     }
   }
 
-  bool lostHeader(const std::string& source, const std::set<std::string>& changed) {
-    return llvm::any_of(changed, [&](const std::string& file) {
-      return !llvm::sys::fs::exists(file) && project_.includesOf(source).lacks(file);
-    });
-  }
-
-  /// A header with device code that neither a search nor a database would list.
-  [[nodiscard]] bool isUnlistedHeader(const std::string& file, const std::vector<Input>& listed) const {
-    return isHeader(file) && !llvm::is_contained(llvm::map_range(listed, std::mem_fn(&Input::file)), file) &&
+  /// A header or a Python file with device code, which neither a search nor a database would list.
+  [[nodiscard]] bool isUnlisted(const std::string& file, const std::vector<Input>& listed) const {
+    return (isHeader(file) || isPython(file)) &&
+           !llvm::is_contained(llvm::map_range(listed, std::mem_fn(&Input::file)), file) &&
            llvm::any_of(plan_.covered, [&](const std::string& folder) { return liesUnder(file, folder); }) &&
            !options_.settingsFor(file).excluded && mentionsDeviceCode(file);
   }

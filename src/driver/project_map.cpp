@@ -79,30 +79,37 @@ const std::vector<std::string>& ProjectMap::sourcesUnder(const std::string& root
   const auto [entry, isNew] = sources_.try_emplace(root);
   if (!isNew) return entry->second;
   // A repository within this one does not include its headers.
-  for (const Input& input : search_.find(root, {.wants = isCudaSource, .entersRepositories = false})) {
+  for (const Input& input : search_.find(root, {.entersRepositories = false})) {
     if (input.failure.empty()) entry->second.push_back(input.file);
   }
   return entry->second;
 }
 
-std::vector<std::string> ProjectMap::includersOf(const std::string& file) {
-  const auto among = [&](const auto& sources) {
-    std::vector<std::string> sure;
-    std::vector<std::string> lacking;
-    for (const std::string& source : sources) {
-      if (source == file || options_.settingsFor(source).excluded) continue;
-      if (includesOf(source).files.contains(file))
-        sure.push_back(source);
-      else if (includesOf(source).lacks(file))
-        lacking.push_back(source);
-    }
-    // The parse of those will say that a header is missing, which is better than silence.
-    return sure.empty() ? lacking : sure;
+std::set<std::string> ProjectMap::includersOf(const std::string& file) {
+  std::set<std::string> includers;
+  const auto addAmong = [&](const auto& candidates) {
+    llvm::copy_if(candidates, std::inserter(includers, includers.end()), [&](const std::string& other) {
+      return other != file && !options_.settingsFor(other).excluded && includesOf(other).mayHold(file);
+    });
   };
-  std::vector<std::string> includers;
   if (const CompileDatabase* database = databaseFor(file))
-    includers = among(llvm::make_first_range(database->commands()));
-  return includers.empty() ? among(sourcesUnder(rootOf(file))) : includers;
+    addAmong(llvm::make_first_range(database->commands()));
+  addAmong(sourcesUnder(rootOf(file)));
+  // It may lie in a submodule of the project.
+  if (const std::string outer = repositoryOf(options_.directory); !outer.empty() && liesUnder(file, outer))
+    addAmong(sourcesUnder(outer));
+  return outermost(includers);
+}
+
+std::set<std::string> ProjectMap::outermost(const std::set<std::string>& files) {
+  std::set<std::string> kept = files;
+  for (const std::string& file : files) {
+    const auto includesIt = [&](const std::string& other) {
+      return other != file && includesOf(other).files.contains(file);
+    };
+    if (isOnlyIncluded(file) && llvm::any_of(kept, includesIt)) kept.erase(file);
+  }
+  return kept;
 }
 
 }  // namespace smemlint::driver

@@ -26,8 +26,10 @@ class ProjectMap {
   Job jobFor(const std::string& file);
   /// In any of its builds.
   const Includes& includesOf(const std::string& file);
-  /// The sources that seem to include a file: those of its database, or failing that those of its project.
-  std::vector<std::string> includersOf(const std::string& file);
+  /// The outermost files of its database and of its project that seem to include a file.
+  std::set<std::string> includersOf(const std::string& file);
+  /// Leaves out those that are only ever included, and by one of the others.
+  std::set<std::string> outermost(const std::set<std::string>& files);
 
  private:
   const CompileDatabase* databaseFor(const std::string& file);

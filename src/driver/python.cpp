@@ -88,8 +88,15 @@ void enterUnknowns(const Program& program, const std::string& file, FileResult& 
   for (const Unknown& unknown : program.unknowns) {
     const auto line = static_cast<std::uint32_t>(unknown.line);
     const Remark gap{{file, line, 1, line, 1},
-                     fmt::format("its text takes in '{}', which is known only at run time", unknown.name)};
+                     fmt::format("it depends on '{}', which is known only at run time", unknown.name)};
     result.errorsBearOnKernels = true;
+    for (Finding& finding : result.findings) {
+      if (program.text.find("#if") == std::string::npos || finding.severity == Severity::Note) continue;
+      finding.severity = Severity::Note;
+      finding.related.push_back(
+          {gap.where, fmt::format("'{}' is known only at run time, and may decide an #if", unknown.name)});
+      finding.fixes.clear();
+    }
     for (analysis::KernelResult& kernel : result.kernels) {
       kernel.assumptions.push_back(gap);
       if (kernel.verdict == analysis::Verdict::Proved) kernel.verdict = analysis::Verdict::Checked;

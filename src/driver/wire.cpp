@@ -12,7 +12,9 @@ template <typename T, typename Record>
 concept Is = std::same_as<std::remove_const_t<T>, Record>;
 
 // Structured bindings stop compiling when a record gains a field, so none can be left behind in the worker.
-auto fields(Is<std::pair<std::string, std::uint64_t>> auto& record) {
+auto fields(auto& record)
+  requires requires { record.second; }
+{
   return std::tie(record.first, record.second);
 }
 
@@ -83,9 +85,9 @@ auto fields(Is<Reproducer> auto& record) {
 
 auto fields(Is<Finding> auto& record) {
   auto& [rule, severity, where, message, help, kernel, kernelWhere, doubt, related, flow, fixes, spentRepairs,
-         origin, root, spentHazard, picture, reproducer] = record;
+         origin, root, races, spentHazard, picture, reproducer] = record;
   return std::tie(rule, severity, where, message, help, kernel, kernelWhere, doubt, related, flow, fixes,
-                  origin, root, picture, reproducer);
+                  origin, root, races, picture, reproducer);
 }
 
 auto fields(Is<analysis::Region> auto& record) {

@@ -105,17 +105,18 @@ class Translator {
     guessTemplates();
     findDeviceRoots();
     rankFamilies();
-    if (options_.onlyForHeaders) std::erase_if(roots_, [&](const Root& root) { return !isInfluenced(root); });
+    const bool narrows = options_.onlyForHeaders && !missesHeader(report);
+    if (narrows) std::erase_if(roots_, [&](const Root& root) { return !isInfluenced(root); });
     llvm::stable_sort(roots_, [&](const Root& a, const Root& b) {
       return file_.sources.position(a.function->getLocation()) <
              file_.sources.position(b.function->getLocation());
     });
     if (!findHostDifferences() || !handOverWithHostSide(consume)) handOver(consume, nullptr);
     for (const LostKernel& lost : findLostKernels(parsed_, file_.sources)) {
-      if (!options_.onlyForHeaders || influence_.exists())
+      if (!narrows || influence_.exists())
         report.lostKernels.push_back({file_.sources.locate(lost.where), lost.name});
     }
-    if (options_.onlyForHeaders && roots_.empty()) return keepErrorsOfHeaders(report);
+    if (narrows && roots_.empty()) return keepErrorsOfHeaders(report);
     report.errorsBearOnKernels = !parsed_.errors.empty() && lost_.bearsOn(launchers_.involved());
     report.hasDeviceCode = !roots_.empty() || mentionsDeviceCode(parsed_);
   }
@@ -128,6 +129,14 @@ class Translator {
     ir::Kernel::Family family;
     SourceLocation hostDiffers;  ///< Where the host's compiler reads other code on the way to its launch.
   };
+
+  /// Then nothing shows what the header has a say in.
+  [[nodiscard]] bool missesHeader(const ParseReport& report) const {
+    return llvm::any_of(report.missingHeaders, [&](const Message& missing) {
+      return llvm::any_of(options_.headers,
+                          [&](const std::string& header) { return couldName(missing.text, header); });
+    });
+  }
 
   /// An error may be what a change to a header has done. And the arguments of an explicit instantiation leave
   /// no trace.

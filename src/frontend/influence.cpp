@@ -31,6 +31,9 @@ class NameCollector : public ConstDynamicRecursiveASTVisitor {
     // Host code launches many kernels, and one has no say in another.
     if (function != nullptr && !isKernel(*function)) named_.push_back(CallGraph::definitionOf(function));
     if (function == nullptr && declaration != nullptr) named_.push_back(declaration);
+    // An enumerator counts on from the one before.
+    if (isa_and_nonnull<EnumConstantDecl>(declaration))
+      named_.push_back(cast<Decl>(declaration->getDeclContext()));
     return true;
   }
 
@@ -64,10 +67,17 @@ const Influence::Node& Influence::node(const Decl& declaration) {
   Node& added = entry->second;
   if (!isNew || sources_.isInSystemHeader(declaration.getLocation())) return added;
   const SourceRange text = sources_.getExpansionRange(declaration.getSourceRange()).getAsRange();
+  if (text.isInvalid()) return added;
   const auto overlaps = [&](SourceRange other) {
     return other.getBegin() <= text.getEnd() && text.getBegin() <= other.getEnd();
   };
-  added.touched = holds(declaration.getLocation()) || declaration.isInvalidDecl() ||
+  // A header also has a say in a template by not specialising it.
+  const bool isOpenToThem =
+      isa<ClassTemplateDecl, VarTemplateSpecializationDecl>(declaration) &&
+      llvm::any_of(files_, [&](FileID file) {
+        return sources_.isBeforeInTranslationUnit(text.getBegin(), sources_.getLocForEndOfFile(file));
+      });
+  added.touched = holds(declaration.getLocation()) || declaration.isInvalidDecl() || isOpenToThem ||
                   llvm::any_of(touchedText_, overlaps) ||
                   llvm::any_of(files_, [&](FileID file) { return overlaps(sources_.getIncludeLoc(file)); });
   if (!added.touched) NameCollector(added.named).TraverseDecl(&declaration);

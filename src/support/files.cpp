@@ -36,6 +36,11 @@ bool liesUnder(std::string_view path, std::string_view directory) {
   return path.starts_with(directory) && (path.size() == directory.size() || path[directory.size()] == '/');
 }
 
+bool couldName(std::string_view name, std::string_view file) {
+  while (name.starts_with("../") || name.starts_with("./")) name.remove_prefix(name.find('/') + 1);
+  return file.size() > name.size() && file.ends_with(name) && file[file.size() - name.size() - 1] == '/';
+}
+
 std::string repositoryOf(std::string_view path) {
   llvm::StringRef folder = path;
   while (!folder.empty() && !llvm::sys::fs::exists(folder + "/.git"))

@@ -19,7 +19,7 @@ static bool fromJSON(const llvm::json::Value& value, Baseline::Entry& entry, llv
   llvm::json::ObjectMapper object(value, where);
   return object && object.map("file", entry.line.file) && object.map("rule", entry.line.rule) &&
          object.map("code", entry.line.code) && object.mapOptional("statement", entry.statement) &&
-         object.mapOptional("other", entry.other) && object.mapOptional("kernel", entry.kernel);
+         object.mapOptional("races", entry.races) && object.mapOptional("kernel", entry.kernel);
 }
 
 namespace {
@@ -40,7 +40,7 @@ bool fromJSON(const llvm::json::Value& value, Document& document, llvm::json::Pa
 llvm::json::Object toObject(const Baseline::Entry& entry) {
   llvm::json::Object object{{"file", entry.line.file}, {"rule", entry.line.rule}, {"code", entry.line.code}};
   if (!entry.statement.empty()) object["statement"] = entry.statement;
-  if (!entry.other.empty()) object["other"] = entry.other;
+  if (!entry.races.empty()) object["races"] = entry.races;
   if (!entry.kernel.empty()) object["kernel"] = entry.kernel;
   return object;
 }
@@ -50,6 +50,16 @@ std::string kernelAround(const Finding& finding) {
   const bool inside =
       finding.where.file == finding.kernelWhere.file && finding.where.line >= finding.kernelWhere.line;
   return inside ? validUtf8(plainKernelName(finding.kernel)) : "";
+}
+
+std::vector<std::string> racesOf(const Finding& finding, CodeText& code) {
+  std::map<std::pair<Place, Place>, std::string> distinct;
+  for (const auto& [earlier, later] : finding.races)
+    distinct.try_emplace({placeOf(earlier), placeOf(later)}, code.of(earlier) + " then " + code.of(later));
+  std::vector<std::string> races;
+  llvm::append_range(races, llvm::make_second_range(distinct));
+  llvm::sort(races);
+  return races;
 }
 
 }  // namespace
@@ -65,6 +75,7 @@ Baseline Baseline::load(const std::string& path) {
                      kVersion);
   }
   Baseline baseline(path);
+  for (Entry& entry : document->accepted) llvm::sort(entry.races);
   baseline.entries_.insert(document->accepted.begin(), document->accepted.end());
   return baseline;
 }
@@ -84,9 +95,10 @@ void Baseline::save() const {
 
 void Baseline::add(const Finding& finding, Sources& sources, CodeText& code) {
   Entry entry{identify(finding.rule, finding.where, root_, sources), code.statementAt(finding.where)};
-  if (const Location* other = otherAccessOf(finding); other != nullptr && !entry.statement.empty())
-    entry.other = code.of(*other);
-  if (!entry.statement.empty()) entry.kernel = kernelAround(finding);
+  if (!entry.statement.empty()) {
+    entry.races = racesOf(finding, code);
+    entry.kernel = kernelAround(finding);
+  }
   entries_.insert(std::move(entry));
 }
 
@@ -103,12 +115,11 @@ void Baseline::forget(const std::set<std::string>& files) {
 
 bool Baseline::take(const Finding& finding, CodeText& code) {
   const std::string statement = code.statementAt(finding.where);
+  const std::vector<std::string> races = racesOf(finding, code);
   return takeIf(finding, finding.where, [&](const Entry& entry) {
-    // An edit nearby may change which of the accesses of one cause comes first.
-    const auto isOther = [&](const Remark& remark) { return code.of(remark.where) == entry.other; };
     return !statement.empty() && entry.statement == statement &&
            (entry.kernel.empty() || entry.kernel == validUtf8(plainKernelName(finding.kernel))) &&
-           (entry.other.empty() || llvm::any_of(finding.related, isOther));
+           std::ranges::includes(entry.races, races);
   });
 }
 

@@ -23,11 +23,6 @@ std::string_view familyOf(const Finding& finding) {
   return finding.rule == "warp-race" ? "shared-race" : std::string_view(finding.rule);
 }
 
-const Location* otherAccessOf(const Finding& finding) {
-  return finding.rule.ends_with("race") && !finding.related.empty() ? &finding.related.front().where
-                                                                    : nullptr;
-}
-
 std::string_view plainKernelName(std::string_view kernel) {
   const std::string_view name = kernel.substr(0, kernel.find('<'));
   return name.substr(0, name.find_last_not_of(' ') + 1);

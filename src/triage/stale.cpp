@@ -93,11 +93,11 @@ class Review {
   void reviewEntries(Baseline unused, const std::set<std::string>& files) {
     CodeText code(sources_);
     // A run on fewer files may report a cause at any of its places, so an entry for any of them is of use.
-    std::set<std::tuple<Place, Place, std::string>> served;
-    for (const Finding& finding : findings_) {
-      const Location* other = otherAccessOf(finding);
-      const std::tuple key(placeOf(finding.where), other != nullptr ? placeOf(*other) : Place(),
-                           finding.rule);
+    std::set<std::pair<Place, std::string>> served;
+    for (Finding finding : findings_) {
+      // One that has grown is reported itself.
+      finding.races.clear();
+      const std::pair key(placeOf(finding.where), finding.rule);
       if (!served.contains(key) && (unused.take(finding, code) || unused.takeLine(finding, sources_)))
         served.insert(key);
       unused.takeOrigin(finding, sources_);

@@ -78,12 +78,14 @@ class Triage {
                                  findings_[index].rule);
       });
     }
-    const bool isSilenced = open.empty();
-    if (!open.empty()) dropAccepted(open);
-    if (open.empty())
-      ++(isSilenced ? report_.suppressed : report_.baselined);
-    else
-      report_.findings.push_back(findings_[open.front()]);
+    if (open.empty()) {
+      ++report_.suppressed;
+    } else if (isAccepted(open)) {
+      ++report_.baselined;
+      open.clear();
+    } else {
+      report_.findings.push_back(withRacesOf(open, open.front()));
+    }
     const std::set<std::size_t> reported(open.begin(), open.end());
     for (const std::size_t index : cause) {
       if (findings_[index].severity != Severity::Note)
@@ -92,27 +94,26 @@ class Triage {
     }
   }
 
-  /// An access may race with two others, and accepting one of these races does not accept the other.
-  void dropAccepted(Cause& cause) {
+  /// Instantiations may race in different ways.
+  [[nodiscard]] Finding withRacesOf(const Cause& cause, std::size_t member) const {
+    std::set<std::pair<Location, Location>> races;
+    for (const std::size_t index : cause)
+      races.insert(findings_[index].races.begin(), findings_[index].races.end());
+    Finding finding = findings_[member];
+    finding.races.assign(races.begin(), races.end());
+    return finding;
+  }
+
+  bool isAccepted(const Cause& cause) {
     const Finding& first = findings_[cause.front()];
     const Baseline* given = policy_.baselineFor(first.where.file);
-    if (given == nullptr) return;
+    if (given == nullptr) return false;
     Baseline& unused = unused_.try_emplace(given, *given).first->second;
-    const auto placesOf = [&](std::size_t index) -> std::pair<Place, Place> {
-      const Location* other = otherAccessOf(findings_[index]);
-      if (other == nullptr) return {};
-      return std::minmax({placeOf(findings_[index].where), placeOf(*other)});
-    };
-    std::set<std::pair<Place, Place>> accepted;
-    for (const std::size_t index : cause) {
-      if (!accepted.contains(placesOf(index)) && unused.take(findings_[index], code_))
-        accepted.insert(placesOf(index));
-    }
-    std::erase_if(cause, [&](std::size_t index) { return accepted.contains(placesOf(index)); });
-    const auto takeOrigin = [&](std::size_t index) { return unused.takeOrigin(findings_[index], sources_); };
-    if (!cause.empty() &&
-        (unused.takeLine(findings_[cause.front()], sources_) || llvm::any_of(cause, takeOrigin)))
-      cause.clear();
+    return llvm::any_of(cause,
+                        [&](std::size_t index) { return unused.take(withRacesOf(cause, index), code_); }) ||
+           unused.takeLine(first, sources_) || llvm::any_of(cause, [&](std::size_t index) {
+             return unused.takeOrigin(findings_[index], sources_);
+           });
   }
 
   /// An alarm that the user has accepted is still no proof.
@@ -209,10 +210,8 @@ void accept(const Results& results, Policy policy, Baseline& baseline, Sources& 
   policy.mergesRoots = false;
   CodeText code(sources);
   const auto cover = [&](const Results& some) {
-    // Accepting one race of an access brings out the next.
-    for (std::vector<Finding> open; !(open = triage(some, policy, sources).findings).empty();) {
-      for (const Finding& finding : open) baseline.add(finding, sources, code);
-    }
+    for (const Finding& finding : triage(some, policy, sources).findings)
+      baseline.add(finding, sources, code);
   };
   cover(results);
   // On its own, as in a hook, a file may report a shared cause at another of its places.

@@ -27,6 +27,8 @@ TEST_CASE_METHOD(Repository, "a header is blamed for what it does to its include
        "void run(float* v) { int n = 1; choose(n); sized<<<1, n>>>(v); }"},
       {"struct Pair { char a, b; };",
        "using T = Pair;\nvoid run(float* v) { sized<<<1, 128 * sizeof(T)>>>(v); }"},
+      {"constexpr int kBase = 255;",
+       "enum { kLast = kBase, kCount };\nvoid run(float* v) { sized<<<1, kCount>>>(v); }"},
       {"enum { kN = 256 };",
        "template <int N> void go(float* v) { sized<<<1, N>>>(v); }\nvoid run(float* v) { go<kN>(v); }"},
   }));
@@ -80,6 +82,38 @@ TEST_CASE_METHOD(Repository,
   CHECK(Workspace().smemlint({"--changed"}).status == 2);
 }
 
+TEST_CASE_METHOD(Repository, "a change is followed into every kind of includer") {
+  const std::string launch = "void run(float* v) { sized<<<1, kThreads>>>(v); }";
+  std::string header = "tuning.h";
+  Strings expected = kOverrun;
+  SECTION("a header that nothing includes") {
+    write("a.cuh", kKernels + launch);
+    expected = {"a.cuh:2 shared-out-of-bounds"};
+  }
+  SECTION("a source that the database does not list yet") {
+    write("a.cu", kKernels + launch);
+    write("b.cu", "#include \"tuning.h\"");
+    write("compile_commands.json", R"([{"directory": "$ROOT", "file": "b.cu", "command": "nvcc"}])");
+  }
+  SECTION("one whose template the header no longer specialises") {
+    write("a.cu", "template <class> struct Size { static const int n = 256; };\n" +
+                      (kKernels + std::string("void run(float* v) { sized<<<1, Size<int>::n>>>(v); }")));
+    expected = {"a.cu:3 shared-out-of-bounds"};
+  }
+  SECTION("one outside the header's submodule") {
+    write("a.cu", kKernels + launch);
+    write(".smemlint.yaml", "version: 1\nflags: -Ilib");
+    write(header = "lib/tuning.h", "");
+    git({"-C", "lib", "init"});
+    commit("lib");
+  }
+  write(header, "constexpr int kThreads = 128;");
+  commit();
+  write(header, "constexpr int kThreads = 256;");
+  CHECK(findings({"--changed"}) == expected);
+  CHECK(findings({header}) == expected);
+}
+
 TEST_CASE_METHOD(Repository, "a search obeys .gitignore and --exclude, unless a path is named") {
   const std::string race = readSource("testdata/cli/race.cu");
   write(".gitignore", "build\n*.gen.cu\n!kept.gen.cu\n");
@@ -90,6 +124,7 @@ TEST_CASE_METHOD(Repository, "a search obeys .gitignore and --exclude, unless a 
   for (const char* name : {"src/a.gen.cu", "src/kept.gen.cu", "src/old/b.cu"}) write(name, race);
   CHECK(findings({"."}).size() == 2);
   CHECK(findings({"--exclude=old", "src"}).size() == 1);
+  CHECK(findings({"--exclude", path("src/old"), "src"}).size() == 1);
   CHECK(findings({"build/_deps", "src/a.gen.cu"}).size() == 2);
 }
 

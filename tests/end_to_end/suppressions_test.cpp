@@ -52,6 +52,11 @@ TEST_CASE_METHOD(Suppressing, "a baseline entry hides its own bug in any layout,
   CHECK(findings({"a.cu"}) == Strings{"a.cu:5 shared-race"});
   write("a.cu", kernel("k", "", "\n__syncthreads(); t[threadIdx.x] = 1;\nv[64] = t[0];"));
   CHECK(findings({"a.cu"}) == Strings{"a.cu:7 shared-race"});
+  // The same barrier would cure these, so they add only to the related places.
+  write("a.cu", kernel("k", "t[threadIdx.x] = 1;", " v[64] = t[0];"));
+  CHECK(findings({"a.cu"}).size() == 1);
+  write("a.cu", kernel("k", "", "\nv[64] = s[63 - threadIdx.x];"));
+  CHECK(findings({"a.cu"}).size() == 1);
   std::string otherWriter = kernel("k");
   write("a.cu", otherWriter.replace(otherWriter.find("s[threadIdx.x]"), 14, "s[threadIdx.x ^ 1]"));
   CHECK(findings({"a.cu"}) == Strings{"a.cu:5 shared-race"});
@@ -98,6 +103,18 @@ TEST_CASE_METHOD(Suppressing, "writing a baseline for a header keeps the entries
   CHECK(smemlint({"--write-baseline=known.json", "h.h"}).status == 0);
   CHECK(notices({"--baseline=known.json", "h.h"}).empty());
   CHECK(findings({"--baseline=known.json", "a.cu"}).empty());
+}
+
+TEST_CASE_METHOD(Suppressing,
+                 "writing a baseline for one includer keeps the entries that another brings out") {
+  write("k.cuh",
+        "template <int N> __global__ void k(int* v) { __shared__ int s[N]; v[threadIdx.x] = s[threadIdx.x] = "
+        "1; }");
+  write("a.cu", "#include \"k.cuh\"\nvoid run(int* v) { k<32><<<1, 64>>>(v); }");
+  write("b.cu", "#include \"k.cuh\"\nvoid run(int* v) { k<64><<<1, 64>>>(v); }");
+  CHECK(smemlint({"--write-baseline=known.json", "."}).status == 0);
+  CHECK(smemlint({"--write-baseline=known.json", "b.cu"}).status == 0);
+  CHECK(smemlint({"--baseline=known.json", "."}).err.ends_with("1 in the baseline\n"));
 }
 
 TEST_CASE_METHOD(Suppressing,

@@ -13,9 +13,10 @@ class Repository : public Workspace {
  public:
   Repository() { git({"init"}); }
 
-  void commit() const {
-    git({"add", "."});
-    git({"-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-m", "Change"});
+  void commit(const std::string& folder = ".") const {
+    git({"-C", folder, "add", "."});
+    git({"-C", folder, "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "-m",
+         "Change"});
   }
 
   /// The errors and warnings, as "file:line rule".
@@ -30,7 +31,6 @@ class Repository : public Workspace {
     return result;
   }
 
- private:
   void git(const Strings& arguments) const {
     Strings command{"env", "-uGIT_DIR", "-uGIT_INDEX_FILE", "git", "-C", root()};
     llvm::append_range(command, arguments);

@@ -76,12 +76,32 @@ class PythonFiles(InFolder):
         self.assertEqual(self.check(source.replace("BLOCK", "256"))["findings"], [])
         self.assertEqual(self.check(source.replace("BLOCK", "512"))["findings"][0]["rule"], "shared-out-of-bounds")
 
+    def test_a_launch_through_an_attribute_gives_its_dynamic_bytes(self):
+        dynamic = CLEAN.replace("__shared__ float row[256]", "extern __shared__ float row[]")
+        source = f"self.k = cp.RawKernel('''{dynamic}''', 'flip')\nself.k((1,), (256,), (x,)MORE)"
+        self.assertEqual(self.check(source.replace("MORE", ", shared_mem=1024"))["findings"], [])
+        for more in ("", ", shared_mem=256"):
+            [finding] = self.check(source.replace("MORE", more))["findings"]
+            self.assertEqual((finding["rule"], finding["file"], finding["line"]), ("launch-shared-size", "k.py", 1))
+
+    def test_a_kernel_is_not_lost_to_a_comment_or_to_a_step_that_is_unknown(self):
+        commented = RACY.replace(") {", " /* a; b */) // c\n{")
+        for source in (f"k = '''{commented}'''", f"k = '''{RACY}'''\nfor a, b in all:\n  k = k.replace(a, b)"):
+            self.assertEqual(self.marked(source), [READ])
+
+    def test_options_that_are_unknown_raise_no_alarm_on_a_default(self):
+        code = "#ifndef N\n#define N 32\n#endif\n" + CLEAN.replace("256", "N")
+        launch = f"cp.RawKernel('''{code}''', 'flip', tuple(flags))((1,), (256,), ())"
+        self.assertEqual(self.check("flags = ['-O3'] + ['-DN=256']\n" + launch)["findings"], [])
+        findings = self.check("flags = []\nflags.append('-DN=256')\n" + launch)["findings"]
+        self.assertEqual({finding["severity"] for finding in findings}, {"note"})
+
     def test_a_string_that_stands_as_it_is_can_be_fixed(self):
         path = self.write("k.py", f"a = r'''\n{RACY}'''\nb = {RACY.replace('flip', 'flop')!r}\n")
         self.assertEqual(self.call("smemlint", "--fix", "k.py").returncode, 1)
         self.assertEqual(path.read_text(), f"a = r'''\n{CLEAN}'''\nb = {RACY.replace('flip', 'flop')!r}\n")
 
     def test_prose_is_no_program_and_bad_syntax_is_named(self):
-        report = self.check(f'"""{RACY}"""\nprint("no __global__ function")')
+        report = self.check(f'"""{RACY}"""\nprint("no __global__ function")\nraise E("__global__ f() {{")')
         self.assertEqual((report["kernels"], report["errors"]), ([], []))
         self.assertRegex(self.check("k = 1\ndef (")["errors"][0]["message"], "cannot read it as Python: .*line 2")

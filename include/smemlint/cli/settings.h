@@ -29,6 +29,7 @@ class Settings {
   const Options& options_;
   RuleTable rules_;
   std::string directory_;
+  std::vector<std::string> excludedPaths_;  ///< The patterns of --exclude that may lead out of the directory.
   Config fallback_;
   std::map<std::string, std::optional<Config>> byFolder_;
   std::map<std::string, triage::Baseline> baselines_;

@@ -14,10 +14,10 @@ namespace smemlint::driver {
 /// What a file seems to include, directly or not.
 struct Includes {
   std::set<std::string> files;    ///< Canonical.
-  std::set<std::string> unfound;  ///< The names in quotes that lead to no file.
+  std::set<std::string> unfound;  ///< The names that lead to no file.
 
-  /// Whether one of the unfound names could mean this file.
-  [[nodiscard]] bool lacks(std::string_view file) const;
+  /// Whether it is one of the files, or one of the unfound names could mean it.
+  [[nodiscard]] bool mayHold(std::string_view file) const;
 };
 
 /// Guesses what a file includes from its #include lines, at a tiny part of the cost of preprocessing it.
@@ -30,17 +30,12 @@ class IncludeScanner {
   Includes scan(const std::string& file, std::span<const std::string> flags);
 
  private:
-  struct Directive {
-    std::string name;
-    bool quoted;
-  };
-
   /// The canonical path of the file of that name in the directory, or an empty string.
   const std::string& lookUp(std::string_view name, std::string_view directory);
-  const std::vector<Directive>& directivesOf(const std::string& file);
+  const std::vector<std::string>& namesIncludedBy(const std::string& file);
 
   const Texts& unsaved_;
-  std::map<std::string, std::vector<Directive>> directives_;
+  std::map<std::string, std::vector<std::string>> names_;
   std::map<std::string, std::string> found_;
 };
 

@@ -55,6 +55,8 @@ struct Finding {
   /// name it.
   Location origin;
   std::optional<Root> root;
+  std::vector<std::pair<Location, Location>>
+      races;                              ///< All that it stands for, each with the earlier access first.
   const facts::Hazard* hazard = nullptr;  ///< Until the analysis has made the next two of its witness.
   std::optional<Picture> picture;
   std::optional<Reproducer> reproducer;

@@ -17,6 +17,9 @@ std::string inCanonicalFolder(std::string_view path);
 /// Whether `path` is `directory`, or lies in it at any depth.
 bool liesUnder(std::string_view path, std::string_view directory);
 
+/// Whether an #include of that name could mean the file, given the right include folder.
+bool couldName(std::string_view name, std::string_view file);
+
 /// The nearest folder at or above `path` that has a `.git`, or an empty string.
 std::string repositoryOf(std::string_view path);
 

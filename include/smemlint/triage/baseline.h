@@ -18,8 +18,8 @@ class Baseline {
     Identity line;
     /// The rest is empty in an entry that knows only its line.
     std::string statement;
-    std::string other;   ///< The other access of a race.
-    std::string kernel;  ///< If the finding lies in one; without template arguments.
+    std::vector<std::string> races;  ///< Each as its two accesses; sorted.
+    std::string kernel;              ///< If the finding lies in one; without template arguments.
 
     auto operator<=>(const Entry&) const = default;
   };
@@ -41,6 +41,7 @@ class Baseline {
   [[nodiscard]] std::string fileOf(const Entry& entry) const;
 
   // Each of these uses up one entry, if one fits. So a second copy of an accepted bug is new.
+  /// It does not fit a finding that has come to stand for one more race.
   bool take(const Finding& finding, CodeText& code);
   /// An entry that knows only its line stands for all that is found at one place of it.
   bool takeLine(const Finding& finding, Sources& sources);

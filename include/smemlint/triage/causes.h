@@ -29,9 +29,6 @@ void mergeByRoot(std::vector<Finding>& findings);
 /// in one instantiation and not in another.
 std::string_view familyOf(const Finding& finding);
 
-/// Null unless it is a race.
-const Location* otherAccessOf(const Finding& finding);
-
 /// Without template arguments.
 std::string_view plainKernelName(std::string_view kernel);
 
