@@ -151,5 +151,25 @@ TEST_CASE_METHOD(Suppressing, "the configuration says how strict to be, and for 
   CHECK(smemlint({"--no-strict", "--quiet", "a.cu"}).err.empty());
 }
 
+TEST_CASE(
+    "the configuration, baseline and comments of the first release give the result that they gave then") {
+  constexpr std::string_view kFolder = "testdata/cli/released";
+  const Workspace workspace;
+  for (const std::string& file : listSources(kFolder, {".cu", ".cuh", ".json", ".yaml"}))
+    workspace.write(file.substr(kFolder.size() + 1), readSource(file));
+  const auto places = [](const std::string& sarif) {
+    Strings all;
+    for (const Json& result : Json::parse(sarif)["runs"][0]["results"].items()) {
+      all.push_back(fmt::format("{} {} {}", result["ruleId"].text(), result["level"].text(),
+                                result["partialFingerprints"]["smemlint/v1"].text()));
+    }
+    return all;
+  };
+  const Outcome outcome = workspace.smemlint({"--baseline=baseline.json", "--format=sarif", "."});
+  CHECK(places(outcome.out) == places(workspace.read("report.json")));
+  CHECK(places(outcome.out).size() == 2);
+  CHECK_THAT(outcome.err, contains("3 suppressed, 4 in the baseline") && !contains("notice"));
+}
+
 }  // namespace
 }  // namespace smemlint::test
