@@ -18,6 +18,8 @@ add_library(smemlint_base INTERFACE)
 target_include_directories(smemlint_base INTERFACE include)
 target_include_directories(smemlint_base SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 target_compile_options(smemlint_base INTERFACE -Wall -Wextra -Wno-missing-field-initializers -Werror)
+# It tells the entries of the cache that one build has made from those of another.
+target_link_options(smemlint_base INTERFACE LINKER:--build-id=sha1)
 target_link_libraries(smemlint_base INTERFACE fmt::fmt)
 
 option(SMEMLINT_STATIC_CLANG "Link Clang and LLVM into the program, which then starts faster and can be packaged" OFF)

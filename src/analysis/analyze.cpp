@@ -6,11 +6,13 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include "callers_memory.h"
+#include "kernel_store.h"
 #include "reporter.h"
 #include "smemlint/analysis/examine.h"
 #include "smemlint/frontend/frontend.h"
 #include "smemlint/ir/slice.h"
 #include "smemlint/rules/rule.h"
+#include "stored_result.h"
 #include "usage_map.h"
 
 namespace smemlint::analysis {
@@ -99,13 +101,31 @@ std::vector<Finding> reportRacesOnScratch(Report report, const ir::Kernel& funct
                  .coordinators = all.coordinators});
 }
 
-}  // namespace
+/// Adds the kernel's findings to those of its file.
+KernelOutcome analyzeKernel(const ir::Kernel& kernel, const ir::Launchers& launchers, const Task& task,
+                            bool mapsUsage, scenarios::HostCache& hosts, Report report,
+                            std::vector<Finding>& findings) {
+  const Examination examination = examine(kernel, launchers, task, hosts);
+  const facts::KernelFacts& facts = examination.facts;
+  const std::size_t known = findings.size();
+  llvm::append_range(findings, report(facts));
+  if (examination.counterexample) llvm::append_range(findings, reportCounterexample(report, examination));
+  if (facts.ledger.has(ir::LedgerKind::CallersMemory))
+    llvm::append_range(findings, reportRacesOnScratch(report, kernel, task, hosts));
+  KernelOutcome outcome{.summary = summarize(examination), .hasFindings = findings.size() != known};
+  if (mapsUsage) outcome.summary.result.usage = mapUsage(facts);
+  if (const auto dynamic = kernel.program.dynamicObject();
+      dynamic && facts.accessedObjects.contains(*dynamic))
+    outcome.dynamicAlignment = std::max(kMinDynamicAlignment, kernel.program.shared[*dynamic].align);
+  return outcome;
+}
 
-FileResult analyzeFile(const Request& request) {
+FileResult analyzeAfresh(const Request& request) {
   FileResult result;
   const Architecture target = Architecture::named(request.parse.target());
   scenarios::HostCache hosts;
   Reporter reporter(request);
+  KernelStore store(request);
   std::uint64_t dynamicAlignment = 1;
   const auto check = [&](const ir::Kernel& kernel, const ir::Launchers& launchers,
                          const frontend::KernelSyntax& syntax) {
@@ -121,26 +141,17 @@ FileResult analyzeFile(const Request& request) {
         result.failure = fmt::format("the configuration gives '{}' an argument '{}', which it does not have",
                                      kernel.plainName, name);
     }
-    const Examination examination = examine(kernel, launchers, task, hosts);
-    const facts::KernelFacts& facts = examination.facts;
-    const std::size_t known = result.findings.size();
     const auto report = [&](const facts::KernelFacts& some) { return reporter.report(some, syntax); };
-    llvm::append_range(result.findings, report(facts));
-    if (examination.counterexample)
-      llvm::append_range(result.findings, reportCounterexample(report, examination));
-    if (facts.ledger.has(ir::LedgerKind::CallersMemory))
-      llvm::append_range(result.findings, reportRacesOnScratch(report, kernel, task, hosts));
+    const KernelOutcome outcome = store.obtain(kernel, launchers, task, [&](const ir::Launchers& watched) {
+      return analyzeKernel(kernel, watched, task, request.usage, hosts, report, result.findings);
+    });
     // It is no part of what the file builds, so there is no verdict to give.
-    if (kernel.spareHelper && result.findings.size() == known) return;
-    result.kernels.push_back(summarize(examination));
-    result.kernels.back().guessed = kernel.templateArguments != ir::Kernel::Arguments::Given;
-    if (request.usage) result.kernels.back().usage = mapUsage(facts);
-    if (const auto dynamic = kernel.program.dynamicObject();
-        dynamic && facts.accessedObjects.contains(*dynamic))
-      dynamicAlignment =
-          std::max({dynamicAlignment, kMinDynamicAlignment, kernel.program.shared[*dynamic].align});
+    if (kernel.spareHelper && !outcome.hasFindings) return;
+    result.kernels.push_back(putIntoWords(outcome.summary));
+    dynamicAlignment = std::max(dynamicAlignment, outcome.dynamicAlignment);
   };
   frontend::ParseReport report = frontend::translate(request.parse, check);
+  store.save();
 
   // One kernel that uses the dynamic buffer makes ptxas pad the static part of every kernel in the file.
   for (KernelResult& kernel : result.kernels) {
@@ -163,6 +174,20 @@ FileResult analyzeFile(const Request& request) {
   result.errorsBearOnKernels = report.errorsBearOnKernels;
   result.hasDeviceCode = report.hasDeviceCode;
   if (!report.failure.empty()) result.failure = std::move(report.failure);
+  return result;
+}
+
+}  // namespace
+
+FileResult analyzeFile(const Request& request) {
+  if (request.parse.cacheFolder.empty()) return analyzeAfresh(request);
+  StoredResult stored(request);
+  if (std::optional<FileResult> known = stored.load()) return std::move(*known);
+  Footprint footprint;
+  Request watched = request;
+  watched.parse.footprint = &footprint;
+  FileResult result = analyzeAfresh(watched);
+  if (result.failure.empty()) stored.store(result, footprint);
   return result;
 }
 

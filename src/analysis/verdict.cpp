@@ -20,13 +20,12 @@ std::string listed(const std::vector<std::string>& items) {
 }
 
 /// One clause for each message with the given effect, after the places that it is about.
-std::vector<std::string> clauses(const facts::KernelFacts& kernel, Effect effect,
-                                 std::string_view lead = "") {
+std::vector<std::string> clauses(const Summary& kernel, Effect effect, std::string_view lead = "") {
   llvm::MapVector<llvm::StringRef, std::vector<std::string>> placesOf;
-  for (const ir::LedgerEntry& entry : kernel.ledger.entries()) {
+  for (const ir::LedgerEntry& entry : kernel.ledger) {
     if (effectOf(entry.kind) != effect) continue;
     std::vector<std::string>& places = placesOf[entry.message];
-    if (entry.where.valid()) places.push_back(facts::lineName(entry.where, kernel.kernel.where));
+    if (entry.where.valid()) places.push_back(facts::lineName(entry.where, kernel.result.where));
   }
   std::vector<std::string> result;
   for (const auto& [message, places] : placesOf) {
@@ -94,16 +93,19 @@ Verdict verdictOf(const Examination& examination) {
   return holds && !kernel.ledger.has(Effect::BlocksProof) ? Verdict::Proved : Verdict::Checked;
 }
 
-std::string reasonFor(Verdict verdict, const Examination& examination) {
-  const facts::KernelFacts& kernel = examination.facts;
+std::string leadFor(Verdict verdict, const Examination& examination) {
+  if (!examination.facts.needsProof()) return "it uses no shared memory and has no barrier";
+  return verdict == Verdict::Proved ? describeProof(examination) : describeRuns(examination.facts);
+}
+
+std::string reasonFor(const Summary& kernel) {
+  const Verdict verdict = kernel.result.verdict;
   if (verdict == Verdict::Skipped) return clauses(kernel, Effect::Skips).front();
-  std::vector<std::string> parts{!kernel.needsProof()         ? "it uses no shared memory and has no barrier"
-                                 : verdict == Verdict::Proved ? describeProof(examination)
-                                                              : describeRuns(kernel)};
+  std::vector<std::string> parts{kernel.lead};
   llvm::append_range(parts, clauses(kernel, Effect::BlocksProof, "no proof"));
   if (verdict == Verdict::Checked && parts.size() == 1)
-    parts.emplace_back(kernel.needsProof() ? "no proof was tried"
-                                           : "no proof, since it calls code that is not in sight");
+    parts.emplace_back(kernel.needsProof ? "no proof was tried"
+                                         : "no proof, since it calls code that is not in sight");
   llvm::append_range(parts, clauses(kernel, Effect::Conditions));
   llvm::append_range(parts, clauses(kernel, Effect::LimitsRuns));
   return fmt::format("{}", fmt::join(parts, "; "));
@@ -111,7 +113,7 @@ std::string reasonFor(Verdict verdict, const Examination& examination) {
 
 }  // namespace
 
-KernelResult summarize(const Examination& examination) {
+Summary summarize(const Examination& examination) {
   const facts::KernelFacts& kernel = examination.facts;
   const Verdict verdict = verdictOf(examination);
   KernelResult result{.name = kernel.kernel.name,
@@ -120,9 +122,15 @@ KernelResult summarize(const Examination& examination) {
                       .usesShared = kernel.usesShared,
                       .usesMasks = kernel.usesMasks,
                       .staticSharedBytes = layOutStatic(kernel).bytes,
-                      .verdict = verdict,
-                      .reason = reasonFor(verdict, examination)};
-  for (const ir::LedgerEntry& entry : kernel.ledger.entries())
+                      .verdict = verdict};
+  result.guessed = kernel.kernel.templateArguments != ir::Kernel::Arguments::Given;
+  return {std::move(result), leadFor(verdict, examination), kernel.needsProof(), kernel.ledger.entries()};
+}
+
+KernelResult putIntoWords(const Summary& summary) {
+  KernelResult result = summary.result;
+  result.reason = reasonFor(summary);
+  for (const ir::LedgerEntry& entry : summary.ledger)
     result.assumptions.push_back({entry.where, entry.message});
   return result;
 }

@@ -8,6 +8,7 @@
 #include "python.h"
 #include "smemlint/driver/inputs.h"
 #include "smemlint/support/files.h"
+#include "smemlint/support/records.h"
 
 namespace smemlint::driver {
 namespace {
@@ -23,30 +24,7 @@ void canonicalizePaths(FileResult& result) {
     if (isNew) entry->second = canonicalPath(file);
     file = entry->second;
   };
-  for (Finding& finding : result.findings) {
-    rename(finding.where.file);
-    rename(finding.kernelWhere.file);
-    rename(finding.origin.file);
-    if (finding.root) rename(finding.root->anchor.file);
-    for (auto& [earlier, later] : finding.races) {
-      rename(earlier.file);
-      rename(later.file);
-    }
-    if (finding.picture) {
-      for (Picture::Step& step : finding.picture->steps) rename(step.where.file);
-    }
-    for (Remark& remark : llvm::concat<Remark>(finding.related, finding.flow)) rename(remark.where.file);
-    for (Fix& fix : finding.fixes) {
-      for (Edit& edit : fix.edits) rename(edit.range.file);
-    }
-  }
-  for (analysis::KernelResult& kernel : result.kernels) {
-    rename(kernel.where.file);
-    for (Remark& remark : kernel.assumptions) rename(remark.where.file);
-  }
-  for (Remark& remark : llvm::concat<Remark>(result.compileErrors, result.missingHeaders)) {
-    rename(remark.where.file);
-  }
+  records::forEach<Location>(result, [&](Location& where) { rename(where.file); });
   for (std::string& file : result.includedFiles) rename(file);
   for (auto& [file, digest] : result.digests) rename(file);
 }

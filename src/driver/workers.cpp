@@ -10,7 +10,7 @@
 #include <optional>
 
 #include "smemlint/driver/child_process.h"
-#include "smemlint/driver/wire.h"
+#include "smemlint/support/records.h"
 
 namespace smemlint::driver {
 namespace {
@@ -33,7 +33,7 @@ std::string serve(const analysis::Request& request, const Analyzer& analyze) {
       result.failure = fmt::format("internal error: {}", error.what());
     }
   }).join();
-  return encode(result);
+  return records::bytesOf(result);
 }
 
 /// The analysis of one file.
@@ -48,7 +48,7 @@ class Worker {
   /// Reads what has arrived; gives the result once the worker has ended.
   std::optional<FileResult> receive() {
     if (!process_.receive()) return std::nullopt;
-    if (auto result = decode(process_.output())) return result;
+    if (auto result = records::fromBytes<FileResult>(process_.output())) return result;
     return FileResult{.failure = "the analysis " + process_.fate()};
   }
 

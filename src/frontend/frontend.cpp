@@ -293,7 +293,8 @@ class Translator {
                       .deviceFunction = !isKernel(function),
                       .spareHelper = isSpareHelper(function),
                       .templateArguments = root.arguments,
-                      .family = root.family};
+                      .family = root.family,
+                      .program = ir::Program()};
     if (root.removedBy != nullptr)
       kernel.ledger.add(LedgerKind::UnreadCode, file_.sources.locate(root.removedBy->where),
                         "this compile error may have removed its instantiation: " + root.removedBy->text);

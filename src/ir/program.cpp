@@ -41,7 +41,7 @@ Value Program::constant(Type type, std::int64_t bits) {
   bits = wrap(type, static_cast<std::uint64_t>(bits));
   // DenseMap hashes only the low half, in which the addresses of variables agree.
   const std::int64_t key = bits ^ static_cast<std::int64_t>(static_cast<std::uint64_t>(bits) >> 32);
-  const auto [entry, added] = constants_.try_emplace({mode(type), key}, static_cast<Value>(values.size()));
+  const auto [entry, added] = constants.try_emplace({mode(type), key}, static_cast<Value>(values.size()));
   if (added) values.push_back({.type = type, .constant = true, .bits = bits});
   return entry->second;
 }

@@ -32,7 +32,7 @@ Answer ask(const ir::Kernel& kernel, const ir::Launchers& launchers, const Quest
       .stated = {.block = question.launched ? std::nullopt : std::optional(question.shape)},
       .followsGlobal = question.memory == Memory::Global};
   const analysis::Examination examination = examine(kernel, launchers, task, hosts);
-  const analysis::KernelResult result = summarize(examination);
+  const analysis::KernelResult result = putIntoWords(summarize(examination));
   const facts::Proof alone =
       prove::prove(kernel.program, ir::Slicer(kernel.program), facts::LaunchCase{question.shape},
                    {.steps = prove::stepsFor(1, true), .suspects = false});

@@ -10,7 +10,7 @@
 
 #include "harness/catch.h"
 #include "harness/random.h"
-#include "smemlint/driver/wire.h"
+#include "smemlint/support/records.h"
 
 namespace smemlint::driver {
 namespace {
@@ -99,12 +99,12 @@ TEST_CASE("a result survives the wire, and one that is cut short is refused") {
                                         .fixes = {{.safe = true, .edits = {edit}}}}},
                           .kernels = {{.staticSharedBytes = 1ULL << 40U}},
                           .compileErrors = std::vector(random.below(3), remark)};
-    const std::string bytes = encode(sent);
-    const FileResult received = decode(bytes).value_or(FileResult{});
-    REQUIRE(encode(received) == bytes);
+    const std::string bytes = records::bytesOf(sent);
+    const FileResult received = records::fromBytes<FileResult>(bytes).value_or(FileResult{});
+    REQUIRE(records::bytesOf(received) == bytes);
     REQUIRE(received.findings[0].fixes[0].edits[0] == edit);
     REQUIRE(received.compileErrors == sent.compileErrors);
-    REQUIRE_FALSE(decode(bytes.substr(0, random.below(bytes.size()))).has_value());
+    REQUIRE_FALSE(records::fromBytes<FileResult>(bytes.substr(0, random.below(bytes.size()))).has_value());
   }
 }
 

@@ -28,7 +28,16 @@ struct Examination {
 Examination examine(const ir::Kernel& kernel, const ir::Launchers& launchers, const Task& task,
                     scenarios::HostCache& hosts);
 
-/// Turns proof and ledger into the verdict and its reason.
-KernelResult summarize(const Examination& examination);
+/// A kernel's result but for its reason and assumptions, whose words depend on where the lines are.
+struct Summary {
+  KernelResult result;
+  std::string lead;  ///< What the reason starts with.
+  bool needsProof = false;
+  std::vector<ir::LedgerEntry> ledger;
+};
+
+/// Reads the verdict off the proof and the ledger.
+Summary summarize(const Examination& examination);
+KernelResult putIntoWords(const Summary& summary);
 
 }  // namespace smemlint::analysis

@@ -27,6 +27,9 @@ struct ParseReport {
   std::string failure;
 };
 
+/// As ParseReport has it, without the prelude. Empty if there are no CUDA headers.
+std::vector<std::string> clangCommand(const Options& options);
+
 /// Clang's tree of the kernel at hand; see call_graph.h.
 struct KernelSyntax;
 using KernelConsumer = llvm::function_ref<void(const ir::Kernel&, const ir::Launchers&, const KernelSyntax&)>;

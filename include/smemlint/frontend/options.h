@@ -5,6 +5,10 @@
 #include <string>
 #include <vector>
 
+namespace smemlint {
+class Footprint;
+}
+
 namespace smemlint::frontend {
 
 /// A kernel that passes one of these, with its calls inlined, is refused.
@@ -30,7 +34,7 @@ struct Options {
   std::string gpu;             ///< Whose limits hold; empty for those of `arch`.
   std::string cudaPath;        ///< Empty: the machine's toolkit, else the headers that come with smemlint.
   std::map<std::string, std::string> overlays;  ///< Text to read in place of the file at an absolute path.
-  std::string cacheFolder;                      ///< For precompiled headers; empty for none.
+  std::string cacheFolder;                      ///< Empty for none.
   std::vector<std::string>
       instances;  ///< Kernel templates with their arguments, to instantiate if the file has them.
   /// The headers that are checked through this file. Canonical.
@@ -38,6 +42,7 @@ struct Options {
   bool onlyForHeaders = false;  ///< Leaves out the kernels that those have no say in.
   bool embedded = false;        ///< The file's overlay is one of the programs in its strings.
   std::vector<Origin> origins;  ///< Of that program, by offset; none if it stands where the overlay has it.
+  Footprint* footprint = nullptr;  ///< If there is one, it gets all that the parse asks of the disk.
   Limits limits;
   bool forHost = false;  ///< Reads the file as the host's compiler does, with no `__CUDA_ARCH__`.
 

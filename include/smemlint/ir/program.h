@@ -131,6 +131,8 @@ struct Program {
   std::vector<Param> params;
   std::vector<std::string> strings;
   std::set<Dim3> statedShapes;  ///< The blocks that its libraries are instantiated for.
+  llvm::DenseMap<std::pair<unsigned, std::int64_t>, Value>
+      constants;  ///< For `constant`, which makes each once.
 
   Value newRegister(Type type);
   Value constant(Type type, std::int64_t bits);
@@ -146,9 +148,6 @@ struct Program {
   [[nodiscard]] const Location& placeIn(std::uint32_t frame, SiteId site) const;
   /// The innermost statement that is or holds both.
   [[nodiscard]] std::uint32_t commonStatement(std::uint32_t a, std::uint32_t b) const;
-
- private:
-  llvm::DenseMap<std::pair<unsigned, std::int64_t>, Value> constants_;
 };
 
 std::string print(const Program& program, const Code& code);

@@ -10,6 +10,8 @@
 #include <llvm/Support/Program.h>
 
 #include <array>
+
+#include "smemlint/frontend/frontend.h"
 #include "smemlint/ir/architecture.h"
 #include "smemlint/support/toolkit.h"
 #include "stand_ins.h"
@@ -170,7 +172,7 @@ llvm::Expected<CommandLine> clangCommandLine(const Options& options) {
 
   const std::string driver = clangPrefix() + "/bin/clang";
   const std::string resources = clangPrefix() + kResourceFolder;
-  CommandLine command;
+  CommandLine command{.cudaVersion = toolkit->version};
   command.settings = {driver, "-x", "cuda", options.forHost ? "--cuda-host-only" : "--cuda-device-only",
                       "--cuda-gpu-arch=" + arch, "-fsyntax-only", "-nocudainc", "-nocudalib", "-resource-dir",
                       resources, "--no-default-config", "-std=c++17", "-w", "-ferror-limit=0",
@@ -206,6 +208,12 @@ llvm::Expected<CommandLine> clangCommandLine(const Options& options) {
   command.inputs = user.forcedIncludes;
   command.inputs.push_back(options.file);
   return command;
+}
+
+std::vector<std::string> clangCommand(const Options& options) {
+  auto command = llvm::expectedToOptional(clangCommandLine(options)).value_or(CommandLine());
+  llvm::append_range(command.settings, command.inputs);
+  return command.settings;
 }
 
 }  // namespace smemlint::frontend

@@ -13,6 +13,7 @@ namespace smemlint::frontend {
 struct CommandLine {
   std::vector<std::string> settings;  ///< All but the files to read, so they suit a precompiled header too.
   std::vector<std::string> inputs;    ///< The user's forced includes, and the file.
+  unsigned cudaVersion = 0;           ///< As CUDA_VERSION has it.
 };
 
 /// Fails if there are no CUDA headers.

@@ -1,63 +1,127 @@
 #include "header_cache.h"
-#include "smemlint/support/error.h"
-#include "smemlint/support/staged_file.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
-#include <llvm/Support/CachePruning.h>
-#include <llvm/Support/Error.h>
-#include <llvm/Support/FileSystem.h>
-#include <llvm/Support/xxhash.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Endian.h>
+
+#include "smemlint/support/records.h"
 
 namespace smemlint::frontend {
 namespace {
 
-namespace fs = llvm::sys::fs;
+using llvm::StringRef;
 
-constexpr std::size_t kDigestLength = 16;
-constexpr std::uint64_t kMaxCacheBytes = std::uint64_t{1} << 30U;
+/// One of the user's flags that precompiled headers can do without.
+struct Dispensable {
+  std::string subject;  ///< A folder, or the name of a macro.
+  bool isFolder = false;
+  unsigned arguments = 1;
+};
 
-std::string digest(llvm::StringRef bytes) { return fmt::format("{:016x}", llvm::xxh3_64bits(bytes)); }
+std::optional<Dispensable> dispensable(llvm::ArrayRef<std::string> flags, const Options& options) {
+  const StringRef flag = flags.front();
+  if (flag == "-iquote") return Dispensable{flags[1], true, 2};
+  if (flag.starts_with("-I")) return Dispensable{flag.drop_front(2).str(), true};
+  if ((flag.starts_with("-D") || flag.starts_with("-U")) && llvm::is_contained(options.flags, flag))
+    return Dispensable{flag.slice(2, flag.find_first_of("=(")).str()};
+  return std::nullopt;
+}
 
-/// Differs between two builds of one version, whose stand-in headers may differ.
-std::string programStamp() {
-  fs::file_status program;
-  if (fs::status(fs::getMainExecutable(nullptr, nullptr), program)) return {};
-  return fmt::format("{} {}", program.getSize(),
-                     program.getLastModificationTime().time_since_epoch().count());
+// Clang's bytes come first, where they are aligned; then their terms; then the size of the first.
+std::string pack(const Precompiled& headers) {
+  return headers.bytes + records::bytesOf(headers.terms, static_cast<std::uint64_t>(headers.bytes.size()));
+}
+
+std::pair<std::string_view, std::optional<HeaderTerms>> unpack(std::string_view entry) {
+  const std::size_t end = entry.size() - sizeof(std::uint64_t);
+  const std::uint64_t size = llvm::support::endian::read64(entry.data() + end, llvm::endianness::native);
+  return {entry.substr(0, size), records::fromBytes<HeaderTerms>(entry.substr(size, end - size))};
 }
 
 }  // namespace
 
-CacheEntry::CacheEntry(const std::string& folder, llvm::ArrayRef<std::string> key)
-    : folder_(folder),
-      // LLVM prunes only files with this prefix.
-      path_(fmt::format("{}/llvmcache-{}", folder,
-                        digest(fmt::format("{}\n{}", programStamp(), fmt::join(key, "\n"))))) {}
-
-// Clang trusts the bytes of a precompiled header, so they are followed by their digest.
-std::optional<llvm::StringRef> CacheEntry::load() {
-  auto file = llvm::MemoryBuffer::getFile(path_, /*IsText=*/false, /*RequiresNullTerminator=*/false);
-  if (!file || (*file)->getBufferSize() < kDigestLength) return std::nullopt;
-  file_ = std::move(*file);
-  const llvm::StringRef bytes = file_->getBuffer().drop_back(kDigestLength);
-  return file_->getBuffer().ends_with(digest(bytes)) ? std::optional(bytes) : std::nullopt;
+CachedHeaders::CachedHeaders(const Options& options, const CommandLine& command,
+                             std::vector<Library> libraries)
+    : options_(options), command_(command), libraries_(std::move(libraries)) {
+  while (!options.cacheFolder.empty() && !tryToChain()) continue;
+  if (generated_.libraries.empty()) names_.clear();
 }
 
-bool CacheEntry::isWritable() const {
-  return !fs::create_directories(folder_) && !fs::access(folder_, fs::AccessMode::Write);
-}
+bool CachedHeaders::tryToChain() {
+  generated_ = {};
+  const Link& prelude = obtain({});
+  if (!heedFlags(prelude.fresh.terms)) return false;
+  generated_.prelude = prelude.bytes;
+  if (prelude.bytes.empty() || libraries_.empty()) return true;
 
-void CacheEntry::store(llvm::StringRef bytes) const {
-  try {
-    StagedFile(path_, bytes.str() + digest(bytes)).commit();
-  } catch (const InputError&) {
-    return;
+  names_.clear();
+  for (const Library& library : libraries_) names_.insert(library.name);
+  for (const std::string& name : names_)
+    generated_.opening += fmt::format("#if __has_include(<{0}>)\n#include <{0}>\n#endif\n", name);
+  const Link& opening = obtain(records::bytesOf(prelude.entry.digest(), generated_.opening));
+  if (!heedFlags(opening.fresh.terms)) return false;
+  // A macro of the user's may configure a library, which then has to come after it.
+  const auto configured = llvm::find_if(libraries_, [&](const Library& library) {
+    return llvm::any_of(library.macrosBefore,
+                        [&](const std::string& macro) { return opening.fresh.terms.mentions(macro); });
+  });
+  if (configured != libraries_.end()) {
+    libraries_.erase(configured, libraries_.end());
+    return false;
   }
-  llvm::CachePruningPolicy policy;
-  policy.Interval = std::chrono::seconds(0);
-  policy.MaxSizeBytes = kMaxCacheBytes;
-  llvm::pruneCache(folder_, policy);
+  generated_.libraries = opening.bytes;
+  return true;
+}
+
+const CachedHeaders::Link& CachedHeaders::obtain(const std::string& key) {
+  Link& link = links_.emplace_back(
+      CacheEntry(options_.cacheFolder, CacheEntry::Shelf::Headers, records::bytesOf(key, settings())));
+  const std::optional<std::string_view> stored = link.entry.load();
+  auto [bytes, terms] = stored ? unpack(*stored) : decltype(unpack({}))();
+  if (terms && stillHold(terms->footprint)) {
+    link.fresh.terms = std::move(*terms);
+    link.bytes = bytes;
+  } else if (link.entry.isWritable()) {
+    // One with no bytes records that these headers cannot be precompiled.
+    link.fresh = precompile(options_, settings(), generated_);
+    link.entry.store(pack(link.fresh));
+    link.bytes = link.fresh.bytes;
+  }
+  if (options_.footprint != nullptr) options_.footprint->add(link.fresh.terms.footprint);
+  return link;
+}
+
+/// Returns whether all that count were heeded already.
+bool CachedHeaders::heedFlags(const HeaderTerms& terms) {
+  const std::size_t known = heeded_.size();
+  for (llvm::ArrayRef rest = command_.settings; !rest.empty(); rest = rest.drop_front()) {
+    const std::optional<Dispensable> flag = dispensable(rest, options_);
+    if (flag && (flag->isFolder ? hidesAny(flag->subject, terms.lookedFor) : terms.mentions(flag->subject)))
+      heeded_.insert(flag->subject);
+  }
+  return heeded_.size() == known;
+}
+
+bool CachedHeaders::hidesAny(const std::string& folder, const std::vector<std::string>& names) const {
+  Footprint unused;
+  Footprint& footprint = options_.footprint != nullptr ? *options_.footprint : unused;
+  const auto has = [&](StringRef name) {
+    return !footprint.ask(Footprint::Question::Kind, folder + '/' + name.str()).empty();
+  };
+  return llvm::any_of(names, [&](StringRef name) {
+    return !name.starts_with("/") && has(name.split('/').first) && has(name);
+  });
+}
+
+std::vector<std::string> CachedHeaders::settings() const {
+  std::vector<std::string> kept;
+  for (llvm::ArrayRef rest = command_.settings; !rest.empty();) {
+    const std::optional<Dispensable> flag = dispensable(rest, options_);
+    const unsigned count = flag ? flag->arguments : 1;
+    if (!flag || heeded_.contains(flag->subject)) llvm::append_range(kept, rest.take_front(count));
+    rest = rest.drop_front(count);
+  }
+  return kept;
 }
 
 }  // namespace smemlint::frontend

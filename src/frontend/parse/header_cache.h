@@ -1,30 +1,49 @@
 #pragma once
 
-#include <llvm/ADT/ArrayRef.h>
-#include <llvm/Support/MemoryBuffer.h>
+#include <deque>
+#include <set>
 
-#include <optional>
-#include <string>
+#include "command_line.h"
+#include "precompile.h"
+#include "scout.h"
+#include "smemlint/support/cache_entry.h"
 
 namespace smemlint::frontend {
 
-/// A precompiled header's place in the cache folder. Entries are replaced whole, so runs may share a folder.
-class CacheEntry {
+/// The precompiled headers for one parse, from the cache or made for it: the prelude, and on top of that the
+/// libraries that the file includes. They are made without those of the user's flags that cannot bear on
+/// them, so that many files share them.
+class CachedHeaders {
  public:
-  /// `key` is all that shapes the header, other than this program and the files that Clang itself checks.
-  CacheEntry(const std::string& folder, llvm::ArrayRef<std::string> key);
+  /// With no cache, it has none.
+  CachedHeaders(const Options& options, const CommandLine& command, std::vector<Library> libraries);
 
-  /// Nothing if the entry is absent or damaged. The bytes live as long as this object.
-  std::optional<llvm::StringRef> load();
-  /// Makes the folder if need be.
-  [[nodiscard]] bool isWritable() const;
-  /// Also evicts what has not been used for long. A failure only costs time, and is not reported.
-  void store(llvm::StringRef bytes) const;
+  /// The bytes live as long as this object.
+  [[nodiscard]] const Generated& generated() const { return generated_; }
+  /// Those that come ahead of the file.
+  [[nodiscard]] const std::set<std::string>& libraries() const { return names_; }
 
  private:
-  std::string folder_;
-  std::string path_;
-  std::unique_ptr<llvm::MemoryBuffer> file_;
+  struct Link {
+    CacheEntry entry;
+    Precompiled fresh;
+    std::string_view bytes;
+  };
+
+  /// False if it has learnt that more of the user's flags count, or fewer libraries can come first.
+  bool tryToChain();
+  const Link& obtain(const std::string& key);
+  bool heedFlags(const HeaderTerms& terms);
+  [[nodiscard]] std::vector<std::string> settings() const;
+  [[nodiscard]] bool hidesAny(const std::string& folder, const std::vector<std::string>& names) const;
+
+  const Options& options_;
+  const CommandLine& command_;
+  std::vector<Library> libraries_;
+  std::set<std::string> names_;
+  std::set<std::string> heeded_;  ///< The folders and macros of the user's flags that count.
+  std::deque<Link> links_;
+  Generated generated_;
 };
 
 }  // namespace smemlint::frontend

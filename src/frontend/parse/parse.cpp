@@ -15,9 +15,7 @@
 #include "compiler.h"
 #include "header_cache.h"
 #include "instances.h"
-#include "opening.h"
 #include "pragma_macros.h"
-#include "precompile.h"
 #include "respell.h"
 #include "smemlint/frontend/source_map.h"
 #include "stand_ins.h"
@@ -36,6 +34,7 @@ constexpr unsigned kMaxRetries = 10;
 struct Allowances {
   bool relaxedShared = false;
   bool narrowsPointers = false;
+  bool keepsOrder = false;                 ///< No library comes ahead of the file.
   std::optional<std::size_t> instancesAt;  ///< Where in the file the text starts that instantiates templates.
   std::map<std::string, std::string> respelled;
   TemplateKeywords keywords;
@@ -48,7 +47,9 @@ struct Session {
   Allowances allowances;  ///< It adds those that the next attempt needs.
   bool mayRetry = true;
   bool needsRetry = false;
-  bool started = false;  ///< Clang accepted the arguments and the precompiled header.
+  bool started = false;               ///< Clang accepted the arguments and the precompiled header.
+  bool hoists = false;                ///< Some libraries come ahead of the file.
+  std::set<std::string> unconfirmed;  ///< Those of them that it has not included yet.
   Sema* sema = nullptr;
   std::vector<SourceLocation> mayLackKeyword;
   std::set<SourceLocation>
@@ -66,6 +67,15 @@ void replaceText(Session& session, const SourceManager& sources, FileID file, st
   if (!entry || text == sources.getBufferData(file)) return;
   session.allowances.respelled[sources.getFileManager().getCanonicalName(*entry).str()] = std::move(text);
   session.needsRetry = true;
+}
+
+/// Whether code might be right that gets this error once it sees a library sooner.
+bool mayComeFromOrder(unsigned id) {
+  constexpr auto kSigns = std::to_array<unsigned>(
+      {diag::err_ambiguous_reference, diag::err_ovl_ambiguous_call, diag::err_ovl_ambiguous_oper_binary,
+       diag::err_specialization_after_instantiation, diag::err_redefinition,
+       diag::err_redefinition_different_kind, diag::err_redefinition_different_typedef});
+  return llvm::is_contained(kSigns, id);
 }
 
 class ErrorCollector : public DiagnosticConsumer {
@@ -101,6 +111,7 @@ class ErrorCollector : public DiagnosticConsumer {
       session_.needsRetry |= !std::exchange(session_.allowances.relaxedShared, true);
     if (id == diag::err_bad_reinterpret_cast_small_int)
       session_.needsRetry |= !std::exchange(session_.allowances.narrowsPointers, true);
+    if (session_.hoists && mayComeFromOrder(id)) session_.needsRetry = session_.allowances.keepsOrder = true;
     if (diagnostic.getLocation().isInvalid()) return;
     const SourceManager& sources = diagnostic.getSourceManager();
     if (const FileID file = sources.getFileID(sources.getFileLoc(diagnostic.getLocation()));
@@ -123,7 +134,10 @@ class IncludeWatcher : public PPCallbacks {
                           CharSourceRange range, OptionalFileEntryRef file, StringRef searchPath,
                           StringRef /*relativePath*/, const Module* /*module*/, bool /*imported*/,
                           SrcMgr::CharacteristicKind kind) override {
+    session_.unconfirmed.erase(name.str());
     if (sources_.isInSystemHeader(range.getBegin())) return;
+    if (Footprint* footprint = session_.options->footprint; footprint != nullptr && name.starts_with("/"))
+      footprint->spelledPaths.push_back(name.str());
     if (!file) session_.traces.missingHeaders.push_back(range.getBegin());
     if (!file || searchPath == kStandInFolder)
       session_.missingHeaders.push_back({range.getBegin(), name.str()});
@@ -171,12 +185,17 @@ class Consumer : public SemaConsumer {
 
  private:
   void digestFiles(const SourceManager& sources) {
-    for (const FileID file : session_.traces.files)
-      session_.report.digests.emplace(absolutePath(sources, *sources.getFileEntryRefForID(file)),
-                                      llvm::xxh3_64bits(sources.getBufferData(file)));
+    for (const FileID file : session_.traces.files) {
+      const std::string path = absolutePath(sources, *sources.getFileEntryRefForID(file));
+      session_.report.digests.emplace(path, llvm::xxh3_64bits(sources.getBufferData(file)));
+      // Its place says whether it is a library's.
+      if (Footprint* footprint = session_.options->footprint)
+        footprint->ask(Footprint::Question::Place, path);
+    }
   }
 
   void makeAllowances(const SourceManager& sources) {
+    if (!session_.unconfirmed.empty()) session_.needsRetry = session_.allowances.keepsOrder = true;
     for (const SourceLocation error : session_.mayLackKeyword)
       session_.needsRetry |= session_.allowances.keywords.addFor(sources, error);
     std::map<FileID, std::string> texts;
@@ -221,8 +240,6 @@ class Action : public ASTFrontendAction {
   explicit Action(Session& session) : session_(session) {}
 
   bool BeginInvocation(CompilerInstance& compiler) override {
-    // A toolkit may be updated in place.
-    compiler.getHeaderSearchOpts().ModulesValidateSystemHeaders = true;
     // More programs may follow in this process.
     if (session_.options->embedded) compiler.getFrontendOpts().DisableFree = false;
     return true;
@@ -248,8 +265,7 @@ class Action : public ASTFrontendAction {
   Session& session_;
 };
 
-/// The precompiled header stands for the prelude, unless it is empty.
-Session run(Session session, const Options& options, const CommandLine& command, Generated generated) {
+Session run(Session session, const Options& options, const CommandLine& command, const Generated& generated) {
   const auto withPrelude = [&](const char* flag, StringRef file) {
     std::vector<std::string> arguments = command.settings;
     arguments.insert(arguments.end(), {flag, file.str()});
@@ -259,35 +275,25 @@ Session run(Session session, const Options& options, const CommandLine& command,
   session.report.command = withPrelude("-include", kPrelude);
   ErrorCollector collector(session);
   Action action(session);
-  runClang(generated.precompiled.empty() ? session.report.command : withPrelude("-include-pch", kPrecompiled),
+  runClang(generated.prelude.empty()
+               ? session.report.command
+               : withPrelude("-include-pch",
+                             generated.libraries.empty() ? kPrecompiledPrelude : kPrecompiledOpening),
            makeFileSystem(options, generated), collector, action);
   return session;
 }
 
-std::string openingOf(const Options& options, const CommandLine& command) {
-  const auto source = makeFileSystem(options)->getBufferForFile(options.file);
-  // A forced include comes first, and may configure the libraries.
-  return source && command.inputs.size() == 1 ? openingLibraries((*source)->getBuffer()) : "";
-}
-
-/// Parses with cached headers; failing that with ones that it caches; failing that with none.
+/// Parses with precompiled headers, or failing that with none.
 Session attempt(const Session& blank, const Options& options, const CommandLine& command) {
-  if (options.cacheFolder.empty()) return run(blank, options, command, {});
-  const std::string opening = openingOf(options, command);
-  std::vector<std::string> key = command.settings;
-  key.push_back(opening);
-  CacheEntry entry(options.cacheFolder, key);
-  if (const auto cached = entry.load()) {
-    // Clang refuses it if one of its headers has changed.
-    if (Session session = run(blank, options, command, {opening, *cached}); session.started) return session;
-  }
-  if (entry.isWritable()) {
-    // An empty entry records that these headers cannot be precompiled.
-    const std::string fresh = precompile(options, command.settings, opening);
-    entry.store(fresh);
-    if (Session session = run(blank, options, command, {opening, fresh}); session.started) return session;
-  }
-  return run(blank, options, command, {});
+  const bool hoists = !options.cacheFolder.empty() && !blank.allowances.keepsOrder;
+  const CachedHeaders headers(options, command,
+                              hoists ? scoutLibraries(options, command) : std::vector<Library>());
+  Session session = blank;
+  session.unconfirmed = headers.libraries();
+  session.hoists = !session.unconfirmed.empty();
+  session = run(std::move(session), options, command, headers.generated());
+  return session.started || headers.generated().prelude.empty() ? std::move(session)
+                                                                : run(blank, options, command, {});
 }
 
 }  // namespace

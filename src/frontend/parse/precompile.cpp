@@ -4,9 +4,11 @@
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Serialization/ASTWriter.h>
+#include <llvm/Support/xxhash.h>
+
+#include <set>
 
 #include "compiler.h"
-#include "stand_ins.h"
 
 namespace smemlint::frontend {
 namespace {
@@ -21,17 +23,28 @@ struct DamageWatcher : DiagnosticConsumer {
   bool damaged = false;
 };
 
-struct UserHeaderWatcher : PPCallbacks {
-  explicit UserHeaderWatcher(bool& seen) : seen(seen) {}
+struct Inclusions {
+  std::set<std::string> names;
+  bool reachUserHeader = false;
+};
+
+struct InclusionWatcher : PPCallbacks {
+  explicit InclusionWatcher(Inclusions& inclusions) : inclusions(inclusions) {}
 
   void InclusionDirective(SourceLocation /*hash*/, const Token& /*token*/, StringRef name, bool /*angled*/,
                           CharSourceRange /*range*/, OptionalFileEntryRef /*file*/, StringRef /*searchPath*/,
                           StringRef /*relativePath*/, const Module* /*module*/, bool /*imported*/,
                           SrcMgr::CharacteristicKind kind) override {
-    seen |= kind == SrcMgr::C_User && name != kPrelude;
+    inclusions.reachUserHeader |= kind == SrcMgr::C_User && name != kPrelude;
+    inclusions.names.insert(name.str());
   }
 
-  bool& seen;
+  void HasInclude(SourceLocation /*where*/, StringRef name, bool /*angled*/, OptionalFileEntryRef /*file*/,
+                  SrcMgr::CharacteristicKind /*kind*/) override {
+    inclusions.names.insert(name.str());
+  }
+
+  Inclusions& inclusions;
 };
 
 class Generator : public PCHGenerator {
@@ -44,7 +57,8 @@ class Generator : public PCHGenerator {
 class Precompile : public ASTFrontendAction {
  public:
   std::shared_ptr<PCHBuffer> output = std::make_shared<PCHBuffer>();
-  bool reachedUserHeader = false;
+  Inclusions inclusions;
+  std::vector<std::uint64_t> words;
 
   bool BeginInvocation(CompilerInstance& compiler) override {
     // The file itself is parsed next, in the same process.
@@ -56,24 +70,44 @@ class Precompile : public ASTFrontendAction {
   TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef /*file*/) override {
-    compiler.getPreprocessor().addPPCallbacks(std::make_unique<UserHeaderWatcher>(reachedUserHeader));
+    compiler.getPreprocessor().addPPCallbacks(std::make_unique<InclusionWatcher>(inclusions));
     return std::make_unique<Generator>(compiler.getPreprocessor(), compiler.getModuleCache(), "", "", output,
                                        compiler.getCodeGenOpts(),
-                                       ArrayRef<std::shared_ptr<ModuleFileExtension>>());
+                                       ArrayRef<std::shared_ptr<ModuleFileExtension>>(),
+                                       /*AllowASTWithErrors=*/false, /*IncludeTimestamps=*/false);
+  }
+
+  void EndSourceFileAction() override {
+    for (const auto& identifier : getCompilerInstance().getPreprocessor().getIdentifierTable())
+      words.push_back(llvm::xxh3_64bits(identifier.getKey()));
+    llvm::sort(words);
   }
 };
 
 }  // namespace
 
-std::string precompile(const Options& options, std::vector<std::string> settings,
-                       const std::string& opening) {
+bool HeaderTerms::mentions(StringRef word) const {
+  return std::ranges::binary_search(words, llvm::xxh3_64bits(word));
+}
+
+Precompiled precompile(Options options, std::vector<std::string> settings, const Generated& generated) {
   // A main file cannot be a system header, so the prelude comes in as it does when it is not precompiled.
-  settings.insert(settings.end(), {"-include", kPrelude.str(), kOpening.str()});
+  if (generated.prelude.empty())
+    settings.insert(settings.end(), {"-include", kPrelude.str(), kEmpty.str()});
+  else
+    settings.insert(settings.end(), {"-include-pch", kPrecompiledPrelude.str(), kOpening.str()});
+  Footprint footprint;
+  options.footprint = &footprint;
+  options.overlays.clear();
   DamageWatcher watcher;
   Precompile action;
-  runClang(settings, makeFileSystem(options, {opening}), watcher, action);
-  if (watcher.damaged || action.reachedUserHeader || !action.output->IsComplete) return {};
-  return {action.output->Data.data(), action.output->Data.size()};
+  runClang(settings, makeFileSystem(options, generated), watcher, action);
+  Precompiled result{{footprint.facts(),
+                      std::move(action.words),
+                      {action.inclusions.names.begin(), action.inclusions.names.end()}}};
+  if (!watcher.damaged && !action.inclusions.reachUserHeader && action.output->IsComplete)
+    result.bytes.assign(action.output->Data.data(), action.output->Data.size());
+  return result;
 }
 
 }  // namespace smemlint::frontend

@@ -5,6 +5,8 @@
 #include <array>
 #include <tuple>
 
+#include "smemlint/support/footprint.h"
+
 namespace smemlint::frontend {
 namespace {
 
@@ -84,14 +86,17 @@ class StandIns : public llvm::vfs::InMemoryFileSystem {
 
 }  // namespace
 
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> makeFileSystem(const Options& options, Generated generated) {
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> makeFileSystem(const Options& options,
+                                                               const Generated& generated) {
   const auto standIns = llvm::makeIntrusiveRefCnt<StandIns>(options);
-  standIns->add(kOpening, generated.opening);
-  standIns->addFile(
-      kPrecompiled, 0,
-      llvm::MemoryBuffer::getMemBuffer(generated.precompiled, "", /*RequiresNullTerminator=*/false));
+  standIns->add(kEmpty, "");
+  standIns->addFile(kOpening, 0, llvm::MemoryBuffer::getMemBufferCopy(generated.opening));
+  for (const auto& [path, bytes] :
+       {std::pair(kPrecompiledPrelude, generated.prelude), {kPrecompiledOpening, generated.libraries}})
+    standIns->addFile(path, 0, llvm::MemoryBuffer::getMemBuffer(bytes, "", /*RequiresNullTerminator=*/false));
   for (const auto& [path, text] : options.overlays) standIns->add(path, text);
-  auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::createPhysicalFileSystem());
+  auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(
+      options.footprint != nullptr ? options.footprint->watchDisk() : llvm::vfs::createPhysicalFileSystem());
   files->pushOverlay(standIns);
   // If the folder is gone, the headers that its relative paths lead to are reported as missing.
   if (!options.directory.empty()) std::ignore = files->setCurrentWorkingDirectory(options.directory);

@@ -1,0 +1,37 @@
+#include "checkout.h"
+
+#include <llvm/Support/Path.h>
+
+#include "smemlint/support/files.h"
+
+namespace smemlint::analysis {
+namespace {
+
+/// No path holds a NUL.
+constexpr std::string_view kMark{"\0root\0", 6};
+
+}  // namespace
+
+Checkout::Checkout(const frontend::Options& options) : root_(repositoryOf(options.file)) {
+  if (root_.empty())
+    root_ = liesUnder(options.file, options.directory) && !options.directory.empty()
+                ? options.directory
+                : llvm::sys::path::parent_path(options.file).str();
+}
+
+std::string Checkout::withoutRoot(std::string_view text) const {
+  std::string result;
+  for (std::size_t at = 0; !root_.empty() && (at = text.find(root_)) != std::string_view::npos;) {
+    result += text.substr(0, at);
+    text.remove_prefix(at + root_.size());
+    result += text.empty() || text.front() == '/' ? kMark : root_;
+  }
+  return result += text;
+}
+
+void Checkout::restoreRoot(std::string& text) const {
+  for (std::size_t at = 0; (at = text.find(kMark, at)) != std::string::npos; at += root_.size())
+    text.replace(at, kMark.size(), root_);
+}
+
+}  // namespace smemlint::analysis

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include "ir_digest.h"
+#include "smemlint/analysis/examine.h"
+#include "smemlint/support/cache_entry.h"
+
+namespace smemlint::analysis {
+
+/// What the analysis of one kernel gives, other than findings.
+struct KernelOutcome {
+  Summary summary;
+  std::uint64_t dynamicAlignment = 1;
+  bool hasFindings = false;
+};
+
+/// The outcomes of a file's kernels in its last versions. One with findings is never kept, since their words
+/// and fixes rest on more than the IR.
+class KernelStore {
+ public:
+  explicit KernelStore(const Request& request);
+
+  /// Calls `analyze` unless the kernel's IR and the host code that it looked at are as they were.
+  KernelOutcome obtain(const ir::Kernel& kernel, const ir::Launchers& launchers, const Task& task,
+                       llvm::function_ref<KernelOutcome(const ir::Launchers&)> analyze);
+  void save();
+
+ private:
+  struct Record {
+    std::string key;
+    bool proves = false;
+    std::vector<std::pair<std::uint32_t, std::string>> hosts;  ///< The hash of each launcher that was used.
+    KernelOutcome outcome;  ///< Its places are positions in the lines of the kernel and of those.
+  };
+
+  const IrDigest& digestOfHost(const ir::HostProgram& host);
+
+  const Request& request_;
+  Checkout checkout_;
+  CacheEntry entry_;
+  std::multimap<std::string, Record> earlier_;
+  std::vector<Record> current_;
+  std::size_t kernels_ = 0;
+  bool hasNews_ = false;
+  std::map<const ir::HostProgram*, IrDigest> hosts_;
+};
+
+}  // namespace smemlint::analysis
