@@ -49,13 +49,28 @@ runs:
           ${{ steps.version.outputs.root }}/.deps
           ${{ steps.version.outputs.root }}/build/smemlint
 
+    # An entry cannot be replaced, so each run saves its own and starts from the latest.
+    - uses: actions/cache/restore@v4
+      id: results
+      with:
+        key: smemlint-results-${{ steps.version.outputs.hash }}-${{ github.job }}-${{ strategy.job-index }}-${{ github.run_id }}
+        restore-keys: smemlint-results-${{ steps.version.outputs.hash }}-${{ github.job }}-${{ strategy.job-index }}-
+        path: ${{ runner.temp }}/smemlint/results
+
     - name: Run smemlint
       shell: bash
       env:
         ARGS: ${{ inputs.args }}
+        SMEMLINT_CACHE_DIR: ${{ runner.temp }}/smemlint
         SARIF_FILE: ${{ inputs.sarif-file }}
       run: |
         read -ra args <<<"${ARGS//$'\n'/ }"
         report=(--format=github)
         [[ -z $SARIF_FILE ]] || report=(--format=sarif -o "$SARIF_FILE")
         "$GITHUB_ACTION_PATH/build/smemlint" "${report[@]}" "${args[@]}"
+
+    - uses: actions/cache/save@v4
+      if: ${{ !cancelled() && steps.results.outputs.cache-hit != 'true' }}
+      with:
+        key: ${{ steps.results.outputs.cache-primary-key }}
+        path: ${{ runner.temp }}/smemlint/results

@@ -81,7 +81,7 @@ std::vector<Finding> reportCounterexample(Report report, const Examination& exam
                                           .coordinators = examination.facts.coordinators});
   for (Finding& finding : findings) {
     finding.help = "if these values cannot occur, rule them out with an assert; otherwise " + finding.help;
-    finding.fixes.clear();
+    finding.repairs.clear();
   }
   return findings;
 }
@@ -101,18 +101,15 @@ std::vector<Finding> reportRacesOnScratch(Report report, const ir::Kernel& funct
                  .coordinators = all.coordinators});
 }
 
-/// Adds the kernel's findings to those of its file.
 KernelOutcome analyzeKernel(const ir::Kernel& kernel, const ir::Launchers& launchers, const Task& task,
-                            bool mapsUsage, scenarios::HostCache& hosts, Report report,
-                            std::vector<Finding>& findings) {
+                            bool mapsUsage, scenarios::HostCache& hosts, Report report) {
   const Examination examination = examine(kernel, launchers, task, hosts);
   const facts::KernelFacts& facts = examination.facts;
-  const std::size_t known = findings.size();
-  llvm::append_range(findings, report(facts));
+  std::vector<Finding> findings = report(facts);
   if (examination.counterexample) llvm::append_range(findings, reportCounterexample(report, examination));
   if (facts.ledger.has(ir::LedgerKind::CallersMemory))
     llvm::append_range(findings, reportRacesOnScratch(report, kernel, task, hosts));
-  KernelOutcome outcome{.summary = summarize(examination), .hasFindings = findings.size() != known};
+  KernelOutcome outcome{.summary = summarize(examination), .findings = std::move(findings)};
   if (mapsUsage) outcome.summary.result.usage = mapUsage(facts);
   if (const auto dynamic = kernel.program.dynamicObject();
       dynamic && facts.accessedObjects.contains(*dynamic))
@@ -142,11 +139,13 @@ FileResult analyzeAfresh(const Request& request) {
                                      kernel.plainName, name);
     }
     const auto report = [&](const facts::KernelFacts& some) { return reporter.report(some, syntax); };
-    const KernelOutcome outcome = store.obtain(kernel, launchers, task, [&](const ir::Launchers& watched) {
-      return analyzeKernel(kernel, watched, task, request.usage, hosts, report, result.findings);
+    KernelOutcome outcome = store.obtain(kernel, launchers, task, [&](const ir::Launchers& watched) {
+      return analyzeKernel(kernel, watched, task, request.usage, hosts, report);
     });
     // It is no part of what the file builds, so there is no verdict to give.
-    if (kernel.spareHelper && !outcome.hasFindings) return;
+    if (kernel.spareHelper && outcome.findings.empty()) return;
+    for (Finding& finding : outcome.findings)
+      reporter.writeFixes(result.findings.emplace_back(std::move(finding)), syntax);
     result.kernels.push_back(putIntoWords(outcome.summary));
     dynamicAlignment = std::max(dynamicAlignment, outcome.dynamicAlignment);
   };

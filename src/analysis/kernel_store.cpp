@@ -68,6 +68,12 @@ KernelStore::KernelStore(const Request& request)
     earlier_.emplace(record.key, std::move(record));
 }
 
+std::string KernelStore::digestOfLines(const Digests& digests) const {
+  std::string all;
+  for (const IrDigest* digest : digests) all += checkout_.pack(digest->lines);
+  return smemlint::digestOf(all);
+}
+
 const IrDigest& KernelStore::digestOfHost(const ir::HostProgram& host) {
   const auto [entry, isNew] = hosts_.try_emplace(&host);
   if (isNew) entry->second = digestOf(host, checkout_);
@@ -82,9 +88,9 @@ KernelOutcome KernelStore::obtain(const ir::Kernel& kernel, const ir::Launchers&
   // An outcome with a proof also serves who asks for none.
   Task unproved = task;
   unproved.proves = false;
-  const std::string key = smemlint::digestOf(
-      records::bytesOf(own.hash, unproved, request_.rules, request_.usage, launchers.outermost.size(),
-                       launchers.sideEntries.size(), launchers.innermost.size(), launchers.giveDynamicBytes));
+  const std::string key = smemlint::digestOf(records::bytesOf(
+      own.hash, unproved, request_.rules, request_.usage, request_.pictures, launchers.outermost.size(),
+      launchers.sideEntries.size(), launchers.innermost.size(), launchers.giveDynamicBytes));
   ir::Launchers watched = launchers;
   const std::vector<ir::Launchers::Lazy*> lazies = allOf(watched);
   for (auto [entry, end] = earlier_.equal_range(key); entry != end; ++entry) {
@@ -94,8 +100,11 @@ KernelOutcome KernelStore::obtain(const ir::Kernel& kernel, const ir::Launchers&
       return digests.emplace_back(&digestOfHost((*lazies[host.first])()))->hash == host.second;
     };
     if ((task.proves && !record.proves) || !llvm::all_of(record.hosts, isSame)) continue;
+    const bool staysPut = !record.onlyAt.empty();
+    // A reproducer rests on more than the IR.
+    if (staysPut && (request_.reproducers || record.onlyAt != digestOfLines(digests))) continue;
     KernelOutcome outcome = current_.emplace_back(std::move(earlier_.extract(entry).mapped())).outcome;
-    attach(outcome, digests);
+    if (!staysPut) attach(outcome, digests);
     return outcome;
   }
 
@@ -103,12 +112,13 @@ KernelOutcome KernelStore::obtain(const ir::Kernel& kernel, const ir::Launchers&
   for (const auto [index, lazy] : llvm::enumerate(lazies))
     *lazy = [&used, index, lower = *lazy]() -> const ir::HostProgram& { return *(used[index] = &lower()); };
   KernelOutcome outcome = analyze(watched);
-  if (outcome.hasFindings) return outcome;
+  if (request_.reproducers && !outcome.findings.empty()) return outcome;
   Record record{.key = key, .proves = task.proves, .outcome = outcome};
   Digests digests{&own};
   for (const auto& [index, host] : used)
     record.hosts.emplace_back(index, digests.emplace_back(&digestOfHost(*host))->hash);
-  if (detach(record.outcome, digests)) current_.push_back(std::move(record));
+  if (!outcome.findings.empty()) record.onlyAt = digestOfLines(digests);
+  if (!record.onlyAt.empty() || detach(record.outcome, digests)) current_.push_back(std::move(record));
   hasNews_ = true;
   return outcome;
 }

@@ -8,15 +8,15 @@
 
 namespace smemlint::analysis {
 
-/// What the analysis of one kernel gives, other than findings.
+/// What the analysis of one kernel gives.
 struct KernelOutcome {
   Summary summary;
   std::uint64_t dynamicAlignment = 1;
-  bool hasFindings = false;
+  std::vector<Finding> findings;  ///< With repairs, and no fixes yet.
 };
 
-/// The outcomes of a file's kernels in its last versions. One with findings is never kept, since their words
-/// and fixes rest on more than the IR.
+/// The outcomes of a file's kernels in its last versions. One with findings holds only while its lines stay
+/// where they are, since their words name them.
 class KernelStore {
  public:
   explicit KernelStore(const Request& request);
@@ -31,9 +31,11 @@ class KernelStore {
     std::string key;
     bool proves = false;
     std::vector<std::pair<std::uint32_t, std::string>> hosts;  ///< The hash of each launcher that was used.
-    KernelOutcome outcome;  ///< Its places are positions in the lines of the kernel and of those.
+    std::string onlyAt;     ///< The digest of the lines of the kernel and of those, if it has findings.
+    KernelOutcome outcome;  ///< If not, its places are positions in those lines.
   };
 
+  [[nodiscard]] std::string digestOfLines(const std::vector<const IrDigest*>& digests) const;
   const IrDigest& digestOfHost(const ir::HostProgram& host);
 
   const Request& request_;

@@ -7,20 +7,19 @@
 #include "smemlint/show/show.h"
 
 namespace smemlint::analysis {
-namespace {
 
-/// A note may be a guess, which is no ground for changing code.
-void writeFixes(Finding& finding, const frontend::KernelSyntax& syntax) {
-  for (const Repair& repair : std::exchange(finding.repairs, {})) {
-    if (finding.severity == Severity::Note) return;
+void Reporter::writeFixes(Finding& finding, const frontend::KernelSyntax& syntax) const {
+  const std::vector<Repair> repairs = std::exchange(finding.repairs, {});
+  // A note may be a guess, which is no ground for changing code. And an edit cannot be carried back into a
+  // string that was pieced together.
+  if (finding.severity == Severity::Note || !request_.parse.origins.empty()) return;
+  for (const Repair& repair : repairs) {
     for (Fix& fix : rewrite::writeRepair(repair, syntax)) {
       fix.advice = rules::adviceFor(finding, repair, fix);
       finding.fixes.push_back(std::move(fix));
     }
   }
 }
-
-}  // namespace
 
 std::vector<Finding> Reporter::report(const facts::KernelFacts& facts, const frontend::KernelSyntax& syntax) {
   std::vector<Finding> findings;
@@ -29,9 +28,6 @@ std::vector<Finding> Reporter::report(const facts::KernelFacts& facts, const fro
   }
   rules::linkSymptoms(facts, findings);
   for (Finding& finding : findings) {
-    // An edit cannot be carried back into a string that was pieced together.
-    if (!request_.parse.origins.empty()) finding.repairs.clear();
-    writeFixes(finding, syntax);
     const facts::Hazard* hazard = std::exchange(finding.hazard, nullptr);
     if (hazard != nullptr && request_.pictures) finding.picture = show::draw(facts, *hazard);
     if (hazard != nullptr && request_.reproducers && finding.severity != Severity::Note)

@@ -166,9 +166,10 @@ void addRunOptions(CLI::App& app, Options& options, RawOptions& raw) {
   addValue(app, "--max-ir-size", "N", options.limits.instructions,
            "Instructions of a kernel with its calls inlined (default: 3000000)")
       ->check(CLI::Range(1U, kLargest));
-  addValue(app, "--cache-dir", "DIR", raw.cacheFolder, "For precompiled headers (default: ~/.cache/smemlint)")
+  addValue(app, "--cache-dir", "DIR", raw.cacheFolder,
+           "For results and precompiled headers (default: ~/.cache/smemlint)")
       ->envname("SMEMLINT_CACHE_DIR");
-  app.add_flag("--no-cache", raw.noCache, "Use no precompiled headers");
+  app.add_flag("--no-cache", raw.noCache, "Neither read nor write the cache");
 }
 
 std::string cacheFolder(const RawOptions& raw, const std::string& directory) {

@@ -21,8 +21,15 @@ class Aliases final : public Detector {
   void onShared(const Scene& scene, const SharedStep& step) override {
     uses_.resize(scene.run.views.size());
     if (isContract(plan.code[step.pc])) return;
+    if (llvm::none_of(plan.objects[step.pc],
+                      [&](std::uint32_t object) { return plan.program.shared[object].dynamic; }))
+      return;
+    const bool loads = plan.code[step.pc].op == ir::Op::Load;
+    std::int64_t previous = -1;
     for (const Access& access : step.accesses) {
-      if (plan.program.shared[access.object].dynamic && access.block == 0)
+      if (!plan.program.shared[access.object].dynamic || access.block != 0) continue;
+      // To load the same bytes again changes nothing.
+      if (!loads || std::exchange(previous, access.offset) != access.offset)
         follow(scene.run.views, access, step.view);
     }
   }

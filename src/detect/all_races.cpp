@@ -69,11 +69,11 @@ class AllRaces final : public Detector {
     std::uint32_t& pending(Action action) { return action == Action::Read ? pendingReads : pendingCopies; }
   };
 
-  void forEachWord(const Scene& scene, const Access& access, llvm::function_ref<void(Word&, Record)> visit) {
+  void forEachWord(const Scene& scene, const Access& access, auto visit) {
     words_.resize(scene.copies());
     std::vector<Word>& words = words_[scene.copyOf(access)];
     const std::int64_t end = access.offset + access.bytes;
-    words.resize(std::max<std::size_t>(words.size(), (end + 3) / 4));
+    if (std::ssize(words) * 4 < end) words.resize((end + 3) / 4);
     const ir::Instr& instr = plan.code[access.pc];
     const bool constant = instr.op == ir::Op::Store && carriesValue(instr) &&
                           plan.values[instr.args[1]].constant && access.bytes <= 4;

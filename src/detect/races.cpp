@@ -5,6 +5,8 @@ namespace {
 
 using ir::Action;
 
+constexpr std::uint32_t kNever = UINT32_MAX;
+
 bool sameWarp(Thread a, Thread b) { return a / kWarpSize == b / kWarpSize; }
 
 /// Spreads four bits over the four bytes that they stand for.
@@ -21,7 +23,39 @@ void RaceDetector::follow(const Scene& scene) {
   order_ = &scene.order;
   crew_ = &scene.crew;
   cells_.resize(scene.copies());
-  if (std::exchange(epoch_, scene.order.epoch()) != epoch_) records_.resize(1);
+  writtenIn_.resize(scene.copies(), kNever);
+  if (std::exchange(epoch_, scene.order.epoch()) == epoch_) return;
+  records_.resize(1);
+  quietSteps_.clear();
+  quietReads_.clear();
+}
+
+/// Most reads lie between two barriers with no write, and need never be entered.
+bool RaceDetector::putOff(const SharedStep& step) {
+  constexpr std::size_t kMaxReads = 1U << 20U;
+  if (plan.code[step.pc].op != ir::Op::Load || copied_ || !step.alike.empty() || crew_->blocks != 1 ||
+      plan.objects[step.pc].size() != 1 || writtenIn_[step.accesses.front().object] == epoch_ ||
+      quietReads_.size() > kMaxReads)
+    return false;
+  const std::size_t begin = quietReads_.size();
+  quietReads_.resize(begin + step.accesses.size());
+  std::ranges::transform(step.accesses, &quietReads_[begin],
+                         [](const Access& access) { return std::pair(access.thread, access.offset); });
+  quietSteps_.push_back({step.accesses.front(), order_->now(), quietReads_.size()});
+  return true;
+}
+
+void RaceDetector::catchUp() {
+  std::size_t next = 0;
+  for (auto [access, time, end] : quietSteps_) {
+    for (; next < end; ++next) {
+      std::tie(access.thread, access.offset) = quietReads_[next];
+      remember(access, access.thread);
+      forEachWord(access, [&](Cell& cell, const Piece& piece) { add(cell, piece, {access.thread, time}); });
+    }
+  }
+  quietSteps_.clear();
+  quietReads_.clear();
 }
 
 void RaceDetector::remember(const Access& access, Thread thread) {
@@ -54,6 +88,11 @@ void RaceDetector::onShared(const Scene& scene, const SharedStep& step) {
   follow(scene);
   latest_[step.pc].resize(scene.crew.count());
   const ir::Instr& instr = plan.code[step.pc];
+  if (putOff(step)) return;
+  catchUp();
+  if (instr.op != ir::Op::Load) {
+    for (const std::uint32_t object : plan.objects[step.pc]) writtenIn_[object] = epoch_;
+  }
   if (isContract(instr)) return followContract(instr, step);
   copied_ |= isAsync(instr);
   for (const Access& access : step.accesses) {

@@ -63,7 +63,16 @@ class RaceDetector final : public Detector {
     std::int64_t offset = 0;
   };
 
+  /// A step that only reads, in an epoch that has seen no write to its array.
+  struct QuietStep {
+    Access first;
+    Order::Time time;
+    std::size_t end;  ///< In `quietReads_`.
+  };
+
   void follow(const Scene& scene);
+  bool putOff(const SharedStep& step);
+  void catchUp();
   void followContract(const ir::Instr& instr, const SharedStep& step);
   void remember(const Access& access, Thread thread);
   template <typename Visit>
@@ -89,7 +98,10 @@ class RaceDetector final : public Detector {
   bool copied_ = false;  ///< Only with asynchronous copies can a thread race with itself.
   std::vector<std::vector<Cell>> cells_;
   std::vector<Record> records_{1};
-  std::vector<std::vector<Latest>> latest_;  ///< By instruction and thread.
+  std::vector<std::uint32_t> writtenIn_;  ///< By array: the last epoch with a write.
+  std::vector<QuietStep> quietSteps_;
+  std::vector<std::pair<Thread, std::uint32_t>> quietReads_;  ///< With their offsets.
+  std::vector<std::vector<Latest>> latest_;                   ///< By instruction and thread.
 };
 
 }  // namespace smemlint::detect

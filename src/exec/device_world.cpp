@@ -140,6 +140,7 @@ void DeviceWorld::access(const ir::Instr& instr) {
   // Where all threads do the very same, the first two and the last show all that there is to see.
   const bool alike = everyThread && state_.crew.blocks == 1 && !state_.plan.followsGlobal() &&
                      instr.op != Op::Atomic && !isAsync(instr) && registers.operand(instr, 1).isUniform();
+  if (!alike && shared_.accessPlainly(instr, everyThread)) return;
   const llvm::ArrayRef objects = state_.plan.objects[state_.scheduler.pc];
   const auto global = [&](const OuterAccess& access) { return accessGlobal(instr, access); };
   const auto variable = [&](const OuterAccess& access) { return accessVariable(instr, access); };

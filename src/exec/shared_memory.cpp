@@ -1,6 +1,7 @@
 #include "shared_memory.h"
 
 #include <llvm/ADT/Sequence.h>
+#include <llvm/Support/Endian.h>
 #include <llvm/Support/MathExtras.h>
 
 #include <cstring>
@@ -8,6 +9,7 @@
 #include "matrix_layout.h"
 #include "smemlint/ir/architecture.h"
 #include "smemlint/ir/evaluate.h"
+#include "variables.h"
 
 namespace smemlint::exec {
 namespace {
@@ -41,9 +43,9 @@ Word SharedMemory::access(const ir::Instr& instr, Thread thread, Peers::Place pl
   Word old;
   if (instr.op == Op::Store && carriesValue(instr)) {
     access.value = second;
-    access.silent = holds(access);
+    access.silent = holds(reach(access), access);
   } else if (!overwrites(instr) || instr.result != ir::kNoValue) {
-    old = read(instr, access);
+    old = read(instr, reach(access), access);
   }
   if (instr.op == Op::Atomic) {
     if (carriesValue(instr)) access.value = storedValue(state_, instr, thread, old.bits);
@@ -56,9 +58,74 @@ Word SharedMemory::access(const ir::Instr& instr, Thread thread, Peers::Place pl
   if (writes(instr) && (instr.op != Op::Atomic || access.value != old.bits || instr.result == ir::kNoValue))
     ++state_.memoryChanges;
   if (writes(instr))
-    write(access, old.taint | registers.taintOf(instr) | state_.controlTaint(), overwrites(instr));
+    write(reach(access), access, old.taint | registers.taintOf(instr) | state_.controlTaint(),
+          overwrites(instr));
   if (state_.crew.wholeBlock) step_.push_back(access);
   return old;
+}
+
+bool SharedMemory::accessPlainly(const ir::Instr& instr, bool everyThread) {
+  const Pc pc = state_.scheduler.pc;
+  const llvm::ArrayRef objects = state_.plan.objects[pc];
+  if ((instr.op != Op::Load && instr.op != Op::Store) || objects.size() != 1 || state_.crew.blocks != 1 ||
+      !state_.crew.wholeBlock)
+    return false;
+  Registers& registers = state_.registers;
+  const Threads& threads = state_.scheduler.running;
+  const Operand addresses = registers.operand(instr, 0);
+  const auto start = static_cast<std::uint64_t>(addressOf(ir::Space::Shared, objects.front()));
+  std::uint64_t furthest = 0;
+  for (const Thread thread : threads) furthest = std::max(furthest, addresses[thread] - start);
+  const Access last{.pc = pc,
+                    .action = actionOf(instr),
+                    .object = objects.front(),
+                    .offset = static_cast<std::int64_t>(furthest),
+                    .bytes = sizeOf(instr.type),
+                    .everyThread = everyThread};
+  if (furthest > kMaxDynamicBytes || last.offset + last.bytes > limitOf(last.object).bits) return false;
+
+  Object& object = reach(last);
+  step_.assign(threads.size(), last);
+  for (auto [access, thread] : llvm::zip(step_, threads)) {
+    access.thread = thread;
+    access.offset = static_cast<std::int64_t>(addresses[thread] - start);
+  }
+  Taint taint = registers.taintOf(instr.args[0]);
+  if (instr.op == Op::Store) {
+    storeStep(instr, object);
+  } else {
+    for (Access& access : step_) {
+      if (instr.result == ir::kNoValue && isInitializedWord(object.states, access)) continue;
+      const Word word = read(instr, object, access);
+      registers.scratch[access.thread] = word.bits;
+      taint |= word.taint;
+    }
+  }
+  state_.run.work += (kAccessCost + 1) * threads.size();
+  finishStep(instr, /*alike=*/false);
+  registers.assignScratch(instr.result, taint);
+  return true;
+}
+
+void SharedMemory::storeStep(const ir::Instr& instr, Object& object) {
+  const Taint taint = state_.registers.taintOf(instr) | state_.controlTaint();
+  const Operand values = state_.registers.operand(instr, 1);
+  const bool hasValues = carriesValue(instr);
+  for (Access& access : step_) {
+    if (hasValues) {
+      access.value = values[access.thread];
+      access.silent = holds(object, access);
+    }
+    write(object, access, taint, /*initializes=*/true);
+  }
+  state_.memoryChanges += step_.size();
+}
+
+/// One test for the commonest size.
+inline bool SharedMemory::isInitializedWord(const std::vector<std::uint8_t>& states, const Access& access) {
+  constexpr std::uint32_t kEachByte = 0x01010101U * kInitialized;
+  return access.bytes == 4 &&
+         (llvm::support::endian::read32le(&states[access.offset]) & kEachByte) == kEachByte;
 }
 
 void SharedMemory::checkUse(const ir::Instr& instr, Access& access) {
@@ -84,7 +151,7 @@ void SharedMemory::passClocks(const ir::Instr& instr, const Access& access) {
   Order::Clock& flag = reach(access).flags[access.offset];
   if (kind == ir::AtomicKind::Store) flag.clear();
   state_.fences.receive(access.thread, acquires(instr), flag);
-  if (writes(instr) && !(kind == ir::AtomicKind::Cas && access.value && holds(access)))
+  if (writes(instr) && !(kind == ir::AtomicKind::Cas && access.value && holds(reach(access), access)))
     state_.fences.send(access.thread, releases(instr) && access.action == ir::Action::Atomic, flag,
                        isRemote(access));
   state_.run.work += flag.size() / 4;
@@ -162,13 +229,18 @@ void SharedMemory::readMatrix(const ir::Instr& instr) {
   finishStep(instr, /*alike=*/false);
 }
 
+Word SharedMemory::limitOf(std::uint32_t object) const {
+  const ir::SharedObject& declared = state_.plan.program.shared[object];
+  return declared.dynamic ? launch_.dynamicBytes.value_or(Word{kMaxDynamicBytes})
+                          : Word{static_cast<std::int64_t>(declared.size)};
+}
+
 /// An access past the launch's dynamic bytes takes place all the same, since the launch may be what is wrong.
 bool SharedMemory::hasRoomFor(const Access& access) {
   if (!state_.hasBlock(access.block, access.thread)) return false;
   const ir::SharedObject& object = state_.plan.program.shared[access.object];
   const std::int64_t end = access.offset + access.bytes;
-  const Word limit = !object.dynamic ? Word{static_cast<std::int64_t>(object.size)}
-                                     : launch_.dynamicBytes.value_or(Word{kMaxDynamicBytes});
+  const Word limit = limitOf(access.object);
   if (access.offset >= 0 && end <= std::min(limit.bits, kMaxDynamicBytes * 4)) return true;
   const bool pastLaunch =
       object.dynamic && access.offset >= 0 && end <= kMaxDynamicBytes && launch_.dynamicBytes;
@@ -218,8 +290,7 @@ bool SharedMemory::isPadding(std::uint32_t object, std::int64_t offset) const {
   return nearest.second;
 }
 
-Word SharedMemory::read(const ir::Instr& instr, Access& access) {
-  const Object& object = reach(access);
+inline Word SharedMemory::read(const ir::Instr& instr, const Object& object, Access& access) {
   std::uint8_t common = kInitialized | kKnown;
   for (std::uint32_t i = 0; i < access.bytes; ++i) common &= object.states[access.offset + i];
   access.uninitialized =
@@ -241,15 +312,13 @@ Word SharedMemory::read(const ir::Instr& instr, Access& access) {
 }
 
 /// Whether the bytes already hold the value that the access is to store.
-bool SharedMemory::holds(const Access& access) {
-  const Object& object = reach(access);
+bool SharedMemory::holds(const Object& object, const Access& access) {
   return (object.states[access.offset] & kKnown) != 0 &&
          std::memcmp(&object.bytes[access.offset], &*access.value, access.bytes) == 0;
 }
 
 /// An update of uninitialised bytes gives them a value, but leaves them uninitialised.
-void SharedMemory::write(const Access& access, Taint taint, bool initializes) {
-  Object& object = reach(access);
+inline void SharedMemory::write(Object& object, const Access& access, Taint taint, bool initializes) {
   if (access.value) std::memcpy(&object.bytes[access.offset], &*access.value, access.bytes);
   const int added = (initializes ? kInitialized : 0) | (access.value ? kKnown : 0);
   for (std::int64_t at = access.offset; at < access.offset + access.bytes; ++at) {

@@ -13,6 +13,9 @@ class SharedMemory {
 
   /// One thread's part in the present instruction. Returns what it reads.
   Word access(const ir::Instr& instr, Thread thread, Peers::Place place, bool everyThread);
+  /// All threads' parts in the usual load or store, which stays within one array of one block. Returns false
+  /// if the instruction is any other.
+  bool accessPlainly(const ir::Instr& instr, bool everyThread);
   /// All threads' parts in a MatrixRead.
   void readMatrix(const ir::Instr& instr);
   /// Tells the observers of the instruction's accesses.
@@ -29,16 +32,19 @@ class SharedMemory {
   };
 
   [[nodiscard]] bool startsUnlikeLeader(Thread thread) const;
+  [[nodiscard]] Word limitOf(std::uint32_t object) const;
   bool hasRoomFor(const Access& access);
   void noteStray(const Access& access, Word limit, bool pastLaunch);
   Object& reach(const Access& access);
   [[nodiscard]] bool isPadding(std::uint32_t object, std::int64_t offset) const;
-  Word read(const ir::Instr& instr, Access& access);
+  Word read(const ir::Instr& instr, const Object& object, Access& access);
+  void storeStep(const ir::Instr& instr, Object& object);
+  static bool isInitializedWord(const std::vector<std::uint8_t>& states, const Access& access);
   void checkUse(const ir::Instr& instr, Access& access);
   [[nodiscard]] bool isRemote(const Access& access) const;
   void passClocks(const ir::Instr& instr, const Access& access);
-  bool holds(const Access& access);
-  void write(const Access& access, Taint taint, bool initializes);
+  static bool holds(const Object& object, const Access& access);
+  void write(Object& object, const Access& access, Taint taint, bool initializes);
   std::uint32_t bytesOf(const ir::Instr& instr, Thread thread, std::uint32_t object);
 
   State& state_;

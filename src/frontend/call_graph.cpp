@@ -72,7 +72,9 @@ void CallGraph::collect(const Decl& declaration) {
 
 void CallGraph::add(Function function) {
   function = definitionOf(function);
-  if (!function->doesThisDeclarationHaveABody() || function->isDependentContext()) return;
+  const bool isDefined =
+      function->doesThisDeclarationHaveABody() || (isKernel(*function) && function->hasSkippedBody());
+  if (!isDefined || function->isDependentContext()) return;
   if (sources_.isSystem(function->getLocation()) || !functions_.insert(function)) return;
   for (const Function callee : callees(function)) {
     entry(callee).callers.insert(function);

@@ -175,12 +175,16 @@ class Translator {
     Options forHost = options_;
     forHost.forHost = true;
     bool done = false;
-    parse(forHost, [&](const Parsed& parsed, ParseReport&) {
+    const auto use = [&](const Parsed& parsed, ParseReport&) {
       HostSide host(parsed, forHost);
       host.adoptIds(file_);
       handOver(consume, &host);
       done = true;
+    };
+    const bool deviceLaunches = llvm::any_of(roots_, [&](const Root& root) {
+      return (file_.graph.traits(root.function) & CallGraph::kLaunch) != 0;
     });
+    parse(forHost, use, deviceLaunches ? Bodies::All : Bodies::OfHost);
     return done;
   }
 

@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <valarray>
 #include <vector>
 
 namespace smemlint {
@@ -15,9 +16,10 @@ inline void check(cudaError_t status) {
   std::exit(1);
 }
 
+// A vector would pack bools.
 template <typename T>
-void put(void* to, const std::vector<T>& values) {
-  check(cudaMemcpy(to, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice));
+void put(void* to, const std::valarray<T>& values) {
+  check(cudaMemcpy(to, &values[0], values.size() * sizeof(T), cudaMemcpyHostToDevice));
 }
 
 template <typename T>
@@ -30,7 +32,7 @@ char* symbol(const T& variable) {
 // A buffer of `after` MiB, with `before` MiB ahead of it, whose elements differ but harm nothing.
 template <typename T, typename Element>
 char* buffer(size_t before, size_t after, Element element) {
-  std::vector<T> values(((before + after) << 20) / sizeof(T));
+  std::valarray<T> values(((before + after) << 20) / sizeof(T));
   for (size_t i = 0; i < values.size(); ++i) values[i] = element(i * 2654435761u >> 12);
   void* start = nullptr;
   check(cudaMalloc(&start, values.size() * sizeof(T)));

@@ -33,6 +33,8 @@ struct Path {
 
 using Paths = std::vector<Path>;
 
+void moveAll(Paths from, Paths& to) { std::ranges::move(from, std::back_inserter(to)); }
+
 template <typename Map>
 void keepCommon(Map& map, const Map& other) {
   std::erase_if(map.entries, [&](const auto& entry) { return other.find(entry.first) != entry.second; });
@@ -51,15 +53,23 @@ class Propagator {
  public:
   Propagator(const Plan& host, llvm::ArrayRef<unsigned> positions,
              const llvm::DenseSet<std::uint32_t>& exposed)
-      : plan_(host), exposed_(exposed) {
+      : plan_(host),
+        exposed_(exposed),
+        sources_(host.values.size(), ir::kNoValue),
+        kept_(host.values.size()) {
+    for (Value value = 0; value < host.values.size(); ++value) {
+      const ir::Instr* source = host.definition(value);
+      if (source != nullptr && source->op == Op::Convert && host.definition(source->args[0]) != nullptr)
+        sources_[value] = source->args[0];
+    }
     for (const unsigned position : positions) {
       wanted_.push_back(goalOf(host).args[position]);
       for (Value value = wanted_.back(); value != ir::kNoValue; value = convertedFrom(value))
-        kept_.insert(value);
+        kept_[value] = true;
     }
   }
 
-  std::optional<std::set<OperandValues>> run() {
+  PossibleValues run() {
     run(0, plan_.code.size(), {Path{}});
     return steps_ <= kMaxSteps ? std::optional(std::move(found_)) : std::nullopt;
   }
@@ -74,11 +84,11 @@ class Propagator {
         paths = instr.op == Op::If     ? branch(pc, std::move(paths))
                 : instr.op == Op::Loop ? loop(pc, std::move(paths))
                                        : run(pc + 1, structure.end(pc), std::move(paths));
-        llvm::append_range(paths, std::exchange(jumps_[pc], {}));
+        if (auto jumped = jumps_.extract(pc)) moveAll(std::move(jumped.mapped()), paths);
         pc = structure.end(pc);
         merge(paths, pc);
       } else if (traitsOf(instr.op).category == ir::Category::Control) {
-        if (instr.op == Op::Break) llvm::append_range(jumps_[structure.target(pc)], std::move(paths));
+        if (instr.op == Op::Break) moveAll(std::move(paths), jumps_[structure.target(pc)]);
         return {};
       } else {
         step(instr, paths);
@@ -93,12 +103,13 @@ class Propagator {
     Paths skipped;
     for (Path& path : paths) {
       const std::optional<std::int64_t> way = valueOf(condition, path);
-      if (way != 0) learn(condition, true, taken.emplace_back(path));
-      if (way.value_or(0) == 0) learn(condition, false, skipped.emplace_back(std::move(path)));
+      if (!way) learn(condition, true, taken.emplace_back(path));
+      const bool holds = way.value_or(0) != 0;
+      learn(condition, holds, (holds ? taken : skipped).emplace_back(std::move(path)));
     }
     const Pc middle = plan_.structure.middle(pc);
     taken = run(pc + 1, middle, std::move(taken));
-    llvm::append_range(taken, run(middle + 1, plan_.structure.end(pc), std::move(skipped)));
+    moveAll(run(middle + 1, plan_.structure.end(pc), std::move(skipped)), taken);
     return taken;
   }
 
@@ -126,7 +137,7 @@ class Propagator {
       steps_ += (path.registers.entries.size() + path.memory.entries.size()) / 4;
       std::erase_if(path.registers.entries, [&](const auto& entry) {
         const Plan::Value& value = plan_.values[entry.first];
-        return value.first > where || (value.last <= where && !kept_.contains(entry.first));
+        return value.first > where || (value.last <= where && !kept_[entry.first]);
       });
     }
     llvm::sort(paths);
@@ -174,12 +185,7 @@ class Propagator {
   }
 
   /// For a conversion of a register that has only one definition, that register.
-  [[nodiscard]] Value convertedFrom(Value value) const {
-    const ir::Instr* source = plan_.definition(value);
-    const bool converts =
-        source != nullptr && source->op == Op::Convert && plan_.definition(source->args[0]) != nullptr;
-    return converts ? source->args[0] : ir::kNoValue;
-  }
+  [[nodiscard]] Value convertedFrom(Value value) const { return sources_[value]; }
 
   [[nodiscard]] std::optional<std::int64_t> valueOf(Value value, const Path& path) const {
     const Plan::Value& info = plan_.values[value];
@@ -245,7 +251,8 @@ class Propagator {
   const Plan& plan_;
   const llvm::DenseSet<std::uint32_t>& exposed_;
   std::vector<Value> wanted_;
-  std::set<Value> kept_;       ///< The wanted registers and what they are conversions of.
+  std::vector<Value> sources_;
+  std::vector<bool> kept_;     ///< The wanted registers and what they are conversions of.
   std::map<Pc, Paths> jumps_;  ///< By the scope that they leave.
   std::set<OperandValues> found_;
   std::uint64_t steps_ = 0;
@@ -253,8 +260,8 @@ class Propagator {
 
 }  // namespace
 
-std::optional<std::set<OperandValues>> possibleValues(const Plan& host, llvm::ArrayRef<unsigned> positions,
-                                                      const llvm::DenseSet<std::uint32_t>& exposed) {
+PossibleValues possibleValues(const Plan& host, llvm::ArrayRef<unsigned> positions,
+                              const llvm::DenseSet<std::uint32_t>& exposed) {
   return Propagator(host, positions, exposed).run();
 }
 

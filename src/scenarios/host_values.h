@@ -5,18 +5,14 @@
 #include <optional>
 #include <set>
 
-#include "smemlint/exec/plan.h"
+#include "smemlint/scenarios/hosts.h"
 
 namespace smemlint::scenarios {
-
-/// Values of some operands, each of them a number or unknown.
-using OperandValues = std::vector<std::optional<std::int64_t>>;
 
 /// Every combination of values that the given operands of a host plan's launch can have, whatever the inputs.
 /// Unlike a run, this leaves nothing out. `exposed` are the variables that may hold anything. Returns nothing
 /// if it takes too many steps.
-std::optional<std::set<OperandValues>> possibleValues(const exec::Plan& host,
-                                                      llvm::ArrayRef<unsigned> positions,
-                                                      const llvm::DenseSet<std::uint32_t>& exposed);
+PossibleValues possibleValues(const exec::Plan& host, llvm::ArrayRef<unsigned> positions,
+                              const llvm::DenseSet<std::uint32_t>& exposed);
 
 }  // namespace smemlint::scenarios

@@ -2,6 +2,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include "host_values.h"
+
 namespace smemlint::scenarios {
 namespace {
 
@@ -42,6 +44,7 @@ std::vector<Pc> HostCache::goals(const ir::HostProgram& host, Op op, std::uint32
 
 void HostCache::turnTo(const ir::Slicer& slicer, const ir::Program& kernel) {
   plans_.clear();
+  shapes_.clear();
   symbols_.clear();
   if (llvm::none_of(kernel.variables, std::mem_fn(&ir::Variable::setByHost))) return;
   for (const ir::Instr& instr : slicer.kernel(ir::Detail::Addresses)) {
@@ -58,6 +61,13 @@ const Plan& HostCache::plan(const ir::HostProgram& host, Pc goal) {
   const ir::Slicer& slicer = entry(host.program).slicer;
   return plans_.try_emplace(instr, host.program, slicer.pointsTo(), slicer.launch(goal, symbols_))
       .first->second;
+}
+
+const PossibleValues& HostCache::shapes(const Plan& host) {
+  const auto [entry, added] = shapes_.try_emplace(&host);
+  if (added)
+    entry->second = possibleValues(host, {ir::kBlock, ir::kBlock + 1, ir::kBlock + 2}, exposed(host.program));
+  return entry->second;
 }
 
 ir::Ledger HostCache::escapes(const ir::HostProgram& host, std::uint32_t kernel) {

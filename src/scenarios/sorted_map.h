@@ -19,8 +19,13 @@ struct SortedMap {
   /// No value removes the key.
   void set(Key key, std::optional<Value> value) {
     auto place = std::ranges::lower_bound(entries, key, {}, &Entry::first);
-    if (place != entries.end() && place->first == key) place = entries.erase(place);
-    if (value) entries.insert(place, {key, *value});
+    const bool present = place != entries.end() && place->first == key;
+    if (present && value)
+      place->second = *value;
+    else if (present)
+      entries.erase(place);
+    else if (value)
+      entries.insert(place, {key, *value});
   }
 
   auto operator<=>(const SortedMap&) const = default;

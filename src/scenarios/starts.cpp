@@ -4,7 +4,6 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 
-#include "host_values.h"
 #include "shapes.h"
 
 namespace smemlint::scenarios {
@@ -41,8 +40,7 @@ std::optional<Dim3> constantShape(const Plan& host) {
 
 /// The shapes of a launch that picks one among constants; none if it may have any other.
 std::set<Dim3> chosenShapes(const Subject& subject, const Plan& host) {
-  const auto possible =
-      possibleValues(host, {ir::kBlock, ir::kBlock + 1, ir::kBlock + 2}, subject.hosts.exposed(host.program));
+  const PossibleValues& possible = subject.hosts.shapes(host);
   std::set<Dim3> shapes;
   for (const OperandValues& extents : possible.value_or(std::set<OperandValues>{})) {
     if (llvm::is_contained(extents, std::nullopt)) return {};

@@ -236,8 +236,7 @@ class Surveyor {
 bool canHappen(const Subject& subject, const Trial& trial) {
   const Plan* host = trial.source.host;
   if (host == nullptr) return true;
-  const auto possible = possibleValues(*host, {ir::kBlock, ir::kBlock + 1, ir::kBlock + 2},
-                                       subject.hosts.exposed(host->program));
+  const PossibleValues& possible = subject.hosts.shapes(*host);
   if (possible && (trial.source.shape || subject.kernel.fixedBlock)) return !possible->empty();
   const Dim3 shape = trial.launch.shape();
   return !possible || llvm::any_of(*possible, [&](const OperandValues& extents) {

@@ -14,6 +14,9 @@ class Cached : public Workspace {
   Cached() { write("a.cu", readSource("testdata/cli/race.cu")); }
 
   [[nodiscard]] std::string report(Strings arguments = {}) const {
+    // These tests are about the headers.
+    std::error_code ignored;
+    fs::remove_all(path("cache/results"), ignored);
     arguments.insert(arguments.begin(), {"--format=json", "--cache-dir=cache", "a.cu"});
     return smemlint(arguments).out;
   }
@@ -39,7 +42,7 @@ TEST_CASE("a report is the same with a cold cache, a warm one and none") {
   CHECK_FALSE(fs::exists(project.path("cache")));
 
   CHECK(project.report() == expected);
-  REQUIRE(project.entries().size() == 1);
+  REQUIRE(project.entries().size() == (opening.empty() ? 1 : 2));
   const auto written = fs::last_write_time(project.entries().front());
   CHECK(project.report() == expected);
   CHECK(fs::last_write_time(project.entries().front()) == written);
@@ -77,6 +80,42 @@ TEST_CASE_METHOD(Cached, "the cache follows the flags, and the headers that it h
   write("library/cub/lanes.cuh", readSource("testdata/cli/race.cu") + "constexpr int kLanes = 1;\n");
   CHECK_THAT(report({"--", "-Ilibrary"}), contains("shared-race"));
   CHECK_THAT(report({"--", "-Ilibrary"}), contains("shared-race"));
+}
+
+TEST_CASE_METHOD(Cached, "a library is read ahead of the file only if that changes nothing") {
+  write("library/cub/lanes.cuh", R"(#pragma once
+#ifndef LANES
+#define LANES 4
+#endif
+#ifndef SCALE
+#define SCALE(n) n
+#endif
+#define HAS_LIBRARY
+namespace lib { constexpr int size = 100; }
+constexpr int kLanes = SCALE(LANES);
+)");
+  const std::string opening =
+      GENERATE("#include <cub/lanes.cuh>", "#define LANES 8\n#include <cub/lanes.cuh>",
+               "#define SCALE(n) 3 * n\n#include <cub/lanes.cuh>",
+               "#ifndef INT_MAX\n#include <cub/lanes.cuh>\n#endif\n#ifndef HAS_LIBRARY\nconstexpr int kLanes "
+               "= 2;\n#endif",
+               "#ifdef HAS_LIBRARY\n#define EARLY\n#endif\n#include <cub/lanes.cuh>\n#ifdef EARLY\n#define "
+               "kLanes 1\n#endif",
+               "namespace lib {}\nusing namespace lib;\nconstexpr int size = 1, one = size;\n#include "
+               "<cub/lanes.cuh>");
+  CAPTURE(opening);
+  write("a.cu", opening + "\n__global__ void k(int* g) { __shared__ int s[kLanes]; s[0] = 1; g[0] = s[0]; }");
+  CHECK(report({"--", "-isystem", "library"}) == report({"--no-cache", "--", "-isystem", "library"}));
+}
+
+TEST_CASE_METHOD(Cached, "files share precompiled headers unless their flags bear on them") {
+  write("other/unrelated.h", "");
+  const std::string expected = report();
+  CHECK(report({"-Iother", "-DUNRELATED"}) == expected);
+  CHECK(entries().size() == 1);
+  write("other/time.h", "#include_next <time.h>\n#define tile tile tile\n");
+  CHECK(report({"-Iother"}) == report({"-Iother", "--no-cache"}));
+  CHECK(report({"-Iother"}) != expected);
 }
 
 TEST_CASE_METHOD(Cached, "a cache folder that cannot be written costs only time") {

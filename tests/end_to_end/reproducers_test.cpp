@@ -83,6 +83,15 @@ TEST_CASE("a reproducer replaces an earlier one, and no other file") {
   CHECK(workspace.read("out/a-4-shared-race.cu") == "mine");
 }
 
+TEST_CASE("a reproducer can fill a buffer of bools") {
+  const Workspace workspace;
+  workspace.write("a.cu",
+                  "__global__ void k(const bool* on, int* v) { __shared__ int s; if (!on[0]) s = "
+                  "threadIdx.x; v[0] = s; }");
+  CHECK(workspace.smemlint({"--reproduce=out", "a.cu"}).status == 1);
+  CHECK_THAT(workspace.read("out/a-1-shared-race.cu"), contains("<bool>") && !contains("std::vector<T>"));
+}
+
 TEST_CASE("a macro of the source does not rename the helpers of a reproducer") {
   const Workspace workspace;
   workspace.write("a.cu",

@@ -13,6 +13,10 @@ namespace smemlint::scenarios {
 using exec::Plan;
 using ir::Pc;
 
+/// Values of some operands, each of them a number or unknown.
+using OperandValues = std::vector<std::optional<std::int64_t>>;
+using PossibleValues = std::optional<std::set<OperandValues>>;
+
 /// Host programs, sliced once for each of their launches. It is only a cache: no answer depends on what it
 /// was asked before.
 class HostCache {
@@ -21,6 +25,8 @@ class HostCache {
   std::vector<Pc> goals(const ir::HostProgram& host, ir::Op op, std::uint32_t kernel);
   /// The code that leads to one of them.
   const Plan& plan(const ir::HostProgram& host, Pc goal);
+  /// The block shapes that the launch of one of its plans can have, as possibleValues finds them.
+  const PossibleValues& shapes(const Plan& host);
   /// An entry for each place where the kernel's address goes to code or memory that is not followed.
   ir::Ledger escapes(const ir::HostProgram& host, std::uint32_t kernel);
   /// The variables whose address goes there, so that they may change at any time.
@@ -43,6 +49,7 @@ class HostCache {
 
   std::map<const ir::Program*, Entry> entries_;
   std::map<const ir::Instr*, Plan> plans_;
+  std::map<const Plan*, PossibleValues> shapes_;
   std::set<std::string> symbols_;
 };
 

@@ -2,11 +2,9 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-#include <numeric>
-
 namespace smemlint::exec {
 
-std::int64_t Mbarrier::broughtBytes() const { return std::reduce(credits_.begin(), credits_.end()); }
+std::int64_t Mbarrier::broughtBytes() const { return brought_; }
 
 bool Mbarrier::endPhase(bool trusting) {
   if (missing_ != 0) return false;
@@ -15,6 +13,7 @@ bool Mbarrier::endPhase(bool trusting) {
   // A copy that brings more than was expected goes on after the phase.
   while (!credits_.empty() && (open || (credits_.front() != kUnknownBytes && credits_.front() <= bytes_))) {
     bytes_ -= credits_.front();
+    brought_ -= credits_.front();
     credits_.pop_front();
     ++settled_;
   }

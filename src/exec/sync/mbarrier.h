@@ -23,6 +23,7 @@ class Mbarrier {
   /// Returns the number of the credit, counted from 1.
   std::uint32_t credit(std::int64_t bytes) {
     credits_.push_back(bytes);
+    brought_ += bytes;
     return settled_ + credits_.size();
   }
 
@@ -44,6 +45,7 @@ class Mbarrier {
   std::int64_t bytes_ = 0;
   std::int64_t phase_ = 0;
   std::deque<std::int64_t> credits_;
+  std::int64_t brought_ = 0;  ///< Their sum.
   std::uint32_t settled_ = 0;
 };
 

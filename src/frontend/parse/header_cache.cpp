@@ -60,7 +60,7 @@ bool CachedHeaders::tryToChain() {
     generated_.opening += fmt::format("#if __has_include(<{0}>)\n#include <{0}>\n#endif\n", name);
   const Link& opening = obtain(records::bytesOf(prelude.entry.digest(), generated_.opening));
   if (!heedFlags(opening.fresh.terms)) return false;
-  // A macro of the user's may configure a library, which then has to come after it.
+  // A macro of the user's may configure a library, and a test may ask for one of its own.
   const auto configured = llvm::find_if(libraries_, [&](const Library& library) {
     return llvm::any_of(library.macrosBefore,
                         [&](const std::string& macro) { return opening.fresh.terms.mentions(macro); });

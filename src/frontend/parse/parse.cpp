@@ -17,6 +17,7 @@
 #include "instances.h"
 #include "pragma_macros.h"
 #include "respell.h"
+#include "smemlint/frontend/call_graph.h"
 #include "smemlint/frontend/source_map.h"
 #include "stand_ins.h"
 #include "template_keywords.h"
@@ -44,6 +45,7 @@ struct Allowances {
 struct Session {
   ParsedConsumer use;
   const Options* options = nullptr;
+  Bodies bodies = Bodies::All;
   Allowances allowances;  ///< It adds those that the next attempt needs.
   bool mayRetry = true;
   bool needsRetry = false;
@@ -164,7 +166,11 @@ class Consumer : public SemaConsumer {
     return !session_.needsRetry;
   }
 
-  bool shouldSkipFunctionBody(Decl* declaration) override { return isBodyNeedless(*declaration); }
+  bool shouldSkipFunctionBody(Decl* declaration) override {
+    const FunctionDecl* function = declaration->getAsFunction();
+    return isBodyNeedless(*declaration) ||
+           (session_.bodies == Bodies::OfHost && function != nullptr && !runsOnHost(*function));
+  }
 
   void HandleTranslationUnit(ASTContext& context) override {
     digestFiles(context.getSourceManager());
@@ -298,7 +304,7 @@ Session attempt(const Session& blank, const Options& options, const CommandLine&
 
 }  // namespace
 
-ParseReport parse(Options options, ParsedConsumer use) {
+ParseReport parse(Options options, ParsedConsumer use, Bodies bodies) {
   Session session;
   for (unsigned retries = 0; retries == 0 || session.needsRetry; ++retries) {
     auto command = clangCommandLine(options);
@@ -308,6 +314,7 @@ ParseReport parse(Options options, ParsedConsumer use) {
     // The digests stay those of the text before it was respelled.
     session = attempt({.use = use,
                        .options = &options,
+                       .bodies = bodies,
                        .allowances = session.allowances,
                        .mayRetry = retries < kMaxRetries,
                        .report = {.digests = session.report.digests}},

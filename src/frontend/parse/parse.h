@@ -5,9 +5,12 @@
 
 namespace smemlint::frontend {
 
+/// Those of the user's functions to parse.
+enum class Bodies : std::uint8_t { All, OfHost };
+
 using ParsedConsumer = llvm::function_ref<void(const Parsed&, ParseReport&)>;
 
 /// Parses past errors and missing headers, and calls `use` while the AST is alive.
-ParseReport parse(Options options, ParsedConsumer use);
+ParseReport parse(Options options, ParsedConsumer use, Bodies bodies = Bodies::All);
 
 }  // namespace smemlint::frontend

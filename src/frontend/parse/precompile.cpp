@@ -47,6 +47,49 @@ struct InclusionWatcher : PPCallbacks {
   Inclusions& inclusions;
 };
 
+struct Names {
+  llvm::DenseSet<const IdentifierInfo*> used;  ///< So that even a macro with parameters would matter.
+  llvm::DenseSet<const IdentifierInfo*> defined;
+};
+
+class UseWatcher : public PPCallbacks {
+ public:
+  UseWatcher(Names& names, Preprocessor& preprocessor) : names_(names) {
+    preprocessor.setTokenWatcher([this](const Token& token) {
+      if (token.is(tok::l_paren) && previous_ != nullptr) names_.used.insert(previous_);
+      previous_ = token.isAnnotation() ? nullptr : token.getIdentifierInfo();
+    });
+  }
+
+  void Ifdef(SourceLocation /*where*/, const Token& name, const MacroDefinition& /*macro*/) override {
+    add(name);
+  }
+  void Ifndef(SourceLocation /*where*/, const Token& name, const MacroDefinition& /*macro*/) override {
+    add(name);
+  }
+  void Defined(const Token& name, const MacroDefinition& /*macro*/, SourceRange /*range*/) override {
+    add(name);
+  }
+  void MacroDefined(const Token& name, const MacroDirective* macro) override {
+    add(name);
+    if (macro->getPrevious() == nullptr) names_.defined.insert(name.getIdentifierInfo());
+  }
+  void MacroUndefined(const Token& name, const MacroDefinition& /*macro*/,
+                      const MacroDirective* /*directive*/) override {
+    add(name);
+  }
+  void MacroExpands(const Token& name, const MacroDefinition& /*macro*/, SourceRange /*range*/,
+                    const MacroArgs* /*arguments*/) override {
+    add(name);
+  }
+
+ private:
+  void add(const Token& name) { names_.used.insert(name.getIdentifierInfo()); }
+
+  Names& names_;
+  const IdentifierInfo* previous_ = nullptr;
+};
+
 class Generator : public PCHGenerator {
  public:
   using PCHGenerator::PCHGenerator;
@@ -71,6 +114,8 @@ class Precompile : public ASTFrontendAction {
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef /*file*/) override {
     compiler.getPreprocessor().addPPCallbacks(std::make_unique<InclusionWatcher>(inclusions));
+    compiler.getPreprocessor().addPPCallbacks(
+        std::make_unique<UseWatcher>(names_, compiler.getPreprocessor()));
     return std::make_unique<Generator>(compiler.getPreprocessor(), compiler.getModuleCache(), "", "", output,
                                        compiler.getCodeGenOpts(),
                                        ArrayRef<std::shared_ptr<ModuleFileExtension>>(),
@@ -80,8 +125,15 @@ class Precompile : public ASTFrontendAction {
   void EndSourceFileAction() override {
     for (const auto& identifier : getCompilerInstance().getPreprocessor().getIdentifierTable())
       words.push_back(llvm::xxh3_64bits(identifier.getKey()));
+    for (const IdentifierInfo* name : names_.used)
+      words.push_back(llvm::xxh3_64bits(name->getName().str() + "("));
+    for (const IdentifierInfo* name : names_.defined)
+      words.push_back(llvm::xxh3_64bits(name->getName().str() + "#"));
     llvm::sort(words);
   }
+
+ private:
+  Names names_;
 };
 
 }  // namespace

@@ -12,8 +12,9 @@ namespace smemlint::frontend {
 /// What decides whether precompiled headers may stand for their text.
 struct HeaderTerms {
   std::vector<Footprint::Fact> footprint;
-  std::vector<std::uint64_t>
-      words;  ///< The sorted hashes of all their identifiers: the macros that could matter.
+  /// The sorted hashes of the macros that could matter: all their identifiers, and with a "(" those that they
+  /// call, test or define, and with a "#" those that they define anew.
+  std::vector<std::uint64_t> words;
   std::vector<std::string>
       lookedFor;  ///< The names in their #include lines, which an include folder could hide.
 

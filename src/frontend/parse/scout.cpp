@@ -33,16 +33,33 @@ class Watcher : public PPCallbacks {
     return true;
   }
 
-  void MacroDefined(const Token& name, const MacroDirective* /*macro*/) override { note(name); }
+  void MacroDefined(const Token& name, const MacroDirective* macro) override {
+    note(name, macro->getMacroInfo()->isFunctionLike() ? "(" : "");
+  }
   void MacroUndefined(const Token& name, const MacroDefinition& /*macro*/,
                       const MacroDirective* /*directive*/) override {
-    note(name);
+    note(name, "");
+  }
+
+  // It may be one that the library defines, and that the file is not to see yet.
+  void Ifdef(SourceLocation /*where*/, const Token& name, const MacroDefinition& macro) override {
+    noteTest(name, macro);
+  }
+  void Ifndef(SourceLocation /*where*/, const Token& name, const MacroDefinition& macro) override {
+    noteTest(name, macro);
+  }
+  void Defined(const Token& name, const MacroDefinition& macro, SourceRange /*range*/) override {
+    noteTest(name, macro);
   }
 
  private:
-  void note(const Token& name) {
+  void noteTest(const Token& name, const MacroDefinition& macro) {
+    if (!macro) note(name, "#");
+  }
+
+  void note(const Token& name, const char* suffix) {
     if (sources_.getFileEntryRefForID(sources_.getFileID(name.getLocation())))
-      macros_.push_back(name.getIdentifierInfo()->getName().str());
+      macros_.push_back(name.getIdentifierInfo()->getName().str() + suffix);
   }
 
   std::vector<Library>& libraries_;

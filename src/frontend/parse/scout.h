@@ -10,8 +10,9 @@ namespace smemlint::frontend {
 /// A large library of the system that a file includes, and that may come in any order with the others.
 struct Library {
   std::string name;
-  std::vector<std::string>
-      macrosBefore;  ///< Those that the user has defined or undefined since the last one.
+  /// Those that the user has defined or undefined since the last one, with a "(" if they take arguments; and
+  /// with a "#" those that were tested and not found.
+  std::vector<std::string> macrosBefore;
 };
 
 /// In the order of their first #include. It preprocesses only the user's files, so the parse must confirm it.
