@@ -86,11 +86,6 @@ target_include_directories(smemlint_report PRIVATE ${PROJECT_BINARY_DIR}/generat
 
 add_executable(smemlint src/main.cpp)
 target_link_libraries(smemlint PRIVATE smemlint_cli smemlint_analysis)
-if(SMEMLINT_STATIC_CLANG)
-  # It stands in for malloc, and its large pages save Clang a quarter of its time.
-  find_library(MIMALLOC_LIBRARY mimalloc REQUIRED)
-  target_link_libraries(smemlint PRIVATE ${MIMALLOC_LIBRARY})
-endif()
 set_target_properties(smemlint PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS smemlint)
 install(FILES docs/smemlint.1 DESTINATION share/man/man1)

@@ -10,7 +10,6 @@ dependencies:
   - lld=22
   - libz3>=5
   - fmt
-  - mimalloc
   - cli11
   - catch2>=3
   - cmake

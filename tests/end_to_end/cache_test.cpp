@@ -91,18 +91,26 @@ TEST_CASE_METHOD(Cached, "a library is read ahead of the file only if that chang
 #define SCALE(n) n
 #endif
 #define HAS_LIBRARY
+struct Padded { char a; int b; };
 namespace lib { constexpr int size = 100; }
 constexpr int kLanes = SCALE(LANES);
 )");
-  const std::string opening =
-      GENERATE("#include <cub/lanes.cuh>", "#define LANES 8\n#include <cub/lanes.cuh>",
-               "#define SCALE(n) 3 * n\n#include <cub/lanes.cuh>",
-               "#ifndef INT_MAX\n#include <cub/lanes.cuh>\n#endif\n#ifndef HAS_LIBRARY\nconstexpr int kLanes "
-               "= 2;\n#endif",
-               "#ifdef HAS_LIBRARY\n#define EARLY\n#endif\n#include <cub/lanes.cuh>\n#ifdef EARLY\n#define "
-               "kLanes 1\n#endif",
-               "namespace lib {}\nusing namespace lib;\nconstexpr int size = 1, one = size;\n#include "
-               "<cub/lanes.cuh>");
+  const std::string opening = GENERATE(
+      "#include <cub/lanes.cuh>", "#define LANES 8\n#include <cub/lanes.cuh>",
+      "#define SCALE(n) 3 * n\n#include <cub/lanes.cuh>",
+      "#ifndef INT_MAX\n#include <cub/lanes.cuh>\n#endif\n#ifndef HAS_LIBRARY\nconstexpr int kLanes "
+      "= 2;\n#endif",
+      "#ifdef HAS_LIBRARY\n#define EARLY\n#endif\n#include <cub/lanes.cuh>\n#ifdef EARLY\n#define "
+      "kLanes 1\n#endif",
+      "#if __has_include(<time.h>)\n#define LANES 8\n#endif\n#include <cub/lanes.cuh>",
+      "#include <settings.h>\n#include <cub/lanes.cuh>",
+      "#if LANES\n#define EARLY\n#endif\n#include <cub/lanes.cuh>\n#ifdef EARLY\n#define kLanes 1\n#endif",
+      "constexpr int EIO = 32, early = EIO;\n#include <iostream>\nconstexpr int kLanes = early;",
+      "#pragma pack(push, 1)\n#include <cub/lanes.cuh>\n#pragma pack(pop)\n#define kLanes sizeof(Padded)",
+      "namespace own {\n#include <cub/lanes.cuh>\n}\nconstexpr int kLanes = own::kLanes + 1;",
+      "namespace lib {}\nusing namespace lib;\nconstexpr int size = 1, one = size;\n#include "
+      "<cub/lanes.cuh>");
+  write("library/settings.h", "#define LANES 16\n");
   CAPTURE(opening);
   write("a.cu", opening + "\n__global__ void k(int* g) { __shared__ int s[kLanes]; s[0] = 1; g[0] = s[0]; }");
   CHECK(report({"--", "-isystem", "library"}) == report({"--no-cache", "--", "-isystem", "library"}));

@@ -85,6 +85,15 @@ TEST_CASE_METHOD(Stored, "a file that names its own tree is not served from a co
   CHECK_THAT(report(copy), !contains("shared-out-of-bounds"));
 }
 
+TEST_CASE_METHOD(Stored, "a stored result follows the include folders of the environment") {
+  write("third/size.h", "#define THREADS 256\n#define N 128\n");
+  const auto status = [&](const char* variable) {
+    return smemlint({"--no-config", "a.cu"}, {variable}).status;
+  };
+  CHECK(status("CPATH=second") == 0);
+  CHECK(status("CPATH=third") == 1);
+}
+
 TEST_CASE_METHOD(Stored, "a damaged result is found anew") {
   const std::string expected = report(*this);
   for (const auto& [file, time] : entries()) fs::resize_file(file, fs::file_size(file) / 2);

@@ -27,7 +27,7 @@ struct ParseReport {
   std::string failure;
 };
 
-/// As ParseReport has it, without the prelude. Empty if there are no CUDA headers.
+/// All that Clang is told, by its arguments or by the environment. Empty if there are no CUDA headers.
 std::vector<std::string> clangCommand(const Options& options);
 
 /// Clang's tree of the kernel at hand; see call_graph.h.

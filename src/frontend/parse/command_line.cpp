@@ -205,6 +205,8 @@ llvm::Expected<CommandLine> clangCommandLine(const Options& options) {
   for (const std::string& folder : llvm::make_filter_range(user.cudaFolders, isOfToolkit))
     search("-isystem", folder);
   search("-idirafter", kStandInFolder.str());
+  for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"})
+    command.environment.push_back(llvm::sys::Process::GetEnv(variable).value_or(""));
   command.inputs = user.forcedIncludes;
   command.inputs.push_back(options.file);
   return command;
@@ -213,6 +215,7 @@ llvm::Expected<CommandLine> clangCommandLine(const Options& options) {
 std::vector<std::string> clangCommand(const Options& options) {
   auto command = llvm::expectedToOptional(clangCommandLine(options)).value_or(CommandLine());
   llvm::append_range(command.settings, command.inputs);
+  llvm::append_range(command.settings, command.environment);
   return command.settings;
 }
 

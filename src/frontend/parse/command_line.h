@@ -13,7 +13,8 @@ namespace smemlint::frontend {
 struct CommandLine {
   std::vector<std::string> settings;  ///< All but the files to read, so they suit a precompiled header too.
   std::vector<std::string> inputs;    ///< The user's forced includes, and the file.
-  unsigned cudaVersion = 0;           ///< As CUDA_VERSION has it.
+  std::vector<std::string> environment;  ///< The variables from which Clang takes more include folders.
+  unsigned cudaVersion = 0;              ///< As CUDA_VERSION has it.
 };
 
 /// Fails if there are no CUDA headers.

@@ -41,10 +41,9 @@ std::pair<std::string_view, std::optional<HeaderTerms>> unpack(std::string_view 
 }  // namespace
 
 CachedHeaders::CachedHeaders(const Options& options, const CommandLine& command,
-                             std::vector<Library> libraries)
-    : options_(options), command_(command), libraries_(std::move(libraries)) {
+                             const std::set<std::string>& libraries)
+    : options_(options), command_(command), libraries_(libraries) {
   while (!options.cacheFolder.empty() && !tryToChain()) continue;
-  if (generated_.libraries.empty()) names_.clear();
 }
 
 bool CachedHeaders::tryToChain() {
@@ -54,28 +53,17 @@ bool CachedHeaders::tryToChain() {
   generated_.prelude = prelude.bytes;
   if (prelude.bytes.empty() || libraries_.empty()) return true;
 
-  names_.clear();
-  for (const Library& library : libraries_) names_.insert(library.name);
-  for (const std::string& name : names_)
+  for (const std::string& name : libraries_)
     generated_.opening += fmt::format("#if __has_include(<{0}>)\n#include <{0}>\n#endif\n", name);
   const Link& opening = obtain(records::bytesOf(prelude.entry.digest(), generated_.opening));
   if (!heedFlags(opening.fresh.terms)) return false;
-  // A macro of the user's may configure a library, and a test may ask for one of its own.
-  const auto configured = llvm::find_if(libraries_, [&](const Library& library) {
-    return llvm::any_of(library.macrosBefore,
-                        [&](const std::string& macro) { return opening.fresh.terms.mentions(macro); });
-  });
-  if (configured != libraries_.end()) {
-    libraries_.erase(configured, libraries_.end());
-    return false;
-  }
   generated_.libraries = opening.bytes;
   return true;
 }
 
 const CachedHeaders::Link& CachedHeaders::obtain(const std::string& key) {
-  Link& link = links_.emplace_back(
-      CacheEntry(options_.cacheFolder, CacheEntry::Shelf::Headers, records::bytesOf(key, settings())));
+  Link& link = links_.emplace_back(CacheEntry(options_.cacheFolder, CacheEntry::Shelf::Headers,
+                                              records::bytesOf(key, settings(), command_.environment)));
   const std::optional<std::string_view> stored = link.entry.load();
   auto [bytes, terms] = stored ? unpack(*stored) : decltype(unpack({}))();
   if (terms && stillHold(terms->footprint)) {

@@ -5,7 +5,6 @@
 
 #include "command_line.h"
 #include "precompile.h"
-#include "scout.h"
 #include "smemlint/support/cache_entry.h"
 
 namespace smemlint::frontend {
@@ -16,12 +15,14 @@ namespace smemlint::frontend {
 class CachedHeaders {
  public:
   /// With no cache, it has none.
-  CachedHeaders(const Options& options, const CommandLine& command, std::vector<Library> libraries);
+  CachedHeaders(const Options& options, const CommandLine& command, const std::set<std::string>& libraries);
 
   /// The bytes live as long as this object.
   [[nodiscard]] const Generated& generated() const { return generated_; }
-  /// Those that come ahead of the file.
-  [[nodiscard]] const std::set<std::string>& libraries() const { return names_; }
+  /// Null unless the libraries come ahead of the file.
+  [[nodiscard]] const HeaderTerms* termsOfLibraries() const {
+    return generated_.libraries.empty() ? nullptr : &links_.back().fresh.terms;
+  }
 
  private:
   struct Link {
@@ -30,7 +31,7 @@ class CachedHeaders {
     std::string_view bytes;
   };
 
-  /// False if it has learnt that more of the user's flags count, or fewer libraries can come first.
+  /// False if it has learnt that more of the user's flags count.
   bool tryToChain();
   const Link& obtain(const std::string& key);
   bool heedFlags(const HeaderTerms& terms);
@@ -39,8 +40,7 @@ class CachedHeaders {
 
   const Options& options_;
   const CommandLine& command_;
-  std::vector<Library> libraries_;
-  std::set<std::string> names_;
+  const std::set<std::string>& libraries_;
   std::set<std::string> heeded_;  ///< The folders and macros of the user's flags that count.
   std::deque<Link> links_;
   Generated generated_;

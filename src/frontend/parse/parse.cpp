@@ -7,6 +7,7 @@
 #include <clang/Sema/Sema.h>
 #include <clang/Sema/SemaConsumer.h>
 #include <fmt/format.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
 
 #include <set>
@@ -15,10 +16,13 @@
 #include "compiler.h"
 #include "header_cache.h"
 #include "instances.h"
+#include "order_guard.h"
 #include "pragma_macros.h"
 #include "respell.h"
+#include "scout.h"
 #include "smemlint/frontend/call_graph.h"
 #include "smemlint/frontend/source_map.h"
+#include "smemlint/support/files.h"
 #include "stand_ins.h"
 #include "template_keywords.h"
 #include "tracer.h"
@@ -35,7 +39,8 @@ constexpr unsigned kMaxRetries = 10;
 struct Allowances {
   bool relaxedShared = false;
   bool narrowsPointers = false;
-  bool keepsOrder = false;                 ///< No library comes ahead of the file.
+  std::optional<std::set<std::string>>
+      libraries;                           ///< Those that may come ahead of the file, once that is known.
   std::optional<std::size_t> instancesAt;  ///< Where in the file the text starts that instantiates templates.
   std::map<std::string, std::string> respelled;
   TemplateKeywords keywords;
@@ -49,9 +54,8 @@ struct Session {
   Allowances allowances;  ///< It adds those that the next attempt needs.
   bool mayRetry = true;
   bool needsRetry = false;
-  bool started = false;               ///< Clang accepted the arguments and the precompiled header.
-  bool hoists = false;                ///< Some libraries come ahead of the file.
-  std::set<std::string> unconfirmed;  ///< Those of them that it has not included yet.
+  bool started = false;  ///< Clang accepted the arguments and the precompiled header.
+  LibraryOrder order;
   Sema* sema = nullptr;
   std::vector<SourceLocation> mayLackKeyword;
   std::set<SourceLocation>
@@ -71,13 +75,10 @@ void replaceText(Session& session, const SourceManager& sources, FileID file, st
   session.needsRetry = true;
 }
 
-/// Whether code might be right that gets this error once it sees a library sooner.
-bool mayComeFromOrder(unsigned id) {
-  constexpr auto kSigns = std::to_array<unsigned>(
-      {diag::err_ambiguous_reference, diag::err_ovl_ambiguous_call, diag::err_ovl_ambiguous_oper_binary,
-       diag::err_specialization_after_instantiation, diag::err_redefinition,
-       diag::err_redefinition_different_kind, diag::err_redefinition_different_typedef});
-  return llvm::is_contained(kSigns, id);
+/// Has the next attempt leave the libraries that are still awaited where the file has them.
+void keepOrder(Session& session) {
+  session.allowances.libraries = session.order.confirmed;
+  session.needsRetry = session.order.broken = true;
 }
 
 class ErrorCollector : public DiagnosticConsumer {
@@ -113,7 +114,7 @@ class ErrorCollector : public DiagnosticConsumer {
       session_.needsRetry |= !std::exchange(session_.allowances.relaxedShared, true);
     if (id == diag::err_bad_reinterpret_cast_small_int)
       session_.needsRetry |= !std::exchange(session_.allowances.narrowsPointers, true);
-    if (session_.hoists && mayComeFromOrder(id)) session_.needsRetry = session_.allowances.keepsOrder = true;
+    if (!session_.order.awaited.empty() || session_.order.broken) keepOrder(session_);
     if (diagnostic.getLocation().isInvalid()) return;
     const SourceManager& sources = diagnostic.getSourceManager();
     if (const FileID file = sources.getFileID(sources.getFileLoc(diagnostic.getLocation()));
@@ -136,7 +137,6 @@ class IncludeWatcher : public PPCallbacks {
                           CharSourceRange range, OptionalFileEntryRef file, StringRef searchPath,
                           StringRef /*relativePath*/, const Module* /*module*/, bool /*imported*/,
                           SrcMgr::CharacteristicKind kind) override {
-    session_.unconfirmed.erase(name.str());
     if (sources_.isInSystemHeader(range.getBegin())) return;
     if (Footprint* footprint = session_.options->footprint; footprint != nullptr && name.starts_with("/"))
       footprint->spelledPaths.push_back(name.str());
@@ -162,6 +162,7 @@ class Consumer : public SemaConsumer {
   }
 
   bool HandleTopLevelDecl(DeclGroupRef /*group*/) override {
+    if (session_.order.broken) keepOrder(session_);
     if (session_.needsRetry) digestFiles(session_.sema->getSourceManager());
     return !session_.needsRetry;
   }
@@ -201,7 +202,7 @@ class Consumer : public SemaConsumer {
   }
 
   void makeAllowances(const SourceManager& sources) {
-    if (!session_.unconfirmed.empty()) session_.needsRetry = session_.allowances.keepsOrder = true;
+    if (!session_.order.awaited.empty() || session_.order.broken) keepOrder(session_);
     for (const SourceLocation error : session_.mayLackKeyword)
       session_.needsRetry |= session_.allowances.keywords.addFor(sources, error);
     std::map<FileID, std::string> texts;
@@ -246,8 +247,14 @@ class Action : public ASTFrontendAction {
   explicit Action(Session& session) : session_(session) {}
 
   bool BeginInvocation(CompilerInstance& compiler) override {
+    // So that __FILE__ is the same in every checkout.
+    const Options& options = *session_.options;
+    for (const std::string& root :
+         {repositoryOf(options.file), options.directory, llvm::sys::path::parent_path(options.file).str()}) {
+      if (!root.empty()) compiler.getLangOpts().MacroPrefixMap[root + '/'] = "";
+    }
     // More programs may follow in this process.
-    if (session_.options->embedded) compiler.getFrontendOpts().DisableFree = false;
+    if (options.embedded) compiler.getFrontendOpts().DisableFree = false;
     return true;
   }
 
@@ -262,6 +269,8 @@ class Action : public ASTFrontendAction {
     compiler.getPreprocessor().addPPCallbacks(
         std::make_unique<IncludeWatcher>(session_, compiler.getSourceManager()));
     compiler.getPreprocessor().addPPCallbacks(traceInto(session_.traces, compiler.getPreprocessor()));
+    compiler.getPreprocessor().addPPCallbacks(
+        guardOrder(session_.order, *session_.options, compiler.getSourceManager()));
     dropPragmaMacros(compiler.getPreprocessor());
     session_.allowances.keywords.supplyTo(compiler.getPreprocessor());
     return std::make_unique<Consumer>(session_);
@@ -291,12 +300,12 @@ Session run(Session session, const Options& options, const CommandLine& command,
 
 /// Parses with precompiled headers, or failing that with none.
 Session attempt(const Session& blank, const Options& options, const CommandLine& command) {
-  const bool hoists = !options.cacheFolder.empty() && !blank.allowances.keepsOrder;
-  const CachedHeaders headers(options, command,
-                              hoists ? scoutLibraries(options, command) : std::vector<Library>());
+  std::set<std::string> libraries;
+  if (!options.cacheFolder.empty() && blank.mayRetry)
+    libraries = blank.allowances.libraries ? *blank.allowances.libraries : scoutLibraries(options, command);
+  const CachedHeaders headers(options, command, libraries);
   Session session = blank;
-  session.unconfirmed = headers.libraries();
-  session.hoists = !session.unconfirmed.empty();
+  if (const HeaderTerms* terms = headers.termsOfLibraries()) session.order = {terms, libraries};
   session = run(std::move(session), options, command, headers.generated());
   return session.started || headers.generated().prelude.empty() ? std::move(session)
                                                                 : run(blank, options, command, {});

@@ -4,6 +4,7 @@
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Serialization/ASTWriter.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
 
 #include <set>
@@ -25,17 +26,28 @@ struct DamageWatcher : DiagnosticConsumer {
 
 struct Inclusions {
   std::set<std::string> names;
+  std::set<std::uint64_t> headers;
+  std::set<HeaderTerms::Include> edges;
   bool reachUserHeader = false;
 };
 
 struct InclusionWatcher : PPCallbacks {
-  explicit InclusionWatcher(Inclusions& inclusions) : inclusions(inclusions) {}
+  InclusionWatcher(Inclusions& inclusions, const SourceManager& sources)
+      : inclusions(inclusions), sources(sources) {}
 
-  void InclusionDirective(SourceLocation /*hash*/, const Token& /*token*/, StringRef name, bool /*angled*/,
-                          CharSourceRange /*range*/, OptionalFileEntryRef /*file*/, StringRef /*searchPath*/,
+  void LexedFileChanged(FileID file, LexedFileChangeReason /*reason*/, SrcMgr::CharacteristicKind /*kind*/,
+                        FileID /*previous*/, SourceLocation /*where*/) override {
+    if (const auto header = sources.getFileEntryRefForID(file))
+      inclusions.headers.insert(hashOfHeader(*header));
+  }
+
+  void InclusionDirective(SourceLocation hash, const Token& /*token*/, StringRef name, bool /*angled*/,
+                          CharSourceRange /*range*/, OptionalFileEntryRef file, StringRef /*searchPath*/,
                           StringRef /*relativePath*/, const Module* /*module*/, bool /*imported*/,
                           SrcMgr::CharacteristicKind kind) override {
     inclusions.reachUserHeader |= kind == SrcMgr::C_User && name != kPrelude;
+    if (const auto includer = sources.getFileEntryRefForID(sources.getFileID(hash)); includer && file)
+      inclusions.edges.emplace(hashOfHeader(*includer), hashOfHeader(*file));
     inclusions.names.insert(name.str());
   }
 
@@ -45,18 +57,17 @@ struct InclusionWatcher : PPCallbacks {
   }
 
   Inclusions& inclusions;
+  const SourceManager& sources;
 };
 
-struct Names {
-  llvm::DenseSet<const IdentifierInfo*> used;  ///< So that even a macro with parameters would matter.
-  llvm::DenseSet<const IdentifierInfo*> defined;
-};
+using Names = llvm::DenseSet<const IdentifierInfo*>;
 
+/// Collects the names to which even a macro with parameters would matter.
 class UseWatcher : public PPCallbacks {
  public:
   UseWatcher(Names& names, Preprocessor& preprocessor) : names_(names) {
     preprocessor.setTokenWatcher([this](const Token& token) {
-      if (token.is(tok::l_paren) && previous_ != nullptr) names_.used.insert(previous_);
+      if (token.is(tok::l_paren) && previous_ != nullptr) names_.insert(previous_);
       previous_ = token.isAnnotation() ? nullptr : token.getIdentifierInfo();
     });
   }
@@ -70,10 +81,7 @@ class UseWatcher : public PPCallbacks {
   void Defined(const Token& name, const MacroDefinition& /*macro*/, SourceRange /*range*/) override {
     add(name);
   }
-  void MacroDefined(const Token& name, const MacroDirective* macro) override {
-    add(name);
-    if (macro->getPrevious() == nullptr) names_.defined.insert(name.getIdentifierInfo());
-  }
+  void MacroDefined(const Token& name, const MacroDirective* /*macro*/) override { add(name); }
   void MacroUndefined(const Token& name, const MacroDefinition& /*macro*/,
                       const MacroDirective* /*directive*/) override {
     add(name);
@@ -84,7 +92,7 @@ class UseWatcher : public PPCallbacks {
   }
 
  private:
-  void add(const Token& name) { names_.used.insert(name.getIdentifierInfo()); }
+  void add(const Token& name) { names_.insert(name.getIdentifierInfo()); }
 
   Names& names_;
   const IdentifierInfo* previous_ = nullptr;
@@ -113,7 +121,8 @@ class Precompile : public ASTFrontendAction {
   TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef /*file*/) override {
-    compiler.getPreprocessor().addPPCallbacks(std::make_unique<InclusionWatcher>(inclusions));
+    compiler.getPreprocessor().addPPCallbacks(
+        std::make_unique<InclusionWatcher>(inclusions, compiler.getSourceManager()));
     compiler.getPreprocessor().addPPCallbacks(
         std::make_unique<UseWatcher>(names_, compiler.getPreprocessor()));
     return std::make_unique<Generator>(compiler.getPreprocessor(), compiler.getModuleCache(), "", "", output,
@@ -125,10 +134,7 @@ class Precompile : public ASTFrontendAction {
   void EndSourceFileAction() override {
     for (const auto& identifier : getCompilerInstance().getPreprocessor().getIdentifierTable())
       words.push_back(llvm::xxh3_64bits(identifier.getKey()));
-    for (const IdentifierInfo* name : names_.used)
-      words.push_back(llvm::xxh3_64bits(name->getName().str() + "("));
-    for (const IdentifierInfo* name : names_.defined)
-      words.push_back(llvm::xxh3_64bits(name->getName().str() + "#"));
+    for (const IdentifierInfo* name : names_) words.push_back(llvm::xxh3_64bits(name->getName().str() + "("));
     llvm::sort(words);
   }
 
@@ -137,6 +143,12 @@ class Precompile : public ASTFrontendAction {
 };
 
 }  // namespace
+
+std::uint64_t hashOfHeader(FileEntryRef header) {
+  SmallString<256> path(header.getName());
+  llvm::sys::path::remove_dots(path, /*remove_dot_dot=*/true);
+  return llvm::xxh3_64bits(path.str());
+}
 
 bool HeaderTerms::mentions(StringRef word) const {
   return std::ranges::binary_search(words, llvm::xxh3_64bits(word));
@@ -154,9 +166,9 @@ Precompiled precompile(Options options, std::vector<std::string> settings, const
   DamageWatcher watcher;
   Precompile action;
   runClang(settings, makeFileSystem(options, generated), watcher, action);
-  Precompiled result{{footprint.facts(),
-                      std::move(action.words),
-                      {action.inclusions.names.begin(), action.inclusions.names.end()}}};
+  const auto listed = [](const auto& items) { return std::vector(items.begin(), items.end()); };
+  Precompiled result{{footprint.facts(), std::move(action.words), listed(action.inclusions.names),
+                      listed(action.inclusions.headers), listed(action.inclusions.edges)}};
   if (!watcher.damaged && !action.inclusions.reachUserHeader && action.output->IsComplete)
     result.bytes.assign(action.output->Data.data(), action.output->Data.size());
   return result;

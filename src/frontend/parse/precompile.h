@@ -1,5 +1,7 @@
 #pragma once
 
+#include <clang/Basic/FileEntry.h>
+
 #include <string>
 #include <vector>
 
@@ -11,15 +13,21 @@ namespace smemlint::frontend {
 
 /// What decides whether precompiled headers may stand for their text.
 struct HeaderTerms {
+  using Include = std::pair<std::uint64_t, std::uint64_t>;
+
   std::vector<Footprint::Fact> footprint;
   /// The sorted hashes of the macros that could matter: all their identifiers, and with a "(" those that they
-  /// call, test or define, and with a "#" those that they define anew.
+  /// call, test or define.
   std::vector<std::uint64_t> words;
   std::vector<std::string>
       lookedFor;  ///< The names in their #include lines, which an include folder could hide.
+  std::vector<std::uint64_t> headers;  ///< By hashOfHeader: those that were read.
+  std::vector<Include> includes;       ///< Which includes which; sorted.
 
   [[nodiscard]] bool mentions(llvm::StringRef word) const;
 };
+
+std::uint64_t hashOfHeader(clang::FileEntryRef header);
 
 struct Precompiled {
   HeaderTerms terms;

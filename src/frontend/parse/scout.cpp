@@ -3,7 +3,6 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/Preprocessor.h>
-#include <llvm/ADT/StringSet.h>
 #include <llvm/Support/Regex.h>
 
 #include "compiler.h"
@@ -22,56 +21,42 @@ constexpr const char* kLibraries =
     R"(mutex|numeric|optional|ostream|queue|random|regex|set|stdexcept|string|string_view|thread|tuple|unordered_(map|set)|)"
     R"(variant|vector)$)";
 
+/// It stops at a library whose place matters: within braces, or after a pragma that changes layouts or
+/// macros.
 class Watcher : public PPCallbacks {
  public:
-  Watcher(std::vector<Library>& libraries, const SourceManager& sources)
-      : libraries_(libraries), sources_(sources) {}
+  Watcher(std::set<std::string>& libraries, Preprocessor& preprocessor)
+      : libraries_(libraries), sources_(preprocessor.getSourceManager()) {
+    preprocessor.setTokenWatcher([this](const Token& token) {
+      if (token.is(tok::l_brace)) ++depth_;
+      if (token.is(tok::r_brace)) --depth_;
+    });
+  }
 
   bool FileNotFound(StringRef name) override {
-    if (seen_.insert(name).second && isLibrary_.match(name))
-      libraries_.push_back({name.str(), std::exchange(macros_, {})});
+    const bool isLibrary = isLibrary_.match(name);
+    stopped_ |= isLibrary && depth_ != 0;
+    if (isLibrary && !stopped_) libraries_.insert(name.str());
     return true;
   }
 
-  void MacroDefined(const Token& name, const MacroDirective* macro) override {
-    note(name, macro->getMacroInfo()->isFunctionLike() ? "(" : "");
-  }
-  void MacroUndefined(const Token& name, const MacroDefinition& /*macro*/,
-                      const MacroDirective* /*directive*/) override {
-    note(name, "");
-  }
-
-  // It may be one that the library defines, and that the file is not to see yet.
-  void Ifdef(SourceLocation /*where*/, const Token& name, const MacroDefinition& macro) override {
-    noteTest(name, macro);
-  }
-  void Ifndef(SourceLocation /*where*/, const Token& name, const MacroDefinition& macro) override {
-    noteTest(name, macro);
-  }
-  void Defined(const Token& name, const MacroDefinition& macro, SourceRange /*range*/) override {
-    noteTest(name, macro);
+  void PragmaDirective(SourceLocation where, PragmaIntroducerKind /*introducer*/) override {
+    const auto [file, offset] = sources_.getDecomposedSpellingLoc(where);
+    const StringRef line = sources_.getBufferData(file).substr(offset).split('\n').first;
+    stopped_ |= sources_.getFileEntryRefForID(file) && (line.contains("pack") || line.contains("_macro"));
   }
 
  private:
-  void noteTest(const Token& name, const MacroDefinition& macro) {
-    if (!macro) note(name, "#");
-  }
-
-  void note(const Token& name, const char* suffix) {
-    if (sources_.getFileEntryRefForID(sources_.getFileID(name.getLocation())))
-      macros_.push_back(name.getIdentifierInfo()->getName().str() + suffix);
-  }
-
-  std::vector<Library>& libraries_;
+  std::set<std::string>& libraries_;
   const SourceManager& sources_;
   llvm::Regex isLibrary_{kLibraries};
-  llvm::StringSet<> seen_;
-  std::vector<std::string> macros_;
+  int depth_ = 0;
+  bool stopped_ = false;
 };
 
 class Scout : public PreprocessorFrontendAction {
  public:
-  std::vector<Library> libraries;
+  std::set<std::string> libraries;
 
   bool BeginInvocation(CompilerInstance& compiler) override {
     compiler.getFrontendOpts().DisableFree = false;
@@ -83,7 +68,7 @@ class Scout : public PreprocessorFrontendAction {
 
   void ExecuteAction() override {
     Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
-    preprocessor.addPPCallbacks(std::make_unique<Watcher>(libraries, preprocessor.getSourceManager()));
+    preprocessor.addPPCallbacks(std::make_unique<Watcher>(libraries, preprocessor));
     preprocessor.IgnorePragmas();
     preprocessor.SetMacroExpansionOnlyInDirectives();
     preprocessor.EnterMainSourceFile();
@@ -93,7 +78,7 @@ class Scout : public PreprocessorFrontendAction {
 
 }  // namespace
 
-std::vector<Library> scoutLibraries(const Options& options, const CommandLine& command) {
+std::set<std::string> scoutLibraries(const Options& options, const CommandLine& command) {
   std::vector<std::string> arguments = command.settings;
   // Of what the prelude defines, these are what includes tend to depend on.
   const std::string version = std::to_string(command.cudaVersion);
