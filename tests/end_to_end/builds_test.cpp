@@ -30,7 +30,7 @@ TEST_CASE("every build of a file is checked, and a finding names its own") {
   CHECK(outcome.status == 1);
   CHECK(llvm::StringRef(outcome.out).count("-fsyntax-only") == 2);
   CHECK_THAT(outcome.out, contains("in the build with -DFAST\n"));
-  CHECK(outcome.err == "1 kernel in 1 file: 1 flagged; 1 error\n");
+  CHECK(outcome.err == "1 kernel in 1 file: 1 flagged; 1 error, 1 fixable with --fix --unsafe-fixes\n");
 }
 
 TEST_CASE("a toolkit on the include path is no code of the user's") {

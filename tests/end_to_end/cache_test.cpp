@@ -126,6 +126,16 @@ TEST_CASE_METHOD(Cached, "files share precompiled headers unless their flags bea
   CHECK(report({"-Iother"}) != expected);
 }
 
+TEST_CASE_METHOD(Cached, "precompiled headers outlast the project that they were made for") {
+  {
+    const Cached gone;
+    CHECK(gone.smemlint({"--cache-dir", path("cache"), "a.cu"}).status == 1);
+  }
+  const auto written = fs::last_write_time(entries().at(0));
+  CHECK_THAT(report(), contains("shared-race"));
+  CHECK(fs::last_write_time(entries().at(0)) == written);
+}
+
 TEST_CASE_METHOD(Cached, "a cache folder that cannot be written costs only time") {
   const std::string expected = report({"--no-cache"});
   write("cache", "not a folder");

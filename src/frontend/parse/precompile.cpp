@@ -162,6 +162,8 @@ Precompiled precompile(Options options, std::vector<std::string> settings, const
     settings.insert(settings.end(), {"-include-pch", kPrecompiledPrelude.str(), kOpening.str()});
   Footprint footprint;
   options.footprint = &footprint;
+  // They are to outlast the folder of this run.
+  options.directory = "/";
   options.overlays.clear();
   DamageWatcher watcher;
   Precompile action;
