@@ -73,7 +73,7 @@ void addInputOptions(CLI::App& app, Options& options, RawOptions& raw) {
                  "Files, folders to search for .cu, .cu.cc and .cuh files, or - for standard input")
       ->option_text("... [-- FLAGS]");
   app.option_defaults()->group("Inputs");
-  app.add_flag("--changed{HEAD}", options.changed,
+  app.add_flag("--changed", options.changed,
                "Only the files that differ from HEAD, or from =REV, and those that include them")
       ->take_last();
   addList(app, "--exclude", "PATTERN", options.exclude, "Leave out these files or folders")->each(checkGlob);
@@ -121,8 +121,12 @@ void addReportOptions(CLI::App& app, Options& options, RawOptions& raw) {
            "Write a program for each error and warning, to run on a GPU")
       ->check([](const std::string& folder) { return folder.empty() ? "it needs a folder" : ""; });
   app.add_flag("-q,--quiet", options.quiet, "Print only the findings, and what else fails the run");
-  app.add_flag("--strict,!--no-strict", options.strict,
-               "Fail if a kernel is skipped, or a compile error could bear on one");
+  auto* strict = app.add_flag("--strict", options.strict,
+                              "Fail if a kernel is skipped, or a compile error could bear on one");
+  app.add_flag_callback(
+         "--no-strict", [&] { options.strict = false; }, "Do not, whatever the configuration says")
+      ->excludes(strict)
+      ->option_text(" ");
   auto* baseline =
       addValue(app, "--baseline", "FILE", options.baseline, "Report only findings that are not in it");
   app.add_flag("--no-baseline", options.noBaseline, "Ignore the baseline of the configuration")
@@ -274,6 +278,8 @@ Options parseOptions(std::span<const std::string> arguments, const std::string& 
   options.format = formats().at(raw.format);
   if (raw.color != "auto") options.color = raw.color == "always";
   if (options.output == "-") options.output.clear();
+  // That is the value of a flag that is given none.
+  if (options.changed == "true") options.changed = "HEAD";
   chooseStandardInput(options, raw, directory);
   validate(options);
   return options;

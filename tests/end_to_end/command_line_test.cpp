@@ -36,7 +36,7 @@ TEST_CASE_METHOD(Project, "a race is reported on standard output, and its twin i
   CHECK(bad.out.starts_with("race.cu:4:"));
   CHECK_THAT(bad.out, contains("[shared-race]\n    4 |   data[threadIdx.x] = tile[255 - threadIdx.x];\n"));
   CHECK_THAT(bad.out, contains("= help: "));
-  CHECK(bad.err == "1 kernel in 1 file: 1 flagged; 1 error\n");
+  CHECK(bad.err == "1 kernel in 1 file: 1 flagged; 1 error, 1 fixable with --fix\n");
 
   const Outcome good = smemlint({"clean.cu"});
   CHECK(good.status == 0);

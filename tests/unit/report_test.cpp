@@ -84,9 +84,11 @@ TEST_CASE_METHOD(Example, "the summary says what was not examined, briefly") {
   CHECK(llvm::StringRef(summary).count("torch/all.h") == 1);
   CHECK(llvm::StringRef(summary).count("expected ';'") == 5);
   CHECK_THAT(summary, contains("3 more compile errors"));
-  CHECK_THAT(summary, contains("a b.cu:1:1: skipped: 'k<1>' and 1 more instantiation: too deep\n"
-                               "/elsewhere/b.cu: error: crashed\n"
-                               "3 kernels in 2 files: 1 checked, 2 skipped; 1 error; 1 file failed\n"));
+  CHECK_THAT(
+      summary,
+      contains("a b.cu:1:1: skipped: 'k<1>' and 1 more instantiation: too deep\n"
+               "/elsewhere/b.cu: error: crashed\n"
+               "3 kernels in 2 files: 1 checked, 2 skipped; 1 error, 1 fixable with --fix; 1 file failed\n"));
 }
 
 TEST_CASE_METHOD(Example, "JSON counts columns in bytes") {
