@@ -80,12 +80,17 @@ class Planner {
     for (const Input& header : headers) addHeader(header);
   }
 
-  void addHeader(const Input& header) {
-    const std::string file = canonicalPath(header.file);
+  std::set<std::string> plannedIncludersOf(const std::string& file) {
     std::set<std::string> includers;
     for (const auto& [source, job] : jobs_) {
       if (job.failure.empty() && project_.includesOf(source).files.contains(file)) includers.insert(source);
     }
+    return includers;
+  }
+
+  void addHeader(const Input& header) {
+    const std::string file = canonicalPath(header.file);
+    std::set<std::string> includers = plannedIncludersOf(file);
     // Who names a header asks what it does to any file; who names a folder asks about that folder.
     if (header.named || includers.empty()) includers.merge(project_.includersOf(file));
     const Job alone = project_.jobFor(header.file);
@@ -131,12 +136,9 @@ class Planner {
     add(chosen);
     // Whatever its name, and wherever it lies, a file may be included; and a deleted one may be missed.
     for (const std::string& file : changed) {
-      std::set<std::string> includers;
+      std::set<std::string> includers = plannedIncludersOf(file);
       llvm::copy_if(unchanged, std::inserter(includers, includers.end()),
                     [&](const std::string& other) { return project_.includesOf(other).mayHold(file); });
-      for (const auto& [source, job] : jobs_) {
-        if (job.failure.empty() && project_.includesOf(source).files.contains(file)) includers.insert(source);
-      }
       for (const std::string& source : project_.outermost(includers)) checkThrough(source, file);
     }
   }

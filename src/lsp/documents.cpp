@@ -22,6 +22,11 @@ std::string fileOf(const std::string& uri, const std::string& directory) {
 
 }  // namespace
 
+void Documents::Document::checkAgain() {
+  analysis.reset();
+  due = Clock::now() + kPause;
+}
+
 void Documents::change(const std::string& uri, std::optional<std::int64_t> version, std::string text) {
   Document& document = byUri_[uri];
   document.file = fileOf(uri, options_.directory);
@@ -40,19 +45,14 @@ void Documents::close(const std::string& uri) {
 }
 
 void Documents::checkAllAgain() {
-  for (auto& [uri, document] : byUri_) {
-    document.analysis.reset();
-    document.due = Clock::now() + kPause;
-  }
+  for (auto& [uri, document] : byUri_) document.checkAgain();
 }
 
 void Documents::checkReadersOf(const std::string& file) {
   for (auto& [uri, document] : byUri_) {
     // What an analysis that is under way reads is not known yet.
-    if (document.file != file && !document.analysis && !llvm::is_contained(document.view.reads, file))
-      continue;
-    document.analysis.reset();
-    document.due = Clock::now() + kPause;
+    if (document.file == file || document.analysis || llvm::is_contained(document.view.reads, file))
+      document.checkAgain();
   }
 }
 

@@ -43,6 +43,9 @@ class Documents {
     std::optional<driver::ChildProcess> analysis;
     View view;
     std::vector<Question> questions;
+
+    /// Cancels the analysis that is under way.
+    void checkAgain();
   };
 
   void checkReadersOf(const std::string& file);
