@@ -34,8 +34,24 @@ Inputs::Input& Inputs::find(std::uint64_t key, Type type, llvm::StringRef name, 
   if (added) {
     if (bit == 0) bit = (kInputs & -kInputs) << (bitsGiven_++ % std::popcount(kInputs));
     inputs_.push_back({key, type, name.str(), bit});
+    wasRead_.push_back(true);
   }
+  wasRead_[entry->second] = true;
   return inputs_[entry->second];
+}
+
+Inputs::Readings Inputs::record(llvm::function_ref<void()> run) {
+  wasRead_.assign(inputs_.size(), false);
+  run();
+  Readings readings;
+  for (std::size_t index = 0; index < inputs_.size(); ++index) {
+    if (wasRead_[index]) readings.emplace_back(index, inputs_[index].value);
+  }
+  return readings;
+}
+
+void Inputs::replay(const Readings& readings) {
+  for (const auto& [index, value] : readings) inputs_[index].value = value;
 }
 
 Word Inputs::get(const Scenario& scenario, std::uint64_t key, Type type, llvm::StringRef name,
@@ -45,8 +61,8 @@ Word Inputs::get(const Scenario& scenario, std::uint64_t key, Type type, llvm::S
   const std::int64_t value = ir::wrap(
       type, chosen != scenario.values.end() ? chosen->second : usual.value_or(ordinary(scenario, key, type)));
   // A loop can use up the table, but must not take the place of an input that is met later.
-  const bool isNewName = names_.insert(name).second;
-  if (inputs_.size() >= kMaxInputs && !isNewName && !indices_.contains(key >> 1)) return {value, kThreadData};
+  if (!indices_.contains(key >> 1) && !names_.insert(name).second && inputs_.size() >= kMaxInputs)
+    return {value, kThreadData};
   Input& input = find(key, type, name, 0);
   input.value = value;
   return {value, input.bit};

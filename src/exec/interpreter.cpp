@@ -44,6 +44,13 @@ void Interpreter::runGroup() {
   Run& run = state_.run;
   const ir::Code& code = state_.plan.code;
   while (scheduler.keepsTurn() && !state_.stopped) {
+    if (const ir::Formula* next = &state_.plan.formulas[scheduler.pc];
+        next->evaluate != nullptr && scheduler.isAlone()) {
+      const std::uint64_t left = state_.limits.budget - std::min(run.work, state_.limits.budget);
+      const std::size_t done = state_.registers.computeShared(next, left / kStepCost);
+      scheduler.pc += done;
+      run.work += done * kStepCost;
+    }
     const Pc pc = scheduler.pc;
     if (pc == code.size() || code[pc].op == Op::Exit) {
       const Pc exit = pc == code.size() ? ir::kNoPc : pc;

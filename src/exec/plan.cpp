@@ -26,6 +26,10 @@ Plan::Plan(const ir::Program& program, const ir::PointsTo& pointsTo, ir::Code sl
   renumber();
   for (const Pc branch : branches) keepUntil(code[branch].args[0], branch);
   assignSlots();
+  formulas.resize(code.size() + 1);
+  for (const auto [instr, formula] : llvm::zip(code, formulas)) {
+    if (isArithmetic(instr.op)) formula = ir::Formula::of(instr, values[instr.args[0]].type);
+  }
 }
 
 Plan::Plan(const ir::Program& program, const ir::PointsTo& pointsTo, ir::GlobalSlice slice)

@@ -3,34 +3,40 @@
 namespace smemlint::exec {
 
 Registers::Registers(const Plan& plan, const Scheduler& scheduler, std::size_t threads, std::uint64_t& work)
-    : scratch(threads),
-      plan_(plan),
-      scheduler_(scheduler),
-      work_(work),
-      columns_(plan.values.size()),
-      storage_(plan.slots) {
-  for (std::size_t i = 0; i < columns_.size(); ++i) columns_[i].scalar = plan.values[i].bits;
+    : scratch(threads), plan_(plan), scheduler_(scheduler), work_(work), storage_(plan.slots) {
+  columns_.reserve(plan.values.size());
+  for (const Plan::Value& value : plan.values) columns_.push_back({.scalar = value.bits});
 }
 
-std::optional<std::int64_t> Registers::agreed(Operand values) const {
+bool Registers::agree(const std::int64_t* values) const {
   const std::int64_t first = values[scheduler_.running.front()];
-  const bool agree = values.isUniform() || std::ranges::all_of(scheduler_.running, [&](Thread thread) {
-                       return values[thread] == first;
-                     });
-  return agree ? std::optional(first) : std::nullopt;
+  return std::ranges::all_of(scheduler_.running, [&](Thread thread) { return values[thread] == first; });
 }
 
-void Registers::assign(ir::Value target, Word word, Views::Id view) {
-  if (target == ir::kNoValue) return;
-  Column& column = columns_[target];
-  if (owns(target)) {
-    column = {word.bits, word.taint | column.control, column.control, view, true};
-  } else if (column.uniform && column.scalar == word.bits) {
-    column.taint |= word.taint;
-  } else {
-    std::int64_t* values = assignEach(target, word.taint, view);
-    for (const Thread thread : scheduler_.running) values[thread] = word.bits;
+std::size_t Registers::computeShared(const ir::Formula* first, std::size_t most) {
+  Column* const columns = columns_.data();
+  std::size_t done = 0;
+  for (; done < most && first[done].evaluate != nullptr; ++done) {
+    const ir::Formula& formula = first[done];
+    const Column& left = columns[formula.left];
+    const Column& right = columns[formula.right];
+    if (!left.uniform || !right.uniform) break;
+    const Views::Id view = formula.compares ? 0 : left.view != 0 ? left.view : right.view;
+    Column& result = columns[formula.result];
+    result = {formula.evaluate(left.scalar, right.scalar), left.taint | right.taint | result.control,
+              result.control, view, true};
   }
+  return done;
+}
+
+void Registers::assignBeside(ir::Value target, Word word, Views::Id view) {
+  Column& column = columns_[target];
+  if (column.uniform && column.scalar == word.bits) {
+    column.taint |= word.taint;
+    return;
+  }
+  std::int64_t* values = assignEach(target, word.taint, view);
+  for (const Thread thread : scheduler_.running) values[thread] = word.bits;
 }
 
 std::int64_t* Registers::assignEach(ir::Value target, Taint taint, Views::Id view) {

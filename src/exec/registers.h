@@ -37,9 +37,22 @@ class Registers {
   }
   [[nodiscard]] Views::Id viewOf(ir::Value value) const { return columns_[value].view; }
   /// The value if all running threads agree on it.
-  [[nodiscard]] std::optional<std::int64_t> agreed(Operand values) const;
+  [[nodiscard]] std::optional<std::int64_t> agreed(Operand values) const {
+    return values.isUniform() || agree(values.values) ? std::optional(values[scheduler_.running.front()])
+                                                      : std::nullopt;
+  }
 
-  void assign(ir::Value target, Word word, Views::Id view = 0);
+  /// Runs the formulas from the first on, as long as all threads share their operands, and returns how many.
+  /// The running group must be the only one.
+  std::size_t computeShared(const ir::Formula* first, std::size_t most);
+  void assign(ir::Value target, Word word, Views::Id view = 0) {
+    if (target == ir::kNoValue) return;
+    Column& column = columns_[target];
+    if (owns(target))
+      column = {word.bits, word.taint | column.control, column.control, view, true};
+    else
+      assignBeside(target, word, view);
+  }
   /// Where the running threads are to put their values.
   std::int64_t* assignEach(ir::Value target, Taint taint, Views::Id view = 0);
   void assignScratch(ir::Value target, Taint taint, Views::Id view = 0);
@@ -65,6 +78,10 @@ class Registers {
     return scheduler_.isAlone() ||
            !scheduler_.othersWithin(plan_.values[target].first, plan_.values[target].last);
   }
+
+  [[nodiscard]] bool agree(const std::int64_t* values) const;
+  /// Other groups keep the old value.
+  void assignBeside(ir::Value target, Word word, Views::Id view);
 
   const Plan& plan_;
   const Scheduler& scheduler_;

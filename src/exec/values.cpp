@@ -2,7 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-#include "smemlint/ir/evaluate.h"
+#include "smemlint/ir/formula.h"
 
 namespace smemlint::exec {
 namespace {
@@ -10,37 +10,29 @@ namespace {
 using ir::Op;
 using ir::Type;
 
-/// Calls `body` with the operation and the type as constants, for those that indices are made of.
-template <typename Body>
-bool specialize(Op op, Type type, Body body) {
-  const auto withType = [&]<Op kOp>() {
-    switch (type) {
-      case Type::I32: body.template operator()<kOp, Type::I32>(); return true;
-      case Type::U32: body.template operator()<kOp, Type::U32>(); return true;
-      case Type::I64: body.template operator()<kOp, Type::I64>(); return true;
-      case Type::Ptr:
-      case Type::U64: body.template operator()<kOp, Type::U64>(); return true;
-      default: return false;
+/// The compiler vectorises the usual cases, in which the threads follow one another.
+template <Op kOp, Type kType>
+void computeEach(const Threads& threads, Operand a, Operand b, std::int64_t* out) {
+  constexpr auto kApply = ir::evaluateFixed<kOp, kType>;
+  const std::size_t first = threads.front();
+  const std::size_t end = threads.back() + 1;
+  if (end - first != threads.size()) {
+    for (const Thread thread : threads) out[thread] = kApply(a[thread], b[thread]);
+  } else if (a.isUniform()) {
+    for (std::size_t thread = first; thread < end; ++thread) out[thread] = kApply(a[0], b.values[thread]);
+  } else if (!b.isUniform()) {
+    for (std::size_t thread = first; thread < end; ++thread)
+      out[thread] = kApply(a.values[thread], b.values[thread]);
+  } else if (const std::int64_t common = b[0];
+             (kOp == Op::Div || kOp == Op::Rem) && common > 0 && llvm::isPowerOf2_64(common)) {
+    const int shift = llvm::countr_zero<std::uint64_t>(common);
+    for (std::size_t thread = first; thread < end; ++thread) {
+      const std::int64_t x = a.values[thread];
+      out[thread] =
+          x < 0 ? kApply(x, common) : ir::wrap(kType, kOp == Op::Div ? x >> shift : x & (common - 1));
     }
-  };
-  switch (op) {
-    case Op::Add: return withType.template operator()<Op::Add>();
-    case Op::Sub: return withType.template operator()<Op::Sub>();
-    case Op::Mul: return withType.template operator()<Op::Mul>();
-    case Op::And: return withType.template operator()<Op::And>();
-    case Op::Or: return withType.template operator()<Op::Or>();
-    case Op::Xor: return withType.template operator()<Op::Xor>();
-    case Op::Shl: return withType.template operator()<Op::Shl>();
-    case Op::Shr: return withType.template operator()<Op::Shr>();
-    case Op::Div: return withType.template operator()<Op::Div>();
-    case Op::Rem: return withType.template operator()<Op::Rem>();
-    case Op::Min: return withType.template operator()<Op::Min>();
-    case Op::Le: return withType.template operator()<Op::Le>();
-    case Op::Ne: return withType.template operator()<Op::Ne>();
-    case Op::Convert: return withType.template operator()<Op::Convert>();
-    case Op::Lt: return withType.template operator()<Op::Lt>();
-    case Op::Eq: return withType.template operator()<Op::Eq>();
-    default: return false;
+  } else {
+    for (std::size_t thread = first; thread < end; ++thread) out[thread] = kApply(a.values[thread], common);
   }
 }
 
@@ -87,28 +79,10 @@ void compute(State& state, const ir::Instr& instr) {
     return registers.assign(instr.result, {ir::evaluate(instr, from, a[0], b[0], c[0]), taint}, view);
 
   std::int64_t* out = registers.assignEach(instr.result, taint, view);
-  const auto integers = [&]<Op kOp, Type kType>() {
-    const auto apply = [](std::int64_t x, std::int64_t y) {
-      return kOp == Op::Convert ? ir::wrap(kType, x) : ir::evaluateInteger(kOp, kType, x, y);
-    };
-    // The compiler vectorises the usual cases, in which the whole block takes part.
-    const std::size_t count = state.crew.count();
-    if (threads.size() != count || a.isUniform()) {
-      for (const Thread thread : threads) out[thread] = apply(a[thread], b[thread]);
-    } else if (b.isUniform()) {
-      const std::int64_t common = b[0];
-      for (std::size_t thread = 0; thread < count; ++thread) out[thread] = apply(a.values[thread], common);
-    } else {
-      for (std::size_t thread = 0; thread < count; ++thread)
-        out[thread] = apply(a.values[thread], b.values[thread]);
-    }
-  };
-  if (!isFloat(from) && specialize(instr.op, instr.type, integers)) return;
-  if (instr.op == Op::Copy) {
-    for (const Thread thread : threads) out[thread] = a[thread];
-    return;
-  }
-  state.run.work += threads.size();
+  const bool isSpecial = specialize(
+      instr.op, instr.type, from, [&]<Op kOp, Type kType>() { computeEach<kOp, kType>(threads, a, b, out); });
+  if (!isSpecial || (instr.type == Type::Bool && instr.op != Op::Copy)) state.run.work += threads.size();
+  if (isSpecial) return;
   for (const Thread thread : threads)
     out[thread] = ir::evaluate(instr, from, a[thread], b[thread], c[thread]);
 }

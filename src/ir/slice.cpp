@@ -258,7 +258,9 @@ Code Slicer::launch(Pc launch, const std::set<std::string>& symbols) const {
       marker.keep(upload);
   }
   for (const SiteId owner : {SiteId{0}, program_.code[launch].site}) {
-    for (const auto& [test, abort] : preconditions_.lookup(owner)) {
+    const auto own = preconditions_.find(owner);
+    if (own == preconditions_.end()) continue;
+    for (const auto& [test, abort] : own->second) {
       if (reaches[test] && isPlainTest(test)) marker.keep(abort);
     }
   }

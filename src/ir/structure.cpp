@@ -3,6 +3,7 @@
 #include <llvm/ADT/DenseMap.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace smemlint::ir {
 
@@ -18,6 +19,9 @@ Structure::Structure(const Code& code) : nodes_(code.size()) {
       scope = openers[instr.index] = pc;
     } else if (instr.op == Op::Break) {
       node.middle = openers[instr.index];
+      node.lastJump = std::exchange(nodes_[node.middle].lastJump, pc);
+    } else if (instr.op == Op::Exit) {
+      node.lastJump = std::exchange(lastExit_, pc);
     } else if (instr.op == Op::Else) {
       nodes_[scope].middle = pc;
     } else if (instr.op == Op::End) {
@@ -58,23 +62,31 @@ Pc Structure::armEnd(Pc pc) const {
 
 std::vector<bool> Structure::reaching(const Code& code, Pc goal) const {
   std::vector<bool> reaches(code.size() + 1);
-  const auto successorReaches = [&](Pc pc) -> bool {
-    switch (code[pc].op) {
-      case Op::If: return reaches[pc + 1] || reaches[middle(pc) + 1];
-      case Op::Else: return reaches[end(parent(pc)) + 1];
-      case Op::End: return reaches[code[parent(pc)].op == Op::Loop ? parent(pc) : pc + 1];
-      case Op::Break: return reaches[end(target(pc)) + 1];
-      case Op::Exit: return reaches[code.size()];
-      case Op::Abort: return false;
-      default: return reaches[pc + 1];
-    }
+  llvm::SmallVector<Pc> work{goal};
+  const auto addJumpsTo = [&](Pc scope) {
+    for (Pc jump = scope == kNoPc ? lastExit_ : nodes_[scope].lastJump; jump != kNoPc;
+         jump = nodes_[jump].lastJump)
+      work.push_back(jump);
   };
-  reaches[goal] = true;
-  for (Pc pc = goal; pc-- > 0;) {
-    if (reaches[pc] || !successorReaches(pc)) continue;
-    reaches[pc] = true;
-    // The end of a loop leads back to its start, so its body is gone through once more.
-    if (code[pc].op == Op::Loop) pc = end(pc) + 1;
+  while (!work.empty()) {
+    // Goes up a straight run, and leaves the other ways into it for later.
+    for (Pc pc = work.pop_back_val(); !reaches[pc];) {
+      reaches[pc] = true;
+      if (pc == code.size())
+        addJumpsTo(kNoPc);
+      else if (code[pc].op == Op::Loop)
+        work.push_back(end(pc));
+      if (pc-- == 0) break;
+      const Op op = code[pc].op;
+      const Pc scope = parent(pc);
+      if (op == Op::End) addJumpsTo(scope);
+      if (op == Op::End && code[scope].op == Op::If)
+        work.push_back(middle(scope) == pc ? scope : middle(scope));
+      if (op == Op::Else) work.push_back(scope);
+      if (op == Op::Else || op == Op::Break || op == Op::Exit || op == Op::Abort ||
+          (op == Op::End && code[scope].op == Op::Loop))
+        break;
+    }
   }
   return reaches;
 }

@@ -1,6 +1,7 @@
 #include "host_values.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
 
 #include "smemlint/ir/evaluate.h"
 #include "smemlint/scenarios/hosts.h"
@@ -28,12 +29,38 @@ struct Path {
   SortedMap<Value, std::int64_t> registers;
   SortedMap<std::int64_t, Cell> memory;  ///< Of local variables, by address.
 
+  [[nodiscard]] std::uint64_t hash() const {
+    std::uint64_t sum = 0;
+    for (const auto& [value, bits] : registers.entries) sum = sum * 31 + bits + value;
+    for (const auto& [address, cell] : memory.entries) sum = sum * 31 + cell.bits + address;
+    return sum;
+  }
+
   auto operator<=>(const Path&) const = default;
 };
 
 using Paths = std::vector<Path>;
 
-void moveAll(Paths from, Paths& to) { std::ranges::move(from, std::back_inserter(to)); }
+void moveAll(Paths from, Paths& to) {
+  if (to.empty())
+    to = std::move(from);
+  else
+    std::ranges::move(from, std::back_inserter(to));
+}
+
+void dropRepeats(Paths& paths) {
+  if (paths.size() < 2) return;
+  llvm::SmallVector<std::uint64_t, 128> hashes;
+  std::size_t kept = 0;
+  for (Path& path : paths) {
+    const std::uint64_t hash = path.hash();
+    const auto isSame = [&](std::size_t other) { return hashes[other] == hash && paths[other] == path; };
+    if (llvm::any_of(llvm::seq(kept), isSame)) continue;
+    hashes.push_back(hash);
+    std::swap(paths[kept++], path);
+  }
+  paths.resize(kept);
+}
 
 template <typename Map>
 void keepCommon(Map& map, const Map& other) {
@@ -51,21 +78,16 @@ Path common(Path all, const auto& paths) {
 
 class Propagator {
  public:
-  Propagator(const Plan& host, llvm::ArrayRef<unsigned> positions,
-             const llvm::DenseSet<std::uint32_t>& exposed)
-      : plan_(host),
-        exposed_(exposed),
-        sources_(host.values.size(), ir::kNoValue),
-        kept_(host.values.size()) {
-    for (Value value = 0; value < host.values.size(); ++value) {
+  Propagator(const Plan& host, const llvm::DenseSet<std::uint32_t>& exposed)
+      : plan_(host), exposed_(exposed), registers_(host.values.size()) {
+    for (const auto [value, info, each] : llvm::enumerate(host.values, registers_)) {
       const ir::Instr* source = host.definition(value);
-      if (source != nullptr && source->op == Op::Convert && host.definition(source->args[0]) != nullptr)
-        sources_[value] = source->args[0];
+      const bool converts =
+          source != nullptr && source->op == Op::Convert && host.definition(source->args[0]) != nullptr;
+      each = {info.first, info.last, converts ? source->args[0] : ir::kNoValue, info.constant};
     }
-    for (const unsigned position : positions) {
-      wanted_.push_back(goalOf(host).args[position]);
-      for (Value value = wanted_.back(); value != ir::kNoValue; value = convertedFrom(value))
-        kept_[value] = true;
+    for (Value value : goalOf(host).args) {
+      for (; value != ir::kNoValue; value = convertedFrom(value)) registers_[value].last = ir::kNoPc;
     }
   }
 
@@ -75,6 +97,13 @@ class Propagator {
   }
 
  private:
+  struct Register {
+    Pc first;
+    Pc last;
+    Value source;
+    bool mayBeKnown;  ///< Some path has had its value.
+  };
+
   Paths run(Pc from, Pc to, Paths paths) {
     const ir::Structure& structure = plan_.structure;
     for (Pc pc = from; pc < to && !paths.empty() && steps_ <= kMaxSteps; ++pc) {
@@ -99,6 +128,16 @@ class Propagator {
 
   Paths branch(Pc pc, Paths paths) {
     const Value condition = plan_.code[pc].args[0];
+    const Pc middle = plan_.structure.middle(pc);
+    if (plan_.isPrecondition(pc)) {
+      const bool wanted = plan_.viable[pc + 1];
+      std::erase_if(paths, [&](const Path& path) {
+        return (valueOf(condition, path).value_or(wanted) != 0) != wanted;
+      });
+      for (Path& path : paths) learn(condition, wanted, path);
+      return wanted ? run(pc + 1, middle, std::move(paths))
+                    : run(middle + 1, plan_.structure.end(pc), std::move(paths));
+    }
     Paths taken;
     Paths skipped;
     for (Path& path : paths) {
@@ -107,7 +146,6 @@ class Propagator {
       const bool holds = way.value_or(0) != 0;
       learn(condition, holds, (holds ? taken : skipped).emplace_back(std::move(path)));
     }
-    const Pc middle = plan_.structure.middle(pc);
     taken = run(pc + 1, middle, std::move(taken));
     moveAll(run(middle + 1, plan_.structure.end(pc), std::move(skipped)), taken);
     return taken;
@@ -136,27 +174,43 @@ class Propagator {
     for (Path& path : paths) {
       steps_ += (path.registers.entries.size() + path.memory.entries.size()) / 4;
       std::erase_if(path.registers.entries, [&](const auto& entry) {
-        const Plan::Value& value = plan_.values[entry.first];
-        return value.first > where || (value.last <= where && !kept_[entry.first]);
+        return registers_[entry.first].first > where || registers_[entry.first].last <= where;
       });
     }
-    llvm::sort(paths);
-    paths.erase(llvm::unique(paths), paths.end());
+    dropRepeats(paths);
     if (paths.size() > kMaxPaths) paths = {common(paths.front(), paths)};
   }
 
   void step(const ir::Instr& instr, Paths& paths) {
+    if (instr.op == Op::Launch) {
+      for (const Path& path : paths) record(instr, path);
+    }
     if (instr.op == Op::Select) splitOn(instr.args[0], paths);
-    for (Path& path : paths) {
-      if (instr.op == Op::Launch) record(path);
-      if (writes(instr)) store(instr, path);
-      if (instr.result != ir::kNoValue)
-        path.registers.set(instr.result, instr.op == Op::Load ? load(instr, path) : compute(instr, path));
+    if (writes(instr)) {
+      for (Path& path : paths) store(instr, path);
+    }
+    const auto isKnown = [&](Value arg) { return mayBeKnown(arg); };
+    const bool needsAll = instr.op != Op::Select && instr.op != Op::And && instr.op != Op::Or;
+    const bool isComputable =
+        needsAll ? llvm::all_of(instr.args, isKnown) : llvm::any_of(instr.args, isKnown);
+    // Most of host code is about what no path knows.
+    if (instr.result != ir::kNoValue && (registers_[instr.result].mayBeKnown || isComputable)) {
+      for (Path& path : paths)
+        set(instr.result, instr.op == Op::Load ? load(instr, path) : compute(instr, path), path);
     }
     if (instr.op == Op::Select) merge(paths, plan_.pcOf(instr));
   }
 
-  void splitOn(Value condition, Paths& paths) const {
+  void set(Value target, std::optional<std::int64_t> bits, Path& path) {
+    registers_[target].mayBeKnown |= bits.has_value();
+    if (registers_[target].mayBeKnown) path.registers.set(target, bits);
+  }
+
+  [[nodiscard]] bool mayBeKnown(Value value) const {
+    return value != ir::kNoValue && (registers_[value].mayBeKnown || mayBeKnown(convertedFrom(value)));
+  }
+
+  void splitOn(Value condition, Paths& paths) {
     for (std::size_t i = 0, count = paths.size(); i < count; ++i) {
       if (valueOf(condition, paths[i])) continue;
       paths.push_back(paths[i]);
@@ -166,9 +220,9 @@ class Propagator {
   }
 
   /// A test for equality tells the value, as in a `switch` over block sizes.
-  void learn(Value condition, bool outcome, Path& path) const {
+  void learn(Value condition, bool outcome, Path& path) {
     if (plan_.values[condition].constant) return;
-    path.registers.set(condition, outcome ? 1 : 0);
+    set(condition, outcome ? 1 : 0, path);
     if (const Value source = convertedFrom(condition); isFlag(source)) return learn(source, outcome, path);
     const ir::Instr* test = plan_.definition(condition);
     if (test == nullptr || test->op != (outcome ? Op::Eq : Op::Ne) || isFloat(test->type) ||
@@ -176,7 +230,7 @@ class Propagator {
       return;
     const std::int64_t number = plan_.values[test->args[1]].bits;
     if (isFlag(test->args[0]) && (number == 0 || number == 1)) return learn(test->args[0], number != 0, path);
-    path.registers.set(test->args[0], number);
+    set(test->args[0], number, path);
   }
 
   [[nodiscard]] bool isFlag(Value value) const {
@@ -185,12 +239,13 @@ class Propagator {
   }
 
   /// For a conversion of a register that has only one definition, that register.
-  [[nodiscard]] Value convertedFrom(Value value) const { return sources_[value]; }
+  [[nodiscard]] Value convertedFrom(Value value) const { return registers_[value].source; }
 
   [[nodiscard]] std::optional<std::int64_t> valueOf(Value value, const Path& path) const {
     const Plan::Value& info = plan_.values[value];
     if (info.constant) return info.bits;
-    if (const auto known = path.registers.find(value)) return known;
+    if (const auto known = registers_[value].mayBeKnown ? path.registers.find(value) : std::nullopt)
+      return known;
     // A branch may have told its source since.
     const Value source = convertedFrom(value);
     const auto bits = source != ir::kNoValue ? valueOf(source, path) : std::nullopt;
@@ -242,17 +297,15 @@ class Propagator {
       path.memory.set(*address, Path::Cell{*bits, bytes});
   }
 
-  void record(const Path& path) {
+  void record(const ir::Instr& launch, const Path& path) {
     OperandValues values;
-    for (const Value value : wanted_) values.push_back(valueOf(value, path));
+    for (const Value value : launch.args) values.push_back(valueOf(value, path));
     found_.insert(std::move(values));
   }
 
   const Plan& plan_;
   const llvm::DenseSet<std::uint32_t>& exposed_;
-  std::vector<Value> wanted_;
-  std::vector<Value> sources_;
-  std::vector<bool> kept_;     ///< The wanted registers and what they are conversions of.
+  std::vector<Register> registers_;
   std::map<Pc, Paths> jumps_;  ///< By the scope that they leave.
   std::set<OperandValues> found_;
   std::uint64_t steps_ = 0;
@@ -260,9 +313,8 @@ class Propagator {
 
 }  // namespace
 
-PossibleValues possibleValues(const Plan& host, llvm::ArrayRef<unsigned> positions,
-                              const llvm::DenseSet<std::uint32_t>& exposed) {
-  return Propagator(host, positions, exposed).run();
+PossibleValues possibleValues(const Plan& host, const llvm::DenseSet<std::uint32_t>& exposed) {
+  return Propagator(host, exposed).run();
 }
 
 }  // namespace smemlint::scenarios

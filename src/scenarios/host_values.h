@@ -9,10 +9,9 @@
 
 namespace smemlint::scenarios {
 
-/// Every combination of values that the given operands of a host plan's launch can have, whatever the inputs.
+/// Every combination of values that the operands of a host plan's launch can have, whatever the inputs.
 /// Unlike a run, this leaves nothing out. `exposed` are the variables that may hold anything. Returns nothing
 /// if it takes too many steps.
-PossibleValues possibleValues(const exec::Plan& host, llvm::ArrayRef<unsigned> positions,
-                              const llvm::DenseSet<std::uint32_t>& exposed);
+PossibleValues possibleValues(const exec::Plan& host, const llvm::DenseSet<std::uint32_t>& exposed);
 
 }  // namespace smemlint::scenarios

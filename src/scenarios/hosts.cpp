@@ -44,7 +44,7 @@ std::vector<Pc> HostCache::goals(const ir::HostProgram& host, Op op, std::uint32
 
 void HostCache::turnTo(const ir::Slicer& slicer, const ir::Program& kernel) {
   plans_.clear();
-  shapes_.clear();
+  operands_.clear();
   symbols_.clear();
   if (llvm::none_of(kernel.variables, std::mem_fn(&ir::Variable::setByHost))) return;
   for (const ir::Instr& instr : slicer.kernel(ir::Detail::Addresses)) {
@@ -63,11 +63,17 @@ const Plan& HostCache::plan(const ir::HostProgram& host, Pc goal) {
       .first->second;
 }
 
-const PossibleValues& HostCache::shapes(const Plan& host) {
-  const auto [entry, added] = shapes_.try_emplace(&host);
-  if (added)
-    entry->second = possibleValues(host, {ir::kBlock, ir::kBlock + 1, ir::kBlock + 2}, exposed(host.program));
-  return entry->second;
+PossibleValues HostCache::operands(const Plan& host, llvm::ArrayRef<unsigned> positions) {
+  const auto [all, added] = operands_.try_emplace(&host);
+  if (added) all->second = possibleValues(host, entry(host.program).exposed);
+  if (!all->second) return std::nullopt;
+  std::set<OperandValues> found;
+  for (const OperandValues& values : *all->second) {
+    OperandValues some;
+    for (const unsigned position : positions) some.push_back(values[position]);
+    found.insert(std::move(some));
+  }
+  return found;
 }
 
 ir::Ledger HostCache::escapes(const ir::HostProgram& host, std::uint32_t kernel) {

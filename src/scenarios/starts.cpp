@@ -40,7 +40,7 @@ std::optional<Dim3> constantShape(const Plan& host) {
 
 /// The shapes of a launch that picks one among constants; none if it may have any other.
 std::set<Dim3> chosenShapes(const Subject& subject, const Plan& host) {
-  const PossibleValues& possible = subject.hosts.shapes(host);
+  const PossibleValues possible = subject.hosts.shapes(host);
   std::set<Dim3> shapes;
   for (const OperandValues& extents : possible.value_or(std::set<OperandValues>{})) {
     if (llvm::is_contained(extents, std::nullopt)) return {};

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <llvm/ADT/Sequence.h>
 
-#include "host_values.h"
 #include "smemlint/ir/evaluate.h"
 #include "smemlint/scenarios/run_proof.h"
 
@@ -107,7 +106,7 @@ class Surveyor {
     for (const unsigned position : positions)
       constants.push_back(host.program.constantOf(launch.args[position]));
     const auto possible = plan != nullptr && llvm::is_contained(constants, std::nullopt)
-                              ? possibleValues(*plan, positions, subject_.hosts.exposed(host.program))
+                              ? subject_.hosts.operands(*plan, positions)
                               : std::nullopt;
 
     for (const OperandValues& values : possible.value_or(std::set{constants})) {
@@ -236,7 +235,7 @@ class Surveyor {
 bool canHappen(const Subject& subject, const Trial& trial) {
   const Plan* host = trial.source.host;
   if (host == nullptr) return true;
-  const PossibleValues& possible = subject.hosts.shapes(*host);
+  const PossibleValues possible = subject.hosts.shapes(*host);
   if (possible && (trial.source.shape || subject.kernel.fixedBlock)) return !possible->empty();
   const Dim3 shape = trial.launch.shape();
   return !possible || llvm::any_of(*possible, [&](const OperandValues& extents) {

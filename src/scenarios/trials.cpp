@@ -204,16 +204,26 @@ void Trials::settleBoxes(const Plan& host, Launch& launch) {
   }
 }
 
-Trials::HostRun Trials::runHost(const Source& source, const Scenario& scenario) {
-  HostRun result;
-  if (source.host != nullptr) {
-    Run run = exec::runHost(*source.host, {inputs_, scenario}, kernel_.id, kHostBudget);
-    searchWork_ += run.work + source.host->code.size();
-    result = {std::move(run.launches), std::move(run.violations)};
-    keepDistinct(result.launches);
-  } else {
-    result.launches = {assumedLaunch(scenario)};
+Trials::HostRun Trials::runOnce(const Plan& host, Scenario scenario) {
+  scenario.launch = 0;
+  const auto [entry, isNew] = hostRuns_.try_emplace({&host, scenario});
+  KnownRun& known = entry->second;
+  if (isNew) {
+    known.readings = inputs_.record([&] {
+      Run run = exec::runHost(host, {inputs_, scenario}, kernel_.id, kHostBudget);
+      known.run = {std::move(run.launches), std::move(run.violations)};
+      known.work = run.work + host.code.size();
+    });
+    keepDistinct(known.run.launches);
   }
+  inputs_.replay(known.readings);
+  searchWork_ += known.work;
+  return known.run;
+}
+
+Trials::HostRun Trials::runHost(const Source& source, const Scenario& scenario) {
+  HostRun result =
+      source.host != nullptr ? runOnce(*source.host, scenario) : HostRun{{assumedLaunch(scenario)}};
   Taint relevant = 0;
   for (Launch& launch : result.launches) {
     const Taint ofSize = launch.dynamicBytes.value_or(Word{}).taint;

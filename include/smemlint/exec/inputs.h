@@ -1,6 +1,7 @@
 #pragma once
 
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/ADT/StringSet.h>
 
@@ -57,6 +58,8 @@ struct Scenario {
   std::uint64_t seed = 0;
   std::size_t launch = 0;  ///< Which of the launches that one statement makes in a loop.
   std::map<std::uint64_t, std::int64_t> values;
+
+  auto operator<=>(const Scenario&) const = default;
 };
 
 /// The inputs that the runs of one kernel have met, and the values that a scenario gives them.
@@ -70,6 +73,9 @@ class Inputs {
     std::int64_t value = 0;  ///< In the latest run.
   };
 
+  /// The values that a run gave to inputs, by their positions.
+  using Readings = std::vector<std::pair<std::size_t, std::int64_t>>;
+
   /// The constants that the kernel compares with; data sometimes takes values next to them.
   std::vector<double> landmarks;
 
@@ -82,10 +88,15 @@ class Inputs {
 
   [[nodiscard]] const std::vector<Input>& all() const { return inputs_; }
 
+  Readings record(llvm::function_ref<void()> run);
+  /// Does to the inputs what it would do to repeat that run.
+  void replay(const Readings& readings);
+
  private:
   Input& find(std::uint64_t key, ir::Type type, llvm::StringRef name, Taint bit);
 
   std::vector<Input> inputs_;
+  std::vector<bool> wasRead_;
   llvm::DenseMap<std::uint64_t, std::size_t> indices_;
   llvm::StringSet<> names_;
   unsigned bitsGiven_ = 0;

@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "smemlint/ir/formula.h"
 #include "smemlint/ir/global_slice.h"
 #include "smemlint/ir/points_to.h"
 #include "smemlint/ir/structure.h"
@@ -56,6 +57,7 @@ class Plan {
   ir::Code code;
   ir::Structure structure;
   std::vector<Value> values{1};
+  std::vector<ir::Formula> formulas;  ///< By instruction, and an empty one for the end.
   std::uint32_t slots = 0;
   bool usesCluster = false;
   bool usesFlags = false;  ///< An atomic on shared memory may order other accesses.

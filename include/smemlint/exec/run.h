@@ -74,7 +74,7 @@ struct Goal {
 
 /// How control passed an instruction.
 struct Coverage {
-  std::uint32_t threads = 0;     ///< The most at once.
+  std::uint32_t threads = 0;     ///< The most at once; not of arithmetic.
   std::uint32_t iterations = 0;  ///< Of a loop: the most in one go.
   Goal stay;                     ///< Of a loop: what would have kept it going when it last ended.
   std::array<bool, 2> ways{};    ///< Of a branch: whether it was found false, and true.

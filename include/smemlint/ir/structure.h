@@ -46,11 +46,14 @@ class Structure {
     Pc end = kNoPc;
     Pc join = kNoPc;
     Pc reach = kNoPc;
+    Pc lastJump =
+        kNoPc;  ///< Of a scope: the last Break out of it. Of a Break or an Exit: the one like it before.
   };
 
   void findJoins(const Code& code);
 
   std::vector<Node> nodes_;
+  Pc lastExit_ = kNoPc;
 };
 
 /// The stretch of code in which a register may hold a value that is still needed.

@@ -25,12 +25,13 @@ class HostCache {
   std::vector<Pc> goals(const ir::HostProgram& host, ir::Op op, std::uint32_t kernel);
   /// The code that leads to one of them.
   const Plan& plan(const ir::HostProgram& host, Pc goal);
-  /// The block shapes that the launch of one of its plans can have, as possibleValues finds them.
-  const PossibleValues& shapes(const Plan& host);
+  /// The values that some operands of the launch in one of its plans can have, as possibleValues finds them.
+  PossibleValues operands(const Plan& host, llvm::ArrayRef<unsigned> positions);
+  PossibleValues shapes(const Plan& host) {
+    return operands(host, {ir::kBlock, ir::kBlock + 1, ir::kBlock + 2});
+  }
   /// An entry for each place where the kernel's address goes to code or memory that is not followed.
   ir::Ledger escapes(const ir::HostProgram& host, std::uint32_t kernel);
-  /// The variables whose address goes there, so that they may change at any time.
-  const llvm::DenseSet<std::uint32_t>& exposed(const ir::Program& host) { return entry(host).exposed; }
   /// Plans are made for one kernel at a time, with the copies into the constant memory that its slice reads.
   void turnTo(const ir::Slicer& slicer, const ir::Program& kernel);
 
@@ -41,7 +42,8 @@ class HostCache {
     ir::Slicer slicer;
     std::multimap<std::uint32_t, Pc> goals;    ///< By kernel.
     std::multimap<std::uint32_t, Pc> escapes;  ///< Likewise.
-    llvm::DenseSet<std::uint32_t> exposed;
+    llvm::DenseSet<std::uint32_t>
+        exposed;  ///< The variables whose address escapes, so that they may change at any time.
     bool launchesUnknown = false;  ///< Some launch gets its kernel from such memory.
   };
 
@@ -49,7 +51,7 @@ class HostCache {
 
   std::map<const ir::Program*, Entry> entries_;
   std::map<const ir::Instr*, Plan> plans_;
-  std::map<const Plan*, PossibleValues> shapes_;
+  std::map<const Plan*, PossibleValues> operands_;
   std::set<std::string> symbols_;
 };
 

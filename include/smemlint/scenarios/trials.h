@@ -83,10 +83,18 @@ class Trials {
     bool guessed = false;
   };
 
+  /// A search comes by the same scenario again and again.
+  struct KnownRun {
+    HostRun run;
+    exec::Inputs::Readings readings;
+    std::uint64_t work = 0;
+  };
+
   void keepDistinct(std::vector<Launch>& launches) const;
   Launch assumedLaunch(const Scenario& scenario);
   void checkLaunch(const Source& source, Launch& launch, std::vector<exec::Miss>& misses) const;
   void settleBoxes(const Plan& host, Launch& launch);
+  HostRun runOnce(const Plan& host, Scenario scenario);
   HostRun runHost(const Source& source, const Scenario& scenario);
   HostRun repairHost(const Source& source, Scenario& scenario);
   std::optional<std::vector<exec::Miss>> probe(const Source& source, const Scenario& scenario,
@@ -100,6 +108,7 @@ class Trials {
   Effort effort_;
   std::vector<std::uint32_t> parameters_;  ///< The numbers among them that the plan reads.
   std::map<const Plan*, std::vector<Launch>> launchesOfOtherSizes_;
+  std::map<std::pair<const Plan*, Scenario>, KnownRun> hostRuns_;
   exec::Inputs inputs_;
   std::deque<Trial> trials_;
   std::uint64_t trialWork_ = 0;
