@@ -12,26 +12,40 @@ using Id = Views::Id;
 class Aliases final : public Detector {
  public:
   Aliases(const Plan& plan, Observations& seen) : Detector(plan, seen) {
-    for (Pc pc = 0; pc < plan.code.size(); ++pc) {
-      if (!plan.objects[pc].empty())
-        grainShift_ = std::min(grainShift_, std::countr_zero(sizeOf(plan.code[pc].type)));
+    std::set<std::uint32_t> views;
+    for (const auto [instr, objects] : llvm::zip(plan.code, plan.objects)) {
+      if (!objects.empty()) grainShift_ = std::min(grainShift_, std::countr_zero(sizeOf(instr.type)));
+      if (instr.op == ir::Op::View && !plan.program.views[instr.index].label) views.insert(instr.index);
     }
+    if (views.size() > 1) dynamic_ = plan.program.dynamicObject();
   }
 
   void onShared(const Scene& scene, const SharedStep& step) override {
-    uses_.resize(scene.run.views.size());
-    if (isContract(plan.code[step.pc])) return;
-    if (llvm::none_of(plan.objects[step.pc],
-                      [&](std::uint32_t object) { return plan.program.shared[object].dynamic; }))
+    if (!dynamic_ || !llvm::is_contained(plan.objects[step.pc], *dynamic_) || isContract(plan.code[step.pc]))
       return;
-    const bool loads = plan.code[step.pc].op == ir::Op::Load;
-    std::int64_t previous = -1;
+    const Views& views = scene.run.views;
+    uses_.resize(views.size());
+    const std::uint32_t dynamic = *dynamic_;
+    Use use = uses_[step.view];
+    Id harmless = kNoId;
     for (const Access& access : step.accesses) {
-      if (!plan.program.shared[access.object].dynamic || access.block != 0) continue;
-      // To load the same bytes again changes nothing.
-      if (!loads || std::exchange(previous, access.offset) != access.offset)
-        follow(scene.run.views, access, step.view);
+      if (access.object != dynamic || access.block != 0) continue;
+      use.low = std::min(use.low, access.offset);
+      use.high = std::max(use.high, access.offset + access.bytes);
+      const std::size_t first = access.offset >> grainShift_;
+      const std::size_t end = first + ((access.bytes - 1) >> grainShift_) + 1;
+      if (end > names_.size()) names_.resize(end + end / 2), writes_.resize(end + end / 2);
+      for (std::size_t index = first; index < end; ++index) {
+        Names& names = names_[index];
+        const bool isPlainRead = access.action == Action::Read && names.latest == harmless &&
+                                 (names.lost != step.view || step.view == 0);
+        if (isPlainRead)
+          names.readThrough = step.view;
+        else
+          follow(views, access, {step.pc, step.view, access.thread}, index, harmless);
+      }
     }
+    uses_[step.view] = {use.low, use.high, uses_[step.view].read};
   }
 
   /// Code fills or flushes a whole buffer through one pointer and works on its parts through others.
@@ -65,12 +79,20 @@ class Aliases final : public Detector {
     Thread thread = 0;
   };
 
-  struct Byte {
+  struct Writes {
     Write latest;
     Write lost;  ///< What another view overwrote without having read it.
     Write overwriter;
+  };
+
+  /// The views of a byte's writes once more, and of its latest read. Most accesses need no more.
+  struct Names {
+    Id latest = 0;
+    Id lost = 0;
     Id readThrough = 0;
   };
+
+  static constexpr Id kNoId = UINT16_MAX;
 
   [[nodiscard]] const ir::View& declaration(const Views& views, Id id) const {
     return plan.program.views[views[id].view];
@@ -98,62 +120,62 @@ class Aliases final : public Detector {
     return a != 0 && b != 0 && a != b && (views[a].offset != views[b].offset || separateArrays(views, a, b));
   }
 
-  void follow(const Views& views, const Access& access, Id view) {
-    Use& use = uses_[view];
-    use.low = std::min(use.low, access.offset);
-    use.high = std::max(use.high, access.offset + access.bytes);
-    const std::size_t first = access.offset >> grainShift_;
-    const std::size_t count = ((access.bytes - 1) >> grainShift_) + 1;
-    if (first + count > bytes_.size()) bytes_.resize(first + count);
+  /// `harmless` becomes a view whose bytes this step may read with nothing to note.
+  void follow(const Views& views, const Access& access, Write now, std::size_t index, Id& harmless) {
+    const std::int64_t offset =
+        access.offset + (static_cast<std::int64_t>(index - (access.offset >> grainShift_)) << grainShift_);
+    if ((access.action == Action::Read || access.action == Action::Atomic) && read(views, index, now, offset))
+      harmless = names_[index].latest;
+    if (access.action != Action::Read) write(views, index, now, offset);
+  }
 
-    const Write now{access.pc, view, access.thread};
-    for (std::size_t i = 0; i < count; ++i) {
-      const facts::Event place{.action = Action::Write,
-                               .object = access.object,
-                               .offset = access.offset + static_cast<std::int64_t>(i << grainShift_)};
-      if (access.action == Action::Read || access.action == Action::Atomic)
-        read(views, bytes_[first + i], now, place);
-      if (access.action != Action::Read) write(views, bytes_[first + i], now, place);
+  /// Returns whether there was nothing to report.
+  bool read(const Views& views, std::size_t index, Write now, std::int64_t offset) {
+    Names& names = names_[index];
+    const Writes& writes = writes_[index];
+    const bool isLost = now.view != 0 && names.lost == now.view;
+    const bool crosses = names.latest != now.view && names.latest != 0 && now.view != 0 &&
+                         separateArrays(views, names.latest, now.view);
+    if (isLost)
+      report(Kind::Overwritten, writes.lost, writes.overwriter, offset).cause = plan.code[now.pc].site;
+    else if (crosses)
+      report(Kind::CrossRead, writes.latest, now, offset).second.action = Action::Read;
+    names.readThrough = now.view;
+    uses_[now.view].read = uses_[names.latest].read = true;
+    return !isLost && !crosses;
+  }
+
+  void write(const Views& views, std::size_t index, Write now, std::int64_t offset) {
+    Names& names = names_[index];
+    Writes& writes = writes_[index];
+    if (names.lost == now.view || now.view == 0) names.lost = 0;
+    if (names.readThrough != now.view && mayCollide(views, names.latest, now.view)) {
+      if (!uses_[names.latest].read && separateArrays(views, names.latest, now.view))
+        report(Kind::Overwritten, writes.latest, now, offset);
+      names.lost = names.latest;
+      writes.lost = writes.latest;
+      writes.overwriter = now;
     }
+    names = {now.view, names.lost, 0};
+    writes.latest = now;
   }
 
-  void read(const Views& views, Byte& byte, Write now, const facts::Event& place) {
-    const Id writer = byte.latest.view;
-    if (now.view != 0 && byte.lost.view == now.view)
-      report(Kind::Overwritten, byte.lost, byte.overwriter, place).cause = plan.code[now.pc].site;
-    else if (writer != now.view && writer != 0 && now.view != 0 && separateArrays(views, writer, now.view))
-      report(Kind::CrossRead, byte.latest, now, place).second.action = Action::Read;
-    byte.readThrough = now.view;
-    uses_[now.view].read = uses_[writer].read = true;
-  }
-
-  void write(const Views& views, Byte& byte, Write now, const facts::Event& place) {
-    const Id writer = byte.latest.view;
-    if (byte.lost.view == now.view || now.view == 0) byte.lost = {};
-    if (byte.readThrough != now.view && mayCollide(views, writer, now.view)) {
-      if (!uses_[writer].read && separateArrays(views, writer, now.view))
-        report(Kind::Overwritten, byte.latest, now, place);
-      byte.lost = byte.latest;
-      byte.overwriter = now;
-    }
-    byte.latest = now;
-    byte.readThrough = 0;
-  }
-
-  facts::Hazard& report(Kind kind, Write first, Write second, const facts::Event& place) {
+  facts::Hazard& report(Kind kind, Write first, Write second, std::int64_t offset) {
     const auto [observation, added] = seen.observe(kind, first.pc, second.pc);
     facts::Hazard& hazard = observation.hazard;
     if (added) {
-      hazard.first = hazard.second = place;
+      hazard.first = hazard.second = {.action = Action::Write, .object = *dynamic_, .offset = offset};
       hazard.first.thread = first.thread;
       hazard.second.thread = second.thread;
     }
     return hazard;
   }
 
+  std::optional<std::uint32_t> dynamic_;  ///< Nothing unless it has two names.
   int grainShift_ = 2;  ///< No access is narrower than this power of two, so one byte in so many is followed.
   std::vector<Use> uses_;
-  std::vector<Byte> bytes_;
+  std::vector<Names> names_;
+  std::vector<Writes> writes_;
 };
 
 }  // namespace

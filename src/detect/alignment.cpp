@@ -15,9 +15,8 @@ class Alignment final : public Detector {
     if (!startsAccess) return;
     const std::uint32_t align = plan.site(step.pc).align;
     const std::int64_t mask = (isAsync(plan.code[step.pc]) ? align : std::min(align, kWidestAccess)) - 1;
-    const auto* odd =
-        llvm::find_if(step.accesses, [&](const Access& access) { return (access.offset & mask) != 0; });
-    if (odd != step.accesses.end()) seen.observe(Kind::Misaligned, *odd);
+    const auto isOdd = [&](const Access& access) { return (access.offset & mask) != 0; };
+    if ((step.offsetBits & mask) != 0) seen.observe(Kind::Misaligned, *llvm::find_if(step.accesses, isOdd));
   }
 
   bool confirm(const Scene& /*scene*/, const exec::Scenario& /*scenario*/,

@@ -1,6 +1,6 @@
 #include <llvm/ADT/STLExtras.h>
 
-#include "observers.h"
+#include "backlog.h"
 
 namespace smemlint::detect {
 namespace {
@@ -12,38 +12,24 @@ using ir::Action;
 /// few, which is enough for a witness and costs far less.
 class AllRaces final : public Detector {
  public:
-  using Detector::Detector;
+  AllRaces(const Plan& plan, Observations& seen) : Detector(plan, seen), backlog_(plan) {}
 
   void onShared(const Scene& scene, const SharedStep& step) override {
     const ir::Instr& instr = plan.code[step.pc];
-    const bool isMbarrier = instr.op == ir::Op::Touch && instr.as<ir::TouchKind>() >= ir::TouchKind::Locate;
-    if (isContract(instr) && !isMbarrier) return;
-    const auto follow = [&](const Access& access) {
-      forEachWord(scene, access, [&](Word& word, Record now) {
-        if (isMbarrier) now.action = Action::Write;
-        if (word.holdsMbarrier && !isMbarrier) return clash(now.pc, now.pc);
-        word.holdsMbarrier = isMbarrier && instr.as<ir::TouchKind>() == ir::TouchKind::Locate;
-        check(scene.order, word, now);
-        if (access.checksOnly) return;
-        if (now.action == Action::Write || now.action == Action::Copy) dropCovered(scene.order, word, now);
-        if (isAsync(instr))
-          ++word.pending(now.action);
-        else
-          add(word, now);
-      });
-    };
-    if (step.alike.empty()) llvm::for_each(step.accesses, follow);
-    for (const Thread thread : step.alike) {
-      Access access = step.accesses.front();
-      access.thread = thread;
-      follow(access);
-    }
+    if (isContract(instr) && !isMbarrier(instr)) return;
+    alike_.assign(step.alike.size(), step.accesses.front());
+    for (auto [access, thread] : llvm::zip(alike_, step.alike)) access.thread = thread;
+    const llvm::ArrayRef<Access> accesses = alike_.empty() ? step.accesses : llvm::ArrayRef(alike_);
+    const auto enter = [&](const Access& access, Order::Time time) { follow(scene, access, time); };
+    if (backlog_.putOff(scene, accesses, enter)) return;
+    for (const Access& access : accesses) enter(access, scene.order.now());
   }
 
   void onCompleted(const Scene& scene, const Access& access, Order::Moment when) override {
-    forEachWord(scene, access, [&](Word& word, Record done) {
+    backlog_.complete(scene, access,
+                      [&](const Access& plain, Order::Time time) { follow(scene, plain, time); });
+    forEachWord(scene, access, when, [&](Word& word, const Record& done) {
       --word.pending(done.action);
-      done.when = when;
       add(word, done);
     });
   }
@@ -69,7 +55,27 @@ class AllRaces final : public Detector {
     std::uint32_t& pending(Action action) { return action == Action::Read ? pendingReads : pendingCopies; }
   };
 
-  void forEachWord(const Scene& scene, const Access& access, auto visit) {
+  static bool isMbarrier(const ir::Instr& instr) {
+    return instr.op == ir::Op::Touch && instr.as<ir::TouchKind>() >= ir::TouchKind::Locate;
+  }
+
+  void follow(const Scene& scene, const Access& access, Order::Time time) {
+    const ir::Instr& instr = plan.code[access.pc];
+    forEachWord(scene, access, {access.thread, time}, [&](Word& word, Record now) {
+      if (isMbarrier(instr)) now.action = Action::Write;
+      if (word.holdsMbarrier && !isMbarrier(instr)) return clash(now.pc, now.pc);
+      word.holdsMbarrier = isMbarrier(instr) && instr.as<ir::TouchKind>() == ir::TouchKind::Locate;
+      check(scene.order, word, now);
+      if (access.checksOnly) return;
+      if (now.action == Action::Write || now.action == Action::Copy) dropCovered(scene.order, word, now);
+      if (isAsync(instr))
+        ++word.pending(now.action);
+      else
+        add(word, now);
+    });
+  }
+
+  void forEachWord(const Scene& scene, const Access& access, Order::Moment when, auto visit) {
     words_.resize(scene.copies());
     std::vector<Word>& words = words_[scene.copyOf(access)];
     const std::int64_t end = access.offset + access.bytes;
@@ -83,10 +89,7 @@ class AllRaces final : public Detector {
         for (std::vector<Record>* records : {&word.reads, &word.atomics, &word.writes}) records->clear();
       }
       const std::int64_t count = std::min(end, (from | 3) + 1) - from;
-      visit(word, {{access.thread, scene.order.now()},
-                   access.pc,
-                   constant ? instr.args[1] : ir::kNoValue,
-                   access.action,
+      visit(word, {when, access.pc, constant ? instr.args[1] : ir::kNoValue, access.action,
                    static_cast<std::uint8_t>(((1U << count) - 1) << (from & 3))});
     }
   }
@@ -145,6 +148,8 @@ class AllRaces final : public Detector {
     if (!std::exchange(clashed_, true)) seen.unordered = {earlier, later};
   }
 
+  Backlog backlog_;
+  std::vector<Access> alike_;
   std::vector<std::vector<Word>> words_;
   bool clashed_ = false;
 };

@@ -14,8 +14,8 @@ class Escapes final : public Detector {
         target.object >= plan.program.shared.size() || ir::decode(address).space == ir::Space::Shared)
       return;
     if (!isFreshObject(plan.code[pc].args[0]))
-      seen.observe(Kind::Escape, Access{pc, thread, ir::Action::Write, target.object,
-                                        scene.crew.blockOf(thread), target.offset});
+      seen.observe(Kind::Escape,
+                   Access::at(target, scene.crew.blockOf(thread), pc, thread, ir::Action::Write));
   }
 
  private:

@@ -11,9 +11,9 @@ class Initialization final : public Detector {
 
   void onShared(const Scene& /*scene*/, const SharedStep& step) override {
     // A library may read more than it uses.
-    if (plan.code[step.pc].op == ir::Op::Touch) return;
-    const auto* read = std::ranges::find_if(step.accesses, &Access::uninitialized);
-    if (read != step.accesses.end()) seen.observe(Kind::Uninitialized, *read);
+    if (!step.anyUninitialized || plan.code[step.pc].op == ir::Op::Touch) return;
+    seen.observe(Kind::Uninitialized,
+                 *llvm::find_if(step.accesses, [](const Access& read) { return read.uninitialized; }));
   }
 
   void onUnseenWrite(const Scene& /*scene*/, std::uint32_t object) override { maybeWritten_.insert(object); }

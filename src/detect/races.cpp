@@ -5,8 +5,6 @@ namespace {
 
 using ir::Action;
 
-constexpr std::uint32_t kNever = UINT32_MAX;
-
 bool sameWarp(Thread a, Thread b) { return a / kWarpSize == b / kWarpSize; }
 
 /// Spreads four bits over the four bytes that they stand for.
@@ -23,43 +21,17 @@ void RaceDetector::follow(const Scene& scene) {
   order_ = &scene.order;
   crew_ = &scene.crew;
   cells_.resize(scene.copies());
-  writtenIn_.resize(scene.copies(), kNever);
-  if (std::exchange(epoch_, scene.order.epoch()) == epoch_) return;
-  records_.resize(1);
-  quietSteps_.clear();
-  quietReads_.clear();
+  if (std::exchange(epoch_, scene.order.epoch()) != epoch_) records_.resize(1);
 }
 
-/// Most reads lie between two barriers with no write, and need never be entered.
-bool RaceDetector::putOff(const SharedStep& step) {
-  constexpr std::size_t kMaxReads = 1U << 20U;
-  if (plan.code[step.pc].op != ir::Op::Load || copied_ || !step.alike.empty() || crew_->blocks != 1 ||
-      plan.objects[step.pc].size() != 1 || writtenIn_[step.accesses.front().object] == epoch_ ||
-      quietReads_.size() > kMaxReads)
-    return false;
-  const std::size_t begin = quietReads_.size();
-  quietReads_.resize(begin + step.accesses.size());
-  std::ranges::transform(step.accesses, &quietReads_[begin],
-                         [](const Access& access) { return std::pair(access.thread, access.offset); });
-  quietSteps_.push_back({step.accesses.front(), order_->now(), quietReads_.size()});
-  return true;
-}
-
-void RaceDetector::catchUp() {
-  std::size_t next = 0;
-  for (auto [access, time, end] : quietSteps_) {
-    for (; next < end; ++next) {
-      std::tie(access.thread, access.offset) = quietReads_[next];
-      remember(access, access.thread);
-      forEachWord(access, [&](Cell& cell, const Piece& piece) { add(cell, piece, {access.thread, time}); });
-    }
-  }
-  quietSteps_.clear();
-  quietReads_.clear();
-}
-
-void RaceDetector::remember(const Access& access, Thread thread) {
-  latest_[access.pc][thread] = {epoch_, copyOf(access), access.offset};
+void RaceDetector::remember(const SharedStep& step) {
+  std::vector<Latest>& latest = latest_[step.pc];
+  latest.resize(crew_->count());
+  const auto placeOf = [&, epoch = epoch_](const Access& access) {
+    return Latest{epoch, copyOf(access), static_cast<std::uint32_t>(access.offset)};
+  };
+  for (const Access& access : step.accesses) latest[access.thread] = placeOf(access);
+  for (const Thread thread : step.alike) latest[thread] = placeOf(step.accesses.front());
 }
 
 template <typename Visit>
@@ -67,7 +39,7 @@ void RaceDetector::forEachWord(const Access& access, Visit visit) {
   std::vector<Cell>& cells = cells_[copyOf(access)];
   const std::int64_t end = access.offset + access.bytes;
   if (static_cast<std::size_t>(end + 3) / 4 > cells.size()) cells.resize((end + 3) / 4);
-  const auto value = static_cast<std::uint64_t>(access.value.value_or(0));
+  const auto value = static_cast<std::uint64_t>(access.value);
   for (std::int64_t from = access.offset; from < end; from = (from | 3) + 1) {
     const std::int64_t count = std::min(end, (from | 3) + 1) - from;
     Cell& cell = cells[from / 4];
@@ -86,17 +58,14 @@ void RaceDetector::forEachWord(const Access& access, Visit visit) {
 
 void RaceDetector::onShared(const Scene& scene, const SharedStep& step) {
   follow(scene);
-  latest_[step.pc].resize(scene.crew.count());
   const ir::Instr& instr = plan.code[step.pc];
-  if (putOff(step)) return;
-  catchUp();
-  if (instr.op != ir::Op::Load) {
-    for (const std::uint32_t object : plan.objects[step.pc]) writtenIn_[object] = epoch_;
-  }
-  if (isContract(instr)) return followContract(instr, step);
+  const auto catchUp = [&](const Access& access, Order::Time time) { enter(access, {access.thread, time}); };
+  const bool isPutOff = backlog_.putOff(scene, step.accesses, catchUp);
+  if (isContract(instr)) return isPutOff ? void() : followContract(instr, step);
+  if (isPutOff) return remember(step);
   copied_ |= isAsync(instr);
   for (const Access& access : step.accesses) {
-    remember(access, access.thread);
+    remember({.pc = step.pc, .accesses = access});
     forEachWord(access, [&](Cell& cell, const Piece& piece) {
       check(cell, piece);
       if (!isAsync(instr)) return add(cell, piece, {access.thread, order_->now()});
@@ -105,7 +74,11 @@ void RaceDetector::onShared(const Scene& scene, const SharedStep& step) {
       if (!writes(instr)) ++cell.pendingReads;
     });
   }
-  for (const Thread thread : step.alike) remember(step.accesses.front(), thread);
+  if (!step.alike.empty()) remember(step);
+}
+
+void RaceDetector::enter(const Access& access, Order::Moment when) {
+  forEachWord(access, [&](Cell& cell, const Piece& piece) { add(cell, piece, when); });
 }
 
 void RaceDetector::followContract(const ir::Instr& instr, const SharedStep& step) {
@@ -133,6 +106,8 @@ bool RaceDetector::confirm(const Scene& scene, const exec::Scenario& scenario, O
 
 void RaceDetector::onCompleted(const Scene& scene, const Access& access, Order::Moment when) {
   follow(scene);
+  backlog_.complete(scene, access,
+                    [&](const Access& plain, Order::Time time) { enter(plain, {plain.thread, time}); });
   forEachWord(access, [&](Cell& cell, const Piece& piece) {
     if (access.action == Action::Read) --cell.pendingReads;
     if (cell.pendingCopy.pc == access.pc && cell.pendingCopy.thread == access.thread) cell.pendingCopy = {};
@@ -175,7 +150,7 @@ void RaceDetector::checkRecord(const Cell& cell, const Record& record, const Pie
     Observation& race =
         report(record.pc, record.action, byThread ? other : record.issuer, record.mask, piece);
     const bool stores = plan.code[record.pc].op == ir::Op::Store && plan.code[access.pc].op == ir::Op::Store;
-    race.valuesUnknown |= stores && !(record.hasValue && access.value);
+    race.valuesUnknown |= stores && !(record.hasValue && access.hasValue);
   }
 }
 
@@ -210,7 +185,7 @@ bool RaceDetector::isHarmless(const Cell& cell, const Record& record, Thread oth
                               const Piece& piece) const {
   const Access& access = piece.access;
   if (record.action == Action::Write && access.action == Action::Write)
-    return record.hasValue && access.value &&
+    return record.hasValue && access.hasValue &&
            ((record.value ^ piece.value) & byteMask(record.mask & piece.mask)) == 0;
   if (record.action == Action::Write && access.action == Action::Read)
     return tookPart(record, access.thread, piece);
@@ -258,9 +233,9 @@ std::size_t RaceDetector::slotFor(const Record& record, Order::Moment when) cons
 void RaceDetector::add(Cell& cell, const Piece& piece, Order::Moment when) {
   const Access& access = piece.access;
   Record& record = recordFor(access.action == Action::Read ? cell.reads : cell.writes, piece);
-  if (access.value && record.value != piece.value) record.times = {};
+  if (access.hasValue && record.value != piece.value) record.times = {};
   record.value = piece.value;
-  record.hasValue = access.value.has_value();
+  record.hasValue = access.hasValue;
   record.everyThread = access.everyThread;
 
   record.issuer = access.thread;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "observers.h"
+#include "backlog.h"
 
 namespace smemlint::detect {
 
@@ -9,7 +9,8 @@ using exec::Order;
 /// Shadow memory: for each word, who has touched it in this epoch.
 class RaceDetector final : public Detector {
  public:
-  RaceDetector(const Plan& plan, Observations& seen) : Detector(plan, seen), latest_(plan.code.size()) {}
+  RaceDetector(const Plan& plan, Observations& seen)
+      : Detector(plan, seen), backlog_(plan), latest_(plan.code.size()) {}
 
   void onShared(const Scene& scene, const SharedStep& step) override;
   void onCompleted(const Scene& scene, const Access& access, Order::Moment when) override;
@@ -60,21 +61,13 @@ class RaceDetector final : public Detector {
   struct Latest {
     std::uint32_t epoch = 0;
     std::uint32_t copy = 0;
-    std::int64_t offset = 0;
-  };
-
-  /// A step that only reads, in an epoch that has seen no write to its array.
-  struct QuietStep {
-    Access first;
-    Order::Time time;
-    std::size_t end;  ///< In `quietReads_`.
+    std::uint32_t offset = 0;
   };
 
   void follow(const Scene& scene);
-  bool putOff(const SharedStep& step);
-  void catchUp();
+  void enter(const Access& access, Order::Moment when);
   void followContract(const ir::Instr& instr, const SharedStep& step);
-  void remember(const Access& access, Thread thread);
+  void remember(const SharedStep& step);
   template <typename Visit>
   void forEachWord(const Access& access, Visit visit);
   void check(const Cell& cell, const Piece& piece);
@@ -98,10 +91,8 @@ class RaceDetector final : public Detector {
   bool copied_ = false;  ///< Only with asynchronous copies can a thread race with itself.
   std::vector<std::vector<Cell>> cells_;
   std::vector<Record> records_{1};
-  std::vector<std::uint32_t> writtenIn_;  ///< By array: the last epoch with a write.
-  std::vector<QuietStep> quietSteps_;
-  std::vector<std::pair<Thread, std::uint32_t>> quietReads_;  ///< With their offsets.
-  std::vector<std::vector<Latest>> latest_;                   ///< By instruction and thread.
+  Backlog backlog_;
+  std::vector<std::vector<Latest>> latest_;  ///< By instruction and thread.
 };
 
 }  // namespace smemlint::detect

@@ -25,14 +25,9 @@ Word SharedMemory::access(const ir::Instr& instr, Thread thread, Peers::Place pl
   const ir::Address& address = place.address;
   const Registers& registers = state_.registers;
   const std::int64_t second = registers.operand(instr, 1)[thread];
-  Access access{.pc = state_.scheduler.pc,
-                .thread = thread,
-                .action = actionOf(instr),
-                .object = address.object,
-                .block = place.block,
-                .offset = address.offset,
-                .bytes = bytesOf(instr, thread, address.object),
-                .everyThread = everyThread};
+  Access access = Access::at(address, place.block, state_.scheduler.pc, thread, actionOf(instr));
+  access.bytes = bytesOf(instr, thread, address.object);
+  access.everyThread = everyThread;
   if (access.bytes == 0 || !hasRoomFor(access)) return {0, kThreadData};
   checkUse(instr, access);
 
@@ -42,20 +37,23 @@ Word SharedMemory::access(const ir::Instr& instr, Thread thread, Peers::Place pl
   }
   Word old;
   if (instr.op == Op::Store && carriesValue(instr)) {
+    access.hasValue = true;
     access.value = second;
     access.silent = holds(reach(access), access);
   } else if (!overwrites(instr) || instr.result != ir::kNoValue) {
     old = read(instr, reach(access), access);
   }
   if (instr.op == Op::Atomic) {
-    if (carriesValue(instr)) access.value = storedValue(state_, instr, thread, old.bits);
+    access.hasValue = carriesValue(instr);
+    if (access.hasValue) access.value = storedValue(state_, instr, thread, old.bits);
     if (state_.plan.usesFlags) passClocks(instr, access);
     if (instr.result != ir::kNoValue) state_.noteChance(Chance::Atomic, access.pc);
     // Which thread comes first is up to the hardware.
     if (writes(instr) && (state_.scheduler.running.size() > 1 || state_.limits.forProof))
       old.taint |= kThreadData;
   }
-  if (writes(instr) && (instr.op != Op::Atomic || access.value != old.bits || instr.result == ir::kNoValue))
+  if (writes(instr) && (instr.op != Op::Atomic || !access.hasValue || access.value != old.bits ||
+                        instr.result == ir::kNoValue))
     ++state_.memoryChanges;
   if (writes(instr))
     write(reach(access), access, old.taint | registers.taintOf(instr) | state_.controlTaint(),
@@ -64,42 +62,59 @@ Word SharedMemory::access(const ir::Instr& instr, Thread thread, Peers::Place pl
   return old;
 }
 
+/// Of each thread's access, if all are alike and take nothing but a place and a value.
+std::optional<std::uint32_t> SharedMemory::plainBytes(const ir::Instr& instr) const {
+  if (instr.op == Op::Load || instr.op == Op::Store) return sizeOf(instr.type);
+  const bool isRange = (instr.op == Op::Touch && !isContract(instr)) ||
+                       (instr.op == Op::AsyncCopy && instr.as<ir::Transfer>() == ir::Transfer::Copy);
+  const Operand bytes = state_.registers.operand(instr, 1);
+  constexpr std::int64_t kGrain = 4;
+  if (!isRange || !bytes.isUniform() || bytes[0] <= 0 || bytes[0] > kMaxDynamicBytes ||
+      bytes[0] % kGrain != 0 || isRaggedBulk(instr, bytes[0]))
+    return std::nullopt;
+  return bytes[0];
+}
+
 bool SharedMemory::accessPlainly(const ir::Instr& instr, bool everyThread) {
   const Pc pc = state_.scheduler.pc;
   const llvm::ArrayRef objects = state_.plan.objects[pc];
-  if ((instr.op != Op::Load && instr.op != Op::Store) || objects.size() != 1 || state_.crew.blocks != 1 ||
-      !state_.crew.wholeBlock)
-    return false;
+  if (objects.size() != 1 || !state_.crew.wholeBlock) return false;
+  const std::optional<std::uint32_t> bytes = plainBytes(instr);
+  if (!bytes) return false;
   Registers& registers = state_.registers;
   const Threads& threads = state_.scheduler.running;
   const Operand addresses = registers.operand(instr, 0);
   const auto start = static_cast<std::uint64_t>(addressOf(ir::Space::Shared, objects.front()));
+  Access common = Access::at({.object = objects.front()}, 0, pc, 0, actionOf(instr));
+  common.bytes = *bytes;
+  common.everyThread = everyThread;
+  common.hasValue = carriesValue(instr);
   std::uint64_t furthest = 0;
-  for (const Thread thread : threads) furthest = std::max(furthest, addresses[thread] - start);
-  const Access last{.pc = pc,
-                    .action = actionOf(instr),
-                    .object = objects.front(),
-                    .offset = static_cast<std::int64_t>(furthest),
-                    .bytes = sizeOf(instr.type),
-                    .everyThread = everyThread};
-  if (furthest > kMaxDynamicBytes || last.offset + last.bytes > limitOf(last.object).bits) return false;
-
-  Object& object = reach(last);
-  step_.assign(threads.size(), last);
-  for (auto [access, thread] : llvm::zip(step_, threads)) {
+  step_.resize_for_overwrite(threads.size());
+  for (auto [access, thread] : llvm::zip_first(step_, threads)) {
+    furthest = std::max(furthest, addresses[thread] - start);
+    access = common;
     access.thread = thread;
     access.offset = static_cast<std::int64_t>(addresses[thread] - start);
   }
+  common.offset = static_cast<std::int64_t>(furthest);
+  if (furthest > kMaxDynamicBytes || common.offset + common.bytes > limitOf(common.object).bits) {
+    step_.clear();
+    return false;
+  }
+
   Taint taint = registers.taintOf(instr.args[0]);
-  if (instr.op == Op::Store) {
-    storeStep(instr, object);
-  } else {
-    for (Access& access : step_) {
-      if (instr.result == ir::kNoValue && isInitializedWord(object.states, access)) continue;
-      const Word word = read(instr, object, access);
-      registers.scratch[access.thread] = word.bits;
-      taint |= word.taint;
-    }
+  for (llvm::MutableArrayRef<Access> rest = step_; !rest.empty(); ++common.block) {
+    const auto* next = llvm::partition_point(
+        rest, [&](const Access& access) { return state_.crew.blockOf(access.thread) <= common.block; });
+    const llvm::MutableArrayRef<Access> own = rest.take_front(next - rest.begin());
+    rest = rest.drop_front(own.size());
+    for (Access& access : common.block != 0 ? own : llvm::MutableArrayRef<Access>())
+      access.block = common.block;
+    if (writes(instr))
+      storeAll(instr, reach(common), own);
+    else
+      taint |= loadAll(instr, reach(common), own);
   }
   state_.run.work += (kAccessCost + 1) * threads.size();
   finishStep(instr, /*alike=*/false);
@@ -107,35 +122,55 @@ bool SharedMemory::accessPlainly(const ir::Instr& instr, bool everyThread) {
   return true;
 }
 
-void SharedMemory::storeStep(const ir::Instr& instr, Object& object) {
+void SharedMemory::storeAll(const ir::Instr& instr, Object& object, llvm::MutableArrayRef<Access> accesses) {
   const Taint taint = state_.registers.taintOf(instr) | state_.controlTaint();
   const Operand values = state_.registers.operand(instr, 1);
-  const bool hasValues = carriesValue(instr);
-  for (Access& access : step_) {
-    if (hasValues) {
+  for (Access& access : accesses) {
+    if (access.hasValue) {
       access.value = values[access.thread];
       access.silent = holds(object, access);
     }
     write(object, access, taint, /*initializes=*/true);
   }
-  state_.memoryChanges += step_.size();
+  state_.memoryChanges += accesses.size();
 }
 
-/// One test for the commonest size.
-inline bool SharedMemory::isInitializedWord(const std::vector<std::uint8_t>& states, const Access& access) {
-  constexpr std::uint32_t kEachByte = 0x01010101U * kInitialized;
-  return access.bytes == 4 &&
-         (llvm::support::endian::read32le(&states[access.offset]) & kEachByte) == kEachByte;
+Taint SharedMemory::loadAll(const ir::Instr& instr, const Object& object,
+                            llvm::MutableArrayRef<Access> accesses) {
+  Taint taint = 0;
+  for (Access& access : accesses) {
+    if (instr.result == ir::kNoValue && (commonState(object, access) & kInitialized) != 0) continue;
+    const Word word = read(instr, object, access);
+    state_.registers.scratch[access.thread] = word.bits;
+    taint |= word.taint;
+  }
+  return taint;
+}
+
+/// What holds for all bytes of an access.
+inline std::uint8_t SharedMemory::commonState(const Object& object, const Access& access) {
+  const std::uint8_t* state = &object.states[access.offset];
+  const std::uint8_t* const end = state + access.bytes;
+  std::uint32_t words = UINT32_MAX;
+  for (; end - state >= 4; state += 4) words &= llvm::support::endian::read32le(state);
+  std::uint8_t common = words & words >> 8 & words >> 16 & words >> 24;
+  for (; state != end; ++state) common &= *state;
+  return common;
+}
+
+bool SharedMemory::isRaggedBulk(const ir::Instr& instr, std::int64_t bytes) const {
+  constexpr std::uint32_t kBulkGrain = 16;
+  return isAsync(instr) && state_.plan.site(state_.scheduler.pc).align >= kBulkGrain &&
+         bytes % kBulkGrain != 0;
 }
 
 void SharedMemory::checkUse(const ir::Instr& instr, Access& access) {
-  constexpr std::uint32_t kBulkGrain = 16;
   // An atomic for one block is none for the others.
   if (instr.op == Op::Atomic && instr.reach == ir::Reach::Block && isRemote(access))
     access.action = writes(instr) ? ir::Action::Write : ir::Action::Read;
-  if (isAsync(instr) && state_.plan.site(access.pc).align >= kBulkGrain && access.bytes % kBulkGrain != 0)
-    state_.noteChance(Chance::Undefined, access.pc);
+  if (isRaggedBulk(instr, access.bytes)) state_.noteChance(Chance::Undefined, access.pc);
   if (instr.op == Op::Touch && instr.as<ir::TouchKind>() == ir::TouchKind::Locate) {
+    reach(access).hasMbarriers = true;
     for (std::uint8_t& byte : llvm::MutableArrayRef(reach(access).states).slice(access.offset, access.bytes))
       byte |= kMbarrier;
   }
@@ -151,7 +186,7 @@ void SharedMemory::passClocks(const ir::Instr& instr, const Access& access) {
   Order::Clock& flag = reach(access).flags[access.offset];
   if (kind == ir::AtomicKind::Store) flag.clear();
   state_.fences.receive(access.thread, acquires(instr), flag);
-  if (writes(instr) && !(kind == ir::AtomicKind::Cas && access.value && holds(reach(access), access)))
+  if (writes(instr) && !(kind == ir::AtomicKind::Cas && access.hasValue && holds(reach(access), access)))
     state_.fences.send(access.thread, releases(instr) && access.action == ir::Action::Atomic, flag,
                        isRemote(access));
   state_.run.work += flag.size() / 4;
@@ -167,6 +202,10 @@ void SharedMemory::finishStep(const ir::Instr& instr, bool alike) {
   if (step_.empty()) return;
 
   SharedStep step{.pc = pc, .accesses = step_};
+  for (const Access& access : step_) {
+    step.offsetBits |= access.offset;
+    step.anyUninitialized |= access.uninitialized;
+  }
   if (alike) step.alike = state_.scheduler.running;
   if ((taint & (kThreadData | kGuess)) == 0) step.view = state_.registers.viewOf(instr.args[0]);
   if (state_.plan.program.shared[step_.back().object].dynamic) state_.run.views.noteAccess(pc, step.view);
@@ -216,13 +255,10 @@ void SharedMemory::readMatrix(const ir::Instr& instr) {
       matrix.rows = matrix.firstRow + operand(2) * kWarpSize / kWarpgroupSize;
     }
     for (const auto [offset, bytes] : footprint(matrix)) {
-      const Access access{.pc = pc,
-                          .thread = thread,
-                          .object = objects.front(),
-                          .block = block,
-                          .offset = offset,
-                          .bytes = bytes,
-                          .checksOnly = follows};
+      Access access =
+          Access::at({.object = objects.front(), .offset = offset}, block, pc, thread, ir::Action::Read);
+      access.bytes = bytes;
+      access.checksOnly = follows;
       if (hasRoomFor(access)) step_.push_back(access);
     }
   }
@@ -291,8 +327,7 @@ bool SharedMemory::isPadding(std::uint32_t object, std::int64_t offset) const {
 }
 
 inline Word SharedMemory::read(const ir::Instr& instr, const Object& object, Access& access) {
-  std::uint8_t common = kInitialized | kKnown;
-  for (std::uint32_t i = 0; i < access.bytes; ++i) common &= object.states[access.offset + i];
+  const std::uint8_t common = commonState(object, access);
   access.uninitialized =
       (common & kInitialized) == 0 &&
       llvm::any_of(llvm::seq<std::int64_t>(access.offset, access.offset + access.bytes),
@@ -314,20 +349,27 @@ inline Word SharedMemory::read(const ir::Instr& instr, const Object& object, Acc
 /// Whether the bytes already hold the value that the access is to store.
 bool SharedMemory::holds(const Object& object, const Access& access) {
   return (object.states[access.offset] & kKnown) != 0 &&
-         std::memcmp(&object.bytes[access.offset], &*access.value, access.bytes) == 0;
+         std::memcmp(&object.bytes[access.offset], &access.value, access.bytes) == 0;
+}
+
+void SharedMemory::noteOverwrittenMbarriers(const Object& object, const Access& access) {
+  for (std::int64_t at = access.offset; at < access.offset + access.bytes; ++at) {
+    if ((object.states[at] & kMbarrier) != 0)
+      state_.overwrittenMbarriers[state_.peers.mapTo(addressOf(ir::Space::Shared, access.object) + at / 8 * 8,
+                                                     access.block)] = {access.pc, access.thread};
+  }
 }
 
 /// An update of uninitialised bytes gives them a value, but leaves them uninitialised.
 inline void SharedMemory::write(Object& object, const Access& access, Taint taint, bool initializes) {
-  if (access.value) std::memcpy(&object.bytes[access.offset], &*access.value, access.bytes);
-  const int added = (initializes ? kInitialized : 0) | (access.value ? kKnown : 0);
-  for (std::int64_t at = access.offset; at < access.offset + access.bytes; ++at) {
-    std::uint8_t& byte = object.states[at];
-    if ((byte & kMbarrier) != 0)
-      state_.overwrittenMbarriers[state_.peers.mapTo(addressOf(ir::Space::Shared, access.object) + at / 8 * 8,
-                                                     access.block)] = {access.pc, access.thread};
-    byte = (byte & kInitialized) | added;
-  }
+  if (access.hasValue) std::memcpy(&object.bytes[access.offset], &access.value, access.bytes);
+  if (object.hasMbarriers) noteOverwrittenMbarriers(object, access);
+  const std::uint8_t added = (initializes ? kInitialized : 0) | (access.hasValue ? kKnown : 0);
+  std::uint8_t* state = &object.states[access.offset];
+  std::uint8_t* const end = state + access.bytes;
+  for (; initializes && end - state >= 4; state += 4)
+    llvm::support::endian::write32le(state, added * 0x01010101U);
+  for (; state != end; ++state) *state = (*state & kInitialized) | added;
   for (std::int64_t i = access.offset / 4; i * 4 < access.offset + access.bytes; ++i)
     object.taints[i] = access.bytes < 4 ? taint | object.taints[i] : taint;
 }

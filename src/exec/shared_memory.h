@@ -13,8 +13,8 @@ class SharedMemory {
 
   /// One thread's part in the present instruction. Returns what it reads.
   Word access(const ir::Instr& instr, Thread thread, Peers::Place place, bool everyThread);
-  /// All threads' parts in the usual load or store, which stays within one array of one block. Returns false
-  /// if the instruction is any other.
+  /// All threads' parts in the usual load, store or copy, which stays within one array of the thread's own
+  /// block. Returns false if the instruction is any other.
   bool accessPlainly(const ir::Instr& instr, bool everyThread);
   /// All threads' parts in a MatrixRead.
   void readMatrix(const ir::Instr& instr);
@@ -29,6 +29,7 @@ class SharedMemory {
     std::vector<std::uint8_t> states;
     std::vector<Taint> taints;                   ///< By word.
     std::map<std::int64_t, Order::Clock> flags;  ///< What the atomic at an offset hands to its readers.
+    bool hasMbarriers = false;
   };
 
   [[nodiscard]] bool startsUnlikeLeader(Thread thread) const;
@@ -38,8 +39,12 @@ class SharedMemory {
   Object& reach(const Access& access);
   [[nodiscard]] bool isPadding(std::uint32_t object, std::int64_t offset) const;
   Word read(const ir::Instr& instr, const Object& object, Access& access);
-  void storeStep(const ir::Instr& instr, Object& object);
-  static bool isInitializedWord(const std::vector<std::uint8_t>& states, const Access& access);
+  [[nodiscard]] std::optional<std::uint32_t> plainBytes(const ir::Instr& instr) const;
+  void storeAll(const ir::Instr& instr, Object& object, llvm::MutableArrayRef<Access> accesses);
+  Taint loadAll(const ir::Instr& instr, const Object& object, llvm::MutableArrayRef<Access> accesses);
+  static std::uint8_t commonState(const Object& object, const Access& access);
+  [[nodiscard]] bool isRaggedBulk(const ir::Instr& instr, std::int64_t bytes) const;
+  void noteOverwrittenMbarriers(const Object& object, const Access& access);
   void checkUse(const ir::Instr& instr, Access& access);
   [[nodiscard]] bool isRemote(const Access& access) const;
   void passClocks(const ir::Instr& instr, const Access& access);
@@ -50,7 +55,7 @@ class SharedMemory {
   State& state_;
   const Launch& launch_;
   std::vector<Object> objects_;
-  std::vector<Access> step_;
+  llvm::SmallVector<Access, 0> step_;
   std::set<std::pair<Pc, bool>>
       strays_;  ///< The instructions that have strayed, and whether past the launch.
 };

@@ -16,7 +16,7 @@ struct Recorder final : exec::Observer {
   void onShared(const exec::Scene& /*scene*/, const exec::SharedStep& step) override {
     ++steps;
     for (const exec::Access& access : step.accesses) {
-      if (access.value) stored[access.thread] = *access.value;
+      if (access.hasValue) stored[access.thread] = access.value;
     }
   }
   void onMeeting(const exec::Scene& /*scene*/, const exec::Meeting& meeting) override {

@@ -12,20 +12,31 @@
 /// What the interpreter tells of a run.
 namespace smemlint::exec {
 
-/// One thread's access to some bytes of a shared object.
+/// One thread's access to some bytes of a shared object. It is small, since a run makes millions.
 struct Access {
   Pc pc = 0;
   Thread thread = 0;
   ir::Action action = ir::Action::Read;
-  std::uint32_t object = 0;
-  unsigned block = 0;  ///< Whose copy of the object.
-  std::int64_t offset = 0;
+  bool hasValue : 1 = false;
+  bool everyThread : 1 = false;  ///< All threads at the instruction access these same bytes.
+  bool silent : 1 = false;       ///< A write of what the bytes already hold.
+  bool checksOnly : 1 = false;   ///< It starts an operation that another thread of its warpgroup stands for.
+  bool uninitialized : 1 = false;  ///< It reads bytes that nothing has written.
+  std::uint16_t object = 0;
+  std::uint16_t block = 0;  ///< Whose copy of the object.
   std::uint32_t bytes = 0;
-  std::optional<std::int64_t> value;  ///< What a write stores, where the slice has it.
-  bool everyThread = false;           ///< All threads at the instruction access these same bytes.
-  bool silent = false;                ///< A write of what the bytes already hold.
-  bool checksOnly = false;     ///< It starts an operation that another thread of its warpgroup stands for.
-  bool uninitialized = false;  ///< It reads bytes that nothing has written.
+  std::int64_t offset = 0;
+  std::int64_t value = 0;  ///< What a write stores, where the slice has it.
+
+  /// At an address in the memory of a block.
+  static Access at(ir::Address address, unsigned block, Pc pc, Thread thread, ir::Action action) {
+    return {.pc = pc,
+            .thread = thread,
+            .action = action,
+            .object = static_cast<std::uint16_t>(address.object),
+            .block = static_cast<std::uint16_t>(block),
+            .offset = address.offset};
+  }
 };
 
 /// The accesses of the threads that run an instruction together, in ascending order of thread.
@@ -34,7 +45,9 @@ struct SharedStep {
   llvm::ArrayRef<Access> accesses;
   /// If not empty, all of these threads do the very same, and `accesses` has only the first two and the last.
   llvm::ArrayRef<Thread> alike;
-  Views::Id view = 0;  ///< The name through which they reach the dynamic buffer.
+  Views::Id view = 0;           ///< The name through which they reach the dynamic buffer.
+  std::int64_t offsetBits = 0;  ///< Those that are set in any offset.
+  bool anyUninitialized = false;
 };
 
 /// The threads that come to a synchronisation together.

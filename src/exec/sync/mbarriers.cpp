@@ -188,13 +188,7 @@ class Mbarriers final : public Mechanism {
     if (instr.op == Op::MbarrierArrive && instr.reach == ir::Reach::Block)
       state.noteChance(Chance::WeakOrder, state.scheduler.pc);
     state.emit(&Observer::onSignal,
-               Access{.pc = state.scheduler.pc,
-                      .thread = thread,
-                      .action = ir::Action::Signal,
-                      .object = address.object,
-                      .block = block,
-                      .offset = address.offset},
-               when);
+               Access::at(address, block, state.scheduler.pc, thread, ir::Action::Signal), when);
   }
 
   /// Initialises or invalidates it.

@@ -1,0 +1,134 @@
+#include "backlog.h"
+
+namespace smemlint::detect {
+namespace {
+
+using ir::Op;
+using enum ir::TouchKind;
+
+constexpr std::size_t kMaxAccesses = 1U << 20U;
+
+bool touches(const ir::Instr& instr, ir::TouchKind kind) {
+  return instr.op == Op::Touch && instr.as<ir::TouchKind>() == kind;
+}
+
+bool isPlain(const ir::Instr& instr) {
+  return instr.op == Op::Load || instr.op == Op::Store || touches(instr, Read) || touches(instr, Write) ||
+         touches(instr, Release);
+}
+
+}  // namespace
+
+Backlog::Backlog(const Plan& plan) : plan_(plan) {
+  // Tiles that are copied whole would have twice the marks, to no purpose.
+  if (llvm::any_of(plan.code, ir::isAsync)) return;
+  for (const auto [instr, objects] : llvm::zip(plan.code, plan.objects)) {
+    if (instr.op == Op::Store && !objects.empty())
+      grainShift_ = std::min(grainShift_, std::countr_zero(sizeOf(instr.type)));
+  }
+}
+
+bool Backlog::putOff(const Scene& scene, llvm::ArrayRef<Access> accesses, Enter enter) {
+  follow(scene);
+  const Access& first = accesses.front();
+  const ir::Instr& instr = plan_.code[first.pc];
+  const auto isLikeFirst = [&](const Access& access) {
+    return access.object == first.object && access.bytes == first.bytes;
+  };
+  const bool isOfOneKind = has(instr.op, ir::kScalar) && plan_.objects[first.pc].size() == 1;
+  if (!isPlain(instr) || !(isOfOneKind || llvm::all_of(accesses, isLikeFirst))) {
+    const bool lasts = isAsync(instr) || touches(instr, Locate);
+    for (const Access& access : accesses)
+      markUnusual(scene, access, lasts && !access.checksOnly ? 1 : 0, enter);
+    return false;
+  }
+  const bool isClear = writes(instr) ? markPlain<true>(scene, accesses) : markPlain<false>(scene, accesses);
+  if ((isClear || touches(instr, Release)) && places_.size() < kMaxAccesses) {
+    keep(accesses, scene.order.now());
+    return true;
+  }
+  handOver(enter);
+  return false;
+}
+
+void Backlog::complete(const Scene& scene, const Access& access, Enter enter) {
+  follow(scene);
+  markUnusual(scene, access, -1, enter);
+}
+
+void Backlog::follow(const Scene& scene) {
+  if (std::exchange(epoch_, scene.order.epoch()) == epoch_) return;
+  marks_.resize(scene.copies());
+  beginRound();
+  firstRound_ = round_;
+}
+
+inline llvm::MutableArrayRef<Backlog::Mark> Backlog::marksOf(const Scene& scene, const Access& access) {
+  std::vector<Mark>& marks = marks_[scene.copyOf(access)];
+  const std::size_t first = access.offset >> grainShift_;
+  const std::size_t end = ((access.offset + access.bytes - 1) >> grainShift_) + 1;
+  if (end > marks.size()) marks.resize(end + end / 2);
+  return {&marks[first], end - first};
+}
+
+/// Returns whether none of them clashes with an access of this epoch.
+template <bool kWrites>
+bool Backlog::markPlain(const Scene& scene, llvm::ArrayRef<Access> accesses) {
+  const std::uint32_t round = round_;
+  const std::uint32_t firstRound = firstRound_;
+  bool clashes = false;
+  for (const Access& access : accesses) {
+    for (Mark& mark : marksOf(scene, access)) {
+      const bool isUsed = mark.round >= firstRound;
+      const bool isShared = isUsed && mark.owner != access.thread;
+      const bool written = kWrites || (isUsed && mark.written);
+      clashes |= (isShared && written) || mark.pending != 0;
+      mark = {round, isShared ? kSeveral : access.thread, written, true, mark.pending};
+    }
+  }
+  return !clashes;
+}
+
+/// Every later access of the epoch has to be checked against it, unless it is a mere claim.
+void Backlog::markUnusual(const Scene& scene, const Access& access, int pending, Enter enter) {
+  const bool leavesRecord = !touches(plan_.code[access.pc], Claim);
+  for (Mark& mark : marksOf(scene, access)) {
+    if (mark.waits && mark.round == round_) handOver(enter);
+    if (leavesRecord) mark = {round_, kSeveral, true, false, mark.pending + pending};
+  }
+}
+
+void Backlog::keep(llvm::ArrayRef<Access> accesses, exec::Order::Time time) {
+  const std::size_t begin = places_.size();
+  places_.resize_for_overwrite(begin + accesses.size());
+  std::ranges::transform(accesses, &places_[begin], [](const Access& access) {
+    return Place{static_cast<std::uint32_t>(access.offset), access.thread, access.block};
+  });
+  if (accesses.front().hasValue)
+    llvm::append_range(values_, llvm::map_range(accesses, std::mem_fn(&Access::value)));
+  steps_.push_back({accesses.front(), time, places_.size()});
+}
+
+void Backlog::handOver(Enter enter) {
+  std::size_t next = 0;
+  auto value = values_.begin();
+  for (auto [access, time, end] : steps_) {
+    for (; next < end; ++next) {
+      access.offset = places_[next].offset;
+      access.thread = places_[next].thread;
+      access.block = places_[next].block;
+      if (access.hasValue) access.value = *value++;
+      enter(access, time);
+    }
+  }
+  beginRound();
+}
+
+void Backlog::beginRound() {
+  ++round_;
+  steps_.clear();
+  places_.clear();
+  values_.clear();
+}
+
+}  // namespace smemlint::detect
