@@ -9,6 +9,7 @@
 #include "kernel_store.h"
 #include "reporter.h"
 #include "smemlint/analysis/examine.h"
+#include "smemlint/analysis/twins.h"
 #include "smemlint/frontend/frontend.h"
 #include "smemlint/ir/slice.h"
 #include "smemlint/rules/rule.h"
@@ -102,8 +103,8 @@ std::vector<Finding> reportRacesOnScratch(Report report, const ir::Kernel& funct
 }
 
 KernelOutcome analyzeKernel(const ir::Kernel& kernel, const ir::Launchers& launchers, const Task& task,
-                            bool mapsUsage, scenarios::HostCache& hosts, Report report) {
-  const Examination examination = examine(kernel, launchers, task, hosts);
+                            bool mapsUsage, scenarios::HostCache& hosts, Twins* twins, Report report) {
+  const Examination examination = examine(kernel, launchers, task, hosts, twins);
   const facts::KernelFacts& facts = examination.facts;
   std::vector<Finding> findings = report(facts);
   if (examination.counterexample) llvm::append_range(findings, reportCounterexample(report, examination));
@@ -121,6 +122,7 @@ FileResult analyzeAfresh(const Request& request) {
   FileResult result;
   const Architecture target = Architecture::named(request.parse.target());
   scenarios::HostCache hosts;
+  Twins twins;
   Reporter reporter(request);
   KernelStore store(request);
   std::uint64_t dynamicAlignment = 1;
@@ -140,7 +142,9 @@ FileResult analyzeAfresh(const Request& request) {
     }
     const auto report = [&](const facts::KernelFacts& some) { return reporter.report(some, syntax); };
     KernelOutcome outcome = store.obtain(kernel, launchers, task, [&](const ir::Launchers& watched) {
-      return analyzeKernel(kernel, watched, task, request.usage, hosts, report);
+      const bool mayHaveTwins = kernel.family.size > 1 && !request.parse.cacheFolder.empty();
+      return analyzeKernel(kernel, watched, task, request.usage, hosts, mayHaveTwins ? &twins : nullptr,
+                           report);
     });
     // It is no part of what the file builds, so there is no verdict to give.
     if (kernel.spareHelper && outcome.findings.empty()) return;

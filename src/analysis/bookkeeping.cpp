@@ -124,8 +124,8 @@ void enterRuns(const ir::Kernel& kernel, const scenarios::Exploration& runs, ir:
   for (const scenarios::Trial& trial : runs.trials.all()) {
     for (const auto& [kind, pc] : trial.run.cutoffs) cutoff(pc, describe(kind));
     for (const Pc pc : trial.seen.forgotten) cutoff(pc, kForgotten);
-    for (const auto [pc, coverage] : llvm::enumerate(trial.run.coverage)) {
-      if (coverage.strayed)
+    for (ir::Pc pc = 0; pc < runs.plan->code.size(); ++pc) {
+      if (trial.run.coverage[pc].strayed)
         cutoff(pc, "sample data put this index out of bounds, which true data are taken not to do");
     }
   }

@@ -1,7 +1,5 @@
 #include "checkout.h"
 
-#include <llvm/Support/Path.h>
-
 #include "smemlint/support/files.h"
 
 namespace smemlint::analysis {
@@ -12,12 +10,7 @@ constexpr std::string_view kMark{"\0root\0", 6};
 
 }  // namespace
 
-Checkout::Checkout(const frontend::Options& options) : root_(repositoryOf(options.file)) {
-  if (root_.empty())
-    root_ = liesUnder(options.file, options.directory) && !options.directory.empty()
-                ? options.directory
-                : llvm::sys::path::parent_path(options.file).str();
-}
+Checkout::Checkout(const frontend::Options& options) : root_(rootOf(options.file, options.directory)) {}
 
 std::string Checkout::withoutRoot(std::string_view text) const {
   std::string result;

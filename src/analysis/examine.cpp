@@ -3,6 +3,7 @@
 #include "bookkeeping.h"
 #include "callers_memory.h"
 #include "describe.h"
+#include "smemlint/analysis/twins.h"
 #include "smemlint/judge/judge.h"
 #include "smemlint/prove/prove.h"
 #include "smemlint/scenarios/run_proof.h"
@@ -28,16 +29,19 @@ void proveForSharedParameters(const scenarios::Survey& survey, std::uint64_t ste
              "all threads are taken to give it the same arguments, and arrays that do not overlap");
 }
 
-void prove(const scenarios::Subject& subject, const scenarios::Exploration& runs, Examination& result) {
+void prove(const scenarios::Subject& subject, const scenarios::Exploration& runs, Twins* twins,
+           Examination& result) {
   facts::KernelFacts& facts = result.facts;
   const scenarios::Survey survey = surveyLaunches(subject, runs);
   const bool thorough = runs.trials.effort().full;
   result.assumedShapes = survey.assumed;
   const std::uint64_t steps = prove::stepsFor(subject.kernel.family.size, thorough);
   const bool byRuns = scenarios::needsRunForProof(*runs.plan);
+  const prove::Options options{.steps = steps, .suspects = thorough};
   result.proof = byRuns ? proveByRuns(runs, survey.cases)
-                        : prove::prove(subject.kernel.program, subject.slicer, survey.cases,
-                                       {.steps = steps, .suspects = thorough});
+                 : twins != nullptr
+                     ? twins->prove(survey.cases, options)
+                     : prove::prove(subject.kernel.program, subject.slicer, survey.cases, options);
   if (result.proof.holds && facts.ledger.has(ir::LedgerKind::CallersMemory))
     proveForSharedParameters(survey, steps, result);
   facts.ledger.add(survey.ledger);
@@ -58,7 +62,7 @@ void prove(const scenarios::Subject& subject, const scenarios::Exploration& runs
     result.counterexample = *first;
 }
 
-void examineBlock(const scenarios::Subject& subject, const Task& task, Examination& result) {
+void examineBlock(const scenarios::Subject& subject, const Task& task, Twins* twins, Examination& result) {
   facts::KernelFacts& facts = result.facts;
   std::unique_ptr<exec::Plan> plan = planOf(subject, ir::Detail::Addresses);
   describeCode(*plan, facts);
@@ -77,7 +81,7 @@ void examineBlock(const scenarios::Subject& subject, const Task& task, Examinati
   enterRuns(subject.kernel, runs, facts.ledger);
   enterHazards(facts, facts.ledger);
   if (task.profiles) facts.profile = std::make_shared<facts::Profile>(profile(runs.trials));
-  if (task.proves && deservesProof(facts)) prove(subject, runs, result);
+  if (task.proves && deservesProof(facts)) prove(subject, runs, twins, result);
 }
 
 void examineGrid(const scenarios::Subject& subject, facts::KernelFacts& facts) {
@@ -91,13 +95,17 @@ void examineGrid(const scenarios::Subject& subject, facts::KernelFacts& facts) {
 }  // namespace
 
 Examination examine(const ir::Kernel& kernel, const ir::Launchers& launchers, const Task& task,
-                    scenarios::HostCache& hosts) {
+                    scenarios::HostCache& hosts, Twins* twins) {
   Examination result{
       .facts = {.kernel = kernel, .target = task.target, .sizeDoubt = judge::doubtSizes(kernel)}};
   const ir::Slicer slicer(kernel.program);
-  const scenarios::Subject subject{kernel, slicer, launchers, hosts, task.stated};
+  scenarios::Subject subject{kernel, slicer, launchers, hosts, task.stated};
+  if (twins != nullptr) {
+    twins->turnTo(kernel, slicer);
+    subject.watch = std::bind_front(&Twins::watch, twins);
+  }
   hosts.turnTo(slicer, kernel.program);
-  examineBlock(subject, task, result);
+  examineBlock(subject, task, twins, result);
   // Which buffers the threads give a device function is not known.
   if (task.followsGlobal && !kernel.deviceFunction) examineGrid(subject, result.facts);
   return result;

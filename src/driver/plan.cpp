@@ -48,9 +48,9 @@ class Planner {
     const CompileDatabase* database = project_.givenDatabase();
     if (paths.empty() && database != nullptr && !database->commands().empty()) {
       llvm::append_range(paths, llvm::make_first_range(database->commands()));
-      plan_.covered.push_back(project_.rootOf(paths.front()));
+      plan_.covered.push_back(rootOf(paths.front(), options_.directory));
     } else if (paths.empty() && database != nullptr) {
-      paths.push_back(project_.rootOf(database->someFile()));
+      paths.push_back(rootOf(database->someFile(), options_.directory));
     } else if (paths.empty()) {
       paths.push_back(options_.directory);
     }

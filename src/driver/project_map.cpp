@@ -13,11 +13,6 @@ ProjectMap::ProjectMap(const PlanOptions& options) : options_(options), scanner_
     given_ = CompileDatabase::load(absolutePath(options.database, options.directory));
 }
 
-std::string ProjectMap::rootOf(const std::string& file) const {
-  if (std::string repository = repositoryOf(file); !repository.empty()) return repository;
-  return liesUnder(file, options_.directory) ? options_.directory : llvm::sys::path::parent_path(file).str();
-}
-
 const CompileDatabase* ProjectMap::databaseFor(const std::string& file) {
   // The build knows nothing of kernels in strings.
   if (isPython(file)) return nullptr;
@@ -94,7 +89,7 @@ std::set<std::string> ProjectMap::includersOf(const std::string& file) {
   };
   if (const CompileDatabase* database = databaseFor(file))
     addAmong(llvm::make_first_range(database->commands()));
-  addAmong(sourcesUnder(rootOf(file)));
+  addAmong(sourcesUnder(rootOf(file, options_.directory)));
   // It may lie in a submodule of the project.
   if (const std::string outer = repositoryOf(options_.directory); !outer.empty() && liesUnder(file, outer))
     addAmong(sourcesUnder(outer));

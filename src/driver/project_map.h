@@ -19,8 +19,6 @@ class ProjectMap {
   [[nodiscard]] const CompileDatabase* givenDatabase() const { return given_ ? &*given_ : nullptr; }
   FolderSearch& search() { return search_; }
 
-  /// The repository of a file; else the working directory, if it lies there; else its folder.
-  [[nodiscard]] std::string rootOf(const std::string& file) const;
   /// A header, or a source that the build does not compile by itself.
   bool isOnlyIncluded(const std::string& file);
   Job jobFor(const std::string& file);

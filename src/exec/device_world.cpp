@@ -141,6 +141,7 @@ void DeviceWorld::access(const ir::Instr& instr) {
   const bool alike = everyThread && state_.crew.blocks == 1 && !state_.plan.followsGlobal() &&
                      instr.op != Op::Atomic && !isAsync(instr) && registers.operand(instr, 1).isUniform();
   if (!alike && shared_.accessPlainly(instr, everyThread)) return;
+  if (!everyThread && loadPlainData(instr)) return;
   const llvm::ArrayRef objects = state_.plan.objects[state_.scheduler.pc];
   const auto global = [&](const OuterAccess& access) { return accessGlobal(instr, access); };
   const auto variable = [&](const OuterAccess& access) { return accessVariable(instr, access); };
@@ -168,6 +169,33 @@ void DeviceWorld::access(const ir::Instr& instr) {
   state_.run.work += threads.size();
   if (touchedShared || (state_.limits.forProof && !objects.empty())) shared_.finishStep(instr, alike);
   registers.assignScratch(instr.result, taint);
+}
+
+/// The usual load from a buffer, as `sample` would have it. Returns false if the instruction is any other.
+bool DeviceWorld::loadPlainData(const ir::Instr& instr) {
+  const Plan& plan = state_.plan;
+  const Scenario& scenario = state_.scenario;
+  const Pc pc = state_.scheduler.pc;
+  if (instr.op != Op::Load || instr.result == ir::kNoValue || !plan.objects[pc].empty() ||
+      plan.followsGlobal() || state_.limits.traced || plan.polls.contains(instr.site) ||
+      plan.site(pc).isVolatile || scenario.data == Scenario::Data::Patchy)
+    return false;
+  Registers& registers = state_.registers;
+  const Threads& threads = state_.scheduler.running;
+  const Operand addresses = registers.operand(instr, 0);
+  for (const Thread thread : threads) {
+    if (addresses[thread] >> ir::kSpaceShift == ir::mode(ir::Space::Variable)) return false;
+    const std::uint64_t key = mix(addresses[thread]);
+    registers.scratch[thread] = chosenOr(state_.inputs.data(scenario, key, instr.type), key, instr.type);
+  }
+  state_.run.work += (kAccessCost + 1) * threads.size();
+  registers.assignScratch(instr.result, registers.taintOf(instr.args[0]) | kThreadData);
+  return true;
+}
+
+std::int64_t DeviceWorld::chosenOr(std::int64_t data, std::uint64_t key, ir::Type type) const {
+  const auto chosen = state_.scenario.values.find(key);
+  return ir::wrap(type, chosen != state_.scenario.values.end() ? chosen->second : data);
 }
 
 Word DeviceWorld::accessVariable(const ir::Instr& instr, const OuterAccess& access) {
@@ -216,10 +244,8 @@ Word DeviceWorld::sample(const ir::Instr& instr, const OuterAccess& access) {
                        (access.address / (kPatchBytes << 2 * (scenario.seed % 2)) & 1) == 0;
   const std::int64_t data =
       access.initial.value_or(inPatch ? 0 : state_.inputs.data(scenario, key, instr.type));
-  if (!uniform || (state_.registers.taintOf(instr.args[0]) & kThreadData) != 0) {
-    const auto chosen = scenario.values.find(key);
-    return {ir::wrap(instr.type, chosen != scenario.values.end() ? chosen->second : data), kThreadData};
-  }
+  if (!uniform || (state_.registers.taintOf(instr.args[0]) & kThreadData) != 0)
+    return {chosenOr(data, key, instr.type), kThreadData};
   // Constant memory holds parameters rather than data.
   const bool isParameter =
       ir::decode(access.address).space == ir::Space::Variable && instr.op == Op::Load && !isFloat(instr.type);

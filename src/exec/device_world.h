@@ -26,6 +26,8 @@ class DeviceWorld final : public World {
   void threadIndex(const ir::Instr& instr);
   [[nodiscard]] Word parameter(const ir::Instr& instr) const;
   void opaque(const ir::Instr& instr);
+  bool loadPlainData(const ir::Instr& instr);
+  [[nodiscard]] std::int64_t chosenOr(std::int64_t data, std::uint64_t key, ir::Type type) const;
   Word accessVariable(const ir::Instr& instr, const OuterAccess& access);
   Word accessGlobal(const ir::Instr& instr, const OuterAccess& access);
   /// What global memory holds where no thread of the run has written.

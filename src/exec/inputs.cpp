@@ -1,6 +1,6 @@
 #include "smemlint/exec/inputs.h"
 
-#include <cmath>
+#include <llvm/ADT/StringExtras.h>
 
 #include "smemlint/ir/architecture.h"
 #include "smemlint/ir/evaluate.h"
@@ -15,7 +15,8 @@ constexpr std::size_t kMaxInputs = 256;
 
 /// Portable host code looks the warp size up at run time.
 bool namesWarpSize(llvm::StringRef name) {
-  return name.ends_with_insensitive("warp_size") || name.ends_with_insensitive("warpSize");
+  return !name.empty() && llvm::toLower(name.back()) == 'e' &&
+         (name.ends_with_insensitive("warp_size") || name.ends_with_insensitive("warpSize"));
 }
 
 std::int64_t ordinary(const Scenario& scenario, std::uint64_t key, Type type) {
@@ -61,8 +62,10 @@ Word Inputs::get(const Scenario& scenario, std::uint64_t key, Type type, llvm::S
   const std::int64_t value = ir::wrap(
       type, chosen != scenario.values.end() ? chosen->second : usual.value_or(ordinary(scenario, key, type)));
   // A loop can use up the table, but must not take the place of an input that is met later.
-  if (!indices_.contains(key >> 1) && !names_.insert(name).second && inputs_.size() >= kMaxInputs)
-    return {value, kThreadData};
+  const auto known = indices_.find(key >> 1);
+  const bool isNewName =
+      (known == indices_.end() || inputs_[known->second].name != name) && names_.insert(name).second;
+  if (inputs_.size() >= kMaxInputs && !isNewName && known == indices_.end()) return {value, kThreadData};
   Input& input = find(key, type, name, 0);
   input.value = value;
   return {value, input.bit};
@@ -99,8 +102,7 @@ std::int64_t Inputs::data(const Scenario& scenario, std::uint64_t key, Type type
     return ir::fromDouble(type, landmark + static_cast<double>(rest % 3) - 1);
   }
   if (isFloat(type)) {
-    const double magnitude =
-        std::ldexp(1 + static_cast<double>(rest & 1023) / 1024, static_cast<int>((rest >> 10) % 22) - 14);
+    const double magnitude = static_cast<double>((1024 + (rest & 1023)) << (rest >> 10) % 22) / (1 << 24);
     return ir::fromDouble(type, kind < 11 ? magnitude : -magnitude);
   }
   if (!wild || kind < 10) return static_cast<std::int64_t>(1 + rest % 7);

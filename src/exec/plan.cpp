@@ -26,6 +26,13 @@ Plan::Plan(const ir::Program& program, const ir::PointsTo& pointsTo, ir::Code sl
   renumber();
   for (const Pc branch : branches) keepUntil(code[branch].args[0], branch);
   assignSlots();
+  std::vector<std::uint32_t> covered;
+  for (const ir::Instr& instr : code) {
+    const bool isMute =
+        isArithmetic(instr.op) || llvm::is_contained({Op::Block, Op::Else, Op::End, Op::Break}, instr.op);
+    covered.push_back(isMute ? 0 : coverageSize++);
+  }
+  coverageSlots = std::make_shared<const std::vector<std::uint32_t>>(std::move(covered));
   formulas.resize(code.size() + 1);
   for (const auto [instr, formula] : llvm::zip(code, formulas)) {
     if (isArithmetic(instr.op)) formula = ir::Formula::of(instr, values[instr.args[0]].type);

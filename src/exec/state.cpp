@@ -14,9 +14,8 @@ State::State(const Plan& plan, Surroundings surroundings, Crew crew, Limits limi
       fences(order, crew.count()),
       signals(order, this->crew, plan.usesCluster, run.work),
       peers(plan, this->crew),
-      operations(crew.count()),
-      controlCache_(plan.code.size()) {
-  run.coverage.resize(plan.code.size());
+      operations(crew.count()) {
+  run.coverage = CoverageTable(plan);
 }
 
 Taint State::controlTaint() {

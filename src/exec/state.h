@@ -86,7 +86,7 @@ class State {
   bool stopped = false;
 
  private:
-  std::vector<std::pair<std::uint32_t, Taint>> controlCache_;
+  llvm::DenseMap<Pc, std::pair<std::uint32_t, Taint>> controlCache_;
   std::uint32_t controlVersion_ = 1;
 };
 

@@ -51,7 +51,7 @@ void Variables::taintStore(const ir::Instr& instr, Taint& word, bool replaces) {
 
 bool Variables::accessAlike(const ir::Instr& instr, ir::Address address) {
   const bool plain = instr.op == Op::Load || (instr.op == Op::Store && carriesValue(instr));
-  Local* local = plain && sizeOf(instr.type) == kWordBytes ? localAt(address, kWordBytes) : nullptr;
+  Local* local = plain ? localAt(address, sizeOf(instr.type)) : nullptr;
   if (local == nullptr) return false;
   Registers& registers = state_.registers;
   const Threads& threads = state_.scheduler.running;
@@ -59,16 +59,24 @@ bool Variables::accessAlike(const ir::Instr& instr, ir::Address address) {
   std::uint8_t* first = &local->bytes[address.offset];
   Taint& taint = local->taints[address.offset / kWordBytes];
   state_.run.work += (kAccessCost + 1) * threads.size();
-  if (instr.op == Op::Store) {
-    const Operand values = registers.operand(instr, 1);
-    for (const Thread thread : threads)
-      llvm::support::endian::write32le(first + thread * size, values[thread]);
-    taintStore(instr, taint, true);
-  } else {
+  const auto move = [&]<typename Bits>(Bits) {
+    using namespace llvm::support::endian;
+    if (instr.op == Op::Store) {
+      const Operand values = registers.operand(instr, 1);
+      for (const Thread thread : threads)
+        write<Bits, llvm::endianness::little>(first + thread * size, values[thread]);
+      return taintStore(instr, taint, sizeof(Bits) >= kWordBytes);
+    }
     for (const Thread thread : threads)
       registers.scratch[thread] =
-          ir::wrap(instr.type, llvm::support::endian::read32le(first + thread * size));
+          ir::wrap(instr.type, read<Bits, llvm::endianness::little>(first + thread * size));
     registers.assignScratch(instr.result, taint | registers.taintOf(instr));
+  };
+  switch (sizeOf(instr.type)) {
+    case 1: move(std::uint8_t{}); break;
+    case 2: move(std::uint16_t{}); break;
+    case 4: move(std::uint32_t{}); break;
+    default: move(std::uint64_t{});
   }
   return true;
 }

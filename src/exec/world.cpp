@@ -1,5 +1,6 @@
 #include "world.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/xxhash.h>
 
 #include "smemlint/ir/evaluate.h"
@@ -23,10 +24,11 @@ void computeUnknown(State& state, const ir::Instr& instr) {
   const auto kind = instr.as<ir::UnknownKind>();
   const std::string& name = state.plan.program.strings[instr.index];
   const std::uint64_t identity = llvm::xxh3_64bits(name);
+  const auto operands = llvm::map_to_vector<4>(instr.args, [&](ir::Value arg) { return registers[arg]; });
   const auto keyOf = [&](Thread thread) {
     std::uint64_t key = identity;
-    for (const ir::Value arg : instr.args)
-      key = kind == Function ? key + mix(registers[arg][thread]) : mix(key, registers[arg][thread]);
+    for (const Operand values : operands)
+      key = kind == Function ? key + mix(values[thread]) : mix(key, values[thread]);
     return key;
   };
   if (kind == Input || kind == Choice) {
@@ -42,7 +44,7 @@ void computeUnknown(State& state, const ir::Instr& instr) {
   const auto valueOf = [&](Thread thread) {
     return state.inputs.data(state.scenario, keyOf(thread), instr.type);
   };
-  if (std::ranges::all_of(instr.args, [&](ir::Value arg) { return registers[arg].isUniform(); }))
+  if (std::ranges::all_of(operands, &Operand::isUniform))
     return registers.assign(instr.result, {valueOf(0), taint});
   state.run.work += 4 * threads.size();
   for (const Thread thread : threads) registers.scratch[thread] = valueOf(thread);

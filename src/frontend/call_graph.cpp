@@ -66,7 +66,7 @@ void CallGraph::collect(const Decl& declaration) {
     for (const Decl* instance : classes->specializations()) collect(*instance);
   } else if (const auto* scope = dyn_cast<DeclContext>(&declaration);
              scope != nullptr && !scope->isDependentContext()) {
-    for (const Decl* member : scope->noload_decls()) collect(*member);
+    for (const Decl* member : parsed_.declarationsIn(*scope)) collect(*member);
   }
 }
 

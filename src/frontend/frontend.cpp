@@ -97,7 +97,7 @@ class Translator {
         lost_(parsed, file_.sources, file_.graph),
         launchers_(file_, lost_),
         influence_(parsed, options.headers) {
-    if (!options.instances.empty()) configured_ = configuredInstances(file_.ast);
+    if (!options.instances.empty()) configured_ = configuredInstances(parsed);
   }
 
   void run(KernelConsumer consume, ParseReport& report) {

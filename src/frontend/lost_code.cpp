@@ -116,8 +116,8 @@ bool LostCode::contains(const Decl& declaration, SourceLocation where) const {
 }
 
 const Decl* LostCode::outermostAround(const DeclContext& scope, SourceLocation where) const {
-  for (const Decl* declaration : scope.noload_decls()) {
-    if (declaration->isFromASTFile() || !contains(*declaration, where)) continue;
+  for (const Decl* declaration : parsed_.declarationsIn(scope)) {
+    if (!contains(*declaration, where)) continue;
     return isa<NamespaceDecl, LinkageSpecDecl>(declaration)
                ? outermostAround(*cast<DeclContext>(declaration), where)
                : declaration;

@@ -9,16 +9,16 @@ namespace {
 
 using namespace clang;
 
-void findKernelMarks(const DeclContext& scope, const SourceMap& sources,
+void findKernelMarks(const Parsed& parsed, const DeclContext& scope, const SourceMap& sources,
                      llvm::DenseSet<SourceLocation>& marks) {
-  for (const Decl* declaration : scope.noload_decls()) {
+  for (const Decl* declaration : parsed.declarationsIn(scope)) {
     if (sources.isSystem(declaration->getLocation())) continue;
     const FunctionDecl* function = declaration->getAsFunction();
     const auto* mark = function != nullptr ? function->getAttr<CUDAGlobalAttr>() : nullptr;
     if (mark != nullptr && function->doesThisDeclarationHaveABody())
       marks.insert(function->getASTContext().getSourceManager().getExpansionLoc(mark->getLocation()));
     if (function == nullptr && isa<DeclContext>(declaration))
-      findKernelMarks(*cast<DeclContext>(declaration), sources, marks);
+      findKernelMarks(parsed, *cast<DeclContext>(declaration), sources, marks);
   }
 }
 
@@ -27,7 +27,7 @@ void findKernelMarks(const DeclContext& scope, const SourceMap& sources,
 std::vector<LostKernel> findLostKernels(const Parsed& parsed, const SourceMap& sources) {
   if (parsed.errors.empty()) return {};
   llvm::DenseSet<SourceLocation> accounted;
-  findKernelMarks(*parsed.context.getTranslationUnitDecl(), sources, accounted);
+  findKernelMarks(parsed, *parsed.context.getTranslationUnitDecl(), sources, accounted);
   std::vector<LostKernel> lost;
   for (const SourceLocation mark : parsed.traces.kernelMarks) {
     if (!accounted.insert(mark).second) continue;

@@ -6,6 +6,8 @@
 #include <clang/Lex/Lexer.h>
 #include <llvm/Support/Path.h>
 
+#include "parse/stand_ins.h"
+
 namespace smemlint::frontend {
 
 using namespace clang;
@@ -24,7 +26,9 @@ bool SourceMap::isSystem(SourceLocation location) const {
 std::uint64_t SourceMap::position(SourceLocation location) const {
   location = sources_.getExpansionLoc(location);
   const unsigned inner = sources_.getFileOffset(location);
-  while (sources_.getIncludeLoc(sources_.getFileID(location)).isValid())
+  // The #include lines of a preamble stand no later than those of the file, and in the same order.
+  while (sources_.getIncludeLoc(sources_.getFileID(location)).isValid() &&
+         !sources_.getFilename(location).ends_with(kLeadName))
     location = sources_.getIncludeLoc(sources_.getFileID(location));
   return (std::uint64_t{sources_.getFileOffset(location)} << 24) + inner;
 }

@@ -12,8 +12,8 @@ std::int64_t fromDouble(Type type, double value) {
   if (type == Type::Bool) return value != 0 ? 1 : 0;
   if (std::isnan(value)) return 0;
   // The GPU saturates. The bound stays inside the range in which the cast below is defined.
-  const double limit =
-      std::min(std::ldexp(1, static_cast<int>(sizeOf(type) * 8) - (isSigned(type) ? 1 : 0)), 9e18);
+  const unsigned bits = sizeOf(type) * 8 - (isSigned(type) ? 1 : 0);
+  const double limit = bits < 63 ? static_cast<double>(std::int64_t{1} << bits) : 9e18;
   return static_cast<std::int64_t>(std::clamp(value, isSigned(type) ? -limit : 0, limit - 1));
 }
 

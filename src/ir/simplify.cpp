@@ -52,6 +52,27 @@ void markCompareAndSwapSeeds(Program& program) {
   }
 }
 
+/// Most values are gone by now. Constants are numbered by their first use, so that one which only dead code
+/// had, such as a line number, leaves no trace.
+void dropUnusedValues(Program& program) {
+  const std::vector<ValueInfo> old = std::exchange(program.values, {ValueInfo()});
+  program.constants.shrink_and_clear();
+  std::vector<Value> numbers(old.size(), kNoValue);
+  const auto forEachMention = [&](auto visit) {
+    for (Instr& instr : program.code) {
+      std::ranges::for_each(instr.args, visit);
+      visit(instr.result);
+    }
+  };
+  forEachMention([&](Value value) { numbers[value] = value; });
+  for (Value& number : numbers) {
+    if (number != kNoValue && !old[number].constant) number = program.newRegister(old[number].type);
+  }
+  forEachMention([&](Value& value) {
+    value = old[value].constant ? program.constant(old[value].type, old[value].bits) : numbers[value];
+  });
+}
+
 }  // namespace
 
 void simplify(Program& program) {
@@ -63,6 +84,7 @@ void simplify(Program& program) {
   }
   mergeCopies(program);
   markCompareAndSwapSeeds(program);
+  dropUnusedValues(program);
 }
 
 }  // namespace smemlint::ir

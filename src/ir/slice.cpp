@@ -103,18 +103,21 @@ class Slicer::Marker {
     if (structure.parent(pc) != kNoPc) keep(structure.parent(pc));
     // A jump out of a scope around this instruction matters if it can skip it: now, or in a later iteration.
     Pc horizon = instr.op == Op::Loop ? structure.end(pc) : pc;
-    for (Pc scope = instr.op == Op::Loop ? pc : structure.parent(pc);; scope = structure.parent(scope)) {
-      keepJumps(scope, horizon);
-      if (scope == kNoPc) break;
-    }
+    Pc scope = instr.op == Op::Loop ? pc : structure.parent(pc);
+    while (keepJumps(scope, horizon) && scope != kNoPc) scope = structure.parent(scope);
   }
 
-  void keepJumps(Pc scope, Pc horizon) {
+  /// Returns false if it has been done before, and so for the scopes around it too.
+  bool keepJumps(Pc scope, Pc horizon) {
+    Pc& done = horizons_[scope + 1];
+    if (done >= horizon) return false;
+    const Pc from = std::exchange(done, horizon);
     const auto found = slicer_.jumpsOut_.find(scope + 1);
-    if (found == slicer_.jumpsOut_.end()) return;
+    if (found == slicer_.jumpsOut_.end()) return true;
     const auto& jumps = found->second;
-    for (std::size_t& next = jumpsKept_[scope + 1]; next < jumps.size() && jumps[next] < horizon; ++next)
-      keep(jumps[next]);
+    std::for_each(llvm::lower_bound(jumps, from), llvm::lower_bound(jumps, horizon),
+                  [&](Pc jump) { keep(jump); });
+    return true;
   }
 
   const Slicer& slicer_;
@@ -125,7 +128,7 @@ class Slicer::Marker {
   std::vector<bool> withValue_;
   std::vector<bool> needed_;
   llvm::DenseSet<unsigned> contents_;
-  llvm::DenseMap<Pc, std::size_t> jumpsKept_;
+  llvm::DenseMap<Pc, Pc> horizons_;  ///< By scope: the jumps out of it are kept up to there.
   llvm::SmallVector<Pc> work_;
   llvm::SmallVector<Value> wanted_;
 };

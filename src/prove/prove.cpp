@@ -67,6 +67,8 @@ class Attempts {
     return proof_;
   }
 
+  [[nodiscard]] bool tookValues() const { return values_.has_value(); }
+
  private:
   using enum Tracer::Scaling;
 
@@ -116,14 +118,16 @@ std::uint64_t stepsFor(std::uint32_t instantiations, bool thorough) {
 
 Proof prove(const ir::Program& kernel, const ir::Slicer& slicer, llvm::ArrayRef<LaunchCase> launches,
             const Options& options) {
+  std::optional<Attempts> attempts;
+  Proof proof;
   try {
     if (launches.empty()) throw Declined{"no valid launch is known"};
-    return Attempts(kernel, slicer, options).proveAll(launches);
+    proof = attempts.emplace(kernel, slicer, options).proveAll(launches);
   } catch (const Declined& declined) {
-    Proof proof;
     proof.ledger.add(LedgerKind::Obstacle, kernel.sites[declined.site].where, declined.reason);
-    return proof;
   }
+  proof.tookValues = attempts && attempts->tookValues();
+  return proof;
 }
 
 }  // namespace smemlint::prove

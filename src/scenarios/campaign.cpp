@@ -180,8 +180,9 @@ bool Campaign::hasOneSidedVote() const {
 
 void Campaign::varyData() {
   using enum Scenario::Data;
-  const auto busyness = [](const Trial& trial) {
-    return llvm::count_if(trial.run.coverage, [](const Coverage& seen) { return seen.iterations > 1; }) *
+  const auto busyness = [&](const Trial& trial) {
+    return llvm::count_if(llvm::seq<Pc>(plan_.code.size()),
+                          [&](Pc pc) { return trial.run.coverage[pc].iterations > 1; }) *
            (trial.scenario.ragged ? 0 : 1);
   };
   const Trial& busiest = *std::ranges::max_element(trials_.all(), {}, busyness);

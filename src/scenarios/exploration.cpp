@@ -18,8 +18,10 @@ std::vector<Pc> Exploration::unreached() const {
 }
 
 std::unique_ptr<Plan> planOf(const Subject& subject, ir::Detail detail) {
-  return std::make_unique<Plan>(subject.kernel.program, subject.slicer.pointsTo(),
-                                subject.slicer.kernel(detail));
+  auto plan = std::make_unique<Plan>(subject.kernel.program, subject.slicer.pointsTo(),
+                                     subject.slicer.kernel(detail));
+  plan->detail = detail;
+  return plan;
 }
 
 Exploration explore(const Subject& subject, std::unique_ptr<Plan> plan) {

@@ -37,16 +37,16 @@ std::string_view describe(Chance chance) {
 
 /// What keeps a run from standing for all others that differ only in the unknowns outside `given`.
 std::optional<Obstacle> findOpenChoice(const Plan& plan, const Run& run, Taint given) {
-  for (const auto [pc, coverage] : llvm::enumerate(run.coverage)) {
+  for (Pc pc = 0; pc < plan.code.size(); ++pc) {
+    const Coverage& coverage = run.coverage[pc];
     const Taint open = coverage.taint & ~given;
     if (plan.code[pc].op == Op::Opaque && coverage.threads != 0)
-      return Obstacle{static_cast<Pc>(pc), "a run cannot see into this code"};
+      return Obstacle{pc, "a run cannot see into this code"};
     if (open != 0)
       return Obstacle{
-          static_cast<Pc>(pc),
-          (open & (kData | kGuess)) != 0
-              ? "this rests on data, so one run does not stand for all"
-              : "this rests on a value that the launch leaves open, so one run does not stand for all"};
+          pc, (open & (kData | kGuess)) != 0
+                  ? "this rests on data, so one run does not stand for all"
+                  : "this rests on a value that the launch leaves open, so one run does not stand for all"};
   }
   return run.chance ? std::optional(Obstacle{run.chance->second, describe(run.chance->first)}) : std::nullopt;
 }
@@ -123,7 +123,7 @@ class RunProver {
         scenario.values[Inputs::blockKey(axis)] =
             static_cast<std::int64_t>(rest % clusters[axis] * step[axis]);
       const auto [run, seen] =
-          detect::watchBlock(plan_, {inputs_, scenario}, launch, {.budget = stepsLeft_, .forProof = true});
+          runs_.trials.watch()(plan_, {inputs_, scenario}, launch, {.budget = stepsLeft_, .forProof = true});
       stepsLeft_ -= std::min(stepsLeft_, run.work);
       if (!seen.hazards.empty()) suspicion_ = {given, {run.blockIndex.x, run.blockIndex.y, run.blockIndex.z}};
       if (auto obstacle = findOpenChoice(plan_, run, given.grid ? kBlockIndex : 0)) return obstacle;

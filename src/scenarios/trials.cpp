@@ -104,8 +104,12 @@ Effort Effort::of(const ir::Kernel& kernel) {
   return {false, kTrialsBudget / 16, kSearchBudget / (size > kManyInstantiations ? 24 : 4), kLongLoop / 16};
 }
 
-Trials::Trials(const ir::Kernel& kernel, StatedLaunch stated, const Plan& plan)
-    : kernel_(kernel), stated_(std::move(stated)), plan_(plan), effort_(Effort::of(kernel)) {
+Trials::Trials(const ir::Kernel& kernel, StatedLaunch stated, const Plan& plan, Watch watch)
+    : kernel_(kernel),
+      stated_(std::move(stated)),
+      plan_(plan),
+      watch_(std::move(watch)),
+      effort_(Effort::of(kernel)) {
   for (const ir::Instr& instr : plan.code) {
     if (instr.op == ir::Op::Param && instr.type != ir::Type::Ptr) parameters_.push_back(instr.index);
     for (const ir::Value arg :
@@ -348,7 +352,7 @@ const Trial* Trials::run(const Source& source, Scenario scenario) {
 
     BlockOptions options = optionsFor(launch);
     options.stopAtViolation = repairs < kMaxRepairs;
-    auto [run, seen] = detect::watchBlock(plan_, {inputs_, scenario}, launch, options);
+    auto [run, seen] = watch_(plan_, {inputs_, scenario}, launch, options);
     trialWork_ += run.work * std::max<std::size_t>(launch.blocks.size(), 1);
     if (repairs < kMaxRepairs && !run.violations.empty()) {
       const Scenario before = scenario;

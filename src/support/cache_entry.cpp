@@ -40,7 +40,8 @@ std::string digestOf(std::string_view bytes) {
 
 CacheEntry::CacheEntry(const std::string& folder, Shelf shelf, std::string_view key)
     : shelf_(shelf),
-      folder_(shelf == Shelf::Results ? folder + "/results" : folder),
+      folder_(shelf == Shelf::Headers ? folder
+                                      : folder + (shelf == Shelf::Results ? "/results" : "/preambles")),
       // LLVM prunes only files with this prefix.
       path_(fmt::format("{}/llvmcache-{}", folder_, digestOf(buildId() + std::string(key)))) {}
 
@@ -66,8 +67,8 @@ void CacheEntry::store(std::string_view bytes) {
     return;
   }
   llvm::CachePruningPolicy policy;
-  // Results are small and many, so that a look at them all has to be rare.
-  policy.Interval = std::chrono::minutes(shelf_ == Shelf::Results ? 20 : 0);
+  // Small entries are many, so that a look at them all has to be rare.
+  policy.Interval = std::chrono::minutes(bytes.size() < 4 * kMiB ? 20 : 0);
   policy.MaxSizeBytes = (shelf_ == Shelf::Results ? 256 : 1024) * kMiB;
   llvm::pruneCache(folder_, policy);
 }

@@ -48,6 +48,12 @@ std::string repositoryOf(std::string_view path) {
   return folder.str();
 }
 
+std::string rootOf(const std::string& file, const std::string& directory) {
+  if (std::string repository = repositoryOf(file); !repository.empty()) return repository;
+  return !directory.empty() && liesUnder(file, directory) ? directory
+                                                          : llvm::sys::path::parent_path(file).str();
+}
+
 std::string displayPath(std::string_view path, std::string_view directory) {
   if (directory.ends_with('/')) directory.remove_suffix(1);
   const bool inside = path.size() > directory.size() && liesUnder(path, directory);

@@ -8,6 +8,8 @@
 
 namespace smemlint::analysis {
 
+class Twins;
+
 struct Task {
   Architecture target;
   StatedLaunch stated;
@@ -24,9 +26,10 @@ struct Examination {
   std::optional<facts::Hazard> counterexample;
 };
 
-/// Takes one kernel through the engines. The result depends on nothing but the arguments, and not on `hosts`.
+/// Takes one kernel through the engines. The result depends on nothing but the arguments, and not on the two
+/// caches.
 Examination examine(const ir::Kernel& kernel, const ir::Launchers& launchers, const Task& task,
-                    scenarios::HostCache& hosts);
+                    scenarios::HostCache& hosts, Twins* twins = nullptr);
 
 /// A kernel's result but for its reason and assumptions, whose words depend on where the lines are.
 struct Summary {

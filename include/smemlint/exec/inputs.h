@@ -87,6 +87,8 @@ class Inputs {
   [[nodiscard]] std::int64_t data(const Scenario& scenario, std::uint64_t key, ir::Type type) const;
 
   [[nodiscard]] const std::vector<Input>& all() const { return inputs_; }
+  /// Also those that the table had no room for.
+  [[nodiscard]] const llvm::StringSet<>& names() const { return names_; }
 
   Readings record(llvm::function_ref<void()> run);
   /// Does to the inputs what it would do to repeat that run.

@@ -3,11 +3,13 @@
 #include <llvm/ADT/ArrayRef.h>
 
 #include <map>
+#include <memory>
 #include <set>
 
 #include "smemlint/ir/formula.h"
 #include "smemlint/ir/global_slice.h"
 #include "smemlint/ir/points_to.h"
+#include "smemlint/ir/slice.h"
 #include "smemlint/ir/structure.h"
 
 namespace smemlint::exec {
@@ -55,6 +57,7 @@ class Plan {
 
   const ir::Program& program;
   ir::Code code;
+  std::optional<ir::Detail> detail;  ///< If it is a kernel's slice for shared memory.
   ir::Structure structure;
   std::vector<Value> values{1};
   std::vector<ir::Formula> formulas;  ///< By instruction, and an empty one for the end.
@@ -62,6 +65,9 @@ class Plan {
   bool usesCluster = false;
   bool usesFlags = false;  ///< An atomic on shared memory may order other accesses.
   std::vector<Pc> branches;
+  /// By instruction, its place in a run's coverage. Arithmetic and the ends of scopes share the first.
+  std::shared_ptr<const std::vector<std::uint32_t>> coverageSlots;
+  std::uint32_t coverageSize = 1;
   /// The shared objects that each instruction may access.
   std::vector<llvm::SmallVector<std::uint32_t, 2>> objects;
   /// By Clobber: the variables that it may reach through the pointers in its object.

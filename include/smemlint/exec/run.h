@@ -74,7 +74,7 @@ struct Goal {
 
 /// How control passed an instruction.
 struct Coverage {
-  std::uint32_t threads = 0;     ///< The most at once; not of arithmetic.
+  std::uint32_t threads = 0;     ///< The most at once.
   std::uint32_t iterations = 0;  ///< Of a loop: the most in one go.
   Goal stay;                     ///< Of a loop: what would have kept it going when it last ended.
   std::array<bool, 2> ways{};    ///< Of a branch: whether it was found false, and true.
@@ -83,6 +83,20 @@ struct Coverage {
   bool splitWarp = false;        ///< Of a branch: whether it ever parted the lanes of a warp.
   bool strayed = false;          ///< Of an access: whether data ever put it out of bounds.
   Taint taint = 0;               ///< Of a condition or an address.
+};
+
+/// By instruction. A search makes thousands of short runs, so there is room only for those that can have any.
+class CoverageTable {
+ public:
+  CoverageTable() = default;
+  explicit CoverageTable(const Plan& plan) : slots_(plan.coverageSlots), entries_(plan.coverageSize) {}
+
+  Coverage& operator[](Pc pc) { return entries_[(*slots_)[pc]]; }
+  const Coverage& operator[](Pc pc) const { return entries_[(*slots_)[pc]]; }
+
+ private:
+  std::shared_ptr<const std::vector<std::uint32_t>> slots_;
+  std::vector<Coverage> entries_;
 };
 
 /// Where a run departed from what the GPU would do.
@@ -112,7 +126,7 @@ enum class Chance : std::uint8_t {
 };
 
 struct Run {
-  std::vector<Coverage> coverage;
+  CoverageTable coverage;
   /// Preconditions that failed, and accesses that assumed values put out of bounds.
   std::vector<Miss> violations;
   Miss goal{.distance = 1e300};

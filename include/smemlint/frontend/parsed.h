@@ -7,6 +7,8 @@
 
 namespace clang {
 class ASTContext;
+class Decl;
+class DeclContext;
 class Sema;
 }  // namespace clang
 
@@ -31,6 +33,12 @@ struct Traces {
   /// Of the macros that the user's files define: the place of the use, and that of the definition.
   std::vector<std::pair<clang::SourceLocation, clang::SourceLocation>> macroUses;
   std::vector<clang::FileID> files;
+  std::vector<std::string> includedFiles;
+  std::vector<CompileError>
+      unavailableHeaders;  ///< Missing, or replaced by a stand-in; by the name in the #include.
+  std::vector<std::string> spelledPaths;       ///< The names in an #include that are absolute.
+  std::vector<std::string> deviceMacros;       ///< Defined in one of `deviceOnly`.
+  std::vector<std::string> conditionalMacros;  ///< Defined in one of `configurable`.
 };
 
 /// A parsed file. Instantiating more templates may add errors.
@@ -39,6 +47,11 @@ struct Parsed {
   clang::Sema& sema;
   std::vector<CompileError>& errors;
   const Traces& traces;
+  std::vector<clang::Decl*> ofPreamble;  ///< At file scope.
+
+  /// In their order. Of the file scope only the user's, since to load all that is precompiled would take
+  /// long.
+  [[nodiscard]] std::vector<const clang::Decl*> declarationsIn(const clang::DeclContext& scope) const;
 };
 
 }  // namespace smemlint::frontend

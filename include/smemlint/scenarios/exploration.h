@@ -14,6 +14,7 @@ struct Subject {
   const ir::Launchers& launchers;
   HostCache& hosts;
   StatedLaunch stated;
+  Watch watch = detect::watchBlock;
 };
 
 /// A source of launches, with a scenario in which it makes them.
@@ -26,7 +27,7 @@ struct Start {
 /// The runs of one kernel.
 struct Exploration {
   Exploration(const Subject& subject, std::unique_ptr<Plan> slice)
-      : plan(std::move(slice)), trials(subject.kernel, subject.stated, *plan) {}
+      : plan(std::move(slice)), trials(subject.kernel, subject.stated, *plan, subject.watch) {}
 
   /// Whether an instruction is one that the runs try to reach: a shared access, a barrier or a warp
   /// collective; or else an access to global memory.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 
 #include "smemlint/detect/detect.h"
 #include "smemlint/ir/stated_launch.h"
@@ -46,10 +47,13 @@ struct Effort {
   std::uint64_t longLoop = 0;
 };
 
+/// detect::watchBlock, or something that gives the same.
+using Watch = std::function<decltype(detect::watchBlock)>;
+
 /// Runs one kernel under scenarios, repairing those that break a precondition, within a budget of steps.
 class Trials {
  public:
-  Trials(const ir::Kernel& kernel, StatedLaunch stated, const Plan& plan);
+  Trials(const ir::Kernel& kernel, StatedLaunch stated, const Plan& plan, Watch watch);
 
   /// The launches that a source makes in a scenario, which is repaired as far as the host code demands. Of a
   /// loop's: the first with each shape, then the last, then those with other arguments.
@@ -69,6 +73,7 @@ class Trials {
   void trace(const Scenario& scenario, const Launch& launch, const Plan& plan, exec::Observer& observer);
 
   [[nodiscard]] const Plan& plan() const { return plan_; }
+  [[nodiscard]] const Watch& watch() const { return watch_; }
   [[nodiscard]] const Effort& effort() const { return effort_; }
   [[nodiscard]] bool exhausted() const { return trialWork_ > effort_.trials; }
   [[nodiscard]] bool searchExhausted() const { return searchWork_ > effort_.search; }
@@ -105,6 +110,7 @@ class Trials {
   const ir::Kernel& kernel_;
   StatedLaunch stated_;
   const Plan& plan_;
+  Watch watch_;
   Effort effort_;
   std::vector<std::uint32_t> parameters_;  ///< The numbers among them that the plan reads.
   std::map<const Plan*, std::vector<Launch>> launchesOfOtherSizes_;

@@ -13,7 +13,7 @@ namespace smemlint {
 class CacheEntry {
  public:
   /// Each has a folder and a size limit of its own.
-  enum class Shelf : std::uint8_t { Headers, Results };
+  enum class Shelf : std::uint8_t { Headers, Preambles, Results };
 
   /// `key` is all that picks the entry, other than the build of this program.
   CacheEntry(const std::string& folder, Shelf shelf, std::string_view key);

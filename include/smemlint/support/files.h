@@ -23,6 +23,9 @@ bool couldName(std::string_view name, std::string_view file);
 /// The nearest folder at or above `path` that has a `.git`, or an empty string.
 std::string repositoryOf(std::string_view path);
 
+/// The tree that a file belongs to: its repository, else `directory` if it lies there, else its own folder.
+std::string rootOf(const std::string& file, const std::string& directory);
+
 /// `path` relative to `directory` if it lies under it, else unchanged.
 std::string displayPath(std::string_view path, std::string_view directory);
 

@@ -27,6 +27,12 @@ concept Optional = requires(T value) { value.has_value(); };
 template <typename T>
 concept Variant = requires { std::variant_size<std::remove_const_t<T>>::value; };
 
+/// A number, or a class that only hides some.
+template <typename T>
+concept Opaque = std::is_scalar_v<T> || (std::has_unique_object_representations_v<T> &&
+                                         !std::is_aggregate_v<T> && !std::ranges::range<T> && !Optional<T> &&
+                                         !Variant<T> && !requires { std::tuple_size<T>::value; });
+
 /// Calls `visit` on each `Part` in a value, at any depth.
 template <typename Part, typename T>
 void forEach(T& value, auto&& visit) {
@@ -41,7 +47,7 @@ void forEach(T& value, auto&& visit) {
     if constexpr (!std::is_scalar_v<std::ranges::range_value_t<T>>) {
       for (auto& element : value) descend(element);
     }
-  } else if constexpr (!std::is_scalar_v<T>) {
+  } else if constexpr (!Opaque<T>) {
     forEachMember(value, descend);
   }
 }
@@ -57,7 +63,7 @@ class BasicWriter {
       static_cast<Self*>(this)->writeOwn(&value);
     } else if constexpr (std::is_pointer_v<T>) {
       // It would mean nothing to a reader.
-    } else if constexpr (std::is_scalar_v<T>) {
+    } else if constexpr (Opaque<T>) {
       bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
     } else if constexpr (Optional<T>) {
       write(value.has_value());
@@ -108,7 +114,7 @@ template <typename T>
 bool read(std::string_view& in, T& value) {
   if constexpr (std::is_pointer_v<T>) {
     return true;
-  } else if constexpr (std::is_scalar_v<T>) {
+  } else if constexpr (Opaque<T>) {
     if (in.size() < sizeof value) return false;
     in.remove_prefix(in.copy(reinterpret_cast<char*>(&value), sizeof value));
     return true;

@@ -7,7 +7,10 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Support/Path.h>
 
+#include "smemlint/frontend/call_graph.h"
+#include "smemlint/support/files.h"
 #include "stand_ins.h"
 
 namespace smemlint::frontend {
@@ -57,11 +60,20 @@ void runClang(ArrayRef<std::string> arguments, IntrusiveRefCntPtr<llvm::vfs::Fil
   compiler.ExecuteAction(action);
 }
 
+void hideRoots(CompilerInstance& compiler, const Options& options) {
+  for (const std::string& root :
+       {repositoryOf(options.file), options.directory, llvm::sys::path::parent_path(options.file).str()}) {
+    if (!root.empty()) compiler.getLangOpts().MacroPrefixMap[root + '/'] = "";
+  }
+}
+
 bool isDamaging(DiagnosticsEngine::Level level, const Diagnostic& diagnostic) {
-  const unsigned id = diagnostic.getID();
-  if (diagnostic.getLocation().isMacroID() &&
-      isInUncheckedAssert(diagnostic.getLocation(), diagnostic.getSourceManager()))
-    return false;
+  return isDamaging(level, diagnostic.getID()) &&
+         !(diagnostic.getLocation().isMacroID() &&
+           isInUncheckedAssert(diagnostic.getLocation(), diagnostic.getSourceManager()));
+}
+
+bool isDamaging(DiagnosticsEngine::Level level, unsigned id) {
   // nvcc accepts these, and Clang keeps the code.
   constexpr auto kHarmless = std::to_array<unsigned>(
       {diag::err_cuda_nonstatic_constdev, diag::err_ref_bad_target, diag::err_cuda_host_shared,
@@ -69,10 +81,18 @@ bool isDamaging(DiagnosticsEngine::Level level, const Diagnostic& diagnostic) {
   return level >= DiagnosticsEngine::Error && !llvm::is_contained(kHarmless, id);
 }
 
-bool isBodyNeedless(const Decl& declaration) {
+bool isBodyNeedless(const Decl& declaration, Bodies wanted) {
   const FunctionDecl* function = declaration.getAsFunction();
-  return function != nullptr && !function->hasAttr<CUDADeviceAttr>() &&
-         declaration.getASTContext().getSourceManager().isInSystemHeader(function->getLocation());
+  if (function == nullptr) return false;
+  return (wanted == Bodies::OfHost && !runsOnHost(*function)) ||
+         (!function->hasAttr<CUDADeviceAttr>() &&
+          declaration.getASTContext().getSourceManager().isInSystemHeader(function->getLocation()));
+}
+
+bool isParsedFromUser(const Decl& declaration) {
+  const SourceLocation where = declaration.getLocation();
+  return !declaration.isFromASTFile() && where.isValid() &&
+         !declaration.getASTContext().getSourceManager().isInSystemHeader(where);
 }
 
 }  // namespace smemlint::frontend

@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/Endian.h>
-
-#include "smemlint/support/records.h"
 
 namespace smemlint::frontend {
 namespace {
@@ -25,17 +22,6 @@ std::optional<Dispensable> dispensable(llvm::ArrayRef<std::string> flags, const 
   if ((flag.starts_with("-D") || flag.starts_with("-U")) && llvm::is_contained(options.flags, flag))
     return Dispensable{flag.slice(2, flag.find_first_of("=(")).str()};
   return std::nullopt;
-}
-
-// Clang's bytes come first, where they are aligned; then their terms; then the size of the first.
-std::string pack(const Precompiled& headers) {
-  return headers.bytes + records::bytesOf(headers.terms, static_cast<std::uint64_t>(headers.bytes.size()));
-}
-
-std::pair<std::string_view, std::optional<HeaderTerms>> unpack(std::string_view entry) {
-  const std::size_t end = entry.size() - sizeof(std::uint64_t);
-  const std::uint64_t size = llvm::support::endian::read64(entry.data() + end, llvm::endianness::native);
-  return {entry.substr(0, size), records::fromBytes<HeaderTerms>(entry.substr(size, end - size))};
 }
 
 }  // namespace
@@ -64,15 +50,14 @@ bool CachedHeaders::tryToChain() {
 const CachedHeaders::Link& CachedHeaders::obtain(const std::string& key) {
   Link& link = links_.emplace_back(CacheEntry(options_.cacheFolder, CacheEntry::Shelf::Headers,
                                               records::bytesOf(key, settings(), command_.environment)));
-  const std::optional<std::string_view> stored = link.entry.load();
-  auto [bytes, terms] = stored ? unpack(*stored) : decltype(unpack({}))();
+  auto [bytes, terms] = unpack<HeaderTerms>(link.entry.load().value_or(""));
   if (terms && stillHold(terms->footprint)) {
     link.fresh.terms = std::move(*terms);
     link.bytes = bytes;
   } else if (link.entry.isWritable()) {
     // One with no bytes records that these headers cannot be precompiled.
     link.fresh = precompile(options_, settings(), generated_);
-    link.entry.store(pack(link.fresh));
+    link.entry.store(pack(link.fresh.bytes, link.fresh.terms));
     link.bytes = link.fresh.bytes;
   }
   if (options_.footprint != nullptr) options_.footprint->add(link.fresh.terms.footprint);

@@ -19,6 +19,8 @@ class CachedHeaders {
 
   /// The bytes live as long as this object.
   [[nodiscard]] const Generated& generated() const { return generated_; }
+  /// Tells them from all others.
+  [[nodiscard]] std::string identity() const { return links_.empty() ? "" : links_.back().entry.digest(); }
   /// Null unless the libraries come ahead of the file.
   [[nodiscard]] const HeaderTerms* termsOfLibraries() const {
     return generated_.libraries.empty() ? nullptr : &links_.back().fresh.terms;

@@ -13,10 +13,11 @@ namespace {
 
 constexpr StringRef kVariable = "__smemlint_instance_";
 
-void forEachDeclaration(const DeclContext& scope, llvm::function_ref<void(const NamedDecl&)> visit) {
-  for (const Decl* declaration : scope.noload_decls()) {
+void forEachDeclaration(const Parsed& parsed, const DeclContext& scope,
+                        llvm::function_ref<void(const NamedDecl&)> visit) {
+  for (const Decl* declaration : parsed.declarationsIn(scope)) {
     if (isa<NamespaceDecl, LinkageSpecDecl>(declaration))
-      forEachDeclaration(*cast<DeclContext>(declaration), visit);
+      forEachDeclaration(parsed, *cast<DeclContext>(declaration), visit);
     else if (const auto* named = dyn_cast<NamedDecl>(declaration);
              named != nullptr && named->getIdentifier() != nullptr)
       visit(*named);
@@ -34,9 +35,9 @@ std::string inScopeOf(const Decl& declaration, std::string text) {
 
 }  // namespace
 
-std::string instantiatingText(const ASTContext& context, ArrayRef<std::string> instances) {
+std::string instantiatingText(const Parsed& parsed, ArrayRef<std::string> instances) {
   std::map<std::size_t, std::string> lines;
-  forEachDeclaration(*context.getTranslationUnitDecl(), [&](const NamedDecl& declaration) {
+  forEachDeclaration(parsed, *parsed.context.getTranslationUnitDecl(), [&](const NamedDecl& declaration) {
     const auto* pattern = dyn_cast<FunctionTemplateDecl>(&declaration);
     if (pattern == nullptr || !pattern->getTemplatedDecl()->hasAttr<CUDAGlobalAttr>()) return;
     for (const auto [index, instance] : llvm::enumerate(instances)) {
@@ -50,9 +51,9 @@ std::string instantiatingText(const ASTContext& context, ArrayRef<std::string> i
   return text;
 }
 
-std::vector<std::pair<const FunctionDecl*, std::size_t>> configuredInstances(const ASTContext& context) {
+std::vector<std::pair<const FunctionDecl*, std::size_t>> configuredInstances(const Parsed& parsed) {
   std::vector<std::pair<const FunctionDecl*, std::size_t>> found;
-  forEachDeclaration(*context.getTranslationUnitDecl(), [&](const NamedDecl& declaration) {
+  forEachDeclaration(parsed, *parsed.context.getTranslationUnitDecl(), [&](const NamedDecl& declaration) {
     const auto* variable = dyn_cast<VarDecl>(&declaration);
     StringRef number = declaration.getName();
     std::size_t index = 0;

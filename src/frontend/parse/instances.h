@@ -5,8 +5,9 @@
 
 #include <llvm/ADT/ArrayRef.h>
 
+#include "smemlint/frontend/parsed.h"
+
 namespace clang {
-class ASTContext;
 class FunctionDecl;
 }  // namespace clang
 
@@ -17,10 +18,9 @@ namespace smemlint::frontend {
 
 /// One line for each that is of a kernel template in this file. Its arguments are read in the template's
 /// namespace.
-std::string instantiatingText(const clang::ASTContext& context, llvm::ArrayRef<std::string> instances);
+std::string instantiatingText(const Parsed& parsed, llvm::ArrayRef<std::string> instances);
 
 /// The kernels that this text has made, each with its index among the instances.
-std::vector<std::pair<const clang::FunctionDecl*, std::size_t>> configuredInstances(
-    const clang::ASTContext& context);
+std::vector<std::pair<const clang::FunctionDecl*, std::size_t>> configuredInstances(const Parsed& parsed);
 
 }  // namespace smemlint::frontend

@@ -2,7 +2,6 @@
 
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/MacroInfo.h>
-#include <llvm/ADT/DenseSet.h>
 
 #include "smemlint/support/files.h"
 
@@ -14,9 +13,7 @@ using namespace clang;
 class OrderGuard final : public PPCallbacks {
  public:
   OrderGuard(LibraryOrder& order, const Options& options, const SourceManager& sources)
-      : order_(order), options_(options), sources_(sources) {
-    if (order.terms != nullptr) unseen_.insert_range(order.terms->headers);
-  }
+      : order_(order), options_(options), sources_(sources) {}
 
   void InclusionDirective(SourceLocation /*hash*/, const Token& /*token*/, StringRef name, bool /*angled*/,
                           CharSourceRange /*range*/, OptionalFileEntryRef file, StringRef /*searchPath*/,
@@ -63,7 +60,7 @@ class OrderGuard final : public PPCallbacks {
   }
 
   void reveal(std::uint64_t header) {
-    if (!unseen_.erase(header)) return;
+    if (!order_.unseen.erase(header)) return;
     for (const auto& edge :
          std::ranges::equal_range(order_.terms->includes, header, {}, &HeaderTerms::Include::first))
       reveal(edge.second);
@@ -80,20 +77,18 @@ class OrderGuard final : public PPCallbacks {
       return;
     const OptionalFileEntryRef header =
         sources_.getFileEntryRefForID(sources_.getFileID(macro.getMacroInfo()->getDefinitionLoc()));
-    order_.broken = header && unseen_.contains(hashOfHeader(*header));
+    order_.broken = header && order_.unseen.contains(hashOfHeader(*header));
   }
 
   LibraryOrder& order_;
   const Options& options_;
   const SourceManager& sources_;
-  llvm::DenseSet<std::uint64_t> unseen_;  ///< The libraries' headers that the file would not have read yet.
 };
 
 }  // namespace
 
-std::unique_ptr<PPCallbacks> guardOrder(LibraryOrder& order, const Options& options,
-                                        const SourceManager& sources) {
-  return std::make_unique<OrderGuard>(order, options, sources);
+void guardOrder(LibraryOrder& order, const Options& options, Preprocessor& preprocessor) {
+  preprocessor.addPPCallbacks(std::make_unique<OrderGuard>(order, options, preprocessor.getSourceManager()));
 }
 
 }  // namespace smemlint::frontend

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <clang/Lex/PPCallbacks.h>
+#include <clang/Lex/Preprocessor.h>
+#include <llvm/ADT/DenseSet.h>
 
 #include <set>
 
@@ -12,14 +13,14 @@ namespace smemlint::frontend {
 /// harmless.
 struct LibraryOrder {
   const HeaderTerms* terms = nullptr;
-  std::set<std::string> awaited;    ///< The file has not come to their #include yet.
-  std::set<std::string> confirmed;  ///< It came there before anything went wrong.
+  std::set<std::string> awaited;         ///< The file has not come to their #include yet.
+  std::set<std::string> confirmed;       ///< It came there before anything went wrong.
+  llvm::DenseSet<std::uint64_t> unseen;  ///< The libraries' headers that the file would not have read yet.
   bool broken = false;
 };
 
 /// Breaks the order if the file defines a macro that an awaited library could see, or sees one of such a
 /// library.
-std::unique_ptr<clang::PPCallbacks> guardOrder(LibraryOrder& order, const Options& options,
-                                               const clang::SourceManager& sources);
+void guardOrder(LibraryOrder& order, const Options& options, clang::Preprocessor& preprocessor);
 
 }  // namespace smemlint::frontend

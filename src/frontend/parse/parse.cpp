@@ -7,7 +7,6 @@
 #include <clang/Sema/Sema.h>
 #include <clang/Sema/SemaConsumer.h>
 #include <fmt/format.h>
-#include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
 
 #include <set>
@@ -18,11 +17,10 @@
 #include "instances.h"
 #include "order_guard.h"
 #include "pragma_macros.h"
+#include "preamble.h"
 #include "respell.h"
 #include "scout.h"
-#include "smemlint/frontend/call_graph.h"
 #include "smemlint/frontend/source_map.h"
-#include "smemlint/support/files.h"
 #include "stand_ins.h"
 #include "template_keywords.h"
 #include "tracer.h"
@@ -61,9 +59,8 @@ struct Session {
   std::set<SourceLocation>
       fatalAsserts;  ///< The build drops them, but their errors cost an instantiation its body.
   std::vector<CompileError> errors;
-  std::vector<CompileError> missingHeaders;
-  std::set<std::string> includedFiles;
   Traces traces;
+  std::vector<Decl*> ofPreamble;
   ParseReport report;
 };
 
@@ -77,6 +74,7 @@ void replaceText(Session& session, const SourceManager& sources, FileID file, st
 
 /// Has the next attempt leave the libraries that are still awaited where the file has them.
 void keepOrder(Session& session) {
+  if (session.order.awaited.empty() && !session.order.broken) return;
   session.allowances.libraries = session.order.confirmed;
   session.needsRetry = session.order.broken = true;
 }
@@ -114,42 +112,20 @@ class ErrorCollector : public DiagnosticConsumer {
       session_.needsRetry |= !std::exchange(session_.allowances.relaxedShared, true);
     if (id == diag::err_bad_reinterpret_cast_small_int)
       session_.needsRetry |= !std::exchange(session_.allowances.narrowsPointers, true);
-    if (!session_.order.awaited.empty() || session_.order.broken) keepOrder(session_);
-    if (diagnostic.getLocation().isInvalid()) return;
-    const SourceManager& sources = diagnostic.getSourceManager();
-    if (const FileID file = sources.getFileID(sources.getFileLoc(diagnostic.getLocation()));
-        tried_.insert(file).second)
+    if (diagnostic.getLocation().isValid())
+      respellAround(diagnostic.getLocation(), diagnostic.getSourceManager());
+    // A library that comes too early declares too much, never too little.
+    const bool lacksName = id == diag::err_unknown_typename || id == diag::err_undeclared_var_use;
+    if (!session_.needsRetry && !lacksName) keepOrder(session_);
+  }
+
+  void respellAround(SourceLocation error, const SourceManager& sources) {
+    if (const FileID file = sources.getFileID(sources.getFileLoc(error)); tried_.insert(file).second)
       replaceText(session_, sources, file, respell(sources.getBufferData(file)));
   }
 
   Session& session_;
   std::set<FileID> tried_;
-};
-
-class IncludeWatcher : public PPCallbacks {
- public:
-  IncludeWatcher(Session& session, const SourceManager& sources) : session_(session), sources_(sources) {}
-
-  // Skipping the header quietly keeps Clang from a fatal error, after which it instantiates no templates.
-  bool FileNotFound(StringRef /*name*/) override { return true; }
-
-  void InclusionDirective(SourceLocation /*hash*/, const Token& /*token*/, StringRef name, bool /*angled*/,
-                          CharSourceRange range, OptionalFileEntryRef file, StringRef searchPath,
-                          StringRef /*relativePath*/, const Module* /*module*/, bool /*imported*/,
-                          SrcMgr::CharacteristicKind kind) override {
-    if (sources_.isInSystemHeader(range.getBegin())) return;
-    if (Footprint* footprint = session_.options->footprint; footprint != nullptr && name.starts_with("/"))
-      footprint->spelledPaths.push_back(name.str());
-    if (!file) session_.traces.missingHeaders.push_back(range.getBegin());
-    if (!file || searchPath == kStandInFolder)
-      session_.missingHeaders.push_back({range.getBegin(), name.str()});
-    else if (kind == SrcMgr::C_User && file->getName() != kPrelude)
-      session_.includedFiles.insert(absolutePath(sources_, *file));
-  }
-
- private:
-  Session& session_;
-  const SourceManager& sources_;
 };
 
 class Consumer : public SemaConsumer {
@@ -168,26 +144,28 @@ class Consumer : public SemaConsumer {
   }
 
   bool shouldSkipFunctionBody(Decl* declaration) override {
-    const FunctionDecl* function = declaration->getAsFunction();
-    return isBodyNeedless(*declaration) ||
-           (session_.bodies == Bodies::OfHost && function != nullptr && !runsOnHost(*function));
+    return isBodyNeedless(*declaration, session_.bodies);
   }
 
   void HandleTranslationUnit(ASTContext& context) override {
     digestFiles(context.getSourceManager());
     if (session_.mayRetry) makeAllowances(context.getSourceManager());
+    const Parsed parsed{context, *session_.sema, session_.errors, session_.traces, session_.ofPreamble};
     if (!session_.needsRetry && !session_.options->instances.empty() && !session_.allowances.instancesAt)
-      addInstances(context);
+      addInstances(parsed);
     if (session_.needsRetry || !checkInstances(context.getSourceManager())) return;
     SourceMap sources(context, session_.options->origins);
     for (const CompileError& error : session_.errors) {
       if (!sources.isSystem(error.where))
         session_.report.errors.push_back({sources.locate(error.where), error.text});
     }
-    for (const CompileError& header : session_.missingHeaders)
+    for (const CompileError& header : session_.traces.unavailableHeaders)
       session_.report.missingHeaders.push_back({sources.locate(header.where), header.text});
-    session_.report.includedFiles.assign(session_.includedFiles.begin(), session_.includedFiles.end());
-    session_.use({context, *session_.sema, session_.errors, session_.traces}, session_.report);
+    const std::set included(session_.traces.includedFiles.begin(), session_.traces.includedFiles.end());
+    session_.report.includedFiles.assign(included.begin(), included.end());
+    if (Footprint* footprint = session_.options->footprint)
+      llvm::append_range(footprint->spelledPaths, session_.traces.spelledPaths);
+    session_.use(parsed, session_.report);
   }
 
  private:
@@ -202,7 +180,7 @@ class Consumer : public SemaConsumer {
   }
 
   void makeAllowances(const SourceManager& sources) {
-    if (!session_.order.awaited.empty() || session_.order.broken) keepOrder(session_);
+    if (!session_.needsRetry) keepOrder(session_);
     for (const SourceLocation error : session_.mayLackKeyword)
       session_.needsRetry |= session_.allowances.keywords.addFor(sources, error);
     std::map<FileID, std::string> texts;
@@ -216,12 +194,12 @@ class Consumer : public SemaConsumer {
     for (auto& [file, text] : texts) replaceText(session_, sources, file, std::move(text));
   }
 
-  void addInstances(const ASTContext& context) {
-    const SourceManager& sources = context.getSourceManager();
+  void addInstances(const Parsed& parsed) {
+    const SourceManager& sources = parsed.context.getSourceManager();
     const StringRef own = sources.getBufferData(sources.getMainFileID());
     session_.allowances.instancesAt = own.size();
     replaceText(session_, sources, sources.getMainFileID(),
-                own.str() + instantiatingText(context, session_.options->instances));
+                own.str() + instantiatingText(parsed, session_.options->instances));
   }
 
   /// Returns false if the text that instantiates templates does not compile.
@@ -244,43 +222,42 @@ class Consumer : public SemaConsumer {
 
 class Action : public ASTFrontendAction {
  public:
-  explicit Action(Session& session) : session_(session) {}
+  Action(Session& session, const Preamble* preamble) : session_(session), preamble_(preamble) {}
 
   bool BeginInvocation(CompilerInstance& compiler) override {
-    // So that __FILE__ is the same in every checkout.
-    const Options& options = *session_.options;
-    for (const std::string& root :
-         {repositoryOf(options.file), options.directory, llvm::sys::path::parent_path(options.file).str()}) {
-      if (!root.empty()) compiler.getLangOpts().MacroPrefixMap[root + '/'] = "";
-    }
+    hideRoots(compiler, *session_.options);
     // More programs may follow in this process.
-    if (options.embedded) compiler.getFrontendOpts().DisableFree = false;
+    if (session_.options->embedded) compiler.getFrontendOpts().DisableFree = false;
     return true;
   }
 
-  /// Only with this option does Clang cast a pointer to a smaller integer. Set so late, it changes no keyword
-  /// or macro.
   void ExecuteAction() override {
-    if (session_.allowances.narrowsPointers) getCompilerInstance().getLangOpts().MicrosoftExt = true;
+    CompilerInstance& compiler = getCompilerInstance();
+    // Only with this option does Clang cast a pointer to a smaller integer. Set so late, it changes no
+    // keyword or macro.
+    if (session_.allowances.narrowsPointers) compiler.getLangOpts().MicrosoftExt = true;
+    if (preamble_ != nullptr)
+      session_.ofPreamble = preamble_->resume(compiler, session_.traces, session_.order);
+    Preprocessor& preprocessor = compiler.getPreprocessor();
+    traceInto(session_.traces, preprocessor);
+    guardOrder(session_.order, *session_.options, preprocessor);
+    dropPragmaMacros(preprocessor);
+    session_.allowances.keywords.supplyTo(preprocessor);
     ASTFrontendAction::ExecuteAction();
   }
 
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef /*file*/) override {
-    compiler.getPreprocessor().addPPCallbacks(
-        std::make_unique<IncludeWatcher>(session_, compiler.getSourceManager()));
-    compiler.getPreprocessor().addPPCallbacks(traceInto(session_.traces, compiler.getPreprocessor()));
-    compiler.getPreprocessor().addPPCallbacks(
-        guardOrder(session_.order, *session_.options, compiler.getSourceManager()));
-    dropPragmaMacros(compiler.getPreprocessor());
-    session_.allowances.keywords.supplyTo(compiler.getPreprocessor());
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& /*compiler*/,
+                                                 StringRef /*file*/) override {
     return std::make_unique<Consumer>(session_);
   }
 
  private:
   Session& session_;
+  const Preamble* preamble_;
 };
 
-Session run(Session session, const Options& options, const CommandLine& command, const Generated& generated) {
+/// With no preamble, nothing is precompiled.
+Session run(Session session, const Options& options, const CommandLine& command, const Preamble* preamble) {
   const auto withPrelude = [&](const char* flag, StringRef file) {
     std::vector<std::string> arguments = command.settings;
     arguments.insert(arguments.end(), {flag, file.str()});
@@ -288,27 +265,34 @@ Session run(Session session, const Options& options, const CommandLine& command,
     return arguments;
   };
   session.report.command = withPrelude("-include", kPrelude);
+  const Generated generated = preamble != nullptr ? preamble->generated() : Generated();
   ErrorCollector collector(session);
-  Action action(session);
-  runClang(generated.prelude.empty()
-               ? session.report.command
-               : withPrelude("-include-pch",
-                             generated.libraries.empty() ? kPrecompiledPrelude : kPrecompiledOpening),
+  Action action(session, preamble);
+  runClang(preamble != nullptr ? withPrelude("-include-pch", generated.topmost()) : session.report.command,
            makeFileSystem(options, generated), collector, action);
   return session;
 }
 
 /// Parses with precompiled headers, or failing that with none.
 Session attempt(const Session& blank, const Options& options, const CommandLine& command) {
-  std::set<std::string> libraries;
-  if (!options.cacheFolder.empty() && blank.mayRetry)
-    libraries = blank.allowances.libraries ? *blank.allowances.libraries : scoutLibraries(options, command);
-  const CachedHeaders headers(options, command, libraries);
+  const Allowances& allowances = blank.allowances;
+  Scouting found = !options.cacheFolder.empty() && blank.mayRetry ? scout(options, command) : Scouting();
+  if (allowances.libraries && blank.mayRetry) found.libraries = *allowances.libraries;
+  // These would bear on the project's headers too, or come before them.
+  if (allowances.narrowsPointers || !allowances.keywords.empty() || command.inputs.size() > 1 ||
+      options.embedded)
+    found.leads.clear();
+  const CachedHeaders headers(options, command, found.libraries);
+  if (headers.generated().prelude.empty()) return run(blank, options, command, nullptr);
+
   Session session = blank;
-  if (const HeaderTerms* terms = headers.termsOfLibraries()) session.order = {terms, libraries};
-  session = run(std::move(session), options, command, headers.generated());
-  return session.started || headers.generated().prelude.empty() ? std::move(session)
-                                                                : run(blank, options, command, {});
+  if (const HeaderTerms* terms = headers.termsOfLibraries())
+    session.order = {
+        .terms = terms, .awaited = found.libraries, .unseen = {llvm::from_range, terms->headers}};
+  const Preamble preamble(options, command, blank.bodies, session.order, headers.generated(),
+                          headers.identity(), found.leads);
+  session = run(std::move(session), options, command, &preamble);
+  return session.started ? std::move(session) : run(blank, options, command, nullptr);
 }
 
 }  // namespace

@@ -1,12 +1,10 @@
 #pragma once
 
+#include "compiler.h"
 #include "smemlint/frontend/frontend.h"
 #include "smemlint/frontend/parsed.h"
 
 namespace smemlint::frontend {
-
-/// Those of the user's functions to parse.
-enum class Bodies : std::uint8_t { All, OfHost };
 
 using ParsedConsumer = llvm::function_ref<void(const Parsed&, ParseReport&)>;
 

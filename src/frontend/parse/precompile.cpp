@@ -1,28 +1,18 @@
 #include "precompile.h"
 
 #include <clang/Frontend/CompilerInstance.h>
-#include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/Preprocessor.h>
-#include <clang/Serialization/ASTWriter.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
 
 #include <set>
 
-#include "compiler.h"
+#include "pch_action.h"
 
 namespace smemlint::frontend {
 namespace {
 
 using namespace clang;
-
-struct DamageWatcher : DiagnosticConsumer {
-  void HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic& diagnostic) override {
-    damaged |= isDamaging(level, diagnostic);
-  }
-
-  bool damaged = false;
-};
 
 struct Inclusions {
   std::set<std::string> names;
@@ -98,37 +88,17 @@ class UseWatcher : public PPCallbacks {
   const IdentifierInfo* previous_ = nullptr;
 };
 
-class Generator : public PCHGenerator {
+class Precompile : public PchAction {
  public:
-  using PCHGenerator::PCHGenerator;
-
-  bool shouldSkipFunctionBody(Decl* declaration) override { return isBodyNeedless(*declaration); }
-};
-
-class Precompile : public ASTFrontendAction {
- public:
-  std::shared_ptr<PCHBuffer> output = std::make_shared<PCHBuffer>();
   Inclusions inclusions;
   std::vector<std::uint64_t> words;
 
-  bool BeginInvocation(CompilerInstance& compiler) override {
-    // The file itself is parsed next, in the same process.
-    compiler.getFrontendOpts().DisableFree = false;
-    compiler.getLangOpts().CompilingPCH = true;
-    return true;
-  }
-
-  TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
-
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef /*file*/) override {
-    compiler.getPreprocessor().addPPCallbacks(
-        std::make_unique<InclusionWatcher>(inclusions, compiler.getSourceManager()));
-    compiler.getPreprocessor().addPPCallbacks(
-        std::make_unique<UseWatcher>(names_, compiler.getPreprocessor()));
-    return std::make_unique<Generator>(compiler.getPreprocessor(), compiler.getModuleCache(), "", "", output,
-                                       compiler.getCodeGenOpts(),
-                                       ArrayRef<std::shared_ptr<ModuleFileExtension>>(),
-                                       /*AllowASTWithErrors=*/false, /*IncludeTimestamps=*/false);
+  void ExecuteAction() override {
+    Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
+    preprocessor.addPPCallbacks(
+        std::make_unique<InclusionWatcher>(inclusions, preprocessor.getSourceManager()));
+    preprocessor.addPPCallbacks(std::make_unique<UseWatcher>(names_, preprocessor));
+    PchAction::ExecuteAction();
   }
 
   void EndSourceFileAction() override {
@@ -165,14 +135,12 @@ Precompiled precompile(Options options, std::vector<std::string> settings, const
   // They are to outlast the folder of this run.
   options.directory = "/";
   options.overlays.clear();
-  DamageWatcher watcher;
   Precompile action;
-  runClang(settings, makeFileSystem(options, generated), watcher, action);
+  std::string bytes = action.run(settings, options, generated);
   const auto listed = [](const auto& items) { return std::vector(items.begin(), items.end()); };
   Precompiled result{{footprint.facts(), std::move(action.words), listed(action.inclusions.names),
                       listed(action.inclusions.headers), listed(action.inclusions.edges)}};
-  if (!watcher.damaged && !action.inclusions.reachUserHeader && action.output->IsComplete)
-    result.bytes.assign(action.output->Data.data(), action.output->Data.size());
+  if (!action.inclusions.reachUserHeader) result.bytes = std::move(bytes);
   return result;
 }
 

@@ -7,6 +7,7 @@
 
 #include "smemlint/frontend/options.h"
 #include "smemlint/support/footprint.h"
+#include "smemlint/support/records.h"
 #include "stand_ins.h"
 
 namespace smemlint::frontend {
@@ -33,6 +34,20 @@ struct Precompiled {
   HeaderTerms terms;
   std::string bytes;  ///< Empty if the headers have errors, or are not all the system's.
 };
+
+/// For the cache. Clang's bytes come first, where they are aligned; then the notes on them; then the size of
+/// the first.
+std::string pack(const std::string& bytes, const auto& notes) {
+  return bytes + records::bytesOf(notes, static_cast<std::uint64_t>(bytes.size()));
+}
+
+template <typename Notes>
+std::pair<std::string_view, std::optional<Notes>> unpack(std::string_view entry) {
+  if (entry.size() < sizeof(std::uint64_t)) return {};
+  const std::size_t end = entry.size() - sizeof(std::uint64_t);
+  const std::uint64_t size = *records::fromBytes<std::uint64_t>(entry.substr(end));
+  return {entry.substr(0, size), records::fromBytes<Notes>(entry.substr(size, end - size))};
+}
 
 /// Precompiles the prelude; or, if `generated` has that, its opening on top of it.
 Precompiled precompile(Options options, std::vector<std::string> settings, const Generated& generated);

@@ -4,8 +4,11 @@
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/Support/Regex.h>
+#include <llvm/Support/xxhash.h>
 
 #include "compiler.h"
+#include "smemlint/frontend/source_map.h"
+#include "smemlint/support/files.h"
 #include "stand_ins.h"
 
 namespace smemlint::frontend {
@@ -21,11 +24,14 @@ constexpr const char* kLibraries =
     R"(mutex|numeric|optional|ostream|queue|random|regex|set|stdexcept|string|string_view|thread|tuple|unordered_(map|set)|)"
     R"(variant|vector)$)";
 
+/// Less takes about a tenth of a second to parse.
+constexpr std::size_t kBytesWorthALead = std::size_t{256} << 10U;
+
 /// It stops at a library whose place matters: within braces, or after a pragma that changes layouts or
 /// macros.
-class Watcher : public PPCallbacks {
+class LibraryWatcher : public PPCallbacks {
  public:
-  Watcher(std::set<std::string>& libraries, Preprocessor& preprocessor)
+  LibraryWatcher(std::set<std::string>& libraries, Preprocessor& preprocessor)
       : libraries_(libraries), sources_(preprocessor.getSourceManager()) {
     preprocessor.setTokenWatcher([this](const Token& token) {
       if (token.is(tok::l_brace)) ++depth_;
@@ -54,9 +60,72 @@ class Watcher : public PPCallbacks {
   bool stopped_ = false;
 };
 
+/// Notes which files are read, by the offset in the main file that leads to them.
+class ReadingWatcher : public PPCallbacks {
+ public:
+  using Readings = std::multimap<unsigned, FileID>;
+
+  ReadingWatcher(Readings& readings, const SourceManager& sources) : readings_(readings), sources_(sources) {}
+
+  void LexedFileChanged(FileID file, LexedFileChangeReason reason, SrcMgr::CharacteristicKind /*kind*/,
+                        FileID previous, SourceLocation /*where*/) override {
+    if (reason != LexedFileChangeReason::EnterFile || file == sources_.getMainFileID() ||
+        !sources_.getFileEntryRefForID(file))
+      return;
+    if (previous == sources_.getMainFileID()) offset_ = sources_.getFileOffset(sources_.getIncludeLoc(file));
+    readings_.emplace(offset_, file);
+  }
+
+ private:
+  Readings& readings_;
+  const SourceManager& sources_;
+  unsigned offset_ = 0;
+};
+
+/// The offsets at which each of the #include lines starts and ends that come before all else in the main
+/// file.
+std::vector<std::pair<unsigned, unsigned>> leadingIncludes(const SourceManager& sources,
+                                                           const LangOptions& language) {
+  Lexer lexer(sources.getMainFileID(), sources.getBufferOrFake(sources.getMainFileID()), sources, language);
+  std::vector<std::pair<unsigned, unsigned>> lines;
+  Token token;
+  for (lexer.LexFromRawLexer(token); token.is(tok::hash);) {
+    const unsigned begin = sources.getFileOffset(token.getLocation());
+    lexer.LexFromRawLexer(token);
+    if (token.isNot(tok::raw_identifier) || token.getRawIdentifier() != "include" || token.isAtStartOfLine())
+      break;
+    lines.emplace_back(begin, begin);
+    for (; token.isNot(tok::eof) && !token.isAtStartOfLine(); lexer.LexFromRawLexer(token))
+      lines.back().second = sources.getFileOffset(token.getEndLoc());
+  }
+  return lines;
+}
+
+std::vector<Lead> findLeads(const Preprocessor& preprocessor, const ReadingWatcher::Readings& readings) {
+  const SourceManager& sources = preprocessor.getSourceManager();
+  std::vector<Lead> leads;
+  Lead lead;
+  std::size_t bytes = 0;
+  auto next = readings.begin();
+  for (const auto [begin, end] : leadingIncludes(sources, preprocessor.getLangOpts())) {
+    lead.starts[lead.text.size()] = begin;
+    lead.text += sources.getBufferData(sources.getMainFileID()).slice(begin, end).str() + '\n';
+    for (; next != readings.end() && next->first <= end; ++next) {
+      const StringRef text = sources.getBufferData(next->second);
+      lead.digests[canonicalPath(absolutePath(sources, *sources.getFileEntryRefForID(next->second)))] =
+          llvm::xxh3_64bits(text);
+      bytes += text.size();
+    }
+    if (bytes < kBytesWorthALead) continue;
+    leads.push_back(lead);
+    bytes = 0;
+  }
+  return leads;
+}
+
 class Scout : public PreprocessorFrontendAction {
  public:
-  std::set<std::string> libraries;
+  Scouting found;
 
   bool BeginInvocation(CompilerInstance& compiler) override {
     compiler.getFrontendOpts().DisableFree = false;
@@ -68,17 +137,20 @@ class Scout : public PreprocessorFrontendAction {
 
   void ExecuteAction() override {
     Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
-    preprocessor.addPPCallbacks(std::make_unique<Watcher>(libraries, preprocessor));
+    preprocessor.addPPCallbacks(std::make_unique<LibraryWatcher>(found.libraries, preprocessor));
+    ReadingWatcher::Readings readings;
+    preprocessor.addPPCallbacks(std::make_unique<ReadingWatcher>(readings, preprocessor.getSourceManager()));
     preprocessor.IgnorePragmas();
     preprocessor.SetMacroExpansionOnlyInDirectives();
     preprocessor.EnterMainSourceFile();
     preprocessor.LexTokensUntilEOF();
+    found.leads = findLeads(preprocessor, readings);
   }
 };
 
 }  // namespace
 
-std::set<std::string> scoutLibraries(const Options& options, const CommandLine& command) {
+Scouting scout(const Options& options, const CommandLine& command) {
   std::vector<std::string> arguments = command.settings;
   // Of what the prelude defines, these are what includes tend to depend on.
   const std::string version = std::to_string(command.cudaVersion);
@@ -86,9 +158,9 @@ std::set<std::string> scoutLibraries(const Options& options, const CommandLine& 
                                      "-DCUDA_VERSION=" + version, "-DCUDART_VERSION=" + version});
   llvm::append_range(arguments, command.inputs);
   IgnoringDiagConsumer diagnostics;
-  Scout scout;
-  runClang(arguments, makeFileSystem(options), diagnostics, scout);
-  return std::move(scout.libraries);
+  Scout action;
+  runClang(arguments, makeFileSystem(options), diagnostics, action);
+  return std::move(action.found);
 }
 
 }  // namespace smemlint::frontend

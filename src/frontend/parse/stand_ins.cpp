@@ -91,8 +91,11 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> makeFileSystem(const Options& op
   const auto standIns = llvm::makeIntrusiveRefCnt<StandIns>(options);
   standIns->add(kEmpty, "");
   standIns->addFile(kOpening, 0, llvm::MemoryBuffer::getMemBufferCopy(generated.opening));
-  for (const auto& [path, bytes] :
-       {std::pair(kPrecompiledPrelude, generated.prelude), {kPrecompiledOpening, generated.libraries}})
+  if (!generated.lead.empty())
+    standIns->addFile(generated.leadPath, 0, llvm::MemoryBuffer::getMemBufferCopy(generated.lead));
+  for (const auto& [path, bytes] : {std::pair(kPrecompiledPrelude, generated.prelude),
+                                    {kPrecompiledOpening, generated.libraries},
+                                    {kPrecompiledPreamble, generated.preamble}})
     standIns->addFile(path, 0, llvm::MemoryBuffer::getMemBuffer(bytes, "", /*RequiresNullTerminator=*/false));
   for (const auto& [path, text] : options.overlays) standIns->add(path, text);
   auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(

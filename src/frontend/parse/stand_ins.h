@@ -17,12 +17,24 @@ inline constexpr llvm::StringLiteral kEmpty = "/smemlint-stand-ins/empty.cuh";
 inline constexpr llvm::StringLiteral kPrecompiledPrelude = "/smemlint-stand-ins/prelude.pch";
 inline constexpr llvm::StringLiteral kOpening = "/smemlint-stand-ins/opening.cuh";
 inline constexpr llvm::StringLiteral kPrecompiledOpening = "/smemlint-stand-ins/opening.pch";
+inline constexpr llvm::StringLiteral kPrecompiledPreamble = "/smemlint-stand-ins/preamble.pch";
+/// It lies beside the file, where that one's #include lines look first.
+inline constexpr llvm::StringLiteral kLeadName = ".smemlint-lead.cuh";
 
-/// The contents of the last three. The precompiled ones must outlive the file system.
+/// The contents of the last five. The precompiled ones rest on each other, and must outlive the file system.
 struct Generated {
   llvm::StringRef prelude;
   std::string opening;  ///< It includes libraries.
   llvm::StringRef libraries;
+  std::string leadPath;
+  std::string lead;  ///< It includes the project's headers.
+  llvm::StringRef preamble;
+
+  [[nodiscard]] llvm::StringRef topmost() const {
+    return !preamble.empty()    ? kPrecompiledPreamble
+           : !libraries.empty() ? kPrecompiledOpening
+                                : kPrecompiledPrelude;
+  }
 };
 
 /// The disk, with the overlays of `options` and the stand-in folder on top.

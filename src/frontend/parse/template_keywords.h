@@ -22,6 +22,7 @@ class TemplateKeywords {
   /// whether any is new.
   bool addFor(const clang::SourceManager& sources, clang::SourceLocation error);
 
+  [[nodiscard]] bool empty() const { return offsets_.empty(); }
   void supplyTo(clang::Preprocessor& preprocessor) const;
 
  private:

@@ -3,6 +3,9 @@
 #include <clang/Lex/MacroInfo.h>
 #include <clang/Lex/Preprocessor.h>
 
+#include "smemlint/frontend/source_map.h"
+#include "stand_ins.h"
+
 namespace smemlint::frontend {
 namespace {
 
@@ -11,7 +14,28 @@ using namespace clang;
 class Tracer final : public PPCallbacks {
  public:
   Tracer(Traces& traces, const Preprocessor& preprocessor)
-      : traces_(traces), sources_(preprocessor.getSourceManager()) {}
+      : traces_(traces), sources_(preprocessor.getSourceManager()) {
+    for (const std::string& name : traces.deviceMacros)
+      deviceMacros_.insert(preprocessor.getIdentifierInfo(name));
+    for (const std::string& name : traces.conditionalMacros)
+      conditionalMacros_.insert(preprocessor.getIdentifierInfo(name));
+  }
+
+  // Skipping the header quietly keeps Clang from a fatal error, after which it instantiates no templates.
+  bool FileNotFound(StringRef /*name*/) override { return true; }
+
+  void InclusionDirective(SourceLocation /*hash*/, const Token& /*token*/, StringRef name, bool /*angled*/,
+                          CharSourceRange range, OptionalFileEntryRef file, StringRef searchPath,
+                          StringRef /*relativePath*/, const Module* /*module*/, bool /*imported*/,
+                          SrcMgr::CharacteristicKind kind) override {
+    if (sources_.isInSystemHeader(range.getBegin())) return;
+    if (name.starts_with("/")) traces_.spelledPaths.push_back(name.str());
+    if (!file) traces_.missingHeaders.push_back(range.getBegin());
+    if (!file || searchPath == kStandInFolder)
+      traces_.unavailableHeaders.push_back({range.getBegin(), name.str()});
+    else if (kind == SrcMgr::C_User && file->getName() != kPrelude)
+      traces_.includedFiles.push_back(absolutePath(sources_, *file));
+  }
 
   void LexedFileChanged(FileID file, LexedFileChangeReason reason, SrcMgr::CharacteristicKind kind,
                         FileID /*previous*/, SourceLocation /*where*/) override {
@@ -42,8 +66,11 @@ class Tracer final : public PPCallbacks {
     if (!open_.empty() && open_.back().guard == identifier && macro->getMacroInfo()->tokens_empty() &&
         macro->getMacroInfo()->isObjectLike())
       open_.back().isConfigurable = false;
-    if (llvm::any_of(open_, std::mem_fn(&Group::testsDevice))) deviceMacros_.insert(identifier);
-    if (llvm::any_of(open_, std::mem_fn(&Group::isConfigurable))) conditionalMacros_.insert(identifier);
+    if (llvm::any_of(open_, std::mem_fn(&Group::testsDevice)) && deviceMacros_.insert(identifier).second)
+      traces_.deviceMacros.push_back(identifier->getName().str());
+    if (llvm::any_of(open_, std::mem_fn(&Group::isConfigurable)) &&
+        conditionalMacros_.insert(identifier).second)
+      traces_.conditionalMacros.push_back(identifier->getName().str());
   }
 
   void Defined(const Token& name, const MacroDefinition& /*macro*/, SourceRange /*range*/) override {
@@ -107,16 +134,16 @@ class Tracer final : public PPCallbacks {
 
   Traces& traces_;
   const SourceManager& sources_;
-  llvm::DenseSet<const IdentifierInfo*> deviceMacros_;  ///< Defined in a group that only the device sees so.
-  SourceLocation latestUse_;                            ///< Of such a macro.
+  llvm::DenseSet<const IdentifierInfo*> deviceMacros_;
+  SourceLocation latestUse_;  ///< Of one of those.
   llvm::DenseSet<const IdentifierInfo*> conditionalMacros_;
   SmallVector<Group> open_;
 };
 
 }  // namespace
 
-std::unique_ptr<PPCallbacks> traceInto(Traces& traces, const Preprocessor& preprocessor) {
-  return std::make_unique<Tracer>(traces, preprocessor);
+void traceInto(Traces& traces, Preprocessor& preprocessor) {
+  preprocessor.addPPCallbacks(std::make_unique<Tracer>(traces, preprocessor));
 }
 
 }  // namespace smemlint::frontend

@@ -1,16 +1,14 @@
 #pragma once
 
-#include <memory>
-
 #include "smemlint/frontend/parsed.h"
 
 namespace clang {
-class PPCallbacks;
 class Preprocessor;
 }  // namespace clang
 
 namespace smemlint::frontend {
 
-std::unique_ptr<clang::PPCallbacks> traceInto(Traces& traces, const clang::Preprocessor& preprocessor);
+/// Goes on from what `traces` has. It also has Clang pass over a missing header.
+void traceInto(Traces& traces, clang::Preprocessor& preprocessor);
 
 }  // namespace smemlint::frontend

@@ -1,0 +1,80 @@
+#include "pch_action.h"
+
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Sema/Sema.h>
+#include <clang/Serialization/ASTWriter.h>
+
+namespace smemlint::frontend {
+
+using namespace clang;
+
+namespace {
+
+struct DamageWatcher : DiagnosticConsumer {
+  explicit DamageWatcher(bool& isDamaged) : isDamaged(isDamaged) {}
+
+  void HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic& diagnostic) override {
+    isDamaged |= isDamaging(level, diagnostic);
+  }
+
+  bool& isDamaged;
+};
+
+bool defersDamage(const Sema& sema) {
+  return llvm::any_of(llvm::make_second_range(sema.DeviceDeferredDiags), [&](const auto& deferred) {
+    return llvm::any_of(deferred, [&](const PartialDiagnosticAt& each) {
+      const unsigned id = each.second.getDiagID();
+      return !sema.getSourceManager().isInSystemHeader(each.first) &&
+             isDamaging(sema.getDiagnostics().getDiagnosticLevel(id, each.first), id);
+    });
+  });
+}
+
+}  // namespace
+
+class PchAction::Generator : public PCHGenerator {
+ public:
+  Generator(PchAction& action, CompilerInstance& compiler)
+      : PCHGenerator(compiler.getPreprocessor(), compiler.getModuleCache(), "", "", action.output_,
+                     compiler.getCodeGenOpts(), {}, /*AllowASTWithErrors=*/false,
+                     /*IncludeTimestamps=*/false),
+        action_(action) {}
+
+  bool shouldSkipFunctionBody(Decl* declaration) override {
+    return isBodyNeedless(*declaration, action_.bodies_);
+  }
+  bool HandleTopLevelDecl(DeclGroupRef /*group*/) override { return !action_.isDamaged_; }
+
+  void HandleTranslationUnit(ASTContext& context) override {
+    if (action_.isDamaged_ || defersDamage(action_.getCompilerInstance().getSema())) return;
+    PCHGenerator::HandleTranslationUnit(context);
+    if (!isComplete()) return;
+    for (const Decl* declaration : context.getTranslationUnitDecl()->noload_decls()) {
+      if (isParsedFromUser(*declaration))
+        action_.declarations.push_back(getWriter().getDeclID(declaration).getRawValue());
+    }
+  }
+
+ private:
+  PchAction& action_;
+};
+
+std::string PchAction::run(ArrayRef<std::string> arguments, const Options& options,
+                           const Generated& generated) {
+  DamageWatcher watcher(isDamaged_);
+  runClang(arguments, makeFileSystem(options, generated), watcher, *this);
+  return output_->IsComplete && !isDamaged_ ? std::string(output_->Data.data(), output_->Data.size()) : "";
+}
+
+bool PchAction::BeginInvocation(CompilerInstance& compiler) {
+  // The file itself is parsed next, in the same process.
+  compiler.getFrontendOpts().DisableFree = false;
+  compiler.getLangOpts().CompilingPCH = true;
+  return true;
+}
+
+std::unique_ptr<ASTConsumer> PchAction::CreateASTConsumer(CompilerInstance& compiler, StringRef /*file*/) {
+  return std::make_unique<Generator>(*this, compiler);
+}
+
+}  // namespace smemlint::frontend

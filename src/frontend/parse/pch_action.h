@@ -1,0 +1,37 @@
+#pragma once
+
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Serialization/PCHContainerOperations.h>
+
+#include "compiler.h"
+#include "stand_ins.h"
+
+namespace smemlint::frontend {
+
+/// Precompiles headers in memory.
+class PchAction : public clang::ASTFrontendAction {
+ public:
+  explicit PchAction(Bodies bodies = Bodies::All) : bodies_(bodies) {}
+
+  /// Empty if the headers have an error, even one that waits for a use of its function: a parse that loads
+  /// them would not hear of it.
+  std::string run(llvm::ArrayRef<std::string> arguments, const Options& options, const Generated& generated);
+
+  /// The numbers under which it holds the user's declarations at file scope, in their order.
+  std::vector<std::uint64_t> declarations;
+
+ protected:
+  bool BeginInvocation(clang::CompilerInstance& compiler) override;
+  clang::TranslationUnitKind getTranslationUnitKind() override { return clang::TU_Prefix; }
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
+                                                        llvm::StringRef file) override;
+
+ private:
+  class Generator;
+
+  Bodies bodies_;
+  bool isDamaged_ = false;
+  std::shared_ptr<clang::PCHBuffer> output_ = std::make_shared<clang::PCHBuffer>();
+};
+
+}  // namespace smemlint::frontend
