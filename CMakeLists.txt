@@ -61,6 +61,9 @@ smemlint_layer(scenarios src/scenarios DEPENDS smemlint_detect)
 smemlint_layer(judge src/judge DEPENDS smemlint_scenarios)
 smemlint_layer(prove src/prove DEPENDS smemlint_ir ${Z3_LIBRARY})
 target_include_directories(smemlint_prove SYSTEM PRIVATE ${Z3_INCLUDE_DIR})
+# The engines spend their time in small functions that call each other across files.
+set_target_properties(smemlint_ir smemlint_exec smemlint_detect smemlint_scenarios smemlint_prove
+                      PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
 smemlint_layer(rules rules DEPENDS smemlint_facts)
 smemlint_layer(show src/show DEPENDS smemlint_facts)
 smemlint_layer(analysis src/analysis DEPENDS smemlint_rewrite smemlint_judge smemlint_prove smemlint_rules smemlint_show)

@@ -44,13 +44,14 @@ void Twins::turnTo(const ir::Kernel& kernel, const ir::Slicer& slicer) {
 
 const std::string& Twins::digest(ir::Detail detail) {
   const auto [entry, isNew] = digests_.try_emplace(detail);
-  if (isNew) entry->second = digestOfSlice(kernel_->program, *slicer_, detail);
+  if (isNew) ++kernelsWith_[entry->second = digestOfSlice(kernel_->program, *slicer_, detail)];
   return entry->second;
 }
 
 detect::WatchedRun Twins::watch(const exec::Plan& plan, exec::Surroundings surroundings,
                                 const exec::Launch& launch, const exec::BlockOptions& options) {
-  if (!plan.detail || passesVariable(launch)) return detect::watchBlock(plan, surroundings, launch, options);
+  if (!plan.detail || passesVariable(launch) || kernelsWith_[digest(*plan.detail)] == 1)
+    return detect::watchBlock(plan, surroundings, launch, options);
   KeyWriter writer;
   writer.write(std::tie(digest(*plan.detail), surroundings.scenario, surroundings.inputs, launch, options));
   const std::string key = digestOf(writer.bytes);
@@ -69,7 +70,8 @@ detect::WatchedRun Twins::watch(const exec::Plan& plan, exec::Surroundings surro
   return watched;
 }
 
-facts::Proof Twins::prove(llvm::ArrayRef<facts::LaunchCase> launches, const prove::Options& options) {
+facts::Proof Twins::prove(llvm::ArrayRef<facts::LaunchCase> launches, prove::Options options) {
+  options.transcripts = &transcripts_;
   const std::string key = records::bytesOf(digest(ir::Detail::Addresses), launches, options);
   for (const auto& [same, known] : llvm::make_range(proofs_.equal_range(key))) {
     if (!known.proof.tookValues || known.values == digest(ir::Detail::SharedValues)) return known.proof;

@@ -25,7 +25,13 @@ Threads Scheduler::liveThreads() const {
 
 LaneSets Scheduler::lanesOf(llvm::ArrayRef<Thread> threads) const {
   LaneSets lanes(liveLanes_.size());
-  for (const Thread thread : threads) lanes[thread / kWarpSize] |= 1U << (thread % kWarpSize);
+  for (std::size_t next = 0; next < threads.size();) {
+    const std::size_t warp = threads[next] / kWarpSize;
+    std::uint32_t found = 0;
+    for (; next < threads.size() && threads[next] / kWarpSize == warp; ++next)
+      found |= 1U << (threads[next] % kWarpSize);
+    lanes[warp] |= found;
+  }
   return lanes;
 }
 

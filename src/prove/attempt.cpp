@@ -77,8 +77,8 @@ std::optional<facts::Suspicion> Attempt::suspicion() {
       conditions.push_back(
           terms_.apply(Op::Le, Type::U64, number, terms_.constant(Type::U64, kLargestInput)));
   }
-  const Solver::Answer answer = solver_.check(terms_, conditions, inputs, budget_);
-  if (answer.verdict != Solver::Verdict::Possible) return std::nullopt;
+  const Answer answer = solver_.check(terms_, conditions, inputs, budget_);
+  if (answer.verdict != Verdict::Possible) return std::nullopt;
   facts::Suspicion found{.launch = {launch_.block}};
   std::copy_n(answer.values.begin(), 3, found.blockIndex.begin());
   for (const auto [index, value] : llvm::zip(parameters, llvm::drop_begin(answer.values, 3)))
@@ -106,7 +106,7 @@ std::vector<LaunchCase> Attempt::cases() {
       if (equal != kFalse && llvm::none_of(obligations_.assumptions, fails))
         allowed.emplace_back(launch_).arguments[index] = value;
     }
-    if (constrained && solver_.check(terms_, otherValue, {}, budget_).verdict == Solver::Verdict::Impossible)
+    if (constrained && solver_.check(terms_, otherValue, {}, budget_).verdict == Verdict::Impossible)
       return allowed;
   }
   return {};

@@ -18,6 +18,7 @@ class Budget {
  public:
   explicit Budget(std::uint64_t limit) : limit_(limit) {}
 
+  [[nodiscard]] std::uint64_t spent() const { return spent_; }
   void spend(std::uint64_t steps) {
     spent_ += steps;
     if (spent_ > limit_) throw Declined{"the prover ran out of steps"};

@@ -168,9 +168,9 @@ std::optional<Failure> Checker::refute(Failure failure, std::size_t assumptions)
     conditions.push_back(assumption);
     if (!terms_.isUniform(assumption)) conditions.push_back(otherThread_(assumption));
   }
-  const Solver::Verdict verdict = solver_.check(terms_, conditions, {}, budget_).verdict;
-  if (verdict == Solver::Verdict::Impossible) return std::nullopt;
-  if (verdict == Solver::Verdict::Undecided) conditions.clear();
+  const Verdict verdict = solver_.check(terms_, conditions, {}, budget_).verdict;
+  if (verdict == Verdict::Impossible) return std::nullopt;
+  if (verdict == Verdict::Undecided) conditions.clear();
   return failure;
 }
 

@@ -39,8 +39,13 @@ LaunchCase relevantPart(LaunchCase launch, const ir::Code& code) {
 /// The attempts for one kernel, which share a budget.
 class Attempts {
  public:
-  Attempts(const ir::Program& program, const ir::Slicer& slicer, const Options& options)
-      : program_(program), slicer_(slicer), budget_(options.steps), suspects_(options.suspects) {
+  Attempts(const ir::Program& program, const ir::Slicer& slicer, const Options& options,
+           bool followsTranscripts)
+      : program_(program),
+        slicer_(slicer),
+        solver_(options.transcripts, followsTranscripts),
+        budget_(options.steps),
+        suspects_(options.suspects) {
     addresses_.emplace(program, slicer_.pointsTo(), slicer_.kernel(ir::Detail::Addresses));
     requireFragment(addresses_->code);
   }
@@ -122,7 +127,11 @@ Proof prove(const ir::Program& kernel, const ir::Slicer& slicer, llvm::ArrayRef<
   Proof proof;
   try {
     if (launches.empty()) throw Declined{"no valid launch is known"};
-    proof = attempts.emplace(kernel, slicer, options).proveAll(launches);
+    try {
+      proof = attempts.emplace(kernel, slicer, options, true).proveAll(launches);
+    } catch (const Solver::OffScript&) {
+      proof = attempts.emplace(kernel, slicer, options, false).proveAll(launches);
+    }
   } catch (const Declined& declined) {
     proof.ledger.add(LedgerKind::Obstacle, kernel.sites[declined.site].where, declined.reason);
   }

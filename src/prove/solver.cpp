@@ -1,10 +1,12 @@
 #include "solver.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/MapVector.h>
 #include <z3++.h>
 
 #include <bit>
-#include <unordered_map>
+
+#include "question.h"
 
 namespace smemlint::prove {
 namespace {
@@ -52,8 +54,8 @@ class Translator {
   [[nodiscard]] bool isSmall(Term term) const { return terms_[term].range.within(0, kSmall - 1); }
 
   expr translated(Term term) {
-    if (const auto known = done_.find(term); known != done_.end()) return known->second;
-    return done_.emplace(term, translate(term)).first->second;
+    if (const auto* known = done_.find(term); known != done_.end()) return known->second;
+    return done_.try_emplace(term, translate(term)).first->second;
   }
 
   expr translate(Term term) {
@@ -192,7 +194,7 @@ class Translator {
   const Terms& terms_;
   z3::solver& solver_;
   z3::context& z3_;
-  std::unordered_map<Term, expr> done_;
+  llvm::MapVector<Term, expr> done_;  ///< The order in which they are freed steers Z3 too.
 };
 
 std::uint64_t resourcesUsed(const z3::solver& solver) {
@@ -215,9 +217,8 @@ struct Solver::Context {
   std::uint64_t resources = 0;
 };
 
-Solver::Answer Solver::Context::ask(Arithmetic arithmetic, const Terms& terms,
-                                    llvm::ArrayRef<Term> conditions, llvm::ArrayRef<Term> wanted,
-                                    Budget& budget) {
+Answer Solver::Context::ask(Arithmetic arithmetic, const Terms& terms, llvm::ArrayRef<Term> conditions,
+                            llvm::ArrayRef<Term> wanted, Budget& budget) {
   budget.spend(kStepsPerQuery);
   try {
     z3::solver solver(z3, z3::solver::simple());
@@ -244,16 +245,27 @@ Solver::Answer Solver::Context::ask(Arithmetic arithmetic, const Terms& terms,
   }
 }
 
-Solver::Solver() = default;
+Solver::Solver(Transcripts* transcripts, bool follows) : transcripts_(transcripts), follows_(follows) {}
 Solver::~Solver() = default;
 
-Solver::Answer Solver::check(const Terms& terms, llvm::ArrayRef<Term> conditions, llvm::ArrayRef<Term> wanted,
-                             Budget& budget) {
+Answer Solver::check(const Terms& terms, llvm::ArrayRef<Term> conditions, llvm::ArrayRef<Term> wanted,
+                     Budget& budget) {
+  const bool isFirst = asked_ == Transcripts::Digest();
+  if (transcripts_ != nullptr) asked_ = digestOf(asked_, terms, conditions, wanted);
+  if (transcripts_ != nullptr && follows_ && !context_) {
+    if (const auto known = transcripts_->replies.find(asked_); known != transcripts_->replies.end()) {
+      budget.spend(known->second.steps);
+      return known->second.answer;
+    }
+    if (!isFirst) throw OffScript();
+  }
   if (!context_) context_ = std::make_unique<Context>();
-  const Answer quick = context_->ask(Arithmetic::Simplex, terms, conditions, wanted, budget);
-  return quick.verdict != Verdict::Undecided
-             ? quick
-             : context_->ask(Arithmetic::Lra, terms, conditions, wanted, budget);
+  const std::uint64_t before = budget.spent();
+  Answer answer = context_->ask(Arithmetic::Simplex, terms, conditions, wanted, budget);
+  if (answer.verdict == Verdict::Undecided)
+    answer = context_->ask(Arithmetic::Lra, terms, conditions, wanted, budget);
+  if (transcripts_ != nullptr) transcripts_->replies[asked_] = {answer, budget.spent() - before};
+  return answer;
 }
 
 }  // namespace smemlint::prove

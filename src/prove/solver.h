@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "smemlint/prove/transcripts.h"
 #include "terms.h"
 
 namespace smemlint::prove {
@@ -13,14 +14,11 @@ namespace smemlint::prove {
 /// which only the range is known, so "impossible" can be trusted and "possible" cannot.
 class Solver {
  public:
-  enum class Verdict : std::uint8_t { Impossible, Possible, Undecided };
+  /// Thrown at a new question after some that the transcripts have answered, which Z3 would have had to hear.
+  struct OffScript {};
 
-  struct Answer {
-    Verdict verdict = Verdict::Undecided;
-    std::vector<std::int64_t> values;  ///< Of the wanted terms, if possible.
-  };
-
-  Solver();
+  /// It adds to the transcripts, if there are any, and `follows` says whether it may answer from them.
+  Solver(Transcripts* transcripts, bool follows);
   ~Solver();
   Solver(const Solver&) = delete;
   Solver& operator=(const Solver&) = delete;
@@ -32,6 +30,9 @@ class Solver {
  private:
   struct Context;
 
+  Transcripts* transcripts_;
+  bool follows_;
+  Transcripts::Digest asked_;
   std::unique_ptr<Context> context_;  ///< Made on first use, since most files need none.
 };
 

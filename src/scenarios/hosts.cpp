@@ -25,6 +25,9 @@ HostCache::Entry::Entry(const ir::Program& program) : slicer(program) {
     if (namesKernel(instr)) enter(goals, pointsTo.of(instr.args[ir::kKernel]), pc);
     if (instr.op == Op::Launch)
       launchesUnknown |= pointsTo.of(instr.args[ir::kKernel]).test(ir::PointsTo::kElsewhere);
+    // The rest are about accesses and barriers, in a kernel that launches another.
+    if (instr.op == Op::Caveat && instr.as<ir::LedgerKind>() != ir::LedgerKind::RoughModel)
+      caveats.add(instr.as<ir::LedgerKind>(), program.sites[instr.site].where, program.strings[instr.index]);
     const bool publishes = carriesValue(instr) && pointsTo.touchesGlobal(instr);
     if (instr.op != Op::Clobber && !publishes) continue;
     const ir::PointsTo::Targets targets =

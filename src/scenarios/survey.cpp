@@ -77,18 +77,10 @@ class Surveyor {
         survey_.ledger.add(
             LedgerKind::UnfollowedLaunch, host.where,
             fmt::format("the launches in '{}' are not followed, since {}", host.function, host.refusal));
-      enterCaveats(host.program);
+      survey_.ledger.add(subject_.hosts.caveats(host));
       survey_.ledger.add(subject_.hosts.escapes(host, kernel_.id));
       for (const auto [count, goal] : llvm::enumerate(subject_.hosts.goals(host, ir::Op::Launch, kernel_.id)))
         visit(host, goal, count < kMaxPlans ? &subject_.hosts.plan(host, goal) : nullptr);
-    }
-  }
-
-  /// The rest are about accesses and barriers, in a kernel that launches this one.
-  void enterCaveats(const ir::Program& host) {
-    for (const ir::Instr& instr : host.code) {
-      if (instr.op == ir::Op::Caveat && instr.as<LedgerKind>() != LedgerKind::RoughModel)
-        survey_.ledger.add(instr.as<LedgerKind>(), host.sites[instr.site].where, host.strings[instr.index]);
     }
   }
 

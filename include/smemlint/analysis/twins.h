@@ -19,7 +19,7 @@ class Twins {
   detect::WatchedRun watch(const exec::Plan& plan, exec::Surroundings surroundings,
                            const exec::Launch& launch, const exec::BlockOptions& options);
   /// As prove::prove.
-  facts::Proof prove(llvm::ArrayRef<facts::LaunchCase> launches, const prove::Options& options);
+  facts::Proof prove(llvm::ArrayRef<facts::LaunchCase> launches, prove::Options options);
 
  private:
   struct KnownRun {
@@ -38,9 +38,11 @@ class Twins {
   const ir::Slicer* slicer_ = nullptr;
   Location family_;
   std::map<ir::Detail, std::string> digests_;
+  std::map<std::string, unsigned> kernelsWith_;  ///< By digest. Runs are kept from the second on.
   std::map<std::string, KnownRun> runs_;
   std::size_t bytesOfRuns_ = 0;
   std::multimap<std::string, KnownProof> proofs_;
+  prove::Transcripts transcripts_;
 };
 
 }  // namespace smemlint::analysis

@@ -4,12 +4,14 @@
 
 #include "smemlint/facts/proof.h"
 #include "smemlint/ir/slice.h"
+#include "smemlint/prove/transcripts.h"
 
 namespace smemlint::prove {
 
 struct Options {
   std::uint64_t steps = 0;
-  bool suspects = true;  ///< Whether to look for inputs that break what cannot be shown.
+  bool suspects = true;                ///< Whether to look for inputs that break what cannot be shown.
+  Transcripts* transcripts = nullptr;  ///< They only save time.
 };
 
 /// The steps for one of so many instantiations, so that hundreds of them stay bearable.

@@ -30,6 +30,8 @@ class HostCache {
   PossibleValues shapes(const Plan& host) {
     return operands(host, {ir::kBlock, ir::kBlock + 1, ir::kBlock + 2});
   }
+  /// Those of its caveats that are about launches.
+  const ir::Ledger& caveats(const ir::HostProgram& host) { return entry(host.program).caveats; }
   /// An entry for each place where the kernel's address goes to code or memory that is not followed.
   ir::Ledger escapes(const ir::HostProgram& host, std::uint32_t kernel);
   /// Plans are made for one kernel at a time, with the copies into the constant memory that its slice reads.
@@ -44,6 +46,7 @@ class HostCache {
     std::multimap<std::uint32_t, Pc> escapes;  ///< Likewise.
     llvm::DenseSet<std::uint32_t>
         exposed;  ///< The variables whose address escapes, so that they may change at any time.
+    ir::Ledger caveats;
     bool launchesUnknown = false;  ///< Some launch gets its kernel from such memory.
   };
 

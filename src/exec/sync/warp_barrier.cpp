@@ -33,6 +33,7 @@ class WarpBarrier final : public Mechanism {
       calls_[thread] = {kind, static_cast<std::uint32_t>(masks[thread]), scheduler.pc, source, taint};
     }
     const LaneSets passing = meet(scheduler.running);
+    if (passing == scheduler.lanesOf(scheduler.running)) return;
     scheduler.park([&](Thread thread) { return (passing[thread / kWarpSize] & bitOf(thread)) == 0; });
   }
 
@@ -92,6 +93,13 @@ class WarpBarrier final : public Mechanism {
       const auto warp =
           threads.take_while([&](Thread thread) { return thread / kWarpSize == threads[0] / kWarpSize; });
       threads = threads.drop_front(warp.size());
+      const auto pairsWithFirst = [&](Thread thread) {
+        return calls_[thread].pairsWith(calls_[warp.front()]);
+      };
+      if (warp.size() == kWarpSize && llvm::all_of(warp, pairsWithFirst)) {
+        visit(warp, UINT32_MAX);
+        continue;
+      }
       std::uint32_t visited = 0;
       for (const Thread leader : warp) {
         if ((visited & bitOf(leader)) != 0) continue;
