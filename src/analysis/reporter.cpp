@@ -12,7 +12,7 @@ void Reporter::writeFixes(Finding& finding, const frontend::KernelSyntax& syntax
   const std::vector<Repair> repairs = std::exchange(finding.repairs, {});
   // A note may be a guess, which is no ground for changing code. And an edit cannot be carried back into a
   // string that was pieced together.
-  if (finding.severity == Severity::Note || !request_.parse.origins.empty()) return;
+  if (!request_.writesFixes || finding.severity == Severity::Note || !request_.parse.origins.empty()) return;
   for (const Repair& repair : repairs) {
     for (Fix& fix : rewrite::writeRepair(repair, syntax)) {
       fix.advice = rules::adviceFor(finding, repair, fix);

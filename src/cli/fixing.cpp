@@ -18,8 +18,8 @@ fix::Project makeProject(std::span<const driver::Job> jobs, fix::Results results
   const auto reanalyze = [jobs, guards, &options, &environment](const fix::Units& units, const Texts& texts) {
     const auto adjust = [&](analysis::Request& request) {
       for (const auto& [file, text] : texts) request.parse.overlays[file] = text;
-      // A plain report shows no verdict of an edited file.
-      request.proves = options.fix || options.diff;
+      // A plain report shows no verdict of an edited file, and no fix.
+      request.proves = request.writesFixes = options.fix || options.diff;
       request.pictures &= options.fix;
       request.usage &= options.fix;
       request.reproducers = false;

@@ -6,7 +6,7 @@ namespace {
 using ir::Op;
 using enum ir::TouchKind;
 
-constexpr std::size_t kMaxAccesses = 1U << 20U;
+constexpr std::size_t kMaxEntries = 1U << 20U;
 
 bool touches(const ir::Instr& instr, ir::TouchKind kind) {
   return instr.op == Op::Touch && instr.as<ir::TouchKind>() == kind;
@@ -36,14 +36,18 @@ bool Backlog::putOff(const Scene& scene, llvm::ArrayRef<Access> accesses, Enter 
     return access.object == first.object && access.bytes == first.bytes;
   };
   const bool isOfOneKind = has(instr.op, ir::kScalar) && plan_.objects[first.pc].size() == 1;
-  if (!isPlain(instr) || !(isOfOneKind || llvm::all_of(accesses, isLikeFirst))) {
+  const bool mayWait = isPlain(instr) && (isOfOneKind || llvm::all_of(accesses, isLikeFirst));
+  const bool hasRoom = places_.size() + values_.size() + steps_.size() < kMaxEntries;
+  if (!mayWait || !hasRoom || writes(instr)) endQuiet(scene);
+  if (!mayWait) {
     const bool lasts = isAsync(instr) || touches(instr, Locate);
     for (const Access& access : accesses)
       markUnusual(scene, access, lasts && !access.checksOnly ? 1 : 0, enter);
     return false;
   }
-  const bool isClear = writes(instr) ? markPlain<true>(scene, accesses) : markPlain<false>(scene, accesses);
-  if ((isClear || touches(instr, Release)) && places_.size() < kMaxAccesses) {
+  const bool isClear =
+      isQuiet_ || (writes(instr) ? markPlain<true>(scene, accesses) : markPlain<false>(scene, accesses));
+  if ((isClear || touches(instr, Release)) && hasRoom) {
     keep(accesses, scene.order.now());
     return true;
   }
@@ -61,6 +65,12 @@ void Backlog::follow(const Scene& scene) {
   marks_.resize(scene.copies());
   beginRound();
   firstRound_ = round_;
+  isQuiet_ = pending_ == 0;
+}
+
+void Backlog::endQuiet(const Scene& scene) {
+  if (std::exchange(isQuiet_, false))
+    forEachWaiting([&](const Access& read, exec::Order::Time) { markPlain<false>(scene, read); });
 }
 
 inline llvm::MutableArrayRef<Backlog::Mark> Backlog::marksOf(const Scene& scene, const Access& access) {
@@ -91,6 +101,7 @@ bool Backlog::markPlain(const Scene& scene, llvm::ArrayRef<Access> accesses) {
 
 /// Every later access of the epoch has to be checked against it, unless it is a mere claim.
 void Backlog::markUnusual(const Scene& scene, const Access& access, int pending, Enter enter) {
+  pending_ += pending;
   const bool leavesRecord = !touches(plan_.code[access.pc], Claim);
   for (Mark& mark : marksOf(scene, access)) {
     if (mark.waits && mark.round == round_) handOver(enter);
@@ -106,14 +117,17 @@ void Backlog::keep(llvm::ArrayRef<Access> accesses, exec::Order::Time time) {
   });
   if (accesses.front().hasValue)
     llvm::append_range(values_, llvm::map_range(accesses, std::mem_fn(&Access::value)));
-  steps_.push_back({accesses.front(), time, places_.size()});
+  // An update loads and stores at the same places.
+  const llvm::ArrayRef<Place> all(places_);
+  if (!steps_.empty() && all.drop_front(begin) == all.take_front(begin).drop_front(steps_.back().begin))
+    places_.truncate(begin);
+  steps_.push_back({accesses.front(), time, places_.size() - accesses.size(), places_.size()});
 }
 
-void Backlog::handOver(Enter enter) {
-  std::size_t next = 0;
+void Backlog::forEachWaiting(Enter enter) {
   auto value = values_.begin();
-  for (auto [access, time, end] : steps_) {
-    for (; next < end; ++next) {
+  for (auto [access, time, begin, end] : steps_) {
+    for (std::size_t next = begin; next < end; ++next) {
       access.offset = places_[next].offset;
       access.thread = places_[next].thread;
       access.block = places_[next].block;
@@ -121,6 +135,10 @@ void Backlog::handOver(Enter enter) {
       enter(access, time);
     }
   }
+}
+
+void Backlog::handOver(Enter enter) {
+  forEachWaiting(enter);
   beginRound();
 }
 

@@ -29,35 +29,42 @@ class Backlog {
     Thread owner = 0;
     bool written = false;
     bool waits = false;         ///< Accesses of that round were put off.
-    std::uint32_t pending = 0;  ///< Asynchronous operations and mbarriers, which outlast epochs.
+    std::uint32_t pending = 0;  ///< Its share of `pending_`, which outlasts epochs.
   };
 
   struct Step {
     Access first;
     exec::Order::Time time;
-    std::size_t end;  ///< In `places_`.
+    std::size_t begin;  ///< In `places_`.
+    std::size_t end;
   };
 
   struct Place {
     std::uint32_t offset;
     Thread thread;
     std::uint16_t block;
+
+    bool operator==(const Place&) const = default;
   };
 
   void follow(const Scene& scene);
+  void endQuiet(const Scene& scene);
   llvm::MutableArrayRef<Mark> marksOf(const Scene& scene, const Access& access);
   template <bool kWrites>
   bool markPlain(const Scene& scene, llvm::ArrayRef<Access> accesses);
   void markUnusual(const Scene& scene, const Access& access, int pending, Enter enter);
   void keep(llvm::ArrayRef<Access> accesses, exec::Order::Time time);
+  void forEachWaiting(Enter enter);
   void handOver(Enter enter);
   void beginRound();
 
   const Plan& plan_;
   int grainShift_ = 2;
   std::uint32_t epoch_ = 0;
-  std::uint32_t round_ = 0;               ///< Grows whenever the backlog is emptied.
-  std::uint32_t firstRound_ = 0;          ///< Of this epoch.
+  std::uint32_t round_ = 0;       ///< Grows whenever the backlog is emptied.
+  std::uint32_t firstRound_ = 0;  ///< Of this epoch.
+  std::int64_t pending_ = 0;      ///< Asynchronous operations and mbarriers.
+  bool isQuiet_ = false;          ///< The epoch has had nothing but loads, which need no marks so far.
   std::vector<std::vector<Mark>> marks_;  ///< By copy.
   std::vector<Step> steps_;
   llvm::SmallVector<Place, 0> places_;

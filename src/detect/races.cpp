@@ -24,14 +24,8 @@ void RaceDetector::follow(const Scene& scene) {
   if (std::exchange(epoch_, scene.order.epoch()) != epoch_) records_.resize(1);
 }
 
-void RaceDetector::remember(const SharedStep& step) {
-  std::vector<Latest>& latest = latest_[step.pc];
-  latest.resize(crew_->count());
-  const auto placeOf = [&, epoch = epoch_](const Access& access) {
-    return Latest{epoch, copyOf(access), static_cast<std::uint32_t>(access.offset)};
-  };
-  for (const Access& access : step.accesses) latest[access.thread] = placeOf(access);
-  for (const Thread thread : step.alike) latest[thread] = placeOf(step.accesses.front());
+void RaceDetector::remember(const Access& access, Thread thread) {
+  latest_[access.pc][thread] = {epoch_, copyOf(access), static_cast<std::uint32_t>(access.offset)};
 }
 
 template <typename Visit>
@@ -59,13 +53,17 @@ void RaceDetector::forEachWord(const Access& access, Visit visit) {
 void RaceDetector::onShared(const Scene& scene, const SharedStep& step) {
   follow(scene);
   const ir::Instr& instr = plan.code[step.pc];
-  const auto catchUp = [&](const Access& access, Order::Time time) { enter(access, {access.thread, time}); };
-  const bool isPutOff = backlog_.putOff(scene, step.accesses, catchUp);
-  if (isContract(instr)) return isPutOff ? void() : followContract(instr, step);
-  if (isPutOff) return remember(step);
+  latest_[step.pc].resize(scene.crew.count());
+  if (!backlog_.putOff(scene, step.accesses, std::bind_front(&RaceDetector::catchUp, this)))
+    isContract(instr) ? followContract(instr, step) : followAccesses(instr, step);
+  if (isContract(instr)) return;
+  for (const Thread thread : step.alike) remember(step.accesses.front(), thread);
+}
+
+void RaceDetector::followAccesses(const ir::Instr& instr, const SharedStep& step) {
   copied_ |= isAsync(instr);
   for (const Access& access : step.accesses) {
-    remember({.pc = step.pc, .accesses = access});
+    remember(access, access.thread);
     forEachWord(access, [&](Cell& cell, const Piece& piece) {
       check(cell, piece);
       if (!isAsync(instr)) return add(cell, piece, {access.thread, order_->now()});
@@ -74,11 +72,11 @@ void RaceDetector::onShared(const Scene& scene, const SharedStep& step) {
       if (!writes(instr)) ++cell.pendingReads;
     });
   }
-  if (!step.alike.empty()) remember(step);
 }
 
-void RaceDetector::enter(const Access& access, Order::Moment when) {
-  forEachWord(access, [&](Cell& cell, const Piece& piece) { add(cell, piece, when); });
+void RaceDetector::catchUp(const Access& access, Order::Time time) {
+  if (!isContract(plan.code[access.pc])) remember(access, access.thread);
+  forEachWord(access, [&](Cell& cell, const Piece& piece) { add(cell, piece, {access.thread, time}); });
 }
 
 void RaceDetector::followContract(const ir::Instr& instr, const SharedStep& step) {
@@ -106,8 +104,7 @@ bool RaceDetector::confirm(const Scene& scene, const exec::Scenario& scenario, O
 
 void RaceDetector::onCompleted(const Scene& scene, const Access& access, Order::Moment when) {
   follow(scene);
-  backlog_.complete(scene, access,
-                    [&](const Access& plain, Order::Time time) { enter(plain, {plain.thread, time}); });
+  backlog_.complete(scene, access, std::bind_front(&RaceDetector::catchUp, this));
   forEachWord(access, [&](Cell& cell, const Piece& piece) {
     if (access.action == Action::Read) --cell.pendingReads;
     if (cell.pendingCopy.pc == access.pc && cell.pendingCopy.thread == access.thread) cell.pendingCopy = {};

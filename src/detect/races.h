@@ -65,9 +65,10 @@ class RaceDetector final : public Detector {
   };
 
   void follow(const Scene& scene);
-  void enter(const Access& access, Order::Moment when);
+  void catchUp(const Access& access, Order::Time time);
+  void followAccesses(const ir::Instr& instr, const SharedStep& step);
   void followContract(const ir::Instr& instr, const SharedStep& step);
-  void remember(const SharedStep& step);
+  void remember(const Access& access, Thread thread);
   template <typename Visit>
   void forEachWord(const Access& access, Visit visit);
   void check(const Cell& cell, const Piece& piece);

@@ -100,6 +100,17 @@ TEST_CASE_METHOD(Stored, "a damaged result is found anew") {
   CHECK(report(*this) == expected);
 }
 
+TEST_CASE_METHOD(Stored, "a kernel is not analysed again because a line number in dead code has changed") {
+  const std::string source =
+      std::string(kSized) + "void check(int line) {}\nvoid outer(int* v) { check(__LINE__); run(v); }\n";
+  write("a.cu", source);
+  CHECK_THAT(report(*this), contains("proved"));
+  const auto before = entries();
+  write("a.cu", "// Moved.\n" + source);
+  CHECK_THAT(report(*this), contains("proved"));
+  CHECK(std::ranges::includes(entries(), before));
+}
+
 TEST_CASE_METHOD(Stored, "the kernels that an edit leaves alone give what a fresh analysis gives") {
   Strings lines = splitLines(R"(constexpr int kSize = 64;
 __device__ void elsewhere(int);

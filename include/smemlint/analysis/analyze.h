@@ -20,6 +20,7 @@ struct Request {
   std::set<std::string> rules;                   ///< Ids of the enabled rules.
   std::optional<Dim3> blockDim;                  ///< For kernels whose launch does not settle it.
   std::map<std::string, StatedLaunch> launches;  ///< By kernel or instantiation; a block wins over blockDim.
+  bool writesFixes = true;
   bool proves = true;
   bool dumpIr = false;
   bool dumpCommand = false;

@@ -46,7 +46,11 @@ class PchAction::Generator : public PCHGenerator {
   bool HandleTopLevelDecl(DeclGroupRef /*group*/) override { return !action_.isDamaged_; }
 
   void HandleTranslationUnit(ASTContext& context) override {
-    if (action_.isDamaged_ || defersDamage(action_.getCompilerInstance().getSema())) return;
+    Sema& sema = action_.getCompilerInstance().getSema();
+    if (action_.isDamaged_ || defersDamage(sema)) return;
+    // Each parse would load all of these functions, to look for errors that only the user's code can lead to.
+    sema.DeclsToCheckForDeferredDiags.remove_if(
+        [](const Decl* declaration) { return !isParsedFromUser(*declaration); });
     PCHGenerator::HandleTranslationUnit(context);
     if (!isComplete()) return;
     for (const Decl* declaration : context.getTranslationUnitDecl()->noload_decls()) {
