@@ -1,8 +1,10 @@
 #include "host_values.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/Sequence.h>
 
+#include <unordered_set>
+
+#include "smemlint/exec/inputs.h"
 #include "smemlint/ir/evaluate.h"
 #include "smemlint/scenarios/hosts.h"
 #include "sorted_map.h"
@@ -23,20 +25,22 @@ struct Path {
     std::int64_t bits;
     unsigned bytes;
 
-    auto operator<=>(const Cell&) const = default;
+    bool operator==(const Cell&) const = default;
   };
 
   SortedMap<Value, std::int64_t> registers;
   SortedMap<std::int64_t, Cell> memory;  ///< Of local variables, by address.
 
-  [[nodiscard]] std::uint64_t hash() const {
-    std::uint64_t sum = 0;
-    for (const auto& [value, bits] : registers.entries) sum = sum * 31 + bits + value;
-    for (const auto& [address, cell] : memory.entries) sum = sum * 31 + cell.bits + address;
-    return sum;
-  }
+  bool operator==(const Path&) const = default;
+};
 
-  auto operator<=>(const Path&) const = default;
+struct PathHash {
+  std::size_t operator()(const Path& path) const {
+    std::uint64_t sum = 0;
+    for (const auto& [value, bits] : path.registers.entries) sum = sum * 31 + bits + value;
+    for (const auto& [address, cell] : path.memory.entries) sum = sum * 31 + cell.bits + address;
+    return exec::mix(sum);
+  }
 };
 
 using Paths = std::vector<Path>;
@@ -49,14 +53,15 @@ void moveAll(Paths from, Paths& to) {
 }
 
 void dropRepeats(Paths& paths) {
+  constexpr std::uint32_t kNone = UINT32_MAX;
   if (paths.size() < 2) return;
-  llvm::SmallVector<std::uint64_t, 128> hashes;
+  llvm::SmallVector<std::uint32_t, 4 * kMaxPaths> table(llvm::PowerOf2Ceil(2 * paths.size()), kNone);
   std::size_t kept = 0;
   for (Path& path : paths) {
-    const std::uint64_t hash = path.hash();
-    const auto isSame = [&](std::size_t other) { return hashes[other] == hash && paths[other] == path; };
-    if (llvm::any_of(llvm::seq(kept), isSame)) continue;
-    hashes.push_back(hash);
+    std::size_t slot = PathHash()(path) & (table.size() - 1);
+    while (table[slot] != kNone && paths[table[slot]] != path) slot = (slot + 1) & (table.size() - 1);
+    if (table[slot] != kNone) continue;
+    table[slot] = kept;
     std::swap(paths[kept++], path);
   }
   paths.resize(kept);
@@ -140,6 +145,8 @@ class Propagator {
     }
     Paths taken;
     Paths skipped;
+    taken.reserve(2 * paths.size());
+    skipped.reserve(paths.size());
     for (Path& path : paths) {
       const std::optional<std::int64_t> way = valueOf(condition, path);
       if (!way) learn(condition, true, taken.emplace_back(path));
@@ -153,7 +160,7 @@ class Propagator {
 
   /// Runs the body for each new state at its start. If there are too many, one stands for them all.
   Paths loop(Pc start, Paths paths) {
-    std::set<Path> seen;
+    std::unordered_set<Path, PathHash> seen;
     std::optional<Path> widened;
     while (!paths.empty() && steps_ <= kMaxSteps) {
       merge(paths, start);

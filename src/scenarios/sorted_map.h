@@ -18,6 +18,10 @@ struct SortedMap {
 
   /// No value removes the key.
   void set(Key key, std::optional<Value> value) {
+    if (entries.empty() || entries.back().first < key) {
+      if (value) entries.emplace_back(key, *value);
+      return;
+    }
     auto place = std::ranges::lower_bound(entries, key, {}, &Entry::first);
     const bool present = place != entries.end() && place->first == key;
     if (present && value)
@@ -28,7 +32,7 @@ struct SortedMap {
       entries.insert(place, {key, *value});
   }
 
-  auto operator<=>(const SortedMap&) const = default;
+  bool operator==(const SortedMap&) const = default;
 
   std::vector<Entry> entries;
 };
