@@ -52,7 +52,7 @@ void CallGraph::collect(const Decl& declaration) {
     // Instantiating a template changes it, and Sema takes it as such.
     if (functions->isThisDeclarationADefinition())
       templates_.insert(const_cast<FunctionTemplateDecl*>(functions));
-    for (const FunctionDecl* instance : functions->specializations()) add(instance);
+    for (const FunctionDecl* instance : parsed_.instancesOf(*functions)) add(instance);
   } else if (const auto* variable = dyn_cast<VarDecl>(&declaration)) {
     Node start;
     scan(variable->getInit(), start);
@@ -63,7 +63,7 @@ void CallGraph::collect(const Decl& declaration) {
     }
   } else if (const auto* classes = dyn_cast<ClassTemplateDecl>(&declaration)) {
     if (!classes->isCanonicalDecl()) return;
-    for (const Decl* instance : classes->specializations()) collect(*instance);
+    for (const Decl* instance : parsed_.instancesOf(*classes)) collect(*instance);
   } else if (const auto* scope = dyn_cast<DeclContext>(&declaration);
              scope != nullptr && !scope->isDependentContext()) {
     for (const Decl* member : parsed_.declarationsIn(*scope)) collect(*member);
@@ -156,7 +156,7 @@ void CallGraph::handOut(const FunctionDecl* callee, const Expr& argument, Node& 
   for (const NamedDecl* found :
        record->lookup(parsed_.context.DeclarationNames.getCXXOperatorName(OO_Call))) {
     if (const auto* generic = dyn_cast<FunctionTemplateDecl>(found))
-      llvm::for_each(generic->specializations(), add);
+      llvm::for_each(parsed_.instancesOf(*generic), add);
     if (const auto* method = dyn_cast<FunctionDecl>(found)) add(method);
   }
 }
@@ -205,7 +205,7 @@ void CallGraph::scan(const Stmt* statement, Node& into) {
   } else if (const auto* lambda = dyn_cast<LambdaExpr>(statement)) {
     mention(lambda->getCallOperator(), into);
     if (const FunctionTemplateDecl* generic = lambda->getDependentCallOperator()) {
-      for (const FunctionDecl* instance : generic->specializations()) mention(instance, into);
+      for (const FunctionDecl* instance : parsed_.instancesOf(*generic)) mention(instance, into);
     }
     for (const Expr* capture : lambda->capture_inits()) scan(capture, into);
     return;

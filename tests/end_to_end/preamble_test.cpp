@@ -123,6 +123,34 @@ TEST_CASE_METHOD(Preambles, "an unsaved header counts, even one that only the sy
         report({"--no-cache", "--stdin-filename=second/size.h", "src/a.cu"}, unsaved));
 }
 
+TEST_CASE_METHOD(Preambles, "a header's instantiations keep their order") {
+  write("src/kernels.cuh", kBulk + R"(
+template <int N> __global__ void k(int* v) { __shared__ int s[N]; s[threadIdx.x] = 1; *v = s[0]; }
+template <int N> struct Launcher { static void run(int* v) { k<N><<<1, 2 * N>>>(v); } };
+inline void ofHeader(int* v) { k<32><<<1, 64>>>(v); k<16><<<1, 64>>>(v); Launcher<128>::run(v); Launcher<64>::run(v); }
+)");
+  write("src/a.cu",
+        "#include \"kernels.cuh\"\nvoid run(int* v) { k<8><<<1, 64>>>(v); k<16><<<1, 64>>>(v); "
+        "Launcher<64>::run(v); }");
+  checkAgreement();
+  CHECK_FALSE(precompiled().empty());
+}
+
+TEST_CASE_METHOD(Preambles, "headers that leave a pragma open are not precompiled") {
+  const auto [header, rest] = GENERATE(table<std::string, std::string>(
+      {{"#define N 1\n#pragma push_macro(\"N\")\n#undef N\n#define N 2\n", "#pragma pop_macro(\"N\")\n"},
+       {"#define N 1\n#define PUSH _Pragma(\"push_macro(\\\"N\\\")\")\nPUSH\n#undef N\n#define N 2\n",
+        "#pragma pop_macro(\"N\")\n"},
+       {"#define N 1\n#pragma GCC visibility push(default)\n", "#pragma GCC visibility pop\n"},
+       {"constexpr int N = sizeof(__BASE_FILE__);\n", ""}}));
+  CAPTURE(header);
+  write("src/kernels.cuh", kBulk + header);
+  write("src/a.cu", "#include \"kernels.cuh\"\n" + rest +
+                        "__global__ void k(int* v) { __shared__ int s[N]; s[0] = 1; *v = s[0]; }");
+  checkAgreement();
+  CHECK(precompiled().empty());
+}
+
 TEST_CASE_METHOD(Preambles, "an error in the project's headers is reported on every run") {
   const std::string error =
       GENERATE("__device__ int broken() { return undeclared; }\n",

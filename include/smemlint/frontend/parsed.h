@@ -1,8 +1,11 @@
 #pragma once
 
 #include <clang/Basic/SourceLocation.h>
+#include <llvm/ADT/SmallVector.h>
 
+#include <algorithm>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 namespace clang {
@@ -41,17 +44,33 @@ struct Traces {
   std::vector<std::string> conditionalMacros;  ///< Defined in one of `configurable`.
 };
 
+/// What a parse has from the project's precompiled headers.
+struct Inheritance {
+  std::vector<clang::Decl*> declarations;  ///< At file scope.
+  /// Of the instantiations, by their global ids: the order in which they were made. Clang loads them in any.
+  std::unordered_map<std::uint64_t, std::size_t> ranks;
+};
+
 /// A parsed file. Instantiating more templates may add errors.
 struct Parsed {
   clang::ASTContext& context;
   clang::Sema& sema;
   std::vector<CompileError>& errors;
   const Traces& traces;
-  std::vector<clang::Decl*> ofPreamble;  ///< At file scope.
+  const Inheritance& inherited;
 
   /// In their order. Of the file scope only the user's, since to load all that is precompiled would take
   /// long.
   [[nodiscard]] std::vector<const clang::Decl*> declarationsIn(const clang::DeclContext& scope) const;
+
+  /// Those of a template, in the order in which they were made.
+  [[nodiscard]] auto instancesOf(const auto& pattern) const {
+    auto instances = llvm::to_vector(pattern.specializations());
+    if (!inherited.ranks.empty())
+      std::ranges::stable_sort(instances, {}, [&](const clang::Decl* instance) { return rankOf(*instance); });
+    return instances;
+  }
+  [[nodiscard]] std::size_t rankOf(const clang::Decl& instance) const;
 };
 
 }  // namespace smemlint::frontend

@@ -60,7 +60,7 @@ struct Session {
       fatalAsserts;  ///< The build drops them, but their errors cost an instantiation its body.
   std::vector<CompileError> errors;
   Traces traces;
-  std::vector<Decl*> ofPreamble;
+  Inheritance inherited;
   ParseReport report;
 };
 
@@ -150,7 +150,7 @@ class Consumer : public SemaConsumer {
   void HandleTranslationUnit(ASTContext& context) override {
     digestFiles(context.getSourceManager());
     if (session_.mayRetry) makeAllowances(context.getSourceManager());
-    const Parsed parsed{context, *session_.sema, session_.errors, session_.traces, session_.ofPreamble};
+    const Parsed parsed{context, *session_.sema, session_.errors, session_.traces, session_.inherited};
     if (!session_.needsRetry && !session_.options->instances.empty() && !session_.allowances.instancesAt)
       addInstances(parsed);
     if (session_.needsRetry || !checkInstances(context.getSourceManager())) return;
@@ -237,7 +237,7 @@ class Action : public ASTFrontendAction {
     // keyword or macro.
     if (session_.allowances.narrowsPointers) compiler.getLangOpts().MicrosoftExt = true;
     if (preamble_ != nullptr)
-      session_.ofPreamble = preamble_->resume(compiler, session_.traces, session_.order);
+      session_.inherited = preamble_->resume(compiler, session_.traces, session_.order);
     Preprocessor& preprocessor = compiler.getPreprocessor();
     traceInto(session_.traces, preprocessor);
     guardOrder(session_.order, *session_.options, preprocessor);

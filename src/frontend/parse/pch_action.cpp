@@ -1,5 +1,6 @@
 #include "pch_action.h"
 
+#include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Sema/Sema.h>
 #include <clang/Serialization/ASTWriter.h>
@@ -18,6 +19,24 @@ struct DamageWatcher : DiagnosticConsumer {
   }
 
   bool& isDamaged;
+};
+
+class InstanceFinder : public ConstDynamicRecursiveASTVisitor {
+ public:
+  InstanceFinder() { ShouldVisitTemplateInstantiations = ShouldVisitImplicitCode = true; }
+
+  bool VisitFunctionTemplateDecl(const FunctionTemplateDecl* pattern) override { return add(*pattern); }
+  bool VisitClassTemplateDecl(const ClassTemplateDecl* pattern) override { return add(*pattern); }
+
+  llvm::SetVector<const Decl*> found;
+
+ private:
+  bool add(const auto& pattern) {
+    for (const Decl* instance : pattern.specializations()) {
+      if (!instance->getCanonicalDecl()->isFromASTFile()) found.insert(instance->getCanonicalDecl());
+    }
+    return true;
+  }
 };
 
 bool defersDamage(const Sema& sema) {
@@ -53,10 +72,16 @@ class PchAction::Generator : public PCHGenerator {
         [](const Decl* declaration) { return !isParsedFromUser(*declaration); });
     PCHGenerator::HandleTranslationUnit(context);
     if (!isComplete()) return;
+    const auto numberOf = [&](const Decl* declaration) {
+      return getWriter().getDeclID(declaration).getRawValue();
+    };
+    InstanceFinder finder;
     for (const Decl* declaration : context.getTranslationUnitDecl()->noload_decls()) {
-      if (isParsedFromUser(*declaration))
-        action_.declarations.push_back(getWriter().getDeclID(declaration).getRawValue());
+      if (!isParsedFromUser(*declaration)) continue;
+      action_.contents.atFileScope.push_back(numberOf(declaration));
+      finder.TraverseDecl(declaration);
     }
+    llvm::append_range(action_.contents.instances, llvm::map_range(finder.found, numberOf));
   }
 
  private:

@@ -17,8 +17,14 @@ class PchAction : public clang::ASTFrontendAction {
   /// them would not hear of it.
   std::string run(llvm::ArrayRef<std::string> arguments, const Options& options, const Generated& generated);
 
-  /// The numbers under which it holds the user's declarations at file scope, in their order.
-  std::vector<std::uint64_t> declarations;
+  /// The numbers under which it holds declarations of the user's, each list in the order in which they were
+  /// made.
+  struct Contents {
+    std::vector<std::uint64_t> atFileScope;
+    std::vector<std::uint64_t> instances;
+  };
+
+  Contents contents;
 
  protected:
   bool BeginInvocation(clang::CompilerInstance& compiler) override;

@@ -5,8 +5,8 @@
 #include <clang/Serialization/ASTReader.h>
 #include <llvm/Support/Path.h>
 
-#include "pch_action.h"
 #include "pragma_macros.h"
+#include "preamble_guard.h"
 #include "smemlint/frontend/source_map.h"
 #include "smemlint/support/files.h"
 #include "tracer.h"
@@ -31,6 +31,7 @@ class Preamble::Action : public PchAction {
       : PchAction(preamble.bodies_), order(preamble.order_), preamble_(preamble) {}
 
   LibraryOrder order;
+  LooseEnds looseEnds;
 
  private:
   bool BeginInvocation(CompilerInstance& compiler) override {
@@ -44,6 +45,7 @@ class Preamble::Action : public PchAction {
     const SourceManager& sources = preprocessor.getSourceManager();
     traceInto(notes.traces, preprocessor);
     guardOrder(order, preamble_.options_, preprocessor);
+    watchLooseEnds(looseEnds, preprocessor);
     dropPragmaMacros(preprocessor);
     PchAction::ExecuteAction();
     std::erase(notes.traces.files, sources.getMainFileID());
@@ -109,9 +111,9 @@ void Preamble::build(const Lead& lead) {
   notes_ = {};
   Action action(*this);
   fresh_ = action.run(arguments, options, generated_);
-  if (action.order.broken) fresh_.clear();
+  if (action.order.broken || action.looseEnds.any()) fresh_.clear();
   notes_.footprint = footprint.facts();
-  notes_.declarations = std::move(action.declarations);
+  notes_.contents = std::move(action.contents);
   llvm::append_range(notes_.confirmedLibraries, action.order.confirmed);
   llvm::append_range(notes_.unseenHeaders, action.order.unseen);
 }
@@ -129,7 +131,7 @@ bool Preamble::readsUnsavedText(const Lead& lead) const {
          llvm::any_of(llvm::make_first_range(options_.overlays), isUnexpected);
 }
 
-std::vector<Decl*> Preamble::resume(CompilerInstance& compiler, Traces& traces, LibraryOrder& order) const {
+Inheritance Preamble::resume(CompilerInstance& compiler, Traces& traces, LibraryOrder& order) const {
   if (lead_ == nullptr) return {};
   ASTReader& reader = *compiler.getASTReader();
   serialization::ModuleFile& module = reader.getModuleManager().getPrimaryModule();
@@ -150,10 +152,15 @@ std::vector<Decl*> Preamble::resume(CompilerInstance& compiler, Traces& traces, 
   compiler.getPreprocessor().setSkipMainFilePreamble(lead_->offsetInFile(lead_->text.size() - 1),
                                                      /*StartOfLine=*/false);
 
-  std::vector<Decl*> declarations;
-  for (const std::uint64_t number : notes_.declarations)
-    declarations.push_back(reader.GetLocalDecl(module, LocalDeclID::get(reader, module, number)));
-  return declarations;
+  const auto idOf = [&](std::uint64_t number) {
+    return reader.getGlobalDeclID(module, LocalDeclID::get(reader, module, number));
+  };
+  Inheritance inherited;
+  for (const std::uint64_t number : notes_.contents.atFileScope)
+    inherited.declarations.push_back(reader.GetDecl(idOf(number)));
+  for (const auto [rank, number] : llvm::enumerate(notes_.contents.instances))
+    inherited.ranks[idOf(number).getRawValue()] = rank;
+  return inherited;
 }
 
 }  // namespace smemlint::frontend

@@ -3,6 +3,7 @@
 #include "command_line.h"
 #include "compiler.h"
 #include "order_guard.h"
+#include "pch_action.h"
 #include "scout.h"
 #include "smemlint/frontend/parsed.h"
 #include "smemlint/support/cache_entry.h"
@@ -25,10 +26,8 @@ class Preamble {
   /// The bytes live as long as this object.
   [[nodiscard]] const Generated& generated() const { return generated_; }
 
-  /// Has a compiler that has loaded it go on as if it had just read those headers. Returns their
-  /// declarations.
-  std::vector<clang::Decl*> resume(clang::CompilerInstance& compiler, Traces& traces,
-                                   LibraryOrder& order) const;
+  /// Has a compiler that has loaded it go on as if it had just read those headers.
+  Inheritance resume(clang::CompilerInstance& compiler, Traces& traces, LibraryOrder& order) const;
 
  private:
   /// What the parse had learnt by the end of the headers.
@@ -36,7 +35,7 @@ class Preamble {
     std::vector<Footprint::Fact> footprint;
     std::vector<std::string> files;  ///< The user's, by their canonical paths.
     Traces traces;
-    std::vector<std::uint64_t> declarations;
+    PchAction::Contents contents;
     std::vector<std::string> confirmedLibraries;
     std::vector<std::uint64_t> unseenHeaders;
   };
