@@ -34,7 +34,10 @@ class Aliases final : public Detector {
       use.high = std::max(use.high, access.offset + access.bytes);
       const std::size_t first = access.offset >> grainShift_;
       const std::size_t end = first + ((access.bytes - 1) >> grainShift_) + 1;
-      if (end > names_.size()) names_.resize(end + end / 2), writes_.resize(end + end / 2);
+      if (end > names_.size()) {
+        names_.resize(end + end / 2);
+        writes_.resize(names_.size());
+      }
       for (std::size_t index = first; index < end; ++index) {
         Names& names = names_[index];
         const bool isPlainRead = access.action == Action::Read && names.latest == harmless &&

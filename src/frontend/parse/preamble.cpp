@@ -67,8 +67,9 @@ Preamble::Preamble(const Options& options, const CommandLine& command, Bodies bo
   const std::string folder = llvm::sys::path::parent_path(options.file).str();
   generated_.leadPath = folder + '/' + kLeadName.str();
   for (const Lead& lead : llvm::reverse(leads)) {
-    const std::string key = records::bytesOf(identity, command.settings, bodies, options.directory, folder,
-                                             repositoryOf(options.file), lead.text, lead.digests);
+    const std::string key =
+        records::bytesOf(identity, command.settings, command.environment, bodies, options.directory, folder,
+                         repositoryOf(options.file), lead.text, lead.digests);
     if (obtain(lead, CacheEntry(options.cacheFolder, CacheEntry::Shelf::Preambles, key))) {
       lead_ = &lead;
       if (options.footprint != nullptr) options.footprint->add(notes_.footprint);
