@@ -121,10 +121,11 @@ void addReportOptions(CLI::App& app, Options& options, RawOptions& raw) {
            "Write a program for each error and warning, to run on a GPU")
       ->check([](const std::string& folder) { return folder.empty() ? "it needs a folder" : ""; });
   app.add_flag("-q,--quiet", options.quiet, "Print only the findings, and what else fails the run");
-  auto* strict = app.add_flag("--strict", options.strict,
-                              "Fail if a kernel is skipped, or a compile error could bear on one");
+  auto* strict =
+      app.add_flag("--strict", options.strict,
+                   "Status 1 for a skipped kernel or template, or a compile error that bears on one");
   app.add_flag_callback(
-         "--no-strict", [&] { options.strict = false; }, "Do not, whatever the configuration says")
+         "--no-strict", [&] { options.strict = false; }, "Let a skipped kernel pass")
       ->excludes(strict)
       ->option_text(" ");
   auto* baseline =

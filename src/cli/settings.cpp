@@ -70,8 +70,12 @@ triage::Policy Settings::policy() {
               },
           .silences = silences,
           .baselineFor = std::bind_front(&Settings::baselineFor, this),
-          .isStrict =
-              [this](const std::string& file) { return options_.strict.value_or(configFor(file).strict); }};
+          .strictnessOf =
+              [this](const std::string& file) {
+                using enum triage::Strictness;
+                const std::optional<bool> strict = options_.strict ? options_.strict : configFor(file).strict;
+                return !strict ? Default : *strict ? Strict : Lenient;
+              }};
 }
 
 bool Settings::excludes(const std::string& file) {

@@ -3,6 +3,7 @@
 #include "smemlint/report/folding.h"
 #include "smemlint/report/formats.h"
 #include "smemlint/report/names.h"
+#include "smemlint/report/skips.h"
 #include "smemlint/support/files.h"
 #include "smemlint/support/text.h"
 
@@ -59,6 +60,9 @@ void writeGithub(const triage::Report& report, const Context& context, llvm::raw
   for (const triage::FileError& error : report.errors) {
     out << annotation("error", {.file = error.file}, "smemlint", {error.message}, context);
   }
+  for (const Skip& skip : skipsOf(report))
+    out << annotation(skip.failsRun ? "error" : "notice", skip.where, "smemlint", {"skipped " + skip.message},
+                      context);
   for (const Remark& notice : report.notices)
     out << annotation("notice", notice.where, "smemlint", {notice.message}, context);
 }

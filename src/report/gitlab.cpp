@@ -3,8 +3,11 @@
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/xxhash.h>
 
+#include <map>
+
 #include "smemlint/report/fingerprints.h"
 #include "smemlint/report/formats.h"
+#include "smemlint/report/skips.h"
 #include "smemlint/support/files.h"
 #include "smemlint/support/text.h"
 
@@ -44,6 +47,12 @@ void writeGitlab(const triage::Report& report, const Context& context, llvm::raw
     const std::string key = displayPath(error.file, context.directory) + '\n' + error.message;
     add({.file = error.file, .line = 1}, "smemlint", "blocker", error.message,
         fmt::format("{:016x}", llvm::xxh3_64bits(key)));
+  }
+  std::map<std::string, unsigned> namesakes;
+  for (const Skip& skip : skipsOf(report)) {
+    const std::string key = displayPath(skip.where.file, context.directory) + '\n' + skip.name;
+    add(skip.where, "skipped", skip.failsRun ? "blocker" : "info", "skipped " + skip.message,
+        fmt::format("{:016x}", llvm::xxh3_64bits(fmt::format("{}\n{}", key, namesakes[key]++))));
   }
   llvm::json::OStream(out, /*IndentSize=*/2).value(std::move(issues));
   out << '\n';

@@ -2,6 +2,7 @@
 
 #include "smemlint/report/formats.h"
 #include "smemlint/report/names.h"
+#include "smemlint/report/skips.h"
 #include "smemlint/support/files.h"
 #include "smemlint/support/text.h"
 
@@ -20,6 +21,7 @@ class JsonWriter {
       json_.attribute("version", kVersion);
       list("findings", report.findings);
       list("kernels", report.kernels);
+      list("skipped", skipsOf(report));
       list("errors", report.errors);
       list("compile_errors", report.compileErrors);
       list("missing_headers", report.missingHeaders);
@@ -137,6 +139,11 @@ class JsonWriter {
     text("reason", kernel.reason);
     list("assumptions", kernel.assumptions);
     if (kernel.usage) object("usage", *kernel.usage);
+  }
+
+  void members(const Skip& skip) {
+    members(Remark{skip.where, skip.message});
+    json_.attribute("fails_run", skip.failsRun);
   }
 
   void members(const triage::FileError& error) {

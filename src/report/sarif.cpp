@@ -10,6 +10,7 @@
 #include "smemlint/report/formats.h"
 #include "smemlint/report/names.h"
 #include "smemlint/report/rule_pages.h"
+#include "smemlint/report/skips.h"
 #include "smemlint/support/files.h"
 #include "smemlint/support/text.h"
 
@@ -167,10 +168,7 @@ Object invocation(const triage::Report& report, const Context& context) {
   // A notification of an error says that the run has failed (3.20.21).
   for (const triage::FileError& error : report.errors)
     notify(error.onlySkipped ? "warning" : "error", {.file = error.file}, error.message);
-  for (const analysis::KernelResult& kernel : report.kernels) {
-    if (kernel.verdict != analysis::Verdict::Skipped) continue;
-    notify("warning", kernel.where, fmt::format("skipped '{}': {}", kernel.name, kernel.reason));
-  }
+  for (const Skip& skip : skipsOf(report)) notify("warning", skip.where, "skipped " + skip.message);
   for (const Remark& header : report.missingHeaders) {
     notify("note", header.where, fmt::format("missing header '{}'", header.message));
   }

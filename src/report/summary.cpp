@@ -2,12 +2,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
 
 #include "smemlint/report/formats.h"
 #include "smemlint/report/names.h"
 #include "smemlint/report/printer.h"
+#include "smemlint/report/skips.h"
 #include "smemlint/support/text.h"
 #include "smemlint/support/toolkit.h"
 
@@ -42,18 +42,13 @@ void writeCompileErrors(const triage::Report& report, Printer& printer) {
   }
 }
 
-/// The instantiations of a template mostly share their reason, and get one line.
 void writeSkippedKernels(const triage::Report& report, Printer& printer) {
-  std::map<std::pair<Location, std::string_view>, std::vector<std::string_view>> groups;
-  for (const KernelResult& kernel : report.kernels) {
-    if (kernel.verdict == Verdict::Skipped) groups[{kernel.where, kernel.reason}].push_back(kernel.name);
-  }
-  for (const auto& [key, names] : groups) {
-    const std::string others =
-        names.size() > 1 ? " and " + counted(names.size() - 1, "more instantiation") : "";
-    printer.headline(key.first, "skipped", colorOf(Severity::Warning),
-                     fmt::format("'{}'{}: {}", names.front(), others, key.second));
-  }
+  for (const Skip& skip : skipsOf(report))
+    printer.headline(skip.where, "skipped", colorOf(skip.failsRun ? Severity::Error : Severity::Warning),
+                     skip.message);
+  if (report.failingSkips.empty()) return;
+  printer.headline({}, "note", colorOf(Severity::Note),
+                   "a skipped kernel fails the run; remove the cause, or accept it with --write-baseline");
 }
 
 /// A kernel with nothing to prove is counted apart from the real proofs.
@@ -144,7 +139,7 @@ void writeSummary(const triage::Report& report, const Context& context, llvm::ra
 
 void writeFailures(const triage::Report& report, const Context& context, llvm::raw_ostream& out) {
   Printer printer(context, out);
-  if (report.incomplete) {
+  if (report.statusOfGaps != triage::ExitStatus::Clean) {
     writeCompileErrors(report, printer);
     writeSkippedKernels(report, printer);
   }

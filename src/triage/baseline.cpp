@@ -102,6 +102,11 @@ void Baseline::add(const Finding& finding, Sources& sources, CodeText& code) {
   entries_.insert(std::move(entry));
 }
 
+void Baseline::addSkip(const analysis::KernelResult& kernel, Sources& sources) {
+  entries_.insert({.line = identify(kSkipped, kernel.where, root_, sources),
+                   .kernel = validUtf8(plainKernelName(kernel.name))});
+}
+
 std::string Baseline::fileOf(const Entry& entry) const {
   return canonicalPath(absolutePath(entry.line.file, root_));
 }
@@ -132,6 +137,16 @@ bool Baseline::takeOrigin(const Finding& finding, Sources& sources) {
   if (finding.origin.valid() && !takenOrigins_.contains(key) && takeLineAt(finding, finding.origin, sources))
     takenOrigins_.insert(key);
   return takenOrigins_.contains(key);
+}
+
+bool Baseline::takeSkip(const analysis::KernelResult& kernel) {
+  const Place place = placeOf(kernel.where);
+  const auto namesIt = [&](const Entry& entry) {
+    return entry.kernel == validUtf8(plainKernelName(kernel.name));
+  };
+  if (!takenSkips_.contains(place) && takeIf({.rule = kSkipped}, kernel.where, namesIt))
+    takenSkips_.insert(place);
+  return takenSkips_.contains(place);
 }
 
 bool Baseline::takeLineAt(const Finding& finding, const Location& where, Sources& sources) {

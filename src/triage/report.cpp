@@ -8,7 +8,7 @@ ExitStatus exitStatus(const Report& report) {
   if (!report.errors.empty()) return ExitStatus::Failure;
   const bool alarmed = std::ranges::any_of(
       report.findings, [](const Finding& finding) { return finding.severity != Severity::Note; });
-  return alarmed || report.incomplete ? ExitStatus::Findings : ExitStatus::Clean;
+  return std::max(alarmed ? ExitStatus::Findings : ExitStatus::Clean, report.statusOfGaps);
 }
 
 }  // namespace smemlint::triage

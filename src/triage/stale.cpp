@@ -104,8 +104,9 @@ class Review {
     }
     for (const Baseline::Entry& entry : unused.entries()) {
       const std::string file = unused.fileOf(entry);
-      if (files.contains(file) ? !policy_.enables(file, entry.line.rule) : llvm::sys::fs::exists(file))
-        continue;
+      const bool isLookedFor =
+          entry.line.rule == Baseline::kSkipped || policy_.enables(file, entry.line.rule);
+      if (files.contains(file) ? !isLookedFor : llvm::sys::fs::exists(file)) continue;
       notices_.push_back(
           {{.file = unused.path()},
            fmt::format("the {} of '{}' in {} is no longer found; --write-baseline drops its entry",

@@ -45,6 +45,7 @@ class Triage {
     for (const auto& [file, result] : results) collectFile(file, result);
 
     for (auto& [key, kernel] : kernels_) report_.kernels.push_back(std::move(kernel));
+    for (auto& [key, kernel] : failingSkips_) report_.failingSkips.push_back(std::move(kernel));
     sortAndMerge(report_.compileErrors);
     sortAndMerge(report_.missingHeaders);
     std::ranges::stable_sort(report_.errors, {}, &FileError::file);
@@ -104,11 +105,23 @@ class Triage {
     return finding;
   }
 
+  /// Null if the file has no baseline.
+  Baseline* unusedEntriesFor(const std::string& file) {
+    const Baseline* given = policy_.baselineFor(file);
+    return given != nullptr ? &unused_.try_emplace(given, *given).first->second : nullptr;
+  }
+
+  bool isAccepted(const KernelResult& skipped) {
+    Baseline* unused = unusedEntriesFor(skipped.where.file);
+    return policy_.silences(skipped.name, skipped.where, {}) ||
+           (unused != nullptr && unused->takeSkip(skipped));
+  }
+
   bool isAccepted(const Cause& cause) {
     const Finding& first = findings_[cause.front()];
-    const Baseline* given = policy_.baselineFor(first.where.file);
-    if (given == nullptr) return false;
-    Baseline& unused = unused_.try_emplace(given, *given).first->second;
+    Baseline* left = unusedEntriesFor(first.where.file);
+    if (left == nullptr) return false;
+    Baseline& unused = *left;
     return llvm::any_of(cause,
                         [&](std::size_t index) { return unused.take(withRacesOf(cause, index), code_); }) ||
            unused.takeLine(first, sources_) || llvm::any_of(cause, [&](std::size_t index) {
@@ -146,6 +159,37 @@ class Triage {
     return comments.covers(where.line, finding.rule);
   }
 
+  /// Enters what the file leaves unexamined. Returns whether that is all of its kernels, and none is
+  /// accepted.
+  bool collectGaps(const std::string& file, const FileResult& result,
+                   const std::vector<KernelResult>& kernels) {
+    const Strictness strictness = policy_.strictnessOf(file);
+    const bool strict = strictness == Strictness::Strict;
+    // Device functions stand for a file only if it has no kernel, and a library's unused ones say nothing of
+    // it.
+    const bool hasKernels = !std::ranges::all_of(kernels, &KernelResult::deviceFunction);
+    std::vector<const KernelResult*> open;
+    bool anyPasses = false;
+    for (const KernelResult& kernel : kernels) {
+      const bool counts = !hasKernels || !kernel.deviceFunction;
+      // A compile error may be why nothing instantiates a template.
+      const bool isBuilt = !kernel.guessed || result.errorsBearOnKernels;
+      const bool matters = strict ? counts || kernel.where.file == file : counts && isBuilt;
+      if (kernel.verdict == Verdict::Skipped && matters && !isAccepted(kernel))
+        open.push_back(&kernel);
+      else
+        anyPasses |= counts;
+    }
+    const bool isAllSkipped = !open.empty() && !anyPasses;
+    if (strictness == Strictness::Lenient && !isAllSkipped) return false;
+    for (const KernelResult* kernel : open)
+      failingSkips_.try_emplace({placeOf(kernel->where), kernel->name}, *kernel);
+    if (!open.empty() || (strict && result.errorsBearOnKernels && !kernels.empty()))
+      report_.statusOfGaps =
+          std::max(report_.statusOfGaps, strict ? ExitStatus::Findings : ExitStatus::Failure);
+    return isAllSkipped;
+  }
+
   void collectFile(const std::string& file, const FileResult& result) {
     std::vector<KernelResult> kernels = result.kernels;
     for (KernelResult& kernel : kernels) applyAlarms(result, kernel);
@@ -157,27 +201,12 @@ class Triage {
       if (concern(kernel.verdict) > concern(known->second.verdict)) known->second = kernel;
     }
 
-    // Device functions stand for a file only if it has no kernel, and a library's unused ones say nothing of
-    // it.
-    const bool hasKernels = !std::ranges::all_of(kernels, &KernelResult::deviceFunction);
-    const bool strict = policy_.isStrict(file);
-    std::size_t total = 0;
-    std::size_t skipped = 0;
-    for (const KernelResult& kernel : kernels) {
-      const bool counts = !hasKernels || !kernel.deviceFunction;
-      const bool isSkipped =
-          kernel.verdict == Verdict::Skipped && !policy_.silences(kernel.name, kernel.where, {});
-      total += counts ? 1 : 0;
-      skipped += counts && isSkipped ? 1 : 0;
-      report_.incomplete |= strict && isSkipped && (counts || kernel.where.file == file);
-    }
-    report_.incomplete |= strict && result.errorsBearOnKernels && !kernels.empty();
-
+    const bool isAllSkipped = collectGaps(file, result, kernels);
     if (!result.failure.empty()) {
       report_.errors.push_back({file, result.failure});
     } else if (!result.hasDeviceCode) {
       report_.filesWithNoDeviceCode.push_back(file);
-    } else if (total > 0 && skipped == total) {
+    } else if (isAllSkipped) {
       report_.errors.push_back({file, "none of its kernels could be analysed", /*onlySkipped=*/true});
     } else if (result.kernels.empty() && !result.compileErrors.empty()) {
       report_.errors.push_back({file, "it has compile errors, and no kernel was found"});
@@ -194,6 +223,7 @@ class Triage {
   std::vector<const FileResult*> origins_;  ///< Of each finding.
   std::map<const FileResult*, std::vector<std::pair<const Finding*, Fate>>> alarms_;
   std::map<std::pair<Place, std::string>, KernelResult> kernels_;
+  std::map<std::pair<Place, std::string>, KernelResult> failingSkips_;
   std::map<std::string, Suppressions> suppressions_;
   std::set<std::pair<std::string, std::uint32_t>> reportedBlocks_;
   Report report_;
@@ -210,8 +240,12 @@ void accept(const Results& results, Policy policy, Baseline& baseline, Sources& 
   policy.mergesRoots = false;
   CodeText code(sources);
   const auto cover = [&](const Results& some) {
-    for (const Finding& finding : triage(some, policy, sources).findings)
-      baseline.add(finding, sources, code);
+    const Report report = triage(some, policy, sources);
+    for (const Finding& finding : report.findings) baseline.add(finding, sources, code);
+    std::set<Place> places;
+    for (const KernelResult& kernel : report.failingSkips) {
+      if (places.insert(placeOf(kernel.where)).second) baseline.addSkip(kernel, sources);
+    }
   };
   cover(results);
   // On its own, as in a hook, a file may report a shared cause at another of its places.

@@ -47,7 +47,23 @@ TEST_CASE("a kernel that a compile error has removed is skipped") {
     const Outcome outcome = workspace.smemlint({"--strict", "a.cu"});
     CHECK(outcome.status == 1);
     CHECK_THAT(outcome.err, contains("skipped: 'lost<float>'"));
+    CHECK(workspace.smemlint({"a.cu"}).status == 2);
   }
+}
+
+TEST_CASE(
+    "a template that nothing instantiates is named and passes, unless an error may have removed its use") {
+  const std::string unused =
+      "template <class T> __global__ void k(T v) { __shared__ int s[T::kSize]; s[threadIdx.x] = v.get(); }\n";
+  const Workspace workspace;
+  workspace.write("a.cu", unused);
+  const Outcome outcome = workspace.smemlint({"a.cu"});
+  CHECK(outcome.status == 0);
+  CHECK_THAT(outcome.err, contains("nothing instantiates this template"));
+  CHECK(statusOf(kCorrect + unused) == 0);
+  CHECK(statusOf(kCorrect + unused, {"--strict", "a.cu"}) == 1);
+  CHECK(statusOf(kCorrect + unused + "void run() { k<<<1, 64>>>(unknown::Tile()); }") == 2);
+  CHECK(statusOf(kCorrect + unused + "template __global__ void k(unknown::Tile);") == 2);
 }
 
 TEST_CASE("a strict run fails on a compile error only if it could bear on a kernel or its launch") {

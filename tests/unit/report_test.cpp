@@ -225,7 +225,7 @@ TEST_CASE_METHOD(Example, "the user's text stays text in every format") {
         .notices = {remark}};
 
     for (const auto writer : {writeText, writeSummary, writeGithub}) REQUIRE(isPlain(written(writer)));
-    REQUIRE(std::ranges::count(written(writeGithub), '\n') == 3);
+    REQUIRE(std::ranges::count(written(writeGithub), '\n') == 4);
     REQUIRE(llvm::json::isUTF8(written(writeHtml)));
     REQUIRE(Json::parse(written(writeSarif))["runs"][0]["results"].items().size() == 1);
     REQUIRE(Json::parse(written(writeGitlab)).items().size() == 2);

@@ -46,12 +46,52 @@ TEST_CASE_METHOD(Project, "the exit status tells findings from failures") {
   CHECK(status("KERNEL a\nSLOW", {"--enable=performance"}) == 0);
   CHECK(status("KERNEL a\nBARRIER") == 1);
   CHECK(status("KERNEL a\nRACE", {"--disable", "race"}) == 0);
-  CHECK(status("KERNEL a\nSKIPPED b") == 0);
+  CHECK(status("KERNEL a\nSKIPPED b") == 2);
+  CHECK(status("KERNEL a\nRACE\nSKIPPED b") == 2);
+  CHECK(status("KERNEL a\nSKIPPED b", {"--no-strict"}) == 0);
+  CHECK(status("SKIPPED a", {"--no-strict"}) == 2);
   CHECK(status("KERNEL a\nSKIPPED b", {"--strict"}) == 1);
   CHECK(status("SKIPPED a\nRACE") == 1);
   CHECK(status("SKIPPED a") == 2);
   CHECK(status("BROKEN") == 2);
   CHECK(status("KERNEL a\nBROKEN") == 0);
+}
+
+TEST_CASE_METHOD(Project, "a skipped kernel shows in every format") {
+  write("a.cu", "KERNEL a\nSKIPPED hidden");
+  const auto [format, text] = GENERATE(table<std::string, std::string>({
+      {"text", "a.cu:2:1: skipped: 'hidden'"},
+      {"json", R"("fails_run": true)"},
+      {"sarif", "skipped 'hidden'"},
+      {"github", "::error file=a.cu,line=2,col=1,endColumn=2,title=smemlint::skipped 'hidden'"},
+      {"gitlab", R"("severity": "blocker")"},
+      {"html", "</code> skipped: "},
+  }));
+  const Outcome outcome = run({"--quiet", "--format=" + format, "-o", "report", "a.cu"});
+  CHECK(outcome.status == 2);
+  CHECK_THAT(outcome.err, contains("skipped: 'hidden'"));
+  CHECK_THAT(read("report"), contains(text));
+  CHECK(report({"a.cu"})["errors"].items().empty());
+}
+
+TEST_CASE_METHOD(Project, "a skipped kernel is accepted by the configuration or the baseline") {
+  write("a.cu", "KERNEL a\nSKIPPED b");
+  SECTION("all of them") { write(".smemlint.yaml", "version: 1\nstrict: false"); }
+  SECTION("one by its name") { write(".smemlint.yaml", "version: 1\nkernels: {b: {disable: all}}"); }
+  SECTION("those of today, even if a file has no other") {
+    write("b.cu", "SKIPPED c<1>");
+    write(".smemlint.yaml", "version: 1\nbaseline: known.json");
+    CHECK(run({"--write-baseline=known.json", "."}).status == 0);
+    CHECK(run({"--strict", "."}).status == 0);
+    for (const char* added : {"SKIPPED d", "SKIPPED c"}) {
+      write("b.cu", std::string("SKIPPED c<1>\n") + added);
+      CHECK(run({"."}).status == 2);
+    }
+    write("b.cu", "\nSKIPPED c<2>");
+  }
+  const Outcome outcome = run({"--format=github", "."});
+  CHECK(outcome.status == 0);
+  CHECK_THAT(outcome.out, contains("::notice file=a.cu,line=2") && !contains("::error"));
 }
 
 TEST_CASE_METHOD(Project, "bad usage is named") {

@@ -33,7 +33,7 @@ struct Config {
   std::optional<Dim3> blockDim;
   std::map<std::string, KernelSettings> kernels;  ///< By name, or by an instantiation to make.
   std::string baseline;                           ///< Absolute; empty for none.
-  bool strict = false;
+  std::optional<bool> strict;
 };
 
 /// Throws an InputError with the line and column of the mistake. `path` is absolute.

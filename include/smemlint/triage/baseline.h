@@ -5,15 +5,20 @@
 #include <string>
 #include <vector>
 
+#include "smemlint/analysis/analyze.h"
 #include "smemlint/triage/causes.h"
 #include "smemlint/triage/code_text.h"
 #include "smemlint/triage/identity.h"
 
 namespace smemlint::triage {
 
-/// The findings that a project has accepted for now. Its paths are relative to the baseline's own folder.
+/// The findings and skipped kernels that a project has accepted for now. Its paths are relative to the
+/// baseline's own folder.
 class Baseline {
  public:
+  /// The rule of an entry that accepts a skipped kernel.
+  static constexpr const char* kSkipped = "skipped";
+
   struct Entry {
     Identity line;
     /// The rest is empty in an entry that knows only its line.
@@ -32,6 +37,7 @@ class Baseline {
   void save() const;
 
   void add(const Finding& finding, Sources& sources, CodeText& code);
+  void addSkip(const analysis::KernelResult& kernel, Sources& sources);
   /// Drops the entries of these files, and of files that no longer exist.
   void forget(const std::set<std::string>& files);
 
@@ -47,6 +53,8 @@ class Baseline {
   bool takeLine(const Finding& finding, Sources& sources);
   /// Such an entry for the line in a library that a finding comes from. It stands for all calls of that line.
   bool takeOrigin(const Finding& finding, Sources& sources);
+  /// An entry for a skipped kernel stands for all its instantiations, whatever the reason.
+  bool takeSkip(const analysis::KernelResult& kernel);
 
  private:
   bool takeLineAt(const Finding& finding, const Location& where, Sources& sources);
@@ -56,6 +64,7 @@ class Baseline {
   std::string root_;
   std::multiset<Entry> entries_;
   std::set<std::pair<Place, std::string>> takenOrigins_;
+  std::set<Place> takenSkips_;
 };
 
 }  // namespace smemlint::triage

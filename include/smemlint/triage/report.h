@@ -9,6 +9,8 @@
 
 namespace smemlint::triage {
 
+enum class ExitStatus : std::uint8_t { Clean = 0, Findings = 1, Failure = 2 };
+
 /// Why a file was not analysed, or not to any use.
 struct FileError {
   std::string file;
@@ -24,18 +26,15 @@ struct Report {
   std::vector<Remark> compileErrors;
   std::vector<Remark> missingHeaders;
   std::vector<std::string> filesWithNoDeviceCode;
-  std::vector<Remark> notices;  ///< On the user's settings. They fail no run.
-  /// In a file that is checked strictly, a kernel was skipped, or a compile error may have changed one or its
-  /// launch.
-  bool incomplete = false;
+  std::vector<Remark> notices;                       ///< On the user's settings. They fail no run.
+  std::vector<analysis::KernelResult> failingSkips;  ///< The skipped kernels that nothing accepts.
+  /// The least status that those give, and under --strict the compile errors that may bear on a kernel.
+  ExitStatus statusOfGaps = ExitStatus::Clean;
   std::size_t files = 0;
   std::size_t suppressed = 0;  ///< Findings hidden by comments, or by the name of their kernel.
   std::size_t baselined = 0;   ///< Findings hidden by the baseline.
 };
 
-enum class ExitStatus : std::uint8_t { Clean = 0, Findings = 1, Failure = 2 };
-
-/// An incomplete report counts as a finding.
 ExitStatus exitStatus(const Report& report);
 
 }  // namespace smemlint::triage

@@ -15,6 +15,13 @@ namespace smemlint::triage {
 /// By the name of the file that was parsed.
 using Results = std::map<std::string, analysis::FileResult>;
 
+/// What becomes of code that was not examined.
+enum class Strictness : std::uint8_t {
+  Lenient,  ///< A skipped kernel passes, unless its file has no other.
+  Default,  ///< A skipped kernel is a failure. A template that nothing instantiates passes.
+  Strict,   ///< Either counts as a finding, and so does a compile error that may bear on a kernel.
+};
+
 /// What the user has asked for. The answers may differ from file to file.
 struct Policy {
   /// Whether findings and kernels in this file are left out.
@@ -30,14 +37,17 @@ struct Policy {
   std::function<const Baseline*(const std::string& file)> baselineFor = [](const std::string&) {
     return nullptr;
   };
-  std::function<bool(const std::string& file)> isStrict = [](const std::string&) { return false; };
+  std::function<Strictness(const std::string& file)> strictnessOf = [](const std::string&) {
+    return Strictness::Default;
+  };
   bool mergesRoots = true;
 };
 
 /// Merges the results of the files into one report.
 Report triage(const Results& results, const Policy& policy, Sources& sources);
 
-/// Adds what the baseline lacks to accept every finding of the results, together or file by file.
+/// Adds what the baseline lacks to accept every finding and skipped kernel of the results, together or file
+/// by file.
 void accept(const Results& results, Policy policy, Baseline& baseline, Sources& sources);
 
 }  // namespace smemlint::triage

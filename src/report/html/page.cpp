@@ -3,6 +3,7 @@
 #include <set>
 
 #include "markup.h"
+#include "smemlint/report/skips.h"
 #include "smemlint/support/files.h"
 #include "smemlint/support/text.h"
 
@@ -61,12 +62,15 @@ void addHeader(Markup& page, const triage::Report& report, const Context& contex
 
 /// Or a file that was not checked would look clean.
 void addGaps(Markup& page, const triage::Report& report, const Context& context) {
-  if (report.errors.empty() && report.compileErrors.empty() && report.missingHeaders.empty()) return;
+  const std::vector<Skip> skips = skipsOf(report);
+  if (report.errors.empty() && skips.empty() && report.compileErrors.empty() && report.missingHeaders.empty())
+    return;
   page.add("<h2>What could not be read</h2><ul>");
   const auto add = [&](const char* label, const Location& where, const std::string& message) {
     page.add("<li><code>{}</code> {}: {}\n", html::placeName(where, context), label, message);
   };
   for (const triage::FileError& error : report.errors) add("error", {.file = error.file}, error.message);
+  for (const Skip& skip : skips) add("skipped", skip.where, skip.message);
   for (const Remark& header : report.missingHeaders) add("missing header", header.where, header.message);
   for (const Remark& error : report.compileErrors) add("compile error", error.where, error.message);
   page.add("</ul>");
