@@ -1,4 +1,3 @@
-#include <llvm/ADT/Sequence.h>
 #include "races.h"
 #include "smemlint/facts/every_launch.h"
 
@@ -177,13 +176,6 @@ class Planner {
            });
   }
 
-  /// A function is inlined once for each call, and gets the barrier in all of them.
-  [[nodiscard]] bool isSplitInAnyCall(const Point& point) const {
-    return llvm::any_of(llvm::seq<std::uint32_t>(statements_.size()), [&](std::uint32_t statement) {
-      return statements_[statement].where == point.statement && branchAround(statement) != 0;
-    });
-  }
-
   void offer(const std::vector<Spot>& spots) {
     repair::Synchronize repair{.warp = warp_};
     for (const auto& [statement, side] : spots) {
@@ -193,10 +185,9 @@ class Planner {
       if (!llvm::is_contained(repair.points, point)) repair.points.push_back(point);
     }
     const auto staysWithinWarps = [&](const Hazard* race) { return every_.staysWithinWarps(*race); };
-    repair.suitsEveryLaunch =
-        basis_ == Basis::EveryLaunch && keepsComputation() &&
-        (!warp_ || llvm::all_of(cause_.races, staysWithinWarps)) &&
-        llvm::none_of(repair.points, [&](const Point& point) { return isSplitInAnyCall(point); });
+    const auto isConvergent = [&](const Point& point) { return every_.isConvergent(point, warp_); };
+    repair.suitsEveryLaunch = llvm::all_of(repair.points, isConvergent) && keepsComputation() &&
+                              (!warp_ || llvm::all_of(cause_.races, staysWithinWarps));
     const auto isSame = [&](const Repair& known) { return std::get<repair::Synchronize>(known) == repair; };
     if (!spots.empty() && llvm::none_of(repairs_, isSame)) repairs_.emplace_back(std::move(repair));
   }
@@ -223,8 +214,10 @@ std::vector<Repair> raceRepairs(const KernelFacts& kernel, const RaceCause& caus
       const Location& store = kernel.site(race->second.site).where;
       if (race->update && !llvm::is_contained(atomic.stores, store)) atomic.stores.push_back(store);
     }
-    atomic.suitsEveryLaunch =
-        llvm::all_of(atomic.stores, [&](const Location& store) { return every.accumulates(store); });
+    atomic.onlyShared =
+        llvm::all_of(atomic.stores, [&](const Location& store) { return every.storesOnlyToShared(store); });
+    atomic.ownContribution =
+        llvm::all_of(atomic.stores, [&](const Location& store) { return every.addsOwnContribution(store); });
     return {std::move(atomic)};
   }
   if (!needsBarrier(kernel, cause)) return {};

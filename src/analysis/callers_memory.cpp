@@ -4,7 +4,7 @@
 #include <llvm/ADT/SetOperations.h>
 
 #include "smemlint/ir/builder.h"
-#include "smemlint/ir/dependence.h"
+#include "smemlint/ir/uniformity.h"
 
 namespace smemlint::analysis {
 namespace {
@@ -27,14 +27,14 @@ bool share(ir::Program& function, ir::Instr& parameter) {
 }
 
 std::set<std::uint32_t> scratchParameters(const ir::Program& function, const ir::PointsTo& pointsTo) {
-  const ir::Dependence dependence(function, pointsTo, /*wholeWarpRows=*/false);
+  const ir::Uniformity uniformity(function, pointsTo, /*wholeWarpRows=*/false);
   std::set<std::uint32_t> stored;
   std::set<std::uint32_t> loaded;
   for (const ir::Instr& access : function.code) {
     if (access.op != Op::Load && access.op != Op::Store) continue;
     for (const std::uint32_t parameter : pointsTo.parameters(access.args[0])) {
       if (access.op == Op::Load) loaded.insert(parameter);
-      if (access.op == Op::Store && (dependence.of(access.args[0]) & ir::Dependence::kThread) != 0)
+      if (access.op == Op::Store && (uniformity.of(access.args[0]) & ir::Uniformity::kThread) != 0)
         stored.insert(parameter);
     }
   }

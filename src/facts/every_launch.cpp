@@ -1,68 +1,150 @@
 #include "smemlint/facts/every_launch.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
+
+#include "smemlint/ir/contribution.h"
+#include "smemlint/ir/dependence.h"
 
 namespace smemlint::facts {
+namespace {
 
-using ir::Dependence;
 using ir::Op;
+using ir::Pc;
+using ir::Uniformity;
+
+bool hasWholeWarpRows(const KernelFacts& kernel) {
+  return llvm::all_of(kernel.settings,
+                      [](const Setting& setting) { return setting.block.x % kWarpSize == 0; });
+}
+
+bool readsRowIndex(const ir::Instr& instr) {
+  return instr.op == Op::Builtin && instr.as<ir::Builtin>() == ir::Builtin::ThreadIdx && instr.index != 0;
+}
+
+}  // namespace
 
 EveryLaunch::EveryLaunch(const KernelFacts& kernel)
     : kernel_(kernel),
-      pointsTo_(kernel.program()),
-      dependence_(kernel.program(), pointsTo_,
-                  llvm::all_of(kernel.settings,
-                               [](const Setting& setting) { return setting.block.x % kWarpSize == 0; })),
-      shapesKnown_(kernel.shapesKnown) {}
+      program_(kernel.program()),
+      pointsTo_(program_),
+      uniformity_(program_, pointsTo_, hasWholeWarpRows(kernel)),
+      extents_(program_.statements.size()) {
+  for (const auto [pc, instr] : llvm::enumerate(program_.code)) {
+    for (std::uint32_t statement = kernel.site(instr.site).statement; statement != 0;
+         statement = program_.statements[statement].parent)
+      extents_[statement] = {std::min<Pc>(extents_[statement].first, pc), static_cast<Pc>(pc)};
+  }
+}
+
+/// A device function may have any caller, and code that was not understood may do anything.
+bool EveryLaunch::isWholeKernel() const {
+  return !kernel_.kernel.deviceFunction && !kernel_.hasGaps() &&
+         !kernel_.ledger.has(ir::LedgerKind::RoughModel);
+}
+
+std::vector<std::uint32_t> EveryLaunch::copiesOf(const Location& statement) const {
+  std::vector<std::uint32_t> copies;
+  for (const auto [index, copy] : llvm::enumerate(program_.statements)) {
+    if (copy.where == statement) copies.push_back(index);
+  }
+  return copies;
+}
+
+std::vector<Pc> EveryLaunch::storesAt(const Location& where) const {
+  std::vector<Pc> stores;
+  for (const auto [pc, instr] : llvm::enumerate(program_.code)) {
+    if (instr.op == Op::Store && kernel_.site(instr.site).where == where) stores.push_back(pc);
+  }
+  return stores;
+}
+
+/// The position that follows a statement's last instruction and the scopes that the statement has opened.
+Pc EveryLaunch::behind(Extent extent) const {
+  const ir::Structure& structure = uniformity_.structure();
+  Pc last = extent.last;
+  for (Pc scope = opensScope(program_.code[last].op) ? last : structure.parent(last);
+       scope != ir::kNoPc && scope >= extent.first; scope = structure.parent(scope))
+    last = structure.end(scope);
+  return last + 1;
+}
 
 std::set<std::uint32_t> EveryLaunch::splitStatements(bool warp) const {
   std::set<std::uint32_t> split = warp ? kernel_.splitWarpStatements : kernel_.splitStatements;
-  const ir::Code& code = kernel_.program().code;
+  const ir::Code& code = program_.code;
   for (const auto [pc, instr] : llvm::enumerate(code)) {
-    const unsigned sources = instr.op == Op::If ? dependence_.of(instr.args[0]) : 0;
+    const unsigned sources = instr.op == Op::If ? uniformity_.of(instr.args[0]) : 0;
     // The runs tell all about a test of the thread's index against constants.
-    const bool open = (sources & Dependence::kLaunch) != 0 || (!warp && !shapesKnown_);
+    const bool open = (sources & Uniformity::kLaunch) != 0 || (!warp && !kernel_.shapesKnown);
     const bool asserts = sources != 0 && code[pc + 1].op == Op::Abort;
-    if (open && !asserts && (sources & (warp ? Dependence::kLane : Dependence::kThread)) != 0)
-      markSplit(kernel_.program(), code, dependence_.structure(), pc, split);
+    if (open && !asserts && (sources & (warp ? Uniformity::kLane : Uniformity::kThread)) != 0)
+      markSplit(program_, code, uniformity_.structure(), pc, split);
   }
   return split;
 }
 
-bool EveryLaunch::staysWithinWarps(const Hazard& race) const {
-  const auto isOneWarp = [](const Setting& setting) { return setting.block.volume() <= kWarpSize; };
-  const auto launchMoves = [&](const ir::Instr& instr) {
-    return isAccess(instr.op) && (instr.site == race.first.site || instr.site == race.second.site) &&
-           (dependence_.of(instr.args[0]) & Dependence::kLaunch) != 0;
-  };
-  return shapesKnown_ &&
-         (llvm::all_of(kernel_.settings, isOneWarp) || llvm::none_of(kernel_.program().code, launchMoves));
+bool EveryLaunch::isConvergent(const repair::Synchronize::Point& point, bool warp) const {
+  // Which lanes make up a warp depends on the block's shape.
+  if (!isWholeKernel() || (warp && !kernel_.shapesKnown)) return false;
+  const std::vector<std::uint32_t> copies = copiesOf(point.statement);
+  return !copies.empty() && llvm::all_of(copies, [&](std::uint32_t copy) {
+    const Extent extent = extents_[copy];
+    return extent.first != ir::kNoPc && uniformity_.isConvergent(extent.first, warp) &&
+           (point.side == repair::Synchronize::Point::Side::Before ||
+            uniformity_.isConvergent(behind(extent), warp));
+  });
 }
 
-bool EveryLaunch::accumulates(const Location& store) const {
-  const auto isLocal = [&](std::uint32_t variable) {
-    return kernel_.program().variables[variable].kind == ir::Variable::Kind::Local;
+bool EveryLaunch::staysWithinWarps(const Hazard& race) const {
+  const auto isOneWarp = [](const Setting& setting) { return setting.block.volume() <= kWarpSize; };
+  const auto someStayedOut = [&](ir::SiteId site) {
+    std::uint32_t statement = kernel_.site(site).statement;
+    while (statement != 0 && !kernel_.splitStatements.contains(statement))
+      statement = program_.statements[statement].parent;
+    return statement != 0;
   };
-  const bool hasRows = llvm::any_of(
-      kernel_.settings, [](const Setting& setting) { return setting.block.volume() != setting.block.x; });
-  const unsigned needed = Dependence::kLane | (hasRows ? Dependence::kRow : 0);
-  for (const auto [pc, instr] : llvm::enumerate(kernel_.program().code)) {
-    if (instr.op != Op::Store || kernel_.site(instr.site).where != store) continue;
-    const unsigned choice = dependence_.of(instr.args[0]) | dependence_.ofControl(pc);
-    const unsigned operand = dependence_.of(instr.args[1]);
-    // The lanes that have reduced a value among them may all hold the total.
-    const unsigned sources =
-        choice | ((operand & Dependence::kShuffle) != 0 ? operand & ~Dependence::kLane : operand);
-    if ((sources & needed) != needed ||
-        llvm::any_of(pointsTo_.variables(pointsTo_.of(instr.args[0])), isLocal))
-      return false;
+  // Another launch may move an access, or let in threads that the runs kept out.
+  const auto launchMoves = [&](Pc pc) {
+    const ir::Instr& instr = program_.code[pc];
+    return isAccess(instr.op) && (instr.site == race.first.site || instr.site == race.second.site) &&
+           ((uniformity_.of(instr.args[0]) & Uniformity::kLaunch) != 0 ||
+            ((uniformity_.ofControl(pc) & Uniformity::kLaunch) != 0 && someStayedOut(instr.site)));
+  };
+  return kernel_.shapesKnown && (llvm::all_of(kernel_.settings, isOneWarp) ||
+                                 llvm::none_of(llvm::seq<Pc>(program_.code.size()), launchMoves));
+}
+
+bool EveryLaunch::storesOnlyToShared(const Location& store) const {
+  const std::vector<Pc> stores = storesAt(store);
+  if (!isWholeKernel() || stores.empty()) return false;
+  std::set<std::uint32_t> statements;
+  for (const Pc pc : stores) {
+    for (const unsigned target : pointsTo_.of(program_.code[pc].args[0])) {
+      if (!pointsTo_.isShared(target)) return false;
+    }
+    if (!pointsTo_.touchesShared(program_.code[pc])) return false;
+    statements.insert(kernel_.site(program_.code[pc].site).statement);
   }
-  return true;
+  // A call that updates a local variable has no store left.
+  return copiesOf(program_.statements[*statements.begin()].where).size() == statements.size();
+}
+
+bool EveryLaunch::addsOwnContribution(const Location& store) const {
+  // Along one axis, an index that tells the threads apart does so in a block of any size.
+  const auto isOneRow = [](const Setting& setting) { return setting.block.volume() == setting.block.x; };
+  const bool shapesSuffice = kernel_.shapesKnown || (llvm::all_of(kernel_.settings, isOneRow) &&
+                                                     llvm::none_of(program_.code, readsRowIndex));
+  return isWholeKernel() && shapesSuffice && !kernel_.settings.empty() &&
+         llvm::all_of(storesAt(store), [&](Pc pc) {
+           return llvm::all_of(kernel_.settings, [&](const Setting& setting) {
+             return ir::addsOwnContribution(program_, pointsTo_, uniformity_, setting.block, pc);
+           });
+         });
 }
 
 bool EveryLaunch::storesConstant(ir::SiteId site) const {
-  return llvm::all_of(kernel_.program().code, [&](const ir::Instr& instr) {
-    return instr.site != site || instr.op != Op::Store || kernel_.program().constantOf(instr.args[1]);
+  return llvm::all_of(program_.code, [&](const ir::Instr& instr) {
+    return instr.site != site || instr.op != Op::Store || program_.constantOf(instr.args[1]);
   });
 }
 

@@ -103,6 +103,11 @@ Update readUpdate(const Stmt& store, const Syntax& syntax) {
   return readAssignment(expect<BinaryOperator>(node), syntax);
 }
 
+/// Whether it makes no difference how many threads bring the same operand.
+bool isIdempotent(const Update& update) {
+  return llvm::is_contained({"Max", "Min", "And", "Or"}, update.operation);
+}
+
 std::string atomicCall(const Update& update, const Writer& writer) {
   const QualType type = update.target->getType();
   require(!type.isVolatileQualified() && !update.target->refersToBitField());
@@ -126,11 +131,12 @@ std::string atomicCall(const Update& update, const Writer& writer) {
 }  // namespace
 
 Fix makeAtomic(Writer& writer, const repair::MakeAtomic& repair) {
-  bool safe = repair.suitsEveryLaunch;
+  bool safe = repair.onlyShared;
   for (const Location& store : repair.stores) {
     const Update update = readUpdate(writer.syntax.nodeAt(store), writer.syntax);
     writer.syntax.requireDeviceOnly(*update.whole);
-    safe &= suitsAtomic(writer.syntax, *update.target);
+    safe &=
+        (repair.ownContribution || isIdempotent(update)) && isOnlyInThisKernel(writer.syntax, *update.whole);
     if (const auto* expression = dyn_cast<Expr>(update.whole)) {
       require(expression->getExprLoc().isFileID());
       writer.replaceTokens(expression->getSourceRange(), atomicCall(update, writer));

@@ -1,161 +1,89 @@
 #include "safety.h"
-#include "smemlint/frontend/variation.h"
 
-#include <clang/Lex/Lexer.h>
-#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
+
+#include "smemlint/frontend/variation.h"
 
 namespace smemlint::rewrite {
 namespace {
 
 using namespace clang;
+using Functions = llvm::SetVector<const FunctionDecl*>;
 
-bool hasConditional(const FunctionDecl& function, const SourceMap& sources) {
-  return llvm::any_of(llvm::split(sources.text(sources.characters(function.getSourceRange())), '\n'),
-                      [](StringRef line) {
-                        line = line.ltrim();
-                        return line.consume_front("#") && line.ltrim().starts_with("if");
-                      });
+frontend::Variation variationOfBuilds(const Syntax& syntax) {
+  return {syntax.ast.getSourceManager(), syntax.graph.traces().configurable};
 }
 
-/// Other files may call a function of a header, unless the kernel's own header is all that has it.
-bool hasOtherCallers(const Syntax& syntax, const FunctionDecl& function) {
+bool isNamedInOtherBuilds(const Syntax& syntax, const FunctionDecl& function) {
+  return syntax.graph.isNamedInSkippedText(function.getNameAsString());
+}
+
+/// Whether a header declares it. One that is checked by itself is the main file.
+bool isVisibleToOtherFiles(const Syntax& syntax, const FunctionDecl& function) {
   const SourceManager& sources = syntax.ast.getSourceManager();
-  const auto fileOf = [&](const Decl& declaration) {
-    return sources.getFileID(sources.getFileLoc(declaration.getLocation()));
-  };
-  if (&function == &syntax.kernel) return !isKernel(function);
-  const auto sameText = [&](const FunctionDecl* other) {
-    return other->getLocation() == function.getLocation();
-  };
-  const auto isOurs = [&](const FunctionDecl* caller) {
-    return llvm::any_of(syntax.deviceFunctions,
-                        [&](const FunctionDecl* own) { return own->getLocation() == caller->getLocation(); });
-  };
-  return fileOf(function) != fileOf(syntax.kernel) ||
-         llvm::any_of(llvm::make_filter_range(syntax.graph.functions(), sameText),
-                      [&](const FunctionDecl* instance) {
-                        return !llvm::all_of(syntax.graph.callers(instance), isOurs);
-                      });
+  return llvm::any_of(function.redecls(), [&](const FunctionDecl* declaration) {
+    const SourceLocation where = sources.getExpansionLoc(declaration->getLocation());
+    return !sources.isInMainFile(where) ||
+           !llvm::is_contained({".cu", ".cc", ".cpp", ".cxx", ".py"},
+                               llvm::sys::path::extension(sources.getFilename(where)));
+  });
 }
 
-/// The function, and those through which the kernel calls it.
-llvm::SetVector<const FunctionDecl*> callChain(const Syntax& syntax, const FunctionDecl& function) {
-  llvm::SetVector<const FunctionDecl*> chain;
-  chain.insert(&function);
-  for (std::size_t next = 0; next < chain.size(); ++next) {
-    for (const FunctionDecl* caller : syntax.graph.callers(chain[next])) {
-      if (syntax.deviceFunctions.contains(caller)) chain.insert(caller);
-    }
+/// All that the file makes of a function's text: the function, or the instantiations of its template.
+Functions instancesOf(const Syntax& syntax, const FunctionDecl& function) {
+  Functions instances;
+  for (const FunctionDecl* other : syntax.graph.functions()) {
+    if (other->getLocation() == function.getLocation()) instances.insert(other);
   }
-  return chain;
+  return instances;
 }
 
-bool isCalledOnce(const Syntax& syntax, const FunctionDecl& function) {
-  std::size_t calls = 0;
-  for (const FunctionDecl* caller : syntax.deviceFunctions) {
-    calls += llvm::count_if(nodesIn<CallExpr>(caller->getBody()), [&](const CallExpr* call) {
-      return call->getDirectCallee() != nullptr && &syntax.functionOf(*call) == caller &&
-             CallGraph::definitionOf(call->getDirectCallee())->getLocation() == function.getLocation();
-    });
-  }
-  return calls <= 1;
+Functions withCallers(const Syntax& syntax, const FunctionDecl& function) {
+  Functions all;
+  all.insert(&function);
+  for (std::size_t next = 0; next < all.size(); ++next) all.insert_range(syntax.graph.callers(all[next]));
+  return all;
 }
 
-/// The variables and members that an lvalue is named through, from the outermost member to the variable.
-SmallVector<const DeclaratorDecl*> namesIn(const Expr& lvalue) {
-  SmallVector<const DeclaratorDecl*> names;
-  for (const Expr* part = lvalue.IgnoreParenImpCasts(); part != nullptr;) {
-    if (const auto* named = dyn_cast_or_null<DeclaratorDecl>(part->getReferencedDeclOfCallee()))
-      names.push_back(named);
-    const auto* element = dyn_cast<ArraySubscriptExpr>(part);
-    const auto* member = dyn_cast<MemberExpr>(part);
-    part = element != nullptr  ? element->getBase()->IgnoreParenImpCasts()
-           : member != nullptr ? member->getBase()->IgnoreParenImpCasts()
-                               : nullptr;
-  }
-  return names;
-}
-
-/// Whether other flags may change the kernel, or add launches or instantiations of it.
-bool variesByBuild(const Syntax& syntax) {
-  frontend::Variation variation(syntax.ast.getSourceManager(), syntax.graph.traces().configurable);
-  llvm::SetVector<const FunctionDecl*> upwards;
-  upwards.insert(&syntax.kernel);
-  for (std::size_t next = 0; next < upwards.size(); ++next)
-    upwards.insert_range(syntax.graph.callers(upwards[next]));
+/// Whether the kernel's text and all that it calls compile to the same code wherever they are built.
+bool hasOneForm(const Syntax& syntax) {
+  frontend::Variation variation = variationOfBuilds(syntax);
   const auto varies = [&](const FunctionDecl* function) { return variation.affects(*function); };
-  return llvm::any_of(syntax.deviceFunctions, varies) ||
-         llvm::any_of(upwards, [&](const FunctionDecl* function) {
-           return varies(function) || syntax.graph.isNamedInSkippedText(function->getNameAsString());
-         });
+  if (llvm::any_of(syntax.deviceFunctions, varies)) return false;
+  return !syntax.kernel.isTemplateInstantiation() ||
+         (instancesOf(syntax, syntax.kernel).size() == 1 && !isVisibleToOtherFiles(syntax, syntax.kernel) &&
+          hasSameLaunchesInEveryBuild(syntax));
 }
 
-/// Whether every thread gets to a statement of the kernel, whatever its constants are.
-bool isUnconditional(const Syntax& syntax, const Stmt& node) {
-  const FunctionDecl& function = syntax.functionOf(node);
-  const Stmt* outer = syntax.parent(node);
-  while (isa_and_present<CompoundStmt>(outer)) outer = syntax.parent(*outer);
-  return outer == nullptr && &function == &syntax.kernel && nodesIn<ReturnStmt>(function.getBody()).empty() &&
-         nodesIn<GotoStmt>(function.getBody()).empty();
-}
-
-/// Such a macro may stand for accesses in another build.
-bool callsConfigurableMacro(const Syntax& syntax, const FunctionDecl& function) {
-  const SourceMap sources(syntax.ast);
-  const SourceRange text = sources.characters(function.getSourceRange());
-  return llvm::any_of(syntax.graph.traces().configurable, [&](SourceRange use) {
-    if (!text.fullyContains(use)) return false;
-    const auto next =
-        Lexer::findNextToken(use.getBegin(), syntax.ast.getSourceManager(), syntax.ast.getLangOpts());
-    return next && next->is(tok::l_paren);
-  });
-}
-
-/// Whether the node's function has the same statements in every build, and runs only as a part of this
-/// kernel.
-bool staysInKernel(const Syntax& syntax, const Stmt& node) {
-  const SourceMap sources(syntax.ast);
-  return llvm::none_of(callChain(syntax, syntax.functionOf(node)), [&](const FunctionDecl* function) {
-    return hasConditional(*function, sources) || callsConfigurableMacro(syntax, *function) ||
-           hasOtherCallers(syntax, *function);
-  });
-}
-
-/// Whether a macro spells the type, or another branch of the preprocessor may declare it otherwise.
-bool mayHaveOtherType(const Syntax& syntax, const NamedDecl& declaration, const TypeSourceInfo* written) {
-  const SourceManager& sources = syntax.ast.getSourceManager();
-  if (written == nullptr || sources.isInSystemHeader(declaration.getLocation())) return false;
-  TypeLoc element = written->getTypeLoc();
-  while (!element.getNextTypeLoc().isNull()) element = element.getNextTypeLoc();
-  if (element.getBeginLoc().isMacroID() || syntax.graph.isNamedInSkippedText(declaration.getName()))
-    return true;
-  // Other files instantiate a header with types of their own.
-  if (isa<SubstTemplateTypeParmType>(element.getTypePtr()))
-    return !sources.isInMainFile(declaration.getLocation()) || variesByBuild(syntax);
-  const auto* alias = element.getType()->getAs<TypedefType>();
-  return alias != nullptr &&
-         (frontend::Variation(sources, syntax.graph.traces().configurable).affects(*alias->getDecl()) ||
-          mayHaveOtherType(syntax, *alias->getDecl(), alias->getDecl()->getTypeSourceInfo()));
+/// Whether every way to a function's text, in any file and build, starts in the kernel.
+bool isCalledOnlyByKernel(const Syntax& syntax, const FunctionDecl& function) {
+  Functions way = instancesOf(syntax, function);
+  way.insert(&function);
+  for (std::size_t next = 0; next < way.size(); ++next) {
+    const FunctionDecl& step = *way[next];
+    if (&step == &syntax.kernel) continue;
+    // Nothing outside a function can name its lambdas.
+    const bool isLocal = step.getParentFunctionOrMethod() != nullptr;
+    if (!syntax.deviceFunctions.contains(&step) || syntax.graph.isAddressTaken(&step) ||
+        (!isLocal && (isVisibleToOtherFiles(syntax, step) || isNamedInOtherBuilds(syntax, step))))
+      return false;
+    way.insert_range(syntax.graph.callers(&step));
+  }
+  return true;
 }
 
 }  // namespace
 
-bool suitsBarrier(const Syntax& syntax, const Stmt& node, bool warp) {
-  return staysInKernel(syntax, node) && ((!warp && isUnconditional(syntax, node)) || !variesByBuild(syntax));
+bool isOnlyInThisKernel(const Syntax& syntax, const Stmt& node) {
+  return isKernel(syntax.kernel) && hasOneForm(syntax) &&
+         isCalledOnlyByKernel(syntax, syntax.functionOf(node));
 }
 
-bool suitsAtomic(const Syntax& syntax, const Expr& target) {
-  const auto names = namesIn(target);
-  const auto* variable = names.empty() ? nullptr : dyn_cast<VarDecl>(names.back());
-  const auto isTypeOpen = [&](const DeclaratorDecl* name) {
-    return mayHaveOtherType(syntax, *name, name->getTypeSourceInfo());
-  };
-  if (names.empty() || llvm::any_of(names, isTypeOpen)) return false;
-  if (variable != nullptr && isShared(*variable))
-    return !hasConditional(syntax.functionOf(target), SourceMap(syntax.ast));
-  return staysInKernel(syntax, target) &&
-         llvm::all_of(callChain(syntax, syntax.functionOf(target)),
-                      [&](const FunctionDecl* function) { return isCalledOnce(syntax, *function); });
+bool hasSameLaunchesInEveryBuild(const Syntax& syntax) {
+  frontend::Variation variation = variationOfBuilds(syntax);
+  return llvm::none_of(withCallers(syntax, syntax.kernel), [&](const FunctionDecl* function) {
+    return variation.affects(*function) || isNamedInOtherBuilds(syntax, *function);
+  });
 }
 
 }  // namespace smemlint::rewrite

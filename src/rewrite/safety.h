@@ -2,13 +2,14 @@
 
 #include "syntax.h"
 
-/// An edit is checked in this kernel and this build. These say whether it reaches any other.
+/// The IR holds one kernel, in one build and with one set of template arguments. What is proved on it carries
+/// over to the source only if the source is never compiled into anything else.
 namespace smemlint::rewrite {
 
-/// Whether a barrier at the node runs only as a part of this kernel, and does the same in every build.
-bool suitsBarrier(const Syntax& syntax, const clang::Stmt& node, bool warp);
+/// Whether a node runs only as a part of this kernel, and the kernel has the same code in every build.
+bool isOnlyInThisKernel(const Syntax& syntax, const clang::Stmt& node);
 
-/// Whether an lvalue has the same type in every build, and is no caller's private variable.
-bool suitsAtomic(const Syntax& syntax, const clang::Expr& target);
+/// Whether every build has the same launches of the kernel.
+bool hasSameLaunchesInEveryBuild(const Syntax& syntax);
 
 }  // namespace smemlint::rewrite

@@ -13,11 +13,12 @@ Fix synchronize(Writer& writer, const repair::Synchronize& repair) {
   const std::string call = barrier + ";";
   llvm::MapVector<const IfStmt*, std::unique_ptr<Predicator>> branches;
   bool splits = false;
-  bool safe = repair.suitsEveryLaunch;
+  bool safe = repair.suitsEveryLaunch && (!repair.warp || hasSameLaunchesInEveryBuild(syntax));
   for (const auto& [where, side, branchAt] : repair.points) {
     const Stmt& statement = syntax.nodeAt(where);
     syntax.requireDeviceOnly(statement);
-    safe &= suitsBarrier(syntax, statement, repair.warp);
+    // The proof is about the statement itself, and a jump to its label passes what stands before that.
+    safe &= isOnlyInThisKernel(syntax, statement) && !isa<LabelStmt>(statement);
     splits |= side == Side::Within;
     if (branchAt.valid()) {
       const auto& branch = expect<IfStmt>(&syntax.nodeAt(branchAt));

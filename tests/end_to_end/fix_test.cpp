@@ -54,6 +54,18 @@ TEST_CASE("a safe fix is made only where it suits every launch and every build")
   }
 }
 
+TEST_CASE("a fix that is proved is made unasked") {
+  const Strings programs = listSources("tests/safe_fixes", {".cu"});
+  REQUIRE(!programs.empty());
+  for (const std::string& program : programs) {
+    INFO(program);
+    const Workspace workspace;
+    workspace.write("a.cu", readSource(program));
+    CHECK(workspace.smemlint({"--fix", "a.cu"}).status == 0);
+    CHECK(workspace.read("a.cu") != readSource(program));
+  }
+}
+
 TEST_CASE("a fix keeps line ends, tabs, the encoding and the permissions") {
   const std::string head =
       "\xEF\xBB\xBF__global__ void mirror(float* data) {  // caf\xE9\r\n"

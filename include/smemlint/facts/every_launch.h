@@ -1,33 +1,50 @@
 #pragma once
 
 #include "smemlint/facts/facts.h"
-#include "smemlint/ir/dependence.h"
+#include "smemlint/ir/repair.h"
+#include "smemlint/ir/uniformity.h"
 
 namespace smemlint::facts {
 
-/// What holds of a kernel in every launch that its source allows, and not only in those that were run.
+/// What is proved of a kernel for every launch, input and schedule, and not only for those that were run. A
+/// statement of the source counts in each call of its function.
 class EveryLaunch {
  public:
   explicit EveryLaunch(const KernelFacts& kernel);
 
-  /// The statements that only a part of a block may enter, or only a part of a warp.
+  /// The statements that only a part of a block may enter, or only a part of a warp. It guides the choice of
+  /// places, and proves nothing.
   [[nodiscard]] std::set<std::uint32_t> splitStatements(bool warp) const;
+
+  /// Whether a barrier at the point is reached by all threads of the block, or of a warp, or else by none.
+  [[nodiscard]] bool isConvergent(const repair::Synchronize::Point& point, bool warp) const;
 
   /// Whether a race that was seen only within warps can join no others, under other shapes, arguments or
   /// data.
   [[nodiscard]] bool staysWithinWarps(const Hazard& race) const;
 
-  /// Whether a store, in each call of its function, goes to shared memory and adds something of the
-  /// thread's own: its element, its operand, or its choice to take part.
-  [[nodiscard]] bool accumulates(const Location& store) const;
-
+  [[nodiscard]] bool storesOnlyToShared(const Location& store) const;
+  /// Whether each thread adds data of its own in the update that ends with this store.
+  [[nodiscard]] bool addsOwnContribution(const Location& store) const;
   [[nodiscard]] bool storesConstant(ir::SiteId site) const;
 
  private:
+  /// The first and the last instruction that have a place in a statement.
+  struct Extent {
+    ir::Pc first = ir::kNoPc;
+    ir::Pc last = 0;
+  };
+
+  [[nodiscard]] bool isWholeKernel() const;
+  [[nodiscard]] std::vector<std::uint32_t> copiesOf(const Location& statement) const;
+  [[nodiscard]] std::vector<ir::Pc> storesAt(const Location& where) const;
+  [[nodiscard]] ir::Pc behind(Extent extent) const;
+
   const KernelFacts& kernel_;
+  const ir::Program& program_;
   ir::PointsTo pointsTo_;
-  ir::Dependence dependence_;
-  bool shapesKnown_;
+  ir::Uniformity uniformity_;
+  std::vector<Extent> extents_;  ///< By statement.
 };
 
 }  // namespace smemlint::facts

@@ -44,14 +44,15 @@ struct Synchronize {
 
   bool warp = false;  ///< Only the lanes of a warp need to meet.
   std::vector<Point> points;
-  bool suitsEveryLaunch = false;
+  bool suitsEveryLaunch = false;  ///< It is proved that the threads get to each point together.
 
   bool operator==(const Synchronize&) const = default;
 };
 
 struct MakeAtomic {
   std::vector<Location> stores;
-  bool suitsEveryLaunch = false;
+  bool onlyShared = false;       ///< It is proved that they go to no other memory.
+  bool ownContribution = false;  ///< It is proved that each thread adds data of its own.
 };
 
 /// Lets the whole block reach the barriers that a condition keeps some threads from.

@@ -65,12 +65,22 @@ void Origins::enterStatement(const Stmt& statement, bool inBraces) {
 }
 
 void Origins::resolve() {
+  const std::vector<const Stmt*> statements = statements_;
   for (const ir::Instr& instr : program_.code) {
     resolveSite(instr.site);
     if (instr.op == ir::Op::Launch) resolveSite(instr.index);
   }
   for (const ir::View& view : program_.views) resolveFrame(view.frame);
   resolveFrame(0);
+  // An edit of a statement changes all its inlined copies, so those that have lost their code need a place
+  // too.
+  llvm::DenseSet<SourceLocation> resolved;
+  for (const auto [source, copy] : llvm::zip(statements, program_.statements)) {
+    if (source != nullptr && copy.where.valid()) resolved.insert(source->getBeginLoc());
+  }
+  for (const auto [copy, source] : llvm::enumerate(statements)) {
+    if (source != nullptr && resolved.contains(source->getBeginLoc())) resolveStatement(copy);
+  }
 }
 
 void Origins::resolveSite(ir::SiteId id) {

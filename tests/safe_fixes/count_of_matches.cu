@@ -1,0 +1,11 @@
+// Each thread counts an element of its own.
+__global__ void k(const int* x, int* scratch, int* out, int n) {
+  __shared__ int total;
+  const int t = threadIdx.x + blockDim.x * threadIdx.y;
+  if (t == 0) total = 0;
+  __syncthreads();
+  if (t < n && x[t] != 7) ++total;
+  __syncthreads();
+  if (t == 0) *out = total;
+}
+void run(int* x, int* scratch, int* out, int n) { k<<<1, 128>>>(x, scratch, out, n); }

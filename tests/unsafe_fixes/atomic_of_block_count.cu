@@ -1,0 +1,11 @@
+// Every thread has the count of the block.
+__global__ void k(const int* x, int* out, int n) {
+  __shared__ int total;
+  const int t = threadIdx.x;
+  if (t == 0) total = 0;
+  __syncthreads();
+  total += __syncthreads_count(x[t] > 0);
+  __syncthreads();
+  if (t == 0) *out = total;
+}
+void run(int* x, int* out, int n) { k<<<1, 128>>>(x, out, n); }

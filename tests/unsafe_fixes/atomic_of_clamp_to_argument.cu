@@ -1,0 +1,11 @@
+// Threads with small elements all add the argument.
+__global__ void k(const int* x, int* out, int n) {
+  __shared__ int total;
+  const int t = threadIdx.x;
+  if (t == 0) total = 0;
+  __syncthreads();
+  total += t < n ? x[t] : n;
+  __syncthreads();
+  if (t == 0) *out = total;
+}
+void run(int* x, int* out, int n) { k<<<1, 128>>>(x, out, n); }

@@ -1,0 +1,11 @@
+// The block is to take one ticket, and not one for each thread.
+__global__ void k(const int* x, int* scratch, int* out, int n) {
+  __shared__ int total;
+  const int t = threadIdx.x + blockDim.x * threadIdx.y;
+  if (t == 0) total = 0;
+  __syncthreads();
+  scratch[t] = x[total++ * 128 + t];
+  __syncthreads();
+  if (t == 0) *out = total;
+}
+void run(int* x, int* scratch, int* out, int n) { k<<<1, 128>>>(x, scratch, out, n); }

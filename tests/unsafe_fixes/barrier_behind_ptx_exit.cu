@@ -1,0 +1,9 @@
+// With a smaller n, some threads exit.
+__global__ void k(float* d, int* flags, int n) {
+  __shared__ float s[128];
+  const int t = threadIdx.x;
+  if (t >= n) asm volatile("exit;");
+  s[t] = d[t];
+  d[t] = s[127 - t];
+}
+void run(float* d, int* flags) { k<<<2, 128>>>(d, flags, 128); }

@@ -1,0 +1,11 @@
+// Each thread changes its own copy of the argument.
+__global__ void k(float* d, int* flags, int n) {
+  __shared__ float s[128];
+  const int t = threadIdx.x;
+  n -= t;
+  if (n > 0) {
+    s[t] = d[t];
+    d[t] = s[127 - t];
+  }
+}
+void run(float* d, int* flags) { k<<<2, 128>>>(d, flags, 128); }

@@ -1,0 +1,10 @@
+// The warps read the clock at different times.
+__global__ void k(float* d, int* flags, int n) {
+  __shared__ float s[128];
+  const int t = threadIdx.x;
+  if (clock64() != n) {
+    s[t] = d[t];
+    d[t] = s[127 - t];
+  }
+}
+void run(float* d, int* flags) { k<<<2, 128>>>(d, flags, 128); }
