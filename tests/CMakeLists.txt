@@ -36,6 +36,7 @@ function(scripted_test name)
   set_tests_properties(scripted/${name} PROPERTIES TIMEOUT 900 ENVIRONMENT_MODIFICATION "${scripted_environment}")
 endfunction()
 scripted_test(python_files python3 -m unittest test_python_files)
+scripted_test(python_finder python3 -m unittest test_python_finder)
 scripted_test(language_server python3 -m unittest test_language_server)
 # Debian's Neovim is too old, and its Clang cannot be packaged.
 if(SMEMLINT_STATIC_CLANG)

@@ -12,8 +12,8 @@
 #include "smemlint/analysis/twins.h"
 #include "smemlint/frontend/frontend.h"
 #include "smemlint/ir/slice.h"
-#include "smemlint/rules/rule.h"
 #include "stored_result.h"
+#include "tasks.h"
 #include "usage_map.h"
 
 namespace smemlint::analysis {
@@ -49,28 +49,6 @@ std::vector<Remark> remarks(const std::vector<frontend::Message>& messages) {
   std::vector<Remark> result;
   for (const frontend::Message& message : messages) result.push_back({message.where, message.text});
   return result;
-}
-
-/// An instantiation's own settings win over those of its template.
-StatedLaunch statedLaunch(const Request& request, const ir::Kernel& kernel) {
-  StatedLaunch stated{.block = request.blockDim};
-  for (const std::string& name : {kernel.plainName, kernel.configuredName}) {
-    const auto found = request.launches.find(name);
-    if (found == request.launches.end()) continue;
-    const StatedLaunch& own = found->second;
-    for (const auto member : {&StatedLaunch::block, &StatedLaunch::grid, &StatedLaunch::cluster}) {
-      if (own.*member) stated.*member = own.*member;
-    }
-    if (own.dynamicBytes) stated.dynamicBytes = own.dynamicBytes;
-    for (const auto& [parameter, value] : own.arguments) stated.arguments[parameter] = value;
-  }
-  return stated;
-}
-
-bool needsProfiles(const Request& request) {
-  return request.usage || std::ranges::any_of(rules::allRules(), [&](const rules::Rule* rule) {
-           return rule->group == rules::Group::Performance && request.rules.contains(std::string(rule->id));
-         });
 }
 
 /// Nothing in the source says that the prover's inputs can occur, so the remedy may be to say that they
@@ -126,14 +104,8 @@ FileResult analyzeAfresh(const Request& request) {
   Reporter reporter(request);
   KernelStore store(request);
   std::uint64_t dynamicAlignment = 1;
-  const auto check = [&](const ir::Kernel& kernel, const ir::Launchers& launchers,
-                         const frontend::KernelSyntax& syntax) {
-    if (request.dumpIr) result.dump += dump(kernel, launchers, hosts);
-    const Task task{.target = target,
-                    .stated = statedLaunch(request, kernel),
-                    .profiles = needsProfiles(request),
-                    .proves = request.proves,
-                    .followsGlobal = request.rules.contains("global-race")};
+  const auto checkTask = [&](const ir::Kernel& kernel, const ir::Launchers& launchers,
+                             const frontend::KernelSyntax& syntax, const Task& task) {
     for (const auto& [name, value] : task.stated.arguments) {
       if (!kernel.program.params.empty() &&
           !llvm::is_contained(llvm::map_range(kernel.program.params, std::mem_fn(&ir::Param::name)), name))
@@ -152,6 +124,11 @@ FileResult analyzeAfresh(const Request& request) {
       reporter.writeFixes(result.findings.emplace_back(std::move(finding)), syntax);
     result.kernels.push_back(putIntoWords(outcome.summary));
     dynamicAlignment = std::max(dynamicAlignment, outcome.dynamicAlignment);
+  };
+  const auto check = [&](const ir::Kernel& kernel, const ir::Launchers& launchers,
+                         const frontend::KernelSyntax& syntax) {
+    if (request.dumpIr) result.dump += dump(kernel, launchers, hosts);
+    for (const Task& task : tasksFor(request, kernel)) checkTask(kernel, launchers, syntax, task);
   };
   frontend::ParseReport report = frontend::translate(request.parse, check);
   store.save();

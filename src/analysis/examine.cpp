@@ -67,6 +67,10 @@ void examineBlock(const scenarios::Subject& subject, const Task& task, Twins* tw
   std::unique_ptr<exec::Plan> plan = planOf(subject, ir::Detail::Addresses);
   describeCode(*plan, facts);
   enterCode(subject.slicer.pointsTo(), *plan, facts);
+  for (const auto& [kind, where, message] : task.outerLedger) {
+    if (facts.needsProof() || kind != ir::LedgerKind::UnfollowedLaunch)
+      facts.ledger.add(kind, where, message);
+  }
   if (!facts.needsProof()) {
     // A launch can ask for too much even of a kernel that uses none.
     if (!subject.launchers.giveDynamicBytes) return;

@@ -49,7 +49,7 @@ bool isHeader(std::string_view file) {
   return llvm::is_contained({".cuh", ".h", ".hh", ".hpp", ".hxx", ".inl", ".inc"}, path::extension(file));
 }
 
-bool isPython(std::string_view file) { return file.ends_with(".py"); }
+bool isPython(std::string_view file) { return file.ends_with(".py") || file.ends_with(".ipynb"); }
 
 Input fileInput(const std::string& file, const Texts& unsaved) {
   return {inCanonicalFolder(file), whyUnreadable(file, unsaved)};

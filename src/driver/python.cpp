@@ -20,19 +20,73 @@ using analysis::FileResult;
 
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wc23-extensions"
-// NOLINTNEXTLINE(*-avoid-c-arrays): the size comes from the file.
-constexpr char kFinder[] = {
-#embed "find_programs.py"
+// NOLINTBEGIN(*-avoid-c-arrays): the sizes come from the files.
+constexpr char kText[] = {
+#embed "python/placed_text.py"
     , 0};
+constexpr char kNotebooks[] = {
+#embed "python/notebooks.py"
+    , 0};
+constexpr char kBindings[] = {
+#embed "python/bindings.py"
+    , 0};
+constexpr char kValues[] = {
+#embed "python/values.py"
+    , 0};
+constexpr char kCompilers[] = {
+#embed "python/compilers.py"
+    , 0};
+constexpr char kLaunches[] = {
+#embed "python/launches.py"
+    , 0};
+constexpr char kFinder[] = {
+#embed "python/find_programs.py"
+    , 0};
+// NOLINTEND(*-avoid-c-arrays)
 #pragma clang diagnostic pop
 
-// The finder's output, which its own comments describe.
-struct Unknown {
+/// Makes a module of each name and text among its arguments, and runs the last.
+constexpr const char* kLoader = R"(
+import sys, types
+for name, text in zip(sys.argv[2::2], sys.argv[3::2]):
+    module = sys.modules[name] = types.ModuleType(name)
+    exec(compile(text, name + ".py", "exec"), vars(module))
+module.main(sys.argv[1])
+)";
+
+/// Isolated, so that no module of the user's is imported.
+std::vector<std::string> finderCommand(llvm::StringRef file) {
+  std::vector<std::string> command{llvm::sys::Process::GetEnv("SMEMLINT_PYTHON").value_or("python3"),
+                                   "-I",
+                                   "-S",
+                                   "-c",
+                                   kLoader,
+                                   llvm::sys::path::extension(file).str()};
+  for (const auto& [name, text] :
+       std::initializer_list<std::pair<const char*, const char*>>{{"placed_text", kText},
+                                                                  {"notebooks", kNotebooks},
+                                                                  {"bindings", kBindings},
+                                                                  {"values", kValues},
+                                                                  {"compilers", kCompilers},
+                                                                  {"launches", kLaunches},
+                                                                  {"find_programs", kFinder}})
+    command.insert(command.end(), {name, text});
+  return command;
+}
+
+// The finder's output, which find_programs.py describes.
+struct Gap {
   int line = 0;
-  std::string name;
+  std::string message;
+  std::string kernel;
+  std::string about;
+
+  [[nodiscard]] bool isInCode() const { return about != "launch"; }
 };
 
 struct Launch {
+  int line = 0;
+  std::string kernel;
   std::vector<int> block;
   std::optional<int> sharedBytes;
 };
@@ -40,30 +94,57 @@ struct Launch {
 struct Program {
   std::string text;
   std::vector<std::vector<int>> origins;
-  std::vector<Unknown> unknowns;
   std::vector<std::string> flags;
   std::vector<std::string> instances;
-  std::map<std::string, Launch> launches;
+  std::vector<Launch> launches;
+  std::vector<Gap> gaps;
+  std::vector<std::string> testedMacros;
+  bool nvrtc = false;
 };
 
-bool fromJSON(const json::Value& value, Unknown& unknown, json::Path where) {
+bool fromJSON(const json::Value& value, Gap& gap, json::Path where) {
   json::ObjectMapper object(value, where);
-  return object && object.map("line", unknown.line) && object.map("name", unknown.name);
+  return object && object.map("line", gap.line) && object.map("message", gap.message) &&
+         object.map("kernel", gap.kernel) && object.map("about", gap.about);
 }
 
 bool fromJSON(const json::Value& value, Launch& launch, json::Path where) {
   json::ObjectMapper object(value, where);
-  return object && object.map("block", launch.block) && object.map("shared_bytes", launch.sharedBytes);
+  return object && object.map("line", launch.line) && object.map("kernel", launch.kernel) &&
+         object.map("block", launch.block) && object.map("shared_bytes", launch.sharedBytes);
 }
 
 bool fromJSON(const json::Value& value, Program& program, json::Path where) {
   json::ObjectMapper object(value, where);
   return object && object.map("text", program.text) && object.map("origins", program.origins) &&
-         object.map("unknowns", program.unknowns) && object.map("flags", program.flags) &&
-         object.map("instances", program.instances) && object.map("launches", program.launches);
+         object.map("flags", program.flags) && object.map("instances", program.instances) &&
+         object.map("launches", program.launches) && object.map("gaps", program.gaps) &&
+         object.map("tested_macros", program.testedMacros) && object.map("nvrtc", program.nvrtc);
 }
 
-/// What the user has said wins over what the file shows.
+Location lineIn(const std::string& file, int number) {
+  const auto line = static_cast<std::uint32_t>(number);
+  return {file, line, 1, line, 1};
+}
+
+std::vector<analysis::OuterUse> usesOf(const Program& program, const std::string& file) {
+  std::vector<analysis::OuterUse> uses;
+  for (const Launch& launch : program.launches) {
+    const std::vector<std::uint32_t> block(launch.block.begin(), launch.block.end());
+    uses.push_back(
+        {.kernel = launch.kernel,
+         .launches = {{lineIn(file, launch.line),
+                       block.empty() ? std::nullopt : std::optional(Dim3{block[0], block[1], block[2]}),
+                       launch.sharedBytes}}});
+  }
+  for (const Gap& gap : program.gaps) {
+    const auto kind = gap.isInCode() ? ir::LedgerKind::RoughModel : ir::LedgerKind::UnfollowedLaunch;
+    uses.push_back({.kernel = gap.kernel, .ledger = {{kind, lineIn(file, gap.line), gap.message}}});
+  }
+  return uses;
+}
+
+/// The user's flags win over those that the file shows.
 analysis::Request requestFor(const Program& program, analysis::Request request) {
   frontend::Options& parse = request.parse;
   parse.overlays[canonicalPath(parse.file)] = program.text;
@@ -75,33 +156,27 @@ analysis::Request requestFor(const Program& program, analysis::Request request) 
   if (!own.arch.empty() && parse.arch == frontend::Options().arch)
     std::tie(parse.arch, parse.gpu) = std::tie(own.arch, own.gpu);
   llvm::append_range(parse.instances, program.instances);
-  for (const auto& [kernel, launch] : program.launches) {
-    const std::vector<std::uint32_t> block(launch.block.begin(), launch.block.end());
-    request.launches.try_emplace(kernel, StatedLaunch{.block = Dim3{block[0], block[1], block[2]},
-                                                      .dynamicBytes = launch.sharedBytes});
-  }
+  request.outerUses = usesOf(program, parse.file);
   return request;
 }
 
-/// The text that is missing could be any code at all.
-void enterUnknowns(const Program& program, const std::string& file, FileResult& result) {
-  for (const Unknown& unknown : program.unknowns) {
-    const auto line = static_cast<std::uint32_t>(unknown.line);
-    const Remark gap{{file, line, 1, line, 1},
-                     fmt::format("it depends on '{}', which is known only at run time", unknown.name)};
-    result.errorsBearOnKernels = true;
-    for (Finding& finding : result.findings) {
-      if (program.text.find("#if") == std::string::npos || finding.severity == Severity::Note) continue;
-      finding.severity = Severity::Note;
-      finding.related.push_back(
-          {gap.where, fmt::format("'{}' is known only at run time, and may decide an #if", unknown.name)});
-      finding.fixes.clear();
-    }
-    for (analysis::KernelResult& kernel : result.kernels) {
-      kernel.assumptions.push_back(gap);
-      if (kernel.verdict == analysis::Verdict::Proved) kernel.verdict = analysis::Verdict::Checked;
-      kernel.reason = gap.message;
-    }
+/// Text or options that are not known may define a macro that the program tests, unless a flag settles it.
+/// The code that was checked may then be code that never runs.
+void doubtFindings(const Program& program, const frontend::Options& parse, FileResult& result) {
+  const auto isOpen = [&](const std::string& macro) {
+    return llvm::none_of(parse.flags, [&](llvm::StringRef flag) {
+      return (flag.consume_front("-D") || flag.consume_front("-U")) && flag.split('=').first == macro;
+    });
+  };
+  const auto gap = llvm::find_if(program.gaps, std::mem_fn(&Gap::isInCode));
+  const auto macro = llvm::find_if(program.testedMacros, isOpen);
+  if (gap == program.gaps.end() || macro == program.testedMacros.end()) return;
+  result.errorsBearOnKernels = true;
+  for (Finding& finding : result.findings) {
+    if (std::exchange(finding.severity, Severity::Note) == Severity::Note) continue;
+    finding.related.push_back(
+        {lineIn(parse.file, gap->line), fmt::format("{}, and that may define {}", gap->message, *macro)});
+    finding.fixes.clear();
   }
 }
 
@@ -110,17 +185,18 @@ void enterUnknowns(const Program& program, const std::string& file, FileResult& 
 FileResult analyzePython(const analysis::Request& request, const Analyzer& analyze) {
   const std::string file = canonicalPath(request.parse.file);
   const std::string source = currentText(file, request.parse.overlays).value_or("");
-  // Isolated, so that no module of the user's is imported.
-  const ProgramOutcome found = runProgram(
-      {llvm::sys::Process::GetEnv("SMEMLINT_PYTHON").value_or("python3"), "-I", "-S", "-c", kFinder}, source);
+  const ProgramOutcome found = runProgram(finderCommand(request.parse.file), source);
   if (!found.succeeded) return {.failure = "cannot read it as Python: " + found.complaint};
   auto programs = json::parse<std::vector<Program>>(found.output);
   if (!programs) return {.failure = "cannot read it as Python: " + toString(programs.takeError())};
 
   FileResult all{.hasDeviceCode = false};
   for (const Program& program : *programs) {
-    FileResult result = analyze(requestFor(program, request));
-    enterUnknowns(program, request.parse.file, result);
+    const analysis::Request own = requestFor(program, request);
+    FileResult result = analyze(own);
+    doubtFindings(program, own.parse, result);
+    result.errorsBearOnKernels |=
+        llvm::any_of(program.gaps, [](const Gap& gap) { return gap.about == "text"; });
     std::erase_if(result.digests, [&](const auto& digest) { return canonicalPath(digest.first) == file; });
     // The file does not ask for the header that load_inline implies.
     std::erase_if(result.missingHeaders, [](const Remark& header) { return header.where.file.empty(); });

@@ -1,5 +1,6 @@
 """Kernels in the strings of Python files."""
 
+import json
 import random
 
 from support import CLEAN, RACY, InFolder
@@ -75,6 +76,38 @@ class PythonFiles(InFolder):
         source = f"k = cp.RawKernel('''{CLEAN}''', 'flip')\nk((1,), (BLOCK,), (x,))"
         self.assertEqual(self.check(source.replace("BLOCK", "256"))["findings"], [])
         self.assertEqual(self.check(source.replace("BLOCK", "512"))["findings"][0]["rule"], "shared-out-of-bounds")
+
+    def test_every_launch_is_checked(self):
+        source = f"k = cp.RawKernel('''{CLEAN}''', 'flip')\nk((1,), (256,), (x,))\nk((1,), (BLOCK,), (x,))"
+        self.assertEqual(self.check(source.replace("BLOCK", "512"))["findings"][0]["rule"], "shared-out-of-bounds")
+        [kernel] = self.check(source)["kernels"]
+        self.assertEqual(kernel["verdict"], "checked")
+        self.assertIn("line 9: the block of this launch is known only at run time", kernel["reason"])
+        self.assertEqual(self.report("--block-dim=256", "k.py")["kernels"][0]["verdict"], "proved")
+
+    def test_a_kernel_that_escapes_costs_only_its_own_proof(self):
+        source = f"m = cp.RawModule(code='''{CLEAN}{CLEAN.replace('flip', 'flop')}''')\nrun(m.get_function('flop'))"
+        verdicts = {kernel["name"]: kernel["verdict"] for kernel in self.check(source)["kernels"]}
+        self.assertEqual(verdicts, {"flip": "proved", "flop": "checked"})
+
+    def test_options_that_are_not_understood_cost_the_proof_and_hide_no_race(self):
+        source = "cp.RawKernel('''CODE''', 'flip', **EXTRA)"
+        self.assertEqual(self.check(source.replace("CODE", CLEAN))["kernels"][0]["verdict"], "checked")
+        [finding] = self.check(source.replace("CODE", "#if __CUDA_ARCH__ > 0\n#endif\n" + RACY))["findings"]
+        self.assertEqual(finding["severity"], self.check(f"k = {RACY!r}")["findings"][0]["severity"])
+
+    def test_a_finding_in_a_notebook_sits_on_its_text(self):
+        cells = [
+            f"!nvidia-smi\nk = cp.RawKernel(r'''// é\n{RACY}''', 'flip')",
+            "%%cuda\n" + RACY.replace("flip", "flop"),
+        ]
+        listed = [{"cell_type": "code", "source": cell.splitlines(True)} for cell in cells]
+        text = json.dumps({"cells": listed}, indent=1)
+        path = self.write("k.ipynb", text)
+        lines, findings = text.splitlines(), self.report("k.ipynb")["findings"]
+        self.assertEqual([lines[f["line"] - 1][f["column"] - 1 : f["end_column"] - 1] for f in findings], [READ, READ])
+        self.assertEqual(self.call("smemlint", "--fix", "k.ipynb").returncode, 1)
+        self.assertEqual(path.read_text(), text)
 
     def test_a_launch_through_an_attribute_gives_its_dynamic_bytes(self):
         dynamic = CLEAN.replace("__shared__ float row[256]", "extern __shared__ float row[]")

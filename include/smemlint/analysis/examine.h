@@ -13,7 +13,8 @@ class Twins;
 struct Task {
   Architecture target;
   StatedLaunch stated;
-  bool profiles = false;  ///< It takes a second run of every scenario.
+  std::vector<ir::LedgerEntry> outerLedger;  ///< Of the file around an embedded program.
+  bool profiles = false;                     ///< It takes a second run of every scenario.
   bool proves = true;
   bool followsGlobal = false;  ///< It takes runs of several blocks.
 };

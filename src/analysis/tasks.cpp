@@ -1,0 +1,62 @@
+#include "tasks.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include "smemlint/rules/rule.h"
+
+namespace smemlint::analysis {
+namespace {
+
+/// An instantiation's own settings win over those of its template.
+StatedLaunch statedLaunch(const Request& request, const ir::Kernel& kernel) {
+  StatedLaunch stated{.block = request.blockDim};
+  for (const std::string& name : {kernel.plainName, kernel.configuredName}) {
+    const auto found = request.launches.find(name);
+    if (found == request.launches.end()) continue;
+    const StatedLaunch& own = found->second;
+    for (const auto member : {&StatedLaunch::block, &StatedLaunch::grid, &StatedLaunch::cluster}) {
+      if (own.*member) stated.*member = own.*member;
+    }
+    if (own.dynamicBytes) stated.dynamicBytes = own.dynamicBytes;
+    for (const auto& [parameter, value] : own.arguments) stated.arguments[parameter] = value;
+  }
+  return stated;
+}
+
+bool needsProfiles(const Request& request) {
+  return request.usage || std::ranges::any_of(rules::allRules(), [&](const rules::Rule* rule) {
+           return rule->group == rules::Group::Performance && request.rules.contains(std::string(rule->id));
+         });
+}
+
+}  // namespace
+
+std::vector<Task> tasksFor(const Request& request, const ir::Kernel& kernel) {
+  Task common{.target = Architecture::named(request.parse.target()),
+              .stated = statedLaunch(request, kernel),
+              .profiles = needsProfiles(request),
+              .proves = request.proves,
+              .followsGlobal = request.rules.contains("global-race")};
+  std::set<std::pair<std::optional<Dim3>, std::optional<std::uint32_t>>> launches;
+  for (const OuterUse& use : request.outerUses) {
+    if (!use.kernel.empty() && use.kernel != kernel.plainName && use.kernel != kernel.configuredName)
+      continue;
+    llvm::append_range(common.outerLedger, use.ledger);
+    for (const auto& [where, block, dynamicBytes] : use.launches) {
+      launches.emplace(block ? block : common.stated.block,
+                       dynamicBytes ? dynamicBytes : common.stated.dynamicBytes);
+      if (!block && !common.stated.block)
+        common.outerLedger.push_back(
+            {ir::LedgerKind::UnfollowedLaunch, where, "the block of this launch is known only at run time"});
+    }
+  }
+  if (launches.empty()) return {common};
+  std::vector<Task> tasks;
+  for (const auto& launch : launches) {
+    StatedLaunch& stated = tasks.emplace_back(common).stated;
+    std::tie(stated.block, stated.dynamicBytes) = launch;
+  }
+  return tasks;
+}
+
+}  // namespace smemlint::analysis
