@@ -228,7 +228,7 @@ TEST_CASE_METHOD(Example, "the user's text stays text in every format") {
     REQUIRE(std::ranges::count(written(writeGithub), '\n') == 4);
     REQUIRE(llvm::json::isUTF8(written(writeHtml)));
     REQUIRE(Json::parse(written(writeSarif))["runs"][0]["results"].items().size() == 1);
-    REQUIRE(Json::parse(written(writeGitlab)).items().size() == 2);
+    REQUIRE(Json::parse(written(writeGitlab)).items().size() == 3);
     const std::string message = Json::parse(written(writeJson))["findings"][0]["message"].text();
     REQUIRE((message == text) == llvm::json::isUTF8(text));
   }
