@@ -7,6 +7,7 @@
 
 #include "callers_memory.h"
 #include "kernel_store.h"
+#include "past_divergence.h"
 #include "reporter.h"
 #include "smemlint/analysis/examine.h"
 #include "smemlint/analysis/twins.h"
@@ -88,7 +89,16 @@ KernelOutcome analyzeKernel(const ir::Kernel& kernel, const ir::Launchers& launc
   if (examination.counterexample) llvm::append_range(findings, reportCounterexample(report, examination));
   if (facts.ledger.has(ir::LedgerKind::CallersMemory))
     llvm::append_range(findings, reportRacesOnScratch(report, kernel, task, hosts));
+  if (losesStep(facts)) {
+    examinePastDivergence(facts, launchers, task, hosts, [&](const facts::KernelFacts& rest) {
+      llvm::append_range(findings, report(rest));
+    });
+  }
   KernelOutcome outcome{.summary = summarize(examination), .findings = std::move(findings)};
+  if (losesStep(facts)) {
+    outcome.summary.result.losesStep = true;
+    outcome.summary.ledger.push_back({ir::LedgerKind::Cutoff, {}, std::string(kLostStep)});
+  }
   if (mapsUsage) outcome.summary.result.usage = mapUsage(facts);
   if (const auto dynamic = kernel.program.dynamicObject();
       dynamic && facts.accessedObjects.contains(*dynamic))
@@ -151,6 +161,7 @@ FileResult analyzeAfresh(const Request& request) {
   result.missingHeaders = remarks(report.missingHeaders);
   result.includedFiles = std::move(report.includedFiles);
   result.digests.assign(report.digests.begin(), report.digests.end());
+  result.idleHeaders = std::move(report.idleHeaders);
   result.errorsBearOnKernels = report.errorsBearOnKernels;
   result.hasDeviceCode = report.hasDeviceCode;
   if (!report.failure.empty()) result.failure = std::move(report.failure);

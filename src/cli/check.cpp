@@ -5,8 +5,8 @@
 #include <llvm/Support/Path.h>
 
 #include "kernel_names.h"
+#include "smemlint/driver/bystanders.h"
 #include "smemlint/driver/execute.h"
-#include "smemlint/driver/git.h"
 #include "smemlint/support/files.h"
 #include "smemlint/support/text.h"
 #include "smemlint/triage/stale.h"
@@ -31,27 +31,31 @@ std::optional<triage::Baseline> Check::baselineToWrite() const {
 
 triage::Policy Check::makePolicy() {
   triage::Policy policy = settings_.policy();
+  policy.precedents = &precedents_;
   if (written_) policy.baselineFor = [this](const std::string&) { return &*written_; };
   return policy;
 }
 
 driver::Plan Check::makePlan() {
-  driver::Plan plan = driver::planJobs(
-      {.paths = options_.paths,
-       .directory = environment_.directory,
-       .database = options_.database,
-       .changed = options_.changed.empty()
-                      ? std::nullopt
-                      : std::optional(driver::changedFiles(environment_.directory, options_.changed)),
-       .unsaved = options_.unsaved,
-       .shard = options_.shard,
-       .settingsFor = [&](const std::string& file) { return settings_.forFile(file); }});
+  using enum driver::PlanOptions::Scope;
+  driver::Plan plan =
+      driver::planJobs({.paths = options_.paths,
+                        .directory = environment_.directory,
+                        .database = options_.database,
+                        .scope = options_.hook              ? Commit
+                                 : options_.changed.empty() ? Paths
+                                                            : Changes,
+                        .revision = options_.changed,
+                        .excludesMore = !options_.exclude.empty(),
+                        .unsaved = options_.unsaved,
+                        .shard = options_.shard,
+                        .settingsFor = [this](const std::string& file) { return settings_.forFile(file); }});
   // A bad baseline is to cost no analysis.
   for (const driver::Job& job : plan.jobs) policy_.baselineFor(job.parse().file);
   return plan;
 }
 
-triage::Results Check::analyze() const {
+triage::Results Check::analyze() {
   constexpr std::string_view kClearLine = "\r\x1b[K";
   const bool showsProgress = plan_.jobs.size() > 1 && environment_.err.has_colors() && !options_.quiet;
   driver::WorkerOptions workers = options_.workers;
@@ -63,21 +67,14 @@ triage::Results Check::analyze() const {
     };
   }
   triage::Results results = driver::execute(plan_.jobs, environment_.analyze, workers);
+  precedents_.earlier = driver::examineBystanders(plan_, results, environment_.analyze, workers);
+  for (const auto& [file, change] : plan_.changes) precedents_.changed.insert(file);
   if (showsProgress) environment_.err << kClearLine;
   return results;
 }
 
-/// Files that this run did not see in full keep their entries.
 void Check::writeBaseline() {
-  const auto isCovered = [&](const std::string& file) {
-    return llvm::any_of(plan_.covered, [&](const std::string& root) { return liesUnder(file, root); });
-  };
-  std::set<std::string> seen;
-  for (const auto& [file, result] : results()) {
-    if (result.failure.empty() && isCovered(file)) seen.insert(file);
-    llvm::copy_if(result.includedFiles, std::inserter(seen, seen.end()), isCovered);
-  }
-  written_->forget(seen);
+  triage::forgetExamined(*written_, results(), plan_.covers, policy_, sources_);
   triage::accept(results(), policy_, *written_, sources_);
   written_->save();
 }
@@ -88,9 +85,9 @@ triage::Report Check::report() {
   triage::Report report = triage::triage(results(), policy_, sources_);
   std::vector<std::string_view> rules;
   for (const rules::Rule* rule : environment_.rules) rules.push_back(rule->id);
-  report.notices = plan_.notices;
+  report.notices.insert(report.notices.begin(), plan_.notices.begin(), plan_.notices.end());
   llvm::append_range(report.notices,
-                     triage::findStaleSuppressions(results(), plan_.covered, rules, policy_, sources_));
+                     triage::findStaleSuppressions(results(), plan_.covers, rules, policy_, sources_));
   llvm::append_range(report.notices, findUnknownKernels(results(), settings_));
   return report;
 }

@@ -12,6 +12,7 @@ class Check {
   Check(const Options& options, const Environment& environment);
 
   [[nodiscard]] const triage::Results& results() const { return fixing_.results(); }
+  [[nodiscard]] const driver::Plan& plan() const { return plan_; }
   Fixing& fixing() { return fixing_; }
   /// Those of the last report.
   Sources& sources() { return sources_; }
@@ -23,13 +24,14 @@ class Check {
   std::optional<triage::Baseline> baselineToWrite() const;
   triage::Policy makePolicy();
   driver::Plan makePlan();
-  triage::Results analyze() const;
+  triage::Results analyze();
   void writeBaseline();
 
   const Options& options_;
   const Environment& environment_;
   Settings settings_;
   std::optional<triage::Baseline> written_;
+  triage::Precedents precedents_;
   triage::Policy policy_;
   driver::Plan plan_;
   Fixing fixing_;

@@ -31,7 +31,8 @@ fix::Project makeProject(std::span<const driver::Job> jobs, fix::Results results
     return std::ranges::includes(request.rules, guards);
   };
   const bool comparable = llvm::all_of(jobs, [&](const driver::Job& job) {
-    return !job.failure.empty() || (isGuarded(job.builds.front()) && llvm::all_of(job.headers, isGuarded));
+    return !job.failure.empty() ||
+           (isGuarded(job.builds.front()) && llvm::all_of(llvm::make_pointee_range(job.headers), isGuarded));
   });
   return {std::move(results), reanalyze, comparable, options.unsaved};
 }

@@ -9,24 +9,10 @@
 namespace smemlint::cli {
 namespace {
 
-bool hasWord(std::string_view text, std::string_view word) {
-  const auto continuesName = [&](std::size_t at) {
-    return at < text.size() && (llvm::isAlnum(text[at]) || text[at] == '_');
-  };
-  for (std::size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
-    if (!continuesName(at - 1) && !continuesName(at + word.size())) return true;
-  }
-  return false;
-}
-
 /// A run may see few of a project's files, so the others get a say.
 void dropNamesWrittenUnder(const std::string& folder, std::map<std::string, Location>& names) {
-  const auto mayHoldKernels = [](std::string_view name) {
-    return driver::isCudaFile(name) || driver::isHeader(name) || driver::isPython(name) ||
-           name.ends_with(".cpp");
-  };
   if (names.empty()) return;
-  for (const driver::Input& input : driver::FolderSearch().find(folder, {.wants = mayHoldKernels})) {
+  for (const driver::Input& input : driver::FolderSearch().find(folder, {.wants = driver::isAnySource})) {
     const std::string text = currentText(input.file, {}).value_or("");
     std::erase_if(names, [&](const auto& name) { return hasWord(text, name.first); });
     if (names.empty()) return;

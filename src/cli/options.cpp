@@ -1,5 +1,6 @@
 #include "smemlint/cli/options.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Threading.h>
@@ -69,13 +70,15 @@ CLI::Option* addList(CLI::App& app, const char* name, const char* valueName, std
 }
 
 void addInputOptions(CLI::App& app, Options& options, RawOptions& raw) {
-  app.add_option("PATH", options.paths,
-                 "Files, folders to search for .cu, .cu.cc and .cuh files, or - for standard input")
+  app.add_option("PATH", options.paths, "Files, folders to search for kernels, or - for standard input")
       ->option_text("... [-- FLAGS]");
   app.option_defaults()->group("Inputs");
   app.add_flag("--changed", options.changed,
-               "Only the files that differ from HEAD, or from =REV, and those that include them")
+               "Only the files that differ from HEAD, or from =REV, and what that does to others")
       ->take_last();
+  app.add_flag("--hook", options.hook, "The paths, and what the other changes of a commit do to the project")
+      ->excludes("--changed")
+      ->option_text(" ");
   addList(app, "--exclude", "PATTERN", options.exclude, "Leave out these files or folders")->each(checkGlob);
   addValue(app, "--stdin-filename", "PATH", raw.standardInputName, "Read standard input as if it lay there");
   app.add_flag("--lsp", options.lsp, "Run as a language server");
@@ -217,23 +220,26 @@ driver::CompilerFlags compilerFlags(const RawOptions& raw, const std::string& di
 
 void chooseStandardInput(Options& options, const RawOptions& raw, const std::string& directory) {
   if (std::erase(options.paths, "-") == 0 && raw.standardInputName.empty()) return;
-  if (!options.paths.empty() || !options.changed.empty() || options.lsp || !options.reproduce.empty())
-    throw InputError("standard input cannot be combined with paths, --changed, --lsp or --reproduce");
+  if (!options.paths.empty() || !options.changed.empty() || options.hook || options.lsp ||
+      !options.reproduce.empty())
+    throw InputError("standard input cannot be combined with paths, --changed, --hook, --lsp or --reproduce");
   options.standardInput = inCanonicalFolder(
       absolutePath(raw.standardInputName.empty() ? "<stdin>" : raw.standardInputName, directory));
   options.paths = {options.standardInput};
 }
 
 void validate(const Options& options) {
-  if (options.lsp && (!options.paths.empty() || !options.changed.empty() || options.fix || options.diff ||
-                      !options.writeBaseline.empty()))
+  if (options.lsp && (!options.paths.empty() || !options.changed.empty() || options.hook || options.fix ||
+                      options.diff || !options.writeBaseline.empty()))
     throw InputError(
-        "--lsp checks what the editor opens, and takes no path, --changed, --fix, --diff or "
+        "--lsp checks what the editor opens, and takes no path, --changed, --hook, --fix, --diff or "
         "--write-baseline");
-  if (options.paths.empty() && options.database.empty() && options.changed.empty() && !options.lsp &&
-      !options.listRules && options.explain.empty()) {
+  if (options.paths.empty() && options.database.empty() && options.changed.empty() && !options.hook &&
+      !options.lsp && !options.listRules && options.explain.empty()) {
     throw InputError("nothing to check; name a file or a folder, or a build with -p (--help tells more)");
   }
+  if (llvm::is_contained(options.paths, ""))
+    throw InputError("a path is empty; has the command that was to give it failed?");
   if (options.unsafeFixes && !options.fix && !options.diff) {
     throw InputError("--unsafe-fixes needs --fix or --diff");
   }
@@ -258,6 +264,9 @@ Options parseOptions(std::span<const std::string> arguments, const std::string& 
   addRunOptions(app, options, raw);
 
   const auto dashes = std::ranges::find(arguments, "--");
+  // CLI11 would take it for the flag with no value.
+  if (std::find(arguments.begin(), dashes, "--changed=") != dashes)
+    throw InputError("the revision of --changed is empty; has the command that was to give it failed?");
   try {
     // CLI11 takes its arguments last first.
     app.parse(std::vector<std::string>(std::make_reverse_iterator(dashes), arguments.rend()));

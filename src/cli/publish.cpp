@@ -6,6 +6,7 @@
 
 #include <array>
 
+#include "smemlint/driver/inputs.h"
 #include "smemlint/report/formats.h"
 #include "smemlint/report/reproducers.h"
 #include "smemlint/support/error.h"
@@ -41,9 +42,25 @@ std::error_code writeFile(const std::string& path, const Options& options, const
   return error;
 }
 
+/// Whichever configuration names it, and whether or not this run has read it.
+bool isBaseline(const std::string& file) {
+  try {
+    triage::Baseline::load(file);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+/// Whether the file is an input by its kind.
+bool isAnyInput(const std::string& file) {
+  return llvm::is_contained({".smemlint.yaml", "compile_commands.json"}, llvm::sys::path::filename(file)) ||
+         (llvm::sys::fs::is_regular_file(file) && (driver::isAnySource(file) || isBaseline(file)));
+}
+
 }  // namespace
 
-void refuseToOverwriteInput(const triage::Results& results, const Options& options,
+void refuseToOverwriteInput(const driver::Plan& plan, const triage::Results& results, const Options& options,
                             const Environment& environment) {
   const std::string output = absolutePath(options.output, environment.directory);
   const auto isOutput = [&](const std::string& file) {
@@ -53,10 +70,9 @@ void refuseToOverwriteInput(const triage::Results& results, const Options& optio
   const bool isSource = llvm::any_of(results, [&](const auto& unit) {
     return isOutput(unit.first) || llvm::any_of(unit.second.includedFiles, isOutput);
   });
-  if (isSource ||
-      llvm::any_of(std::array{options.config, options.database, options.baseline, options.writeBaseline},
-                   isOutput) ||
-      llvm::is_contained({".smemlint.yaml", "compile_commands.json"}, llvm::sys::path::filename(output)))
+  if (isSource || llvm::any_of(plan.inputs, isOutput) ||
+      llvm::any_of(std::array{options.config, options.baseline, options.writeBaseline}, isOutput) ||
+      isAnyInput(output) || isAnyInput(canonicalPath(output)))
     throw InputError("-o would overwrite the input '{}' with the report", options.output);
 }
 

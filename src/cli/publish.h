@@ -6,8 +6,8 @@
 
 namespace smemlint::cli {
 
-/// Throws an InputError if -o names a file that the run reads.
-void refuseToOverwriteInput(const triage::Results& results, const Options& options,
+/// Throws an InputError if -o names a file that this run or another would read.
+void refuseToOverwriteInput(const driver::Plan& plan, const triage::Results& results, const Options& options,
                             const Environment& environment);
 
 /// Writes the report, the summary and the reproducers to where the options want them.

@@ -41,7 +41,7 @@ ExitStatus lint(Options options, const Environment& environment) {
     options.unsaved[canonicalPath(options.standardInput)] = (*text)->getBuffer();
   }
   Check check(options, environment);
-  if (!options.output.empty()) refuseToOverwriteInput(check.results(), options, environment);
+  if (!options.output.empty()) refuseToOverwriteInput(check.plan(), check.results(), options, environment);
   for (const auto& [file, result] : check.results()) environment.out << result.dump;
   if (options.fix) check.fixing().apply();
   triage::Report report = check.report();

@@ -37,7 +37,8 @@ driver::FileSettings Settings::forFile(const std::string& file) {
                   .pictures = options_.format == Format::Html,
                   .reproducers = !options_.reproduce.empty()},
       .flags = config.flags,
-      .excluded = excludes(file)};
+      .excluded = excludes(file),
+      .sources = sourcesFor(file)};
   settings.flags.append(options_.flags);
   for (const auto& [name, kernel] : config.kernels) {
     settings.request.launches[name] = kernel.launch;
@@ -84,10 +85,28 @@ bool Settings::excludes(const std::string& file) {
          matchesAny(options_.exclude, file, directory_) || matchesAny(excludedPaths_, file, "/");
 }
 
+std::vector<std::string> Settings::sourcesFor(const std::string& file) {
+  namespace path = llvm::sys::path;
+  std::vector<std::string> sources;
+  if (std::string baseline = baselinePathFor(file); !baseline.empty()) sources.push_back(std::move(baseline));
+  if (!options_.config.empty()) sources.push_back(absolutePath(options_.config, directory_));
+  if (options_.noConfig || !options_.config.empty()) return sources;
+  const std::string& last = configFor(file).directory;
+  for (auto folder = path::parent_path(file); !folder.empty(); folder = path::parent_path(folder)) {
+    sources.push_back(absolutePath(".smemlint.yaml", folder));
+    if (folder == last) break;
+  }
+  return sources;
+}
+
+std::string Settings::baselinePathFor(const std::string& file) {
+  if (options_.noBaseline) return {};
+  return options_.baseline.empty() ? configFor(file).baseline : absolutePath(options_.baseline, directory_);
+}
+
 const triage::Baseline* Settings::baselineFor(const std::string& file) {
-  const std::string path =
-      options_.baseline.empty() ? configFor(file).baseline : absolutePath(options_.baseline, directory_);
-  if (path.empty() || options_.noBaseline) return nullptr;
+  const std::string path = baselinePathFor(file);
+  if (path.empty()) return nullptr;
   if (!baselines_.contains(path)) baselines_.emplace(path, triage::Baseline::load(path));
   return &baselines_.at(path);
 }

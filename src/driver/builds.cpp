@@ -43,6 +43,7 @@ void addResult(analysis::FileResult& all, const analysis::FileResult& result) {
   llvm::append_range(all.compileErrors, result.compileErrors);
   llvm::append_range(all.missingHeaders, result.missingHeaders);
   llvm::append_range(all.includedFiles, result.includedFiles);
+  llvm::append_range(all.idleHeaders, result.idleHeaders);
   llvm::append_range(all.digests, result.digests);
   all.errorsBearOnKernels |= result.errorsBearOnKernels;
   all.hasDeviceCode |= result.hasDeviceCode;

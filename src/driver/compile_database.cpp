@@ -69,6 +69,21 @@ CompilerFlags foldersAndMacrosOf(const CompileCommand& command) {
   return lent;
 }
 
+/// The folder in which the files lie as some do in `root`. Empty if there is none.
+std::string counterpartOf(const std::string& root, const std::vector<std::string>& files) {
+  std::map<std::string, std::size_t> votes;
+  for (const std::string& file : files) {
+    for (std::size_t slash = file.find('/', 1); slash != std::string::npos;
+         slash = file.find('/', slash + 1)) {
+      if (!llvm::sys::fs::is_regular_file(root + file.substr(slash))) continue;
+      ++votes[file.substr(0, slash)];
+      break;
+    }
+  }
+  const auto best = std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; });
+  return best != votes.end() ? best->first : "";
+}
+
 }  // namespace
 
 CompileDatabase CompileDatabase::load(std::string path) {
@@ -81,6 +96,7 @@ CompileDatabase CompileDatabase::parse(std::string_view json, const std::string&
   if (!entries) throw InputError("{} is not a compilation database: {}", path, toString(entries.takeError()));
 
   CompileDatabase database;
+  database.path_ = inCanonicalFolder(path);
   for (Entry& entry : *entries) {
     if (entry.arguments.empty()) entry.arguments = splitCommand(entry.command);
     const std::string directory = absolutePath(entry.directory, path::parent_path(path));
@@ -98,6 +114,52 @@ CompileDatabase CompileDatabase::parse(std::string_view json, const std::string&
   return database;
 }
 
+void CompileDatabase::moveTo(const std::string& root) {
+  std::vector<std::string> files;
+  llvm::append_range(files, llvm::make_first_range(commands_));
+  llvm::append_range(files, llvm::make_first_range(hostCommands_));
+  if (files.empty() || llvm::any_of(files, [&](const std::string& file) { return liesUnder(file, root); }))
+    return;
+  const std::string former = counterpartOf(root, files);
+  // A project's database also serves the submodules that it only includes.
+  const bool isSubmodule = llvm::sys::fs::exists(former + "/.gitmodules") && liesUnder(root, former);
+  if (former.empty() || (isSubmodule && !liesUnder(path_, root))) {
+    if (liesUnder(path_, root))
+      doubt_ = fmt::format("none of its entries lies in {}, so its flags may be another project's", root);
+    return;
+  }
+  formerRoot_ = former;
+  root_ = root;
+  doubt_ = fmt::format("it was written for {}; its paths are taken to mean {}", former, root);
+  for (auto* all : {&commands_, &hostCommands_}) {
+    for (auto& [file, commands] : std::exchange(*all, {})) {
+      for (CompileCommand& command : commands) {
+        command.file = moved(command.file);
+        // Response files lie there.
+        if (llvm::sys::fs::exists(moved(command.directory))) command.directory = moved(command.directory);
+      }
+      (*all)[moved(file)] = std::move(commands);
+    }
+  }
+}
+
+std::string CompileDatabase::moved(const std::string& path) const {
+  const std::string real = canonicalPath(path);
+  return liesUnder(real, formerRoot_) && !liesUnder(real, root_) ? root_ + real.substr(formerRoot_.size())
+                                                                 : path;
+}
+
+CompilerFlags CompileDatabase::moved(CompilerFlags flags) const {
+  if (formerRoot_.empty()) return flags;
+  for (std::string& flag : flags.flags) {
+    if (flag.starts_with("-I"))
+      flag = "-I" + moved(flag.substr(2));
+    else if (flag.starts_with('/'))
+      flag = moved(flag);
+  }
+  return flags;
+}
+
 const std::string& CompileDatabase::someFile() const {
   if (empty()) throw InputError("the compilation database has no entry");
   return (commands_.empty() ? hostCommands_ : commands_).begin()->first;
@@ -111,6 +173,7 @@ std::vector<CompilerFlags> CompileDatabase::flagsFor(const std::string& file) co
     builds.push_back(flagsOf(nearest(commands_, file)));
   else if (!hostCommands_.empty())
     builds.push_back(foldersAndMacrosOf(nearest(hostCommands_, file)));
+  for (CompilerFlags& build : builds) build = moved(std::move(build));
   return builds;
 }
 
@@ -120,7 +183,10 @@ const CompileDatabase* DatabaseFinder::find(std::string_view file) {
     for (const char* name : {"compile_commands.json", "build/compile_commands.json"}) {
       const auto [entry, isNew] = byPath_.try_emplace(absolutePath(name, folder));
       std::optional<CompileDatabase>& database = entry->second;
-      if (isNew && llvm::sys::fs::exists(entry->first)) database = CompileDatabase::load(entry->first);
+      if (isNew && llvm::sys::fs::exists(entry->first)) {
+        database = CompileDatabase::load(entry->first);
+        database->moveTo(rootOf(entry->first, folder.str()));
+      }
       if (database && !database->commands().empty()) return &*database;
       if (database && !database->empty() && hostOnly == nullptr) hostOnly = &*database;
     }
@@ -128,6 +194,14 @@ const CompileDatabase* DatabaseFinder::find(std::string_view file) {
     if (llvm::sys::fs::exists(folder + "/.git")) break;
   }
   return hostOnly;
+}
+
+std::vector<const CompileDatabase*> DatabaseFinder::found() const {
+  std::vector<const CompileDatabase*> databases;
+  for (const auto& [path, database] : byPath_) {
+    if (database) databases.push_back(&*database);
+  }
+  return databases;
 }
 
 }  // namespace smemlint::driver

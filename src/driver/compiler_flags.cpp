@@ -265,6 +265,7 @@ class Translator {
     // A device or a pipe might never end.
     if (llvm::sys::fs::exists(path) && !llvm::sys::fs::is_regular_file(path))
       throw InputError("response file {} is not a regular file", path);
+    result_.responseFiles.push_back(path);
     read(splitCommand(readTextFile(path)));
     --depth_;
   }
@@ -299,6 +300,7 @@ std::string toolkitOf(StringRef compiler) {
 
 void CompilerFlags::append(const CompilerFlags& later) {
   llvm::append_range(flags, later.flags);
+  llvm::append_range(responseFiles, later.responseFiles);
   if (!later.arch.empty()) std::tie(arch, gpu) = std::tie(later.arch, later.gpu);
   if (!later.cudaPath.empty()) cudaPath = later.cudaPath;
 }

@@ -26,6 +26,7 @@ void canonicalizePaths(FileResult& result) {
   };
   records::forEach<Location>(result, [&](Location& where) { rename(where.file); });
   for (std::string& file : result.includedFiles) rename(file);
+  for (std::string& file : result.idleHeaders) rename(file);
   for (auto& [file, digest] : result.digests) rename(file);
 }
 
@@ -77,14 +78,16 @@ std::map<std::string, FileResult> execute(std::span<const Job> jobs, const Analy
   std::set<std::string> included;
   for (const Job& job : jobs) {
     const FileResult& result = results.at(canonicalPath(job.parse().file));
-    // A file with no use for a header has not examined its templates.
-    if (!job.parse().onlyForHeaders || !result.kernels.empty())
-      included.insert(result.includedFiles.begin(), result.includedFiles.end());
+    for (const std::string& header : result.includedFiles) {
+      if (!job.onlyForHeaders || !llvm::is_contained(result.idleHeaders, header)) included.insert(header);
+    }
   }
   std::vector<analysis::Request> missedHeaders;
+  std::set<const analysis::Request*> considered;
   for (const Job& job : jobs) {
-    for (const analysis::Request& header : job.headers) {
-      if (included.insert(canonicalPath(header.parse.file)).second) missedHeaders.push_back(header);
+    for (const auto& header : job.headers) {
+      if (considered.insert(header.get()).second && included.insert(canonicalPath(header->parse.file)).second)
+        missedHeaders.push_back(*header);
     }
   }
   run(missedHeaders);
@@ -97,6 +100,7 @@ std::map<std::string, FileResult> repeat(std::span<const Job> jobs, const std::s
                                          const Analyzer& analyze, const WorkerOptions& options) {
   std::set<std::string> wanted = files;
   std::vector<Job> chosen;
+  std::set<const analysis::Request*> considered;
   const auto choose = [&](Job job) {
     if (wanted.erase(canonicalPath(job.parse().file)) == 0) return;
     llvm::for_each(job.builds, adjust);
@@ -104,7 +108,9 @@ std::map<std::string, FileResult> repeat(std::span<const Job> jobs, const std::s
   };
   for (const Job& job : jobs) {
     choose({.builds = job.builds});
-    for (const analysis::Request& header : job.headers) choose({.builds = {header}});
+    for (const auto& header : job.headers) {
+      if (considered.insert(header.get()).second) choose({.builds = {*header}});
+    }
   }
   return execute(chosen, analyze, options);
 }

@@ -8,6 +8,7 @@
 
 #include "smemlint/driver/git.h"
 #include "smemlint/support/files.h"
+#include "smemlint/support/reproducer_mark.h"
 
 namespace smemlint::driver {
 namespace {
@@ -24,12 +25,43 @@ std::string whyUnreadable(const std::string& file, const Texts& unsaved) {
   return buffer ? whyNotText((*buffer)->getBuffer()) : "cannot read the file: " + buffer.getError().message();
 }
 
+/// Empty for a pipe, since to open one could block for ever.
+std::string textOf(const std::string& file) {
+  return fs::is_regular_file(file) ? currentText(file, {}).value_or("") : "";
+}
+
+/// A comment on kernels does not count, nor does a definition of the word for other compilers.
+bool declaresKernel(llvm::StringRef text) {
+  constexpr llvm::StringRef kWord = "__global__";
+  for (std::size_t at = text.find(kWord); at != llvm::StringRef::npos; at = text.find(kWord, at + 1)) {
+    llvm::StringRef before = text.slice(text.rfind('\n', at) + 1, at).trim();
+    const bool isComment = before.starts_with("//") || before.starts_with("/*") || before.starts_with("* ");
+    const bool isShim =
+        before.consume_front("#") && (before.ltrim() == "define" || !before.ltrim().starts_with("define"));
+    if (!isComment && !isShim) return true;
+  }
+  return false;
+}
+
+/// CMakeFiles holds the programs with which CMake probes the compiler.
+bool isPassedOver(llvm::StringRef file) {
+  return path::filename(file).starts_with(".") || path::filename(file) == "CMakeFiles";
+}
+
+bool isEnvironment(llvm::StringRef folder) { return fs::exists(folder + "/pyvenv.cfg"); }
+
 void addFolder(const std::string& given, const Texts& unsaved, FolderSearch& search, Inputs& inputs) {
   const std::string folder = canonicalPath(given);
-  const std::vector<Input> found = search.find(folder, {});
-  for (const Input& input : found)
-    inputs.files.push_back(input.failure.empty() ? fileInput(input.file, unsaved) : input);
-  if (!found.empty()) return;
+  const std::size_t before = inputs.files.size();
+  for (const Input& input : search.find(folder, {.wants = isAnySource})) {
+    if (!input.failure.empty())
+      inputs.files.push_back(input);
+    else if (isWorthChecking(input.file))
+      inputs.files.push_back(fileInput(input.file, unsaved));
+    else if (!isCudaFile(input.file))
+      inputs.others.push_back(input);
+  }
+  if (inputs.files.size() != before) return;
   if (search.find(folder, {.obeysGit = false}).empty())
     inputs.files.push_back({given, "the directory holds no .cu or .cuh file"});
   else
@@ -46,10 +78,29 @@ bool isCudaSource(std::string_view file) {
 bool isCudaFile(std::string_view file) { return isCudaSource(file) || file.ends_with(".cuh"); }
 
 bool isHeader(std::string_view file) {
-  return llvm::is_contained({".cuh", ".h", ".hh", ".hpp", ".hxx", ".inl", ".inc"}, path::extension(file));
+  return llvm::is_contained({".cuh", ".h", ".hh", ".hpp", ".hxx", ".h++", ".inl", ".inc", ".ipp", ".tpp",
+                             ".tcc", ".txx", ".cuhpp", ".cuinl"},
+                            path::extension(file));
 }
 
 bool isPython(std::string_view file) { return file.ends_with(".py") || file.ends_with(".ipynb"); }
+
+bool isAnySource(std::string_view file) {
+  return isCudaFile(file) || isHeader(file) || isPython(file) ||
+         llvm::is_contained(
+             {".c", ".cc", ".cpp", ".cxx", ".c++", ".cuda", ".hip", ".pyx", ".ipynb", ".in", ".jinja"},
+             path::extension(file));
+}
+
+bool mentionsKernel(const std::string& file) { return declaresKernel(textOf(file)); }
+
+bool isWorthChecking(const std::string& file) {
+  if (isCudaFile(file)) return !textOf(file).starts_with(kReproducerMark);
+  if (!isHeader(file) && !isPython(file)) return false;
+  const std::string text = textOf(file);
+  // Much Python only speaks of kernels, or generates them.
+  return declaresKernel(text) && (isHeader(file) || text.find("__shared__") != std::string::npos);
+}
 
 Input fileInput(const std::string& file, const Texts& unsaved) {
   return {inCanonicalFolder(file), whyUnreadable(file, unsaved)};
@@ -68,12 +119,11 @@ void FolderSearch::search(const std::string& folder, const std::string& reposito
   for (fs::directory_iterator entry(folder, error, /*follow_symlinks=*/false), end; !error && entry != end;
        entry.increment(error)) {
     const std::string& file = entry->path();
-    const llvm::StringRef name = path::filename(file);
-    // CMakeFiles holds the programs with which CMake probes the compiler.
-    if (name.starts_with(".") || name == "CMakeFiles" || (query.obeysGit && isIgnored(file, repository)))
-      continue;
+    if (isPassedOver(file) || (query.obeysGit && isIgnored(file, repository))) continue;
     if (entry->type() != fs::file_type::directory_file) {
-      if (query.wants(name)) found.push_back({file});
+      if (query.wants(file)) found.push_back({file});
+    } else if (isEnvironment(file)) {
+      continue;
     } else if (!fs::exists(file + "/.git")) {
       search(file, repository, query, found);
     } else if (query.entersRepositories) {
@@ -81,6 +131,13 @@ void FolderSearch::search(const std::string& folder, const std::string& reposito
     }
   }
   if (error) found.push_back({folder, "cannot read the directory: " + error.message()});
+}
+
+bool FolderSearch::couldFind(const std::string& file, const std::string& root) {
+  for (llvm::StringRef part = file; part.size() > root.size(); part = path::parent_path(part)) {
+    if (isPassedOver(part) || isEnvironment(part)) return false;
+  }
+  return true;
 }
 
 bool FolderSearch::isIgnored(const std::string& path, const std::string& repository) {
@@ -108,6 +165,8 @@ Inputs expandPaths(std::span<const std::string> paths, const std::string& direct
   std::erase_if(inputs.files,
                 [&](const Input& input) { return !seen.insert(canonicalPath(input.file)).second; });
   for (Input& input : inputs.files) input.named = named.contains(canonicalPath(input.file));
+  std::erase_if(inputs.others,
+                [&](const Input& other) { return !seen.insert(canonicalPath(other.file)).second; });
   return inputs;
 }
 

@@ -1,17 +1,23 @@
 #include "smemlint/driver/plan.h"
 
+#include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 
 #include <algorithm>
 #include <array>
 #include <map>
 
+#include "impact.h"
 #include "project_map.h"
+#include "smemlint/support/error.h"
 #include "smemlint/support/files.h"
 
 namespace smemlint::driver {
 namespace {
+
+using Scope = PlanOptions::Scope;
 
 bool mentionsDeviceCode(const std::string& file) {
   const std::string text = currentText(file, {}).value_or("");
@@ -19,48 +25,150 @@ bool mentionsDeviceCode(const std::string& file) {
                       [&](const char* word) { return text.find(word) != std::string::npos; });
 }
 
+/// Whether the file is one of the paths, or lies under one.
+bool liesUnderAny(llvm::StringRef file, const std::set<std::string>& paths) {
+  while (!file.empty() && !paths.contains(file.str())) file = llvm::sys::path::parent_path(file);
+  return !file.empty();
+}
+
 class Planner {
  public:
-  explicit Planner(const PlanOptions& options) : options_(options), project_(options) {}
+  explicit Planner(const PlanOptions& options)
+      : project_(std::make_shared<ProjectMap>(options)), options_(project_->options()) {}
 
   Plan plan() {
-    const std::vector<Input> inputs = findInputs();
-    if (options_.changed)
-      addChanges(inputs, *options_.changed);
-    else
-      add(inputs);
+    findChanges();
+    const Inputs inputs = findInputs();
+    if (options_.scope == Scope::Paths) {
+      for (const Input& input : inputs.files) want(input);
+      add(inputs.files);
+      findChangesOfNamedHeaders(inputs.files);
+    } else {
+      add(reachedByChanges(inputs.files));
+    }
+    findBystanders();
+    if (options_.shard.index == 1) noteWhatIsLeftOut(inputs.others);
 
     for (auto&& [index, entry] : llvm::enumerate(jobs_)) {
       if (index % options_.shard.count == options_.shard.index - 1)
         plan_.jobs.push_back(std::move(entry.second));
     }
-    // Another shard, or a file that has not changed, may be what brings out a finding in a header.
-    if (options_.changed || options_.shard.count > 1) plan_.covered.clear();
-    for (const Job& job : plan_.jobs) {
-      if (!job.parse().onlyForHeaders) plan_.covered.push_back(canonicalPath(job.parse().file));
+    describeCoverage();
+    llvm::append_range(plan_.inputs, project_->scannedFiles());
+    llvm::append_range(plan_.inputs, project_->responseFiles());
+    for (const CompileDatabase* database : project_->databases()) {
+      plan_.inputs.push_back(database->path());
+      if (!database->doubt().empty())
+        plan_.notices.push_back({{.file = database->path()}, database->doubt()});
     }
     return std::move(plan_);
   }
 
  private:
-  std::vector<Input> findInputs() {
+  void findChanges() {
+    if (options_.scope == Scope::Changes) plan_.changes = changesSince(options_.revision, options_.directory);
+    if (options_.scope != Scope::Commit) return;
+    plan_.changes = changesSince(revisionOfHook(options_.directory), options_.directory);
+    std::erase_if(plan_.changes,
+                  [](const auto& entry) { return entry.second.kind == Change::Kind::Untracked; });
+  }
+
+  /// Where Git knows no earlier state, all that the includers show is reported.
+  void findChangesOfNamedHeaders(const std::vector<Input>& inputs) {
+    const auto isWanted = [&](const std::string& file) { return wanted_.contains(canonicalPath(file)); };
+    if (llvm::none_of(inputs, std::mem_fn(&Input::named)) ||
+        llvm::all_of(llvm::make_first_range(jobs_), isWanted))
+      return;
+    try {
+      plan_.changes = changesSince("HEAD", options_.directory);
+    } catch (const InputError&) {
+      return;
+    }
+    for (const auto& [file, text] : options_.unsaved)
+      plan_.changes.try_emplace(file, Change{Change::Kind::Unsaved});
+  }
+
+  Inputs findInputs() {
     std::vector<std::string> paths = options_.paths;
-    const CompileDatabase* database = project_.givenDatabase();
-    if (paths.empty() && database != nullptr && !database->commands().empty()) {
-      llvm::append_range(paths, llvm::make_first_range(database->commands()));
-      plan_.covered.push_back(rootOf(paths.front(), options_.directory));
-    } else if (paths.empty() && database != nullptr) {
-      paths.push_back(rootOf(database->someFile(), options_.directory));
-    } else if (paths.empty()) {
-      paths.push_back(options_.directory);
+    const CompileDatabase* database = project_->givenDatabase();
+    if (paths.empty() || options_.scope == Scope::Commit) {
+      if (database == nullptr) {
+        paths.push_back(options_.directory);
+      } else if (database->commands().empty()) {
+        paths.push_back(rootOf(database->someFile(), options_.directory));
+      } else {
+        roots_.insert(rootOf(database->someFile(), options_.directory));
+        llvm::append_range(paths, llvm::make_first_range(database->commands()));
+      }
     }
     for (const std::string& path : paths)
-      plan_.covered.push_back(canonicalPath(absolutePath(path, options_.directory)));
-    Inputs inputs = expandPaths(paths, options_.directory, options_.unsaved, project_.search());
+      roots_.insert(canonicalPath(absolutePath(path, options_.directory)));
+    Inputs inputs = expandPaths(paths, options_.directory, options_.unsaved, project_->search());
     plan_.notices = std::move(inputs.notices);
-    std::erase_if(inputs.files,
-                  [&](const Input& input) { return options_.settingsFor(input.file).excluded; });
-    return inputs.files;
+    for (const Input& input : llvm::concat<const Input>(inputs.files, inputs.others))
+      plan_.inputs.push_back(input.file);
+
+    const auto isExcluded = [&](const Input& input) { return options_.settingsFor(input.file).excluded; };
+    std::erase_if(inputs.files, isExcluded);
+    std::erase_if(inputs.others, isExcluded);
+    // Whatever its name, it is CUDA if the build says so.
+    std::erase_if(inputs.others, [&](const Input& other) {
+      if (!project_->isInDatabase(other.file)) return false;
+      inputs.files.push_back(fileInput(other.file, options_.unsaved));
+      return true;
+    });
+    return inputs;
+  }
+
+  void want(const Input& input) {
+    const std::string file = canonicalPath(input.file);
+    wanted_.insert(file);
+    if (input.named) named_.insert(file);
+  }
+
+  [[nodiscard]] bool hasChanged(const std::string& file) const {
+    return plan_.changes.contains(file) || plan_.changes.contains(canonicalPath(file));
+  }
+
+  /// Those that have changed are wanted for their own sake, the others for what the changes do to them.
+  std::vector<Input> reachedByChanges(std::vector<Input> inputs) {
+    if (options_.scope == Scope::Changes) addUnlistedChanges(inputs);
+    std::set<std::string> given;
+    for (const std::string& path : options_.paths)
+      given.insert(canonicalPath(absolutePath(path, options_.directory)));
+    Impact impact(plan_.changes, *project_);
+    std::vector<Input> reached;
+    for (Input& input : inputs) {
+      // A folder with no CUDA file has no changed one.
+      if (!input.failure.empty() && llvm::sys::fs::is_directory(input.file)) continue;
+      // The hook's own patterns say which of the changed files are of interest.
+      const bool isChosen = options_.scope == Scope::Commit
+                                ? liesUnderAny(canonicalPath(input.file), given)
+                                : hasChanged(input.file) || (input.named && !input.failure.empty());
+      input.named = isChosen;
+      if (isChosen || (!plan_.changes.empty() && impact.upsets(input.file))) {
+        want(input);
+        reached.push_back(input);
+      } else if (!plan_.changes.empty() && input.failure.empty() &&
+                 (project_->includesOf(input.file).isOpen || !impact.changesReaching(input.file).empty())) {
+        reached.push_back(input);
+      }
+    }
+    return reached;
+  }
+
+  /// A database lists no header and no new source, and a search no header without a kernel.
+  void addUnlistedChanges(std::vector<Input>& inputs) const {
+    std::set<std::string> listed;
+    for (const Input& input : inputs) listed.insert(canonicalPath(input.file));
+    for (const auto& [file, change] : plan_.changes) {
+      if (listed.contains(canonicalPath(file)) || !liesUnderAny(file, roots_) ||
+          !llvm::sys::fs::is_regular_file(file) || !FolderSearch::couldFind(file, project_->root()))
+        continue;
+      if ((isWorthChecking(file) || (isHeader(file) && mentionsDeviceCode(file))) &&
+          !options_.settingsFor(file).excluded)
+        inputs.push_back(fileInput(file, options_.unsaved));
+    }
   }
 
   void add(const std::vector<Input>& inputs) {
@@ -68,92 +176,110 @@ class Planner {
     for (const Input& input : inputs) {
       if (!input.failure.empty())
         jobs_[input.file] = {.builds = {{.parse = {.file = input.file}}}, .failure = input.failure};
-      else if (project_.isOnlyIncluded(input.file))
+      else if (project_->isOnlyIncluded(input.file))
         headers.push_back(input);
       else
-        jobs_[input.file] = project_.jobFor(input.file);
+        jobOf(input.file);
     }
     // Outermost first, so that a header can go through another that had to stand alone.
     std::ranges::stable_sort(headers, std::greater(), [&](const Input& input) {
-      return std::pair(!isHeader(input.file), project_.includesOf(input.file).files.size());
+      return std::pair(!isHeader(input.file), project_->includesOf(input.file).files.size());
     });
     for (const Input& header : headers) addHeader(header);
   }
 
-  std::set<std::string> plannedIncludersOf(const std::string& file) {
-    std::set<std::string> includers;
-    for (const auto& [source, job] : jobs_) {
-      if (job.failure.empty() && project_.includesOf(source).files.contains(file)) includers.insert(source);
+  Job& jobOf(const std::string& file) {
+    const auto [entry, isNew] = jobs_.try_emplace(file);
+    if (isNew) {
+      entry->second = project_->jobFor(file);
+      unindexed_.push_back(file);
     }
-    return includers;
+    return entry->second;
+  }
+
+  std::set<std::string> plannedIncludersOf(const std::string& file) {
+    for (const std::string& source : std::exchange(unindexed_, {}))
+      planned_.add(source, project_->includesOf(source));
+    return planned_.includersOf(file);
   }
 
   void addHeader(const Input& header) {
     const std::string file = canonicalPath(header.file);
     std::set<std::string> includers = plannedIncludersOf(file);
     // Who names a header asks what it does to any file; who names a folder asks about that folder.
-    if (header.named || includers.empty()) includers.merge(project_.includersOf(file));
-    const Job alone = project_.jobFor(header.file);
-    for (const std::string& source : includers)
-      checkThrough(source, file).headers.push_back(alone.builds.front());
-    if (includers.empty()) jobs_[header.file] = alone;
+    if (header.named || includers.empty()) includers.merge(project_->includersOf(file, header.named));
+    if (includers.empty()) {
+      jobOf(header.file);
+      return;
+    }
+    const auto alone =
+        std::make_shared<const analysis::Request>(project_->jobFor(header.file).builds.front());
+    for (const std::string& source : includers) {
+      Job& job = jobOf(source);
+      job.headers.push_back(alone);
+      for (analysis::Request& build : job.builds) build.parse.headers.insert(file);
+    }
   }
 
-  Job& checkThrough(const std::string& source, const std::string& header) {
-    const auto [entry, isNew] = jobs_.try_emplace(source);
-    Job& job = entry->second;
-    if (isNew) job = project_.jobFor(source);
-    for (analysis::Request& build : job.builds) {
-      build.parse.headers.insert(header);
-      build.parse.onlyForHeaders |= isNew;
+  void findBystanders() {
+    Impact impact(plan_.changes, *project_);
+    std::set<std::string> seen;
+    const auto consider = [&](const frontend::Options& parse) {
+      const std::string file = canonicalPath(parse.file);
+      if (wanted_.contains(file) || !seen.insert(file).second) return;
+      if (!plan_.changes.empty() && impact.upsets(parse.file)) return;
+      Bystander& bystander = plan_.bystanders[file];
+      bystander.changes = impact.changesReaching(parse.file);
+      bystander.isOpen = project_->includesOf(parse.file).isOpen;
+      llvm::copy_if(parse.headers, std::inserter(bystander.asked, bystander.asked.end()),
+                    [&](const std::string& header) {
+                      return wanted_.contains(header) && !(named_.contains(header) && hasChanged(header));
+                    });
+    };
+    std::set<const analysis::Request*> headers;
+    for (auto& [file, job] : jobs_) {
+      job.onlyForHeaders = !wanted_.contains(canonicalPath(file));
+      consider(job.parse());
+      for (const auto& header : job.headers) headers.insert(header.get());
     }
-    return job;
+    for (const analysis::Request* header : headers) consider(header->parse);
   }
 
-  void addChanges(const std::vector<Input>& inputs, const std::set<std::string>& changed) {
-    std::vector<Input> chosen;
-    std::set<std::string> unchanged;
-    for (const Input& input : inputs) {
-      if (!input.failure.empty()) {
-        // A folder with no CUDA file has no changed one.
-        if (!llvm::sys::fs::is_directory(input.file) &&
-            (input.named || changed.contains(canonicalPath(input.file))))
-          chosen.push_back(input);
-      } else if (changed.contains(canonicalPath(input.file))) {
-        chosen.push_back({.file = input.file, .named = true});
-      } else {
-        unchanged.insert(input.file);
-      }
-    }
-    for (const std::string& file : changed) {
-      if (!isUnlisted(file, chosen)) continue;
-      if (isHeader(file))
-        chosen.push_back({.file = file, .named = true});
-      else
+  void noteWhatIsLeftOut(const std::vector<Input>& others) {
+    for (const Input& other : others) {
+      if ((options_.scope == Scope::Paths || hasChanged(other.file)) && mentionsKernel(other.file) &&
+          !jobs_.contains(other.file) && plannedIncludersOf(canonicalPath(other.file)).empty())
         plan_.notices.push_back(
-            {{.file = file}, "it has changed, and may hold kernels; name it to check them"});
-    }
-    add(chosen);
-    // Whatever its name, and wherever it lies, a file may be included; and a deleted one may be missed.
-    for (const std::string& file : changed) {
-      std::set<std::string> includers = plannedIncludersOf(file);
-      llvm::copy_if(unchanged, std::inserter(includers, includers.end()),
-                    [&](const std::string& other) { return project_.includesOf(other).mayHold(file); });
-      for (const std::string& source : project_.outermost(includers)) checkThrough(source, file);
+            {{.file = other.file}, "it may hold kernels, and was not checked; name it, or exclude it"});
     }
   }
 
-  /// A header or a Python file with device code, which neither a search nor a database would list.
-  [[nodiscard]] bool isUnlisted(const std::string& file, const std::vector<Input>& listed) const {
-    return (isHeader(file) || isPython(file)) &&
-           !llvm::is_contained(llvm::map_range(listed, std::mem_fn(&Input::file)), file) &&
-           llvm::any_of(plan_.covered, [&](const std::string& folder) { return liesUnder(file, folder); }) &&
-           !options_.settingsFor(file).excluded && mentionsDeviceCode(file);
+  void describeCoverage() {
+    // Another shard, or a file that has not changed, may be what brings out a finding in a header.
+    const bool isWhole =
+        options_.scope == Scope::Paths && options_.shard.count == 1 && !options_.excludesMore;
+    std::set<std::string> covered = isWhole ? roots_ : std::set<std::string>();
+    std::set<std::string> parsed;
+    for (const Job& job : plan_.jobs) {
+      parsed.insert(job.parse().file);
+      if (!job.onlyForHeaders) covered.insert(canonicalPath(job.parse().file));
+    }
+    plan_.covers = [project = project_, covered, parsed](const std::string& file) {
+      return liesUnderAny(file, covered) &&
+             llvm::all_of(project->includersOf(file, /*orAnything=*/false), [&](const std::string& includer) {
+               return parsed.contains(includer) || liesUnderAny(includer, covered);
+             });
+    };
   }
 
+  std::shared_ptr<ProjectMap> project_;
   const PlanOptions& options_;
-  ProjectMap project_;
+  std::set<std::string> roots_;   ///< The files and folders that the run is about.
+  std::set<std::string> wanted_;  ///< The files that are checked for their own sake.
+  std::set<std::string> named_;   ///< Those of them that no search has merely come across.
   std::map<std::string, Job> jobs_;
+  IncluderIndex planned_;
+  std::vector<std::string> unindexed_;  ///< A run with no header has no need to scan.
   Plan plan_;
 };
 

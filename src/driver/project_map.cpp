@@ -8,15 +8,34 @@
 
 namespace smemlint::driver {
 
-ProjectMap::ProjectMap(const PlanOptions& options) : options_(options), scanner_(options.unsaved) {
-  if (!options.database.empty())
-    given_ = CompileDatabase::load(absolutePath(options.database, options.directory));
+ProjectMap::ProjectMap(PlanOptions options)
+    : options_(std::move(options)),
+      root_(rootOf(options_.directory, options_.directory)),
+      scanner_(options_.unsaved) {
+  if (options_.database.empty()) return;
+  given_ = CompileDatabase::load(absolutePath(options_.database, options_.directory));
+  // With no path and no change to go by, the database itself says which tree is meant.
+  if (!options_.paths.empty()) {
+    const std::string first = canonicalPath(absolutePath(options_.paths.front(), options_.directory));
+    given_->moveTo(rootOf(first, options_.directory));
+  } else if (options_.scope != PlanOptions::Scope::Paths || liesUnder(given_->path(), root_)) {
+    given_->moveTo(root_);
+  }
+}
+
+std::vector<const CompileDatabase*> ProjectMap::databases() const {
+  return given_ ? std::vector{&*given_} : finder_.found();
 }
 
 const CompileDatabase* ProjectMap::databaseFor(const std::string& file) {
   // The build knows nothing of kernels in strings.
   if (isPython(file)) return nullptr;
   return given_ ? &*given_ : finder_.find(file);
+}
+
+bool ProjectMap::isInDatabase(const std::string& file) {
+  const CompileDatabase* database = databaseFor(file);
+  return database != nullptr && database->commands().contains(canonicalPath(file));
 }
 
 bool ProjectMap::isOnlyIncluded(const std::string& file) {
@@ -26,12 +45,28 @@ bool ProjectMap::isOnlyIncluded(const std::string& file) {
              : isHeader(file);
 }
 
+std::vector<CompilerFlags> ProjectMap::flagsOfBuild(const std::string& file) {
+  const CompileDatabase* database = databaseFor(file);
+  return database != nullptr ? database->flagsFor(canonicalPath(file)) : std::vector<CompilerFlags>();
+}
+
+std::vector<std::string> ProjectMap::responseFilesOf(const std::string& file) {
+  std::vector<std::string> files = options_.settingsFor(file).flags.responseFiles;
+  try {
+    for (const CompilerFlags& build : flagsOfBuild(file)) llvm::append_range(files, build.responseFiles);
+  } catch (const InputError&) {
+    // The file's job tells the cause.
+    return files;
+  }
+  return files;
+}
+
 Job ProjectMap::jobFor(const std::string& file) {
   const FileSettings settings = options_.settingsFor(file);
   Job job;
   std::vector<CompilerFlags> builds;
   try {
-    if (const CompileDatabase* database = databaseFor(file)) builds = database->flagsFor(canonicalPath(file));
+    builds = flagsOfBuild(file);
   } catch (const InputError& error) {
     job.failure = error.what();
   }
@@ -39,6 +74,8 @@ Job ProjectMap::jobFor(const std::string& file) {
   std::vector<CompilerFlags> distinct;
   for (CompilerFlags& flags : builds) {
     flags.append(settings.flags);
+    // Where flags come from does not make another build.
+    for (std::string& read : std::exchange(flags.responseFiles, {})) responseFiles_.insert(std::move(read));
     if (!llvm::is_contained(distinct, flags)) distinct.push_back(flags);
   }
   for (const CompilerFlags& flags : distinct) job.builds.push_back(requestFor(file, settings, flags));
@@ -61,38 +98,51 @@ analysis::Request ProjectMap::requestFor(const std::string& file, const FileSett
 
 const Includes& ProjectMap::includesOf(const std::string& file) {
   const auto [entry, isNew] = includes_.try_emplace(file);
-  if (!isNew || isPython(file)) return entry->second;
-  for (const analysis::Request& build : jobFor(file).builds) {
-    Includes includes = scanner_.scan(file, build.parse.flags);
-    entry->second.files.merge(includes.files);
-    entry->second.unfound.merge(includes.unfound);
+  Includes& includes = entry->second;
+  if (!isNew) return includes;
+  if (isPython(file)) {
+    // Its programs and their flags are known only once it has been parsed.
+    includes.isOpen = currentText(file, options_.unsaved).value_or("").find("include") != std::string::npos;
+    return includes;
+  }
+  const std::string root = liesUnder(file, root_) ? root_ : rootOf(file, options_.directory);
+  for (const analysis::Request& build : jobFor(file).builds)
+    scanner_.scan(file, build.parse.flags, root, includes);
+  return includes;
+}
+
+const IncluderIndex& ProjectMap::indexOf(const CompileDatabase& database) {
+  const auto [entry, isNew] = indexes_.try_emplace(database.path());
+  if (!isNew) return entry->second;
+  for (const std::string& file : llvm::make_first_range(database.commands())) {
+    if (!options_.settingsFor(file).excluded) entry->second.add(file, includesOf(file));
   }
   return entry->second;
 }
 
-const std::vector<std::string>& ProjectMap::sourcesUnder(const std::string& root) {
-  const auto [entry, isNew] = sources_.try_emplace(root);
+const IncluderIndex& ProjectMap::indexOf(const std::string& root) {
+  const auto [entry, isNew] = indexes_.try_emplace(root);
   if (!isNew) return entry->second;
   // A repository within this one does not include its headers.
   for (const Input& input : search_.find(root, {.entersRepositories = false})) {
-    if (input.failure.empty()) entry->second.push_back(input.file);
+    if (input.failure.empty() && !options_.settingsFor(input.file).excluded)
+      entry->second.add(input.file, includesOf(input.file));
   }
   return entry->second;
 }
 
-std::set<std::string> ProjectMap::includersOf(const std::string& file) {
+std::set<std::string> ProjectMap::includersOf(const std::string& file, bool orAnything) {
   std::set<std::string> includers;
-  const auto addAmong = [&](const auto& candidates) {
-    llvm::copy_if(candidates, std::inserter(includers, includers.end()), [&](const std::string& other) {
-      return other != file && !options_.settingsFor(other).excluded && includesOf(other).mayHold(file);
-    });
+  const auto addAmong = [&](const IncluderIndex& index) {
+    includers.merge(index.includersOf(file));
+    if (orAnything) includers.insert(index.open().begin(), index.open().end());
   };
-  if (const CompileDatabase* database = databaseFor(file))
-    addAmong(llvm::make_first_range(database->commands()));
-  addAmong(sourcesUnder(rootOf(file, options_.directory)));
+  if (const CompileDatabase* database = databaseFor(file)) addAmong(indexOf(*database));
+  addAmong(indexOf(rootOf(file, options_.directory)));
   // It may lie in a submodule of the project.
   if (const std::string outer = repositoryOf(options_.directory); !outer.empty() && liesUnder(file, outer))
-    addAmong(sourcesUnder(outer));
+    addAmong(indexOf(outer));
+  includers.erase(file);
   return outermost(includers);
 }
 

@@ -5,7 +5,6 @@
 #include <map>
 
 #include "host_view.h"
-#include "influence.h"
 #include "instantiate.h"
 #include "launchers.h"
 #include "lost_kernels.h"
@@ -95,8 +94,7 @@ class Translator {
         options_(options),
         file_(parsed, options),
         lost_(parsed, file_.sources, file_.graph),
-        launchers_(file_, lost_),
-        influence_(parsed, options.headers) {
+        launchers_(file_, lost_) {
     if (!options.instances.empty()) configured_ = configuredInstances(parsed);
   }
 
@@ -105,18 +103,14 @@ class Translator {
     guessTemplates();
     findDeviceRoots();
     rankFamilies();
-    const bool narrows = options_.onlyForHeaders && !missesHeader(report);
-    if (narrows) std::erase_if(roots_, [&](const Root& root) { return !isInfluenced(root); });
+    report.idleHeaders = idleHeaders();
     llvm::stable_sort(roots_, [&](const Root& a, const Root& b) {
       return file_.sources.position(a.function->getLocation()) <
              file_.sources.position(b.function->getLocation());
     });
     if (!findHostDifferences() || !handOverWithHostSide(consume)) handOver(consume, nullptr);
-    for (const LostKernel& lost : findLostKernels(parsed_, file_.sources)) {
-      if (!narrows || influence_.exists())
-        report.lostKernels.push_back({file_.sources.locate(lost.where), lost.name});
-    }
-    if (narrows && roots_.empty()) return keepErrorsOfHeaders(report);
+    for (const LostKernel& lost : findLostKernels(parsed_, file_.sources))
+      report.lostKernels.push_back({file_.sources.locate(lost.where), lost.name});
     report.errorsBearOnKernels = !parsed_.errors.empty() && lost_.bearsOn(launchers_.involved());
     report.hasDeviceCode = !roots_.empty() || mentionsDeviceCode(parsed_);
   }
@@ -129,33 +123,6 @@ class Translator {
     ir::Kernel::Family family;
     SourceLocation hostDiffers;  ///< Where the host's compiler reads other code on the way to its launch.
   };
-
-  /// Then nothing shows what the header has a say in.
-  [[nodiscard]] bool missesHeader(const ParseReport& report) const {
-    return llvm::any_of(report.missingHeaders, [&](const Message& missing) {
-      return llvm::any_of(options_.headers,
-                          [&](const std::string& header) { return couldName(missing.text, header); });
-    });
-  }
-
-  /// An error may be what a change to a header has done. And the arguments of an explicit instantiation leave
-  /// no trace.
-  bool isInfluenced(const Root& root) {
-    if (!influence_.exists()) return false;
-    const llvm::SetVector<Function> functions = launchers_.leadingTo(root.function);
-    const auto isDamaged = [&](Function function) {
-      return (file_.graph.traits(function) & CallGraph::kDamaged) != 0;
-    };
-    return llvm::any_of(functions, isDamaged) || lost_.errorNaming(*root.function) != nullptr ||
-           (isKernel(*root.function) && root.function->isTemplateInstantiation() && functions.size() == 1) ||
-           influence_.reaches(SmallVector<const Decl*>(functions.getArrayRef()));
-  }
-
-  void keepErrorsOfHeaders(ParseReport& report) const {
-    std::erase_if(report.errors, [&](const Message& error) {
-      return !options_.headers.contains(canonicalPath(error.where.file));
-    });
-  }
 
   bool findHostDifferences() {
     if (parsed_.traces.deviceOnly.empty()) return false;
@@ -255,9 +222,26 @@ class Translator {
     }
   }
 
+  std::string fileOf(const FunctionDecl& function) {
+    return file_.sources.locate(function.getLocation()).file;
+  }
+
   bool isInCheckedHeader(const FunctionDecl& function) {
-    return influence_.exists() &&
-           options_.headers.contains(canonicalPath(file_.sources.locate(function.getLocation()).file));
+    return !options_.headers.empty() && options_.headers.contains(canonicalPath(fileOf(function)));
+  }
+
+  std::vector<std::string> idleHeaders() {
+    std::set<std::string> idle;
+    for (const FunctionTemplateDecl* pattern : file_.graph.templates()) {
+      const FunctionDecl* generic = pattern->getTemplatedDecl();
+      if (!options_.headers.empty() && !runsOnHost(*generic) && !isKernel(*generic) &&
+          (file_.graph.traits(generic) & kRelevant) != 0 && isInCheckedHeader(*generic))
+        idle.insert(fileOf(*generic));
+    }
+    for (const Function function : reached_) {
+      if (!idle.empty()) idle.erase(fileOf(*function));
+    }
+    return {idle.begin(), idle.end()};
   }
 
   void findDeviceRoots() {
@@ -334,7 +318,6 @@ class Translator {
   FileContext file_;
   LostCode lost_;
   LauncherFinder launchers_;
-  Influence influence_;
   std::vector<std::pair<Function, std::size_t>> configured_;
   std::vector<Root> roots_;
   llvm::SetVector<Function> reached_;

@@ -13,6 +13,7 @@
 #include "smemlint/report/printer.h"
 #include "smemlint/support/error.h"
 #include "smemlint/support/files.h"
+#include "smemlint/support/reproducer_mark.h"
 #include "smemlint/support/staged_file.h"
 #include "smemlint/support/text.h"
 
@@ -28,8 +29,6 @@ constexpr char kHarness[] = {
 #embed "harness.cuh"
     , 0};
 #pragma clang diagnostic pop
-
-constexpr StringRef kOpening = "// Written by smemlint, to show a finding of ";
 
 bool isPlain(char c, StringRef others) { return llvm::isAlnum(c) || others.contains(c); }
 
@@ -71,7 +70,7 @@ std::string heading(const Finding& finding, const std::string& path, const Conte
   if (!shown.starts_with('/')) shown.insert(0, "./");
   const std::string program = shellWord(StringRef(shown).drop_back(StringRef(".cu").size()));
   const std::string flags = llvm::join(nvccFlags(reproducer, context), " ");
-  std::string text = fmt::format("{}{} on a GPU.\n", kOpening.str(), finding.rule);
+  std::string text = fmt::format("{}{} on a GPU.\n", kReproducerMark, finding.rule);
   text += comment(fmt::format("  nvcc -arch={} -lineinfo {} {} -o {}", reproducer.architecture, flags,
                               shellWord(shown), program));
   text += comment(reproducer.tool.empty()
@@ -93,7 +92,7 @@ std::string fileName(const Finding& finding, std::map<std::string, unsigned>& us
 }
 
 void save(const std::string& path, const std::string& text) {
-  if (llvm::sys::fs::exists(path) && !StringRef(readTextFile(path)).starts_with(kOpening))
+  if (llvm::sys::fs::exists(path) && !StringRef(readTextFile(path)).starts_with(kReproducerMark))
     throw InputError("--reproduce would overwrite {}, which smemlint did not write", path);
   if (const std::error_code error = llvm::sys::fs::create_directories(llvm::sys::path::parent_path(path)))
     throw InputError("cannot write {}: {}", path, error.message());

@@ -98,6 +98,7 @@ std::string findingTotals(const triage::Report& report) {
     parts.push_back(fmt::format("{} fixable with --fix --unsafe-fixes", fixable(false)));
   if (report.suppressed > 0) parts.push_back(fmt::format("{} suppressed", report.suppressed));
   if (report.baselined > 0) parts.push_back(fmt::format("{} in the baseline", report.baselined));
+  if (report.preceding > 0) parts.push_back(fmt::format("{} older than the change", report.preceding));
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 

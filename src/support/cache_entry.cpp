@@ -7,6 +7,7 @@
 #include <llvm/Object/ObjectFile.h>
 #include <llvm/Support/CachePruning.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
 
 #include "smemlint/support/error.h"
@@ -31,6 +32,10 @@ const std::string& buildId() {
   return id;
 }
 
+std::string folderOf(Shelf shelf, const std::string& root) {
+  return shelf == Shelf::Headers ? root : root + (shelf == Shelf::Results ? "/results" : "/preambles");
+}
+
 }  // namespace
 
 std::string digestOf(std::string_view bytes) {
@@ -40,8 +45,7 @@ std::string digestOf(std::string_view bytes) {
 
 CacheEntry::CacheEntry(const std::string& folder, Shelf shelf, std::string_view key)
     : shelf_(shelf),
-      folder_(shelf == Shelf::Headers ? folder
-                                      : folder + (shelf == Shelf::Results ? "/results" : "/preambles")),
+      folder_(folderOf(shelf, folder)),
       // LLVM prunes only files with this prefix.
       path_(fmt::format("{}/llvmcache-{}", folder_, digestOf(buildId() + std::string(key)))) {}
 
@@ -70,7 +74,11 @@ void CacheEntry::store(std::string_view bytes) {
   // Small entries are many, so that a look at them all has to be rare.
   policy.Interval = std::chrono::minutes(bytes.size() < 4 * kMiB ? 20 : 0);
   policy.MaxSizeBytes = (shelf_ == Shelf::Results ? 256 : 1024) * kMiB;
-  llvm::pruneCache(folder_, policy);
+  if (!llvm::pruneCache(folder_, policy)) return;
+  // The other shelves may go unwritten for months.
+  const std::string root = shelf_ == Shelf::Headers ? folder_ : llvm::sys::path::parent_path(folder_).str();
+  for (const Shelf shelf : {Shelf::Headers, Shelf::Preambles, Shelf::Results})
+    StagedFile::removeAbandoned(folderOf(shelf, root));
 }
 
 }  // namespace smemlint

@@ -5,6 +5,7 @@
 #include <llvm/Support/Signals.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include <chrono>
 #include <cstdlib>
 #include <tuple>
 
@@ -14,6 +15,8 @@ namespace smemlint {
 namespace {
 
 namespace fs = llvm::sys::fs;
+
+constexpr llvm::StringRef kPattern = ".smemlint-XXXXXX";
 
 void check(const std::string& path, std::error_code error) {
   if (error) throw InputError("cannot write {}: {}", path, error.message());
@@ -31,7 +34,7 @@ std::error_code takeAttributes(int descriptor, const std::string& model) {
 }  // namespace
 
 StagedFile::StagedFile(std::string path, std::string_view bytes)
-    : path_(std::move(path)), copy_(llvm::sys::path::parent_path(path_).str() + "/.smemlint-XXXXXX") {
+    : path_(std::move(path)), copy_(llvm::sys::path::parent_path(path_).str() + '/' + kPattern.str()) {
   // LLVM's own temporary files would replace every % in the path.
   const int descriptor = mkstemp(copy_.data());
   if (descriptor < 0) check(path_, llvm::errnoAsErrorCode());
@@ -47,6 +50,20 @@ StagedFile::StagedFile(std::string path, std::string_view bytes)
 }
 
 void StagedFile::commit() { check(path_, fs::rename(copy_, path_)); }
+
+void StagedFile::removeAbandoned(const std::string& folder) {
+  // A younger one may belong to a run that is under way.
+  const auto limit = std::chrono::system_clock::now() - std::chrono::hours(1);
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error, /*follow_symlinks=*/false), end; !error && entry != end;
+       entry.increment(error)) {
+    const llvm::StringRef name = llvm::sys::path::filename(entry->path());
+    if (name.size() != kPattern.size() || !name.starts_with(kPattern.rtrim('X'))) continue;
+    const auto status = entry->status();
+    if (status && status->type() == fs::file_type::regular_file && status->getLastModificationTime() < limit)
+      std::ignore = fs::remove(entry->path());
+  }
+}
 
 void StagedFile::discard() {
   std::ignore = fs::remove(copy_);

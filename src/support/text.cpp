@@ -1,6 +1,7 @@
 #include "smemlint/support/text.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/JSON.h>
@@ -68,6 +69,16 @@ std::uint32_t characterColumn(std::string_view line, std::uint32_t byteColumn) {
 
 std::uint32_t utf16Column(std::string_view line, std::uint32_t byteColumn) {
   return convertColumn(line, byteColumn, 2);
+}
+
+bool hasWord(std::string_view text, std::string_view word) {
+  const auto continuesName = [&](std::size_t at) {
+    return at < text.size() && (llvm::isAlnum(text[at]) || text[at] == '_');
+  };
+  for (std::size_t at = text.find(word); at != std::string_view::npos; at = text.find(word, at + 1)) {
+    if (!continuesName(at - 1) && !continuesName(at + word.size())) return true;
+  }
+  return false;
 }
 
 std::string counted(std::size_t count, std::string_view noun) {

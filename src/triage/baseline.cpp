@@ -111,13 +111,6 @@ std::string Baseline::fileOf(const Entry& entry) const {
   return canonicalPath(absolutePath(entry.line.file, root_));
 }
 
-void Baseline::forget(const std::set<std::string>& files) {
-  std::erase_if(entries_, [&](const Entry& entry) {
-    const std::string file = fileOf(entry);
-    return files.contains(file) || !llvm::sys::fs::exists(file);
-  });
-}
-
 bool Baseline::take(const Finding& finding, CodeText& code) {
   const std::string statement = code.statementAt(finding.where);
   const std::vector<std::string> races = racesOf(finding, code);

@@ -11,47 +11,79 @@
 namespace smemlint::triage {
 namespace {
 
-bool hasGaps(const analysis::FileResult& result) {
-  return result.errorsBearOnKernels || llvm::any_of(result.kernels, [](const analysis::KernelResult& kernel) {
-           return kernel.verdict == analysis::Verdict::Skipped;
-         });
-}
-
-/// The files in which a finding that is absent has really gone.
-std::set<std::string> fullyChecked(const Results& results, std::span<const std::string> covered,
-                                   const Policy& policy) {
-  // What a file that failed includes is not known.
-  const bool allParsed = llvm::all_of(results, [](const auto& unit) { return unit.second.failure.empty(); });
-  std::set<std::string> files;
-  std::set<std::string> doubtful;
-  for (const auto& [file, result] : results) {
-    std::set<std::string>& into = result.failure.empty() && !hasGaps(result) ? files : doubtful;
-    into.insert(file);
-    (allParsed ? into : doubtful).insert(result.includedFiles.begin(), result.includedFiles.end());
+/// Tells where a finding that is absent has really gone.
+class Examined {
+ public:
+  Examined(const Results& results, const Coverage& covers, const Policy& policy, Sources& sources)
+      : covers_(covers), policy_(policy), sources_(sources) {
+    // What a file that failed includes is not known.
+    const bool allParsed =
+        llvm::all_of(results, [](const auto& unit) { return unit.second.failure.empty(); });
+    for (const auto& [file, result] : results) {
+      Extent extent = result.errorsBearOnKernels ? Extent::Damaged : Extent::Whole;
+      for (const analysis::KernelResult& kernel : result.kernels) {
+        const bool isSkipped = kernel.verdict == analysis::Verdict::Skipped;
+        if (isSkipped) extent = std::min(extent, Extent::SomeKernels);
+        isSkipped_[{kernel.where.file, validUtf8(plainKernelName(kernel.name))}] |= isSkipped;
+      }
+      enter(file, result.failure.empty() ? extent : Extent::None);
+      for (const std::string& header : result.includedFiles) enter(header, allParsed ? extent : Extent::None);
+    }
   }
-  const std::set<std::string> roots(covered.begin(), covered.end());
-  std::erase_if(files, [&](const std::string& file) {
-    return doubtful.contains(file) || policy.excludes(file) ||
-           (!roots.contains(file) &&
-            llvm::none_of(roots, [&](const std::string& root) { return liesUnder(file, root); }));
-  });
-  return files;
-}
+
+  [[nodiscard]] auto files() const { return llvm::make_first_range(extents_); }
+  [[nodiscard]] bool holdsAllOf(const std::string& file) const { return reaches(file, Extent::Whole); }
+
+  [[nodiscard]] bool wouldShow(const Baseline::Entry& entry, const std::string& file) const {
+    if (!llvm::sys::fs::exists(file)) return true;
+    const bool isSkip = entry.line.rule == Baseline::kSkipped;
+    if (!extents_.contains(file) || (!isSkip && !policy_.enables(file, entry.line.rule))) return false;
+    if (entry.kernel.empty()) return holdsAllOf(file);
+    const auto kernel = isSkipped_.find({file, entry.kernel});
+    // Other flags may bring the kernel back.
+    if (kernel == isSkipped_.end()) return !spells(file, entry.kernel) && reaches(file, Extent::Damaged);
+    return !kernel->second && reaches(file, isSkip ? Extent::Damaged : Extent::SomeKernels);
+  }
+
+ private:
+  enum class Extent : std::uint8_t { None, Damaged, SomeKernels, Whole };
+
+  void enter(const std::string& file, Extent extent) {
+    Extent& least = extents_.try_emplace(file, extent).first->second;
+    least = std::min(least, extent);
+  }
+
+  [[nodiscard]] bool reaches(const std::string& file, Extent extent) const {
+    return extents_.at(file) >= extent && !policy_.excludes(file) && covers_(file);
+  }
+
+  [[nodiscard]] bool spells(const std::string& file, llvm::StringRef kernel) const {
+    const llvm::StringRef name = kernel.substr(kernel.rfind(':') + 1);
+    return llvm::any_of(sources_.lines(file), [&](const std::string& line) { return hasWord(line, name); });
+  }
+
+  const Coverage& covers_;
+  const Policy& policy_;
+  Sources& sources_;
+  std::map<std::string, Extent> extents_;
+  std::map<std::pair<std::string, std::string>, bool> isSkipped_;  ///< Of each kernel, by file and name.
+};
 
 class Review {
  public:
-  Review(const Results& results, std::span<const std::string_view> rules, const Policy& policy,
-         Sources& sources)
-      : rules_(rules), policy_(policy), sources_(sources) {
+  Review(const Results& results, const Coverage& covers, std::span<const std::string_view> rules,
+         const Policy& policy, Sources& sources)
+      : examined_(results, covers, policy, sources), rules_(rules), policy_(policy), sources_(sources) {
     for (const auto& [file, result] : results) llvm::append_range(findings_, result.findings);
   }
 
-  std::vector<Remark> run(const std::set<std::string>& files) {
+  std::vector<Remark> run() {
     std::set<const Baseline*> baselines;
-    for (const std::string& file : files) {
+    for (const std::string& file : examined_.files()) {
+      if (policy_.excludes(file)) continue;
       reviewComments(file);
       const Baseline* baseline = policy_.baselineFor(file);
-      if (baseline != nullptr && baselines.insert(baseline).second) reviewEntries(*baseline, files);
+      if (baseline != nullptr && baselines.insert(baseline).second) reviewEntries(*baseline);
     }
     return std::move(notices_);
   }
@@ -65,9 +97,10 @@ class Review {
         const std::string hint = llvm::is_contained(rules_, name) || name.find('*') != std::string::npos
                                      ? ""
                                      : suggestion(name, rules_);
-        if (!hint.empty()) notices_.push_back({where, fmt::format("there is no rule '{}'{}", name, hint)});
+        if (!hint.empty() && examined_.holdsAllOf(file))
+          notices_.push_back({where, fmt::format("there is no rule '{}'{}", name, hint)});
       }
-      if (isForEnabledRules(range, file) && !hidesAnything(range, file))
+      if (isForEnabledRules(range, file) && !hidesAnything(range, file) && examined_.holdsAllOf(file))
         notices_.push_back(
             {where, "this comment hides no finding; remove it, unless another build needs it"});
     }
@@ -90,7 +123,7 @@ class Review {
     });
   }
 
-  void reviewEntries(Baseline unused, const std::set<std::string>& files) {
+  void reviewEntries(Baseline unused) {
     CodeText code(sources_);
     // A run on fewer files may report a cause at any of its places, so an entry for any of them is of use.
     std::set<std::pair<Place, std::string>> served;
@@ -103,10 +136,7 @@ class Review {
       unused.takeOrigin(finding, sources_);
     }
     for (const Baseline::Entry& entry : unused.entries()) {
-      const std::string file = unused.fileOf(entry);
-      const bool isLookedFor =
-          entry.line.rule == Baseline::kSkipped || policy_.enables(file, entry.line.rule);
-      if (files.contains(file) ? !isLookedFor : llvm::sys::fs::exists(file)) continue;
+      if (!examined_.wouldShow(entry, unused.fileOf(entry))) continue;
       notices_.push_back(
           {{.file = unused.path()},
            fmt::format("the {} of '{}' in {} is no longer found; --write-baseline drops its entry",
@@ -114,6 +144,7 @@ class Review {
     }
   }
 
+  Examined examined_;
   std::span<const std::string_view> rules_;
   const Policy& policy_;
   Sources& sources_;
@@ -123,10 +154,17 @@ class Review {
 
 }  // namespace
 
-std::vector<Remark> findStaleSuppressions(const Results& results, std::span<const std::string> covered,
+std::vector<Remark> findStaleSuppressions(const Results& results, const Coverage& covers,
                                           std::span<const std::string_view> rules, const Policy& policy,
                                           Sources& sources) {
-  return Review(results, rules, policy, sources).run(fullyChecked(results, covered, policy));
+  return Review(results, covers, rules, policy, sources).run();
+}
+
+void forgetExamined(Baseline& baseline, const Results& results, const Coverage& covers, const Policy& policy,
+                    Sources& sources) {
+  const Examined examined(results, covers, policy, sources);
+  baseline.forget(
+      [&](const Baseline::Entry& entry) { return examined.wouldShow(entry, baseline.fileOf(entry)); });
 }
 
 }  // namespace smemlint::triage

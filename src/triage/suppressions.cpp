@@ -13,23 +13,71 @@ namespace {
 
 using llvm::StringRef;
 
-/// No list names every rule. A list that is not closed names none.
-std::vector<std::string> ruleList(StringRef text) {
-  if (!text.consume_front("(")) return {"*"};
-  if (!text.contains(')')) return {};
-  std::vector<std::string> rules;
-  for (const StringRef rule : llvm::split(text.split(')').first, ',')) rules.push_back(rule.trim().str());
-  std::ranges::sort(rules);
-  return rules;
+constexpr StringRef kKeyword = "NOLINT";
+
+/// What the names of clang-tidy's checks and cpplint's categories start with.
+constexpr StringRef kOtherLinters =
+    "abseil- altera- android- boost- bugprone- cert- clang- concurrency- cppcoreguidelines- darwin- fuchsia- "
+    "google- hicpp- linuxkernel- llvm- llvmlibc- misc- modernize- mpi- objc- openmp- performance- "
+    "portability- "
+    "readability- zircon- build/ legal/ readability/ runtime/ whitespace/";
+
+bool isNamePart(char c) { return llvm::isAlnum(c) || c == '_'; }
+
+std::vector<std::string> itemsOf(StringRef list, StringRef separators) {
+  llvm::SmallVector<StringRef> words;
+  llvm::SplitString(list, words, separators);
+  std::vector<std::string> items;
+  for (const StringRef word : words) items.push_back(word.trim().str());
+  std::ranges::sort(items);
+  return items;
+}
+
+/// Whether a word after this text starts the comment, or a new clause of it.
+bool opensClause(StringRef before) {
+  before = before.rtrim();
+  return before.empty() || StringRef("/*!<#.,;:-)").contains(before.back());
+}
+
+/// The rules that a keyword names, given the comment's text on both sides. None in prose, and with a list
+/// that is not closed.
+std::vector<std::string> rulesNamed(StringRef before, StringRef after) {
+  after = after.split("*/").first.split(kKeyword).first.split("//").first.rtrim(" \t\\");
+  const bool opens = opensClause(before);
+  if (after.consume_front("(")) {
+    const StringRef rest = after.split(')').second.ltrim();
+    const bool endsClause = rest.empty() || StringRef(":-").contains(rest.front());
+    return after.contains(')') && (opens || endsClause) ? itemsOf(after.split(')').first, ",")
+                                                        : std::vector<std::string>();
+  }
+  if (!opens) return {};
+  // What follows is a reason, or else a list in some other spelling.
+  const std::vector<std::string> words = itemsOf(after, " \t,:;.()[]=");
+  const auto isOtherCheck = [](StringRef word) {
+    return llvm::any_of(llvm::split(kOtherLinters, ' '),
+                        [&](StringRef prefix) { return word.starts_with(prefix); });
+  };
+  const auto looksLikeRule = [](StringRef word) { return word.trim('-').contains('-'); };
+  if (llvm::any_of(words, isOtherCheck) || (!words.empty() && llvm::all_of(words, looksLikeRule)))
+    return words;
+  after = after.ltrim();
+  return after.empty() || StringRef(":-(.;,").contains(after.front()) ? std::vector<std::string>{"*"}
+                                                                      : std::vector<std::string>();
+}
+
+bool matches(StringRef glob, std::string_view rule) {
+  const auto pattern = llvm::expectedToOptional(llvm::GlobPattern::create(glob));
+  return pattern && pattern->match(rule);
 }
 
 }  // namespace
 
 bool Suppressions::Range::names(std::string_view rule) const {
-  return llvm::any_of(rules, [&](const std::string& glob) {
-    const auto pattern = llvm::expectedToOptional(llvm::GlobPattern::create(glob));
-    return pattern && pattern->match(rule);
-  });
+  const auto exempts = [&](StringRef glob) {
+    return glob.consume_front("-") && glob != "*" && matches(glob, rule);
+  };
+  return llvm::any_of(rules, [&](StringRef glob) { return matches(glob, rule); }) &&
+         llvm::none_of(rules, exempts);
 }
 
 Suppressions::Suppressions(std::span<const std::string> lines) {
@@ -43,11 +91,15 @@ Suppressions::Suppressions(std::span<const std::string> lines) {
 }
 
 void Suppressions::readComment(std::string_view comment, std::uint32_t line, std::uint32_t column) {
-  constexpr StringRef kPrefix = "NOLINT";
-  for (StringRef rest = comment; rest.contains(kPrefix);) {
-    rest = rest.split(kPrefix).second;
-    const StringRef kind = rest.take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
-    const std::vector<std::string> rules = ruleList(rest.drop_front(kind.size()));
+  const StringRef text = comment;
+  for (std::size_t at = text.find(kKeyword); at != StringRef::npos; at = text.find(kKeyword, at + 1)) {
+    if (at > 0 && isNamePart(text[at - 1])) continue;
+    const StringRef kind = text.drop_front(at + kKeyword.size()).take_while(isNamePart);
+    const StringRef after = text.drop_front(at + kKeyword.size() + kind.size());
+    std::vector<std::string> rules = rulesNamed(text.take_front(at), after);
+    // To close a block in doubt hides no more than its beginning asks for.
+    if (rules.empty() && kind == "END" && !after.starts_with("(")) rules = {"*"};
+    if (rules.empty()) continue;
     if (kind.empty()) {
       ranges_.push_back({line, line, rules, line, column});
     } else if (kind == "NEXTLINE") {

@@ -35,16 +35,21 @@ void sortAndMerge(std::vector<Remark>& remarks) {
 
 class Triage {
  public:
-  Triage(const Policy& policy, Sources& sources) : policy_(policy), sources_(sources), code_(sources) {}
+  Triage(const Policy& policy, Sources& sources)
+      : policy_(policy),
+        precedents_(policy.precedents != nullptr ? *policy.precedents : noPrecedents_),
+        sources_(sources),
+        code_(sources) {}
 
   Report run(const Results& results) {
-    for (const auto& [file, result] : results) collectFindings(result);
+    for (const auto& [file, result] : results) collectFindings(file, result);
     for (const Cause& cause : groupByCause(findings_)) decide(cause);
     // Only now, so that accepting one place of a cause hides no other.
     if (policy_.mergesRoots) mergeByRoot(report_.findings);
     for (const auto& [file, result] : results) collectFile(file, result);
 
     for (auto& [key, kernel] : kernels_) report_.kernels.push_back(std::move(kernel));
+    noteLostSteps();
     for (auto& [key, kernel] : failingSkips_) report_.failingSkips.push_back(std::move(kernel));
     sortAndMerge(report_.compileErrors);
     sortAndMerge(report_.missingHeaders);
@@ -54,15 +59,16 @@ class Triage {
   }
 
  private:
-  enum class Fate : std::uint8_t { Reported, Hidden };
+  enum class Fate : std::uint8_t { Reported, Hidden, Old };
 
-  void collectFindings(const FileResult& result) {
+  void collectFindings(const std::string& file, const FileResult& result) {
     for (const Finding& finding : result.findings) {
       if (!policy_.enables(finding.where.file, finding.rule) || policy_.excludes(finding.where.file))
         continue;
       findings_.push_back(finding);
       findings_.back().severity = policy_.severityOf(finding);
       origins_.push_back(&result);
+      isOld_.push_back(precedents_.hasFinding(file, finding));
     }
   }
 
@@ -79,19 +85,25 @@ class Triage {
                                  findings_[index].rule);
       });
     }
+    Fate hidden = Fate::Hidden;
     if (open.empty()) {
       ++report_.suppressed;
     } else if (isAccepted(open)) {
       ++report_.baselined;
       open.clear();
+    } else if (const auto fresh = llvm::find_if(open, [&](std::size_t index) { return !isOld_[index]; });
+               fresh == open.end()) {
+      ++report_.preceding;
+      hidden = Fate::Old;
+      open.clear();
     } else {
-      report_.findings.push_back(withRacesOf(open, open.front()));
+      report_.findings.push_back(withRacesOf(open, *fresh));
     }
     const std::set<std::size_t> reported(open.begin(), open.end());
     for (const std::size_t index : cause) {
       if (findings_[index].severity != Severity::Note)
         alarms_[origins_[index]].push_back(
-            {&findings_[index], reported.contains(index) ? Fate::Reported : Fate::Hidden});
+            {&findings_[index], reported.contains(index) ? Fate::Reported : hidden});
     }
   }
 
@@ -138,11 +150,23 @@ class Triage {
         continue;
       }
       const std::string message =
-          fmt::format("a finding of {} is suppressed or in the baseline", finding->rule);
+          fmt::format("a finding of {} is {}", finding->rule,
+                      fate == Fate::Old ? "older than the change" : "suppressed or in the baseline");
       kernel.assumptions.push_back({finding->where, message});
       if (kernel.verdict != Verdict::Proved) continue;
       kernel.verdict = Verdict::Checked;
       kernel.reason = "no proof: " + message;
+    }
+  }
+
+  /// Who hides a divergent barrier has not accepted what it may hide in turn.
+  void noteLostSteps() {
+    std::set<Place> places;
+    for (const KernelResult& kernel : report_.kernels) {
+      if (kernel.losesStep && kernel.verdict != Verdict::Flagged &&
+          places.insert(placeOf(kernel.where)).second)
+        report_.notices.push_back(
+            {kernel.where, fmt::format("'{}': {}", plainKernelName(kernel.name), analysis::kLostStep)});
     }
   }
 
@@ -175,7 +199,8 @@ class Triage {
       // A compile error may be why nothing instantiates a template.
       const bool isBuilt = !kernel.guessed || result.errorsBearOnKernels;
       const bool matters = strict ? counts || kernel.where.file == file : counts && isBuilt;
-      if (kernel.verdict == Verdict::Skipped && matters && !isAccepted(kernel))
+      if (kernel.verdict == Verdict::Skipped && matters && !isAccepted(kernel) &&
+          !precedents_.hasSkip(file, kernel))
         open.push_back(&kernel);
       else
         anyPasses |= counts;
@@ -184,7 +209,8 @@ class Triage {
     if (strictness == Strictness::Lenient && !isAllSkipped) return false;
     for (const KernelResult* kernel : open)
       failingSkips_.try_emplace({placeOf(kernel->where), kernel->name}, *kernel);
-    if (!open.empty() || (strict && result.errorsBearOnKernels && !kernels.empty()))
+    if (!open.empty() ||
+        (strict && result.errorsBearOnKernels && !kernels.empty() && !precedents_.hasErrors(file, result)))
       report_.statusOfGaps =
           std::max(report_.statusOfGaps, strict ? ExitStatus::Findings : ExitStatus::Failure);
     return isAllSkipped;
@@ -208,7 +234,8 @@ class Triage {
       report_.filesWithNoDeviceCode.push_back(file);
     } else if (isAllSkipped) {
       report_.errors.push_back({file, "none of its kernels could be analysed", /*onlySkipped=*/true});
-    } else if (result.kernels.empty() && !result.compileErrors.empty()) {
+    } else if (result.kernels.empty() && !result.compileErrors.empty() &&
+               !precedents_.hasErrors(file, result)) {
       report_.errors.push_back({file, "it has compile errors, and no kernel was found"});
     }
     std::ranges::copy(result.compileErrors, std::back_inserter(report_.compileErrors));
@@ -216,11 +243,14 @@ class Triage {
   }
 
   const Policy& policy_;
+  const Precedents noPrecedents_;
+  const Precedents& precedents_;
   Sources& sources_;
   CodeText code_;
   std::map<const Baseline*, Baseline> unused_;  ///< What is left of each.
   std::vector<Finding> findings_;
   std::vector<const FileResult*> origins_;  ///< Of each finding.
+  std::vector<bool> isOld_;
   std::map<const FileResult*, std::vector<std::pair<const Finding*, Fate>>> alarms_;
   std::map<std::pair<Place, std::string>, KernelResult> kernels_;
   std::map<std::pair<Place, std::string>, KernelResult> failingSkips_;
@@ -237,6 +267,7 @@ Report triage(const Results& results, const Policy& policy, Sources& sources) {
 
 void accept(const Results& results, Policy policy, Baseline& baseline, Sources& sources) {
   policy.baselineFor = [&](const std::string&) { return &baseline; };
+  policy.precedents = nullptr;
   policy.mergesRoots = false;
   CodeText code(sources);
   const auto cover = [&](const Results& some) {

@@ -32,11 +32,123 @@ TEST_CASE_METHOD(Repository, "a header is blamed for what it does to its include
       {"enum { kN = 256 };",
        "template <int N> void go(float* v) { sized<<<1, N>>>(v); }\nvoid run(float* v) { go<kN>(v); }"},
   }));
-  write("tuning.h", header);
+  write("tuning.h", "#define SMALL");
   write("a.cu", kKernels + launch);
+  commit();
+  write("tuning.h", header);
   CAPTURE(header, launch);
   CHECK(findings({"tuning.h"}) == kOverrun);
   CHECK(findings({"tuning.h", "a.cu"}).size() == 2);
+}
+
+TEST_CASE_METHOD(Repository, "with no change to go by, a header answers for all that its includers show") {
+  write("tuning.h", "constexpr int kThreads = 256;");
+  write("a.cu", kKernels + std::string("void run(float* v) { sized<<<1, kThreads>>>(v); }"));
+  write("b.cu", "#if 0\n#include \"tuning.h\"\n#endif\n" + readSource("testdata/cli/race.cu"));
+  commit();
+  CHECK(findings({"tuning.h"}) == Strings{kOverrun[0], "a.cu:3 shared-race"});
+  write("tuning.h", "constexpr int kThreads = 256;  // Tuned.");
+  const Outcome outcome = smemlint({"tuning.h"});
+  CHECK(outcome.status == 0);
+  CHECK_THAT(outcome.err, contains("3 older than the change") && !contains("proved"));
+}
+
+TEST_CASE_METHOD(Repository, "a change fails for the kernels that it makes skipped, and for no others") {
+  write("t.h", "#define N 64");
+  write("a.cu", R"(#include "t.h"
+__global__ void old(float* v) { __shared__ float s[M]; s[0] = v[0]; }
+__global__ void k(float* v) { __shared__ float s[N]; s[threadIdx.x] = v[0]; })");
+  commit();
+  write("t.h", "#define N 128");
+  const Outcome harmless = smemlint({"--changed"});
+  CHECK(harmless.status == 0);
+  CHECK_THAT(harmless.err, contains("skipped: 'old'"));
+  write("t.h", "");
+  CHECK(smemlint({"--changed"}).status == 2);
+}
+
+TEST_CASE_METHOD(Repository, "a device template that no includer uses is still checked") {
+  write("h.cuh", R"(template <class T> __device__ T mirror(T x) {
+  __shared__ T s[64];
+  s[threadIdx.x] = x;
+  return s[63 - threadIdx.x];
+})");
+  write("a.cu", "#include \"h.cuh\"\n__global__ void k() {}");
+  CHECK_THAT(smemlint({"--format=json", "h.cuh"}).out, contains("mirror<") && contains("shared-race"));
+}
+
+TEST_CASE_METHOD(Repository, "an entry that leaves the baseline is a change") {
+  write("a.cu", readSource("testdata/cli/race.cu"));
+  write("other/.smemlint.yaml", "version: 1");
+  write("other/b.cu", readSource("testdata/cli/race.cu"));
+  write(".smemlint.yaml", "version: 1\nbaseline: known.json");
+  CHECK(smemlint({"--write-baseline=known.json", "a.cu"}).status == 0);
+  commit();
+  write("known.json", R"({"version": 1, "accepted": []})");
+  for (const char* mode : {"--changed", "--hook"}) {
+    const Strings found = findings({mode});
+    REQUIRE(found.size() == 1);
+    CHECK(found[0].starts_with("a.cu"));
+  }
+}
+
+TEST_CASE_METHOD(Repository, "a hook leaves alone what pre-commit has not named, and what is not tracked") {
+  write("named.cu", "");
+  commit();
+  write("left_out.cu", readSource("testdata/cli/race.cu"));
+  git({"add", "."});
+  write("untracked.cu", readSource("testdata/cli/race.cu"));
+  CHECK(smemlint({"--hook"}).status == 0);
+  CHECK(smemlint({"--hook", "named.cu"}).status == 0);
+  CHECK(smemlint({"--hook", "left_out.cu"}).status == 1);
+}
+
+TEST_CASE_METHOD(Repository, "a new source counts although the database lacks it") {
+  write("a.cu", "");
+  write("compile_commands.json", R"([{"directory": "$ROOT", "file": "a.cu", "command": "nvcc"}])");
+  commit();
+  write("new.cu", readSource("testdata/cli/race.cu"));
+  CHECK(findings({"-p", ".", "--changed"}).size() == 1);
+}
+
+TEST_CASE_METHOD(Repository, "the database of another checkout lends its flags, and not its headers") {
+  for (const std::string tree : {"one", "two"}) {
+    write(tree + "/a.cu", kKernels + std::string("void run(float* v) { sized<<<1, kThreads>>>(v); }"));
+    write(tree + "/inc/tuning.h",
+          tree == "one" ? "constexpr int kThreads = N;" : "constexpr int kThreads = 2 * N;");
+    write(tree + "/build/includes.rsp", "-I$ROOT/one/inc");
+    write(
+        tree + "/build/compile_commands.json",
+        R"([{"directory": "$ROOT/one/build", "file": "../a.cu", "command": "nvcc -DN=128 @includes.rsp"}])");
+    git({"-C", tree, "init"});
+  }
+  CHECK(findings({"one"}) == Strings{"one/a.cu:3 shared-race"});
+  for (const Strings& arguments : {Strings{"two"}, Strings{"-p", "one/build", "two"}}) {
+    CHECK(findings(arguments).at(0) == "two/" + kOverrun[0]);
+    CHECK_THAT(smemlint(arguments).err, contains("compile_commands.json: notice: it was written for"));
+  }
+}
+
+TEST_CASE_METHOD(Repository, "a search checks or names every file with a kernel") {
+  const std::string race = readSource("testdata/cli/race.cu");
+  for (const char* name : {"a.hpp", "b.cpp", "c.cc", "venv/lib/d.cuh"}) write(name, race);
+  write("venv/pyvenv.cfg", "");
+  write("e.py", "import cupy\nSOURCE = r'''\n" + race + "'''\n");
+  write("shim.h", "#ifndef __global__\n#define __global__\n#endif\nbroken");
+  write("compile_commands.json", R"([{"directory": "$ROOT", "file": "c.cc", "command": "nvcc -x cu"}])");
+  Strings files;
+  for (const std::string& finding : findings({"."})) files.push_back(finding.substr(0, finding.find(':')));
+  CHECK(files == Strings{"a.hpp", "c.cc", "e.py"});
+  CHECK_THAT(smemlint({"."}).err, contains("b.cpp: notice: it may hold kernels") && !contains("shim.h"));
+}
+
+TEST_CASE_METHOD(Repository, "a search leaves out reproducers") {
+  const std::string launch = "void run(float* v) { sized<<<1, 256>>>(v); }";
+  write("tuning.h", "");
+  write("a.cu", kKernels + launch);
+  CHECK_THAT(smemlint({"--reproduce=out", "a.cu"}).err, contains("wrote 2 reproducers"));
+  write("a.cu", "__global__ void sized(float*) {}");
+  CHECK(smemlint({"."}).err.starts_with("1 kernel in 1 file"));
 }
 
 TEST_CASE_METHOD(Repository, "a header is checked through every includer, wherever it lies") {
@@ -79,12 +191,15 @@ TEST_CASE_METHOD(Repository,
   std::filesystem::remove(path("include/tuning.h"));
   CHECK_THAT(smemlint({"--changed"}).err, contains("going on without 'tuning.h'"));
   CHECK_THAT(smemlint({"--changed=--output=x"}).err, contains("cannot tell what differs"));
+  CHECK_THAT(smemlint({"--changed="}).err, contains("revision of --changed is empty"));
+  CHECK_THAT(smemlint({"--changed", ""}).err, contains("a path is empty"));
   CHECK(Workspace().smemlint({"--changed"}).status == 2);
 }
 
 TEST_CASE_METHOD(Repository, "a change is followed into every kind of includer") {
   const std::string launch = "void run(float* v) { sized<<<1, kThreads>>>(v); }";
   std::string header = "tuning.h";
+  std::string specialisation;
   Strings expected = kOverrun;
   SECTION("a header that nothing includes") {
     write("a.cuh", kKernels + launch);
@@ -98,6 +213,7 @@ TEST_CASE_METHOD(Repository, "a change is followed into every kind of includer")
   SECTION("one whose template the header no longer specialises") {
     write("a.cu", "template <class> struct Size { static const int n = 256; };\n" +
                       (kKernels + std::string("void run(float* v) { sized<<<1, Size<int>::n>>>(v); }")));
+    specialisation = "template <> struct Size<int> { static const int n = 128; };";
     expected = {"a.cu:3 shared-out-of-bounds"};
   }
   SECTION("one outside the header's submodule") {
@@ -105,9 +221,9 @@ TEST_CASE_METHOD(Repository, "a change is followed into every kind of includer")
     write(".smemlint.yaml", "version: 1\nflags: -Ilib");
     write(header = "lib/tuning.h", "");
     git({"-C", "lib", "init"});
-    commit("lib");
   }
-  write(header, "constexpr int kThreads = 128;");
+  write(header, "constexpr int kThreads = 128;" + specialisation);
+  if (header != "tuning.h") commit("lib");
   commit();
   write(header, "constexpr int kThreads = 256;");
   CHECK(findings({"--changed"}) == expected);

@@ -139,6 +139,19 @@ TEST_CASE_METHOD(Suppressing,
   CHECK(notices({"a.cu"}) == Strings{".smemlint.yaml: there is no kernel 'frehs'; did you mean 'fresh'?"});
 }
 
+TEST_CASE_METHOD(Suppressing, "a hidden divergent barrier hides no race behind it, and says what it may") {
+  const std::string barrier = GENERATE("if (threadIdx.x < 32) __syncthreads();",
+                                       "for (int i = 0; i < threadIdx.x / 32; ++i) __syncthreads();");
+  write("a.cu", kernel("k", barrier + comment("(divergent-barrier)") + "\n__syncthreads();"));
+  CHECK(findings({"--disable=all", "--enable=shared-race", "a.cu"}) == Strings{"a.cu:6 shared-race"});
+
+  std::string cured = kernel("k", barrier + "\n__syncthreads();");
+  write("a.cu", cured.insert(cured.find("if (v)"), "__syncthreads();"));
+  const Outcome outcome = smemlint({"--disable=divergent-barrier", "a.cu"});
+  CHECK(outcome.status == 0);
+  CHECK_THAT(outcome.err, contains("what follows is not examined in full"));
+}
+
 TEST_CASE_METHOD(Suppressing, "the configuration says how strict to be, and for which architecture") {
   write("a.cu",
         "#if __CUDA_ARCH__ == 750\n__global__ void k() { __shared__ int s[n]; s[0] = 1; "

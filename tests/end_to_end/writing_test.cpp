@@ -89,6 +89,22 @@ TEST_CASE_METHOD(Racy, "a report overwrites no input") {
   CHECK(read(input) == before);
 }
 
+TEST_CASE_METHOD(Racy, "what a killed run has left in the cache is removed in time") {
+  write("a.cu", race);
+  const Strings old{"cache/.smemlint-Ab12Cd", "cache/preambles/.smemlint-Ab12Cd",
+                    "cache/.smemlint-notes.txt"};
+  for (const std::string& name : old) {
+    write(name, "half");
+    fs::last_write_time(path(name), fs::file_time_type::clock::now() - std::chrono::hours(48));
+  }
+  write("cache/.smemlint-Young1", "half");
+  CHECK(smemlint({"--cache-dir=cache", "a.cu"}).status == 1);
+  CHECK_FALSE(fs::exists(path(old[0])));
+  CHECK_FALSE(fs::exists(path(old[1])));
+  CHECK(fs::exists(path(old[2])));
+  CHECK(fs::exists(path("cache/.smemlint-Young1")));
+}
+
 TEST_CASE_METHOD(Racy, "a standard stream that fails costs neither the report nor the status") {
   write("a.cu", race);
   std::ignore =

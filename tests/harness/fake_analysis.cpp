@@ -68,13 +68,6 @@ std::span<const rules::Rule* const> fakeRules() { return kRules; }
 analysis::FileResult fakeAnalysis(const analysis::Request& request) {
   analysis::FileResult result;
   scan(request.parse.file, request, result);
-  if (request.parse.onlyForHeaders) {
-    const auto isElsewhere = [&](const auto& item) {
-      return !request.parse.headers.contains(item.where.file);
-    };
-    std::erase_if(result.findings, isElsewhere);
-    std::erase_if(result.kernels, isElsewhere);
-  }
   return result;
 }
 

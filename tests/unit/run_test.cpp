@@ -213,10 +213,10 @@ TEST_CASE_METHOD(Project, "a header is analysed through a file that includes it"
     write("z.cuh", "#include \"k.cuh\"");
     CHECK(run({"k.cuh", "z.cuh"}).err == "1 kernel in 1 file: 1 flagged; 1 error\n");
   }
-  SECTION("an entry of the database, whose own findings are not reported") {
+  SECTION("an entry of the database, which is checked whole") {
     write("compile_commands.json", R"([{"directory": ".", "file": "a.cu", "arguments": ["nvcc", "-DA"]}])");
-    CHECK(findings({"k.cuh"}) == Strings{"k.cuh:2 race error"});
-    CHECK(run({"k.cuh"}).err == "1 kernel in 1 file: 1 flagged; 1 error\n");
+    CHECK(findings({"k.cuh"}) == Strings{"a.cu:2 barrier warning", "k.cuh:2 race error"});
+    CHECK(run({"k.cuh"}).err == "2 kernels in 1 file: 2 flagged; 1 error, 1 warning\n");
     write("a.cu", "BROKEN\n#include \"k.cuh\"");
     CHECK(report({"k.cuh"})["compile_errors"].items().size() == 1);
   }
@@ -249,6 +249,41 @@ TEST_CASE_METHOD(Project, "a comment suppresses a finding, and an open block is 
   CHECK(run({"a.cu"}).status == 2);
   CHECK_THAT(run({"a.cu"}).err, contains("at line 2 has no"));
   CHECK(findings({"a.cu"}).size() == 1);
+}
+
+TEST_CASE_METHOD(Project, "writing a baseline keeps the entries that the run could not have found") {
+  write("lib/a.cu", "KERNEL a\nRACE x;\n#include \"h.cuh\"");
+  write("lib/h.cuh", "KERNEL h");
+  write("tests/t.cu", "#include \"../lib/h.cuh\"");
+  write("lib/b.cu", "SKIPPED b\nKERNEL c\nSLOW y;");
+  CHECK(run({"--enable=slow", "--write-baseline=known.json", "."}).status == 0);
+  const std::string all = read("known.json");
+  Strings arguments{"--write-baseline=known.json", "."};
+  SECTION("of a rule that is off") { arguments.emplace_back("--disable=race"); }
+  SECTION("of a skipped kernel that passes anyway") { arguments.emplace_back("--no-strict"); }
+  SECTION("of an excluded file") { arguments.emplace_back("--exclude=a.cu"); }
+  SECTION("of a file that fails") { write("lib/a.cu", "CRASH"); }
+  SECTION("of a kernel that other flags would bring") { write("lib/a.cu", "#if X a"); }
+  std::ignore = run(arguments);
+  CHECK(read("known.json") == all);
+}
+
+TEST_CASE_METHOD(Project, "a report overwrites no input, whether or not the run reads it") {
+  write("a.cu", "KERNEL a\n#include \"table.def\"");
+  write("table.def", "");
+  write("h.cuh", "");
+  write("sub/known.json", R"({"version": 1, "accepted": []})");
+  write("flip.py", "pass");
+  write("flags.txt", "-DX");
+  write("build/real.json", R"([{"directory": "$ROOT", "file": "a.cu", "command": "nvcc @flags.txt"}])");
+  std::filesystem::create_symlink("real.json", path("build/compile_commands.json"));
+  std::filesystem::create_symlink("flip.py", path("link"));
+  const std::string input =
+      GENERATE("sub/known.json", "flip.py", "link", "flags.txt", "build/real.json", "table.def");
+  const std::string before = read(input);
+  CHECK_THAT(run({"--shard=2/2", "-o", input, "."}).err, contains("would overwrite"));
+  CHECK(read(input) == before);
+  for (int again = 0; again < 2; ++again) CHECK(run({"--format=json", "-o", "report.json", "."}).status == 0);
 }
 
 TEST_CASE_METHOD(Project, "a baseline hides old findings wherever their lines move") {

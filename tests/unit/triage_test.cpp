@@ -107,6 +107,24 @@ TEST_CASE("suppression comments are read as clang-tidy reads them") {
   CHECK(coveredLines("// $BEGIN(shared-race)\na\n// $END(other)").empty());
 }
 
+TEST_CASE("the keyword hides nothing in prose, or for another linter") {
+  const std::string comment =
+      GENERATE("$ (readability-magic-numbers)", "$: readability-magic-numbers",
+               "$ - see cppcoreguidelines-pro-bounds", "$ whitespace/line_length", "$[bugprone-branch-clone]",
+               "$ (warp-race)", "$(*, -shared-race)", "do not add $", "$ is not needed here",
+               "the $(shared-race) above can go", "write `$` to hide it", "NO_$", "MY$(shared-race)");
+  CAPTURE(comment);
+  CHECK(coveredLines("a // " + comment).empty());
+}
+
+TEST_CASE("a reason may stand on either side of the keyword") {
+  const std::string comment = GENERATE(
+      "$ - warp-synchronous on purpose", "$ (any winner will do)", "$ (shared-race)", "Benign. $",
+      "benign $(shared-race)", "$(shared-race) any winner will do", "$(misc-x) $(shared-race)", "why // $");
+  CAPTURE(comment);
+  CHECK(coveredLines("a // " + comment) == "1");
+}
+
 TEST_CASE("only comments suppress") {
   CHECK(coveredLines("f(\"// $\\\" // $\");\nint $;\n/* */ $").empty());
   CHECK(coveredLines("/*\n $NEXTLINE */\nc = '\"';\nc = '\"'; // $") == "34");

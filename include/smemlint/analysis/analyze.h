@@ -46,6 +46,10 @@ struct Request {
 
 enum class Verdict : std::uint8_t { Flagged, Proved, Checked, Skipped };
 
+/// Said of a kernel that `losesStep`.
+inline constexpr std::string_view kLostStep =
+    "a divergent barrier puts its threads out of step, so what follows is not examined in full";
+
 /// A kernel, an instantiation, or a device function that no kernel reaches.
 struct KernelResult {
   std::string name;
@@ -59,6 +63,7 @@ struct KernelResult {
   Verdict verdict = Verdict::Checked;
   std::string reason;
   std::vector<Remark> assumptions;  ///< Its ledger.
+  bool losesStep = false;           ///< A divergent barrier keeps a part of it from being examined.
   std::optional<Usage> usage;       ///< On request, if it takes any shared memory.
 
   [[nodiscard]] bool owns(const Finding& finding) const {
@@ -75,6 +80,8 @@ struct FileResult {
   std::vector<std::string> includedFiles;  ///< Absolute; without system headers.
   /// The xxh3 of the bytes that were read from the file and from each of those.
   std::vector<std::pair<std::string, std::uint64_t>> digests;
+  /// Headers that are checked through the file, and whose device templates it has no use for.
+  std::vector<std::string> idleHeaders;
   bool errorsBearOnKernels = false;  ///< A compile error may have changed a kernel or its launch.
   bool hasDeviceCode = true;
   std::string failure;  ///< Why the file could not be parsed at all.

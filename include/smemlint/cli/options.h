@@ -25,6 +25,7 @@ struct Options {
   std::string standardInput;  ///< The absolute path that its text stands for; empty if it is not read.
   Texts unsaved;              ///< Read in place of their files.
   std::string changed;        ///< A revision.
+  bool hook = false;
   std::vector<std::string> exclude;
   std::string database;
   driver::CompilerFlags flags;

@@ -22,6 +22,9 @@ class Settings {
   const Config& configFor(const std::string& file);
 
  private:
+  std::vector<std::string> sourcesFor(const std::string& file);
+  /// Empty if there is none.
+  std::string baselinePathFor(const std::string& file);
   bool excludes(const std::string& file);
   const triage::Baseline* baselineFor(const std::string& file);
   [[nodiscard]] std::set<std::string> enabledRules(const Config& config) const;

@@ -23,6 +23,12 @@ class CompileDatabase {
   static CompileDatabase load(std::string path);
   static CompileDatabase parse(std::string_view json, const std::string& path);
 
+  /// If its entries are those of another copy of the tree at `root`, takes their paths to mean this copy.
+  void moveTo(const std::string& root);
+  [[nodiscard]] const std::string& path() const { return path_; }
+  /// What the user should know before trusting it; mostly empty.
+  [[nodiscard]] const std::string& doubt() const { return doubt_; }
+
   /// Those that compile CUDA. A build may compile one file several times.
   [[nodiscard]] const std::map<std::string, std::vector<CompileCommand>>& commands() const {
     return commands_;
@@ -37,6 +43,13 @@ class CompileDatabase {
   [[nodiscard]] std::vector<CompilerFlags> flagsFor(const std::string& file) const;
 
  private:
+  [[nodiscard]] std::string moved(const std::string& path) const;
+  [[nodiscard]] CompilerFlags moved(CompilerFlags flags) const;
+
+  std::string path_;
+  std::string doubt_;
+  std::string formerRoot_;  ///< Empty unless it has been moved.
+  std::string root_;
   std::map<std::string, std::vector<CompileCommand>> commands_;
   std::map<std::string, std::vector<CompileCommand>> hostCommands_;
 };
@@ -46,6 +59,7 @@ class DatabaseFinder {
  public:
   /// One with CUDA entries wins over a nearer one without. Null if there is none.
   const CompileDatabase* find(std::string_view file);
+  [[nodiscard]] std::vector<const CompileDatabase*> found() const;
 
  private:
   std::map<std::string, std::optional<CompileDatabase>> byPath_;

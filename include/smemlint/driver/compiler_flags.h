@@ -14,6 +14,7 @@ struct CompilerFlags {
   std::string arch;                ///< Empty if none is named.
   std::string gpu;       ///< The one that `arch` is compiled on for; empty if that is `arch` itself.
   std::string cudaPath;  ///< Empty if none is named.
+  std::vector<std::string> responseFiles;  ///< That some of the flags were read from.
 
   bool operator==(const CompilerFlags&) const = default;
 

@@ -1,13 +1,16 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
-#include <optional>
+#include <map>
+#include <memory>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "smemlint/analysis/analyze.h"
 #include "smemlint/driver/compiler_flags.h"
+#include "smemlint/driver/git.h"
 #include "smemlint/support/sources.h"
 
 namespace smemlint::driver {
@@ -17,6 +20,8 @@ struct FileSettings {
   analysis::Request request;  ///< Without the file and its flags, which the plan fills in.
   CompilerFlags flags;
   bool excluded = false;
+  /// The configuration and the baseline, and where a nearer configuration would lie.
+  std::vector<std::string> sources;
 };
 
 struct Shard {
@@ -25,10 +30,18 @@ struct Shard {
 };
 
 struct PlanOptions {
-  std::vector<std::string> paths;                ///< Empty: every entry of `database`, or else `directory`.
-  std::string directory;                         ///< Relative paths start here.
-  std::string database;                          ///< Empty: look for one near each file.
-  std::optional<std::set<std::string>> changed;  ///< Only these files count, and what they do to others.
+  enum class Scope : std::uint8_t {
+    Paths,    ///< All that the paths name.
+    Changes,  ///< Of that, what differs from `revision`, and what the differences do to the rest.
+    Commit,   ///< All that the paths name, and what a commit's other changes do to the project.
+  };
+
+  std::vector<std::string> paths;  ///< Empty: every entry of `database`, or else `directory`.
+  std::string directory;           ///< Relative paths start here.
+  std::string database;            ///< Empty: look for one near each file.
+  Scope scope = Scope::Paths;
+  std::string revision;
+  bool excludesMore = false;  ///< Than the configuration does.
   Texts unsaved;
   Shard shard;
   std::function<FileSettings(const std::string& file)> settingsFor;
@@ -39,19 +52,32 @@ struct Job {
   std::vector<analysis::Request> builds;  ///< One for each set of flags that it is compiled with; never none.
   std::string failure;                    ///< Why it cannot run.
   /// Inputs that this file seems to include, each ready to be parsed alone if no file turns out to use it.
-  std::vector<analysis::Request> headers;
+  std::vector<std::shared_ptr<const analysis::Request>> headers;
+  bool onlyForHeaders = false;  ///< Nobody has asked about the file itself.
 
   [[nodiscard]] const frontend::Options& parse() const { return builds.front().parse; }
 };
 
+/// A file that is parsed only to see what others do to it.
+struct Bystander {
+  std::set<std::string>
+      asked;  ///< Headers with no change to go by. If it reads one, all that it shows counts.
+  std::set<std::string> changes;  ///< The changed files that it may read.
+  bool isOpen = false;            ///< It may read any other too.
+};
+
 struct Plan {
   std::vector<Job> jobs;
-  /// The files and folders in which this run sees all that there is to find. Canonical.
-  std::vector<std::string> covered;
+  Changes changes;
+  std::map<std::string, Bystander> bystanders;  ///< By canonical path.
+  /// Whether the run sees all that there is to find in a file, given by its canonical path.
+  std::function<bool(const std::string& file)> covers;
+  std::vector<std::string> inputs;  ///< All files that were found or read on the way, checked or not.
   std::vector<Remark> notices;
 };
 
-/// Decides which files to parse, and with which flags. Throws an InputError for a broken database.
+/// Decides which files to parse, and with which flags. Throws an InputError for a broken database or an
+/// unknown revision.
 Plan planJobs(const PlanOptions& options);
 
 }  // namespace smemlint::driver

@@ -22,6 +22,9 @@ struct ParseReport {
   std::vector<std::string> includedFiles;
   std::map<std::string, std::uint64_t> digests;  ///< Of the bytes of each of the user's files.
   std::vector<Message> lostKernels;              ///< The names of those whose definition did not parse.
+  /// Those of `Options::headers` that have templates worth checking, while no kernel uses a function of
+  /// theirs.
+  std::vector<std::string> idleHeaders;
   bool errorsBearOnKernels = false;
   bool hasDeviceCode = true;
   std::string failure;

@@ -39,7 +39,6 @@ struct Options {
       instances;  ///< Kernel templates with their arguments, to instantiate if the file has them.
   /// The headers that are checked through this file. Canonical.
   std::set<std::string> headers;
-  bool onlyForHeaders = false;  ///< Leaves out the kernels that those have no say in.
   bool embedded = false;        ///< The file's overlay is one of the programs in its strings.
   std::vector<Origin> origins;  ///< Of that program, by offset; none if it stands where the overlay has it.
   Footprint* footprint = nullptr;  ///< If there is one, it gets all that the parse asks of the disk.

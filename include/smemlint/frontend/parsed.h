@@ -33,8 +33,6 @@ struct Traces {
   std::vector<clang::SourceRange> skipped;        ///< By any conditional.
   std::vector<clang::SourceLocation> clangTests;  ///< Of `__clang__`, which nvcc's usual host compilers lack.
   std::vector<clang::SourceLocation> missingHeaders;
-  /// Of the macros that the user's files define: the place of the use, and that of the definition.
-  std::vector<std::pair<clang::SourceLocation, clang::SourceLocation>> macroUses;
   std::vector<clang::FileID> files;
   std::vector<std::string> includedFiles;
   std::vector<CompileError>

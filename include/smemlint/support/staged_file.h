@@ -16,6 +16,9 @@ class StagedFile {
 
   void commit();
 
+  /// Removes from a folder the copies that killed processes have left there.
+  static void removeAbandoned(const std::string& folder);
+
  private:
   void discard();
 

@@ -18,6 +18,9 @@ std::string validUtf8(std::string_view text);
 std::uint32_t characterColumn(std::string_view line, std::uint32_t byteColumn);
 std::uint32_t utf16Column(std::string_view line, std::uint32_t byteColumn);
 
+/// Whether the text has the word, other than as a part of a longer name.
+bool hasWord(std::string_view text, std::string_view word);
+
 /// "1 kernel", "2 kernels".
 std::string counted(std::size_t count, std::string_view noun);
 

@@ -38,8 +38,7 @@ class Baseline {
 
   void add(const Finding& finding, Sources& sources, CodeText& code);
   void addSkip(const analysis::KernelResult& kernel, Sources& sources);
-  /// Drops the entries of these files, and of files that no longer exist.
-  void forget(const std::set<std::string>& files);
+  void forget(const std::function<bool(const Entry&)>& isDue) { std::erase_if(entries_, isDue); }
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const std::multiset<Entry>& entries() const { return entries_; }

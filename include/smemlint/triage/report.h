@@ -33,6 +33,7 @@ struct Report {
   std::size_t files = 0;
   std::size_t suppressed = 0;  ///< Findings hidden by comments, or by the name of their kernel.
   std::size_t baselined = 0;   ///< Findings hidden by the baseline.
+  std::size_t preceding = 0;   ///< Findings hidden since they are older than the change.
 };
 
 ExitStatus exitStatus(const Report& report);

@@ -6,10 +6,16 @@
 
 namespace smemlint::triage {
 
-/// Notices on the baseline entries and comments that hide nothing, and on misspelt rules. `covered` are the
-/// files and folders in which the run sees all that there is to find.
-std::vector<Remark> findStaleSuppressions(const Results& results, std::span<const std::string> covered,
+/// Whether the run sees all that there is to find in a file.
+using Coverage = std::function<bool(const std::string& file)>;
+
+/// Notices on the baseline entries and comments that hide nothing, and on misspelt rules.
+std::vector<Remark> findStaleSuppressions(const Results& results, const Coverage& covers,
                                           std::span<const std::string_view> rules, const Policy& policy,
                                           Sources& sources);
+
+/// Drops the entries whose bugs the results would show if they were still there.
+void forgetExamined(Baseline& baseline, const Results& results, const Coverage& covers, const Policy& policy,
+                    Sources& sources);
 
 }  // namespace smemlint::triage

@@ -8,6 +8,7 @@
 #include "smemlint/analysis/analyze.h"
 #include "smemlint/support/sources.h"
 #include "smemlint/triage/baseline.h"
+#include "smemlint/triage/precedents.h"
 #include "smemlint/triage/report.h"
 
 namespace smemlint::triage {
@@ -40,6 +41,8 @@ struct Policy {
   std::function<Strictness(const std::string& file)> strictnessOf = [](const std::string&) {
     return Strictness::Default;
   };
+  /// What they hold is not the doing of the change that is being checked, and does not count.
+  const Precedents* precedents = nullptr;
   bool mergesRoots = true;
 };
 

@@ -57,8 +57,6 @@ class Tracer final : public PPCallbacks {
     const SourceLocation definition = macro.getMacroInfo()->getDefinitionLoc();
     if (conditionalMacros_.contains(identifier) || sources_.isWrittenInCommandLineFile(definition))
       traces_.configurable.emplace_back(use);
-    else if (definition.isValid() && !sources_.isInSystemHeader(definition))
-      traces_.macroUses.emplace_back(use, definition);
   }
 
   void MacroDefined(const Token& name, const MacroDirective* macro) override {

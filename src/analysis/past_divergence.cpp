@@ -1,0 +1,109 @@
+#include "past_divergence.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <set>
+
+#include "smemlint/ir/structure.h"
+
+namespace smemlint::analysis {
+namespace {
+
+using facts::Hazard;
+using Kind = Hazard::Kind;
+
+/// Each costs all the scenarios once more. The ledger says that the rest is not examined.
+constexpr unsigned kMaxRounds = 4;
+
+bool isBarrier(const ir::Instr& instr) { return instr.op == ir::Op::Barrier; }
+
+/// Takes out the first barrier at which threads wait without the others, with those of its branch. Returns
+/// the position from which none of them can run, or nothing if one has a result.
+std::optional<ir::Pc> dropFirstDivergent(ir::Code& code, const std::vector<Hazard>& hazards) {
+  std::set<ir::SiteId> sites;
+  for (const Hazard& hazard : hazards) {
+    if (hazard.kind == Kind::Divergence) sites.insert({hazard.first.site, hazard.second.site});
+  }
+  const auto found = llvm::find_if(
+      code, [&](const ir::Instr& instr) { return isBarrier(instr) && sites.contains(instr.site); });
+  if (found == code.end()) return std::nullopt;
+  const ir::Structure structure(code);
+  const auto first = static_cast<ir::Pc>(found - code.begin());
+  const ir::Pc scope = structure.parent(first);
+  const ir::Pc last = scope != ir::kNoPc ? structure.end(scope) : first;
+  ir::Pc end = last;
+  for (ir::Pc loop = structure.loopAround(first); loop != ir::kNoPc; loop = structure.loopAround(loop))
+    end = std::max(end, structure.end(loop));
+
+  const auto from = code.begin() + first;
+  const auto to = code.begin() + last + 1;
+  if (std::any_of(from, to,
+                  [&](const ir::Instr& instr) { return isBarrier(instr) && instr.result != ir::kNoValue; }))
+    return std::nullopt;
+  const auto kept = std::remove_if(from, to, isBarrier);
+  const auto dropped = static_cast<ir::Pc>(to - kept);
+  code.erase(kept, to);
+  return end + 1 - dropped;
+}
+
+std::set<ir::SiteId> sitesBefore(const ir::Code& code, ir::Pc end) {
+  std::set<ir::SiteId> sites;
+  for (ir::Pc pc = 0; pc < end; ++pc) sites.insert(code[pc].site);
+  return sites;
+}
+
+/// Barriers that face each other in the arms of one branch keep the block in step.
+bool faceEachOther(const ir::Code& code, const Hazard& divergence) {
+  const auto positionOf = [&](const facts::Event& event) -> ir::Pc {
+    const auto isIt = [&](const ir::Instr& instr) { return isBarrier(instr) && instr.site == event.site; };
+    return llvm::find_if(code, isIt) - code.begin();
+  };
+  const ir::Pc first = positionOf(divergence.first);
+  const ir::Pc second = positionOf(divergence.second);
+  if (std::max(first, second) == code.size()) return false;
+  const ir::Structure structure(code);
+  ir::Pc scope = structure.parent(first);
+  while (scope != ir::kNoPc && !structure.contains(scope, second)) scope = structure.parent(scope);
+  return scope != ir::kNoPc && (first < structure.middle(scope)) != (second < structure.middle(scope));
+}
+
+}  // namespace
+
+bool losesStep(const facts::KernelFacts& kernel) {
+  return llvm::any_of(kernel.hazards, [&](const Hazard& hazard) {
+    return hazard.kind == Kind::Divergence && hazard.certainty() != facts::Certainty::Guessed &&
+           !faceEachOther(kernel.program().code, hazard);
+  });
+}
+
+void examinePastDivergence(const facts::KernelFacts& kernel, const ir::Launchers& launchers, Task task,
+                           scenarios::HostCache& hosts,
+                           llvm::function_ref<void(const facts::KernelFacts&)> use) {
+  task.proves = task.profiles = task.followsGlobal = false;
+  ir::Kernel changed = kernel.kernel;
+  std::vector<Hazard> hazards = kernel.hazards;
+  std::set<ir::SiteId> passed;
+  for (unsigned round = 0; round < kMaxRounds; ++round) {
+    const std::optional<ir::Pc> end = dropFirstDivergent(changed.program.code, hazards);
+    if (!end) return;
+    passed.merge(sitesBefore(changed.program.code, *end));
+    const facts::KernelFacts all = examine(changed, launchers, task, hosts).facts;
+    std::vector<Hazard> behind;
+    llvm::copy_if(all.hazards, std::back_inserter(behind), [&](const Hazard& hazard) {
+      return !passed.contains(hazard.first.site) &&
+             (hazard.kind == Kind::OutOfBounds ||
+              (hazard.kind == Kind::Race && !passed.contains(hazard.second.site)));
+    });
+    use({.kernel = changed,
+         .target = all.target,
+         .hazards = std::move(behind),
+         .settings = all.settings,
+         .splitStatements = all.splitStatements,
+         .splitWarpStatements = all.splitWarpStatements,
+         .coordinators = all.coordinators});
+    if (!losesStep(all)) return;
+    hazards = all.hazards;
+  }
+}
+
+}  // namespace smemlint::analysis
