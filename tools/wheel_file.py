@@ -1,4 +1,4 @@
-"""Writes wheels, and is the build backend of pyproject.toml. It needs nothing but Python, so no download either."""
+"""Writes wheels with nothing but Python."""
 
 from __future__ import annotations
 
@@ -33,8 +33,3 @@ def write_wheel(folder: Path, name: str, version: str, platform: str, members: I
         add(f"{info}/WHEEL", f"Wheel-Version: 1.0\nGenerator: smemlint\nRoot-Is-Purelib: {pure}\nTag: {tag}\n".encode())
         add(f"{info}/RECORD", "".join([*records, f"{info}/RECORD,,\n"]).encode())
     return path
-
-
-def build_wheel(wheel_directory: str, config_settings: object = None, metadata_directory: object = None) -> str:
-    summary = "Summary: An empty package, with which pre-commit sets up the hook smemlint-wheel\n"
-    return write_wheel(Path(wheel_directory), "smemlint_hook", "0", "any", [], summary).name

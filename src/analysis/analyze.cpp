@@ -159,6 +159,7 @@ FileResult analyzeAfresh(const Request& request) {
   if (request.dumpCommand) result.dump += shellCommand(report.command);
   result.compileErrors = remarks(report.errors);
   result.missingHeaders = remarks(report.missingHeaders);
+  result.notices = remarks(report.notices);
   result.includedFiles = std::move(report.includedFiles);
   result.digests.assign(report.digests.begin(), report.digests.end());
   result.idleHeaders = std::move(report.idleHeaders);

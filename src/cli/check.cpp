@@ -86,6 +86,7 @@ triage::Report Check::report() {
   std::vector<std::string_view> rules;
   for (const rules::Rule* rule : environment_.rules) rules.push_back(rule->id);
   report.notices.insert(report.notices.begin(), plan_.notices.begin(), plan_.notices.end());
+  for (const auto& [file, result] : results()) llvm::append_range(report.notices, result.notices);
   llvm::append_range(report.notices,
                      triage::findStaleSuppressions(results(), plan_.covers, rules, policy_, sources_));
   llvm::append_range(report.notices, findUnknownKernels(results(), settings_));

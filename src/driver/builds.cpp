@@ -10,6 +10,8 @@ namespace {
 
 std::vector<std::string> flagsOf(const Build& build) {
   std::vector<std::string> flags = build.options.flags;
+  for (const auto& [name, value] : build.options.toolchain.hostMacros)
+    flags.push_back((value.empty() ? "-U" : "-D") + name);
   flags.push_back("-arch=" + build.options.target());
   return flags;
 }
@@ -42,6 +44,7 @@ void addResult(analysis::FileResult& all, const analysis::FileResult& result) {
   llvm::append_range(all.kernels, result.kernels);
   llvm::append_range(all.compileErrors, result.compileErrors);
   llvm::append_range(all.missingHeaders, result.missingHeaders);
+  llvm::append_range(all.notices, result.notices);
   llvm::append_range(all.includedFiles, result.includedFiles);
   llvm::append_range(all.idleHeaders, result.idleHeaders);
   llvm::append_range(all.digests, result.digests);

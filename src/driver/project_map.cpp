@@ -74,6 +74,7 @@ Job ProjectMap::jobFor(const std::string& file) {
   std::vector<CompilerFlags> distinct;
   for (CompilerFlags& flags : builds) {
     flags.append(settings.flags);
+    flags = withFlagsOfEnvironment(flags, options_.directory);
     // Where flags come from does not make another build.
     for (std::string& read : std::exchange(flags.responseFiles, {})) responseFiles_.insert(std::move(read));
     if (!llvm::is_contained(distinct, flags)) distinct.push_back(flags);
@@ -93,6 +94,7 @@ analysis::Request ProjectMap::requestFor(const std::string& file, const FileSett
   parse.cudaPath = flags.cudaPath;
   if (!flags.arch.empty()) parse.arch = flags.arch;
   parse.gpu = flags.gpu;
+  parse.toolchain = flags.toolchain;
   return request;
 }
 

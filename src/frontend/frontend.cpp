@@ -8,6 +8,7 @@
 #include "instantiate.h"
 #include "launchers.h"
 #include "lost_kernels.h"
+#include "other_builds.h"
 #include "parse/instances.h"
 #include "parse/parse.h"
 #include "smemlint/support/files.h"
@@ -94,7 +95,8 @@ class Translator {
         options_(options),
         file_(parsed, options),
         lost_(parsed, file_.sources, file_.graph),
-        launchers_(file_, lost_) {
+        launchers_(file_, lost_),
+        otherBuilds_(parsed, options, file_.sources) {
     if (!options.instances.empty()) configured_ = configuredInstances(parsed);
   }
 
@@ -111,6 +113,7 @@ class Translator {
     if (!findHostDifferences() || !handOverWithHostSide(consume)) handOver(consume, nullptr);
     for (const LostKernel& lost : findLostKernels(parsed_, file_.sources))
       report.lostKernels.push_back({file_.sources.locate(lost.where), lost.name});
+    report.notices = otherBuilds_.notices();
     report.errorsBearOnKernels = !parsed_.errors.empty() && lost_.bearsOn(launchers_.involved());
     report.hasDeviceCode = !roots_.empty() || mentionsDeviceCode(parsed_);
   }
@@ -304,7 +307,9 @@ class Translator {
             Lowering(file_, Lowering::Side::Device, kernel.program).lowerRoot(function);
         !refusal.empty())
       kernel.ledger.add(LedgerKind::UnreadCode, {}, refusal);
-    lost_.enterDoubts(file_.graph.reachedFrom(root.function).getArrayRef(), kernel.ledger);
+    const auto reached = file_.graph.reachedFrom(root.function);
+    lost_.enterDoubts(reached.getArrayRef(), kernel.ledger);
+    otherBuilds_.enterDoubts(reached.getArrayRef(), kernel.ledger);
     if (lost_.damagesHead(function))
       kernel.ledger.add(LedgerKind::UnreadCode, {}, "its declaration does not compile");
     if (root.arguments != ir::Kernel::Arguments::Given)
@@ -318,6 +323,7 @@ class Translator {
   FileContext file_;
   LostCode lost_;
   LauncherFinder launchers_;
+  OtherBuilds otherBuilds_;
   std::vector<std::pair<Function, std::size_t>> configured_;
   std::vector<Root> roots_;
   llvm::SetVector<Function> reached_;

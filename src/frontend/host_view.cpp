@@ -10,10 +10,8 @@ using namespace clang;
 HostView::HostView(const Parsed& parsed)
     : parsed_(parsed), variation_(parsed.context.getSourceManager(), parsed.traces.deviceOnly) {
   for (const SourceRange text : parsed_.traces.skipped) {
-    const auto overlaps = [&](SourceRange group) {
-      return group.getBegin() <= text.getEnd() && text.getBegin() <= group.getEnd();
-    };
-    if (llvm::none_of(parsed_.traces.deviceOnly, overlaps)) continue;
+    if (llvm::none_of(parsed_.traces.deviceOnly, [&](SourceRange group) { return overlap(group, text); }))
+      continue;
     StringRef before;
     forEachToken(parsed_.context, text.getBegin(), [&](StringRef token, SourceLocation where) {
       if (where >= text.getEnd()) return false;

@@ -75,11 +75,6 @@ void LostCode::enterDoubts(ArrayRef<CallGraph::Function> functions, ir::Ledger& 
     ledger.add(LedgerKind::Premise, sources_.locate(header),
                "a missing header is taken not to change the kernel");
   for (const CallGraph::Function function : functions) {
-    for (const SourceLocation test : parsed_.traces.clangTests) {
-      if (contains(*function, test))
-        ledger.add(LedgerKind::RoughModel, sources_.locate(test),
-                   "nvcc may read other code here than Clang does");
-    }
     if (errorByDeclaredName_.empty() || function->isImplicit()) continue;
     for (const StringRef name : tokensOf(*function)) {
       if (const auto found = errorByDeclaredName_.find(name); found != errorByDeclaredName_.end())

@@ -26,6 +26,10 @@ inline bool liesIn(clang::SourceRange range, clang::SourceLocation where) {
   return range.getBegin() <= where && where <= range.getEnd();
 }
 
+inline bool overlap(clang::SourceRange one, clang::SourceRange other) {
+  return one.getBegin() <= other.getEnd() && other.getBegin() <= one.getEnd();
+}
+
 inline bool liesInAny(llvm::ArrayRef<clang::SourceRange> ranges, clang::SourceLocation where) {
   return llvm::any_of(ranges, [&](clang::SourceRange range) { return liesIn(range, where); });
 }

@@ -44,6 +44,12 @@ void Documents::close(const std::string& uri) {
   checkReadersOf(closed.mapped().file);
 }
 
+void Documents::abandonAll() {
+  for (auto& [uri, document] : std::exchange(byUri_, {})) {
+    for (Question& question : document.questions) question(nullptr, nullptr);
+  }
+}
+
 void Documents::checkAllAgain() {
   for (auto& [uri, document] : byUri_) document.checkAgain();
 }

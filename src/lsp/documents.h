@@ -24,6 +24,8 @@ class Documents {
   /// Opens it if need be.
   void change(const std::string& uri, std::optional<std::int64_t> version, std::string text);
   void close(const std::string& uri);
+  /// Ends every analysis and answers every question, but publishes nothing.
+  void abandonAll();
   /// Something on the disk may have changed.
   void checkAllAgain();
   /// It is answered once the analysis is done.

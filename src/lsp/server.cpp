@@ -1,7 +1,6 @@
 #include "smemlint/lsp/server.h"
 
-#include <llvm/Support/LSP/Transport.h>
-
+#include "connection.h"
 #include "documents.h"
 #include "hints.h"
 
@@ -11,15 +10,15 @@ namespace {
 using llvm::json::Array;
 using llvm::json::Object;
 using llvm::json::Value;
-using Reply = llvm::lsp::Callback<Value>;
+using llvm::lsp::ErrorCode;
 
 /// The fields that we read, of any message. LLVM's own types refuse a text that has no file.
 struct Parameters {
   std::string uri;
   std::optional<std::int64_t> version;
   std::optional<std::string> text;
-  llvm::lsp::Position position;
-  llvm::lsp::Range range;
+  std::optional<llvm::lsp::Position> position;
+  std::optional<llvm::lsp::Range> range;
 };
 
 bool fromJSON(const Value& value, Parameters& parameters, llvm::json::Path where) {
@@ -39,29 +38,30 @@ bool fromJSON(const Value& value, Parameters& parameters, llvm::json::Path where
          message.mapOptional("range", parameters.range);
 }
 
-/// Lets the analyses go on while the transport waits for a message, so that one thread does it all.
-class BusyInput : public llvm::lsp::JSONTransportInput {
- public:
-  BusyInput(std::FILE* in, Documents& documents) : descriptor_(fileno(in)), file_(in), documents_(documents) {
-    // A message in a buffer would not wake the poll.
-    std::setvbuf(in, nullptr, _IONBF, 0);
-  }
+/// No field is set if any has the wrong type.
+Parameters parametersOf(const Message& message) {
+  Parameters parameters;
+  llvm::json::Path::Root root;
+  return fromJSON(message.parameters, parameters, root) ? parameters : Parameters();
+}
 
-  [[nodiscard]] bool hasError() const override { return file_.hasError(); }
-  [[nodiscard]] bool isEndOfInput() const override { return file_.isEndOfInput(); }
-  llvm::LogicalResult readDelimitedMessage(std::string& json) override {
-    return file_.readDelimitedMessage(json);
-  }
-  llvm::LogicalResult readStandardMessage(std::string& json) override {
-    documents_.workUntilReadable(descriptor_);
-    return file_.readStandardMessage(json);
-  }
+/// A client may ask for some kinds of code action only.
+bool asksForQuickFixes(const Message& request) {
+  const Object* context = request.parameters.getAsObject()->getObject("context");
+  const Array* kinds = context != nullptr ? context->getArray("only") : nullptr;
+  return kinds == nullptr || llvm::is_contained(*kinds, "quickfix") || llvm::is_contained(*kinds, "");
+}
 
- private:
-  int descriptor_;
-  llvm::lsp::JSONTransportInputOverFile file_;
-  Documents& documents_;
-};
+Value describeServer() {
+  const Object sync{{"openClose", true},
+                    {"change", static_cast<int>(llvm::lsp::TextDocumentSyncKind::Full)},
+                    {"save", true}};
+  return Object{
+      {"serverInfo", Object{{"name", "smemlint"}, {"version", SMEMLINT_VERSION}}},
+      {"capabilities", Object{{"textDocumentSync", Object(sync)},
+                              {"hoverProvider", true},
+                              {"codeActionProvider", Object{{"codeActionKinds", Array{"quickfix"}}}}}}};
+}
 
 /// By lines, so that the cursor need not stand on the access itself.
 bool concerns(const Value& action, const llvm::lsp::Range& asked) {
@@ -75,79 +75,116 @@ bool concerns(const Value& action, const llvm::lsp::Range& asked) {
 class Server {
  public:
   Server(std::FILE* in, llvm::raw_ostream& out, const ServerOptions& options)
-      : documents_(options, std::bind_front(&Server::publish, this)),
-        transport_(std::make_unique<BusyInput>(in, documents_), out),
-        handler_(transport_) {
-    handler_.method("initialize", this, &Server::initialize);
-    handler_.method("shutdown", this, &Server::shutdown);
-    handler_.method("textDocument/codeAction", this, &Server::codeAction);
-    handler_.method("textDocument/hover", this, &Server::hover);
-    handler_.notification("textDocument/didOpen", this, &Server::change);
-    handler_.notification("textDocument/didChange", this, &Server::change);
-    handler_.notification("textDocument/didClose", this, &Server::close);
-    handler_.notification("textDocument/didSave", this, &Server::diskChanged);
-    handler_.notification("workspace/didChangeWatchedFiles", this, &Server::diskChanged);
-  }
+      : connection_(fileno(in), out), documents_(options, std::bind_front(&Server::publish, this)) {}
 
   bool run() {
-    llvm::consumeError(transport_.run(handler_));
-    return wasShutDown_;
+    // The analyses go on during the wait for a message, so that one thread does it all.
+    const auto wait = [&](int descriptor) { documents_.workUntilReadable(descriptor); };
+    while (const std::optional<Message> message = connection_.receive(wait)) {
+      if (message->id)
+        answer(*message, *message->id);
+      else if (message->method == "exit")
+        break;
+      else if (state_ == State::Running)
+        heed(*message);
+    }
+    return state_ == State::ShutDown;
   }
 
  private:
-  // NOLINTNEXTLINE(*-convert-member-functions-to-static): LLVM takes only members.
-  void initialize(const llvm::lsp::NoParams& /*parameters*/, Reply reply) {
-    const Object sync{{"openClose", true},
-                      {"change", static_cast<int>(llvm::lsp::TextDocumentSyncKind::Full)},
-                      {"save", true}};
-    reply(Object{
-        {"serverInfo", Object{{"name", "smemlint"}, {"version", SMEMLINT_VERSION}}},
-        {"capabilities", Object{{"textDocumentSync", Object(sync)},
-                                {"hoverProvider", true},
-                                {"codeActionProvider", Object{{"codeActionKinds", Array{"quickfix"}}}}}}});
+  enum class State : std::uint8_t { Uninitialized, Running, ShutDown };
+
+  void answer(const Message& request, const Value& id) {
+    if (state_ == State::ShutDown)
+      return connection_.refuse(id, ErrorCode::InvalidRequest, "the server has been shut down");
+    if (request.method == "initialize") return initialize(id);
+    if (state_ == State::Uninitialized)
+      return connection_.refuse(id, ErrorCode::ServerNotInitialized,
+                                "the first request must be 'initialize'");
+    if (request.method == "shutdown") return shutDown(id);
+    if (request.method == "textDocument/codeAction") return codeAction(request, id);
+    if (request.method == "textDocument/hover") return hover(request, id);
+    connection_.refuse(id, ErrorCode::MethodNotFound, "there is no method '" + request.method + "'");
   }
 
-  void shutdown(const llvm::lsp::NoParams& /*parameters*/, Reply reply) {
-    wasShutDown_ = true;
-    reply(nullptr);
+  void heed(const Message& notification) {
+    const std::string& method = notification.method;
+    const Parameters parameters = parametersOf(notification);
+    if ((method == "textDocument/didOpen" || method == "textDocument/didChange") && parameters.text)
+      documents_.change(parameters.uri, parameters.version, *parameters.text);
+    else if (method == "textDocument/didClose")
+      documents_.close(parameters.uri);
+    else if (method == "textDocument/didSave" || method == "workspace/didChangeWatchedFiles")
+      documents_.checkAllAgain();
+    else if (const Object* fields = notification.parameters.getAsObject();
+             method == "$/cancelRequest" && fields != nullptr && fields->get("id") != nullptr)
+      cancel(*fields->get("id"));
   }
 
-  void change(const Parameters& parameters) {
-    if (parameters.text) documents_.change(parameters.uri, parameters.version, *parameters.text);
+  void initialize(const Value& id) {
+    if (std::exchange(state_, State::Running) == State::Running)
+      return connection_.refuse(id, ErrorCode::InvalidRequest, "the server is initialized already");
+    connection_.reply(id, describeServer());
   }
 
-  void close(const Parameters& parameters) { documents_.close(parameters.uri); }
-  void diskChanged(const llvm::lsp::NoParams& /*parameters*/) { documents_.checkAllAgain(); }
+  void shutDown(const Value& id) {
+    state_ = State::ShutDown;
+    documents_.abandonAll();
+    connection_.reply(id, nullptr);
+  }
 
-  void codeAction(const Parameters& parameters, Reply reply) {
-    documents_.ask(parameters.uri, [range = parameters.range, reply = std::move(reply)](
-                                       const View* view, const std::string*) mutable {
-      Array actions;
-      if (view != nullptr)
-        llvm::copy_if(view->actions, std::back_inserter(actions),
-                      [&](const Value& action) { return concerns(action, range); });
-      reply(std::move(actions));
+  void codeAction(const Message& request, const Value& id) {
+    const Parameters parameters = parametersOf(request);
+    if (!parameters.range)
+      return connection_.refuse(id, ErrorCode::InvalidParams,
+                                "a code action needs a textDocument and a range");
+    if (!asksForQuickFixes(request)) return connection_.reply(id, Array());
+    replyLater(id, parameters.uri,
+               [range = *parameters.range](const View* view, const std::string*) -> Value {
+                 Array actions;
+                 if (view != nullptr)
+                   llvm::copy_if(view->actions, std::back_inserter(actions),
+                                 [&](const Value& action) { return concerns(action, range); });
+                 return actions;
+               });
+  }
+
+  void hover(const Message& request, const Value& id) {
+    const Parameters parameters = parametersOf(request);
+    if (!parameters.position)
+      return connection_.refuse(id, ErrorCode::InvalidParams, "a hover needs a textDocument and a position");
+    replyLater(id, parameters.uri,
+               [at = *parameters.position](const View* view, const std::string* text) -> Value {
+                 const std::vector<std::string> lines =
+                     view != nullptr ? splitLines(*text) : std::vector<std::string>();
+                 return at.line >= 0 && at.line < std::ssize(lines) ? hoverAt(view->hints, lines[at.line], at)
+                                                                    : nullptr;
+               });
+  }
+
+  /// Replies once the document's analysis is done, unless the client cancels first.
+  void replyLater(const Value& id, const std::string& uri,
+                  std::function<Value(const View*, const std::string*)> result) {
+    awaited_.push_back(id);
+    documents_.ask(uri, [this, id, result = std::move(result)](const View* view, const std::string* text) {
+      if (std::erase(awaited_, id) != 0) connection_.reply(id, result(view, text));
     });
   }
 
-  void hover(const Parameters& parameters, Reply reply) {
-    documents_.ask(parameters.uri, [at = parameters.position, reply = std::move(reply)](
-                                       const View* view, const std::string* text) mutable {
-      const std::vector<std::string> lines = view != nullptr ? splitLines(*text) : std::vector<std::string>();
-      reply(at.line >= 0 && at.line < std::ssize(lines) ? hoverAt(view->hints, lines[at.line], at) : nullptr);
-    });
+  void cancel(const Value& id) {
+    if (std::erase(awaited_, id) != 0) connection_.refuse(id, ErrorCode::RequestCancelled, "cancelled");
   }
 
   void publish(const std::string& uri, std::optional<std::int64_t> version, const View& view) {
     Object parameters{{"uri", uri}, {"diagnostics", view.diagnostics}};
     if (version) parameters["version"] = *version;
-    transport_.notify("textDocument/publishDiagnostics", std::move(parameters));
+    connection_.notify("textDocument/publishDiagnostics", std::move(parameters));
   }
 
+  Connection connection_;
   Documents documents_;
-  llvm::lsp::JSONTransport transport_;
-  llvm::lsp::MessageHandler handler_;
-  bool wasShutDown_ = false;
+  State state_ = State::Uninitialized;
+  std::vector<Value> awaited_;  ///< The ids of the requests that have no reply yet.
 };
 
 }  // namespace

@@ -23,6 +23,7 @@ int main(int argc, char** argv) {
     const driver::CompilerFlags flags = driver::translateFlags(arguments, options.directory);
     options.file = canonicalPath(options.file);
     options.flags = flags.flags;
+    options.toolchain = flags.toolchain;
     options.cudaPath = flags.cudaPath;
     if (!flags.arch.empty()) options.arch = flags.arch;
     const audit::Report report = audit::auditFile(options, settings);

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <filesystem>
 
 #include "harness/catch.h"
@@ -18,6 +20,44 @@ constexpr const char* kOptionalBarrier = R"(__global__ void mirror(float* data) 
 }
 void run(float* data) { mirror<<<1, 64>>>(data); }
 )";
+
+std::string cudaHeaderFolder() {
+  const Workspace workspace;
+  workspace.write("a.cu", "");
+  const std::string command = workspace.smemlint({"--dump-command", "a.cu"}).out;
+  return llvm::StringRef(command).split("/cccl\"").first.rsplit('"').second.str();
+}
+
+/// Makes a toolkit `cuda` that has the tests' headers, with another text for the definition of its version.
+void makeToolkit(const Workspace& workspace, const std::string& definition) {
+  const std::string headers = cudaHeaderFolder();
+  workspace.write("cuda/include/cuda.h", fmt::format("#if 0\n{1}\n#endif\n#include \"{0}/cuda.h\"\n"
+                                                     "#undef CUDA_VERSION\n{1}\n",
+                                                     headers, definition));
+  for (const fs::path& header : fs::directory_iterator(headers)) {
+    if (header.filename() != "cuda.h")
+      fs::create_symlink(header, workspace.path("cuda/include") / header.filename());
+  }
+}
+
+TEST_CASE("a toolkit may be newer than any that Clang knows") {
+  const Workspace workspace;
+  makeToolkit(workspace, fmt::format("#define CUDA_VERSION {}", GENERATE(13010, 21070)));
+  workspace.write("a.cu", kOptionalBarrier);
+  const Json report =
+      Json::parse(workspace.smemlint({"--no-cache", "--format=json", "--cuda-path=cuda", "a.cu"}).out);
+  CHECK(report["compile_errors"].items().empty());
+  CHECK(kernelNamed(report, "mirror")["verdict"].text() == "proved");
+}
+
+TEST_CASE("headers with which no launch compiles fail the run") {
+  const Workspace workspace;
+  makeToolkit(workspace, "#define CUDA_VERSION 21070\n#define __cudaPushCallConfiguration renamed");
+  workspace.write("a.cu", kOptionalBarrier);
+  const Outcome outcome = workspace.smemlint({"--no-cache", "--cuda-path=cuda", "a.cu"});
+  CHECK(outcome.status == 2);
+  CHECK_THAT(outcome.err, contains("no kernel launch compiles with the CUDA headers in"));
+}
 
 TEST_CASE("every build of a file is checked, and a finding names its own") {
   const Workspace workspace;
@@ -44,10 +84,8 @@ __global__ void product(const half* in, float* out) {
   load_matrix_sync(a, tile, 16);
   out[threadIdx.x] = a.x[0];
 })");
-  const std::string command = workspace.smemlint({"--dump-command", "a.cu"}).out;
-  const llvm::StringRef headers = llvm::StringRef(command).split("/cccl\"").first.rsplit('"').second;
   fs::create_directories(workspace.path("other"));
-  fs::copy(headers.str(), workspace.path("other/include"), fs::copy_options::recursive);
+  fs::copy(cudaHeaderFolder(), workspace.path("other/include"), fs::copy_options::recursive);
   const Outcome outcome = workspace.smemlint({"--no-cache", "--strict", "-Iother/include", "a.cu"});
   CHECK_THAT(outcome.out, contains("[shared-race]"));
   CHECK_THAT(outcome.err, contains("1 flagged"));

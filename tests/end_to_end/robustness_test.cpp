@@ -4,6 +4,7 @@
 #include "harness/catch.h"
 #include "harness/random.h"
 #include "harness/workspace.h"
+#include "smemlint/frontend/frontend.h"
 
 namespace smemlint::test {
 namespace {
@@ -32,6 +33,29 @@ TEST_CASE("a kernel past a limit is refused, and the option that the refusal nam
   CHECK(kernelOf(callTree(250, 1), {"--max-call-depth=300"})["verdict"].text() == "proved");
   CHECK_THAT(kernelOf(callTree(8, 2), {"--max-ir-size=100"})["reason"].text(), contains("--max-ir-size"));
   CHECK(kernelOf(callTree(8, 2))["verdict"].text() == "proved");
+}
+
+TEST_CASE("a compile error outlives the errors that guessed template arguments cause") {
+  const Workspace workspace;
+  workspace.write("k.cuh", "template <int N> __global__ void lost() { __shared__ int s[N]; s[0] = 0; }");
+  workspace.write("a.cu", R"(#include "k.cuh"
+__global__ void whole() {}
+void run() { lost<kMissing><<<1, 1>>>(); }
+template <class T> __global__ void unguessable(T v) { v.a(); v.b(); v.c(); v.d(); }
+)");
+  // With these, glibc overwrites all that is freed.
+  const Outcome outcome =
+      workspace.smemlint({"a.cu"}, {"MALLOC_PERTURB_=165", "GLIBC_TUNABLES=glibc.malloc.tcache_count=0"});
+  CHECK_THAT(outcome.err,
+             contains("may have removed its instantiation: use of undeclared identifier 'kMissing'"));
+}
+
+TEST_CASE("an exception gets out of a parse, and out of the host's parse within it") {
+  const Workspace workspace;
+  workspace.write("a.cu",
+                  "__global__ void k() {}\nvoid run() {\n#ifndef __CUDA_ARCH__\nk<<<1, 1>>>();\n#endif\n}");
+  const auto fail = [](const auto&...) { throw std::logic_error("broken"); };
+  CHECK_THROWS_WITH(frontend::translate({.file = workspace.path("a.cu")}, fail), "broken");
 }
 
 TEST_CASE("an exponential call tree is refused") {

@@ -18,7 +18,9 @@ void smemlint::test::fuzz(std::string_view text) {
         require(flag != flags.end() && !flag->starts_with('-') && !flag->starts_with('@'));
       } else {
         require(flag->starts_with("-D") || flag->starts_with("-U") || flag->starts_with("-I/") ||
-                flag->starts_with("-std=") || *flag == "-fgpu-rdc");
+                flag->starts_with("-std=") || *flag == "-fgpu-rdc" ||
+                flag->starts_with("-ftemplate-depth=") ||
+                (flag->starts_with("-f") && flag->find("char") != std::string::npos));
       }
     }
   } catch (const InputError& error) {

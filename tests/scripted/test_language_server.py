@@ -14,7 +14,11 @@ def children(pid):
     return [int(child) for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]
 
 
-class LanguageServer(InFolder):
+def framed(content, headers=b"Content-Length: %d"):
+    return headers % len(content) + b"\r\n\r\n" + content
+
+
+class Client(InFolder):
     def setUp(self):
         super().setUp()
         self.server = subprocess.Popen(
@@ -22,13 +26,21 @@ class LanguageServer(InFolder):
         )
         self.enterContext(self.server)
         self.addCleanup(self.server.kill)
+
+    def initialize(self):
         self.send("initialize", {"capabilities": {}}, id=1)
         self.assertTrue(self.receive()["result"]["capabilities"]["hoverProvider"])
 
     def send(self, method, params, **more):
-        body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}).encode()
-        self.server.stdin.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        self.send_bytes(framed(json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}).encode()))
+
+    def send_bytes(self, data):
+        self.server.stdin.write(data)
         self.server.stdin.flush()
+
+    def refusal(self):
+        response = self.receive()
+        return response["id"], response["error"]["code"]
 
     def receive(self):
         length = int(self.server.stdout.readline().split(b":")[1])
@@ -57,6 +69,94 @@ class LanguageServer(InFolder):
         while not children(self.server.pid):
             time.sleep(0.01)
         return children(self.server.pid)[0]
+
+
+class Protocol(Client):
+    UNKNOWN = b'{"jsonrpc": "2.0", "id": "x", "method": "unknown"}'
+
+    def test_nothing_is_served_before_initialize_or_after_shutdown(self):
+        self.open("early.cu", RACY)
+        self.send("shutdown", None, id=7)
+        self.assertEqual(self.refusal(), (7, -32002))
+        self.initialize()
+        self.send("initialize", {"capabilities": {}}, id=2)
+        self.assertEqual(self.refusal(), (2, -32600))
+        self.open("a.cu", CLEAN)
+        self.assertEqual(self.receive()["params"]["uri"], self.uri("a.cu"))
+        self.send("shutdown", None, id=3)
+        self.assertIsNone(self.receive()["result"])
+        self.send("textDocument/didClose", {"textDocument": {"uri": self.uri("a.cu")}})
+        self.send("shutdown", None, id=4)
+        self.assertEqual(self.refusal(), (4, -32600))
+        self.send("exit", None)
+        self.assertEqual(self.server.wait(), 0)
+
+    def test_an_exit_with_no_shutdown_has_status_1(self):
+        self.send("exit", None)
+        self.assertEqual(self.server.wait(), 1)
+
+    def test_a_malformed_message_gets_its_error_and_the_next_is_served(self):
+        self.initialize()
+        for message, refusal in (
+            (framed(b'{"id": 1,'), (None, -32700)),
+            (framed(b""), (None, -32700)),
+            (framed(b'"\xff"'), (None, -32700)),
+            (framed(self.UNKNOWN, b"Content-Size: %d"), (None, -32700)),
+            (framed(self.UNKNOWN, b"Content-Length: -%d"), (None, -32700)),
+            (framed(self.UNKNOWN, b"Content-Length: %d\r\nContent-Type: text/json; charset=latin1"), (None, -32700)),
+            (framed(b"[%s]" % self.UNKNOWN), (None, -32600)),
+            (framed(b'{"id": 2, "method": "shutdown"}'), (2, -32600)),
+            (framed(b'{"jsonrpc": "2.0", "id": 2}'), (2, -32600)),
+            (framed(b'{"jsonrpc": "2.0", "method": 7}'), (None, -32600)),
+            (framed(b'{"jsonrpc": "2.0", "id": [], "method": "shutdown"}'), (None, -32600)),
+            (framed(b'{"jsonrpc": "2.0", "id": 2, "method": "shutdown", "params": 7}'), (2, -32600)),
+            (framed(b'{"jsonrpc": "2.0", "id": 2, "method": "textDocument/hover"}'), (2, -32602)),
+            (framed(b'{"jsonrpc": "2.0", "id": 2, "method": "textDocument/codeAction"}'), (2, -32602)),
+        ):
+            with self.subTest(message):
+                self.send_bytes(message + framed(self.UNKNOWN))
+                self.assertEqual([self.refusal(), self.refusal()], [refusal, ("x", -32601)])
+
+    def test_headers_come_in_any_case_and_order(self):
+        self.initialize()
+        self.send_bytes(framed(b'{"jsonrpc": "2.0", "id": 5, "result": null}'))
+        for headers in (b"content-length:%d", b"CONTENT-TYPE: application/json; charset=utf8\r\nCONTENT-LENGTH: %d"):
+            self.send_bytes(framed(self.UNKNOWN, headers))
+            self.assertEqual(self.refusal(), ("x", -32601))
+
+    def test_half_a_message_holds_up_no_analysis(self):
+        self.initialize()
+        self.open("a.cu", CLEAN)
+        self.send_bytes(framed(self.UNKNOWN)[:30])
+        self.assertEqual(self.diagnostics("a.cu"), [])
+        self.send_bytes(framed(self.UNKNOWN)[30:])
+        self.assertEqual(self.refusal(), ("x", -32601))
+
+    def test_each_request_gets_one_reply_though_its_analysis_never_ends(self):
+        self.initialize()
+        self.hang()
+        place = {"textDocument": {"uri": self.uri("a.cu")}, "position": {"line": 1, "character": 17}}
+        self.send("textDocument/hover", place, id=2)
+        self.send("textDocument/hover", place, id=3)
+        self.send("$/cancelRequest", {"id": 2})
+        self.assertEqual(self.refusal(), (2, -32800))
+        self.send("shutdown", None, id=4)
+        self.assertEqual([self.receive()["id"], self.receive()["id"]], [3, 4])
+        self.assertEqual(children(self.server.pid), [])
+
+    def test_only_the_kinds_of_action_that_are_asked_for_are_given(self):
+        self.initialize()
+        self.open("a.cu", RACY + "void run(float* x) { flip<<<1, 256>>>(x); }")
+        where = {"textDocument": {"uri": self.uri("a.cu")}, "range": self.diagnostics("a.cu")[0]["range"]}
+        for kind in ("quickfix", "refactor"):
+            self.send("textDocument/codeAction", {**where, "context": {"only": [kind]}}, id=kind)
+            self.assertEqual(bool(self.receive()["result"]), kind == "quickfix")
+
+
+class LanguageServer(Client):
+    def setUp(self):
+        super().setUp()
+        self.initialize()
 
     def test_a_text_needs_no_file(self):
         for name in ("new/a.cu", "untitled:Untitled-1"):

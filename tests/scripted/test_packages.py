@@ -1,6 +1,7 @@
 """The wheel and the tarball, as a user gets them."""
 
 import os
+import shlex
 import shutil
 import sys
 import tarfile
@@ -21,6 +22,43 @@ except smemlint.Error as error:
 
 
 class Packages(InFolder):
+    def repository(self, name, build):
+        """A repository with the files that make the packages, and with that command in place of the build."""
+        clone = self.folder / name
+        for folder in ("cmake", "docs", "packaging", "tools"):
+            shutil.copytree(ROOT / folder, clone / folder)
+        for file in (".pre-commit-hooks.yaml", "pyproject.toml"):
+            shutil.copy(ROOT / file, clone)
+        self.write(clone / "tools/build", f'#!/bin/sh\ncd "$(dirname "$0")/.."\n{build}\n')
+        self.write(clone / "tools/dependencies", "#!/bin/sh\n")
+        for step in (["init"], ["add", "."], ["commit", "-m", "Start"], ["tag", "v1"]):
+            self.git(*step, cwd=clone, check=True)
+        return clone
+
+    def install_from_git(self, build):
+        self.call(sys.executable, "-m", "venv", "venv", check=True)
+        url = self.repository("origin", build).as_uri()
+        return self.call("venv/bin/pip", "install", "--no-index", "--no-cache-dir", f"git+{url}")
+
+    def test_pip_builds_the_program_from_git(self):
+        done = self.install_from_git(shlex.join(["ln", "-s", str(ROOT / "build"), str(ROOT / ".deps"), "."]))
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.write("a.cu", RACY)
+        done = self.call("venv/bin/smemlint", "--no-cache", "--dump-command", "a.cu")
+        self.assertIn("[shared-race]", done.stdout)
+        self.assertIn("site-packages/smemlint/bundle/lib/clang", done.stdout)
+
+    def test_pip_installs_a_build_that_takes_its_libraries_from_the_machine(self):
+        done = self.install_from_git(shlex.join(["ln", "-s", str(ROOT / "build"), "."]))
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.write("a.cu", RACY)
+        self.assertIn("[shared-race]", self.call("venv/bin/smemlint", "a.cu").stdout)
+
+    def test_pip_fails_with_the_build_and_shows_why(self):
+        done = self.install_from_git("echo no compiler >&2; exit 2")
+        self.assertNotEqual(done.returncode, 0)
+        self.assertIn("no compiler", done.stderr)
+
     def test_packages(self):
         self.call(sys.executable, ROOT / "tools/package", "--no-build", "--output", "dist", check=True)
         [self.wheel], [self.tarball] = self.folder.glob("dist/*.whl"), self.folder.glob("dist/*.tar.*")
@@ -63,11 +101,7 @@ class Packages(InFolder):
         self.assertIn("[shared-race]", done.stdout)
 
     def hook(self):
-        hooks, project = self.folder / "hooks", self.folder / "project"
-        for name in (".pre-commit-hooks.yaml", "pyproject.toml", "tools/wheel_file.py"):
-            self.write(hooks / name, (ROOT / name).read_bytes())
-        for step in (["init"], ["add", "."], ["commit", "-m", "Hooks"], ["tag", "v1"]):
-            self.git(*step, cwd=hooks, check=True)
+        hooks, project = self.repository("hooks", build="exit 1"), self.folder / "project"
         hook = f"{{id: smemlint-wheel, additional_dependencies: ['{self.wheel}']}}"
         self.write("project/.pre-commit-config.yaml", f"repos: [{{repo: '{hooks}', rev: v1, hooks: [{hook}]}}]")
         self.write("project/a.cu", SIZED)

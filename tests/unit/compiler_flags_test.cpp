@@ -29,6 +29,12 @@ TEST_CASE("flags that shape the parse are translated, and the rest are dropped")
       {"--pre-include cstdint -include-pch p.pch", Strings{"-include", "cstdint"}},
       {"-Xcompiler=-fPIC,-DH=1 -Xcompiler '-Wall -Ih'", Strings{"-DH=1", "-I/b/h"}},
       {R"('-Xcompiler="-DQ -O2"')", Strings{"-DQ"}},
+      {R"(-Xcompiler '"-fPIC","-DFAST"' -UFAST)", Strings{"-DFAST", "-UFAST"}},
+      {"-UFAST -Wp,-DFAST,-Iw", Strings{"-DFAST", "-I/b/w", "-UFAST"}},
+      {"clang++ -Xpreprocessor -DA -Xclang -include -Xclang cstdint", Strings{"-DA", "-include", "cstdint"}},
+      {"-Xcompiler -funsigned-char --ftemplate-depth 2000",
+       Strings{"-funsigned-char", "-ftemplate-depth=2000"}},
+      {"-dlto", Strings{"-fgpu-rdc", "-D__CUDACC_RDC__"}},
       {"-rdc=true -dc", Strings{"-fgpu-rdc", "-D__CUDACC_RDC__"}},
       {"-rdc true --relocatable-device-code=false", Strings{}},
       {"-G -DA", Strings{"-D__CUDACC_DEBUG__", "-DA"}},
@@ -52,6 +58,16 @@ TEST_CASE("the newest architecture of a build is analysed") {
   CHECK(translate("--generate-code=arch=compute_100f,code=[sm_100f] -gencode arch=compute_52,code=sm_52")
             .arch == "sm_100f");
   CHECK(translate("--offload-arch=sm_90a,sm_90,sm_70").arch == "sm_90a");
+}
+
+TEST_CASE("the other architectures of a build are kept") {
+  const auto others = [](std::string_view command) { return translate(command).toolchain.otherArchs; };
+  CHECK(others("-arch=sm_80 -code=sm_80,sm_86").empty());
+  CHECK(others("-arch=sm_70 -arch=sm_80").empty());
+  CHECK(others("-gencode arch=compute_90,code=sm_90 -gencode arch=compute_75,code=lto_75 -arch=lto_80") ==
+        Strings{"sm_75", "sm_80"});
+  CHECK(others("--offload-arch=sm_70,sm_80,sm_90 --no-offload-arch=sm_70") == Strings{"sm_80"});
+  CHECK(others("-arch=all-major") == Strings{"sm_75", "sm_80", "sm_100", "sm_110", "sm_120"});
 }
 
 TEST_CASE("the limits are those of the GPU that the code is compiled on for") {

@@ -50,8 +50,8 @@ TEST_CASE("a layer is known only to those that need it") {
   CHECK(includersOf("smemlint/triage/", filesOf(outer)) == Strings{});
   CHECK(includersOf("smemlint/analysis/", filesOf(outer + "|analysis")) == Strings{});
   CHECK(includersOf("smemlint/rules/", filesOf(outer + "|analysis|rules|show")) == Strings{});
-  CHECK(includersOf("smemlint/frontend/", filesOf("analysis|frontend|rewrite"), "frontend/options") ==
-        Strings{});
+  CHECK(includersOf("smemlint/frontend/", filesOf("analysis|frontend|rewrite"),
+                    "frontend/(options|toolchain)") == Strings{});
   CHECK(includersOf("smemlint/frontend/(call_graph|source_map|parsed)", filesOf("frontend|rewrite")) ==
         Strings{});
   CHECK(includersOf("smemlint/rewrite/", filesOf("analysis|rewrite")) == Strings{});

@@ -77,6 +77,7 @@ struct FileResult {
   std::vector<KernelResult> kernels;
   std::vector<Remark> compileErrors;       ///< Outside system headers.
   std::vector<Remark> missingHeaders;      ///< At the #include; the message is the name as written.
+  std::vector<Remark> notices;             ///< On what was left out of the check.
   std::vector<std::string> includedFiles;  ///< Absolute; without system headers.
   /// The xxh3 of the bytes that were read from the file and from each of those.
   std::vector<std::pair<std::string, std::uint64_t>> digests;

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "smemlint/frontend/toolchain.h"
+
 namespace smemlint::driver {
 
 /// The part of a compiler's command line that shapes the parse.
@@ -15,6 +17,7 @@ struct CompilerFlags {
   std::string gpu;       ///< The one that `arch` is compiled on for; empty if that is `arch` itself.
   std::string cudaPath;  ///< Empty if none is named.
   std::vector<std::string> responseFiles;  ///< That some of the flags were read from.
+  frontend::Toolchain toolchain;
 
   bool operator==(const CompilerFlags&) const = default;
 
@@ -27,7 +30,11 @@ struct CompilerFlags {
 /// `directory`. Throws an InputError for a response file that cannot be read.
 CompilerFlags translateFlags(std::span<const std::string> arguments, const std::string& directory);
 
-/// "sm_80" for sm_80 or compute_80, with a suffix as in sm_90a; nothing for any other word.
+/// Adds what nvcc takes from NVCC_PREPEND_FLAGS, NVCC_APPEND_FLAGS and NVCC_CCBIN. Their architectures join
+/// the build's, but one that the build names stays the one that is analysed.
+CompilerFlags withFlagsOfEnvironment(const CompilerFlags& build, const std::string& directory);
+
+/// "sm_80" for sm_80, compute_80 or lto_80, with a suffix as in sm_90a; nothing for any other word.
 std::optional<std::string> parseArch(std::string_view name);
 
 /// Splits a command as a POSIX shell would, expanding nothing.

@@ -19,6 +19,7 @@ struct ParseReport {
   std::vector<std::string> command;  ///< Clang's, as it would be with no precompiled header.
   std::vector<Message> errors;
   std::vector<Message> missingHeaders;
+  std::vector<Message> notices;
   std::vector<std::string> includedFiles;
   std::map<std::string, std::uint64_t> digests;  ///< Of the bytes of each of the user's files.
   std::vector<Message> lostKernels;              ///< The names of those whose definition did not parse.

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "smemlint/frontend/toolchain.h"
+
 namespace smemlint {
 class Footprint;
 }
@@ -28,11 +30,12 @@ struct Origin {
 struct Options {
   std::string file;       ///< Absolute.
   std::string directory;  ///< Relative paths in `flags` start here.
-  /// In Clang's spelling, and only what shapes the parse: -I, -isystem, -D, -U, -include, -std, -fgpu-rdc.
+  /// In Clang's spelling, and only what shapes the parse: -I, -isystem, -D, -U, -include, -std and a few -f.
   std::vector<std::string> flags;
   std::string arch = "sm_90";  ///< With its suffix, as in sm_90a.
   std::string gpu;             ///< Whose limits hold; empty for those of `arch`.
   std::string cudaPath;        ///< Empty: the machine's toolkit, else the headers that come with smemlint.
+  Toolchain toolchain;
   std::map<std::string, std::string> overlays;  ///< Text to read in place of the file at an absolute path.
   std::string cacheFolder;                      ///< Empty for none.
   std::vector<std::string>

@@ -4,6 +4,7 @@
 #include <llvm/ADT/SmallVector.h>
 
 #include <algorithm>
+#include <deque>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -22,6 +23,19 @@ struct CompileError {
   std::string text;
 };
 
+/// Pointers to an error stay valid while instantiations add more.
+using CompileErrors = std::deque<CompileError>;
+
+/// The text that may read otherwise in the real build, for one reason.
+struct Variant {
+  bool blocksProof = false;  ///< Else a proof is stated with the reason as a condition.
+  std::string reason;
+  /// Conditional groups, the files that they include, and uses of macros.
+  std::vector<clang::SourceRange> text;
+  std::vector<std::string> names;        ///< What any arm of those groups defines or declares.
+  clang::SourceLocation skippedInclude;  ///< Of a group with an unread header, which could change anything.
+};
+
 /// What the preprocessor did in the user's files, and the syntax tree does not show.
 struct Traces {
   std::vector<clang::SourceLocation> kernelMarks;  ///< Of each `__global__`, or of the macro that holds it.
@@ -30,8 +44,8 @@ struct Traces {
   /// What other flags may change: each conditional group but the include guards, and each use of a macro that
   /// such a group or the command line defines.
   std::vector<clang::SourceRange> configurable;
-  std::vector<clang::SourceRange> skipped;        ///< By any conditional.
-  std::vector<clang::SourceLocation> clangTests;  ///< Of `__clang__`, which nvcc's usual host compilers lack.
+  std::vector<clang::SourceRange> skipped;  ///< By any conditional.
+  std::vector<Variant> variants;
   std::vector<clang::SourceLocation> missingHeaders;
   std::vector<clang::FileID> files;
   std::vector<std::string> includedFiles;
@@ -53,7 +67,7 @@ struct Inheritance {
 struct Parsed {
   clang::ASTContext& context;
   clang::Sema& sema;
-  std::vector<CompileError>& errors;
+  CompileErrors& errors;
   const Traces& traces;
   const Inheritance& inherited;
 

@@ -1,6 +1,7 @@
 #include "command_line.h"
 
-#include <fmt/format.h>
+#include <clang/Basic/Cuda.h>
+#include <fmt/ranges.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
@@ -10,6 +11,7 @@
 #include <llvm/Support/Program.h>
 
 #include <array>
+#include <set>
 
 #include "smemlint/frontend/frontend.h"
 #include "smemlint/ir/architecture.h"
@@ -140,19 +142,47 @@ llvm::Expected<Toolkit> findToolkit(const std::string& chosen,
   return llvm::createStringError(kNoCudaHeaders);
 }
 
+/// The nearest architecture that Clang knows. It knows no family suffix, but the architecture-specific target
+/// has the same features.
+std::string archForClang(llvm::StringRef arch) {
+  const char* suffix = llvm::isDigit(arch.back()) ? "" : "a";
+  for (unsigned number = Architecture::named(arch).number; number > 0; --number) {
+    std::string name = fmt::format("sm_{}{}", number, suffix);
+    if (clang::StringToOffloadArch(name) != clang::OffloadArch::UNKNOWN) return name;
+  }
+  return arch.str();
+}
+
+/// Clang picks the function that configures a launch by the toolkit's version, and takes one that it does not
+/// know for a very old one. Nothing else in a parse depends on this flag.
+std::string versionForClang() {
+  return std::string("-target-sdk-version=") +
+         clang::CudaVersionToString(clang::CudaVersion::FULLY_SUPPORTED);
+}
+
 /// As `nvcc -dryrun` shows them. The prelude adds __NVCC__, once Clang's own headers are read.
 std::vector<std::string> macrosOfNvcc(const Options& options, unsigned major, unsigned minor) {
   const llvm::StringRef arch = options.arch;
   const unsigned number = Architecture::named(arch).number;
+  std::set<unsigned> all{number * 10};
+  for (const std::string& other : options.toolchain.otherArchs)
+    all.insert(Architecture::named(other).number * 10);
   std::vector<std::string> macros{fmt::format("-D__CUDACC_VER_MAJOR__={}", major),
                                   fmt::format("-D__CUDACC_VER_MINOR__={}", minor),
                                   "-D__CUDACC_VER_BUILD__=0",
                                   fmt::format("-D__CUDA_API_VER_MAJOR__={}", major),
                                   fmt::format("-D__CUDA_API_VER_MINOR__={}", minor),
-                                  fmt::format("-D__CUDA_ARCH_LIST__={}0", number)};
+                                  fmt::format("-D__CUDA_ARCH_LIST__={}", fmt::join(all, ","))};
   if (options.forHost) return macros;
-  if (arch.ends_with("a")) macros.push_back(fmt::format("-D__CUDA_ARCH_SPECIFIC__={}0", number));
-  if (arch.ends_with("f")) macros.push_back(fmt::format("-U__CUDA_ARCH_FEAT_SM{}_ALL", number));
+  if (const std::string parsed = archForClang(arch); parsed != arch) {
+    macros.insert(macros.end(),
+                  {fmt::format("-U__CUDA_ARCH_FEAT_SM{}_ALL", Architecture::named(parsed).number),
+                   "-U__CUDA_ARCH__", fmt::format("-D__CUDA_ARCH__={}0", number)});
+  }
+  if (arch.ends_with("a")) {
+    macros.insert(macros.end(), {fmt::format("-D__CUDA_ARCH_FEAT_SM{}_ALL", number),
+                                 fmt::format("-D__CUDA_ARCH_SPECIFIC__={}0", number)});
+  }
   if (arch.ends_with("a") || arch.ends_with("f"))
     macros.push_back(fmt::format("-D__CUDA_ARCH_FAMILY_SPECIFIC__={}0", number));
   return macros;
@@ -166,22 +196,19 @@ llvm::Expected<CommandLine> clangCommandLine(const Options& options) {
   if (!toolkit) return toolkit.takeError();
   const unsigned major = toolkit->version / 1000;
   const unsigned minor = toolkit->version % 1000 / 10;
-  // Clang knows no family suffix; the architecture-specific target has the same features.
-  std::string arch = options.arch;
-  if (arch.ends_with('f')) arch.back() = 'a';
 
   const std::string driver = clangPrefix() + "/bin/clang";
   const std::string resources = clangPrefix() + kResourceFolder;
-  CommandLine command{.cudaVersion = toolkit->version};
+  CommandLine command{.cudaVersion = toolkit->version, .cudaFolder = toolkit->include};
   command.settings = {driver, "-x", "cuda", options.forHost ? "--cuda-host-only" : "--cuda-device-only",
-                      "--cuda-gpu-arch=" + arch, "-fsyntax-only", "-nocudainc", "-nocudalib", "-resource-dir",
-                      resources, "--no-default-config", "-std=c++17", "-w", "-ferror-limit=0",
-                      "-fno-spell-checking", "-fno-caret-diagnostics",
+                      "--cuda-gpu-arch=" + archForClang(options.arch), "-fsyntax-only", "-nocudainc",
+                      "-nocudalib", "-resource-dir", resources, "--no-default-config", "-std=c++17", "-w",
+                      "-ferror-limit=0", "-fno-spell-checking", "-fno-caret-diagnostics",
                       // Errors by default in Clang, which nvcc lets pass.
                       "-Wno-everything",
                       // Lets kernels launch kernels.
-                      "-fgpu-rdc", "-Xclang", fmt::format("-target-sdk-version={}.{}", major, minor),
-                      "-D_NV_RSQRT_SPECIFIER=", "-isystem", resources + "/include/cuda_wrappers"};
+                      "-fgpu-rdc", "-Xclang", versionForClang(), "-D_NV_RSQRT_SPECIFIER=", "-isystem",
+                      resources + "/include/cuda_wrappers"};
   if (!options.forHost)
     command.settings.insert(command.settings.end(), {"-Xclang", "-target-feature", "-Xclang", "+ptx88"});
   llvm::append_range(command.settings, macrosOfNvcc(options, major, minor));

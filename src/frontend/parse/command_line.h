@@ -15,6 +15,7 @@ struct CommandLine {
   std::vector<std::string> inputs;    ///< The user's forced includes, and the file.
   std::vector<std::string> environment;  ///< The variables from which Clang takes more include folders.
   unsigned cudaVersion = 0;              ///< As CUDA_VERSION has it.
+  std::string cudaFolder;
 };
 
 /// Fails if there are no CUDA headers.

@@ -9,12 +9,15 @@
 #include <fmt/format.h>
 #include <llvm/Support/xxhash.h>
 
+#include <exception>
 #include <set>
 
 #include "command_line.h"
 #include "compiler.h"
+#include "compiler_macros.h"
 #include "header_cache.h"
 #include "instances.h"
+#include "open_macros.h"
 #include "order_guard.h"
 #include "pragma_macros.h"
 #include "preamble.h"
@@ -48,6 +51,7 @@ struct Allowances {
 struct Session {
   ParsedConsumer use;
   const Options* options = nullptr;
+  const CommandLine* command = nullptr;
   Bodies bodies = Bodies::All;
   Allowances allowances;  ///< It adds those that the next attempt needs.
   bool mayRetry = true;
@@ -58,10 +62,11 @@ struct Session {
   std::vector<SourceLocation> mayLackKeyword;
   std::set<SourceLocation>
       fatalAsserts;  ///< The build drops them, but their errors cost an instantiation its body.
-  std::vector<CompileError> errors;
+  CompileErrors errors;
   Traces traces;
   Inheritance inherited;
   ParseReport report;
+  std::exception_ptr thrown;  ///< By the consumer.
 };
 
 /// Has the next attempt read other text in place of a file, unless it is the same.
@@ -77,6 +82,11 @@ void keepOrder(Session& session) {
   if (session.order.awaited.empty() && !session.order.broken) return;
   session.allowances.libraries = session.order.confirmed;
   session.needsRetry = session.order.broken = true;
+}
+
+bool isInLaunchProbe(const Diagnostic& diagnostic) {
+  return diagnostic.getLocation().isValid() &&
+         diagnostic.getSourceManager().getFilename(diagnostic.getLocation()) == kLaunchProbe;
 }
 
 class ErrorCollector : public DiagnosticConsumer {
@@ -97,7 +107,12 @@ class ErrorCollector : public DiagnosticConsumer {
     if (TemplateKeywords::mayBeLackedBy(id)) session_.mayLackKeyword.push_back(diagnostic.getLocation());
     SmallString<128> text;
     diagnostic.FormatDiagnostic(text);
-    if (diagnostic.getLocation().isValid())
+    if (isInLaunchProbe(diagnostic))
+      session_.report.failure = fmt::format(
+          "no kernel launch compiles with the CUDA headers in '{}': {}; name another toolkit with "
+          "--cuda-path",
+          session_.command->cudaFolder, text.str().str());
+    else if (diagnostic.getLocation().isValid())
       session_.errors.push_back(
           {diagnostic.getSourceManager().getFileLoc(diagnostic.getLocation()), text.str().str()});
     else if (session_.report.failure.empty())
@@ -147,7 +162,18 @@ class Consumer : public SemaConsumer {
     return isBodyNeedless(*declaration, session_.bodies);
   }
 
+  /// Clang is built without exceptions. One that passed through it would skip the parser's destructor, after
+  /// which the preprocessor frees a handler twice.
   void HandleTranslationUnit(ASTContext& context) override {
+    try {
+      consume(context);
+    } catch (...) {
+      session_.thrown = std::current_exception();
+    }
+  }
+
+ private:
+  void consume(ASTContext& context) {
     digestFiles(context.getSourceManager());
     if (session_.mayRetry) makeAllowances(context.getSourceManager());
     const Parsed parsed{context, *session_.sema, session_.errors, session_.traces, session_.inherited};
@@ -168,7 +194,6 @@ class Consumer : public SemaConsumer {
     session_.use(parsed, session_.report);
   }
 
- private:
   void digestFiles(const SourceManager& sources) {
     for (const FileID file : session_.traces.files) {
       const std::string path = absolutePath(sources, *sources.getFileEntryRefForID(file));
@@ -240,6 +265,8 @@ class Action : public ASTFrontendAction {
       session_.inherited = preamble_->resume(compiler, session_.traces, session_.order);
     Preprocessor& preprocessor = compiler.getPreprocessor();
     traceInto(session_.traces, preprocessor);
+    traceOpenMacros(session_.traces.variants, *session_.options, preprocessor);
+    poseAsBuildCompiler(*session_.options, session_.command->cudaVersion, preprocessor);
     guardOrder(session_.order, *session_.options, preprocessor);
     dropPragmaMacros(preprocessor);
     session_.allowances.keywords.supplyTo(preprocessor);
@@ -270,6 +297,7 @@ Session run(Session session, const Options& options, const CommandLine& command,
   Action action(session, preamble);
   runClang(preamble != nullptr ? withPrelude("-include-pch", generated.topmost()) : session.report.command,
            makeFileSystem(options, generated), collector, action);
+  if (session.thrown) std::rethrow_exception(session.thrown);
   return session;
 }
 
@@ -307,6 +335,7 @@ ParseReport parse(Options options, ParsedConsumer use, Bodies bodies) {
     // The digests stay those of the text before it was respelled.
     session = attempt({.use = use,
                        .options = &options,
+                       .command = &*command,
                        .bodies = bodies,
                        .allowances = session.allowances,
                        .mayRetry = retries < kMaxRetries,

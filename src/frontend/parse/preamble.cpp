@@ -5,6 +5,8 @@
 #include <clang/Serialization/ASTReader.h>
 #include <llvm/Support/Path.h>
 
+#include "compiler_macros.h"
+#include "open_macros.h"
 #include "pragma_macros.h"
 #include "preamble_guard.h"
 #include "smemlint/frontend/source_map.h"
@@ -44,6 +46,8 @@ class Preamble::Action : public PchAction {
     Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
     const SourceManager& sources = preprocessor.getSourceManager();
     traceInto(notes.traces, preprocessor);
+    traceOpenMacros(notes.traces.variants, preamble_.options_, preprocessor);
+    poseAsBuildCompiler(preamble_.options_, preamble_.command_.cudaVersion, preprocessor);
     guardOrder(order, preamble_.options_, preprocessor);
     watchLooseEnds(looseEnds, preprocessor);
     dropPragmaMacros(preprocessor);
@@ -67,9 +71,9 @@ Preamble::Preamble(const Options& options, const CommandLine& command, Bodies bo
   const std::string folder = llvm::sys::path::parent_path(options.file).str();
   generated_.leadPath = folder + '/' + kLeadName.str();
   for (const Lead& lead : llvm::reverse(leads)) {
-    const std::string key =
-        records::bytesOf(identity, command.settings, command.environment, bodies, options.directory, folder,
-                         repositoryOf(options.file), lead.text, lead.digests);
+    const std::string key = records::bytesOf(identity, command.settings, command.environment,
+                                             options.toolchain, options.arch, bodies, options.directory,
+                                             folder, repositoryOf(options.file), lead.text, lead.digests);
     if (obtain(lead, CacheEntry(options.cacheFolder, CacheEntry::Shelf::Preambles, key))) {
       lead_ = &lead;
       if (options.footprint != nullptr) options.footprint->add(notes_.footprint);

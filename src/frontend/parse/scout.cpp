@@ -7,6 +7,7 @@
 #include <llvm/Support/xxhash.h>
 
 #include "compiler.h"
+#include "compiler_macros.h"
 #include "smemlint/frontend/source_map.h"
 #include "smemlint/support/files.h"
 #include "stand_ins.h"
@@ -125,6 +126,8 @@ std::vector<Lead> findLeads(const Preprocessor& preprocessor, const ReadingWatch
 
 class Scout : public PreprocessorFrontendAction {
  public:
+  Scout(const Options& options, unsigned cudaVersion) : options_(options), cudaVersion_(cudaVersion) {}
+
   Scouting found;
 
   bool BeginInvocation(CompilerInstance& compiler) override {
@@ -140,12 +143,17 @@ class Scout : public PreprocessorFrontendAction {
     preprocessor.addPPCallbacks(std::make_unique<LibraryWatcher>(found.libraries, preprocessor));
     ReadingWatcher::Readings readings;
     preprocessor.addPPCallbacks(std::make_unique<ReadingWatcher>(readings, preprocessor.getSourceManager()));
+    poseAsBuildCompiler(options_, cudaVersion_, preprocessor);
     preprocessor.IgnorePragmas();
     preprocessor.SetMacroExpansionOnlyInDirectives();
     preprocessor.EnterMainSourceFile();
     preprocessor.LexTokensUntilEOF();
     found.leads = findLeads(preprocessor, readings);
   }
+
+ private:
+  const Options& options_;
+  unsigned cudaVersion_;
 };
 
 }  // namespace
@@ -154,11 +162,12 @@ Scouting scout(const Options& options, const CommandLine& command) {
   std::vector<std::string> arguments = command.settings;
   // Of what the prelude defines, these are what includes tend to depend on.
   const std::string version = std::to_string(command.cudaVersion);
-  arguments.insert(arguments.end(), {"-nostdinc", "-D__NVCC__", "-D__CUDACC__", "-U__CUDA__",
-                                     "-DCUDA_VERSION=" + version, "-DCUDART_VERSION=" + version});
+  arguments.insert(arguments.end(),
+                   {"-nostdinc", "-D__NVCC__", "-D__CUDACC__", "-U__CUDA__", std::string("-D") + kPreludeEnd,
+                    "-DCUDA_VERSION=" + version, "-DCUDART_VERSION=" + version});
   llvm::append_range(arguments, command.inputs);
   IgnoringDiagConsumer diagnostics;
-  Scout action;
+  Scout action(options, command.cudaVersion);
   runClang(arguments, makeFileSystem(options), diagnostics, action);
   return std::move(action.found);
 }

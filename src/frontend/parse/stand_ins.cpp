@@ -16,6 +16,9 @@ namespace {
 constexpr char kPreludeText[] = {
 #embed "../stand_ins/prelude.cuh"
     , 0};
+constexpr char kLaunchProbeText[] = {
+#embed "../stand_ins/launch_probe.cuh"
+    , 0};
 constexpr char kAssertText[] = {
 #embed "../stand_ins/wrappers/assert.h"
     , 0};
@@ -36,6 +39,7 @@ class StandIns : public llvm::vfs::InMemoryFileSystem {
  public:
   explicit StandIns(const Options& options) : options_(options) {
     add(kPrelude, kPreludeText);
+    add(kLaunchProbe, kLaunchProbeText);
     add(kAssertHeader, kAssertText);
     // Clang's wrapper asks for it only to mend it, and NVIDIA's wheel of it is large.
     add(kStandInFolder + "/curand_mtgp32_kernel.h", "");

@@ -10,6 +10,7 @@ namespace smemlint::frontend {
 /// missing.
 inline constexpr llvm::StringLiteral kStandInFolder = "/smemlint-stand-ins";
 inline constexpr llvm::StringLiteral kPrelude = "/smemlint-stand-ins/prelude.cuh";
+inline constexpr llvm::StringLiteral kLaunchProbe = "/smemlint-stand-ins/launch_probe.cuh";
 /// Searched before the system's folders.
 inline constexpr llvm::StringLiteral kWrapperFolder = "/smemlint-stand-ins/wrappers";
 inline constexpr llvm::StringLiteral kAssertHeader = "/smemlint-stand-ins/wrappers/assert.h";

@@ -116,8 +116,6 @@ class Tracer final : public PPCallbacks {
     const IdentifierInfo* macro = name.getIdentifierInfo();
     if (macro->getName().starts_with("__CUDA_ARCH") || deviceMacros_.contains(macro))
       latestUse_ = sources_.getExpansionLoc(name.getLocation());
-    if (macro->isStr("__clang__") && !sources_.isInSystemHeader(name.getLocation()))
-      traces_.clangTests.push_back(sources_.getExpansionLoc(name.getLocation()));
   }
 
   /// A directive is reported once its condition has been read.

@@ -201,3 +201,8 @@ cudaError_t cudaBindTextureToArray(Arguments...);
 template <class Texture>
 cudaError_t cudaUnbindTexture(Texture);
 #endif
+
+#include "launch_probe.cuh"
+
+// From here on, the user's files see the macros of the build's compiler.
+#define __SMEMLINT_PRELUDE__

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace smemlint::frontend {
+
+/// Values by name. An empty one stands for a macro that is not defined.
+using Macros = std::map<std::string, std::string>;
+
+/// What a build's command says of its compilers, beyond the flags that Clang is given.
+struct Toolchain {
+  bool isClang = false;                  ///< Clang compiles the CUDA code, not nvcc.
+  std::string hostCompiler;              ///< The file name of nvcc's; empty if the command names none.
+  Macros hostMacros;                     ///< What flags such as -fopenmp do to the host compiler's own.
+  std::vector<std::string> otherArchs;   ///< The build compiles for these too, and they are not analysed.
+  std::vector<std::string> unreadFlags;  ///< They can change the code, and are not honoured.
+
+  bool operator==(const Toolchain&) const = default;
+};
+
+}  // namespace smemlint::frontend
