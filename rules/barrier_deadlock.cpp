@@ -17,6 +17,11 @@ std::pair<std::string, std::string> explain(const KernelFacts& kernel, const Haz
     return {fmt::format("at the cluster's barrier, which needs {} threads but gets {}", fault.wanted,
                         fault.given),
             "let every thread of every block arrive, each before it waits"};
+  if (fault.kind == Fault::Kind::MissingBlock)
+    return {fmt::format("at the grid's barrier, since {} leaves the kernel {}",
+                        threadName(hazard.setting, {.block = static_cast<std::uint32_t>(fault.number)}),
+                        fault.given == 0 ? "without coming to it" : "with fewer arrivals at it"),
+            "let every block call it equally often: guard the work of a spare block, and not the barrier"};
   if (fault.kind == Fault::Kind::UnsetFlag)
     return {"in this loop, since no thread is left to change what it reads",
             "let another thread set the flag before that thread waits for anything"};

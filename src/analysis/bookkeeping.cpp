@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "smemlint/ir/dependence.h"
+
 namespace smemlint::analysis {
 namespace {
 
@@ -103,6 +105,9 @@ void enterCode(const PointsTo& pointsTo, const Plan& plan, facts::KernelFacts& f
                  program.strings[instr.index] +
                      ", and is taken to leave shared memory alone and to hold no barrier");
   }
+  for (const ir::SiteId barrier : unevenGridBarriers(program, pointsTo))
+    ledger.add(LedgerKind::Obstacle, program.sites[barrier].where,
+               "only a part of the grid might reach this barrier");
   ledger.add(lost);
 }
 
@@ -124,6 +129,9 @@ void enterRuns(const ir::Kernel& kernel, const scenarios::Exploration& runs, ir:
   for (const scenarios::Trial& trial : runs.trials.all()) {
     for (const auto& [kind, pc] : trial.run.cutoffs) cutoff(pc, describe(kind));
     for (const Pc pc : trial.seen.forgotten) cutoff(pc, kForgotten);
+    if (trial.launchesLeftOut)
+      ledger.add(LedgerKind::Cutoff, settingOf(trial.source, trial.launch).launch,
+                 "the scenarios followed only a part of the host's loops up to this launch");
     for (ir::Pc pc = 0; pc < runs.plan->code.size(); ++pc) {
       if (trial.run.coverage[pc].strayed)
         cutoff(pc, "sample data put this index out of bounds, which true data are taken not to do");

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/SetOperations.h>
 
+#include "lifetimes.h"
 #include "smemlint/detect/profiler.h"
 #include "smemlint/ir/dependence.h"
 
@@ -75,7 +76,6 @@ void describeRuns(const scenarios::Subject& subject, scenarios::Exploration& run
     ++facts.runs;
     facts.cutShort |= trial.run.cutShort;
     facts.reachedObjects.insert(trial.seen.reachedObjects.begin(), trial.seen.reachedObjects.end());
-    facts.liveTogether.insert(trial.seen.liveTogether.begin(), trial.seen.liveTogether.end());
     if (llvm::none_of(facts.settings,
                       [&](const facts::Setting& known) { return known.block == trial.launch.shape(); }))
       facts.settings.push_back(settingOf(trial.source, trial.launch));
@@ -84,6 +84,7 @@ void describeRuns(const scenarios::Subject& subject, scenarios::Exploration& run
                       subject.launchers.sideEntries.empty() &&
                       llvm::none_of(facts.settings, std::mem_fn(&facts::Setting::blockAssumed));
   facts.allReached = runs.unreached().empty();
+  facts.liveTogether = findLiveTogether(runs.trials);
   describeSplits(runs.trials, facts);
   describeLaunches(subject, runs, facts);
 }

@@ -47,19 +47,27 @@ void prove(const scenarios::Subject& subject, const scenarios::Exploration& runs
   facts.ledger.add(survey.ledger);
   facts.ledger.add(result.proof.ledger);
   if (!result.proof.suspicion) return;
-  const auto replayed =
-      std::make_shared<scenarios::Exploration>(replay(subject, runs, *result.proof.suspicion));
-  // A run for a proof keeps to the source's own launch, and differs from the scenarios only in its block.
-  const std::vector<facts::Hazard> hazards = judge::judge(
-      subject, facts.target, replayed, byRuns ? judge::Inputs::Ordinary : judge::Inputs::OfProver);
-  if (byRuns) {
-    llvm::copy_if(hazards, std::back_inserter(facts.hazards), std::mem_fn(&facts::Hazard::contradictsProof));
-    return;
+  const auto faultsIn = [&](scenarios::Exploration more, judge::Inputs inputs) {
+    std::vector<facts::Hazard> hazards =
+        judge::judge(subject, facts.target, std::make_shared<scenarios::Exploration>(std::move(more)), inputs,
+                     facts.ledger);
+    std::erase_if(hazards, std::not_fn(&facts::Hazard::contradictsProof));
+    return hazards;
+  };
+  // The fault may lie in the iterations that the scenarios left out. Only a suspicion is worth their cost.
+  if (std::optional<scenarios::Exploration> whole = runLoopsWhole(subject, runs)) {
+    std::vector<facts::Hazard> faults = faultsIn(std::move(*whole), judge::Inputs::Ordinary);
+    // One run cannot show that a fault survives other values.
+    std::erase_if(faults, [](const facts::Hazard& fault) { return !fault.setting.values.empty(); });
+    if (!faults.empty()) return llvm::append_range(facts.hazards, faults);
   }
+  // A run for a proof keeps to the source's own launch, and differs from the scenarios only in its block.
+  const std::vector<facts::Hazard> faults =
+      faultsIn(replay(subject, runs, *result.proof.suspicion),
+               byRuns ? judge::Inputs::Ordinary : judge::Inputs::OfProver);
+  if (byRuns) return llvm::append_range(facts.hazards, faults);
   // One assertion would rule out the others as well.
-  if (const auto first = llvm::find_if(hazards, std::mem_fn(&facts::Hazard::contradictsProof));
-      first != hazards.end())
-    result.counterexample = *first;
+  if (!faults.empty()) result.counterexample = faults.front();
 }
 
 void examineBlock(const scenarios::Subject& subject, const Task& task, Twins* twins, Examination& result) {
@@ -80,7 +88,7 @@ void examineBlock(const scenarios::Subject& subject, const Task& task, Twins* tw
 
   const auto explored = std::make_shared<scenarios::Exploration>(explore(subject, std::move(plan)));
   scenarios::Exploration& runs = *explored;
-  facts.hazards = judge::judge(subject, task.target, explored, judge::Inputs::Ordinary);
+  facts.hazards = judge::judge(subject, task.target, explored, judge::Inputs::Ordinary, facts.ledger);
   describeRuns(subject, runs, facts);
   enterRuns(subject.kernel, runs, facts.ledger);
   enterHazards(facts, facts.ledger);
@@ -92,7 +100,8 @@ void examineGrid(const scenarios::Subject& subject, facts::KernelFacts& facts) {
   std::optional<scenarios::Exploration> runs = exploreGrid(subject);
   if (!runs) return;
   const auto explored = std::make_shared<scenarios::Exploration>(std::move(*runs));
-  llvm::append_range(facts.hazards, judge::judge(subject, facts.target, explored, judge::Inputs::Ordinary));
+  llvm::append_range(facts.hazards,
+                     judge::judge(subject, facts.target, explored, judge::Inputs::Ordinary, facts.ledger));
   enterGridRuns(*explored, facts.ledger);
 }
 

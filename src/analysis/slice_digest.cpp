@@ -51,8 +51,8 @@ class Digester : public records::BasicWriter<Digester> {
     if (isAccess(instr.op)) writeTargets(instr);
     if (instr.op == Op::Param) writeParam(program_.params[instr.index]);
     if (instr.op == Op::View) writeView(program_.views[instr.index]);
-    if (instr.op == Op::Unknown || instr.op == Op::Opaque)
-      spell(program_.strings[std::exchange(instr.index, 0)]);
+    if (instr.op == Op::Unknown) spell(program_.strings[instr.index]);
+    if (instr.op == Op::Opaque) spell(program_.strings[std::exchange(instr.index, 0)]);
     if (has(instr.op, ir::kNamesScope))
       instr.index = scopes_.try_emplace(instr.index, scopes_.size()).first->second;
     write(std::tuple(instr.op, instr.type, instr.mode, +ir::mode(instr.ordering), +ir::mode(instr.reach),

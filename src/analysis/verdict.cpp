@@ -5,6 +5,7 @@
 #include "smemlint/analysis/examine.h"
 #include "smemlint/facts/static_layout.h"
 #include "smemlint/facts/wording.h"
+#include "smemlint/support/assert.h"
 
 namespace smemlint::analysis {
 namespace {
@@ -116,6 +117,11 @@ std::string reasonFor(const Summary& kernel) {
 Summary summarize(const Examination& examination) {
   const facts::KernelFacts& kernel = examination.facts;
   const Verdict verdict = verdictOf(examination);
+  // A proof is for some launch, and no run has contradicted it.
+  if (verdict == Verdict::Proved && kernel.needsProof()) {
+    SMEMLINT_ASSERT(!examination.proof.launches.empty());
+    SMEMLINT_ASSERT(llvm::none_of(kernel.hazards, std::mem_fn(&facts::Hazard::contradictsProof)));
+  }
   KernelResult result{.name = kernel.kernel.name,
                       .where = kernel.kernel.where,
                       .deviceFunction = kernel.kernel.deviceFunction,

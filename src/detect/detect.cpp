@@ -144,9 +144,9 @@ WatchedRun watchBlock(const Plan& plan, exec::Surroundings surroundings, const e
                       const exec::BlockOptions& options) {
   WatchedRun watched;
   const auto detectors =
-      llvm::map_to_vector(plan.followsGlobal() ? llvm::ArrayRef<MakeDetector*>(kDetectorsOfGrid)
-                          : options.forProof   ? llvm::ArrayRef<MakeDetector*>(kDetectorsOfProof)
-                                               : kDetectors,
+      llvm::map_to_vector(!plan.isForShared  ? llvm::ArrayRef<MakeDetector*>(kDetectorsOfGrid)
+                          : options.forProof ? llvm::ArrayRef<MakeDetector*>(kDetectorsOfProof)
+                                             : kDetectors,
                           [&](MakeDetector* make) { return make(plan, watched.seen); });
   Closer closer(detectors, surroundings.scenario, watched.seen);
   Timekeeper timekeeper(watched.seen);

@@ -46,4 +46,17 @@ Miss measure(const State& state, ir::Value condition, bool wanted, Thread thread
   return miss;
 }
 
+void addEarlierComparisons(const State& state, Miss& miss) {
+  constexpr std::size_t kMaxComparisons = 6;
+  const Registers& registers = state.registers;
+  for (Pc pc = state.scheduler.pc; pc-- != 0 && miss.comparisons.size() < kMaxComparisons;) {
+    const ir::Instr& test = state.plan.code[pc];
+    if (!isComparison(test.op) || isFloat(test.type) || test.type == ir::Type::Bool ||
+        (registers.taintOf(test) & miss.taint & kInputs) == 0)
+      continue;
+    const std::pair operands(registers.operand(test, 0)[0], registers.operand(test, 1)[0]);
+    if (!llvm::is_contained(miss.comparisons, operands)) miss.comparisons.push_back(operands);
+  }
+}
+
 }  // namespace smemlint::exec

@@ -1,6 +1,6 @@
 #include "constant_memory.h"
 
-#include "smemlint/ir/evaluate.h"
+#include "memory_taints.h"
 
 namespace smemlint::exec {
 
@@ -14,15 +14,9 @@ std::optional<Word> readConstant(const Launch& launch, const ir::Variable& varia
   if (uploaded == launch.constants.end() || offset < 0 ||
       offset + sizeOf(type) > std::ssize(*uploaded->second))
     return std::nullopt;
-  std::uint64_t bits = 0;
-  Taint taint = 0;
-  for (unsigned i = 0; i < sizeOf(type); ++i) {
-    const std::optional<Word>& byte = (*uploaded->second)[offset + i];
-    if (!byte) return std::nullopt;
-    bits |= static_cast<std::uint64_t>(byte->bits) << (8 * i);
-    taint |= byte->taint;
-  }
-  return Word{ir::wrap(type, bits), taint != 0 ? taint | kUnsetConstant : 0};
+  std::optional<Word> word = assemble(type, [&](unsigned i) { return (*uploaded->second)[offset + i]; });
+  if (word && word->taint != 0) word->taint |= kUnsetConstant;
+  return word;
 }
 
 }  // namespace smemlint::exec

@@ -130,6 +130,18 @@ void DeviceWorld::opaque(const ir::Instr& instr) {
     state_.emit(&Observer::onUnseenWrite, object);
 }
 
+/// A shared address stays with one of the objects that it may have been made from, however far it strays.
+Peers::Place DeviceWorld::locate(std::int64_t address, Thread thread,
+                                 llvm::ArrayRef<std::uint32_t> objects) const {
+  if (objects.empty() || !ir::stemsFromShared(address)) return state_.peers.locate(address, thread);
+  const Peers::Place place = state_.peers.locate(Peers::widen(address), thread);
+  if (place.address.space == ir::Space::Shared && llvm::is_contained(objects, place.address.object))
+    return place;
+  const std::uint32_t nearest = std::ranges::min(
+      objects, {}, [&](std::uint32_t object) { return std::abs(ir::offsetFrom(object, address)); });
+  return {{ir::Space::Shared, nearest, ir::offsetFrom(nearest, address)}, state_.crew.blockOf(thread)};
+}
+
 void DeviceWorld::access(const ir::Instr& instr) {
   if (instr.op == Op::MatrixRead) return shared_.readMatrix(instr);
   Registers& registers = state_.registers;
@@ -149,7 +161,7 @@ void DeviceWorld::access(const ir::Instr& instr) {
   bool touchedShared = false;
   for (const auto [position, thread] : llvm::enumerate(threads)) {
     const OuterAccess access{thread, addresses[thread], everyThread};
-    const Peers::Place place = state_.peers.locate(access.address, thread);
+    const Peers::Place place = locate(access.address, thread, objects);
     const ir::Address& address = place.address;
     const bool isVariable = variables_.contains(address);
     if (alike && !isVariable && position >= 2 && position + 1 != threads.size()) {

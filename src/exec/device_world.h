@@ -26,6 +26,8 @@ class DeviceWorld final : public World {
   void threadIndex(const ir::Instr& instr);
   [[nodiscard]] Word parameter(const ir::Instr& instr) const;
   void opaque(const ir::Instr& instr);
+  [[nodiscard]] Peers::Place locate(std::int64_t address, Thread thread,
+                                    llvm::ArrayRef<std::uint32_t> objects) const;
   bool loadPlainData(const ir::Instr& instr);
   [[nodiscard]] std::int64_t chosenOr(std::int64_t data, std::uint64_t key, ir::Type type) const;
   Word accessVariable(const ir::Instr& instr, const OuterAccess& access);

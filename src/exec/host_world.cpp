@@ -56,12 +56,17 @@ void HostWorld::access(const ir::Instr& instr) {
 
 Word HostWorld::accessOutside(const ir::Instr& instr, const OuterAccess& access) {
   if (carriesValue(instr)) {
-    stored_[access.address] = {state_.registers.operand(instr, 1)[0],
-                               state_.registers.taintOf(instr) | state_.controlTaint()};
+    const std::int64_t bits = state_.registers.operand(instr, 1)[0];
+    const Taint taint = state_.registers.taintOf(instr) | state_.controlTaint();
+    for (unsigned i = 0; i < sizeOf(instr.type); ++i)
+      stored_[access.address + i] = {bits >> 8 * i & 0xff, taint};
   }
   if (instr.result == ir::kNoValue) return {};
-  if (const auto known = stored_.find(access.address); known != stored_.end())
-    return {ir::wrap(instr.type, known->second.bits), known->second.taint};
+  const auto storedByte = [&](unsigned i) {
+    const auto found = stored_.find(access.address + i);
+    return found != stored_.end() ? std::optional(found->second) : std::nullopt;
+  };
+  if (const std::optional<Word> known = assemble(instr.type, storedByte)) return *known;
   const bool enumerator = instr.mode != 0;
   return state_.inputs.get(state_.scenario, mix(access.address), instr.type,
                            state_.plan.site(state_.scheduler.pc).text,
@@ -171,7 +176,10 @@ void HostWorld::recordLaunch(const ir::Instr& instr) {
       launch.argumentTypes.push_back(plan.values[instr.args[i]].type);
     }
   }
-  state_.stopped |= run.launches.size() == kMaxLaunches || !plan.viable[state_.scheduler.pc + 1];
+  if (!plan.viable[state_.scheduler.pc + 1])
+    state_.stopped = true;
+  else if (run.launches.size() == kMaxLaunches)
+    state_.cutShort(Cutoff::EndlessLoop, state_.scheduler.pc);
 }
 
 }  // namespace smemlint::exec

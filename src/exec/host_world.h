@@ -38,7 +38,7 @@ class HostWorld final : public World {
   std::uint64_t calls_ = 0;  ///< Numbers the calls of unknown code.
   Constants constants_;
   std::set<std::string> exposed_;                ///< The constant variables whose address the host has.
-  std::map<std::int64_t, Word> stored_;          ///< Outside local variables, by address.
+  std::map<std::int64_t, Word> stored_;          ///< The bytes outside local variables, by address.
   std::map<std::int64_t, Clobbered> clobbered_;  ///< By first address; they do not overlap.
 };
 

@@ -1,7 +1,5 @@
 #include "smemlint/exec/inputs.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 #include "smemlint/ir/architecture.h"
 #include "smemlint/ir/evaluate.h"
 
@@ -13,21 +11,15 @@ using ir::Type;
 /// A loop may load from many addresses. Past this many inputs, the rest are plain data.
 constexpr std::size_t kMaxInputs = 256;
 
-/// Portable host code looks the warp size up at run time.
-bool namesWarpSize(llvm::StringRef name) {
-  return !name.empty() && llvm::toLower(name.back()) == 'e' &&
-         (name.ends_with_insensitive("warp_size") || name.ends_with_insensitive("warpSize"));
-}
+}  // namespace
 
-std::int64_t ordinary(const Scenario& scenario, std::uint64_t key, Type type) {
-  if (type == Type::Ptr) return unknownPointer(key);
+std::int64_t ordinaryValue(const Scenario& scenario, std::uint64_t seed, Type type) {
+  if (type == Type::Ptr) return unknownPointer(seed);
   if (type == Type::Bool) return scenario.flags ? 1 : 0;
   if (isFloat(type)) return ir::fromDouble(type, 0.5);
   if (sizeOf(type) == 1) return 1;
-  return scenario.size + (scenario.uneven ? static_cast<std::int64_t>(mix(key) % 16) * 8 : 0);
+  return scenario.size + (scenario.uneven ? static_cast<std::int64_t>(mix(seed) % 16) * 8 : 0);
 }
-
-}  // namespace
 
 Inputs::Input& Inputs::find(std::uint64_t key, Type type, llvm::StringRef name, Taint bit) {
   // DenseMap keeps the two highest keys for itself.
@@ -57,10 +49,10 @@ void Inputs::replay(const Readings& readings) {
 
 Word Inputs::get(const Scenario& scenario, std::uint64_t key, Type type, llvm::StringRef name,
                  std::optional<std::int64_t> usual) {
-  if (scenario.trustsNames && namesWarpSize(name)) return {ir::convert(type, Type::U32, kWarpSize)};
   const auto chosen = scenario.values.find(key);
-  const std::int64_t value = ir::wrap(
-      type, chosen != scenario.values.end() ? chosen->second : usual.value_or(ordinary(scenario, key, type)));
+  const std::int64_t value =
+      ir::wrap(type, chosen != scenario.values.end() ? chosen->second
+                                                     : usual.value_or(ordinaryValue(scenario, key, type)));
   // A loop can use up the table, but must not take the place of an input that is met later.
   const auto known = indices_.find(key >> 1);
   const bool isNewName =

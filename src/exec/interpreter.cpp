@@ -186,8 +186,10 @@ void Interpreter::noteCondition(const ir::Instr& instr) {
   if (goal_.iteration != 0 &&
       state_.iterations.lookup(state_.plan.structure.loopAround(pc)) < goal_.iteration)
     return;
-  if (Miss attempt = measure(state_, instr.args[0], goal_.taken, 0); attempt.distance < run.goal.distance)
+  if (Miss attempt = measure(state_, instr.args[0], goal_.taken, 0); attempt.distance < run.goal.distance) {
     run.goal = std::move(attempt);
+    if ((taint & kUniformData) != 0) addEarlierComparisons(state_, run.goal);
+  }
   state_.stopped |= run.goal.distance == 0;
 }
 

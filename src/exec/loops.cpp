@@ -114,13 +114,40 @@ bool Loops::skipIterations(Pc loop, llvm::ArrayRef<Snapshot> snapshots) {
 
   for (const std::size_t position : counters)
     advance(shape.carried[position].value, first.carried[position], skipped);
-  for (Pc pc = loop; pc < plan.structure.end(loop); ++pc) {
-    if (!writes(plan.code[pc])) continue;
-    for (const std::uint32_t object : plan.objects[pc]) state_.emit(&Observer::onUnseenWrite, object);
-  }
   state_.noteCutoff(Cutoff::ShortenedLoop, loop);
-  state_.forgetHistory();
+  standInForSkipped(loop);
   return true;
+}
+
+/// Gives the run the writes and the order that the skipped iterations may have brought, and no more: a loop
+/// that does not synchronise must not part the accesses before it from those after it.
+void Loops::standInForSkipped(Pc loop) {
+  const Plan& plan = state_.plan;
+  bool ordersBlock = false;
+  bool ordersWarps = false;
+  bool awaitsCopies = false;
+  for (Pc pc = loop; pc < plan.structure.end(loop); ++pc) {
+    const ir::Instr& instr = plan.code[pc];
+    for (const std::uint32_t object :
+         writes(instr) ? llvm::ArrayRef(plan.objects[pc]) : llvm::ArrayRef<std::uint32_t>())
+      state_.emit(&Observer::onUnseenWrite, object);
+    switch (instr.op) {
+      case Op::Converge: break;
+      case Op::WarpSync: ordersWarps = true; break;
+      case Op::AsyncCommit:
+      case Op::AsyncWait: awaitsCopies = true; break;
+      case Op::Atomic: ordersBlock |= plan.usesFlags; break;
+      default: ordersBlock |= isSync(instr.op) || instr.op == Op::Opaque;
+    }
+  }
+  if (ordersBlock) return state_.forgetHistory();
+  if (awaitsCopies) state_.completeOperations();
+  for (llvm::ArrayRef<Thread> rest = state_.scheduler.running; ordersWarps && !rest.empty();) {
+    const auto warp =
+        rest.take_while([&](Thread thread) { return thread / kWarpSize == rest.front() / kWarpSize; });
+    state_.order.synchronize(warp);
+    rest = rest.drop_front(warp.size());
+  }
 }
 
 void Loops::advance(ir::Value counter, llvm::ArrayRef<std::int64_t> twoBefore, std::int64_t iterations) {

@@ -33,6 +33,7 @@ class Loops {
   [[nodiscard]] Snapshot snapshot(const Plan::Loop& loop) const;
   [[nodiscard]] double remainingIterations(const Plan::Loop& loop, llvm::ArrayRef<Snapshot> snapshots) const;
   bool skipIterations(Pc loop, llvm::ArrayRef<Snapshot> snapshots);
+  void standInForSkipped(Pc loop);
   void advance(ir::Value counter, llvm::ArrayRef<std::int64_t> twoBefore, std::int64_t iterations);
 
   State& state_;

@@ -42,6 +42,7 @@ Plan::Plan(const ir::Program& program, const ir::PointsTo& pointsTo, ir::Code sl
 Plan::Plan(const ir::Program& program, const ir::PointsTo& pointsTo, ir::GlobalSlice slice)
     : Plan(program, pointsTo, std::move(slice.code)) {
   roles = std::move(slice.roles);
+  isForShared = slice.isForShared;
   // The other blocks are now at work for real.
   polls.clear();
 }

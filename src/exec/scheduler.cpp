@@ -3,6 +3,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include "smemlint/ir/architecture.h"
+#include "smemlint/support/assert.h"
 
 namespace smemlint::exec {
 
@@ -51,6 +52,7 @@ bool Scheduler::othersWithin(Pc first, Pc last) const {
 }
 
 void Scheduler::makeReady(Group group) {
+  SMEMLINT_ASSERT(!group.threads.empty());
   const auto place = std::ranges::lower_bound(ready_, group.pc, std::greater<>(), &Group::pc);
   if (place == ready_.end() || place->pc != group.pc) {
     ready_.insert(place, std::move(group));
@@ -65,6 +67,7 @@ void Scheduler::makeReady(Group group) {
 void Scheduler::retire(Pc exit) {
   std::optional<unsigned> block;
   for (const Thread thread : running) {
+    SMEMLINT_ASSERT(isLive(thread));
     if (std::exchange(block, crew_.blockOf(thread)) != crew_.blockOf(thread))
       departures_[*block].push_back({exit, thread, work_});
     liveLanes_[thread / kWarpSize] &= ~(1U << (thread % kWarpSize));
@@ -77,7 +80,10 @@ void Scheduler::park(Test waits) {
     waiting_.push_back({pc, std::move(parked), work_});
 }
 
-void Scheduler::parkAll() { waiting_.push_back({pc, std::exchange(running, {}), work_}); }
+void Scheduler::parkAll() {
+  SMEMLINT_ASSERT(!running.empty());
+  waiting_.push_back({pc, std::exchange(running, {}), work_});
+}
 
 Threads Scheduler::resume(llvm::function_ref<bool(Pc)> at, llvm::function_ref<bool(Pc, Thread)> passes) {
   Threads all;

@@ -286,7 +286,7 @@ bool SharedMemory::hasRoomFor(const Access& access) {
 
 void SharedMemory::noteStray(const Access& access, Word limit, bool pastLaunch) {
   const Taint taint = state_.registers.taintOf(state_.instr().args[0]) | state_.controlTaint() | limit.taint;
-  state_.run.coverage[access.pc].strayed |= (taint & kThreadData) != 0;
+  state_.run.coverage[access.pc].strayed |= (taint & (kThreadData | kGuess)) != 0;
   state_.emit(&Observer::onStray, Stray{access, pastLaunch, taint});
   if ((taint & (kThreadData | kGuess)) != 0 || !strays_.insert({access.pc, pastLaunch}).second ||
       (taint & kAssumed) == 0)
@@ -307,7 +307,7 @@ SharedMemory::Object& SharedMemory::reach(const Access& access) {
     const std::size_t size = llvm::alignTo(std::max(end, object.bytes.size() * 2), 256);
     object.bytes.resize(size);
     object.states.resize(size);
-    object.taints.resize(size / 4);
+    object.taints.cover(size);
   }
   return object;
 }
@@ -338,7 +338,7 @@ inline Word SharedMemory::read(const ir::Instr& instr, const Object& object, Acc
   if ((common & kKnown) != 0) {
     std::int64_t bits = 0;
     std::memcpy(&bits, &object.bytes[access.offset], access.bytes);
-    return {ir::wrap(instr.type, bits), object.taints[access.offset / 4]};
+    return {ir::wrap(instr.type, bits), object.taints.of(access.offset, access.bytes)};
   }
   if (const auto& garbage = state_.limits.garbage;
       access.uninitialized && garbage && instr.site == garbage->site)
@@ -370,8 +370,7 @@ inline void SharedMemory::write(Object& object, const Access& access, Taint tain
   for (; initializes && end - state >= 4; state += 4)
     llvm::support::endian::write32le(state, added * 0x01010101U);
   for (; state != end; ++state) *state = (*state & kInitialized) | added;
-  for (std::int64_t i = access.offset / 4; i * 4 < access.offset + access.bytes; ++i)
-    object.taints[i] = access.bytes < 4 ? taint | object.taints[i] : taint;
+  object.taints.store(access.offset, access.bytes, taint, /*replaces=*/true);
 }
 
 }  // namespace smemlint::exec

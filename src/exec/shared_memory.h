@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include "memory_taints.h"
 #include "world.h"
 
 namespace smemlint::exec {
@@ -27,7 +28,7 @@ class SharedMemory {
   struct Object {
     std::vector<std::uint8_t> bytes;
     std::vector<std::uint8_t> states;
-    std::vector<Taint> taints;                   ///< By word.
+    MemoryTaints taints;
     std::map<std::int64_t, Order::Clock> flags;  ///< What the atomic at an offset hands to its readers.
     bool hasMbarriers = false;
   };

@@ -39,12 +39,16 @@ void State::cutShort(Cutoff cutoff, Pc where) {
   stopped = run.cutShort = true;
 }
 
-void State::forgetHistory() {
+void State::completeOperations() {
   operations.forEachQueue([&](Operations::Queue& queue) {
     for (const Operation& operation : queue)
       emit(&Observer::onCompleted, operation.access, Order::Moment{operation.access.thread, order.now()});
     queue.clear();
   });
+}
+
+void State::forgetHistory() {
+  completeOperations();
   order.beginEpoch();
 }
 

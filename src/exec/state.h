@@ -48,6 +48,8 @@ class State {
   void noteCutoff(Cutoff cutoff, Pc where) { run.cutoffs.insert({cutoff, where}); }
   void noteChance(Chance chance, Pc where) { run.chance = run.chance.value_or(std::pair(chance, where)); }
   void cutShort(Cutoff cutoff, Pc where);
+  /// Ends every asynchronous operation, as a wait by the thread that started it would.
+  void completeOperations();
   /// Orders all that has happened before all that is to come, since what did not run may have done so.
   void forgetHistory();
   /// Likewise, and from now on barriers may not be in the state that they seem to be.

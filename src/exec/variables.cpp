@@ -13,7 +13,6 @@ namespace {
 using ir::Op;
 
 constexpr std::uint64_t kMaxLocalBytes = 32 * kKiB * kKiB;
-constexpr unsigned kWordBytes = 4;
 
 }  // namespace
 
@@ -29,13 +28,13 @@ Variables::Local* Variables::localAt(ir::Address address, unsigned bytes) {
     return nullptr;
   Local& local = locals_[address.object];
   local.bytes.resize(variable.size * state_.crew.count());
-  local.taints.resize((variable.size + kWordBytes - 1) / kWordBytes);
+  local.taints.cover(variable.size);
   return &local;
 }
 
 std::optional<Word> Variables::byteAt(ir::Address address) {
   if (const Local* local = localAt(address, 1))
-    return Word{local->bytes[address.offset], local->taints[address.offset / kWordBytes]};
+    return Word{local->bytes[address.offset], local->taints.of(address.offset, 1)};
   if (!contains(address)) return std::nullopt;
   const ir::Variable& variable = state_.plan.program.variables[address.object];
   const auto initial = variable.initialAt(address.offset, ir::Type::U8);
@@ -44,9 +43,9 @@ std::optional<Word> Variables::byteAt(ir::Address address) {
 }
 
 /// The taint of a word stands for all threads, so a store by only some of them adds to it.
-void Variables::taintStore(const ir::Instr& instr, Taint& word, bool replaces) {
-  word = (replaces && state_.scheduler.isAlone() ? 0 : word) | state_.registers.taintOf(instr) |
-         state_.controlTaint();
+void Variables::taintStore(const ir::Instr& instr, Local& local, std::int64_t offset, bool everyThread) {
+  local.taints.store(offset, sizeOf(instr.type), state_.registers.taintOf(instr) | state_.controlTaint(),
+                     everyThread && state_.scheduler.isAlone());
 }
 
 bool Variables::accessAlike(const ir::Instr& instr, ir::Address address) {
@@ -57,7 +56,6 @@ bool Variables::accessAlike(const ir::Instr& instr, ir::Address address) {
   const Threads& threads = state_.scheduler.running;
   const std::size_t size = state_.plan.program.variables[address.object].size;
   std::uint8_t* first = &local->bytes[address.offset];
-  Taint& taint = local->taints[address.offset / kWordBytes];
   state_.run.work += (kAccessCost + 1) * threads.size();
   const auto move = [&]<typename Bits>(Bits) {
     using namespace llvm::support::endian;
@@ -65,12 +63,13 @@ bool Variables::accessAlike(const ir::Instr& instr, ir::Address address) {
       const Operand values = registers.operand(instr, 1);
       for (const Thread thread : threads)
         write<Bits, llvm::endianness::little>(first + thread * size, values[thread]);
-      return taintStore(instr, taint, sizeof(Bits) >= kWordBytes);
+      return taintStore(instr, *local, address.offset, /*everyThread=*/true);
     }
     for (const Thread thread : threads)
       registers.scratch[thread] =
           ir::wrap(instr.type, read<Bits, llvm::endianness::little>(first + thread * size));
-    registers.assignScratch(instr.result, taint | registers.taintOf(instr));
+    registers.assignScratch(instr.result,
+                            local->taints.of(address.offset, sizeof(Bits)) | registers.taintOf(instr));
   };
   switch (sizeOf(instr.type)) {
     case 1: move(std::uint8_t{}); break;
@@ -96,14 +95,13 @@ Word Variables::access(const ir::Instr& instr, OuterAccess access, Outside outsi
   if (local == nullptr || !has(instr.op, ir::kScalar)) return {0, kGuess};
 
   std::uint8_t* place = &local->bytes[access.thread * variable.size + address.offset];
-  Taint& taint = local->taints[address.offset / kWordBytes];
   std::int64_t bits = 0;
   std::memcpy(&bits, place, bytes);
-  const Word old{ir::wrap(instr.type, bits), taint};
+  const Word old{ir::wrap(instr.type, bits), local->taints.of(address.offset, bytes)};
   if (carriesValue(instr)) {
     bits = storedValue(state_, instr, access.thread, old.bits);
     std::memcpy(place, &bits, bytes);
-    taintStore(instr, taint, access.everyThread && bytes >= kWordBytes);
+    taintStore(instr, *local, address.offset, access.everyThread);
   }
   return old;
 }

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
+#include "memory_taints.h"
 #include "world.h"
 
 namespace smemlint::exec {
@@ -32,13 +33,13 @@ class Variables {
  private:
   struct Local {
     std::vector<std::uint8_t> bytes;  ///< One copy for each thread.
-    std::vector<Taint> taints;        ///< By word.
+    MemoryTaints taints;              ///< One for all threads.
   };
 
   [[nodiscard]] bool isKept(const ir::Variable& variable) const;
   /// Null unless the bytes lie in a variable that is kept.
   Local* localAt(ir::Address address, unsigned bytes);
-  void taintStore(const ir::Instr& instr, Taint& word, bool replaces);
+  void taintStore(const ir::Instr& instr, Local& local, std::int64_t offset, bool everyThread);
 
   State& state_;
   llvm::DenseMap<std::uint32_t, Local> locals_;

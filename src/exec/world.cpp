@@ -9,12 +9,16 @@ namespace smemlint::exec {
 
 using ir::Op;
 
+constexpr std::uint64_t kParameterSeed = 1;
+constexpr std::uint64_t kFunctionSeed = 2;
+
 Word parameterInput(State& state, const ir::Instr& instr, bool onDevice) {
   const ir::Param& param = state.plan.program.params[instr.index];
   if (param.countsArguments && state.scenario.noArguments) return {1};
-  const std::uint64_t key = mix(llvm::xxh3_64bits(param.name), instr.index * 2 + (onDevice ? 1 : 0));
-  return state.inputs.get(state.scenario, key, instr.type, param.name,
-                          param.enumerator ? std::optional(0) : std::nullopt);
+  const std::uint64_t position = instr.index * 2 + (onDevice ? 1 : 0);
+  return state.inputs.get(
+      state.scenario, mix(llvm::xxh3_64bits(param.name), position), instr.type, param.name,
+      param.enumerator ? 0 : ordinaryValue(state.scenario, mix(kParameterSeed, position), instr.type));
 }
 
 void computeUnknown(State& state, const ir::Instr& instr) {
@@ -23,26 +27,27 @@ void computeUnknown(State& state, const ir::Instr& instr) {
   const Threads& threads = state.scheduler.running;
   const auto kind = instr.as<ir::UnknownKind>();
   const std::string& name = state.plan.program.strings[instr.index];
-  const std::uint64_t identity = llvm::xxh3_64bits(name);
   const auto operands = llvm::map_to_vector<4>(instr.args, [&](ir::Value arg) { return registers[arg]; });
-  const auto keyOf = [&](Thread thread) {
-    std::uint64_t key = identity;
+  const auto seedOf = [&](Thread thread, std::uint64_t function) {
     for (const Operand values : operands)
-      key = kind == Function ? key + mix(values[thread]) : mix(key, values[thread]);
-    return key;
+      function = kind == Function ? function + mix(values[thread]) : mix(function, values[thread]);
+    return function;
   };
+  // Functions are numbered as the code first mentions them, which no renaming changes.
+  const std::uint64_t function = mix(kFunctionSeed, instr.index);
   if (kind == Input || kind == Choice) {
     const std::string& shown = instr.site != 0 ? state.plan.site(state.scheduler.pc).text : name;
-    return registers.assign(instr.result,
-                            state.inputs.get(state.scenario, keyOf(threads.front()), instr.type, shown,
-                                             kind == Choice ? std::optional(0) : std::nullopt));
+    const std::int64_t usual =
+        kind == Choice ? 0 : ordinaryValue(state.scenario, seedOf(threads.front(), function), instr.type);
+    const std::uint64_t key = seedOf(threads.front(), llvm::xxh3_64bits(name));
+    return registers.assign(instr.result, state.inputs.get(state.scenario, key, instr.type, shown, usual));
   }
 
   // A function of data is data; a function of anything else has a true value, which is not known here.
   Taint taint = registers.taintOf(instr);
   taint |= kind == Data ? kThreadData : kind == Lost || (taint & kData) == 0 ? kGuess : 0;
   const auto valueOf = [&](Thread thread) {
-    return state.inputs.data(state.scenario, keyOf(thread), instr.type);
+    return state.inputs.data(state.scenario, seedOf(thread, function), instr.type);
   };
   if (std::ranges::all_of(operands, &Operand::isUniform))
     return registers.assign(instr.result, {valueOf(0), taint});

@@ -44,6 +44,14 @@ Value foldIdentity(Program& program, const Instr& instr) {
   }
 }
 
+/// A constant belongs to the nearest object, so a sum that lies nearer to another has to keep its operands.
+bool straysFromObject(const Program& program, const Instr& instr, Value result) {
+  if (instr.op != Op::Add && instr.op != Op::Sub) return false;
+  const Address from = program.addressIn(instr.args[0]);
+  const Address to = program.addressIn(result);
+  return from.space == Space::Shared && (to.space != from.space || to.object != from.object);
+}
+
 }  // namespace
 
 Value fold(Program& program, const Instr& instr) {
@@ -67,7 +75,8 @@ Value fold(Program& program, const Instr& instr) {
     return i < instr.args.size() ? program.values[instr.args[i]].bits : 0;
   };
   const std::int64_t result = evaluate(instr, program.typeOf(first), bits(0), bits(1), bits(2));
-  return program.constant(isComparison(instr.op) ? Type::Bool : instr.type, result);
+  const Value folded = program.constant(isComparison(instr.op) ? Type::Bool : instr.type, result);
+  return straysFromObject(program, instr, folded) ? kNoValue : folded;
 }
 
 std::uint32_t Builder::string(llvm::StringRef text) {

@@ -63,21 +63,21 @@ unsigned Dependence::derive(const Instr& instr) const {
         case Builtin::ThreadRank: return kThread | kRow;
         case Builtin::BlockDim:
         case Builtin::BlockSize: return 0;
+        case Builtin::BlockIdx: return kLaunch | kBlock;
         default: return kLaunch;
       }
-    case Op::Param:
-    case Op::Barrier: return kLaunch;
+    case Op::Param: return kLaunch;
+    case Op::Barrier: return kLaunch | kBlock;
     case Op::Load:
-      return llvm::any_of(pointsTo_.variables(pointsTo_.of(instr.args[0])), isLocal) ? kThread | kLaunch
-                                                                                     : operands | kLaunch;
+      if (llvm::any_of(pointsTo_.variables(pointsTo_.of(instr.args[0])), isLocal)) return kAnything;
+      return operands | kLaunch | (pointsTo_.touchesShared(instr) ? kBlock : 0);
     case Op::Unknown:
-      return operands | kLaunch | (instr.as<UnknownKind>() == UnknownKind::Lost ? kThread : 0);
+      return instr.as<UnknownKind>() == UnknownKind::Lost ? operands | kAnything : operands | kLaunch;
     case Op::View: return operands;
-    case Op::Shuffle: return kThread | kLaunch | kShuffle;
+    case Op::Shuffle: return kAnything | kShuffle;
     case Op::Ballot:
-    case Op::WarpReduce: return of(instr.args[0]) | kWarp | (operands & kLaunch);
-    default:
-      return !isArithmetic(instr.op) ? kThread | kLaunch : dropsLane(instr) ? operands & ~kLane : operands;
+    case Op::WarpReduce: return of(instr.args[0]) | kWarp | (operands & (kLaunch | kBlock));
+    default: return !isArithmetic(instr.op) ? kAnything : dropsLane(instr) ? operands & ~kLane : operands;
   }
 }
 
@@ -91,6 +91,25 @@ void markSplit(const Program& program, const Code& code, const Structure& struct
       statement = program.commonStatement(statement, program.sites[code[pc].site].statement);
   }
   statements.insert(statement);
+}
+
+std::vector<SiteId> unevenGridBarriers(const Program& program, const PointsTo& pointsTo) {
+  const auto arrives = [](const Instr& instr) {
+    return instr.op == Op::GridBarrier && instr.as<GridStep>() != GridStep::Wait;
+  };
+  if (llvm::none_of(program.code, arrives)) return {};
+  const Dependence dependence(program, pointsTo, /*wholeWarpRows=*/false);
+  std::vector<SiteId> sites;
+  for (const auto [pc, instr] : llvm::enumerate(program.code)) {
+    const auto partsBlocks = [&](Pc branch) {
+      const Instr& test = program.code[branch];
+      return test.op == Op::If && dependence.structure().controls(branch, pc) &&
+             (dependence.of(test.args[0]) & Dependence::kBlock) != 0;
+    };
+    if (arrives(instr) && llvm::any_of(llvm::seq<Pc>(program.code.size()), partsBlocks))
+      sites.push_back(instr.site);
+  }
+  return sites;
 }
 
 std::set<SiteId> pollingLoads(const Program& program, const PointsTo& pointsTo) {

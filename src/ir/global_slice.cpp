@@ -82,19 +82,15 @@ bool awaits(const Code& code, const Structure& structure, Pc access) {
          (code[access].op == Op::Atomic && !writes(code[access]));
 }
 
-}  // namespace
+bool accessesAny(const PointsTo& pointsTo, const Targets& buffers, const Instr& instr) {
+  return isAccess(instr.op) && !isAsync(instr) && !isContract(instr) &&
+         buffers.intersects(pointsTo.buffers(instr.args[0]));
+}
 
-GlobalSlice sliceForGlobalMemory(const Program& program, const Slicer& slicer, const GlobalNeeds& needs) {
-  const PointsTo& pointsTo = slicer.pointsTo();
-  Targets written = pointsTo.writtenBuffers();
-  Targets aliases;
-  for (const std::uint32_t parameter : needs.aliases) aliases.set(pointsTo.bufferTarget(parameter));
-  if (written.intersects(aliases)) written |= aliases;
-  const auto isContested = [&](const Instr& instr) {
-    return isAccess(instr.op) && !isAsync(instr) && !isContract(instr) &&
-           written.intersects(pointsTo.buffers(instr.args[0]));
-  };
-  Code code = yieldOnGlobalFlags(program, pointsTo, slicer.global(isContested, needs.values));
+/// Gives each access of a slice its role. Threads contest the `written` buffers.
+GlobalSlice withRoles(const Program& program, const PointsTo& pointsTo, const Targets& written, Code slice) {
+  const auto isContested = [&](const Instr& instr) { return accessesAny(pointsTo, written, instr); };
+  Code code = yieldOnGlobalFlags(program, pointsTo, std::move(slice));
 
   Targets flags;
   for (const Instr& instr : code) {
@@ -126,6 +122,38 @@ GlobalSlice sliceForGlobalMemory(const Program& program, const Slicer& slicer, c
                  .parameter = parameters.size() == 1 ? std::optional(parameters.front()) : std::nullopt};
   }
   return {std::move(code), std::move(roles)};
+}
+
+}  // namespace
+
+GlobalSlice sliceForGlobalMemory(const Program& program, const Slicer& slicer, const GlobalNeeds& needs) {
+  const PointsTo& pointsTo = slicer.pointsTo();
+  Targets written = pointsTo.writtenBuffers();
+  Targets aliases;
+  for (const std::uint32_t parameter : needs.aliases) aliases.set(pointsTo.bufferTarget(parameter));
+  if (written.intersects(aliases)) written |= aliases;
+  const auto isContested = [&](const Instr& instr) { return accessesAny(pointsTo, written, instr); };
+  return withRoles(program, pointsTo, written, slicer.global(isContested, needs.values));
+}
+
+std::optional<GlobalSlice> sliceWithGlobalFlags(const Program& program, const Slicer& slicer) {
+  const PointsTo& pointsTo = slicer.pointsTo();
+  Targets flags;
+  std::set<SiteId> sharedStores;
+  for (const Instr& instr : program.code) {
+    if (pointsTo.touchesGlobal(instr) && isStrong(program, instr) && instr.result != kNoValue)
+      flags |= pointsTo.buffers(instr.args[0]);
+    if (pointsTo.touchesShared(instr) && writes(instr)) sharedStores.insert(instr.site);
+  }
+  flags &= pointsTo.writtenBuffers();
+  if (flags.empty()) return std::nullopt;
+  const auto isWanted = [&](const Instr& instr) {
+    return pointsTo.touchesShared(instr) || accessesAny(pointsTo, flags, instr);
+  };
+  GlobalSlice slice = withRoles(program, pointsTo, flags, slicer.global(isWanted, sharedStores));
+  if (llvm::none_of(slice.roles, std::mem_fn(&GlobalRole::awaits))) return std::nullopt;
+  slice.isForShared = true;
+  return slice;
 }
 
 }  // namespace smemlint::ir

@@ -4,6 +4,8 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SetVector.h>
 
+#include "smemlint/ir/verify.h"
+
 namespace smemlint::ir {
 
 /// The closure of some instructions under data and control dependence.
@@ -57,6 +59,7 @@ class Slicer::Marker {
       if (!needed_[instr.result]) instr.result = kNoValue;
       if (instr.op == Op::Opaque) markOpaque(instr);
     }
+    verify(slicer_.program_, slice);
     return slice;
   }
 
@@ -191,8 +194,7 @@ Code Slicer::kernel(Detail detail) const {
   });
   for (const auto [pc, instr] : llvm::enumerate(program_.code)) {
     const bool shared = pointsTo_.touchesShared(instr);
-    const bool orders =
-        isSync(instr.op) && instr.op != Op::GridBarrier && (instr.op != Op::Fence || needsFences);
+    const bool orders = isSync(instr.op) && (instr.op != Op::Fence || needsFences);
     if (shared || isExternal(instr) || orders || instr.op == Op::Abort) marker.keep(pc);
     if (!writes(instr)) continue;
     const bool global = pointsTo_.touchesGlobal(instr);

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "smemlint/support/assert.h"
+
 namespace smemlint::ir {
 
 Structure::Structure(const Code& code) : nodes_(code.size()) {
@@ -32,6 +34,7 @@ Structure::Structure(const Code& code) : nodes_(code.size()) {
       scope = opener.parent;
     }
   }
+  SMEMLINT_ASSERT(scope == kNoPc);
   findJoins(code);
 }
 

@@ -61,6 +61,9 @@ bool isAnyAtomic(const facts::Hazard& race) {
 }
 
 bool dataChoosesWriters(const Evidence& e) {
+  // One writer is enough to race with its own asynchronous operation.
+  const facts::Hazard& race = e.seen.hazard;
+  if (race.first.thread == race.second.thread && race.first.block == race.second.block) return false;
   const auto isChosen = [&](Pc pc, const facts::Event& access) {
     return access.action != ir::Action::Read && llvm::any_of(e.plan.controllers(pc), [&](Pc branch) {
              const Coverage& test = e.trial.run.coverage[branch];

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "doubts.h"
+#include "confirmation.h"
 #include "smemlint/scenarios/survey.h"
 #include "witness.h"
 
@@ -15,15 +15,6 @@ using Input = exec::Inputs::Input;
 using Kind = facts::Hazard::Kind;
 
 constexpr std::size_t kMaxStatedValues = 3;
-constexpr std::size_t kMaxConfirmedReads = 4;
-constexpr std::size_t kMaxConfirmedShuffles = 6;
-
-/// A hazard with the trial that shows it best.
-struct Judgement {
-  facts::Hazard hazard;
-  const Trial* trial;
-  const Observation* seen;
-};
 
 /// Whether the same two threads meet in the same way in a trial in which the input has another value.
 bool isNeedless(const Evidence& evidence, const Input& input) {
@@ -121,65 +112,14 @@ std::vector<Judgement> chooseWitnesses(const scenarios::Subject& subject, const 
   return {llvm::make_second_range(best).begin(), llvm::make_second_range(best).end()};
 }
 
-/// What each store to global memory has stored, and what decided whether it did.
-struct ResultDigest final : exec::Observer {
-  struct Store {
-    std::uint64_t digest = 0;
-    Taint guards = 0;
-  };
-  using Stores = std::map<ir::Pc, Store>;
-
-  void onGlobalStore(const exec::Scene& scene, ir::Pc pc, exec::Thread /*thread*/, std::int64_t address,
-                     std::int64_t value) override {
-    const auto [store, isFirst] = stores.try_emplace(pc);
-    if (isFirst) store->second.guards = scene.run.controlTaint(scene.plan, pc);
-    store->second.digest += exec::mix(address, value);
-  }
-
-  Stores stores;
-};
-
-/// Code often loads and shuffles more than it needs. A read counts if other garbage in its place changes what
-/// the kernel stores.
-void dropUnusedReads(const scenarios::Subject& subject, scenarios::Trials& trials,
-                     std::vector<Judgement>& judgements) {
-  constexpr std::int64_t kLarge = 1'000'000;
-  std::unique_ptr<exec::Plan> whole;
-  std::map<Kind, std::size_t> replays;
-  std::set<ir::SiteId> shuffles;
-  std::erase_if(judgements, [&](const Judgement& read) {
-    const bool isShuffle = read.hazard.kind == Kind::AbsentSource;
-    if (read.hazard.kind != Kind::Uninitialized && !isShuffle) return false;
-    if (read.hazard.certainty() == Certainty::Guessed ||
-        (isShuffle && !shuffles.insert(read.hazard.first.site).second) ||
-        ++replays[read.hazard.kind] > (isShuffle ? kMaxConfirmedShuffles : kMaxConfirmedReads))
-      return true;
-    if (!whole) whole = planOf(subject, ir::Detail::Results);
-    const auto results = [&](std::optional<exec::BlockOptions::Garbage> garbage) {
-      ResultDigest observer;
-      trials.repeat(*read.trial, *whole, observer, garbage);
-      return observer.stores;
-    };
-    const auto differ = [&](ResultDigest::Stores first, ResultDigest::Stores second) {
-      const auto isTelling = [&](const auto& entry) {
-        const auto& [pc, store] = entry;
-        return first[pc].digest != second[pc].digest && (isShuffle || !tiesInputs(*read.seen, store.guards));
-      };
-      return llvm::any_of(first, isTelling) || llvm::any_of(second, isTelling);
-    };
-    const ResultDigest::Stores large = results({{read.hazard.first.site, kLarge}});
-    // No garbage is equal to a lane's own value, with which a shuffled one is often compared.
-    return !differ(large, results({{read.hazard.first.site, -kLarge}})) &&
-           !(isShuffle && differ(large, results(std::nullopt)));
-  });
-}
-
 }  // namespace
 
 std::vector<facts::Hazard> judge(const scenarios::Subject& subject, const Architecture& target,
-                                 const std::shared_ptr<scenarios::Exploration>& runs, Inputs inputs) {
+                                 const std::shared_ptr<scenarios::Exploration>& runs, Inputs inputs,
+                                 ir::Ledger& ledger) {
   std::vector<Judgement> judgements = chooseWitnesses(subject, target, runs->trials, inputs);
-  dropUnusedReads(subject, runs->trials, judgements);
+  dropUnusedReads(subject, runs->trials, judgements, ledger);
+  dropRacesOrderedByFlags(subject, runs->trials, judgements, ledger);
   std::vector<facts::Hazard> hazards;
   for (Judgement& judgement : judgements)
     hazards.emplace_back(std::move(judgement.hazard)).witness =

@@ -42,6 +42,7 @@ const Slice::Loop& Slice::loop(Pc start) const {
   for (Pc pc = start; pc < end; ++pc) {
     const ir::Instr& instr = code[pc];
     loop.hasBarrier |= instr.op == Op::Barrier;
+    loop.hasExchange |= isExchange(instr.op);
     loop.affectsRest |= instr.op == Op::Exit || (instr.op == Op::Break && structure.target(pc) < start);
     if (instr.op == Op::If && structure.reach(pc) <= start && structure.loopAround(pc) == start)
       findTests(start, pc, instr.args[0], loop);

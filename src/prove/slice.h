@@ -29,6 +29,7 @@ class Slice {
         scaled;                 ///< Those of them that it multiplies, divides or shifts by a constant.
     std::vector<Pc> exitTests;  ///< The comparisons that decide whether it goes on.
     bool hasBarrier = false;
+    bool hasExchange = false;
     bool affectsRest = false;  ///< It changes a variable that outlives it, or jumps further than its own end.
   };
 

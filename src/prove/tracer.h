@@ -101,6 +101,7 @@ class Tracer {
 
   // tracer_invariants.cpp
   Invariants findInvariants(Pc start);
+  bool probeIteration(Pc start, Invariants& invariants);
   void findCycles(Invariants& invariants, const std::vector<Term>& symbols, const std::vector<Term>& next,
                   Term since);
   Term stepFrom(Term symbol, Term next, Term since);

@@ -14,29 +14,46 @@ constexpr std::size_t kMaxPeriod = 4;
 
 }  // namespace
 
-/// Runs the body once with a symbol in each carried variable, and reads off how it changes them.
+/// Reads off how one iteration changes the carried variables. Each is first taken to stay uniform if it
+/// starts so. A shuffle passes a uniform value through, so where that guess fails, the steps and cycles that
+/// were found under it are void.
 Tracer::Invariants Tracer::findInvariants(Pc start) {
+  Invariants invariants;
+  for (const std::uint32_t variable : slice_.loop(start).carried) {
+    const Term value = now_.state.variables[variable];
+    invariants.push_back(
+        {.variable = variable, .initial = value, .uniform = value != kNoTerm && terms_.isUniform(value)});
+  }
+  while (!probeIteration(start, invariants) && slice_.loop(start).hasExchange) {
+  }
+  return invariants;
+}
+
+/// Runs the body once with a symbol in each carried variable. Returns whether the uniform ones stayed so.
+bool Tracer::probeIteration(Pc start, Invariants& invariants) {
   const Checkpoint before = checkpoint();
   const llvm::SaveAndRestore probing(probing_, true);
   const Term since = terms_.mark();
-  Invariants invariants;
   std::vector<Term> symbols;
-  for (const std::uint32_t variable : slice_.loop(start).carried) {
-    Term& value = now_.state.variables[variable];
-    const Type type = slice_.variables[variable].type;
-    const bool uniform = value != kNoTerm && terms_.isUniform(value);
-    invariants.push_back(
-        {.variable = variable, .initial = value, .range = Range::of(type), .uniform = uniform});
-    symbols.push_back(value = terms_.symbol(type, uniform ? kOnUniform : kOnPrivate));
+  for (Invariant& invariant : invariants) {
+    const Type type = slice_.variables[invariant.variable].type;
+    invariant = {.variable = invariant.variable,
+                 .initial = invariant.initial,
+                 .range = Range::of(type),
+                 .uniform = invariant.uniform};
+    symbols.push_back(terms_.symbol(type, invariant.uniform ? kOnUniform : kOnPrivate));
+    now_.state.variables[invariant.variable] = symbols.back();
   }
   now_.open = {};
   iterate(start);
 
+  bool stayedUniform = true;
   std::vector<Term> next(invariants.size(), kNoTerm);
   for (const auto [invariant, symbol, value] : llvm::zip(invariants, symbols, next)) {
     if (now_.state.guard != kFalse && invariant.initial != kNoTerm)
       value = now_.state.variables[invariant.variable];
-    invariant.uniform = invariant.uniform && value != kNoTerm && terms_.isUniform(value);
+    if (invariant.uniform && (value == kNoTerm || !terms_.isUniform(value)))
+      invariant.uniform = stayedUniform = false;
     if (value == kNoTerm) continue;
     const Node& node = terms_[value];
     const Range first = terms_[invariant.initial].range;
@@ -48,7 +65,7 @@ Tracer::Invariants Tracer::findInvariants(Pc start) {
   }
   findCycles(invariants, symbols, next, since);
   restore(before);
-  return invariants;
+  return stayedUniform;
 }
 
 /// What must be added to the symbol to get `next`, if that is the same in every iteration.

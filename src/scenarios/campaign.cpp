@@ -3,6 +3,7 @@
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/SetVector.h>
 
+#include "smemlint/ir/dependence.h"
 #include "starts.h"
 
 namespace smemlint::scenarios {
@@ -73,10 +74,10 @@ bool Campaign::run(Until until) {
     starts.assumeLaunch();
     runProfiles();
   }
-  for (const auto step :
-       {&Campaign::reachTheRest, &Campaign::varyData, &Campaign::tryLongData, &Campaign::trySlowSignals,
-        &Campaign::tryRaggedWarp, &Campaign::runOtherLaunches, &Campaign::tryOblongBlock,
-        &Campaign::tryOtherShapes, &Campaign::tryOddBlock, &Campaign::tryFullBlock}) {
+  for (const auto step : {&Campaign::reachTheRest, &Campaign::varyData, &Campaign::tryLongData,
+                          &Campaign::trySlowSignals, &Campaign::tryRaggedWarp, &Campaign::runOtherLaunches,
+                          &Campaign::tryOblongBlock, &Campaign::tryOtherShapes, &Campaign::tryOddBlock,
+                          &Campaign::tryFullBlock, &Campaign::trySeveralBlocks}) {
     if (!trials_.all().empty() && !abandoned()) (this->*step)();
   }
   return !abandoned();
@@ -307,6 +308,24 @@ void Campaign::tryFullBlock() {
       scenario.values[input.key] = near->launch.shape().x;
   }
   trials_.run(source, scenario);
+}
+
+/// A block that skips the barrier of the grid shows only beside one that waits there.
+void Campaign::trySeveralBlocks() {
+  if (plan_.usesCluster || unevenGridBarriers(plan_.program, subject_.slicer.pointsTo()).empty()) return;
+  const auto hangs = [](const auto& entry) {
+    return entry.second.hazard.kind == facts::Hazard::Kind::Deadlock;
+  };
+  for (const std::size_t index : llvm::seq(trials_.all().size())) {
+    const Trial& ordinary = trials_.all()[index];
+    if (ordinary.source.only || trials_.exhausted()) continue;
+    Source source = ordinary.source;
+    source.only = facts::Hazard::Kind::Deadlock;
+    Scenario scenario = ordinary.scenario;
+    scenario.blocks = Scenario::Blocks::Sample;
+    const Trial* trial = trials_.run(source, scenario);
+    if (trial != nullptr && llvm::any_of(trial->seen.hazards, hangs)) return;
+  }
 }
 
 void Campaign::tryOtherShapes() {

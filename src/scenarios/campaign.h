@@ -32,6 +32,7 @@ class Campaign {
   void tryOtherShapes();
   void tryOddBlock();
   void tryFullBlock();
+  void trySeveralBlocks();
   [[nodiscard]] bool abandoned() const { return until_ == Until::ValuesLack && trials_.lackValues(); }
 
   const Subject& subject_;

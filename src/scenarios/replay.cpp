@@ -47,4 +47,22 @@ Exploration replay(const Subject& subject, const Exploration& earlier, const fac
   return replayed;
 }
 
+std::optional<Exploration> runLoopsWhole(const Subject& subject, const Exploration& earlier) {
+  const auto isAboutLoop = [](const auto& cutoff) {
+    return cutoff.first == exec::Cutoff::ShortenedLoop || cutoff.first == exec::Cutoff::EndlessLoop;
+  };
+  const auto shortened = llvm::find_if(earlier.trials.all(), [&](const Trial& trial) {
+    return !trial.source.only && llvm::any_of(trial.run.cutoffs, isAboutLoop);
+  });
+  if (shortened == earlier.trials.all().end()) return std::nullopt;
+  Scenario scenario = shortened->scenario;
+  scenario.shortensLoops = false;
+  for (const ir::Detail detail : {*earlier.plan->detail, ir::Detail::SharedValues}) {
+    Exploration whole(subject, planOf(subject, detail));
+    whole.trials.run(shortened->source, scenario);
+    if (!whole.trials.lackValues() || detail == ir::Detail::SharedValues) return whole;
+  }
+  return std::nullopt;
+}
+
 }  // namespace smemlint::scenarios

@@ -117,7 +117,7 @@ class RunProver {
     const Dim3 clusters{llvm::divideCeil(grid.x, step.x), llvm::divideCeil(grid.y, step.y),
                         llvm::divideCeil(grid.z, step.z)};
     for (const std::uint64_t number : llvm::seq(clusters.volume())) {
-      Scenario scenario{.trustsNames = false};
+      Scenario scenario;
       std::uint64_t rest = number;
       for (unsigned axis = 0; axis < 3; rest /= clusters[axis++])
         scenario.values[Inputs::blockKey(axis)] =

@@ -138,9 +138,10 @@ std::vector<Dim3> assumeShapes(const Plan& plan, std::uint32_t launchBounds,
     shapes.push_back(usual);
   for (const Dim3 shape : llvm::make_range(largest, all.end())) {
     if (shapes.size() >= kMaxShapes) break;
-    const bool other = shape == *largest ||
-                       (launchBounds != 0 ? shape.volume() == largest->volume() : shape.volume() > kWarpSize);
-    if (other && !llvm::is_contained(shapes, shape) && fits(shape)) shapes.push_back(shape);
+    if (llvm::is_contained(shapes, shape)) continue;
+    const bool isRival = launchBounds != 0 ? shape.volume() == largest->volume() : shape.volume() > kWarpSize;
+    // `fits` spends steps, and may answer otherwise once they are used up. So no shape is asked about twice.
+    if (shape == *largest || (isRival && fits(shape))) shapes.push_back(shape);
   }
   return shapes;
 }

@@ -5,6 +5,8 @@
 #include <llvm/ADT/SmallVectorExtras.h>
 
 #include "shapes.h"
+#include "smemlint/facts/wording.h"
+#include "smemlint/support/assert.h"
 
 namespace smemlint::scenarios {
 namespace {
@@ -14,7 +16,6 @@ using namespace exec;
 constexpr std::size_t kMaxHostPrograms = 32;
 /// Past this many launches, one is followed only if its constant operands are new.
 constexpr std::size_t kManyLaunches = 16;
-constexpr std::size_t kMaxChosenShapes = 6;
 
 /// Whether host code merely passes on a shape that it was given, and so says nothing about it.
 bool isUnsettled(const Launch& launch, const Scenario& scenario) {
@@ -49,7 +50,7 @@ std::set<Dim3> chosenShapes(const Subject& subject, const Plan& host) {
         shape.volume() != 0 && shape.volume() <= kMaxBlockSize)
       shapes.insert(shape);
   }
-  return shapes.size() <= kMaxChosenShapes ? shapes : std::set<Dim3>{};
+  return shapes;
 }
 
 bool readsArgumentCount(const Plan& host) {
@@ -133,6 +134,9 @@ void StartFinder::addOtherShapes(const Source& source, const std::set<Dim3>& sha
   for (const Dim3 shape : shapes) {
     if (const auto scenario = isMade(shape) ? std::nullopt : trials_.aimAt(source, shape))
       add(source, *scenario);
+    if (!isMade(shape))
+      result_.ledger.add(ir::LedgerKind::Cutoff, source.host->program.sites[goalOf(*source.host).site].where,
+                         "no scenario made this launch with " + facts::blockName(shape));
   }
 }
 
@@ -148,6 +152,7 @@ Source StartFinder::withAssumedShape(const Plan* host) {
   if (result_.assumedShapes.empty())
     result_.assumedShapes = assumeShapes(*result_.plan, subject_.kernel.launchBounds,
                                          [&](Dim3 shape) { return trials_.fits({host, shape, true}); });
+  SMEMLINT_ASSERT(!result_.assumedShapes.empty());
   return {host, result_.assumedShapes.front(), true};
 }
 

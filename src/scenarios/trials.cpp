@@ -28,7 +28,7 @@ constexpr std::uint32_t kManyInstantiations = 32;
 
 constexpr std::uint64_t kImpossibleBytes = 256 * kKiB;
 constexpr unsigned kMaxRepairs = 4;
-constexpr std::size_t kMaxShapesPerSource = 6;
+constexpr std::size_t kMaxShapesPerSource = 32;
 constexpr std::size_t kMaxLaunchesPerSource = 16;
 constexpr std::array<std::int64_t, 2> kSizesForBoxes{64, 2048};
 constexpr std::uint64_t kGridKey = 0x67726964;
@@ -121,8 +121,9 @@ Trials::Trials(const ir::Kernel& kernel, StatedLaunch stated, const Plan& plan, 
   }
 }
 
-void Trials::keepDistinct(std::vector<Launch>& launches) const {
-  if (launches.size() <= 1) return;
+/// Returns whether each launch that it drops is like one that it keeps.
+bool Trials::keepDistinct(std::vector<Launch>& launches) const {
+  if (launches.size() <= 1) return true;
   const auto sameShape = [](const Launch& a, const Launch& b) { return a.shape() == b.shape(); };
   const auto sameOperands = [&](const Launch& a, const Launch& b) {
     return sameShape(a, b) && a.cluster == b.cluster && a.dynamicBytes == b.dynamicBytes &&
@@ -142,7 +143,11 @@ void Trials::keepDistinct(std::vector<Launch>& launches) const {
   kept.push_back(launches.back());
   // What grows in a loop is likelier to break late.
   keep(llvm::reverse(launches), sameOperands, kMaxLaunchesPerSource);
+  const bool keptAll = llvm::all_of(launches, [&](const Launch& launch) {
+    return llvm::any_of(kept, [&](const Launch& other) { return sameOperands(launch, other); });
+  });
   launches = std::move(kept);
+  return keptAll;
 }
 
 Launch Trials::assumedLaunch(const Scenario& scenario) {
@@ -215,10 +220,12 @@ Trials::HostRun Trials::runOnce(const Plan& host, Scenario scenario) {
   if (isNew) {
     known.readings = inputs_.record([&] {
       Run run = exec::runHost(host, {inputs_, scenario}, kernel_.id, kHostBudget);
-      known.run = {std::move(run.launches), std::move(run.violations)};
+      known.run = {.launches = std::move(run.launches),
+                   .misses = std::move(run.violations),
+                   .partial = !run.cutoffs.empty()};
       known.work = run.work + host.code.size();
     });
-    keepDistinct(known.run.launches);
+    known.run.partial |= !keepDistinct(known.run.launches);
   }
   inputs_.replay(known.readings);
   searchWork_ += known.work;
@@ -335,8 +342,9 @@ bool Trials::repeats(const Trial& earlier, const Scenario& scenario, const Launc
 }
 
 /// The blocks of a grid share a part of what one block may take.
-BlockOptions Trials::optionsFor(const Launch& launch) const {
-  if (!plan_.followsGlobal()) return {.budget = kRunBudget, .longLoop = effort_.longLoop};
+BlockOptions Trials::optionsFor(const Scenario& scenario, const Launch& launch) const {
+  if (launch.blocks.empty() && !plan_.followsGlobal())
+    return {.budget = kRunBudget, .longLoop = scenario.shortensLoops ? effort_.longLoop : kRunBudget};
   const std::size_t share = kGridShare * std::max<std::size_t>(launch.blocks.size(), 1);
   return {.budget = effort_.trials / share, .longLoop = effort_.longLoop / share};
 }
@@ -346,11 +354,11 @@ const Trial* Trials::run(const Source& source, Scenario scenario) {
     HostRun host = repairs == 0 ? repairHost(source, scenario) : runHost(source, scenario);
     if (scenario.launch >= host.launches.size() || !isValid(host.launches[scenario.launch])) return nullptr;
     Launch& launch = host.launches[scenario.launch];
-    if (plan_.followsGlobal()) spreadOverGrid(plan_, source, scenario.blocks, launch);
+    if (scenario.blocks != Scenario::Blocks::One) spreadOverGrid(plan_, source, scenario.blocks, launch);
     if (llvm::any_of(trials_, [&](const Trial& earlier) { return repeats(earlier, scenario, launch); }))
       return nullptr;
 
-    BlockOptions options = optionsFor(launch);
+    BlockOptions options = optionsFor(scenario, launch);
     options.stopAtViolation = repairs < kMaxRepairs;
     auto [run, seen] = watch_(plan_, {inputs_, scenario}, launch, options);
     trialWork_ += run.work * std::max<std::size_t>(launch.blocks.size(), 1);
@@ -363,7 +371,7 @@ const Trial* Trials::run(const Source& source, Scenario scenario) {
       continue;
     }
     Trial& trial = trials_.emplace_back(source, std::move(scenario), std::move(launch), std::move(run),
-                                        std::move(seen), 0, inputs_.all(), host.guessed);
+                                        std::move(seen), 0, inputs_.all(), host.guessed, host.partial);
     for (const Miss& miss : llvm::concat<const Miss>(host.misses, trial.run.violations)) {
       if (!miss.bounds) trial.unmet |= miss.taint & kAssumed;
     }
@@ -394,14 +402,19 @@ const Trial* Trials::pursue(const Trial& near, Goal goal, Thread thread) {
   return !thresholds.empty() && attempt(large, thresholds) ? run(near.source, std::move(large)) : nullptr;
 }
 
-void Trials::repeat(const Trial& trial, const Plan& plan, Observer& observer,
-                    std::optional<BlockOptions::Garbage> garbage) {
-  runBlock(plan, {inputs_, trial.scenario}, trial.launch,
-           {.budget = kRunBudget, .longLoop = kLongLoop, .garbage = garbage}, &observer);
+detect::WatchedRun Trials::watchAgain(const Trial& trial, const Plan& plan) {
+  return detect::watchBlock(plan, {inputs_, trial.scenario}, trial.launch,
+                            optionsFor(trial.scenario, trial.launch));
+}
+
+Run Trials::repeat(const Trial& trial, const Plan& plan, Observer& observer,
+                   std::optional<BlockOptions::Garbage> garbage) {
+  return runBlock(plan, {inputs_, trial.scenario}, trial.launch,
+                  {.budget = kRunBudget, .longLoop = kLongLoop, .garbage = garbage}, &observer);
 }
 
 void Trials::trace(const Scenario& scenario, const Launch& launch, const Plan& plan, Observer& observer) {
-  BlockOptions options = optionsFor(launch);
+  BlockOptions options = optionsFor(scenario, launch);
   options.traced = true;
   runBlock(plan, {inputs_, scenario}, launch, options, &observer);
 }

@@ -50,7 +50,7 @@ struct Scenario {
   bool uneven = false;  ///< The inputs differ from each other, and the block is the second.
   bool lastBlock = false;
   bool noArguments = false;  ///< The program is run with none, which is no assumption.
-  bool trustsNames = true;   ///< An input that is named like the warp size is that.
+  bool shortensLoops = true;
   Data data = Data::Tame;
   Signals signals = Signals::Prompt;
   Blocks blocks = Blocks::One;
@@ -61,6 +61,10 @@ struct Scenario {
 
   auto operator<=>(const Scenario&) const = default;
 };
+
+/// What an input is unless a scenario names it. The seed tells inputs apart, and must not come from a name:
+/// a report has to survive renaming.
+std::int64_t ordinaryValue(const Scenario& scenario, std::uint64_t seed, ir::Type type);
 
 /// The inputs that the runs of one kernel have met, and the values that a scenario gives them.
 class Inputs {

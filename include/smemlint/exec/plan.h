@@ -62,6 +62,7 @@ class Plan {
   std::vector<Value> values{1};
   std::vector<ir::Formula> formulas;  ///< By instruction, and an empty one for the end.
   std::uint32_t slots = 0;
+  bool isForShared = true;  ///< Or else for races on global memory.
   bool usesCluster = false;
   bool usesFlags = false;  ///< An atomic on shared memory may order other accesses.
   std::vector<Pc> branches;

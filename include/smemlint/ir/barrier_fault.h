@@ -11,6 +11,7 @@ struct BarrierFault {
     MissingBytes,
     MissingArrivals,
     MissingPeers,  ///< At the barrier of the cluster.
+    MissingBlock,  ///< At the barrier of the grid.
     UnsetFlag,
     MissingThreads,
     // Misuse.
@@ -31,7 +32,7 @@ struct BarrierFault {
   [[nodiscard]] bool hangs() const { return kind <= Kind::MissingThreads; }
 
   Kind kind = Kind::MissingBytes;
-  std::int64_t number = 0;  ///< The phase of an mbarrier, or the id of a named barrier.
+  std::int64_t number = 0;  ///< The phase of an mbarrier, the id of a named barrier, or a block of the run.
   std::int64_t wanted = 0;
   std::int64_t given = 0;
 };

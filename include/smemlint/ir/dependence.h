@@ -17,7 +17,9 @@ class Dependence {
     kLaunch = 4,    ///< Arguments, data and the block's place in the grid, but not its shape.
     kRow = 8,       ///< The thread's place along y or z.
     kShuffle = 16,  ///< What another lane has passed on, which may make lanes agree.
+    kBlock = 32,    ///< The part of kLaunch that may differ between the blocks of one grid.
     kThread = kLane | kWarp,
+    kAnything = kThread | kLaunch | kBlock,
   };
 
   /// With `wholeWarpRows`, blockDim.x is a multiple of the warp size.
@@ -44,6 +46,9 @@ class Dependence {
 /// A branch that separates threads splits its own statement, and with a jump all that it jumps out of.
 void markSplit(const Program& program, const Code& code, const Structure& structure, Pc branch,
                std::set<std::uint32_t>& statements);
+
+/// The arrivals at the barrier of the grid that some blocks may make less often than others.
+std::vector<SiteId> unevenGridBarriers(const Program& program, const PointsTo& pointsTo);
 
 /// The sites of the loads that poll, in a loop with a barrier, a word which any block may write in that loop.
 std::set<SiteId> pollingLoads(const Program& program, const PointsTo& pointsTo);

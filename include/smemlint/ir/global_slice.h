@@ -21,6 +21,7 @@ struct GlobalRole {
 struct GlobalSlice {
   Code code;
   std::vector<GlobalRole> roles;  ///< By instruction.
+  bool isForShared = false;       ///< Global memory is followed only for the order that its flags give.
 };
 
 /// What runs have shown a slice to need.
@@ -33,5 +34,9 @@ struct GlobalNeeds {
 
 /// The part of a kernel that decides whether it has a race on global memory.
 GlobalSlice sliceForGlobalMemory(const Program& program, const Slicer& slicer, const GlobalNeeds& needs);
+
+/// A kernel's shared accesses, with the flags and locks in global memory that may order them. Nothing if the
+/// kernel waits for no flag that it sets itself.
+std::optional<GlobalSlice> sliceWithGlobalFlags(const Program& program, const Slicer& slicer);
 
 }  // namespace smemlint::ir

@@ -118,6 +118,9 @@ enum class NamedBarrierKind : std::uint8_t {
   OfTile,      ///< It stands for what a library does, and its id is none of the GPU's.
 };
 
+/// The halves of a barrier of the grid that one call does.
+enum class GridStep : std::uint8_t { ArriveAndWait, Arrive, Wait };
+
 enum class Vote : std::uint8_t { None, Count, All, Any };
 enum class ShuffleKind : std::uint8_t { Index, Up, Down, Xor };
 

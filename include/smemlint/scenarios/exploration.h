@@ -57,6 +57,9 @@ std::optional<Exploration> exploreGrid(const Subject& subject);
 /// Runs it under the prover's inputs, as far as its host code leaves them open.
 Exploration replay(const Subject& subject, const Exploration& earlier, const facts::Suspicion& suspicion);
 
+/// Repeats the first run that left out a part of a long loop, with all iterations. Nothing if none did.
+std::optional<Exploration> runLoopsWhole(const Subject& subject, const Exploration& earlier);
+
 /// Finds the launches, and runs nothing.
 Exploration findStarts(const Subject& subject, std::unique_ptr<Plan> plan);
 

@@ -35,6 +35,7 @@ struct Trial {
   exec::Taint unmet = 0;  ///< The inputs for which no values were found that meet the preconditions.
   std::vector<exec::Inputs::Input> inputs;
   bool launchGuessed = false;  ///< The likeliest values of code that was not understood lead past the launch.
+  bool launchesLeftOut = false;  ///< The same statement may make others, which no trial has.
 };
 
 /// The steps that a kernel may take. It follows from the kernel alone.
@@ -66,8 +67,10 @@ class Trials {
   std::optional<Scenario> aimAt(const Source& source, Dim3 shape);
   [[nodiscard]] bool fits(const Source& source);
   /// Runs a trial again in front of an observer, on its own slice or a larger one.
-  void repeat(const Trial& trial, const Plan& plan, exec::Observer& observer,
-              std::optional<exec::BlockOptions::Garbage> garbage = std::nullopt);
+  exec::Run repeat(const Trial& trial, const Plan& plan, exec::Observer& observer,
+                   std::optional<exec::BlockOptions::Garbage> garbage = std::nullopt);
+  /// Likewise, in front of the detectors.
+  detect::WatchedRun watchAgain(const Trial& trial, const Plan& plan);
 
   /// Runs a launch step for step as a trial would, with every event.
   void trace(const Scenario& scenario, const Launch& launch, const Plan& plan, exec::Observer& observer);
@@ -86,6 +89,7 @@ class Trials {
     std::vector<Launch> launches;
     std::vector<exec::Miss> misses;
     bool guessed = false;
+    bool partial = false;
   };
 
   /// A search comes by the same scenario again and again.
@@ -95,7 +99,7 @@ class Trials {
     std::uint64_t work = 0;
   };
 
-  void keepDistinct(std::vector<Launch>& launches) const;
+  bool keepDistinct(std::vector<Launch>& launches) const;
   Launch assumedLaunch(const Scenario& scenario);
   void checkLaunch(const Source& source, Launch& launch, std::vector<exec::Miss>& misses) const;
   void settleBoxes(const Plan& host, Launch& launch);
@@ -104,7 +108,7 @@ class Trials {
   HostRun repairHost(const Source& source, Scenario& scenario);
   std::optional<std::vector<exec::Miss>> probe(const Source& source, const Scenario& scenario,
                                                exec::Thread thread, exec::Goal goal);
-  [[nodiscard]] exec::BlockOptions optionsFor(const Launch& launch) const;
+  [[nodiscard]] exec::BlockOptions optionsFor(const Scenario& scenario, const Launch& launch) const;
   [[nodiscard]] bool repeats(const Trial& earlier, const Scenario& scenario, const Launch& launch) const;
 
   const ir::Kernel& kernel_;

@@ -8,6 +8,7 @@
 #include "smemlint/ir/retries.h"
 #include "smemlint/ir/simplify.h"
 #include "smemlint/ir/spin_loops.h"
+#include "smemlint/ir/verify.h"
 
 namespace smemlint::frontend {
 
@@ -65,6 +66,7 @@ std::string Lowering::lowerRoot(const FunctionDecl& function) {
   if (result != ir::kNoValue)
     store(build.unknown(ir::Type::Ptr, ir::UnknownKind::Input, "the caller"), result, root.resultType, {});
   if (!refusal_.empty()) build.program().code.clear();
+  ir::verify(build.program(), build.program().code);
   ir::simplify(build.program());
   if (ir::waitInsteadOfRetrying(build.program())) ir::simplify(build.program());
   if (!onHost()) {
@@ -72,6 +74,7 @@ std::string Lowering::lowerRoot(const FunctionDecl& function) {
     ir::lingerBeforeSignals(build.program());
     ir::mapToEvenBlocks(build.program());
   }
+  ir::verify(build.program(), build.program().code);
   origins_.resolve();
   return refusal_.empty() && losesJump_ ? "it has a jump that is not modelled" : refusal_;
 }

@@ -112,11 +112,11 @@ Result unmodelledSync(Lowering& lowering, const Call& call, const Model& /*model
   return lowering.build.u32(0);
 }
 
-/// Both halves of a grid's barrier hold one of the block. The variant says whether it waits for the others.
+/// Both halves of a grid's barrier hold one of the block. The variant is a GridStep.
 Result syncGrid(Lowering& lowering, const Call& call, const Model& model) {
   const ir::SiteId site = lowering.site(call.range);
   lowering.build.emit({.op = Op::Barrier, .site = site});
-  if (model.variant != 0) lowering.build.emit({.op = Op::GridBarrier, .site = site});
+  lowering.build.emit({.op = Op::GridBarrier, .mode = ir::mode(model.variant), .site = site});
   return lowering.build.u32(0);
 }
 
@@ -142,9 +142,10 @@ void addLibraryModels(ModelTable& table) {
         .lower = tileCollective, .variant = ir::mode(Yields::CommonValue), .usesBody = true};
   for (const char* name : {"inclusive_scan", "exclusive_scan"})
     table[groups + name] = {.lower = tileCollective, .variant = ir::mode(Yields::OwnValue), .usesBody = true};
-  table[groups + "grid_group::barrier_arrive"] = {syncGrid, 0, CallGraph::kBarrier};
-  table[groups + "grid_group::sync"] =
-      table[groups + "grid_group::barrier_wait"] = {syncGrid, 1, CallGraph::kBarrier};
+  for (const auto& [name, step] : {std::pair("sync", ir::GridStep::ArriveAndWait),
+                                   {"barrier_arrive", ir::GridStep::Arrive},
+                                   {"barrier_wait", ir::GridStep::Wait}})
+    table[groups + "grid_group::" + name] = {syncGrid, ir::mode(step), CallGraph::kBarrier};
   table[groups + "grid_group::is_valid"] = {isTrue};
 }
 
