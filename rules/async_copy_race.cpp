@@ -17,6 +17,7 @@ ir::Transfer transferOf(const KernelFacts& kernel, const Hazard& race) {
 /// What the operation is called, and how to wait for it.
 std::pair<std::string_view, std::string_view> waitFor(ir::Transfer transfer) {
   switch (transfer) {
+    case ir::Transfer::Store:
     case ir::Transfer::BulkLoad:
       return {"copy",
               "wait for the copy's mbarrier first, with the parity of its phase; that phase must expect all "

@@ -14,6 +14,17 @@ struct Wording {
 Wording mixedRounds(const Hazard& hazard) {
   const Fault& fault = hazard.fault;
   const std::string other = threadName(hazard.setting, hazard.second);
+  if (fault.wanted == 0 || fault.given == 0)
+    return {
+        fmt::format(
+            "{} at barrier {}, where {} may be {} at the same time",
+            fault.given != 0 ? fmt::format("counts {} threads", fault.given) : "waits for the whole block",
+            fault.number, other,
+            fault.wanted != 0 ? fmt::format("counting {}", fault.wanted) : "waiting for the whole block"),
+        fault.number == 0
+            ? "use a number from 1 to 15, since __syncthreads() is barrier 0 with no count"
+            : "give all threads of a round the same count; none is not the same as that of the block",
+        "comes to the same barrier"};
   return {fault.wanted != fault.given
               ? fmt::format("counts {} threads at barrier {}, where {} may be counting {} at the same time",
                             fault.given, fault.number, other, fault.wanted)

@@ -27,7 +27,7 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
 
 const Rule kMissingProxyFence{
     .id = "missing-proxy-fence",
-    .summary = "a bulk store or a tensor core reads what threads have stored, with no proxy fence between",
+    .summary = "a bulk copy or a tensor core uses what threads have stored, with no proxy fence between",
     .severity = Severity::Error,
     .check = check,
 };

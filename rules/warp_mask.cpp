@@ -74,11 +74,37 @@ Finding absentSource(const KernelFacts& kernel, const Hazard& hazard) {
           : "launch whole warps, or use the result only where the source lane exists");
 }
 
+Finding partialTeam(const KernelFacts& kernel, const Hazard& hazard) {
+  const bool ofWarp = hazard.kind == Kind::PartialWarp;
+  const bool exists = hazard.second.thread < hazard.setting.block.volume();
+  const Location& call = kernel.place(hazard.first.site);
+  const Location& other = kernel.place(hazard.second.site);
+  const std::string absentee = threadName(hazard.setting, hazard.second);
+  const std::string cause =
+      !exists          ? fmt::format("a block of {} ends within it", facts::blockName(hazard.setting.block))
+      : !other.valid() ? absentee + " exits without it"
+      : other == call  ? absentee + " comes to it through another call"
+                       : fmt::format("{} waits at {}", absentee, facts::lineName(other, call));
+  Finding finding = findingAtAccess(
+      kWarpMask, kernel, hazard,
+      fmt::format("{} runs an instruction that needs its whole {}, but {}{}",
+                  threadName(hazard.setting, hazard.first), ofWarp ? "warp" : "warpgroup", cause,
+                  whenDataDiffer(hazard)),
+      !exists ? (ofWarp ? "launch a multiple of 32 threads"
+                        : "let only whole warpgroups run it; each is 128 threads, from a multiple of 128")
+      : ofWarp
+          ? "let all 32 lanes run it together, and guard only their loads and stores"
+          : "let all four warps of a warpgroup run it; each warpgroup starts at a multiple of 128 threads");
+  if (other != call) addRelated(finding, other, absentee + " waits here");
+  return finding;
+}
+
 /// One wrong mask, or one branch, is the cause of the faults at all the calls that follow it.
 void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
   std::set<Location> places;
   for (const auto& [kind, describeFault] :
        {std::pair(Kind::OutsideMask, &callerOutside), std::pair(Kind::LanesNeverCome, &lanesNeverCome),
+        std::pair(Kind::PartialWarp, &partialTeam), std::pair(Kind::PartialWarpgroup, &partialTeam),
         std::pair(Kind::AbsentSource, &absentSource)}) {
     std::set<std::pair<Location, std::uint32_t>> causes;
     for (const Hazard* hazard : hazardsOf(kernel, kind)) {
@@ -87,7 +113,8 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
           !causes.emplace(cause, hazard->mask).second)
         continue;
       Finding& finding = findings.emplace_back(describeFault(kernel, *hazard));
-      addRelated(finding, cause, "the lanes part ways here");
+      addRelated(finding, cause,
+                 kind == Kind::PartialWarpgroup ? "the threads part ways here" : "the lanes part ways here");
     }
   }
 }

@@ -56,7 +56,8 @@ foreach(parser compiler_flags ptx suppressions)
 endforeach()
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
   set_source_files_properties(
-    ../src/driver/compiler_flags.cpp ../src/frontend/models/ptx_syntax.cpp ../src/triage/suppressions.cpp
+    ../src/driver/compiler_flags.cpp ../src/frontend/models/ptx_instruction.cpp
+    ../src/frontend/models/ptx_syntax.cpp ../src/triage/suppressions.cpp
     DIRECTORY .. PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link SKIP_PRECOMPILE_HEADERS ON)
 endif()
 

@@ -176,8 +176,9 @@ void enterHazards(const facts::KernelFacts& kernel, ir::Ledger& ledger) {
                outside                           ? "a scenario showed an index out of bounds"
                : hazard.kind == Kind::Race       ? "a scenario showed a race"
                : hazard.kind == Kind::Divergence ? "a scenario showed a divergent barrier"
-               : hazard.isAboutMask()            ? "a scenario showed a wrong mask"
-                                                 : "a scenario showed a fault of synchronisation");
+               : hazard.lacksTeam()   ? "a scenario showed an instruction that lacks some of its threads"
+               : hazard.isAboutMask() ? "a scenario showed a wrong mask"
+                                      : "a scenario showed a fault of synchronisation");
   }
 }
 

@@ -151,7 +151,9 @@ void Chronicler::onSync(const Scene& scene, const exec::SyncStep& step) {
   const Op op = scene.plan.code[step.pc].op;
   for (const unsigned part : {0U, 1U})
     lanes_.at(part).startsBatch |= closesBatch(op) && isAmong(scene, part, step.threads);
-  if (op == Op::Linger || op == Op::NamedVotes || (op == Op::Converge && !seen_.hazard.isAboutMask())) return;
+  if (op == Op::Linger || op == Op::NamedVotes ||
+      ((op == Op::Converge || op == Op::WholeWarpgroup) && !seen_.hazard.isAboutMask()))
+    return;
   const auto stopOf = [&](Thread thread) {
     if (!namesMbarrier(op)) return Stop{step.pc, 0, 0, 0};
     const auto [address, block] = step.targetOf(thread);

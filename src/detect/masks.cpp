@@ -5,14 +5,23 @@ namespace {
 
 using exec::MaskFault;
 
+Kind kindOf(const MaskFault& fault) {
+  switch (fault.kind) {
+    case MaskFault::Kind::CallerOutside: return Kind::OutsideMask;
+    case MaskFault::Kind::NeverCome: return Kind::LanesNeverCome;
+    case MaskFault::Kind::PartialWarp: return Kind::PartialWarp;
+    case MaskFault::Kind::PartialWarpgroup: return Kind::PartialWarpgroup;
+    case MaskFault::Kind::AbsentSource: break;
+  }
+  return Kind::AbsentSource;
+}
+
 class Masks final : public Detector {
  public:
   using Detector::Detector;
 
   void onMaskFault(const Scene& scene, const MaskFault& fault) override {
-    const Kind kind = fault.kind == MaskFault::Kind::CallerOutside ? Kind::OutsideMask
-                      : fault.kind == MaskFault::Kind::NeverCome   ? Kind::LanesNeverCome
-                                                                   : Kind::AbsentSource;
+    const Kind kind = kindOf(fault);
     const auto [observation, added] = seen.observe(kind, fault.first.pc, fault.second.pc);
     if (!added) return;
     facts::Hazard& hazard = observation.hazard;
@@ -35,10 +44,12 @@ class Masks final : public Detector {
         (fault.lanes & fault.mask) != 0 && scene.crew.rankOf(fault.second.thread) < scene.crew.blockSize;
     const auto& coverage = scene.run.coverage;
     const auto controllers = plan.controllers(fault.first.pc);
-    const auto* cause = std::ranges::max_element(controllers, {}, [&](Pc branch) {
-      return std::pair(coverage[branch].splitWarp, coverage[branch].splitAt);
-    });
-    if (!wentElsewhere || cause == controllers.end() || !coverage[*cause].splitWarp) return;
+    const auto parts = [&](Pc branch) {
+      return kind == Kind::PartialWarpgroup ? coverage[branch].splitAt != 0 : coverage[branch].splitWarp;
+    };
+    const auto* cause = std::ranges::max_element(
+        controllers, {}, [&](Pc branch) { return std::pair(parts(branch), coverage[branch].splitAt); });
+    if (!wentElsewhere || cause == controllers.end() || !parts(*cause)) return;
     hazard.cause = plan.code[*cause].site;
     hazard.byData |= (coverage[*cause].taint & exec::kThreadData) != 0;
     observation.anticipated = comparesSizes(plan, plan.code[*cause].args[0]);

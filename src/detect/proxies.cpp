@@ -5,12 +5,12 @@ namespace {
 
 using exec::Order;
 
-/// Finds ordinary stores that an asynchronous read follows with no fence.proxy.async between. The fence may
-/// be the writer's, before the two threads meet, or the reader's after that.
+/// Finds ordinary stores that an access through the async proxy follows with no fence.proxy.async between.
+/// The fence may be the writer's, before the two threads meet, or the other's after that.
 class Proxies final : public Detector {
  public:
   Proxies(const Plan& plan, Observations& seen)
-      : Detector(plan, seen), needed_(llvm::any_of(plan.code, ir::isAsyncRead)) {}
+      : Detector(plan, seen), needed_(llvm::any_of(plan.code, ir::usesAsyncProxy)) {}
 
   void onShared(const Scene& scene, const SharedStep& step) override {
     const ir::Instr& instr = plan.code[step.pc];
@@ -23,9 +23,9 @@ class Proxies final : public Detector {
       const auto end = static_cast<std::size_t>(access.offset + access.bytes + 3) / 4;
       words.resize(std::max(words.size(), end));
       for (std::size_t word = access.offset / 4; word < end; ++word) {
-        if (isAsyncRead(instr))
+        if (usesAsyncProxy(instr))
           check(scene.order, words[word], access, static_cast<std::int64_t>(word) * 4);
-        else
+        if (writes(instr))
           words[word] = {instr.op == ir::Op::AsyncCopy ? ir::kNoPc : step.pc,
                          stamp(scene.order, access.thread)};
       }
@@ -88,24 +88,25 @@ class Proxies final : public Detector {
            (store.epoch == own.when.epoch && Order::covers(own.knowledge, store.moment));
   }
 
-  /// A store that nothing orders before the read is a race, and another's business.
-  void check(const Order& order, const Store& store, const Access& read, std::int64_t offset) {
-    if (store.pc == ir::kNoPc || !precedes(order, store.when, read.thread) ||
-        isFenced(order, store.when, read.thread))
+  /// A store that nothing orders before the access is a race, and another's business.
+  void check(const Order& order, const Store& store, const Access& later, std::int64_t offset) {
+    if (store.pc == ir::kNoPc || !precedes(order, store.when, later.thread) ||
+        isFenced(order, store.when, later.thread))
       return;
-    const auto [observation, added] = seen.observe(Kind::Unfenced, store.pc, read.pc);
+    const auto [observation, added] = seen.observe(Kind::Unfenced, store.pc, later.pc);
     if (!added) return;
     observation.hazard.first = {
         .action = plan.code[store.pc].op == ir::Op::AsyncCopy ? ir::Action::Copy : ir::Action::Write,
         .thread = store.when.moment.agent,
-        .object = read.object,
-        .owner = read.block,
+        .object = later.object,
+        .owner = later.block,
         .offset = offset};
-    observation.hazard.second = {.action = ir::Action::AsyncRead,
-                                 .thread = read.thread,
-                                 .object = read.object,
-                                 .owner = read.block,
-                                 .offset = offset};
+    observation.hazard.second = {
+        .action = later.action == ir::Action::Copy ? later.action : ir::Action::AsyncRead,
+        .thread = later.thread,
+        .object = later.object,
+        .owner = later.block,
+        .offset = offset};
   }
 
   std::vector<std::vector<Store>> stores_;  ///< The latest, by object and word.

@@ -18,6 +18,7 @@ void DeviceWorld::execute(const ir::Instr& instr) {
     case Op::Cluster: return cluster(instr);
     case Op::Peer:
     case Op::Owner: return peer(instr);
+    case Op::IsRemote: return isRemote(instr);
     case Op::Param: {
       const Word argument = parameter(instr);
       state_.trace(&Observer::onParameter, instr.index, argument.bits);
@@ -99,6 +100,15 @@ void DeviceWorld::peer(const ir::Instr& instr) {
   }
   registers.assignScratch(instr.result, registers.taintOf(instr),
                           instr.op == Op::Peer ? registers.viewOf(instr.args[0]) : 0);
+}
+
+void DeviceWorld::isRemote(const ir::Instr& instr) {
+  Registers& registers = state_.registers;
+  if (!state_.plan.usesCluster) return registers.assign(instr.result, {0});
+  const Operand addresses = registers.operand(instr, 0);
+  for (const Thread thread : state_.scheduler.running)
+    registers.scratch[thread] = state_.peers.isRemote(addresses[thread], thread) ? 1 : 0;
+  registers.assignScratch(instr.result, registers.taintOf(instr));
 }
 
 void DeviceWorld::threadIndex(const ir::Instr& instr) {

@@ -23,6 +23,7 @@ class DeviceWorld final : public World {
   void blockIndex(const ir::Instr& instr);
   void cluster(const ir::Instr& instr);
   void peer(const ir::Instr& instr);
+  void isRemote(const ir::Instr& instr);
   void threadIndex(const ir::Instr& instr);
   [[nodiscard]] Word parameter(const ir::Instr& instr) const;
   void opaque(const ir::Instr& instr);

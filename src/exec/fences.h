@@ -15,13 +15,29 @@ class Fences {
  public:
   Fences(Order& order, std::size_t threads) : order_(order), threads_(threads) {}
 
-  void releaseFence(llvm::ArrayRef<Thread> threads, ir::Reach reach) {
+  /// Needed only where some fence keeps to its own block. It comes before the access.
+  void noteAccess(Thread thread, bool remote) {
+    localUntil_.resize(threads_);
+    Order::Time& until = localUntil_[thread];
+    until = !remote ? 0 : until != 0 ? until : order_.tick(thread).time;
+    anyRemote_ |= remote;
+  }
+
+  /// A clock cannot leave out an access without those after it, so a fence that keeps to its own block holds
+  /// back only the thread's latest accesses to others. Returns false if it may have released too much.
+  bool releaseFence(llvm::ArrayRef<Thread> threads, const ir::Instr& fence) {
+    const bool holdsBack = anyRemote_ && fence.as<ir::FenceKind>() == ir::FenceKind::OwnBlock;
     released_.resize(threads_);
     const Order::Time now = order_.tick(threads.front()).time;
     for (const Thread thread : threads) {
-      released_[thread].inBlock = {order_.knowledgeOf(thread), now};
-      if (reach != ir::Reach::Block) released_[thread].everywhere = released_[thread].inBlock;
+      const Order::Time time = holdsBack && localUntil_[thread] != 0 ? localUntil_[thread] : now;
+      const auto advance = [&](Snapshot& released) {
+        released = {order_.knowledgeOf(thread), std::max(released.time, time)};
+      };
+      advance(released_[thread].inBlock);
+      if (fence.reach != ir::Reach::Block) advance(released_[thread].everywhere);
     }
+    return !holdsBack;
   }
 
   void acquireFence(llvm::ArrayRef<Thread> threads) {
@@ -61,6 +77,9 @@ class Fences {
   std::size_t threads_;
   std::vector<Released> released_;      ///< At each thread's latest fence.
   std::vector<Order::Clock> received_;  ///< Since then.
+  /// By thread: when it turned to the memory of other blocks, or 0 if its latest access was to its own.
+  std::vector<Order::Time> localUntil_;
+  bool anyRemote_ = false;
 };
 
 }  // namespace smemlint::exec

@@ -82,7 +82,7 @@ void Interpreter::execute(const ir::Instr& instr) {
 
 void Interpreter::synchronize(const ir::Instr& instr) {
   if (state_.crew.wholeBlock) {
-    state_.run.work += state_.scheduler.running.size();
+    state_.run.work += state_.scheduler.running.size() / (gathers(instr) ? kWarpSize : 1);
     if (state_.limits.forProof && instr.op != Op::Barrier)
       state_.run.coverage[state_.scheduler.pc].taint |= state_.registers.taintOf(instr);
     const auto targetOf = [&](Thread thread) {

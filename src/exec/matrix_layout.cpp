@@ -8,6 +8,11 @@ namespace {
 constexpr std::int64_t kPiece = 16;
 constexpr std::int64_t kMaxRows = 256;
 
+/// The top three bits of a descriptor. The even values are wgmma's swizzles, which permute pieces.
+unsigned layoutOf(const MatrixOperand& operand) { return operand.descriptor >> 61; }
+/// Lines of 128 bytes, four to an atom, whose swizzle permutes pairs of pieces.
+constexpr unsigned kPairedPieces = 1;
+
 /// The start of each piece of 16 bytes.
 std::vector<std::int64_t> pieces(const MatrixOperand& operand) {
   const auto field = [&](unsigned shift) {
@@ -15,29 +20,39 @@ std::vector<std::int64_t> pieces(const MatrixOperand& operand) {
   };
   const std::int64_t leading = field(16);
   const std::int64_t stride = field(32);
-  const unsigned swizzle = operand.descriptor >> 62;
+  const bool paired = layoutOf(operand) == kPairedPieces;
+  const unsigned swizzle = paired ? 1 : layoutOf(operand) / 2;
+  const std::int64_t height = paired ? 4 : 8;
+  const std::int64_t unit = paired ? 2 * kPiece : kPiece;
   const std::int64_t width = swizzle == 0 ? kPiece : 256 >> swizzle;
   const std::int64_t across = width / kPiece;
   const std::int64_t rows = std::min(operand.rows, kMaxRows);
   const std::int64_t element = operand.transposedElement;
 
   std::vector<std::int64_t> starts;
-  // Eight lines of one width make an atom, whose pieces the swizzle permutes.
+  // Lines of one width make an atom, whose units the swizzle permutes.
   const std::int64_t lines = element == 0 ? rows : operand.depth / element;
   const std::int64_t perLine = (element == 0 ? operand.depth : rows * element) / kPiece;
   const bool swapsOffsets = element != 0 && swizzle == 0;
   for (std::int64_t line = element == 0 ? operand.firstRow : 0; line < lines; ++line) {
     for (std::int64_t piece = operand.firstRow * element / kPiece; piece < perLine; ++piece) {
-      const std::int64_t plain = field(0) + line % 8 * width + piece % across * kPiece +
-                                 line / 8 * (swapsOffsets ? leading : stride) +
+      const std::int64_t plain = field(0) + line % height * width + piece % across * kPiece +
+                                 line / height * (swapsOffsets ? leading : stride) +
                                  piece / across * (swapsOffsets ? stride : leading);
-      starts.push_back(plain ^ (plain >> 7 & (across - 1)) * kPiece);
+      starts.push_back(plain ^ (plain >> 7 & (width / unit - 1)) * unit);
     }
   }
   return starts;
 }
 
 }  // namespace
+
+bool hasKnownLayout(const MatrixOperand& operand) {
+  // These shift the swizzle's pattern, and make the leading offset an address.
+  const bool isPlain = (operand.descriptor >> 49 & 0xf) == 0;
+  return isPlain &&
+         (layoutOf(operand) == kPairedPieces ? operand.transposedElement != 0 : layoutOf(operand) % 2 == 0);
+}
 
 std::vector<ByteRange> footprint(const MatrixOperand& operand) {
   std::vector<std::int64_t> starts = pieces(operand);

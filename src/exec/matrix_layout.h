@@ -22,6 +22,9 @@ struct ByteRange {
   bool operator==(const ByteRange&) const = default;
 };
 
+/// Whether footprint() heeds every field that the descriptor sets. Otherwise it gives the likeliest bytes.
+bool hasKnownLayout(const MatrixOperand& operand);
+
 /// The bytes that it takes up, in ascending order and with neighbours joined.
 std::vector<ByteRange> footprint(const MatrixOperand& operand);
 

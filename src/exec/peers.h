@@ -34,6 +34,10 @@ class Peers {
     return place;
   }
 
+  [[nodiscard]] bool isRemote(std::int64_t address, Thread user) const {
+    return locate(address, user).block != crew_.blockOf(user);
+  }
+
   /// The same byte of another block, as a generic address or one in the shared window like the given one.
   [[nodiscard]] std::int64_t mapTo(std::int64_t address, std::int64_t block) const {
     if (objects_ == 0 || !crew_.wholeBlock) return address;

@@ -18,6 +18,7 @@ Plan::Plan(const ir::Program& program, const ir::PointsTo& pointsTo, ir::Code sl
     if (code[pc].op == Op::Launch || code[pc].op == Op::OptIn) goal = pc;
     if (isAccess(code[pc].op)) objects[pc] = pointsTo.sharedObjects(code[pc].args[0]);
     usesCluster |= has(code[pc].op, ir::kAcrossBlocks);
+    fencesOwnBlock |= code[pc].op == Op::Fence && code[pc].as<ir::FenceKind>() == ir::FenceKind::OwnBlock;
     usesFlags |= code[pc].op == Op::Fence || (code[pc].op == Op::Atomic && releases(code[pc]));
     if (code[pc].op == Op::Clobber) heldVariables[pc] = pointsTo.variables(pointsTo.heldBy(code[pc].args[0]));
   }

@@ -45,6 +45,14 @@ bool Scheduler::nextTurn() {
   return true;
 }
 
+bool Scheduler::runsWhole(std::size_t team) const {
+  if (running.size() % team != 0) return false;
+  for (std::size_t first = 0; first < running.size(); first += team) {
+    if (running[first] % team != 0 || running[first + team - 1] != running[first] + team - 1) return false;
+  }
+  return true;
+}
+
 bool Scheduler::othersWithin(Pc first, Pc last) const {
   const auto isWithin = [&](const Group& group) { return first <= group.pc && group.pc <= last; };
   return (!ready_.empty() && ready_.back().pc <= last && std::ranges::any_of(ready_, isWithin)) ||

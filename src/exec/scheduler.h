@@ -27,6 +27,8 @@ class Scheduler {
   bool nextTurn();
   /// Whether all threads that have not left are in the running group.
   [[nodiscard]] bool isAlone() const { return ready_.empty() && waiting_.empty(); }
+  /// Whether the running group is made of whole teams of that many threads, such as warps.
+  [[nodiscard]] bool runsWhole(std::size_t team) const;
   /// Whether another group stands in a stretch of code, both ends included.
   [[nodiscard]] bool othersWithin(Pc first, Pc last) const;
 

@@ -210,6 +210,11 @@ void SharedMemory::finishStep(const ir::Instr& instr, bool alike) {
   if ((taint & (kThreadData | kGuess)) == 0) step.view = state_.registers.viewOf(instr.args[0]);
   if (state_.plan.program.shared[step_.back().object].dynamic) state_.run.views.noteAccess(pc, step.view);
   step.view = state_.run.views.withoutLabels(step.view);
+  if (state_.plan.fencesOwnBlock) {
+    const Operand addresses = state_.registers.operand(instr, 0);
+    for (const Thread thread : state_.scheduler.running)
+      state_.fences.noteAccess(thread, state_.peers.isRemote(addresses[thread], thread));
+  }
   state_.emit(&Observer::onShared, step);
   for (const Access& access : isAsync(instr) ? llvm::ArrayRef(step_) : llvm::ArrayRef<Access>()) {
     if (!access.checksOnly) state_.operations.of(instr.as<ir::Transfer>(), access.thread).push_back({access});
@@ -250,6 +255,7 @@ void SharedMemory::readMatrix(const ir::Instr& instr) {
     const auto operand = [&](unsigned position) { return state_.registers.operand(instr, position)[thread]; };
     const unsigned block = state_.peers.locate(operand(0), thread).block;
     MatrixOperand matrix{static_cast<std::uint64_t>(operand(1)), operand(2), operand(3), operand(4)};
+    if (!hasKnownLayout(matrix)) state_.noteCutoff(Cutoff::UnknownExtent, pc);
     if (byWarp) {
       matrix.firstRow = operand(2) * (thread % kWarpgroupSize) / kWarpgroupSize;
       matrix.rows = matrix.firstRow + operand(2) * kWarpSize / kWarpgroupSize;

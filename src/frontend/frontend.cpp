@@ -11,6 +11,7 @@
 #include "other_builds.h"
 #include "parse/instances.h"
 #include "parse/parse.h"
+#include "required_cluster.h"
 #include "smemlint/support/files.h"
 
 namespace smemlint::frontend {
@@ -38,11 +39,13 @@ void readAttributes(const FunctionDecl& function, ir::Kernel& kernel) {
     kernel.fixedCluster = {extent(cluster->getX()), extent(cluster->getY()), extent(cluster->getZ())};
   }
   for (const AnnotateAttr* mark : function.specific_attrs<AnnotateAttr>()) {
-    if (mark->getAnnotation() != "smemlint.block_size" || mark->args_size() != 3) continue;
+    if (mark->getAnnotation() != "smemlint.block_size" || mark->args_size() < 3) continue;
     const auto extent = [&](unsigned axis) {
       return static_cast<std::uint32_t>(numberIn(mark->args_begin()[axis], ast).value_or(1));
     };
     kernel.fixedBlock = {extent(0), extent(1), extent(2)};
+    // With a second shape, a launch gives the number of clusters.
+    if (mark->args_size() == 6) kernel.fixedCluster = kernel.gridUnit = {extent(3), extent(4), extent(5)};
   }
 }
 
@@ -163,6 +166,7 @@ class Translator {
       ir::Kernel kernel = lower(root);
       const ir::Launchers launchers =
           isKernel(*root.function) ? launchersOf(root, host, kernel.ledger) : ir::Launchers{};
+      applyRequiredCluster(launchers, kernel);
       consume(kernel, launchers, {*root.function, file_.graph});
     }
   }

@@ -58,6 +58,8 @@ Value fold(Program& program, const Instr& instr) {
   if (instr.op == Op::Load) return foldConstantLoad(program, instr);
   if (instr.op == Op::View)
     return program.addressIn(instr.args[0]).space == Space::Variable ? instr.args[0] : kNoValue;
+  if (instr.op == Op::IsRemote && program.values[instr.args[0]].constant)
+    return program.constant(Type::Bool, 0);
   if (!isArithmetic(instr.op) || instr.op == Op::Copy) return kNoValue;
 
   const Value first = instr.args[0];

@@ -73,6 +73,7 @@ unsigned Dependence::derive(const Instr& instr) const {
       return operands | kLaunch | (pointsTo_.touchesShared(instr) ? kBlock : 0);
     case Op::Unknown:
       return instr.as<UnknownKind>() == UnknownKind::Lost ? operands | kAnything : operands | kLaunch;
+    case Op::IsRemote:
     case Op::View: return operands;
     case Op::Shuffle: return kAnything | kShuffle;
     case Op::Ballot:

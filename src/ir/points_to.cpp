@@ -14,7 +14,7 @@ bool passesAddress(const Instr& instr) {
   if (instr.op == Op::Unknown)
     return instr.as<UnknownKind>() == UnknownKind::Function ||
            instr.as<UnknownKind>() == UnknownKind::Ordered;
-  if (instr.op == Op::Owner) return false;
+  if (instr.op == Op::Owner || instr.op == Op::IsRemote) return false;
   return instr.op == Op::Shuffle || (isPure(instr.op) && !isExchange(instr.op));
 }
 

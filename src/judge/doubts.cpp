@@ -155,6 +155,8 @@ bool goesAwayWithOtherValues(const Evidence& e) {
 
 /// The counts of such barriers are written for one block.
 bool countsOnAssumedBlock(const Evidence& e) {
+  if (e.seen.hazard.lacksTeam())
+    return e.trial.launch.shapeTaint() != 0 && e.seen.hazard.second.thread >= e.trial.launch.shape().volume();
   return (e.is(Kind::Deadlock) || e.is(Kind::BarrierMisuse)) &&
          (e.trial.launch.shapeTaint() != 0 || (e.plan.usesCluster && e.trial.launch.clusterTaint() != 0));
 }
@@ -195,7 +197,7 @@ bool hasGivenMask(const Evidence& e) {
     return (input.bit & e.seen.addresses & kInputs & ~e.trial.launch.shapeTaint()) != 0 &&
            input.type != ir::Type::Bool;
   };
-  if (!e.seen.hazard.isAboutMask() ||
+  if (!e.seen.hazard.isAboutMask() || e.seen.hazard.lacksTeam() ||
       ((e.seen.addresses & kData) == 0 && llvm::none_of(e.trial.inputs, isOpenNumber)))
     return false;
   bool given = false;

@@ -40,6 +40,7 @@ Term Tracer::compute(const ir::Instr& instr) {
     case Op::Param: return parameters_[instr.index];
     case Op::Unknown: return unknown(instr);
     case Op::Load: return load(instr);
+    case Op::IsRemote: return kFalse;
     default: break;
   }
   if (isExchange(instr.op)) return exchange(instr);

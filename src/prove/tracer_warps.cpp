@@ -34,13 +34,14 @@ std::uint32_t sourcesOf(ir::ShuffleKind kind, unsigned lane, Range distance, Ran
 
 }  // namespace
 
-/// A lane that has returned counts as arrived, but has no value for a shuffle.
+/// A lane that has returned counts as arrived, but has no value for a shuffle and no part of a matrix.
 void Tracer::converge(Pc pc) {
   if (probing_) return;
   const ir::Instr& instr = slice_.code[pc];
   const bool shuffles = instr.args.size() > 1;
   const Term guard = now_.state.guard;
-  const Term absent = terms_.without(shuffles ? kTrue : terms_.negate(now_.returned), guard);
+  const bool needsAll = gathers(instr, ir::Gathering::WholeWarp);
+  const Term absent = terms_.without(shuffles || needsAll ? kTrue : terms_.negate(now_.returned), guard);
   const auto operand = [&](unsigned i) {
     return lanes_.column(i < instr.args.size() ? read(instr.args[i]) : kNoTerm);
   };
@@ -62,9 +63,10 @@ void Tracer::converge(Pc pc) {
       const unsigned lane = std::countr_zero(rest);
       const Range mask = masks[first + lane];
       const std::uint32_t named = static_cast<std::uint32_t>(mask.low) & existing;
-      const std::uint32_t read = shuffles ? sourcesOf(static_cast<ir::ShuffleKind>(instr.index), lane,
-                                                      distances[first + lane], widths[first + lane])
-                                          : 0;
+      const std::uint32_t read = shuffles   ? sourcesOf(static_cast<ir::ShuffleKind>(instr.index), lane,
+                                                        distances[first + lane], widths[first + lane])
+                                 : needsAll ? kAllLanes
+                                            : 0;
       bool fits = mask.isPoint() && ((read | 1U << lane) & ~named) == 0;
       for (std::uint32_t others = masks.isCommon() ? 0 : named & present; fits && others != 0;
            others &= others - 1)

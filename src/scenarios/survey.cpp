@@ -21,7 +21,7 @@ constexpr std::size_t kMaxCasesOfShape = 48;
 constexpr std::array kUsualSizes{32, 64, 96, 128, 256, 512, 1024};
 
 /// Positions in OperandValues.
-enum Wanted : std::uint8_t { kCallee, kShape, kArguments = kShape + 3 };
+enum Wanted : std::uint8_t { kCallee, kAllConsumed, kShape, kArguments = kShape + 3 };
 
 class Surveyor {
  public:
@@ -86,7 +86,8 @@ class Surveyor {
 
   void visit(const ir::HostProgram& host, Pc goal, const Plan* plan) {
     const ir::Instr& launch = host.program.code[goal];
-    std::vector<unsigned> positions{ir::kKernel, ir::kBlock, ir::kBlock + 1, ir::kBlock + 2};
+    std::vector<unsigned> positions{ir::kKernel, ir::kAllConsumed, ir::kBlock, ir::kBlock + 1,
+                                    ir::kBlock + 2};
     if (launch.args.size() == ir::kFirstArgument + kernel_.program.params.size()) {
       for (const auto& [index, type] : parameters_) positions.push_back(ir::kFirstArgument + index);
     }
@@ -103,6 +104,9 @@ class Surveyor {
 
     for (const OperandValues& values : possible.value_or(std::set{constants})) {
       if (isOtherKernel(host.program, values[kCallee])) continue;
+      if (values[kAllConsumed] != 1)
+        survey_.ledger.add(LedgerKind::UnfollowedLaunch, host.program.sites[launch.site].where,
+                           "this launch may have an attribute that is not known or not modelled");
       LaunchCase known;
       for (const auto [parameter, value] :
            llvm::zip(parameters_, llvm::ArrayRef(values).slice(kArguments, arguments))) {
@@ -110,6 +114,8 @@ class Surveyor {
       }
       if (byRuns_) {
         known.grid = extentsIn(llvm::ArrayRef(values).slice(kArguments + arguments, 3), INT32_MAX);
+        if (const Dim3 unit = kernel_.gridUnit; known.grid)
+          known.grid = {known.grid->x * unit.x, known.grid->y * unit.y, known.grid->z * unit.z};
         known.cluster = extentsIn(llvm::ArrayRef(values).take_back(3), kMaxClusterSize + 1);
       }
       if (const std::optional<Dim3> shape = kernel_.fixedBlock ? kernel_.fixedBlock : shapeIn(values))

@@ -180,6 +180,7 @@ void Trials::checkLaunch(const Source& source, Launch& launch, std::vector<Miss>
   for (unsigned axis = 0; axis < 3; ++axis) {
     Word& cluster = launch.cluster.at(axis);
     if (kernel_.fixedCluster) cluster = {(*kernel_.fixedCluster)[axis]};
+    if (source.host != nullptr) launch.grid.at(axis).bits *= kernel_.gridUnit[axis];
     if (const Word blocks = launch.grid.at(axis); cluster.bits > 1 && blocks.bits % cluster.bits != 0)
       misses.push_back({.distance = static_cast<double>(cluster.bits - blocks.bits % cluster.bits),
                         .taint = blocks.taint});

@@ -24,6 +24,7 @@ std::string stepName(const KernelFacts& kernel, const Story::Step& step) {
     case Op::Barrier: return "__syncthreads()";
     case Op::WarpSync: return "__syncwarp()";
     case Op::Converge: return "a warp collective";
+    case Op::WholeWarpgroup: return "wgmma";
     case Op::Yield: return "polls a flag";
     case Op::Exit: return step.event.site != 0 ? "returns" : "ends";
     case Op::MbarrierInit: return at("initialises");

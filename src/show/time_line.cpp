@@ -15,7 +15,8 @@ using Shape = Picture::Step::Kind;
 constexpr std::size_t kMaxStepsBetween = 4;
 
 bool partsWays(const Hazard& hazard) {
-  return llvm::is_contained({Kind::Divergence, Kind::EarlyExit, Kind::LanesNeverCome}, hazard.kind);
+  return llvm::is_contained({Kind::Divergence, Kind::EarlyExit, Kind::LanesNeverCome}, hazard.kind) ||
+         (hazard.lacksTeam() && hazard.second.site != 0);
 }
 
 std::string faultOf(const Hazard& hazard) {
@@ -30,6 +31,8 @@ std::string faultOf(const Hazard& hazard) {
     case Kind::CrossRead: return "two names, the same bytes";
     case Kind::Divergence:
     case Kind::EarlyExit:
+    case Kind::PartialWarp:
+    case Kind::PartialWarpgroup:
     case Kind::LanesNeverCome: return "they never meet";
     case Kind::Deadlock: return "waits forever";
     case Kind::Unfenced: return "no fence.proxy.async between";

@@ -8,8 +8,10 @@ void smemlint::test::fuzz(std::string_view text) {
     return part.empty() || (part.begin() >= text.data() && part.end() <= text.data() + text.size());
   };
   for (const frontend::ptx::Instruction& instruction : frontend::ptx::parse(text)) {
-    require(!instruction.opcode.empty() && isPart(instruction.opcode) && isPart(instruction.guard));
-    for (const frontend::ptx::Operand& operand : instruction.operands)
+    require(!instruction.opcode().empty() && isPart(instruction.name()) && isPart(instruction.guard));
+    for (std::size_t position = 0; position < instruction.operandCount(); ++position) {
+      const frontend::ptx::Operand& operand = instruction.peek(position);
       require(!operand.terms.empty() && std::ranges::all_of(operand.terms, isPart));
+    }
   }
 }

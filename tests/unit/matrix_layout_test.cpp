@@ -18,6 +18,18 @@ TEST_CASE("an unswizzled operand is two columns of pieces") {
   CHECK(footprint({describe(512, 4096, 128, 0), 16}) == std::vector<ByteRange>{{512, 256}, {4608, 256}});
 }
 
+TEST_CASE("a swizzle of pairs of pieces has atoms of four lines") {
+  const exec::MatrixOperand operand{describe(0, 1024, 2048, 0) | std::uint64_t{1} << 61, 32, 4};
+  CHECK(hasKnownLayout(operand));
+  CHECK(footprint(operand) == std::vector<ByteRange>{{0, 512}, {2048, 512}});
+}
+
+TEST_CASE("a layout is not known if its descriptor has a base offset or a reserved swizzle") {
+  CHECK(exec::hasKnownLayout({describe(0, 16, 1024, 1), 8}));
+  CHECK_FALSE(exec::hasKnownLayout({describe(0, 16, 1024, 1) | std::uint64_t{1} << 49, 8}));
+  CHECK_FALSE(exec::hasKnownLayout({describe(0, 16, 1024, 1) | std::uint64_t{1} << 61, 8}));
+}
+
 TEST_CASE("the steps along a swizzled tile take up all of it, and each byte once") {
   Random random;
   for (int round = 0; round < Random::kRounds; ++round) {

@@ -112,11 +112,11 @@ struct Fault {
 
 /// A warp collective whose lanes are not those that it needs.
 struct MaskFault {
-  enum class Kind : std::uint8_t { CallerOutside, NeverCome, AbsentSource };
+  enum class Kind : std::uint8_t { CallerOutside, NeverCome, AbsentSource, PartialWarp, PartialWarpgroup };
 
   Kind kind = Kind::CallerOutside;
   Step first;   ///< A caller.
-  Step second;  ///< Where a lane is that never comes; or the thread that a shuffle reads, with no place.
+  Step second;  ///< A thread that takes no part, and where it waits instead, if it does.
   std::uint32_t mask = 0;
   std::uint32_t lanes = 0;  ///< All of that warp of which the same is true.
   Taint taint = 0;          ///< Of the operands.

@@ -64,7 +64,8 @@ class Plan {
   std::uint32_t slots = 0;
   bool isForShared = true;  ///< Or else for races on global memory.
   bool usesCluster = false;
-  bool usesFlags = false;  ///< An atomic on shared memory may order other accesses.
+  bool usesFlags = false;       ///< An atomic on shared memory may order other accesses.
+  bool fencesOwnBlock = false;  ///< Some fence has that FenceKind.
   std::vector<Pc> branches;
   /// By instruction, its place in a run's coverage. Arithmetic and the ends of scopes share the first.
   std::shared_ptr<const std::vector<std::uint32_t>> coverageSlots;

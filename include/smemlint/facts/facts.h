@@ -97,6 +97,8 @@ struct Hazard {
     LanesNeverCome,  ///< `first` waits at one for `lanes`; `second` is one of them, and waits elsewhere.
     AbsentSource,    ///< `first` shuffles from `second`, one of `lanes`, which take no part, and uses the
                      ///< value.
+    PartialWarp,     ///< `first` runs an instruction of its warp without `lanes`; `second` is one of them.
+    PartialWarpgroup,  ///< Likewise, of its warpgroup; `second`, if it has a site, waits elsewhere.
   };
 
   /// What two accesses to global memory lack.
@@ -129,6 +131,7 @@ struct Hazard {
   [[nodiscard]] bool hasSecondThread() const {
     return second.site != 0 || kind == Kind::Divergence || kind == Kind::AbsentSource;
   }
+  [[nodiscard]] bool lacksTeam() const { return kind == Kind::PartialWarp || kind == Kind::PartialWarpgroup; }
   [[nodiscard]] bool isAboutMask() const { return kind >= Kind::OutsideMask; }
   [[nodiscard]] bool contradictsProof() const {
     return kind == Kind::Race || kind == Kind::Divergence || kind >= Kind::Deadlock;

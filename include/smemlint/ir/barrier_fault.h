@@ -24,7 +24,7 @@ struct BarrierFault {
     Overwritten,      ///< By an ordinary access or a copy, and used afterwards.
     WaitOnPeer,
     BadOperand,     ///< The id or the count of a named barrier.
-    MixedRounds,    ///< Threads may join a round of a named barrier that is meant for others.
+    MixedRounds,    ///< Threads may join a round of a named barrier that is meant for others. No count is 0.
     NobodyWaits,    ///< In a whole round of one.
     SecondArrival,  ///< At the barrier of the cluster, with no wait between.
   };

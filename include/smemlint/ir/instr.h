@@ -103,7 +103,16 @@ enum class TouchKind : std::uint8_t {
   Vacate,   ///< It does so no longer.
 };
 /// A kind of asynchronous operation. The mode of the instructions that start, group and await them.
-enum class Transfer : std::uint8_t { Copy, BulkLoad, TensorLoad, BulkStore, TensorStore, Wgmma, TensorCore };
+enum class Transfer : std::uint8_t {
+  Copy,
+  Store,  ///< st.async and red.async.
+  BulkLoad,
+  TensorLoad,
+  BulkStore,
+  TensorStore,
+  Wgmma,
+  TensorCore
+};
 
 /// A tensor copy is a bulk copy whose size comes from a map.
 constexpr Transfer withoutTensor(Transfer transfer) {
@@ -111,6 +120,18 @@ constexpr Transfer withoutTensor(Transfer transfer) {
          : transfer == Transfer::TensorStore ? Transfer::BulkStore
                                              : transfer;
 }
+
+/// Why lanes wait for each other at a Converge that no exchange follows.
+enum class Gathering : std::uint8_t {
+  Election,   ///< The lanes of its mask, at any such instruction.
+  Barrier,    ///< An aligned one: all lanes that have not exited, at this very instruction.
+  WholeWarp,  ///< All 32 lanes, at this very instruction.
+};
+
+enum class FenceKind : std::uint8_t {
+  Full,
+  OwnBlock,  ///< It releases no access to the memory of another block.
+};
 
 enum class NamedBarrierKind : std::uint8_t {
   Counted,
@@ -165,7 +186,8 @@ enum LaunchOperand : std::uint8_t {
   kBlock = 4,
   kDynamicBytes = 7,
   kCluster,
-  kFirstArgument = 11
+  kAllConsumed = 11,  ///< Whether a model has consumed every attribute of the launch.
+  kFirstArgument
 };
 
 /// What an instruction does to the order of the thread's other accesses. Usually, barriers and fences order
@@ -215,10 +237,24 @@ inline bool releases(const Instr& instr) {
 /// For an exchange: whether all lanes of its mask take part, unless they have exited.
 inline bool hasConverged(const Instr& instr) { return instr.index == 1; }
 
+/// Whether it only brings threads together for an instruction that they must run as one.
+inline bool gathers(const Instr& instr) {
+  return instr.op == Op::WholeWarpgroup || (instr.op == Op::Converge && instr.as<Op>() == Op::Converge);
+}
+
+inline bool gathers(const Instr& instr, Gathering why) {
+  return instr.op == Op::Converge && gathers(instr) && instr.index == mode(why);
+}
+
 inline bool isAsyncRead(const Instr& instr) {
   return instr.op == Op::AsyncRead || instr.op == Op::MatrixRead;
 }
 inline bool isAsync(const Instr& instr) { return instr.op == Op::AsyncCopy || isAsyncRead(instr); }
+
+/// Whether an access takes another path to shared memory than those of threads do.
+inline bool usesAsyncProxy(const Instr& instr) {
+  return isAsync(instr) && instr.as<Transfer>() != Transfer::Copy && instr.as<Transfer>() != Transfer::Store;
+}
 
 inline bool writes(const Instr& instr) {
   switch (instr.op) {

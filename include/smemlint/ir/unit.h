@@ -34,6 +34,7 @@ struct Kernel {
   std::uint32_t launchBounds = 0;
   std::optional<Dim3> fixedBlock;  ///< The shape that its declaration demands.
   std::optional<Dim3> fixedCluster;
+  Dim3 gridUnit;  ///< The blocks that a launch gets for each that it asks for.
   Ledger ledger;  ///< What the frontend knows beyond the program's own Opaque and Caveat.
   Program program;
 };

@@ -17,7 +17,8 @@ class Flags final : public Mechanism {
       return state.scenario.signals != Scenario::Signals::Prompt ? state.scheduler.parkAll() : void();
     if (state.plan.followsGlobal()) state.signals.fence(state.scheduler.running, instr);
     if (acquires(instr)) state.fences.acquireFence(state.scheduler.running);
-    if (releases(instr)) state.fences.releaseFence(state.scheduler.running, instr.reach);
+    if (releases(instr) && !state.fences.releaseFence(state.scheduler.running, instr))
+      state.noteChance(Chance::WeakOrder, state.scheduler.pc);
   }
 
   bool wake() override {

@@ -14,9 +14,6 @@ class MatrixGroups final : public Mechanism {
 
   void arrive(const ir::Instr& instr) override {
     Scheduler& scheduler = state.scheduler;
-    if (state.crew.blockSize % kWarpgroupSize != 0 &&
-        state.crew.rankOf(leaderOf(scheduler.running.back())) + kWarpgroupSize > state.crew.blockSize)
-      state.noteChance(Chance::Undefined, scheduler.pc);
     if (instr.op == Op::MatrixWait) {
       scheduler.park([&](Thread thread) { return !isCommitted(instr, thread); });
       return retire(scheduler.running, instr);

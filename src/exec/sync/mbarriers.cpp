@@ -226,8 +226,8 @@ class Mbarriers final : public Mechanism {
     const std::uint32_t number = barrier.counts.credit(bytes.value_or(Mbarrier::kUnknownBytes));
     Operations::Queue& tracked = state.operations.ofMbarrier(keyOf(instr, thread));
     for (const Operation& copy : std::exchange(state.operations.of(instr.as<ir::Transfer>(), thread), {})) {
-      if (instr.as<ir::Transfer>() == ir::Transfer::BulkLoad && copy.access.action == ir::Action::Copy &&
-          copy.access.block != placeOf(instr, thread).block)
+      if (llvm::is_contained({ir::Transfer::BulkLoad, ir::Transfer::Store}, instr.as<ir::Transfer>()) &&
+          copy.access.action == ir::Action::Copy && copy.access.block != placeOf(instr, thread).block)
         state.noteChance(Chance::Undefined, state.scheduler.pc);
       tracked.push_back({copy.access, number});
     }

@@ -23,7 +23,16 @@ Threads Mechanism::resume(ir::Op op, llvm::function_ref<bool(const ir::Instr&, T
                                 [&](Pc pc, Thread thread) { return passes(code[pc], thread); });
 }
 
+bool Mechanism::waitsForTeam(Pc pc) const {
+  using enum ir::Op;
+  const ir::Op op = state.plan.code[pc].op;
+  return has(op, ir::kNamesLanes) ||
+         llvm::is_contained({Barrier, NamedBarrier, ClusterWait, WholeWarpgroup}, op);
+}
+
 void Mechanisms::arrive(const ir::Instr& instr) {
+  if (instr.op == ir::Op::Barrier)
+    llvm::for_each(llvm::make_second_range(made_), std::mem_fn(&Mechanism::beforeBlockBarrier));
   const auto make = std::ranges::find(kRows, instr.op, &Row::op)->make;
   std::unique_ptr<Mechanism>& mechanism = made_[std::ranges::find(kRows, make, &Row::make)->op];
   if (!mechanism) mechanism = make(state_);
@@ -33,7 +42,8 @@ void Mechanisms::arrive(const ir::Instr& instr) {
 bool Mechanisms::wake() {
   const auto all = llvm::make_second_range(made_);
   return llvm::any_of(all, std::mem_fn(&Mechanism::wake)) ||
-         llvm::any_of(all, std::mem_fn(&Mechanism::giveUp));
+         llvm::any_of(all, std::mem_fn(&Mechanism::giveUp)) ||
+         llvm::any_of(all, std::mem_fn(&Mechanism::abandon));
 }
 
 void Mechanisms::explainStandstill() {

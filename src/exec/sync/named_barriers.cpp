@@ -24,8 +24,23 @@ class NamedBarriers final : public Mechanism {
     for (const auto& [key, threads] : arrivals) join(instr, key, threads);
   }
 
+  /// __syncthreads() is barrier 0 with no count, so it must not fall into a round that has one.
+  void beforeBlockBarrier() override {
+    for (const auto& [key, barrier] : barriers_) {
+      const bool isOpen = barrier.round.arrived != 0;
+      const Round& round = isOpen ? barrier.round : barrier.last;
+      if (key.id != 0 || round.stated == 0 || (!isOpen && barrier.endEpoch != state.order.epoch())) continue;
+      const Threads& threads = state.scheduler.running;
+      const auto early = llvm::find_if(threads, [&](Thread thread) {
+        return state.crew.blockOf(thread) == key.block &&
+               (isOpen || !state.order.ordered(barrier.ended, thread));
+      });
+      if (early != threads.end()) meetsBlockBarrier(round, {state.scheduler.pc, *early});
+    }
+  }
+
   /// A barrier does not wait for threads that have left, and counts a part of a warp as the whole.
-  bool giveUp() override {
+  bool abandon() override {
     const Crew& crew = state.crew;
     std::vector<std::int64_t> absent(crew.blocks, llvm::alignTo(crew.blockSize, kWarpSize));
     for (const Thread thread : state.scheduler.liveThreads()) --absent[crew.blockOf(thread)];
@@ -75,6 +90,9 @@ class NamedBarriers final : public Mechanism {
   struct Round {
     Step opener;
     std::int64_t count = 0;
+    std::int64_t stated =
+        0;  ///< The count in the source, or 0. To the GPU, none is unlike that of the block.
+    Taint taint = 0;
     std::int64_t arrived = 0;
     std::int64_t votes = 0;
     std::set<unsigned> warps;
@@ -94,6 +112,29 @@ class NamedBarriers final : public Mechanism {
             oneWarp ? std::optional(thread / kWarpSize) : std::nullopt};
   }
 
+  [[nodiscard]] std::int64_t statedCount(const ir::Instr& instr, Thread thread) const {
+    return instr.as<ir::NamedBarrierKind>() == ir::NamedBarrierKind::WholeBlock
+               ? 0
+               : state.registers.operand(instr, 1)[thread];
+  }
+
+  void meetsBlockBarrier(const Round& round, Step other) {
+    state.noteFault({.what = {Kind::MixedRounds, 0, 0, round.stated},
+                     .first = round.opener,
+                     .second = other,
+                     .taint = round.taint});
+  }
+
+  void checkBlockBarrier(const Key& key, const Round& round) {
+    if (key.id != 0 || round.stated == 0) return;
+    for (const Group& group : state.scheduler.waiting()) {
+      if (state.plan.code[group.pc].op != Op::Barrier) continue;
+      const auto waiter = llvm::find_if(
+          group.threads, [&](Thread thread) { return state.crew.blockOf(thread) == key.block; });
+      if (waiter != group.threads.end()) meetsBlockBarrier(round, {group.pc, *waiter});
+    }
+  }
+
   void checkOperands(const ir::Instr& instr, const Key& key, Thread thread) {
     constexpr std::int64_t kIds = 16;
     const auto kind = instr.as<ir::NamedBarrierKind>();
@@ -109,14 +150,15 @@ class NamedBarriers final : public Mechanism {
 
   /// Who meets whom must not depend on timing, so each arrival has to follow the end of the round before.
   void checkRound(const ir::Instr& instr, const Key& key, const Barrier& barrier, const Threads& threads) {
-    const std::int64_t count = state.registers.operand(instr, 1)[threads.front()];
+    const std::int64_t count = statedCount(instr, threads.front());
     const auto mixes = [&](Thread thread, const Round& other) {
-      state.noteFault({.what = {Kind::MixedRounds, key.id, other.count, count},
+      state.noteFault({.what = {Kind::MixedRounds, key.id, other.stated, count},
                        .first = {state.scheduler.pc, thread},
                        .second = other.opener,
                        .taint = state.registers.taintOf(instr)});
     };
-    if (count != barrier.round.count || barrier.round.arrived > count) mixes(threads.back(), barrier.round);
+    if (count != barrier.round.stated || barrier.round.arrived > barrier.round.count)
+      mixes(threads.back(), barrier.round);
     const auto early =
         llvm::find_if(threads, [&](Thread thread) { return !state.order.ordered(barrier.ended, thread); });
     if (barrier.endEpoch == state.order.epoch() && !key.warp && early != threads.end())
@@ -127,7 +169,10 @@ class NamedBarriers final : public Mechanism {
     Barrier& barrier = barriers_[key];
     Round& round = barrier.round;
     if (round.arrived == 0)
-      round = {{state.scheduler.pc, threads.front()}, state.registers.operand(instr, 1)[threads.front()]};
+      round = {{state.scheduler.pc, threads.front()},
+               state.registers.operand(instr, 1)[threads.front()],
+               statedCount(instr, threads.front()),
+               state.registers.taintOf(instr)};
     state.order.release(threads, round.clock);
     round.arrived += std::ssize(threads);
     for (const Thread thread : threads) round.warps.insert(thread / kWarpSize);
@@ -136,6 +181,7 @@ class NamedBarriers final : public Mechanism {
     if (instr.args.size() > 3) votesTaint_ |= state.registers.taintOf(instr) | state.controlTaint();
     checkOperands(instr, key, threads.front());
     checkRound(instr, key, barrier, threads);
+    checkBlockBarrier(key, round);
     if (round.arrived < round.count) return;
 
     barrier.ended = state.order.tick(barrier.endEpoch == 0 ? state.order.newAgent() : barrier.ended.agent);

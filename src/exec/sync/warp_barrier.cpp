@@ -11,8 +11,10 @@ using ir::Op;
 
 std::uint32_t bitOf(Thread thread) { return 1U << (thread % kWarpSize); }
 
-/// __syncwarp(), and the wait before an exchange. As from sm_70 on, lanes meet at any calls of one kind with
-/// one mask, and do not wait for lanes that have exited.
+bool isAligned(const ir::Instr& instr) { return gathers(instr) && !gathers(instr, ir::Gathering::Election); }
+
+/// __syncwarp(), and the wait before an exchange or an aligned instruction. As from sm_70 on, lanes meet at
+/// any calls of one kind with one mask, unless they are aligned, and do not wait for lanes that have exited.
 class WarpBarrier final : public Mechanism {
  public:
   explicit WarpBarrier(State& state) : Mechanism(state), calls_(state.crew.count()) {}
@@ -20,9 +22,14 @@ class WarpBarrier final : public Mechanism {
   void arrive(const ir::Instr& instr) override {
     Scheduler& scheduler = state.scheduler;
     const Operand masks = state.registers.operand(instr, 0);
+    if (gathers(instr) && state.registers.taintOf(instr) == 0 && masks.isUniform() &&
+        masks[0] == UINT32_MAX && scheduler.runsWhole(kWarpSize))
+      return;
     const Operand distances = state.registers.operand(instr, 1);
     const Operand widths = state.registers.operand(instr, 2);
-    const std::uint32_t kind = instr.op == Op::WarpSync ? 0 : instr.mode << 8 | instr.index;
+    const std::uint32_t kind = instr.op == Op::WarpSync ? 0
+                               : isAligned(instr)       ? ~scheduler.pc
+                                                        : instr.mode << 8 | instr.index;
     const Taint taint = state.registers.taintOf(instr);
     state.run.used |= taint & ~kData;
     for (const Thread thread : scheduler.running) {
@@ -43,7 +50,7 @@ class WarpBarrier final : public Mechanism {
   }
 
   /// The group under the most branches goes on, so that it can catch up with the lanes that it lacks.
-  bool giveUp() override {
+  bool abandon() override {
     const Threads stuck = waiters();
     if (stuck.empty()) return false;
     const Thread caller = std::ranges::min(stuck, {}, [&](Thread thread) {
@@ -61,7 +68,7 @@ class WarpBarrier final : public Mechanism {
 
  private:
   struct Call {
-    std::uint32_t kind = 0;  ///< 0 for __syncwarp.
+    std::uint32_t kind = 0;  ///< 0 for __syncwarp. Each aligned instruction has its own.
     std::uint32_t mask = 0;
     Pc pc = 0;
     unsigned source = 0;  ///< The lane that it reads.
@@ -70,6 +77,7 @@ class WarpBarrier final : public Mechanism {
     [[nodiscard]] bool pairsWith(const Call& other) const { return kind == other.kind && mask == other.mask; }
   };
 
+  [[nodiscard]] const ir::Instr& instrOf(Thread caller) const { return state.plan.code[calls_[caller].pc]; }
   [[nodiscard]] bool namesLanes(Pc pc) const { return has(state.plan.code[pc].op, ir::kNamesLanes); }
 
   [[nodiscard]] Threads waiters() const {
@@ -128,6 +136,8 @@ class WarpBarrier final : public Mechanism {
       if (outside == 0 && missing(team.front(), lanes) != 0) return;
       if (outside != 0)
         report(MaskFault::Kind::CallerOutside, laneOf(team.front(), outside), outside);
+      else if (lanes != UINT32_MAX && gathers(instrOf(team.front()), ir::Gathering::WholeWarp))
+        report(MaskFault::Kind::PartialWarp, team.front(), ~lanes, {.thread = laneOf(team.front(), ~lanes)});
       else
         checkSources(team, lanes);
       passing[team.front() / kWarpSize] |= lanes;
@@ -137,6 +147,7 @@ class WarpBarrier final : public Mechanism {
   }
 
   void pass(llvm::ArrayRef<Thread> team) {
+    if (gathers(instrOf(team.front()))) return;
     if (calls_[team.front()].kind != 0) return state.emit(&Observer::onConverged, team);
     state.order.synchronize(team);
     state.run.work += state.crew.count() / 4;
@@ -169,13 +180,11 @@ class WarpBarrier final : public Mechanism {
     Step other{.thread = laneOf(caller, absent)};
     for (const Group& group : state.scheduler.waiting()) {
       if (state.scheduler.lanesOf(group.threads)[caller / kWarpSize] == 0) continue;
-      const ir::Instr& instr = state.plan.code[group.pc];
-      const bool needsWarp = namesLanes(group.pc) || instr.op == Op::Barrier ||
-                             instr.op == Op::NamedBarrier || instr.op == Op::ClusterWait;
-      if (!needsWarp) return;
+      if (!waitsForTeam(group.pc)) return;
       if (llvm::is_contained(group.threads, other.thread)) other.pc = group.pc;
     }
-    report(MaskFault::Kind::NeverCome, caller, absent, other);
+    report(isAligned(instrOf(caller)) ? MaskFault::Kind::PartialWarp : MaskFault::Kind::NeverCome, caller,
+           absent, other);
   }
 
   /// Once a wait has been given up, the lanes are out of step through no fault of later calls.

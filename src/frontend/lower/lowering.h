@@ -110,7 +110,8 @@ class Lowering {
   // launches.cpp
   ir::Value kernelCall(const clang::CUDAKernelCallExpr& expression);
   /// `configuration` holds the grid's, the block's and the dynamic size's seven operands.
-  /// `configuration` is grid, block and bytes, and then the cluster if the launch may give one.
+  /// `configuration` is grid, block and bytes, and then the cluster and ir::kAllConsumed if the launch may
+  /// have attributes.
   void launch(ir::Value kernel, llvm::ArrayRef<ir::Value> configuration,
               llvm::ArrayRef<Call::Argument> arguments, clang::SourceRange range, const clang::Expr* size);
   /// `array` points to the addresses of the arguments.

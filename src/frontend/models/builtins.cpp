@@ -2,7 +2,9 @@
 
 #include <array>
 #include "../lower/lowering.h"
+#include "cluster.h"
 #include "models.h"
+#include "warps.h"
 
 namespace smemlint::frontend {
 namespace {
@@ -64,20 +66,17 @@ Result barrier(Lowering& lowering, const Call& call, const Model& model) {
 }
 
 Result namedBarrier(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  lowering.build.emit({.op = Op::NamedBarrier,
-                       .site = lowering.site(call.range),
-                       .args = {call.args[0].value, call.args[1].value, lowering.build.boolean(true)}});
+  emitNamedBarrier(lowering.build, {.id = call.args[0].value, .count = call.args[1].value},
+                   lowering.site(call.range));
   return ir::kNoValue;
 }
 
 /// Number 0 is that of __syncthreads(). Any other also waits for the whole block.
 Result numberedBarrier(Lowering& lowering, const Call& call, const Model& model) {
-  ir::Builder& build = lowering.build;
-  if (build.constantOf(call.args[0].value) == 0) return barrier(lowering, call, model);
-  build.emit({.op = Op::NamedBarrier,
-              .mode = ir::mode(ir::NamedBarrierKind::WholeBlock),
-              .site = lowering.site(call.range),
-              .args = {call.args[0].value, build.builtin(ir::Builtin::BlockSize), build.boolean(true)}});
+  if (lowering.build.constantOf(call.args[0].value) == 0) return barrier(lowering, call, model);
+  emitNamedBarrier(lowering.build,
+                   {.id = call.args[0].value, .aligned = call.callee->getName() == "__nvvm_bar_sync"},
+                   lowering.site(call.range));
   return ir::kNoValue;
 }
 
@@ -158,6 +157,10 @@ Result fromSharedWindow(Lowering& lowering, const Call& call, const Model& /*mod
 Result isInSpace(Lowering& lowering, const Call& call, const Model& model) {
   const auto space = static_cast<ir::StateSpace>(model.variant);
   return resultOf(lowering, call, lowering.build.isIn(space, call.args[0].value));
+}
+
+Result isInOwnBlock(Lowering& lowering, const Call& call, const Model& /*model*/) {
+  return resultOf(lowering, call, cluster::isInOwnBlock(lowering.build, call.args[0].value));
 }
 
 /// Reads of textures and surfaces are data.
@@ -289,9 +292,8 @@ void addBuiltinModels(ModelTable& table) {
   table["memset"] = {fillBytes, 0};
   add(table, {"__cvta_generic_to_shared", "__nvvm_get_smem_pointer"}, {toSharedWindow});
   table["__cvta_shared_to_generic"] = {fromSharedWindow};
-  add(table,
-      {"__isShared", "__isCtaShared", "__isClusterShared", "__nvvm_isspacep_shared",
-       "__nvvm_isspacep_shared_cluster"},
+  add(table, {"__isShared", "__isCtaShared", "__nvvm_isspacep_shared"}, {isInOwnBlock});
+  add(table, {"__isClusterShared", "__nvvm_isspacep_shared_cluster"},
       {isInSpace, ir::mode(ir::StateSpace::Shared)});
   add(table, {"__isGlobal", "__nvvm_isspacep_global"}, {isInSpace, ir::mode(ir::StateSpace::Global)});
   add(table, {"__isLocal", "__nvvm_isspacep_local"}, {isInSpace, ir::mode(ir::StateSpace::Local)});

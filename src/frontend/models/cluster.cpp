@@ -47,6 +47,12 @@ Value owner(ir::Builder& build, Value address) {
   return build.compute({.op = Op::Owner, .type = Type::U32, .args = {address}});
 }
 
+Value isInOwnBlock(ir::Builder& build, Value address) {
+  const Value shared = build.isIn(ir::StateSpace::Shared, address);
+  const Value remote = build.compute({.op = Op::IsRemote, .type = Type::Bool, .args = {address}});
+  return build.binary(Op::And, shared, build.negate(remote));
+}
+
 void forEachBlock(ir::Builder& build, Value mask, llvm::function_ref<void(Value)> body) {
   const Value left = build.program().newRegister(Type::U32);
   build.assign(left, mask);

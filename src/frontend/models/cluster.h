@@ -17,6 +17,9 @@ ir::Value peer(ir::Builder& build, ir::Value address, ir::Value rank);
 /// The rank of the block that an address is in.
 ir::Value owner(ir::Builder& build, ir::Value address);
 
+/// Whether a generic address is in the shared memory of the thread's own block.
+ir::Value isInOwnBlock(ir::Builder& build, ir::Value address);
+
 /// Runs `body` for the rank of each block in a mask.
 void forEachBlock(ir::Builder& build, ir::Value mask, llvm::function_ref<void(ir::Value)> body);
 

@@ -1,11 +1,10 @@
 #include <clang/AST/DeclTemplate.h>
 
-#include <numeric>
 #include "../lower/lowering.h"
 #include "models.h"
 #include "smemlint/ir/architecture.h"
 
-/// wmma, and the parts of cooperative groups that do not come down to built-ins.
+/// The parts of cooperative groups that do not come down to built-ins.
 namespace smemlint::frontend {
 namespace {
 
@@ -13,58 +12,6 @@ using namespace clang;
 using ir::Op;
 using ir::Value;
 using Result = Model::Result;
-
-const TemplateArgumentList* templateArguments(QualType type) {
-  const auto* instance =
-      dyn_cast_or_null<ClassTemplateSpecializationDecl>(type.getNonReferenceType()->getAsCXXRecordDecl());
-  return instance != nullptr ? &instance->getTemplateArgs() : nullptr;
-}
-
-/// load_matrix_sync and store_matrix_sync. Which lane moves which element is unspecified, so the lanes are
-/// scrambled: code that relies on an obvious order then races.
-Result matrixAccess(Lowering& lowering, const Call& call, const Model& model) {
-  lowering.build.caveat(ir::LedgerKind::Premise, "which lane moves which element of a matrix is guessed",
-                        lowering.site(call.range));
-  constexpr std::int64_t kScramble = 21;
-  ir::Builder& build = lowering.build;
-  const auto kind = static_cast<ir::TouchKind>(model.variant);
-  const Call::Argument& fragment = call.args[kind == ir::TouchKind::Read ? 0 : 1];
-  const Call::Argument& pointer = call.args[kind == ir::TouchKind::Read ? 1 : 0];
-  const TemplateArgumentList* shape = templateArguments(fragment.type);
-  if (shape == nullptr || pointer.type->isVoidPointerType()) return std::nullopt;
-  const auto named = [&](unsigned i) { return shape->get(i).getAsType().getAsString(); };
-  const auto extent = [&](unsigned i) { return build.u32(shape->get(i).getAsIntegral().getExtValue()); };
-  const Value rows = extent(named(0).ends_with("matrix_b") ? 3 : 1);
-  const Value columns = extent(named(0).ends_with("matrix_a") ? 3 : 2);
-  const Value byColumn =
-      call.args.size() > 3 ? call.args[3].value : build.boolean(named(5).ends_with("col_major"));
-
-  const Value line = build.select(build.convert(ir::Type::Bool, byColumn), rows, columns);
-  const Value perLane = build.binary(Op::Div, build.binary(Op::Mul, rows, columns), build.u32(kWarpSize));
-  const Value first =
-      build.binary(Op::Mul, build.binary(Op::Xor, build.lane(), build.u32(kScramble)), perLane);
-  const Value element =
-      build.binary(Op::Add, build.binary(Op::Mul, build.binary(Op::Div, first, line), call.args[2].value),
-                   build.binary(Op::Rem, first, line));
-  const auto size = static_cast<std::int64_t>(lowering.file.types.size(pointer.type->getPointeeType()));
-  const std::int64_t bytes = size * *build.constantOf(perLane);
-  // Each row must start at a multiple of 16 bytes.
-  build.emit({.op = Op::Touch,
-              .mode = ir::mode(kind),
-              .site = lowering.site(call.range, {.align = static_cast<std::uint32_t>(std::gcd(bytes, 16))}),
-              .args = {build.binary(Op::Add, pointer.value, build.binary(Op::Mul, element, build.u32(size))),
-                       build.u32(bytes)}});
-  if (kind == ir::TouchKind::Read)
-    lowering.fillUnknown(fragment.value, fragment.type.getNonReferenceType(), call.range,
-                         ir::UnknownKind::Data, "a fragment", first);
-  return ir::kNoValue;
-}
-
-Result matrixProduct(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  lowering.fillUnknown(call.args[0].value, call.args[0].type.getNonReferenceType(), call.range,
-                       ir::UnknownKind::Data, "a fragment", lowering.build.builtin(ir::Builtin::ThreadRank));
-  return ir::kNoValue;
-}
 
 /// A tile of several warps synchronises like a named barrier of its own. Returns the tile's rank.
 Value syncTile(Lowering& lowering, const Call& call, Value threads) {
@@ -127,10 +74,6 @@ Result isTrue(Lowering& lowering, const Call& /*call*/, const Model& /*model*/) 
 }  // namespace
 
 void addLibraryModels(ModelTable& table) {
-  table["nvcuda::wmma::load_matrix_sync"] = {matrixAccess, ir::mode(ir::TouchKind::Read)};
-  table["nvcuda::wmma::store_matrix_sync"] = {matrixAccess, ir::mode(ir::TouchKind::Write)};
-  table["nvcuda::wmma::mma_sync"] = {matrixProduct};
-
   const std::string groups = "cooperative_groups::";
   table[groups + "details::sync_warps"] = {syncWarps, 0, CallGraph::kBarrier};
   for (const char* name : {"last_releases", "arrive", "wait", "wait_for_specific_warp"})

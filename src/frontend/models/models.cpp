@@ -1,6 +1,6 @@
 #include "models.h"
 
-#include <clang/AST/DeclCXX.h>
+#include <clang/AST/DeclTemplate.h>
 
 #include "smemlint/frontend/source_map.h"
 
@@ -13,6 +13,8 @@ ModelTable makeTable() {
   addMathModels(table);
   addClusterModels(table);
   addCubModels(table);
+  addFragmentModels(table);
+  addLaunchModels(table);
   addLibraryModels(table);
   addRuntimeModels(table);
   addTensorMapModels(table);
@@ -27,6 +29,12 @@ const ModelTable& allModels() {
   return kTable;
 }
 
+const clang::TemplateArgumentList* templateArguments(clang::QualType type) {
+  const auto* instance = dyn_cast_or_null<clang::ClassTemplateSpecializationDecl>(
+      type.getNonReferenceType()->getAsCXXRecordDecl());
+  return instance != nullptr ? &instance->getTemplateArgs() : nullptr;
+}
+
 const Model* findModel(const clang::FunctionDecl& function, bool inSystemHeader) {
   const ModelTable& table = allModels();
   const std::string qualified =
@@ -36,6 +44,10 @@ const Model* findModel(const clang::FunctionDecl& function, bool inSystemHeader)
   if (!inSystemHeader && function.getBuiltinID() == 0 && !name.starts_with("cub::")) return nullptr;
   if (!name.consume_front("cuda::std::")) name.consume_front("std::");
   name.consume_front("__builtin_");
+  // CUDA's macros rename its functions for per-thread default streams, and for each new version.
+  for (const llvm::StringRef suffix : {"_ptsz", "_ptds", "_v2"}) {
+    if (name.starts_with("cu")) name.consume_back(suffix);
+  }
 
   auto found = table.find(name);
   if (found == table.end() && function.getKind() == clang::Decl::CXXMethod &&

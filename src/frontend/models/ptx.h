@@ -16,7 +16,7 @@ class PtxLowering {
               clang::SourceRange range)
       : lowering_(lowering), build_(lowering.build), operands_(operands), outputs_(outputs), range_(range) {}
 
-  void lower(llvm::StringRef text);
+  void lower(llvm::StringRef assembly);
 
  private:
   using Instruction = ptx::Instruction;
@@ -26,68 +26,128 @@ class PtxLowering {
   ir::Value expression(llvm::StringRef& text, unsigned precedence);
   ir::Value primary(llvm::StringRef& text);
   ir::Value named(llvm::StringRef word);
-  /// The terms of an operand. A register of 128 bits is kept as two.
-  static std::vector<std::string> partsOf(const Instruction& instruction, std::size_t position);
   ir::Value specialRegister(llvm::StringRef name);
-  /// The operand at a position, or 0 if the instruction is too short.
-  ir::Value input(const Instruction& instruction, std::size_t position, ir::Type type);
+  ir::Value addressIn(const ptx::Operand& operand, bool shared);
   void assign(llvm::StringRef target, ir::Value value);
-  void output(const Instruction& instruction, ir::Value value);
-  void unknownOutputs(const Instruction& instruction, ir::UnknownKind kind, llvm::ArrayRef<ir::Value> inputs);
-  static ir::Type typeOf(const Instruction& instruction);
+  static std::size_t firstAddress(const Instruction& instruction);
 
+  // These consume what they read: ptx_operands.cpp.
+  /// The terms of an operand. A register of 128 bits is kept as two.
+  static std::vector<std::string> partsOf(Instruction& instruction, std::size_t position);
+  ir::Value input(Instruction& instruction, std::size_t position, ir::Type type);
+  ir::Value address(Instruction& instruction, std::size_t position, bool shared);
+  /// `second` goes to the predicate of a `value|predicate` pair.
+  void output(Instruction& instruction, ir::Value value, ir::Value second = ir::kNoValue);
+  void unknownOutputs(Instruction& instruction, ir::UnknownKind kind, llvm::ArrayRef<ir::Value> inputs);
+  /// The next type that the IR can compute with.
+  static std::optional<ir::Type> takeType(Instruction& instruction);
+  /// Any other type counts as its bits, and b128 as two halves.
+  static ir::Type takeStoredType(Instruction& instruction);
+  /// The next state space, if there is one. Returns whether it is shared.
+  static bool takeSpace(Instruction& instruction);
+  /// An instruction that has nothing but the ordering and the scope.
+  static ir::Instr takeOrdering(Instruction& instruction);
+  static void takeCacheHints(Instruction& instruction);
+
+  // ptx_control.cpp
   void lower(llvm::ArrayRef<Instruction> all, std::size_t first, std::size_t end);
   void lowerGuarded(const Instruction& instruction, std::size_t position);
-  void lower(const Instruction& instruction);
-  bool arithmetic(const Instruction& instruction);
-  ir::Value math(ir::MathFunction function, ir::Value operand);
-  bool bitOperation(const Instruction& instruction);
-  bool packing(const Instruction& instruction);
-  bool comparison(const Instruction& instruction);
-  bool warpExchange(const Instruction& instruction);
-  void vote(const Instruction& instruction);
-  void shuffle(const Instruction& instruction);
-  void uninterpreted(const Instruction& instruction);
 
-  static std::size_t firstAddress(const Instruction& instruction);
-  ir::Value address(const Instruction& instruction, std::size_t position, bool shared);
-  bool memory(const Instruction& instruction);
-  void loadOrStore(const Instruction& instruction);
-  void atomic(const Instruction& instruction);
-  void matrix(const Instruction& instruction);
-  void namedVote(const Instruction& instruction);
-  void barrier(const Instruction& instruction);
-  /// With the ordering and the scope that the PTX names.
-  static ir::Instr qualified(const Instruction& instruction, ir::Instr instr);
-  void fence(const Instruction& instruction);
+  // ptx_table.cpp
+  /// Emits what an instruction does, and returns whether it knows the form.
+  using Handler = bool (PtxLowering::*)(Instruction&);
+  struct Row;
+  static const Row* rowOf(llvm::StringRef name);
+  void lowerInstruction(Instruction instruction);
+  void unmodelled(Instruction& instruction, const Row* row, const std::string& reason);
+  bool control(Instruction& instruction);
+  bool hint(Instruction& instruction);
   void caveat(ir::LedgerKind kind, llvm::StringRef message);
   void emit(ir::Op op, llvm::ArrayRef<ir::Value> args);
+  void emit(ir::Op op, ir::Transfer transfer, llvm::ArrayRef<ir::Value> args, std::uint32_t align = 1);
+  void touch(ir::TouchKind kind, ir::Value start, std::uint32_t bytes, std::uint32_t align);
+  /// Consumes `.sync.aligned`, by which all lanes of a warp must run the instruction together.
+  void needWholeWarp(Instruction& instruction);
 
-  bool asyncCopy(const Instruction& instruction);
-  bool bulkCopy(const Instruction& instruction);
-  void bulkLoad(const Instruction& instruction, ir::Transfer transfer, ir::Value bytes, std::uint32_t align);
-  bool asyncStore(const Instruction& instruction);
-  bool cancelCluster(const Instruction& instruction);
+  // ptx_values.cpp
+  bool arithmetic(Instruction& instruction);
+  bool selection(Instruction& instruction);
+  bool conversion(Instruction& instruction);
+  bool addressConversion(Instruction& instruction);
+  bool spaceTest(Instruction& instruction);
+  ir::Value math(ir::MathFunction function, ir::Value operand);
+  bool bitOperation(Instruction& instruction);
+  bool move(Instruction& instruction);
+  bool comparison(Instruction& instruction);
+
+  // ptx_warps.cpp
+  bool activeMask(Instruction& instruction);
+  bool reduction(Instruction& instruction);
+  bool election(Instruction& instruction);
+  bool match(Instruction& instruction);
+  bool vote(Instruction& instruction);
+  bool shuffle(Instruction& instruction);
+
+  // ptx_memory.cpp
+  bool loadOrStore(Instruction& instruction);
+  bool bulkZero(Instruction& instruction);
+  bool atomic(Instruction& instruction);
+  bool tensorMap(Instruction& instruction);
+
+  // ptx_barriers.cpp
+  bool fence(Instruction& instruction);
+  bool proxyFence(Instruction& instruction);
+  bool barrier(Instruction& instruction);
+  bool clusterBarrier(Instruction& instruction);
+  bool votingBarrier(Instruction& instruction, bool aligned);
+  bool mbarrier(Instruction& instruction);
+
+  // ptx_async.cpp
+  /// How the bytes of an asynchronous write get to shared memory.
+  struct Delivery {
+    ir::Transfer transfer = ir::Transfer::BulkLoad;
+    ir::Value bytes = ir::kNoValue;
+    std::uint32_t align = 1;
+    bool reduces = false;
+  };
+  bool asyncCopy(Instruction& instruction);
+  bool threadCopy(Instruction& instruction);
+  bool bulkCopy(Instruction& instruction);
+  ir::Value tensorBytes(Instruction& instruction, std::size_t position);
+  void bulkLoad(Instruction& instruction, const Delivery& delivery, std::size_t barrierAt,
+                std::size_t maskAt);
+  bool asyncStore(Instruction& instruction);
+  bool cancelCluster(Instruction& instruction);
   /// An asynchronous write that signals an mbarrier when it ends.
-  void deliver(const Instruction& instruction, ir::Transfer transfer, ir::Value target, ir::Value bytes,
-               ir::Value mbarrier, std::uint32_t align);
-  bool mbarrier(const Instruction& instruction);
-  bool warpgroupProduct(const Instruction& instruction);
-  bool tensorCore(const Instruction& instruction);
-  void tensorCoreProduct(const Instruction& instruction);
-  bool tensorCoreCopy(const Instruction& instruction);
-  bool usesPairOfBlocks(const Instruction& instruction);
+  void deliver(const Delivery& delivery, ir::Value target, ir::Value mbarrier);
+  static bool takeReduction(Instruction& instruction);
+  /// Consumes `.cta_group`, and returns whether it names a pair of blocks.
+  static bool takeBlockPair(Instruction& instruction);
+
+  // ptx_matrices.cpp
+  bool moveMatrix(Instruction& instruction);
+  bool warpMatrix(Instruction& instruction);
+  bool warpProduct(Instruction& instruction);
+  bool resizeRegisters(Instruction& instruction);
+
+  // ptx_tensor_cores.cpp
+  bool warpgroupProduct(Instruction& instruction);
+  bool startWarpgroupProduct(Instruction& instruction);
+  bool tensorCore(Instruction& instruction);
+  bool tensorCoreProduct(Instruction& instruction);
+  bool tensorCoreCopy(Instruction& instruction);
+  bool tensorCoreCommit(Instruction& instruction);
+  bool tensorMemory(Instruction& instruction);
 
   struct Matrix {
     ir::Value descriptor;
     ir::Value rows;
     ir::Value transposedElement;
-    std::int64_t depth = 32;
-    bool inPair = false;  ///< Both blocks of a pair hold such an operand.
-    bool byWarp = false;  ///< Each warp reads a quarter of the rows.
+    ir::Value depth = ir::kNoValue;  ///< The bytes of a row, if not the usual 32.
+    bool inPair = false;             ///< Both blocks of a pair hold such an operand.
+    bool byWarp = false;             ///< Each warp reads a quarter of the rows.
   };
   void readMatrix(ir::Transfer transfer, const Matrix& operand);
-  void emit(ir::Op op, ir::Transfer transfer, llvm::ArrayRef<ir::Value> args, std::uint32_t align = 1);
 
   Lowering& lowering_;
   ir::Builder& build_;

@@ -22,7 +22,8 @@ llvm::StringMap<std::size_t> findLabels(llvm::ArrayRef<ptx::Instruction> instruc
 
 }  // namespace
 
-void PtxLowering::lower(StringRef text) {
+void PtxLowering::lower(StringRef assembly) {
+  const std::string text = ptx::withoutComments(assembly);
   if (ptx::hidesRegister(text))
     return lowering_.opaque(ir::OpaqueKind::Control, "a PTX register that hides another is not modelled",
                             range_);
@@ -30,8 +31,8 @@ void PtxLowering::lower(StringRef text) {
   const std::vector<Instruction> instructions = ptx::parse(text, &atEnd);
   const llvm::StringMap<std::size_t> labels = findLabels(instructions, atEnd);
   for (const auto [position, instruction] : llvm::enumerate(instructions)) {
-    const auto label = instruction.name() == "bra" && instruction.operands.size() == 1
-                           ? labels.find(instruction.operands.front().terms.front())
+    const auto label = instruction.name() == "bra" && instruction.operandCount() == 1
+                           ? labels.find(instruction.peek(0).terms.front())
                            : labels.end();
     if (label != labels.end()) jumps_[position] = label->second;
   }
@@ -79,7 +80,7 @@ void PtxLowering::lowerGuarded(const Instruction& instruction, std::size_t posit
   const ir::Value predicate =
       guard.empty() ? build_.boolean(true) : build_.convert(ir::Type::Bool, term(guard));
   build_.when(negated ? build_.negate(predicate) : predicate, lowering_.site(range_), [&] {
-    if (instruction.name() != "bra") return lower(instruction);
+    if (instruction.name() != "bra") return lowerInstruction(instruction);
     const auto jump = jumps_.find(position);
     const auto& scopes = jump != jumps_.end() && jump->second > position ? ahead_ : again_;
     if (jump != jumps_.end() && scopes.contains(jump->second)) return build_.leave(scopes.at(jump->second));

@@ -92,31 +92,69 @@ Value PtxLowering::named(StringRef word) {
   return build_.unknown(Type::U32, ir::UnknownKind::Lost, word, {}, lowering_.site(range_));
 }
 
-std::vector<std::string> PtxLowering::partsOf(const Instruction& instruction, std::size_t position) {
-  const auto& terms = instruction.operands[position].terms;
+std::vector<std::string> PtxLowering::partsOf(Instruction& instruction, std::size_t position) {
+  const auto& terms = instruction.takeOperand(position).terms;
   std::vector<std::string> parts(terms.begin(), terms.end());
   if (instruction.has("b128") && parts.size() == 1) parts.push_back(parts.front() + "$high");
   return parts;
 }
 
-Type PtxLowering::typeOf(const Instruction& instruction) {
-  Type type = Type::U32;
-  for (const StringRef part : llvm::split(instruction.opcode, '.')) {
-    type = StringSwitch<Type>(part)
+std::optional<Type> PtxLowering::takeType(Instruction& instruction) {
+  std::optional<Type> type;
+  instruction.takeIf([&](StringRef modifier) {
+    type = StringSwitch<std::optional<Type>>(modifier)
                .Cases({"b8", "u8"}, Type::U8)
                .Case("s8", Type::I8)
-               .Cases({"b16", "u16", "f16", "bf16"}, Type::U16)
+               .Cases({"b16", "u16"}, Type::U16)
                .Case("s16", Type::I16)
                .Cases({"b32", "u32"}, Type::U32)
                .Case("s32", Type::I32)
-               .Cases({"b64", "u64", "b128"}, Type::U64)
+               .Cases({"b64", "u64"}, Type::U64)
                .Case("s64", Type::I64)
                .Case("f32", Type::F32)
                .Case("f64", Type::F64)
                .Case("pred", Type::Bool)
-               .Default(type);
-  }
+               .Default(std::nullopt);
+    return type.has_value();
+  });
   return type;
+}
+
+Type PtxLowering::takeStoredType(Instruction& instruction) {
+  if (const auto type = takeType(instruction)) return *type;
+  return instruction
+      .choose<Type>({{"f16", Type::U16},
+                     {"bf16", Type::U16},
+                     {"f16x2", Type::U32},
+                     {"bf16x2", Type::U32},
+                     {"b128", Type::U64}})
+      .value_or(Type::U32);
+}
+
+bool PtxLowering::takeSpace(Instruction& instruction) {
+  return instruction
+      .takeOneOf({"shared", "shared::cta", "shared::cluster", "global", "local", "const", "param",
+                  "param::entry", "param::func"})
+      .starts_with("shared");
+}
+
+ir::Instr PtxLowering::takeOrdering(Instruction& instruction) {
+  using enum ir::Ordering;
+  using enum ir::Reach;
+  return {.ordering =
+              instruction
+                  .choose<ir::Ordering>(
+                      {{"acq_rel", Both}, {"acquire", Acquire}, {"release", Release}, {"relaxed", Relaxed}})
+                  .value_or(Usual),
+          .reach =
+              instruction
+                  .choose<ir::Reach>({{"cta", Block}, {"cluster", Cluster}, {"gpu", Device}, {"sys", Device}})
+                  .value_or(instruction.name() == "mbarrier" ? Block : Device)};
+}
+
+void PtxLowering::takeCacheHints(Instruction& instruction) {
+  if (instruction.take("L2::cache_hint")) instruction.takeOperand(instruction.operandCount() - 1);
+  instruction.allow({"L1::", "L2::"});
 }
 
 Value PtxLowering::specialRegister(StringRef name) {
@@ -148,10 +186,27 @@ Value PtxLowering::specialRegister(StringRef name) {
   return name.starts_with("l") ? below : build_.binary(Op::Xor, below, build_.u32(-1));
 }
 
-Value PtxLowering::input(const Instruction& instruction, std::size_t position, Type type) {
-  if (position >= instruction.operands.size()) return build_.constant(type, 0);
-  const Value value = term(instruction.operands[position].terms.front());
+Value PtxLowering::input(Instruction& instruction, std::size_t position, Type type) {
+  const auto& terms = instruction.takeOperand(position, 1).terms;
+  if (terms.empty()) return build_.constant(type, 0);
+  const Value value = term(terms.front());
   return type == Type::Bool ? build_.convert(type, value) : build_.bitcast(type, value);
+}
+
+Value PtxLowering::address(Instruction& instruction, std::size_t position, bool shared) {
+  return addressIn(instruction.takeOperand(position, 1), shared);
+}
+
+Value PtxLowering::addressIn(const ptx::Operand& operand, bool shared) {
+  Value sum = build_.constant(Type::Ptr, 0);
+  for (const StringRef text : operand.terms) sum = build_.binary(Op::Add, sum, term(text));
+  return shared ? build_.fromSharedWindow(sum) : sum;
+}
+
+std::size_t PtxLowering::firstAddress(const Instruction& instruction) {
+  std::size_t position = 0;
+  while (position < instruction.operandCount() && !instruction.peek(position).isAddress) ++position;
+  return position;
 }
 
 void PtxLowering::assign(StringRef target, Value value) {
@@ -164,22 +219,26 @@ void PtxLowering::assign(StringRef target, Value value) {
   build_.assign(destination, build_.bitcast(build_.typeOf(destination), value));
 }
 
-void PtxLowering::output(const Instruction& instruction, Value value) {
-  if (!instruction.operands.empty()) assign(instruction.operands.front().terms.front(), value);
+void PtxLowering::output(Instruction& instruction, Value value, Value second) {
+  const auto& targets = instruction.takeOperand(0, second != ir::kNoValue ? 2 : 1).terms;
+  for (const auto [target, result] : llvm::zip(targets, std::array{value, second})) {
+    if (result != ir::kNoValue) assign(target, result);
+  }
 }
 
-void PtxLowering::unknownOutputs(const Instruction& instruction, ir::UnknownKind kind,
+void PtxLowering::unknownOutputs(Instruction& instruction, ir::UnknownKind kind,
                                  llvm::ArrayRef<Value> inputs) {
-  if (instruction.operands.empty() || instruction.operands.front().isAddress) return;
-  for (const auto [index, target] : llvm::enumerate(instruction.operands.front().terms)) {
+  if (instruction.peek(0).isAddress) return;
+  const std::string opcode = instruction.opcode();
+  for (const auto [index, target] : llvm::enumerate(instruction.takeOperand(0).terms)) {
     std::size_t position = 0;
     const bool placeholder =
         !target.drop_front().getAsInteger(10, position) && position < outputs_ && target[0] == '%';
     const Type type = instruction.name() == "setp" ? Type::Bool
                       : placeholder                ? build_.typeOf(operands_[position])
                                                    : Type::U32;
-    assign(target, build_.unknown(type, kind, fmt::format("{}#{}", instruction.opcode.str(), index), inputs,
-                                  lowering_.site(range_)));
+    assign(target,
+           build_.unknown(type, kind, fmt::format("{}#{}", opcode, index), inputs, lowering_.site(range_)));
   }
 }
 

@@ -8,29 +8,30 @@ namespace {
 
 using llvm::StringRef;
 
-constexpr llvm::StringLiteral kBlanks = " \t\r\n";
-
 StringRef takeWord(StringRef& text) {
-  const StringRef word =
-      text.take_until([](char c) { return kBlanks.contains(c) || c == ';' || c == '[' || c == '{'; });
+  const StringRef word = text.take_until([](char c) { return llvm::isSpace(c) || c == '[' || c == '{'; });
   text = text.drop_front(word.size()).ltrim();
   return word;
 }
 
-/// Skips what may stand before an instruction: braces, comments and labels.
+/// The words from the front of the text, for as long as `goesOn` holds of them and of the rest.
+StringRef takeWords(StringRef& text, llvm::function_ref<bool(StringRef, StringRef)> goesOn) {
+  const StringRef whole = text;
+  StringRef word = takeWord(text);
+  while (!word.empty() && goesOn(word, text)) word = takeWord(text);
+  return whole.drop_back(text.size()).rtrim();
+}
+
+/// Skips what may stand before an instruction: braces and labels.
 StringRef skipPreamble(StringRef text, Labels& labels) {
   while (true) {
-    text = text.ltrim(" \t\r\n{};");
+    text = text.ltrim().ltrim("{};");
     const StringRef label =
         text.take_while([](char c) { return llvm::isAlnum(c) || StringRef("_$%=").contains(c); });
     const StringRef after = text.drop_front(label.size()).ltrim();
-    if (text.starts_with("//"))
-      text = text.split('\n').second;
-    else if (text.starts_with("/*"))
-      text = text.split("*/").second;
-    else if (!label.empty() && after.starts_with(":"))
+    if (!label.empty() && after.starts_with(":"))
       text = (labels.push_back(label), after.drop_front());
-    else
+    else if (text == text.ltrim())
       return text;
   }
 }
@@ -44,7 +45,8 @@ Operand parseOperand(StringRef text) {
   return operand;
 }
 
-void parseOperands(StringRef text, Instruction& instruction) {
+llvm::SmallVector<Operand, 4> parseOperands(StringRef text) {
+  llvm::SmallVector<Operand, 4> operands;
   int depth = 0;
   std::size_t start = 0;
   for (std::size_t i = 0; i <= text.size(); ++i) {
@@ -52,16 +54,27 @@ void parseOperands(StringRef text, Instruction& instruction) {
     depth += (c == '[' || c == '{' ? 1 : 0) - (c == ']' || c == '}' ? 1 : 0);
     if (c != ',' || (depth > 0 && i < text.size())) continue;
     if (Operand operand = parseOperand(text.slice(start, i)); !operand.terms.empty())
-      instruction.operands.push_back(std::move(operand));
+      operands.push_back(std::move(operand));
     start = i + 1;
   }
+  return operands;
 }
 
 }  // namespace
 
-bool Instruction::has(StringRef modifier) const {
-  return llvm::any_of(llvm::split(opcode, '.'),
-                      [&](StringRef part) { return part.split("::").first == modifier; });
+std::string withoutComments(StringRef text) {
+  std::string code;
+  while (!text.empty()) {
+    const bool toEndOfLine = text.starts_with("//");
+    if (toEndOfLine || text.starts_with("/*")) {
+      code += ' ';
+      text = text.drop_front(2).split(toEndOfLine ? "\n" : "*/").second;
+    } else {
+      code += text.front();
+      text = text.drop_front();
+    }
+  }
+  return code;
 }
 
 std::vector<Instruction> parse(StringRef text, Labels* atEnd) {
@@ -70,13 +83,18 @@ std::vector<Instruction> parse(StringRef text, Labels* atEnd) {
   for (text = skipPreamble(text, labels); !text.empty(); text = skipPreamble(text, labels)) {
     auto [statement, rest] = text.split(';');
     text = rest;
-    Instruction instruction;
-    if (statement.consume_front("@")) instruction.guard = takeWord(statement);
-    instruction.opcode = takeWord(statement);
-    if (instruction.opcode.empty() || instruction.opcode.starts_with(".")) continue;
-    parseOperands(statement, instruction);
+    // Blanks may follow the @ and the ! of a guard, and come before each modifier.
+    StringRef guard;
+    if (statement.consume_front("@")) {
+      statement = statement.ltrim();
+      guard = takeWords(statement, [](StringRef word, StringRef) { return word == "!"; });
+    }
+    const StringRef opcode =
+        takeWords(statement, [](StringRef, StringRef next) { return next.starts_with("."); });
+    if (opcode.empty() || opcode.starts_with(".")) continue;
+    Instruction& instruction = instructions.emplace_back(opcode, parseOperands(statement));
+    instruction.guard = guard;
     instruction.labels = std::exchange(labels, {});
-    instructions.push_back(std::move(instruction));
   }
   if (atEnd != nullptr) *atEnd = labels;
   return instructions;

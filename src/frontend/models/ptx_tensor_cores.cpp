@@ -1,6 +1,7 @@
 /// The tensor cores of Hopper and Blackwell, which read shared memory through descriptors.
 
 #include "cluster.h"
+#include "fragments.h"
 #include "ptx.h"
 
 namespace smemlint::frontend {
@@ -9,11 +10,14 @@ using ir::Op;
 using ir::Transfer;
 using ir::Type;
 using ir::Value;
+using llvm::StringRef;
 
 namespace {
 
 constexpr llvm::StringLiteral kSparseCaveat =
     "only the first half of each row of a sparse product's B is followed";
+constexpr llvm::StringLiteral kTensorMemoryCaveat = "tensor memory is not examined";
+constexpr std::int64_t kUsualDepth = 32;
 
 }  // namespace
 
@@ -22,7 +26,8 @@ void PtxLowering::readMatrix(Transfer transfer, const Matrix& operand) {
       build_.binary(Op::Shl, build_.binary(Op::And, operand.descriptor, 0x3fff, Type::U64), build_.u32(4));
   const auto read = [&](Value start) {
     emit(Op::MatrixRead, transfer,
-         {start, operand.descriptor, operand.rows, operand.transposedElement, build_.u32(operand.depth)});
+         {start, operand.descriptor, operand.rows, operand.transposedElement,
+          operand.depth != ir::kNoValue ? operand.depth : build_.u32(kUsualDepth)});
     build_.program().code.back().index = operand.byWarp ? 1 : 0;
   };
   const Value start = build_.fromSharedWindow(offset);
@@ -31,91 +36,164 @@ void PtxLowering::readMatrix(Transfer transfer, const Matrix& operand) {
     read(cluster::peer(build_, start, build_.binary(Op::Xor, cluster::ownRank(build_), build_.u32(1))));
 }
 
-/// wgmma.mma_async d, a, b, scale-d, scale-a, scale-b, transpose-a, transpose-b. An `a` in registers has no
-/// flag. The sparse form has two more operands after b.
-bool PtxLowering::warpgroupProduct(const Instruction& instruction) {
-  constexpr std::int64_t kRows = 64;
-  constexpr std::size_t kFirstFlag = 6;
-  std::int64_t columns = 0;
-  if (instruction.has("commit_group")) return emit(Op::MatrixCommit, {}), true;
-  if (instruction.has("wait_group")) {
+bool PtxLowering::warpgroupProduct(Instruction& instruction) {
+  instruction.allow({"sync", "aligned"});
+  emit(Op::WholeWarpgroup, {});
+  if (instruction.take("commit_group")) {
+    emit(Op::MatrixCommit, {});
+  } else if (instruction.take("wait_group")) {
     caveat(ir::LedgerKind::Premise, "a warp's wait for wgmma is taken to cover its whole warpgroup");
-    return emit(Op::MatrixWait, input(instruction, 0, Type::U32)), true;
+    emit(Op::MatrixWait, input(instruction, 0, Type::U32));
+  } else if (!instruction.take("fence")) {
+    return instruction.take("mma_async") && startWarpgroupProduct(instruction);
   }
-  if (!instruction.has("mma_async") || instruction.operands.size() < 3 ||
-      instruction.opcode.split(".m64n").second.split('k').first.getAsInteger(10, columns))
-    return instruction.has("fence");
-  if (instruction.has("sp")) caveat(ir::LedgerKind::RoughModel, kSparseCaveat);
-  std::size_t flag = kFirstFlag + (instruction.has("sp") ? 2 : 0);
+  return true;
+}
+
+/// wgmma.mma_async d, a, b, scale-d, scale-a, scale-b, transpose-a, transpose-b. An `a` in registers has no
+/// flag. The sparse form has two more operands after b. Only floats have scales for a and b, and only those
+/// of 16 bits can be transposed.
+bool PtxLowering::startWarpgroupProduct(Instruction& instruction) {
+  const std::optional<ProductShape> shape = takeProductShape(instruction);
+  if (!shape) return false;
+  const bool sparse = instruction.take("sp");
+  if (sparse) caveat(ir::LedgerKind::RoughModel, kSparseCaveat);
+  const bool integers = instruction.take("s32");
+  instruction.takeOneOf({"f32", "f16"});
+  const bool transposable = instruction.take("f16") || instruction.take("bf16");
+  instruction.allow({"f16", "bf16", "tf32", "e4m3", "e5m2", "s8", "u8", "b1", "satfinite", "and", "popc"});
+  std::size_t next = 3;
+  for (int scales = (sparse ? 2 : 0) + (integers ? 1 : 3); scales != 0; --scales)
+    instruction.takeOperand(next++);
   for (const std::size_t position : {1, 2}) {
-    if (instruction.operands[position].terms.size() != 1) continue;
-    readMatrix(Transfer::Wgmma, {.descriptor = input(instruction, position, Type::U64),
-                                 .rows = build_.u32(position == 1 ? kRows : columns),
-                                 .transposedElement = build_.binary(
-                                     Op::Mul, input(instruction, flag++, Type::U32), build_.u32(2)),
-                                 .byWarp = position == 1});
+    if (instruction.takeOperand(position).terms.size() != 1) continue;
+    readMatrix(
+        Transfer::Wgmma,
+        {.descriptor = input(instruction, position, Type::U64),
+         .rows = build_.u32(position == 1 ? shape->m : shape->n),
+         .transposedElement =
+             transposable ? build_.binary(Op::Mul, input(instruction, next++, Type::U32), build_.u32(2))
+                          : build_.u32(0),
+         .byWarp = position == 1});
   }
   unknownOutputs(instruction, ir::UnknownKind::Data, build_.builtin(ir::Builtin::ThreadRank));
   return true;
 }
 
-/// tcgen05.mma [d], a, b, descriptor. In a pair of blocks, each holds half of the rows of a and of b.
-void PtxLowering::tensorCoreProduct(const Instruction& instruction) {
-  const bool sparse = instruction.has("sp");
-  const bool inPair = usesPairOfBlocks(instruction);
+/// tcgen05.mma [d], a, b, [sparsity], descriptor, and operands that bear only on tensor memory. In a pair of
+/// blocks, each holds half of the rows of a and of b.
+bool PtxLowering::tensorCoreProduct(Instruction& instruction) {
+  const bool sparse = instruction.take("sp");
+  const bool inPair = takeBlockPair(instruction);
+  const bool ofNibbles = instruction.has("kind::mxf4") || instruction.has("kind::mxf4nvf4");
+  const auto element = instruction.choose<std::int64_t>({{"kind::tf32", 4},
+                                                         {"kind::f16", 2},
+                                                         {"kind::i8", 1},
+                                                         {"kind::f8f6f4", 1},
+                                                         {"kind::mxf8f6f4", 1},
+                                                         {"kind::mxf4", 1},
+                                                         {"kind::mxf4nvf4", 1}});
+  if (!element) return false;
   if (sparse) caveat(ir::LedgerKind::RoughModel, kSparseCaveat);
+  // Whatever a collector holds, the tensor cores may read again.
+  instruction.allow({"collector::", "ashift", "scale_vec::", "block16", "block32"});
+
+  const std::size_t shapeAt = sparse ? 4 : 3;
+  std::size_t end = shapeAt + 2;
+  if (instruction.take("block_scale")) {
+    end += 2;
+  } else if (instruction.take("ws")) {
+    if (instruction.operandCount() > end++)
+      caveat(ir::LedgerKind::RoughModel, "the mask and the shift of this product's columns are not followed");
+  } else {
+    end += instruction.peek(shapeAt + 1).terms.size() > 1 ? 2 : 1;
+  }
+  for (std::size_t position = 0; position < std::min(end, instruction.operandCount()); ++position)
+    instruction.takeOperand(position);
+
   const auto field = [&](std::int64_t shift, std::int64_t mask, std::int64_t unit) {
-    const Value bits =
-        build_.binary(Op::Shr, input(instruction, sparse ? 4 : 3, Type::U32), build_.u32(shift));
+    const Value bits = build_.binary(Op::Shr, input(instruction, shapeAt, Type::U32), build_.u32(shift));
     return build_.binary(Op::Mul, build_.binary(Op::And, bits, build_.u32(mask)), build_.u32(unit));
   };
-  const std::int64_t element = instruction.opcode.contains("::f16")    ? 2
-                               : instruction.opcode.contains("::tf32") ? 4
-                                                                       : 1;
+  // The top bit makes a dense row of nibbles half as long again.
+  const Value depth = ofNibbles && !sparse
+                          ? build_.binary(Op::Add, field(31, 1, kUsualDepth / 2), build_.u32(kUsualDepth))
+                          : ir::kNoValue;
   const auto read = [&](std::size_t position, Value rows, std::int64_t transposeBit) {
     readMatrix(Transfer::TensorCore, {.descriptor = input(instruction, position, Type::U64),
                                       .rows = build_.binary(Op::Shr, rows, build_.u32(inPair ? 1 : 0)),
-                                      .transposedElement = field(transposeBit, 1, element),
+                                      .transposedElement = field(transposeBit, 1, *element),
+                                      .depth = depth,
                                       .inPair = inPair});
   };
-  if (!instruction.operands[1].isAddress) read(1, field(24, 31, 16), 15);
+  if (!instruction.peek(1).isAddress) read(1, field(24, 31, 16), 15);
   read(2, field(17, 63, 8), 16);
+  return true;
 }
 
 /// tcgen05.cp [target], descriptor, with a shape such as 128x256b: rows, and the bits of each.
-bool PtxLowering::tensorCoreCopy(const Instruction& instruction) {
-  for (llvm::StringRef shape : llvm::split(instruction.opcode, '.')) {
-    std::int64_t rows = 0;
-    std::int64_t bits = 0;
-    if (shape.consumeInteger(10, rows) || !shape.consume_front("x") || shape.consumeInteger(10, bits))
-      continue;
-    readMatrix(Transfer::TensorCore, {input(instruction, 1, Type::U64), build_.u32(rows), build_.u32(0),
-                                      bits / 8, usesPairOfBlocks(instruction)});
-    return true;
-  }
-  return false;
+bool PtxLowering::tensorCoreCopy(Instruction& instruction) {
+  std::int64_t rows = 0;
+  std::int64_t bits = 0;
+  const auto isShape = [&](StringRef text) {
+    return !text.consumeInteger(10, rows) && text.consume_front("x") && !text.consumeInteger(10, bits) &&
+           text == "b";
+  };
+  if (instruction.takeIf(isShape).empty()) return false;
+  // These say how the rows are spread and unpacked in tensor memory.
+  instruction.allow({"warpx2::", "warpx4", "b8x16", "b6x16_p32", "b4x16_p64"});
+  instruction.takeOperand(0);
+  readMatrix(Transfer::TensorCore, {input(instruction, 1, Type::U64), build_.u32(rows), build_.u32(0),
+                                    build_.u32(bits / 8), takeBlockPair(instruction)});
+  return true;
 }
 
-/// tcgen05. Tensor memory is not followed.
-bool PtxLowering::tensorCore(const Instruction& instruction) {
-  if (instruction.has("cp")) return tensorCoreCopy(instruction);
-  if (instruction.has("alloc")) {
-    // Every lane of the warp may read the address at once, as if it had stored it.
-    build_.emit({.op = Op::Store,
-                 .type = Type::U32,
-                 .site = lowering_.site(range_, {.bytes = 4, .align = 4}),
-                 .args = {address(instruction, 0, instruction.has("shared")), build_.u32(0)}});
-  } else if (instruction.has("commit")) {
-    const Value mbarrier = address(instruction, 0, true);
-    const auto signal = [&](Value at) { emit(Op::AsyncArrive, Transfer::TensorCore, {at, build_.u32(1)}); };
-    if (!instruction.has("multicast")) return signal(mbarrier), true;
-    cluster::forEachBlock(build_, input(instruction, 1, Type::U16),
-                          [&](Value block) { signal(cluster::peer(build_, mbarrier, block)); });
-  } else if (instruction.has("mma") && instruction.operands.size() > 3) {
-    tensorCoreProduct(instruction);
-  } else if (instruction.has("ld")) {
-    unknownOutputs(instruction, ir::UnknownKind::Data, build_.builtin(ir::Builtin::ThreadRank));
-  }
+bool PtxLowering::tensorCoreCommit(Instruction& instruction) {
+  takeBlockPair(instruction);
+  takeSpace(instruction);
+  instruction.allow({"mbarrier::arrive::one", "b64"});
+  const Value mbarrier = address(instruction, 0, true);
+  const auto signal = [&](Value at) { emit(Op::AsyncArrive, Transfer::TensorCore, {at, build_.u32(1)}); };
+  if (!instruction.take("multicast::cluster")) return signal(mbarrier), true;
+  cluster::forEachBlock(build_, input(instruction, 1, Type::U16),
+                        [&](Value block) { signal(cluster::peer(build_, mbarrier, block)); });
+  return true;
+}
+
+/// The instructions that in any form use only tensor memory and registers.
+bool PtxLowering::tensorMemory(Instruction& instruction) {
+  const StringRef action = instruction.takeOneOf(
+      {"ld", "st", "wait::ld", "wait::st", "dealloc", "relinquish_alloc_permit", "shift"});
+  if (action.empty()) return false;
+  if (action != "shift") needWholeWarp(instruction);
+  const bool reduces = instruction.has("red");
+  instruction.takeAll();
+  if (action != "ld") return true;
+  unknownOutputs(instruction, ir::UnknownKind::Data, build_.builtin(ir::Builtin::ThreadRank));
+  for (const StringRef target :
+       reduces ? llvm::ArrayRef(instruction.peek(1).terms) : llvm::ArrayRef<StringRef>())
+    assign(target, build_.unknown(Type::U32, ir::UnknownKind::Data, "a reduction of tensor memory",
+                                  build_.builtin(ir::Builtin::ThreadRank)));
+  return true;
+}
+
+/// tcgen05
+bool PtxLowering::tensorCore(Instruction& instruction) {
+  if (!instruction.takeOneOf({"fence::before_thread_sync", "fence::after_thread_sync"}).empty()) return true;
+  if (instruction.take("commit")) return tensorCoreCommit(instruction);
+  caveat(ir::LedgerKind::Premise, kTensorMemoryCaveat);
+  if (instruction.take("cp")) return tensorCoreCopy(instruction);
+  if (instruction.take("mma")) return tensorCoreProduct(instruction);
+  if (!instruction.take("alloc")) return tensorMemory(instruction);
+  needWholeWarp(instruction);
+  takeBlockPair(instruction);
+  instruction.take("b32");
+  instruction.takeOperand(1);
+  // Every lane of the warp may read the address at once, as if it had stored it.
+  build_.emit({.op = Op::Store,
+               .type = Type::U32,
+               .site = lowering_.site(range_, {.bytes = 4, .align = 4}),
+               .args = {address(instruction, 0, takeSpace(instruction)), build_.u32(0)}});
   return true;
 }
 

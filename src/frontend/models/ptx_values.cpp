@@ -1,9 +1,9 @@
-#include <fmt/format.h>
+/// The instructions that compute a value in one thread's registers.
+
 #include <llvm/ADT/StringSwitch.h>
 
 #include "bits.h"
 #include "cluster.h"
-#include "models.h"
 #include "ptx.h"
 
 namespace smemlint::frontend {
@@ -14,103 +14,86 @@ using ir::Value;
 using llvm::StringRef;
 using llvm::StringSwitch;
 
-namespace {
-
-/// Whether each modifier is a type, or one of those given. Any other may change the result.
-bool hasOnly(const ptx::Instruction& instruction, std::initializer_list<StringRef> modifiers) {
-  constexpr std::array<StringRef, 15> kTypes{"b8",  "u8",  "s8",  "b16", "u16", "s16", "b32", "u32",
-                                             "s32", "b64", "u64", "s64", "f32", "f64", "pred"};
-  return llvm::all_of(llvm::drop_begin(llvm::split(instruction.opcode, '.')), [&](StringRef part) {
-    return llvm::is_contained(kTypes, part) || llvm::is_contained(modifiers, part.split("::").first);
-  });
-}
-
-bool isPlain(const ptx::Operand& operand) { return operand.terms.size() == 1 && !operand.isAddress; }
-
-}  // namespace
-
-unsigned assemblyTraits(StringRef text) {
-  unsigned traits = 0;
-  for (const ptx::Instruction& instruction : ptx::parse(text)) {
-    if ((instruction.name() == "bar" && !instruction.has("warp")) || instruction.name() == "barrier")
-      traits |= CallGraph::kBarrier;
-  }
-  return traits;
-}
-
-void PtxLowering::lower(const Instruction& instruction) {
+bool PtxLowering::arithmetic(Instruction& instruction) {
   const StringRef name = instruction.name();
-  if (name == "fence" || name == "membar") return fence(instruction);
-  if (llvm::is_contained({"prefetch", "nanosleep", "setmaxnreg", "griddepcontrol"}, name)) return;
-  if (name == "trap") {
-    emit(Op::Abort, {});
-  } else if (name == "exit") {
-    emit(Op::Exit, {});
-  } else if (name == "call" || name == "ret" || name == "brx") {
-    lowering_.opaque(ir::OpaqueKind::Control, "a jump in inline PTX is not modelled", range_);
-  } else if (!memory(instruction) && !arithmetic(instruction) && !bitOperation(instruction) &&
-             !packing(instruction) && !comparison(instruction) && !warpExchange(instruction)) {
-    uninterpreted(instruction);
-  }
-}
-
-bool PtxLowering::arithmetic(const Instruction& instruction) {
-  const StringRef name = instruction.name();
-  if (!llvm::all_of(instruction.operands, isPlain) ||
-      !hasOnly(instruction, {"lo", "hi", "wide", "rn", "rmi", "rpi", "rni", "rzi", "ftz", "approx", "full",
-                             "to", "shared", "global", "local", "const"}))
-    return false;
-  const Type type = typeOf(instruction);
-  const auto in = [&](std::size_t position) { return input(instruction, position, type); };
-  const auto op = StringSwitch<std::optional<Op>>(name)
-                      .Case("add", Op::Add)
-                      .Case("sub", Op::Sub)
-                      .Cases({"mul", "mad", "fma"}, instruction.has("hi") ? Op::MulHigh : Op::Mul)
-                      .Case("div", Op::Div)
-                      .Case("rem", Op::Rem)
-                      .Case("and", Op::And)
-                      .Case("or", Op::Or)
-                      .Case("xor", Op::Xor)
-                      .Case("shl", Op::Shl)
-                      .Case("shr", Op::Shr)
-                      .Case("min", Op::Min)
-                      .Case("max", Op::Max)
-                      .Default(std::nullopt);
-  if (op) {
-    const Type wide = !instruction.has("wide") ? type : sizeOf(type) < 4 ? Type::U32 : Type::U64;
-    const Value result = build_.binary(*op, build_.convert(wide, in(1)), in(2));
-    output(instruction, name == "mad" || name == "fma"
-                            ? build_.binary(Op::Add, result, input(instruction, 3, wide))
-                            : result);
-  } else if (name == "selp") {
-    output(instruction, build_.select(input(instruction, 3, Type::Bool), in(1), in(2)));
-  } else if (name == "cvta" && instruction.has("shared")) {
-    output(instruction,
-           instruction.has("to") ? input(instruction, 1, Type::U32) : build_.fromSharedWindow(in(1)));
-  } else if (name == "mapa") {
-    output(instruction, cluster::peer(build_, in(1), input(instruction, 2, Type::U32)));
-  } else if (name == "getctarank") {
-    output(instruction, cluster::owner(build_, in(1)));
-  } else if (name == "isspacep") {
-    using enum ir::StateSpace;
-    const ir::StateSpace space = instruction.has("shared")   ? Shared
-                                 : instruction.has("global") ? Global
-                                                             : Local;
-    output(instruction, build_.isIn(space, input(instruction, 1, Type::Ptr)));
-  } else if (name == "mov" || name == "cvta") {
-    output(instruction, in(1));
-  } else if (name == "cvt") {
-    using enum ir::MathFunction;
-    Value source = in(1);
-    for (const auto& [modifier, rounding] :
-         {std::pair{"rmi", Floor}, {"rpi", Ceil}, {"rni", RoundToEven}, {"rzi", Truncate}}) {
-      if (instruction.has(modifier)) source = math(rounding, source);
-    }
-    output(instruction, build_.convert(typeOf({.opcode = instruction.opcode.rsplit('.').first}), source));
-  } else {
-    return false;
-  }
+  const std::optional<Type> type = takeType(instruction);
+  if (!type) return false;
+  instruction.allow({"rn", "ftz", "approx", "full"});
+  const StringRef part = instruction.takeOneOf({"lo", "hi", "wide"});
+  const Op op = StringSwitch<Op>(name)
+                    .Case("add", Op::Add)
+                    .Case("sub", Op::Sub)
+                    .Cases({"mul", "mad", "fma"}, part == "hi" ? Op::MulHigh : Op::Mul)
+                    .Case("div", Op::Div)
+                    .Case("rem", Op::Rem)
+                    .Case("and", Op::And)
+                    .Case("or", Op::Or)
+                    .Case("xor", Op::Xor)
+                    .Case("shl", Op::Shl)
+                    .Case("shr", Op::Shr)
+                    .Case("min", Op::Min)
+                    .Case("max", Op::Max);
+  const Type wide = part != "wide" ? *type : sizeOf(*type) < 4 ? Type::U32 : Type::U64;
+  const Value left = build_.convert(wide, input(instruction, 1, *type));
+  const Value result = build_.binary(op, left, input(instruction, 2, *type));
+  output(instruction, name == "mad" || name == "fma"
+                          ? build_.binary(Op::Add, result, input(instruction, 3, wide))
+                          : result);
   return true;
+}
+
+bool PtxLowering::selection(Instruction& instruction) {
+  const std::optional<Type> type = takeType(instruction);
+  if (!type) return false;
+  const Value then = input(instruction, 1, *type);
+  const Value otherwise = input(instruction, 2, *type);
+  output(instruction, build_.select(input(instruction, 3, Type::Bool), then, otherwise));
+  return true;
+}
+
+bool PtxLowering::conversion(Instruction& instruction) {
+  using enum ir::MathFunction;
+  const std::optional<Type> to = takeType(instruction);
+  const std::optional<Type> from = takeType(instruction);
+  if (!to || !from) return false;
+  instruction.allow({"rn", "ftz"});
+  const Value source = input(instruction, 1, *from);
+  const auto rounding = instruction.choose<ir::MathFunction>(
+      {{"rmi", Floor}, {"rpi", Ceil}, {"rni", RoundToEven}, {"rzi", Truncate}});
+  output(instruction, build_.convert(*to, rounding ? math(*rounding, source) : source));
+  return true;
+}
+
+/// cvta, mapa and getctarank
+bool PtxLowering::addressConversion(Instruction& instruction) {
+  const bool shared = takeSpace(instruction);
+  const std::optional<Type> type = takeType(instruction);
+  if (!type) return false;
+  if (instruction.name() == "cvta" && instruction.take("to")) {
+    output(instruction, input(instruction, 1, shared ? Type::U32 : *type));
+    return true;
+  }
+  const Value source = input(instruction, 1, *type);
+  if (instruction.name() == "mapa")
+    output(instruction, cluster::peer(build_, source, input(instruction, 2, Type::U32)));
+  else if (instruction.name() == "getctarank")
+    output(instruction, cluster::owner(build_, source));
+  else
+    output(instruction, shared ? build_.fromSharedWindow(source) : source);
+  return true;
+}
+
+bool PtxLowering::spaceTest(Instruction& instruction) {
+  using enum ir::StateSpace;
+  const Value pointer = input(instruction, 1, Type::Ptr);
+  if (!instruction.takeOneOf({"shared", "shared::cta"}).empty()) {
+    output(instruction, cluster::isInOwnBlock(build_, pointer));
+    return true;
+  }
+  const auto space =
+      instruction.choose<ir::StateSpace>({{"shared::cluster", Shared}, {"global", Global}, {"local", Local}});
+  if (space) output(instruction, build_.isIn(*space, pointer));
+  return space.has_value();
 }
 
 Value PtxLowering::math(ir::MathFunction function, Value operand) {
@@ -118,18 +101,18 @@ Value PtxLowering::math(ir::MathFunction function, Value operand) {
       {.op = Op::Math, .type = build_.typeOf(operand), .mode = ir::mode(function), .args = {operand}});
 }
 
-bool PtxLowering::bitOperation(const Instruction& instruction) {
+bool PtxLowering::bitOperation(Instruction& instruction) {
   using enum ir::MathFunction;
   const StringRef name = instruction.name();
-  if (!llvm::all_of(instruction.operands, isPlain) ||
-      !hasOnly(instruction, {"l", "r", "wrap", "clamp", "add"}))
-    return false;
-  const Type type = typeOf(instruction);
+  const std::optional<Type> named = takeType(instruction);
+  if (!named) return false;
+  const Type type = *named;
   const auto in = [&](std::size_t position) { return input(instruction, position, type); };
   const auto word = [&](std::size_t position) { return input(instruction, position, Type::U32); };
   const auto distance = [&](std::size_t position) {
-    return instruction.has("wrap") ? build_.binary(Op::And, word(position), build_.u32(31))
-                                   : build_.binary(Op::Min, word(position), build_.u32(32));
+    return instruction.takeOneOf({"wrap", "clamp"}) == "wrap"
+               ? build_.binary(Op::And, word(position), build_.u32(31))
+               : build_.binary(Op::Min, word(position), build_.u32(32));
   };
   const auto function = StringSwitch<std::optional<ir::MathFunction>>(name)
                             .Case("abs", Abs)
@@ -152,12 +135,13 @@ bool PtxLowering::bitOperation(const Instruction& instruction) {
   } else if (const auto table = name == "lop3" ? build_.constantOf(word(4)) : std::nullopt) {
     output(instruction, bits::lookUp(build_, {in(1), in(2), in(3)}, *table));
   } else if (name == "shf") {
-    const Value right =
-        instruction.has("r") ? distance(3) : build_.binary(Op::Sub, build_.u32(32), distance(3));
+    const Value right = instruction.takeOneOf({"l", "r"}) == "r"
+                            ? distance(3)
+                            : build_.binary(Op::Sub, build_.u32(32), distance(3));
     output(instruction,
            build_.convert(Type::U32, build_.binary(Op::Shr, bits::join(build_, in(1), in(2)), right)));
-  } else if ((name == "vshl" || name == "vshr") && instruction.has("add") &&
-             !instruction.opcode.contains(".s32")) {
+  } else if ((name == "vshl" || name == "vshr") && type == Type::U32 && instruction.take("add")) {
+    instruction.allow({"u32"});
     output(
         instruction,
         build_.binary(Op::Add, build_.binary(name == "vshl" ? Op::Shl : Op::Shr, in(1), distance(2)), in(3)));
@@ -167,16 +151,22 @@ bool PtxLowering::bitOperation(const Instruction& instruction) {
   return true;
 }
 
-/// A `mov` between one register and its two halves.
-bool PtxLowering::packing(const Instruction& instruction) {
-  if (instruction.name() != "mov" || instruction.operands.size() != 2) return false;
+/// Also between one register and its two halves.
+bool PtxLowering::move(Instruction& instruction) {
   const std::vector<std::string> targets = partsOf(instruction, 0);
   const std::vector<std::string> sources = partsOf(instruction, 1);
-  if (instruction.has("b128") && targets.size() == 2 && sources.size() == 2) {
+  const auto moves = [&](std::size_t to, std::size_t from) {
+    return targets.size() == to && sources.size() == from;
+  };
+  if (moves(1, 1)) {
+    const std::optional<Type> type = takeType(instruction);
+    if (!type) return false;
+    output(instruction, input(instruction, 1, *type));
+  } else if (moves(2, 2) && instruction.take("b128")) {
     for (const auto [target, source] : llvm::zip(targets, sources)) assign(target, term(source));
-  } else if (instruction.has("b64") && targets.size() == 1 && sources.size() == 2) {
+  } else if (moves(1, 2) && instruction.take("b64")) {
     assign(targets[0], bits::join(build_, term(sources[0]), term(sources[1])));
-  } else if (instruction.has("b64") && targets.size() == 2 && sources.size() == 1) {
+  } else if (moves(2, 1) && instruction.take("b64")) {
     const Value whole = input(instruction, 1, Type::U64);
     assign(targets[0], build_.convert(Type::U32, whole));
     assign(targets[1], build_.binary(Op::Shr, whole, build_.u32(32)));
@@ -186,60 +176,26 @@ bool PtxLowering::packing(const Instruction& instruction) {
   return true;
 }
 
-bool PtxLowering::comparison(const Instruction& instruction) {
-  const auto hasAny = [&](std::initializer_list<StringRef> modifiers) {
-    return llvm::any_of(modifiers, [&](StringRef modifier) { return instruction.has(modifier); });
-  };
+bool PtxLowering::comparison(Instruction& instruction) {
+  const std::optional<Type> type = takeType(instruction);
+  const auto greater =
+      instruction.choose<Op>({{"gt", Op::Lt}, {"hi", Op::Lt}, {"ge", Op::Le}, {"hs", Op::Le}});
+  const auto op = greater ? greater
+                          : instruction.choose<Op>({{"eq", Op::Eq},
+                                                    {"ne", Op::Ne},
+                                                    {"lt", Op::Lt},
+                                                    {"lo", Op::Lt},
+                                                    {"le", Op::Le},
+                                                    {"ls", Op::Le}});
   // PTX's `ne` is false for a NaN, unlike that of C++.
-  if (instruction.name() != "setp" || instruction.operands.size() < 3 ||
-      !hasOnly(instruction,
-               {"eq", "ne", "lt", "le", "gt", "ge", "lo", "ls", "hi", "hs", "and", "or", "xor"}) ||
-      (instruction.has("ne") && isFloat(typeOf(instruction))))
-    return false;
-  const bool greater = hasAny({"gt", "ge", "hi", "hs"});
-  const Op op = instruction.has("eq")              ? Op::Eq
-                : instruction.has("ne")            ? Op::Ne
-                : hasAny({"lt", "gt", "lo", "hi"}) ? Op::Lt
-                                                   : Op::Le;
-  const Value left = input(instruction, greater ? 2 : 1, typeOf(instruction));
-  const Value holds = build_.binary(op, left, input(instruction, greater ? 1 : 2, typeOf(instruction)));
-  const Op joiner = instruction.has("and") ? Op::And : instruction.has("xor") ? Op::Xor : Op::Or;
-  const Value third =
-      hasAny({"and", "or", "xor"}) ? input(instruction, 3, Type::Bool) : build_.boolean(false);
-  const Value otherwise = build_.binary(joiner, build_.negate(holds), third);
-  output(instruction, build_.binary(joiner, holds, third));
-  if (const auto& targets = instruction.operands.front().terms; targets.size() == 2)
-    assign(targets.back(), otherwise);
+  if (!type || !op || (op == Op::Ne && isFloat(*type))) return false;
+  const Value left = input(instruction, greater ? 2 : 1, *type);
+  const Value holds = build_.binary(*op, left, input(instruction, greater ? 1 : 2, *type));
+  const auto joiner = instruction.choose<Op>({{"and", Op::And}, {"or", Op::Or}, {"xor", Op::Xor}});
+  const Value third = joiner ? input(instruction, 3, Type::Bool) : build_.boolean(false);
+  const Value otherwise = build_.binary(joiner.value_or(Op::Or), build_.negate(holds), third);
+  output(instruction, build_.binary(joiner.value_or(Op::Or), holds, third), otherwise);
   return true;
-}
-
-void PtxLowering::uninterpreted(const Instruction& instruction) {
-  const StringRef name = instruction.name();
-  llvm::SmallVector<Value> inputs;
-  llvm::SmallVector<Value> addresses;
-  for (const auto [position, operand] : llvm::enumerate(instruction.operands)) {
-    if (operand.isAddress) addresses.push_back(address(instruction, position, instruction.has("shared")));
-    if (position == 0 && !operand.isAddress) continue;
-    for (const StringRef text : operand.terms) inputs.push_back(term(text));
-  }
-  const std::string reason = fmt::format("the PTX instruction {} is not modelled", instruction.opcode.str());
-  // These reach shared memory through descriptors.
-  if (name == "wgmma" || name == "tcgen05")
-    lowering_.opaque(ir::OpaqueKind::Anything, reason, range_);
-  else if (!addresses.empty())
-    lowering_.opaque(ir::OpaqueKind::Pointers, reason, range_, addresses);
-
-  // What other lanes contribute makes the result each lane's own.
-  const bool crossLane = instruction.has("sync");
-  const bool takesCarry = llvm::is_contained({"addc", "subc", "madc"}, name);
-  if (crossLane) inputs.push_back(build_.builtin(ir::Builtin::ThreadRank));
-  const bool symmetric = llvm::is_contained({"add", "mul", "min", "max"}, name);
-  unknownOutputs(instruction,
-                 name == "mma" || !addresses.empty() ? ir::UnknownKind::Data
-                 : crossLane || takesCarry           ? ir::UnknownKind::Lost
-                 : symmetric                         ? ir::UnknownKind::Function
-                                                     : ir::UnknownKind::Ordered,
-                 inputs);
 }
 
 }  // namespace smemlint::frontend

@@ -1,3 +1,5 @@
+#include "warps.h"
+
 #include <fmt/format.h>
 
 #include "../lower/lowering.h"
@@ -85,6 +87,27 @@ Result reduce(Lowering& lowering, const Call& call, const Model& model) {
 }
 
 }  // namespace
+
+void gatherWarp(ir::Builder& build, ir::Gathering gathering, ir::SiteId site, Value mask) {
+  build.emit({.op = Op::Converge,
+              .mode = ir::mode(Op::Converge),
+              .index = ir::mode(gathering),
+              .site = site,
+              .args = {mask != ir::kNoValue ? mask : build.u32(-1)}});
+}
+
+void emitNamedBarrier(ir::Builder& build, const NamedBarrier& barrier, ir::SiteId site) {
+  const bool counted = barrier.count != ir::kNoValue;
+  if (barrier.aligned) gatherWarp(build, ir::Gathering::Barrier, site);
+  ir::Instr instr{
+      .op = Op::NamedBarrier,
+      .mode = ir::mode(counted ? ir::NamedBarrierKind::Counted : ir::NamedBarrierKind::WholeBlock),
+      .site = site,
+      .args = {barrier.id, counted ? barrier.count : build.builtin(ir::Builtin::BlockSize),
+               build.boolean(barrier.waits)}};
+  if (barrier.vote != ir::kNoValue) instr.args.push_back(barrier.vote);
+  build.emit(std::move(instr));
+}
 
 void addWarpModels(ModelTable& table) {
   const auto addBoth = [&](const std::string& name, Model model) {

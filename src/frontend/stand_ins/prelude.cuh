@@ -44,7 +44,8 @@ __attribute__((device)) const int warpSize = 32;
 
 #define SMEMLINT_UNPACK(...) __VA_ARGS__
 #undef __block_size__
-#define __block_size__(block, ...) __attribute__((annotate("smemlint.block_size", SMEMLINT_UNPACK block)))
+#define __block_size__(block, ...) \
+  __attribute__((annotate("smemlint.block_size", SMEMLINT_UNPACK block __VA_OPT__(, SMEMLINT_UNPACK __VA_ARGS__))))
 
 #undef __managed__
 #define __managed__ __attribute__((device))

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <clang/Basic/SourceLocation.h>
+
+#include <optional>
+
+#include "smemlint/frontend/ptx_syntax.h"
+#include "smemlint/ir/instr.h"
+
+/// What PTX and the library wmma share about the matrices that a warp holds in its registers.
+namespace smemlint::frontend {
+
+class Lowering;
+
+/// A has m rows and k columns, and B has k rows and n columns.
+struct ProductShape {
+  std::int64_t m = 0;
+  std::int64_t n = 0;
+  std::int64_t k = 0;
+};
+
+/// Consumes a modifier such as `m16n8k16`.
+std::optional<ProductShape> takeProductShape(ptx::Instruction& instruction);
+
+struct FragmentAccess {
+  ir::TouchKind kind = ir::TouchKind::Read;
+  ir::Value start = ir::kNoValue;
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+  std::int64_t elementBits = 0;
+  ir::Value byColumn = ir::kNoValue;
+  ir::Value stride = ir::kNoValue;  ///< In elements. With none, the matrix has no gaps.
+};
+
+/// A load or a store by the whole warp. Returns the position of the lane's first element.
+ir::Value accessFragment(Lowering& lowering, clang::SourceRange range, const FragmentAccess& access);
+
+}  // namespace smemlint::frontend

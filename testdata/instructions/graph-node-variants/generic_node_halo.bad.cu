@@ -1,0 +1,20 @@
+// Differences neighbours in a kernel that cudaGraphAddNode adds to a graph.
+// args: -- -arch=sm_90a
+__global__ void differences(const int* in, int* out) {
+  extern __shared__ int cells[];
+  cells[threadIdx.x] = in[threadIdx.x]; // expect: launch-shared-size|shared-out-of-bounds
+  __syncthreads();
+  out[threadIdx.x] = cells[threadIdx.x] - cells[threadIdx.x / 2];
+}
+
+void add_to(cudaGraph_t graph, const int* in, int* out) {
+  void* arguments[] = {&in, &out};
+  cudaGraphNodeParams node = {cudaGraphNodeTypeKernel};
+  node.kernel.func = reinterpret_cast<void*>(differences);
+  node.kernel.gridDim = dim3(1);
+  node.kernel.blockDim = dim3(128);
+  node.kernel.sharedMemBytes = 128; // expect: launch-shared-size
+  node.kernel.kernelParams = arguments;
+  cudaGraphNode_t handle;
+  cudaGraphAddNode(&handle, graph, nullptr, nullptr, 0, &node); // expect: launch-shared-size
+}
