@@ -1,7 +1,3 @@
-struct Device {
-  int warp_size;
-};
-
 __global__ void oneWarp(int* data) {
   __shared__ int slots[256];
   slots[threadIdx.x] = data[threadIdx.x];
@@ -9,4 +5,8 @@ __global__ void oneWarp(int* data) {
   data[threadIdx.x] = slots[threadIdx.x % 32 ^ 1];
 }
 
-void run(int* data, const Device* device) { oneWarp<<<1, device->warp_size>>>(data); }
+void run(int* data) {
+  cudaDeviceProp device;
+  cudaGetDeviceProperties(&device, 0);
+  oneWarp<<<1, device.warpSize>>>(data);
+}
