@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "smemlint/ir/dependence.h"
-
 namespace smemlint::analysis {
 namespace {
 
@@ -105,9 +103,6 @@ void enterCode(const PointsTo& pointsTo, const Plan& plan, facts::KernelFacts& f
                  program.strings[instr.index] +
                      ", and is taken to leave shared memory alone and to hold no barrier");
   }
-  for (const ir::SiteId barrier : unevenGridBarriers(program, pointsTo))
-    ledger.add(LedgerKind::Obstacle, program.sites[barrier].where,
-               "only a part of the grid might reach this barrier");
   ledger.add(lost);
 }
 

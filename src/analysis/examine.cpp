@@ -38,7 +38,7 @@ void prove(const scenarios::Subject& subject, const scenarios::Exploration& runs
   const std::uint64_t steps = prove::stepsFor(subject.kernel.family.size, thorough);
   const bool byRuns = scenarios::needsRunForProof(*runs.plan);
   const prove::Options options{.steps = steps, .suspects = thorough};
-  result.proof = byRuns ? proveByRuns(runs, survey.cases)
+  result.proof = byRuns ? proveByRuns(subject, runs, survey.cases)
                  : twins != nullptr
                      ? twins->prove(survey.cases, options)
                      : prove::prove(subject.kernel.program, subject.slicer, survey.cases, options);

@@ -88,21 +88,24 @@ void examinePastDivergence(const facts::KernelFacts& kernel, const ir::Launchers
     if (!end) return;
     passed.merge(sitesBefore(changed.program.code, *end));
     const facts::KernelFacts all = examine(changed, launchers, task, hosts).facts;
+    // A barrier that is still divergent may be the partner of one that has been taken out.
+    if (losesStep(all)) {
+      hazards = all.hazards;
+      continue;
+    }
     std::vector<Hazard> behind;
     llvm::copy_if(all.hazards, std::back_inserter(behind), [&](const Hazard& hazard) {
       return !passed.contains(hazard.first.site) &&
              (hazard.kind == Kind::OutOfBounds ||
               (hazard.kind == Kind::Race && !passed.contains(hazard.second.site)));
     });
-    use({.kernel = changed,
-         .target = all.target,
-         .hazards = std::move(behind),
-         .settings = all.settings,
-         .splitStatements = all.splitStatements,
-         .splitWarpStatements = all.splitWarpStatements,
-         .coordinators = all.coordinators});
-    if (!losesStep(all)) return;
-    hazards = all.hazards;
+    return use({.kernel = changed,
+                .target = all.target,
+                .hazards = std::move(behind),
+                .settings = all.settings,
+                .splitStatements = all.splitStatements,
+                .splitWarpStatements = all.splitWarpStatements,
+                .coordinators = all.coordinators});
   }
 }
 

@@ -217,7 +217,7 @@ struct Target {
 class Translator {
  public:
   Translator(std::string directory, bool isClang) : directory_(std::move(directory)), splitsLists_(!isClang) {
-    result_.toolchain.isClang = isClang;
+    if (isClang) result_.toolchain.compiler = frontend::CudaCompiler::Clang;
   }
 
   void read(std::span<const std::string> all) {
@@ -437,7 +437,7 @@ void CompilerFlags::append(const CompilerFlags& later) {
   if (!later.arch.empty() || !more.otherArchs.empty())
     std::tie(arch, gpu, toolchain.otherArchs) = std::tie(later.arch, later.gpu, more.otherArchs);
   if (!later.cudaPath.empty()) cudaPath = later.cudaPath;
-  toolchain.isClang |= more.isClang;
+  if (more.compiler != frontend::CudaCompiler::Nvcc) toolchain.compiler = more.compiler;
   if (!more.hostCompiler.empty()) toolchain.hostCompiler = more.hostCompiler;
   for (const auto& [name, value] : more.hostMacros) toolchain.hostMacros[name] = value;
   llvm::append_range(toolchain.unreadFlags, more.unreadFlags);
@@ -452,7 +452,7 @@ CompilerFlags translateFlags(std::span<const std::string> arguments, const std::
 }
 
 CompilerFlags withFlagsOfEnvironment(const CompilerFlags& build, const std::string& directory) {
-  if (build.toolchain.isClang) return build;
+  if (build.toolchain.compiler != frontend::CudaCompiler::Nvcc) return build;
   const auto valueOf = [](const char* variable) { return llvm::sys::Process::GetEnv(variable).value_or(""); };
   CompilerFlags all = translateFlags(std::array{"-ccbin=" + valueOf("NVCC_CCBIN")}, directory);
   std::vector<std::string> archs;

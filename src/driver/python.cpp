@@ -153,8 +153,13 @@ analysis::Request requestFor(const Program& program, analysis::Request request) 
   parse.embedded = true;
   const CompilerFlags own = translateFlags(program.flags, llvm::sys::path::parent_path(parse.file).str());
   parse.flags.insert(parse.flags.begin(), own.flags.begin(), own.flags.end());
+  frontend::Toolchain& toolchain = parse.toolchain;
   if (!own.arch.empty() && parse.arch == frontend::Options().arch)
-    std::tie(parse.arch, parse.gpu) = std::tie(own.arch, own.gpu);
+    std::tie(parse.arch, parse.gpu, toolchain.otherArchs) =
+        std::tie(own.arch, own.gpu, own.toolchain.otherArchs);
+  toolchain.compiler = program.nvrtc ? frontend::CudaCompiler::Nvrtc : frontend::CudaCompiler::Nvcc;
+  toolchain.hostMacros.insert(own.toolchain.hostMacros.begin(), own.toolchain.hostMacros.end());
+  llvm::append_range(toolchain.unreadFlags, own.toolchain.unreadFlags);
   llvm::append_range(parse.instances, program.instances);
   request.outerUses = usesOf(program, parse.file);
   return request;

@@ -56,7 +56,7 @@ void Loops::repeat(Pc loop) {
   if (shape.handshakes) return;
   if (!progress.shortened && iteration > kManyIterations && work > state_.limits.budget / kEndlessLoopShare)
     return state_.cutShort(Cutoff::EndlessLoop, loop);
-  if (!state_.scheduler.waiting().empty()) return;
+  if (state_.scheduler.othersWithin(loop, state_.plan.structure.end(loop))) return;
   if (progress.snapshots.empty()) ++watched_;
   progress.snapshots.push_back(snapshot(shape));
   if (progress.snapshots.size() < kSnapshots) return;

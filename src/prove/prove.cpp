@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "attempt.h"
+#include "smemlint/ir/dependence.h"
 
 namespace smemlint::prove {
 namespace {
@@ -48,6 +49,8 @@ class Attempts {
         suspects_(options.suspects) {
     addresses_.emplace(program, slicer_.pointsTo(), slicer_.kernel(ir::Detail::Addresses));
     requireFragment(addresses_->code);
+    if (const auto barriers = unevenGridBarriers(program, slicer.pointsTo()); !barriers.empty())
+      throw Declined{ir::kUnevenGridBarrier, barriers.front()};
   }
 
   Proof proveAll(llvm::ArrayRef<LaunchCase> launches) {

@@ -3,6 +3,8 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/Sequence.h>
 
+#include "smemlint/ir/dependence.h"
+
 namespace smemlint::scenarios {
 namespace {
 
@@ -59,8 +61,11 @@ bool reads(const Plan& plan, ir::Builtin builtin) {
 
 class RunProver {
  public:
-  explicit RunProver(const Exploration& runs)
-      : runs_(runs), plan_(*runs.plan), stepsLeft_(runs.trials.effort().trials * kBudgetFactor) {}
+  RunProver(const Subject& subject, const Exploration& runs)
+      : runs_(runs),
+        plan_(*runs.plan),
+        unevenBarriers_(unevenGridBarriers(plan_.program, subject.slicer.pointsTo())),
+        stepsLeft_(runs.trials.effort().trials * kBudgetFactor) {}
 
   facts::Proof prove(llvm::ArrayRef<LaunchCase> launches) {
     std::optional<Obstacle> obstacle =
@@ -144,6 +149,11 @@ class RunProver {
       if (observation.hazard.contradictsProof() || observation.hazard.kind == Kind::OutOfBounds)
         return Obstacle{observation.first, "a whole run showed a fault here"};
     }
+    for (Pc pc = 0; pc < plan_.code.size(); ++pc) {
+      if (plan_.code[pc].op == Op::GridBarrier && run.coverage[pc].threads != 0 &&
+          llvm::is_contained(unevenBarriers_, plan_.code[pc].site))
+        return Obstacle{pc, ir::kUnevenGridBarrier};
+    }
     if (seen.unordered)
       return Obstacle{seen.unordered->second, "this access might not be ordered after an earlier one"};
     if (!run.cutoffs.empty()) {
@@ -157,6 +167,7 @@ class RunProver {
 
   const Exploration& runs_;
   const Plan& plan_;
+  std::vector<ir::SiteId> unevenBarriers_;
   Inputs inputs_;
   std::uint64_t stepsLeft_;
   facts::Proof proof_;
@@ -171,8 +182,9 @@ bool needsRunForProof(const exec::Plan& plan) {
   });
 }
 
-facts::Proof proveByRuns(const Exploration& runs, llvm::ArrayRef<LaunchCase> launches) {
-  return RunProver(runs).prove(launches);
+facts::Proof proveByRuns(const Subject& subject, const Exploration& runs,
+                         llvm::ArrayRef<LaunchCase> launches) {
+  return RunProver(subject, runs).prove(launches);
 }
 
 }  // namespace smemlint::scenarios

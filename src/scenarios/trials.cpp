@@ -77,6 +77,27 @@ std::vector<std::int64_t> thresholdsOf(const Plan* host) {
           std::next(found.begin(), static_cast<std::ptrdiff_t>(std::min(found.size(), kMaxThresholds)))};
 }
 
+/// Whether a run of host code has left out iterations in which the launch may have other bytes or arguments.
+/// Its shapes are accounted for one by one.
+bool leavesLaunchesOut(const Plan& host, const Run& run, llvm::ArrayRef<std::uint32_t> parameters) {
+  const ir::Instr& launch = goalOf(host);
+  Pc outermost = ir::kNoPc;
+  bool isCut = false;
+  for (Pc loop = host.structure.loopAround(host.pcOf(launch)); loop != ir::kNoPc;
+       loop = host.structure.loopAround(loop)) {
+    outermost = loop;
+    isCut |= run.cutShort || llvm::is_contained(llvm::make_second_range(run.cutoffs), loop);
+  }
+  const auto varies = [&](std::size_t operand) {
+    if (operand >= launch.args.size() || host.values[launch.args[operand]].constant) return false;
+    const ir::Instr* definition = host.definition(launch.args[operand]);
+    return definition == nullptr || host.pcOf(*definition) > outermost;
+  };
+  return isCut && (varies(ir::kDynamicBytes) || llvm::any_of(parameters, [&](std::uint32_t index) {
+                     return varies(ir::kFirstArgument + index);
+                   }));
+}
+
 }  // namespace
 
 facts::Setting settingOf(const Source& source, const Launch& launch) {
@@ -221,9 +242,9 @@ Trials::HostRun Trials::runOnce(const Plan& host, Scenario scenario) {
   if (isNew) {
     known.readings = inputs_.record([&] {
       Run run = exec::runHost(host, {inputs_, scenario}, kernel_.id, kHostBudget);
-      known.run = {.launches = std::move(run.launches),
-                   .misses = std::move(run.violations),
-                   .partial = !run.cutoffs.empty()};
+      known.run.partial = leavesLaunchesOut(host, run, parameters_);
+      known.run.launches = std::move(run.launches);
+      known.run.misses = std::move(run.violations);
       known.work = run.work + host.code.size();
     });
     known.run.partial |= !keepDistinct(known.run.launches);
@@ -295,7 +316,9 @@ std::optional<Scenario> Trials::aimAt(const Source& source, Dim3 shape) {
     if (searchExhausted()) return std::nullopt;
     HostRun host = runHost({source.host}, attempt);
     if (!host.launches.empty() && llvm::none_of(host.launches, hasShape))
-      host.misses.push_back({.distance = 1, .taint = host.launches.front().shapeTaint()});
+      host.misses.push_back({.distance = 1,
+                             .taint = host.launches.front().shapeTaint(),
+                             .comparisons = {{host.launches.front().shape().volume(), shape.volume()}}});
     return host.misses;
   };
   return search(scenario, inputs_, probe, thresholdsOf(source.host)).empty() ? std::optional(scenario)

@@ -61,7 +61,7 @@ bool isInLedger(const Item& item, const ir::Kernel& kernel) {
 }
 
 bool has(const ir::Instr& instr, const ir::Site& site, Effect effect) {
-  if (effect == Effect::Sync) return ir::isSync(instr.op);
+  if (effect == Effect::Sync) return ir::isSync(instr.op) && !gathers(instr, ir::Gathering::Barrier);
   if (!ir::isAccess(instr.op)) return false;
   if (effect == Effect::Use) return true;
   if (effect == Effect::Atomic) return instr.op == Op::Atomic;

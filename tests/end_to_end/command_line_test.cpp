@@ -108,7 +108,9 @@ TEST_CASE_METHOD(Project, "the help in SARIF links to no page of the manual") {
 TEST_CASE_METHOD(Project, "a folder's CUDA files may be named as Bazel has them") {
   write("ops/mirror.cu.cc", race);
   write("ops/host.cc", race);
-  CHECK(smemlint({"ops"}).err == "1 kernel in 1 file: 1 flagged; 1 error, 1 fixable with --fix\n");
+  CHECK(smemlint({"ops"}).err ==
+        "ops/host.cc: notice: it may hold kernels, and was not checked; name it, or exclude it\n"
+        "1 kernel in 1 file: 1 flagged; 1 error, 1 fixable with --fix\n");
 }
 
 TEST_CASE_METHOD(Project, "a file with no kernels is fine") {

@@ -61,6 +61,7 @@ TEST_CASE("a launch that is not examined stands in the way of a proof") {
       "go(32); std::for_each(t, t + 2, go); }",
       "void go(int* v, int t) { k<<<1, 32 * t>>>(v); if (t < 2) go(v, t + 1); } void run(int* v) { "
       "go(v, 1); }",
+      "void run(int* v) { k<<<1, 32>>>(v); cudaKernelNodeParams p{(void*)k, 1, 64};\n cudaGraphAddKernelNode(&p); }",
       "void run(int* v) { try { k<<<1, 32>>>(v); } catch (...) { k<<<1, 64>>>(v); } }",
       "struct Late { int* v; ~Late() { k<<<1, 64>>>(v); } }; void run(int* v) { Late late{v}; "
       "k<<<1, 32>>>(v); }",

@@ -85,7 +85,8 @@ Strings gapsIn(const std::set<std::string>& forms) {
   const Workspace workspace;
   workspace.write("a.cu", source + "}\n");
   const Outcome outcome = workspace.smemlint({"--dump-ir", "a.cu"});
-  REQUIRE(outcome.status == 0);
+  REQUIRE_THAT(outcome.err, !contains("compile error"));
+  REQUIRE_THAT(outcome.out, contains("all"));
   Strings gaps;
   for (const StringRef line : llvm::split(outcome.out, '\n')) {
     if (line.ltrim().starts_with("opaque") || line.contains("is not modelled")) gaps.push_back(line.str());

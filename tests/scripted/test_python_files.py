@@ -45,6 +45,11 @@ class PythonFiles(InFolder):
             with self.subTest(source):
                 self.assertEqual(self.marked(source), [READ])
 
+    def test_a_program_sees_the_macros_of_its_compiler(self):
+        text = f"#if defined(__CUDACC_RTC__) && !defined(__NVCC__)\n{RACY}#else\n{CLEAN}#endif\n"
+        self.assertEqual(self.marked(f"k = RawKernel('''{text}''', 'flip')\n"), [READ])
+        self.assertEqual(self.marked(f"k = RawKernel('''{text}''', 'flip', backend='nvcc')\n"), [])
+
     def test_any_way_to_split_and_quote_the_text_gives_the_same_finding(self):
         chance = random.Random(1)
         before, after = RACY.split(READ)

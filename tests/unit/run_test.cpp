@@ -237,7 +237,8 @@ TEST_CASE_METHOD(Project, "the nearest configuration applies to each file") {
   CHECK(request({"."}) == "sm_90 [] 16x2");
   CHECK(run({"vendor/v.cuh"}).status == 0);
   CHECK(findings({"--enable=race", "sub"}).size() == 2);
-  CHECK(findings({"--no-config", "vendor"}).size() == 1);
+  CHECK(findings({"--no-config", "vendor"}) ==
+        Strings{"a.cu:1 barrier warning", "vendor/v.cuh:2 race error"});
   CHECK(findings({"--config=.smemlint.yaml", "sub"}) ==
         Strings{"sub/b.cu:2 race error", "sub/b.cu:3 barrier error"});
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
@@ -9,9 +10,11 @@ namespace smemlint::frontend {
 /// Values by name. An empty one stands for a macro that is not defined.
 using Macros = std::map<std::string, std::string>;
 
+enum class CudaCompiler : std::uint8_t { Nvcc, Clang, Nvrtc };
+
 /// What a build's command says of its compilers, beyond the flags that Clang is given.
 struct Toolchain {
-  bool isClang = false;                  ///< Clang compiles the CUDA code, not nvcc.
+  CudaCompiler compiler = CudaCompiler::Nvcc;
   std::string hostCompiler;              ///< The file name of nvcc's; empty if the command names none.
   Macros hostMacros;                     ///< What flags such as -fopenmp do to the host compiler's own.
   std::vector<std::string> otherArchs;   ///< The build compiles for these too, and they are not analysed.

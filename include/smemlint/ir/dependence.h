@@ -49,6 +49,8 @@ void markSplit(const Program& program, const Code& code, const Structure& struct
 
 /// The arrivals at the barrier of the grid that some blocks may make less often than others.
 std::vector<SiteId> unevenGridBarriers(const Program& program, const PointsTo& pointsTo);
+/// The obstacle that such a barrier is to a proof.
+inline constexpr const char* kUnevenGridBarrier = "only a part of the grid might reach this barrier";
 
 /// The sites of the loads that poll, in a loop with a barrier, a word which any block may write in that loop.
 std::set<SiteId> pollingLoads(const Program& program, const PointsTo& pointsTo);

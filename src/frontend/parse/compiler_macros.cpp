@@ -20,23 +20,31 @@ Macros macrosOfBuildCompiler(const Options& options, unsigned cudaVersion) {
   const auto undefine = [&](std::initializer_list<const char*> names) {
     for (const char* name : names) macros.try_emplace(name);
   };
-  if (toolchain.isClang) {
+  const bool isNvrtc = toolchain.compiler == CudaCompiler::Nvrtc;
+  if (toolchain.compiler == CudaCompiler::Clang) {
     macros["__CUDA__"] = "1";
     undefine({"__NVCC__", "__CUDACC_VER_MAJOR__", "__CUDACC_VER_MINOR__", "__CUDACC_VER_BUILD__",
               "__CUDA_API_VER_MAJOR__", "__CUDA_API_VER_MINOR__", "__CUDA_ARCH_LIST__"});
   } else {
     if (cudaVersion >= 11050) macros["__NVCC_DIAG_PRAGMA_SUPPORT__"] = "1";
     if (cudaVersion >= 12080) macros["__CUDACC_DEVICE_ATOMIC_BUILTINS__"] = "1";
-    if (!options.forHost) macros["CUDA_DOUBLE_MATH_FUNCTIONS"] = "1";
+    if (!options.forHost && !isNvrtc) macros["CUDA_DOUBLE_MATH_FUNCTIONS"] = "1";
     undefine({"__NVPTX__", "__PTX__", "__CLANG_RDC__", "__USE_FAST_MATH__", "__CUDA_PREC_DIV"});
   }
-  if (!toolchain.isClang && !StringRef(toolchain.hostCompiler).contains("clang")) {
+  const bool hasGcc =
+      toolchain.compiler == CudaCompiler::Nvcc && !StringRef(toolchain.hostCompiler).contains("clang");
+  if (hasGcc) {
     const unsigned named = namedGccVersion(toolchain);
     macros["__GNUC__"] = macros["__GNUG__"] = std::to_string(named != 0 ? named : kAssumedGcc);
-    undefine({"__clang__", "__clang_major__", "__clang_minor__", "__clang_patchlevel__", "__llvm__"});
   }
-  // With no -std, the compilers speak GNU's dialect.
-  if (llvm::none_of(options.flags, [](StringRef flag) { return flag.starts_with("-std=c++"); })) {
+  if (hasGcc || isNvrtc)
+    undefine({"__clang__", "__clang_major__", "__clang_minor__", "__clang_patchlevel__", "__llvm__"});
+  if (isNvrtc) {
+    // It has no host compiler, and knows nothing of the system.
+    macros["__CUDACC_RTC__"] = macros["__CUDACC_RTC_BUILTIN_VECTOR_TYPES__"] = "1";
+    undefine({"__NVCC__", "__GNUC__", "__GNUG__", "__linux__", "__unix__", "__x86_64__", "__STRICT_ANSI__"});
+  } else if (llvm::none_of(options.flags, [](StringRef flag) { return flag.starts_with("-std=c++"); })) {
+    // With no -std, the compilers speak GNU's dialect.
     macros["linux"] = macros["unix"] = "1";
     undefine({"__STRICT_ANSI__"});
   }

@@ -43,7 +43,7 @@ OpenMacros macrosOfCompilers(const Toolchain& toolchain) {
       .others = llvm::Regex("^__(PI[CE]|pi[ce]|CET|SSP.*|CUDACC_VER_BUILD|GNUC_(MINOR|PATCHLEVEL)|"
                             "(FINITE|ASSOCIATIVE|RECIPROCAL|ROUNDING|NO_TRAPPING)_MATH.*|"
                             "NO_MATH_ERRNO|NO_SIGNED_ZEROS|SUPPORT_SNAN)__$")};
-  if (!toolchain.isClang && namedGccVersion(toolchain) == 0) {
+  if (toolchain.compiler == CudaCompiler::Nvcc && namedGccVersion(toolchain) == 0) {
     open.number = "__GNUC__";
     // From the first GCC with C++17.
     llvm::append_range(open.values, llvm::seq_inclusive(7, 16));

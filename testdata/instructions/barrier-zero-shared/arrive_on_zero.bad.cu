@@ -1,4 +1,5 @@
 // One warp arrives on barrier 0 with a count, and the others wait on it with none. An H100 stops with an illegal instruction.
+// On an H100 this ends with "an illegal instruction was encountered", though the count is that of the block.
 __global__ void publish(const float *in, float *out) {
     __shared__ float table[32];
     if (threadIdx.x < 32) {

@@ -16,5 +16,9 @@ void add_to(cudaGraph_t graph, const int* in, int* out) {
   node.kernel.sharedMemBytes = 128 * sizeof(int);
   node.kernel.kernelParams = arguments;
   cudaGraphNode_t handle;
+#if CUDART_VERSION >= 13000
   cudaGraphAddNode(&handle, graph, nullptr, nullptr, 0, &node);
+#else
+  cudaGraphAddNode(&handle, graph, nullptr, 0, &node);
+#endif
 }
