@@ -37,6 +37,10 @@ Wording mixedRounds(const Hazard& hazard) {
 Wording explain(const KernelFacts& kernel, const Hazard& hazard) {
   const Fault& fault = hazard.fault;
   if (fault.kind == Fault::Kind::MixedRounds) return mixedRounds(hazard);
+  if (fault.kind == Fault::Kind::MixedVotes)
+    return {fmt::format("meets {} in a round of barrier {}, and only one of the two votes",
+                        threadName(hazard.setting, hazard.second), fault.number),
+            "use bar.red in all threads of the round, or in none", "comes to the same barrier"};
   if (fault.kind == Fault::Kind::NobodyWaits)
     return {fmt::format("ends a round of barrier {} in which all {} threads arrive and none waits",
                         fault.number, fault.wanted),

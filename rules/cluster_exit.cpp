@@ -20,6 +20,12 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
                     threadName(hazard->setting, hazard->first), hazard->extent),
         "keep the rank, or the bits of a multicast's mask, below the number of blocks in the cluster"));
   }
+  for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::PeerOutOfReach)) {
+    findings.push_back(findingAtAccess(
+        kClusterExit, kernel, *hazard,
+        describe(kernel, *hazard, hazard->first) + ", by an instruction that reaches only its own block",
+        "write .shared::cluster for an address that comes from mapa"));
+  }
   for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::PeerGone)) {
     const bool own = hazard->first.owner == hazard->first.block;
     Finding& finding = findings.emplace_back(

@@ -10,6 +10,14 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
   for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::Misaligned)) {
     const Event& access = hazard->first;
     if (!reported.insert({access.object, access.view}).second) continue;
+    if (hazard->extent != 0) {
+      findings.push_back(findingAtAccess(
+          kMisalignedShared, kernel, *hazard,
+          fmt::format("{} in a bulk copy of {} bytes, which must be a multiple of 16",
+                      describe(kernel, *hazard, access), hazard->extent),
+          "pad the array and its source to a multiple of 16 bytes, or copy the rest element by element"));
+      continue;
+    }
     const std::uint32_t align = kernel.site(access.site).align;
     const bool carved = access.viewOffset % align != 0;
     Finding& finding = findings.emplace_back(findingAtAccess(

@@ -176,6 +176,17 @@ class Planner {
            });
   }
 
+  /// A read beside an update that itself races may be a part of that update.
+  [[nodiscard]] bool partsReadFromUpdate() const {
+    return llvm::any_of(cause_.races, [&](const Hazard* race) {
+      const bool readsFirst = race->first.action == Event::Action::Read;
+      return (readsFirst || race->second.action == Event::Action::Read) &&
+             llvm::any_of(kernel_.hazards, [&](const Hazard& other) {
+               return other.update && other.second.site == (readsFirst ? race->second : race->first).site;
+             });
+    });
+  }
+
   void offer(const std::vector<Spot>& spots) {
     repair::Synchronize repair{.warp = warp_};
     for (const auto& [statement, side] : spots) {
@@ -187,6 +198,7 @@ class Planner {
     const auto staysWithinWarps = [&](const Hazard* race) { return every_.staysWithinWarps(*race); };
     const auto isConvergent = [&](const Point& point) { return every_.isConvergent(point, warp_); };
     repair.suitsEveryLaunch = llvm::all_of(repair.points, isConvergent) && keepsComputation() &&
+                              !partsReadFromUpdate() &&
                               (!warp_ || llvm::all_of(cause_.races, staysWithinWarps));
     const auto isSame = [&](const Repair& known) { return std::get<repair::Synchronize>(known) == repair; };
     if (!spots.empty() && llvm::none_of(repairs_, isSame)) repairs_.emplace_back(std::move(repair));
@@ -214,8 +226,9 @@ std::vector<Repair> raceRepairs(const KernelFacts& kernel, const RaceCause& caus
       const Location& store = kernel.site(race->second.site).where;
       if (race->update && !llvm::is_contained(atomic.stores, store)) atomic.stores.push_back(store);
     }
-    atomic.onlyShared =
-        llvm::all_of(atomic.stores, [&](const Location& store) { return every.storesOnlyToShared(store); });
+    atomic.onlyShared = llvm::all_of(atomic.stores, [&](const Location& store) {
+      return every.storesOnlyToShared(store) && !every.isReadBeside(store);
+    });
     atomic.ownContribution =
         llvm::all_of(atomic.stores, [&](const Location& store) { return every.addsOwnContribution(store); });
     return {std::move(atomic)};

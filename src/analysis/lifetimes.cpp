@@ -42,13 +42,23 @@ class BackwardWalk {
     return (taint & ~exec::kShape) != 0 && plan_.structure.reach(branch) == branch;
   }
 
+  /// Whether other inputs may point a read at an element that an older write has left.
+  [[nodiscard]] bool hasOpenAddress(Pc read) const {
+    return plan_.structure.loopAround(read) != ir::kNoPc &&
+           llvm::any_of(trials_.all(), [&](const scenarios::Trial& trial) {
+             return (trial.run.coverage[read].taint & exec::kInputs & ~trial.launch.shapeTaint()) != 0;
+           });
+  }
+
   /// Whether the walk from a read ends at an earlier access to its object: at a write that comes on every way
   /// there, or at such a read, whose own walk covers the rest.
   [[nodiscard]] bool endsAt(Pc earlier, Pc read) const {
-    return !isContract(plan_.code[earlier]) && llvm::all_of(plan_.controllers(earlier), [&](Pc branch) {
-      const bool isAroundBoth = plan_.structure.controls(branch, read) && !inOtherArm(branch, earlier, read);
-      return isAroundBoth || (!reads(earlier) && !isOpenChoice(branch));
-    });
+    return !isContract(plan_.code[earlier]) && !hasOpenAddress(read) &&
+           llvm::all_of(plan_.controllers(earlier), [&](Pc branch) {
+             const bool isAroundBoth =
+                 plan_.structure.controls(branch, read) && !inOtherArm(branch, earlier, read);
+             return isAroundBoth || (!reads(earlier) && !isOpenChoice(branch));
+           });
   }
 
   [[nodiscard]] bool inOtherArm(Pc branch, Pc a, Pc b) const {

@@ -18,7 +18,7 @@ constexpr unsigned kMaxRounds = 4;
 bool isBarrier(const ir::Instr& instr) { return instr.op == ir::Op::Barrier; }
 
 /// Takes out the first barrier at which threads wait without the others, with those of its branch. Returns
-/// the position from which none of them can run, or nothing if one has a result.
+/// the position from which none of them can run. The result of a vote becomes a guess.
 std::optional<ir::Pc> dropFirstDivergent(ir::Code& code, const std::vector<Hazard>& hazards) {
   std::set<ir::SiteId> sites;
   for (const Hazard& hazard : hazards) {
@@ -37,9 +37,14 @@ std::optional<ir::Pc> dropFirstDivergent(ir::Code& code, const std::vector<Hazar
 
   const auto from = code.begin() + first;
   const auto to = code.begin() + last + 1;
-  if (std::any_of(from, to,
-                  [&](const ir::Instr& instr) { return isBarrier(instr) && instr.result != ir::kNoValue; }))
-    return std::nullopt;
+  for (ir::Instr& vote : llvm::make_range(from, to)) {
+    if (isBarrier(vote) && vote.result != ir::kNoValue)
+      vote = {.op = ir::Op::Guess,
+              .type = vote.type,
+              .result = vote.result,
+              .site = vote.site,
+              .args = vote.args};
+  }
   const auto kept = std::remove_if(from, to, isBarrier);
   const auto dropped = static_cast<ir::Pc>(to - kept);
   code.erase(kept, to);

@@ -42,9 +42,9 @@ driver::Plan Check::makePlan() {
       driver::planJobs({.paths = options_.paths,
                         .directory = environment_.directory,
                         .database = options_.database,
-                        .scope = options_.hook              ? Commit
-                                 : options_.changed.empty() ? Paths
-                                                            : Changes,
+                        .scope = !options_.changed.empty() ? Changes
+                                 : options_.hook           ? Commit
+                                                           : Paths,
                         .revision = options_.changed,
                         .excludesMore = !options_.exclude.empty(),
                         .unsaved = options_.unsaved,

@@ -50,7 +50,19 @@ bool Fixing::avoidsExcludedFiles(const Fix& fix) const {
   // With standard input, no file is written.
   const bool onlyUnsaved = options_.fix && !options_.standardInput.empty();
   return llvm::none_of(fix.edits, [&](const Edit& edit) {
-    return policy_.excludes(edit.range.file) || (onlyUnsaved && !options_.unsaved.contains(edit.range.file));
+    const std::string& file = edit.range.file;
+    return policy_.excludes(file) || (onlyUnsaved && !options_.unsaved.contains(file)) ||
+           (options_.hook && !isReadByPaths(file));
+  });
+}
+
+/// A hook also checks files that pre-commit did not name, and that its own patterns may exclude.
+bool Fixing::isReadByPaths(const std::string& file) const {
+  return llvm::any_of(options_.paths, [&](const std::string& path) {
+    const std::string named = canonicalPath(absolutePath(path, environment_.directory));
+    const auto result = project_.results().find(named);
+    return liesUnder(file, named) || file == named ||
+           (result != project_.results().end() && llvm::is_contained(result->second.includedFiles, file));
   });
 }
 

@@ -28,6 +28,7 @@ class Fixing {
  private:
   std::size_t applyInMemory();
   [[nodiscard]] bool avoidsExcludedFiles(const Fix& fix) const;
+  [[nodiscard]] bool isReadByPaths(const std::string& file) const;
   /// The first edit to a file that has been saved since its analysis; null if there is none.
   const Edit* staleEdit(const Fix& fix);
 

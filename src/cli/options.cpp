@@ -77,7 +77,6 @@ void addInputOptions(CLI::App& app, Options& options, RawOptions& raw) {
                "Only the files that differ from HEAD, or from =REV, and what that does to others")
       ->take_last();
   app.add_flag("--hook", options.hook, "The paths, and what the other changes of a commit do to the project")
-      ->excludes("--changed")
       ->option_text(" ");
   addList(app, "--exclude", "PATTERN", options.exclude, "Leave out these files or folders")->each(checkGlob);
   addValue(app, "--stdin-filename", "PATH", raw.standardInputName, "Read standard input as if it lay there");

@@ -35,7 +35,7 @@ std::error_code writeFile(const std::string& path, const Options& options, const
   if (error) return error;
   file.enable_colors(false);
   write(options.format, options.usage, report, context, file);
-  if (options.format == Format::Text) report::writeFailures(report, context, file);
+  if (options.format == Format::Text) report::writeGaps(report, context, file);
   file.close();
   error = file.error();
   file.clear_error();

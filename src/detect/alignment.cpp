@@ -17,6 +17,10 @@ class Alignment final : public Detector {
     const std::int64_t mask = (isAsync(plan.code[step.pc]) ? align : std::min(align, kWidestAccess)) - 1;
     const auto isOdd = [&](const Access& access) { return (access.offset & mask) != 0; };
     if ((step.offsetBits & mask) != 0) seen.observe(Kind::Misaligned, *llvm::find_if(step.accesses, isOdd));
+    // A bulk copy moves only whole units, and hangs on a rest.
+    const Access& first = step.accesses.front();
+    if (usesAsyncProxy(plan.code[step.pc]) && align >= kWidestAccess && first.bytes % kWidestAccess != 0)
+      seen.observe(Kind::Misaligned, first).hazard.extent = first.bytes;
   }
 
   bool confirm(const Scene& /*scene*/, const exec::Scenario& /*scenario*/,

@@ -22,6 +22,7 @@ class ClusterExits final : public Detector {
           plan.code[step.pc].result != ir::kNoValue)
         seeFlag(access);
       if (!outlivesOwner(scene, access) || access.checksOnly) continue;
+      if (plan.site(step.pc).ownBlock) seen.observe(Kind::PeerOutOfReach, access);
       if (isRemote(scene, access)) checkStart(scene, access);
       if (isAsync(plan.code[step.pc]))
         ++useOf(access).pending;

@@ -197,8 +197,12 @@ RaceDetector::Record& RaceDetector::recordFor(std::uint32_t& head, const Piece& 
   const Access& access = piece.access;
   Record* own = nullptr;
   unsigned count = 0;
-  for (std::uint32_t i = head; i != kNone; i = records_[i].next, ++count) {
+  // Where some warps meet without the others, no reader can stand for another warp.
+  const bool byWarp = plan.hasHandshakes && access.action == Action::Read && !isAsync(plan.code[access.pc]);
+  for (std::uint32_t i = head; i != kNone; i = records_[i].next) {
     Record& record = records_[i];
+    if (byWarp && !sameWarp(record.threads[0], access.thread)) continue;
+    ++count;
     if (record.mask != piece.mask) continue;
     if (record.pc == access.pc) return record;
     if (own == nullptr && record.threads[0] == access.thread && record.action == access.action) own = &record;

@@ -102,7 +102,12 @@ Results examineBystanders(const Plan& plan, Results& results, const Analyzer& an
   Rewind rewind(plan);
   for (const auto& [file, bystander] : plan.bystanders) {
     const auto found = results.find(file);
-    if (found == results.end() || !found->second.failure.empty()) continue;
+    if (found == results.end()) continue;
+    if (!found->second.failure.empty()) {
+      // Python that cannot be read has not got as far as an #include.
+      if (isPython(file) && bystander.changes.empty() && bystander.asked.empty()) results.erase(found);
+      continue;
+    }
     const Reading reading(found->second);
     if (llvm::any_of(bystander.asked, [&](const std::string& header) {
           return reading.has(header) || reading.misses(header);

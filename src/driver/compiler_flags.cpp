@@ -40,6 +40,7 @@ enum class Meaning : std::uint8_t {
   HostFlags,
   HostOnlyFlag,
   Optimization,
+  DeviceOptimization,
   TemplateDepth,
   ResponseFile,
   Unread,
@@ -78,6 +79,7 @@ constexpr ValueFlag kValueFlags[] = {
     {"-ccbin", "--compiler-bindir", Meaning::HostCompiler},
     {"-Xarch_host", "", Meaning::HostOnlyFlag},
     {"--optimize", "", Meaning::Optimization},
+    {"-dopt", "--dopt", Meaning::DeviceOptimization},
     {"-ftemplate-depth", "--ftemplate-depth", Meaning::TemplateDepth},
     {"-iwithprefix", "-iwithprefixbefore", Meaning::Unread},
     {"-specs", "--specs", Meaning::Unread},
@@ -241,6 +243,7 @@ class Translator {
     // nvcc puts the host compiler's flags ahead of its own.
     result_.flags.insert(result_.flags.begin(), hostFlags_.begin(), hostFlags_.end());
     if (relocatable_) result_.flags.insert(result_.flags.end(), {"-fgpu-rdc", "-D__CUDACC_RDC__"});
+    if (optimizesDevice_) std::erase(result_.flags, "-D__CUDACC_DEBUG__");
     chooseTarget();
     return std::move(result_);
   }
@@ -316,6 +319,7 @@ class Translator {
           result_.toolchain.unreadFlags.push_back("-Xarch_host " + value.str());
         return;
       case Meaning::Optimization: return applyHostFlag("-O" + value.str(), result_.toolchain.hostMacros);
+      case Meaning::DeviceOptimization: optimizesDevice_ = true; return;
       case Meaning::TemplateDepth:
         if (llvm::all_of(value, llvm::isDigit)) result_.flags.push_back("-ftemplate-depth=" + value.str());
         return;
@@ -401,6 +405,7 @@ class Translator {
   std::string directory_;
   bool splitsLists_;
   bool relocatable_ = false;
+  bool optimizesDevice_ = false;
   unsigned depth_ = 0;
   std::string arch_;  ///< Of nvcc's -arch, the last counts.
   std::string gpu_;

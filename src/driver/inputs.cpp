@@ -30,12 +30,13 @@ std::string textOf(const std::string& file) {
   return fs::is_regular_file(file) ? currentText(file, {}).value_or("") : "";
 }
 
-/// A comment on kernels does not count, nor does a definition of the word for other compilers.
-bool declaresKernel(llvm::StringRef text) {
-  constexpr llvm::StringRef kWord = "__global__";
-  for (std::size_t at = text.find(kWord); at != llvm::StringRef::npos; at = text.find(kWord, at + 1)) {
+/// Whether the text uses a keyword of CUDA. A comment does not count, nor does a definition of the word for
+/// other compilers.
+bool declares(llvm::StringRef text, llvm::StringRef word) {
+  for (std::size_t at = text.find(word); at != llvm::StringRef::npos; at = text.find(word, at + 1)) {
     llvm::StringRef before = text.slice(text.rfind('\n', at) + 1, at).trim();
-    const bool isComment = before.starts_with("//") || before.starts_with("/*") || before.starts_with("* ");
+    const bool isComment = before.starts_with("//") ||
+                           ((before.starts_with("/*") || before.starts_with("* ")) && !before.contains("*/"));
     const bool isShim =
         before.consume_front("#") && (before.ltrim() == "define" || !before.ltrim().starts_with("define"));
     if (!isComment && !isShim) return true;
@@ -92,14 +93,18 @@ bool isAnySource(std::string_view file) {
              path::extension(file));
 }
 
-bool mentionsKernel(const std::string& file) { return declaresKernel(textOf(file)); }
+bool mentionsKernel(const std::string& file) {
+  const std::string text = textOf(file);
+  // A macro may stand for `__global__`.
+  return declares(text, "__global__") || (!isPython(file) && declares(text, "__shared__"));
+}
 
 bool isWorthChecking(const std::string& file) {
   if (isCudaFile(file)) return !textOf(file).starts_with(kReproducerMark);
   if (!isHeader(file) && !isPython(file)) return false;
   const std::string text = textOf(file);
   // Much Python only speaks of kernels, or generates them.
-  return declaresKernel(text) && (isHeader(file) || text.find("__shared__") != std::string::npos);
+  return declares(text, "__global__") && (isHeader(file) || text.find("__shared__") != std::string::npos);
 }
 
 Input fileInput(const std::string& file, const Texts& unsaved) {

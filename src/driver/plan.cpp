@@ -265,7 +265,8 @@ class Planner {
       if (!job.onlyForHeaders) covered.insert(canonicalPath(job.parse().file));
     }
     plan_.covers = [project = project_, covered, parsed](const std::string& file) {
-      return liesUnderAny(file, covered) &&
+      // The file on the disk may still have what an unsaved text lacks.
+      return liesUnderAny(file, covered) && !project->options().unsaved.contains(file) &&
              llvm::all_of(project->includersOf(file, /*orAnything=*/false), [&](const std::string& includer) {
                return parsed.contains(includer) || liesUnderAny(includer, covered);
              });

@@ -8,6 +8,7 @@
 
 #include "builds.h"
 #include "smemlint/driver/compiler_flags.h"
+#include "smemlint/support/error.h"
 #include "smemlint/support/files.h"
 #include "smemlint/support/programs.h"
 #include "smemlint/support/sources.h"
@@ -197,7 +198,12 @@ FileResult analyzePython(const analysis::Request& request, const Analyzer& analy
 
   FileResult all{.hasDeviceCode = false};
   for (const Program& program : *programs) {
-    const analysis::Request own = requestFor(program, request);
+    analysis::Request own;
+    try {
+      own = requestFor(program, request);
+    } catch (const InputError& error) {
+      return {.failure = error.what()};
+    }
     FileResult result = analyze(own);
     doubtFindings(program, own.parse, result);
     result.errorsBearOnKernels |=

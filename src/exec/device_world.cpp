@@ -11,6 +11,7 @@ namespace smemlint::exec {
 using ir::Op;
 
 constexpr std::int64_t kPatchBytes = 256;
+constexpr std::uint64_t kSharedWindowBytes = 256 * kKiB;
 
 void DeviceWorld::execute(const ir::Instr& instr) {
   switch (instr.op) {
@@ -27,6 +28,11 @@ void DeviceWorld::execute(const ir::Instr& instr) {
     case Op::Unknown: return computeUnknown(state_, instr);
     default: return opaque(instr);
   }
+}
+
+void DeviceWorld::taintTargets(Pc store, Taint taint) {
+  variables_.taintTargets(store, taint);
+  shared_.taintTargets(store, taint);
 }
 
 /// Made-up data may fail an assertion that the true data meet.
@@ -147,6 +153,10 @@ Peers::Place DeviceWorld::locate(std::int64_t address, Thread thread,
   const Peers::Place place = state_.peers.locate(Peers::widen(address), thread);
   if (place.address.space == ir::Space::Shared && llvm::is_contained(objects, place.address.object))
     return place;
+  // A mask that keeps all bits of a true address takes away those that tell the objects apart.
+  const std::int64_t inWindow = address - ir::kSharedBase;
+  if (objects.size() == 1 && 0 <= inWindow && std::cmp_less(inWindow, kSharedWindowBytes))
+    return {{ir::Space::Shared, objects.front(), inWindow}, state_.crew.blockOf(thread)};
   const std::uint32_t nearest = std::ranges::min(
       objects, {}, [&](std::uint32_t object) { return std::abs(ir::offsetFrom(object, address)); });
   return {{ir::Space::Shared, nearest, ir::offsetFrom(nearest, address)}, state_.crew.blockOf(thread)};
@@ -159,7 +169,8 @@ void DeviceWorld::access(const ir::Instr& instr) {
   const Operand addresses = registers.operand(instr, 0);
   const bool everyThread = registers.agreed(addresses).has_value();
   if (everyThread && variables_.accessAlike(instr, ir::decode(addresses[threads.front()]))) return;
-  // Where all threads do the very same, the first two and the last show all that there is to see.
+  // Where all threads do the very same, the first two and the last show all that there is to see, unless
+  // warps meet apart.
   const bool alike = everyThread && state_.crew.blocks == 1 && !state_.plan.followsGlobal() &&
                      instr.op != Op::Atomic && !isAsync(instr) && registers.operand(instr, 1).isUniform();
   if (!alike && shared_.accessPlainly(instr, everyThread)) return;
@@ -174,7 +185,8 @@ void DeviceWorld::access(const ir::Instr& instr) {
     const Peers::Place place = locate(access.address, thread, objects);
     const ir::Address& address = place.address;
     const bool isVariable = variables_.contains(address);
-    if (alike && !isVariable && position >= 2 && position + 1 != threads.size()) {
+    const bool standsForWarp = state_.plan.hasHandshakes && thread % kWarpSize == 0;
+    if (alike && !isVariable && position >= 2 && position + 1 != threads.size() && !standsForWarp) {
       registers.scratch[thread] = registers.scratch[threads.front()];
       continue;
     }

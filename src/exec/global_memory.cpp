@@ -67,9 +67,13 @@ Word GlobalMemory::access(const ir::Instr& instr, const OuterAccess& access, Sam
   // Whatever data have moved a counter, the numbers that it gives are the run's own.
   const Taint kept = instr.op == Op::Atomic && !overwrites(instr) ? ~kData : ~Taint{0};
   const Taint taint = (old.taint | state_.registers.taintOf(instr) | state_.controlTaint()) & kept;
+  // A reader cannot tell a store from the same value before it, and so learns nothing from it.
+  const auto before = stored_.find(access.address);
+  const bool repeats =
+      overwrites(instr) && before != stored_.end() && event.value == before->second.word.bits;
   if (event.value) stored_[access.address] = {{*event.value, taint}, event.bytes};
   ++state_.memoryChanges;
-  if (role.signals) state_.signals.send(access.thread, access.address, instr);
+  if (role.signals && !repeats) state_.signals.send(access.thread, access.address, instr);
   return old;
 }
 

@@ -120,7 +120,7 @@ void HostWorld::clobber(const ir::Instr& instr) {
   const std::int64_t begin = state_.registers.operand(instr, 0)[0];
   if (const std::int64_t bytes = state_.registers.operand(instr, 1)[0]; bytes != 0)
     clobber(begin, begin + bytes);
-  for (const std::uint32_t variable : state_.plan.heldVariables.lookup(state_.scheduler.pc)) {
+  for (const std::uint32_t variable : state_.plan.variables.lookup(state_.scheduler.pc)) {
     const std::int64_t start = addressOf(ir::Space::Variable, variable);
     clobber(start, start + ir::kWholeObject);
   }

@@ -12,6 +12,7 @@ class HostWorld final : public World {
 
   void execute(const ir::Instr& instr) override;
   void access(const ir::Instr& instr) override;
+  void taintTargets(Pc store, Taint taint) override { variables_.taintTargets(store, taint); }
   bool excuses(Miss& /*failure*/) override { return false; }
 
  private:

@@ -20,7 +20,7 @@ bool shareAWarp(const LaneSets& some, const LaneSets& others) {
 }  // namespace
 
 Interpreter::Interpreter(State& state, World& world, Goal goal)
-    : state_(state), world_(world), goal_(goal), loops_(state), mechanisms_(state) {
+    : state_(state), world_(world), goal_(goal), loops_(state, world), mechanisms_(state) {
   state.run.goal.where = goal.branch;
 }
 
@@ -31,7 +31,7 @@ void Interpreter::run() {
       runGroup();
     } else if (scheduler.waiting().empty()) {
       state_.run.finished = true;
-      return;
+      return mechanisms_.finish();
     } else if (!mechanisms_.wake()) {
       mechanisms_.explainStandstill();
       state_.cutShort(Cutoff::Standstill, scheduler.waiting().front().pc);

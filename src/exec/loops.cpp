@@ -1,6 +1,7 @@
 #include "loops.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
 
 #include <cmath>
 
@@ -119,6 +120,31 @@ bool Loops::skipIterations(Pc loop, llvm::ArrayRef<Snapshot> snapshots) {
   return true;
 }
 
+/// Whether the branches within a loop let the same threads get to an instruction in every iteration.
+bool Loops::hasSteadyGuard(Pc loop, Pc pc) const {
+  const Plan& plan = state_.plan;
+  return llvm::all_of(plan.controllers(pc), [&](Pc branch) {
+    return branch < loop || llvm::is_contained(plan.loop(loop).exits, branch) ||
+           plan.isInvariant(loop, plan.code[branch].args[0]);
+  });
+}
+
+/// A store that moves may have written any element, and one to an array that the loop also reads leaves
+/// values that are out of date.
+void Loops::standInForStore(Pc loop, Pc store) {
+  const Plan& plan = state_.plan;
+  if (!plan.isInvariant(loop, plan.code[store].args[0]) || !hasSteadyGuard(loop, store)) {
+    for (const std::uint32_t object : plan.objects[store]) state_.emit(&Observer::onUnseenWrite, object);
+  }
+  const auto readsItBack = [&](Pc load) {
+    return isAccess(plan.code[load].op) && plan.code[load].result != ir::kNoValue &&
+           plan.objects[load] == plan.objects[store] &&
+           plan.variables.lookup(load) == plan.variables.lookup(store);
+  };
+  if (carriesValue(plan.code[store]) && llvm::any_of(llvm::seq(loop, plan.structure.end(loop)), readsItBack))
+    world_.taintTargets(store, kGuess);
+}
+
 /// Gives the run the writes and the order that the skipped iterations may have brought, and no more: a loop
 /// that does not synchronise must not part the accesses before it from those after it.
 void Loops::standInForSkipped(Pc loop) {
@@ -128,12 +154,15 @@ void Loops::standInForSkipped(Pc loop) {
   bool awaitsCopies = false;
   for (Pc pc = loop; pc < plan.structure.end(loop); ++pc) {
     const ir::Instr& instr = plan.code[pc];
-    for (const std::uint32_t object :
-         writes(instr) ? llvm::ArrayRef(plan.objects[pc]) : llvm::ArrayRef<std::uint32_t>())
-      state_.emit(&Observer::onUnseenWrite, object);
+    if (!writes(instr) && !isSync(instr.op) && instr.op != Op::Opaque && instr.op != Op::Atomic) continue;
+    if (state_.run.coverage[pc].threads == 0 && hasSteadyGuard(loop, pc)) continue;
+    if (writes(instr)) standInForStore(loop, pc);
     switch (instr.op) {
       case Op::Converge: break;
-      case Op::WarpSync: ordersWarps = true; break;
+      // A part of a warp gets its order from the last iterations.
+      case Op::WarpSync:
+        ordersWarps |= static_cast<std::uint32_t>(plan.values[instr.args[0]].bits) == UINT32_MAX;
+        break;
       case Op::AsyncCommit:
       case Op::AsyncWait: awaitsCopies = true; break;
       case Op::Atomic: ordersBlock |= plan.usesFlags; break;

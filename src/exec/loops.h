@@ -1,6 +1,6 @@
 #pragma once
 
-#include "state.h"
+#include "world.h"
 
 namespace smemlint::exec {
 
@@ -8,7 +8,7 @@ namespace smemlint::exec {
 /// middle.
 class Loops {
  public:
-  explicit Loops(State& state) : state_(state) {}
+  Loops(State& state, World& world) : state_(state), world_(world) {}
 
   /// The running group stands at the loop's opener.
   void enter();
@@ -33,10 +33,13 @@ class Loops {
   [[nodiscard]] Snapshot snapshot(const Plan::Loop& loop) const;
   [[nodiscard]] double remainingIterations(const Plan::Loop& loop, llvm::ArrayRef<Snapshot> snapshots) const;
   bool skipIterations(Pc loop, llvm::ArrayRef<Snapshot> snapshots);
+  [[nodiscard]] bool hasSteadyGuard(Pc loop, Pc pc) const;
+  void standInForStore(Pc loop, Pc store);
   void standInForSkipped(Pc loop);
   void advance(ir::Value counter, llvm::ArrayRef<std::int64_t> twoBefore, std::int64_t iterations);
 
   State& state_;
+  World& world_;
   llvm::DenseMap<Pc, Progress> progress_;
   llvm::DenseMap<Pc, double> exitDistances_;
   unsigned watched_ = 0;  ///< The loops that have snapshots.

@@ -11,7 +11,7 @@ namespace smemlint::exec {
 /// The taints of a piece of memory, one for each word. An access may span several words, or a part of one.
 class MemoryTaints {
  public:
-  void cover(std::size_t bytes) { words_.resize((bytes + kWordBytes - 1) / kWordBytes); }
+  void cover(std::size_t bytes) { words_.resize((bytes + kWordBytes - 1) / kWordBytes, everywhere_); }
 
   [[nodiscard]] Taint of(std::int64_t offset, std::int64_t bytes) const {
     Taint all = 0;
@@ -25,12 +25,21 @@ class MemoryTaints {
     const bool coversWords = replaces && (offset | bytes) % kWordBytes == 0;
     for (std::int64_t word = offset / kWordBytes; word * kWordBytes < offset + bytes; ++word)
       words_[word] = coversWords ? taint : taint | words_[word];
+    if (coversWords) everywhere_ &= taint;
+  }
+
+  /// Adds a taint to every word, for stores that may have hit any of them.
+  void spread(Taint taint) {
+    if ((taint & ~everywhere_) == 0) return;
+    everywhere_ |= taint;
+    for (Taint& word : words_) word |= taint;
   }
 
  private:
   static constexpr std::int64_t kWordBytes = 4;
 
   std::vector<Taint> words_;
+  Taint everywhere_ = 0;  ///< What all words are known to have.
 };
 
 /// A scalar from memory that is kept byte by byte; nothing unless `byteAt` knows all of its bytes.

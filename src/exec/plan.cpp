@@ -16,11 +16,16 @@ Plan::Plan(const ir::Program& program, const ir::PointsTo& pointsTo, ir::Code sl
   for (Pc pc = 0; pc < code.size(); ++pc) {
     if (code[pc].op == Op::If) branches.push_back(pc);
     if (code[pc].op == Op::Launch || code[pc].op == Op::OptIn) goal = pc;
-    if (isAccess(code[pc].op)) objects[pc] = pointsTo.sharedObjects(code[pc].args[0]);
+    if (isAccess(code[pc].op)) {
+      objects[pc] = pointsTo.sharedObjects(code[pc].args[0]);
+      if (auto reached = pointsTo.variables(pointsTo.of(code[pc].args[0])); !reached.empty())
+        variables[pc] = std::move(reached);
+    }
+    hasHandshakes |= has(code[pc].op, ir::kHandshake);
     usesCluster |= has(code[pc].op, ir::kAcrossBlocks);
     fencesOwnBlock |= code[pc].op == Op::Fence && code[pc].as<ir::FenceKind>() == ir::FenceKind::OwnBlock;
     usesFlags |= code[pc].op == Op::Fence || (code[pc].op == Op::Atomic && releases(code[pc]));
-    if (code[pc].op == Op::Clobber) heldVariables[pc] = pointsTo.variables(pointsTo.heldBy(code[pc].args[0]));
+    if (code[pc].op == Op::Clobber) variables[pc] = pointsTo.variables(pointsTo.heldBy(code[pc].args[0]));
   }
   if (goal == code.size()) polls = pollingLoads(program, pointsTo);
   viable = structure.reaching(code, goal);
@@ -122,6 +127,22 @@ llvm::ArrayRef<ir::Value> Plan::merged(Pc branch) const {
   return entry->second;
 }
 
+bool Plan::isInBranchOf(Pc loop, Pc pc) const {
+  while (pc != loop && code[pc].op != Op::If) pc = structure.parent(pc);
+  return pc != loop;
+}
+
+bool Plan::isInvariant(Pc loop, ir::Value value) const {
+  if (values[value].constant) return true;
+  if (values[value].first < loop)
+    return !llvm::is_contained(llvm::map_range(this->loop(loop).carried, std::mem_fn(&Carried::value)),
+                               value);
+  const ir::Instr* source = definition(value);
+  return source != nullptr &&
+         (isArithmetic(source->op) || llvm::is_contained({Op::Builtin, Op::Param, Op::View}, source->op)) &&
+         llvm::all_of(source->args, [&](ir::Value arg) { return isInvariant(loop, arg); });
+}
+
 const Plan::Loop& Plan::loop(Pc start) const {
   const auto [entry, added] = loops_.try_emplace(start);
   Loop& loop = entry->second;
@@ -134,7 +155,7 @@ const Plan::Loop& Plan::loop(Pc start) const {
       loop.exits.push_back(pc);
     if (instr.result == ir::kNoValue || values[instr.result].first > start) continue;
     const bool adds = (instr.op == Op::Add || instr.op == Op::Sub) && instr.args[0] == instr.result;
-    carried.insert({instr.result, true}).first->second &= adds;
+    carried.insert({instr.result, true}).first->second &= adds && !isInBranchOf(start, pc);
   }
   for (const auto& [value, additive] : carried) loop.carried.push_back({value, additive});
   return loop;

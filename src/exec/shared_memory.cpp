@@ -168,7 +168,10 @@ void SharedMemory::checkUse(const ir::Instr& instr, Access& access) {
   // An atomic for one block is none for the others.
   if (instr.op == Op::Atomic && instr.reach == ir::Reach::Block && isRemote(access))
     access.action = writes(instr) ? ir::Action::Write : ir::Action::Read;
-  if (isRaggedBulk(instr, access.bytes)) state_.noteChance(Chance::Undefined, access.pc);
+  if (isRaggedBulk(instr, access.bytes)) {
+    state_.noteChance(Chance::Undefined, access.pc);
+    state_.run.coverage[access.pc].taint |= state_.registers.taintOf(instr);
+  }
   if (instr.op == Op::Touch && instr.as<ir::TouchKind>() == ir::TouchKind::Locate) {
     reach(access).hasMbarriers = true;
     for (std::uint8_t& byte : llvm::MutableArrayRef(reach(access).states).slice(access.offset, access.bytes))
@@ -269,6 +272,13 @@ void SharedMemory::readMatrix(const ir::Instr& instr) {
     }
   }
   finishStep(instr, /*alike=*/false);
+}
+
+void SharedMemory::taintTargets(Pc store, Taint taint) {
+  for (const auto [copy, object] : llvm::enumerate(objects_)) {
+    if (llvm::is_contained(state_.plan.objects[store], copy % state_.plan.program.shared.size()))
+      object.taints.spread(taint);
+  }
 }
 
 Word SharedMemory::limitOf(std::uint32_t object) const {

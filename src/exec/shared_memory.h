@@ -19,6 +19,8 @@ class SharedMemory {
   bool accessPlainly(const ir::Instr& instr, bool everyThread);
   /// All threads' parts in a MatrixRead.
   void readMatrix(const ir::Instr& instr);
+  /// Adds a taint to all words of the objects that a store may reach.
+  void taintTargets(Pc store, Taint taint);
   /// Tells the observers of the instruction's accesses.
   void finishStep(const ir::Instr& instr, bool alike);
 

@@ -46,6 +46,17 @@ std::optional<Word> Variables::byteAt(ir::Address address) {
 void Variables::taintStore(const ir::Instr& instr, Local& local, std::int64_t offset, bool everyThread) {
   local.taints.store(offset, sizeOf(instr.type), state_.registers.taintOf(instr) | state_.controlTaint(),
                      everyThread && state_.scheduler.isAlone());
+  // Other values would send the store to other words.
+  if (const Taint ofAddress = state_.registers.taintOf(instr.args[0]); ofAddress != 0)
+    taintTargets(state_.scheduler.pc, ofAddress);
+}
+
+void Variables::taintTargets(Pc store, Taint taint) {
+  const auto targets = state_.plan.variables.find(store);
+  if (targets == state_.plan.variables.end()) return;
+  for (const std::uint32_t variable : targets->second) {
+    if (Local* local = localAt({ir::Space::Variable, variable}, 0)) local->taints.spread(taint);
+  }
 }
 
 bool Variables::accessAlike(const ir::Instr& instr, ir::Address address) {

@@ -27,6 +27,9 @@ class Variables {
   /// copy. Returns false if the instruction is any other.
   bool accessAlike(const ir::Instr& instr, ir::Address address);
 
+  /// Adds a taint to all words of the variables that a store may reach.
+  void taintTargets(Pc store, Taint taint);
+
   /// Of the first thread; nothing outside constants and the variables that are kept.
   std::optional<Word> byteAt(ir::Address address);
 

@@ -20,6 +20,8 @@ class World {
   /// Runs an instruction that only this world knows, or whose value it supplies.
   virtual void execute(const ir::Instr& instr) = 0;
   virtual void access(const ir::Instr& instr) = 0;
+  /// Adds a taint to all memory of the run that a store may reach.
+  virtual void taintTargets(Pc store, Taint taint) = 0;
   /// Whether the run is to go on as if a failed precondition had held. May add to the failure's taint.
   virtual bool excuses(Miss& failure) = 0;
 };

@@ -18,10 +18,6 @@ bool hasWholeWarpRows(const KernelFacts& kernel) {
                       [](const Setting& setting) { return setting.block.x % kWarpSize == 0; });
 }
 
-bool readsRowIndex(const ir::Instr& instr) {
-  return instr.op == Op::Builtin && instr.as<ir::Builtin>() == ir::Builtin::ThreadIdx && instr.index != 0;
-}
-
 }  // namespace
 
 EveryLaunch::EveryLaunch(const KernelFacts& kernel)
@@ -130,16 +126,27 @@ bool EveryLaunch::storesOnlyToShared(const Location& store) const {
 }
 
 bool EveryLaunch::addsOwnContribution(const Location& store) const {
-  // Along one axis, an index that tells the threads apart does so in a block of any size.
-  const auto isOneRow = [](const Setting& setting) { return setting.block.volume() == setting.block.x; };
-  const bool shapesSuffice = kernel_.shapesKnown || (llvm::all_of(kernel_.settings, isOneRow) &&
-                                                     llvm::none_of(program_.code, readsRowIndex));
-  return isWholeKernel() && shapesSuffice && !kernel_.settings.empty() &&
+  return isWholeKernel() && kernel_.shapesKnown && !kernel_.settings.empty() &&
          llvm::all_of(storesAt(store), [&](Pc pc) {
            return llvm::all_of(kernel_.settings, [&](const Setting& setting) {
              return ir::addsOwnContribution(program_, pointsTo_, uniformity_, setting.block, pc);
            });
          });
+}
+
+bool EveryLaunch::isReadBeside(const Location& store) const {
+  const ir::Code& code = program_.code;
+  return llvm::any_of(storesAt(store), [&](Pc update) {
+    const std::uint32_t statement = kernel_.site(code[update].site).statement;
+    const auto readsIt = [&](const ir::Instr& instr) {
+      return instr.op == Op::Load && kernel_.site(instr.site).statement != statement &&
+             pointsTo_.of(instr.args[0]).intersects(pointsTo_.of(code[update].args[0]));
+    };
+    const auto isBarrier = [](const ir::Instr& instr) { return instr.op == Op::Barrier; };
+    const auto here = code.begin() + update;
+    const auto from = std::find_if(std::make_reverse_iterator(here), code.rend(), isBarrier).base();
+    return std::any_of(from, std::find_if(here, code.end(), isBarrier), readsIt);
+  });
 }
 
 bool EveryLaunch::storesConstant(ir::SiteId site) const {

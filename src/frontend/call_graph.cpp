@@ -5,6 +5,7 @@
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
 
+#include "instantiate.h"
 #include "models/models.h"
 #include "parse/compiler.h"
 #include "tokens.h"
@@ -58,7 +59,8 @@ void CallGraph::collect(const Decl& declaration) {
     scan(variable->getInit(), start);
     mentionDestructor(variable->getType(), start);
     for (const Function function : start.callees) {
-      if (!isKernel(*function) || (start.ownTraits & kLaunch) != 0) atStart_.insert(function);
+      // A constant table is followed from its uses. Any other initialiser may keep an address out of sight.
+      if (!isKernel(*function) || !variable->hasConstantInitialization()) atStart_.insert(function);
       add(function);
     }
   } else if (const auto* classes = dyn_cast<ClassTemplateDecl>(&declaration)) {
@@ -150,6 +152,11 @@ void CallGraph::handOut(const FunctionDecl* callee, const Expr& argument, Node& 
   const CXXRecordDecl* record = argument.getType()->getAsCXXRecordDecl();
   if (record == nullptr || !record->hasDefinition() || sources_.isSystem(record->getLocation())) return;
   const auto add = [&](const FunctionDecl* method) {
+    // The library's body that would have instantiated it is not parsed.
+    const FunctionDecl* pattern = method->getTemplateInstantiationPattern();
+    if (pattern != nullptr && !method->hasBody() && !runsOnHost(*method) &&
+        (traits(pattern) & (kShared | kBarrier)) != 0)
+      instantiate(parsed_, *const_cast<FunctionDecl*>(method));
     mention(method, into);
     handedOut_.insert(definitionOf(method));
   };
@@ -211,9 +218,10 @@ void CallGraph::scan(const Stmt* statement, Node& into) {
     return;
   } else if (const auto* assembly = dyn_cast<GCCAsmStmt>(statement)) {
     into.ownTraits |= assemblyTraits(assembly->getAsmString());
-  } else if (isa<CUDAKernelCallExpr>(statement)) {
+  } else if (const auto* launch = dyn_cast<CUDAKernelCallExpr>(statement)) {
     into.ownTraits |= kLaunch;
-    scan(cast<CUDAKernelCallExpr>(statement)->getConfig(), into);
+    scan(launch->getConfig(), into);
+    for (const Expr* argument : launch->arguments()) handOut(launch->getDirectCallee(), *argument, into);
   } else if (const auto* call = dyn_cast<CallExpr>(statement)) {
     if (call->getCallee()->isTypeDependent()) into.ownTraits |= kDependentCall;
     for (const Expr* argument : call->arguments()) handOut(call->getDirectCallee(), *argument, into);

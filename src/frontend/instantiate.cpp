@@ -19,6 +19,9 @@ constexpr std::array<Attempt, 4> kAttempts{{{&ASTContext::FloatTy, 32},
                                             {&ASTContext::FloatTy, 128},
                                             {&ASTContext::FloatTy, 4}}};
 
+/// Sema forgets this scope at the end of the file, yet needs it to declare a built-in on first use.
+llvm::SaveAndRestore<Scope*> inFileScope(Sema& sema) { return {sema.TUScope, sema.getCurScope()}; }
+
 std::int64_t plausibleValue(const NonTypeTemplateParmDecl& parameter, QualType type, const Attempt& attempt) {
   if (type->isBooleanType()) return 1;
   if (const EnumDecl* enumeration = type->getAsEnumDecl())
@@ -55,8 +58,7 @@ Guess tryAttempt(const Parsed& parsed, FunctionTemplateDecl& pattern, const Atte
   if (sema.DeduceTemplateArguments(&pattern, &arguments, instance, deduction) !=
       TemplateDeductionResult::Success)
     return {};
-  sema.InstantiateFunctionDefinition(where, instance, /*Recursive=*/true, /*DefinitionRequired=*/true,
-                                     /*AtEndOfTU=*/true);
+  instantiate(parsed, *instance);
   if (parsed.errors.size() == errorsBefore && instance->hasBody()) guess.function = instance;
   // Errors that a guess has caused are not the user's.
   parsed.errors.resize(errorsBefore);
@@ -65,10 +67,15 @@ Guess tryAttempt(const Parsed& parsed, FunctionTemplateDecl& pattern, const Atte
 
 }  // namespace
 
+void instantiate(const Parsed& parsed, FunctionDecl& instance) {
+  const auto fileScope = inFileScope(parsed.sema);
+  parsed.sema.InstantiateFunctionDefinition(instance.getLocation(), &instance, /*Recursive=*/true,
+                                            /*DefinitionRequired=*/true, /*AtEndOfTU=*/true);
+}
+
 Guess instantiatePlausibly(const Parsed& parsed, FunctionTemplateDecl& pattern) {
   if (pattern.isInvalidDecl() || pattern.getTemplatedDecl()->isInvalidDecl()) return {};
-  // Sema forgets this scope at the end of the file, yet needs it to declare a built-in on first use.
-  const llvm::SaveAndRestore fileScope(parsed.sema.TUScope, parsed.sema.getCurScope());
+  const auto fileScope = inFileScope(parsed.sema);
   for (const Attempt& attempt : kAttempts) {
     if (const Guess guess = tryAttempt(parsed, pattern, attempt); guess.function != nullptr) return guess;
   }

@@ -16,4 +16,7 @@ struct Guess {
 /// rest.
 Guess instantiatePlausibly(const Parsed& parsed, clang::FunctionTemplateDecl& pattern);
 
+/// Gives an instance of a template its body, with all that this needs.
+void instantiate(const Parsed& parsed, clang::FunctionDecl& instance);
+
 }  // namespace smemlint::frontend

@@ -40,11 +40,15 @@ ir::Launchers LauncherFinder::find(Function kernel, ir::Ledger& ledger) {
   if (const CompileError* error = lost_.errorNaming(*kernel))
     ledger.add(LedgerKind::UnfollowedLaunch, file_.sources.locate(error->where),
                "a compile error may hide a launch of the kernel");
-  else if (const Function* holder = damagedHolderOf(kernel))
-    ledger.add(LedgerKind::UnfollowedLaunch, file_.sources.locate((*holder)->getLocation()),
-               "this function has the kernel's address, and a compile error that may hide a launch");
+  for (const Function user :
+       file_.graph.isAddressTaken(kernel) ? file_.graph.callers(kernel) : ArrayRef<Function>()) {
+    if (const CompileError* error = lost_.errorNamingHolder(*kernel, *user))
+      ledger.add(LedgerKind::UnfollowedLaunch, file_.sources.locate(error->where),
+                 "a compile error may hide a launch through the kernel's address");
+  }
   if (file_.graph.runsAtStart(kernel))
-    ledger.add(LedgerKind::UnfollowedLaunch, {}, "a launch in the initialiser of a variable is not followed");
+    ledger.add(LedgerKind::UnfollowedLaunch, {},
+               "the initialiser of a variable may launch it or keep its address, and is not followed");
   onTheWay_.insert(kernel);
 
   ir::Launchers result;
@@ -74,17 +78,6 @@ ir::Launchers LauncherFinder::find(Function kernel, ir::Ledger& ledger) {
   return result;
 }
 
-const CallGraph::Function* LauncherFinder::damagedHolderOf(Function kernel) {
-  if (!file_.graph.isAddressTaken(kernel)) return nullptr;
-  const ArrayRef<Function> users = file_.graph.callers(kernel);
-  const Function* found = llvm::find_if(users, std::bind_front(&LauncherFinder::isDamaged, this));
-  return found != users.end() ? found : nullptr;
-}
-
-bool LauncherFinder::isDamaged(Function function) {
-  return (file_.graph.traits(function) & CallGraph::kDamaged) != 0;
-}
-
 llvm::SetVector<CallGraph::Function> LauncherFinder::leadingTo(Function kernel) {
   llvm::SetVector<Function> all;
   all.insert(kernel);
@@ -96,12 +89,11 @@ llvm::SetVector<CallGraph::Function> LauncherFinder::leadingTo(Function kernel) 
 bool LauncherFinder::mayBeCalledUnseen(Function function) {
   CallGraph& graph = file_.graph;
   const auto* method = dyn_cast<CXXMethodDecl>(function);
+  const auto isDamaged = [&](Function caller) { return (graph.traits(caller) & CallGraph::kDamaged) != 0; };
   const bool nameless = function->getIdentifier() == nullptr;
   return graph.isAddressTaken(function) || graph.isHandedOut(function) || graph.runsAtStart(function) ||
          (method != nullptr && method->isVirtual()) || lost_.errorNaming(*function) != nullptr ||
-         (nameless &&
-          llvm::any_of(graph.callers(function), std::bind_front(&LauncherFinder::isDamaged, this))) ||
-         isRecursive(function);
+         (nameless && llvm::any_of(graph.callers(function), isDamaged)) || isRecursive(function);
 }
 
 bool LauncherFinder::isRecursive(Function function) {

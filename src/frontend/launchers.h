@@ -24,9 +24,6 @@ class LauncherFinder {
   using Function = CallGraph::Function;
 
   llvm::ArrayRef<Function> callersOf(Function function);
-  /// A function that takes the kernel's address and holds a compile error; null if there is none.
-  const Function* damagedHolderOf(Function kernel);
-  bool isDamaged(Function function);
   bool mayBeCalledUnseen(Function function);
   bool isRecursive(Function function);
   ir::Launchers::Lazy lazily(Function function);

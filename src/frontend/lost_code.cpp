@@ -146,6 +146,20 @@ const CompileError* LostCode::errorNaming(const FunctionDecl& function) const {
   return found != errorByName_.end() ? &parsed_.errors[found->second] : nullptr;
 }
 
+const CompileError* LostCode::errorNamingHolder(const FunctionDecl& kernel, const FunctionDecl& user) const {
+  if (errorByName_.empty() || kernel.getIdentifier() == nullptr || user.getBody() == nullptr) return nullptr;
+  const SourceRange body = sources_.characters(user.getBody()->getSourceRange());
+  const CompileError* inStatement = nullptr;
+  for (const StringRef token : frontend::tokensOf(parsed_.context, body)) {
+    if (token == kernel.getName() && inStatement != nullptr) return inStatement;
+    if (token == ";") inStatement = nullptr;
+    if (const auto found = errorByName_.find(token);
+        found != errorByName_.end() && liesIn(body, parsed_.errors[found->second].where))
+      inStatement = &parsed_.errors[found->second];
+  }
+  return nullptr;
+}
+
 bool LostCode::damagesHead(const FunctionDecl& function) const {
   const FunctionTemplateDecl* pattern = function.getPrimaryTemplate();
   return function.isInvalidDecl() ||

@@ -18,6 +18,10 @@ class LostCode {
 
   /// An error whose statement may have called or launched the function; null if there is none.
   [[nodiscard]] const CompileError* errorNaming(const clang::FunctionDecl& function) const;
+  /// An error in `user` whose lost text names something that may hold the kernel's address: a word that
+  /// stands before the kernel's name in one statement.
+  [[nodiscard]] const CompileError* errorNamingHolder(const clang::FunctionDecl& kernel,
+                                                      const clang::FunctionDecl& user) const;
   /// Records the ways in which the text of a kernel, and of what it calls, may mean something else to nvcc.
   void enterDoubts(llvm::ArrayRef<CallGraph::Function> functions, ir::Ledger& ledger) const;
   /// Whether an error is in its signature or its template parameters, which Clang replaces by a guess.

@@ -115,7 +115,7 @@ enum Origin : std::uint8_t {
   kCommon = 2,    ///< Indices, arguments, and data that all threads read.
   kOwn = 4,       ///< Those, and the thread's own data.
   kPooled = 8,    ///< Anything else, such as what has come from another thread.
-  kShifted = 16,  ///< The sum of something own and something common, which may be meant to count once.
+  kShifted = 16,  ///< It holds a sum of something own and something common, which may be meant to count once.
 };
 
 bool isOwnOrZero(unsigned origins) { return (origins & ~kZero) == kOwn; }
@@ -192,8 +192,10 @@ class Provenance {
     const auto ofPair = [op](unsigned both) -> unsigned {
       if ((both & kPooled) != 0) return kPooled;
       if ((both & kZero) != 0 && (op == Op::Mul || op == Op::And)) return kZero;
+      const bool adds = op == Op::Add || op == Op::Sub;
+      const bool scales = (op == Op::Mul || op == Op::Div) && both == (kShifted | kCommon);
       if ((both & (kOwn | kShifted)) != 0)
-        return (op == Op::Add || op == Op::Sub) && (both & (kCommon | kShifted)) != 0 ? kShifted : kOwn;
+        return scales || (adds && (both & (kCommon | kShifted)) != 0) ? kShifted : kOwn;
       return both == kZero && llvm::is_contained({Op::Add, Op::Sub, Op::Or, Op::Xor, Op::Min, Op::Max}, op)
                  ? kZero
                  : kCommon;
@@ -225,7 +227,7 @@ class Provenance {
     if (form && form->isFlat()) return kCommon;
     // What the kernel has stored may be a total that all threads were given.
     if (pointsTo_.anyShared(targets) || written_.intersects(pointsTo_.buffers(address))) return kPooled;
-    return isOwnAddress(of(address)) || (form && tellsApart(*form)) ? kOwn : kPooled;
+    return form && tellsApart(*form) ? kOwn : kPooled;
   }
 
   /// Whether the threads that update one element all have different addresses.
@@ -270,8 +272,8 @@ bool addsOwnContribution(const Program& program, const PointsTo& pointsTo, const
   const Value addend = update->args[readsShared(update->args[0]) ? 1 : 0];
 
   const Provenance provenance(program, pointsTo, uniformity, block, write);
-  const unsigned origins = provenance.ofAddend(addend, store);
-  return isOwnOrZero(origins) || (isOwnAddress(provenance.of(write.args[0])) && (origins & kPooled) == 0);
+  return isOwnOrZero(provenance.ofAddend(addend, store)) ||
+         (isOwnAddress(provenance.of(write.args[0])) && program.constantOf(addend));
 }
 
 }  // namespace smemlint::ir

@@ -1,4 +1,5 @@
 #include "confirmation.h"
+#include "smemlint/ir/dependence.h"
 
 namespace smemlint::judge {
 namespace {
@@ -27,6 +28,19 @@ bool isOrdered(const facts::Hazard& race, const exec::Plan& plan, const detect::
          });
 }
 
+/// Whether each flag that the kernel waits for is one block's own. Another block may set any other.
+bool hasFlagsByBlock(const exec::Plan& plan, const ir::PointsTo& pointsTo) {
+  std::set<ir::SiteId> waits;
+  for (const auto [instr, role] : llvm::zip(plan.code, plan.roles)) {
+    if (role.awaits) waits.insert(instr.site);
+  }
+  const ir::Dependence dependence(plan.program, pointsTo, /*wholeWarpRows=*/false);
+  return llvm::all_of(plan.program.code, [&](const ir::Instr& instr) {
+    return !isAccess(instr.op) || !waits.contains(instr.site) ||
+           (dependence.of(instr.args[0]) & ir::Dependence::kBlock) != 0;
+  });
+}
+
 }  // namespace
 
 void dropRacesOrderedByFlags(const scenarios::Subject& subject, scenarios::Trials& trials,
@@ -37,12 +51,21 @@ void dropRacesOrderedByFlags(const scenarios::Subject& subject, scenarios::Trial
   std::optional<ir::GlobalSlice> slice = sliceWithGlobalFlags(program, subject.slicer);
   if (!slice) return;
   const exec::Plan plan(program, subject.slicer.pointsTo(), std::move(*slice));
-  std::map<const Trial*, detect::WatchedRun> runs;
+  const bool flagsByBlock = hasFlagsByBlock(plan, subject.slicer.pointsTo());
+  std::map<const Trial*, std::vector<detect::WatchedRun>> runs;
   std::erase_if(judgements, [&](const Judgement& race) {
-    if (!isRace(race)) return false;
-    const auto [run, isNew] = runs.try_emplace(race.trial);
-    if (isNew) run->second = trials.watchAgain(*race.trial, plan);
-    if (!isOrdered(race.hazard, plan, run->second)) return false;
+    const exec::Launch& launch = race.trial->launch;
+    if (!isRace(race) || (!flagsByBlock && launch.gridTaint() == 0 && launch.gridShape().volume() > 1))
+      return false;
+    // A lock or a stale flag may order two accesses in one schedule alone.
+    const auto [schedules, isNew] = runs.try_emplace(race.trial);
+    using enum exec::Scenario::Signals;
+    for (const auto signals : {Prompt, LowestWarpFirst, HighestWarpFirst}) {
+      if (isNew) schedules->second.push_back(trials.watchAgain(*race.trial, plan, signals));
+    }
+    if (!llvm::all_of(schedules->second,
+                      [&](const detect::WatchedRun& run) { return isOrdered(race.hazard, plan, run); }))
+      return false;
     ledger.add(ir::LedgerKind::Premise, program.sites[race.hazard.second.site].where,
                "a flag in global memory orders this access, and is taken to start at 0");
     return true;

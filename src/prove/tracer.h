@@ -78,6 +78,8 @@ class Tracer {
   Term builtin(const ir::Instr& instr);
   Term unknown(const ir::Instr& instr);
   Term load(const ir::Instr& instr);
+  Term withSignedIndices(Term address);
+  void requireNearObjects(const Access& access, llvm::ArrayRef<std::uint32_t> objects);
   void access(Pc pc);
   [[nodiscard]] bool comesFromParameter(Term address) const;
   bool rereadsOwnStore(const Access& read);

@@ -116,6 +116,41 @@ bool Tracer::rereadsOwnStore(const Access& read) {
                       });
 }
 
+/// The GPU computes a shared address in 32 bits, so an unsigned index that has wrapped counts backwards.
+Term Tracer::withSignedIndices(Term address) {
+  const Node node = terms_[address];
+  if (node.kind != Node::Kind::Apply || node.type != Type::Ptr) return address;
+  const auto [first, second, third] = node.args;
+  switch (node.op) {
+    case Op::Convert:
+      return terms_[first].type == Type::U32 && terms_[first].range.high > INT32_MAX
+                 ? terms_.convert(Type::Ptr, terms_.convert(Type::I32, first))
+                 : address;
+    case Op::Add:
+    case Op::Sub:
+    case Op::Mul:
+      return terms_.apply(node.op, Type::Ptr, withSignedIndices(first), withSignedIndices(second));
+    default: return address;
+  }
+}
+
+/// Overruns are disregarded, but an address that is nowhere near its arrays has rather lost their bits.
+void Tracer::requireNearObjects(const Access& access, llvm::ArrayRef<std::uint32_t> objects) {
+  constexpr std::int64_t kFar = 1 << 20;
+  const auto isNear = [&](Range addresses) {
+    return llvm::any_of(objects, [&](std::uint32_t object) {
+      const std::int64_t start = addressOf(ir::Space::Shared, object);
+      return addresses.high > start - kFar && addresses.low < start + kFar;
+    });
+  };
+  const Lanes::Column addresses = lanes_.column(access.address);
+  const ThreadSet& active = lanes_.mayHold(access.guard);
+  for (unsigned rank = 0; rank < terms_.threads(); ++rank) {
+    if (active[rank] && !isNear(addresses[rank]))
+      throw Declined{"this address might lie far from its array", slice_.code[access.pc].site};
+  }
+}
+
 void Tracer::access(Pc pc) {
   const ir::Instr& instr = slice_.code[pc];
   if (probing_ || isContract(instr) || !slice_.pointsTo.touchesShared(instr)) return;
@@ -126,7 +161,7 @@ void Tracer::access(Pc pc) {
                                                : Read,
                 .bytes = sizeOf(instr.type),
                 .guard = now_.state.guard,
-                .address = read(instr.args[0]),
+                .address = withSignedIndices(read(instr.args[0])),
                 .warpSyncs = now_.state.variables[Slice::kWarpSyncs]};
   if (comesFromParameter(access.address) || (instr.op == Op::Load && rereadsOwnStore(access))) return;
   if (instr.op == Op::Store && instr.args.size() > 1) access.value = read(instr.args[1]);
@@ -136,7 +171,11 @@ void Tracer::access(Pc pc) {
       throw Declined{"the size of this access is not bounded", instr.site};
     access.bytes = bytes.high;
   }
-  for (const std::uint32_t object : slice_.pointsTo.sharedObjects(instr.args[0])) {
+  const ir::PointsTo& pointsTo = slice_.pointsTo;
+  const auto objects = pointsTo.sharedObjects(instr.args[0]);
+  if (pointsTo.of(instr.args[0]).test(ir::PointsTo::kSharedWindow) && !pointsTo.touchesGlobal(instr))
+    requireNearObjects(access, objects);
+  for (const std::uint32_t object : objects) {
     access.object = object;
     now_.open.accesses.push_back(access);
   }

@@ -138,12 +138,16 @@ void writeSummary(const triage::Report& report, const Context& context, llvm::ra
   if (!lacksCudaHeaders(report) || !report.kernels.empty()) out << totals(report) << '\n';
 }
 
-void writeFailures(const triage::Report& report, const Context& context, llvm::raw_ostream& out) {
+void writeGaps(const triage::Report& report, const Context& context, llvm::raw_ostream& out) {
   Printer printer(context, out);
-  if (report.statusOfGaps != triage::ExitStatus::Clean) {
-    writeCompileErrors(report, printer);
-    writeSkippedKernels(report, printer);
-  }
+  writeCompileErrors(report, printer);
+  writeSkippedKernels(report, printer);
+  writeErrors(report, printer);
+}
+
+void writeFailures(const triage::Report& report, const Context& context, llvm::raw_ostream& out) {
+  if (report.statusOfGaps != triage::ExitStatus::Clean) return writeGaps(report, context, out);
+  Printer printer(context, out);
   writeErrors(report, printer);
 }
 

@@ -24,7 +24,7 @@ bool isVisibleToOtherFiles(const Syntax& syntax, const FunctionDecl& function) {
   return llvm::any_of(function.redecls(), [&](const FunctionDecl* declaration) {
     const SourceLocation where = sources.getExpansionLoc(declaration->getLocation());
     return !sources.isInMainFile(where) ||
-           !llvm::is_contained({".cu", ".cc", ".cpp", ".cxx", ".py"},
+           !llvm::is_contained({".cu", ".cc", ".cpp", ".cxx"},
                                llvm::sys::path::extension(sources.getFilename(where)));
   });
 }

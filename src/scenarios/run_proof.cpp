@@ -130,7 +130,8 @@ class RunProver {
       const auto [run, seen] =
           runs_.trials.watch()(plan_, {inputs_, scenario}, launch, {.budget = stepsLeft_, .forProof = true});
       stepsLeft_ -= std::min(stepsLeft_, run.work);
-      if (!seen.hazards.empty()) suspicion_ = {given, {run.blockIndex.x, run.blockIndex.y, run.blockIndex.z}};
+      if (!seen.hazards.empty() || seen.unordered)
+        suspicion_ = {given, {run.blockIndex.x, run.blockIndex.y, run.blockIndex.z}};
       if (auto obstacle = findOpenChoice(plan_, run, given.grid ? kBlockIndex : 0)) return obstacle;
       if (auto obstacle = findFlaw(run, seen)) return obstacle;
       if (!findOpenChoice(plan_, run, 0)) break;

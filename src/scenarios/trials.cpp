@@ -426,9 +426,10 @@ const Trial* Trials::pursue(const Trial& near, Goal goal, Thread thread) {
   return !thresholds.empty() && attempt(large, thresholds) ? run(near.source, std::move(large)) : nullptr;
 }
 
-detect::WatchedRun Trials::watchAgain(const Trial& trial, const Plan& plan) {
-  return detect::watchBlock(plan, {inputs_, trial.scenario}, trial.launch,
-                            optionsFor(trial.scenario, trial.launch));
+detect::WatchedRun Trials::watchAgain(const Trial& trial, const Plan& plan, Scenario::Signals signals) {
+  Scenario scenario = trial.scenario;
+  scenario.signals = signals;
+  return detect::watchBlock(plan, {inputs_, scenario}, trial.launch, optionsFor(scenario, trial.launch));
 }
 
 Run Trials::repeat(const Trial& trial, const Plan& plan, Observer& observer,

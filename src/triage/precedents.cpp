@@ -13,6 +13,7 @@ bool Precedents::hasFinding(const std::string& unit, const Finding& finding) con
   return llvm::any_of(then->second.findings, [&](const Finding& old) {
     return old.rule == finding.rule && old.where == finding.where && old.kernel == finding.kernel &&
            old.kernelWhere == finding.kernelWhere && old.severity >= finding.severity &&
+           (!finding.races.empty() || old.message == finding.message) &&
            llvm::all_of(finding.races, [&](const auto& race) {
              return !isChanged(race.first) && !isChanged(race.second) && llvm::is_contained(old.races, race);
            });

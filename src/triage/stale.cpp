@@ -38,6 +38,7 @@ class Examined {
     if (!llvm::sys::fs::exists(file)) return true;
     const bool isSkip = entry.line.rule == Baseline::kSkipped;
     if (!extents_.contains(file) || (!isSkip && !policy_.enables(file, entry.line.rule))) return false;
+    if (!isSkip && standsUnderCondition(entry, file)) return false;
     if (entry.kernel.empty()) return holdsAllOf(file);
     const auto kernel = isSkipped_.find({file, entry.kernel});
     // Other flags may bring the kernel back.
@@ -60,6 +61,24 @@ class Examined {
   [[nodiscard]] bool spells(const std::string& file, llvm::StringRef kernel) const {
     const llvm::StringRef name = kernel.substr(kernel.rfind(':') + 1);
     return llvm::any_of(sources_.lines(file), [&](const std::string& line) { return hasWord(line, name); });
+  }
+
+  /// Whether the entry's line stands under an #if within its function, so that another build may have it.
+  [[nodiscard]] bool standsUnderCondition(const Baseline::Entry& entry, const std::string& file) const {
+    int depth = 0;
+    for (const auto [index, line] : llvm::enumerate(sources_.lines(file))) {
+      if (llvm::StringRef text = llvm::StringRef(line).ltrim(); text.consume_front("#"))
+        depth = std::max(0, depth + (text.ltrim().starts_with("if")      ? 1
+                                     : text.ltrim().starts_with("endif") ? -1
+                                                                         : 0));
+      else if (hasWord(line, "__global__") || hasWord(line, "__device__"))
+        depth = 0;
+      else if (depth > 0 &&
+               identify(entry.line.rule, {file, static_cast<std::uint32_t>(index + 1)}, "/", sources_).code ==
+                   entry.line.code)
+        return true;
+    }
+    return false;
   }
 
   const Coverage& covers_;

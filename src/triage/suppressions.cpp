@@ -22,6 +22,10 @@ constexpr StringRef kOtherLinters =
     "portability- "
     "readability- zircon- build/ legal/ readability/ runtime/ whitespace/";
 
+/// The words before and after a keyword that make it a part of a sentence.
+constexpr StringRef kLeadIns = "a add an any the put remove use with without write";
+constexpr StringRef kPredicates = "can cannot comments does has hides is must only should was will would";
+
 bool isNamePart(char c) { return llvm::isAlnum(c) || c == '_'; }
 
 std::vector<std::string> itemsOf(StringRef list, StringRef separators) {
@@ -39,14 +43,24 @@ bool opensClause(StringRef before) {
   return before.empty() || StringRef("/*!<#.,;:-)").contains(before.back());
 }
 
+/// Whether the keyword is a part of a sentence, as in "never add NOLINT" or "NOLINT is not needed".
+bool isSpokenOf(StringRef before, StringRef after) {
+  const std::string previous = before.rtrim().rsplit(' ').second.lower();
+  const std::string next = after.ltrim().take_while(llvm::isAlpha).lower();
+  return llvm::is_contained(llvm::split(kLeadIns, ' '), previous) ||
+         llvm::is_contained(llvm::split(kPredicates, ' '), next) ||
+         (after.starts_with("-") && after.size() > 1 && llvm::isAlpha(after[1]));
+}
+
 /// The rules that a keyword names, given the comment's text on both sides. None in prose, and with a list
 /// that is not closed.
 std::vector<std::string> rulesNamed(StringRef before, StringRef after) {
   after = after.split("*/").first.split(kKeyword).first.split("//").first.rtrim(" \t\\");
+  if (isSpokenOf(before, after)) return {};
   const bool opens = opensClause(before);
   if (after.consume_front("(")) {
     const StringRef rest = after.split(')').second.ltrim();
-    const bool endsClause = rest.empty() || StringRef(":-").contains(rest.front());
+    const bool endsClause = rest.empty() || StringRef(":-.").contains(rest.front());
     return after.contains(')') && (opens || endsClause) ? itemsOf(after.split(')').first, ",")
                                                         : std::vector<std::string>();
   }
@@ -58,11 +72,10 @@ std::vector<std::string> rulesNamed(StringRef before, StringRef after) {
                         [&](StringRef prefix) { return word.starts_with(prefix); });
   };
   const auto looksLikeRule = [](StringRef word) { return word.trim('-').contains('-'); };
-  if (llvm::any_of(words, isOtherCheck) || (!words.empty() && llvm::all_of(words, looksLikeRule)))
-    return words;
-  after = after.ltrim();
-  return after.empty() || StringRef(":-(.;,").contains(after.front()) ? std::vector<std::string>{"*"}
-                                                                      : std::vector<std::string>();
+  const bool isList = after.ltrim().starts_with(":")
+                          ? llvm::all_of(words, isOtherCheck)
+                          : llvm::any_of(words, isOtherCheck) || llvm::all_of(words, looksLikeRule);
+  return isList && !words.empty() ? words : std::vector<std::string>{"*"};
 }
 
 bool matches(StringRef glob, std::string_view rule) {

@@ -61,7 +61,9 @@ TEST_CASE("a launch that is not examined stands in the way of a proof") {
       "go(32); std::for_each(t, t + 2, go); }",
       "void go(int* v, int t) { k<<<1, 32 * t>>>(v); if (t < 2) go(v, t + 1); } void run(int* v) { "
       "go(v, 1); }",
-      "void run(int* v) { k<<<1, 32>>>(v); cudaKernelNodeParams p{(void*)k, 1, 64};\n cudaGraphAddKernelNode(&p); }",
+      "void run(int* v) { k<<<1, 32>>>(v); cudaKernelNodeParams p{(void*)k, 1, 64};\n "
+      "cudaGraphAddKernelNode(&p); }",
+      "struct Table { Table(void (*)(int*)); } table{k}; void run(int* v) { k<<<1, 32>>>(v); }",
       "void run(int* v) { try { k<<<1, 32>>>(v); } catch (...) { k<<<1, 64>>>(v); } }",
       "struct Late { int* v; ~Late() { k<<<1, 64>>>(v); } }; void run(int* v) { Late late{v}; "
       "k<<<1, 32>>>(v); }",
@@ -90,6 +92,41 @@ TEST_CASE("launches that are all accounted for leave the proof standing") {
   INFO(kernel["reason"].text());
   CHECK(kernel["verdict"].text() == "proved");
   CHECK(kernel["assumptions"].items().empty());
+}
+
+TEST_CASE("an address that wraps or loses its upper bits hides no race from the prover") {
+  const std::string read = GENERATE("v[t] = (s + 1)[t - 1];",
+                                    "asm volatile(\"ld.shared.u32 %0, [%1];\" : \"=r\"(v[t]) : "
+                                    "\"r\"(unsigned(__cvta_generic_to_shared(s)) & 0x3ffff));");
+  const Json kernel = kernelNamed(reportOnSource(fmt::format(R"(
+__global__ void k(int* v, const unsigned* rare) {{
+  __shared__ int s[65];
+  const unsigned t = threadIdx.x;
+  if (t == 63) s[0] = 1;
+  if (__popc(rare[0] ^ rare[1]) == 29) {}
+}}
+void run(int* v, const unsigned* rare) {{ k<<<1, 64>>>(v, rare); }}
+)",
+                                                             read)),
+                                  "k");
+  INFO(read);
+  CHECK_THAT(kernel["reason"].text(), contains("no proof"));
+}
+
+TEST_CASE("a functor that only a library would instantiate is examined") {
+  const Workspace workspace;
+  workspace.write("system/entry.cuh", "template <class F> __global__ void entry(F f, float* v) { f(v); }");
+  workspace.write("a.cu", R"(#include <entry.cuh>
+template <int N> struct Reverse {
+  __device__ void operator()(float* v) const {
+    __shared__ float tile[N];
+    tile[threadIdx.x] = v[threadIdx.x];
+    v[threadIdx.x] = tile[N - 1 - threadIdx.x];
+  }
+};
+void run(float* v) { entry<<<4, 256>>>(Reverse<256>{}, v); }
+)");
+  CHECK_THAT(workspace.smemlint({"a.cu", "--", "-isystem", "system"}).out, contains("[shared-race]"));
 }
 
 TEST_CASE("a launch that is examined only in part is a condition of the proof") {

@@ -155,7 +155,7 @@ TEST_CASE("a missing wait or barrier in a pipeline gives one finding, under the 
   const Json unpublished = onlyFinding(fmt::format(kHandOver, "", kWait));
   CHECK(unpublished["rule"].text() == "barrier-misuse");
   CHECK_THAT(unpublished["related"].items().back()["message"].text(),
-             contains("for the same reason, thread 63 reads scale"));
+             contains("for the same reason, thread 32 reads scale"));
   CHECK(onlyFinding(fmt::format(kHandOver, "__syncthreads();", "(void)empty.arrive();"))["rule"].text() ==
         "shared-race");
 }

@@ -79,6 +79,21 @@ TEST_CASE_METHOD(Racy, "each file passes the baseline of the whole run") {
   CHECK(smemlint({"warp.cu"}).status == 1);
 }
 
+TEST_CASE("a baseline keeps the entries that another build may need") {
+  const Workspace workspace;
+  const std::string kernel =
+      "__global__ void k(int* v) {\n__shared__ int s[64];\ns[threadIdx.x] = 1;\n#if __CUDA_ARCH__ < 900\n*v "
+      "= s[63 - threadIdx.x];\n#endif\n}\nvoid run(int* v) { k<<<1, 64>>>(v); }\n";
+  workspace.write("a.cu", kernel);
+  REQUIRE(workspace.smemlint({"--write-baseline=b.json", "--arch=sm_80", "."}).status == 0);
+  REQUIRE(workspace.smemlint({"--write-baseline=b.json", "."}).status == 0);
+  CHECK_THAT(workspace.read("b.json"), contains("shared-race"));
+
+  workspace.write("a.cu", "__global__ void k(int* v) { __syncthreads(); }\n");
+  REQUIRE(workspace.smemlint({"--write-baseline=b.json", "."}).status == 0);
+  CHECK_THAT(workspace.read("b.json"), !contains("shared-race"));
+}
+
 TEST_CASE_METHOD(Racy, "a report overwrites no input") {
   write("a.cu", "#include \"k.h\"\n");
   write("k.h", race);

@@ -7,3 +7,4 @@ __global__ void k(const unsigned* x, int* out) {
   __syncthreads();
   if (threadIdx.x < 16) out[threadIdx.x] = bins[threadIdx.x];
 }
+void run(const unsigned* x, int* out) { k<<<1, 256>>>(x, out); }

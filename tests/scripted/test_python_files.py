@@ -101,6 +101,12 @@ class PythonFiles(InFolder):
         [finding] = self.check(source.replace("CODE", "#if __CUDA_ARCH__ > 0\n#endif\n" + RACY))["findings"]
         self.assertEqual(finding["severity"], self.check(f"k = {RACY!r}")["findings"][0]["severity"])
 
+    def test_a_magic_may_launch_what_it_names(self):
+        for cell, verdict in [("%%bash\necho k", "proved"), ("%%bench\nk(g, b)", "checked"), ("%%timeit k(g, b)\npass", "checked")]:
+            cells = [f"k = cp.RawKernel({CLEAN!r}, 'flip')\nk((1,), (256,), ())", cell]
+            self.write("k.ipynb", json.dumps({"cells": [{"cell_type": "code", "source": each} for each in cells]}))
+            self.assertEqual(self.report("k.ipynb")["kernels"][0]["verdict"], verdict, cell)
+
     def test_a_finding_in_a_notebook_sits_on_its_text(self):
         cells = [
             f"!nvidia-smi\nk = cp.RawKernel(r'''// é\n{RACY}''', 'flip')",

@@ -74,6 +74,9 @@ class Options(unittest.TestCase):
         for code in [
             "cp.RawKernel(SRC, 'flip', **EXTRA)",
             "cp.RawKernel(SRC, *rest)",
+            "cp.RawKernel('#if __CUDA_ARCH__ > 800\\n#endif\\n' + SRC, 'flip', (f'-arch=sm_{cc}',))",
+            "from tools import RawKernel\nRawKernel(SRC, 'flip')",
+            "compiler.DEFAULT_NVCC_FLAGS.append('-DFAST')\nSourceModule(SRC)",
             "cp.RawKernel(SRC, 'flip', (f'-DN={n}',))",
             "cp.RawKernel(SRC, 'flip', ('-O3', *more))",
             "cp.RawKernel(SRC, 'flip', backend=which)",
@@ -173,6 +176,9 @@ class Launches(unittest.TestCase):
         for code in [
             "run_wide(k)",
             "run_wide(kernel=k)",
+            "globals()['k'](g, b, ())",
+            "a.k = k\ngetattr(a, name)(g, b, ())",
+            "@autotune\ndef get(): return k\nget()((1,), (256,), ())",
             "table = {'a': k}",
             "table['a'] = k",
             "a, b = k, k",

@@ -108,11 +108,11 @@ TEST_CASE("suppression comments are read as clang-tidy reads them") {
 }
 
 TEST_CASE("the keyword hides nothing in prose, or for another linter") {
-  const std::string comment =
-      GENERATE("$ (readability-magic-numbers)", "$: readability-magic-numbers",
-               "$ - see cppcoreguidelines-pro-bounds", "$ whitespace/line_length", "$[bugprone-branch-clone]",
-               "$ (warp-race)", "$(*, -shared-race)", "do not add $", "$ is not needed here",
-               "the $(shared-race) above can go", "write `$` to hide it", "NO_$", "MY$(shared-race)");
+  const std::string comment = GENERATE(
+      "$ (readability-magic-numbers)", "$: readability-magic-numbers", "$ - see cppcoreguidelines-pro-bounds",
+      "$ whitespace/line_length", "$[bugprone-branch-clone]", "$ (warp-race)", "$(*, -shared-race)",
+      "do not add $", "$ is not needed here", "the $(shared-race) above can go", "write `$` to hide it",
+      "NO_$", "MY$(shared-race)", "never add $(shared-race)", "$-free since 2024");
   CAPTURE(comment);
   CHECK(coveredLines("a // " + comment).empty());
 }
@@ -120,7 +120,8 @@ TEST_CASE("the keyword hides nothing in prose, or for another linter") {
 TEST_CASE("a reason may stand on either side of the keyword") {
   const std::string comment = GENERATE(
       "$ - warp-synchronous on purpose", "$ (any winner will do)", "$ (shared-race)", "Benign. $",
-      "benign $(shared-race)", "$(shared-race) any winner will do", "$(misc-x) $(shared-race)", "why // $");
+      "benign $(shared-race)", "$(shared-race) any winner will do", "$(misc-x) $(shared-race)", "why // $",
+      "$: false-positive", "$: performance-critical path", "$ benign race", "benign $(shared-race).");
   CAPTURE(comment);
   CHECK(coveredLines("a // " + comment) == "1");
 }

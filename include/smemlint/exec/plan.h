@@ -27,7 +27,7 @@ class Plan {
   /// A register that one iteration hands to the next.
   struct Carried {
     ir::Value value;
-    bool additive;  ///< The loop only ever adds to it or subtracts from it.
+    bool additive;  ///< The loop only adds to it or subtracts from it, and under no condition.
   };
 
   struct Loop {
@@ -54,6 +54,8 @@ class Plan {
   /// The registers whose value after a branch depends on which way it went.
   llvm::ArrayRef<ir::Value> merged(Pc branch) const;
   const Loop& loop(Pc start) const;
+  /// Whether a thread has the same value in every iteration of a loop.
+  [[nodiscard]] bool isInvariant(Pc loop, ir::Value value) const;
 
   const ir::Program& program;
   ir::Code code;
@@ -64,6 +66,7 @@ class Plan {
   std::uint32_t slots = 0;
   bool isForShared = true;  ///< Or else for races on global memory.
   bool usesCluster = false;
+  bool hasHandshakes = false;   ///< Some warps may meet without the others.
   bool usesFlags = false;       ///< An atomic on shared memory may order other accesses.
   bool fencesOwnBlock = false;  ///< Some fence has that FenceKind.
   std::vector<Pc> branches;
@@ -72,14 +75,15 @@ class Plan {
   std::uint32_t coverageSize = 1;
   /// The shared objects that each instruction may access.
   std::vector<llvm::SmallVector<std::uint32_t, 2>> objects;
-  /// By Clobber: the variables that it may reach through the pointers in its object.
-  llvm::DenseMap<Pc, llvm::SmallVector<std::uint32_t, 2>> heldVariables;
+  /// The variables that an access may reach, or a Clobber through the pointers in its object.
+  llvm::DenseMap<Pc, llvm::SmallVector<std::uint32_t, 2>> variables;
   std::vector<ir::GlobalRole> roles;  ///< By instruction, if runs are to follow global memory.
   std::set<ir::SiteId> polls;         ///< The loads of a word that other blocks write meanwhile.
   /// Whether the launch, or for a kernel the end, can still be reached from a position.
   std::vector<bool> viable;
 
  private:
+  [[nodiscard]] bool isInBranchOf(Pc loop, Pc pc) const;
   void renumber();
   void keepUntil(ir::Value value, Pc branch);
   void assignSlots();

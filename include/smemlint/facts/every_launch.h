@@ -26,6 +26,9 @@ class EveryLaunch {
   [[nodiscard]] bool storesOnlyToShared(const Location& store) const;
   /// Whether each thread adds data of its own in the update that ends with this store.
   [[nodiscard]] bool addsOwnContribution(const Location& store) const;
+  /// Whether another statement reads the updated variable with no barrier between. That read may belong to
+  /// the update, as in `slot = cursor; cursor += n;`, and then only an atomic's result replaces it.
+  [[nodiscard]] bool isReadBeside(const Location& store) const;
   [[nodiscard]] bool storesConstant(ir::SiteId site) const;
 
  private:

@@ -83,7 +83,7 @@ struct Hazard {
     OutOfBounds,     ///< `first` lies outside a static object.
     BeyondLaunch,    ///< `first` lies past the dynamic bytes; `extent` is what the kernel touches.
     Uninitialized,   ///< `first` reads what nothing wrote, and the value reaches a result.
-    Misaligned,      ///< `first` breaks the alignment of its type.
+    Misaligned,      ///< `first` breaks the alignment of its type, or is a bulk copy of `extent` odd bytes.
     Escape,          ///< `first` stores the address of its object in global memory.
     GlobalRace,      ///< Like Race, on global memory and within a block.
     GridRace,        ///< Likewise, between blocks.
@@ -92,6 +92,7 @@ struct Hazard {
     Unfenced,        ///< `second` reads asynchronously what `first` stored, with no proxy fence.
     PeerNotStarted,  ///< `first` uses the memory of another block.
     PeerAbsent,      ///< Likewise, but the cluster has only `extent` blocks.
+    PeerOutOfReach,  ///< Likewise, by an instruction that reaches only its own.
     PeerGone,        ///< Likewise; `second`, if it has a site, is where that block returns.
     OutsideMask,     ///< `first` calls a warp collective, and is among `lanes`, which `mask` leaves out.
     LanesNeverCome,  ///< `first` waits at one for `lanes`; `second` is one of them, and waits elsewhere.

@@ -51,7 +51,7 @@ class CallGraph {
   [[nodiscard]] bool isAddressTaken(Function function) const { return addressTaken_.contains(function); }
   /// Whether it is the call operator of an object that goes to a function whose body is not followed.
   [[nodiscard]] bool isHandedOut(Function function) const { return handedOut_.contains(function); }
-  /// Whether the initialiser of a global variable may call or launch it.
+  /// Whether the initialiser of a global variable may call it, launch it or keep its address.
   [[nodiscard]] bool runsAtStart(Function function) const { return atStart_.contains(function); }
   /// For a `__constant__` variable.
   bool isNamedByHost(const clang::VarDecl& variable);

@@ -25,6 +25,7 @@ struct BarrierFault {
     WaitOnPeer,
     BadOperand,     ///< The id or the count of a named barrier.
     MixedRounds,    ///< Threads may join a round of a named barrier that is meant for others. No count is 0.
+    MixedVotes,     ///< Of the threads of one round, only some vote.
     NobodyWaits,    ///< In a whole round of one.
     SecondArrival,  ///< At the barrier of the cluster, with no wait between.
   };

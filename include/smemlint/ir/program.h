@@ -50,6 +50,7 @@ struct Site {
   bool library = false;  ///< The instruction itself stands in a system header.
   bool isVolatile = false;
   bool uncached = false;    ///< A load that passes the multiprocessor's cache by, as a volatile one does.
+  bool ownBlock = false;    ///< It cannot reach the shared memory of another block.
   bool collective = false;  ///< It is a part of a library's collective operation.
   std::string text;         ///< As the user wrote it, for messages only.
 };

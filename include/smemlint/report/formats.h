@@ -29,6 +29,8 @@ void writeSummary(const triage::Report& report, const Context& context, llvm::ra
 
 /// Of the summary, only what bears on the exit status.
 void writeFailures(const triage::Report& report, const Context& context, llvm::raw_ostream& out);
+/// What was not examined, whether or not it fails the run.
+void writeGaps(const triage::Report& report, const Context& context, llvm::raw_ostream& out);
 
 /// The last line of the summary.
 std::string totals(const triage::Report& report);

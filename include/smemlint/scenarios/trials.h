@@ -69,8 +69,8 @@ class Trials {
   /// Runs a trial again in front of an observer, on its own slice or a larger one.
   exec::Run repeat(const Trial& trial, const Plan& plan, exec::Observer& observer,
                    std::optional<exec::BlockOptions::Garbage> garbage = std::nullopt);
-  /// Likewise, in front of the detectors.
-  detect::WatchedRun watchAgain(const Trial& trial, const Plan& plan);
+  /// Likewise, in front of the detectors and in another schedule.
+  detect::WatchedRun watchAgain(const Trial& trial, const Plan& plan, Scenario::Signals signals);
 
   /// Runs a launch step for step as a trial would, with every event.
   void trace(const Scenario& scenario, const Launch& launch, const Plan& plan, exec::Observer& observer);

@@ -14,7 +14,8 @@ struct Precedents {
   std::set<std::string> changed;
   std::map<std::string, analysis::FileResult> earlier;
 
-  /// It was as grave then, in the same instantiation, and stood for all of its races.
+  /// It was as grave then, in the same instantiation, and stood for all of its races; or, with none, read the
+  /// same.
   [[nodiscard]] bool hasFinding(const std::string& unit, const Finding& finding) const;
   [[nodiscard]] bool hasSkip(const std::string& unit, const analysis::KernelResult& kernel) const;
   /// The same compile errors, to the same effect.

@@ -141,6 +141,19 @@ class Bindings:
         } or {function.id}
         return names.pop() if len(names) == 1 else ""
 
+    def packages_of(self, function: ast.AST) -> set[str]:
+        """The packages that a name, or the name that an attribute starts with, is imported from."""
+        while isinstance(function, ast.Attribute):
+            function = function.value
+        writers = self.writers.get(self.variable(function, function.id), []) if isinstance(function, ast.Name) else []
+        imports = [writer for writer in writers if isinstance(writer, ast.alias) and writer.name != "*"]
+        return {(getattr(self.parents[each], "module", None) or each.name).partition(".")[0] for each in imports}
+
+    def uses_of(self, name: str) -> list[ast.expr]:
+        """As a variable or as an attribute."""
+        uses = (node for node in self.nodes if isinstance(node, (ast.Name, ast.Attribute)))
+        return [use for use in uses if name == (use.id if isinstance(use, ast.Name) else use.attr)]
+
     def called(self, call: ast.AST | None) -> str:
         return self.library_name(call.func) if isinstance(call, ast.Call) else ""
 

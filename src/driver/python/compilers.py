@@ -55,8 +55,10 @@ NEUTRAL = re.compile(
     "numHeaders|numOptions|includeNames|prog|lineinfo|ptxas_options|max_register_count|ftz|prec_sqrt|prec_div|fma|"
     "link_time_optimization|device_code_optimize|extra_device_vectorization|disable_warnings|diag_.*"
 )
-# The architecture is that of the machine anyway, and a header that is not found is reported.
-NEEDS_NO_VALUE = re.compile(r"-I|--include-path|--?arch|--gpu-architecture|--?gencode|--?maxrregcount")
+# A header that is not found is reported.
+NEEDS_NO_VALUE = re.compile(r"-I|--include-path|--?maxrregcount")
+ARCHITECTURE = re.compile(r"--?arch|--gpu-architecture|--?gencode")
+LIBRARIES = {"cupy", "cupyx", "pycuda", "torch", "cuda", "pynvrtc"}
 
 
 class Build:
@@ -77,9 +79,10 @@ class Build:
 
     def add_flag(self, prefix: str, value: Value, argument: Argument) -> None:
         flag = known_string(value)
+        start = prefix + (str(value) if isinstance(value, Text) else "")
         if flag is not None:
             self.flags.append(prefix + flag)
-        elif not NEEDS_NO_VALUE.match(prefix + (str(value) if isinstance(value, Text) else "")):
+        elif "__CUDA_ARCH" in str(self.text) if ARCHITECTURE.match(start) else not NEEDS_NO_VALUE.match(start):
             self.doubt(argument)
 
     def add_instance(self, value: Value, argument: Argument) -> None:
@@ -154,6 +157,11 @@ def builds_of(module: Module, call: ast.Call, text: Text) -> Iterator[Build]:
         if compiler.result == "extension":
             build.flags += ["-include", "torch/extension.h"]
         build.read(arguments)
+        if not module.packages_of(call.func) <= LIBRARIES:
+            line, name = module.start_of(call).line, ast.unparse(call.func)
+            build.gaps.append(Gap("options", line, f"'{name}' comes from other code, which may add options"))
+        for flags in module.uses_of("DEFAULT_NVCC_FLAGS"):
+            build.doubt(Argument(flags, None))
         return build
 
     if module.called(call) != "nvrtcCreateProgram":

@@ -25,6 +25,8 @@ SIZES = ("shared_mem", "shared", "shared_size", "shmem_size", "sharedMemBytes")
 # The arguments of a launch that do not shape a block. A number is one of the kernel's own.
 NEUTRAL = re.compile(r"\d+|\*|f|grid.*|blockDim.|args|stream|time_kernel|texrefs|.*cooperative.*")
 MAX_ROUNDS = 64
+# Decorators that hand a function's result to its caller alone.
+TRANSPARENT = {"cache", "lru_cache", "memoize", "staticmethod", "classmethod"}
 
 
 class Handle(NamedTuple):
@@ -118,6 +120,9 @@ class Follower:
                 if seen in (target, None):
                     is_open = isinstance(target, ast.arg) or (seen is None and len(rivals) > 1)
                     self.follow_uses([use], target, handle, is_open)
+            for lookup in module.calls:
+                if isinstance(lookup.func, ast.Name) and lookup.func.id in ("globals", "locals", "eval", "exec"):
+                    self.lose(lookup, handle, "this may look it up by its name")
             if isinstance(variable[0], ast.ClassDef):
                 self.follow_attribute(target, variable[1], handle)
         elif isinstance(target, ast.Attribute):
@@ -137,6 +142,10 @@ class Follower:
         def class_of(node: ast.AST) -> ast.AST | None:
             return next((above for above in module.ancestors(node) if isinstance(above, ast.ClassDef)), None)
 
+        for lookup in module.calls:
+            key = known_string(module.value(lookup.args[1])) if len(lookup.args) > 1 else None
+            if module.called(lookup) in ("getattr", "vars") and key in (name, None):
+                self.lose(lookup, handle, "this may look it up by its name")
         alike = [node for node in module.nodes if isinstance(node, ast.Attribute) and node.attr == name]
         rivals = [
             node
@@ -163,7 +172,8 @@ class Follower:
         calls = [module.parents[use] for use in uses if getattr(module.parents[use], "func", None) is use]
         namesakes = [node for node in module.nodes if isinstance(node, FUNCTIONS) and getattr(node, "name", "") == name]
         results = [node for node in ast.walk(function) if isinstance(node, ast.Return)]
-        if not calls or len(calls) < len(uses) or len(namesakes) > 1 or len(results) > 1:
+        decorators = {module.called(each) or module.library_name(each) for each in getattr(function, "decorator_list", [])}
+        if not calls or len(calls) < len(uses) or len(namesakes) > 1 or len(results) > 1 or decorators - TRANSPARENT:
             self.lose(result, handle)
         if len(namesakes) == 1 and len(results) == 1:
             for call in calls:

@@ -19,6 +19,8 @@ MAGIC = re.compile(r"(\s*)(?:([\w, ]+=\s*)?[%!?].*|[\w.]+\?\??\s*)")
 TIMER = re.compile(r"(\s*(?:[\w, ]+=\s*)?)%time(?:it)? +(?=\w)")
 CELL_MAGIC = re.compile(r"\s*%%(\w+)(.*)\n")
 PYTHON_MAGICS = {"time", "timeit", "capture", "prun", "python", "python3"}
+# Their cells cannot reach the notebook's variables.
+FOREIGN_MAGICS = {"bash", "sh", "shell", "script", "writefile", "file", "html", "markdown", "latex", "cu", "cuda"}
 
 
 def parse_with_places(data: bytes) -> tuple[Any, list[re.Match[bytes]]]:
@@ -43,8 +45,13 @@ def split_lines(text: Text) -> list[Text]:
 def stand_in(magic: re.Match[str]) -> str:
     """Python for a line of IPython. A `%magic` may do anything with what it names."""
     command = magic[0][magic.end(2 if magic[2] else 1) :]
-    names = re.findall(r"\b[A-Za-z_]\w*", command)[1:] if command.startswith("%") else []
-    return f"{magic[1]}{magic[2] or ''}get_ipython({', '.join(itertools.filterfalse(keyword.iskeyword, names))})\n"
+    return f"{magic[1]}{magic[2] or ''}{use_of_names(command if command.startswith('%') else '')}"
+
+
+def use_of_names(magic: str) -> str:
+    """A statement that hands all that a magic names to unknown code."""
+    names = re.findall(r"\b[A-Za-z_]\w*", magic)[1:]
+    return f"get_ipython({', '.join(itertools.filterfalse(keyword.iskeyword, names))})\n"
 
 
 class Notebook:
@@ -85,7 +92,11 @@ class Notebook:
             return self.add_python(cell)
         self.commands += magic[0]
         body = Text(cell[magic.end() :])
-        if magic[1] in PYTHON_MAGICS or magic[2].rstrip().endswith(".py"):
+        is_python = magic[1] in PYTHON_MAGICS or magic[2].rstrip().endswith(".py")
+        if magic[1] not in FOREIGN_MAGICS:
+            unread = magic[0] if is_python or body.kernels() else str(cell)
+            self.lines.append(Text(cell[0]._replace(value=c) for c in use_of_names(unread)))
+        if is_python:
             return self.add_python(body)
         if body.kernels():
             is_plain = magic[1] in ("cu", "cuda") and not magic[2].strip()

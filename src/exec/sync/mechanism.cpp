@@ -46,6 +46,8 @@ bool Mechanisms::wake() {
          llvm::any_of(all, std::mem_fn(&Mechanism::abandon));
 }
 
+void Mechanisms::finish() { llvm::for_each(llvm::make_second_range(made_), std::mem_fn(&Mechanism::finish)); }
+
 void Mechanisms::explainStandstill() {
   const llvm::ArrayRef<Group> waiting = state_.scheduler.waiting();
   std::vector<Fault> faults;

@@ -23,6 +23,8 @@ class Mechanism {
   /// There is no such reading. Lets threads out of a wait that cannot end, so that the rest is still
   /// examined.
   virtual bool abandon() { return false; }
+  /// All threads have left.
+  virtual void finish() {}
   /// Why a group will wait forever, if it waits for this mechanism.
   [[nodiscard]] virtual std::optional<Fault> explain(const Group& /*group*/) const { return std::nullopt; }
 
@@ -50,6 +52,7 @@ class Mechanisms {
   bool wake();
   /// Tells the observers of the wait that is most likely to be the cause of the others.
   void explainStandstill();
+  void finish();
 
  private:
   State& state_;

@@ -90,9 +90,10 @@ class NamedBarriers final : public Mechanism {
   struct Round {
     Step opener;
     std::int64_t count = 0;
-    std::int64_t stated =
-        0;  ///< The count in the source, or 0. To the GPU, none is unlike that of the block.
+    /// The count in the source, or 0. To the GPU, none is unlike that of the block.
+    std::int64_t stated = 0;
     Taint taint = 0;
+    bool isVote = false;
     std::int64_t arrived = 0;
     std::int64_t votes = 0;
     std::set<unsigned> warps;
@@ -105,6 +106,8 @@ class NamedBarriers final : public Mechanism {
     Order::Moment ended;
     std::uint32_t endEpoch = 0;
   };
+
+  static bool isVote(const ir::Instr& instr) { return instr.args.size() > 3; }
 
   [[nodiscard]] Key keyOf(const ir::Instr& instr, Thread thread) const {
     const bool oneWarp = state.registers.operand(instr, 1)[thread] <= kWarpSize;
@@ -151,18 +154,24 @@ class NamedBarriers final : public Mechanism {
   /// Who meets whom must not depend on timing, so each arrival has to follow the end of the round before.
   void checkRound(const ir::Instr& instr, const Key& key, const Barrier& barrier, const Threads& threads) {
     const std::int64_t count = statedCount(instr, threads.front());
-    const auto mixes = [&](Thread thread, const Round& other) {
-      state.noteFault({.what = {Kind::MixedRounds, key.id, other.stated, count},
+    const auto mixes = [&](Thread thread, const Round& other, Kind kind = Kind::MixedRounds) {
+      state.noteFault({.what = {kind, key.id, other.stated, count},
                        .first = {state.scheduler.pc, thread},
                        .second = other.opener,
                        .taint = state.registers.taintOf(instr)});
     };
     if (count != barrier.round.stated || barrier.round.arrived > barrier.round.count)
       mixes(threads.back(), barrier.round);
-    const auto early =
-        llvm::find_if(threads, [&](Thread thread) { return !state.order.ordered(barrier.ended, thread); });
-    if (barrier.endEpoch == state.order.epoch() && !key.warp && early != threads.end())
-      mixes(*early, barrier.last);
+    if (isVote(instr) != barrier.round.isVote) mixes(threads.back(), barrier.round, Kind::MixedVotes);
+    // Warps that each fill a round by themselves may take turns in any order, but not with a larger round.
+    for (const auto& [otherKey, other] : llvm::make_range(barriers_.lower_bound({key.id, key.block}),
+                                                          barriers_.lower_bound({key.id, key.block + 1}))) {
+      if (key.warp && otherKey.warp) continue;
+      if (otherKey != key && other.round.arrived != 0) mixes(threads.front(), other.round);
+      const auto early =
+          llvm::find_if(threads, [&](Thread thread) { return !state.order.ordered(other.ended, thread); });
+      if (other.endEpoch == state.order.epoch() && early != threads.end()) mixes(*early, other.last);
+    }
   }
 
   void join(const ir::Instr& instr, const Key& key, const Threads& threads) {
@@ -172,13 +181,14 @@ class NamedBarriers final : public Mechanism {
       round = {{state.scheduler.pc, threads.front()},
                state.registers.operand(instr, 1)[threads.front()],
                statedCount(instr, threads.front()),
-               state.registers.taintOf(instr)};
+               state.registers.taintOf(instr),
+               isVote(instr)};
     state.order.release(threads, round.clock);
     round.arrived += std::ssize(threads);
     for (const Thread thread : threads) round.warps.insert(thread / kWarpSize);
     round.votes += llvm::count_if(
         threads, [&](Thread thread) { return state.registers.operand(instr, 3)[thread] != 0; });
-    if (instr.args.size() > 3) votesTaint_ |= state.registers.taintOf(instr) | state.controlTaint();
+    if (isVote(instr)) votesTaint_ |= state.registers.taintOf(instr) | state.controlTaint();
     checkOperands(instr, key, threads.front());
     checkRound(instr, key, barrier, threads);
     checkBlockBarrier(key, round);

@@ -8,13 +8,31 @@ namespace {
 
 using ir::Op;
 
-/// The wait before a wgmma, which all 128 threads of a warpgroup must run together.
+/// The instructions that all 128 threads of a warpgroup must run: wgmma, for which they wait, and setmaxnreg.
 class Warpgroups final : public Mechanism {
  public:
   using Mechanism::Mechanism;
 
-  void arrive(const ir::Instr& /*instr*/) override {
-    if (!state.scheduler.runsWhole(kWarpgroupSize)) state.scheduler.parkAll();
+  void arrive(const ir::Instr& instr) override {
+    if (instr.op == Op::ResizeRegisters) {
+      resizedAt_.resize(state.crew.count(), ir::kNoPc);
+      for (const Thread thread : state.scheduler.running) resizedAt_[thread] = state.scheduler.pc;
+    } else if (!state.scheduler.runsWhole(kWarpgroupSize)) {
+      state.scheduler.parkAll();
+    }
+  }
+
+  void finish() override {
+    for (const auto [position, pc] : llvm::enumerate(resizedAt_)) {
+      const auto thread = static_cast<Thread>(position);
+      if (state.crew.rankOf(thread) % kWarpgroupSize == 0 ||
+          (pc == ir::kNoPc) == (resizedAt_[thread - 1] == ir::kNoPc))
+        continue;
+      const Step own{pc, thread};
+      const Step before{resizedAt_[thread - 1], static_cast<Thread>(thread - 1)};
+      if (state.run.onTrack) pc != ir::kNoPc ? report(own, before) : report(before, own);
+      return;
+    }
   }
 
   bool wake() override {
@@ -70,11 +88,15 @@ class Warpgroups final : public Mechanism {
       if (!llvm::all_of(places, [&](Pc pc) { return waitsForTeam(pc); })) return;
       absent = llvm::find_if(places, [&](Pc pc) { return pc != caller.pc; });
     }
-    const Step other{*absent, static_cast<Thread>(leader + (absent - places.begin()))};
+    report(caller, {*absent, static_cast<Thread>(leader + (absent - places.begin()))});
+  }
+
+  void report(Step caller, Step other) const {
     state.emit(&Observer::onMaskFault,
                MaskFault{MaskFault::Kind::PartialWarpgroup, caller, other, UINT32_MAX, UINT32_MAX});
   }
 
+  std::vector<Pc> resizedAt_;  ///< By thread: its setmaxnreg.
   bool hasAbandoned_ = false;
 };
 

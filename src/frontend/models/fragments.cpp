@@ -24,6 +24,14 @@ std::optional<ProductShape> takeProductShape(ptx::Instruction& instruction) {
   return instruction.takeIf(isShape).empty() ? std::nullopt : std::optional(shape);
 }
 
+void endMatrixLoad(Lowering& lowering, clang::SourceRange range) {
+  ir::Builder& build = lowering.build;
+  build.caveat(ir::LedgerKind::Premise, "the load of a matrix is taken to order the lanes of its warp",
+               lowering.site(range));
+  build.emit(
+      {.op = Op::WarpSync, .site = lowering.site(range, {.collective = true}), .args = {build.u32(-1)}});
+}
+
 /// Which lane moves which element is unspecified, so the lanes are scrambled: code that relies on an obvious
 /// order then races.
 Value accessFragment(Lowering& lowering, clang::SourceRange range, const FragmentAccess& access) {
@@ -51,6 +59,7 @@ Value accessFragment(Lowering& lowering, clang::SourceRange range, const Fragmen
        .mode = ir::mode(access.kind),
        .site = lowering.site(range, {.align = static_cast<std::uint32_t>(std::gcd(bytes, kRowAlignment))}),
        .args = {build.binary(Op::Add, access.start, offset), build.u32(bytes)}});
+  if (access.kind == ir::TouchKind::Read) endMatrixLoad(lowering, range);
   return first;
 }
 

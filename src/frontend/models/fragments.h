@@ -32,6 +32,9 @@ struct FragmentAccess {
   ir::Value stride = ir::kNoValue;  ///< In elements. With none, the matrix has no gaps.
 };
 
+/// No lane goes on before it has its part of every row, so none can overwrite a row that is yet to be read.
+void endMatrixLoad(Lowering& lowering, clang::SourceRange range);
+
 /// A load or a store by the whole warp. Returns the position of the lane's first element.
 ir::Value accessFragment(Lowering& lowering, clang::SourceRange range, const FragmentAccess& access);
 

@@ -30,10 +30,7 @@ bool PtxLowering::moveMatrix(Instruction& instruction) {
     instruction.takeOperand(1);
     return true;
   }
-  // No lane goes on before it has its part of every row, so none can overwrite a row that is yet to be read.
-  caveat(ir::LedgerKind::Premise, "ldmatrix is taken to order the lanes of its warp");
-  build_.emit(
-      {.op = Op::WarpSync, .site = lowering_.site(range_, {.collective = true}), .args = {build_.u32(-1)}});
+  endMatrixLoad(lowering_, range_);
   unknownOutputs(instruction, ir::UnknownKind::Data, build_.builtin(ir::Builtin::ThreadRank));
   return true;
 }
@@ -84,12 +81,12 @@ bool PtxLowering::warpProduct(Instruction& instruction) {
   return true;
 }
 
-/// setmaxnreg. PTX asks for the whole warpgroup, but libraries let each warp run it in the branch of its
-/// role.
+/// setmaxnreg
 bool PtxLowering::resizeRegisters(Instruction& instruction) {
   instruction.allow({"inc", "dec", "u32"});
   instruction.takeOperand(0);
   needWholeWarp(instruction);
+  emit(Op::ResizeRegisters, {});
   return true;
 }
 

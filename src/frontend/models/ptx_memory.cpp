@@ -17,6 +17,10 @@ std::size_t takeLength(ptx::Instruction& instruction) {
   return instruction.has("b128") ? 2 * length : length;
 }
 
+bool keepsToOwnBlock(const ptx::Instruction& instruction) {
+  return instruction.has("shared") || instruction.has("shared::cta");
+}
+
 }  // namespace
 
 bool PtxLowering::loadOrStore(Instruction& instruction) {
@@ -31,7 +35,8 @@ bool PtxLowering::loadOrStore(Instruction& instruction) {
   const ir::SiteId site = lowering_.site(range_, {.bytes = bytes,
                                                   .align = bytes,
                                                   .isVolatile = instruction.take("volatile"),
-                                                  .uncached = !instruction.takeOneOf({"cg", "cv"}).empty()});
+                                                  .uncached = !instruction.takeOneOf({"cg", "cv"}).empty(),
+                                                  .ownBlock = keepsToOwnBlock(instruction)});
   instruction.allow({"weak", "mmio", "nc", "ca", "cs", "lu", "wb", "wt"});
   takeCacheHints(instruction);
 
@@ -103,7 +108,8 @@ bool PtxLowering::atomic(Instruction& instruction) {
   update.op = Op::Atomic;
   update.type = type;
   update.mode = ir::mode(wideSwap ? Exchange : *kind);
-  update.site = lowering_.site(range_, {.bytes = bytes, .align = bytes});
+  update.site =
+      lowering_.site(range_, {.bytes = bytes, .align = bytes, .ownBlock = keepsToOwnBlock(instruction)});
   for (const auto [index, operand] : llvm::enumerate(operands)) {
     update.index = index * sizeOf(type);
     update.args = {build_.offset(start, update.index),

@@ -22,7 +22,7 @@ StringRef takeWords(StringRef& text, llvm::function_ref<bool(StringRef, StringRe
   return whole.drop_back(text.size()).rtrim();
 }
 
-/// Skips what may stand before an instruction: braces and labels.
+/// Skips what may stand before an instruction: braces, labels, and the directives that end with their line.
 StringRef skipPreamble(StringRef text, Labels& labels) {
   while (true) {
     text = text.ltrim().ltrim("{};");
@@ -31,6 +31,8 @@ StringRef skipPreamble(StringRef text, Labels& labels) {
     const StringRef after = text.drop_front(label.size()).ltrim();
     if (!label.empty() && after.starts_with(":"))
       text = (labels.push_back(label), after.drop_front());
+    else if (llvm::is_contained({".loc", ".file"}, text.take_until(llvm::isSpace)))
+      text = text.split('\n').second;
     else if (text == text.ltrim())
       return text;
   }

@@ -164,12 +164,22 @@ bool PtxLowering::move(Instruction& instruction) {
     output(instruction, input(instruction, 1, *type));
   } else if (moves(2, 2) && instruction.take("b128")) {
     for (const auto [target, source] : llvm::zip(targets, sources)) assign(target, term(source));
-  } else if (moves(1, 2) && instruction.take("b64")) {
-    assign(targets[0], bits::join(build_, term(sources[0]), term(sources[1])));
-  } else if (moves(2, 1) && instruction.take("b64")) {
-    const Value whole = input(instruction, 1, Type::U64);
-    assign(targets[0], build_.convert(Type::U32, whole));
-    assign(targets[1], build_.binary(Op::Shr, whole, build_.u32(32)));
+  } else if (const auto whole = moves(1, 2) || moves(2, 1)
+                                    ? instruction.choose<Type>({{"b32", Type::U32}, {"b64", Type::U64}})
+                                    : std::nullopt) {
+    const Type half = whole == Type::U64 ? Type::U32 : Type::U16;
+    const Value width = build_.u32(8 * sizeOf(half));
+    if (moves(1, 2)) {
+      const auto part = [&](std::size_t index) {
+        return build_.convert(*whole, build_.bitcast(half, term(sources[index])));
+      };
+      const Value low = part(0);
+      assign(targets[0], build_.binary(Op::Or, low, build_.binary(Op::Shl, part(1), width)));
+    } else {
+      const Value both = input(instruction, 1, *whole);
+      assign(targets[0], build_.convert(half, both));
+      assign(targets[1], build_.binary(Op::Shr, both, width));
+    }
   } else {
     return false;
   }
