@@ -61,6 +61,7 @@ class Proxies final : public Detector {
   struct Store {
     Pc pc = ir::kNoPc;
     Stamp when;
+    bool reachedProxy = false;  ///< The async proxy has read it after a fence, so it cannot outlast a copy.
   };
 
   struct Fence {
@@ -89,10 +90,13 @@ class Proxies final : public Detector {
   }
 
   /// A store that nothing orders before the access is a race, and another's business.
-  void check(const Order& order, const Store& store, const Access& later, std::int64_t offset) {
-    if (store.pc == ir::kNoPc || !precedes(order, store.when, later.thread) ||
-        isFenced(order, store.when, later.thread))
+  void check(const Order& order, Store& store, const Access& later, std::int64_t offset) {
+    if (store.pc == ir::kNoPc || !precedes(order, store.when, later.thread)) return;
+    if (store.reachedProxy && later.action == ir::Action::Copy) return;
+    if (isFenced(order, store.when, later.thread)) {
+      store.reachedProxy = true;
       return;
+    }
     const auto [observation, added] = seen.observe(Kind::Unfenced, store.pc, later.pc);
     if (!added) return;
     observation.hazard.first = {

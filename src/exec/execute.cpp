@@ -59,6 +59,7 @@ Run runHost(const Plan& plan, Surroundings surroundings, std::uint32_t kernel, s
   State state(plan, surroundings, {}, limitsFor(budget));
   HostWorld world(state, kernel);
   Interpreter(state, world, {}).run();
+  for (Miss& miss : state.run.violations) miss.taint = hostDataAsInput(miss.taint);
   return std::move(state.run);
 }
 

@@ -9,15 +9,12 @@ using ir::Op;
 
 constexpr std::size_t kMaxLaunches = 64;
 
-/// Inputs that the table had no room for count as data. To a kernel they are inputs all the same, since its
-/// threads all get one value.
-Word forKernel(Word word) {
-  constexpr Taint kLastInput = ~(~Taint{0} >> 1);
-  if ((word.taint & kThreadData) != 0) word.taint = (word.taint & ~kThreadData) | kLastInput;
-  return word;
-}
-
 }  // namespace
+
+Taint hostDataAsInput(Taint taint) {
+  constexpr Taint kLastInput = ~(~Taint{0} >> 1);
+  return (taint & kThreadData) != 0 ? (taint & ~kThreadData) | kLastInput : taint;
+}
 
 void HostWorld::execute(const ir::Instr& instr) {
   Registers& registers = state_.registers;
@@ -151,8 +148,8 @@ void HostWorld::recordLaunch(const ir::Instr& instr) {
   const Plan& plan = state_.plan;
   Run& run = state_.run;
   const auto word = [&](unsigned position) {
-    return forKernel(
-        {state_.registers.operand(instr, position)[0], state_.registers.taintOf(instr.args[position])});
+    return Word{state_.registers.operand(instr, position)[0],
+                hostDataAsInput(state_.registers.taintOf(instr.args[position]))};
   };
   const ir::Address callee = ir::decode(word(ir::kKernel).bits);
   if (!variables_.contains(callee) || plan.program.variables[callee.object].kernel != kernel_) {

@@ -4,6 +4,10 @@
 
 namespace smemlint::exec {
 
+/// Inputs that the table had no room for count as data. To a kernel they are inputs all the same, since its
+/// threads all get one value.
+Taint hostDataAsInput(Taint taint);
+
 /// To host code, all that it does not compute itself is an input.
 class HostWorld final : public World {
  public:

@@ -49,6 +49,7 @@ void Inputs::replay(const Readings& readings) {
 
 Word Inputs::get(const Scenario& scenario, std::uint64_t key, Type type, llvm::StringRef name,
                  std::optional<std::int64_t> usual) {
+  if (warpSized.contains(name)) usual = kWarpSize;
   const auto chosen = scenario.values.find(key);
   const std::int64_t value =
       ir::wrap(type, chosen != scenario.values.end() ? chosen->second

@@ -130,7 +130,7 @@ bool Loops::hasSteadyGuard(Pc loop, Pc pc) const {
 }
 
 /// A store that moves may have written any element, and one to an array that the loop also reads leaves
-/// values that are out of date.
+/// values that are out of date. Stale data are as good a sample as any.
 void Loops::standInForStore(Pc loop, Pc store) {
   const Plan& plan = state_.plan;
   if (!plan.isInvariant(loop, plan.code[store].args[0]) || !hasSteadyGuard(loop, store)) {
@@ -141,7 +141,9 @@ void Loops::standInForStore(Pc loop, Pc store) {
            plan.objects[load] == plan.objects[store] &&
            plan.variables.lookup(load) == plan.variables.lookup(store);
   };
-  if (carriesValue(plan.code[store]) && llvm::any_of(llvm::seq(loop, plan.structure.end(loop)), readsItBack))
+  if (carriesValue(plan.code[store]) &&
+      (state_.registers.taintOf(plan.code[store].args[1]) & kThreadData) == 0 &&
+      llvm::any_of(llvm::seq(loop, plan.structure.end(loop)), readsItBack))
     world_.taintTargets(store, kGuess);
 }
 

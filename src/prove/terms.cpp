@@ -128,6 +128,11 @@ std::optional<Term> Terms::withConstant(Op op, Type type, Term a, Term b) {
   const std::int64_t number = *constantOf(b);
   if (number == 0 && has(op, ir::kKeepsAtZero)) return a;
   if (number == 1 && (op == Op::Mul || op == Op::Div)) return a;
+  // Masks take bit-fields apart again, whatever the rest of their word holds.
+  if (op == Op::And && left.kind == Kind::Apply && left.op == Op::Or)
+    return apply(Op::Or, type, apply(op, type, left.args[0], b), apply(op, type, left.args[1], b));
+  if (op == Op::And && left.kind == Kind::Apply && left.op == Op::And && constantOf(left.args[1]))
+    return apply(op, type, left.args[0], apply(op, type, left.args[1], b));
   if (op != Op::Add || left.op != Op::Add || !constantOf(left.args[1])) return std::nullopt;
   std::int64_t sum = 0;
   if (__builtin_add_overflow(*constantOf(left.args[1]), number, &sum) || ir::wrap(type, sum) != sum)

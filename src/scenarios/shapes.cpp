@@ -24,6 +24,7 @@ struct Hints {
   std::uint32_t largestThreadTest = 0;
   std::array<std::set<std::uint32_t>, 3> extents;  ///< Constants that blockDim is compared with.
   Extents stated;
+  bool needsWholeWarps = false;  ///< Then rows are likelier to be whole warps.
 };
 
 const ir::Instr* builtinBehind(const Plan& plan, ir::Value value) {
@@ -45,6 +46,7 @@ Hints findHints(const Plan& plan) {
     hints.extents.at(axis) = hints.stated.at(axis);
   }
   for (const ir::Instr& instr : plan.code) {
+    hints.needsWholeWarps |= gathers(instr, ir::Gathering::WholeWarp);
     for (unsigned side = 0; isComparison(instr.op) && side < 2; ++side) {
       const ir::Instr* builtin = builtinBehind(plan, instr.args[side]);
       const ir::ValueInfo& other = plan.values[instr.args[1 - side]];
@@ -84,7 +86,8 @@ std::vector<Dim3> candidates(const Plan& plan, const Hints& hints, std::uint32_t
       for (const std::uint32_t z : sides[2]) {
         const Dim3 shape{x, y, z};
         const bool ordinary =
-            hints.axes == 1 || (x >= y && y >= z && (widestRow == 0 || x <= std::max(widestRow, kWarpSize)));
+            hints.axes == 1 || (x >= y && y >= z && (!hints.needsWholeWarps || x % kWarpSize == 0) &&
+                                (widestRow == 0 || x <= std::max(widestRow, kWarpSize)));
         const bool asserted = hints.extents[0].contains(x) || hints.extents[1].contains(y);
         if (shape.volume() <= (launchBounds != 0 ? launchBounds : kMaxBlockSize) && (ordinary || asserted))
           shapes.push_back(shape);
@@ -127,7 +130,8 @@ std::vector<Dim3> assumeShapes(const Plan& plan, std::uint32_t launchBounds,
   const std::vector<Dim3> all = candidates(plan, hints, launchBounds);
   const std::uint32_t threads =
       std::clamp(std::bit_ceil(hints.largestThreadTest + 1), kUsualThreads, kMaxBlockSize);
-  const Dim3 usual = hints.axes == 1 ? Dim3{threads} : hints.axes == 2 ? Dim3{16, 16} : Dim3{8, 8, 4};
+  const Dim3 square = hints.needsWholeWarps ? Dim3{kWarpSize, 8} : Dim3{16, 16};
+  const Dim3 usual = hints.axes == 1 ? Dim3{threads} : hints.axes == 2 ? square : Dim3{8, 8, 4};
   std::vector<Dim3> shapes = statedShapes(all, hints, fits);
   if (!shapes.empty() && (hints.axes > 1 || !plan.program.statedShapes.empty())) return shapes;
   const auto largest = llvm::find_if(all, fits);

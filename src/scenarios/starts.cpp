@@ -25,8 +25,10 @@ bool isUnsettled(const Launch& launch, const Scenario& scenario) {
   const auto isBare = [&](Word extent) {
     return std::has_single_bit(extent.taint) && (extent.taint & others) == 0;
   };
-  return (isBare(launch.block[0]) && launch.block[0].bits == scenario.size) ||
-         (isBare(launch.block[0]) && isBare(launch.block[1]));
+  const std::int64_t width = launch.block[0].bits;
+  const bool isInput =
+      width == scenario.size || llvm::is_contained(llvm::make_second_range(scenario.values), width);
+  return isBare(launch.block[0]) && (isInput || isBare(launch.block[1]));
 }
 
 std::optional<Dim3> constantShape(const Plan& host) {
@@ -105,6 +107,11 @@ void StartFinder::addLaunch(const Plan& host) {
   Source source{&host};
   Scenario scenario;
   std::vector<Launch> launches = trials_.launches(source, scenario);
+  if (!launches.empty() && !isUnsettled(launches.front(), scenario) &&
+      trials_.assumeWarpWideRows(launches.front())) {
+    scenario = {};
+    launches = trials_.launches(source, scenario);
+  }
   const bool isOpen = launches.empty() || launches.front().taint() != 0;
   if (!launches.empty()) {
     const bool varies = launches.front().shapeTaint() != 0;

@@ -208,8 +208,9 @@ void Trials::checkLaunch(const Source& source, Launch& launch, std::vector<Miss>
   }
   if (const std::uint64_t threads = launch.shape().volume();
       kernel_.launchBounds != 0 && threads > kernel_.launchBounds)
-    misses.push_back(
-        {.distance = static_cast<double>(threads - kernel_.launchBounds), .taint = launch.shapeTaint()});
+    misses.push_back({.distance = static_cast<double>(threads - kernel_.launchBounds),
+                      .taint = launch.shapeTaint(),
+                      .comparisons = {{threads, kernel_.launchBounds}}});
   const Word bytes = launch.dynamicBytes.value_or(Word{});
   // Host code may use a negative size to say that the problem is too large.
   const bool impossible = bytes.taint != 0 && static_cast<std::uint64_t>(bytes.bits) > kImpossibleBytes;
@@ -290,6 +291,19 @@ Trials::HostRun Trials::repairHost(const Source& source, Scenario& scenario) {
 
 std::vector<Launch> Trials::launches(const Source& source, Scenario& scenario) {
   return repairHost(source, scenario).launches;
+}
+
+bool Trials::assumeWarpWideRows(const Launch& launch) {
+  const Word width = launch.block[0];
+  Taint candidates = launch.block[1] == Word{1} ? 0 : width.taint & kInputs;
+  for (const Word& argument : launch.arguments)
+    candidates &= argument.bits == width.bits ? ~argument.taint : ~Taint{0};
+  const auto input = llvm::find_if(inputs_.all(), [&](const Inputs::Input& each) {
+    return (each.bit & candidates) != 0 && each.value == width.bits && !each.name.empty();
+  });
+  if (input == inputs_.all().end() || !inputs_.warpSized.insert(input->name).second) return false;
+  hostRuns_.clear();
+  return true;
 }
 
 std::optional<std::vector<Miss>> Trials::probe(const Source& source, const Scenario& scenario, Thread thread,

@@ -82,6 +82,8 @@ class Inputs {
 
   /// The constants that the kernel compares with; data sometimes takes values next to them.
   std::vector<double> landmarks;
+  /// The inputs whose usual value is the size of a warp.
+  llvm::StringSet<> warpSized;
 
   Word get(const Scenario& scenario, std::uint64_t key, ir::Type type, llvm::StringRef name,
            std::optional<std::int64_t> usual = std::nullopt);

@@ -59,6 +59,9 @@ class Trials {
   /// The launches that a source makes in a scenario, which is repaired as far as the host code demands. Of a
   /// loop's: the first with each shape, then the last, then those with other arguments.
   std::vector<Launch> launches(const Source& source, Scenario& scenario);
+  /// Portable host code looks the size of a warp up, and makes it the width of a block with several rows. So
+  /// an input that is such a width, and no argument of the kernel, is 32 from now on. Returns whether any is.
+  bool assumeWarpWideRows(const Launch& launch);
   /// Null if the source makes no such launch, or if an earlier trial has shown all that this one would.
   const Trial* run(const Source& source, Scenario scenario);
   /// Looks for a scenario near a trial's in which a branch goes a given way, and runs it.

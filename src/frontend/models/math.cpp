@@ -89,6 +89,19 @@ Result trailingZeros(Lowering& lowering, const Call& call, const Model& model) {
   return lowering.build.binary(Op::Sub, *bitFunction(lowering, call, model), lowering.build.u32(1));
 }
 
+Result doubleFromHalves(Lowering& lowering, const Call& call, const Model& /*model*/) {
+  return lowering.build.bitcast(ir::Type::F64,
+                                bits::join(lowering.build, call.args[1].value, call.args[0].value));
+}
+
+/// The variant is the position of the half's first bit.
+Result halfOfDouble(Lowering& lowering, const Call& call, const Model& model) {
+  ir::Builder& build = lowering.build;
+  const Value whole = build.bitcast(ir::Type::U64, call.args[0].value);
+  return build.convert(ir::Type::I32,
+                       build.binary(Op::Shr, whole, build.constant(ir::Type::U64, model.variant)));
+}
+
 Result bytePermutation(Lowering& lowering, const Call& call, const Model& /*model*/) {
   return bits::permute(lowering.build, call.args[0].value, call.args[1].value, call.args[2].value,
                        /*signs=*/false);
@@ -141,6 +154,9 @@ void addMathModels(ModelTable& table) {
   }
   add({"lround", "lroundf", "llround", "llroundf"}, {bitFunction, ir::mode(Round)});
   add({"lrint", "lrintf", "llrint", "llrintf"}, {bitFunction, ir::mode(RoundToEven)});
+  add({"__hiloint2double"}, {doubleFromHalves});
+  add({"__double2loint"}, {halfOfDouble, 0});
+  add({"__double2hiint"}, {halfOfDouble, 32});
   add({"__byte_perm"}, {bytePermutation});
 }
 

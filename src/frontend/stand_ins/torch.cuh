@@ -70,6 +70,10 @@ constexpr ScalarType kFloat = ScalarType::Float, kFloat32 = kFloat, kDouble = Sc
                      kInt = ScalarType::Int, kInt32 = kInt, kLong = ScalarType::Long, kInt64 = kLong,
                      kBool = ScalarType::Bool, kFloat8_e4m3fn = ScalarType::Float8_e4m3fn,
                      kFloat8_e5m2 = ScalarType::Float8_e5m2;
+template <typename>
+struct CppTypeToScalarType {
+  static const ScalarType value;
+};
 std::ostream& operator<<(std::ostream&, ScalarType);
 const char* toString(ScalarType);
 
