@@ -59,7 +59,13 @@ Run runHost(const Plan& plan, Surroundings surroundings, std::uint32_t kernel, s
   State state(plan, surroundings, {}, limitsFor(budget));
   HostWorld world(state, kernel);
   Interpreter(state, world, {}).run();
-  for (Miss& miss : state.run.violations) miss.taint = hostDataAsInput(miss.taint);
+  // No search can mend a test of such data, but a block shape that fails one must not pass for valid.
+  const auto restsOnData = [](const Launch& launch) {
+    return (launch.shapeTaint() & hostDataAsInput(kThreadData)) != 0;
+  };
+  if (llvm::any_of(state.run.launches, restsOnData)) {
+    for (Miss& miss : state.run.violations) miss.taint = hostDataAsInput(miss.taint);
+  }
   return std::move(state.run);
 }
 

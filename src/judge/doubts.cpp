@@ -19,6 +19,10 @@ bool restsOnUnsetConstant(const Evidence& e) {
       return (test.taint & kUnsetConstant) != 0 && e.plan.structure.reach(branch) == branch;
     });
   };
+  // A lookup by hashed data may hit any entry, whatever constants go into the hash.
+  if (e.is(Kind::Race) && (e.seen.addresses & kThreadData) != 0 && e.seen.first != e.seen.second &&
+      !e.seen.hazard.update)
+    return false;
   if (((isAboutSize(e.seen) ? e.taint : e.seen.addresses) & kUnsetConstant) != 0) return true;
   return e.is(Kind::Race) && (e.seen.first == e.seen.second || e.seen.hazard.update) &&
          isChosen(e.seen.second);

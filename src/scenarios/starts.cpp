@@ -18,7 +18,7 @@ constexpr std::size_t kMaxHostPrograms = 32;
 constexpr std::size_t kManyLaunches = 16;
 
 /// Whether host code merely passes on a shape that it was given, and so says nothing about it.
-bool isUnsettled(const Launch& launch, const Scenario& scenario) {
+bool isUnsettled(const Launch& launch, const Scenario& scenario, std::uint32_t launchBounds) {
   if ((launch.shapeTaint() & kGuess) != 0) return true;
   Taint others = launch.dynamicBytes.value_or(Word{}).taint;
   for (const Word& argument : launch.arguments) others |= argument.taint;
@@ -26,8 +26,7 @@ bool isUnsettled(const Launch& launch, const Scenario& scenario) {
     return std::has_single_bit(extent.taint) && (extent.taint & others) == 0;
   };
   const std::int64_t width = launch.block[0].bits;
-  const bool isInput =
-      width == scenario.size || llvm::is_contained(llvm::make_second_range(scenario.values), width);
+  const bool isInput = width == scenario.size || width == launchBounds;
   return isBare(launch.block[0]) && (isInput || isBare(launch.block[1]));
 }
 
@@ -107,7 +106,7 @@ void StartFinder::addLaunch(const Plan& host) {
   Source source{&host};
   Scenario scenario;
   std::vector<Launch> launches = trials_.launches(source, scenario);
-  if (!launches.empty() && !isUnsettled(launches.front(), scenario) &&
+  if (!launches.empty() && !isUnsettled(launches.front(), scenario, subject_.kernel.launchBounds) &&
       trials_.assumeWarpWideRows(launches.front())) {
     scenario = {};
     launches = trials_.launches(source, scenario);
@@ -119,7 +118,8 @@ void StartFinder::addLaunch(const Plan& host) {
     source.shapeChosen = !shapes.empty();
     if (source.shapeChosen) {
       addOtherShapes(source, shapes);
-    } else if (isUnsettled(launches.front(), scenario) || (subject_.stated.block && varies)) {
+    } else if (isUnsettled(launches.front(), scenario, subject_.kernel.launchBounds) ||
+               (subject_.stated.block && varies)) {
       add(withAssumedShape(&host));
     } else {
       result_.starts.push_back({source, std::move(scenario), std::move(launches)});

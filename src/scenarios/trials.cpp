@@ -295,7 +295,7 @@ std::vector<Launch> Trials::launches(const Source& source, Scenario& scenario) {
 
 bool Trials::assumeWarpWideRows(const Launch& launch) {
   const Word width = launch.block[0];
-  Taint candidates = launch.block[1] == Word{1} ? 0 : width.taint & kInputs;
+  Taint candidates = width.taint & launch.block[1].taint & kInputs;
   for (const Word& argument : launch.arguments)
     candidates &= argument.bits == width.bits ? ~argument.taint : ~Taint{0};
   const auto input = llvm::find_if(inputs_.all(), [&](const Inputs::Input& each) {

@@ -59,8 +59,9 @@ class Trials {
   /// The launches that a source makes in a scenario, which is repaired as far as the host code demands. Of a
   /// loop's: the first with each shape, then the last, then those with other arguments.
   std::vector<Launch> launches(const Source& source, Scenario& scenario);
-  /// Portable host code looks the size of a warp up, and makes it the width of a block with several rows. So
-  /// an input that is such a width, and no argument of the kernel, is 32 from now on. Returns whether any is.
+  /// Portable host code looks the size of a warp up, and divides its block into rows of that width. So an
+  /// input that gives both, and is no argument of the kernel, is 32 from now on. Returns whether there is
+  /// one.
   bool assumeWarpWideRows(const Launch& launch);
   /// Null if the source makes no such launch, or if an earlier trial has shown all that this one would.
   const Trial* run(const Source& source, Scenario scenario);
