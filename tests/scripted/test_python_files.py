@@ -102,7 +102,11 @@ class PythonFiles(InFolder):
         self.assertEqual(finding["severity"], self.check(f"k = {RACY!r}")["findings"][0]["severity"])
 
     def test_a_magic_may_launch_what_it_names(self):
-        for cell, verdict in [("%%bash\necho k", "proved"), ("%%bench\nk(g, b)", "checked"), ("%%timeit k(g, b)\npass", "checked")]:
+        for cell, verdict in [
+            ("%%bash\necho k", "proved"),
+            ("%%bench\nk(g, b)", "checked"),
+            ("%%timeit k(g, b)\npass", "checked"),
+        ]:
             cells = [f"k = cp.RawKernel({CLEAN!r}, 'flip')\nk((1,), (256,), ())", cell]
             self.write("k.ipynb", json.dumps({"cells": [{"cell_type": "code", "source": each} for each in cells]}))
             self.assertEqual(self.report("k.ipynb")["kernels"][0]["verdict"], verdict, cell)

@@ -172,7 +172,9 @@ class Follower:
         calls = [module.parents[use] for use in uses if getattr(module.parents[use], "func", None) is use]
         namesakes = [node for node in module.nodes if isinstance(node, FUNCTIONS) and getattr(node, "name", "") == name]
         results = [node for node in ast.walk(function) if isinstance(node, ast.Return)]
-        decorators = {module.called(each) or module.library_name(each) for each in getattr(function, "decorator_list", [])}
+        decorators = {
+            module.called(each) or module.library_name(each) for each in getattr(function, "decorator_list", [])
+        }
         if not calls or len(calls) < len(uses) or len(namesakes) > 1 or len(results) > 1 or decorators - TRANSPARENT:
             self.lose(result, handle)
         if len(namesakes) == 1 and len(results) == 1:
