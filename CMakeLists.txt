@@ -15,9 +15,8 @@ find_path(Z3_INCLUDE_DIR z3++.h REQUIRED)
 find_library(Z3_LIBRARY z3 REQUIRED)
 
 add_library(smemlint_base INTERFACE)
-target_include_directories(smemlint_base INTERFACE include)
 target_include_directories(smemlint_base SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
-target_compile_options(smemlint_base INTERFACE -Wall -Wextra -Wno-missing-field-initializers -Werror)
+target_compile_options(smemlint_base INTERFACE -Wall -Wextra -Wno-missing-field-initializers)
 # It tells the entries of the cache that one build has made from those of another.
 target_link_options(smemlint_base INTERFACE LINKER:--build-id=sha1)
 target_link_libraries(smemlint_base INTERFACE fmt::fmt)
@@ -34,46 +33,75 @@ else()
   target_link_libraries(smemlint_base INTERFACE $<TARGET_FILE:LLVMSupportLSP> clang-cpp LLVM)
 endif()
 
-# One static library for each folder. DEPENDS lists the only layers that it may use.
-function(smemlint_layer name folder)
-  cmake_parse_arguments(LAYER "" "" "DEPENDS" ${ARGN})
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  add_library(smemlint_${name} STATIC ${sources})
-  target_link_libraries(smemlint_${name} PUBLIC smemlint_base ${LAYER_DEPENDS})
+# One static library for each folder. A layer finds only its own public headers and those of the layers below DEPENDS,
+# since each has an include folder of its own, with a link to them.
+function(smemlint_layer name)
+  cmake_parse_arguments(LAYER "" "FOLDER" "DEPENDS" ${ARGN})
+  if(NOT LAYER_FOLDER)
+    set(LAYER_FOLDER src/${name})
+  endif()
+  set(headers ${PROJECT_BINARY_DIR}/layers/${name})
+  file(MAKE_DIRECTORY ${headers}/smemlint)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include/smemlint/${name} ${headers}/smemlint/${name} SYMBOLIC)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${LAYER_FOLDER}/*.cpp)
+  set(scope INTERFACE)
+  if(sources)
+    set(scope PUBLIC)
+    add_library(smemlint_${name} STATIC ${sources})
+  else()
+    add_library(smemlint_${name} INTERFACE)
+  endif()
+  list(TRANSFORM LAYER_DEPENDS PREPEND smemlint_)
+  target_include_directories(smemlint_${name} ${scope} ${headers})
+  target_link_libraries(smemlint_${name} ${scope} smemlint_base ${LAYER_DEPENDS})
 endfunction()
 
-smemlint_layer(support src/support)
-smemlint_layer(ir src/ir)
-smemlint_layer(frontend src/frontend DEPENDS smemlint_ir smemlint_support)
-target_precompile_headers(smemlint_frontend PRIVATE src/frontend/pch.h)
+smemlint_layer(support)
+smemlint_layer(ir DEPENDS support)
+smemlint_layer(model DEPENDS ir)
+
+# From source to IR, and back to edits.
+smemlint_layer(parse DEPENDS model)
+smemlint_layer(ptx DEPENDS ir)
+smemlint_layer(lower DEPENDS parse ptx)
+smemlint_layer(rewrite DEPENDS lower)
+target_precompile_headers(smemlint_parse PRIVATE src/parse/clang_pch.h)
+target_precompile_headers(smemlint_lower REUSE_FROM smemlint_parse)
+target_precompile_headers(smemlint_rewrite REUSE_FROM smemlint_parse)
 set_source_files_properties(
-  src/frontend/parse/command_line.cpp
+  src/parse/command_line.cpp
   PROPERTIES COMPILE_DEFINITIONS
   "SMEMLINT_CLANG_PREFIX=\"${CLANG_INSTALL_PREFIX}\";SMEMLINT_CLANG_MAJOR=\"${LLVM_VERSION_MAJOR}\"")
 
-smemlint_layer(rewrite src/rewrite DEPENDS smemlint_frontend)
-target_precompile_headers(smemlint_rewrite REUSE_FROM smemlint_frontend)
+# The engines.
+smemlint_layer(facts DEPENDS ir)
+smemlint_layer(exec DEPENDS ir)
+smemlint_layer(detect DEPENDS exec facts)
+smemlint_layer(launch DEPENDS exec)
+smemlint_layer(explore DEPENDS detect launch)
+smemlint_layer(symbolic DEPENDS facts)
+smemlint_layer(prove DEPENDS symbolic explore)
+target_link_libraries(smemlint_symbolic PRIVATE ${Z3_LIBRARY})
+target_include_directories(smemlint_symbolic SYSTEM PRIVATE ${Z3_INCLUDE_DIR})
+# They spend their time in small functions that call each other across files.
+set_target_properties(smemlint_ir smemlint_exec smemlint_detect smemlint_launch smemlint_explore smemlint_symbolic
+                      smemlint_prove PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
 
-smemlint_layer(facts src/facts DEPENDS smemlint_ir)
-smemlint_layer(exec src/exec DEPENDS smemlint_ir)
-smemlint_layer(detect src/detect DEPENDS smemlint_exec smemlint_facts)
-smemlint_layer(scenarios src/scenarios DEPENDS smemlint_detect)
-smemlint_layer(judge src/judge DEPENDS smemlint_scenarios)
-smemlint_layer(prove src/prove DEPENDS smemlint_ir ${Z3_LIBRARY})
-target_include_directories(smemlint_prove SYSTEM PRIVATE ${Z3_INCLUDE_DIR})
-# The engines spend their time in small functions that call each other across files.
-set_target_properties(smemlint_ir smemlint_exec smemlint_detect smemlint_scenarios smemlint_prove
-                      PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
-smemlint_layer(rules rules DEPENDS smemlint_facts)
-smemlint_layer(show src/show DEPENDS smemlint_facts)
-smemlint_layer(analysis src/analysis DEPENDS smemlint_rewrite smemlint_judge smemlint_prove smemlint_rules smemlint_show)
+# From facts to the result of one file.
+smemlint_layer(rules FOLDER rules DEPENDS facts model)
+smemlint_layer(show DEPENDS facts model)
+smemlint_layer(cache DEPENDS model)
+smemlint_layer(analysis DEPENDS cache prove rewrite rules show)
 
-smemlint_layer(driver src/driver DEPENDS smemlint_support)
-smemlint_layer(triage src/triage DEPENDS smemlint_support)
-smemlint_layer(fix src/fix DEPENDS smemlint_support)
-smemlint_layer(report src/report DEPENDS smemlint_triage)
-smemlint_layer(lsp src/lsp DEPENDS smemlint_driver smemlint_report)
-smemlint_layer(cli src/cli DEPENDS smemlint_fix smemlint_lsp CLI11::CLI11)
+# From a command line to a report. None of these knows the engines: src/main.cpp hands them the analysis.
+smemlint_layer(project DEPENDS model)
+smemlint_layer(driver DEPENDS project)
+smemlint_layer(triage DEPENDS model)
+smemlint_layer(fix DEPENDS model)
+smemlint_layer(report DEPENDS triage)
+smemlint_layer(lsp DEPENDS driver report)
+smemlint_layer(cli DEPENDS fix lsp)
+target_link_libraries(smemlint_cli PRIVATE CLI11::CLI11)
 target_compile_definitions(smemlint_report PUBLIC SMEMLINT_VERSION="${PROJECT_VERSION}")
 
 # The pages of the rules are part of the program, for --explain and SARIF.

@@ -19,7 +19,7 @@ runs:
         cd "$GITHUB_ACTION_PATH"
         echo "root=$(pwd -P)" >>"$GITHUB_OUTPUT"
         # The build holds its own path, so that is part of the key.
-        find "$(pwd -P)"/{CMakeLists.txt,environment.yml,cmake,docs/rules,include,rules,src} -type f -print0 |
+        find "$(pwd -P)"/{CMakeLists.txt,CMakePresets.json,environment.yml,cmake,docs/rules,include,rules,src} -type f -print0 |
           sort -z | xargs -0 sha256sum | sha256sum | sed 's/^/hash=/; s/ .*//' >>"$GITHUB_OUTPUT"
 
     - uses: actions/cache/restore@v4

@@ -110,7 +110,7 @@ const Rule kBankConflict{
     .id = "bank-conflict",
     .summary = "lanes of a warp access different words of one bank",
     .severity = Severity::Note,
-    .group = Group::Performance,
+    .group = RuleGroup::Performance,
     .check = check,
 };
 

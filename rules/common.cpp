@@ -93,7 +93,7 @@ void addCalls(Finding& finding, const KernelFacts& kernel, ir::SiteId site) {
   }
 }
 
-void addLaunch(Finding& finding, const facts::Setting& setting) {
+void addLaunch(Finding& finding, const facts::LaunchDescription& setting) {
   std::string message = setting.blockAssumed
                             ? "launched here"
                             : fmt::format("launched with {} per block", facts::blockName(setting.block));

@@ -5,7 +5,7 @@
 
 #include "smemlint/facts/timing.h"
 #include "smemlint/facts/wording.h"
-#include "smemlint/rules/rule.h"
+#include "smemlint/model/rule.h"
 
 namespace smemlint::rules {
 
@@ -61,7 +61,7 @@ void addRelated(Finding& finding, Location where, std::string message);
 void addSameCause(Finding& finding, const Location& where, std::string message);
 /// Adds the calls that lead to a site, and the site itself if it lies in a library.
 void addCalls(Finding& finding, const KernelFacts& kernel, ir::SiteId site);
-void addLaunch(Finding& finding, const facts::Setting& setting);
+void addLaunch(Finding& finding, const facts::LaunchDescription& setting);
 
 /// Whether an access leaves its array because the block is far larger than the array was made for.
 bool blockOutgrowsArray(const KernelFacts& kernel, const Hazard& stray);

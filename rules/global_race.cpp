@@ -108,7 +108,7 @@ const Rule kGlobalRace{
     .id = "global-race",
     .summary = "two threads of a launch touch the same global byte, and nothing orders them",
     .severity = Severity::Error,
-    .group = Group::OnRequest,
+    .group = RuleGroup::OnRequest,
     .check = check,
 };
 

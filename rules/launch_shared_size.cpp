@@ -22,7 +22,7 @@ std::string inUserTerms(std::uint64_t bytes, Dim3 block) {
 }
 
 void advise(Finding& finding, const KernelFacts& kernel, const Hazard& hazard) {
-  const facts::Setting& setting = hazard.setting;
+  const facts::LaunchDescription& setting = hazard.setting;
   const ir::View* view =
       hazard.first.view != facts::kNoView ? &kernel.program().views[hazard.first.view] : nullptr;
   if (!setting.launch.valid()) {
@@ -47,7 +47,7 @@ void advise(Finding& finding, const KernelFacts& kernel, const Hazard& hazard) {
 void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
   std::set<Location> launches;
   for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::BeyondLaunch)) {
-    const facts::Setting& setting = hazard->setting;
+    const facts::LaunchDescription& setting = hazard->setting;
     if (!launches.insert(setting.launch).second) continue;
     const std::string given =
         *setting.dynamicBytes == 0 ? "none" : inUserTerms(*setting.dynamicBytes, setting.block);

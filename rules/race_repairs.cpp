@@ -1,5 +1,5 @@
+#include "every_launch.h"
 #include "races.h"
-#include "smemlint/facts/every_launch.h"
 
 namespace smemlint::rules {
 namespace {
@@ -26,7 +26,7 @@ class Planner {
  public:
   enum class Basis : std::uint8_t { EveryLaunch, Runs };
 
-  Planner(const KernelFacts& kernel, const facts::EveryLaunch& every, const RaceCause& cause, Basis basis)
+  Planner(const KernelFacts& kernel, const EveryLaunch& every, const RaceCause& cause, Basis basis)
       : kernel_(kernel),
         statements_(kernel.program().statements),
         every_(every),
@@ -206,7 +206,7 @@ class Planner {
 
   const KernelFacts& kernel_;
   const std::vector<ir::Statement>& statements_;
-  const facts::EveryLaunch& every_;
+  const EveryLaunch& every_;
   const RaceCause& cause_;
   Basis basis_;
   bool warp_;
@@ -219,7 +219,7 @@ class Planner {
 std::vector<Repair> raceRepairs(const KernelFacts& kernel, const RaceCause& cause) {
   const Hazard& leader = *cause.races.front();
   if (leader.pending || leader.certainty() == facts::Certainty::Guessed) return {};
-  const facts::EveryLaunch every(kernel);
+  const EveryLaunch every(kernel);
   if (leader.update) {
     repair::MakeAtomic atomic;
     for (const Hazard* race : cause.races) {

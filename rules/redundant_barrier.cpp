@@ -1,5 +1,5 @@
 #include "common.h"
-#include "smemlint/facts/idle_barriers.h"
+#include "idle_barriers.h"
 
 namespace smemlint::rules {
 namespace {
@@ -10,7 +10,7 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
       !hazardsOf(kernel, Hazard::Kind::Divergence).empty())
     return;
   const bool isInstantiation = kernel.kernel.name.ends_with('>');
-  for (const ir::SiteId barrier : facts::idleBarriers(kernel.program())) {
+  for (const ir::SiteId barrier : idleBarriers(kernel.program())) {
     Finding& finding = findings.emplace_back(findingFor(
         kRedundantBarrier, kernel, nullptr, kernel.place(barrier),
         fmt::format("this barrier orders no shared or global access in '{}'", kernel.kernel.name)));
@@ -24,7 +24,7 @@ const Rule kRedundantBarrier{
     .id = "redundant-barrier",
     .summary = "a barrier orders no shared or global access",
     .severity = Severity::Note,
-    .group = Group::Performance,
+    .group = RuleGroup::Performance,
     .check = check,
 };
 

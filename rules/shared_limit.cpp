@@ -19,13 +19,14 @@ Finding& report(const KernelFacts& kernel, const facts::StaticLayout& layout, Lo
 }
 
 Finding& reportLaunch(const KernelFacts& kernel, const facts::StaticLayout& layout,
-                      const facts::Setting& launch, std::string message, std::vector<Finding>& findings) {
+                      const facts::LaunchDescription& launch, std::string message,
+                      std::vector<Finding>& findings) {
   Finding& finding = report(kernel, layout, launch.launchCall, std::move(message), findings);
   return finding = withOrigin(std::move(finding), launch.launch);
 }
 
-void checkLaunch(const KernelFacts& kernel, const facts::StaticLayout& layout, const facts::Setting& launch,
-                 std::vector<Finding>& findings) {
+void checkLaunch(const KernelFacts& kernel, const facts::StaticLayout& layout,
+                 const facts::LaunchDescription& launch, std::vector<Finding>& findings) {
   const std::uint64_t dynamic = *launch.dynamicBytes;
   const std::uint64_t total = layout.bytes + dynamic;
   const std::string needs =

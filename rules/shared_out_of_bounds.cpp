@@ -33,7 +33,7 @@ void blameLaunch(Finding& finding, const KernelFacts& kernel, const Hazard& stra
     if (blockOutgrowsArray(kernel, *other) && launchOf(*other) == launchOf(stray))
       names.push_back(fmt::format("'{}'", arrayName(kernel, other->first)));
   }
-  const facts::Setting& setting = stray.setting;
+  const facts::LaunchDescription& setting = stray.setting;
   if (names.size() == 1 && !setting.launch.valid()) return;
   setRoot(finding, setting.launch.valid() ? setting.launch : kernel.kernel.where, kernel.kernel.plainName);
   finding.help =

@@ -1,6 +1,7 @@
 #include <array>
 
 #include "common.h"
+#include "smemlint/rules/table.h"
 
 namespace smemlint::rules {
 
@@ -14,11 +15,6 @@ std::span<const Rule* const> allRules() {
                                      &kGlobalRace,        &kBankConflict,      &kThreadPrivateShared,
                                      &kRedundantBarrier};
   return kRules;
-}
-
-const Rule* findRule(std::string_view id) {
-  const auto found = std::ranges::find(allRules(), id, &Rule::id);
-  return found != allRules().end() ? *found : nullptr;
 }
 
 }  // namespace smemlint::rules

@@ -31,7 +31,7 @@ const Rule kThreadPrivateShared{
     .id = "thread-private-shared",
     .summary = "each thread touches only its own element of a shared array",
     .severity = Severity::Note,
-    .group = Group::Performance,
+    .group = RuleGroup::Performance,
     .check = check,
 };
 

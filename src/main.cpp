@@ -5,7 +5,8 @@
 
 #include "smemlint/analysis/analyze.h"
 #include "smemlint/cli/run.h"
-#include "smemlint/rules/rule.h"
+#include "smemlint/model/rule.h"
+#include "smemlint/rules/table.h"
 #include "smemlint/support/files.h"
 
 int main(int argc, char** argv) {

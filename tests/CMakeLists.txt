@@ -47,7 +47,7 @@ endif()
 # The fuzz targets are always compiled, and linked only in the build of tools/test-sanitized.
 foreach(parser compiler_flags ptx suppressions)
   add_library(fuzz_${parser}_object OBJECT fuzz/${parser}.cpp)
-  target_link_libraries(fuzz_${parser}_object PUBLIC smemlint_cli smemlint_frontend)
+  target_link_libraries(fuzz_${parser}_object PUBLIC smemlint_cli smemlint_ptx)
   if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
     add_executable(fuzz_${parser})
     target_link_libraries(fuzz_${parser} PRIVATE fuzz_${parser}_object)
@@ -56,8 +56,8 @@ foreach(parser compiler_flags ptx suppressions)
 endforeach()
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
   set_source_files_properties(
-    ../src/driver/compiler_flags.cpp ../src/frontend/models/ptx_instruction.cpp
-    ../src/frontend/models/ptx_syntax.cpp ../src/triage/suppressions.cpp
+    ../src/project/compiler_flags.cpp ../src/ptx/instruction.cpp
+    ../src/ptx/syntax.cpp ../src/triage/suppressions.cpp
     DIRECTORY .. PROPERTIES COMPILE_OPTIONS -fsanitize=fuzzer-no-link SKIP_PRECOMPILE_HEADERS ON)
 endif()
 

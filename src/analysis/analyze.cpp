@@ -11,8 +11,8 @@
 #include "reporter.h"
 #include "smemlint/analysis/examine.h"
 #include "smemlint/analysis/twins.h"
-#include "smemlint/frontend/frontend.h"
 #include "smemlint/ir/slice.h"
+#include "smemlint/lower/translate.h"
 #include "stored_result.h"
 #include "tasks.h"
 #include "usage_map.h"
@@ -24,7 +24,7 @@ using Report = llvm::function_ref<std::vector<Finding>(const facts::KernelFacts&
 
 constexpr std::uint64_t kMinDynamicAlignment = 16;
 
-std::string dump(const ir::Kernel& kernel, const ir::Launchers& launchers, scenarios::HostCache& hosts) {
+std::string dump(const ir::Kernel& kernel, const ir::Launchers& launchers, launch::HostCache& hosts) {
   std::string text =
       fmt::format("kernel {}\n{}\n", kernel.name,
                   print(kernel.program, ir::Slicer(kernel.program).kernel(ir::Detail::Addresses)));
@@ -46,12 +46,6 @@ std::string shellCommand(const std::vector<std::string>& arguments) {
   return text + '\n';
 }
 
-std::vector<Remark> remarks(const std::vector<frontend::Message>& messages) {
-  std::vector<Remark> result;
-  for (const frontend::Message& message : messages) result.push_back({message.where, message.text});
-  return result;
-}
-
 /// Nothing in the source says that the prover's inputs can occur, so the remedy may be to say that they
 /// cannot.
 std::vector<Finding> reportCounterexample(Report report, const Examination& examination) {
@@ -67,7 +61,7 @@ std::vector<Finding> reportCounterexample(Report report, const Examination& exam
 }
 
 std::vector<Finding> reportRacesOnScratch(Report report, const ir::Kernel& function, Task task,
-                                          scenarios::HostCache& hosts) {
+                                          launch::HostCache& hosts) {
   const std::optional<ir::Kernel> changed = withSharedScratch(function);
   if (!changed) return {};
   task.proves = task.profiles = false;
@@ -82,7 +76,7 @@ std::vector<Finding> reportRacesOnScratch(Report report, const ir::Kernel& funct
 }
 
 KernelOutcome analyzeKernel(const ir::Kernel& kernel, const ir::Launchers& launchers, const Task& task,
-                            bool mapsUsage, scenarios::HostCache& hosts, Twins* twins, Report report) {
+                            bool mapsUsage, launch::HostCache& hosts, Twins* twins, Report report) {
   const Examination examination = examine(kernel, launchers, task, hosts, twins);
   const facts::KernelFacts& facts = examination.facts;
   std::vector<Finding> findings = report(facts);
@@ -109,13 +103,13 @@ KernelOutcome analyzeKernel(const ir::Kernel& kernel, const ir::Launchers& launc
 FileResult analyzeAfresh(const Request& request) {
   FileResult result;
   const Architecture target = Architecture::named(request.parse.target());
-  scenarios::HostCache hosts;
+  launch::HostCache hosts;
   Twins twins;
   Reporter reporter(request);
   KernelStore store(request);
   std::uint64_t dynamicAlignment = 1;
   const auto checkTask = [&](const ir::Kernel& kernel, const ir::Launchers& launchers,
-                             const frontend::KernelSyntax& syntax, const Task& task) {
+                             const lower::KernelSyntax& syntax, const Task& task) {
     for (const auto& [name, value] : task.stated.arguments) {
       if (!kernel.program.params.empty() &&
           !llvm::is_contained(llvm::map_range(kernel.program.params, std::mem_fn(&ir::Param::name)), name))
@@ -136,11 +130,11 @@ FileResult analyzeAfresh(const Request& request) {
     dynamicAlignment = std::max(dynamicAlignment, outcome.dynamicAlignment);
   };
   const auto check = [&](const ir::Kernel& kernel, const ir::Launchers& launchers,
-                         const frontend::KernelSyntax& syntax) {
+                         const lower::KernelSyntax& syntax) {
     if (request.dumpIr) result.dump += dump(kernel, launchers, hosts);
     for (const Task& task : tasksFor(request, kernel)) checkTask(kernel, launchers, syntax, task);
   };
-  frontend::ParseReport report = frontend::translate(request.parse, check);
+  parse::ParseReport report = lower::translate(request.parse, check);
   store.save();
 
   // One kernel that uses the dynamic buffer makes ptxas pad the static part of every kernel in the file.
@@ -148,18 +142,18 @@ FileResult analyzeAfresh(const Request& request) {
     kernel.staticSharedBytes = llvm::alignTo(kernel.staticSharedBytes, dynamicAlignment);
     if (kernel.usage) settleUsage(*kernel.usage, kernel.staticSharedBytes, target);
   }
-  for (const frontend::Message& lost : report.lostKernels) {
+  for (const Remark& lost : report.lostKernels) {
     const std::string reason = "its declaration does not compile";
-    result.kernels.push_back({.name = lost.text,
+    result.kernels.push_back({.name = lost.message,
                               .where = lost.where,
                               .verdict = Verdict::Skipped,
                               .reason = reason,
                               .assumptions = {{lost.where, reason}}});
   }
   if (request.dumpCommand) result.dump += shellCommand(report.command);
-  result.compileErrors = remarks(report.errors);
-  result.missingHeaders = remarks(report.missingHeaders);
-  result.notices = remarks(report.notices);
+  result.compileErrors = std::move(report.errors);
+  result.missingHeaders = std::move(report.missingHeaders);
+  result.notices = std::move(report.notices);
   result.includedFiles = std::move(report.includedFiles);
   result.digests.assign(report.digests.begin(), report.digests.end());
   result.idleHeaders = std::move(report.idleHeaders);
@@ -175,11 +169,11 @@ FileResult analyzeFile(const Request& request) {
   if (request.parse.cacheFolder.empty()) return analyzeAfresh(request);
   StoredResult stored(request);
   if (std::optional<FileResult> known = stored.load()) return std::move(*known);
-  Footprint footprint;
+  FileDependencies dependencies;
   Request watched = request;
-  watched.parse.footprint = &footprint;
+  watched.parse.dependencies = &dependencies;
   FileResult result = analyzeAfresh(watched);
-  if (result.failure.empty()) stored.store(result, footprint);
+  if (result.failure.empty()) stored.store(result, dependencies);
   return result;
 }
 

@@ -5,7 +5,7 @@
 namespace smemlint::analysis {
 namespace {
 
-using exec::Plan;
+using exec::ExecutionPlan;
 using ir::LedgerKind;
 using ir::Op;
 using ir::Pc;
@@ -22,7 +22,7 @@ bool takesOnlyValues(const PointsTo& pointsTo, const ir::Instr& call) {
 }
 
 /// Libraries choose among paths at run time, so their gaps count in full only once a run gets there.
-bool isLibraryGap(const Plan& plan, Pc pc) {
+bool isLibraryGap(const ExecutionPlan& plan, Pc pc) {
   return plan.code[pc].op == Op::Opaque && plan.site(pc).library && !isExternal(plan.code[pc]);
 }
 
@@ -73,7 +73,7 @@ std::string_view describe(exec::Cutoff cutoff) {
 
 }  // namespace
 
-void enterCode(const PointsTo& pointsTo, const Plan& plan, facts::KernelFacts& facts) {
+void enterCode(const PointsTo& pointsTo, const ExecutionPlan& plan, facts::KernelFacts& facts) {
   const ir::Kernel& kernel = facts.kernel;
   const ir::Program& program = kernel.program;
   ir::Ledger& ledger = facts.ledger;
@@ -106,8 +106,8 @@ void enterCode(const PointsTo& pointsTo, const Plan& plan, facts::KernelFacts& f
   ledger.add(lost);
 }
 
-void enterRuns(const ir::Kernel& kernel, const scenarios::Exploration& runs, ir::Ledger& ledger) {
-  const Plan& plan = *runs.plan;
+void enterRuns(const ir::Kernel& kernel, const explore::Exploration& runs, ir::Ledger& ledger) {
+  const ExecutionPlan& plan = *runs.plan;
   const auto cutoff = [&](Pc pc, std::string_view message) {
     ledger.add(LedgerKind::Cutoff, plan.site(pc).where, std::string(message));
   };
@@ -121,14 +121,14 @@ void enterRuns(const ir::Kernel& kernel, const scenarios::Exploration& runs, ir:
                       "no valid launch could be found or assumed; name a block shape with --block-dim");
 
   ledger.add(runs.ledger);
-  for (const scenarios::Trial& trial : runs.trials.all()) {
+  for (const explore::Trial& trial : runs.trials.all()) {
     for (const auto& [kind, pc] : trial.run.cutoffs) cutoff(pc, describe(kind));
     for (const Pc pc : trial.seen.forgotten) cutoff(pc, kForgotten);
     if (trial.launchesLeftOut)
-      ledger.add(LedgerKind::Cutoff, settingOf(trial.source, trial.launch).launch,
+      ledger.add(LedgerKind::Cutoff, describeLaunch(trial.origin, trial.launch).launch,
                  "the scenarios followed only a part of the host's loops up to this launch");
     for (ir::Pc pc = 0; pc < runs.plan->code.size(); ++pc) {
-      if (trial.run.coverage[pc].strayed)
+      if (trial.run.coverage[pc].wentOutOfBounds)
         cutoff(pc, "sample data put this index out of bounds, which true data are taken not to do");
     }
   }
@@ -140,12 +140,12 @@ void enterRuns(const ir::Kernel& kernel, const scenarios::Exploration& runs, ir:
     ledger.add(LedgerKind::Cutoff, {}, "some scenarios were left out for want of steps");
 }
 
-void enterGridRuns(const scenarios::Exploration& runs, ir::Ledger& ledger) {
+void enterGridRuns(const explore::Exploration& runs, ir::Ledger& ledger) {
   const auto cutoff = [&](Pc pc, std::string_view message) {
     ledger.add(LedgerKind::Cutoff, runs.plan->site(pc).where, fmt::format("for global memory, {}", message));
   };
   std::size_t blocks = 1;
-  for (const scenarios::Trial& trial : runs.trials.all()) {
+  for (const explore::Trial& trial : runs.trials.all()) {
     blocks = std::max(blocks, trial.launch.blocks.size());
     for (const auto& [kind, pc] : trial.run.cutoffs) cutoff(pc, describe(kind));
     for (const Pc pc : trial.seen.forgotten) cutoff(pc, kForgotten);

@@ -10,7 +10,7 @@ constexpr std::string_view kMark{"\0root\0", 6};
 
 }  // namespace
 
-Checkout::Checkout(const frontend::Options& options) : root_(rootOf(options.file, options.directory)) {}
+Checkout::Checkout(const ParseOptions& options) : root_(rootOf(options.file, options.directory)) {}
 
 std::string Checkout::withoutRoot(std::string_view text) const {
   std::string result;

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "smemlint/frontend/options.h"
+#include "smemlint/model/parse_options.h"
 #include "smemlint/support/records.h"
 
 namespace smemlint::analysis {
@@ -12,7 +12,7 @@ namespace smemlint::analysis {
 /// tree.
 class Checkout {
  public:
-  explicit Checkout(const frontend::Options& options);
+  explicit Checkout(const ParseOptions& options);
 
   [[nodiscard]] const std::string& root() const { return root_; }
   [[nodiscard]] std::string withoutRoot(std::string_view text) const;

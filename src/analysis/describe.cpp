@@ -9,13 +9,13 @@
 namespace smemlint::analysis {
 namespace {
 
-using exec::Plan;
+using exec::ExecutionPlan;
+using explore::Trial;
 using ir::Op;
 using ir::Pc;
-using scenarios::Trial;
 
-void describeSplits(const scenarios::Trials& trials, facts::KernelFacts& facts) {
-  const Plan& plan = trials.plan();
+void describeSplits(const explore::Trials& trials, facts::KernelFacts& facts) {
+  const ExecutionPlan& plan = trials.plan();
   for (const Pc branch : plan.branches) {
     if (llvm::any_of(trials.all(),
                      [&](const Trial& trial) { return trial.run.coverage[branch].splitAt != 0; }))
@@ -25,7 +25,7 @@ void describeSplits(const scenarios::Trials& trials, facts::KernelFacts& facts) 
   }
 }
 
-std::set<std::uint32_t> findCoordinators(const Plan& plan) {
+std::set<std::uint32_t> findCoordinators(const ExecutionPlan& plan) {
   std::array<std::set<std::uint32_t>, 2> frames;
   for (const auto [instr, objects] : llvm::zip(plan.code, plan.objects)) {
     const bool waits = llvm::is_contained(
@@ -44,7 +44,7 @@ bool isSizeKnown(const exec::Launch& launch) {
 
 }  // namespace
 
-void describeCode(const Plan& plan, facts::KernelFacts& facts) {
+void describeCode(const ExecutionPlan& plan, facts::KernelFacts& facts) {
   facts.coordinators = findCoordinators(plan);
   for (const auto [instr, objects] : llvm::zip(plan.code, plan.objects)) {
     const bool hiddenUse =
@@ -57,42 +57,43 @@ void describeCode(const Plan& plan, facts::KernelFacts& facts) {
   }
 }
 
-void describeLaunches(const scenarios::Subject& subject, scenarios::Exploration& runs,
+void describeLaunches(const explore::KernelContext& context, explore::Exploration& runs,
                       facts::KernelFacts& facts) {
-  for (const scenarios::Start& start : runs.starts) {
-    if (start.source.host == nullptr) continue;
+  for (const explore::SeededLaunch& start : runs.seeds) {
+    if (start.origin.host == nullptr) continue;
     for (const exec::Launch& launch : start.launches)
-      facts.launches.push_back({settingOf(start.source, launch), isSizeKnown(launch)});
+      facts.launches.push_back({describeLaunch(start.origin, launch), isSizeKnown(launch)});
   }
   const auto isDynamic = [](const facts::LaunchFact& launch) {
     return launch.sizeKnown && *launch.setting.dynamicBytes != 0;
   };
-  if (llvm::any_of(facts.launches, isDynamic)) facts.optIns = optIns(subject, runs.trials);
+  if (llvm::any_of(facts.launches, isDynamic)) facts.optIns = optIns(context, runs.trials);
 }
 
-void describeRuns(const scenarios::Subject& subject, scenarios::Exploration& runs,
+void describeRuns(const explore::KernelContext& context, explore::Exploration& runs,
                   facts::KernelFacts& facts) {
   for (const Trial& trial : runs.trials.all()) {
     ++facts.runs;
     facts.cutShort |= trial.run.cutShort;
     facts.reachedObjects.insert(trial.seen.reachedObjects.begin(), trial.seen.reachedObjects.end());
-    if (llvm::none_of(facts.settings,
-                      [&](const facts::Setting& known) { return known.block == trial.launch.shape(); }))
-      facts.settings.push_back(settingOf(trial.source, trial.launch));
+    if (llvm::none_of(facts.settings, [&](const facts::LaunchDescription& known) {
+          return known.block == trial.launch.shape();
+        }))
+      facts.settings.push_back(describeLaunch(trial.origin, trial.launch));
   }
   facts.shapesKnown = runs.ledger.entries().empty() && !facts.ledger.has(ir::LedgerKind::UnfollowedLaunch) &&
-                      subject.launchers.sideEntries.empty() &&
-                      llvm::none_of(facts.settings, std::mem_fn(&facts::Setting::blockAssumed));
+                      context.launchers.sideEntries.empty() &&
+                      llvm::none_of(facts.settings, std::mem_fn(&facts::LaunchDescription::blockAssumed));
   facts.allReached = runs.unreached().empty();
   facts.liveTogether = findLiveTogether(runs.trials);
   describeSplits(runs.trials, facts);
-  describeLaunches(subject, runs, facts);
+  describeLaunches(context, runs, facts);
 }
 
-facts::Profile profile(scenarios::Trials& trials) {
+facts::Profile profile(explore::Trials& trials) {
   detect::Profiler profiler(trials.plan());
   for (const Trial& trial : trials.all()) {
-    profiler.start({settingOf(trial.source, trial.launch), isSizeKnown(trial.launch)}, trial.run);
+    profiler.start({describeLaunch(trial.origin, trial.launch), isSizeKnown(trial.launch)}, trial.run);
     trials.repeat(trial, trials.plan(), profiler);
   }
   return std::move(profiler).take();

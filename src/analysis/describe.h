@@ -1,17 +1,18 @@
 #pragma once
 
+#include "smemlint/explore/exploration.h"
 #include "smemlint/facts/profile.h"
-#include "smemlint/scenarios/exploration.h"
 
 /// What the rules need to know of a kernel besides its hazards.
 namespace smemlint::analysis {
 
-void describeCode(const exec::Plan& plan, facts::KernelFacts& facts);
-void describeLaunches(const scenarios::Subject& subject, scenarios::Exploration& runs,
+void describeCode(const exec::ExecutionPlan& plan, facts::KernelFacts& facts);
+void describeLaunches(const explore::KernelContext& context, explore::Exploration& runs,
                       facts::KernelFacts& facts);
 /// The launches too.
-void describeRuns(const scenarios::Subject& subject, scenarios::Exploration& runs, facts::KernelFacts& facts);
+void describeRuns(const explore::KernelContext& context, explore::Exploration& runs,
+                  facts::KernelFacts& facts);
 /// Runs the trials again, and watches where each thread's accesses go.
-facts::Profile profile(scenarios::Trials& trials);
+facts::Profile profile(explore::Trials& trials);
 
 }  // namespace smemlint::analysis

@@ -5,14 +5,14 @@
 namespace smemlint::analysis {
 namespace {
 
-using exec::Plan;
+using exec::ExecutionPlan;
 using ir::Pc;
 using Pairs = std::set<std::pair<std::uint32_t, std::uint32_t>>;
 
 /// Walks back from each read to the write that supplies its value, and notes the objects used on the way.
 class BackwardWalk {
  public:
-  BackwardWalk(const scenarios::Trials& trials, Pairs& pairs)
+  BackwardWalk(const explore::Trials& trials, Pairs& pairs)
       : trials_(trials), plan_(trials.plan()), pairs_(pairs) {}
 
   void run() {
@@ -35,7 +35,7 @@ class BackwardWalk {
   /// Whether other inputs may send the whole block past a branch that the runs have always entered or never.
   [[nodiscard]] bool isOpenChoice(Pc branch) const {
     exec::Taint taint = 0;
-    for (const scenarios::Trial& trial : trials_.all()) {
+    for (const explore::Trial& trial : trials_.all()) {
       if (trial.run.coverage[branch].splitAt != 0) return false;
       taint |= trial.run.coverage[branch].taint;
     }
@@ -45,7 +45,7 @@ class BackwardWalk {
   /// Whether other inputs may point a read at an element that an older write has left.
   [[nodiscard]] bool hasOpenAddress(Pc read) const {
     return plan_.structure.loopAround(read) != ir::kNoPc &&
-           llvm::any_of(trials_.all(), [&](const scenarios::Trial& trial) {
+           llvm::any_of(trials_.all(), [&](const explore::Trial& trial) {
              return (trial.run.coverage[read].taint & exec::kInputs & ~trial.launch.shapeTaint()) != 0;
            });
   }
@@ -92,18 +92,18 @@ class BackwardWalk {
     walk(0, position, read, object);
   }
 
-  const scenarios::Trials& trials_;
-  const Plan& plan_;
+  const explore::Trials& trials_;
+  const ExecutionPlan& plan_;
   Pairs& pairs_;
   std::vector<Pc> accesses_;  ///< To shared memory, in order.
 };
 
 }  // namespace
 
-Pairs findLiveTogether(const scenarios::Trials& trials) {
+Pairs findLiveTogether(const explore::Trials& trials) {
   Pairs pairs;
   if (trials.plan().program.shared.size() < 2) return pairs;
-  for (const scenarios::Trial& trial : trials.all())
+  for (const explore::Trial& trial : trials.all())
     pairs.insert(trial.seen.liveTogether.begin(), trial.seen.liveTogether.end());
   BackwardWalk(trials, pairs).run();
   return pairs;

@@ -82,7 +82,7 @@ bool losesStep(const facts::KernelFacts& kernel) {
 }
 
 void examinePastDivergence(const facts::KernelFacts& kernel, const ir::Launchers& launchers, Task task,
-                           scenarios::HostCache& hosts,
+                           launch::HostCache& hosts,
                            llvm::function_ref<void(const facts::KernelFacts&)> use) {
   task.proves = task.profiles = task.followsGlobal = false;
   ir::Kernel changed = kernel.kernel;

@@ -12,7 +12,6 @@ bool losesStep(const facts::KernelFacts& kernel);
 /// Examines the kernel without the barriers that put it out of step, and gives `use` the races and overruns
 /// that lie wholly behind those. They stay however the divergence is cured.
 void examinePastDivergence(const facts::KernelFacts& kernel, const ir::Launchers& launchers, Task task,
-                           scenarios::HostCache& hosts,
-                           llvm::function_ref<void(const facts::KernelFacts&)> use);
+                           launch::HostCache& hosts, llvm::function_ref<void(const facts::KernelFacts&)> use);
 
 }  // namespace smemlint::analysis

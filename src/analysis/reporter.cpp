@@ -1,14 +1,15 @@
 #include "reporter.h"
 
+#include "smemlint/model/rule.h"
 #include "smemlint/rewrite/repairs.h"
 #include "smemlint/rules/advice.h"
-#include "smemlint/rules/rule.h"
 #include "smemlint/rules/symptoms.h"
+#include "smemlint/rules/table.h"
 #include "smemlint/show/show.h"
 
 namespace smemlint::analysis {
 
-void Reporter::writeFixes(Finding& finding, const frontend::KernelSyntax& syntax) const {
+void Reporter::writeFixes(Finding& finding, const lower::KernelSyntax& syntax) const {
   const std::vector<Repair> repairs = std::exchange(finding.repairs, {});
   // A note may be a guess, which is no ground for changing code. And an edit cannot be carried back into a
   // string that was pieced together.
@@ -21,9 +22,9 @@ void Reporter::writeFixes(Finding& finding, const frontend::KernelSyntax& syntax
   }
 }
 
-std::vector<Finding> Reporter::report(const facts::KernelFacts& facts, const frontend::KernelSyntax& syntax) {
+std::vector<Finding> Reporter::report(const facts::KernelFacts& facts, const lower::KernelSyntax& syntax) {
   std::vector<Finding> findings;
-  for (const rules::Rule* rule : rules::allRules()) {
+  for (const Rule* rule : rules::allRules()) {
     if (request_.rules.contains(std::string(rule->id))) rule->check(facts, findings);
   }
   rules::linkSymptoms(facts, findings);
@@ -37,7 +38,7 @@ std::vector<Finding> Reporter::report(const facts::KernelFacts& facts, const fro
 }
 
 Reproducer Reporter::reproduce(const facts::KernelFacts& facts, const facts::Hazard& hazard,
-                               const frontend::KernelSyntax& syntax) {
+                               const lower::KernelSyntax& syntax) {
   if (request_.parse.embedded) return {.refusal = "an #include cannot name a kernel in a string"};
   if (!undefinedSymbols_) undefinedSymbols_ = undefinedSymbols(syntax);
   Reproducer reproducer = show::reproduce(facts, hazard, signatureOf(syntax), *undefinedSymbols_);

@@ -2,7 +2,7 @@
 
 #include "smemlint/analysis/analyze.h"
 #include "smemlint/facts/facts.h"
-#include "smemlint/frontend/signature.h"
+#include "smemlint/lower/signature.h"
 
 namespace smemlint::analysis {
 
@@ -11,13 +11,13 @@ class Reporter {
  public:
   explicit Reporter(const Request& request) : request_(request) {}
 
-  std::vector<Finding> report(const facts::KernelFacts& facts, const frontend::KernelSyntax& syntax);
+  std::vector<Finding> report(const facts::KernelFacts& facts, const lower::KernelSyntax& syntax);
   /// Turns its repairs into edits.
-  void writeFixes(Finding& finding, const frontend::KernelSyntax& syntax) const;
+  void writeFixes(Finding& finding, const lower::KernelSyntax& syntax) const;
 
  private:
   Reproducer reproduce(const facts::KernelFacts& facts, const facts::Hazard& hazard,
-                       const frontend::KernelSyntax& syntax);
+                       const lower::KernelSyntax& syntax);
 
   const Request& request_;
   std::optional<ir::UndefinedSymbols> undefinedSymbols_;

@@ -3,7 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Compression.h>
 
-#include "smemlint/frontend/frontend.h"
+#include "smemlint/lower/translate.h"
 #include "smemlint/support/sources.h"
 
 namespace smemlint::analysis {
@@ -13,13 +13,13 @@ namespace zlib = llvm::compression::zlib;
 
 struct Record {
   std::string onlyFor;  ///< The digest of the root, if the sources name it.
-  std::vector<Footprint::Fact> footprint;
+  std::vector<FileDependencies::Fact> dependencies;
   FileResult result;
 };
 
 /// The file's text is a part of it, so that the versions of several branches stay side by side.
 std::string keyOf(Request request, const Checkout& checkout) {
-  const std::vector<std::string> command = frontend::clangCommand(request.parse);
+  const std::vector<std::string> command = parse::clangCommand(request.parse);
   request.parse.cacheFolder.clear();
   return checkout.pack(request, command, digestOf(currentText(request.parse.file, {}).value_or("")));
 }
@@ -50,16 +50,17 @@ std::optional<FileResult> StoredResult::load() {
   const std::optional<std::string_view> bytes = entry_.load();
   std::optional<Record> record = bytes ? checkout_.unpack<Record>(decompress(*bytes)) : std::nullopt;
   if (!record || (!record->onlyFor.empty() && record->onlyFor != digestOf(checkout_.root())) ||
-      !stillHold(record->footprint))
+      !stillHold(record->dependencies))
     return std::nullopt;
   return std::move(record->result);
 }
 
-void StoredResult::store(const FileResult& result, const Footprint& footprint) {
-  const bool isPinned = llvm::any_of(
-      footprint.spelledPaths, [&](const std::string& path) { return checkout_.withoutRoot(path) != path; });
+void StoredResult::store(const FileResult& result, const FileDependencies& dependencies) {
+  const bool isPinned = llvm::any_of(dependencies.spelledPaths, [&](const std::string& path) {
+    return checkout_.withoutRoot(path) != path;
+  });
   entry_.store(compress(
-      checkout_.pack(Record{isPinned ? digestOf(checkout_.root()) : "", footprint.facts(), result})));
+      checkout_.pack(Record{isPinned ? digestOf(checkout_.root()) : "", dependencies.facts(), result})));
 }
 
 }  // namespace smemlint::analysis

@@ -3,7 +3,7 @@
 #include "checkout.h"
 #include "smemlint/analysis/analyze.h"
 #include "smemlint/support/cache_entry.h"
-#include "smemlint/support/footprint.h"
+#include "smemlint/support/file_dependencies.h"
 
 namespace smemlint::analysis {
 
@@ -14,7 +14,7 @@ class StoredResult {
 
   /// Nothing unless all that the analysis asked of the disk has the same answer now.
   std::optional<FileResult> load();
-  void store(const FileResult& result, const Footprint& footprint);
+  void store(const FileResult& result, const FileDependencies& dependencies);
 
  private:
   Checkout checkout_;

@@ -2,7 +2,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-#include "smemlint/rules/rule.h"
+#include "smemlint/model/rule.h"
+#include "smemlint/rules/table.h"
 
 namespace smemlint::analysis {
 namespace {
@@ -24,8 +25,8 @@ StatedLaunch statedLaunch(const Request& request, const ir::Kernel& kernel) {
 }
 
 bool needsProfiles(const Request& request) {
-  return request.usage || std::ranges::any_of(rules::allRules(), [&](const rules::Rule* rule) {
-           return rule->group == rules::Group::Performance && request.rules.contains(std::string(rule->id));
+  return request.usage || std::ranges::any_of(rules::allRules(), [&](const Rule* rule) {
+           return rule->group == RuleGroup::Performance && request.rules.contains(std::string(rule->id));
          });
 }
 

@@ -17,10 +17,10 @@ constexpr std::size_t kStepsWorthAByte = 2;
 class KeyWriter : public records::BasicWriter<KeyWriter> {
  public:
   void writeOwn(const std::shared_ptr<const exec::Bytes>* bytes) { write(**bytes); }
-  void writeOwn(const exec::Inputs* inputs) {
+  void writeOwn(const exec::InputTable* inputs) {
     std::uint64_t names = 0;
     for (const llvm::StringRef name : inputs->names().keys()) names += llvm::xxh3_64bits(name);
-    write(std::tie(inputs->all(), inputs->landmarks, names));
+    write(std::tie(inputs->all(), inputs->comparedConstants, names));
   }
 };
 
@@ -34,7 +34,7 @@ bool passesVariable(const exec::Launch& launch) {
 
 }  // namespace
 
-void Twins::turnTo(const ir::Kernel& kernel, const ir::Slicer& slicer) {
+void Twins::setKernel(const ir::Kernel& kernel, const ir::Slicer& slicer) {
   if (kernel.where != family_) *this = {};
   kernel_ = &kernel;
   slicer_ = &slicer;
@@ -48,23 +48,23 @@ const std::string& Twins::digest(ir::Detail detail) {
   return entry->second;
 }
 
-detect::WatchedRun Twins::watch(const exec::Plan& plan, exec::Surroundings surroundings,
+detect::WatchedRun Twins::watch(const exec::ExecutionPlan& plan, exec::RunInputs runInputs,
                                 const exec::Launch& launch, const exec::BlockOptions& options) {
   if (!plan.detail || passesVariable(launch) || kernelsWith_[digest(*plan.detail)] == 1)
-    return detect::watchBlock(plan, surroundings, launch, options);
+    return detect::watchBlock(plan, runInputs, launch, options);
   KeyWriter writer;
-  writer.write(std::tie(digest(*plan.detail), surroundings.scenario, surroundings.inputs, launch, options));
+  writer.write(std::tie(digest(*plan.detail), runInputs.scenario, runInputs.inputs, launch, options));
   const std::string key = digestOf(writer.bytes);
   if (const auto known = runs_.find(key); known != runs_.end()) {
-    surroundings.inputs = known->second.inputs;
+    runInputs.inputs = known->second.inputs;
     return known->second.watched;
   }
-  detect::WatchedRun watched = detect::watchBlock(plan, surroundings, launch, options);
+  detect::WatchedRun watched = detect::watchBlock(plan, runInputs, launch, options);
   const std::size_t bytes = plan.coverageSize * sizeof(exec::Coverage) + 2 * writer.bytes.size();
   // A hazard names the sites of its own kernel.
   if (watched.seen.hazards.empty() && watched.run.work > kStepsWorthAByte * bytes &&
       bytesOfRuns_ + bytes < kMaxBytesOfRuns) {
-    runs_.emplace(key, KnownRun{watched, surroundings.inputs});
+    runs_.emplace(key, KnownRun{watched, runInputs.inputs});
     bytesOfRuns_ += bytes;
   }
   return watched;

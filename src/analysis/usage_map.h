@@ -1,7 +1,7 @@
 #pragma once
 
-#include "smemlint/analysis/usage.h"
 #include "smemlint/facts/facts.h"
+#include "smemlint/model/usage.h"
 
 namespace smemlint::analysis {
 

@@ -39,7 +39,7 @@ std::vector<std::string> clauses(const Summary& kernel, Effect effect, std::stri
 
 std::string describeRuns(const facts::KernelFacts& kernel) {
   std::vector<std::string> shapes;
-  for (const facts::Setting& setting : kernel.settings)
+  for (const facts::LaunchDescription& setting : kernel.settings)
     shapes.push_back(facts::blockName(setting.block) + (setting.blockAssumed ? " (assumed)" : ""));
   return fmt::format("ran {} scenario{} with blocks of {}", kernel.runs, kernel.runs == 1 ? "" : "s",
                      listed(shapes));

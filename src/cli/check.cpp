@@ -36,9 +36,9 @@ triage::Policy Check::makePolicy() {
   return policy;
 }
 
-driver::Plan Check::makePlan() {
+driver::JobPlan Check::makePlan() {
   using enum driver::PlanOptions::Scope;
-  driver::Plan plan =
+  driver::JobPlan plan =
       driver::planJobs({.paths = options_.paths,
                         .directory = environment_.directory,
                         .database = options_.database,
@@ -84,7 +84,7 @@ triage::Report Check::report() {
   if (written_) writeBaseline();
   triage::Report report = triage::triage(results(), policy_, sources_);
   std::vector<std::string_view> rules;
-  for (const rules::Rule* rule : environment_.rules) rules.push_back(rule->id);
+  for (const Rule* rule : environment_.rules) rules.push_back(rule->id);
   report.notices.insert(report.notices.begin(), plan_.notices.begin(), plan_.notices.end());
   for (const auto& [file, result] : results()) llvm::append_range(report.notices, result.notices);
   llvm::append_range(report.notices,

@@ -12,7 +12,7 @@ class Check {
   Check(const Options& options, const Environment& environment);
 
   [[nodiscard]] const triage::Results& results() const { return fixing_.results(); }
-  [[nodiscard]] const driver::Plan& plan() const { return plan_; }
+  [[nodiscard]] const driver::JobPlan& plan() const { return plan_; }
   Fixing& fixing() { return fixing_; }
   /// Those of the last report.
   Sources& sources() { return sources_; }
@@ -23,7 +23,7 @@ class Check {
  private:
   std::optional<triage::Baseline> baselineToWrite() const;
   triage::Policy makePolicy();
-  driver::Plan makePlan();
+  driver::JobPlan makePlan();
   triage::Results analyze();
   void writeBaseline();
 
@@ -33,7 +33,7 @@ class Check {
   std::optional<triage::Baseline> written_;
   triage::Precedents precedents_;
   triage::Policy policy_;
-  driver::Plan plan_;
+  driver::JobPlan plan_;
   Fixing fixing_;
   Sources sources_;
 };

@@ -99,8 +99,8 @@ class ConfigReader {
       config_.exclude = list(value, checkGlob);
     } else if (key == "flags") {
       const bool isLine = llvm::isa<yaml::ScalarNode, yaml::BlockScalarNode>(value);
-      config_.flags = driver::translateFlags(isLine ? driver::splitCommand(scalar(value)) : list(value),
-                                             config_.directory);
+      config_.flags = project::translateFlags(isLine ? project::splitCommand(scalar(value)) : list(value),
+                                              config_.directory);
     } else if (key == "arch") {
       arch_ = archFlags(scalar(value));
     } else if (key == "baseline") {
@@ -226,7 +226,7 @@ class ConfigReader {
   std::optional<llvm::SMDiagnostic> syntaxError_;
   llvm::SMLoc position_;  ///< Of the node read last, which a mistake is blamed on.
   bool hasVersion_ = false;
-  driver::CompilerFlags arch_;  ///< It wins over `flags`, wherever it stands.
+  project::CompilerFlags arch_;  ///< It wins over `flags`, wherever it stands.
   Config config_;
 };
 

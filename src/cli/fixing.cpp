@@ -16,7 +16,7 @@ fix::Project makeProject(std::span<const driver::Job> jobs, fix::Results results
                          const Environment& environment) {
   const std::set<std::string> guards = defaultRules(environment.rules);
   const auto reanalyze = [jobs, guards, &options, &environment](const fix::Units& units, const Texts& texts) {
-    const auto adjust = [&](analysis::Request& request) {
+    const auto adjust = [&](Request& request) {
       for (const auto& [file, text] : texts) request.parse.overlays[file] = text;
       // A plain report shows no verdict of an edited file, and no fix.
       request.proves = request.writesFixes = options.fix || options.diff;
@@ -27,9 +27,7 @@ fix::Project makeProject(std::span<const driver::Job> jobs, fix::Results results
     };
     return driver::repeat(jobs, units, adjust, environment.analyze, options.workers);
   };
-  const auto isGuarded = [&](const analysis::Request& request) {
-    return std::ranges::includes(request.rules, guards);
-  };
+  const auto isGuarded = [&](const Request& request) { return std::ranges::includes(request.rules, guards); };
   const bool comparable = llvm::all_of(jobs, [&](const driver::Job& job) {
     return !job.failure.empty() ||
            (isGuarded(job.builds.front()) && llvm::all_of(llvm::make_pointee_range(job.headers), isGuarded));

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "smemlint/driver/inputs.h"
+#include "smemlint/project/inputs.h"
 #include "smemlint/support/text.h"
 
 namespace smemlint::cli {
@@ -12,7 +12,7 @@ namespace {
 /// A run may see few of a project's files, so the others get a say.
 void dropNamesWrittenUnder(const std::string& folder, std::map<std::string, Location>& names) {
   if (names.empty()) return;
-  for (const driver::Input& input : driver::FolderSearch().find(folder, {.wants = driver::isAnySource})) {
+  for (const project::Input& input : project::FolderSearch().find(folder, {.wants = project::isAnySource})) {
     const std::string text = currentText(input.file, {}).value_or("");
     std::erase_if(names, [&](const auto& name) { return hasWord(text, name.first); });
     if (names.empty()) return;
@@ -27,8 +27,7 @@ std::vector<Remark> findUnknownKernels(const triage::Results& results, Settings&
   for (const auto& [file, result] : results) {
     const Config& config = settings.configFor(file);
     configs.emplace(config.directory, &config);
-    for (const analysis::KernelResult& kernel : result.kernels)
-      seen.insert(triage::plainKernelName(kernel.name));
+    for (const KernelResult& kernel : result.kernels) seen.insert(triage::plainKernelName(kernel.name));
   }
   const std::vector<std::string_view> candidates(seen.begin(), seen.end());
   std::vector<Remark> notices;

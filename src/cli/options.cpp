@@ -10,7 +10,7 @@
 #include <map>
 
 #include "smemlint/cli/config.h"
-#include "smemlint/driver/inputs.h"
+#include "smemlint/project/inputs.h"
 #include "smemlint/support/error.h"
 #include "smemlint/support/files.h"
 #include "smemlint/support/text.h"
@@ -188,7 +188,7 @@ std::string cacheFolder(const RawOptions& raw, const std::string& directory) {
              : "";
 }
 
-driver::CompilerFlags compilerFlags(const RawOptions& raw, const std::string& directory) {
+project::CompilerFlags compilerFlags(const RawOptions& raw, const std::string& directory) {
   std::vector<std::string> arguments;
   for (const std::string& folder : raw.includes) arguments.insert(arguments.end(), {"-I", folder});
   for (const std::string& macro : raw.defines) arguments.insert(arguments.end(), {"-D", macro});
@@ -204,7 +204,7 @@ driver::CompilerFlags compilerFlags(const RawOptions& raw, const std::string& di
     }
     arguments.push_back("--cuda-path=" + raw.cudaPath);
   }
-  driver::CompilerFlags flags = driver::translateFlags(arguments, directory);
+  project::CompilerFlags flags = project::translateFlags(arguments, directory);
   if (!raw.arch.empty()) flags.append(archFlags(raw.arch));
   return flags;
 }
@@ -242,7 +242,7 @@ void validate(const Options& options) {
   if (options.unsafeFixes && !options.fix && !options.diff) {
     throw InputError("--unsafe-fixes needs --fix or --diff");
   }
-  if (driver::isCudaSource(options.output) || options.output.ends_with(".cuh")) {
+  if (project::isCudaSource(options.output) || options.output.ends_with(".cuh")) {
     throw InputError("-o would overwrite the source file '{}' with the report", options.output);
   }
 }
@@ -279,7 +279,7 @@ Options parseOptions(std::span<const std::string> arguments, const std::string& 
   }
   if (!app.remaining().empty()) rejectUnknown(app, app.remaining().front());
 
-  options.flags = driver::translateFlags({dashes, arguments.end()}, directory);
+  options.flags = project::translateFlags({dashes, arguments.end()}, directory);
   options.flags.append(compilerFlags(raw, directory));
   if (!raw.blockDim.empty()) options.blockDim = parseBlockDim(raw.blockDim);
   options.shard = parseShard(raw.shard);

@@ -6,7 +6,7 @@
 
 #include <array>
 
-#include "smemlint/driver/inputs.h"
+#include "smemlint/project/inputs.h"
 #include "smemlint/report/formats.h"
 #include "smemlint/report/reproducers.h"
 #include "smemlint/support/error.h"
@@ -55,13 +55,13 @@ bool isBaseline(const std::string& file) {
 /// Whether the file is an input by its kind.
 bool isAnyInput(const std::string& file) {
   return llvm::is_contained({".smemlint.yaml", "compile_commands.json"}, llvm::sys::path::filename(file)) ||
-         (llvm::sys::fs::is_regular_file(file) && (driver::isAnySource(file) || isBaseline(file)));
+         (llvm::sys::fs::is_regular_file(file) && (project::isAnySource(file) || isBaseline(file)));
 }
 
 }  // namespace
 
-void refuseToOverwriteInput(const driver::Plan& plan, const triage::Results& results, const Options& options,
-                            const Environment& environment) {
+void refuseToOverwriteInput(const driver::JobPlan& plan, const triage::Results& results,
+                            const Options& options, const Environment& environment) {
   const std::string output = absolutePath(options.output, environment.directory);
   const auto isOutput = [&](const std::string& file) {
     const std::string path = absolutePath(file, environment.directory);

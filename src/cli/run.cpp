@@ -19,12 +19,12 @@ namespace {
 using triage::ExitStatus;
 
 void listRules(const Environment& environment) {
-  for (const rules::Rule* rule : environment.rules) {
+  for (const Rule* rule : environment.rules) {
     environment.out << fmt::format("{:<24}{:<9}{}{}\n", rule->id, report::nameOf(rule->severity),
                                    rule->summary,
-                                   rule->group == rules::Group::Performance ? " (performance: off by default)"
-                                   : rule->group == rules::Group::OnRequest ? " (off by default)"
-                                                                            : "");
+                                   rule->group == RuleGroup::Performance ? " (performance: off by default)"
+                                   : rule->group == RuleGroup::OnRequest ? " (off by default)"
+                                                                         : "");
   }
 }
 

@@ -37,9 +37,9 @@ Dim3 parseBlockDim(std::string_view text) {
   return shape;
 }
 
-driver::CompilerFlags archFlags(const std::string& name) {
-  if (!driver::parseArch(name)) throw InputError("'{}' is not an architecture; write it like sm_80", name);
-  return driver::translateFlags(std::array{"-arch=" + name}, {});
+project::CompilerFlags archFlags(const std::string& name) {
+  if (!project::parseArch(name)) throw InputError("'{}' is not an architecture; write it like sm_80", name);
+  return project::translateFlags(std::array{"-arch=" + name}, {});
 }
 
 driver::Shard parseShard(std::string_view text) {
@@ -52,9 +52,9 @@ driver::Shard parseShard(std::string_view text) {
   return shard;
 }
 
-const rules::Rule& ruleNamed(std::string_view id, RuleTable rules) {
+const Rule& ruleNamed(std::string_view id, RuleTable rules) {
   std::vector<std::string_view> known;
-  for (const rules::Rule* rule : rules) {
+  for (const Rule* rule : rules) {
     if (rule->id == id) return *rule;
     known.push_back(rule->id);
   }
@@ -67,8 +67,8 @@ void checkRuleOrGroup(std::string_view name, RuleTable rules) {
 }
 
 void RuleChoice::applyTo(std::set<std::string>& enabled, RuleTable rules) const {
-  for (const rules::Rule* rule : rules) {
-    const std::string_view group = rule->group == rules::Group::Performance ? kPerformance : kAll;
+  for (const Rule* rule : rules) {
+    const std::string_view group = rule->group == RuleGroup::Performance ? kPerformance : kAll;
     for (const std::string_view name : {kAll, group, rule->id}) {
       if (llvm::is_contained(enable, name)) enabled.emplace(rule->id);
       if (llvm::is_contained(disable, name)) enabled.erase(std::string(rule->id));
@@ -78,8 +78,8 @@ void RuleChoice::applyTo(std::set<std::string>& enabled, RuleTable rules) const 
 
 std::set<std::string> defaultRules(RuleTable rules) {
   std::set<std::string> ids;
-  for (const rules::Rule* rule : rules) {
-    if (rule->group == rules::Group::Default) ids.emplace(rule->id);
+  for (const Rule* rule : rules) {
+    if (rule->group == RuleGroup::Default) ids.emplace(rule->id);
   }
   return ids;
 }

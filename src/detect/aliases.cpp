@@ -11,7 +11,7 @@ using Id = Views::Id;
 /// way.
 class Aliases final : public Detector {
  public:
-  Aliases(const Plan& plan, Observations& seen) : Detector(plan, seen) {
+  Aliases(const ExecutionPlan& plan, Observations& seen) : Detector(plan, seen) {
     std::set<std::uint32_t> views;
     for (const auto [instr, objects] : llvm::zip(plan.code, plan.objects)) {
       if (!objects.empty()) grainShift_ = std::min(grainShift_, std::countr_zero(sizeOf(instr.type)));
@@ -20,10 +20,10 @@ class Aliases final : public Detector {
     if (views.size() > 1) dynamic_ = plan.program.dynamicObject();
   }
 
-  void onShared(const Scene& scene, const SharedStep& step) override {
+  void onShared(const RunState& runState, const SharedStep& step) override {
     if (!dynamic_ || !llvm::is_contained(plan.objects[step.pc], *dynamic_) || isContract(plan.code[step.pc]))
       return;
-    const Views& views = scene.run.views;
+    const Views& views = runState.run.views;
     uses_.resize(views.size());
     const std::uint32_t dynamic = *dynamic_;
     Use use = uses_[step.view];
@@ -52,9 +52,10 @@ class Aliases final : public Detector {
   }
 
   /// Code fills or flushes a whole buffer through one pointer and works on its parts through others.
-  bool confirm(const Scene& scene, const exec::Scenario& /*scenario*/, Observation& overwrite) override {
+  bool confirm(const RunState& runState, const exec::Scenario& /*scenario*/,
+               Observation& overwrite) override {
     if (overwrite.hazard.kind != Kind::Overwritten) return true;
-    const Views& views = scene.run.views;
+    const Views& views = runState.run.views;
     const Id a = views.at(overwrite.first);
     const Id b = views.at(overwrite.second);
     if (a == 0 || b == 0 || views[a].moves || views[b].moves) return false;
@@ -183,7 +184,7 @@ class Aliases final : public Detector {
 
 }  // namespace
 
-std::unique_ptr<Detector> watchAliases(const Plan& plan, Observations& seen) {
+std::unique_ptr<Detector> watchAliases(const ExecutionPlan& plan, Observations& seen) {
   return std::make_unique<Aliases>(plan, seen);
 }
 

@@ -10,7 +10,7 @@ class Alignment final : public Detector {
  public:
   using Detector::Detector;
 
-  void onShared(const Scene& /*scene*/, const SharedStep& step) override {
+  void onShared(const RunState& /*runState*/, const SharedStep& step) override {
     const bool startsAccess = plan.code[step.pc].index == 0;
     if (!startsAccess) return;
     const std::uint32_t align = plan.site(step.pc).align;
@@ -23,7 +23,7 @@ class Alignment final : public Detector {
       seen.observe(Kind::Misaligned, first).hazard.extent = first.bytes;
   }
 
-  bool confirm(const Scene& /*scene*/, const exec::Scenario& /*scenario*/,
+  bool confirm(const RunState& /*runState*/, const exec::Scenario& /*scenario*/,
                Observation& observation) override {
     return observation.hazard.kind != Kind::Misaligned || (observation.addresses & exec::kThreadData) == 0;
   }
@@ -31,7 +31,7 @@ class Alignment final : public Detector {
 
 }  // namespace
 
-std::unique_ptr<Detector> watchAlignment(const Plan& plan, Observations& seen) {
+std::unique_ptr<Detector> watchAlignment(const ExecutionPlan& plan, Observations& seen) {
   return std::make_unique<Alignment>(plan, seen);
 }
 

@@ -1,6 +1,6 @@
 #include <llvm/ADT/STLExtras.h>
 
-#include "backlog.h"
+#include "deferred_accesses.h"
 
 namespace smemlint::detect {
 namespace {
@@ -12,23 +12,23 @@ using ir::Action;
 /// few, which is enough for a witness and costs far less.
 class AllRaces final : public Detector {
  public:
-  AllRaces(const Plan& plan, Observations& seen) : Detector(plan, seen), backlog_(plan) {}
+  AllRaces(const ExecutionPlan& plan, Observations& seen) : Detector(plan, seen), deferred_(plan) {}
 
-  void onShared(const Scene& scene, const SharedStep& step) override {
+  void onShared(const RunState& runState, const SharedStep& step) override {
     const ir::Instr& instr = plan.code[step.pc];
     if (isContract(instr) && !isMbarrier(instr)) return;
     alike_.assign(step.alike.size(), step.accesses.front());
     for (auto [access, thread] : llvm::zip(alike_, step.alike)) access.thread = thread;
     const llvm::ArrayRef<Access> accesses = alike_.empty() ? step.accesses : llvm::ArrayRef(alike_);
-    const auto enter = [&](const Access& access, Order::Time time) { follow(scene, access, time); };
-    if (backlog_.putOff(scene, accesses, enter)) return;
-    for (const Access& access : accesses) enter(access, scene.order.now());
+    const auto enter = [&](const Access& access, Order::Time time) { follow(runState, access, time); };
+    if (deferred_.defer(runState, accesses, enter)) return;
+    for (const Access& access : accesses) enter(access, runState.order.now());
   }
 
-  void onCompleted(const Scene& scene, const Access& access, Order::Moment when) override {
-    backlog_.complete(scene, access,
-                      [&](const Access& plain, Order::Time time) { follow(scene, plain, time); });
-    forEachWord(scene, access, when, [&](Word& word, const Record& done) {
+  void onCompleted(const RunState& runState, const Access& access, Order::Moment when) override {
+    deferred_.complete(runState, access,
+                       [&](const Access& plain, Order::Time time) { follow(runState, plain, time); });
+    forEachWord(runState, access, when, [&](Word& word, const Record& done) {
       --word.pending(done.action);
       add(word, done);
     });
@@ -59,15 +59,15 @@ class AllRaces final : public Detector {
     return instr.op == ir::Op::Touch && instr.as<ir::TouchKind>() >= ir::TouchKind::Locate;
   }
 
-  void follow(const Scene& scene, const Access& access, Order::Time time) {
+  void follow(const RunState& runState, const Access& access, Order::Time time) {
     const ir::Instr& instr = plan.code[access.pc];
-    forEachWord(scene, access, {access.thread, time}, [&](Word& word, Record now) {
+    forEachWord(runState, access, {access.thread, time}, [&](Word& word, Record now) {
       if (isMbarrier(instr)) now.action = Action::Write;
       if (word.holdsMbarrier && !isMbarrier(instr)) return clash(now.pc, now.pc);
       word.holdsMbarrier = isMbarrier(instr) && instr.as<ir::TouchKind>() == ir::TouchKind::Locate;
-      check(scene.order, word, now);
+      check(runState.order, word, now);
       if (access.checksOnly) return;
-      if (now.action == Action::Write || now.action == Action::Copy) dropCovered(scene.order, word, now);
+      if (now.action == Action::Write || now.action == Action::Copy) dropCovered(runState.order, word, now);
       if (isAsync(instr))
         ++word.pending(now.action);
       else
@@ -75,9 +75,9 @@ class AllRaces final : public Detector {
     });
   }
 
-  void forEachWord(const Scene& scene, const Access& access, Order::Moment when, auto visit) {
-    words_.resize(scene.copies());
-    std::vector<Word>& words = words_[scene.copyOf(access)];
+  void forEachWord(const RunState& runState, const Access& access, Order::Moment when, auto visit) {
+    words_.resize(runState.copies());
+    std::vector<Word>& words = words_[runState.copyOf(access)];
     const std::int64_t end = access.offset + access.bytes;
     if (std::ssize(words) * 4 < end) words.resize((end + 3) / 4);
     const ir::Instr& instr = plan.code[access.pc];
@@ -85,7 +85,7 @@ class AllRaces final : public Detector {
                           plan.values[instr.args[1]].constant && access.bytes <= 4;
     for (std::int64_t from = access.offset; from < end && !clashed_; from = (from | 3) + 1) {
       Word& word = words[from / 4];
-      if (std::exchange(word.epoch, scene.order.epoch()) != scene.order.epoch()) {
+      if (std::exchange(word.epoch, runState.order.epoch()) != runState.order.epoch()) {
         for (std::vector<Record>* records : {&word.reads, &word.atomics, &word.writes}) records->clear();
       }
       const std::int64_t count = std::min(end, (from | 3) + 1) - from;
@@ -148,7 +148,7 @@ class AllRaces final : public Detector {
     if (!std::exchange(clashed_, true)) seen.unordered = {earlier, later};
   }
 
-  Backlog backlog_;
+  DeferredAccesses deferred_;
   std::vector<Access> alike_;
   std::vector<std::vector<Word>> words_;
   bool clashed_ = false;
@@ -156,7 +156,7 @@ class AllRaces final : public Detector {
 
 }  // namespace
 
-std::unique_ptr<Detector> watchAllRaces(const Plan& plan, Observations& seen) {
+std::unique_ptr<Detector> watchAllRaces(const ExecutionPlan& plan, Observations& seen) {
   return std::make_unique<AllRaces>(plan, seen);
 }
 

@@ -9,7 +9,7 @@ class BarrierFaults final : public Detector {
  public:
   using Detector::Detector;
 
-  void onFault(const Scene& scene, const exec::Fault& fault) override {
+  void onFault(const RunState& runState, const exec::Fault& fault) override {
     // Code that is not modelled may do the missing part, also in another block.
     if (llvm::any_of(plan.code, [](const ir::Instr& instr) { return instr.op == Op::Opaque; })) return;
     const ir::Instr& instr = plan.code[fault.first.pc];
@@ -28,18 +28,18 @@ class BarrierFaults final : public Detector {
                                 .object = address.object,
                                 .owner = fault.block,
                                 .offset = address.offset};
-    if (address.space == ir::Space::Shared) nameByOffset(scene, observation.hazard.first);
+    if (address.space == ir::Space::Shared) nameByOffset(runState, observation.hazard.first);
     observation.hazard.second = {.thread = fault.second.thread};
     observation.hazard.fault = fault.what;
     // Any branch may have kept a thread from its part.
-    observation.taint = fault.taint | scene.run.steering;
+    observation.taint = fault.taint | runState.run.conditionTaint;
     observation.addresses = fault.taint;
   }
 };
 
 }  // namespace
 
-std::unique_ptr<Detector> watchBarrierFaults(const Plan& plan, Observations& seen) {
+std::unique_ptr<Detector> watchBarrierFaults(const ExecutionPlan& plan, Observations& seen) {
   return std::make_unique<BarrierFaults>(plan, seen);
 }
 

@@ -5,7 +5,7 @@ namespace {
 
 /// Whether an address is scaled from a value that the code itself wraps or clamps into a range. A mask
 /// straight on a loaded word only takes a field out of it.
-bool statesRange(const Plan& plan, ir::Value address) {
+bool statesRange(const ExecutionPlan& plan, ir::Value address) {
   using ir::Op;
   const ir::Instr* source = plan.definition(address);
   if (source == nullptr || !isArithmetic(source->op)) return false;
@@ -29,25 +29,25 @@ class Bounds final : public Detector {
  public:
   using Detector::Detector;
 
-  void onStray(const Scene& scene, const exec::Stray& stray) override {
+  void onOutOfBounds(const RunState& runState, const exec::OutOfBoundsAccess& overrun) override {
     // Made-up data need not respect what the kernel may assume of an index.
-    const Pc pc = stray.access.pc;
+    const Pc pc = overrun.access.pc;
     const auto anyDataMayDo = [&] {
-      return !stray.pastLaunch && stray.access.offset > 0 && statesRange(plan, plan.code[pc].args[0]) &&
-             (scene.run.controlTaint(plan, pc) & exec::kThreadData) == 0;
+      return !overrun.pastLaunch && overrun.access.offset > 0 && statesRange(plan, plan.code[pc].args[0]) &&
+             (runState.run.controlTaint(plan, pc) & exec::kThreadData) == 0;
     };
-    if ((stray.taint & exec::kGuess) != 0 || ((stray.taint & exec::kThreadData) != 0 && !anyDataMayDo()))
+    if ((overrun.taint & exec::kGuess) != 0 || ((overrun.taint & exec::kThreadData) != 0 && !anyDataMayDo()))
       return;
-    if (stray.pastLaunch) extent_ = std::max(extent_, stray.access.offset + stray.access.bytes);
+    if (overrun.pastLaunch) extent_ = std::max(extent_, overrun.access.offset + overrun.access.bytes);
     const std::size_t known = seen.hazards.size();
     Observation& observation =
-        seen.observe(stray.pastLaunch ? Kind::BeyondLaunch : Kind::OutOfBounds, stray.access);
+        seen.observe(overrun.pastLaunch ? Kind::BeyondLaunch : Kind::OutOfBounds, overrun.access);
     if (seen.hazards.size() == known) return;
-    observation.taint = stray.taint;
-    observation.anticipated = (stray.taint & exec::kThreadData) != 0;
+    observation.taint = overrun.taint;
+    observation.guardedBySizeTest = (overrun.taint & exec::kThreadData) != 0;
   }
 
-  bool confirm(const Scene& /*scene*/, const exec::Scenario& /*scenario*/,
+  bool confirm(const RunState& /*runState*/, const exec::Scenario& /*scenario*/,
                Observation& observation) override {
     if (observation.hazard.kind == Kind::BeyondLaunch) observation.hazard.extent = extent_;
     return true;
@@ -59,7 +59,7 @@ class Bounds final : public Detector {
 
 }  // namespace
 
-std::unique_ptr<Detector> watchBounds(const Plan& plan, Observations& seen) {
+std::unique_ptr<Detector> watchBounds(const ExecutionPlan& plan, Observations& seen) {
   return std::make_unique<Bounds>(plan, seen);
 }
 

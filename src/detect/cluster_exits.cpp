@@ -15,57 +15,58 @@ class ClusterExits final : public Detector {
  public:
   using Detector::Detector;
 
-  void onShared(const Scene& scene, const SharedStep& step) override {
-    if (scene.crew.blocks == 1) return;
+  void onShared(const RunState& runState, const SharedStep& step) override {
+    if (runState.threadLayout.blocks == 1) return;
     for (const Access& access : step.accesses) {
-      if (!isRemote(scene, access) && access.action == ir::Action::Atomic &&
+      if (!isRemote(runState, access) && access.action == ir::Action::Atomic &&
           plan.code[step.pc].result != ir::kNoValue)
         seeFlag(access);
-      if (!outlivesOwner(scene, access) || access.checksOnly) continue;
+      if (!outlivesOwner(runState, access) || access.checksOnly) continue;
       if (plan.site(step.pc).ownBlock) seen.observe(Kind::PeerOutOfReach, access);
-      if (isRemote(scene, access)) checkStart(scene, access);
+      if (isRemote(runState, access)) checkStart(runState, access);
       if (isAsync(plan.code[step.pc]))
         ++useOf(access).pending;
       else
-        note(scene, access, {access.thread, scene.order.now()});
+        note(runState, access, {access.thread, runState.order.now()});
     }
   }
 
-  void onCompleted(const Scene& scene, const Access& access, Order::Moment when) override {
-    if (!outlivesOwner(scene, access)) return;
+  void onCompleted(const RunState& runState, const Access& access, Order::Moment when) override {
+    if (!outlivesOwner(runState, access)) return;
     --useOf(access).pending;
-    note(scene, access, when);
+    note(runState, access, when);
   }
 
-  void onSignal(const Scene& scene, const Access& signal, Order::Moment when) override {
-    note(scene, signal, when);
+  void onSignal(const RunState& runState, const Access& signal, Order::Moment when) override {
+    note(runState, signal, when);
   }
 
-  void onAbsentPeer(const Scene& scene, exec::Step step, Taint taint) override {
+  void onAbsentPeer(const RunState& runState, exec::Step step, Taint taint) override {
     if ((taint & (exec::kData | exec::kGuess)) != 0) return;
     Observation& observation = seen.observe(Kind::PeerAbsent, step.pc).first;
     observation.hazard.first = {.thread = step.thread};
-    observation.hazard.extent = scene.crew.blocks;
-    observation.taint = taint | scene.launch.clusterTaint();
+    observation.hazard.extent = runState.threadLayout.blocks;
+    observation.taint = taint | runState.launch.clusterTaint();
   }
 
-  void onDeparture(const Scene& scene, Pc exit, llvm::ArrayRef<Thread> threads) override {
-    if (scene.crew.blocks == 1) return;
-    ends_.resize(scene.crew.blocks);
-    for (unsigned block = 0; block < scene.crew.blocks; ++block) {
-      const auto own = threads.take_while([&](Thread thread) { return scene.crew.blockOf(thread) == block; });
+  void onDeparture(const RunState& runState, Pc exit, llvm::ArrayRef<Thread> threads) override {
+    if (runState.threadLayout.blocks == 1) return;
+    ends_.resize(runState.threadLayout.blocks);
+    for (unsigned block = 0; block < runState.threadLayout.blocks; ++block) {
+      const auto own =
+          threads.take_while([&](Thread thread) { return runState.threadLayout.blockOf(thread) == block; });
       threads = threads.drop_front(own.size());
       if (own.empty()) continue;
       End& end = ends_[block];
       end.last = {exit, own.front()};
-      end.epoch = scene.order.epoch();
-      scene.order.addExecuted(own, end.after);
+      end.epoch = runState.order.epoch();
+      runState.order.addExecuted(own, end.after);
     }
   }
 
-  void onFinish(const Scene& scene) override {
+  void onFinish(const RunState& runState) override {
     // After a fault or a cutoff, what ends a use may not have run.
-    if (!scene.run.finished || !scene.run.onTrack) return;
+    if (!runState.run.finished || !runState.run.onTrack) return;
     for (const Use& use : llvm::make_second_range(uses_)) {
       const End& end = ends_[use.access.block];
       const auto isOver = [&](const auto& entry) {
@@ -77,7 +78,7 @@ class ClusterExits final : public Detector {
       if (!added) continue;
       observation.hazard.first = eventOf(use.access);
       observation.hazard.second = {.thread = end.last.thread};
-      observation.taint = scene.run.steering;
+      observation.taint = runState.run.conditionTaint;
     }
   }
 
@@ -102,16 +103,16 @@ class ClusterExits final : public Detector {
     Order::Clock after;
   };
 
-  static bool isRemote(const Scene& scene, const Access& access) {
-    return access.block != scene.crew.blockOf(access.thread);
+  static bool isRemote(const RunState& runState, const Access& access) {
+    return access.block != runState.threadLayout.blockOf(access.thread);
   }
 
   /// A copy from one block to another goes on reading its source, and only its target learns when that is
   /// over.
-  [[nodiscard]] bool outlivesOwner(const Scene& scene, const Access& access) const {
+  [[nodiscard]] bool outlivesOwner(const RunState& runState, const Access& access) const {
     const ir::Instr& instr = plan.code[access.pc];
-    return isRemote(scene, access) || (scene.crew.blocks > 1 && instr.op == ir::Op::AsyncRead &&
-                                       instr.as<ir::Transfer>() == ir::Transfer::BulkLoad);
+    return isRemote(runState, access) || (runState.threadLayout.blocks > 1 && instr.op == ir::Op::AsyncRead &&
+                                          instr.as<ir::Transfer>() == ir::Transfer::BulkLoad);
   }
 
   static Key keyOf(const Access& access, Pc pc) {
@@ -127,17 +128,17 @@ class ClusterExits final : public Detector {
     uses_.erase(uses_.lower_bound(keyOf(read, 0)), uses_.lower_bound(keyOf(read, ir::kNoPc)));
   }
 
-  void note(const Scene& scene, const Access& access, Order::Moment when) {
+  void note(const RunState& runState, const Access& access, Order::Moment when) {
     Use& use = useOf(access);
-    use.byAgent[when.agent] = {when.time, scene.order.epoch()};
+    use.byAgent[when.agent] = {when.time, runState.order.epoch()};
     use.access = access;
   }
 
   /// In a run of several blocks, only a barrier of them all begins an epoch.
-  void checkStart(const Scene& scene, const Access& access) {
-    if (scene.order.epoch() > 1 || started_.contains({access.thread, access.block})) return;
-    if (llvm::none_of(scene.crew.threadsOf(access.block),
-                      [&](Thread owner) { return scene.order.hasExecuted({owner, 1}, access.thread); }))
+  void checkStart(const RunState& runState, const Access& access) {
+    if (runState.order.epoch() > 1 || started_.contains({access.thread, access.block})) return;
+    if (llvm::none_of(runState.threadLayout.threadsOf(access.block),
+                      [&](Thread owner) { return runState.order.hasExecuted({owner, 1}, access.thread); }))
       seen.observe(Kind::PeerNotStarted, access);
     started_.insert({access.thread, access.block});
   }
@@ -149,7 +150,7 @@ class ClusterExits final : public Detector {
 
 }  // namespace
 
-std::unique_ptr<Detector> watchClusterExits(const Plan& plan, Observations& seen) {
+std::unique_ptr<Detector> watchClusterExits(const ExecutionPlan& plan, Observations& seen) {
   return std::make_unique<ClusterExits>(plan, seen);
 }
 

@@ -18,21 +18,21 @@ constexpr std::array kDetectorsOfProof{watchBounds,  watchAllRaces,     watchDiv
 constexpr std::array kDetectorsOfGrid{watchGlobalRaces};
 
 /// What an observation rests on is known only once the run is over.
-void complete(const Scene& scene, Observation& observation) {
+void complete(const RunState& runState, Observation& observation) {
   facts::Hazard& hazard = observation.hazard;
-  observation.addresses |= scene.launch.shapeTaint();
-  hazard.setting.severalBlocks = scene.crew.blocks > 1;
+  observation.addresses |= runState.launch.shapeTaint();
+  hazard.setting.severalBlocks = runState.threadLayout.blocks > 1;
   for (const auto& [pc, event] :
        {std::pair(observation.first, &hazard.first), std::pair(observation.second, &hazard.second)}) {
-    event->block = scene.crew.blockOf(event->thread);
-    event->thread = scene.crew.rankOf(event->thread);
+    event->block = runState.threadLayout.blockOf(event->thread);
+    event->thread = runState.threadLayout.rankOf(event->thread);
     if (pc == ir::kNoPc) continue;
-    event->site = scene.plan.code[pc].site;
-    if (event->action != ir::Action::Control && !hazard.isGlobal()) nameView(scene, pc, *event);
+    event->site = runState.plan.code[pc].site;
+    if (event->action != ir::Action::Control && !hazard.isGlobal()) nameView(runState, pc, *event);
     if (hazard.kind == Kind::Overwritten || hazard.kind == Kind::CrossRead)
       std::tie(event->name, event->nameOffset) = std::pair(event->view, event->viewOffset);
-    observation.addresses |= scene.run.coverage[pc].taint;
-    observation.taint |= scene.run.controlTaint(scene.plan, pc);
+    observation.addresses |= runState.run.coverage[pc].taint;
+    observation.taint |= runState.run.controlTaint(runState.plan, pc);
   }
   observation.taint |= observation.addresses;
 }
@@ -42,23 +42,28 @@ class Timekeeper final : public exec::Observer {
  public:
   explicit Timekeeper(Observations& seen) : seen_(seen) {}
 
-  void onShared(const Scene& scene, const SharedStep& /*step*/) override { tick(scene); }
-  void onStray(const Scene& scene, const exec::Stray& /*stray*/) override { tick(scene); }
-  void onMeeting(const Scene& scene, const exec::Meeting& /*meeting*/) override { tick(scene); }
-  void onFault(const Scene& scene, const exec::Fault& /*fault*/) override { tick(scene); }
-  void onMaskFault(const Scene& scene, const exec::MaskFault& /*fault*/) override { tick(scene); }
-  void onFinish(const Scene& scene) override { tick(scene); }
+  void onShared(const RunState& runState, const SharedStep& /*step*/) override { tick(runState); }
+  void onOutOfBounds(const RunState& runState, const exec::OutOfBoundsAccess& /*overrun*/) override {
+    tick(runState);
+  }
+  void onBarrierRelease(const RunState& runState, const exec::BarrierRelease& /*release*/) override {
+    tick(runState);
+  }
+  void onFault(const RunState& runState, const exec::Fault& /*fault*/) override { tick(runState); }
+  void onMaskFault(const RunState& runState, const exec::MaskFault& /*fault*/) override { tick(runState); }
+  void onFinish(const RunState& runState) override { tick(runState); }
 
  private:
-  void tick(const Scene& scene) { seen_.now = scene.run.work; }
+  void tick(const RunState& runState) { seen_.now = runState.run.work; }
 
   Observations& seen_;
 };
 
 /// Whether a view is one by which the user knows a fixed part of the dynamic buffer.
-bool isOwnName(const Scene& scene, exec::Views::Id id) {
-  const ir::Program& program = scene.plan.program;
-  return !scene.run.views[id].moves && !program.frames[program.views[scene.run.views[id].view].frame].library;
+bool isOwnName(const RunState& runState, exec::Views::Id id) {
+  const ir::Program& program = runState.plan.program;
+  return !runState.run.views[id].moves &&
+         !program.frames[program.views[runState.run.views[id].view].frame].library;
 }
 
 /// Has the last word on a run.
@@ -68,11 +73,11 @@ class Closer final : public exec::Observer {
          Observations& seen)
       : detectors_(detectors), scenario_(scenario), seen_(seen) {}
 
-  void onFinish(const Scene& scene) override {
+  void onFinish(const RunState& runState) override {
     seen_.hazards.remove_if([&](auto& entry) {
-      complete(scene, entry.second);
+      complete(runState, entry.second);
       return !llvm::all_of(detectors_, [&](const auto& detector) {
-        return detector->confirm(scene, scenario_, entry.second);
+        return detector->confirm(runState, scenario_, entry.second);
       });
     });
   }
@@ -97,7 +102,7 @@ Observation& Observations::observe(Kind kind, const Access& access) {
   return observation;
 }
 
-bool comparesSizes(const Plan& plan, ir::Value condition) {
+bool comparesSizes(const ExecutionPlan& plan, ir::Value condition) {
   const ir::Instr* source = plan.definition(condition);
   if (source == nullptr) return true;
   if (source->op == ir::Op::Lt || source->op == ir::Op::Le) return true;
@@ -114,33 +119,33 @@ facts::Event eventOf(const Access& access) {
           .offset = access.offset};
 }
 
-void nameView(const Scene& scene, Pc pc, facts::Event& event) {
-  const exec::Views& views = scene.run.views;
-  if (!scene.plan.program.shared[event.object].dynamic) return;
+void nameView(const RunState& runState, Pc pc, facts::Event& event) {
+  const exec::Views& views = runState.run.views;
+  if (!runState.plan.program.shared[event.object].dynamic) return;
   if (const exec::Views::Id part = views.partAt(pc); part != 0)
     std::tie(event.view, event.viewOffset) = std::pair(views[part].view, views[part].offset);
   exec::Views::Id id = views.labelledAt(pc);
-  while (id != 0 && !isOwnName(scene, id)) id = views[id].parent;
+  while (id != 0 && !isOwnName(runState, id)) id = views[id].parent;
   if (id != 0)
     std::tie(event.name, event.nameOffset) = std::pair(views[id].view, views[id].offset);
   else
-    nameByOffset(scene, event);
+    nameByOffset(runState, event);
 }
 
-void nameByOffset(const Scene& scene, facts::Event& event) {
-  const ir::Program& program = scene.plan.program;
+void nameByOffset(const RunState& runState, facts::Event& event) {
+  const ir::Program& program = runState.plan.program;
   if (event.object != program.dynamicObject()) return;
-  for (std::size_t id = 1; id < scene.run.views.size(); ++id) {
-    const exec::Views::Instance& view = scene.run.views[id];
+  for (std::size_t id = 1; id < runState.run.views.size(); ++id) {
+    const exec::Views::Instance& view = runState.run.views[id];
     const std::int64_t within = event.offset - view.offset;
     const bool holds =
         within >= 0 && (!view.label || std::cmp_less(within, program.views[view.view].layout.size()));
-    if (holds && isOwnName(scene, id) && view.offset >= event.nameOffset)
+    if (holds && isOwnName(runState, id) && view.offset >= event.nameOffset)
       std::tie(event.name, event.nameOffset) = std::pair(view.view, view.offset);
   }
 }
 
-WatchedRun watchBlock(const Plan& plan, exec::Surroundings surroundings, const exec::Launch& launch,
+WatchedRun watchBlock(const ExecutionPlan& plan, exec::RunInputs runInputs, const exec::Launch& launch,
                       const exec::BlockOptions& options) {
   WatchedRun watched;
   const auto detectors =
@@ -148,12 +153,12 @@ WatchedRun watchBlock(const Plan& plan, exec::Surroundings surroundings, const e
                           : options.forProof ? llvm::ArrayRef<MakeDetector*>(kDetectorsOfProof)
                                              : kDetectors,
                           [&](MakeDetector* make) { return make(plan, watched.seen); });
-  Closer closer(detectors, surroundings.scenario, watched.seen);
+  Closer closer(detectors, runInputs.scenario, watched.seen);
   Timekeeper timekeeper(watched.seen);
   llvm::SmallVector<exec::Observer*, kDetectors.size() + 2> observers{&timekeeper};
   for (const auto& detector : detectors) observers.push_back(detector.get());
   observers.push_back(&closer);
-  watched.run = runBlock(plan, surroundings, launch, options, observers);
+  watched.run = runBlock(plan, runInputs, launch, options, observers);
   return watched;
 }
 

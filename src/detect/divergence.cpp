@@ -3,28 +3,28 @@
 namespace smemlint::detect {
 namespace {
 
+using exec::BarrierRelease;
 using exec::Group;
-using exec::Meeting;
 
-bool inOppositeArms(const Plan& plan, Pc a, Pc b) {
+bool inOppositeArms(const ExecutionPlan& plan, Pc a, Pc b) {
   Pc scope = plan.structure.parent(a);
   while (scope != ir::kNoPc && !plan.structure.contains(scope, b)) scope = plan.structure.parent(scope);
   return scope != ir::kNoPc && (a < plan.structure.middle(scope)) != (b < plan.structure.middle(scope));
 }
 
 /// A thread that had to wait for its warp may get to an early return late.
-bool comesBefore(const Plan& plan, Pc exit, Pc barrier) {
+bool comesBefore(const ExecutionPlan& plan, Pc exit, Pc barrier) {
   for (Pc loop = plan.structure.loopAround(exit); loop != ir::kNoPc; loop = plan.structure.loopAround(loop)) {
     if (plan.structure.contains(loop, barrier)) return false;
   }
   return exit < barrier;
 }
 
-bool isWholeWarps(const Group& group, const Meeting& meeting) {
+bool isWholeWarps(const Group& group, const BarrierRelease& release) {
   return llvm::all_of(group.threads, [&](Thread thread) {
     const auto warp = std::ranges::equal_range(group.threads, thread / kWarpSize, {},
                                                [](Thread t) { return t / kWarpSize; });
-    return std::ssize(warp) == std::popcount(meeting.liveLanes[thread / kWarpSize]);
+    return std::ssize(warp) == std::popcount(release.liveLanes[thread / kWarpSize]);
   });
 }
 
@@ -32,21 +32,21 @@ class Divergence final : public Detector {
  public:
   using Detector::Detector;
 
-  void onMeeting(const Scene& scene, const Meeting& meeting) override {
-    const Group& first = meeting.groups.front();
+  void onBarrierRelease(const RunState& runState, const BarrierRelease& release) override {
+    const Group& first = release.groups.front();
     const auto* elsewhere =
-        llvm::find_if(meeting.groups, [&](const Group& group) { return group.pc != first.pc; });
-    if (elsewhere != meeting.groups.end()) {
-      report(scene, meeting, Kind::Divergence, elsewhere->pc, elsewhere->threads.front());
+        llvm::find_if(release.groups, [&](const Group& group) { return group.pc != first.pc; });
+    if (elsewhere != release.groups.end()) {
+      report(runState, release, Kind::Divergence, elsewhere->pc, elsewhere->threads.front());
       // Barriers that face each other in the arms of one branch keep the block in step.
       if (!inOppositeArms(plan, first.pc, elsewhere->pc)) noteMismatch();
     }
-    for (const exec::Departure& gone : meeting.departures) {
+    for (const exec::Departure& gone : release.departures) {
       if (gone.pc != ir::kNoPc && (gone.when <= first.since || comesBefore(plan, gone.pc, first.pc) ||
                                    inOppositeArms(plan, first.pc, gone.pc))) {
-        report(scene, meeting, Kind::EarlyExit, gone.pc, gone.thread);
+        report(runState, release, Kind::EarlyExit, gone.pc, gone.thread);
       } else {
-        report(scene, meeting, Kind::Divergence, ir::kNoPc, gone.thread);
+        report(runState, release, Kind::Divergence, ir::kNoPc, gone.thread);
         unbalanced_ = true;
         noteMismatch();
       }
@@ -55,23 +55,23 @@ class Divergence final : public Detector {
 
   /// Once barriers pair up wrongly, later hazards are consequences. Branches that each hold as many barriers
   /// as the other leave the pairing intact.
-  void onFinish(const Scene& /*scene*/) override {
+  void onFinish(const RunState& /*runState*/) override {
     while (unbalanced_ && seen.hazards.size() > *beforeMismatch_) seen.hazards.pop_back();
   }
 
  private:
   void noteMismatch() { beforeMismatch_ = beforeMismatch_.value_or(seen.hazards.size()); }
 
-  void report(const Scene& scene, const Meeting& meeting, Kind kind, Pc otherPc, Thread other) {
-    const Group& waiter = meeting.groups.front();
+  void report(const RunState& runState, const BarrierRelease& release, Kind kind, Pc otherPc, Thread other) {
+    const Group& waiter = release.groups.front();
     const auto [observation, added] = seen.observe(kind, waiter.pc, otherPc);
     if (!added) return;
     facts::Hazard& hazard = observation.hazard;
     hazard.first = {.thread = waiter.threads.front()};
     hazard.second = {.thread = other};
-    hazard.withinWarp = isWholeWarps(waiter, meeting);
+    hazard.withinWarp = isWholeWarps(waiter, release);
 
-    const auto& coverage = scene.run.coverage;
+    const auto& coverage = runState.run.coverage;
     const auto controllers = plan.controllers(kind == Kind::EarlyExit ? otherPc : waiter.pc);
     const auto* cause =
         std::ranges::max_element(controllers, {}, [&](Pc branch) { return coverage[branch].splitAt; });
@@ -79,7 +79,7 @@ class Divergence final : public Detector {
     hazard.cause = plan.code[*cause].site;
     observation.taint = coverage[*cause].taint;
     hazard.byData = (observation.taint & exec::kThreadData) != 0;
-    observation.anticipated = comparesSizes(plan, plan.code[*cause].args[0]);
+    observation.guardedBySizeTest = comparesSizes(plan, plan.code[*cause].args[0]);
   }
 
   std::optional<std::size_t> beforeMismatch_;  ///< How many observations there were.
@@ -88,7 +88,7 @@ class Divergence final : public Detector {
 
 }  // namespace
 
-std::unique_ptr<Detector> watchDivergence(const Plan& plan, Observations& seen) {
+std::unique_ptr<Detector> watchDivergence(const ExecutionPlan& plan, Observations& seen) {
   return std::make_unique<Divergence>(plan, seen);
 }
 

@@ -7,7 +7,7 @@ class Escapes final : public Detector {
  public:
   using Detector::Detector;
 
-  void onGlobalStore(const Scene& scene, Pc pc, Thread thread, std::int64_t address,
+  void onGlobalStore(const RunState& runState, Pc pc, Thread thread, std::int64_t address,
                      std::int64_t value) override {
     const ir::Address target = ir::decode(value);
     if (plan.code[pc].type != ir::Type::Ptr || target.space != ir::Space::Shared ||
@@ -15,7 +15,7 @@ class Escapes final : public Detector {
       return;
     if (!isFreshObject(plan.code[pc].args[0]))
       seen.observe(Kind::Escape,
-                   Access::at(target, scene.crew.blockOf(thread), pc, thread, ir::Action::Write));
+                   Access::at(target, runState.threadLayout.blockOf(thread), pc, thread, ir::Action::Write));
   }
 
  private:
@@ -29,7 +29,7 @@ class Escapes final : public Detector {
 
 }  // namespace
 
-std::unique_ptr<Detector> watchEscapes(const Plan& plan, Observations& seen) {
+std::unique_ptr<Detector> watchEscapes(const ExecutionPlan& plan, Observations& seen) {
   return std::make_unique<Escapes>(plan, seen);
 }
 

@@ -14,7 +14,7 @@ using Memory = facts::Event::Memory;
 
 /// Whether anything in the code can order two blocks. If not, a new epoch only means that a loop was
 /// shortened.
-bool canOrderBlocks(const Plan& plan) {
+bool canOrderBlocks(const ExecutionPlan& plan) {
   return plan.usesCluster || llvm::any_of(plan.code, [](const ir::Instr& instr) {
            return llvm::is_contained({Op::Fence, Op::GridBarrier, Op::Opaque}, instr.op) ||
                   (instr.op == Op::Atomic && releases(instr));
@@ -26,17 +26,17 @@ bool isReceiver(const ir::Instr& instr) { return instr.op == Op::Atomic && instr
 /// Shadow memory for the global buffers that a kernel writes: for each word, who has touched it.
 class GlobalRaces final : public Detector {
  public:
-  GlobalRaces(const Plan& plan, Observations& seen)
+  GlobalRaces(const ExecutionPlan& plan, Observations& seen)
       : Detector(plan, seen), epochsOrderBlocks_(canOrderBlocks(plan)), latest_(plan.code.size()) {}
 
-  void onConverged(const Scene& scene, llvm::ArrayRef<Thread> threads) override {
-    converged_.resize(scene.crew.count());
+  void onConverged(const RunState& runState, llvm::ArrayRef<Thread> threads) override {
+    converged_.resize(runState.threadLayout.count());
     for (const Thread thread : threads) converged_[thread] = count_;
   }
 
-  void onGlobal(const Scene& scene, const GlobalAccess& access) override {
+  void onGlobal(const RunState& runState, const GlobalAccess& access) override {
     ++count_;
-    followFlags(scene, access);
+    followFlags(runState, access);
     const std::int64_t end = access.address + access.bytes;
     const auto value = static_cast<std::uint64_t>(access.value.value_or(0));
     for (std::int64_t from = access.address; from < end; from = (from | 3) + 1) {
@@ -47,17 +47,18 @@ class GlobalRaces final : public Detector {
           static_cast<std::uint32_t>(value >> (8 * ((from - access.address) & 7)) << (8 * (from & 3))) &
               bits};
       std::uint32_t& head = words_[piece.word];
-      for (std::uint32_t i = head; i != kNone; i = records_[i].next) check(scene, head, records_[i], piece);
-      add(scene, head, piece);
+      for (std::uint32_t i = head; i != kNone; i = records_[i].next)
+        check(runState, head, records_[i], piece);
+      add(runState, head, piece);
     }
-    latest_[access.pc].resize(scene.crew.count());
+    latest_[access.pc].resize(runState.threadLayout.count());
     latest_[access.pc][access.thread] = access.address;
   }
 
-  bool confirm(const Scene& scene, const exec::Scenario& /*scenario*/, Observation& race) override {
+  bool confirm(const RunState& runState, const exec::Scenario& /*scenario*/, Observation& race) override {
     facts::Hazard& hazard = race.hazard;
-    const Taint first = scene.run.coverage[race.first].taint;
-    const Taint second = scene.run.coverage[race.second].taint;
+    const Taint first = runState.run.coverage[race.first].taint;
+    const Taint second = runState.run.coverage[race.second].taint;
     // Where a counter starts is not known, which is of no matter only among the slots of a single one.
     if (((counters_.size() > 1 ? first | second
           : counters_.empty()  ? 0
@@ -77,7 +78,7 @@ class GlobalRaces final : public Detector {
     race.onInitialFlag = llvm::any_of(llvm::make_second_range(waits_), [](const Wait& wait) {
       return wait.sawAssumedValue && !wait.repeated;
     });
-    if (hazard.kind == Kind::GridRace) race.taint |= scene.launch.gridTaint();
+    if (hazard.kind == Kind::GridRace) race.taint |= runState.launch.gridTaint();
     if ((first & exec::kData) == 0 || (second & exec::kData) == 0) return true;
     // A scatter through loaded indices is taken for a permutation.
     return !(firstWrites && writes(plan.code[race.second]) && hazard.lack != Lack::Scope) &&
@@ -129,13 +130,13 @@ class GlobalRaces final : public Detector {
     bool repeated = false;
   };
 
-  void followFlags(const Scene& scene, const GlobalAccess& access) {
+  void followFlags(const RunState& runState, const GlobalAccess& access) {
     using enum ir::AtomicKind;
     const ir::GlobalRole& role = plan.roles[access.pc];
     const ir::Instr& instr = plan.code[access.pc];
-    handshakes_.resize(scene.crew.blocks);
+    handshakes_.resize(runState.threadLayout.blocks);
     if (!role.signals) return;
-    Handshakes& block = handshakes_[scene.crew.blockOf(access.thread)];
+    Handshakes& block = handshakes_[runState.threadLayout.blockOf(access.thread)];
     if (writes(instr)) block.lastSent[access.address] = count_;
     if (!isReceiver(instr)) return;
     block.received[access.address] = {count_, access.pc};
@@ -191,11 +192,11 @@ class GlobalRaces final : public Detector {
   }
 
   /// A volatile store is how a flag is set, or a lock given up, without an atomic.
-  [[nodiscard]] bool areCompatible(const Scene& scene, Pc a, Pc b, bool acrossBlocks) const {
+  [[nodiscard]] bool areCompatible(const RunState& runState, Pc a, Pc b, bool acrossBlocks) const {
     const auto isAtomicForOther = [&](Pc pc, Pc other) {
       const ir::Instr& instr = plan.code[pc];
       return instr.op == Op::Atomic
-                 ? !acrossBlocks || scene.signals.crossesBlocks(instr)
+                 ? !acrossBlocks || runState.signals.crossesBlocks(instr)
                  : instr.op == Op::Store && plan.site(pc).isVolatile && plan.roles[other].awaits;
     };
     return isAtomicForOther(a, b) && isAtomicForOther(b, a);
@@ -234,16 +235,16 @@ class GlobalRaces final : public Detector {
   }
 
   /// Whether an atomic read of this very word has told the block that an earlier write to it is done.
-  [[nodiscard]] bool followsByValue(const Scene& scene, const Record& record, const Witness& earlier,
+  [[nodiscard]] bool followsByValue(const RunState& runState, const Record& record, const Witness& earlier,
                                     const GlobalAccess& access) const {
-    const auto& received = handshakes_[scene.crew.blockOf(access.thread)].received;
+    const auto& received = handshakes_[runState.threadLayout.blockOf(access.thread)].received;
     const auto read = received.find(access.address);
     if (read == received.end() || read->second.count <= earlier.count || !isStrong(record.pc) ||
         plan.code[record.pc].op == Op::Load || plan.code[access.pc].op == Op::Atomic)
       return false;
     return plan.roles[read->second.pc].awaits
                ? !plan.roles[record.pc].awaits
-               : (scene.run.controlTaint(plan, access.pc) & exec::kTiming) != 0;
+               : (runState.run.controlTaint(plan, access.pc) & exec::kTiming) != 0;
   }
 
   /// Whether the access cannot be served by a stale cache: it is strong, or its thread has just read the word
@@ -256,25 +257,26 @@ class GlobalRaces final : public Detector {
     });
   }
 
-  void check(const Scene& scene, std::uint32_t head, const Record& record, const Piece& piece) {
+  void check(const RunState& runState, std::uint32_t head, const Record& record, const Piece& piece) {
     const GlobalAccess& access = piece.access;
     if ((record.bits & piece.bits) == 0 || !(writes(plan.code[record.pc]) || writes(plan.code[access.pc])))
       return;
     for (const Witness& earlier : record.witnesses) {
       if (earlier.time == 0 || earlier.thread == access.thread) continue;
-      const bool acrossBlocks = scene.crew.blockOf(earlier.thread) != scene.crew.blockOf(access.thread);
+      const bool acrossBlocks =
+          runState.threadLayout.blockOf(earlier.thread) != runState.threadLayout.blockOf(access.thread);
       const Order::Moment when{earlier.thread, earlier.time};
-      if (areCompatible(scene, record.pc, access.pc, acrossBlocks) ||
-          (earlier.epoch != scene.order.epoch() && (!acrossBlocks || epochsOrderBlocks_)) ||
-          scene.order.ordered(when, access.thread) || isHarmless(head, record, earlier, piece) ||
-          followsByValue(scene, record, earlier, access))
+      if (areCompatible(runState, record.pc, access.pc, acrossBlocks) ||
+          (earlier.epoch != runState.order.epoch() && (!acrossBlocks || epochsOrderBlocks_)) ||
+          runState.order.ordered(when, access.thread) || isHarmless(head, record, earlier, piece) ||
+          followsByValue(runState, record, earlier, access))
         continue;
-      const bool heard = scene.signals.hasHeardOf(when, access.thread);
-      if (!heard || !seesLatest(head, piece)) report(scene, record, earlier, piece, heard);
+      const bool heard = runState.signals.hasHeardOf(when, access.thread);
+      if (!heard || !seesLatest(head, piece)) report(runState, record, earlier, piece, heard);
     }
   }
 
-  void add(const Scene& scene, std::uint32_t& head, const Piece& piece) {
+  void add(const RunState& runState, std::uint32_t& head, const Piece& piece) {
     const GlobalAccess& access = piece.access;
     std::uint32_t own = head;
     unsigned count = 0;
@@ -291,15 +293,17 @@ class GlobalRaces final : public Detector {
     }
     auto& witnesses = records_[own].witnesses;
     if (const Witness before = witnesses[0]; before.time != 0 && before.thread != access.thread) {
-      witnesses.at(scene.crew.blockOf(before.thread) != scene.crew.blockOf(access.thread) ? 3
-                   : before.thread / kWarpSize != access.thread / kWarpSize               ? 2
-                                                                                          : 1) = before;
+      witnesses.at(
+          runState.threadLayout.blockOf(before.thread) != runState.threadLayout.blockOf(access.thread) ? 3
+          : before.thread / kWarpSize != access.thread / kWarpSize                                     ? 2
+                                                                   : 1) = before;
       sharedStores_.insert(access.pc);
     }
-    witnesses[0] = {scene.order.now(), scene.order.epoch(), count_, piece.value, access.thread};
+    witnesses[0] = {runState.order.now(), runState.order.epoch(), count_, piece.value, access.thread};
   }
 
-  [[nodiscard]] facts::Event eventAt(const Scene& scene, Pc pc, Thread thread, std::int64_t byte) const {
+  [[nodiscard]] facts::Event eventAt(const RunState& runState, Pc pc, Thread thread,
+                                     std::int64_t byte) const {
     const ir::Address address = ir::decode(byte);
     const ir::Instr& instr = plan.code[pc];
     facts::Event event{.action = writes(instr) ? actionOf(instr) : ir::Action::Read,
@@ -308,7 +312,7 @@ class GlobalRaces final : public Detector {
                        .object = address.object,
                        .offset = address.offset};
     const auto parameter = plan.roles[pc].parameter.value_or(address.object);
-    const auto& arguments = scene.launch.arguments;
+    const auto& arguments = runState.launch.arguments;
     if (address.space == ir::Space::Variable) {
       event.memory = Memory::Variable;
     } else if (parameter < arguments.size() &&
@@ -320,13 +324,13 @@ class GlobalRaces final : public Detector {
     return event;
   }
 
-  void report(const Scene& scene, const Record& record, const Witness& earlier, const Piece& piece,
+  void report(const RunState& runState, const Record& record, const Witness& earlier, const Piece& piece,
               bool heard) {
     const GlobalAccess& access = piece.access;
     const ir::Instr& first = plan.code[record.pc];
     const ir::Instr& second = plan.code[access.pc];
-    const unsigned from = scene.crew.blockOf(earlier.thread);
-    const unsigned to = scene.crew.blockOf(access.thread);
+    const unsigned from = runState.threadLayout.blockOf(earlier.thread);
+    const unsigned to = runState.threadLayout.blockOf(access.thread);
     const auto [race, added] =
         seen.observe(from != to ? Kind::GridRace : Kind::GlobalRace, record.pc, access.pc);
     facts::Hazard& hazard = race.hazard;
@@ -334,11 +338,11 @@ class GlobalRaces final : public Detector {
     const bool withinWarp = earlier.thread / kWarpSize == access.thread / kWarpSize;
     if (!added && (withinWarp || !hazard.withinWarp) && (heard || hazard.lack != Lack::Acquire)) return;
     const std::int64_t byte = piece.word * 4 + std::countr_zero(record.bits & piece.bits) / 8;
-    hazard.first = eventAt(scene, record.pc, earlier.thread, byte);
-    hazard.second = eventAt(scene, access.pc, access.thread, byte);
+    hazard.first = eventAt(runState, record.pc, earlier.thread, byte);
+    hazard.second = eventAt(runState, access.pc, access.thread, byte);
     hazard.withinWarp = withinWarp;
-    const bool signalled = (scene.run.steering & exec::kTiming) != 0 && hasSignalled(from, to, earlier) &&
-                           !isReceiver(first) && !isReceiver(second);
+    const bool signalled = (runState.run.conditionTaint & exec::kTiming) != 0 &&
+                           hasSignalled(from, to, earlier) && !isReceiver(first) && !isReceiver(second);
     hazard.lack = heard                                               ? Lack::Acquire
                   : first.op == Op::Atomic && second.op == Op::Atomic ? Lack::Scope
                   : signalled                                         ? Lack::Release
@@ -362,7 +366,7 @@ class GlobalRaces final : public Detector {
 
 }  // namespace
 
-std::unique_ptr<Detector> watchGlobalRaces(const Plan& plan, Observations& seen) {
+std::unique_ptr<Detector> watchGlobalRaces(const ExecutionPlan& plan, Observations& seen) {
   return std::make_unique<GlobalRaces>(plan, seen);
 }
 

@@ -9,16 +9,18 @@ class Initialization final : public Detector {
  public:
   using Detector::Detector;
 
-  void onShared(const Scene& /*scene*/, const SharedStep& step) override {
+  void onShared(const RunState& /*runState*/, const SharedStep& step) override {
     // A library may read more than it uses.
     if (!step.anyUninitialized || plan.code[step.pc].op == ir::Op::Touch) return;
     seen.observe(Kind::Uninitialized,
                  *llvm::find_if(step.accesses, [](const Access& read) { return read.uninitialized; }));
   }
 
-  void onUnseenWrite(const Scene& /*scene*/, std::uint32_t object) override { maybeWritten_.insert(object); }
+  void onUnseenWrite(const RunState& /*runState*/, std::uint32_t object) override {
+    maybeWritten_.insert(object);
+  }
 
-  bool confirm(const Scene& scene, const Scenario& /*scenario*/, Observation& read) override {
+  bool confirm(const RunState& runState, const Scenario& /*scenario*/, Observation& read) override {
     if (read.hazard.kind != Kind::Uninitialized) return true;
     const std::uint32_t object = read.hazard.first.object;
     if (maybeWritten_.contains(object)) return false;
@@ -27,11 +29,11 @@ class Initialization final : public Detector {
           !llvm::is_contained(plan.objects[pc], object))
         continue;
       // A store that data steers may reach the bytes in another run.
-      const Taint taint = scene.run.coverage[pc].taint | scene.run.controlTaint(plan, pc) | read.taint;
+      const Taint taint = runState.run.coverage[pc].taint | runState.run.controlTaint(plan, pc) | read.taint;
       if ((taint & (kData | kGuess)) != 0) return false;
       read.taint |= taint & kInputs;
-      read.anticipated |=
-          llvm::any_of(plan.controllers(pc), [&](Pc branch) { return testsEdge(scene.run, branch); });
+      read.guardedBySizeTest |=
+          llvm::any_of(plan.controllers(pc), [&](Pc branch) { return testsEdge(runState.run, branch); });
     }
     return true;
   }
@@ -49,7 +51,7 @@ class Initialization final : public Detector {
 
 }  // namespace
 
-std::unique_ptr<Detector> watchInitialization(const Plan& plan, Observations& seen) {
+std::unique_ptr<Detector> watchInitialization(const ExecutionPlan& plan, Observations& seen) {
   return std::make_unique<Initialization>(plan, seen);
 }
 

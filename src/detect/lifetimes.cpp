@@ -6,10 +6,10 @@ namespace {
 /// Notes which objects are used, and which hold a value across another's use.
 class Lifetimes final : public Detector {
  public:
-  Lifetimes(const Plan& plan, Observations& seen)
+  Lifetimes(const ExecutionPlan& plan, Observations& seen)
       : Detector(plan, seen), objects_(plan.program.shared.size()) {}
 
-  void onShared(const Scene& /*scene*/, const SharedStep& step) override {
+  void onShared(const RunState& /*runState*/, const SharedStep& step) override {
     ++now_;
     const bool reads = !overwrites(plan.code[step.pc]) || plan.code[step.pc].result != ir::kNoValue;
     for (const Access& access : step.accesses) {
@@ -46,7 +46,7 @@ class Lifetimes final : public Detector {
 
 }  // namespace
 
-std::unique_ptr<Detector> watchLifetimes(const Plan& plan, Observations& seen) {
+std::unique_ptr<Detector> watchLifetimes(const ExecutionPlan& plan, Observations& seen) {
   return std::make_unique<Lifetimes>(plan, seen);
 }
 

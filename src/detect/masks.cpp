@@ -20,7 +20,7 @@ class Masks final : public Detector {
  public:
   using Detector::Detector;
 
-  void onMaskFault(const Scene& scene, const MaskFault& fault) override {
+  void onMaskFault(const RunState& runState, const MaskFault& fault) override {
     const Kind kind = kindOf(fault);
     const auto [observation, added] = seen.observe(kind, fault.first.pc, fault.second.pc);
     if (!added) return;
@@ -31,18 +31,19 @@ class Masks final : public Detector {
     hazard.lanes = fault.lanes;
     hazard.byData = (fault.taint & exec::kThreadData) != 0;
     observation.addresses = fault.taint;
-    if (((fault.taint | scene.run.controlTaint(plan, fault.first.pc)) & exec::kGuess) == 0)
+    if (((fault.taint | runState.run.controlTaint(plan, fault.first.pc)) & exec::kGuess) == 0)
       unguessed_.insert(fault.first.pc);
     // A block that is as large as a row of the data has whatever size that has.
-    const Taint shape = scene.launch.shapeTaint() & exec::kInputs;
-    observation.anticipated = scene.crew.rankOf(fault.second.thread) >= scene.crew.blockSize &&
-                              llvm::any_of(scene.launch.arguments, [&](exec::Word argument) {
-                                return shape != 0 && argument.taint == shape;
-                              });
+    const Taint shape = runState.launch.shapeTaint() & exec::kInputs;
+    observation.guardedBySizeTest =
+        runState.threadLayout.rankOf(fault.second.thread) >= runState.threadLayout.blockSize &&
+        llvm::any_of(runState.launch.arguments,
+                     [&](exec::Word argument) { return shape != 0 && argument.taint == shape; });
 
     const bool wentElsewhere =
-        (fault.lanes & fault.mask) != 0 && scene.crew.rankOf(fault.second.thread) < scene.crew.blockSize;
-    const auto& coverage = scene.run.coverage;
+        (fault.lanes & fault.mask) != 0 &&
+        runState.threadLayout.rankOf(fault.second.thread) < runState.threadLayout.blockSize;
+    const auto& coverage = runState.run.coverage;
     const auto controllers = plan.controllers(fault.first.pc);
     const auto parts = [&](Pc branch) {
       return kind == Kind::PartialWarpgroup ? coverage[branch].splitAt != 0 : coverage[branch].splitWarp;
@@ -52,11 +53,11 @@ class Masks final : public Detector {
     if (!wentElsewhere || cause == controllers.end() || !parts(*cause)) return;
     hazard.cause = plan.code[*cause].site;
     hazard.byData |= (coverage[*cause].taint & exec::kThreadData) != 0;
-    observation.anticipated = comparesSizes(plan, plan.code[*cause].args[0]);
+    observation.guardedBySizeTest = comparesSizes(plan, plan.code[*cause].args[0]);
   }
 
   /// The values that lanes exchange after a fault are guesses, but the fault does not rest on them.
-  bool confirm(const Scene& /*scene*/, const exec::Scenario& /*scenario*/,
+  bool confirm(const RunState& /*runState*/, const exec::Scenario& /*scenario*/,
                Observation& observation) override {
     if (observation.hazard.isAboutMask() && unguessed_.contains(observation.first))
       observation.taint &= ~exec::kGuess;
@@ -69,7 +70,7 @@ class Masks final : public Detector {
 
 }  // namespace
 
-std::unique_ptr<Detector> watchMasks(const Plan& plan, Observations& seen) {
+std::unique_ptr<Detector> watchMasks(const ExecutionPlan& plan, Observations& seen) {
   return std::make_unique<Masks>(plan, seen);
 }
 

@@ -8,29 +8,29 @@
 namespace smemlint::detect {
 
 using exec::Access;
-using exec::Plan;
-using exec::Scene;
+using exec::ExecutionPlan;
+using exec::RunState;
 using exec::SharedStep;
 using exec::Thread;
 using Kind = facts::Hazard::Kind;
 
 class Detector : public exec::Observer {
  public:
-  Detector(const Plan& plan, Observations& seen) : plan(plan), seen(seen) {}
+  Detector(const ExecutionPlan& plan, Observations& seen) : plan(plan), seen(seen) {}
 
   /// Called for each observation, of any kind, once the run is over and its taint is complete. Returns false
   /// for one that the rules leave alone.
-  virtual bool confirm(const Scene& /*scene*/, const exec::Scenario& /*scenario*/,
+  virtual bool confirm(const RunState& /*runState*/, const exec::Scenario& /*scenario*/,
                        Observation& /*observation*/) {
     return true;
   }
 
  protected:
-  const Plan& plan;
+  const ExecutionPlan& plan;
   Observations& seen;
 };
 
-using MakeDetector = std::unique_ptr<Detector>(const Plan& plan, Observations& seen);
+using MakeDetector = std::unique_ptr<Detector>(const ExecutionPlan& plan, Observations& seen);
 
 MakeDetector watchAliases;
 MakeDetector watchAlignment;
@@ -48,14 +48,14 @@ MakeDetector watchProxies;
 MakeDetector watchRaces;
 
 /// Whether a condition orders two numbers somewhere, as a test of an index against a size does.
-bool comparesSizes(const Plan& plan, ir::Value condition);
+bool comparesSizes(const ExecutionPlan& plan, ir::Value condition);
 
 facts::Event eventOf(const Access& access);
 
 /// Gives an event the name through which an instruction reached the dynamic buffer.
-void nameView(const Scene& scene, Pc pc, facts::Event& event);
+void nameView(const RunState& runState, Pc pc, facts::Event& event);
 /// For an address that has lost its view: names it after the last part of the dynamic buffer to start before
 /// it.
-void nameByOffset(const Scene& scene, facts::Event& event);
+void nameByOffset(const RunState& runState, facts::Event& event);
 
 }  // namespace smemlint::detect

@@ -26,7 +26,7 @@ void Profiler::start(facts::ProfiledRun run, const exec::Run& earlier) {
   profile_.runs.push_back(std::move(run));
 }
 
-void Profiler::onShared(const Scene& scene, const SharedStep& step) {
+void Profiler::onShared(const RunState& runState, const SharedStep& step) {
   const ir::Instr& instr = plan_.code[step.pc];
   const Taint taint = earlier_->coverage[step.pc].taint;
   // With other inputs, an index may lead to another thread's element.
@@ -42,7 +42,7 @@ void Profiler::onShared(const Scene& scene, const SharedStep& step) {
   };
   for (const Thread thread : step.alike) note(thread, step.accesses.front());
   for (const Access& access : step.accesses) {
-    if (access.block != scene.crew.blockOf(access.thread))
+    if (access.block != runState.threadLayout.blockOf(access.thread))
       common_.insert(access.object);
     else if (access.block == 0)
       note(access.thread, access);
@@ -52,12 +52,12 @@ void Profiler::onShared(const Scene& scene, const SharedStep& step) {
 }
 
 /// Which pointers name a part of the buffer, and which merely move through it, is known only at the end.
-void Profiler::onFinish(const Scene& scene) {
+void Profiler::onFinish(const RunState& runState) {
   for (std::size_t i = firstAccess_; i < profile_.accesses.size(); ++i)
-    nameView(scene, accessPcs_[i], profile_.accesses[i].firstLane);
+    nameView(runState, accessPcs_[i], profile_.accesses[i].firstLane);
   for (auto [pc, extent] : std::exchange(extents_, {})) {
     facts::Event event{.object = *plan_.program.dynamicObject()};
-    nameView(scene, pc, event);
+    nameView(runState, pc, event);
     extent.view = event.view;
     profile_.runs.back().parts.push_back(extent);
   }

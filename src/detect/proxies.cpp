@@ -9,46 +9,46 @@ using exec::Order;
 /// The fence may be the writer's, before the two threads meet, or the other's after that.
 class Proxies final : public Detector {
  public:
-  Proxies(const Plan& plan, Observations& seen)
+  Proxies(const ExecutionPlan& plan, Observations& seen)
       : Detector(plan, seen), needed_(llvm::any_of(plan.code, ir::usesAsyncProxy)) {}
 
-  void onShared(const Scene& scene, const SharedStep& step) override {
+  void onShared(const RunState& runState, const SharedStep& step) override {
     const ir::Instr& instr = plan.code[step.pc];
     if (!needed_ || isContract(instr) || !(writes(instr) || isAsyncRead(instr))) return;
     ++steps_;
-    stores_.resize(scene.copies());
+    stores_.resize(runState.copies());
     for (const Access& access : step.accesses) {
       if (access.checksOnly) continue;
-      std::vector<Store>& words = stores_[scene.copyOf(access)];
+      std::vector<Store>& words = stores_[runState.copyOf(access)];
       const auto end = static_cast<std::size_t>(access.offset + access.bytes + 3) / 4;
       words.resize(std::max(words.size(), end));
       for (std::size_t word = access.offset / 4; word < end; ++word) {
         if (usesAsyncProxy(instr))
-          check(scene.order, words[word], access, static_cast<std::int64_t>(word) * 4);
+          check(runState.order, words[word], access, static_cast<std::int64_t>(word) * 4);
         if (writes(instr))
           words[word] = {instr.op == ir::Op::AsyncCopy ? ir::kNoPc : step.pc,
-                         stamp(scene.order, access.thread)};
+                         stamp(runState.order, access.thread)};
       }
     }
   }
 
   /// cp.async writes like an ordinary store, at its end.
-  void onCompleted(const Scene& scene, const Access& copy, Order::Moment when) override {
+  void onCompleted(const RunState& runState, const Access& copy, Order::Moment when) override {
     const ir::Instr& instr = plan.code[copy.pc];
     if (!needed_ || instr.op != ir::Op::AsyncCopy || instr.as<ir::Transfer>() != ir::Transfer::Copy ||
-        !scene.order.isThread(when.agent))
+        !runState.order.isThread(when.agent))
       return;
     ++steps_;
-    std::fill_n(stores_[scene.copyOf(copy)].begin() + copy.offset / 4, copy.bytes / 4,
-                Store{copy.pc, stamp(scene.order, copy.thread)});
+    std::fill_n(stores_[runState.copyOf(copy)].begin() + copy.offset / 4, copy.bytes / 4,
+                Store{copy.pc, stamp(runState.order, copy.thread)});
   }
 
-  void onProxyFence(const Scene& scene, llvm::ArrayRef<Thread> threads) override {
+  void onProxyFence(const RunState& runState, llvm::ArrayRef<Thread> threads) override {
     if (!needed_) return;
     ++steps_;
-    fences_.resize(scene.crew.count());
+    fences_.resize(runState.threadLayout.count());
     for (const Thread thread : threads)
-      fences_[thread].push_back({stamp(scene.order, thread), scene.order.knowledgeOf(thread)});
+      fences_[thread].push_back({stamp(runState.order, thread), runState.order.knowledgeOf(thread)});
   }
 
  private:
@@ -121,7 +121,7 @@ class Proxies final : public Detector {
 
 }  // namespace
 
-std::unique_ptr<Detector> watchProxies(const Plan& plan, Observations& seen) {
+std::unique_ptr<Detector> watchProxies(const ExecutionPlan& plan, Observations& seen) {
   return std::make_unique<Proxies>(plan, seen);
 }
 

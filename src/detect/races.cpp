@@ -12,16 +12,16 @@ std::uint32_t byteMask(std::uint8_t mask) { return ((mask * 0x204081U) & 0x01010
 
 }  // namespace
 
-std::unique_ptr<Detector> watchRaces(const Plan& plan, Observations& seen) {
+std::unique_ptr<Detector> watchRaces(const ExecutionPlan& plan, Observations& seen) {
   return std::make_unique<RaceDetector>(plan, seen);
 }
 
 /// All that is recorded of an earlier epoch is ordered before what is to come.
-void RaceDetector::follow(const Scene& scene) {
-  order_ = &scene.order;
-  crew_ = &scene.crew;
-  cells_.resize(scene.copies());
-  if (std::exchange(epoch_, scene.order.epoch()) != epoch_) records_.resize(1);
+void RaceDetector::follow(const RunState& runState) {
+  order_ = &runState.order;
+  threadLayout_ = &runState.threadLayout;
+  cells_.resize(runState.copies());
+  if (std::exchange(epoch_, runState.order.epoch()) != epoch_) records_.resize(1);
 }
 
 void RaceDetector::remember(const Access& access, Thread thread) {
@@ -50,11 +50,11 @@ void RaceDetector::forEachWord(const Access& access, Visit visit) {
   }
 }
 
-void RaceDetector::onShared(const Scene& scene, const SharedStep& step) {
-  follow(scene);
+void RaceDetector::onShared(const RunState& runState, const SharedStep& step) {
+  follow(runState);
   const ir::Instr& instr = plan.code[step.pc];
-  latest_[step.pc].resize(scene.crew.count());
-  if (!backlog_.putOff(scene, step.accesses, std::bind_front(&RaceDetector::catchUp, this)))
+  latest_[step.pc].resize(runState.threadLayout.count());
+  if (!deferred_.defer(runState, step.accesses, std::bind_front(&RaceDetector::catchUp, this)))
     isContract(instr) ? followContract(instr, step) : followAccesses(instr, step);
   if (isContract(instr)) return;
   for (const Thread thread : step.alike) remember(step.accesses.front(), thread);
@@ -88,12 +88,12 @@ void RaceDetector::followContract(const ir::Instr& instr, const SharedStep& step
   }
 }
 
-bool RaceDetector::confirm(const Scene& scene, const exec::Scenario& scenario, Observation& race) {
+bool RaceDetector::confirm(const RunState& runState, const exec::Scenario& scenario, Observation& race) {
   facts::Hazard& hazard = race.hazard;
   if (hazard.kind != Kind::Race) return true;
   const auto byData = [](Taint taint) { return (taint & exec::kThreadData) != 0; };
-  const bool firstLoaded = byData(scene.run.coverage[race.first].taint);
-  const bool secondLoaded = byData(scene.run.coverage[race.second].taint);
+  const bool firstLoaded = byData(runState.run.coverage[race.first].taint);
+  const bool secondLoaded = byData(runState.run.coverage[race.second].taint);
   hazard.byData = byData(race.taint);
   // Other data break what the program may rightly assume of an index.
   if ((firstLoaded || secondLoaded) && scenario.data != exec::Scenario::Data::Tame) return false;
@@ -102,9 +102,9 @@ bool RaceDetector::confirm(const Scene& scene, const exec::Scenario& scenario, O
   return !(firstLoaded && secondLoaded && bothWrite && !hazard.update);
 }
 
-void RaceDetector::onCompleted(const Scene& scene, const Access& access, Order::Moment when) {
-  follow(scene);
-  backlog_.complete(scene, access, std::bind_front(&RaceDetector::catchUp, this));
+void RaceDetector::onCompleted(const RunState& runState, const Access& access, Order::Moment when) {
+  follow(runState);
+  deferred_.complete(runState, access, std::bind_front(&RaceDetector::catchUp, this));
   forEachWord(access, [&](Cell& cell, const Piece& piece) {
     if (access.action == Action::Read) --cell.pendingReads;
     if (cell.pendingCopy.pc == access.pc && cell.pendingCopy.thread == access.thread) cell.pendingCopy = {};
@@ -220,9 +220,9 @@ std::size_t RaceDetector::slotFor(const Record& record, Order::Moment when) cons
   if (record.times[0] == 0 || record.threads[0] == when.agent) return 0;
   // A thread of another block is the likeliest to be unordered.
   const auto isAbroad = [&](Thread thread) {
-    return crew_->blockOf(thread) != crew_->blockOf(record.threads[0]);
+    return threadLayout_->blockOf(thread) != threadLayout_->blockOf(record.threads[0]);
   };
-  if (order_->isThread(when.agent) && crew_->blocks > 1)
+  if (order_->isThread(when.agent) && threadLayout_->blocks > 1)
     return isAbroad(when.agent) ? 2 : sameWarp(record.threads[0], when.agent) ? 0 : 1;
   if (order_->isThread(when.agent))
     return !sameWarp(record.threads[0], when.agent) ? 2 : record.times[0] < when.time ? 0 : 1;

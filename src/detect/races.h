@@ -1,6 +1,6 @@
 #pragma once
 
-#include "backlog.h"
+#include "deferred_accesses.h"
 
 namespace smemlint::detect {
 
@@ -9,12 +9,12 @@ using exec::Order;
 /// Shadow memory: for each word, who has touched it in this epoch.
 class RaceDetector final : public Detector {
  public:
-  RaceDetector(const Plan& plan, Observations& seen)
-      : Detector(plan, seen), backlog_(plan), latest_(plan.code.size()) {}
+  RaceDetector(const ExecutionPlan& plan, Observations& seen)
+      : Detector(plan, seen), deferred_(plan), latest_(plan.code.size()) {}
 
-  void onShared(const Scene& scene, const SharedStep& step) override;
-  void onCompleted(const Scene& scene, const Access& access, Order::Moment when) override;
-  bool confirm(const Scene& scene, const exec::Scenario& scenario, Observation& race) override;
+  void onShared(const RunState& runState, const SharedStep& step) override;
+  void onCompleted(const RunState& runState, const Access& access, Order::Moment when) override;
+  bool confirm(const RunState& runState, const exec::Scenario& scenario, Observation& race) override;
 
  private:
   static constexpr std::uint32_t kNone = 0;
@@ -64,7 +64,7 @@ class RaceDetector final : public Detector {
     std::uint32_t offset = 0;
   };
 
-  void follow(const Scene& scene);
+  void follow(const RunState& runState);
   void catchUp(const Access& access, Order::Time time);
   void followAccesses(const ir::Instr& instr, const SharedStep& step);
   void followContract(const ir::Instr& instr, const SharedStep& step);
@@ -87,12 +87,12 @@ class RaceDetector final : public Detector {
   }
 
   const Order* order_ = nullptr;
-  const exec::Crew* crew_ = nullptr;
+  const exec::ThreadLayout* threadLayout_ = nullptr;
   std::uint32_t epoch_ = 0;
   bool copied_ = false;  ///< Only with asynchronous copies can a thread race with itself.
   std::vector<std::vector<Cell>> cells_;
   std::vector<Record> records_{1};
-  Backlog backlog_;
+  DeferredAccesses deferred_;
   std::vector<std::vector<Latest>> latest_;  ///< By instruction and thread.
 };
 

@@ -39,7 +39,7 @@ void nameBuild(Finding& finding, const Build& build, const std::vector<Build>& b
 
 }  // namespace
 
-void addResult(analysis::FileResult& all, const analysis::FileResult& result) {
+void addResult(FileResult& all, const FileResult& result) {
   llvm::append_range(all.findings, result.findings);
   llvm::append_range(all.kernels, result.kernels);
   llvm::append_range(all.compileErrors, result.compileErrors);
@@ -54,11 +54,11 @@ void addResult(analysis::FileResult& all, const analysis::FileResult& result) {
   all.dump += result.dump;
 }
 
-analysis::FileResult mergeBuilds(std::vector<Build> builds) {
+FileResult mergeBuilds(std::vector<Build> builds) {
   for (Build& build : builds) {
     for (Finding& finding : build.result.findings) nameBuild(finding, build, builds);
   }
-  analysis::FileResult all = std::move(builds.front().result);
+  FileResult all = std::move(builds.front().result);
   for (const Build& build : llvm::drop_begin(builds)) addResult(all, build.result);
   return all;
 }

@@ -3,13 +3,12 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include "smemlint/driver/execute.h"
-#include "smemlint/driver/inputs.h"
+#include "smemlint/project/inputs.h"
 #include "smemlint/support/files.h"
 
 namespace smemlint::driver {
 namespace {
 
-using analysis::FileResult;
 using Results = std::map<std::string, FileResult>;
 
 /// The files that a parse has read, but for system headers, or has looked for in vain.
@@ -31,15 +30,14 @@ class Reading {
 
 bool hasSomethingToReport(const FileResult& result) {
   return !result.findings.empty() || !result.compileErrors.empty() ||
-         llvm::any_of(result.kernels, [](const analysis::KernelResult& kernel) {
-           return kernel.verdict == analysis::Verdict::Skipped;
-         });
+         llvm::any_of(result.kernels,
+                      [](const KernelResult& kernel) { return kernel.verdict == Verdict::Skipped; });
 }
 
 /// Parses files with the earlier texts laid over the changed ones.
 class Rewind {
  public:
-  explicit Rewind(const Plan& plan) : plan_(plan) {}
+  explicit Rewind(const JobPlan& plan) : plan_(plan) {}
 
   void add(const std::string& file, const Bystander& bystander, const Reading& reading) {
     // No overlay makes a file absent. If it is read, the earlier parse shows whether that matters.
@@ -64,10 +62,10 @@ class Rewind {
     if (files_.empty()) return {};
     // An earlier text may include what no present one does.
     for (const auto& [file, change] : plan_.changes) {
-      if (isHeader(file) || isCudaSource(file)) restored_.insert(file);
+      if (project::isHeader(file) || project::isCudaSource(file)) restored_.insert(file);
     }
-    const Texts texts = earlierTexts(restored_, plan_.changes);
-    const auto rewind = [&](analysis::Request& request) {
+    const Texts texts = project::earlierTexts(restored_, plan_.changes);
+    const auto rewind = [&](Request& request) {
       request.parse.overlays = texts;
       if (uncached_.contains(canonicalPath(request.parse.file))) request.parse.cacheFolder.clear();
       request.writesFixes = request.dumpIr = request.dumpCommand = false;
@@ -75,7 +73,7 @@ class Rewind {
     Results earlier = repeat(plan_.jobs, files_, rewind, analyze, options);
     const auto isOfToday = [&](const std::string& file) {
       const auto change = plan_.changes.find(file);
-      return change != plan_.changes.end() && change->second.kind != Change::Kind::Unsaved &&
+      return change != plan_.changes.end() && change->second.kind != project::Change::Kind::Unsaved &&
              !texts.contains(file);
     };
     std::erase_if(earlier, [&](const auto& entry) {
@@ -89,7 +87,7 @@ class Rewind {
   }
 
  private:
-  const Plan& plan_;
+  const JobPlan& plan_;
   std::set<std::string> files_;
   std::set<std::string> uncached_;
   std::set<std::string> restored_;
@@ -97,7 +95,7 @@ class Rewind {
 
 }  // namespace
 
-Results examineBystanders(const Plan& plan, Results& results, const Analyzer& analyze,
+Results examineBystanders(const JobPlan& plan, Results& results, const Analyzer& analyze,
                           const WorkerOptions& options) {
   Rewind rewind(plan);
   for (const auto& [file, bystander] : plan.bystanders) {
@@ -105,7 +103,8 @@ Results examineBystanders(const Plan& plan, Results& results, const Analyzer& an
     if (found == results.end()) continue;
     if (!found->second.failure.empty()) {
       // Python that cannot be read has not got as far as an #include.
-      if (isPython(file) && bystander.changes.empty() && bystander.asked.empty()) results.erase(found);
+      if (project::isPython(file) && bystander.changes.empty() && bystander.asked.empty())
+        results.erase(found);
       continue;
     }
     const Reading reading(found->second);

@@ -6,14 +6,12 @@
 
 #include "builds.h"
 #include "python.h"
-#include "smemlint/driver/inputs.h"
+#include "smemlint/project/inputs.h"
 #include "smemlint/support/files.h"
 #include "smemlint/support/records.h"
 
 namespace smemlint::driver {
 namespace {
-
-using analysis::FileResult;
 
 /// Files reach one header under different names, and findings are merged by name.
 void canonicalizePaths(FileResult& result) {
@@ -34,15 +32,15 @@ void canonicalizePaths(FileResult& result) {
 void dropNeedlessGuesses(std::map<std::string, FileResult>& results) {
   std::set<Location> instantiated;
   for (const auto& [file, result] : results) {
-    for (const analysis::KernelResult& kernel : result.kernels) {
+    for (const KernelResult& kernel : result.kernels) {
       if (!kernel.guessed) instantiated.insert(kernel.where);
     }
   }
   for (auto& [file, result] : results) {
-    const auto isNeedless = [&](const analysis::KernelResult& kernel) {
+    const auto isNeedless = [&](const KernelResult& kernel) {
       return kernel.guessed && instantiated.contains(kernel.where);
     };
-    for (const analysis::KernelResult& kernel : llvm::make_filter_range(result.kernels, isNeedless))
+    for (const KernelResult& kernel : llvm::make_filter_range(result.kernels, isNeedless))
       std::erase_if(result.findings, [&](const Finding& finding) { return kernel.owns(finding); });
     std::erase_if(result.kernels, isNeedless);
   }
@@ -53,10 +51,10 @@ void dropNeedlessGuesses(std::map<std::string, FileResult>& results) {
 std::map<std::string, FileResult> execute(std::span<const Job> jobs, const Analyzer& analyze,
                                           const WorkerOptions& options) {
   std::map<std::string, FileResult> results;
-  const Analyzer inAnyLanguage = [&](const analysis::Request& request) {
-    return isPython(request.parse.file) ? analyzePython(request, analyze) : analyze(request);
+  const Analyzer inAnyLanguage = [&](const Request& request) {
+    return project::isPython(request.parse.file) ? analyzePython(request, analyze) : analyze(request);
   };
-  const auto run = [&](const std::vector<analysis::Request>& requests) {
+  const auto run = [&](const std::vector<Request>& requests) {
     std::vector<FileResult> finished = runInWorkers(requests, inAnyLanguage, options);
     std::map<std::string, std::vector<Build>> buildsOf;
     for (auto [request, result] : llvm::zip_equal(requests, finished)) {
@@ -66,7 +64,7 @@ std::map<std::string, FileResult> execute(std::span<const Job> jobs, const Analy
     for (auto& [file, builds] : buildsOf) results[file] = mergeBuilds(std::move(builds));
   };
 
-  std::vector<analysis::Request> sources;
+  std::vector<Request> sources;
   for (const Job& job : jobs) {
     if (job.failure.empty())
       llvm::append_range(sources, job.builds);
@@ -82,8 +80,8 @@ std::map<std::string, FileResult> execute(std::span<const Job> jobs, const Analy
       if (!job.onlyForHeaders || !llvm::is_contained(result.idleHeaders, header)) included.insert(header);
     }
   }
-  std::vector<analysis::Request> missedHeaders;
-  std::set<const analysis::Request*> considered;
+  std::vector<Request> missedHeaders;
+  std::set<const Request*> considered;
   for (const Job& job : jobs) {
     for (const auto& header : job.headers) {
       if (considered.insert(header.get()).second && included.insert(canonicalPath(header->parse.file)).second)
@@ -96,11 +94,11 @@ std::map<std::string, FileResult> execute(std::span<const Job> jobs, const Analy
 }
 
 std::map<std::string, FileResult> repeat(std::span<const Job> jobs, const std::set<std::string>& files,
-                                         const std::function<void(analysis::Request&)>& adjust,
-                                         const Analyzer& analyze, const WorkerOptions& options) {
+                                         const std::function<void(Request&)>& adjust, const Analyzer& analyze,
+                                         const WorkerOptions& options) {
   std::set<std::string> wanted = files;
   std::vector<Job> chosen;
-  std::set<const analysis::Request*> considered;
+  std::set<const Request*> considered;
   const auto choose = [&](Job job) {
     if (wanted.erase(canonicalPath(job.parse().file)) == 0) return;
     llvm::for_each(job.builds, adjust);

@@ -9,7 +9,7 @@ namespace smemlint::driver {
 namespace {
 
 namespace path = llvm::sys::path;
-using Kind = Change::Kind;
+using Kind = project::Change::Kind;
 
 bool isBuildScript(llvm::StringRef file) {
   return llvm::is_contained({"CMakeLists.txt", "CMakePresets.json", "Makefile", "GNUmakefile", "makefile",
@@ -20,7 +20,7 @@ bool isBuildScript(llvm::StringRef file) {
 
 }  // namespace
 
-Impact::Impact(const Changes& changes, ProjectMap& project) : changes_(changes), project_(project) {
+Impact::Impact(const project::Changes& changes, ProjectMap& project) : changes_(changes), project_(project) {
   for (const auto& [file, change] : changes) {
     llvm::StringRef name = path::filename(file);
     byName_.emplace(name, &file);
@@ -33,7 +33,7 @@ Impact::Impact(const Changes& changes, ProjectMap& project) : changes_(changes),
 }
 
 std::set<std::string> Impact::changesReaching(const std::string& file) {
-  const Includes& includes = project_.includesOf(file);
+  const project::Includes& includes = project_.includesOf(file);
   std::set<std::string> reaching;
   for (const std::string_view header : includes.files) {
     if (changes_.contains(std::string(header))) reaching.emplace(header);
@@ -71,7 +71,7 @@ bool Impact::changesSettingsOf(std::string_view file) {
 
 bool Impact::changesBuildOf(const std::string& file) {
   if (anyChanged(project_.responseFilesOf(file))) return true;
-  const CompileDatabase* database = project_.databaseFor(file);
+  const project::CompileDatabase* database = project_.databaseFor(file);
   if (database == nullptr) return false;
   // Git knows nothing of the past of a database that the build writes; its scripts stand for it.
   const auto change = changes_.find(canonicalPath(database->path()));
@@ -80,7 +80,7 @@ bool Impact::changesBuildOf(const std::string& file) {
 
 bool Impact::redirects(const std::string& file) {
   if (redirectedNames_.empty()) return false;
-  const Includes& includes = project_.includesOf(file);
+  const project::Includes& includes = project_.includesOf(file);
   const auto passesLink = [&](std::string_view name) {
     return std::any_of(path::begin(name), path::end(name),
                        [&](llvm::StringRef part) { return redirectedNames_.contains(part); });

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "project_map.h"
-#include "smemlint/driver/git.h"
+#include "smemlint/project/git.h"
 
 namespace smemlint::driver {
 
@@ -9,7 +9,7 @@ namespace smemlint::driver {
 /// includes, however many changes there are.
 class Impact {
  public:
-  Impact(const Changes& changes, ProjectMap& project);
+  Impact(const project::Changes& changes, ProjectMap& project);
 
   /// The changes to what the file includes, or did include.
   std::set<std::string> changesReaching(const std::string& file);
@@ -23,7 +23,7 @@ class Impact {
   bool changesBuildOf(const std::string& file);
   bool redirects(const std::string& file);
 
-  const Changes& changes_;
+  const project::Changes& changes_;
   ProjectMap& project_;
   std::multimap<std::string_view, const std::string*> byName_;  ///< By the last part of the path.
   std::set<std::string_view> redirectedNames_;  ///< The last parts of links, and of what templates generate.

@@ -36,11 +36,11 @@ class Planner {
   explicit Planner(const PlanOptions& options)
       : project_(std::make_shared<ProjectMap>(options)), options_(project_->options()) {}
 
-  Plan plan() {
+  JobPlan plan() {
     findChanges();
-    const Inputs inputs = findInputs();
+    const project::InputFiles inputs = findInputs();
     if (options_.scope == Scope::Paths) {
-      for (const Input& input : inputs.files) want(input);
+      for (const project::Input& input : inputs.files) want(input);
       add(inputs.files);
       findChangesOfNamedHeaders(inputs.files);
     } else {
@@ -56,7 +56,7 @@ class Planner {
     describeCoverage();
     llvm::append_range(plan_.inputs, project_->scannedFiles());
     llvm::append_range(plan_.inputs, project_->responseFiles());
-    for (const CompileDatabase* database : project_->databases()) {
+    for (const project::CompileDatabase* database : project_->databases()) {
       plan_.inputs.push_back(database->path());
       if (!database->doubt().empty())
         plan_.notices.push_back({{.file = database->path()}, database->doubt()});
@@ -66,31 +66,32 @@ class Planner {
 
  private:
   void findChanges() {
-    if (options_.scope == Scope::Changes) plan_.changes = changesSince(options_.revision, options_.directory);
+    if (options_.scope == Scope::Changes)
+      plan_.changes = project::changesSince(options_.revision, options_.directory);
     if (options_.scope != Scope::Commit) return;
-    plan_.changes = changesSince(revisionOfHook(options_.directory), options_.directory);
+    plan_.changes = project::changesSince(project::revisionOfHook(options_.directory), options_.directory);
     std::erase_if(plan_.changes,
-                  [](const auto& entry) { return entry.second.kind == Change::Kind::Untracked; });
+                  [](const auto& entry) { return entry.second.kind == project::Change::Kind::Untracked; });
   }
 
   /// Where Git knows no earlier state, all that the includers show is reported.
-  void findChangesOfNamedHeaders(const std::vector<Input>& inputs) {
+  void findChangesOfNamedHeaders(const std::vector<project::Input>& inputs) {
     const auto isWanted = [&](const std::string& file) { return wanted_.contains(canonicalPath(file)); };
-    if (llvm::none_of(inputs, std::mem_fn(&Input::named)) ||
+    if (llvm::none_of(inputs, std::mem_fn(&project::Input::named)) ||
         llvm::all_of(llvm::make_first_range(jobs_), isWanted))
       return;
     try {
-      plan_.changes = changesSince("HEAD", options_.directory);
+      plan_.changes = project::changesSince("HEAD", options_.directory);
     } catch (const InputError&) {
       return;
     }
     for (const auto& [file, text] : options_.unsaved)
-      plan_.changes.try_emplace(file, Change{Change::Kind::Unsaved});
+      plan_.changes.try_emplace(file, project::Change{project::Change::Kind::Unsaved});
   }
 
-  Inputs findInputs() {
+  project::InputFiles findInputs() {
     std::vector<std::string> paths = options_.paths;
-    const CompileDatabase* database = project_->givenDatabase();
+    const project::CompileDatabase* database = project_->givenDatabase();
     if (paths.empty() || options_.scope == Scope::Commit) {
       if (database == nullptr) {
         paths.push_back(options_.directory);
@@ -103,24 +104,27 @@ class Planner {
     }
     for (const std::string& path : paths)
       roots_.insert(canonicalPath(absolutePath(path, options_.directory)));
-    Inputs inputs = expandPaths(paths, options_.directory, options_.unsaved, project_->search());
+    project::InputFiles inputs =
+        project::expandPaths(paths, options_.directory, options_.unsaved, project_->search());
     plan_.notices = std::move(inputs.notices);
-    for (const Input& input : llvm::concat<const Input>(inputs.files, inputs.others))
+    for (const project::Input& input : llvm::concat<const project::Input>(inputs.files, inputs.others))
       plan_.inputs.push_back(input.file);
 
-    const auto isExcluded = [&](const Input& input) { return options_.settingsFor(input.file).excluded; };
+    const auto isExcluded = [&](const project::Input& input) {
+      return options_.settingsFor(input.file).excluded;
+    };
     std::erase_if(inputs.files, isExcluded);
     std::erase_if(inputs.others, isExcluded);
     // Whatever its name, it is CUDA if the build says so.
-    std::erase_if(inputs.others, [&](const Input& other) {
+    std::erase_if(inputs.others, [&](const project::Input& other) {
       if (!project_->isInDatabase(other.file)) return false;
-      inputs.files.push_back(fileInput(other.file, options_.unsaved));
+      inputs.files.push_back(project::fileInput(other.file, options_.unsaved));
       return true;
     });
     return inputs;
   }
 
-  void want(const Input& input) {
+  void want(const project::Input& input) {
     const std::string file = canonicalPath(input.file);
     wanted_.insert(file);
     if (input.named) named_.insert(file);
@@ -131,14 +135,14 @@ class Planner {
   }
 
   /// Those that have changed are wanted for their own sake, the others for what the changes do to them.
-  std::vector<Input> reachedByChanges(std::vector<Input> inputs) {
+  std::vector<project::Input> reachedByChanges(std::vector<project::Input> inputs) {
     if (options_.scope == Scope::Changes) addUnlistedChanges(inputs);
     std::set<std::string> given;
     for (const std::string& path : options_.paths)
       given.insert(canonicalPath(absolutePath(path, options_.directory)));
     Impact impact(plan_.changes, *project_);
-    std::vector<Input> reached;
-    for (Input& input : inputs) {
+    std::vector<project::Input> reached;
+    for (project::Input& input : inputs) {
       // A folder with no CUDA file has no changed one.
       if (!input.failure.empty() && llvm::sys::fs::is_directory(input.file)) continue;
       // The hook's own patterns say which of the changed files are of interest.
@@ -158,22 +162,22 @@ class Planner {
   }
 
   /// A database lists no header and no new source, and a search no header without a kernel.
-  void addUnlistedChanges(std::vector<Input>& inputs) const {
+  void addUnlistedChanges(std::vector<project::Input>& inputs) const {
     std::set<std::string> listed;
-    for (const Input& input : inputs) listed.insert(canonicalPath(input.file));
+    for (const project::Input& input : inputs) listed.insert(canonicalPath(input.file));
     for (const auto& [file, change] : plan_.changes) {
       if (listed.contains(canonicalPath(file)) || !liesUnderAny(file, roots_) ||
-          !llvm::sys::fs::is_regular_file(file) || !FolderSearch::couldFind(file, project_->root()))
+          !llvm::sys::fs::is_regular_file(file) || !project::FolderSearch::couldFind(file, project_->root()))
         continue;
-      if ((isWorthChecking(file) || (isHeader(file) && mentionsDeviceCode(file))) &&
+      if ((project::isWorthChecking(file) || (project::isHeader(file) && mentionsDeviceCode(file))) &&
           !options_.settingsFor(file).excluded)
-        inputs.push_back(fileInput(file, options_.unsaved));
+        inputs.push_back(project::fileInput(file, options_.unsaved));
     }
   }
 
-  void add(const std::vector<Input>& inputs) {
-    std::vector<Input> headers;
-    for (const Input& input : inputs) {
+  void add(const std::vector<project::Input>& inputs) {
+    std::vector<project::Input> headers;
+    for (const project::Input& input : inputs) {
       if (!input.failure.empty())
         jobs_[input.file] = {.builds = {{.parse = {.file = input.file}}}, .failure = input.failure};
       else if (project_->isOnlyIncluded(input.file))
@@ -182,10 +186,10 @@ class Planner {
         jobOf(input.file);
     }
     // Outermost first, so that a header can go through another that had to stand alone.
-    std::ranges::stable_sort(headers, std::greater(), [&](const Input& input) {
-      return std::pair(!isHeader(input.file), project_->includesOf(input.file).files.size());
+    std::ranges::stable_sort(headers, std::greater(), [&](const project::Input& input) {
+      return std::pair(!project::isHeader(input.file), project_->includesOf(input.file).files.size());
     });
-    for (const Input& header : headers) addHeader(header);
+    for (const project::Input& header : headers) addHeader(header);
   }
 
   Job& jobOf(const std::string& file) {
@@ -203,7 +207,7 @@ class Planner {
     return planned_.includersOf(file);
   }
 
-  void addHeader(const Input& header) {
+  void addHeader(const project::Input& header) {
     const std::string file = canonicalPath(header.file);
     std::set<std::string> includers = plannedIncludersOf(file);
     // Who names a header asks what it does to any file; who names a folder asks about that folder.
@@ -212,19 +216,18 @@ class Planner {
       jobOf(header.file);
       return;
     }
-    const auto alone =
-        std::make_shared<const analysis::Request>(project_->jobFor(header.file).builds.front());
+    const auto alone = std::make_shared<const Request>(project_->jobFor(header.file).builds.front());
     for (const std::string& source : includers) {
       Job& job = jobOf(source);
       job.headers.push_back(alone);
-      for (analysis::Request& build : job.builds) build.parse.headers.insert(file);
+      for (Request& build : job.builds) build.parse.headers.insert(file);
     }
   }
 
   void findBystanders() {
     Impact impact(plan_.changes, *project_);
     std::set<std::string> seen;
-    const auto consider = [&](const frontend::Options& parse) {
+    const auto consider = [&](const ParseOptions& parse) {
       const std::string file = canonicalPath(parse.file);
       if (wanted_.contains(file) || !seen.insert(file).second) return;
       if (!plan_.changes.empty() && impact.upsets(parse.file)) return;
@@ -236,18 +239,18 @@ class Planner {
                       return wanted_.contains(header) && !(named_.contains(header) && hasChanged(header));
                     });
     };
-    std::set<const analysis::Request*> headers;
+    std::set<const Request*> headers;
     for (auto& [file, job] : jobs_) {
       job.onlyForHeaders = !wanted_.contains(canonicalPath(file));
       consider(job.parse());
       for (const auto& header : job.headers) headers.insert(header.get());
     }
-    for (const analysis::Request* header : headers) consider(header->parse);
+    for (const Request* header : headers) consider(header->parse);
   }
 
-  void noteWhatIsLeftOut(const std::vector<Input>& others) {
-    for (const Input& other : others) {
-      if ((options_.scope == Scope::Paths || hasChanged(other.file)) && mentionsKernel(other.file) &&
+  void noteWhatIsLeftOut(const std::vector<project::Input>& others) {
+    for (const project::Input& other : others) {
+      if ((options_.scope == Scope::Paths || hasChanged(other.file)) && project::mentionsKernel(other.file) &&
           !jobs_.contains(other.file) && plannedIncludersOf(canonicalPath(other.file)).empty())
         plan_.notices.push_back(
             {{.file = other.file}, "it may hold kernels, and was not checked; name it, or exclude it"});
@@ -279,13 +282,13 @@ class Planner {
   std::set<std::string> wanted_;  ///< The files that are checked for their own sake.
   std::set<std::string> named_;   ///< Those of them that no search has merely come across.
   std::map<std::string, Job> jobs_;
-  IncluderIndex planned_;
+  project::IncluderIndex planned_;
   std::vector<std::string> unindexed_;  ///< A run with no header has no need to scan.
-  Plan plan_;
+  JobPlan plan_;
 };
 
 }  // namespace
 
-Plan planJobs(const PlanOptions& options) { return Planner(options).plan(); }
+JobPlan planJobs(const PlanOptions& options) { return Planner(options).plan(); }
 
 }  // namespace smemlint::driver

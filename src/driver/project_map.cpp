@@ -13,7 +13,7 @@ ProjectMap::ProjectMap(PlanOptions options)
       root_(rootOf(options_.directory, options_.directory)),
       scanner_(options_.unsaved) {
   if (options_.database.empty()) return;
-  given_ = CompileDatabase::load(absolutePath(options_.database, options_.directory));
+  given_ = project::CompileDatabase::load(absolutePath(options_.database, options_.directory));
   // With no path and no change to go by, the database itself says which tree is meant.
   if (!options_.paths.empty()) {
     const std::string first = canonicalPath(absolutePath(options_.paths.front(), options_.directory));
@@ -23,37 +23,39 @@ ProjectMap::ProjectMap(PlanOptions options)
   }
 }
 
-std::vector<const CompileDatabase*> ProjectMap::databases() const {
+std::vector<const project::CompileDatabase*> ProjectMap::databases() const {
   return given_ ? std::vector{&*given_} : finder_.found();
 }
 
-const CompileDatabase* ProjectMap::databaseFor(const std::string& file) {
+const project::CompileDatabase* ProjectMap::databaseFor(const std::string& file) {
   // The build knows nothing of kernels in strings.
-  if (isPython(file)) return nullptr;
+  if (project::isPython(file)) return nullptr;
   return given_ ? &*given_ : finder_.find(file);
 }
 
 bool ProjectMap::isInDatabase(const std::string& file) {
-  const CompileDatabase* database = databaseFor(file);
+  const project::CompileDatabase* database = databaseFor(file);
   return database != nullptr && database->commands().contains(canonicalPath(file));
 }
 
 bool ProjectMap::isOnlyIncluded(const std::string& file) {
-  const CompileDatabase* database = databaseFor(file);
+  const project::CompileDatabase* database = databaseFor(file);
   return database != nullptr && !database->commands().empty()
              ? !database->commands().contains(canonicalPath(file))
-             : isHeader(file);
+             : project::isHeader(file);
 }
 
-std::vector<CompilerFlags> ProjectMap::flagsOfBuild(const std::string& file) {
-  const CompileDatabase* database = databaseFor(file);
-  return database != nullptr ? database->flagsFor(canonicalPath(file)) : std::vector<CompilerFlags>();
+std::vector<project::CompilerFlags> ProjectMap::flagsOfBuild(const std::string& file) {
+  const project::CompileDatabase* database = databaseFor(file);
+  return database != nullptr ? database->flagsFor(canonicalPath(file))
+                             : std::vector<project::CompilerFlags>();
 }
 
 std::vector<std::string> ProjectMap::responseFilesOf(const std::string& file) {
   std::vector<std::string> files = options_.settingsFor(file).flags.responseFiles;
   try {
-    for (const CompilerFlags& build : flagsOfBuild(file)) llvm::append_range(files, build.responseFiles);
+    for (const project::CompilerFlags& build : flagsOfBuild(file))
+      llvm::append_range(files, build.responseFiles);
   } catch (const InputError&) {
     // The file's job tells the cause.
     return files;
@@ -64,29 +66,30 @@ std::vector<std::string> ProjectMap::responseFilesOf(const std::string& file) {
 Job ProjectMap::jobFor(const std::string& file) {
   const FileSettings settings = options_.settingsFor(file);
   Job job;
-  std::vector<CompilerFlags> builds;
+  std::vector<project::CompilerFlags> builds;
   try {
     builds = flagsOfBuild(file);
   } catch (const InputError& error) {
     job.failure = error.what();
   }
   if (builds.empty()) builds.emplace_back();
-  std::vector<CompilerFlags> distinct;
-  for (CompilerFlags& flags : builds) {
+  std::vector<project::CompilerFlags> distinct;
+  for (project::CompilerFlags& flags : builds) {
     flags.append(settings.flags);
-    flags = withFlagsOfEnvironment(flags, options_.directory);
+    flags = project::withFlagsOfEnvironment(flags, options_.directory);
     // Where flags come from does not make another build.
     for (std::string& read : std::exchange(flags.responseFiles, {})) responseFiles_.insert(std::move(read));
     if (!llvm::is_contained(distinct, flags)) distinct.push_back(flags);
   }
-  for (const CompilerFlags& flags : distinct) job.builds.push_back(requestFor(file, settings, flags));
+  for (const project::CompilerFlags& flags : distinct)
+    job.builds.push_back(requestFor(file, settings, flags));
   return job;
 }
 
-analysis::Request ProjectMap::requestFor(const std::string& file, const FileSettings& settings,
-                                         const CompilerFlags& flags) const {
-  analysis::Request request = settings.request;
-  frontend::Options& parse = request.parse;
+Request ProjectMap::requestFor(const std::string& file, const FileSettings& settings,
+                               const project::CompilerFlags& flags) const {
+  Request request = settings.request;
+  ParseOptions& parse = request.parse;
   parse.file = file;
   parse.directory = options_.directory;
   parse.overlays = options_.unsaved;
@@ -98,22 +101,21 @@ analysis::Request ProjectMap::requestFor(const std::string& file, const FileSett
   return request;
 }
 
-const Includes& ProjectMap::includesOf(const std::string& file) {
+const project::Includes& ProjectMap::includesOf(const std::string& file) {
   const auto [entry, isNew] = includes_.try_emplace(file);
-  Includes& includes = entry->second;
+  project::Includes& includes = entry->second;
   if (!isNew) return includes;
-  if (isPython(file)) {
+  if (project::isPython(file)) {
     // Its programs and their flags are known only once it has been parsed.
     includes.isOpen = currentText(file, options_.unsaved).value_or("").find("include") != std::string::npos;
     return includes;
   }
   const std::string root = liesUnder(file, root_) ? root_ : rootOf(file, options_.directory);
-  for (const analysis::Request& build : jobFor(file).builds)
-    scanner_.scan(file, build.parse.flags, root, includes);
+  for (const Request& build : jobFor(file).builds) scanner_.scan(file, build.parse.flags, root, includes);
   return includes;
 }
 
-const IncluderIndex& ProjectMap::indexOf(const CompileDatabase& database) {
+const project::IncluderIndex& ProjectMap::indexOf(const project::CompileDatabase& database) {
   const auto [entry, isNew] = indexes_.try_emplace(database.path());
   if (!isNew) return entry->second;
   for (const std::string& file : llvm::make_first_range(database.commands())) {
@@ -122,11 +124,11 @@ const IncluderIndex& ProjectMap::indexOf(const CompileDatabase& database) {
   return entry->second;
 }
 
-const IncluderIndex& ProjectMap::indexOf(const std::string& root) {
+const project::IncluderIndex& ProjectMap::indexOf(const std::string& root) {
   const auto [entry, isNew] = indexes_.try_emplace(root);
   if (!isNew) return entry->second;
   // A repository within this one does not include its headers.
-  for (const Input& input : search_.find(root, {.entersRepositories = false})) {
+  for (const project::Input& input : search_.find(root, {.entersRepositories = false})) {
     if (input.failure.empty() && !options_.settingsFor(input.file).excluded)
       entry->second.add(input.file, includesOf(input.file));
   }
@@ -135,11 +137,11 @@ const IncluderIndex& ProjectMap::indexOf(const std::string& root) {
 
 std::set<std::string> ProjectMap::includersOf(const std::string& file, bool orAnything) {
   std::set<std::string> includers;
-  const auto addAmong = [&](const IncluderIndex& index) {
+  const auto addAmong = [&](const project::IncluderIndex& index) {
     includers.merge(index.includersOf(file));
     if (orAnything) includers.insert(index.open().begin(), index.open().end());
   };
-  if (const CompileDatabase* database = databaseFor(file)) addAmong(indexOf(*database));
+  if (const project::CompileDatabase* database = databaseFor(file)) addAmong(indexOf(*database));
   addAmong(indexOf(rootOf(file, options_.directory)));
   // It may lie in a submodule of the project.
   if (const std::string outer = repositoryOf(options_.directory); !outer.empty() && liesUnder(file, outer))

@@ -7,7 +7,7 @@
 #include <llvm/Support/xxhash.h>
 
 #include "builds.h"
-#include "smemlint/driver/compiler_flags.h"
+#include "smemlint/project/compiler_flags.h"
 #include "smemlint/support/error.h"
 #include "smemlint/support/files.h"
 #include "smemlint/support/programs.h"
@@ -17,7 +17,6 @@ namespace smemlint::driver {
 namespace {
 
 namespace json = llvm::json;
-using analysis::FileResult;
 
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wc23-extensions"
@@ -128,8 +127,8 @@ Location lineIn(const std::string& file, int number) {
   return {file, line, 1, line, 1};
 }
 
-std::vector<analysis::OuterUse> usesOf(const Program& program, const std::string& file) {
-  std::vector<analysis::OuterUse> uses;
+std::vector<OuterUse> usesOf(const Program& program, const std::string& file) {
+  std::vector<OuterUse> uses;
   for (const Launch& launch : program.launches) {
     const std::vector<std::uint32_t> block(launch.block.begin(), launch.block.end());
     uses.push_back(
@@ -146,19 +145,20 @@ std::vector<analysis::OuterUse> usesOf(const Program& program, const std::string
 }
 
 /// The user's flags win over those that the file shows.
-analysis::Request requestFor(const Program& program, analysis::Request request) {
-  frontend::Options& parse = request.parse;
+Request requestFor(const Program& program, Request request) {
+  ParseOptions& parse = request.parse;
   parse.overlays[canonicalPath(parse.file)] = program.text;
   for (const std::vector<int>& origin : program.origins)
     parse.origins.emplace_back(origin[0], origin[1], origin[2]);
   parse.embedded = true;
-  const CompilerFlags own = translateFlags(program.flags, llvm::sys::path::parent_path(parse.file).str());
+  const project::CompilerFlags own =
+      project::translateFlags(program.flags, llvm::sys::path::parent_path(parse.file).str());
   parse.flags.insert(parse.flags.begin(), own.flags.begin(), own.flags.end());
-  frontend::Toolchain& toolchain = parse.toolchain;
-  if (!own.arch.empty() && parse.arch == frontend::Options().arch)
+  Toolchain& toolchain = parse.toolchain;
+  if (!own.arch.empty() && parse.arch == ParseOptions().arch)
     std::tie(parse.arch, parse.gpu, toolchain.otherArchs) =
         std::tie(own.arch, own.gpu, own.toolchain.otherArchs);
-  toolchain.compiler = program.nvrtc ? frontend::CudaCompiler::Nvrtc : frontend::CudaCompiler::Nvcc;
+  toolchain.compiler = program.nvrtc ? CudaCompiler::Nvrtc : CudaCompiler::Nvcc;
   toolchain.hostMacros.insert(own.toolchain.hostMacros.begin(), own.toolchain.hostMacros.end());
   llvm::append_range(toolchain.unreadFlags, own.toolchain.unreadFlags);
   llvm::append_range(parse.instances, program.instances);
@@ -168,7 +168,7 @@ analysis::Request requestFor(const Program& program, analysis::Request request) 
 
 /// Text or options that are not known may define a macro that the program tests, unless a flag settles it.
 /// The code that was checked may then be code that never runs.
-void doubtFindings(const Program& program, const frontend::Options& parse, FileResult& result) {
+void doubtFindings(const Program& program, const ParseOptions& parse, FileResult& result) {
   const auto isOpen = [&](const std::string& macro) {
     return llvm::none_of(parse.flags, [&](llvm::StringRef flag) {
       return (flag.consume_front("-D") || flag.consume_front("-U")) && flag.split('=').first == macro;
@@ -188,7 +188,7 @@ void doubtFindings(const Program& program, const frontend::Options& parse, FileR
 
 }  // namespace
 
-FileResult analyzePython(const analysis::Request& request, const Analyzer& analyze) {
+FileResult analyzePython(const Request& request, const Analyzer& analyze) {
   const std::string file = canonicalPath(request.parse.file);
   const std::string source = currentText(file, request.parse.overlays).value_or("");
   const ProgramOutcome found = runProgram(finderCommand(request.parse.file), source);
@@ -198,7 +198,7 @@ FileResult analyzePython(const analysis::Request& request, const Analyzer& analy
 
   FileResult all{.hasDeviceCode = false};
   for (const Program& program : *programs) {
-    analysis::Request own;
+    Request own;
     try {
       own = requestFor(program, request);
     } catch (const InputError& error) {

@@ -5,6 +5,6 @@
 namespace smemlint::driver {
 
 /// Analyses the CUDA programs in the strings of a Python file. Every place in the result is one of that file.
-analysis::FileResult analyzePython(const analysis::Request& request, const Analyzer& analyze);
+FileResult analyzePython(const Request& request, const Analyzer& analyze);
 
 }  // namespace smemlint::driver

@@ -15,14 +15,13 @@
 namespace smemlint::driver {
 namespace {
 
-using analysis::FileResult;
 using Clock = std::chrono::steady_clock;
 
 /// Clang and the analysis both recurse over expressions. Pages that are never touched cost nothing.
 constexpr unsigned kStackBytes = 256U << 20U;
 constexpr int kLimitCheckMilliseconds = 50;
 
-std::string serve(const analysis::Request& request, const Analyzer& analyze) {
+std::string serve(const Request& request, const Analyzer& analyze) {
   // The arena of a second thread grows by one system call for each few pages.
   mallopt(M_ARENA_MAX, 1);
   FileResult result;
@@ -39,7 +38,7 @@ std::string serve(const analysis::Request& request, const Analyzer& analyze) {
 /// The analysis of one file.
 class Worker {
  public:
-  Worker(std::size_t index, const analysis::Request& request, const Analyzer& analyze)
+  Worker(std::size_t index, const Request& request, const Analyzer& analyze)
       : index_(index), process_([&] { return serve(request, analyze); }) {}
 
   [[nodiscard]] std::size_t index() const { return index_; }
@@ -90,7 +89,7 @@ void attend(std::list<Worker>& workers, const WorkerOptions& options, std::vecto
 
 }  // namespace
 
-std::vector<FileResult> runInWorkers(std::span<const analysis::Request> requests, const Analyzer& analyze,
+std::vector<FileResult> runInWorkers(std::span<const Request> requests, const Analyzer& analyze,
                                      const WorkerOptions& options) {
   std::vector<FileResult> results(requests.size());
   std::list<Worker> workers;

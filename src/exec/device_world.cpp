@@ -36,7 +36,7 @@ void DeviceWorld::taintTargets(Pc store, Taint taint) {
 }
 
 /// Made-up data may fail an assertion that the true data meet.
-bool DeviceWorld::excuses(Miss& failure) {
+bool DeviceWorld::excuses(FailedPrecondition& failure) {
   failure.taint |= state_.controlTaint();
   const bool byData = (failure.taint & (kThreadData | kGuess)) != 0;
   state_.run.dataBrokeAssertion |= byData;
@@ -60,7 +60,7 @@ void DeviceWorld::builtin(const ir::Instr& instr) {
 
 std::int64_t DeviceWorld::positionOf(unsigned block, unsigned axis) const {
   const Dim3 shape = launch_.clusterShape();
-  if (state_.crew.blocks == 1) return 0;
+  if (state_.threadLayout.blocks == 1) return 0;
   return block / (axis == 0 ? 1 : axis == 1 ? shape.x : shape.x * shape.y) % shape[axis];
 }
 
@@ -69,7 +69,7 @@ void DeviceWorld::blockIndex(const ir::Instr& instr) {
   const unsigned axis = instr.index;
   if (!launch_.blocks.empty()) {
     for (const Thread thread : state_.scheduler.running)
-      state_.registers.scratch[thread] = launch_.blocks[state_.crew.blockOf(thread)][axis];
+      state_.registers.scratch[thread] = launch_.blocks[state_.threadLayout.blockOf(thread)][axis];
     return state_.registers.assignScratch(instr.result, kBlockIndex);
   }
   Word first = state_.inputs.blockIndex(state_.scenario, axis, launch_.grid.at(axis));
@@ -77,9 +77,9 @@ void DeviceWorld::blockIndex(const ir::Instr& instr) {
     first.bits -= first.bits % std::max<std::int64_t>(launch_.cluster.at(axis).bits, 1);
   Dim3& block = state_.run.blockIndex;
   (axis == 0 ? block.x : axis == 1 ? block.y : block.z) = first.bits;
-  if (state_.crew.blocks == 1) return state_.registers.assign(instr.result, first);
+  if (state_.threadLayout.blocks == 1) return state_.registers.assign(instr.result, first);
   for (const Thread thread : state_.scheduler.running)
-    state_.registers.scratch[thread] = first.bits + positionOf(state_.crew.blockOf(thread), axis);
+    state_.registers.scratch[thread] = first.bits + positionOf(state_.threadLayout.blockOf(thread), axis);
   state_.registers.assignScratch(instr.result, first.taint);
 }
 
@@ -88,7 +88,7 @@ void DeviceWorld::cluster(const ir::Instr& instr) {
   if (query == ir::ClusterQuery::Extent)
     return state_.registers.assign(instr.result, launch_.cluster.at(instr.index));
   for (const Thread thread : state_.scheduler.running) {
-    const unsigned block = state_.crew.blockOf(thread);
+    const unsigned block = state_.threadLayout.blockOf(thread);
     state_.registers.scratch[thread] =
         query == ir::ClusterQuery::Rank ? block : positionOf(block, instr.index);
   }
@@ -124,8 +124,8 @@ void DeviceWorld::threadIndex(const ir::Instr& instr) {
   const std::uint32_t stride = isRank || axis == 0 ? 1 : axis == 1 ? shape.x : shape.x * shape.y;
   const std::uint32_t extent = isRank ? kMaxBlockSize : shape[axis];
   std::vector<std::int64_t>& indices = threadIndices_.at(isRank ? 3 : axis);
-  for (std::size_t thread = indices.size(); thread < state_.crew.count(); ++thread)
-    indices.push_back(state_.crew.rankOf(thread) / stride % extent);
+  for (std::size_t thread = indices.size(); thread < state_.threadLayout.count(); ++thread)
+    indices.push_back(state_.threadLayout.rankOf(thread) / stride % extent);
   state_.registers.scratch = indices;
   state_.registers.assignScratch(instr.result, isRank ? launch_.shapeTaint() : launch_.block.at(axis).taint);
 }
@@ -156,10 +156,11 @@ Peers::Place DeviceWorld::locate(std::int64_t address, Thread thread,
   // A mask that keeps all bits of a true address takes away those that tell the objects apart.
   const std::int64_t inWindow = address - ir::kSharedBase;
   if (objects.size() == 1 && 0 <= inWindow && std::cmp_less(inWindow, kSharedWindowBytes))
-    return {{ir::Space::Shared, objects.front(), inWindow}, state_.crew.blockOf(thread)};
+    return {{ir::Space::Shared, objects.front(), inWindow}, state_.threadLayout.blockOf(thread)};
   const std::uint32_t nearest = std::ranges::min(
       objects, {}, [&](std::uint32_t object) { return std::abs(ir::offsetFrom(object, address)); });
-  return {{ir::Space::Shared, nearest, ir::offsetFrom(nearest, address)}, state_.crew.blockOf(thread)};
+  return {{ir::Space::Shared, nearest, ir::offsetFrom(nearest, address)},
+          state_.threadLayout.blockOf(thread)};
 }
 
 void DeviceWorld::access(const ir::Instr& instr) {
@@ -171,7 +172,7 @@ void DeviceWorld::access(const ir::Instr& instr) {
   if (everyThread && variables_.accessAlike(instr, ir::decode(addresses[threads.front()]))) return;
   // Where all threads do the very same, the first two and the last show all that there is to see, unless
   // warps meet apart.
-  const bool alike = everyThread && state_.crew.blocks == 1 && !state_.plan.followsGlobal() &&
+  const bool alike = everyThread && state_.threadLayout.blocks == 1 && !state_.plan.followsGlobal() &&
                      instr.op != Op::Atomic && !isAsync(instr) && registers.operand(instr, 1).isUniform();
   if (!alike && shared_.accessPlainly(instr, everyThread)) return;
   if (!everyThread && loadPlainData(instr)) return;
@@ -207,7 +208,7 @@ void DeviceWorld::access(const ir::Instr& instr) {
 
 /// The usual load from a buffer, as `sample` would have it. Returns false if the instruction is any other.
 bool DeviceWorld::loadPlainData(const ir::Instr& instr) {
-  const Plan& plan = state_.plan;
+  const ExecutionPlan& plan = state_.plan;
   const Scenario& scenario = state_.scenario;
   const Pc pc = state_.scheduler.pc;
   if (instr.op != Op::Load || instr.result == ir::kNoValue || !plan.objects[pc].empty() ||
@@ -243,7 +244,7 @@ Word DeviceWorld::accessVariable(const ir::Instr& instr, const OuterAccess& acce
 }
 
 Word DeviceWorld::accessGlobal(const ir::Instr& instr, const OuterAccess& access) {
-  if (state_.plan.followsGlobal() && state_.crew.wholeBlock) {
+  if (state_.plan.followsGlobal() && state_.threadLayout.wholeBlock) {
     OuterAccess own = access;
     // What one block loads for itself is no input of the launch.
     own.everyThread &= (state_.registers.taintOf(instr.args[0]) & kBlockIndex) == 0;
@@ -270,8 +271,8 @@ Word DeviceWorld::sample(const ir::Instr& instr, const OuterAccess& access) {
                      llvm::any_of(launch_.grid, [](Word blocks) { return blocks.bits > 1; });
   if ((atomic || polls || state_.plan.site(pc).isVolatile) && loop != ir::kNoPc)
     key = mix(key, state_.iterations.lookup(loop));
-  if (polls) key = mix(key, state_.crew.rankOf(access.thread) / kWarpSize);
-  if (atomic && writes(instr)) key = mix(key, state_.crew.rankOf(access.thread));
+  if (polls) key = mix(key, state_.threadLayout.rankOf(access.thread) / kWarpSize);
+  if (atomic && writes(instr)) key = mix(key, state_.threadLayout.rankOf(access.thread));
   const bool uniform =
       access.everyThread && !polls && (instr.op == Op::Load || state_.scheduler.running.size() == 1);
   const bool inPatch = scenario.data == Scenario::Data::Patchy && !uniform && instr.type != ir::Type::Ptr &&

@@ -15,7 +15,7 @@ class DeviceWorld final : public World {
   void execute(const ir::Instr& instr) override;
   void access(const ir::Instr& instr) override;
   void taintTargets(Pc store, Taint taint) override;
-  bool excuses(Miss& failure) override;
+  bool excuses(FailedPrecondition& failure) override;
 
  private:
   void builtin(const ir::Instr& instr);

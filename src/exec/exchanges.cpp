@@ -72,7 +72,8 @@ void exchange(State& state, const ir::Instr& instr) {
   const bool lacksLanes = llvm::any_of(scheduler.running, [&](Thread thread) {
     return (masks[thread] & scheduler.liveLanes()[thread / kWarpSize] & ~present[thread / kWarpSize]) != 0;
   });
-  if (lacksLanes && state.limits.forProof) state.noteChance(Chance::Exchange, scheduler.pc);
+  if (lacksLanes && state.limits.forProof)
+    state.noteScheduleDependence(ScheduleDependence::Exchange, scheduler.pc);
   instr.op == Op::Shuffle ? shuffle(state, instr, present) : combineWarps(state, instr);
   // Lanes that have met at different calls exchange values which this group does not have.
   const Taint elsewhere = lacksLanes && hasConverged(instr) ? kGuess : 0;

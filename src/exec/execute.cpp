@@ -12,7 +12,7 @@ constexpr std::uint64_t kLongLoopShare = 64;
 
 Limits limitsFor(std::uint64_t budget) { return {.budget = budget, .longLoop = budget / kLongLoopShare}; }
 
-Crew crewFor(const Plan& plan, const Launch& launch) {
+ThreadLayout threadLayoutFor(const ExecutionPlan& plan, const Launch& launch) {
   if (!launch.blocks.empty())
     return {.blockSize = launch.shape().volume(),
             .blocks = static_cast<unsigned>(launch.blocks.size()),
@@ -26,37 +26,38 @@ Crew crewFor(const Plan& plan, const Launch& launch) {
 
 }  // namespace
 
-Run runBlock(const Plan& plan, Surroundings surroundings, const Launch& launch, const BlockOptions& options,
-             llvm::ArrayRef<Observer*> observers) {
-  const Crew crew = crewFor(plan, launch);
-  State state(plan, surroundings, crew,
-              {options.budget * crew.blocks, options.longLoop * crew.blocks, options.stopAtViolation,
-               options.forProof, options.garbage, options.traced});
+Run runBlock(const ExecutionPlan& plan, RunInputs runInputs, const Launch& launch,
+             const BlockOptions& options, llvm::ArrayRef<Observer*> observers) {
+  const ThreadLayout threadLayout = threadLayoutFor(plan, launch);
+  State state(plan, runInputs, threadLayout,
+              {options.budget * threadLayout.blocks, options.longLoop * threadLayout.blocks,
+               options.stopAtViolation, options.forProof, options.garbage, options.traced});
   // Blocks that it lacks may do their part at the barriers.
-  if (plan.usesCluster && crew.blocks != launch.clusterShape().volume()) state.hasBlock(crew.blocks, 0);
+  if (plan.usesCluster && threadLayout.blocks != launch.clusterShape().volume())
+    state.hasBlock(threadLayout.blocks, 0);
   state.events = {launch, observers};
   DeviceWorld world(state, launch);
   Interpreter(state, world, {}).run();
   state.operations.forEachQueue([&](const Operations::Queue& queue) {
     if (state.run.finished && !queue.empty() &&
         plan.code[queue.front().access.pc].mode != ir::mode(ir::Transfer::Copy))
-      state.noteChance(Chance::Unfinished, queue.front().access.pc);
+      state.noteScheduleDependence(ScheduleDependence::Unfinished, queue.front().access.pc);
   });
   state.emit(&Observer::onFinish);
-  state.run.work /= crew.blocks;
+  state.run.work /= threadLayout.blocks;
   return std::move(state.run);
 }
 
-Run probeThread(const Plan& plan, Surroundings surroundings, const Launch& launch, Thread thread, Goal goal,
-                std::uint64_t budget) {
-  State state(plan, surroundings, {.first = thread}, limitsFor(budget));
+Run probeThread(const ExecutionPlan& plan, RunInputs runInputs, const Launch& launch, Thread thread,
+                Goal goal, std::uint64_t budget) {
+  State state(plan, runInputs, {.first = thread}, limitsFor(budget));
   DeviceWorld world(state, launch);
   Interpreter(state, world, goal).run();
   return std::move(state.run);
 }
 
-Run runHost(const Plan& plan, Surroundings surroundings, std::uint32_t kernel, std::uint64_t budget) {
-  State state(plan, surroundings, {}, limitsFor(budget));
+Run runHost(const ExecutionPlan& plan, RunInputs runInputs, std::uint32_t kernel, std::uint64_t budget) {
+  State state(plan, runInputs, {}, limitsFor(budget));
   HostWorld world(state, kernel);
   Interpreter(state, world, {}).run();
   // No search can mend a test of such data, but a block shape that fails one must not pass for valid.
@@ -64,7 +65,7 @@ Run runHost(const Plan& plan, Surroundings surroundings, std::uint32_t kernel, s
     return (launch.shapeTaint() & hostDataAsInput(kThreadData)) != 0;
   };
   if (llvm::any_of(state.run.launches, restsOnData)) {
-    for (Miss& miss : state.run.violations) miss.taint = hostDataAsInput(miss.taint);
+    for (FailedPrecondition& failure : state.run.violations) failure.taint = hostDataAsInput(failure.taint);
   }
   return std::move(state.run);
 }

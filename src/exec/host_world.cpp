@@ -145,7 +145,7 @@ void HostWorld::restore(std::int64_t begin, std::int64_t end) {
 }
 
 void HostWorld::recordLaunch(const ir::Instr& instr) {
-  const Plan& plan = state_.plan;
+  const ExecutionPlan& plan = state_.plan;
   Run& run = state_.run;
   const auto word = [&](unsigned position) {
     return Word{state_.registers.operand(instr, position)[0],

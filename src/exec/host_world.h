@@ -4,8 +4,8 @@
 
 namespace smemlint::exec {
 
-/// Inputs that the table had no room for count as data. To a kernel they are inputs all the same, since its
-/// threads all get one value.
+/// InputTable that the table had no room for count as data. To a kernel they are inputs all the same, since
+/// its threads all get one value.
 Taint hostDataAsInput(Taint taint);
 
 /// To host code, all that it does not compute itself is an input.
@@ -17,7 +17,7 @@ class HostWorld final : public World {
   void execute(const ir::Instr& instr) override;
   void access(const ir::Instr& instr) override;
   void taintTargets(Pc store, Taint taint) override { variables_.taintTargets(store, taint); }
-  bool excuses(Miss& /*failure*/) override { return false; }
+  bool excuses(FailedPrecondition& /*failure*/) override { return false; }
 
  private:
   /// Bytes of a local variable that unknown code has overwritten.

@@ -21,7 +21,7 @@ std::int64_t ordinaryValue(const Scenario& scenario, std::uint64_t seed, Type ty
   return scenario.size + (scenario.uneven ? static_cast<std::int64_t>(mix(seed) % 16) * 8 : 0);
 }
 
-Inputs::Input& Inputs::find(std::uint64_t key, Type type, llvm::StringRef name, Taint bit) {
+InputTable::Input& InputTable::find(std::uint64_t key, Type type, llvm::StringRef name, Taint bit) {
   // DenseMap keeps the two highest keys for itself.
   const auto [entry, added] = indices_.try_emplace(key >> 1, inputs_.size());
   if (added) {
@@ -33,7 +33,7 @@ Inputs::Input& Inputs::find(std::uint64_t key, Type type, llvm::StringRef name, 
   return inputs_[entry->second];
 }
 
-Inputs::Readings Inputs::record(llvm::function_ref<void()> run) {
+InputTable::Readings InputTable::record(llvm::function_ref<void()> run) {
   wasRead_.assign(inputs_.size(), false);
   run();
   Readings readings;
@@ -43,12 +43,12 @@ Inputs::Readings Inputs::record(llvm::function_ref<void()> run) {
   return readings;
 }
 
-void Inputs::replay(const Readings& readings) {
+void InputTable::replay(const Readings& readings) {
   for (const auto& [index, value] : readings) inputs_[index].value = value;
 }
 
-Word Inputs::get(const Scenario& scenario, std::uint64_t key, Type type, llvm::StringRef name,
-                 std::optional<std::int64_t> usual) {
+Word InputTable::get(const Scenario& scenario, std::uint64_t key, Type type, llvm::StringRef name,
+                     std::optional<std::int64_t> usual) {
   if (warpSized.contains(name)) usual = kWarpSize;
   const auto chosen = scenario.values.find(key);
   const std::int64_t value =
@@ -64,7 +64,7 @@ Word Inputs::get(const Scenario& scenario, std::uint64_t key, Type type, llvm::S
   return {value, input.bit};
 }
 
-Word Inputs::blockIndex(const Scenario& scenario, unsigned axis, Word blocks) {
+Word InputTable::blockIndex(const Scenario& scenario, unsigned axis, Word blocks) {
   Input& input = find(blockKey(axis), Type::U32, std::string("blockIdx.") + "xyz"[axis],
                       (kBlockIndex & -kBlockIndex) << axis);
   const auto chosen = scenario.values.find(input.key);
@@ -79,7 +79,7 @@ Word Inputs::blockIndex(const Scenario& scenario, unsigned axis, Word blocks) {
 }
 
 /// Floats spread over many magnitudes, so that thresholds fall on either side.
-std::int64_t Inputs::data(const Scenario& scenario, std::uint64_t key, Type type) const {
+std::int64_t InputTable::data(const Scenario& scenario, std::uint64_t key, Type type) const {
   if (type == Type::Ptr) return unknownPointer(key);
   if (scenario.fill && !isFloat(type)) return ir::wrap(type, *scenario.fill);
   const bool wild = scenario.data == Scenario::Data::Wild;
@@ -90,8 +90,8 @@ std::int64_t Inputs::data(const Scenario& scenario, std::uint64_t key, Type type
   if (scenario.data == Scenario::Data::Spread && !isFloat(type))
     return static_cast<std::int64_t>(rest % kWarpSize);
   if (kind < (isFloat(type) ? 1 : 3)) return 0;
-  if (kind < 8 && !landmarks.empty() && (wild || isFloat(type))) {
-    const double landmark = landmarks[(rest >> 2) % landmarks.size()];
+  if (kind < 8 && !comparedConstants.empty() && (wild || isFloat(type))) {
+    const double landmark = comparedConstants[(rest >> 2) % comparedConstants.size()];
     return ir::fromDouble(type, landmark + static_cast<double>(rest % 3) - 1);
   }
   if (isFloat(type)) {

@@ -81,7 +81,7 @@ void Interpreter::execute(const ir::Instr& instr) {
 }
 
 void Interpreter::synchronize(const ir::Instr& instr) {
-  if (state_.crew.wholeBlock) {
+  if (state_.threadLayout.wholeBlock) {
     state_.run.work += state_.scheduler.running.size() / (gathers(instr) ? kWarpSize : 1);
     if (state_.limits.forProof && instr.op != Op::Barrier)
       state_.run.coverage[state_.scheduler.pc].taint |= state_.registers.taintOf(instr);
@@ -123,7 +123,7 @@ void Interpreter::control(const ir::Instr& instr) {
 }
 
 void Interpreter::branch(const ir::Instr& instr) {
-  const Plan& plan = state_.plan;
+  const ExecutionPlan& plan = state_.plan;
   Pc& pc = state_.scheduler.pc;
   noteCondition(instr);
   const Operand condition = state_.registers[instr.args[0]];
@@ -162,7 +162,7 @@ bool Interpreter::enforce(const ir::Instr& instr, bool wanted) {
   const auto offender =
       std::ranges::find_if(threads, [&](Thread thread) { return (condition[thread] != 0) != wanted; });
   if (offender == threads.end()) return true;
-  Miss failure = measure(state_, instr.args[0], wanted, *offender);
+  FailedPrecondition failure = measure(state_, instr.args[0], wanted, *offender);
   if (world_.excuses(failure)) return true;
   if (failure.taint == 0 || !run.launches.empty()) return false;
   run.violations.push_back(std::move(failure));
@@ -174,8 +174,8 @@ void Interpreter::noteCondition(const ir::Instr& instr) {
   const Pc pc = state_.scheduler.pc;
   Coverage& coverage = run.coverage[pc];
   if (!coverage.ways[0] && !coverage.ways[1])
-    coverage.ends = {state_.crew.rankOf(state_.scheduler.running.front()),
-                     state_.crew.rankOf(state_.scheduler.running.back())};
+    coverage.ends = {state_.threadLayout.rankOf(state_.scheduler.running.front()),
+                     state_.threadLayout.rankOf(state_.scheduler.running.back())};
   const Taint taint = state_.registers.taintOf(instr.args[0]);
   // A precondition decides nothing among the runs that count.
   if (!state_.plan.isPrecondition(pc)) state_.addBranchTaint(pc, taint);
@@ -186,7 +186,8 @@ void Interpreter::noteCondition(const ir::Instr& instr) {
   if (goal_.iteration != 0 &&
       state_.iterations.lookup(state_.plan.structure.loopAround(pc)) < goal_.iteration)
     return;
-  if (Miss attempt = measure(state_, instr.args[0], goal_.taken, 0); attempt.distance < run.goal.distance) {
+  if (FailedPrecondition attempt = measure(state_, instr.args[0], goal_.taken, 0);
+      attempt.distance < run.goal.distance) {
     run.goal = std::move(attempt);
     if ((taint & kUniformData) != 0) addEarlierComparisons(state_, run.goal);
   }

@@ -52,7 +52,7 @@ void Loops::repeat(Pc loop) {
   run.coverage[loop].iterations = std::max(run.coverage[loop].iterations, iteration);
   const std::uint64_t work = run.work - progress.workAtStart;
   if (work < state_.limits.longLoop || state_.limits.forProof) return;
-  const Plan::Loop& shape = state_.plan.loop(loop);
+  const ExecutionPlan::Loop& shape = state_.plan.loop(loop);
   // Its partner in a handshake would not skip along, and adds its own work.
   if (shape.handshakes) return;
   if (!progress.shortened && iteration > kManyIterations && work > state_.limits.budget / kEndlessLoopShare)
@@ -69,9 +69,9 @@ void Loops::repeat(Pc loop) {
   --watched_;
 }
 
-Loops::Snapshot Loops::snapshot(const Plan::Loop& loop) const {
+Loops::Snapshot Loops::snapshot(const ExecutionPlan::Loop& loop) const {
   Snapshot result;
-  for (const Plan::Carried& carried : loop.carried) {
+  for (const ExecutionPlan::Carried& carried : loop.carried) {
     std::vector<std::int64_t>& values = result.carried.emplace_back();
     for (const Thread thread : state_.scheduler.running)
       values.push_back(state_.registers[carried.value][thread]);
@@ -80,7 +80,7 @@ Loops::Snapshot Loops::snapshot(const Plan::Loop& loop) const {
   return result;
 }
 
-double Loops::remainingIterations(const Plan::Loop& loop, llvm::ArrayRef<Snapshot> snapshots) const {
+double Loops::remainingIterations(const ExecutionPlan::Loop& loop, llvm::ArrayRef<Snapshot> snapshots) const {
   double remaining = INFINITY;
   for (const auto [exit, before, now] :
        llvm::zip(loop.exits, snapshots[1].distances, snapshots[2].distances)) {
@@ -91,8 +91,8 @@ double Loops::remainingIterations(const Plan::Loop& loop, llvm::ArrayRef<Snapsho
 }
 
 bool Loops::skipIterations(Pc loop, llvm::ArrayRef<Snapshot> snapshots) {
-  const Plan& plan = state_.plan;
-  const Plan::Loop& shape = plan.loop(loop);
+  const ExecutionPlan& plan = state_.plan;
+  const ExecutionPlan::Loop& shape = plan.loop(loop);
   const Snapshot& first = snapshots.front();
   const double remaining = remainingIterations(shape, snapshots);
   if (remaining > 1e15 || shape.carried.empty() || first.carried[0].size() != state_.scheduler.running.size())
@@ -122,7 +122,7 @@ bool Loops::skipIterations(Pc loop, llvm::ArrayRef<Snapshot> snapshots) {
 
 /// Whether the branches within a loop let the same threads get to an instruction in every iteration.
 bool Loops::hasSteadyGuard(Pc loop, Pc pc) const {
-  const Plan& plan = state_.plan;
+  const ExecutionPlan& plan = state_.plan;
   return llvm::all_of(plan.controllers(pc), [&](Pc branch) {
     return branch < loop || llvm::is_contained(plan.loop(loop).exits, branch) ||
            plan.isInvariant(loop, plan.code[branch].args[0]);
@@ -132,7 +132,7 @@ bool Loops::hasSteadyGuard(Pc loop, Pc pc) const {
 /// A store that moves may have written any element, and one to an array that the loop also reads leaves
 /// values that are out of date. Stale data are as good a sample as any.
 void Loops::standInForStore(Pc loop, Pc store) {
-  const Plan& plan = state_.plan;
+  const ExecutionPlan& plan = state_.plan;
   if (!plan.isInvariant(loop, plan.code[store].args[0]) || !hasSteadyGuard(loop, store)) {
     for (const std::uint32_t object : plan.objects[store]) state_.emit(&Observer::onUnseenWrite, object);
   }
@@ -150,7 +150,7 @@ void Loops::standInForStore(Pc loop, Pc store) {
 /// Gives the run the writes and the order that the skipped iterations may have brought, and no more: a loop
 /// that does not synchronise must not part the accesses before it from those after it.
 void Loops::standInForSkipped(Pc loop) {
-  const Plan& plan = state_.plan;
+  const ExecutionPlan& plan = state_.plan;
   bool ordersBlock = false;
   bool ordersWarps = false;
   bool awaitsCopies = false;

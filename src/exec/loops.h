@@ -30,8 +30,9 @@ class Loops {
     std::vector<Snapshot> snapshots;
   };
 
-  [[nodiscard]] Snapshot snapshot(const Plan::Loop& loop) const;
-  [[nodiscard]] double remainingIterations(const Plan::Loop& loop, llvm::ArrayRef<Snapshot> snapshots) const;
+  [[nodiscard]] Snapshot snapshot(const ExecutionPlan::Loop& loop) const;
+  [[nodiscard]] double remainingIterations(const ExecutionPlan::Loop& loop,
+                                           llvm::ArrayRef<Snapshot> snapshots) const;
   bool skipIterations(Pc loop, llvm::ArrayRef<Snapshot> snapshots);
   [[nodiscard]] bool hasSteadyGuard(Pc loop, Pc pc) const;
   void standInForStore(Pc loop, Pc store);

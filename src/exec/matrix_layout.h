@@ -26,6 +26,6 @@ struct ByteRange {
 bool hasKnownLayout(const MatrixOperand& operand);
 
 /// The bytes that it takes up, in ascending order and with neighbours joined.
-std::vector<ByteRange> footprint(const MatrixOperand& operand);
+std::vector<ByteRange> dependencies(const MatrixOperand& operand);
 
 }  // namespace smemlint::exec

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "smemlint/exec/crew.h"
 #include "smemlint/exec/plan.h"
+#include "smemlint/exec/thread_layout.h"
 #include "smemlint/ir/address.h"
 
 namespace smemlint::exec {
@@ -18,34 +18,35 @@ class Peers {
     unsigned block = 0;  ///< One past the last of the run, if it lacks that block.
   };
 
-  Peers(const Plan& plan, const Crew& crew)
-      : crew_(crew), objects_(plan.usesCluster ? plan.program.shared.size() : 0) {}
+  Peers(const ExecutionPlan& plan, const ThreadLayout& threadLayout)
+      : threadLayout_(threadLayout), objects_(plan.usesCluster ? plan.program.shared.size() : 0) {}
 
-  static bool haveRoom(const Plan& plan, std::uint64_t blocks) {
+  static bool haveRoom(const ExecutionPlan& plan, std::uint64_t blocks) {
     return plan.program.shared.size() * (blocks + 2) < UINT32_MAX / kSlot;
   }
 
   [[nodiscard]] Place locate(std::int64_t address, Thread user) const {
-    Place place{ir::decode(address), crew_.blockOf(user)};
+    Place place{ir::decode(address), threadLayout_.blockOf(user)};
     if (objects_ == 0 || place.address.space != ir::Space::Shared || place.address.object < objects_)
       return place;
-    place.block = std::min(place.address.object / objects_ - 1, crew_.blocks);
+    place.block = std::min(place.address.object / objects_ - 1, threadLayout_.blocks);
     place.address.object %= objects_;
     return place;
   }
 
   [[nodiscard]] bool isRemote(std::int64_t address, Thread user) const {
-    return locate(address, user).block != crew_.blockOf(user);
+    return locate(address, user).block != threadLayout_.blockOf(user);
   }
 
   /// The same byte of another block, as a generic address or one in the shared window like the given one.
   [[nodiscard]] std::int64_t mapTo(std::int64_t address, std::int64_t block) const {
-    if (objects_ == 0 || !crew_.wholeBlock) return address;
+    if (objects_ == 0 || !threadLayout_.wholeBlock) return address;
     // The start of a matrix, which has lost its object, lies before the first.
     if (ir::decode(widen(address)).space != ir::Space::Shared) address += kSlot;
     const ir::Address given = ir::decode(widen(address));
     if (given.space != ir::Space::Shared) return address;
-    const std::int64_t copy = 1 + (block < 0 ? crew_.blocks : std::min<std::int64_t>(block, crew_.blocks));
+    const std::int64_t copy =
+        1 + (block < 0 ? threadLayout_.blocks : std::min<std::int64_t>(block, threadLayout_.blocks));
     const std::int64_t object = copy * objects_ + given.object % objects_;
     return address + (object - given.object) * kSlot;
   }
@@ -58,7 +59,7 @@ class Peers {
  private:
   static constexpr std::int64_t kSlot = std::int64_t{1} << objectShift(ir::Space::Shared);
 
-  const Crew& crew_;
+  const ThreadLayout& threadLayout_;
   std::uint32_t objects_;
 };
 

@@ -10,7 +10,7 @@ namespace smemlint::exec {
 
 using ir::Op;
 
-Plan::Plan(const ir::Program& program, const ir::PointsTo& pointsTo, ir::Code slice)
+ExecutionPlan::ExecutionPlan(const ir::Program& program, const ir::PointsTo& pointsTo, ir::Code slice)
     : program(program), code(std::move(slice)), structure(code), objects(code.size()) {
   auto goal = static_cast<Pc>(code.size());
   for (Pc pc = 0; pc < code.size(); ++pc) {
@@ -45,15 +45,15 @@ Plan::Plan(const ir::Program& program, const ir::PointsTo& pointsTo, ir::Code sl
   }
 }
 
-Plan::Plan(const ir::Program& program, const ir::PointsTo& pointsTo, ir::GlobalSlice slice)
-    : Plan(program, pointsTo, std::move(slice.code)) {
+ExecutionPlan::ExecutionPlan(const ir::Program& program, const ir::PointsTo& pointsTo, ir::GlobalSlice slice)
+    : ExecutionPlan(program, pointsTo, std::move(slice.code)) {
   roles = std::move(slice.roles);
   isForShared = slice.isForShared;
   // The other blocks are now at work for real.
   polls.clear();
 }
 
-void Plan::renumber() {
+void ExecutionPlan::renumber() {
   llvm::DenseMap<ir::Value, ir::Value> numbers{{ir::kNoValue, ir::kNoValue}};
   const auto number = [&](ir::Value& value) {
     const auto [entry, added] = numbers.try_emplace(value, values.size());
@@ -69,7 +69,7 @@ void Plan::renumber() {
 }
 
 /// The interpreter looks at the operands of a condition to tell how close it came to going the other way.
-void Plan::keepUntil(ir::Value value, Pc branch) {
+void ExecutionPlan::keepUntil(ir::Value value, Pc branch) {
   const ir::Instr* source = definition(value);
   values[value].last = std::max(values[value].last, branch);
   if (source == nullptr || values[value].type != ir::Type::Bool || !isArithmetic(source->op)) return;
@@ -78,7 +78,7 @@ void Plan::keepUntil(ir::Value value, Pc branch) {
   }
 }
 
-void Plan::assignSlots() {
+void ExecutionPlan::assignSlots() {
   std::vector<Value*> registers;
   for (Value& value : values) {
     if (value.definitions != 0) registers.push_back(&value);
@@ -97,11 +97,16 @@ void Plan::assignSlots() {
   }
 }
 
-const ir::Instr* Plan::definition(ir::Value value) const {
+bool ExecutionPlan::needsRunForProof() const {
+  return llvm::any_of(
+      code, [](const ir::Instr& instr) { return instr.op != Op::Opaque && !has(instr.op, ir::kProvable); });
+}
+
+const ir::Instr* ExecutionPlan::definition(ir::Value value) const {
   return values[value].definitions == 1 && values[value].dominated ? &code[values[value].first] : nullptr;
 }
 
-llvm::ArrayRef<Pc> Plan::controllers(Pc pc) const {
+llvm::ArrayRef<Pc> ExecutionPlan::controllers(Pc pc) const {
   const auto [entry, added] = controllers_.try_emplace(pc);
   if (added)
     llvm::copy_if(branches, std::back_inserter(entry->second),
@@ -109,12 +114,12 @@ llvm::ArrayRef<Pc> Plan::controllers(Pc pc) const {
   return entry->second;
 }
 
-bool Plan::decidesBarrier(Pc branch) const {
+bool ExecutionPlan::decidesBarrier(Pc branch) const {
   return std::any_of(code.begin() + structure.reach(branch), code.begin() + structure.join(branch),
                      [](const ir::Instr& instr) { return instr.op == Op::Barrier; });
 }
 
-llvm::ArrayRef<ir::Value> Plan::merged(Pc branch) const {
+llvm::ArrayRef<ir::Value> ExecutionPlan::merged(Pc branch) const {
   const auto [entry, added] = merged_.try_emplace(branch);
   const Pc join = structure.join(branch);
   if (!added || join == code.size()) return entry->second;
@@ -127,12 +132,12 @@ llvm::ArrayRef<ir::Value> Plan::merged(Pc branch) const {
   return entry->second;
 }
 
-bool Plan::isInBranchOf(Pc loop, Pc pc) const {
+bool ExecutionPlan::isInBranchOf(Pc loop, Pc pc) const {
   while (pc != loop && code[pc].op != Op::If) pc = structure.parent(pc);
   return pc != loop;
 }
 
-bool Plan::isInvariant(Pc loop, ir::Value value) const {
+bool ExecutionPlan::isInvariant(Pc loop, ir::Value value) const {
   if (values[value].constant) return true;
   if (values[value].first < loop)
     return !llvm::is_contained(llvm::map_range(this->loop(loop).carried, std::mem_fn(&Carried::value)),
@@ -143,7 +148,7 @@ bool Plan::isInvariant(Pc loop, ir::Value value) const {
          llvm::all_of(source->args, [&](ir::Value arg) { return isInvariant(loop, arg); });
 }
 
-const Plan::Loop& Plan::loop(Pc start) const {
+const ExecutionPlan::Loop& ExecutionPlan::loop(Pc start) const {
   const auto [entry, added] = loops_.try_emplace(start);
   Loop& loop = entry->second;
   if (!added) return loop;

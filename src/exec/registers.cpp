@@ -2,10 +2,11 @@
 
 namespace smemlint::exec {
 
-Registers::Registers(const Plan& plan, const Scheduler& scheduler, std::size_t threads, std::uint64_t& work)
+Registers::Registers(const ExecutionPlan& plan, const Scheduler& scheduler, std::size_t threads,
+                     std::uint64_t& work)
     : scratch(threads), plan_(plan), scheduler_(scheduler), work_(work), storage_(plan.slots) {
   columns_.reserve(plan.values.size());
-  for (const Plan::Value& value : plan.values) columns_.push_back({.scalar = value.bits});
+  for (const ExecutionPlan::Value& value : plan.values) columns_.push_back({.scalar = value.bits});
 }
 
 bool Registers::agree(const std::int64_t* values) const {
@@ -42,7 +43,7 @@ void Registers::assignBeside(ir::Value target, Word word, Views::Id view) {
 std::int64_t* Registers::assignEach(ir::Value target, Taint taint, Views::Id view) {
   work_ += scheduler_.running.size();
   if (target == ir::kNoValue) return scratch.data();
-  const Plan::Value& info = plan_.values[target];
+  const ExecutionPlan::Value& info = plan_.values[target];
   std::vector<std::int64_t>& values = storage_[info.slot];
   values.resize(scratch.size());
   Column& column = columns_[target];

@@ -17,7 +17,7 @@ struct Operand {
 /// whole register. Assignments are those of the running group.
 class Registers {
  public:
-  Registers(const Plan& plan, const Scheduler& scheduler, std::size_t threads, std::uint64_t& work);
+  Registers(const ExecutionPlan& plan, const Scheduler& scheduler, std::size_t threads, std::uint64_t& work);
 
   Operand operator[](ir::Value value) const {
     const Column& column = columns_[value];
@@ -83,7 +83,7 @@ class Registers {
   /// Other groups keep the old value.
   void assignBeside(ir::Value target, Word word, Views::Id view);
 
-  const Plan& plan_;
+  const ExecutionPlan& plan_;
   const Scheduler& scheduler_;
   std::uint64_t& work_;
   std::vector<Column> columns_;

@@ -7,18 +7,19 @@
 
 namespace smemlint::exec {
 
-Scheduler::Scheduler(const Crew& crew, std::uint64_t& work)
-    : crew_(crew),
+Scheduler::Scheduler(const ThreadLayout& threadLayout, std::uint64_t& work)
+    : threadLayout_(threadLayout),
       work_(work),
-      departures_(crew.blocks),
-      liveLanes_((crew.count() + kWarpSize - 1) / kWarpSize) {
-  for (unsigned block = 0; block < crew.blocks; ++block) llvm::append_range(running, crew.threadsOf(block));
+      departures_(threadLayout.blocks),
+      liveLanes_((threadLayout.count() + kWarpSize - 1) / kWarpSize) {
+  for (unsigned block = 0; block < threadLayout.blocks; ++block)
+    llvm::append_range(running, threadLayout.threadsOf(block));
   liveLanes_ = lanesOf(running);
 }
 
 Threads Scheduler::liveThreads() const {
   Threads live;
-  for (std::size_t thread = 0; thread < crew_.count(); ++thread) {
+  for (std::size_t thread = 0; thread < threadLayout_.count(); ++thread) {
     if (isLive(thread)) live.push_back(thread);
   }
   return live;
@@ -76,7 +77,7 @@ void Scheduler::retire(Pc exit) {
   std::optional<unsigned> block;
   for (const Thread thread : running) {
     SMEMLINT_ASSERT(isLive(thread));
-    if (std::exchange(block, crew_.blockOf(thread)) != crew_.blockOf(thread))
+    if (std::exchange(block, threadLayout_.blockOf(thread)) != threadLayout_.blockOf(thread))
       departures_[*block].push_back({exit, thread, work_});
     liveLanes_[thread / kWarpSize] &= ~(1U << (thread % kWarpSize));
   }
@@ -110,9 +111,9 @@ void Scheduler::resumeBlock(unsigned block, llvm::function_ref<void()> finish) {
   for (std::size_t position = waiting_.size(); position-- != 0;) {
     Threads& threads = waiting_[position].threads;
     pc = waiting_[position].pc;
-    running = crew_.blocks == 1
+    running = threadLayout_.blocks == 1
                   ? std::exchange(threads, {})
-                  : extract(threads, [&](Thread thread) { return crew_.blockOf(thread) == block; });
+                  : extract(threads, [&](Thread thread) { return threadLayout_.blockOf(thread) == block; });
     if (threads.empty()) waiting_.erase(waiting_.begin() + position);
     if (running.empty()) continue;
     finish();

@@ -17,7 +17,7 @@ class Scheduler {
   using Test = llvm::function_ref<bool(Thread)>;
 
   /// `work` is the run's count of steps.
-  Scheduler(const Crew& crew, std::uint64_t& work);
+  Scheduler(const ThreadLayout& threadLayout, std::uint64_t& work);
 
   /// Whether the running group has threads, and no other is behind it.
   [[nodiscard]] bool keepsTurn() const {
@@ -57,7 +57,7 @@ class Scheduler {
   Threads running;  ///< In ascending order, as in every group.
 
  private:
-  const Crew& crew_;
+  const ThreadLayout& threadLayout_;
   std::uint64_t& work_;
   std::vector<Group> ready_;  ///< The lowest position comes last.
   std::vector<Group> waiting_;

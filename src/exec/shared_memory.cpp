@@ -32,7 +32,7 @@ Word SharedMemory::access(const ir::Instr& instr, Thread thread, Peers::Place pl
   checkUse(instr, access);
 
   if (isContract(instr) || isAsyncRead(instr)) {
-    if (state_.crew.wholeBlock) step_.push_back(access);
+    if (state_.threadLayout.wholeBlock) step_.push_back(access);
     return {};
   }
   Word old;
@@ -47,7 +47,7 @@ Word SharedMemory::access(const ir::Instr& instr, Thread thread, Peers::Place pl
     access.hasValue = carriesValue(instr);
     if (access.hasValue) access.value = storedValue(state_, instr, thread, old.bits);
     if (state_.plan.usesFlags) passClocks(instr, access);
-    if (instr.result != ir::kNoValue) state_.noteChance(Chance::Atomic, access.pc);
+    if (instr.result != ir::kNoValue) state_.noteScheduleDependence(ScheduleDependence::Atomic, access.pc);
     // Which thread comes first is up to the hardware.
     if (writes(instr) && (state_.scheduler.running.size() > 1 || state_.limits.forProof))
       old.taint |= kThreadData;
@@ -58,7 +58,7 @@ Word SharedMemory::access(const ir::Instr& instr, Thread thread, Peers::Place pl
   if (writes(instr))
     write(reach(access), access, old.taint | registers.taintOf(instr) | state_.controlTaint(),
           overwrites(instr));
-  if (state_.crew.wholeBlock) step_.push_back(access);
+  if (state_.threadLayout.wholeBlock) step_.push_back(access);
   return old;
 }
 
@@ -78,7 +78,7 @@ std::optional<std::uint32_t> SharedMemory::plainBytes(const ir::Instr& instr) co
 bool SharedMemory::accessPlainly(const ir::Instr& instr, bool everyThread) {
   const Pc pc = state_.scheduler.pc;
   const llvm::ArrayRef objects = state_.plan.objects[pc];
-  if (objects.size() != 1 || !state_.crew.wholeBlock) return false;
+  if (objects.size() != 1 || !state_.threadLayout.wholeBlock) return false;
   const std::optional<std::uint32_t> bytes = plainBytes(instr);
   if (!bytes) return false;
   Registers& registers = state_.registers;
@@ -105,8 +105,9 @@ bool SharedMemory::accessPlainly(const ir::Instr& instr, bool everyThread) {
 
   Taint taint = registers.taintOf(instr.args[0]);
   for (llvm::MutableArrayRef<Access> rest = step_; !rest.empty(); ++common.block) {
-    const auto* next = llvm::partition_point(
-        rest, [&](const Access& access) { return state_.crew.blockOf(access.thread) <= common.block; });
+    const auto* next = llvm::partition_point(rest, [&](const Access& access) {
+      return state_.threadLayout.blockOf(access.thread) <= common.block;
+    });
     const llvm::MutableArrayRef<Access> own = rest.take_front(next - rest.begin());
     rest = rest.drop_front(own.size());
     for (Access& access : common.block != 0 ? own : llvm::MutableArrayRef<Access>())
@@ -169,7 +170,7 @@ void SharedMemory::checkUse(const ir::Instr& instr, Access& access) {
   if (instr.op == Op::Atomic && instr.reach == ir::Reach::Block && isRemote(access))
     access.action = writes(instr) ? ir::Action::Write : ir::Action::Read;
   if (isRaggedBulk(instr, access.bytes)) {
-    state_.noteChance(Chance::Undefined, access.pc);
+    state_.noteScheduleDependence(ScheduleDependence::Undefined, access.pc);
     state_.run.coverage[access.pc].taint |= state_.registers.taintOf(instr);
   }
   if (instr.op == Op::Touch && instr.as<ir::TouchKind>() == ir::TouchKind::Locate) {
@@ -180,7 +181,7 @@ void SharedMemory::checkUse(const ir::Instr& instr, Access& access) {
 }
 
 bool SharedMemory::isRemote(const Access& access) const {
-  return access.block != state_.crew.blockOf(access.thread);
+  return access.block != state_.threadLayout.blockOf(access.thread);
 }
 
 /// An update hands on what the word had (PTX ISA 8.9.1). A swap that fails only reads.
@@ -247,7 +248,7 @@ bool SharedMemory::startsUnlikeLeader(Thread thread) const {
 void SharedMemory::readMatrix(const ir::Instr& instr) {
   const Pc pc = state_.scheduler.pc;
   const llvm::ArrayRef objects = state_.plan.objects[pc];
-  if (!state_.crew.wholeBlock) return;
+  if (!state_.threadLayout.wholeBlock) return;
   if (objects.size() != 1 || (state_.registers.taintOf(instr) & kGuess) != 0)
     return state_.noteCutoff(Cutoff::UnknownExtent, pc);
   for (const Thread thread : state_.scheduler.running) {
@@ -263,7 +264,7 @@ void SharedMemory::readMatrix(const ir::Instr& instr) {
       matrix.firstRow = operand(2) * (thread % kWarpgroupSize) / kWarpgroupSize;
       matrix.rows = matrix.firstRow + operand(2) * kWarpSize / kWarpgroupSize;
     }
-    for (const auto [offset, bytes] : footprint(matrix)) {
+    for (const auto [offset, bytes] : dependencies(matrix)) {
       Access access =
           Access::at({.object = objects.front(), .offset = offset}, block, pc, thread, ir::Action::Read);
       access.bytes = bytes;
@@ -302,8 +303,8 @@ bool SharedMemory::hasRoomFor(const Access& access) {
 
 void SharedMemory::noteStray(const Access& access, Word limit, bool pastLaunch) {
   const Taint taint = state_.registers.taintOf(state_.instr().args[0]) | state_.controlTaint() | limit.taint;
-  state_.run.coverage[access.pc].strayed |= (taint & (kThreadData | kGuess)) != 0;
-  state_.emit(&Observer::onStray, Stray{access, pastLaunch, taint});
+  state_.run.coverage[access.pc].wentOutOfBounds |= (taint & (kThreadData | kGuess)) != 0;
+  state_.emit(&Observer::onOutOfBounds, OutOfBoundsAccess{access, pastLaunch, taint});
   if ((taint & (kThreadData | kGuess)) != 0 || !strays_.insert({access.pc, pastLaunch}).second ||
       (taint & kAssumed) == 0)
     return;
@@ -311,7 +312,7 @@ void SharedMemory::noteStray(const Access& access, Word limit, bool pastLaunch) 
   state_.run.violations.push_back({.where = access.pc,
                                    .distance = static_cast<double>(excess),
                                    .taint = taint,
-                                   .thread = state_.crew.rankOf(access.thread),
+                                   .thread = state_.threadLayout.rankOf(access.thread),
                                    .bounds = true});
   state_.stopped |= state_.limits.stopAtViolation;
 }

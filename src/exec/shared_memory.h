@@ -10,7 +10,9 @@ namespace smemlint::exec {
 class SharedMemory {
  public:
   SharedMemory(State& state, const Launch& launch)
-      : state_(state), launch_(launch), objects_(state.plan.program.shared.size() * state.crew.blocks) {}
+      : state_(state),
+        launch_(launch),
+        objects_(state.plan.program.shared.size() * state.threadLayout.blocks) {}
 
   /// One thread's part in the present instruction. Returns what it reads.
   Word access(const ir::Instr& instr, Thread thread, Peers::Place place, bool everyThread);

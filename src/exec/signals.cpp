@@ -22,7 +22,7 @@ void Signals::add(Order::Knowledge& into, const Order::Clock& more) {
 Order::Clock Signals::heardBy(Thread thread, Scope widest) {
   Order::Clock heard;
   llvm::SmallPtrSet<const Order::Clock*, 4> joined;
-  for (const Receipt& receipt : llvm::make_second_range(receipts_[crew_.blockOf(thread)])) {
+  for (const Receipt& receipt : llvm::make_second_range(receipts_[threadLayout_.blockOf(thread)])) {
     ++work_;
     if (!order_.ordered(receipt.when, thread)) continue;
     for (const Order::Knowledge& contents : llvm::ArrayRef(receipt.byScope).take_front(widest + 1)) {
@@ -38,16 +38,16 @@ Order::Clock Signals::heardBy(Thread thread, Scope widest) {
 void Signals::fence(llvm::ArrayRef<Thread> threads, const ir::Instr& fence) {
   const Scope scope = crossesBlocks(fence) ? kEverywhere : kInBlock;
   const auto hasRead = [&](Thread thread) {
-    const Receipts& receipts = receipts_[crew_.blockOf(thread)];
+    const Receipts& receipts = receipts_[threadLayout_.blockOf(thread)];
     const auto next = receipts.lower_bound({thread, INT64_MIN});
     return next != receipts.end() && next->first.first == thread;
   };
-  publications_.resize(crew_.count());
+  publications_.resize(threadLayout_.count());
   const Order::Time now = order_.tick(threads.front()).time;
   while (!threads.empty()) {
     const Thread leader = threads.front();
     const auto alike = threads.take_while([&](Thread thread) {
-      return thread == leader || (crew_.blockOf(thread) == crew_.blockOf(leader) &&
+      return thread == leader || (threadLayout_.blockOf(thread) == threadLayout_.blockOf(leader) &&
                                   order_.knowledgeOf(thread) == order_.knowledgeOf(leader) &&
                                   !hasRead(thread) && !hasRead(leader));
     });
@@ -65,7 +65,8 @@ void Signals::fence(llvm::ArrayRef<Thread> threads, const ir::Instr& fence) {
 Order::Clock Signals::publishedFor(Thread thread, Scope scope) {
   Order::Clock published;
   const Order::Clock* latest = nullptr;
-  for (const Thread other : publications_.empty() ? Threads{} : crew_.threadsOf(crew_.blockOf(thread))) {
+  for (const Thread other :
+       publications_.empty() ? Threads{} : threadLayout_.threadsOf(threadLayout_.blockOf(thread))) {
     const auto& [time, knowledge] = publications_[other].at(scope);
     if (time == 0 || !order_.ordered({other, time}, thread)) continue;
     Order::join(published, Order::Moment{other, time});
@@ -73,7 +74,7 @@ Order::Clock Signals::publishedFor(Thread thread, Scope scope) {
     Order::join(published, *knowledge);
     work_ += knowledge->size() / kEntriesPerStep;
   }
-  work_ += publications_.empty() ? 0 : crew_.blockSize;
+  work_ += publications_.empty() ? 0 : threadLayout_.blockSize;
   return published;
 }
 
@@ -87,14 +88,14 @@ void Signals::send(Thread thread, std::int64_t address, const ir::Instr& write) 
     Order::join(contents, released);
     if (contents.empty()) continue;
     Signal& signal = signals_[address];
-    add(scope == kEverywhere ? signal.everywhere : signal.inBlock[crew_.blockOf(thread)], contents);
+    add(scope == kEverywhere ? signal.everywhere : signal.inBlock[threadLayout_.blockOf(thread)], contents);
   }
 }
 
 void Signals::receive(Thread thread, std::int64_t address, const ir::Instr& read) {
   const auto found = signals_.find(address);
   if (found == signals_.end()) return;
-  const unsigned block = crew_.blockOf(thread);
+  const unsigned block = threadLayout_.blockOf(thread);
   const std::array contents{found->second.inBlock[block],
                             crossesBlocks(read) ? found->second.everywhere : nullptr};
   if (!acquires(read)) {
@@ -111,7 +112,7 @@ void Signals::receive(Thread thread, std::int64_t address, const ir::Instr& read
 }
 
 bool Signals::hasHeardOf(Order::Moment earlier, Thread later) const {
-  const auto found = receipts_.find(crew_.blockOf(later));
+  const auto found = receipts_.find(threadLayout_.blockOf(later));
   return found != receipts_.end() &&
          llvm::any_of(llvm::make_second_range(found->second), [&](const Receipt& receipt) {
            ++work_;

@@ -2,19 +2,19 @@
 
 namespace smemlint::exec {
 
-State::State(const Plan& plan, Surroundings surroundings, Crew crew, Limits limits)
+State::State(const ExecutionPlan& plan, RunInputs runInputs, ThreadLayout threadLayout, Limits limits)
     : plan(plan),
-      inputs(surroundings.inputs),
-      scenario(surroundings.scenario),
-      crew(crew),
+      inputs(runInputs.inputs),
+      scenario(runInputs.scenario),
+      threadLayout(threadLayout),
       limits(limits),
-      scheduler(this->crew, run.work),
-      registers(plan, scheduler, crew.count(), run.work),
-      order(crew.count()),
-      fences(order, crew.count()),
-      signals(order, this->crew, plan.usesCluster, run.work),
-      peers(plan, this->crew),
-      operations(crew.count()) {
+      scheduler(this->threadLayout, run.work),
+      registers(plan, scheduler, threadLayout.count(), run.work),
+      order(threadLayout.count()),
+      fences(order, threadLayout.count()),
+      signals(order, this->threadLayout, plan.usesCluster, run.work),
+      peers(plan, this->threadLayout),
+      operations(threadLayout.count()) {
   run.coverage = CoverageTable(plan);
 }
 
@@ -29,7 +29,7 @@ void State::addBranchTaint(Pc branch, Taint taint) {
   Coverage& coverage = run.coverage[branch];
   if ((taint & ~coverage.taint) == 0) return;
   coverage.taint |= taint;
-  run.steering |= taint;
+  run.conditionTaint |= taint;
   ++controlVersion_;
   for (const ir::Value value : plan.merged(branch)) registers.addControlTaint(value, taint);
 }
@@ -58,8 +58,8 @@ void State::loseTrack() {
 }
 
 bool State::hasBlock(unsigned block, Thread thread) {
-  if (block < crew.blocks) return true;
-  if (run.onTrack && crew.blocks > 1)
+  if (block < threadLayout.blocks) return true;
+  if (run.onTrack && threadLayout.blocks > 1)
     emit(&Observer::onAbsentPeer, Step{scheduler.pc, thread}, registers.taintOf(instr()));
   noteCutoff(Cutoff::AbsentPeer, scheduler.pc);
   run.onTrack = false;

@@ -25,7 +25,7 @@ struct Limits {
 /// What the interpreter and the ways to synchronise work on.
 class State {
  public:
-  State(const Plan& plan, Surroundings surroundings, Crew crew, Limits limits);
+  State(const ExecutionPlan& plan, RunInputs runInputs, ThreadLayout threadLayout, Limits limits);
 
   [[nodiscard]] const ir::Instr& instr() const { return plan.code[scheduler.pc]; }
 
@@ -34,10 +34,10 @@ class State {
   void addBranchTaint(Pc branch, Taint taint);
 
   template <typename... Parameters, typename... Arguments>
-  void emit(void (Observer::*event)(const Scene&, Parameters...), const Arguments&... arguments) const {
+  void emit(void (Observer::*event)(const RunState&, Parameters...), const Arguments&... arguments) const {
     if (!events) return;
-    const Scene scene{plan, events->launch, crew, order, signals, run};
-    for (Observer* observer : events->observers) (observer->*event)(scene, arguments...);
+    const RunState runState{plan, events->launch, threadLayout, order, signals, run};
+    for (Observer* observer : events->observers) (observer->*event)(runState, arguments...);
   }
 
   template <typename Event, typename... Arguments>
@@ -46,7 +46,9 @@ class State {
   }
 
   void noteCutoff(Cutoff cutoff, Pc where) { run.cutoffs.insert({cutoff, where}); }
-  void noteChance(Chance chance, Pc where) { run.chance = run.chance.value_or(std::pair(chance, where)); }
+  void noteScheduleDependence(ScheduleDependence chance, Pc where) {
+    run.chance = run.chance.value_or(std::pair(chance, where));
+  }
   void cutShort(Cutoff cutoff, Pc where);
   /// Ends every asynchronous operation, as a wait by the thread that started it would.
   void completeOperations();
@@ -68,10 +70,10 @@ class State {
     llvm::ArrayRef<Observer*> observers;
   };
 
-  const Plan& plan;
-  Inputs& inputs;
+  const ExecutionPlan& plan;
+  InputTable& inputs;
   const Scenario& scenario;
-  const Crew crew;
+  const ThreadLayout threadLayout;
   const Limits limits;
   Run run;
   Scheduler scheduler;

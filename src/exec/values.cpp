@@ -42,8 +42,9 @@ bool nameView(State& state, const ir::Instr& instr) {
   const ir::Value source = instr.args[0];
   const auto pointer = registers.agreed(registers[source]);
   const ir::Address address = ir::decode(pointer.value_or(0));
-  const bool uniform = registers[source].isUniform() || state.scheduler.running.size() == state.crew.count();
-  if (!state.crew.wholeBlock || !uniform || address.space != ir::Space::Shared ||
+  const bool uniform =
+      registers[source].isUniform() || state.scheduler.running.size() == state.threadLayout.count();
+  if (!state.threadLayout.wholeBlock || !uniform || address.space != ir::Space::Shared ||
       address.object != state.plan.program.dynamicObject())
     return false;
   registers.assign(instr.result, {*pointer, registers.taintOf(source)},

@@ -17,7 +17,8 @@ constexpr std::uint64_t kMaxLocalBytes = 32 * kKiB * kKiB;
 }  // namespace
 
 bool Variables::isKept(const ir::Variable& variable) const {
-  return variable.kind == ir::Variable::Kind::Local && variable.size * state_.crew.count() <= kMaxLocalBytes;
+  return variable.kind == ir::Variable::Kind::Local &&
+         variable.size * state_.threadLayout.count() <= kMaxLocalBytes;
 }
 
 Variables::Local* Variables::localAt(ir::Address address, unsigned bytes) {
@@ -27,7 +28,7 @@ Variables::Local* Variables::localAt(ir::Address address, unsigned bytes) {
       static_cast<std::uint64_t>(address.offset) + bytes > variable.size)
     return nullptr;
   Local& local = locals_[address.object];
-  local.bytes.resize(variable.size * state_.crew.count());
+  local.bytes.resize(variable.size * state_.threadLayout.count());
   local.taints.cover(variable.size);
   return &local;
 }

@@ -23,7 +23,7 @@ class World {
   /// Adds a taint to all memory of the run that a store may reach.
   virtual void taintTargets(Pc store, Taint taint) = 0;
   /// Whether the run is to go on as if a failed precondition had held. May add to the failure's taint.
-  virtual bool excuses(Miss& failure) = 0;
+  virtual bool excuses(FailedPrecondition& failure) = 0;
 };
 
 /// A parameter for which no caller gives a value.

@@ -35,7 +35,7 @@ std::string path(const ir::Layout& layout, std::int64_t offset, llvm::StringRef 
          path(*chosen, offset - static_cast<std::int64_t>(chosen->offset), written);
 }
 
-std::string blockIndexName(const Setting& setting, const Event& event) {
+std::string blockIndexName(const LaunchDescription& setting, const Event& event) {
   if (setting.blocks.empty()) return std::to_string(event.block);
   const Dim3 index = setting.blocks[event.block];
   const Dim3 last = setting.blocks.back();
@@ -56,7 +56,7 @@ std::string globalElementName(const KernelFacts& kernel, const Event& event) {
 
 }  // namespace
 
-std::string threadIndexName(const Setting& setting, const Event& event) {
+std::string threadIndexName(const LaunchDescription& setting, const Event& event) {
   const Dim3 block = setting.block;
   const std::uint32_t x = event.thread % block.x;
   const std::uint32_t y = event.thread / block.x % block.y;
@@ -65,7 +65,7 @@ std::string threadIndexName(const Setting& setting, const Event& event) {
                        : std::to_string(x);
 }
 
-std::string threadName(const Setting& setting, const Event& event) {
+std::string threadName(const LaunchDescription& setting, const Event& event) {
   return "thread " + threadIndexName(setting, event) +
          (setting.severalBlocks ? " of block " + blockIndexName(setting, event) : "");
 }
@@ -151,7 +151,7 @@ std::string rangesOf(const std::vector<std::uint32_t>& numbers) {
   return listed(ranges);
 }
 
-std::string assumptions(const KernelFacts& kernel, const Setting& setting) {
+std::string assumptions(const KernelFacts& kernel, const LaunchDescription& setting) {
   std::vector<std::string> parts;
   if (kernel.kernel.templateArguments != ir::Kernel::Arguments::Given)
     parts.push_back("the instantiation " + kernel.kernel.name);

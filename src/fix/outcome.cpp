@@ -7,9 +7,6 @@
 namespace smemlint::fix {
 namespace {
 
-using analysis::FileResult;
-using analysis::Verdict;
-
 /// The place of a finding's other half: the earlier access, or the branch.
 const Location& partner(const Finding& finding) {
   return finding.related.empty() ? finding.where : finding.related.front().where;
@@ -57,7 +54,7 @@ class Matcher {
 };
 
 bool isExamined(const FileResult& result, const std::string& name) {
-  return llvm::any_of(result.kernels, [&](const analysis::KernelResult& kernel) {
+  return llvm::any_of(result.kernels, [&](const KernelResult& kernel) {
     return kernel.name == name && kernel.verdict != Verdict::Skipped;
   });
 }
@@ -68,7 +65,7 @@ Outcome compare(const FileResult& before, const FileResult& after, std::span<con
                 std::span<const Finding* const> targets) {
   Outcome outcome{.broken =
                       !after.failure.empty() || after.compileErrors.size() > before.compileErrors.size()};
-  for (const analysis::KernelResult& kernel : before.kernels) {
+  for (const KernelResult& kernel : before.kernels) {
     if (kernel.verdict != Verdict::Skipped && !isExamined(after, kernel.name))
       outcome.harmedKernels.insert(kernel.name);
   }

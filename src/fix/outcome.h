@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "smemlint/analysis/analyze.h"
+#include "smemlint/model/request.h"
+#include "smemlint/model/result.h"
 
 namespace smemlint::fix {
 
@@ -19,7 +20,7 @@ struct Outcome {
 };
 
 /// `targets` are the findings that the edits are meant to remove.
-Outcome compare(const analysis::FileResult& before, const analysis::FileResult& after,
-                std::span<const Edit> edits, std::span<const Finding* const> targets);
+Outcome compare(const FileResult& before, const FileResult& after, std::span<const Edit> edits,
+                std::span<const Finding* const> targets);
 
 }  // namespace smemlint::fix

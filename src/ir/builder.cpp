@@ -197,6 +197,14 @@ void Builder::assume(Value condition, SiteId site) {
   when(negate(condition), site, [&] { emit({.op = Op::Abort, .site = site}); });
 }
 
+void Builder::opaque(OpaqueKind kind, llvm::StringRef reason, SiteId site, llvm::ArrayRef<Value> pointers) {
+  emit({.op = Op::Opaque,
+        .mode = mode(kind),
+        .index = string(reason),
+        .site = site,
+        .args = {pointers.begin(), pointers.end()}});
+}
+
 void Builder::caveat(LedgerKind kind, llvm::StringRef message, SiteId site) {
   emit({.op = Op::Caveat, .mode = mode(kind), .index = string(message), .site = site});
 }

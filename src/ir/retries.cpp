@@ -16,10 +16,10 @@ namespace {
 constexpr std::size_t kMaxSteps = 4000;
 
 /// The code that runs after a test, as far as constants and the test's result decide it.
-class Aftermath {
+class CodeAfterTest {
  public:
-  Aftermath(const Program& program, const Structure& structure, const PointsTo& pointsTo, Pc test,
-            bool passed)
+  CodeAfterTest(const Program& program, const Structure& structure, const PointsTo& pointsTo, Pc test,
+                bool passed)
       : program_(program), structure_(structure), pointsTo_(pointsTo) {
     open_.push_back({test + 1, {{program.code[test].result, passed ? 1 : 0}}});
     for (std::set<Position> seen; !open_.empty() && !goesOn;) {
@@ -102,7 +102,7 @@ class Aftermath {
 class Retry {
  public:
   Retry(const Program& program, const Structure& structure, const PointsTo& pointsTo,
-        const Aftermath& failure)
+        const CodeAfterTest& failure)
       : program_(program), structure_(structure), path_(failure.path) {
     std::set<Value> assigned;
     for (const Pc pc : path_) {
@@ -126,7 +126,7 @@ class Retry {
   }
 
   /// The registers that tell later code how often the test has failed.
-  [[nodiscard]] std::set<Value> traces(const Aftermath& success) const {
+  [[nodiscard]] std::set<Value> traces(const CodeAfterTest& success) const {
     std::set<Value> found;
     std::ranges::set_intersection(carried_, usedElsewhere_, std::inserter(found, found.end()));
     for (const Pc pc : success.path) {
@@ -172,7 +172,7 @@ bool waitInsteadOfRetrying(Program& program) {
   for (const auto [pc, instr] : llvm::enumerate(code)) {
     changed.push_back(instr);
     if (instr.op != Op::MbarrierTest || structure.loopAround(pc) == kNoPc) continue;
-    const Aftermath failure(program, structure, pointsTo, pc, /*passed=*/false);
+    const CodeAfterTest failure(program, structure, pointsTo, pc, /*passed=*/false);
     if (!failure.retries || failure.goesOn) continue;
     const Retry retry(program, structure, pointsTo, failure);
     if (!retry.isSameEachTime(instr)) continue;

@@ -11,8 +11,6 @@
 namespace smemlint::lsp {
 namespace {
 
-using analysis::KernelResult;
-
 constexpr std::size_t kMaxParagraphs = 8;
 
 /// The user's names stay text.
@@ -33,15 +31,14 @@ std::string code(std::string_view name) {
 
 std::string describe(const KernelResult& kernel) {
   std::string text = fmt::format("{} is **{}**", code(kernel.name), report::nameOf(kernel.verdict));
-  if (kernel.verdict != analysis::Verdict::Flagged && !kernel.reason.empty())
-    text += ": " + escaped(kernel.reason);
+  if (kernel.verdict != Verdict::Flagged && !kernel.reason.empty()) text += ": " + escaped(kernel.reason);
   text += fmt::format(". It takes {} of static shared memory", counted(kernel.staticSharedBytes, "byte"));
   if (kernel.usage && kernel.usage->dynamic)
     text += fmt::format(", and {} of dynamic", counted(kernel.usage->dynamic->bytes, "byte"));
   return text + '.';
 }
 
-std::string describe(const analysis::Region& region, std::string_view kind, const KernelResult& kernel) {
+std::string describe(const Region& region, std::string_view kind, const KernelResult& kernel) {
   return fmt::format("{} takes {} at offset {} of the {} shared memory of {}, which is **{}**.",
                      code(region.name), counted(region.bytes, "byte"), region.offset, kind, code(kernel.name),
                      report::nameOf(kernel.verdict));
@@ -70,10 +67,10 @@ std::vector<View::Hint> hintsFor(const std::string& file, std::span<const Kernel
   for (const KernelResult& kernel : kernels) {
     add(triage::plainKernelName(kernel.name), kernel.where, describe(kernel));
     if (!kernel.usage) continue;
-    for (const analysis::Region& region : kernel.usage->variables)
+    for (const Region& region : kernel.usage->variables)
       add(region.name, region.where, describe(region, "static", kernel));
     if (!kernel.usage->dynamic) continue;
-    for (const analysis::Region& region : kernel.usage->dynamic->parts)
+    for (const Region& region : kernel.usage->dynamic->parts)
       add(region.name, region.where, describe(region, "dynamic", kernel));
   }
   return hints;

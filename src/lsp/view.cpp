@@ -54,8 +54,8 @@ class ViewMaker {
     for (const Finding& finding : report.findings) addFinding(finding);
     for (const triage::FileError& error : report.errors)
       add({.file = error.file}, Level::Error, "not checked: " + error.message);
-    for (const analysis::KernelResult& kernel : report.kernels) {
-      if (kernel.verdict == analysis::Verdict::Skipped && skipped_.insert(kernel.where).second)
+    for (const KernelResult& kernel : report.kernels) {
+      if (kernel.verdict == Verdict::Skipped && skipped_.insert(kernel.where).second)
         add(kernel.where, Level::Warning,
             fmt::format("'{}' was not checked: {}", kernel.name, kernel.reason));
     }

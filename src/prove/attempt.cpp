@@ -8,16 +8,16 @@ using facts::LaunchCase;
 using ir::Op;
 using ir::Type;
 
-Attempt::Attempt(const Slice& slice, const LaunchCase& launch, Tracer::Scaling scaling, Solver& solver,
-                 Budget& budget)
+Attempt::Attempt(const Slice& slice, const LaunchCase& launch, SymbolicExecutor::Scaling scaling,
+                 Solver& solver, Budget& budget)
     : slice_(slice),
       launch_(launch),
       solver_(solver),
       budget_(budget),
       terms_(launch.block.volume(), budget),
       lanes_(terms_, budget),
-      tracer_(slice, launch, scaling, terms_, lanes_, budget),
-      obligations_(tracer_.trace()) {}
+      executor_(slice, launch, scaling, terms_, lanes_, budget),
+      obligations_(executor_.trace()) {}
 
 bool Attempt::check() {
   failure_ = Checker(slice_, obligations_, terms_, lanes_, solver_, budget_).firstFailure();
@@ -57,7 +57,7 @@ ir::Ledger Attempt::premises() const {
 
 std::vector<std::uint32_t> Attempt::integerParameters() const {
   std::vector<std::uint32_t> indices;
-  for (const auto [index, term] : llvm::enumerate(tracer_.parameters())) {
+  for (const auto [index, term] : llvm::enumerate(executor_.parameters())) {
     if (term != kNoTerm && !isFloat(terms_[term].type) && terms_[term].type != Type::Ptr)
       indices.push_back(index);
   }
@@ -68,9 +68,9 @@ std::optional<facts::Suspicion> Attempt::suspicion() {
   constexpr std::int64_t kLargestInput = 1 << 14;
   std::vector<Term> conditions = failure_->conditions;
   if (conditions.empty()) return std::nullopt;
-  std::vector<Term> inputs(tracer_.blockIndex().begin(), tracer_.blockIndex().end());
+  std::vector<Term> inputs(executor_.blockIndex().begin(), executor_.blockIndex().end());
   const std::vector<std::uint32_t> parameters = integerParameters();
-  for (const std::uint32_t index : parameters) inputs.push_back(tracer_.parameters()[index]);
+  for (const std::uint32_t index : parameters) inputs.push_back(executor_.parameters()[index]);
   for (const Term input : inputs) {
     const Term number = terms_.convert(Type::U64, input);
     if (!terms_.constantOf(input))
@@ -78,7 +78,7 @@ std::optional<facts::Suspicion> Attempt::suspicion() {
           terms_.apply(Op::Le, Type::U64, number, terms_.constant(Type::U64, kLargestInput)));
   }
   const Answer answer = solver_.check(terms_, conditions, inputs, budget_);
-  if (answer.verdict != Verdict::Possible) return std::nullopt;
+  if (answer.verdict != Satisfiability::Possible) return std::nullopt;
   facts::Suspicion found{.launch = {launch_.block}};
   std::copy_n(answer.values.begin(), 3, found.blockIndex.begin());
   for (const auto [index, value] : llvm::zip(parameters, llvm::drop_begin(answer.values, 3)))
@@ -88,7 +88,7 @@ std::optional<facts::Suspicion> Attempt::suspicion() {
 
 std::vector<LaunchCase> Attempt::cases() {
   for (const std::uint32_t index : integerParameters()) {
-    const Term parameter = tracer_.parameters()[index];
+    const Term parameter = executor_.parameters()[index];
     const Type type = terms_[parameter].type;
     if (terms_[parameter].kind != Node::Kind::Symbol) continue;
     std::vector<LaunchCase> allowed;
@@ -106,7 +106,7 @@ std::vector<LaunchCase> Attempt::cases() {
       if (equal != kFalse && llvm::none_of(obligations_.assumptions, fails))
         allowed.emplace_back(launch_).arguments[index] = value;
     }
-    if (constrained && solver_.check(terms_, otherValue, {}, budget_).verdict == Verdict::Impossible)
+    if (constrained && solver_.check(terms_, otherValue, {}, budget_).verdict == Satisfiability::Impossible)
       return allowed;
   }
   return {};

@@ -1,15 +1,15 @@
 #pragma once
 
 #include "checker.h"
-#include "tracer.h"
+#include "smemlint/symbolic/executor.h"
 
 namespace smemlint::prove {
 
 /// One try at a proof, for one slice and one launch.
 class Attempt {
  public:
-  Attempt(const Slice& slice, const facts::LaunchCase& launch, Tracer::Scaling scaling, Solver& solver,
-          Budget& budget);
+  Attempt(const Slice& slice, const facts::LaunchCase& launch, SymbolicExecutor::Scaling scaling,
+          Solver& solver, Budget& budget);
 
   /// Discharges the obligations that the constructor has traced.
   bool check();
@@ -21,7 +21,7 @@ class Attempt {
   [[nodiscard]] ir::Ledger explain() const;
   /// What the obligations take for granted.
   [[nodiscard]] ir::Ledger premises() const;
-  /// Inputs that break the failed obligation and are small enough to run.
+  /// InputTable that break the failed obligation and are small enough to run.
   std::optional<facts::Suspicion> suspicion();
   /// The launch once for each value of an argument that must be a power of two; none if there is no such
   /// argument.
@@ -36,8 +36,8 @@ class Attempt {
   Solver& solver_;
   Budget& budget_;
   Terms terms_;
-  Lanes lanes_;
-  Tracer tracer_;
+  PerThreadValues lanes_;
+  SymbolicExecutor executor_;
   Obligations obligations_;
   std::optional<Failure> failure_;
 };

@@ -64,7 +64,7 @@ std::vector<Phase> byObject(const Phase& phase) {
 
 }  // namespace
 
-Checker::Checker(const Slice& slice, const Obligations& obligations, Terms& terms, Lanes& lanes,
+Checker::Checker(const Slice& slice, const Obligations& obligations, Terms& terms, PerThreadValues& lanes,
                  Solver& solver, Budget& budget)
     : slice_(slice),
       obligations_(obligations),
@@ -78,10 +78,11 @@ Checker::Checker(const Slice& slice, const Obligations& obligations, Terms& term
       }) {}
 
 std::optional<Failure> Checker::firstFailure() {
-  for (const Meeting& meeting : obligations_.meetings) {
-    Failure divergence{.first = meeting.pc, .conditions = {meeting.arrives, otherThread_(meeting.absent)}};
-    if (meeting.team != 0) divergence.conditions.push_back(inOneTeam(meeting.team));
-    if (auto failure = refute(divergence, meeting.assumptions)) return failure;
+  for (const ConvergenceObligation& obligation : obligations_.convergence) {
+    Failure divergence{.first = obligation.pc,
+                       .conditions = {obligation.arrives, otherThread_(obligation.absent)}};
+    if (obligation.team != 0) divergence.conditions.push_back(inOneTeam(obligation.team));
+    if (auto failure = refute(divergence, obligation.assumptions)) return failure;
   }
   for (const Phase& phase : obligations_.phases) {
     for (const Phase& part : byObject(phase)) {
@@ -168,9 +169,9 @@ std::optional<Failure> Checker::refute(Failure failure, std::size_t assumptions)
     conditions.push_back(assumption);
     if (!terms_.isUniform(assumption)) conditions.push_back(otherThread_(assumption));
   }
-  const Verdict verdict = solver_.check(terms_, conditions, {}, budget_).verdict;
-  if (verdict == Verdict::Impossible) return std::nullopt;
-  if (verdict == Verdict::Undecided) conditions.clear();
+  const Satisfiability verdict = solver_.check(terms_, conditions, {}, budget_).verdict;
+  if (verdict == Satisfiability::Impossible) return std::nullopt;
+  if (verdict == Satisfiability::Undecided) conditions.clear();
   return failure;
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "footprints.h"
-#include "slice.h"
-#include "solver.h"
+#include "smemlint/symbolic/slice.h"
+#include "smemlint/symbolic/solver.h"
 
 namespace smemlint::prove {
 
@@ -17,8 +17,8 @@ struct Failure {
 /// that break them.
 class Checker {
  public:
-  Checker(const Slice& slice, const Obligations& obligations, Terms& terms, Lanes& lanes, Solver& solver,
-          Budget& budget);
+  Checker(const Slice& slice, const Obligations& obligations, Terms& terms, PerThreadValues& lanes,
+          Solver& solver, Budget& budget);
 
   std::optional<Failure> firstFailure();
 
@@ -33,7 +33,7 @@ class Checker {
   const Slice& slice_;
   const Obligations& obligations_;
   Terms& terms_;
-  Lanes& lanes_;
+  PerThreadValues& lanes_;
   Solver& solver_;
   Budget& budget_;
   Substitution otherThread_;

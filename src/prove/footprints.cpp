@@ -26,7 +26,7 @@ struct Piece {
   Threads threads;
 };
 
-struct Footprint {
+struct AccessFootprint {
   std::vector<Piece> pieces;
   std::int64_t bytes = 0;
   std::uint64_t count = 0;
@@ -34,11 +34,12 @@ struct Footprint {
 
 std::uint64_t countOf(Range offsets) { return offsets.isPoint() ? 1 : offsets.width() / offsets.stride + 1; }
 
-Footprint footprintOf(const Access& access, std::int64_t capacity, unsigned threads, Lanes& lanes) {
+AccessFootprint footprintOf(const Access& access, std::int64_t capacity, unsigned threads,
+                            PerThreadValues& lanes) {
   const std::int64_t base = addressOf(ir::Space::Shared, access.object);
-  const ThreadSet& active = lanes.mayHold(access.guard);
-  const Lanes::Column addresses = lanes.column(access.address);
-  Footprint print{.bytes = access.bytes};
+  const ThreadMask& active = lanes.mayHold(access.guard);
+  const PerThreadValues::Column addresses = lanes.column(access.address);
+  AccessFootprint print{.bytes = access.bytes};
   print.pieces.reserve(active.count());
   for (unsigned rank = 0; rank < threads; ++rank) {
     Range range = addresses[rank];
@@ -66,10 +67,10 @@ Footprint footprintOf(const Access& access, std::int64_t capacity, unsigned thre
 class Shadow {
  public:
   /// Cells are as large as the accesses allow.
-  Shadow(llvm::ArrayRef<Footprint> prints, Budget& budget) : budget_(budget) {
+  Shadow(llvm::ArrayRef<AccessFootprint> prints, Budget& budget) : budget_(budget) {
     std::uint64_t bits = 16;
     std::int64_t end = 0;
-    for (const Footprint& print : prints) {
+    for (const AccessFootprint& print : prints) {
       for (const Piece& piece : print.pieces) {
         bits |= piece.offsets.low | piece.offsets.stride | print.bytes;
         end = std::max(end, piece.offsets.high + print.bytes);
@@ -80,13 +81,13 @@ class Shadow {
     budget.spend(cells_.size() / 8);
   }
 
-  void mark(const Footprint& print) {
+  void mark(const AccessFootprint& print) {
     visit(print, [](Threads& cell, Threads threads) { cell.add(threads); });
   }
-  void erase(const Footprint& print) {
+  void erase(const AccessFootprint& print) {
     visit(print, [](Threads& cell, Threads) { cell = {}; });
   }
-  bool meets(const Footprint& print, unsigned group) {
+  bool meets(const AccessFootprint& print, unsigned group) {
     bool met = false;
     visit(print, [&](const Threads& cell, Threads threads) { met = met || cell.rivals(threads, group); });
     return met;
@@ -94,7 +95,7 @@ class Shadow {
 
  private:
   template <typename Visit>
-  void visit(const Footprint& print, Visit visitCell) {
+  void visit(const AccessFootprint& print, Visit visitCell) {
     const std::int64_t width = print.bytes >> shift_;
     budget_.spend(print.count * width);
     for (const auto& [offsets, threads] : print.pieces) {
@@ -111,7 +112,7 @@ class Shadow {
 };
 
 /// The accesses that may touch what another thread changes. Most phases have none.
-std::vector<bool> findContested(llvm::ArrayRef<Access> accesses, llvm::ArrayRef<Footprint> prints,
+std::vector<bool> findContested(llvm::ArrayRef<Access> accesses, llvm::ArrayRef<AccessFootprint> prints,
                                 Shadow shadow) {
   std::vector<bool> contested(accesses.size());
   for (const Kind writers : {Kind::Write, Kind::Atomic}) {
@@ -147,10 +148,10 @@ std::int64_t capacityOf(const ir::SharedObject& object) {
   return object.dynamic || object.size == 0 ? kMoreThanAnyGpuHas : static_cast<std::int64_t>(object.size);
 }
 
-Pairs overlaps(const Phase& phase, const ir::SharedObject& object, const Terms& terms, Lanes& lanes,
+Pairs overlaps(const Phase& phase, const ir::SharedObject& object, const Terms& terms, PerThreadValues& lanes,
                Budget& budget) {
   const std::vector<Access>& accesses = phase.accesses;
-  std::vector<Footprint> prints;
+  std::vector<AccessFootprint> prints;
   for (const Access& access : accesses) {
     budget.spend(4 * terms.threads());
     prints.push_back(footprintOf(access, capacityOf(object), terms.threads(), lanes));

@@ -22,9 +22,9 @@ void requireFragment(const ir::Code& code) {
   for (const ir::Instr& instr : code) {
     // The ledger has it as a condition.
     if (isExternal(instr)) continue;
-    if (instr.op == Op::Opaque) throw Declined{"the prover cannot see into this code", instr.site};
+    if (instr.op == Op::Opaque) throw ProofDeclined{"the prover cannot see into this code", instr.site};
     if (!has(instr.op, ir::kProvable))
-      throw Declined{fmt::format("the prover does not cover {}", traitsOf(instr.op).name), instr.site};
+      throw ProofDeclined{fmt::format("the prover does not cover {}", traitsOf(instr.op).name), instr.site};
   }
 }
 
@@ -50,12 +50,12 @@ class Attempts {
     addresses_.emplace(program, slicer_.pointsTo(), slicer_.kernel(ir::Detail::Addresses));
     requireFragment(addresses_->code);
     if (const auto barriers = unevenGridBarriers(program, slicer.pointsTo()); !barriers.empty())
-      throw Declined{ir::kUnevenGridBarrier, barriers.front()};
+      throw ProofDeclined{ir::kUnevenGridBarrier, barriers.front()};
   }
 
   Proof proveAll(llvm::ArrayRef<LaunchCase> launches) {
     for (const LaunchCase& given : launches) {
-      if (given.block.volume() > kMaxBlockSize) throw Declined{"no block has that many threads"};
+      if (given.block.volume() > kMaxBlockSize) throw ProofDeclined{"no block has that many threads"};
       const LaunchCase general{given.block};
       const LaunchCase specific = relevantPart(given, addresses_->code);
       if (llvm::is_contained(proof_.launches, general) || llvm::is_contained(proof_.launches, specific))
@@ -78,7 +78,7 @@ class Attempts {
   [[nodiscard]] bool tookValues() const { return values_.has_value(); }
 
  private:
-  using enum Tracer::Scaling;
+  using enum SymbolicExecutor::Scaling;
 
   /// The costly ways, for strides that are powers of two.
   bool tryPowersOfTwo(const LaunchCase& launch) {
@@ -86,12 +86,12 @@ class Attempts {
       const std::vector<LaunchCase> cases = std::move(latestCases_);
       if (cases.empty()) return latest_->obligations().couldPeel && attempt(launch, Peel);
       return llvm::all_of(cases, [&](const LaunchCase& each) { return attempt(each, Peel); });
-    } catch (const Declined&) {
+    } catch (const ProofDeclined&) {
       return false;
     }
   }
 
-  bool attempt(const LaunchCase& launch, Tracer::Scaling scaling) {
+  bool attempt(const LaunchCase& launch, SymbolicExecutor::Scaling scaling) {
     latest_.emplace(values_ ? *values_ : *addresses_, launch, scaling, solver_, budget_);
     latestCases_ = latest_->cases();
     if (latestCases_.size() == 1) return attempt(LaunchCase(latestCases_.front()), scaling);
@@ -129,13 +129,13 @@ Proof prove(const ir::Program& kernel, const ir::Slicer& slicer, llvm::ArrayRef<
   std::optional<Attempts> attempts;
   Proof proof;
   try {
-    if (launches.empty()) throw Declined{"no valid launch is known"};
+    if (launches.empty()) throw ProofDeclined{"no valid launch is known"};
     try {
       proof = attempts.emplace(kernel, slicer, options, true).proveAll(launches);
     } catch (const Solver::OffScript&) {
       proof = attempts.emplace(kernel, slicer, options, false).proveAll(launches);
     }
-  } catch (const Declined& declined) {
+  } catch (const ProofDeclined& declined) {
     proof.ledger.add(LedgerKind::Obstacle, kernel.sites[declined.site].where, declined.reason);
   }
   proof.tookValues = attempts && attempts->tookValues();

@@ -90,7 +90,7 @@ class JsonWriter {
     list("fixes", finding.fixes);
   }
 
-  void members(const analysis::Region& region) {
+  void members(const Region& region) {
     text("name", region.name);
     text("function", region.function);
     text("file", displayPath(region.where.file, context_.directory));
@@ -100,18 +100,18 @@ class JsonWriter {
     json_.attribute("padding", region.padding);
   }
 
-  void members(const analysis::Overlay& overlay) {
+  void members(const Overlay& overlay) {
     json_.attribute("variables", llvm::json::Array(overlay.variables));
     json_.attribute("saving", overlay.saving);
   }
 
-  void members(const analysis::DynamicUsage& dynamic) {
+  void members(const DynamicUsage& dynamic) {
     json_.attribute("bytes", dynamic.bytes);
     text("basis", nameOf(dynamic.basis));
     list("parts", dynamic.parts);
   }
 
-  void members(const analysis::Occupancy& occupancy) {
+  void members(const Occupancy& occupancy) {
     json_.attribute("block_threads", occupancy.blockThreads);
     json_.attribute("block_assumed", occupancy.blockAssumed);
     json_.attribute("blocks", occupancy.blocks);
@@ -120,7 +120,7 @@ class JsonWriter {
     json_.attribute("bytes_to_shed", occupancy.bytesToShed);
   }
 
-  void members(const analysis::Usage& usage) {
+  void members(const Usage& usage) {
     text("architecture", usage.architecture);
     list("variables", usage.variables);
     list("overlays", usage.overlays);
@@ -128,7 +128,7 @@ class JsonWriter {
     object("occupancy", usage.occupancy);
   }
 
-  void members(const analysis::KernelResult& kernel) {
+  void members(const KernelResult& kernel) {
     text("name", kernel.name);
     text("kind", kernel.deviceFunction ? "function" : "kernel");
     text("file", displayPath(kernel.where.file, context_.directory));

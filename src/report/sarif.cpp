@@ -120,7 +120,7 @@ Object result(const Finding& finding, const std::string& fingerprint, const Cont
                 {"message", Object{{"text", text}}},
                 {"locations", Array{std::move(primary)}},
                 {"partialFingerprints", Object{{"smemlint/v1", fingerprint}}}};
-  const auto rule = std::ranges::find(context.rules, finding.rule, &rules::Rule::id);
+  const auto rule = std::ranges::find(context.rules, finding.rule, &Rule::id);
   if (rule != context.rules.end()) result["ruleIndex"] = rule - context.rules.begin();
   if (!related.empty()) result["relatedLocations"] = std::move(related);
   if (!finding.flow.empty()) result["codeFlows"] = Array{codeFlow(finding.flow, context)};
@@ -140,14 +140,14 @@ std::string withoutRelativeLinks(std::string_view page) {
   return text;
 }
 
-Object descriptor(const rules::Rule& rule) {
+Object descriptor(const Rule& rule) {
   constexpr std::size_t kGithubLengthLimit = 1024;
   const std::string page = withoutRelativeLinks(rulePage(rule.id).empty() ? rule.summary : rulePage(rule.id));
   std::string opening = llvm::StringRef(page).split("\n\n").second.split("\n\n").first.trim().str();
   std::ranges::replace(opening, '\n', ' ');
   if (opening.empty() || escape(opening).size() > kGithubLengthLimit) opening = rule.summary;
 
-  const bool isDefault = rule.group == rules::Group::Default;
+  const bool isDefault = rule.group == RuleGroup::Default;
   return Object{
       {"id", std::string(rule.id)},
       {"shortDescription", message(rule.summary)},
@@ -181,7 +181,7 @@ Object invocation(const triage::Report& report, const Context& context) {
 
 void writeSarif(const triage::Report& report, const Context& context, llvm::raw_ostream& out) {
   Array rules;
-  for (const rules::Rule* rule : context.rules) rules.push_back(descriptor(*rule));
+  for (const Rule* rule : context.rules) rules.push_back(descriptor(*rule));
   Array results;
   for (const std::string& fingerprint : fingerprints(report.findings, context)) {
     results.push_back(result(report.findings[results.size()], fingerprint, context));

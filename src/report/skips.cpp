@@ -15,12 +15,11 @@ std::vector<Skip> skipsOf(const triage::Report& report) {
     bool failsRun = false;
   };
   std::map<std::pair<Location, std::string_view>, Group> groups;
-  for (const analysis::KernelResult& kernel : report.kernels) {
-    if (kernel.verdict == analysis::Verdict::Skipped)
-      groups[{kernel.where, kernel.reason}].names.insert(kernel.name);
+  for (const KernelResult& kernel : report.kernels) {
+    if (kernel.verdict == Verdict::Skipped) groups[{kernel.where, kernel.reason}].names.insert(kernel.name);
   }
   // A kernel that one file skips is listed as flagged if another file has a finding in it.
-  for (const analysis::KernelResult& kernel : report.failingSkips) {
+  for (const KernelResult& kernel : report.failingSkips) {
     Group& group = groups[{kernel.where, kernel.reason}];
     group.names.insert(kernel.name);
     group.failsRun = true;

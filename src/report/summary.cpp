@@ -14,9 +14,6 @@
 namespace smemlint::report {
 namespace {
 
-using analysis::KernelResult;
-using analysis::Verdict;
-
 /// One missing header can cause hundreds of compile errors, and the first ones tell the cause.
 constexpr std::size_t kShownCompileErrors = 5;
 

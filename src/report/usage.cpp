@@ -10,10 +10,6 @@
 namespace smemlint::report {
 namespace {
 
-using analysis::DynamicUsage;
-using analysis::KernelResult;
-using analysis::Region;
-
 constexpr std::uint64_t kBarWidth = 32;
 
 /// Draws each region as a row, with its stretch of a bar that stands for all of the block's shared memory.
@@ -42,7 +38,7 @@ class UsageMap {
       table(fmt::format("dynamic: {}", counted(usage_.dynamic->bytes, "byte")), usage_.dynamic->parts,
             kernel_.staticSharedBytes, Color::YELLOW);
     if (usage_.dynamic) printer_.footnote("dynamic size", basis());
-    for (const analysis::Overlay& overlay : usage_.overlays) printer_.footnote("overlay", describe(overlay));
+    for (const Overlay& overlay : usage_.overlays) printer_.footnote("overlay", describe(overlay));
     printer_.footnote("occupancy", occupancy());
     out_ << '\n';
   }
@@ -81,7 +77,7 @@ class UsageMap {
     return "no launch states it, so this is what the kernel touched for assumed values";
   }
 
-  [[nodiscard]] std::string describe(const analysis::Overlay& overlay) const {
+  [[nodiscard]] std::string describe(const Overlay& overlay) const {
     std::vector<std::string> names;
     for (const std::uint32_t variable : overlay.variables) names.push_back(label(usage_.variables[variable]));
     return fmt::format("{} and {} are never live together; one buffer would save {}",
@@ -90,7 +86,7 @@ class UsageMap {
   }
 
   [[nodiscard]] std::string occupancy() const {
-    const analysis::Occupancy& fit = usage_.occupancy;
+    const Occupancy& fit = usage_.occupancy;
     std::string text = counted(fit.blocks, "block");
     if (fit.blockThreads != 0)
       text +=
@@ -101,7 +97,7 @@ class UsageMap {
   }
 
   const KernelResult& kernel_;
-  const analysis::Usage& usage_;
+  const Usage& usage_;
   Printer printer_;
   llvm::raw_ostream& out_;
   std::uint64_t total_;

@@ -20,7 +20,7 @@ Fix optIn(Writer& writer, const repair::OptIn& repair) {
   writer.insertBefore(
       syntax.statementOf(launch),
       {fmt::format("cudaFuncSetAttribute({}, cudaFuncAttributeMaxDynamicSharedMemorySize, {});",
-                   deduced ? frontend::displayName(syntax.kernel) : writer.text(name),
+                   deduced ? parse::displayName(syntax.kernel) : writer.text(name),
                    writer.text(*configuration.getArg(2)))});
   return writer.finish("opt in before the launch", /*safe=*/false);
 }

@@ -60,7 +60,7 @@ class Alternatives {
 
 }  // namespace
 
-std::vector<Fix> writeRepair(const Repair& repair, const frontend::KernelSyntax& kernel) {
+std::vector<Fix> writeRepair(const Repair& repair, const lower::KernelSyntax& kernel) {
   // Clang drops what it cannot compile, and so would an edit that rewrites the code around it.
   if ((kernel.graph.traits(&kernel.function) & CallGraph::kDamaged) != 0 &&
       !std::holds_alternative<repair::Synchronize>(repair))

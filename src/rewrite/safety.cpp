@@ -2,7 +2,7 @@
 
 #include <llvm/Support/Path.h>
 
-#include "smemlint/frontend/variation.h"
+#include "smemlint/lower/variation.h"
 
 namespace smemlint::rewrite {
 namespace {
@@ -10,7 +10,7 @@ namespace {
 using namespace clang;
 using Functions = llvm::SetVector<const FunctionDecl*>;
 
-frontend::Variation variationOfBuilds(const Syntax& syntax) {
+lower::Variation variationOfBuilds(const Syntax& syntax) {
   return {syntax.ast.getSourceManager(), syntax.graph.traces().configurable};
 }
 
@@ -47,7 +47,7 @@ Functions withCallers(const Syntax& syntax, const FunctionDecl& function) {
 
 /// Whether the kernel's text and all that it calls compile to the same code wherever they are built.
 bool hasOneForm(const Syntax& syntax) {
-  frontend::Variation variation = variationOfBuilds(syntax);
+  lower::Variation variation = variationOfBuilds(syntax);
   const auto varies = [&](const FunctionDecl* function) { return variation.affects(*function); };
   if (llvm::any_of(syntax.deviceFunctions, varies)) return false;
   return !syntax.kernel.isTemplateInstantiation() ||
@@ -80,7 +80,7 @@ bool isOnlyInThisKernel(const Syntax& syntax, const Stmt& node) {
 }
 
 bool hasSameLaunchesInEveryBuild(const Syntax& syntax) {
-  frontend::Variation variation = variationOfBuilds(syntax);
+  lower::Variation variation = variationOfBuilds(syntax);
   return llvm::none_of(withCallers(syntax, syntax.kernel), [&](const FunctionDecl* function) {
     return variation.affects(*function) || isNamedInOtherBuilds(syntax, *function);
   });

@@ -157,7 +157,7 @@ bool Syntax::isPlainBarrier(const Stmt& statement) const {
   const auto* expression = dyn_cast<Expr>(&statement);
   const auto* call = expression != nullptr ? dyn_cast<CallExpr>(expression->IgnoreImplicit()) : nullptr;
   if (call == nullptr || call->getDirectCallee() == nullptr || !holdsBarrier(call)) return false;
-  const std::string name = frontend::plainQualifiedName(*call->getDirectCallee());
+  const std::string name = parse::plainQualifiedName(*call->getDirectCallee());
   return name == "__syncthreads" || (name.starts_with("cooperative_groups::") && name.ends_with("::sync"));
 }
 
@@ -168,7 +168,7 @@ void Syntax::requireDeviceOnly(const Stmt& node) const {
     require(function->getAttr<CUDAHostAttr>()->isImplicit() && isLambdaCallOperator(function));
     function = &expect<FunctionDecl>(function->getParentFunctionOrMethod());
   }
-  require(!frontend::runsOnHost(*function));
+  require(!parse::runsOnHost(*function));
 }
 
 std::string Syntax::typeName(QualType type) const {

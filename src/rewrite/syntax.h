@@ -4,14 +4,14 @@
 
 #include <llvm/ADT/MapVector.h>
 
-#include "smemlint/frontend/call_graph.h"
+#include "smemlint/lower/call_graph.h"
 
 namespace smemlint::rewrite {
 
-using frontend::CallGraph;
-using frontend::isKernel;
-using frontend::isShared;
-using frontend::SourceMap;
+using lower::CallGraph;
+using parse::isKernel;
+using parse::isShared;
+using parse::SourceMap;
 
 /// Abandons a fix that cannot be written, or not without changing what the program means.
 struct Unwritable {};

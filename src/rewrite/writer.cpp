@@ -181,7 +181,7 @@ void Writer::edit(const Span& span, std::string text) {
   const auto column = [&](std::size_t offset) {
     return static_cast<std::uint32_t>(span.with(offset, offset).head().size() + 1);
   };
-  Edit edit{{frontend::absolutePath(sources_, *sources_.getFileEntryRefForID(span.file)), line(span.begin),
+  Edit edit{{parse::absolutePath(sources_, *sources_.getFileEntryRefForID(span.file)), line(span.begin),
              column(span.begin), line(span.end), column(span.end)},
             std::move(text)};
   // The instantiations of a template share their text.

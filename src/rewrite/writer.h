@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "smemlint/ir/repair.h"
+#include "smemlint/model/repair.h"
 #include "syntax.h"
 
 namespace smemlint::rewrite {

@@ -102,7 +102,7 @@ void Baseline::add(const Finding& finding, Sources& sources, CodeText& code) {
   entries_.insert(std::move(entry));
 }
 
-void Baseline::addSkip(const analysis::KernelResult& kernel, Sources& sources) {
+void Baseline::addSkip(const KernelResult& kernel, Sources& sources) {
   entries_.insert({.line = identify(kSkipped, kernel.where, root_, sources),
                    .kernel = validUtf8(plainKernelName(kernel.name))});
 }
@@ -132,7 +132,7 @@ bool Baseline::takeOrigin(const Finding& finding, Sources& sources) {
   return takenOrigins_.contains(key);
 }
 
-bool Baseline::takeSkip(const analysis::KernelResult& kernel) {
+bool Baseline::takeSkip(const KernelResult& kernel) {
   const Place place = placeOf(kernel.where);
   const auto namesIt = [&](const Entry& entry) {
     return entry.kernel == validUtf8(plainKernelName(kernel.name));

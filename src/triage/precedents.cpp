@@ -20,20 +20,19 @@ bool Precedents::hasFinding(const std::string& unit, const Finding& finding) con
   });
 }
 
-bool Precedents::hasSkip(const std::string& unit, const analysis::KernelResult& kernel) const {
+bool Precedents::hasSkip(const std::string& unit, const KernelResult& kernel) const {
   const auto then = earlier.find(unit);
   return then != earlier.end() && !changed.contains(kernel.where.file) &&
-         llvm::any_of(then->second.kernels, [&](const analysis::KernelResult& old) {
-           return old.verdict == analysis::Verdict::Skipped && old.where == kernel.where &&
-                  old.name == kernel.name && old.guessed == kernel.guessed &&
-                  (!kernel.guessed || then->second.errorsBearOnKernels);
+         llvm::any_of(then->second.kernels, [&](const KernelResult& old) {
+           return old.verdict == Verdict::Skipped && old.where == kernel.where && old.name == kernel.name &&
+                  old.guessed == kernel.guessed && (!kernel.guessed || then->second.errorsBearOnKernels);
          });
 }
 
-bool Precedents::hasErrors(const std::string& unit, const analysis::FileResult& result) const {
+bool Precedents::hasErrors(const std::string& unit, const FileResult& result) const {
   const auto then = earlier.find(unit);
   if (then == earlier.end()) return false;
-  const analysis::FileResult& old = then->second;
+  const FileResult& old = then->second;
   return old.errorsBearOnKernels == result.errorsBearOnKernels && old.hasDeviceCode == result.hasDeviceCode &&
          old.kernels.empty() == result.kernels.empty() &&
          llvm::all_of(result.compileErrors, [&](const Remark& error) {

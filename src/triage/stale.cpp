@@ -21,8 +21,8 @@ class Examined {
         llvm::all_of(results, [](const auto& unit) { return unit.second.failure.empty(); });
     for (const auto& [file, result] : results) {
       Extent extent = result.errorsBearOnKernels ? Extent::Damaged : Extent::Whole;
-      for (const analysis::KernelResult& kernel : result.kernels) {
-        const bool isSkipped = kernel.verdict == analysis::Verdict::Skipped;
+      for (const KernelResult& kernel : result.kernels) {
+        const bool isSkipped = kernel.verdict == Verdict::Skipped;
         if (isSkipped) extent = std::min(extent, Extent::SomeKernels);
         isSkipped_[{kernel.where.file, validUtf8(plainKernelName(kernel.name))}] |= isSkipped;
       }

@@ -13,10 +13,6 @@
 namespace smemlint::triage {
 namespace {
 
-using analysis::FileResult;
-using analysis::KernelResult;
-using analysis::Verdict;
-
 /// When files disagree about a kernel that they share, the worst news is told.
 int concern(Verdict verdict) {
   switch (verdict) {
@@ -166,7 +162,7 @@ class Triage {
       if (kernel.losesStep && kernel.verdict != Verdict::Flagged &&
           places.insert(placeOf(kernel.where)).second)
         report_.notices.push_back(
-            {kernel.where, fmt::format("'{}': {}", plainKernelName(kernel.name), analysis::kLostStep)});
+            {kernel.where, fmt::format("'{}': {}", plainKernelName(kernel.name), kLostStep)});
     }
   }
 

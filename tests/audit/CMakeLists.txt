@@ -1,8 +1,8 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$|_test\\.cpp$")
 add_library(smemlint_auditor STATIC ${sources})
-target_link_libraries(smemlint_auditor PUBLIC smemlint_frontend smemlint_support)
-# For the frontend's parser and its names of places, which are no part of the lowering.
+target_link_libraries(smemlint_auditor PUBLIC smemlint_lower)
+# For the table of models.
 target_include_directories(smemlint_auditor PRIVATE ${PROJECT_SOURCE_DIR}/src)
 
 file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)

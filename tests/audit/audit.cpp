@@ -7,9 +7,10 @@
 
 #include "declarations.h"
 #include "examine.h"
-#include "frontend/parse/parse.h"
-#include "smemlint/frontend/call_graph.h"
-#include "smemlint/frontend/source_map.h"
+#include "smemlint/lower/call_graph.h"
+#include "smemlint/lower/translate.h"
+#include "smemlint/parse/parse.h"
+#include "smemlint/parse/source_map.h"
 #include "smemlint/support/error.h"
 #include "smemlint/support/text.h"
 
@@ -23,8 +24,8 @@ bool holds(const Location& text, const Location& point) {
 }
 
 /// Clang drops some statements with errors and leaves no trace of them in the AST.
-std::string errorIn(const std::vector<Location>& functions, const std::vector<frontend::Message>& errors) {
-  for (const frontend::Message& error : errors) {
+std::string errorIn(const std::vector<Location>& functions, const std::vector<Remark>& errors) {
+  for (const Remark& error : errors) {
     if (llvm::any_of(functions, [&](const Location& function) { return holds(function, error.where); }))
       return fmt::format("{}:{} does not compile", error.where.file, error.where.line);
   }
@@ -40,9 +41,9 @@ class Auditor {
   /// Every kernel is unaccounted for until the frontend hands it over.
   void expectKernels(clang::ASTContext& ast) {
     if (std::exchange(hasSeenFile_, true)) return;
-    frontend::SourceMap sources(ast);
+    parse::SourceMap sources(ast);
     for (const FunctionDecl* kernel : takeInventory(ast).kernels)
-      unlisted_[kernel] = {sources.locate(kernel->getLocation()), frontend::displayName(*kernel),
+      unlisted_[kernel] = {sources.locate(kernel->getLocation()), parse::displayName(*kernel),
                            "the kernel is not listed"};
   }
 
@@ -55,7 +56,7 @@ class Auditor {
     examined_.push_back({kernel.where, kernel.name, isSurplus ? surplus() : examine(kernel, function)});
   }
 
-  [[nodiscard]] Report report(const std::vector<frontend::Message>& errors) const {
+  [[nodiscard]] Report report(const std::vector<Remark>& errors) const {
     Report report;
     for (const auto& [where, name, result] : examined_) {
       report.items += result.items;
@@ -106,18 +107,21 @@ std::string printRemarks(const std::vector<Remark>& remarks, std::string_view la
 
 }  // namespace
 
-Report auditFile(const frontend::Options& options, const Settings& settings) {
+Report auditFile(const ParseOptions& options, const Settings& settings) {
   Auditor auditor(settings);
-  const frontend::ParseReport parsed = frontend::translate(
+  const parse::ParseReport parsed = lower::translate(
       options, [&](const ir::Kernel& kernel, const ir::Launchers& /*launchers*/,
-                   const frontend::KernelSyntax& syntax) { auditor.take(kernel, syntax.function); });
+                   const lower::KernelSyntax& syntax) { auditor.take(kernel, syntax.function); });
   if (!parsed.failure.empty()) throw InputError("{}: {}", options.file, parsed.failure);
   // The frontend shows the AST only along with a kernel.
   if (!auditor.hasSeenFile())
-    frontend::parse(options, [&](const frontend::Parsed& again, frontend::ParseReport& /*report*/) {
+    parse::parseFile(options, [&](const parse::Parsed& again, parse::ParseReport& /*report*/) {
       auditor.expectKernels(again.context);
     });
-  return auditor.report(parsed.errors);
+  std::vector<Remark> errors;
+  for (const smemlint::Remark& error : parsed.errors)
+    errors.push_back({.where = error.where, .text = error.message});
+  return auditor.report(errors);
 }
 
 std::string print(const Report& report) {

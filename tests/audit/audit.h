@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "smemlint/frontend/options.h"
 #include "smemlint/ir/unit.h"
+#include "smemlint/model/parse_options.h"
 
 /// Checks the lowering against Clang's code generator: each barrier and shared access that a kernel reaches
 /// there must be in the IR or in the ledger.
@@ -31,7 +31,7 @@ struct Report {
 };
 
 /// Throws an InputError if the file cannot be parsed at all.
-Report auditFile(const frontend::Options& options, const Settings& settings = {});
+Report auditFile(const ParseOptions& options, const Settings& settings = {});
 
 /// A line for each remark, then one of totals.
 std::string print(const Report& report);

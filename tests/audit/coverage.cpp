@@ -4,8 +4,8 @@
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <llvm/ADT/DenseSet.h>
 
-#include "frontend/models/models.h"
-#include "frontend/parse/parse.h"
+#include "lower/models/models.h"
+#include "smemlint/parse/parse.h"
 
 namespace smemlint::audit {
 namespace {
@@ -15,25 +15,25 @@ class ModelFinder : public clang::DynamicRecursiveASTVisitor {
   bool TraverseStmt(clang::Stmt* /*statement*/) override { return true; }
 
   bool VisitFunctionDecl(clang::FunctionDecl* function) override {
-    found.insert(frontend::findModel(*function, /*inSystemHeader=*/true));
+    found.insert(lower::findModel(*function, /*inSystemHeader=*/true));
     return true;
   }
 
-  llvm::DenseSet<const frontend::Model*> found;
+  llvm::DenseSet<const lower::Model*> found;
 };
 
 }  // namespace
 
-std::vector<std::string> idleModels(const frontend::Options& options) {
+std::vector<std::string> idleModels(const ParseOptions& options) {
   std::vector<std::string> idle;
-  frontend::parse(options, [&](const frontend::Parsed& parsed, frontend::ParseReport& /*report*/) {
+  parse::parseFile(options, [&](const parse::Parsed& parsed, parse::ParseReport& /*report*/) {
     ModelFinder finder;
     finder.TraverseAST(parsed.context);
     const auto isBuiltin = [&](const std::string& name) {
       return parsed.context.Idents.get(name).getBuiltinID() != 0;
     };
     idle.clear();
-    for (const auto& [key, model] : frontend::allModels()) {
+    for (const auto& [key, model] : lower::allModels()) {
       const std::string name = key.str();
       if (!finder.found.contains(&model) && !isBuiltin(name) && !isBuiltin("__builtin_" + name))
         idle.push_back(name);

@@ -3,14 +3,14 @@
 #include <CLI/CLI.hpp>
 
 #include "audit.h"
-#include "smemlint/driver/compiler_flags.h"
+#include "smemlint/project/compiler_flags.h"
 #include "smemlint/support/error.h"
 #include "smemlint/support/files.h"
 
 int main(int argc, char** argv) {
   using namespace smemlint;
   constexpr int kFailure = 2;
-  frontend::Options options{.directory = canonicalPath("."), .cacheFolder = SMEMLINT_BUILD_DIR "/cache"};
+  ParseOptions options{.directory = canonicalPath("."), .cacheFolder = SMEMLINT_BUILD_DIR "/cache"};
   audit::Settings settings;
   std::vector<std::string> arguments;
   CLI::App app("Check smemlint's lowering of a file against Clang's code generator.");
@@ -20,7 +20,7 @@ int main(int argc, char** argv) {
       ->capture_default_str();
   try {
     app.parse(argc, argv);
-    const driver::CompilerFlags flags = driver::translateFlags(arguments, options.directory);
+    const project::CompilerFlags flags = project::translateFlags(arguments, options.directory);
     options.file = canonicalPath(options.file);
     options.flags = flags.flags;
     options.toolchain = flags.toolchain;

@@ -5,7 +5,7 @@
 #include <clang/Basic/SourceManager.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 
-#include "smemlint/frontend/source_map.h"
+#include "smemlint/parse/source_map.h"
 
 namespace smemlint::audit {
 namespace {
@@ -62,7 +62,7 @@ class Indexer : public DynamicRecursiveASTVisitor {
   }
 
   const SourceManager& manager_;
-  frontend::SourceMap sources_;
+  parse::SourceMap sources_;
   PlaceByPoint& places_;
 };
 
@@ -72,7 +72,7 @@ bool isLibrary(const FunctionDecl* function) {
 }
 
 Location textOf(const FunctionDecl& function) {
-  return frontend::SourceMap(function.getASTContext()).locate(function.getSourceRange());
+  return parse::SourceMap(function.getASTContext()).locate(function.getSourceRange());
 }
 
 }  // namespace

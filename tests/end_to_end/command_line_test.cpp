@@ -5,7 +5,8 @@
 
 #include "harness/catch.h"
 #include "harness/workspace.h"
-#include "smemlint/rules/rule.h"
+#include "smemlint/model/rule.h"
+#include "smemlint/rules/table.h"
 #include "smemlint/support/sources.h"
 
 namespace smemlint::test {
@@ -149,7 +150,7 @@ TEST_CASE_METHOD(Project, "the editor's problem matcher takes each finding and n
 
 TEST_CASE_METHOD(Project, "every rule is listed, and every option is documented") {
   const std::string list = smemlint({"--list-rules"}).out;
-  for (const rules::Rule* rule : rules::allRules()) CHECK_THAT(list, contains(std::string(rule->id)));
+  for (const Rule* rule : rules::allRules()) CHECK_THAT(list, contains(std::string(rule->id)));
 
   const std::string manual = replaced(readSource("docs/smemlint.1"), "\\-", "-");
   const std::string usage = readSource("docs/usage.md");

@@ -2,13 +2,13 @@
 
 #include "harness/catch.h"
 #include "harness/reports.h"
-#include "smemlint/judge/judge.h"
+#include "smemlint/explore/judge.h"
 
 namespace smemlint::test {
 namespace {
 
 TEST_CASE("each doubt has a program whose finding it lowers") {
-  for (const facts::Doubt* doubt : judge::allDoubts()) {
+  for (const facts::Doubt* doubt : explore::allDoubts()) {
     INFO(doubt->name);
     const Json report = reportOnSource(readSource(fmt::format("testdata/doubts/{}.cu", doubt->name)),
                                        {"--enable=global-race"});
@@ -24,7 +24,7 @@ TEST_CASE("each doubt has a program whose finding it lowers") {
 
 TEST_CASE("the manual lists each doubt") {
   const std::string page = readSource("docs/doubts.md");
-  for (const facts::Doubt* doubt : judge::allDoubts())
+  for (const facts::Doubt* doubt : explore::allDoubts())
     CHECK_THAT(page, contains(fmt::format("`{}`", doubt->name)));
 }
 

@@ -2,7 +2,7 @@
 
 #include "harness/catch.h"
 #include "harness/reports.h"
-#include "smemlint/driver/compiler_flags.h"
+#include "smemlint/project/compiler_flags.h"
 
 namespace smemlint::test {
 namespace {
@@ -29,7 +29,7 @@ std::string barrierIf(std::string_view condition) {
 }
 
 Json reportWith(const std::string& source, const std::string& flags) {
-  return reportOnSource(source, driver::splitCommand("-- " + flags));
+  return reportOnSource(source, project::splitCommand("-- " + flags));
 }
 
 std::string messagesOf(const Json& list) {

@@ -4,7 +4,7 @@
 #include "harness/catch.h"
 #include "harness/random.h"
 #include "harness/workspace.h"
-#include "smemlint/frontend/frontend.h"
+#include "smemlint/lower/translate.h"
 
 namespace smemlint::test {
 namespace {
@@ -55,7 +55,7 @@ TEST_CASE("an exception gets out of a parse, and out of the host's parse within 
   workspace.write("a.cu",
                   "__global__ void k() {}\nvoid run() {\n#ifndef __CUDA_ARCH__\nk<<<1, 1>>>();\n#endif\n}");
   const auto fail = [](const auto&...) { throw std::logic_error("broken"); };
-  CHECK_THROWS_WITH(frontend::translate({.file = workspace.path("a.cu")}, fail), "broken");
+  CHECK_THROWS_WITH(lower::translate({.file = workspace.path("a.cu")}, fail), "broken");
 }
 
 TEST_CASE("an exponential call tree is refused") {

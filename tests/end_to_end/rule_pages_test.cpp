@@ -4,8 +4,9 @@
 
 #include "harness/catch.h"
 #include "harness/workspace.h"
+#include "smemlint/model/rule.h"
 #include "smemlint/report/names.h"
-#include "smemlint/rules/rule.h"
+#include "smemlint/rules/table.h"
 
 namespace smemlint::test {
 namespace {
@@ -37,7 +38,7 @@ bool getsRule(const std::string& example, const std::string& rule) {
 
 TEST_CASE("every rule has a page, which --explain prints") {
   const Workspace workspace;
-  for (const rules::Rule* rule : rules::allRules()) {
+  for (const Rule* rule : rules::allRules()) {
     const std::string page = readSource(fmt::format("docs/rules/{}.md", rule->id));
     CHECK(page.starts_with(fmt::format("# {}\n", rule->id)));
     const std::string plain = workspace.smemlint({"--explain", std::string(rule->id)}).out;
@@ -49,10 +50,10 @@ TEST_CASE("every rule has a page, which --explain prints") {
 
 TEST_CASE("the index lists every rule with its severity and its default") {
   const std::string index = readSource("docs/rules.md");
-  for (const rules::Rule* rule : rules::allRules()) {
+  for (const Rule* rule : rules::allRules()) {
     CHECK_THAT(index, contains(fmt::format("| [{0}](rules/{0}.md) | {1} | {2} |", rule->id,
                                            report::nameOf(rule->severity),
-                                           rule->group == rules::Group::Default ? "on" : "off")));
+                                           rule->group == RuleGroup::Default ? "on" : "off")));
   }
 }
 
@@ -68,7 +69,7 @@ TEST_CASE("the bad examples on a rule's page get the rule, and the good ones do 
     const std::string rule = llvm::sys::path::stem(name).str();
     if (rule == "README") continue;
     INFO(name);
-    REQUIRE(rules::findRule(rule) != nullptr);
+    REQUIRE(std::ranges::count(rules::allRules(), rule, &Rule::id) == 1);
     for (const std::string kind : {"bad", "good"}) {
       const Strings blocks = examples(readSource(name), kind);
       CHECK_FALSE(blocks.empty());

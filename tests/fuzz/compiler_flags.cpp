@@ -1,4 +1,4 @@
-#include "smemlint/driver/compiler_flags.h"
+#include "smemlint/project/compiler_flags.h"
 
 #include <algorithm>
 
@@ -11,7 +11,7 @@ void smemlint::test::fuzz(std::string_view text) {
   std::ranges::replace(command, '/', '_');
   try {
     const std::vector<std::string> flags =
-        driver::translateFlags(driver::splitCommand(command), "/nonexistent").flags;
+        project::translateFlags(project::splitCommand(command), "/nonexistent").flags;
     for (auto flag = flags.begin(); flag != flags.end(); ++flag) {
       if (*flag == "-include" || *flag == "-isystem") {
         ++flag;

@@ -14,15 +14,13 @@
 namespace smemlint::test {
 namespace {
 
-using analysis::Verdict;
-
-constexpr rules::Rule kRace{.id = "race", .summary = "two threads clash", .severity = Severity::Error};
-constexpr rules::Rule kBarrier{.id = "barrier", .summary = "threads part", .severity = Severity::Warning};
-constexpr rules::Rule kSlow{
-    .id = "slow", .summary = "banks clash", .severity = Severity::Note, .group = rules::Group::Performance};
+constexpr Rule kRace{.id = "race", .summary = "two threads clash", .severity = Severity::Error};
+constexpr Rule kBarrier{.id = "barrier", .summary = "threads part", .severity = Severity::Warning};
+constexpr Rule kSlow{
+    .id = "slow", .summary = "banks clash", .severity = Severity::Note, .group = RuleGroup::Performance};
 constexpr std::array kRules{&kRace, &kBarrier, &kSlow};
 
-std::string describe(const analysis::Request& request, const std::string& kernel) {
+std::string describe(const Request& request, const std::string& kernel) {
   const auto own = request.launches.find(kernel);
   const Dim3 shape =
       own != request.launches.end() ? own->second.block.value_or(Dim3{}) : request.blockDim.value_or(Dim3{});
@@ -30,7 +28,7 @@ std::string describe(const analysis::Request& request, const std::string& kernel
                      shape.y);
 }
 
-void scan(const std::string& file, const analysis::Request& request, analysis::FileResult& result) {
+void scan(const std::string& file, const Request& request, FileResult& result) {
   std::uint32_t number = 0;
   for (const std::string& text : splitLines(readTextFile(file))) {
     const llvm::StringRef line = text;
@@ -49,10 +47,10 @@ void scan(const std::string& file, const analysis::Request& request, analysis::F
                                 .verdict = line.contains("KERNEL") ? Verdict::Checked : Verdict::Skipped,
                                 .reason = describe(request, name)});
     }
-    for (const rules::Rule* rule : kRules) {
+    for (const Rule* rule : kRules) {
       const std::string id(rule->id);
       if (!line.contains(llvm::StringRef(id).upper()) || !request.rules.contains(id)) continue;
-      const auto kernel = result.kernels.empty() ? analysis::KernelResult{} : result.kernels.back();
+      const auto kernel = result.kernels.empty() ? KernelResult{} : result.kernels.back();
       result.findings.push_back(
           {id, rule->severity, where, std::string(rule->summary), "mend it", kernel.name, kernel.where});
     }
@@ -63,10 +61,10 @@ void scan(const std::string& file, const analysis::Request& request, analysis::F
 
 }  // namespace
 
-std::span<const rules::Rule* const> fakeRules() { return kRules; }
+std::span<const Rule* const> fakeRules() { return kRules; }
 
-analysis::FileResult fakeAnalysis(const analysis::Request& request) {
-  analysis::FileResult result;
+FileResult fakeAnalysis(const Request& request) {
+  FileResult result;
   scan(request.parse.file, request, result);
   return result;
 }

@@ -6,7 +6,7 @@
 
 #include <stdexcept>
 
-#include "smemlint/driver/compiler_flags.h"
+#include "smemlint/project/compiler_flags.h"
 #include "smemlint/support/sources.h"
 
 namespace smemlint::test {
@@ -37,7 +37,7 @@ MarkedProgram::MarkedProgram(std::string_view text) {
     } else if (kind == "// expect-skipped") {
       skipReasons_.push_back(rest.trim().str());
     } else if (kind == "// args") {
-      llvm::append_range(arguments_, driver::splitCommand(rest));
+      llvm::append_range(arguments_, project::splitCommand(rest));
     } else if (isMarker) {
       throw std::runtime_error(fmt::format("line {}: unknown marker '{}'", number, kind.str()));
     }

@@ -38,13 +38,13 @@ void SmallKernel::inThreads(std::int64_t first, std::int64_t end, const std::fun
 }
 
 detect::WatchedRun SmallKernel::watch(std::uint32_t threads) const {
-  exec::Inputs inputs;
+  exec::InputTable inputs;
   return detect::watchBlock({program, ir::PointsTo(program), program.code}, {inputs, {}}, launchOf(threads),
                             kOptions);
 }
 
 exec::Run SmallKernel::run(std::uint32_t threads, exec::Observer& observer) const {
-  exec::Inputs inputs;
+  exec::InputTable inputs;
   return exec::runBlock({program, ir::PointsTo(program), program.code}, {inputs, {}}, launchOf(threads),
                         kOptions, &observer);
 }

@@ -34,7 +34,7 @@ struct Lane {
 /// barrier.
 class Block {
  public:
-  Block(const Code& kernel, const Inputs& inputs)
+  Block(const Code& kernel, const InputTable& inputs)
       : code_(kernel),
         order_(static_cast<Order>(inputs.seed % static_cast<unsigned>(Order::Count))),
         random_(inputs.seed) {
@@ -181,6 +181,6 @@ class Block {
 
 }  // namespace
 
-Behaviour runBlock(const Code& kernel, const Inputs& inputs) { return Block(kernel, inputs).run(); }
+Behaviour runBlock(const Code& kernel, const InputTable& inputs) { return Block(kernel, inputs).run(); }
 
 }  // namespace smemlint::test

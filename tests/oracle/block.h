@@ -16,6 +16,6 @@ enum class Behaviour : std::uint8_t {
 };
 
 /// Runs every thread of one block, in one of the orders that a GPU may choose.
-Behaviour runBlock(const Code& kernel, const Inputs& inputs);
+Behaviour runBlock(const Code& kernel, const InputTable& inputs);
 
 }  // namespace smemlint::test

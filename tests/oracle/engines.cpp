@@ -4,7 +4,7 @@
 #include "harness/catch.h"
 #include "harness/workspace.h"
 #include "smemlint/analysis/examine.h"
-#include "smemlint/frontend/frontend.h"
+#include "smemlint/lower/translate.h"
 #include "smemlint/prove/prove.h"
 
 namespace smemlint::test {
@@ -26,17 +26,17 @@ std::optional<Witness> firstWitness(const analysis::Examination& examination, Me
 }
 
 Answer ask(const ir::Kernel& kernel, const ir::Launchers& launchers, const Question& question,
-           scenarios::HostCache& hosts) {
+           launch::HostCache& hosts) {
   const analysis::Task task{
       .target = Architecture::named("sm_90"),
       .stated = {.block = question.launched ? std::nullopt : std::optional(question.shape)},
       .followsGlobal = question.memory == Memory::Global};
   const analysis::Examination examination = examine(kernel, launchers, task, hosts);
-  const analysis::KernelResult result = putIntoWords(summarize(examination));
+  const KernelResult result = putIntoWords(summarize(examination));
   const facts::Proof alone =
       prove::prove(kernel.program, ir::Slicer(kernel.program), facts::LaunchCase{question.shape},
                    {.steps = prove::stepsFor(1, true), .suspects = false});
-  return {alone.holds, result.verdict == analysis::Verdict::Proved, result.reason,
+  return {alone.holds, result.verdict == Verdict::Proved, result.reason,
           firstWitness(examination, question.memory)};
 }
 
@@ -50,15 +50,15 @@ std::vector<Answer> analyse(const std::string& source, const std::vector<Questio
   const Workspace workspace;
   workspace.write("random.cu", source);
   std::map<std::string, Answer> answers;
-  scenarios::HostCache hosts;
+  launch::HostCache hosts;
   const auto consume = [&](const ir::Kernel& kernel, const ir::Launchers& launchers,
-                           const frontend::KernelSyntax&) {
+                           const lower::KernelSyntax&) {
     if (const auto question = std::ranges::find(questions, kernel.name, &Question::kernel);
         question != questions.end())
       answers[kernel.name] = ask(kernel, launchers, *question, hosts);
   };
-  const frontend::Options file{.file = workspace.path("random.cu"), .directory = workspace.root()};
-  for (const frontend::Message& error : frontend::translate(file, consume).errors)
+  const ParseOptions file{.file = workspace.path("random.cu"), .directory = workspace.root()};
+  for (const Remark& error : lower::translate(file, consume).errors)
     FAIL("line " << error.where.line << ": " << error.text);
   REQUIRE(answers.size() == questions.size());
   std::vector<Answer> ordered;

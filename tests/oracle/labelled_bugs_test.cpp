@@ -2,9 +2,9 @@
 
 #include "harness/catch.h"
 #include "harness/workspace.h"
-#include "smemlint/frontend/frontend.h"
+#include "smemlint/explore/survey.h"
+#include "smemlint/lower/translate.h"
 #include "smemlint/prove/prove.h"
-#include "smemlint/scenarios/survey.h"
 
 namespace smemlint::test {
 namespace {
@@ -15,22 +15,22 @@ TEST_CASE("no labelled race or divergent barrier is proved, even with what the s
   for (const std::string& program : listSources("testdata/cases", {".cu"})) {
     if (!marker.match(readSource(program))) continue;
     INFO(program);
-    scenarios::HostCache hosts;
+    launch::HostCache hosts;
     unsigned declined = 0;
     const auto prove = [&](const ir::Kernel& kernel, const ir::Launchers& launchers,
-                           const frontend::KernelSyntax&) {
+                           const lower::KernelSyntax&) {
       const ir::Slicer slicer(kernel.program);
-      const scenarios::Subject subject{kernel, slicer, launchers, hosts};
+      const explore::KernelContext context{kernel, slicer, launchers, hosts};
       // The runs supply only the shapes that no launch states.
-      const scenarios::Survey survey =
-          surveyLaunches(subject, explore(subject, planOf(subject, ir::Detail::Addresses)));
+      const explore::Survey survey =
+          surveyLaunches(context, explore(context, planOf(context, ir::Detail::Addresses)));
       REQUIRE_FALSE(survey.cases.empty());
       declined +=
           prove::prove(kernel.program, slicer, survey.cases, {.steps = prove::stepsFor(1, true)}).holds ? 0
                                                                                                         : 1;
     };
-    frontend::translate(
-        {.file = SMEMLINT_SOURCE_DIR "/" + program, .cacheFolder = SMEMLINT_BUILD_DIR "/cache"}, prove);
+    lower::translate({.file = SMEMLINT_SOURCE_DIR "/" + program, .cacheFolder = SMEMLINT_BUILD_DIR "/cache"},
+                     prove);
     CHECK(declined != 0);
     ++programs;
   }

@@ -62,22 +62,22 @@ std::vector<Launch> Oracle::launchesFor(std::uint32_t input) const {
 }
 
 /// Shares the runs among the launches, but leaves none out.
-std::optional<Inputs> Oracle::search(const std::vector<Launch>& launches, unsigned runs) const {
+std::optional<InputTable> Oracle::search(const std::vector<Launch>& launches, unsigned runs) const {
   std::uint32_t seed = 0;
   // The extra seed of each round keeps a launch from meeting the same kind of data and order every time.
   for (unsigned round = 0; !launches.empty() && round * launches.size() < runs; seed += ++round) {
     for (const Launch& launch : launches) {
       const std::uint32_t block = kBlocks.at(seed / 3 % kBlocks.size()) % launch.blocks;
-      const Inputs inputs{launch.threads, launch.argument, block, seed++};
+      const InputTable inputs{launch.threads, launch.argument, block, seed++};
       if (runBlock(kernel_, inputs) == Behaviour::Faulty) return inputs;
     }
   }
   return std::nullopt;
 }
 
-std::optional<Inputs> Oracle::fault() const { return search(launches_, kQuickRuns); }
+std::optional<InputTable> Oracle::fault() const { return search(launches_, kQuickRuns); }
 
-std::optional<Inputs> Oracle::fault(std::uint32_t threads) const {
+std::optional<InputTable> Oracle::fault(std::uint32_t threads) const {
   std::vector<Launch> launches;
   for (const std::uint32_t argument : kInputs) launches.push_back({threads, argument});
   return search(launches, kQuickRuns);

@@ -26,9 +26,9 @@ class Oracle {
   [[nodiscard]] const std::vector<Launch>& launches() const { return launches_; }
 
   /// A run that misbehaves, in one of the program's launches.
-  [[nodiscard]] std::optional<Inputs> fault() const;
+  [[nodiscard]] std::optional<InputTable> fault() const;
   /// Likewise in a block of this size, whatever the host code passes.
-  [[nodiscard]] std::optional<Inputs> fault(std::uint32_t threads) const;
+  [[nodiscard]] std::optional<InputTable> fault(std::uint32_t threads) const;
 
   /// Whether a fault that is claimed for this block, and for this value of the kernel's or a launcher's
   /// parameter, may be real. The claim's data and schedule are not known, so many are tried.
@@ -36,7 +36,7 @@ class Oracle {
 
  private:
   [[nodiscard]] std::vector<Launch> launchesFor(std::uint32_t input) const;
-  [[nodiscard]] std::optional<Inputs> search(const std::vector<Launch>& launches, unsigned runs) const;
+  [[nodiscard]] std::optional<InputTable> search(const std::vector<Launch>& launches, unsigned runs) const;
 
   Code kernel_;
   std::vector<Code> launchers_;

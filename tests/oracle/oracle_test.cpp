@@ -21,7 +21,7 @@ struct Tally {
   std::size_t provedForShape = 0;
 };
 
-std::string describe(const Inputs& run) {
+std::string describe(const InputTable& run) {
   return fmt::format("block {} of {} threads misbehaves with {} = {}", run.block, run.threads, kArgument,
                      run.argument);
 }
@@ -47,8 +47,8 @@ void fail(const Program& program, const std::string& complaint) {
 
 void judge(const Program& program, const Oracle& oracle, const Question& question, const Answer& answer,
            Tally& tally) {
-  const std::optional<Inputs> fault = oracle.fault();
-  const std::optional<Inputs> faultForShape = question.launched ? oracle.fault(question.shape.x) : fault;
+  const std::optional<InputTable> fault = oracle.fault();
+  const std::optional<InputTable> faultForShape = question.launched ? oracle.fault(question.shape.x) : fault;
   if (fault && answer.proved)
     fail(program, fmt::format("wrong verdict: proved ({}), but {}", answer.reason, describe(*fault)));
   if (faultForShape && answer.proverHolds)

@@ -42,7 +42,7 @@ std::uint32_t noise(std::uint32_t place, std::uint32_t seed) {
   return (x ^ (x >> 16)) % kLimits.at(seed % kLimits.size());
 }
 
-Thread::Thread(const Code& code, const Inputs& inputs, unsigned rank)
+Thread::Thread(const Code& code, const InputTable& inputs, unsigned rank)
     : code_(code), seed_(inputs.seed), slots_(code.slots) {
   slots_[kThreadSlot] = rank;
   slots_[kBlockSizeSlot] = inputs.threads;

@@ -8,7 +8,7 @@
 
 namespace smemlint::test {
 
-struct Inputs {
+struct InputTable {
   std::uint32_t threads = kThreads;
   std::uint32_t argument = 0;
   std::uint32_t block = 0;
@@ -24,7 +24,7 @@ std::uint32_t noise(std::uint32_t place, std::uint32_t seed);
 /// Runs code for one thread, and knows nothing of any other.
 class Thread {
  public:
-  Thread(const Code& code, const Inputs& inputs, unsigned rank);
+  Thread(const Code& code, const InputTable& inputs, unsigned rank);
 
   /// Runs up to and including the next step that accesses shared memory, synchronises, launches, repeats a
   /// loop or ends the thread.

@@ -1,4 +1,4 @@
-#include "smemlint/driver/compile_database.h"
+#include "smemlint/project/compile_database.h"
 
 #include "harness/catch.h"
 #include "harness/workspace.h"

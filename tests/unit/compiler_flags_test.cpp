@@ -1,4 +1,4 @@
-#include "smemlint/driver/compiler_flags.h"
+#include "smemlint/project/compiler_flags.h"
 
 #include <llvm/Support/Regex.h>
 

@@ -13,13 +13,13 @@ using ir::Value;
 
 /// Keeps the latest value that each thread has stored.
 struct Recorder final : exec::Observer {
-  void onShared(const exec::Scene& /*scene*/, const exec::SharedStep& step) override {
+  void onShared(const exec::RunState& /*runState*/, const exec::SharedStep& step) override {
     ++steps;
     for (const exec::Access& access : step.accesses) {
       if (access.hasValue) stored[access.thread] = access.value;
     }
   }
-  void onMeeting(const exec::Scene& /*scene*/, const exec::Meeting& meeting) override {
+  void onBarrierRelease(const exec::RunState& /*runState*/, const exec::BarrierRelease& meeting) override {
     groups.push_back(meeting.groups.size());
   }
 

@@ -16,8 +16,8 @@ struct Toy {
     workspace.write("a.cu", text);
   }
 
-  [[nodiscard]] analysis::FileResult analyze(const std::string& text) const {
-    analysis::FileResult result;
+  [[nodiscard]] FileResult analyze(const std::string& text) const {
+    FileResult result;
     for (const auto [index, line] : llvm::enumerate(splitLines(text))) {
       const auto number = static_cast<std::uint32_t>(index + 1);
       const Location where{file, number, 1, number, static_cast<std::uint32_t>(line.size() + 1)};

@@ -1,14 +1,14 @@
-#include "smemlint/frontend/ptx_syntax.h"
+#include "smemlint/ptx/syntax.h"
 
 #include "harness/catch.h"
 #include "harness/random.h"
 
 namespace smemlint::test {
 
-using frontend::ptx::parse;
+using ptx::parse;
 
 TEST_CASE("inline PTX is split into guards, opcodes and operands") {
-  const std::string text = frontend::ptx::withoutComments(
+  const std::string text = ptx::withoutComments(
       "{ .reg .pred p; // wait\n AGAIN: ld .shared::cta.v2.f32 {%0, %1}, /* next */ [%2 + 8];\n"
       "@!p bra AGAIN; }");
   const auto code = parse(text);

@@ -75,10 +75,9 @@ TEST_CASE_METHOD(Example, "the summary says what was not examined, briefly") {
   report.files = 2;
   report.compileErrors.assign(8, {top, "expected ';'"});
   report.missingHeaders.assign(2, {top, "torch/all.h"});
-  report.kernels = {
-      {.name = "k<1>", .where = top, .verdict = analysis::Verdict::Skipped, .reason = "too deep"},
-      {.name = "k<2>", .where = top, .verdict = analysis::Verdict::Skipped, .reason = "too deep"},
-      {"fine", top}};
+  report.kernels = {{.name = "k<1>", .where = top, .verdict = Verdict::Skipped, .reason = "too deep"},
+                    {.name = "k<2>", .where = top, .verdict = Verdict::Skipped, .reason = "too deep"},
+                    {"fine", top}};
   report.errors = {{"/elsewhere/b.cu", "crashed"}};
   const std::string summary = written(writeSummary);
   CHECK(llvm::StringRef(summary).count("torch/all.h") == 1);
@@ -206,23 +205,22 @@ TEST_CASE_METHOD(Example, "the user's text stays text in every format") {
     const std::string text = random.awkwardText();
     sources.add(where.file, random.awkwardText());
     const Remark remark{where, text};
-    report = {
-        .findings = {{"race",
-                      Severity::Note,
-                      where,
-                      text,
-                      text,
-                      text,
-                      where,
-                      Finding::Doubt{text, text},
-                      {remark},
-                      {remark},
-                      {{text, false, {{where, text}}}}}},
-        .kernels = {{text, where, false, false, true, false, 0, analysis::Verdict::Skipped, text, {remark}}},
-        .errors = {{where.file, text}},
-        .compileErrors = {remark},
-        .missingHeaders = {remark},
-        .notices = {remark}};
+    report = {.findings = {{"race",
+                            Severity::Note,
+                            where,
+                            text,
+                            text,
+                            text,
+                            where,
+                            Finding::Doubt{text, text},
+                            {remark},
+                            {remark},
+                            {{text, false, {{where, text}}}}}},
+              .kernels = {{text, where, false, false, true, false, 0, Verdict::Skipped, text, {remark}}},
+              .errors = {{where.file, text}},
+              .compileErrors = {remark},
+              .missingHeaders = {remark},
+              .notices = {remark}};
 
     for (const auto writer : {writeText, writeSummary, writeGithub}) REQUIRE(isPlain(written(writer)));
     REQUIRE(std::ranges::count(written(writeGithub), '\n') == 4);

@@ -11,8 +11,6 @@
 namespace smemlint::triage {
 namespace {
 
-using analysis::Verdict;
-
 Location at(std::size_t line) { return {"/h.cuh", static_cast<std::uint32_t>(line), 1}; }
 
 Finding race(std::size_t line, std::size_t otherLine, Severity severity = Severity::Error,

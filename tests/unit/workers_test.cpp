@@ -15,9 +15,6 @@
 namespace smemlint::driver {
 namespace {
 
-using analysis::FileResult;
-using analysis::Request;
-
 FileResult runOne(const Analyzer& analyze, const WorkerOptions& options = {}) {
   return runInWorkers(std::vector<Request>(1), analyze, options).front();
 }

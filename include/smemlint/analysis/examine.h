@@ -4,7 +4,7 @@
 #include "smemlint/facts/facts.h"
 #include "smemlint/facts/proof.h"
 #include "smemlint/ir/stated_launch.h"
-#include "smemlint/scenarios/hosts.h"
+#include "smemlint/launch/hosts.h"
 
 namespace smemlint::analysis {
 
@@ -30,7 +30,7 @@ struct Examination {
 /// Takes one kernel through the engines. The result depends on nothing but the arguments, and not on the two
 /// caches.
 Examination examine(const ir::Kernel& kernel, const ir::Launchers& launchers, const Task& task,
-                    scenarios::HostCache& hosts, Twins* twins = nullptr);
+                    launch::HostCache& hosts, Twins* twins = nullptr);
 
 /// A kernel's result but for its reason and assumptions, whose words depend on where the lines are.
 struct Summary {

@@ -13,10 +13,10 @@ namespace smemlint::analysis {
 class Twins {
  public:
   /// The questions to come are about this kernel.
-  void turnTo(const ir::Kernel& kernel, const ir::Slicer& slicer);
+  void setKernel(const ir::Kernel& kernel, const ir::Slicer& slicer);
 
   /// As detect::watchBlock.
-  detect::WatchedRun watch(const exec::Plan& plan, exec::Surroundings surroundings,
+  detect::WatchedRun watch(const exec::ExecutionPlan& plan, exec::RunInputs runInputs,
                            const exec::Launch& launch, const exec::BlockOptions& options);
   /// As prove::prove.
   facts::Proof prove(llvm::ArrayRef<facts::LaunchCase> launches, prove::Options options);
@@ -24,7 +24,7 @@ class Twins {
  private:
   struct KnownRun {
     detect::WatchedRun watched;
-    exec::Inputs inputs;  ///< As it left them.
+    exec::InputTable inputs;  ///< As it left them.
   };
 
   struct KnownProof {
@@ -42,7 +42,7 @@ class Twins {
   std::map<std::string, KnownRun> runs_;
   std::size_t bytesOfRuns_ = 0;
   std::multimap<std::string, KnownProof> proofs_;
-  prove::Transcripts transcripts_;
+  symbolic::SolverCache transcripts_;
 };
 
 }  // namespace smemlint::analysis

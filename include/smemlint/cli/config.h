@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "smemlint/cli/values.h"
-#include "smemlint/driver/compiler_flags.h"
 #include "smemlint/ir/stated_launch.h"
+#include "smemlint/project/compiler_flags.h"
 
 namespace smemlint::cli {
 
@@ -29,7 +29,7 @@ struct Config {
   RuleChoice rules;
   std::map<std::string, Severity> severities;
   std::vector<std::string> exclude;  ///< Valid globs.
-  driver::CompilerFlags flags;
+  project::CompilerFlags flags;
   std::optional<Dim3> blockDim;
   std::map<std::string, KernelSettings> kernels;  ///< By name, or by an instantiation to make.
   std::string baseline;                           ///< Absolute; empty for none.

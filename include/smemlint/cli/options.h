@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "smemlint/cli/values.h"
-#include "smemlint/driver/compiler_flags.h"
 #include "smemlint/driver/workers.h"
+#include "smemlint/project/compiler_flags.h"
 
 namespace smemlint::cli {
 
@@ -28,7 +28,7 @@ struct Options {
   bool hook = false;
   std::vector<std::string> exclude;
   std::string database;
-  driver::CompilerFlags flags;
+  project::CompilerFlags flags;
   std::optional<Dim3> blockDim;
   RuleChoice rules;
   std::string config;
@@ -53,7 +53,7 @@ struct Options {
 
   driver::Shard shard;
   driver::WorkerOptions workers;
-  frontend::Limits limits;
+  LoweringLimits limits;
   std::string cacheFolder;  ///< Absolute; empty for none.
 };
 

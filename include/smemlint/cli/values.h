@@ -8,25 +8,25 @@
 
 #include "smemlint/driver/plan.h"
 #include "smemlint/ir/dim3.h"
-#include "smemlint/rules/rule.h"
+#include "smemlint/model/rule.h"
 
 // Values of the command line and the configuration file. A bad one throws an InputError that says what is
 // right.
 
 namespace smemlint::cli {
 
-using RuleTable = std::span<const rules::Rule* const>;
+using RuleTable = std::span<const Rule* const>;
 
 /// "X[,Y[,Z]]", within CUDA's limits.
 Dim3 parseBlockDim(std::string_view text);
 
 /// "sm_80".
-driver::CompilerFlags archFlags(const std::string& name);
+project::CompilerFlags archFlags(const std::string& name);
 
 /// "I/N".
 driver::Shard parseShard(std::string_view text);
 
-const rules::Rule& ruleNamed(std::string_view id, RuleTable rules);
+const Rule& ruleNamed(std::string_view id, RuleTable rules);
 void checkRuleOrGroup(std::string_view name, RuleTable rules);
 
 /// Rule ids, and the groups "all" and "performance".

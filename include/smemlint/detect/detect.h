@@ -19,9 +19,9 @@ struct Observation {
   Taint taint = 0;
   Taint addresses = 0;     ///< The part of `taint` that says where, rather than whether, the accesses happen.
   std::uint64_t when = 0;  ///< In steps of the run.
-  bool anticipated = false;    ///< It arises where the kernel itself tests an index against a size.
-  bool valuesUnknown = false;  ///< Two writes, which are harmless if they store the same.
-  bool onInitialFlag = false;  ///< A wait in its run ended at once, on the assumed first value of a flag.
+  bool guardedBySizeTest = false;  ///< It arises where the kernel itself tests an index against a size.
+  bool valuesUnknown = false;      ///< Two writes, which are harmless if they store the same.
+  bool onInitialFlag = false;      ///< A wait in its run ended at once, on the assumed first value of a flag.
 };
 
 struct Observations {
@@ -49,7 +49,7 @@ struct WatchedRun {
 };
 
 /// Runs a launch in front of the observer of every kind of hazard that the plan is made for.
-WatchedRun watchBlock(const exec::Plan& plan, exec::Surroundings surroundings, const exec::Launch& launch,
+WatchedRun watchBlock(const exec::ExecutionPlan& plan, exec::RunInputs runInputs, const exec::Launch& launch,
                       const exec::BlockOptions& options);
 
 }  // namespace smemlint::detect

@@ -10,12 +10,12 @@ namespace smemlint::detect {
 /// Watches where each thread's accesses go, over any number of runs: their banks, and who owns what.
 class Profiler final : public exec::Observer {
  public:
-  explicit Profiler(const exec::Plan& plan) : plan_(plan), samples_(plan.code.size()) {}
+  explicit Profiler(const exec::ExecutionPlan& plan) : plan_(plan), samples_(plan.code.size()) {}
 
   /// `earlier` is a run of the same scenario, which tells what each address rests on.
   void start(facts::ProfiledRun run, const exec::Run& earlier);
-  void onShared(const exec::Scene& scene, const exec::SharedStep& step) override;
-  void onFinish(const exec::Scene& scene) override;
+  void onShared(const exec::RunState& runState, const exec::SharedStep& step) override;
+  void onFinish(const exec::RunState& runState) override;
   facts::Profile take() &&;
 
  private:
@@ -33,7 +33,7 @@ class Profiler final : public exec::Observer {
   void noteOwner(exec::Thread thread, const exec::Access& access);
   void sample(ir::Pc pc, unsigned warp, std::uint32_t object, facts::WarpRequest request);
 
-  const exec::Plan& plan_;
+  const exec::ExecutionPlan& plan_;
   facts::Profile profile_;
   std::vector<ir::Pc> accessPcs_;         ///< For each of the profile's accesses.
   std::vector<Samples> samples_;          ///< By instruction.

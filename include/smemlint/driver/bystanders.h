@@ -11,8 +11,8 @@ namespace smemlint::driver {
 /// Takes out of the results the bystanders that turned out to read nothing of interest. Returns what the
 /// others gave before the changes, by file, where they have something to report and the earlier state can be
 /// restored. All that a file with no such result shows counts as new.
-std::map<std::string, analysis::FileResult> examineBystanders(
-    const Plan& plan, std::map<std::string, analysis::FileResult>& results, const Analyzer& analyze,
-    const WorkerOptions& options);
+std::map<std::string, FileResult> examineBystanders(const JobPlan& plan,
+                                                    std::map<std::string, FileResult>& results,
+                                                    const Analyzer& analyze, const WorkerOptions& options);
 
 }  // namespace smemlint::driver

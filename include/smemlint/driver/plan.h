@@ -8,17 +8,18 @@
 #include <string>
 #include <vector>
 
-#include "smemlint/analysis/analyze.h"
-#include "smemlint/driver/compiler_flags.h"
-#include "smemlint/driver/git.h"
+#include "smemlint/model/request.h"
+#include "smemlint/model/result.h"
+#include "smemlint/project/compiler_flags.h"
+#include "smemlint/project/git.h"
 #include "smemlint/support/sources.h"
 
 namespace smemlint::driver {
 
 /// What the user asks for one file, on top of what its build says.
 struct FileSettings {
-  analysis::Request request;  ///< Without the file and its flags, which the plan fills in.
-  CompilerFlags flags;
+  Request request;  ///< Without the file and its flags, which the plan fills in.
+  project::CompilerFlags flags;
   bool excluded = false;
   /// The configuration and the baseline, and where a nearer configuration would lie.
   std::vector<std::string> sources;
@@ -49,13 +50,14 @@ struct PlanOptions {
 
 /// The parses of one file.
 struct Job {
-  std::vector<analysis::Request> builds;  ///< One for each set of flags that it is compiled with; never none.
-  std::string failure;                    ///< Why it cannot run.
-  /// Inputs that this file seems to include, each ready to be parsed alone if no file turns out to use it.
-  std::vector<std::shared_ptr<const analysis::Request>> headers;
+  std::vector<Request> builds;  ///< One for each set of flags that it is compiled with; never none.
+  std::string failure;          ///< Why it cannot run.
+  /// project::InputFiles that this file seems to include, each ready to be parsed alone if no file turns out
+  /// to use it.
+  std::vector<std::shared_ptr<const Request>> headers;
   bool onlyForHeaders = false;  ///< Nobody has asked about the file itself.
 
-  [[nodiscard]] const frontend::Options& parse() const { return builds.front().parse; }
+  [[nodiscard]] const ParseOptions& parse() const { return builds.front().parse; }
 };
 
 /// A file that is parsed only to see what others do to it.
@@ -66,9 +68,9 @@ struct Bystander {
   bool isOpen = false;            ///< It may read any other too.
 };
 
-struct Plan {
+struct JobPlan {
   std::vector<Job> jobs;
-  Changes changes;
+  project::Changes changes;
   std::map<std::string, Bystander> bystanders;  ///< By canonical path.
   /// Whether the run sees all that there is to find in a file, given by its canonical path.
   std::function<bool(const std::string& file)> covers;
@@ -78,6 +80,6 @@ struct Plan {
 
 /// Decides which files to parse, and with which flags. Throws an InputError for a broken database or an
 /// unknown revision.
-Plan planJobs(const PlanOptions& options);
+JobPlan planJobs(const PlanOptions& options);
 
 }  // namespace smemlint::driver

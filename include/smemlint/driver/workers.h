@@ -6,11 +6,12 @@
 #include <span>
 #include <vector>
 
-#include "smemlint/analysis/analyze.h"
+#include "smemlint/model/request.h"
+#include "smemlint/model/result.h"
 
 namespace smemlint::driver {
 
-using Analyzer = std::function<analysis::FileResult(const analysis::Request&)>;
+using Analyzer = std::function<FileResult(const Request&)>;
 
 struct WorkerOptions {
   unsigned parallel = 1;
@@ -22,7 +23,7 @@ struct WorkerOptions {
 
 /// Runs each request in a process of its own and returns the results in the same order. A crash or a broken
 /// limit becomes the `failure` of that result. The calling process must have one thread.
-std::vector<analysis::FileResult> runInWorkers(std::span<const analysis::Request> requests,
-                                               const Analyzer& analyze, const WorkerOptions& options);
+std::vector<FileResult> runInWorkers(std::span<const Request> requests, const Analyzer& analyze,
+                                     const WorkerOptions& options);
 
 }  // namespace smemlint::driver

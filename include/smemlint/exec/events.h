@@ -69,7 +69,7 @@ struct GlobalAccess {
 };
 
 /// An access outside its object.
-struct Stray {
+struct OutOfBoundsAccess {
   const Access& access;
   bool pastLaunch = false;  ///< A launch with more dynamic bytes would have had room.
   Taint taint = 0;          ///< Of its address, of the branches that lead to it, and of the object's size.
@@ -89,7 +89,7 @@ struct Departure {
 };
 
 /// A block barrier lets its threads go.
-struct Meeting {
+struct BarrierRelease {
   llvm::ArrayRef<Group> groups;
   llvm::ArrayRef<Departure> departures;     ///< Since the meeting before.
   llvm::ArrayRef<std::uint32_t> liveLanes;  ///< By warp.
@@ -123,10 +123,10 @@ struct MaskFault {
 };
 
 /// The run so far.
-struct Scene {
-  const Plan& plan;
+struct RunState {
+  const ExecutionPlan& plan;
   const Launch& launch;
-  const Crew& crew;
+  const ThreadLayout& threadLayout;
   const Order& order;
   const Signals& signals;
   const Run& run;
@@ -135,7 +135,7 @@ struct Scene {
   [[nodiscard]] std::size_t copyOf(const Access& access) const {
     return access.block * plan.program.shared.size() + access.object;
   }
-  [[nodiscard]] std::size_t copies() const { return crew.blocks * plan.program.shared.size(); }
+  [[nodiscard]] std::size_t copies() const { return threadLayout.blocks * plan.program.shared.size(); }
 };
 
 /// Watches a run of one block or several without changing it.
@@ -144,39 +144,40 @@ class Observer {
   virtual ~Observer() = default;
 
   /// For an asynchronous operation, this is its start.
-  virtual void onShared(const Scene& /*scene*/, const SharedStep& /*step*/) {}
+  virtual void onShared(const RunState& /*runState*/, const SharedStep& /*step*/) {}
   /// An asynchronous operation now counts as an access by an agent at that time.
-  virtual void onCompleted(const Scene& /*scene*/, const Access& /*access*/, Order::Moment /*when*/) {}
+  virtual void onCompleted(const RunState& /*runState*/, const Access& /*access*/, Order::Moment /*when*/) {}
   /// An arrival at the mbarrier of another block.
-  virtual void onSignal(const Scene& /*scene*/, const Access& /*signal*/, Order::Moment /*when*/) {}
+  virtual void onSignal(const RunState& /*runState*/, const Access& /*signal*/, Order::Moment /*when*/) {}
   /// A thread uses the memory of a block that its cluster does not have.
-  virtual void onAbsentPeer(const Scene& /*scene*/, Step /*step*/, Taint /*taint*/) {}
+  virtual void onAbsentPeer(const RunState& /*runState*/, Step /*step*/, Taint /*taint*/) {}
   /// At the end of the kernel, `exit` is kNoPc.
-  virtual void onDeparture(const Scene& /*scene*/, Pc /*exit*/, llvm::ArrayRef<Thread> /*threads*/) {}
-  virtual void onProxyFence(const Scene& /*scene*/, llvm::ArrayRef<Thread> /*threads*/) {}
+  virtual void onDeparture(const RunState& /*runState*/, Pc /*exit*/, llvm::ArrayRef<Thread> /*threads*/) {}
+  virtual void onProxyFence(const RunState& /*runState*/, llvm::ArrayRef<Thread> /*threads*/) {}
   /// A run has at most one, since the next may be a consequence.
-  virtual void onFault(const Scene& /*scene*/, const Fault& /*fault*/) {}
-  virtual void onMaskFault(const Scene& /*scene*/, const MaskFault& /*fault*/) {}
+  virtual void onFault(const RunState& /*runState*/, const Fault& /*fault*/) {}
+  virtual void onMaskFault(const RunState& /*runState*/, const MaskFault& /*fault*/) {}
   /// The threads have waited for the lanes of their masks, for an exchange.
-  virtual void onConverged(const Scene& /*scene*/, llvm::ArrayRef<Thread> /*threads*/) {}
+  virtual void onConverged(const RunState& /*runState*/, llvm::ArrayRef<Thread> /*threads*/) {}
   /// Only with a plan that follows global memory.
-  virtual void onGlobal(const Scene& /*scene*/, const GlobalAccess& /*access*/) {}
-  virtual void onStray(const Scene& /*scene*/, const Stray& /*stray*/) {}
+  virtual void onGlobal(const RunState& /*runState*/, const GlobalAccess& /*access*/) {}
+  virtual void onOutOfBounds(const RunState& /*runState*/, const OutOfBoundsAccess& /*overrun*/) {}
   /// Code that did not run, or is not modelled, may have written to a shared object.
-  virtual void onUnseenWrite(const Scene& /*scene*/, std::uint32_t /*object*/) {}
+  virtual void onUnseenWrite(const RunState& /*runState*/, std::uint32_t /*object*/) {}
   /// Only for the stores whose value the slice has.
-  virtual void onGlobalStore(const Scene& /*scene*/, Pc /*pc*/, Thread /*thread*/, std::int64_t /*address*/,
-                             std::int64_t /*value*/) {}
-  virtual void onMeeting(const Scene& /*scene*/, const Meeting& /*meeting*/) {}
-  virtual void onFinish(const Scene& /*scene*/) {}
+  virtual void onGlobalStore(const RunState& /*runState*/, Pc /*pc*/, Thread /*thread*/,
+                             std::int64_t /*address*/, std::int64_t /*value*/) {}
+  virtual void onBarrierRelease(const RunState& /*runState*/, const BarrierRelease& /*release*/) {}
+  virtual void onFinish(const RunState& /*runState*/) {}
 
   // Only in a traced run.
-  virtual void onSync(const Scene& /*scene*/, const SyncStep& /*step*/) {}
-  virtual void onIteration(const Scene& /*scene*/, Pc /*loop*/, llvm::ArrayRef<Thread> /*threads*/,
+  virtual void onSync(const RunState& /*runState*/, const SyncStep& /*step*/) {}
+  virtual void onIteration(const RunState& /*runState*/, Pc /*loop*/, llvm::ArrayRef<Thread> /*threads*/,
                            bool /*isFirst*/) {}
-  virtual void onParameter(const Scene& /*scene*/, std::uint32_t /*index*/, std::int64_t /*value*/) {}
+  virtual void onParameter(const RunState& /*runState*/, std::uint32_t /*index*/, std::int64_t /*value*/) {}
   /// An access to memory that is not shared, with what it yields.
-  virtual void onOuter(const Scene& /*scene*/, Pc /*pc*/, std::int64_t /*address*/, std::int64_t /*value*/) {}
+  virtual void onOuter(const RunState& /*runState*/, Pc /*pc*/, std::int64_t /*address*/,
+                       std::int64_t /*value*/) {}
 };
 
 }  // namespace smemlint::exec

@@ -7,8 +7,8 @@
 namespace smemlint::exec {
 
 /// What a run takes from outside its code.
-struct Surroundings {
-  Inputs& inputs;
+struct RunInputs {
+  InputTable& inputs;
   const Scenario& scenario;
 };
 
@@ -29,14 +29,14 @@ struct BlockOptions {
 
 /// Runs every thread of one block, with the other blocks of its cluster if the plan has to do with them; or
 /// the blocks that the launch names.
-Run runBlock(const Plan& plan, Surroundings surroundings, const Launch& launch, const BlockOptions& options,
-             llvm::ArrayRef<Observer*> observers);
+Run runBlock(const ExecutionPlan& plan, RunInputs runInputs, const Launch& launch,
+             const BlockOptions& options, llvm::ArrayRef<Observer*> observers);
 
 /// Runs one thread, which waits for nobody, to see whether preconditions hold and how near it gets to a goal.
-Run probeThread(const Plan& plan, Surroundings surroundings, const Launch& launch, Thread thread, Goal goal,
-                std::uint64_t budget);
+Run probeThread(const ExecutionPlan& plan, RunInputs runInputs, const Launch& launch, Thread thread,
+                Goal goal, std::uint64_t budget);
 
 /// Runs host code, and collects its launches of the kernel with that Kernel::id.
-Run runHost(const Plan& plan, Surroundings surroundings, std::uint32_t kernel, std::uint64_t budget);
+Run runHost(const ExecutionPlan& plan, RunInputs runInputs, std::uint32_t kernel, std::uint64_t budget);
 
 }  // namespace smemlint::exec

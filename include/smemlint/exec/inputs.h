@@ -67,7 +67,7 @@ struct Scenario {
 std::int64_t ordinaryValue(const Scenario& scenario, std::uint64_t seed, ir::Type type);
 
 /// The inputs that the runs of one kernel have met, and the values that a scenario gives them.
-class Inputs {
+class InputTable {
  public:
   struct Input {
     std::uint64_t key = 0;
@@ -81,7 +81,7 @@ class Inputs {
   using Readings = std::vector<std::pair<std::size_t, std::int64_t>>;
 
   /// The constants that the kernel compares with; data sometimes takes values next to them.
-  std::vector<double> landmarks;
+  std::vector<double> comparedConstants;
   /// The inputs whose usual value is the size of a warp.
   llvm::StringSet<> warpSized;
 

@@ -18,7 +18,7 @@ using ir::Pc;
 
 /// A slice made ready to run. Its values are numbered anew and densely, so `values` replaces the program's
 /// table.
-class Plan {
+class ExecutionPlan {
  public:
   struct Value : ir::ValueInfo, ir::LiveRange {
     std::uint32_t slot = 0;  ///< Registers that are never live together share their storage.
@@ -36,9 +36,11 @@ class Plan {
     bool handshakes = false;
   };
 
-  Plan(const ir::Program& program, const ir::PointsTo& pointsTo, ir::Code slice);
-  Plan(const ir::Program& program, const ir::PointsTo& pointsTo, ir::GlobalSlice slice);
+  ExecutionPlan(const ir::Program& program, const ir::PointsTo& pointsTo, ir::Code slice);
+  ExecutionPlan(const ir::Program& program, const ir::PointsTo& pointsTo, ir::GlobalSlice slice);
 
+  /// Whether it synchronises in a way that only a run can follow.
+  [[nodiscard]] bool needsRunForProof() const;
   [[nodiscard]] bool followsGlobal() const { return !roles.empty(); }
   [[nodiscard]] const ir::Site& site(Pc pc) const { return program.sites[code[pc].site]; }
   [[nodiscard]] Pc pcOf(const ir::Instr& instr) const { return static_cast<Pc>(&instr - code.data()); }

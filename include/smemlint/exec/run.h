@@ -8,9 +8,9 @@
 #include <optional>
 #include <set>
 
-#include "smemlint/exec/crew.h"
 #include "smemlint/exec/plan.h"
 #include "smemlint/exec/taint.h"
+#include "smemlint/exec/thread_layout.h"
 #include "smemlint/exec/views.h"
 #include "smemlint/ir/dim3.h"
 
@@ -54,7 +54,7 @@ struct Launch {
 };
 
 /// A condition that did not come out as wanted.
-struct Miss {
+struct FailedPrecondition {
   Pc where = ir::kNoPc;
   double distance = 0;  ///< How far its operands are from doing so; 0 if it did.
   Taint taint = 0;
@@ -81,7 +81,7 @@ struct Coverage {
   std::array<Thread, 2> ends{};  ///< Of a branch: the first and the last thread that met it.
   std::uint64_t splitAt = 0;     ///< Of a branch: when it last sent threads both ways.
   bool splitWarp = false;        ///< Of a branch: whether it ever parted the lanes of a warp.
-  bool strayed = false;          ///< Of an access: whether data ever put it out of bounds.
+  bool wentOutOfBounds = false;  ///< Of an access: whether data ever put it out of bounds.
   Taint taint = 0;               ///< Of a condition or an address.
 };
 
@@ -89,7 +89,8 @@ struct Coverage {
 class CoverageTable {
  public:
   CoverageTable() = default;
-  explicit CoverageTable(const Plan& plan) : slots_(plan.coverageSlots), entries_(plan.coverageSize) {}
+  explicit CoverageTable(const ExecutionPlan& plan)
+      : slots_(plan.coverageSlots), entries_(plan.coverageSize) {}
 
   Coverage& operator[](Pc pc) { return entries_[(*slots_)[pc]]; }
   const Coverage& operator[](Pc pc) const { return entries_[(*slots_)[pc]]; }
@@ -113,7 +114,7 @@ enum class Cutoff : std::uint8_t {
 };
 
 /// Where a run went one of several ways that timing chooses among. It then says nothing of the others.
-enum class Chance : std::uint8_t {
+enum class ScheduleDependence : std::uint8_t {
   Atomic,      ///< Its result depends on which thread comes first.
   Exchange,    ///< Lanes of the warp were elsewhere, and might not have been.
   Test,        ///< Of an mbarrier.
@@ -128,14 +129,14 @@ enum class Chance : std::uint8_t {
 struct Run {
   CoverageTable coverage;
   /// Preconditions that failed, and accesses that assumed values put out of bounds.
-  std::vector<Miss> violations;
-  Miss goal{.distance = 1e300};
+  std::vector<FailedPrecondition> violations;
+  FailedPrecondition goal{.distance = 1e300};
   std::vector<Launch> launches;
   std::set<std::pair<Cutoff, Pc>> cutoffs;
-  std::optional<std::pair<Chance, Pc>> chance;  ///< The first.
+  std::optional<std::pair<ScheduleDependence, Pc>> chance;  ///< The first.
   Views views;
   Dim3 blockIndex{0, 0, 0};
-  Taint steering = 0;               ///< Of all conditions.
+  Taint conditionTaint = 0;         ///< Of all conditions.
   Taint used = 0;                   ///< Of all conditions and shared addresses.
   std::uint64_t work = 0;           ///< For a cluster, that of an average block.
   bool finished = false;            ///< Every thread has left the kernel.
@@ -144,7 +145,7 @@ struct Run {
   bool dataBrokeAssertion = false;  ///< The made-up buffer contents are not ones that the kernel accepts.
 
   /// Of the branches that decide whether an instruction runs.
-  [[nodiscard]] Taint controlTaint(const Plan& plan, Pc pc) const {
+  [[nodiscard]] Taint controlTaint(const ExecutionPlan& plan, Pc pc) const {
     Taint taint = 0;
     for (const Pc branch : plan.controllers(pc)) taint |= coverage[branch].taint;
     return taint;

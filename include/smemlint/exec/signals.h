@@ -14,8 +14,8 @@ namespace smemlint::exec {
 class Signals {
  public:
   /// `work` is the run's count of steps.
-  Signals(Order& order, const Crew& crew, bool isCluster, std::uint64_t& work)
-      : order_(order), crew_(crew), isCluster_(isCluster), work_(work) {}
+  Signals(Order& order, const ThreadLayout& threadLayout, bool isCluster, std::uint64_t& work)
+      : order_(order), threadLayout_(threadLayout), isCluster_(isCluster), work_(work) {}
 
   void fence(llvm::ArrayRef<Thread> threads, const ir::Instr& fence);
   void send(Thread thread, std::int64_t address, const ir::Instr& write);
@@ -54,7 +54,7 @@ class Signals {
   void add(Order::Knowledge& into, const Order::Clock& more);
 
   Order& order_;
-  const Crew& crew_;
+  const ThreadLayout& threadLayout_;
   bool isCluster_;
   std::uint64_t& work_;
   std::vector<std::array<Publication, 2>> publications_;  ///< By thread and scope.

@@ -44,7 +44,8 @@ struct Event {
   ir::SiteId site = 0;
   Action action = Action::Control;
   std::uint32_t thread = 0;
-  std::uint32_t block = 0;  ///< Of the thread: its rank in the cluster, or an index into Setting::blocks.
+  std::uint32_t block =
+      0;  ///< Of the thread: its rank in the cluster, or an index into LaunchDescription::blocks.
   Memory memory = Memory::Shared;
   std::uint32_t object = 0;
   std::uint32_t owner = 0;  ///< The block whose memory it is.
@@ -56,7 +57,7 @@ struct Event {
 };
 
 /// The run in which something was seen.
-struct Setting {
+struct LaunchDescription {
   Dim3 block;
   bool blockAssumed = false;
   bool severalBlocks = false;  ///< The run had a whole cluster, or a part of the grid.
@@ -124,7 +125,7 @@ struct Hazard {
   std::uint32_t lanes = 0;
   ir::BarrierFault fault;
   const Doubt* doubt = nullptr;
-  Setting setting;
+  LaunchDescription setting;
   std::shared_ptr<const Witness> witness;
 
   [[nodiscard]] Certainty certainty() const { return certaintyUnder(doubt); }
@@ -140,7 +141,7 @@ struct Hazard {
 };
 
 struct LaunchFact {
-  Setting setting;
+  LaunchDescription setting;
   bool sizeKnown = false;  ///< The dynamic bytes rest on no assumed value.
 };
 
@@ -155,7 +156,7 @@ struct KernelFacts {
   std::vector<LaunchFact> launches;
   /// The limits on dynamic shared memory that host code asks for. Nothing if it may ask for any.
   std::optional<std::set<std::uint64_t>> optIns;
-  std::vector<Setting> settings;  ///< One for each block shape that was tried.
+  std::vector<LaunchDescription> settings;  ///< One for each block shape that was tried.
 
   std::set<std::uint32_t> accessedObjects;  ///< By some instruction.
   std::set<std::uint32_t> readObjects;

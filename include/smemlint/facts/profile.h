@@ -19,7 +19,7 @@ struct DynamicPart {
 };
 
 struct ProfiledRun {
-  Setting setting;
+  LaunchDescription setting;
   bool sizeKnown = false;  ///< The launch's dynamic bytes rest on no assumed value.
   std::vector<DynamicPart> parts;
 };

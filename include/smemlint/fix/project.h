@@ -5,13 +5,14 @@
 #include <set>
 #include <string>
 
-#include "smemlint/analysis/analyze.h"
 #include "smemlint/fix/texts.h"
+#include "smemlint/model/request.h"
+#include "smemlint/model/result.h"
 
 namespace smemlint::fix {
 
 /// By unit: a file that is parsed, with all that it includes.
-using Results = std::map<std::string, analysis::FileResult>;
+using Results = std::map<std::string, FileResult>;
 using Units = std::set<std::string>;
 
 /// The analysed files, and the edits that have been made to them in memory.
@@ -58,7 +59,7 @@ class Project {
   std::map<std::string, std::set<std::uint64_t>> analysed_;  ///< The digests that each file had at first.
   Texts originals_;
   Texts edited_;
-  std::map<Version, analysis::FileResult> known_;
+  std::map<Version, FileResult> known_;
   std::map<std::string, unsigned> parses_;
   unsigned allowedParses_ = 0;
 };

@@ -4,7 +4,7 @@
 #include <span>
 #include <string>
 
-#include "smemlint/rules/finding.h"
+#include "smemlint/model/finding.h"
 #include "smemlint/support/error.h"
 #include "smemlint/support/sources.h"
 

@@ -79,6 +79,8 @@ class Builder {
   void when(Value condition, SiteId site, llvm::function_ref<void()> body);
   void assume(Value condition, SiteId site);
   /// Enters the message in the ledger of any kernel that can get here.
+  /// Stands for code that is not modelled, and that is given these pointers.
+  void opaque(OpaqueKind kind, llvm::StringRef reason, SiteId site, llvm::ArrayRef<Value> pointers = {});
   void caveat(LedgerKind kind, llvm::StringRef message, SiteId site);
   /// Runs `body` for 0, step, 2 * step, ... below `limit`.
   void forEach(Value limit, std::int64_t step, llvm::function_ref<void(Value)> body);

@@ -4,14 +4,14 @@
 
 #include "smemlint/facts/proof.h"
 #include "smemlint/ir/slice.h"
-#include "smemlint/prove/transcripts.h"
+#include "smemlint/symbolic/solver_cache.h"
 
 namespace smemlint::prove {
 
 struct Options {
   std::uint64_t steps = 0;
-  bool suspects = true;                ///< Whether to look for inputs that break what cannot be shown.
-  Transcripts* transcripts = nullptr;  ///< They only save time.
+  bool suspects = true;  ///< Whether to look for inputs that break what cannot be shown.
+  symbolic::SolverCache* transcripts = nullptr;  ///< They only save time.
 };
 
 /// The steps for one of so many instantiations, so that hundreds of them stay bearable.

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "smemlint/rules/finding.h"
+#include "smemlint/model/finding.h"
 #include "smemlint/support/sources.h"
 
 namespace smemlint::report {

@@ -5,7 +5,7 @@
 #include <span>
 #include <string>
 
-#include "smemlint/rules/rule.h"
+#include "smemlint/model/rule.h"
 #include "smemlint/support/sources.h"
 #include "smemlint/triage/report.h"
 
@@ -14,7 +14,7 @@ namespace smemlint::report {
 struct Context {
   Sources& sources;
   std::string directory;  ///< Paths under it are written relative to it.
-  std::span<const rules::Rule* const> rules;
+  std::span<const Rule* const> rules;
 };
 
 /// The findings for people to read, in colour if the stream has colours enabled.

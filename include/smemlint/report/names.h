@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "smemlint/analysis/analyze.h"
+#include "smemlint/model/result.h"
 
 namespace smemlint::report {
 
@@ -15,21 +15,21 @@ constexpr std::string_view nameOf(Severity severity) {
   return "error";
 }
 
-constexpr std::string_view nameOf(analysis::Verdict verdict) {
+constexpr std::string_view nameOf(Verdict verdict) {
   switch (verdict) {
-    case analysis::Verdict::Flagged: return "flagged";
-    case analysis::Verdict::Proved: return "proved";
-    case analysis::Verdict::Checked: return "checked";
-    case analysis::Verdict::Skipped: break;
+    case Verdict::Flagged: return "flagged";
+    case Verdict::Proved: return "proved";
+    case Verdict::Checked: return "checked";
+    case Verdict::Skipped: break;
   }
   return "skipped";
 }
 
-constexpr std::string_view nameOf(analysis::DynamicUsage::Basis basis) {
+constexpr std::string_view nameOf(DynamicUsage::Basis basis) {
   switch (basis) {
-    case analysis::DynamicUsage::Basis::Launch: return "launch";
-    case analysis::DynamicUsage::Basis::Assumed: return "assumed";
-    case analysis::DynamicUsage::Basis::Touched: break;
+    case DynamicUsage::Basis::Launch: return "launch";
+    case DynamicUsage::Basis::Assumed: return "assumed";
+    case DynamicUsage::Basis::Touched: break;
   }
   return "touched";
 }

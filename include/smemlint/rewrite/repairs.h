@@ -1,12 +1,12 @@
 #pragma once
 
-#include "smemlint/frontend/frontend.h"
-#include "smemlint/ir/repair.h"
+#include "smemlint/lower/translate.h"
+#include "smemlint/model/repair.h"
 
 namespace smemlint::rewrite {
 
 /// The ways to write a repair of a kernel, best first; none if its syntax allows none that keeps the meaning.
 /// Nothing has checked them yet.
-std::vector<Fix> writeRepair(const Repair& repair, const frontend::KernelSyntax& kernel);
+std::vector<Fix> writeRepair(const Repair& repair, const lower::KernelSyntax& kernel);
 
 }  // namespace smemlint::rewrite

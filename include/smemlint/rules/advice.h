@@ -1,6 +1,6 @@
 #pragma once
 
-#include "smemlint/rules/finding.h"
+#include "smemlint/model/finding.h"
 
 namespace smemlint::rules {
 

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "smemlint/facts/facts.h"
-#include "smemlint/rules/finding.h"
+#include "smemlint/model/finding.h"
 
 namespace smemlint::rules {
 

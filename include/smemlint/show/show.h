@@ -2,8 +2,8 @@
 
 #include "smemlint/facts/witness.h"
 #include "smemlint/ir/signature.h"
-#include "smemlint/rules/picture.h"
-#include "smemlint/rules/reproducer.h"
+#include "smemlint/model/picture.h"
+#include "smemlint/model/reproducer.h"
 
 /// Shows a hazard to those who doubt it: as a picture, and as a program. It must have a witness.
 namespace smemlint::show {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "smemlint/analysis/analyze.h"
+#include "smemlint/model/result.h"
 #include "smemlint/triage/causes.h"
 #include "smemlint/triage/code_text.h"
 #include "smemlint/triage/identity.h"
@@ -37,7 +37,7 @@ class Baseline {
   void save() const;
 
   void add(const Finding& finding, Sources& sources, CodeText& code);
-  void addSkip(const analysis::KernelResult& kernel, Sources& sources);
+  void addSkip(const KernelResult& kernel, Sources& sources);
   void forget(const std::function<bool(const Entry&)>& isDue) { std::erase_if(entries_, isDue); }
 
   [[nodiscard]] const std::string& path() const { return path_; }
@@ -53,7 +53,7 @@ class Baseline {
   /// Such an entry for the line in a library that a finding comes from. It stands for all calls of that line.
   bool takeOrigin(const Finding& finding, Sources& sources);
   /// An entry for a skipped kernel stands for all its instantiations, whatever the reason.
-  bool takeSkip(const analysis::KernelResult& kernel);
+  bool takeSkip(const KernelResult& kernel);
 
  private:
   bool takeLineAt(const Finding& finding, const Location& where, Sources& sources);

@@ -6,7 +6,7 @@
 #include <tuple>
 #include <vector>
 
-#include "smemlint/rules/finding.h"
+#include "smemlint/model/finding.h"
 
 namespace smemlint::triage {
 

@@ -3,7 +3,7 @@
 #include <compare>
 #include <string>
 
-#include "smemlint/rules/finding.h"
+#include "smemlint/model/finding.h"
 #include "smemlint/support/sources.h"
 
 namespace smemlint::triage {

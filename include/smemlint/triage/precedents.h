@@ -4,7 +4,7 @@
 #include <set>
 #include <string>
 
-#include "smemlint/analysis/analyze.h"
+#include "smemlint/model/result.h"
 
 namespace smemlint::triage {
 
@@ -12,14 +12,14 @@ namespace smemlint::triage {
 /// be compared as they are. `unit` is the file that was parsed.
 struct Precedents {
   std::set<std::string> changed;
-  std::map<std::string, analysis::FileResult> earlier;
+  std::map<std::string, FileResult> earlier;
 
   /// It was as grave then, in the same instantiation, and stood for all of its races; or, with none, read the
   /// same.
   [[nodiscard]] bool hasFinding(const std::string& unit, const Finding& finding) const;
-  [[nodiscard]] bool hasSkip(const std::string& unit, const analysis::KernelResult& kernel) const;
+  [[nodiscard]] bool hasSkip(const std::string& unit, const KernelResult& kernel) const;
   /// The same compile errors, to the same effect.
-  [[nodiscard]] bool hasErrors(const std::string& unit, const analysis::FileResult& result) const;
+  [[nodiscard]] bool hasErrors(const std::string& unit, const FileResult& result) const;
 };
 
 }  // namespace smemlint::triage

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "smemlint/analysis/analyze.h"
+#include "smemlint/model/result.h"
 
 namespace smemlint::triage {
 
@@ -21,13 +21,13 @@ struct FileError {
 /// The outcome of a run: each item once, in order of place.
 struct Report {
   std::vector<Finding> findings;
-  std::vector<analysis::KernelResult> kernels;
+  std::vector<KernelResult> kernels;
   std::vector<FileError> errors;
   std::vector<Remark> compileErrors;
   std::vector<Remark> missingHeaders;
   std::vector<std::string> filesWithNoDeviceCode;
-  std::vector<Remark> notices;                       ///< On the user's settings. They fail no run.
-  std::vector<analysis::KernelResult> failingSkips;  ///< The skipped kernels that nothing accepts.
+  std::vector<Remark> notices;             ///< On the user's settings. They fail no run.
+  std::vector<KernelResult> failingSkips;  ///< The skipped kernels that nothing accepts.
   /// The least status that those give, and under --strict the compile errors that may bear on a kernel.
   ExitStatus statusOfGaps = ExitStatus::Clean;
   std::size_t files = 0;

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "smemlint/analysis/analyze.h"
+#include "smemlint/model/result.h"
 #include "smemlint/support/sources.h"
 #include "smemlint/triage/baseline.h"
 #include "smemlint/triage/precedents.h"
@@ -14,7 +14,7 @@
 namespace smemlint::triage {
 
 /// By the name of the file that was parsed.
-using Results = std::map<std::string, analysis::FileResult>;
+using Results = std::map<std::string, FileResult>;
 
 /// What becomes of code that was not examined.
 enum class Strictness : std::uint8_t {

@@ -14,9 +14,9 @@ class BlockBarrier final : public Mechanism {
   void arrive(const ir::Instr& /*instr*/) override { state.scheduler.parkAll(); }
 
   bool wake() override {
-    if (state.crew.blocks == 1) return meet(0, state.scheduler.waiting());
+    if (state.threadLayout.blocks == 1) return meet(0, state.scheduler.waiting());
     bool met = false;
-    for (unsigned block = 0; block < state.crew.blocks; ++block) met |= meet(block, waitingIn(block));
+    for (unsigned block = 0; block < state.threadLayout.blocks; ++block) met |= meet(block, waitingIn(block));
     return met;
   }
 
@@ -36,7 +36,8 @@ class BlockBarrier final : public Mechanism {
   [[nodiscard]] std::vector<Group> waitingIn(unsigned block) const {
     std::vector<Group> groups;
     for (Group group : state.scheduler.waiting()) {
-      std::erase_if(group.threads, [&](Thread thread) { return state.crew.blockOf(thread) != block; });
+      std::erase_if(group.threads,
+                    [&](Thread thread) { return state.threadLayout.blockOf(thread) != block; });
       if (!group.threads.empty()) groups.push_back(std::move(group));
     }
     return groups;
@@ -47,14 +48,15 @@ class BlockBarrier final : public Mechanism {
     Scheduler& scheduler = state.scheduler;
     const auto isHere = [&](const Group& group) { return state.plan.code[group.pc].op == ir::Op::Barrier; };
     if (groups.empty() || !llvm::all_of(groups, isHere)) return false;
-    state.emit(&Observer::onMeeting, Meeting{groups, scheduler.takeDepartures(block), scheduler.liveLanes()});
+    state.emit(&Observer::onBarrierRelease,
+               BarrierRelease{groups, scheduler.takeDepartures(block), scheduler.liveLanes()});
     const Poll poll = countVotes(groups);
     scheduler.resumeBlock(block,
                           [&] { state.registers.assign(state.instr().result, poll.result(state.instr())); });
-    if (state.crew.blocks == 1)
+    if (state.threadLayout.blocks == 1)
       state.order.beginEpoch();
     else
-      state.order.synchronize(state.crew.threadsOf(block));
+      state.order.synchronize(state.threadLayout.threadsOf(block));
     return true;
   }
 

@@ -14,7 +14,7 @@ using Kind = ir::BarrierFault::Kind;
 class ClusterBarrier final : public Mechanism {
  public:
   explicit ClusterBarrier(State& state)
-      : Mechanism(state), arrivals_(state.crew.count()), waits_(state.crew.count()) {}
+      : Mechanism(state), arrivals_(state.threadLayout.count()), waits_(state.threadLayout.count()) {}
 
   void arrive(const ir::Instr& instr) override {
     const Threads& threads = state.scheduler.running;
@@ -28,7 +28,8 @@ class ClusterBarrier final : public Mechanism {
       state.noteFault({.what = {Kind::SecondArrival}, .first = {state.scheduler.pc, *again}});
       state.noteCutoff(Cutoff::AbandonedWait, state.scheduler.pc);
     }
-    state.fences.send(threads, releases(instr), open_.released, /*toOtherBlock=*/state.crew.blocks > 1);
+    state.fences.send(threads, releases(instr), open_.released,
+                      /*toOtherBlock=*/state.threadLayout.blocks > 1);
     state.order.release(threads, open_.executed);
     open_.relaxed |= !releases(instr);
     for (const Thread thread : threads) arrivals_[thread] = ended_.size() + 1;
@@ -37,14 +38,14 @@ class ClusterBarrier final : public Mechanism {
 
   bool wake() override {
     if (missing() != 0 || open_.executed.empty()) return false;
-    const bool meeting = isMeeting();
+    const bool release = isMeeting();
     state.order.release(leavers(), open_.released);
     ended_.push_back(std::exchange(open_, {}));
     const Threads passed =
         resume(Op::ClusterWait, [&](const ir::Instr&, Thread thread) { return passes(thread); });
-    if (meeting) ended_.back().released = {};
+    if (release) ended_.back().released = {};
     acquire(passed);
-    if (meeting) state.order.beginEpoch();
+    if (release) state.order.beginEpoch();
     // No thread can be more than a round behind.
     if (ended_.size() > 1) ended_[ended_.size() - 2] = {};
     return !passed.empty();
@@ -74,8 +75,8 @@ class ClusterBarrier final : public Mechanism {
   /// Those that have left count as having arrived, unless they did arrive.
   [[nodiscard]] Threads leavers() const {
     Threads gone;
-    for (unsigned block = 0; block < state.crew.blocks; ++block) {
-      llvm::copy_if(state.crew.threadsOf(block), std::back_inserter(gone), [&](Thread thread) {
+    for (unsigned block = 0; block < state.threadLayout.blocks; ++block) {
+      llvm::copy_if(state.threadLayout.threadsOf(block), std::back_inserter(gone), [&](Thread thread) {
         return !state.scheduler.isLive(thread) && arrivals_[thread] <= ended_.size();
       });
     }

@@ -12,7 +12,7 @@ class CopyGroups final : public Mechanism {
   void arrive(const ir::Instr& instr) override {
     const auto transfer = instr.as<ir::Transfer>();
     std::vector<std::uint32_t>& committed = committed_[transfer];
-    committed.resize(state.crew.count());
+    committed.resize(state.threadLayout.count());
     const Operand mayStay = state.registers.operand(instr, 0);
     for (const Thread thread : state.scheduler.running) {
       Operations::Queue& pending = state.operations.of(transfer, thread);

@@ -9,7 +9,7 @@ using ir::Op;
 /// clocks.
 class Flags final : public Mechanism {
  public:
-  explicit Flags(State& state) : Mechanism(state), lastSeen_(state.crew.count()) {}
+  explicit Flags(State& state) : Mechanism(state), lastSeen_(state.threadLayout.count()) {}
 
   void arrive(const ir::Instr& instr) override {
     if (instr.op == Op::Yield) return state.scheduler.parkAll();
@@ -18,7 +18,7 @@ class Flags final : public Mechanism {
     if (state.plan.followsGlobal()) state.signals.fence(state.scheduler.running, instr);
     if (acquires(instr)) state.fences.acquireFence(state.scheduler.running);
     if (releases(instr) && !state.fences.releaseFence(state.scheduler.running, instr))
-      state.noteChance(Chance::WeakOrder, state.scheduler.pc);
+      state.noteScheduleDependence(ScheduleDependence::WeakOrder, state.scheduler.pc);
   }
 
   bool wake() override {
@@ -45,8 +45,8 @@ class Flags final : public Mechanism {
   /// A loop that counts its attempts may give up by itself, and other data might have set the flag.
   [[nodiscard]] std::optional<Fault> explain(const Group& group) const override {
     if (state.plan.code[group.pc].op != Op::Yield) return std::nullopt;
-    const Plan::Loop& loop = state.plan.loop(state.plan.structure.loopAround(group.pc));
-    if (loop.exits.size() != 1 || !loop.carried.empty() || (state.run.steering & kData) != 0)
+    const ExecutionPlan::Loop& loop = state.plan.loop(state.plan.structure.loopAround(group.pc));
+    if (loop.exits.size() != 1 || !loop.carried.empty() || (state.run.conditionTaint & kData) != 0)
       return std::nullopt;
     return Fault{.what = {ir::BarrierFault::Kind::UnsetFlag}, .first = {group.pc, group.threads.front()}};
   }

@@ -8,13 +8,13 @@ namespace {
 /// The barrier of a cooperative launch, among the blocks that the run has.
 class GridBarrier final : public Mechanism {
  public:
-  explicit GridBarrier(State& state) : Mechanism(state), arrivals_(state.crew.blocks) {}
+  explicit GridBarrier(State& state) : Mechanism(state), arrivals_(state.threadLayout.blocks) {}
 
   void arrive(const ir::Instr& instr) override {
     const auto step = instr.as<ir::GridStep>();
     for (const Thread thread : state.scheduler.running) {
-      if (step != ir::GridStep::Wait && state.crew.rankOf(thread) == 0)
-        ++arrivals_[state.crew.blockOf(thread)];
+      if (step != ir::GridStep::Wait && state.threadLayout.rankOf(thread) == 0)
+        ++arrivals_[state.threadLayout.blockOf(thread)];
     }
     if (step != ir::GridStep::Arrive) state.scheduler.parkAll();
   }
@@ -36,8 +36,8 @@ class GridBarrier final : public Mechanism {
     const auto behind = static_cast<unsigned>(std::ranges::min_element(arrivals_) - arrivals_.begin());
     for (const Group& group : state.scheduler.waiting()) {
       for (const Thread thread : group.threads) {
-        const std::int64_t round = arrivals_[state.crew.blockOf(thread)];
-        if (state.crew.rankOf(thread) != 0 || round == arrivals_[behind]) continue;
+        const std::int64_t round = arrivals_[state.threadLayout.blockOf(thread)];
+        if (state.threadLayout.rankOf(thread) != 0 || round == arrivals_[behind]) continue;
         return Fault{.what = {ir::BarrierFault::Kind::MissingBlock, behind, round, arrivals_[behind]},
                      .first = {group.pc, thread}};
       }

@@ -10,7 +10,7 @@ using ir::Op;
 /// any thread ends those of the whole warpgroup.
 class MatrixGroups final : public Mechanism {
  public:
-  explicit MatrixGroups(State& state) : Mechanism(state), committed_(state.crew.count()) {}
+  explicit MatrixGroups(State& state) : Mechanism(state), committed_(state.threadLayout.count()) {}
 
   void arrive(const ir::Instr& instr) override {
     Scheduler& scheduler = state.scheduler;
@@ -63,7 +63,7 @@ class MatrixGroups final : public Mechanism {
       threads = threads.drop_front(alike.size());
       if (group <= 0) continue;
       if (llvm::any_of(startersOf(leader), [&](Thread starter) { return committed_[starter] < group; }))
-        state.noteChance(Chance::Undefined, state.plan.pcOf(wait));
+        state.noteScheduleDependence(ScheduleDependence::Undefined, state.plan.pcOf(wait));
       std::vector<Order::Moment>& ends = ends_[leader];
       const Thread agent = ends.empty() ? state.order.newAgent() : ends.front().agent;
       while (std::ssize(ends) < group) {

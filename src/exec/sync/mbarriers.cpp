@@ -21,7 +21,7 @@ constexpr unsigned kPatience = 32;
 /// Barriers in shared memory. Each is an agent, whose moments are the ends of its phases.
 class Mbarriers final : public Mechanism {
  public:
-  explicit Mbarriers(State& state) : Mechanism(state), failedTests_(state.crew.count()) {}
+  explicit Mbarriers(State& state) : Mechanism(state), failedTests_(state.threadLayout.count()) {}
 
   void arrive(const ir::Instr& instr) override {
     Scheduler& scheduler = state.scheduler;
@@ -130,12 +130,12 @@ class Mbarriers final : public Mechanism {
       state.noteFault(faultAt(stepOf(thread), {Kind::Overwritten}, state.overwrittenMbarriers[found->first],
                               barrier.taint));
     if ((instr.op == Op::MbarrierWait || instr.op == Op::MbarrierTest) &&
-        placeOf(instr, thread).block != state.crew.blockOf(thread))
+        placeOf(instr, thread).block != state.threadLayout.blockOf(thread))
       state.noteFault(faultAt(stepOf(thread), {Kind::WaitOnPeer}, {}, barrier.taint));
-    if (instr.index != 0) state.noteChance(Chance::Undefined, state.scheduler.pc);
+    if (instr.index != 0) state.noteScheduleDependence(ScheduleDependence::Undefined, state.scheduler.pc);
     noteUse(barrier, stepOf(thread));
     if (barrier.initEpoch == state.order.epoch() && !state.order.ordered(barrier.initialized, thread)) {
-      state.noteChance(Chance::WeakOrder, state.scheduler.pc);
+      state.noteScheduleDependence(ScheduleDependence::WeakOrder, state.scheduler.pc);
       if (!state.order.hasExecuted(barrier.initialized, thread))
         state.noteFault(faultAt(stepOf(thread), {Kind::Unpublished}, barrier.init, barrier.taint));
     }
@@ -172,7 +172,8 @@ class Mbarriers final : public Mechanism {
   }
 
   bool test(const ir::Instr& instr, Thread thread, const Entry& barrier) {
-    if (instr.result != ir::kNoValue) state.noteChance(Chance::Test, state.scheduler.pc);
+    if (instr.result != ir::kNoValue)
+      state.noteScheduleDependence(ScheduleDependence::Test, state.scheduler.pc);
     const bool known = barrier.timing.isEndKnownTo(thread);
     if ((!known && failedTests_[thread] < kPatience / 2) || !passes(instr, thread))
       return ++failedTests_[thread], false;
@@ -184,9 +185,9 @@ class Mbarriers final : public Mechanism {
   /// Tells the observers if it goes to another block.
   void signal(const ir::Instr& instr, Thread thread, Order::Moment when) {
     const auto [address, block] = placeOf(instr, thread);
-    if (block == state.crew.blockOf(thread)) return;
+    if (block == state.threadLayout.blockOf(thread)) return;
     if (instr.op == Op::MbarrierArrive && instr.reach == ir::Reach::Block)
-      state.noteChance(Chance::WeakOrder, state.scheduler.pc);
+      state.noteScheduleDependence(ScheduleDependence::WeakOrder, state.scheduler.pc);
     state.emit(&Observer::onSignal,
                Access::at(address, block, state.scheduler.pc, thread, ir::Action::Signal), when);
   }
@@ -222,13 +223,14 @@ class Mbarriers final : public Mechanism {
 
   /// The barrier takes over the copies that the thread has started.
   void credit(const ir::Instr& instr, Thread thread, Entry& barrier, std::optional<std::int64_t> bytes) {
-    if (!barrier.timing.isEndKnownTo(thread)) state.noteChance(Chance::StrayBytes, state.scheduler.pc);
+    if (!barrier.timing.isEndKnownTo(thread))
+      state.noteScheduleDependence(ScheduleDependence::StrayBytes, state.scheduler.pc);
     const std::uint32_t number = barrier.counts.credit(bytes.value_or(Mbarrier::kUnknownBytes));
     Operations::Queue& tracked = state.operations.ofMbarrier(keyOf(instr, thread));
     for (const Operation& copy : std::exchange(state.operations.of(instr.as<ir::Transfer>(), thread), {})) {
       if (llvm::is_contained({ir::Transfer::BulkLoad, ir::Transfer::Store}, instr.as<ir::Transfer>()) &&
           copy.access.action == ir::Action::Copy && copy.access.block != placeOf(instr, thread).block)
-        state.noteChance(Chance::Undefined, state.scheduler.pc);
+        state.noteScheduleDependence(ScheduleDependence::Undefined, state.scheduler.pc);
       tracked.push_back({copy.access, number});
     }
     // A copy ends after it starts, so a waiter follows its thread even if that does not arrive.
@@ -253,7 +255,7 @@ class Mbarriers final : public Mechanism {
     Mbarrier& counts = barrier.counts;
     const std::int64_t phase = counts.phase();
     if (count == 0) return phase & 1;
-    barrier.haveArrived.resize(state.crew.count());
+    barrier.haveArrived.resize(state.threadLayout.count());
     const Kind kind = barrier.haveArrived[thread] ? Kind::RunsAhead : Kind::EarlyArrival;
     barrier.haveArrived.set(thread);
     if (const bool full = counts.missingArrivals() < count; full || !barrier.timing.isEndKnownTo(thread))
@@ -277,7 +279,7 @@ class Mbarriers final : public Mechanism {
   bool endPhase(Entry& barrier, bool trusting = false) {
     const std::int64_t spare = barrier.counts.broughtBytes() - barrier.counts.expectedBytes();
     if (!barrier.counts.endPhase(trusting)) return false;
-    if (spare != 0) state.noteChance(Chance::StrayBytes, barrier.init.pc);
+    if (spare != 0) state.noteScheduleDependence(ScheduleDependence::StrayBytes, barrier.init.pc);
     ++phases_;
     Order::join(barrier.completed, barrier.arriving);
     if (const auto late = barrier.timing.endPhase(barrier.executed, barrier.completed))
@@ -316,7 +318,7 @@ class Mbarriers final : public Mechanism {
   }
 
   void acquire(const ir::Instr& wait, llvm::ArrayRef<Thread> threads) {
-    if (!acquires(wait)) state.noteChance(Chance::WeakOrder, state.plan.pcOf(wait));
+    if (!acquires(wait)) state.noteScheduleDependence(ScheduleDependence::WeakOrder, state.plan.pcOf(wait));
     while (!threads.empty()) {
       const std::int64_t key = keyOf(wait, threads.front());
       const auto alike = threads.take_while([&](Thread thread) { return keyOf(wait, thread) == key; });

@@ -11,7 +11,7 @@ using Kind = ir::BarrierFault::Kind;
 /// the ends of its rounds.
 class NamedBarriers final : public Mechanism {
  public:
-  explicit NamedBarriers(State& state) : Mechanism(state), votes_(state.crew.count()) {}
+  explicit NamedBarriers(State& state) : Mechanism(state), votes_(state.threadLayout.count()) {}
 
   void arrive(const ir::Instr& instr) override {
     if (instr.op == Op::NamedVotes) {
@@ -32,7 +32,7 @@ class NamedBarriers final : public Mechanism {
       if (key.id != 0 || round.stated == 0 || (!isOpen && barrier.endEpoch != state.order.epoch())) continue;
       const Threads& threads = state.scheduler.running;
       const auto early = llvm::find_if(threads, [&](Thread thread) {
-        return state.crew.blockOf(thread) == key.block &&
+        return state.threadLayout.blockOf(thread) == key.block &&
                (isOpen || !state.order.ordered(barrier.ended, thread));
       });
       if (early != threads.end()) meetsBlockBarrier(round, {state.scheduler.pc, *early});
@@ -41,9 +41,9 @@ class NamedBarriers final : public Mechanism {
 
   /// A barrier does not wait for threads that have left, and counts a part of a warp as the whole.
   bool abandon() override {
-    const Crew& crew = state.crew;
-    std::vector<std::int64_t> absent(crew.blocks, llvm::alignTo(crew.blockSize, kWarpSize));
-    for (const Thread thread : state.scheduler.liveThreads()) --absent[crew.blockOf(thread)];
+    const ThreadLayout& threadLayout = state.threadLayout;
+    std::vector<std::int64_t> absent(threadLayout.blocks, llvm::alignTo(threadLayout.blockSize, kWarpSize));
+    for (const Thread thread : state.scheduler.liveThreads()) --absent[threadLayout.blockOf(thread)];
     // Number 0 also counts those at a __syncthreads().
     const bool atBlockBarrier = llvm::any_of(state.scheduler.waiting(), [&](const Group& group) {
       return state.plan.code[group.pc].op == Op::Barrier;
@@ -111,7 +111,7 @@ class NamedBarriers final : public Mechanism {
 
   [[nodiscard]] Key keyOf(const ir::Instr& instr, Thread thread) const {
     const bool oneWarp = state.registers.operand(instr, 1)[thread] <= kWarpSize;
-    return {state.registers.operand(instr, 0)[thread], state.crew.blockOf(thread),
+    return {state.registers.operand(instr, 0)[thread], state.threadLayout.blockOf(thread),
             oneWarp ? std::optional(thread / kWarpSize) : std::nullopt};
   }
 
@@ -133,7 +133,7 @@ class NamedBarriers final : public Mechanism {
     for (const Group& group : state.scheduler.waiting()) {
       if (state.plan.code[group.pc].op != Op::Barrier) continue;
       const auto waiter = llvm::find_if(
-          group.threads, [&](Thread thread) { return state.crew.blockOf(thread) == key.block; });
+          group.threads, [&](Thread thread) { return state.threadLayout.blockOf(thread) == key.block; });
       if (waiter != group.threads.end()) meetsBlockBarrier(round, {group.pc, *waiter});
     }
   }

@@ -14,7 +14,8 @@ PhaseTiming::Duty PhaseTiming::dutyFor(Step step) const {
 
 /// A parity tells a phase only from its neighbours.
 bool PhaseTiming::noteWait(Step wait) {
-  if (!knows(beforeLast_, wait.thread)) state_->noteChance(Chance::EarlyWait, wait.pc);
+  if (!knows(beforeLast_, wait.thread))
+    state_->noteScheduleDependence(ScheduleDependence::EarlyWait, wait.pc);
   if (state_->limits.forProof) waits_.push_back(dutyFor(wait));
   if (last_.seenIn != 0) return false;
   last_.seenIn = state_->order.epoch();
@@ -31,7 +32,7 @@ std::optional<Step> PhaseTiming::endPhase(const Order::Clock& arrivals, const Or
     return late != duties.end() ? std::optional(Step{late->pc, late->moment.agent}) : std::nullopt;
   };
   if (const auto wait = findLate(std::exchange(waits_, {}), all))
-    state_->noteChance(Chance::LateWait, wait->pc);
+    state_->noteScheduleDependence(ScheduleDependence::LateWait, wait->pc);
   beforeLast_ = std::exchange(last_, {state_->order.tick(last_.moment.agent)});
   return findLate(std::exchange(expectations_, {}), arrivals);
 }

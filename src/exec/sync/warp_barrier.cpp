@@ -17,7 +17,7 @@ bool isAligned(const ir::Instr& instr) { return gathers(instr) && !gathers(instr
 /// any calls of one kind with one mask, unless they are aligned, and do not wait for lanes that have exited.
 class WarpBarrier final : public Mechanism {
  public:
-  explicit WarpBarrier(State& state) : Mechanism(state), calls_(state.crew.count()) {}
+  explicit WarpBarrier(State& state) : Mechanism(state), calls_(state.threadLayout.count()) {}
 
   void arrive(const ir::Instr& instr) override {
     Scheduler& scheduler = state.scheduler;
@@ -150,7 +150,7 @@ class WarpBarrier final : public Mechanism {
     if (gathers(instrOf(team.front()))) return;
     if (calls_[team.front()].kind != 0) return state.emit(&Observer::onConverged, team);
     state.order.synchronize(team);
-    state.run.work += state.crew.count() / 4;
+    state.run.work += state.threadLayout.count() / 4;
   }
 
   static Thread laneOf(Thread inWarp, std::uint32_t lanes) {

@@ -15,7 +15,7 @@ class Warpgroups final : public Mechanism {
 
   void arrive(const ir::Instr& instr) override {
     if (instr.op == Op::ResizeRegisters) {
-      resizedAt_.resize(state.crew.count(), ir::kNoPc);
+      resizedAt_.resize(state.threadLayout.count(), ir::kNoPc);
       for (const Thread thread : state.scheduler.running) resizedAt_[thread] = state.scheduler.pc;
     } else if (!state.scheduler.runsWhole(kWarpgroupSize)) {
       state.scheduler.parkAll();
@@ -25,7 +25,7 @@ class Warpgroups final : public Mechanism {
   void finish() override {
     for (const auto [position, pc] : llvm::enumerate(resizedAt_)) {
       const auto thread = static_cast<Thread>(position);
-      if (state.crew.rankOf(thread) % kWarpgroupSize == 0 ||
+      if (state.threadLayout.rankOf(thread) % kWarpgroupSize == 0 ||
           (pc == ir::kNoPc) == (resizedAt_[thread - 1] == ir::kNoPc))
         continue;
       const Step own{pc, thread};

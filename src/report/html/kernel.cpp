@@ -8,8 +8,6 @@
 namespace smemlint::report::html {
 namespace {
 
-using analysis::Region;
-
 std::string aliasesOf(const Region& region, const std::vector<Region>& all) {
   std::vector<std::string> names;
   for (const Region& other : all) {
@@ -45,7 +43,7 @@ void addMap(Markup& page, std::string_view title, std::uint64_t given, const std
 
 }  // namespace
 
-void addKernel(Markup& page, const analysis::KernelResult& kernel, const Context& context, bool open) {
+void addKernel(Markup& page, const KernelResult& kernel, const Context& context, bool open) {
   const std::string_view verdict = nameOf(kernel.verdict);
   page.add(R"(<details class="kernel" data-file="{}"{}>)", displayPath(kernel.where.file, context.directory),
            open ? " open" : "");

@@ -38,6 +38,6 @@ std::string placeName(const Location& where, const Context& context);
 
 void addPicture(Markup& page, const Picture& picture, const Location& finding);
 void addFinding(Markup& page, const Finding& finding, const Context& context, bool open);
-void addKernel(Markup& page, const analysis::KernelResult& kernel, const Context& context, bool open);
+void addKernel(Markup& page, const KernelResult& kernel, const Context& context, bool open);
 
 }  // namespace smemlint::report::html

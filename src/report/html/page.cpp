@@ -52,7 +52,7 @@ void addHeader(Markup& page, const triage::Report& report, const Context& contex
     rules.insert(finding.rule);
     files.insert(displayPath(finding.where.file, context.directory));
   }
-  for (const analysis::KernelResult& kernel : report.kernels)
+  for (const KernelResult& kernel : report.kernels)
     files.insert(displayPath(kernel.where.file, context.directory));
   page.add("<header><h1>smemlint</h1>\n");
   addFilter(page, "Rule", "rule", rules);

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "smemlint/explore/exploration.h"
+
+/// Decides how sure each hazard is. Nothing else lowers the severity of a finding.
+namespace smemlint::explore {
+
+enum class InputOrigin : std::uint8_t { Ordinary, OfProver };
+
+/// Merges what the runs observed. Each hazard comes with the run that shows it best, and with the gravest
+/// doubt that applies to it there. What was observed and could not be decided goes into the ledger.
+std::vector<facts::Hazard> judge(const KernelContext& context, const Architecture& target,
+                                 const std::shared_ptr<Exploration>& runs, InputOrigin inputs,
+                                 ir::Ledger& ledger);
+
+/// The doubt about the sizes of a kernel's shared variables; null if there is none.
+const facts::Doubt* doubtSizes(const ir::Kernel& kernel);
+
+std::vector<const facts::Doubt*> allDoubts();
+
+}  // namespace smemlint::explore

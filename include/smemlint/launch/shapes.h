@@ -1,0 +1,15 @@
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include "smemlint/exec/plan.h"
+#include "smemlint/ir/dim3.h"
+
+namespace smemlint::launch {
+
+/// The block shapes to assume for a kernel with no launch in sight: the likeliest, then other ordinary ones.
+/// `fits` says whether a shape passes the kernel's assertions and keeps its unguarded indices in bounds.
+std::vector<Dim3> assumeShapes(const exec::ExecutionPlan& plan, std::uint32_t launchBounds,
+                               llvm::function_ref<bool(Dim3)> fits);
+
+}  // namespace smemlint::launch

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <string>
+#include <vector>
+
+#include "smemlint/ir/unit.h"
+#include "smemlint/parse/report.h"
+
+namespace smemlint::lower {
+
+/// Clang's tree of the kernel at hand; see call_graph.h.
+struct KernelSyntax;
+using KernelConsumer = llvm::function_ref<void(const ir::Kernel&, const ir::Launchers&, const KernelSyntax&)>;
+
+/// Parses a file for the device and hands over its kernels one at a time, in source order.
+parse::ParseReport translate(const ParseOptions& options, KernelConsumer consume);
+
+}  // namespace smemlint::lower

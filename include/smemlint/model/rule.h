@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "smemlint/model/finding.h"
+
+namespace smemlint::facts {
+struct KernelFacts;
+}
+
+namespace smemlint {
+
+enum class RuleGroup : std::uint8_t { Default, OnRequest, Performance };
+
+struct Rule {
+  std::string_view id;
+  std::string_view summary;
+  Severity severity;  ///< The highest that the rule gives.
+  RuleGroup group = RuleGroup::Default;
+  void (*check)(const facts::KernelFacts& kernel, std::vector<Finding>& findings);
+};
+
+}  // namespace smemlint

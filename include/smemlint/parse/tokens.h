@@ -1,0 +1,37 @@
+#pragma once
+
+#include <clang/AST/ASTContext.h>
+
+#include <vector>
+
+/// Source text as the lexer alone sees it, for the parts of a file that have no syntax tree.
+namespace smemlint::parse {
+
+using Tokens = std::vector<llvm::StringRef>;
+
+/// Calls `visit` with the text of each token from `start` on, until it returns false.
+void forEachToken(const clang::ASTContext& ast, clang::SourceLocation start,
+                  llvm::function_ref<bool(llvm::StringRef, clang::SourceLocation)> visit);
+Tokens tokensOf(const clang::ASTContext& ast, clang::SourceRange characters);
+
+/// `source` must end in a NUL.
+Tokens tokensOf(llvm::StringRef source);
+
+bool isName(llvm::StringRef token);
+/// 1 for a bracket that opens, and -1 for one that closes.
+int nesting(llvm::StringRef token);
+
+/// Offsets within one file are contiguous, so comparing them also compares the file.
+inline bool liesIn(clang::SourceRange range, clang::SourceLocation where) {
+  return range.getBegin() <= where && where <= range.getEnd();
+}
+
+inline bool overlap(clang::SourceRange one, clang::SourceRange other) {
+  return one.getBegin() <= other.getEnd() && other.getBegin() <= one.getEnd();
+}
+
+inline bool liesInAny(llvm::ArrayRef<clang::SourceRange> ranges, clang::SourceLocation where) {
+  return llvm::any_of(ranges, [&](clang::SourceRange range) { return liesIn(range, where); });
+}
+
+}  // namespace smemlint::parse

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/StringRef.h>
+
+#include "smemlint/ir/builder.h"
+
+/// What PTX and the built-ins share about clusters of blocks.
+namespace smemlint::ptx::cluster {
+
+/// A special register such as `cluster_ctarank`, or `clusterid` with an axis. kNoValue for any other.
+ir::Value specialRegister(ir::Builder& build, llvm::StringRef name, unsigned axis);
+ir::Value ownRank(ir::Builder& build);
+
+/// The same address in the block of that rank.
+ir::Value peer(ir::Builder& build, ir::Value address, ir::Value rank);
+/// The rank of the block that an address is in.
+ir::Value owner(ir::Builder& build, ir::Value address);
+
+/// Whether a generic address is in the shared memory of the thread's own block.
+ir::Value isInOwnBlock(ir::Builder& build, ir::Value address);
+
+/// Runs `body` for the rank of each block in a mask.
+void forEachBlock(ir::Builder& build, ir::Value mask, llvm::function_ref<void(ir::Value)> body);
+
+}  // namespace smemlint::ptx::cluster

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <bitset>
+#include <unordered_map>
+#include <vector>
+
+#include "smemlint/ir/architecture.h"
+#include "smemlint/symbolic/terms.h"
+
+namespace smemlint::symbolic {
+
+using ThreadMask = std::bitset<kMaxBlockSize>;
+
+/// Evaluates terms for each thread of the block. What depends only on the rank comes out exactly, however it
+/// is computed; a symbol stands for its whole range.
+class PerThreadValues {
+ public:
+  /// A view of one range for each thread.
+  struct Column {
+    const std::int64_t* exact = nullptr;
+    const Range* ranges = nullptr;
+    Range common;
+
+    [[nodiscard]] bool isCommon() const { return exact == nullptr && ranges == nullptr; }
+    Range operator[](unsigned thread) const {
+      return exact != nullptr ? Range::point(exact[thread]) : ranges != nullptr ? ranges[thread] : common;
+    }
+  };
+
+  PerThreadValues(const Terms& terms, Budget& budget);
+
+  Column column(Term term);
+  /// Whether two terms are equal for certain, in every thread.
+  bool agree(Term a, Term b);
+  /// The threads for which a condition may hold.
+  const ThreadMask& mayHold(Term condition);
+
+ private:
+  struct Outcomes {
+    ThreadMask holds;
+    ThreadMask fails;
+  };
+
+  const Outcomes& outcomes(Term condition);
+  Outcomes compare(Term test);
+  std::vector<std::int64_t> evaluate(const Node& node);
+  std::vector<Range> estimate(const Node& node);
+
+  const Terms& terms_;
+  Budget& budget_;
+  unsigned threads_;
+  ThreadMask all_;
+  std::unordered_map<Term, std::vector<std::int64_t>> exact_;
+  std::unordered_map<Term, std::vector<Range>> ranges_;
+  std::unordered_map<Term, Outcomes> outcomes_;
+};
+
+}  // namespace smemlint::symbolic

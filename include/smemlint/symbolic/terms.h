@@ -1,0 +1,120 @@
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+
+#include <array>
+#include <deque>
+#include <functional>
+#include <optional>
+
+#include "smemlint/symbolic/budget.h"
+#include "smemlint/symbolic/range.h"
+
+namespace smemlint::symbolic {
+
+/// A value of one arbitrary thread. Terms that are built alike have the same number.
+using Term = std::uint32_t;
+inline constexpr Term kFalse = 0;
+inline constexpr Term kTrue = 1;
+inline constexpr Term kRank = 2;  ///< The thread's position in its block.
+inline constexpr Term kNoTerm = UINT32_MAX - 2;
+
+/// What a term depends on.
+enum Dependence : std::uint8_t {
+  kOnRank = 1,
+  kOnUniform = 2,  ///< A symbol with one value for the whole block.
+  kOnPrivate = 4,  ///< A symbol with a value for each thread.
+};
+
+/// The mode of a Load.
+inline constexpr std::uint8_t kFromGlobal = 1;
+
+struct Node {
+  /// Every condition is a constant or a Choice, a node of an ordered binary decision diagram whose variables
+  /// are comparisons. So the conditions of paths that part and meet again cancel out.
+  enum class Kind : std::uint8_t { Constant, Symbol, Apply, Choice };
+
+  Kind kind = Kind::Constant;
+  ir::Op op = ir::Op::Copy;        ///< Load and Unknown are functions of which nothing more is known.
+  ir::Type type = ir::Type::Bool;  ///< As in an instruction: for a comparison, that of the operands.
+  std::uint8_t mode = 0;
+  std::array<Term, 3> args{kNoTerm, kNoTerm, kNoTerm};
+  std::uint8_t dependence = 0;
+  bool wraps = false;
+  std::uint32_t depth = 0;
+  Term newestSymbol = 0;
+  Range range;
+};
+
+/// Builds and simplifies terms.
+class Terms {
+ public:
+  Terms(unsigned threads, Budget& budget);
+
+  const Node& operator[](Term term) const { return nodes_[term]; }
+  /// The number of the next new term; symbols made from now on are at least that.
+  [[nodiscard]] Term mark() const { return static_cast<Term>(nodes_.size()); }
+  [[nodiscard]] unsigned threads() const { return static_cast<unsigned>(nodes_[kRank].range.high) + 1; }
+  [[nodiscard]] bool isUniform(Term term) const { return (nodes_[term].dependence & ~kOnUniform) == 0; }
+  [[nodiscard]] std::optional<std::int64_t> constantOf(Term term) const;
+  /// Whether ranges and the solver can look into an application.
+  [[nodiscard]] bool isInteger(const Node& node) const;
+
+  Term constant(ir::Type type, std::int64_t bits);
+  Term symbol(ir::Type type, Dependence dependence, std::optional<Range> range = std::nullopt);
+  /// Any operation of one or two operands.
+  Term apply(ir::Op op, ir::Type type, Term a, Term b = kNoTerm, std::uint8_t mode = 0);
+  Term convert(ir::Type type, Term term) { return apply(ir::Op::Convert, type, term); }
+  Term select(Term condition, Term then, Term otherwise);
+  /// Records that a term lies within bounds in every run that counts.
+  void narrow(Term term, std::int64_t low, std::int64_t high);
+
+  Term negate(Term a) { return choose(a, kFalse, kTrue); }
+  Term both(Term a, Term b) { return choose(a, b, kFalse); }
+  Term either(Term a, Term b) { return choose(a, kTrue, b); }
+  Term without(Term a, Term b) { return choose(b, kFalse, a); }
+  /// A condition, mostly a simpler one, that agrees with the given one wherever `context` holds.
+  Term simplifyUnder(Term condition, Term context);
+  /// The strongest uniform condition that follows from the given one by its structure.
+  Term uniformPart(Term condition);
+
+ private:
+  using Key = std::tuple<std::uint32_t, Term, Term, Term>;
+
+  Term add(Node node);
+  Term intern(Node node);
+  Term application(ir::Op op, ir::Type type, Term a, Term b, std::uint8_t mode);
+  std::optional<Term> reduce(ir::Op op, ir::Type type, Term a, Term b, std::uint8_t mode);
+  std::optional<Term> withConstant(ir::Op op, ir::Type type, Term a, Term b);
+  std::optional<Term> logical(ir::Op op, ir::Type type, Term a, Term b);
+  Term choice(Term test, Term then, Term otherwise);
+  Term choose(Term condition, Term then, Term otherwise);
+  [[nodiscard]] Term topTest(Term condition) const;
+  [[nodiscard]] Term cofactor(Term condition, Term test, bool outcome) const;
+
+  Budget& budget_;
+  std::deque<Node> nodes_;
+  llvm::DenseMap<Key, Term> interned_;
+  llvm::DenseMap<std::pair<unsigned, std::int64_t>, Term> constants_;
+  llvm::DenseMap<std::tuple<Term, Term, Term>, Term> chosen_;
+  llvm::DenseMap<std::pair<Term, Term>, Term> simplified_;
+  llvm::DenseMap<Term, Term> uniformParts_;
+};
+
+/// Rebuilds terms with other terms in place of their symbols.
+class Substitution {
+ public:
+  /// `replace` is asked once about each symbol that is numbered `since` or higher.
+  Substitution(Terms& terms, Term since, std::function<Term(Term)> replace)
+      : terms_(terms), since_(since), replace_(std::move(replace)) {}
+
+  Term operator()(Term term);
+
+ private:
+  Terms& terms_;
+  Term since_;
+  std::function<Term(Term)> replace_;
+  llvm::DenseMap<Term, Term> done_;
+};
+
+}  // namespace smemlint::symbolic

@@ -1,0 +1,67 @@
+#include "smemlint/explore/exploration.h"
+
+#include "campaign.h"
+#include "seeds.h"
+
+namespace smemlint::explore {
+
+bool Exploration::reached(Pc pc) const {
+  return llvm::any_of(trials.all(), [&](const Trial& trial) { return trial.run.coverage[pc].threads != 0; });
+}
+
+std::vector<Pc> Exploration::unreached() const {
+  std::vector<Pc> found;
+  for (Pc pc = 0; pc < plan->code.size(); ++pc) {
+    if (isTarget(pc) && !reached(pc)) found.push_back(pc);
+  }
+  return found;
+}
+
+std::unique_ptr<ExecutionPlan> planOf(const KernelContext& context, ir::Detail detail) {
+  auto plan = std::make_unique<ExecutionPlan>(context.kernel.program, context.slicer.pointsTo(),
+                                              context.slicer.kernel(detail));
+  plan->detail = detail;
+  return plan;
+}
+
+Exploration explore(const KernelContext& context, std::unique_ptr<ExecutionPlan> plan) {
+  // Stored values are costly, and matter only once two writes clash.
+  if (Exploration plain(context, std::move(plan)); Campaign(context, plain).run(Campaign::Until::ValuesLack))
+    return plain;
+  Exploration withValues(context, planOf(context, ir::Detail::SharedValues));
+  Campaign(context, withValues).run(Campaign::Until::Done);
+  return withValues;
+}
+
+Exploration seedLaunches(const KernelContext& context, std::unique_ptr<ExecutionPlan> plan) {
+  Exploration found(context, std::move(plan));
+  LaunchSeeder(context, found).addLaunches();
+  return found;
+}
+
+std::optional<std::set<std::uint64_t>> optIns(const KernelContext& context, Trials& trials) {
+  if (context.kernel.ledger.has(ir::LedgerKind::UnfollowedLaunch)) return std::nullopt;
+  std::set<std::uint64_t> limits;
+  // The outermost callers know most, but may not get as far.
+  for (const auto* programs : {&context.launchers.outermost, &context.launchers.innermost}) {
+    for (const ir::Launchers::Lazy& program : *programs) {
+      if (!program().refusal.empty() ||
+          !context.hosts.escapes(program(), context.kernel.id).entries().empty())
+        return std::nullopt;
+      for (const Pc goal : context.hosts.goals(program(), ir::Op::OptIn, context.kernel.id)) {
+        Scenario scenario{.noArguments = true};
+        const std::vector<Launch> requests =
+            trials.launches({&context.hosts.plan(program(), goal)}, scenario);
+        if (requests.empty()) return std::nullopt;
+        for (const Launch& request : requests) {
+          if (!request.dynamicBytes || request.dynamicBytes->taint != 0) return std::nullopt;
+          limits.insert(request.dynamicBytes->bits);
+        }
+      }
+    }
+    if (!limits.empty()) break;
+  }
+  return limits;
+}
+
+}  // namespace smemlint::explore

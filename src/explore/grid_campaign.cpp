@@ -1,0 +1,182 @@
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/Sequence.h>
+
+#include "grid_launch.h"
+#include "seeds.h"
+#include "smemlint/explore/exploration.h"
+
+namespace smemlint::explore {
+namespace {
+
+using namespace exec;
+
+constexpr std::size_t kMaxLaunchesOfStart = 3;
+constexpr std::int64_t kLargeSize = 2048;
+constexpr std::int64_t kOddSize = 1001;
+constexpr std::int64_t kTinySize = 2;
+constexpr unsigned kMaxSlices = 3;
+
+/// Decides which runs of several blocks to make: one for each launch, others for the data and the orders that
+/// matter, and then those that a race under assumed values has to survive.
+class GridCampaign {
+ public:
+  GridCampaign(const KernelContext& context, Exploration& into)
+      : context_(context), result_(into), trials_(into.trials) {}
+
+  void run() {
+    LaunchSeeder seeds(context_, result_);
+    seeds.addLaunches();
+    runStarts();
+    if (trials_.all().empty()) {
+      seeds.assumeLaunch();
+      runStarts();
+    }
+    // Values decide whether stores clash, so these runs would have to be made again.
+    const std::size_t count = trials_.lackValues() ? 0 : trials_.all().size();
+    std::set<std::pair<const ExecutionPlan*, detect::Observations::Key>> challenged;
+    for (std::size_t i = 0; i < count; ++i) {
+      const Trial& trial = trials_.all()[i];
+      const std::size_t known = challenged.size();
+      for (const auto& key : llvm::make_first_range(trial.seen.hazards))
+        challenged.emplace(trial.origin.host, key);
+      if (challenged.size() != known) challenge(trial);
+    }
+  }
+
+ private:
+  void runStarts() {
+    for (const SeededLaunch& start : result_.seeds) {
+      LaunchOrigin origin = start.origin;
+      // A kernel that never asks which thread it is, is written for one.
+      if (origin.shapeAssumed && !tellsThreadsApart()) origin.shape = Dim3{};
+      Scenario scenario = start.scenario;
+      scenario.blocks = Scenario::Blocks::Sample;
+      for (; scenario.launch < std::min(start.launches.size(), kMaxLaunchesOfStart); ++scenario.launch) {
+        const Trial* trial = attempt(origin, scenario);
+        if (trial != nullptr && mayHaveIdleBlocks(*trial)) {
+          Scenario large = scenario;
+          large.size = kLargeSize;
+          if (const Trial* larger = attempt(origin, large)) trial = larger;
+        }
+        if (trial != nullptr) vary(*trial);
+      }
+    }
+  }
+
+  /// Whether the assumed sizes may have left all the work to the first block.
+  [[nodiscard]] bool mayHaveIdleBlocks(const Trial& trial) const {
+    if (trial.launch.blocks.size() == 1) return (trial.launch.gridTaint() & kInputs) != 0;
+    return llvm::any_of(llvm::seq<Pc>(result_.plan->code.size()), [&](Pc pc) {
+      const auto isWithinBlock = [&](Pc branch) {
+        const Coverage& test = trial.run.coverage[branch];
+        return (test.taint & kInputs) != 0 && (test.taint & kBlockIndex) != 0 && test.splitAt != 0 &&
+               trial.run.coverage[pc].threads <= trial.launch.shape().volume();
+      };
+      return result_.isTarget(pc) && llvm::any_of(result_.plan->controllers(pc), isWithinBlock);
+    });
+  }
+
+  [[nodiscard]] bool tellsThreadsApart() const {
+    const ir::Program& program = context_.kernel.program;
+    return readsAxis(program, ir::Builtin::ThreadRank, 0) || readsAxis(program, ir::Builtin::ThreadIdx, 0) ||
+           readsAxis(program, ir::Builtin::ThreadIdx, 1);
+  }
+
+  const Trial* attempt(const LaunchOrigin& origin, const Scenario& scenario) {
+    return trials_.exhausted() ? nullptr : trials_.run(origin, scenario);
+  }
+
+  void vary(const Trial& trial) {
+    using enum Scenario::Data;
+    Scenario scenario = trial.scenario;
+    if ((trial.run.conditionTaint & kTiming) != 0) {
+      scenario.blocks = Scenario::Blocks::All;
+      for (const auto signals : {Scenario::Signals::Prompt, Scenario::Signals::HighestWarpFirst}) {
+        scenario.signals = signals;
+        attempt(trial.origin, scenario);
+      }
+    }
+    scenario = trial.scenario;
+    scenario.flags = false;
+    for (const std::int64_t size : {kOddSize, kTinySize}) {
+      scenario.size = size;
+      if ((trial.run.conditionTaint & kInputs) != 0 && !result_.unreached().empty())
+        attempt(trial.origin, scenario);
+    }
+    if ((trial.run.used & kThreadData) == 0) return;
+    scenario = trial.scenario;
+    for (const Scenario::Data data : {Spread, Spread, Flat}) {
+      scenario.data = data;
+      ++scenario.seed;
+      if (data == Flat) scenario.fill = 2;
+      attempt(trial.origin, scenario);
+    }
+  }
+
+  /// Equal sizes make strides coincide, and a block that is too large makes tiles overlap.
+  void challenge(const Trial& trial) {
+    Taint causes = 0;
+    for (const detect::Observation& race : llvm::make_second_range(trial.seen.hazards))
+      causes |= (race.addresses & kInputs) != 0 ? race.taint : 0;
+    std::vector<std::uint64_t> sizes;
+    for (const InputTable::Input& input : trial.inputs) {
+      if ((input.bit & causes & kInputs) != 0 && input.value == trial.scenario.size)
+        sizes.push_back(input.key);
+    }
+    // Each is once the larger of any two, and once the smaller.
+    for (std::size_t round = 0; round < std::min<std::size_t>(sizes.size(), 2); ++round) {
+      Scenario other = trial.scenario;
+      for (const auto [rank, key] : llvm::enumerate(sizes))
+        other.values[key] = other.size * static_cast<std::int64_t>(2 * rank + 3);
+      trials_.run(trial.origin, other);
+      std::ranges::reverse(sizes);
+    }
+    if (!trial.origin.shapeAssumed) return;
+    const Dim3 shape = trial.launch.shape();
+    for (const std::uint32_t width : {32U, 4U}) {
+      if (const Dim3 smaller{width, std::min(shape.y, 2U)}; smaller.volume() < shape.volume())
+        trials_.run({trial.origin.host, smaller, true}, trial.scenario);
+    }
+  }
+
+  const KernelContext& context_;
+  Exploration& result_;
+  Trials& trials_;
+};
+
+void addNeeds(const Exploration& runs, ir::GlobalNeeds& needs) {
+  for (const Trial& trial : runs.trials.all()) {
+    for (const auto [index, argument] : llvm::enumerate(trial.launch.arguments)) {
+      const ir::Address address = ir::decode(argument.bits);
+      if (address.space == ir::Space::Unknown && address.object < index)
+        needs.aliases.insert({address.object, static_cast<std::uint32_t>(index)});
+    }
+    for (const detect::Observation& race : llvm::make_second_range(trial.seen.hazards)) {
+      if (race.valuesUnknown) needs.values.insert({race.hazard.first.site, race.hazard.second.site});
+    }
+  }
+}
+
+}  // namespace
+
+/// Loads from buffers that are only read, and stored values, are costly. They join the slice once a run shows
+/// that they matter.
+std::optional<Exploration> exploreGrid(const KernelContext& context) {
+  const ir::Program& program = context.kernel.program;
+  if (context.slicer.pointsTo().writtenBuffers().empty()) return std::nullopt;
+  ir::GlobalNeeds needs;
+  for (unsigned slices = 1;; ++slices) {
+    auto plan = std::make_unique<ExecutionPlan>(program, context.slicer.pointsTo(),
+                                                sliceForGlobalMemory(program, context.slicer, needs));
+    if (!plan->followsGlobal()) return std::nullopt;
+    Exploration runs(context, std::move(plan));
+    GridCampaign(context, runs).run();
+    const ir::GlobalNeeds before = needs;
+    addNeeds(runs, needs);
+    if (needs == before) return runs;
+    if (slices < kMaxSlices) continue;
+    for (const ir::Instr& instr : program.code) needs.values.insert(instr.site);
+  }
+}
+
+}  // namespace smemlint::explore

@@ -1,0 +1,363 @@
+#include "doubts.h"
+
+#include <llvm/ADT/SetVector.h>
+
+namespace smemlint::explore {
+namespace {
+
+using namespace exec;
+using Kind = facts::Hazard::Kind;
+using enum facts::Certainty;
+
+bool restsOnUnknownCode(const Evidence& e) { return e.restsOn(kGuess); }
+
+/// The host fills constant memory by design, with a mask, a count or a table that no sample is like.
+bool restsOnUnsetConstant(const Evidence& e) {
+  const auto isChosen = [&](Pc pc) {
+    return llvm::any_of(e.plan.controllers(pc), [&](Pc branch) {
+      const Coverage& test = e.trial.run.coverage[branch];
+      return (test.taint & kUnsetConstant) != 0 && e.plan.structure.reach(branch) == branch;
+    });
+  };
+  // A lookup by hashed data may hit any entry, whatever constants go into the hash.
+  if (e.is(Kind::Race) && (e.seen.addresses & kThreadData) != 0 && e.seen.first != e.seen.second &&
+      !e.seen.hazard.update)
+    return false;
+  if (((isAboutSize(e.seen) ? e.taint : e.seen.addresses) & kUnsetConstant) != 0) return true;
+  return e.is(Kind::Race) && (e.seen.first == e.seen.second || e.seen.hazard.update) &&
+         isChosen(e.seen.second);
+}
+
+bool needsOddBlock(const Evidence& e) { return e.trial.origin.only && e.trial.origin.shapeAssumed; }
+
+bool isInCallersMemory(const Evidence& e) {
+  return e.is(Kind::Race) && e.plan.program.shared[e.seen.hazard.first.object].ofCaller;
+}
+
+bool dataBrokeAssertion(const Evidence& e) {
+  return e.trial.run.dataBrokeAssertion && (e.seen.taint & kThreadData) != 0;
+}
+
+/// Whether a branch compares two elements of one shared array, as code does that finds the ends of runs.
+bool comparesNeighbours(const ExecutionPlan& plan, Pc branch) {
+  const auto arrayBehind = [&](ir::Value value) {
+    const ir::Instr* load = plan.definition(value);
+    return load != nullptr && load->op == ir::Op::Load ? llvm::ArrayRef(plan.objects[plan.pcOf(*load)])
+                                                       : llvm::ArrayRef<std::uint32_t>();
+  };
+  return llvm::any_of(plan.code, [&](const ir::Instr& test) {
+    return test.result == plan.code[branch].args[0] && (test.op == ir::Op::Eq || test.op == ir::Op::Ne) &&
+           !arrayBehind(test.args[0]).empty() && arrayBehind(test.args[0]) == arrayBehind(test.args[1]);
+  });
+}
+
+/// An update through both is taken for a histogram, unless only the end of a run of equal data makes it.
+bool bothIndicesLoaded(const Evidence& e) {
+  if (e.seen.hazard.isGlobal()) return needsLoadedIndicesToMeet(e);
+  const auto isLoaded = [&](Pc pc) { return (e.trial.run.coverage[pc].taint & kThreadData) != 0; };
+  const auto endsRun = [&](Pc branch) { return comparesNeighbours(e.plan, branch); };
+  return e.is(Kind::Race) && isLoaded(e.seen.first) && isLoaded(e.seen.second) &&
+         (!e.seen.hazard.update || llvm::any_of(e.plan.controllers(e.seen.second), endsRun));
+}
+
+bool isAnyAtomic(const facts::Hazard& race) {
+  return race.first.action == ir::Action::Atomic || race.second.action == ir::Action::Atomic;
+}
+
+bool dataChoosesWriters(const Evidence& e) {
+  // One writer is enough to race with its own asynchronous operation.
+  const facts::Hazard& race = e.seen.hazard;
+  if (race.first.thread == race.second.thread && race.first.block == race.second.block) return false;
+  const auto isChosen = [&](Pc pc, const facts::Event& access) {
+    return access.action != ir::Action::Read && llvm::any_of(e.plan.controllers(pc), [&](Pc branch) {
+             const Coverage& test = e.trial.run.coverage[branch];
+             return (test.taint & kThreadData) != 0 &&
+                    (test.splitAt != 0 || e.trial.scenario.data == Scenario::Data::Flat);
+           });
+  };
+  return (e.is(Kind::Race) ||
+          (e.seen.hazard.isGlobal() && !isAnyAtomic(e.seen.hazard) && (e.seen.addresses & kTiming) == 0)) &&
+         isChosen(e.seen.first, e.seen.hazard.first) && isChosen(e.seen.second, e.seen.hazard.second);
+}
+
+/// One function that sees both names may well take them for two arrays.
+bool namesInTwoFunctions(const Evidence& e) {
+  if (!e.is(Kind::CrossRead)) return false;
+  const Views& views = e.trial.run.views;
+  const auto declarationAt = [&](Pc pc) -> const ir::View& {
+    return e.plan.program.views[views[views[views.at(pc)].root].view];
+  };
+  const ir::View& written = declarationAt(e.seen.first);
+  const ir::View& read = declarationAt(e.seen.second);
+  return !written.fileScope && !read.fileScope && written.frame != read.frame;
+}
+
+/// Values that break a precondition may still run the same accesses that valid ones would.
+bool breaksPrecondition(const Evidence& e) {
+  return ((e.is(Kind::Race) ? e.seen.addresses : e.taint) & e.trial.unmet) != 0;
+}
+
+/// An index that data and assumed arguments drive out of a table must run over its own row first.
+bool overrunsRow(const Evidence& e) {
+  if (!e.is(Kind::Race) || (e.seen.addresses & kThreadData) == 0 || (e.seen.addresses & kInputs) == 0 ||
+      e.plan.program.shared[e.seen.hazard.first.object].layout.extents.size() < 2)
+    return false;
+  return llvm::any_of(e.trials, [&](const Trial& trial) {
+    return trial.scenario.data == Scenario::Data::Tame && (trial.run.coverage[e.seen.first].wentOutOfBounds ||
+                                                           trial.run.coverage[e.seen.second].wentOutOfBounds);
+  });
+}
+
+bool smallerBlockFits(const Evidence& e) {
+  if (e.seen.hazard.isGlobal()) return goesAwayInSmallerBlock(e);
+  return e.is(Kind::OutOfBounds) && (e.seen.addresses & kShape) != 0 &&
+         e.seen.hazard.first.thread >= kWarpSize;
+}
+
+/// Too many shapes have two dimensions for the right one to be among those tried, so each must show the
+/// hazard.
+bool dependsOnArrangement(const Evidence& e) {
+  const Dim3 shape = e.trial.launch.shape();
+  if (!e.restsOn(kShape) || shape.y == 1 || e.seen.hazard.isGlobal()) return false;
+  std::map<Dim3, bool> shown;
+  for (const Trial& other : e.trials) {
+    if (other.origin.host == e.trial.origin.host && other.launch.shape().volume() == shape.volume())
+      shown[other.launch.shape()] |= shows(other, e.seen);
+  }
+  return e.is(Kind::Uninitialized) || e.seen.hazard.isAboutMask() ||
+         llvm::is_contained(llvm::make_second_range(shown), false);
+}
+
+bool followsOverflow(const Evidence& e) {
+  const auto explains = [&](const FailedPrecondition& failure) {
+    return failure.bounds && (e.trial.launch.shapeTaint() != 0 || failure.where == e.seen.first ||
+                              failure.where == e.seen.second);
+  };
+  return !isAboutSize(e.seen) && (e.seen.taint & kInputs) != 0 &&
+         llvm::any_of(e.trial.run.violations, explains);
+}
+
+bool needsUnrelatedValues(const Evidence& e) {
+  if (e.seen.hazard.isGlobal()) return needsSizesToCoincide(e);
+  if (!tiesInputs(e.seen)) return false;
+  const auto movesAccess = [&](const exec::InputTable::Input& input) {
+    // Every index rests on what gives the block its shape.
+    return (input.bit & e.seen.addresses & kInputs & ~e.trial.launch.shapeTaint()) != 0 &&
+           e.trial.scenario.values.contains(input.key);
+  };
+  return e.is(Kind::Uninitialized) || (e.is(Kind::Race) && llvm::any_of(e.trial.inputs, movesAccess));
+}
+
+bool needsRaggedSize(const Evidence& e) {
+  return e.restsOn(kAssumed) && !e.seen.guardedBySizeTest && e.trial.scenario.ragged && isAboutSize(e.seen);
+}
+
+bool goesAwayWithOtherValues(const Evidence& e) {
+  if (e.seen.hazard.isGlobal()) return goesAwayWithOtherSizes(e);
+  return e.restsOn(kAssumed) && !e.seen.guardedBySizeTest && isRefuted(e);
+}
+
+/// The counts of such barriers are written for one block.
+bool countsOnAssumedBlock(const Evidence& e) {
+  if (e.seen.hazard.lacksTeam())
+    return e.trial.launch.shapeTaint() != 0 && e.seen.hazard.second.thread >= e.trial.launch.shape().volume();
+  return (e.is(Kind::Deadlock) || e.is(Kind::BarrierMisuse)) &&
+         (e.trial.launch.shapeTaint() != 0 || (e.plan.usesCluster && e.trial.launch.clusterTaint() != 0));
+}
+
+bool hasGuessedValues(const Evidence& e) {
+  return e.kernel.templateArguments == ir::Kernel::Arguments::GuessedValues;
+}
+
+bool hasProversInputs(const Evidence& e) { return e.inputs == InputOrigin::OfProver; }
+
+/// From Volta on, a barrier counts threads rather than warps.
+bool exitCountsAsArrival(const Evidence& e) { return e.is(Kind::EarlyExit) && e.target.number >= 70; }
+
+bool restsOnAssumedValues(const Evidence& e) { return e.restsOn(kAssumed); }
+
+bool needsVariedData(const Evidence& e) { return e.restsOn(kThreadData); }
+
+bool hasGuessedTypes(const Evidence& e) {
+  return e.kernel.templateArguments == ir::Kernel::Arguments::GuessedTypes;
+}
+
+bool wholeWarpsMeet(const Evidence& e) {
+  return e.is(Kind::Divergence) && e.seen.hazard.withinWarp && e.seen.second != ir::kNoPc;
+}
+
+bool runsOffTheEnd(const Evidence& e) {
+  return e.is(Kind::Divergence) && e.seen.second == ir::kNoPc &&
+         e.plan.code[e.seen.first].op == ir::Op::Barrier;
+}
+
+bool isCopiedOperand(const Evidence& e) {
+  return e.is(Kind::Unfenced) && e.seen.hazard.first.action == ir::Action::Copy;
+}
+
+/// No sample is like a mask that a caller passes or that a buffer holds.
+bool hasGivenMask(const Evidence& e) {
+  const auto isOpenNumber = [&](const exec::InputTable::Input& input) {
+    return (input.bit & e.seen.addresses & kInputs & ~e.trial.launch.shapeTaint()) != 0 &&
+           input.type != ir::Type::Bool;
+  };
+  if (!e.seen.hazard.isAboutMask() || e.seen.hazard.lacksTeam() ||
+      ((e.seen.addresses & kData) == 0 && llvm::none_of(e.trial.inputs, isOpenNumber)))
+    return false;
+  bool given = false;
+  llvm::SmallSetVector<ir::Value, 8> sources;
+  sources.insert(e.plan.code[e.seen.first].args[0]);
+  for (std::size_t next = 0; next < sources.size(); ++next) {
+    for (const ir::Instr& instr : e.plan.code) {
+      if (instr.result != sources[next]) continue;
+      if (isExchange(instr.op)) return false;
+      given |= instr.op == ir::Op::Param ||
+               (instr.op == ir::Op::Load && instr.site != 0 && !e.plan.program.sites[instr.site].library &&
+                e.plan.objects[e.plan.pcOf(instr)].empty());
+      if (isArithmetic(instr.op) && !isComparison(instr.op)) sources.insert_range(instr.args);
+    }
+  }
+  return given;
+}
+
+bool restsOnInitialFlag(const Evidence& e) { return e.seen.onInitialFlag; }
+
+bool readsAbsentLane(const Evidence& e) { return e.is(Kind::AbsentSource); }
+
+bool lacksOnlyAcquire(const Evidence& e) { return e.seen.hazard.lack == facts::Hazard::Lack::Acquire; }
+
+bool mayBeAPun(const Evidence& e) { return e.is(Kind::CrossRead); }
+
+struct Row {
+  bool (*applies)(const Evidence&);
+  facts::Doubt doubt;
+};
+
+constexpr std::string_view kStateSizes = "an assert on the arguments, or a launch in this file, settles it";
+constexpr std::string_view kStateShape = "--block-dim, __launch_bounds__ or an assert on blockDim settles it";
+constexpr std::string_view kInstantiate = "an explicit instantiation settles it";
+
+/// The graver come first, and then the more specific.
+constexpr auto kRows = std::to_array<Row>({
+    {exitCountsAsArrival,
+     {"exit-counts-as-arrival", Guessed,
+      "from sm_70 on, a barrier does not wait for threads that have returned",
+      "it matters only for older GPUs"}},
+    {restsOnUnknownCode,
+     {"unknown-code", Guessed, "it rests on a value from code that is not modelled",
+      "the kernel's assumptions in --format=json name that code"}},
+    {restsOnUnsetConstant,
+     {"unset-constant", Guessed, "it rests on constant memory whose contents are not known",
+      "a cudaMemcpyToSymbol of known values before the launch, or an assert, settles it"}},
+    {hasGivenMask,
+     {"given-mask", Guessed, "the mask comes from an argument or a buffer, and its value is a sample",
+      "a constant in the launch, or an assert, settles it"}},
+    {restsOnInitialFlag,
+     {"initial-flag", Guessed, "a wait ended at once, because its flag was taken to start at 0",
+      "it is real if the flag does"}},
+    {needsOddBlock, {"odd-block", Guessed, "it needs a block with an odd number of threads", kStateShape}},
+    {countsOnAssumedBlock,
+     {"unstated-block", Guessed, "the barrier may be written for another block than the assumed one",
+      kStateShape}},
+    {dataBrokeAssertion,
+     {"data-broke-assertion", Guessed, "the sample data failed an assertion of the kernel",
+      "it is real only if data that pass the assertion can lead here"}},
+    {bothIndicesLoaded,
+     {"loaded-indices", Guessed, "both indices come from data, which may keep them apart",
+      "it is real if two threads can load the same index"}},
+    {dataChoosesWriters,
+     {"data-chooses-writer", Guessed, "data choose the threads that write, and may choose only one",
+      "it is real if two threads can pass the test"}},
+    {namesInTwoFunctions,
+     {"names-in-two-functions", Guessed, "two functions declare the names, and may mean to share the buffer",
+      "passing a pointer instead settles it"}},
+    {breaksPrecondition,
+     {"unmet-precondition", Guessed, "no values were found that meet every precondition",
+      "a launch with constant arguments settles it"}},
+    {overrunsRow, {"row-overrun", Guessed, "the assumed values let an index run past its row", kStateSizes}},
+    {smallerBlockFits,
+     {"smaller-block-fits", Guessed, "a smaller block than the assumed one would fit", kStateShape}},
+    {dependsOnArrangement,
+     {"guessed-arrangement", Guessed, "it depends on how the assumed block is arranged", kStateShape}},
+    {followsOverflow,
+     {"follows-overflow", Guessed, "the assumed values also put an index out of bounds", kStateSizes}},
+    {needsRaggedSize,
+     {"ragged-size", Guessed,
+      "it needs a size that is no multiple of the block, which the kernel does not test for", kStateSizes}},
+    {hasProversInputs,
+     {"unusual-values", Guessed, "nothing in the source says that these values can occur", kStateSizes}},
+    {goesAwayWithOtherValues,
+     {"other-values-are-fine", Guessed, "it goes away under other ordinary values", kStateSizes}},
+    {needsUnrelatedValues,
+     {"unrelated-values", Guessed, "it rests on several assumed values, which callers may keep in step",
+      kStateSizes}},
+    {hasGuessedValues,
+     {"guessed-template-values", Guessed, "the numbers in the template arguments are guessed", kInstantiate}},
+    {wholeWarpsMeet,
+     {"whole-warps", Assumed, "whole warps that meet at different barriers work on today's GPUs",
+      "CUDA does not promise that"}},
+    {runsOffTheEnd,
+     {"runs-off-the-end", Assumed, "today's GPUs do not wait for threads that have left the kernel",
+      "CUDA does not promise that"}},
+    {readsAbsentLane,
+     {"absent-lane", Assumed, "the value from an absent lane may be one that does no harm",
+      "CUDA does not promise that"}},
+    {lacksOnlyAcquire,
+     {"missing-acquire", Assumed, "it works unless the access is served from a cache or moved up",
+      "CUDA does not promise that"}},
+    {isCopiedOperand,
+     {"copied-operand", Assumed, "libraries leave out the fence after cp.async, and it works on today's GPUs",
+      "PTX does not promise that"}},
+    {mayBeAPun,
+     {"deliberate-pun", Assumed, "reading through another name may be deliberate",
+      "a cast of one name makes that plain"}},
+    {isInCallersMemory,
+     {"callers-memory", Assumed, "all threads are taken to give the function the same array",
+      "a kernel in this file that calls it settles it"}},
+    {hasGuessedTypes,
+     {"guessed-template-types", Assumed, "the types in the template arguments are guessed", kInstantiate}},
+    {needsVariedData,
+     {"varied-data", Assumed, "it needs buffers whose elements differ",
+      "it is real unless the data rule it out"}},
+    {restsOnAssumedValues,
+     {"assumed-values", Assumed, "it rests on values that the source leaves open", kStateSizes}},
+});
+static_assert(std::ranges::is_sorted(kRows, {}, [](const Row& row) { return row.doubt.limit; }));
+
+constexpr facts::Doubt kGuessedSizes{"guessed-sizes", Guessed,
+                                     "the sizes follow from guessed template arguments", kInstantiate};
+
+}  // namespace
+
+Evidence::Evidence(const ir::Kernel& kernel, const Architecture& target, const Trials& trials,
+                   InputOrigin inputs, const Trial& trial, const Observation& seen)
+    : kernel(kernel),
+      target(target),
+      plan(trials.plan()),
+      trials(trials.all()),
+      inputs(inputs),
+      trial(trial),
+      seen(seen),
+      taint(seen.taint) {
+  // A branch that skips a barrier or a store is as much a cause as one around the accesses.
+  if (is(Kind::Race) || is(Kind::Uninitialized)) taint |= trial.run.conditionTaint & kAssumed;
+  if (trial.scenario.data == Scenario::Data::Flat) taint |= kThreadData;
+  if (trial.launchGuessed) taint |= kGuess;
+}
+
+const facts::Doubt* gravestDoubt(const Evidence& evidence) {
+  const auto* row = llvm::find_if(kRows, [&](const Row& candidate) { return candidate.applies(evidence); });
+  return row != kRows.end() ? &row->doubt : nullptr;
+}
+
+const facts::Doubt* doubtSizes(const ir::Kernel& kernel) {
+  return kernel.templateArguments != ir::Kernel::Arguments::Given ? &kGuessedSizes : nullptr;
+}
+
+std::vector<const facts::Doubt*> allDoubts() {
+  std::vector<const facts::Doubt*> doubts{&kGuessedSizes};
+  for (const Row& row : kRows) doubts.push_back(&row.doubt);
+  return doubts;
+}
+
+}  // namespace smemlint::explore

@@ -1,0 +1,115 @@
+#include <llvm/ADT/SetVector.h>
+
+#include <bit>
+
+#include "doubts.h"
+
+/// When a race on global memory may come from the scenario rather than from the kernel.
+namespace smemlint::explore {
+namespace {
+
+using namespace exec;
+using Kind = facts::Hazard::Kind;
+
+Taint addressesOf(const Evidence& e) {
+  return e.trial.run.coverage[e.seen.first].taint | e.trial.run.coverage[e.seen.second].taint;
+}
+
+bool isLoaded(const Evidence& e, Pc pc) { return (e.trial.run.coverage[pc].taint & kData) != 0; }
+
+/// Whether a branch compares two elements of one buffer, as code does that finds the heads of runs.
+bool comparesNeighbours(const ExecutionPlan& plan, Pc branch) {
+  const auto bufferBehind = [&](ir::Value value) {
+    const ir::Instr* load = plan.definition(value);
+    return load != nullptr && load->op == ir::Op::Load ? plan.roles[plan.pcOf(*load)].parameter
+                                                       : std::nullopt;
+  };
+  llvm::SmallSetVector<ir::Value, 4> conditions;
+  conditions.insert(plan.code[branch].args[0]);
+  for (const ir::Instr& test : llvm::reverse(llvm::ArrayRef(plan.code).take_front(branch))) {
+    if (!conditions.contains(test.result)) continue;
+    if ((test.op == ir::Op::Eq || test.op == ir::Op::Ne) && bufferBehind(test.args[0]) &&
+        bufferBehind(test.args[0]) == bufferBehind(test.args[1]))
+      return true;
+    if (test.type == ir::Type::Bool) conditions.insert_range(test.args);
+  }
+  return false;
+}
+
+bool updatesAtLoadedIndex(const Evidence& e) {
+  return e.seen.hazard.update && (addressesOf(e) & kData) == kThreadData &&
+         llvm::none_of(e.plan.controllers(e.seen.second),
+                       [&](Pc branch) { return comparesNeighbours(e.plan, branch); });
+}
+
+bool blocksRepeatEachOther(const Evidence& e) {
+  return e.is(Kind::GridRace) && (e.seen.taint & kBlockIndex) == 0 &&
+         (e.seen.hazard.update || e.seen.first == e.seen.second);
+}
+
+/// Whether another trial differs only in sizes, and had as much of a chance to show the race.
+bool isComparable(const Evidence& e, const Trial& other) {
+  const Scenario& scenario = e.trial.scenario;
+  return &other != &e.trial && other.origin.host == e.trial.origin.host &&
+         other.scenario.seed == scenario.seed && other.scenario.flags == scenario.flags &&
+         other.scenario.launch == scenario.launch && other.scenario.blocks == scenario.blocks &&
+         other.scenario.signals == scenario.signals &&
+         (e.is(Kind::GlobalRace) || other.launch.blocks.size() != 1) &&
+         other.run.coverage[e.seen.first].threads != 0 && other.run.coverage[e.seen.second].threads != 0;
+}
+
+bool hasSameWitness(const Evidence& e, const Trial& other) {
+  const auto* found = other.seen.hazards.find({ir::mode(e.seen.hazard.kind), e.seen.first, e.seen.second});
+  const auto threadOf = [](const Trial& trial, const facts::Event& event) {
+    const std::vector<Dim3>& blocks = trial.launch.blocks;
+    // The last block is the last in any grid.
+    return std::pair(event.thread, event.block + 1 < blocks.size() || (event.block < 2 && !blocks.empty())
+                                       ? std::optional(blocks[event.block])
+                                       : std::nullopt);
+  };
+  if (found == other.seen.hazards.end()) return false;
+  const facts::Hazard& there = found->second.hazard;
+  return threadOf(other, there.first) == threadOf(e.trial, e.seen.hazard.first) &&
+         threadOf(other, there.second) == threadOf(e.trial, e.seen.hazard.second);
+}
+
+}  // namespace
+
+bool needsLoadedIndicesToMeet(const Evidence& e) {
+  return isLoaded(e, e.seen.first) && isLoaded(e, e.seen.second) && !updatesAtLoadedIndex(e) &&
+         e.seen.hazard.lack != facts::Hazard::Lack::Scope;
+}
+
+/// Where several sizes are assumed, the same two threads must meet whatever they are.
+bool needsSizesToCoincide(const Evidence& e) {
+  const bool followsFromOne = std::has_single_bit(e.seen.taint & kInputs) && e.trial.origin.host != nullptr &&
+                              !e.trial.origin.shapeAssumed;
+  if ((addressesOf(e) & kInputs) == 0 || updatesAtLoadedIndex(e) || followsFromOne ||
+      blocksRepeatEachOther(e))
+    return false;
+  const auto others = llvm::make_filter_range(e.trials, [&](const Trial& other) {
+    return isComparable(e, other) && other.scenario.values != e.trial.scenario.values;
+  });
+  return others.empty() ||
+         !llvm::all_of(others, [&](const Trial& other) { return hasSameWitness(e, other); });
+}
+
+bool goesAwayWithOtherSizes(const Evidence& e) {
+  return (addressesOf(e) & kInputs) != 0 && !updatesAtLoadedIndex(e) &&
+         llvm::any_of(e.trials, [&](const Trial& other) {
+           return isComparable(e, other) && !other.run.cutShort &&
+                  other.scenario.values != e.trial.scenario.values && !shows(other, e.seen);
+         });
+}
+
+bool goesAwayInSmallerBlock(const Evidence& e) {
+  const bool inAnyBlock =
+      (addressesOf(e) & kShape) == 0 && (e.is(Kind::GridRace) || e.seen.hazard.withinWarp);
+  if (!e.trial.origin.shapeAssumed || inAnyBlock || updatesAtLoadedIndex(e)) return false;
+  return llvm::any_of(e.trials, [&](const Trial& other) {
+    return isComparable(e, other) && other.launch.shape() != e.trial.launch.shape() &&
+           other.scenario.values == e.trial.scenario.values && !shows(other, e.seen);
+  });
+}
+
+}  // namespace smemlint::explore

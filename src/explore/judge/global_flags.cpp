@@ -1,0 +1,76 @@
+#include "confirmation.h"
+#include "smemlint/ir/dependence.h"
+
+namespace smemlint::explore {
+namespace {
+
+using Kind = facts::Hazard::Kind;
+
+/// The most threads that came to a site at once.
+std::uint32_t threadsAt(const exec::ExecutionPlan& plan, const exec::Run& run, ir::SiteId site) {
+  std::uint32_t threads = 0;
+  for (ir::Pc pc = 0; pc < plan.code.size(); ++pc) {
+    if (plan.code[pc].site == site && !plan.objects[pc].empty())
+      threads = std::max(threads, run.coverage[pc].threads);
+  }
+  return threads;
+}
+
+/// Whether a run that follows the flags makes both accesses, and finds them in order.
+bool isOrdered(const facts::Hazard& race, const exec::ExecutionPlan& plan,
+               const detect::WatchedRun& withFlags) {
+  const auto sitesOf = [](const facts::Hazard& hazard) {
+    return std::minmax({hazard.first.site, hazard.second.site});
+  };
+  return withFlags.run.finished && threadsAt(plan, withFlags.run, race.first.site) != 0 &&
+         threadsAt(plan, withFlags.run, race.second.site) != 0 &&
+         llvm::none_of(llvm::make_second_range(withFlags.seen.hazards), [&](const Observation& other) {
+           return other.hazard.kind == Kind::Race && sitesOf(other.hazard) == sitesOf(race);
+         });
+}
+
+/// Whether each flag that the kernel waits for is one block's own. Another block may set any other.
+bool hasFlagsByBlock(const exec::ExecutionPlan& plan, const ir::PointsTo& pointsTo) {
+  std::set<ir::SiteId> waits;
+  for (const auto [instr, role] : llvm::zip(plan.code, plan.roles)) {
+    if (role.awaits) waits.insert(instr.site);
+  }
+  const ir::Dependence dependence(plan.program, pointsTo, /*wholeWarpRows=*/false);
+  return llvm::all_of(plan.program.code, [&](const ir::Instr& instr) {
+    return !isAccess(instr.op) || !waits.contains(instr.site) ||
+           (dependence.of(instr.args[0]) & ir::Dependence::kBlock) != 0;
+  });
+}
+
+}  // namespace
+
+void dropRacesOrderedByFlags(const KernelContext& context, Trials& trials, std::vector<Judgement>& judgements,
+                             ir::Ledger& ledger) {
+  const auto isRace = [](const Judgement& judgement) { return judgement.hazard.kind == Kind::Race; };
+  if (llvm::none_of(judgements, isRace)) return;
+  const ir::Program& program = context.kernel.program;
+  std::optional<ir::GlobalSlice> slice = sliceWithGlobalFlags(program, context.slicer);
+  if (!slice) return;
+  const exec::ExecutionPlan plan(program, context.slicer.pointsTo(), std::move(*slice));
+  const bool flagsByBlock = hasFlagsByBlock(plan, context.slicer.pointsTo());
+  std::map<const Trial*, std::vector<detect::WatchedRun>> runs;
+  std::erase_if(judgements, [&](const Judgement& race) {
+    const exec::Launch& launch = race.trial->launch;
+    if (!isRace(race) || (!flagsByBlock && launch.gridTaint() == 0 && launch.gridShape().volume() > 1))
+      return false;
+    // A lock or a stale flag may order two accesses in one schedule alone.
+    const auto [schedules, isNew] = runs.try_emplace(race.trial);
+    using enum exec::Scenario::Signals;
+    for (const auto signals : {Prompt, LowestWarpFirst, HighestWarpFirst}) {
+      if (isNew) schedules->second.push_back(trials.watchAgain(*race.trial, plan, signals));
+    }
+    if (!llvm::all_of(schedules->second,
+                      [&](const detect::WatchedRun& run) { return isOrdered(race.hazard, plan, run); }))
+      return false;
+    ledger.add(ir::LedgerKind::Premise, program.sites[race.hazard.second.site].where,
+               "a flag in global memory orders this access, and is taken to start at 0");
+    return true;
+  });
+}
+
+}  // namespace smemlint::explore

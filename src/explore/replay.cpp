@@ -1,0 +1,69 @@
+#include "smemlint/explore/exploration.h"
+
+namespace smemlint::explore {
+namespace {
+
+using exec::InputTable;
+using exec::Word;
+
+/// The input that host code passes on unchanged, or that stands for the argument where there is no host code.
+const InputTable::Input* inputBehind(const ir::Program& program, const Trial& trial, std::uint32_t argument) {
+  const auto found = llvm::find_if(trial.inputs, [&](const InputTable::Input& input) {
+    if (trial.launch.arguments.size() != program.params.size())
+      return input.name == program.params[argument].name;
+    const Word passed = trial.launch.arguments[argument];
+    return passed.taint == input.bit && passed.bits == input.value;
+  });
+  return found != trial.inputs.end() ? &*found : nullptr;
+}
+
+/// An ordinary trial's scenario, with the prover's values for the inputs that it leaves open.
+Scenario scenarioOf(const ir::Program& program, const facts::Suspicion& suspicion, const Trial& ordinary) {
+  Scenario scenario = ordinary.scenario;
+  for (const auto& [index, value] : suspicion.launch.arguments) {
+    if (const InputTable::Input* input = inputBehind(program, ordinary, index))
+      scenario.values[input->key] = value;
+  }
+  for (const auto [axis, index] : llvm::zip(std::string_view("xyz"), suspicion.blockIndex)) {
+    for (const InputTable::Input& input : ordinary.inputs) {
+      if (index != 0 && input.name == std::string("blockIdx.") + axis) scenario.values[input.key] = index;
+      if (index != 0 && input.name == std::string("gridDim.") + axis) scenario.values[input.key] = index + 1;
+    }
+  }
+  return scenario;
+}
+
+}  // namespace
+
+Exploration replay(const KernelContext& context, const Exploration& earlier,
+                   const facts::Suspicion& suspicion) {
+  Exploration replayed(context, planOf(context, ir::Detail::SharedValues));
+  const auto alike = llvm::find_if(earlier.trials.all(), [&](const Trial& trial) {
+    return trial.launch.shape() == suspicion.launch.block;
+  });
+  if (alike == earlier.trials.all().end()) return replayed;
+  // An ordinary run tells which inputs there are. Host code then refuses the values that it excludes.
+  if (const Trial* ordinary = replayed.trials.run(alike->origin, {}))
+    replayed.trials.run(alike->origin, scenarioOf(context.kernel.program, suspicion, *ordinary));
+  return replayed;
+}
+
+std::optional<Exploration> runLoopsWhole(const KernelContext& context, const Exploration& earlier) {
+  const auto isAboutLoop = [](const auto& cutoff) {
+    return cutoff.first == exec::Cutoff::ShortenedLoop || cutoff.first == exec::Cutoff::EndlessLoop;
+  };
+  const auto shortened = llvm::find_if(earlier.trials.all(), [&](const Trial& trial) {
+    return !trial.origin.only && llvm::any_of(trial.run.cutoffs, isAboutLoop);
+  });
+  if (shortened == earlier.trials.all().end()) return std::nullopt;
+  Scenario scenario = shortened->scenario;
+  scenario.shortensLoops = false;
+  for (const ir::Detail detail : {*earlier.plan->detail, ir::Detail::SharedValues}) {
+    Exploration whole(context, planOf(context, detail));
+    whole.trials.run(shortened->origin, scenario);
+    if (!whole.trials.lackValues() || detail == ir::Detail::SharedValues) return whole;
+  }
+  return std::nullopt;
+}
+
+}  // namespace smemlint::explore

@@ -1,0 +1,168 @@
+#include "seeds.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVectorExtras.h>
+
+#include "smemlint/facts/wording.h"
+#include "smemlint/launch/shapes.h"
+#include "smemlint/support/assert.h"
+
+namespace smemlint::explore {
+namespace {
+
+using namespace exec;
+
+constexpr std::size_t kMaxHostPrograms = 32;
+/// Past this many launches, one is followed only if its constant operands are new.
+constexpr std::size_t kManyLaunches = 16;
+
+/// Whether host code merely passes on a shape that it was given, and so says nothing about it.
+bool isUnsettled(const Launch& launch, const Scenario& scenario, std::uint32_t launchBounds) {
+  if ((launch.shapeTaint() & kGuess) != 0) return true;
+  Taint others = launch.dynamicBytes.value_or(Word{}).taint;
+  for (const Word& argument : launch.arguments) others |= argument.taint;
+  const auto isBare = [&](Word extent) {
+    return std::has_single_bit(extent.taint) && (extent.taint & others) == 0;
+  };
+  const std::int64_t width = launch.block[0].bits;
+  const bool isInput = width == scenario.size || width == launchBounds;
+  return isBare(launch.block[0]) && (isInput || isBare(launch.block[1]));
+}
+
+std::optional<Dim3> constantShape(const ExecutionPlan& host) {
+  Launch launch;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const ir::ValueInfo& extent = host.values[launch::goalOf(host).args[ir::kBlock + axis]];
+    if (!extent.constant) return std::nullopt;
+    launch.block.at(axis).bits = extent.bits;
+  }
+  return launch.shape();
+}
+
+/// The shapes of a launch that picks one among constants; none if it may have any other.
+std::set<Dim3> chosenShapes(const KernelContext& context, const ExecutionPlan& host) {
+  const launch::PossibleValues possible = context.hosts.shapes(host);
+  std::set<Dim3> shapes;
+  for (const launch::OperandValues& extents : possible.value_or(std::set<launch::OperandValues>{})) {
+    if (llvm::is_contained(extents, std::nullopt)) return {};
+    const auto extent = [&](unsigned axis) { return static_cast<std::uint32_t>(*extents[axis]); };
+    if (const Dim3 shape{extent(0), extent(1), extent(2)};
+        shape.volume() != 0 && shape.volume() <= kMaxBlockSize)
+      shapes.insert(shape);
+  }
+  return shapes;
+}
+
+bool readsArgumentCount(const ExecutionPlan& host) {
+  return llvm::any_of(host.code, [&](const ir::Instr& instr) {
+    return instr.op == ir::Op::Param && host.program.params[instr.index].countsArguments;
+  });
+}
+
+}  // namespace
+
+void LaunchSeeder::addLaunches() {
+  addLaunches(context_.launchers.outermost);
+  if (result_.seeds.empty()) addLaunches(context_.launchers.innermost);
+}
+
+void LaunchSeeder::assumeLaunch() {
+  result_.seeds.clear();
+  const std::optional<Dim3> shape = context_.kernel.fixedBlock ? context_.kernel.fixedBlock : constantShape_;
+  add(shape ? LaunchOrigin{.shape = shape} : withAssumedShape(nullptr));
+}
+
+void LaunchSeeder::addLaunches(llvm::ArrayRef<ir::Launchers::Lazy> programs) {
+  if (programs.size() > kMaxHostPrograms)
+    result_.ledger.add(ir::LedgerKind::Cutoff, {},
+                       fmt::format("the scenarios follow {} of the {} functions that lead to its launches",
+                                   kMaxHostPrograms, programs.size()));
+  std::size_t count = 0;
+  std::set<launch::OperandValues> followed;
+  for (const auto& program : programs.take_front(kMaxHostPrograms)) {
+    const ir::HostProgram& host = program();
+    for (const Pc goal : context_.hosts.goals(host, ir::Op::Launch, context_.kernel.id)) {
+      const ir::Instr& launch = host.program.code[goal];
+      launch::OperandValues constants;
+      for (const ir::Value operand : llvm::drop_begin(launch.args, ir::kBlock))
+        constants.push_back(host.program.typeOf(operand) != ir::Type::Ptr ? host.program.constantOf(operand)
+                                                                          : std::nullopt);
+      const std::size_t known = result_.seeds.size();
+      const bool isNew = followed.insert(std::move(constants)).second;
+      if (count < kManyLaunches || (isNew && count < 2 * kManyLaunches)) {
+        ++count;
+        addLaunch(context_.hosts.plan(host, goal));
+      }
+      if (result_.seeds.size() == known)
+        result_.ledger.add(ir::LedgerKind::Cutoff, host.program.sites[launch.site].where,
+                           "no scenario made this launch");
+    }
+  }
+}
+
+void LaunchSeeder::addLaunch(const ExecutionPlan& host) {
+  if (!constantShape_) constantShape_ = constantShape(host);
+  LaunchOrigin origin{&host};
+  Scenario scenario;
+  std::vector<Launch> launches = trials_.launches(origin, scenario);
+  if (!launches.empty() && !isUnsettled(launches.front(), scenario, context_.kernel.launchBounds) &&
+      trials_.assumeWarpWideRows(launches.front())) {
+    scenario = {};
+    launches = trials_.launches(origin, scenario);
+  }
+  const bool isOpen = launches.empty() || launches.front().taint() != 0;
+  if (!launches.empty()) {
+    const bool varies = launches.front().shapeTaint() != 0;
+    const std::set<Dim3> shapes = varies ? chosenShapes(context_, host) : std::set<Dim3>{};
+    origin.shapeChosen = !shapes.empty();
+    if (origin.shapeChosen) {
+      addOtherShapes(origin, shapes);
+    } else if (isUnsettled(launches.front(), scenario, context_.kernel.launchBounds) ||
+               (context_.stated.block && varies)) {
+      add(withAssumedShape(&host));
+    } else {
+      result_.seeds.push_back({origin, std::move(scenario), std::move(launches)});
+    }
+  }
+  if (isOpen && readsArgumentCount(host)) add({&host}, {.noArguments = true});
+}
+
+/// Host code that picks a shape from constants means each of them.
+void LaunchSeeder::addOtherShapes(const LaunchOrigin& origin, const std::set<Dim3>& shapes) {
+  const std::size_t first = result_.seeds.size();
+  const auto isMade = [&](Dim3 shape) {
+    return llvm::any_of(llvm::drop_begin(result_.seeds, first), [&](const SeededLaunch& start) {
+      return llvm::any_of(start.launches, [&](const Launch& launch) { return launch.shape() == shape; });
+    });
+  };
+  // The branches to the launch may tell the shape, whatever value a run has guessed.
+  add(shapes.size() == 1 ? LaunchOrigin{origin.host, *shapes.begin()} : origin);
+  for (const Dim3 shape : shapes) {
+    if (const auto scenario = isMade(shape) ? std::nullopt : trials_.aimAt(origin, shape))
+      add(origin, *scenario);
+    if (!isMade(shape))
+      result_.ledger.add(ir::LedgerKind::Cutoff,
+                         origin.host->program.sites[launch::goalOf(*origin.host).site].where,
+                         "no scenario made this launch with " + facts::blockName(shape));
+  }
+}
+
+bool LaunchSeeder::add(const LaunchOrigin& origin, Scenario scenario) {
+  std::vector<Launch> launches = trials_.launches(origin, scenario);
+  if (launches.empty()) return false;
+  result_.seeds.push_back({origin, std::move(scenario), std::move(launches)});
+  return true;
+}
+
+LaunchOrigin LaunchSeeder::withAssumedShape(const ExecutionPlan* host) {
+  if (context_.stated.block) return {host, context_.stated.block};
+  if (result_.assumedShapes.empty())
+    result_.assumedShapes =
+        launch::assumeShapes(*result_.plan, context_.kernel.launchBounds,
+                             [&](Dim3 shape) { return trials_.fits({host, shape, true}); });
+  SMEMLINT_ASSERT(!result_.assumedShapes.empty());
+  return {host, result_.assumedShapes.front(), true};
+}
+
+}  // namespace smemlint::explore

@@ -1,0 +1,478 @@
+#include "smemlint/explore/trials.h"
+
+#include <cmath>
+
+#include "grid_launch.h"
+#include "search.h"
+#include "smemlint/facts/wording.h"
+#include "smemlint/ir/evaluate.h"
+
+namespace smemlint::explore {
+namespace {
+
+using namespace exec;
+
+// In steps of one thread, of which a few hundred million take a second.
+constexpr std::uint64_t kRunBudget = 60'000'000;
+constexpr std::uint64_t kTrialsBudget = 80'000'000;
+constexpr std::uint64_t kHostBudget = 2'000'000;
+constexpr std::uint64_t kProbeBudget = 1'000'000;
+constexpr std::uint64_t kSearchBudget = 20'000'000;
+
+constexpr std::uint64_t kLongLoop = kRunBudget / 64;
+constexpr std::size_t kGridShare = 2;
+
+/// The instantiations of one template mostly share their bugs, so only some get the full budgets.
+constexpr std::uint32_t kThoroughInstantiations = 4;
+constexpr std::uint32_t kManyInstantiations = 32;
+
+constexpr std::uint64_t kImpossibleBytes = 256 * kKiB;
+constexpr unsigned kMaxRepairs = 4;
+constexpr std::size_t kMaxShapesPerSource = 32;
+constexpr std::size_t kMaxLaunchesPerSource = 16;
+constexpr std::array<std::int64_t, 2> kSizesForBoxes{64, 2048};
+constexpr std::uint64_t kGridKey = 0x67726964;
+
+bool isValid(const Launch& launch) {
+  return llvm::all_of(launch.block,
+                      [](Word extent) { return extent.bits > 0 && extent.bits <= kMaxBlockSize; }) &&
+         launch.shape().volume() <= kMaxBlockSize;
+}
+
+/// What an argument can put right is no fault of the shape, unless all that it can do is keep every thread
+/// away from a static array.
+bool blamesShape(const ExecutionPlan& plan, const Run& run, const FailedPrecondition& failure) {
+  if ((failure.taint & kInputs) == 0) return true;
+  if (!failure.bounds || (run.coverage[failure.where].taint & kInputs) != 0) return false;
+  const auto isDynamic = [&](std::uint32_t object) { return plan.program.shared[object].dynamic; };
+  const auto guardsThreads = [&](Pc branch) {
+    return (run.coverage[branch].taint & kShape) != 0 && (run.coverage[branch].taint & kInputs) != 0;
+  };
+  return llvm::none_of(plan.objects[failure.where], isDynamic) &&
+         llvm::none_of(plan.controllers(failure.where), guardsThreads);
+}
+
+void keepOnly(facts::Hazard::Kind kind, Trial& trial) {
+  trial.seen.hazards.remove_if(
+      [&](const auto& entry) { return entry.second.hazard.kind != kind || trial.unmet != 0; });
+  for (auto& [key, observation] : trial.seen.hazards) observation.guardedBySizeTest = true;
+}
+
+/// The large constants that host code compares with or caps a value at, the largest first.
+std::vector<std::int64_t> thresholdsOf(const ExecutionPlan* host) {
+  constexpr std::int64_t kSmallest = 64;
+  constexpr std::size_t kMaxThresholds = 3;
+  std::set<std::int64_t, std::greater<>> found;
+  for (const ir::Instr& instr : host != nullptr ? llvm::ArrayRef(host->code) : llvm::ArrayRef<ir::Instr>()) {
+    if ((instr.op != ir::Op::Min && instr.op != ir::Op::Lt && instr.op != ir::Op::Le) || isFloat(instr.type))
+      continue;
+    for (const ir::Value arg : instr.args) {
+      const ir::ValueInfo& value = host->values[arg];
+      const bool checksLaunch = value.type == ir::Type::U64 && value.bits == kMaxBlockSize;
+      if (value.constant && value.bits >= kSmallest && value.bits < INT32_MAX && !checksLaunch)
+        found.insert(value.bits);
+    }
+  }
+  return {found.begin(),
+          std::next(found.begin(), static_cast<std::ptrdiff_t>(std::min(found.size(), kMaxThresholds)))};
+}
+
+/// Whether a run of host code has left out iterations in which the launch may have other bytes or arguments.
+/// Its shapes are accounted for one by one.
+bool leavesLaunchesOut(const ExecutionPlan& host, const Run& run, llvm::ArrayRef<std::uint32_t> parameters) {
+  const ir::Instr& launch = launch::goalOf(host);
+  Pc outermost = ir::kNoPc;
+  bool isCut = false;
+  for (Pc loop = host.structure.loopAround(host.pcOf(launch)); loop != ir::kNoPc;
+       loop = host.structure.loopAround(loop)) {
+    outermost = loop;
+    isCut |= run.cutShort || llvm::is_contained(llvm::make_second_range(run.cutoffs), loop);
+  }
+  const auto varies = [&](std::size_t operand) {
+    if (operand >= launch.args.size() || host.values[launch.args[operand]].constant) return false;
+    const ir::Instr* definition = host.definition(launch.args[operand]);
+    return definition == nullptr || host.pcOf(*definition) > outermost;
+  };
+  return isCut && (varies(ir::kDynamicBytes) || llvm::any_of(parameters, [&](std::uint32_t index) {
+                     return varies(ir::kFirstArgument + index);
+                   }));
+}
+
+}  // namespace
+
+facts::LaunchDescription describeLaunch(const LaunchOrigin& origin, const Launch& launch) {
+  facts::LaunchDescription setting{.block = launch.shape(), .blockAssumed = launch.shapeTaint() != 0};
+  if (launch.dynamicBytes) setting.dynamicBytes = launch.dynamicBytes->bits;
+  if (origin.host == nullptr) return setting;
+  const ir::Instr& instr = launch::goalOf(*origin.host);
+  const ir::Program& host = origin.host->program;
+  const auto& sites = host.sites;
+  std::uint32_t frame = sites[instr.site].frame;
+  setting.launcher = facts::withoutTemplateArguments(host.frames[frame].function);
+  while (frame != 0 && host.frames[frame].library) frame = host.frames[frame].parent;
+  setting.launchCall = host.placeIn(frame, instr.site);
+  setting.launch = sites[instr.site].where;
+  setting.size = sites[instr.index].where;
+  setting.sizeText = sites[instr.index].text;
+  return setting;
+}
+
+Effort Effort::of(const ir::Kernel& kernel) {
+  const auto [rank, size] = kernel.family;
+  // Those that are spread evenly over the names differ most.
+  if (size <= kThoroughInstantiations || rank * kThoroughInstantiations % size < kThoroughInstantiations)
+    return {true, kTrialsBudget, kSearchBudget, kLongLoop};
+  return {false, kTrialsBudget / 16, kSearchBudget / (size > kManyInstantiations ? 24 : 4), kLongLoop / 16};
+}
+
+Trials::Trials(const ir::Kernel& kernel, StatedLaunch stated, const ExecutionPlan& plan, Watch watch)
+    : kernel_(kernel),
+      stated_(std::move(stated)),
+      plan_(plan),
+      watch_(std::move(watch)),
+      effort_(Effort::of(kernel)) {
+  for (const ir::Instr& instr : plan.code) {
+    if (instr.op == ir::Op::Param && instr.type != ir::Type::Ptr) parameters_.push_back(instr.index);
+    for (const ir::Value arg :
+         isComparison(instr.op) ? llvm::ArrayRef(instr.args) : llvm::ArrayRef<ir::Value>()) {
+      const ir::ValueInfo& value = plan.values[arg];
+      if (value.constant && value.bits != 0 && value.type != ir::Type::Ptr)
+        inputs_.comparedConstants.push_back(ir::toDouble(value.type, value.bits));
+    }
+  }
+}
+
+/// Returns whether each launch that it drops is like one that it keeps.
+bool Trials::keepDistinct(std::vector<Launch>& launches) const {
+  if (launches.size() <= 1) return true;
+  const auto sameShape = [](const Launch& a, const Launch& b) { return a.shape() == b.shape(); };
+  const auto sameOperands = [&](const Launch& a, const Launch& b) {
+    return sameShape(a, b) && a.cluster == b.cluster && a.dynamicBytes == b.dynamicBytes &&
+           llvm::all_of(parameters_, [&](std::uint32_t index) {
+             return index >= a.arguments.size() || a.arguments[index] == b.arguments[index];
+           });
+  };
+  std::vector<Launch> kept;
+  const auto keep = [&](auto&& candidates, auto same, std::size_t limit) {
+    for (const Launch& launch : candidates) {
+      if (kept.size() < limit &&
+          llvm::none_of(kept, [&](const Launch& other) { return same(launch, other); }))
+        kept.push_back(launch);
+    }
+  };
+  keep(launches, sameShape, kMaxShapesPerSource);
+  kept.push_back(launches.back());
+  // What grows in a loop is likelier to break late.
+  keep(llvm::reverse(launches), sameOperands, kMaxLaunchesPerSource);
+  const bool keptAll = llvm::all_of(launches, [&](const Launch& launch) {
+    return llvm::any_of(kept, [&](const Launch& other) { return sameOperands(launch, other); });
+  });
+  launches = std::move(kept);
+  return keptAll;
+}
+
+Launch Trials::assumedLaunch(const Scenario& scenario) {
+  Launch launch;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    Word& blocks = launch.grid.at(axis);
+    blocks =
+        inputs_.get(scenario, mix(kGridKey, axis), ir::Type::U32, std::string("gridDim.") + "xyz"[axis], 2);
+    const Word cluster = stated_.cluster ? Word{(*stated_.cluster)[axis]} : Word{1, kShape};
+    blocks.bits = llvm::alignTo(std::max<std::int64_t>(blocks.bits, 1),
+                                kernel_.fixedCluster ? (*kernel_.fixedCluster)[axis] : cluster.bits);
+    if (stated_.grid) blocks = {(*stated_.grid)[axis]};
+    launch.cluster.at(axis) = cluster;
+  }
+  if (stated_.dynamicBytes) launch.dynamicBytes = Word{*stated_.dynamicBytes};
+  if (stated_.arguments.empty()) return launch;
+  for (const ir::Param& param : kernel_.program.params) {
+    const auto given = stated_.arguments.find(param.name);
+    launch.arguments.push_back(given != stated_.arguments.end() ? Word{given->second} : Word{0, kGuess});
+    launch.argumentTypes.push_back(ir::Type::I64);
+  }
+  return launch;
+}
+
+/// Gives a launch the shape that is known from elsewhere, and says what CUDA would refuse in it.
+void Trials::checkLaunch(const LaunchOrigin& origin, Launch& launch,
+                         std::vector<FailedPrecondition>& failures) const {
+  const std::optional<Dim3> shape = kernel_.fixedBlock ? kernel_.fixedBlock : origin.shape;
+  for (unsigned axis = 0; shape && axis < 3; ++axis)
+    launch.block.at(axis) = {(*shape)[axis], origin.shapeAssumed ? kShape : 0};
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    Word& cluster = launch.cluster.at(axis);
+    if (kernel_.fixedCluster) cluster = {(*kernel_.fixedCluster)[axis]};
+    if (origin.host != nullptr) launch.grid.at(axis).bits *= kernel_.gridUnit[axis];
+    if (const Word blocks = launch.grid.at(axis); cluster.bits > 1 && blocks.bits % cluster.bits != 0)
+      failures.push_back({.distance = static_cast<double>(cluster.bits - blocks.bits % cluster.bits),
+                          .taint = blocks.taint});
+  }
+  if (const std::uint64_t threads = launch.shape().volume();
+      kernel_.launchBounds != 0 && threads > kernel_.launchBounds)
+    failures.push_back({.distance = static_cast<double>(threads - kernel_.launchBounds),
+                        .taint = launch.shapeTaint(),
+                        .comparisons = {{threads, kernel_.launchBounds}}});
+  const Word bytes = launch.dynamicBytes.value_or(Word{});
+  // Host code may use a negative size to say that the problem is too large.
+  const bool impossible = bytes.taint != 0 && static_cast<std::uint64_t>(bytes.bits) > kImpossibleBytes;
+  if (impossible && (bytes.taint & kGuess) == 0)
+    failures.push_back({.distance = std::fabs(static_cast<double>(bytes.bits)), .taint = bytes.taint});
+  if (impossible || (bytes.taint & kGuess) != 0) launch.dynamicBytes.reset();
+}
+
+/// The branches around the making of a tensor map taint it, although they seldom choose its box. One that is
+/// the same for other inputs is taken to be fixed.
+void Trials::settleBoxes(const ExecutionPlan& host, Launch& launch) {
+  for (const auto [index, argument] : llvm::enumerate(launch.arguments)) {
+    if (argument.taint == 0 || argument.bits >> 32 != ir::kTensorMapMark) continue;
+    const auto [others, added] = launchesOfOtherSizes_.try_emplace(&host);
+    for (const std::int64_t size : added ? llvm::ArrayRef(kSizesForBoxes) : llvm::ArrayRef<std::int64_t>()) {
+      const Scenario scenario{.size = size};
+      llvm::append_range(others->second,
+                         exec::runHost(host, {inputs_, scenario}, kernel_.id, kHostBudget).launches);
+    }
+    const auto agrees = [&](const Launch& other) { return other.arguments[index].bits == argument.bits; };
+    if (others->second.size() >= kSizesForBoxes.size() && llvm::all_of(others->second, agrees))
+      argument.taint = 0;
+  }
+}
+
+Trials::HostRun Trials::runOnce(const ExecutionPlan& host, Scenario scenario) {
+  scenario.launch = 0;
+  const auto [entry, isNew] = hostRuns_.try_emplace({&host, scenario});
+  KnownRun& known = entry->second;
+  if (isNew) {
+    known.readings = inputs_.record([&] {
+      Run run = exec::runHost(host, {inputs_, scenario}, kernel_.id, kHostBudget);
+      known.run.partial = leavesLaunchesOut(host, run, parameters_);
+      known.run.launches = std::move(run.launches);
+      known.run.failures = std::move(run.violations);
+      known.work = run.work + host.code.size();
+    });
+    known.run.partial |= !keepDistinct(known.run.launches);
+  }
+  inputs_.replay(known.readings);
+  searchWork_ += known.work;
+  return known.run;
+}
+
+Trials::HostRun Trials::runHost(const LaunchOrigin& origin, const Scenario& scenario) {
+  HostRun result =
+      origin.host != nullptr ? runOnce(*origin.host, scenario) : HostRun{{assumedLaunch(scenario)}};
+  Taint relevant = 0;
+  for (Launch& launch : result.launches) {
+    const Taint ofSize = launch.dynamicBytes.value_or(Word{}).taint;
+    checkLaunch(origin, launch, result.failures);
+    if (origin.host != nullptr) settleBoxes(*origin.host, launch);
+    relevant |= launch.taint() | ((ofSize & kGuess) == 0 ? ofSize : 0);
+  }
+  if (result.launches.empty()) {
+    // Getting there at all matters more than any number of preconditions.
+    result.failures.resize(result.failures.size() + 32, {.distance = 1});
+  } else {
+    result.guessed = llvm::any_of(result.failures, [](const FailedPrecondition& failure) {
+      return failure.where != ir::kNoPc && failure.taint == kGuess;
+    });
+    std::erase_if(result.failures, [&](const FailedPrecondition& failure) {
+      return (failure.taint & relevant & kInputs) == 0;
+    });
+  }
+  for (Launch& launch : result.launches) {
+    for (Word& extent : launch.block)
+      extent.taint &= origin.shapeChosen && result.failures.empty() ? kGuess : ~Taint{0};
+  }
+  return result;
+}
+
+Trials::HostRun Trials::repairHost(const LaunchOrigin& origin, Scenario& scenario) {
+  HostRun run = runHost(origin, scenario);
+  if (run.failures.empty() || searchExhausted()) return run;
+  search(scenario, inputs_, [&](const Scenario& attempt) {
+    return searchExhausted() ? std::nullopt : std::optional(runHost(origin, attempt).failures);
+  });
+  return runHost(origin, scenario);
+}
+
+std::vector<Launch> Trials::launches(const LaunchOrigin& origin, Scenario& scenario) {
+  return repairHost(origin, scenario).launches;
+}
+
+bool Trials::assumeWarpWideRows(const Launch& launch) {
+  const Word width = launch.block[0];
+  Taint candidates = width.taint & launch.block[1].taint & kInputs;
+  for (const Word& argument : launch.arguments)
+    candidates &= argument.bits == width.bits ? ~argument.taint : ~Taint{0};
+  const auto input = llvm::find_if(inputs_.all(), [&](const InputTable::Input& each) {
+    return (each.bit & candidates) != 0 && each.value == width.bits && !each.name.empty();
+  });
+  if (input == inputs_.all().end() || !inputs_.warpSized.insert(input->name).second) return false;
+  hostRuns_.clear();
+  return true;
+}
+
+std::optional<std::vector<FailedPrecondition>> Trials::probe(const LaunchOrigin& origin,
+                                                             const Scenario& scenario, Thread thread,
+                                                             Goal goal) {
+  if (searchExhausted()) return std::nullopt;
+  HostRun host = runHost(origin, scenario);
+  if (scenario.launch >= host.launches.size() || !isValid(host.launches[scenario.launch])) {
+    host.failures.resize(host.failures.size() + 32, {.distance = 1});
+    return host.failures;
+  }
+  const Launch& launch = host.launches[scenario.launch];
+  thread = std::min<Thread>(thread, launch.shape().volume() - 1);
+  const Run run = probeThread(plan_, {inputs_, scenario}, launch, thread, goal, kProbeBudget);
+  searchWork_ += run.work + plan_.code.size();
+  if (goal.branch != ir::kNoPc && run.goal.distance != 0)
+    host.failures.insert(host.failures.begin(), run.goal);
+  llvm::append_range(host.failures, run.violations);
+  return host.failures;
+}
+
+std::optional<Scenario> Trials::aimAt(const LaunchOrigin& origin, Dim3 shape) {
+  const auto hasShape = [&](const Launch& launch) { return launch.shape() == shape; };
+  Scenario scenario;
+  const auto probe = [&](const Scenario& attempt) -> std::optional<std::vector<FailedPrecondition>> {
+    if (searchExhausted()) return std::nullopt;
+    HostRun host = runHost({origin.host}, attempt);
+    if (!host.launches.empty() && llvm::none_of(host.launches, hasShape))
+      host.failures.push_back({.distance = 1,
+                               .taint = host.launches.front().shapeTaint(),
+                               .comparisons = {{host.launches.front().shape().volume(), shape.volume()}}});
+    return host.failures;
+  };
+  return search(scenario, inputs_, probe, thresholdsOf(origin.host)).empty() ? std::optional(scenario)
+                                                                             : std::nullopt;
+}
+
+bool Trials::fits(const LaunchOrigin& origin) {
+  Scenario scenario;
+  const std::vector<Launch> made = launches(origin, scenario);
+  if (made.empty()) return false;
+  const auto last = static_cast<Thread>(origin.shape->volume() - 1);
+  const auto lastLeader = static_cast<Thread>(last / kWarpSize * kWarpSize);
+  return llvm::all_of(std::array{last, lastLeader}, [&](Thread thread) {
+    const Run run = probeThread(plan_, {inputs_, scenario}, made.front(), thread, {}, kProbeBudget);
+    return llvm::none_of(run.violations,
+                         [&](const FailedPrecondition& failure) { return blamesShape(plan_, run, failure); });
+  });
+}
+
+/// Whether the two differ in nothing that the earlier run depended on.
+bool Trials::repeats(const Trial& earlier, const Scenario& scenario, const Launch& launch) const {
+  const Taint used = earlier.run.used;
+  const Scenario& before = earlier.scenario;
+  if (((used & (kData | kGuess)) != 0 && before.seed != scenario.seed) || before.signals != scenario.signals)
+    return false;
+  const bool sameInputs = before.size == scenario.size && before.uneven == scenario.uneven &&
+                          before.flags == scenario.flags && before.values == scenario.values;
+  if ((used & kInputs) != 0 && !sameInputs) return false;
+  if ((used & kBlockIndex) != 0 &&
+      (before.lastBlock != scenario.lastBlock || before.uneven != scenario.uneven ||
+       (before.values != scenario.values) || (scenario.lastBlock && !sameInputs)))
+    return false;
+
+  const auto same = [](Word a, Word b) { return a.bits == b.bits; };
+  const auto sameArgument = [&](Word a, Word b) {
+    return a.bits == b.bits || ((a.taint & kInputs) != 0 && (a.taint & used & kInputs) == 0);
+  };
+  const auto sameBytes = [](const auto& a, const auto& b) { return *a.second == *b.second; };
+  return !earlier.origin.only && earlier.launch.shape() == launch.shape() &&
+         earlier.launch.blocks == launch.blocks &&
+         (!plan_.usesCluster || earlier.launch.clusterShape() == launch.clusterShape()) &&
+         std::ranges::equal(earlier.launch.constants, launch.constants, sameBytes) &&
+         ((used & kBlockIndex) == 0 || std::ranges::equal(earlier.launch.grid, launch.grid, same)) &&
+         same(earlier.launch.dynamicBytes.value_or(Word{-1}), launch.dynamicBytes.value_or(Word{-1})) &&
+         std::ranges::equal(earlier.launch.arguments, launch.arguments, sameArgument);
+}
+
+/// The blocks of a grid share a part of what one block may take.
+BlockOptions Trials::optionsFor(const Scenario& scenario, const Launch& launch) const {
+  if (launch.blocks.empty() && !plan_.followsGlobal())
+    return {.budget = kRunBudget, .longLoop = scenario.shortensLoops ? effort_.longLoop : kRunBudget};
+  const std::size_t share = kGridShare * std::max<std::size_t>(launch.blocks.size(), 1);
+  return {.budget = effort_.trials / share, .longLoop = effort_.longLoop / share};
+}
+
+const Trial* Trials::run(const LaunchOrigin& origin, Scenario scenario) {
+  for (unsigned repairs = origin.only ? kMaxRepairs : 0;; ++repairs) {
+    HostRun host = repairs == 0 ? repairHost(origin, scenario) : runHost(origin, scenario);
+    if (scenario.launch >= host.launches.size() || !isValid(host.launches[scenario.launch])) return nullptr;
+    Launch& launch = host.launches[scenario.launch];
+    if (scenario.blocks != Scenario::Blocks::One) spreadOverGrid(plan_, origin, scenario.blocks, launch);
+    if (llvm::any_of(trials_, [&](const Trial& earlier) { return repeats(earlier, scenario, launch); }))
+      return nullptr;
+
+    BlockOptions options = optionsFor(scenario, launch);
+    options.stopAtViolation = repairs < kMaxRepairs;
+    auto [run, seen] = watch_(plan_, {inputs_, scenario}, launch, options);
+    trialWork_ += run.work * std::max<std::size_t>(launch.blocks.size(), 1);
+    if (repairs < kMaxRepairs && !run.violations.empty()) {
+      const Scenario before = scenario;
+      search(scenario, inputs_, [&](const Scenario& attempt) {
+        return probe(origin, attempt, run.violations.front().thread, {});
+      });
+      if (scenario.values == before.values) repairs = kMaxRepairs - 1;
+      continue;
+    }
+    Trial& trial = trials_.emplace_back(origin, std::move(scenario), std::move(launch), std::move(run),
+                                        std::move(seen), 0, inputs_.all(), host.guessed, host.partial);
+    for (const FailedPrecondition& failure :
+         llvm::concat<const FailedPrecondition>(host.failures, trial.run.violations)) {
+      if (!failure.bounds) trial.unmet |= failure.taint & kAssumed;
+    }
+    if (!host.failures.empty()) trial.unmet |= kShape;
+    if (searchExhausted() && !trial.run.violations.empty()) trial.unmet = kAssumed;
+    if (origin.only) keepOnly(*origin.only, trial);
+    return &trial;
+  }
+}
+
+const Trial* Trials::pursue(const Trial& near, Goal goal, Thread thread) {
+  Scenario uneven = near.scenario;
+  uneven.ragged = uneven.uneven = true;
+  const auto attempt = [&](Scenario& scenario, llvm::ArrayRef<std::int64_t> thresholds) {
+    const auto failures = search(
+        scenario, inputs_, [&](const Scenario& next) { return probe(near.origin, next, thread, goal); },
+        thresholds);
+    return !searchExhausted() && llvm::none_of(failures, [&](const FailedPrecondition& failure) {
+      return failure.where == goal.branch;
+    });
+  };
+  // Equal sizes in the first block may hide a remainder, which no change of one input brings out.
+  for (Scenario scenario : {near.scenario, uneven}) {
+    if (attempt(scenario, {})) return run(near.origin, std::move(scenario));
+  }
+  // A loop over the grid repeats only for sizes past the cap on the grid.
+  const std::vector<std::int64_t> thresholds = thresholdsOf(near.origin.host);
+  Scenario large = near.scenario;
+  return !thresholds.empty() && attempt(large, thresholds) ? run(near.origin, std::move(large)) : nullptr;
+}
+
+detect::WatchedRun Trials::watchAgain(const Trial& trial, const ExecutionPlan& plan,
+                                      Scenario::Signals signals) {
+  Scenario scenario = trial.scenario;
+  scenario.signals = signals;
+  return detect::watchBlock(plan, {inputs_, scenario}, trial.launch, optionsFor(scenario, trial.launch));
+}
+
+Run Trials::repeat(const Trial& trial, const ExecutionPlan& plan, Observer& observer,
+                   std::optional<BlockOptions::Garbage> garbage) {
+  return runBlock(plan, {inputs_, trial.scenario}, trial.launch,
+                  {.budget = kRunBudget, .longLoop = kLongLoop, .garbage = garbage}, &observer);
+}
+
+void Trials::trace(const Scenario& scenario, const Launch& launch, const ExecutionPlan& plan,
+                   Observer& observer) {
+  BlockOptions options = optionsFor(scenario, launch);
+  options.traced = true;
+  runBlock(plan, {inputs_, scenario}, launch, options, &observer);
+}
+
+bool Trials::lackValues() const {
+  return llvm::any_of(trials_, [](const Trial& trial) {
+    return llvm::any_of(trial.seen.hazards, [](const auto& entry) { return entry.second.valuesUnknown; });
+  });
+}
+
+}  // namespace smemlint::explore

@@ -1,0 +1,280 @@
+#include "smemlint/lower/call_graph.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclFriend.h>
+#include <clang/AST/ExprCXX.h>
+#include <clang/Basic/SourceManager.h>
+
+#include "kernels/instantiate.h"
+#include "models/models.h"
+#include "smemlint/parse/compiler.h"
+#include "smemlint/parse/tokens.h"
+#include "smemlint/ptx/assembly.h"
+
+namespace smemlint::lower {
+
+using namespace clang;
+
+const FunctionDecl* lambdaBehind(const FunctionDecl& function) {
+  const auto* invoker = dyn_cast<CXXMethodDecl>(&function);
+  if (invoker == nullptr || !invoker->isLambdaStaticInvoker()) return nullptr;
+  FunctionTemplateDecl* generic = invoker->getParent()->getDependentLambdaCallOperator();
+  if (generic == nullptr) return invoker->getParent()->getLambdaCallOperator();
+  void* position = nullptr;
+  const TemplateArgumentList* arguments = invoker->getTemplateSpecializationArgs();
+  return arguments != nullptr ? generic->findSpecialization(arguments->asArray(), position) : nullptr;
+}
+
+CallGraph::CallGraph(const Parsed& parsed, const SourceMap& sources) : parsed_(parsed), sources_(sources) {
+  collect(*parsed.context.getTranslationUnitDecl());
+}
+
+CallGraph::Function CallGraph::definitionOf(Function function) {
+  const FunctionDecl* definition = function->getDefinition();
+  return definition != nullptr ? definition : function->getCanonicalDecl();
+}
+
+void CallGraph::collect(const Decl& declaration) {
+  if (!isa<TranslationUnitDecl>(declaration) && sources_.isSystem(declaration.getLocation())) return;
+  if (const auto* function = dyn_cast<FunctionDecl>(&declaration)) {
+    add(function);
+  } else if (const auto* functions = dyn_cast<FunctionTemplateDecl>(&declaration)) {
+    // Instantiating a template changes it, and Sema takes it as such.
+    if (functions->isThisDeclarationADefinition())
+      templates_.insert(const_cast<FunctionTemplateDecl*>(functions));
+    for (const FunctionDecl* instance : parsed_.instancesOf(*functions)) add(instance);
+  } else if (const auto* variable = dyn_cast<VarDecl>(&declaration)) {
+    Node start;
+    scan(variable->getInit(), start);
+    mentionDestructor(variable->getType(), start);
+    for (const Function function : start.callees) {
+      // A constant table is followed from its uses. Any other initialiser may keep an address out of sight.
+      if (!isKernel(*function) || !variable->hasConstantInitialization()) atStart_.insert(function);
+      add(function);
+    }
+  } else if (const auto* classes = dyn_cast<ClassTemplateDecl>(&declaration)) {
+    if (!classes->isCanonicalDecl()) return;
+    for (const Decl* instance : parsed_.instancesOf(*classes)) collect(*instance);
+  } else if (const auto* scope = dyn_cast<DeclContext>(&declaration);
+             scope != nullptr && !scope->isDependentContext()) {
+    for (const Decl* member : parsed_.declarationsIn(*scope)) collect(*member);
+  }
+}
+
+void CallGraph::add(Function function) {
+  function = definitionOf(function);
+  const bool isDefined =
+      function->doesThisDeclarationHaveABody() || (isKernel(*function) && function->hasSkippedBody());
+  if (!isDefined || function->isDependentContext()) return;
+  if (sources_.isSystem(function->getLocation()) || !functions_.insert(function)) return;
+  for (const Function callee : callees(function)) {
+    entry(callee).callers.insert(function);
+    add(callee);
+  }
+}
+
+CallGraph::Node& CallGraph::entry(Function function) {
+  Node*& found = nodes_[function];
+  if (found == nullptr) found = &storage_.emplace_back();
+  return *found;
+}
+
+CallGraph::Node& CallGraph::node(Function function) {
+  Node& found = entry(function);
+  if (std::exchange(found.scanned, true)) return found;
+  const bool system = sources_.isSystem(function->getLocation());
+  found.model = findModel(*function, system);
+  if (found.model != nullptr) {
+    found.ownTraits = found.model->traits;
+    if (!found.model->usesBody) return found;
+  }
+  if (!function->doesThisDeclarationHaveABody()) return found;
+  if (function->isInvalidDecl() || !errorsIn(sources_.characters(function->getSourceRange())).empty())
+    found.ownTraits |= kDamaged;
+  // The host side of a library launches none of the user's kernels, and it is vast.
+  if (system && !function->hasAttr<CUDADeviceAttr>()) return found;
+  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(function)) {
+    for (const CXXCtorInitializer* initializer : constructor->inits()) scan(initializer->getInit(), found);
+  }
+  if (const auto* destructor = dyn_cast<CXXDestructorDecl>(function)) {
+    for (const FieldDecl* field : destructor->getParent()->fields())
+      mentionDestructor(field->getType(), found);
+    for (const CXXBaseSpecifier& base : destructor->getParent()->bases())
+      mentionDestructor(base.getType(), found);
+  }
+  if (const FunctionDecl* lambda = lambdaBehind(*function)) mention(lambda, found);
+  scan(function->getBody(), found);
+  return found;
+}
+
+void CallGraph::mention(const ValueDecl* declaration, Node& into) {
+  if (const auto* function = dyn_cast_or_null<FunctionDecl>(declaration)) {
+    if (!function->isDependentContext()) into.callees.insert(definitionOf(function));
+  } else if (const auto* variable = dyn_cast_or_null<VarDecl>(declaration)) {
+    if (isShared(*variable)) into.ownTraits |= kShared;
+    if (variable->hasAttr<CUDAConstantAttr>()) into.constants.insert(variable->getCanonicalDecl());
+    // A table of functions names them too.
+    const bool table = variable->hasGlobalStorage() && variable->getInit() != nullptr &&
+                       !variable->getType()->getBaseElementTypeUnsafe()->isArithmeticType() &&
+                       !sources_.isSystem(variable->getLocation());
+    if (table && into.tables.insert(variable).second) scan(variable->getInit(), into);
+    // A library may set up a kernel in the initialiser of a template's member.
+    const auto* owner = dyn_cast<ClassTemplateSpecializationDecl>(variable->getDeclContext());
+    if (owner == nullptr || variable->isConstexpr() || !sources_.isSystem(variable->getLocation())) return;
+    for (const TemplateArgument& argument : owner->getTemplateArgs().asArray()) {
+      if (argument.getKind() == TemplateArgument::Declaration &&
+          argument.getAsDecl()->getAsFunction() != nullptr)
+        atStart_.insert(definitionOf(argument.getAsDecl()->getAsFunction()));
+    }
+  }
+}
+
+void CallGraph::mentionDestructor(QualType type, Node& into) {
+  const CXXRecordDecl* record =
+      type.isNull() ? nullptr : type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  if (record != nullptr && record->hasDefinition() && !record->hasTrivialDestructor())
+    mention(record->getDestructor(), into);
+}
+
+void CallGraph::handOut(const FunctionDecl* callee, const Expr& argument, Node& into) {
+  if (callee != nullptr && callee->hasBody() && !sources_.isSystem(callee->getLocation())) return;
+  const CXXRecordDecl* record = argument.getType()->getAsCXXRecordDecl();
+  if (record == nullptr || !record->hasDefinition() || sources_.isSystem(record->getLocation())) return;
+  const auto add = [&](const FunctionDecl* method) {
+    // The library's body that would have instantiated it is not parsed.
+    const FunctionDecl* pattern = method->getTemplateInstantiationPattern();
+    if (pattern != nullptr && !method->hasBody() && !runsOnHost(*method) &&
+        (traits(pattern) & (kShared | kBarrier)) != 0)
+      instantiate(parsed_, *const_cast<FunctionDecl*>(method));
+    mention(method, into);
+    handedOut_.insert(definitionOf(method));
+  };
+  for (const NamedDecl* found :
+       record->lookup(parsed_.context.DeclarationNames.getCXXOperatorName(OO_Call))) {
+    if (const auto* generic = dyn_cast<FunctionTemplateDecl>(found))
+      llvm::for_each(parsed_.instancesOf(*generic), add);
+    if (const auto* method = dyn_cast<FunctionDecl>(found)) add(method);
+  }
+}
+
+/// The code that a node runs without having it as a child.
+void CallGraph::scanImplicitParts(const Stmt& statement, Node& into) {
+  if (const auto* argument = dyn_cast<CXXDefaultArgExpr>(&statement)) {
+    scan(argument->getExpr(), into);
+  } else if (const auto* member = dyn_cast<CXXDefaultInitExpr>(&statement)) {
+    scan(member->getExpr(), into);
+  } else if (const auto* temporary = dyn_cast<CXXBindTemporaryExpr>(&statement)) {
+    mentionDestructor(temporary->getType(), into);
+  } else if (const auto* inherited = dyn_cast<CXXInheritedCtorInitExpr>(&statement)) {
+    mention(inherited->getConstructor(), into);
+  } else if (const auto* allocation = dyn_cast<CXXNewExpr>(&statement)) {
+    mention(allocation->getOperatorNew(), into);
+  } else if (const auto* deletion = dyn_cast<CXXDeleteExpr>(&statement);
+             deletion != nullptr && !deletion->getArgument()->isTypeDependent()) {
+    mentionDestructor(deletion->getDestroyedType(), into);
+  } else if (const auto* list = dyn_cast<InitListExpr>(&statement)) {
+    scan(list->getArrayFiller(), into);
+  } else if (const auto* substituted = dyn_cast<OpaqueValueExpr>(&statement);
+             substituted != nullptr && substituted->isUnique()) {
+    scan(substituted->getSourceExpr(), into);
+  }
+}
+
+void CallGraph::scan(const Stmt* statement, Node& into) {
+  if (statement == nullptr || isBrokenUncheckedAssert(*statement, parsed_.context)) return;
+  if (const auto* reference = dyn_cast<DeclRefExpr>(statement)) {
+    mention(reference->getDecl(), into);
+    if (const auto* function = dyn_cast<FunctionDecl>(reference->getDecl()))
+      addressTaken_.insert(definitionOf(function));
+  } else if (const auto* member = dyn_cast<MemberExpr>(statement)) {
+    mention(member->getMemberDecl(), into);
+  } else if (const auto* construction = dyn_cast<CXXConstructExpr>(statement)) {
+    mention(construction->getConstructor(), into);
+    for (const Expr* argument : construction->arguments())
+      handOut(construction->getConstructor(), *argument, into);
+  } else if (const auto* declarations = dyn_cast<DeclStmt>(statement)) {
+    for (const Decl* declaration : declarations->decls()) {
+      const auto* variable = dyn_cast<VarDecl>(declaration);
+      mention(variable, into);
+      if (variable != nullptr) mentionDestructor(variable->getType(), into);
+    }
+  } else if (const auto* lambda = dyn_cast<LambdaExpr>(statement)) {
+    mention(lambda->getCallOperator(), into);
+    if (const FunctionTemplateDecl* generic = lambda->getDependentCallOperator()) {
+      for (const FunctionDecl* instance : parsed_.instancesOf(*generic)) mention(instance, into);
+    }
+    for (const Expr* capture : lambda->capture_inits()) scan(capture, into);
+    return;
+  } else if (const auto* assembly = dyn_cast<GCCAsmStmt>(statement)) {
+    into.ownTraits |= ptx::holdsBlockBarrier(assembly->getAsmString()) ? kBarrier : 0;
+  } else if (const auto* launch = dyn_cast<CUDAKernelCallExpr>(statement)) {
+    into.ownTraits |= kLaunch;
+    scan(launch->getConfig(), into);
+    for (const Expr* argument : launch->arguments()) handOut(launch->getDirectCallee(), *argument, into);
+  } else if (const auto* call = dyn_cast<CallExpr>(statement)) {
+    if (call->getCallee()->isTypeDependent()) into.ownTraits |= kDependentCall;
+    for (const Expr* argument : call->arguments()) handOut(call->getDirectCallee(), *argument, into);
+    if (const auto* callee = dyn_cast<DeclRefExpr>(call->getCallee()->IgnoreImpCasts())) {
+      mention(callee->getDecl(), into);
+      for (const Expr* argument : call->arguments()) scan(argument, into);
+      return;
+    }
+  } else if (isa<RecoveryExpr>(statement)) {
+    into.ownTraits |= kDamaged;
+  } else {
+    scanImplicitParts(*statement, into);
+  }
+  for (const Stmt* child : statement->children()) scan(child, into);
+}
+
+unsigned CallGraph::traits(Function function) {
+  function = definitionOf(function);
+  if (const auto known = node(function).traits) return *known;
+  unsigned found = 0;
+  llvm::SetVector<Function> reached;
+  reached.insert(function);
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    const Node& current = node(reached[next]);
+    found |= current.traits.value_or(current.ownTraits);
+    if (current.traits) continue;
+    for (const Function callee : current.callees) {
+      if (!isKernel(*callee)) reached.insert(callee);
+    }
+  }
+  node(function).traits = found;
+  return found;
+}
+
+llvm::SetVector<CallGraph::Function> CallGraph::reachedFrom(Function function) {
+  llvm::SetVector<Function> reached;
+  reached.insert(function);
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    for (const Function callee : callees(reached[next])) {
+      if (functions_.contains(callee) && !isKernel(*callee)) reached.insert(callee);
+    }
+  }
+  return reached;
+}
+
+bool CallGraph::isNamedByHost(const VarDecl& variable) {
+  return llvm::any_of(functions_, [&](Function function) {
+    return runsOnHost(*function) && !function->hasAttr<CUDADeviceAttr>() &&
+           node(function).constants.contains(variable.getCanonicalDecl());
+  });
+}
+
+bool CallGraph::isNamedInSkippedText(StringRef name) const {
+  return llvm::any_of(parsed_.traces.skipped, [&](SourceRange text) {
+    return llvm::is_contained(tokensOf(parsed_.context, text), name);
+  });
+}
+
+SmallVector<unsigned, 2> CallGraph::errorsIn(SourceRange characters) const {
+  SmallVector<unsigned, 2> found;
+  for (const auto [index, error] : llvm::enumerate(parsed_.errors)) {
+    if (liesIn(characters, error.where)) found.push_back(index);
+  }
+  return found;
+}
+
+}  // namespace smemlint::lower

@@ -1,0 +1,255 @@
+#include <clang/AST/Attr.h>
+#include <fmt/format.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+#include "lowering.h"
+#include "models/models.h"
+#include "smemlint/ir/pairs.h"
+#include "smemlint/ir/retries.h"
+#include "smemlint/ir/simplify.h"
+#include "smemlint/ir/spin_loops.h"
+#include "smemlint/ir/verify.h"
+
+namespace smemlint::lower {
+
+using namespace clang;
+using ir::Op;
+using ir::Value;
+
+namespace {
+
+/// Past this size, host code is inlined only where it leads to a launch.
+constexpr std::size_t kLargeHostProgram = 100'000;
+
+/// The value types of the standard library are worth following; what manages memory is not.
+bool isFollowedLibraryCode(const FunctionDecl& function) {
+  const auto* method = dyn_cast<CXXMethodDecl>(&function);
+  if (method == nullptr) return function.isConstexpr() || function.hasAttr<CUDADeviceAttr>();
+  return method->getParent()->hasTrivialDestructor() &&
+         (method->isConstexpr() || method->hasAttr<CUDADeviceAttr>());
+}
+
+bool isDispatched(const CallExpr& call, const CXXMethodDecl& method) {
+  if (!method.isVirtual()) return false;
+  const auto* member = dyn_cast<MemberExpr>(call.getCallee()->IgnoreParens());
+  if (member != nullptr && member->hasQualifier()) return false;
+  const Expr* object = member != nullptr ? member->getBase() : call.getArg(0);
+  return method.getDevirtualizedMethod(object, /*IsAppleKext=*/false) != &method;
+}
+
+/// Libraries such as CuTe compute with types, in thousands of calls that take and give objects with no state.
+bool computesOnlyAType(const Call& call, unsigned traits) {
+  const auto isStateless = [](QualType type) {
+    const CXXRecordDecl* record = type.getNonReferenceType()->getAsCXXRecordDecl();
+    return record != nullptr && record->hasDefinition() && record->isEmpty() &&
+           record->isTriviallyCopyable() && !record->isLambda();
+  };
+  const auto* method = dyn_cast<CXXMethodDecl>(call.callee);
+  const bool constructs = isa<CXXConstructorDecl>(call.callee);
+  return call.callee->isConstexpr() && traits == 0 &&
+         (constructs || (isStateless(call.resultType) && !call.resultType->isReferenceType())) &&
+         (method == nullptr || method->isStatic() || isStateless(method->getFunctionObjectParameterType())) &&
+         llvm::all_of(call.args, [&](const Call::Argument& given) { return isStateless(given.type); });
+}
+
+}  // namespace
+
+std::string Lowering::lowerRoot(const FunctionDecl& function) {
+  Call root{.callee = &function, .resultType = function.getReturnType()};
+  if (isa<CXXMethodDecl>(function)) root.self = build.unknown(ir::Type::Ptr, ir::UnknownKind::Input, "this");
+  if (!Types::isScalar(root.resultType)) root.destination = temporary(root.resultType);
+  origins_.enterCall(function, {});
+  for (const ParmVarDecl* declaration : function.parameters()) root.args.push_back(parameter(*declaration));
+  if (const auto* body = dyn_cast<CompoundStmt>(function.getBody())) lastStatement_ = body->body_back();
+  const Value result = inlineCall(root);
+  // The caller presumably uses what it returns, which on the host may be a kernel.
+  if (result != ir::kNoValue)
+    store(build.unknown(ir::Type::Ptr, ir::UnknownKind::Input, "the caller"), result, root.resultType, {});
+  if (!refusal_.empty()) build.program().code.clear();
+  ir::verify(build.program(), build.program().code);
+  ir::simplify(build.program());
+  if (ir::waitInsteadOfRetrying(build.program())) ir::simplify(build.program());
+  if (!onHost()) {
+    ir::yieldInSpinLoops(build.program());
+    ir::lingerBeforeSignals(build.program());
+    ir::mapToEvenBlocks(build.program());
+  }
+  ir::verify(build.program(), build.program().code);
+  origins_.resolve();
+  return refusal_.empty() && losesJump_ ? "it has a jump that is not modelled" : refusal_;
+}
+
+Call::Argument Lowering::parameter(const ParmVarDecl& declaration) {
+  const auto next = [&](const Leaf& leaf) {
+    auto& params = build.program().params;
+    std::string name = declaration.getNameAsString();
+    if (leaf.field != nullptr) name += "." + leaf.field->getNameAsString();
+    const QualType pointee =
+        (leaf.field != nullptr ? leaf.field->getType() : declaration.getType())->getPointeeType();
+    params.push_back(
+        {.name = std::move(name),
+         .enumerator = leaf.enumerator,
+         .countsArguments = params.empty() && cast<FunctionDecl>(declaration.getDeclContext())->isMain(),
+         .pointee = pointee.isNull() || onHost() ? ir::Layout{} : file.types.layout(pointee)});
+    return build.compute(
+        {.op = Op::Param, .type = leaf.type, .index = static_cast<std::uint32_t>(params.size() - 1)});
+  };
+  const QualType type = declaration.getType();
+  if (Types::isScalar(type))
+    return {next({.type = file.types.scalar(type), .enumerator = type->isEnumeralType()}), type};
+  if (file.types.leaves(type) == nullptr)
+    return {build.unknown(ir::Type::Ptr, ir::UnknownKind::Input, declaration.getName()), type};
+  const Value address = temporary(type, declaration.getName());
+  fill(address, type, {}, [&](const Leaf& leaf, Value) { return next(leaf); });
+  return {address, type};
+}
+
+Call::Argument Lowering::argument(const Expr& expression) {
+  const QualType type = expression.getType();
+  if (expression.containsErrors()) return {lose(expression), file.ast.IntTy, &expression};
+  if (expression.isGLValue())
+    return {place(expression).address, file.ast.getLValueReferenceType(type), &expression};
+  return {Types::isScalar(type) ? value(expression) : place(expression).address, type, &expression};
+}
+
+/// The object of a call that names a method as a member.
+Value Lowering::objectOf(const CallExpr& expression) {
+  const auto* member = dyn_cast<MemberExpr>(expression.getCallee()->IgnoreParenImpCasts());
+  if (member == nullptr || !isa<CXXMethodDecl>(member->getMemberDecl())) return ir::kNoValue;
+  return member->isArrow() ? value(*member->getBase()) : place(*member->getBase()).address;
+}
+
+/// The build does not evaluate the condition, so one that would touch memory is left out.
+void Lowering::assumeUnchecked(const CallExpr& assertion) {
+  if (isHarmless(*assertion.getArg(0)))
+    build.assume(condition(*assertion.getArg(0)), site(assertion.getSourceRange()));
+}
+
+Value Lowering::call(const CallExpr& expression, Value destination) {
+  if (const auto* launch = dyn_cast<CUDAKernelCallExpr>(&expression)) return kernelCall(*launch);
+  if (isa<CXXPseudoDestructorExpr>(expression.getCallee()->IgnoreParens())) return ir::kNoValue;
+  const FunctionDecl* direct = expression.getDirectCallee();
+  if (direct != nullptr && direct->getIdentifier() != nullptr &&
+      direct->getName() == "__smemlint_unchecked_assert") {
+    assumeUnchecked(expression);
+    return ir::kNoValue;
+  }
+  const bool foldable = direct != nullptr && (direct->isConstexpr() || direct->getBuiltinID() != 0);
+  if (foldable && expression.isPRValue() && Types::isScalar(expression.getType())) {
+    if (const Value known = evaluated(expression)) return known;
+  }
+
+  Call call{
+      .range = expression.getSourceRange(), .resultType = expression.getType(), .destination = destination};
+  if (expression.isGLValue()) call.resultType = file.ast.getLValueReferenceType(call.resultType);
+  call.self = objectOf(expression);
+  const Value pointer = direct == nullptr ? value(*expression.getCallee()) : ir::kNoValue;
+  call.callee = direct != nullptr ? direct : functionAt(pointer);
+  const auto* method = dyn_cast_or_null<CXXMethodDecl>(call.callee);
+  const bool memberOperator = method != nullptr && isa<CXXOperatorCallExpr>(expression);
+  // Of an assignment, the right side is evaluated first.
+  const bool objectLast = memberOperator && cast<CXXOperatorCallExpr>(expression).isAssignmentOp();
+  if (memberOperator && !objectLast) call.self = place(*expression.getArg(0)).address;
+  for (const Expr* operand : llvm::drop_begin(expression.arguments(), memberOperator ? 1 : 0))
+    call.args.push_back(argument(*operand));
+  if (objectLast) call.self = place(*expression.getArg(0)).address;
+
+  if (method != nullptr && method->isTrivial()) {
+    if (call.args.size() == 1) {
+      const SourceRange target = memberOperator ? expression.getArg(0)->getSourceRange() : call.range;
+      copy(call.self, call.args[0].value, method->getFunctionObjectParameterType(), target,
+           call.args[0].source->getSourceRange());
+    }
+    return call.self;
+  }
+  if (call.callee == nullptr) {
+    if (const auto result = encodeThroughPointer(*this, call)) return *result;
+    const QualType type = expression.getCallee()->getType();
+    return callPointer(call, pointer, type->isFunctionType() ? type : type->getPointeeType());
+  }
+  return method != nullptr && isDispatched(expression, *method) ? callVirtual(call) : invoke(call);
+}
+
+Value Lowering::invoke(const Call& call) {
+  if (const Model* model = file.graph.model(call.callee)) {
+    if (const auto result = model->lower(*this, call, *model)) return *result;
+  }
+  return invokeBody(call);
+}
+
+Value Lowering::invokeCollective(const Call& call) {
+  const llvm::SaveAndRestore enter(origins_.position.inCollective, true);
+  return invokeBody(call);
+}
+
+Value Lowering::invokeBody(const Call& call) {
+  Call resolved = call;
+  const FunctionDecl* lambda = lambdaBehind(*call.callee);
+  resolved.callee = CallGraph::definitionOf(lambda != nullptr ? lambda : call.callee);
+  if (lambda != nullptr) resolved.self = build.constant(ir::Type::Ptr, 0);
+  if (call.callee->isNoReturn()) {
+    build.emit({.op = Op::Abort, .site = site(call.range)});
+    return build.u32(0);
+  }
+  if (computesOnlyAType(resolved, file.graph.traits(resolved.callee))) return ir::kNoValue;
+  if (!shouldInline(*resolved.callee)) return callUnknown(resolved);
+  const llvm::SaveAndRestore position(origins_.position);
+  origins_.enterCall(*resolved.callee, call.range);
+  return inlineCall(resolved);
+}
+
+bool Lowering::shouldInline(const FunctionDecl& callee) {
+  if (!callee.doesThisDeclarationHaveABody() || callee.getBody() == nullptr || callee.isInvalidDecl())
+    return false;
+  const std::size_t size = build.program().code.size();
+  if (refusal_.empty() && size > file.limits.instructions)
+    refusal_ =
+        fmt::format("it has more than {} instructions with its calls inlined; --max-ir-size allows more",
+                    file.limits.instructions);
+  if (refusal_.empty() && depth_ > file.limits.callDepth)
+    refusal_ =
+        fmt::format("its calls nest more than {} deep; --max-call-depth allows more", file.limits.callDepth);
+  if (!refusal_.empty()) return false;
+  for (const Activation* open = active_; open != nullptr; open = open->caller) {
+    if (open->function == &callee) return false;
+  }
+  if (!onHost()) return true;
+  if (file.sources.isSystem(callee.getLocation())) return isFollowedLibraryCode(callee);
+  return size < kLargeHostProgram || file.graph.callees(&callee).empty() ||
+         (file.graph.traits(&callee) & CallGraph::kLaunch) != 0;
+}
+
+Value Lowering::inlineCall(const Call& call) {
+  const FunctionDecl& callee = *call.callee;
+  findAddressed(callee);
+  Activation activation{
+      .function = &callee, .call = &call, .self = call.self, .result = call.destination, .caller = active_};
+  const llvm::SaveAndRestore activate(active_, &activation);
+  const llvm::SaveAndRestore deepen(depth_, depth_ + 1);
+  if (const auto* method = dyn_cast<CXXMethodDecl>(&callee);
+      method != nullptr && method->getParent()->isLambda()) {
+    FieldDecl* outerThis = nullptr;
+    method->getParent()->getCaptureFields(activation.captures, outerThis);
+    activation.closure = call.self;
+    if (outerThis != nullptr) {
+      const Value field = memberPlace(call.self, *outerThis, {}).address;
+      activation.self = outerThis->getType()->isPointerType() ? load(field, outerThis->getType(), {}) : field;
+    }
+  }
+  for (const auto [declaration, given] : llvm::zip(callee.parameters(), call.args))
+    bind(*declaration, given.value);
+
+  activation.body = build.open(Op::Block);
+  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&callee)) runInitializers(*constructor);
+  const auto* destructor = dyn_cast<CXXDestructorDecl>(&callee);
+  if (destructor != nullptr)
+    markClass(call.self, *destructor->getParent(), *destructor->getParent(), callee.getBody()->getBeginLoc());
+  statement(callee.getBody());
+  build.close(activation.body);
+  if (destructor != nullptr) destroyParts(call.self, *destructor->getParent(), callee.getEndLoc());
+  if (!Types::isScalar(call.resultType)) return ir::kNoValue;
+  return activation.result != ir::kNoValue ? activation.result
+                                           : build.constant(file.types.scalar(call.resultType), 0);
+}
+
+}  // namespace smemlint::lower

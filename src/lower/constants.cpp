@@ -1,0 +1,133 @@
+#include <clang/AST/Attr.h>
+
+#include <cstring>
+
+#include "lowering.h"
+#include "smemlint/ir/evaluate.h"
+
+namespace smemlint::lower {
+
+using namespace clang;
+using ir::Value;
+
+namespace {
+
+constexpr std::uint64_t kMaxInitialBytes = 1 << 16;
+
+}  // namespace
+
+Value Lowering::functionAddress(const FunctionDecl& function) {
+  Value& address = objects_[function.getCanonicalDecl()];
+  if (address == ir::kNoValue) {
+    address = build.addVariable({.kind = ir::Variable::Kind::Function,
+                                 .name = function.getNameAsString(),
+                                 .kernel = isKernel(function) ? file.kernelId(function) : 0});
+    functionsByAddress_[address] = &function;
+  }
+  return address;
+}
+
+Value Lowering::globalAddress(const VarDecl& variable) {
+  if (const Value known = objects_.lookup(variable.getCanonicalDecl())) return known;
+  const VarDecl* defining = nullptr;
+  const Expr* initializer = variable.getAnyInitializer(defining);
+  const bool evaluable = initializer != nullptr && !initializer->isValueDependent() &&
+                         !defining->isInvalidDecl() && !isa<ParmVarDecl>(variable) &&
+                         Types::hasLayout(defining->getType());
+  const APValue* initial = evaluable ? defining->evaluateValue() : nullptr;
+  const QualType type = (evaluable ? defining : &variable)->getType();
+  const std::uint64_t size = file.types.size(type);
+  const bool known = initial != nullptr && size <= kMaxInitialBytes;
+  const bool constant = known && (type.isConstant(file.ast) || type->isReferenceType());
+
+  ir::Variable lowered{.kind = constant ? ir::Variable::Kind::Constant : ir::Variable::Kind::Global,
+                       .size = size,
+                       .name = variable.getNameAsString()};
+  if (!constant && !onHost()) lowered.layout = file.types.layout(type);
+  const bool isOnDevice = variable.hasAttr<CUDAConstantAttr>() || variable.hasAttr<CUDADeviceAttr>();
+  if (!constant && isOnDevice && variable.getDeclContext()->isFileContext() &&
+      !isa<VarTemplateSpecializationDecl>(variable))
+    lowered.qualifiedName = plainQualifiedName(variable);
+  if (!constant && variable.hasAttr<CUDAConstantAttr>()) {
+    lowered.symbol = plainQualifiedName(variable) + displayName(variable);
+    lowered.setByHost = !known || isa<CXXConstructExpr>(initializer->IgnoreImplicit()) ||
+                        variable.hasExternalStorage() || file.graph.isNamedByHost(variable) ||
+                        file.graph.isNamedInSkippedText(variable.getName());
+  }
+  const Value address = build.addVariable(std::move(lowered));
+  objects_[variable.getCanonicalDecl()] = address;
+  if (known) {
+    std::vector<std::uint8_t> bytes(size);
+    encode(*initial, type, 0, bytes);
+    build.program().variables[build.program().addressIn(address).object].initial = std::move(bytes);
+  }
+  return address;
+}
+
+Value Lowering::stringAddress(const Expr& text) {
+  ir::Variable variable{.kind = ir::Variable::Kind::Constant, .name = "string"};
+  if (const auto* literal = dyn_cast<StringLiteral>(&text))
+    llvm::append_range(variable.initial, literal->getBytes());
+  variable.initial.push_back(0);
+  variable.size = variable.initial.size();
+  return build.addVariable(std::move(variable));
+}
+
+Value Lowering::constantValue(const APValue& value, QualType type) {
+  const ir::Type scalar = file.types.scalar(type);
+  if (value.isInt())
+    return build.constant(scalar, static_cast<std::int64_t>(value.getInt().extOrTrunc(64).getZExtValue()));
+  if (value.isFloat()) {
+    llvm::APFloat number = value.getFloat();
+    if (!isFloat(scalar)) return build.constant(scalar, number.bitcastToAPInt().getSExtValue());
+    bool inexact = false;
+    number.convert(llvm::APFloat::IEEEdouble(), llvm::APFloat::rmNearestTiesToEven, &inexact);
+    return build.constant(scalar, ir::fromDouble(scalar, number.convertToDouble()));
+  }
+  if (!value.isLValue()) return ir::kNoValue;
+  const std::int64_t offset = value.getLValueOffset().getQuantity();
+  if (!value.getLValueBase()) return build.constant(scalar, offset);
+  const auto* base = value.getLValueBase().dyn_cast<const ValueDecl*>();
+  if (const auto* function = dyn_cast_or_null<FunctionDecl>(base)) return functionAddress(*function);
+  const auto* variable = dyn_cast_or_null<VarDecl>(base);
+  if (variable == nullptr || !variable->hasGlobalStorage() || isShared(*variable)) return ir::kNoValue;
+  return build.offset(globalAddress(*variable), offset);
+}
+
+void Lowering::encode(const APValue& value, QualType type, std::uint64_t offset,
+                      std::vector<std::uint8_t>& bytes) {
+  const auto encodeField = [&](const FieldDecl& field, const APValue& member) {
+    if (!field.isBitField()) encode(member, field.getType(), offset + file.types.offset(field), bytes);
+  };
+  if (value.isArray()) {
+    const QualType element = file.ast.getAsArrayType(type)->getElementType();
+    const unsigned given = value.getArrayInitializedElts();
+    for (unsigned i = 0; i < value.getArraySize(); ++i) {
+      encode(i < given ? value.getArrayInitializedElt(i) : value.getArrayFiller(), element,
+             offset + i * file.types.size(element), bytes);
+    }
+  } else if (value.isStruct()) {
+    const CXXRecordDecl& record = *type->getAsCXXRecordDecl();
+    for (const auto [index, base] : llvm::enumerate(record.bases())) {
+      encode(value.getStructBase(index), base.getType(),
+             offset + file.types.baseOffset(record, *base.getType()->getAsCXXRecordDecl()), bytes);
+    }
+    for (const FieldDecl* field : record.fields())
+      encodeField(*field, value.getStructField(field->getFieldIndex()));
+  } else if (value.isUnion()) {
+    if (const FieldDecl* field = value.getUnionField()) encodeField(*field, value.getUnionValue());
+  } else if (Types::isScalar(type)) {
+    if (const auto bits = build.constantOf(constantValue(value, type)))
+      std::memcpy(&bytes[offset], &*bits, sizeOf(file.types.scalar(type)));
+  }
+}
+
+Value Lowering::evaluated(const Expr& expression) {
+  Expr::EvalResult result;
+  if (expression.isValueDependent() || !expression.EvaluateAsRValue(result, file.ast) ||
+      result.HasSideEffects)
+    return ir::kNoValue;
+  return constantValue(result.Val, expression.getType());
+}
+
+}  // namespace smemlint::lower

@@ -1,0 +1,344 @@
+#include "smemlint/lower/translate.h"
+
+#include <clang/AST/Attr.h>
+
+#include <map>
+
+#include "host_view.h"
+#include "instantiate.h"
+#include "launchers.h"
+#include "lost_kernels.h"
+#include "other_builds.h"
+#include "required_cluster.h"
+#include "smemlint/parse/instances.h"
+#include "smemlint/parse/parse.h"
+#include "smemlint/support/files.h"
+
+namespace smemlint::lower {
+namespace {
+
+using namespace clang;
+using Function = CallGraph::Function;
+
+constexpr unsigned kRelevant = CallGraph::kShared | CallGraph::kBarrier;
+
+std::optional<std::int64_t> numberIn(const Expr* expression, const ASTContext& ast) {
+  const auto number = expression->isValueDependent() ? std::nullopt : expression->getIntegerConstantExpr(ast);
+  return number ? std::optional(number->getExtValue()) : std::nullopt;
+}
+
+void readAttributes(const FunctionDecl& function, ir::Kernel& kernel) {
+  const ASTContext& ast = function.getASTContext();
+  if (const auto* bounds = function.getAttr<CUDALaunchBoundsAttr>())
+    kernel.launchBounds = numberIn(bounds->getMaxThreads(), ast).value_or(0);
+  if (const auto* cluster = function.getAttr<CUDAClusterDimsAttr>()) {
+    const auto extent = [&](const Expr* given) {
+      return static_cast<std::uint32_t>(
+          std::max<std::int64_t>(given != nullptr ? numberIn(given, ast).value_or(1) : 1, 1));
+    };
+    kernel.fixedCluster = {extent(cluster->getX()), extent(cluster->getY()), extent(cluster->getZ())};
+  }
+  for (const AnnotateAttr* mark : function.specific_attrs<AnnotateAttr>()) {
+    if (mark->getAnnotation() != "smemlint.block_size" || mark->args_size() < 3) continue;
+    const auto extent = [&](unsigned axis) {
+      return static_cast<std::uint32_t>(numberIn(mark->args_begin()[axis], ast).value_or(1));
+    };
+    kernel.fixedBlock = {extent(0), extent(1), extent(2)};
+    // With a second shape, a launch gives the number of clusters.
+    if (mark->args_size() == 6) kernel.fixedCluster = kernel.gridUnit = {extent(3), extent(4), extent(5)};
+  }
+}
+
+/// What a function is known by in another parse of its file.
+std::string signature(const FunctionDecl& function) {
+  return displayName(function) + function.getType().getAsString() + plainQualifiedName(function);
+}
+
+/// The file as the host's compiler reads it.
+class HostSide {
+ public:
+  HostSide(const Parsed& parsed, const ParseOptions& options)
+      : file_(parsed, options), lost_(parsed, file_.sources, file_.graph), launchers_(file_, lost_) {
+    for (const Function function : file_.graph.functions()) {
+      if (isKernel(*function)) kernels_.emplace(signature(*function), function);
+    }
+  }
+
+  /// Gives the device's kernels their ids here too, and any other a new one.
+  void adoptIds(const FileContext& device) {
+    for (const auto& [kernel, id] : device.kernelIds) {
+      if (const Function twin = twinOf(*kernel)) file_.kernelIds[twin->getCanonicalDecl()] = id;
+    }
+    file_.lastKernelId = device.lastKernelId;
+  }
+
+  /// Nothing if the host has no such kernel.
+  std::optional<ir::Launchers> launchersOf(const FunctionDecl& kernel, ir::Ledger& ledger) {
+    const Function twin = twinOf(kernel);
+    return twin != nullptr ? std::optional(launchers_.find(twin, ledger)) : std::nullopt;
+  }
+
+ private:
+  [[nodiscard]] Function twinOf(const FunctionDecl& kernel) const {
+    const std::string name = signature(*CallGraph::definitionOf(&kernel));
+    return kernels_.count(name) == 1 ? kernels_.find(name)->second : nullptr;
+  }
+
+  FileContext file_;
+  LostCode lost_;
+  LauncherFinder launchers_;
+  std::multimap<std::string, Function> kernels_;
+};
+
+/// Finds what there is to check in a parsed file, and lowers it.
+class KernelFinder {
+ public:
+  KernelFinder(const Parsed& parsed, const ParseOptions& options)
+      : parsed_(parsed),
+        options_(options),
+        file_(parsed, options),
+        lost_(parsed, file_.sources, file_.graph),
+        launchers_(file_, lost_),
+        otherBuilds_(parsed, options, file_.sources) {
+    if (!options.instances.empty()) configured_ = configuredInstances(parsed);
+  }
+
+  void run(KernelConsumer consume, ParseReport& report) {
+    findKernels();
+    guessTemplates();
+    findDeviceRoots();
+    rankFamilies();
+    report.idleHeaders = idleHeaders();
+    llvm::stable_sort(roots_, [&](const Root& a, const Root& b) {
+      return file_.sources.position(a.function->getLocation()) <
+             file_.sources.position(b.function->getLocation());
+    });
+    if (!findHostDifferences() || !handOverWithHostSide(consume)) handOver(consume, nullptr);
+    for (const LostKernel& lost : findLostKernels(parsed_, file_.sources))
+      report.lostKernels.push_back({file_.sources.locate(lost.where), lost.name});
+    report.notices = otherBuilds_.notices();
+    report.errorsBearOnKernels = !parsed_.errors.empty() && lost_.bearsOn(launchers_.involved());
+    report.hasDeviceCode = !roots_.empty() || mentionsDeviceCode(parsed_);
+  }
+
+ private:
+  struct Root {
+    Function function;
+    ir::Kernel::Arguments arguments = ir::Kernel::Arguments::Given;
+    const CompileError* removedBy = nullptr;  ///< What may have kept the file from instantiating it.
+    ir::Kernel::Family family;
+    SourceLocation hostDiffers;  ///< Where the host's compiler reads other code on the way to its launch.
+  };
+
+  bool findHostDifferences() {
+    if (parsed_.traces.deviceOnly.empty()) return false;
+    HostView view(parsed_);
+    for (Root& root : roots_) {
+      if (!isKernel(*root.function)) continue;
+      file_.kernelId(*root.function);
+      for (const Function function : launchers_.leadingTo(root.function)) {
+        if (root.hostDiffers.isInvalid()) root.hostDiffers = view.difference(*function);
+      }
+    }
+    return llvm::any_of(roots_, [](const Root& root) { return root.hostDiffers.isValid(); });
+  }
+
+  /// Returns false if the file could not be parsed for the host.
+  bool handOverWithHostSide(KernelConsumer consume) {
+    ParseOptions forHost = options_;
+    forHost.forHost = true;
+    bool done = false;
+    const auto use = [&](const Parsed& parsed, ParseReport&) {
+      HostSide host(parsed, forHost);
+      host.adoptIds(file_);
+      handOver(consume, &host);
+      done = true;
+    };
+    const bool deviceLaunches = llvm::any_of(roots_, [&](const Root& root) {
+      return (file_.graph.traits(root.function) & CallGraph::kLaunch) != 0;
+    });
+    parseFile(forHost, use, deviceLaunches ? Bodies::All : Bodies::OfHost);
+    return done;
+  }
+
+  void handOver(KernelConsumer consume, HostSide* host) {
+    for (const Root& root : roots_) {
+      ir::Kernel kernel = lower(root);
+      const ir::Launchers launchers =
+          isKernel(*root.function) ? launchersOf(root, host, kernel.ledger) : ir::Launchers{};
+      applyRequiredCluster(launchers, kernel);
+      consume(kernel, launchers, {*root.function, file_.graph});
+    }
+  }
+
+  ir::Launchers launchersOf(const Root& root, HostSide* host, ir::Ledger& ledger) {
+    ir::Ledger unfollowed;
+    ir::Launchers own = launchers_.find(root.function, unfollowed);
+    if (root.hostDiffers.isValid()) {
+      if (auto theirs = host != nullptr ? host->launchersOf(*root.function, ledger) : std::nullopt)
+        return *theirs;
+      unfollowed.add(ir::LedgerKind::UnfollowedLaunch, file_.sources.locate(root.hostDiffers),
+                     "this host code depends on __CUDA_ARCH__, and was read as the device sees it");
+    }
+    ledger.add(unfollowed);
+    return own;
+  }
+
+  void addRoot(Root root) {
+    roots_.push_back(root);
+    std::size_t next = reached_.size();
+    for (reached_.insert(root.function); next < reached_.size(); ++next)
+      reached_.insert_range(file_.graph.callees(reached_[next]));
+  }
+
+  void findKernels() {
+    for (const Function function : file_.graph.functions()) {
+      if (isKernel(*function)) addRoot({function});
+    }
+  }
+
+  /// Kernel templates that nothing instantiates; device templates too if the file has no kernel to use them.
+  void guessTemplates() {
+    const auto& templates = file_.graph.templates();
+    const bool instantiated = !roots_.empty();
+    const bool hasKernels = instantiated || llvm::any_of(templates, [](const FunctionTemplateDecl* pattern) {
+                              return isKernel(*pattern->getTemplatedDecl());
+                            });
+    for (FunctionTemplateDecl* pattern : templates) {
+      const FunctionDecl* generic = pattern->getTemplatedDecl();
+      const auto isDefined = [](const FunctionDecl* instance) { return instance->hasBody(); };
+      if (runsOnHost(*generic) || (hasKernels && !isKernel(*generic)) ||
+          llvm::any_of(pattern->specializations(), isDefined))
+        continue;
+      const bool isOwn = file_.ast.getSourceManager().isInMainFile(generic->getLocation()) ||
+                         (isKernel(*generic) && isInCheckedHeader(*generic));
+      // Other files instantiate the rest of a header that this one makes use of.
+      const bool foreign = instantiated && !isOwn;
+      const CompileError* removedBy = foreign ? lost_.errorNaming(*generic) : nullptr;
+      if (foreign && removedBy == nullptr) continue;
+      if (!isKernel(*generic) && (file_.graph.traits(generic) & kRelevant) == 0) continue;
+      const Guess guess = instantiatePlausibly(parsed_, *pattern);
+      if (guess.function == nullptr) {
+        // A header's helper that this file does not use is no gap in its analysis.
+        if (isKernel(*generic) || isOwn)
+          roots_.push_back({generic, ir::Kernel::Arguments::GuessedTypes, removedBy});
+        continue;
+      }
+      file_.graph.add(guess.function);
+      addRoot({CallGraph::definitionOf(guess.function), guess.arguments, removedBy});
+    }
+  }
+
+  std::string fileOf(const FunctionDecl& function) {
+    return file_.sources.locate(function.getLocation()).file;
+  }
+
+  bool isInCheckedHeader(const FunctionDecl& function) {
+    return !options_.headers.empty() && options_.headers.contains(canonicalPath(fileOf(function)));
+  }
+
+  std::vector<std::string> idleHeaders() {
+    std::set<std::string> idle;
+    for (const FunctionTemplateDecl* pattern : file_.graph.templates()) {
+      const FunctionDecl* generic = pattern->getTemplatedDecl();
+      if (!options_.headers.empty() && !runsOnHost(*generic) && !isKernel(*generic) &&
+          (file_.graph.traits(generic) & kRelevant) != 0 && isInCheckedHeader(*generic))
+        idle.insert(fileOf(*generic));
+    }
+    for (const Function function : reached_) {
+      if (!idle.empty()) idle.erase(fileOf(*function));
+    }
+    return {idle.begin(), idle.end()};
+  }
+
+  void findDeviceRoots() {
+    for (const Function function : file_.graph.functions()) {
+      const auto isOnHost = [](Function caller) { return runsOnHost(*caller); };
+      if (runsOnHost(*function) || reached_.contains(function) ||
+          !llvm::all_of(file_.graph.callers(function), isOnHost))
+        continue;
+      if ((file_.graph.traits(function) & kRelevant) != 0) addRoot({function});
+    }
+  }
+
+  void rankFamilies() {
+    std::map<Location, std::multimap<std::string, Root*>> families;
+    for (Root& root : roots_)
+      families[file_.sources.locate(root.function->getLocation())].emplace(signature(*root.function), &root);
+    for (const auto& [where, members] : families) {
+      for (const auto [rank, member] : llvm::enumerate(members))
+        member.second->family = {static_cast<std::uint32_t>(rank),
+                                 static_cast<std::uint32_t>(members.size())};
+    }
+  }
+
+  [[nodiscard]] bool isSpareHelper(const FunctionDecl& function) const {
+    return !isKernel(function) && (function.isInlined() || !function.isExternallyVisible()) &&
+           !file_.ast.getSourceManager().isInMainFile(function.getLocation()) &&
+           llvm::any_of(roots_, [](const Root& root) { return isKernel(*root.function); });
+  }
+
+  ir::Kernel lower(const Root& root) {
+    using ir::LedgerKind;
+    const FunctionDecl& function = *root.function;
+    ir::Kernel kernel{.id = file_.kernelId(function),
+                      .name = displayName(function),
+                      .plainName = function.getNameAsString(),
+                      .where = file_.sources.locate(function.getLocation()),
+                      .deviceFunction = !isKernel(function),
+                      .spareHelper = isSpareHelper(function),
+                      .templateArguments = root.arguments,
+                      .family = root.family,
+                      .program = ir::Program()};
+    if (root.removedBy != nullptr)
+      kernel.ledger.add(LedgerKind::UnreadCode, file_.sources.locate(root.removedBy->where),
+                        "this compile error may have removed its instantiation: " + root.removedBy->text);
+    if (function.isDependentContext()) {
+      // Its text may show that it has nothing to do with shared memory, though its arguments might.
+      const unsigned suspect = kRelevant | CallGraph::kDamaged | CallGraph::kDependentCall;
+      kernel.ledger.add(
+          (file_.graph.traits(&function) & suspect) != 0 ? LedgerKind::UnreadCode : LedgerKind::RoughModel,
+          {},
+          "nothing instantiates this template, and no guess at its arguments compiles; add an explicit "
+          "instantiation");
+      return kernel;
+    }
+    readAttributes(function, kernel);
+    for (const auto& [instance, index] : configured_) {
+      if (declaresSameEntity(instance, &function)) kernel.configuredName = options_.instances[index];
+    }
+    if (const std::string refusal =
+            Lowering(file_, Lowering::Side::Device, kernel.program).lowerRoot(function);
+        !refusal.empty())
+      kernel.ledger.add(LedgerKind::UnreadCode, {}, refusal);
+    const auto reached = file_.graph.reachedFrom(root.function);
+    lost_.enterDoubts(reached.getArrayRef(), kernel.ledger);
+    otherBuilds_.enterDoubts(reached.getArrayRef(), kernel.ledger);
+    if (lost_.damagesHead(function))
+      kernel.ledger.add(LedgerKind::UnreadCode, {}, "its declaration does not compile");
+    if (root.arguments != ir::Kernel::Arguments::Given)
+      kernel.ledger.add(LedgerKind::Premise, {},
+                        "nothing instantiates it, so its template arguments are guessed");
+    return kernel;
+  }
+
+  const Parsed& parsed_;
+  const ParseOptions& options_;
+  FileContext file_;
+  LostCode lost_;
+  LauncherFinder launchers_;
+  OtherBuilds otherBuilds_;
+  std::vector<std::pair<Function, std::size_t>> configured_;
+  std::vector<Root> roots_;
+  llvm::SetVector<Function> reached_;
+};
+
+}  // namespace
+
+ParseReport translate(const ParseOptions& options, KernelConsumer consume) {
+  return parseFile(options, [&](const Parsed& parsed, ParseReport& report) {
+    KernelFinder(parsed, options).run(consume, report);
+  });
+}
+
+}  // namespace smemlint::lower

@@ -1,0 +1,63 @@
+#include "other_builds.h"
+
+#include "smemlint/parse/tokens.h"
+
+namespace smemlint::lower {
+
+using namespace clang;
+
+constexpr const char* kAdvice = "; choose one with --arch";
+
+OtherBuilds::OtherBuilds(const Parsed& parsed, const ParseOptions& options, SourceMap& sources)
+    : parsed_(parsed), options_(options), sources_(sources) {
+  for (const ConditionalText& variant : parsed.traces.variants) {
+    if (variant.text.empty()) continue;
+    readings_.push_back({variant, Variation(parsed.context.getSourceManager(), variant.text, variant.names)});
+    if (variant.blocksProof) notifyOfSkippedKernel(variant);
+  }
+}
+
+/// A kernel that only the other reading has gets no ledger.
+void OtherBuilds::notifyOfSkippedKernel(const ConditionalText& variant) {
+  for (const SourceRange text : parsed_.traces.skipped) {
+    if (llvm::any_of(variant.text, [&](SourceRange group) { return overlap(group, text); }) &&
+        llvm::is_contained(tokensOf(parsed_.context, text), "__global__"))
+      return notify(sources_.locate(text.getBegin()), variant.reason + kAdvice);
+  }
+}
+
+void OtherBuilds::enterDoubts(ArrayRef<CallGraph::Function> functions, ir::Ledger& ledger) {
+  for (const std::string& flag : options_.toolchain.unreadFlags) {
+    const std::string text =
+        fmt::format("the flag {} is not honoured, and is taken not to change a kernel", flag);
+    ledger.add(ir::LedgerKind::Premise, {}, text);
+    notify({.file = options_.file}, text);
+  }
+  for (Reading& reading : readings_) {
+    SourceLocation where = reading.variant.skippedInclude;
+    for (const CallGraph::Function function : functions) {
+      if (where.isInvalid()) where = difference(reading, *function);
+    }
+    if (where.isInvalid()) continue;
+    const ConditionalText& variant = reading.variant;
+    ledger.add(variant.blocksProof ? ir::LedgerKind::RoughModel : ir::LedgerKind::Premise,
+               sources_.locate(where), variant.reason);
+    if (variant.blocksProof) notify(sources_.locate(where), variant.reason + kAdvice);
+  }
+}
+
+SourceLocation OtherBuilds::difference(Reading& reading, const FunctionDecl& function) {
+  if (function.isImplicit() || !reading.variation.affects(function)) return {};
+  const SourceRange text = sources_.characters(function.getSourceRange());
+  for (const SourceRange stretch : reading.variant.text) {
+    if (liesIn(text, stretch.getBegin())) return stretch.getBegin();
+  }
+  return function.getLocation();
+}
+
+void OtherBuilds::notify(const Location& where, const std::string& text) {
+  if (llvm::none_of(notices_, [&](const Remark& notice) { return notice.message == text; }))
+    notices_.push_back({where, text});
+}
+
+}  // namespace smemlint::lower

@@ -1,0 +1,110 @@
+#include "lowering.h"
+
+namespace smemlint::lower {
+
+using namespace clang;
+using ir::Op;
+using ir::Value;
+
+const Expr* configurationOperand(const CUDAKernelCallExpr& launch, unsigned position) {
+  const CallExpr* configuration = launch.getConfig();
+  if (configuration == nullptr) return nullptr;
+  // In a lambda, which might run on the device, Clang puts the kernel and its arguments before the grid.
+  const FunctionDecl* configure = configuration->getDirectCallee();
+  position += configure != nullptr && configure->getNumParams() > 4 ? 2 : 0;
+  return position < configuration->getNumArgs() ? configuration->getArg(position) : nullptr;
+}
+
+Value Lowering::kernelCall(const CUDAKernelCallExpr& expression) {
+  const CallExpr* configuration = expression.getConfig();
+  if (configuration == nullptr || configuration->getNumArgs() < 2 ||
+      expression.getCallee()->containsErrors() || expression.getCallee()->isTypeDependent())
+    return ir::kNoValue;
+  const auto given = [&](unsigned i) { return configurationOperand(expression, i); };
+  SmallVector<Value, 7> operands;
+  for (unsigned i = 0; i < 3; ++i) {
+    const unsigned count = i < 2 ? 3 : 1;
+
+    auto values =
+        given(i) != nullptr ? scalars(argument(*given(i)), {}) : SmallVector<Value, 4>{build.u32(0)};
+    if (values.size() != count || configuration->containsErrors())
+      values.assign(count, build.unknown(ir::Type::U32, ir::UnknownKind::Lost, "a launch"));
+    llvm::append_range(operands, values);
+  }
+  const Value kernel = value(*expression.getCallee());
+  SmallVector<Call::Argument> arguments;
+  if (!expression.containsErrors()) {
+    for (const Expr* operand : expression.arguments()) arguments.push_back(argument(*operand));
+  }
+  // A launch from a kernel starts another grid, which is checked on its own. The parent only reads the
+  // operands.
+  if (!onHost()) {
+    if (given(3) != nullptr) discard(*given(3));
+    return ir::kNoValue;
+  }
+  launch(kernel, operands, arguments, expression.getCallee()->getSourceRange(), given(2));
+  const auto named = [&](unsigned i) {
+    return given(i) != nullptr ? given(i)->IgnoreUnlessSpelledInSource()->getReferencedDeclOfCallee()
+                               : nullptr;
+  };
+  build.program().code.back().mode = ir::mode(named(1) != nullptr && named(1) == named(2));
+  return ir::kNoValue;
+}
+
+/// Only the kernel's type says what the array holds. Where that is lost, the kernels are tried whose
+/// addresses were taken last.
+void Lowering::launchWithArray(const Call::Argument& kernel, ArrayRef<Value> configuration, Value array,
+                               SourceRange range, const Expr* size) {
+  constexpr std::size_t kMaxCandidates = 8;
+  const auto launchAs = [&](const FunctionProtoType* prototype) {
+    SmallVector<Call::Argument> arguments;
+    for (const QualType parameter : prototype != nullptr ? prototype->param_types() : ArrayRef<QualType>()) {
+      const Value slot = build.offset(array, static_cast<std::int64_t>(8 * arguments.size()));
+      arguments.push_back(
+          {load(slot, file.ast.VoidPtrTy, range), file.ast.getLValueReferenceType(parameter)});
+    }
+    launch(kernel.value, configuration, arguments, range, size);
+  };
+  QualType type = kernel.source != nullptr ? kernel.source->IgnoreParenCasts()->getType() : kernel.type;
+  if (const FunctionDecl* known = functionAt(kernel.value)) type = known->getType();
+  if (const auto* prototype =
+          (type->isPointerType() ? type->getPointeeType() : type)->getAs<FunctionProtoType>())
+    return launchAs(prototype);
+
+  auto candidates = llvm::to_vector(functionsByAddress_.keys());
+  llvm::erase_if(candidates, [&](Value address) { return !isKernel(*functionAt(address)); });
+  llvm::sort(candidates);
+  const ir::Scope done = build.open(Op::Block);
+  for (const Value address : ArrayRef(candidates).take_back(kMaxCandidates)) {
+    build.when(build.binary(Op::Eq, kernel.value, address), site(range), [&] {
+      launchAs(functionAt(address)->getType()->getAs<FunctionProtoType>());
+      build.leave(done);
+    });
+  }
+  launchAs(nullptr);
+  build.close(done);
+}
+
+void Lowering::launch(Value kernel, ArrayRef<Value> configuration, ArrayRef<Call::Argument> arguments,
+                      SourceRange range, const Expr* size) {
+  ir::Instr instr{.op = Op::Launch, .args = {kernel}};
+  llvm::append_range(instr.args, configuration);
+  instr.args.resize(ir::kFirstArgument, build.u32(1));
+  for (const Call::Argument& given : arguments) llvm::append_range(instr.args, scalars(given, range));
+
+  // A launch that CUDA refuses runs nothing, so only valid shapes count.
+  instr.site = site(range);
+  Value threads = build.constant(ir::Type::U64, 1);
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const Value blocks = instr.args[ir::kGrid + axis];
+    const Value extent = build.convert(ir::Type::U64, instr.args[ir::kBlock + axis]);
+    build.assume(build.binary(Op::Lt, build.constant(ir::Type::I32, 0), blocks), instr.site);
+    build.assume(build.binary(Op::Lt, build.constant(ir::Type::U64, 0), extent), instr.site);
+    threads = build.binary(Op::Mul, threads, extent);
+    build.assume(build.binary(Op::Le, threads, 1024, ir::Type::U64), instr.site);
+  }
+  if (size != nullptr && !isa<CXXDefaultArgExpr>(size)) instr.index = site(size->getSourceRange());
+  build.emit(std::move(instr));
+}
+
+}  // namespace smemlint::lower

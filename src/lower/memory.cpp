@@ -1,0 +1,118 @@
+#include "lowering.h"
+
+namespace smemlint::lower {
+
+using namespace clang;
+using ir::Op;
+using ir::Value;
+
+namespace {
+
+/// Nothing is ever reported about a thread's own variables, so their accesses need no site.
+ir::SiteId accessSite(Lowering& lowering, Value address, QualType type, SourceRange range) {
+  const ir::Program& program = lowering.build.program();
+  const ir::Address target = program.addressIn(address);
+  if (target.space == ir::Space::Variable &&
+      program.variables[target.object].kind != ir::Variable::Kind::Global)
+    return 0;
+  return lowering.site(range, {.bytes = static_cast<std::uint32_t>(lowering.file.types.size(type)),
+                               .align = static_cast<std::uint32_t>(lowering.file.types.align(type)),
+                               .isVolatile = type.isVolatileQualified()});
+}
+
+Value loadLeaf(ir::Builder& build, Value address, const Leaf& leaf, ir::SiteId site) {
+  return build.compute({.op = Op::Load,
+                        .type = leaf.type,
+                        .mode = ir::mode(leaf.enumerator),
+                        .index = static_cast<std::uint32_t>(leaf.offset),
+                        .site = site,
+                        .args = {address}});
+}
+
+}  // namespace
+
+Value Lowering::temporary(QualType type, StringRef name) {
+  return build.addVariable({.size = file.types.size(type), .name = name.str()});
+}
+
+Value Lowering::load(Value address, QualType type, SourceRange range) {
+  const Leaf whole{.type = file.types.scalar(type), .enumerator = type->isEnumeralType()};
+  return loadLeaf(build, address, whole, accessSite(*this, address, type, range));
+}
+
+void Lowering::store(Value address, Value value, QualType type, SourceRange range) {
+  const ir::Type scalar = file.types.scalar(type);
+  build.emit({.op = Op::Store,
+              .type = scalar,
+              .site = accessSite(*this, address, type, range),
+              .args = {address, build.convert(scalar, value)}});
+}
+
+void Lowering::fill(Value address, QualType type, SourceRange range,
+                    llvm::function_ref<Value(const Leaf&, Value)> produce) {
+  const ir::SiteId site = accessSite(*this, address, type, range);
+  const auto storeLeaf = [&](const Leaf& leaf, Value offset) {
+    const Value value = produce(leaf, offset);
+    build.emit({.op = Op::Store,
+                .type = leaf.type,
+                .index = static_cast<std::uint32_t>(leaf.offset),
+                .site = site,
+                .args = {build.binary(Op::Add, address, offset), value}});
+  };
+  if (const auto* leaves = file.types.leaves(type)) {
+    for (const Leaf& leaf : *leaves)
+      storeLeaf(leaf, build.constant(ir::Type::I64, static_cast<std::int64_t>(leaf.offset)));
+    return;
+  }
+  // Any offset but 0 marks the part as not the start of the access.
+  const Leaf chunk{.offset = 1,
+                   .type = ir::unsignedOfSize(std::min<std::uint64_t>(file.types.align(type), 4))};
+  build.forEach(build.constant(ir::Type::I64, static_cast<std::int64_t>(file.types.size(type))),
+                sizeOf(chunk.type), [&](Value offset) { storeLeaf(chunk, offset); });
+}
+
+void Lowering::copy(Value to, Value from, QualType type, SourceRange toRange, SourceRange fromRange) {
+  const ir::SiteId site = accessSite(*this, from, type, fromRange);
+  fill(to, type, toRange, [&](const Leaf& leaf, Value offset) {
+    return loadLeaf(build, build.binary(Op::Add, from, offset), leaf, site);
+  });
+}
+
+void Lowering::fillUnknown(Value address, QualType type, SourceRange range, ir::UnknownKind kind,
+                           StringRef name, ArrayRef<Value> operands) {
+  fill(address, type, range, [&](const Leaf& leaf, Value offset) {
+    SmallVector<Value, 8> all(operands);
+    all.push_back(offset);
+    return build.unknown(leaf.type, leaf.enumerator && onHost() ? ir::UnknownKind::Choice : kind, name, all);
+  });
+}
+
+SmallVector<Value, 4> Lowering::scalars(const Call::Argument& argument, SourceRange range) {
+  if (Types::isScalar(argument.type) && !argument.type->isReferenceType()) return {argument.value};
+  const QualType type = argument.type.getNonReferenceType();
+  SmallVector<Value, 4> values;
+  if (const auto* leaves = file.types.leaves(type)) {
+    const ir::SiteId site = accessSite(*this, argument.value, type, range);
+    for (const Leaf& leaf : *leaves)
+      values.push_back(
+          loadLeaf(build, build.offset(argument.value, static_cast<std::int64_t>(leaf.offset)), leaf, site));
+  }
+  return values;
+}
+
+Value Lowering::unknownResult(const Call& call, ir::UnknownKind kind, StringRef name,
+                              ArrayRef<Value> operands) {
+  if (call.resultType->isVoidType()) return ir::kNoValue;
+  if (!Types::isScalar(call.resultType)) {
+    fillUnknown(call.destination, call.resultType, call.range, kind, name, operands);
+    return ir::kNoValue;
+  }
+  if (onHost() && call.resultType->isEnumeralType()) kind = ir::UnknownKind::Choice;
+  return build.unknown(file.types.scalar(call.resultType), kind, name, operands, site(call.range));
+}
+
+void Lowering::opaque(ir::OpaqueKind kind, StringRef reason, SourceRange range, ArrayRef<Value> pointers) {
+  if (!onHost()) build.opaque(kind, reason, site(range), pointers);
+}
+
+}  // namespace smemlint::lower

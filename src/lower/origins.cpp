@@ -1,0 +1,112 @@
+#include "origins.h"
+
+#include <clang/AST/StmtCXX.h>
+#include <llvm/ADT/StringExtras.h>
+
+namespace smemlint::lower {
+namespace {
+
+using namespace clang;
+
+constexpr std::size_t kMaxText = 80;
+
+std::string oneLine(StringRef text) {
+  SmallVector<StringRef> words;
+  llvm::SplitString(text, words);
+  const std::string line = llvm::join(words, " ");
+  return line.size() <= kMaxText ? line : "";
+}
+
+/// Projects keep copies of it among their own headers.
+bool isInCub(const Decl& declaration) {
+  for (const DeclContext* scope = declaration.getDeclContext(); scope != nullptr;
+       scope = scope->getParent()) {
+    if (const auto* space = dyn_cast<NamespaceDecl>(scope); space != nullptr && space->getName() == "cub")
+      return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+ir::SiteId Origins::site(SourceRange range, ir::Site details) {
+  details.frame = position.frame;
+  details.statement = position.statement;
+  details.library = position.libraryCall.has_value();
+  details.collective |= position.inCollective && details.bytes != 0;
+  program_.sites.push_back(std::move(details));
+  sites_.push_back(position.libraryCall.value_or(range));
+  return static_cast<ir::SiteId>(sites_.size() - 1);
+}
+
+void Origins::enterCall(const FunctionDecl& callee, SourceRange call) {
+  call = position.libraryCall.value_or(call);
+  if (!frames_.empty() &&
+      (callee.isImplicit() || sources_.isSystem(callee.getLocation()) || isInCub(callee))) {
+    position.libraryCall = call;
+    return;
+  }
+  program_.frames.push_back({.parent = position.frame, .library = ownership_.isInLibrary(callee)});
+  frames_.push_back({&callee, call});
+  position.frame = static_cast<std::uint32_t>(frames_.size() - 1);
+  position.libraryCall.reset();
+  position.inCollective = false;
+}
+
+void Origins::enterStatement(const Stmt& statement, bool inBraces) {
+  if (position.libraryCall) return;
+  program_.statements.push_back({.parent = position.statement,
+                                 .frame = position.frame,
+                                 .loop = isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(statement),
+                                 .insertable = inBraces && statement.getBeginLoc().isFileID(),
+                                 .block = isa<CompoundStmt>(statement)});
+  statements_.push_back(&statement);
+  position.statement = static_cast<std::uint32_t>(statements_.size() - 1);
+}
+
+void Origins::resolve() {
+  const std::vector<const Stmt*> statements = statements_;
+  for (const ir::Instr& instr : program_.code) {
+    resolveSite(instr.site);
+    if (instr.op == ir::Op::Launch) resolveSite(instr.index);
+  }
+  for (const ir::View& view : program_.views) resolveFrame(view.frame);
+  resolveFrame(0);
+  // An edit of a statement changes all its inlined copies, so those that have lost their code need a place
+  // too.
+  llvm::DenseSet<SourceLocation> resolved;
+  for (const auto [source, copy] : llvm::zip(statements, program_.statements)) {
+    if (source != nullptr && copy.where.valid()) resolved.insert(source->getBeginLoc());
+  }
+  for (const auto [copy, source] : llvm::enumerate(statements)) {
+    if (source != nullptr && resolved.contains(source->getBeginLoc())) resolveStatement(copy);
+  }
+}
+
+void Origins::resolveSite(ir::SiteId id) {
+  ir::Site& site = program_.sites[id];
+  if (site.where.valid() || sites_[id].isInvalid()) return;
+  site.where = sources_.locate(sites_[id]);
+  site.text = oneLine(sources_.text(sources_.characters(sites_[id])));
+  resolveFrame(site.frame);
+  resolveStatement(site.statement);
+}
+
+void Origins::resolveFrame(std::uint32_t frame) {
+  for (; program_.frames[frame].function.empty(); frame = program_.frames[frame].parent) {
+    program_.frames[frame].function = displayName(*frames_[frame].function);
+    program_.frames[frame].call = sources_.locate(frames_[frame].call);
+  }
+}
+
+void Origins::resolveStatement(std::uint32_t statement) {
+  while (statement < statements_.size() && statements_[statement] != nullptr) {
+    const Stmt& source = *std::exchange(statements_[statement], nullptr);
+    ir::Statement& resolved = program_.statements[statement];
+    resolved.where = sources_.locate(source.getSourceRange());
+    if (resolved.where.valid()) resolved.indent = sources_.indent(source.getBeginLoc());
+    statement = resolved.parent;
+  }
+}
+
+}  // namespace smemlint::lower

@@ -1,0 +1,229 @@
+#include "lowering.h"
+
+/// Calls of functions that are neither inlined nor modelled. Unknown means: the result differs between
+/// threads, and whatever the callee can reach is overwritten.
+namespace smemlint::lower {
+
+using namespace clang;
+using ir::Op;
+using ir::UnknownKind;
+using ir::Value;
+
+namespace {
+
+using Arguments = SmallVector<Call::Argument, 4>;
+
+Arguments withObject(const Call& call) {
+  Arguments all(call.args);
+  if (const auto* method = dyn_cast_or_null<CXXMethodDecl>(call.callee);
+      method != nullptr && method->isInstance() && call.self != ir::kNoValue)
+    all.push_back({call.self, method->getThisType()});
+  return all;
+}
+
+bool isOutput(const Call::Argument& given) {
+  const QualType pointee = given.type->getPointeeType();
+  if (pointee.isNull() || pointee->isFunctionType()) return false;
+  const CXXRecordDecl* record = pointee->getAsCXXRecordDecl();
+  return !pointee.isConstQualified() ||
+         (record != nullptr && record->hasDefinition() && record->hasMutableFields());
+}
+
+bool containsAny(StringRef name, std::initializer_list<StringRef> words) {
+  return llvm::any_of(words, [&](StringRef word) { return name.contains(word); });
+}
+
+/// The standard library's maps and sets run nothing that they hold.
+bool isLookupTable(const FunctionDecl* callee) {
+  const auto* method = dyn_cast_or_null<CXXMethodDecl>(callee);
+  if (method == nullptr) return false;
+  const CXXRecordDecl& owner = *method->getParent();
+  return owner.isInStdNamespace() && (owner.getName().ends_with("map") || owner.getName().ends_with("set"));
+}
+
+/// The object that an output points to; null if it may be one element of many.
+QualType extentOf(const Call::Argument& output) {
+  const QualType pointee = output.type->getPointeeType();
+  const Expr* source = output.source != nullptr ? output.source->IgnoreParenCasts() : nullptr;
+  if (pointee.isNull() || source == nullptr || output.type->isReferenceType()) return pointee;
+  if (source->getType()->isConstantArrayType()) return source->getType();
+  if (const auto* address = dyn_cast<UnaryOperator>(source);
+      address != nullptr && address->getOpcode() == UO_AddrOf &&
+      isa<DeclRefExpr, MemberExpr>(address->getSubExpr()->IgnoreParens()))
+    return address->getSubExpr()->getType();
+  return pointee->isPointerType() || pointee->isRecordType() ? pointee : QualType();
+}
+
+/// Whether the sizes among a call's arguments may reach past an object, as in `fread(&header.first, 4, 2,
+/// file)`.
+bool mayOverrun(const Call& call, std::uint64_t bytes, const ASTContext& ast) {
+  std::uint64_t reach = 1;
+  for (const Call::Argument& given : call.args) {
+    if (given.source == nullptr || !ASTContext::hasSameType(given.type, ast.getSizeType())) continue;
+    const auto size = given.source->getIntegerConstantExpr(ast);
+    if (!size) return true;
+    reach *= size->getZExtValue();
+  }
+  return reach > bytes;
+}
+
+/// One error costs an instantiation its whole body.
+bool failedToInstantiate(const FunctionDecl& function) {
+  const FunctionDecl* pattern = function.getTemplateInstantiationPattern();
+  return !function.hasBody() && pattern != nullptr && pattern->hasBody() &&
+         function.getTemplateSpecializationKind() == TSK_ImplicitInstantiation;
+}
+
+}  // namespace
+
+const ir::Variable* Lowering::variableAt(Value address) const {
+  const ir::Address target = build.program().addressIn(address);
+  return target.space == ir::Space::Variable ? &build.program().variables[target.object] : nullptr;
+}
+
+/// An object that is only read is known by its contents, so that copies of it give the same answers.
+SmallVector<Value> Lowering::operandsOf(const Call& call) {
+  SmallVector<Value> operands;
+  for (const Call::Argument& given : withObject(call)) {
+    const bool isVariable = variableAt(given.value) != nullptr;
+    if (!isOutput(given) && (given.type->isReferenceType() || !Types::isScalar(given.type)))
+      llvm::append_range(operands, scalars(given, call.range));
+    else if (!isOutput(given) && isVariable && given.source == nullptr && given.type->isPointerType())
+      llvm::append_range(
+          operands,
+          scalars({given.value, file.ast.getLValueReferenceType(given.type->getPointeeType())}, call.range));
+    else if (!isVariable)
+      operands.push_back(given.value);
+  }
+  return operands;
+}
+
+void Lowering::overwrite(Value address, QualType type, const Call& call, UnknownKind kind, StringRef name,
+                         ArrayRef<Value> operands) {
+  SmallVector<Value> inputs(operands);
+  inputs.push_back(build.u32(std::ssize(build.program().code)));
+  fillUnknown(address, type, call.range, kind, name, inputs);
+}
+
+Value Lowering::callUnknown(const Call& call) {
+  const std::string name = call.callee != nullptr ? plainQualifiedName(*call.callee) : "a function pointer";
+  return onHost() ? callUnknownOnHost(call, name) : callUnknownOnDevice(call, name);
+}
+
+Value Lowering::callUnknownOnDevice(const Call& call, const std::string& name) {
+  const FunctionDecl* callee = call.callee;
+  const SmallVector<Value> operands = operandsOf(call);
+  const Arguments all = withObject(call);
+  const bool library =
+      callee != nullptr && (callee->getBuiltinID() != 0 || file.sources.isSystem(callee->getLocation()));
+  const bool synchronizes = library && !StringRef(name).contains("membar") &&
+                            containsAny(name, {"bar", "async", "exit", "Synchronize"});
+  const bool declaredPure =
+      callee != nullptr && (callee->hasAttr<ConstAttr>() || callee->hasAttr<PureAttr>());
+  // libdevice's functions are mathematics, and store a second result through a pointer at most.
+  const auto isNumber = [](const Call::Argument& given) {
+    return (isOutput(given) ? given.type->getPointeeType() : given.type)->isArithmeticType();
+  };
+  const bool mathematical = !synchronizes && !all.empty() &&
+                            (declaredPure || (library && name.starts_with("__nv_"))) &&
+                            llvm::all_of(all, isNumber);
+  const UnknownKind kind = mathematical ? UnknownKind::Ordered : UnknownKind::Lost;
+
+  SmallVector<Value> pointers;
+  for (const Call::Argument& given : all) pointers.push_back(given.value);
+  const bool recursive =
+      callee != nullptr && callee->doesThisDeclarationHaveABody() && !callee->isInvalidDecl();
+  if (callee != nullptr &&
+      ((file.graph.traits(callee) & (CallGraph::kShared | CallGraph::kBarrier | CallGraph::kDamaged)) != 0 ||
+       (!library && failedToInstantiate(*callee)))) {
+    opaque(ir::OpaqueKind::Anything,
+           fmt::format("'{}' {}", name, recursive ? "is recursive" : "does not compile"), call.range);
+  } else if (synchronizes) {
+    opaque(ir::OpaqueKind::Anything, fmt::format("'{}' has no model", name), call.range);
+  } else if (!library && !declaredPure && !recursive) {
+    opaque(ir::OpaqueKind::External, fmt::format("'{}' is not defined in this file", name), call.range,
+           pointers);
+  } else if (!mathematical) {
+    opaque(ir::OpaqueKind::Pointers, fmt::format("'{}' is given shared memory and has no model", name),
+           call.range, pointers);
+    if (library && !declaredPure && !containsAny(name, {"membar", "fence", "sreg"}))
+      build.caveat(ir::LedgerKind::Premise,
+                   fmt::format("'{}' has no model, and is taken to touch only what it is given", name),
+                   site(call.range));
+  }
+  for (const Call::Argument& output : llvm::make_filter_range(all, isOutput)) {
+    const ir::Variable* variable = variableAt(output.value);
+    if (mathematical || (variable != nullptr && variable->kind == ir::Variable::Kind::Local))
+      overwrite(output.value, output.type->getPointeeType(), call, kind, name, operands);
+  }
+  return unknownResult(call, kind, name, operands);
+}
+
+void Lowering::clobber(Value address, std::int64_t bytes, const Call& call) {
+  build.emit({.op = Op::Clobber,
+              .mode = ir::mode(isLookupTable(call.callee)),
+              .site = site(call.range),
+              .args = {address, build.constant(ir::Type::I64, bytes)}});
+}
+
+/// Hands on the pointers in an object, such as what a lambda has captured or the kernel in a graph's node.
+void Lowering::clobberPointees(Value object, QualType type, const Call& call) {
+  const std::vector<Leaf>* leaves = file.types.leaves(type);
+  if (leaves == nullptr || type.isDestructedType() != QualType::DK_none) return;
+  for (const Leaf& leaf : *leaves) {
+    if (leaf.type != ir::Type::Ptr) continue;
+    const QualType pointee = leaf.field != nullptr ? leaf.field->getType()->getPointeeType() : QualType();
+    const bool onlyRead = leaf.field == nullptr || (!pointee.isNull() && pointee.isConstQualified());
+    const bool isObject = leaf.field != nullptr && leaf.field->getType()->isReferenceType();
+    clobber(
+        load(build.offset(object, static_cast<std::int64_t>(leaf.offset)), file.ast.VoidPtrTy, call.range),
+        onlyRead   ? 0
+        : isObject ? static_cast<std::int64_t>(file.types.size(pointee))
+                   : ir::kWholeObject,
+        call);
+  }
+}
+
+Value Lowering::callUnknownOnHost(const Call& call, const std::string& name) {
+  SmallVector<Value> operands = operandsOf(call);
+  // These only ask about a kernel, or tune it.
+  const bool launchesNothing = name.starts_with("cudaFunc") || name.starts_with("cudaOccupancy");
+  // A C library is done with a pointer when it returns. Other code may keep it, as a parser of options does.
+  const bool mayKeep = call.callee == nullptr || !call.callee->isExternC() ||
+                       !file.sources.isSystem(call.callee->getLocation()) ||
+                       containsAny(name, {"GraphAddMem", "HostRegister"});
+  if (StringRef(name).contains("KernelNodeGetParams"))
+    build.caveat(ir::LedgerKind::UnfollowedLaunch, "a change to a graph's node is not followed",
+                 site(call.range));
+  if (StringRef(name).contains("setjmp"))
+    build.caveat(ir::LedgerKind::UnfollowedLaunch, "a longjmp to here is not followed", site(call.range));
+  bool changesObject = false;
+  for (Call::Argument given : withObject(call)) {
+    if (given.source != nullptr && given.type->isIntegerType() && !given.type->isBooleanType() &&
+        given.source->IgnoreParenCasts()->getType()->isPointerType())
+      given = {build.convert(ir::Type::Ptr, given.value), given.source->IgnoreParenCasts()->getType(),
+               given.source};
+    if (build.typeOf(given.value) != ir::Type::Ptr || (launchesNothing && !isOutput(given))) continue;
+    const ir::Variable* variable = variableAt(given.value);
+    QualType extent = Types::isScalar(given.type) ? extentOf(given) : given.type;
+    if (!extent.isNull() && given.type->isVoidPointerType() &&
+        mayOverrun(call, file.types.size(extent), file.ast))
+      extent = {};
+    if (variable != nullptr && variable->kind == ir::Variable::Kind::Local && !extent.isNull()) {
+      const std::string shown = variable->name;
+      clobberPointees(given.value, extent, call);
+      if (isOutput(given) && mayKeep) clobber(given.value, 0, call);
+      if (isOutput(given)) overwrite(given.value, extent, call, UnknownKind::Input, shown, operands);
+    } else if (variable == nullptr || variable->kind != ir::Variable::Kind::Constant) {
+      const std::int64_t bytes =
+          extent.isNull() ? ir::kWholeObject : static_cast<std::int64_t>(file.types.size(extent));
+      clobber(given.value, isOutput(given) ? bytes : 0, call);
+    }
+    changesObject |= variable != nullptr && isOutput(given);
+  }
+  if (call.self != ir::kNoValue && changesObject)
+    operands.push_back(build.u32(build.program().addressIn(call.self).object));
+  return unknownResult(call, UnknownKind::Input, name, operands);
+}
+
+}  // namespace smemlint::lower

@@ -1,0 +1,218 @@
+#include <clang/AST/Attr.h>
+
+#include "lowering.h"
+
+namespace smemlint::lower {
+
+using namespace clang;
+using ir::Value;
+
+namespace {
+
+void markAddressed(const Stmt* source, bool onlyRead, llvm::DenseSet<const ValueDecl*>& addressed) {
+  if (source == nullptr) return;
+  if (const auto* reference = dyn_cast<DeclRefExpr>(source)) {
+    if (!onlyRead) addressed.insert(reference->getDecl());
+    return;
+  }
+  if (const auto* cast = dyn_cast<ImplicitCastExpr>(source))
+    onlyRead = cast->getCastKind() == CK_LValueToRValue || (onlyRead && cast->getCastKind() == CK_NoOp);
+  else if (!isa<ParenExpr, ConditionalOperator>(source))
+    onlyRead = false;
+  for (const Stmt* child : source->children()) markAddressed(child, onlyRead, addressed);
+}
+
+bool isDynamic(const VarDecl& variable) {
+  // nvcc makes an extern with a size, or one that is no array, a static variable.
+  return variable.hasExternalStorage() && variable.getType()->isIncompleteArrayType();
+}
+
+}  // namespace
+
+void Lowering::findAddressed(const FunctionDecl& function) {
+  if (!file.scanned.insert(&function).second) return;
+  markAddressed(function.getBody(), false, file.addressed);
+  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function)) {
+    for (const CXXCtorInitializer* initializer : constructor->inits())
+      markAddressed(initializer->getInit(), false, file.addressed);
+  }
+}
+
+void Lowering::bind(const VarDecl& variable, Value value) {
+  const QualType type = variable.getType();
+  Binding binding{value, type->isReferenceType() || !Types::isScalar(type)};
+  // A statement that a compile error took away may have assigned to it.
+  const bool changes =
+      file.addressed.contains(&variable) || (file.graph.traits(active_->function) & CallGraph::kDamaged) != 0;
+  if (!binding.isAddress && !type.isConstQualified() && changes) {
+    binding = {temporary(type, variable.getName()), true};
+    store(binding.value, value, type, {});
+  }
+  active_->variables[&variable] = binding;
+}
+
+void Lowering::declare(const VarDecl& variable) {
+  if (isShared(variable)) {
+    if (!onHost()) active_->variables[&variable] = {sharedAddress(variable), true};
+    return;
+  }
+  const QualType type = variable.getType();
+  // Host code sets up a kernel once by way of a static variable.
+  if (onHost() && variable.isStaticLocal() &&
+      isa_and_present<CallExpr>(variable.hasInit() ? variable.getInit()->IgnoreImplicit() : nullptr))
+    return fullExpression([&] { discard(*variable.getInit()); });
+  if (!variable.hasLocalStorage() || (variable.isConstexpr() && !variable.isInvalidDecl())) return;
+  if (variable.isInvalidDecl() || !Types::hasLayout(type)) return;
+  if (variable.hasAttr<CleanupAttr>())
+    opaque(ir::OpaqueKind::Anything, "the cleanup attribute is not modelled", variable.getLocation());
+
+  fullExpression([&] { define(variable); });
+  for (const Object& temporary : std::exchange(active_->extended, {})) destroyAtEndOfScope(temporary);
+  if (needsDestruction(type)) {
+    Object object{active_->variables[&variable].value, type};
+    if (isResult(variable)) {
+      object.alive = build.program().newRegister(ir::Type::Bool);
+      build.assign(object.alive, build.boolean(true));
+    }
+    destroyAtEndOfScope(object);
+  }
+  if (const auto* decomposition = dyn_cast<DecompositionDecl>(&variable)) {
+    for (const BindingDecl* binding : decomposition->flat_bindings()) {
+      if (const VarDecl* holder = binding->getHoldingVar()) declare(*holder);
+    }
+  }
+}
+
+/// Compilers build a variable that is always returned in the caller's place. That shows only in how often its
+/// destructor runs.
+bool Lowering::isResult(const VarDecl& variable) const {
+  return variable.isNRVOVariable() && active_->result != ir::kNoValue && needsDestruction(variable.getType());
+}
+
+void Lowering::define(const VarDecl& variable) {
+  const QualType type = variable.getType();
+  const Expr* initializer = variable.getInit();
+  if (initializer != nullptr && type->isReferenceType()) {
+    bind(variable, label(variable, place(*initializer).address));
+  } else if (initializer != nullptr && Types::isScalar(type)) {
+    bind(variable, nameView(variable, build.convert(file.types.scalar(type), value(*initializer))));
+  } else {
+    const Value address = isResult(variable) ? active_->result : temporary(type, variable.getName());
+    active_->variables[&variable] = {address, true};
+    if (initializer != nullptr && initializer->containsErrors()) {
+      lose(*initializer);
+      fillUnknown(address, type, {}, ir::UnknownKind::Lost, variable.getName(), {});
+    } else if (initializer != nullptr) {
+      initialize(address, *initializer);
+    }
+  }
+}
+
+Value Lowering::boundValue(const ValueDecl& declaration) {
+  const auto found = active_->variables.find(&declaration);
+  return found != active_->variables.end() && !found->second.isAddress ? found->second.value : ir::kNoValue;
+}
+
+Lowering::Place Lowering::variablePlace(const ValueDecl& declaration, SourceRange range) {
+  if (const auto found = active_->variables.find(&declaration); found != active_->variables.end()) {
+    const Binding binding = found->second;
+    if (binding.isAddress) return {binding.value};
+    const Value spilled = temporary(declaration.getType());
+    store(spilled, binding.value, declaration.getType(), {});
+    return {spilled};
+  }
+  const auto* variable = dyn_cast<VarDecl>(&declaration);
+  if (variable != nullptr && isShared(*variable) && !onHost()) return {sharedAddress(*variable)};
+  if (const FieldDecl* capture = active_->captures.lookup(&declaration))
+    return memberPlace(active_->closure, *capture, range);
+  if (const auto* binding = dyn_cast<BindingDecl>(&declaration);
+      binding != nullptr && binding->getBinding() != nullptr)
+    return place(*binding->getBinding());
+  if (const auto* function = dyn_cast<FunctionDecl>(&declaration)) return {functionAddress(*function)};
+  if (variable == nullptr) return {build.unknown(ir::Type::Ptr, ir::UnknownKind::Lost, "a declaration")};
+  const Value address = globalAddress(*variable);
+  return {variable->getType()->isReferenceType() ? load(address, variable->getType(), range) : address};
+}
+
+Value Lowering::sharedAddress(const VarDecl& variable) {
+  auto& objects = build.program().shared;
+  const bool dynamic = isDynamic(variable);
+  Value& address = objects_[dynamic ? nullptr : variable.getCanonicalDecl()];
+  if (address == ir::kNoValue) {
+    if (objects.size() == ir::kMaxSharedObjects)
+      refusal_ = fmt::format("it has more than {} shared variables", ir::kMaxSharedObjects);
+    address = build.constant(ir::Type::Ptr, addressOf(ir::Space::Shared, objects.size()));
+    const auto* function = dyn_cast_or_null<FunctionDecl>(variable.getParentFunctionOrMethod(true));
+    const bool instantiated = function != nullptr && function->isTemplateInstantiation();
+    objects.push_back({.name = variable.getNameAsString(),
+                       .function = function != nullptr ? displayName(*function) : "",
+                       .where = file.sources.locate(variable.getLocation()),
+                       .dynamic = dynamic,
+                       .library = file.sources.isSystem(variable.getLocation()),
+                       .size = dynamic ? 0 : file.types.size(variable.getType()),
+                       .order = instantiated ? (std::uint64_t{1} << 60) + objects.size()
+                                             : file.sources.position(variable.getLocation()),
+                       .layout = file.types.layout(variable.getType())});
+  }
+  ir::SharedObject& object = objects[build.program().addressIn(address).object];
+  const QualType element = file.ast.getBaseElementType(variable.getType());
+  object.align =
+      std::max({object.align, file.types.align(element), std::uint64_t{variable.getMaxAlignment()} / 8});
+  return dynamic ? nameView(variable, address) : address;
+}
+
+Value Lowering::label(const VarDecl& reference, Value address) {
+  ir::Program& program = build.program();
+  const QualType type = reference.getType().getNonReferenceType();
+  const std::uint32_t frame = origins_.position.frame;
+  if (Types::isScalar(type) || reference.getIdentifier() == nullptr || reference.isImplicit() ||
+      !objects_.contains(nullptr) || origins_.position.libraryCall || program.frames[frame].library)
+    return address;
+  const auto [known, added] = views_.try_emplace({&reference, frame}, program.views.size());
+  if (added) {
+    program.views.push_back({.name = reference.getNameAsString(),
+                             .layout = file.types.layout(type),
+                             .where = file.sources.locate(reference.getLocation()),
+                             .frame = frame,
+                             .label = true});
+  }
+  return build.compute(
+      {.op = ir::Op::View, .type = ir::Type::Ptr, .index = known->second, .args = {address}});
+}
+
+Value Lowering::nameView(const ValueDecl& declaration, Value pointer) {
+  const auto* variable = dyn_cast<VarDecl>(&declaration);
+  const bool isExtern = variable != nullptr && isShared(*variable) && isDynamic(*variable);
+  ir::Program& program = build.program();
+  const QualType type = declaration.getType();
+  if (!isExtern && (!type->isPointerType() || origins_.position.libraryCall || !objects_.contains(nullptr)))
+    return pointer;
+
+  const QualType element =
+      (isExtern ? file.ast.getAsArrayType(type)->getElementType() : type->getPointeeType())
+          .getCanonicalType()
+          .getUnqualifiedType();
+  const bool fileScope = isExtern && !variable->isLocalExternDecl();
+  const std::uint32_t frame = fileScope ? 0 : origins_.position.frame;
+  const auto [known, added] = views_.try_emplace({&declaration, frame}, program.views.size());
+  if (added) {
+    const QualType returned = active_->function->getReturnType();
+    const bool constructs = isa<CXXConstructorDecl>(active_->function);
+    program.views.push_back(
+        {.name = declaration.getNameAsString(),
+         .elementType = element.getAsString(file.ast.getPrintingPolicy()),
+         .layout = file.types.layout(file.ast.getIncompleteArrayType(
+             element->isVoidType() ? file.ast.CharTy : element, ArraySizeModifier::Normal, 0)),
+         .where = file.sources.locate(declaration.getLocation()),
+         .frame = frame,
+         .isExtern = isExtern,
+         .fileScope = fileScope,
+         .wrapped = isExtern && !fileScope &&
+                    (returned->isPointerType() || returned->isReferenceType() || constructs),
+         .member = constructs && isa<FieldDecl>(declaration)});
+  }
+  return build.compute(
+      {.op = ir::Op::View, .type = ir::Type::Ptr, .index = known->second, .args = {pointer}});
+}
+
+}  // namespace smemlint::lower

@@ -1,0 +1,249 @@
+#include "command_line.h"
+
+#include <clang/Basic/Cuda.h>
+#include <fmt/ranges.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/Process.h>
+#include <llvm/Support/Program.h>
+
+#include <array>
+#include <set>
+
+#include "file_system.h"
+#include "smemlint/ir/architecture.h"
+#include "smemlint/parse/report.h"
+#include "smemlint/support/toolkit.h"
+
+namespace smemlint::parse {
+namespace {
+
+constexpr const char* kResourceFolder = "/lib/clang/" SMEMLINT_CLANG_MAJOR;
+
+/// A package brings the headers of Clang, C++ and C into its own prefix, wherever that is. Else they are
+/// where the build found them.
+std::string clangPrefix() {
+  namespace path = llvm::sys::path;
+  const std::string program = llvm::sys::fs::getMainExecutable(nullptr, nullptr);
+  const std::string own = path::parent_path(path::parent_path(program)).str();
+  const bool packaged = llvm::sys::fs::exists(own + "/x86_64-conda-linux-gnu/sysroot") &&
+                        llvm::sys::fs::exists(own + kResourceFolder);
+  return packaged ? own : SMEMLINT_CLANG_PREFIX;
+}
+
+struct Toolkit {
+  std::string include;
+  unsigned version = 0;  ///< As CUDA_VERSION has it: 12090 is 12.9.
+  std::vector<std::string> moreFolders;
+};
+
+/// NVIDIA's wheels for CUDA 12 have a folder each.
+std::optional<Toolkit> toolkitIn(const std::vector<std::string>& folders) {
+  const auto holding = [&](const char* header) {
+    return llvm::find_if(folders,
+                         [&](const std::string& folder) { return llvm::sys::fs::exists(folder + header); });
+  };
+  const auto runtime = holding("/cuda.h");
+  if (runtime == folders.end() || holding("/crt/host_defines.h") == folders.end()) return std::nullopt;
+  const auto header = llvm::MemoryBuffer::getFile(*runtime + "/cuda.h");
+  llvm::StringRef version = header ? (*header)->getBuffer().split("#define CUDA_VERSION").second.ltrim() : "";
+  Toolkit toolkit{.include = *runtime, .moreFolders = folders};
+  std::erase(toolkit.moreFolders, *runtime);
+  return version.consumeInteger(10, toolkit.version) ? std::nullopt : std::optional(toolkit);
+}
+
+/// `root` is a folder `nvidia` of Python's packages. The newest version wins.
+std::optional<Toolkit> toolkitInWheels(const std::string& root) {
+  std::vector<std::string> folders;
+  std::error_code error;
+  for (llvm::sys::fs::directory_iterator wheel(root, error), end; !error && wheel != end;
+       wheel.increment(error))
+    folders.push_back(wheel->path() + "/include");
+  llvm::sort(folders, std::greater());
+  for (const std::string& folder : folders) {
+    if (auto whole = toolkitIn({folder})) return whole;
+  }
+  std::erase_if(folders, [&](const std::string& folder) { return !folder.starts_with(root + "/cuda_"); });
+  return toolkitIn(folders);
+}
+
+std::optional<Toolkit> toolkitAt(const std::string& root) {
+  for (const std::string& folder : toolkitHeaderFolders(root)) {
+    if (auto toolkit = toolkitIn({folder})) return toolkit;
+  }
+  return llvm::sys::path::filename(root) == "nvidia" ? toolkitInWheels(root) : std::nullopt;
+}
+
+/// Whether a folder has CUDA's own headers, if only a part of them, as each of NVIDIA's wheels does.
+bool hasCudaHeaders(const std::string& folder) {
+  return llvm::any_of(std::array{"/cuda_runtime_api.h", "/crt/host_defines.h", "/nv/target"},
+                      [&](const char* header) { return llvm::sys::fs::exists(folder + header); });
+}
+
+/// The user's flags, sorted by where they go.
+struct UserFlags {
+  std::vector<std::string> settings;
+  std::vector<std::string> forcedIncludes;
+  std::vector<std::string> cudaFolders;  ///< Those on the include path that hold CUDA's own headers.
+};
+
+UserFlags sortFlags(const std::vector<std::string>& flags) {
+  UserFlags sorted;
+  for (auto flag = flags.begin(); flag != flags.end(); ++flag) {
+    const std::string folder = flag->starts_with("-I") ? flag->substr(2) : *flag == "-isystem" ? flag[1] : "";
+    if (*flag == "-include") {
+      sorted.forcedIncludes.insert(sorted.forcedIncludes.end(), {*flag, *++flag});
+    } else if (!folder.empty() && hasCudaHeaders(folder)) {
+      sorted.cudaFolders.push_back(folder);
+      if (*flag == "-isystem") ++flag;
+    } else {
+      sorted.settings.push_back(*flag);
+    }
+  }
+  return sorted;
+}
+
+std::vector<std::string> toolkitRoots() {
+  std::vector<std::string> roots;
+  for (const char* variable : {"CUDA_PATH", "CUDA_HOME"}) {
+    if (const auto root = llvm::sys::Process::GetEnv(variable)) roots.push_back(*root);
+  }
+  llvm::SmallString<128> nvcc;
+  if (const auto found = llvm::sys::findProgramByName("nvcc");
+      found && !llvm::sys::fs::real_path(*found, nvcc))
+    roots.push_back(llvm::sys::path::parent_path(llvm::sys::path::parent_path(nvcc)).str());
+  roots.emplace_back("/usr/local/cuda");
+  // The wheel's launcher sets the second.
+  for (const char* variable : {"CONDA_PREFIX", "SMEMLINT_NVIDIA_WHEELS"}) {
+    const std::string list = llvm::sys::Process::GetEnv(variable).value_or("");
+    for (const llvm::StringRef root : llvm::split(list, ':')) {
+      if (!root.empty()) roots.push_back(root.str());
+    }
+  }
+  roots.push_back(clangPrefix());
+  return roots;
+}
+
+llvm::Expected<Toolkit> findToolkit(const std::string& chosen,
+                                    const std::vector<std::string>& onIncludePath) {
+  if (!chosen.empty()) {
+    if (auto toolkit = toolkitAt(chosen)) return *toolkit;
+    return llvm::createStringError("no CUDA headers under '" + chosen + "'");
+  }
+  for (const std::string& folder : onIncludePath) {
+    if (auto toolkit = toolkitIn({folder})) return *toolkit;
+  }
+  for (const std::string& root : toolkitRoots()) {
+    if (auto toolkit = toolkitAt(root)) return *toolkit;
+  }
+  return llvm::createStringError(kNoCudaHeaders);
+}
+
+/// The nearest architecture that Clang knows. It knows no family suffix, but the architecture-specific target
+/// has the same features.
+std::string archForClang(llvm::StringRef arch) {
+  const char* suffix = llvm::isDigit(arch.back()) ? "" : "a";
+  for (unsigned number = Architecture::named(arch).number; number > 0; --number) {
+    std::string name = fmt::format("sm_{}{}", number, suffix);
+    if (clang::StringToOffloadArch(name) != clang::OffloadArch::UNKNOWN) return name;
+  }
+  return arch.str();
+}
+
+/// Clang picks the function that configures a launch by the toolkit's version, and takes one that it does not
+/// know for a very old one. Nothing else in a parse depends on this flag.
+std::string versionForClang() {
+  return std::string("-target-sdk-version=") +
+         clang::CudaVersionToString(clang::CudaVersion::FULLY_SUPPORTED);
+}
+
+/// As `nvcc -dryrun` shows them. The prelude adds __NVCC__, once Clang's own headers are read.
+std::vector<std::string> macrosOfNvcc(const ParseOptions& options, unsigned major, unsigned minor) {
+  const llvm::StringRef arch = options.arch;
+  const unsigned number = Architecture::named(arch).number;
+  std::set<unsigned> all{number * 10};
+  for (const std::string& other : options.toolchain.otherArchs)
+    all.insert(Architecture::named(other).number * 10);
+  std::vector<std::string> macros{fmt::format("-D__CUDACC_VER_MAJOR__={}", major),
+                                  fmt::format("-D__CUDACC_VER_MINOR__={}", minor),
+                                  "-D__CUDACC_VER_BUILD__=0",
+                                  fmt::format("-D__CUDA_API_VER_MAJOR__={}", major),
+                                  fmt::format("-D__CUDA_API_VER_MINOR__={}", minor),
+                                  fmt::format("-D__CUDA_ARCH_LIST__={}", fmt::join(all, ","))};
+  if (options.forHost) return macros;
+  if (const std::string parsed = archForClang(arch); parsed != arch) {
+    macros.insert(macros.end(),
+                  {fmt::format("-U__CUDA_ARCH_FEAT_SM{}_ALL", Architecture::named(parsed).number),
+                   "-U__CUDA_ARCH__", fmt::format("-D__CUDA_ARCH__={}0", number)});
+  }
+  if (arch.ends_with("a")) {
+    macros.insert(macros.end(), {fmt::format("-D__CUDA_ARCH_FEAT_SM{}_ALL", number),
+                                 fmt::format("-D__CUDA_ARCH_SPECIFIC__={}0", number)});
+  }
+  if (arch.ends_with("a") || arch.ends_with("f"))
+    macros.push_back(fmt::format("-D__CUDA_ARCH_FAMILY_SPECIFIC__={}0", number));
+  return macros;
+}
+
+}  // namespace
+
+llvm::Expected<CommandLine> clangCommandLine(const ParseOptions& options) {
+  const UserFlags user = sortFlags(options.flags);
+  auto toolkit = findToolkit(options.cudaPath, user.cudaFolders);
+  if (!toolkit) return toolkit.takeError();
+  const unsigned major = toolkit->version / 1000;
+  const unsigned minor = toolkit->version % 1000 / 10;
+
+  const std::string driver = clangPrefix() + "/bin/clang";
+  const std::string resources = clangPrefix() + kResourceFolder;
+  CommandLine command{.cudaVersion = toolkit->version, .cudaFolder = toolkit->include};
+  command.settings = {driver, "-x", "cuda", options.forHost ? "--cuda-host-only" : "--cuda-device-only",
+                      "--cuda-gpu-arch=" + archForClang(options.arch), "-fsyntax-only", "-nocudainc",
+                      "-nocudalib", "-resource-dir", resources, "--no-default-config", "-std=c++17", "-w",
+                      "-ferror-limit=0", "-fno-spell-checking", "-fno-caret-diagnostics",
+                      // Errors by default in Clang, which nvcc lets pass.
+                      "-Wno-everything",
+                      // Lets kernels launch kernels.
+                      "-fgpu-rdc", "-Xclang", versionForClang(), "-D_NV_RSQRT_SPECIFIER=", "-isystem",
+                      resources + "/include/cuda_wrappers"};
+  if (!options.forHost)
+    command.settings.insert(command.settings.end(), {"-Xclang", "-target-feature", "-Xclang", "+ptx88"});
+  llvm::append_range(command.settings, macrosOfNvcc(options, major, minor));
+  llvm::append_range(command.settings, user.settings);
+  const auto search = [&](const char* flag, const std::string& folder) {
+    // The C++ library looks for the C library's headers in the folders after its own.
+    command.settings.insert(command.settings.end(), {folder == "/usr/include" ? "-idirafter" : flag, folder});
+  };
+  search("-isystem", kWrapperFolder.str());
+  // A project's own copy of the CUDA C++ libraries suits any toolkit, but two toolkits do not mix.
+  const auto isOfToolkit = [](const std::string& folder) {
+    return llvm::sys::fs::exists(folder + "/cuda_runtime_api.h") || llvm::sys::fs::exists(folder + "/crt") ||
+           llvm::sys::fs::exists(folder + "/../cuda_runtime_api.h");
+  };
+  for (const std::string& folder : user.cudaFolders) {
+    if (!isOfToolkit(folder)) search("-isystem", folder);
+  }
+  search("-isystem", toolkit->include);
+  search("-isystem", toolkit->include + "/cccl");
+  for (const std::string& folder : toolkit->moreFolders) search("-isystem", folder);
+  for (const std::string& folder : llvm::make_filter_range(user.cudaFolders, isOfToolkit))
+    search("-isystem", folder);
+  search("-idirafter", kStandInFolder.str());
+  for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"})
+    command.environment.push_back(llvm::sys::Process::GetEnv(variable).value_or(""));
+  command.inputs = user.forcedIncludes;
+  command.inputs.push_back(options.file);
+  return command;
+}
+
+std::vector<std::string> clangCommand(const ParseOptions& options) {
+  auto command = llvm::expectedToOptional(clangCommandLine(options)).value_or(CommandLine());
+  llvm::append_range(command.settings, command.inputs);
+  llvm::append_range(command.settings, command.environment);
+  return command.settings;
+}
+
+}  // namespace smemlint::parse

@@ -1,0 +1,98 @@
+#include "smemlint/parse/compiler.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/Basic/DiagnosticAST.h>
+#include <clang/Basic/DiagnosticSema.h>
+#include <clang/Driver/CreateInvocationFromArgs.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Support/Path.h>
+
+#include "file_system.h"
+#include "smemlint/parse/cuda_attributes.h"
+#include "smemlint/support/files.h"
+
+namespace smemlint::parse {
+
+using namespace clang;
+
+namespace {
+
+bool isInUncheckedAssert(SourceLocation where, const SourceManager& sources) {
+  return uncheckedAssertAround(where, sources).isValid();
+}
+
+}  // namespace
+
+SourceLocation uncheckedAssertAround(SourceLocation where, const SourceManager& sources) {
+  for (; where.isMacroID(); where = sources.getImmediateMacroCallerLoc(where)) {
+    // An argument is expanded at a place in its macro's body.
+    const SourceLocation inBody =
+        sources.isMacroArgExpansion(where) ? sources.getImmediateExpansionRange(where).getBegin() : where;
+    if (sources.getFilename(sources.getSpellingLoc(inBody)) == kAssertHeader)
+      return sources.getSpellingLoc(sources.getImmediateExpansionRange(inBody).getBegin());
+  }
+  return {};
+}
+
+bool isBrokenUncheckedAssert(const Stmt& statement, const ASTContext& context) {
+  const auto* expression = dyn_cast<Expr>(&statement);
+  return expression != nullptr && expression->containsErrors() &&
+         isInUncheckedAssert(expression->getBeginLoc(), context.getSourceManager());
+}
+
+void runClang(ArrayRef<std::string> arguments, IntrusiveRefCntPtr<llvm::vfs::FileSystem> files,
+              DiagnosticConsumer& diagnostics, FrontendAction& action) {
+  const auto argv = llvm::map_to_vector(arguments, [](const std::string& text) { return text.c_str(); });
+  DiagnosticOptions diagnosticOptions;
+  CreateInvocationOptions invocationOptions;
+  invocationOptions.VFS = files;
+  invocationOptions.Diags =
+      CompilerInstance::createDiagnostics(*files, diagnosticOptions, &diagnostics, false);
+  std::shared_ptr<CompilerInvocation> invocation = createInvocation(argv, invocationOptions);
+  if (!invocation || invocationOptions.Diags->hasErrorOccurred()) return;
+
+  invocation->getFrontendOpts().SkipFunctionBodies = true;
+  CompilerInstance compiler(std::move(invocation));
+  compiler.createVirtualFileSystem(std::move(files), &diagnostics);
+  compiler.createDiagnostics(&diagnostics, false);
+  compiler.ExecuteAction(action);
+}
+
+void hideRoots(CompilerInstance& compiler, const ParseOptions& options) {
+  for (const std::string& root :
+       {repositoryOf(options.file), options.directory, llvm::sys::path::parent_path(options.file).str()}) {
+    if (!root.empty()) compiler.getLangOpts().MacroPrefixMap[root + '/'] = "";
+  }
+}
+
+bool isDamaging(DiagnosticsEngine::Level level, const Diagnostic& diagnostic) {
+  return isDamaging(level, diagnostic.getID()) &&
+         !(diagnostic.getLocation().isMacroID() &&
+           isInUncheckedAssert(diagnostic.getLocation(), diagnostic.getSourceManager()));
+}
+
+bool isDamaging(DiagnosticsEngine::Level level, unsigned id) {
+  // nvcc accepts these, and Clang keeps the code.
+  constexpr auto kHarmless = std::to_array<unsigned>(
+      {diag::err_cuda_nonstatic_constdev, diag::err_ref_bad_target, diag::err_cuda_host_shared,
+       diag::err_cuda_device_exceptions, diag::err_asm_invalid_escape, diag::err_asm_invalid_operand_number});
+  return level >= DiagnosticsEngine::Error && !llvm::is_contained(kHarmless, id);
+}
+
+bool isBodyNeedless(const Decl& declaration, Bodies wanted) {
+  const FunctionDecl* function = declaration.getAsFunction();
+  if (function == nullptr) return false;
+  return (wanted == Bodies::OfHost && !runsOnHost(*function)) ||
+         (!function->hasAttr<CUDADeviceAttr>() &&
+          declaration.getASTContext().getSourceManager().isInSystemHeader(function->getLocation()));
+}
+
+bool isParsedFromUser(const Decl& declaration) {
+  const SourceLocation where = declaration.getLocation();
+  return !declaration.isFromASTFile() && where.isValid() &&
+         !declaration.getASTContext().getSourceManager().isInSystemHeader(where);
+}
+
+}  // namespace smemlint::parse

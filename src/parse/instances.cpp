@@ -1,0 +1,68 @@
+#include "smemlint/parse/instances.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclTemplate.h>
+#include <fmt/format.h>
+
+namespace smemlint::parse {
+
+using namespace clang;
+
+namespace {
+
+constexpr StringRef kVariable = "__smemlint_instance_";
+
+void forEachDeclaration(const Parsed& parsed, const DeclContext& scope,
+                        llvm::function_ref<void(const NamedDecl&)> visit) {
+  for (const Decl* declaration : parsed.declarationsIn(scope)) {
+    if (isa<NamespaceDecl, LinkageSpecDecl>(declaration))
+      forEachDeclaration(parsed, *cast<DeclContext>(declaration), visit);
+    else if (const auto* named = dyn_cast<NamedDecl>(declaration);
+             named != nullptr && named->getIdentifier() != nullptr)
+      visit(*named);
+  }
+}
+
+std::string inScopeOf(const Decl& declaration, std::string text) {
+  for (const DeclContext* scope = declaration.getDeclContext(); scope != nullptr;
+       scope = scope->getParent()) {
+    if (const auto* space = dyn_cast<NamespaceDecl>(scope))
+      text = fmt::format("namespace {} {{ {} }}", space->getNameAsString(), text);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string instantiatingText(const Parsed& parsed, ArrayRef<std::string> instances) {
+  std::map<std::size_t, std::string> lines;
+  forEachDeclaration(parsed, *parsed.context.getTranslationUnitDecl(), [&](const NamedDecl& declaration) {
+    const auto* pattern = dyn_cast<FunctionTemplateDecl>(&declaration);
+    if (pattern == nullptr || !pattern->getTemplatedDecl()->hasAttr<CUDAGlobalAttr>()) return;
+    for (const auto [index, instance] : llvm::enumerate(instances)) {
+      if (StringRef(instance).split('<').first.trim() == pattern->getName())
+        lines.try_emplace(
+            index, inScopeOf(*pattern, fmt::format("auto* {}{} = &{};", kVariable.str(), index, instance)));
+    }
+  });
+  std::string text;
+  for (const auto& [index, line] : lines) text += '\n' + line;
+  return text;
+}
+
+std::vector<std::pair<const FunctionDecl*, std::size_t>> configuredInstances(const Parsed& parsed) {
+  std::vector<std::pair<const FunctionDecl*, std::size_t>> found;
+  forEachDeclaration(parsed, *parsed.context.getTranslationUnitDecl(), [&](const NamedDecl& declaration) {
+    const auto* variable = dyn_cast<VarDecl>(&declaration);
+    StringRef number = declaration.getName();
+    std::size_t index = 0;
+    if (variable == nullptr || !number.consume_front(kVariable) || number.getAsInteger(10, index)) return;
+    const auto* address = dyn_cast_or_null<UnaryOperator>(variable->getInit());
+    if (const auto* name = address != nullptr ? dyn_cast<DeclRefExpr>(address->getSubExpr()) : nullptr)
+      found.emplace_back(name->getDecl()->getAsFunction(), index);
+  });
+  return found;
+}
+
+}  // namespace smemlint::parse

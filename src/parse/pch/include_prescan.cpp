@@ -1,0 +1,177 @@
+#include "include_prescan.h"
+
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Lex/Preprocessor.h>
+#include <llvm/Support/Regex.h>
+#include <llvm/Support/xxhash.h>
+
+#include "../compiler_macros.h"
+#include "../file_system.h"
+#include "smemlint/parse/compiler.h"
+#include "smemlint/parse/source_map.h"
+#include "smemlint/support/files.h"
+
+namespace smemlint::parse {
+namespace {
+
+using namespace clang;
+
+// A small header costs less to parse than one more combination does to precompile.
+constexpr const char* kLibraries =
+    R"(^((cooperative_groups|cub|cuda|thrust|torch|ATen|c10)/.*|)"
+    R"((cooperative_groups|cublas_v2|cublasLt|cudnn|cufft|cusparse|cuda_(bf16|fp[0-9]+|pipeline)|curand_kernel|mma)\.h|)"
+    R"(array|atomic|chrono|complex|deque|filesystem|[fs]stream|functional|future|iomanip|iostream|iterator|list|map|memory|)"
+    R"(mutex|numeric|optional|ostream|queue|random|regex|set|stdexcept|string|string_view|thread|tuple|unordered_(map|set)|)"
+    R"(variant|vector)$)";
+
+/// Less takes about a tenth of a second to parse.
+constexpr std::size_t kMinPrefixBytes = std::size_t{256} << 10U;
+
+/// It stops at a library whose place matters: within braces, or after a pragma that changes layouts or
+/// macros.
+class LibraryWatcher : public PPCallbacks {
+ public:
+  LibraryWatcher(std::set<std::string>& libraries, Preprocessor& preprocessor)
+      : libraries_(libraries), sources_(preprocessor.getSourceManager()) {
+    preprocessor.setTokenWatcher([this](const Token& token) {
+      if (token.is(tok::l_brace)) ++depth_;
+      if (token.is(tok::r_brace)) --depth_;
+    });
+  }
+
+  bool FileNotFound(StringRef name) override {
+    const bool isLibrary = isLibrary_.match(name);
+    stopped_ |= isLibrary && depth_ != 0;
+    if (isLibrary && !stopped_) libraries_.insert(name.str());
+    return true;
+  }
+
+  void PragmaDirective(SourceLocation where, PragmaIntroducerKind /*introducer*/) override {
+    const auto [file, offset] = sources_.getDecomposedSpellingLoc(where);
+    const StringRef line = sources_.getBufferData(file).substr(offset).split('\n').first;
+    stopped_ |= sources_.getFileEntryRefForID(file) && (line.contains("pack") || line.contains("_macro"));
+  }
+
+ private:
+  std::set<std::string>& libraries_;
+  const SourceManager& sources_;
+  llvm::Regex isLibrary_{kLibraries};
+  int depth_ = 0;
+  bool stopped_ = false;
+};
+
+/// Notes which files are read, by the offset in the main file that leads to them.
+class ReadingWatcher : public PPCallbacks {
+ public:
+  using Readings = std::multimap<unsigned, FileID>;
+
+  ReadingWatcher(Readings& readings, const SourceManager& sources) : readings_(readings), sources_(sources) {}
+
+  void LexedFileChanged(FileID file, LexedFileChangeReason reason, SrcMgr::CharacteristicKind /*kind*/,
+                        FileID previous, SourceLocation /*where*/) override {
+    if (reason != LexedFileChangeReason::EnterFile || file == sources_.getMainFileID() ||
+        !sources_.getFileEntryRefForID(file))
+      return;
+    if (previous == sources_.getMainFileID()) offset_ = sources_.getFileOffset(sources_.getIncludeLoc(file));
+    readings_.emplace(offset_, file);
+  }
+
+ private:
+  Readings& readings_;
+  const SourceManager& sources_;
+  unsigned offset_ = 0;
+};
+
+/// The offsets at which each of the #include lines starts and ends that come before all else in the main
+/// file.
+std::vector<std::pair<unsigned, unsigned>> leadingIncludes(const SourceManager& sources,
+                                                           const LangOptions& language) {
+  Lexer lexer(sources.getMainFileID(), sources.getBufferOrFake(sources.getMainFileID()), sources, language);
+  std::vector<std::pair<unsigned, unsigned>> lines;
+  Token token;
+  for (lexer.LexFromRawLexer(token); token.is(tok::hash);) {
+    const unsigned begin = sources.getFileOffset(token.getLocation());
+    lexer.LexFromRawLexer(token);
+    if (token.isNot(tok::raw_identifier) || token.getRawIdentifier() != "include" || token.isAtStartOfLine())
+      break;
+    lines.emplace_back(begin, begin);
+    for (; token.isNot(tok::eof) && !token.isAtStartOfLine(); lexer.LexFromRawLexer(token))
+      lines.back().second = sources.getFileOffset(token.getEndLoc());
+  }
+  return lines;
+}
+
+std::vector<IncludePrefix> findPrefixes(const Preprocessor& preprocessor,
+                                        const ReadingWatcher::Readings& readings) {
+  const SourceManager& sources = preprocessor.getSourceManager();
+  std::vector<IncludePrefix> prefixes;
+  IncludePrefix prefix;
+  std::size_t bytes = 0;
+  auto next = readings.begin();
+  for (const auto [begin, end] : leadingIncludes(sources, preprocessor.getLangOpts())) {
+    prefix.starts[prefix.text.size()] = begin;
+    prefix.text += sources.getBufferData(sources.getMainFileID()).slice(begin, end).str() + '\n';
+    for (; next != readings.end() && next->first <= end; ++next) {
+      const StringRef text = sources.getBufferData(next->second);
+      prefix.digests[canonicalPath(absolutePath(sources, *sources.getFileEntryRefForID(next->second)))] =
+          llvm::xxh3_64bits(text);
+      bytes += text.size();
+    }
+    if (bytes < kMinPrefixBytes) continue;
+    prefixes.push_back(prefix);
+    bytes = 0;
+  }
+  return prefixes;
+}
+
+class IncludePrescan : public PreprocessorFrontendAction {
+ public:
+  IncludePrescan(const ParseOptions& options, unsigned cudaVersion)
+      : options_(options), cudaVersion_(cudaVersion) {}
+
+  PrescanResult found;
+
+  bool BeginInvocation(CompilerInstance& compiler) override {
+    compiler.getFrontendOpts().DisableFree = false;
+    std::erase_if(compiler.getHeaderSearchOpts().UserEntries, [](const HeaderSearchOptions::Entry& folder) {
+      return folder.Group != clang::frontend::Quoted && folder.Group != clang::frontend::Angled;
+    });
+    return true;
+  }
+
+  void ExecuteAction() override {
+    Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
+    preprocessor.addPPCallbacks(std::make_unique<LibraryWatcher>(found.libraries, preprocessor));
+    ReadingWatcher::Readings readings;
+    preprocessor.addPPCallbacks(std::make_unique<ReadingWatcher>(readings, preprocessor.getSourceManager()));
+    poseAsBuildCompiler(options_, cudaVersion_, preprocessor);
+    preprocessor.IgnorePragmas();
+    preprocessor.SetMacroExpansionOnlyInDirectives();
+    preprocessor.EnterMainSourceFile();
+    preprocessor.LexTokensUntilEOF();
+    found.prefixes = findPrefixes(preprocessor, readings);
+  }
+
+ private:
+  const ParseOptions& options_;
+  unsigned cudaVersion_;
+};
+
+}  // namespace
+
+PrescanResult prescanIncludes(const ParseOptions& options, const CommandLine& command) {
+  std::vector<std::string> arguments = command.settings;
+  // Of what the prelude defines, these are what includes tend to depend on.
+  const std::string version = std::to_string(command.cudaVersion);
+  arguments.insert(arguments.end(),
+                   {"-nostdinc", "-D__NVCC__", "-D__CUDACC__", "-U__CUDA__", std::string("-D") + kPreludeEnd,
+                    "-DCUDA_VERSION=" + version, "-DCUDART_VERSION=" + version});
+  llvm::append_range(arguments, command.inputs);
+  IgnoringDiagConsumer diagnostics;
+  IncludePrescan action(options, command.cudaVersion);
+  runClang(arguments, makeFileSystem(options), diagnostics, action);
+  return std::move(action.found);
+}
+
+}  // namespace smemlint::parse

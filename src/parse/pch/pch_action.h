@@ -1,0 +1,44 @@
+#pragma once
+
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Serialization/PCHContainerOperations.h>
+
+#include "../file_system.h"
+#include "smemlint/parse/compiler.h"
+
+namespace smemlint::parse {
+
+/// Precompiles headers in memory.
+class PchAction : public clang::ASTFrontendAction {
+ public:
+  explicit PchAction(Bodies bodies = Bodies::All) : bodies_(bodies) {}
+
+  /// Empty if the headers have an error, even one that waits for a use of its function: a parse that loads
+  /// them would not hear of it.
+  std::string run(llvm::ArrayRef<std::string> arguments, const ParseOptions& options,
+                  const PchFiles& generated);
+
+  /// The numbers under which it holds declarations of the user's, each list in the order in which they were
+  /// made.
+  struct Contents {
+    std::vector<std::uint64_t> atFileScope;
+    std::vector<std::uint64_t> instances;
+  };
+
+  Contents contents;
+
+ protected:
+  bool BeginInvocation(clang::CompilerInstance& compiler) override;
+  clang::TranslationUnitKind getTranslationUnitKind() override { return clang::TU_Prefix; }
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
+                                                        llvm::StringRef file) override;
+
+ private:
+  class Generator;
+
+  Bodies bodies_;
+  bool isDamaged_ = false;
+  std::shared_ptr<clang::PCHBuffer> output_ = std::make_shared<clang::PCHBuffer>();
+};
+
+}  // namespace smemlint::parse

@@ -1,0 +1,147 @@
+#include "precompile.h"
+
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Lex/Preprocessor.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/xxhash.h>
+
+#include <set>
+
+#include "pch_action.h"
+
+namespace smemlint::parse {
+namespace {
+
+using namespace clang;
+
+struct Inclusions {
+  std::set<std::string> names;
+  std::set<std::uint64_t> headers;
+  std::set<PchValidity::Include> edges;
+  bool reachUserHeader = false;
+};
+
+struct InclusionWatcher : PPCallbacks {
+  InclusionWatcher(Inclusions& inclusions, const SourceManager& sources)
+      : inclusions(inclusions), sources(sources) {}
+
+  void LexedFileChanged(FileID file, LexedFileChangeReason /*reason*/, SrcMgr::CharacteristicKind /*kind*/,
+                        FileID /*previous*/, SourceLocation /*where*/) override {
+    if (const auto header = sources.getFileEntryRefForID(file))
+      inclusions.headers.insert(hashOfHeader(*header));
+  }
+
+  void InclusionDirective(SourceLocation hash, const Token& /*token*/, StringRef name, bool /*angled*/,
+                          CharSourceRange /*range*/, OptionalFileEntryRef file, StringRef /*searchPath*/,
+                          StringRef /*relativePath*/, const Module* /*module*/, bool /*imported*/,
+                          SrcMgr::CharacteristicKind kind) override {
+    inclusions.reachUserHeader |= kind == SrcMgr::C_User && name != kPrelude;
+    if (const auto includer = sources.getFileEntryRefForID(sources.getFileID(hash)); includer && file)
+      inclusions.edges.emplace(hashOfHeader(*includer), hashOfHeader(*file));
+    inclusions.names.insert(name.str());
+  }
+
+  void HasInclude(SourceLocation /*where*/, StringRef name, bool /*angled*/, OptionalFileEntryRef /*file*/,
+                  SrcMgr::CharacteristicKind /*kind*/) override {
+    inclusions.names.insert(name.str());
+  }
+
+  Inclusions& inclusions;
+  const SourceManager& sources;
+};
+
+using Names = llvm::DenseSet<const IdentifierInfo*>;
+
+/// Collects the names to which even a macro with parameters would matter.
+class UseWatcher : public PPCallbacks {
+ public:
+  UseWatcher(Names& names, Preprocessor& preprocessor) : names_(names) {
+    preprocessor.setTokenWatcher([this](const Token& token) {
+      if (token.is(tok::l_paren) && previous_ != nullptr) names_.insert(previous_);
+      previous_ = token.isAnnotation() ? nullptr : token.getIdentifierInfo();
+    });
+  }
+
+  void Ifdef(SourceLocation /*where*/, const Token& name, const MacroDefinition& /*macro*/) override {
+    add(name);
+  }
+  void Ifndef(SourceLocation /*where*/, const Token& name, const MacroDefinition& /*macro*/) override {
+    add(name);
+  }
+  void Defined(const Token& name, const MacroDefinition& /*macro*/, SourceRange /*range*/) override {
+    add(name);
+  }
+  void MacroDefined(const Token& name, const MacroDirective* /*macro*/) override { add(name); }
+  void MacroUndefined(const Token& name, const MacroDefinition& /*macro*/,
+                      const MacroDirective* /*directive*/) override {
+    add(name);
+  }
+  void MacroExpands(const Token& name, const MacroDefinition& /*macro*/, SourceRange /*range*/,
+                    const MacroArgs* /*arguments*/) override {
+    add(name);
+  }
+
+ private:
+  void add(const Token& name) { names_.insert(name.getIdentifierInfo()); }
+
+  Names& names_;
+  const IdentifierInfo* previous_ = nullptr;
+};
+
+class Precompile : public PchAction {
+ public:
+  Inclusions inclusions;
+  std::vector<std::uint64_t> words;
+
+  void ExecuteAction() override {
+    Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
+    preprocessor.addPPCallbacks(
+        std::make_unique<InclusionWatcher>(inclusions, preprocessor.getSourceManager()));
+    preprocessor.addPPCallbacks(std::make_unique<UseWatcher>(names_, preprocessor));
+    PchAction::ExecuteAction();
+  }
+
+  void EndSourceFileAction() override {
+    for (const auto& identifier : getCompilerInstance().getPreprocessor().getIdentifierTable())
+      words.push_back(llvm::xxh3_64bits(identifier.getKey()));
+    for (const IdentifierInfo* name : names_) words.push_back(llvm::xxh3_64bits(name->getName().str() + "("));
+    llvm::sort(words);
+  }
+
+ private:
+  Names names_;
+};
+
+}  // namespace
+
+std::uint64_t hashOfHeader(FileEntryRef header) {
+  SmallString<256> path(header.getName());
+  llvm::sys::path::remove_dots(path, /*remove_dot_dot=*/true);
+  return llvm::xxh3_64bits(path.str());
+}
+
+bool PchValidity::mentions(StringRef word) const {
+  return std::ranges::binary_search(words, llvm::xxh3_64bits(word));
+}
+
+Precompiled precompile(ParseOptions options, std::vector<std::string> settings, const PchFiles& generated) {
+  // A main file cannot be a system header, so the prelude comes in as it does when it is not precompiled.
+  if (generated.prelude.empty())
+    settings.insert(settings.end(), {"-include", kPrelude.str(), kEmpty.str()});
+  else
+    settings.insert(settings.end(), {"-include-pch", kPrecompiledPrelude.str(), kOpening.str()});
+  FileDependencies dependencies;
+  options.dependencies = &dependencies;
+  // They are to outlast the folder of this run.
+  options.directory = "/";
+  options.overlays.clear();
+  Precompile action;
+  std::string bytes = action.run(settings, options, generated);
+  const auto listed = [](const auto& items) { return std::vector(items.begin(), items.end()); };
+  Precompiled result{{dependencies.facts(), std::move(action.words), listed(action.inclusions.names),
+                      listed(action.inclusions.headers), listed(action.inclusions.edges)}};
+  if (!action.inclusions.reachUserHeader) result.bytes = std::move(bytes);
+  return result;
+}
+
+}  // namespace smemlint::parse

@@ -1,0 +1,76 @@
+#include "smemlint/ptx/bits.h"
+
+namespace smemlint::ptx::bits {
+namespace {
+
+using ir::Op;
+using ir::Type;
+using ir::Value;
+
+Value lowByte(ir::Builder& build, Value value) {
+  return build.binary(Op::And, build.convert(Type::U32, value), build.u32(0xff));
+}
+
+/// A shift past the word's width gives 0, and so all ones here.
+Value ones(ir::Builder& build, Type type, Value count) {
+  return build.binary(Op::Sub, build.binary(Op::Shl, build.constant(type, 1), count), 1, type);
+}
+
+}  // namespace
+
+Value join(ir::Builder& build, Value low, Value high) {
+  const auto widen = [&](Value word) { return build.convert(Type::U64, build.bitcast(Type::U32, word)); };
+  const Value upper = build.binary(Op::Shl, widen(high), build.u32(32));
+  return build.binary(Op::Or, widen(low), upper);
+}
+
+Value permute(ir::Builder& build, Value low, Value high, Value selector, bool signs) {
+  const Value bytes = join(build, low, high);
+  Value result = build.u32(0);
+  for (std::int64_t place = 0; place < 4; ++place) {
+    const Value nibble = build.binary(Op::Shr, selector, build.u32(4 * place));
+    const Value shift = build.binary(Op::Mul, build.binary(Op::And, nibble, build.u32(7)), build.u32(8));
+    Value byte = lowByte(build, build.binary(Op::Shr, bytes, shift));
+    if (signs) {
+      const Value sign = build.binary(Op::Mul, build.binary(Op::Shr, byte, build.u32(7)), build.u32(0xff));
+      byte = build.select(build.convert(Type::Bool, build.binary(Op::And, nibble, build.u32(8))), sign, byte);
+    }
+    result = build.binary(Op::Or, result, build.binary(Op::Shl, byte, build.u32(8 * place)));
+  }
+  return result;
+}
+
+Value extract(ir::Builder& build, Value word, Value position, Value length) {
+  const Type type = build.typeOf(word);
+  length = lowByte(build, length);
+  const Value shifted = build.binary(Op::Shr, word, lowByte(build, position));
+  const Value field = build.binary(Op::And, shifted, ones(build, type, length));
+  if (!isSigned(type)) return field;
+  const Value sign =
+      build.binary(Op::Shl, build.constant(type, 1), build.binary(Op::Sub, length, build.u32(1)));
+  return build.binary(Op::Sub, build.binary(Op::Xor, field, sign), sign);
+}
+
+Value insert(ir::Builder& build, Value field, Value word, Value position, Value length) {
+  const Type type = build.typeOf(word);
+  position = lowByte(build, position);
+  const Value mask = build.binary(Op::Shl, ones(build, type, lowByte(build, length)), position);
+  const Value changes = build.binary(Op::Xor, word, build.binary(Op::Shl, field, position));
+  return build.binary(Op::Xor, word, build.binary(Op::And, changes, mask));
+}
+
+Value lookUp(ir::Builder& build, std::array<Value, 3> operands, unsigned table) {
+  Value result = build.u32(0);
+  for (unsigned row = 0; row < 8; ++row) {
+    if ((table >> row & 1) == 0) continue;
+    Value matches = build.u32(-1);
+    for (unsigned i = 0; i < 3; ++i) {
+      const Value flip = build.u32((row >> (2 - i) & 1) != 0 ? 0 : -1);
+      matches = build.binary(Op::And, build.binary(Op::Xor, operands.at(i), flip), matches);
+    }
+    result = build.binary(Op::Or, matches, result);
+  }
+  return result;
+}
+
+}  // namespace smemlint::ptx::bits

@@ -1,0 +1,162 @@
+#include "smemlint/support/file_dependencies.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+#include <set>
+
+#include "smemlint/support/cache_entry.h"
+#include "smemlint/support/files.h"
+
+namespace smemlint {
+namespace {
+
+namespace fs = llvm::sys::fs;
+namespace vfs = llvm::vfs;
+using Question = FileDependencies::Question;
+
+std::string kindOf(fs::file_type type) {
+  switch (type) {
+    case fs::file_type::regular_file: return "file";
+    case fs::file_type::directory_file: return "folder";
+    case fs::file_type::file_not_found:
+    case fs::file_type::status_error: return {};
+    default: return "other";
+  }
+}
+
+std::string presentAnswer(Question question, const std::string& path) {
+  switch (question) {
+    case Question::Kind: return kindOf(fs::get_file_type(path));
+    case Question::Content: {
+      // Opening a pipe could block for ever.
+      if (!fs::is_regular_file(path)) return {};
+      const auto file = llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false,
+                                                    /*IsVolatile=*/true);
+      return file ? digestOf((*file)->getBuffer()) : "";
+    }
+    case Question::Names: {
+      std::set<std::string> names;
+      std::error_code error;
+      for (fs::directory_iterator entry(path, error, /*follow_symlinks=*/false), end; !error && entry != end;
+           entry.increment(error))
+        names.insert(llvm::sys::path::filename(entry->path()).str());
+      return digestOf(fmt::format("{}", fmt::join(names, "/")));
+    }
+    case Question::Place: break;
+  }
+  const std::string real = canonicalPath(path);
+  return fmt::format("{} in {}/", real, repositoryOf(llvm::sys::path::parent_path(real)));
+}
+
+}  // namespace
+
+class FileDependencies::Disk : public vfs::ProxyFileSystem {
+ public:
+  explicit Disk(FileDependencies& dependencies)
+      : ProxyFileSystem(vfs::createPhysicalFileSystem()), footprint_(dependencies) {}
+
+  llvm::ErrorOr<vfs::Status> status(const llvm::Twine& path) override {
+    auto status = ProxyFileSystem::status(path);
+    enter(Question::Kind, path, status ? kindOf(status->getType()) : "");
+    return status;
+  }
+
+  bool exists(const llvm::Twine& path) override { return static_cast<bool>(status(path)); }
+
+  llvm::ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const llvm::Twine& path) override {
+    auto file = ProxyFileSystem::openFileForRead(path);
+    if (!file) {
+      enter(file.getError() == std::errc::no_such_file_or_directory ? Question::Kind : Question::Content,
+            path, "");
+      return file;
+    }
+    const auto status = (*file)->status();
+    enter(Question::Kind, path, status ? kindOf(status->getType()) : "");
+    return std::make_unique<File>(std::move(*file), footprint_, absolute(path));
+  }
+
+  vfs::directory_iterator dir_begin(const llvm::Twine& path, std::error_code& error) override {
+    footprint_.ask(Question::Names, absolute(path));
+    return ProxyFileSystem::dir_begin(path, error);
+  }
+
+ private:
+  /// What counts is the bytes that were read, whatever the file holds a moment later.
+  class File : public vfs::File {
+   public:
+    File(std::unique_ptr<vfs::File> file, FileDependencies& dependencies, std::string path)
+        : file_(std::move(file)), footprint_(dependencies), path_(std::move(path)) {}
+
+    llvm::ErrorOr<vfs::Status> status() override { return file_->status(); }
+    llvm::ErrorOr<std::string> getName() override { return file_->getName(); }
+    std::error_code close() override { return file_->close(); }
+
+    llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> getBuffer(const llvm::Twine& name, std::int64_t size,
+                                                                 bool terminated,
+                                                                 bool /*isVolatile*/) override {
+      auto buffer = file_->getBuffer(name, size, terminated, /*IsVolatile=*/true);
+      footprint_.add({{Question::Content, path_, buffer ? digestOf((*buffer)->getBuffer()) : ""}});
+      return buffer;
+    }
+
+   private:
+    std::unique_ptr<vfs::File> file_;
+    FileDependencies& footprint_;
+    std::string path_;
+  };
+
+  [[nodiscard]] std::string absolute(const llvm::Twine& path) const {
+    llvm::SmallString<256> whole;
+    path.toVector(whole);
+    std::ignore = makeAbsolute(whole);
+    return std::string(whole);
+  }
+
+  void enter(Question question, const llvm::Twine& path, std::string answer) {
+    footprint_.add({{question, absolute(path), std::move(answer)}});
+  }
+
+  FileDependencies& footprint_;
+};
+
+llvm::IntrusiveRefCntPtr<vfs::FileSystem> FileDependencies::watchDisk() {
+  return llvm::makeIntrusiveRefCnt<Disk>(*this);
+}
+
+const std::string& FileDependencies::ask(Question question, const std::string& path) {
+  const auto known = answers_.find({path, question});
+  return known != answers_.end()
+             ? known->second
+             : answers_.emplace(std::pair(path, question), presentAnswer(question, path))->second;
+}
+
+// Two answers to one question are both kept, so that work on a file that was changing never holds.
+void FileDependencies::add(const std::vector<Fact>& facts) {
+  for (const Fact& fact : facts) {
+    std::pair key(fact.path, fact.question);
+    const auto [first, last] = answers_.equal_range(key);
+    if (std::none_of(first, last, [&](const auto& entry) { return entry.second == fact.answer; }))
+      answers_.emplace_hint(last, std::move(key), fact.answer);
+  }
+}
+
+std::vector<FileDependencies::Fact> FileDependencies::facts() const {
+  std::vector<Fact> facts;
+  for (const auto& [key, answer] : answers_) {
+    const bool followsFromContent =
+        key.second == Question::Kind && answer == "file" && answers_.contains({key.first, Question::Content});
+    if (!followsFromContent) facts.push_back({key.second, key.first, answer});
+  }
+  return facts;
+}
+
+bool stillHold(const std::vector<FileDependencies::Fact>& facts) {
+  return std::ranges::all_of(facts, [](const FileDependencies::Fact& fact) {
+    return presentAnswer(fact.question, fact.path) == fact.answer;
+  });
+}
+
+}  // namespace smemlint

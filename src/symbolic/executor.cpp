@@ -1,0 +1,223 @@
+#include "smemlint/symbolic/executor.h"
+
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLExtras.h>
+
+namespace smemlint::symbolic {
+namespace {
+
+using ir::Op;
+using ir::Type;
+
+constexpr std::uint64_t kInstructionCost = 25;
+
+/// Leaves out the settled accesses that a uniform condition keeps apart from all the new ones, such as those
+/// of a loop that has ended earlier on another path.
+Phase withoutExcluded(const Phase& phase, Terms& terms) {
+  const llvm::ArrayRef<Access> all(phase.accesses);
+  Term anyNew = kFalse;
+  for (const Access& access : all.drop_front(phase.settled))
+    anyNew = terms.either(anyNew, terms.uniformPart(access.guard));
+  Phase kept{.assumptions = phase.assumptions};
+  llvm::copy_if(all.take_front(phase.settled), std::back_inserter(kept.accesses), [&](const Access& access) {
+    return terms.both(anyNew, terms.uniformPart(access.guard)) != kFalse;
+  });
+  kept.settled = kept.accesses.size();
+  llvm::append_range(kept.accesses, all.drop_front(phase.settled));
+  return kept;
+}
+
+}  // namespace
+
+SymbolicExecutor::SymbolicExecutor(const Slice& slice, const facts::LaunchCase& launch, Scaling scaling,
+                                   Terms& terms, PerThreadValues& lanes, Budget& budget)
+    : slice_(slice),
+      block_(launch.block),
+      scaling_(scaling),
+      terms_(terms),
+      lanes_(lanes),
+      budget_(budget),
+      parameters_(slice.program.params.size(), kNoTerm),
+      dynamicBytes_(terms.symbol(Type::U32, kOnUniform)),
+      registers_(slice.program.values.size(), kNoTerm),
+      gaps_(slice.code.size()) {
+  for (const ir::Instr& instr : slice.code) {
+    if (instr.op != Op::Param || parameters_[instr.index] != kNoTerm) continue;
+    const auto given = launch.arguments.find(instr.index);
+    parameters_[instr.index] = given != launch.arguments.end() ? terms.constant(instr.type, given->second)
+                                                               : terms.symbol(instr.type, kOnUniform);
+  }
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const std::int64_t most = axis == 0 ? INT32_MAX : UINT16_MAX;
+    gridSize_.at(axis) = terms.symbol(Type::U32, kOnUniform, Range::between(1, most));
+    blockIndex_.at(axis) = terms.symbol(Type::U32, kOnUniform, Range::between(0, most - 1));
+    found_.assumptions.push_back(terms.apply(Op::Lt, Type::U32, blockIndex_.at(axis), gridSize_.at(axis)));
+  }
+  launchMark_ = terms.mark();
+  now_.state = {kTrue, std::vector(slice.variables.size(), kNoTerm)};
+  now_.state.variables[Slice::kWarpSyncs] = terms.constant(Type::I32, 0);
+}
+
+Obligations SymbolicExecutor::trace() {
+  run(0, slice_.code.size());
+  closePhase(kTrue);
+  return std::move(found_);
+}
+
+void SymbolicExecutor::run(Pc from, Pc to) {
+  State& state = now_.state;
+  for (Pc pc = from; pc < to && state.guard != kFalse; ++pc) {
+    const ir::Instr& instr = slice_.code[pc];
+    budget_.spend(kInstructionCost);
+    if (writes(instr) || (isSync(instr.op) && instr.op != Op::Converge)) sharedMemory_ = kNoTerm;
+    switch (instr.op) {
+      case Op::Block: run(pc + 1, slice_.structure.end(pc)); break;
+      case Op::If: branch(pc); break;
+      case Op::Loop:
+        loop(pc);
+        sharedMemory_ = kNoTerm;
+        break;
+      case Op::Break: jump(slice_.structure.target(pc), std::exchange(state, {})); break;
+      case Op::Exit: jump(ir::kNoPc, std::exchange(state, {})); break;
+      case Op::Abort: assume(pc); break;
+      case Op::Barrier: barrier(pc); break;
+      case Op::Converge: converge(pc); break;
+      case Op::WarpSync:
+        if (!slice_.onlyWarpSyncsFollow(pc)) converge(pc);
+        // The n-th call with a full mask pairs up with the n-th of every other lane, wherever they stand. To
+        // overlook a call with another mask only loses order.
+        if (slice_.program.sites[instr.site].collective ||
+            terms_.constantOf(terms_.convert(Type::I32, read(instr.args[0]))) == -1) {
+          Term& count = state.variables[Slice::kWarpSyncs];
+          count = terms_.apply(Op::Add, Type::I32, count, terms_.constant(Type::I32, 1));
+        }
+        break;
+      default:
+        if (isAccess(instr.op)) access(pc);
+        if (isComparison(instr.op) || instr.op == Op::Convert) measureGap(pc);
+        if (instr.result != ir::kNoValue) write(instr.result, compute(instr));
+    }
+    if (!opensScope(instr.op)) continue;
+    land(pc);
+    pc = slice_.structure.end(pc);
+  }
+}
+
+void SymbolicExecutor::branch(Pc pc) {
+  const Pc middle = slice_.structure.middle(pc);
+  const Pc end = slice_.structure.end(pc);
+  const Term condition = terms_.convert(Type::Bool, read(slice_.code[pc].args[0]));
+  const Term taken = terms_.both(now_.state.guard, condition);
+  const Term skipped = terms_.without(now_.state.guard, condition);
+  if (!possible(taken)) return run(middle + 1, end);
+  if (!possible(skipped)) return run(pc + 1, middle);
+
+  budget_.spend(now_.state.variables.size());
+  State other{skipped, now_.state.variables};
+  const Term memory = sharedMemory_;
+  now_.state.guard = taken;
+  run(pc + 1, middle);
+  std::swap(now_.state, other);
+  const bool unchanged = std::exchange(sharedMemory_, memory) == memory;
+  run(middle + 1, end);
+  if (!unchanged) sharedMemory_ = kNoTerm;
+  merge(now_.state, std::move(other), end);
+}
+
+void SymbolicExecutor::jump(Pc scope, State state) {
+  if (scope == ir::kNoPc) now_.returned = terms_.either(now_.returned, state.guard);
+  merge(now_.jumps[scope], std::move(state),
+        scope == ir::kNoPc ? ir::kNoPc : slice_.structure.end(scope) + 1);
+}
+
+void SymbolicExecutor::land(Pc scope) {
+  if (auto jumped = now_.jumps.extract(scope))
+    merge(now_.state, std::move(jumped.mapped()), slice_.structure.end(scope) + 1);
+}
+
+void SymbolicExecutor::merge(State& into, State other, Pc where) {
+  if (other.guard == kFalse) return;
+  if (into.guard == kFalse) {
+    into = std::move(other);
+    return;
+  }
+  into.guard = terms_.either(into.guard, other.guard);
+  const Term fromOther = terms_.simplifyUnder(other.guard, into.guard);
+  for (std::size_t i = 0; i < into.variables.size(); ++i) {
+    Term& mine = into.variables[i];
+    Term& theirs = other.variables[i];
+    if (mine == theirs) continue;
+    const Slice::Variable& variable = slice_.variables[i];
+    if (where < variable.first || where > variable.last) {
+      mine = kNoTerm;
+      continue;
+    }
+    for (Term* side : {&mine, &theirs}) {
+      if (*side == kNoTerm) *side = terms_.symbol(variable.type, kOnPrivate);
+    }
+    mine = terms_.select(fromOther, theirs, mine);
+  }
+}
+
+/// No run that counts gets here, so the path may as well go on, and merge with those that do count.
+void SymbolicExecutor::assume(Pc pc) {
+  if (summaries_ != 0) return;
+  const Term assumption = terms_.negate(now_.state.guard);
+  if (lanes_.mayHold(assumption).count() < terms_.threads())
+    throw ProofDeclined{"this precondition fails for the launch", slice_.code[pc].site};
+  found_.assumptions.push_back(assumption);
+  narrowBy(assumption);
+}
+
+/// Carries bounds on the launch's inputs over to their ranges, where they decide loops and branches.
+void SymbolicExecutor::narrowBy(Term assumption) {
+  while (assumption > kTrue) {
+    const auto [test, then, otherwise] = terms_[assumption].args;
+    if (then != kFalse && otherwise != kFalse) return;
+    const bool holds = otherwise == kFalse;
+    assumption = holds ? then : otherwise;
+    const Node& node = terms_[test];
+    if (!terms_.isUniform(test) || node.newestSymbol >= launchMark_ || !terms_.isInteger(node)) continue;
+    const Range left = terms_[node.args[0]].range;
+    const Range right = terms_[node.args[1]].range;
+    if (node.op == Op::Eq && holds) terms_.narrow(node.args[0], right.low, right.high);
+    if (node.op != Op::Lt || sizeOf(node.type) == 8) continue;
+    terms_.narrow(node.args[holds ? 0 : 1], INT64_MIN, holds ? right.high - 1 : left.high);
+    terms_.narrow(node.args[holds ? 1 : 0], holds ? left.low + 1 : right.low, INT64_MAX);
+  }
+}
+
+/// Demands that all of the expected threads are here if any is. Returns the condition that they are.
+Term SymbolicExecutor::meet(Pc pc, Term expected) {
+  const Term guard = now_.state.guard;
+  const Term absent = terms_.without(expected, guard);
+  const Term somebody = terms_.uniformPart(guard);
+  if (!possible(terms_.both(somebody, absent))) return somebody;
+  found_.convergence.push_back({pc, guard, absent, found_.assumptions.size()});
+  return guard;
+}
+
+void SymbolicExecutor::barrier(Pc pc) {
+  const Term passed = meet(pc, terms_.negate(now_.returned));
+  if (!probing_ && terms_.both(terms_.uniformPart(now_.state.guard), now_.returned) != kFalse)
+    found_.passReturned.insert(pc);
+  closePhase(passed);
+  now_.unsynchronized = terms_.without(now_.unsynchronized, passed);
+  now_.state.variables[Slice::kWarpSyncs] = terms_.constant(Type::I32, 0);
+  const ir::Instr& instr = slice_.code[pc];
+  if (instr.result != ir::kNoValue)
+    write(instr.result, terms_.symbol(slice_.program.typeOf(instr.result), kOnUniform));
+}
+
+/// Hands the open accesses over for checking. They stay open only where the condition fails.
+void SymbolicExecutor::closePhase(Term when) {
+  Phase& open = now_.open;
+  budget_.spend(kInstructionCost * open.accesses.size());
+  open.assumptions = found_.assumptions.size();
+  if (open.settled < open.accesses.size()) found_.phases.push_back(withoutExcluded(open, terms_));
+  for (Access& access : open.accesses) access.guard = terms_.without(access.guard, when);
+  std::erase_if(open.accesses, [&](const Access& access) { return !possible(access.guard); });
+  open.settled = open.accesses.size();
+}
+
+}  // namespace smemlint::symbolic

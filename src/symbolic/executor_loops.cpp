@@ -1,0 +1,196 @@
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+#include "smemlint/symbolic/executor.h"
+
+/// A loop that is about to end is unrolled, which is exact. Any other is summarised by an arbitrary
+/// iteration.
+namespace smemlint::symbolic {
+namespace {
+
+constexpr std::uint64_t kMaxUnrolled = 70;
+/// A barrier starts a new phase, which makes an iteration costlier and a summary more precise.
+constexpr std::uint64_t kMaxUnrolledWithBarrier = 33;
+constexpr std::uint64_t kMaxGap = 1 << 16;
+
+/// Guesses from the gaps that a comparison has had, one for each iteration, whether it will flip soon.
+bool closes(llvm::ArrayRef<std::uint64_t> gaps, std::uint64_t limit) {
+  const std::size_t count = gaps.size();
+  const std::uint64_t gap = gaps.back();
+  if (gap > kMaxGap || count > limit) return false;
+  if (count == 1) return true;
+  const std::uint64_t earlier = gaps[count - 2];
+  if (gap == earlier) return false;
+  const bool steady = count > 2 && gaps[count - 3] - earlier == earlier - gap;
+  return !steady || (gap < earlier ? count + gap / (earlier - gap) <= limit : gaps[0] < limit);
+}
+
+}  // namespace
+
+void SymbolicExecutor::measureGap(Pc pc) {
+  const ir::Instr& instr = slice_.code[pc];
+  const Range left = terms_[read(instr.args[0])].range;
+  const Range right = instr.args.size() > 1 ? terms_[read(instr.args[1])].range : Range{};
+  gaps_[pc] = Range::between(std::min(left.low, right.low), std::max(left.high, right.high)).width();
+}
+
+SymbolicExecutor::Checkpoint SymbolicExecutor::checkpoint() const {
+  budget_.spend(4 * now_.open.accesses.size() + now_.state.variables.size() * (1 + now_.jumps.size()));
+  return {now_, found_.phases.size(), found_.convergence.size(), found_.assumptions.size()};
+}
+
+void SymbolicExecutor::restore(const Checkpoint& checkpoint) {
+  now_ = checkpoint.progress;
+  found_.phases.resize(checkpoint.phases);
+  found_.convergence.resize(checkpoint.convergence);
+  found_.assumptions.resize(checkpoint.assumptions);
+}
+
+void SymbolicExecutor::iterate(Pc start) {
+  sharedMemory_ = kNoTerm;
+  run(start + 1, slice_.structure.end(start));
+}
+
+/// Whether the iteration that began in `before` has doubled or halved a number that is known for each thread.
+bool SymbolicExecutor::scalesKnownNumber(const Slice::Loop& shape, const State& before) {
+  return llvm::any_of(shape.scaled, [&](std::uint32_t variable) {
+    const Term old = before.variables[variable];
+    const Term value = now_.state.variables[variable];
+    return old != kNoTerm && value != kNoTerm && (terms_[value].dependence & ~kOnRank) == 0 &&
+           !lanes_.agree(old, value);
+  });
+}
+
+void SymbolicExecutor::loop(Pc start) {
+  const Slice::Loop& shape = slice_.loop(start);
+  if (probing_ && !shape.affectsRest) return;
+  Checkpoint entry = checkpoint();
+  iterate(start);
+  // No number has more bits to shift out.
+  for (unsigned peeled = 0; peeled < 64 && now_.state.guard != kFalse && scaling_ == Scaling::Peel &&
+                            scalesKnownNumber(shape, entry.progress.state);
+       ++peeled) {
+    entry = checkpoint();
+    iterate(start);
+  }
+  if (now_.state.guard == kFalse) return;
+  const bool scales = scalesKnownNumber(shape, entry.progress.state);
+  const Checkpoint afterFirst = checkpoint();
+  std::vector<std::vector<std::uint64_t>> gaps(shape.exitTests.size());
+  while (now_.state.guard != kFalse) {
+    bool endsSoon = false;
+    for (const auto [test, history] : llvm::zip(shape.exitTests, gaps)) {
+      history.push_back(gaps_[test]);
+      endsSoon |= closes(history, shape.hasBarrier ? kMaxUnrolledWithBarrier : kMaxUnrolled);
+    }
+    if (!endsSoon) {
+      found_.couldPeel |= scales;
+      return summarize(start, entry, afterFirst);
+    }
+    iterate(start);
+  }
+}
+
+void SymbolicExecutor::summarize(Pc start, const Checkpoint& entry, const Checkpoint& afterFirst) {
+  const llvm::SaveAndRestore depth(summaries_, summaries_ + 1);
+  const bool hasBarrier = slice_.loop(start).hasBarrier;
+  // What comes before a loop with a barrier meets only its first iteration, which is therefore kept as it
+  // ran.
+  restore(hasBarrier ? afterFirst : entry);
+  now_.state.variables = entry.progress.state.variables;
+  Invariants invariants = findInvariants(start);
+  Progress before{.state = {now_.state.guard},
+                  .jumps = std::exchange(now_.jumps, {}),
+                  .returned = now_.returned,
+                  .unsynchronized = now_.unsynchronized};
+  if (hasBarrier)
+    summarizeSynchronized(start, invariants);
+  else
+    summarizeUnsynchronized(start, invariants);
+  leave(start, std::move(before));
+}
+
+/// Gives each thread its own copy of the uniform symbols made since the mark.
+Substitution SymbolicExecutor::privatizer(Term since) {
+  return {terms_, since, [this](Term symbol) {
+            const Node& node = terms_[symbol];
+            return terms_.isUniform(symbol) ? terms_.symbol(node.type, kOnPrivate, node.range) : symbol;
+          }};
+}
+
+/// Two threads may be in any two iterations. They leave in the same one only if the exit is uniform.
+void SymbolicExecutor::summarizeUnsynchronized(Pc start, Invariants& invariants) {
+  const Term since = terms_.mark();
+  const Term entered = now_.state.guard;
+  const std::size_t earlier = now_.open.accesses.size();
+  const unsigned outerTeam = std::exchange(widestTeam_, 0);
+  iterateAnywhere(start, invariants);
+  // The collectives in it were traced as if all lanes that entered were still there.
+  if (const Term gone = terms_.without(entered, now_.state.guard);
+      widestTeam_ != 0 && possible(terms_.both(terms_.uniformPart(now_.state.guard), gone)))
+    found_.convergence.push_back({start, now_.state.guard, gone, found_.assumptions.size(), widestTeam_});
+  widestTeam_ = std::max(widestTeam_, outerTeam);
+  Substitution anyIteration = privatizer(since);
+  for (Access& access : llvm::drop_begin(now_.open.accesses, earlier)) access.substitute(anyIteration);
+
+  if (terms_.both(entered, terms_.uniformPart(now_.state.guard)) == now_.state.guard) return;
+  Substitution lastIteration = privatizer(since);
+  for (State& state : llvm::make_second_range(now_.jumps)) {
+    state.guard = lastIteration(state.guard);
+    for (Term& variable : state.variables) variable = lastIteration(variable);
+  }
+}
+
+/// All threads are in the same iteration. The first of two runs supplies the accesses that earlier iterations
+/// leave open, and the second is the one that meets them and may be the last.
+void SymbolicExecutor::summarizeSynchronized(Pc start, Invariants& invariants) {
+  const Term entered = now_.state.guard;
+  closePhase(kFalse);
+  const Checkpoint before = checkpoint();
+  const Term since = terms_.mark();
+  now_.open = {};
+  now_.unsynchronized = entered;
+  iterateAnywhere(start, invariants);
+  meet(start, entered);
+  const bool alwaysSynchronizes = !possible(terms_.both(now_.unsynchronized, now_.state.guard));
+  closePhase(terms_.negate(now_.state.guard));
+  std::vector<Access> leftOpen = std::move(now_.open.accesses);
+
+  if (alwaysSynchronizes) {
+    // Only the very next iteration can meet them. That of iteration 0 takes the place of the first run's.
+    now_.jumps.clear();
+    now_.open = before.progress.open;
+    closePhase(entered);
+  } else {
+    Substitution anyIteration = privatizer(since);
+    for (Access& access : leftOpen) access.substitute(anyIteration);
+    restore(before);
+  }
+  llvm::append_range(now_.open.accesses, leftOpen);
+  now_.open.settled = now_.open.accesses.size();
+  if (alwaysSynchronizes) {
+    iterate(start);
+  } else {
+    iterateAnywhere(start, invariants);
+    meet(start, entered);
+  }
+  closePhase(now_.state.guard);
+}
+
+/// From here on the arbitrary iteration is the last, so every thread that entered takes one of its exits.
+void SymbolicExecutor::leave(Pc start, Progress before) {
+  Jumps exits = std::exchange(now_.jumps, std::move(before.jumps));
+  now_.state = {};
+  now_.returned = before.returned;
+  now_.unsynchronized = before.unsynchronized;
+  if (exits.empty()) return;
+  State& usual = exits.contains(start) ? exits.at(start) : exits.begin()->second;
+  usual.guard = before.state.guard;
+  for (const State& state : llvm::make_second_range(exits)) {
+    if (&state != &usual) usual.guard = terms_.without(usual.guard, state.guard);
+  }
+  for (auto& [scope, state] : exits) jump(scope, std::move(state));
+}
+
+}  // namespace smemlint::symbolic

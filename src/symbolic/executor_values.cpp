@@ -1,0 +1,184 @@
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/STLExtras.h>
+
+#include "smemlint/symbolic/executor.h"
+
+namespace smemlint::symbolic {
+
+using ir::Op;
+using ir::Type;
+
+Term SymbolicExecutor::read(ir::Value value) {
+  const ir::ValueInfo& info = slice_.program.values[value];
+  const std::uint32_t variable = slice_.variableOf[value];
+  Term& term = variable == Slice::kNoVariable ? registers_[value] : now_.state.variables[variable];
+  if (term == kNoTerm)
+    term = info.constant ? terms_.constant(info.type, info.bits) : terms_.symbol(info.type, kOnPrivate);
+  // A precondition may have settled the value since it was computed.
+  const Node& node = terms_[term];
+  return node.kind != Node::Kind::Constant && node.range.isPoint()
+             ? terms_.constant(node.type, node.range.low)
+             : term;
+}
+
+void SymbolicExecutor::write(ir::Value value, Term term) {
+  // Chains this long are sums of data, whose structure is of no use.
+  constexpr std::uint32_t kMaxDepth = 300;
+  if (const Node& node = terms_[term]; node.depth > kMaxDepth)
+    term = terms_.symbol(node.type, terms_.isUniform(term) ? kOnUniform : kOnPrivate, node.range);
+  const std::uint32_t variable = slice_.variableOf[value];
+  (variable == Slice::kNoVariable ? registers_[value] : now_.state.variables[variable]) =
+      terms_.apply(Op::Bitcast, slice_.program.typeOf(value), term);
+}
+
+Term SymbolicExecutor::compute(const ir::Instr& instr) {
+  const auto operand = [&](unsigned i) { return i < instr.args.size() ? read(instr.args[i]) : kNoTerm; };
+  switch (instr.op) {
+    case Op::Copy:
+    case Op::View: return operand(0);
+    case Op::Builtin: return builtin(instr);
+    case Op::Param: return parameters_[instr.index];
+    case Op::Unknown: return unknown(instr);
+    case Op::Load: return load(instr);
+    case Op::IsRemote: return kFalse;
+    default: break;
+  }
+  if (isExchange(instr.op)) return exchange(instr);
+  if (!isArithmetic(instr.op)) return terms_.symbol(slice_.program.typeOf(instr.result), kOnPrivate);
+  const std::array operands{operand(0), operand(1), operand(2)};
+  if (instr.op != Op::Select) return terms_.apply(instr.op, instr.type, operands[0], operands[1], instr.mode);
+  return terms_.select(terms_.convert(Type::Bool, operands[0]), operands[1], operands[2]);
+}
+
+Term SymbolicExecutor::builtin(const ir::Instr& instr) {
+  const auto number = [&](std::uint64_t value) {
+    return terms_.constant(Type::U32, static_cast<std::int64_t>(value));
+  };
+  const unsigned axis = instr.index;
+  switch (instr.as<ir::Builtin>()) {
+    case ir::Builtin::BlockIdx: return blockIndex_.at(axis);
+    case ir::Builtin::GridDim: return gridSize_.at(axis);
+    case ir::Builtin::BlockDim: return number(block_[axis]);
+    case ir::Builtin::BlockSize: return number(block_.volume());
+    case ir::Builtin::DynamicBytes: return dynamicBytes_;
+    case ir::Builtin::ThreadRank: return kRank;
+    case ir::Builtin::ThreadIdx: break;
+  }
+  const std::uint64_t stride = axis == 0 ? 1 : axis == 1 ? block_.x : block_.x * block_.y;
+  const Term row = terms_.apply(Op::Div, Type::U32, kRank, number(stride));
+  return stride * block_[axis] == block_.volume()
+             ? row
+             : terms_.apply(Op::Rem, Type::U32, row, number(block_[axis]));
+}
+
+Term SymbolicExecutor::unknown(const ir::Instr& instr) {
+  const bool uniform = instr.as<ir::UnknownKind>() != ir::UnknownKind::Lost &&
+                       llvm::all_of(instr.args, [&](ir::Value arg) { return terms_.isUniform(read(arg)); });
+  return terms_.symbol(instr.type, uniform ? kOnUniform : kOnPrivate);
+}
+
+/// Threads that load from one address at the same step get the same value, since a store in between would
+/// race with one of them. The symbol stands for the state of memory at that step.
+Term SymbolicExecutor::load(const ir::Instr& instr) {
+  const ir::Value address = instr.args[0];
+  const ir::PointsTo& pointsTo = slice_.pointsTo;
+  const bool local = llvm::any_of(pointsTo.variables(pointsTo.of(address)), [&](std::uint32_t variable) {
+    return slice_.program.variables[variable].kind == ir::Variable::Kind::Local;
+  });
+  const bool polls = pointsTo.touchesGlobal(instr) &&
+                     (slice_.program.sites[instr.site].isVolatile || slice_.mayBeRewritten(instr));
+  if (local || polls || !terms_.isUniform(now_.state.variables[Slice::kWarpSyncs]))
+    return terms_.symbol(instr.type, kOnPrivate);
+  // The slice has no stores to global memory, which may therefore change between any two loads.
+  const bool onlyShared = pointsTo.touchesShared(instr) && !pointsTo.touchesGlobal(instr);
+  if (onlyShared && sharedMemory_ == kNoTerm) sharedMemory_ = terms_.symbol(Type::I32, kOnUniform);
+  if (!onlyShared && terms_.isUniform(read(address))) found_.uniformLoads.insert(&instr - slice_.code.data());
+  return terms_.apply(Op::Load, instr.type, read(address),
+                      onlyShared ? sharedMemory_ : terms_.symbol(Type::I32, kOnUniform),
+                      pointsTo.touchesGlobal(instr) ? kFromGlobal : 0);
+}
+
+/// Points-to analysis merges all that a variable ever holds, and a parameter never points to shared memory.
+bool SymbolicExecutor::comesFromParameter(Term address) const {
+  while (terms_[address].op == Op::Add && terms_[address].type == Type::Ptr)
+    address = terms_[address].args[0];
+  return terms_[address].type == Type::Ptr && llvm::is_contained(parameters_, address);
+}
+
+/// Whatever clashes with such a read clashes with the store too, unless it stores the same value.
+bool SymbolicExecutor::rereadsOwnStore(const Access& read) {
+  constexpr std::size_t kLookBack = 16;
+  return llvm::any_of(llvm::ArrayRef<Access>(now_.open.accesses).take_back(kLookBack),
+                      [&](const Access& earlier) {
+                        return slice_.code[earlier.pc].op == Op::Store && earlier.address == read.address &&
+                               earlier.bytes == read.bytes && earlier.warpSyncs == read.warpSyncs &&
+                               terms_.without(read.guard, earlier.guard) == kFalse;
+                      });
+}
+
+/// The GPU computes a shared address in 32 bits, so an unsigned index that has wrapped counts backwards.
+Term SymbolicExecutor::withSignedIndices(Term address) {
+  const Node node = terms_[address];
+  if (node.kind != Node::Kind::Apply || node.type != Type::Ptr) return address;
+  const auto [first, second, third] = node.args;
+  switch (node.op) {
+    case Op::Convert:
+      return terms_[first].type == Type::U32 && terms_[first].range.high > INT32_MAX
+                 ? terms_.convert(Type::Ptr, terms_.convert(Type::I32, first))
+                 : address;
+    case Op::Add:
+    case Op::Sub:
+    case Op::Mul:
+      return terms_.apply(node.op, Type::Ptr, withSignedIndices(first), withSignedIndices(second));
+    default: return address;
+  }
+}
+
+/// Overruns are disregarded, but an address that is nowhere near its arrays has rather lost their bits.
+void SymbolicExecutor::requireNearObjects(const Access& access, llvm::ArrayRef<std::uint32_t> objects) {
+  constexpr std::int64_t kFar = 1 << 20;
+  const auto isNear = [&](Range addresses) {
+    return llvm::any_of(objects, [&](std::uint32_t object) {
+      const std::int64_t start = addressOf(ir::Space::Shared, object);
+      return addresses.high > start - kFar && addresses.low < start + kFar;
+    });
+  };
+  const PerThreadValues::Column addresses = lanes_.column(access.address);
+  const ThreadMask& active = lanes_.mayHold(access.guard);
+  for (unsigned rank = 0; rank < terms_.threads(); ++rank) {
+    if (active[rank] && !isNear(addresses[rank]))
+      throw ProofDeclined{"this address might lie far from its array", slice_.code[access.pc].site};
+  }
+}
+
+void SymbolicExecutor::access(Pc pc) {
+  const ir::Instr& instr = slice_.code[pc];
+  if (probing_ || isContract(instr) || !slice_.pointsTo.touchesShared(instr)) return;
+  using enum Access::Kind;
+  Access access{.pc = pc,
+                .kind = instr.op == Op::Atomic ? Atomic
+                        : writes(instr)        ? Write
+                                               : Read,
+                .bytes = sizeOf(instr.type),
+                .guard = now_.state.guard,
+                .address = withSignedIndices(read(instr.args[0])),
+                .warpSyncs = now_.state.variables[Slice::kWarpSyncs]};
+  if (comesFromParameter(access.address) || (instr.op == Op::Load && rereadsOwnStore(access))) return;
+  if (instr.op == Op::Store && instr.args.size() > 1) access.value = read(instr.args[1]);
+  if (instr.op == Op::Touch) {
+    const Range bytes = terms_[read(instr.args[1])].range;
+    if (!bytes.within(0, kDefaultSharedLimit))
+      throw ProofDeclined{"the size of this access is not bounded", instr.site};
+    access.bytes = bytes.high;
+  }
+  const ir::PointsTo& pointsTo = slice_.pointsTo;
+  const auto objects = pointsTo.sharedObjects(instr.args[0]);
+  if (pointsTo.of(instr.args[0]).test(ir::PointsTo::kSharedWindow) && !pointsTo.touchesGlobal(instr))
+    requireNearObjects(access, objects);
+  for (const std::uint32_t object : objects) {
+    access.object = object;
+    now_.open.accesses.push_back(access);
+  }
+}
+
+}  // namespace smemlint::symbolic

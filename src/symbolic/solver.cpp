@@ -1,0 +1,272 @@
+#include "smemlint/symbolic/solver.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/MapVector.h>
+#include <z3++.h>
+
+#include <bit>
+
+#include "question.h"
+
+namespace smemlint::symbolic {
+namespace {
+
+using ir::Op;
+using ir::Type;
+using z3::expr;
+
+/// In Z3's own units of work, which repeat where time would not.
+constexpr unsigned kResourceLimit = 200'000;
+constexpr std::uint64_t kStepsPerResource = 60;
+constexpr std::uint64_t kStepsPerQuery = 150'000;
+/// An operand below this can be taken apart into its bits.
+constexpr std::int64_t kSmall = 1 << 11;
+
+/// Z3's numbers for two of its solvers. The first is several times faster on most queries, and the second
+/// better with remainders.
+enum class Arithmetic : std::uint8_t { Simplex = 2, Lra = 6 };
+
+class Z3Translator {
+ public:
+  Z3Translator(const Terms& terms, z3::solver& solver) : terms_(terms), solver_(solver), z3_(solver.ctx()) {}
+
+  expr condition(Term term) {
+    if (term <= kTrue) return z3_.bool_val(term == kTrue);
+    return translated(term);
+  }
+
+  expr number(Term term) {
+    if (const auto constant = terms_.constantOf(term); constant && terms_[term].kind == Node::Kind::Constant)
+      return literal(*constant);
+    const expr value = translated(term);
+    return value.is_bool() ? z3::ite(value, literal(1), literal(0)) : value;
+  }
+
+ private:
+  expr literal(std::int64_t value) { return z3_.int_val(value); }
+  expr power(unsigned bits) {
+    return bits < 63 ? literal(std::int64_t{1} << bits) : (power(bits - 32) * power(32)).simplify();
+  }
+  expr within(const expr& value, Range range) {
+    return value >= literal(range.low) && value <= literal(range.high);
+  }
+  expr bit(const expr& value, unsigned position) { return z3::mod(value / power(position), 2) == 1; }
+  [[nodiscard]] bool isSmall(Term term) const { return terms_[term].range.within(0, kSmall - 1); }
+
+  expr translated(Term term) {
+    if (const auto* known = done_.find(term); known != done_.end()) return known->second;
+    return done_.try_emplace(term, translate(term)).first->second;
+  }
+
+  expr translate(Term term) {
+    const Node& node = terms_[term];
+    if (node.kind == Node::Kind::Symbol) {
+      const expr symbol = z3_.constant(z3_.int_symbol(static_cast<int>(done_.size())), z3_.int_sort());
+      solver_.add(within(symbol, node.range));
+      if (node.range.stride > 1)
+        solver_.add(z3::mod(symbol - literal(node.range.low), literal(node.range.stride)) == 0);
+      return symbol;
+    }
+    if (node.args[2] != kNoTerm) {
+      const bool logical = node.kind == Node::Kind::Choice;
+      const expr test = condition(node.args[0]);
+      const expr then = logical ? condition(node.args[1]) : number(node.args[1]);
+      return z3::ite(test, then, logical ? condition(node.args[2]) : number(node.args[2]));
+    }
+    const expr a = number(node.args[0]);
+    const expr b = node.args[1] == kNoTerm ? literal(0) : number(node.args[1]);
+    if (const auto exact = terms_.isInteger(node) ? arithmetic(node, a, b) : std::nullopt)
+      return node.wraps ? wrapped(node.type, *exact) : *exact;
+    const expr result = uninterpreted(node, a, b);
+    return isComparison(node.op) ? result == 1 : result;
+  }
+
+  expr wrapped(Type type, const expr& value) {
+    const expr low = literal(Range::of(type).low);
+    return z3::ite(within(value, Range::of(type)), value,
+                   z3::mod(value - low, power(sizeOf(type) * 8)) + low);
+  }
+
+  /// The range is imposed without an assertion, because it need not hold on paths that the thread does not
+  /// take.
+  expr uninterpreted(const Node& node, const expr& a, const expr& b) {
+    const std::string name = fmt::format("f{}.{}.{}.{}", ir::mode(node.op), ir::mode(node.type),
+                                         ir::mode(terms_[node.args[0]].type), node.mode);
+    const expr value = z3_.function(name.c_str(), z3_.int_sort(), z3_.int_sort(), z3_.int_sort())(a, b);
+    expr bounded = z3::ite(within(value, node.range), value, literal(node.range.low));
+    if (node.op != Op::Rem || !terms_.isInteger(node)) return bounded;
+    return z3::ite(a >= 0 && b > 0, z3::ite(a < b, a, z3::ite(value >= 0 && value < b, value, literal(0))),
+                   bounded);
+  }
+
+  std::optional<expr> arithmetic(const Node& node, const expr& a, const expr& b) {
+    const Range left = terms_[node.args[0]].range;
+    const Range right = node.args[1] == kNoTerm ? Range{} : terms_[node.args[1]].range;
+    const bool plain = isSigned(node.type) || (left.low >= 0 && right.low >= 0);
+    const auto less = [&] { return plain ? a < b : z3::ite((a < 0) == (b < 0), a < b, b < 0); };
+    const bool shifts = right.isPoint() && right.within(0, sizeOf(node.type) * 8 - 1);
+    switch (node.op) {
+      case Op::Convert: return a;
+      case Op::Add: return a + b;
+      case Op::Sub: return a - b;
+      case Op::Mul: return product(node, a, b);
+      case Op::Eq: return equality(node, a, b);
+      case Op::Lt: return less();
+      case Op::Min: return z3::ite(less(), a, b);
+      case Op::Max: return z3::ite(less(), b, a);
+      case Op::Shl: return shifts ? std::optional(a * power(right.low)) : std::nullopt;
+      case Op::Shr: return shifts && plain ? std::optional(a / power(right.low)) : std::nullopt;
+      case Op::Div:
+      case Op::Rem: {
+        if (!plain || !right.isPoint() || right.low <= 0) return std::nullopt;
+        const expr divisor = literal(right.low);
+        const auto of = [&](const expr& value) {
+          return node.op == Op::Div ? value / divisor : z3::mod(value, divisor);
+        };
+        return left.low >= 0 ? of(a) : z3::ite(a >= 0, of(a), -of(-a));
+      }
+      case Op::And:
+      case Op::Or:
+      case Op::Xor: {
+        auto common = commonBits(node, a, b);
+        if (!common || node.op == Op::And) return common;
+        return a + b - *common * (node.op == Op::Or ? 1 : 2);
+      }
+      default: return std::nullopt;
+    }
+  }
+
+  /// Knows the test for a power of two, `(x & (x - 1)) == 0`, which is not linear as it stands.
+  expr equality(const Node& node, const expr& a, const expr& b) {
+    const Node& masked = terms_[node.args[0]];
+    if (masked.kind != Node::Kind::Apply || masked.op != Op::And || terms_.constantOf(node.args[1]) != 0)
+      return a == b;
+    for (const unsigned side : {0, 1}) {
+      const Node& less = terms_[masked.args.at(1 - side)];
+      if (less.op != Op::Sub || less.args[0] != masked.args.at(side) || terms_.constantOf(less.args[1]) != 1)
+        continue;
+      z3::expr_vector cases(z3_);
+      for (const std::int64_t value : zeroAndPowersOfTwo(masked.type))
+        cases.push_back(number(less.args[0]) == literal(value));
+      return z3::mk_or(cases);
+    }
+    return a == b;
+  }
+
+  /// The sum of `part(i)` over the bits that are set in a small term.
+  template <typename Part>
+  expr overBits(Term small, Part part) {
+    expr sum = literal(0);
+    for (unsigned i = 0; (terms_[small].range.high >> i) != 0; ++i)
+      sum = sum + z3::ite(bit(number(small), i), part(i), literal(0));
+    return sum;
+  }
+
+  std::optional<expr> product(const Node& node, const expr& a, const expr& b) {
+    if (a.is_numeral() || b.is_numeral()) return a * b;
+    if (isSmall(node.args[0])) return overBits(node.args[0], [&](unsigned i) { return b * power(i); });
+    if (isSmall(node.args[1])) return overBits(node.args[1], [&](unsigned i) { return a * power(i); });
+    return std::nullopt;
+  }
+
+  std::optional<expr> commonBits(const Node& node, const expr& a, const expr& b) {
+    if (const auto mask = terms_.constantOf(node.args[1]))
+      return *mask < 0 ? a - masked(a, ~*mask) : masked(a, *mask);
+    for (const unsigned side : {0, 1}) {
+      if (isSmall(node.args.at(side)))
+        return overBits(node.args.at(side),
+                        [&](unsigned i) { return z3::ite(bit(side == 0 ? b : a, i), power(i), literal(0)); });
+    }
+    return std::nullopt;
+  }
+
+  expr masked(const expr& value, std::uint64_t mask) {
+    expr sum = literal(0);
+    while (mask != 0) {
+      const unsigned from = std::countr_zero(mask);
+      const unsigned to = from + std::countr_one(mask >> from);
+      sum = sum + z3::mod(value / power(from), power(to - from)) * power(from);
+      mask = mask >> to << to;
+    }
+    return sum;
+  }
+
+  const Terms& terms_;
+  z3::solver& solver_;
+  z3::context& z3_;
+  llvm::MapVector<Term, expr> done_;  ///< The order in which they are freed steers Z3 too.
+};
+
+std::uint64_t resourcesUsed(const z3::solver& solver) {
+  const z3::stats statistics = solver.statistics();
+  for (unsigned i = 0; i < statistics.size(); ++i) {
+    if (statistics.key(i) == "rlimit count")
+      return statistics.is_uint(i) ? statistics.uint_value(i)
+                                   : static_cast<std::uint64_t>(statistics.double_value(i));
+  }
+  return 0;
+}
+
+}  // namespace
+
+struct Solver::Context {
+  Answer ask(Arithmetic arithmetic, const Terms& terms, llvm::ArrayRef<Term> conditions,
+             llvm::ArrayRef<Term> wanted, Budget& budget);
+
+  z3::context z3;
+  std::uint64_t resources = 0;
+};
+
+Answer Solver::Context::ask(Arithmetic arithmetic, const Terms& terms, llvm::ArrayRef<Term> conditions,
+                            llvm::ArrayRef<Term> wanted, Budget& budget) {
+  budget.spend(kStepsPerQuery);
+  try {
+    z3::solver solver(z3, z3::solver::simple());
+    solver.set("rlimit", kResourceLimit);
+    solver.set("arith.solver", static_cast<unsigned>(arithmetic));
+    // These cuts can take seconds that the resource limit does not count.
+    solver.set("arith.enable_hnf", false);
+    Z3Translator translator(terms, solver);
+    for (const Term condition : conditions) solver.add(translator.condition(condition));
+    std::vector<expr> numbers;
+    for (const Term term : wanted) numbers.push_back(translator.number(term));
+    const z3::check_result result = solver.check();
+    const std::uint64_t before = std::exchange(resources, resourcesUsed(solver));
+    budget.spend(kStepsPerResource * std::min<std::uint64_t>(resources - before, kResourceLimit));
+    if (result != z3::sat)
+      return {result == z3::unsat ? Satisfiability::Impossible : Satisfiability::Undecided};
+
+    Answer answer{Satisfiability::Possible};
+    const z3::model model = solver.get_model();
+    for (const expr& number : numbers) model.eval(number, true).is_numeral_i64(answer.values.emplace_back());
+    return answer;
+  } catch (const z3::exception&) {
+    // Some versions report the resource limit this way.
+    return {};
+  }
+}
+
+Solver::Solver(SolverCache* transcripts, bool follows) : transcripts_(transcripts), follows_(follows) {}
+Solver::~Solver() = default;
+
+Answer Solver::check(const Terms& terms, llvm::ArrayRef<Term> conditions, llvm::ArrayRef<Term> wanted,
+                     Budget& budget) {
+  const bool isFirst = asked_ == SolverCache::Digest();
+  if (transcripts_ != nullptr) asked_ = digestOf(asked_, terms, conditions, wanted);
+  if (transcripts_ != nullptr && follows_ && !context_) {
+    if (const auto known = transcripts_->replies.find(asked_); known != transcripts_->replies.end()) {
+      budget.spend(known->second.steps);
+      return known->second.answer;
+    }
+    if (!isFirst) throw OffScript();
+  }
+  if (!context_) context_ = std::make_unique<Context>();
+  const std::uint64_t before = budget.spent();
+  Answer answer = context_->ask(Arithmetic::Simplex, terms, conditions, wanted, budget);
+  if (answer.verdict == Satisfiability::Undecided)
+    answer = context_->ask(Arithmetic::Lra, terms, conditions, wanted, budget);
+  if (transcripts_ != nullptr) transcripts_->replies[asked_] = {answer, budget.spent() - before};
+  return answer;
+}
+
+}  // namespace smemlint::symbolic

@@ -1,0 +1,192 @@
+#include "smemlint/symbolic/terms.h"
+
+#include "smemlint/ir/evaluate.h"
+
+namespace smemlint::symbolic {
+namespace {
+
+using ir::Op;
+using ir::Type;
+using Kind = Node::Kind;
+
+constexpr std::uint64_t kNodeCost = 100;
+/// Terms are walked by recursion.
+constexpr std::uint32_t kMaxDepth = 1500;
+
+}  // namespace
+
+Terms::Terms(unsigned threads, Budget& budget) : budget_(budget) {
+  constant(Type::Bool, 0);
+  constant(Type::Bool, 1);
+  symbol(Type::U32, kOnRank, Range::between(0, threads - 1));
+}
+
+Term Terms::add(Node node) {
+  budget_.spend(kNodeCost);
+  for (const Term arg : node.args) {
+    if (arg == kNoTerm) continue;
+    node.dependence |= nodes_[arg].dependence;
+    node.newestSymbol = std::max(node.newestSymbol, nodes_[arg].newestSymbol);
+    node.depth = std::max(node.depth, nodes_[arg].depth + 1);
+  }
+  if (node.depth > kMaxDepth) throw ProofDeclined{"a condition is too long for the prover"};
+  nodes_.push_back(node);
+  return mark() - 1;
+}
+
+Term Terms::intern(Node node) {
+  const std::uint32_t head =
+      ir::mode(node.kind) << 24 | ir::mode(node.op) << 16 | ir::mode(node.type) << 8 | node.mode;
+  const auto [entry, added] = interned_.try_emplace({head, node.args[0], node.args[1], node.args[2]}, mark());
+  return added ? add(node) : entry->second;
+}
+
+std::optional<std::int64_t> Terms::constantOf(Term term) const {
+  const Range& range = nodes_[term].range;
+  return range.isPoint() ? std::optional(range.low) : std::nullopt;
+}
+
+bool Terms::isInteger(const Node& node) const {
+  return isArithmetic(node.op) && node.op != Op::Math && !isFloat(node.type) &&
+         !isFloat(nodes_[node.args[0]].type);
+}
+
+Term Terms::constant(Type type, std::int64_t bits) {
+  bits = ir::wrap(type, bits);
+  const auto [entry, added] = constants_.try_emplace({ir::mode(type), bits}, mark());
+  return added ? add({.type = type, .range = Range::point(bits)}) : entry->second;
+}
+
+Term Terms::symbol(Type type, Dependence dependence, std::optional<Range> range) {
+  if (type == Type::Bool) return convert(type, symbol(Type::U8, dependence, Range::of(type)));
+  return add({.kind = Kind::Symbol,
+              .type = type,
+              .dependence = dependence,
+              .newestSymbol = mark(),
+              .range = range.value_or(Range::of(type))});
+}
+
+void Terms::narrow(Term term, std::int64_t low, std::int64_t high) {
+  Node& node = nodes_[term];
+  if (!node.range.clip(low, high)) throw ProofDeclined{"its preconditions contradict each other"};
+  // A conversion between types of one size keeps the numbers that are not negative.
+  const bool converts = node.kind == Kind::Apply && node.op == Op::Convert && isInteger(node);
+  if (converts && (!node.wraps || (sizeOf(node.type) == sizeOf(nodes_[node.args[0]].type) &&
+                                   node.range.within(0, INT32_MAX))))
+    narrow(node.args[0], node.range.low, node.range.high);
+}
+
+Term Terms::apply(Op op, Type type, Term a, Term b, std::uint8_t mode) {
+  if (op == Op::Distance) op = Op::Sub;
+  if (!isArithmetic(op)) {
+    const Term result = application(op, type == Type::Bool ? Type::U8 : type, a, b, mode);
+    return convert(type, result);
+  }
+  if (has(op, ir::kCommutes) && constantOf(a) && nodes_[a].type == nodes_[b].type) std::swap(a, b);
+  if (const auto reduced = reduce(op, type, a, b, mode)) return *reduced;
+  return application(op, type, a, b, mode);
+}
+
+Term Terms::application(Op op, Type type, Term a, Term b, std::uint8_t mode) {
+  Node node{.kind = Kind::Apply, .op = op, .type = type, .mode = mode, .args = {a, b, kNoTerm}};
+  const Type result = isComparison(op) ? Type::Bool : type;
+  const Bounds bounds = isInteger(node)
+                            ? bound(op, type, nodes_[a].range, b == kNoTerm ? Range{} : nodes_[b].range)
+                            : Bounds{Range::of(result)};
+  if (bounds.range.isPoint()) return constant(result, bounds.range.low);
+  node.range = bounds.range;
+  node.wraps = bounds.wraps;
+  const Term term = intern(node);
+  return isComparison(op) ? choice(term, kTrue, kFalse) : term;
+}
+
+/// Folds constants, and leaves Eq and Lt as the only comparisons of integers.
+std::optional<Term> Terms::reduce(Op op, Type type, Term a, Term b, std::uint8_t mode) {
+  const Node& left = nodes_[a];
+  const bool converts = op == Op::Convert || op == Op::Bitcast;
+  if (converts && left.type == type) return a;
+  const std::optional<std::int64_t> right = b == kNoTerm ? 0 : constantOf(b);
+  if (left.range.isPoint() && right) {
+    const ir::Instr instr{.op = op, .type = type, .mode = mode};
+    return constant(isComparison(op) ? Type::Bool : type,
+                    ir::evaluate(instr, left.type, left.range.low, *right, 0));
+  }
+  if (const auto condition = logical(op, type, a, b)) return condition;
+  if (op == Op::Ne) return negate(apply(Op::Eq, type, a, b));
+  if (isFloat(type) || isFloat(left.type)) return std::nullopt;
+  if (op == Op::Bitcast) return convert(type, a);
+  if (op == Op::Le) return negate(apply(Op::Lt, type, b, a));
+  if (a == b && isComparison(op)) return op == Op::Eq ? kTrue : kFalse;
+  if (right && left.op == Op::Select && constantOf(left.args[1]) && constantOf(left.args[2]))
+    return select(left.args[0], apply(op, type, left.args[1], b, mode),
+                  apply(op, type, left.args[2], b, mode));
+  return right && b != kNoTerm && left.type == type ? withConstant(op, type, a, b) : std::nullopt;
+}
+
+std::optional<Term> Terms::withConstant(Op op, Type type, Term a, Term b) {
+  const Node& left = nodes_[a];
+  const std::int64_t number = *constantOf(b);
+  if (number == 0 && has(op, ir::kKeepsAtZero)) return a;
+  if (number == 1 && (op == Op::Mul || op == Op::Div)) return a;
+  // Masks take bit-fields apart again, whatever the rest of their word holds.
+  if (op == Op::And && left.kind == Kind::Apply && left.op == Op::Or)
+    return apply(Op::Or, type, apply(op, type, left.args[0], b), apply(op, type, left.args[1], b));
+  if (op == Op::And && left.kind == Kind::Apply && left.op == Op::And && constantOf(left.args[1]))
+    return apply(op, type, left.args[0], apply(op, type, left.args[1], b));
+  if (op != Op::Add || left.op != Op::Add || !constantOf(left.args[1])) return std::nullopt;
+  std::int64_t sum = 0;
+  if (__builtin_add_overflow(*constantOf(left.args[1]), number, &sum) || ir::wrap(type, sum) != sum)
+    return std::nullopt;
+  return apply(op, type, left.args[0], constant(type, sum));
+}
+
+/// Operations on conditions, and conversions to and from them.
+std::optional<Term> Terms::logical(Op op, Type type, Term a, Term b) {
+  const Type from = nodes_[a].type;
+  if (op == Op::Convert || op == Op::Bitcast) {
+    if (from == Type::Bool) return select(a, apply(op, type, kTrue), apply(op, type, kFalse));
+    if (type != Type::Bool) return std::nullopt;
+    if (op == Op::Bitcast) return convert(type, apply(op, Type::U8, a));
+    return apply(Op::Ne, from, a, constant(from, 0));
+  }
+  if (type != Type::Bool) return std::nullopt;
+  a = convert(type, a);
+  b = b == kNoTerm ? kFalse : convert(type, b);
+  const auto given = [&](Term left) {
+    return choose(b, apply(op, type, left, kTrue), apply(op, type, left, kFalse));
+  };
+  return choose(a, given(kTrue), given(kFalse));
+}
+
+Term Terms::select(Term condition, Term then, Term otherwise) {
+  if (condition == kTrue || then == otherwise) return then;
+  if (condition == kFalse) return otherwise;
+  const Type type = nodes_[then].type;
+  if (type == Type::Bool) return choose(condition, then, convert(type, otherwise));
+  return intern({.kind = Kind::Apply,
+                 .op = Op::Select,
+                 .type = type,
+                 .args = {condition, then, otherwise},
+                 .range = join(nodes_[then].range, nodes_[otherwise].range)});
+}
+
+Term Substitution::operator()(Term term) {
+  if (term == kNoTerm || terms_[term].newestSymbol < since_) return term;
+  if (const auto known = done_.find(term); known != done_.end()) return known->second;
+  const Node& node = terms_[term];
+  Term result = kNoTerm;
+  if (node.kind == Kind::Symbol) {
+    result = replace_(term);
+  } else {
+    std::array<Term, 3> args = node.args;
+    for (Term& arg : args) arg = (*this)(arg);
+    // The test of a Choice is a bare comparison, which is no condition until it is applied again.
+    if (const Node& test = terms_[node.args[0]]; node.kind == Kind::Choice && test.newestSymbol < since_)
+      args[0] = terms_.apply(test.op, test.type, test.args[0], test.args[1]);
+    result = args[2] != kNoTerm ? terms_.select(args[0], args[1], args[2])
+                                : terms_.apply(node.op, node.type, args[0], args[1], node.mode);
+  }
+  return done_[term] = result;
+}
+
+}  // namespace smemlint::symbolic
