@@ -82,7 +82,7 @@ Finding describeConflict(const KernelFacts& kernel, const Accesses& accesses, co
   const facts::BankConflict conflict = conflictOf(worst.request);
   const Hazard hazard{.first = laneOf(worst, conflict.lanes[0]),
                       .second = laneOf(worst, conflict.lanes[1]),
-                      .setting = kernel.profile->runs[worst.run].setting};
+                      .launchInfo = kernel.profile->runs[worst.run].launchInfo};
   return findingAtAccess(
       kBankConflict, kernel, hazard,
       fmt::format("{}-way bank conflict: {} and {}, in the same bank", conflict.degree,

@@ -7,15 +7,16 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
   for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::EarlyExit)) {
     const Location& barrier = kernel.place(hazard->first.site);
     const Location& exit = kernel.place(hazard->second.site);
-    const std::string absentee = threadName(hazard->setting, hazard->second);
-    Finding& finding = findings.emplace_back(findingFor(
-        kBarrierAfterExit, kernel, *hazard, hazard->first.site,
-        fmt::format("{} waits at this barrier after {} has returned at {}",
-                    threadName(hazard->setting, hazard->first), absentee, facts::lineName(exit, barrier))));
+    const std::string absentee = threadName(hazard->launchInfo, hazard->second);
+    Finding& finding =
+        findings.emplace_back(findingFor(kBarrierAfterExit, kernel, *hazard, hazard->first.site,
+                                         fmt::format("{} waits at this barrier after {} has returned at {}",
+                                                     threadName(hazard->launchInfo, hazard->first), absentee,
+                                                     facts::lineName(exit, barrier))));
     finding.help = "keep every thread to the last barrier, and guard its accesses instead of returning";
-    addRelated(finding, exit, absentee + " returns here");
+    addPartner(finding, exit, absentee + " returns here");
     addCalls(finding, kernel, hazard->first.site);
-    addLaunch(finding, hazard->setting);
+    addLaunch(finding, hazard->launchInfo);
   }
 }
 

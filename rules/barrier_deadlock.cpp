@@ -19,7 +19,7 @@ std::pair<std::string, std::string> explain(const KernelFacts& kernel, const Haz
             "let every thread of every block arrive, each before it waits"};
   if (fault.kind == Fault::Kind::MissingBlock)
     return {fmt::format("at the grid's barrier, since {} leaves the kernel {}",
-                        threadName(hazard.setting, {.block = static_cast<std::uint32_t>(fault.number)}),
+                        threadName(hazard.launchInfo, {.block = static_cast<std::uint32_t>(fault.number)}),
                         fault.given == 0 ? "without coming to it" : "with fewer arrivals at it"),
             "let every block call it equally often: guard the work of a spare block, and not the barrier"};
   if (fault.kind == Fault::Kind::UnsetFlag)
@@ -43,12 +43,12 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
     auto [lack, help] = explain(kernel, *hazard);
     Finding& finding = findings.emplace_back(
         findingAtAccess(kBarrierDeadlock, kernel, *hazard,
-                        fmt::format("{}{} waits forever {}", threadName(hazard->setting, hazard->first),
+                        fmt::format("{}{} waits forever {}", threadName(hazard->launchInfo, hazard->first),
                                     absoluteTime(kernel, *hazard, 0), lack),
                         std::move(help)));
     if (hazard->second.site == 0) continue;
-    addRelated(finding, kernel.place(hazard->second.site),
-               fmt::format("meanwhile {} waits here", threadName(hazard->setting, hazard->second)));
+    addPartner(finding, kernel.place(hazard->second.site),
+               fmt::format("meanwhile {} waits here", threadName(hazard->launchInfo, hazard->second)));
     addCalls(finding, kernel, hazard->second.site);
   }
 }

@@ -13,7 +13,7 @@ struct Wording {
 
 Wording mixedRounds(const Hazard& hazard) {
   const Fault& fault = hazard.fault;
-  const std::string other = threadName(hazard.setting, hazard.second);
+  const std::string other = threadName(hazard.launchInfo, hazard.second);
   if (fault.wanted == 0 || fault.given == 0)
     return {
         fmt::format(
@@ -39,7 +39,7 @@ Wording explain(const KernelFacts& kernel, const Hazard& hazard) {
   if (fault.kind == Fault::Kind::MixedRounds) return mixedRounds(hazard);
   if (fault.kind == Fault::Kind::MixedVotes)
     return {fmt::format("meets {} in a round of barrier {}, and only one of the two votes",
-                        threadName(hazard.setting, hazard.second), fault.number),
+                        threadName(hazard.launchInfo, hazard.second), fault.number),
             "use bar.red in all threads of the round, or in none", "comes to the same barrier"};
   if (fault.kind == Fault::Kind::NobodyWaits)
     return {fmt::format("ends a round of barrier {} in which all {} threads arrive and none waits",
@@ -56,7 +56,7 @@ Wording explain(const KernelFacts& kernel, const Hazard& hazard) {
                   hazard.first.owner != hazard.first.block ? "cluster.sync()" : "__syncthreads()");
   if (fault.kind == Fault::Kind::Uninitialized)
     return {fmt::format("uses the mbarrier {}, which nothing has initialised", barrier), publish};
-  const std::string other = threadName(hazard.setting, hazard.second);
+  const std::string other = threadName(hazard.launchInfo, hazard.second);
   if (fault.kind == Fault::Kind::LateExpectation)
     return {
         fmt::format("adds a copy to phase {} of {}, which may have had its last arrival and ended by then",
@@ -94,10 +94,10 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
     const Wording wording = explain(kernel, *hazard);
     Finding& finding = findings.emplace_back(
         findingAtAccess(kBarrierMisuse, kernel, *hazard,
-                        threadName(hazard->setting, hazard->first) + ' ' + wording.deed, wording.help));
+                        threadName(hazard->launchInfo, hazard->first) + ' ' + wording.deed, wording.help));
     if (hazard->second.site == 0) continue;
-    addRelated(finding, kernel.place(hazard->second.site),
-               threadName(hazard->setting, hazard->second) + ' ' + wording.other);
+    addPartner(finding, kernel.place(hazard->second.site),
+               threadName(hazard->launchInfo, hazard->second) + ' ' + wording.other);
     addCalls(finding, kernel, hazard->second.site);
   }
 }

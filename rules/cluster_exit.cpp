@@ -17,7 +17,7 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
     findings.push_back(findingAtAccess(
         kClusterExit, kernel, *hazard,
         fmt::format("{} uses the shared memory of a block that its cluster of {} does not have",
-                    threadName(hazard->setting, hazard->first), hazard->extent),
+                    threadName(hazard->launchInfo, hazard->first), hazard->extent),
         "keep the rank, or the bits of a multicast's mask, below the number of blocks in the cluster"));
   }
   for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::PeerOutOfReach)) {
@@ -37,7 +37,7 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
                         "have been waited for"));
     setRoot(finding, kernel.kernel.where, "end");
     if (hazard->second.site != 0)
-      addRelated(finding, kernel.place(hazard->second.site),
+      addPartner(finding, kernel.place(hazard->second.site),
                  fmt::format("block {} returns here", hazard->second.block));
   }
 }

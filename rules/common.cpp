@@ -5,6 +5,16 @@ namespace {
 
 constexpr std::size_t kMaxSameCause = 10;
 
+/// The one table of severities. A rule can only cap them, and a configuration override them.
+Severity severityFor(facts::Certainty certainty) {
+  switch (certainty) {
+    case facts::Certainty::Certain: return Severity::Error;
+    case facts::Certainty::Assumed: return Severity::Warning;
+    case facts::Certainty::Guessed: break;
+  }
+  return Severity::Note;
+}
+
 void add(Finding& finding, Remark remark) {
   if (remark.where.valid() && !llvm::is_contained(finding.related, remark))
     finding.related.push_back(std::move(remark));
@@ -32,10 +42,8 @@ void setRoot(Finding& finding, Location anchor, std::string detail) {
 
 Finding findingFor(const Rule& rule, const KernelFacts& kernel, const facts::Doubt* doubt, Location where,
                    std::string message) {
-  const facts::Certainty certainty = certaintyUnder(doubt);
-  const Severity severity = certainty == facts::Certainty::Certain   ? Severity::Error
-                            : certainty == facts::Certainty::Assumed ? Severity::Warning
-                                                                     : Severity::Note;
+  if (certaintyUnder(kernel.codeDoubt) < certaintyUnder(doubt)) doubt = kernel.codeDoubt;
+  const Severity severity = severityFor(certaintyUnder(doubt));
   Finding finding{.rule = std::string(rule.id),
                   .severity = std::min(severity, rule.severity),
                   .where = std::move(where),
@@ -49,7 +57,7 @@ Finding findingFor(const Rule& rule, const KernelFacts& kernel, const facts::Dou
 
 Finding findingFor(const Rule& rule, const KernelFacts& kernel, const Hazard& hazard, const Location& where,
                    std::string message) {
-  if (const std::string assumed = assumptions(kernel, hazard.setting); !assumed.empty())
+  if (const std::string assumed = assumptions(kernel, hazard.launchInfo); !assumed.empty())
     message += ", assuming " + assumed;
   Finding finding = findingFor(rule, kernel, hazard.doubt, where, std::move(message));
   if (hazard.witness) finding.hazard = &hazard;
@@ -65,12 +73,18 @@ Finding findingFor(const Rule& rule, const KernelFacts& kernel, const Hazard& ha
 Finding findingAtLaunch(const Rule& rule, const KernelFacts& kernel, const Hazard& hazard,
                         std::string message) {
   // A launch that the user has stated is nowhere in the code.
-  const Location& where = hazard.setting.launchCall.valid() ? hazard.setting.launchCall : kernel.kernel.where;
-  return withOrigin(findingFor(rule, kernel, hazard, where, std::move(message)), hazard.setting.launch);
+  const Location& where =
+      hazard.launchInfo.launchCall.valid() ? hazard.launchInfo.launchCall : kernel.kernel.where;
+  return withOrigin(findingFor(rule, kernel, hazard, where, std::move(message)), hazard.launchInfo.launch);
 }
 
 void addRelated(Finding& finding, Location where, std::string message) {
   add(finding, {std::move(where), std::move(message)});
+}
+
+void addPartner(Finding& finding, const Location& where, std::string message) {
+  finding.partner = where;
+  addRelated(finding, where, std::move(message));
 }
 
 void addSameCause(Finding& finding, const Location& where, std::string message) {
@@ -93,18 +107,18 @@ void addCalls(Finding& finding, const KernelFacts& kernel, ir::SiteId site) {
   }
 }
 
-void addLaunch(Finding& finding, const facts::LaunchDescription& setting) {
-  std::string message = setting.blockAssumed
+void addLaunch(Finding& finding, const facts::LaunchDescription& launchInfo) {
+  std::string message = launchInfo.blockAssumed
                             ? "launched here"
-                            : fmt::format("launched with {} per block", facts::blockName(setting.block));
-  if (const Dim3 index = setting.blockIndex; index != Dim3{0, 0, 0})
+                            : fmt::format("launched with {} per block", facts::blockName(launchInfo.block));
+  if (const Dim3 index = launchInfo.blockIndex; index != Dim3{0, 0, 0})
     message += fmt::format("; seen in block ({}, {}, {})", index.x, index.y, index.z);
-  addRelated(finding, setting.launchCall, std::move(message));
+  addRelated(finding, launchInfo.launchCall, std::move(message));
 }
 
 bool blockOutgrowsArray(const KernelFacts& kernel, const Hazard& stray) {
   const ir::SharedObject& array = kernel.program().shared[stray.first.object];
-  const Dim3 block = stray.setting.block;
+  const Dim3 block = stray.launchInfo.block;
   const std::uint32_t thread = stray.first.thread;
   // The first thread to stray is the first that has no element, and a good part of the block follows it.
   return !array.dynamic && thread != 0 && std::cmp_equal(stray.first.offset, array.size) &&
@@ -112,7 +126,8 @@ bool blockOutgrowsArray(const KernelFacts& kernel, const Hazard& stray) {
 }
 
 std::string describe(const KernelFacts& kernel, const Hazard& hazard, const Event& event) {
-  return fmt::format("{} {} {}", threadName(hazard.setting, event), verb(event), elementName(kernel, event));
+  return fmt::format("{} {} {}", threadName(hazard.launchInfo, event), verb(event),
+                     elementName(kernel, event));
 }
 
 void addAccesses(Finding& finding, const KernelFacts& kernel, const Hazard& hazard) {
@@ -120,6 +135,7 @@ void addAccesses(Finding& finding, const KernelFacts& kernel, const Hazard& haza
                    describe(kernel, hazard, hazard.first) + absoluteTime(kernel, hazard, 0)},
                   {kernel.place(hazard.second.site),
                    describe(kernel, hazard, hazard.second) + absoluteTime(kernel, hazard, 1)}};
+  finding.partner = finding.flow.front().where;
   finding.related = {finding.flow.front()};
   finding.races = {{finding.flow.front().where, finding.flow.back().where}};
   addCalls(finding, kernel, hazard.first.site);
@@ -131,7 +147,7 @@ Finding findingAtAccess(const Rule& rule, const KernelFacts& kernel, const Hazar
   Finding finding = findingFor(rule, kernel, hazard, hazard.first.site, std::move(message));
   finding.help = std::move(help);
   addCalls(finding, kernel, hazard.first.site);
-  addLaunch(finding, hazard.setting);
+  addLaunch(finding, hazard.launchInfo);
   return finding;
 }
 

@@ -57,11 +57,12 @@ Finding withOrigin(Finding finding, const Location& origin);
 void setRoot(Finding& finding, Location anchor, std::string detail = {});
 
 void addRelated(Finding& finding, Location where, std::string message);
+void addPartner(Finding& finding, const Location& where, std::string message);
 /// Adds a place with the same cause, unless the finding shows that line already or has many.
 void addSameCause(Finding& finding, const Location& where, std::string message);
 /// Adds the calls that lead to a site, and the site itself if it lies in a library.
 void addCalls(Finding& finding, const KernelFacts& kernel, ir::SiteId site);
-void addLaunch(Finding& finding, const facts::LaunchDescription& setting);
+void addLaunch(Finding& finding, const facts::LaunchDescription& launchInfo);
 
 /// Whether an access leaves its array because the block is far larger than the array was made for.
 bool blockOutgrowsArray(const KernelFacts& kernel, const Hazard& stray);

@@ -14,8 +14,8 @@ bool isInCall(const KernelFacts& kernel, const Hazard& hazard) {
 Finding describeDivergence(const KernelFacts& kernel, const Hazard& hazard) {
   const Location& barrier = kernel.place(hazard.first.site);
   const Location& other = kernel.place(hazard.second.site);
-  const std::string waiter = threadName(hazard.setting, hazard.first);
-  const std::string absentee = threadName(hazard.setting, hazard.second);
+  const std::string waiter = threadName(hazard.launchInfo, hazard.first);
+  const std::string absentee = threadName(hazard.launchInfo, hazard.second);
   const std::string elsewhere = !other.valid()     ? "runs to the end without it"
                                 : other == barrier ? "reaches it through another call"
                                                    : "waits at the one at " + facts::lineName(other, barrier);
@@ -33,7 +33,7 @@ Finding describeDivergence(const KernelFacts& kernel, const Hazard& hazard) {
               : ""));
 
   const Remark split{kernel.place(hazard.cause), fmt::format("{} and {} part ways here", waiter, absentee)};
-  addRelated(finding, split.where, split.message);
+  addPartner(finding, split.where, split.message);
   finding.flow = finding.related;
   finding.flow.push_back({barrier, waiter + " waits"});
   if (other.valid() && other != barrier) addRelated(finding, other, absentee + " waits here");
@@ -44,7 +44,7 @@ Finding describeDivergence(const KernelFacts& kernel, const Hazard& hazard) {
       addSameCause(finding, kernel.place(race->second.site),
                    fmt::format("so this access to '{}' races", arrayName(kernel, race->second)));
   }
-  addLaunch(finding, hazard.setting);
+  addLaunch(finding, hazard.launchInfo);
   return finding;
 }
 

@@ -14,8 +14,8 @@ using ir::Pc;
 using ir::Uniformity;
 
 bool hasWholeWarpRows(const facts::KernelFacts& kernel) {
-  return llvm::all_of(kernel.settings, [](const facts::LaunchDescription& setting) {
-    return setting.block.x % kWarpSize == 0;
+  return llvm::all_of(kernel.triedLaunches, [](const facts::LaunchDescription& launchInfo) {
+    return launchInfo.block.x % kWarpSize == 0;
   });
 }
 
@@ -93,8 +93,8 @@ bool EveryLaunch::isConvergent(const repair::Synchronize::Point& point, bool war
 }
 
 bool EveryLaunch::staysWithinWarps(const facts::Hazard& race) const {
-  const auto isOneWarp = [](const facts::LaunchDescription& setting) {
-    return setting.block.volume() <= kWarpSize;
+  const auto isOneWarp = [](const facts::LaunchDescription& launchInfo) {
+    return launchInfo.block.volume() <= kWarpSize;
   };
   const auto someStayedOut = [&](ir::SiteId site) {
     std::uint32_t statement = kernel_.site(site).statement;
@@ -109,7 +109,7 @@ bool EveryLaunch::staysWithinWarps(const facts::Hazard& race) const {
            ((uniformity_.of(instr.args[0]) & Uniformity::kLaunch) != 0 ||
             ((uniformity_.ofControl(pc) & Uniformity::kLaunch) != 0 && someStayedOut(instr.site)));
   };
-  return kernel_.shapesKnown && (llvm::all_of(kernel_.settings, isOneWarp) ||
+  return kernel_.shapesKnown && (llvm::all_of(kernel_.triedLaunches, isOneWarp) ||
                                  llvm::none_of(llvm::seq<Pc>(program_.code.size()), launchMoves));
 }
 
@@ -129,10 +129,10 @@ bool EveryLaunch::storesOnlyToShared(const Location& store) const {
 }
 
 bool EveryLaunch::addsOwnContribution(const Location& store) const {
-  return isWholeKernel() && kernel_.shapesKnown && !kernel_.settings.empty() &&
+  return isWholeKernel() && kernel_.shapesKnown && !kernel_.triedLaunches.empty() &&
          llvm::all_of(storesAt(store), [&](Pc pc) {
-           return llvm::all_of(kernel_.settings, [&](const facts::LaunchDescription& setting) {
-             return ir::addsOwnContribution(program_, pointsTo_, uniformity_, setting.block, pc);
+           return llvm::all_of(kernel_.triedLaunches, [&](const facts::LaunchDescription& launchInfo) {
+             return ir::addsOwnContribution(program_, pointsTo_, uniformity_, launchInfo.block, pc);
            });
          });
 }

@@ -72,12 +72,12 @@ Finding describeRace(const KernelFacts& kernel, const Hazard& race) {
   const Location& later = kernel.place(race.second.site);
   Finding finding = findingFor(kGlobalRace, kernel, race, race.second.site,
                                fmt::format("{}, which {} {}{} at {}, {}", describe(kernel, race, race.second),
-                                           threadName(race.setting, race.first), verb(race.first),
+                                           threadName(race.launchInfo, race.first), verb(race.first),
                                            hasTwoNames(race) ? " as " + elementName(kernel, race.first) : "",
                                            facts::lineName(earlier, later), lackOf(race)));
   finding.help = advise(kernel, race);
   addAccesses(finding, kernel, race);
-  addLaunch(finding, race.setting);
+  addLaunch(finding, race.launchInfo);
   return finding;
 }
 

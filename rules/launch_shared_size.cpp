@@ -22,49 +22,49 @@ std::string inUserTerms(std::uint64_t bytes, Dim3 block) {
 }
 
 void advise(Finding& finding, const KernelFacts& kernel, const Hazard& hazard) {
-  const facts::LaunchDescription& setting = hazard.setting;
+  const facts::LaunchDescription& launchInfo = hazard.launchInfo;
   const ir::View* view =
       hazard.first.view != facts::kNoView ? &kernel.program().views[hazard.first.view] : nullptr;
-  if (!setting.launch.valid()) {
+  if (!launchInfo.launch.valid()) {
     finding.help = fmt::format("launch it with at least {} bytes of dynamic shared memory", hazard.extent);
-  } else if (!setting.size.valid()) {
+  } else if (!launchInfo.size.valid()) {
     finding.help =
         fmt::format("pass the size in bytes as the launch's third argument: at least {}", hazard.extent);
-  } else if (view != nullptr && hazard.extent == *setting.dynamicBytes * view->layout.elementSize &&
-             !setting.sizeText.empty()) {
-    const bool simple = setting.sizeText.find_first_of("+-?<>|&^") == std::string::npos;
+  } else if (view != nullptr && hazard.extent == *launchInfo.dynamicBytes * view->layout.elementSize &&
+             !launchInfo.sizeText.empty()) {
+    const bool simple = launchInfo.sizeText.find_first_of("+-?<>|&^") == std::string::npos;
     const std::string size = fmt::format(
-        "{} * sizeof({})", simple ? setting.sizeText : "(" + setting.sizeText + ")", view->elementType);
+        "{} * sizeof({})", simple ? launchInfo.sizeText : "(" + launchInfo.sizeText + ")", view->elementType);
     finding.help = "the size counts bytes, not elements; pass " + size;
-    finding.fixes.push_back({.description = "count bytes", .edits = {{setting.size, size}}});
+    finding.fixes.push_back({.description = "count bytes", .edits = {{launchInfo.size, size}}});
   } else {
-    finding.help =
-        fmt::format("raise the size to cover every part of the buffer; '{}' needs {} more",
-                    arrayName(kernel, hazard.first), facts::byteCount(hazard.extent - *setting.dynamicBytes));
+    finding.help = fmt::format("raise the size to cover every part of the buffer; '{}' needs {} more",
+                               arrayName(kernel, hazard.first),
+                               facts::byteCount(hazard.extent - *launchInfo.dynamicBytes));
   }
 }
 
 void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
   std::set<Location> launches;
   for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::BeyondLaunch)) {
-    const facts::LaunchDescription& setting = hazard->setting;
-    if (!launches.insert(setting.launch).second) continue;
+    const facts::LaunchDescription& launchInfo = hazard->launchInfo;
+    if (!launches.insert(launchInfo.launch).second) continue;
     const std::string given =
-        *setting.dynamicBytes == 0 ? "none" : inUserTerms(*setting.dynamicBytes, setting.block);
-    Finding& finding = findings.emplace_back(
-        findingAtLaunch(kLaunchSharedSize, kernel, *hazard,
-                        fmt::format("'{}' touches {} of dynamic shared memory, but the launch gives {}",
-                                    kernel.kernel.name, inUserTerms(hazard->extent, setting.block), given)));
+        *launchInfo.dynamicBytes == 0 ? "none" : inUserTerms(*launchInfo.dynamicBytes, launchInfo.block);
+    Finding& finding = findings.emplace_back(findingAtLaunch(
+        kLaunchSharedSize, kernel, *hazard,
+        fmt::format("'{}' touches {} of dynamic shared memory, but the launch gives {}", kernel.kernel.name,
+                    inUserTerms(hazard->extent, launchInfo.block), given)));
     addRelated(finding, kernel.place(hazard->first.site),
                describe(kernel, *hazard, hazard->first) + ", past the end");
     addCalls(finding, kernel, hazard->first.site);
     advise(finding, kernel, *hazard);
     // One variable gives the size to each launch of a dispatch.
-    if (!setting.sizeText.empty() && llvm::isAlpha(setting.sizeText.front()) &&
-        llvm::all_of(setting.sizeText, [](char c) { return llvm::isAlnum(c) || c == '_'; }))
+    if (!launchInfo.sizeText.empty() && llvm::isAlpha(launchInfo.sizeText.front()) &&
+        llvm::all_of(launchInfo.sizeText, [](char c) { return llvm::isAlnum(c) || c == '_'; }))
       setRoot(finding, kernel.kernel.where,
-              fmt::format("{} {} {}", llvm::sys::path::filename(setting.launch.file).str(), setting.launcher,
-                          setting.sizeText));
+              fmt::format("{} {} {}", llvm::sys::path::filename(launchInfo.launch.file).str(),
+                          launchInfo.launcher, launchInfo.sizeText));
   }
 }
 

@@ -13,13 +13,13 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
         findingFor(kMissingProxyFence, kernel, *hazard, hazard->second.site,
                    fmt::format("{}, which {} writes at {}, with no fence.proxy.async between",
                                describe(kernel, *hazard, hazard->second),
-                               threadName(hazard->setting, hazard->first), facts::lineName(store, read))));
+                               threadName(hazard->launchInfo, hazard->first), facts::lineName(store, read))));
     finding.help = "let each writer run fence.proxy.async after its stores and before the barrier";
     // One fence serves all the stores of a function.
     const ir::Frame& writer = kernel.program().frames[kernel.frameOf(hazard->first.site)];
     setRoot(finding, kernel.kernel.where, facts::withoutTemplateArguments(writer.function));
     addAccesses(finding, kernel, *hazard);
-    addLaunch(finding, hazard->setting);
+    addLaunch(finding, hazard->launchInfo);
   }
 }
 

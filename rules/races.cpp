@@ -49,7 +49,7 @@ bool isExplainedByOverrun(const KernelFacts& kernel, const Hazard& race) {
   return race.first.site == race.second.site &&
          llvm::any_of(hazardsOf(kernel, Hazard::Kind::OutOfBounds), [&](const Hazard* stray) {
            return stray->certainty() >= race.certainty() && stray->first.site == race.first.site &&
-                  stray->setting.block == race.setting.block && blockOutgrowsArray(kernel, *stray);
+                  stray->launchInfo.block == race.launchInfo.block && blockOutgrowsArray(kernel, *stray);
          });
 }
 
@@ -186,11 +186,11 @@ Finding raceFinding(const Rule& rule, const KernelFacts& kernel, const RaceCause
                           relativeTime(kernel, race);
   std::string message =
       fmt::format("{}{}, which {} {} at {}, {}", describe(kernel, race, race.second), stageName(race),
-                  threadName(race.setting, race.first), verb(race.first), earlier, lack);
+                  threadName(race.launchInfo, race.first), verb(race.first), earlier, lack);
   if (kernel.site(race.first.site).collective && kernel.site(race.second.site).collective) {
     message = fmt::format("{} reuses '{}' while {} may still be in the collective at {}, {}",
-                          threadName(race.setting, race.second), arrayName(kernel, race.second),
-                          threadName(race.setting, race.first), earlier, lack);
+                          threadName(race.launchInfo, race.second), arrayName(kernel, race.second),
+                          threadName(race.launchInfo, race.first), earlier, lack);
   }
   Finding finding = findingFor(rule, kernel, race, race.second.site, std::move(message));
   if (isLibrarysOwn) setRoot(finding, finding.origin, facts::lineName(origin, {}));
@@ -201,7 +201,7 @@ Finding raceFinding(const Rule& rule, const KernelFacts& kernel, const RaceCause
       addSameCause(finding, kernel.place(event->site),
                    fmt::format("this access to '{}' races for the same reason", arrayName(kernel, *event)));
   }
-  addLaunch(finding, race.setting);
+  addLaunch(finding, race.launchInfo);
   if (race.first.block == race.second.block) finding.repairs = raceRepairs(kernel, cause);
   return finding;
 }

@@ -11,7 +11,7 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
         kSharedEscape, kernel, *hazard,
         fmt::format("{} stores the address of {} in global memory, where it means nothing to another block "
                     "or the host",
-                    threadName(hazard->setting, hazard->first), elementName(kernel, hazard->first)),
+                    threadName(hazard->launchInfo, hazard->first), elementName(kernel, hazard->first)),
         "store the value or an index instead, or copy the data to global memory and point there"));
   }
 }

@@ -82,7 +82,7 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
     return;
   }
   for (const facts::LaunchFact& launch : kernel.launches) {
-    if (launch.sizeKnown) checkLaunch(kernel, layout, launch.setting, findings);
+    if (launch.sizeKnown) checkLaunch(kernel, layout, launch.launchInfo, findings);
   }
 }
 

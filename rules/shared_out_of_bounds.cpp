@@ -23,7 +23,7 @@ Finding describeStray(const KernelFacts& kernel, const Hazard& stray) {
   return finding;
 }
 
-auto launchOf(const Hazard& stray) { return std::tie(stray.setting.launch, stray.setting.block); }
+auto launchOf(const Hazard& stray) { return std::tie(stray.launchInfo.launch, stray.launchInfo.block); }
 
 /// `firsts` has one access for each array.
 void blameLaunch(Finding& finding, const KernelFacts& kernel, const Hazard& stray,
@@ -33,14 +33,15 @@ void blameLaunch(Finding& finding, const KernelFacts& kernel, const Hazard& stra
     if (blockOutgrowsArray(kernel, *other) && launchOf(*other) == launchOf(stray))
       names.push_back(fmt::format("'{}'", arrayName(kernel, other->first)));
   }
-  const facts::LaunchDescription& setting = stray.setting;
-  if (names.size() == 1 && !setting.launch.valid()) return;
-  setRoot(finding, setting.launch.valid() ? setting.launch : kernel.kernel.where, kernel.kernel.plainName);
-  finding.help =
-      fmt::format("blocks of {} are too large for {}: launch smaller ones{}, or enlarge the array{}",
-                  facts::blockName(setting.block), facts::listed(names),
-                  setting.launch.valid() ? " at " + facts::lineName(setting.launchCall, finding.where) : "",
-                  names.size() > 1 ? "s" : "");
+  const facts::LaunchDescription& launchInfo = stray.launchInfo;
+  if (names.size() == 1 && !launchInfo.launch.valid()) return;
+  setRoot(finding, launchInfo.launch.valid() ? launchInfo.launch : kernel.kernel.where,
+          kernel.kernel.plainName);
+  finding.help = fmt::format(
+      "blocks of {} are too large for {}: launch smaller ones{}, or enlarge the array{}",
+      facts::blockName(launchInfo.block), facts::listed(names),
+      launchInfo.launch.valid() ? " at " + facts::lineName(launchInfo.launchCall, finding.where) : "",
+      names.size() > 1 ? "s" : "");
 }
 
 void check(const KernelFacts& kernel, std::vector<Finding>& findings) {

@@ -20,7 +20,7 @@ std::string advise(const Finding& finding, const KernelFacts& kernel, const Race
   const std::set<Dim3>& shapes = kernel.program().statedShapes;
   if (isWithinCollective(kernel, race) && shapes.empty())
     return "give each warp its own storage for the collective";
-  if (isWithinCollective(kernel, race) && !shapes.contains(race.setting.block))
+  if (isWithinCollective(kernel, race) && !shapes.contains(race.launchInfo.block))
     return "launch the kernel with the block shape in the collective's template arguments";
   if (kernel.site(race.second.site).collective)
     return "add __syncthreads() between the uses, or give each its own storage";

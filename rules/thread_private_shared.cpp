@@ -16,7 +16,7 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
     const ir::SharedObject& object = kernel.program().shared[index];
     // Other kernels may share through an array of a device function, or one at file scope.
     if (object.function != kernel.kernel.name || !kernel.readObjects.contains(index)) continue;
-    const Hazard seen{.setting = kernel.profile->runs.front().setting};
+    const Hazard seen{.launchInfo = kernel.profile->runs.front().launchInfo};
     Finding& finding = findings.emplace_back(findingFor(
         kThreadPrivateShared, kernel, seen, object.where,
         fmt::format("each thread uses one element of '{}', and no other thread touches it", object.name)));

@@ -23,7 +23,7 @@ Finding callerOutside(const KernelFacts& kernel, const Hazard& hazard) {
   return findingAtAccess(
       kWarpMask, kernel, hazard,
       fmt::format("{} calls this with the mask {:#010x}, which leaves out the calling {}{}",
-                  threadName(hazard.setting, hazard.first), hazard.mask, laneNames(hazard.lanes),
+                  threadName(hazard.launchInfo, hazard.first), hazard.mask, laneNames(hazard.lanes),
                   whenDataDiffer(hazard)),
       "keep the lanes outside the mask away from the call, or give each group of lanes its own mask, shifted "
       "to its place in the warp");
@@ -32,12 +32,12 @@ Finding callerOutside(const KernelFacts& kernel, const Hazard& hazard) {
 Finding lanesNeverCome(const KernelFacts& kernel, const Hazard& hazard) {
   const Location& call = kernel.place(hazard.first.site);
   const Location& other = kernel.place(hazard.second.site);
-  const std::string absentee = threadName(hazard.setting, hazard.second);
+  const std::string absentee = threadName(hazard.launchInfo, hazard.second);
   const bool otherMask = hazard.first.site == hazard.second.site;
   Finding finding = findingAtAccess(
       kWarpMask, kernel, hazard,
       fmt::format("{} waits here for {} of the mask {:#010x}, but {} {}{}",
-                  threadName(hazard.setting, hazard.first), laneNames(hazard.lanes), hazard.mask, absentee,
+                  threadName(hazard.launchInfo, hazard.first), laneNames(hazard.lanes), hazard.mask, absentee,
                   otherMask ? "gives another mask" : "waits at " + facts::lineName(other, call),
                   whenDataDiffer(hazard)),
       otherMask ? "give all lanes that a mask names that same mask"
@@ -47,16 +47,16 @@ Finding lanesNeverCome(const KernelFacts& kernel, const Hazard& hazard) {
           ? "let all threads of the group make the call, with a neutral value in those that have no work"
           : "let all lanes of the mask make the call, or take the mask from a __ballot_sync of the "
             "condition, before the branch");
-  if (!otherMask) addRelated(finding, other, absentee + " waits here");
+  if (!otherMask) addPartner(finding, other, absentee + " waits here");
   return finding;
 }
 
 Finding absentSource(const KernelFacts& kernel, const Hazard& hazard) {
   const unsigned lane = hazard.second.thread % kWarpSize;
-  const bool exists = hazard.second.thread < hazard.setting.block.volume();
+  const bool exists = hazard.second.thread < hazard.launchInfo.block.volume();
   const bool named = (hazard.mask >> lane & 1) != 0;
   const std::string cause =
-      !exists ? fmt::format("a block of {} does not have", facts::blockName(hazard.setting.block))
+      !exists ? fmt::format("a block of {} does not have", facts::blockName(hazard.launchInfo.block))
       : named ? "exits without this call"
               : fmt::format("the mask {:#010x} leaves out", hazard.mask);
   const std::string others =
@@ -64,7 +64,7 @@ Finding absentSource(const KernelFacts& kernel, const Hazard& hazard) {
   return findingAtAccess(
       kWarpMask, kernel, hazard,
       fmt::format("{} takes a value from lane {}, which {}{}, and an undefined value reaches a result{}",
-                  threadName(hazard.setting, hazard.first), lane, cause, others, whenDataDiffer(hazard)),
+                  threadName(hazard.launchInfo, hazard.first), lane, cause, others, whenDataDiffer(hazard)),
       exists && named ? "let all lanes make the call, before any branch or return, with a neutral value in "
                         "those that have no work"
       : exists ? "use the result only where the source lane is in the mask; for groups of a fixed size, pass "
@@ -76,26 +76,26 @@ Finding absentSource(const KernelFacts& kernel, const Hazard& hazard) {
 
 Finding partialTeam(const KernelFacts& kernel, const Hazard& hazard) {
   const bool ofWarp = hazard.kind == Kind::PartialWarp;
-  const bool exists = hazard.second.thread < hazard.setting.block.volume();
+  const bool exists = hazard.second.thread < hazard.launchInfo.block.volume();
   const Location& call = kernel.place(hazard.first.site);
   const Location& other = kernel.place(hazard.second.site);
-  const std::string absentee = threadName(hazard.setting, hazard.second);
+  const std::string absentee = threadName(hazard.launchInfo, hazard.second);
   const std::string cause =
-      !exists          ? fmt::format("a block of {} ends within it", facts::blockName(hazard.setting.block))
+      !exists ? fmt::format("a block of {} ends within it", facts::blockName(hazard.launchInfo.block))
       : !other.valid() ? absentee + " exits without it"
       : other == call  ? absentee + " comes to it through another call"
                        : fmt::format("{} waits at {}", absentee, facts::lineName(other, call));
   Finding finding = findingAtAccess(
       kWarpMask, kernel, hazard,
       fmt::format("{} runs an instruction that needs its whole {}, but {}{}",
-                  threadName(hazard.setting, hazard.first), ofWarp ? "warp" : "warpgroup", cause,
+                  threadName(hazard.launchInfo, hazard.first), ofWarp ? "warp" : "warpgroup", cause,
                   whenDataDiffer(hazard)),
       !exists ? (ofWarp ? "launch a multiple of 32 threads"
                         : "let only whole warpgroups run it; each is 128 threads, from a multiple of 128")
       : ofWarp
           ? "let all 32 lanes run it together, and guard only their loads and stores"
           : "let all four warps of a warpgroup run it; each warpgroup starts at a multiple of 128 threads");
-  if (other != call) addRelated(finding, other, absentee + " waits here");
+  if (other != call) addPartner(finding, other, absentee + " waits here");
   return finding;
 }
 

@@ -6,14 +6,13 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include "callers_memory.h"
-#include "kernel_store.h"
 #include "past_divergence.h"
 #include "reporter.h"
 #include "smemlint/analysis/examine.h"
-#include "smemlint/analysis/twins.h"
+#include "smemlint/cache/kernel_store.h"
+#include "smemlint/cache/stored_result.h"
 #include "smemlint/ir/slice.h"
 #include "smemlint/lower/translate.h"
-#include "stored_result.h"
 #include "tasks.h"
 #include "usage_map.h"
 
@@ -51,6 +50,7 @@ std::string shellCommand(const std::vector<std::string>& arguments) {
 std::vector<Finding> reportCounterexample(Report report, const Examination& examination) {
   std::vector<Finding> findings = report({.kernel = examination.facts.kernel,
                                           .target = examination.facts.target,
+                                          .codeDoubt = examination.facts.codeDoubt,
                                           .hazards = {*examination.counterexample},
                                           .coordinators = examination.facts.coordinators});
   for (Finding& finding : findings) {
@@ -68,16 +68,17 @@ std::vector<Finding> reportRacesOnScratch(Report report, const ir::Kernel& funct
   const facts::KernelFacts all = examine(*changed, {}, task, hosts).facts;
   return report({.kernel = *changed,
                  .target = all.target,
+                 .codeDoubt = all.codeDoubt,
                  .hazards = racesOnScratch(all),
-                 .settings = all.settings,
+                 .triedLaunches = all.triedLaunches,
                  .splitStatements = all.splitStatements,
                  .splitWarpStatements = all.splitWarpStatements,
                  .coordinators = all.coordinators});
 }
 
-KernelOutcome analyzeKernel(const ir::Kernel& kernel, const ir::Launchers& launchers, const Task& task,
-                            bool mapsUsage, launch::HostCache& hosts, Twins* twins, Report report) {
-  const Examination examination = examine(kernel, launchers, task, hosts, twins);
+cache::KernelOutcome analyzeKernel(const ir::Kernel& kernel, const ir::Launchers& launchers, const Task& task,
+                                   bool mapsUsage, launch::HostCache& hosts, Memo* memo, Report report) {
+  const Examination examination = examine(kernel, launchers, task, hosts, memo);
   const facts::KernelFacts& facts = examination.facts;
   std::vector<Finding> findings = report(facts);
   if (examination.counterexample) llvm::append_range(findings, reportCounterexample(report, examination));
@@ -88,12 +89,12 @@ KernelOutcome analyzeKernel(const ir::Kernel& kernel, const ir::Launchers& launc
       llvm::append_range(findings, report(rest));
     });
   }
-  KernelOutcome outcome{.summary = summarize(examination), .findings = std::move(findings)};
+  cache::KernelOutcome outcome{.result = summarize(examination), .findings = std::move(findings)};
   if (losesStep(facts)) {
-    outcome.summary.result.losesStep = true;
-    outcome.summary.ledger.push_back({ir::LedgerKind::Cutoff, {}, std::string(kLostStep)});
+    outcome.result.losesStep = true;
+    outcome.result.ledger.push_back({ir::LedgerKind::Cutoff, {}, std::string(kLostStep)});
   }
-  if (mapsUsage) outcome.summary.result.usage = mapUsage(facts);
+  if (mapsUsage) outcome.result.usage = mapUsage(facts);
   if (const auto dynamic = kernel.program.dynamicObject();
       dynamic && facts.accessedObjects.contains(*dynamic))
     outcome.dynamicAlignment = std::max(kMinDynamicAlignment, kernel.program.shared[*dynamic].align);
@@ -104,9 +105,10 @@ FileResult analyzeAfresh(const Request& request) {
   FileResult result;
   const Architecture target = Architecture::named(request.parse.target());
   launch::HostCache hosts;
-  Twins twins;
+  Memo memo;
+  Location family;  // The template whose instantiations share the memo.
   Reporter reporter(request);
-  KernelStore store(request);
+  cache::KernelStore store(request);
   std::uint64_t dynamicAlignment = 1;
   const auto checkTask = [&](const ir::Kernel& kernel, const ir::Launchers& launchers,
                              const lower::KernelSyntax& syntax, const Task& task) {
@@ -117,16 +119,20 @@ FileResult analyzeAfresh(const Request& request) {
                                      kernel.plainName, name);
     }
     const auto report = [&](const facts::KernelFacts& some) { return reporter.report(some, syntax); };
-    KernelOutcome outcome = store.obtain(kernel, launchers, task, [&](const ir::Launchers& watched) {
-      const bool mayHaveTwins = kernel.family.size > 1 && !request.parse.cacheFolder.empty();
-      return analyzeKernel(kernel, watched, task, request.usage, hosts, mayHaveTwins ? &twins : nullptr,
-                           report);
-    });
+    if (std::exchange(family, kernel.where) != kernel.where) memo = {};
+    Memo* shared = kernel.family.size > 1 && !request.parse.cacheFolder.empty() ? &memo : nullptr;
+    // An outcome with a proof also serves who asks for none.
+    Task unproved = task;
+    unproved.proves = false;
+    cache::KernelOutcome outcome = store.obtain(
+        kernel, launchers, records::bytesOf(unproved), task.proves, [&](const ir::Launchers& watched) {
+          return analyzeKernel(kernel, watched, task, request.usage, hosts, shared, report);
+        });
     // It is no part of what the file builds, so there is no verdict to give.
     if (kernel.spareHelper && outcome.findings.empty()) return;
     for (Finding& finding : outcome.findings)
       reporter.writeFixes(result.findings.emplace_back(std::move(finding)), syntax);
-    result.kernels.push_back(putIntoWords(outcome.summary));
+    completeReason(result.kernels.emplace_back(std::move(outcome.result)));
     dynamicAlignment = std::max(dynamicAlignment, outcome.dynamicAlignment);
   };
   const auto check = [&](const ir::Kernel& kernel, const ir::Launchers& launchers,
@@ -146,9 +152,8 @@ FileResult analyzeAfresh(const Request& request) {
     const std::string reason = "its declaration does not compile";
     result.kernels.push_back({.name = lost.message,
                               .where = lost.where,
-                              .verdict = Verdict::Skipped,
-                              .reason = reason,
-                              .assumptions = {{lost.where, reason}}});
+                              .ledger = {{ir::LedgerKind::UnreadCode, lost.where, reason}},
+                              .reason = reason});
   }
   if (request.dumpCommand) result.dump += shellCommand(report.command);
   result.compileErrors = std::move(report.errors);
@@ -167,7 +172,7 @@ FileResult analyzeAfresh(const Request& request) {
 
 FileResult analyzeFile(const Request& request) {
   if (request.parse.cacheFolder.empty()) return analyzeAfresh(request);
-  StoredResult stored(request);
+  cache::StoredResult stored(request, parse::clangCommand(request.parse));
   if (std::optional<FileResult> known = stored.load()) return std::move(*known);
   FileDependencies dependencies;
   Request watched = request;

@@ -124,6 +124,10 @@ void enterRuns(const ir::Kernel& kernel, const explore::Exploration& runs, ir::L
   for (const explore::Trial& trial : runs.trials.all()) {
     for (const auto& [kind, pc] : trial.run.cutoffs) cutoff(pc, describe(kind));
     for (const Pc pc : trial.seen.forgotten) cutoff(pc, kForgotten);
+    for (const Pc pc : trial.seen.scatters) {
+      if (llvm::none_of(trial.seen.hazards, [&](const auto& entry) { return entry.second.second == pc; }))
+        cutoff(pc, "the indices that this store loads are taken to differ between threads");
+    }
     if (trial.launchesLeftOut)
       ledger.add(LedgerKind::Cutoff, describeLaunch(trial.origin, trial.launch).launch,
                  "the scenarios followed only a part of the host's loops up to this launch");
@@ -163,17 +167,12 @@ void enterGridRuns(const explore::Exploration& runs, ir::Ledger& ledger) {
 
 void enterHazards(const facts::KernelFacts& kernel, ir::Ledger& ledger) {
   for (const facts::Hazard& hazard : kernel.hazards) {
-    const bool outside = (hazard.kind == Kind::OutOfBounds || hazard.kind == Kind::BeyondLaunch) &&
-                         hazard.certainty() != facts::Certainty::Guessed;
-    if (!outside && !hazard.contradictsProof()) continue;
+    const std::string_view obstacle = traitsOf(hazard.kind).obstacle;
+    if (obstacle.empty() || (!hazard.contradictsProof() && hazard.certainty() == facts::Certainty::Guessed))
+      continue;
     ledger.add(LedgerKind::Obstacle,
                kernel.site((hazard.kind == Kind::Race ? hazard.second : hazard.first).site).where,
-               outside                           ? "a scenario showed an index out of bounds"
-               : hazard.kind == Kind::Race       ? "a scenario showed a race"
-               : hazard.kind == Kind::Divergence ? "a scenario showed a divergent barrier"
-               : hazard.lacksTeam()   ? "a scenario showed an instruction that lacks some of its threads"
-               : hazard.isAboutMask() ? "a scenario showed a wrong mask"
-                                      : "a scenario showed a fault of synchronisation");
+               fmt::format("a scenario showed {}", obstacle));
   }
 }
 

@@ -65,7 +65,7 @@ void describeLaunches(const explore::KernelContext& context, explore::Exploratio
       facts.launches.push_back({describeLaunch(start.origin, launch), isSizeKnown(launch)});
   }
   const auto isDynamic = [](const facts::LaunchFact& launch) {
-    return launch.sizeKnown && *launch.setting.dynamicBytes != 0;
+    return launch.sizeKnown && *launch.launchInfo.dynamicBytes != 0;
   };
   if (llvm::any_of(facts.launches, isDynamic)) facts.optIns = optIns(context, runs.trials);
 }
@@ -76,14 +76,15 @@ void describeRuns(const explore::KernelContext& context, explore::Exploration& r
     ++facts.runs;
     facts.cutShort |= trial.run.cutShort;
     facts.reachedObjects.insert(trial.seen.reachedObjects.begin(), trial.seen.reachedObjects.end());
-    if (llvm::none_of(facts.settings, [&](const facts::LaunchDescription& known) {
+    if (llvm::none_of(facts.triedLaunches, [&](const facts::LaunchDescription& known) {
           return known.block == trial.launch.shape();
         }))
-      facts.settings.push_back(describeLaunch(trial.origin, trial.launch));
+      facts.triedLaunches.push_back(describeLaunch(trial.origin, trial.launch));
   }
-  facts.shapesKnown = runs.ledger.entries().empty() && !facts.ledger.has(ir::LedgerKind::UnfollowedLaunch) &&
-                      context.launchers.sideEntries.empty() &&
-                      llvm::none_of(facts.settings, std::mem_fn(&facts::LaunchDescription::blockAssumed));
+  facts.shapesKnown =
+      runs.ledger.entries().empty() && !facts.ledger.has(ir::LedgerKind::UnfollowedLaunch) &&
+      context.launchers.sideEntries.empty() &&
+      llvm::none_of(facts.triedLaunches, std::mem_fn(&facts::LaunchDescription::blockAssumed));
   facts.allReached = runs.unreached().empty();
   facts.liveTogether = findLiveTogether(runs.trials);
   describeSplits(runs.trials, facts);

@@ -3,7 +3,6 @@
 #include "bookkeeping.h"
 #include "callers_memory.h"
 #include "describe.h"
-#include "smemlint/analysis/twins.h"
 #include "smemlint/explore/judge.h"
 #include "smemlint/explore/survey.h"
 #include "smemlint/prove/prove.h"
@@ -29,8 +28,7 @@ void proveForSharedParameters(const explore::Survey& survey, std::uint64_t steps
              "all threads are taken to give it the same arguments, and arrays that do not overlap");
 }
 
-void prove(const explore::KernelContext& context, const explore::Exploration& runs, Twins* twins,
-           Examination& result) {
+void prove(const explore::KernelContext& context, const explore::Exploration& runs, Examination& result) {
   facts::KernelFacts& facts = result.facts;
   const explore::Survey survey = surveyLaunches(context, runs);
   const bool thorough = runs.trials.effort().full;
@@ -38,10 +36,9 @@ void prove(const explore::KernelContext& context, const explore::Exploration& ru
   const std::uint64_t steps = prove::stepsFor(context.kernel.family.size, thorough);
   const bool byRuns = runs.plan->needsRunForProof();
   const prove::Options options{.steps = steps, .suspects = thorough};
-  result.proof = byRuns ? prove::proveByRuns(context, runs, survey.cases)
-                 : twins != nullptr
-                     ? twins->prove(survey.cases, options)
-                     : prove::prove(context.kernel.program, context.slicer, survey.cases, options);
+  result.proof =
+      byRuns ? prove::proveByRuns(context, runs, survey.cases)
+             : prove::prove(context.kernel.program, context.slicer, survey.cases, options, context.memo);
   if (result.proof.holds && facts.ledger.has(ir::LedgerKind::CallersMemory))
     proveForSharedParameters(survey, steps, result);
   facts.ledger.add(survey.ledger);
@@ -57,7 +54,7 @@ void prove(const explore::KernelContext& context, const explore::Exploration& ru
   if (std::optional<explore::Exploration> whole = runLoopsWhole(context, runs)) {
     std::vector<facts::Hazard> faults = faultsIn(std::move(*whole), explore::InputOrigin::Ordinary);
     // One run cannot show that a fault survives other values.
-    std::erase_if(faults, [](const facts::Hazard& fault) { return !fault.setting.values.empty(); });
+    std::erase_if(faults, [](const facts::Hazard& fault) { return !fault.launchInfo.values.empty(); });
     if (!faults.empty()) return llvm::append_range(facts.hazards, faults);
   }
   // A run for a proof keeps to the source's own launch, and differs from the scenarios only in its block.
@@ -69,8 +66,7 @@ void prove(const explore::KernelContext& context, const explore::Exploration& ru
   if (!faults.empty()) result.counterexample = faults.front();
 }
 
-void examineBlock(const explore::KernelContext& context, const Task& task, Twins* twins,
-                  Examination& result) {
+void examineBlock(const explore::KernelContext& context, const Task& task, Examination& result) {
   facts::KernelFacts& facts = result.facts;
   std::unique_ptr<exec::ExecutionPlan> plan = planOf(context, ir::Detail::Addresses);
   describeCode(*plan, facts);
@@ -94,7 +90,7 @@ void examineBlock(const explore::KernelContext& context, const Task& task, Twins
   enterRuns(context.kernel, runs, facts.ledger);
   enterHazards(facts, facts.ledger);
   if (task.profiles) facts.profile = std::make_shared<facts::Profile>(profile(runs.trials));
-  if (task.proves && deservesProof(facts)) prove(context, runs, twins, result);
+  if (task.proves && deservesProof(facts)) prove(context, runs, result);
 }
 
 void examineGrid(const explore::KernelContext& context, facts::KernelFacts& facts) {
@@ -109,17 +105,15 @@ void examineGrid(const explore::KernelContext& context, facts::KernelFacts& fact
 }  // namespace
 
 Examination examine(const ir::Kernel& kernel, const ir::Launchers& launchers, const Task& task,
-                    launch::HostCache& hosts, Twins* twins) {
-  Examination result{
-      .facts = {.kernel = kernel, .target = task.target, .sizeDoubt = explore::doubtSizes(kernel)}};
+                    launch::HostCache& hosts, Memo* memo) {
+  Examination result{.facts = {.kernel = kernel,
+                               .target = task.target,
+                               .sizeDoubt = explore::doubtSizes(kernel),
+                               .codeDoubt = task.unknownMacro ? explore::doubtUnknownCode() : nullptr}};
   const ir::Slicer slicer(kernel.program);
-  explore::KernelContext context{kernel, slicer, launchers, hosts, task.stated};
-  if (twins != nullptr) {
-    twins->setKernel(kernel, slicer);
-    context.watch = std::bind_front(&Twins::watch, twins);
-  }
+  explore::KernelContext context{kernel, slicer, launchers, hosts, task.stated, memo};
   hosts.setKernel(slicer, kernel.program);
-  examineBlock(context, task, twins, result);
+  examineBlock(context, task, result);
   // Which buffers the threads give a device function is not known.
   if (task.followsGlobal && !kernel.deviceFunction) examineGrid(context, result.facts);
   return result;

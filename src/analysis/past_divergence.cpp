@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "smemlint/ir/limits.h"
 #include "smemlint/ir/structure.h"
 
 namespace smemlint::analysis {
@@ -11,9 +12,6 @@ namespace {
 
 using facts::Hazard;
 using Kind = Hazard::Kind;
-
-/// Each costs all the scenarios once more. The ledger says that the rest is not examined.
-constexpr unsigned kMaxRounds = 4;
 
 bool isBarrier(const ir::Instr& instr) { return instr.op == ir::Op::Barrier; }
 
@@ -88,7 +86,7 @@ void examinePastDivergence(const facts::KernelFacts& kernel, const ir::Launchers
   ir::Kernel changed = kernel.kernel;
   std::vector<Hazard> hazards = kernel.hazards;
   std::set<ir::SiteId> passed;
-  for (unsigned round = 0; round < kMaxRounds; ++round) {
+  for (unsigned round = 0; round < limits::kDivergentBarriersRemoved; ++round) {
     const std::optional<ir::Pc> end = dropFirstDivergent(changed.program.code, hazards);
     if (!end) return;
     passed.merge(sitesBefore(changed.program.code, *end));
@@ -106,8 +104,9 @@ void examinePastDivergence(const facts::KernelFacts& kernel, const ir::Launchers
     });
     return use({.kernel = changed,
                 .target = all.target,
+                .codeDoubt = all.codeDoubt,
                 .hazards = std::move(behind),
-                .settings = all.settings,
+                .triedLaunches = all.triedLaunches,
                 .splitStatements = all.splitStatements,
                 .splitWarpStatements = all.splitWarpStatements,
                 .coordinators = all.coordinators});

@@ -29,6 +29,7 @@ std::vector<Finding> Reporter::report(const facts::KernelFacts& facts, const low
   }
   rules::linkSymptoms(facts, findings);
   for (Finding& finding : findings) {
+    if (request_.unknownMacro) finding.related.push_back(*request_.unknownMacro);
     const facts::Hazard* hazard = std::exchange(finding.hazard, nullptr);
     if (hazard != nullptr && request_.pictures) finding.picture = show::draw(facts, *hazard);
     if (hazard != nullptr && request_.reproducers && finding.severity != Severity::Note)

@@ -35,6 +35,7 @@ bool needsProfiles(const Request& request) {
 std::vector<Task> tasksFor(const Request& request, const ir::Kernel& kernel) {
   Task common{.target = Architecture::named(request.parse.target()),
               .stated = statedLaunch(request, kernel),
+              .unknownMacro = request.unknownMacro,
               .profiles = needsProfiles(request),
               .proves = request.proves,
               .followsGlobal = request.rules.contains("global-race")};

@@ -68,7 +68,7 @@ std::vector<Overlay> findOverlays(const KernelFacts& kernel, const facts::Static
 const ProfiledRun* runToShow(const KernelFacts& kernel) {
   if (!kernel.profile || kernel.profile->runs.empty()) return nullptr;
   return &*std::ranges::max_element(kernel.profile->runs, {}, [](const ProfiledRun& run) {
-    return run.sizeKnown ? *run.setting.dynamicBytes : 0;
+    return run.sizeKnown ? *run.launchInfo.dynamicBytes : 0;
   });
 }
 
@@ -102,8 +102,8 @@ std::vector<Region> mergeParts(const KernelFacts& kernel, const ProfiledRun& run
 
 DynamicUsage mapDynamic(const KernelFacts& kernel, const ProfiledRun& run) {
   DynamicUsage dynamic{.parts = mergeParts(kernel, run)};
-  if (run.setting.dynamicBytes) {
-    dynamic.bytes = *run.setting.dynamicBytes;
+  if (run.launchInfo.dynamicBytes) {
+    dynamic.bytes = *run.launchInfo.dynamicBytes;
     dynamic.basis = run.sizeKnown ? DynamicUsage::Basis::Launch : DynamicUsage::Basis::Assumed;
   } else {
     for (const facts::DynamicPart& part : run.parts) dynamic.bytes = std::max(dynamic.bytes, part.end);
@@ -143,9 +143,10 @@ std::optional<Usage> mapUsage(const KernelFacts& kernel) {
   const auto buffer = program.dynamicObject();
   if (buffer && kernel.accessedObjects.contains(*buffer)) usage.dynamic.emplace();
   if (const ProfiledRun* run = runToShow(kernel)) {
-    usage.occupancy = {.blockThreads = run->setting.block.volume(),
-                       .blockAssumed = run->setting.blockAssumed};
-    if (usage.dynamic || run->setting.dynamicBytes.value_or(0) != 0) usage.dynamic = mapDynamic(kernel, *run);
+    usage.occupancy = {.blockThreads = run->launchInfo.block.volume(),
+                       .blockAssumed = run->launchInfo.blockAssumed};
+    if (usage.dynamic || run->launchInfo.dynamicBytes.value_or(0) != 0)
+      usage.dynamic = mapDynamic(kernel, *run);
   }
   if (usage.variables.empty() && !usage.dynamic) return std::nullopt;
   return usage;

@@ -21,12 +21,12 @@ std::string listed(const std::vector<std::string>& items) {
 }
 
 /// One clause for each message with the given effect, after the places that it is about.
-std::vector<std::string> clauses(const Summary& kernel, Effect effect, std::string_view lead = "") {
+std::vector<std::string> clauses(const KernelResult& kernel, Effect effect, std::string_view lead = "") {
   llvm::MapVector<llvm::StringRef, std::vector<std::string>> placesOf;
   for (const ir::LedgerEntry& entry : kernel.ledger) {
     if (effectOf(entry.kind) != effect) continue;
     std::vector<std::string>& places = placesOf[entry.message];
-    if (entry.where.valid()) places.push_back(facts::lineName(entry.where, kernel.result.where));
+    if (entry.where.valid()) places.push_back(facts::lineName(entry.where, kernel.where));
   }
   std::vector<std::string> result;
   for (const auto& [message, places] : placesOf) {
@@ -39,8 +39,8 @@ std::vector<std::string> clauses(const Summary& kernel, Effect effect, std::stri
 
 std::string describeRuns(const facts::KernelFacts& kernel) {
   std::vector<std::string> shapes;
-  for (const facts::LaunchDescription& setting : kernel.settings)
-    shapes.push_back(facts::blockName(setting.block) + (setting.blockAssumed ? " (assumed)" : ""));
+  for (const facts::LaunchDescription& launchInfo : kernel.triedLaunches)
+    shapes.push_back(facts::blockName(launchInfo.block) + (launchInfo.blockAssumed ? " (assumed)" : ""));
   return fmt::format("ran {} scenario{} with blocks of {}", kernel.runs, kernel.runs == 1 ? "" : "s",
                      listed(shapes));
 }
@@ -85,28 +85,20 @@ std::string describeProof(const Examination& examination) {
                      fmt::join(launches, ", or "));
 }
 
-Verdict verdictOf(const Examination& examination) {
-  const facts::KernelFacts& kernel = examination.facts;
-  if (kernel.ledger.has(Effect::Skips)) return Verdict::Skipped;
-  // With no shared memory in sight, a function that is not seen is all that there is to prove.
-  const bool holds =
-      kernel.needsProof() ? examination.proof.holds : !kernel.ledger.has(ir::LedgerKind::UnseenFunction);
-  return holds && !kernel.ledger.has(Effect::BlocksProof) ? Verdict::Proved : Verdict::Checked;
-}
-
 std::string leadFor(Verdict verdict, const Examination& examination) {
   if (!examination.facts.needsProof()) return "it uses no shared memory and has no barrier";
   return verdict == Verdict::Proved ? describeProof(examination) : describeRuns(examination.facts);
 }
 
-std::string reasonFor(const Summary& kernel) {
-  const Verdict verdict = kernel.result.verdict;
+std::string reasonFor(const KernelResult& kernel) {
+  const Verdict verdict = kernel.verdict();
   if (verdict == Verdict::Skipped) return clauses(kernel, Effect::Skips).front();
-  std::vector<std::string> parts{kernel.lead};
+  std::vector<std::string> parts{kernel.reason};
   llvm::append_range(parts, clauses(kernel, Effect::BlocksProof, "no proof"));
   if (verdict == Verdict::Checked && parts.size() == 1)
-    parts.emplace_back(kernel.needsProof ? "no proof was tried"
-                                         : "no proof, since it calls code that is not in sight");
+    parts.emplace_back(kernel.usesShared || kernel.usesMasks
+                           ? "no proof was tried"
+                           : "no proof, since it calls code that is not in sight");
   llvm::append_range(parts, clauses(kernel, Effect::Conditions));
   llvm::append_range(parts, clauses(kernel, Effect::LimitsRuns));
   return fmt::format("{}", fmt::join(parts, "; "));
@@ -114,31 +106,29 @@ std::string reasonFor(const Summary& kernel) {
 
 }  // namespace
 
-Summary summarize(const Examination& examination) {
+KernelResult summarize(const Examination& examination) {
   const facts::KernelFacts& kernel = examination.facts;
-  const Verdict verdict = verdictOf(examination);
+  KernelResult result{
+      .name = kernel.kernel.name,
+      .where = kernel.kernel.where,
+      .deviceFunction = kernel.kernel.deviceFunction,
+      .guessed = kernel.kernel.templateArguments != ir::Kernel::Arguments::Given,
+      .usesShared = kernel.usesShared,
+      .usesMasks = kernel.usesMasks,
+      .staticSharedBytes = layOutStatic(kernel).bytes,
+      // With no shared memory in sight, a function that is not seen is all that there is to prove.
+      .hasProof =
+          kernel.needsProof() ? examination.proof.holds : !kernel.ledger.has(ir::LedgerKind::UnseenFunction),
+      .ledger = kernel.ledger.entries()};
   // A proof is for some launch, and no run has contradicted it.
-  if (verdict == Verdict::Proved && kernel.needsProof()) {
+  if (result.verdict() == Verdict::Proved && kernel.needsProof()) {
     SMEMLINT_ASSERT(!examination.proof.launches.empty());
     SMEMLINT_ASSERT(llvm::none_of(kernel.hazards, std::mem_fn(&facts::Hazard::contradictsProof)));
   }
-  KernelResult result{.name = kernel.kernel.name,
-                      .where = kernel.kernel.where,
-                      .deviceFunction = kernel.kernel.deviceFunction,
-                      .usesShared = kernel.usesShared,
-                      .usesMasks = kernel.usesMasks,
-                      .staticSharedBytes = layOutStatic(kernel).bytes,
-                      .verdict = verdict};
-  result.guessed = kernel.kernel.templateArguments != ir::Kernel::Arguments::Given;
-  return {std::move(result), leadFor(verdict, examination), kernel.needsProof(), kernel.ledger.entries()};
-}
-
-KernelResult putIntoWords(const Summary& summary) {
-  KernelResult result = summary.result;
-  result.reason = reasonFor(summary);
-  for (const ir::LedgerEntry& entry : summary.ledger)
-    result.assumptions.push_back({entry.where, entry.message});
+  result.reason = leadFor(result.verdict(), examination);
   return result;
 }
+
+void completeReason(KernelResult& kernel) { kernel.reason = reasonFor(kernel); }
 
 }  // namespace smemlint::analysis

@@ -12,7 +12,7 @@ constexpr std::array kDetectors{watchBounds,        watchAlignment, watchInitial
                                 watchBarrierFaults, watchProxies,   watchClusterExits,   watchMasks};
 
 /// A proof does not cover the other kinds.
-constexpr std::array kDetectorsOfProof{watchBounds,  watchAllRaces,     watchDivergence, watchBarrierFaults,
+constexpr std::array kDetectorsOfProof{watchBounds,  watchRaceFreedom,  watchDivergence, watchBarrierFaults,
                                        watchProxies, watchClusterExits, watchMasks};
 
 constexpr std::array kDetectorsOfGrid{watchGlobalRaces};
@@ -21,7 +21,7 @@ constexpr std::array kDetectorsOfGrid{watchGlobalRaces};
 void complete(const RunState& runState, Observation& observation) {
   facts::Hazard& hazard = observation.hazard;
   observation.addresses |= runState.launch.shapeTaint();
-  hazard.setting.severalBlocks = runState.threadLayout.blocks > 1;
+  hazard.launchInfo.severalBlocks = runState.threadLayout.blocks > 1;
   for (const auto& [pc, event] :
        {std::pair(observation.first, &hazard.first), std::pair(observation.second, &hazard.second)}) {
     event->block = runState.threadLayout.blockOf(event->thread);

@@ -1,14 +1,16 @@
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 
-#include "observers.h"
+#include "shadow_memory.h"
 
 namespace smemlint::detect {
 namespace {
 
 using exec::GlobalAccess;
-using exec::Order;
 using ir::Op;
+using Record = ShadowMemory::Record;
+using Accessor = ShadowMemory::Accessor;
+using WordAccess = ShadowMemory::WordAccess;
 using Lack = facts::Hazard::Lack;
 using Memory = facts::Event::Memory;
 
@@ -23,36 +25,42 @@ bool canOrderBlocks(const ExecutionPlan& plan) {
 
 bool isReceiver(const ir::Instr& instr) { return instr.op == Op::Atomic && instr.result != ir::kNoValue; }
 
-/// Shadow memory for the global buffers that a kernel writes: for each word, who has touched it.
+/// Finds witnesses of races on the global buffers that a kernel writes. Flags in those buffers can order
+/// accesses.
 class GlobalRaces final : public Detector {
  public:
   GlobalRaces(const ExecutionPlan& plan, Observations& seen)
-      : Detector(plan, seen), epochsOrderBlocks_(canOrderBlocks(plan)), latest_(plan.code.size()) {}
+      : Detector(plan, seen),
+        epochsOrderBlocks_(canOrderBlocks(plan)),
+        shadow_(plan, seen, kGlobalMemory, ShadowMemory::Retention::Sample) {}
 
   void onConverged(const RunState& runState, llvm::ArrayRef<Thread> threads) override {
     converged_.resize(runState.threadLayout.count());
     for (const Thread thread : threads) converged_[thread] = count_;
   }
 
-  void onGlobal(const RunState& runState, const GlobalAccess& access) override {
+  void onGlobal(const RunState& runState, const GlobalAccess& global) override {
+    if (std::exchange(epoch_, runState.order.epoch()) != epoch_) beforeEpoch_ = count_;
     ++count_;
-    followFlags(runState, access);
-    const std::int64_t end = access.address + access.bytes;
-    const auto value = static_cast<std::uint64_t>(access.value.value_or(0));
-    for (std::int64_t from = access.address; from < end; from = (from | 3) + 1) {
-      const std::int64_t bytes = std::min(end, (from | 3) + 1) - from;
-      const std::uint32_t bits = UINT32_MAX >> (32 - 8 * bytes) << (8 * (from & 3));
-      const Piece piece{
-          access, from / 4, bits,
-          static_cast<std::uint32_t>(value >> (8 * ((from - access.address) & 7)) << (8 * (from & 3))) &
-              bits};
-      std::uint32_t& head = words_[piece.word];
-      for (std::uint32_t i = head; i != kNone; i = records_[i].next)
-        check(runState, head, records_[i], piece);
-      add(runState, head, piece);
-    }
-    latest_[access.pc].resize(runState.threadLayout.count());
-    latest_[access.pc][access.thread] = access.address;
+    shadow_.follow(runState);
+    followFlags(runState, global);
+    const ir::Instr& instr = plan.code[global.pc];
+    const Access access{.pc = global.pc,
+                        .thread = global.thread,
+                        .action = writes(instr) ? actionOf(instr) : ir::Action::Read,
+                        .hasValue = instr.op == Op::Store && global.value,
+                        .bytes = global.bytes,
+                        .offset = global.address,
+                        .value = global.value.value_or(0)};
+    shadow_.forEachWord(access, [&](const WordAccess& piece) {
+      check(runState, piece);
+      const auto byOtherThread = [&](const Record& store) {
+        return store.pc == access.pc && store.mask == piece.mask && store.issuer != access.thread;
+      };
+      if (shadow_.anyRecord(piece.cell.writes, byOtherThread)) sharedStores_.insert(access.pc);
+      shadow_.add(piece, {access.thread, runState.order.now()}, count_);
+    });
+    shadow_.noteLatest(access, access.thread);
   }
 
   bool confirm(const RunState& runState, const exec::Scenario& /*scenario*/, Observation& race) override {
@@ -86,34 +94,6 @@ class GlobalRaces final : public Detector {
   }
 
  private:
-  static constexpr std::uint32_t kNone = 0;
-  static constexpr unsigned kMaxRecords = 16;
-
-  /// An access as far as it falls into one word.
-  struct Piece {
-    const GlobalAccess& access;
-    std::int64_t word;
-    std::uint32_t bits;
-    std::uint32_t value;
-  };
-
-  struct Witness {
-    Order::Time time = 0;
-    std::uint32_t epoch = 0;
-    std::uint32_t count = 0;
-    std::uint32_t value = 0;
-    Thread thread = 0;
-  };
-
-  /// The accesses of one instruction to the same bytes: the latest, and the latest before it from another
-  /// lane, another warp and another block.
-  struct Record {
-    std::uint32_t next = kNone;
-    Pc pc = 0;
-    std::uint32_t bits = 0;
-    std::array<Witness, 4> witnesses{};
-  };
-
   struct Receipt {
     std::uint32_t count = 0;
     Pc pc = 0;
@@ -145,15 +125,16 @@ class GlobalRaces final : public Detector {
     if (!role.awaits || !llvm::is_contained({Load, Add}, instr.as<ir::AtomicKind>())) return;
     Wait& wait = waits_[access.pc];
     wait.sawAssumedValue |= access.initial && ir::decode(access.address).space != ir::Space::Variable;
-    wait.repeated |= !latest_[access.pc].empty() && latest_[access.pc][access.thread] == access.address;
+    const auto latest = shadow_.latestAt(access.pc);
+    wait.repeated |= !latest.empty() && latest[access.thread].offset == access.address;
   }
 
   /// Whether one block has set a flag since an access, and the other has read it.
-  [[nodiscard]] bool hasSignalled(unsigned from, unsigned to, const Witness& since) const {
+  [[nodiscard]] bool hasSignalled(unsigned from, unsigned to, const Accessor& since) const {
     return llvm::any_of(handshakes_[from].lastSent, [&](const auto& sent) {
       const auto read = handshakes_[to].received.find(sent.first);
-      return sent.second > since.count && read != handshakes_[to].received.end() &&
-             read->second.count > since.count;
+      return sent.second > since.serial && read != handshakes_[to].received.end() &&
+             read->second.count > since.serial;
     });
   }
 
@@ -163,9 +144,9 @@ class GlobalRaces final : public Detector {
       return false;
     std::size_t stores = 0;
     std::size_t updates = 0;
-    for (const auto [loaded, stored] : llvm::zip(latest_[load], latest_[store])) {
-      stores += stored != 0 ? 1 : 0;
-      updates += stored != 0 && loaded == stored ? 1 : 0;
+    for (const auto [loaded, stored] : llvm::zip(shadow_.latestAt(load), shadow_.latestAt(store))) {
+      stores += stored.offset != 0 ? 1 : 0;
+      updates += stored.offset != 0 && loaded.offset == stored.offset ? 1 : 0;
     }
     // A thread may have gone on to load where it found nothing to change.
     return 2 * updates > stores;
@@ -173,22 +154,6 @@ class GlobalRaces final : public Detector {
 
   [[nodiscard]] bool isStrong(Pc pc) const {
     return plan.code[pc].op == Op::Atomic || plan.site(pc).isVolatile || plan.site(pc).uncached;
-  }
-
-  /// Whether the thread's latest access at the record's instruction went to this word.
-  [[nodiscard]] bool tookPart(const Record& record, Thread thread, const Piece& piece) const {
-    if (latest_[record.pc].empty()) return false;
-    const std::int64_t distance =
-        piece.word * 4 + std::countr_zero(record.bits) / 8 - latest_[record.pc][thread];
-    return 0 <= distance && distance < sizeOf(plan.code[record.pc].type);
-  }
-
-  template <typename Test>
-  bool anyRecord(std::uint32_t head, Test test) const {
-    for (; head != kNone; head = records_[head].next) {
-      if (test(records_[head])) return true;
-    }
-    return false;
   }
 
   /// A volatile store is how a flag is set, or a lock given up, without an atomic.
@@ -209,37 +174,32 @@ class GlobalRaces final : public Detector {
   }
 
   /// Stores of one value are tolerated, and so is a read by a thread that has stored that value itself.
-  [[nodiscard]] bool isHarmless(std::uint32_t head, const Record& record, const Witness& earlier,
-                                const Piece& piece) const {
-    const GlobalAccess& access = piece.access;
+  [[nodiscard]] bool isHarmless(const Record& record, const Accessor& earlier,
+                                const WordAccess& piece) const {
+    const Access& access = piece.access;
+    const Thread other = earlier.when.agent;
     const ir::Instr& first = plan.code[record.pc];
     const ir::Instr& second = plan.code[access.pc];
-    const auto storesSame = [&](const Record& store, std::uint32_t value) {
-      return plan.code[store.pc].op == Op::Store && carriesValue(plan.code[store.pc]) &&
-             ((store.witnesses[0].value ^ value) & store.bits & piece.bits) == 0;
-    };
-    if (first.op == Op::Store && second.op == Op::Store)
-      return carriesValue(first) && access.value &&
-             ((earlier.value ^ piece.value) & record.bits & piece.bits) == 0;
-    if (first.op == Op::Store && second.op == Op::Load) return tookPart(record, access.thread, piece);
+    if (first.op == Op::Store && second.op == Op::Store) return piece.storesSameAs(record);
+    if (first.op == Op::Store && second.op == Op::Load) return shadow_.tookPart(record, access.thread, piece);
     if (seedsSwap(record.pc, access.pc) || seedsSwap(access.pc, record.pc)) return true;
     if (first.op != Op::Load || !writes(second)) return false;
     // A lane cannot get past an exchange before its partners have what they loaded for it.
-    if (earlier.thread / kWarpSize == access.thread / kWarpSize && !converged_.empty() &&
-        std::min(converged_[earlier.thread], converged_[access.thread]) >= earlier.count)
+    if (inOneWarp(other, access.thread) && !converged_.empty() &&
+        std::min(converged_[other], converged_[access.thread]) >= earlier.serial)
       return true;
-    return second.op == Op::Store && anyRecord(head, [&](const Record& store) {
-             return store.pc == access.pc && store.pc < record.pc && tookPart(store, earlier.thread, piece) &&
-                    (!access.value || storesSame(store, piece.value));
-           });
+    return second.op == Op::Store && shadow_.anyRecord(piece.cell.writes, [&](const Record& store) {
+      return store.pc == access.pc && store.pc < record.pc && shadow_.tookPart(store, other, piece) &&
+             (!access.hasValue || piece.storesSameAs(store));
+    });
   }
 
   /// Whether an atomic read of this very word has told the block that an earlier write to it is done.
-  [[nodiscard]] bool followsByValue(const RunState& runState, const Record& record, const Witness& earlier,
-                                    const GlobalAccess& access) const {
+  [[nodiscard]] bool followsByValue(const RunState& runState, const Record& record, const Accessor& earlier,
+                                    const Access& access) const {
     const auto& received = handshakes_[runState.threadLayout.blockOf(access.thread)].received;
-    const auto read = received.find(access.address);
-    if (read == received.end() || read->second.count <= earlier.count || !isStrong(record.pc) ||
+    const auto read = received.find(access.offset);
+    if (read == received.end() || read->second.count <= earlier.serial || !isStrong(record.pc) ||
         plan.code[record.pc].op == Op::Load || plan.code[access.pc].op == Op::Atomic)
       return false;
     return plan.roles[read->second.pc].awaits
@@ -249,57 +209,32 @@ class GlobalRaces final : public Detector {
 
   /// Whether the access cannot be served by a stale cache: it is strong, or its thread has just read the word
   /// so.
-  [[nodiscard]] bool seesLatest(std::uint32_t head, const Piece& piece) const {
-    const GlobalAccess& access = piece.access;
+  [[nodiscard]] bool seesLatest(const WordAccess& piece) const {
+    const Access& access = piece.access;
     if (plan.code[access.pc].op != Op::Store) return isStrong(access.pc);
-    return anyRecord(head, [&](const Record& own) {
-      return plan.code[own.pc].op != Op::Store && isStrong(own.pc) && tookPart(own, access.thread, piece);
-    });
+    const auto isOwnRead = [&](const Record& own) {
+      return plan.code[own.pc].op != Op::Store && isStrong(own.pc) &&
+             shadow_.tookPart(own, access.thread, piece);
+    };
+    return shadow_.anyRecord(piece.cell.reads, isOwnRead) || shadow_.anyRecord(piece.cell.writes, isOwnRead);
   }
 
-  void check(const RunState& runState, std::uint32_t head, const Record& record, const Piece& piece) {
-    const GlobalAccess& access = piece.access;
-    if ((record.bits & piece.bits) == 0 || !(writes(plan.code[record.pc]) || writes(plan.code[access.pc])))
-      return;
-    for (const Witness& earlier : record.witnesses) {
-      if (earlier.time == 0 || earlier.thread == access.thread) continue;
+  void check(const RunState& runState, const WordAccess& piece) {
+    const Access& access = piece.access;
+    const auto conflicts = [&](const Record& record) {
+      return !areCompatible(runState, record.pc, access.pc, /*acrossBlocks=*/true);
+    };
+    shadow_.forEachUnordered(piece, conflicts, [&](const Record& record, const Accessor& earlier) {
+      const Thread other = earlier.when.agent;
       const bool acrossBlocks =
-          runState.threadLayout.blockOf(earlier.thread) != runState.threadLayout.blockOf(access.thread);
-      const Order::Moment when{earlier.thread, earlier.time};
-      if (areCompatible(runState, record.pc, access.pc, acrossBlocks) ||
-          (earlier.epoch != runState.order.epoch() && (!acrossBlocks || epochsOrderBlocks_)) ||
-          runState.order.ordered(when, access.thread) || isHarmless(head, record, earlier, piece) ||
-          followsByValue(runState, record, earlier, access))
-        continue;
-      const bool heard = runState.signals.hasHeardOf(when, access.thread);
-      if (!heard || !seesLatest(head, piece)) report(runState, record, earlier, piece, heard);
-    }
-  }
-
-  void add(const RunState& runState, std::uint32_t& head, const Piece& piece) {
-    const GlobalAccess& access = piece.access;
-    std::uint32_t own = head;
-    unsigned count = 0;
-    for (; own != kNone && (records_[own].pc != access.pc || records_[own].bits != piece.bits);
-         own = records_[own].next)
-      ++count;
-    if (own == kNone && count >= kMaxRecords) {
-      seen.forgotten.insert(access.pc);
-      return;
-    }
-    if (own == kNone) {
-      records_.push_back({head, access.pc, piece.bits});
-      own = head = static_cast<std::uint32_t>(records_.size() - 1);
-    }
-    auto& witnesses = records_[own].witnesses;
-    if (const Witness before = witnesses[0]; before.time != 0 && before.thread != access.thread) {
-      witnesses.at(
-          runState.threadLayout.blockOf(before.thread) != runState.threadLayout.blockOf(access.thread) ? 3
-          : before.thread / kWarpSize != access.thread / kWarpSize                                     ? 2
-                                                                   : 1) = before;
-      sharedStores_.insert(access.pc);
-    }
-    witnesses[0] = {runState.order.now(), runState.order.epoch(), count_, piece.value, access.thread};
+          runState.threadLayout.blockOf(other) != runState.threadLayout.blockOf(access.thread);
+      if (other == access.thread || areCompatible(runState, record.pc, access.pc, acrossBlocks) ||
+          (earlier.serial <= beforeEpoch_ && (!acrossBlocks || epochsOrderBlocks_)) ||
+          isHarmless(record, earlier, piece) || followsByValue(runState, record, earlier, access))
+        return;
+      const bool heard = runState.signals.hasHeardOf(earlier.when, access.thread);
+      if (!heard || !seesLatest(piece)) report(runState, record, earlier, piece, heard);
+    });
   }
 
   [[nodiscard]] facts::Event eventAt(const RunState& runState, Pc pc, Thread thread,
@@ -324,21 +259,21 @@ class GlobalRaces final : public Detector {
     return event;
   }
 
-  void report(const RunState& runState, const Record& record, const Witness& earlier, const Piece& piece,
-              bool heard) {
-    const GlobalAccess& access = piece.access;
+  void report(const RunState& runState, const Record& record, const Accessor& earlier,
+              const WordAccess& piece, bool heard) {
+    const Access& access = piece.access;
     const ir::Instr& first = plan.code[record.pc];
     const ir::Instr& second = plan.code[access.pc];
-    const unsigned from = runState.threadLayout.blockOf(earlier.thread);
+    const unsigned from = runState.threadLayout.blockOf(earlier.when.agent);
     const unsigned to = runState.threadLayout.blockOf(access.thread);
     const auto [race, added] =
         seen.observe(from != to ? Kind::GridRace : Kind::GlobalRace, record.pc, access.pc);
     facts::Hazard& hazard = race.hazard;
     if (first.op == Op::Load) racingLoads_.insert(record.pc);
-    const bool withinWarp = earlier.thread / kWarpSize == access.thread / kWarpSize;
+    const bool withinWarp = inOneWarp(earlier.when.agent, access.thread);
     if (!added && (withinWarp || !hazard.withinWarp) && (heard || hazard.lack != Lack::Acquire)) return;
-    const std::int64_t byte = piece.word * 4 + std::countr_zero(record.bits & piece.bits) / 8;
-    hazard.first = eventAt(runState, record.pc, earlier.thread, byte);
+    const std::int64_t byte = piece.firstByte(record.mask & piece.mask);
+    hazard.first = eventAt(runState, record.pc, earlier.when.agent, byte);
     hazard.second = eventAt(runState, access.pc, access.thread, byte);
     hazard.withinWarp = withinWarp;
     const bool signalled = (runState.run.conditionTaint & exec::kTiming) != 0 &&
@@ -353,12 +288,12 @@ class GlobalRaces final : public Detector {
 
   bool epochsOrderBlocks_;
   std::uint32_t count_ = 0;  ///< Numbers the accesses.
-  llvm::DenseMap<std::int64_t, std::uint32_t> words_;
-  std::vector<Record> records_{1};
-  std::vector<std::vector<std::int64_t>> latest_;  ///< Addresses, by instruction and thread.
-  std::vector<std::uint32_t> converged_;           ///< By thread: the count at its latest exchange.
-  llvm::DenseSet<Pc> sharedStores_;                ///< Two threads have come to the same bytes at each.
-  std::vector<Handshakes> handshakes_;             ///< By block.
+  std::uint32_t epoch_ = 0;
+  std::uint32_t beforeEpoch_ = 0;  ///< The count at the start of this epoch.
+  ShadowMemory shadow_;
+  std::vector<std::uint32_t> converged_;  ///< By thread: the count at its latest exchange.
+  llvm::DenseSet<Pc> sharedStores_;       ///< Two threads have come to the same bytes at each.
+  std::vector<Handshakes> handshakes_;    ///< By block.
   llvm::DenseSet<Pc> racingLoads_;
   std::set<std::int64_t> counters_;  ///< The words from which threads draw numbers.
   std::map<Pc, Wait> waits_;

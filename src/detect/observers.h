@@ -34,7 +34,7 @@ using MakeDetector = std::unique_ptr<Detector>(const ExecutionPlan& plan, Observ
 
 MakeDetector watchAliases;
 MakeDetector watchAlignment;
-MakeDetector watchAllRaces;
+MakeDetector watchRaceFreedom;
 MakeDetector watchBarrierFaults;
 MakeDetector watchBounds;
 MakeDetector watchClusterExits;

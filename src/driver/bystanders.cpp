@@ -31,7 +31,7 @@ class Reading {
 bool hasSomethingToReport(const FileResult& result) {
   return !result.findings.empty() || !result.compileErrors.empty() ||
          llvm::any_of(result.kernels,
-                      [](const KernelResult& kernel) { return kernel.verdict == Verdict::Skipped; });
+                      [](const KernelResult& kernel) { return kernel.verdict() == Verdict::Skipped; });
 }
 
 /// Parses files with the earlier texts laid over the changed ones.

@@ -168,7 +168,7 @@ Request requestFor(const Program& program, Request request) {
 
 /// Text or options that are not known may define a macro that the program tests, unless a flag settles it.
 /// The code that was checked may then be code that never runs.
-void doubtFindings(const Program& program, const ParseOptions& parse, FileResult& result) {
+std::optional<Remark> unknownMacro(const Program& program, const ParseOptions& parse) {
   const auto isOpen = [&](const std::string& macro) {
     return llvm::none_of(parse.flags, [&](llvm::StringRef flag) {
       return (flag.consume_front("-D") || flag.consume_front("-U")) && flag.split('=').first == macro;
@@ -176,14 +176,9 @@ void doubtFindings(const Program& program, const ParseOptions& parse, FileResult
   };
   const auto gap = llvm::find_if(program.gaps, std::mem_fn(&Gap::isInCode));
   const auto macro = llvm::find_if(program.testedMacros, isOpen);
-  if (gap == program.gaps.end() || macro == program.testedMacros.end()) return;
-  result.errorsBearOnKernels = true;
-  for (Finding& finding : result.findings) {
-    if (std::exchange(finding.severity, Severity::Note) == Severity::Note) continue;
-    finding.related.push_back(
-        {lineIn(parse.file, gap->line), fmt::format("{}, and that may define {}", gap->message, *macro)});
-    finding.fixes.clear();
-  }
+  if (gap == program.gaps.end() || macro == program.testedMacros.end()) return std::nullopt;
+  return Remark{lineIn(parse.file, gap->line),
+                fmt::format("{}, and that may define {}", gap->message, *macro)};
 }
 
 }  // namespace
@@ -204,10 +199,10 @@ FileResult analyzePython(const Request& request, const Analyzer& analyze) {
     } catch (const InputError& error) {
       return {.failure = error.what()};
     }
+    own.unknownMacro = unknownMacro(program, own.parse);
     FileResult result = analyze(own);
-    doubtFindings(program, own.parse, result);
     result.errorsBearOnKernels |=
-        llvm::any_of(program.gaps, [](const Gap& gap) { return gap.about == "text"; });
+        own.unknownMacro || llvm::any_of(program.gaps, [](const Gap& gap) { return gap.about == "text"; });
     std::erase_if(result.digests, [&](const auto& digest) { return canonicalPath(digest.first) == file; });
     // The file does not ask for the header that load_inline implies.
     std::erase_if(result.missingHeaders, [](const Remark& header) { return header.where.file.empty(); });

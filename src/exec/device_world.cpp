@@ -202,7 +202,7 @@ void DeviceWorld::access(const ir::Instr& instr) {
     state_.run.work += kAccessCost;
   }
   state_.run.work += threads.size();
-  if (touchedShared || (state_.limits.forProof && !objects.empty())) shared_.finishStep(instr, alike);
+  if (touchedShared || (state_.options.forProof && !objects.empty())) shared_.finishStep(instr, alike);
   registers.assignScratch(instr.result, taint);
 }
 
@@ -212,7 +212,7 @@ bool DeviceWorld::loadPlainData(const ir::Instr& instr) {
   const Scenario& scenario = state_.scenario;
   const Pc pc = state_.scheduler.pc;
   if (instr.op != Op::Load || instr.result == ir::kNoValue || !plan.objects[pc].empty() ||
-      plan.followsGlobal() || state_.limits.traced || plan.polls.contains(instr.site) ||
+      plan.followsGlobal() || state_.options.traced || plan.polls.contains(instr.site) ||
       plan.site(pc).isVolatile || scenario.data == Scenario::Data::Patchy)
     return false;
   Registers& registers = state_.registers;

@@ -20,7 +20,7 @@ void shuffle(State& state, const ir::Instr& instr, const LaneSets& present) {
   const Operand values = registers.operand(instr, 1);
   const Operand distances = registers.operand(instr, 2);
   const Operand widths = registers.operand(instr, 3);
-  const auto& garbage = state.limits.garbage;
+  const auto& garbage = state.options.garbage;
   for (const Thread thread : state.scheduler.running) {
     const unsigned lane = thread % kWarpSize;
     const unsigned source = sourceLane(instr.as<ir::ShuffleKind>(), lane, distances[thread], widths[thread]);
@@ -72,7 +72,7 @@ void exchange(State& state, const ir::Instr& instr) {
   const bool lacksLanes = llvm::any_of(scheduler.running, [&](Thread thread) {
     return (masks[thread] & scheduler.liveLanes()[thread / kWarpSize] & ~present[thread / kWarpSize]) != 0;
   });
-  if (lacksLanes && state.limits.forProof)
+  if (lacksLanes && state.options.forProof)
     state.noteScheduleDependence(ScheduleDependence::Exchange, scheduler.pc);
   instr.op == Op::Shuffle ? shuffle(state, instr, present) : combineWarps(state, instr);
   // Lanes that have met at different calls exchange values which this group does not have.

@@ -10,7 +10,9 @@ namespace {
 /// For runs that are told no more than their budget, a loop is long once it has taken this share of it.
 constexpr std::uint64_t kLongLoopShare = 64;
 
-Limits limitsFor(std::uint64_t budget) { return {.budget = budget, .longLoop = budget / kLongLoopShare}; }
+RunOptions optionsForBudget(std::uint64_t budget) {
+  return {.budget = budget, .longLoop = budget / kLongLoopShare};
+}
 
 ThreadLayout threadLayoutFor(const ExecutionPlan& plan, const Launch& launch) {
   if (!launch.blocks.empty())
@@ -50,14 +52,14 @@ Run runBlock(const ExecutionPlan& plan, RunInputs runInputs, const Launch& launc
 
 Run probeThread(const ExecutionPlan& plan, RunInputs runInputs, const Launch& launch, Thread thread,
                 Goal goal, std::uint64_t budget) {
-  State state(plan, runInputs, {.first = thread}, limitsFor(budget));
+  State state(plan, runInputs, {.first = thread}, optionsForBudget(budget));
   DeviceWorld world(state, launch);
   Interpreter(state, world, goal).run();
   return std::move(state.run);
 }
 
 Run runHost(const ExecutionPlan& plan, RunInputs runInputs, std::uint32_t kernel, std::uint64_t budget) {
-  State state(plan, runInputs, {}, limitsFor(budget));
+  State state(plan, runInputs, {}, optionsForBudget(budget));
   HostWorld world(state, kernel);
   Interpreter(state, world, {}).run();
   // No search can mend a test of such data, but a block shape that fails one must not pass for valid.

@@ -1,13 +1,12 @@
 #include "host_world.h"
 
 #include "smemlint/ir/evaluate.h"
+#include "smemlint/ir/limits.h"
 
 namespace smemlint::exec {
 namespace {
 
 using ir::Op;
-
-constexpr std::size_t kMaxLaunches = 64;
 
 }  // namespace
 
@@ -64,7 +63,7 @@ Word HostWorld::accessOutside(const ir::Instr& instr, const OuterAccess& access)
     return found != stored_.end() ? std::optional(found->second) : std::nullopt;
   };
   if (const std::optional<Word> known = assemble(instr.type, storedByte)) return *known;
-  const bool enumerator = instr.mode != 0;
+  const bool enumerator = instr.op == Op::Load && instr.as<ir::LoadKind>() == ir::LoadKind::Enumerator;
   return state_.inputs.get(state_.scenario, mix(access.address), instr.type,
                            state_.plan.site(state_.scheduler.pc).text,
                            enumerator ? access.initial.value_or(0) : access.initial);
@@ -81,7 +80,7 @@ void HostWorld::upload(const ir::Instr& instr) {
   const ir::Address target = ir::decode(operand(0));
   if (!variables_.contains(target)) return;
   const ir::Variable& variable = state_.plan.program.variables[target.object];
-  if (instr.mode != 0) exposed_.insert(variable.symbol);
+  if (instr.as<ir::UploadKind>() == ir::UploadKind::Exposure) exposed_.insert(variable.symbol);
   if (exposed_.contains(variable.symbol)) {
     constants_.erase(variable.symbol);
     return;
@@ -110,7 +109,7 @@ std::optional<Word> HostWorld::readClobbered(const ir::Instr& load, std::int64_t
   return state_.inputs.get(
       state_.scenario, mix(address, range->by), load.type,
       text.starts_with(variable + '.') || text.starts_with(variable + '[') ? text : variable,
-      load.mode != 0 ? std::optional(0) : std::nullopt);
+      load.as<ir::LoadKind>() == ir::LoadKind::Enumerator ? std::optional(0) : std::nullopt);
 }
 
 void HostWorld::clobber(const ir::Instr& instr) {
@@ -153,7 +152,7 @@ void HostWorld::recordLaunch(const ir::Instr& instr) {
   };
   const ir::Address callee = ir::decode(word(ir::kKernel).bits);
   if (!variables_.contains(callee) || plan.program.variables[callee.object].kernel != kernel_) {
-    if (run.violations.size() < kMaxViolations)
+    if (run.violations.size() < limits::kFailedPreconditions)
       run.violations.push_back({.distance = 1, .taint = word(ir::kKernel).taint});
     return;
   }
@@ -175,7 +174,7 @@ void HostWorld::recordLaunch(const ir::Instr& instr) {
   }
   if (!plan.viable[state_.scheduler.pc + 1])
     state_.stopped = true;
-  else if (run.launches.size() == kMaxLaunches)
+  else if (run.launches.size() == limits::kLaunchesPerHostRun)
     state_.cutShort(Cutoff::EndlessLoop, state_.scheduler.pc);
 }
 

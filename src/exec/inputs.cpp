@@ -2,14 +2,12 @@
 
 #include "smemlint/ir/architecture.h"
 #include "smemlint/ir/evaluate.h"
+#include "smemlint/ir/limits.h"
 
 namespace smemlint::exec {
 namespace {
 
 using ir::Type;
-
-/// A loop may load from many addresses. Past this many inputs, the rest are plain data.
-constexpr std::size_t kMaxInputs = 256;
 
 }  // namespace
 
@@ -57,8 +55,8 @@ Word InputTable::get(const Scenario& scenario, std::uint64_t key, Type type, llv
   // A loop can use up the table, but must not take the place of an input that is met later.
   const auto known = indices_.find(key >> 1);
   const bool isNewName =
-      (known == indices_.end() || inputs_[known->second].name != name) && names_.insert(name).second;
-  if (inputs_.size() >= kMaxInputs && !isNewName && known == indices_.end()) return {value, kThreadData};
+      (known == indices_.end() || inputs_[known->second].name != name) && names_.insert(name.str()).second;
+  if (inputs_.size() >= limits::kInputs && !isNewName && known == indices_.end()) return {value, kThreadData};
   Input& input = find(key, type, name, 0);
   input.value = value;
   return {value, input.bit};

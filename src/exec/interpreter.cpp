@@ -3,6 +3,7 @@
 #include "conditions.h"
 #include "exchanges.h"
 #include "smemlint/ir/architecture.h"
+#include "smemlint/ir/limits.h"
 #include "values.h"
 
 namespace smemlint::exec {
@@ -46,7 +47,7 @@ void Interpreter::runGroup() {
   while (scheduler.keepsTurn() && !state_.stopped) {
     if (const ir::Formula* next = &state_.plan.formulas[scheduler.pc];
         next->evaluate != nullptr && scheduler.isAlone()) {
-      const std::uint64_t left = state_.limits.budget - std::min(run.work, state_.limits.budget);
+      const std::uint64_t left = state_.options.budget - std::min(run.work, state_.options.budget);
       const std::size_t done = state_.registers.computeShared(next, left / kStepCost);
       scheduler.pc += done;
       run.work += done * kStepCost;
@@ -61,7 +62,7 @@ void Interpreter::runGroup() {
     run.work += kStepCost;
     execute(code[pc]);
     ++scheduler.pc;
-    if (run.work > state_.limits.budget) state_.cutShort(Cutoff::OutOfSteps, pc);
+    if (run.work > state_.options.budget) state_.cutShort(Cutoff::OutOfSteps, pc);
   }
 }
 
@@ -83,7 +84,7 @@ void Interpreter::execute(const ir::Instr& instr) {
 void Interpreter::synchronize(const ir::Instr& instr) {
   if (state_.threadLayout.wholeBlock) {
     state_.run.work += state_.scheduler.running.size() / (gathers(instr) ? kWarpSize : 1);
-    if (state_.limits.forProof && instr.op != Op::Barrier)
+    if (state_.options.forProof && instr.op != Op::Barrier)
       state_.run.coverage[state_.scheduler.pc].taint |= state_.registers.taintOf(instr);
     const auto targetOf = [&](Thread thread) {
       const Peers::Place place =
@@ -166,7 +167,7 @@ bool Interpreter::enforce(const ir::Instr& instr, bool wanted) {
   if (world_.excuses(failure)) return true;
   if (failure.taint == 0 || !run.launches.empty()) return false;
   run.violations.push_back(std::move(failure));
-  return !state_.limits.stopAtViolation && run.violations.size() < kMaxViolations;
+  return !state_.options.stopAtViolation && run.violations.size() < limits::kFailedPreconditions;
 }
 
 void Interpreter::noteCondition(const ir::Instr& instr) {

@@ -7,6 +7,7 @@
 
 #include "conditions.h"
 #include "smemlint/ir/evaluate.h"
+#include "smemlint/ir/limits.h"
 
 namespace smemlint::exec {
 namespace {
@@ -15,7 +16,6 @@ using ir::Op;
 
 /// A loop that cannot be shortened ends the run at this share of its budget, if it has repeated many times.
 constexpr std::uint64_t kEndlessLoopShare = 12;
-constexpr std::uint32_t kManyIterations = 80;
 constexpr std::size_t kSnapshots = 3;
 constexpr std::int64_t kFinalIterations = 2;
 /// A multiple of the usual numbers of buffers in a ring.
@@ -51,11 +51,12 @@ void Loops::repeat(Pc loop) {
   const std::uint32_t iteration = ++state_.iterations[loop];
   run.coverage[loop].iterations = std::max(run.coverage[loop].iterations, iteration);
   const std::uint64_t work = run.work - progress.workAtStart;
-  if (work < state_.limits.longLoop || state_.limits.forProof) return;
+  if (work < state_.options.longLoop || state_.options.forProof) return;
   const ExecutionPlan::Loop& shape = state_.plan.loop(loop);
   // Its partner in a handshake would not skip along, and adds its own work.
   if (shape.handshakes) return;
-  if (!progress.shortened && iteration > kManyIterations && work > state_.limits.budget / kEndlessLoopShare)
+  if (!progress.shortened && iteration > limits::kEndlessIterations &&
+      work > state_.options.budget / kEndlessLoopShare)
     return state_.cutShort(Cutoff::EndlessLoop, loop);
   if (state_.scheduler.othersWithin(loop, state_.plan.structure.end(loop))) return;
   if (progress.snapshots.empty()) ++watched_;

@@ -11,23 +11,28 @@ namespace smemlint::exec {
 using ir::Op;
 
 ExecutionPlan::ExecutionPlan(const ir::Program& program, const ir::PointsTo& pointsTo, ir::Code slice)
-    : program(program), code(std::move(slice)), structure(code), objects(code.size()) {
+    : program(program), code(std::move(slice)), structure(code) {
+  prepare(targetsOf(program, pointsTo, code));
+}
+
+ExecutionPlan::ExecutionPlan(const ir::StandaloneSlice& slice)
+    : program(slice.program), code(program.code), structure(code) {
+  prepare(slice.targets);
+}
+
+void ExecutionPlan::prepare(llvm::ArrayRef<ir::AccessTargets> targets) {
   auto goal = static_cast<Pc>(code.size());
   for (Pc pc = 0; pc < code.size(); ++pc) {
     if (code[pc].op == Op::If) branches.push_back(pc);
     if (code[pc].op == Op::Launch || code[pc].op == Op::OptIn) goal = pc;
-    if (isAccess(code[pc].op)) {
-      objects[pc] = pointsTo.sharedObjects(code[pc].args[0]);
-      if (auto reached = pointsTo.variables(pointsTo.of(code[pc].args[0])); !reached.empty())
-        variables[pc] = std::move(reached);
-    }
+    objects.push_back(targets[pc].objects);
+    if (!targets[pc].variables.empty()) variables[pc] = targets[pc].variables;
+    if (targets[pc].polled) polls.insert(code[pc].site);
     hasHandshakes |= has(code[pc].op, ir::kHandshake);
     usesCluster |= has(code[pc].op, ir::kAcrossBlocks);
     fencesOwnBlock |= code[pc].op == Op::Fence && code[pc].as<ir::FenceKind>() == ir::FenceKind::OwnBlock;
     usesFlags |= code[pc].op == Op::Fence || (code[pc].op == Op::Atomic && releases(code[pc]));
-    if (code[pc].op == Op::Clobber) variables[pc] = pointsTo.variables(pointsTo.heldBy(code[pc].args[0]));
   }
-  if (goal == code.size()) polls = pollingLoads(program, pointsTo);
   viable = structure.reaching(code, goal);
   renumber();
   for (const Pc branch : branches) keepUntil(code[branch].args[0], branch);

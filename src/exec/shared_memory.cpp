@@ -49,7 +49,7 @@ Word SharedMemory::access(const ir::Instr& instr, Thread thread, Peers::Place pl
     if (state_.plan.usesFlags) passClocks(instr, access);
     if (instr.result != ir::kNoValue) state_.noteScheduleDependence(ScheduleDependence::Atomic, access.pc);
     // Which thread comes first is up to the hardware.
-    if (writes(instr) && (state_.scheduler.running.size() > 1 || state_.limits.forProof))
+    if (writes(instr) && (state_.scheduler.running.size() > 1 || state_.options.forProof))
       old.taint |= kThreadData;
   }
   if (writes(instr) && (instr.op != Op::Atomic || !access.hasValue || access.value != old.bits ||
@@ -201,7 +201,7 @@ void SharedMemory::finishStep(const ir::Instr& instr, bool alike) {
   const Taint taint = state_.registers.taintOf(instr.args[0]);
   state_.run.coverage[pc].taint |= taint;
   state_.run.used |= taint;
-  if (state_.limits.forProof && !has(instr.op, ir::kScalar))
+  if (state_.options.forProof && !has(instr.op, ir::kScalar))
     state_.run.coverage[pc].taint |= state_.registers.taintOf(instr);
   if (step_.empty()) return;
 
@@ -314,7 +314,7 @@ void SharedMemory::noteStray(const Access& access, Word limit, bool pastLaunch) 
                                    .taint = taint,
                                    .thread = state_.threadLayout.rankOf(access.thread),
                                    .bounds = true});
-  state_.stopped |= state_.limits.stopAtViolation;
+  state_.stopped |= state_.options.stopAtViolation;
 }
 
 SharedMemory::Object& SharedMemory::reach(const Access& access) {
@@ -357,7 +357,7 @@ inline Word SharedMemory::read(const ir::Instr& instr, const Object& object, Acc
     std::memcpy(&bits, &object.bytes[access.offset], access.bytes);
     return {ir::wrap(instr.type, bits), object.taints.of(access.offset, access.bytes)};
   }
-  if (const auto& garbage = state_.limits.garbage;
+  if (const auto& garbage = state_.options.garbage;
       access.uninitialized && garbage && instr.site == garbage->site)
     return {ir::convert(instr.type, ir::Type::I64, garbage->value), kThreadData};
   return {state_.inputs.data(state_.scenario, mix(access.object, access.offset), instr.type), kThreadData};

@@ -2,12 +2,12 @@
 
 namespace smemlint::exec {
 
-State::State(const ExecutionPlan& plan, RunInputs runInputs, ThreadLayout threadLayout, Limits limits)
+State::State(const ExecutionPlan& plan, RunInputs runInputs, ThreadLayout threadLayout, RunOptions options)
     : plan(plan),
       inputs(runInputs.inputs),
       scenario(runInputs.scenario),
       threadLayout(threadLayout),
-      limits(limits),
+      options(options),
       scheduler(this->threadLayout, run.work),
       registers(plan, scheduler, threadLayout.count(), run.work),
       order(threadLayout.count()),

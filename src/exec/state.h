@@ -11,9 +11,7 @@
 
 namespace smemlint::exec {
 
-inline constexpr std::size_t kMaxViolations = 24;
-
-struct Limits {
+struct RunOptions {
   std::uint64_t budget = 0;
   std::uint64_t longLoop = 0;
   bool stopAtViolation = false;
@@ -25,7 +23,7 @@ struct Limits {
 /// What the interpreter and the ways to synchronise work on.
 class State {
  public:
-  State(const ExecutionPlan& plan, RunInputs runInputs, ThreadLayout threadLayout, Limits limits);
+  State(const ExecutionPlan& plan, RunInputs runInputs, ThreadLayout threadLayout, RunOptions options);
 
   [[nodiscard]] const ir::Instr& instr() const { return plan.code[scheduler.pc]; }
 
@@ -42,7 +40,7 @@ class State {
 
   template <typename Event, typename... Arguments>
   void trace(Event event, const Arguments&... arguments) const {
-    if (limits.traced) emit(event, arguments...);
+    if (options.traced) emit(event, arguments...);
   }
 
   void noteCutoff(Cutoff cutoff, Pc where) { run.cutoffs.insert({cutoff, where}); }
@@ -74,7 +72,7 @@ class State {
   InputTable& inputs;
   const Scenario& scenario;
   const ThreadLayout threadLayout;
-  const Limits limits;
+  const RunOptions options;
   Run run;
   Scheduler scheduler;
   Registers registers;

@@ -6,19 +6,18 @@
 
 #include "smemlint/ir/architecture.h"
 #include "smemlint/ir/evaluate.h"
+#include "smemlint/ir/limits.h"
 
 namespace smemlint::exec {
 namespace {
 
 using ir::Op;
 
-constexpr std::uint64_t kMaxLocalBytes = 32 * kKiB * kKiB;
-
 }  // namespace
 
 bool Variables::isKept(const ir::Variable& variable) const {
   return variable.kind == ir::Variable::Kind::Local &&
-         variable.size * state_.threadLayout.count() <= kMaxLocalBytes;
+         variable.size * state_.threadLayout.count() <= limits::kLocalBytes;
 }
 
 Variables::Local* Variables::localAt(ir::Address address, unsigned bytes) {

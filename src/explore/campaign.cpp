@@ -5,17 +5,16 @@
 
 #include "seeds.h"
 #include "smemlint/ir/dependence.h"
+#include "smemlint/ir/limits.h"
 
 namespace smemlint::explore {
 namespace {
 
 using namespace exec;
 
-constexpr unsigned kMaxGoals = 24;
 constexpr std::int64_t kTinySize = 4;
 constexpr std::int64_t kLargeSize = 2048;
 constexpr std::uint32_t kOddSize = 37;
-constexpr std::size_t kMaxSoughtValues = 3;
 
 /// Powers of two for which most kernels are written, and sizes that leave a block part empty. The ragged ones
 /// are multiples of 8, so that the divisions of vectorised code stay exact.
@@ -163,9 +162,9 @@ void Campaign::reachTheRest() {
     trials_.run(first.origin, tiny);
   }
   std::set<Goal> tried;
-  for (bool progress = true; progress && tried.size() < kMaxGoals && !trials_.exhausted();) {
+  for (bool progress = true; progress && tried.size() < limits::kGoals && !trials_.exhausted();) {
     progress = llvm::any_of(goals(), [&](Goal goal) {
-      return tried.size() < kMaxGoals && tried.insert(goal).second && pursue(goal);
+      return tried.size() < limits::kGoals && tried.insert(goal).second && pursue(goal);
     });
   }
 }
@@ -200,7 +199,7 @@ void Campaign::varyData() {
   // Warps that vote on their own data agree as long as all data are alike.
   for (const Scenario::Data data : {Patchy, Patchy}) run(data, oneSided);
   const std::vector<std::int64_t> sought = soughtValues(plan_, busiest.launch);
-  for (const std::int64_t value : llvm::ArrayRef(sought).take_front(kMaxSoughtValues)) {
+  for (const std::int64_t value : llvm::ArrayRef(sought).take_front(limits::kSoughtValues)) {
     scenario.fill = value;
     run(Flat, !result_.unreached().empty());
   }
@@ -295,7 +294,8 @@ void Campaign::tryOddBlock() {
 /// A launch that gives one byte for each thread may mean one element, which shows once all threads have work.
 void Campaign::tryFullBlock() {
   const auto near = llvm::find_if(trials_.all(), [](const Trial& trial) {
-    return trial.origin.host != nullptr && launch::goalOf(*trial.origin.host).mode == 1;
+    return trial.origin.host != nullptr &&
+           launch::goalOf(*trial.origin.host).as<ir::SizeSpelling>() == ir::SizeSpelling::SameAsBlock;
   });
   if (near == trials_.all().end()) return;
   LaunchOrigin origin = near->origin;

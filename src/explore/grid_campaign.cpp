@@ -4,17 +4,16 @@
 #include "grid_launch.h"
 #include "seeds.h"
 #include "smemlint/explore/exploration.h"
+#include "smemlint/ir/limits.h"
 
 namespace smemlint::explore {
 namespace {
 
 using namespace exec;
 
-constexpr std::size_t kMaxLaunchesOfStart = 3;
 constexpr std::int64_t kLargeSize = 2048;
 constexpr std::int64_t kOddSize = 1001;
 constexpr std::int64_t kTinySize = 2;
-constexpr unsigned kMaxSlices = 3;
 
 /// Decides which runs of several blocks to make: one for each launch, others for the data and the orders that
 /// matter, and then those that a race under assumed values has to survive.
@@ -51,7 +50,8 @@ class GridCampaign {
       if (origin.shapeAssumed && !tellsThreadsApart()) origin.shape = Dim3{};
       Scenario scenario = start.scenario;
       scenario.blocks = Scenario::Blocks::Sample;
-      for (; scenario.launch < std::min(start.launches.size(), kMaxLaunchesOfStart); ++scenario.launch) {
+      for (; scenario.launch < std::min(start.launches.size(), limits::kGridLaunchesPerOrigin);
+           ++scenario.launch) {
         const Trial* trial = attempt(origin, scenario);
         if (trial != nullptr && mayHaveIdleBlocks(*trial)) {
           Scenario large = scenario;
@@ -174,7 +174,7 @@ std::optional<Exploration> exploreGrid(const KernelContext& context) {
     const ir::GlobalNeeds before = needs;
     addNeeds(runs, needs);
     if (needs == before) return runs;
-    if (slices < kMaxSlices) continue;
+    if (slices < limits::kGridSlices) continue;
     for (const ir::Instr& instr : program.code) needs.values.insert(instr.site);
   }
 }

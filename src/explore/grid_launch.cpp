@@ -3,14 +3,13 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <bit>
+#include "smemlint/ir/limits.h"
 
 namespace smemlint::explore {
 namespace {
 
 using namespace exec;
 
-constexpr std::uint64_t kMaxThreads = 4096;
-constexpr std::uint64_t kMaxBlocks = 32;
 constexpr std::uint64_t kFewBlocks = 4;
 
 /// Offsets that rest on several assumed sizes say nothing about whether two parts of one allocation overlap.
@@ -85,7 +84,7 @@ void spreadOverGrid(const ExecutionPlan& plan, const LaunchOrigin& origin, Scena
     blocks.bits = std::clamp<std::int64_t>(blocks.bits, 1, axis == 0 ? INT32_MAX : UINT16_MAX);
   }
   const std::uint64_t most =
-      std::min(kMaxBlocks, kMaxThreads / ThreadLayout{launch.shape().volume(), 2}.stride());
+      std::min(limits::kGridBlocks, limits::kGridThreads / ThreadLayout{launch.shape().volume(), 2}.stride());
   // A count of finished blocks is reached only if all of them run.
   while (extent == Scenario::Blocks::All && launch.gridShape().volume() > most) {
     Word& longest = *std::ranges::max_element(launch.grid, {}, &Word::bits);

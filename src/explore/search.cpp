@@ -6,12 +6,11 @@
 #include <set>
 
 #include "smemlint/ir/evaluate.h"
+#include "smemlint/ir/limits.h"
 
 namespace smemlint::explore {
 namespace {
 
-constexpr unsigned kMaxSteps = 32;
-constexpr std::size_t kMaxInputsPerMiss = 10;
 constexpr std::int64_t kMaxValue = 1 << 24;
 constexpr std::int64_t kMaxLargeValue = 1 << 29;
 
@@ -74,7 +73,8 @@ std::optional<Point> step(const Point& from, const FailedPrecondition& failure, 
   std::vector<std::pair<const Input*, std::int64_t>> changes;
   std::size_t tried = 0;
   for (const Input& input : from.inputs) {
-    if ((input.bit & failure.taint) == 0 || from.fixed.contains(input.key) || ++tried > kMaxInputsPerMiss)
+    if ((input.bit & failure.taint) == 0 || from.fixed.contains(input.key) ||
+        ++tried > limits::kInputsPerPrecondition)
       continue;
     for (const std::int64_t value : candidates(input, failure)) changes.emplace_back(&input, value);
     const bool isSize = !isFloat(input.type) && input.type != ir::Type::Ptr && sizeOf(input.type) >= 4 &&
@@ -123,7 +123,7 @@ std::vector<FailedPrecondition> search(Scenario& scenario, const InputTable& inp
   Point settled{scenario, std::move(*first), inputs.all()};
   Point current = settled;
   std::size_t hopeless = 0;
-  for (unsigned steps = 0; steps < kMaxSteps && hopeless < settled.failures.size(); ++steps) {
+  for (unsigned steps = 0; steps < limits::kSearchMoves && hopeless < settled.failures.size(); ++steps) {
     if (auto next = step(current, current.failures[std::min(hopeless, current.failures.size() - 1)], inputs,
                          probe, thresholds)) {
       current = std::move(*next);

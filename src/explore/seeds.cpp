@@ -5,6 +5,7 @@
 #include <llvm/ADT/SmallVectorExtras.h>
 
 #include "smemlint/facts/wording.h"
+#include "smemlint/ir/limits.h"
 #include "smemlint/launch/shapes.h"
 #include "smemlint/support/assert.h"
 
@@ -12,10 +13,6 @@ namespace smemlint::explore {
 namespace {
 
 using namespace exec;
-
-constexpr std::size_t kMaxHostPrograms = 32;
-/// Past this many launches, one is followed only if its constant operands are new.
-constexpr std::size_t kManyLaunches = 16;
 
 /// Whether host code merely passes on a shape that it was given, and so says nothing about it.
 bool isUnsettled(const Launch& launch, const Scenario& scenario, std::uint32_t launchBounds) {
@@ -74,13 +71,13 @@ void LaunchSeeder::assumeLaunch() {
 }
 
 void LaunchSeeder::addLaunches(llvm::ArrayRef<ir::Launchers::Lazy> programs) {
-  if (programs.size() > kMaxHostPrograms)
+  if (programs.size() > limits::kHostPrograms)
     result_.ledger.add(ir::LedgerKind::Cutoff, {},
                        fmt::format("the scenarios follow {} of the {} functions that lead to its launches",
-                                   kMaxHostPrograms, programs.size()));
+                                   limits::kHostPrograms, programs.size()));
   std::size_t count = 0;
   std::set<launch::OperandValues> followed;
-  for (const auto& program : programs.take_front(kMaxHostPrograms)) {
+  for (const auto& program : programs.take_front(limits::kHostPrograms)) {
     const ir::HostProgram& host = program();
     for (const Pc goal : context_.hosts.goals(host, ir::Op::Launch, context_.kernel.id)) {
       const ir::Instr& launch = host.program.code[goal];
@@ -90,7 +87,7 @@ void LaunchSeeder::addLaunches(llvm::ArrayRef<ir::Launchers::Lazy> programs) {
                                                                           : std::nullopt);
       const std::size_t known = result_.seeds.size();
       const bool isNew = followed.insert(std::move(constants)).second;
-      if (count < kManyLaunches || (isNew && count < 2 * kManyLaunches)) {
+      if (count < limits::kLaunchStatements || (isNew && count < 2 * limits::kLaunchStatements)) {
         ++count;
         addLaunch(context_.hosts.plan(host, goal));
       }

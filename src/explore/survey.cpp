@@ -4,6 +4,7 @@
 #include <llvm/ADT/Sequence.h>
 
 #include "smemlint/ir/evaluate.h"
+#include "smemlint/ir/limits.h"
 
 namespace smemlint::explore {
 namespace {
@@ -11,11 +12,6 @@ namespace {
 using facts::LaunchCase;
 using ir::LedgerKind;
 using Programs = std::vector<ir::Launchers::Lazy>;
-
-/// With more callers than this, only the functions that name the kernel are looked at.
-constexpr std::size_t kMaxCallers = 24;
-/// With more sets of arguments than this for one shape, only what they have in common is kept.
-constexpr std::size_t kMaxCasesOfShape = 48;
 
 constexpr std::array kUsualSizes{32, 64, 96, 128, 256, 512, 1024};
 
@@ -36,11 +32,11 @@ class Surveyor {
     Programs callers = context_.launchers.outermost;
     llvm::append_range(callers, context_.launchers.sideEntries);
     const auto isWhole = [](const ir::Launchers::Lazy& program) { return program().refusal.empty(); };
-    if (callers.size() <= kMaxCallers && llvm::all_of(callers, isWhole)) visit(callers);
+    if (callers.size() <= limits::kSurveyedCallers && llvm::all_of(callers, isWhole)) visit(callers);
     if (cases_.empty()) visit(context_.launchers.innermost);
     if (cases_.empty()) addShapesOfRuns(statedCase(), nullptr);
     for (auto& [shape, cases] : cases_) {
-      if (cases.size() > kMaxCasesOfShape) cases = {commonPart(cases)};
+      if (cases.size() > limits::kCasesPerShape) cases = {commonPart(cases)};
       llvm::append_range(survey_.cases, cases);
     }
     return std::move(survey_);
@@ -79,7 +75,7 @@ class Surveyor {
       survey_.ledger.add(context_.hosts.caveats(host));
       survey_.ledger.add(context_.hosts.escapes(host, kernel_.id));
       for (const auto [count, goal] : llvm::enumerate(context_.hosts.goals(host, ir::Op::Launch, kernel_.id)))
-        visit(host, goal, count < launch::kMaxPlans ? &context_.hosts.plan(host, goal) : nullptr);
+        visit(host, goal, count < limits::kSlicesPerHostProgram ? &context_.hosts.plan(host, goal) : nullptr);
     }
   }
 

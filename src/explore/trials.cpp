@@ -6,30 +6,16 @@
 #include "search.h"
 #include "smemlint/facts/wording.h"
 #include "smemlint/ir/evaluate.h"
+#include "smemlint/ir/limits.h"
 
 namespace smemlint::explore {
 namespace {
 
 using namespace exec;
 
-// In steps of one thread, of which a few hundred million take a second.
-constexpr std::uint64_t kRunBudget = 60'000'000;
-constexpr std::uint64_t kTrialsBudget = 80'000'000;
-constexpr std::uint64_t kHostBudget = 2'000'000;
-constexpr std::uint64_t kProbeBudget = 1'000'000;
-constexpr std::uint64_t kSearchBudget = 20'000'000;
-
-constexpr std::uint64_t kLongLoop = kRunBudget / 64;
 constexpr std::size_t kGridShare = 2;
 
-/// The instantiations of one template mostly share their bugs, so only some get the full budgets.
-constexpr std::uint32_t kThoroughInstantiations = 4;
-constexpr std::uint32_t kManyInstantiations = 32;
-
 constexpr std::uint64_t kImpossibleBytes = 256 * kKiB;
-constexpr unsigned kMaxRepairs = 4;
-constexpr std::size_t kMaxShapesPerSource = 32;
-constexpr std::size_t kMaxLaunchesPerSource = 16;
 constexpr std::array<std::int64_t, 2> kSizesForBoxes{64, 2048};
 constexpr std::uint64_t kGridKey = 0x67726964;
 
@@ -101,35 +87,39 @@ bool leavesLaunchesOut(const ExecutionPlan& host, const Run& run, llvm::ArrayRef
 }  // namespace
 
 facts::LaunchDescription describeLaunch(const LaunchOrigin& origin, const Launch& launch) {
-  facts::LaunchDescription setting{.block = launch.shape(), .blockAssumed = launch.shapeTaint() != 0};
-  if (launch.dynamicBytes) setting.dynamicBytes = launch.dynamicBytes->bits;
-  if (origin.host == nullptr) return setting;
+  facts::LaunchDescription launchInfo{.block = launch.shape(), .blockAssumed = launch.shapeTaint() != 0};
+  if (launch.dynamicBytes) launchInfo.dynamicBytes = launch.dynamicBytes->bits;
+  if (origin.host == nullptr) return launchInfo;
   const ir::Instr& instr = launch::goalOf(*origin.host);
   const ir::Program& host = origin.host->program;
   const auto& sites = host.sites;
   std::uint32_t frame = sites[instr.site].frame;
-  setting.launcher = facts::withoutTemplateArguments(host.frames[frame].function);
+  launchInfo.launcher = facts::withoutTemplateArguments(host.frames[frame].function);
   while (frame != 0 && host.frames[frame].library) frame = host.frames[frame].parent;
-  setting.launchCall = host.placeIn(frame, instr.site);
-  setting.launch = sites[instr.site].where;
-  setting.size = sites[instr.index].where;
-  setting.sizeText = sites[instr.index].text;
-  return setting;
+  launchInfo.launchCall = host.placeIn(frame, instr.site);
+  launchInfo.launch = sites[instr.site].where;
+  launchInfo.size = sites[instr.index].where;
+  launchInfo.sizeText = sites[instr.index].text;
+  return launchInfo;
 }
 
 Effort Effort::of(const ir::Kernel& kernel) {
   const auto [rank, size] = kernel.family;
   // Those that are spread evenly over the names differ most.
-  if (size <= kThoroughInstantiations || rank * kThoroughInstantiations % size < kThoroughInstantiations)
-    return {true, kTrialsBudget, kSearchBudget, kLongLoop};
-  return {false, kTrialsBudget / 16, kSearchBudget / (size > kManyInstantiations ? 24 : 4), kLongLoop / 16};
+  if (size <= limits::kThoroughInstantiations ||
+      rank * limits::kThoroughInstantiations % size < limits::kThoroughInstantiations)
+    return {true, limits::kRunStepsPerKernel, limits::kSearchStepsPerKernel, limits::kLongLoopSteps};
+  return {false, limits::kRunStepsPerKernel / 16,
+          limits::kSearchStepsPerKernel / (size > limits::kManyInstantiations ? 24 : 4),
+          limits::kLongLoopSteps / 16};
 }
 
-Trials::Trials(const ir::Kernel& kernel, StatedLaunch stated, const ExecutionPlan& plan, Watch watch)
+Trials::Trials(const ir::Kernel& kernel, StatedLaunch stated, const ExecutionPlan& plan,
+               std::shared_ptr<BlockRunner> runner)
     : kernel_(kernel),
       stated_(std::move(stated)),
       plan_(plan),
-      watch_(std::move(watch)),
+      runner_(std::move(runner)),
       effort_(Effort::of(kernel)) {
   for (const ir::Instr& instr : plan.code) {
     if (instr.op == ir::Op::Param && instr.type != ir::Type::Ptr) parameters_.push_back(instr.index);
@@ -160,10 +150,10 @@ bool Trials::keepDistinct(std::vector<Launch>& launches) const {
         kept.push_back(launch);
     }
   };
-  keep(launches, sameShape, kMaxShapesPerSource);
+  keep(launches, sameShape, limits::kShapesPerOrigin);
   kept.push_back(launches.back());
   // What grows in a loop is likelier to break late.
-  keep(llvm::reverse(launches), sameOperands, kMaxLaunchesPerSource);
+  keep(llvm::reverse(launches), sameOperands, limits::kLaunchesPerOrigin);
   const bool keptAll = llvm::all_of(launches, [&](const Launch& launch) {
     return llvm::any_of(kept, [&](const Launch& other) { return sameOperands(launch, other); });
   });
@@ -228,8 +218,9 @@ void Trials::settleBoxes(const ExecutionPlan& host, Launch& launch) {
     const auto [others, added] = launchesOfOtherSizes_.try_emplace(&host);
     for (const std::int64_t size : added ? llvm::ArrayRef(kSizesForBoxes) : llvm::ArrayRef<std::int64_t>()) {
       const Scenario scenario{.size = size};
-      llvm::append_range(others->second,
-                         exec::runHost(host, {inputs_, scenario}, kernel_.id, kHostBudget).launches);
+      llvm::append_range(
+          others->second,
+          exec::runHost(host, {inputs_, scenario}, kernel_.id, limits::kHostRunSteps).launches);
     }
     const auto agrees = [&](const Launch& other) { return other.arguments[index].bits == argument.bits; };
     if (others->second.size() >= kSizesForBoxes.size() && llvm::all_of(others->second, agrees))
@@ -243,7 +234,7 @@ Trials::HostRun Trials::runOnce(const ExecutionPlan& host, Scenario scenario) {
   KnownRun& known = entry->second;
   if (isNew) {
     known.readings = inputs_.record([&] {
-      Run run = exec::runHost(host, {inputs_, scenario}, kernel_.id, kHostBudget);
+      Run run = exec::runHost(host, {inputs_, scenario}, kernel_.id, limits::kHostRunSteps);
       known.run.partial = leavesLaunchesOut(host, run, parameters_);
       known.run.launches = std::move(run.launches);
       known.run.failures = std::move(run.violations);
@@ -321,7 +312,7 @@ std::optional<std::vector<FailedPrecondition>> Trials::probe(const LaunchOrigin&
   }
   const Launch& launch = host.launches[scenario.launch];
   thread = std::min<Thread>(thread, launch.shape().volume() - 1);
-  const Run run = probeThread(plan_, {inputs_, scenario}, launch, thread, goal, kProbeBudget);
+  const Run run = probeThread(plan_, {inputs_, scenario}, launch, thread, goal, limits::kStepsPerProbe);
   searchWork_ += run.work + plan_.code.size();
   if (goal.branch != ir::kNoPc && run.goal.distance != 0)
     host.failures.insert(host.failures.begin(), run.goal);
@@ -352,7 +343,7 @@ bool Trials::fits(const LaunchOrigin& origin) {
   const auto last = static_cast<Thread>(origin.shape->volume() - 1);
   const auto lastLeader = static_cast<Thread>(last / kWarpSize * kWarpSize);
   return llvm::all_of(std::array{last, lastLeader}, [&](Thread thread) {
-    const Run run = probeThread(plan_, {inputs_, scenario}, made.front(), thread, {}, kProbeBudget);
+    const Run run = probeThread(plan_, {inputs_, scenario}, made.front(), thread, {}, limits::kStepsPerProbe);
     return llvm::none_of(run.violations,
                          [&](const FailedPrecondition& failure) { return blamesShape(plan_, run, failure); });
   });
@@ -389,13 +380,14 @@ bool Trials::repeats(const Trial& earlier, const Scenario& scenario, const Launc
 /// The blocks of a grid share a part of what one block may take.
 BlockOptions Trials::optionsFor(const Scenario& scenario, const Launch& launch) const {
   if (launch.blocks.empty() && !plan_.followsGlobal())
-    return {.budget = kRunBudget, .longLoop = scenario.shortensLoops ? effort_.longLoop : kRunBudget};
+    return {.budget = limits::kStepsPerRun,
+            .longLoop = scenario.shortensLoops ? effort_.longLoop : limits::kStepsPerRun};
   const std::size_t share = kGridShare * std::max<std::size_t>(launch.blocks.size(), 1);
   return {.budget = effort_.trials / share, .longLoop = effort_.longLoop / share};
 }
 
 const Trial* Trials::run(const LaunchOrigin& origin, Scenario scenario) {
-  for (unsigned repairs = origin.only ? kMaxRepairs : 0;; ++repairs) {
+  for (unsigned repairs = origin.only ? limits::kRepairsPerScenario : 0;; ++repairs) {
     HostRun host = repairs == 0 ? repairHost(origin, scenario) : runHost(origin, scenario);
     if (scenario.launch >= host.launches.size() || !isValid(host.launches[scenario.launch])) return nullptr;
     Launch& launch = host.launches[scenario.launch];
@@ -404,15 +396,15 @@ const Trial* Trials::run(const LaunchOrigin& origin, Scenario scenario) {
       return nullptr;
 
     BlockOptions options = optionsFor(scenario, launch);
-    options.stopAtViolation = repairs < kMaxRepairs;
-    auto [run, seen] = watch_(plan_, {inputs_, scenario}, launch, options);
+    options.stopAtViolation = repairs < limits::kRepairsPerScenario;
+    auto [run, seen] = runner_->run(plan_, {inputs_, scenario}, launch, options);
     trialWork_ += run.work * std::max<std::size_t>(launch.blocks.size(), 1);
-    if (repairs < kMaxRepairs && !run.violations.empty()) {
+    if (repairs < limits::kRepairsPerScenario && !run.violations.empty()) {
       const Scenario before = scenario;
       search(scenario, inputs_, [&](const Scenario& attempt) {
         return probe(origin, attempt, run.violations.front().thread, {});
       });
-      if (scenario.values == before.values) repairs = kMaxRepairs - 1;
+      if (scenario.values == before.values) repairs = limits::kRepairsPerScenario - 1;
       continue;
     }
     Trial& trial = trials_.emplace_back(origin, std::move(scenario), std::move(launch), std::move(run),
@@ -459,7 +451,8 @@ detect::WatchedRun Trials::watchAgain(const Trial& trial, const ExecutionPlan& p
 Run Trials::repeat(const Trial& trial, const ExecutionPlan& plan, Observer& observer,
                    std::optional<BlockOptions::Garbage> garbage) {
   return runBlock(plan, {inputs_, trial.scenario}, trial.launch,
-                  {.budget = kRunBudget, .longLoop = kLongLoop, .garbage = garbage}, &observer);
+                  {.budget = limits::kStepsPerRun, .longLoop = limits::kLongLoopSteps, .garbage = garbage},
+                  &observer);
 }
 
 void Trials::trace(const Scenario& scenario, const Launch& launch, const ExecutionPlan& plan,

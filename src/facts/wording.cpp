@@ -35,10 +35,10 @@ std::string path(const ir::Layout& layout, std::int64_t offset, llvm::StringRef 
          path(*chosen, offset - static_cast<std::int64_t>(chosen->offset), written);
 }
 
-std::string blockIndexName(const LaunchDescription& setting, const Event& event) {
-  if (setting.blocks.empty()) return std::to_string(event.block);
-  const Dim3 index = setting.blocks[event.block];
-  const Dim3 last = setting.blocks.back();
+std::string blockIndexName(const LaunchDescription& launchInfo, const Event& event) {
+  if (launchInfo.blocks.empty()) return std::to_string(event.block);
+  const Dim3 index = launchInfo.blocks[event.block];
+  const Dim3 last = launchInfo.blocks.back();
   return last.z > 0   ? fmt::format("({}, {}, {})", index.x, index.y, index.z)
          : last.y > 0 ? fmt::format("({}, {})", index.x, index.y)
                       : std::to_string(index.x);
@@ -56,8 +56,8 @@ std::string globalElementName(const KernelFacts& kernel, const Event& event) {
 
 }  // namespace
 
-std::string threadIndexName(const LaunchDescription& setting, const Event& event) {
-  const Dim3 block = setting.block;
+std::string threadIndexName(const LaunchDescription& launchInfo, const Event& event) {
+  const Dim3 block = launchInfo.block;
   const std::uint32_t x = event.thread % block.x;
   const std::uint32_t y = event.thread / block.x % block.y;
   return block.z > 1   ? fmt::format("({}, {}, {})", x, y, event.thread / block.x / block.y)
@@ -65,9 +65,9 @@ std::string threadIndexName(const LaunchDescription& setting, const Event& event
                        : std::to_string(x);
 }
 
-std::string threadName(const LaunchDescription& setting, const Event& event) {
-  return "thread " + threadIndexName(setting, event) +
-         (setting.severalBlocks ? " of block " + blockIndexName(setting, event) : "");
+std::string threadName(const LaunchDescription& launchInfo, const Event& event) {
+  return "thread " + threadIndexName(launchInfo, event) +
+         (launchInfo.severalBlocks ? " of block " + blockIndexName(launchInfo, event) : "");
 }
 
 const std::string& arrayName(const KernelFacts& kernel, const Event& event) {
@@ -151,12 +151,12 @@ std::string rangesOf(const std::vector<std::uint32_t>& numbers) {
   return listed(ranges);
 }
 
-std::string assumptions(const KernelFacts& kernel, const LaunchDescription& setting) {
+std::string assumptions(const KernelFacts& kernel, const LaunchDescription& launchInfo) {
   std::vector<std::string> parts;
   if (kernel.kernel.templateArguments != ir::Kernel::Arguments::Given)
     parts.push_back("the instantiation " + kernel.kernel.name);
-  if (setting.blockAssumed) parts.push_back("blocks of " + blockName(setting.block));
-  llvm::append_range(parts, setting.values);
+  if (launchInfo.blockAssumed) parts.push_back("blocks of " + blockName(launchInfo.block));
+  llvm::append_range(parts, launchInfo.values);
   return listed(parts);
 }
 

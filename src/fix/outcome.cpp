@@ -9,7 +9,7 @@ namespace {
 
 /// The place of a finding's other half: the earlier access, or the branch.
 const Location& partner(const Finding& finding) {
-  return finding.related.empty() ? finding.where : finding.related.front().where;
+  return finding.partner.valid() ? finding.partner : finding.where;
 }
 
 /// Recognises findings across edits, by the lines that they came from.
@@ -55,7 +55,7 @@ class Matcher {
 
 bool isExamined(const FileResult& result, const std::string& name) {
   return llvm::any_of(result.kernels, [&](const KernelResult& kernel) {
-    return kernel.name == name && kernel.verdict != Verdict::Skipped;
+    return kernel.name == name && kernel.verdict() != Verdict::Skipped;
   });
 }
 
@@ -66,7 +66,7 @@ Outcome compare(const FileResult& before, const FileResult& after, std::span<con
   Outcome outcome{.broken =
                       !after.failure.empty() || after.compileErrors.size() > before.compileErrors.size()};
   for (const KernelResult& kernel : before.kernels) {
-    if (kernel.verdict != Verdict::Skipped && !isExamined(after, kernel.name))
+    if (kernel.verdict() != Verdict::Skipped && !isExamined(after, kernel.name))
       outcome.harmedKernels.insert(kernel.name);
   }
 

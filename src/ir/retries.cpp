@@ -7,13 +7,12 @@
 
 #include "smemlint/ir/evaluate.h"
 #include "smemlint/ir/ledger.h"
+#include "smemlint/ir/limits.h"
 #include "smemlint/ir/points_to.h"
 #include "smemlint/ir/structure.h"
 
 namespace smemlint::ir {
 namespace {
-
-constexpr std::size_t kMaxSteps = 4000;
 
 /// The code that runs after a test, as far as constants and the test's result decide it.
 class CodeAfterTest {
@@ -27,7 +26,7 @@ class CodeAfterTest {
       open_.pop_back();
       retries |= position.first == test;
       if (position.first == test || !seen.insert(position).second) continue;
-      goesOn = seen.size() > kMaxSteps || position.first == program.code.size() ||
+      goesOn = seen.size() > limits::kRetryLoopSteps || position.first == program.code.size() ||
                matters(program.code[position.first]);
       if (!goesOn) step(position.first, std::move(position.second));
       if (passed && open_.size() > 1) break;

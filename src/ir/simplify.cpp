@@ -4,12 +4,11 @@
 #include <llvm/ADT/DenseSet.h>
 
 #include "passes.h"
+#include "smemlint/ir/limits.h"
 #include "smemlint/ir/structure.h"
 
 namespace smemlint::ir {
 namespace {
-
-constexpr unsigned kMaxRounds = 24;
 
 /// Rewrites `t = a + b; x = t` as `x = a + b`.
 void mergeCopies(Program& program) {
@@ -76,7 +75,7 @@ void dropUnusedValues(Program& program) {
 }  // namespace
 
 void simplify(Program& program) {
-  for (unsigned round = 0; round < kMaxRounds; ++round) {
+  for (unsigned round = 0; round < limits::kSimplifierRounds; ++round) {
     bool changed = pruneControl(program);
     changed |= promoteVariables(program);
     changed |= propagateValues(program);

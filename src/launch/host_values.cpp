@@ -6,6 +6,7 @@
 
 #include "smemlint/exec/inputs.h"
 #include "smemlint/ir/evaluate.h"
+#include "smemlint/ir/limits.h"
 #include "smemlint/launch/hosts.h"
 #include "sorted_map.h"
 
@@ -15,9 +16,6 @@ namespace {
 
 using ir::Op;
 using ir::Value;
-
-constexpr std::uint64_t kMaxSteps = 400'000;
-constexpr std::size_t kMaxPaths = 96;
 
 /// What is known on one path; all else may be anything.
 struct Path {
@@ -55,7 +53,7 @@ void moveAll(Paths from, Paths& to) {
 void dropRepeats(Paths& paths) {
   constexpr std::uint32_t kNone = UINT32_MAX;
   if (paths.size() < 2) return;
-  llvm::SmallVector<std::uint32_t, 4 * kMaxPaths> table(llvm::PowerOf2Ceil(2 * paths.size()), kNone);
+  llvm::SmallVector<std::uint32_t, 4 * limits::kHostPaths> table(llvm::PowerOf2Ceil(2 * paths.size()), kNone);
   std::size_t kept = 0;
   for (Path& path : paths) {
     std::size_t slot = PathHash()(path) & (table.size() - 1);
@@ -98,7 +96,7 @@ class Propagator {
 
   PossibleValues run() {
     run(0, plan_.code.size(), {Path{}});
-    return steps_ <= kMaxSteps ? std::optional(std::move(found_)) : std::nullopt;
+    return steps_ <= limits::kHostPathSteps ? std::optional(std::move(found_)) : std::nullopt;
   }
 
  private:
@@ -111,7 +109,7 @@ class Propagator {
 
   Paths run(Pc from, Pc to, Paths paths) {
     const ir::Structure& structure = plan_.structure;
-    for (Pc pc = from; pc < to && !paths.empty() && steps_ <= kMaxSteps; ++pc) {
+    for (Pc pc = from; pc < to && !paths.empty() && steps_ <= limits::kHostPathSteps; ++pc) {
       const ir::Instr& instr = plan_.code[pc];
       steps_ += paths.size();
       if (opensScope(instr.op)) {
@@ -162,9 +160,9 @@ class Propagator {
   Paths loop(Pc start, Paths paths) {
     std::unordered_set<Path, PathHash> seen;
     std::optional<Path> widened;
-    while (!paths.empty() && steps_ <= kMaxSteps) {
+    while (!paths.empty() && steps_ <= limits::kHostPathSteps) {
       merge(paths, start);
-      if (widened || seen.size() > kMaxPaths) {
+      if (widened || seen.size() > limits::kHostPaths) {
         const Path wider = common(widened ? *widened : common(paths.front(), seen), paths);
         if (wider == widened) break;
         paths = {*(widened = wider)};
@@ -185,7 +183,7 @@ class Propagator {
       });
     }
     dropRepeats(paths);
-    if (paths.size() > kMaxPaths) paths = {common(paths.front(), paths)};
+    if (paths.size() > limits::kHostPaths) paths = {common(paths.front(), paths)};
   }
 
   void step(const ir::Instr& instr, Paths& paths) {

@@ -87,7 +87,7 @@ ir::Ledger HostCache::escapes(const ir::HostProgram& host, std::uint32_t kernel)
     const ir::Instr& instr = host.program.code[pc];
     const Location& site = host.program.sites[instr.site].where;
     const Location& where = site.valid() ? site : host.where;
-    if (isWrapper && instr.op == Op::Clobber && instr.mode == 1)
+    if (isWrapper && instr.op == Op::Clobber && instr.as<ir::ClobberKind>() == ir::ClobberKind::LookupTable)
       ledger.add(ir::LedgerKind::Premise, where,
                  "the kernel's address goes into a table, and is taken not to be launched from there");
     else

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "smemlint/ir/architecture.h"
+#include "smemlint/ir/limits.h"
 #include "stated_extents.h"
 
 namespace smemlint::launch {
@@ -16,7 +17,6 @@ using ir::Builtin;
 using ir::Op;
 
 constexpr std::uint32_t kUsualThreads = 256;
-constexpr std::size_t kMaxShapes = 5;
 
 /// What the kernel itself says of its block.
 struct Hints {
@@ -116,7 +116,8 @@ std::vector<Dim3> statedShapes(llvm::ArrayRef<Dim3> all, const Hints& hints,
     const bool enough =
         shape.volume() >= hints.largestThreadTest && (shapes.empty() || shape.volume() > kWarpSize);
     const bool likely = shapes.empty() || shape.x <= std::max(shapes.front().x, kWarpSize);
-    if (shapes.size() < kMaxShapes && agrees(0) && agrees(1) && agrees(2) && enough && likely && fits(shape))
+    if (shapes.size() < limits::kAssumedShapes && agrees(0) && agrees(1) && agrees(2) && enough && likely &&
+        fits(shape))
       shapes.push_back(shape);
   }
   return shapes;
@@ -141,7 +142,7 @@ std::vector<Dim3> assumeShapes(const ExecutionPlan& plan, std::uint32_t launchBo
       fits(usual))
     shapes.push_back(usual);
   for (const Dim3 shape : llvm::make_range(largest, all.end())) {
-    if (shapes.size() >= kMaxShapes) break;
+    if (shapes.size() >= limits::kAssumedShapes) break;
     if (llvm::is_contained(shapes, shape)) continue;
     const bool isRival = launchBounds != 0 ? shape.volume() == largest->volume() : shape.volume() > kWarpSize;
     // `fits` spends steps, and may answer otherwise once they are used up. So no shape is asked about twice.

@@ -4,11 +4,7 @@
 
 #include "lowering.h"
 #include "models/models.h"
-#include "smemlint/ir/pairs.h"
-#include "smemlint/ir/retries.h"
-#include "smemlint/ir/simplify.h"
-#include "smemlint/ir/spin_loops.h"
-#include "smemlint/ir/verify.h"
+#include "smemlint/ir/limits.h"
 
 namespace smemlint::lower {
 
@@ -17,9 +13,6 @@ using ir::Op;
 using ir::Value;
 
 namespace {
-
-/// Past this size, host code is inlined only where it leads to a launch.
-constexpr std::size_t kLargeHostProgram = 100'000;
 
 /// The value types of the standard library are worth following; what manages memory is not.
 bool isFollowedLibraryCode(const FunctionDecl& function) {
@@ -54,32 +47,7 @@ bool computesOnlyAType(const Call& call, unsigned traits) {
 
 }  // namespace
 
-std::string Lowering::lowerRoot(const FunctionDecl& function) {
-  Call root{.callee = &function, .resultType = function.getReturnType()};
-  if (isa<CXXMethodDecl>(function)) root.self = build.unknown(ir::Type::Ptr, ir::UnknownKind::Input, "this");
-  if (!Types::isScalar(root.resultType)) root.destination = temporary(root.resultType);
-  origins_.enterCall(function, {});
-  for (const ParmVarDecl* declaration : function.parameters()) root.args.push_back(parameter(*declaration));
-  if (const auto* body = dyn_cast<CompoundStmt>(function.getBody())) lastStatement_ = body->body_back();
-  const Value result = inlineCall(root);
-  // The caller presumably uses what it returns, which on the host may be a kernel.
-  if (result != ir::kNoValue)
-    store(build.unknown(ir::Type::Ptr, ir::UnknownKind::Input, "the caller"), result, root.resultType, {});
-  if (!refusal_.empty()) build.program().code.clear();
-  ir::verify(build.program(), build.program().code);
-  ir::simplify(build.program());
-  if (ir::waitInsteadOfRetrying(build.program())) ir::simplify(build.program());
-  if (!onHost()) {
-    ir::yieldInSpinLoops(build.program());
-    ir::lingerBeforeSignals(build.program());
-    ir::mapToEvenBlocks(build.program());
-  }
-  ir::verify(build.program(), build.program().code);
-  origins_.resolve();
-  return refusal_.empty() && losesJump_ ? "it has a jump that is not modelled" : refusal_;
-}
-
-Call::Argument Lowering::parameter(const ParmVarDecl& declaration) {
+Call::Argument Calls::parameter(const ParmVarDecl& declaration) {
   const auto next = [&](const Leaf& leaf) {
     auto& params = build.program().params;
     std::string name = declaration.getNameAsString();
@@ -90,7 +58,7 @@ Call::Argument Lowering::parameter(const ParmVarDecl& declaration) {
         {.name = std::move(name),
          .enumerator = leaf.enumerator,
          .countsArguments = params.empty() && cast<FunctionDecl>(declaration.getDeclContext())->isMain(),
-         .pointee = pointee.isNull() || onHost() ? ir::Layout{} : file.types.layout(pointee)});
+         .pointee = pointee.isNull() || !side.hasThreads ? ir::Layout{} : file.types.layout(pointee)});
     return build.compute(
         {.op = Op::Param, .type = leaf.type, .index = static_cast<std::uint32_t>(params.size() - 1)});
   };
@@ -99,34 +67,35 @@ Call::Argument Lowering::parameter(const ParmVarDecl& declaration) {
     return {next({.type = file.types.scalar(type), .enumerator = type->isEnumeralType()}), type};
   if (file.types.leaves(type) == nullptr)
     return {build.unknown(ir::Type::Ptr, ir::UnknownKind::Input, declaration.getName()), type};
-  const Value address = temporary(type, declaration.getName());
-  fill(address, type, {}, [&](const Leaf& leaf, Value) { return next(leaf); });
+  const Value address = memory.temporary(type, declaration.getName());
+  memory.fill(address, type, {}, [&](const Leaf& leaf, Value) { return next(leaf); });
   return {address, type};
 }
 
-Call::Argument Lowering::argument(const Expr& expression) {
+Call::Argument Calls::argument(const Expr& expression) {
   const QualType type = expression.getType();
-  if (expression.containsErrors()) return {lose(expression), file.ast.IntTy, &expression};
+  if (expression.containsErrors()) return {recovery.lose(expression), file.ast.IntTy, &expression};
   if (expression.isGLValue())
-    return {place(expression).address, file.ast.getLValueReferenceType(type), &expression};
-  return {Types::isScalar(type) ? value(expression) : place(expression).address, type, &expression};
+    return {lvalues.place(expression).address, file.ast.getLValueReferenceType(type), &expression};
+  return {Types::isScalar(type) ? rvalues.value(expression) : lvalues.place(expression).address, type,
+          &expression};
 }
 
 /// The object of a call that names a method as a member.
-Value Lowering::objectOf(const CallExpr& expression) {
+Value Calls::objectOf(const CallExpr& expression) {
   const auto* member = dyn_cast<MemberExpr>(expression.getCallee()->IgnoreParenImpCasts());
   if (member == nullptr || !isa<CXXMethodDecl>(member->getMemberDecl())) return ir::kNoValue;
-  return member->isArrow() ? value(*member->getBase()) : place(*member->getBase()).address;
+  return member->isArrow() ? rvalues.value(*member->getBase()) : lvalues.place(*member->getBase()).address;
 }
 
 /// The build does not evaluate the condition, so one that would touch memory is left out.
-void Lowering::assumeUnchecked(const CallExpr& assertion) {
-  if (isHarmless(*assertion.getArg(0)))
-    build.assume(condition(*assertion.getArg(0)), site(assertion.getSourceRange()));
+void Calls::assumeUnchecked(const CallExpr& assertion) {
+  if (rvalues.isHarmless(*assertion.getArg(0)))
+    build.assume(rvalues.condition(*assertion.getArg(0)), site(assertion.getSourceRange()));
 }
 
-Value Lowering::call(const CallExpr& expression, Value destination) {
-  if (const auto* launch = dyn_cast<CUDAKernelCallExpr>(&expression)) return kernelCall(*launch);
+Value Calls::call(const CallExpr& expression, Value destination) {
+  if (const auto* launch = dyn_cast<CUDAKernelCallExpr>(&expression)) return launches.kernelCall(*launch);
   if (isa<CXXPseudoDestructorExpr>(expression.getCallee()->IgnoreParens())) return ir::kNoValue;
   const FunctionDecl* direct = expression.getDirectCallee();
   if (direct != nullptr && direct->getIdentifier() != nullptr &&
@@ -136,53 +105,54 @@ Value Lowering::call(const CallExpr& expression, Value destination) {
   }
   const bool foldable = direct != nullptr && (direct->isConstexpr() || direct->getBuiltinID() != 0);
   if (foldable && expression.isPRValue() && Types::isScalar(expression.getType())) {
-    if (const Value known = evaluated(expression)) return known;
+    if (const Value known = constants.evaluated(expression)) return known;
   }
 
   Call call{
       .range = expression.getSourceRange(), .resultType = expression.getType(), .destination = destination};
   if (expression.isGLValue()) call.resultType = file.ast.getLValueReferenceType(call.resultType);
   call.self = objectOf(expression);
-  const Value pointer = direct == nullptr ? value(*expression.getCallee()) : ir::kNoValue;
-  call.callee = direct != nullptr ? direct : functionAt(pointer);
+  const Value pointer = direct == nullptr ? rvalues.value(*expression.getCallee()) : ir::kNoValue;
+  call.callee = direct != nullptr ? direct : constants.functionAt(pointer);
   const auto* method = dyn_cast_or_null<CXXMethodDecl>(call.callee);
   const bool memberOperator = method != nullptr && isa<CXXOperatorCallExpr>(expression);
   // Of an assignment, the right side is evaluated first.
   const bool objectLast = memberOperator && cast<CXXOperatorCallExpr>(expression).isAssignmentOp();
-  if (memberOperator && !objectLast) call.self = place(*expression.getArg(0)).address;
+  if (memberOperator && !objectLast) call.self = lvalues.place(*expression.getArg(0)).address;
   for (const Expr* operand : llvm::drop_begin(expression.arguments(), memberOperator ? 1 : 0))
     call.args.push_back(argument(*operand));
-  if (objectLast) call.self = place(*expression.getArg(0)).address;
+  if (objectLast) call.self = lvalues.place(*expression.getArg(0)).address;
 
   if (method != nullptr && method->isTrivial()) {
     if (call.args.size() == 1) {
       const SourceRange target = memberOperator ? expression.getArg(0)->getSourceRange() : call.range;
-      copy(call.self, call.args[0].value, method->getFunctionObjectParameterType(), target,
-           call.args[0].source->getSourceRange());
+      memory.copy(call.self, call.args[0].value, method->getFunctionObjectParameterType(), target,
+                  call.args[0].source->getSourceRange());
     }
     return call.self;
   }
   if (call.callee == nullptr) {
-    if (const auto result = encodeThroughPointer(*this, call)) return *result;
+    if (const auto result = encodeThroughPointer(lowering, call)) return *result;
     const QualType type = expression.getCallee()->getType();
-    return callPointer(call, pointer, type->isFunctionType() ? type : type->getPointeeType());
+    return indirectCalls.callPointer(call, pointer, type->isFunctionType() ? type : type->getPointeeType());
   }
-  return method != nullptr && isDispatched(expression, *method) ? callVirtual(call) : invoke(call);
+  return method != nullptr && isDispatched(expression, *method) ? indirectCalls.callVirtual(call)
+                                                                : invoke(call);
 }
 
-Value Lowering::invoke(const Call& call) {
+Value Calls::invoke(const Call& call) {
   if (const Model* model = file.graph.model(call.callee)) {
-    if (const auto result = model->lower(*this, call, *model)) return *result;
+    if (const auto result = model->lower(lowering, call, *model)) return *result;
   }
   return invokeBody(call);
 }
 
-Value Lowering::invokeCollective(const Call& call) {
-  const llvm::SaveAndRestore enter(origins_.position.inCollective, true);
+Value Calls::invokeCollective(const Call& call) {
+  const llvm::SaveAndRestore enter(state.origins.position.inCollective, true);
   return invokeBody(call);
 }
 
-Value Lowering::invokeBody(const Call& call) {
+Value Calls::invokeBody(const Call& call) {
   Call resolved = call;
   const FunctionDecl* lambda = lambdaBehind(*call.callee);
   resolved.callee = CallGraph::definitionOf(lambda != nullptr ? lambda : call.callee);
@@ -192,39 +162,42 @@ Value Lowering::invokeBody(const Call& call) {
     return build.u32(0);
   }
   if (computesOnlyAType(resolved, file.graph.traits(resolved.callee))) return ir::kNoValue;
-  if (!shouldInline(*resolved.callee)) return callUnknown(resolved);
-  const llvm::SaveAndRestore position(origins_.position);
-  origins_.enterCall(*resolved.callee, call.range);
+  if (!shouldInline(*resolved.callee)) return unknownCalls.callUnknown(resolved);
+  const llvm::SaveAndRestore position(state.origins.position);
+  state.origins.enterCall(*resolved.callee, call.range);
   return inlineCall(resolved);
 }
 
-bool Lowering::shouldInline(const FunctionDecl& callee) {
+bool Calls::shouldInline(const FunctionDecl& callee) {
   if (!callee.doesThisDeclarationHaveABody() || callee.getBody() == nullptr || callee.isInvalidDecl())
     return false;
   const std::size_t size = build.program().code.size();
-  if (refusal_.empty() && size > file.limits.instructions)
-    refusal_ =
+  if (state.refusal.empty() && size > file.limits.instructions)
+    state.refusal =
         fmt::format("it has more than {} instructions with its calls inlined; --max-ir-size allows more",
                     file.limits.instructions);
-  if (refusal_.empty() && depth_ > file.limits.callDepth)
-    refusal_ =
+  if (state.refusal.empty() && depth_ > file.limits.callDepth)
+    state.refusal =
         fmt::format("its calls nest more than {} deep; --max-call-depth allows more", file.limits.callDepth);
-  if (!refusal_.empty()) return false;
-  for (const Activation* open = active_; open != nullptr; open = open->caller) {
+  if (!state.refusal.empty()) return false;
+  for (const Activation* open = state.active; open != nullptr; open = open->caller) {
     if (open->function == &callee) return false;
   }
-  if (!onHost()) return true;
+  if (side.inlinesEverything) return true;
   if (file.sources.isSystem(callee.getLocation())) return isFollowedLibraryCode(callee);
-  return size < kLargeHostProgram || file.graph.callees(&callee).empty() ||
+  return size < limits::kHostInstructions || file.graph.callees(&callee).empty() ||
          (file.graph.traits(&callee) & CallGraph::kLaunch) != 0;
 }
 
-Value Lowering::inlineCall(const Call& call) {
+Value Calls::inlineCall(const Call& call) {
   const FunctionDecl& callee = *call.callee;
-  findAddressed(callee);
-  Activation activation{
-      .function = &callee, .call = &call, .self = call.self, .result = call.destination, .caller = active_};
-  const llvm::SaveAndRestore activate(active_, &activation);
+  variables.findAddressed(callee);
+  Activation activation{.function = &callee,
+                        .call = &call,
+                        .self = call.self,
+                        .result = call.destination,
+                        .caller = state.active};
+  const llvm::SaveAndRestore activate(state.active, &activation);
   const llvm::SaveAndRestore deepen(depth_, depth_ + 1);
   if (const auto* method = dyn_cast<CXXMethodDecl>(&callee);
       method != nullptr && method->getParent()->isLambda()) {
@@ -232,21 +205,24 @@ Value Lowering::inlineCall(const Call& call) {
     method->getParent()->getCaptureFields(activation.captures, outerThis);
     activation.closure = call.self;
     if (outerThis != nullptr) {
-      const Value field = memberPlace(call.self, *outerThis, {}).address;
-      activation.self = outerThis->getType()->isPointerType() ? load(field, outerThis->getType(), {}) : field;
+      const Value field = lvalues.memberPlace(call.self, *outerThis, {}).address;
+      activation.self =
+          outerThis->getType()->isPointerType() ? memory.load(field, outerThis->getType(), {}) : field;
     }
   }
   for (const auto [declaration, given] : llvm::zip(callee.parameters(), call.args))
-    bind(*declaration, given.value);
+    variables.bind(*declaration, given.value);
 
   activation.body = build.open(Op::Block);
-  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&callee)) runInitializers(*constructor);
+  if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&callee))
+    initializers.runInitializers(*constructor);
   const auto* destructor = dyn_cast<CXXDestructorDecl>(&callee);
   if (destructor != nullptr)
-    markClass(call.self, *destructor->getParent(), *destructor->getParent(), callee.getBody()->getBeginLoc());
-  statement(callee.getBody());
+    indirectCalls.markClass(call.self, *destructor->getParent(), *destructor->getParent(),
+                            callee.getBody()->getBeginLoc());
+  statements.statement(callee.getBody());
   build.close(activation.body);
-  if (destructor != nullptr) destroyParts(call.self, *destructor->getParent(), callee.getEndLoc());
+  if (destructor != nullptr) cleanups.destroyParts(call.self, *destructor->getParent(), callee.getEndLoc());
   if (!Types::isScalar(call.resultType)) return ir::kNoValue;
   return activation.result != ir::kNoValue ? activation.result
                                            : build.constant(file.types.scalar(call.resultType), 0);

@@ -4,31 +4,26 @@
 
 #include "lowering.h"
 #include "smemlint/ir/evaluate.h"
+#include "smemlint/ir/limits.h"
 
 namespace smemlint::lower {
 
 using namespace clang;
 using ir::Value;
 
-namespace {
-
-constexpr std::uint64_t kMaxInitialBytes = 1 << 16;
-
-}  // namespace
-
-Value Lowering::functionAddress(const FunctionDecl& function) {
-  Value& address = objects_[function.getCanonicalDecl()];
+Value Constants::functionAddress(const FunctionDecl& function) {
+  Value& address = state.objects[function.getCanonicalDecl()];
   if (address == ir::kNoValue) {
     address = build.addVariable({.kind = ir::Variable::Kind::Function,
                                  .name = function.getNameAsString(),
                                  .kernel = isKernel(function) ? file.kernelId(function) : 0});
-    functionsByAddress_[address] = &function;
+    state.functionsByAddress[address] = &function;
   }
   return address;
 }
 
-Value Lowering::globalAddress(const VarDecl& variable) {
-  if (const Value known = objects_.lookup(variable.getCanonicalDecl())) return known;
+Value Constants::globalAddress(const VarDecl& variable) {
+  if (const Value known = state.objects.lookup(variable.getCanonicalDecl())) return known;
   const VarDecl* defining = nullptr;
   const Expr* initializer = variable.getAnyInitializer(defining);
   const bool evaluable = initializer != nullptr && !initializer->isValueDependent() &&
@@ -37,13 +32,13 @@ Value Lowering::globalAddress(const VarDecl& variable) {
   const APValue* initial = evaluable ? defining->evaluateValue() : nullptr;
   const QualType type = (evaluable ? defining : &variable)->getType();
   const std::uint64_t size = file.types.size(type);
-  const bool known = initial != nullptr && size <= kMaxInitialBytes;
+  const bool known = initial != nullptr && size <= limits::kInitializerBytes;
   const bool constant = known && (type.isConstant(file.ast) || type->isReferenceType());
 
   ir::Variable lowered{.kind = constant ? ir::Variable::Kind::Constant : ir::Variable::Kind::Global,
                        .size = size,
                        .name = variable.getNameAsString()};
-  if (!constant && !onHost()) lowered.layout = file.types.layout(type);
+  if (!constant && side.hasThreads) lowered.layout = file.types.layout(type);
   const bool isOnDevice = variable.hasAttr<CUDAConstantAttr>() || variable.hasAttr<CUDADeviceAttr>();
   if (!constant && isOnDevice && variable.getDeclContext()->isFileContext() &&
       !isa<VarTemplateSpecializationDecl>(variable))
@@ -55,7 +50,7 @@ Value Lowering::globalAddress(const VarDecl& variable) {
                         file.graph.isNamedInSkippedText(variable.getName());
   }
   const Value address = build.addVariable(std::move(lowered));
-  objects_[variable.getCanonicalDecl()] = address;
+  state.objects[variable.getCanonicalDecl()] = address;
   if (known) {
     std::vector<std::uint8_t> bytes(size);
     encode(*initial, type, 0, bytes);
@@ -64,7 +59,7 @@ Value Lowering::globalAddress(const VarDecl& variable) {
   return address;
 }
 
-Value Lowering::stringAddress(const Expr& text) {
+Value Constants::stringAddress(const Expr& text) {
   ir::Variable variable{.kind = ir::Variable::Kind::Constant, .name = "string"};
   if (const auto* literal = dyn_cast<StringLiteral>(&text))
     llvm::append_range(variable.initial, literal->getBytes());
@@ -73,7 +68,7 @@ Value Lowering::stringAddress(const Expr& text) {
   return build.addVariable(std::move(variable));
 }
 
-Value Lowering::constantValue(const APValue& value, QualType type) {
+Value Constants::constantValue(const APValue& value, QualType type) {
   const ir::Type scalar = file.types.scalar(type);
   if (value.isInt())
     return build.constant(scalar, static_cast<std::int64_t>(value.getInt().extOrTrunc(64).getZExtValue()));
@@ -94,8 +89,8 @@ Value Lowering::constantValue(const APValue& value, QualType type) {
   return build.offset(globalAddress(*variable), offset);
 }
 
-void Lowering::encode(const APValue& value, QualType type, std::uint64_t offset,
-                      std::vector<std::uint8_t>& bytes) {
+void Constants::encode(const APValue& value, QualType type, std::uint64_t offset,
+                       std::vector<std::uint8_t>& bytes) {
   const auto encodeField = [&](const FieldDecl& field, const APValue& member) {
     if (!field.isBitField()) encode(member, field.getType(), offset + file.types.offset(field), bytes);
   };
@@ -122,7 +117,7 @@ void Lowering::encode(const APValue& value, QualType type, std::uint64_t offset,
   }
 }
 
-Value Lowering::evaluated(const Expr& expression) {
+Value Constants::evaluated(const Expr& expression) {
   Expr::EvalResult result;
   if (expression.isValueDependent() || !expression.EvaluateAsRValue(result, file.ast) ||
       result.HasSideEffects)

@@ -1,4 +1,5 @@
 #include "lowering.h"
+#include "smemlint/ir/limits.h"
 
 /// A call through a pointer or a virtual table tries every function of the file that it could go to.
 namespace smemlint::lower {
@@ -9,36 +10,34 @@ using ir::Value;
 
 namespace {
 
-constexpr std::size_t kMaxTargets = 16;
-
 bool isOrDerivesFrom(const CXXRecordDecl& derived, const CXXRecordDecl& base) {
   return declaresSameEntity(&derived, &base) || derived.isDerivedFrom(&base);
 }
 
 }  // namespace
 
-Value Lowering::classAddress(const CXXRecordDecl& record) {
-  Value& address = objects_[record.getCanonicalDecl()];
+Value IndirectCalls::classAddress(const CXXRecordDecl& record) {
+  Value& address = state.objects[record.getCanonicalDecl()];
   if (address == ir::kNoValue)
     address = build.addVariable({.kind = ir::Variable::Kind::Function, .name = record.getNameAsString()});
   return address;
 }
 
 /// In the place of each pointer to a virtual table stands a mark of the object's class.
-void Lowering::markClass(Value object, const CXXRecordDecl& part, const CXXRecordDecl& whole,
-                         SourceRange range) {
+void IndirectCalls::markClass(Value object, const CXXRecordDecl& part, const CXXRecordDecl& whole,
+                              SourceRange range) {
   if (!part.isDynamicClass()) return;
-  store(object, classAddress(whole), file.ast.VoidPtrTy, range);
+  memory.store(object, classAddress(whole), file.ast.VoidPtrTy, range);
   for (const CXXBaseSpecifier& specifier : part.bases()) {
     const CXXRecordDecl& base = *specifier.getType()->getAsCXXRecordDecl();
     markClass(build.offset(object, file.types.baseOffset(part, base)), base, whole, range);
   }
 }
 
-Value Lowering::callVirtual(const Call& call) {
+Value IndirectCalls::callVirtual(const Call& call) {
   const auto& method = cast<CXXMethodDecl>(*call.callee);
   const CXXRecordDecl& declaring = *method.getParent();
-  const Value mark = load(call.self, file.ast.VoidPtrTy, call.range);
+  const Value mark = memory.load(call.self, file.ast.VoidPtrTy, call.range);
   llvm::SetVector<const CXXRecordDecl*> classes;
   classes.insert(&declaring);
   for (const FunctionDecl* function : file.graph.functions()) {
@@ -64,23 +63,25 @@ Value Lowering::callVirtual(const Call& call) {
   return callOneOf(call, candidates, ir::UnknownKind::Input, mark);
 }
 
-Value Lowering::callPointer(const Call& call, Value pointer, QualType type) {
+Value IndirectCalls::callPointer(const Call& call, Value pointer, QualType type) {
   SmallVector<Candidate> candidates;
   for (const FunctionDecl* target : file.graph.functions()) {
     if (!isKernel(*target) && file.graph.isAddressTaken(target) && !type.isNull() &&
         file.ast.hasSameFunctionTypeIgnoringExceptionSpec(target->getType(), type))
-      candidates.push_back({target, build.binary(Op::Eq, pointer, functionAddress(*target)), call.self});
+      candidates.push_back(
+          {target, build.binary(Op::Eq, pointer, constants.functionAddress(*target)), call.self});
   }
   // No finding may rest on which function an unknown pointer holds.
   return callOneOf(call, candidates, ir::UnknownKind::Lost, pointer);
 }
 
-Value Lowering::callOneOf(Call call, ArrayRef<Candidate> candidates, ir::UnknownKind choice, Value pointer) {
-  if (onHost() || candidates.empty() || candidates.size() > kMaxTargets) {
+Value IndirectCalls::callOneOf(Call call, ArrayRef<Candidate> candidates, ir::UnknownKind choice,
+                               Value pointer) {
+  if (!side.inlinesEverything || candidates.empty() || candidates.size() > limits::kIndirectCallTargets) {
     if (!candidates.empty())
-      opaque(ir::OpaqueKind::Anything, "this call may go to too many functions", call.range);
+      memory.opaque(ir::OpaqueKind::Anything, "this call may go to too many functions", call.range);
     call.callee = nullptr;
-    return callUnknown(call);
+    return unknownCalls.callUnknown(call);
   }
   const Value unmatched = build.u32(std::ssize(candidates));
   Value known = unmatched;
@@ -110,7 +111,7 @@ Value Lowering::callOneOf(Call call, ArrayRef<Candidate> candidates, ir::Unknown
                                         build.binary(Op::Eq, known, unmatched));
     build.when(build.binary(Op::And, possible, build.binary(Op::Eq, chosen, build.u32(index))),
                site(call.range), [&] {
-                 if (const Value returned = invoke(call); result != ir::kNoValue)
+                 if (const Value returned = calls.invoke(call); result != ir::kNoValue)
                    build.assign(result, returned);
                });
   }

@@ -1,4 +1,5 @@
 #include "lowering.h"
+#include "smemlint/ir/limits.h"
 
 namespace smemlint::lower {
 
@@ -15,7 +16,7 @@ const Expr* configurationOperand(const CUDAKernelCallExpr& launch, unsigned posi
   return position < configuration->getNumArgs() ? configuration->getArg(position) : nullptr;
 }
 
-Value Lowering::kernelCall(const CUDAKernelCallExpr& expression) {
+Value Launches::kernelCall(const CUDAKernelCallExpr& expression) {
   const CallExpr* configuration = expression.getConfig();
   if (configuration == nullptr || configuration->getNumArgs() < 2 ||
       expression.getCallee()->containsErrors() || expression.getCallee()->isTypeDependent())
@@ -25,21 +26,21 @@ Value Lowering::kernelCall(const CUDAKernelCallExpr& expression) {
   for (unsigned i = 0; i < 3; ++i) {
     const unsigned count = i < 2 ? 3 : 1;
 
-    auto values =
-        given(i) != nullptr ? scalars(argument(*given(i)), {}) : SmallVector<Value, 4>{build.u32(0)};
+    auto values = given(i) != nullptr ? memory.scalars(calls.argument(*given(i)), {})
+                                      : SmallVector<Value, 4>{build.u32(0)};
     if (values.size() != count || configuration->containsErrors())
       values.assign(count, build.unknown(ir::Type::U32, ir::UnknownKind::Lost, "a launch"));
     llvm::append_range(operands, values);
   }
-  const Value kernel = value(*expression.getCallee());
+  const Value kernel = rvalues.value(*expression.getCallee());
   SmallVector<Call::Argument> arguments;
   if (!expression.containsErrors()) {
-    for (const Expr* operand : expression.arguments()) arguments.push_back(argument(*operand));
+    for (const Expr* operand : expression.arguments()) arguments.push_back(calls.argument(*operand));
   }
   // A launch from a kernel starts another grid, which is checked on its own. The parent only reads the
   // operands.
-  if (!onHost()) {
-    if (given(3) != nullptr) discard(*given(3));
+  if (!side.followsLaunches) {
+    if (given(3) != nullptr) rvalues.discard(*given(3));
     return ir::kNoValue;
   }
   launch(kernel, operands, arguments, expression.getCallee()->getSourceRange(), given(2));
@@ -47,37 +48,37 @@ Value Lowering::kernelCall(const CUDAKernelCallExpr& expression) {
     return given(i) != nullptr ? given(i)->IgnoreUnlessSpelledInSource()->getReferencedDeclOfCallee()
                                : nullptr;
   };
-  build.program().code.back().mode = ir::mode(named(1) != nullptr && named(1) == named(2));
+  build.program().code.back().mode = ir::mode(
+      named(1) != nullptr && named(1) == named(2) ? ir::SizeSpelling::SameAsBlock : ir::SizeSpelling::Own);
   return ir::kNoValue;
 }
 
 /// Only the kernel's type says what the array holds. Where that is lost, the kernels are tried whose
 /// addresses were taken last.
-void Lowering::launchWithArray(const Call::Argument& kernel, ArrayRef<Value> configuration, Value array,
+void Launches::launchWithArray(const Call::Argument& kernel, ArrayRef<Value> configuration, Value array,
                                SourceRange range, const Expr* size) {
-  constexpr std::size_t kMaxCandidates = 8;
   const auto launchAs = [&](const FunctionProtoType* prototype) {
     SmallVector<Call::Argument> arguments;
     for (const QualType parameter : prototype != nullptr ? prototype->param_types() : ArrayRef<QualType>()) {
       const Value slot = build.offset(array, static_cast<std::int64_t>(8 * arguments.size()));
       arguments.push_back(
-          {load(slot, file.ast.VoidPtrTy, range), file.ast.getLValueReferenceType(parameter)});
+          {memory.load(slot, file.ast.VoidPtrTy, range), file.ast.getLValueReferenceType(parameter)});
     }
     launch(kernel.value, configuration, arguments, range, size);
   };
   QualType type = kernel.source != nullptr ? kernel.source->IgnoreParenCasts()->getType() : kernel.type;
-  if (const FunctionDecl* known = functionAt(kernel.value)) type = known->getType();
+  if (const FunctionDecl* known = constants.functionAt(kernel.value)) type = known->getType();
   if (const auto* prototype =
           (type->isPointerType() ? type->getPointeeType() : type)->getAs<FunctionProtoType>())
     return launchAs(prototype);
 
-  auto candidates = llvm::to_vector(functionsByAddress_.keys());
-  llvm::erase_if(candidates, [&](Value address) { return !isKernel(*functionAt(address)); });
+  auto candidates = llvm::to_vector(state.functionsByAddress.keys());
+  llvm::erase_if(candidates, [&](Value address) { return !isKernel(*constants.functionAt(address)); });
   llvm::sort(candidates);
   const ir::Scope done = build.open(Op::Block);
-  for (const Value address : ArrayRef(candidates).take_back(kMaxCandidates)) {
+  for (const Value address : ArrayRef(candidates).take_back(limits::kKernelsBehindPointer)) {
     build.when(build.binary(Op::Eq, kernel.value, address), site(range), [&] {
-      launchAs(functionAt(address)->getType()->getAs<FunctionProtoType>());
+      launchAs(constants.functionAt(address)->getType()->getAs<FunctionProtoType>());
       build.leave(done);
     });
   }
@@ -85,12 +86,12 @@ void Lowering::launchWithArray(const Call::Argument& kernel, ArrayRef<Value> con
   build.close(done);
 }
 
-void Lowering::launch(Value kernel, ArrayRef<Value> configuration, ArrayRef<Call::Argument> arguments,
+void Launches::launch(Value kernel, ArrayRef<Value> configuration, ArrayRef<Call::Argument> arguments,
                       SourceRange range, const Expr* size) {
   ir::Instr instr{.op = Op::Launch, .args = {kernel}};
   llvm::append_range(instr.args, configuration);
   instr.args.resize(ir::kFirstArgument, build.u32(1));
-  for (const Call::Argument& given : arguments) llvm::append_range(instr.args, scalars(given, range));
+  for (const Call::Argument& given : arguments) llvm::append_range(instr.args, memory.scalars(given, range));
 
   // A launch that CUDA refuses runs nothing, so only valid shapes count.
   instr.site = site(range);

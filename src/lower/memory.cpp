@@ -9,21 +9,21 @@ using ir::Value;
 namespace {
 
 /// Nothing is ever reported about a thread's own variables, so their accesses need no site.
-ir::SiteId accessSite(Lowering& lowering, Value address, QualType type, SourceRange range) {
-  const ir::Program& program = lowering.build.program();
+ir::SiteId accessSite(Part& part, Value address, QualType type, SourceRange range) {
+  const ir::Program& program = part.build.program();
   const ir::Address target = program.addressIn(address);
   if (target.space == ir::Space::Variable &&
       program.variables[target.object].kind != ir::Variable::Kind::Global)
     return 0;
-  return lowering.site(range, {.bytes = static_cast<std::uint32_t>(lowering.file.types.size(type)),
-                               .align = static_cast<std::uint32_t>(lowering.file.types.align(type)),
-                               .isVolatile = type.isVolatileQualified()});
+  return part.site(range, {.bytes = static_cast<std::uint32_t>(part.file.types.size(type)),
+                           .align = static_cast<std::uint32_t>(part.file.types.align(type)),
+                           .isVolatile = type.isVolatileQualified()});
 }
 
 Value loadLeaf(ir::Builder& build, Value address, const Leaf& leaf, ir::SiteId site) {
   return build.compute({.op = Op::Load,
                         .type = leaf.type,
-                        .mode = ir::mode(leaf.enumerator),
+                        .mode = ir::mode(leaf.enumerator ? ir::LoadKind::Enumerator : ir::LoadKind::Plain),
                         .index = static_cast<std::uint32_t>(leaf.offset),
                         .site = site,
                         .args = {address}});
@@ -31,16 +31,16 @@ Value loadLeaf(ir::Builder& build, Value address, const Leaf& leaf, ir::SiteId s
 
 }  // namespace
 
-Value Lowering::temporary(QualType type, StringRef name) {
+Value Memory::temporary(QualType type, StringRef name) {
   return build.addVariable({.size = file.types.size(type), .name = name.str()});
 }
 
-Value Lowering::load(Value address, QualType type, SourceRange range) {
+Value Memory::load(Value address, QualType type, SourceRange range) {
   const Leaf whole{.type = file.types.scalar(type), .enumerator = type->isEnumeralType()};
   return loadLeaf(build, address, whole, accessSite(*this, address, type, range));
 }
 
-void Lowering::store(Value address, Value value, QualType type, SourceRange range) {
+void Memory::store(Value address, Value value, QualType type, SourceRange range) {
   const ir::Type scalar = file.types.scalar(type);
   build.emit({.op = Op::Store,
               .type = scalar,
@@ -48,8 +48,8 @@ void Lowering::store(Value address, Value value, QualType type, SourceRange rang
               .args = {address, build.convert(scalar, value)}});
 }
 
-void Lowering::fill(Value address, QualType type, SourceRange range,
-                    llvm::function_ref<Value(const Leaf&, Value)> produce) {
+void Memory::fill(Value address, QualType type, SourceRange range,
+                  llvm::function_ref<Value(const Leaf&, Value)> produce) {
   const ir::SiteId site = accessSite(*this, address, type, range);
   const auto storeLeaf = [&](const Leaf& leaf, Value offset) {
     const Value value = produce(leaf, offset);
@@ -71,23 +71,24 @@ void Lowering::fill(Value address, QualType type, SourceRange range,
                 sizeOf(chunk.type), [&](Value offset) { storeLeaf(chunk, offset); });
 }
 
-void Lowering::copy(Value to, Value from, QualType type, SourceRange toRange, SourceRange fromRange) {
+void Memory::copy(Value to, Value from, QualType type, SourceRange toRange, SourceRange fromRange) {
   const ir::SiteId site = accessSite(*this, from, type, fromRange);
   fill(to, type, toRange, [&](const Leaf& leaf, Value offset) {
     return loadLeaf(build, build.binary(Op::Add, from, offset), leaf, site);
   });
 }
 
-void Lowering::fillUnknown(Value address, QualType type, SourceRange range, ir::UnknownKind kind,
-                           StringRef name, ArrayRef<Value> operands) {
+void Memory::fillUnknown(Value address, QualType type, SourceRange range, ir::UnknownKind kind,
+                         StringRef name, ArrayRef<Value> operands) {
   fill(address, type, range, [&](const Leaf& leaf, Value offset) {
     SmallVector<Value, 8> all(operands);
     all.push_back(offset);
-    return build.unknown(leaf.type, leaf.enumerator && onHost() ? ir::UnknownKind::Choice : kind, name, all);
+    return build.unknown(
+        leaf.type, leaf.enumerator && side.unknownsAreInputs ? ir::UnknownKind::Choice : kind, name, all);
   });
 }
 
-SmallVector<Value, 4> Lowering::scalars(const Call::Argument& argument, SourceRange range) {
+SmallVector<Value, 4> Memory::scalars(const Call::Argument& argument, SourceRange range) {
   if (Types::isScalar(argument.type) && !argument.type->isReferenceType()) return {argument.value};
   const QualType type = argument.type.getNonReferenceType();
   SmallVector<Value, 4> values;
@@ -100,19 +101,19 @@ SmallVector<Value, 4> Lowering::scalars(const Call::Argument& argument, SourceRa
   return values;
 }
 
-Value Lowering::unknownResult(const Call& call, ir::UnknownKind kind, StringRef name,
-                              ArrayRef<Value> operands) {
+Value Memory::unknownResult(const Call& call, ir::UnknownKind kind, StringRef name,
+                            ArrayRef<Value> operands) {
   if (call.resultType->isVoidType()) return ir::kNoValue;
   if (!Types::isScalar(call.resultType)) {
     fillUnknown(call.destination, call.resultType, call.range, kind, name, operands);
     return ir::kNoValue;
   }
-  if (onHost() && call.resultType->isEnumeralType()) kind = ir::UnknownKind::Choice;
+  if (side.unknownsAreInputs && call.resultType->isEnumeralType()) kind = ir::UnknownKind::Choice;
   return build.unknown(file.types.scalar(call.resultType), kind, name, operands, site(call.range));
 }
 
-void Lowering::opaque(ir::OpaqueKind kind, StringRef reason, SourceRange range, ArrayRef<Value> pointers) {
-  if (!onHost()) build.opaque(kind, reason, site(range), pointers);
+void Memory::opaque(ir::OpaqueKind kind, StringRef reason, SourceRange range, ArrayRef<Value> pointers) {
+  if (side.marksGaps) build.opaque(kind, reason, site(range), pointers);
 }
 
 }  // namespace smemlint::lower

@@ -117,7 +117,7 @@ std::string addScalars(const ParmVarDecl& parameter, Types& types,
 
 bool isUndefined(const Decl& declaration) {
   if (!declaration.isUsed() || declaration.isInvalidDecl() || declaration.isTemplated() ||
-      declaration.hasAttr<CUDADeviceAttr>() || declaration.hasAttr<CUDASharedAttr>())
+      declaration.hasAttr<CUDADeviceAttr>())
     return false;
   if (const auto* variable = dyn_cast<VarDecl>(&declaration))
     return variable->hasDefinition() == VarDecl::DeclarationOnly;

@@ -12,49 +12,49 @@ using namespace clang;
 using ir::Op;
 using ir::Value;
 
-void Lowering::statement(const Stmt* source, bool inBraces) {
-  if (source == nullptr || !refusal_.empty()) return;
-  const llvm::SaveAndRestore position(origins_.position);
-  origins_.enterStatement(*source, inBraces);
-  statement_ = source;
+void Statements::statement(const Stmt* source, bool inBraces) {
+  if (source == nullptr || !state.refusal.empty()) return;
+  const llvm::SaveAndRestore position(state.origins.position);
+  state.origins.enterStatement(*source, inBraces);
+  state.statement = source;
   dispatch(*source);
 }
 
 /// The body of a branch or a loop is a scope even without braces.
-void Lowering::substatement(const Stmt* source) {
-  if (source != nullptr) inScope(source->getEndLoc(), [&] { statement(source); });
+void Statements::substatement(const Stmt* source) {
+  if (source != nullptr) cleanups.inScope(source->getEndLoc(), [&] { statement(source); });
 }
 
-Value Lowering::test(const Expr& expression) {
+Value Statements::test(const Expr& expression) {
   Value result = ir::kNoValue;
-  fullExpression([&] { result = condition(expression); });
+  cleanups.fullExpression([&] { result = rvalues.condition(expression); });
   return result;
 }
 
-void Lowering::dispatch(const Stmt& source) {
+void Statements::dispatch(const Stmt& source) {
   if (const auto* expression = dyn_cast<Expr>(&source)) {
-    fullExpression([&] { discard(*expression); });
+    cleanups.fullExpression([&] { rvalues.discard(*expression); });
   } else if (const auto* block = dyn_cast<CompoundStmt>(&source)) {
     compound(*block);
   } else if (const auto* declarations = dyn_cast<DeclStmt>(&source)) {
     for (const Decl* declaration : declarations->decls()) {
-      if (const auto* variable = dyn_cast<VarDecl>(declaration)) declare(*variable);
+      if (const auto* variable = dyn_cast<VarDecl>(declaration)) variables.declare(*variable);
     }
   } else if (const auto* returned = dyn_cast<ReturnStmt>(&source)) {
     returnFrom(*returned);
   } else if (const auto* choice = dyn_cast<IfStmt>(&source)) {
-    inScope(source.getEndLoc(), [&] { branch(*choice); });
+    cleanups.inScope(source.getEndLoc(), [&] { branch(*choice); });
   } else if (isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(source)) {
-    inScope(source.getEndLoc(), [&] { anyLoop(source); });
+    cleanups.inScope(source.getEndLoc(), [&] { anyLoop(source); });
   } else if (const auto* selection = dyn_cast<SwitchStmt>(&source)) {
-    inScope(source.getEndLoc(), [&] { switchOn(*selection); });
-  } else if (isa<BreakStmt>(source) && !active_->breaks.empty()) {
-    jump(active_->breaks.back());
-  } else if (isa<ContinueStmt>(source) && !active_->continues.empty()) {
-    jump(active_->continues.back());
+    cleanups.inScope(source.getEndLoc(), [&] { switchOn(*selection); });
+  } else if (isa<BreakStmt>(source) && !state.active->breaks.empty()) {
+    cleanups.jump(state.active->breaks.back());
+  } else if (isa<ContinueStmt>(source) && !state.active->continues.empty()) {
+    cleanups.jump(state.active->continues.back());
   } else if (const auto* go = dyn_cast<GotoStmt>(&source);
-             go != nullptr && active_->labels.contains(go->getLabel())) {
-    jump(active_->labels[go->getLabel()]);
+             go != nullptr && state.active->labels.contains(go->getLabel())) {
+    cleanups.jump(state.active->labels[go->getLabel()]);
   } else if (const auto* labelled = dyn_cast<LabelStmt>(&source)) {
     dispatch(*labelled->getSubStmt());
   } else if (const auto* attributed = dyn_cast<AttributedStmt>(&source)) {
@@ -63,25 +63,25 @@ void Lowering::dispatch(const Stmt& source) {
   } else if (const auto* guarded = dyn_cast<CXXTryStmt>(&source)) {
     attempt(*guarded);
   } else if (const auto* code = dyn_cast<GCCAsmStmt>(&source)) {
-    fullExpression([&] { assembly(*code); });
+    cleanups.fullExpression([&] { assembly(*code); });
   } else if (!isa<NullStmt>(source)) {
-    losesJump_ = onHost();
-    opaque(ir::OpaqueKind::Control, "this jump is not modelled", source.getSourceRange());
+    state.losesJump = !side.marksGaps;
+    memory.opaque(ir::OpaqueKind::Control, "this jump is not modelled", source.getSourceRange());
   }
 }
 
-void Lowering::compound(const CompoundStmt& block, llvm::function_ref<void(const Expr&)> last) {
-  const bool damaged = (file.graph.traits(active_->function) & CallGraph::kDamaged) != 0;
+void Statements::compound(const CompoundStmt& block, llvm::function_ref<void(const Expr&)> last) {
+  const bool damaged = (file.graph.traits(state.active->function) & CallGraph::kDamaged) != 0;
   sequence(block, 0, damaged ? file.sources.characters(block.getLBracLoc()).getEnd() : SourceLocation(),
            last);
 }
 
-bool Lowering::opensCleanup(const Stmt* source) const {
+bool Statements::opensCleanup(const Stmt* source) const {
   while (isa<LabelStmt>(source)) source = cast<LabelStmt>(source)->getSubStmt();
   const auto* declarations = dyn_cast<DeclStmt>(source);
   return declarations != nullptr && llvm::any_of(declarations->decls(), [&](const Decl* declaration) {
            const auto* variable = dyn_cast<VarDecl>(declaration);
-           return variable != nullptr && (needsDestruction(variable->getType()) ||
+           return variable != nullptr && (cleanups.needsDestruction(variable->getType()) ||
                                           isa_and_present<ExprWithCleanups>(variable->getInit()));
          });
 }
@@ -90,8 +90,8 @@ bool Lowering::opensCleanup(const Stmt* source) const {
 /// any. A forward `goto` leaves a block that ends at its label. A backward one repeats a loop that runs from
 /// the label to the next. No `goto` can pass a variable with a destructor forwards, so what follows one is a
 /// sequence within.
-void Lowering::sequence(const CompoundStmt& block, std::size_t first, SourceLocation done,
-                        llvm::function_ref<void(const Expr&)> last) {
+void Statements::sequence(const CompoundStmt& block, std::size_t first, SourceLocation done,
+                          llvm::function_ref<void(const Expr&)> last) {
   const ArrayRef<Stmt*> rest = ArrayRef(block.body_begin(), block.body_end()).drop_front(first);
   const bool hasLabels = llvm::any_of(rest, llvm::IsaPred<LabelStmt>);
   const std::size_t count =
@@ -100,50 +100,50 @@ void Lowering::sequence(const CompoundStmt& block, std::size_t first, SourceLoca
                 : rest.size();
   for (const Stmt* child : llvm::reverse(rest.take_front(count))) {
     if (const auto* label = dyn_cast<LabelStmt>(child))
-      active_->labels[label->getDecl()] = targetAfter(build.open(Op::Block));
+      state.active->labels[label->getDecl()] = cleanups.targetAfter(build.open(Op::Block));
   }
   const LabelDecl* current = nullptr;
   ir::Scope repeat = 0;
   const auto endLabel = [&] {
     if (current == nullptr) return;
     build.leave(repeat);
-    build.close(*active_->labels[current].scope);
+    build.close(*state.active->labels[current].scope);
     build.close(repeat);
-    active_->labels.erase(current);
+    state.active->labels.erase(current);
   };
 
-  inScope(block.getRBracLoc(), [&] {
+  cleanups.inScope(block.getRBracLoc(), [&] {
     for (const Stmt* child : rest.take_front(count)) {
       const SourceRange text =
           done.isValid() ? file.sources.characters(child->getSourceRange()) : SourceRange();
       if (text.isValid())
-        loseErrors({done, text.getBegin().getLocWithOffset(-1)}, claimedErrors_.size(), true);
-      const std::size_t claimed = claimedErrors_.size();
+        recovery.loseErrors({done, text.getBegin().getLocWithOffset(-1)}, state.claimedErrors.size(), true);
+      const std::size_t claimed = state.claimedErrors.size();
       if (const auto* label = dyn_cast<LabelStmt>(child)) {
         endLabel();
         current = label->getDecl();
-        build.close(*active_->labels[current].scope);
+        build.close(*state.active->labels[current].scope);
         repeat = build.open(Op::Loop, site(label->getIdentLoc()));
-        active_->labels[current] = targetAfter(build.open(Op::Block));
+        state.active->labels[current] = cleanups.targetAfter(build.open(Op::Block));
       }
       if (last && child == block.body_back() && isa<Expr>(child))
-        fullExpression([&] { last(*cast<Expr>(child)); });
+        cleanups.fullExpression([&] { last(*cast<Expr>(child)); });
       else
         statement(child, true);
       if (text.isInvalid()) continue;
-      loseErrors(text, claimed, false);
+      recovery.loseErrors(text, claimed, false);
       done = text.getEnd().getLocWithOffset(1);
     }
     if (count < rest.size())
       sequence(block, first + count, done, last);
     else if (done.isValid())
-      loseErrors({done, file.sources.characters(block.getRBracLoc()).getBegin()}, claimedErrors_.size(),
-                 true);
+      recovery.loseErrors({done, file.sources.characters(block.getRBracLoc()).getBegin()},
+                          state.claimedErrors.size(), true);
   });
   endLabel();
 }
 
-void Lowering::branch(const IfStmt& source) {
+void Statements::branch(const IfStmt& source) {
   if (source.isConsteval())
     return substatement(source.isNegatedConsteval() ? source.getThen() : source.getElse());
   statement(source.getInit());
@@ -159,8 +159,8 @@ void Lowering::branch(const IfStmt& source) {
 }
 
 /// A handler may run instead of the block, as far as launches go.
-void Lowering::attempt(const CXXTryStmt& source) {
-  if (!onHost()) return statement(source.getTryBlock());
+void Statements::attempt(const CXXTryStmt& source) {
+  if (!side.hasExceptions) return statement(source.getTryBlock());
   build.caveat(ir::LedgerKind::Premise,
                "an exception is taken to leave this block before it has changed a launch",
                site(source.getTryLoc()));
@@ -176,7 +176,7 @@ void Lowering::attempt(const CXXTryStmt& source) {
   build.close(whole);
 }
 
-void Lowering::anyLoop(const Stmt& source) {
+void Statements::anyLoop(const Stmt& source) {
   if (const auto* counted = dyn_cast<ForStmt>(&source)) {
     if (counted->getInit() != nullptr) dispatch(*counted->getInit());
     loop(
@@ -198,38 +198,38 @@ void Lowering::anyLoop(const Stmt& source) {
     };
     loop(source, nullptr, range.getCond(), body, range.getInc());
   } else {
-    losesJump_ = onHost();
-    opaque(ir::OpaqueKind::Control, "this loop does not compile", source.getSourceRange());
+    state.losesJump = !side.marksGaps;
+    memory.opaque(ir::OpaqueKind::Control, "this loop does not compile", source.getSourceRange());
   }
 }
 
-void Lowering::loop(const Stmt& source, const Stmt* declaration, const Expr* guard,
-                    llvm::function_ref<void()> body, const Expr* step) {
-  const Target after = targetAfter(build.open(Op::Loop, site(source.getBeginLoc())));
+void Statements::loop(const Stmt& source, const Stmt* declaration, const Expr* guard,
+                      llvm::function_ref<void()> body, const Expr* step) {
+  const Target after = cleanups.targetAfter(build.open(Op::Loop, site(source.getBeginLoc())));
   const auto leaveIfDone = [&] {
     if (guard != nullptr)
-      build.when(build.negate(test(*guard)), site(guard->getSourceRange()), [&] { jump(after); });
+      build.when(build.negate(test(*guard)), site(guard->getSourceRange()), [&] { cleanups.jump(after); });
   };
-  inScope(source.getEndLoc(), [&] {
+  cleanups.inScope(source.getEndLoc(), [&] {
     statement(declaration);
     if (!isa<DoStmt>(source)) leaveIfDone();
-    active_->breaks.push_back(after);
-    active_->continues.push_back(targetAfter(build.open(Op::Block)));
-    inScope(source.getEndLoc(), body);
-    build.close(*active_->continues.pop_back_val().scope);
-    active_->breaks.pop_back();
-    if (step != nullptr) fullExpression([&] { discard(*step); });
+    state.active->breaks.push_back(after);
+    state.active->continues.push_back(cleanups.targetAfter(build.open(Op::Block)));
+    cleanups.inScope(source.getEndLoc(), body);
+    build.close(*state.active->continues.pop_back_val().scope);
+    state.active->breaks.pop_back();
+    if (step != nullptr) cleanups.fullExpression([&] { rvalues.discard(*step); });
     if (isa<DoStmt>(source)) leaveIfDone();
   });
   build.close(*after.scope);
 }
 
 /// Each label ends a block, which the test of that label leaves.
-void Lowering::switchOn(const SwitchStmt& source) {
+void Statements::switchOn(const SwitchStmt& source) {
   statement(source.getInit());
   statement(source.getConditionVariableDeclStmt());
   Value selector = ir::kNoValue;
-  fullExpression([&] { selector = value(*source.getCond()); });
+  cleanups.fullExpression([&] { selector = rvalues.value(*source.getCond()); });
   const auto* block = dyn_cast<CompoundStmt>(source.getBody());
   SmallVector<const Stmt*> children;
   for (const Stmt* child :
@@ -238,18 +238,18 @@ void Lowering::switchOn(const SwitchStmt& source) {
     children.push_back(child);
   }
 
-  active_->breaks.push_back(targetAfter(build.open(Op::Block)));
-  ir::Scope fallback = *active_->breaks.back().scope;
+  state.active->breaks.push_back(cleanups.targetAfter(build.open(Op::Block)));
+  ir::Scope fallback = *state.active->breaks.back().scope;
   llvm::SmallDenseMap<const Stmt*, ir::Scope> entries;
   for (const Stmt* child : llvm::reverse(children)) {
     if (isa<SwitchCase>(child)) entries[child] = build.open(Op::Block);
     if (isa<DefaultStmt>(child)) fallback = entries[child];
   }
   const auto equals = [&](const CaseStmt& label) {
-    const Value low = value(*label.getLHS());
+    const Value low = rvalues.value(*label.getLHS());
     if (label.getRHS() == nullptr) return build.binary(Op::Eq, selector, low);
     return build.binary(Op::And, build.binary(Op::Le, low, selector),
-                        build.binary(Op::Le, selector, value(*label.getRHS())));
+                        build.binary(Op::Le, selector, rvalues.value(*label.getRHS())));
   };
   for (const Stmt* child : children) {
     if (const auto* label = dyn_cast<CaseStmt>(child))
@@ -264,7 +264,7 @@ void Lowering::switchOn(const SwitchStmt& source) {
     return decided && isa<CaseStmt>(child) && build.constantOf(equals(*cast<CaseStmt>(child))) == 1;
   });
   bool live = !decided;
-  inScope(source.getEndLoc(), [&] {
+  cleanups.inScope(source.getEndLoc(), [&] {
     for (const Stmt* child : children) {
       if (isa<SwitchCase>(child)) {
         build.close(entries[child]);
@@ -275,49 +275,51 @@ void Lowering::switchOn(const SwitchStmt& source) {
       }
     }
   });
-  build.close(*active_->breaks.pop_back_val().scope);
+  build.close(*state.active->breaks.pop_back_val().scope);
 }
 
-void Lowering::returnFrom(const ReturnStmt& source) {
+void Statements::returnFrom(const ReturnStmt& source) {
   const VarDecl* named = source.getNRVOCandidate();
-  if (named != nullptr && isResult(*named)) {
-    const auto kept = llvm::find_if(
-        active_->cleanups, [&](const Cleanup& cleanup) { return cleanup.object.address == active_->result; });
-    if (kept != active_->cleanups.end()) build.assign(kept->object.alive, build.boolean(false));
+  if (named != nullptr && variables.isResult(*named)) {
+    const auto kept = llvm::find_if(state.active->cleanups, [&](const Cleanup& cleanup) {
+      return cleanup.object.address == state.active->result;
+    });
+    if (kept != state.active->cleanups.end()) build.assign(kept->object.alive, build.boolean(false));
   } else if (const Expr* result = source.getRetValue()) {
-    fullExpression([&] { yield(*result, source); });
+    cleanups.fullExpression([&] { yield(*result, source); });
   }
-  if (isKernel(*active_->function) && &source != lastStatement_)
-    jump({.site = site(source.getSourceRange())});
+  if (isKernel(*state.active->function) && &source != state.lastStatement)
+    cleanups.jump({.site = site(source.getSourceRange())});
   else
-    jump({active_->body});
+    cleanups.jump({state.active->body});
 }
 
-void Lowering::yield(const Expr& result, const ReturnStmt& source) {
-  const QualType type = active_->function->getReturnType();
-  if (type->isVoidType() || (!Types::isScalar(type) && active_->result == ir::kNoValue))
-    return discard(result);
-  if (!Types::isScalar(type)) return initialize(active_->result, result);
-  const Value returned = type->isReferenceType() ? place(result).address : value(result);
-  const auto* body = dyn_cast<CompoundStmt>(active_->function->getBody());
+void Statements::yield(const Expr& result, const ReturnStmt& source) {
+  const QualType type = state.active->function->getReturnType();
+  if (type->isVoidType() || (!Types::isScalar(type) && state.active->result == ir::kNoValue))
+    return rvalues.discard(result);
+  if (!Types::isScalar(type)) return initializers.initialize(state.active->result, result);
+  const Value returned = type->isReferenceType() ? lvalues.place(result).address : rvalues.value(result);
+  const auto* body = dyn_cast<CompoundStmt>(state.active->function->getBody());
   // A lone return passes its value on as it is, so that constants and addresses stay visible.
-  if (active_->result == ir::kNoValue && body != nullptr && body->body_back() == &source) {
-    active_->result = returned;
+  if (state.active->result == ir::kNoValue && body != nullptr && body->body_back() == &source) {
+    state.active->result = returned;
     return;
   }
-  if (active_->result == ir::kNoValue) active_->result = build.program().newRegister(file.types.scalar(type));
-  build.assign(active_->result, returned);
+  if (state.active->result == ir::kNoValue)
+    state.active->result = build.program().newRegister(file.types.scalar(type));
+  build.assign(state.active->result, returned);
 }
 
-void Lowering::assembly(const GCCAsmStmt& source) {
+void Statements::assembly(const GCCAsmStmt& source) {
   SmallVector<Value> operands;
   SmallVector<Place> outputs;
   std::string text = source.getAsmString();
   for (unsigned i = 0; i < source.getNumOutputs(); ++i) {
     const Expr& output = *source.getOutputExpr(i);
-    outputs.push_back(place(output));
+    outputs.push_back(lvalues.place(output));
     operands.push_back(build.program().newRegister(file.types.scalar(output.getType())));
-    if (source.isOutputPlusConstraint(i)) build.assign(operands.back(), read(outputs.back(), output));
+    if (source.isOutputPlusConstraint(i)) build.assign(operands.back(), lvalues.read(outputs.back(), output));
   }
   for (unsigned i = 0; i < source.getNumInputs(); ++i) {
     const Expr& input = *source.getInputExpr(i);
@@ -328,18 +330,20 @@ void Lowering::assembly(const GCCAsmStmt& source) {
       while (placeholder.match(text) && !placeholder.match(*piece))
         text = placeholder.sub(*piece + "\\1", text);
     }
-    const Value given =
-        Types::isScalar(input.getType()) ? value(input) : load(place(input).address, input.getType(), {});
+    const Value given = Types::isScalar(input.getType())
+                            ? rvalues.value(input)
+                            : memory.load(lvalues.place(input).address, input.getType(), {});
     operands.push_back(given);
     // A digit ties the input to the output of that number.
     if (unsigned tied = 0;
         !StringRef(source.getInputConstraint(i)).getAsInteger(10, tied) && tied < outputs.size())
       build.assign(operands[tied], given);
   }
-  if (!onHost()) ptx::lowerAssembly(build, sitesAt(source.getSourceRange()), text, operands, outputs.size());
+  if (side.hasThreads)
+    ptx::lowerAssembly(build, lowering.sitesAt(source.getSourceRange()), text, operands, outputs.size());
   for (const auto [index, output] : llvm::enumerate(outputs)) {
     const Expr& target = *source.getOutputExpr(index);
-    write(output, operands[index], target.getType(), target.getSourceRange());
+    lvalues.write(output, operands[index], target.getType(), target.getSourceRange());
   }
 }
 

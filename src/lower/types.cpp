@@ -2,13 +2,13 @@
 
 #include <clang/AST/DeclCXX.h>
 #include <clang/AST/RecordLayout.h>
+#include "smemlint/ir/limits.h"
 
 namespace smemlint::lower {
 namespace {
 
 using namespace clang;
 
-constexpr std::size_t kMaxLeaves = 512;
 constexpr unsigned kMaxLayoutDepth = 4;
 
 }  // namespace
@@ -101,7 +101,7 @@ const std::vector<Leaf>* Types::leaves(QualType type) {
   if (added) {
     std::vector<Leaf> found;
     addLeaves(type, {}, found);
-    if (found.size() <= kMaxLeaves) entry->second = &storage_.emplace_back(std::move(found));
+    if (found.size() <= limits::kScalarsPerObject) entry->second = &storage_.emplace_back(std::move(found));
   }
   return entry->second;
 }
@@ -112,7 +112,7 @@ void Types::addLeaves(QualType type, Leaf place, std::vector<Leaf>& leaves) cons
   if (isScalar(type)) {
     leaves.push_back({place.offset, scalar(type), place.field, type->isEnumeralType()});
   } else if (const ConstantArrayType* array = context_.getAsConstantArrayType(type)) {
-    for (std::uint64_t i = 0; i < array->getZExtSize() && leaves.size() <= kMaxLeaves; ++i) {
+    for (std::uint64_t i = 0; i < array->getZExtSize() && leaves.size() <= limits::kScalarsPerObject; ++i) {
       addLeaves(array->getElementType(), place, leaves);
       place.offset += size(array->getElementType());
     }
@@ -121,7 +121,7 @@ void Types::addLeaves(QualType type, Leaf place, std::vector<Leaf>& leaves) cons
     addRecordLeaves(*record, place, leaves);
   } else {
     const std::uint64_t chunk = std::min<std::uint64_t>(align(type), 8);
-    for (std::uint64_t at = 0; at < size(type) && leaves.size() <= kMaxLeaves; at += chunk)
+    for (std::uint64_t at = 0; at < size(type) && leaves.size() <= limits::kScalarsPerObject; at += chunk)
       leaves.push_back(
           {place.offset + at, chunk == 8 ? ir::Type::Ptr : ir::unsignedOfSize(chunk), place.field});
   }

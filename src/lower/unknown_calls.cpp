@@ -76,41 +76,42 @@ bool failedToInstantiate(const FunctionDecl& function) {
 
 }  // namespace
 
-const ir::Variable* Lowering::variableAt(Value address) const {
+const ir::Variable* UnknownCalls::variableAt(Value address) const {
   const ir::Address target = build.program().addressIn(address);
   return target.space == ir::Space::Variable ? &build.program().variables[target.object] : nullptr;
 }
 
 /// An object that is only read is known by its contents, so that copies of it give the same answers.
-SmallVector<Value> Lowering::operandsOf(const Call& call) {
+SmallVector<Value> UnknownCalls::operandsOf(const Call& call) {
   SmallVector<Value> operands;
   for (const Call::Argument& given : withObject(call)) {
     const bool isVariable = variableAt(given.value) != nullptr;
     if (!isOutput(given) && (given.type->isReferenceType() || !Types::isScalar(given.type)))
-      llvm::append_range(operands, scalars(given, call.range));
+      llvm::append_range(operands, memory.scalars(given, call.range));
     else if (!isOutput(given) && isVariable && given.source == nullptr && given.type->isPointerType())
       llvm::append_range(
           operands,
-          scalars({given.value, file.ast.getLValueReferenceType(given.type->getPointeeType())}, call.range));
+          memory.scalars({given.value, file.ast.getLValueReferenceType(given.type->getPointeeType())},
+                         call.range));
     else if (!isVariable)
       operands.push_back(given.value);
   }
   return operands;
 }
 
-void Lowering::overwrite(Value address, QualType type, const Call& call, UnknownKind kind, StringRef name,
-                         ArrayRef<Value> operands) {
+void UnknownCalls::overwrite(Value address, QualType type, const Call& call, UnknownKind kind, StringRef name,
+                             ArrayRef<Value> operands) {
   SmallVector<Value> inputs(operands);
   inputs.push_back(build.u32(std::ssize(build.program().code)));
-  fillUnknown(address, type, call.range, kind, name, inputs);
+  memory.fillUnknown(address, type, call.range, kind, name, inputs);
 }
 
-Value Lowering::callUnknown(const Call& call) {
+Value UnknownCalls::callUnknown(const Call& call) {
   const std::string name = call.callee != nullptr ? plainQualifiedName(*call.callee) : "a function pointer";
-  return onHost() ? callUnknownOnHost(call, name) : callUnknownOnDevice(call, name);
+  return side.unknownsAreInputs ? callUnknownOnHost(call, name) : callUnknownOnDevice(call, name);
 }
 
-Value Lowering::callUnknownOnDevice(const Call& call, const std::string& name) {
+Value UnknownCalls::callUnknownOnDevice(const Call& call, const std::string& name) {
   const FunctionDecl* callee = call.callee;
   const SmallVector<Value> operands = operandsOf(call);
   const Arguments all = withObject(call);
@@ -136,16 +137,16 @@ Value Lowering::callUnknownOnDevice(const Call& call, const std::string& name) {
   if (callee != nullptr &&
       ((file.graph.traits(callee) & (CallGraph::kShared | CallGraph::kBarrier | CallGraph::kDamaged)) != 0 ||
        (!library && failedToInstantiate(*callee)))) {
-    opaque(ir::OpaqueKind::Anything,
-           fmt::format("'{}' {}", name, recursive ? "is recursive" : "does not compile"), call.range);
+    memory.opaque(ir::OpaqueKind::Anything,
+                  fmt::format("'{}' {}", name, recursive ? "is recursive" : "does not compile"), call.range);
   } else if (synchronizes) {
-    opaque(ir::OpaqueKind::Anything, fmt::format("'{}' has no model", name), call.range);
+    memory.opaque(ir::OpaqueKind::Anything, fmt::format("'{}' has no model", name), call.range);
   } else if (!library && !declaredPure && !recursive) {
-    opaque(ir::OpaqueKind::External, fmt::format("'{}' is not defined in this file", name), call.range,
-           pointers);
+    memory.opaque(ir::OpaqueKind::External, fmt::format("'{}' is not defined in this file", name), call.range,
+                  pointers);
   } else if (!mathematical) {
-    opaque(ir::OpaqueKind::Pointers, fmt::format("'{}' is given shared memory and has no model", name),
-           call.range, pointers);
+    memory.opaque(ir::OpaqueKind::Pointers, fmt::format("'{}' is given shared memory and has no model", name),
+                  call.range, pointers);
     if (library && !declaredPure && !containsAny(name, {"membar", "fence", "sreg"}))
       build.caveat(ir::LedgerKind::Premise,
                    fmt::format("'{}' has no model, and is taken to touch only what it is given", name),
@@ -156,18 +157,19 @@ Value Lowering::callUnknownOnDevice(const Call& call, const std::string& name) {
     if (mathematical || (variable != nullptr && variable->kind == ir::Variable::Kind::Local))
       overwrite(output.value, output.type->getPointeeType(), call, kind, name, operands);
   }
-  return unknownResult(call, kind, name, operands);
+  return memory.unknownResult(call, kind, name, operands);
 }
 
-void Lowering::clobber(Value address, std::int64_t bytes, const Call& call) {
-  build.emit({.op = Op::Clobber,
-              .mode = ir::mode(isLookupTable(call.callee)),
-              .site = site(call.range),
-              .args = {address, build.constant(ir::Type::I64, bytes)}});
+void UnknownCalls::clobber(Value address, std::int64_t bytes, const Call& call) {
+  build.emit(
+      {.op = Op::Clobber,
+       .mode = ir::mode(isLookupTable(call.callee) ? ir::ClobberKind::LookupTable : ir::ClobberKind::AnyCode),
+       .site = site(call.range),
+       .args = {address, build.constant(ir::Type::I64, bytes)}});
 }
 
 /// Hands on the pointers in an object, such as what a lambda has captured or the kernel in a graph's node.
-void Lowering::clobberPointees(Value object, QualType type, const Call& call) {
+void UnknownCalls::clobberPointees(Value object, QualType type, const Call& call) {
   const std::vector<Leaf>* leaves = file.types.leaves(type);
   if (leaves == nullptr || type.isDestructedType() != QualType::DK_none) return;
   for (const Leaf& leaf : *leaves) {
@@ -175,16 +177,16 @@ void Lowering::clobberPointees(Value object, QualType type, const Call& call) {
     const QualType pointee = leaf.field != nullptr ? leaf.field->getType()->getPointeeType() : QualType();
     const bool onlyRead = leaf.field == nullptr || (!pointee.isNull() && pointee.isConstQualified());
     const bool isObject = leaf.field != nullptr && leaf.field->getType()->isReferenceType();
-    clobber(
-        load(build.offset(object, static_cast<std::int64_t>(leaf.offset)), file.ast.VoidPtrTy, call.range),
-        onlyRead   ? 0
-        : isObject ? static_cast<std::int64_t>(file.types.size(pointee))
-                   : ir::kWholeObject,
-        call);
+    clobber(memory.load(build.offset(object, static_cast<std::int64_t>(leaf.offset)), file.ast.VoidPtrTy,
+                        call.range),
+            onlyRead   ? 0
+            : isObject ? static_cast<std::int64_t>(file.types.size(pointee))
+                       : ir::kWholeObject,
+            call);
   }
 }
 
-Value Lowering::callUnknownOnHost(const Call& call, const std::string& name) {
+Value UnknownCalls::callUnknownOnHost(const Call& call, const std::string& name) {
   SmallVector<Value> operands = operandsOf(call);
   // These only ask about a kernel, or tune it.
   const bool launchesNothing = name.starts_with("cudaFunc") || name.starts_with("cudaOccupancy");
@@ -223,7 +225,7 @@ Value Lowering::callUnknownOnHost(const Call& call, const std::string& name) {
   }
   if (call.self != ir::kNoValue && changesObject)
     operands.push_back(build.u32(build.program().addressIn(call.self).object));
-  return unknownResult(call, UnknownKind::Input, name, operands);
+  return memory.unknownResult(call, UnknownKind::Input, name, operands);
 }
 
 }  // namespace smemlint::lower

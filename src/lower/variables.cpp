@@ -29,7 +29,7 @@ bool isDynamic(const VarDecl& variable) {
 
 }  // namespace
 
-void Lowering::findAddressed(const FunctionDecl& function) {
+void Variables::findAddressed(const FunctionDecl& function) {
   if (!file.scanned.insert(&function).second) return;
   markAddressed(function.getBody(), false, file.addressed);
   if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function)) {
@@ -38,43 +38,44 @@ void Lowering::findAddressed(const FunctionDecl& function) {
   }
 }
 
-void Lowering::bind(const VarDecl& variable, Value value) {
+void Variables::bind(const VarDecl& variable, Value value) {
   const QualType type = variable.getType();
   Binding binding{value, type->isReferenceType() || !Types::isScalar(type)};
   // A statement that a compile error took away may have assigned to it.
-  const bool changes =
-      file.addressed.contains(&variable) || (file.graph.traits(active_->function) & CallGraph::kDamaged) != 0;
+  const bool changes = file.addressed.contains(&variable) ||
+                       (file.graph.traits(state.active->function) & CallGraph::kDamaged) != 0;
   if (!binding.isAddress && !type.isConstQualified() && changes) {
-    binding = {temporary(type, variable.getName()), true};
-    store(binding.value, value, type, {});
+    binding = {memory.temporary(type, variable.getName()), true};
+    memory.store(binding.value, value, type, {});
   }
-  active_->variables[&variable] = binding;
+  state.active->variables[&variable] = binding;
 }
 
-void Lowering::declare(const VarDecl& variable) {
+void Variables::declare(const VarDecl& variable) {
   if (isShared(variable)) {
-    if (!onHost()) active_->variables[&variable] = {sharedAddress(variable), true};
+    if (side.hasThreads) state.active->variables[&variable] = {sharedAddress(variable), true};
     return;
   }
   const QualType type = variable.getType();
   // Host code sets up a kernel once by way of a static variable.
-  if (onHost() && variable.isStaticLocal() &&
+  if (side.followsLaunches && variable.isStaticLocal() &&
       isa_and_present<CallExpr>(variable.hasInit() ? variable.getInit()->IgnoreImplicit() : nullptr))
-    return fullExpression([&] { discard(*variable.getInit()); });
+    return cleanups.fullExpression([&] { rvalues.discard(*variable.getInit()); });
   if (!variable.hasLocalStorage() || (variable.isConstexpr() && !variable.isInvalidDecl())) return;
   if (variable.isInvalidDecl() || !Types::hasLayout(type)) return;
   if (variable.hasAttr<CleanupAttr>())
-    opaque(ir::OpaqueKind::Anything, "the cleanup attribute is not modelled", variable.getLocation());
+    memory.opaque(ir::OpaqueKind::Anything, "the cleanup attribute is not modelled", variable.getLocation());
 
-  fullExpression([&] { define(variable); });
-  for (const Object& temporary : std::exchange(active_->extended, {})) destroyAtEndOfScope(temporary);
-  if (needsDestruction(type)) {
-    Object object{active_->variables[&variable].value, type};
+  cleanups.fullExpression([&] { define(variable); });
+  for (const Object& temporary : std::exchange(state.active->extended, {}))
+    cleanups.destroyAtEndOfScope(temporary);
+  if (cleanups.needsDestruction(type)) {
+    Object object{state.active->variables[&variable].value, type};
     if (isResult(variable)) {
       object.alive = build.program().newRegister(ir::Type::Bool);
       build.assign(object.alive, build.boolean(true));
     }
-    destroyAtEndOfScope(object);
+    cleanups.destroyAtEndOfScope(object);
   }
   if (const auto* decomposition = dyn_cast<DecompositionDecl>(&variable)) {
     for (const BindingDecl* binding : decomposition->flat_bindings()) {
@@ -85,62 +86,67 @@ void Lowering::declare(const VarDecl& variable) {
 
 /// Compilers build a variable that is always returned in the caller's place. That shows only in how often its
 /// destructor runs.
-bool Lowering::isResult(const VarDecl& variable) const {
-  return variable.isNRVOVariable() && active_->result != ir::kNoValue && needsDestruction(variable.getType());
+bool Variables::isResult(const VarDecl& variable) const {
+  return variable.isNRVOVariable() && state.active->result != ir::kNoValue &&
+         cleanups.needsDestruction(variable.getType());
 }
 
-void Lowering::define(const VarDecl& variable) {
+void Variables::define(const VarDecl& variable) {
   const QualType type = variable.getType();
   const Expr* initializer = variable.getInit();
   if (initializer != nullptr && type->isReferenceType()) {
-    bind(variable, label(variable, place(*initializer).address));
+    bind(variable, label(variable, lvalues.place(*initializer).address));
   } else if (initializer != nullptr && Types::isScalar(type)) {
-    bind(variable, nameView(variable, build.convert(file.types.scalar(type), value(*initializer))));
+    bind(variable, nameView(variable, build.convert(file.types.scalar(type), rvalues.value(*initializer))));
   } else {
-    const Value address = isResult(variable) ? active_->result : temporary(type, variable.getName());
-    active_->variables[&variable] = {address, true};
+    const Value address =
+        isResult(variable) ? state.active->result : memory.temporary(type, variable.getName());
+    state.active->variables[&variable] = {address, true};
     if (initializer != nullptr && initializer->containsErrors()) {
-      lose(*initializer);
-      fillUnknown(address, type, {}, ir::UnknownKind::Lost, variable.getName(), {});
+      recovery.lose(*initializer);
+      memory.fillUnknown(address, type, {}, ir::UnknownKind::Lost, variable.getName(), {});
     } else if (initializer != nullptr) {
-      initialize(address, *initializer);
+      initializers.initialize(address, *initializer);
     }
   }
 }
 
-Value Lowering::boundValue(const ValueDecl& declaration) {
-  const auto found = active_->variables.find(&declaration);
-  return found != active_->variables.end() && !found->second.isAddress ? found->second.value : ir::kNoValue;
+Value Variables::boundValue(const ValueDecl& declaration) {
+  const auto found = state.active->variables.find(&declaration);
+  return found != state.active->variables.end() && !found->second.isAddress ? found->second.value
+                                                                            : ir::kNoValue;
 }
 
-Lowering::Place Lowering::variablePlace(const ValueDecl& declaration, SourceRange range) {
-  if (const auto found = active_->variables.find(&declaration); found != active_->variables.end()) {
+Place Variables::variablePlace(const ValueDecl& declaration, SourceRange range) {
+  if (const auto found = state.active->variables.find(&declaration); found != state.active->variables.end()) {
     const Binding binding = found->second;
     if (binding.isAddress) return {binding.value};
-    const Value spilled = temporary(declaration.getType());
-    store(spilled, binding.value, declaration.getType(), {});
+    const Value spilled = memory.temporary(declaration.getType());
+    memory.store(spilled, binding.value, declaration.getType(), {});
     return {spilled};
   }
   const auto* variable = dyn_cast<VarDecl>(&declaration);
-  if (variable != nullptr && isShared(*variable) && !onHost()) return {sharedAddress(*variable)};
-  if (const FieldDecl* capture = active_->captures.lookup(&declaration))
-    return memberPlace(active_->closure, *capture, range);
+  if (variable != nullptr && isShared(*variable) && side.hasThreads) return {sharedAddress(*variable)};
+  if (const FieldDecl* capture = state.active->captures.lookup(&declaration))
+    return lvalues.memberPlace(state.active->closure, *capture, range);
   if (const auto* binding = dyn_cast<BindingDecl>(&declaration);
       binding != nullptr && binding->getBinding() != nullptr)
-    return place(*binding->getBinding());
-  if (const auto* function = dyn_cast<FunctionDecl>(&declaration)) return {functionAddress(*function)};
+    return lvalues.place(*binding->getBinding());
+  if (const auto* function = dyn_cast<FunctionDecl>(&declaration))
+    return {constants.functionAddress(*function)};
   if (variable == nullptr) return {build.unknown(ir::Type::Ptr, ir::UnknownKind::Lost, "a declaration")};
-  const Value address = globalAddress(*variable);
-  return {variable->getType()->isReferenceType() ? load(address, variable->getType(), range) : address};
+  const Value address = constants.globalAddress(*variable);
+  return {variable->getType()->isReferenceType() ? memory.load(address, variable->getType(), range)
+                                                 : address};
 }
 
-Value Lowering::sharedAddress(const VarDecl& variable) {
+Value Variables::sharedAddress(const VarDecl& variable) {
   auto& objects = build.program().shared;
   const bool dynamic = isDynamic(variable);
-  Value& address = objects_[dynamic ? nullptr : variable.getCanonicalDecl()];
+  Value& address = state.objects[dynamic ? nullptr : variable.getCanonicalDecl()];
   if (address == ir::kNoValue) {
     if (objects.size() == ir::kMaxSharedObjects)
-      refusal_ = fmt::format("it has more than {} shared variables", ir::kMaxSharedObjects);
+      state.refusal = fmt::format("it has more than {} shared variables", ir::kMaxSharedObjects);
     address = build.constant(ir::Type::Ptr, addressOf(ir::Space::Shared, objects.size()));
     const auto* function = dyn_cast_or_null<FunctionDecl>(variable.getParentFunctionOrMethod(true));
     const bool instantiated = function != nullptr && function->isTemplateInstantiation();
@@ -161,12 +167,12 @@ Value Lowering::sharedAddress(const VarDecl& variable) {
   return dynamic ? nameView(variable, address) : address;
 }
 
-Value Lowering::label(const VarDecl& reference, Value address) {
+Value Variables::label(const VarDecl& reference, Value address) {
   ir::Program& program = build.program();
   const QualType type = reference.getType().getNonReferenceType();
-  const std::uint32_t frame = origins_.position.frame;
+  const std::uint32_t frame = state.origins.position.frame;
   if (Types::isScalar(type) || reference.getIdentifier() == nullptr || reference.isImplicit() ||
-      !objects_.contains(nullptr) || origins_.position.libraryCall || program.frames[frame].library)
+      !state.objects.contains(nullptr) || state.origins.position.libraryCall || program.frames[frame].library)
     return address;
   const auto [known, added] = views_.try_emplace({&reference, frame}, program.views.size());
   if (added) {
@@ -180,12 +186,13 @@ Value Lowering::label(const VarDecl& reference, Value address) {
       {.op = ir::Op::View, .type = ir::Type::Ptr, .index = known->second, .args = {address}});
 }
 
-Value Lowering::nameView(const ValueDecl& declaration, Value pointer) {
+Value Variables::nameView(const ValueDecl& declaration, Value pointer) {
   const auto* variable = dyn_cast<VarDecl>(&declaration);
   const bool isExtern = variable != nullptr && isShared(*variable) && isDynamic(*variable);
   ir::Program& program = build.program();
   const QualType type = declaration.getType();
-  if (!isExtern && (!type->isPointerType() || origins_.position.libraryCall || !objects_.contains(nullptr)))
+  if (!isExtern &&
+      (!type->isPointerType() || state.origins.position.libraryCall || !state.objects.contains(nullptr)))
     return pointer;
 
   const QualType element =
@@ -193,11 +200,11 @@ Value Lowering::nameView(const ValueDecl& declaration, Value pointer) {
           .getCanonicalType()
           .getUnqualifiedType();
   const bool fileScope = isExtern && !variable->isLocalExternDecl();
-  const std::uint32_t frame = fileScope ? 0 : origins_.position.frame;
+  const std::uint32_t frame = fileScope ? 0 : state.origins.position.frame;
   const auto [known, added] = views_.try_emplace({&declaration, frame}, program.views.size());
   if (added) {
-    const QualType returned = active_->function->getReturnType();
-    const bool constructs = isa<CXXConstructorDecl>(active_->function);
+    const QualType returned = state.active->function->getReturnType();
+    const bool constructs = isa<CXXConstructorDecl>(state.active->function);
     program.views.push_back(
         {.name = declaration.getNameAsString(),
          .elementType = element.getAsString(file.ast.getPrintingPolicy()),

@@ -6,7 +6,7 @@
 #include "smemlint/report/folding.h"
 #include "smemlint/report/names.h"
 #include "smemlint/support/text.h"
-#include "smemlint/triage/causes.h"
+#include "smemlint/triage/merge.h"
 
 namespace smemlint::lsp {
 namespace {
@@ -30,8 +30,8 @@ std::string code(std::string_view name) {
 }
 
 std::string describe(const KernelResult& kernel) {
-  std::string text = fmt::format("{} is **{}**", code(kernel.name), report::nameOf(kernel.verdict));
-  if (kernel.verdict != Verdict::Flagged && !kernel.reason.empty()) text += ": " + escaped(kernel.reason);
+  std::string text = fmt::format("{} is **{}**", code(kernel.name), report::nameOf(kernel.verdict()));
+  if (kernel.verdict() != Verdict::Flagged && !kernel.reason.empty()) text += ": " + escaped(kernel.reason);
   text += fmt::format(". It takes {} of static shared memory", counted(kernel.staticSharedBytes, "byte"));
   if (kernel.usage && kernel.usage->dynamic)
     text += fmt::format(", and {} of dynamic", counted(kernel.usage->dynamic->bytes, "byte"));
@@ -41,7 +41,7 @@ std::string describe(const KernelResult& kernel) {
 std::string describe(const Region& region, std::string_view kind, const KernelResult& kernel) {
   return fmt::format("{} takes {} at offset {} of the {} shared memory of {}, which is **{}**.",
                      code(region.name), counted(region.bytes, "byte"), region.offset, kind, code(kernel.name),
-                     report::nameOf(kernel.verdict));
+                     report::nameOf(kernel.verdict()));
 }
 
 /// As a range of bytes.

@@ -55,7 +55,7 @@ class ViewMaker {
     for (const triage::FileError& error : report.errors)
       add({.file = error.file}, Level::Error, "not checked: " + error.message);
     for (const KernelResult& kernel : report.kernels) {
-      if (kernel.verdict == Verdict::Skipped && skipped_.insert(kernel.where).second)
+      if (kernel.verdict() == Verdict::Skipped && skipped_.insert(kernel.where).second)
         add(kernel.where, Level::Warning,
             fmt::format("'{}' was not checked: {}", kernel.name, kernel.reason));
     }

@@ -54,6 +54,8 @@ void runClang(ArrayRef<std::string> arguments, IntrusiveRefCntPtr<llvm::vfs::Fil
   if (!invocation || invocationOptions.Diags->hasErrorOccurred()) return;
 
   invocation->getFrontendOpts().SkipFunctionBodies = true;
+  // For shared variables with constructors. The flag of this option is HIP's alone.
+  invocation->getLangOpts().GPUAllowDeviceInit = true;
   CompilerInstance compiler(std::move(invocation));
   compiler.createVirtualFileSystem(std::move(files), &diagnostics);
   compiler.createDiagnostics(&diagnostics, false);
@@ -76,8 +78,8 @@ bool isDamaging(DiagnosticsEngine::Level level, const Diagnostic& diagnostic) {
 bool isDamaging(DiagnosticsEngine::Level level, unsigned id) {
   // nvcc accepts these, and Clang keeps the code.
   constexpr auto kHarmless = std::to_array<unsigned>(
-      {diag::err_cuda_nonstatic_constdev, diag::err_ref_bad_target, diag::err_cuda_host_shared,
-       diag::err_cuda_device_exceptions, diag::err_asm_invalid_escape, diag::err_asm_invalid_operand_number});
+      {diag::err_cuda_nonstatic_constdev, diag::err_ref_bad_target, diag::err_cuda_device_exceptions,
+       diag::err_asm_invalid_escape, diag::err_asm_invalid_operand_number});
   return level >= DiagnosticsEngine::Error && !llvm::is_contained(kHarmless, id);
 }
 

@@ -1,10 +1,40 @@
 #include "smemlint/parse/cuda_attributes.h"
 
 #include <clang/AST/Attr.h>
+#include <clang/Sema/ParsedAttr.h>
+#include <clang/Sema/Sema.h>
 
 namespace smemlint::parse {
 
 using namespace clang;
+
+namespace {
+
+constexpr StringRef kSharedMark = "smemlint.shared";
+
+/// The prelude's `__shared__`. It makes a marked, static variable of the device. Unlike a shared one of
+/// Clang's, that may have any constructor, as nvcc allows.
+struct SharedAttribute final : ParsedAttrInfo {
+  SharedAttribute() {
+    static constexpr Spelling kSpelling{ParsedAttr::AS_GNU, "smemlint_shared"};
+    Spellings = kSpelling;
+  }
+
+  AttrHandling handleDeclAttribute(Sema& sema, Decl* declaration,
+                                   const ParsedAttr& attribute) const override {
+    auto* variable = dyn_cast<VarDecl>(declaration);
+    if (variable == nullptr || isa<ParmVarDecl>(variable)) return AttributeNotApplied;
+    variable->addAttr(
+        AnnotateAttr::CreateImplicit(sema.Context, kSharedMark, nullptr, 0, attribute.getRange()));
+    variable->addAttr(CUDADeviceAttr::Create(sema.Context, attribute.getRange()));
+    if (variable->hasLocalStorage()) variable->setStorageClass(SC_Static);
+    return AttributeApplied;
+  }
+};
+
+const ParsedAttrInfoRegistry::Add<SharedAttribute> kRegistration("smemlint_shared", "nvcc's __shared__");
+
+}  // namespace
 
 bool isKernel(const FunctionDecl& function) { return function.hasAttr<CUDAGlobalAttr>(); }
 
@@ -15,7 +45,7 @@ bool runsOnHost(const FunctionDecl& function) {
 bool isShared(const VarDecl& variable) {
   return variable.hasAttr<CUDASharedAttr>() ||
          llvm::any_of(variable.specific_attrs<AnnotateAttr>(),
-                      [](const AnnotateAttr* mark) { return mark->getAnnotation() == "smemlint.shared"; });
+                      [](const AnnotateAttr* mark) { return mark->getAnnotation() == kSharedMark; });
 }
 
 }  // namespace smemlint::parse

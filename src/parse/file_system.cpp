@@ -5,6 +5,8 @@
 #include <array>
 #include <tuple>
 
+#include <llvm/Support/xxhash.h>
+#include "nvcc_dialect.h"
 #include "smemlint/support/file_dependencies.h"
 
 namespace smemlint::parse {
@@ -47,6 +49,8 @@ class StandIns : public llvm::vfs::InMemoryFileSystem {
     add(kStandInFolder + "/torch_shuffles.cuh", kTorchShufflesText);
     add(kStandInFolder + "/ATen/cuda/DeviceUtils.cuh",
         "#include \"/smemlint-stand-ins/torch_shuffles.cuh\"\n");
+    add(kEmpty, "");
+    for (const auto& [path, text] : options.overlays) add(path, text);
   }
 
   void add(const llvm::Twine& path, llvm::StringRef text) {
@@ -90,25 +94,60 @@ class StandIns : public llvm::vfs::InMemoryFileSystem {
 
 }  // namespace
 
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> makeFileSystem(const ParseOptions& options,
-                                                               const PchFiles& generated) {
-  const auto standIns = llvm::makeIntrusiveRefCnt<StandIns>(options);
-  standIns->add(kEmpty, "");
-  standIns->addFile(kOpening, 0, llvm::MemoryBuffer::getMemBufferCopy(generated.opening));
-  if (!generated.prefix.empty())
-    standIns->addFile(generated.prefixPath, 0, llvm::MemoryBuffer::getMemBufferCopy(generated.prefix));
-  for (const auto& [path, bytes] : {std::pair(kPrecompiledPrelude, generated.prelude),
-                                    {kPrecompiledOpening, generated.libraries},
-                                    {kPrecompiledPreamble, generated.preamble}})
-    standIns->addFile(path, 0, llvm::MemoryBuffer::getMemBuffer(bytes, "", /*RequiresNullTerminator=*/false));
-  for (const auto& [path, text] : options.overlays) standIns->add(path, text);
-  auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(
-      options.dependencies != nullptr ? options.dependencies->watchDisk()
-                                      : llvm::vfs::createPhysicalFileSystem());
-  files->pushOverlay(standIns);
+class SourceFiles::File final : public llvm::vfs::File {
+ public:
+  File(SourceFiles& files, std::unique_ptr<llvm::vfs::File> file) : files_(files), file_(std::move(file)) {}
+
+  llvm::ErrorOr<llvm::vfs::Status> status() override { return file_->status(); }
+  llvm::ErrorOr<std::string> getName() override { return file_->getName(); }
+  std::error_code close() override { return file_->close(); }
+
+  /// Clang asks for a NUL at the end of source text, and of nothing else.
+  llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> getBuffer(const llvm::Twine& name, std::int64_t size,
+                                                               bool endsInNul, bool isVolatile) override {
+    auto buffer = file_->getBuffer(name, size, endsInNul, isVolatile);
+    const std::optional<std::string> text =
+        buffer && endsInNul ? respell((*buffer)->getBuffer()) : std::nullopt;
+    if (!text) return buffer;
+    files_.originals_[llvm::xxh3_64bits(*text)] = std::move(*buffer);
+    return llvm::MemoryBuffer::getMemBufferCopy(*text, name);
+  }
+
+ private:
+  SourceFiles& files_;
+  std::unique_ptr<llvm::vfs::File> file_;
+};
+
+SourceFiles::SourceFiles(const ParseOptions& options, const PchFiles& precompiled)
+    : OverlayFileSystem(options.dependencies != nullptr ? options.dependencies->watchDisk()
+                                                        : llvm::vfs::createPhysicalFileSystem()) {
+  pushOverlay(llvm::makeIntrusiveRefCnt<StandIns>(options));
   // If the folder is gone, the headers that its relative paths lead to are reported as missing.
-  if (!options.directory.empty()) std::ignore = files->setCurrentWorkingDirectory(options.directory);
-  return files;
+  if (!options.directory.empty()) std::ignore = setCurrentWorkingDirectory(options.directory);
+  add(precompiled);
+}
+
+void SourceFiles::add(const PchFiles& precompiled) {
+  const auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+  files->addFile(kOpening, 0, llvm::MemoryBuffer::getMemBufferCopy(precompiled.opening));
+  if (!precompiled.prefix.empty())
+    files->addFile(precompiled.prefixPath, 0, llvm::MemoryBuffer::getMemBufferCopy(precompiled.prefix));
+  for (const auto& [path, bytes] : {std::pair(kPrecompiledPrelude, precompiled.prelude),
+                                    {kPrecompiledOpening, precompiled.libraries},
+                                    {kPrecompiledPreamble, precompiled.preamble}})
+    files->addFile(path, 0, llvm::MemoryBuffer::getMemBuffer(bytes, "", /*RequiresNullTerminator=*/false));
+  pushOverlay(files);
+}
+
+llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> SourceFiles::openFileForRead(const llvm::Twine& path) {
+  auto file = OverlayFileSystem::openFileForRead(path);
+  if (file) *file = std::make_unique<File>(*this, std::move(*file));
+  return file;
+}
+
+llvm::StringRef SourceFiles::original(llvm::StringRef text) const {
+  const auto found = originals_.find(llvm::xxh3_64bits(text));
+  return found != originals_.end() ? found->second->getBuffer() : text;
 }
 
 }  // namespace smemlint::parse

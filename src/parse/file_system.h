@@ -20,7 +20,7 @@ inline constexpr llvm::StringLiteral kOpening = "/smemlint-stand-ins/opening.cuh
 inline constexpr llvm::StringLiteral kPrecompiledOpening = "/smemlint-stand-ins/opening.pch";
 inline constexpr llvm::StringLiteral kPrecompiledPreamble = "/smemlint-stand-ins/preamble.pch";
 /// It lies beside the file, where that one's #include lines look first.
-inline constexpr llvm::StringLiteral kPrefixName = ".smemlint-lead.cuh";
+inline constexpr llvm::StringLiteral kPrefixName = ".smemlint-prefix.cuh";
 
 /// The contents of the last five. The precompiled ones rest on each other, and must outlive the file system.
 struct PchFiles {
@@ -38,8 +38,22 @@ struct PchFiles {
   }
 };
 
-/// The disk, with the overlays of `options` and the stand-in folder on top.
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> makeFileSystem(const ParseOptions& options,
-                                                               const PchFiles& generated = {});
+/// The files as Clang sees them: the disk, with the overlays of the options and the stand-in folder on top.
+/// Each is respelled as it is read.
+class SourceFiles final : public llvm::vfs::OverlayFileSystem {
+ public:
+  explicit SourceFiles(const ParseOptions& options, const PchFiles& precompiled = {});
+
+  void add(const PchFiles& precompiled);
+  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine& path) override;
+  /// What a text that Clang has read was before it was respelled.
+  [[nodiscard]] llvm::StringRef original(llvm::StringRef text) const;
+
+ private:
+  class File;
+
+  std::map<std::uint64_t, std::unique_ptr<llvm::MemoryBuffer>>
+      originals_;  ///< By the hash of the respelled text.
+};
 
 }  // namespace smemlint::parse

@@ -3,6 +3,8 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/Sema.h>
 #include <fmt/format.h>
 
 namespace smemlint::parse {
@@ -33,8 +35,6 @@ std::string inScopeOf(const Decl& declaration, std::string text) {
   return text;
 }
 
-}  // namespace
-
 std::string instantiatingText(const Parsed& parsed, ArrayRef<std::string> instances) {
   std::map<std::size_t, std::string> lines;
   forEachDeclaration(parsed, *parsed.context.getTranslationUnitDecl(), [&](const NamedDecl& declaration) {
@@ -49,6 +49,32 @@ std::string instantiatingText(const Parsed& parsed, ArrayRef<std::string> instan
   std::string text;
   for (const auto& [index, line] : lines) text += '\n' + line;
   return text;
+}
+
+class InstantiatePragma final : public PragmaHandler {
+ public:
+  InstantiatePragma(const Parsed& parsed, ArrayRef<std::string> instances, FileID& text)
+      : PragmaHandler("smemlint_instantiate"), parsed_(parsed), instances_(instances), text_(text) {}
+
+  void HandlePragma(Preprocessor& preprocessor, PragmaIntroducer introducer, Token& /*name*/) override {
+    preprocessor.DiscardUntilEndOfDirective();
+    text_ = preprocessor.getSourceManager().createFileID(
+        llvm::MemoryBuffer::getMemBufferCopy(instantiatingText(parsed_, instances_)), SrcMgr::C_User, 0, 0,
+        introducer.Loc);
+    preprocessor.EnterSourceFile(text_, nullptr, introducer.Loc);
+  }
+
+ private:
+  Parsed parsed_;
+  ArrayRef<std::string> instances_;
+  FileID& text_;
+};
+
+}  // namespace
+
+void instantiateAtPragma(const Parsed& parsed, ArrayRef<std::string> instances, FileID& text) {
+  // The preprocessor owns its handlers.
+  parsed.sema.getPreprocessor().AddPragmaHandler(new InstantiatePragma(parsed, instances, text));
 }
 
 std::vector<std::pair<const FunctionDecl*, std::size_t>> configuredInstances(const Parsed& parsed) {

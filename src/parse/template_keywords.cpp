@@ -48,12 +48,21 @@ bool TemplateKeywords::addFor(const SourceManager& sources, SourceLocation error
   const auto offsetOf = [&](StringRef token) { return static_cast<unsigned>(token.begin() - text.begin()); };
   std::multimap<StringRef, unsigned> uses;
   std::set<StringRef> suspects;
+  bool isOnLine = false;
   for (ArrayRef<StringRef> rest = tokens; !rest.empty(); rest = rest.drop_front()) {
     if (!namesMemberTemplate(rest)) continue;
     uses.emplace(rest[1], offsetOf(rest[0]));
-    if (sources.getLineNumber(file, offsetOf(rest[1])) == sources.getLineNumber(file, offset))
-      suspects.insert(rest[1]);
+    // One error may hide the next, so a call that cannot be a comparison is a suspect on any line.
+    const auto arguments = rest.take_until([](StringRef token) { return token.starts_with('>'); });
+    const bool isCall = rest[0] != "::" && llvm::none_of(arguments, [](StringRef token) {
+                          return token == "&&" || token == "||" || token == "?";
+                        });
+    const bool atError =
+        sources.getLineNumber(file, offsetOf(rest[1])) == sources.getLineNumber(file, offset);
+    isOnLine |= atError;
+    if (isCall || atError) suspects.insert(rest[1]);
   }
+  if (!isOnLine) return false;
   bool added = false;
   for (const auto& [name, place] : uses)
     added |= suspects.contains(name) && offsets_[absolutePath(sources, *entry)].insert(place).second;

@@ -18,7 +18,7 @@ class TemplateKeywords {
  public:
   static bool mayBeLackedBy(unsigned diagnostic);
 
-  /// Adds each place where a file uses a member template that is named on the line of such an error. Returns
+  /// If the line of such an error names a member template, adds the places where its file uses one. Returns
   /// whether any is new.
   bool addFor(const clang::SourceManager& sources, clang::SourceLocation error);
 

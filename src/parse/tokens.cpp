@@ -27,15 +27,16 @@ int nesting(StringRef token) {
   return token == "(" || token == "{" ? 1 : token == ")" || token == "}" ? -1 : 0;
 }
 
-Tokens tokensOf(StringRef source) {
+Tokens tokensOf(StringRef source, StringRef last) {
   LangOptions language;
   language.CPlusPlus = language.CPlusPlus11 = language.LineComment = language.RawStringLiterals =
       language.CUDA = true;
   Lexer lexer({}, language, source.begin(), source.begin(), source.end());
   Tokens tokens;
   Token token;
-  for (lexer.LexFromRawLexer(token); token.isNot(tok::eof); lexer.LexFromRawLexer(token))
-    tokens.emplace_back(lexer.getBufferLocation() - token.getLength(), token.getLength());
+  for (lexer.LexFromRawLexer(token); token.isNot(tok::eof); lexer.LexFromRawLexer(token)) {
+    if (tokens.emplace_back(lexer.getBufferLocation() - token.getLength(), token.getLength()) == last) break;
+  }
   return tokens;
 }
 

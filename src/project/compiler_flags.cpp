@@ -423,17 +423,6 @@ bool isForClang(std::span<const std::string> arguments) {
   });
 }
 
-/// The toolkit that an nvcc belongs to, if it is on this machine.
-std::string toolkitOf(StringRef compiler) {
-  if (!llvm::sys::path::is_absolute(compiler) || llvm::sys::path::filename(compiler) != "nvcc") return {};
-  const std::string root = llvm::sys::path::parent_path(llvm::sys::path::parent_path(compiler)).str();
-  const auto hasRuntime = [](const std::string& folder) {
-    return llvm::sys::fs::exists(folder + "/cuda_runtime.h");
-  };
-  // A distribution's /usr/bin/nvcc has no folder of its own.
-  return root != "/usr" && llvm::any_of(toolkitHeaderFolders(root), hasRuntime) ? root : "";
-}
-
 }  // namespace
 
 void CompilerFlags::append(const CompilerFlags& later) {
@@ -453,7 +442,7 @@ CompilerFlags translateFlags(std::span<const std::string> arguments, const std::
   FlagTranslator translator(directory, isForClang(arguments));
   translator.read(arguments);
   CompilerFlags result = translator.finish();
-  if (result.cudaPath.empty()) result.cudaPath = toolkitOf(cudaCompilerOf(arguments));
+  if (result.cudaPath.empty()) result.cudaPath = toolkitOfNvcc(cudaCompilerOf(arguments));
   return result;
 }
 

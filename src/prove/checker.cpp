@@ -3,14 +3,13 @@
 #include <llvm/ADT/DenseSet.h>
 
 #include <numeric>
+#include "smemlint/ir/limits.h"
 
 namespace smemlint::prove {
 namespace {
 
 using ir::Op;
 using ir::Type;
-
-constexpr std::int64_t kMaxCases = 12;
 
 /// A uniform counter, and the number of its residues that select a buffer.
 struct Rotation {
@@ -26,11 +25,12 @@ void findRotation(const Terms& terms, Term term, llvm::DenseSet<Term>& seen, Rot
   if ((node.op != Op::Rem && node.op != Op::And) || !terms.isUniform(term)) return;
   const Range operand = terms[node.args[1]].range;
   const Node& counter = terms[node.newestSymbol];
-  if (!operand.isPoint() || !operand.within(1, kMaxCases) || counter.type != Type::I32 ||
+  if (!operand.isPoint() || !operand.within(1, limits::kBufferCases) || counter.type != Type::I32 ||
       counter.range.low < 0)
     return;
   const std::int64_t period = std::lcm(rotation.period, operand.low + (node.op == Op::And ? 1 : 0));
-  if (period <= kMaxCases && (rotation.counter == kNoTerm || rotation.counter == node.newestSymbol))
+  if (period <= limits::kBufferCases &&
+      (rotation.counter == kNoTerm || rotation.counter == node.newestSymbol))
     rotation = {node.newestSymbol, period};
 }
 

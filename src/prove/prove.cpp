@@ -4,6 +4,7 @@
 
 #include "attempt.h"
 #include "smemlint/ir/dependence.h"
+#include "smemlint/ir/limits.h"
 
 namespace smemlint::prove {
 namespace {
@@ -13,10 +14,6 @@ using facts::Proof;
 using ir::Op;
 
 using ir::LedgerKind;
-
-constexpr std::uint64_t kMostSteps = 100'000'000;
-constexpr std::uint64_t kFewestSteps = 5'000'000;
-constexpr std::uint64_t kStepsOfTemplate = 800'000'000;
 
 void requireFragment(const ir::Code& code) {
   for (const ir::Instr& instr : code) {
@@ -37,27 +34,24 @@ LaunchCase relevantPart(LaunchCase launch, const ir::Code& code) {
   return launch;
 }
 
+/// Thrown when two stores clash in a slice that lacks their values.
+struct ValuesNeeded {};
+
 /// The attempts for one kernel, which share a budget.
 class Attempts {
  public:
-  Attempts(const ir::Program& program, const ir::Slicer& slicer, const Options& options,
-           bool followsTranscripts)
-      : program_(program),
-        slicer_(slicer),
-        solver_(options.transcripts, followsTranscripts),
+  Attempts(const ir::StandaloneSlice& slice, ir::Detail detail, const Options& options, Memo& answers)
+      : slice_(slice),
+        solver_(answers),
         budget_(options.steps),
-        suspects_(options.suspects) {
-    addresses_.emplace(program, slicer_.pointsTo(), slicer_.kernel(ir::Detail::Addresses));
-    requireFragment(addresses_->code);
-    if (const auto barriers = unevenGridBarriers(program, slicer.pointsTo()); !barriers.empty())
-      throw ProofDeclined{ir::kUnevenGridBarrier, barriers.front()};
-  }
+        suspects_(options.suspects),
+        mayAskForValues_(detail == ir::Detail::Addresses) {}
 
   Proof proveAll(llvm::ArrayRef<LaunchCase> launches) {
     for (const LaunchCase& given : launches) {
       if (given.block.volume() > kMaxBlockSize) throw ProofDeclined{"no block has that many threads"};
       const LaunchCase general{given.block};
-      const LaunchCase specific = relevantPart(given, addresses_->code);
+      const LaunchCase specific = relevantPart(given, slice_.code);
       if (llvm::is_contained(proof_.launches, general) || llvm::is_contained(proof_.launches, specific))
         continue;
       if (general != specific && tried_.insert(general).second && attempt(general, Summarize)) {
@@ -75,8 +69,6 @@ class Attempts {
     return proof_;
   }
 
-  [[nodiscard]] bool tookValues() const { return values_.has_value(); }
-
  private:
   using enum SymbolicExecutor::Scaling;
 
@@ -92,54 +84,69 @@ class Attempts {
   }
 
   bool attempt(const LaunchCase& launch, SymbolicExecutor::Scaling scaling) {
-    latest_.emplace(values_ ? *values_ : *addresses_, launch, scaling, solver_, budget_);
+    latest_.emplace(slice_, launch, scaling, solver_, budget_);
     latestCases_ = latest_->cases();
     if (latestCases_.size() == 1) return attempt(LaunchCase(latestCases_.front()), scaling);
     if (latest_->check()) {
       proof_.ledger.add(latest_->premises());
       return true;
     }
-    // Stored values are costly, and matter only once two stores clash.
-    if (values_ || !latest_->lacksValues()) return false;
-    values_.emplace(program_, slicer_.pointsTo(), slicer_.kernel(ir::Detail::SharedValues));
-    return attempt(launch, scaling);
+    if (mayAskForValues_ && latest_->lacksValues()) throw ValuesNeeded();
+    return false;
   }
 
-  const ir::Program& program_;
-  const ir::Slicer& slicer_;
-  Solver solver_;  ///< Its own, since what Z3 has been asked before steers its search.
+  Slice slice_;
+  Solver solver_;
   Budget budget_;
   bool suspects_;
-  std::optional<Slice> addresses_;
-  std::optional<Slice> values_;
+  bool mayAskForValues_;
   std::optional<Attempt> latest_;
   std::vector<LaunchCase> latestCases_;
   std::set<LaunchCase> tried_;
   Proof proof_;
 };
 
+Proof declined(const Location& where, std::string reason) {
+  Proof proof;
+  proof.ledger.add(LedgerKind::Obstacle, where, std::move(reason));
+  return proof;
+}
+
+/// `answers` holds only the solver's, so it has no bearing on the result.
+Proof proveSlice(const ir::StandaloneSlice& slice, ir::Detail detail, llvm::ArrayRef<LaunchCase> launches,
+                 const Options& options, Memo* answers) {
+  try {
+    requireFragment(slice.program.code);
+    return Attempts(slice, detail, options, *answers).proveAll(launches);
+  } catch (const ProofDeclined& obstacle) {
+    return declined(slice.program.sites[obstacle.site].where, obstacle.reason);
+  } catch (const ValuesNeeded&) {
+    return {.lacksValues = true};
+  }
+}
+
 }  // namespace
 
 std::uint64_t stepsFor(std::uint32_t instantiations, bool thorough) {
-  return thorough ? kMostSteps : std::clamp(kStepsOfTemplate / instantiations, kFewestSteps, kMostSteps);
+  return thorough ? limits::kMostProofSteps
+                  : std::clamp(limits::kProofStepsPerTemplate / instantiations, limits::kFewestProofSteps,
+                               limits::kMostProofSteps);
 }
 
 Proof prove(const ir::Program& kernel, const ir::Slicer& slicer, llvm::ArrayRef<LaunchCase> launches,
-            const Options& options) {
-  std::optional<Attempts> attempts;
-  Proof proof;
-  try {
-    if (launches.empty()) throw ProofDeclined{"no valid launch is known"};
-    try {
-      proof = attempts.emplace(kernel, slicer, options, true).proveAll(launches);
-    } catch (const Solver::OffScript&) {
-      proof = attempts.emplace(kernel, slicer, options, false).proveAll(launches);
-    }
-  } catch (const ProofDeclined& declined) {
-    proof.ledger.add(LedgerKind::Obstacle, kernel.sites[declined.site].where, declined.reason);
-  }
-  proof.tookValues = attempts && attempts->tookValues();
-  return proof;
+            const Options& options, Memo* memo) {
+  if (launches.empty()) return declined({}, "no valid launch is known");
+  if (const auto barriers = unevenGridBarriers(kernel, slicer.pointsTo()); !barriers.empty())
+    return declined(kernel.sites[barriers.front()].where, ir::kUnevenGridBarrier);
+  Memo own;
+  const auto proveWith = [&](ir::Detail detail) {
+    const ir::StandaloneSlice slice = standaloneSlice(kernel, slicer, detail);
+    return memo != nullptr ? memo->call<proveSlice>(slice, detail, launches, options, memo)
+                           : proveSlice(slice, detail, launches, options, &own);
+  };
+  // Stored values are costly, and matter only once two stores clash.
+  const Proof proof = proveWith(ir::Detail::Addresses);
+  return proof.lacksValues ? proveWith(ir::Detail::SharedValues) : proof;
 }
 
 }  // namespace smemlint::prove

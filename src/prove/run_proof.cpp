@@ -4,6 +4,7 @@
 #include <llvm/ADT/Sequence.h>
 
 #include "smemlint/ir/dependence.h"
+#include "smemlint/ir/limits.h"
 
 namespace smemlint::prove {
 namespace {
@@ -16,7 +17,6 @@ using ir::Op;
 
 /// In steps, as a multiple of what the scenarios may take.
 constexpr std::uint64_t kBudgetFactor = 4;
-constexpr std::uint64_t kMaxClusters = 256;
 
 struct Obstacle {
   Pc where = ir::kNoPc;
@@ -129,15 +129,15 @@ class RunProver {
       for (unsigned axis = 0; axis < 3; rest /= clusters[axis++])
         scenario.values[InputTable::blockKey(axis)] =
             static_cast<std::int64_t>(rest % clusters[axis] * step[axis]);
-      const auto [run, seen] =
-          runs_.trials.watch()(plan_, {inputs_, scenario}, launch, {.budget = stepsLeft_, .forProof = true});
+      const auto [run, seen] = runs_.trials.runner().run(plan_, {inputs_, scenario}, launch,
+                                                         {.budget = stepsLeft_, .forProof = true});
       stepsLeft_ -= std::min(stepsLeft_, run.work);
       if (!seen.hazards.empty() || seen.unordered)
         suspicion_ = {given, {run.blockIndex.x, run.blockIndex.y, run.blockIndex.z}};
       if (auto obstacle = findOpenChoice(plan_, run, given.grid ? kBlockIndex : 0)) return obstacle;
       if (auto obstacle = findFlaw(run, seen)) return obstacle;
       if (!findOpenChoice(plan_, run, 0)) break;
-      if (clusters.volume() > kMaxClusters)
+      if (clusters.volume() > limits::kClustersRunForProof)
         return Obstacle{.message = "its blocks differ, and are too many to run them all"};
     }
     return std::nullopt;

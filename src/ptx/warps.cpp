@@ -9,6 +9,27 @@ using ir::Type;
 using ir::Value;
 using llvm::StringRef;
 
+void gatherWarp(ir::Builder& build, ir::Gathering gathering, ir::SiteId site, Value mask) {
+  build.emit({.op = Op::Converge,
+              .mode = ir::mode(Op::Converge),
+              .index = ir::mode(gathering),
+              .site = site,
+              .args = {mask != ir::kNoValue ? mask : build.u32(-1)}});
+}
+
+void emitNamedBarrier(ir::Builder& build, const NamedBarrier& barrier, ir::SiteId site) {
+  const bool counted = barrier.count != ir::kNoValue;
+  if (barrier.aligned) gatherWarp(build, ir::Gathering::Barrier, site);
+  ir::Instr instr{
+      .op = Op::NamedBarrier,
+      .mode = ir::mode(counted ? ir::NamedBarrierKind::Counted : ir::NamedBarrierKind::WholeBlock),
+      .site = site,
+      .args = {barrier.id, counted ? barrier.count : build.builtin(ir::Builtin::BlockSize),
+               build.boolean(barrier.waits)}};
+  if (barrier.vote != ir::kNoValue) instr.args.push_back(barrier.vote);
+  build.emit(std::move(instr));
+}
+
 bool PtxLowering::activeMask(Instruction& instruction) {
   instruction.take("b32");
   output(instruction, build_.warpVote(ir::Vote::None, build_.u32(-1), build_.boolean(true)));

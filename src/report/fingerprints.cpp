@@ -6,8 +6,8 @@
 
 #include <map>
 
-#include "smemlint/triage/causes.h"
 #include "smemlint/triage/identity.h"
+#include "smemlint/triage/merge.h"
 
 namespace smemlint::report {
 

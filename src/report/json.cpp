@@ -135,9 +135,9 @@ class JsonWriter {
     json_.attribute("line", kernel.where.line);
     json_.attribute("uses_shared", kernel.usesShared);
     json_.attribute("static_shared_bytes", kernel.staticSharedBytes);
-    text("verdict", nameOf(kernel.verdict));
+    text("verdict", nameOf(kernel.verdict()));
     text("reason", kernel.reason);
-    list("assumptions", kernel.assumptions);
+    list("assumptions", kernel.assumptions());
     if (kernel.usage) object("usage", *kernel.usage);
   }
 

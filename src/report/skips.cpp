@@ -16,7 +16,7 @@ std::vector<Skip> skipsOf(const triage::Report& report) {
   };
   std::map<std::pair<Location, std::string_view>, Group> groups;
   for (const KernelResult& kernel : report.kernels) {
-    if (kernel.verdict == Verdict::Skipped) groups[{kernel.where, kernel.reason}].names.insert(kernel.name);
+    if (kernel.verdict() == Verdict::Skipped) groups[{kernel.where, kernel.reason}].names.insert(kernel.name);
   }
   // A kernel that one file skips is listed as flagged if another file has a finding in it.
   for (const KernelResult& kernel : report.failingSkips) {

@@ -51,12 +51,12 @@ void writeSkippedKernels(const triage::Report& report, Printer& printer) {
 /// A kernel with nothing to prove is counted apart from the real proofs.
 std::string verdictTotals(const std::vector<const KernelResult*>& kernels) {
   const auto isTrivial = [](const KernelResult* kernel) {
-    return kernel->verdict == Verdict::Proved && !kernel->usesShared && !kernel->usesMasks;
+    return kernel->verdict() == Verdict::Proved && !kernel->usesShared && !kernel->usesMasks;
   };
   std::vector<std::string> parts;
   for (const Verdict verdict : {Verdict::Flagged, Verdict::Proved, Verdict::Checked, Verdict::Skipped}) {
     const auto count = std::ranges::count_if(kernels, [&](const KernelResult* kernel) {
-      return kernel->verdict == verdict && !isTrivial(kernel);
+      return kernel->verdict() == verdict && !isTrivial(kernel);
     });
     if (count > 0) parts.push_back(fmt::format("{} {}", count, nameOf(verdict)));
   }

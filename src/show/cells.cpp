@@ -41,7 +41,7 @@ bool isAboutNames(const Hazard& hazard) {
 
 std::optional<std::int64_t> sizeOfObject(const KernelFacts& kernel, const Hazard& hazard) {
   const ir::SharedObject& object = kernel.program().shared[hazard.first.object];
-  return object.dynamic ? hazard.setting.dynamicBytes : object.size;
+  return object.dynamic ? hazard.launchInfo.dynamicBytes : object.size;
 }
 
 Picture::Cell cellAt(const KernelFacts& kernel, const Hazard& hazard, const Side& own, const Side* other,
@@ -55,7 +55,7 @@ Picture::Cell cellAt(const KernelFacts& kernel, const Hazard& hazard, const Side
   if (threads.empty()) return cell;
   const bool isWitness = begin <= own.event.offset && own.event.offset < end;
   if (!isWitness) element.thread = *threads.begin();
-  cell.threads = threadIndexName(hazard.setting, element) +
+  cell.threads = threadIndexName(hazard.launchInfo, element) +
                  (threads.size() > 1 ? fmt::format(" +{}", threads.size() - 1) : "");
   const std::set<std::uint32_t> rivals =
       other != nullptr ? other->threadsAt(begin, end) : std::set<std::uint32_t>();

@@ -9,9 +9,9 @@ namespace smemlint::show {
 using ir::Op;
 
 std::string partyName(const Hazard& hazard, const Story::Party& party) {
-  if (party.threads.size() == 1) return threadName(hazard.setting, party.step.event);
+  if (party.threads.size() == 1) return threadName(hazard.launchInfo, party.step.event);
   return "threads " + facts::rangesOf(party.threads) +
-         (hazard.setting.severalBlocks ? fmt::format(" of block {}", party.step.event.block) : "");
+         (hazard.launchInfo.severalBlocks ? fmt::format(" of block {}", party.step.event.block) : "");
 }
 
 std::string stepName(const KernelFacts& kernel, const Story::Step& step) {

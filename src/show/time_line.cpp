@@ -76,7 +76,7 @@ class TimeLine {
         llvm::find_if(story_.parties, [&](const Story::Party& some) { return some.step.parts.at(part); });
     const bool isCrowd =
         hangs() && !hazard_.isAboutMask() && party != story_.parties.end() && party->threads.size() > 1;
-    picture_.lanes.push_back({threadName(hazard_.setting, eventOf(part)),
+    picture_.lanes.push_back({threadName(hazard_.launchInfo, eventOf(part)),
                               isCrowd ? "like " + partyName(hazard_, *party)
                                       : fmt::format("warp {}", eventOf(part).thread / kWarpSize)});
   }

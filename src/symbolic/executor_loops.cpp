@@ -2,6 +2,7 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "smemlint/ir/limits.h"
 #include "smemlint/symbolic/executor.h"
 
 /// A loop that is about to end is unrolled, which is exact. Any other is summarised by an arbitrary
@@ -9,9 +10,6 @@
 namespace smemlint::symbolic {
 namespace {
 
-constexpr std::uint64_t kMaxUnrolled = 70;
-/// A barrier starts a new phase, which makes an iteration costlier and a summary more precise.
-constexpr std::uint64_t kMaxUnrolledWithBarrier = 33;
 constexpr std::uint64_t kMaxGap = 1 << 16;
 
 /// Guesses from the gaps that a comparison has had, one for each iteration, whether it will flip soon.
@@ -82,7 +80,8 @@ void SymbolicExecutor::loop(Pc start) {
     bool endsSoon = false;
     for (const auto [test, history] : llvm::zip(shape.exitTests, gaps)) {
       history.push_back(gaps_[test]);
-      endsSoon |= closes(history, shape.hasBarrier ? kMaxUnrolledWithBarrier : kMaxUnrolled);
+      endsSoon |= closes(
+          history, shape.hasBarrier ? limits::kUnrolledIterationsWithBarrier : limits::kUnrolledIterations);
     }
     if (!endsSoon) {
       found_.couldPeel |= scales;

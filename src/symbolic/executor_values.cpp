@@ -1,6 +1,7 @@
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLExtras.h>
 
+#include "smemlint/ir/limits.h"
 #include "smemlint/symbolic/executor.h"
 
 namespace smemlint::symbolic {
@@ -22,9 +23,7 @@ Term SymbolicExecutor::read(ir::Value value) {
 }
 
 void SymbolicExecutor::write(ir::Value value, Term term) {
-  // Chains this long are sums of data, whose structure is of no use.
-  constexpr std::uint32_t kMaxDepth = 300;
-  if (const Node& node = terms_[term]; node.depth > kMaxDepth)
+  if (const Node& node = terms_[term]; node.depth > limits::kValueDepth)
     term = terms_.symbol(node.type, terms_.isUniform(term) ? kOnUniform : kOnPrivate, node.range);
   const std::uint32_t variable = slice_.variableOf[value];
   (variable == Slice::kNoVariable ? registers_[value] : now_.state.variables[variable]) =
@@ -81,21 +80,20 @@ Term SymbolicExecutor::unknown(const ir::Instr& instr) {
 /// race with one of them. The symbol stands for the state of memory at that step.
 Term SymbolicExecutor::load(const ir::Instr& instr) {
   const ir::Value address = instr.args[0];
-  const ir::PointsTo& pointsTo = slice_.pointsTo;
-  const bool local = llvm::any_of(pointsTo.variables(pointsTo.of(address)), [&](std::uint32_t variable) {
+  const ir::AccessTargets& targets = slice_.targetsOf(instr);
+  const bool local = llvm::any_of(targets.variables, [&](std::uint32_t variable) {
     return slice_.program.variables[variable].kind == ir::Variable::Kind::Local;
   });
-  const bool polls = pointsTo.touchesGlobal(instr) &&
-                     (slice_.program.sites[instr.site].isVolatile || slice_.mayBeRewritten(instr));
+  const bool polls = targets.global && (slice_.program.sites[instr.site].isVolatile || targets.rewritten);
   if (local || polls || !terms_.isUniform(now_.state.variables[Slice::kWarpSyncs]))
     return terms_.symbol(instr.type, kOnPrivate);
   // The slice has no stores to global memory, which may therefore change between any two loads.
-  const bool onlyShared = pointsTo.touchesShared(instr) && !pointsTo.touchesGlobal(instr);
+  const bool onlyShared = targets.shared && !targets.global;
   if (onlyShared && sharedMemory_ == kNoTerm) sharedMemory_ = terms_.symbol(Type::I32, kOnUniform);
   if (!onlyShared && terms_.isUniform(read(address))) found_.uniformLoads.insert(&instr - slice_.code.data());
   return terms_.apply(Op::Load, instr.type, read(address),
                       onlyShared ? sharedMemory_ : terms_.symbol(Type::I32, kOnUniform),
-                      pointsTo.touchesGlobal(instr) ? kFromGlobal : 0);
+                      targets.global ? kFromGlobal : 0);
 }
 
 /// Points-to analysis merges all that a variable ever holds, and a parameter never points to shared memory.
@@ -153,7 +151,7 @@ void SymbolicExecutor::requireNearObjects(const Access& access, llvm::ArrayRef<s
 
 void SymbolicExecutor::access(Pc pc) {
   const ir::Instr& instr = slice_.code[pc];
-  if (probing_ || isContract(instr) || !slice_.pointsTo.touchesShared(instr)) return;
+  if (probing_ || isContract(instr) || !slice_.targetsOf(instr).shared) return;
   using enum Access::Kind;
   Access access{.pc = pc,
                 .kind = instr.op == Op::Atomic ? Atomic
@@ -171,11 +169,9 @@ void SymbolicExecutor::access(Pc pc) {
       throw ProofDeclined{"the size of this access is not bounded", instr.site};
     access.bytes = bytes.high;
   }
-  const ir::PointsTo& pointsTo = slice_.pointsTo;
-  const auto objects = pointsTo.sharedObjects(instr.args[0]);
-  if (pointsTo.of(instr.args[0]).test(ir::PointsTo::kSharedWindow) && !pointsTo.touchesGlobal(instr))
-    requireNearObjects(access, objects);
-  for (const std::uint32_t object : objects) {
+  const ir::AccessTargets& targets = slice_.targetsOf(instr);
+  if (targets.throughWindow && !targets.global) requireNearObjects(access, targets.objects);
+  for (const std::uint32_t object : targets.objects) {
     access.object = object;
     now_.open.accesses.push_back(access);
   }

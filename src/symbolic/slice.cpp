@@ -6,14 +6,13 @@ namespace smemlint::symbolic {
 
 using ir::Op;
 
-Slice::Slice(const ir::Program& program, const ir::PointsTo& pointsTo, ir::Code slice)
-    : program(program),
-      pointsTo(pointsTo),
-      code(std::move(slice)),
+Slice::Slice(const ir::StandaloneSlice& slice)
+    : program(slice.program),
+      code(program.code),
       structure(code),
       variables{{ir::Type::I32, 0, static_cast<Pc>(code.size())}},
       variableOf(program.values.size(), kNoVariable),
-      written_(pointsTo.writtenBuffers()) {
+      targets_(slice.targets) {
   const std::vector<ir::LiveRange> ranges = liveRanges(code, structure, program.values.size());
   for (ir::Value value = 0; value < ranges.size(); ++value) {
     const ir::LiveRange& range = ranges[value];

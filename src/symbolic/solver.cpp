@@ -5,8 +5,7 @@
 #include <z3++.h>
 
 #include <bit>
-
-#include "question.h"
+#include "smemlint/ir/limits.h"
 
 namespace smemlint::symbolic {
 namespace {
@@ -15,8 +14,6 @@ using ir::Op;
 using ir::Type;
 using z3::expr;
 
-/// In Z3's own units of work, which repeat where time would not.
-constexpr unsigned kResourceLimit = 200'000;
 constexpr std::uint64_t kStepsPerResource = 60;
 constexpr std::uint64_t kStepsPerQuery = 150'000;
 /// An operand below this can be taken apart into its bits.
@@ -26,9 +23,43 @@ constexpr std::int64_t kSmall = 1 << 11;
 /// better with remainders.
 enum class Arithmetic : std::uint8_t { Simplex = 2, Lra = 6 };
 
+/// Some conditions and wanted terms, with just the nodes that they consist of.
+struct Query {
+  std::vector<Node> nodes;
+  std::vector<Term> conditions;
+  std::vector<Term> wanted;
+
+  const Node& operator[](Term term) const { return nodes[term]; }
+  [[nodiscard]] std::optional<std::int64_t> constantOf(Term term) const {
+    return nodes[term].range.isPoint() ? std::optional(nodes[term].range.low) : std::nullopt;
+  }
+  [[nodiscard]] bool isInteger(const Node& node) const {
+    return isArithmetic(node.op) && node.op != Op::Math && !isFloat(node.type) &&
+           !isFloat(nodes[node.args[0]].type);
+  }
+};
+
+Query queryOf(const Terms& terms, llvm::ArrayRef<Term> conditions, llvm::ArrayRef<Term> wanted) {
+  Query query{{terms[kFalse], terms[kTrue]}};
+  llvm::DenseMap<Term, Term> numbers{{kFalse, kFalse}, {kTrue, kTrue}, {kNoTerm, kNoTerm}};
+  const auto number = [&](Term term) {
+    const auto [entry, isNew] = numbers.try_emplace(term, query.nodes.size());
+    if (isNew) query.nodes.emplace_back(terms[term]).newestSymbol = 0;
+    return entry->second;
+  };
+  std::ranges::transform(conditions, std::back_inserter(query.conditions), number);
+  std::ranges::transform(wanted, std::back_inserter(query.wanted), number);
+  for (std::size_t next = 0; next < query.nodes.size(); ++next) {
+    auto args = query.nodes[next].args;
+    std::ranges::transform(args, args.begin(), number);
+    query.nodes[next].args = args;
+  }
+  return query;
+}
+
 class Z3Translator {
  public:
-  Z3Translator(const Terms& terms, z3::solver& solver) : terms_(terms), solver_(solver), z3_(solver.ctx()) {}
+  Z3Translator(const Query& terms, z3::solver& solver) : terms_(terms), solver_(solver), z3_(solver.ctx()) {}
 
   expr condition(Term term) {
     if (term <= kTrue) return z3_.bool_val(term == kTrue);
@@ -191,7 +222,7 @@ class Z3Translator {
     return sum;
   }
 
-  const Terms& terms_;
+  const Query& terms_;
   z3::solver& solver_;
   z3::context& z3_;
   llvm::MapVector<Term, expr> done_;  ///< The order in which they are freed steers Z3 too.
@@ -207,65 +238,53 @@ std::uint64_t resourcesUsed(const z3::solver& solver) {
   return 0;
 }
 
-}  // namespace
-
-struct Solver::Context {
-  Answer ask(Arithmetic arithmetic, const Terms& terms, llvm::ArrayRef<Term> conditions,
-             llvm::ArrayRef<Term> wanted, Budget& budget);
-
-  z3::context z3;
-  std::uint64_t resources = 0;
-};
-
-Answer Solver::Context::ask(Arithmetic arithmetic, const Terms& terms, llvm::ArrayRef<Term> conditions,
-                            llvm::ArrayRef<Term> wanted, Budget& budget) {
-  budget.spend(kStepsPerQuery);
+Answer ask(z3::context& z3, Arithmetic arithmetic, const Query& query) {
+  Answer answer{.steps = kStepsPerQuery};
   try {
     z3::solver solver(z3, z3::solver::simple());
-    solver.set("rlimit", kResourceLimit);
+    solver.set("rlimit", limits::kSolverResources);
     solver.set("arith.solver", static_cast<unsigned>(arithmetic));
     // These cuts can take seconds that the resource limit does not count.
     solver.set("arith.enable_hnf", false);
-    Z3Translator translator(terms, solver);
-    for (const Term condition : conditions) solver.add(translator.condition(condition));
+    Z3Translator translator(query, solver);
+    for (const Term condition : query.conditions) solver.add(translator.condition(condition));
     std::vector<expr> numbers;
-    for (const Term term : wanted) numbers.push_back(translator.number(term));
+    for (const Term term : query.wanted) numbers.push_back(translator.number(term));
     const z3::check_result result = solver.check();
-    const std::uint64_t before = std::exchange(resources, resourcesUsed(solver));
-    budget.spend(kStepsPerResource * std::min<std::uint64_t>(resources - before, kResourceLimit));
-    if (result != z3::sat)
-      return {result == z3::unsat ? Satisfiability::Impossible : Satisfiability::Undecided};
+    answer.steps +=
+        kStepsPerResource * std::min<std::uint64_t>(resourcesUsed(solver), limits::kSolverResources);
+    if (result == z3::unsat) answer.verdict = Satisfiability::Impossible;
+    if (result != z3::sat) return answer;
 
-    Answer answer{Satisfiability::Possible};
     const z3::model model = solver.get_model();
     for (const expr& number : numbers) model.eval(number, true).is_numeral_i64(answer.values.emplace_back());
-    return answer;
+    answer.verdict = Satisfiability::Possible;
   } catch (const z3::exception&) {
     // Some versions report the resource limit this way.
-    return {};
+    answer.values.clear();
   }
+  return answer;
 }
 
-Solver::Solver(SolverCache* transcripts, bool follows) : transcripts_(transcripts), follows_(follows) {}
-Solver::~Solver() = default;
+/// What a context has been asked before steers its search, so each query gets new ones.
+Answer solve(const Query& query) {
+  Answer answer;
+  for (const Arithmetic arithmetic : {Arithmetic::Simplex, Arithmetic::Lra}) {
+    if (answer.verdict != Satisfiability::Undecided) break;
+    z3::context z3;
+    const std::uint64_t spent = answer.steps;
+    answer = ask(z3, arithmetic, query);
+    answer.steps += spent;
+  }
+  return answer;
+}
+
+}  // namespace
 
 Answer Solver::check(const Terms& terms, llvm::ArrayRef<Term> conditions, llvm::ArrayRef<Term> wanted,
                      Budget& budget) {
-  const bool isFirst = asked_ == SolverCache::Digest();
-  if (transcripts_ != nullptr) asked_ = digestOf(asked_, terms, conditions, wanted);
-  if (transcripts_ != nullptr && follows_ && !context_) {
-    if (const auto known = transcripts_->replies.find(asked_); known != transcripts_->replies.end()) {
-      budget.spend(known->second.steps);
-      return known->second.answer;
-    }
-    if (!isFirst) throw OffScript();
-  }
-  if (!context_) context_ = std::make_unique<Context>();
-  const std::uint64_t before = budget.spent();
-  Answer answer = context_->ask(Arithmetic::Simplex, terms, conditions, wanted, budget);
-  if (answer.verdict == Satisfiability::Undecided)
-    answer = context_->ask(Arithmetic::Lra, terms, conditions, wanted, budget);
-  if (transcripts_ != nullptr) transcripts_->replies[asked_] = {answer, budget.spent() - before};
+  Answer answer = answers_.call<solve>(queryOf(terms, conditions, wanted));
+  budget.spend(answer.steps);
   return answer;
 }
 

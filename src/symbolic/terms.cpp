@@ -1,6 +1,7 @@
 #include "smemlint/symbolic/terms.h"
 
 #include "smemlint/ir/evaluate.h"
+#include "smemlint/ir/limits.h"
 
 namespace smemlint::symbolic {
 namespace {
@@ -10,8 +11,6 @@ using ir::Type;
 using Kind = Node::Kind;
 
 constexpr std::uint64_t kNodeCost = 100;
-/// Terms are walked by recursion.
-constexpr std::uint32_t kMaxDepth = 1500;
 
 }  // namespace
 
@@ -29,7 +28,7 @@ Term Terms::add(Node node) {
     node.newestSymbol = std::max(node.newestSymbol, nodes_[arg].newestSymbol);
     node.depth = std::max(node.depth, nodes_[arg].depth + 1);
   }
-  if (node.depth > kMaxDepth) throw ProofDeclined{"a condition is too long for the prover"};
+  if (node.depth > limits::kTermDepth) throw ProofDeclined{"a condition is too long for the prover"};
   nodes_.push_back(node);
   return mark() - 1;
 }

@@ -121,17 +121,6 @@ bool Baseline::take(const Finding& finding, CodeText& code) {
   });
 }
 
-bool Baseline::takeLine(const Finding& finding, Sources& sources) {
-  return takeLineAt(finding, finding.where, sources);
-}
-
-bool Baseline::takeOrigin(const Finding& finding, Sources& sources) {
-  const std::pair key(placeOf(finding.origin), std::string(familyOf(finding)));
-  if (finding.origin.valid() && !takenOrigins_.contains(key) && takeLineAt(finding, finding.origin, sources))
-    takenOrigins_.insert(key);
-  return takenOrigins_.contains(key);
-}
-
 bool Baseline::takeSkip(const KernelResult& kernel) {
   const Place place = placeOf(kernel.where);
   const auto namesIt = [&](const Entry& entry) {
@@ -140,13 +129,6 @@ bool Baseline::takeSkip(const KernelResult& kernel) {
   if (!takenSkips_.contains(place) && takeIf({.rule = kSkipped}, kernel.where, namesIt))
     takenSkips_.insert(place);
   return takenSkips_.contains(place);
-}
-
-bool Baseline::takeLineAt(const Finding& finding, const Location& where, Sources& sources) {
-  const std::string line = withoutBlanks(identify(finding.rule, where, root_, sources).code);
-  return takeIf(finding, where, [&](const Entry& entry) {
-    return entry.statement.empty() && withoutBlanks(entry.line.code) == line;
-  });
 }
 
 bool Baseline::takeIf(const Finding& finding, const Location& where,

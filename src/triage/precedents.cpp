@@ -24,7 +24,7 @@ bool Precedents::hasSkip(const std::string& unit, const KernelResult& kernel) co
   const auto then = earlier.find(unit);
   return then != earlier.end() && !changed.contains(kernel.where.file) &&
          llvm::any_of(then->second.kernels, [&](const KernelResult& old) {
-           return old.verdict == Verdict::Skipped && old.where == kernel.where && old.name == kernel.name &&
+           return old.verdict() == Verdict::Skipped && old.where == kernel.where && old.name == kernel.name &&
                   old.guessed == kernel.guessed && (!kernel.guessed || then->second.errorsBearOnKernels);
          });
 }

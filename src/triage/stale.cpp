@@ -22,7 +22,7 @@ class Examined {
     for (const auto& [file, result] : results) {
       Extent extent = result.errorsBearOnKernels ? Extent::Damaged : Extent::Whole;
       for (const KernelResult& kernel : result.kernels) {
-        const bool isSkipped = kernel.verdict == Verdict::Skipped;
+        const bool isSkipped = kernel.verdict() == Verdict::Skipped;
         if (isSkipped) extent = std::min(extent, Extent::SomeKernels);
         isSkipped_[{kernel.where.file, validUtf8(plainKernelName(kernel.name))}] |= isSkipped;
       }

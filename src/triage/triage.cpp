@@ -7,7 +7,7 @@
 #include <set>
 #include <utility>
 
-#include "smemlint/triage/causes.h"
+#include "smemlint/triage/merge.h"
 #include "smemlint/triage/suppressions.h"
 
 namespace smemlint::triage {
@@ -93,7 +93,7 @@ class Triage {
       hidden = Fate::Old;
       open.clear();
     } else {
-      report_.findings.push_back(withRacesOf(open, *fresh));
+      report_.findings.push_back(mergeCause(findings_, open, *fresh));
     }
     const std::set<std::size_t> reported(open.begin(), open.end());
     for (const std::size_t index : cause) {
@@ -101,16 +101,6 @@ class Triage {
         alarms_[origins_[index]].push_back(
             {&findings_[index], reported.contains(index) ? Fate::Reported : hidden});
     }
-  }
-
-  /// Instantiations may race in different ways.
-  [[nodiscard]] Finding withRacesOf(const Cause& cause, std::size_t member) const {
-    std::set<std::pair<Location, Location>> races;
-    for (const std::size_t index : cause)
-      races.insert(findings_[index].races.begin(), findings_[index].races.end());
-    Finding finding = findings_[member];
-    finding.races.assign(races.begin(), races.end());
-    return finding;
   }
 
   /// Null if the file has no baseline.
@@ -130,8 +120,9 @@ class Triage {
     Baseline* left = unusedEntriesFor(first.where.file);
     if (left == nullptr) return false;
     Baseline& unused = *left;
-    return llvm::any_of(cause,
-                        [&](std::size_t index) { return unused.take(withRacesOf(cause, index), code_); }) ||
+    return llvm::any_of(
+               cause,
+               [&](std::size_t index) { return unused.take(mergeCause(findings_, cause, index), code_); }) ||
            unused.takeLine(first, sources_) || llvm::any_of(cause, [&](std::size_t index) {
              return unused.takeOrigin(findings_[index], sources_);
            });
@@ -142,16 +133,14 @@ class Triage {
     for (const auto& [finding, fate] : alarms_[&result]) {
       if (!kernel.owns(*finding)) continue;
       if (fate == Fate::Reported) {
-        kernel.verdict = Verdict::Flagged;
+        kernel.ledger.push_back({ir::LedgerKind::Alarm, finding->where, finding->message});
         continue;
       }
       const std::string message =
           fmt::format("a finding of {} is {}", finding->rule,
                       fate == Fate::Old ? "older than the change" : "suppressed or in the baseline");
-      kernel.assumptions.push_back({finding->where, message});
-      if (kernel.verdict != Verdict::Proved) continue;
-      kernel.verdict = Verdict::Checked;
-      kernel.reason = "no proof: " + message;
+      if (kernel.verdict() == Verdict::Proved) kernel.reason = "no proof: " + message;
+      kernel.ledger.push_back({ir::LedgerKind::Obstacle, finding->where, message});
     }
   }
 
@@ -159,7 +148,7 @@ class Triage {
   void noteLostSteps() {
     std::set<Place> places;
     for (const KernelResult& kernel : report_.kernels) {
-      if (kernel.losesStep && kernel.verdict != Verdict::Flagged &&
+      if (kernel.losesStep && kernel.verdict() != Verdict::Flagged &&
           places.insert(placeOf(kernel.where)).second)
         report_.notices.push_back(
             {kernel.where, fmt::format("'{}': {}", plainKernelName(kernel.name), kLostStep)});
@@ -195,7 +184,7 @@ class Triage {
       // A compile error may be why nothing instantiates a template.
       const bool isBuilt = !kernel.guessed || result.errorsBearOnKernels;
       const bool matters = strict ? counts || kernel.where.file == file : counts && isBuilt;
-      if (kernel.verdict == Verdict::Skipped && matters && !isAccepted(kernel) &&
+      if (kernel.verdict() == Verdict::Skipped && matters && !isAccepted(kernel) &&
           !precedents_.hasSkip(file, kernel))
         open.push_back(&kernel);
       else
@@ -216,11 +205,11 @@ class Triage {
     std::vector<KernelResult> kernels = result.kernels;
     for (KernelResult& kernel : kernels) applyAlarms(result, kernel);
     std::erase_if(kernels, [&](const KernelResult& kernel) {
-      return kernel.verdict != Verdict::Flagged && policy_.excludes(kernel.where.file);
+      return kernel.verdict() != Verdict::Flagged && policy_.excludes(kernel.where.file);
     });
     for (const KernelResult& kernel : kernels) {
       const auto [known, isNew] = kernels_.try_emplace({placeOf(kernel.where), kernel.name}, kernel);
-      if (concern(kernel.verdict) > concern(known->second.verdict)) known->second = kernel;
+      if (concern(kernel.verdict()) > concern(known->second.verdict())) known->second = kernel;
     }
 
     const bool isAllSkipped = collectGaps(file, result, kernels);

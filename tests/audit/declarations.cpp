@@ -38,13 +38,12 @@ class Surveyor : public DynamicRecursiveASTVisitor {
   Inventory found;
 };
 
-/// Undoes what the prelude does to `__shared__` when Clang would discard a variable.
+/// Undoes what the prelude does to `__shared__`.
 void restoreShared(VarDecl& variable) {
   const auto isMark = [](const AnnotateAttr* mark) { return mark->getAnnotation() == "smemlint.shared"; };
   if (llvm::none_of(variable.specific_attrs<AnnotateAttr>(), isMark)) return;
   variable.dropAttrs<AnnotateAttr, CUDADeviceAttr, CUDAConstantAttr>();
   variable.addAttr(CUDASharedAttr::CreateImplicit(variable.getASTContext()));
-  if (variable.hasLocalStorage()) variable.setStorageClass(SC_Static);
 }
 
 /// Finds the names and the errors in one definition.

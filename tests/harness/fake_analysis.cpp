@@ -44,7 +44,8 @@ void scan(const std::string& file, const Request& request, FileResult& result) {
       const std::string name = line.split(' ').second.str();
       result.kernels.push_back({.name = name,
                                 .where = where,
-                                .verdict = line.contains("KERNEL") ? Verdict::Checked : Verdict::Skipped,
+                                .ledger = std::vector<ir::LedgerEntry>(line.contains("KERNEL") ? 0 : 1,
+                                                                       {ir::LedgerKind::UnreadCode}),
                                 .reason = describe(request, name)});
     }
     for (const Rule* rule : kRules) {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <llvm/Support/Process.h>
+#include <llvm/Support/Regex.h>
 
 #include <filesystem>
 #include <fstream>
@@ -12,9 +13,11 @@ namespace fs = std::filesystem;
 
 std::string snapshotOf(const Outcome& run, const Json& report) {
   std::string text = run.out;
+  // How many scenarios it takes is no part of a result.
+  const llvm::Regex scenarios("ran [0-9]+ scenarios?");
   for (const Json& kernel : report["kernels"].items()) {
     text += fmt::format("{} is {}: {}\n", kernel["name"].text(), kernel["verdict"].text(),
-                        kernel["reason"].text());
+                        scenarios.sub("ran scenarios", kernel["reason"].text()));
   }
   return text;
 }

@@ -17,8 +17,8 @@ std::optional<Witness> firstWitness(const analysis::Examination& examination, Me
       std::mem_fn(memory == Memory::Global ? &facts::Hazard::isGlobal : &facts::Hazard::contradictsProof));
   const std::optional<facts::Hazard> hazard = found != hazards.end() ? *found : examination.counterexample;
   if (!hazard) return std::nullopt;
-  Witness witness{hazard->setting.block, hazard->setting.blockIndex};
-  for (const llvm::StringRef stated : hazard->setting.values) {
+  Witness witness{hazard->launchInfo.block, hazard->setting.blockIndex};
+  for (const llvm::StringRef stated : hazard->launchInfo.values) {
     const auto [name, value] = stated.split(" = ");
     value.getAsInteger(10, witness.values[name.str()]);
   }
@@ -32,11 +32,12 @@ Answer ask(const ir::Kernel& kernel, const ir::Launchers& launchers, const Quest
       .stated = {.block = question.launched ? std::nullopt : std::optional(question.shape)},
       .followsGlobal = question.memory == Memory::Global};
   const analysis::Examination examination = examine(kernel, launchers, task, hosts);
-  const KernelResult result = putIntoWords(summarize(examination));
+  KernelResult result = summarize(examination);
+  analysis::completeReason(result);
   const facts::Proof alone =
       prove::prove(kernel.program, ir::Slicer(kernel.program), facts::LaunchCase{question.shape},
                    {.steps = prove::stepsFor(1, true), .suspects = false});
-  return {alone.holds, result.verdict == Verdict::Proved, result.reason,
+  return {alone.holds, result.verdict() == Verdict::Proved, result.reason,
           firstWitness(examination, question.memory)};
 }
 
@@ -59,7 +60,7 @@ std::vector<Answer> analyse(const std::string& source, const std::vector<Questio
   };
   const ParseOptions file{.file = workspace.path("random.cu"), .directory = workspace.root()};
   for (const Remark& error : lower::translate(file, consume).errors)
-    FAIL("line " << error.where.line << ": " << error.text);
+    FAIL("line " << error.where.line << ": " << error.message);
   REQUIRE(answers.size() == questions.size());
   std::vector<Answer> ordered;
   for (const Question& question : questions) ordered.push_back(answers.at(question.kernel));

@@ -23,7 +23,7 @@ TEST_CASE("no labelled race or divergent barrier is proved, even with what the s
       const explore::KernelContext context{kernel, slicer, launchers, hosts};
       // The runs supply only the shapes that no launch states.
       const explore::Survey survey =
-          surveyLaunches(context, explore(context, planOf(context, ir::Detail::Addresses)));
+          surveyLaunches(context, explore::explore(context, planOf(context, ir::Detail::Addresses)));
       REQUIRE_FALSE(survey.cases.empty());
       declined +=
           prove::prove(kernel.program, slicer, survey.cases, {.steps = prove::stepsFor(1, true)}).holds ? 0

@@ -3,7 +3,7 @@
 #include "harness/catch.h"
 #include "harness/workspace.h"
 
-namespace smemlint::driver {
+namespace smemlint::project {
 namespace {
 
 using test::Strings;
@@ -63,4 +63,4 @@ TEST_CASE("the search for a database stays inside the repository") {
 }
 
 }  // namespace
-}  // namespace smemlint::driver
+}  // namespace smemlint::project

@@ -6,7 +6,7 @@
 #include "harness/random.h"
 #include "harness/workspace.h"
 
-namespace smemlint::driver {
+namespace smemlint::project {
 namespace {
 
 using test::Strings;
@@ -126,4 +126,4 @@ TEST_CASE("no command line gets a flag past the allow-list") {
 }
 
 }  // namespace
-}  // namespace smemlint::driver
+}  // namespace smemlint::project

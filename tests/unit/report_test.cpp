@@ -75,9 +75,10 @@ TEST_CASE_METHOD(Example, "the summary says what was not examined, briefly") {
   report.files = 2;
   report.compileErrors.assign(8, {top, "expected ';'"});
   report.missingHeaders.assign(2, {top, "torch/all.h"});
-  report.kernels = {{.name = "k<1>", .where = top, .verdict = Verdict::Skipped, .reason = "too deep"},
-                    {.name = "k<2>", .where = top, .verdict = Verdict::Skipped, .reason = "too deep"},
-                    {"fine", top}};
+  report.kernels = {
+      {.name = "k<1>", .where = top, .ledger = {{ir::LedgerKind::UnreadCode}}, .reason = "too deep"},
+      {.name = "k<2>", .where = top, .ledger = {{ir::LedgerKind::UnreadCode}}, .reason = "too deep"},
+      {"fine", top}};
   report.errors = {{"/elsewhere/b.cu", "crashed"}};
   const std::string summary = written(writeSummary);
   CHECK(llvm::StringRef(summary).count("torch/all.h") == 1);
@@ -177,7 +178,10 @@ TEST_CASE_METHOD(Example, "no text changes the markup of the page") {
                             .message = text,
                             .help = text,
                             .related = {{where, "a" + text}}}},
-              .kernels = {{.name = text, .where = where, .reason = text, .assumptions = {{where, text}}}},
+              .kernels = {{.name = text,
+                           .where = where,
+                           .ledger = {{ir::LedgerKind::Premise, where, text}},
+                           .reason = text}},
               .errors = {{where.file, text}}};
     report.findings[0].picture = {.lanes = {{text, text}},
                                   .steps = {{.lanes = {0}, .text = text, .culprit = true}},
@@ -213,10 +217,15 @@ TEST_CASE_METHOD(Example, "the user's text stays text in every format") {
                             text,
                             where,
                             Finding::Doubt{text, text},
+                            where,
                             {remark},
                             {remark},
                             {{text, false, {{where, text}}}}}},
-              .kernels = {{text, where, false, false, true, false, 0, Verdict::Skipped, text, {remark}}},
+              .kernels = {{.name = text,
+                           .where = where,
+                           .usesShared = true,
+                           .ledger = {{ir::LedgerKind::UnreadCode, where, text}},
+                           .reason = text}},
               .errors = {{where.file, text}},
               .compileErrors = {remark},
               .missingHeaders = {remark},

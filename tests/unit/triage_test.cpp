@@ -5,7 +5,7 @@
 
 #include "harness/catch.h"
 #include "harness/random.h"
-#include "smemlint/triage/causes.h"
+#include "smemlint/triage/merge.h"
 #include "smemlint/triage/suppressions.h"
 
 namespace smemlint::triage {
@@ -20,6 +20,7 @@ Finding race(std::size_t line, std::size_t otherLine, Severity severity = Severi
           .where = at(line),
           .kernel = kernel,
           .kernelWhere = at(1),
+          .partner = at(otherLine),
           .related = {{at(otherLine)}}};
 }
 
@@ -69,9 +70,9 @@ TEST_CASE("one bug flags every kernel that shows it, and a kernel is listed once
   REQUIRE(report.findings.size() == 1);
   CHECK(report.findings[0].kernel == "k<1>");
   REQUIRE(report.kernels.size() == 3);
-  CHECK(report.kernels[0].verdict == Verdict::Flagged);
-  CHECK(report.kernels[1].verdict == Verdict::Flagged);
-  CHECK(report.kernels[2].verdict == Verdict::Checked);
+  CHECK(report.kernels[0].verdict() == Verdict::Flagged);
+  CHECK(report.kernels[1].verdict() == Verdict::Flagged);
+  CHECK(report.kernels[2].verdict() == Verdict::Checked);
 }
 
 TEST_CASE("suppressing a race does not uncover its mirror image") {

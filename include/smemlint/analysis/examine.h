@@ -5,16 +5,17 @@
 #include "smemlint/facts/proof.h"
 #include "smemlint/ir/stated_launch.h"
 #include "smemlint/launch/hosts.h"
+#include "smemlint/model/result.h"
+#include "smemlint/support/memo.h"
 
 namespace smemlint::analysis {
-
-class Twins;
 
 struct Task {
   Architecture target;
   StatedLaunch stated;
   std::vector<ir::LedgerEntry> outerLedger;  ///< Of the file around an embedded program.
-  bool profiles = false;                     ///< It takes a second run of every scenario.
+  std::optional<Remark> unknownMacro;
+  bool profiles = false;  ///< It takes a second run of every scenario.
   bool proves = true;
   bool followsGlobal = false;  ///< It takes runs of several blocks.
 };
@@ -30,18 +31,13 @@ struct Examination {
 /// Takes one kernel through the engines. The result depends on nothing but the arguments, and not on the two
 /// caches.
 Examination examine(const ir::Kernel& kernel, const ir::Launchers& launchers, const Task& task,
-                    launch::HostCache& hosts, Twins* twins = nullptr);
+                    launch::HostCache& hosts, Memo* memo = nullptr);
 
-/// A kernel's result but for its reason and assumptions, whose words depend on where the lines are.
-struct Summary {
-  KernelResult result;
-  std::string lead;  ///< What the reason starts with.
-  bool needsProof = false;
-  std::vector<ir::LedgerEntry> ledger;
-};
+/// A kernel's result. Its reason has only its start, since the rest names lines, and those may move while the
+/// result is stored.
+KernelResult summarize(const Examination& examination);
 
-/// Reads the verdict off the proof and the ledger.
-Summary summarize(const Examination& examination);
-KernelResult putIntoWords(const Summary& summary);
+/// Adds what the ledger says to the reason.
+void completeReason(KernelResult& kernel);
 
 }  // namespace smemlint::analysis

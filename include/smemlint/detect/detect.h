@@ -33,6 +33,8 @@ struct Observations {
   std::set<std::pair<std::uint32_t, std::uint32_t>> liveTogether;
   /// Instructions whose accesses were forgotten, since too many others touched the same word.
   std::set<Pc> forgotten;
+  /// Stores through loaded indices that met, and are taken for a permutation all the same.
+  std::set<Pc> scatters;
   /// In a run for a proof: the first two accesses that clash and are not ordered.
   std::optional<std::pair<Pc, Pc>> unordered;
   std::uint64_t now = 0;  ///< The time of the event at hand.

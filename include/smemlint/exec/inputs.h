@@ -3,16 +3,17 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/StringRef.h>
-#include <llvm/ADT/StringSet.h>
 
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include <set>
 #include "smemlint/exec/taint.h"
 #include "smemlint/ir/address.h"
 #include "smemlint/ir/instr.h"
+#include "smemlint/support/records.h"
 
 namespace smemlint::exec {
 
@@ -83,7 +84,7 @@ class InputTable {
   /// The constants that the kernel compares with; data sometimes takes values next to them.
   std::vector<double> comparedConstants;
   /// The inputs whose usual value is the size of a warp.
-  llvm::StringSet<> warpSized;
+  std::set<std::string, std::less<>> warpSized;
 
   Word get(const Scenario& scenario, std::uint64_t key, ir::Type type, llvm::StringRef name,
            std::optional<std::int64_t> usual = std::nullopt);
@@ -93,20 +94,21 @@ class InputTable {
   [[nodiscard]] std::int64_t data(const Scenario& scenario, std::uint64_t key, ir::Type type) const;
 
   [[nodiscard]] const std::vector<Input>& all() const { return inputs_; }
-  /// Also those that the table had no room for.
-  [[nodiscard]] const llvm::StringSet<>& names() const { return names_; }
 
   Readings record(llvm::function_ref<void()> run);
   /// Does to the inputs what it would do to repeat that run.
   void replay(const Readings& readings);
 
  private:
+  template <typename Record>
+  friend void records::forEachMember(Record&, auto&&);
+
   Input& find(std::uint64_t key, ir::Type type, llvm::StringRef name, Taint bit);
 
   std::vector<Input> inputs_;
   std::vector<bool> wasRead_;
   llvm::DenseMap<std::uint64_t, std::size_t> indices_;
-  llvm::StringSet<> names_;
+  std::set<std::string> names_;
   unsigned bitsGiven_ = 0;
 };
 

@@ -10,6 +10,7 @@
 #include "smemlint/ir/global_slice.h"
 #include "smemlint/ir/points_to.h"
 #include "smemlint/ir/slice.h"
+#include "smemlint/ir/standalone_slice.h"
 #include "smemlint/ir/structure.h"
 
 namespace smemlint::exec {
@@ -38,6 +39,7 @@ class ExecutionPlan {
 
   ExecutionPlan(const ir::Program& program, const ir::PointsTo& pointsTo, ir::Code slice);
   ExecutionPlan(const ir::Program& program, const ir::PointsTo& pointsTo, ir::GlobalSlice slice);
+  explicit ExecutionPlan(const ir::StandaloneSlice& slice);
 
   /// Whether it synchronises in a way that only a run can follow.
   [[nodiscard]] bool needsRunForProof() const;
@@ -86,6 +88,7 @@ class ExecutionPlan {
 
  private:
   [[nodiscard]] bool isInBranchOf(Pc loop, Pc pc) const;
+  void prepare(llvm::ArrayRef<ir::AccessTargets> targets);
   void renumber();
   void keepUntil(ir::Value value, Pc branch);
   void assignSlots();

@@ -14,7 +14,8 @@ struct KernelContext {
   const ir::Launchers& launchers;
   launch::HostCache& hosts;
   StatedLaunch stated;
-  Watch watch = detect::watchBlock;
+  Memo* memo = nullptr;  ///< Shared with the other instantiations of its template, if there are any.
+  std::shared_ptr<BlockRunner> runner = std::make_shared<BlockRunner>(kernel.program, slicer, memo);
 };
 
 /// A source of launches, with a scenario in which it makes them.
@@ -27,7 +28,7 @@ struct SeededLaunch {
 /// The runs of one kernel.
 struct Exploration {
   Exploration(const KernelContext& context, std::unique_ptr<ExecutionPlan> slice)
-      : plan(std::move(slice)), trials(context.kernel, context.stated, *plan, context.watch) {}
+      : plan(std::move(slice)), trials(context.kernel, context.stated, *plan, context.runner) {}
 
   /// Whether an instruction is one that the runs try to reach: a shared access, a barrier or a warp
   /// collective; or else an access to global memory.

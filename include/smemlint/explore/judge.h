@@ -15,6 +15,7 @@ std::vector<facts::Hazard> judge(const KernelContext& context, const Architectur
 
 /// The doubt about the sizes of a kernel's shared variables; null if there is none.
 const facts::Doubt* doubtSizes(const ir::Kernel& kernel);
+const facts::Doubt* doubtUnknownCode();
 
 std::vector<const facts::Doubt*> allDoubts();
 

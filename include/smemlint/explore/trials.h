@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "smemlint/detect/detect.h"
+#include "smemlint/explore/block_runner.h"
 #include "smemlint/ir/stated_launch.h"
 #include "smemlint/launch/hosts.h"
 
@@ -50,13 +51,11 @@ struct Effort {
   std::uint64_t longLoop = 0;
 };
 
-/// detect::watchBlock, or something that gives the same.
-using Watch = std::function<decltype(detect::watchBlock)>;
-
 /// Runs one kernel under scenarios, repairing those that break a precondition, within a budget of steps.
 class Trials {
  public:
-  Trials(const ir::Kernel& kernel, StatedLaunch stated, const ExecutionPlan& plan, Watch watch);
+  Trials(const ir::Kernel& kernel, StatedLaunch stated, const ExecutionPlan& plan,
+         std::shared_ptr<BlockRunner> runner);
 
   /// The launches that a source makes in a scenario, which is repaired as far as the host code demands. Of a
   /// loop's: the first with each shape, then the last, then those with other arguments.
@@ -83,7 +82,7 @@ class Trials {
              exec::Observer& observer);
 
   [[nodiscard]] const ExecutionPlan& plan() const { return plan_; }
-  [[nodiscard]] const Watch& watch() const { return watch_; }
+  [[nodiscard]] BlockRunner& runner() const { return *runner_; }
   [[nodiscard]] const Effort& effort() const { return effort_; }
   [[nodiscard]] bool exhausted() const { return trialWork_ > effort_.trials; }
   [[nodiscard]] bool searchExhausted() const { return searchWork_ > effort_.search; }
@@ -123,7 +122,7 @@ class Trials {
   const ir::Kernel& kernel_;
   StatedLaunch stated_;
   const ExecutionPlan& plan_;
-  Watch watch_;
+  std::shared_ptr<BlockRunner> runner_;
   Effort effort_;
   std::vector<std::uint32_t> parameters_;  ///< The numbers among them that the plan reads.
   std::map<const ExecutionPlan*, std::vector<Launch>> launchesOfOtherSizes_;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "smemlint/facts/hazard_kind.h"
 #include "smemlint/ir/architecture.h"
 #include "smemlint/ir/barrier_fault.h"
 #include "smemlint/ir/dim3.h"
@@ -75,33 +76,7 @@ struct LaunchDescription {
 class Witness;
 
 struct Hazard {
-  enum class Kind : std::uint8_t {
-    Race,            ///< `first` and `second` are not ordered.
-    Overwritten,     ///< `second` overwrote, through another view, what `first` wrote and was still needed.
-    CrossRead,       ///< `second` read, through another extern array, what `first` wrote.
-    Divergence,      ///< `first` waits at a barrier; `second` is at another one, or has no site and is done.
-    EarlyExit,       ///< `first` waits at a barrier; `second` has returned.
-    OutOfBounds,     ///< `first` lies outside a static object.
-    BeyondLaunch,    ///< `first` lies past the dynamic bytes; `extent` is what the kernel touches.
-    Uninitialized,   ///< `first` reads what nothing wrote, and the value reaches a result.
-    Misaligned,      ///< `first` breaks the alignment of its type, or is a bulk copy of `extent` odd bytes.
-    Escape,          ///< `first` stores the address of its object in global memory.
-    GlobalRace,      ///< Like Race, on global memory and within a block.
-    GridRace,        ///< Likewise, between blocks.
-    Deadlock,        ///< `first` waits forever; `second`, if it has a site, waits elsewhere.
-    BarrierMisuse,   ///< `first` uses a barrier; `second`, if it has a site, sets it up or uses it too.
-    Unfenced,        ///< `second` reads asynchronously what `first` stored, with no proxy fence.
-    PeerNotStarted,  ///< `first` uses the memory of another block.
-    PeerAbsent,      ///< Likewise, but the cluster has only `extent` blocks.
-    PeerOutOfReach,  ///< Likewise, by an instruction that reaches only its own.
-    PeerGone,        ///< Likewise; `second`, if it has a site, is where that block returns.
-    OutsideMask,     ///< `first` calls a warp collective, and is among `lanes`, which `mask` leaves out.
-    LanesNeverCome,  ///< `first` waits at one for `lanes`; `second` is one of them, and waits elsewhere.
-    AbsentSource,    ///< `first` shuffles from `second`, one of `lanes`, which take no part, and uses the
-                     ///< value.
-    PartialWarp,     ///< `first` runs an instruction of its warp without `lanes`; `second` is one of them.
-    PartialWarpgroup,  ///< Likewise, of its warpgroup; `second`, if it has a site, waits elsewhere.
-  };
+  using Kind = HazardKind;
 
   /// What two accesses to global memory lack.
   enum class Lack : std::uint8_t {
@@ -125,23 +100,20 @@ struct Hazard {
   std::uint32_t lanes = 0;
   ir::BarrierFault fault;
   const Doubt* doubt = nullptr;
-  LaunchDescription setting;
+  LaunchDescription launchInfo;
   std::shared_ptr<const Witness> witness;
 
   [[nodiscard]] Certainty certainty() const { return certaintyUnder(doubt); }
-  [[nodiscard]] bool isGlobal() const { return kind == Kind::GlobalRace || kind == Kind::GridRace; }
-  [[nodiscard]] bool hasSecondThread() const {
-    return second.site != 0 || kind == Kind::Divergence || kind == Kind::AbsentSource;
-  }
-  [[nodiscard]] bool lacksTeam() const { return kind == Kind::PartialWarp || kind == Kind::PartialWarpgroup; }
-  [[nodiscard]] bool isAboutMask() const { return kind >= Kind::OutsideMask; }
-  [[nodiscard]] bool contradictsProof() const {
-    return kind == Kind::Race || kind == Kind::Divergence || kind >= Kind::Deadlock;
-  }
+  [[nodiscard]] bool has(HazardTrait trait) const { return (traitsOf(kind).flags & trait) != 0; }
+  [[nodiscard]] bool isGlobal() const { return has(kOnGlobalMemory); }
+  [[nodiscard]] bool hasSecondThread() const { return second.site != 0 || has(kAlwaysTwoThreads); }
+  [[nodiscard]] bool lacksTeam() const { return has(kLacksTeam); }
+  [[nodiscard]] bool isAboutMask() const { return has(kAboutMask); }
+  [[nodiscard]] bool contradictsProof() const { return has(kContradictsProof); }
 };
 
 struct LaunchFact {
-  LaunchDescription setting;
+  LaunchDescription launchInfo;
   bool sizeKnown = false;  ///< The dynamic bytes rest on no assumed value.
 };
 
@@ -152,11 +124,12 @@ struct KernelFacts {
   Architecture target;
   const Doubt* sizeDoubt = nullptr;  ///< About the sizes of its shared variables.
 
+  const Doubt* codeDoubt = nullptr;  ///< About whether this is the code that runs.
   std::vector<Hazard> hazards;
   std::vector<LaunchFact> launches;
   /// The limits on dynamic shared memory that host code asks for. Nothing if it may ask for any.
   std::optional<std::set<std::uint64_t>> optIns;
-  std::vector<LaunchDescription> settings;  ///< One for each block shape that was tried.
+  std::vector<LaunchDescription> triedLaunches;  ///< One for each block shape that was tried.
 
   std::set<std::uint32_t> accessedObjects;  ///< By some instruction.
   std::set<std::uint32_t> readObjects;

@@ -19,7 +19,7 @@ struct DynamicPart {
 };
 
 struct ProfiledRun {
-  LaunchDescription setting;
+  LaunchDescription launchInfo;
   bool sizeKnown = false;  ///< The launch's dynamic bytes rest on no assumed value.
   std::vector<DynamicPart> parts;
 };

@@ -33,7 +33,7 @@ struct Proof {
   std::vector<LaunchCase> launches;  ///< For which it holds.
   ir::Ledger ledger;                 ///< What it takes for granted, or why it does not hold.
   std::optional<Suspicion> suspicion;
-  bool tookValues = false;  ///< The prover looked at what is stored, and not only at where.
+  bool lacksValues = false;  ///< Two stores clash, and the prover did not know what they store.
 };
 
 }  // namespace smemlint::facts

@@ -10,9 +10,9 @@
 namespace smemlint::facts {
 
 /// `5`, or `(5, 1)` in a block of two dimensions.
-std::string threadIndexName(const LaunchDescription& setting, const Event& event);
+std::string threadIndexName(const LaunchDescription& launchInfo, const Event& event);
 /// `thread 5`, or `thread (5, 1)` in a block of two dimensions.
-std::string threadName(const LaunchDescription& setting, const Event& event);
+std::string threadName(const LaunchDescription& launchInfo, const Event& event);
 /// `tile[2][3]`, `state.count`
 std::string elementName(const KernelFacts& kernel, const Event& event);
 /// The array, or the name through which the dynamic buffer was reached.
@@ -34,6 +34,6 @@ std::string listed(const std::vector<std::string>& parts);
 /// `0-7, 9 and 16-23`, for numbers that ascend.
 std::string rangesOf(const std::vector<std::uint32_t>& numbers);
 /// `blocks of 256 threads and n = 1000`; empty if nothing was assumed.
-std::string assumptions(const KernelFacts& kernel, const LaunchDescription& setting);
+std::string assumptions(const KernelFacts& kernel, const LaunchDescription& launchInfo);
 
 }  // namespace smemlint::facts

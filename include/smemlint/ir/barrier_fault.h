@@ -30,7 +30,11 @@ struct BarrierFault {
     SecondArrival,  ///< At the barrier of the cluster, with no wait between.
   };
 
-  [[nodiscard]] bool hangs() const { return kind <= Kind::MissingThreads; }
+  [[nodiscard]] bool hangs() const {
+    using enum Kind;
+    return kind == MissingBytes || kind == MissingArrivals || kind == MissingPeers || kind == MissingBlock ||
+           kind == UnsetFlag || kind == MissingThreads;
+  }
 
   Kind kind = Kind::MissingBytes;
   std::int64_t number = 0;  ///< The phase of an mbarrier, the id of a named barrier, or a block of the run.

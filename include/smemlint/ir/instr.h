@@ -78,6 +78,22 @@ enum class UnknownKind : std::uint8_t {
   Choice,    ///< Host code: an Input that is an enumerator or a status, so ordinarily 0.
   Lost,  ///< From code that is not modelled: it may differ between threads, and no finding may rest on it.
 };
+/// Host code takes an enumerator that it cannot know for 0, and any other number for a size.
+enum class LoadKind : std::uint8_t { Plain, Enumerator };
+
+enum class ClobberKind : std::uint8_t {
+  AnyCode,
+  LookupTable,  ///< A container, which only keeps the pointer for the program to look up.
+};
+
+enum class UploadKind : std::uint8_t {
+  Copy,
+  Exposure,  ///< The host has the address of the variable, and may write it unseen from now on.
+};
+
+/// How a launch writes its dynamic bytes.
+enum class SizeSpelling : std::uint8_t { Own, SameAsBlock };
+
 enum class AtomicKind : std::uint8_t {
   Load,
   Store,
@@ -231,7 +247,9 @@ inline bool acquires(const Instr& instr) {
 }
 
 inline bool releases(const Instr& instr) {
-  return instr.ordering == Ordering::Usual ? isSync(instr.op) : instr.ordering >= Ordering::Release;
+  return instr.ordering == Ordering::Usual
+             ? isSync(instr.op)
+             : instr.ordering == Ordering::Release || instr.ordering == Ordering::Both;
 }
 
 /// For an exchange: whether all lanes of its mask take part, unless they have exited.
@@ -269,7 +287,14 @@ inline bool writes(const Instr& instr) {
 
 /// Whether it stands for what a library's contract allows, and for no real access.
 inline bool isContract(const Instr& instr) {
-  return instr.op == Op::Touch && instr.as<TouchKind>() >= TouchKind::Claim;
+  return instr.op == Op::Touch && instr.as<TouchKind>() != TouchKind::Read &&
+         instr.as<TouchKind>() != TouchKind::Write;
+}
+
+/// Whether it says where an mbarrier lies, or no longer does.
+inline bool placesMbarrier(const Instr& instr) {
+  return instr.op == Op::Touch &&
+         (instr.as<TouchKind>() == TouchKind::Locate || instr.as<TouchKind>() == TouchKind::Vacate);
 }
 
 /// Whether an access gives its bytes a value that does not depend on their old one.

@@ -11,6 +11,7 @@
 namespace smemlint::ir {
 
 enum class LedgerKind : std::uint8_t {
+  Alarm,             ///< An error or a warning that is reported.
   UnreadCode,        ///< A compile error, or a construct with no model.
   NoValidLaunch,     ///< Nothing could be run.
   RoughModel,        ///< A model that leaves out some accesses or waits of the real thing.
@@ -25,6 +26,7 @@ enum class LedgerKind : std::uint8_t {
 
 /// What an entry could hide, and so what it does to the verdict.
 enum class Effect : std::uint8_t {
+  Flags,        ///< Nothing: it is a bug itself.
   Skips,        ///< Any bug: the kernel was not examined in full.
   BlocksProof,  ///< A race or a divergent barrier.
   Conditions,   ///< The same, but only if it is untrue. A proof is stated with it as a condition.
@@ -33,6 +35,7 @@ enum class Effect : std::uint8_t {
 
 constexpr Effect effectOf(LedgerKind kind) {
   switch (kind) {
+    case LedgerKind::Alarm: return Effect::Flags;
     case LedgerKind::UnreadCode:
     case LedgerKind::NoValidLaunch: return Effect::Skips;
     case LedgerKind::RoughModel:

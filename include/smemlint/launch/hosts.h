@@ -58,9 +58,6 @@ class HostCache {
   std::set<std::string> symbols_;
 };
 
-/// Each plan costs a pass over the whole program, so no more than this many are made of one for a kernel.
-inline constexpr std::size_t kMaxPlans = 16;
-
 /// The Launch or OptIn that a host plan leads to.
 const ir::Instr& goalOf(const ExecutionPlan& host);
 

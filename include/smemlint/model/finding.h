@@ -47,6 +47,9 @@ struct Finding {
   std::string kernel;
   Location kernelWhere;  ///< Tells namesakes apart.
   std::optional<Doubt> doubt;
+  /// Its other half, such as the earlier access; invalid if it has none. Two findings that are each other's
+  /// partners are one.
+  Location partner;
   std::vector<Remark> related;  ///< The other access, the calls that lead here, the launch.
   std::vector<Remark> flow;     ///< The witness, in the order in which it happens.
   std::vector<Fix> fixes;       ///< Alternatives, best first.

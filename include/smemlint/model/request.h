@@ -4,6 +4,7 @@
 
 #include "smemlint/ir/ledger.h"
 #include "smemlint/ir/stated_launch.h"
+#include "smemlint/model/finding.h"
 #include "smemlint/model/parse_options.h"
 
 namespace smemlint {
@@ -27,6 +28,9 @@ struct Request {
   std::optional<Dim3> blockDim;                  ///< For kernels whose launch does not settle it.
   std::map<std::string, StatedLaunch> launches;  ///< By kernel or instantiation; a block wins over blockDim.
   std::vector<OuterUse> outerUses;
+  /// Text around an embedded program that may define a macro which the program tests. No finding is then more
+  /// than a note.
+  std::optional<Remark> unknownMacro;
   bool writesFixes = true;
   bool proves = true;
   bool dumpIr = false;

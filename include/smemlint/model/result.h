@@ -26,12 +26,17 @@ struct KernelResult {
   bool usesShared = false;  ///< Or a barrier.
   bool usesMasks = false;
   std::uint64_t staticSharedBytes = 0;
-  /// Never Flagged: that depends on which findings survive triage.
-  Verdict verdict = Verdict::Checked;
+  /// The prover has succeeded, or there was nothing to prove. The ledger may still stand against it.
+  bool hasProof = false;
+  std::vector<ir::LedgerEntry> ledger;
   std::string reason;
-  std::vector<Remark> assumptions;  ///< Its ledger.
-  bool losesStep = false;           ///< A divergent barrier keeps a part of it from being examined.
-  std::optional<Usage> usage;       ///< On request, if it takes any shared memory.
+  bool losesStep = false;      ///< A divergent barrier keeps a part of it from being examined.
+  std::optional<Usage> usage;  ///< On request, if it takes any shared memory.
+
+  /// The one place that decides it. Triage adds the alarms to the ledger.
+  [[nodiscard]] Verdict verdict() const;
+  /// The ledger as users see it.
+  [[nodiscard]] std::vector<Remark> assumptions() const;
 
   [[nodiscard]] bool owns(const Finding& finding) const {
     return finding.kernel == name && finding.kernelWhere == where;

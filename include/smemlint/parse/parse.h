@@ -9,6 +9,10 @@ namespace smemlint::parse {
 using ParsedConsumer = llvm::function_ref<void(const Parsed&, ParseReport&)>;
 
 /// Parses past errors and missing headers, and calls `use` while the AST is alive.
-ParseReport parseFile(ParseOptions options, ParsedConsumer use, Bodies bodies = Bodies::All);
+ParseReport parseFile(const ParseOptions& options, ParsedConsumer use);
+
+/// Parses a file again as the host's compiler reads it, with what its parse for the device has found out.
+ParseReport parseForHost(const Parsed& device, const ParseOptions& options, ParsedConsumer use,
+                         Bodies bodies);
 
 }  // namespace smemlint::parse

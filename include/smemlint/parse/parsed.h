@@ -63,6 +63,8 @@ struct PreambleDeclarations {
   std::unordered_map<std::uint64_t, std::size_t> ranks;
 };
 
+struct Workarounds;
+
 /// A parsed file. Instantiating more templates may add errors.
 struct Parsed {
   clang::ASTContext& context;
@@ -70,6 +72,7 @@ struct Parsed {
   CompileErrors& errors;
   const PreprocessorRecord& traces;
   const PreambleDeclarations& inherited;
+  const Workarounds& workarounds;
 
   /// In their order. Of the file scope only the user's, since to load all that is precompiled would take
   /// long.

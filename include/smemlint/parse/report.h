@@ -16,6 +16,7 @@ struct ParseReport {
   /// Those of `ParseOptions::headers` that have templates worth checking, while no kernel uses a function of
   /// theirs.
   std::vector<std::string> idleHeaders;
+  unsigned clangRuns = 0;
   bool errorsBearOnKernels = false;
   bool hasDeviceCode = true;
   std::string failure;

@@ -14,8 +14,8 @@ void forEachToken(const clang::ASTContext& ast, clang::SourceLocation start,
                   llvm::function_ref<bool(llvm::StringRef, clang::SourceLocation)> visit);
 Tokens tokensOf(const clang::ASTContext& ast, clang::SourceRange characters);
 
-/// `source` must end in a NUL.
-Tokens tokensOf(llvm::StringRef source);
+/// Up to the first token that is `last`, or else to the end. `source` must end in a NUL.
+Tokens tokensOf(llvm::StringRef source, llvm::StringRef last = {});
 
 bool isName(llvm::StringRef token);
 /// 1 for a bracket that opens, and -1 for one that closes.

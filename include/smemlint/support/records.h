@@ -63,6 +63,8 @@ class BasicWriter {
       static_cast<Self*>(this)->writeOwn(&value);
     } else if constexpr (std::is_pointer_v<T>) {
       // It would mean nothing to a reader.
+    } else if constexpr (requires { value.use_count(); }) {
+      write(*value);
     } else if constexpr (Opaque<T>) {
       bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
     } else if constexpr (Optional<T>) {

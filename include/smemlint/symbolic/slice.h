@@ -2,7 +2,8 @@
 
 #include <map>
 
-#include "smemlint/ir/points_to.h"
+#include <llvm/ADT/ArrayRef.h>
+#include "smemlint/ir/standalone_slice.h"
 #include "smemlint/ir/structure.h"
 
 namespace smemlint::symbolic {
@@ -33,20 +34,18 @@ class Slice {
     bool affectsRest = false;  ///< It changes a variable that outlives it, or jumps further than its own end.
   };
 
-  Slice(const ir::Program& program, const ir::PointsTo& pointsTo, ir::Code slice);
+  explicit Slice(const ir::StandaloneSlice& slice);
 
   const Loop& loop(Pc start) const;
   [[nodiscard]] const Location& placeOf(Pc pc) const { return program.sites[code[pc].site].where; }
-  /// Whether the kernel itself writes to the global buffer that a load reads, so that it may change under it.
-  [[nodiscard]] bool mayBeRewritten(const ir::Instr& load) const {
-    return written_.intersects(pointsTo.buffers(load.args[0]));
+  [[nodiscard]] const ir::AccessTargets& targetsOf(const ir::Instr& access) const {
+    return targets_[&access - code.data()];
   }
   /// Whether lanes that part on the way here can wait at nothing but `__syncwarp()`, whose calls all pair up.
   [[nodiscard]] bool onlyWarpSyncsFollow(Pc pc) const;
 
   const ir::Program& program;
-  const ir::PointsTo& pointsTo;
-  ir::Code code;
+  const ir::Code& code;
   ir::Structure structure;
   std::vector<Variable> variables;
   std::vector<std::uint32_t> variableOf;  ///< By value.
@@ -54,7 +53,7 @@ class Slice {
  private:
   void findTests(Pc start, Pc before, ir::Value condition, Loop& loop) const;
 
-  ir::PointsTo::Targets written_;
+  llvm::ArrayRef<ir::AccessTargets> targets_;
   Pc afterOtherWaits_ = 0;
   mutable std::map<Pc, Loop> loops_;
 };

@@ -1,39 +1,30 @@
 #pragma once
 
-#include <llvm/ADT/ArrayRef.h>
-
-#include <memory>
-#include <vector>
-
-#include "smemlint/symbolic/solver_cache.h"
+#include "smemlint/support/memo.h"
 #include "smemlint/symbolic/terms.h"
 
 namespace smemlint::symbolic {
+
+enum class Satisfiability : std::uint8_t { Impossible, Possible, Undecided };
+
+struct Answer {
+  Satisfiability verdict = Satisfiability::Undecided;
+  std::vector<std::int64_t> values;  ///< Of the wanted terms, if the conditions are possible.
+  std::uint64_t steps = 0;           ///< What it took to find out.
+};
 
 /// The only door to Z3. Queries are linear integer arithmetic; any other operation becomes a function of
 /// which only the range is known, so "impossible" can be trusted and "possible" cannot.
 class Solver {
  public:
-  /// Thrown at a new question after some that the transcripts have answered, which Z3 would have had to hear.
-  struct OffScript {};
-
-  /// It adds to the transcripts, if there are any, and `follows` says whether it may answer from them.
-  Solver(SolverCache* transcripts, bool follows);
-  ~Solver();
-  Solver(const Solver&) = delete;
-  Solver& operator=(const Solver&) = delete;
+  explicit Solver(Memo& answers) : answers_(answers) {}
 
   /// Whether all conditions can hold together.
   Answer check(const Terms& terms, llvm::ArrayRef<Term> conditions, llvm::ArrayRef<Term> wanted,
                Budget& budget);
 
  private:
-  struct Context;
-
-  SolverCache* transcripts_;
-  bool follows_;
-  SolverCache::Digest asked_;
-  std::unique_ptr<Context> context_;  ///< Made on first use, since most files need none.
+  Memo& answers_;
 };
 
 }  // namespace smemlint::symbolic

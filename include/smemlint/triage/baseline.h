@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "smemlint/model/result.h"
-#include "smemlint/triage/causes.h"
 #include "smemlint/triage/code_text.h"
 #include "smemlint/triage/identity.h"
+#include "smemlint/triage/merge.h"
 
 namespace smemlint::triage {
 

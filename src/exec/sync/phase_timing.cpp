@@ -16,7 +16,7 @@ PhaseTiming::Duty PhaseTiming::dutyFor(Step step) const {
 bool PhaseTiming::noteWait(Step wait) {
   if (!knows(beforeLast_, wait.thread))
     state_->noteScheduleDependence(ScheduleDependence::EarlyWait, wait.pc);
-  if (state_->limits.forProof) waits_.push_back(dutyFor(wait));
+  if (state_->options.forProof) waits_.push_back(dutyFor(wait));
   if (last_.seenIn != 0) return false;
   last_.seenIn = state_->order.epoch();
   return true;

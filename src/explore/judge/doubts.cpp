@@ -354,6 +354,10 @@ const facts::Doubt* doubtSizes(const ir::Kernel& kernel) {
   return kernel.templateArguments != ir::Kernel::Arguments::Given ? &kGuessedSizes : nullptr;
 }
 
+const facts::Doubt* doubtUnknownCode() {
+  return &std::ranges::find(kRows, &restsOnUnknownCode, &Row::applies)->doubt;
+}
+
 std::vector<const facts::Doubt*> allDoubts() {
   std::vector<const facts::Doubt*> doubts{&kGuessedSizes};
   for (const Row& row : kRows) doubts.push_back(&row.doubt);

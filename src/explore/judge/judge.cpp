@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <llvm/ADT/StringSet.h>
 #include "confirmation.h"
 #include "smemlint/explore/survey.h"
 #include "witness.h"
@@ -49,12 +50,12 @@ facts::LaunchDescription describe(const Evidence& evidence) {
   // The prover's values often matter only in that they skip a barrier.
   const Taint skipping = skippers(evidence);
   const Taint causes = evidence.inputs == InputOrigin::OfProver ? evidence.taint : seen.taint | skipping;
-  facts::LaunchDescription setting = describeLaunch(trial.origin, trial.launch);
-  setting.severalBlocks = seen.hazard.setting.severalBlocks;
-  setting.blocks = trial.launch.blocks;
-  if ((trial.launch.gridTaint() & exec::kShape) != 0 && !setting.blocks.empty())
-    setting.values.push_back(fmt::format("a grid of {} blocks", setting.blocks.size()));
-  if ((seen.taint & exec::kBlockIndex) != 0) setting.blockIndex = trial.run.blockIndex;
+  facts::LaunchDescription launchInfo = describeLaunch(trial.origin, trial.launch);
+  launchInfo.severalBlocks = seen.hazard.launchInfo.severalBlocks;
+  launchInfo.blocks = trial.launch.blocks;
+  if ((trial.launch.gridTaint() & exec::kShape) != 0 && !launchInfo.blocks.empty())
+    launchInfo.values.push_back(fmt::format("a grid of {} blocks", launchInfo.blocks.size()));
+  if ((seen.taint & exec::kBlockIndex) != 0) launchInfo.blockIndex = trial.run.blockIndex;
   // Variables go before calls; then those that skip a barrier, those that the search has chosen, and those in
   // the addresses, go first.
   std::vector<Input> inputs = trial.inputs;
@@ -67,13 +68,13 @@ facts::LaunchDescription describe(const Evidence& evidence) {
     const bool isStatus = input.name.starts_with("cuda") && input.name.ends_with(')');
     const bool telling =
         !input.name.empty() && !isStatus && !isFloat(input.type) && input.type != ir::Type::Ptr;
-    if ((input.bit & causes & exec::kInputs) != 0 && telling && setting.values.size() < kMaxStatedValues &&
+    if ((input.bit & causes & exec::kInputs) != 0 && telling && launchInfo.values.size() < kMaxStatedValues &&
         !named.contains(input.name) && !isNeedless(evidence, input)) {
       named.insert(input.name);
-      setting.values.push_back(fmt::format("{} = {}", input.name, input.value));
+      launchInfo.values.push_back(fmt::format("{} = {}", input.name, input.value));
     }
   }
-  return setting;
+  return launchInfo;
 }
 
 /// Sizes that the search had no steps left to put right say nothing about the kernel.
@@ -105,7 +106,7 @@ std::vector<Judgement> chooseWitnesses(const KernelContext& context, const Archi
       hazard.doubt = gravestDoubt(evidence);
       const bool wider = hazard.certainty() != Certainty::Guessed && known.withinWarp && !hazard.withinWarp;
       if (!added && hazard.certainty() <= known.certainty() && !wider) continue;
-      hazard.setting = describe(evidence);
+      hazard.launchInfo = describe(evidence);
       entry->second = {std::move(hazard), &trial, &seen};
     }
   }

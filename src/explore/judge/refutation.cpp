@@ -64,10 +64,7 @@ bool refutes(const ExecutionPlan& plan, const Trial& other, const Trial& trial, 
 
 }  // namespace
 
-bool isAboutSize(const Observation& seen) {
-  const Kind kind = seen.hazard.kind;
-  return kind == Kind::OutOfBounds || kind == Kind::BeyondLaunch || kind == Kind::Uninitialized;
-}
+bool isAboutSize(const Observation& seen) { return seen.hazard.has(facts::kAboutSize); }
 
 bool tiesInputs(const Observation& seen, Taint more) {
   return !seen.guardedBySizeTest && (seen.taint & kInputs) != 0 &&

@@ -113,7 +113,7 @@ class KernelFinder {
       return file_.sources.position(a.function->getLocation()) <
              file_.sources.position(b.function->getLocation());
     });
-    if (!findHostDifferences() || !handOverWithHostSide(consume)) handOver(consume, nullptr);
+    if (!findHostDifferences() || !handOverWithHostSide(consume, report)) handOver(consume, nullptr);
     for (const LostKernel& lost : findLostKernels(parsed_, file_.sources))
       report.lostKernels.push_back({file_.sources.locate(lost.where), lost.name});
     report.notices = otherBuilds_.notices();
@@ -144,7 +144,7 @@ class KernelFinder {
   }
 
   /// Returns false if the file could not be parsed for the host.
-  bool handOverWithHostSide(KernelConsumer consume) {
+  bool handOverWithHostSide(KernelConsumer consume, ParseReport& report) {
     ParseOptions forHost = options_;
     forHost.forHost = true;
     bool done = false;
@@ -157,7 +157,8 @@ class KernelFinder {
     const bool deviceLaunches = llvm::any_of(roots_, [&](const Root& root) {
       return (file_.graph.traits(root.function) & CallGraph::kLaunch) != 0;
     });
-    parseFile(forHost, use, deviceLaunches ? Bodies::All : Bodies::OfHost);
+    report.clangRuns +=
+        parseForHost(parsed_, forHost, use, deviceLaunches ? Bodies::All : Bodies::OfHost).clangRuns;
     return done;
   }
 
@@ -307,8 +308,7 @@ class KernelFinder {
     for (const auto& [instance, index] : configured_) {
       if (declaresSameEntity(instance, &function)) kernel.configuredName = options_.instances[index];
     }
-    if (const std::string refusal =
-            Lowering(file_, Lowering::Side::Device, kernel.program).lowerRoot(function);
+    if (const std::string refusal = Lowering(file_, kDeviceSide, kernel.program).lowerRoot(function);
         !refusal.empty())
       kernel.ledger.add(LedgerKind::UnreadCode, {}, refusal);
     const auto reached = file_.graph.reachedFrom(root.function);

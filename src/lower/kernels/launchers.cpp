@@ -1,12 +1,10 @@
 #include "launchers.h"
+#include "smemlint/ir/limits.h"
 
 namespace smemlint::lower {
 namespace {
 
 using namespace clang;
-
-/// Callers further up than this rarely add to what is known of a launch.
-constexpr unsigned kMaxCallerHeight = 8;
 
 bool givesResult(const FunctionDecl& function) {
   const auto isOutput = [](const ParmVarDecl* parameter) {
@@ -64,7 +62,7 @@ ir::Launchers LauncherFinder::find(Function kernel, ir::Ledger& ledger) {
     for (const Function function : level) {
       onTheWay_.insert(function);
       const ArrayRef<Function> callers =
-          height == kMaxCallerHeight ? ArrayRef<Function>() : callersOf(function);
+          height == limits::kCallerHeight ? ArrayRef<Function>() : callersOf(function);
       if (callers.empty())
         result.outermost.push_back(lazily(function));
       else if (mayBeCalledUnseen(function))
@@ -120,7 +118,7 @@ ir::Launchers::Lazy LauncherFinder::lazily(Function function) {
     if (added) {
       host.function = displayName(*function);
       host.where = file_.sources.locate(function->getLocation());
-      host.refusal = Lowering(file_, Lowering::Side::Host, host.program).lowerRoot(*function);
+      host.refusal = Lowering(file_, kHostSide, host.program).lowerRoot(*function);
     }
     return host;
   };

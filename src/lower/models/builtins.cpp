@@ -94,7 +94,7 @@ Value wideAtomic(Lowering& lowering, const Call& call) {
                 .args = {build.offset(call.args[0].value, offset),
                          build.unknown(Type::U64, ir::UnknownKind::Data, "an atomic", key)}});
   }
-  return lowering.unknownResult(call, ir::UnknownKind::Data, "an atomic", key);
+  return lowering.memory.unknownResult(call, ir::UnknownKind::Data, "an atomic", key);
 }
 
 Result atomic(Lowering& lowering, const Call& call, const Model& model) {
@@ -111,9 +111,9 @@ Result atomic(Lowering& lowering, const Call& call, const Model& model) {
                   .site = lowering.site(call.range, {.bytes = sizeOf(type), .align = sizeOf(type)}),
                   .args = {call.args[0].value}};
   for (const Call::Argument& operand : llvm::drop_begin(call.args))
-    instr.args.push_back(build.convert(type, lowering.scalars(operand, call.range).front()));
+    instr.args.push_back(build.convert(type, lowering.memory.scalars(operand, call.range).front()));
   const Value old = build.compute(std::move(instr));
-  return scalar ? old : lowering.unknownResult(call, ir::UnknownKind::Data, "an atomic", old);
+  return scalar ? old : lowering.memory.unknownResult(call, ir::UnknownKind::Data, "an atomic", old);
 }
 
 /// memcpy and memset, in the largest pieces that the size allows.
@@ -170,14 +170,15 @@ Result fetch(Lowering& lowering, const Call& call, const Model& /*model*/) {
     if (argument.type->isArithmeticType()) operands.push_back(argument.value);
   }
   if (call.resultType->isVoidType() && call.args[0].type->isPointerType())
-    lowering.fillUnknown(call.args[0].value, call.args[0].type->getPointeeType(), call.range,
-                         ir::UnknownKind::Data, "a texture", operands);
-  return lowering.unknownResult(call, ir::UnknownKind::Data, "a texture", operands);
+    lowering.memory.fillUnknown(call.args[0].value, call.args[0].type->getPointeeType(), call.range,
+                                ir::UnknownKind::Data, "a texture", operands);
+  return lowering.memory.unknownResult(call, ir::UnknownKind::Data, "a texture", operands);
 }
 
 Result cachedLoad(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  if (Types::isScalar(call.resultType)) return lowering.load(call.args[0].value, call.resultType, call.range);
-  lowering.copy(call.destination, call.args[0].value, call.resultType, call.range, call.range);
+  if (Types::isScalar(call.resultType))
+    return lowering.memory.load(call.args[0].value, call.resultType, call.range);
+  lowering.memory.copy(call.destination, call.args[0].value, call.resultType, call.range, call.range);
   return ir::kNoValue;
 }
 
@@ -191,9 +192,9 @@ Result uncachedLoad(Lowering& lowering, const Call& call, const Model& model) {
 
 /// A clock, or fresh memory: no two threads need agree on it.
 Result ownValue(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  if (lowering.onHost()) return std::nullopt;
+  if (!lowering.side.hasThreads) return std::nullopt;
   ir::Builder& build = lowering.build;
-  return lowering.unknownResult(
+  return lowering.memory.unknownResult(
       call, ir::UnknownKind::Data, call.callee->getName(),
       {build.u32(lowering.site(call.range)), build.builtin(ir::Builtin::ThreadRank)});
 }
@@ -201,7 +202,7 @@ Result ownValue(Lowering& lowering, const Call& call, const Model& /*model*/) {
 /// Of each string, it reads at least the first character.
 Result print(Lowering& lowering, const Call& call, const Model& /*model*/) {
   for (const Call::Argument& argument : call.args) {
-    if (!lowering.onHost() && argument.type->isPointerType() &&
+    if (lowering.side.hasThreads && argument.type->isPointerType() &&
         argument.type->getPointeeType()->isCharType() &&
         lowering.build.program().addressIn(argument.value).space != ir::Space::Variable) {
       lowering.build.emit({.op = Op::Touch,
@@ -210,8 +211,9 @@ Result print(Lowering& lowering, const Call& call, const Model& /*model*/) {
                            .args = {argument.value, lowering.build.u32(1)}});
     }
   }
-  return lowering.unknownResult(call, lowering.onHost() ? ir::UnknownKind::Choice : ir::UnknownKind::Data,
-                                "printf", {lowering.build.u32(lowering.site(call.range))});
+  return lowering.memory.unknownResult(
+      call, lowering.side.unknownsAreInputs ? ir::UnknownKind::Choice : ir::UnknownKind::Data, "printf",
+      {lowering.build.u32(lowering.site(call.range))});
 }
 
 Result fence(Lowering& lowering, const Call& call, const Model& model) {

@@ -39,8 +39,8 @@ Model::Result collective(Lowering& lowering, const Call& call, const Model& /*mo
       owner.fields(), [](const FieldDecl* member) { return member->getName() == "temp_storage"; });
   if (field == owner.field_end() || call.self == ir::kNoValue || lowering.inCollective()) return std::nullopt;
   ir::Builder& build = lowering.build;
-  const Value storage = lowering.load(build.offset(call.self, lowering.file.types.offset(**field)),
-                                      field->getType(), call.range);
+  const Value storage = lowering.memory.load(build.offset(call.self, lowering.file.types.offset(**field)),
+                                             field->getType(), call.range);
   const ir::SiteId site = lowering.site(call.range, {.collective = true});
   const auto touch = [&](ir::TouchKind kind) {
     return ir::Instr{.op = Op::Touch, .mode = ir::mode(kind), .site = site, .args = {storage, build.u32(1)}};
@@ -48,7 +48,7 @@ Model::Result collective(Lowering& lowering, const Call& call, const Model& /*mo
 
   ir::Code& code = build.program().code;
   const auto start = std::ssize(code);
-  const Value result = lowering.invokeCollective(call);
+  const Value result = lowering.calls.invokeCollective(call);
   if (const auto shape = shapeOf(owner)) build.program().statedShapes.insert(*shape);
   if (std::any_of(code.begin() + start, code.end(),
                   [](const ir::Instr& instr) { return instr.op == Op::Barrier; })) {

@@ -42,15 +42,16 @@ Result matrixAccess(Lowering& lowering, const Call& call, const Model& model) {
                                         : lowering.build.boolean(named(5).ends_with("col_major")),
        .stride = call.args[2].value});
   if (kind == ir::TouchKind::Read)
-    lowering.fillUnknown(fragment.value, fragment.type.getNonReferenceType(), call.range,
-                         ir::UnknownKind::Data, "a fragment", first);
+    lowering.memory.fillUnknown(fragment.value, fragment.type.getNonReferenceType(), call.range,
+                                ir::UnknownKind::Data, "a fragment", first);
   return ir::kNoValue;
 }
 
 Result matrixProduct(Lowering& lowering, const Call& call, const Model& /*model*/) {
   ptx::gatherWarp(lowering.build, ir::Gathering::WholeWarp, lowering.site(call.range));
-  lowering.fillUnknown(call.args[0].value, call.args[0].type.getNonReferenceType(), call.range,
-                       ir::UnknownKind::Data, "a fragment", lowering.build.builtin(ir::Builtin::ThreadRank));
+  lowering.memory.fillUnknown(call.args[0].value, call.args[0].type.getNonReferenceType(), call.range,
+                              ir::UnknownKind::Data, "a fragment",
+                              lowering.build.builtin(ir::Builtin::ThreadRank));
   return ir::kNoValue;
 }
 

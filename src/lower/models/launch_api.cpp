@@ -2,6 +2,7 @@
 
 #include "../lowering.h"
 #include "models.h"
+#include "smemlint/ir/limits.h"
 
 /// The host functions of CUDA that launch a kernel or prepare its launch. The runtime's API and the driver's
 /// agree in their layouts and their numbers.
@@ -62,7 +63,7 @@ class AttributeSwitch {
 };
 
 Value wordAt(Lowering& lowering, Value address, std::int64_t offset, SourceRange range) {
-  return lowering.load(lowering.build.offset(address, offset), lowering.file.ast.UnsignedIntTy, range);
+  return lowering.memory.load(lowering.build.offset(address, offset), lowering.file.ast.UnsignedIntTy, range);
 }
 
 Extents extentsAt(Lowering& lowering, Value address, SourceRange range) {
@@ -72,16 +73,17 @@ Extents extentsAt(Lowering& lowering, Value address, SourceRange range) {
 
 /// The scalars of the structure at an address.
 SmallVector<Value, 4> fieldsAt(Lowering& lowering, Value address, QualType type, SourceRange range) {
-  return lowering.scalars({address, lowering.file.ast.getLValueReferenceType(type)}, range);
+  return lowering.memory.scalars({address, lowering.file.ast.getLValueReferenceType(type)}, range);
 }
 
 /// cudaLaunchKernel(kernel, grid, block, void** arguments, bytes, stream)
 Result launchWithArray(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  if (!lowering.onHost() || call.args.size() < 5) return std::nullopt;
+  if (!lowering.side.followsLaunches || call.args.size() < 5) return std::nullopt;
   SmallVector<Value, kConfigurationOperands> configuration;
   for (const unsigned i : {1, 2, 4})
-    llvm::append_range(configuration, lowering.scalars(call.args[i], call.range));
-  lowering.launchWithArray(call.args[0], configuration, call.args[3].value, call.range, call.args[4].source);
+    llvm::append_range(configuration, lowering.memory.scalars(call.args[i], call.range));
+  lowering.launches.launchWithArray(call.args[0], configuration, call.args[3].value, call.range,
+                                    call.args[4].source);
   return callStatus(lowering, call);
 }
 
@@ -89,7 +91,8 @@ Result launchWithArray(Lowering& lowering, const Call& call, const Model& /*mode
 Result launchByDriver(Lowering& lowering, const Call& call, const Model& /*model*/) {
   const auto configuration = llvm::map_to_vector(ArrayRef(call.args).slice(1, kConfigurationOperands),
                                                  std::mem_fn(&Call::Argument::value));
-  lowering.launchWithArray(call.args[0], configuration, call.args[9].value, call.range, call.args[7].source);
+  lowering.launches.launchWithArray(call.args[0], configuration, call.args[9].value, call.range,
+                                    call.args[7].source);
   return callStatus(lowering, call);
 }
 
@@ -103,7 +106,6 @@ struct Attributes {
 Attributes readAttributes(Lowering& lowering, Value attributes, Value count, SourceRange range) {
   constexpr std::int64_t kAttributeBytes = 72;
   constexpr std::int64_t kValueOffset = 8;
-  constexpr std::int64_t kMaxAttributes = 8;
   ir::Builder& build = lowering.build;
   const ir::SiteId site = lowering.site(range);
   const auto assign = [&](const Extents& targets, const Extents& sources) {
@@ -116,8 +118,8 @@ Attributes readAttributes(Lowering& lowering, Value attributes, Value count, Sou
     return registers;
   };
   const Attributes read{startingAt(1), startingAt(0), build.program().newRegister(ir::Type::Bool)};
-  build.assign(read.allConsumed, build.binary(Op::Le, count, build.u32(kMaxAttributes)));
-  for (std::int64_t position = 0; position < kMaxAttributes; ++position) {
+  build.assign(read.allConsumed, build.binary(Op::Le, count, build.u32(limits::kLaunchAttributes)));
+  for (std::int64_t position = 0; position < limits::kLaunchAttributes; ++position) {
     build.when(build.binary(Op::Lt, build.u32(position), count), site, [&] {
       const Value value = build.offset(attributes, position * kAttributeBytes + kValueOffset);
       AttributeSwitch attribute(lowering, wordAt(lowering, attributes, position * kAttributeBytes, range),
@@ -140,7 +142,8 @@ enum class Arguments : std::uint8_t { Listed, InArray };
 Result launchWithConfiguration(Lowering& lowering, const Call& call, const Model& model) {
   auto configuration =
       fieldsAt(lowering, call.args[0].value, call.args[0].type->getPointeeType(), call.range);
-  if (!lowering.onHost() || configuration.size() != kConfigurationOperands + 3) return std::nullopt;
+  if (!lowering.side.followsLaunches || configuration.size() != kConfigurationOperands + 3)
+    return std::nullopt;
   ir::Builder& build = lowering.build;
   const Attributes attributes =
       readAttributes(lowering, configuration[kConfigurationOperands + 1], configuration.back(), call.range);
@@ -149,10 +152,10 @@ Result launchWithConfiguration(Lowering& lowering, const Call& call, const Model
     llvm::append_range(configuration, cluster);
     configuration.push_back(build.convert(ir::Type::U32, attributes.allConsumed));
     if (static_cast<Arguments>(model.variant) == Arguments::Listed)
-      lowering.launch(call.args[1].value, configuration, ArrayRef(call.args).drop_front(2), call.range,
-                      nullptr);
+      lowering.launches.launch(call.args[1].value, configuration, ArrayRef(call.args).drop_front(2),
+                               call.range, nullptr);
     else
-      lowering.launchWithArray(call.args[1], configuration, call.args[2].value, call.range, nullptr);
+      lowering.launches.launchWithArray(call.args[1], configuration, call.args[2].value, call.range, nullptr);
   };
   launchIn(attributes.cluster);
   Value differs = build.boolean(false);
@@ -171,9 +174,9 @@ void launchNode(Lowering& lowering, Value parameters, QualType type, SourceRange
   const Value kernel = fields.size() > kHandle ? build.select(build.convert(ir::Type::Bool, fields[0]),
                                                               fields[0], fields[kHandle])
                                                : fields[0];
-  lowering.launchWithArray({kernel, lowering.file.ast.VoidPtrTy},
-                           ArrayRef(fields).slice(1, kConfigurationOperands),
-                           fields[1 + kConfigurationOperands], range, nullptr);
+  lowering.launches.launchWithArray({kernel, lowering.file.ast.VoidPtrTy},
+                                    ArrayRef(fields).slice(1, kConfigurationOperands),
+                                    fields[1 + kConfigurationOperands], range, nullptr);
 }
 
 Result setKernelNode(Lowering& lowering, const Call& call, const Model& /*model*/) {
@@ -193,7 +196,7 @@ Result setAnyNode(Lowering& lowering, const Call& call, const Model& /*model*/) 
   const auto offset = static_cast<std::int64_t>(lowering.file.ast.getFieldOffset(member) / 8);
   const ir::Scope branch =
       build.open(Op::If, lowering.site(call.range), wordAt(lowering, node.value, 0, call.range));
-  lowering.callUnknown(call);
+  lowering.unknownCalls.callUnknown(call);
   build.otherwise(branch);
   launchNode(lowering, build.offset(node.value, offset), member->getType(), call.range);
   build.close(branch);
@@ -234,7 +237,7 @@ Result setFunctionAttribute(Lowering& lowering, const Call& call, const Model& m
 
 /// cudaGetFuncBySymbol(&handle, kernel): the kernel's address serves as its handle.
 Result handleOfKernel(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  lowering.store(call.args[0].value, call.args[1].value, lowering.file.ast.VoidPtrTy, call.range);
+  lowering.memory.store(call.args[0].value, call.args[1].value, lowering.file.ast.VoidPtrTy, call.range);
   return callStatus(lowering, call);
 }
 

@@ -45,17 +45,17 @@ Result tileCollective(Lowering& lowering, const Call& call, const Model& model) 
   build.caveat(ir::LedgerKind::RoughModel, "the scratch memory of this collective is not followed",
                lowering.site(call.range));
   for (const Call::Argument& operand : llvm::drop_begin(call.args, method != nullptr ? 0 : 1))
-    lowering.scalars(operand, call.range);
+    lowering.memory.scalars(operand, call.range);
   const Value rank = syncTile(lowering, call, build.u32(size));
   const bool common = static_cast<Yields>(model.variant) == Yields::CommonValue;
-  return lowering.unknownResult(
+  return lowering.memory.unknownResult(
       call, ir::UnknownKind::Data, "a collective",
       {build.u32(lowering.site(call.range)), common ? rank : build.builtin(ir::Builtin::ThreadRank)});
 }
 
 Result unmodelledSync(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  lowering.opaque(ir::OpaqueKind::Control, "this operation on a tile of several warps is not modelled",
-                  call.range);
+  lowering.memory.opaque(ir::OpaqueKind::Control, "this operation on a tile of several warps is not modelled",
+                         call.range);
   return lowering.build.u32(0);
 }
 

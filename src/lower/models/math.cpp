@@ -18,7 +18,7 @@ std::optional<llvm::SmallVector<Value, 3>> numbers(Lowering& lowering, const Cal
   llvm::SmallVector<Value, 3> values;
   for (const Call::Argument& argument : call.args) {
     values.push_back(lowering.build.convert(lowering.file.types.scalar(call.resultType.getNonReferenceType()),
-                                            lowering.scalars(argument, call.range).front()));
+                                            lowering.memory.scalars(argument, call.range).front()));
   }
   return values;
 }
@@ -30,8 +30,8 @@ Result operation(Lowering& lowering, const Call& call, const Model& model) {
   if (!call.resultType->isReferenceType()) return result;
   // std::min yields a reference. One to a copy keeps its operands out of memory.
   const clang::QualType type = call.resultType.getNonReferenceType();
-  const Value copy = lowering.temporary(type);
-  lowering.store(copy, result, type, call.range);
+  const Value copy = lowering.memory.temporary(type);
+  lowering.memory.store(copy, result, type, call.range);
   return copy;
 }
 

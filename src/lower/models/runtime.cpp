@@ -15,7 +15,7 @@ constexpr std::uint64_t kLargestProperty = 12;
 
 /// cudaMemcpyToSymbol(symbol, source, bytes, offset)
 Result copyToSymbol(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  if (!lowering.onHost()) return std::nullopt;
+  if (!lowering.side.followsLaunches) return std::nullopt;
   lowering.build.emit({.op = ir::Op::Upload,
                        .args = {lowering.build.binary(ir::Op::Add, call.args[0].value, call.args[3].value),
                                 call.args[1].value, call.args[2].value}});
@@ -26,7 +26,7 @@ Result copyToSymbol(Lowering& lowering, const Call& call, const Model& /*model*/
 Result exposeSymbol(Lowering& lowering, const Call& call, const Model& /*model*/) {
   ir::Builder& build = lowering.build;
   build.emit({.op = ir::Op::Upload,
-              .mode = 1,
+              .mode = ir::mode(ir::UploadKind::Exposure),
               .args = {call.args[1].value, build.constant(ir::Type::Ptr, 0), build.u32(0)}});
   return std::nullopt;
 }
@@ -64,16 +64,16 @@ Result deviceProperties(Lowering& lowering, const Call& call, const Model& /*mod
   const RecordDecl* properties = call.args[0].type->getPointeeType()->getAsRecordDecl();
   for (const FieldDecl* field : properties->fields()) {
     if (lowering.file.types.size(field->getType()) > kLargestProperty) continue;
-    lowering.fill(lowering.build.offset(call.args[0].value, lowering.file.types.offset(*field)),
-                  field->getType(), call.range,
-                  [&](const Leaf& leaf, Value) { return property(lowering, leaf.type, field->getName()); });
+    lowering.memory.fill(
+        lowering.build.offset(call.args[0].value, lowering.file.types.offset(*field)), field->getType(),
+        call.range, [&](const Leaf& leaf, Value) { return property(lowering, leaf.type, field->getName()); });
   }
   return callStatus(lowering, call);
 }
 
 Result deviceAttribute(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  lowering.store(call.args[0].value, property(lowering, ir::Type::I32, enumeratorName(call.args[1])),
-                 lowering.file.ast.IntTy, call.range);
+  lowering.memory.store(call.args[0].value, property(lowering, ir::Type::I32, enumeratorName(call.args[1])),
+                        lowering.file.ast.IntTy, call.range);
   return callStatus(lowering, call);
 }
 

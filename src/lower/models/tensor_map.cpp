@@ -25,8 +25,8 @@ Model::Result encodeTiled(Lowering& lowering, const Call& call, const Model& /*m
   for (std::int64_t axis = 0; axis < kMaxRank; ++axis) {
     build.when(build.binary(Op::Lt, build.u32(axis), argument(kRank)), lowering.site(call.range), [&] {
       const auto entry = [&](Argument array) {
-        return lowering.load(build.offset(argument(array), 4 * axis), lowering.file.ast.UnsignedIntTy,
-                             call.range);
+        return lowering.memory.load(build.offset(argument(array), 4 * axis), lowering.file.ast.UnsignedIntTy,
+                                    call.range);
       };
       const Value step = axis == 0 ? build.u32(1) : entry(kSteps);
       const Value taken =
@@ -35,8 +35,8 @@ Model::Result encodeTiled(Lowering& lowering, const Call& call, const Model& /*m
       build.assign(bytes, build.binary(Op::Mul, bytes, taken));
     });
   }
-  lowering.store(argument(kMap), build.binary(Op::Add, bytes, ir::kTensorMapMark << 32, Type::U64),
-                 lowering.file.ast.UnsignedLongTy, call.range);
+  lowering.memory.store(argument(kMap), build.binary(Op::Add, bytes, ir::kTensorMapMark << 32, Type::U64),
+                        lowering.file.ast.UnsignedLongTy, call.range);
   return build.constant(lowering.file.types.scalar(call.resultType), 0);
 }
 

@@ -72,7 +72,7 @@ Result match(Lowering& lowering, const Call& call, const Model& /*model*/) {
       {.op = Op::Match, .type = Type::U32, .site = site, .args = {values[0], values[1]}}, all ? 1 : 0);
   if (!all) return alike;
   const Value agree = build.areAllLanes(alike, values[0]);
-  lowering.store(values[2], build.convert(Type::I32, agree), lowering.file.ast.IntTy, call.range);
+  lowering.memory.store(values[2], build.convert(Type::I32, agree), lowering.file.ast.IntTy, call.range);
   return build.select(agree, alike, build.u32(0));
 }
 

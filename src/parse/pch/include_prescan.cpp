@@ -1,14 +1,16 @@
 #include "include_prescan.h"
 
+#include <clang/Basic/TargetInfo.h>
 #include <clang/Frontend/CompilerInstance.h>
-#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/Utils.h>
+#include <clang/Lex/HeaderSearch.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/xxhash.h>
 
 #include "../compiler_macros.h"
 #include "../file_system.h"
-#include "smemlint/parse/compiler.h"
 #include "smemlint/parse/source_map.h"
 #include "smemlint/support/files.h"
 
@@ -125,53 +127,56 @@ std::vector<IncludePrefix> findPrefixes(const Preprocessor& preprocessor,
   return prefixes;
 }
 
-class IncludePrescan : public PreprocessorFrontendAction {
- public:
-  IncludePrescan(const ParseOptions& options, unsigned cudaVersion)
-      : options_(options), cudaVersion_(cudaVersion) {}
+/// The macros of a compiler's command line, without the prelude. Of what that defines, these are what
+/// includes tend to depend on.
+PreprocessorOptions withoutPrelude(PreprocessorOptions macros, unsigned cudaVersion) {
+  std::erase(macros.Includes, kPrelude);
+  const std::string version = std::to_string(cudaVersion);
+  for (const std::string& macro : {"CUDA_VERSION=" + version, "CUDART_VERSION=" + version})
+    macros.addMacroDef(macro);
+  for (const char* macro : {"__NVCC__", "__CUDACC__", kPreludeEnd}) macros.addMacroDef(macro);
+  macros.addMacroUndef("__CUDA__");
+  return macros;
+}
 
-  PrescanResult found;
-
-  bool BeginInvocation(CompilerInstance& compiler) override {
-    compiler.getFrontendOpts().DisableFree = false;
-    std::erase_if(compiler.getHeaderSearchOpts().UserEntries, [](const HeaderSearchOptions::Entry& folder) {
-      return folder.Group != clang::frontend::Quoted && folder.Group != clang::frontend::Angled;
-    });
-    return true;
-  }
-
-  void ExecuteAction() override {
-    Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
-    preprocessor.addPPCallbacks(std::make_unique<LibraryWatcher>(found.libraries, preprocessor));
-    ReadingWatcher::Readings readings;
-    preprocessor.addPPCallbacks(std::make_unique<ReadingWatcher>(readings, preprocessor.getSourceManager()));
-    poseAsBuildCompiler(options_, cudaVersion_, preprocessor);
-    preprocessor.IgnorePragmas();
-    preprocessor.SetMacroExpansionOnlyInDirectives();
-    preprocessor.EnterMainSourceFile();
-    preprocessor.LexTokensUntilEOF();
-    found.prefixes = findPrefixes(preprocessor, readings);
-  }
-
- private:
-  const ParseOptions& options_;
-  unsigned cudaVersion_;
-};
+HeaderSearchOptions withoutSystemFolders(HeaderSearchOptions folders) {
+  std::erase_if(folders.UserEntries, [](const HeaderSearchOptions::Entry& folder) {
+    return folder.Group != clang::frontend::Quoted && folder.Group != clang::frontend::Angled;
+  });
+  folders.UseBuiltinIncludes = folders.UseStandardSystemIncludes = folders.UseStandardCXXIncludes = false;
+  return folders;
+}
 
 }  // namespace
 
-PrescanResult prescanIncludes(const ParseOptions& options, const CommandLine& command) {
-  std::vector<std::string> arguments = command.settings;
-  // Of what the prelude defines, these are what includes tend to depend on.
-  const std::string version = std::to_string(command.cudaVersion);
-  arguments.insert(arguments.end(),
-                   {"-nostdinc", "-D__NVCC__", "-D__CUDACC__", "-U__CUDA__", std::string("-D") + kPreludeEnd,
-                    "-DCUDA_VERSION=" + version, "-DCUDART_VERSION=" + version});
-  llvm::append_range(arguments, command.inputs);
-  IgnoringDiagConsumer diagnostics;
-  IncludePrescan action(options, command.cudaVersion);
-  runClang(arguments, makeFileSystem(options), diagnostics, action);
-  return std::move(action.found);
+PrescanResult prescanIncludes(CompilerInstance& compiler, const ParseOptions& options, unsigned cudaVersion) {
+  DiagnosticsEngine diagnostics(DiagnosticIDs::create(), compiler.getDiagnosticOpts(),
+                                new IgnoringDiagConsumer);
+  FileManager files(compiler.getFileSystemOpts(), compiler.getVirtualFileSystemPtr());
+  const OptionalFileEntryRef file = files.getOptionalFileRef(options.file);
+  if (!file) return {};
+  SourceManager sources(diagnostics, files);
+  sources.setMainFileID(sources.createFileID(*file, {}, SrcMgr::C_User));
+  const HeaderSearchOptions folders = withoutSystemFolders(compiler.getHeaderSearchOpts());
+  const PreprocessorOptions macros = withoutPrelude(compiler.getPreprocessorOpts(), cudaVersion);
+  HeaderSearch headers(folders, sources, diagnostics, compiler.getLangOpts(), &compiler.getTarget());
+  ApplyHeaderSearchOptions(headers, folders, compiler.getLangOpts(), compiler.getTarget().getTriple());
+  Preprocessor preprocessor(macros, diagnostics, compiler.getLangOpts(), sources, headers, compiler);
+  preprocessor.Initialize(compiler.getTarget(), compiler.getAuxTarget());
+  InitializePreprocessor(preprocessor, macros, compiler.getPCHContainerReader(), compiler.getFrontendOpts(),
+                         compiler.getCodeGenOpts());
+
+  PrescanResult found;
+  ReadingWatcher::Readings readings;
+  preprocessor.addPPCallbacks(std::make_unique<LibraryWatcher>(found.libraries, preprocessor));
+  preprocessor.addPPCallbacks(std::make_unique<ReadingWatcher>(readings, sources));
+  poseAsBuildCompiler(options, cudaVersion, preprocessor);
+  preprocessor.IgnorePragmas();
+  preprocessor.SetMacroExpansionOnlyInDirectives();
+  preprocessor.EnterMainSourceFile();
+  preprocessor.LexTokensUntilEOF();
+  found.prefixes = findPrefixes(preprocessor, readings);
+  return found;
 }
 
 }  // namespace smemlint::parse

@@ -4,7 +4,7 @@
 #include <set>
 #include <string>
 
-#include "../command_line.h"
+#include "smemlint/parse/compiler.h"
 
 namespace smemlint::parse {
 
@@ -28,7 +28,9 @@ struct PrescanResult {
   std::vector<IncludePrefix> prefixes;  ///< Each leads to much more of the user's text than the one before.
 };
 
-/// Preprocesses only the user's files, so the parse must confirm what it finds.
-PrescanResult prescanIncludes(const ParseOptions& options, const CommandLine& command);
+/// Follows the directives of the user's files, before a compiler starts to parse. It reads no system header,
+/// so the parse must confirm what it finds.
+PrescanResult prescanIncludes(clang::CompilerInstance& compiler, const ParseOptions& options,
+                              unsigned cudaVersion);
 
 }  // namespace smemlint::parse

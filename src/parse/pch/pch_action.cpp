@@ -70,7 +70,14 @@ class PchAction::Generator : public PCHGenerator {
     // Each parse would load all of these functions, to look for errors that only the user's code can lead to.
     sema.DeclsToCheckForDeferredDiags.remove_if(
         [](const Decl* declaration) { return !isParsedFromUser(*declaration); });
+    // readAsNvcc sets this only after a compiler has loaded its precompiled headers, whose options must
+    // match.
+    LangOptions& language = action_.getCompilerInstance().getLangOpts();
+    const bool hadExtensions = language.MicrosoftExt;
+    language.MicrosoftExt = false;
     PCHGenerator::HandleTranslationUnit(context);
+    // The parser removes its pragma handlers by the same option.
+    language.MicrosoftExt = hadExtensions;
     if (!isComplete()) return;
     const auto numberOf = [&](const Decl* declaration) {
       return getWriter().getDeclID(declaration).getRawValue();
@@ -91,7 +98,7 @@ class PchAction::Generator : public PCHGenerator {
 std::string PchAction::run(ArrayRef<std::string> arguments, const ParseOptions& options,
                            const PchFiles& generated) {
   DamageWatcher watcher(isDamaged_);
-  runClang(arguments, makeFileSystem(options, generated), watcher, *this);
+  runClang(arguments, llvm::makeIntrusiveRefCnt<SourceFiles>(options, generated), watcher, *this);
   return output_->IsComplete && !isDamaged_ ? std::string(output_->Data.data(), output_->Data.size()) : "";
 }
 

@@ -5,10 +5,7 @@
 #include <clang/Serialization/ASTReader.h>
 #include <llvm/Support/Path.h>
 
-#include "../compiler_macros.h"
-#include "../open_macros.h"
-#include "../pragma_macros.h"
-#include "../preprocessor_recorder.h"
+#include "../nvcc_dialect.h"
 #include "preamble_blockers.h"
 #include "smemlint/parse/source_map.h"
 #include "smemlint/support/files.h"
@@ -45,12 +42,9 @@ class Preamble::Action : public PchAction {
     Notes& notes = preamble_.notes_;
     Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
     const SourceManager& sources = preprocessor.getSourceManager();
-    recordInto(notes.traces, preprocessor);
-    traceOpenMacros(notes.traces.variants, preamble_.options_, preprocessor);
-    poseAsBuildCompiler(preamble_.options_, preamble_.command_.cudaVersion, preprocessor);
+    readAsNvcc(getCompilerInstance(), preamble_.options_, preamble_.command_, notes.traces);
     guardOrder(order, preamble_.options_, preprocessor);
     watchPreambleBlockers(blockers, preprocessor);
-    dropPragmaMacros(preprocessor);
     PchAction::ExecuteAction();
     std::erase(notes.traces.files, sources.getMainFileID());
     for (const FileID file : notes.traces.files)

@@ -50,11 +50,9 @@ __attribute__((device)) const int warpSize = 32;
 #undef __managed__
 #define __managed__ __attribute__((device))
 
-#ifdef SMEMLINT_RELAXED_SHARED
-// Clang discards shared variables that nvcc accepts, such as those with a constructor.
+// Clang's own attribute discards variables that nvcc accepts, such as those with a constructor.
 #undef __shared__
-#define __shared__ __attribute__((annotate("smemlint.shared"), device))
-#endif
+#define __shared__ __attribute__((smemlint_shared))
 
 #define SMEMLINT_MIN_MAX(R, A, B)                                  \
   __host__ inline R min(A a, B b) { return (R)b < (R)a ? b : a; } \

@@ -44,15 +44,15 @@ void addMap(Markup& page, std::string_view title, std::uint64_t given, const std
 }  // namespace
 
 void addKernel(Markup& page, const KernelResult& kernel, const Context& context, bool open) {
-  const std::string_view verdict = nameOf(kernel.verdict);
+  const std::string_view verdict = nameOf(kernel.verdict());
   page.add(R"(<details class="kernel" data-file="{}"{}>)", displayPath(kernel.where.file, context.directory),
            open ? " open" : "");
   page.add(R"(<summary><span class="tag {}">{}</span> <b>{}</b> <code>{}</code></summary><p>{}</p>)", verdict,
            verdict, foldTemplateArguments(kernel.name), placeName(kernel.where, context),
            foldTemplateArguments(kernel.reason));
-  if (!kernel.assumptions.empty()) {
+  if (!kernel.assumptions().empty()) {
     page.add(R"(<p class="caption">Assumptions</p><ul>)");
-    for (const Remark& assumption : kernel.assumptions) {
+    for (const Remark& assumption : kernel.assumptions()) {
       page.add("<li>{}", foldTemplateArguments(assumption.message));
       if (assumption.where.valid()) page.add(" <code>{}</code>", placeName(assumption.where, context));
     }

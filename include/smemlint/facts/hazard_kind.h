@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace smemlint::facts {
+
+/// `first`, `second` and the other names are members of the Hazard.
+enum class HazardKind : std::uint8_t {
+  Race,              ///< `first` and `second` are not ordered.
+  Overwritten,       ///< `second` overwrote, through another view, what `first` wrote and was still needed.
+  CrossRead,         ///< `second` read, through another extern array, what `first` wrote.
+  Divergence,        ///< `first` waits at a barrier; `second` is at another one, or has no site and is done.
+  EarlyExit,         ///< `first` waits at a barrier; `second` has returned.
+  OutOfBounds,       ///< `first` lies outside a static object.
+  BeyondLaunch,      ///< `first` lies past the dynamic bytes; `extent` is what the kernel touches.
+  Uninitialized,     ///< `first` reads what nothing wrote, and the value reaches a result.
+  Misaligned,        ///< `first` breaks the alignment of its type, or is a bulk copy of `extent` odd bytes.
+  Escape,            ///< `first` stores the address of its object in global memory.
+  GlobalRace,        ///< Like Race, on global memory and within a block.
+  GridRace,          ///< Likewise, between blocks.
+  Deadlock,          ///< `first` waits forever; `second`, if it has a site, waits elsewhere.
+  BarrierMisuse,     ///< `first` uses a barrier; `second`, if it has a site, sets it up or uses it too.
+  Unfenced,          ///< `second` reads asynchronously what `first` stored, with no proxy fence.
+  PeerNotStarted,    ///< `first` uses the memory of another block.
+  PeerAbsent,        ///< Likewise, but the cluster has only `extent` blocks.
+  PeerOutOfReach,    ///< Likewise, by an instruction that reaches only its own.
+  PeerGone,          ///< Likewise; `second`, if it has a site, is where that block returns.
+  OutsideMask,       ///< `first` calls a warp collective, and is among `lanes`, which `mask` leaves out.
+  LanesNeverCome,    ///< `first` waits at one for `lanes`; `second` is one of them, and waits elsewhere.
+  AbsentSource,      ///< `first` shuffles from `second`, one of `lanes`, which take no part, and uses the
+                     ///< value.
+  PartialWarp,       ///< `first` runs an instruction of its warp without `lanes`; `second` is one of them.
+  PartialWarpgroup,  ///< Likewise, of its warpgroup; `second`, if it has a site, waits elsewhere.
+};
+
+enum HazardTrait : std::uint8_t {
+  kContradictsProof = 1,
+  kOnGlobalMemory = 2,
+  kAboutSize = 4,  ///< It says that some size is too small.
+  kAboutMask = 8,
+  kLacksTeam = 16,         ///< An instruction lacks a part of its warp or warpgroup.
+  kAlwaysTwoThreads = 32,  ///< `second` names a thread even if it has no site.
+};
+
+struct HazardTraits {
+  unsigned flags = 0;
+  std::string_view obstacle;  ///< What the ledger calls it, if it stands against a proof.
+};
+
+constexpr HazardTraits traitsOf(HazardKind kind) {
+  using enum HazardKind;
+  constexpr unsigned kMaskFault = kContradictsProof | kAboutMask;
+  switch (kind) {
+    case Race: return {kContradictsProof, "a race"};
+    case Divergence: return {kContradictsProof | kAlwaysTwoThreads, "a divergent barrier"};
+    case OutOfBounds:
+    case BeyondLaunch: return {kAboutSize, "an index out of bounds"};
+    case Uninitialized: return {kAboutSize};
+    case GlobalRace:
+    case GridRace: return {kOnGlobalMemory};
+    case Deadlock:
+    case BarrierMisuse:
+    case Unfenced:
+    case PeerNotStarted:
+    case PeerAbsent:
+    case PeerOutOfReach:
+    case PeerGone: return {kContradictsProof, "a fault of synchronisation"};
+    case OutsideMask:
+    case LanesNeverCome: return {kMaskFault, "a wrong mask"};
+    case AbsentSource: return {kMaskFault | kAlwaysTwoThreads, "a wrong mask"};
+    case PartialWarp:
+    case PartialWarpgroup: return {kMaskFault | kLacksTeam, "an instruction that lacks some of its threads"};
+    case Overwritten:
+    case CrossRead:
+    case EarlyExit:
+    case Misaligned:
+    case Escape: break;
+  }
+  return {};
+}
+
+}  // namespace smemlint::facts

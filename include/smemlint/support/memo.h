@@ -1,0 +1,39 @@
+#pragma once
+
+#include <any>
+#include <map>
+
+#include "smemlint/support/cache_entry.h"
+#include "smemlint/support/records.h"
+
+namespace smemlint {
+
+/// Remembers the results of pure functions. A key is the bytes of all arguments, and a function can capture
+/// nothing else, so nothing that it depends on can be left out.
+class Memo {
+ public:
+  template <auto kFunction>
+  auto call(const auto&... arguments) {
+    using Result = decltype(kFunction(arguments...));
+    const std::string bytes = records::bytesOf(reinterpret_cast<std::uintptr_t>(kFunction), arguments...);
+    const std::string key = digestOf(bytes);
+    if (const auto known = results_.find(key); known != results_.end())
+      return std::any_cast<Result>(known->second);
+    Result result = kFunction(arguments...);
+    if ((size_ += bytes.size()) < kCapacity) results_.emplace(key, result);
+    return result;
+  }
+
+  /// Counts how often it has been shown an equal value, for callers to whom a first `call` is too costly.
+  unsigned count(const auto& value) { return ++counts_[digestOf(records::bytesOf(value))]; }
+
+ private:
+  /// In bytes of arguments, with which the results grow.
+  static constexpr std::size_t kCapacity = std::size_t{64} << 20U;
+
+  std::map<std::string, std::any> results_;
+  std::map<std::string, unsigned> counts_;
+  std::size_t size_ = 0;
+};
+
+}  // namespace smemlint

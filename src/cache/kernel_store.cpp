@@ -1,0 +1,134 @@
+#include "smemlint/cache/kernel_store.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <set>
+
+namespace smemlint::cache {
+namespace {
+
+using Digests = std::vector<const IrDigest*>;
+
+std::vector<ir::Launchers::Lazy*> allOf(ir::Launchers& launchers) {
+  std::vector<ir::Launchers::Lazy*> all;
+  for (auto& lazy :
+       llvm::concat<ir::Launchers::Lazy>(launchers.outermost, launchers.sideEntries, launchers.innermost))
+    all.push_back(&lazy);
+  return all;
+}
+
+/// Turns each line into its position among the lines of the digests. False if one is in none.
+bool detach(KernelOutcome& outcome, const Digests& digests) {
+  bool complete = true;
+  const auto positionOf = [&](const IrDigest::Line& line) -> std::uint32_t {
+    std::size_t skipped = 1;
+    for (const IrDigest* digest : digests) {
+      const auto found = std::ranges::lower_bound(digest->lines, line);
+      if (found != digest->lines.end() && *found == line) return skipped + (found - digest->lines.begin());
+      skipped += digest->lines.size();
+    }
+    complete = false;
+    return 0;
+  };
+  records::forEach<Location>(outcome, [&](Location& where) {
+    if (where == Location()) return;
+    where = {{},
+             positionOf({where.file, where.line}),
+             where.column,
+             positionOf({where.file, where.endLine}),
+             where.endColumn};
+  });
+  return complete;
+}
+
+void attach(KernelOutcome& outcome, const Digests& digests) {
+  const auto lineAt = [&](std::size_t position) -> const IrDigest::Line& {
+    const auto* digest = digests.data();
+    for (--position; position >= (*digest)->lines.size(); ++digest) position -= (*digest)->lines.size();
+    return (*digest)->lines[position];
+  };
+  records::forEach<Location>(outcome, [&](Location& where) {
+    if (where.valid())
+      where = {lineAt(where.line).first, lineAt(where.line).second, where.column,
+               lineAt(where.endLine).second, where.endColumn};
+  });
+}
+
+}  // namespace
+
+KernelStore::KernelStore(const Request& request)
+    : request_(request),
+      checkout_(request.parse),
+      entry_(request.parse.cacheFolder, CacheEntry::Shelf::Results,
+             checkout_.pack(std::string("kernels"), request.parse.file, request.parse.flags,
+                            request.parse.arch)) {
+  if (request.parse.cacheFolder.empty()) return;
+  for (Record& record :
+       checkout_.unpack<std::vector<Record>>(entry_.load().value_or("")).value_or(std::vector<Record>()))
+    earlier_.emplace(record.key, std::move(record));
+}
+
+std::string KernelStore::digestOfLines(const Digests& digests) const {
+  std::string all;
+  for (const IrDigest* digest : digests) all += checkout_.pack(digest->lines);
+  return smemlint::digestOf(all);
+}
+
+const IrDigest& KernelStore::digestOfHost(const ir::HostProgram& host) {
+  const auto [entry, isNew] = hosts_.try_emplace(&host);
+  if (isNew) entry->second = digestOf(host, checkout_);
+  return entry->second;
+}
+
+KernelOutcome KernelStore::obtain(const ir::Kernel& kernel, const ir::Launchers& launchers,
+                                  const std::string& task, bool proves,
+                                  llvm::function_ref<KernelOutcome(const ir::Launchers&)> analyze) {
+  if (request_.parse.cacheFolder.empty()) return analyze(launchers);
+  ++kernels_;
+  const IrDigest own = digestOf(kernel, checkout_);
+  const std::string key = smemlint::digestOf(records::bytesOf(
+      own.hash, task, request_.rules, request_.usage, request_.pictures, launchers.outermost.size(),
+      launchers.sideEntries.size(), launchers.innermost.size(), launchers.giveDynamicBytes));
+  ir::Launchers watched = launchers;
+  const std::vector<ir::Launchers::Lazy*> lazies = allOf(watched);
+  for (auto [entry, end] = earlier_.equal_range(key); entry != end; ++entry) {
+    const Record& record = entry->second;
+    Digests digests{&own};
+    const auto isSame = [&](const auto& host) {
+      return digests.emplace_back(&digestOfHost((*lazies[host.first])()))->hash == host.second;
+    };
+    if ((proves && !record.proves) || !llvm::all_of(record.hosts, isSame)) continue;
+    const bool staysPut = !record.onlyAt.empty();
+    // A reproducer rests on more than the IR.
+    if (staysPut && (request_.reproducers || record.onlyAt != digestOfLines(digests))) continue;
+    KernelOutcome outcome = current_.emplace_back(std::move(earlier_.extract(entry).mapped())).outcome;
+    if (!staysPut) attach(outcome, digests);
+    return outcome;
+  }
+
+  std::map<std::uint32_t, const ir::HostProgram*> used;
+  for (const auto [index, lazy] : llvm::enumerate(lazies))
+    *lazy = [&used, index, lower = *lazy]() -> const ir::HostProgram& { return *(used[index] = &lower()); };
+  KernelOutcome outcome = analyze(watched);
+  if (request_.reproducers && !outcome.findings.empty()) return outcome;
+  Record record{.key = key, .proves = proves, .outcome = outcome};
+  Digests digests{&own};
+  for (const auto& [index, host] : used)
+    record.hosts.emplace_back(index, digests.emplace_back(&digestOfHost(*host))->hash);
+  if (!outcome.findings.empty()) record.onlyAt = digestOfLines(digests);
+  if (!record.onlyAt.empty() || detach(record.outcome, digests)) current_.push_back(std::move(record));
+  hasNews_ = true;
+  return outcome;
+}
+
+void KernelStore::save() {
+  if (!hasNews_) return;
+  // The others are of versions that may come back, or of kernels that this run has left out.
+  constexpr std::size_t kSpareRecords = 1024;
+  for (auto& [key, record] : earlier_) {
+    if (current_.size() < 2 * kernels_ + kSpareRecords) current_.push_back(std::move(record));
+  }
+  entry_.store(checkout_.pack(current_));
+}
+
+}  // namespace smemlint::cache

@@ -1,0 +1,160 @@
+#pragma once
+
+#include "observers.h"
+
+namespace smemlint::detect {
+
+using exec::Order;
+
+/// How a memory space is shadowed.
+struct MemorySpace {
+  bool isDense = false;  ///< Its objects are small enough to shadow whole, and each block has a copy.
+  /// Only the threads of an epoch's barrier can reach it, so accesses of earlier epochs race with nothing.
+  bool endsWithEpoch = false;
+};
+
+inline constexpr MemorySpace kSharedMemory{.isDense = true, .endsWithEpoch = true};
+inline constexpr MemorySpace kGlobalMemory{};
+
+/// For each word of a memory space: who has accessed it, and when. Every search for races goes through it.
+class ShadowMemory {
+ public:
+  enum class Retention : std::uint8_t {
+    /// Of one instruction's threads: two of one warp, one of another warp and one of another block. Any later
+    /// thread then finds a partner, and the farthest one.
+    Sample,
+    All,  ///< Every access that a later one could race with, as a proof needs.
+  };
+
+  struct Accessor {
+    Order::Moment when;        ///< Its time is 0 in an empty slot.
+    std::uint32_t serial = 0;  ///< As given to `add`.
+  };
+
+  /// The accesses of one instruction to the same bytes of a word.
+  struct Record {
+    std::uint32_t next = 0;
+    Pc pc = 0;
+    std::uint32_t value = 0;  ///< What all of them stored.
+    Thread issuer = 0;        ///< Of the latest asynchronous operation.
+    std::uint8_t mask = 0;    ///< One bit for each byte.
+    ir::Action action = ir::Action::Read;
+    bool hasValue = false;
+    bool everyThread = false;
+    llvm::SmallVector<Accessor, 4> accessors;
+  };
+
+  struct Cell {
+    std::uint32_t epoch = 0;
+    std::uint32_t reads = 0;   ///< The first record of a list, or 0.
+    std::uint32_t writes = 0;  ///< Likewise, for all other actions.
+    exec::Step pendingCopy;    ///< The latest asynchronous write that has not ended.
+    exec::Step pendingRead;
+    std::uint16_t pendingCopies = 0;
+    std::uint16_t pendingReads = 0;
+    Thread firstThread = 0;
+    bool manyThreads = false;
+    bool holdsMbarrier = false;
+  };
+
+  /// An access as far as it falls into one word.
+  struct WordAccess {
+    const Access& access;
+    Cell& cell;
+    std::int64_t word;
+    std::uint8_t mask;
+    std::uint32_t value;
+
+    [[nodiscard]] std::int64_t firstByte(std::uint8_t among) const {
+      return word * 4 + std::countr_zero(among);
+    }
+    /// Whether it and a record are known to store the same in the bytes that they share.
+    [[nodiscard]] bool storesSameAs(const Record& record) const;
+  };
+
+  /// Where a thread's latest access at one instruction went.
+  struct LatestAccess {
+    std::uint32_t epoch = 0;
+    std::uint32_t copy = 0;
+    std::int64_t offset = 0;
+  };
+
+  ShadowMemory(const ExecutionPlan& plan, Observations& seen, MemorySpace space, Retention retention)
+      : plan_(plan), seen_(seen), space_(space), retention_(retention), latest_(plan.code.size()) {}
+
+  /// Must come first at each event.
+  void follow(const RunState& runState);
+
+  void forEachWord(const Access& access, auto visit) {
+    const std::int64_t end = access.offset + access.bytes;
+    const auto value = static_cast<std::uint64_t>(access.value);
+    for (std::int64_t from = access.offset; from < end; from = (from | 3) + 1) {
+      const std::int64_t count = std::min(end, (from | 3) + 1) - from;
+      visit(WordAccess{
+          access, cellAt(access, from / 4), from / 4,
+          static_cast<std::uint8_t>(((1U << count) - 1) << (from & 3)),
+          static_cast<std::uint32_t>(value >> (8 * ((from - access.offset) & 7)) << (8 * (from & 3)))});
+    }
+  }
+
+  /// `list` is a cell's `reads` or `writes`.
+  bool anyRecord(std::uint32_t list, auto test) const {
+    for (; list != 0; list = records_[list].next) {
+      if (test(records_[list])) return true;
+    }
+    return false;
+  }
+
+  /// Calls `visit` with each earlier access to the same bytes that nothing orders before this one, unless
+  /// both read or `matters` rejects its record.
+  void forEachUnordered(const WordAccess& piece, auto matters, auto visit) const {
+    for (std::uint32_t list :
+         {piece.cell.writes, piece.access.action != ir::Action::Read ? piece.cell.reads : 0}) {
+      for (; list != 0; list = records_[list].next) {
+        const Record& record = records_[list];
+        if ((record.mask & piece.mask) == 0 || !matters(record)) continue;
+        for (const Accessor& earlier : record.accessors) {
+          if (earlier.when.time != 0 && !order_->ordered(earlier.when, piece.access.thread))
+            visit(record, earlier);
+        }
+      }
+    }
+  }
+
+  void add(const WordAccess& piece, Order::Moment when, std::uint32_t serial = 0);
+  /// For an asynchronous operation, which becomes an access by its agent only at its end.
+  static void start(const WordAccess& piece);
+  void complete(const WordAccess& piece, Order::Moment when);
+  /// Forgets the accesses that a write covers and follows: whatever races with them races with it too.
+  void dropCovered(const WordAccess& write);
+
+  void noteLatest(const Access& access, Thread thread);
+  /// By thread; empty if no thread has come to the instruction.
+  [[nodiscard]] llvm::ArrayRef<LatestAccess> latestAt(Pc pc) const { return latest_[pc]; }
+  /// Whether the thread's latest access at the record's instruction went to this word.
+  [[nodiscard]] bool tookPart(const Record& record, Thread thread, const WordAccess& piece) const;
+
+ private:
+  [[nodiscard]] std::uint32_t copyOf(const Access& access) const {
+    return access.block * plan_.program.shared.size() + access.object;
+  }
+  Cell& cellAt(const Access& access, std::int64_t word);
+  Record& recordFor(const WordAccess& piece);
+  [[nodiscard]] std::size_t slotFor(const Record& record, Order::Moment when) const;
+
+  const ExecutionPlan& plan_;
+  Observations& seen_;
+  MemorySpace space_;
+  Retention retention_;
+  const Order* order_ = nullptr;
+  const exec::ThreadLayout* threadLayout_ = nullptr;
+  std::uint32_t epoch_ = 0;
+  std::vector<std::vector<Cell>> dense_;  ///< By copy and word.
+  llvm::DenseMap<std::int64_t, Cell> sparse_;
+  std::vector<Record> records_{1};
+  std::vector<std::vector<LatestAccess>> latest_;  ///< By instruction and thread.
+};
+
+inline bool inOneWarp(Thread a, Thread b) { return a / kWarpSize == b / kWarpSize; }
+
+}  // namespace smemlint::detect

@@ -1,0 +1,47 @@
+#include "smemlint/explore/block_runner.h"
+
+namespace smemlint::explore {
+namespace {
+
+using namespace exec;
+
+/// Returns the run, and the inputs as it leaves them.
+std::pair<detect::WatchedRun, InputTable> runSlice(const ir::StandaloneSlice& slice, const Scenario& scenario,
+                                                   InputTable inputs, const Launch& launch,
+                                                   const BlockOptions& options) {
+  detect::WatchedRun watched = detect::watchBlock(ExecutionPlan(slice), {inputs, scenario}, launch, options);
+  return {std::move(watched), std::move(inputs)};
+}
+
+/// To a run, the address of a variable of the host is that of one of the kernel's, which the slice may lack.
+bool passesVariable(const Launch& launch) {
+  return llvm::any_of(launch.arguments,
+                      [](Word argument) { return ir::decode(argument.bits).space == ir::Space::Variable; });
+}
+
+}  // namespace
+
+const ir::StandaloneSlice* BlockRunner::repeatedSlice(ir::Detail detail) {
+  const auto [entry, isNew] = slices_.try_emplace(detail);
+  if (isNew && memo_->count(entry->second.emplace(standaloneSlice(kernel_, slicer_, detail))) == 1)
+    entry->second.reset();
+  return entry->second ? &*entry->second : nullptr;
+}
+
+detect::WatchedRun BlockRunner::run(const ExecutionPlan& plan, RunInputs inputs, const Launch& launch,
+                                    const BlockOptions& options) {
+  if (const auto* slice = memo_ != nullptr && plan.detail && !passesVariable(launch)
+                              ? repeatedSlice(*plan.detail)
+                              : nullptr) {
+    auto [watched, after] = memo_->call<runSlice>(*slice, inputs.scenario, inputs.inputs, launch, options);
+    if (watched.seen.hazards.empty()) {
+      inputs.inputs = std::move(after);
+      return std::move(watched);
+    }
+    // A hazard must name the sites of the whole kernel, and one run with a hazard foretells more.
+    memo_ = nullptr;
+  }
+  return detect::watchBlock(plan, inputs, launch, options);
+}
+
+}  // namespace smemlint::explore

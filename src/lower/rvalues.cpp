@@ -1,0 +1,340 @@
+#include <llvm/Support/AtomicOrdering.h>
+#include "lowering.h"
+#include "smemlint/ir/evaluate.h"
+#include "smemlint/parse/compiler.h"
+
+namespace smemlint::lower {
+
+using namespace clang;
+using ir::Op;
+using ir::Value;
+
+namespace {
+
+/// _Float16 and __bf16 are carried as their bits.
+bool isSmallFloat(const Types& types, QualType type) {
+  return type->isRealFloatingType() && types.size(type) < 4;
+}
+
+/// Such as threadIdx.x, which Clang declares as a property.
+bool isBuiltinVariable(const PseudoObjectExpr& property) {
+  const auto* getter = dyn_cast_or_null<CallExpr>(property.getResultExpr());
+  const FunctionDecl* callee = getter != nullptr ? getter->getDirectCallee() : nullptr;
+  return callee != nullptr && callee->getIdentifier() != nullptr &&
+         callee->getName().starts_with("__fetch_builtin_");
+}
+
+std::optional<ir::AtomicKind> atomicKind(StringRef name) {
+  using enum ir::AtomicKind;
+  static constexpr std::array<std::pair<llvm::StringLiteral, ir::AtomicKind>, 11> kWords{
+      {{"compare", Cas},
+       {"exchange", Exchange},
+       {"load", Load},
+       {"store", Store},
+       {"add", Add},
+       {"sub", Sub},
+       {"min", Min},
+       {"max", Max},
+       {"_and", And},
+       {"xor", Xor},
+       {"_or", Or}}};
+  for (const auto& [word, kind] : kWords) {
+    if (name.contains(word)) return kind;
+  }
+  return std::nullopt;
+}
+
+/// One that is chosen at run time is taken for the strongest, on which no proof rests.
+ir::Ordering orderingOf(std::optional<std::int64_t> order) {
+  switch (
+      static_cast<llvm::AtomicOrderingCABI>(order.value_or(ir::mode(llvm::AtomicOrderingCABI::seq_cst)))) {
+    case llvm::AtomicOrderingCABI::relaxed: return ir::Ordering::Relaxed;
+    case llvm::AtomicOrderingCABI::consume:
+    case llvm::AtomicOrderingCABI::acquire: return ir::Ordering::Acquire;
+    case llvm::AtomicOrderingCABI::release: return ir::Ordering::Release;
+    default: return ir::Ordering::Both;
+  }
+}
+
+}  // namespace
+
+bool Rvalues::isWide(QualType type) const { return type->isIntegerType() && file.types.size(type) > 8; }
+
+/// Registers hold 64 bits, so only the accesses in such an operation are right.
+Value Rvalues::wideBinary(const BinaryOperator& operation) {
+  const ir::SiteId where = site(operation.getSourceRange());
+  const Value low = binary(operation);
+  build.caveat(ir::LedgerKind::RoughModel, "integers of more than 64 bits are not modelled", where);
+  return low != ir::kNoValue ? build.guess(low) : low;
+}
+
+Value Rvalues::value(const Expr& wrapped) {
+  if (const auto* constant = dyn_cast<ConstantExpr>(&wrapped);
+      constant != nullptr && constant->hasAPValueResult()) {
+    if (const Value known = constants.constantValue(constant->getAPValueResult(), wrapped.getType()))
+      return known;
+  }
+  const Expr& expression = unwrap(wrapped);
+  if (expression.containsErrors()) return recovery.lose(expression);
+  if (expression.getType()->isFunctionType()) return lvalues.place(expression).address;
+  if (expression.isGLValue()) return lvalues.read(expression);
+  if (const auto* cast = dyn_cast<CastExpr>(&expression)) return castValue(*cast);
+  if (const auto* operation = dyn_cast<BinaryOperator>(&expression))
+    return isWide(operation->getLHS()->getType()) ? wideBinary(*operation) : binary(*operation);
+  if (const auto* operation = dyn_cast<UnaryOperator>(&expression)) return unary(*operation);
+  if (const auto* invocation = dyn_cast<CallExpr>(&expression)) return calls.call(*invocation);
+  if (const auto* operation = dyn_cast<AtomicExpr>(&expression)) return atomic(*operation);
+  if (const auto* allocation = dyn_cast<CXXNewExpr>(&expression)) return initializers.allocate(*allocation);
+  if (const auto* member = dyn_cast<MemberExpr>(&expression)) {
+    if (const auto* enumerator = dyn_cast<EnumConstantDecl>(member->getMemberDecl()))
+      return constants.constantValue(APValue(enumerator->getInitVal()), expression.getType());
+  }
+  if (isa<CXXThisExpr>(expression) && state.active->self != ir::kNoValue) return state.active->self;
+
+  const bool isVoid = expression.getType()->isVoidType();
+  const ir::Type type = file.types.scalar(expression.getType());
+  if (const auto* choice = dyn_cast<AbstractConditionalOperator>(&expression))
+    return choose(*choice, isVoid ? std::nullopt : std::optional(type),
+                  [&](const Expr& arm) { return value(arm); });
+  if (isa<ArrayInitIndexExpr>(expression)) return build.convert(type, state.copiedElement);
+  if (const auto* shared = dyn_cast<OpaqueValueExpr>(&expression)) {
+    const Value known = state.opaqueValues.lookup(shared);
+    return known != ir::kNoValue ? known : value(*shared->getSourceExpr());
+  }
+  if (const auto* block = dyn_cast<StmtExpr>(&expression)) {
+    Value result = build.constant(type, 0);
+    statements.compound(*block->getSubStmt(),
+                        [&](const Expr& last) { isVoid ? discard(last) : void(result = value(last)); });
+    return result;
+  }
+  if (const auto* list = dyn_cast<InitListExpr>(&expression); list != nullptr && list->getNumInits() == 1)
+    return value(*list->getInit(0));
+  if (isa<CXXThrowExpr>(expression)) build.emit({.op = Op::Abort, .site = site(expression.getSourceRange())});
+  if (const auto* deletion = dyn_cast<CXXDeleteExpr>(&expression)) initializers.release(*deletion);
+  if (isa<CXXThrowExpr, CXXDeleteExpr, CXXScalarValueInitExpr, ImplicitValueInitExpr, InitListExpr>(
+          expression))
+    return build.constant(type, 0);
+  const Value known = constants.evaluated(expression);
+  return known != ir::kNoValue ? known : recovery.lose(expression);
+}
+
+void Rvalues::discard(const Expr& wrapped) {
+  const Expr& expression = unwrap(wrapped);
+  if (const auto* launch = dyn_cast<CUDAKernelCallExpr>(&expression)) {
+    launches.kernelCall(*launch);
+  } else if (expression.containsErrors()) {
+    if (!isBrokenUncheckedAssert(expression, file.ast)) recovery.lose(expression);
+  } else if (isa<DeclRefExpr>(expression)) {
+    return;
+  } else if (expression.isPRValue() &&
+             (expression.getType()->isVoidType() || Types::isScalar(expression.getType()))) {
+    value(expression);
+  } else {
+    lvalues.place(expression);
+  }
+}
+
+Value Rvalues::convert(Value value, QualType from, QualType to) {
+  const ir::Type type = file.types.scalar(to);
+  if (isSmallFloat(file.types, from) != isSmallFloat(file.types, to))
+    return build.unknown(type, ir::UnknownKind::Ordered, "a conversion", value);
+  return build.convert(type, value);
+}
+
+Value Rvalues::castValue(const CastExpr& cast) {
+  const Expr& operand = *cast.getSubExpr();
+  switch (cast.getCastKind()) {
+    case CK_LValueToRValue: return lvalues.read(operand);
+    case CK_ArrayToPointerDecay:
+    case CK_FunctionToPointerDecay: return lvalues.place(operand).address;
+    case CK_LValueToRValueBitCast:
+      return memory.load(lvalues.place(operand).address, cast.getType(), operand.getSourceRange());
+    case CK_ToVoid: discard(operand); return ir::kNoValue;
+    case CK_NullToPointer: return build.constant(ir::Type::Ptr, 0);
+    case CK_DerivedToBase:
+    case CK_UncheckedDerivedToBase:
+    case CK_BaseToDerived: return build.offset(value(operand), lvalues.basePathOffset(cast));
+    default: break;
+  }
+  if (cast.getType()->isVoidType()) return value(operand);
+  if (!Types::isScalar(operand.getType()))
+    return memory.load(lvalues.place(operand).address, cast.getType(), {});
+  return convert(value(operand), operand.getType(), cast.getType());
+}
+
+Value Rvalues::unary(const UnaryOperator& operation) {
+  const Expr& operand = *operation.getSubExpr();
+  const ir::Type type = file.types.scalar(operation.getType());
+  switch (operation.getOpcode()) {
+    case UO_AddrOf:
+      return operation.getType()->isMemberPointerType() ? recovery.lose(operation)
+                                                        : lvalues.place(operand).address;
+    case UO_Plus: return value(operand);
+    case UO_Minus:
+      // Subtracting from 0 would lose the sign of a zero.
+      return build.binary(Op::Sub, build.constant(type, isFloat(type) ? ir::fromDouble(type, -0.0) : 0),
+                          value(operand));
+    case UO_Not: return build.binary(Op::Xor, value(operand), -1, type);
+    case UO_LNot: return build.negate(condition(operand));
+    case UO_PostInc:
+    case UO_PostDec: {
+      Value before = ir::kNoValue;
+      lvalues.increment(operation, &before);
+      return before;
+    }
+    default: return recovery.lose(operation);
+  }
+}
+
+Value Rvalues::binary(const BinaryOperator& operation) {
+  if (operation.isLogicalOp()) return logical(operation);
+  if (operation.isCommaOp()) {
+    discard(*operation.getLHS());
+    return value(*operation.getRHS());
+  }
+  if (operation.isPtrMemOp() || !Types::isScalar(operation.getLHS()->getType()))
+    return recovery.lose(operation);
+  const Value left = value(*operation.getLHS());
+  const Value right = value(*operation.getRHS());
+  return arithmetic(operation.getOpcode(), left, operation.getLHS()->getType(), right,
+                    operation.getRHS()->getType());
+}
+
+Value Rvalues::advance(Value pointer, QualType pointee, Value count, Op op) {
+  const auto size = static_cast<std::int64_t>(file.types.size(pointee));
+  // Converting straight to a pointer extends by the count's own signedness.
+  return build.binary(op, build.convert(ir::Type::Ptr, pointer),
+                      build.binary(Op::Mul, build.convert(ir::Type::Ptr, count), size, ir::Type::Ptr));
+}
+
+Value Rvalues::arithmetic(BinaryOperatorKind kind, Value left, QualType leftType, Value right,
+                          QualType rightType) {
+  if (kind == BO_Sub && rightType->isPointerType()) {
+    const Value bytes = build.convert(ir::Type::I64, build.binary(Op::Distance, left, right));
+    return build.binary(Op::Div, bytes,
+                        static_cast<std::int64_t>(file.types.size(leftType->getPointeeType())),
+                        ir::Type::I64);
+  }
+  if (BinaryOperator::isAdditiveOp(kind) && leftType->isPointerType())
+    return advance(left, leftType->getPointeeType(), right, kind == BO_Add ? Op::Add : Op::Sub);
+  if (kind == BO_Add && rightType->isPointerType()) return advance(right, rightType->getPointeeType(), left);
+  if (isSmallFloat(file.types, leftType)) {
+    return build.unknown(
+        BinaryOperator::isComparisonOp(kind) ? ir::Type::Bool : ir::Type::U16,
+        kind == BO_Add || kind == BO_Mul ? ir::UnknownKind::Function : ir::UnknownKind::Ordered,
+        BinaryOperator::getOpcodeStr(kind), {left, right});
+  }
+  switch (kind) {
+    case BO_Add: return build.binary(Op::Add, left, right);
+    case BO_Sub: return build.binary(Op::Sub, left, right);
+    case BO_Mul: return build.binary(Op::Mul, left, right);
+    case BO_Div: return build.binary(Op::Div, left, right);
+    case BO_Rem: return build.binary(Op::Rem, left, right);
+    case BO_And: return build.binary(Op::And, left, right);
+    case BO_Or: return build.binary(Op::Or, left, right);
+    case BO_Xor: return build.binary(Op::Xor, left, right);
+    case BO_Shl: return build.binary(Op::Shl, left, right);
+    case BO_Shr: return build.binary(Op::Shr, left, right);
+    case BO_EQ: return build.binary(Op::Eq, left, right);
+    case BO_NE: return build.binary(Op::Ne, left, right);
+    case BO_LT: return build.binary(Op::Lt, left, right);
+    case BO_LE: return build.binary(Op::Le, left, right);
+    case BO_GT: return build.binary(Op::Lt, right, left);
+    default: return build.binary(Op::Le, right, left);
+  }
+}
+
+/// Whether an operand may be evaluated even where C++ would skip it, which spares a branch.
+bool Rvalues::isHarmless(const Expr& wrapped) const {
+  if (!side.hasThreads) return !wrapped.HasSideEffects(file.ast);
+  if (const auto* property = dyn_cast<PseudoObjectExpr>(&wrapped)) return isBuiltinVariable(*property);
+  const Expr& expression = unwrap(wrapped);
+  if (const auto* reference = dyn_cast<DeclRefExpr>(&expression)) {
+    const auto* variable = dyn_cast<VarDecl>(reference->getDecl());
+    return variable == nullptr ? isa<EnumConstantDecl>(reference->getDecl())
+                               : !isShared(*variable) && !variable->getType()->isReferenceType();
+  }
+  if (const auto* member = dyn_cast<MemberExpr>(&expression))
+    return isa<FieldDecl>(member->getMemberDecl()) && !member->isArrow() &&
+           !member->getMemberDecl()->getType()->isReferenceType() && isHarmless(*member->getBase());
+  if (const auto* operation = dyn_cast<UnaryOperator>(&expression))
+    return operation->isArithmeticOp() && isHarmless(*operation->getSubExpr());
+  if (const auto* operation = dyn_cast<BinaryOperator>(&expression))
+    return !operation->isAssignmentOp() && isHarmless(*operation->getLHS()) &&
+           isHarmless(*operation->getRHS());
+  if (const auto* cast = dyn_cast<CastExpr>(&expression)) return isHarmless(*cast->getSubExpr());
+  if (const auto* choice = dyn_cast<ConditionalOperator>(&expression))
+    return isHarmless(*choice->getCond()) && isHarmless(*choice->getTrueExpr()) &&
+           isHarmless(*choice->getFalseExpr());
+  return isa<IntegerLiteral, FloatingLiteral, CXXBoolLiteralExpr, CharacterLiteral, CXXNullPtrLiteralExpr,
+             UnaryExprOrTypeTraitExpr>(expression);
+}
+
+Value Rvalues::logical(const BinaryOperator& operation) {
+  const bool isAnd = operation.getOpcode() == BO_LAnd;
+  const Value left = condition(*operation.getLHS());
+  if (const auto known = build.constantOf(left))
+    return (*known != 0) == isAnd ? condition(*operation.getRHS()) : left;
+  if (isHarmless(*operation.getRHS()))
+    return build.binary(isAnd ? Op::And : Op::Or, left, condition(*operation.getRHS()));
+  const Value result = build.program().newRegister(ir::Type::Bool);
+  build.assign(result, left);
+  build.when(isAnd ? left : build.negate(left), site(operation.getLHS()->getSourceRange()),
+             [&] { build.assign(result, condition(*operation.getRHS())); });
+  return result;
+}
+
+Value Rvalues::choose(const AbstractConditionalOperator& choice, std::optional<ir::Type> type,
+                      llvm::function_ref<Value(const Expr&)> lowerArm) {
+  if (const auto* elvis = dyn_cast<BinaryConditionalOperator>(&choice)) {
+    const Expr& common = *elvis->getCommon();
+    const Value shared = common.isGLValue() ? lvalues.place(common).address : value(common);
+    state.opaqueValues[elvis->getOpaqueValue()] = shared;
+  }
+  const Expr& then = *choice.getTrueExpr();
+  const Expr& otherwise = *choice.getFalseExpr();
+  const Value test = condition(*choice.getCond());
+  if (const auto known = build.constantOf(test)) return lowerArm(*known != 0 ? then : otherwise);
+  if (type && isHarmless(then) && isHarmless(otherwise)) {
+    const Value first = lowerArm(then);
+    return build.select(test, first, lowerArm(otherwise));
+  }
+  const Value result = type ? build.program().newRegister(*type) : ir::kNoValue;
+  const auto lowerInto = [&](const Expr& arm) {
+    if (arm.getType()->isVoidType()) return discard(arm);
+    if (const Value chosen = lowerArm(arm); type) build.assign(result, chosen);
+  };
+  const ir::Scope scope = build.open(Op::If, site(choice.getCond()->getSourceRange()), test);
+  lowerInto(then);
+  build.otherwise(scope);
+  lowerInto(otherwise);
+  build.close(scope);
+  return result;
+}
+
+Value Rvalues::atomic(const AtomicExpr& operation) {
+  const StringRef name = operation.getOpAsString();
+  const auto kind = atomicKind(name);
+  const bool byValue = name.ends_with("_n") || name.contains("fetch_");
+  if (!kind || !byValue) return recovery.lose(operation);
+  const ir::Type type = file.types.scalar(operation.getValueType());
+  const Value address = value(*operation.getPtr());
+  ir::Instr instr{.op = Op::Atomic, .type = type, .mode = ir::mode(*kind), .args = {address}};
+  const SourceRange range = operation.getSourceRange();
+  const Value given = kind != ir::AtomicKind::Load ? value(*operation.getVal1()) : ir::kNoValue;
+  // A compare-and-swap takes the value that it expects by its address, and leaves there the one that it
+  // found.
+  if (operation.isCmpXChg())
+    instr.args.append({memory.load(given, operation.getValueType(), range),
+                       build.convert(type, value(*operation.getVal2()))});
+  else if (given != ir::kNoValue)
+    instr.args.push_back(build.convert(type, given));
+  instr.ordering = orderingOf(build.constantOf(value(*operation.getOrder())));
+  instr.site = site(operation.getSourceRange(), {.bytes = sizeOf(type), .align = sizeOf(type)});
+  const Value old = build.compute(instr);
+  if (!operation.isCmpXChg()) return old;
+  memory.store(given, old, operation.getValueType(), range);
+  return build.binary(Op::Eq, old, instr.args[1]);
+}
+
+}  // namespace smemlint::lower

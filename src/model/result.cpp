@@ -1,0 +1,23 @@
+#include "smemlint/model/result.h"
+
+namespace smemlint {
+
+Verdict KernelResult::verdict() const {
+  const auto has = [&](ir::Effect effect) {
+    return std::ranges::any_of(ledger,
+                               [&](const ir::LedgerEntry& entry) { return effectOf(entry.kind) == effect; });
+  };
+  if (has(ir::Effect::Flags)) return Verdict::Flagged;
+  if (has(ir::Effect::Skips)) return Verdict::Skipped;
+  return hasProof && !has(ir::Effect::BlocksProof) ? Verdict::Proved : Verdict::Checked;
+}
+
+std::vector<Remark> KernelResult::assumptions() const {
+  std::vector<Remark> remarks;
+  for (const auto& [kind, where, message] : ledger) {
+    if (kind != ir::LedgerKind::Alarm) remarks.push_back({where, message});
+  }
+  return remarks;
+}
+
+}  // namespace smemlint
