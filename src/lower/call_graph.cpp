@@ -1,7 +1,6 @@
 #include "smemlint/lower/call_graph.h"
 
 #include <clang/AST/Attr.h>
-#include <clang/AST/DeclFriend.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
 
@@ -39,7 +38,7 @@ void CallGraph::collect(const Decl& declaration) {
   if (const auto* function = dyn_cast<FunctionDecl>(&declaration)) {
     add(function);
   } else if (const auto* functions = dyn_cast<FunctionTemplateDecl>(&declaration)) {
-    // Instantiating a template changes it, and Sema takes it as such.
+    // Sema needs a mutable template to instantiate.
     if (functions->isThisDeclarationADefinition())
       templates_.insert(const_cast<FunctionTemplateDecl*>(functions));
     for (const FunctionDecl* instance : parsed_.instancesOf(*functions)) add(instance);
@@ -48,7 +47,7 @@ void CallGraph::collect(const Decl& declaration) {
     scan(variable->getInit(), start);
     mentionDestructor(variable->getType(), start);
     for (const Function function : start.callees) {
-      // A constant table is followed from its uses. Any other initialiser may keep an address out of sight.
+      // Kernels in a constant table are followed from its uses. Other initialisers may hide an address.
       if (!isKernel(*function) || !variable->hasConstantInitialization()) atStart_.insert(function);
       add(function);
     }
@@ -91,7 +90,7 @@ CallGraph::Node& CallGraph::node(Function function) {
   if (!function->doesThisDeclarationHaveABody()) return found;
   if (function->isInvalidDecl() || !errorsIn(sources_.characters(function->getSourceRange())).empty())
     found.ownTraits |= kDamaged;
-  // The host side of a library launches none of the user's kernels, and it is vast.
+  // Skip host code in libraries: it is vast, and launches no user kernel.
   if (system && !function->hasAttr<CUDADeviceAttr>()) return found;
   if (const auto* constructor = dyn_cast<CXXConstructorDecl>(function)) {
     for (const CXXCtorInitializer* initializer : constructor->inits()) scan(initializer->getInit(), found);
@@ -113,7 +112,7 @@ void CallGraph::mention(const ValueDecl* declaration, Node& into) {
   } else if (const auto* variable = dyn_cast_or_null<VarDecl>(declaration)) {
     if (isShared(*variable)) into.ownTraits |= kShared;
     if (variable->hasAttr<CUDAConstantAttr>()) into.constants.insert(variable->getCanonicalDecl());
-    // A table of functions names them too.
+    // Using a table of function pointers refers to its functions too.
     const bool table = variable->hasGlobalStorage() && variable->getInit() != nullptr &&
                        !variable->getType()->getBaseElementTypeUnsafe()->isArithmeticType() &&
                        !sources_.isSystem(variable->getLocation());
@@ -141,7 +140,7 @@ void CallGraph::handOut(const FunctionDecl* callee, const Expr& argument, Node& 
   const CXXRecordDecl* record = argument.getType()->getAsCXXRecordDecl();
   if (record == nullptr || !record->hasDefinition() || sources_.isSystem(record->getLocation())) return;
   const auto add = [&](const FunctionDecl* method) {
-    // The library's body that would have instantiated it is not parsed.
+    // Instantiate the operator here, since the library body that would do so is not parsed.
     const FunctionDecl* pattern = method->getTemplateInstantiationPattern();
     if (pattern != nullptr && !method->hasBody() && !runsOnHost(*method) &&
         (traits(pattern) & (kShared | kBarrier)) != 0)
@@ -157,7 +156,7 @@ void CallGraph::handOut(const FunctionDecl* callee, const Expr& argument, Node& 
   }
 }
 
-/// The code that a node runs without having it as a child.
+/// Scans the code that an AST node runs but does not have as a child.
 void CallGraph::scanImplicitParts(const Stmt& statement, Node& into) {
   if (const auto* argument = dyn_cast<CXXDefaultArgExpr>(&statement)) {
     scan(argument->getExpr(), into);

@@ -1,25 +1,15 @@
-#include <clang/AST/Attr.h>
-#include <fmt/format.h>
-#include <llvm/Support/SaveAndRestore.h>
-
 #include "lowering.h"
 #include "models/models.h"
-#include "smemlint/ir/limits.h"
 
 namespace smemlint::lower {
 
-using namespace clang;
-using ir::Op;
-using ir::Value;
-
 namespace {
 
-/// The value types of the standard library are worth following; what manages memory is not.
+/// True for library code worth inlining on the host: value types, but nothing that manages memory.
 bool isFollowedLibraryCode(const FunctionDecl& function) {
   const auto* method = dyn_cast<CXXMethodDecl>(&function);
-  if (method == nullptr) return function.isConstexpr() || function.hasAttr<CUDADeviceAttr>();
-  return method->getParent()->hasTrivialDestructor() &&
-         (method->isConstexpr() || method->hasAttr<CUDADeviceAttr>());
+  return (method == nullptr || method->getParent()->hasTrivialDestructor()) &&
+         (function.isConstexpr() || function.hasAttr<CUDADeviceAttr>());
 }
 
 bool isDispatched(const CallExpr& call, const CXXMethodDecl& method) {
@@ -30,7 +20,7 @@ bool isDispatched(const CallExpr& call, const CXXMethodDecl& method) {
   return method.getDevirtualizedMethod(object, /*IsAppleKext=*/false) != &method;
 }
 
-/// Libraries such as CuTe compute with types, in thousands of calls that take and give objects with no state.
+/// True for a constexpr call on stateless objects. Libraries such as CuTe make thousands of these.
 bool computesOnlyAType(const Call& call, unsigned traits) {
   const auto isStateless = [](QualType type) {
     const CXXRecordDecl* record = type.getNonReferenceType()->getAsCXXRecordDecl();
@@ -66,7 +56,7 @@ Call::Argument Calls::parameter(const ParmVarDecl& declaration) {
   if (Types::isScalar(type))
     return {next({.type = file.types.scalar(type), .enumerator = type->isEnumeralType()}), type};
   if (file.types.leaves(type) == nullptr)
-    return {build.unknown(ir::Type::Ptr, ir::UnknownKind::Input, declaration.getName()), type};
+    return {build.unknown(Type::Ptr, UnknownKind::Input, declaration.getName()), type};
   const Value address = memory.temporary(type, declaration.getName());
   memory.fill(address, type, {}, [&](const Leaf& leaf, Value) { return next(leaf); });
   return {address, type};
@@ -81,27 +71,27 @@ Call::Argument Calls::argument(const Expr& expression) {
           &expression};
 }
 
-/// The object of a call that names a method as a member.
+/// The `this` pointer of a member call, or kNoValue.
 Value Calls::objectOf(const CallExpr& expression) {
   const auto* member = dyn_cast<MemberExpr>(expression.getCallee()->IgnoreParenImpCasts());
-  if (member == nullptr || !isa<CXXMethodDecl>(member->getMemberDecl())) return ir::kNoValue;
+  if (member == nullptr || !isa<CXXMethodDecl>(member->getMemberDecl())) return kNoValue;
   return member->isArrow() ? rvalues.value(*member->getBase()) : lvalues.place(*member->getBase()).address;
 }
 
-/// The build does not evaluate the condition, so one that would touch memory is left out.
+/// Assumes the condition of a disabled assert, unless evaluating it would touch memory.
 void Calls::assumeUnchecked(const CallExpr& assertion) {
-  if (rvalues.isHarmless(*assertion.getArg(0)))
+  if (rvalues.canSpeculate(*assertion.getArg(0)))
     build.assume(rvalues.condition(*assertion.getArg(0)), site(assertion.getSourceRange()));
 }
 
 Value Calls::call(const CallExpr& expression, Value destination) {
   if (const auto* launch = dyn_cast<CUDAKernelCallExpr>(&expression)) return launches.kernelCall(*launch);
-  if (isa<CXXPseudoDestructorExpr>(expression.getCallee()->IgnoreParens())) return ir::kNoValue;
+  if (isa<CXXPseudoDestructorExpr>(expression.getCallee()->IgnoreParens())) return kNoValue;
   const FunctionDecl* direct = expression.getDirectCallee();
   if (direct != nullptr && direct->getIdentifier() != nullptr &&
       direct->getName() == "__smemlint_unchecked_assert") {
     assumeUnchecked(expression);
-    return ir::kNoValue;
+    return kNoValue;
   }
   const bool foldable = direct != nullptr && (direct->isConstexpr() || direct->getBuiltinID() != 0);
   if (foldable && expression.isPRValue() && Types::isScalar(expression.getType())) {
@@ -112,11 +102,11 @@ Value Calls::call(const CallExpr& expression, Value destination) {
       .range = expression.getSourceRange(), .resultType = expression.getType(), .destination = destination};
   if (expression.isGLValue()) call.resultType = file.ast.getLValueReferenceType(call.resultType);
   call.self = objectOf(expression);
-  const Value pointer = direct == nullptr ? rvalues.value(*expression.getCallee()) : ir::kNoValue;
+  const Value pointer = direct == nullptr ? rvalues.value(*expression.getCallee()) : kNoValue;
   call.callee = direct != nullptr ? direct : constants.functionAt(pointer);
   const auto* method = dyn_cast_or_null<CXXMethodDecl>(call.callee);
   const bool memberOperator = method != nullptr && isa<CXXOperatorCallExpr>(expression);
-  // Of an assignment, the right side is evaluated first.
+  // An assignment evaluates its right side first.
   const bool objectLast = memberOperator && cast<CXXOperatorCallExpr>(expression).isAssignmentOp();
   if (memberOperator && !objectLast) call.self = lvalues.place(*expression.getArg(0)).address;
   for (const Expr* operand : llvm::drop_begin(expression.arguments(), memberOperator ? 1 : 0))
@@ -132,7 +122,7 @@ Value Calls::call(const CallExpr& expression, Value destination) {
     return call.self;
   }
   if (call.callee == nullptr) {
-    if (const auto result = encodeThroughPointer(lowering, call)) return *result;
+    if (const auto result = encodeThroughPointer({call, *this})) return *result;
     const QualType type = expression.getCallee()->getType();
     return indirectCalls.callPointer(call, pointer, type->isFunctionType() ? type : type->getPointeeType());
   }
@@ -142,7 +132,7 @@ Value Calls::call(const CallExpr& expression, Value destination) {
 
 Value Calls::invoke(const Call& call) {
   if (const Model* model = file.graph.model(call.callee)) {
-    if (const auto result = model->lower(lowering, call, *model)) return *result;
+    if (const auto result = model->lower({call, *this, model->variant})) return *result;
   }
   return invokeBody(call);
 }
@@ -156,12 +146,12 @@ Value Calls::invokeBody(const Call& call) {
   Call resolved = call;
   const FunctionDecl* lambda = lambdaBehind(*call.callee);
   resolved.callee = CallGraph::definitionOf(lambda != nullptr ? lambda : call.callee);
-  if (lambda != nullptr) resolved.self = build.constant(ir::Type::Ptr, 0);
+  if (lambda != nullptr) resolved.self = build.constant(Type::Ptr, 0);
   if (call.callee->isNoReturn()) {
     build.emit({.op = Op::Abort, .site = site(call.range)});
     return build.u32(0);
   }
-  if (computesOnlyAType(resolved, file.graph.traits(resolved.callee))) return ir::kNoValue;
+  if (computesOnlyAType(resolved, file.graph.traits(resolved.callee))) return kNoValue;
   if (!shouldInline(*resolved.callee)) return unknownCalls.callUnknown(resolved);
   const llvm::SaveAndRestore position(state.origins.position);
   state.origins.enterCall(*resolved.callee, call.range);
@@ -223,9 +213,9 @@ Value Calls::inlineCall(const Call& call) {
   statements.statement(callee.getBody());
   build.close(activation.body);
   if (destructor != nullptr) cleanups.destroyParts(call.self, *destructor->getParent(), callee.getEndLoc());
-  if (!Types::isScalar(call.resultType)) return ir::kNoValue;
-  return activation.result != ir::kNoValue ? activation.result
-                                           : build.constant(file.types.scalar(call.resultType), 0);
+  if (!Types::isScalar(call.resultType)) return kNoValue;
+  return activation.result != kNoValue ? activation.result
+                                       : build.constant(file.types.scalar(call.resultType), 0);
 }
 
 }  // namespace smemlint::lower

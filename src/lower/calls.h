@@ -4,79 +4,82 @@
 
 namespace smemlint::lower {
 
-/// Lowers a call by its model, or else inlines it.
-class Calls : public Part {
- public:
-  using Part::Part;
+/// What a Model receives: the call, and the lowering to emit into.
+struct ModelCall : Call, LoweringPart {
+  ir::SiteId site(ir::Site details = {}) const { return LoweringPart::site(range, std::move(details)); }
+  Value asResult(Value value) const { return build.convert(file.types.scalar(resultType), value); }
 
-  ir::Value invoke(const Call& call);
-  /// Without its model, and marking its accesses as those of a collective.
-  ir::Value invokeCollective(const Call& call);
-  ir::Value call(const clang::CallExpr& expression, ir::Value destination = ir::kNoValue);
-  Call::Argument argument(const clang::Expr& expression);
-  ir::Value inlineCall(const Call& call);
-  Call::Argument parameter(const clang::ParmVarDecl& declaration);
+  unsigned variant = 0;  ///< A copy of Model::variant.
+};
+
+/// Lowers a call by its model, or else inlines it.
+class Calls : public LoweringPart {
+ public:
+  using LoweringPart::LoweringPart;
+
+  Value invoke(const Call& call);
+  /// Inlines a call, bypassing its model, and marks its accesses as a collective's.
+  Value invokeCollective(const Call& call);
+  Value call(const CallExpr& expression, Value destination = kNoValue);
+  Call::Argument argument(const Expr& expression);
+  Value inlineCall(const Call& call);
+  Call::Argument parameter(const ParmVarDecl& declaration);
 
  private:
-  ir::Value objectOf(const clang::CallExpr& expression);
-  void assumeUnchecked(const clang::CallExpr& assertion);
-  ir::Value invokeBody(const Call& call);
-  [[nodiscard]] bool shouldInline(const clang::FunctionDecl& callee);
+  Value objectOf(const CallExpr& expression);
+  void assumeUnchecked(const CallExpr& assertion);
+  Value invokeBody(const Call& call);
+  [[nodiscard]] bool shouldInline(const FunctionDecl& callee);
 
   unsigned depth_ = 0;
 };
 
 /// Turns a call through a pointer or a vtable into a choice among functions.
-class IndirectCalls : public Part {
+class IndirectCalls : public LoweringPart {
  public:
-  using Part::Part;
+  using LoweringPart::LoweringPart;
 
-  void markClass(ir::Value object, const clang::CXXRecordDecl& part, const clang::CXXRecordDecl& whole,
-                 clang::SourceRange range);
-  ir::Value callVirtual(const Call& call);
-  ir::Value callPointer(const Call& call, ir::Value pointer, clang::QualType type);
+  void markClass(Value object, const CXXRecordDecl& part, const CXXRecordDecl& whole, SourceRange range);
+  Value callVirtual(const Call& call);
+  Value callPointer(const Call& call, Value pointer, QualType type);
 
  private:
-  ir::Value classAddress(const clang::CXXRecordDecl& record);
-  ir::Value callOneOf(Call call, llvm::ArrayRef<Candidate> candidates, ir::UnknownKind choice,
-                      ir::Value pointer);
+  Value classAddress(const CXXRecordDecl& record);
+  Value callOneOf(Call call, ArrayRef<CallTarget> candidates, UnknownKind choice, Value pointer);
 };
 
 /// Calls of functions that are neither inlined nor modelled.
-class UnknownCalls : public Part {
+class UnknownCalls : public LoweringPart {
  public:
-  using Part::Part;
+  using LoweringPart::LoweringPart;
 
-  ir::Value callUnknown(const Call& call);
+  Value callUnknown(const Call& call);
 
  private:
-  [[nodiscard]] const ir::Variable* variableAt(ir::Value address) const;
-  llvm::SmallVector<ir::Value> operandsOf(const Call& call);
-  void overwrite(ir::Value address, clang::QualType type, const Call& call, ir::UnknownKind kind,
-                 llvm::StringRef name, llvm::ArrayRef<ir::Value> operands);
-  void clobber(ir::Value address, std::int64_t bytes, const Call& call);
-  void clobberPointees(ir::Value object, clang::QualType type, const Call& call);
-  ir::Value callUnknownOnDevice(const Call& call, const std::string& name);
-  ir::Value callUnknownOnHost(const Call& call, const std::string& name);
+  [[nodiscard]] const ir::Variable* variableAt(Value address) const;
+  SmallVector<Value> operandsOf(const Call& call);
+  void overwrite(Value address, QualType type, const Call& call, UnknownKind kind, StringRef name,
+                 ArrayRef<Value> operands);
+  void clobber(Value address, std::int64_t bytes, const Call& call);
+  void clobberPointees(Value object, QualType type, const Call& call);
+  Value callUnknownOnDevice(const Call& call, const std::string& name);
+  Value callUnknownOnHost(const Call& call, const std::string& name);
 };
 
-/// Kernel launches.
-class Launches : public Part {
+class Launches : public LoweringPart {
  public:
-  using Part::Part;
+  using LoweringPart::LoweringPart;
 
-  ir::Value kernelCall(const clang::CUDAKernelCallExpr& expression);
-  /// `configuration` holds the grid's, the block's and the dynamic size's seven operands.
-  /// `configuration` is grid, block and bytes, and then the cluster and ir::kAllConsumed if the launch may
-  /// have attributes.
-  void launch(ir::Value kernel, llvm::ArrayRef<ir::Value> configuration,
-              llvm::ArrayRef<Call::Argument> arguments, clang::SourceRange range, const clang::Expr* size);
+  Value kernelCall(const CUDAKernelCallExpr& expression);
+  /// `configuration` is grid (3), block (3) and dynamic bytes, then optionally cluster and ir::kAllConsumed.
+  void launch(Value kernel, ArrayRef<Value> configuration, ArrayRef<Call::Argument> arguments,
+              SourceRange range, const Expr* size);
   /// `array` points to the addresses of the arguments.
-  void launchWithArray(const Call::Argument& kernel, llvm::ArrayRef<ir::Value> configuration, ir::Value array,
-                       clang::SourceRange range, const clang::Expr* size);
+  void launchWithArray(const Call::Argument& kernel, ArrayRef<Value> configuration, Value array,
+                       SourceRange range, const Expr* size);
 };
 
-/// The grid, the block, the size or the stream between a launch's chevrons; null if it has no such operand.
-const clang::Expr* configurationOperand(const clang::CUDAKernelCallExpr& launch, unsigned position);
+/// The operand at `position` in `<<<grid, block, bytes, stream>>>`, or null.
+const Expr* configurationOperand(const CUDAKernelCallExpr& launch, unsigned position);
 
 }  // namespace smemlint::lower

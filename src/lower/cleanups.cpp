@@ -1,29 +1,23 @@
-#include <llvm/Support/SaveAndRestore.h>
-
 #include "lowering.h"
 
-/// Where destructors run. As in Clang's own code, each has one place however its scope is left, so that a
-/// barrier in it is one barrier.
+/// As in Clang, each destructor call is emitted once for all scope exits, so a barrier in it stays one
+/// barrier.
 namespace smemlint::lower {
-
-using namespace clang;
-using ir::Op;
-using ir::Value;
 
 bool Cleanups::needsDestruction(QualType type) const {
   const CXXRecordDecl* record =
       Types::hasLayout(type) ? type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl() : nullptr;
   return record != nullptr && !record->hasTrivialDestructor() && record->getDestructor() != nullptr &&
-         !(!side.inlinesEverything && file.sources.isSystem(record->getLocation()));
+         (side.inlinesEverything || !file.sources.isSystem(record->getLocation()));
 }
 
 void Cleanups::destroy(Value address, QualType type, SourceRange range) {
   if (!needsDestruction(type)) return;
   const QualType element = file.ast.getBaseElementType(type);
   const CXXDestructorDecl& destructor = *element->getAsCXXRecordDecl()->getDestructor();
-  const auto bytes = static_cast<std::int64_t>(file.types.size(type));
-  const Value last = build.offset(address, bytes - static_cast<std::int64_t>(file.types.size(element)));
-  initializers.eachOffset(build.constant(ir::Type::I64, bytes), element, [&](Value offset) {
+  const auto bytes = file.types.signedSize(type);
+  const Value last = build.offset(address, bytes - file.types.signedSize(element));
+  initializers.eachOffset(build.constant(Type::I64, bytes), element, [&](Value offset) {
     const Value item = build.binary(Op::Sub, last, offset);
     if (destructor.isDefaulted())
       destroyParts(item, *destructor.getParent(), range);
@@ -38,17 +32,16 @@ void Cleanups::destroyParts(Value object, const CXXRecordDecl& record, SourceRan
   for (const FieldDecl* field : llvm::reverse(fields))
     destroy(build.offset(object, file.types.offset(*field)), field->getType(), range);
   for (const CXXBaseSpecifier& base : llvm::reverse(record.bases()))
-    destroy(build.offset(object, file.types.baseOffset(record, *base.getType()->getAsCXXRecordDecl())),
-            base.getType(), range);
+    destroy(build.offset(object, file.types.baseOffset(record, base)), base.getType(), range);
 }
 
-void Cleanups::destroy(const Object& object, SourceRange range) {
-  build.when(object.alive != ir::kNoValue ? object.alive : build.boolean(true), site(range),
+void Cleanups::destroy(const LiveObject& object, SourceRange range) {
+  build.when(object.alive != kNoValue ? object.alive : build.boolean(true), site(range),
              [&] { destroy(object.address, object.type, range); });
 }
 
-void Cleanups::destroyAtEndOfScope(const Object& object) {
-  const Value route = build.program().newRegister(ir::Type::U32);
+void Cleanups::destroyAtEndOfScope(const LiveObject& object) {
+  const Value route = build.program().newRegister(Type::U32);
   build.assign(route, build.u32(0));
   state.active->cleanups.push_back({object, build.open(Op::Block), route});
 }
@@ -65,15 +58,15 @@ void Cleanups::inScope(SourceLocation end, llvm::function_ref<void()> body) {
   }
 }
 
-Target Cleanups::targetAfter(ir::Scope scope) const { return {scope, state.active->cleanups.size()}; }
+JumpTarget Cleanups::targetAfter(ir::Scope scope) const { return {scope, state.active->cleanups.size()}; }
 
-void Cleanups::jump(const Target& target) {
+void Cleanups::jump(const JumpTarget& target) {
   const auto holdsBarrier = [&](const Cleanup& cleanup) {
     const CXXRecordDecl& record = *cleanup.object.type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
     return (file.graph.traits(record.getDestructor()) & CallGraph::kBarrier) != 0;
   };
   if (!target.scope && llvm::none_of(state.active->cleanups, holdsBarrier)) {
-    // The thread returns here. By way of the end of each scope, it would seem to skip the barriers between.
+    // Exit right here. Leaving through each scope's end would seem to skip the barriers in between.
     const auto pending = state.active->cleanups;
     for (const Cleanup& cleanup : llvm::reverse(pending))
       destroy(cleanup.object, state.active->function->getBody()->getEndLoc());
@@ -103,14 +96,13 @@ void Cleanups::fullExpression(llvm::function_ref<void()> body) {
 void Cleanups::noteTemporary(Value address, const Expr& source, bool extended) {
   FullExpression* whole = state.active->expression;
   if (whole == nullptr || !needsDestruction(source.getType())) return;
-  Object object{address, source.getType()};
-  // One that is made in an arm of the expression exists only if that arm was taken.
+  LiveObject object{address, source.getType()};
+  // A temporary made in a conditional arm exists only if that arm was taken.
   if (build.branchDepth() > whole->branchDepth) {
-    object.alive = build.program().newRegister(ir::Type::Bool);
+    object.alive = build.program().newRegister(Type::Bool);
     ir::Code& code = build.program().code;
-    code.insert(
-        code.begin() + static_cast<std::ptrdiff_t>(whole->start),
-        {.op = Op::Copy, .type = ir::Type::Bool, .result = object.alive, .args = {build.boolean(false)}});
+    code.insert(code.begin() + static_cast<std::ptrdiff_t>(whole->start),
+                {.op = Op::Copy, .type = Type::Bool, .result = object.alive, .args = {build.boolean(false)}});
     build.assign(object.alive, build.boolean(true));
   }
   if (extended)

@@ -1,19 +1,13 @@
-#include <clang/AST/Attr.h>
-
 #include <cstring>
 
 #include "lowering.h"
 #include "smemlint/ir/evaluate.h"
-#include "smemlint/ir/limits.h"
 
 namespace smemlint::lower {
 
-using namespace clang;
-using ir::Value;
-
 Value Constants::functionAddress(const FunctionDecl& function) {
   Value& address = state.objects[function.getCanonicalDecl()];
-  if (address == ir::kNoValue) {
+  if (address == kNoValue) {
     address = build.addVariable({.kind = ir::Variable::Kind::Function,
                                  .name = function.getNameAsString(),
                                  .kernel = isKernel(function) ? file.kernelId(function) : 0});
@@ -69,7 +63,7 @@ Value Constants::stringAddress(const Expr& text) {
 }
 
 Value Constants::constantValue(const APValue& value, QualType type) {
-  const ir::Type scalar = file.types.scalar(type);
+  const Type scalar = file.types.scalar(type);
   if (value.isInt())
     return build.constant(scalar, static_cast<std::int64_t>(value.getInt().extOrTrunc(64).getZExtValue()));
   if (value.isFloat()) {
@@ -79,13 +73,13 @@ Value Constants::constantValue(const APValue& value, QualType type) {
     number.convert(llvm::APFloat::IEEEdouble(), llvm::APFloat::rmNearestTiesToEven, &inexact);
     return build.constant(scalar, ir::fromDouble(scalar, number.convertToDouble()));
   }
-  if (!value.isLValue()) return ir::kNoValue;
+  if (!value.isLValue()) return kNoValue;
   const std::int64_t offset = value.getLValueOffset().getQuantity();
   if (!value.getLValueBase()) return build.constant(scalar, offset);
   const auto* base = value.getLValueBase().dyn_cast<const ValueDecl*>();
   if (const auto* function = dyn_cast_or_null<FunctionDecl>(base)) return functionAddress(*function);
   const auto* variable = dyn_cast_or_null<VarDecl>(base);
-  if (variable == nullptr || !variable->hasGlobalStorage() || isShared(*variable)) return ir::kNoValue;
+  if (variable == nullptr || !variable->hasGlobalStorage() || isShared(*variable)) return kNoValue;
   return build.offset(globalAddress(*variable), offset);
 }
 
@@ -104,8 +98,7 @@ void Constants::encode(const APValue& value, QualType type, std::uint64_t offset
   } else if (value.isStruct()) {
     const CXXRecordDecl& record = *type->getAsCXXRecordDecl();
     for (const auto [index, base] : llvm::enumerate(record.bases())) {
-      encode(value.getStructBase(index), base.getType(),
-             offset + file.types.baseOffset(record, *base.getType()->getAsCXXRecordDecl()), bytes);
+      encode(value.getStructBase(index), base.getType(), offset + file.types.baseOffset(record, base), bytes);
     }
     for (const FieldDecl* field : record.fields())
       encodeField(*field, value.getStructField(field->getFieldIndex()));
@@ -121,7 +114,7 @@ Value Constants::evaluated(const Expr& expression) {
   Expr::EvalResult result;
   if (expression.isValueDependent() || !expression.EvaluateAsRValue(result, file.ast) ||
       result.HasSideEffects)
-    return ir::kNoValue;
+    return kNoValue;
   return constantValue(result.Val, expression.getType());
 }
 

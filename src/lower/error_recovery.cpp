@@ -1,17 +1,13 @@
 #include <clang/Lex/Lexer.h>
-#include <fmt/format.h>
 
 #include "lowering.h"
 
 namespace smemlint::lower {
 
-using namespace clang;
-using ir::Value;
-
 namespace {
 
 /// What a piece of source text could do, judging by its tokens alone.
-struct Reach {
+struct TextEffects {
   bool jumps = false;
   bool calls = false;
   SmallVector<StringRef> changes;
@@ -28,7 +24,7 @@ bool isWholeScalar(const Expr& expression) {
          Types::isScalar(expression.getType());
 }
 
-Reach examine(const std::string& text, bool statements, const LangOptions& language) {
+TextEffects examine(const std::string& text, bool statements, const LangOptions& language) {
   Lexer lexer(SourceLocation(), language, text.data(), text.data(), text.data() + text.size());
   std::vector<Token> tokens(1);
   tokens.front().startToken();
@@ -37,28 +33,28 @@ Reach examine(const std::string& text, bool statements, const LangOptions& langu
     lexer.LexFromRawLexer(tokens.emplace_back());
   } while (tokens.back().isNot(tok::eof));
 
-  Reach reach;
+  TextEffects effects;
   for (std::size_t i = 1; i + 1 < tokens.size(); ++i) {
     if (tokens[i].isNot(tok::raw_identifier)) continue;
     const StringRef name = tokens[i].getRawIdentifier();
     const Token& before = tokens[i - 1];
     const Token& after = tokens[i + 1];
-    reach.jumps |= name == "return" || name == "break" || name == "continue" || name == "goto";
-    // A name that stands alone, or is all that a statement starts with, may be a macro for anything.
+    effects.jumps |= llvm::is_contained({"return", "break", "continue", "goto"}, name);
+    // A name that stands alone or starts a declaration may be a macro for anything.
     const bool alone = before.isOneOf(tok::semi, tok::l_brace, tok::r_brace, tok::r_paren) &&
                        after.isOneOf(tok::semi, tok::eof, tok::raw_identifier);
-    reach.calls |= alone || after.isOneOf(tok::l_paren, tok::less, tok::l_brace);
+    effects.calls |= alone || after.isOneOf(tok::l_paren, tok::less, tok::l_brace);
     const bool argument = before.isOneOf(tok::l_paren, tok::comma) && after.isOneOf(tok::r_paren, tok::comma);
     if (argument || assigns(after) || after.is(tok::period) ||
         before.isOneOf(tok::amp, tok::plusplus, tok::minusminus))
-      reach.changes.push_back(name);
+      effects.changes.push_back(name);
   }
-  return reach;
+  return effects;
 }
 
 }  // namespace
 
-/// The operands of an operator are read whatever is wrong with the other one.
+/// Lowers the reads in the valid operands of a broken expression.
 void ErrorRecovery::salvageReads(const Expr& wrapped) {
   const Expr& expression = unwrap(wrapped);
   const auto* operation = dyn_cast<BinaryOperator>(&expression);
@@ -90,15 +86,15 @@ Value ErrorRecovery::lose(const Stmt& source) {
   const auto* assigned = dyn_cast<BinaryOperator>(&source);
   if (assigned != nullptr && assigned->getOpcode() == BO_Assign && isWholeScalar(*assigned->getLHS())) {
     const Expr& target = *assigned->getLHS();
-    const ir::Type type = file.types.scalar(target.getType());
-    lvalues.write(lvalues.place(target), build.unknown(type, ir::UnknownKind::Lost, "an assignment"),
+    const Type type = file.types.scalar(target.getType());
+    lvalues.write(lvalues.place(target), build.unknown(type, UnknownKind::Lost, "an assignment"),
                   target.getType(), target.getSourceRange());
   }
   const bool typed = expression != nullptr && Types::hasLayout(expression->getType()) &&
                      Types::isScalar(expression->getType());
   // To the host, a size that cannot be read is one more unknown input.
-  return build.unknown(typed ? file.types.scalar(expression->getType()) : ir::Type::I32,
-                       side.unknownsAreInputs ? ir::UnknownKind::Input : ir::UnknownKind::Lost,
+  return build.unknown(typed ? file.types.scalar(expression->getType()) : Type::I32,
+                       side.unknownsAreInputs ? UnknownKind::Input : UnknownKind::Lost,
                        file.sources.text(text).take_front(60));
 }
 
@@ -116,26 +112,26 @@ void ErrorRecovery::loseErrors(SourceRange characters, std::size_t claimedBefore
 void ErrorRecovery::loseText(SourceRange characters, StringRef reason, bool statements,
                              SourceLocation where) {
   const std::string text = file.sources.text(characters).str();
-  const Reach reach = examine(text, statements, file.ast.getLangOpts());
-  const auto kind = where.isValid() && reach.jumps ? ir::OpaqueKind::Control
-                    : reach.calls                  ? ir::OpaqueKind::Anything
-                                                   : ir::OpaqueKind::Memory;
+  const TextEffects effects = examine(text, statements, file.ast.getLangOpts());
+  const auto kind = where.isValid() && effects.jumps ? ir::OpaqueKind::Control
+                    : effects.calls                  ? ir::OpaqueKind::Anything
+                                                     : ir::OpaqueKind::Memory;
   memory.opaque(kind, reason, where.isValid() ? where : characters.getBegin());
-  for (const StringRef variable : reach.changes) doubt(variable);
+  for (const StringRef variable : effects.changes) invalidate(variable);
 }
 
-void ErrorRecovery::doubt(StringRef variable) {
+void ErrorRecovery::invalidate(StringRef variable) {
   for (const auto& [declaration, binding] : state.active->variables) {
     const QualType type = declaration->getType().getNonReferenceType();
     const auto* local = cast<VarDecl>(declaration);
-    // On the device, a reference may lead to shared memory, for which the Opaque stands.
+    // Skip references on the device: they may point to shared memory, which the Opaque covers.
     const bool isOwn =
         !declaration->getType()->isReferenceType() || (!side.marksGaps && !type.isConstQualified());
     if (local->getName() != variable || isShared(*local) || !binding.isAddress || !isOwn) continue;
     const Value address = binding.value;
     memory.fill(address, type, {}, [&](const Leaf& leaf, Value offset) {
       const Value old = build.compute(
-          {.op = ir::Op::Load, .type = leaf.type, .args = {build.binary(ir::Op::Add, address, offset)}});
+          {.op = Op::Load, .type = leaf.type, .args = {build.binary(Op::Add, address, offset)}});
       return build.guess(old);
     });
   }

@@ -5,139 +5,133 @@
 namespace smemlint::lower {
 
 /// Loads, stores and copies of whole objects.
-class Memory : public Part {
+class Memory : public LoweringPart {
  public:
-  using Part::Part;
+  using LoweringPart::LoweringPart;
 
-  ir::Value temporary(clang::QualType type, llvm::StringRef name = "");
-  ir::Value load(ir::Value address, clang::QualType type, clang::SourceRange range);
-  void store(ir::Value address, ir::Value value, clang::QualType type, clang::SourceRange range);
-  void copy(ir::Value to, ir::Value from, clang::QualType type, clang::SourceRange toRange,
-            clang::SourceRange fromRange);
-  /// Stores into each scalar of an object what `produce` gives for it and its offset.
-  void fill(ir::Value address, clang::QualType type, clang::SourceRange range,
-            llvm::function_ref<ir::Value(const Leaf&, ir::Value)> produce);
-  void fillUnknown(ir::Value address, clang::QualType type, clang::SourceRange range, ir::UnknownKind kind,
-                   llvm::StringRef name, llvm::ArrayRef<ir::Value> operands);
+  Value temporary(QualType type, StringRef name = "");
+  Value byteCount(QualType type) { return build.constant(Type::I64, file.types.signedSize(type)); }
+  Value load(Value address, QualType type, SourceRange range);
+  void store(Value address, Value value, QualType type, SourceRange range);
+  void copy(Value to, Value from, QualType type, SourceRange toRange, SourceRange fromRange);
+  /// Stores `produce(leaf, offset)` into each scalar of an object.
+  void fill(Value address, QualType type, SourceRange range,
+            llvm::function_ref<Value(const Leaf&, Value)> produce);
+  void fillUnknown(Value address, QualType type, SourceRange range, UnknownKind kind, StringRef name,
+                   ArrayRef<Value> operands);
   /// The scalars of an argument, read through its address where it has one.
-  llvm::SmallVector<ir::Value, 4> scalars(const Call::Argument& argument, clang::SourceRange range);
-  ir::Value unknownResult(const Call& call, ir::UnknownKind kind, llvm::StringRef name,
-                          llvm::ArrayRef<ir::Value> operands);
-  void opaque(ir::OpaqueKind kind, llvm::StringRef reason, clang::SourceRange range,
-              llvm::ArrayRef<ir::Value> pointers = {});
+  SmallVector<Value, 4> scalars(const Call::Argument& argument, SourceRange range);
+  Value unknownResult(const Call& call, UnknownKind kind, StringRef name, ArrayRef<Value> operands);
+  void opaque(ir::OpaqueKind kind, StringRef reason, SourceRange range, ArrayRef<Value> pointers = {});
 };
 
 /// Declares variables, and finds what a name refers to.
-class Variables : public Part {
+class Variables : public LoweringPart {
  public:
-  using Part::Part;
+  using LoweringPart::LoweringPart;
 
-  void findAddressed(const clang::FunctionDecl& function);
-  void declare(const clang::VarDecl& variable);
-  [[nodiscard]] bool isResult(const clang::VarDecl& variable) const;
-  void bind(const clang::VarDecl& variable, ir::Value value);
-  Place variablePlace(const clang::ValueDecl& declaration, clang::SourceRange range);
-  ir::Value boundValue(const clang::ValueDecl& declaration);
-  ir::Value nameView(const clang::ValueDecl& declaration, ir::Value pointer);
+  void findAddressed(const FunctionDecl& function);
+  void declare(const VarDecl& variable);
+  [[nodiscard]] bool isResult(const VarDecl& variable) const;
+  void bind(const VarDecl& variable, Value value);
+  Place variablePlace(const ValueDecl& declaration, SourceRange range);
+  Value boundValue(const ValueDecl& declaration);
+  Value nameView(const ValueDecl& declaration, Value pointer);
 
  private:
-  void define(const clang::VarDecl& variable);
-  ir::Value sharedAddress(const clang::VarDecl& variable);
-  ir::Value label(const clang::VarDecl& reference, ir::Value address);
+  void define(const VarDecl& variable);
+  Value sharedAddress(const VarDecl& variable);
+  Value label(const VarDecl& reference, Value address);
 
-  llvm::DenseMap<std::pair<const clang::Decl*, std::uint32_t>, std::uint32_t> views_;  ///< By name and frame.
+  llvm::DenseMap<std::pair<const Decl*, std::uint32_t>, std::uint32_t> views_;  ///< Index in Program::views.
 };
 
 /// Constant expressions, and the addresses of globals, functions and strings.
-class Constants : public Part {
+class Constants : public LoweringPart {
  public:
-  using Part::Part;
+  using LoweringPart::LoweringPart;
 
-  ir::Value globalAddress(const clang::VarDecl& variable);
-  ir::Value functionAddress(const clang::FunctionDecl& function);
-  ir::Value stringAddress(const clang::Expr& text);
-  ir::Value constantValue(const clang::APValue& value, clang::QualType type);
-  ir::Value evaluated(const clang::Expr& expression);
-  [[nodiscard]] const clang::FunctionDecl* functionAt(ir::Value address) const {
+  Value globalAddress(const VarDecl& variable);
+  Value functionAddress(const FunctionDecl& function);
+  Value stringAddress(const Expr& text);
+  Value constantValue(const APValue& value, QualType type);
+  Value evaluated(const Expr& expression);
+  [[nodiscard]] const FunctionDecl* functionAt(Value address) const {
     return state.functionsByAddress.lookup(address);
   }
 
  private:
-  void encode(const clang::APValue& value, clang::QualType type, std::uint64_t offset,
-              std::vector<std::uint8_t>& bytes);
+  void encode(const APValue& value, QualType type, std::uint64_t offset, std::vector<std::uint8_t>& bytes);
 };
 
 /// Lowers lvalues to addresses, and reads and writes them.
-class Lvalues : public Part {
+class Lvalues : public LoweringPart {
  public:
-  using Part::Part;
+  using LoweringPart::LoweringPart;
 
-  Place place(const clang::Expr& wrapped);
-  Place memberPlace(ir::Value base, const clang::FieldDecl& field, clang::SourceRange range);
-  Place castPlace(const clang::CastExpr& cast);
-  Place increment(const clang::UnaryOperator& operation, ir::Value* before);
-  ir::Value read(const clang::Expr& wrapped);
-  ir::Value read(const Place& place, const clang::Expr& lvalue);
-  void write(const Place& place, ir::Value value, clang::QualType type, clang::SourceRange range);
-  std::int64_t basePathOffset(const clang::CastExpr& cast);
+  Place place(const Expr& wrapped);
+  Place memberPlace(Value base, const FieldDecl& field, SourceRange range);
+  Place castPlace(const CastExpr& cast);
+  Place increment(const UnaryOperator& operation, Value* before);
+  Value read(const Expr& wrapped);
+  Value read(const Place& place, const Expr& lvalue);
+  void write(const Place& place, Value value, QualType type, SourceRange range);
+  std::int64_t basePathOffset(const CastExpr& cast);
 
  private:
-  Place materialize(const clang::Expr& prvalue, bool extended);
-  Place assignment(const clang::BinaryOperator& assignment);
+  Place materialize(const Expr& prvalue, bool extended);
+  Place assignment(const BinaryOperator& assignment);
 };
 
 /// Lowers scalar expressions to values.
-class Rvalues : public Part {
+class Rvalues : public LoweringPart {
  public:
-  using Part::Part;
+  using LoweringPart::LoweringPart;
 
-  ir::Value value(const clang::Expr& wrapped);
-  ir::Value convert(ir::Value value, clang::QualType from, clang::QualType to);
-  ir::Value arithmetic(clang::BinaryOperatorKind kind, ir::Value left, clang::QualType leftType,
-                       ir::Value right, clang::QualType rightType);
-  ir::Value advance(ir::Value pointer, clang::QualType pointee, ir::Value count, ir::Op op = ir::Op::Add);
-  ir::Value choose(const clang::AbstractConditionalOperator& choice, std::optional<ir::Type> type,
-                   llvm::function_ref<ir::Value(const clang::Expr&)> lowerArm);
-  [[nodiscard]] bool isHarmless(const clang::Expr& wrapped) const;
-  void discard(const clang::Expr& wrapped);
-  ir::Value condition(const clang::Expr& expression) {
-    return build.convert(ir::Type::Bool, value(expression));
-  }
+  Value value(const Expr& wrapped);
+  Value convert(Value value, QualType from, QualType to);
+  Value arithmetic(BinaryOperatorKind kind, Value left, QualType leftType, Value right, QualType rightType);
+  Value advance(Value pointer, QualType pointee, Value count, Op op = Op::Add);
+  Value choose(const AbstractConditionalOperator& choice, std::optional<Type> type,
+               llvm::function_ref<Value(const Expr&)> lowerArm);
+  [[nodiscard]] bool canSpeculate(const Expr& wrapped) const;
+  void discard(const Expr& wrapped);
+  Value condition(const Expr& expression) { return build.convert(Type::Bool, value(expression)); }
 
  private:
-  ir::Value castValue(const clang::CastExpr& cast);
-  [[nodiscard]] bool isWide(clang::QualType type) const;
-  ir::Value wideBinary(const clang::BinaryOperator& operation);
-  ir::Value unary(const clang::UnaryOperator& operation);
-  ir::Value binary(const clang::BinaryOperator& operation);
-  ir::Value logical(const clang::BinaryOperator& operation);
-  ir::Value atomic(const clang::AtomicExpr& operation);
+  Value castValue(const CastExpr& cast);
+  [[nodiscard]] bool isWide(QualType type) const;
+  Value wideBinary(const BinaryOperator& operation);
+  Value unary(const UnaryOperator& operation);
+  Value binary(const BinaryOperator& operation);
+  Value logical(const BinaryOperator& operation);
+  Value atomic(const AtomicExpr& operation);
 };
 
 /// Initialises, allocates and frees objects.
-class Initializers : public Part {
+class Initializers : public LoweringPart {
  public:
-  using Part::Part;
+  using LoweringPart::LoweringPart;
 
-  void initialize(ir::Value address, const clang::Expr& wrapped);
-  void eachOffset(ir::Value bytes, clang::QualType element, llvm::function_ref<void(ir::Value)> body);
-  void runInitializers(const clang::CXXConstructorDecl& constructor);
-  ir::Value allocate(const clang::CXXNewExpr& allocation);
-  void release(const clang::CXXDeleteExpr& deletion);
+  void initialize(Value address, const Expr& wrapped);
+  void eachOffset(Value bytes, QualType element, llvm::function_ref<void(Value)> body);
+  void runInitializers(const CXXConstructorDecl& constructor);
+  Value allocate(const CXXNewExpr& allocation);
+  void release(const CXXDeleteExpr& deletion);
 
  private:
-  void copyElements(ir::Value address, const clang::ArrayInitLoopExpr& elements);
-  void initializeMember(ir::Value object, const clang::FieldDecl& field, const clang::Expr& initializer);
-  void initializeList(ir::Value address, clang::QualType type, llvm::ArrayRef<clang::Expr*> items,
-                      const clang::FieldDecl* unionMember, const clang::Expr* filler);
-  void initializeArray(ir::Value address, ir::Value bytes, clang::QualType element,
-                       llvm::ArrayRef<clang::Expr*> items, const clang::Expr* filler);
-  void construct(ir::Value address, ir::Value bytes, const clang::CXXConstructExpr& construction);
-  void zero(ir::Value address, clang::QualType type, clang::SourceRange range);
-  ir::Value storageFor(const clang::CXXNewExpr& allocation, ir::Value bytes);
+  void copyElements(Value address, const ArrayInitLoopExpr& elements);
+  void initializeMember(Value object, const FieldDecl& field, const Expr& initializer);
+  void initializeList(Value address, QualType type, ArrayRef<Expr*> items, const FieldDecl* unionMember,
+                      const Expr* filler);
+  void initializeArray(Value address, Value bytes, QualType element, ArrayRef<Expr*> items,
+                       const Expr* filler);
+  void construct(Value address, Value bytes, const CXXConstructExpr& construction);
+  void zero(Value address, QualType type, SourceRange range);
+  Value storageFor(const CXXNewExpr& allocation, Value bytes);
 };
 
 /// Looks through nodes that only wrap their operand.
-const clang::Expr& unwrap(const clang::Expr& expression);
+const Expr& unwrap(const Expr& expression);
 
 }  // namespace smemlint::lower

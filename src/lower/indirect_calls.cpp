@@ -1,29 +1,15 @@
 #include "lowering.h"
-#include "smemlint/ir/limits.h"
 
-/// A call through a pointer or a virtual table tries every function of the file that it could go to.
 namespace smemlint::lower {
-
-using namespace clang;
-using ir::Op;
-using ir::Value;
-
-namespace {
-
-bool isOrDerivesFrom(const CXXRecordDecl& derived, const CXXRecordDecl& base) {
-  return declaresSameEntity(&derived, &base) || derived.isDerivedFrom(&base);
-}
-
-}  // namespace
 
 Value IndirectCalls::classAddress(const CXXRecordDecl& record) {
   Value& address = state.objects[record.getCanonicalDecl()];
-  if (address == ir::kNoValue)
+  if (address == kNoValue)
     address = build.addVariable({.kind = ir::Variable::Kind::Function, .name = record.getNameAsString()});
   return address;
 }
 
-/// In the place of each pointer to a virtual table stands a mark of the object's class.
+/// Stores a tag for the dynamic class `whole` in place of each vtable pointer.
 void IndirectCalls::markClass(Value object, const CXXRecordDecl& part, const CXXRecordDecl& whole,
                               SourceRange range) {
   if (!part.isDynamicClass()) return;
@@ -42,7 +28,8 @@ Value IndirectCalls::callVirtual(const Call& call) {
   classes.insert(&declaring);
   for (const FunctionDecl* function : file.graph.functions()) {
     const auto* member = dyn_cast<CXXMethodDecl>(function);
-    if (member != nullptr && isOrDerivesFrom(*member->getParent(), declaring))
+    if (member != nullptr && (declaresSameEntity(member->getParent(), &declaring) ||
+                              member->getParent()->isDerivedFrom(&declaring)))
       classes.insert(member->getParent());
   }
   llvm::MapVector<const CXXMethodDecl*, Value> matches;
@@ -54,28 +41,28 @@ Value IndirectCalls::callVirtual(const Call& call) {
     Value& match = matches.try_emplace(overrider, build.boolean(false)).first->second;
     match = build.binary(Op::Or, match, build.binary(Op::Eq, mark, classAddress(*record)));
   }
-  SmallVector<Candidate> candidates;
+  SmallVector<CallTarget> candidates;
   for (const auto& [overrider, match] : matches)
     candidates.push_back(
         {overrider, match,
          build.offset(call.self, -file.types.pathOffset(*overrider->getParent(), declaring))});
-  // An object that comes from elsewhere may well be of any of these classes.
-  return callOneOf(call, candidates, ir::UnknownKind::Input, mark);
+  // An object of unknown origin may have any of these classes.
+  return callOneOf(call, candidates, UnknownKind::Input, mark);
 }
 
 Value IndirectCalls::callPointer(const Call& call, Value pointer, QualType type) {
-  SmallVector<Candidate> candidates;
+  SmallVector<CallTarget> candidates;
   for (const FunctionDecl* target : file.graph.functions()) {
     if (!isKernel(*target) && file.graph.isAddressTaken(target) && !type.isNull() &&
         file.ast.hasSameFunctionTypeIgnoringExceptionSpec(target->getType(), type))
       candidates.push_back(
           {target, build.binary(Op::Eq, pointer, constants.functionAddress(*target)), call.self});
   }
-  // No finding may rest on which function an unknown pointer holds.
-  return callOneOf(call, candidates, ir::UnknownKind::Lost, pointer);
+  // No finding may depend on which function an unknown pointer holds.
+  return callOneOf(call, candidates, UnknownKind::Lost, pointer);
 }
 
-Value IndirectCalls::callOneOf(Call call, ArrayRef<Candidate> candidates, ir::UnknownKind choice,
+Value IndirectCalls::callOneOf(Call call, ArrayRef<CallTarget> candidates, UnknownKind choice,
                                Value pointer) {
   if (!side.inlinesEverything || candidates.empty() || candidates.size() > limits::kIndirectCallTargets) {
     if (!candidates.empty())
@@ -87,31 +74,30 @@ Value IndirectCalls::callOneOf(Call call, ArrayRef<Candidate> candidates, ir::Un
   Value known = unmatched;
   for (const auto [index, candidate] : llvm::enumerate(candidates))
     known = build.select(candidate.matches, build.u32(index), known);
-  const Value chosen = build.program().newRegister(ir::Type::U32);
+  const Value chosen = build.program().newRegister(Type::U32);
   build.assign(chosen, known);
   build.when(build.binary(Op::Eq, known, unmatched), site(call.range), [&] {
-    build.caveat(ir::LedgerKind::Premise, "this call is taken to go to a function that this file defines",
+    build.caveat(LedgerKind::Premise, "this call is taken to go to a function that this file defines",
                  site(call.range));
-    // Threads that hold one pointer make one choice, though it is not known which.
-    const Value any = build.unknown(ir::Type::U32, ir::UnknownKind::Input, "", pointer);
-    const Value pick = choice == ir::UnknownKind::Lost
-                           ? build.unknown(ir::Type::U32, ir::UnknownKind::Ordered, "", any)
-                           : any;
+    // Threads with the same pointer make the same unknown choice.
+    const Value any = build.unknown(Type::U32, UnknownKind::Input, "", pointer);
+    const Value pick =
+        choice == UnknownKind::Lost ? build.unknown(Type::U32, UnknownKind::Ordered, "", any) : any;
     build.assign(chosen, build.binary(Op::Rem, pick, unmatched));
   });
 
   const Value result = Types::isScalar(call.resultType)
                            ? build.program().newRegister(file.types.scalar(call.resultType))
-                           : ir::kNoValue;
+                           : kNoValue;
   for (const auto [index, candidate] : llvm::enumerate(candidates)) {
     call.callee = candidate.function;
     call.self = candidate.self;
-    // `known` folds to a constant where the pointer does, and takes the other calls with it.
+    // With a constant pointer, `known` folds and the other calls become dead code.
     const Value possible = build.binary(Op::Or, build.binary(Op::Eq, known, build.u32(index)),
                                         build.binary(Op::Eq, known, unmatched));
     build.when(build.binary(Op::And, possible, build.binary(Op::Eq, chosen, build.u32(index))),
                site(call.range), [&] {
-                 if (const Value returned = calls.invoke(call); result != ir::kNoValue)
+                 if (const Value returned = calls.invoke(call); result != kNoValue)
                    build.assign(result, returned);
                });
   }

@@ -1,12 +1,6 @@
-#include <llvm/Support/SaveAndRestore.h>
-
 #include "lowering.h"
 
 namespace smemlint::lower {
-
-using namespace clang;
-using ir::Op;
-using ir::Value;
 
 void Initializers::zero(Value address, QualType type, SourceRange range) {
   memory.fill(address, type, range, [&](const Leaf& leaf, Value) { return build.constant(leaf.type, 0); });
@@ -22,8 +16,7 @@ void Initializers::initialize(Value address, const Expr& wrapped) {
   } else if (source.isGLValue()) {
     memory.copy(address, lvalues.place(source).address, type, range, range);
   } else if (const auto* construction = dyn_cast<CXXConstructExpr>(&source)) {
-    construct(address, build.constant(ir::Type::I64, static_cast<std::int64_t>(file.types.size(type))),
-              *construction);
+    construct(address, memory.byteCount(type), *construction);
   } else if (const auto* invocation = dyn_cast<CallExpr>(&source)) {
     calls.call(*invocation, address);
   } else if (const auto* list = dyn_cast<InitListExpr>(&source)) {
@@ -46,7 +39,7 @@ void Initializers::initialize(Value address, const Expr& wrapped) {
   } else if (const auto* choice = dyn_cast<AbstractConditionalOperator>(&source)) {
     rvalues.choose(*choice, std::nullopt, [&](const Expr& arm) {
       initialize(address, arm);
-      return ir::kNoValue;
+      return kNoValue;
     });
   } else if (const auto* comma = dyn_cast<BinaryOperator>(&source); comma != nullptr && comma->isCommaOp()) {
     rvalues.discard(*comma->getLHS());
@@ -71,7 +64,7 @@ void Initializers::initialize(Value address, const Expr& wrapped) {
     zero(address, type, range);
   } else {
     recovery.lose(source);
-    memory.fillUnknown(address, type, range, ir::UnknownKind::Lost, "an object", {});
+    memory.fillUnknown(address, type, range, UnknownKind::Lost, "an object", {});
   }
 }
 
@@ -82,19 +75,17 @@ void Initializers::copyElements(Value address, const ArrayInitLoopExpr& elements
     return memory.copy(address, from, type, elements.getSourceRange(), elements.getSourceRange());
   state.opaqueValues[elements.getCommonExpr()] = from;
   const QualType element = elements.getSubExpr()->getType();
-  eachOffset(build.constant(ir::Type::I64, static_cast<std::int64_t>(file.types.size(type))), element,
-             [&](Value offset) {
-               const llvm::SaveAndRestore index(
-                   state.copiedElement,
-                   build.binary(Op::Div, offset, std::max<std::int64_t>(file.types.size(element), 1),
-                                ir::Type::I64));
-               cleanups.fullExpression(
-                   [&] { initialize(build.binary(Op::Add, address, offset), *elements.getSubExpr()); });
-             });
+  eachOffset(memory.byteCount(type), element, [&](Value offset) {
+    const llvm::SaveAndRestore index(
+        state.copiedElement,
+        build.binary(Op::Div, offset, std::max<std::int64_t>(file.types.size(element), 1), Type::I64));
+    cleanups.fullExpression(
+        [&] { initialize(build.binary(Op::Add, address, offset), *elements.getSubExpr()); });
+  });
 }
 
 void Initializers::initializeMember(Value object, const FieldDecl& field, const Expr& initializer) {
-  // A default member initialiser speaks of the object being built.
+  // In a default member initialiser, `this` is the object being built.
   const llvm::SaveAndRestore self(state.active->self,
                                   isa<CXXDefaultInitExpr>(initializer) ? object : state.active->self);
   const SourceRange range = initializer.getSourceRange();
@@ -118,15 +109,13 @@ void Initializers::initializeList(Value address, QualType type, ArrayRef<Expr*> 
     const QualType element = array != nullptr ? array->getElementType()
                              : items.empty()  ? type
                                               : items.front()->getType();
-    initializeArray(address, build.constant(ir::Type::I64, static_cast<std::int64_t>(file.types.size(type))),
-                    element, items, filler);
+    initializeArray(address, memory.byteCount(type), element, items, filler);
   } else if (record->isUnion()) {
     if (unionMember != nullptr && !items.empty()) initializeMember(address, *unionMember, *items.front());
   } else {
     for (const CXXBaseSpecifier& base : record->bases()) {
       if (items.empty()) return;
-      initialize(build.offset(address, file.types.baseOffset(*record, *base.getType()->getAsCXXRecordDecl())),
-                 *items.consume_front());
+      initialize(build.offset(address, file.types.baseOffset(*record, base)), *items.consume_front());
     }
     for (const FieldDecl* field : record->fields()) {
       if (!items.empty() && !field->isUnnamedBitField())
@@ -140,27 +129,27 @@ void Initializers::initializeArray(Value address, Value bytes, QualType element,
   std::int64_t done = 0;
   for (const Expr* item : items) {
     initialize(build.offset(address, done), *item);
-    done += static_cast<std::int64_t>(file.types.size(item->getType()));
+    done += file.types.signedSize(item->getType());
   }
   if (filler == nullptr) return;
-  eachOffset(build.binary(Op::Sub, bytes, done, ir::Type::I64), element, [&](Value offset) {
+  eachOffset(build.binary(Op::Sub, bytes, done, Type::I64), element, [&](Value offset) {
     initialize(build.binary(Op::Add, build.offset(address, done), offset), *filler);
   });
 }
 
 void Initializers::eachOffset(Value bytes, QualType element, llvm::function_ref<void(Value)> body) {
   constexpr std::int64_t kMaxUnrolled = 8;
-  const auto step = std::max<std::int64_t>(static_cast<std::int64_t>(file.types.size(element)), 1);
+  const auto step = std::max<std::int64_t>(file.types.signedSize(element), 1);
   const auto known = build.constantOf(bytes);
   if (!known || *known / step > kMaxUnrolled) return build.forEach(bytes, step, body);
-  for (std::int64_t offset = 0; offset < *known; offset += step) body(build.constant(ir::Type::I64, offset));
+  for (std::int64_t offset = 0; offset < *known; offset += step) body(build.constant(Type::I64, offset));
 }
 
 void Initializers::construct(Value address, Value bytes, const CXXConstructExpr& construction) {
   const CXXConstructorDecl& constructor = *construction.getConstructor();
   const QualType element = file.ast.getBaseElementType(construction.getType());
   const SourceRange range = construction.getSourceRange();
-  // Before C++17 the copy of a temporary stands in the tree, though no compiler makes it.
+  // Elide the copy of a temporary, which is in the AST before C++17.
   if (construction.isElidable() && cleanups.needsDestruction(element)) {
     const Expr* original = construction.getArg(0);
     while (isa<ImplicitCastExpr>(original)) original = cast<ImplicitCastExpr>(original)->getSubExpr();
@@ -219,25 +208,25 @@ Value Initializers::storageFor(const CXXNewExpr& allocation, Value bytes) {
   const SourceRange range = allocation.getSourceRange();
   Call call{.callee = allocator,
             .range = range,
-            .args = {{build.convert(ir::Type::U64, bytes), file.ast.getSizeType()}},
+            .args = {{build.convert(Type::U64, bytes), file.ast.getSizeType()}},
             .resultType = file.ast.VoidPtrTy};
   for (const Expr* operand : allocation.placement_arguments()) call.args.push_back(calls.argument(*operand));
   if (allocator != nullptr && allocator->isReservedGlobalPlacementOperator()) return call.args.back().value;
   if (allocator != nullptr && !allocator->isReplaceableGlobalAllocationFunction()) return calls.invoke(call);
   if (side.unknownsAreInputs)
-    return build.unknown(ir::Type::Ptr, ir::UnknownKind::Input, "new", build.u32(site(range)));
-  return build.unknown(ir::Type::Ptr, ir::UnknownKind::Data, "new",
+    return build.unknown(Type::Ptr, UnknownKind::Input, "new", build.u32(site(range)));
+  return build.unknown(Type::Ptr, UnknownKind::Data, "new",
                        {build.u32(site(range)), build.builtin(ir::Builtin::ThreadRank)});
 }
 
 Value Initializers::allocate(const CXXNewExpr& allocation) {
   const QualType element = allocation.getAllocatedType();
-  Value bytes = build.constant(ir::Type::I64, static_cast<std::int64_t>(file.types.size(element)));
+  Value bytes = memory.byteCount(element);
   if (const auto count = allocation.getArraySize())
     bytes = build.binary(Op::Mul, bytes, rvalues.value(**count));
   const Value address = storageFor(allocation, bytes);
   const Expr* initializer = allocation.getInitializer();
-  // The elements of a host's array say nothing of a launch, and may be many.
+  // Skip the elements of a host array: they may be many, and do not affect launches.
   if (initializer == nullptr || (allocation.isArray() && !side.inlinesEverything)) return address;
   if (!allocation.isArray())
     initialize(address, *initializer);
@@ -264,7 +253,7 @@ void Initializers::release(const CXXDeleteExpr& deletion) {
     return memory.opaque(ir::OpaqueKind::Anything, "this form of delete is not modelled", range);
   if (!cleanups.needsDestruction(type)) return;
   const CXXDestructorDecl* destructor = type->getAsCXXRecordDecl()->getDestructor();
-  build.when(build.convert(ir::Type::Bool, address), site(range), [&] {
+  build.when(build.convert(Type::Bool, address), site(range), [&] {
     if (destructor->isVirtual())
       indirectCalls.callVirtual(
           {.callee = destructor, .range = range, .self = address, .resultType = file.ast.VoidTy});

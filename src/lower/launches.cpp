@@ -1,11 +1,6 @@
 #include "lowering.h"
-#include "smemlint/ir/limits.h"
 
 namespace smemlint::lower {
-
-using namespace clang;
-using ir::Op;
-using ir::Value;
 
 const Expr* configurationOperand(const CUDAKernelCallExpr& launch, unsigned position) {
   const CallExpr* configuration = launch.getConfig();
@@ -20,16 +15,15 @@ Value Launches::kernelCall(const CUDAKernelCallExpr& expression) {
   const CallExpr* configuration = expression.getConfig();
   if (configuration == nullptr || configuration->getNumArgs() < 2 ||
       expression.getCallee()->containsErrors() || expression.getCallee()->isTypeDependent())
-    return ir::kNoValue;
+    return kNoValue;
   const auto given = [&](unsigned i) { return configurationOperand(expression, i); };
   SmallVector<Value, 7> operands;
   for (unsigned i = 0; i < 3; ++i) {
     const unsigned count = i < 2 ? 3 : 1;
-
     auto values = given(i) != nullptr ? memory.scalars(calls.argument(*given(i)), {})
                                       : SmallVector<Value, 4>{build.u32(0)};
     if (values.size() != count || configuration->containsErrors())
-      values.assign(count, build.unknown(ir::Type::U32, ir::UnknownKind::Lost, "a launch"));
+      values.assign(count, build.unknown(Type::U32, UnknownKind::Lost, "a launch"));
     llvm::append_range(operands, values);
   }
   const Value kernel = rvalues.value(*expression.getCallee());
@@ -41,7 +35,7 @@ Value Launches::kernelCall(const CUDAKernelCallExpr& expression) {
   // operands.
   if (!side.followsLaunches) {
     if (given(3) != nullptr) rvalues.discard(*given(3));
-    return ir::kNoValue;
+    return kNoValue;
   }
   launch(kernel, operands, arguments, expression.getCallee()->getSourceRange(), given(2));
   const auto named = [&](unsigned i) {
@@ -50,11 +44,11 @@ Value Launches::kernelCall(const CUDAKernelCallExpr& expression) {
   };
   build.program().code.back().mode = ir::mode(
       named(1) != nullptr && named(1) == named(2) ? ir::SizeSpelling::SameAsBlock : ir::SizeSpelling::Own);
-  return ir::kNoValue;
+  return kNoValue;
 }
 
-/// Only the kernel's type says what the array holds. Where that is lost, the kernels are tried whose
-/// addresses were taken last.
+/// The argument types come from the kernel's type. If that is unknown, tries the kernels whose addresses were
+/// taken last.
 void Launches::launchWithArray(const Call::Argument& kernel, ArrayRef<Value> configuration, Value array,
                                SourceRange range, const Expr* size) {
   const auto launchAs = [&](const FunctionProtoType* prototype) {
@@ -95,14 +89,14 @@ void Launches::launch(Value kernel, ArrayRef<Value> configuration, ArrayRef<Call
 
   // A launch that CUDA refuses runs nothing, so only valid shapes count.
   instr.site = site(range);
-  Value threads = build.constant(ir::Type::U64, 1);
+  Value threads = build.constant(Type::U64, 1);
   for (unsigned axis = 0; axis < 3; ++axis) {
     const Value blocks = instr.args[ir::kGrid + axis];
-    const Value extent = build.convert(ir::Type::U64, instr.args[ir::kBlock + axis]);
-    build.assume(build.binary(Op::Lt, build.constant(ir::Type::I32, 0), blocks), instr.site);
-    build.assume(build.binary(Op::Lt, build.constant(ir::Type::U64, 0), extent), instr.site);
+    const Value extent = build.convert(Type::U64, instr.args[ir::kBlock + axis]);
+    build.assume(build.binary(Op::Lt, build.constant(Type::I32, 0), blocks), instr.site);
+    build.assume(build.binary(Op::Lt, build.constant(Type::U64, 0), extent), instr.site);
     threads = build.binary(Op::Mul, threads, extent);
-    build.assume(build.binary(Op::Le, threads, 1024, ir::Type::U64), instr.site);
+    build.assume(build.binary(Op::Le, threads, 1024, Type::U64), instr.site);
   }
   if (size != nullptr && !isa<CXXDefaultArgExpr>(size)) instr.index = site(size->getSourceRange());
   build.emit(std::move(instr));

@@ -8,12 +8,8 @@
 
 namespace smemlint::lower {
 
-using namespace clang;
-using ir::Value;
-
-Part::Part(Lowering& whole)
-    : lowering(whole),
-      file(whole.file),
+LoweringPart::LoweringPart(Lowering& whole)
+    : file(whole.file),
       side(whole.side),
       build(whole.build),
       state(whole.state),
@@ -33,17 +29,16 @@ Part::Part(Lowering& whole)
 
 std::string Lowering::lowerRoot(const FunctionDecl& function) {
   Call root{.callee = &function, .resultType = function.getReturnType()};
-  if (isa<CXXMethodDecl>(function)) root.self = build.unknown(ir::Type::Ptr, ir::UnknownKind::Input, "this");
+  if (isa<CXXMethodDecl>(function)) root.self = build.unknown(Type::Ptr, UnknownKind::Input, "this");
   if (!Types::isScalar(root.resultType)) root.destination = memory.temporary(root.resultType);
   state.origins.enterCall(function, {});
   for (const ParmVarDecl* declaration : function.parameters())
     root.args.push_back(calls.parameter(*declaration));
   if (const auto* body = dyn_cast<CompoundStmt>(function.getBody())) state.lastStatement = body->body_back();
   const Value result = calls.inlineCall(root);
-  // The caller presumably uses what it returns, which on the host may be a kernel.
-  if (result != ir::kNoValue)
-    memory.store(build.unknown(ir::Type::Ptr, ir::UnknownKind::Input, "the caller"), result, root.resultType,
-                 {});
+  // Store the result to keep it live: on the host it may be a kernel.
+  if (result != kNoValue)
+    memory.store(build.unknown(Type::Ptr, UnknownKind::Input, "the caller"), result, root.resultType, {});
   if (!state.refusal.empty()) build.program().code.clear();
   ir::verify(build.program(), build.program().code);
   ir::simplify(build.program());

@@ -6,26 +6,17 @@
 
 namespace smemlint::lower {
 
-/// Turns one function and all that it calls into a program. Every object starts out in memory; ir::simplify
-/// moves it to registers.
+/// Lowers one function, with all calls inlined. Objects start in memory; ir::simplify promotes them.
 class Lowering {
  public:
-  Lowering(FileContext& file, const Side& side, ir::Program& program)
-      : file(file), side(side), build(program), state{Origins(program, file.sources, file.ownership)} {}
+  Lowering(FileContext& file, const SideTraits& side, ir::Program& program)
+      : file(file), side(side), build(program), state{OriginTracker(program, file.sources, file.ownership)} {}
 
-  /// Returns why the program is not to be trusted, if it is not. One that has passed a limit has no code.
-  std::string lowerRoot(const clang::FunctionDecl& function);
-
-  ir::SiteId site(clang::SourceRange range, ir::Site details = {}) {
-    return state.origins.site(range, std::move(details));
-  }
-  auto sitesAt(clang::SourceRange range) {
-    return [this, range](ir::Site details) { return site(range, std::move(details)); };
-  }
-  [[nodiscard]] bool inCollective() const { return state.origins.position.inCollective; }
+  /// Returns why the program is unreliable, or "". A program that exceeds a limit has no code.
+  std::string lowerRoot(const FunctionDecl& function);
 
   FileContext& file;
-  const Side& side;
+  const SideTraits& side;
   ir::Builder build;
   LoweringState state;
   Memory memory{*this};

@@ -4,10 +4,6 @@
 
 namespace smemlint::lower {
 
-using namespace clang;
-using ir::Op;
-using ir::Value;
-
 namespace {
 
 /// The aligned word that holds a bit-field, and the field's position in it.
@@ -57,14 +53,14 @@ const Expr& unwrap(const Expr& expression) {
 Place Lvalues::place(const Expr& wrapped) {
   const Expr& expression = unwrap(wrapped);
   const SourceRange range = expression.getSourceRange();
-  if (expression.containsErrors()) return {build.convert(ir::Type::Ptr, recovery.lose(expression))};
+  if (expression.containsErrors()) return {build.convert(Type::Ptr, recovery.lose(expression))};
   if (const auto* temporaryObject = dyn_cast<MaterializeTemporaryExpr>(&expression))
     return temporaryObject->getSubExpr()->isPRValue()
                ? materialize(*temporaryObject->getSubExpr(), temporaryObject->getExtendingDecl() != nullptr)
                : place(*temporaryObject->getSubExpr());
   if (const auto* shared = dyn_cast<OpaqueValueExpr>(&expression); shared != nullptr && shared->isGLValue()) {
     const Value known = state.opaqueValues.lookup(shared);
-    return known != ir::kNoValue ? Place{known} : place(*shared->getSourceExpr());
+    return known != kNoValue ? Place{known} : place(*shared->getSourceExpr());
   }
   if (const auto* literal = dyn_cast<CompoundLiteralExpr>(&expression))
     return place(*literal->getInitializer());
@@ -101,10 +97,10 @@ Place Lvalues::place(const Expr& wrapped) {
     }
   }
   if (const auto* choice = dyn_cast<AbstractConditionalOperator>(&expression))
-    return {rvalues.choose(*choice, ir::Type::Ptr, [&](const Expr& arm) { return place(arm).address; })};
+    return {rvalues.choose(*choice, Type::Ptr, [&](const Expr& arm) { return place(arm).address; })};
   if (isa<StringLiteral, PredefinedExpr, CXXTypeidExpr>(expression))
     return {constants.stringAddress(expression)};
-  return {build.convert(ir::Type::Ptr, recovery.lose(expression))};
+  return {build.convert(Type::Ptr, recovery.lose(expression))};
 }
 
 Place Lvalues::materialize(const Expr& prvalue, bool extended) {
@@ -159,7 +155,7 @@ Place Lvalues::assignment(const BinaryOperator& assignment) {
     if (isa<DeclRefExpr, MemberExpr>(target)) result = variables.nameView(*named, result);
   }
   write(where, result, target.getType(), target.getSourceRange());
-  where.justStored = where.bitField == nullptr ? result : ir::kNoValue;
+  where.justStored = where.bitField == nullptr ? result : kNoValue;
   return where;
 }
 
@@ -169,7 +165,7 @@ Place Lvalues::increment(const UnaryOperator& operation, Value* before) {
   const Value old = read(where, target);
   if (before != nullptr) *before = old;
   where.justStored = rvalues.arithmetic(operation.isIncrementOp() ? BO_Add : BO_Sub, old, target.getType(),
-                                        build.constant(ir::Type::I32, 1), file.ast.IntTy);
+                                        build.constant(Type::I32, 1), file.ast.IntTy);
   write(where, where.justStored, target.getType(), target.getSourceRange());
   return where;
 }
@@ -186,14 +182,14 @@ Value Lvalues::read(const Expr& wrapped) {
     if (const Value bound = variables.boundValue(*reference->getDecl())) return bound;
     const auto* variable = dyn_cast<VarDecl>(reference->getDecl());
     if (const Value known =
-            variable != nullptr && variable->isConstexpr() ? constants.evaluated(lvalue) : ir::kNoValue)
+            variable != nullptr && variable->isConstexpr() ? constants.evaluated(lvalue) : kNoValue)
       return known;
   }
   return read(place(lvalue), lvalue);
 }
 
 Value Lvalues::read(const Place& place, const Expr& lvalue) {
-  if (place.justStored != ir::kNoValue) return place.justStored;
+  if (place.justStored != kNoValue) return place.justStored;
   if (place.bitField == nullptr) return memory.load(place.address, lvalue.getType(), lvalue.getSourceRange());
   const BitRange bits = bitRange(file.ast, *place.bitField);
   const Value word = memory.load(place.address, bits.word, lvalue.getSourceRange());
@@ -204,13 +200,10 @@ Value Lvalues::read(const Place& place, const Expr& lvalue) {
 }
 
 void Lvalues::write(const Place& place, Value value, QualType type, SourceRange range) {
-  if (place.bitField == nullptr) {
-    memory.store(place.address, value, type, range);
-    return;
-  }
+  if (place.bitField == nullptr) return memory.store(place.address, value, type, range);
   const BitRange bits = bitRange(file.ast, *place.bitField);
   const Value word = memory.load(place.address, bits.word, range);
-  const ir::Type scalar = build.typeOf(word);
+  const Type scalar = build.typeOf(word);
   const auto mask =
       static_cast<std::int64_t>(llvm::maskTrailingOnes<std::uint64_t>(bits.width) << bits.shift);
   const Value shifted = build.binary(Op::Shl, build.convert(scalar, value), build.u32(bits.shift));

@@ -2,14 +2,10 @@
 
 namespace smemlint::lower {
 
-using namespace clang;
-using ir::Op;
-using ir::Value;
-
 namespace {
 
-/// Nothing is ever reported about a thread's own variables, so their accesses need no site.
-ir::SiteId accessSite(Part& part, Value address, QualType type, SourceRange range) {
+/// The site of an access; 0 for a thread's own variables, which are never reported.
+ir::SiteId accessSite(LoweringPart& part, Value address, QualType type, SourceRange range) {
   const ir::Program& program = part.build.program();
   const ir::Address target = program.addressIn(address);
   if (target.space == ir::Space::Variable &&
@@ -41,7 +37,7 @@ Value Memory::load(Value address, QualType type, SourceRange range) {
 }
 
 void Memory::store(Value address, Value value, QualType type, SourceRange range) {
-  const ir::Type scalar = file.types.scalar(type);
+  const Type scalar = file.types.scalar(type);
   build.emit({.op = Op::Store,
               .type = scalar,
               .site = accessSite(*this, address, type, range),
@@ -61,14 +57,13 @@ void Memory::fill(Value address, QualType type, SourceRange range,
   };
   if (const auto* leaves = file.types.leaves(type)) {
     for (const Leaf& leaf : *leaves)
-      storeLeaf(leaf, build.constant(ir::Type::I64, static_cast<std::int64_t>(leaf.offset)));
+      storeLeaf(leaf, build.constant(Type::I64, static_cast<std::int64_t>(leaf.offset)));
     return;
   }
-  // Any offset but 0 marks the part as not the start of the access.
+  // A nonzero offset marks a chunk as not the start of the access.
   const Leaf chunk{.offset = 1,
                    .type = ir::unsignedOfSize(std::min<std::uint64_t>(file.types.align(type), 4))};
-  build.forEach(build.constant(ir::Type::I64, static_cast<std::int64_t>(file.types.size(type))),
-                sizeOf(chunk.type), [&](Value offset) { storeLeaf(chunk, offset); });
+  build.forEach(byteCount(type), sizeOf(chunk.type), [&](Value offset) { storeLeaf(chunk, offset); });
 }
 
 void Memory::copy(Value to, Value from, QualType type, SourceRange toRange, SourceRange fromRange) {
@@ -78,13 +73,13 @@ void Memory::copy(Value to, Value from, QualType type, SourceRange toRange, Sour
   });
 }
 
-void Memory::fillUnknown(Value address, QualType type, SourceRange range, ir::UnknownKind kind,
-                         StringRef name, ArrayRef<Value> operands) {
+void Memory::fillUnknown(Value address, QualType type, SourceRange range, UnknownKind kind, StringRef name,
+                         ArrayRef<Value> operands) {
   fill(address, type, range, [&](const Leaf& leaf, Value offset) {
     SmallVector<Value, 8> all(operands);
     all.push_back(offset);
-    return build.unknown(
-        leaf.type, leaf.enumerator && side.unknownsAreInputs ? ir::UnknownKind::Choice : kind, name, all);
+    return build.unknown(leaf.type, leaf.enumerator && side.unknownsAreInputs ? UnknownKind::Choice : kind,
+                         name, all);
   });
 }
 
@@ -101,14 +96,13 @@ SmallVector<Value, 4> Memory::scalars(const Call::Argument& argument, SourceRang
   return values;
 }
 
-Value Memory::unknownResult(const Call& call, ir::UnknownKind kind, StringRef name,
-                            ArrayRef<Value> operands) {
-  if (call.resultType->isVoidType()) return ir::kNoValue;
+Value Memory::unknownResult(const Call& call, UnknownKind kind, StringRef name, ArrayRef<Value> operands) {
+  if (call.resultType->isVoidType()) return kNoValue;
   if (!Types::isScalar(call.resultType)) {
     fillUnknown(call.destination, call.resultType, call.range, kind, name, operands);
-    return ir::kNoValue;
+    return kNoValue;
   }
-  if (side.unknownsAreInputs && call.resultType->isEnumeralType()) kind = ir::UnknownKind::Choice;
+  if (side.unknownsAreInputs && call.resultType->isEnumeralType()) kind = UnknownKind::Choice;
   return build.unknown(file.types.scalar(call.resultType), kind, name, operands, site(call.range));
 }
 

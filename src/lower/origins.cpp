@@ -6,8 +6,6 @@
 namespace smemlint::lower {
 namespace {
 
-using namespace clang;
-
 constexpr std::size_t kMaxText = 80;
 
 std::string oneLine(StringRef text) {
@@ -17,7 +15,7 @@ std::string oneLine(StringRef text) {
   return line.size() <= kMaxText ? line : "";
 }
 
-/// Projects keep copies of it among their own headers.
+/// Tests for CUB by namespace, since projects copy it among their own headers.
 bool isInCub(const Decl& declaration) {
   for (const DeclContext* scope = declaration.getDeclContext(); scope != nullptr;
        scope = scope->getParent()) {
@@ -29,7 +27,7 @@ bool isInCub(const Decl& declaration) {
 
 }  // namespace
 
-ir::SiteId Origins::site(SourceRange range, ir::Site details) {
+ir::SiteId OriginTracker::site(SourceRange range, ir::Site details) {
   details.frame = position.frame;
   details.statement = position.statement;
   details.library = position.libraryCall.has_value();
@@ -39,7 +37,7 @@ ir::SiteId Origins::site(SourceRange range, ir::Site details) {
   return static_cast<ir::SiteId>(sites_.size() - 1);
 }
 
-void Origins::enterCall(const FunctionDecl& callee, SourceRange call) {
+void OriginTracker::enterCall(const FunctionDecl& callee, SourceRange call) {
   call = position.libraryCall.value_or(call);
   if (!frames_.empty() &&
       (callee.isImplicit() || sources_.isSystem(callee.getLocation()) || isInCub(callee))) {
@@ -53,7 +51,7 @@ void Origins::enterCall(const FunctionDecl& callee, SourceRange call) {
   position.inCollective = false;
 }
 
-void Origins::enterStatement(const Stmt& statement, bool inBraces) {
+void OriginTracker::enterStatement(const Stmt& statement, bool inBraces) {
   if (position.libraryCall) return;
   program_.statements.push_back({.parent = position.statement,
                                  .frame = position.frame,
@@ -64,7 +62,7 @@ void Origins::enterStatement(const Stmt& statement, bool inBraces) {
   position.statement = static_cast<std::uint32_t>(statements_.size() - 1);
 }
 
-void Origins::resolve() {
+void OriginTracker::resolve() {
   const std::vector<const Stmt*> statements = statements_;
   for (const ir::Instr& instr : program_.code) {
     resolveSite(instr.site);
@@ -72,8 +70,7 @@ void Origins::resolve() {
   }
   for (const ir::View& view : program_.views) resolveFrame(view.frame);
   resolveFrame(0);
-  // An edit of a statement changes all its inlined copies, so those that have lost their code need a place
-  // too.
+  // Also locate inlined copies whose code was removed, since editing a statement changes every copy.
   llvm::DenseSet<SourceLocation> resolved;
   for (const auto [source, copy] : llvm::zip(statements, program_.statements)) {
     if (source != nullptr && copy.where.valid()) resolved.insert(source->getBeginLoc());
@@ -83,7 +80,7 @@ void Origins::resolve() {
   }
 }
 
-void Origins::resolveSite(ir::SiteId id) {
+void OriginTracker::resolveSite(ir::SiteId id) {
   ir::Site& site = program_.sites[id];
   if (site.where.valid() || sites_[id].isInvalid()) return;
   site.where = sources_.locate(sites_[id]);
@@ -92,14 +89,14 @@ void Origins::resolveSite(ir::SiteId id) {
   resolveStatement(site.statement);
 }
 
-void Origins::resolveFrame(std::uint32_t frame) {
+void OriginTracker::resolveFrame(std::uint32_t frame) {
   for (; program_.frames[frame].function.empty(); frame = program_.frames[frame].parent) {
     program_.frames[frame].function = displayName(*frames_[frame].function);
     program_.frames[frame].call = sources_.locate(frames_[frame].call);
   }
 }
 
-void Origins::resolveStatement(std::uint32_t statement) {
+void OriginTracker::resolveStatement(std::uint32_t statement) {
   while (statement < statements_.size() && statements_[statement] != nullptr) {
     const Stmt& source = *std::exchange(statements_[statement], nullptr);
     ir::Statement& resolved = program_.statements[statement];

@@ -8,33 +8,33 @@ namespace smemlint::lower {
 
 using namespace parse;
 
-/// Hands out the sites, frames and statements of a program. Most of them die in simplification, so lines and
-/// columns are looked up only at the end.
-class Origins {
+/// Creates the sites, frames and statements of a program. Lines and columns are looked up only at the end,
+/// since simplification removes most sites.
+class OriginTracker {
  public:
-  /// Where lowering stands. Inside a library, it stays at the user's call.
+  /// The source position being lowered. Inside a library it stays at the user's call.
   struct Position {
     std::uint32_t frame = 0;
     std::uint32_t statement = 0;
-    std::optional<clang::SourceRange> libraryCall;
+    std::optional<SourceRange> libraryCall;
     bool inCollective = false;
   };
 
-  Origins(ir::Program& program, SourceMap& sources, Ownership& ownership)
+  OriginTracker(ir::Program& program, SourceMap& sources, CodeOwnership& ownership)
       : program_(program), sources_(sources), ownership_(ownership) {}
 
-  ir::SiteId site(clang::SourceRange range, ir::Site details = {});
-  void enterCall(const clang::FunctionDecl& callee, clang::SourceRange call);
-  void enterStatement(const clang::Stmt& statement, bool inBraces);
-  /// Fills in what the remaining code refers to.
+  ir::SiteId site(SourceRange range, ir::Site details = {});
+  void enterCall(const FunctionDecl& callee, SourceRange call);
+  void enterStatement(const Stmt& statement, bool inBraces);
+  /// Looks up the locations of the sites, frames and statements still in use.
   void resolve();
 
   Position position;
 
  private:
   struct PendingFrame {
-    const clang::FunctionDecl* function;
-    clang::SourceRange call;
+    const FunctionDecl* function;
+    SourceRange call;
   };
 
   void resolveSite(ir::SiteId id);
@@ -43,10 +43,10 @@ class Origins {
 
   ir::Program& program_;
   SourceMap& sources_;
-  Ownership& ownership_;
-  std::vector<clang::SourceRange> sites_{1};
+  CodeOwnership& ownership_;
+  std::vector<SourceRange> sites_{1};
   std::vector<PendingFrame> frames_;
-  std::vector<const clang::Stmt*> statements_;
+  std::vector<const Stmt*> statements_;
 };
 
 }  // namespace smemlint::lower

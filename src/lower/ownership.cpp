@@ -7,18 +7,16 @@
 #include "smemlint/support/files.h"
 
 namespace smemlint::lower {
-
-using namespace parse;
 namespace {
 
-using namespace clang;
+using namespace parse;
 namespace path = llvm::sys::path;
 
 constexpr std::array kVendorFolders{"third_party", "third-party", "thirdparty",   "3rdparty",
                                     "3rd_party",   "external",    "extern",       "vendor",
                                     "deps",        "_deps",       "site-packages"};
 
-/// These keep their examples in their own repository, so that no folder marks them.
+/// Libraries recognised by namespace, since no folder separates them from the examples in their repository.
 constexpr std::array kLibraryNamespaces{"cute", "cutlass", "kittens"};
 
 std::string folderOf(const SourceManager& sources, FileID file) {
@@ -37,12 +35,12 @@ StringRef outermostNamespace(const Decl& declaration) {
 
 }  // namespace
 
-Ownership::Ownership(const ASTContext& context)
+CodeOwnership::CodeOwnership(const ASTContext& context)
     : sources_(context.getSourceManager()), mainFolder_(folderOf(sources_, sources_.getMainFileID())) {}
 
-const Ownership::Header& Ownership::header(FileID file) {
+const CodeOwnership::HeaderLocation& CodeOwnership::header(FileID file) {
   const auto [entry, added] = headers_.try_emplace(file);
-  Header& header = entry->second;
+  HeaderLocation& header = entry->second;
   if (!added) return header;
   const std::string folder = folderOf(sources_, file);
   const auto [own, ofMain] =
@@ -57,10 +55,10 @@ const Ownership::Header& Ownership::header(FileID file) {
   return header;
 }
 
-bool Ownership::isInLibrary(const Decl& declaration) {
+bool CodeOwnership::isInLibrary(const Decl& declaration) {
   const SourceLocation location = sources_.getExpansionLoc(declaration.getLocation());
   if (location.isInvalid() || sources_.isInSystemHeader(location)) return true;
-  const Header& where = header(sources_.getFileID(location));
+  const HeaderLocation& where = header(sources_.getFileID(location));
   if (where.foreign) return true;
   const StringRef space = outermostNamespace(declaration);
   // A user extends a library within its namespace, in files beside the main one.

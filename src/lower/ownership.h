@@ -4,26 +4,28 @@
 
 namespace smemlint::lower {
 
-/// Tells the user's own code from the libraries that a build reaches with a plain -I.
-class Ownership {
- public:
-  explicit Ownership(const clang::ASTContext& context);
+using namespace clang;
 
-  [[nodiscard]] bool isInLibrary(const clang::Decl& declaration);
+/// Tells the user's own code from the libraries that a build reaches with a plain -I.
+class CodeOwnership {
+ public:
+  explicit CodeOwnership(const ASTContext& context);
+
+  [[nodiscard]] bool isInLibrary(const Decl& declaration);
 
  private:
   /// Where a header lies, as seen from the main file.
-  struct Header {
-    std::vector<std::string> folders;  ///< Those on its path that the main file is not in.
+  struct HeaderLocation {
+    std::vector<std::string> folders;  ///< The lower-case path components not shared with the main file.
     bool belowMainFile = false;
-    bool foreign = false;  ///< It is vendored, or of another repository.
+    bool foreign = false;  ///< The header is vendored, or in another repository.
   };
 
-  const Header& header(clang::FileID file);
+  const HeaderLocation& header(FileID file);
 
-  const clang::SourceManager& sources_;
+  const SourceManager& sources_;
   std::string mainFolder_;
-  llvm::DenseMap<clang::FileID, Header> headers_;
+  llvm::DenseMap<FileID, HeaderLocation> headers_;
 };
 
 }  // namespace smemlint::lower

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "side.h"
 #include "state.h"
 
 namespace smemlint::lower {
@@ -20,21 +19,20 @@ class Statements;
 class Cleanups;
 class ErrorRecovery;
 
-/// One job of a lowering. The grammar is recursive, so each part can call the public members of the others.
-class Part {
- public:
-  explicit Part(Lowering& whole);
+/// Base of the components of a Lowering. The grammar is recursive, so each can call the others.
+struct LoweringPart {
+  explicit LoweringPart(Lowering& whole);
 
-  ir::SiteId site(clang::SourceRange range, ir::Site details = {}) {
+  ir::SiteId site(SourceRange range, ir::Site details = {}) const {
     return state.origins.site(range, std::move(details));
   }
+  auto sitesAt(SourceRange range) const {
+    return [this, range](ir::Site details) { return site(range, std::move(details)); };
+  }
 
-  Lowering& lowering;
   FileContext& file;
-  const Side& side;
+  const SideTraits& side;
   ir::Builder& build;
-
- protected:
   LoweringState& state;
   Memory& memory;
   Variables& variables;

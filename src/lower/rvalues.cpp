@@ -5,10 +5,6 @@
 
 namespace smemlint::lower {
 
-using namespace clang;
-using ir::Op;
-using ir::Value;
-
 namespace {
 
 /// _Float16 and __bf16 are carried as their bits.
@@ -16,7 +12,7 @@ bool isSmallFloat(const Types& types, QualType type) {
   return type->isRealFloatingType() && types.size(type) < 4;
 }
 
-/// Such as threadIdx.x, which Clang declares as a property.
+/// True for threadIdx.x and the like, which Clang declares as properties.
 bool isBuiltinVariable(const PseudoObjectExpr& property) {
   const auto* getter = dyn_cast_or_null<CallExpr>(property.getResultExpr());
   const FunctionDecl* callee = getter != nullptr ? getter->getDirectCallee() : nullptr;
@@ -44,14 +40,14 @@ std::optional<ir::AtomicKind> atomicKind(StringRef name) {
   return std::nullopt;
 }
 
-/// One that is chosen at run time is taken for the strongest, on which no proof rests.
+/// Converts a C memory order. A run-time order counts as the strongest, which no proof relies on.
 ir::Ordering orderingOf(std::optional<std::int64_t> order) {
-  switch (
-      static_cast<llvm::AtomicOrderingCABI>(order.value_or(ir::mode(llvm::AtomicOrderingCABI::seq_cst)))) {
-    case llvm::AtomicOrderingCABI::relaxed: return ir::Ordering::Relaxed;
-    case llvm::AtomicOrderingCABI::consume:
-    case llvm::AtomicOrderingCABI::acquire: return ir::Ordering::Acquire;
-    case llvm::AtomicOrderingCABI::release: return ir::Ordering::Release;
+  using enum llvm::AtomicOrderingCABI;
+  switch (static_cast<llvm::AtomicOrderingCABI>(order.value_or(ir::mode(seq_cst)))) {
+    case relaxed: return ir::Ordering::Relaxed;
+    case consume:
+    case acquire: return ir::Ordering::Acquire;
+    case release: return ir::Ordering::Release;
     default: return ir::Ordering::Both;
   }
 }
@@ -60,12 +56,12 @@ ir::Ordering orderingOf(std::optional<std::int64_t> order) {
 
 bool Rvalues::isWide(QualType type) const { return type->isIntegerType() && file.types.size(type) > 8; }
 
-/// Registers hold 64 bits, so only the accesses in such an operation are right.
+/// Lowers an operation on integers wider than a 64-bit register. Only its memory accesses are exact.
 Value Rvalues::wideBinary(const BinaryOperator& operation) {
   const ir::SiteId where = site(operation.getSourceRange());
   const Value low = binary(operation);
-  build.caveat(ir::LedgerKind::RoughModel, "integers of more than 64 bits are not modelled", where);
-  return low != ir::kNoValue ? build.guess(low) : low;
+  build.caveat(LedgerKind::RoughModel, "integers of more than 64 bits are not modelled", where);
+  return low != kNoValue ? build.guess(low) : low;
 }
 
 Value Rvalues::value(const Expr& wrapped) {
@@ -89,17 +85,17 @@ Value Rvalues::value(const Expr& wrapped) {
     if (const auto* enumerator = dyn_cast<EnumConstantDecl>(member->getMemberDecl()))
       return constants.constantValue(APValue(enumerator->getInitVal()), expression.getType());
   }
-  if (isa<CXXThisExpr>(expression) && state.active->self != ir::kNoValue) return state.active->self;
+  if (isa<CXXThisExpr>(expression) && state.active->self != kNoValue) return state.active->self;
 
   const bool isVoid = expression.getType()->isVoidType();
-  const ir::Type type = file.types.scalar(expression.getType());
+  const Type type = file.types.scalar(expression.getType());
   if (const auto* choice = dyn_cast<AbstractConditionalOperator>(&expression))
     return choose(*choice, isVoid ? std::nullopt : std::optional(type),
                   [&](const Expr& arm) { return value(arm); });
   if (isa<ArrayInitIndexExpr>(expression)) return build.convert(type, state.copiedElement);
   if (const auto* shared = dyn_cast<OpaqueValueExpr>(&expression)) {
     const Value known = state.opaqueValues.lookup(shared);
-    return known != ir::kNoValue ? known : value(*shared->getSourceExpr());
+    return known != kNoValue ? known : value(*shared->getSourceExpr());
   }
   if (const auto* block = dyn_cast<StmtExpr>(&expression)) {
     Value result = build.constant(type, 0);
@@ -115,7 +111,7 @@ Value Rvalues::value(const Expr& wrapped) {
           expression))
     return build.constant(type, 0);
   const Value known = constants.evaluated(expression);
-  return known != ir::kNoValue ? known : recovery.lose(expression);
+  return known != kNoValue ? known : recovery.lose(expression);
 }
 
 void Rvalues::discard(const Expr& wrapped) {
@@ -135,9 +131,9 @@ void Rvalues::discard(const Expr& wrapped) {
 }
 
 Value Rvalues::convert(Value value, QualType from, QualType to) {
-  const ir::Type type = file.types.scalar(to);
+  const Type type = file.types.scalar(to);
   if (isSmallFloat(file.types, from) != isSmallFloat(file.types, to))
-    return build.unknown(type, ir::UnknownKind::Ordered, "a conversion", value);
+    return build.unknown(type, UnknownKind::Ordered, "a conversion", value);
   return build.convert(type, value);
 }
 
@@ -149,8 +145,8 @@ Value Rvalues::castValue(const CastExpr& cast) {
     case CK_FunctionToPointerDecay: return lvalues.place(operand).address;
     case CK_LValueToRValueBitCast:
       return memory.load(lvalues.place(operand).address, cast.getType(), operand.getSourceRange());
-    case CK_ToVoid: discard(operand); return ir::kNoValue;
-    case CK_NullToPointer: return build.constant(ir::Type::Ptr, 0);
+    case CK_ToVoid: discard(operand); return kNoValue;
+    case CK_NullToPointer: return build.constant(Type::Ptr, 0);
     case CK_DerivedToBase:
     case CK_UncheckedDerivedToBase:
     case CK_BaseToDerived: return build.offset(value(operand), lvalues.basePathOffset(cast));
@@ -164,7 +160,7 @@ Value Rvalues::castValue(const CastExpr& cast) {
 
 Value Rvalues::unary(const UnaryOperator& operation) {
   const Expr& operand = *operation.getSubExpr();
-  const ir::Type type = file.types.scalar(operation.getType());
+  const Type type = file.types.scalar(operation.getType());
   switch (operation.getOpcode()) {
     case UO_AddrOf:
       return operation.getType()->isMemberPointerType() ? recovery.lose(operation)
@@ -178,7 +174,7 @@ Value Rvalues::unary(const UnaryOperator& operation) {
     case UO_LNot: return build.negate(condition(operand));
     case UO_PostInc:
     case UO_PostDec: {
-      Value before = ir::kNoValue;
+      Value before = kNoValue;
       lvalues.increment(operation, &before);
       return before;
     }
@@ -201,28 +197,25 @@ Value Rvalues::binary(const BinaryOperator& operation) {
 }
 
 Value Rvalues::advance(Value pointer, QualType pointee, Value count, Op op) {
-  const auto size = static_cast<std::int64_t>(file.types.size(pointee));
+  const auto size = file.types.signedSize(pointee);
   // Converting straight to a pointer extends by the count's own signedness.
-  return build.binary(op, build.convert(ir::Type::Ptr, pointer),
-                      build.binary(Op::Mul, build.convert(ir::Type::Ptr, count), size, ir::Type::Ptr));
+  return build.binary(op, build.convert(Type::Ptr, pointer),
+                      build.binary(Op::Mul, build.convert(Type::Ptr, count), size, Type::Ptr));
 }
 
 Value Rvalues::arithmetic(BinaryOperatorKind kind, Value left, QualType leftType, Value right,
                           QualType rightType) {
   if (kind == BO_Sub && rightType->isPointerType()) {
-    const Value bytes = build.convert(ir::Type::I64, build.binary(Op::Distance, left, right));
-    return build.binary(Op::Div, bytes,
-                        static_cast<std::int64_t>(file.types.size(leftType->getPointeeType())),
-                        ir::Type::I64);
+    const Value bytes = build.convert(Type::I64, build.binary(Op::Distance, left, right));
+    return build.binary(Op::Div, bytes, file.types.signedSize(leftType->getPointeeType()), Type::I64);
   }
   if (BinaryOperator::isAdditiveOp(kind) && leftType->isPointerType())
     return advance(left, leftType->getPointeeType(), right, kind == BO_Add ? Op::Add : Op::Sub);
   if (kind == BO_Add && rightType->isPointerType()) return advance(right, rightType->getPointeeType(), left);
   if (isSmallFloat(file.types, leftType)) {
-    return build.unknown(
-        BinaryOperator::isComparisonOp(kind) ? ir::Type::Bool : ir::Type::U16,
-        kind == BO_Add || kind == BO_Mul ? ir::UnknownKind::Function : ir::UnknownKind::Ordered,
-        BinaryOperator::getOpcodeStr(kind), {left, right});
+    return build.unknown(BinaryOperator::isComparisonOp(kind) ? Type::Bool : Type::U16,
+                         kind == BO_Add || kind == BO_Mul ? UnknownKind::Function : UnknownKind::Ordered,
+                         BinaryOperator::getOpcodeStr(kind), {left, right});
   }
   switch (kind) {
     case BO_Add: return build.binary(Op::Add, left, right);
@@ -244,8 +237,8 @@ Value Rvalues::arithmetic(BinaryOperatorKind kind, Value left, QualType leftType
   }
 }
 
-/// Whether an operand may be evaluated even where C++ would skip it, which spares a branch.
-bool Rvalues::isHarmless(const Expr& wrapped) const {
+/// True if an operand can be evaluated even where C++ would skip it, which saves a branch.
+bool Rvalues::canSpeculate(const Expr& wrapped) const {
   if (!side.hasThreads) return !wrapped.HasSideEffects(file.ast);
   if (const auto* property = dyn_cast<PseudoObjectExpr>(&wrapped)) return isBuiltinVariable(*property);
   const Expr& expression = unwrap(wrapped);
@@ -256,16 +249,16 @@ bool Rvalues::isHarmless(const Expr& wrapped) const {
   }
   if (const auto* member = dyn_cast<MemberExpr>(&expression))
     return isa<FieldDecl>(member->getMemberDecl()) && !member->isArrow() &&
-           !member->getMemberDecl()->getType()->isReferenceType() && isHarmless(*member->getBase());
+           !member->getMemberDecl()->getType()->isReferenceType() && canSpeculate(*member->getBase());
   if (const auto* operation = dyn_cast<UnaryOperator>(&expression))
-    return operation->isArithmeticOp() && isHarmless(*operation->getSubExpr());
+    return operation->isArithmeticOp() && canSpeculate(*operation->getSubExpr());
   if (const auto* operation = dyn_cast<BinaryOperator>(&expression))
-    return !operation->isAssignmentOp() && isHarmless(*operation->getLHS()) &&
-           isHarmless(*operation->getRHS());
-  if (const auto* cast = dyn_cast<CastExpr>(&expression)) return isHarmless(*cast->getSubExpr());
+    return !operation->isAssignmentOp() && canSpeculate(*operation->getLHS()) &&
+           canSpeculate(*operation->getRHS());
+  if (const auto* cast = dyn_cast<CastExpr>(&expression)) return canSpeculate(*cast->getSubExpr());
   if (const auto* choice = dyn_cast<ConditionalOperator>(&expression))
-    return isHarmless(*choice->getCond()) && isHarmless(*choice->getTrueExpr()) &&
-           isHarmless(*choice->getFalseExpr());
+    return canSpeculate(*choice->getCond()) && canSpeculate(*choice->getTrueExpr()) &&
+           canSpeculate(*choice->getFalseExpr());
   return isa<IntegerLiteral, FloatingLiteral, CXXBoolLiteralExpr, CharacterLiteral, CXXNullPtrLiteralExpr,
              UnaryExprOrTypeTraitExpr>(expression);
 }
@@ -275,16 +268,16 @@ Value Rvalues::logical(const BinaryOperator& operation) {
   const Value left = condition(*operation.getLHS());
   if (const auto known = build.constantOf(left))
     return (*known != 0) == isAnd ? condition(*operation.getRHS()) : left;
-  if (isHarmless(*operation.getRHS()))
+  if (canSpeculate(*operation.getRHS()))
     return build.binary(isAnd ? Op::And : Op::Or, left, condition(*operation.getRHS()));
-  const Value result = build.program().newRegister(ir::Type::Bool);
+  const Value result = build.program().newRegister(Type::Bool);
   build.assign(result, left);
   build.when(isAnd ? left : build.negate(left), site(operation.getLHS()->getSourceRange()),
              [&] { build.assign(result, condition(*operation.getRHS())); });
   return result;
 }
 
-Value Rvalues::choose(const AbstractConditionalOperator& choice, std::optional<ir::Type> type,
+Value Rvalues::choose(const AbstractConditionalOperator& choice, std::optional<Type> type,
                       llvm::function_ref<Value(const Expr&)> lowerArm) {
   if (const auto* elvis = dyn_cast<BinaryConditionalOperator>(&choice)) {
     const Expr& common = *elvis->getCommon();
@@ -295,11 +288,11 @@ Value Rvalues::choose(const AbstractConditionalOperator& choice, std::optional<i
   const Expr& otherwise = *choice.getFalseExpr();
   const Value test = condition(*choice.getCond());
   if (const auto known = build.constantOf(test)) return lowerArm(*known != 0 ? then : otherwise);
-  if (type && isHarmless(then) && isHarmless(otherwise)) {
+  if (type && canSpeculate(then) && canSpeculate(otherwise)) {
     const Value first = lowerArm(then);
     return build.select(test, first, lowerArm(otherwise));
   }
-  const Value result = type ? build.program().newRegister(*type) : ir::kNoValue;
+  const Value result = type ? build.program().newRegister(*type) : kNoValue;
   const auto lowerInto = [&](const Expr& arm) {
     if (arm.getType()->isVoidType()) return discard(arm);
     if (const Value chosen = lowerArm(arm); type) build.assign(result, chosen);
@@ -317,17 +310,16 @@ Value Rvalues::atomic(const AtomicExpr& operation) {
   const auto kind = atomicKind(name);
   const bool byValue = name.ends_with("_n") || name.contains("fetch_");
   if (!kind || !byValue) return recovery.lose(operation);
-  const ir::Type type = file.types.scalar(operation.getValueType());
+  const Type type = file.types.scalar(operation.getValueType());
   const Value address = value(*operation.getPtr());
   ir::Instr instr{.op = Op::Atomic, .type = type, .mode = ir::mode(*kind), .args = {address}};
   const SourceRange range = operation.getSourceRange();
-  const Value given = kind != ir::AtomicKind::Load ? value(*operation.getVal1()) : ir::kNoValue;
-  // A compare-and-swap takes the value that it expects by its address, and leaves there the one that it
-  // found.
+  const Value given = kind != ir::AtomicKind::Load ? value(*operation.getVal1()) : kNoValue;
+  // Compare-and-swap takes the expected value by address, and stores the old value there.
   if (operation.isCmpXChg())
     instr.args.append({memory.load(given, operation.getValueType(), range),
                        build.convert(type, value(*operation.getVal2()))});
-  else if (given != ir::kNoValue)
+  else if (given != kNoValue)
     instr.args.push_back(build.convert(type, given));
   instr.ordering = orderingOf(build.constantOf(value(*operation.getOrder())));
   instr.site = site(operation.getSourceRange(), {.bytes = sizeOf(type), .align = sizeOf(type)});

@@ -12,7 +12,6 @@
 namespace smemlint::lower {
 namespace {
 
-using namespace clang;
 using Contents = ir::Signature::Contents;
 
 PrintingPolicy sourcePolicy(const ASTContext& ast) {
@@ -72,7 +71,7 @@ Contents contentsOf(QualType pointee, Types& types) {
   }
 }
 
-/// What a value of the type is, if only the program's own host code can make one.
+/// Describes `type` if only the program's own host code can create its values; else empty.
 std::string_view whyNotMadeUp(QualType type) {
   for (const auto* alias = type->getAs<TypedefType>(); alias != nullptr;
        alias = alias->desugar()->getAs<TypedefType>()) {
@@ -97,7 +96,7 @@ std::string_view whyNotMadeUp(QualType type) {
   return {};
 }
 
-/// Returns why that is not possible, if it is not.
+/// Appends the scalars of a parameter. Returns the reason on failure, else "".
 std::string addScalars(const ParmVarDecl& parameter, Types& types,
                        std::vector<ir::Signature::Scalar>& scalars) {
   const QualType type = parameter.getType();
@@ -157,7 +156,7 @@ ir::Signature signatureOf(const KernelSyntax& kernel) {
   if (arguments != nullptr && !isNameable(TemplateArgument(arguments->asArray())))
     return {.refusal = "a template argument of the kernel is a lambda, or a local or private class"};
   ir::Signature signature{.expression = expressionFor(function)};
-  Ownership ownership(function.getASTContext());
+  CodeOwnership ownership(function.getASTContext());
   Types types(function.getASTContext(), ownership);
   for (const ParmVarDecl* parameter : function.parameters()) {
     if (signature.refusal.empty()) signature.refusal = addScalars(*parameter, types, signature.scalars);

@@ -1,20 +1,47 @@
 #pragma once
 
+#include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
+#include <fmt/format.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 #include "origins.h"
 #include "smemlint/ir/architecture.h"
 #include "smemlint/ir/builder.h"
+#include "smemlint/ir/limits.h"
 #include "smemlint/ir/unit.h"
 #include "smemlint/lower/call_graph.h"
 #include "smemlint/model/parse_options.h"
 #include "types.h"
 
-/// What the parts of a lowering share.
 namespace smemlint::lower {
 
-/// What all programs of one file share.
+using ir::kNoValue;
+using ir::LedgerKind;
+using ir::Op;
+using ir::Type;
+using ir::UnknownKind;
+using ir::Value;
+
+/// How device and host lowering differ. Device code is lowered exactly or marks its gaps; host code matters
+/// only for its launches.
+struct SideTraits {
+  bool hasThreads = false;  ///< The code runs in many threads, with shared memory and inline PTX.
+  bool marksGaps = false;   ///< Code that is not modelled leaves an Opaque.
+  /// Library calls and indirect calls are inlined too.
+  bool inlinesEverything = false;
+  bool followsLaunches = false;  ///< Launches and their set-up calls become instructions.
+  bool hasExceptions = false;
+  /// Results of unknown code are inputs that scenarios choose, rather than tainted values.
+  bool unknownsAreInputs = false;
+};
+
+inline constexpr SideTraits kDeviceSide{.hasThreads = true, .marksGaps = true, .inlinesEverything = true};
+inline constexpr SideTraits kHostSide{
+    .followsLaunches = true, .hasExceptions = true, .unknownsAreInputs = true};
+
+/// State shared by all programs lowered from one file.
 struct FileContext {
   FileContext(const Parsed& parsed, const ParseOptions& options)
       : ast(parsed.context),
@@ -25,125 +52,123 @@ struct FileContext {
         target(Architecture::named(options.target())),
         limits(options.limits) {}
 
-  std::uint32_t kernelId(const clang::FunctionDecl& kernel) {
+  std::uint32_t kernelId(const FunctionDecl& kernel) {
     std::uint32_t& id = kernelIds[kernel.getCanonicalDecl()];
     if (id == 0) id = ++lastKernelId;
     return id;
   }
 
-  clang::ASTContext& ast;
+  ASTContext& ast;
   SourceMap sources;
-  Ownership ownership;
+  CodeOwnership ownership;
   Types types;
   CallGraph graph;
   Architecture target;
   LoweringLimits limits;
-  llvm::DenseMap<const clang::FunctionDecl*, std::uint32_t> kernelIds;
+  llvm::DenseMap<const FunctionDecl*, std::uint32_t> kernelIds;
   std::uint32_t lastKernelId = 0;
   /// The variables of scanned functions that are used other than by reading their value.
-  llvm::DenseSet<const clang::ValueDecl*> addressed;
-  llvm::DenseSet<const clang::FunctionDecl*> scanned;
+  llvm::DenseSet<const ValueDecl*> addressed;
+  llvm::DenseSet<const FunctionDecl*> scanned;
 };
 
 /// A call whose operands have been evaluated.
 struct Call {
   struct Argument {
-    ir::Value value = ir::kNoValue;  ///< The address, for a reference or an aggregate.
-    clang::QualType type;            ///< A reference type if it is passed as one.
-    const clang::Expr* source = nullptr;
+    Value value = kNoValue;  ///< The address, for a reference or an aggregate.
+    QualType type;           ///< A reference type if passed by reference.
+    const Expr* source = nullptr;
   };
 
-  const clang::FunctionDecl* callee = nullptr;
-  clang::SourceRange range;
-  ir::Value self = ir::kNoValue;
-  llvm::SmallVector<Argument, 4> args;
-  clang::QualType resultType;
-  ir::Value destination = ir::kNoValue;  ///< Where an aggregate result goes.
+  const FunctionDecl* callee = nullptr;
+  SourceRange range;
+  Value self = kNoValue;
+  SmallVector<Argument, 4> args;
+  QualType resultType;
+  Value destination = kNoValue;  ///< Where an aggregate result goes.
 };
 
 /// Where an lvalue lives.
 struct Place {
-  ir::Value address = ir::kNoValue;
-  const clang::FieldDecl* bitField = nullptr;
-  ir::Value justStored = ir::kNoValue;  ///< Spares `a = b = c` a load.
+  Value address = kNoValue;
+  const FieldDecl* bitField = nullptr;
+  Value justStored = kNoValue;  ///< The value just written; saves a load in `a = b = c`.
 };
 
-/// A variable that is only ever read is its value; any other is its address.
+/// A local variable's value if it is only ever read, else its address.
 struct Binding {
-  ir::Value value = ir::kNoValue;
+  Value value = kNoValue;
   bool isAddress = false;
 };
 
 /// An object whose destructor is yet to run.
-struct Object {
-  ir::Value address = ir::kNoValue;
-  clang::QualType type;
-  ir::Value alive = ir::kNoValue;  ///< A flag, if it may not exist.
+struct LiveObject {
+  Value address = kNoValue;
+  QualType type;
+  Value alive = kNoValue;  ///< A run-time flag, if the object may not exist.
 };
 
-/// Where a jump goes.
-struct Target {
-  std::optional<ir::Scope> scope;  ///< The one that it leaves; none for the kernel.
-  std::size_t depth = 0;           ///< How many cleanups are pending there.
+struct JumpTarget {
+  std::optional<ir::Scope> scope;  ///< The scope that the jump leaves; none to exit the kernel.
+  std::size_t depth = 0;           ///< The number of cleanups pending at the target.
   ir::SiteId site = 0;
 
-  bool operator==(const Target&) const = default;
+  bool operator==(const JumpTarget&) const = default;
 };
 
-/// The rest of an object's scope is a block, after which the object is destroyed and jumps go on.
+/// Wraps the rest of an object's scope in a block. After the block, the destructor runs and jumps resume.
 struct Cleanup {
-  Object object;
+  LiveObject object;
   ir::Scope block = 0;
-  ir::Value route = ir::kNoValue;  ///< Which of the jumps left the block, counted from 1.
-  llvm::SmallVector<Target, 2> passing;
+  Value route = kNoValue;  ///< The 1-based index in `passing` of the jump taken, or 0.
+  SmallVector<JumpTarget, 2> passing;
 };
 
 struct FullExpression {
-  std::size_t start = 0;  ///< In the code.
+  std::size_t start = 0;  ///< The index of the expression's first instruction.
   std::size_t branchDepth = 0;
-  llvm::SmallVector<std::pair<Object, clang::SourceRange>, 0> temporaries;
-  llvm::SmallVector<Object, 0> extended;  ///< The temporaries that live as long as a variable.
+  SmallVector<std::pair<LiveObject, SourceRange>, 0> temporaries;
+  SmallVector<LiveObject, 0> extended;  ///< The temporaries that live as long as a variable.
 };
 
 /// A function that an indirect call may go to.
-struct Candidate {
-  const clang::FunctionDecl* function;
-  ir::Value matches;
-  ir::Value self;
+struct CallTarget {
+  const FunctionDecl* function;
+  Value matches;
+  Value self;
 };
 
 /// One inlined call.
 struct Activation {
-  const clang::FunctionDecl* function = nullptr;
+  const FunctionDecl* function = nullptr;
   const Call* call = nullptr;
-  llvm::SmallDenseMap<const clang::ValueDecl*, Binding, 8> variables{0};
-  llvm::DenseMap<const clang::ValueDecl*, clang::FieldDecl*> captures{0};
-  llvm::SmallDenseMap<const clang::LabelDecl*, Target, 2> labels{0};
-  ir::Value closure = ir::kNoValue;
-  ir::Value self = ir::kNoValue;
-  ir::Value result = ir::kNoValue;
+  llvm::SmallDenseMap<const ValueDecl*, Binding, 8> variables{0};
+  llvm::DenseMap<const ValueDecl*, FieldDecl*> captures{0};
+  llvm::SmallDenseMap<const LabelDecl*, JumpTarget, 2> labels{0};
+  Value closure = kNoValue;
+  Value self = kNoValue;
+  Value result = kNoValue;
   ir::Scope body = 0;
-  llvm::SmallVector<Target, 2> breaks;
-  llvm::SmallVector<Target, 2> continues;
-  llvm::SmallVector<Cleanup, 0> cleanups;
+  SmallVector<JumpTarget, 2> breaks;
+  SmallVector<JumpTarget, 2> continues;
+  SmallVector<Cleanup, 0> cleanups;
   FullExpression* expression = nullptr;
-  llvm::SmallVector<Object, 0> extended;  ///< By the declaration at hand.
+  SmallVector<LiveObject, 0> extended;  ///< Temporaries whose lifetime the current declaration extends.
   Activation* caller = nullptr;
 };
 
-/// The lowering of one function, as far as it has come.
 struct LoweringState {
-  Origins origins;
-  Activation* active = nullptr;  ///< The innermost inlined call.
-  std::string refusal;           ///< Which limit the program has passed, if any.
-  bool losesJump = false;        ///< A jump was dropped, on a side that does not mark gaps.
-  llvm::DenseMap<const clang::Decl*, ir::Value> objects{0};  ///< The addresses of those with static storage.
-  llvm::DenseMap<ir::Value, const clang::FunctionDecl*> functionsByAddress{0};
-  llvm::DenseMap<const clang::OpaqueValueExpr*, ir::Value> opaqueValues{0};
-  ir::Value copiedElement = ir::kNoValue;  ///< Its index, while an array is copied.
-  std::vector<unsigned> claimedErrors;     ///< The compile errors that an Opaque already stands for.
-  const clang::Stmt* statement = nullptr;
-  const clang::Stmt* lastStatement = nullptr;  ///< Of the root function.
+  OriginTracker origins;
+  Activation* active = nullptr;                   ///< The innermost inlined call.
+  std::string refusal;                            ///< Which limit the program has exceeded, if any.
+  bool losesJump = false;                         ///< A jump was dropped, on a side that does not mark gaps.
+  llvm::DenseMap<const Decl*, Value> objects{0};  ///< The addresses of static objects.
+  llvm::DenseMap<Value, const FunctionDecl*> functionsByAddress{0};
+  llvm::DenseMap<const OpaqueValueExpr*, Value> opaqueValues{0};
+  Value copiedElement = kNoValue;       ///< The current index, while an array is copied.
+  std::vector<unsigned> claimedErrors;  ///< The compile errors that an Opaque already stands for.
+  const Stmt* statement = nullptr;
+  const Stmt* lastStatement = nullptr;  ///< The root function's last statement.
 };
 
 }  // namespace smemlint::lower

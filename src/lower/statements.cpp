@@ -1,16 +1,9 @@
-#include <clang/AST/Attr.h>
-#include <fmt/format.h>
 #include <llvm/Support/Regex.h>
-#include <llvm/Support/SaveAndRestore.h>
 
 #include "lowering.h"
 #include "smemlint/ptx/assembly.h"
 
 namespace smemlint::lower {
-
-using namespace clang;
-using ir::Op;
-using ir::Value;
 
 void Statements::statement(const Stmt* source, bool inBraces) {
   if (source == nullptr || !state.refusal.empty()) return;
@@ -26,7 +19,7 @@ void Statements::substatement(const Stmt* source) {
 }
 
 Value Statements::test(const Expr& expression) {
-  Value result = ir::kNoValue;
+  Value result = kNoValue;
   cleanups.fullExpression([&] { result = rvalues.condition(expression); });
   return result;
 }
@@ -61,7 +54,7 @@ void Statements::dispatch(const Stmt& source) {
     // A barrier must not come between `#pragma unroll` and its loop.
     statement(attributed->getSubStmt());
   } else if (const auto* guarded = dyn_cast<CXXTryStmt>(&source)) {
-    attempt(*guarded);
+    tryStatement(*guarded);
   } else if (const auto* code = dyn_cast<GCCAsmStmt>(&source)) {
     cleanups.fullExpression([&] { assembly(*code); });
   } else if (!isa<NullStmt>(source)) {
@@ -86,10 +79,10 @@ bool Statements::opensCleanup(const Stmt* source) const {
          });
 }
 
-/// The statements of a block from one on; `done` is how far its compile errors are accounted for, if it has
-/// any. A forward `goto` leaves a block that ends at its label. A backward one repeats a loop that runs from
-/// the label to the next. No `goto` can pass a variable with a destructor forwards, so what follows one is a
-/// sequence within.
+/// Lowers a block's statements from index `first`. Compile errors before `done` are already handled. A
+/// forward `goto` leaves a Block that ends at its label; a backward `goto` repeats a Loop from that label to
+/// the next. The statements after a variable with a destructor form a nested sequence, as no `goto` can skip
+/// it.
 void Statements::sequence(const CompoundStmt& block, std::size_t first, SourceLocation done,
                           llvm::function_ref<void(const Expr&)> last) {
   const ArrayRef<Stmt*> rest = ArrayRef(block.body_begin(), block.body_end()).drop_front(first);
@@ -158,16 +151,16 @@ void Statements::branch(const IfStmt& source) {
   build.close(scope);
 }
 
-/// A handler may run instead of the block, as far as launches go.
-void Statements::attempt(const CXXTryStmt& source) {
+/// Lowers `try` as a choice between the block and each handler, since either may launch.
+void Statements::tryStatement(const CXXTryStmt& source) {
   if (!side.hasExceptions) return statement(source.getTryBlock());
-  build.caveat(ir::LedgerKind::Premise,
+  build.caveat(LedgerKind::Premise,
                "an exception is taken to leave this block before it has changed a launch",
                site(source.getTryLoc()));
   const ir::Scope whole = build.open(Op::Block);
   for (unsigned i = 0; i < source.getNumHandlers(); ++i) {
     const ir::SiteId where = site(source.getHandler(i)->getCatchLoc());
-    build.when(build.unknown(ir::Type::Bool, ir::UnknownKind::Choice, "", build.u32(where)), where, [&] {
+    build.when(build.unknown(Type::Bool, UnknownKind::Choice, "", build.u32(where)), where, [&] {
       statement(source.getHandler(i)->getHandlerBlock());
       build.leave(whole);
     });
@@ -205,7 +198,7 @@ void Statements::anyLoop(const Stmt& source) {
 
 void Statements::loop(const Stmt& source, const Stmt* declaration, const Expr* guard,
                       llvm::function_ref<void()> body, const Expr* step) {
-  const Target after = cleanups.targetAfter(build.open(Op::Loop, site(source.getBeginLoc())));
+  const JumpTarget after = cleanups.targetAfter(build.open(Op::Loop, site(source.getBeginLoc())));
   const auto leaveIfDone = [&] {
     if (guard != nullptr)
       build.when(build.negate(test(*guard)), site(guard->getSourceRange()), [&] { cleanups.jump(after); });
@@ -224,11 +217,11 @@ void Statements::loop(const Stmt& source, const Stmt* declaration, const Expr* g
   build.close(*after.scope);
 }
 
-/// Each label ends a block, which the test of that label leaves.
+/// Lowers a switch to nested Blocks: each case label ends one, which that label's test leaves.
 void Statements::switchOn(const SwitchStmt& source) {
   statement(source.getInit());
   statement(source.getConditionVariableDeclStmt());
-  Value selector = ir::kNoValue;
+  Value selector = kNoValue;
   cleanups.fullExpression([&] { selector = rvalues.value(*source.getCond()); });
   const auto* block = dyn_cast<CompoundStmt>(source.getBody());
   SmallVector<const Stmt*> children;
@@ -286,7 +279,7 @@ void Statements::returnFrom(const ReturnStmt& source) {
     });
     if (kept != state.active->cleanups.end()) build.assign(kept->object.alive, build.boolean(false));
   } else if (const Expr* result = source.getRetValue()) {
-    cleanups.fullExpression([&] { yield(*result, source); });
+    cleanups.fullExpression([&] { storeResult(*result, source); });
   }
   if (isKernel(*state.active->function) && &source != state.lastStatement)
     cleanups.jump({.site = site(source.getSourceRange())});
@@ -294,19 +287,19 @@ void Statements::returnFrom(const ReturnStmt& source) {
     cleanups.jump({state.active->body});
 }
 
-void Statements::yield(const Expr& result, const ReturnStmt& source) {
+void Statements::storeResult(const Expr& result, const ReturnStmt& source) {
   const QualType type = state.active->function->getReturnType();
-  if (type->isVoidType() || (!Types::isScalar(type) && state.active->result == ir::kNoValue))
+  if (type->isVoidType() || (!Types::isScalar(type) && state.active->result == kNoValue))
     return rvalues.discard(result);
   if (!Types::isScalar(type)) return initializers.initialize(state.active->result, result);
   const Value returned = type->isReferenceType() ? lvalues.place(result).address : rvalues.value(result);
   const auto* body = dyn_cast<CompoundStmt>(state.active->function->getBody());
-  // A lone return passes its value on as it is, so that constants and addresses stay visible.
-  if (state.active->result == ir::kNoValue && body != nullptr && body->body_back() == &source) {
+  // A sole return needs no register, which keeps constants and addresses visible.
+  if (state.active->result == kNoValue && body != nullptr && body->body_back() == &source) {
     state.active->result = returned;
     return;
   }
-  if (state.active->result == ir::kNoValue)
+  if (state.active->result == kNoValue)
     state.active->result = build.program().newRegister(file.types.scalar(type));
   build.assign(state.active->result, returned);
 }
@@ -323,7 +316,7 @@ void Statements::assembly(const GCCAsmStmt& source) {
   }
   for (unsigned i = 0; i < source.getNumInputs(); ++i) {
     const Expr& input = *source.getInputExpr(i);
-    // This is nvcc's "C", a string that becomes a part of the text.
+    // "X" stands for nvcc's "C" constraint: a string that is spliced into the assembly.
     if (const auto piece =
             source.getInputConstraint(i) == "X" ? input.tryEvaluateString(file.ast) : std::nullopt) {
       const llvm::Regex placeholder(fmt::format("%{}([^0-9]|$)", operands.size()));
@@ -340,7 +333,7 @@ void Statements::assembly(const GCCAsmStmt& source) {
       build.assign(operands[tied], given);
   }
   if (side.hasThreads)
-    ptx::lowerAssembly(build, lowering.sitesAt(source.getSourceRange()), text, operands, outputs.size());
+    ptx::lowerAssembly(build, sitesAt(source.getSourceRange()), text, operands, outputs.size());
   for (const auto [index, output] : llvm::enumerate(outputs)) {
     const Expr& target = *source.getOutputExpr(index);
     lvalues.write(output, operands[index], target.getType(), target.getSourceRange());

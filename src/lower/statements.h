@@ -5,63 +5,60 @@
 namespace smemlint::lower {
 
 /// Lowers statements to nested scopes.
-class Statements : public Part {
+class Statements : public LoweringPart {
  public:
-  using Part::Part;
+  using LoweringPart::LoweringPart;
 
-  void statement(const clang::Stmt* source, bool inBraces = false);
-  void compound(const clang::CompoundStmt& block,
-                llvm::function_ref<void(const clang::Expr&)> last = nullptr);
+  void statement(const Stmt* source, bool inBraces = false);
+  void compound(const CompoundStmt& block, llvm::function_ref<void(const Expr&)> last = nullptr);
 
  private:
-  void substatement(const clang::Stmt* source);
-  ir::Value test(const clang::Expr& expression);
-  void dispatch(const clang::Stmt& source);
-  void sequence(const clang::CompoundStmt& block, std::size_t first, clang::SourceLocation done,
-                llvm::function_ref<void(const clang::Expr&)> last);
-  [[nodiscard]] bool opensCleanup(const clang::Stmt* source) const;
-  void anyLoop(const clang::Stmt& source);
-  void attempt(const clang::CXXTryStmt& source);
-  void branch(const clang::IfStmt& source);
-  void loop(const clang::Stmt& source, const clang::Stmt* declaration, const clang::Expr* guard,
-            llvm::function_ref<void()> body, const clang::Expr* step);
-  void switchOn(const clang::SwitchStmt& source);
-  void returnFrom(const clang::ReturnStmt& source);
-  void yield(const clang::Expr& result, const clang::ReturnStmt& source);
-  void assembly(const clang::GCCAsmStmt& source);
+  void substatement(const Stmt* source);
+  Value test(const Expr& expression);
+  void dispatch(const Stmt& source);
+  void sequence(const CompoundStmt& block, std::size_t first, SourceLocation done,
+                llvm::function_ref<void(const Expr&)> last);
+  [[nodiscard]] bool opensCleanup(const Stmt* source) const;
+  void anyLoop(const Stmt& source);
+  void tryStatement(const CXXTryStmt& source);
+  void branch(const IfStmt& source);
+  void loop(const Stmt& source, const Stmt* declaration, const Expr* guard, llvm::function_ref<void()> body,
+            const Expr* step);
+  void switchOn(const SwitchStmt& source);
+  void returnFrom(const ReturnStmt& source);
+  void storeResult(const Expr& result, const ReturnStmt& source);
+  void assembly(const GCCAsmStmt& source);
 };
 
 /// Runs destructors at the end of scopes and expressions, and on jumps out of them.
-class Cleanups : public Part {
+class Cleanups : public LoweringPart {
  public:
-  using Part::Part;
+  using LoweringPart::LoweringPart;
 
-  [[nodiscard]] bool needsDestruction(clang::QualType type) const;
-  void destroy(ir::Value address, clang::QualType type, clang::SourceRange range);
-  void destroy(const Object& object, clang::SourceRange range);
-  void destroyParts(ir::Value object, const clang::CXXRecordDecl& record, clang::SourceRange range);
-  void destroyAtEndOfScope(const Object& object);
-  void inScope(clang::SourceLocation end, llvm::function_ref<void()> body);
-  [[nodiscard]] Target targetAfter(ir::Scope scope) const;
-  void jump(const Target& target);
+  [[nodiscard]] bool needsDestruction(QualType type) const;
+  void destroy(Value address, QualType type, SourceRange range);
+  void destroy(const LiveObject& object, SourceRange range);
+  void destroyParts(Value object, const CXXRecordDecl& record, SourceRange range);
+  void destroyAtEndOfScope(const LiveObject& object);
+  void inScope(SourceLocation end, llvm::function_ref<void()> body);
+  [[nodiscard]] JumpTarget targetAfter(ir::Scope scope) const;
+  void jump(const JumpTarget& target);
   void fullExpression(llvm::function_ref<void()> body);
-  void noteTemporary(ir::Value address, const clang::Expr& source, bool extended);
+  void noteTemporary(Value address, const Expr& source, bool extended);
 };
 
 /// Accounts for code that a compile error has taken away, or that has no lowering.
-class ErrorRecovery : public Part {
+class ErrorRecovery : public LoweringPart {
  public:
-  using Part::Part;
+  using LoweringPart::LoweringPart;
 
-  /// Accounts for code that a compile error has taken away, or that lowering does not know.
-  ir::Value lose(const clang::Stmt& source);
-  void loseErrors(clang::SourceRange characters, std::size_t claimedBefore, bool vanished);
+  Value lose(const Stmt& source);
+  void loseErrors(SourceRange characters, std::size_t claimedBefore, bool vanished);
 
  private:
-  void loseText(clang::SourceRange characters, llvm::StringRef reason, bool statements,
-                clang::SourceLocation where = {});
-  void salvageReads(const clang::Expr& wrapped);
-  void doubt(llvm::StringRef variable);
+  void loseText(SourceRange characters, StringRef reason, bool statements, SourceLocation where = {});
+  void salvageReads(const Expr& wrapped);
+  void invalidate(StringRef variable);
 };
 
 }  // namespace smemlint::lower

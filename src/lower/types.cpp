@@ -5,13 +5,8 @@
 #include "smemlint/ir/limits.h"
 
 namespace smemlint::lower {
-namespace {
-
-using namespace clang;
 
 constexpr unsigned kMaxLayoutDepth = 4;
-
-}  // namespace
 
 bool Types::isScalar(QualType type) {
   return type->isReferenceType() || type->isAtomicType() ||
@@ -86,8 +81,7 @@ ir::Layout Types::layout(QualType type, unsigned depth) const {
                      ownership_.isInLibrary(*record);
   const unsigned inner = wraps ? depth : depth + 1;
   for (const CXXBaseSpecifier& base : llvm::make_filter_range(derived.bases(), hasState))
-    result.members.emplace_back(layout(base.getType(), inner)).offset =
-        baseOffset(derived, *base.getType()->getAsCXXRecordDecl());
+    result.members.emplace_back(layout(base.getType(), inner)).offset = baseOffset(derived, base);
   for (const FieldDecl* field : record->fields()) {
     ir::Layout& member = result.members.emplace_back(layout(field->getType(), inner));
     member.name = wraps ? "" : field->getName();
@@ -117,7 +111,7 @@ void Types::addLeaves(QualType type, Leaf place, std::vector<Leaf>& leaves) cons
       place.offset += size(array->getElementType());
     }
   } else if (record != nullptr && !record->isUnion() &&
-             llvm::none_of(record->fields(), [](const FieldDecl* field) { return field->isBitField(); })) {
+             llvm::none_of(record->fields(), std::mem_fn(&FieldDecl::isBitField))) {
     addRecordLeaves(*record, place, leaves);
   } else {
     const std::uint64_t chunk = std::min<std::uint64_t>(align(type), 8);
@@ -130,7 +124,7 @@ void Types::addLeaves(QualType type, Leaf place, std::vector<Leaf>& leaves) cons
 void Types::addRecordLeaves(const RecordDecl& record, Leaf place, std::vector<Leaf>& leaves) const {
   if (const auto* derived = dyn_cast<CXXRecordDecl>(&record)) {
     for (const CXXBaseSpecifier& base : derived->bases()) {
-      const std::int64_t start = baseOffset(*derived, *base.getType()->getAsCXXRecordDecl());
+      const std::int64_t start = baseOffset(*derived, base);
       addLeaves(base.getType(), {.offset = place.offset + start, .field = place.field}, leaves);
     }
   }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <clang/AST/ASTContext.h>
-
 #include <deque>
 
 #include "ownership.h"
@@ -9,43 +7,45 @@
 
 namespace smemlint::lower {
 
-/// One scalar of an object.
+/// One scalar within an object.
 struct Leaf {
   std::uint64_t offset = 0;
   ir::Type type = ir::Type::I32;
-  const clang::FieldDecl* field = nullptr;  ///< The innermost member that holds it.
+  const FieldDecl* field = nullptr;  ///< The innermost member that holds the scalar.
   bool enumerator = false;
 };
 
 /// Sizes and structure of C++ types, also of those that a compile error has broken.
 class Types {
  public:
-  Types(clang::ASTContext& context, Ownership& ownership) : context_(context), ownership_(ownership) {}
+  Types(ASTContext& context, CodeOwnership& ownership) : context_(context), ownership_(ownership) {}
 
   /// Whether values of the type are held in a register. A reference is held as an address.
-  [[nodiscard]] static bool isScalar(clang::QualType type);
-  [[nodiscard]] static bool hasLayout(clang::QualType type);
-  [[nodiscard]] ir::Type scalar(clang::QualType type) const;
-  [[nodiscard]] std::uint64_t size(clang::QualType type) const;
-  [[nodiscard]] std::uint64_t align(clang::QualType type) const;
-  /// Rounded down for a bit-field.
-  [[nodiscard]] std::int64_t offset(const clang::FieldDecl& field) const;
-  [[nodiscard]] std::int64_t baseOffset(const clang::CXXRecordDecl& derived,
-                                        const clang::CXXRecordDecl& base) const;
-  /// Likewise through any number of classes; 0 if `base` is none of them.
-  [[nodiscard]] std::int64_t pathOffset(const clang::CXXRecordDecl& derived,
-                                        const clang::CXXRecordDecl& base) const;
-  [[nodiscard]] ir::Layout layout(clang::QualType type, unsigned depth = 0) const;
+  [[nodiscard]] static bool isScalar(QualType type);
+  [[nodiscard]] static bool hasLayout(QualType type);
+  [[nodiscard]] ir::Type scalar(QualType type) const;
+  [[nodiscard]] std::uint64_t size(QualType type) const;
+  [[nodiscard]] std::int64_t signedSize(QualType type) const { return size(type); }
+  [[nodiscard]] std::uint64_t align(QualType type) const;
+  /// A field's offset in bytes, rounded down for a bit-field.
+  [[nodiscard]] std::int64_t offset(const FieldDecl& field) const;
+  [[nodiscard]] std::int64_t baseOffset(const CXXRecordDecl& derived, const CXXRecordDecl& base) const;
+  [[nodiscard]] std::int64_t baseOffset(const CXXRecordDecl& derived, const CXXBaseSpecifier& base) const {
+    return baseOffset(derived, *base.getType()->getAsCXXRecordDecl());
+  }
+  /// The offset of a direct or indirect base class; 0 if `base` is not a base.
+  [[nodiscard]] std::int64_t pathOffset(const CXXRecordDecl& derived, const CXXRecordDecl& base) const;
+  [[nodiscard]] ir::Layout layout(QualType type, unsigned depth = 0) const;
 
-  /// Null if there are too many to handle one by one.
-  const std::vector<Leaf>* leaves(clang::QualType type);
+  /// The scalars of a type; null if there are too many to handle one by one.
+  const std::vector<Leaf>* leaves(QualType type);
 
  private:
-  void addLeaves(clang::QualType type, Leaf place, std::vector<Leaf>& leaves) const;
-  void addRecordLeaves(const clang::RecordDecl& record, Leaf place, std::vector<Leaf>& leaves) const;
+  void addLeaves(QualType type, Leaf place, std::vector<Leaf>& leaves) const;
+  void addRecordLeaves(const RecordDecl& record, Leaf place, std::vector<Leaf>& leaves) const;
 
-  clang::ASTContext& context_;
-  Ownership& ownership_;
+  ASTContext& context_;
+  CodeOwnership& ownership_;
   llvm::DenseMap<const clang::Type*, const std::vector<Leaf>*> leaves_;
   std::deque<std::vector<Leaf>> storage_;
 };

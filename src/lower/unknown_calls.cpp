@@ -1,22 +1,14 @@
 #include "lowering.h"
 
-/// Calls of functions that are neither inlined nor modelled. Unknown means: the result differs between
-/// threads, and whatever the callee can reach is overwritten.
+/// An unknown call's result may differ between threads, and whatever the callee can reach is overwritten.
 namespace smemlint::lower {
-
-using namespace clang;
-using ir::Op;
-using ir::UnknownKind;
-using ir::Value;
 
 namespace {
 
-using Arguments = SmallVector<Call::Argument, 4>;
-
-Arguments withObject(const Call& call) {
-  Arguments all(call.args);
+SmallVector<Call::Argument, 4> withObject(const Call& call) {
+  auto all = call.args;
   if (const auto* method = dyn_cast_or_null<CXXMethodDecl>(call.callee);
-      method != nullptr && method->isInstance() && call.self != ir::kNoValue)
+      method != nullptr && method->isInstance() && call.self != kNoValue)
     all.push_back({call.self, method->getThisType()});
   return all;
 }
@@ -33,7 +25,7 @@ bool containsAny(StringRef name, std::initializer_list<StringRef> words) {
   return llvm::any_of(words, [&](StringRef word) { return name.contains(word); });
 }
 
-/// The standard library's maps and sets run nothing that they hold.
+/// True for methods of standard maps and sets, which never call what they hold.
 bool isLookupTable(const FunctionDecl* callee) {
   const auto* method = dyn_cast_or_null<CXXMethodDecl>(callee);
   if (method == nullptr) return false;
@@ -41,7 +33,7 @@ bool isLookupTable(const FunctionDecl* callee) {
   return owner.isInStdNamespace() && (owner.getName().ends_with("map") || owner.getName().ends_with("set"));
 }
 
-/// The object that an output points to; null if it may be one element of many.
+/// The type of the object that an output argument points to; null if it may be an array element.
 QualType extentOf(const Call::Argument& output) {
   const QualType pointee = output.type->getPointeeType();
   const Expr* source = output.source != nullptr ? output.source->IgnoreParenCasts() : nullptr;
@@ -54,8 +46,7 @@ QualType extentOf(const Call::Argument& output) {
   return pointee->isPointerType() || pointee->isRecordType() ? pointee : QualType();
 }
 
-/// Whether the sizes among a call's arguments may reach past an object, as in `fread(&header.first, 4, 2,
-/// file)`.
+/// True if the size arguments may exceed `bytes`, as in `fread(&header.first, 4, 2, file)`.
 bool mayOverrun(const Call& call, std::uint64_t bytes, const ASTContext& ast) {
   std::uint64_t reach = 1;
   for (const Call::Argument& given : call.args) {
@@ -67,7 +58,7 @@ bool mayOverrun(const Call& call, std::uint64_t bytes, const ASTContext& ast) {
   return reach > bytes;
 }
 
-/// One error costs an instantiation its whole body.
+/// True if a compile error left an instantiation without a body.
 bool failedToInstantiate(const FunctionDecl& function) {
   const FunctionDecl* pattern = function.getTemplateInstantiationPattern();
   return !function.hasBody() && pattern != nullptr && pattern->hasBody() &&
@@ -81,7 +72,7 @@ const ir::Variable* UnknownCalls::variableAt(Value address) const {
   return target.space == ir::Space::Variable ? &build.program().variables[target.object] : nullptr;
 }
 
-/// An object that is only read is known by its contents, so that copies of it give the same answers.
+/// The values that determine a call's result. A read-only object counts by contents, so copies agree.
 SmallVector<Value> UnknownCalls::operandsOf(const Call& call) {
   SmallVector<Value> operands;
   for (const Call::Argument& given : withObject(call)) {
@@ -114,14 +105,14 @@ Value UnknownCalls::callUnknown(const Call& call) {
 Value UnknownCalls::callUnknownOnDevice(const Call& call, const std::string& name) {
   const FunctionDecl* callee = call.callee;
   const SmallVector<Value> operands = operandsOf(call);
-  const Arguments all = withObject(call);
+  const auto all = withObject(call);
   const bool library =
       callee != nullptr && (callee->getBuiltinID() != 0 || file.sources.isSystem(callee->getLocation()));
   const bool synchronizes = library && !StringRef(name).contains("membar") &&
                             containsAny(name, {"bar", "async", "exit", "Synchronize"});
   const bool declaredPure =
       callee != nullptr && (callee->hasAttr<ConstAttr>() || callee->hasAttr<PureAttr>());
-  // libdevice's functions are mathematics, and store a second result through a pointer at most.
+  // libdevice functions are pure maths, and at most store a second result through a pointer.
   const auto isNumber = [](const Call::Argument& given) {
     return (isOutput(given) ? given.type->getPointeeType() : given.type)->isArithmeticType();
   };
@@ -148,7 +139,7 @@ Value UnknownCalls::callUnknownOnDevice(const Call& call, const std::string& nam
     memory.opaque(ir::OpaqueKind::Pointers, fmt::format("'{}' is given shared memory and has no model", name),
                   call.range, pointers);
     if (library && !declaredPure && !containsAny(name, {"membar", "fence", "sreg"}))
-      build.caveat(ir::LedgerKind::Premise,
+      build.caveat(LedgerKind::Premise,
                    fmt::format("'{}' has no model, and is taken to touch only what it is given", name),
                    site(call.range));
   }
@@ -165,22 +156,22 @@ void UnknownCalls::clobber(Value address, std::int64_t bytes, const Call& call) 
       {.op = Op::Clobber,
        .mode = ir::mode(isLookupTable(call.callee) ? ir::ClobberKind::LookupTable : ir::ClobberKind::AnyCode),
        .site = site(call.range),
-       .args = {address, build.constant(ir::Type::I64, bytes)}});
+       .args = {address, build.constant(Type::I64, bytes)}});
 }
 
-/// Hands on the pointers in an object, such as what a lambda has captured or the kernel in a graph's node.
+/// Lets the pointers in an object escape, such as a lambda's captures or a graph node's kernel.
 void UnknownCalls::clobberPointees(Value object, QualType type, const Call& call) {
   const std::vector<Leaf>* leaves = file.types.leaves(type);
   if (leaves == nullptr || type.isDestructedType() != QualType::DK_none) return;
   for (const Leaf& leaf : *leaves) {
-    if (leaf.type != ir::Type::Ptr) continue;
+    if (leaf.type != Type::Ptr) continue;
     const QualType pointee = leaf.field != nullptr ? leaf.field->getType()->getPointeeType() : QualType();
     const bool onlyRead = leaf.field == nullptr || (!pointee.isNull() && pointee.isConstQualified());
     const bool isObject = leaf.field != nullptr && leaf.field->getType()->isReferenceType();
     clobber(memory.load(build.offset(object, static_cast<std::int64_t>(leaf.offset)), file.ast.VoidPtrTy,
                         call.range),
             onlyRead   ? 0
-            : isObject ? static_cast<std::int64_t>(file.types.size(pointee))
+            : isObject ? file.types.signedSize(pointee)
                        : ir::kWholeObject,
             call);
   }
@@ -188,24 +179,24 @@ void UnknownCalls::clobberPointees(Value object, QualType type, const Call& call
 
 Value UnknownCalls::callUnknownOnHost(const Call& call, const std::string& name) {
   SmallVector<Value> operands = operandsOf(call);
-  // These only ask about a kernel, or tune it.
+  // These APIs only query or tune a kernel.
   const bool launchesNothing = name.starts_with("cudaFunc") || name.starts_with("cudaOccupancy");
-  // A C library is done with a pointer when it returns. Other code may keep it, as a parser of options does.
+  // A C library does not keep a pointer after returning. Other code may, such as an option parser.
   const bool mayKeep = call.callee == nullptr || !call.callee->isExternC() ||
                        !file.sources.isSystem(call.callee->getLocation()) ||
                        containsAny(name, {"GraphAddMem", "HostRegister"});
   if (StringRef(name).contains("KernelNodeGetParams"))
-    build.caveat(ir::LedgerKind::UnfollowedLaunch, "a change to a graph's node is not followed",
+    build.caveat(LedgerKind::UnfollowedLaunch, "a change to a graph's node is not followed",
                  site(call.range));
   if (StringRef(name).contains("setjmp"))
-    build.caveat(ir::LedgerKind::UnfollowedLaunch, "a longjmp to here is not followed", site(call.range));
+    build.caveat(LedgerKind::UnfollowedLaunch, "a longjmp to here is not followed", site(call.range));
   bool changesObject = false;
   for (Call::Argument given : withObject(call)) {
     if (given.source != nullptr && given.type->isIntegerType() && !given.type->isBooleanType() &&
         given.source->IgnoreParenCasts()->getType()->isPointerType())
-      given = {build.convert(ir::Type::Ptr, given.value), given.source->IgnoreParenCasts()->getType(),
+      given = {build.convert(Type::Ptr, given.value), given.source->IgnoreParenCasts()->getType(),
                given.source};
-    if (build.typeOf(given.value) != ir::Type::Ptr || (launchesNothing && !isOutput(given))) continue;
+    if (build.typeOf(given.value) != Type::Ptr || (launchesNothing && !isOutput(given))) continue;
     const ir::Variable* variable = variableAt(given.value);
     QualType extent = Types::isScalar(given.type) ? extentOf(given) : given.type;
     if (!extent.isNull() && given.type->isVoidPointerType() &&
@@ -217,13 +208,12 @@ Value UnknownCalls::callUnknownOnHost(const Call& call, const std::string& name)
       if (isOutput(given) && mayKeep) clobber(given.value, 0, call);
       if (isOutput(given)) overwrite(given.value, extent, call, UnknownKind::Input, shown, operands);
     } else if (variable == nullptr || variable->kind != ir::Variable::Kind::Constant) {
-      const std::int64_t bytes =
-          extent.isNull() ? ir::kWholeObject : static_cast<std::int64_t>(file.types.size(extent));
+      const std::int64_t bytes = extent.isNull() ? ir::kWholeObject : file.types.signedSize(extent);
       clobber(given.value, isOutput(given) ? bytes : 0, call);
     }
     changesObject |= variable != nullptr && isOutput(given);
   }
-  if (call.self != ir::kNoValue && changesObject)
+  if (call.self != kNoValue && changesObject)
     operands.push_back(build.u32(build.program().addressIn(call.self).object));
   return memory.unknownResult(call, UnknownKind::Input, name, operands);
 }

@@ -1,11 +1,6 @@
-#include <clang/AST/Attr.h>
-
 #include "lowering.h"
 
 namespace smemlint::lower {
-
-using namespace clang;
-using ir::Value;
 
 namespace {
 
@@ -41,7 +36,7 @@ void Variables::findAddressed(const FunctionDecl& function) {
 void Variables::bind(const VarDecl& variable, Value value) {
   const QualType type = variable.getType();
   Binding binding{value, type->isReferenceType() || !Types::isScalar(type)};
-  // A statement that a compile error took away may have assigned to it.
+  // A statement lost to a compile error may have assigned to the variable.
   const bool changes = file.addressed.contains(&variable) ||
                        (file.graph.traits(state.active->function) & CallGraph::kDamaged) != 0;
   if (!binding.isAddress && !type.isConstQualified() && changes) {
@@ -57,22 +52,23 @@ void Variables::declare(const VarDecl& variable) {
     return;
   }
   const QualType type = variable.getType();
-  // Host code sets up a kernel once by way of a static variable.
+  // Run a static local's initialising call, since host code uses that to set up a kernel once.
   if (side.followsLaunches && variable.isStaticLocal() &&
       isa_and_present<CallExpr>(variable.hasInit() ? variable.getInit()->IgnoreImplicit() : nullptr))
     return cleanups.fullExpression([&] { rvalues.discard(*variable.getInit()); });
-  if (!variable.hasLocalStorage() || (variable.isConstexpr() && !variable.isInvalidDecl())) return;
-  if (variable.isInvalidDecl() || !Types::hasLayout(type)) return;
+  if (!variable.hasLocalStorage() || variable.isConstexpr() || variable.isInvalidDecl() ||
+      !Types::hasLayout(type))
+    return;
   if (variable.hasAttr<CleanupAttr>())
     memory.opaque(ir::OpaqueKind::Anything, "the cleanup attribute is not modelled", variable.getLocation());
 
   cleanups.fullExpression([&] { define(variable); });
-  for (const Object& temporary : std::exchange(state.active->extended, {}))
+  for (const LiveObject& temporary : std::exchange(state.active->extended, {}))
     cleanups.destroyAtEndOfScope(temporary);
   if (cleanups.needsDestruction(type)) {
-    Object object{state.active->variables[&variable].value, type};
+    LiveObject object{state.active->variables[&variable].value, type};
     if (isResult(variable)) {
-      object.alive = build.program().newRegister(ir::Type::Bool);
+      object.alive = build.program().newRegister(Type::Bool);
       build.assign(object.alive, build.boolean(true));
     }
     cleanups.destroyAtEndOfScope(object);
@@ -84,10 +80,9 @@ void Variables::declare(const VarDecl& variable) {
   }
 }
 
-/// Compilers build a variable that is always returned in the caller's place. That shows only in how often its
-/// destructor runs.
+/// True if the variable is built in the caller's result slot (NRVO). This matters only with a destructor.
 bool Variables::isResult(const VarDecl& variable) const {
-  return variable.isNRVOVariable() && state.active->result != ir::kNoValue &&
+  return variable.isNRVOVariable() && state.active->result != kNoValue &&
          cleanups.needsDestruction(variable.getType());
 }
 
@@ -104,7 +99,7 @@ void Variables::define(const VarDecl& variable) {
     state.active->variables[&variable] = {address, true};
     if (initializer != nullptr && initializer->containsErrors()) {
       recovery.lose(*initializer);
-      memory.fillUnknown(address, type, {}, ir::UnknownKind::Lost, variable.getName(), {});
+      memory.fillUnknown(address, type, {}, UnknownKind::Lost, variable.getName(), {});
     } else if (initializer != nullptr) {
       initializers.initialize(address, *initializer);
     }
@@ -113,8 +108,7 @@ void Variables::define(const VarDecl& variable) {
 
 Value Variables::boundValue(const ValueDecl& declaration) {
   const auto found = state.active->variables.find(&declaration);
-  return found != state.active->variables.end() && !found->second.isAddress ? found->second.value
-                                                                            : ir::kNoValue;
+  return found != state.active->variables.end() && !found->second.isAddress ? found->second.value : kNoValue;
 }
 
 Place Variables::variablePlace(const ValueDecl& declaration, SourceRange range) {
@@ -134,7 +128,7 @@ Place Variables::variablePlace(const ValueDecl& declaration, SourceRange range) 
     return lvalues.place(*binding->getBinding());
   if (const auto* function = dyn_cast<FunctionDecl>(&declaration))
     return {constants.functionAddress(*function)};
-  if (variable == nullptr) return {build.unknown(ir::Type::Ptr, ir::UnknownKind::Lost, "a declaration")};
+  if (variable == nullptr) return {build.unknown(Type::Ptr, UnknownKind::Lost, "a declaration")};
   const Value address = constants.globalAddress(*variable);
   return {variable->getType()->isReferenceType() ? memory.load(address, variable->getType(), range)
                                                  : address};
@@ -144,10 +138,10 @@ Value Variables::sharedAddress(const VarDecl& variable) {
   auto& objects = build.program().shared;
   const bool dynamic = isDynamic(variable);
   Value& address = state.objects[dynamic ? nullptr : variable.getCanonicalDecl()];
-  if (address == ir::kNoValue) {
+  if (address == kNoValue) {
     if (objects.size() == ir::kMaxSharedObjects)
       state.refusal = fmt::format("it has more than {} shared variables", ir::kMaxSharedObjects);
-    address = build.constant(ir::Type::Ptr, addressOf(ir::Space::Shared, objects.size()));
+    address = build.constant(Type::Ptr, addressOf(ir::Space::Shared, objects.size()));
     const auto* function = dyn_cast_or_null<FunctionDecl>(variable.getParentFunctionOrMethod(true));
     const bool instantiated = function != nullptr && function->isTemplateInstantiation();
     objects.push_back({.name = variable.getNameAsString(),
@@ -182,8 +176,7 @@ Value Variables::label(const VarDecl& reference, Value address) {
                              .frame = frame,
                              .label = true});
   }
-  return build.compute(
-      {.op = ir::Op::View, .type = ir::Type::Ptr, .index = known->second, .args = {address}});
+  return build.compute({.op = Op::View, .type = Type::Ptr, .index = known->second, .args = {address}});
 }
 
 Value Variables::nameView(const ValueDecl& declaration, Value pointer) {
@@ -218,8 +211,7 @@ Value Variables::nameView(const ValueDecl& declaration, Value pointer) {
                     (returned->isPointerType() || returned->isReferenceType() || constructs),
          .member = constructs && isa<FieldDecl>(declaration)});
   }
-  return build.compute(
-      {.op = ir::Op::View, .type = ir::Type::Ptr, .index = known->second, .args = {pointer}});
+  return build.compute({.op = Op::View, .type = Type::Ptr, .index = known->second, .args = {pointer}});
 }
 
 }  // namespace smemlint::lower

@@ -4,12 +4,9 @@
 #include <clang/AST/ExprCXX.h>
 
 #include "smemlint/lower/call_graph.h"
-#include "smemlint/parse/source_map.h"
 #include "smemlint/parse/tokens.h"
 
 namespace smemlint::lower {
-
-using namespace parse;
 
 using namespace clang;
 
@@ -21,16 +18,16 @@ class Variation::UseFinder : public ConstDynamicRecursiveASTVisitor {
   bool VisitIntegerLiteral(const IntegerLiteral* number) override {
     return !variation_.isVarying(number->getLocation());
   }
-  bool VisitDeclRefExpr(const DeclRefExpr* reference) override { return isSteady(*reference->getDecl()); }
-  bool VisitMemberExpr(const MemberExpr* member) override { return isSteady(*member->getMemberDecl()); }
+  bool VisitDeclRefExpr(const DeclRefExpr* reference) override { return isInvariant(*reference->getDecl()); }
+  bool VisitMemberExpr(const MemberExpr* member) override { return isInvariant(*member->getMemberDecl()); }
   bool VisitTypedefTypeLoc(TypedefTypeLoc alias) override { return !variation_.affects(*alias.getDecl()); }
   bool VisitTagTypeLoc(TagTypeLoc tag) override {
-    return !variation_.isVarying(tag.getDecl()->getLocation()) && hasSteadyBases(*tag.getDecl());
+    return !variation_.isVarying(tag.getDecl()->getLocation()) && hasInvariantBases(*tag.getDecl());
   }
   bool VisitTemplateSpecializationTypeLoc(TemplateSpecializationTypeLoc use) override {
     const TemplateDecl* pattern = use.getTypePtr()->getTemplateName().getAsTemplateDecl();
     const auto* alias = dyn_cast_or_null<TypeAliasTemplateDecl>(pattern);
-    return hasSteadyDefaults(pattern) && (alias == nullptr || !variation_.affects(*alias));
+    return hasInvariantDefaults(pattern) && (alias == nullptr || !variation_.affects(*alias));
   }
 
   bool VisitUnaryExprOrTypeTraitExpr(const UnaryExprOrTypeTraitExpr* size) override {
@@ -39,26 +36,26 @@ class Variation::UseFinder : public ConstDynamicRecursiveASTVisitor {
   }
 
  private:
-  bool isSteady(const ValueDecl& used) {
-    // It counts on from the one before.
+  bool isInvariant(const ValueDecl& used) {
+    // An enumerator with no initialiser depends on the ones before it.
     if (const auto* enumerator = dyn_cast<EnumConstantDecl>(&used);
         enumerator != nullptr && enumerator->getInitExpr() == nullptr)
       return !variation_.affects(*cast<Decl>(used.getDeclContext()));
     const FunctionDecl* function = used.getAsFunction();
     if (function == nullptr) return !variation_.affects(used);
-    if (!hasSteadyDefaults(function->getPrimaryTemplate())) return false;
+    if (!hasInvariantDefaults(function->getPrimaryTemplate())) return false;
     return function->getReturnType()->isVoidType() || !variation_.affects(*CallGraph::definitionOf(function));
   }
 
-  bool hasSteadyDefaults(const TemplateDecl* pattern) {
+  bool hasInvariantDefaults(const TemplateDecl* pattern) {
     return pattern == nullptr || llvm::none_of(*pattern->getTemplateParameters(), [&](const Decl* parameter) {
              return variation_.affects(*parameter);
            });
   }
 
-  bool hasSteadyBases(const TagDecl& tag) {
+  bool hasInvariantBases(const TagDecl& tag) {
     const auto* record = dyn_cast_or_null<CXXRecordDecl>(tag.getDefinition());
-    // A base may name the class itself.
+    // Visit each class once, since a base may name the class itself.
     if (record == nullptr || variation_.sources_.isInSystemHeader(record->getLocation()) ||
         !seen_.insert(record).second)
       return true;

@@ -16,11 +16,10 @@ using namespace parse;
 
 struct Model;
 
-/// For the function that a lambda converts to, its call operator; else null.
+/// The lambda's call operator, if `function` is its static invoker; else null.
 const clang::FunctionDecl* lambdaBehind(const clang::FunctionDecl& function);
 
-/// The functions of a file, which of them name which, and what each may do. Functions go by their
-/// definitions.
+/// The functions of a file, their references to each other, and their traits. Keyed by definition.
 class CallGraph {
  public:
   using Function = const clang::FunctionDecl*;
@@ -30,33 +29,33 @@ class CallGraph {
     kBarrier = 2,         ///< Holds a block barrier.
     kLaunch = 4,          ///< Launches a kernel, or prepares that.
     kDamaged = 8,         ///< Holds a compile error.
-    kDependentCall = 16,  ///< Of a template: calls something that its arguments decide.
+    kDependentCall = 16,  ///< A template with a call that depends on its arguments.
   };
 
   CallGraph(const Parsed& parsed, const SourceMap& sources);
 
-  /// Defined outside system headers and not dependent, in source order.
+  /// The non-dependent functions defined outside system headers, in source order.
   [[nodiscard]] const llvm::SetVector<Function>& functions() const { return functions_; }
   /// Function templates outside system headers that are kernels or device functions.
   [[nodiscard]] const llvm::SetVector<clang::FunctionTemplateDecl*>& templates() const { return templates_; }
   void add(Function function);
 
-  /// What the function or anything that it names may do. A kernel that it launches does not count.
+  /// The Trait bits of the function and its transitive callees, excluding launched kernels.
   unsigned traits(Function function);
   llvm::ArrayRef<Function> callees(Function function) { return node(function).callees.getArrayRef(); }
   llvm::ArrayRef<Function> callers(Function function) { return node(function).callers.getArrayRef(); }
   /// Null if the function is to be inlined.
   const Model* model(Function function) { return node(definitionOf(function)).model; }
   [[nodiscard]] bool isAddressTaken(Function function) const { return addressTaken_.contains(function); }
-  /// Whether it is the call operator of an object that goes to a function whose body is not followed.
+  /// True for the call operator of a functor passed to a function whose body is not analysed.
   [[nodiscard]] bool isHandedOut(Function function) const { return handedOut_.contains(function); }
-  /// Whether the initialiser of a global variable may call it, launch it or keep its address.
+  /// True if a global's initialiser may call or launch the function, or keep its address.
   [[nodiscard]] bool runsAtStart(Function function) const { return atStart_.contains(function); }
-  /// For a `__constant__` variable.
+  /// True if a host function refers to this `__constant__` variable.
   bool isNamedByHost(const clang::VarDecl& variable);
-  /// Whether the word stands in text that the preprocessor has left out.
+  /// True if `name` occurs in text that the preprocessor skipped.
   [[nodiscard]] bool isNamedInSkippedText(llvm::StringRef name) const;
-  /// The function and all of the user's that it may call.
+  /// The function and its transitive callees in user code.
   llvm::SetVector<Function> reachedFrom(Function function);
   /// The indices of the compile errors within a range of characters.
   [[nodiscard]] llvm::SmallVector<unsigned, 2> errorsIn(clang::SourceRange characters) const;

@@ -10,7 +10,7 @@
 
 namespace smemlint::lower {
 
-/// Clang's tree of the kernel at hand; see call_graph.h.
+/// The AST of a kernel; defined in call_graph.h.
 struct KernelSyntax;
 using KernelConsumer = llvm::function_ref<void(const ir::Kernel&, const ir::Launchers&, const KernelSyntax&)>;
 

@@ -13,11 +13,11 @@ class SourceManager;
 
 namespace smemlint::lower {
 
-/// Which declarations may mean something else if some stretches of text do: those that hold one or lie in
-/// one, and those that use a constant, a type or a function's result that does.
+/// Finds the declarations whose meaning depends on given source ranges: those that contain or lie in a range,
+/// and those that use an affected constant, type or function result.
 class Variation {
  public:
-  /// Each of `names` counts as such a stretch, wherever it is written.
+  /// Every occurrence of one of `names` also counts as a varying range.
   Variation(const clang::SourceManager& sources, llvm::ArrayRef<clang::SourceRange> varying,
             llvm::ArrayRef<std::string> names = {})
       : sources_(sources), varying_(varying), names_(llvm::from_range, names) {}
@@ -28,7 +28,7 @@ class Variation {
   class UseFinder;
 
   [[nodiscard]] bool isVarying(clang::SourceLocation where) const;
-  /// Whether something that varies is written among the tokens.
+  /// True if `tokens` contains a varying range or name.
   [[nodiscard]] bool spans(const clang::ASTContext& ast, clang::SourceRange tokens) const;
 
   const clang::SourceManager& sources_;

@@ -7,22 +7,21 @@
 namespace smemlint::lower {
 namespace {
 
-using namespace clang;
-
-struct Attempt {
+struct ArgumentGuess {
   CanQualType ASTContext::* type;
   std::int64_t size;
 };
 
-constexpr std::array<Attempt, 4> kAttempts{{{&ASTContext::FloatTy, 32},
-                                            {&ASTContext::IntTy, 32},
-                                            {&ASTContext::FloatTy, 128},
-                                            {&ASTContext::FloatTy, 4}}};
+constexpr std::array<ArgumentGuess, 4> kAttempts{{{&ASTContext::FloatTy, 32},
+                                                  {&ASTContext::IntTy, 32},
+                                                  {&ASTContext::FloatTy, 128},
+                                                  {&ASTContext::FloatTy, 4}}};
 
-/// Sema forgets this scope at the end of the file, yet needs it to declare a built-in on first use.
+/// Restores the file scope, which Sema drops at the end of the file but needs to declare a built-in.
 llvm::SaveAndRestore<Scope*> inFileScope(Sema& sema) { return {sema.TUScope, sema.getCurScope()}; }
 
-std::int64_t plausibleValue(const NonTypeTemplateParmDecl& parameter, QualType type, const Attempt& attempt) {
+std::int64_t plausibleValue(const NonTypeTemplateParmDecl& parameter, QualType type,
+                            const ArgumentGuess& attempt) {
   if (type->isBooleanType()) return 1;
   if (const EnumDecl* enumeration = type->getAsEnumDecl())
     return enumeration->enumerators().empty() ? 0
@@ -34,10 +33,11 @@ std::int64_t plausibleValue(const NonTypeTemplateParmDecl& parameter, QualType t
   return says("thread") || (says("block") && (says("size") || says("dim"))) ? 256 : attempt.size;
 }
 
-Guess tryAttempt(const Parsed& parsed, FunctionTemplateDecl& pattern, const Attempt& attempt) {
+GuessedInstance tryAttempt(const Parsed& parsed, FunctionTemplateDecl& pattern,
+                           const ArgumentGuess& attempt) {
   Sema& sema = parsed.sema;
   const SourceLocation where = pattern.getLocation();
-  Guess guess;
+  GuessedInstance guess;
   TemplateArgumentListInfo arguments(where, where);
   const TemplateParameterList& parameters = *pattern.getTemplateParameters();
   for (const NamedDecl* parameter : parameters.asArray().take_front(parameters.getMinRequiredArguments())) {
@@ -73,11 +73,12 @@ void instantiate(const Parsed& parsed, FunctionDecl& instance) {
                                             /*DefinitionRequired=*/true, /*AtEndOfTU=*/true);
 }
 
-Guess instantiatePlausibly(const Parsed& parsed, FunctionTemplateDecl& pattern) {
+GuessedInstance instantiatePlausibly(const Parsed& parsed, FunctionTemplateDecl& pattern) {
   if (pattern.isInvalidDecl() || pattern.getTemplatedDecl()->isInvalidDecl()) return {};
   const auto fileScope = inFileScope(parsed.sema);
-  for (const Attempt& attempt : kAttempts) {
-    if (const Guess guess = tryAttempt(parsed, pattern, attempt); guess.function != nullptr) return guess;
+  for (const ArgumentGuess& attempt : kAttempts) {
+    if (const GuessedInstance guess = tryAttempt(parsed, pattern, attempt); guess.function != nullptr)
+      return guess;
   }
   return {};
 }

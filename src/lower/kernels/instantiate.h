@@ -7,18 +7,18 @@
 
 namespace smemlint::lower {
 
+using namespace clang;
 using namespace parse;
 
-struct Guess {
-  const clang::FunctionDecl* function = nullptr;  ///< Null if no arguments were found with which it compiles.
+struct GuessedInstance {
+  const FunctionDecl* function = nullptr;  ///< Null if no guessed arguments compile.
   ir::Kernel::Arguments arguments = ir::Kernel::Arguments::GuessedTypes;
 };
 
-/// Instantiates a template that the file never does, with its defaults and with plausible arguments for the
-/// rest.
-Guess instantiatePlausibly(const Parsed& parsed, clang::FunctionTemplateDecl& pattern);
+/// Instantiates an unused template with its defaults, and plausible arguments for the other parameters.
+GuessedInstance instantiatePlausibly(const Parsed& parsed, FunctionTemplateDecl& pattern);
 
-/// Gives an instance of a template its body, with all that this needs.
-void instantiate(const Parsed& parsed, clang::FunctionDecl& instance);
+/// Instantiates the body of a specialisation, recursively.
+void instantiate(const Parsed& parsed, FunctionDecl& instance);
 
 }  // namespace smemlint::lower

@@ -1,15 +1,8 @@
 #include "smemlint/lower/translate.h"
 
-#include <clang/AST/Attr.h>
-
-#include <map>
-
-#include "host_view.h"
 #include "instantiate.h"
 #include "launchers.h"
-#include "lost_kernels.h"
 #include "other_builds.h"
-#include "required_cluster.h"
 #include "smemlint/parse/instances.h"
 #include "smemlint/parse/parse.h"
 #include "smemlint/support/files.h"
@@ -17,7 +10,6 @@
 namespace smemlint::lower {
 namespace {
 
-using namespace clang;
 using Function = CallGraph::Function;
 
 constexpr unsigned kRelevant = CallGraph::kShared | CallGraph::kBarrier;
@@ -44,42 +36,120 @@ void readAttributes(const FunctionDecl& function, ir::Kernel& kernel) {
       return static_cast<std::uint32_t>(numberIn(mark->args_begin()[axis], ast).value_or(1));
     };
     kernel.fixedBlock = {extent(0), extent(1), extent(2)};
-    // With a second shape, a launch gives the number of clusters.
+    // With a cluster shape too, a launch's grid counts clusters.
     if (mark->args_size() == 6) kernel.fixedCluster = kernel.gridUnit = {extent(3), extent(4), extent(5)};
   }
 }
 
-/// What a function is known by in another parse of its file.
+struct ClusterExtent {
+  std::uint32_t axis = 0;
+  std::optional<std::int64_t> extent;  ///< Nullopt if the extent or its kernel is not constant.
+  Location where;
+};
+
+std::vector<ClusterExtent> requirementsIn(ArrayRef<ir::Launchers::Lazy> hosts, std::uint32_t kernel) {
+  std::vector<ClusterExtent> found;
+  for (const ir::Launchers::Lazy& host : hosts) {
+    const ir::Program& program = host().program;
+    for (const ir::Instr& instr : program.code) {
+      if (instr.op != Op::RequireCluster) continue;
+      const ir::Address callee = program.addressIn(instr.args[0]);
+      const bool isKnown = callee.space == ir::Space::Variable;
+      if (isKnown && program.variables[callee.object].kernel != kernel) continue;
+      found.push_back({instr.index, isKnown ? program.constantOf(instr.args[1]) : std::nullopt,
+                       program.sites[instr.site].where});
+    }
+  }
+  return found;
+}
+
+/// Sets the cluster size that host code requires of a kernel by function attributes, which persist and so
+/// apply to every launch. Non-constant extents go into the ledger.
+void applyRequiredCluster(const ir::Launchers& launchers, ir::Kernel& kernel) {
+  const auto usesCluster = [](const ir::Instr& instr) { return has(instr.op, ir::kAcrossBlocks); };
+  if (kernel.fixedCluster || llvm::none_of(kernel.program.code, usesCluster)) return;
+  const std::vector<ClusterExtent> requirements = requirementsIn(launchers.outermost, kernel.id);
+  if (requirements.empty()) return;
+  std::array<std::optional<std::int64_t>, 3> extents;
+  for (const auto& [axis, extent, where] : requirements) {
+    if (!extent || *extent < 1 || *extent > kMaxClusterSize || extents.at(axis).value_or(*extent) != extent)
+      return kernel.ledger.add(LedgerKind::UnfollowedLaunch, where,
+                               "the size that this requires of a cluster is not one constant");
+    extents.at(axis) = extent;
+  }
+  const auto extent = [&](unsigned axis) { return static_cast<std::uint32_t>(extents.at(axis).value_or(1)); };
+  kernel.fixedCluster = {extent(0), extent(1), extent(2)};
+  kernel.ledger.add(LedgerKind::Premise, requirements.front().where,
+                    "this size of a cluster is taken to hold for every launch");
+}
+
+/// Uses the device parse to find code that differs for the host compiler, which has no `__CUDA_ARCH__`.
+class HostDifferences {
+ public:
+  explicit HostDifferences(const Parsed& parsed);
+
+  /// Where the function differs for the host, or is named in host-only text; invalid if nowhere.
+  SourceLocation difference(const FunctionDecl& function);
+
+ private:
+  const Parsed& parsed_;
+  Variation variation_;
+  llvm::StringMap<SourceLocation> hostOnlyUses_;
+};
+
+HostDifferences::HostDifferences(const Parsed& parsed)
+    : parsed_(parsed), variation_(parsed.context.getSourceManager(), parsed.traces.deviceOnly) {
+  for (const SourceRange text : parsed_.traces.skipped) {
+    if (llvm::none_of(parsed_.traces.deviceOnly, [&](SourceRange group) { return overlap(group, text); }))
+      continue;
+    StringRef before;
+    forEachToken(parsed_.context, text.getBegin(), [&](StringRef token, SourceLocation where) {
+      if (where >= text.getEnd()) return false;
+      if (std::exchange(before, token) != "void") hostOnlyUses_.try_emplace(token, where);
+      return true;
+    });
+  }
+}
+
+SourceLocation HostDifferences::difference(const FunctionDecl& function) {
+  if (parsed_.traces.deviceOnly.empty()) return {};
+  if (function.getIdentifier() != nullptr && hostOnlyUses_.contains(function.getName()))
+    return hostOnlyUses_.lookup(function.getName());
+  return runsOnHost(function) && variation_.affects(function) ? function.getLocation() : SourceLocation();
+}
+
+/// A key that identifies a function across parses of its file.
 std::string signature(const FunctionDecl& function) {
   return displayName(function) + function.getType().getAsString() + plainQualifiedName(function);
 }
 
 /// The file as the host's compiler reads it.
-class HostSide {
+class HostParse {
  public:
-  HostSide(const Parsed& parsed, const ParseOptions& options)
+  HostParse(const Parsed& parsed, const ParseOptions& options)
       : file_(parsed, options), lost_(parsed, file_.sources, file_.graph), launchers_(file_, lost_) {
     for (const Function function : file_.graph.functions()) {
       if (isKernel(*function)) kernels_.emplace(signature(*function), function);
     }
   }
 
-  /// Gives the device's kernels their ids here too, and any other a new one.
+  /// Copies the kernel ids of the device parse. Host-only kernels get new ids.
   void adoptIds(const FileContext& device) {
     for (const auto& [kernel, id] : device.kernelIds) {
-      if (const Function twin = twinOf(*kernel)) file_.kernelIds[twin->getCanonicalDecl()] = id;
+      if (const Function counterpart = counterpartOf(*kernel))
+        file_.kernelIds[counterpart->getCanonicalDecl()] = id;
     }
     file_.lastKernelId = device.lastKernelId;
   }
 
-  /// Nothing if the host has no such kernel.
+  /// Nullopt if the host parse has no such kernel.
   std::optional<ir::Launchers> launchersOf(const FunctionDecl& kernel, ir::Ledger& ledger) {
-    const Function twin = twinOf(kernel);
-    return twin != nullptr ? std::optional(launchers_.find(twin, ledger)) : std::nullopt;
+    const Function counterpart = counterpartOf(kernel);
+    return counterpart != nullptr ? std::optional(launchers_.find(counterpart, ledger)) : std::nullopt;
   }
 
  private:
-  [[nodiscard]] Function twinOf(const FunctionDecl& kernel) const {
+  [[nodiscard]] Function counterpartOf(const FunctionDecl& kernel) const {
     const std::string name = signature(*CallGraph::definitionOf(&kernel));
     return kernels_.count(name) == 1 ? kernels_.find(name)->second : nullptr;
   }
@@ -90,7 +160,7 @@ class HostSide {
   std::multimap<std::string, Function> kernels_;
 };
 
-/// Finds what there is to check in a parsed file, and lowers it.
+/// Finds and lowers the kernels and device functions to check in a parsed file.
 class KernelFinder {
  public:
   KernelFinder(const Parsed& parsed, const ParseOptions& options)
@@ -104,7 +174,9 @@ class KernelFinder {
   }
 
   void run(KernelConsumer consume, ParseReport& report) {
-    findKernels();
+    for (const Function function : file_.graph.functions()) {
+      if (isKernel(*function)) addRoot({function});
+    }
     guessTemplates();
     findDeviceRoots();
     rankFamilies();
@@ -117,7 +189,7 @@ class KernelFinder {
     for (const LostKernel& lost : findLostKernels(parsed_, file_.sources))
       report.lostKernels.push_back({file_.sources.locate(lost.where), lost.name});
     report.notices = otherBuilds_.notices();
-    report.errorsBearOnKernels = !parsed_.errors.empty() && lost_.bearsOn(launchers_.involved());
+    report.errorsBearOnKernels = !parsed_.errors.empty() && lost_.mayAffect(launchers_.involved());
     report.hasDeviceCode = !roots_.empty() || mentionsDeviceCode(parsed_);
   }
 
@@ -125,14 +197,14 @@ class KernelFinder {
   struct Root {
     Function function;
     ir::Kernel::Arguments arguments = ir::Kernel::Arguments::Given;
-    const CompileError* removedBy = nullptr;  ///< What may have kept the file from instantiating it.
+    const CompileError* removedBy = nullptr;  ///< An error that may have prevented instantiation.
     ir::Kernel::Family family;
-    SourceLocation hostDiffers;  ///< Where the host's compiler reads other code on the way to its launch.
+    SourceLocation hostDiffers;  ///< Where code that leads to the launch differs for the host compiler.
   };
 
   bool findHostDifferences() {
     if (parsed_.traces.deviceOnly.empty()) return false;
-    HostView view(parsed_);
+    HostDifferences view(parsed_);
     for (Root& root : roots_) {
       if (!isKernel(*root.function)) continue;
       file_.kernelId(*root.function);
@@ -149,7 +221,7 @@ class KernelFinder {
     forHost.forHost = true;
     bool done = false;
     const auto use = [&](const Parsed& parsed, ParseReport&) {
-      HostSide host(parsed, forHost);
+      HostParse host(parsed, forHost);
       host.adoptIds(file_);
       handOver(consume, &host);
       done = true;
@@ -162,7 +234,7 @@ class KernelFinder {
     return done;
   }
 
-  void handOver(KernelConsumer consume, HostSide* host) {
+  void handOver(KernelConsumer consume, HostParse* host) {
     for (const Root& root : roots_) {
       ir::Kernel kernel = lower(root);
       const ir::Launchers launchers =
@@ -172,13 +244,13 @@ class KernelFinder {
     }
   }
 
-  ir::Launchers launchersOf(const Root& root, HostSide* host, ir::Ledger& ledger) {
+  ir::Launchers launchersOf(const Root& root, HostParse* host, ir::Ledger& ledger) {
     ir::Ledger unfollowed;
     ir::Launchers own = launchers_.find(root.function, unfollowed);
     if (root.hostDiffers.isValid()) {
       if (auto theirs = host != nullptr ? host->launchersOf(*root.function, ledger) : std::nullopt)
         return *theirs;
-      unfollowed.add(ir::LedgerKind::UnfollowedLaunch, file_.sources.locate(root.hostDiffers),
+      unfollowed.add(LedgerKind::UnfollowedLaunch, file_.sources.locate(root.hostDiffers),
                      "this host code depends on __CUDA_ARCH__, and was read as the device sees it");
     }
     ledger.add(unfollowed);
@@ -192,13 +264,7 @@ class KernelFinder {
       reached_.insert_range(file_.graph.callees(reached_[next]));
   }
 
-  void findKernels() {
-    for (const Function function : file_.graph.functions()) {
-      if (isKernel(*function)) addRoot({function});
-    }
-  }
-
-  /// Kernel templates that nothing instantiates; device templates too if the file has no kernel to use them.
+  /// Guesses arguments for uninstantiated kernel templates, and for device templates if there is no kernel.
   void guessTemplates() {
     const auto& templates = file_.graph.templates();
     const bool instantiated = !roots_.empty();
@@ -213,14 +279,14 @@ class KernelFinder {
         continue;
       const bool isOwn = file_.ast.getSourceManager().isInMainFile(generic->getLocation()) ||
                          (isKernel(*generic) && isInCheckedHeader(*generic));
-      // Other files instantiate the rest of a header that this one makes use of.
+      // Assume that other files instantiate a header's remaining templates.
       const bool foreign = instantiated && !isOwn;
       const CompileError* removedBy = foreign ? lost_.errorNaming(*generic) : nullptr;
       if (foreign && removedBy == nullptr) continue;
       if (!isKernel(*generic) && (file_.graph.traits(generic) & kRelevant) == 0) continue;
-      const Guess guess = instantiatePlausibly(parsed_, *pattern);
+      const GuessedInstance guess = instantiatePlausibly(parsed_, *pattern);
       if (guess.function == nullptr) {
-        // A header's helper that this file does not use is no gap in its analysis.
+        // An unused helper in a header is not a gap in this file's analysis.
         if (isKernel(*generic) || isOwn)
           roots_.push_back({generic, ir::Kernel::Arguments::GuessedTypes, removedBy});
         continue;
@@ -280,7 +346,6 @@ class KernelFinder {
   }
 
   ir::Kernel lower(const Root& root) {
-    using ir::LedgerKind;
     const FunctionDecl& function = *root.function;
     ir::Kernel kernel{.id = file_.kernelId(function),
                       .name = displayName(function),
@@ -295,7 +360,7 @@ class KernelFinder {
       kernel.ledger.add(LedgerKind::UnreadCode, file_.sources.locate(root.removedBy->where),
                         "this compile error may have removed its instantiation: " + root.removedBy->text);
     if (function.isDependentContext()) {
-      // Its text may show that it has nothing to do with shared memory, though its arguments might.
+      // A template that shows no shared memory or barrier may still get them through its arguments.
       const unsigned suspect = kRelevant | CallGraph::kDamaged | CallGraph::kDependentCall;
       kernel.ledger.add(
           (file_.graph.traits(&function) & suspect) != 0 ? LedgerKind::UnreadCode : LedgerKind::RoughModel,
@@ -314,7 +379,7 @@ class KernelFinder {
     const auto reached = file_.graph.reachedFrom(root.function);
     lost_.enterDoubts(reached.getArrayRef(), kernel.ledger);
     otherBuilds_.enterDoubts(reached.getArrayRef(), kernel.ledger);
-    if (lost_.damagesHead(function))
+    if (lost_.hasBrokenSignature(function))
       kernel.ledger.add(LedgerKind::UnreadCode, {}, "its declaration does not compile");
     if (root.arguments != ir::Kernel::Arguments::Given)
       kernel.ledger.add(LedgerKind::Premise, {},

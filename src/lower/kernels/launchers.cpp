@@ -1,10 +1,7 @@
 #include "launchers.h"
-#include "smemlint/ir/limits.h"
 
 namespace smemlint::lower {
 namespace {
-
-using namespace clang;
 
 bool givesResult(const FunctionDecl& function) {
   const auto isOutput = [](const ParmVarDecl* parameter) {
@@ -28,13 +25,12 @@ void collectSizedLaunches(const Stmt* code, llvm::DenseSet<const Decl*>& kernels
 
 }  // namespace
 
-/// A kernel that launches another starts afresh, whoever has launched it.
+/// A function's callers; none for a kernel, whose launches do not depend on who launched it.
 ArrayRef<CallGraph::Function> LauncherFinder::callersOf(Function function) {
   return isKernel(*function) ? ArrayRef<Function>() : file_.graph.callers(function);
 }
 
 ir::Launchers LauncherFinder::find(Function kernel, ir::Ledger& ledger) {
-  using ir::LedgerKind;
   if (const CompileError* error = lost_.errorNaming(*kernel))
     ledger.add(LedgerKind::UnfollowedLaunch, file_.sources.locate(error->where),
                "a compile error may hide a launch of the kernel");
@@ -51,8 +47,8 @@ ir::Launchers LauncherFinder::find(Function kernel, ir::Ledger& ledger) {
 
   ir::Launchers result;
   llvm::SetVector<Function> level(llvm::from_range, file_.graph.callers(kernel));
-  for (const Function function : level) result.innermost.push_back(lazily(function));
   for (const Function function : level) {
+    result.innermost.push_back(lazily(function));
     if (scanned_.insert(function).second) collectSizedLaunches(function->getBody(), givenDynamicBytes_);
   }
   result.giveDynamicBytes = givenDynamicBytes_.contains(kernel->getCanonicalDecl());

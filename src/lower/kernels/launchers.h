@@ -10,20 +10,20 @@ namespace smemlint::lower {
 /// Finds the code that leads to the launches of each kernel.
 class LauncherFinder {
  public:
-  LauncherFinder(FileContext& file, const LostCode& lost) : file_(file), lost_(lost) {}
-
-  /// The launches that it cannot hand over go into the ledger.
-  ir::Launchers find(CallGraph::Function kernel, ir::Ledger& ledger);
-  /// The kernel and all that may lead to its launch.
-  llvm::SetVector<CallGraph::Function> leadingTo(CallGraph::Function kernel);
-
-  /// The kernels so far, their callers, and the functions from which those may get a size or an argument.
-  [[nodiscard]] llvm::DenseSet<CallGraph::Function> involved();
-
- private:
   using Function = CallGraph::Function;
 
-  llvm::ArrayRef<Function> callersOf(Function function);
+  LauncherFinder(FileContext& file, const LostCode& lost) : file_(file), lost_(lost) {}
+
+  /// Launches that cannot be followed go into the ledger.
+  ir::Launchers find(Function kernel, ir::Ledger& ledger);
+  /// The kernel and its transitive callers.
+  llvm::SetVector<Function> leadingTo(Function kernel);
+
+  /// The kernels passed to find(), their callers, and callees that may compute a size or an argument.
+  [[nodiscard]] llvm::DenseSet<Function> involved();
+
+ private:
+  ArrayRef<Function> callersOf(Function function);
   bool mayBeCalledUnseen(Function function);
   bool isRecursive(Function function);
   ir::Launchers::Lazy lazily(Function function);
@@ -32,7 +32,7 @@ class LauncherFinder {
   const LostCode& lost_;
   llvm::SetVector<Function> onTheWay_;
   llvm::DenseSet<Function> scanned_;
-  llvm::DenseSet<const clang::Decl*> givenDynamicBytes_;  ///< The kernels, by a launch in one of those.
+  llvm::DenseSet<const Decl*> givenDynamicBytes_;  ///< Kernels launched with dynamic shared memory.
   std::map<Function, ir::HostProgram> programs_;
 };
 

@@ -7,12 +7,23 @@
 namespace smemlint::lower {
 namespace {
 
-using namespace clang;
-
 void findReferences(const Stmt* code, const SourceManager& sources, llvm::DenseSet<SourceLocation>& found) {
   if (code == nullptr) return;
   if (isa<DeclRefExpr, MemberExpr>(code)) found.insert(sources.getFileLoc(cast<Expr>(code)->getExprLoc()));
   for (const Stmt* child : code->children()) findReferences(child, sources, found);
+}
+
+void findKernelMarks(const Parsed& parsed, const DeclContext& scope, const SourceMap& sources,
+                     llvm::DenseSet<SourceLocation>& marks) {
+  for (const Decl* declaration : parsed.declarationsIn(scope)) {
+    if (sources.isSystem(declaration->getLocation())) continue;
+    const FunctionDecl* function = declaration->getAsFunction();
+    const auto* mark = function != nullptr ? function->getAttr<CUDAGlobalAttr>() : nullptr;
+    if (mark != nullptr && function->doesThisDeclarationHaveABody())
+      marks.insert(function->getASTContext().getSourceManager().getExpansionLoc(mark->getLocation()));
+    if (function == nullptr && isa<DeclContext>(declaration))
+      findKernelMarks(parsed, *cast<DeclContext>(declaration), sources, marks);
+  }
 }
 
 }  // namespace
@@ -29,7 +40,7 @@ LostCode::LostCode(const Parsed& parsed, SourceMap& sources, const CallGraph& gr
         whollyLost.insert(outermost).second)
       addNames(tokensOf(*outermost), index);
 
-    const auto around = llvm::find_if(graph.functions(), [&](CallGraph::Function function) {
+    const auto around = llvm::find_if(graph.functions(), [&](auto function) {
       return function->getBody() != nullptr && !function->isInvalidDecl() && contains(*function, error.where);
     });
     if (around == graph.functions().end())
@@ -39,7 +50,8 @@ LostCode::LostCode(const Parsed& parsed, SourceMap& sources, const CallGraph& gr
   }
 }
 
-/// Clang drops a statement that uses a broken variable, and reports no error of its own for it.
+/// Records names in the body's text that are missing from its AST. Clang silently drops a statement that uses
+/// a broken variable.
 void LostCode::addUnparsedNames(const Stmt& body, unsigned error) {
   llvm::DenseSet<SourceLocation> parsed;
   findReferences(&body, parsed_.context.getSourceManager(), parsed);
@@ -52,7 +64,7 @@ void LostCode::addUnparsedNames(const Stmt& body, unsigned error) {
   });
 }
 
-/// Clang goes on with a guess at such a declaration, or without it.
+/// Records the names of a broken declaration, which Clang guesses at or drops.
 void LostCode::addDamagedDeclaration(const Decl* declaration, unsigned error) {
   const FunctionDecl* function = declaration != nullptr ? declaration->getAsFunction() : nullptr;
   if (function != nullptr && (isKernel(*function) || !function->hasAttr<CUDADeviceAttr>())) return;
@@ -120,7 +132,7 @@ const Decl* LostCode::outermostAround(const DeclContext& scope, SourceLocation w
   return nullptr;
 }
 
-/// Lost text also stands for the macros that it uses, and for the templates that it would have instantiated.
+/// Maps the names in lost text to `error`, including names in the macros and templates that it uses.
 void LostCode::addNames(const Tokens& tokens, unsigned error) {
   Preprocessor& preprocessor = parsed_.sema.getPreprocessor();
   for (const StringRef name : tokens) {
@@ -160,24 +172,57 @@ const CompileError* LostCode::errorNamingHolder(const FunctionDecl& kernel, cons
   return nullptr;
 }
 
-bool LostCode::damagesHead(const FunctionDecl& function) const {
+bool LostCode::hasBrokenSignature(const FunctionDecl& function) const {
   const FunctionTemplateDecl* pattern = function.getPrimaryTemplate();
   return function.isInvalidDecl() ||
          (pattern != nullptr &&
           !graph_.errorsIn(sources_.characters(pattern->getTemplateParameters()->getSourceRange())).empty());
 }
 
-bool LostCode::bearsOn(const llvm::DenseSet<CallGraph::Function>& functions) const {
-  if (llvm::any_of(functions,
-                   [&](CallGraph::Function function) { return errorNaming(*function) != nullptr; }))
-    return true;
+bool LostCode::mayAffect(const llvm::DenseSet<CallGraph::Function>& functions) const {
+  if (llvm::any_of(functions, [&](auto function) { return errorNaming(*function) != nullptr; })) return true;
   return llvm::any_of(parsed_.errors, [&](const CompileError& error) {
     if (sources_.isSystem(error.where)) return false;
     const auto around = llvm::to_vector(llvm::make_filter_range(
-        graph_.functions(), [&](CallGraph::Function function) { return contains(*function, error.where); }));
+        graph_.functions(), [&](auto function) { return contains(*function, error.where); }));
     return around.empty() || llvm::is_contained(statementAround(error.where), "<<<") ||
-           llvm::any_of(around, [&](CallGraph::Function function) { return functions.contains(function); });
+           llvm::any_of(around, [&](auto function) { return functions.contains(function); });
   });
+}
+
+std::vector<LostKernel> findLostKernels(const Parsed& parsed, const SourceMap& sources) {
+  if (parsed.errors.empty()) return {};
+  llvm::DenseSet<SourceLocation> accounted;
+  findKernelMarks(parsed, *parsed.context.getTranslationUnitDecl(), sources, accounted);
+  std::vector<LostKernel> lost;
+  for (const SourceLocation mark : parsed.traces.kernelMarks) {
+    if (!accounted.insert(mark).second) continue;
+    // The kernel's name precedes the last top-level `(` before the body.
+    LostKernel latest{.where = mark};
+    LostKernel named = latest;
+    int depth = 0;
+    forEachToken(parsed.context, mark, [&](StringRef token, SourceLocation where) {
+      if (depth == 0 && token == "{") lost.push_back(named);
+      if (depth == 0 && token == "(") named = latest;
+      if (depth == 0 && isName(token)) latest = {token.str(), where};
+      depth += nesting(token);
+      return token != "{" && token != ";";
+    });
+  }
+  return lost;
+}
+
+bool mentionsDeviceCode(const Parsed& parsed) {
+  constexpr std::array<StringRef, 7> kWords{"__global__", "__device__", "__shared__", "__syncthreads",
+                                            "threadIdx",  "blockIdx",   "<<<"};
+  bool found = !parsed.traces.kernelMarks.empty();
+  for (const FileID file : parsed.traces.files) {
+    forEachToken(parsed.context, parsed.context.getSourceManager().getLocForStartOfFile(file),
+                 [&](StringRef token, SourceLocation) {
+                   return !(found = found || llvm::is_contained(kWords, token));
+                 });
+  }
+  return found;
 }
 
 }  // namespace smemlint::lower

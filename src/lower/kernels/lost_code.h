@@ -10,41 +10,52 @@
 
 namespace smemlint::lower {
 
-/// What compile errors and missing headers may have taken out of the syntax tree, judging by the tokens
-/// around them.
+using namespace clang;
+
+/// Guesses from nearby tokens what compile errors and missing headers removed from the AST.
 class LostCode {
  public:
   LostCode(const Parsed& parsed, SourceMap& sources, const CallGraph& graph);
 
   /// An error whose statement may have called or launched the function; null if there is none.
-  [[nodiscard]] const CompileError* errorNaming(const clang::FunctionDecl& function) const;
-  /// An error in `user` whose lost text names something that may hold the kernel's address: a word that
-  /// stands before the kernel's name in one statement.
-  [[nodiscard]] const CompileError* errorNamingHolder(const clang::FunctionDecl& kernel,
-                                                      const clang::FunctionDecl& user) const;
-  /// Records the ways in which the text of a kernel, and of what it calls, may mean something else to nvcc.
-  void enterDoubts(llvm::ArrayRef<CallGraph::Function> functions, ir::Ledger& ledger) const;
-  /// Whether an error is in its signature or its template parameters, which Clang replaces by a guess.
-  [[nodiscard]] bool damagesHead(const clang::FunctionDecl& function) const;
-  /// Whether an error lies anywhere but in host code that has nothing to do with the given functions.
-  [[nodiscard]] bool bearsOn(const llvm::DenseSet<CallGraph::Function>& functions) const;
+  [[nodiscard]] const CompileError* errorNaming(const FunctionDecl& function) const;
+  /// An error in `user` that names a possible holder of the kernel's address, meaning an identifier before
+  /// the kernel's name in the same statement.
+  [[nodiscard]] const CompileError* errorNamingHolder(const FunctionDecl& kernel,
+                                                      const FunctionDecl& user) const;
+  /// Records the missing headers and broken declarations that may change the meaning of `functions`.
+  void enterDoubts(ArrayRef<CallGraph::Function> functions, ir::Ledger& ledger) const;
+  /// True if the signature or template parameters have an error, so that Clang guessed them.
+  [[nodiscard]] bool hasBrokenSignature(const FunctionDecl& function) const;
+  /// True unless all errors lie in host code unrelated to `functions`.
+  [[nodiscard]] bool mayAffect(const llvm::DenseSet<CallGraph::Function>& functions) const;
 
  private:
-  [[nodiscard]] const Tokens& tokensOf(const clang::Decl& declaration) const;
-  [[nodiscard]] Tokens statementAround(clang::SourceLocation where) const;
-  [[nodiscard]] const clang::Decl* outermostAround(const clang::DeclContext& scope,
-                                                   clang::SourceLocation where) const;
-  [[nodiscard]] bool contains(const clang::Decl& declaration, clang::SourceLocation where) const;
+  [[nodiscard]] const Tokens& tokensOf(const Decl& declaration) const;
+  [[nodiscard]] Tokens statementAround(SourceLocation where) const;
+  [[nodiscard]] const Decl* outermostAround(const DeclContext& scope, SourceLocation where) const;
+  [[nodiscard]] bool contains(const Decl& declaration, SourceLocation where) const;
   void addNames(const Tokens& tokens, unsigned error);
-  void addUnparsedNames(const clang::Stmt& body, unsigned error);
-  void addDamagedDeclaration(const clang::Decl* declaration, unsigned error);
+  void addUnparsedNames(const Stmt& body, unsigned error);
+  void addDamagedDeclaration(const Decl* declaration, unsigned error);
 
   const Parsed& parsed_;
   SourceMap& sources_;
   const CallGraph& graph_;
   llvm::StringMap<unsigned> errorByName_;
   llvm::StringMap<unsigned> errorByDeclaredName_;
-  mutable std::map<clang::SourceLocation, Tokens> tokens_;  ///< Instantiations share their text.
+  mutable std::map<SourceLocation, Tokens> tokens_;  ///< Instantiations share their text.
 };
+
+struct LostKernel {
+  std::string name;
+  SourceLocation where;
+};
+
+/// Finds kernel definitions that compile errors removed from the AST.
+std::vector<LostKernel> findLostKernels(const Parsed& parsed, const SourceMap& sources);
+
+/// True if the user's files contain a device-only keyword, even in skipped text.
+bool mentionsDeviceCode(const Parsed& parsed);
 
 }  // namespace smemlint::lower

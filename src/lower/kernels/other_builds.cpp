@@ -4,20 +4,18 @@
 
 namespace smemlint::lower {
 
-using namespace clang;
-
 constexpr const char* kAdvice = "; choose one with --arch";
 
 OtherBuilds::OtherBuilds(const Parsed& parsed, const ParseOptions& options, SourceMap& sources)
     : parsed_(parsed), options_(options), sources_(sources) {
   for (const ConditionalText& variant : parsed.traces.variants) {
     if (variant.text.empty()) continue;
-    readings_.push_back({variant, Variation(parsed.context.getSourceManager(), variant.text, variant.names)});
+    builds_.push_back({variant, Variation(parsed.context.getSourceManager(), variant.text, variant.names)});
     if (variant.blocksProof) notifyOfSkippedKernel(variant);
   }
 }
 
-/// A kernel that only the other reading has gets no ledger.
+/// Adds a notice for a kernel that exists only in the variant, and so has no ledger.
 void OtherBuilds::notifyOfSkippedKernel(const ConditionalText& variant) {
   for (const SourceRange text : parsed_.traces.skipped) {
     if (llvm::any_of(variant.text, [&](SourceRange group) { return overlap(group, text); }) &&
@@ -33,23 +31,23 @@ void OtherBuilds::enterDoubts(ArrayRef<CallGraph::Function> functions, ir::Ledge
     ledger.add(ir::LedgerKind::Premise, {}, text);
     notify({.file = options_.file}, text);
   }
-  for (Reading& reading : readings_) {
-    SourceLocation where = reading.variant.skippedInclude;
+  for (BuildVariant& build : builds_) {
+    SourceLocation where = build.variant.skippedInclude;
     for (const CallGraph::Function function : functions) {
-      if (where.isInvalid()) where = difference(reading, *function);
+      if (where.isInvalid()) where = difference(build, *function);
     }
     if (where.isInvalid()) continue;
-    const ConditionalText& variant = reading.variant;
+    const ConditionalText& variant = build.variant;
     ledger.add(variant.blocksProof ? ir::LedgerKind::RoughModel : ir::LedgerKind::Premise,
                sources_.locate(where), variant.reason);
     if (variant.blocksProof) notify(sources_.locate(where), variant.reason + kAdvice);
   }
 }
 
-SourceLocation OtherBuilds::difference(Reading& reading, const FunctionDecl& function) {
-  if (function.isImplicit() || !reading.variation.affects(function)) return {};
+SourceLocation OtherBuilds::difference(BuildVariant& build, const FunctionDecl& function) {
+  if (function.isImplicit() || !build.variation.affects(function)) return {};
   const SourceRange text = sources_.characters(function.getSourceRange());
-  for (const SourceRange stretch : reading.variant.text) {
+  for (const SourceRange stretch : build.variant.text) {
     if (liesIn(text, stretch.getBegin())) return stretch.getBegin();
   }
   return function.getLocation();

@@ -6,33 +6,34 @@
 
 namespace smemlint::lower {
 
-/// Says where the real build may compile other code than the parse has seen: for another architecture, or by
-/// a flag that is not honoured.
+using namespace clang;
+
+/// Reports where the real build may compile different code: for another architecture, or by an ignored flag.
 class OtherBuilds {
  public:
   OtherBuilds(const Parsed& parsed, const ParseOptions& options, SourceMap& sources);
 
   /// `functions` are a kernel and all that it calls.
-  void enterDoubts(llvm::ArrayRef<CallGraph::Function> functions, ir::Ledger& ledger);
+  void enterDoubts(ArrayRef<CallGraph::Function> functions, ir::Ledger& ledger);
 
-  /// One for each reason that the user can do something about.
+  /// One notice for each difference that the user can act on.
   [[nodiscard]] const std::vector<Remark>& notices() const { return notices_; }
 
  private:
-  struct Reading {
+  struct BuildVariant {
     const ConditionalText& variant;
     Variation variation;
   };
 
-  /// Invalid if the function is the same in that reading.
-  clang::SourceLocation difference(Reading& reading, const clang::FunctionDecl& function);
+  /// Where the function differs in this variant; invalid if nowhere.
+  SourceLocation difference(BuildVariant& build, const FunctionDecl& function);
   void notifyOfSkippedKernel(const ConditionalText& variant);
   void notify(const Location& where, const std::string& text);
 
   const Parsed& parsed_;
   const ParseOptions& options_;
   SourceMap& sources_;
-  std::vector<Reading> readings_;
+  std::vector<BuildVariant> builds_;
   std::vector<Remark> notices_;
 };
 

@@ -1,6 +1,3 @@
-#include <fmt/format.h>
-
-#include <array>
 #include "../lowering.h"
 #include "models.h"
 #include "smemlint/ptx/cluster.h"
@@ -9,81 +6,68 @@
 namespace smemlint::lower {
 namespace {
 
-using ir::Op;
-using ir::Type;
-using ir::Value;
 using Result = Model::Result;
 
-Value resultOf(Lowering& lowering, const Call& call, Value value) {
-  return lowering.build.convert(lowering.file.types.scalar(call.resultType), value);
-}
+Result nothing(const ModelCall& call) { return call.build.u32(0); }
 
-Result nothing(Lowering& lowering, const Call& /*call*/, const Model& /*model*/) {
-  return lowering.build.u32(0);
-}
-
-Result firstArgument(Lowering& /*lowering*/, const Call& call, const Model& /*model*/) {
+Result firstArgument(const ModelCall& call) {
   return call.args.size() == 1 || !call.resultType->isVoidType() ? Result(call.args[0].value) : std::nullopt;
 }
 
-Result cast(Lowering& /*lowering*/, const Call& call, const Model& /*model*/) {
+Result cast(const ModelCall& call) {
   // std::move is also an algorithm.
   return call.args.size() == 1 ? Result(call.args[0].value) : std::nullopt;
 }
 
-Result assume(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  lowering.build.assume(call.args[0].value, lowering.site(call.range));
-  return ir::kNoValue;
+Result assume(const ModelCall& call) {
+  call.build.assume(call.args[0].value, call.site());
+  return kNoValue;
 }
 
-Result abort(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  lowering.build.emit({.op = Op::Abort, .site = lowering.site(call.range)});
-  return ir::kNoValue;
+Result abort(const ModelCall& call) {
+  call.build.emit({.op = Op::Abort, .site = call.site()});
+  return kNoValue;
 }
 
-Result specialRegister(Lowering& lowering, const Call& call, const Model& model) {
-  // The site tells the user's own use of a second axis from a library's.
-  return lowering.build.compute(
-      {.op = Op::Builtin,
-       .type = Type::U32,
-       .mode = ir::mode(model.variant / 3),
-       .index = model.variant % 3,
-       .site = model.variant < 6 && model.variant % 3 != 0 ? lowering.site(call.range) : 0});
+Result specialRegister(const ModelCall& call) {
+  // Give y and z a site, to tell the user's use of them from a library's.
+  return call.build.compute({.op = Op::Builtin,
+                             .type = Type::U32,
+                             .mode = ir::mode(call.variant / 3),
+                             .index = call.variant % 3,
+                             .site = call.variant < 6 && call.variant % 3 != 0 ? call.site() : 0});
 }
 
-Result laneId(Lowering& lowering, const Call& /*call*/, const Model& /*model*/) {
-  return lowering.build.lane();
-}
+Result laneId(const ModelCall& call) { return call.build.lane(); }
 
-Result barrier(Lowering& lowering, const Call& call, const Model& model) {
-  ir::Instr instr{.op = Op::Barrier, .mode = ir::mode(model.variant), .site = lowering.site(call.range)};
+Result barrier(const ModelCall& call) {
+  ir::Instr instr{.op = Op::Barrier, .mode = ir::mode(call.variant), .site = call.site()};
   if (instr.as<ir::Vote>() == ir::Vote::None) {
-    lowering.build.emit(std::move(instr));
-    return lowering.build.u32(0);
+    call.build.emit(std::move(instr));
+    return call.build.u32(0);
   }
-  instr.args = {lowering.build.convert(Type::Bool, call.args[0].value)};
-  return lowering.build.compute(std::move(instr));
+  instr.args = {call.build.convert(Type::Bool, call.args[0].value)};
+  return call.build.compute(std::move(instr));
 }
 
-Result namedBarrier(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  ptx::emitNamedBarrier(lowering.build, {.id = call.args[0].value, .count = call.args[1].value},
-                        lowering.site(call.range));
-  return ir::kNoValue;
+Result namedBarrier(const ModelCall& call) {
+  ptx::emitNamedBarrier(call.build, {.id = call.args[0].value, .count = call.args[1].value}, call.site());
+  return kNoValue;
 }
 
-/// Number 0 is that of __syncthreads(). Any other also waits for the whole block.
-Result numberedBarrier(Lowering& lowering, const Call& call, const Model& model) {
-  if (lowering.build.constantOf(call.args[0].value) == 0) return barrier(lowering, call, model);
-  ptx::emitNamedBarrier(lowering.build,
+/// Barrier 0 is __syncthreads(). Other numbers also wait for the whole block.
+Result numberedBarrier(const ModelCall& call) {
+  if (call.build.constantOf(call.args[0].value) == 0) return barrier(call);
+  ptx::emitNamedBarrier(call.build,
                         {.id = call.args[0].value, .aligned = call.callee->getName() == "__nvvm_bar_sync"},
-                        lowering.site(call.range));
-  return ir::kNoValue;
+                        call.site());
+  return kNoValue;
 }
 
-/// An exchange or a compare-and-swap of 16 bytes. Which value it leaves there is not followed.
-Value wideAtomic(Lowering& lowering, const Call& call) {
-  ir::Builder& build = lowering.build;
-  const ir::SiteId site = lowering.site(call.range, {.bytes = 16, .align = 16});
+/// A 16-byte exchange or compare-and-swap. The stored value is unknown.
+Value wideAtomic(const ModelCall& call) {
+  ir::Builder& build = call.build;
+  const ir::SiteId site = call.site({.bytes = 16, .align = 16});
   const std::array key{build.u32(site), build.builtin(ir::Builtin::ThreadRank)};
   for (const std::uint32_t offset : {0, 8}) {
     build.emit({.op = Op::Atomic,
@@ -92,39 +76,39 @@ Value wideAtomic(Lowering& lowering, const Call& call) {
                 .index = offset,
                 .site = site,
                 .args = {build.offset(call.args[0].value, offset),
-                         build.unknown(Type::U64, ir::UnknownKind::Data, "an atomic", key)}});
+                         build.unknown(Type::U64, UnknownKind::Data, "an atomic", key)}});
   }
-  return lowering.memory.unknownResult(call, ir::UnknownKind::Data, "an atomic", key);
+  return call.memory.unknownResult(call, UnknownKind::Data, "an atomic", key);
 }
 
-Result atomic(Lowering& lowering, const Call& call, const Model& model) {
-  ir::Builder& build = lowering.build;
-  const clang::QualType object = call.args[0].type->getPointeeType();
-  if (lowering.file.types.size(object) == 16) return wideAtomic(lowering, call);
+Result atomic(const ModelCall& call) {
+  ir::Builder& build = call.build;
+  const QualType object = call.args[0].type->getPointeeType();
+  if (call.file.types.size(object) == 16) return wideAtomic(call);
   const bool scalar = Types::isScalar(object);
   const Type type =
-      scalar ? lowering.file.types.scalar(object) : ir::unsignedOfSize(lowering.file.types.size(object));
+      scalar ? call.file.types.scalar(object) : ir::unsignedOfSize(call.file.types.size(object));
   ir::Instr instr{.op = Op::Atomic,
                   .type = type,
-                  .mode = ir::mode(model.variant),
+                  .mode = ir::mode(call.variant),
                   .reach = call.callee->getName().ends_with("_block") ? ir::Reach::Block : ir::Reach::Device,
-                  .site = lowering.site(call.range, {.bytes = sizeOf(type), .align = sizeOf(type)}),
+                  .site = call.site({.bytes = sizeOf(type), .align = sizeOf(type)}),
                   .args = {call.args[0].value}};
   for (const Call::Argument& operand : llvm::drop_begin(call.args))
-    instr.args.push_back(build.convert(type, lowering.memory.scalars(operand, call.range).front()));
+    instr.args.push_back(build.convert(type, call.memory.scalars(operand, call.range).front()));
   const Value old = build.compute(std::move(instr));
-  return scalar ? old : lowering.memory.unknownResult(call, ir::UnknownKind::Data, "an atomic", old);
+  return scalar ? old : call.memory.unknownResult(call, UnknownKind::Data, "an atomic", old);
 }
 
 /// memcpy and memset, in the largest pieces that the size allows.
-Result fillBytes(Lowering& lowering, const Call& call, const Model& model) {
+Result fillBytes(const ModelCall& call) {
   constexpr std::int64_t kMaxUnrolled = 64;
-  ir::Builder& build = lowering.build;
-  const bool copies = model.variant != 0;
+  ir::Builder& build = call.build;
+  const bool copies = call.variant != 0;
   const auto known = build.constantOf(call.args[2].value);
   const std::int64_t step = known ? std::min<std::int64_t>(*known & -*known, 4) : 1;
   const Type type = ir::unsignedOfSize(step);
-  const ir::SiteId site = lowering.site(call.range, {.bytes = static_cast<std::uint32_t>(step)});
+  const ir::SiteId site = call.site({.bytes = static_cast<std::uint32_t>(step)});
   const auto move = [&](Value offset) {
     const Value piece =
         copies ? build.compute({.op = Op::Load,
@@ -146,84 +130,76 @@ Result fillBytes(Lowering& lowering, const Call& call, const Model& model) {
   return call.args[0].value;
 }
 
-Result toSharedWindow(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  return resultOf(lowering, call, lowering.build.convert(Type::U32, call.args[0].value));
+Result toSharedWindow(const ModelCall& call) {
+  return call.asResult(call.build.convert(Type::U32, call.args[0].value));
 }
 
-Result fromSharedWindow(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  return lowering.build.fromSharedWindow(call.args[0].value);
+Result fromSharedWindow(const ModelCall& call) { return call.build.fromSharedWindow(call.args[0].value); }
+
+Result isInSpace(const ModelCall& call) {
+  const auto space = static_cast<ir::StateSpace>(call.variant);
+  return call.asResult(call.build.isIn(space, call.args[0].value));
 }
 
-Result isInSpace(Lowering& lowering, const Call& call, const Model& model) {
-  const auto space = static_cast<ir::StateSpace>(model.variant);
-  return resultOf(lowering, call, lowering.build.isIn(space, call.args[0].value));
+Result isInOwnBlock(const ModelCall& call) {
+  return call.asResult(ptx::cluster::isInOwnBlock(call.build, call.args[0].value));
 }
 
-Result isInOwnBlock(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  return resultOf(lowering, call, ptx::cluster::isInOwnBlock(lowering.build, call.args[0].value));
-}
-
-/// Reads of textures and surfaces are data.
-Result fetch(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  llvm::SmallVector<Value> operands;
+/// A texture or surface access. The value read is unknown data.
+Result fetch(const ModelCall& call) {
+  SmallVector<Value> operands;
   for (const Call::Argument& argument : call.args) {
     if (argument.type->isArithmeticType()) operands.push_back(argument.value);
   }
   if (call.resultType->isVoidType() && call.args[0].type->isPointerType())
-    lowering.memory.fillUnknown(call.args[0].value, call.args[0].type->getPointeeType(), call.range,
-                                ir::UnknownKind::Data, "a texture", operands);
-  return lowering.memory.unknownResult(call, ir::UnknownKind::Data, "a texture", operands);
+    call.memory.fillUnknown(call.args[0].value, call.args[0].type->getPointeeType(), call.range,
+                            UnknownKind::Data, "a texture", operands);
+  return call.memory.unknownResult(call, UnknownKind::Data, "a texture", operands);
 }
 
-Result cachedLoad(Lowering& lowering, const Call& call, const Model& /*model*/) {
+Result cachedLoad(const ModelCall& call) {
   if (Types::isScalar(call.resultType))
-    return lowering.memory.load(call.args[0].value, call.resultType, call.range);
-  lowering.memory.copy(call.destination, call.args[0].value, call.resultType, call.range, call.range);
-  return ir::kNoValue;
+    return call.memory.load(call.args[0].value, call.resultType, call.range);
+  call.memory.copy(call.destination, call.args[0].value, call.resultType, call.range, call.range);
+  return kNoValue;
 }
 
-Result uncachedLoad(Lowering& lowering, const Call& call, const Model& model) {
-  std::vector<ir::Site>& sites = lowering.build.program().sites;
+Result uncachedLoad(const ModelCall& call) {
+  std::vector<ir::Site>& sites = call.build.program().sites;
   const std::size_t known = sites.size();
-  const Result loaded = cachedLoad(lowering, call, model);
+  const Result loaded = cachedLoad(call);
   for (ir::Site& site : llvm::drop_begin(sites, known)) site.uncached = true;
   return loaded;
 }
 
-/// A clock, or fresh memory: no two threads need agree on it.
-Result ownValue(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  if (!lowering.side.hasThreads) return std::nullopt;
-  ir::Builder& build = lowering.build;
-  return lowering.memory.unknownResult(
-      call, ir::UnknownKind::Data, call.callee->getName(),
-      {build.u32(lowering.site(call.range)), build.builtin(ir::Builtin::ThreadRank)});
+/// A clock value or fresh memory, which may differ in every thread.
+Result ownValue(const ModelCall& call) {
+  if (!call.side.hasThreads) return std::nullopt;
+  ir::Builder& build = call.build;
+  return call.memory.unknownResult(call, UnknownKind::Data, call.callee->getName(),
+                                   {build.u32(call.site()), build.builtin(ir::Builtin::ThreadRank)});
 }
 
-/// Of each string, it reads at least the first character.
-Result print(Lowering& lowering, const Call& call, const Model& /*model*/) {
+/// printf reads at least the first character of each string argument.
+Result print(const ModelCall& call) {
   for (const Call::Argument& argument : call.args) {
-    if (lowering.side.hasThreads && argument.type->isPointerType() &&
+    if (call.side.hasThreads && argument.type->isPointerType() &&
         argument.type->getPointeeType()->isCharType() &&
-        lowering.build.program().addressIn(argument.value).space != ir::Space::Variable) {
-      lowering.build.emit({.op = Op::Touch,
-                           .mode = ir::mode(ir::TouchKind::Read),
-                           .site = lowering.site(call.range, {.bytes = 1, .align = 1}),
-                           .args = {argument.value, lowering.build.u32(1)}});
+        call.build.program().addressIn(argument.value).space != ir::Space::Variable) {
+      call.build.emit({.op = Op::Touch,
+                       .mode = ir::mode(ir::TouchKind::Read),
+                       .site = call.site({.bytes = 1, .align = 1}),
+                       .args = {argument.value, call.build.u32(1)}});
     }
   }
-  return lowering.memory.unknownResult(
-      call, lowering.side.unknownsAreInputs ? ir::UnknownKind::Choice : ir::UnknownKind::Data, "printf",
-      {lowering.build.u32(lowering.site(call.range))});
+  return call.memory.unknownResult(call,
+                                   call.side.unknownsAreInputs ? UnknownKind::Choice : UnknownKind::Data,
+                                   "printf", {call.build.u32(call.site())});
 }
 
-Result fence(Lowering& lowering, const Call& call, const Model& model) {
-  lowering.build.emit(
-      {.op = Op::Fence, .reach = static_cast<ir::Reach>(model.variant), .site = lowering.site(call.range)});
-  return ir::kNoValue;
-}
-
-void add(ModelTable& table, std::initializer_list<llvm::StringRef> names, Model model) {
-  for (const llvm::StringRef name : names) table[name] = model;
+Result fence(const ModelCall& call) {
+  call.build.emit({.op = Op::Fence, .reach = static_cast<ir::Reach>(call.variant), .site = call.site()});
+  return kNoValue;
 }
 
 void addRegisters(ModelTable& table) {

@@ -1,13 +1,9 @@
 #include "smemlint/ptx/cluster.h"
 
-#include <fmt/format.h>
-
 #include "../lowering.h"
 #include "models.h"
 
 namespace smemlint::lower {
-
-using ir::Op;
 
 namespace {
 
@@ -17,31 +13,28 @@ constexpr llvm::StringLiteral kRegisterPrefix = "__nvvm_read_ptx_sreg_";
 constexpr unsigned kNoAxis = 3;
 
 /// The variant is the axis that the built-in's name ends in.
-Result readRegister(Lowering& lowering, const Call& call, const Model& model) {
-  const llvm::StringRef name = call.callee->getName().drop_front(kRegisterPrefix.size());
-  return ptx::cluster::specialRegister(lowering.build, model.variant == kNoAxis ? name : name.drop_back(2),
-                                       model.variant);
+Result readRegister(const ModelCall& call) {
+  const StringRef name = call.callee->getName().drop_front(kRegisterPrefix.size());
+  return ptx::cluster::specialRegister(call.build, call.variant == kNoAxis ? name : name.drop_back(2),
+                                       call.variant);
 }
 
-Result arrive(Lowering& lowering, const Call& call, const Model& model) {
-  lowering.build.emit({.op = Op::ClusterArrive,
-                       .ordering = static_cast<ir::Ordering>(model.variant),
-                       .site = lowering.site(call.range)});
-  return ir::kNoValue;
+Result arrive(const ModelCall& call) {
+  call.build.emit(
+      {.op = Op::ClusterArrive, .ordering = static_cast<ir::Ordering>(call.variant), .site = call.site()});
+  return kNoValue;
 }
 
-Result wait(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  lowering.build.emit({.op = Op::ClusterWait, .site = lowering.site(call.range)});
-  return ir::kNoValue;
+Result wait(const ModelCall& call) {
+  call.build.emit({.op = Op::ClusterWait, .site = call.site()});
+  return kNoValue;
 }
 
-Result mapToBlock(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  return ptx::cluster::peer(lowering.build, call.args[0].value, call.args[1].value);
+Result mapToBlock(const ModelCall& call) {
+  return ptx::cluster::peer(call.build, call.args[0].value, call.args[1].value);
 }
 
-Result queryBlock(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  return ptx::cluster::owner(lowering.build, call.args[0].value);
-}
+Result queryBlock(const ModelCall& call) { return ptx::cluster::owner(call.build, call.args[0].value); }
 
 }  // namespace
 

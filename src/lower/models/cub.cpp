@@ -1,7 +1,4 @@
-/// CUB is lowered from its source. This adds what the source does not show: the shape that a collective is
-/// written for, and its contract.
-
-#include <clang/AST/DeclTemplate.h>
+/// CUB is lowered from source. These models add a collective's block shape and its storage reuse contract.
 
 #include "../lowering.h"
 #include "models.h"
@@ -9,11 +6,7 @@
 namespace smemlint::lower {
 namespace {
 
-using namespace clang;
-using ir::Op;
-using ir::Value;
-
-/// Its template parameters are spelled BLOCK_DIM_X or BlockDimX, by version.
+/// A collective's block shape, from template parameters named like BLOCK_DIM_X or BlockDimX.
 std::optional<Dim3> shapeOf(const CXXRecordDecl& collective) {
   const auto* instance = dyn_cast<ClassTemplateSpecializationDecl>(&collective);
   if (instance == nullptr) return std::nullopt;
@@ -31,24 +24,25 @@ std::optional<Dim3> shapeOf(const CXXRecordDecl& collective) {
   return shape.x != 0 ? std::optional(shape) : std::nullopt;
 }
 
-/// A collective that synchronises the block needs another barrier before its storage is used again, even
-/// where today's implementation gets by without. The first byte stands for the storage.
-Model::Result collective(Lowering& lowering, const Call& call, const Model& /*model*/) {
+/// A collective that has a barrier needs another before its storage is reused, even if the current CUB works
+/// without. The first byte stands for the whole storage.
+Model::Result collective(const ModelCall& call) {
   const CXXRecordDecl& owner = *cast<CXXMethodDecl>(call.callee)->getParent();
   const auto field = llvm::find_if(
       owner.fields(), [](const FieldDecl* member) { return member->getName() == "temp_storage"; });
-  if (field == owner.field_end() || call.self == ir::kNoValue || lowering.inCollective()) return std::nullopt;
-  ir::Builder& build = lowering.build;
-  const Value storage = lowering.memory.load(build.offset(call.self, lowering.file.types.offset(**field)),
-                                             field->getType(), call.range);
-  const ir::SiteId site = lowering.site(call.range, {.collective = true});
+  if (field == owner.field_end() || call.self == kNoValue || call.state.origins.position.inCollective)
+    return std::nullopt;
+  ir::Builder& build = call.build;
+  const Value storage = call.memory.load(build.offset(call.self, call.file.types.offset(**field)),
+                                         field->getType(), call.range);
+  const ir::SiteId site = call.site({.collective = true});
   const auto touch = [&](ir::TouchKind kind) {
     return ir::Instr{.op = Op::Touch, .mode = ir::mode(kind), .site = site, .args = {storage, build.u32(1)}};
   };
 
   ir::Code& code = build.program().code;
   const auto start = std::ssize(code);
-  const Value result = lowering.calls.invokeCollective(call);
+  const Value result = call.calls.invokeCollective(call);
   if (const auto shape = shapeOf(owner)) build.program().statedShapes.insert(*shape);
   if (std::any_of(code.begin() + start, code.end(),
                   [](const ir::Instr& instr) { return instr.op == Op::Barrier; })) {

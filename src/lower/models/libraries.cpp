@@ -1,75 +1,66 @@
-#include <clang/AST/DeclTemplate.h>
-
 #include "../lowering.h"
 #include "models.h"
-#include "smemlint/ir/architecture.h"
 
 /// The parts of cooperative groups that do not come down to built-ins.
 namespace smemlint::lower {
 namespace {
 
-using namespace clang;
-using ir::Op;
-using ir::Value;
 using Result = Model::Result;
 
 /// A tile of several warps synchronises like a named barrier of its own. Returns the tile's rank.
-Value syncTile(Lowering& lowering, const Call& call, Value threads) {
+Value syncTile(const ModelCall& call, Value threads) {
   constexpr std::int64_t kFirstFreeId = 16;
-  ir::Builder& build = lowering.build;
+  ir::Builder& build = call.build;
   const Value tile = build.binary(Op::Div, build.builtin(ir::Builtin::ThreadRank), threads);
   const Value id = build.binary(Op::Add, build.binary(Op::Mul, threads, build.u32(kFirstFreeId)), tile);
   build.emit({.op = Op::NamedBarrier,
               .mode = ir::mode(ir::NamedBarrierKind::OfTile),
-              .site = lowering.site(call.range),
+              .site = call.site(),
               .args = {id, threads, build.boolean(true)}});
   return tile;
 }
 
-Result syncWarps(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  syncTile(lowering, call, lowering.build.binary(Op::Mul, call.args[2].value, lowering.build.u32(kWarpSize)));
-  return ir::kNoValue;
+Result syncWarps(const ModelCall& call) {
+  syncTile(call, call.build.binary(Op::Mul, call.args[2].value, call.build.u32(kWarpSize)));
+  return kNoValue;
 }
 
-enum class Yields : std::uint8_t { OwnValue, CommonValue };
+enum class CollectiveResult : std::uint8_t { OwnValue, CommonValue };
 
 /// Collectives over a tile of several warps go through scratch memory of the library's own.
-Result tileCollective(Lowering& lowering, const Call& call, const Model& model) {
+Result tileCollective(const ModelCall& call) {
   const auto* method = dyn_cast<CXXMethodDecl>(call.callee);
   const TemplateArgumentList* tile =
       templateArguments(method != nullptr ? method->getFunctionObjectParameterType() : call.args[0].type);
   if (tile == nullptr || tile->get(0).getKind() != TemplateArgument::Integral) return std::nullopt;
   const std::int64_t size = tile->get(0).getAsIntegral().getExtValue();
   if (size <= kWarpSize) return std::nullopt;
-  ir::Builder& build = lowering.build;
-  build.caveat(ir::LedgerKind::RoughModel, "the scratch memory of this collective is not followed",
-               lowering.site(call.range));
+  ir::Builder& build = call.build;
+  build.caveat(LedgerKind::RoughModel, "the scratch memory of this collective is not followed", call.site());
   for (const Call::Argument& operand : llvm::drop_begin(call.args, method != nullptr ? 0 : 1))
-    lowering.memory.scalars(operand, call.range);
-  const Value rank = syncTile(lowering, call, build.u32(size));
-  const bool common = static_cast<Yields>(model.variant) == Yields::CommonValue;
-  return lowering.memory.unknownResult(
-      call, ir::UnknownKind::Data, "a collective",
-      {build.u32(lowering.site(call.range)), common ? rank : build.builtin(ir::Builtin::ThreadRank)});
+    call.memory.scalars(operand, call.range);
+  const Value rank = syncTile(call, build.u32(size));
+  const bool common = static_cast<CollectiveResult>(call.variant) == CollectiveResult::CommonValue;
+  return call.memory.unknownResult(
+      call, UnknownKind::Data, "a collective",
+      {build.u32(call.site()), common ? rank : build.builtin(ir::Builtin::ThreadRank)});
 }
 
-Result unmodelledSync(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  lowering.memory.opaque(ir::OpaqueKind::Control, "this operation on a tile of several warps is not modelled",
-                         call.range);
-  return lowering.build.u32(0);
+Result unmodelledSync(const ModelCall& call) {
+  call.memory.opaque(ir::OpaqueKind::Control, "this operation on a tile of several warps is not modelled",
+                     call.range);
+  return call.build.u32(0);
 }
 
-/// Both halves of a grid's barrier hold one of the block. The variant is a GridStep.
-Result syncGrid(Lowering& lowering, const Call& call, const Model& model) {
-  const ir::SiteId site = lowering.site(call.range);
-  lowering.build.emit({.op = Op::Barrier, .site = site});
-  lowering.build.emit({.op = Op::GridBarrier, .mode = ir::mode(model.variant), .site = site});
-  return lowering.build.u32(0);
+/// A grid barrier. Both arrive and wait include a block barrier. The variant is a GridStep.
+Result syncGrid(const ModelCall& call) {
+  const ir::SiteId site = call.site();
+  call.build.emit({.op = Op::Barrier, .site = site});
+  call.build.emit({.op = Op::GridBarrier, .mode = ir::mode(call.variant), .site = site});
+  return call.build.u32(0);
 }
 
-Result isTrue(Lowering& lowering, const Call& /*call*/, const Model& /*model*/) {
-  return lowering.build.boolean(true);
-}
+Result isTrue(const ModelCall& call) { return call.build.boolean(true); }
 
 }  // namespace
 
@@ -82,9 +73,10 @@ void addLibraryModels(ModelTable& table) {
        {"reduce", "__static_size_multi_warp_tile_base::shfl", "__static_size_multi_warp_tile_base::any",
         "__static_size_multi_warp_tile_base::all"})
     table[groups + name] = {
-        .lower = tileCollective, .variant = ir::mode(Yields::CommonValue), .usesBody = true};
+        .lower = tileCollective, .variant = ir::mode(CollectiveResult::CommonValue), .usesBody = true};
   for (const char* name : {"inclusive_scan", "exclusive_scan"})
-    table[groups + name] = {.lower = tileCollective, .variant = ir::mode(Yields::OwnValue), .usesBody = true};
+    table[groups + name] = {
+        .lower = tileCollective, .variant = ir::mode(CollectiveResult::OwnValue), .usesBody = true};
   for (const auto& [name, step] : {std::pair("sync", ir::GridStep::ArriveAndWait),
                                    {"barrier_arrive", ir::GridStep::Arrive},
                                    {"barrier_wait", ir::GridStep::Wait}})

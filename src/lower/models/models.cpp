@@ -5,27 +5,22 @@
 #include "smemlint/parse/source_map.h"
 
 namespace smemlint::lower {
-namespace {
-
-ModelTable makeTable() {
-  ModelTable table;
-  addBuiltinModels(table);
-  addMathModels(table);
-  addClusterModels(table);
-  addCubModels(table);
-  addFragmentModels(table);
-  addLaunchModels(table);
-  addLibraryModels(table);
-  addRuntimeModels(table);
-  addTensorMapModels(table);
-  addWarpModels(table);
-  return table;
-}
-
-}  // namespace
 
 const ModelTable& allModels() {
-  static const ModelTable kTable = makeTable();
+  static const ModelTable kTable = [] {
+    ModelTable table;
+    addBuiltinModels(table);
+    addMathModels(table);
+    addClusterModels(table);
+    addCubModels(table);
+    addFragmentModels(table);
+    addLaunchModels(table);
+    addLibraryModels(table);
+    addRuntimeModels(table);
+    addTensorMapModels(table);
+    addWarpModels(table);
+    return table;
+  }();
   return kTable;
 }
 

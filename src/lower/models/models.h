@@ -14,22 +14,25 @@ class TemplateArgumentList;
 
 namespace smemlint::lower {
 
-class Lowering;
-struct Call;
+struct ModelCall;
 
 /// What a built-in or a library function does, in place of its body.
 struct Model {
-  /// The call's result, or nothing to have the function lowered like any other.
+  /// The call's result, or nullopt to lower the function normally.
   using Result = std::optional<ir::Value>;
 
-  Result (*lower)(Lowering& lowering, const Call& call, const Model& model);
+  Result (*lower)(const ModelCall& call);
   unsigned variant = 0;   ///< Tells apart the functions that share `lower`.
-  unsigned traits = 0;    ///< CallGraph::Trait
+  unsigned traits = 0;    ///< CallGraph::Trait bits.
   bool usesBody = false;  ///< Some or all calls are inlined nonetheless.
 };
 
-/// By qualified name. `Class::*` stands for every public method of a class.
+/// Keyed by qualified name. `Class::*` matches every public method of a class.
 using ModelTable = llvm::StringMap<Model>;
+
+inline void add(ModelTable& table, std::initializer_list<llvm::StringRef> names, Model model) {
+  for (const llvm::StringRef name : names) table[name] = model;
+}
 
 void addBuiltinModels(ModelTable& table);
 void addMathModels(ModelTable& table);
@@ -42,19 +45,18 @@ void addRuntimeModels(ModelTable& table);
 void addTensorMapModels(ModelTable& table);
 void addWarpModels(ModelTable& table);
 
-/// What a function of CUDA's host API returns: ordinarily, success.
-ir::Value callStatus(Lowering& lowering, const Call& call);
+/// The status code that a CUDA host function returns; usually success.
+ir::Value callStatus(const ModelCall& call);
 
-/// Programs that do not link the driver look cuTensorMapEncodeTiled up at run time. Its arguments give it
-/// away.
-Model::Result encodeThroughPointer(Lowering& lowering, const Call& call);
+/// Recognises by its arguments a call of cuTensorMapEncodeTiled through a pointer looked up at run time.
+Model::Result encodeThroughPointer(const ModelCall& call);
 
 const ModelTable& allModels();
 
-/// Those of a class, or of a reference to one; null if it is no instance of a template.
+/// The template arguments of a class or class reference type; null if it is no specialisation.
 const clang::TemplateArgumentList* templateArguments(clang::QualType type);
 
-/// A function of the user's that merely has a built-in's name has no model.
+/// Null if the function has no model, as for a user's function that only shares a built-in's name.
 const Model* findModel(const clang::FunctionDecl& function, bool inSystemHeader);
 
 }  // namespace smemlint::lower

@@ -1,4 +1,3 @@
-
 #include "../lowering.h"
 #include "models.h"
 
@@ -6,28 +5,25 @@
 namespace smemlint::lower {
 namespace {
 
-using namespace clang;
-using ir::Value;
 using Result = Model::Result;
 
-/// Three numbers; the larger properties are names and reserved space.
+/// The size of three ints. Larger device properties are names and reserved space.
 constexpr std::uint64_t kLargestProperty = 12;
 
 /// cudaMemcpyToSymbol(symbol, source, bytes, offset)
-Result copyToSymbol(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  if (!lowering.side.followsLaunches) return std::nullopt;
-  lowering.build.emit({.op = ir::Op::Upload,
-                       .args = {lowering.build.binary(ir::Op::Add, call.args[0].value, call.args[3].value),
-                                call.args[1].value, call.args[2].value}});
-  return callStatus(lowering, call);
+Result copyToSymbol(const ModelCall& call) {
+  if (!call.side.followsLaunches) return std::nullopt;
+  call.build.emit({.op = Op::Upload,
+                   .args = {call.build.binary(Op::Add, call.args[0].value, call.args[3].value),
+                            call.args[1].value, call.args[2].value}});
+  return callStatus(call);
 }
 
 /// cudaGetSymbolAddress(&address, symbol): any later copy may write the symbol.
-Result exposeSymbol(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  ir::Builder& build = lowering.build;
-  build.emit({.op = ir::Op::Upload,
-              .mode = ir::mode(ir::UploadKind::Exposure),
-              .args = {call.args[1].value, build.constant(ir::Type::Ptr, 0), build.u32(0)}});
+Result exposeSymbol(const ModelCall& call) {
+  call.build.emit({.op = Op::Upload,
+                   .mode = ir::mode(ir::UploadKind::Exposure),
+                   .args = {call.args[1].value, call.build.constant(Type::Ptr, 0), call.build.u32(0)}});
   return std::nullopt;
 }
 
@@ -36,7 +32,7 @@ StringRef enumeratorName(const Call::Argument& argument) {
   return reference != nullptr ? reference->getDecl()->getName() : "";
 }
 
-/// What the target settles, by the name of the property or of its attribute.
+/// The value of a device property or attribute, if the target architecture fixes it.
 std::optional<std::uint64_t> deviceLimit(const Architecture& target, StringRef name) {
   name.consume_front("cudaDevAttr");
   const auto is = [&](StringRef property, StringRef attribute) {
@@ -54,34 +50,34 @@ std::optional<std::uint64_t> deviceLimit(const Architecture& target, StringRef n
   return std::nullopt;
 }
 
-Value property(Lowering& lowering, ir::Type type, StringRef name) {
-  const auto limit = deviceLimit(lowering.file.target, name);
-  return limit ? lowering.build.constant(type, static_cast<std::int64_t>(*limit))
-               : lowering.build.unknown(type, ir::UnknownKind::Input, name);
+Value property(const ModelCall& call, Type type, StringRef name) {
+  const auto limit = deviceLimit(call.file.target, name);
+  return limit ? call.build.constant(type, static_cast<std::int64_t>(*limit))
+               : call.build.unknown(type, UnknownKind::Input, name);
 }
 
-Result deviceProperties(Lowering& lowering, const Call& call, const Model& /*model*/) {
+Result deviceProperties(const ModelCall& call) {
   const RecordDecl* properties = call.args[0].type->getPointeeType()->getAsRecordDecl();
   for (const FieldDecl* field : properties->fields()) {
-    if (lowering.file.types.size(field->getType()) > kLargestProperty) continue;
-    lowering.memory.fill(
-        lowering.build.offset(call.args[0].value, lowering.file.types.offset(*field)), field->getType(),
-        call.range, [&](const Leaf& leaf, Value) { return property(lowering, leaf.type, field->getName()); });
+    if (call.file.types.size(field->getType()) > kLargestProperty) continue;
+    call.memory.fill(call.build.offset(call.args[0].value, call.file.types.offset(*field)), field->getType(),
+                     call.range,
+                     [&](const Leaf& leaf, Value) { return property(call, leaf.type, field->getName()); });
   }
-  return callStatus(lowering, call);
+  return callStatus(call);
 }
 
-Result deviceAttribute(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  lowering.memory.store(call.args[0].value, property(lowering, ir::Type::I32, enumeratorName(call.args[1])),
-                        lowering.file.ast.IntTy, call.range);
-  return callStatus(lowering, call);
+Result deviceAttribute(const ModelCall& call) {
+  call.memory.store(call.args[0].value, property(call, Type::I32, enumeratorName(call.args[1])),
+                    call.file.ast.IntTy, call.range);
+  return callStatus(call);
 }
 
 }  // namespace
 
-Value callStatus(Lowering& lowering, const Call& call) {
-  return lowering.build.unknown(lowering.file.types.scalar(call.resultType), ir::UnknownKind::Choice, "",
-                                lowering.build.u32(lowering.site(call.range)));
+Value callStatus(const ModelCall& call) {
+  return call.build.unknown(call.file.types.scalar(call.resultType), UnknownKind::Choice, "",
+                            call.build.u32(call.site()));
 }
 
 void addRuntimeModels(ModelTable& table) {

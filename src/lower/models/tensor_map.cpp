@@ -4,18 +4,14 @@
 namespace smemlint::lower {
 namespace {
 
-using ir::Op;
-using ir::Type;
-using ir::Value;
-
 constexpr std::int64_t kMaxRank = 5;
-/// The size of each CUtensorMapDataType, one digit for each. The packed types have none.
+/// The size of each CUtensorMapDataType, one hex digit each; 0 for the packed types.
 constexpr std::int64_t kElementSizes = 0x4442842884421;
 
 enum Argument : std::uint8_t { kMap, kElement, kRank, kBox = 6, kSteps };
 
-Model::Result encodeTiled(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  ir::Builder& build = lowering.build;
+Model::Result encodeTiled(const ModelCall& call) {
+  ir::Builder& build = call.build;
   const auto argument = [&](Argument which) { return call.args[which].value; };
   const Value digit = build.binary(Op::Mul, build.convert(Type::U32, argument(kElement)), build.u32(4));
   const Value bytes = build.program().newRegister(Type::U64);
@@ -23,10 +19,10 @@ Model::Result encodeTiled(Lowering& lowering, const Call& call, const Model& /*m
       bytes, build.binary(Op::And, build.binary(Op::Shr, build.constant(Type::U64, kElementSizes), digit), 15,
                           Type::U64));
   for (std::int64_t axis = 0; axis < kMaxRank; ++axis) {
-    build.when(build.binary(Op::Lt, build.u32(axis), argument(kRank)), lowering.site(call.range), [&] {
+    build.when(build.binary(Op::Lt, build.u32(axis), argument(kRank)), call.site(), [&] {
       const auto entry = [&](Argument array) {
-        return lowering.memory.load(build.offset(argument(array), 4 * axis), lowering.file.ast.UnsignedIntTy,
-                                    call.range);
+        return call.memory.load(build.offset(argument(array), 4 * axis), call.file.ast.UnsignedIntTy,
+                                call.range);
       };
       const Value step = axis == 0 ? build.u32(1) : entry(kSteps);
       const Value taken =
@@ -35,19 +31,19 @@ Model::Result encodeTiled(Lowering& lowering, const Call& call, const Model& /*m
       build.assign(bytes, build.binary(Op::Mul, bytes, taken));
     });
   }
-  lowering.memory.store(argument(kMap), build.binary(Op::Add, bytes, ir::kTensorMapMark << 32, Type::U64),
-                        lowering.file.ast.UnsignedLongTy, call.range);
-  return build.constant(lowering.file.types.scalar(call.resultType), 0);
+  call.memory.store(argument(kMap), build.binary(Op::Add, bytes, ir::kTensorMapMark << 32, Type::U64),
+                    call.file.ast.UnsignedLongTy, call.range);
+  return build.constant(call.file.types.scalar(call.resultType), 0);
 }
 
 }  // namespace
 
-Model::Result encodeThroughPointer(Lowering& lowering, const Call& call) {
+Model::Result encodeThroughPointer(const ModelCall& call) {
   constexpr std::size_t kArguments = 12;
   const auto* map =
       call.args.size() == kArguments ? call.args[kMap].type->getPointeeCXXRecordDecl() : nullptr;
   return map != nullptr && map->getName() == "CUtensorMap_st" && !call.resultType->isVoidType()
-             ? encodeTiled(lowering, call, {})
+             ? encodeTiled(call)
              : std::nullopt;
 }
 

@@ -1,90 +1,74 @@
 #include "smemlint/ptx/warps.h"
 
-#include <fmt/format.h>
-
 #include "../lowering.h"
 #include "models.h"
 
-/// The built-ins by which the lanes of a warp work together.
 namespace smemlint::lower {
 namespace {
 
-using ir::Op;
-using ir::Type;
-using ir::Value;
 using Result = Model::Result;
 
-/// The `_sync` forms take a mask first; the older ones mean the active threads, and have no site.
-struct Operands {
-  Operands(Lowering& lowering, const Call& call) {
+/// A warp built-in's operands, mask first. Forms without `_sync` use the active lanes and have no site.
+struct WarpOperands {
+  explicit WarpOperands(const ModelCall& call) {
     if (call.callee->getName().ends_with("_sync"))
-      site = lowering.site(call.range);
+      site = call.site();
     else
-      values.push_back(lowering.build.u32(-1));
+      values.push_back(call.build.u32(-1));
     for (const Call::Argument& argument : call.args) values.push_back(argument.value);
   }
 
-  llvm::SmallVector<Value, 4> values;
+  SmallVector<Value, 4> values;
   ir::SiteId site = 0;
 };
 
-Value resultOf(Lowering& lowering, const Call& call, Value value) {
-  return lowering.build.convert(lowering.file.types.scalar(call.resultType), value);
+Result warpSync(const ModelCall& call) {
+  call.build.emit({.op = Op::WarpSync, .site = call.site(), .args = {call.args[0].value}});
+  return kNoValue;
 }
 
-Result warpSync(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  lowering.build.emit({.op = Op::WarpSync, .site = lowering.site(call.range), .args = {call.args[0].value}});
-  return ir::kNoValue;
+Value exchange(const ModelCall& call, Op op) {
+  const auto [values, site] = WarpOperands(call);
+  return call.build.exchange({.op = op,
+                              .type = call.build.typeOf(values[1]),
+                              .mode = ir::mode(call.variant),
+                              .site = site,
+                              .args = values},
+                             call.variant);
 }
 
-Result shuffle(Lowering& lowering, const Call& call, const Model& model) {
+Result shuffle(const ModelCall& call) {
   if (!Types::isScalar(call.resultType)) return std::nullopt;
-  const auto [values, site] = Operands(lowering, call);
-  return lowering.build.exchange({.op = Op::Shuffle,
-                                  .type = lowering.build.typeOf(values[1]),
-                                  .mode = ir::mode(model.variant),
-                                  .site = site,
-                                  .args = values},
-                                 model.variant);
+  return exchange(call, Op::Shuffle);
 }
 
-Result vote(Lowering& lowering, const Call& call, const Model& model) {
-  auto [values, site] = Operands(lowering, call);
-  if (values.size() == 1) values.push_back(lowering.build.boolean(true));
-  return resultOf(lowering, call,
-                  lowering.build.warpVote(static_cast<ir::Vote>(model.variant), values[0], values[1], site));
+Result vote(const ModelCall& call) {
+  auto [values, site] = WarpOperands(call);
+  if (values.size() == 1) values.push_back(call.build.boolean(true));
+  return call.asResult(call.build.warpVote(static_cast<ir::Vote>(call.variant), values[0], values[1], site));
 }
 
-Result voteAlike(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  ir::Builder& build = lowering.build;
-  const auto [values, site] = Operands(lowering, call);
+Result voteAlike(const ModelCall& call) {
+  ir::Builder& build = call.build;
+  const auto [values, site] = WarpOperands(call);
   const Value votes = build.warpVote(ir::Vote::None, values[0], values[1], site);
-  return resultOf(lowering, call,
-                  build.binary(Op::Or, build.negate(votes), build.areAllLanes(votes, values[0])));
+  return call.asResult(build.binary(Op::Or, build.negate(votes), build.areAllLanes(votes, values[0])));
 }
 
-/// With a third argument, it yields nothing unless all lanes agree, and stores there whether they do.
-Result match(Lowering& lowering, const Call& call, const Model& /*model*/) {
-  ir::Builder& build = lowering.build;
-  const auto [values, site] = Operands(lowering, call);
+/// __match_any_sync, or __match_all_sync, which stores whether all lanes agree and returns 0 if not.
+Result match(const ModelCall& call) {
+  ir::Builder& build = call.build;
+  const auto [values, site] = WarpOperands(call);
   const bool all = values.size() > 2;
   const Value alike = build.exchange(
       {.op = Op::Match, .type = Type::U32, .site = site, .args = {values[0], values[1]}}, all ? 1 : 0);
   if (!all) return alike;
   const Value agree = build.areAllLanes(alike, values[0]);
-  lowering.memory.store(values[2], build.convert(Type::I32, agree), lowering.file.ast.IntTy, call.range);
+  call.memory.store(values[2], build.convert(Type::I32, agree), call.file.ast.IntTy, call.range);
   return build.select(agree, alike, build.u32(0));
 }
 
-Result reduce(Lowering& lowering, const Call& call, const Model& model) {
-  const auto [values, site] = Operands(lowering, call);
-  return lowering.build.exchange({.op = Op::WarpReduce,
-                                  .type = lowering.build.typeOf(values[1]),
-                                  .mode = ir::mode(model.variant),
-                                  .site = site,
-                                  .args = values},
-                                 model.variant);
-}
+Result reduce(const ModelCall& call) { return exchange(call, Op::WarpReduce); }
 
 }  // namespace
 
