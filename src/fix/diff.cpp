@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <vector>
 
 #include "smemlint/fix/texts.h"
 
@@ -12,12 +11,12 @@ using Lines = std::vector<std::string_view>;
 
 constexpr std::size_t kContext = 3;
 
-struct Row {
+struct DiffLine {
   char mark;  ///< ' ', '-' or '+'
   std::string_view line;
 };
 
-/// With their ends, which `patch` compares too.
+/// Splits text into lines, keeping the line endings, which `patch` compares too.
 Lines linesOf(std::string_view text) {
   Lines lines;
   while (!text.empty()) {
@@ -28,7 +27,7 @@ Lines linesOf(std::string_view text) {
 }
 
 /// Myers's shortest edit script. `reach[d][i]` is how far into `before` d changes get, i of them removals.
-std::vector<Row> align(const Lines& before, const Lines& after) {
+std::vector<DiffLine> align(const Lines& before, const Lines& after) {
   std::vector<std::vector<std::size_t>> reach;
   const auto endsInAddition = [&](std::size_t d, std::size_t i) {
     return i == 0 || (i != d && reach[d - 1][i - 1] < reach[d - 1][i]);
@@ -50,7 +49,7 @@ std::vector<Row> align(const Lines& before, const Lines& after) {
     }
   }
 
-  std::vector<Row> rows;
+  std::vector<DiffLine> rows;
   for (std::size_t d = reach.size(); d-- > 0;) {
     const std::size_t first = start(d, removals);
     for (std::size_t x = reach[d][removals]; x > first; --x) rows.push_back({' ', before[x - 1]});
@@ -66,11 +65,11 @@ std::vector<Row> align(const Lines& before, const Lines& after) {
   return rows;
 }
 
-std::string hunk(std::span<const Row> rows, std::size_t begin, std::size_t end) {
-  const std::span<const Row> shown = rows.subspan(begin, end - begin);
+std::string hunk(std::span<const DiffLine> rows, std::size_t begin, std::size_t end) {
+  const std::span<const DiffLine> shown = rows.subspan(begin, end - begin);
   const auto range = [&](char absent) {
-    const std::size_t skipped = begin - std::ranges::count(rows.first(begin), absent, &Row::mark);
-    const std::size_t count = shown.size() - std::ranges::count(shown, absent, &Row::mark);
+    const std::size_t skipped = begin - std::ranges::count(rows.first(begin), absent, &DiffLine::mark);
+    const std::size_t count = shown.size() - std::ranges::count(shown, absent, &DiffLine::mark);
     return fmt::format("{},{}", count == 0 ? skipped : skipped + 1, count);
   };
   std::string text = fmt::format("@@ -{} +{} @@\n", range('+'), range('-'));
@@ -79,7 +78,7 @@ std::string hunk(std::span<const Row> rows, std::size_t begin, std::size_t end) 
   return text;
 }
 
-/// As Git writes it: in C's quotes if need be, and ended by a tab if it holds a space.
+/// Formats a file name as Git does: quoted if necessary, and followed by a tab if it has a space.
 std::string headerName(const std::string& name) {
   std::string escaped;
   for (const unsigned char c : name) {
@@ -94,7 +93,7 @@ std::string headerName(const std::string& name) {
 
 std::string unifiedDiff(const std::string& name, std::string_view before, std::string_view after) {
   if (before == after) return {};
-  const std::vector<Row> rows = align(linesOf(before), linesOf(after));
+  const std::vector<DiffLine> rows = align(linesOf(before), linesOf(after));
   std::string text = fmt::format("--- {}\n+++ {}\n", headerName("a/" + name), headerName("b/" + name));
   for (std::size_t first = 0; first < rows.size(); ++first) {
     if (rows[first].mark == ' ') continue;

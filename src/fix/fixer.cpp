@@ -1,6 +1,5 @@
 #include "smemlint/fix/fixer.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SetOperations.h>
 
 #include <deque>
@@ -11,7 +10,7 @@
 namespace smemlint::fix {
 namespace {
 
-/// For each unit. A plain report should stay quick; who asks for the edits will wait for them.
+/// Parse budgets per translation unit: small for a report, larger when the user asks for the edits.
 constexpr unsigned kParsesToOffer = 6;
 constexpr unsigned kParsesToApply = 40;
 
@@ -19,8 +18,8 @@ constexpr unsigned kParsesToApply = 40;
 struct Candidate {
   Finding* finding;
   std::deque<Fix> fixes;
-  Units units;         ///< Those that the first fix changes.
-  bool alone = false;  ///< It may have spoilt a batch, so its units take no other fix at the same time.
+  Units units;         ///< The units that the first fix changes.
+  bool alone = false;  ///< Suspected of failing a batch, so tried without other fixes in its units.
   bool passed = false;
 };
 
@@ -29,7 +28,7 @@ bool touch(const Location& a, const Location& b) {
          std::pair(b.line, b.column) <= std::pair(a.endLine, a.endColumn);
 }
 
-/// Findings of one cause may ask for the very same fix, which is then made once.
+/// Whether two fixes edit the same text. Identical fixes do not conflict: they are applied once.
 bool conflict(const Fix& a, const Fix& b) {
   return a.edits != b.edits && llvm::any_of(a.edits, [&](const Edit& edit) {
            return llvm::any_of(b.edits, [&](const Edit& other) { return touch(edit.range, other.range); });
@@ -55,10 +54,9 @@ struct Batch {
   }
 };
 
-/// Works through the alternatives of some findings.
-class Search {
+class FixSearch {
  public:
-  Search(Project& project, std::vector<Finding>& findings, const Filter& allowed) : project_(project) {
+  FixSearch(Project& project, std::vector<Finding>& findings, const Filter& allowed) : project_(project) {
     for (Finding& finding : findings) {
       Candidate candidate{&finding};
       for (Fix& fix : std::exchange(finding.fixes, {})) {
@@ -70,10 +68,10 @@ class Search {
     }
   }
 
-  /// Empty when nothing is left to try.
+  /// Picks compatible candidates. The batch is empty when nothing is left to try.
   Batch nextBatch(bool oneForEachKernel) {
     std::erase_if(pending_, [](const Candidate& candidate) { return candidate.fixes.empty(); });
-    // Code that is rearranged often loses its races, so a mere barrier waits for that.
+    // Unsafe fixes go first: restructuring code often removes the race that a barrier would fix.
     pending_.sort([](const Candidate& a, const Candidate& b) {
       return std::pair(a.alone, a.fixes.front().safe) < std::pair(b.alone, b.fixes.front().safe);
     });
@@ -90,7 +88,7 @@ class Search {
     return batch;
   }
 
-  /// Marks the members that passed. At least one of the others, if there are any, is set back.
+  /// Marks the members that pass. If any fail, at least one loses its first fix or becomes `alone`.
   void check(const Batch& batch) {
     const Results before = project_.attempt(batch.units, {});
     const Results after = project_.attempt(batch.units, batch.edits);
@@ -135,11 +133,10 @@ class Search {
   std::list<Candidate> pending_;
 };
 
-/// Makes at most one fix in each kernel: one barrier may cure several findings, and only a new analysis
-/// tells.
+/// Applies at most one fix per kernel, since one barrier may remove several findings.
 std::size_t applyRound(Project& project, std::vector<Finding> findings, const Filter& allowed) {
   std::erase_if(findings, [](const Finding& finding) { return finding.severity == Severity::Note; });
-  Search search(project, findings, allowed);
+  FixSearch search(project, findings, allowed);
   for (;;) {
     const Batch batch = search.nextBatch(/*oneForEachKernel=*/true);
     search.check(batch);
@@ -154,7 +151,7 @@ std::size_t applyRound(Project& project, std::vector<Finding> findings, const Fi
 
 void keepVerifiedFixes(Project& project, std::vector<Finding>& findings, const Filter& allowed) {
   project.allowParses(kParsesToOffer);
-  Search search(project, findings, allowed);
+  FixSearch search(project, findings, allowed);
   for (;;) {
     const Batch batch = search.nextBatch(/*oneForEachKernel=*/false);
     if (batch.members.empty()) return;

@@ -7,15 +7,15 @@
 namespace smemlint::fix {
 namespace {
 
-/// The place of a finding's other half: the earlier access, or the branch.
+/// A finding's second location: the earlier access, or the branch.
 const Location& partner(const Finding& finding) {
   return finding.partner.valid() ? finding.partner : finding.where;
 }
 
-/// Recognises findings across edits, by the lines that they came from.
-class Matcher {
+/// Matches findings before and after edits, by mapping line numbers.
+class FindingMatcher {
  public:
-  explicit Matcher(std::span<const Edit> edits) : edits_(edits.begin(), edits.end()) {
+  explicit FindingMatcher(std::span<const Edit> edits) : edits_(edits.begin(), edits.end()) {
     std::ranges::stable_sort(edits_, {}, &Edit::range);
   }
 
@@ -24,7 +24,7 @@ class Matcher {
                                     (became(old.where, partner(now)) && became(partner(old), now.where)));
   }
 
-  /// One finding stands for many accesses, and an edit nearby may change which of them it names first.
+  /// Whether `old` mentions both locations of `now`. An edit may change which access a finding names first.
   [[nodiscard]] bool covers(const Finding& old, const Finding& now) const {
     const auto mentions = [&](const Location& place) {
       return became(old.where, place) ||
@@ -35,7 +35,7 @@ class Matcher {
   }
 
  private:
-  /// A line that an edit wrote may come from any line that the edit replaced.
+  /// Whether the edits map line `old` to `now`. An edit's new lines match any line that it replaced.
   [[nodiscard]] bool became(const Location& old, const Location& now) const {
     if (old.file != now.file) return false;
     std::int64_t shift = 0;
@@ -70,8 +70,8 @@ Outcome compare(const FileResult& before, const FileResult& after, std::span<con
       outcome.harmedKernels.insert(kernel.name);
   }
 
-  const Matcher matcher(edits);
-  const Matcher unedited({});
+  const FindingMatcher matcher(edits);
+  const FindingMatcher unedited({});
   for (const Finding& now : after.findings) {
     bool known = false;
     bool ofTargetRule = false;
@@ -85,7 +85,7 @@ Outcome compare(const FileResult& before, const FileResult& after, std::span<con
       return matcher.covers(old, now) &&
              llvm::none_of(targets, [&](const Finding* target) { return unedited.same(*target, old); });
     });
-    // Advice on the new code does no harm, but a bug that merely became less certain is not repaired.
+    // A new note is harmless, unless its rule is a target's: then the bug was only downgraded.
     if (!known && (now.severity != Severity::Note || ofTargetRule)) outcome.harmedKernels.insert(now.kernel);
   }
   return outcome;

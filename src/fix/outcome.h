@@ -2,18 +2,15 @@
 
 #include <set>
 #include <span>
-#include <string>
-#include <vector>
 
-#include "smemlint/model/request.h"
 #include "smemlint/model/result.h"
 
 namespace smemlint::fix {
 
-/// What edits did to one unit.
+/// The effect of edits on one translation unit.
 struct Outcome {
   std::set<const Finding*> remaining;   ///< The targets that are still reported.
-  std::set<std::string> harmedKernels;  ///< They have a new finding, or are no longer analysed.
+  std::set<std::string> harmedKernels;  ///< Kernels with a new finding, or now skipped.
   bool broken = false;                  ///< The unit has a new compile error, or failed.
 
   [[nodiscard]] bool harmless() const { return !broken && harmedKernels.empty(); }

@@ -4,10 +4,6 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 
-#include <algorithm>
-
-#include "smemlint/support/error.h"
-#include "smemlint/support/sources.h"
 #include "smemlint/support/staged_file.h"
 
 namespace smemlint::fix {
@@ -26,7 +22,7 @@ std::vector<std::size_t> lineStarts(std::string_view text) {
 void checkReplaceable(const std::string& path, std::string_view expected) {
   const auto present = llvm::MemoryBuffer::getFile(path);
   if (!present) throw InputError("cannot write {}: {}", path, present.getError().message());
-  // Renaming needs no right to the file itself, and the superuser has every right.
+  // Checks the mode bits too: a rename ignores them, and root passes `can_write`.
   const auto permissions = fs::getPermissions(path);
   if (!permissions || (*permissions & fs::all_write) == 0 || !fs::can_write(path))
     throw InputError("cannot write {}: it is read-only", path);
@@ -54,7 +50,7 @@ std::string applyEdits(std::string_view text, std::span<const Edit> edits) {
 
 std::string withLineEndsOf(std::string_view text, std::uint32_t line, std::string_view addition) {
   const std::vector<std::size_t> starts = lineStarts(text);
-  // The last line may have no end, and then takes that of the one before.
+  // If the last line has no line ending, use the previous line's.
   const std::string_view upToNext = text.substr(0, starts[std::min<std::size_t>(line, starts.size() - 1)]);
   const char* end = upToNext.ends_with("\r\n") ? "\r\n" : upToNext.ends_with('\r') ? "\r" : "\n";
   return llvm::join(splitLines(std::string(addition) + "\r\n"), end);

@@ -2,13 +2,10 @@
 
 #include <clang/Basic/Cuda.h>
 #include <fmt/ranges.h>
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
-
-#include <set>
 
 #include "file_system.h"
 #include "smemlint/ir/architecture.h"
@@ -20,8 +17,7 @@ namespace {
 
 constexpr const char* kResourceFolder = "/lib/clang/" SMEMLINT_CLANG_MAJOR;
 
-/// A package brings the headers of Clang, C++ and C into its own prefix, wherever that is. Else they are
-/// where the build found them.
+/// The prefix of Clang's headers: the executable's own if packaged, otherwise the one found at build time.
 std::string clangPrefix() {
   namespace path = llvm::sys::path;
   const std::string program = llvm::sys::fs::getMainExecutable(nullptr, nullptr);
@@ -31,11 +27,10 @@ std::string clangPrefix() {
   return packaged ? own : SMEMLINT_CLANG_PREFIX;
 }
 
-/// The user's flags, sorted by where they go.
 struct UserFlags {
   std::vector<std::string> settings;
   std::vector<std::string> forcedIncludes;
-  std::vector<std::string> cudaFolders;  ///< Those on the include path that hold CUDA's own headers.
+  std::vector<std::string> cudaFolders;  ///< Include folders with CUDA's own headers.
 };
 
 UserFlags sortFlags(const std::vector<std::string>& flags) {
@@ -54,8 +49,7 @@ UserFlags sortFlags(const std::vector<std::string>& flags) {
   return sorted;
 }
 
-/// The nearest architecture that Clang knows. It knows no family suffix, but the architecture-specific target
-/// has the same features.
+/// The nearest architecture that Clang knows. The suffix `f` becomes `a`, which has the same features.
 std::string archForClang(llvm::StringRef arch) {
   const char* suffix = llvm::isDigit(arch.back()) ? "" : "a";
   for (unsigned number = Architecture::named(arch).number; number > 0; --number) {
@@ -65,14 +59,7 @@ std::string archForClang(llvm::StringRef arch) {
   return arch.str();
 }
 
-/// Clang picks the function that configures a launch by the toolkit's version, and takes one that it does not
-/// know for a very old one. Nothing else in a parse depends on this flag.
-std::string versionForClang() {
-  return std::string("-target-sdk-version=") +
-         clang::CudaVersionToString(clang::CudaVersion::FULLY_SUPPORTED);
-}
-
-/// As `nvcc -dryrun` shows them. The prelude adds __NVCC__, once Clang's own headers are read.
+/// The macros that `nvcc -dryrun` shows. The prelude adds __NVCC__ after Clang's own headers.
 std::vector<std::string> macrosOfNvcc(const ParseOptions& options, unsigned major, unsigned minor) {
   const llvm::StringRef arch = options.arch;
   const unsigned number = Architecture::named(arch).number;
@@ -111,16 +98,18 @@ llvm::Expected<CommandLine> clangCommandLine(const ParseOptions& options) {
 
   const std::string driver = clangPrefix() + "/bin/clang";
   const std::string resources = clangPrefix() + kResourceFolder;
+  // Given a toolkit version that it does not know, Clang would use an obsolete launch API.
+  const std::string version = clang::CudaVersionToString(clang::CudaVersion::FULLY_SUPPORTED);
   CommandLine command{.cudaVersion = toolkit->version, .cudaFolder = toolkit->include};
   command.settings = {driver, "-x", "cuda", options.forHost ? "--cuda-host-only" : "--cuda-device-only",
                       "--cuda-gpu-arch=" + archForClang(options.arch), "-fsyntax-only", "-nocudainc",
                       "-nocudalib", "-resource-dir", resources, "--no-default-config", "-std=c++17", "-w",
                       "-ferror-limit=0", "-fno-spell-checking", "-fno-caret-diagnostics",
-                      // Errors by default in Clang, which nvcc lets pass.
+                      // Disables warnings that Clang treats as errors and nvcc accepts.
                       "-Wno-everything",
                       // Lets kernels launch kernels.
-                      "-fgpu-rdc", "-Xclang", versionForClang(), "-D_NV_RSQRT_SPECIFIER=", "-isystem",
-                      resources + "/include/cuda_wrappers"};
+                      "-fgpu-rdc", "-Xclang", "-target-sdk-version=" + version,
+                      "-D_NV_RSQRT_SPECIFIER=", "-isystem", resources + "/include/cuda_wrappers"};
   if (!options.forHost)
     command.settings.insert(command.settings.end(), {"-Xclang", "-target-feature", "-Xclang", "+ptx88"});
   llvm::append_range(command.settings, macrosOfNvcc(options, major, minor));
@@ -130,7 +119,7 @@ llvm::Expected<CommandLine> clangCommandLine(const ParseOptions& options) {
     command.settings.insert(command.settings.end(), {folder == "/usr/include" ? "-idirafter" : flag, folder});
   };
   search("-isystem", kWrapperFolder.str());
-  // A project's own copy of the CUDA C++ libraries suits any toolkit, but two toolkits do not mix.
+  // Search a project's own CCCL first, but another toolkit last, since toolkits do not mix.
   const auto isOfToolkit = [](const std::string& folder) {
     return llvm::sys::fs::exists(folder + "/cuda_runtime_api.h") || llvm::sys::fs::exists(folder + "/crt") ||
            llvm::sys::fs::exists(folder + "/../cuda_runtime_api.h");

@@ -1,6 +1,5 @@
 #include "smemlint/parse/compiler.h"
 
-#include <clang/AST/Attr.h>
 #include <clang/Basic/DiagnosticAST.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Driver/CreateInvocationFromArgs.h>
@@ -17,14 +16,6 @@ namespace smemlint::parse {
 
 using namespace clang;
 
-namespace {
-
-bool isInUncheckedAssert(SourceLocation where, const SourceManager& sources) {
-  return uncheckedAssertAround(where, sources).isValid();
-}
-
-}  // namespace
-
 SourceLocation uncheckedAssertAround(SourceLocation where, const SourceManager& sources) {
   for (; where.isMacroID(); where = sources.getImmediateMacroCallerLoc(where)) {
     // An argument is expanded at a place in its macro's body.
@@ -39,7 +30,7 @@ SourceLocation uncheckedAssertAround(SourceLocation where, const SourceManager& 
 bool isBrokenUncheckedAssert(const Stmt& statement, const ASTContext& context) {
   const auto* expression = dyn_cast<Expr>(&statement);
   return expression != nullptr && expression->containsErrors() &&
-         isInUncheckedAssert(expression->getBeginLoc(), context.getSourceManager());
+         uncheckedAssertAround(expression->getBeginLoc(), context.getSourceManager()).isValid();
 }
 
 void runClang(ArrayRef<std::string> arguments, IntrusiveRefCntPtr<llvm::vfs::FileSystem> files,
@@ -54,7 +45,7 @@ void runClang(ArrayRef<std::string> arguments, IntrusiveRefCntPtr<llvm::vfs::Fil
   if (!invocation || invocationOptions.Diags->hasErrorOccurred()) return;
 
   invocation->getFrontendOpts().SkipFunctionBodies = true;
-  // For shared variables with constructors. The flag of this option is HIP's alone.
+  // Allows shared variables with constructors. Only HIP has a command-line flag for this.
   invocation->getLangOpts().GPUAllowDeviceInit = true;
   CompilerInstance compiler(std::move(invocation));
   compiler.createVirtualFileSystem(std::move(files), &diagnostics);
@@ -72,11 +63,11 @@ void hideRoots(CompilerInstance& compiler, const ParseOptions& options) {
 bool isDamaging(DiagnosticsEngine::Level level, const Diagnostic& diagnostic) {
   return isDamaging(level, diagnostic.getID()) &&
          !(diagnostic.getLocation().isMacroID() &&
-           isInUncheckedAssert(diagnostic.getLocation(), diagnostic.getSourceManager()));
+           uncheckedAssertAround(diagnostic.getLocation(), diagnostic.getSourceManager()).isValid());
 }
 
 bool isDamaging(DiagnosticsEngine::Level level, unsigned id) {
-  // nvcc accepts these, and Clang keeps the code.
+  // Errors for code that nvcc accepts and that Clang keeps in the AST.
   constexpr auto kHarmless = std::to_array<unsigned>(
       {diag::err_cuda_nonstatic_constdev, diag::err_ref_bad_target, diag::err_cuda_device_exceptions,
        diag::err_asm_invalid_escape, diag::err_asm_invalid_operand_number});

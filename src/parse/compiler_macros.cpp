@@ -1,19 +1,19 @@
-#include "compiler_macros.h"
-
 #include <clang/Lex/Preprocessor.h>
+
+#include "nvcc_dialect.h"
 
 namespace smemlint::parse {
 namespace {
 
 using namespace clang;
 
-/// Defined while the user's macros are in force.
+/// A macro that is defined while the build compiler's macros are in force.
 constexpr const char* kPosing = "__SMEMLINT_POSING__";
 
-/// For a build that names none. Every release of CUDA 12 and 13 supports it.
+/// The GCC version if the build names none. All of CUDA 12 and 13 support it.
 constexpr unsigned kAssumedGcc = 12;
 
-/// Where the build's compiler differs from Clang with the prelude. `nvcc -dryrun` and `gcc -dM -E` show them.
+/// The macros in which the build's compiler differs from Clang, per `nvcc -dryrun` and `gcc -dM -E`.
 Macros macrosOfBuildCompiler(const ParseOptions& options, unsigned cudaVersion) {
   const Toolchain& toolchain = options.toolchain;
   Macros macros = toolchain.hostMacros;
@@ -40,11 +40,10 @@ Macros macrosOfBuildCompiler(const ParseOptions& options, unsigned cudaVersion) 
   if (hasGcc || isNvrtc)
     undefine({"__clang__", "__clang_major__", "__clang_minor__", "__clang_patchlevel__", "__llvm__"});
   if (isNvrtc) {
-    // It has no host compiler, and knows nothing of the system.
     macros["__CUDACC_RTC__"] = macros["__CUDACC_RTC_BUILTIN_VECTOR_TYPES__"] = "1";
     undefine({"__NVCC__", "__GNUC__", "__GNUG__", "__linux__", "__unix__", "__x86_64__", "__STRICT_ANSI__"});
   } else if (llvm::none_of(options.flags, [](StringRef flag) { return flag.starts_with("-std=c++"); })) {
-    // With no -std, the compilers speak GNU's dialect.
+    // Without -std, the compilers default to the GNU dialect.
     macros["linux"] = macros["unix"] = "1";
     undefine({"__STRICT_ANSI__"});
   }
@@ -55,15 +54,14 @@ Macros macrosOfBuildCompiler(const ParseOptions& options, unsigned cudaVersion) 
   return macros;
 }
 
-/// Each macro has a spare name, which holds the definition that is not in force. So both are part of a
-/// precompiled header, and what the user's files do to a macro outlasts the next system header.
+/// Swaps macro definitions between user files and system headers. The inactive definition is kept under a
+/// spare name, so that it survives in a precompiled header.
 class MacroSwapper final : public PPCallbacks {
  public:
   MacroSwapper(Macros macros, Preprocessor& preprocessor)
       : macros_(std::move(macros)), preprocessor_(preprocessor) {}
 
-  void FileChanged(SourceLocation where, FileChangeReason /*reason*/, SrcMgr::CharacteristicKind kind,
-                   FileID /*previous*/) override {
+  void FileChanged(SourceLocation where, FileChangeReason, SrcMgr::CharacteristicKind kind, FileID) override {
     if (!preprocessor_.isMacroDefined(kPreludeEnd)) return;
     const SourceManager& sources = preprocessor_.getSourceManager();
     const bool isUsers = kind == SrcMgr::C_User && sources.getFileEntryRefForID(sources.getFileID(where));
@@ -90,7 +88,6 @@ class MacroSwapper final : public PPCallbacks {
       number.startToken();
       number.setKind(tok::numeric_constant);
       preprocessor_.CreateString(value, number);
-      // Like the compiler's own macros, it is defined in none of the user's files.
       MacroInfo* macro = preprocessor_.AllocateMacroInfo(number.getLocation());
       macro->setDefinitionEndLoc(number.getLocation());
       macro->setTokens(number, preprocessor_.getPreprocessorAllocator());
@@ -98,7 +95,7 @@ class MacroSwapper final : public PPCallbacks {
     }
   }
 
-  /// Null undefines it.
+  /// A null `macro` undefines `name`.
   void assign(IdentifierInfo* name, MacroInfo* macro, SourceLocation where) {
     if (macro != nullptr)
       preprocessor_.appendDefMacroDirective(name, macro, where);

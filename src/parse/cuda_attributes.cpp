@@ -1,7 +1,5 @@
 #include "smemlint/parse/cuda_attributes.h"
 
-#include <clang/AST/Attr.h>
-#include <clang/Sema/ParsedAttr.h>
 #include <clang/Sema/Sema.h>
 
 namespace smemlint::parse {
@@ -12,8 +10,7 @@ namespace {
 
 constexpr StringRef kSharedMark = "smemlint.shared";
 
-/// The prelude's `__shared__`. It makes a marked, static variable of the device. Unlike a shared one of
-/// Clang's, that may have any constructor, as nvcc allows.
+/// The prelude's `__shared__`: an annotated static device variable, which may have a constructor as in nvcc.
 struct SharedAttribute final : ParsedAttrInfo {
   SharedAttribute() {
     static constexpr Spelling kSpelling{ParsedAttr::AS_GNU, "smemlint_shared"};

@@ -1,15 +1,14 @@
 #include "file_system.h"
 
-#include <llvm/ADT/STLExtras.h>
-
-#include <array>
-#include <tuple>
-
 #include <llvm/Support/xxhash.h>
+
 #include "nvcc_dialect.h"
 #include "smemlint/support/file_dependencies.h"
 
 namespace smemlint::parse {
+
+using namespace llvm;
+
 namespace {
 
 #pragma clang diagnostic push
@@ -33,17 +32,16 @@ constexpr char kTorchShufflesText[] = {
 // NOLINTEND(*-avoid-c-arrays)
 #pragma clang diagnostic pop
 
-constexpr std::array<llvm::StringLiteral, 5> kTorchFolders{"/torch/", "/ATen/", "/c10/", "/THC/",
-                                                           "/pybind11/"};
+constexpr std::array<StringLiteral, 5> kTorchFolders{"/torch/", "/ATen/", "/c10/", "/THC/", "/pybind11/"};
 
-/// Creates a PyTorch header when it is first asked for, since their names are too many to list.
-class StandIns : public llvm::vfs::InMemoryFileSystem {
+/// The in-memory files. PyTorch's headers are too many to list, so each is created on first lookup.
+class StandIns : public vfs::InMemoryFileSystem {
  public:
   explicit StandIns(const ParseOptions& options) : options_(options) {
     add(kPrelude, kPreludeText);
     add(kLaunchProbe, kLaunchProbeText);
     add(kAssertHeader, kAssertText);
-    // Clang's wrapper asks for it only to mend it, and NVIDIA's wheel of it is large.
+    // Stubbed out: Clang's wrapper includes this header only to patch it, and its wheel is large.
     add(kStandInFolder + "/curand_mtgp32_kernel.h", "");
     add(kStandInFolder + "/torch.cuh", kTorchText);
     add(kStandInFolder + "/torch_shuffles.cuh", kTorchShufflesText);
@@ -53,16 +51,14 @@ class StandIns : public llvm::vfs::InMemoryFileSystem {
     for (const auto& [path, text] : options.overlays) add(path, text);
   }
 
-  void add(const llvm::Twine& path, llvm::StringRef text) {
-    addFile(path, 0, llvm::MemoryBuffer::getMemBuffer(text));
-  }
+  void add(const Twine& path, StringRef text) { addFile(path, 0, MemoryBuffer::getMemBuffer(text)); }
 
-  llvm::ErrorOr<llvm::vfs::Status> status(const llvm::Twine& path) override {
+  ErrorOr<vfs::Status> status(const Twine& path) override {
     provide(path.str());
     return InMemoryFileSystem::status(path);
   }
 
-  llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine& path) override {
+  ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const Twine& path) override {
     provide(path.str());
     return InMemoryFileSystem::openFileForRead(path);
   }
@@ -70,19 +66,18 @@ class StandIns : public llvm::vfs::InMemoryFileSystem {
  private:
   void provide(const std::string& path) {
     provideOverlay(path);
-    llvm::StringRef name = path;
+    StringRef name = path;
     if (!name.consume_front(kStandInFolder)) return;
     const std::string folder = name.str() + "/";
-    if (llvm::none_of(kTorchFolders, [&](llvm::StringRef torch) { return folder.starts_with(torch); }))
-      return;
+    if (llvm::none_of(kTorchFolders, [&](StringRef torch) { return folder.starts_with(torch); })) return;
     // Clang looks for the folder before the file.
     add(name.contains('.') ? path : path + "/.keep", "#include \"/smemlint-stand-ins/torch.cuh\"\n");
   }
 
-  /// An #include may reach an overlaid file through symbolic links.
+  /// Makes an overlay visible under a path that reaches it through symbolic links.
   void provideOverlay(const std::string& path) {
-    llvm::SmallString<256> absolute(path);
-    llvm::SmallString<256> real;
+    SmallString<256> absolute(path);
+    SmallString<256> real;
     if (options_.overlays.empty() || makeAbsolute(absolute) || llvm::sys::fs::real_path(absolute, real))
       return;
     if (const auto overlay = options_.overlays.find(real.str().str()); overlay != options_.overlays.end())
@@ -94,58 +89,58 @@ class StandIns : public llvm::vfs::InMemoryFileSystem {
 
 }  // namespace
 
-class SourceFiles::File final : public llvm::vfs::File {
+class SourceFiles::File final : public vfs::File {
  public:
-  File(SourceFiles& files, std::unique_ptr<llvm::vfs::File> file) : files_(files), file_(std::move(file)) {}
+  File(SourceFiles& files, std::unique_ptr<vfs::File> file) : files_(files), file_(std::move(file)) {}
 
-  llvm::ErrorOr<llvm::vfs::Status> status() override { return file_->status(); }
-  llvm::ErrorOr<std::string> getName() override { return file_->getName(); }
+  ErrorOr<vfs::Status> status() override { return file_->status(); }
+  ErrorOr<std::string> getName() override { return file_->getName(); }
   std::error_code close() override { return file_->close(); }
 
-  /// Clang asks for a NUL at the end of source text, and of nothing else.
-  llvm::ErrorOr<std::unique_ptr<llvm::MemoryBuffer>> getBuffer(const llvm::Twine& name, std::int64_t size,
-                                                               bool endsInNul, bool isVolatile) override {
+  /// Respells source files, which are the only buffers that Clang wants NUL-terminated.
+  ErrorOr<std::unique_ptr<MemoryBuffer>> getBuffer(const Twine& name, std::int64_t size, bool endsInNul,
+                                                   bool isVolatile) override {
     auto buffer = file_->getBuffer(name, size, endsInNul, isVolatile);
     const std::optional<std::string> text =
         buffer && endsInNul ? respell((*buffer)->getBuffer()) : std::nullopt;
     if (!text) return buffer;
     files_.originals_[llvm::xxh3_64bits(*text)] = std::move(*buffer);
-    return llvm::MemoryBuffer::getMemBufferCopy(*text, name);
+    return MemoryBuffer::getMemBufferCopy(*text, name);
   }
 
  private:
   SourceFiles& files_;
-  std::unique_ptr<llvm::vfs::File> file_;
+  std::unique_ptr<vfs::File> file_;
 };
 
 SourceFiles::SourceFiles(const ParseOptions& options, const PchFiles& precompiled)
     : OverlayFileSystem(options.dependencies != nullptr ? options.dependencies->watchDisk()
-                                                        : llvm::vfs::createPhysicalFileSystem()) {
-  pushOverlay(llvm::makeIntrusiveRefCnt<StandIns>(options));
-  // If the folder is gone, the headers that its relative paths lead to are reported as missing.
+                                                        : vfs::createPhysicalFileSystem()) {
+  pushOverlay(makeIntrusiveRefCnt<StandIns>(options));
+  // If the folder is gone, headers on relative paths are reported as missing.
   if (!options.directory.empty()) std::ignore = setCurrentWorkingDirectory(options.directory);
   add(precompiled);
 }
 
 void SourceFiles::add(const PchFiles& precompiled) {
-  const auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
-  files->addFile(kOpening, 0, llvm::MemoryBuffer::getMemBufferCopy(precompiled.opening));
+  const auto files = makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
+  files->addFile(kLibraryList, 0, MemoryBuffer::getMemBufferCopy(precompiled.opening));
   if (!precompiled.prefix.empty())
-    files->addFile(precompiled.prefixPath, 0, llvm::MemoryBuffer::getMemBufferCopy(precompiled.prefix));
+    files->addFile(precompiled.prefixPath, 0, MemoryBuffer::getMemBufferCopy(precompiled.prefix));
   for (const auto& [path, bytes] : {std::pair(kPrecompiledPrelude, precompiled.prelude),
-                                    {kPrecompiledOpening, precompiled.libraries},
+                                    {kPrecompiledLibraries, precompiled.libraries},
                                     {kPrecompiledPreamble, precompiled.preamble}})
-    files->addFile(path, 0, llvm::MemoryBuffer::getMemBuffer(bytes, "", /*RequiresNullTerminator=*/false));
+    files->addFile(path, 0, MemoryBuffer::getMemBuffer(bytes, "", /*RequiresNullTerminator=*/false));
   pushOverlay(files);
 }
 
-llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> SourceFiles::openFileForRead(const llvm::Twine& path) {
+ErrorOr<std::unique_ptr<vfs::File>> SourceFiles::openFileForRead(const Twine& path) {
   auto file = OverlayFileSystem::openFileForRead(path);
   if (file) *file = std::make_unique<File>(*this, std::move(*file));
   return file;
 }
 
-llvm::StringRef SourceFiles::original(llvm::StringRef text) const {
+StringRef SourceFiles::original(StringRef text) const {
   const auto found = originals_.find(llvm::xxh3_64bits(text));
   return found != originals_.end() ? found->second->getBuffer() : text;
 }

@@ -1,8 +1,5 @@
 #include "smemlint/parse/instances.h"
 
-#include <clang/AST/ASTContext.h>
-#include <clang/AST/Attr.h>
-#include <clang/AST/DeclTemplate.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Sema/Sema.h>
 #include <fmt/format.h>
@@ -56,7 +53,7 @@ class InstantiatePragma final : public PragmaHandler {
   InstantiatePragma(const Parsed& parsed, ArrayRef<std::string> instances, FileID& text)
       : PragmaHandler("smemlint_instantiate"), parsed_(parsed), instances_(instances), text_(text) {}
 
-  void HandlePragma(Preprocessor& preprocessor, PragmaIntroducer introducer, Token& /*name*/) override {
+  void HandlePragma(Preprocessor& preprocessor, PragmaIntroducer introducer, Token&) override {
     preprocessor.DiscardUntilEndOfDirective();
     text_ = preprocessor.getSourceManager().createFileID(
         llvm::MemoryBuffer::getMemBufferCopy(instantiatingText(parsed_, instances_)), SrcMgr::C_User, 0, 0,

@@ -1,22 +1,19 @@
 #include "nvcc_dialect.h"
 
 #include <clang/Frontend/CompilerInstance.h>
+#include <clang/Lex/Preprocessor.h>
 
-#include "compiler_macros.h"
-#include "open_macros.h"
-#include "pragma_macros.h"
-#include "preprocessor_recorder.h"
 #include "smemlint/parse/tokens.h"
 
 namespace smemlint::parse {
 namespace {
 
-using llvm::StringRef;
+using namespace clang;
 
 /// Replaces one character of the source.
 using Patch = llvm::function_ref<void(const char*, char)>;
 
-/// `tokens` run from a `<<` to the end of its statement.
+/// Turns `<< <` and `>> >` into launch chevrons. `tokens` run from a `<<` to the end of the statement.
 void joinChevrons(const Tokens& tokens, Patch patch) {
   for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
     const bool opens = i == 0 && tokens[i] == "<<" && tokens[i + 1] == "<";
@@ -27,7 +24,7 @@ void joinChevrons(const Tokens& tokens, Patch patch) {
   }
 }
 
-/// `tokens` run from an `asm` to the end of its statement.
+/// Adds missing commas and replaces the constraint "C", in the tokens of one `asm` statement.
 void mendOperands(const Tokens& tokens, Patch patch) {
   for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
     const StringRef next = tokens[i + 1];
@@ -40,9 +37,23 @@ void mendOperands(const Tokens& tokens, Patch patch) {
   }
 }
 
+/// Empties macros like `#define UNROLL #pragma unroll`, which only nvcc's second preprocessing pass accepts.
+struct PragmaMacroDropper final : PPCallbacks {
+  explicit PragmaMacroDropper(Preprocessor& preprocessor) : preprocessor(preprocessor) {}
+
+  void MacroDefined(const Token& name, const MacroDirective* macro) override {
+    const ArrayRef<Token> body = macro->getMacroInfo()->tokens();
+    if (body.size() > 1 && body[0].is(tok::hash) && preprocessor.getSpelling(body[1]) == "pragma")
+      preprocessor.appendDefMacroDirective(name.getIdentifierInfo(),
+                                           preprocessor.AllocateMacroInfo(name.getLocation()));
+  }
+
+  Preprocessor& preprocessor;
+};
+
 }  // namespace
 
-/// Every file is read through this, so it lexes only the statements that may need it.
+/// Runs on every file, so lexes only the statements that contain `<<` or `asm`.
 std::optional<std::string> respell(StringRef source) {
   std::optional<std::string> text;
   const auto patch = [&](const char* place, char character) {
@@ -60,16 +71,15 @@ std::optional<std::string> respell(StringRef source) {
   return text;
 }
 
-void readAsNvcc(clang::CompilerInstance& compiler, const ParseOptions& options, const CommandLine& command,
+void readAsNvcc(CompilerInstance& compiler, const ParseOptions& options, const CommandLine& command,
                 PreprocessorRecord& record) {
-  // Only with this option does Clang cast a pointer to a smaller integer. Set so late, it changes no keyword
-  // or macro.
+  // Allows casts from pointers to smaller integers. Set this late, the option changes no keyword or macro.
   compiler.getLangOpts().MicrosoftExt = true;
-  clang::Preprocessor& preprocessor = compiler.getPreprocessor();
+  Preprocessor& preprocessor = compiler.getPreprocessor();
   recordInto(record, preprocessor);
   traceOpenMacros(record.variants, options, preprocessor);
   poseAsBuildCompiler(options, command.cudaVersion, preprocessor);
-  dropPragmaMacros(preprocessor);
+  preprocessor.addPPCallbacks(std::make_unique<PragmaMacroDropper>(preprocessor));
 }
 
 }  // namespace smemlint::parse

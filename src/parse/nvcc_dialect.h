@@ -1,23 +1,37 @@
 #pragma once
 
-#include <optional>
-
 #include "command_line.h"
 #include "smemlint/parse/parsed.h"
 
 namespace clang {
 class CompilerInstance;
+class Preprocessor;
 }  // namespace clang
 
-/// What makes Clang read a file as nvcc does, besides the prelude.
+/// Makes Clang read a file as nvcc does, together with the prelude.
 namespace smemlint::parse {
 
-/// Rewrites what nvcc accepts and Clang does not: launch chevrons split by spaces, as some editors format
-/// them, `asm` operands with no comma between them, and the constraint "C", which becomes "X". No token
-/// moves. Returns nothing if there is nothing to rewrite. `source` must end in a NUL.
+/// The prelude's last macro. Until it is defined, Clang's own predefined macros apply.
+inline constexpr const char* kPreludeEnd = "__SMEMLINT_PRELUDE__";
+
+/// Fixes nvcc-only syntax without moving tokens: `<< <`, missing commas between `asm` operands, and the
+/// constraint "C" (made "X"). Returns nothing if no change is needed. `source` must end in a NUL.
 std::optional<std::string> respell(llvm::StringRef source);
 
-/// Sets a compiler up for the user's files, once it has a preprocessor. What that does goes into `record`.
+/// The major version in a host compiler name such as g++-11, or 0.
+unsigned namedGccVersion(const Toolchain& toolchain);
+
+/// Shows user files the build compiler's macros, such as `__GNUC__`. System headers still see Clang's.
+void poseAsBuildCompiler(const ParseOptions& options, unsigned cudaVersion,
+                         clang::Preprocessor& preprocessor);
+
+/// Appends preprocessor events to `record`, and makes Clang skip missing headers.
+void recordInto(PreprocessorRecord& record, clang::Preprocessor& preprocessor);
+
+/// Records text that depends on an "open" macro: one with other values in the build, like `__CUDA_ARCH__`.
+void traceOpenMacros(std::vector<ConditionalText>& variants, const ParseOptions& options,
+                     clang::Preprocessor& preprocessor);
+
 void readAsNvcc(clang::CompilerInstance& compiler, const ParseOptions& options, const CommandLine& command,
                 PreprocessorRecord& record);
 

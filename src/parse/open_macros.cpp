@@ -1,11 +1,9 @@
-#include "open_macros.h"
-
 #include <clang/Lex/Preprocessor.h>
 #include <fmt/ranges.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/Regex.h>
 
-#include "compiler_macros.h"
+#include "nvcc_dialect.h"
 #include "smemlint/ir/architecture.h"
 #include "smemlint/parse/tokens.h"
 
@@ -14,12 +12,12 @@ namespace {
 
 using namespace clang;
 
-/// The macros that are open for one reason.
+/// Macros that may have other values in the real build, all for the same reason.
 struct OpenMacros {
   ConditionalText variant;
-  std::string number;  ///< One that is always defined, as one of `values`.
+  std::string number;  ///< A macro that is always defined as one of `values`.
   std::vector<std::uint64_t> values;
-  llvm::Regex others;  ///< Nothing is known of these.
+  llvm::Regex others;  ///< Matches macros whose values are unknown.
 };
 
 OpenMacros macrosOfArchitectures(const ParseOptions& options) {
@@ -36,7 +34,7 @@ OpenMacros macrosOfArchitectures(const ParseOptions& options) {
   return open;
 }
 
-/// These depend on how the compilers were built, or on flags for which it is not worth checking a file twice.
+/// Macros that depend on how the compilers were built, or on flags not worth a second analysis.
 OpenMacros macrosOfCompilers(const Toolchain& toolchain) {
   OpenMacros open{
       .variant = {.reason = "the compilers' own macros are taken to have their usual values here"},
@@ -45,13 +43,12 @@ OpenMacros macrosOfCompilers(const Toolchain& toolchain) {
                             "NO_MATH_ERRNO|NO_SIGNED_ZEROS|SUPPORT_SNAN)__$")};
   if (toolchain.compiler == CudaCompiler::Nvcc && namedGccVersion(toolchain) == 0) {
     open.number = "__GNUC__";
-    // From the first GCC with C++17.
+    // GCC 7 is the first with C++17.
     llvm::append_range(open.values, llvm::seq_inclusive(7, 16));
   }
   return open;
 }
 
-/// The tokens from a place to the end of its logical line.
 Tokens restOfLine(SourceLocation start, const Preprocessor& preprocessor) {
   const SourceManager& sources = preprocessor.getSourceManager();
   const auto [file, offset] = sources.getDecomposedSpellingLoc(start);
@@ -88,8 +85,7 @@ class OpenMacroTracer final : public PPCallbacks {
     for (const std::string& name : variant().names) isOpen_[name] = true;
   }
 
-  void MacroExpands(const Token& name, const MacroDefinition& /*macro*/, SourceRange /*range*/,
-                    const MacroArgs* /*arguments*/) override {
+  void MacroExpands(const Token& name, const MacroDefinition&, SourceRange, const MacroArgs*) override {
     const SourceLocation use = sources_.getExpansionLoc(name.getLocation());
     if (sources_.isInSystemHeader(use)) return;
     const StringRef spelling = name.getIdentifierInfo()->getName();
@@ -100,17 +96,16 @@ class OpenMacroTracer final : public PPCallbacks {
       variant().text.emplace_back(use);
   }
 
-  void If(SourceLocation where, SourceRange /*condition*/, ConditionValueKind /*value*/) override {
+  void If(SourceLocation where, SourceRange, ConditionValueKind) override {
     groups_.push_back(testsOpenMacro(where));
   }
-  void Ifdef(SourceLocation where, const Token& /*name*/, const MacroDefinition& /*macro*/) override {
+  void Ifdef(SourceLocation where, const Token&, const MacroDefinition&) override {
     groups_.push_back(testsOpenMacro(where));
   }
-  void Ifndef(SourceLocation where, const Token& /*name*/, const MacroDefinition& /*macro*/) override {
+  void Ifndef(SourceLocation where, const Token&, const MacroDefinition&) override {
     groups_.push_back(testsOpenMacro(where));
   }
-  void Elif(SourceLocation where, SourceRange /*condition*/, ConditionValueKind value,
-            SourceLocation /*start*/) override {
+  void Elif(SourceLocation where, SourceRange, ConditionValueKind value, SourceLocation) override {
     if (value != CVK_NotEvaluated && !groups_.empty()) groups_.back() |= testsOpenMacro(where);
   }
 
@@ -120,20 +115,19 @@ class OpenMacroTracer final : public PPCallbacks {
     addNamesIn(start, where);
   }
 
-  void MacroDefined(const Token& name, const MacroDirective* /*macro*/) override {
+  void MacroDefined(const Token& name, const MacroDirective*) override {
     if (isInOpenGroup() && !sources_.isInSystemHeader(name.getLocation()))
       addName(name.getIdentifierInfo()->getName());
   }
 
-  void InclusionDirective(SourceLocation hash, const Token& /*token*/, StringRef /*name*/, bool /*angled*/,
-                          CharSourceRange /*range*/, OptionalFileEntryRef /*file*/, StringRef /*searchPath*/,
-                          StringRef /*relativePath*/, const Module* /*module*/, bool /*imported*/,
-                          SrcMgr::CharacteristicKind /*kind*/) override {
+  void InclusionDirective(SourceLocation hash, const Token&, StringRef, bool, CharSourceRange,
+                          OptionalFileEntryRef, StringRef, StringRef, const Module*, bool,
+                          SrcMgr::CharacteristicKind) override {
     if (isInOpenGroup()) followedIncludes_.insert(sources_.getCharacterData(hash));
   }
 
-  void LexedFileChanged(FileID file, LexedFileChangeReason reason, SrcMgr::CharacteristicKind kind,
-                        FileID /*previous*/, SourceLocation /*where*/) override {
+  void LexedFileChanged(FileID file, LexedFileChangeReason reason, SrcMgr::CharacteristicKind kind, FileID,
+                        SourceLocation) override {
     if (reason == LexedFileChangeReason::EnterFile && kind == SrcMgr::C_User && isInOpenGroup())
       variant().text.emplace_back(sources_.getLocForStartOfFile(file), sources_.getLocForEndOfFile(file));
   }
@@ -152,8 +146,7 @@ class OpenMacroTracer final : public PPCallbacks {
     if (!std::exchange(isOpen_[name], true)) variant().names.push_back(name.str());
   }
 
-  /// A directive is reported once its macros have been expanded. Those that are not defined show only in its
-  /// text.
+  /// Whether a condition uses an open macro. Undefined macros are never expanded, so this scans the text too.
   bool testsOpenMacro(SourceLocation directive) {
     return std::exchange(conditionIsOpen_, false) ||
            (!sources_.isInSystemHeader(directive) &&
@@ -161,7 +154,7 @@ class OpenMacroTracer final : public PPCallbacks {
                          [&](StringRef token) { return isOpen(token); }));
   }
 
-  /// Whether the number stands in a test like `__CUDA_ARCH__ >= 700`, which all of its values answer alike.
+  /// Whether the use is in a test like `__CUDA_ARCH__ >= 700` with the same result for all values.
   [[nodiscard]] bool isSettledComparison(SourceLocation use) const {
     const auto [file, offset] = sources_.getDecomposedSpellingLoc(use);
     const StringRef before = sources_.getBufferData(file).take_front(offset).rtrim(" \t\r\n\\");
@@ -178,8 +171,7 @@ class OpenMacroTracer final : public PPCallbacks {
            });
   }
 
-  /// The arms of a group that were skipped leave no trace but their text. They may define macros, and declare
-  /// overloads and specialisations of what other code uses.
+  /// Scans a group's text, skipped arms included, for the macros, overloads and specialisations it declares.
   void addNamesIn(SourceLocation start, SourceLocation end) {
     const std::string text(sources_.getCharacterData(start), sources_.getCharacterData(end));
     const Tokens tokens = tokensOf(text);
@@ -212,10 +204,10 @@ class OpenMacroTracer final : public PPCallbacks {
   Preprocessor& preprocessor_;
   const SourceManager& sources_;
   llvm::StringMap<bool> isOpen_;
-  /// Of each conditional group around this place: whether it tests an open macro.
+  /// For each enclosing conditional group, whether it tests an open macro.
   SmallVector<bool> groups_;
   bool conditionIsOpen_ = false;
-  llvm::DenseSet<const char*> followedIncludes_;  ///< By their '#'.
+  llvm::DenseSet<const char*> followedIncludes_;  ///< The `#` of each #include that was read.
 };
 
 }  // namespace

@@ -1,7 +1,5 @@
 #include "smemlint/parse/source_map.h"
 
-#include <clang/AST/DeclCXX.h>
-#include <clang/Basic/FileManager.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
 #include <llvm/Support/Path.h>
@@ -26,7 +24,7 @@ bool SourceMap::isSystem(SourceLocation location) const {
 std::uint64_t SourceMap::position(SourceLocation location) const {
   location = sources_.getExpansionLoc(location);
   const unsigned inner = sources_.getFileOffset(location);
-  // The #include lines of a preamble stand no later than those of the file, and in the same order.
+  // Stop at the preamble's header, whose #include lines sort like those of the main file.
   while (sources_.getIncludeLoc(sources_.getFileID(location)).isValid() &&
          !sources_.getFilename(location).ends_with(kPrefixName))
     location = sources_.getIncludeLoc(sources_.getFileID(location));

@@ -31,7 +31,7 @@ bool namesMemberTemplate(ArrayRef<StringRef> tokens) {
 
 }  // namespace
 
-bool TemplateKeywords::mayBeLackedBy(unsigned diagnostic) {
+bool TemplateKeywords::mayExplain(unsigned diagnostic) {
   constexpr auto kSigns = std::to_array<unsigned>(
       {diag::err_missing_dependent_template_keyword, diag::err_template_kw_missing,
        diag::err_bound_member_function, diag::err_expected_expression, diag::err_unexpected_typedef,
@@ -52,7 +52,7 @@ bool TemplateKeywords::addFor(const SourceManager& sources, SourceLocation error
   for (ArrayRef<StringRef> rest = tokens; !rest.empty(); rest = rest.drop_front()) {
     if (!namesMemberTemplate(rest)) continue;
     uses.emplace(rest[1], offsetOf(rest[0]));
-    // One error may hide the next, so a call that cannot be a comparison is a suspect on any line.
+    // One error may hide the next, so also take unambiguous calls on other lines.
     const auto arguments = rest.take_until([](StringRef token) { return token.starts_with('>'); });
     const bool isCall = rest[0] != "::" && llvm::none_of(arguments, [](StringRef token) {
                           return token == "&&" || token == "||" || token == "?";

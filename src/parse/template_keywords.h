@@ -12,21 +12,19 @@ class Preprocessor;
 
 namespace smemlint::parse {
 
-/// nvcc needs no `template` in `view.get<0>()`. These are the places after which Clang is to read one. They
-/// go into the stream of tokens, so that no text moves.
+/// Injects the `template` keywords that nvcc does not need, as in `view.get<0>()`, into the token stream.
 class TemplateKeywords {
  public:
-  static bool mayBeLackedBy(unsigned diagnostic);
+  static bool mayExplain(unsigned diagnostic);
 
-  /// If the line of such an error names a member template, adds the places where its file uses one. Returns
-  /// whether any is new.
+  /// Records the file's member template uses, if the error's line has one. Returns whether any is new.
   bool addFor(const clang::SourceManager& sources, clang::SourceLocation error);
 
   [[nodiscard]] bool empty() const { return offsets_.empty(); }
   void supplyTo(clang::Preprocessor& preprocessor) const;
 
  private:
-  std::map<std::string, std::set<unsigned>> offsets_;  ///< Of a `.`, `->` or `::`, by file.
+  std::map<std::string, std::set<unsigned>> offsets_;  ///< Offsets of `.`, `->` or `::`, by file.
 };
 
 }  // namespace smemlint::parse

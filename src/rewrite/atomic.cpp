@@ -1,18 +1,14 @@
-#include <llvm/ADT/FoldingSet.h>
 
 #include "fixes.h"
-#include "safety.h"
 
 namespace smemlint::rewrite {
 namespace {
-
-using namespace clang;
 
 /// `target = target op operand`, however it was written.
 struct Update {
   const Stmt* whole;
   const Expr* target;
-  StringRef operation;            ///< As in the name of the atomic function.
+  StringRef operation;            ///< The atomic function's suffix, such as "Add".
   const Expr* operand = nullptr;  ///< Null stands for 1.
 };
 
@@ -24,7 +20,7 @@ bool same(const Expr& a, const Expr& b, const ASTContext& ast) {
   return first == second;
 }
 
-/// Clang takes the read of threadIdx.x for a call, which might do anything.
+/// Whether an expression may have side effects. Ignores threadIdx.x, which Clang models as a call.
 bool hasEffects(const Expr& expression) {
   if (isa<PseudoObjectExpr>(expression)) return false;
   return targetOf(expression) != nullptr || isa<CallExpr, StmtExpr>(expression) ||
@@ -43,7 +39,7 @@ StringRef operationOf(BinaryOperatorKind kind) {
   }
 }
 
-/// `if (value > target) target = value;`
+/// Matches `if (value > target) target = value;` and its variants.
 Update readExtremum(const BinaryOperator& assignment, const Syntax& syntax) {
   const Stmt* above = syntax.user(assignment);
   if (const auto* block = dyn_cast_or_null<CompoundStmt>(above); block != nullptr && block->size() == 1)
@@ -53,10 +49,10 @@ Update readExtremum(const BinaryOperator& assignment, const Syntax& syntax) {
   require(branch.getElse() == nullptr && branch.getInit() == nullptr && test.isRelationalOp() &&
           !hasEffects(*assignment.getRHS()));
   const bool targetFirst = same(*test.getLHS(), *assignment.getLHS(), syntax.ast);
-  require(same(*(targetFirst ? test.getLHS() : test.getRHS()), *assignment.getLHS(), syntax.ast) &&
+  require((targetFirst || same(*test.getRHS(), *assignment.getLHS(), syntax.ast)) &&
           same(*(targetFirst ? test.getRHS() : test.getLHS()), *assignment.getRHS(), syntax.ast) &&
           syntax.ast.hasSameUnqualifiedType(test.getLHS()->getType(), assignment.getType()));
-  const bool less = test.getOpcode() == BO_LT || test.getOpcode() == BO_LE;
+  const bool less = asUpperBound(&test) != nullptr;
   return {&branch, assignment.getLHS(), less == targetFirst ? "Max" : "Min", assignment.getRHS()};
 }
 
@@ -81,8 +77,7 @@ Update readAssignment(const BinaryOperator& assignment, const Syntax& syntax) {
   if (const auto* call = dyn_cast<CallExpr>(value); call != nullptr && call->getNumArgs() == 2) {
     const auto& callee = expect<FunctionDecl>(call->getDirectCallee());
     const std::string name = callee.getNameAsString();
-    require((name == "max" || name == "min") &&
-            !syntax.graph.functions().contains(CallGraph::definitionOf(&callee)) &&
+    require((name == "max" || name == "min") && !syntax.graph.functions().contains(calleeOf(*call)) &&
             syntax.ast.hasSameUnqualifiedType(call->getType(), target.getType()));
     return {&assignment, &target, name == "max" ? "Max" : "Min",
             other(call->getArg(0), call->getArg(1), true)};
@@ -103,7 +98,6 @@ Update readUpdate(const Stmt& store, const Syntax& syntax) {
   return readAssignment(expect<BinaryOperator>(node), syntax);
 }
 
-/// Whether it makes no difference how many threads bring the same operand.
 bool isIdempotent(const Update& update) {
   return llvm::is_contained({"Max", "Min", "And", "Or"}, update.operation);
 }
@@ -116,16 +110,14 @@ std::string atomicCall(const Update& update, const Writer& writer) {
   const bool real = kind == BuiltinType::Float || kind == BuiltinType::Double;
   const bool additive = update.operation == "Add" || update.operation == "Sub";
   require(word || kind == BuiltinType::ULongLong || (real && additive));
-  // The operand is now converted before the operation, and not after it.
+  // An atomic converts its operand first, so an integer target needs an integer operand.
   require(real || update.operand == nullptr || update.operand->getType()->isIntegralOrEnumerationType());
 
   const std::string address = "&" + writer.text(*update.target);
-  if (update.operation == "Sub" && !word) {
-    return fmt::format("atomicAdd({}, -static_cast<{}>({}))", address, writer.syntax.typeName(type),
-                       update.operand != nullptr ? writer.text(*update.operand) : "1");
-  }
-  return fmt::format("atomic{}({}, {})", update.operation.str(), address,
-                     update.operand != nullptr ? writer.text(*update.operand) : "1");
+  const std::string operand = update.operand != nullptr ? writer.text(*update.operand) : "1";
+  if (update.operation == "Sub" && !word)
+    return fmt::format("atomicAdd({}, -static_cast<{}>({}))", address, writer.syntax.typeName(type), operand);
+  return fmt::format("atomic{}({}, {})", update.operation.str(), address, operand);
 }
 
 }  // namespace

@@ -1,14 +1,11 @@
 #include <fmt/ranges.h>
 
-#include "extent.h"
 #include "fixes.h"
 
 namespace smemlint::rewrite {
 namespace {
 
-using namespace clang;
-
-struct Part {
+struct Subarray {
   const VarDecl* variable;
   const DeclStmt* statement;  ///< Null at file scope.
   QualType element;
@@ -16,8 +13,7 @@ struct Part {
   std::int64_t alignment;
 };
 
-/// The first part keeps its declaration and serves as the buffer. Each other one starts where the one before
-/// it ends.
+/// Lays dynamic shared arrays end to end. The first array keeps its declaration and is the buffer.
 class Carver {
  public:
   Carver(Writer& writer, const repair::Carve& repair) : writer_(writer), syntax_(writer.syntax) {
@@ -32,8 +28,8 @@ class Carver {
                         syntax_.ast.getTypeAlignInChars(element).getQuantity()});
     }
     require(parts_.size() >= 2);
-    // A part in a device function comes late, because the kernel cannot name it.
-    std::ranges::stable_sort(parts_, {}, [&](const Part& part) {
+    // On ties, arrays in device functions go last, because the kernel cannot name them.
+    std::ranges::stable_sort(parts_, {}, [&](const Subarray& part) {
       return std::tuple(part.offset, -part.alignment,
                         part.statement != nullptr && &syntax_.functionOf(*part.statement) != &syntax_.kernel);
     });
@@ -44,7 +40,7 @@ class Carver {
       declareLocalParts(*function);
       shadowFileScopeParts(*function);
     }
-    for (const Part& part : llvm::drop_begin(parts_)) {
+    for (const Subarray& part : llvm::drop_begin(parts_)) {
       if (part.statement == nullptr && isUsedOnlyHere(*part.variable))
         writer_.removeDeclaration(*part.variable);
     }
@@ -54,9 +50,7 @@ class Carver {
     bool found = false;
     for (const FunctionDecl* caller : syntax_.graph.callers(&syntax_.kernel)) {
       for (const CUDAKernelCallExpr* launch : nodesIn<CUDAKernelCallExpr>(caller->getBody())) {
-        if (launch->getDirectCallee() == nullptr ||
-            CallGraph::definitionOf(launch->getDirectCallee()) != &syntax_.kernel)
-          continue;
+        if (calleeOf(*launch) != &syntax_.kernel) continue;
         const CallExpr& configuration = *launch->getConfig();
         require(configuration.getNumArgs() > 2 && !isa<CXXDefaultArgExpr>(configuration.getArg(2)));
         writer_.replaceTokens(configuration.getArg(2)->getSourceRange(),
@@ -68,30 +62,30 @@ class Carver {
   }
 
  private:
-  [[nodiscard]] std::string typeOf(const Part& part) const {
+  [[nodiscard]] std::string typeOf(const Subarray& part) const {
     return syntax_.typeName(syntax_.ast.getPointerType(part.element));
   }
 
-  /// The elements of a part, with those that pad it to the alignment of the next.
-  [[nodiscard]] std::string length(std::size_t index, Viewpoint viewpoint, bool asFactor) const {
-    const Part& part = parts_[index];
+  /// Source text for a part's element count, padded to the next part's alignment.
+  [[nodiscard]] std::string length(std::size_t index, UseSite site, bool asFactor) const {
+    const Subarray& part = parts_[index];
     const std::int64_t needed = index + 1 < parts_.size() ? parts_[index + 1].alignment : 1;
-    if (needed <= part.alignment) return extentOf(*part.variable, writer_, viewpoint, asFactor);
-    return fmt::format("({0} + {1}) / {2} * {2}", extentOf(*part.variable, writer_, viewpoint, false),
+    if (needed <= part.alignment) return extentOf(*part.variable, writer_, site, asFactor);
+    return fmt::format("({0} + {1}) / {2} * {2}", extentOf(*part.variable, writer_, site, false),
                        needed / part.alignment - 1, needed / part.alignment);
   }
 
-  [[nodiscard]] std::string bytesBefore(std::size_t end, Viewpoint viewpoint) const {
+  [[nodiscard]] std::string bytesBefore(std::size_t end, UseSite site) const {
     require(parts_.front().offset == 0);
     std::vector<std::string> terms;
     for (std::size_t index = 0; index < end; ++index)
-      terms.push_back(fmt::format("{} * sizeof({})", length(index, viewpoint, true),
-                                  syntax_.typeName(parts_[index].element)));
+      terms.push_back(
+          fmt::format("{} * sizeof({})", length(index, site, true), syntax_.typeName(parts_[index].element)));
     return fmt::format("{}", fmt::join(terms, " + "));
   }
 
   Lines declaration(std::size_t index, const FunctionDecl& function, bool seesPrevious) {
-    const Part& part = parts_[index];
+    const Subarray& part = parts_[index];
     const std::string name = part.variable->getNameAsString();
     if (index == 0 && part.statement->isSingleDecl()) return {writer_.text(*part.statement)};
     if (index == 0) {
@@ -114,7 +108,7 @@ class Carver {
     return lines;
   }
 
-  /// A part whose predecessor is declared further down moves there.
+  /// Rewrites a function's parts. A part declared before its predecessor moves down to the predecessor.
   void declareLocalParts(const FunctionDecl& function) {
     const SourceManager& sources = syntax_.ast.getSourceManager();
     llvm::MapVector<const DeclStmt*, Lines> rewritten;
@@ -126,7 +120,7 @@ class Carver {
       }
       for (const Decl* declared : part.statement->decls())
         require(llvm::is_contained(
-            llvm::map_range(parts_, [](const Part& other) -> const Decl* { return other.variable; }),
+            llvm::map_range(parts_, [](const Subarray& other) -> const Decl* { return other.variable; }),
             declared));
       const bool seesPrevious = previous != nullptr || (index == 1 && parts_[0].statement == nullptr);
       if (previous == nullptr ||
@@ -157,16 +151,15 @@ class Carver {
         llvm::any_of(variable.getLexicalDeclContext()->noload_decls(), [&](const Decl* other) {
           return other != &variable && other->getBeginLoc() == variable.getBeginLoc();
         });
-    const auto usesIt = [&](const FunctionDecl* function) { return mentions(function->getBody(), variable); };
     return !sharesStatement && syntax_.ast.getSourceManager().isInMainFile(variable.getLocation()) &&
            llvm::all_of(syntax_.graph.functions(), [&](const FunctionDecl* function) {
-             return syntax_.deviceFunctions.contains(function) || !usesIt(function);
+             return syntax_.deviceFunctions.contains(function) || !mentions(function->getBody(), variable);
            });
   }
 
   Writer& writer_;
   const Syntax& syntax_;
-  std::vector<Part> parts_;
+  std::vector<Subarray> parts_;
 };
 
 }  // namespace
@@ -176,8 +169,7 @@ Fix carve(Writer& writer, const repair::Carve& repair, bool resizeLaunches) {
   carver.declareParts();
   if (resizeLaunches) carver.resizeLaunches();
   return writer.finish(resizeLaunches ? "lay the arrays end to end, and launch with room for all"
-                                      : "lay the arrays end to end; every launch must give room for all",
-                       /*safe=*/false);
+                                      : "lay the arrays end to end; every launch must give room for all");
 }
 
 }  // namespace smemlint::rewrite

@@ -4,8 +4,6 @@
 namespace smemlint::rewrite {
 namespace {
 
-using namespace clang;
-
 /// Whether control goes from the statement straight to the end of the branch.
 bool endsArm(const Stmt& statement, const Stmt& branch, const Syntax& syntax) {
   if (&statement == &branch) return true;
@@ -17,7 +15,6 @@ bool endsArm(const Stmt& statement, const Stmt& branch, const Syntax& syntax) {
   return isa<BreakStmt>(next) && syntax.loopAround(next, /*orSwitch=*/true) == &branch;
 }
 
-/// The jumps of one kind that lead out of a tree.
 template <typename Jump>
 std::vector<const Jump*> jumpsOutOf(const Stmt& tree, const Syntax& syntax) {
   std::vector<const Jump*> jumps = nodesIn<Jump>(&tree);
@@ -28,11 +25,10 @@ std::vector<const Jump*> jumpsOutOf(const Stmt& tree, const Syntax& syntax) {
   return jumps;
 }
 
-/// The parts that `for` and `while` have in common.
 struct LoopParts {
   const Expr* condition;
   const Stmt* body;
-  bool staysFalse;  ///< Once the condition fails in a thread that has stopped working, it keeps failing.
+  bool staysFalse;  ///< A thread that failed the condition keeps failing it.
 };
 
 LoopParts partsOf(const Stmt& loop, const Syntax& syntax) {
@@ -42,21 +38,11 @@ LoopParts partsOf(const Stmt& loop, const Syntax& syntax) {
   }
   const auto& counted = expect<ForStmt>(&loop);
   require(counted.getConditionVariable() == nullptr);
-  const auto* test = counted.getCond() != nullptr
-                         ? dyn_cast<BinaryOperator>(counted.getCond()->IgnoreParenImpCasts())
-                         : nullptr;
+  const BinaryOperator* test = asUpperBound(counted.getCond());
   const auto* step = dyn_cast_or_null<CompoundAssignOperator>(counted.getInc());
-  const bool countsUp = test != nullptr && (test->getOpcode() == BO_LT || test->getOpcode() == BO_LE) &&
-                        step != nullptr && step->getOpcode() == BO_AddAssign &&
+  const bool countsUp = test != nullptr && step != nullptr && step->getOpcode() == BO_AddAssign &&
                         variableNamed(step->getLHS()) == variableNamed(test->getLHS());
   return {counted.getCond(), counted.getBody(), countsUp && isSpeculable(test, syntax.ast)};
-}
-
-void replaceBody(Writer& writer, const Stmt& body, const Lines& lines) {
-  if (const auto* block = dyn_cast<CompoundStmt>(&body))
-    writer.replaceContents(*block, lines);
-  else
-    writer.replace(body, lines);
 }
 
 }  // namespace
@@ -78,12 +64,12 @@ Fix moveBarrierBehind(Writer& writer, const Stmt& branch) {
     barrier = writer.text(statement) + ";";
   }
   writer.insertAfter(branch, {barrier});
-  return writer.finish("move the barrier behind the branch", /*safe=*/false);
+  return writer.finish("move the barrier behind the branch");
 }
 
 Fix splitBranch(Writer& writer, const Stmt& branch) {
   writer.replace(branch, Predicator(writer).rewriteBranch(expect<IfStmt>(&branch)));
-  return writer.finish("split the branch around the barrier", /*safe=*/false);
+  return writer.finish("split the branch around the barrier");
 }
 
 Fix keepThreadsInLoop(Writer& writer, const Stmt& loop, bool byCondition) {
@@ -121,7 +107,7 @@ Fix keepThreadsInLoop(Writer& writer, const Stmt& loop, bool byCondition) {
                            fmt::format("while (__syncthreads_or({}))", running));
     }
   }
-  // Threads that are done go on stepping, which must not show after the loop.
+  // Finished threads keep running the increment, so it may change only the loop's own variables.
   if (const auto* counted = dyn_cast<ForStmt>(&loop); counted != nullptr && byCondition)
     require(stepsOwnVariables(*counted, syntax));
 
@@ -133,8 +119,8 @@ Fix keepThreadsInLoop(Writer& writer, const Stmt& loop, bool byCondition) {
       predicator.replaceJump(*node, fmt::format("{} = {} = false;", running, active));
   }
   llvm::append_range(lines, predicator.rewriteBody(*body, active, /*startsTrue=*/!byCondition));
-  replaceBody(writer, *body, lines);
-  return writer.finish("keep every thread in the loop, and guard its work", /*safe=*/false);
+  writer.replaceBody(*body, lines);
+  return writer.finish("keep every thread in the loop, and guard its work");
 }
 
 Fix keepThreadsInFunction(Writer& writer, const FunctionDecl& function) {
@@ -147,8 +133,8 @@ Fix keepThreadsInFunction(Writer& writer, const FunctionDecl& function) {
   }
   Lines lines{fmt::format("bool {} = true;", active)};
   llvm::append_range(lines, predicator.rewriteBody(body, active, /*startsTrue=*/true));
-  replaceBody(writer, body, lines);
-  return writer.finish("keep every thread in the function, and guard its work", /*safe=*/false);
+  writer.replaceBody(body, lines);
+  return writer.finish("keep every thread in the function, and guard its work");
 }
 
 }  // namespace smemlint::rewrite

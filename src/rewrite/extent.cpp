@@ -1,15 +1,11 @@
-#include "extent.h"
-
 #include <fmt/ranges.h>
 
-#include <map>
+#include "fixes.h"
 
 namespace smemlint::rewrite {
 namespace {
 
-using namespace clang;
-
-/// Over names in the source, which are taken to be positive.
+/// A polynomial over source names, which are assumed positive.
 class Polynomial {
  public:
   Polynomial(std::int64_t constant) { add({}, constant); }  // NOLINT(*-explicit-*): numbers are polynomials.
@@ -69,13 +65,15 @@ struct Range {
   Polynomial high;
 };
 
-/// Bounds the value of an index.
-class Bounds {
- public:
-  Bounds(const Writer& writer, Viewpoint viewpoint, bool heedsGuards)
-      : writer_(writer), syntax_(writer.syntax), viewpoint_(viewpoint), heedsGuards_(heedsGuards) {}
+Range exactly(const Polynomial& value) { return {value, value}; }
 
-  /// Nothing if the indices of the stores cannot be bounded, or their bounds not be compared.
+/// Interval analysis of array indices, with polynomial bounds.
+class IndexBounds {
+ public:
+  IndexBounds(const Writer& writer, UseSite site, bool heedsGuards)
+      : writer_(writer), syntax_(writer.syntax), site_(site), heedsGuards_(heedsGuards) {}
+
+  /// The largest stored index plus one. Nothing if no index has a bound, or the bounds are incomparable.
   std::optional<Polynomial> extent(const VarDecl& array) {
     std::vector<Polynomial> counts;
     gather(array, counts);
@@ -97,9 +95,9 @@ class Bounds {
           if (const std::optional<Range> index = tryRange(*element->getIdx()))
             counts.push_back(index->high + 1);
         } else if (const auto* call = dyn_cast_or_null<CallExpr>(user);
-                   call != nullptr && !isa<CXXOperatorCallExpr>(call) && call->getDirectCallee() != nullptr) {
+                   call != nullptr && !isa<CXXOperatorCallExpr>(call) && calleeOf(*call) != nullptr) {
           for (const auto [argument, parameter] :
-               llvm::zip(call->arguments(), CallGraph::definitionOf(call->getDirectCallee())->parameters())) {
+               llvm::zip(call->arguments(), calleeOf(*call)->parameters())) {
             if (argument->IgnoreParenImpCasts() == use) gather(*parameter, counts);
           }
         }
@@ -124,15 +122,15 @@ class Bounds {
 
   Range range(const Expr& written) {
     const Expr& expression = *written.IgnoreImpCasts();
-    const auto exactly = [](const Polynomial& value) { return Range{value, value}; };
     if (const auto* argument = dyn_cast<SubstNonTypeTemplateParmExpr>(&expression);
-        argument != nullptr && viewpoint_.launch == nullptr)
+        argument != nullptr && site_.launch == nullptr)
       return exactly(Polynomial(argument->getParameter()->getNameAsString()));
-    if (const auto* literal = dyn_cast<IntegerLiteral>(&expression))
-      return exactly(literal->getLocation().isMacroID() ? macro(*literal)
-                                                        : literal->getValue().getSExtValue());
-    if (const auto* parenthesized = dyn_cast<ParenExpr>(&expression))
-      return range(*parenthesized->getSubExpr());
+    if (const auto* literal = dyn_cast<IntegerLiteral>(&expression)) {
+      // Keep a macro's name, so that the fix follows changes to its value.
+      const bool named = syntax_.ast.getSourceManager().isMacroBodyExpansion(literal->getLocation());
+      return exactly(named ? Polynomial(writer_.text(*literal)) : literal->getValue().getSExtValue());
+    }
+    if (const auto* paren = dyn_cast<ParenExpr>(&expression)) return range(*paren->getSubExpr());
     if (const auto* converted = dyn_cast<ExplicitCastExpr>(&expression))
       return range(*converted->getSubExpr());
     if (const auto* binary = dyn_cast<BinaryOperator>(&expression)) return arithmetic(*binary);
@@ -142,14 +140,6 @@ class Bounds {
     if (const std::optional<Polynomial> limit = limitOf(expression, heedsGuards_ && own)) return {0, *limit};
     require(own.has_value());
     return *own;
-  }
-
-  /// By its name, so that the result follows when the macro is changed.
-  Polynomial macro(const IntegerLiteral& literal) {
-    const SourceManager& sources = syntax_.ast.getSourceManager();
-    if (sources.isMacroArgExpansion(literal.getLocation())) return literal.getValue().getSExtValue();
-    const std::string name = writer_.text(literal);
-    return Polynomial(name);
   }
 
   Range arithmetic(const BinaryOperator& binary) {
@@ -183,33 +173,32 @@ class Bounds {
             .getName();
     const std::string axis = property.getPropertyDecl()->getNameAsString();
     Polynomial size("blockDim." + axis);
-    if (viewpoint_.launch != nullptr) {
-      const Expr& block = *viewpoint_.launch->getConfig()->getArg(1)->IgnoreUnlessSpelledInSource();
+    if (site_.launch != nullptr) {
+      const Expr& block = *site_.launch->getConfig()->getArg(1)->IgnoreUnlessSpelledInSource();
       size = !block.getType()->isIntegerType() ? Polynomial(hostText(block) + "." + axis)
              : axis == "x"                     ? Polynomial(hostText(block))
                                                : 1;
     }
     if (name == "threadIdx") return Range{0, size - 1};
-    return name == "blockDim" ? std::optional(Range{size, size}) : std::nullopt;
+    return name == "blockDim" ? std::optional(exactly(size)) : std::nullopt;
   }
 
   std::optional<Range> variable(const DeclRefExpr& use) {
-    const auto exactly = [](const std::string& name) { return Range{Polynomial(name), Polynomial(name)}; };
     const auto* declared = dyn_cast<VarDecl>(use.getDecl());
     if (declared == nullptr || !declared->isLocalVarDeclOrParm()) {
       require(use.isEvaluatable(syntax_.ast));
-      return exactly(writer_.text(use));
+      return exactly(Polynomial(writer_.text(use)));
     }
     if (!syntax_.isNeverChanged(*declared)) return std::nullopt;
     const auto* parameter = dyn_cast<ParmVarDecl>(declared);
     if (parameter == nullptr) return declared->hasInit() ? tryRange(*declared->getInit()) : std::nullopt;
-    require(parameter->getDeclContext() == viewpoint_.function);
-    return exactly(viewpoint_.launch != nullptr
-                       ? hostText(*viewpoint_.launch->getArg(parameter->getFunctionScopeIndex()))
-                       : parameter->getNameAsString());
+    require(parameter->getDeclContext() == site_.function);
+    return exactly(Polynomial(site_.launch != nullptr
+                                  ? hostText(*site_.launch->getArg(parameter->getFunctionScopeIndex()))
+                                  : parameter->getNameAsString()));
   }
 
-  /// From the innermost loop, or also `if`, that tests `expression < limit` on the way to it.
+  /// The upper bound from the innermost enclosing `for` (or `if`) that tests `expression < limit`.
   std::optional<Polynomial> limitOf(const Expr& expression, bool fromBranches) {
     for (const Stmt* at = syntax_.parent(expression); at != nullptr; at = syntax_.parent(*at)) {
       const Expr* condition = nullptr;
@@ -219,18 +208,15 @@ class Bounds {
       else if (const auto* branch = dyn_cast<IfStmt>(at);
                branch != nullptr && fromBranches && syntax_.contains(*branch->getThen(), expression))
         condition = branch->getCond();
-      const auto* test =
-          condition != nullptr ? dyn_cast<BinaryOperator>(condition->IgnoreParenImpCasts()) : nullptr;
-      if (test == nullptr || (test->getOpcode() != BO_LT && test->getOpcode() != BO_LE) ||
-          writer_.text(*test->getLHS()) != writer_.text(expression))
-        continue;
+      const BinaryOperator* test = asUpperBound(condition);
+      if (test == nullptr || writer_.text(*test->getLHS()) != writer_.text(expression)) continue;
       if (const std::optional<Range> limit = tryRange(*test->getRHS()))
         return limit->high - (test->getOpcode() == BO_LT ? 1 : 0);
     }
     return std::nullopt;
   }
 
-  /// The launch evaluates it a second time.
+  /// A launch argument's text. The fix evaluates it twice, so it must have no side effects.
   [[nodiscard]] std::string hostText(const Expr& argument) const {
     const Expr& written = *argument.IgnoreUnlessSpelledInSource();
     require(!written.HasSideEffects(syntax_.ast, /*IncludePossibleEffects=*/false));
@@ -239,16 +225,16 @@ class Bounds {
 
   const Writer& writer_;
   const Syntax& syntax_;
-  Viewpoint viewpoint_;
+  UseSite site_;
   bool heedsGuards_;
   std::set<const VarDecl*> followed_;
 };
 
 }  // namespace
 
-std::string extentOf(const VarDecl& array, const Writer& writer, Viewpoint viewpoint, bool asFactor) {
+std::string extentOf(const VarDecl& array, const Writer& writer, UseSite site, bool asFactor) {
   for (const bool heedsGuards : {true, false}) {
-    if (const auto extent = Bounds(writer, viewpoint, heedsGuards).extent(array))
+    if (const auto extent = IndexBounds(writer, site, heedsGuards).extent(array))
       return extent->text(asFactor);
   }
   throw Unwritable{};

@@ -5,16 +5,12 @@
 namespace smemlint::rewrite {
 namespace {
 
-using namespace clang;
-
-/// One static array of one function or instantiation.
-struct Scratch {
+struct ScratchArray {
   const VarDecl* array;
   const FunctionDecl* owner;
   std::string member;  ///< Its name in the kernel's union.
 };
 
-/// `[16][kTile + 1]`, as written.
 std::string writtenExtents(const VarDecl& array, const Writer& writer) {
   std::string text;
   for (auto type = array.getTypeSourceInfo()->getTypeLoc().getUnqualifiedLoc().getAs<ArrayTypeLoc>(); type;
@@ -24,9 +20,8 @@ std::string writtenExtents(const VarDecl& array, const Writer& writer) {
   return text;
 }
 
-/// The declaration as it reads outside the function, where its own constants and template parameters are
-/// unknown.
-std::string declarationInKernel(const Scratch& scratch, const std::string& name, const Writer& writer) {
+/// The array's declaration for use in the kernel, with the owner's local constants replaced by values.
+std::string declarationInKernel(const ScratchArray& scratch, const std::string& name, const Writer& writer) {
   const ASTContext& ast = writer.syntax.ast;
   const QualType element = ast.getBaseElementType(scratch.array->getType());
   std::string extents;
@@ -37,7 +32,7 @@ std::string declarationInKernel(const Scratch& scratch, const std::string& name,
                        llvm::any_of(nodesIn<DeclRefExpr>(type.getSizeExpr()), [](const DeclRefExpr* use) {
                          return use->getDecl()->getParentFunctionOrMethod() != nullptr;
                        });
-    // Figures of one instantiation do not suit a kernel that is itself a template.
+    // Values from one instantiation would be wrong in a kernel that is a template.
     require(!local || !writer.syntax.kernel.isTemplateInstantiation());
     extents +=
         local ? fmt::format("[{}]", type.getTypePtr()->getZExtSize()) : writer.text(type.getBracketsRange());
@@ -51,17 +46,17 @@ std::string declarationInKernel(const Scratch& scratch, const std::string& name,
                      writer.syntax.typeName(concrete ? element.getCanonicalType() : element), name, extents);
 }
 
-std::vector<Scratch> findScratch(const Syntax& syntax, const repair::Hoist& repair) {
+std::vector<ScratchArray> findScratch(const Syntax& syntax, const repair::Hoist& repair) {
   SourceMap sources(syntax.ast);
-  std::vector<Scratch> found;
-  llvm::StringMap<unsigned> namesakes;
+  std::vector<ScratchArray> found;
+  llvm::StringMap<unsigned> nameCounts;
   for (const FunctionDecl* function : syntax.deviceFunctions) {
     for (const DeclStmt* statement : nodesIn<DeclStmt>(function->getBody())) {
       const auto* array = dyn_cast<VarDecl>(*statement->decl_begin());
       if (array == nullptr || !llvm::is_contained(repair.arrays, sources.locate(array->getLocation())))
         continue;
       require(statement->isSingleDecl() && array->getType()->isConstantArrayType());
-      const unsigned number = ++namesakes[array->getName()];
+      const unsigned number = ++nameCounts[array->getName()];
       found.push_back(
           {array, function, array->getNameAsString() + (number > 1 ? std::to_string(number) : "")});
     }
@@ -70,8 +65,8 @@ std::vector<Scratch> findScratch(const Syntax& syntax, const repair::Hoist& repa
   return found;
 }
 
-/// A reference to the array keeps its type, so the function's body needs no change.
-void takeAsParameter(const Scratch& scratch, Writer& writer) {
+/// Turns the array into a reference parameter of the same type, so that the body needs no change.
+void takeAsParameter(const ScratchArray& scratch, Writer& writer) {
   const FunctionDecl* pattern = scratch.owner->getTemplateInstantiationPattern();
   const QualType element = writer.syntax.ast.getBaseElementType(scratch.array->getType());
   const std::string parameter = fmt::format("{}{} (&{}){}", element.isVolatileQualified() ? "volatile " : "",
@@ -89,16 +84,15 @@ void takeAsParameter(const Scratch& scratch, Writer& writer) {
   writer.replace(*writer.syntax.declarationOf(*scratch.array), {});
 }
 
-/// Returns the statements of the kernel that hold the calls.
-std::vector<const Stmt*> passToCalls(const Scratch& scratch, const std::string& argument, Writer& writer) {
+/// Adds `argument` to the kernel's calls of the owner, and returns the statements that hold the calls.
+std::vector<const Stmt*> passToCalls(const ScratchArray& scratch, const std::string& argument,
+                                     Writer& writer) {
   const Syntax& syntax = writer.syntax;
   require(syntax.graph.callers(scratch.owner) == ArrayRef(&syntax.deviceFunctions[0], 1) &&
           !syntax.graph.isAddressTaken(scratch.owner));
   std::vector<const Stmt*> statements;
   for (const CallExpr* call : nodesIn<CallExpr>(syntax.kernel.getBody())) {
-    if (call->getDirectCallee() == nullptr ||
-        CallGraph::definitionOf(call->getDirectCallee()) != scratch.owner)
-      continue;
+    if (calleeOf(*call) != scratch.owner) continue;
     require(!isa<CXXOperatorCallExpr>(call) && call->getRParenLoc().isFileID());
     writer.insertAtToken(call->getRParenLoc(), (call->getNumArgs() == 0 ? "" : ", ") + argument);
     statements.push_back(&syntax.statementOf(*call));
@@ -106,8 +100,8 @@ std::vector<const Stmt*> passToCalls(const Scratch& scratch, const std::string& 
   return statements;
 }
 
-/// Before each call whose scratch another function used last.
-void separateUsers(std::vector<std::pair<const Stmt*, const Scratch*>> calls, Writer& writer) {
+/// Inserts a barrier before each call whose scratch memory another function used last.
+void separateUsers(std::vector<std::pair<const Stmt*, const ScratchArray*>> calls, Writer& writer) {
   const SourceManager& sources = writer.syntax.ast.getSourceManager();
   std::ranges::sort(calls, {},
                     [&](const auto& call) { return sources.getExpansionLoc(call.first->getBeginLoc()); });
@@ -123,30 +117,31 @@ void separateUsers(std::vector<std::pair<const Stmt*, const Scratch*>> calls, Wr
 
 Fix hoist(Writer& writer, const repair::Hoist& repair, bool withBarriers) {
   const Syntax& syntax = writer.syntax;
-  const std::vector<Scratch> arrays = findScratch(syntax, repair);
+  const std::vector<ScratchArray> arrays = findScratch(syntax, repair);
   const std::string buffer = writer.freshName("scratch", syntax.kernel);
   const std::string plain = declarationInKernel(arrays.front(), buffer, writer);
-  const bool alike = llvm::all_of(
-      arrays, [&](const Scratch& scratch) { return declarationInKernel(scratch, buffer, writer) == plain; });
+  const bool alike = llvm::all_of(arrays, [&](const ScratchArray& scratch) {
+    return declarationInKernel(scratch, buffer, writer) == plain;
+  });
 
   Lines declaration{"__shared__ " + plain};
   if (!alike) {
     declaration = {"__shared__ union {"};
-    for (const Scratch& scratch : arrays)
+    for (const ScratchArray& scratch : arrays)
       llvm::append_range(declaration, writer.indented({declarationInKernel(scratch, scratch.member, writer)},
                                                       *syntax.kernel.getBody()));
     declaration.push_back(fmt::format("}} {};", buffer));
   }
   writer.insertBefore(*expect<CompoundStmt>(syntax.kernel.getBody()).body_front(), declaration);
 
-  std::vector<std::pair<const Stmt*, const Scratch*>> calls;
-  for (const Scratch& scratch : arrays) {
+  std::vector<std::pair<const Stmt*, const ScratchArray*>> calls;
+  for (const ScratchArray& scratch : arrays) {
     takeAsParameter(scratch, writer);
     for (const Stmt* statement : passToCalls(scratch, alike ? buffer : buffer + "." + scratch.member, writer))
       calls.emplace_back(statement, &scratch);
   }
   if (withBarriers) separateUsers(std::move(calls), writer);
-  return writer.finish("declare the scratch once, in the kernel", /*safe=*/false);
+  return writer.finish("declare the scratch once, in the kernel");
 }
 
 }  // namespace smemlint::rewrite

@@ -2,8 +2,6 @@
 
 namespace smemlint::rewrite {
 
-using namespace clang;
-
 Fix optIn(Writer& writer, const repair::OptIn& repair) {
   const Syntax& syntax = writer.syntax;
   const auto& launch = expect<CUDAKernelCallExpr>(
@@ -12,7 +10,7 @@ Fix optIn(Writer& writer, const repair::OptIn& repair) {
   require(configuration.getNumArgs() > 2 &&
           !configuration.getArg(2)->HasSideEffects(syntax.ast, /*IncludePossibleEffects=*/false));
 
-  // Outside a call, the arguments of a template are not deduced.
+  // cudaFuncSetAttribute needs explicit template arguments where the launch deduced them.
   const auto& name = expect<DeclRefExpr>(launch.getCallee()->IgnoreParenImpCasts());
   const TemplateArgumentList* arguments = syntax.kernel.getTemplateSpecializationArgs();
   const bool deduced = arguments != nullptr && name.getNumTemplateArgs() < arguments->size();
@@ -22,7 +20,7 @@ Fix optIn(Writer& writer, const repair::OptIn& repair) {
       {fmt::format("cudaFuncSetAttribute({}, cudaFuncAttributeMaxDynamicSharedMemorySize, {});",
                    deduced ? parse::displayName(syntax.kernel) : writer.text(name),
                    writer.text(*configuration.getArg(2)))});
-  return writer.finish("opt in before the launch", /*safe=*/false);
+  return writer.finish("opt in before the launch");
 }
 
 }  // namespace smemlint::rewrite

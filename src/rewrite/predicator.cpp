@@ -3,9 +3,6 @@
 namespace smemlint::rewrite {
 namespace {
 
-using namespace clang;
-
-/// Whether nothing in `outer` would run after `inner`.
 bool isLastIn(const Stmt& outer, const Stmt& inner, const Syntax& syntax) {
   if (&outer == &inner) return true;
   const Stmt& above = *syntax.parent(inner);
@@ -46,10 +43,6 @@ void Predicator::addBarrier(const Stmt& statement, Side side, const std::string&
   addedCall_ = call;
 }
 
-bool Predicator::isAdded(const Stmt& statement, Side side) const {
-  return added_.contains({&statement, side});
-}
-
 bool Predicator::holdsBarrier(const Stmt* tree) const {
   return tree != nullptr && (syntax_.holdsBarrier(tree) || llvm::any_of(added_, [&](const auto& point) {
                                return syntax_.contains(*tree, *point.first) &&
@@ -79,9 +72,9 @@ Predicator::Pieces Predicator::sequence(const Stmt& body, std::string guard,
     if (isAdded(*child, Side::Before)) pieces.push_back({.lines = {addedCall_}, .barrier = true});
     Pieces own = statement(*child, guard);
     if (block != nullptr) {
-      const Lines remarks = writer_.remarks(*block, std::exchange(previous, child), child);
+      const Lines comments = writer_.comments(*block, std::exchange(previous, child), child);
       Lines& lines = own[own.front().floats ? 1 : 0].lines;
-      lines.insert(lines.begin(), remarks.begin(), remarks.end());
+      lines.insert(lines.begin(), comments.begin(), comments.end());
     }
     auto place = pieces.end();
     while (own.front().floats && place != pieces.begin() && std::prev(place)->guard == guard) --place;
@@ -91,7 +84,7 @@ Predicator::Pieces Predicator::sequence(const Stmt& body, std::string guard,
     if (holdsJump(*child)) guard = guardAfterJump;
   }
   if (block != nullptr && !pieces.empty())
-    llvm::append_range(pieces.back().lines, writer_.remarks(*block, previous, nullptr));
+    llvm::append_range(pieces.back().lines, writer_.comments(*block, previous, nullptr));
   return pieces;
 }
 
@@ -115,7 +108,7 @@ Predicator::Pieces Predicator::statement(const Stmt& source, const std::string& 
   return {{guard, writer_.lines(source)}};
 }
 
-/// Whether something after the braces that the guard puts around a declaration may need it.
+/// Whether a declaration may be used after the guard's braces have closed.
 bool Predicator::outlivesGuard(const DeclStmt& declaration) const {
   bool after = false;
   bool beyond = false;
@@ -141,7 +134,7 @@ Predicator::Pieces Predicator::declaration(const DeclStmt& source, const std::st
   for (const Decl* declared : source.decls()) {
     if (const auto* variable = dyn_cast<VarDecl>(declared)) variables.push_back(variable);
   }
-  // In its wider scope, the variable must not capture the uses of a namesake.
+  // In its wider scope, the variable must not shadow another of the same name.
   for (const DeclRefExpr* use : nodesIn<DeclRefExpr>(syntax_.functionOf(source).getBody())) {
     for (const VarDecl* variable : variables)
       require(use->getDecl() == variable || use->getDecl()->getDeclName() != variable->getDeclName());
@@ -177,7 +170,7 @@ Predicator::Pieces Predicator::split(const Stmt& source, const std::string& guar
           {guard, {fmt::format("{} {};", assignment.store, name)}}};
 }
 
-/// The n-th barrier of one arm and the n-th of the other become one.
+/// Flattens an `if`, merging the n-th barrier of one arm with the n-th of the other.
 Predicator::Pieces Predicator::branch(const IfStmt& source, const std::string& guard) {
   require(source.getInit() == nullptr && !source.hasVarStorage() && !source.isConstexpr() &&
           source.getIfLoc().isFileID() && !syntax_.holdsBarrier(source.getCond()));
@@ -193,7 +186,7 @@ Predicator::Pieces Predicator::branch(const IfStmt& source, const std::string& g
   const auto catchUp = [&] {
     for (; next != other.end() && !next->barrier; ++next) pieces.push_back(*next);
   };
-  for (const Piece& piece : taken) {
+  for (const GuardedLines& piece : taken) {
     if (piece.barrier) {
       catchUp();
       if (next != other.end()) ++next;
@@ -204,7 +197,7 @@ Predicator::Pieces Predicator::branch(const IfStmt& source, const std::string& g
   return pieces;
 }
 
-/// All threads run the head of the loop. The recheck tells whether they agree on it.
+/// Guards only the loop's body. Reanalysis checks that the condition is uniform.
 Predicator::Pieces Predicator::loop(const ForStmt& source, const std::string& guard) {
   for (const Decl* declared : expect<DeclStmt>(source.getInit()).decls())
     require(isSpeculable(expect<VarDecl>(declared).getInit(), syntax_.ast));
@@ -219,8 +212,8 @@ Predicator::Pieces Predicator::loop(const ForStmt& source, const std::string& gu
 
 Lines Predicator::render(const Pieces& pieces, const Stmt& near) const {
   Lines lines;
-  const Piece* open = nullptr;
-  for (const Piece& piece : pieces) {
+  const GuardedLines* open = nullptr;
+  for (const GuardedLines& piece : pieces) {
     const bool follows = open != nullptr && !open->changesGuard;
     if (follows && piece.guard == "!" + open->guard) {
       lines.emplace_back("} else {");

@@ -6,12 +6,12 @@ namespace smemlint::rewrite {
 
 /// `left op right`, taken apart so that a barrier can go between the load and the store.
 struct Assignment {
-  Assignment(const Writer& writer, const clang::Stmt& statement);
+  Assignment(const Writer& writer, const Stmt& statement);
 
-  std::string store;  ///< Up to and with the operator.
+  std::string store;  ///< The left side and the operator.
   std::string value;
-  const clang::Expr* target;
-  const clang::Expr* source;
+  const Expr* target;
+  const Expr* source;
 };
 
 /// Rewrites code that only some threads run, so that all of them pass its barriers: conditions become flags,
@@ -22,48 +22,45 @@ class Predicator {
 
   explicit Predicator(Writer& writer) : writer_(writer), syntax_(writer.syntax) {}
 
-  /// Asks for a barrier that is not there yet.
-  void addBarrier(const clang::Stmt& statement, Side side, const std::string& call);
-  /// Has a jump clear flags instead, as `assignment` does.
-  void replaceJump(const clang::Stmt& jump, const std::string& assignment) { jumps_[&jump] = assignment; }
+  void addBarrier(const Stmt& statement, Side side, const std::string& call);
+  void replaceJump(const Stmt& jump, const std::string& assignment) { jumps_[&jump] = assignment; }
 
-  Lines rewriteBranch(const clang::IfStmt& source);
-  /// `flag` must be declared already. If it is known to be true at first, the code before the first jump
-  /// needs no guard.
-  Lines rewriteBody(const clang::Stmt& body, const std::string& flag, bool startsTrue);
+  Lines rewriteBranch(const IfStmt& source);
+  /// Guards a body with `flag`, which must be declared. If `startsTrue`, guards only after the first jump.
+  Lines rewriteBody(const Stmt& body, const std::string& flag, bool startsTrue);
 
  private:
   /// Lines that run under a guard, or in all threads if the guard is empty.
-  struct Piece {
+  struct GuardedLines {
     std::string guard;
     Lines lines;
     bool barrier = false;
     bool changesGuard = false;
-    bool floats = false;  ///< Bare declarations, which may go ahead of the guarded lines before them.
+    bool floats = false;  ///< Declarations that may move above the preceding guarded lines.
   };
-  using Pieces = std::vector<Piece>;
+  using Pieces = std::vector<GuardedLines>;
 
-  [[nodiscard]] bool holdsBarrier(const clang::Stmt* tree) const;
-  [[nodiscard]] bool holdsJump(const clang::Stmt& tree) const;
-  [[nodiscard]] bool isAdded(const clang::Stmt& statement, Side side) const;
-  [[nodiscard]] bool outlivesGuard(const clang::DeclStmt& declaration) const;
+  [[nodiscard]] bool holdsBarrier(const Stmt* tree) const;
+  [[nodiscard]] bool holdsJump(const Stmt& tree) const;
+  [[nodiscard]] bool isAdded(const Stmt& at, Side side) const { return added_.contains({&at, side}); }
+  [[nodiscard]] bool outlivesGuard(const DeclStmt& declaration) const;
 
-  Pieces sequence(const clang::Stmt& body, std::string guard, const std::string& guardAfterJump);
-  Pieces statement(const clang::Stmt& source, const std::string& guard);
-  Pieces declaration(const clang::DeclStmt& source, const std::string& guard);
-  Pieces split(const clang::Stmt& source, const std::string& guard);
-  Pieces branch(const clang::IfStmt& source, const std::string& guard);
-  Pieces loop(const clang::ForStmt& source, const std::string& guard);
-  [[nodiscard]] Lines render(const Pieces& pieces, const clang::Stmt& near) const;
+  Pieces sequence(const Stmt& body, std::string guard, const std::string& guardAfterJump);
+  Pieces statement(const Stmt& source, const std::string& guard);
+  Pieces declaration(const DeclStmt& source, const std::string& guard);
+  Pieces split(const Stmt& source, const std::string& guard);
+  Pieces branch(const IfStmt& source, const std::string& guard);
+  Pieces loop(const ForStmt& source, const std::string& guard);
+  [[nodiscard]] Lines render(const Pieces& pieces, const Stmt& near) const;
 
   Writer& writer_;
   const Syntax& syntax_;
-  std::set<std::pair<const clang::Stmt*, Side>> added_;
+  std::set<std::pair<const Stmt*, Side>> added_;
   std::string addedCall_;
-  llvm::MapVector<const clang::Stmt*, std::string> jumps_;
+  llvm::MapVector<const Stmt*, std::string> jumps_;
 };
 
 /// Whether the increment changes only variables that the loop declares, and can run in any thread.
-bool stepsOwnVariables(const clang::ForStmt& loop, const Syntax& syntax);
+bool stepsOwnVariables(const ForStmt& loop, const Syntax& syntax);
 
 }  // namespace smemlint::rewrite

@@ -5,12 +5,9 @@
 namespace smemlint::rewrite {
 namespace {
 
-using namespace clang;
-
-/// Tries the ways to write each kind of repair.
-class Alternatives {
+class FixCollector {
  public:
-  explicit Alternatives(const Syntax& syntax) : syntax_(syntax) {}
+  explicit FixCollector(const Syntax& syntax) : syntax_(syntax) {}
 
   void operator()(const repair::Synchronize& repair) { offer(synchronize, repair); }
   void operator()(const repair::MakeAtomic& repair) { offer(makeAtomic, repair); }
@@ -24,7 +21,7 @@ class Alternatives {
     for (const bool withBarriers : {false, true}) offer(hoist, repair, withBarriers);
   }
 
-  /// The statements around the condition may part the threads too, so each of them gets its turn.
+  /// Tries the condition's statement and each enclosing one, since any of them may diverge.
   void operator()(const repair::Converge& repair) {
     const Stmt& cause = syntax_.statementOf(syntax_.nodeAt(repair.condition));
     offer(letAllVote, cause);
@@ -61,13 +58,13 @@ class Alternatives {
 }  // namespace
 
 std::vector<Fix> writeRepair(const Repair& repair, const lower::KernelSyntax& kernel) {
-  // Clang drops what it cannot compile, and so would an edit that rewrites the code around it.
+  // Code with compile errors is missing from the AST, so rewriting around it would delete it.
   if ((kernel.graph.traits(&kernel.function) & CallGraph::kDamaged) != 0 &&
       !std::holds_alternative<repair::Synchronize>(repair))
     return {};
   try {
     const Syntax syntax(kernel.function, kernel.graph);
-    Alternatives alternatives(syntax);
+    FixCollector alternatives(syntax);
     std::visit(alternatives, repair);
     return std::move(alternatives.fixes);
   } catch (const Unwritable&) {

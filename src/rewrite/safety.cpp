@@ -1,7 +1,6 @@
-#include "safety.h"
-
 #include <llvm/Support/Path.h>
 
+#include "fixes.h"
 #include "smemlint/lower/variation.h"
 
 namespace smemlint::rewrite {
@@ -18,7 +17,7 @@ bool isNamedInOtherBuilds(const Syntax& syntax, const FunctionDecl& function) {
   return syntax.graph.isNamedInSkippedText(function.getNameAsString());
 }
 
-/// Whether a header declares it. One that is checked by itself is the main file.
+/// Whether a header declares the function, even a header that is checked as the main file.
 bool isVisibleToOtherFiles(const Syntax& syntax, const FunctionDecl& function) {
   const SourceManager& sources = syntax.ast.getSourceManager();
   return llvm::any_of(function.redecls(), [&](const FunctionDecl* declaration) {
@@ -29,7 +28,6 @@ bool isVisibleToOtherFiles(const Syntax& syntax, const FunctionDecl& function) {
   });
 }
 
-/// All that the file makes of a function's text: the function, or the instantiations of its template.
 Functions instancesOf(const Syntax& syntax, const FunctionDecl& function) {
   Functions instances;
   for (const FunctionDecl* other : syntax.graph.functions()) {
@@ -45,7 +43,7 @@ Functions withCallers(const Syntax& syntax, const FunctionDecl& function) {
   return all;
 }
 
-/// Whether the kernel's text and all that it calls compile to the same code wherever they are built.
+/// Whether the kernel and its callees compile to the same code in every build.
 bool hasOneForm(const Syntax& syntax) {
   lower::Variation variation = variationOfBuilds(syntax);
   const auto varies = [&](const FunctionDecl* function) { return variation.affects(*function); };
@@ -55,7 +53,7 @@ bool hasOneForm(const Syntax& syntax) {
           hasSameLaunchesInEveryBuild(syntax));
 }
 
-/// Whether every way to a function's text, in any file and build, starts in the kernel.
+/// Whether every call chain to the function, in any file and build, starts in the kernel.
 bool isCalledOnlyByKernel(const Syntax& syntax, const FunctionDecl& function) {
   Functions way = instancesOf(syntax, function);
   way.insert(&function);

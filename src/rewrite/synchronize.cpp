@@ -1,10 +1,7 @@
 #include "fixes.h"
 #include "predicator.h"
-#include "safety.h"
 
 namespace smemlint::rewrite {
-
-using namespace clang;
 
 Fix synchronize(Writer& writer, const repair::Synchronize& repair) {
   using Side = Predicator::Side;
@@ -17,7 +14,7 @@ Fix synchronize(Writer& writer, const repair::Synchronize& repair) {
   for (const auto& [where, side, branchAt] : repair.points) {
     const Stmt& statement = syntax.nodeAt(where);
     syntax.requireDeviceOnly(statement);
-    // The proof is about the statement itself, and a jump to its label passes what stands before that.
+    // A label is unsafe: a jump to it would skip a barrier inserted before it.
     safe &= isOnlyInThisKernel(syntax, statement) && !isa<LabelStmt>(statement);
     splits |= side == Side::Within;
     if (branchAt.valid()) {

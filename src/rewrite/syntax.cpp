@@ -1,13 +1,17 @@
 #include "syntax.h"
+
 #include <clang/AST/ASTLambda.h>
 
 namespace smemlint::rewrite {
 
-using namespace clang;
-
 const VarDecl* variableNamed(const Expr* expression) {
   const auto* name = expression != nullptr ? dyn_cast<DeclRefExpr>(expression->IgnoreParenCasts()) : nullptr;
   return name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+}
+
+const FunctionDecl* calleeOf(const CallExpr& call) {
+  const FunctionDecl* callee = call.getDirectCallee();
+  return callee != nullptr ? CallGraph::definitionOf(callee) : nullptr;
 }
 
 bool mentions(const Stmt* tree, const Decl& declaration) {
@@ -26,7 +30,7 @@ const Expr* targetOf(const Stmt& node) {
 }
 
 bool isSpeculable(const Expr* expression, const ASTContext& ast) {
-  // threadIdx.x and its kin are properties, which Clang reads through a call.
+  // Clang models threadIdx.x and the like as property calls, which are safe.
   if (expression == nullptr || isa<PseudoObjectExpr, UnaryExprOrTypeTraitExpr>(expression) ||
       expression->isEvaluatable(ast))
     return true;
@@ -43,6 +47,12 @@ bool isSpeculable(const Expr* expression, const ASTContext& ast) {
   return isa<ParenExpr, CastExpr, UnaryOperator, BinaryOperator, ConditionalOperator>(expression) &&
          llvm::all_of(expression->children(),
                       [&](const Stmt* child) { return isSpeculable(cast<Expr>(child), ast); });
+}
+
+const BinaryOperator* asUpperBound(const Expr* condition) {
+  const auto* test =
+      condition != nullptr ? dyn_cast<BinaryOperator>(condition->IgnoreParenImpCasts()) : nullptr;
+  return test != nullptr && (test->getOpcode() == BO_LT || test->getOpcode() == BO_LE) ? test : nullptr;
 }
 
 bool isLoop(const Stmt& statement) { return isa<ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(statement); }
@@ -75,7 +85,7 @@ void Syntax::index(const Stmt* node, Node place) {
              name != nullptr && isa<VarDecl>(name->getDecl())) {
     variables_.try_emplace(cast<VarDecl>(name->getDecl()), nullptr);
   }
-  // A lambda is a function of its own.
+  // Lambdas are indexed as separate functions.
   if (isa<LambdaExpr>(node)) return;
   for (const Stmt* child : node->children()) index(child, {node, place.function});
 }
@@ -148,8 +158,8 @@ bool Syntax::isNeverChanged(const VarDecl& variable) const {
 
 bool Syntax::holdsBarrier(const Stmt* tree) const {
   return llvm::any_of(nodesIn<CallExpr>(tree), [&](const CallExpr* call) {
-    const FunctionDecl* callee = call->getDirectCallee();
-    return callee != nullptr && (graph.traits(CallGraph::definitionOf(callee)) & CallGraph::kBarrier) != 0;
+    const FunctionDecl* callee = calleeOf(*call);
+    return callee != nullptr && (graph.traits(callee) & CallGraph::kBarrier) != 0;
   });
 }
 
@@ -163,7 +173,7 @@ bool Syntax::isPlainBarrier(const Stmt& statement) const {
 
 void Syntax::requireDeviceOnly(const Stmt& node) const {
   const FunctionDecl* function = &functionOf(node);
-  // A lambda that does not say where it runs, runs where the function around it does.
+  // A lambda with no execution space inherits that of the enclosing function.
   while (function->hasAttr<CUDAHostAttr>()) {
     require(function->getAttr<CUDAHostAttr>()->isImplicit() && isLambdaCallOperator(function));
     function = &expect<FunctionDecl>(function->getParentFunctionOrMethod());

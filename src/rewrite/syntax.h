@@ -2,18 +2,17 @@
 
 #include <clang/AST/ExprCXX.h>
 
-#include <llvm/ADT/MapVector.h>
-
 #include "smemlint/lower/call_graph.h"
 
 namespace smemlint::rewrite {
 
+using namespace clang;
 using lower::CallGraph;
 using parse::isKernel;
 using parse::isShared;
 using parse::SourceMap;
 
-/// Abandons a fix that cannot be written, or not without changing what the program means.
+/// Thrown to abandon a fix that cannot be written, or would change the program's meaning.
 struct Unwritable {};
 
 inline void require(bool condition) {
@@ -22,84 +21,86 @@ inline void require(bool condition) {
 
 template <typename Node, typename From>
 const Node& expect(const From* node) {
-  const auto* wanted = llvm::dyn_cast_or_null<Node>(node);
+  const auto* wanted = dyn_cast_or_null<Node>(node);
   if (wanted == nullptr) throw Unwritable{};
   return *wanted;
 }
 
-/// The nodes of one type in a tree, outer ones first.
 template <typename Node>
-void collect(const clang::Stmt* tree, std::vector<const Node*>& found) {
+void collect(const Stmt* tree, std::vector<const Node*>& found) {
   if (tree == nullptr) return;
-  if (const auto* node = llvm::dyn_cast<Node>(tree)) found.push_back(node);
-  for (const clang::Stmt* child : tree->children()) collect(child, found);
+  if (const auto* node = dyn_cast<Node>(tree)) found.push_back(node);
+  for (const Stmt* child : tree->children()) collect(child, found);
 }
 
 template <typename Node>
-std::vector<const Node*> nodesIn(const clang::Stmt* tree) {
+std::vector<const Node*> nodesIn(const Stmt* tree) {
   std::vector<const Node*> found;
   collect(tree, found);
   return found;
 }
 
 /// Null unless the expression is just the name of a variable.
-const clang::VarDecl* variableNamed(const clang::Expr* expression);
-bool mentions(const clang::Stmt* tree, const clang::Decl& declaration);
+const VarDecl* variableNamed(const Expr* expression);
+/// The definition of the direct callee, or null.
+const FunctionDecl* calleeOf(const CallExpr& call);
+bool mentions(const Stmt* tree, const Decl& declaration);
 /// What an assignment, an increment or a decrement changes; null for any other node.
-const clang::Expr* targetOf(const clang::Stmt& node);
-/// Whether a thread that used to skip it can evaluate it: it has no effect, and cannot fault.
-bool isSpeculable(const clang::Expr* expression, const clang::ASTContext& ast);
-bool isLoop(const clang::Stmt& statement);
-/// Without attributes such as `#pragma unroll`.
-const clang::Stmt& bare(const clang::Stmt& statement);
+const Expr* targetOf(const Stmt& node);
+/// Whether any thread may evaluate the expression: it has no side effect and cannot fault.
+bool isSpeculable(const Expr* expression, const ASTContext& ast);
+/// The condition if it is `a < b` or `a <= b`, or else null.
+const BinaryOperator* asUpperBound(const Expr* condition);
+bool isLoop(const Stmt& statement);
+/// Strips attributes such as `#pragma unroll`.
+const Stmt& bare(const Stmt& statement);
 
-/// The trees of a kernel, of what it calls and of what launches it, with the ways up and in.
+/// The ASTs of a kernel, its callees and its launchers, with parent links and lookup by location.
 class Syntax {
  public:
-  Syntax(const clang::FunctionDecl& kernel, CallGraph& graph);
+  Syntax(const FunctionDecl& kernel, CallGraph& graph);
 
-  /// The outermost node with this range, or else the innermost around it.
-  [[nodiscard]] const clang::Stmt& nodeAt(const Location& where) const;
-  [[nodiscard]] const clang::VarDecl& variableAt(const Location& name) const;
+  /// The outermost node with exactly this range, or else the innermost that contains it.
+  [[nodiscard]] const Stmt& nodeAt(const Location& where) const;
+  [[nodiscard]] const VarDecl& variableAt(const Location& name) const;
   /// Null for the body of a function.
-  [[nodiscard]] const clang::Stmt* parent(const clang::Stmt& node) const;
-  /// The next node up that is no parenthesis or implicit conversion.
-  [[nodiscard]] const clang::Stmt* user(const clang::Stmt& node) const;
-  [[nodiscard]] bool contains(const clang::Stmt& outer, const clang::Stmt& inner) const;
-  /// The node itself, unless it is part of an expression or of the head of a statement.
-  [[nodiscard]] const clang::Stmt& statementOf(const clang::Stmt& node) const;
-  [[nodiscard]] const clang::FunctionDecl& functionOf(const clang::Stmt& node) const;
+  [[nodiscard]] const Stmt* parent(const Stmt& node) const;
+  /// The nearest ancestor that is not a parenthesis or an implicit conversion.
+  [[nodiscard]] const Stmt* user(const Stmt& node) const;
+  [[nodiscard]] bool contains(const Stmt& outer, const Stmt& inner) const;
+  /// The innermost full statement that contains the node.
+  [[nodiscard]] const Stmt& statementOf(const Stmt& node) const;
+  [[nodiscard]] const FunctionDecl& functionOf(const Stmt& node) const;
   /// Null at file scope.
-  [[nodiscard]] const clang::DeclStmt* declarationOf(const clang::VarDecl& variable) const;
-  /// What a `break` or a `continue` at this node would leave; null if nothing.
-  [[nodiscard]] const clang::Stmt* loopAround(const clang::Stmt& node, bool orSwitch = false) const;
+  [[nodiscard]] const DeclStmt* declarationOf(const VarDecl& variable) const;
+  [[nodiscard]] const Stmt* loopAround(const Stmt& node, bool orSwitch = false) const;
 
-  /// Whether every use reads the value that it was declared with.
-  [[nodiscard]] bool isNeverChanged(const clang::VarDecl& variable) const;
-  [[nodiscard]] bool holdsBarrier(const clang::Stmt* tree) const;
-  /// A block barrier that does nothing else.
-  [[nodiscard]] bool isPlainBarrier(const clang::Stmt& statement) const;
-  /// Device built-ins do not compile in a function that the host shares.
-  void requireDeviceOnly(const clang::Stmt& node) const;
-  /// As the source of a template names it, and without qualifiers.
-  [[nodiscard]] std::string typeName(clang::QualType type) const;
+  /// Whether the variable always keeps its initial value.
+  [[nodiscard]] bool isNeverChanged(const VarDecl& variable) const;
+  [[nodiscard]] bool holdsBarrier(const Stmt* tree) const;
+  /// Whether the statement is only a call of a block barrier.
+  [[nodiscard]] bool isPlainBarrier(const Stmt& statement) const;
+  /// Throws Unwritable if the host also compiles the node's function.
+  void requireDeviceOnly(const Stmt& node) const;
+  /// An unqualified type's name, using template parameters rather than their arguments.
+  [[nodiscard]] std::string typeName(QualType type) const;
 
-  const clang::FunctionDecl& kernel;
-  clang::ASTContext& ast;
+  const FunctionDecl& kernel;
+  ASTContext& ast;
   CallGraph& graph;
-  llvm::SetVector<const clang::FunctionDecl*> deviceFunctions;  ///< The kernel and what it reaches.
+  llvm::SetVector<const FunctionDecl*> deviceFunctions;  ///< The kernel and its transitive callees.
 
  private:
   struct Node {
-    const clang::Stmt* parent = nullptr;
-    const clang::FunctionDecl* function = nullptr;
+    const Stmt* parent = nullptr;
+    const FunctionDecl* function = nullptr;
   };
 
-  void index(const clang::Stmt* node, Node place);
+  void index(const Stmt* node, Node place);
 
   mutable SourceMap sources_;
-  llvm::MapVector<const clang::Stmt*, Node> nodes_;
-  llvm::MapVector<const clang::VarDecl*, const clang::DeclStmt*> variables_;
+  llvm::MapVector<const Stmt*, Node> nodes_;
+  llvm::MapVector<const VarDecl*, const DeclStmt*> variables_;
 };
 
 }  // namespace smemlint::rewrite

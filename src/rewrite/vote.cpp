@@ -3,12 +3,9 @@
 namespace smemlint::rewrite {
 namespace {
 
-using namespace clang;
-
-/// The argument of a vote that leaves it unchanged, for a built-in or a function that only passes its one
-/// parameter on to one.
+/// The predicate value that does not affect a vote's result. Looks through trivial wrapper functions.
 bool neutralBallot(const CallExpr& call, const Syntax& syntax) {
-  const FunctionDecl& callee = *CallGraph::definitionOf(&expect<FunctionDecl>(call.getDirectCallee()));
+  const FunctionDecl& callee = expect<FunctionDecl>(calleeOf(call));
   require(call.getNumArgs() == 1);
   if (!syntax.deviceFunctions.contains(&callee)) {
     const std::string name = callee.getNameAsString();
@@ -49,7 +46,7 @@ Fix letAllVote(Writer& writer, const Stmt& statement) {
                                 neutral ? "||" : "&&", writer.operand(*call.getArg(0), BO_LAnd))});
     writer.replaceTokens(call.getSourceRange(), name);
   }
-  return writer.finish("let the whole block vote", /*safe=*/false);
+  return writer.finish("let the whole block vote");
 }
 
 }  // namespace smemlint::rewrite

@@ -5,9 +5,7 @@
 namespace smemlint::rewrite {
 namespace {
 
-using namespace clang;
-
-/// Clang leaves the semicolon out of most statements.
+/// Whether the statement's source range omits its semicolon, as most of Clang's do.
 bool lacksSemicolon(const Stmt& statement) {
   if (isa<CompoundStmt, DeclStmt, NullStmt>(statement)) return false;
   if (!isa<IfStmt, ForStmt, WhileStmt, CXXForRangeStmt, SwitchStmt, SwitchCase, AttributedStmt, LabelStmt>(
@@ -16,7 +14,7 @@ bool lacksSemicolon(const Stmt& statement) {
   return lacksSemicolon(*llvm::to_vector(statement.children()).back());
 }
 
-/// Refuses text whose meaning depends on its layout, or of which only a part was compiled.
+/// Splits and unindents text. Refuses raw strings, line continuations and directives other than #pragma.
 Lines movableLines(StringRef text, StringRef indent) {
   require(!text.contains("R\""));
   Lines lines;
@@ -29,7 +27,6 @@ Lines movableLines(StringRef text, StringRef indent) {
   return lines;
 }
 
-/// The first line continues one that is already indented.
 std::string joined(const Lines& lines, StringRef indent) {
   std::string text;
   for (const auto [index, line] : llvm::enumerate(lines)) {
@@ -102,7 +99,7 @@ Lines Writer::lines(const Stmt& statement,
   return movableLines(written + rest.text().str(), indent);
 }
 
-Lines Writer::remarks(const CompoundStmt& block, const Stmt* previous, const Stmt* next) const {
+Lines Writer::comments(const CompoundStmt& block, const Stmt* previous, const Stmt* next) const {
   const Span from = previous != nullptr ? spanOf(*previous).withComment() : spanOf(block.getLBracLoc());
   const Span to = startOf(next != nullptr ? bare(*next).getBeginLoc() : block.getRBracLoc());
   const StringRef between = from.with(from.end, to.begin).text().trim();
@@ -119,6 +116,13 @@ Lines Writer::indented(Lines lines, const Stmt& near) const {
     if (!line.empty() && !line.starts_with('#')) line.insert(0, step);
   }
   return lines;
+}
+
+Lines Writer::braced(const Lines& body, const Stmt& near) const {
+  Lines block{"{"};
+  llvm::append_range(block, indented(body, near));
+  block.emplace_back("}");
+  return block;
 }
 
 std::string Writer::freshName(const std::string& stem, const FunctionDecl& function) {
@@ -155,22 +159,15 @@ void Writer::insertAfter(const Stmt& statement, const Lines& lines) {
 
 void Writer::replace(const Stmt& statement, const Lines& lines) { changeOf(statement).instead = lines; }
 
-void Writer::replaceContents(const CompoundStmt& block, const Lines& lines) {
-  require(block.getLBracLoc().isFileID() && block.getRBracLoc().isFileID());
-  Lines all{"{"};
-  llvm::append_range(all, indented(lines, block));
-  all.emplace_back("}");
-  edit(spanOf(block), joined(all, startOf(block.getRBracLoc()).indent()));
+void Writer::replaceBody(const Stmt& body, const Lines& lines) {
+  if (!isa<CompoundStmt>(body)) return replace(body, lines);
+  require(body.getBeginLoc().isFileID() && body.getEndLoc().isFileID());
+  edit(spanOf(body), joined(braced(lines, body), startOf(body.getEndLoc()).indent()));
 }
 
 void Writer::replaceTokens(SourceRange tokens, const std::string& text) { edit(spanOf(tokens), text); }
 
 void Writer::insertAtToken(SourceLocation token, const std::string& text) { edit(startOf(token), text); }
-
-void Writer::insertAfterToken(SourceLocation token, const std::string& text) {
-  const Span span = spanOf(token);
-  edit(span.with(span.end, span.end), text);
-}
 
 void Writer::removeDeclaration(const VarDecl& variable) {
   erase(spanOf(variable.getSourceRange()).withSemicolon());
@@ -188,7 +185,7 @@ void Writer::edit(const Span& span, std::string text) {
   if (!llvm::is_contained(edits_, edit)) edits_.push_back(std::move(edit));
 }
 
-/// Takes the line along if nothing else stands on it.
+/// Deletes a span, and its line if nothing else is on that line.
 void Writer::erase(const Span& span) {
   const std::size_t next = span.buffer.find('\n', span.end);
   if (span.startsLine() && span.tail().trim().empty() && next != StringRef::npos)
@@ -197,7 +194,7 @@ void Writer::erase(const Span& span) {
     edit(span.with(span.begin, span.buffer.find_first_not_of(" \t", span.end)), "");
 }
 
-/// The comments and pragmas above a statement stay with it.
+/// Inserts lines above a statement and above its leading comments and pragmas.
 void Writer::writeBefore(const Stmt& statement, const Lines& lines) {
   const Span start = startOf(bare(statement).getBeginLoc());
   const std::string text = joined(lines, start.indent());
@@ -225,7 +222,7 @@ void Writer::writeInBlock(const Stmt& statement, const Change& change) {
   if (change.instead && change.instead->empty()) {
     erase(span);
   } else if (change.instead) {
-    // Moved statements bring their own comments.
+    // Replace the trailing comment too if the new lines already contain it.
     const bool copied =
         span.endsLine() && !span.tail().trim().empty() &&
         llvm::any_of(*change.instead, [&](StringRef line) { return line.ends_with(span.tail().trim()); });
@@ -243,9 +240,7 @@ void Writer::writeWithBraces(const Stmt& statement, const Change& change) {
   Lines body = change.before;
   llvm::append_range(body, change.instead ? *change.instead : lines(statement));
   llvm::append_range(body, change.after);
-  Lines block{"{"};
-  llvm::append_range(block, indented(body, statement));
-  block.emplace_back("}");
+  const Lines block = braced(body, statement);
 
   const StringRef indent = startOf(syntax.parent(statement)->getBeginLoc()).indent();
   const std::size_t previous = span.buffer.take_front(span.begin).rtrim().size();

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <map>
 #include <set>
-#include <string>
 
 #include "smemlint/fix/texts.h"
 #include "smemlint/model/request.h"
@@ -11,7 +9,7 @@
 
 namespace smemlint::fix {
 
-/// By unit: a file that is parsed, with all that it includes.
+/// Results by translation unit.
 using Results = std::map<std::string, FileResult>;
 using Units = std::set<std::string>;
 
@@ -21,28 +19,24 @@ class Project {
   /// Analyses units again, reading the given texts in place of the files.
   using Reanalyze = std::function<Results(const Units&, const Texts&)>;
 
-  /// `comparable` says that `reanalyze` would give these very results for the unchanged files.
+  /// `comparable` means that `reanalyze` would reproduce `results` for unchanged files.
   Project(Results results, Reanalyze reanalyze, bool comparable, Texts unsaved = {});
 
   [[nodiscard]] const Results& results() const { return results_; }
-  /// The files that have changed.
   [[nodiscard]] const Texts& edited() const { return edited_; }
-  /// As it was first read.
+  /// A file's text before any edit.
   const std::string& original(const std::string& file);
   const std::string& text(const std::string& file);
-  /// False if the file was saved between its analysis and that reading, so that edits would miss their
-  /// places.
+  /// False if the file changed on disk after its analysis, so that edits would be misplaced.
   bool isAsAnalysed(const std::string& file);
-  /// Writes the edited files.
   void save() const { replaceFiles(originals_, edited_); }
 
   [[nodiscard]] Units unitsReading(std::span<const Edit> edits) const;
 
-  /// Lets each unit be parsed this many more times.
   void allowParses(unsigned count);
-  /// What these units would give after the edits. One that has used up its parses is left out.
+  /// Analyses units with the edits applied. Omits units that have used up their parse budget.
   Results attempt(const Units& units, std::span<const Edit> edits);
-  /// Makes edits whose attempt gave a result for every unit that reads them.
+  /// Applies edits. `attempt` must have given a result for every unit that they affect.
   void commit(std::span<const Edit> edits);
 
  private:
@@ -56,7 +50,7 @@ class Project {
   Results results_;
   Reanalyze reanalyze_;
   bool comparable_;
-  std::map<std::string, std::set<std::uint64_t>> analysed_;  ///< The digests that each file had at first.
+  std::map<std::string, std::set<std::uint64_t>> analysed_;  ///< Each file's digests when first analysed.
   Texts originals_;
   Texts edited_;
   std::map<Version, FileResult> known_;

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <map>
 #include <span>
-#include <string>
 
 #include "smemlint/model/finding.h"
 #include "smemlint/support/error.h"
@@ -10,19 +8,18 @@
 
 namespace smemlint::fix {
 
-/// `edits` belong to this text and do not overlap. Insertions at one place keep their order.
+/// Applies non-overlapping edits. Insertions at the same place keep their order.
 std::string applyEdits(std::string_view text, std::span<const Edit> edits);
 
-/// `addition` with the end that a line of `text` has.
+/// Converts `addition` to the line ending that `line` of `text` uses.
 std::string withLineEndsOf(std::string_view text, std::uint32_t line, std::string_view addition);
 
-/// As `patch -p1` reads it. Empty if the two are equal.
+/// A diff for `patch -p1`. Empty if the texts are equal.
 std::string unifiedDiff(const std::string& name, std::string_view before, std::string_view after);
 
 InputError changedMeanwhile(const std::string& path);
 
-/// Writes all the edited files or none, since one fix may span several. Throws an InputError that names the
-/// cause, such as a file that is read-only or no longer holds its original.
+/// Writes all edited files or none. Throws InputError if a file is read-only or differs from its original.
 void replaceFiles(const Texts& originals, const Texts& edited);
 
 }  // namespace smemlint::fix

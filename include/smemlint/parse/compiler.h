@@ -13,34 +13,32 @@ class FrontendAction;
 class Stmt;
 }  // namespace clang
 
-/// What parsing a file and precompiling its headers must do alike.
 namespace smemlint::parse {
 
-/// Those of the user's functions to parse.
+/// Which of the user's function bodies to parse.
 enum class Bodies : std::uint8_t { All, OfHost };
 
 /// Runs Clang in this process. Bad arguments are reported as an error with no location.
 void runClang(llvm::ArrayRef<std::string> arguments, llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files,
               clang::DiagnosticConsumer& diagnostics, clang::FrontendAction& action);
 
-/// So that `__FILE__` is the same in every checkout.
+/// Strips the project's root from `__FILE__`, so that every checkout gives the same result.
 void hideRoots(clang::CompilerInstance& compiler, const ParseOptions& options);
 
-/// Where the word `assert` is written, if the place is in one that the build does not check.
+/// The location of the `assert` around `where`, if NDEBUG disables that assert; otherwise invalid.
 clang::SourceLocation uncheckedAssertAround(clang::SourceLocation where, const clang::SourceManager& sources);
 
-/// Whether the AST may have lost something. Some errors leave it whole, in code that nvcc accepts.
+/// Whether a diagnostic is an error after which the AST may lack code.
 bool isDamaging(clang::DiagnosticsEngine::Level level, const clang::Diagnostic& diagnostic);
 bool isDamaging(clang::DiagnosticsEngine::Level level, unsigned id);
 
-/// Under NDEBUG, an assertion may name what only a debug build declares. The compiler never sees that.
+/// Whether the statement is an assert that NDEBUG disables and whose condition does not compile.
 bool isBrokenUncheckedAssert(const clang::Stmt& statement, const clang::ASTContext& context);
 
-/// The host side of a library is never lowered, and a library's own kernels are not checked. Clang does not
-/// ask about constexpr functions or those with a deduced type.
+/// Whether to skip a body: host functions and kernels in system headers, and any that `wanted` excludes.
 bool isBodyNeedless(const clang::Decl& declaration, Bodies wanted);
 
-/// Rather than loaded from a precompiled header, or read in one of the system.
+/// Whether the declaration comes from neither a precompiled header nor a system header.
 bool isParsedFromUser(const clang::Decl& declaration);
 
 }  // namespace smemlint::parse

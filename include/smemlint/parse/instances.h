@@ -1,10 +1,5 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include <llvm/ADT/ArrayRef.h>
-
 #include "smemlint/parse/parsed.h"
 
 namespace clang {
@@ -13,17 +8,14 @@ class FunctionDecl;
 
 namespace smemlint::parse {
 
-/// The instantiations that the configuration names, as in `gemm<128, half>`, are made by text after the
-/// file's own.
-
-/// What has to follow the file's text for that.
+/// Appended to the main file to trigger the configured instantiations, such as `gemm<128, half>`.
 inline constexpr llvm::StringLiteral kInstantiateHere = "\n\n;\n#pragma smemlint_instantiate\n";
 
-/// Has the preprocessor read, at that pragma, one line for each instance of a kernel template that the file
-/// has declared. Its arguments are read in the template's namespace. `text` is set to those lines.
+/// Makes the kInstantiateHere pragma expand to one line per configured instantiation, in the template's
+/// namespace. Sets `text` to the buffer of those lines.
 void instantiateAtPragma(const Parsed& parsed, llvm::ArrayRef<std::string> instances, clang::FileID& text);
 
-/// The kernels that this text has made, each with its index among the instances.
+/// The kernels that the pragma instantiated, each with its index in the configuration.
 std::vector<std::pair<const clang::FunctionDecl*, std::size_t>> configuredInstances(const Parsed& parsed);
 
 }  // namespace smemlint::parse

@@ -11,7 +11,7 @@ using ParsedConsumer = llvm::function_ref<void(const Parsed&, ParseReport&)>;
 /// Parses past errors and missing headers, and calls `use` while the AST is alive.
 ParseReport parseFile(const ParseOptions& options, ParsedConsumer use);
 
-/// Parses a file again as the host's compiler reads it, with what its parse for the device has found out.
+/// Parses a file again as the host compiler would, reusing the workarounds of the device parse.
 ParseReport parseForHost(const Parsed& device, const ParseOptions& options, ParsedConsumer use,
                          Bodies bodies);
 

@@ -23,43 +23,41 @@ struct CompileError {
   std::string text;
 };
 
-/// Pointers to an error stay valid while instantiations add more.
+/// A deque, so that pointers to errors stay valid while instantiations add more.
 using CompileErrors = std::deque<CompileError>;
 
-/// The text that may read otherwise in the real build, for one reason.
+/// Source text that may preprocess differently in the real build, and why.
 struct ConditionalText {
-  bool blocksProof = false;  ///< Else a proof is stated with the reason as a condition.
+  bool blocksProof = false;  ///< If false, `reason` becomes a condition of the proof.
   std::string reason;
   /// Conditional groups, the files that they include, and uses of macros.
   std::vector<clang::SourceRange> text;
-  std::vector<std::string> names;        ///< What any arm of those groups defines or declares.
-  clang::SourceLocation skippedInclude;  ///< Of a group with an unread header, which could change anything.
+  std::vector<std::string> names;        ///< Names that any arm of the groups defines or declares.
+  clang::SourceLocation skippedInclude;  ///< A group with an #include that was not followed.
 };
 
 /// What the preprocessor did in the user's files, and the syntax tree does not show.
 struct PreprocessorRecord {
-  std::vector<clang::SourceLocation> kernelMarks;  ///< Of each `__global__`, or of the macro that holds it.
-  /// The conditional groups that host code sees otherwise, since they test `__CUDA_ARCH__`.
+  std::vector<clang::SourceLocation> kernelMarks;  ///< Each `__global__`, or the macro use that holds it.
+  /// The conditional groups that test `__CUDA_ARCH__`, and so differ in host code.
   std::vector<clang::SourceRange> deviceOnly;
-  /// What other flags may change: each conditional group but the include guards, and each use of a macro that
-  /// such a group or the command line defines.
+  /// Conditional groups (except include guards), and uses of macros defined in one or on the command line.
   std::vector<clang::SourceRange> configurable;
-  std::vector<clang::SourceRange> skipped;  ///< By any conditional.
+  std::vector<clang::SourceRange> skipped;  ///< Text that a conditional excluded.
   std::vector<ConditionalText> variants;
   std::vector<clang::SourceLocation> missingHeaders;
   std::vector<clang::FileID> files;
   std::vector<std::string> includedFiles;
-  std::vector<CompileError>
-      unavailableHeaders;  ///< Missing, or replaced by a stand-in; by the name in the #include.
-  std::vector<std::string> spelledPaths;       ///< The names in an #include that are absolute.
-  std::vector<std::string> deviceMacros;       ///< Defined in one of `deviceOnly`.
-  std::vector<std::string> conditionalMacros;  ///< Defined in one of `configurable`.
+  std::vector<CompileError> unavailableHeaders;  ///< Headers that are missing or replaced by a stand-in.
+  std::vector<std::string> spelledPaths;         ///< Absolute paths written in an #include.
+  std::vector<std::string> deviceMacros;         ///< Macros defined in a `deviceOnly` group.
+  std::vector<std::string> conditionalMacros;    ///< Macros defined in a `configurable` group.
 };
 
-/// What a parse has from the project's precompiled headers.
+/// The declarations loaded from the project's precompiled headers.
 struct PreambleDeclarations {
   std::vector<clang::Decl*> declarations;  ///< At file scope.
-  /// Of the instantiations, by their global ids: the order in which they were made. Clang loads them in any.
+  /// The creation order of instantiations, by global id. Clang loads them in arbitrary order.
   std::unordered_map<std::uint64_t, std::size_t> ranks;
 };
 
@@ -74,11 +72,10 @@ struct Parsed {
   const PreambleDeclarations& inherited;
   const Workarounds& workarounds;
 
-  /// In their order. Of the file scope only the user's, since to load all that is precompiled would take
-  /// long.
+  /// A scope's declarations in source order. At file scope, only the user's: loading the rest is slow.
   [[nodiscard]] std::vector<const clang::Decl*> declarationsIn(const clang::DeclContext& scope) const;
 
-  /// Those of a template, in the order in which they were made.
+  /// A template's instantiations in creation order.
   [[nodiscard]] auto instancesOf(const auto& pattern) const {
     auto instances = llvm::to_vector(pattern.specializations());
     if (!inherited.ranks.empty())

@@ -9,8 +9,7 @@ namespace smemlint::parse {
 
 std::string absolutePath(const clang::SourceManager& sources, clang::FileEntryRef file);
 
-/// Turns Clang's locations into places that a user can open. Text from a macro's body lies at the macro's
-/// use.
+/// Converts Clang locations to file, line and column. Text in a macro body maps to the macro's use.
 class SourceMap {
  public:
   explicit SourceMap(const clang::ASTContext& context, llvm::ArrayRef<TextOrigin> origins = {})
@@ -18,12 +17,11 @@ class SourceMap {
 
   Location locate(clang::SourceRange tokens);
   [[nodiscard]] bool isSystem(clang::SourceLocation location) const;
-  /// Grows in the order in which the text is read.
+  /// A sort key for translation-unit order.
   [[nodiscard]] std::uint64_t position(clang::SourceLocation location) const;
-  /// The range of characters in a file; both ends lie in the same one.
+  /// Converts a token range to a character range within one file.
   [[nodiscard]] clang::SourceRange characters(clang::SourceRange tokens) const;
   [[nodiscard]] llvm::StringRef text(clang::SourceRange characters) const;
-  /// The blanks at the start of the line.
   [[nodiscard]] llvm::StringRef indent(clang::SourceLocation location) const;
 
  private:
@@ -31,14 +29,13 @@ class SourceMap {
 
   const clang::SourceManager& sources_;
   const clang::LangOptions& language_;
-  llvm::ArrayRef<TextOrigin> origins_;  ///< Of the main file.
+  llvm::ArrayRef<TextOrigin> origins_;  ///< Maps main-file offsets to original positions.
   llvm::DenseMap<clang::FileID, std::string> paths_;
 };
 
-/// With template arguments, as in `reduce<float, 256>`.
+/// The name with template arguments, as in `reduce<float, 256>`.
 std::string displayName(const clang::NamedDecl& declaration);
-/// With namespaces and classes but no inline or versioned namespaces or template arguments, as in
-/// `cub::BlockScan::InclusiveSum`.
+/// The qualified name without inline namespaces or template arguments, as in `cub::BlockScan::Sum`.
 std::string plainQualifiedName(const clang::NamedDecl& declaration);
 
 }  // namespace smemlint::parse

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-/// Source text as the lexer alone sees it, for the parts of a file that have no syntax tree.
+/// Raw lexing, for the parts of a file that have no AST.
 namespace smemlint::parse {
 
 using Tokens = std::vector<llvm::StringRef>;
@@ -14,11 +14,11 @@ void forEachToken(const clang::ASTContext& ast, clang::SourceLocation start,
                   llvm::function_ref<bool(llvm::StringRef, clang::SourceLocation)> visit);
 Tokens tokensOf(const clang::ASTContext& ast, clang::SourceRange characters);
 
-/// Up to the first token that is `last`, or else to the end. `source` must end in a NUL.
+/// Lexes up to and including the first `last` token, or to the end. `source` must end in a NUL.
 Tokens tokensOf(llvm::StringRef source, llvm::StringRef last = {});
 
 bool isName(llvm::StringRef token);
-/// 1 for a bracket that opens, and -1 for one that closes.
+/// 1 for `(` and `{`, -1 for `)` and `}`, otherwise 0.
 int nesting(llvm::StringRef token);
 
 /// Offsets within one file are contiguous, so comparing them also compares the file.

@@ -5,8 +5,7 @@
 
 namespace smemlint::rewrite {
 
-/// The ways to write a repair of a kernel, best first; none if its syntax allows none that keeps the meaning.
-/// Nothing has checked them yet.
+/// Candidate fixes for a repair, best first and not yet verified. Empty if none preserves the meaning.
 std::vector<Fix> writeRepair(const Repair& repair, const lower::KernelSyntax& kernel);
 
 }  // namespace smemlint::rewrite

@@ -1,26 +1,25 @@
 #include "header_cache.h"
 
 #include <fmt/format.h>
-#include <llvm/ADT/STLExtras.h>
 
 namespace smemlint::parse {
 namespace {
 
 using llvm::StringRef;
 
-/// One of the user's flags that precompiled headers can do without.
-struct Dispensable {
+/// A user's -I, -iquote, -D or -U flag, which is left out when it cannot affect the precompiled headers.
+struct OptionalFlag {
   std::string subject;  ///< A folder, or the name of a macro.
   bool isFolder = false;
   unsigned arguments = 1;
 };
 
-std::optional<Dispensable> dispensable(llvm::ArrayRef<std::string> flags, const ParseOptions& options) {
+std::optional<OptionalFlag> optionalFlag(llvm::ArrayRef<std::string> flags, const ParseOptions& options) {
   const StringRef flag = flags.front();
-  if (flag == "-iquote") return Dispensable{flags[1], true, 2};
-  if (flag.starts_with("-I")) return Dispensable{flag.drop_front(2).str(), true};
+  if (flag == "-iquote") return OptionalFlag{flags[1], true, 2};
+  if (flag.starts_with("-I")) return OptionalFlag{flag.drop_front(2).str(), true};
   if ((flag.starts_with("-D") || flag.starts_with("-U")) && llvm::is_contained(options.flags, flag))
-    return Dispensable{flag.slice(2, flag.find_first_of("=(")).str()};
+    return OptionalFlag{flag.slice(2, flag.find_first_of("=(")).str()};
   return std::nullopt;
 }
 
@@ -34,42 +33,43 @@ CachedHeaders::CachedHeaders(const ParseOptions& options, const CommandLine& com
 
 bool CachedHeaders::tryToChain() {
   generated_ = {};
-  const Link& prelude = obtain({});
-  if (!heedFlags(prelude.fresh.terms)) return false;
+  const CachedPch& prelude = obtain({});
+  if (!heedFlags(prelude.fresh.validity)) return false;
   generated_.prelude = prelude.bytes;
   if (prelude.bytes.empty() || libraries_.empty()) return true;
 
   for (const std::string& name : libraries_)
     generated_.opening += fmt::format("#if __has_include(<{0}>)\n#include <{0}>\n#endif\n", name);
-  const Link& opening = obtain(records::bytesOf(prelude.entry.digest(), generated_.opening));
-  if (!heedFlags(opening.fresh.terms)) return false;
+  const CachedPch& opening = obtain(records::bytesOf(prelude.entry.digest(), generated_.opening));
+  if (!heedFlags(opening.fresh.validity)) return false;
   generated_.libraries = opening.bytes;
   return true;
 }
 
-const CachedHeaders::Link& CachedHeaders::obtain(const std::string& key) {
-  Link& link = links_.emplace_back(CacheEntry(options_.cacheFolder, CacheEntry::Shelf::Headers,
-                                              records::bytesOf(key, settings(), command_.environment)));
-  auto [bytes, terms] = unpack<PchValidity>(link.entry.load().value_or(""));
-  if (terms && stillHold(terms->dependencies)) {
-    link.fresh.terms = std::move(*terms);
+const CachedHeaders::CachedPch& CachedHeaders::obtain(const std::string& key) {
+  CachedPch& link = links_.emplace_back(CacheEntry(options_.cacheFolder, CacheEntry::Shelf::Headers,
+                                                   records::bytesOf(key, settings(), command_.environment)));
+  auto [bytes, validity] = unpack<PchValidity>(link.entry.load().value_or(""));
+  if (validity && stillHold(validity->dependencies)) {
+    link.fresh.validity = std::move(*validity);
     link.bytes = bytes;
   } else if (link.entry.isWritable()) {
-    // One with no bytes records that these headers cannot be precompiled.
+    // An entry with no bytes records that these headers cannot be precompiled.
     link.fresh = precompile(options_, settings(), generated_);
-    link.entry.store(pack(link.fresh.bytes, link.fresh.terms));
+    link.entry.store(pack(link.fresh.bytes, link.fresh.validity));
     link.bytes = link.fresh.bytes;
   }
-  if (options_.dependencies != nullptr) options_.dependencies->add(link.fresh.terms.dependencies);
+  if (options_.dependencies != nullptr) options_.dependencies->add(link.fresh.validity.dependencies);
   return link;
 }
 
-/// Returns whether all that count were heeded already.
-bool CachedHeaders::heedFlags(const PchValidity& terms) {
+/// Adds the flags that affect the headers to `heeded_`. Returns true if none is new.
+bool CachedHeaders::heedFlags(const PchValidity& validity) {
   const std::size_t known = heeded_.size();
   for (llvm::ArrayRef rest = command_.settings; !rest.empty(); rest = rest.drop_front()) {
-    const std::optional<Dispensable> flag = dispensable(rest, options_);
-    if (flag && (flag->isFolder ? hidesAny(flag->subject, terms.lookedFor) : terms.mentions(flag->subject)))
+    const std::optional<OptionalFlag> flag = optionalFlag(rest, options_);
+    if (flag &&
+        (flag->isFolder ? hidesAny(flag->subject, validity.lookedFor) : validity.mentions(flag->subject)))
       heeded_.insert(flag->subject);
   }
   return heeded_.size() == known;
@@ -89,7 +89,7 @@ bool CachedHeaders::hidesAny(const std::string& folder, const std::vector<std::s
 std::vector<std::string> CachedHeaders::settings() const {
   std::vector<std::string> kept;
   for (llvm::ArrayRef rest = command_.settings; !rest.empty();) {
-    const std::optional<Dispensable> flag = dispensable(rest, options_);
+    const std::optional<OptionalFlag> flag = optionalFlag(rest, options_);
     const unsigned count = flag ? flag->arguments : 1;
     if (!flag || heeded_.contains(flag->subject)) llvm::append_range(kept, rest.take_front(count));
     rest = rest.drop_front(count);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <deque>
-#include <set>
 
 #include "../command_line.h"
 #include "precompile.h"
@@ -9,43 +8,39 @@
 
 namespace smemlint::parse {
 
-/// The precompiled headers for one parse, from the cache or made for it: the prelude, and on top of that the
-/// libraries that the file includes. They are made without those of the user's flags that cannot bear on
-/// them, so that many files share them.
+/// Loads or builds the precompiled prelude and libraries. Irrelevant flags are left out, so files share them.
 class CachedHeaders {
  public:
-  /// With no cache, it has none.
   CachedHeaders(const ParseOptions& options, const CommandLine& command,
                 const std::set<std::string>& libraries);
 
-  /// The bytes live as long as this object.
+  /// The headers' bytes live as long as this object.
   [[nodiscard]] const PchFiles& generated() const { return generated_; }
-  /// Tells them from all others.
   [[nodiscard]] std::string identity() const { return links_.empty() ? "" : links_.back().entry.digest(); }
-  /// Null unless the libraries come ahead of the file.
-  [[nodiscard]] const PchValidity* termsOfLibraries() const {
-    return generated_.libraries.empty() ? nullptr : &links_.back().fresh.terms;
+  /// Null if no library is precompiled.
+  [[nodiscard]] const PchValidity* validityOfLibraries() const {
+    return generated_.libraries.empty() ? nullptr : &links_.back().fresh.validity;
   }
 
  private:
-  struct Link {
+  struct CachedPch {
     CacheEntry entry;
     Precompiled fresh;
     std::string_view bytes;
   };
 
-  /// False if it has learnt that more of the user's flags count.
+  /// Obtains both headers. Returns false if more flags turned out to matter, and a retry is needed.
   bool tryToChain();
-  const Link& obtain(const std::string& key);
-  bool heedFlags(const PchValidity& terms);
+  const CachedPch& obtain(const std::string& key);
+  bool heedFlags(const PchValidity& validity);
   [[nodiscard]] std::vector<std::string> settings() const;
   [[nodiscard]] bool hidesAny(const std::string& folder, const std::vector<std::string>& names) const;
 
   const ParseOptions& options_;
   const CommandLine& command_;
   const std::set<std::string>& libraries_;
-  std::set<std::string> heeded_;  ///< The folders and macros of the user's flags that count.
-  std::deque<Link> links_;
+  std::set<std::string> heeded_;  ///< The folders and macros whose flags affect the headers.
+  std::deque<CachedPch> links_;
   PchFiles generated_;
 };
 

@@ -3,14 +3,13 @@
 #include <clang/Basic/TargetInfo.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/Utils.h>
-#include <clang/Lex/HeaderSearch.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/xxhash.h>
 
-#include "../compiler_macros.h"
 #include "../file_system.h"
+#include "../nvcc_dialect.h"
 #include "smemlint/parse/source_map.h"
 #include "smemlint/support/files.h"
 
@@ -19,7 +18,7 @@ namespace {
 
 using namespace clang;
 
-// A small header costs less to parse than one more combination does to precompile.
+// The headers worth precompiling. Small ones are cheaper to parse each time.
 constexpr const char* kLibraries =
     R"(^((cooperative_groups|cub|cuda|thrust|torch|ATen|c10)/.*|)"
     R"((cooperative_groups|cublas_v2|cublasLt|cudnn|cufft|cusparse|cuda_(bf16|fp[0-9]+|pipeline)|curand_kernel|mma)\.h|)"
@@ -27,11 +26,10 @@ constexpr const char* kLibraries =
     R"(mutex|numeric|optional|ostream|queue|random|regex|set|stdexcept|string|string_view|thread|tuple|unordered_(map|set)|)"
     R"(variant|vector)$)";
 
-/// Less takes about a tenth of a second to parse.
+/// The least header text worth a preamble: about 0.1 s of parsing.
 constexpr std::size_t kMinPrefixBytes = std::size_t{256} << 10U;
 
-/// It stops at a library whose place matters: within braces, or after a pragma that changes layouts or
-/// macros.
+/// Collects included libraries, until one is inside braces or follows a layout or macro pragma.
 class LibraryWatcher : public PPCallbacks {
  public:
   LibraryWatcher(std::set<std::string>& libraries, Preprocessor& preprocessor)
@@ -49,7 +47,7 @@ class LibraryWatcher : public PPCallbacks {
     return true;
   }
 
-  void PragmaDirective(SourceLocation where, PragmaIntroducerKind /*introducer*/) override {
+  void PragmaDirective(SourceLocation where, PragmaIntroducerKind) override {
     const auto [file, offset] = sources_.getDecomposedSpellingLoc(where);
     const StringRef line = sources_.getBufferData(file).substr(offset).split('\n').first;
     stopped_ |= sources_.getFileEntryRefForID(file) && (line.contains("pack") || line.contains("_macro"));
@@ -63,15 +61,16 @@ class LibraryWatcher : public PPCallbacks {
   bool stopped_ = false;
 };
 
-/// Notes which files are read, by the offset in the main file that leads to them.
-class ReadingWatcher : public PPCallbacks {
+/// Records each included file under the main-file offset of the #include that leads to it.
+class IncludeWatcher : public PPCallbacks {
  public:
-  using Readings = std::multimap<unsigned, FileID>;
+  using FilesByOffset = std::multimap<unsigned, FileID>;
 
-  ReadingWatcher(Readings& readings, const SourceManager& sources) : readings_(readings), sources_(sources) {}
+  IncludeWatcher(FilesByOffset& readings, const SourceManager& sources)
+      : readings_(readings), sources_(sources) {}
 
-  void LexedFileChanged(FileID file, LexedFileChangeReason reason, SrcMgr::CharacteristicKind /*kind*/,
-                        FileID previous, SourceLocation /*where*/) override {
+  void LexedFileChanged(FileID file, LexedFileChangeReason reason, SrcMgr::CharacteristicKind,
+                        FileID previous, SourceLocation) override {
     if (reason != LexedFileChangeReason::EnterFile || file == sources_.getMainFileID() ||
         !sources_.getFileEntryRefForID(file))
       return;
@@ -80,13 +79,12 @@ class ReadingWatcher : public PPCallbacks {
   }
 
  private:
-  Readings& readings_;
+  FilesByOffset& readings_;
   const SourceManager& sources_;
   unsigned offset_ = 0;
 };
 
-/// The offsets at which each of the #include lines starts and ends that come before all else in the main
-/// file.
+/// The start and end offsets of the #include lines that the main file begins with.
 std::vector<std::pair<unsigned, unsigned>> leadingIncludes(const SourceManager& sources,
                                                            const LangOptions& language) {
   Lexer lexer(sources.getMainFileID(), sources.getBufferOrFake(sources.getMainFileID()), sources, language);
@@ -105,7 +103,7 @@ std::vector<std::pair<unsigned, unsigned>> leadingIncludes(const SourceManager& 
 }
 
 std::vector<IncludePrefix> findPrefixes(const Preprocessor& preprocessor,
-                                        const ReadingWatcher::Readings& readings) {
+                                        const IncludeWatcher::FilesByOffset& readings) {
   const SourceManager& sources = preprocessor.getSourceManager();
   std::vector<IncludePrefix> prefixes;
   IncludePrefix prefix;
@@ -127,8 +125,7 @@ std::vector<IncludePrefix> findPrefixes(const Preprocessor& preprocessor,
   return prefixes;
 }
 
-/// The macros of a compiler's command line, without the prelude. Of what that defines, these are what
-/// includes tend to depend on.
+/// Replaces the prelude with the few of its macros that #include conditions tend to test.
 PreprocessorOptions withoutPrelude(PreprocessorOptions macros, unsigned cudaVersion) {
   std::erase(macros.Includes, kPrelude);
   const std::string version = std::to_string(cudaVersion);
@@ -141,7 +138,7 @@ PreprocessorOptions withoutPrelude(PreprocessorOptions macros, unsigned cudaVers
 
 HeaderSearchOptions withoutSystemFolders(HeaderSearchOptions folders) {
   std::erase_if(folders.UserEntries, [](const HeaderSearchOptions::Entry& folder) {
-    return folder.Group != clang::frontend::Quoted && folder.Group != clang::frontend::Angled;
+    return folder.Group != frontend::Quoted && folder.Group != frontend::Angled;
   });
   folders.UseBuiltinIncludes = folders.UseStandardSystemIncludes = folders.UseStandardCXXIncludes = false;
   return folders;
@@ -167,9 +164,9 @@ PrescanResult prescanIncludes(CompilerInstance& compiler, const ParseOptions& op
                          compiler.getCodeGenOpts());
 
   PrescanResult found;
-  ReadingWatcher::Readings readings;
+  IncludeWatcher::FilesByOffset readings;
   preprocessor.addPPCallbacks(std::make_unique<LibraryWatcher>(found.libraries, preprocessor));
-  preprocessor.addPPCallbacks(std::make_unique<ReadingWatcher>(readings, sources));
+  preprocessor.addPPCallbacks(std::make_unique<IncludeWatcher>(readings, sources));
   poseAsBuildCompiler(options, cudaVersion, preprocessor);
   preprocessor.IgnorePragmas();
   preprocessor.SetMacroExpansionOnlyInDirectives();

@@ -1,8 +1,5 @@
 #include "order_guard.h"
 
-#include <clang/Basic/SourceManager.h>
-#include <clang/Lex/MacroInfo.h>
-
 #include "smemlint/support/files.h"
 
 namespace smemlint::parse {
@@ -15,10 +12,9 @@ class OrderGuard final : public PPCallbacks {
   OrderGuard(LibraryOrder& order, const ParseOptions& options, const SourceManager& sources)
       : order_(order), options_(options), sources_(sources) {}
 
-  void InclusionDirective(SourceLocation /*hash*/, const Token& /*token*/, StringRef name, bool /*angled*/,
-                          CharSourceRange /*range*/, OptionalFileEntryRef file, StringRef /*searchPath*/,
-                          StringRef /*relativePath*/, const Module* /*module*/, bool /*imported*/,
-                          SrcMgr::CharacteristicKind /*kind*/) override {
+  void InclusionDirective(SourceLocation, const Token&, StringRef name, bool, CharSourceRange,
+                          OptionalFileEntryRef file, StringRef, StringRef, const Module*, bool,
+                          SrcMgr::CharacteristicKind) override {
     if (!isOpen()) return;
     if (auto library = order_.awaited.extract(name.str())) order_.confirmed.insert(std::move(library));
     if (file) reveal(hashOfHeader(*file));
@@ -27,29 +23,27 @@ class OrderGuard final : public PPCallbacks {
   void MacroDefined(const Token& name, const MacroDirective* macro) override {
     checkChange(name, macro->getMacroInfo()->isFunctionLike() ? "(" : "");
   }
-  void MacroUndefined(const Token& name, const MacroDefinition& /*macro*/,
-                      const MacroDirective* /*directive*/) override {
+  void MacroUndefined(const Token& name, const MacroDefinition&, const MacroDirective*) override {
     checkChange(name, "");
   }
 
-  void MacroExpands(const Token& name, const MacroDefinition& macro, SourceRange /*range*/,
-                    const MacroArgs* /*arguments*/) override {
+  void MacroExpands(const Token& name, const MacroDefinition& macro, SourceRange, const MacroArgs*) override {
     checkUse(name, macro);
   }
-  void Ifdef(SourceLocation /*where*/, const Token& name, const MacroDefinition& macro) override {
+  void Ifdef(SourceLocation, const Token& name, const MacroDefinition& macro) override {
     checkUse(name, macro);
   }
-  void Ifndef(SourceLocation /*where*/, const Token& name, const MacroDefinition& macro) override {
+  void Ifndef(SourceLocation, const Token& name, const MacroDefinition& macro) override {
     checkUse(name, macro);
   }
-  void Defined(const Token& name, const MacroDefinition& macro, SourceRange /*range*/) override {
+  void Defined(const Token& name, const MacroDefinition& macro, SourceRange) override {
     checkUse(name, macro);
   }
 
  private:
   [[nodiscard]] bool isOpen() const { return !order_.awaited.empty() && !order_.broken; }
 
-  /// The system's own headers get along in any order.
+  /// Whether a location is in a user file. System headers work in any order.
   [[nodiscard]] bool isUsers(SourceLocation where) const {
     const OptionalFileEntryRef file =
         sources_.getFileEntryRefForID(sources_.getFileID(sources_.getExpansionLoc(where)));
@@ -62,13 +56,13 @@ class OrderGuard final : public PPCallbacks {
   void reveal(std::uint64_t header) {
     if (!order_.unseen.erase(header)) return;
     for (const auto& edge :
-         std::ranges::equal_range(order_.terms->includes, header, {}, &PchValidity::Include::first))
+         std::ranges::equal_range(order_.validity->includes, header, {}, &PchValidity::Include::first))
       reveal(edge.second);
   }
 
   void checkChange(const Token& name, const char* suffix) {
     if (isOpen() && isUsers(name.getLocation()))
-      order_.broken = order_.terms->mentions(name.getIdentifierInfo()->getName().str() + suffix);
+      order_.broken = order_.validity->mentions(name.getIdentifierInfo()->getName().str() + suffix);
   }
 
   void checkUse(const Token& name, const MacroDefinition& macro) {

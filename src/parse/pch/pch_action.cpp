@@ -11,8 +11,8 @@ using namespace clang;
 
 namespace {
 
-struct DamageWatcher : DiagnosticConsumer {
-  explicit DamageWatcher(bool& isDamaged) : isDamaged(isDamaged) {}
+struct ErrorWatcher : DiagnosticConsumer {
+  explicit ErrorWatcher(bool& isDamaged) : isDamaged(isDamaged) {}
 
   void HandleDiagnostic(DiagnosticsEngine::Level level, const Diagnostic& diagnostic) override {
     isDamaged |= isDamaging(level, diagnostic);
@@ -62,21 +62,20 @@ class PchAction::Generator : public PCHGenerator {
   bool shouldSkipFunctionBody(Decl* declaration) override {
     return isBodyNeedless(*declaration, action_.bodies_);
   }
-  bool HandleTopLevelDecl(DeclGroupRef /*group*/) override { return !action_.isDamaged_; }
+  bool HandleTopLevelDecl(DeclGroupRef) override { return !action_.isDamaged_; }
 
   void HandleTranslationUnit(ASTContext& context) override {
     Sema& sema = action_.getCompilerInstance().getSema();
     if (action_.isDamaged_ || defersDamage(sema)) return;
-    // Each parse would load all of these functions, to look for errors that only the user's code can lead to.
+    // Drop library functions, or each parse would load them all to check for deferred errors.
     sema.DeclsToCheckForDeferredDiags.remove_if(
         [](const Decl* declaration) { return !isParsedFromUser(*declaration); });
-    // readAsNvcc sets this only after a compiler has loaded its precompiled headers, whose options must
-    // match.
+    // The saved options must match at load time, which is before readAsNvcc sets MicrosoftExt.
     LangOptions& language = action_.getCompilerInstance().getLangOpts();
     const bool hadExtensions = language.MicrosoftExt;
     language.MicrosoftExt = false;
     PCHGenerator::HandleTranslationUnit(context);
-    // The parser removes its pragma handlers by the same option.
+    // Restore MicrosoftExt, by which the parser removes its pragma handlers.
     language.MicrosoftExt = hadExtensions;
     if (!isComplete()) return;
     const auto numberOf = [&](const Decl* declaration) {
@@ -97,19 +96,19 @@ class PchAction::Generator : public PCHGenerator {
 
 std::string PchAction::run(ArrayRef<std::string> arguments, const ParseOptions& options,
                            const PchFiles& generated) {
-  DamageWatcher watcher(isDamaged_);
+  ErrorWatcher watcher(isDamaged_);
   runClang(arguments, llvm::makeIntrusiveRefCnt<SourceFiles>(options, generated), watcher, *this);
   return output_->IsComplete && !isDamaged_ ? std::string(output_->Data.data(), output_->Data.size()) : "";
 }
 
 bool PchAction::BeginInvocation(CompilerInstance& compiler) {
-  // The file itself is parsed next, in the same process.
+  // Free Clang's memory, since this process goes on to parse the file.
   compiler.getFrontendOpts().DisableFree = false;
   compiler.getLangOpts().CompilingPCH = true;
   return true;
 }
 
-std::unique_ptr<ASTConsumer> PchAction::CreateASTConsumer(CompilerInstance& compiler, StringRef /*file*/) {
+std::unique_ptr<ASTConsumer> PchAction::CreateASTConsumer(CompilerInstance& compiler, StringRef) {
   return std::make_unique<Generator>(*this, compiler);
 }
 

@@ -8,18 +8,15 @@
 
 namespace smemlint::parse {
 
-/// Precompiles headers in memory.
 class PchAction : public clang::ASTFrontendAction {
  public:
   explicit PchAction(Bodies bodies = Bodies::All) : bodies_(bodies) {}
 
-  /// Empty if the headers have an error, even one that waits for a use of its function: a parse that loads
-  /// them would not hear of it.
+  /// The precompiled bytes. Empty on any error, even a deferred one, which a later parse would not report.
   std::string run(llvm::ArrayRef<std::string> arguments, const ParseOptions& options,
                   const PchFiles& generated);
 
-  /// The numbers under which it holds declarations of the user's, each list in the order in which they were
-  /// made.
+  /// The serialised ids of the user's declarations, in creation order.
   struct Contents {
     std::vector<std::uint64_t> atFileScope;
     std::vector<std::uint64_t> instances;

@@ -1,12 +1,11 @@
 #include "preamble.h"
 
 #include <clang/Frontend/CompilerInstance.h>
-#include <clang/Lex/Preprocessor.h>
 #include <clang/Serialization/ASTReader.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
 
 #include "../nvcc_dialect.h"
-#include "preamble_blockers.h"
 #include "smemlint/parse/source_map.h"
 #include "smemlint/support/files.h"
 
@@ -16,10 +15,43 @@ using namespace clang;
 
 namespace {
 
-void forEachPlace(PreprocessorRecord& traces, llvm::function_ref<SourceLocation(SourceLocation)> change) {
-  records::forEach<SourceLocation>(traces, [&](SourceLocation& where) { where = change(where); });
+/// Header behaviour that a precompiled header would not reproduce.
+struct Blockers {
+  int openPragmas = 0;  ///< Unmatched `push` or `begin` pragmas; Clang saves only some of these stacks.
+  bool namesMainFile = false;
+};
+
+class BlockerWatcher final : public PPCallbacks {
+ public:
+  BlockerWatcher(Blockers& blockers, Preprocessor& preprocessor)
+      : blockers_(blockers), preprocessor_(preprocessor) {}
+
+  /// Counts the pragma's push and pop words, which the lexer is about to read, even for `_Pragma`.
+  void PragmaDirective(SourceLocation, PragmaIntroducerKind introducer) override {
+    if (introducer == PIK___pragma) return;
+    const auto& lexer = static_cast<const Lexer&>(*preprocessor_.getCurrentLexer());
+    const StringRef rest = lexer.getBuffer().substr(lexer.getBufferLocation() - lexer.getBuffer().begin());
+    SmallVector<StringRef> words;
+    llvm::SplitString(rest.substr(0, rest.find_first_of("\r\n/\"")), words, " \t(),_.");
+    for (const StringRef word : words)
+      blockers_.openPragmas += word == "push" || word == "begin" ? 1
+                               : word == "pop" || word == "end"  ? -1
+                                                                 : 0;
+  }
+
+  void MacroExpands(const Token& name, const MacroDefinition&, SourceRange, const MacroArgs*) override {
+    blockers_.namesMainFile |= name.getIdentifierInfo()->isStr("__BASE_FILE__");
+  }
+
+ private:
+  Blockers& blockers_;
+  Preprocessor& preprocessor_;
+};
+
+void forEachPlace(PreprocessorRecord& record, llvm::function_ref<SourceLocation(SourceLocation)> change) {
+  records::forEach<SourceLocation>(record, [&](SourceLocation& where) { where = change(where); });
   records::forEach<SourceRange>(
-      traces, [&](SourceRange& range) { range = {change(range.getBegin()), change(range.getEnd())}; });
+      record, [&](SourceRange& range) { range = {change(range.getBegin()), change(range.getEnd())}; });
 }
 
 }  // namespace
@@ -30,7 +62,7 @@ class Preamble::Action : public PchAction {
       : PchAction(preamble.bodies_), order(preamble.order_), preamble_(preamble) {}
 
   LibraryOrder order;
-  PreambleBlockers blockers;
+  Blockers blockers;
 
  private:
   bool BeginInvocation(CompilerInstance& compiler) override {
@@ -39,18 +71,18 @@ class Preamble::Action : public PchAction {
   }
 
   void ExecuteAction() override {
-    Notes& notes = preamble_.notes_;
+    SavedState& state = preamble_.state_;
     Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
     const SourceManager& sources = preprocessor.getSourceManager();
-    readAsNvcc(getCompilerInstance(), preamble_.options_, preamble_.command_, notes.traces);
+    readAsNvcc(getCompilerInstance(), preamble_.options_, preamble_.command_, state.record);
     guardOrder(order, preamble_.options_, preprocessor);
-    watchPreambleBlockers(blockers, preprocessor);
+    preprocessor.addPPCallbacks(std::make_unique<BlockerWatcher>(blockers, preprocessor));
     PchAction::ExecuteAction();
-    std::erase(notes.traces.files, sources.getMainFileID());
-    for (const FileID file : notes.traces.files)
-      notes.files.push_back(canonicalPath(absolutePath(sources, *sources.getFileEntryRefForID(file))));
-    // Only a place in its own text can be found again.
-    forEachPlace(notes.traces, [&](SourceLocation where) {
+    std::erase(state.record.files, sources.getMainFileID());
+    for (const FileID file : state.record.files)
+      state.files.push_back(canonicalPath(absolutePath(sources, *sources.getFileEntryRefForID(file))));
+    // Locations in other precompiled headers cannot be translated later, so drop them.
+    forEachPlace(state.record, [&](SourceLocation where) {
       return sources.isLoadedSourceLocation(where) ? SourceLocation() : where;
     });
   }
@@ -70,15 +102,14 @@ Preamble::Preamble(const ParseOptions& options, const CommandLine& command, Bodi
                                              folder, repositoryOf(options.file), prefix.text, prefix.digests);
     if (obtain(prefix, CacheEntry(options.cacheFolder, CacheEntry::Shelf::Preambles, key))) {
       prefix_ = &prefix;
-      if (options.dependencies != nullptr) options.dependencies->add(notes_.dependencies);
+      if (options.dependencies != nullptr) options.dependencies->add(state_.dependencies);
       return;
     }
   }
   generated_.preamble = {};
 }
 
-/// An empty entry says that the headers have been met, and one without Clang's bytes that they cannot be
-/// precompiled.
+/// Loads or builds a preamble. On first sight of the headers, only stores an empty cache entry.
 bool Preamble::obtain(const IncludePrefix& prefix, CacheEntry entry) {
   const std::optional<std::string_view> stored = entry_.emplace(std::move(entry)).load();
   if (!stored) {
@@ -86,12 +117,12 @@ bool Preamble::obtain(const IncludePrefix& prefix, CacheEntry entry) {
     return false;
   }
   generated_.prefix = prefix.text;
-  if (auto [bytes, notes] = unpack<Notes>(*stored); notes && stillHold(notes->dependencies)) {
+  if (auto [bytes, state] = unpack<SavedState>(*stored); state && stillHold(state->dependencies)) {
     generated_.preamble = bytes;
-    notes_ = std::move(*notes);
+    state_ = std::move(*state);
   } else if (entry_->isWritable()) {
     build(prefix);
-    entry_->store(pack(fresh_, notes_));
+    entry_->store(pack(fresh_, state_));
     generated_.preamble = fresh_;
   } else {
     return false;
@@ -108,30 +139,31 @@ void Preamble::build(const IncludePrefix& prefix) {
   generated_.preamble = {};
   std::vector<std::string> arguments = command_.settings;
   arguments.insert(arguments.end(), {"-include-pch", generated_.topmost().str(), generated_.prefixPath});
-  notes_ = {};
+  state_ = {};
   Action action(*this);
   fresh_ = action.run(arguments, options, generated_);
-  if (action.order.broken || action.blockers.any()) fresh_.clear();
-  notes_.dependencies = dependencies.facts();
-  notes_.contents = std::move(action.contents);
-  llvm::append_range(notes_.confirmedLibraries, action.order.confirmed);
-  llvm::append_range(notes_.unseenHeaders, action.order.unseen);
+  if (action.order.broken || action.blockers.openPragmas != 0 || action.blockers.namesMainFile)
+    fresh_.clear();
+  state_.dependencies = dependencies.facts();
+  state_.contents = std::move(action.contents);
+  llvm::append_range(state_.confirmedLibraries, action.order.confirmed);
+  llvm::append_range(state_.unseenHeaders, action.order.unseen);
 }
 
-/// Of a file that the scout did not expect among the headers, or of the file itself.
+/// Whether the preamble depends on the main file, or on an overlay that the prescan did not find.
 bool Preamble::readsUnsavedText(const IncludePrefix& prefix) const {
   const auto isUnexpected = [&](const std::string& path) {
     const auto isAbout = [&](const FileDependencies::Fact& fact) {
       return smemlint::absolutePath(fact.path, "/") == path;
     };
     return !prefix.digests.contains(path) &&
-           (llvm::is_contained(notes_.files, path) || llvm::any_of(notes_.dependencies, isAbout));
+           (llvm::is_contained(state_.files, path) || llvm::any_of(state_.dependencies, isAbout));
   };
-  return llvm::is_contained(notes_.files, canonicalPath(options_.file)) ||
+  return llvm::is_contained(state_.files, canonicalPath(options_.file)) ||
          llvm::any_of(llvm::make_first_range(options_.overlays), isUnexpected);
 }
 
-PreambleDeclarations Preamble::resume(CompilerInstance& compiler, PreprocessorRecord& traces,
+PreambleDeclarations Preamble::resume(CompilerInstance& compiler, PreprocessorRecord& record,
                                       LibraryOrder& order) const {
   if (prefix_ == nullptr) return {};
   ASTReader& reader = *compiler.getASTReader();
@@ -139,17 +171,17 @@ PreambleDeclarations Preamble::resume(CompilerInstance& compiler, PreprocessorRe
   const SourceManager& sources = compiler.getSourceManager();
   const SourceLocation start = sources.getLocForStartOfFile(sources.getMainFileID());
   const SourceLocation startOfPrefix = sources.getLocForStartOfFile(module.OriginalSourceFileID);
-  traces = notes_.traces;
-  forEachPlace(traces, [&](SourceLocation where) {
+  record = state_.record;
+  forEachPlace(record, [&](SourceLocation where) {
     where = reader.TranslateSourceLocation(module, where);
     const unsigned offset = where.getRawEncoding() - startOfPrefix.getRawEncoding();
     return offset < prefix_->text.size() ? start.getLocWithOffset(prefix_->offsetInFile(offset)) : where;
   });
-  for (FileID& file : traces.files) file = reader.TranslateFileID(module, file);
+  for (FileID& file : record.files) file = reader.TranslateFileID(module, file);
 
-  for (const std::string& library : notes_.confirmedLibraries)
+  for (const std::string& library : state_.confirmedLibraries)
     order.confirmed.insert(order.awaited.extract(library));
-  order.unseen = {llvm::from_range, notes_.unseenHeaders};
+  order.unseen = {llvm::from_range, state_.unseenHeaders};
   compiler.getPreprocessor().setSkipMainFilePreamble(prefix_->offsetInFile(prefix_->text.size() - 1),
                                                      /*StartOfLine=*/false);
 
@@ -157,9 +189,9 @@ PreambleDeclarations Preamble::resume(CompilerInstance& compiler, PreprocessorRe
     return reader.getGlobalDeclID(module, LocalDeclID::get(reader, module, number));
   };
   PreambleDeclarations inherited;
-  for (const std::uint64_t number : notes_.contents.atFileScope)
+  for (const std::uint64_t number : state_.contents.atFileScope)
     inherited.declarations.push_back(reader.GetDecl(idOf(number)));
-  for (const auto [rank, number] : llvm::enumerate(notes_.contents.instances))
+  for (const auto [rank, number] : llvm::enumerate(state_.contents.instances))
     inherited.ranks[idOf(number).getRawValue()] = rank;
   return inherited;
 }

@@ -4,38 +4,31 @@
 #include "include_prescan.h"
 #include "order_guard.h"
 #include "pch_action.h"
-#include "smemlint/parse/compiler.h"
 #include "smemlint/parse/parsed.h"
 #include "smemlint/support/cache_entry.h"
 
-namespace clang {
-class CompilerInstance;
-}
-
 namespace smemlint::parse {
 
-/// The project's own headers that a file starts with, precompiled on top of the system's. That costs more
-/// than to parse them, so it is done only for headers that have been met before and have not changed since.
+/// The project headers that a file starts with, precompiled on top of the system's. Precompiling costs more
+/// than parsing, so it is done only for headers seen before and unchanged.
 class Preamble {
  public:
-  /// `below` has the system's headers, and `identity` tells those from any others. It takes the longest of
-  /// the leads that it can, or none.
+  /// Uses the longest prefix that works. `below` holds the system headers, and `identity` their digest.
   Preamble(const ParseOptions& options, const CommandLine& command, Bodies bodies, const LibraryOrder& order,
            PchFiles below, const std::string& identity, llvm::ArrayRef<IncludePrefix> prefixes);
 
-  /// The bytes live as long as this object.
   [[nodiscard]] const PchFiles& generated() const { return generated_; }
 
-  /// Has a compiler that has loaded it go on as if it had just read those headers.
-  PreambleDeclarations resume(clang::CompilerInstance& compiler, PreprocessorRecord& traces,
+  /// Restores the state that parsing the headers would have left, in a compiler that loaded the preamble.
+  PreambleDeclarations resume(clang::CompilerInstance& compiler, PreprocessorRecord& record,
                               LibraryOrder& order) const;
 
  private:
-  /// What the parse had learnt by the end of the headers.
-  struct Notes {
+  /// The parse state at the end of the headers.
+  struct SavedState {
     std::vector<FileDependencies::Fact> dependencies;
-    std::vector<std::string> files;  ///< The user's, by their canonical paths.
-    PreprocessorRecord traces;
+    std::vector<std::string> files;  ///< Canonical paths of the user files.
+    PreprocessorRecord record;
     PchAction::Contents contents;
     std::vector<std::string> confirmedLibraries;
     std::vector<std::uint64_t> unseenHeaders;
@@ -55,7 +48,7 @@ class Preamble {
   const IncludePrefix* prefix_ = nullptr;
   std::optional<CacheEntry> entry_;
   std::string fresh_;
-  Notes notes_;
+  SavedState state_;
 };
 
 }  // namespace smemlint::parse

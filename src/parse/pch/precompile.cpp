@@ -5,8 +5,6 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
 
-#include <set>
-
 #include "pch_action.h"
 
 namespace smemlint::parse {
@@ -25,15 +23,14 @@ struct InclusionWatcher : PPCallbacks {
   InclusionWatcher(Inclusions& inclusions, const SourceManager& sources)
       : inclusions(inclusions), sources(sources) {}
 
-  void LexedFileChanged(FileID file, LexedFileChangeReason /*reason*/, SrcMgr::CharacteristicKind /*kind*/,
-                        FileID /*previous*/, SourceLocation /*where*/) override {
+  void LexedFileChanged(FileID file, LexedFileChangeReason, SrcMgr::CharacteristicKind, FileID,
+                        SourceLocation) override {
     if (const auto header = sources.getFileEntryRefForID(file))
       inclusions.headers.insert(hashOfHeader(*header));
   }
 
-  void InclusionDirective(SourceLocation hash, const Token& /*token*/, StringRef name, bool /*angled*/,
-                          CharSourceRange /*range*/, OptionalFileEntryRef file, StringRef /*searchPath*/,
-                          StringRef /*relativePath*/, const Module* /*module*/, bool /*imported*/,
+  void InclusionDirective(SourceLocation hash, const Token&, StringRef name, bool, CharSourceRange,
+                          OptionalFileEntryRef file, StringRef, StringRef, const Module*, bool,
                           SrcMgr::CharacteristicKind kind) override {
     inclusions.reachUserHeader |= kind == SrcMgr::C_User && name != kPrelude;
     if (const auto includer = sources.getFileEntryRefForID(sources.getFileID(hash)); includer && file)
@@ -41,8 +38,8 @@ struct InclusionWatcher : PPCallbacks {
     inclusions.names.insert(name.str());
   }
 
-  void HasInclude(SourceLocation /*where*/, StringRef name, bool /*angled*/, OptionalFileEntryRef /*file*/,
-                  SrcMgr::CharacteristicKind /*kind*/) override {
+  void HasInclude(SourceLocation, StringRef name, bool, OptionalFileEntryRef,
+                  SrcMgr::CharacteristicKind) override {
     inclusions.names.insert(name.str());
   }
 
@@ -52,7 +49,7 @@ struct InclusionWatcher : PPCallbacks {
 
 using Names = llvm::DenseSet<const IdentifierInfo*>;
 
-/// Collects the names to which even a macro with parameters would matter.
+/// Collects the names that a function-like macro would affect: those called, tested or defined.
 class UseWatcher : public PPCallbacks {
  public:
   UseWatcher(Names& names, Preprocessor& preprocessor) : names_(names) {
@@ -62,22 +59,14 @@ class UseWatcher : public PPCallbacks {
     });
   }
 
-  void Ifdef(SourceLocation /*where*/, const Token& name, const MacroDefinition& /*macro*/) override {
+  void Ifdef(SourceLocation, const Token& name, const MacroDefinition&) override { add(name); }
+  void Ifndef(SourceLocation, const Token& name, const MacroDefinition&) override { add(name); }
+  void Defined(const Token& name, const MacroDefinition&, SourceRange) override { add(name); }
+  void MacroDefined(const Token& name, const MacroDirective*) override { add(name); }
+  void MacroUndefined(const Token& name, const MacroDefinition&, const MacroDirective*) override {
     add(name);
   }
-  void Ifndef(SourceLocation /*where*/, const Token& name, const MacroDefinition& /*macro*/) override {
-    add(name);
-  }
-  void Defined(const Token& name, const MacroDefinition& /*macro*/, SourceRange /*range*/) override {
-    add(name);
-  }
-  void MacroDefined(const Token& name, const MacroDirective* /*macro*/) override { add(name); }
-  void MacroUndefined(const Token& name, const MacroDefinition& /*macro*/,
-                      const MacroDirective* /*directive*/) override {
-    add(name);
-  }
-  void MacroExpands(const Token& name, const MacroDefinition& /*macro*/, SourceRange /*range*/,
-                    const MacroArgs* /*arguments*/) override {
+  void MacroExpands(const Token& name, const MacroDefinition&, SourceRange, const MacroArgs*) override {
     add(name);
   }
 
@@ -88,7 +77,7 @@ class UseWatcher : public PPCallbacks {
   const IdentifierInfo* previous_ = nullptr;
 };
 
-class Precompile : public PchAction {
+class SystemPchAction : public PchAction {
  public:
   Inclusions inclusions;
   std::vector<std::uint64_t> words;
@@ -129,13 +118,13 @@ Precompiled precompile(ParseOptions options, std::vector<std::string> settings, 
   if (generated.prelude.empty())
     settings.insert(settings.end(), {"-include", kPrelude.str(), kEmpty.str()});
   else
-    settings.insert(settings.end(), {"-include-pch", kPrecompiledPrelude.str(), kOpening.str()});
+    settings.insert(settings.end(), {"-include-pch", kPrecompiledPrelude.str(), kLibraryList.str()});
   FileDependencies dependencies;
   options.dependencies = &dependencies;
-  // They are to outlast the folder of this run.
+  // The cached headers must not depend on the working directory.
   options.directory = "/";
   options.overlays.clear();
-  Precompile action;
+  SystemPchAction action;
   std::string bytes = action.run(settings, options, generated);
   const auto listed = [](const auto& items) { return std::vector(items.begin(), items.end()); };
   Precompiled result{{dependencies.facts(), std::move(action.words), listed(action.inclusions.names),

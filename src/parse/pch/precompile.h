@@ -1,29 +1,21 @@
 #pragma once
 
-#include <clang/Basic/FileEntry.h>
-
-#include <string>
-#include <vector>
-
 #include "../file_system.h"
-#include "smemlint/model/parse_options.h"
 #include "smemlint/support/file_dependencies.h"
 #include "smemlint/support/records.h"
 
 namespace smemlint::parse {
 
-/// What decides whether precompiled headers may stand for their text.
+/// What precompiled headers depend on, to decide whether they can replace their source.
 struct PchValidity {
   using Include = std::pair<std::uint64_t, std::uint64_t>;
 
   std::vector<FileDependencies::Fact> dependencies;
-  /// The sorted hashes of the macros that could matter: all their identifiers, and with a "(" those that they
-  /// call, test or define.
+  /// Sorted hashes of the headers' identifiers, and of "name(" for each name called, tested or defined.
   std::vector<std::uint64_t> words;
-  std::vector<std::string>
-      lookedFor;  ///< The names in their #include lines, which an include folder could hide.
-  std::vector<std::uint64_t> headers;  ///< By hashOfHeader: those that were read.
-  std::vector<Include> includes;       ///< Which includes which; sorted.
+  std::vector<std::string> lookedFor;  ///< Included names, which another include folder could shadow.
+  std::vector<std::uint64_t> headers;  ///< The hashOfHeader of each header read.
+  std::vector<Include> includes;       ///< Sorted (includer, included) pairs.
 
   [[nodiscard]] bool mentions(llvm::StringRef word) const;
 };
@@ -31,12 +23,11 @@ struct PchValidity {
 std::uint64_t hashOfHeader(clang::FileEntryRef header);
 
 struct Precompiled {
-  PchValidity terms;
+  PchValidity validity;
   std::string bytes;  ///< Empty if the headers have errors, or are not all the system's.
 };
 
-/// For the cache. Clang's bytes come first, where they are aligned; then the notes on them; then the size of
-/// the first.
+/// Builds a cache entry: Clang's bytes first, for alignment, then `notes`, then the size of the bytes.
 std::string pack(const std::string& bytes, const auto& notes) {
   return bytes + records::bytesOf(notes, static_cast<std::uint64_t>(bytes.size()));
 }
@@ -49,7 +40,7 @@ std::pair<std::string_view, std::optional<Notes>> unpack(std::string_view entry)
   return {entry.substr(0, size), records::fromBytes<Notes>(entry.substr(size, end - size))};
 }
 
-/// Precompiles the prelude; or, if `generated` has that, its opening on top of it.
+/// Precompiles the prelude or, if `generated` already has it, the libraries on top of it.
 Precompiled precompile(ParseOptions options, std::vector<std::string> settings, const PchFiles& generated);
 
 }  // namespace smemlint::parse

@@ -3,49 +3,25 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/PreprocessorOptions.h>
 
-#include "header_cache.h"
-#include "preamble.h"
-
 namespace smemlint::parse {
 namespace {
 
 LibraryOrder orderOf(const CachedHeaders& headers, const std::set<std::string>& libraries) {
-  const PchValidity* validity = headers.termsOfLibraries();
+  const PchValidity* validity = headers.validityOfLibraries();
   if (validity == nullptr) return {};
-  return {.terms = validity, .awaited = libraries, .unseen = {llvm::from_range, validity->headers}};
+  return {.validity = validity, .awaited = libraries, .unseen = {llvm::from_range, validity->headers}};
 }
 
-class ChainedHeaders final : public PrecompiledHeaders {
- public:
-  ChainedHeaders(const PchRequest& request, PrescanResult includes)
-      : options_(request.options),
-        includes_(std::move(includes)),
-        system_(options_, request.command, includes_.libraries),
-        order_(orderOf(system_, includes_.libraries)),
-        preamble_(options_, request.command, request.bodies, order_, system_.generated(), system_.identity(),
-                  system_.generated().prelude.empty() ? llvm::ArrayRef<IncludePrefix>()
-                                                      : llvm::ArrayRef(includes_.prefixes)) {}
-
-  [[nodiscard]] const PchFiles& files() const { return preamble_.generated(); }
-
-  PreambleDeclarations resume(clang::CompilerInstance& compiler, PreprocessorRecord& record) override {
-    guardOrder(order_, options_, compiler.getPreprocessor());
-    return preamble_.resume(compiler, record, order_);
-  }
-
-  [[nodiscard]] bool conflict() const override { return order_.broken; }
-  [[nodiscard]] bool areAhead() const override { return !order_.awaited.empty(); }
-  [[nodiscard]] const std::set<std::string>& harmlessLibraries() const override { return order_.confirmed; }
-
- private:
-  const ParseOptions& options_;
-  PrescanResult includes_;
-  CachedHeaders system_;
-  LibraryOrder order_;
-  Preamble preamble_;
-};
-
 }  // namespace
+
+PrecompiledHeaders::PrecompiledHeaders(const PchRequest& request, PrescanResult found)
+    : options(request.options),
+      includes(std::move(found)),
+      system(options, request.command, includes.libraries),
+      order(orderOf(system, includes.libraries)),
+      preamble(options, request.command, request.bodies, order, system.generated(), system.identity(),
+               system.generated().prelude.empty() ? llvm::ArrayRef<IncludePrefix>()
+                                                  : llvm::ArrayRef(includes.prefixes)) {}
 
 std::unique_ptr<PrecompiledHeaders> usePrecompiledHeaders(clang::CompilerInstance& compiler,
                                                           SourceFiles& files, const PchRequest& request) {
@@ -55,11 +31,12 @@ std::unique_ptr<PrecompiledHeaders> usePrecompiledHeaders(clang::CompilerInstanc
   // A forced include would come before the project's headers.
   if (!request.allowsPreamble || request.command.inputs.size() > 1 || request.options.embedded)
     includes.prefixes.clear();
-  auto headers = std::make_unique<ChainedHeaders>(request, std::move(includes));
-  if (headers->files().prelude.empty()) return nullptr;
-  files.add(headers->files());
+  auto headers = std::make_unique<PrecompiledHeaders>(request, std::move(includes));
+  const PchFiles& generated = headers->preamble.generated();
+  if (generated.prelude.empty()) return nullptr;
+  files.add(generated);
   std::erase(compiler.getPreprocessorOpts().Includes, kPrelude);
-  compiler.getPreprocessorOpts().ImplicitPCHInclude = headers->files().topmost();
+  compiler.getPreprocessorOpts().ImplicitPCHInclude = generated.topmost();
   return headers;
 }
 

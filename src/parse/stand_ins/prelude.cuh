@@ -1,7 +1,7 @@
 // Read before every file: what nvcc provides or tolerates and Clang does not.
 #pragma clang system_header
 
-// threadIdx and its kin, in place of Clang's, which unlike nvcc's cannot be copied.
+// Replaces Clang's threadIdx, blockIdx and so on, which cannot be copied.
 #define __CUDA_BUILTIN_VARS_H
 
 struct uint3;
@@ -28,7 +28,7 @@ __attribute__((device)) const int warpSize = 32;
 
 #include <__clang_cuda_runtime_wrapper.h>
 
-// nvcc's own headers bring these in, and a missing header may have hidden them.
+// Standard headers that nvcc, or a missing header, would have included.
 #include <assert.h>
 #include <math.h>
 #include <stdint.h>
@@ -38,7 +38,7 @@ __attribute__((device)) const int warpSize = 32;
 #include <algorithm>
 #include <type_traits>
 
-// Portable code takes this for nvcc with Clang as its host compiler.
+// Poses as nvcc with Clang as the host compiler.
 #define __NVCC__ 1
 #undef __CUDA__
 
@@ -154,7 +154,7 @@ SMEMLINT_PAIRWISE(ru)
 
 __device__ inline void* __nv_aligned_device_malloc(size_t size, size_t) { return malloc(size); }
 
-// Clang's lambdas need no wrapper, so none is an extended one.
+// Clang has no extended lambdas, so their traits are false.
 #define __nv_is_extended_device_lambda_closure_type(...) false
 #define __nv_is_extended_host_device_lambda_closure_type(...) false
 #define __nv_is_extended_device_lambda_with_preserved_return_type(...) false

@@ -34,7 +34,7 @@ namespace c10 {
 SMEMLINT_SMALL_FLOAT(Half, __half)
 SMEMLINT_SMALL_FLOAT(BFloat16, __nv_bfloat16)
 
-// Without these, the conversions to float and to CUDA's own type would be equally good.
+// These overloads avoid an ambiguity between float and CUDA's own type.
 #define SMEMLINT_OPERATOR(Result, Wide, Left, op, Right) \
   __host__ __device__ inline Result operator op(Left a, Right b) { return Wide(a) op Wide(b); }
 #define SMEMLINT_MIXED(Result, Wide, Name, op, Other) \

@@ -7,7 +7,7 @@
 #define assert(...) __smemlint_unchecked_assert(static_cast<bool>(__VA_ARGS__))
 #ifndef SMEMLINT_UNCHECKED_ASSERT
 #define SMEMLINT_UNCHECKED_ASSERT
-// Takes the place of one whose condition does not compile.
+// Replaces an assert whose condition does not compile.
 #define __drop(...) ((void)0)
 extern "C++" constexpr __attribute__((host, device)) void __smemlint_unchecked_assert(bool) {}
 #endif
