@@ -1,7 +1,5 @@
 #include "smemlint/ir/builder.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 #include "smemlint/ir/evaluate.h"
 
 namespace smemlint::ir {
@@ -44,8 +42,8 @@ Value foldIdentity(Program& program, const Instr& instr) {
   }
 }
 
-/// A constant belongs to the nearest object, so a sum that lies nearer to another has to keep its operands.
-bool straysFromObject(const Program& program, const Instr& instr, Value result) {
+/// Whether folding a sum would move a shared address nearer to another object, and so change its target.
+bool leavesObject(const Program& program, const Instr& instr, Value result) {
   if (instr.op != Op::Add && instr.op != Op::Sub) return false;
   const Address from = program.addressIn(instr.args[0]);
   const Address to = program.addressIn(result);
@@ -69,8 +67,7 @@ Value fold(Program& program, const Instr& instr) {
     return instr.args[program.values[first].bits != 0 ? 1 : 2];
   if (!llvm::all_of(instr.args, [&](Value arg) { return program.values[arg].constant; }))
     return foldIdentity(program, instr);
-  // Only a Ptr constant is known to point somewhere, so an address that becomes an integer stays an
-  // instruction.
+  // Do not fold an address into an integer: only Ptr constants have points-to targets.
   if (converts && instr.type != Type::Bool && program.addressIn(first).space != Space::None) return kNoValue;
 
   const auto bits = [&](unsigned i) {
@@ -78,7 +75,7 @@ Value fold(Program& program, const Instr& instr) {
   };
   const std::int64_t result = evaluate(instr, program.typeOf(first), bits(0), bits(1), bits(2));
   const Value folded = program.constant(isComparison(instr.op) ? Type::Bool : instr.type, result);
-  return straysFromObject(program, instr, folded) ? kNoValue : folded;
+  return leavesObject(program, instr, folded) ? kNoValue : folded;
 }
 
 std::uint32_t Builder::string(llvm::StringRef text) {
@@ -139,8 +136,7 @@ Value Builder::fromSharedWindow(Value address) {
   return binary(Op::Add, convert(Type::Ptr, convert(Type::U32, address)), kSharedBase, Type::Ptr);
 }
 
-/// Libraries test for a thread's own memory only to spare it an atomic, which does the same there. So it
-/// counts as global.
+/// Local memory counts as global: libraries test for it only to skip an atomic, which has the same effect.
 Value Builder::isIn(StateSpace space, Value address) {
   if (space == StateSpace::Local) return boolean(false);
   return binary(space == StateSpace::Shared ? Op::Eq : Op::Ne,

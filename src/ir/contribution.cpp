@@ -1,15 +1,11 @@
 #include "smemlint/ir/contribution.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/Sequence.h>
-
-#include <array>
-#include <set>
 
 namespace smemlint::ir {
 namespace {
 
-/// A multiple of each axis of threadIdx, plus a rest on which the threads that run together agree.
+/// A linear function of threadIdx, plus a term that is uniform among the threads that run together.
 struct Affine {
   std::array<std::uint64_t, 3> slope{};
   std::optional<std::uint64_t> constant;  ///< The whole value, if it is known.
@@ -25,7 +21,7 @@ struct Affine {
     return {{slope[0] + other.slope[0], slope[1] + other.slope[1], slope[2] + other.slope[2]},
             constant && other.constant ? std::optional(*constant + *other.constant) : std::nullopt};
   }
-  /// Cut to 32 bits, since an index may have been computed in those.
+  /// The value in one thread, truncated to 32 bits since an index may have been computed in 32 bits.
   [[nodiscard]] std::uint32_t at(std::uint32_t rank, Dim3 block) const {
     return static_cast<std::uint32_t>(slope[0] * (rank % block.x) + slope[1] * (rank / block.x % block.y) +
                                       slope[2] * (rank / block.x / block.y));
@@ -61,8 +57,8 @@ class AffineValues {
     return a == b ? *a : Affine{a->slope};
   }
 
-  /// Whether the threads that read the result together have all made this assignment equally often. Those
-  /// that are still in a loop have, even if others have left it.
+  /// Whether all threads that read the result together have run this assignment equally often. True of the
+  /// threads still in a loop, even if others have left.
   [[nodiscard]] bool isAssignedInStep(Pc pc) const {
     const Structure& structure = uniformity_.structure();
     const LiveRange& range = uniformity_.range(program_.code[pc].result);
@@ -109,19 +105,19 @@ class AffineValues {
   std::vector<std::optional<Affine>> forms_;
 };
 
-/// What a value is made of. A register has a set of these, one for each path to it.
+/// Where a value's data come from. A register has a set of origins, one for each path.
 enum Origin : std::uint8_t {
-  kZero = 1,      ///< It contributes nothing.
+  kZero = 1,      ///< The constant zero.
   kCommon = 2,    ///< Indices, arguments, and data that all threads read.
-  kOwn = 4,       ///< Those, and the thread's own data.
-  kPooled = 8,    ///< Anything else, such as what has come from another thread.
-  kShifted = 16,  ///< It holds a sum of something own and something common, which may be meant to count once.
+  kOwn = 4,       ///< The thread's own data, possibly mixed with common values.
+  kPooled = 8,    ///< Anything else, such as data from another thread.
+  kShifted = 16,  ///< Own data plus a common term that may be meant to count once.
 };
 
 bool isOwnOrZero(unsigned origins) { return (origins & ~kZero) == kOwn; }
 bool isOwnAddress(unsigned origins) { return origins != 0 && (origins & ~(kOwn | kShifted)) == 0; }
 
-/// Follows each thread's own data through a kernel, as seen from one update.
+/// Computes each value's Origin, relative to the threads that update one element.
 class Provenance {
  public:
   Provenance(const Program& program, const PointsTo& pointsTo, const Uniformity& uniformity, Dim3 block,
@@ -148,7 +144,7 @@ class Provenance {
 
   [[nodiscard]] unsigned of(Value value) const { return origins_[value]; }
 
-  /// A constant that a thread adds only if its own data say so counts those data.
+  /// An addend's origins. A constant added under a condition on the thread's own data counts as own.
   [[nodiscard]] unsigned ofAddend(Value addend, Pc pc) const {
     if (!program_.constantOf(addend)) return of(addend);
     const Structure& structure = uniformity_.structure();
@@ -209,7 +205,7 @@ class Provenance {
     return origins;
   }
 
-  /// `a && b` is lowered to `r = a; if (a) r = b;`, so the copy is seen only where it is false.
+  /// Whether `pc` is the `r = a` in `r = a; if (a) r = b;`, the lowering of `a && b`; only 0 survives it.
   [[nodiscard]] bool startsConjunction(Pc pc) const {
     const Code& code = program_.code;
     return pc + 1 < code.size() && code[pc + 1].op == Op::If && code[pc + 1].args[0] == code[pc].args[0] &&
@@ -219,19 +215,16 @@ class Provenance {
   [[nodiscard]] unsigned deriveLoad(const Instr& load) const {
     const Value address = load.args[0];
     const PointsTo::Targets& targets = pointsTo_.of(address);
-    const auto isLocal = [&](std::uint32_t variable) {
-      return program_.variables[variable].kind == Variable::Kind::Local;
-    };
-    if (targets.empty() || llvm::any_of(pointsTo_.variables(targets), isLocal)) return kPooled;
+    if (targets.empty() || pointsTo_.anyLocal(targets)) return kPooled;
     const std::optional<Affine>& form = affine_.of(address);
     if (form && form->isFlat()) return kCommon;
-    // What the kernel has stored may be a total that all threads were given.
+    // Memory that the kernel writes may hold a total that was broadcast to all threads.
     if (pointsTo_.anyShared(targets) || written_.intersects(pointsTo_.buffers(address))) return kPooled;
-    return form && tellsApart(*form) ? kOwn : kPooled;
+    return form && isDistinctPerThread(*form) ? kOwn : kPooled;
   }
 
   /// Whether the threads that update one element all have different addresses.
-  [[nodiscard]] bool tellsApart(const Affine& address) const {
+  [[nodiscard]] bool isDistinctPerThread(const Affine& address) const {
     std::set<std::pair<std::uint32_t, std::uint32_t>> seen;
     return llvm::all_of(llvm::seq<std::uint32_t>(block_.volume()), [&](std::uint32_t rank) {
       return seen.emplace(element_.at(rank, block_), address.at(rank, block_)).second;

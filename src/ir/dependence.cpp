@@ -1,11 +1,8 @@
 #include "smemlint/ir/dependence.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/Sequence.h>
 
 #include <map>
-
-#include "smemlint/ir/architecture.h"
 
 namespace smemlint::ir {
 
@@ -21,7 +18,7 @@ Dependence::Dependence(const Program& program, const PointsTo& pointsTo, bool wh
   for (bool changed = true; std::exchange(changed, false);) {
     for (const auto [pc, instr] : llvm::enumerate(program.code)) {
       if (instr.op == Op::If && std::exchange(spread[pc], of(instr.args[0])) != of(instr.args[0])) {
-        // Threads that have left the kernel differ from nobody.
+        // A branch that exits the kernel does not make the remaining threads diverge.
         const Pc join = structure_.join(pc);
         for (Pc inner = structure_.reach(pc);
              inner < (join == program.code.size() ? structure_.end(pc) : join); ++inner)
@@ -36,7 +33,7 @@ Dependence::Dependence(const Program& program, const PointsTo& pointsTo, bool wh
   }
 }
 
-/// Whether it divides the index of a thread down to that of its warp.
+/// Whether `instr` divides a thread index by a multiple of the warp size.
 bool Dependence::dropsLane(const Instr& instr) const {
   if (instr.op != Op::Shr && instr.op != Op::Div) return false;
   const std::int64_t by = program_.constantOf(instr.args[1]).value_or(1);
@@ -52,9 +49,6 @@ bool Dependence::dropsLane(const Instr& instr) const {
 unsigned Dependence::derive(const Instr& instr) const {
   unsigned operands = 0;
   for (const Value arg : instr.args) operands |= of(arg);
-  const auto isLocal = [&](std::uint32_t variable) {
-    return program_.variables[variable].kind == Variable::Kind::Local;
-  };
   switch (instr.op) {
     case Op::Builtin:
       switch (instr.as<Builtin>()) {
@@ -69,7 +63,7 @@ unsigned Dependence::derive(const Instr& instr) const {
     case Op::Param: return kLaunch;
     case Op::Barrier: return kLaunch | kBlock;
     case Op::Load:
-      if (llvm::any_of(pointsTo_.variables(pointsTo_.of(instr.args[0])), isLocal)) return kAnything;
+      if (pointsTo_.anyLocal(pointsTo_.of(instr.args[0]))) return kAnything;
       return operands | kLaunch | (pointsTo_.touchesShared(instr) ? kBlock : 0);
     case Op::Unknown:
       return instr.as<UnknownKind>() == UnknownKind::Lost ? operands | kAnything : operands | kLaunch;
@@ -142,7 +136,7 @@ std::set<SiteId> pollingLoads(const Program& program, const PointsTo& pointsTo) 
       const Pc loop = structure.loopAround(load);
       if (loop == kNoPc) continue;
       const auto holds = [&](auto test) { return llvm::any_of(llvm::seq(loop, structure.end(loop)), test); };
-      // An inner loop that waits on global memory may be a barrier of the grid, which orders the blocks.
+      // An inner loop that spins on global memory may be a grid barrier, which orders the blocks.
       const auto spins = [&](Pc pc) {
         const Instr& instr = program.code[pc];
         if (instr.op == Op::GridBarrier) return true;

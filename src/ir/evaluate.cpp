@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "smemlint/ir/formula.h"
+
 namespace smemlint::ir {
 
 std::int64_t fromDouble(Type type, double value) {
@@ -11,7 +13,7 @@ std::int64_t fromDouble(Type type, double value) {
   if (type == Type::F64) return std::bit_cast<std::int64_t>(value);
   if (type == Type::Bool) return value != 0 ? 1 : 0;
   if (std::isnan(value)) return 0;
-  // The GPU saturates. The bound stays inside the range in which the cast below is defined.
+  // Saturate, as the GPU does. The limit keeps the cast below well defined.
   const unsigned bits = sizeOf(type) * 8 - (isSigned(type) ? 1 : 0);
   const double limit = bits < 63 ? static_cast<double>(std::int64_t{1} << bits) : 9e18;
   return static_cast<std::int64_t>(std::clamp(value, isSigned(type) ? -limit : 0, limit - 1));
@@ -67,6 +69,16 @@ std::int64_t evaluateMath(MathFunction function, Type type, std::int64_t a, std:
     case MathFunction::Pow: return fromDouble(type, std::pow(x, toDouble(type, b)));
   }
   return a;
+}
+
+Formula Formula::of(const Instr& instr, Type from) {
+  Formula formula;
+  if (instr.result == kNoValue) return formula;
+  specialize(instr.op, instr.type, from, [&]<Op kOp, Type kType>() {
+    formula = {evaluateFixed<kOp, kType>, instr.args[0], instr.args.size() > 1 ? instr.args[1] : kNoValue,
+               instr.result, isComparison(kOp)};
+  });
+  return formula;
 }
 
 }  // namespace smemlint::ir

@@ -1,8 +1,5 @@
 #include "smemlint/ir/global_slice.h"
 
-#include <llvm/ADT/ArrayRef.h>
-#include <llvm/ADT/STLExtras.h>
-
 #include "smemlint/ir/spin_loops.h"
 
 namespace smemlint::ir {
@@ -16,31 +13,27 @@ bool isStrong(const Program& program, const Instr& access) {
 }
 
 /// For each value, the integer loads from global memory that it is computed from with no further load.
-class Origins {
- public:
-  Origins(const Program& program, const PointsTo& pointsTo, const Code& code)
-      : loads_(program.values.size()) {
-    for (bool changed = true; std::exchange(changed, false);) {
-      for (const auto [pc, instr] : llvm::enumerate(code)) {
-        if (instr.result == kNoValue) continue;
-        if (instr.op == Op::Load && !isFloat(instr.type) && instr.type != Type::Ptr &&
-            pointsTo.touchesGlobal(instr))
-          changed |= loads_[instr.result].test_and_set(pc);
-        for (const Value arg : isPure(instr.op) ? llvm::ArrayRef(instr.args) : llvm::ArrayRef<Value>()) {
-          if (arg != instr.result) changed |= loads_[instr.result] |= loads_[arg];
-        }
+using SourceLoads = std::vector<Loads>;
+
+SourceLoads findSourceLoads(const Program& program, const PointsTo& pointsTo, const Code& code) {
+  SourceLoads loads(program.values.size());
+  for (bool changed = true; std::exchange(changed, false);) {
+    for (const auto [pc, instr] : llvm::enumerate(code)) {
+      if (instr.result == kNoValue) continue;
+      if (instr.op == Op::Load && !isFloat(instr.type) && instr.type != Type::Ptr &&
+          pointsTo.touchesGlobal(instr))
+        changed |= loads[instr.result].test_and_set(pc);
+      if (!isPure(instr.op)) continue;
+      for (const Value arg : instr.args) {
+        if (arg != instr.result) changed |= loads[instr.result] |= loads[arg];
       }
     }
   }
+  return loads;
+}
 
-  const Loads& operator[](Value value) const { return loads_[value]; }
-
- private:
-  std::vector<Loads> loads_;
-};
-
-/// A table of offsets gives indices, and one of its entries is compared with another or taken from it.
-Targets findOffsetTables(const PointsTo& pointsTo, const Code& code, const Origins& origins) {
+/// Finds the buffers whose entries are used as indices and are compared with or subtracted from each other.
+Targets findOffsetTables(const PointsTo& pointsTo, const Code& code, const SourceLoads& origins) {
   Loads indices;
   for (const Instr& instr : code) {
     if (isAccess(instr.op)) indices |= origins[instr.args[0]];
@@ -61,7 +54,7 @@ Targets findOffsetTables(const PointsTo& pointsTo, const Code& code, const Origi
   return tables;
 }
 
-bool isInRange(const Code& code, const Structure& structure, const Origins& origins, Pc access) {
+bool isInRange(const Code& code, const Structure& structure, const SourceLoads& origins, Pc access) {
   const Loads& starts = origins[code[access].args[0]];
   for (Pc loop = structure.loopAround(access); loop != kNoPc && !starts.empty();
        loop = structure.loopAround(loop)) {
@@ -87,7 +80,7 @@ bool accessesAny(const PointsTo& pointsTo, const Targets& buffers, const Instr& 
          buffers.intersects(pointsTo.buffers(instr.args[0]));
 }
 
-/// Gives each access of a slice its role. Threads contest the `written` buffers.
+/// Assigns a role to each global access of a slice. Accesses to `written` buffers may race.
 GlobalSlice withRoles(const Program& program, const PointsTo& pointsTo, const Targets& written, Code slice) {
   const auto isContested = [&](const Instr& instr) { return accessesAny(pointsTo, written, instr); };
   Code code = yieldOnGlobalFlags(program, pointsTo, std::move(slice));
@@ -97,14 +90,14 @@ GlobalSlice withRoles(const Program& program, const PointsTo& pointsTo, const Ta
     if (isContested(instr) && isStrong(program, instr) && instr.result != kNoValue)
       flags |= pointsTo.buffers(instr.args[0]);
   }
-  // Which thread gets a lock first decides which races show.
+  // Let runs delay threads at the start, since the order of taking a lock decides which races show.
   if (!flags.empty()) code.insert(code.begin(), Instr{.op = Op::Linger});
 
   const Structure structure(code);
-  const Origins origins(program, pointsTo, code);
+  const SourceLoads origins = findSourceLoads(program, pointsTo, code);
   const Targets tables = findOffsetTables(pointsTo, code, origins) - written;
   std::vector<GlobalRole> roles(code.size());
-  // The made-up ranges of such a table lie apart, unless data choose among them.
+  // Sampled offset tables give disjoint ranges, unless loaded data index the table.
   const auto isPlainOffset = [&](Pc load) {
     return tables.intersects(pointsTo.buffers(code[load].args[0])) && origins[code[load].args[0]].empty();
   };

@@ -1,14 +1,12 @@
 #include "smemlint/ir/pairs.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 #include "smemlint/ir/points_to.h"
 
 namespace smemlint::ir {
 
 void mapToEvenBlocks(Program& program) {
   constexpr std::uint32_t kOddBlock = 1U << 24;
-  // Of the two operands, the one that is masked.
+  // The operand whose bit 24 `instr` clears, or kNoValue.
   const auto masked = [&](const Instr& instr) {
     for (unsigned side = 0; instr.op == Op::And && side < 2; ++side) {
       const auto mask = program.constantOf(instr.args[side]);

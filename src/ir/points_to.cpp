@@ -1,15 +1,11 @@
 #include "smemlint/ir/points_to.h"
 
-#include <llvm/ADT/STLExtras.h>
-
-#include <cstring>
-
 namespace smemlint::ir {
 namespace {
 
 bool canHoldAddress(Type type) { return !isFloat(type) && sizeOf(type) >= 4; }
 
-/// Whether the result may be an operand's address, changed in some way.
+/// Whether the result may be derived from an address among the operands.
 bool passesAddress(const Instr& instr) {
   if (instr.op == Op::Unknown)
     return instr.as<UnknownKind>() == UnknownKind::Function ||
@@ -41,17 +37,13 @@ PointsTo::PointsTo(const Program& program)
       values_[value].set(kSharedWindow);
   }
   for (const auto [index, variable] : llvm::enumerate(program.variables)) {
-    for (std::size_t offset = 0; offset + 8 <= variable.initial.size(); offset += 8) {
-      std::int64_t bits = 0;
-      std::memcpy(&bits, &variable.initial[offset], 8);
-      addConstant(contents_[variableTarget(index)], bits);
-    }
+    for (std::int64_t offset = 0; const auto bits = variable.initialAt(offset, Type::Ptr); offset += 8)
+      addConstant(contents_[variableTarget(index)], *bits);
   }
-  for (bool changed = true; changed;) {
-    changed = false;
+  for (bool changed = true; std::exchange(changed, false);) {
     for (const Instr& instr : program.code) changed |= propagate(instr);
   }
-  // An address that has gone through the narrow fields of a descriptor has lost its array.
+  // A matrix descriptor's narrow fields lose the points-to targets, so assume the dynamic buffer.
   const auto dynamic = program.dynamicObject();
   for (const Instr& instr : program.code) {
     if (dynamic && instr.op == Op::MatrixRead && !anyShared(of(instr.args[0])))
@@ -96,10 +88,10 @@ bool PointsTo::propagateLoad(const Instr& load, Targets& targets) {
   const bool isPointer = program_.typeOf(load.result) == Type::Ptr;
   bool changed = false;
   for (const unsigned target : Targets(of(load.args[0]))) {
-    // What a buffer points to counts as a part of it.
+    // A pointer loaded from a buffer is treated as pointing into that buffer.
     if (isPointer && isGlobal(target))
       changed |= targets.test_and_set(target < firstBuffer_ ? kElsewhere : target);
-    // Pointers in global memory are followed only at their own type, or every loaded index would be one.
+    // From global memory, only Ptr loads yield pointers; otherwise every loaded index would.
     if (const auto found = contents_.find(target);
         found != contents_.end() && (isPointer || !isGlobal(target)))
       changed |= targets |= found->second;
@@ -109,8 +101,7 @@ bool PointsTo::propagateLoad(const Instr& load, Targets& targets) {
 
 PointsTo::Targets PointsTo::heldBy(Value value) const {
   Targets held;
-  for (bool changed = true; changed;) {
-    changed = false;
+  for (bool changed = true; std::exchange(changed, false);) {
     for (const unsigned target : of(value) | held) {
       if (const auto found = contents_.find(target); found != contents_.end() && target != kElsewhere)
         changed |= held |= found->second;
@@ -130,6 +121,12 @@ bool PointsTo::anyShared(const Targets& targets) const {
     if (target >= kFirstShared) return isShared(target);
   }
   return false;
+}
+
+bool PointsTo::anyLocal(const Targets& targets) const {
+  return llvm::any_of(variables(targets), [&](std::uint32_t variable) {
+    return program_.variables[variable].kind == Variable::Kind::Local;
+  });
 }
 
 bool PointsTo::isGlobal(unsigned target) const {

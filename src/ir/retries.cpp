@@ -1,9 +1,6 @@
 #include "smemlint/ir/retries.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 #include <map>
-#include <set>
 
 #include "smemlint/ir/evaluate.h"
 #include "smemlint/ir/ledger.h"
@@ -14,36 +11,36 @@
 namespace smemlint::ir {
 namespace {
 
-/// The code that runs after a test, as far as constants and the test's result decide it.
+/// Explores the code after an mbarrier test, propagating constants and the test's result.
 class CodeAfterTest {
  public:
   CodeAfterTest(const Program& program, const Structure& structure, const PointsTo& pointsTo, Pc test,
                 bool passed)
       : program_(program), structure_(structure), pointsTo_(pointsTo) {
     open_.push_back({test + 1, {{program.code[test].result, passed ? 1 : 0}}});
-    for (std::set<Position> seen; !open_.empty() && !goesOn;) {
+    for (std::set<Position> seen; !open_.empty() && !doesOtherWork;) {
       Position position = std::move(open_.back());
       open_.pop_back();
       retries |= position.first == test;
       if (position.first == test || !seen.insert(position).second) continue;
-      goesOn = seen.size() > limits::kRetryLoopSteps || position.first == program.code.size() ||
-               matters(program.code[position.first]);
-      if (!goesOn) step(position.first, std::move(position.second));
+      doesOtherWork = seen.size() > limits::kRetryLoopSteps || position.first == program.code.size() ||
+                      isOtherWork(program.code[position.first]);
+      if (!doesOtherWork) step(position.first, std::move(position.second));
       if (passed && open_.size() > 1) break;
     }
   }
 
-  /// After a success, only up to the first branch that may go either way.
+  /// The instructions visited; after a passed test, only up to the first undecided branch.
   std::set<Pc> path;
   bool retries = false;
-  bool goesOn = false;   ///< Some path gets to other work first.
-  bool givesUp = false;  ///< Some path returns from the kernel.
+  bool doesOtherWork = false;  ///< Some path reaches other work before retrying.
+  bool givesUp = false;        ///< Some path returns from the kernel.
 
  private:
   using Known = std::map<Value, std::int64_t>;
   using Position = std::pair<Pc, Known>;
 
-  [[nodiscard]] bool matters(const Instr& instr) const {
+  [[nodiscard]] bool isOtherWork(const Instr& instr) const {
     return pointsTo_.touchesShared(instr) || has(instr.op, kAcrossWarps) || isExchange(instr.op);
   }
 
@@ -97,11 +94,11 @@ class CodeAfterTest {
   std::vector<Position> open_;
 };
 
-/// What a failed test leads to, if that is only another attempt.
-class Retry {
+/// Finds what can change between two attempts of an mbarrier test.
+class RetryLoop {
  public:
-  Retry(const Program& program, const Structure& structure, const PointsTo& pointsTo,
-        const CodeAfterTest& failure)
+  RetryLoop(const Program& program, const Structure& structure, const PointsTo& pointsTo,
+            const CodeAfterTest& failure)
       : program_(program), structure_(structure), path_(failure.path) {
     std::set<Value> assigned;
     for (const Pc pc : path_) {
@@ -124,8 +121,8 @@ class Retry {
     return !changesMemory_ && llvm::none_of(test.args, [&](Value arg) { return varying_.contains(arg); });
   }
 
-  /// The registers that tell later code how often the test has failed.
-  [[nodiscard]] std::set<Value> traces(const CodeAfterTest& success) const {
+  /// The registers through which later code can observe the number of failed attempts.
+  [[nodiscard]] std::set<Value> observableRegisters(const CodeAfterTest& success) const {
     std::set<Value> found;
     std::ranges::set_intersection(carried_, usedElsewhere_, std::inserter(found, found.end()));
     for (const Pc pc : success.path) {
@@ -136,7 +133,7 @@ class Retry {
   }
 
  private:
-  /// Returns whether it has found more that may differ from one attempt to the next.
+  /// Propagates `varying_` along the retry path once. Returns whether the set grew.
   bool spread() {
     const std::size_t before = varying_.size();
     Pc chosenUntil = 0;
@@ -172,8 +169,8 @@ bool waitInsteadOfRetrying(Program& program) {
     changed.push_back(instr);
     if (instr.op != Op::MbarrierTest || structure.loopAround(pc) == kNoPc) continue;
     const CodeAfterTest failure(program, structure, pointsTo, pc, /*passed=*/false);
-    if (!failure.retries || failure.goesOn) continue;
-    const Retry retry(program, structure, pointsTo, failure);
+    if (!failure.retries || failure.doesOtherWork) continue;
+    const RetryLoop retry(program, structure, pointsTo, failure);
     if (!retry.isSameEachTime(instr)) continue;
 
     changed.back() = {
@@ -183,7 +180,7 @@ bool waitInsteadOfRetrying(Program& program) {
                        .result = instr.result,
                        .args = {program.constant(Type::Bool, 1)}});
     for (const Value trace :
-         retry.traces({program, structure, pointsTo, static_cast<Pc>(pc), /*passed=*/true}))
+         retry.observableRegisters({program, structure, pointsTo, static_cast<Pc>(pc), /*passed=*/true}))
       changed.push_back({.op = Op::Guess, .type = program.typeOf(trace), .result = trace, .args = {trace}});
     if (!failure.givesUp) continue;
     changed.push_back({.op = Op::Caveat,

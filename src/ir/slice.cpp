@@ -1,7 +1,6 @@
 #include "smemlint/ir/slice.h"
 
 #include <llvm/ADT/DenseSet.h>
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SetVector.h>
 
 #include "smemlint/ir/verify.h"
@@ -9,13 +8,12 @@
 namespace smemlint::ir {
 
 /// The closure of some instructions under data and control dependence.
-class Slicer::Marker {
+class Slicer::Closure {
  public:
-  /// Whether a store to a target in global memory may feed a load. To one block of a kernel, those are just
-  /// data.
+  /// Whether a store to a global target may feed a load. Block slices treat global loads as inputs.
   using FollowsGlobal = llvm::function_ref<bool(Pc, unsigned)>;
 
-  Marker(const Slicer& slicer, FollowsGlobal followsGlobal)
+  Closure(const Slicer& slicer, FollowsGlobal followsGlobal)
       : slicer_(slicer),
         code_(slicer.program_.code),
         followsGlobal_(followsGlobal),
@@ -104,13 +102,13 @@ class Slicer::Marker {
     }
     const Structure& structure = slicer_.structure_;
     if (structure.parent(pc) != kNoPc) keep(structure.parent(pc));
-    // A jump out of a scope around this instruction matters if it can skip it: now, or in a later iteration.
+    // Keep the jumps out of enclosing scopes that can skip this instruction, now or in a later iteration.
     Pc horizon = instr.op == Op::Loop ? structure.end(pc) : pc;
     Pc scope = instr.op == Op::Loop ? pc : structure.parent(pc);
     while (keepJumps(scope, horizon) && scope != kNoPc) scope = structure.parent(scope);
   }
 
-  /// Returns false if it has been done before, and so for the scopes around it too.
+  /// Keeps the jumps out of `scope` before `horizon`. Returns false if this was already done.
   bool keepJumps(Pc scope, Pc horizon) {
     Pc& done = horizons_[scope + 1];
     if (done >= horizon) return false;
@@ -126,12 +124,12 @@ class Slicer::Marker {
   const Slicer& slicer_;
   const Code& code_;
   FollowsGlobal followsGlobal_;
-  std::vector<Pc> positions_;  ///< Of what is kept, with the Else and End of each scope.
+  std::vector<Pc> positions_;  ///< The kept instructions, with each kept scope's Else and End.
   std::vector<bool> kept_;
   std::vector<bool> withValue_;
   std::vector<bool> needed_;
   llvm::DenseSet<unsigned> contents_;
-  llvm::DenseMap<Pc, Pc> horizons_;  ///< By scope: the jumps out of it are kept up to there.
+  llvm::DenseMap<Pc, Pc> horizons_;  ///< For each scope, the position up to which its jumps are kept.
   llvm::SmallVector<Pc> work_;
   llvm::SmallVector<Value> wanted_;
 };
@@ -162,8 +160,8 @@ Slicer::Slicer(const Program& program)
   }
 }
 
-/// Memory that the program does not define is unknown anyway, unless it has stored something there. Only a
-/// call that is given raw memory is taken to undo that.
+/// Records a Clobber as a write. Global memory is unknown anyway, so it is clobbered only if the program has
+/// stored to it and the call receives a whole object.
 void Slicer::addClobber(Pc pc) {
   const Instr& clobber = program_.code[pc];
   const std::int64_t bytes = *program_.constantOf(clobber.args[1]);
@@ -174,7 +172,7 @@ void Slicer::addClobber(Pc pc) {
   }
 }
 
-/// Whether a condition only looks at the status that a library returned, which says nothing about any launch.
+/// Whether a condition depends only on a library's status code, and so constrains no launch.
 bool Slicer::isStatus(Value condition, unsigned depth) const {
   constexpr unsigned kMaxDepth = 4;
   if (definitions_[condition].size() != 1 || depth > kMaxDepth) return false;
@@ -187,24 +185,24 @@ bool Slicer::isStatus(Value condition, unsigned depth) const {
 
 Code Slicer::kernel(Detail detail) const {
   const auto never = [](Pc, unsigned) { return false; };
-  Marker marker(*this, never);
-  // A fence orders threads only together with a signal that does not do so by itself.
+  Closure closure(*this, never);
+  // Fences matter only together with shared atomics or relaxed operations.
   const bool needsFences = llvm::any_of(program_.code, [&](const Instr& instr) {
     return instr.op == Op::Atomic ? pointsTo_.touchesShared(instr) : instr.ordering == Ordering::Relaxed;
   });
   for (const auto [pc, instr] : llvm::enumerate(program_.code)) {
     const bool shared = pointsTo_.touchesShared(instr);
     const bool orders = isSync(instr.op) && (instr.op != Op::Fence || needsFences);
-    if (shared || isExternal(instr) || orders || instr.op == Op::Abort) marker.keep(pc);
+    if (shared || isExternal(instr) || orders || instr.op == Op::Abort) closure.keep(pc);
     if (!writes(instr)) continue;
     const bool global = pointsTo_.touchesGlobal(instr);
     const bool storesSharedAddress =
         instr.type == Type::Ptr && pointsTo_.anyShared(pointsTo_.of(instr.args.back()));
     if ((shared && detail >= Detail::SharedValues) ||
         (global && (storesSharedAddress || detail == Detail::Results)))
-      marker.keepWithValue(pc);
+      closure.keepWithValue(pc);
   }
-  return marker.finish();
+  return closure.finish();
 }
 
 Code Slicer::global(llvm::function_ref<bool(const Instr&)> isWanted,
@@ -212,28 +210,28 @@ Code Slicer::global(llvm::function_ref<bool(const Instr&)> isWanted,
   const auto feeds = [&](Pc store, unsigned target) {
     return pointsTo_.buffers(program_.code[store].args[0]).test(target);
   };
-  Marker marker(*this, feeds);
-  // Copies signal barriers, and flags in shared memory order threads too.
+  Closure closure(*this, feeds);
+  // Shared accesses matter if they can order threads, through mbarriers or atomic flags.
   const bool sharedOrders = llvm::any_of(program_.code, [&](const Instr& instr) {
     return instr.op == Op::Atomic ? pointsTo_.touchesShared(instr) : has(instr.op, kHandshake);
   });
   for (const auto [pc, instr] : llvm::enumerate(program_.code)) {
     const bool shared = pointsTo_.touchesShared(instr) && (sharedOrders || instr.op == Op::Opaque);
     if (shared || isWanted(instr) || isExternal(instr) || isSync(instr.op) || instr.op == Op::Abort)
-      marker.keep(pc);
-    if (writes(instr) && withValues.contains(instr.site)) marker.keepWithValue(pc);
+      closure.keep(pc);
+    if (writes(instr) && withValues.contains(instr.site)) closure.keepWithValue(pc);
   }
-  return marker.finish();
+  return closure.finish();
 }
 
 Code Slicer::launch(Pc launch, const std::set<std::string>& symbols) const {
   const std::vector<bool> reaches = structure_.reaching(program_.code, launch);
-  // Loops beside the launch fill and verify buffers; they would cost much and say nothing about sizes.
+  // Skip loops that do not contain the launch: they fill or check buffers, and say nothing about sizes.
   const auto onTheWay = [&](Pc pc) {
     const Pc loop = structure_.loopAround(pc);
     return reaches[pc] && (loop == kNoPc || structure_.contains(loop, launch));
   };
-  // So would a test that takes much work, such as parsing a file, to evaluate.
+  // Skip preconditions that take much work to evaluate, such as parsing a file.
   const auto isPlainTest = [&](Pc branch) {
     constexpr std::size_t kMaxInstructions = 100;
     llvm::SetVector<Pc> inputs;
@@ -252,24 +250,24 @@ Code Slicer::launch(Pc launch, const std::set<std::string>& symbols) const {
     return inputs.size() < kMaxInstructions;
   };
   const auto feeds = [&](Pc store, unsigned /*target*/) { return onTheWay(store); };
-  Marker marker(*this, feeds);
-  marker.keep(launch);
+  Closure closure(*this, feeds);
+  closure.keep(launch);
   const auto isWanted = [&](std::uint32_t variable) {
     return symbols.contains(program_.variables[variable].symbol);
   };
   for (const Pc upload : uploads_) {
     if (reaches[upload] &&
         llvm::any_of(pointsTo_.variables(pointsTo_.of(program_.code[upload].args[0])), isWanted))
-      marker.keep(upload);
+      closure.keep(upload);
   }
   for (const SiteId owner : {SiteId{0}, program_.code[launch].site}) {
     const auto own = preconditions_.find(owner);
     if (own == preconditions_.end()) continue;
     for (const auto& [test, abort] : own->second) {
-      if (reaches[test] && isPlainTest(test)) marker.keep(abort);
+      if (reaches[test] && isPlainTest(test)) closure.keep(abort);
     }
   }
-  return marker.finish();
+  return closure.finish();
 }
 
 }  // namespace smemlint::ir

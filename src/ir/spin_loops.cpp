@@ -2,10 +2,8 @@
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/DenseSet.h>
-#include <llvm/ADT/STLExtras.h>
 
 #include <map>
-#include "smemlint/ir/points_to.h"
 #include "smemlint/ir/structure.h"
 
 namespace smemlint::ir {
@@ -32,7 +30,6 @@ bool endsLoop(const Code& code, const Structure& structure, Pc test) {
   return false;
 }
 
-/// Whether a value is the same in every turn of a loop.
 bool isInvariant(const Code& code, const Structure& structure, Pc loop, Value value) {
   const auto body = llvm::ArrayRef<Instr>(code).slice(loop, structure.end(loop) - loop);
   const auto defines = [&](const Instr& instr) { return instr.result == value; };
@@ -42,7 +39,7 @@ bool isInvariant(const Code& code, const Structure& structure, Pc loop, Value va
           llvm::all_of(source->args, [&](Value arg) { return isInvariant(code, structure, loop, arg); }));
 }
 
-/// Whether doing it again can only give another result if another thread has done something.
+/// Whether repeating `instr` gives a new result only if another thread has written in between.
 bool isRepeatable(const Program& program, const Instr& instr) {
   using enum AtomicKind;
   if (instr.op == Op::Load) return program.sites[instr.site].isVolatile;
@@ -51,7 +48,7 @@ bool isRepeatable(const Program& program, const Instr& instr) {
           program.constantOf(instr.args.back()) == 0);
 }
 
-/// Whether a loop updates a number from turn to turn, and so may end by itself.
+/// Whether a loop carries a register across iterations, and so may end without another thread.
 bool carriesCounter(llvm::ArrayRef<Instr> code, const Structure& structure, Pc loop) {
   const auto earlier = llvm::map_range(code.take_front(loop), std::mem_fn(&Instr::result));
   return llvm::any_of(code.slice(loop, structure.end(loop) - loop), [&](const Instr& instr) {
@@ -59,7 +56,7 @@ bool carriesCounter(llvm::ArrayRef<Instr> code, const Structure& structure, Pc l
   });
 }
 
-/// A loop that itself stores to the array, or that holds a barrier, waits for nobody.
+/// Whether the loop around `access` spins on it. A loop with a barrier or a store to the array does not.
 bool polls(const Code& code, const Structure& structure, Pc access,
            llvm::function_ref<bool(const Instr&)> sharesArray) {
   const Pc loop = structure.loopAround(access);
@@ -124,7 +121,7 @@ Code yieldOnGlobalFlags(const Program& program, const PointsTo& pointsTo, Code c
     const auto sharesArray = [&](const Instr& store) {
       return buffers.intersects(pointsTo.buffers(store.args[0]));
     };
-    // A loop over a plain load is a race, but it is meant to wait unless it counts.
+    // Spinning on a plain load is a race, but still counts as a wait unless the loop has a counter.
     const bool repeats =
         isRepeatable(program, instr) || (instr.op == Op::Load && !carriesCounter(code, structure, loop));
     const bool spins = repeats && polls(code, structure, pc, sharesArray);

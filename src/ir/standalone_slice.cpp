@@ -1,6 +1,5 @@
 #include "smemlint/ir/standalone_slice.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringMap.h>
 
 #include "smemlint/ir/dependence.h"
@@ -15,8 +14,7 @@ Entry& keep(const std::vector<Entry>& from, std::uint32_t index, std::vector<Ent
   return to[index] = from[index];
 }
 
-/// Copies the entries of a program's tables that a slice refers to, without the names that tell
-/// instantiations apart.
+/// Copies the table entries that a slice uses, without the names that tell instantiations apart.
 class TableCopier {
  public:
   TableCopier(const Program& from, Program& to) : from_(from), to_(to) {

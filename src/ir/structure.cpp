@@ -1,8 +1,5 @@
 #include "smemlint/ir/structure.h"
 
-#include <llvm/ADT/DenseMap.h>
-
-#include <algorithm>
 #include <utility>
 
 #include "smemlint/support/assert.h"
@@ -48,7 +45,7 @@ void Structure::findJoins(const Code& code) {
       if (code[scope].op == Op::Loop) reach = scope;
       if (scope == left) break;
     }
-    // The End of a loop leads back to its start, so those that leave it meet only after that.
+    // A loop's End jumps back to its start, so threads that break out reconverge after the End.
     const Pc landing = left == kNoPc ? size : end(left) + (code[left].op == Op::Loop ? 1 : 0);
     for (Pc scope = parent(pc); scope != left; scope = parent(scope)) {
       nodes_[scope].join = std::max(nodes_[scope].join, landing);
@@ -72,7 +69,7 @@ std::vector<bool> Structure::reaching(const Code& code, Pc goal) const {
       work.push_back(jump);
   };
   while (!work.empty()) {
-    // Goes up a straight run, and leaves the other ways into it for later.
+    // Walk backwards through straight-line code, and queue the other predecessors.
     for (Pc pc = work.pop_back_val(); !reaches[pc];) {
       reaches[pc] = true;
       if (pc == code.size())

@@ -1,25 +1,20 @@
 #include "smemlint/ir/uniformity.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 #include <bit>
-
-#include "smemlint/ir/architecture.h"
 
 namespace smemlint::ir {
 namespace {
 
 constexpr unsigned kAnything = Uniformity::kThread | Uniformity::kLaunch | Uniformity::kBlock;
 
-/// Returns whether any of them is new.
+/// Adds `more` to `sources`. Returns whether `sources` grew.
 bool widen(unsigned& sources, unsigned more) {
   const bool grows = (more & ~sources) != 0;
   sources |= more;
   return grows;
 }
 
-/// C++ lets an object be accessed only as its own type or as bytes. Atomics are commonly used on another
-/// type.
+/// Applies C++'s strict aliasing rule, except to atomics, which often use another type.
 bool typesMayAlias(const Instr& load, const Instr& write) {
   return write.op != Op::Store || sizeOf(load.type) == 1 || sizeOf(write.type) == 1 ||
          (sizeOf(load.type) == sizeOf(write.type) && isFloat(load.type) == isFloat(write.type));
@@ -40,12 +35,12 @@ Uniformity::Uniformity(const Program& program, const PointsTo& pointsTo, bool wh
       ranges_(liveRanges(program.code, structure_, program.values.size())),
       values_(program.values.size()),
       control_(program.code.size() + 1),
-      rounds_(program.code.size()) {
+      tripCounts_(program.code.size()) {
   for (const Instr& instr : program.code) {
     if ((writes(instr) && pointsTo.touchesGlobal(instr)) || instr.op == Op::Opaque || isAsyncRead(instr))
       globalWrites_.push_back(&instr);
   }
-  // A register that nothing sets holds whatever the thread finds there.
+  // An uninitialised register may hold anything.
   for (const auto [value, info] : llvm::enumerate(program.values)) {
     if (!info.constant && ranges_[value].definitions == 0) values_[value] = kAnything;
   }
@@ -58,7 +53,7 @@ bool Uniformity::isConvergent(Pc pc, bool warp) const {
          pc < (warp ? firstLaneAbsent_ : firstThreadAbsent_);
 }
 
-/// Goes through the code once, and returns whether anything was found to vary more.
+/// One pass of the fixpoint iteration. Returns whether anything changed.
 bool Uniformity::sweep() {
   struct OpenScope {
     Pc opener;
@@ -70,20 +65,19 @@ bool Uniformity::sweep() {
     const auto pc = static_cast<Pc>(index);
     const unsigned control = control_[pc] = open.back().control;
     if (opensScope(instr.op)) {
-      open.push_back({pc, control | (instr.op == Op::If ? of(instr.args[0]) : rounds_[pc])});
+      open.push_back({pc, control | (instr.op == Op::If ? of(instr.args[0]) : tripCounts_[pc])});
     } else if (instr.op == Op::End) {
       open.pop_back();
     } else if (instr.op == Op::Break) {
-      // The threads that stay are without the others in the rest of each scope that is left, and in all later
-      // rounds of each loop.
+      // A divergent Break makes the rest of each scope that it leaves divergent, and later iterations too.
       for (OpenScope& scope : llvm::reverse(open)) {
         scope.control |= control;
-        if (program_.code[scope.opener].op == Op::Loop) changed |= widen(rounds_[scope.opener], control);
+        if (program_.code[scope.opener].op == Op::Loop) changed |= widen(tripCounts_[scope.opener], control);
         if (scope.opener == structure_.target(pc)) break;
       }
     }
     if (instr.result == kNoValue) continue;
-    // Otherwise the path decides which assignment a use sees.
+    // Unless one definition dominates all uses, the value also depends on control flow.
     const bool isFixed = ranges_[instr.result].definitions == 1 && ranges_[instr.result].dominated;
     changed |= widen(values_[instr.result], derive(pc) | (isFixed ? 0 : control));
   }
@@ -102,14 +96,14 @@ void Uniformity::findAbsences() {
   }
 }
 
-/// Whether a thread may stay here until another, which is further on, lets it go.
+/// Whether a thread may block at `pc` until a thread further ahead releases it.
 bool Uniformity::mayStall(Pc pc) const {
   const Instr& instr = program_.code[pc];
   const bool diverged = (control_[pc] & kThread) != 0;
   switch (instr.op) {
     case Op::Opaque:
       return instr.as<OpaqueKind>() != OpaqueKind::Pointers && instr.as<OpaqueKind>() != OpaqueKind::Memory;
-    case Op::Loop: return (rounds_[pc] & kPolling) != 0;
+    case Op::Loop: return (tripCounts_[pc] & kPolling) != 0;
     // A loop may also poll with plain loads, if a fence keeps the compiler from hoisting them.
     case Op::Fence: return diverged && structure_.loopAround(pc) != kNoPc;
     default: return has(instr.op, kHandshake) || (has(instr.op, kAcrossWarps) && diverged);
@@ -145,23 +139,18 @@ unsigned Uniformity::derive(Pc pc) const {
   }
 }
 
-/// Two threads that read one address get one value only if nobody can write it in between. In a kernel with a
-/// race, that cannot be taken for granted of shared memory.
+/// The sources of a loaded value. Shared loads are never uniform, since a racing write may intervene.
 unsigned Uniformity::deriveLoad(const Instr& load) const {
   const Site& site = program_.sites[load.site];
   const unsigned polling = site.isVolatile || site.uncached ? kThread | kPolling : 0;
   const PointsTo::Targets& targets = pointsTo_.of(load.args[0]);
-  const auto isLocal = [&](std::uint32_t variable) {
-    return program_.variables[variable].kind == Variable::Kind::Local;
-  };
-  if (targets.test(PointsTo::kSharedWindow) || pointsTo_.anyShared(targets) ||
-      llvm::any_of(pointsTo_.variables(targets), isLocal))
+  if (targets.test(PointsTo::kSharedWindow) || pointsTo_.anyShared(targets) || pointsTo_.anyLocal(targets))
     return kAnything | polling;
   const bool mayChange = targets.empty() || (pointsTo_.touchesGlobal(load) && mayBeOverwritten(load));
   return kLaunch | polling | (mayChange ? kThread : 0);
 }
 
-/// Other blocks may be anywhere in the kernel, and a launch may give two parameters the same buffer.
+/// Whether any global write may alias `load`. Other blocks run concurrently, and parameters may alias.
 bool Uniformity::mayBeOverwritten(const Instr& load) const {
   const PointsTo::Targets read = pointsTo_.buffers(load.args[0]);
   return llvm::any_of(globalWrites_, [&](const Instr* write) {
@@ -180,7 +169,7 @@ bool Uniformity::isThreadIndex(Value value) const {
          (source.as<Builtin>() == Builtin::ThreadIdx && source.index == 0 && wholeWarpRows_);
 }
 
-/// Whether the instruction looks only at the warp's part of a thread's index.
+/// Whether the result depends only on the warp part of a thread index.
 bool Uniformity::dropsLane(const Instr& instr) const {
   if (instr.args.size() != 2 || sizeOf(instr.type) < 4) return false;
   const bool indexFirst = isThreadIndex(instr.args[0]);
@@ -198,7 +187,7 @@ bool Uniformity::dropsLane(const Instr& instr) const {
   }
 }
 
-/// Whether it is an exchange that gives all lanes of a warp the same result.
+/// Whether an exchange gives all lanes of a warp the same result.
 bool Uniformity::isBroadcast(const Instr& exchange) const {
   if (!isExchange(exchange.op) || !hasConverged(exchange) ||
       static_cast<std::uint32_t>(program_.constantOf(exchange.args[0]).value_or(0)) != UINT32_MAX)

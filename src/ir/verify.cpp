@@ -1,14 +1,13 @@
 #include "smemlint/ir/verify.h"
 
 #include <llvm/ADT/DenseSet.h>
-#include <llvm/ADT/STLExtras.h>
 
 #include "smemlint/support/assert.h"
 
 namespace smemlint::ir {
 namespace {
 
-/// The fewest operands that the engines read without looking.
+/// How many operands the engines read without checking.
 std::size_t requiredOperands(Op op) {
   switch (op) {
     case Op::Copy:
@@ -71,7 +70,7 @@ class Verifier {
     if (instr.op == Op::If) require(program_.typeOf(instr.args[0]) == Type::Bool, "tests what is no bool");
     if (!isArithmetic(instr.op)) return;
     require(instr.result != kNoValue, "has no result");
-    // The bits of a float mean something else as an integer.
+    // Only Convert and Bitcast may mix floats and integers.
     const auto isOfItsKind = [&](Value arg) { return isFloat(program_.typeOf(arg)) == isFloat(instr.type); };
     if (instr.op != Op::Convert && instr.op != Op::Bitcast)
       require(llvm::all_of(llvm::drop_begin(instr.args, instr.op == Op::Select ? 1 : 0), isOfItsKind),
@@ -96,7 +95,7 @@ class Verifier {
   const Program& program_;
   const Instr* current_ = nullptr;
   std::vector<OpenScope> open_;
-  llvm::DenseSet<std::uint32_t> names_;  ///< Of the open scopes.
+  llvm::DenseSet<std::uint32_t> names_;  ///< The names of the open scopes.
 };
 
 }  // namespace

@@ -8,10 +8,10 @@ using ir::Type;
 using ir::Value;
 
 Value lowByte(ir::Builder& build, Value value) {
-  return build.binary(Op::And, build.convert(Type::U32, value), build.u32(0xff));
+  return build.binaryImm(Op::And, build.convert(Type::U32, value), 0xff);
 }
 
-/// A shift past the word's width gives 0, and so all ones here.
+/// A mask of `count` low bits; all ones if `count` exceeds the width, since the shift then gives 0.
 Value ones(ir::Builder& build, Type type, Value count) {
   return build.binary(Op::Sub, build.binary(Op::Shl, build.constant(type, 1), count), 1, type);
 }
@@ -20,7 +20,7 @@ Value ones(ir::Builder& build, Type type, Value count) {
 
 Value join(ir::Builder& build, Value low, Value high) {
   const auto widen = [&](Value word) { return build.convert(Type::U64, build.bitcast(Type::U32, word)); };
-  const Value upper = build.binary(Op::Shl, widen(high), build.u32(32));
+  const Value upper = build.binaryImm(Op::Shl, widen(high), 32);
   return build.binary(Op::Or, widen(low), upper);
 }
 
@@ -28,14 +28,14 @@ Value permute(ir::Builder& build, Value low, Value high, Value selector, bool si
   const Value bytes = join(build, low, high);
   Value result = build.u32(0);
   for (std::int64_t place = 0; place < 4; ++place) {
-    const Value nibble = build.binary(Op::Shr, selector, build.u32(4 * place));
-    const Value shift = build.binary(Op::Mul, build.binary(Op::And, nibble, build.u32(7)), build.u32(8));
+    const Value nibble = build.binaryImm(Op::Shr, selector, 4 * place);
+    const Value shift = build.binaryImm(Op::Mul, build.binaryImm(Op::And, nibble, 7), 8);
     Value byte = lowByte(build, build.binary(Op::Shr, bytes, shift));
     if (signs) {
-      const Value sign = build.binary(Op::Mul, build.binary(Op::Shr, byte, build.u32(7)), build.u32(0xff));
-      byte = build.select(build.convert(Type::Bool, build.binary(Op::And, nibble, build.u32(8))), sign, byte);
+      const Value sign = build.binaryImm(Op::Mul, build.binaryImm(Op::Shr, byte, 7), 0xff);
+      byte = build.select(build.convert(Type::Bool, build.binaryImm(Op::And, nibble, 8)), sign, byte);
     }
-    result = build.binary(Op::Or, result, build.binary(Op::Shl, byte, build.u32(8 * place)));
+    result = build.binary(Op::Or, result, build.binaryImm(Op::Shl, byte, 8 * place));
   }
   return result;
 }
@@ -46,8 +46,7 @@ Value extract(ir::Builder& build, Value word, Value position, Value length) {
   const Value shifted = build.binary(Op::Shr, word, lowByte(build, position));
   const Value field = build.binary(Op::And, shifted, ones(build, type, length));
   if (!isSigned(type)) return field;
-  const Value sign =
-      build.binary(Op::Shl, build.constant(type, 1), build.binary(Op::Sub, length, build.u32(1)));
+  const Value sign = build.binary(Op::Shl, build.constant(type, 1), build.binaryImm(Op::Sub, length, 1));
   return build.binary(Op::Sub, build.binary(Op::Xor, field, sign), sign);
 }
 

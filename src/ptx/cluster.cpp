@@ -54,8 +54,8 @@ void forEachBlock(ir::Builder& build, Value mask, llvm::function_ref<void(Value)
   build.when(build.negate(left), 0, [&] { build.leave(loop); });
   const Value next = build.compute(
       {.op = Op::Math, .type = Type::U32, .mode = ir::mode(ir::MathFunction::FirstSet), .args = {left}});
-  body(build.binary(Op::Sub, next, build.u32(1)));
-  build.assign(left, build.binary(Op::And, left, build.binary(Op::Sub, left, build.u32(1))));
+  body(build.binaryImm(Op::Sub, next, 1));
+  build.assign(left, build.binary(Op::And, left, build.binaryImm(Op::Sub, left, 1)));
   build.close(loop);
 }
 

@@ -1,4 +1,4 @@
-/// The account of which parts of a PTX instruction a model has consumed.
+/// Tracks which parts of a PTX instruction a model has consumed.
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>

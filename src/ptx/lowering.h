@@ -1,160 +1,167 @@
 #pragma once
 
-#include <llvm/ADT/StringMap.h>
-
 #include <map>
 #include "smemlint/ptx/assembly.h"
 #include "smemlint/ptx/syntax.h"
 
 namespace smemlint::ptx {
 
-/// Lowers one `asm` statement. The members are in the files of this folder, as the headings say.
+using ir::Op;
+using ir::Transfer;
+using ir::Type;
+using ir::Value;
+using llvm::StringRef;
+
+/// Lowers one `asm` statement. The headings below name the file that defines each group of members.
 class PtxLowering {
  public:
-  PtxLowering(ir::Builder& build, SiteMaker site, llvm::ArrayRef<ir::Value> operands, std::size_t outputs)
+  PtxLowering(ir::Builder& build, SiteMaker site, llvm::ArrayRef<Value> operands, std::size_t outputs)
       : build_(build), makeSite_(site), operands_(operands), outputs_(outputs) {}
 
-  void lower(llvm::StringRef assembly);
+  void lower(StringRef assembly);
 
  private:
   [[nodiscard]] ir::SiteId here(ir::Site details = {}) const { return makeSite_(std::move(details)); }
 
-  ir::Value term(llvm::StringRef text);
-  /// Reads from the front of the text, up to an operator that binds no tighter than `precedence`.
-  ir::Value expression(llvm::StringRef& text, unsigned precedence);
-  ir::Value primary(llvm::StringRef& text);
-  ir::Value named(llvm::StringRef word);
-  ir::Value specialRegister(llvm::StringRef name);
-  ir::Value addressIn(const Operand& operand, bool shared);
-  void assign(llvm::StringRef target, ir::Value value);
-  static std::size_t firstAddress(const Instruction& instruction);
+  Value term(StringRef text);
+  /// Parses an expression off the front of `text`, up to an operator no tighter than `precedence`.
+  Value expression(StringRef& text, unsigned precedence);
+  Value primary(StringRef& text);
+  Value named(StringRef word);
+  Value specialRegister(StringRef name);
+  Value addressIn(const Operand& operand, bool shared);
+  void assign(StringRef target, Value value);
+  std::size_t firstAddress();
 
-  // These consume what they read: operands.cpp.
-  /// The terms of an operand. A register of 128 bits is kept as two.
-  static std::vector<std::string> partsOf(Instruction& instruction, std::size_t position);
-  ir::Value input(Instruction& instruction, std::size_t position, ir::Type type);
-  ir::Value address(Instruction& instruction, std::size_t position, bool shared);
+  // operands.cpp: these functions consume the operands and modifiers that they read.
+  /// The terms of an operand. A 128-bit register yields two.
+  std::vector<std::string> partsOf(std::size_t position);
+  Value input(std::size_t position, Type type);
+  Value address(std::size_t position, bool shared);
   /// `second` goes to the predicate of a `value|predicate` pair.
-  void output(Instruction& instruction, ir::Value value, ir::Value second = ir::kNoValue);
-  void unknownOutputs(Instruction& instruction, ir::UnknownKind kind, llvm::ArrayRef<ir::Value> inputs);
-  /// The next type that the IR can compute with.
-  static std::optional<ir::Type> takeType(Instruction& instruction);
-  /// Any other type counts as its bits, and b128 as two halves.
-  static ir::Type takeStoredType(Instruction& instruction);
-  /// The next state space, if there is one. Returns whether it is shared.
-  static bool takeSpace(Instruction& instruction);
-  /// An instruction that has nothing but the ordering and the scope.
-  static ir::Instr takeOrdering(Instruction& instruction);
-  static void takeCacheHints(Instruction& instruction);
+  void output(Value value, Value second = ir::kNoValue);
+  void unknownOutputs(ir::UnknownKind kind, llvm::ArrayRef<Value> inputs);
+  /// Assigns unknown per-thread data to the outputs.
+  void dataOutputs() { unknownOutputs(ir::UnknownKind::Data, build_.builtin(ir::Builtin::ThreadRank)); }
+  /// Consumes the next type modifier that the IR supports.
+  std::optional<Type> takeType();
+  /// Like takeType, but maps other types to integers of their size, and b128 to two U64.
+  Type takeStoredType();
+  /// Consumes the next state space, if any. Returns whether it is shared.
+  bool takeSpace();
+  /// Consumes the memory order and scope, and returns an Instr with only those set.
+  ir::Instr takeOrdering();
+  void takeCacheHints();
 
   // control.cpp
   void lower(llvm::ArrayRef<Instruction> all, std::size_t first, std::size_t end);
   void lowerGuarded(const Instruction& instruction, std::size_t position);
 
   // table.cpp
-  /// Emits what an instruction does, and returns whether it knows the form.
-  using Handler = bool (PtxLowering::*)(Instruction&);
-  struct Row;
-  static const Row* rowOf(llvm::StringRef name);
+  /// Emits the IR of the current instruction. Returns false if its form has no model.
+  using Handler = bool (PtxLowering::*)();
+  struct Model;
+  static const Model* modelOf(StringRef name);
   void lowerInstruction(Instruction instruction);
-  void unmodelled(Instruction& instruction, const Row* row, const std::string& reason);
-  bool control(Instruction& instruction);
-  bool hint(Instruction& instruction);
-  void caveat(ir::LedgerKind kind, llvm::StringRef message);
-  void emit(ir::Op op, llvm::ArrayRef<ir::Value> args);
-  void emit(ir::Op op, ir::Transfer transfer, llvm::ArrayRef<ir::Value> args, std::uint32_t align = 1);
-  void touch(ir::TouchKind kind, ir::Value start, std::uint32_t bytes, std::uint32_t align);
-  /// Consumes `.sync.aligned`, by which all lanes of a warp must run the instruction together.
-  void needWholeWarp(Instruction& instruction);
+  void unmodelled(const Model* row, const std::string& reason);
+  bool control();
+  bool hint();
+  void caveat(ir::LedgerKind kind, StringRef message);
+  void emit(Op op, llvm::ArrayRef<Value> args);
+  void emit(Op op, Transfer transfer, llvm::ArrayRef<Value> args, std::uint32_t align = 1);
+  void touch(ir::TouchKind kind, Value start, std::uint32_t bytes, std::uint32_t align);
+  /// Consumes `.sync.aligned`, and emits a Converge of the whole warp.
+  void convergeWarp();
 
   // values.cpp
-  bool arithmetic(Instruction& instruction);
-  bool selection(Instruction& instruction);
-  bool conversion(Instruction& instruction);
-  bool addressConversion(Instruction& instruction);
-  bool spaceTest(Instruction& instruction);
-  ir::Value math(ir::MathFunction function, ir::Value operand);
-  bool bitOperation(Instruction& instruction);
-  bool move(Instruction& instruction);
-  bool comparison(Instruction& instruction);
+  bool arithmetic();
+  bool selection();
+  bool conversion();
+  bool addressConversion();
+  bool spaceTest();
+  Value math(ir::MathFunction function, Value operand);
+  bool bitOperation();
+  Value bitResult(StringRef name, Type type);
+  bool move();
+  bool comparison();
 
   // warps.cpp
-  bool activeMask(Instruction& instruction);
-  bool reduction(Instruction& instruction);
-  bool election(Instruction& instruction);
-  bool match(Instruction& instruction);
-  bool vote(Instruction& instruction);
-  bool shuffle(Instruction& instruction);
+  bool activeMask();
+  bool reduction();
+  bool election();
+  bool match();
+  bool vote();
+  bool shuffle();
 
   // memory.cpp
-  bool loadOrStore(Instruction& instruction);
-  bool bulkZero(Instruction& instruction);
-  bool atomic(Instruction& instruction);
-  bool tensorMap(Instruction& instruction);
+  bool loadOrStore();
+  bool bulkZero();
+  bool atomic();
+  bool tensorMap();
 
   // barriers.cpp
-  bool fence(Instruction& instruction);
-  bool proxyFence(Instruction& instruction);
-  bool barrier(Instruction& instruction);
-  bool clusterBarrier(Instruction& instruction);
-  bool votingBarrier(Instruction& instruction, bool aligned);
-  bool mbarrier(Instruction& instruction);
+  bool fence();
+  bool proxyFence();
+  bool barrier();
+  bool clusterBarrier();
+  bool votingBarrier(bool aligned);
+  bool mbarrier();
 
   // async.cpp
-  /// How the bytes of an asynchronous write get to shared memory.
-  struct Delivery {
-    ir::Transfer transfer = ir::Transfer::BulkLoad;
-    ir::Value bytes = ir::kNoValue;
+  /// An asynchronous write to shared memory.
+  struct AsyncWrite {
+    Transfer transfer = Transfer::BulkLoad;
+    Value bytes = ir::kNoValue;
     std::uint32_t align = 1;
     bool reduces = false;
   };
-  bool asyncCopy(Instruction& instruction);
-  bool threadCopy(Instruction& instruction);
-  bool bulkCopy(Instruction& instruction);
-  ir::Value tensorBytes(Instruction& instruction, std::size_t position);
-  void bulkLoad(Instruction& instruction, const Delivery& delivery, std::size_t barrierAt,
-                std::size_t maskAt);
-  bool asyncStore(Instruction& instruction);
-  bool cancelCluster(Instruction& instruction);
-  /// An asynchronous write that signals an mbarrier when it ends.
-  void deliver(const Delivery& delivery, ir::Value target, ir::Value mbarrier);
-  static bool takeReduction(Instruction& instruction);
+  bool asyncCopy();
+  bool threadCopy();
+  bool bulkCopy();
+  Value tensorBytes(std::size_t position);
+  void bulkLoad(const AsyncWrite& write, std::size_t barrierAt, std::size_t maskAt);
+  bool asyncStore();
+  bool cancelCluster();
+  /// Emits an asynchronous write that signals `mbarrier` on completion.
+  void emitAsyncWrite(const AsyncWrite& write, Value target, Value mbarrier);
+  bool takeReduction();
   /// Consumes `.cta_group`, and returns whether it names a pair of blocks.
-  static bool takeBlockPair(Instruction& instruction);
+  bool takeBlockPair();
 
   // matrices.cpp
-  bool moveMatrix(Instruction& instruction);
-  bool warpMatrix(Instruction& instruction);
-  bool warpProduct(Instruction& instruction);
-  bool resizeRegisters(Instruction& instruction);
+  bool moveMatrix();
+  bool warpMatrix();
+  bool warpProduct();
+  bool resizeRegisters();
 
   // tensor_cores.cpp
-  bool warpgroupProduct(Instruction& instruction);
-  bool startWarpgroupProduct(Instruction& instruction);
-  bool tensorCore(Instruction& instruction);
-  bool tensorCoreProduct(Instruction& instruction);
-  bool tensorCoreCopy(Instruction& instruction);
-  bool tensorCoreCommit(Instruction& instruction);
-  bool tensorMemory(Instruction& instruction);
+  bool warpgroupProduct();
+  bool startWarpgroupProduct();
+  bool tensorCore();
+  bool tensorCoreProduct();
+  bool tensorCoreCopy();
+  bool tensorCoreCommit();
+  bool tensorMemory();
 
-  struct Matrix {
-    ir::Value descriptor;
-    ir::Value rows;
-    ir::Value transposedElement;
-    ir::Value depth = ir::kNoValue;  ///< The bytes of a row, if not the usual 32.
-    bool inPair = false;             ///< Both blocks of a pair hold such an operand.
-    bool byWarp = false;             ///< Each warp reads a quarter of the rows.
+  struct MatrixOperand {
+    Value descriptor;
+    Value rows;
+    Value transposedElement;
+    Value depth = ir::kNoValue;  ///< The bytes of a row, if not the usual 32.
+    bool inPair = false;         ///< Both blocks of a pair hold this operand.
+    bool byWarp = false;         ///< Each warp reads a quarter of the rows.
   };
-  void readMatrix(ir::Transfer transfer, const Matrix& operand);
+  void readMatrix(Transfer transfer, const MatrixOperand& operand);
 
   ir::Builder& build_;
   SiteMaker makeSite_;
-  llvm::ArrayRef<ir::Value> operands_;
+  llvm::ArrayRef<Value> operands_;
   std::size_t outputs_;
-  llvm::StringMap<ir::Value> registers_;
+  Instruction* instr_ = nullptr;  ///< The instruction being lowered.
+  llvm::StringMap<Value> registers_;
   std::map<std::size_t, std::size_t> jumps_;  ///< From the position of each branch to that of its label.
-  /// The open scopes that a jump to a position leaves: forwards, and backwards.
-  std::map<std::size_t, ir::Scope> ahead_, again_;
+  /// By target position, the open scope that a forward or a backward jump breaks out of.
+  std::map<std::size_t, ir::Scope> forwardScopes_, backwardScopes_;
 };
 
 }  // namespace smemlint::ptx

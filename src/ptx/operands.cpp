@@ -1,4 +1,4 @@
-/// What the operands of PTX instructions stand for: registers, numbers and expressions.
+/// Lowers PTX operands: registers, numbers and expressions.
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
@@ -9,10 +9,6 @@
 
 namespace smemlint::ptx {
 
-using ir::Op;
-using ir::Type;
-using ir::Value;
-using llvm::StringRef;
 using llvm::StringSwitch;
 
 namespace {
@@ -86,20 +82,20 @@ Value PtxLowering::named(StringRef word) {
   const bool isFloat = word.consume_front_insensitive("0f") || word.consume_front_insensitive("0d");
   if (!word.rtrim('U').getAsInteger(isFloat ? 16 : 0, number))
     return build_.constant(Type::I64, static_cast<std::int64_t>(number));
-  // It may be a register that an earlier statement has set.
+  // An unknown name may be a register set by an earlier `asm` statement.
   return build_.unknown(Type::U32, ir::UnknownKind::Lost, word, {}, here());
 }
 
-std::vector<std::string> PtxLowering::partsOf(Instruction& instruction, std::size_t position) {
-  const auto& terms = instruction.takeOperand(position).terms;
+std::vector<std::string> PtxLowering::partsOf(std::size_t position) {
+  const auto& terms = instr_->takeOperand(position).terms;
   std::vector<std::string> parts(terms.begin(), terms.end());
-  if (instruction.has("b128") && parts.size() == 1) parts.push_back(parts.front() + "$high");
+  if (instr_->has("b128") && parts.size() == 1) parts.push_back(parts.front() + "$high");
   return parts;
 }
 
-std::optional<Type> PtxLowering::takeType(Instruction& instruction) {
+std::optional<Type> PtxLowering::takeType() {
   std::optional<Type> type;
-  instruction.takeIf([&](StringRef modifier) {
+  instr_->takeIf([&](StringRef modifier) {
     type = StringSwitch<std::optional<Type>>(modifier)
                .Cases({"b8", "u8"}, Type::U8)
                .Case("s8", Type::I8)
@@ -118,60 +114,57 @@ std::optional<Type> PtxLowering::takeType(Instruction& instruction) {
   return type;
 }
 
-Type PtxLowering::takeStoredType(Instruction& instruction) {
-  if (const auto type = takeType(instruction)) return *type;
-  return instruction
-      .choose<Type>({{"f16", Type::U16},
-                     {"bf16", Type::U16},
-                     {"f16x2", Type::U32},
-                     {"bf16x2", Type::U32},
-                     {"b128", Type::U64}})
+Type PtxLowering::takeStoredType() {
+  if (const auto type = takeType()) return *type;
+  return instr_
+      ->choose<Type>({{"f16", Type::U16},
+                      {"bf16", Type::U16},
+                      {"f16x2", Type::U32},
+                      {"bf16x2", Type::U32},
+                      {"b128", Type::U64}})
       .value_or(Type::U32);
 }
 
-bool PtxLowering::takeSpace(Instruction& instruction) {
-  return instruction
-      .takeOneOf({"shared", "shared::cta", "shared::cluster", "global", "local", "const", "param",
-                  "param::entry", "param::func"})
+bool PtxLowering::takeSpace() {
+  return instr_
+      ->takeOneOf({"shared", "shared::cta", "shared::cluster", "global", "local", "const", "param",
+                   "param::entry", "param::func"})
       .starts_with("shared");
 }
 
-ir::Instr PtxLowering::takeOrdering(Instruction& instruction) {
+ir::Instr PtxLowering::takeOrdering() {
   using enum ir::Ordering;
   using enum ir::Reach;
-  return {.ordering =
-              instruction
-                  .choose<ir::Ordering>(
-                      {{"acq_rel", Both}, {"acquire", Acquire}, {"release", Release}, {"relaxed", Relaxed}})
-                  .value_or(Usual),
-          .reach =
-              instruction
-                  .choose<ir::Reach>({{"cta", Block}, {"cluster", Cluster}, {"gpu", Device}, {"sys", Device}})
-                  .value_or(instruction.name() == "mbarrier" ? Block : Device)};
+  return {
+      .ordering =
+          instr_
+              ->choose<ir::Ordering>(
+                  {{"acq_rel", Both}, {"acquire", Acquire}, {"release", Release}, {"relaxed", Relaxed}})
+              .value_or(Usual),
+      .reach =
+          instr_->choose<ir::Reach>({{"cta", Block}, {"cluster", Cluster}, {"gpu", Device}, {"sys", Device}})
+              .value_or(instr_->name() == "mbarrier" ? Block : Device)};
 }
 
-void PtxLowering::takeCacheHints(Instruction& instruction) {
-  if (instruction.take("L2::cache_hint")) instruction.takeOperand(instruction.operandCount() - 1);
-  instruction.allow({"L1::", "L2::"});
+void PtxLowering::takeCacheHints() {
+  if (instr_->take("L2::cache_hint")) instr_->takeOperand(instr_->operandCount() - 1);
+  instr_->allow({"L1::", "L2::"});
 }
 
 Value PtxLowering::specialRegister(StringRef name) {
   const auto [vector, component] = name.split('.');
+  const unsigned axis = StringSwitch<unsigned>(component).Case("y", 1).Case("z", 2).Default(0);
   const int which =
       StringSwitch<int>(vector).Case("tid", 0).Case("ctaid", 1).Case("ntid", 2).Case("nctaid", 3).Default(-1);
   if (which >= 0 && component.size() == 1 && StringRef("xyz").contains(component))
-    return build_.builtin(static_cast<ir::Builtin>(which), component[0] - 'x');
-  if (const Value known = cluster::specialRegister(build_, vector,
-                                                   component == "y"   ? 1
-                                                   : component == "z" ? 2
-                                                                      : 0))
-    return known;
+    return build_.builtin(static_cast<ir::Builtin>(which), axis);
+  if (const Value known = cluster::specialRegister(build_, vector, axis)) return known;
   if (name == "laneid") return build_.lane();
-  // It numbers the warps of a multiprocessor, where those of other blocks may come first.
+  // %warpid is per multiprocessor, so a block's warps start at an unknown offset.
   if (name == "warpid") {
     caveat(ir::LedgerKind::RoughModel,
            "the warps of a block are taken to have consecutive values of %warpid");
-    const Value warp = build_.binary(Op::Shr, build_.builtin(ir::Builtin::ThreadRank), build_.u32(5));
+    const Value warp = build_.binaryImm(Op::Shr, build_.builtin(ir::Builtin::ThreadRank), 5);
     return build_.binary(Op::Add, warp, build_.unknown(Type::U32, ir::UnknownKind::Data, name));
   }
   if (name == "dynamic_smem_size") return build_.builtin(ir::Builtin::DynamicBytes);
@@ -179,20 +172,20 @@ Value PtxLowering::specialRegister(StringRef name) {
     return build_.unknown(Type::U32, ir::UnknownKind::Lost, name, {}, here());
   const Value own = build_.binary(Op::Shl, build_.u32(1), build_.lane());
   if (name == "eq") return own;
-  const Value below = build_.binary(
-      Op::Sub, name == "lt" || name == "ge" ? own : build_.binary(Op::Add, own, own), build_.u32(1));
-  return name.starts_with("l") ? below : build_.binary(Op::Xor, below, build_.u32(-1));
+  const Value below =
+      build_.binaryImm(Op::Sub, name == "lt" || name == "ge" ? own : build_.binary(Op::Add, own, own), 1);
+  return name.starts_with("l") ? below : build_.binaryImm(Op::Xor, below, -1);
 }
 
-Value PtxLowering::input(Instruction& instruction, std::size_t position, Type type) {
-  const auto& terms = instruction.takeOperand(position, 1).terms;
+Value PtxLowering::input(std::size_t position, Type type) {
+  const auto& terms = instr_->takeOperand(position, 1).terms;
   if (terms.empty()) return build_.constant(type, 0);
   const Value value = term(terms.front());
   return type == Type::Bool ? build_.convert(type, value) : build_.bitcast(type, value);
 }
 
-Value PtxLowering::address(Instruction& instruction, std::size_t position, bool shared) {
-  return addressIn(instruction.takeOperand(position, 1), shared);
+Value PtxLowering::address(std::size_t position, bool shared) {
+  return addressIn(instr_->takeOperand(position, 1), shared);
 }
 
 Value PtxLowering::addressIn(const Operand& operand, bool shared) {
@@ -201,9 +194,9 @@ Value PtxLowering::addressIn(const Operand& operand, bool shared) {
   return shared ? build_.fromSharedWindow(sum) : sum;
 }
 
-std::size_t PtxLowering::firstAddress(const Instruction& instruction) {
+std::size_t PtxLowering::firstAddress() {
   std::size_t position = 0;
-  while (position < instruction.operandCount() && !instruction.peek(position).isAddress) ++position;
+  while (position < instr_->operandCount() && !instr_->peek(position).isAddress) ++position;
   return position;
 }
 
@@ -217,24 +210,23 @@ void PtxLowering::assign(StringRef target, Value value) {
   build_.assign(destination, build_.bitcast(build_.typeOf(destination), value));
 }
 
-void PtxLowering::output(Instruction& instruction, Value value, Value second) {
-  const auto& targets = instruction.takeOperand(0, second != ir::kNoValue ? 2 : 1).terms;
+void PtxLowering::output(Value value, Value second) {
+  const auto& targets = instr_->takeOperand(0, second != ir::kNoValue ? 2 : 1).terms;
   for (const auto [target, result] : llvm::zip(targets, std::array{value, second})) {
     if (result != ir::kNoValue) assign(target, result);
   }
 }
 
-void PtxLowering::unknownOutputs(Instruction& instruction, ir::UnknownKind kind,
-                                 llvm::ArrayRef<Value> inputs) {
-  if (instruction.peek(0).isAddress) return;
-  const std::string opcode = instruction.opcode();
-  for (const auto [index, target] : llvm::enumerate(instruction.takeOperand(0).terms)) {
+void PtxLowering::unknownOutputs(ir::UnknownKind kind, llvm::ArrayRef<Value> inputs) {
+  if (instr_->peek(0).isAddress) return;
+  const std::string opcode = instr_->opcode();
+  for (const auto [index, target] : llvm::enumerate(instr_->takeOperand(0).terms)) {
     std::size_t position = 0;
     const bool placeholder =
         !target.drop_front().getAsInteger(10, position) && position < outputs_ && target[0] == '%';
-    const Type type = instruction.name() == "setp" ? Type::Bool
-                      : placeholder                ? build_.typeOf(operands_[position])
-                                                   : Type::U32;
+    const Type type = instr_->name() == "setp" ? Type::Bool
+                      : placeholder            ? build_.typeOf(operands_[position])
+                                               : Type::U32;
     assign(target, build_.unknown(type, kind, fmt::format("{}#{}", opcode, index), inputs, here()));
   }
 }

@@ -14,7 +14,7 @@ StringRef takeWord(StringRef& text) {
   return word;
 }
 
-/// The words from the front of the text, for as long as `goesOn` holds of them and of the rest.
+/// Takes words off the front of `text` while `goesOn(word, rest)` holds.
 StringRef takeWords(StringRef& text, llvm::function_ref<bool(StringRef, StringRef)> goesOn) {
   const StringRef whole = text;
   StringRef word = takeWord(text);

@@ -1,4 +1,4 @@
-/// Finds the model of each PTX instruction, and accounts for those that it does not fit.
+/// Dispatches each PTX instruction to its model, or to a conservative fallback.
 
 #include <fmt/format.h>
 
@@ -7,81 +7,74 @@
 
 namespace smemlint::ptx {
 
-using ir::Op;
-using ir::Value;
-using llvm::StringRef;
-
-namespace {
-
-/// What an instruction may do in a form that has no model.
-enum class Harm : std::uint8_t {
-  Value,     ///< Compute its result from its operands.
-  Access,    ///< Also use the memory at its addresses.
-  Anything,  ///< Also synchronise, or reach shared memory through a descriptor.
+/// The worst that an instruction may do in a form that has no model.
+enum class SideEffects : std::uint8_t {
+  None,      ///< Only computes its result from its operands.
+  Access,    ///< Also accesses the memory at its addresses.
+  Anything,  ///< Also synchronises, or reaches shared memory through a descriptor.
 };
 
-}  // namespace
-
-struct PtxLowering::Row {
+struct PtxLowering::Model {
   Handler handler = nullptr;
-  Harm harm = Harm::Value;
+  SideEffects effects = SideEffects::None;
 };
 
-const PtxLowering::Row* PtxLowering::rowOf(StringRef name) {
-  static const llvm::StringMap<Row> kRows = [] {
+const PtxLowering::Model* PtxLowering::modelOf(StringRef name) {
+  static const llvm::StringMap<Model> kModels = [] {
     using P = PtxLowering;
-    llvm::StringMap<Row> rows;
-    const auto add = [&](Handler handler, Harm harm, Names names) {
-      for (const StringRef each : names) rows[each] = {handler, harm};
+    llvm::StringMap<Model> models;
+    SideEffects effects = SideEffects::None;
+    const auto add = [&](Handler handler, Names names) {
+      for (const StringRef each : names) models[each] = {handler, effects};
     };
-    add(&P::arithmetic, Harm::Value,
+    add(&P::arithmetic,
         {"add", "sub", "mul", "mad", "fma", "div", "rem", "and", "or", "xor", "shl", "shr", "min", "max"});
-    add(&P::bitOperation, Harm::Value,
+    add(&P::bitOperation,
         {"abs", "popc", "clz", "brev", "not", "neg", "prmt", "bfe", "bfi", "lop3", "shf", "vshl", "vshr"});
-    add(&P::selection, Harm::Value, {"selp"});
-    add(&P::conversion, Harm::Value, {"cvt"});
-    add(&P::addressConversion, Harm::Value, {"cvta", "mapa", "getctarank"});
-    add(&P::spaceTest, Harm::Value, {"isspacep"});
-    add(&P::move, Harm::Value, {"mov"});
-    add(&P::comparison, Harm::Value, {"setp"});
-    add(&P::activeMask, Harm::Value, {"activemask"});
-    add(nullptr, Harm::Value,
-        {"addc",  "subc",  "madc",    "mul24",  "mad24",     "sad",       "bfind", "fns",
-         "szext", "bmsk",  "dp4a",    "dp2a",   "cnot",      "clmad",     "testp", "copysign",
-         "rcp",   "sqrt",  "rsqrt",   "sin",    "cos",       "lg2",       "ex2",   "tanh",
-         "set",   "slct",  "istypep", "vadd",   "vsub",      "vabsdiff",  "vmin",  "vmax",
-         "vmad",  "vset",  "vadd2",   "vsub2",  "vavrg2",    "vabsdiff2", "vmin2", "vmax2",
-         "vset2", "vadd4", "vsub4",   "vavrg4", "vabsdiff4", "vmin4",     "vmax4", "vset4"});
+    add(&P::selection, {"selp"});
+    add(&P::conversion, {"cvt"});
+    add(&P::addressConversion, {"cvta", "mapa", "getctarank"});
+    add(&P::spaceTest, {"isspacep"});
+    add(&P::move, {"mov"});
+    add(&P::comparison, {"setp"});
+    add(&P::activeMask, {"activemask"});
+    add(nullptr, {"addc",  "subc",  "madc",    "mul24",  "mad24",     "sad",       "bfind", "fns",
+                  "szext", "bmsk",  "dp4a",    "dp2a",   "cnot",      "clmad",     "testp", "copysign",
+                  "rcp",   "sqrt",  "rsqrt",   "sin",    "cos",       "lg2",       "ex2",   "tanh",
+                  "set",   "slct",  "istypep", "vadd",   "vsub",      "vabsdiff",  "vmin",  "vmax",
+                  "vmad",  "vset",  "vadd2",   "vsub2",  "vavrg2",    "vabsdiff2", "vmin2", "vmax2",
+                  "vset2", "vadd4", "vsub4",   "vavrg4", "vabsdiff4", "vmin4",     "vmax4", "vset4"});
 
-    add(&P::loadOrStore, Harm::Access, {"ld", "ldu", "st"});
-    add(&P::atomic, Harm::Access, {"atom", "red"});
-    add(&P::tensorMap, Harm::Access, {"tensormap"});
-    add(&P::cancelCluster, Harm::Access, {"clusterlaunchcontrol"});
-    add(&P::hint, Harm::Access,
-        {"prefetch", "prefetchu", "applypriority", "nanosleep", "griddepcontrol", "pmevent"});
-    add(nullptr, Harm::Access,
+    effects = SideEffects::Access;
+    add(&P::loadOrStore, {"ld", "ldu", "st"});
+    add(&P::atomic, {"atom", "red"});
+    add(&P::tensorMap, {"tensormap"});
+    add(&P::cancelCluster, {"clusterlaunchcontrol"});
+    add(&P::hint, {"prefetch", "prefetchu", "applypriority", "nanosleep", "griddepcontrol", "pmevent"});
+    add(nullptr,
         {"createpolicy", "discard", "multimem", "tex", "tld4", "txq", "suld", "sust", "sured", "suq"});
 
-    add(&P::control, Harm::Anything, {"trap", "brkpt", "exit", "call", "ret", "brx"});
-    add(&P::reduction, Harm::Anything, {"redux"});
-    add(&P::election, Harm::Anything, {"elect"});
-    add(&P::match, Harm::Anything, {"match"});
-    add(&P::vote, Harm::Anything, {"vote"});
-    add(&P::shuffle, Harm::Anything, {"shfl"});
-    add(&P::fence, Harm::Anything, {"fence", "membar"});
-    add(&P::barrier, Harm::Anything, {"bar", "barrier"});
-    add(&P::mbarrier, Harm::Anything, {"mbarrier"});
-    add(&P::asyncCopy, Harm::Anything, {"cp"});
-    add(&P::moveMatrix, Harm::Anything, {"ldmatrix", "stmatrix"});
-    add(&P::warpMatrix, Harm::Anything, {"wmma"});
-    add(&P::warpProduct, Harm::Anything, {"mma", "movmatrix"});
-    add(&P::resizeRegisters, Harm::Anything, {"setmaxnreg"});
-    add(&P::warpgroupProduct, Harm::Anything, {"wgmma"});
-    add(&P::tensorCore, Harm::Anything, {"tcgen05"});
-    return rows;
+    effects = SideEffects::Anything;
+    add(&P::control, {"trap", "brkpt", "exit", "call", "ret", "brx"});
+    add(&P::reduction, {"redux"});
+    add(&P::election, {"elect"});
+    add(&P::match, {"match"});
+    add(&P::vote, {"vote"});
+    add(&P::shuffle, {"shfl"});
+    add(&P::fence, {"fence", "membar"});
+    add(&P::barrier, {"bar", "barrier"});
+    add(&P::mbarrier, {"mbarrier"});
+    add(&P::asyncCopy, {"cp"});
+    add(&P::moveMatrix, {"ldmatrix", "stmatrix"});
+    add(&P::warpMatrix, {"wmma"});
+    add(&P::warpProduct, {"mma", "movmatrix"});
+    add(&P::resizeRegisters, {"setmaxnreg"});
+    add(&P::warpgroupProduct, {"wgmma"});
+    add(&P::tensorCore, {"tcgen05"});
+    return models;
   }();
-  const auto found = kRows.find(name);
-  return found != kRows.end() ? &found->second : nullptr;
+  const auto found = kModels.find(name);
+  return found != kModels.end() ? &found->second : nullptr;
 }
 
 bool holdsBlockBarrier(StringRef assembly) {
@@ -91,64 +84,63 @@ bool holdsBlockBarrier(StringRef assembly) {
   });
 }
 
-/// A part that the model has left over may change all that the instruction does, so the model is taken back.
+/// Runs an instruction's model, and discards the emitted code if a modifier or an operand is left over.
 void PtxLowering::lowerInstruction(Instruction instruction) {
-  instruction.splice([&](StringRef placeholder) { return build_.constantOf(term(placeholder)); });
-  const Row* row = rowOf(instruction.name());
+  instr_ = &instruction;
+  instr_->splice([&](StringRef placeholder) { return build_.constantOf(term(placeholder)); });
+  const Model* model = modelOf(instr_->name());
   ir::Code& code = build_.program().code;
   const std::size_t start = code.size();
-  const bool known = row != nullptr && row->handler != nullptr && (this->*row->handler)(instruction);
-  const std::optional<std::string> leftover = known ? instruction.leftover() : std::nullopt;
+  const bool known = model != nullptr && model->handler != nullptr && (this->*model->handler)();
+  const std::optional<std::string> leftover = known ? instr_->leftover() : std::nullopt;
   if (known && !leftover) return;
   code.resize(start);
-  unmodelled(instruction, row,
-             fmt::format("{}the PTX instruction {} is not modelled", leftover ? *leftover + " of " : "",
-                         instruction.opcode()));
+  unmodelled(model, fmt::format("{}the PTX instruction {} is not modelled",
+                                leftover ? *leftover + " of " : "", instr_->opcode()));
 }
 
-void PtxLowering::unmodelled(Instruction& instruction, const Row* row, const std::string& reason) {
-  const StringRef name = instruction.name();
+void PtxLowering::unmodelled(const Model* model, const std::string& reason) {
+  const StringRef name = instr_->name();
   llvm::SmallVector<Value> inputs;
   llvm::SmallVector<Value> addresses;
-  for (std::size_t position = 0; position < instruction.operandCount(); ++position) {
-    const Operand& operand = instruction.peek(position);
+  for (std::size_t position = 0; position < instr_->operandCount(); ++position) {
+    const Operand& operand = instr_->peek(position);
     if (operand.isAddress)
-      addresses.push_back(addressIn(operand, instruction.has("shared") || instruction.has("shared::")));
+      addresses.push_back(addressIn(operand, instr_->has("shared") || instr_->has("shared::")));
     if (position == 0 && !operand.isAddress) continue;
     for (const StringRef text : operand.terms) inputs.push_back(term(text));
   }
-  const bool unforeseeable = row == nullptr || row->harm == Harm::Anything;
-  if (row != nullptr && row->harm == Harm::Anything)
+  const bool unforeseeable = model == nullptr || model->effects == SideEffects::Anything;
+  if (model != nullptr && model->effects == SideEffects::Anything)
     build_.opaque(ir::OpaqueKind::Anything, reason, here());
   else if (!addresses.empty())
     build_.opaque(ir::OpaqueKind::Pointers, reason, here(), addresses);
-  // An instruction that is newer than this table may wait for other threads, for all that is known.
-  if (row == nullptr) caveat(ir::LedgerKind::RoughModel, reason);
+  // An instruction missing from the table might synchronise.
+  if (model == nullptr) caveat(ir::LedgerKind::RoughModel, reason);
 
   const bool takesCarry = llvm::is_contained({"addc", "subc", "madc"}, name);
   const bool symmetric = llvm::is_contained({"add", "mul", "min", "max"}, name);
-  unknownOutputs(instruction,
-                 unforeseeable || takesCarry ? ir::UnknownKind::Lost
+  unknownOutputs(unforeseeable || takesCarry ? ir::UnknownKind::Lost
                  : !addresses.empty()        ? ir::UnknownKind::Data
                  : symmetric                 ? ir::UnknownKind::Function
                                              : ir::UnknownKind::Ordered,
                  inputs);
 }
 
-bool PtxLowering::control(Instruction& instruction) {
-  const StringRef name = instruction.name();
+bool PtxLowering::control() {
+  const StringRef name = instr_->name();
   if (name == "trap" || name == "brkpt" || name == "exit") {
     emit(name == "exit" ? Op::Exit : Op::Abort, {});
     return true;
   }
-  instruction.takeAll();
+  instr_->takeAll();
   build_.opaque(ir::OpaqueKind::Control, "a jump in inline PTX is not modelled", here());
   return true;
 }
 
-/// In any form, these bear only on caches, on timing or on other grids.
-bool PtxLowering::hint(Instruction& instruction) {  // NOLINT(readability-convert-member-functions-to-static)
-  instruction.takeAll();
+/// Ignores an instruction that affects only caches, timing or other grids.
+bool PtxLowering::hint() {
+  instr_->takeAll();
   return true;
 }
 
@@ -172,8 +164,8 @@ void PtxLowering::touch(ir::TouchKind kind, Value start, std::uint32_t bytes, st
                .args = {start, build_.u32(bytes)}});
 }
 
-void PtxLowering::needWholeWarp(Instruction& instruction) {
-  instruction.allow({"sync", "aligned"});
+void PtxLowering::convergeWarp() {
+  instr_->allow({"sync", "aligned"});
   gatherWarp(build_, ir::Gathering::WholeWarp, here());
 }
 

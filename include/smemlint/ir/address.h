@@ -37,13 +37,12 @@ constexpr Address decode(std::int64_t address) {
   return {space, static_cast<std::uint32_t>(slot - 1), within - (slot << shift)};
 }
 
-/// Whether an address was made from one in shared memory, however far it has strayed since.
+/// Whether an address is derived from a shared address, even if far out of bounds.
 constexpr bool stemsFromShared(std::int64_t address) {
   return static_cast<std::uint64_t>(address) - kSharedBase / 2 < static_cast<std::uint64_t>(kSharedBase);
 }
 
-/// How far a shared address lies from the start of an object. The GPU computes it in 32 bits, so an unsigned
-/// index of -1 is the element before.
+/// A shared address's offset from an object. It wraps at 32 bits as on the GPU, so index ~0u means -1.
 constexpr std::int64_t offsetFrom(std::uint32_t object, std::int64_t address) {
   return static_cast<std::int32_t>(address - addressOf(Space::Shared, object));
 }

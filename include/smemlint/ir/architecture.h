@@ -9,7 +9,7 @@ inline constexpr unsigned kWarpSize = 32;
 inline constexpr unsigned kWarpgroupSize = 128;
 inline constexpr unsigned kMaxBlockSize = 1024;
 inline constexpr std::uint64_t kKiB = 1024;
-/// What a block may use without opting in.
+/// The shared memory that a block may use without opting in.
 inline constexpr std::uint64_t kDefaultSharedLimit = 48 * kKiB;
 
 /// Shared-memory limits of one compute capability, in bytes.
@@ -23,7 +23,7 @@ struct Architecture {
   unsigned threadsPerMultiprocessor = 0;
   std::uint64_t staticLimit = kDefaultSharedLimit;
 
-  /// For a name such as sm_90a. One that the table lacks gets the limits of the nearest earlier one.
+  /// Looks up a name such as sm_90a. An unlisted architecture gets the nearest earlier one's limits.
   static Architecture named(std::string_view name);
 };
 

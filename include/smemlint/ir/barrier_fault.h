@@ -7,34 +7,30 @@ namespace smemlint::ir {
 /// How threads broke the rules of a barrier other than __syncthreads().
 struct BarrierFault {
   enum class Kind : std::uint8_t {
-    // Waits that never end.
+    // Waits that never end; hangs() relies on these coming first.
     MissingBytes,
     MissingArrivals,
-    MissingPeers,  ///< At the barrier of the cluster.
-    MissingBlock,  ///< At the barrier of the grid.
+    MissingPeers,  ///< Some threads never reach the cluster barrier.
+    MissingBlock,  ///< A block never reaches the grid barrier.
     UnsetFlag,
     MissingThreads,
     // Misuse.
     Uninitialized,
-    Unpublished,      ///< Its initialisation may not have happened yet.
-    EarlyArrival,     ///< The phase before may not have ended yet.
-    RunsAhead,        ///< Likewise, and the thread has arrived at this barrier before.
-    LateExpectation,  ///< The phase may end before it comes to expect the bytes.
-    InUse,            ///< It is initialised or invalidated while another thread may use it.
-    Overwritten,      ///< By an ordinary access or a copy, and used afterwards.
+    Unpublished,      ///< The mbarrier may not be initialised yet.
+    EarlyArrival,     ///< The previous phase may not have ended yet.
+    RunsAhead,        ///< An early arrival by a thread that has already arrived before.
+    LateExpectation,  ///< The phase may end before its expect_tx runs.
+    InUse,            ///< Initialised or invalidated while another thread may use the mbarrier.
+    Overwritten,      ///< The mbarrier is used after a store or a copy overwrote it.
     WaitOnPeer,
-    BadOperand,     ///< The id or the count of a named barrier.
-    MixedRounds,    ///< Threads may join a round of a named barrier that is meant for others. No count is 0.
-    MixedVotes,     ///< Of the threads of one round, only some vote.
-    NobodyWaits,    ///< In a whole round of one.
-    SecondArrival,  ///< At the barrier of the cluster, with no wait between.
+    BadOperand,     ///< A named barrier has an invalid id or count.
+    MixedRounds,    ///< Threads may join the wrong round of a named barrier. No count is 0.
+    MixedVotes,     ///< Only some threads in a named barrier's round vote.
+    NobodyWaits,    ///< No thread waits in a whole round of a named barrier.
+    SecondArrival,  ///< Two arrivals at the cluster barrier with no wait between.
   };
 
-  [[nodiscard]] bool hangs() const {
-    using enum Kind;
-    return kind == MissingBytes || kind == MissingArrivals || kind == MissingPeers || kind == MissingBlock ||
-           kind == UnsetFlag || kind == MissingThreads;
-  }
+  [[nodiscard]] bool hangs() const { return kind < Kind::Uninitialized; }
 
   Kind kind = Kind::MissingBytes;
   std::int64_t number = 0;  ///< The phase of an mbarrier, the id of a named barrier, or a block of the run.

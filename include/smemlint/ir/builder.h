@@ -9,7 +9,7 @@
 
 namespace smemlint::ir {
 
-/// A value that is equal to the instruction's result, if there is one without running it.
+/// Constant-folds an instruction. Returns its result, or kNoValue if it does not fold.
 Value fold(Program& program, const Instr& instr);
 
 using Scope = std::uint32_t;
@@ -44,6 +44,7 @@ class Builder {
   Value binary(Op op, Value left, std::int64_t right, Type type) {
     return binary(op, left, constant(type, right));
   }
+  Value binaryImm(Op op, Value left, std::int64_t right) { return binary(op, left, u32(right)); }
   Value convert(Type type, Value value);
   Value bitcast(Type type, Value value);
   Value select(Value condition, Value then, Value otherwise);
@@ -59,12 +60,12 @@ class Builder {
   /// Turns an address in the shared window into a generic one.
   Value fromSharedWindow(Value address);
   Value isIn(StateSpace space, Value address);
-  /// Emits an exchange. With a site, it is one of the `_sync` forms, which wait for the lanes of their mask.
-  /// Calls pair up if they agree in instruction and variant.
+  /// Emits a shuffle, vote, match or reduction. With a site, emits the `_sync` form, which first waits for
+  /// the lanes of the mask. Calls pair up if their op and variant agree.
   Value exchange(Instr instr, unsigned variant = 0);
   /// Vote::None yields the ballot itself.
   Value warpVote(Vote kind, Value mask, Value predicate, SiteId site = 0);
-  /// Whether a set of lanes holds all of a mask that are running.
+  /// Whether `lanes` equals the set of active lanes in `mask`.
   Value areAllLanes(Value lanes, Value mask) {
     return binary(Op::Eq, lanes, warpVote(Vote::None, mask, boolean(true)));
   }
@@ -73,14 +74,13 @@ class Builder {
   void otherwise(Scope scope) { emit({.op = Op::Else, .index = scope}); }
   void close(Scope scope);
   void leave(Scope scope) { emit({.op = Op::Break, .index = scope}); }
-  /// How many branches are open.
   [[nodiscard]] std::size_t branchDepth() const { return branches_.size(); }
   /// Runs `body` under the condition; a constant condition leaves no branch.
   void when(Value condition, SiteId site, llvm::function_ref<void()> body);
   void assume(Value condition, SiteId site);
-  /// Enters the message in the ledger of any kernel that can get here.
-  /// Stands for code that is not modelled, and that is given these pointers.
+  /// Emits a placeholder for unmodelled code that receives `pointers`.
   void opaque(OpaqueKind kind, llvm::StringRef reason, SiteId site, llvm::ArrayRef<Value> pointers = {});
+  /// Adds `message` to the ledger of any kernel that keeps this code.
   void caveat(LedgerKind kind, llvm::StringRef message, SiteId site);
   /// Runs `body` for 0, step, 2 * step, ... below `limit`.
   void forEach(Value limit, std::int64_t step, llvm::function_ref<void(Value)> body);

@@ -1,14 +1,12 @@
 #pragma once
 
-#include "smemlint/ir/dim3.h"
 #include "smemlint/ir/uniformity.h"
 
 namespace smemlint::ir {
 
-/// For the Store that ends an update such as `total += v`: whether it is proved, for blocks of this shape,
-/// that the threads which update one element together each bring data of their own. That is an element of
-/// global memory that none of the others reads there, and it gives the operand, the element, or the choice
-/// to count. If not, the update may be meant to happen once for a warp or a block.
+/// Given the Store of an update such as `total += v`, proves that threads updating the same element each
+/// contribute their own data: a global element that no other of them reads, which decides the operand, the
+/// address or whether to count. If not, the update may be meant to run once per warp or block.
 bool addsOwnContribution(const Program& program, const PointsTo& pointsTo, const Uniformity& uniformity,
                          Dim3 block, Pc store);
 

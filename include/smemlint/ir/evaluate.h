@@ -1,16 +1,14 @@
 #pragma once
 
-#include <algorithm>
 #include <bit>
-#include <cstdint>
 
 #include "smemlint/ir/instr.h"
 
-/// The meaning of arithmetic, for the constant folder and the interpreter alike. It is total: division by
-/// zero gives zero, and shifts saturate as on the GPU.
+/// Arithmetic semantics, shared by the constant folder and the interpreter. Every operation is defined:
+/// division by zero gives zero, and shifts saturate as on the GPU.
 namespace smemlint::ir {
 
-/// Cuts raw bits down to a type.
+/// Truncates raw bits to a type, then sign- or zero-extends them.
 constexpr std::int64_t wrap(Type type, std::uint64_t bits) {
   switch (type) {
     case Type::I32: return static_cast<std::int32_t>(bits);
@@ -78,7 +76,7 @@ inline std::int64_t evaluateBinary(Op op, Type type, std::int64_t a, std::int64_
   return isFloat(type) ? evaluateFloat(op, type, a, b) : evaluateInteger(op, type, a, b);
 }
 
-/// Any arithmetic instruction; `from` is the type of its first operand.
+/// Evaluates an arithmetic instruction; `from` is the type of its first operand.
 inline std::int64_t evaluate(const Instr& instr, Type from, std::int64_t a, std::int64_t b, std::int64_t c) {
   switch (instr.op) {
     case Op::Copy: return a;

@@ -4,8 +4,8 @@
 
 namespace smemlint::ir {
 
-/// Calls `body` with the operation and the type as constants, for those that indices and tests are made of.
-/// Returns false for the others.
+/// Calls `body` with `op` and `type` as template arguments. Returns false unless both are among the integer
+/// operations and types common in index arithmetic.
 template <typename Body>
 bool specialize(Op op, Type type, Type from, Body body) {
   if (op == Op::Copy) return body.template operator()<Op::Copy, Type::I64>(), true;
@@ -29,18 +29,18 @@ bool specialize(Op op, Type type, Type from, Body body) {
          operator()<Convert, Add, Sub, Mul, Div, Rem, And, Or, Xor, Shl, Shr, Min, Eq, Ne, Lt, Le>();
 }
 
-/// What `specialize` has picked.
+/// Evaluates an operation that `specialize` supports.
 template <Op kOp, Type kType>
 std::int64_t evaluateFixed(std::int64_t a, std::int64_t b) {
   if (kOp == Op::Convert) return kType == Type::Bool ? static_cast<std::int64_t>(a != 0) : wrap(kType, a);
   return evaluateInteger(kOp, kType, a, b);
 }
 
-/// One of those instructions, decoded once to be evaluated often.
+/// An integer instruction, decoded once for fast repeated evaluation.
 struct Formula {
   static Formula of(const Instr& instr, Type from);
 
-  std::int64_t (*evaluate)(std::int64_t, std::int64_t) = nullptr;  ///< Null for any other instruction.
+  std::int64_t (*evaluate)(std::int64_t, std::int64_t) = nullptr;  ///< Null if `specialize` declined.
   Value left = kNoValue;
   Value right = kNoValue;
   Value result = kNoValue;

@@ -1,33 +1,29 @@
 #pragma once
 
-#include <optional>
-#include <set>
-
 #include "smemlint/ir/slice.h"
 
 namespace smemlint::ir {
 
-/// What an instruction has to do with global memory.
+/// The role of a global memory access in race detection.
 struct GlobalRole {
-  bool contested = false;  ///< It accesses a buffer that the kernel may write.
-  bool signals = false;    ///< It is atomic or volatile, in a buffer where some such access yields a value.
-  bool awaits = false;     ///< A loop repeats it until a flag changes.
-  bool offsets = false;    ///< It loads from a table of the starts of ranges, as of a CSR matrix's rows.
-  bool inRange =
-      false;  ///< Its index runs through a loaded range, which only true data keep apart from others.
-  std::optional<std::uint32_t> parameter;  ///< The pointer that it goes through, if that is plain.
+  bool contested = false;  ///< Accesses a buffer that the kernel may write.
+  bool signals = false;    ///< Atomic or volatile, in a buffer that is read atomically or as volatile.
+  bool awaits = false;     ///< Polls a flag in a spin loop.
+  bool offsets = false;    ///< Loads from an offset table, such as CSR row pointers.
+  bool inRange = false;    ///< The index spans a loaded range; only real data keep ranges disjoint.
+  std::optional<std::uint32_t> parameter;  ///< The pointer parameter accessed, if unique.
 };
 
 struct GlobalSlice {
   Code code;
-  std::vector<GlobalRole> roles;  ///< By instruction.
-  bool isForShared = false;       ///< Global memory is followed only for the order that its flags give.
+  std::vector<GlobalRole> roles;  ///< One for each instruction.
+  bool isForShared = false;       ///< Checks shared memory; global flags only provide ordering.
 };
 
-/// What runs have shown a slice to need.
+/// What a global slice must also keep, as found by earlier runs.
 struct GlobalNeeds {
   std::set<std::uint32_t> aliases;  ///< The parameters that share a buffer with another.
-  std::set<SiteId> values;          ///< The stores that clash, and may agree.
+  std::set<SiteId> values;          ///< Conflicting stores whose values must be compared.
 
   bool operator==(const GlobalNeeds&) const = default;
 };
@@ -35,8 +31,8 @@ struct GlobalNeeds {
 /// The part of a kernel that decides whether it has a race on global memory.
 GlobalSlice sliceForGlobalMemory(const Program& program, const Slicer& slicer, const GlobalNeeds& needs);
 
-/// A kernel's shared accesses, with the flags and locks in global memory that may order them. Nothing if the
-/// kernel waits for no flag that it sets itself.
+/// Slices a kernel to its shared accesses and the global flags and locks that may order them. Returns nullopt
+/// unless the kernel waits on a flag that it also sets.
 std::optional<GlobalSlice> sliceWithGlobalFlags(const Program& program, const Slicer& slicer);
 
 }  // namespace smemlint::ir

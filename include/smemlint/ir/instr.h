@@ -3,7 +3,6 @@
 #include <llvm/ADT/SmallVector.h>
 
 #include <algorithm>
-#include <cstdint>
 #include <vector>
 
 #include "smemlint/ir/architecture.h"
@@ -38,7 +37,7 @@ constexpr Type unsignedOfSize(std::uint64_t bytes) {
 using Value = std::uint32_t;
 inline constexpr Value kNoValue = 0;
 
-/// An index into Program::sites; 0 is nowhere.
+/// An index into Program::sites; 0 means no source location.
 using SiteId = std::uint32_t;
 
 enum class MathFunction : std::uint8_t {
@@ -73,12 +72,12 @@ enum class ClusterQuery : std::uint8_t { Extent, Position, Rank };
 enum class UnknownKind : std::uint8_t {
   Function,  ///< Equal operands give equal results, in any order.
   Ordered,   ///< Equal operands give equal results.
-  Data,      ///< Like a buffer's contents: equal operands give equal results, all else may differ.
-  Input,     ///< Host code: a value that the user or a library supplies, by its operands.
+  Data,      ///< Like a buffer's contents: arbitrary, but equal for equal operands.
+  Input,     ///< Host code: a value from the user or a library, identified by its operands.
   Choice,    ///< Host code: an Input that is an enumerator or a status, so ordinarily 0.
-  Lost,  ///< From code that is not modelled: it may differ between threads, and no finding may rest on it.
+  Lost,      ///< From unmodelled code: may differ between threads, and supports no finding.
 };
-/// Host code takes an enumerator that it cannot know for 0, and any other number for a size.
+/// Host runs sample an unknown enumerator as 0, and any other unknown number as a size.
 enum class LoadKind : std::uint8_t { Plain, Enumerator };
 
 enum class ClobberKind : std::uint8_t {
@@ -88,10 +87,10 @@ enum class ClobberKind : std::uint8_t {
 
 enum class UploadKind : std::uint8_t {
   Copy,
-  Exposure,  ///< The host has the address of the variable, and may write it unseen from now on.
+  Exposure,  ///< The host takes the variable's address, and may write it at any later time.
 };
 
-/// How a launch writes its dynamic bytes.
+/// Whether a launch's dynamic shared size is spelled the same as its block size.
 enum class SizeSpelling : std::uint8_t { Own, SameAsBlock };
 
 enum class AtomicKind : std::uint8_t {
@@ -112,13 +111,12 @@ enum class AtomicKind : std::uint8_t {
 enum class TouchKind : std::uint8_t {
   Read,
   Write,
-  Claim,    ///< A collective starts to use its storage. It counts as a write, but only against what came
-            ///< before.
-  Release,  ///< It is done. That counts as a read, but only against what comes after.
-  Locate,   ///< An mbarrier lies here. It needs room, but races with nothing.
-  Vacate,   ///< It does so no longer.
+  Claim,    ///< A collective starts using its storage: a write against earlier accesses only.
+  Release,  ///< A collective stops using its storage: a read against later accesses only.
+  Locate,   ///< An mbarrier is initialised here. Bounds-checked, but never races.
+  Vacate,   ///< The mbarrier here is invalidated.
 };
-/// A kind of asynchronous operation. The mode of the instructions that start, group and await them.
+/// A kind of asynchronous operation; the mode of the instructions that start, commit and await it.
 enum class Transfer : std::uint8_t {
   Copy,
   Store,  ///< st.async and red.async.
@@ -130,7 +128,7 @@ enum class Transfer : std::uint8_t {
   TensorCore
 };
 
-/// A tensor copy is a bulk copy whose size comes from a map.
+/// Maps a tensor copy to the matching bulk copy; they differ only in where the size comes from.
 constexpr Transfer withoutTensor(Transfer transfer) {
   return transfer == Transfer::TensorLoad    ? Transfer::BulkLoad
          : transfer == Transfer::TensorStore ? Transfer::BulkStore
@@ -139,29 +137,29 @@ constexpr Transfer withoutTensor(Transfer transfer) {
 
 /// Why lanes wait for each other at a Converge that no exchange follows.
 enum class Gathering : std::uint8_t {
-  Election,   ///< The lanes of its mask, at any such instruction.
-  Barrier,    ///< An aligned one: all lanes that have not exited, at this very instruction.
-  WholeWarp,  ///< All 32 lanes, at this very instruction.
+  Election,   ///< elect.sync: the lanes of the mask, at any elect.sync.
+  Barrier,    ///< An aligned barrier: all lanes that have not exited, at the same instruction.
+  WholeWarp,  ///< All 32 lanes, at the same instruction.
 };
 
 enum class FenceKind : std::uint8_t {
   Full,
-  OwnBlock,  ///< It releases no access to the memory of another block.
+  OwnBlock,  ///< Does not release accesses to another block's shared memory.
 };
 
 enum class NamedBarrierKind : std::uint8_t {
   Counted,
-  WholeBlock,  ///< The source gives no count.
-  OfTile,      ///< It stands for what a library does, and its id is none of the GPU's.
+  WholeBlock,  ///< The source gives no thread count.
+  OfTile,      ///< Models a library's tile barrier; the id is not a hardware barrier id.
 };
 
-/// The halves of a barrier of the grid that one call does.
+/// Which halves of a grid barrier one call performs.
 enum class GridStep : std::uint8_t { ArriveAndWait, Arrive, Wait };
 
 enum class Vote : std::uint8_t { None, Count, All, Any };
 enum class ShuffleKind : std::uint8_t { Index, Up, Down, Xor };
 
-/// The lane that a shuffle reads. One whose source would lie outside its segment of the warp reads itself.
+/// The lane that a shuffle reads. A lane reads itself if the source is outside its segment.
 constexpr unsigned sourceLane(ShuffleKind kind, unsigned lane, std::int64_t operand, std::int64_t segment) {
   const auto width = static_cast<unsigned>(std::clamp<std::int64_t>(segment, 1, kWarpSize));
   const auto distance = static_cast<unsigned>(operand) % kWarpSize;
@@ -176,10 +174,10 @@ constexpr unsigned sourceLane(ShuffleKind kind, unsigned lane, std::int64_t oper
 
 enum class OpaqueKind : std::uint8_t {
   Pointers,  ///< Matters only if an operand points to shared memory.
-  External,  ///< Likewise, but defined elsewhere, so that it might also synchronise.
+  External,  ///< Like Pointers, but a function defined elsewhere, which might also synchronise.
   Memory,    ///< May touch shared memory, but does not synchronise.
   Anything,  ///< May touch shared memory and synchronise.
-  Control,   ///< May also jump: nothing after it is known.
+  Control,   ///< May also jump, so all later code is unknown.
 };
 
 constexpr bool needsPointer(OpaqueKind kind) {
@@ -189,8 +187,7 @@ constexpr bool needsPointer(OpaqueKind kind) {
 /// What a thread does at an instruction, as a report tells it.
 enum class Action : std::uint8_t { Read, Write, Atomic, Copy, AsyncRead, Signal, Control };
 
-/// The upper half of a tensor map's first word, which no sample value has. The lower half is the size of its
-/// box.
+/// Marks the upper half of a modelled tensor map's first word; the lower half is the box size.
 inline constexpr std::int64_t kTensorMapMark = 0x544d4150;
 
 /// The size of a Clobber that reaches to the end of its object.
@@ -202,15 +199,14 @@ enum LaunchOperand : std::uint8_t {
   kBlock = 4,
   kDynamicBytes = 7,
   kCluster,
-  kAllConsumed = 11,  ///< Whether a model has consumed every attribute of the launch.
+  kAllConsumed = 11,  ///< Whether every attribute of the launch is modelled.
   kFirstArgument
 };
 
-/// What an instruction does to the order of the thread's other accesses. Usually, barriers and fences order
-/// them and atomics do not.
+/// An instruction's memory order. With Usual, barriers and fences order accesses and atomics do not.
 enum class Ordering : std::uint8_t { Usual, Relaxed, Acquire, Release, Both };
 
-/// The threads for which an atomic, a fence or an arrival counts.
+/// The scope of an atomic, a fence or an arrival.
 enum class Reach : std::uint8_t { Device, Cluster, Block };
 
 struct Instr {
@@ -235,7 +231,7 @@ constexpr std::uint8_t mode(Mode value) {
   return static_cast<std::uint8_t>(value);
 }
 
-/// Whether it stands for a call to a function that is defined elsewhere.
+/// Whether `instr` is a call to a function defined elsewhere.
 inline bool isExternal(const Instr& instr) {
   return instr.op == Op::Opaque && instr.as<OpaqueKind>() == OpaqueKind::External;
 }
@@ -252,10 +248,10 @@ inline bool releases(const Instr& instr) {
              : instr.ordering == Ordering::Release || instr.ordering == Ordering::Both;
 }
 
-/// For an exchange: whether all lanes of its mask take part, unless they have exited.
+/// Whether an exchange is a `_sync` form, in which all live lanes of the mask take part.
 inline bool hasConverged(const Instr& instr) { return instr.index == 1; }
 
-/// Whether it only brings threads together for an instruction that they must run as one.
+/// Whether `instr` only converges a warp or warpgroup, with no exchange following.
 inline bool gathers(const Instr& instr) {
   return instr.op == Op::WholeWarpgroup || (instr.op == Op::Converge && instr.as<Op>() == Op::Converge);
 }
@@ -269,7 +265,7 @@ inline bool isAsyncRead(const Instr& instr) {
 }
 inline bool isAsync(const Instr& instr) { return instr.op == Op::AsyncCopy || isAsyncRead(instr); }
 
-/// Whether an access takes another path to shared memory than those of threads do.
+/// Whether an access reaches shared memory through PTX's async proxy.
 inline bool usesAsyncProxy(const Instr& instr) {
   return isAsync(instr) && instr.as<Transfer>() != Transfer::Copy && instr.as<Transfer>() != Transfer::Store;
 }
@@ -285,19 +281,19 @@ inline bool writes(const Instr& instr) {
   }
 }
 
-/// Whether it stands for what a library's contract allows, and for no real access.
+/// Whether `instr` marks a use of storage by a collective or an mbarrier, not a real access.
 inline bool isContract(const Instr& instr) {
   return instr.op == Op::Touch && instr.as<TouchKind>() != TouchKind::Read &&
          instr.as<TouchKind>() != TouchKind::Write;
 }
 
-/// Whether it says where an mbarrier lies, or no longer does.
+/// Whether `instr` marks the start or the end of an mbarrier's lifetime.
 inline bool placesMbarrier(const Instr& instr) {
   return instr.op == Op::Touch &&
          (instr.as<TouchKind>() == TouchKind::Locate || instr.as<TouchKind>() == TouchKind::Vacate);
 }
 
-/// Whether an access gives its bytes a value that does not depend on their old one.
+/// Whether an access writes a value that does not depend on the old one.
 inline bool overwrites(const Instr& instr) {
   return instr.op == Op::Atomic
              ? instr.as<AtomicKind>() == AtomicKind::Store || instr.as<AtomicKind>() == AtomicKind::Exchange

@@ -1,36 +1,34 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
-#include <string>
 #include <vector>
 
 #include "smemlint/ir/location.h"
 
-/// All that the analysis of a kernel did not know, guessed or cut short. The verdict is read off it.
+/// The ledger lists what a kernel's analysis did not know, guessed or cut short. It decides the verdict.
 namespace smemlint::ir {
 
 enum class LedgerKind : std::uint8_t {
   Alarm,             ///< An error or a warning that is reported.
   UnreadCode,        ///< A compile error, or a construct with no model.
-  NoValidLaunch,     ///< Nothing could be run.
-  RoughModel,        ///< A model that leaves out some accesses or waits of the real thing.
-  CallersMemory,     ///< Memory that a device function is given, and that may be shared.
+  NoValidLaunch,     ///< No launch could be run.
+  RoughModel,        ///< A model that omits some accesses or waits.
+  CallersMemory,     ///< A device function's pointer argument that may point to shared memory.
   UnfollowedLaunch,  ///< The kernel may be launched in a way that was not examined.
-  Obstacle,          ///< What the prover could not show, or a hazard that contradicts a proof.
-  UnseenFunction,    ///< Taken to leave shared memory alone.
-  Premise,           ///< Any other fact that is taken for granted.
-  UnknownValue,      ///< The prover allows for any value, but a scenario can only try some.
-  Cutoff,            ///< A part of the scenarios was left out.
+  Obstacle,          ///< A failed proof obligation, or a hazard that contradicts a proof.
+  UnseenFunction,    ///< A function with no body, assumed not to touch shared memory.
+  Premise,           ///< Any other assumption.
+  UnknownValue,      ///< An unmodelled value: proofs cover all values, runs only samples.
+  Cutoff,            ///< A run was skipped or cut short.
 };
 
-/// What an entry could hide, and so what it does to the verdict.
+/// What a ledger entry does to the verdict.
 enum class Effect : std::uint8_t {
-  Flags,        ///< Nothing: it is a bug itself.
-  Skips,        ///< Any bug: the kernel was not examined in full.
-  BlocksProof,  ///< A race or a divergent barrier.
-  Conditions,   ///< The same, but only if it is untrue. A proof is stated with it as a condition.
-  LimitsRuns,   ///< Only what the scenarios look for. A proof does not rest on them.
+  Flags,        ///< The entry is itself a finding.
+  Skips,        ///< The kernel was not examined in full.
+  BlocksProof,  ///< The entry could hide a race or a divergent barrier.
+  Conditions,   ///< A proof holds only under this assumption.
+  LimitsRuns,   ///< Runs may miss bugs; proofs are unaffected.
 };
 
 constexpr Effect effectOf(LedgerKind kind) {
@@ -52,16 +50,24 @@ constexpr Effect effectOf(LedgerKind kind) {
 
 struct LedgerEntry {
   LedgerKind kind = LedgerKind::UnreadCode;
-  Location where;  ///< Invalid if it is about the kernel as a whole.
+  Location where;  ///< Invalid for an entry about the whole kernel.
   std::string message;
 };
 
 class Ledger {
  public:
-  /// An entry that says the same of the same line is kept once.
-  void add(LedgerKind kind, Location where, std::string message);
-  void add(const Ledger& other);
-  /// For a question that has been settled since.
+  /// Adds an entry, unless its line already has the same message.
+  void add(LedgerKind kind, Location where, std::string message) {
+    const auto isSame = [&](const LedgerEntry& entry) {
+      return entry.where.startsOnLineOf(where) && entry.message == message;
+    };
+    if (std::ranges::none_of(entries_, isSame))
+      entries_.push_back({kind, std::move(where), std::move(message)});
+  }
+  void add(const Ledger& other) {
+    for (const LedgerEntry& entry : other.entries_) add(entry.kind, entry.where, entry.message);
+  }
+  /// Removes all entries of a kind.
   void drop(LedgerKind kind) {
     std::erase_if(entries_, [&](const LedgerEntry& entry) { return entry.kind == kind; });
   }

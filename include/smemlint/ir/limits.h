@@ -8,9 +8,9 @@ namespace smemlint::limits {
 
 // Lowering. At a limit the code gets an Opaque, a Caveat or an unknown value, and so an entry in the ledger.
 
-/// How far up from a launch its callers are followed.
+/// The levels of callers followed up from a launch.
 inline constexpr unsigned kCallerHeight = 8;
-/// The kernels that a launch through an untyped pointer is tried with.
+/// The candidate kernels for a launch through an untyped pointer.
 inline constexpr std::size_t kKernelsBehindPointer = 8;
 inline constexpr std::int64_t kLaunchAttributes = 8;
 /// Past this size, host code is inlined only where it leads to a launch.
@@ -20,71 +20,71 @@ inline constexpr std::size_t kScalarsPerObject = 512;
 /// The contents of a larger constant are unknown.
 inline constexpr std::uint64_t kInitializerBytes = 1 << 16;
 inline constexpr std::size_t kIndirectCallTargets = 16;
-/// For telling whether a loop only repeats a wait.
+/// The states explored to decide whether a loop only retries a wait.
 inline constexpr std::size_t kRetryLoopSteps = 4000;
 inline constexpr unsigned kSimplifierRounds = 24;
 
 // Host code. A launch that is left out gets an entry in the ledger.
 
-/// The callers whose launches the scenarios follow.
+/// The host functions whose launches are run.
 inline constexpr std::size_t kHostPrograms = 32;
-/// Past this many launches, one is followed only if its constant operands are new.
+/// Past this many launch statements, only those with new constant operands are followed.
 inline constexpr std::size_t kLaunchStatements = 16;
 inline constexpr std::size_t kLaunchesPerHostRun = 64;
-/// Of the launches that one statement makes in a loop.
+/// The block shapes kept from one launch statement in a loop.
 inline constexpr std::size_t kShapesPerOrigin = 32;
 inline constexpr std::size_t kLaunchesPerOrigin = 16;
 inline constexpr std::uint64_t kHostRunSteps = 2'000'000;
 /// With more callers, a proof looks only at the functions that name the kernel.
 inline constexpr std::size_t kSurveyedCallers = 24;
-/// Past this many sets of arguments, for one block shape, a proof uses only what they have in common.
+/// Past this many argument sets for a block shape, a proof uses only their common values.
 inline constexpr std::size_t kCasesPerShape = 48;
-/// Each costs a pass over the whole program.
+/// The launches sliced per host function; each slice costs a pass over the program.
 inline constexpr std::size_t kSlicesPerHostProgram = 16;
-/// For following every path to a launch.
+/// The steps for enumerating all host paths to a launch.
 inline constexpr std::uint64_t kHostPathSteps = 400'000;
 inline constexpr std::size_t kHostPaths = 96;
 inline constexpr std::size_t kAssumedShapes = 5;
 
-// Scenarios. Steps are those of one thread, and a few hundred million take a second. The ledger names each
+// Runs. A step is one instruction of one thread; a few hundred million take a second. The ledger names each
 // run that is cut short, and each access that no run has reached.
 
 inline constexpr std::uint64_t kStepsPerRun = 60'000'000;
 inline constexpr std::uint64_t kRunStepsPerKernel = 80'000'000;
-/// A probe runs a single thread, for the search.
+/// A probe is a single-thread run that the input search makes.
 inline constexpr std::uint64_t kStepsPerProbe = 1'000'000;
 inline constexpr std::uint64_t kSearchStepsPerKernel = 20'000'000;
-/// A loop that has taken more skips to its last iterations.
+/// After this many steps, a loop skips to its last iterations.
 inline constexpr std::uint64_t kLongLoopSteps = kStepsPerRun / 64;
-/// The instantiations of one template mostly share their bugs, so only some get the full budgets.
+/// How many instantiations of a template get the full budgets; they mostly share their bugs.
 inline constexpr std::uint32_t kThoroughInstantiations = 4;
-/// Past this many, the others get less still.
+/// Past this many instantiations, the reduced budgets shrink further.
 inline constexpr std::uint32_t kManyInstantiations = 32;
 inline constexpr unsigned kRepairsPerScenario = 4;
-/// Each changes one input.
+/// The moves in one input search; each changes one input.
 inline constexpr unsigned kSearchMoves = 32;
 inline constexpr std::size_t kInputsPerPrecondition = 10;
-/// The branches that the search tries to turn.
+/// The branches that the input search tries to flip.
 inline constexpr unsigned kGoals = 24;
-/// The numbers that a kernel looks for in its data, and that a buffer is filled with.
+/// How many constants that a kernel compares its data with are tried as buffer contents.
 inline constexpr std::size_t kSoughtValues = 3;
 /// A loop may load from many addresses. Past this many inputs, the rest are plain data.
 inline constexpr std::size_t kInputs = 256;
-/// Those that one run notes.
+/// The failed preconditions recorded per run.
 inline constexpr std::size_t kFailedPreconditions = 24;
-/// A loop that cannot be shortened may end the run after so many.
+/// After this many iterations, a loop that cannot be shortened may end the run.
 inline constexpr std::uint32_t kEndlessIterations = 80;
-/// Of one variable, in all threads.
+/// The bytes tracked for one local variable, summed over all threads.
 inline constexpr std::uint64_t kLocalBytes = 32 << 20;
-/// Of the blocks that run side by side.
+/// The total threads of the blocks that run concurrently.
 inline constexpr std::uint64_t kGridThreads = 4096;
 inline constexpr std::uint64_t kGridBlocks = 32;
 inline constexpr std::size_t kGridLaunchesPerOrigin = 3;
-/// Each further one keeps more stored values.
+/// The global slices refined per kernel before all stored values are kept.
 inline constexpr unsigned kGridSlices = 3;
-/// In order to examine the code behind them.
+/// The divergent barriers removed in turn to examine the code after them.
 inline constexpr unsigned kDivergentBarriersRemoved = 4;
-/// Past this many records of a word, a thread's new one replaces one of its own, which keeps the cost linear.
+/// Past this many access records for a word, a thread replaces its own, to keep the cost linear.
 inline constexpr unsigned kRecordsPerWord = 24;
 
 // Proofs. At a limit the prover declines or loses precision, and never proves more.
@@ -92,16 +92,16 @@ inline constexpr unsigned kRecordsPerWord = 24;
 inline constexpr std::uint64_t kMostProofSteps = 100'000'000;
 inline constexpr std::uint64_t kFewestProofSteps = 5'000'000;
 inline constexpr std::uint64_t kProofStepsPerTemplate = 800'000'000;
-/// For one query, in Z3's own units of work, which repeat where time would not.
+/// Z3's rlimit for one query; unlike a timeout, it is deterministic.
 inline constexpr unsigned kSolverResources = 200'000;
-/// Terms are walked by recursion.
+/// The deepest term, since terms are walked recursively.
 inline constexpr std::uint32_t kTermDepth = 1500;
-/// A longer chain is a sum of data, and becomes a symbol.
+/// A deeper value, typically a sum of data, is replaced by a fresh symbol.
 inline constexpr std::uint32_t kValueDepth = 300;
 inline constexpr std::uint64_t kUnrolledIterations = 70;
-/// A barrier starts a new phase, which makes an iteration costlier and a summary more precise.
+/// Loops with a barrier unroll less: their iterations cost more and their summaries are more precise.
 inline constexpr std::uint64_t kUnrolledIterationsWithBarrier = 33;
-/// The buffers of a ring that are checked one by one.
+/// The most stages of a ring buffer that are checked case by case.
 inline constexpr std::int64_t kBufferCases = 12;
 inline constexpr std::uint64_t kClustersRunForProof = 256;
 

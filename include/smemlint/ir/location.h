@@ -8,7 +8,7 @@ namespace smemlint {
 
 /// A range of source text. Lines and columns start at 1, columns count bytes, and the end is exclusive.
 struct Location {
-  std::string file;  ///< Absolute.
+  std::string file;  ///< An absolute path.
   std::uint32_t line = 0;
   std::uint32_t column = 0;
   std::uint32_t endLine = 0;

@@ -4,9 +4,8 @@
 
 namespace smemlint::ir {
 
-/// The GPU keeps a block's rank in its cluster from bit 24 of a shared address. Code for pairs of blocks
-/// clears that bit to reach the even one. Our addresses are laid out otherwise, so each such mask becomes a
-/// Peer.
+/// Replaces each mask that clears bit 24 of a shared address with a Peer. On the GPU that bit is the low bit
+/// of the block's cluster rank, so the mask addresses the even block of a pair.
 void mapToEvenBlocks(Program& program);
 
 }  // namespace smemlint::ir

@@ -2,18 +2,14 @@
 
 #include <llvm/ADT/SparseBitVector.h>
 
-#include <vector>
-
 #include "smemlint/ir/program.h"
 
 namespace smemlint::ir {
 
-/// Which regions of memory each value may point into, whatever the order of the instructions.
-/// Integers keep their targets, since PTX takes shared addresses as integers.
+/// A flow-insensitive points-to analysis. It tracks integers too, since PTX uses them as shared addresses.
 class PointsTo {
  public:
-  /// Numbers the regions: the two below, then shared objects, variables, and the buffer behind each
-  /// parameter.
+  /// A set of regions: kElsewhere, kSharedWindow, shared objects, variables, then parameters' buffers.
   using Targets = llvm::SparseBitVector<>;
   /// All memory that the program does not define. A pointer into a parameter's buffer has this target too.
   static constexpr unsigned kElsewhere = 0;
@@ -23,9 +19,9 @@ class PointsTo {
   explicit PointsTo(const Program& program);
 
   [[nodiscard]] const Targets& of(Value value) const { return values_[value]; }
-  /// What code that is given the value can reach through one load or more.
+  /// The targets reachable from `value` through one or more loads.
   [[nodiscard]] Targets heldBy(Value value) const;
-  /// Likewise, or directly.
+  /// The targets reachable from `value` through zero or more loads.
   [[nodiscard]] Targets reachableFrom(Value value) const { return of(value) | heldBy(value); }
 
   [[nodiscard]] static unsigned sharedTarget(std::uint32_t object) { return kFirstShared + object; }
@@ -36,16 +32,15 @@ class PointsTo {
   }
   [[nodiscard]] bool isGlobal(unsigned target) const;
   [[nodiscard]] bool anyShared(const Targets& targets) const;
-  /// Whether it puts a shared address, or a part of one, into a float or a small integer. Those have no
-  /// targets.
+  [[nodiscard]] bool anyLocal(const Targets& targets) const;
+  /// Whether `instr` puts bits of a shared address into a float or a small integer, which are not tracked.
   [[nodiscard]] bool splitsSharedAddress(const Instr& instr) const;
-  /// Whether an instruction may access shared memory.
   [[nodiscard]] bool touchesShared(const Instr& instr) const;
-  /// Whether an access may go to memory that other threads see and that is not shared memory.
+  /// Whether an access may go to global memory, or to an unknown target.
   [[nodiscard]] bool touchesGlobal(const Instr& instr) const;
   /// The parameters' buffers and the global variables that a value may point into.
   [[nodiscard]] Targets buffers(Value value) const;
-  /// Those that some instruction may write.
+  /// The global buffers that some instruction may write.
   [[nodiscard]] Targets writtenBuffers() const;
   [[nodiscard]] llvm::SmallVector<std::uint32_t, 2> sharedObjects(Value value) const;
   [[nodiscard]] llvm::SmallVector<std::uint32_t, 2> variables(const Targets& targets) const;

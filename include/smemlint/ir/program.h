@@ -2,11 +2,8 @@
 
 #include <llvm/ADT/DenseMap.h>
 
-#include <cstdint>
 #include <optional>
 #include <set>
-#include <string>
-#include <vector>
 
 #include "smemlint/ir/address.h"
 #include "smemlint/ir/dim3.h"
@@ -26,7 +23,7 @@ struct Frame {
   std::string function;
   Location call;
   std::uint32_t parent = 0;
-  bool library = false;  ///< The function is not the user's own.
+  bool library = false;  ///< The function belongs to a library.
 };
 
 /// A source statement, once for each inlined call. They are numbered in order; 0 is the kernel's body.
@@ -35,8 +32,8 @@ struct Statement {
   std::uint32_t parent = 0;
   std::uint32_t frame = 0;
   bool loop = false;
-  bool insertable = false;  ///< A new statement may go before it: it stands in braces and outside macros.
-  bool block = false;       ///< Braces.
+  bool insertable = false;  ///< Directly in braces and outside macros, so code can go before it.
+  bool block = false;       ///< A compound statement.
   std::string indent;
 };
 
@@ -45,19 +42,19 @@ struct Site {
   Location where;
   std::uint32_t frame = 0;
   std::uint32_t statement = 0;
-  std::uint32_t bytes = 0;  ///< Of a whole access, which may be split over several instructions.
+  std::uint32_t bytes = 0;  ///< The size of the source access, which may span several instructions.
   std::uint32_t align = 1;
   bool library = false;  ///< The instruction itself stands in a system header.
   bool isVolatile = false;
-  bool uncached = false;    ///< A load that passes the multiprocessor's cache by, as a volatile one does.
-  bool ownBlock = false;    ///< It cannot reach the shared memory of another block.
-  bool collective = false;  ///< It is a part of a library's collective operation.
-  std::string text;         ///< As the user wrote it, for messages only.
+  bool uncached = false;    ///< A load that bypasses the L1 cache, like a volatile load.
+  bool ownBlock = false;    ///< The access cannot reach another block's shared memory.
+  bool collective = false;  ///< Part of a library's collective operation.
+  std::string text;         ///< The source text, for messages only.
 };
 
 /// The structure of a type, for naming the element at an offset.
 struct Layout {
-  std::string name;  ///< Of a member.
+  std::string name;  ///< The member's name, if this is a member.
   std::uint64_t offset = 0;
   std::uint64_t elementSize = 1;
   std::vector<std::uint64_t> extents;
@@ -74,7 +71,7 @@ struct SharedObject {
   Location where;
   bool dynamic = false;   ///< The one buffer behind all `extern __shared__` arrays.
   bool library = false;   ///< Declared in a system header.
-  bool ofCaller = false;  ///< A pointer parameter, which is taken to point to shared memory.
+  bool ofCaller = false;  ///< Stands for a pointer parameter's assumed shared target.
   std::uint64_t size = 0;
   std::uint64_t align = 1;
   std::uint64_t order = 0;  ///< Position among the definitions of the translation unit.
@@ -88,12 +85,12 @@ struct Variable {
   std::string name;
   std::vector<std::uint8_t> initial;  ///< Empty if unknown.
   std::uint32_t kernel = 0;           ///< For a function that is a kernel, its Kernel::id.
-  std::string symbol;                 ///< For a `__constant__` variable, what host and device know it by.
-  bool setByHost = false;             ///< Of such a variable: it has no initialiser, or host code names it.
-  Layout layout;                      ///< Of a global one.
-  std::string qualifiedName;          ///< Of a device variable that host code can set.
+  std::string symbol;                 ///< A `__constant__` variable's name on host and device.
+  bool setByHost = false;             ///< A `__constant__` with no initialiser, or named by host code.
+  Layout layout;                      ///< Set for global variables only.
+  std::string qualifiedName;          ///< Set for device variables that the host can write.
 
-  /// The scalar that it starts out with at an offset, if that is known.
+  /// The variable's initial value at an offset, if known.
   [[nodiscard]] std::optional<std::int64_t> initialAt(std::int64_t offset, Type type) const;
 };
 
@@ -107,7 +104,7 @@ struct View {
   bool isExtern = false;
   bool fileScope = false;
   bool wrapped = false;  ///< An extern array that its function hands out as a pointer, or keeps in an object.
-  bool member = false;   ///< A constructor sets it, so that each object has its own.
+  bool member = false;   ///< A data member set by a constructor, so distinct per object.
   bool label = false;    ///< A reference, which serves only to name elements.
 };
 
@@ -115,8 +112,8 @@ struct View {
 struct Param {
   std::string name;
   bool enumerator = false;
-  bool countsArguments = false;  ///< It is the first of `main`.
-  Layout pointee;                ///< Of a pointer.
+  bool countsArguments = false;  ///< The `argc` of `main`.
+  Layout pointee;                ///< The layout that a pointer parameter points to.
 };
 
 /// A kernel or a host function with all its calls inlined.
@@ -131,9 +128,8 @@ struct Program {
   std::vector<View> views;
   std::vector<Param> params;
   std::vector<std::string> strings;
-  std::set<Dim3> statedShapes;  ///< The blocks that its libraries are instantiated for.
-  llvm::DenseMap<std::pair<unsigned, std::int64_t>, Value>
-      constants;  ///< For `constant`, which makes each once.
+  std::set<Dim3> statedShapes;  ///< The block shapes that library templates are instantiated for.
+  llvm::DenseMap<std::pair<unsigned, std::int64_t>, Value> constants;  ///< The pool behind constant().
 
   Value newRegister(Type type);
   Value constant(Type type, std::int64_t bits);
@@ -142,12 +138,12 @@ struct Program {
   [[nodiscard]] std::optional<std::int64_t> constantOf(Value value) const {
     return values[value].constant ? std::optional(values[value].bits) : std::nullopt;
   }
-  /// The object that a constant points to, if it is the address of one.
+  /// Decodes a constant pointer to a known object; Space::None for any other value.
   [[nodiscard]] Address addressIn(Value value) const;
   [[nodiscard]] std::optional<std::uint32_t> dynamicObject() const;
-  /// Where a site lies as seen from one of the frames that lead to it: at itself, or at a call.
+  /// A site's location in `frame`: the site itself, or the inlined call that leads to it.
   [[nodiscard]] const Location& placeIn(std::uint32_t frame, SiteId site) const;
-  /// The innermost statement that is or holds both.
+  /// The lowest common ancestor of two statements.
   [[nodiscard]] std::uint32_t commonStatement(std::uint32_t a, std::uint32_t b) const;
 };
 

@@ -4,8 +4,7 @@
 
 namespace smemlint::ir {
 
-/// Turns each test of an mbarrier that is repeated until it passes into a wait. Returns whether there was
-/// any; simplifying then removes the loop.
+/// Replaces each mbarrier test that is retried until it passes with a wait. Returns whether any was found.
 bool waitInsteadOfRetrying(Program& program);
 
 }  // namespace smemlint::ir

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <cstdint>
 #include <set>
 #include <string>
-#include <vector>
 
 #include "smemlint/ir/instr.h"
 
@@ -11,24 +9,23 @@ namespace smemlint::ir {
 
 /// What another file has to know of a kernel to launch it.
 struct Signature {
-  /// What a pointer leads to, as far as that decides which bits are harmless there.
+  /// A pointer's element type, which decides how its buffer can safely be filled.
   enum class Contents : std::uint8_t { Other, Int8, Int16, Int32, Int64, Half, Float, Double, Pointers };
 
   /// One of Program::params.
   struct Scalar {
     std::uint32_t parameter = 0;
-    std::uint64_t offset = 0;  ///< Within the parameter.
+    std::uint64_t offset = 0;  ///< The byte offset within the parameter.
     Type type = Type::I32;
     Contents contents = Contents::Other;
   };
 
-  std::string expression;  ///< Names this kernel and no other, at the end of its file.
+  std::string expression;  ///< Names the kernel unambiguously at the end of its file.
   std::vector<Scalar> scalars;
-  std::string refusal;  ///< Why no other file can name it or make up its arguments.
+  std::string refusal;  ///< Why another file cannot launch the kernel; empty if it can.
 };
 
-/// What the host code of a file needs from other files, and from libraries that nvcc does not link by itself,
-/// as the linker names it.
+/// The linker symbols that a file's host code needs from other files and non-default libraries.
 struct UndefinedSymbols {
   std::set<std::string> functions;
   std::set<std::string> variables;

@@ -4,8 +4,7 @@
 
 namespace smemlint::ir {
 
-/// Turns local variables into registers, and removes what constants decide and what nothing uses.
-/// References, lambdas and wrapper structs dissolve here, one level of indirection a round.
+/// Promotes local variables to registers, folds constants and removes dead code.
 void simplify(Program& program);
 
 }  // namespace smemlint::ir

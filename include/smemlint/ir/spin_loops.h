@@ -4,14 +4,13 @@
 
 namespace smemlint::ir {
 
-/// Ends each loop that polls one word of shared memory with a Yield. A volatile flag that it polls becomes
-/// atomic, as PTX has it.
+/// Ends each loop that polls a shared word with a Yield. Volatile accesses to that flag become atomic.
 void yieldInSpinLoops(Program& program);
 
-/// The same for global memory, in a slice. A volatile load that a loop waits on becomes atomic.
+/// Ends each loop of a slice that polls global memory with a Yield. Volatile polling loads become atomic.
 Code yieldOnGlobalFlags(const Program& program, const PointsTo& pointsTo, Code code);
 
-/// Puts a Linger before each write to a flag, if the program orders threads by flags.
+/// Puts a Linger before each atomic write to shared memory, if the program has a release.
 void lingerBeforeSignals(Program& program);
 
 }  // namespace smemlint::ir

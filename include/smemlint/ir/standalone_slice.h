@@ -4,25 +4,24 @@
 
 namespace smemlint::ir {
 
-/// What an analysis of the whole program says of the memory that one instruction reaches.
+/// The whole-program points-to results for one instruction.
 struct AccessTargets {
-  llvm::SmallVector<std::uint32_t, 2> objects;  ///< The shared ones.
-  /// For a Clobber, those behind the pointers in its object.
+  llvm::SmallVector<std::uint32_t, 2> objects;  ///< The shared objects accessed.
+  /// The variables accessed; for a Clobber, those reachable through pointers in its object.
   llvm::SmallVector<std::uint32_t, 2> variables;
   bool shared = false;
   bool global = false;
-  bool throughWindow = false;  ///< Its address was made from an offset into the shared window.
-  bool rewritten = false;      ///< The kernel itself writes to its global buffer.
-  bool polled = false;         ///< It loads a word that other blocks write meanwhile.
+  bool throughWindow = false;  ///< The address derives from an offset into the shared window.
+  bool rewritten = false;      ///< The kernel also writes the accessed global buffer.
+  bool polled = false;         ///< Loads a word that other blocks write concurrently.
 };
 
-/// One for each instruction of a slice of the program.
+/// The targets of each instruction in `slice`.
 std::vector<AccessTargets> targetsOf(const Program& program, const PointsTo& pointsTo, const Code& slice);
 
-/// A kernel's slice with all that the engines may know of the rest, and no more. Instantiations that differ
-/// only in what the slice leaves out have equal ones.
+/// A slice with only the tables that it uses, so equal for instantiations that differ only elsewhere.
 struct StandaloneSlice {
-  /// Its code is the slice. Shared objects, variables, views and parameters keep their numbers.
+  /// The sliced program. Shared objects, variables, views and parameters keep their numbers.
   Program program;
   std::vector<AccessTargets> targets;
 };

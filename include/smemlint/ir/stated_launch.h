@@ -8,8 +8,7 @@
 
 namespace smemlint {
 
-/// What the user says of a kernel's launch. The block holds for any launch that does not settle it; the rest
-/// for a kernel with no launch in sight.
+/// User-supplied launch settings, for a kernel with no visible launch. `block` also fills in unknown shapes.
 struct StatedLaunch {
   std::optional<Dim3> block;
   std::optional<Dim3> grid;

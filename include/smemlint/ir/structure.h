@@ -1,8 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <vector>
-
 #include "smemlint/ir/program.h"
 
 namespace smemlint::ir {
@@ -25,11 +22,11 @@ class Structure {
   /// The scope that a Break leaves.
   [[nodiscard]] Pc target(Pc pc) const { return nodes_[pc].middle; }
   [[nodiscard]] bool contains(Pc scope, Pc pc) const { return scope < pc && pc <= end(scope); }
-  /// Where the straight run of the scope around `pc` stops: at an Else, an End, or the end of the code.
+  /// The end of the block or branch arm around `pc`: an Else, an End, or the end of the code.
   [[nodiscard]] Pc armEnd(Pc pc) const;
-  /// Where the threads that an If separates can all be together again.
+  /// The reconvergence point of an If.
   [[nodiscard]] Pc join(Pc branch) const { return nodes_[branch].join; }
-  /// Where the code that a branch controls starts: at itself, or at a loop that it can leave.
+  /// The start of the code that a branch controls: the branch, or a loop that it can leave.
   [[nodiscard]] Pc reach(Pc branch) const { return nodes_[branch].reach; }
   /// Whether the branch decides if `pc` runs, or runs again.
   [[nodiscard]] bool controls(Pc branch, Pc pc) const {
@@ -46,8 +43,7 @@ class Structure {
     Pc end = kNoPc;
     Pc join = kNoPc;
     Pc reach = kNoPc;
-    Pc lastJump =
-        kNoPc;  ///< Of a scope: the last Break out of it. Of a Break or an Exit: the one like it before.
+    Pc lastJump = kNoPc;  ///< Links jumps: a scope's last Break, or a jump's predecessor.
   };
 
   void findJoins(const Code& code);
@@ -62,7 +58,7 @@ struct LiveRange {
   Pc last = 0;
   std::uint32_t definitions = 0;
   std::uint32_t uses = 0;
-  bool dominated = true;  ///< It is first defined, and that definition precedes every use on every path.
+  bool dominated = true;  ///< The first definition dominates every use.
 };
 
 std::vector<LiveRange> liveRanges(const Code& code, const Structure& structure, std::size_t valueCount);

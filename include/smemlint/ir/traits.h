@@ -14,7 +14,7 @@ enum class Op : std::uint8_t {
 enum class Category : std::uint8_t {
   Arithmetic,  ///< A function of its operands.
   Source,      ///< Yields a value that comes from elsewhere.
-  Access,      ///< Its first operand is an address that it reads or writes.
+  Access,      ///< Reads or writes the address in its first operand.
   Sync,
   Exchange,  ///< Passes values between the lanes of a warp, and orders no memory.
   Control,
@@ -24,17 +24,17 @@ enum class Category : std::uint8_t {
 
 enum Flag : std::uint16_t {
   kNoFlags = 0,
-  kProvable = 1 << 0,  ///< The prover knows its meaning. It declines code with any other instruction.
+  kProvable = 1 << 0,  ///< The prover supports the op, and declines code with any other.
   kCompares = 1 << 1,
   kCommutes = 1 << 2,
   kKeepsAtZero = 1 << 3,  ///< Yields its first operand if the second is 0.
   kScalar = 1 << 4,       ///< Accesses one value of its type, rather than a number of bytes.
   kAcrossWarps = 1 << 5,
-  kHandshake = 1 << 6,  ///< Threads at other instructions count on each execution, so none may be skipped.
+  kHandshake = 1 << 6,  ///< Other threads count each execution, so none may be skipped.
   kOpensScope = 1 << 7,
   kNamesScope = 1 << 8,
-  kAcrossBlocks = 1 << 9,  ///< Code that has it is run as a whole cluster.
-  kNamesLanes = 1 << 10,   ///< It waits for the lanes in the mask that is its first operand.
+  kAcrossBlocks = 1 << 9,  ///< Code with this op runs as a whole cluster.
+  kNamesLanes = 1 << 10,   ///< Waits for the lanes of the mask in its first operand.
 };
 
 struct Traits {
@@ -58,7 +58,7 @@ constexpr bool isExchange(Op op) { return traitsOf(op).category == Category::Exc
 constexpr bool isComparison(Op op) { return has(op, kCompares); }
 constexpr bool opensScope(Op op) { return has(op, kOpensScope); }
 
-/// Whether it does nothing but yield its result.
+/// Whether `op` has no side effects.
 constexpr bool isPure(Op op) {
   const Category category = traitsOf(op).category;
   return category == Category::Arithmetic || category == Category::Source || category == Category::Exchange;

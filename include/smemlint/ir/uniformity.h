@@ -1,26 +1,24 @@
 #pragma once
 
-#include <vector>
-
 #include "smemlint/ir/points_to.h"
 #include "smemlint/ir/structure.h"
 
 namespace smemlint::ir {
 
-/// For an Unknown: whether it is arithmetic with no model, rather than a look at memory or a clock.
+/// Whether an Unknown is unmodelled arithmetic, rather than a read of memory or a clock.
 bool isFunctionOfOperands(const Instr& unknown);
 
-/// Proves which values the threads of a block agree on, and which instructions they reach together, for all
-/// arguments, data and schedules. Whatever has no rule here is taken to differ from thread to thread.
+/// Proves which values are uniform in a block, and which instructions are convergent, for all inputs and
+/// schedules. Anything without a rule counts as divergent.
 class Uniformity {
  public:
-  /// What a value may vary with. With none of these, it follows from constants and the block's shape.
+  /// What a value may vary with. A value with no source depends only on constants and the block shape.
   enum Source : std::uint8_t {
     kLane = 1,
     kWarp = 2,
     kLaunch = 4,   ///< Arguments, data and the block's place in the grid.
-    kPolling = 8,  ///< Memory that is read in order to see other threads change it.
-    kBlock = 16,   ///< It may differ between the blocks of a grid, even if they see the same global memory.
+    kPolling = 8,  ///< Memory that is polled for other threads' writes.
+    kBlock = 16,   ///< May differ between blocks that see the same global memory.
     kThread = kLane | kWarp,
   };
 
@@ -28,10 +26,10 @@ class Uniformity {
   Uniformity(const Program& program, const PointsTo& pointsTo, bool wholeWarpRows);
 
   [[nodiscard]] unsigned of(Value value) const { return values_[value]; }
-  /// Of the branches and jumps that decide whether an instruction runs, among the threads that are left.
+  /// The sources of the branches and jumps that control an instruction, ignoring exited threads.
   [[nodiscard]] unsigned ofControl(Pc pc) const { return control_[pc]; }
-  /// Whether all threads of the block, or with `warp` of a warp, get to a position if one does. None may have
-  /// exited, or be waiting for what another thread does later. The position may be the end of the code.
+  /// Whether all threads of the block (with `warp`, of a warp) reach `pc` if one does: none has exited or
+  /// waits on a later action of another. `pc` may be the end of the code.
   [[nodiscard]] bool isConvergent(Pc pc, bool warp) const;
 
   [[nodiscard]] const Structure& structure() const { return structure_; }
@@ -56,9 +54,9 @@ class Uniformity {
   std::vector<const Instr*> globalWrites_;
   std::vector<unsigned> values_;
   std::vector<unsigned> control_;
-  std::vector<unsigned> rounds_;  ///< At each Loop: what decides how often a thread goes round it.
-  Pc firstLaneAbsent_ = kNoPc;    ///< From here on, a warp may lack some of its lanes.
-  Pc firstThreadAbsent_ = kNoPc;  ///< Likewise, for the block.
+  std::vector<unsigned> tripCounts_;  ///< For each Loop, the sources of its trip count.
+  Pc firstLaneAbsent_ = kNoPc;        ///< From here on, a warp may lack some of its lanes.
+  Pc firstThreadAbsent_ = kNoPc;      ///< From here on, a block may lack some of its threads.
 };
 
 }  // namespace smemlint::ir

@@ -1,12 +1,7 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
-#include <optional>
-#include <string>
-#include <vector>
 
-#include "smemlint/ir/dim3.h"
 #include "smemlint/ir/ledger.h"
 #include "smemlint/ir/program.h"
 
@@ -16,34 +11,34 @@ namespace smemlint::ir {
 struct Kernel {
   enum class Arguments : std::uint8_t { Given, GuessedTypes, GuessedValues };
 
-  /// Its place among the instantiations of its template, by name, so that it does not depend on their order.
+  /// A kernel's rank among its template's instantiations, sorted by name.
   struct Family {
     std::uint32_t rank = 0;
     std::uint32_t size = 1;
   };
 
-  std::uint32_t id = 0;  ///< From 1.
-  std::string name;      ///< With template arguments.
+  std::uint32_t id = 0;  ///< Counts from 1.
+  std::string name;      ///< Includes template arguments.
   std::string plainName;
-  std::string configuredName;  ///< As the configuration spells this instantiation, if it names it.
+  std::string configuredName;  ///< The configuration's name for this instantiation, if any.
   Location where;
   bool deviceFunction = false;
-  bool spareHelper = false;  ///< An inline function of a header, which the kernels of this file do not use.
+  bool spareHelper = false;  ///< An inline function in a header that this file's kernels do not use.
   Arguments templateArguments = Arguments::Given;
   Family family;
   std::uint32_t launchBounds = 0;
-  std::optional<Dim3> fixedBlock;  ///< The shape that its declaration demands.
+  std::optional<Dim3> fixedBlock;  ///< The block shape that the declaration requires.
   std::optional<Dim3> fixedCluster;
-  Dim3 gridUnit;  ///< The blocks that a launch gets for each that it asks for.
-  Ledger ledger;  ///< What the frontend knows beyond the program's own Opaque and Caveat.
+  Dim3 gridUnit;  ///< The blocks launched per unit of the requested grid.
+  Ledger ledger;  ///< Entries from lowering, beyond the program's Opaque and Caveat ops.
   Program program;
 };
 
-/// Code that leads to launches.
+/// A lowered host function that leads to launches.
 struct HostProgram {
   std::string function;
   Location where;
-  std::string refusal;  ///< Why its code is missing, or does not do what the source does.
+  std::string refusal;  ///< Why `program` is missing or unfaithful to the source.
   Program program;
 };
 
@@ -51,11 +46,11 @@ struct HostProgram {
 struct Launchers {
   using Lazy = std::function<const HostProgram&()>;
 
-  std::vector<Lazy> outermost;  ///< The callers that know most.
-  /// Functions on the way that may also be called unseen: through a pointer, by a library, or by lost code.
+  std::vector<Lazy> outermost;  ///< The top-level callers, which have the most context.
+  /// Intermediate callers that may also be called through a pointer, by a library, or by unparsed code.
   std::vector<Lazy> sideEntries;
   std::vector<Lazy> innermost;    ///< The functions that name the kernel.
-  bool giveDynamicBytes = false;  ///< Some launch is written with a size other than 0.
+  bool giveDynamicBytes = false;  ///< Some launch passes a non-zero dynamic shared size.
 };
 
 }  // namespace smemlint::ir

@@ -4,8 +4,8 @@
 
 namespace smemlint::ir {
 
-/// Throws an InternalError unless the code, which is the program's or a slice of it, has the form that the
-/// engines rely on: scopes nest, every index is in its table, and operands are present and of the right type.
+/// Throws an InternalError unless `code`, the program's or a slice of it, is well formed: scopes nest,
+/// indices are in range, and operands are present and well typed.
 void verify(const Program& program, const Code& code);
 
 }  // namespace smemlint::ir

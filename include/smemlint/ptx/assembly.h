@@ -4,11 +4,10 @@
 
 namespace smemlint::ptx {
 
-/// Makes a site with the given details, at the statement or call that is being lowered.
+/// Creates a Site with the given details at the statement or call being lowered.
 using SiteMaker = llvm::function_ref<ir::SiteId(ir::Site)>;
 
-/// Emits the IR of one `asm` statement. `operands` are %0, %1 and so on; the first `outputs` of them are
-/// registers to assign.
+/// Emits the IR of an `asm` statement. `operands` are %0, %1 and so on; the first `outputs` get assigned.
 void lowerAssembly(ir::Builder& build, SiteMaker site, llvm::StringRef assembly,
                    llvm::ArrayRef<ir::Value> operands, std::size_t outputs);
 

@@ -8,16 +8,16 @@ namespace smemlint::ptx::bits {
 /// prmt: each nibble of the selector picks one of the eight bytes, or with `signs` may pick its sign.
 ir::Value permute(ir::Builder& build, ir::Value low, ir::Value high, ir::Value selector, bool signs);
 
-/// bfe: a signed field is extended by its last bit.
+/// bfe: extracts a bit field, sign-extended for a signed type.
 ir::Value extract(ir::Builder& build, ir::Value word, ir::Value position, ir::Value length);
 
-/// bfi
+/// bfi: inserts a bit field into `word`.
 ir::Value insert(ir::Builder& build, ir::Value field, ir::Value word, ir::Value position, ir::Value length);
 
-/// lop3: the table has a bit for each combination of the three operands' bits.
+/// lop3: applies a three-input truth table bitwise.
 ir::Value lookUp(ir::Builder& build, std::array<ir::Value, 3> operands, unsigned table);
 
-/// Two words of 32 bits as one of 64.
+/// Concatenates two 32-bit words.
 ir::Value join(ir::Builder& build, ir::Value low, ir::Value high);
 
 }  // namespace smemlint::ptx::bits

@@ -1,18 +1,17 @@
 #pragma once
 
-#include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/StringRef.h>
 
 #include "smemlint/ir/builder.h"
 
-/// What PTX and the built-ins share about clusters of blocks.
+/// Lowering helpers for block clusters, used by PTX and built-ins.
 namespace smemlint::ptx::cluster {
 
-/// A special register such as `cluster_ctarank`, or `clusterid` with an axis. kNoValue for any other.
+/// Reads a cluster register such as `cluster_ctarank` or `clusterid`. kNoValue for any other name.
 ir::Value specialRegister(ir::Builder& build, llvm::StringRef name, unsigned axis);
 ir::Value ownRank(ir::Builder& build);
 
-/// The same address in the block of that rank.
+/// Maps a shared address to the block with the given cluster rank.
 ir::Value peer(ir::Builder& build, ir::Value address, ir::Value rank);
 /// The rank of the block that an address is in.
 ir::Value owner(ir::Builder& build, ir::Value address);

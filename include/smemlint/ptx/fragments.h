@@ -1,12 +1,9 @@
 #pragma once
 
-#include <optional>
-
-#include "smemlint/ir/instr.h"
 #include "smemlint/ptx/assembly.h"
 #include "smemlint/ptx/syntax.h"
 
-/// What PTX and the library wmma share about the matrices that a warp holds in its registers.
+/// Lowering helpers for warp matrix fragments, used by PTX and the wmma library.
 namespace smemlint::ptx {
 
 /// A has m rows and k columns, and B has k rows and n columns.
@@ -26,13 +23,13 @@ struct FragmentAccess {
   std::int64_t columns = 0;
   std::int64_t elementBits = 0;
   ir::Value byColumn = ir::kNoValue;
-  ir::Value stride = ir::kNoValue;  ///< In elements. With none, the matrix has no gaps.
+  ir::Value stride = ir::kNoValue;  ///< In elements; kNoValue for a dense matrix.
 };
 
-/// No lane goes on before it has its part of every row, so none can overwrite a row that is yet to be read.
+/// Emits a warp sync after a matrix load, so that no lane overwrites a row before it is read.
 void endMatrixLoad(ir::Builder& build, SiteMaker site);
 
-/// A load or a store by the whole warp. Returns the position of the lane's first element.
+/// Emits a warp's load or store of a fragment. Returns the index of the lane's first element.
 ir::Value accessFragment(ir::Builder& build, SiteMaker site, const FragmentAccess& access);
 
 }  // namespace smemlint::ptx

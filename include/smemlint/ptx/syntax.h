@@ -11,19 +11,17 @@
 namespace smemlint::ptx {
 
 struct Operand {
-  bool isAddress = false;  ///< In brackets.
-  /// Expressions over registers, numbers and placeholders such as %0. Several for a vector or a
-  /// `value|predicate` pair.
+  bool isAddress = false;  ///< The operand is in brackets.
+  /// The operand's expressions: several for a vector or a `value|predicate` pair, otherwise one.
   llvm::SmallVector<llvm::StringRef, 2> terms;
 };
 
 using Labels = llvm::SmallVector<llvm::StringRef, 1>;
 using Names = std::initializer_list<llvm::StringRef>;
 
-/// One instruction, and which of its modifiers and operands have been consumed. A model stands for an
-/// instruction only if it has consumed them all, so it cannot overlook one that changes the meaning.
-///
-/// A modifier is named without its dot. A name that ends in `::` stands for all modifiers that start with it.
+/// A PTX instruction that tracks which modifiers and operands have been consumed. A model applies only if it
+/// consumes them all, so it cannot overlook one. Modifiers are named without their dot; a name ending in `::`
+/// matches as a prefix.
 class Instruction {
  public:
   Instruction(llvm::StringRef opcode, llvm::ArrayRef<Operand> operands);
@@ -31,7 +29,7 @@ class Instruction {
   [[nodiscard]] llvm::StringRef name() const { return name_; }
   /// The name with all modifiers.
   [[nodiscard]] std::string opcode() const;
-  /// Rewrites each placeholder within a modifier, as in `cta_group::%2`, for which there is a number.
+  /// Substitutes constant operands for placeholders in modifiers, as in `cta_group::%2`.
   void splice(llvm::function_ref<std::optional<std::int64_t>(llvm::StringRef)> numberOf);
 
   /// Looks for a modifier without consuming it.
@@ -50,20 +48,19 @@ class Instruction {
   }
   /// Consumes modifiers that make no difference to the model.
   void allow(Names modifiers);
-  /// For an instruction whose model holds in any form.
+  /// Consumes all modifiers and operands.
   void takeAll();
 
   [[nodiscard]] std::size_t operandCount() const { return operands_.size(); }
-  /// Looks at an operand without consuming it. Past the last, it has no terms.
+  /// Returns an operand without consuming it, or an empty Operand past the last.
   [[nodiscard]] const Operand& peek(std::size_t position) const;
-  /// Consumes an operand, unless it has more terms than the model reads. Asking for one that is not there
-  /// also leaves the instruction unconsumed.
+  /// Consumes an operand unless it has over `mostTerms` terms. A missing operand counts as a leftover.
   const Operand& takeOperand(std::size_t position, std::size_t mostTerms = SIZE_MAX);
 
-  /// The first part that has not been consumed, in words; nothing if there is none.
+  /// Describes the first unconsumed modifier or operand, if any.
   [[nodiscard]] std::optional<std::string> leftover() const;
 
-  Labels labels;          ///< That stand before it.
+  Labels labels;          ///< The labels before the instruction.
   llvm::StringRef guard;  ///< The predicate after @, with its ! if it has one.
 
  private:
@@ -79,14 +76,14 @@ class Instruction {
   bool lacksOperand_ = false;
 };
 
-/// The text with a blank for each comment. The functions below expect none.
+/// Replaces each comment with a space. parse() and hidesRegister() expect comment-free text.
 std::string withoutComments(llvm::StringRef text);
 
 /// Splits inline assembly into instructions that point into `text`. Declarations are dropped. Any text is
 /// accepted. `atEnd` gets the labels after the last instruction.
 std::vector<Instruction> parse(llvm::StringRef text, Labels* atEnd = nullptr);
 
-/// Whether a register is declared again within the scope of one of the same name.
+/// Whether a register declaration shadows another.
 bool hidesRegister(llvm::StringRef text);
 
 }  // namespace smemlint::ptx

@@ -2,15 +2,15 @@
 
 #include "smemlint/ir/builder.h"
 
-/// What PTX and the built-ins share about instructions that the lanes of a warp run together.
+/// Lowering helpers for warp-wide instructions, used by PTX and built-ins.
 namespace smemlint::ptx {
 
-/// Emits the wait of the lanes for each other, before such an instruction. With no mask, it names them all.
+/// Emits a Converge for the lanes of `mask`, by default the whole warp.
 void gatherWarp(ir::Builder& build, ir::Gathering gathering, ir::SiteId site, ir::Value mask = ir::kNoValue);
 
 struct NamedBarrier {
   ir::Value id = ir::kNoValue;
-  ir::Value count = ir::kNoValue;  ///< With none, it is for the whole block.
+  ir::Value count = ir::kNoValue;  ///< kNoValue means the whole block.
   bool aligned = false;            ///< The lanes of a warp must all come to the same instruction.
   bool waits = true;
   ir::Value vote = ir::kNoValue;
