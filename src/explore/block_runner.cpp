@@ -5,7 +5,6 @@ namespace {
 
 using namespace exec;
 
-/// Returns the run, and the inputs as it leaves them.
 std::pair<detect::WatchedRun, InputTable> runSlice(const ir::StandaloneSlice& slice, const Scenario& scenario,
                                                    InputTable inputs, const Launch& launch,
                                                    const BlockOptions& options) {
@@ -13,7 +12,8 @@ std::pair<detect::WatchedRun, InputTable> runSlice(const ir::StandaloneSlice& sl
   return {std::move(watched), std::move(inputs)};
 }
 
-/// To a run, the address of a variable of the host is that of one of the kernel's, which the slice may lack.
+/// True if an argument points to a host variable. A run would mistake that for a kernel variable, which the
+/// slice may lack.
 bool passesVariable(const Launch& launch) {
   return llvm::any_of(launch.arguments,
                       [](Word argument) { return ir::decode(argument.bits).space == ir::Space::Variable; });
@@ -38,7 +38,7 @@ detect::WatchedRun BlockRunner::run(const ExecutionPlan& plan, RunInputs inputs,
       inputs.inputs = std::move(after);
       return std::move(watched);
     }
-    // A hazard must name the sites of the whole kernel, and one run with a hazard foretells more.
+    // Stop memoising: hazards need the full kernel's sites, and later runs will probably have hazards too.
     memo_ = nullptr;
   }
   return detect::watchBlock(plan, inputs, launch, options);

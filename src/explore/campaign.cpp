@@ -1,5 +1,3 @@
-#include "campaign.h"
-
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/SetVector.h>
 
@@ -16,8 +14,8 @@ constexpr std::int64_t kTinySize = 4;
 constexpr std::int64_t kLargeSize = 2048;
 constexpr std::uint32_t kOddSize = 37;
 
-/// Powers of two for which most kernels are written, and sizes that leave a block part empty. The ragged ones
-/// are multiples of 8, so that the divisions of vectorised code stay exact.
+/// The standard scenarios: powers of two, then sizes that leave a block partly empty. The latter are
+/// multiples of 8, so that divisions in vectorised code stay exact.
 std::vector<Scenario> profiles() {
   return {{.size = 256},
           {.size = kLargeSize, .flags = false, .lastBlock = true, .data = Scenario::Data::Wild, .seed = 1},
@@ -26,22 +24,22 @@ std::vector<Scenario> profiles() {
           {.size = 24, .ragged = true, .lastBlock = true, .seed = 4}};
 }
 
-/// A multiple of 8 leaves no row of a flat block empty, so the smallest size is odd for those.
-std::int64_t sizeFor(const Scenario& profile, const SeededLaunch& start) {
-  const bool fillsRows = llvm::any_of(start.launches, [&](const Launch& launch) {
+/// The profile's size, but odd if a small ragged size would fill every row of a 2D block.
+std::int64_t sizeFor(const Scenario& profile, const SeededLaunch& seed) {
+  const bool fillsRows = llvm::any_of(seed.launches, [&](const Launch& launch) {
     return launch.shape().y > 1 && profile.size % launch.shape().y == 0;
   });
   return profile.ragged && fillsRows && profile.size < kWarpSize ? profile.size - 3 : profile.size;
 }
 
-/// How many of a start's launches differ in more than their arguments, with the last.
-std::size_t mainLaunches(const SeededLaunch& start) {
+/// The number of leading launches that every profile runs: one per shape, plus the last.
+std::size_t mainLaunches(const SeededLaunch& seed) {
   std::set<Dim3> shapes;
-  for (const Launch& launch : start.launches) shapes.insert(launch.shape());
-  return std::min(shapes.size() + 1, start.launches.size());
+  for (const Launch& launch : seed.launches) shapes.insert(launch.shape());
+  return std::min(shapes.size() + 1, seed.launches.size());
 }
 
-/// The numbers that a kernel looks for in its data.
+/// The constants and arguments that the kernel compares with global data for equality.
 std::vector<std::int64_t> soughtValues(const ExecutionPlan& plan, const Launch& launch) {
   const auto definitionBehind = [&](ir::Value value) {
     const ir::Instr* instr = plan.definition(value);
@@ -62,283 +60,309 @@ std::vector<std::int64_t> soughtValues(const ExecutionPlan& plan, const Launch& 
   return {values.begin(), values.end()};
 }
 
-}  // namespace
+/// Chooses one kernel's scenarios: standard profiles for each launch, then scenarios for unreached code, then
+/// other data, schedules and block shapes.
+class BlockCampaign {
+ public:
+  BlockCampaign(const KernelContext& context, Exploration& into)
+      : context_(context), result_(into), plan_(*into.plan), trials_(into.trials) {}
 
-bool Campaign::run(Until until) {
-  until_ = until;
-  LaunchSeeder seeds(context_, result_);
-  seeds.addLaunches();
-  runProfiles();
-  if (trials_.all().empty()) {
-    seeds.assumeLaunch();
+  /// Returns false if it stopped early because the slice lacks stored values and `mayAbandon` is set.
+  bool run(bool mayAbandon) {
+    mayAbandon_ = mayAbandon;
+    LaunchSeeder seeds(context_, result_);
+    seeds.addLaunches();
     runProfiles();
+    if (trials_.all().empty()) {
+      seeds.assumeLaunch();
+      runProfiles();
+    }
+    for (const auto step :
+         {&BlockCampaign::reachTheRest, &BlockCampaign::varyData, &BlockCampaign::tryLongData,
+          &BlockCampaign::trySlowSignals, &BlockCampaign::tryRaggedWarp, &BlockCampaign::runOtherLaunches,
+          &BlockCampaign::tryOblongBlock, &BlockCampaign::tryOtherShapes, &BlockCampaign::tryOddBlock,
+          &BlockCampaign::tryFullBlock, &BlockCampaign::trySeveralBlocks}) {
+      if (!trials_.all().empty() && !abandoned()) (this->*step)();
+    }
+    return !abandoned();
   }
-  for (const auto step : {&Campaign::reachTheRest, &Campaign::varyData, &Campaign::tryLongData,
-                          &Campaign::trySlowSignals, &Campaign::tryRaggedWarp, &Campaign::runOtherLaunches,
-                          &Campaign::tryOblongBlock, &Campaign::tryOtherShapes, &Campaign::tryOddBlock,
-                          &Campaign::tryFullBlock, &Campaign::trySeveralBlocks}) {
-    if (!trials_.all().empty() && !abandoned()) (this->*step)();
-  }
-  return !abandoned();
-}
 
-void Campaign::runProfiles() {
-  for (const Scenario& general : profiles()) {
-    for (const SeededLaunch& start : result_.seeds) {
-      Scenario profile = general;
-      profile.values = start.scenario.values;
-      profile.noArguments = start.scenario.noArguments;
-      profile.size = sizeFor(general, start);
-      for (profile.launch = 0; profile.launch < mainLaunches(start); ++profile.launch) {
-        // Whatever it costs, a finding that rests on assumed values has to face other ordinary ones.
-        const bool mustRefute = !profile.ragged && llvm::any_of(trials_.all(), [&](const Trial& trial) {
-          return trial.origin.host == start.origin.host && !trial.seen.hazards.empty() &&
-                 (trial.run.used & kInputs) != 0;
-        });
-        if (!abandoned() && (mustRefute || !trials_.exhausted())) trials_.run(start.origin, profile);
+ private:
+  void runProfiles() {
+    for (const Scenario& general : profiles()) {
+      for (const SeededLaunch& seed : result_.seeds) {
+        Scenario profile = general;
+        profile.values = seed.scenario.values;
+        profile.noArguments = seed.scenario.noArguments;
+        profile.size = sizeFor(general, seed);
+        for (profile.launch = 0; profile.launch < mainLaunches(seed); ++profile.launch) {
+          // Exceed the budget if necessary, to test input-dependent hazards against other ordinary inputs.
+          const bool mustRefute = !profile.ragged && llvm::any_of(trials_.all(), [&](const Trial& trial) {
+            return trial.origin.host == seed.origin.host && !trial.seen.hazards.empty() &&
+                   (trial.run.used & kInputs) != 0;
+          });
+          if (!abandoned() && (mustRefute || !trials_.exhausted())) trials_.run(seed.origin, profile);
+        }
       }
     }
   }
-}
 
-Coverage Campaign::coverage(Pc branch) const {
-  Coverage all;
-  for (const Trial& trial : trials_.all()) {
-    const Coverage& seen = trial.run.coverage[branch];
-    all.ways = {all.ways[0] || seen.ways[0], all.ways[1] || seen.ways[1]};
-    all.taint |= seen.taint;
-  }
-  return all;
-}
-
-/// The ways out of branches that hide unreached code, and those that would give a loop its second iteration.
-std::vector<Goal> Campaign::goals() const {
-  llvm::SetVector<Goal, std::vector<Goal>, std::set<Goal>> found;
-  for (const Pc target : result_.unreached()) {
-    for (const Pc branch : plan_.controllers(target)) {
-      const std::array<bool, 2> ways = coverage(branch).ways;
-      if (ways[0] != ways[1] && !plan_.isPrecondition(branch)) found.insert({branch, ways[0]});
+  void reachTheRest() {
+    // Try tiny inputs: a loop over a product of sizes may time out, and an input may be a small count such as
+    // a radius.
+    const Trial& first = trials_.all().front();
+    const auto restsOnInputs = [](const auto& entry) {
+      return entry.second.hazard.kind == facts::Hazard::Kind::Race && (entry.second.taint & kInputs) != 0;
+    };
+    if ((first.run.cutShort && (!result_.unreached().empty() || !first.run.violations.empty())) ||
+        llvm::any_of(first.seen.hazards, restsOnInputs)) {
+      Scenario tiny = first.scenario;
+      tiny.size = kTinySize;
+      trials_.run(first.origin, tiny);
+    }
+    std::set<Goal> tried;
+    for (bool progress = true; progress && tried.size() < limits::kGoals && !trials_.exhausted();) {
+      progress = llvm::any_of(goals(), [&](Goal goal) {
+        return tried.size() < limits::kGoals && tried.insert(goal).second && pursue(goal);
+      });
     }
   }
-  for (Pc loop = 0; loop < plan_.code.size(); ++loop) {
-    if (plan_.code[loop].op != ir::Op::Loop) continue;
-    const auto body = llvm::seq(loop, plan_.structure.end(loop));
-    if (llvm::none_of(body, [&](Pc pc) {
-          return result_.isTarget(pc) && (writes(plan_.code[pc]) || isSync(plan_.code[pc].op));
-        }))
-      continue;
-    const auto iterations = [&](const Trial& trial) {
-      return trial.run.coverage[loop].iterations + (trial.run.coverage[loop].threads != 0 ? 1 : 0);
-    };
-    const Coverage& best = std::ranges::max_element(trials_.all(), {}, iterations)->run.coverage[loop];
-    if (best.iterations < 2 && best.stay.branch != ir::kNoPc) found.insert(best.stay);
-  }
-  return found.takeVector();
-}
 
-bool Campaign::pursue(Goal goal) {
-  const auto near = llvm::find_if(trials_.all(), [&](const Trial& trial) {
-    const Coverage& branch = trial.run.coverage[goal.branch];
-    return branch.threads != 0 && (branch.taint & (kInputs | kBlockIndex)) != 0;
-  });
-  if (near == trials_.all().end()) return false;
-  const auto [first, last] = near->run.coverage[goal.branch].ends;
-  const Trial& start = *near;
-  return trials_.pursue(start, goal, first) != nullptr ||
-         (first != last && trials_.pursue(start, goal, last) != nullptr);
-}
-
-void Campaign::reachTheRest() {
-  // Sizes multiply, and a loop over their product may not end in time. And an input may be no size at all,
-  // but a small count such as a radius.
-  const Trial& first = trials_.all().front();
-  const auto restsOnInputs = [](const auto& entry) {
-    return entry.second.hazard.kind == facts::Hazard::Kind::Race && (entry.second.taint & kInputs) != 0;
-  };
-  if ((first.run.cutShort && (!result_.unreached().empty() || !first.run.violations.empty())) ||
-      llvm::any_of(first.seen.hazards, restsOnInputs)) {
-    Scenario tiny = first.scenario;
-    tiny.size = kTinySize;
-    trials_.run(first.origin, tiny);
+  bool pursue(Goal goal) {
+    const auto near = llvm::find_if(trials_.all(), [&](const Trial& trial) {
+      const Coverage& branch = trial.run.coverage[goal.branch];
+      return branch.threads != 0 && (branch.taint & (kInputs | kBlockIndex)) != 0;
+    });
+    if (near == trials_.all().end()) return false;
+    const auto [first, last] = near->run.coverage[goal.branch].ends;
+    const Trial& from = *near;
+    return trials_.pursue(from, goal, first) != nullptr ||
+           (first != last && trials_.pursue(from, goal, last) != nullptr);
   }
-  std::set<Goal> tried;
-  for (bool progress = true; progress && tried.size() < limits::kGoals && !trials_.exhausted();) {
-    progress = llvm::any_of(goals(), [&](Goal goal) {
-      return tried.size() < limits::kGoals && tried.insert(goal).second && pursue(goal);
+
+  /// The branch directions that lead to unreached code or to a loop's second iteration.
+  [[nodiscard]] std::vector<Goal> goals() const {
+    llvm::SetVector<Goal, std::vector<Goal>, std::set<Goal>> found;
+    for (const Pc target : result_.unreached()) {
+      for (const Pc branch : plan_.controllers(target)) {
+        const std::array<bool, 2> ways = coverage(branch).ways;
+        if (ways[0] != ways[1] && !plan_.isPrecondition(branch)) found.insert({branch, ways[0]});
+      }
+    }
+    for (Pc loop = 0; loop < plan_.code.size(); ++loop) {
+      if (plan_.code[loop].op != ir::Op::Loop) continue;
+      const auto body = llvm::seq(loop, plan_.structure.end(loop));
+      if (llvm::none_of(body, [&](Pc pc) {
+            return result_.isTarget(pc) && (writes(plan_.code[pc]) || isSync(plan_.code[pc].op));
+          }))
+        continue;
+      const auto iterations = [&](const Trial& trial) {
+        return trial.run.coverage[loop].iterations + (trial.run.coverage[loop].threads != 0 ? 1 : 0);
+      };
+      const Coverage& best = std::ranges::max_element(trials_.all(), {}, iterations)->run.coverage[loop];
+      if (best.iterations < 2 && best.stay.branch != ir::kNoPc) found.insert(best.stay);
+    }
+    return found.takeVector();
+  }
+
+  [[nodiscard]] Coverage coverage(Pc branch) const {
+    Coverage all;
+    for (const Trial& trial : trials_.all()) {
+      const Coverage& seen = trial.run.coverage[branch];
+      all.ways = {all.ways[0] || seen.ways[0], all.ways[1] || seen.ways[1]};
+      all.taint |= seen.taint;
+    }
+    return all;
+  }
+
+  /// True if a data-dependent branch controls a barrier and has only gone one way so far.
+  [[nodiscard]] bool hasOneSidedVote() const {
+    return llvm::any_of(plan_.branches, [&](Pc branch) {
+      const Coverage seen = coverage(branch);
+      return seen.ways[0] != seen.ways[1] && (seen.taint & kThreadData) != 0 && plan_.decidesBarrier(branch);
     });
   }
-}
 
-/// Whether data decides on a barrier, and has so far always decided the same.
-bool Campaign::hasOneSidedVote() const {
-  return llvm::any_of(plan_.branches, [&](Pc branch) {
-    const Coverage seen = coverage(branch);
-
-    return seen.ways[0] != seen.ways[1] && (seen.taint & kThreadData) != 0 && plan_.decidesBarrier(branch);
-  });
-}
-
-void Campaign::varyData() {
-  using enum Scenario::Data;
-  const auto busyness = [&](const Trial& trial) {
-    return llvm::count_if(llvm::seq<Pc>(plan_.code.size()),
-                          [&](Pc pc) { return trial.run.coverage[pc].iterations > 1; }) *
-           (trial.scenario.ragged ? 0 : 1);
-  };
-  const Trial& busiest = *std::ranges::max_element(trials_.all(), {}, busyness);
-  Scenario scenario = busiest.scenario;
-  scenario.seed = profiles().size();
-  const auto run = [&](Scenario::Data data, bool needed) {
-    ++scenario.seed;
-    scenario.data = data;
-    if (needed && !trials_.exhausted()) trials_.run(busiest.origin, scenario);
-  };
-  for (const Scenario::Data data : {Wild, Tame}) run(data, !result_.unreached().empty());
-  const bool oneSided = hasOneSidedVote();
-  for (const Scenario::Data data : {Flat, Flat, Flat, Flat}) run(data, hasOneSidedVote());
-  // Warps that vote on their own data agree as long as all data are alike.
-  for (const Scenario::Data data : {Patchy, Patchy}) run(data, oneSided);
-  const std::vector<std::int64_t> sought = soughtValues(plan_, busiest.launch);
-  for (const std::int64_t value : llvm::ArrayRef(sought).take_front(limits::kSoughtValues)) {
-    scenario.fill = value;
-    run(Flat, !result_.unreached().empty());
+  void varyData() {
+    using enum Scenario::Data;
+    const auto busyness = [&](const Trial& trial) {
+      return llvm::count_if(llvm::seq<Pc>(plan_.code.size()),
+                            [&](Pc pc) { return trial.run.coverage[pc].iterations > 1; }) *
+             (trial.scenario.ragged ? 0 : 1);
+    };
+    const Trial& busiest = *std::ranges::max_element(trials_.all(), {}, busyness);
+    Scenario scenario = busiest.scenario;
+    scenario.seed = profiles().size();
+    const auto run = [&](Scenario::Data data, bool needed) {
+      ++scenario.seed;
+      scenario.data = data;
+      if (needed && !trials_.exhausted()) trials_.run(busiest.origin, scenario);
+    };
+    for (const Scenario::Data data : {Wild, Tame}) run(data, !result_.unreached().empty());
+    const bool oneSided = hasOneSidedVote();
+    for (const Scenario::Data data : {Flat, Flat, Flat, Flat}) run(data, hasOneSidedVote());
+    // Patchy data make warps vote differently; flat data cannot.
+    for (const Scenario::Data data : {Patchy, Patchy}) run(data, oneSided);
+    const std::vector<std::int64_t> sought = soughtValues(plan_, busiest.launch);
+    for (const std::int64_t value : llvm::ArrayRef(sought).take_front(limits::kSoughtValues)) {
+      scenario.fill = value;
+      run(Flat, !result_.unreached().empty());
+    }
   }
-}
 
-/// A pipeline may take its length from data, and tame data end it before a stage is used again.
-void Campaign::tryLongData() {
-  const auto isShort = [&](Pc loop) {
-    const auto byData = [&](Pc exit) { return (coverage(exit).taint & kData) != 0; };
-    return plan_.code[loop].op == ir::Op::Loop && plan_.loop(loop).handshakes &&
-           llvm::any_of(plan_.loop(loop).exits, byData) &&
-           llvm::all_of(trials_.all(),
-                        [&](const Trial& trial) { return trial.run.coverage[loop].iterations < 2; });
-  };
-  if (llvm::none_of(llvm::seq<Pc>(plan_.code.size()), isShort)) return;
-  const Trial& first = trials_.all().front();
-  trials_.run(first.origin,
-              {.size = kLargeSize, .data = Scenario::Data::Flat, .fill = kLargeSize, .seed = kLargeSize});
-}
-
-/// A thread that is let through too early shows only if the one that it should wait for is late.
-void Campaign::trySlowSignals() {
-  const auto readsFlag = [&](const ir::Instr& instr) {
-    return instr.op == ir::Op::Atomic && (instr.result != ir::kNoValue || !writes(instr)) &&
-           !plan_.objects[plan_.pcOf(instr)].empty();
-  };
-  if (!plan_.usesFlags || llvm::none_of(plan_.code, readsFlag)) return;
-  const Trial& first = trials_.all().front();
-  Scenario scenario = first.scenario;
-  for (const auto signals : {Scenario::Signals::LowestWarpFirst, Scenario::Signals::HighestWarpFirst}) {
-    scenario.signals = signals;
-    if (!trials_.exhausted()) trials_.run(first.origin, scenario);
+  /// Runs with large data values if data ended a pipeline loop before its second iteration.
+  void tryLongData() {
+    const auto isShort = [&](Pc loop) {
+      const auto byData = [&](Pc exit) { return (coverage(exit).taint & kData) != 0; };
+      return plan_.code[loop].op == ir::Op::Loop && plan_.loop(loop).handshakes &&
+             llvm::any_of(plan_.loop(loop).exits, byData) &&
+             llvm::all_of(trials_.all(),
+                          [&](const Trial& trial) { return trial.run.coverage[loop].iterations < 2; });
+    };
+    if (llvm::none_of(llvm::seq<Pc>(plan_.code.size()), isShort)) return;
+    const Trial& first = trials_.all().front();
+    trials_.run(first.origin,
+                {.size = kLargeSize, .data = Scenario::Data::Flat, .fill = kLargeSize, .seed = kLargeSize});
   }
-}
 
-/// In an assumed grid, the last block may have no work at all, and so no warp that is part empty.
-void Campaign::tryRaggedWarp() {
-  const auto keptWarpsWhole = [&](Pc branch) {
-    return (coverage(branch).taint & kInputs) != 0 && llvm::none_of(trials_.all(), [&](const Trial& trial) {
-             return trial.run.coverage[branch].splitWarp;
-           });
-  };
-  const auto mayLoseLanes = [&](const ir::Instr& instr) {
-    return has(instr.op, ir::kNamesLanes) &&
-           llvm::any_of(plan_.controllers(plan_.pcOf(instr)), keptWarpsWhole);
-  };
-  const Trial& first = trials_.all().front();
-  if (first.origin.host != nullptr || trials_.exhausted() || llvm::none_of(plan_.code, mayLoseLanes)) return;
-  Scenario scenario = profiles().back();
-  scenario.lastBlock = false;
-  trials_.run(first.origin, scenario);
-}
-
-void Campaign::runOtherLaunches() {
-  for (const SeededLaunch& start : result_.seeds) {
-    Scenario scenario = start.scenario;
-    for (scenario.launch = mainLaunches(start);
-         scenario.launch < start.launches.size() && !trials_.exhausted(); ++scenario.launch)
-      trials_.run(start.origin, scenario);
+  /// Reruns with fixed warp orders: a flag wait that ends too early shows only if the signalling thread is
+  /// late.
+  void trySlowSignals() {
+    const auto readsFlag = [&](const ir::Instr& instr) {
+      return instr.op == ir::Op::Atomic && (instr.result != ir::kNoValue || !writes(instr)) &&
+             !plan_.objects[plan_.pcOf(instr)].empty();
+    };
+    if (!plan_.usesFlags || llvm::none_of(plan_.code, readsFlag)) return;
+    const Trial& first = trials_.all().front();
+    Scenario scenario = first.scenario;
+    for (const auto signals : {Scenario::Signals::LowestWarpFirst, Scenario::Signals::HighestWarpFirst}) {
+      scenario.signals = signals;
+      if (!trials_.exhausted()) trials_.run(first.origin, scenario);
+    }
   }
-}
 
-/// A square block hides a mix-up of blockDim.x and blockDim.y.
-void Campaign::tryOblongBlock() {
-  const Trial& first = trials_.all().front();
-  const Dim3 square = first.launch.shape();
-  const auto oblong = llvm::find_if(result_.assumedShapes, [&](Dim3 shape) {
-    return shape.volume() == square.volume() && shape.x != shape.y;
-  });
-  const auto readsShape = [](const ir::Instr& instr) {
-    return instr.op == ir::Op::Builtin && instr.as<ir::Builtin>() == ir::Builtin::BlockDim;
-  };
-  if (first.origin.shapeAssumed && square.x == square.y && oblong != result_.assumedShapes.end() &&
-      llvm::any_of(plan_.code, readsShape))
-    trials_.run({first.origin.host, *oblong, true}, first.scenario);
-}
-
-/// An even number of threads hides that a part of the dynamic buffer starts where its type must not.
-void Campaign::tryOddBlock() {
-  const Trial& first = trials_.all().front();
-  if (!plan_.program.dynamicObject() || first.launch.shapeTaint() == 0 || first.launch.shape().y != 1 ||
-      trials_.exhausted())
-    return;
-  LaunchOrigin origin = first.origin;
-  origin.only = facts::Hazard::Kind::Misaligned;
-  if (origin.shapeAssumed) origin.shape = {kOddSize};
-  Scenario scenario{.size = origin.shapeAssumed ? first.scenario.size : kOddSize, .ragged = true};
-  const std::vector<Launch> launches = trials_.launches(origin, scenario);
-  if (!launches.empty() && launches.front().shape().volume() % 2 != 0) trials_.run(origin, scenario);
-}
-
-/// A launch that gives one byte for each thread may mean one element, which shows once all threads have work.
-void Campaign::tryFullBlock() {
-  const auto near = llvm::find_if(trials_.all(), [](const Trial& trial) {
-    return trial.origin.host != nullptr &&
-           launch::goalOf(*trial.origin.host).as<ir::SizeSpelling>() == ir::SizeSpelling::SameAsBlock;
-  });
-  if (near == trials_.all().end()) return;
-  LaunchOrigin origin = near->origin;
-  origin.only = facts::Hazard::Kind::BeyondLaunch;
-  Scenario scenario = near->scenario;
-  scenario.ragged = true;
-  for (const InputTable::Input& input : near->inputs) {
-    if ((input.bit & near->run.conditionTaint & kInputs) != 0 && input.type != ir::Type::Ptr &&
-        !isFloat(input.type))
-      scenario.values[input.key] = near->launch.shape().x;
+  /// Runs a ragged first block to get a partial warp, since the last block of an assumed grid may be idle.
+  void tryRaggedWarp() {
+    const auto keptWarpsWhole = [&](Pc branch) {
+      return (coverage(branch).taint & kInputs) != 0 && llvm::none_of(trials_.all(), [&](const Trial& trial) {
+               return trial.run.coverage[branch].splitWarp;
+             });
+    };
+    const auto mayLoseLanes = [&](const ir::Instr& instr) {
+      return has(instr.op, ir::kNamesLanes) &&
+             llvm::any_of(plan_.controllers(plan_.pcOf(instr)), keptWarpsWhole);
+    };
+    const Trial& first = trials_.all().front();
+    if (first.origin.host != nullptr || trials_.exhausted() || llvm::none_of(plan_.code, mayLoseLanes))
+      return;
+    Scenario scenario = profiles().back();
+    scenario.lastBlock = false;
+    trials_.run(first.origin, scenario);
   }
-  trials_.run(origin, scenario);
-}
 
-/// A block that skips the barrier of the grid shows only beside one that waits there.
-void Campaign::trySeveralBlocks() {
-  if (plan_.usesCluster || unevenGridBarriers(plan_.program, context_.slicer.pointsTo()).empty()) return;
-  const auto hangs = [](const auto& entry) {
-    return entry.second.hazard.kind == facts::Hazard::Kind::Deadlock;
-  };
-  for (const std::size_t index : llvm::seq(trials_.all().size())) {
-    const Trial& ordinary = trials_.all()[index];
-    if (ordinary.origin.only || trials_.exhausted()) continue;
-    LaunchOrigin origin = ordinary.origin;
-    origin.only = facts::Hazard::Kind::Deadlock;
-    Scenario scenario = ordinary.scenario;
-    scenario.blocks = Scenario::Blocks::Sample;
-    const Trial* trial = trials_.run(origin, scenario);
-    if (trial != nullptr && llvm::any_of(trial->seen.hazards, hangs)) return;
+  void runOtherLaunches() {
+    for (const SeededLaunch& seed : result_.seeds) {
+      Scenario scenario = seed.scenario;
+      for (scenario.launch = mainLaunches(seed);
+           scenario.launch < seed.launches.size() && !trials_.exhausted(); ++scenario.launch)
+        trials_.run(seed.origin, scenario);
+    }
   }
-}
 
-void Campaign::tryOtherShapes() {
-  const std::size_t count = trials_.all().size();
-  std::set<detect::Observations::Key> seen;
-  for (std::size_t i = 0; i < count && !result_.assumedShapes.empty(); ++i) {
-    const Trial& trial = trials_.all()[i];
-    const std::size_t before = seen.size();
-    for (const auto& [key, observation] : trial.seen.hazards) seen.insert(key);
-    if (!trial.origin.shapeAssumed || seen.size() == before) continue;
-    for (const Dim3 shape : llvm::drop_begin(result_.assumedShapes))
-      trials_.run({trial.origin.host, shape, true}, trial.scenario);
+  /// Runs a non-square block, to expose a mix-up of blockDim.x and blockDim.y.
+  void tryOblongBlock() {
+    const Trial& first = trials_.all().front();
+    const Dim3 square = first.launch.shape();
+    const auto oblong = llvm::find_if(result_.assumedShapes, [&](Dim3 shape) {
+      return shape.volume() == square.volume() && shape.x != shape.y;
+    });
+    if (first.origin.shapeAssumed && square.x == square.y && oblong != result_.assumedShapes.end() &&
+        readsBuiltin(plan_, ir::Builtin::BlockDim))
+      trials_.run({first.origin.host, *oblong, true}, first.scenario);
   }
+
+  void tryOtherShapes() {
+    const std::size_t count = trials_.all().size();
+    std::set<detect::Observations::Key> seen;
+    for (std::size_t i = 0; i < count && !result_.assumedShapes.empty(); ++i) {
+      const Trial& trial = trials_.all()[i];
+      const std::size_t before = seen.size();
+      for (const auto& [key, observation] : trial.seen.hazards) seen.insert(key);
+      if (!trial.origin.shapeAssumed || seen.size() == before) continue;
+      for (const Dim3 shape : llvm::drop_begin(result_.assumedShapes))
+        trials_.run({trial.origin.host, shape, true}, trial.scenario);
+    }
+  }
+
+  /// Runs an odd block size, to expose a misaligned part of the dynamic buffer.
+  void tryOddBlock() {
+    const Trial& first = trials_.all().front();
+    if (!plan_.program.dynamicObject() || first.launch.shapeTaint() == 0 || first.launch.shape().y != 1 ||
+        trials_.exhausted())
+      return;
+    LaunchOrigin origin = first.origin;
+    origin.only = facts::Hazard::Kind::Misaligned;
+    if (origin.shapeAssumed) origin.shape = {kOddSize};
+    Scenario scenario{.size = origin.shapeAssumed ? first.scenario.size : kOddSize, .ragged = true};
+    const std::vector<Launch> launches = trials_.launches(origin, scenario);
+    if (!launches.empty() && launches.front().shape().volume() % 2 != 0) trials_.run(origin, scenario);
+  }
+
+  /// Gives every thread work if the dynamic size equals the block size, to expose bytes given for elements.
+  void tryFullBlock() {
+    const auto near = llvm::find_if(trials_.all(), [](const Trial& trial) {
+      return trial.origin.host != nullptr &&
+             launch::goalOf(*trial.origin.host).as<ir::SizeSpelling>() == ir::SizeSpelling::SameAsBlock;
+    });
+    if (near == trials_.all().end()) return;
+    LaunchOrigin origin = near->origin;
+    origin.only = facts::Hazard::Kind::BeyondLaunch;
+    Scenario scenario = near->scenario;
+    scenario.ragged = true;
+    for (const InputTable::Input& input : near->inputs) {
+      if ((input.bit & near->run.conditionTaint & kInputs) != 0 && input.type != ir::Type::Ptr &&
+          !isFloat(input.type))
+        scenario.values[input.key] = near->launch.shape().x;
+    }
+    trials_.run(origin, scenario);
+  }
+
+  /// Runs several blocks together, to expose a block that skips a grid barrier.
+  void trySeveralBlocks() {
+    if (plan_.usesCluster || unevenGridBarriers(plan_.program, context_.slicer.pointsTo()).empty()) return;
+    const auto hangs = [](const auto& entry) {
+      return entry.second.hazard.kind == facts::Hazard::Kind::Deadlock;
+    };
+    for (const std::size_t index : llvm::seq(trials_.all().size())) {
+      const Trial& ordinary = trials_.all()[index];
+      if (ordinary.origin.only || trials_.exhausted()) continue;
+      LaunchOrigin origin = ordinary.origin;
+      origin.only = facts::Hazard::Kind::Deadlock;
+      Scenario scenario = ordinary.scenario;
+      scenario.blocks = Scenario::Blocks::Sample;
+      const Trial* trial = trials_.run(origin, scenario);
+      if (trial != nullptr && llvm::any_of(trial->seen.hazards, hangs)) return;
+    }
+  }
+
+  [[nodiscard]] bool abandoned() const { return mayAbandon_ && trials_.lacksValues(); }
+
+  const KernelContext& context_;
+  Exploration& result_;
+  const ExecutionPlan& plan_;
+  Trials& trials_;
+  bool mayAbandon_ = false;
+};
+
+}  // namespace
+
+Exploration explore(const KernelContext& context, std::unique_ptr<ExecutionPlan> plan) {
+  // Stored values are costly, and matter only once two writes clash.
+  if (Exploration plain(context, std::move(plan)); BlockCampaign(context, plain).run(/*mayAbandon=*/true))
+    return plain;
+  Exploration withValues(context, planOf(context, ir::Detail::SharedValues));
+  BlockCampaign(context, withValues).run(/*mayAbandon=*/false);
+  return withValues;
 }
 
 }  // namespace smemlint::explore

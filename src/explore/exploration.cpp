@@ -1,6 +1,5 @@
 #include "smemlint/explore/exploration.h"
 
-#include "campaign.h"
 #include "seeds.h"
 
 namespace smemlint::explore {
@@ -24,15 +23,6 @@ std::unique_ptr<ExecutionPlan> planOf(const KernelContext& context, ir::Detail d
   return plan;
 }
 
-Exploration explore(const KernelContext& context, std::unique_ptr<ExecutionPlan> plan) {
-  // Stored values are costly, and matter only once two writes clash.
-  if (Exploration plain(context, std::move(plan)); Campaign(context, plain).run(Campaign::Until::ValuesLack))
-    return plain;
-  Exploration withValues(context, planOf(context, ir::Detail::SharedValues));
-  Campaign(context, withValues).run(Campaign::Until::Done);
-  return withValues;
-}
-
 Exploration seedLaunches(const KernelContext& context, std::unique_ptr<ExecutionPlan> plan) {
   Exploration found(context, std::move(plan));
   LaunchSeeder(context, found).addLaunches();
@@ -42,7 +32,7 @@ Exploration seedLaunches(const KernelContext& context, std::unique_ptr<Execution
 std::optional<std::set<std::uint64_t>> optIns(const KernelContext& context, Trials& trials) {
   if (context.kernel.ledger.has(ir::LedgerKind::UnfollowedLaunch)) return std::nullopt;
   std::set<std::uint64_t> limits;
-  // The outermost callers know most, but may not get as far.
+  // Try the outermost callers first: they fix more values, but may not reach the request.
   for (const auto* programs : {&context.launchers.outermost, &context.launchers.innermost}) {
     for (const ir::Launchers::Lazy& program : *programs) {
       if (!program().refusal.empty() ||

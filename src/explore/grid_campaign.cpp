@@ -1,9 +1,7 @@
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/Sequence.h>
 
 #include "grid_launch.h"
 #include "seeds.h"
-#include "smemlint/explore/exploration.h"
 #include "smemlint/ir/limits.h"
 
 namespace smemlint::explore {
@@ -15,8 +13,8 @@ constexpr std::int64_t kLargeSize = 2048;
 constexpr std::int64_t kOddSize = 1001;
 constexpr std::int64_t kTinySize = 2;
 
-/// Decides which runs of several blocks to make: one for each launch, others for the data and the orders that
-/// matter, and then those that a race under assumed values has to survive.
+/// Chooses the multi-block runs: one per launch, then variations of data and schedule, then attempts to
+/// refute each race.
 class GridCampaign {
  public:
   GridCampaign(const KernelContext& context, Exploration& into)
@@ -25,13 +23,13 @@ class GridCampaign {
   void run() {
     LaunchSeeder seeds(context_, result_);
     seeds.addLaunches();
-    runStarts();
+    runSeeds();
     if (trials_.all().empty()) {
       seeds.assumeLaunch();
-      runStarts();
+      runSeeds();
     }
-    // Values decide whether stores clash, so these runs would have to be made again.
-    const std::size_t count = trials_.lackValues() ? 0 : trials_.all().size();
+    // Skip refutation if stored values are missing: the caller reruns on a larger slice.
+    const std::size_t count = trials_.lacksValues() ? 0 : trials_.all().size();
     std::set<std::pair<const ExecutionPlan*, detect::Observations::Key>> challenged;
     for (std::size_t i = 0; i < count; ++i) {
       const Trial& trial = trials_.all()[i];
@@ -43,14 +41,14 @@ class GridCampaign {
   }
 
  private:
-  void runStarts() {
-    for (const SeededLaunch& start : result_.seeds) {
-      LaunchOrigin origin = start.origin;
-      // A kernel that never asks which thread it is, is written for one.
+  void runSeeds() {
+    for (const SeededLaunch& seed : result_.seeds) {
+      LaunchOrigin origin = seed.origin;
+      // Assume one thread per block if the kernel never reads its thread index.
       if (origin.shapeAssumed && !tellsThreadsApart()) origin.shape = Dim3{};
-      Scenario scenario = start.scenario;
+      Scenario scenario = seed.scenario;
       scenario.blocks = Scenario::Blocks::Sample;
-      for (; scenario.launch < std::min(start.launches.size(), limits::kGridLaunchesPerOrigin);
+      for (; scenario.launch < std::min(seed.launches.size(), limits::kGridLaunchesPerOrigin);
            ++scenario.launch) {
         const Trial* trial = attempt(origin, scenario);
         if (trial != nullptr && mayHaveIdleBlocks(*trial)) {
@@ -63,7 +61,6 @@ class GridCampaign {
     }
   }
 
-  /// Whether the assumed sizes may have left all the work to the first block.
   [[nodiscard]] bool mayHaveIdleBlocks(const Trial& trial) const {
     if (trial.launch.blocks.size() == 1) return (trial.launch.gridTaint() & kInputs) != 0;
     return llvm::any_of(llvm::seq<Pc>(result_.plan->code.size()), [&](Pc pc) {
@@ -113,7 +110,8 @@ class GridCampaign {
     }
   }
 
-  /// Equal sizes make strides coincide, and a block that is too large makes tiles overlap.
+  /// Tries to refute a trial's races with unequal sizes (equal strides may coincide) and with smaller blocks
+  /// (large ones make tiles overlap).
   void challenge(const Trial& trial) {
     Taint causes = 0;
     for (const detect::Observation& race : llvm::make_second_range(trial.seen.hazards))
@@ -123,7 +121,6 @@ class GridCampaign {
       if ((input.bit & causes & kInputs) != 0 && input.value == trial.scenario.size)
         sizes.push_back(input.key);
     }
-    // Each is once the larger of any two, and once the smaller.
     for (std::size_t round = 0; round < std::min<std::size_t>(sizes.size(), 2); ++round) {
       Scenario other = trial.scenario;
       for (const auto [rank, key] : llvm::enumerate(sizes))
@@ -159,8 +156,7 @@ void addNeeds(const Exploration& runs, ir::GlobalNeeds& needs) {
 
 }  // namespace
 
-/// Loads from buffers that are only read, and stored values, are costly. They join the slice once a run shows
-/// that they matter.
+/// Adds read-only loads and stored values to the slice only once a run needs them, since they are costly.
 std::optional<Exploration> exploreGrid(const KernelContext& context) {
   const ir::Program& program = context.kernel.program;
   if (context.slicer.pointsTo().writtenBuffers().empty()) return std::nullopt;

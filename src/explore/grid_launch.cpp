@@ -1,8 +1,7 @@
 #include "grid_launch.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 #include <bit>
+
 #include "smemlint/ir/limits.h"
 
 namespace smemlint::explore {
@@ -12,7 +11,7 @@ using namespace exec;
 
 constexpr std::uint64_t kFewBlocks = 4;
 
-/// Offsets that rest on several assumed sizes say nothing about whether two parts of one allocation overlap.
+/// True if two pointers share an allocation and their distance depends on at most one input and no guess.
 bool shareBuffer(Word a, Word b) {
   const ir::Address first = ir::decode(a.bits);
   const ir::Address second = ir::decode(b.bits);
@@ -20,7 +19,7 @@ bool shareBuffer(Word a, Word b) {
          std::popcount(a.taint ^ b.taint) <= 1 && ((a.taint | b.taint) & kGuess) == 0;
 }
 
-/// The number of a buffer is that of the first parameter that leads to it.
+/// Gives each pointer argument a buffer, numbered by the first parameter that points into it.
 void separateBuffers(const ExecutionPlan& plan, Launch& launch) {
   const std::size_t count = plan.program.params.size();
   if (launch.arguments.size() != count) {
@@ -50,8 +49,8 @@ std::vector<Dim3> allBlocks(Dim3 grid) {
   return blocks;
 }
 
-/// The first block and its neighbours; those that a remainder, a half or the wrong extent maps onto them; and
-/// the last.
+/// Picks the first block, its neighbours, blocks that faulty index arithmetic may map onto them, and the
+/// last.
 std::vector<Dim3> sampleBlocks(Dim3 grid) {
   std::vector<Dim3> blocks;
   for (const Dim3 block :
@@ -77,7 +76,7 @@ void spreadOverGrid(const ExecutionPlan& plan, const LaunchOrigin& origin, Scena
   separateBuffers(plan, launch);
   if (plan.usesCluster) return;
   for (auto [axis, blocks] : llvm::enumerate(launch.grid)) {
-    // Nothing suggests that blocks are launched which the kernel cannot tell apart.
+    // Assume one block along an unknown axis whose blockIdx the kernel never reads.
     const bool isOpen =
         blocks.taint != 0 && (origin.host == nullptr || origin.shapeAssumed || (blocks.taint & kGuess) != 0);
     if (isOpen && !readsAxis(plan.program, ir::Builtin::BlockIdx, axis)) blocks = {1};
@@ -85,7 +84,7 @@ void spreadOverGrid(const ExecutionPlan& plan, const LaunchOrigin& origin, Scena
   }
   const std::uint64_t most =
       std::min(limits::kGridBlocks, limits::kGridThreads / ThreadLayout{launch.shape().volume(), 2}.stride());
-  // A count of finished blocks is reached only if all of them run.
+  // Shrink the grid until all blocks can run, since the kernel may count finished blocks.
   while (extent == Scenario::Blocks::All && launch.gridShape().volume() > most) {
     Word& longest = *std::ranges::max_element(launch.grid, {}, &Word::bits);
     longest = {std::min<std::int64_t>((longest.bits + 1) / 2, kFewBlocks), longest.taint | kShape};

@@ -4,12 +4,12 @@
 
 namespace smemlint::explore {
 
-/// Makes a launch ready for a run of several blocks: chooses those, and gives each pointer argument a buffer
-/// of its own unless the host is seen to pass one twice.
+/// Chooses the blocks of a grid run, and gives each pointer argument its own buffer unless the host aliases
+/// it.
 void spreadOverGrid(const ExecutionPlan& plan, const LaunchOrigin& origin, Scenario::Blocks extent,
                     Launch& launch);
 
-/// Whether the kernel reads a built-in along an axis. Libraries read them all, so only their first counts.
+/// True if code outside libraries reads a built-in along an axis.
 bool readsAxis(const ir::Program& program, ir::Builtin builtin, unsigned axis);
 
 }  // namespace smemlint::explore

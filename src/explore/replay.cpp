@@ -6,7 +6,7 @@ namespace {
 using exec::InputTable;
 using exec::Word;
 
-/// The input that host code passes on unchanged, or that stands for the argument where there is no host code.
+/// The input that is passed unchanged as an argument, or that stands for it if there is no host code.
 const InputTable::Input* inputBehind(const ir::Program& program, const Trial& trial, std::uint32_t argument) {
   const auto found = llvm::find_if(trial.inputs, [&](const InputTable::Input& input) {
     if (trial.launch.arguments.size() != program.params.size())
@@ -17,7 +17,6 @@ const InputTable::Input* inputBehind(const ir::Program& program, const Trial& tr
   return found != trial.inputs.end() ? &*found : nullptr;
 }
 
-/// An ordinary trial's scenario, with the prover's values for the inputs that it leaves open.
 Scenario scenarioOf(const ir::Program& program, const facts::Suspicion& suspicion, const Trial& ordinary) {
   Scenario scenario = ordinary.scenario;
   for (const auto& [index, value] : suspicion.launch.arguments) {
@@ -42,7 +41,7 @@ Exploration replay(const KernelContext& context, const Exploration& earlier,
     return trial.launch.shape() == suspicion.launch.block;
   });
   if (alike == earlier.trials.all().end()) return replayed;
-  // An ordinary run tells which inputs there are. Host code then refuses the values that it excludes.
+  // Run once to discover the inputs, then again with the prover's values.
   if (const Trial* ordinary = replayed.trials.run(alike->origin, {}))
     replayed.trials.run(alike->origin, scenarioOf(context.kernel.program, suspicion, *ordinary));
   return replayed;
@@ -61,7 +60,7 @@ std::optional<Exploration> runLoopsWhole(const KernelContext& context, const Exp
   for (const ir::Detail detail : {*earlier.plan->detail, ir::Detail::SharedValues}) {
     Exploration whole(context, planOf(context, detail));
     whole.trials.run(shortened->origin, scenario);
-    if (!whole.trials.lackValues() || detail == ir::Detail::SharedValues) return whole;
+    if (!whole.trials.lacksValues() || detail == ir::Detail::SharedValues) return whole;
   }
   return std::nullopt;
 }

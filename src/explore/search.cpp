@@ -3,7 +3,6 @@
 #include <llvm/ADT/SetVector.h>
 
 #include <cmath>
-#include <set>
 
 #include "smemlint/ir/evaluate.h"
 #include "smemlint/ir/limits.h"
@@ -16,13 +15,12 @@ constexpr std::int64_t kMaxLargeValue = 1 << 29;
 
 using Input = InputTable::Input;
 
-struct Point {
+struct SearchPoint {
   Scenario scenario;
-  std::vector<FailedPrecondition> failures;
+  Failures failures;
   std::vector<Input> inputs;
   std::set<std::uint64_t> fixed;
 
-  /// Any miss outweighs all distances.
   [[nodiscard]] double cost() const {
     double total = 0;
     for (const FailedPrecondition& failure : failures) total += 10'000 + std::log2(1 + failure.distance);
@@ -33,9 +31,8 @@ struct Point {
 llvm::SmallVector<std::int64_t> candidates(const Input& input, const FailedPrecondition& failure) {
   const std::int64_t now = input.value;
   if (input.type == ir::Type::Bool) return {1 - now};
-  if (input.type == ir::Type::Ptr)
-    return failure.bounds || now == 0 ? llvm::SmallVector<std::int64_t>{}
-                                      : llvm::SmallVector<std::int64_t>{0};
+  if (input.type == ir::Type::Ptr && (failure.bounds || now == 0)) return {};
+  if (input.type == ir::Type::Ptr) return {0};
   if (isFloat(input.type))
     return {ir::fromDouble(input.type, 0), ir::fromDouble(input.type, 1), ir::fromDouble(input.type, 1e4),
             ir::fromDouble(input.type, -1)};
@@ -53,7 +50,6 @@ llvm::SmallVector<std::int64_t> candidates(const Input& input, const FailedPreco
     if (now >= factor) add(now / factor);
   }
   if (failure.bounds) return values.takeVector();
-  // Some code is only for sizes that leave a remainder.
   if (small(now)) add(now * 4 + 1), add(now + 1);
   for (const std::int64_t value : {1, 2, 0}) add(value);
   for (const auto& [left, right] : failure.comparisons) {
@@ -65,11 +61,12 @@ llvm::SmallVector<std::int64_t> candidates(const Input& input, const FailedPreco
   return values.takeVector();
 }
 
-/// The best scenario that differs in one input of the miss. Raising a limit keeps more of a kernel busy than
-/// shrinking its problem, so larger values go first, and the first scenario with fewer misses will do.
-/// Failing all else it trades the miss for another, and leaves that input alone from then on.
-std::optional<Point> step(const Point& from, const FailedPrecondition& failure, const InputTable& inputs,
-                          Probe probe, llvm::ArrayRef<std::int64_t> thresholds) {
+/// Changes one input that `failure` depends on, and returns the best result. Tries increases first, which
+/// keep more code busy, and stops once a failure disappears. As a last resort, trades `failure` for another
+/// and freezes that input.
+std::optional<SearchPoint> step(const SearchPoint& from, const FailedPrecondition& failure,
+                                const InputTable& inputs, Probe probe,
+                                llvm::ArrayRef<std::int64_t> thresholds) {
   std::vector<std::pair<const Input*, std::int64_t>> changes;
   std::size_t tried = 0;
   for (const Input& input : from.inputs) {
@@ -88,19 +85,20 @@ std::optional<Point> step(const Point& from, const FailedPrecondition& failure, 
   std::ranges::stable_partition(changes,
                                 [](const auto& change) { return change.second > change.first->value; });
 
-  std::optional<Point> best;
-  std::optional<Point> trade;
+  std::optional<SearchPoint> best;
+  std::optional<SearchPoint> trade;
   for (const auto& [input, value] : changes) {
-    Point next{.scenario = from.scenario, .fixed = from.fixed};
+    SearchPoint next{.scenario = from.scenario, .fixed = from.fixed};
     next.scenario.values[input->key] = value;
     auto failures = probe(next.scenario);
     if (!failures) break;
     next.failures = std::move(*failures);
-    // A huge size ends a probe early, and so hides the later misses.
-    const bool strays = failure.bounds && llvm::any_of(next.failures, [&](const FailedPrecondition& other) {
-                          return other.where == failure.where && other.distance >= failure.distance;
-                        });
-    const bool better = !strays && next.cost() < (best ? *best : from).cost();
+    // Require the overrun to shrink: a huge size ends a probe early and hides later failures.
+    const bool stillOverruns =
+        failure.bounds && llvm::any_of(next.failures, [&](const FailedPrecondition& other) {
+          return other.where == failure.where && other.distance >= failure.distance;
+        });
+    const bool better = !stillOverruns && next.cost() < (best ? *best : from).cost();
     const bool trades =
         !trade && failure.where != ir::kNoPc && next.failures.size() <= from.failures.size() + 1 &&
         !llvm::is_contained(llvm::map_range(next.failures, std::mem_fn(&FailedPrecondition::where)),
@@ -116,12 +114,12 @@ std::optional<Point> step(const Point& from, const FailedPrecondition& failure, 
 
 }  // namespace
 
-std::vector<FailedPrecondition> search(Scenario& scenario, const InputTable& inputs, Probe probe,
-                                       llvm::ArrayRef<std::int64_t> thresholds) {
+Failures search(Scenario& scenario, const InputTable& inputs, Probe probe,
+                llvm::ArrayRef<std::int64_t> thresholds) {
   auto first = probe(scenario);
   if (!first) return {{.distance = 1, .taint = exec::kInputs}};
-  Point settled{scenario, std::move(*first), inputs.all()};
-  Point current = settled;
+  SearchPoint settled{scenario, std::move(*first), inputs.all()};
+  SearchPoint current = settled;
   std::size_t hopeless = 0;
   for (unsigned steps = 0; steps < limits::kSearchMoves && hopeless < settled.failures.size(); ++steps) {
     if (auto next = step(current, current.failures[std::min(hopeless, current.failures.size() - 1)], inputs,

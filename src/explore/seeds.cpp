@@ -1,8 +1,6 @@
 #include "seeds.h"
 
 #include <fmt/format.h>
-#include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/SmallVectorExtras.h>
 
 #include "smemlint/facts/wording.h"
 #include "smemlint/ir/limits.h"
@@ -14,7 +12,7 @@ namespace {
 
 using namespace exec;
 
-/// Whether host code merely passes on a shape that it was given, and so says nothing about it.
+/// True if the block shape is guessed, or is an input that host code merely forwards.
 bool isUnsettled(const Launch& launch, const Scenario& scenario, std::uint32_t launchBounds) {
   if ((launch.shapeTaint() & kGuess) != 0) return true;
   Taint others = launch.dynamicBytes.value_or(Word{}).taint;
@@ -37,7 +35,7 @@ std::optional<Dim3> constantShape(const ExecutionPlan& host) {
   return launch.shape();
 }
 
-/// The shapes of a launch that picks one among constants; none if it may have any other.
+/// The block shapes of a launch that chooses among constants; empty if any shape is not constant.
 std::set<Dim3> chosenShapes(const KernelContext& context, const ExecutionPlan& host) {
   const launch::PossibleValues possible = context.hosts.shapes(host);
   std::set<Dim3> shapes;
@@ -125,15 +123,14 @@ void LaunchSeeder::addLaunch(const ExecutionPlan& host) {
   if (isOpen && readsArgumentCount(host)) add({&host}, {.noArguments = true});
 }
 
-/// Host code that picks a shape from constants means each of them.
 void LaunchSeeder::addOtherShapes(const LaunchOrigin& origin, const std::set<Dim3>& shapes) {
   const std::size_t first = result_.seeds.size();
   const auto isMade = [&](Dim3 shape) {
-    return llvm::any_of(llvm::drop_begin(result_.seeds, first), [&](const SeededLaunch& start) {
-      return llvm::any_of(start.launches, [&](const Launch& launch) { return launch.shape() == shape; });
+    return llvm::any_of(llvm::drop_begin(result_.seeds, first), [&](const SeededLaunch& seed) {
+      return llvm::any_of(seed.launches, [&](const Launch& launch) { return launch.shape() == shape; });
     });
   };
-  // The branches to the launch may tell the shape, whatever value a run has guessed.
+  // Force the shape if path conditions allow only one, whatever a run guessed.
   add(shapes.size() == 1 ? LaunchOrigin{origin.host, *shapes.begin()} : origin);
   for (const Dim3 shape : shapes) {
     if (const auto scenario = isMade(shape) ? std::nullopt : trials_.aimAt(origin, shape))
@@ -145,11 +142,9 @@ void LaunchSeeder::addOtherShapes(const LaunchOrigin& origin, const std::set<Dim
   }
 }
 
-bool LaunchSeeder::add(const LaunchOrigin& origin, Scenario scenario) {
+void LaunchSeeder::add(const LaunchOrigin& origin, Scenario scenario) {
   std::vector<Launch> launches = trials_.launches(origin, scenario);
-  if (launches.empty()) return false;
-  result_.seeds.push_back({origin, std::move(scenario), std::move(launches)});
-  return true;
+  if (!launches.empty()) result_.seeds.push_back({origin, std::move(scenario), std::move(launches)});
 }
 
 LaunchOrigin LaunchSeeder::withAssumedShape(const ExecutionPlan* host) {

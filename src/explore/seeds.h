@@ -4,28 +4,27 @@
 
 namespace smemlint::explore {
 
-/// Finds the ways in which a kernel is started: for each launch in the host code, the scenarios in which it
-/// happens with each of its block shapes.
+/// Finds, for each launch in host code and each of its block shapes, a scenario that reaches it.
 class LaunchSeeder {
  public:
   LaunchSeeder(const KernelContext& context, Exploration& into)
       : context_(context), result_(into), trials_(into.trials) {}
 
   void addLaunches();
-  /// In place of the launches, if none of them could be run.
+  /// Replaces the seeds with an assumed launch, for when no real launch could be run.
   void assumeLaunch();
 
  private:
   void addLaunches(llvm::ArrayRef<ir::Launchers::Lazy> programs);
   void addLaunch(const ExecutionPlan& host);
   void addOtherShapes(const LaunchOrigin& origin, const std::set<Dim3>& shapes);
-  bool add(const LaunchOrigin& origin, Scenario scenario = {});
+  void add(const LaunchOrigin& origin, Scenario scenario = {});
   LaunchOrigin withAssumedShape(const ExecutionPlan* host);
 
   const KernelContext& context_;
   Exploration& result_;
   Trials& trials_;
-  std::optional<Dim3> constantShape_;  ///< Of a launch that may turn out to be out of reach.
+  std::optional<Dim3> constantShape_;  ///< The first constant block shape of any launch, reached or not.
 };
 
 }  // namespace smemlint::explore

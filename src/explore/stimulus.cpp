@@ -1,7 +1,5 @@
 #include "smemlint/explore/stimulus.h"
 
-#include <llvm/Support/MathExtras.h>
-
 #include "smemlint/ir/evaluate.h"
 
 namespace smemlint::explore {
@@ -14,8 +12,8 @@ using ir::Op;
 constexpr std::size_t kMaxData = 20'000;
 constexpr std::uint32_t kMaxGridHeight = 65'535;
 
-/// What a run takes from outside its block.
-struct Intake final : Observer {
+/// Records the parameters and global data that a run reads, and the memory extents that it touches.
+struct InputRecorder final : Observer {
   void onParameter(const RunState& /*runState*/, std::uint32_t index, std::int64_t value) override {
     parameters[index] = value;
   }
@@ -42,21 +40,21 @@ struct Intake final : Observer {
   std::uint64_t dynamicBytes = 0;
 };
 
-/// For an argument that bears on neither the hazard nor the way there. Sizes of 1 keep the buffers small.
+/// A value for an argument that does not affect the hazard. Sizes of 1 keep the buffers small.
 std::int64_t harmlessValue(const ir::Param& param, std::uint32_t index, ir::Type type) {
   if (type == ir::Type::Ptr) return unknownPointer(index);
   if (isFloat(type)) return ir::fromDouble(type, 1);
   return param.enumerator || type == ir::Type::Bool ? 0 : 1;
 }
 
-std::vector<std::int64_t> argumentsOf(const ExecutionPlan& plan, const Launch& launch, const Intake& intake,
-                                      const std::vector<ir::Type>& types) {
+std::vector<std::int64_t> argumentsOf(const ExecutionPlan& plan, const Launch& launch,
+                                      const InputRecorder& recorder, const std::vector<ir::Type>& types) {
   std::vector<std::int64_t> arguments;
   for (const auto [index, type] : llvm::enumerate(types)) {
     std::optional<std::int64_t> value;
     if (launch.arguments.size() == types.size() && (launch.arguments[index].taint & kGuess) == 0)
       value = ir::convert(type, launch.argumentTypes[index], launch.arguments[index].bits);
-    if (const auto read = intake.parameters.find(index); read != intake.parameters.end())
+    if (const auto read = recorder.parameters.find(index); read != recorder.parameters.end())
       value = read->second;
     else if (value && type == ir::Type::Ptr && ir::decode(*value).space != ir::Space::Unknown)
       value.reset();
@@ -65,13 +63,11 @@ std::vector<std::int64_t> argumentsOf(const ExecutionPlan& plan, const Launch& l
   return arguments;
 }
 
-/// The blocks after the witness only take time, unless the kernel counts them.
+/// The reproducer's grid. It ends at the witness block, unless the kernel reads gridDim or the race is
+/// global.
 Dim3 gridOf(const ExecutionPlan& plan, const Trial& trial) {
-  const auto readsGrid = [](const ir::Instr& instr) {
-    return instr.op == Op::Builtin && instr.as<ir::Builtin>() == ir::Builtin::GridDim;
-  };
   const Dim3 whole = trial.launch.gridShape();
-  if (plan.followsGlobal() || llvm::any_of(plan.code, readsGrid))
+  if (plan.followsGlobal() || readsBuiltin(plan, ir::Builtin::GridDim))
     return {whole.x, std::min(whole.y, kMaxGridHeight), std::min(whole.z, kMaxGridHeight)};
   const auto extent = [&](unsigned axis) -> std::uint32_t {
     return llvm::alignTo(trial.run.blockIndex[axis] + 1, std::max(trial.launch.clusterShape()[axis], 1U));
@@ -83,18 +79,18 @@ Dim3 gridOf(const ExecutionPlan& plan, const Trial& trial) {
 
 Stimulus stimulusOf(Trials& trials, const Trial& trial, const std::vector<ir::Type>& types) {
   const ExecutionPlan& plan = trials.plan();
-  Intake intake;
-  trials.trace(trial.scenario, trial.launch, plan, intake);
+  InputRecorder recorder;
+  trials.trace(trial.scenario, trial.launch, plan, recorder);
   Stimulus stimulus{
       .grid = gridOf(plan, trial),
       .block = trial.launch.shape(),
       .cluster = trial.launch.clusterShape(),
       .cooperative =
           llvm::any_of(plan.program.code, [](const ir::Instr& instr) { return instr.op == Op::GridBarrier; }),
-      .arguments = argumentsOf(plan, trial.launch, intake, types)};
-  if ((trial.run.used & kData) != 0) stimulus.data = intake.data;
+      .arguments = argumentsOf(plan, trial.launch, recorder, types)};
+  if ((trial.run.used & kData) != 0) stimulus.data = recorder.data;
 
-  // The whole kernel, in the first and the last block of that launch, shows how large the buffers must be.
+  // Run the whole kernel in the first and last block to measure the buffers.
   Launch launch = trial.launch;
   launch.blocks.clear();
   launch.argumentTypes = types;
@@ -108,10 +104,10 @@ Stimulus stimulusOf(Trials& trials, const Trial& trial, const std::vector<ir::Ty
       launch.grid.at(axis) = {stimulus.grid[axis]};
       scenario.values[InputTable::blockKey(axis)] = isLast ? stimulus.grid[axis] - 1 : 0;
     }
-    trials.trace(scenario, launch, whole, intake);
+    trials.trace(scenario, launch, whole, recorder);
   }
-  stimulus.extents = std::move(intake.extents);
-  stimulus.dynamicBytes = trial.launch.dynamicBytes ? trial.launch.dynamicBytes->bits : intake.dynamicBytes;
+  stimulus.extents = std::move(recorder.extents);
+  stimulus.dynamicBytes = trial.launch.dynamicBytes ? trial.launch.dynamicBytes->bits : recorder.dynamicBytes;
   return stimulus;
 }
 

@@ -11,16 +11,17 @@ namespace {
 
 using facts::LaunchCase;
 using ir::LedgerKind;
+using launch::OperandValues;
 using Programs = std::vector<ir::Launchers::Lazy>;
 
 constexpr std::array kUsualSizes{32, 64, 96, 128, 256, 512, 1024};
 
-/// Positions in launch::OperandValues.
-enum Wanted : std::uint8_t { kCallee, kAllConsumed, kShape, kArguments = kShape + 3 };
+/// Positions in OperandValues.
+enum OperandPosition : std::uint8_t { kCallee, kAllConsumed, kShape, kArguments = kShape + 3 };
 
-class Surveyor {
+class LaunchSurveyor {
  public:
-  Surveyor(const KernelContext& context, const Exploration& runs)
+  LaunchSurveyor(const KernelContext& context, const Exploration& runs)
       : context_(context), kernel_(context.kernel), runs_(runs), byRuns_(runs.plan->needsRunForProof()) {
     for (const ir::Instr& instr : runs.plan->code) {
       if (instr.op == ir::Op::Param && !isFloat(instr.type) && instr.type != ir::Type::Ptr)
@@ -90,14 +91,14 @@ class Surveyor {
     for (const unsigned first :
          byRuns_ ? std::vector<unsigned>{ir::kGrid, ir::kCluster} : std::vector<unsigned>{})
       positions.insert(positions.end(), {first, first + 1, first + 2});
-    launch::OperandValues constants;
+    OperandValues constants;
     for (const unsigned position : positions)
       constants.push_back(host.program.constantOf(launch.args[position]));
     const auto possible = plan != nullptr && llvm::is_contained(constants, std::nullopt)
                               ? context_.hosts.operands(*plan, positions)
                               : std::nullopt;
 
-    for (const launch::OperandValues& values : possible.value_or(std::set{constants})) {
+    for (const OperandValues& values : possible.value_or(std::set{constants})) {
       if (isOtherKernel(host.program, values[kCallee])) continue;
       if (values[kAllConsumed] != 1)
         survey_.ledger.add(LedgerKind::UnfollowedLaunch, host.program.sites[launch.site].where,
@@ -135,11 +136,10 @@ class Surveyor {
     return Dim3{extent(0), extent(1), extent(2)};
   }
 
-  static std::optional<Dim3> shapeIn(const launch::OperandValues& values) {
+  static std::optional<Dim3> shapeIn(const OperandValues& values) {
     return extentsIn(llvm::ArrayRef(values).slice(kShape, 3), kMaxBlockSize + 1);
   }
 
-  /// A launch that CUDA refuses runs nothing.
   void add(LaunchCase known, Dim3 shape) {
     const std::uint64_t most = kernel_.launchBounds != 0 ? kernel_.launchBounds : kMaxBlockSize;
     known.block = shape;
@@ -147,22 +147,22 @@ class Surveyor {
     if (shape.volume() != 0 && shape.volume() <= most) cases_[shape].insert(std::move(known));
   }
 
-  /// Code that merely passes on a shape says no more about it than no launch would. One that computes it
-  /// means all the results, so a proof that suits only the sampled ones would mislead.
-  void addOpenShape(const LaunchCase& known, const launch::OperandValues& values, const ExecutionPlan* plan,
+  /// Adds cases for a launch whose shape is not constant. A forwarded shape is taken from the runs; a
+  /// computed shape also gets all the usual sizes.
+  void addOpenShape(const LaunchCase& known, const OperandValues& values, const ExecutionPlan* plan,
                     const Location& where) {
-    const auto start =
+    const auto seed =
         llvm::find_if(runs_.seeds, [&](const SeededLaunch& other) { return other.origin.host == plan; });
-    const bool ran = plan != nullptr && start != runs_.seeds.end();
+    const bool ran = plan != nullptr && seed != runs_.seeds.end();
     if (context_.stated.block) return add(known, *context_.stated.block);
     addShapesOfRuns(known, ran ? plan : nullptr);
-    if (ran && start->origin.shapeAssumed)
+    if (ran && seed->origin.shapeAssumed)
       return survey_.ledger.add(LedgerKind::Premise, where,
                                 "this launch takes its block shape from elsewhere, so one is assumed");
     if (plan == nullptr)
       return survey_.ledger.add(LedgerKind::UnfollowedLaunch, where,
                                 "there are too many launches to follow this one");
-    const Dim3 sample = ran && !start->launches.empty() ? start->launches.front().shape() : Dim3{};
+    const Dim3 sample = ran && !seed->launches.empty() ? seed->launches.front().shape() : Dim3{};
     for (unsigned axis = 0; axis < 3; ++axis) {
       if (!values[kShape + axis]) addUsualSizes(known, values, sample, axis);
     }
@@ -170,8 +170,8 @@ class Surveyor {
                        "this launch computes its block size from inputs, so the usual sizes stand for all");
   }
 
-  /// Grows the block along one axis. Other axes that are open keep the extents of a sample.
-  void addUsualSizes(const LaunchCase& known, launch::OperandValues values, Dim3 sample, unsigned axis) {
+  /// Adds the usual block sizes by varying one axis. Other unknown axes take their extents from `sample`.
+  void addUsualSizes(const LaunchCase& known, OperandValues values, Dim3 sample, unsigned axis) {
     for (unsigned other = 0; other < 3; ++other)
       values[kShape + other] = other == axis ? 1 : values[kShape + other].value_or(sample[other]);
     const auto rest = static_cast<std::int64_t>(std::max<std::uint64_t>(shapeIn(values)->volume(), 1));
@@ -183,8 +183,8 @@ class Surveyor {
     }
   }
 
-  /// A block size that no argument follows is a matter of tuning, and code with masks is tuned in whole
-  /// warps.
+  /// True if the kernel has warp collectives and the block has a partial warp only because of a ragged input
+  /// that no argument shares. Real callers tune such a block size in whole warps.
   [[nodiscard]] bool isOddlyTuned(const Trial& trial) const {
     const exec::Taint shape = trial.launch.shapeTaint();
     return trial.scenario.ragged && shape != 0 && trial.launch.shape().volume() % kWarpSize != 0 &&
@@ -194,7 +194,7 @@ class Surveyor {
                         [](const ir::Instr& instr) { return has(instr.op, ir::kNamesLanes); });
   }
 
-  /// From the runs of one launch, or of all.
+  /// Adds the shapes that were run for the launch `plan`, or for all launches if it is null.
   void addShapesOfRuns(const LaunchCase& known, const ExecutionPlan* plan) {
     for (const Trial& trial : runs_.trials.all()) {
       if (trial.origin.only || isOddlyTuned(trial) || (plan != nullptr && trial.origin.host != plan))
@@ -204,7 +204,7 @@ class Surveyor {
       if (trial.launch.shapeTaint() != 0) survey_.assumed.insert(shape);
       if (trial.origin.shapeAssumed && trial.origin.host == nullptr)
         survey_.ledger.add(LedgerKind::Premise, {}, "no launch is in sight, so the block shape is assumed");
-      // Any other arrangement of as many threads is as likely as the one that was run.
+      // Also cover the other assumed shapes of equal volume, which are as likely.
       for (const Dim3 rival : runs_.assumedShapes) {
         if (!trial.origin.shapeAssumed || rival.volume() != shape.volume()) continue;
         add(known, rival);
@@ -217,8 +217,7 @@ class Surveyor {
   const ir::Kernel& kernel_;
   const Exploration& runs_;
   bool byRuns_;
-  std::vector<std::pair<std::uint32_t, ir::Type>>
-      parameters_;  ///< The integers that the kernel's addresses rest on.
+  std::vector<std::pair<std::uint32_t, ir::Type>> parameters_;  ///< The slice's integer parameters.
   std::map<Dim3, std::set<LaunchCase>> cases_;
   Survey survey_;
 };
@@ -231,14 +230,14 @@ bool canHappen(const KernelContext& context, const Trial& trial) {
   const launch::PossibleValues possible = context.hosts.shapes(*host);
   if (possible && (trial.origin.shape || context.kernel.fixedBlock)) return !possible->empty();
   const Dim3 shape = trial.launch.shape();
-  return !possible || llvm::any_of(*possible, [&](const launch::OperandValues& extents) {
+  return !possible || llvm::any_of(*possible, [&](const OperandValues& extents) {
     return llvm::all_of(llvm::seq(3U),
                         [&](unsigned axis) { return extents[axis].value_or(shape[axis]) == shape[axis]; });
   });
 }
 
 Survey surveyLaunches(const KernelContext& context, const Exploration& runs) {
-  return Surveyor(context, runs).run();
+  return LaunchSurveyor(context, runs).run();
 }
 
 }  // namespace smemlint::explore

@@ -25,8 +25,7 @@ bool isValid(const Launch& launch) {
          launch.shape().volume() <= kMaxBlockSize;
 }
 
-/// What an argument can put right is no fault of the shape, unless all that it can do is keep every thread
-/// away from a static array.
+/// True if the block size, not an argument, causes this violation.
 bool blamesShape(const ExecutionPlan& plan, const Run& run, const FailedPrecondition& failure) {
   if ((failure.taint & kInputs) == 0) return true;
   if (!failure.bounds || (run.coverage[failure.where].taint & kInputs) != 0) return false;
@@ -38,18 +37,22 @@ bool blamesShape(const ExecutionPlan& plan, const Run& run, const FailedPrecondi
          llvm::none_of(plan.controllers(failure.where), guardsThreads);
 }
 
+/// Weighs an unreached launch as 32 failed preconditions.
+void addUnreachedPenalty(Failures& failures) { failures.resize(failures.size() + 32, {.distance = 1}); }
+
 void keepOnly(facts::Hazard::Kind kind, Trial& trial) {
   trial.seen.hazards.remove_if(
       [&](const auto& entry) { return entry.second.hazard.kind != kind || trial.unmet != 0; });
   for (auto& [key, observation] : trial.seen.hazards) observation.guardedBySizeTest = true;
 }
 
-/// The large constants that host code compares with or caps a value at, the largest first.
+/// The largest constants that host code compares with or clamps to, in descending order.
 std::vector<std::int64_t> thresholdsOf(const ExecutionPlan* host) {
+  if (host == nullptr) return {};
   constexpr std::int64_t kSmallest = 64;
   constexpr std::size_t kMaxThresholds = 3;
   std::set<std::int64_t, std::greater<>> found;
-  for (const ir::Instr& instr : host != nullptr ? llvm::ArrayRef(host->code) : llvm::ArrayRef<ir::Instr>()) {
+  for (const ir::Instr& instr : host->code) {
     if ((instr.op != ir::Op::Min && instr.op != ir::Op::Lt && instr.op != ir::Op::Le) || isFloat(instr.type))
       continue;
     for (const ir::Value arg : instr.args) {
@@ -63,8 +66,7 @@ std::vector<std::int64_t> thresholdsOf(const ExecutionPlan* host) {
           std::next(found.begin(), static_cast<std::ptrdiff_t>(std::min(found.size(), kMaxThresholds)))};
 }
 
-/// Whether a run of host code has left out iterations in which the launch may have other bytes or arguments.
-/// Its shapes are accounted for one by one.
+/// True if the host run skipped loop iterations in which the launch's dynamic size or arguments may differ.
 bool leavesLaunchesOut(const ExecutionPlan& host, const Run& run, llvm::ArrayRef<std::uint32_t> parameters) {
   const ir::Instr& launch = launch::goalOf(host);
   Pc outermost = ir::kNoPc;
@@ -86,26 +88,31 @@ bool leavesLaunchesOut(const ExecutionPlan& host, const Run& run, llvm::ArrayRef
 
 }  // namespace
 
+bool readsBuiltin(const ExecutionPlan& plan, ir::Builtin builtin) {
+  return llvm::any_of(plan.code, [&](const ir::Instr& instr) {
+    return instr.op == ir::Op::Builtin && instr.as<ir::Builtin>() == builtin;
+  });
+}
+
 facts::LaunchDescription describeLaunch(const LaunchOrigin& origin, const Launch& launch) {
   facts::LaunchDescription launchInfo{.block = launch.shape(), .blockAssumed = launch.shapeTaint() != 0};
   if (launch.dynamicBytes) launchInfo.dynamicBytes = launch.dynamicBytes->bits;
   if (origin.host == nullptr) return launchInfo;
   const ir::Instr& instr = launch::goalOf(*origin.host);
   const ir::Program& host = origin.host->program;
-  const auto& sites = host.sites;
-  std::uint32_t frame = sites[instr.site].frame;
+  std::uint32_t frame = host.sites[instr.site].frame;
   launchInfo.launcher = facts::withoutTemplateArguments(host.frames[frame].function);
   while (frame != 0 && host.frames[frame].library) frame = host.frames[frame].parent;
   launchInfo.launchCall = host.placeIn(frame, instr.site);
-  launchInfo.launch = sites[instr.site].where;
-  launchInfo.size = sites[instr.index].where;
-  launchInfo.sizeText = sites[instr.index].text;
+  launchInfo.launch = host.sites[instr.site].where;
+  launchInfo.size = host.sites[instr.index].where;
+  launchInfo.sizeText = host.sites[instr.index].text;
   return launchInfo;
 }
 
-Effort Effort::of(const ir::Kernel& kernel) {
+StepBudget StepBudget::of(const ir::Kernel& kernel) {
   const auto [rank, size] = kernel.family;
-  // Those that are spread evenly over the names differ most.
+  // Give the full budget to a few instantiations, spread evenly in name order for variety.
   if (size <= limits::kThoroughInstantiations ||
       rank * limits::kThoroughInstantiations % size < limits::kThoroughInstantiations)
     return {true, limits::kRunStepsPerKernel, limits::kSearchStepsPerKernel, limits::kLongLoopSteps};
@@ -120,11 +127,11 @@ Trials::Trials(const ir::Kernel& kernel, StatedLaunch stated, const ExecutionPla
       stated_(std::move(stated)),
       plan_(plan),
       runner_(std::move(runner)),
-      effort_(Effort::of(kernel)) {
+      effort_(StepBudget::of(kernel)) {
   for (const ir::Instr& instr : plan.code) {
     if (instr.op == ir::Op::Param && instr.type != ir::Type::Ptr) parameters_.push_back(instr.index);
-    for (const ir::Value arg :
-         isComparison(instr.op) ? llvm::ArrayRef(instr.args) : llvm::ArrayRef<ir::Value>()) {
+    if (!isComparison(instr.op)) continue;
+    for (const ir::Value arg : instr.args) {
       const ir::ValueInfo& value = plan.values[arg];
       if (value.constant && value.bits != 0 && value.type != ir::Type::Ptr)
         inputs_.comparedConstants.push_back(ir::toDouble(value.type, value.bits));
@@ -132,7 +139,7 @@ Trials::Trials(const ir::Kernel& kernel, StatedLaunch stated, const ExecutionPla
   }
 }
 
-/// Returns whether each launch that it drops is like one that it keeps.
+/// Thins out the launches of a loop. Returns true if each dropped launch equals a kept one.
 bool Trials::keepDistinct(std::vector<Launch>& launches) const {
   if (launches.size() <= 1) return true;
   const auto sameShape = [](const Launch& a, const Launch& b) { return a.shape() == b.shape(); };
@@ -152,7 +159,7 @@ bool Trials::keepDistinct(std::vector<Launch>& launches) const {
   };
   keep(launches, sameShape, limits::kShapesPerOrigin);
   kept.push_back(launches.back());
-  // What grows in a loop is likelier to break late.
+  // Prefer late launches, since values that grow in a loop tend to break last.
   keep(llvm::reverse(launches), sameOperands, limits::kLaunchesPerOrigin);
   const bool keptAll = llvm::all_of(launches, [&](const Launch& launch) {
     return llvm::any_of(kept, [&](const Launch& other) { return sameOperands(launch, other); });
@@ -183,9 +190,8 @@ Launch Trials::assumedLaunch(const Scenario& scenario) {
   return launch;
 }
 
-/// Gives a launch the shape that is known from elsewhere, and says what CUDA would refuse in it.
-void Trials::checkLaunch(const LaunchOrigin& origin, Launch& launch,
-                         std::vector<FailedPrecondition>& failures) const {
+/// Applies fixed block and cluster shapes to a launch, and adds a failure for each CUDA limit that it breaks.
+void Trials::checkLaunch(const LaunchOrigin& origin, Launch& launch, Failures& failures) const {
   const std::optional<Dim3> shape = kernel_.fixedBlock ? kernel_.fixedBlock : origin.shape;
   for (unsigned axis = 0; shape && axis < 3; ++axis)
     launch.block.at(axis) = {(*shape)[axis], origin.shapeAssumed ? kShape : 0};
@@ -203,15 +209,15 @@ void Trials::checkLaunch(const LaunchOrigin& origin, Launch& launch,
                         .taint = launch.shapeTaint(),
                         .comparisons = {{threads, kernel_.launchBounds}}});
   const Word bytes = launch.dynamicBytes.value_or(Word{});
-  // Host code may use a negative size to say that the problem is too large.
+  // Treat a huge or negative size as invalid: host code may use one to signal an oversized problem.
   const bool impossible = bytes.taint != 0 && static_cast<std::uint64_t>(bytes.bits) > kImpossibleBytes;
   if (impossible && (bytes.taint & kGuess) == 0)
     failures.push_back({.distance = std::fabs(static_cast<double>(bytes.bits)), .taint = bytes.taint});
   if (impossible || (bytes.taint & kGuess) != 0) launch.dynamicBytes.reset();
 }
 
-/// The branches around the making of a tensor map taint it, although they seldom choose its box. One that is
-/// the same for other inputs is taken to be fixed.
+/// Clears the taint of a tensor map whose box is the same under other sizes. Such taint usually comes only
+/// from enclosing branches.
 void Trials::settleBoxes(const ExecutionPlan& host, Launch& launch) {
   for (const auto [index, argument] : llvm::enumerate(launch.arguments)) {
     if (argument.taint == 0 || argument.bits >> 32 != ir::kTensorMapMark) continue;
@@ -231,7 +237,7 @@ void Trials::settleBoxes(const ExecutionPlan& host, Launch& launch) {
 Trials::HostRun Trials::runOnce(const ExecutionPlan& host, Scenario scenario) {
   scenario.launch = 0;
   const auto [entry, isNew] = hostRuns_.try_emplace({&host, scenario});
-  KnownRun& known = entry->second;
+  CachedHostRun& known = entry->second;
   if (isNew) {
     known.readings = inputs_.record([&] {
       Run run = exec::runHost(host, {inputs_, scenario}, kernel_.id, limits::kHostRunSteps);
@@ -258,8 +264,7 @@ Trials::HostRun Trials::runHost(const LaunchOrigin& origin, const Scenario& scen
     relevant |= launch.taint() | ((ofSize & kGuess) == 0 ? ofSize : 0);
   }
   if (result.launches.empty()) {
-    // Getting there at all matters more than any number of preconditions.
-    result.failures.resize(result.failures.size() + 32, {.distance = 1});
+    addUnreachedPenalty(result.failures);
   } else {
     result.guessed = llvm::any_of(result.failures, [](const FailedPrecondition& failure) {
       return failure.where != ir::kNoPc && failure.taint == kGuess;
@@ -301,13 +306,12 @@ bool Trials::assumeWarpWideRows(const Launch& launch) {
   return true;
 }
 
-std::optional<std::vector<FailedPrecondition>> Trials::probe(const LaunchOrigin& origin,
-                                                             const Scenario& scenario, Thread thread,
-                                                             Goal goal) {
+std::optional<Failures> Trials::probe(const LaunchOrigin& origin, const Scenario& scenario, Thread thread,
+                                      Goal goal) {
   if (searchExhausted()) return std::nullopt;
   HostRun host = runHost(origin, scenario);
   if (scenario.launch >= host.launches.size() || !isValid(host.launches[scenario.launch])) {
-    host.failures.resize(host.failures.size() + 32, {.distance = 1});
+    addUnreachedPenalty(host.failures);
     return host.failures;
   }
   const Launch& launch = host.launches[scenario.launch];
@@ -323,7 +327,7 @@ std::optional<std::vector<FailedPrecondition>> Trials::probe(const LaunchOrigin&
 std::optional<Scenario> Trials::aimAt(const LaunchOrigin& origin, Dim3 shape) {
   const auto hasShape = [&](const Launch& launch) { return launch.shape() == shape; };
   Scenario scenario;
-  const auto probe = [&](const Scenario& attempt) -> std::optional<std::vector<FailedPrecondition>> {
+  const auto probe = [&](const Scenario& attempt) -> std::optional<Failures> {
     if (searchExhausted()) return std::nullopt;
     HostRun host = runHost({origin.host}, attempt);
     if (!host.launches.empty() && llvm::none_of(host.launches, hasShape))
@@ -349,7 +353,7 @@ bool Trials::fits(const LaunchOrigin& origin) {
   });
 }
 
-/// Whether the two differ in nothing that the earlier run depended on.
+/// True if the scenario and launch match `earlier` in everything that its run depended on.
 bool Trials::repeats(const Trial& earlier, const Scenario& scenario, const Launch& launch) const {
   const Taint used = earlier.run.used;
   const Scenario& before = earlier.scenario;
@@ -377,7 +381,6 @@ bool Trials::repeats(const Trial& earlier, const Scenario& scenario, const Launc
          std::ranges::equal(earlier.launch.arguments, launch.arguments, sameArgument);
 }
 
-/// The blocks of a grid share a part of what one block may take.
 BlockOptions Trials::optionsFor(const Scenario& scenario, const Launch& launch) const {
   if (launch.blocks.empty() && !plan_.followsGlobal())
     return {.budget = limits::kStepsPerRun,
@@ -431,11 +434,11 @@ const Trial* Trials::pursue(const Trial& near, Goal goal, Thread thread) {
       return failure.where == goal.branch;
     });
   };
-  // Equal sizes in the first block may hide a remainder, which no change of one input brings out.
+  // Also try uneven sizes: equal sizes may hide a remainder that no single change exposes.
   for (Scenario scenario : {near.scenario, uneven}) {
     if (attempt(scenario, {})) return run(near.origin, std::move(scenario));
   }
-  // A loop over the grid repeats only for sizes past the cap on the grid.
+  // Try sizes above the host's cap on the grid, which make a grid-stride loop repeat.
   const std::vector<std::int64_t> thresholds = thresholdsOf(near.origin.host);
   Scenario large = near.scenario;
   return !thresholds.empty() && attempt(large, thresholds) ? run(near.origin, std::move(large)) : nullptr;
@@ -462,7 +465,7 @@ void Trials::trace(const Scenario& scenario, const Launch& launch, const Executi
   runBlock(plan, {inputs_, scenario}, launch, options, &observer);
 }
 
-bool Trials::lackValues() const {
+bool Trials::lacksValues() const {
   return llvm::any_of(trials_, [](const Trial& trial) {
     return llvm::any_of(trial.seen.hazards, [](const auto& entry) { return entry.second.valuesUnknown; });
   });

@@ -1,24 +1,50 @@
-#include "host_values.h"
-
-#include <llvm/ADT/STLExtras.h>
-
 #include <unordered_set>
 
 #include "smemlint/exec/inputs.h"
 #include "smemlint/ir/evaluate.h"
 #include "smemlint/ir/limits.h"
 #include "smemlint/launch/hosts.h"
-#include "sorted_map.h"
 
-/// Constant propagation that keeps paths apart, so that a loop over sizes or a choice between them is exact.
+/// PathState-sensitive constant propagation over host code, exact for loops over sizes and choices between
+/// them.
 namespace smemlint::launch {
 namespace {
 
 using ir::Op;
 using ir::Value;
 
-/// What is known on one path; all else may be anything.
-struct Path {
+/// A map for few entries that is copied and compared often.
+template <typename Key, typename Mapped>
+struct SortedMap {
+  using Entry = std::pair<Key, Mapped>;
+
+  [[nodiscard]] std::optional<Mapped> find(Key key) const {
+    const auto place = std::ranges::lower_bound(entries, key, {}, &Entry::first);
+    return place != entries.end() && place->first == key ? std::optional(place->second) : std::nullopt;
+  }
+
+  void set(Key key, std::optional<Mapped> value) {
+    if (entries.empty() || entries.back().first < key) {
+      if (value) entries.emplace_back(key, *value);
+      return;
+    }
+    auto place = std::ranges::lower_bound(entries, key, {}, &Entry::first);
+    const bool present = place != entries.end() && place->first == key;
+    if (present && value)
+      place->second = *value;
+    else if (present)
+      entries.erase(place);
+    else if (value)
+      entries.insert(place, {key, *value});
+  }
+
+  bool operator==(const SortedMap&) const = default;
+
+  std::vector<Entry> entries;
+};
+
+/// The registers and memory cells that are constant on one path.
+struct PathState {
   struct Cell {
     std::int64_t bits;
     unsigned bytes;
@@ -27,13 +53,13 @@ struct Path {
   };
 
   SortedMap<Value, std::int64_t> registers;
-  SortedMap<std::int64_t, Cell> memory;  ///< Of local variables, by address.
+  SortedMap<std::int64_t, Cell> memory;  ///< Local variables, by address.
 
-  bool operator==(const Path&) const = default;
+  bool operator==(const PathState&) const = default;
 };
 
 struct PathHash {
-  std::size_t operator()(const Path& path) const {
+  std::size_t operator()(const PathState& path) const {
     std::uint64_t sum = 0;
     for (const auto& [value, bits] : path.registers.entries) sum = sum * 31 + bits + value;
     for (const auto& [address, cell] : path.memory.entries) sum = sum * 31 + cell.bits + address;
@@ -41,7 +67,7 @@ struct PathHash {
   }
 };
 
-using Paths = std::vector<Path>;
+using Paths = std::vector<PathState>;
 
 void moveAll(Paths from, Paths& to) {
   if (to.empty())
@@ -55,7 +81,7 @@ void dropRepeats(Paths& paths) {
   if (paths.size() < 2) return;
   llvm::SmallVector<std::uint32_t, 4 * limits::kHostPaths> table(llvm::PowerOf2Ceil(2 * paths.size()), kNone);
   std::size_t kept = 0;
-  for (Path& path : paths) {
+  for (PathState& path : paths) {
     std::size_t slot = PathHash()(path) & (table.size() - 1);
     while (table[slot] != kNone && paths[table[slot]] != path) slot = (slot + 1) & (table.size() - 1);
     if (table[slot] != kNone) continue;
@@ -70,9 +96,8 @@ void keepCommon(Map& map, const Map& other) {
   std::erase_if(map.entries, [&](const auto& entry) { return other.find(entry.first) != entry.second; });
 }
 
-/// What holds on all of some paths.
-Path common(Path all, const auto& paths) {
-  for (const Path& path : paths) {
+PathState common(PathState all, const auto& paths) {
+  for (const PathState& path : paths) {
     keepCommon(all.registers, path.registers);
     keepCommon(all.memory, path.memory);
   }
@@ -95,7 +120,7 @@ class Propagator {
   }
 
   PossibleValues run() {
-    run(0, plan_.code.size(), {Path{}});
+    run(0, plan_.code.size(), {PathState{}});
     return steps_ <= limits::kHostPathSteps ? std::optional(std::move(found_)) : std::nullopt;
   }
 
@@ -104,7 +129,7 @@ class Propagator {
     Pc first;
     Pc last;
     Value source;
-    bool mayBeKnown;  ///< Some path has had its value.
+    bool mayBeKnown;  ///< The value is constant on some path.
   };
 
   Paths run(Pc from, Pc to, Paths paths) {
@@ -134,10 +159,10 @@ class Propagator {
     const Pc middle = plan_.structure.middle(pc);
     if (plan_.isPrecondition(pc)) {
       const bool wanted = plan_.viable[pc + 1];
-      std::erase_if(paths, [&](const Path& path) {
+      std::erase_if(paths, [&](const PathState& path) {
         return (valueOf(condition, path).value_or(wanted) != 0) != wanted;
       });
-      for (Path& path : paths) learn(condition, wanted, path);
+      for (PathState& path : paths) learn(condition, wanted, path);
       return wanted ? run(pc + 1, middle, std::move(paths))
                     : run(middle + 1, plan_.structure.end(pc), std::move(paths));
     }
@@ -145,7 +170,7 @@ class Propagator {
     Paths skipped;
     taken.reserve(2 * paths.size());
     skipped.reserve(paths.size());
-    for (Path& path : paths) {
+    for (PathState& path : paths) {
       const std::optional<std::int64_t> way = valueOf(condition, path);
       if (!way) learn(condition, true, taken.emplace_back(path));
       const bool holds = way.value_or(0) != 0;
@@ -156,27 +181,27 @@ class Propagator {
     return taken;
   }
 
-  /// Runs the body for each new state at its start. If there are too many, one stands for them all.
+  /// Runs the body for each new entry state. Too many states are widened to one.
   Paths loop(Pc start, Paths paths) {
-    std::unordered_set<Path, PathHash> seen;
-    std::optional<Path> widened;
+    std::unordered_set<PathState, PathHash> seen;
+    std::optional<PathState> widened;
     while (!paths.empty() && steps_ <= limits::kHostPathSteps) {
       merge(paths, start);
       if (widened || seen.size() > limits::kHostPaths) {
-        const Path wider = common(widened ? *widened : common(paths.front(), seen), paths);
+        const PathState wider = common(widened ? *widened : common(paths.front(), seen), paths);
         if (wider == widened) break;
         paths = {*(widened = wider)};
       } else {
-        std::erase_if(paths, [&](const Path& path) { return !seen.insert(path).second; });
+        std::erase_if(paths, [&](const PathState& path) { return !seen.insert(path).second; });
       }
       paths = run(start + 1, plan_.structure.end(start), std::move(paths));
     }
     return {};
   }
 
-  /// Paths that differ only in what is no longer needed become one.
+  /// Drops dead registers and merges equal paths. Too many paths are widened to one.
   void merge(Paths& paths, Pc where) {
-    for (Path& path : paths) {
+    for (PathState& path : paths) {
       steps_ += (path.registers.entries.size() + path.memory.entries.size()) / 4;
       std::erase_if(path.registers.entries, [&](const auto& entry) {
         return registers_[entry.first].first > where || registers_[entry.first].last <= where;
@@ -188,25 +213,25 @@ class Propagator {
 
   void step(const ir::Instr& instr, Paths& paths) {
     if (instr.op == Op::Launch) {
-      for (const Path& path : paths) record(instr, path);
+      for (const PathState& path : paths) record(instr, path);
     }
     if (instr.op == Op::Select) splitOn(instr.args[0], paths);
     if (writes(instr)) {
-      for (Path& path : paths) store(instr, path);
+      for (PathState& path : paths) store(instr, path);
     }
     const auto isKnown = [&](Value arg) { return mayBeKnown(arg); };
     const bool needsAll = instr.op != Op::Select && instr.op != Op::And && instr.op != Op::Or;
     const bool isComputable =
         needsAll ? llvm::all_of(instr.args, isKnown) : llvm::any_of(instr.args, isKnown);
-    // Most of host code is about what no path knows.
+    // Skip values that are unknown on every path, as most are.
     if (instr.result != ir::kNoValue && (registers_[instr.result].mayBeKnown || isComputable)) {
-      for (Path& path : paths)
+      for (PathState& path : paths)
         set(instr.result, instr.op == Op::Load ? load(instr, path) : compute(instr, path), path);
     }
     if (instr.op == Op::Select) merge(paths, plan_.pcOf(instr));
   }
 
-  void set(Value target, std::optional<std::int64_t> bits, Path& path) {
+  void set(Value target, std::optional<std::int64_t> bits, PathState& path) {
     registers_[target].mayBeKnown |= bits.has_value();
     if (registers_[target].mayBeKnown) path.registers.set(target, bits);
   }
@@ -224,8 +249,8 @@ class Propagator {
     }
   }
 
-  /// A test for equality tells the value, as in a `switch` over block sizes.
-  void learn(Value condition, bool outcome, Path& path) {
+  /// Records a branch outcome, and for `x == constant` also the value of x.
+  void learn(Value condition, bool outcome, PathState& path) {
     if (plan_.values[condition].constant) return;
     set(condition, outcome ? 1 : 0, path);
     if (const Value source = convertedFrom(condition); isFlag(source)) return learn(source, outcome, path);
@@ -243,21 +268,21 @@ class Propagator {
            (plan_.values[value].type == ir::Type::Bool || isFlag(convertedFrom(value)));
   }
 
-  /// For a conversion of a register that has only one definition, that register.
+  /// The operand, if `value` converts a register with a single definition; else kNoValue.
   [[nodiscard]] Value convertedFrom(Value value) const { return registers_[value].source; }
 
-  [[nodiscard]] std::optional<std::int64_t> valueOf(Value value, const Path& path) const {
+  [[nodiscard]] std::optional<std::int64_t> valueOf(Value value, const PathState& path) const {
     const ExecutionPlan::Value& info = plan_.values[value];
     if (info.constant) return info.bits;
     if (const auto known = registers_[value].mayBeKnown ? path.registers.find(value) : std::nullopt)
       return known;
-    // A branch may have told its source since.
+    // A later branch may have fixed the value that this one was converted from.
     const Value source = convertedFrom(value);
     const auto bits = source != ir::kNoValue ? valueOf(source, path) : std::nullopt;
     return bits ? std::optional(ir::convert(info.type, plan_.values[source].type, *bits)) : std::nullopt;
   }
 
-  [[nodiscard]] std::optional<std::int64_t> compute(const ir::Instr& instr, const Path& path) const {
+  [[nodiscard]] std::optional<std::int64_t> compute(const ir::Instr& instr, const PathState& path) const {
     if (!isArithmetic(instr.op) && instr.op != Op::View) return std::nullopt;
     const auto operand = [&](unsigned i) { return i < instr.args.size() ? valueOf(instr.args[i], path) : 0; };
     const auto a = operand(0);
@@ -277,7 +302,7 @@ class Propagator {
                : nullptr;
   }
 
-  [[nodiscard]] std::optional<std::int64_t> load(const ir::Instr& instr, const Path& path) const {
+  [[nodiscard]] std::optional<std::int64_t> load(const ir::Instr& instr, const PathState& path) const {
     const auto address = valueOf(instr.args[0], path);
     const ir::Variable* variable = variableAt(address);
     if (variable == nullptr) return std::nullopt;
@@ -288,7 +313,7 @@ class Propagator {
     return ir::wrap(instr.type, cell->bits);
   }
 
-  void store(const ir::Instr& instr, Path& path) const {
+  void store(const ir::Instr& instr, PathState& path) const {
     const auto address = valueOf(instr.args[0], path);
     if (instr.op != Op::Store || !address) return path.memory.entries.clear();
     const unsigned bytes = sizeOf(instr.type);
@@ -299,10 +324,10 @@ class Propagator {
     const auto bits = carriesValue(instr) ? valueOf(instr.args[1], path) : std::nullopt;
     if (bits && variable != nullptr && variable->kind == ir::Variable::Kind::Local &&
         !exposed_.contains(ir::decode(*address).object))
-      path.memory.set(*address, Path::Cell{*bits, bytes});
+      path.memory.set(*address, PathState::Cell{*bits, bytes});
   }
 
-  void record(const ir::Instr& launch, const Path& path) {
+  void record(const ir::Instr& launch, const PathState& path) {
     OperandValues values;
     for (const Value value : launch.args) values.push_back(valueOf(value, path));
     found_.insert(std::move(values));
@@ -311,15 +336,24 @@ class Propagator {
   const ExecutionPlan& plan_;
   const llvm::DenseSet<std::uint32_t>& exposed_;
   std::vector<Register> registers_;
-  std::map<Pc, Paths> jumps_;  ///< By the scope that they leave.
+  std::map<Pc, Paths> jumps_;  ///< Paths that took a Break, by target scope.
   std::set<OperandValues> found_;
   std::uint64_t steps_ = 0;
 };
 
 }  // namespace
 
-PossibleValues possibleValues(const ExecutionPlan& host, const llvm::DenseSet<std::uint32_t>& exposed) {
-  return Propagator(host, exposed).run();
+PossibleValues HostCache::operands(const ExecutionPlan& host, llvm::ArrayRef<unsigned> positions) {
+  const auto [all, added] = operands_.try_emplace(&host);
+  if (added) all->second = Propagator(host, entry(host.program).exposed).run();
+  if (!all->second) return std::nullopt;
+  std::set<OperandValues> found;
+  for (const OperandValues& values : *all->second) {
+    OperandValues some;
+    for (const unsigned position : positions) some.push_back(values[position]);
+    found.insert(std::move(some));
+  }
+  return found;
 }
 
 }  // namespace smemlint::launch

@@ -1,9 +1,5 @@
 #include "smemlint/launch/hosts.h"
 
-#include <llvm/ADT/STLExtras.h>
-
-#include "host_values.h"
-
 namespace smemlint::launch {
 namespace {
 
@@ -25,7 +21,7 @@ HostCache::Entry::Entry(const ir::Program& program) : slicer(program) {
     if (namesKernel(instr)) enter(goals, pointsTo.of(instr.args[ir::kKernel]), pc);
     if (instr.op == Op::Launch)
       launchesUnknown |= pointsTo.of(instr.args[ir::kKernel]).test(ir::PointsTo::kElsewhere);
-    // The rest are about accesses and barriers, in a kernel that launches another.
+    // Skip RoughModel caveats, which concern the accesses and barriers of a parent kernel.
     if (instr.op == Op::Caveat && instr.as<ir::LedgerKind>() != ir::LedgerKind::RoughModel)
       caveats.add(instr.as<ir::LedgerKind>(), program.sites[instr.site].where, program.strings[instr.index]);
     const bool publishes = carriesValue(instr) && pointsTo.touchesGlobal(instr);
@@ -66,21 +62,8 @@ const ExecutionPlan& HostCache::plan(const ir::HostProgram& host, Pc goal) {
       .first->second;
 }
 
-PossibleValues HostCache::operands(const ExecutionPlan& host, llvm::ArrayRef<unsigned> positions) {
-  const auto [all, added] = operands_.try_emplace(&host);
-  if (added) all->second = possibleValues(host, entry(host.program).exposed);
-  if (!all->second) return std::nullopt;
-  std::set<OperandValues> found;
-  for (const OperandValues& values : *all->second) {
-    OperandValues some;
-    for (const unsigned position : positions) some.push_back(values[position]);
-    found.insert(std::move(some));
-  }
-  return found;
-}
-
 ir::Ledger HostCache::escapes(const ir::HostProgram& host, std::uint32_t kernel) {
-  // Wrappers of a launch often cache a fact about each kernel.
+  // Launch wrappers often use the kernel's address as a cache key.
   const bool isWrapper = !entry(host.program).launchesUnknown && !goals(host, Op::Launch, kernel).empty();
   ir::Ledger ledger;
   for (const auto& [id, pc] : llvm::make_range(entry(host.program).escapes.equal_range(kernel))) {

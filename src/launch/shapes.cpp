@@ -1,41 +1,129 @@
 #include "smemlint/launch/shapes.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 #include <bit>
-#include <set>
 
-#include "smemlint/ir/architecture.h"
 #include "smemlint/ir/limits.h"
-#include "stated_extents.h"
 
 namespace smemlint::launch {
 namespace {
 
 using exec::ExecutionPlan;
 using ir::Builtin;
+using ir::Instr;
 using ir::Op;
+using ir::Value;
+using Extents = std::array<std::set<std::uint32_t>, 3>;
 
 constexpr std::uint32_t kUsualThreads = 256;
 
-/// What the kernel itself says of its block.
-struct Hints {
-  unsigned axes = 1;
-  std::uint32_t largestThreadTest = 0;
-  std::array<std::set<std::uint32_t>, 3> extents;  ///< Constants that blockDim is compared with.
-  Extents stated;
-  bool needsWholeWarps = false;  ///< Then rows are likelier to be whole warps.
+/// Finds constants used in place of blockDim: in `blockIdx.x * 64 + threadIdx.x`, or as a thread loop's step.
+class ExtentFinder {
+ public:
+  explicit ExtentFinder(const ir::Program& program)
+      : program_(program),
+        structure_(program.code),
+        ranges_(liveRanges(program.code, structure_, program.values.size())) {}
+
+  /// Prefers loop steps to block strides, since a tile may be larger than its block.
+  [[nodiscard]] Extents read() const {
+    Extents steps;
+    Extents strides;
+    for (const auto [pc, instr] : llvm::enumerate(program_.code)) {
+      if (instr.op != Op::Add) continue;
+      readStep(pc, steps);
+      readStride(pc, instr.args[0], instr.args[1], strides);
+      readStride(pc, instr.args[1], instr.args[0], strides);
+    }
+    for (const auto [step, stride] : llvm::zip(steps, strides)) {
+      if (step.empty()) step = stride;
+    }
+    return steps;
+  }
+
+ private:
+  [[nodiscard]] const Instr* source(Value value) const {
+    if (ranges_[value].definitions != 1) return nullptr;
+    const Instr& instr = program_.code[ranges_[value].first];
+    return instr.op == Op::Convert ? source(instr.args[0]) : &instr;
+  }
+
+  [[nodiscard]] std::optional<unsigned> axisOf(Value value, Builtin which) const {
+    const Instr* instr = source(value);
+    return instr != nullptr && instr->op == Op::Builtin && instr->as<Builtin>() == which
+               ? std::optional(instr->index)
+               : std::nullopt;
+  }
+
+  void note(Extents& extents, unsigned axis, Value constant) const {
+    if (const std::int64_t extent = program_.constantOf(constant).value_or(0);
+        extent > 1 && extent <= kMaxBlockSize)
+      extents.at(axis).insert(extent);
+  }
+
+  void readStride(ir::Pc sum, Value product, Value thread, Extents& extents) const {
+    const auto axis = axisOf(thread, Builtin::ThreadIdx);
+    const Instr* scaled = source(product);
+    if (!axis || scaled == nullptr || scaled->op != Op::Mul || reachesIntoHalo(sum)) return;
+    for (unsigned side = 0; side < 2; ++side) {
+      if (axisOf(scaled->args[side], Builtin::BlockIdx) == axis) note(extents, *axis, scaled->args[1 - side]);
+    }
+  }
+
+  /// True for `blockIdx.x * 60 + threadIdx.x - 2`, where the block is wider than its stride.
+  [[nodiscard]] bool reachesIntoHalo(ir::Pc sum) const {
+    const ir::LiveRange& range = ranges_[program_.code[sum].result];
+    return range.uses == 1 && llvm::any_of(llvm::ArrayRef(program_.code).slice(sum, range.last + 1 - sum),
+                                           [&](const Instr& use) {
+                                             return use.op == Op::Sub &&
+                                                    use.args[0] == program_.code[sum].result;
+                                           });
+  }
+
+  /// Records the step of a loop that starts at threadIdx. Skips loops under a branch, which one warp may run.
+  void readStep(ir::Pc pc, Extents& extents) const {
+    const Instr& step = program_.code[pc];
+    const ir::LiveRange& counter = ranges_[step.result];
+    if (step.result != step.args[0] || counter.definitions != 2) return;
+    for (ir::Pc scope = structure_.parent(pc); scope != ir::kNoPc; scope = structure_.parent(scope)) {
+      if (program_.code[scope].op == Op::If) return;
+    }
+    const Instr& start = program_.code[counter.first];
+    if (start.op != Op::Copy && start.op != Op::Convert) return;
+    if (const auto axis = axisOf(start.args[0], Builtin::ThreadIdx)) note(extents, *axis, step.args[1]);
+  }
+
+  const ir::Program& program_;
+  ir::Structure structure_;
+  std::vector<ir::LiveRange> ranges_;
 };
 
-const ir::Instr* builtinBehind(const ExecutionPlan& plan, ir::Value value) {
-  const ir::Instr* source = plan.definition(value);
+/// The block extents, per axis, that a collective's template arguments or the kernel's constants state.
+Extents statedExtents(const ir::Program& program) {
+  if (program.statedShapes.empty()) return ExtentFinder(program).read();
+  Extents extents;
+  for (const Dim3 shape : program.statedShapes) {
+    for (unsigned axis = 0; axis < 3; ++axis) extents.at(axis).insert(shape[axis]);
+  }
+  return extents;
+}
+
+struct ShapeHints {
+  unsigned axes = 1;
+  std::uint32_t largestThreadTest = 0;
+  Extents extents;  ///< Constants that blockDim is compared with.
+  Extents stated;
+  bool needsWholeWarps = false;  ///< If set, rows are probably whole warps.
+};
+
+const Instr* builtinBehind(const ExecutionPlan& plan, ir::Value value) {
+  const Instr* source = plan.definition(value);
   if (source != nullptr && source->op == Op::Convert) return builtinBehind(plan, source->args[0]);
   return source != nullptr && source->op == Op::Builtin ? source : nullptr;
 }
 
-Hints findHints(const ExecutionPlan& plan) {
-  Hints hints{.stated = statedExtents(plan.program)};
-  for (const ir::Instr& instr : plan.program.code) {
+ShapeHints findHints(const ExecutionPlan& plan) {
+  ShapeHints hints{.stated = statedExtents(plan.program)};
+  for (const Instr& instr : plan.program.code) {
     if (instr.op == Op::Builtin && instr.as<Builtin>() == Builtin::ThreadIdx &&
         !plan.program.sites[instr.site].library)
       hints.axes = std::max(hints.axes, instr.index + 1);
@@ -45,10 +133,10 @@ Hints findHints(const ExecutionPlan& plan) {
       hints.axes = std::max(hints.axes, axis + 1);
     hints.extents.at(axis) = hints.stated.at(axis);
   }
-  for (const ir::Instr& instr : plan.code) {
+  for (const Instr& instr : plan.code) {
     hints.needsWholeWarps |= gathers(instr, ir::Gathering::WholeWarp);
     for (unsigned side = 0; isComparison(instr.op) && side < 2; ++side) {
-      const ir::Instr* builtin = builtinBehind(plan, instr.args[side]);
+      const Instr* builtin = builtinBehind(plan, instr.args[side]);
       const ir::ValueInfo& other = plan.values[instr.args[1 - side]];
       if (builtin == nullptr || !other.constant || other.bits <= 0 || other.bits > kMaxBlockSize) continue;
       const auto constant = static_cast<std::uint32_t>(other.bits);
@@ -60,9 +148,9 @@ Hints findHints(const ExecutionPlan& plan) {
   return hints;
 }
 
-/// Largest first, and among equals the squarest.
-std::vector<Dim3> candidates(const ExecutionPlan& plan, const Hints& hints, std::uint32_t launchBounds) {
-  std::array<std::set<std::uint32_t>, 3> sides = hints.extents;
+/// The plausible block shapes: largest first, then squarest.
+std::vector<Dim3> candidates(const ExecutionPlan& plan, const ShapeHints& hints, std::uint32_t launchBounds) {
+  Extents sides = hints.extents;
   std::uint32_t widestRow = 0;
   for (const ir::SharedObject& object : plan.program.shared) {
     for (const std::uint64_t extent : object.layout.extents) {
@@ -95,7 +183,7 @@ std::vector<Dim3> candidates(const ExecutionPlan& plan, const Hints& hints, std:
     }
   }
   const auto rank = [&](Dim3 shape) {
-    // Flat arrays cannot show that a row overflows, so wide blocks come last.
+    // Put wide blocks last, since flat arrays cannot reveal a row overflow.
     const bool wide = hints.axes > 1 && shape.x > (widestRow != 0 ? widestRow : kWarpSize);
     return std::tuple(wide, -static_cast<std::int64_t>(shape.volume()), shape.x);
   };
@@ -103,9 +191,9 @@ std::vector<Dim3> candidates(const ExecutionPlan& plan, const Hints& hints, std:
   return shapes;
 }
 
-/// Those that agree with every extent that the kernel states. A test of the thread's index against a larger
-/// number speaks against them.
-std::vector<Dim3> statedShapes(llvm::ArrayRef<Dim3> all, const Hints& hints,
+/// The shapes that match every stated extent and are as large as any constant that threadIdx is compared
+/// with.
+std::vector<Dim3> statedShapes(llvm::ArrayRef<Dim3> all, const ShapeHints& hints,
                                llvm::function_ref<bool(Dim3)> fits) {
   std::vector<Dim3> shapes;
   if (llvm::all_of(hints.stated, std::mem_fn(&Extents::value_type::empty))) return shapes;
@@ -127,7 +215,7 @@ std::vector<Dim3> statedShapes(llvm::ArrayRef<Dim3> all, const Hints& hints,
 
 std::vector<Dim3> assumeShapes(const ExecutionPlan& plan, std::uint32_t launchBounds,
                                llvm::function_ref<bool(Dim3)> fits) {
-  const Hints hints = findHints(plan);
+  const ShapeHints hints = findHints(plan);
   const std::vector<Dim3> all = candidates(plan, hints, launchBounds);
   const std::uint32_t threads =
       std::clamp(std::bit_ceil(hints.largestThreadTest + 1), kUsualThreads, kMaxBlockSize);
@@ -145,7 +233,7 @@ std::vector<Dim3> assumeShapes(const ExecutionPlan& plan, std::uint32_t launchBo
     if (shapes.size() >= limits::kAssumedShapes) break;
     if (llvm::is_contained(shapes, shape)) continue;
     const bool isRival = launchBounds != 0 ? shape.volume() == largest->volume() : shape.volume() > kWarpSize;
-    // `fits` spends steps, and may answer otherwise once they are used up. So no shape is asked about twice.
+    // Ask `fits` only once per shape: its answer may change when its step budget runs out.
     if (shape == *largest || (isRival && fits(shape))) shapes.push_back(shape);
   }
   return shapes;

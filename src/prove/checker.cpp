@@ -3,6 +3,7 @@
 #include <llvm/ADT/DenseSet.h>
 
 #include <numeric>
+
 #include "smemlint/ir/limits.h"
 
 namespace smemlint::prove {
@@ -11,13 +12,13 @@ namespace {
 using ir::Op;
 using ir::Type;
 
-/// A uniform counter, and the number of its residues that select a buffer.
-struct Rotation {
+/// A block-uniform counter whose value modulo `period` selects a buffer.
+struct BufferRotation {
   Term counter = kNoTerm;
   std::int64_t period = 1;
 };
 
-void findRotation(const Terms& terms, Term term, llvm::DenseSet<Term>& seen, Rotation& rotation) {
+void findRotation(const Terms& terms, Term term, llvm::DenseSet<Term>& seen, BufferRotation& rotation) {
   if (term == kNoTerm || (terms[term].dependence & kOnUniform) == 0 || !seen.insert(term).second) return;
   const Node& node = terms[term];
   if (node.op == Op::Load) return;
@@ -41,7 +42,6 @@ bool readsGlobal(const Terms& terms, Term term, llvm::DenseSet<Term>& seen) {
          llvm::any_of(node.args, [&](Term arg) { return readsGlobal(terms, arg, seen); });
 }
 
-/// One phase for each object that is written, without repeated accesses.
 std::vector<Phase> byObject(const Phase& phase) {
   std::map<std::uint32_t, Phase> parts;
   for (const Access& access : phase.accesses) {
@@ -62,117 +62,135 @@ std::vector<Phase> byObject(const Phase& phase) {
   return result;
 }
 
+class Checker {
+ public:
+  Checker(const Slice& slice, const Obligations& obligations, Terms& terms, PerThreadValues& lanes,
+          Memo& answers, Budget& budget)
+      : slice_(slice),
+        obligations_(obligations),
+        terms_(terms),
+        lanes_(lanes),
+        answers_(answers),
+        budget_(budget),
+        otherThread_(terms, kRank, [&terms](Term symbol) {
+          return terms.isUniform(symbol) ? symbol
+                                         : terms.symbol(terms[symbol].type, kOnPrivate, terms[symbol].range);
+        }) {}
+
+  std::optional<Failure> firstFailure() {
+    for (const ConvergenceObligation& obligation : obligations_.convergence) {
+      Failure divergence{.first = obligation.pc,
+                         .conditions = {obligation.arrives, otherThread_(obligation.absent)}};
+      if (obligation.team != 0) divergence.conditions.push_back(inOneTeam(obligation.team));
+      if (auto failure = refute(divergence, obligation.assumptions)) return failure;
+    }
+    for (const Phase& phase : obligations_.phases) {
+      for (const Phase& part : byObject(phase)) {
+        if (!checked_.emplace(part.settled, part.accesses).second) continue;
+        if (auto failure = check(part)) return failure;
+      }
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::optional<Failure> check(const Phase& phase) {
+    for (const auto& [i, j] : suspects(phase)) {
+      const Access& first = phase.accesses[i];
+      const Access& second = phase.accesses[j];
+      if (auto failure = refute({first.pc, second.pc, clash(first, second)}, phase.assumptions))
+        return failure;
+    }
+    return std::nullopt;
+  }
+
+  /// The access pairs whose footprints overlap. Splits cases on a counter that rotates buffers: footprints
+  /// alone lose that threads share its value, and the solver is far slower.
+  Pairs suspects(const Phase& phase) {
+    const ir::SharedObject& object = slice_.program.shared[phase.accesses.front().object];
+    BufferRotation rotation;
+    llvm::DenseSet<Term> seen;
+    for (const Access& access : phase.accesses) findRotation(terms_, access.address, seen, rotation);
+    if (rotation.period == 1) return overlaps(phase, object, terms_, lanes_, budget_);
+
+    Pairs pairs;
+    const Term rounds = terms_.symbol(Type::I32, kOnUniform, Range::between(0, INT32_MAX / rotation.period));
+    const Term whole = terms_.apply(Op::Mul, Type::I32, rounds, terms_.constant(Type::I32, rotation.period));
+    for (std::int64_t residue = 0; residue < rotation.period; ++residue) {
+      const Term counter = terms_.apply(Op::Add, Type::I32, whole, terms_.constant(Type::I32, residue));
+      Substitution inCase(terms_, rotation.counter,
+                          [&](Term symbol) { return symbol == rotation.counter ? counter : symbol; });
+      Phase copy = phase;
+      for (Access& access : copy.accesses) access.substitute(inCase);
+      pairs.merge(overlaps(copy, object, terms_, lanes_, budget_));
+    }
+    return pairs;
+  }
+
+  Term inOneTeam(unsigned lanes) {
+    const Term team = terms_.apply(Op::Div, Type::U32, kRank, terms_.constant(Type::U32, lanes));
+    return terms_.apply(Op::Eq, Type::I64, team, otherThread_(team));
+  }
+
+  std::vector<Term> clash(const Access& mine, Access theirs) {
+    theirs.substitute(otherThread_);
+    const auto number = [&](std::int64_t value) { return terms_.constant(Type::I64, value); };
+    const auto less = [&](Term a, Term b) { return terms_.apply(Op::Lt, Type::I64, a, b); };
+    const auto equal = [&](Term a, Term b) { return terms_.apply(Op::Eq, Type::I64, a, b); };
+    const auto end = [&](const Access& access) {
+      return terms_.apply(Op::Add, Type::Ptr, access.address, number(access.bytes));
+    };
+
+    const Term rank = otherThread_(kRank);
+    std::vector<Term> conditions{terms_.negate(equal(kRank, rank)), mine.guard, theirs.guard,
+                                 less(mine.address, end(theirs)), less(theirs.address, end(mine))};
+    const std::int64_t base = addressOf(ir::Space::Shared, mine.object);
+    for (const Term address : {mine.address, theirs.address}) {
+      conditions.push_back(less(number(base - 1), address));
+      conditions.push_back(less(address, number(base + capacityOf(slice_.program.shared[mine.object]))));
+    }
+    const Term sameWarp = inOneTeam(kWarpSize);
+    conditions.push_back(terms_.negate(terms_.without(sameWarp, equal(mine.warpSyncs, theirs.warpSyncs))));
+    // Excuse two stores of provably equal values, unless a value was loaded from global memory.
+    llvm::DenseSet<Term> seen;
+    if (mine.value != kNoTerm && theirs.value != kNoTerm && mine.bytes == theirs.bytes &&
+        !readsGlobal(terms_, mine.value, seen) && !readsGlobal(terms_, theirs.value, seen)) {
+      const auto bits = [&](Term value) { return terms_.apply(Op::Bitcast, Type::I64, value); };
+      const Term sameValue = equal(bits(mine.value), bits(theirs.value));
+      conditions.push_back(terms_.negate(terms_.both(equal(mine.address, theirs.address), sameValue)));
+    }
+    return conditions;
+  }
+
+  std::optional<Failure> refute(Failure failure, std::size_t assumptions) {
+    std::vector<Term>& conditions = failure.conditions;
+    if (llvm::is_contained(conditions, kFalse) || !refuted_.insert(conditions).second) return std::nullopt;
+    for (const Term assumption : llvm::ArrayRef(obligations_.assumptions).take_front(assumptions)) {
+      conditions.push_back(assumption);
+      if (!terms_.isUniform(assumption)) conditions.push_back(otherThread_(assumption));
+    }
+    const Satisfiability verdict = checkSat(terms_, conditions, {}, answers_, budget_).verdict;
+    if (verdict == Satisfiability::Impossible) return std::nullopt;
+    if (verdict == Satisfiability::Undecided) conditions.clear();
+    return failure;
+  }
+
+  const Slice& slice_;
+  const Obligations& obligations_;
+  Terms& terms_;
+  PerThreadValues& lanes_;
+  Memo& answers_;
+  Budget& budget_;
+  Substitution otherThread_;
+  std::set<std::pair<std::size_t, std::vector<Access>>> checked_;
+  std::set<std::vector<Term>> refuted_;
+};
+
 }  // namespace
 
-Checker::Checker(const Slice& slice, const Obligations& obligations, Terms& terms, PerThreadValues& lanes,
-                 Solver& solver, Budget& budget)
-    : slice_(slice),
-      obligations_(obligations),
-      terms_(terms),
-      lanes_(lanes),
-      solver_(solver),
-      budget_(budget),
-      otherThread_(terms, kRank, [&terms](Term symbol) {
-        return terms.isUniform(symbol) ? symbol
-                                       : terms.symbol(terms[symbol].type, kOnPrivate, terms[symbol].range);
-      }) {}
-
-std::optional<Failure> Checker::firstFailure() {
-  for (const ConvergenceObligation& obligation : obligations_.convergence) {
-    Failure divergence{.first = obligation.pc,
-                       .conditions = {obligation.arrives, otherThread_(obligation.absent)}};
-    if (obligation.team != 0) divergence.conditions.push_back(inOneTeam(obligation.team));
-    if (auto failure = refute(divergence, obligation.assumptions)) return failure;
-  }
-  for (const Phase& phase : obligations_.phases) {
-    for (const Phase& part : byObject(phase)) {
-      if (!checked_.emplace(part.settled, part.accesses).second) continue;
-      if (auto failure = check(part)) return failure;
-    }
-  }
-  return std::nullopt;
-}
-
-std::optional<Failure> Checker::check(const Phase& phase) {
-  for (const auto& [i, j] : suspects(phase)) {
-    const Access& first = phase.accesses[i];
-    const Access& second = phase.accesses[j];
-    if (auto failure = refute({first.pc, second.pc, clash(first, second)}, phase.assumptions)) return failure;
-  }
-  return std::nullopt;
-}
-
-/// Footprints forget that two threads use the same value of a symbol. Where that selects one of a few
-/// buffers, taking the cases one by one is far cheaper than the solver.
-Pairs Checker::suspects(const Phase& phase) {
-  const ir::SharedObject& object = slice_.program.shared[phase.accesses.front().object];
-  Rotation rotation;
-  llvm::DenseSet<Term> seen;
-  for (const Access& access : phase.accesses) findRotation(terms_, access.address, seen, rotation);
-  if (rotation.period == 1) return overlaps(phase, object, terms_, lanes_, budget_);
-
-  Pairs pairs;
-  const Term rounds = terms_.symbol(Type::I32, kOnUniform, Range::between(0, INT32_MAX / rotation.period));
-  const Term whole = terms_.apply(Op::Mul, Type::I32, rounds, terms_.constant(Type::I32, rotation.period));
-  for (std::int64_t residue = 0; residue < rotation.period; ++residue) {
-    const Term counter = terms_.apply(Op::Add, Type::I32, whole, terms_.constant(Type::I32, residue));
-    Substitution inCase(terms_, rotation.counter,
-                        [&](Term symbol) { return symbol == rotation.counter ? counter : symbol; });
-    Phase copy = phase;
-    for (Access& access : copy.accesses) access.substitute(inCase);
-    pairs.merge(overlaps(copy, object, terms_, lanes_, budget_));
-  }
-  return pairs;
-}
-
-Term Checker::inOneTeam(unsigned lanes) {
-  const Term team = terms_.apply(Op::Div, Type::U32, kRank, terms_.constant(Type::U32, lanes));
-  return terms_.apply(Op::Eq, Type::I64, team, otherThread_(team));
-}
-
-/// The conditions for this thread's access to race with another thread's.
-std::vector<Term> Checker::clash(const Access& mine, Access theirs) {
-  theirs.substitute(otherThread_);
-  const auto number = [&](std::int64_t value) { return terms_.constant(Type::I64, value); };
-  const auto less = [&](Term a, Term b) { return terms_.apply(Op::Lt, Type::I64, a, b); };
-  const auto equal = [&](Term a, Term b) { return terms_.apply(Op::Eq, Type::I64, a, b); };
-  const auto end = [&](const Access& access) {
-    return terms_.apply(Op::Add, Type::Ptr, access.address, number(access.bytes));
-  };
-
-  const Term rank = otherThread_(kRank);
-  std::vector<Term> conditions{terms_.negate(equal(kRank, rank)), mine.guard, theirs.guard,
-                               less(mine.address, end(theirs)), less(theirs.address, end(mine))};
-  const std::int64_t base = addressOf(ir::Space::Shared, mine.object);
-  for (const Term address : {mine.address, theirs.address}) {
-    conditions.push_back(less(number(base - 1), address));
-    conditions.push_back(less(address, number(base + capacityOf(slice_.program.shared[mine.object]))));
-  }
-  const Term sameWarp = inOneTeam(kWarpSize);
-  conditions.push_back(terms_.negate(terms_.without(sameWarp, equal(mine.warpSyncs, theirs.warpSyncs))));
-  // Two stores are formally a race whatever they store. It is excused only if the source shows that they
-  // agree, which for what they load from global memory it does not.
-  llvm::DenseSet<Term> seen;
-  if (mine.value != kNoTerm && theirs.value != kNoTerm && mine.bytes == theirs.bytes &&
-      !readsGlobal(terms_, mine.value, seen) && !readsGlobal(terms_, theirs.value, seen)) {
-    const auto bits = [&](Term value) { return terms_.apply(Op::Bitcast, Type::I64, value); };
-    const Term sameValue = equal(bits(mine.value), bits(theirs.value));
-    conditions.push_back(terms_.negate(terms_.both(equal(mine.address, theirs.address), sameValue)));
-  }
-  return conditions;
-}
-
-std::optional<Failure> Checker::refute(Failure failure, std::size_t assumptions) {
-  std::vector<Term>& conditions = failure.conditions;
-  if (llvm::is_contained(conditions, kFalse) || !refuted_.insert(conditions).second) return std::nullopt;
-  for (const Term assumption : llvm::ArrayRef(obligations_.assumptions).take_front(assumptions)) {
-    conditions.push_back(assumption);
-    if (!terms_.isUniform(assumption)) conditions.push_back(otherThread_(assumption));
-  }
-  const Satisfiability verdict = solver_.check(terms_, conditions, {}, budget_).verdict;
-  if (verdict == Satisfiability::Impossible) return std::nullopt;
-  if (verdict == Satisfiability::Undecided) conditions.clear();
-  return failure;
+std::optional<Failure> firstFailure(const Slice& slice, const Obligations& obligations, Terms& terms,
+                                    PerThreadValues& lanes, Memo& answers, Budget& budget) {
+  return Checker(slice, obligations, terms, lanes, answers, budget).firstFailure();
 }
 
 }  // namespace smemlint::prove

@@ -1,7 +1,5 @@
 #include "footprints.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 #include <bit>
 
 namespace smemlint::prove {
@@ -9,25 +7,24 @@ namespace {
 
 using Kind = Access::Kind;
 
-/// The lowest and the highest of some threads.
-struct Threads {
+struct ThreadSpan {
   std::uint16_t first = UINT16_MAX;
   std::uint16_t last = 0;
 
-  void add(Threads other) { *this = {std::min(first, other.first), std::max(last, other.last)}; }
-  /// Whether one of these and one of the others may lie in different groups of the given size.
-  [[nodiscard]] bool rivals(Threads other, unsigned group) const {
+  void add(ThreadSpan other) { *this = {std::min(first, other.first), std::max(last, other.last)}; }
+  /// True if the two intervals may hold threads from different groups of `group` threads.
+  [[nodiscard]] bool rivals(ThreadSpan other, unsigned group) const {
     return first <= last && std::min(first, other.first) / group != std::max(last, other.last) / group;
   }
 };
 
-struct Piece {
+struct FootprintPart {
   Range offsets;
-  Threads threads;
+  ThreadSpan threads;
 };
 
 struct AccessFootprint {
-  std::vector<Piece> pieces;
+  std::vector<FootprintPart> pieces;
   std::int64_t bytes = 0;
   std::uint64_t count = 0;
 };
@@ -45,7 +42,7 @@ AccessFootprint footprintOf(const Access& access, std::int64_t capacity, unsigne
     Range range = addresses[rank];
     if (!active[rank] || !range.clip(base, base + capacity - 1)) continue;
     const auto thread = static_cast<std::uint16_t>(rank);
-    const Piece piece{{range.low - base, range.high - base, range.stride}, {thread, thread}};
+    const FootprintPart piece{{range.low - base, range.high - base, range.stride}, {thread, thread}};
     if (!print.pieces.empty() && print.pieces.back().offsets == piece.offsets) {
       print.pieces.back().threads.add(piece.threads);
     } else {
@@ -54,9 +51,8 @@ AccessFootprint footprintOf(const Access& access, std::int64_t capacity, unsigne
     }
   }
   if (print.count <= static_cast<std::uint64_t>(capacity) + threads) return print;
-  // The threads overlap so much that it is not worth telling them apart.
-  Piece hull = print.pieces.front();
-  for (const Piece& piece : print.pieces) {
+  FootprintPart hull = print.pieces.front();
+  for (const FootprintPart& piece : print.pieces) {
     hull.offsets = join(hull.offsets, piece.offsets);
     hull.threads.add(piece.threads);
   }
@@ -64,14 +60,13 @@ AccessFootprint footprintOf(const Access& access, std::int64_t capacity, unsigne
 }
 
 /// Which threads touch each cell of an object.
-class Shadow {
+class ShadowMemory {
  public:
-  /// Cells are as large as the accesses allow.
-  Shadow(llvm::ArrayRef<AccessFootprint> prints, Budget& budget) : budget_(budget) {
+  ShadowMemory(llvm::ArrayRef<AccessFootprint> prints, Budget& budget) : budget_(budget) {
     std::uint64_t bits = 16;
     std::int64_t end = 0;
     for (const AccessFootprint& print : prints) {
-      for (const Piece& piece : print.pieces) {
+      for (const FootprintPart& piece : print.pieces) {
         bits |= piece.offsets.low | piece.offsets.stride | print.bytes;
         end = std::max(end, piece.offsets.high + print.bytes);
       }
@@ -82,14 +77,15 @@ class Shadow {
   }
 
   void mark(const AccessFootprint& print) {
-    visit(print, [](Threads& cell, Threads threads) { cell.add(threads); });
+    visit(print, [](ThreadSpan& cell, ThreadSpan threads) { cell.add(threads); });
   }
   void erase(const AccessFootprint& print) {
-    visit(print, [](Threads& cell, Threads) { cell = {}; });
+    visit(print, [](ThreadSpan& cell, ThreadSpan) { cell = {}; });
   }
   bool meets(const AccessFootprint& print, unsigned group) {
     bool met = false;
-    visit(print, [&](const Threads& cell, Threads threads) { met = met || cell.rivals(threads, group); });
+    visit(print,
+          [&](const ThreadSpan& cell, ThreadSpan threads) { met = met || cell.rivals(threads, group); });
     return met;
   }
 
@@ -108,12 +104,12 @@ class Shadow {
 
   Budget& budget_;
   unsigned shift_ = 0;
-  std::vector<Threads> cells_;
+  std::vector<ThreadSpan> cells_;
 };
 
 /// The accesses that may touch what another thread changes. Most phases have none.
 std::vector<bool> findContested(llvm::ArrayRef<Access> accesses, llvm::ArrayRef<AccessFootprint> prints,
-                                Shadow shadow) {
+                                ShadowMemory shadow) {
   std::vector<bool> contested(accesses.size());
   for (const Kind writers : {Kind::Write, Kind::Atomic}) {
     if (llvm::none_of(accesses, [&](const Access& access) { return access.kind == writers; })) continue;
@@ -128,7 +124,7 @@ std::vector<bool> findContested(llvm::ArrayRef<Access> accesses, llvm::ArrayRef<
   return contested;
 }
 
-/// Whether two counts differ for certain, whichever threads they belong to.
+/// True if two `__syncwarp` counts provably differ for any two threads.
 bool differ(const Terms& terms, Term a, Term b) {
   const auto base = [&](Term term) {
     const Node& node = terms[term];
@@ -156,7 +152,7 @@ Pairs overlaps(const Phase& phase, const ir::SharedObject& object, const Terms& 
     budget.spend(4 * terms.threads());
     prints.push_back(footprintOf(access, capacityOf(object), terms.threads(), lanes));
   }
-  Shadow shadow(prints, budget);
+  ShadowMemory shadow(prints, budget);
   const std::vector<bool> contested = findContested(accesses, prints, shadow);
   Pairs pairs;
   if (!llvm::is_contained(contested, true)) return pairs;

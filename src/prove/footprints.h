@@ -1,10 +1,5 @@
 #pragma once
 
-#include <llvm/ADT/ArrayRef.h>
-
-#include <set>
-
-#include "smemlint/ir/program.h"
 #include "smemlint/symbolic/lanes.h"
 #include "smemlint/symbolic/obligations.h"
 
@@ -12,14 +7,14 @@ namespace smemlint::prove {
 
 using namespace symbolic;
 
-/// Positions in a list of accesses, the lower first.
+/// Pairs of indices into a phase's accesses, lower index first.
 using Pairs = std::set<std::pair<std::size_t, std::size_t>>;
 
-/// The bytes within which accesses to an object are taken to stay.
+/// The size in bytes within which accesses to an object are assumed to stay.
 std::int64_t capacityOf(const ir::SharedObject& object);
 
-/// Lays out which threads may touch which bytes, and returns the pairs of accesses that this cannot clear.
-/// All of the phase's accesses go to the given object.
+/// The pairs of accesses in which different threads may touch the same byte. All accesses must go to
+/// `object`.
 Pairs overlaps(const Phase& phase, const ir::SharedObject& object, const Terms& terms, PerThreadValues& lanes,
                Budget& budget);
 

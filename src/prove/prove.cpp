@@ -2,22 +2,23 @@
 
 #include <fmt/format.h>
 
-#include "attempt.h"
+#include "checker.h"
 #include "smemlint/ir/dependence.h"
 #include "smemlint/ir/limits.h"
+#include "smemlint/symbolic/executor.h"
 
 namespace smemlint::prove {
 namespace {
 
 using facts::LaunchCase;
 using facts::Proof;
-using ir::Op;
-
 using ir::LedgerKind;
+using ir::Op;
+using ir::Type;
 
 void requireFragment(const ir::Code& code) {
   for (const ir::Instr& instr : code) {
-    // The ledger has it as a condition.
+    // Allow calls of external functions: the ledger already lists them as assumptions.
     if (isExternal(instr)) continue;
     if (instr.op == Op::Opaque) throw ProofDeclined{"the prover cannot see into this code", instr.site};
     if (!has(instr.op, ir::kProvable))
@@ -25,7 +26,6 @@ void requireFragment(const ir::Code& code) {
   }
 }
 
-/// The launch without the arguments that the code does not read.
 LaunchCase relevantPart(LaunchCase launch, const ir::Code& code) {
   std::erase_if(launch.arguments, [&](const auto& argument) {
     return llvm::none_of(
@@ -34,15 +34,139 @@ LaunchCase relevantPart(LaunchCase launch, const ir::Code& code) {
   return launch;
 }
 
+/// One try at a proof, for one slice and one launch.
+class ProofAttempt {
+ public:
+  ProofAttempt(const Slice& slice, const LaunchCase& launch, SymbolicExecutor::Scaling scaling, Memo& answers,
+               Budget& budget)
+      : slice_(slice),
+        launch_(launch),
+        answers_(answers),
+        budget_(budget),
+        terms_(launch.block.volume(), budget),
+        lanes_(terms_, budget),
+        executor_(slice, launch, scaling, terms_, lanes_, budget),
+        obligations_(executor_.trace()) {}
+
+  bool check() {
+    failure_ = firstFailure(slice_, obligations_, terms_, lanes_, answers_, budget_);
+    return !failure_;
+  }
+
+  [[nodiscard]] const Obligations& obligations() const { return obligations_; }
+
+  /// True if the proof failed on two stores whose values, missing from the slice, might be equal.
+  [[nodiscard]] bool lacksValues() const {
+    if (!failure_ || failure_->second == ir::kNoPc) return false;
+    const ir::Instr& first = slice_.code[failure_->first];
+    const ir::Instr& second = slice_.code[failure_->second];
+    return first.op == Op::Store && second.op == Op::Store && first.args.size() + second.args.size() < 4;
+  }
+
+  [[nodiscard]] ir::Ledger explain() const {
+    const Op op = slice_.code[failure_->first].op;
+    const char* obstacle = failure_->second != ir::kNoPc ? "two threads might touch the same element"
+                           : op == Op::Loop    ? "threads might leave this loop in different iterations"
+                           : op == Op::Barrier ? "only a part of the block might reach this barrier"
+                                               : "this call might lack a lane that it names or reads";
+    ir::Ledger ledger;
+    for (const Pc pc : {failure_->first, failure_->second}) {
+      if (pc != ir::kNoPc) ledger.add(LedgerKind::Obstacle, slice_.placeOf(pc), obstacle);
+    }
+    return ledger;
+  }
+
+  [[nodiscard]] ir::Ledger premises() const {
+    ir::Ledger ledger;
+    for (const Pc barrier : obligations_.passReturned)
+      ledger.add(LedgerKind::Premise, slice_.placeOf(barrier),
+                 "threads that have returned count as arrived at a barrier");
+    for (const Pc load : obligations_.uniformLoads)
+      ledger.add(LedgerKind::Premise, slice_.placeOf(load),
+                 "this global memory is taken not to change while the threads load it");
+    return ledger;
+  }
+
+  /// Finds inputs that break the failed obligation and are small enough to run.
+  std::optional<facts::Suspicion> suspicion() {
+    constexpr std::int64_t kLargestInput = 1 << 14;
+    std::vector<Term> conditions = failure_->conditions;
+    if (conditions.empty()) return std::nullopt;
+    std::vector<Term> inputs(executor_.blockIndex().begin(), executor_.blockIndex().end());
+    const std::vector<std::uint32_t> parameters = integerParameters();
+    for (const std::uint32_t index : parameters) inputs.push_back(executor_.parameters()[index]);
+    for (const Term input : inputs) {
+      const Term number = terms_.convert(Type::U64, input);
+      if (!terms_.constantOf(input))
+        conditions.push_back(
+            terms_.apply(Op::Le, Type::U64, number, terms_.constant(Type::U64, kLargestInput)));
+    }
+    const Answer answer = checkSat(terms_, conditions, inputs, answers_, budget_);
+    if (answer.verdict != Satisfiability::Possible) return std::nullopt;
+    facts::Suspicion found{.launch = {launch_.block}};
+    std::copy_n(answer.values.begin(), 3, found.blockIndex.begin());
+    for (const auto [index, value] : llvm::zip(parameters, llvm::drop_begin(answer.values, 3)))
+      found.launch.arguments[index] = value;
+    return found;
+  }
+
+  /// Splits the launch by the values of an argument that must be a power of two. Empty if no argument must.
+  std::vector<LaunchCase> cases() {
+    for (const std::uint32_t index : integerParameters()) {
+      const Term parameter = executor_.parameters()[index];
+      const Type type = terms_[parameter].type;
+      if (terms_[parameter].kind != Node::Kind::Symbol) continue;
+      std::vector<LaunchCase> allowed;
+      std::vector<Term> otherValue = obligations_.assumptions;
+      bool constrained = false;
+      for (const std::int64_t value : zeroAndPowersOfTwo(type)) {
+        const Term number = terms_.constant(type, value);
+        Substitution inCase(terms_, parameter,
+                            [&](Term symbol) { return symbol == parameter ? number : symbol; });
+        const auto changes = [&](Term assumption) { return inCase(assumption) != assumption; };
+        const auto fails = [&](Term assumption) { return inCase(assumption) == kFalse; };
+        constrained |= llvm::any_of(obligations_.assumptions, changes);
+        const Term equal = terms_.apply(Op::Eq, type, parameter, number);
+        otherValue.push_back(terms_.negate(equal));
+        if (equal != kFalse && llvm::none_of(obligations_.assumptions, fails))
+          allowed.emplace_back(launch_).arguments[index] = value;
+      }
+      if (constrained &&
+          checkSat(terms_, otherValue, {}, answers_, budget_).verdict == Satisfiability::Impossible)
+        return allowed;
+    }
+    return {};
+  }
+
+ private:
+  [[nodiscard]] std::vector<std::uint32_t> integerParameters() const {
+    std::vector<std::uint32_t> indices;
+    for (const auto [index, term] : llvm::enumerate(executor_.parameters())) {
+      if (term != kNoTerm && !isFloat(terms_[term].type) && terms_[term].type != Type::Ptr)
+        indices.push_back(index);
+    }
+    return indices;
+  }
+
+  const Slice& slice_;
+  LaunchCase launch_;
+  Memo& answers_;
+  Budget& budget_;
+  Terms terms_;
+  PerThreadValues lanes_;
+  SymbolicExecutor executor_;
+  Obligations obligations_;
+  std::optional<Failure> failure_;
+};
+
 /// Thrown when two stores clash in a slice that lacks their values.
 struct ValuesNeeded {};
 
-/// The attempts for one kernel, which share a budget.
-class Attempts {
+class SliceProver {
  public:
-  Attempts(const ir::StandaloneSlice& slice, ir::Detail detail, const Options& options, Memo& answers)
+  SliceProver(const ir::StandaloneSlice& slice, ir::Detail detail, const Options& options, Memo& answers)
       : slice_(slice),
-        solver_(answers),
+        answers_(answers),
         budget_(options.steps),
         suspects_(options.suspects),
         mayAskForValues_(detail == ir::Detail::Addresses) {}
@@ -72,7 +196,7 @@ class Attempts {
  private:
   using enum SymbolicExecutor::Scaling;
 
-  /// The costly ways, for strides that are powers of two.
+  /// Retries with loop peeling and a case split on a power-of-two argument. Both are costly.
   bool tryPowersOfTwo(const LaunchCase& launch) {
     try {
       const std::vector<LaunchCase> cases = std::move(latestCases_);
@@ -84,7 +208,7 @@ class Attempts {
   }
 
   bool attempt(const LaunchCase& launch, SymbolicExecutor::Scaling scaling) {
-    latest_.emplace(slice_, launch, scaling, solver_, budget_);
+    latest_.emplace(slice_, launch, scaling, answers_, budget_);
     latestCases_ = latest_->cases();
     if (latestCases_.size() == 1) return attempt(LaunchCase(latestCases_.front()), scaling);
     if (latest_->check()) {
@@ -96,11 +220,11 @@ class Attempts {
   }
 
   Slice slice_;
-  Solver solver_;
+  Memo& answers_;
   Budget budget_;
   bool suspects_;
   bool mayAskForValues_;
-  std::optional<Attempt> latest_;
+  std::optional<ProofAttempt> latest_;
   std::vector<LaunchCase> latestCases_;
   std::set<LaunchCase> tried_;
   Proof proof_;
@@ -112,12 +236,12 @@ Proof declined(const Location& where, std::string reason) {
   return proof;
 }
 
-/// `answers` holds only the solver's, so it has no bearing on the result.
+/// `answers` only caches solver queries, and does not affect the result.
 Proof proveSlice(const ir::StandaloneSlice& slice, ir::Detail detail, llvm::ArrayRef<LaunchCase> launches,
                  const Options& options, Memo* answers) {
   try {
     requireFragment(slice.program.code);
-    return Attempts(slice, detail, options, *answers).proveAll(launches);
+    return SliceProver(slice, detail, options, *answers).proveAll(launches);
   } catch (const ProofDeclined& obstacle) {
     return declined(slice.program.sites[obstacle.site].where, obstacle.reason);
   } catch (const ValuesNeeded&) {
@@ -144,7 +268,6 @@ Proof prove(const ir::Program& kernel, const ir::Slicer& slicer, llvm::ArrayRef<
     return memo != nullptr ? memo->call<proveSlice>(slice, detail, launches, options, memo)
                            : proveSlice(slice, detail, launches, options, &own);
   };
-  // Stored values are costly, and matter only once two stores clash.
   const Proof proof = proveWith(ir::Detail::Addresses);
   return proof.lacksValues ? proveWith(ir::Detail::SharedValues) : proof;
 }

@@ -1,6 +1,5 @@
 #include "smemlint/prove/run_proof.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/Sequence.h>
 
 #include "smemlint/ir/dependence.h"
@@ -15,7 +14,7 @@ using facts::LaunchCase;
 using ir::LedgerKind;
 using ir::Op;
 
-/// In steps, as a multiple of what the scenarios may take.
+/// A proof by runs may take this multiple of the scenarios' step budget.
 constexpr std::uint64_t kBudgetFactor = 4;
 
 struct Obstacle {
@@ -39,7 +38,7 @@ std::string_view describe(ScheduleDependence chance) {
   return "this is relaxed, or its scope is too narrow, to order what the kernel relies on";
 }
 
-/// What keeps a run from standing for all others that differ only in the unknowns outside `given`.
+/// Finds a dependence on timing or on an unknown outside `given`, which keeps one run from covering all.
 std::optional<Obstacle> findOpenChoice(const ExecutionPlan& plan, const Run& run, Taint given) {
   for (Pc pc = 0; pc < plan.code.size(); ++pc) {
     const Coverage& coverage = run.coverage[pc];
@@ -55,12 +54,6 @@ std::optional<Obstacle> findOpenChoice(const ExecutionPlan& plan, const Run& run
   return run.chance ? std::optional(Obstacle{run.chance->second, describe(run.chance->first)}) : std::nullopt;
 }
 
-bool reads(const ExecutionPlan& plan, ir::Builtin builtin) {
-  return llvm::any_of(plan.code, [&](const ir::Instr& instr) {
-    return instr.op == Op::Builtin && instr.as<ir::Builtin>() == builtin;
-  });
-}
-
 class RunProver {
  public:
   RunProver(const KernelContext& context, const Exploration& runs)
@@ -74,7 +67,8 @@ class RunProver {
         launches.empty() ? Obstacle{.message = "no valid launch is known"} : knownObstacle();
     for (LaunchCase launch : launches) {
       if (!plan_.usesCluster) launch.cluster.reset();
-      if (!reads(plan_, ir::Builtin::BlockIdx) && !reads(plan_, ir::Builtin::GridDim)) launch.grid.reset();
+      if (!readsBuiltin(plan_, ir::Builtin::BlockIdx) && !readsBuiltin(plan_, ir::Builtin::GridDim))
+        launch.grid.reset();
       if (obstacle || llvm::is_contained(proof_.launches, launch)) continue;
       obstacle = runGrid(launch);
       proof_.launches.push_back(std::move(launch));
@@ -90,7 +84,7 @@ class RunProver {
   }
 
  private:
-  /// One that the scenarios have met already, which spares a run.
+  /// An obstacle that the first trial already showed, which saves a run.
   [[nodiscard]] std::optional<Obstacle> knownObstacle() const {
     const Trial& first = runs_.trials.all().front();
     return first.launch.taint() == 0 || first.origin.host == nullptr
@@ -98,7 +92,6 @@ class RunProver {
                : std::nullopt;
   }
 
-  /// What the case leaves open is an input, and so has a taint.
   [[nodiscard]] Launch launchOf(const LaunchCase& given) const {
     Launch launch;
     const Dim3 cluster = given.cluster.value_or(Dim3{});

@@ -1,8 +1,5 @@
 #include "smemlint/symbolic/executor.h"
 
-#include <llvm/ADT/ArrayRef.h>
-#include <llvm/ADT/STLExtras.h>
-
 namespace smemlint::symbolic {
 namespace {
 
@@ -11,8 +8,8 @@ using ir::Type;
 
 constexpr std::uint64_t kInstructionCost = 25;
 
-/// Leaves out the settled accesses that a uniform condition keeps apart from all the new ones, such as those
-/// of a loop that has ended earlier on another path.
+/// Drops settled accesses whose uniform guard excludes all new accesses, such as those of an earlier loop
+/// exit.
 Phase withoutExcluded(const Phase& phase, Terms& terms) {
   const llvm::ArrayRef<Access> all(phase.accesses);
   Term anyNew = kFalse;
@@ -65,7 +62,7 @@ Obligations SymbolicExecutor::trace() {
 }
 
 void SymbolicExecutor::run(Pc from, Pc to) {
-  State& state = now_.state;
+  PathState& state = now_.state;
   for (Pc pc = from; pc < to && state.guard != kFalse; ++pc) {
     const ir::Instr& instr = slice_.code[pc];
     budget_.spend(kInstructionCost);
@@ -84,8 +81,8 @@ void SymbolicExecutor::run(Pc from, Pc to) {
       case Op::Converge: converge(pc); break;
       case Op::WarpSync:
         if (!slice_.onlyWarpSyncsFollow(pc)) converge(pc);
-        // The n-th call with a full mask pairs up with the n-th of every other lane, wherever they stand. To
-        // overlook a call with another mask only loses order.
+        // Count only full-mask calls: the n-th pairs up with every other lane's n-th. Ignoring other masks is
+        // conservative.
         if (slice_.program.sites[instr.site].collective ||
             terms_.constantOf(terms_.convert(Type::I32, read(instr.args[0]))) == -1) {
           Term& count = state.variables[Slice::kWarpSyncs];
@@ -98,7 +95,7 @@ void SymbolicExecutor::run(Pc from, Pc to) {
         if (instr.result != ir::kNoValue) write(instr.result, compute(instr));
     }
     if (!opensScope(instr.op)) continue;
-    land(pc);
+    mergeJumps(pc);
     pc = slice_.structure.end(pc);
   }
 }
@@ -113,7 +110,7 @@ void SymbolicExecutor::branch(Pc pc) {
   if (!possible(skipped)) return run(pc + 1, middle);
 
   budget_.spend(now_.state.variables.size());
-  State other{skipped, now_.state.variables};
+  PathState other{skipped, now_.state.variables};
   const Term memory = sharedMemory_;
   now_.state.guard = taken;
   run(pc + 1, middle);
@@ -124,18 +121,18 @@ void SymbolicExecutor::branch(Pc pc) {
   merge(now_.state, std::move(other), end);
 }
 
-void SymbolicExecutor::jump(Pc scope, State state) {
+void SymbolicExecutor::jump(Pc scope, PathState state) {
   if (scope == ir::kNoPc) now_.returned = terms_.either(now_.returned, state.guard);
   merge(now_.jumps[scope], std::move(state),
         scope == ir::kNoPc ? ir::kNoPc : slice_.structure.end(scope) + 1);
 }
 
-void SymbolicExecutor::land(Pc scope) {
+void SymbolicExecutor::mergeJumps(Pc scope) {
   if (auto jumped = now_.jumps.extract(scope))
     merge(now_.state, std::move(jumped.mapped()), slice_.structure.end(scope) + 1);
 }
 
-void SymbolicExecutor::merge(State& into, State other, Pc where) {
+void SymbolicExecutor::merge(PathState& into, PathState other, Pc where) {
   if (other.guard == kFalse) return;
   if (into.guard == kFalse) {
     into = std::move(other);
@@ -159,7 +156,7 @@ void SymbolicExecutor::merge(State& into, State other, Pc where) {
   }
 }
 
-/// No run that counts gets here, so the path may as well go on, and merge with those that do count.
+/// Assumes that an Abort is unreachable. The path continues, so that its condition cancels out at the join.
 void SymbolicExecutor::assume(Pc pc) {
   if (summaries_ != 0) return;
   const Term assumption = terms_.negate(now_.state.guard);
@@ -169,7 +166,7 @@ void SymbolicExecutor::assume(Pc pc) {
   narrowBy(assumption);
 }
 
-/// Carries bounds on the launch's inputs over to their ranges, where they decide loops and branches.
+/// Narrows the ranges of launch inputs by an assumption, so that they can decide loops and branches.
 void SymbolicExecutor::narrowBy(Term assumption) {
   while (assumption > kTrue) {
     const auto [test, then, otherwise] = terms_[assumption].args;
@@ -187,8 +184,8 @@ void SymbolicExecutor::narrowBy(Term assumption) {
   }
 }
 
-/// Demands that all of the expected threads are here if any is. Returns the condition that they are.
-Term SymbolicExecutor::meet(Pc pc, Term expected) {
+/// Requires all expected threads to reach `pc` if any does. Returns the condition that they do.
+Term SymbolicExecutor::requireArrival(Pc pc, Term expected) {
   const Term guard = now_.state.guard;
   const Term absent = terms_.without(expected, guard);
   const Term somebody = terms_.uniformPart(guard);
@@ -198,7 +195,7 @@ Term SymbolicExecutor::meet(Pc pc, Term expected) {
 }
 
 void SymbolicExecutor::barrier(Pc pc) {
-  const Term passed = meet(pc, terms_.negate(now_.returned));
+  const Term passed = requireArrival(pc, terms_.negate(now_.returned));
   if (!probing_ && terms_.both(terms_.uniformPart(now_.state.guard), now_.returned) != kFalse)
     found_.passReturned.insert(pc);
   closePhase(passed);
@@ -209,7 +206,7 @@ void SymbolicExecutor::barrier(Pc pc) {
     write(instr.result, terms_.symbol(slice_.program.typeOf(instr.result), kOnUniform));
 }
 
-/// Hands the open accesses over for checking. They stay open only where the condition fails.
+/// Emits the open accesses as a phase. They stay open only on paths where `when` is false.
 void SymbolicExecutor::closePhase(Term when) {
   Phase& open = now_.open;
   budget_.spend(kInstructionCost * open.accesses.size());

@@ -1,4 +1,3 @@
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "smemlint/symbolic/executor.h"
@@ -9,14 +8,13 @@ namespace {
 using ir::Op;
 using ir::Type;
 
-/// Enough for the stages of a ring buffer.
+/// The longest cycle that is detected, enough for the stages of a ring buffer.
 constexpr std::size_t kMaxPeriod = 4;
 
 }  // namespace
 
-/// Reads off how one iteration changes the carried variables. Each is first taken to stay uniform if it
-/// starts so. A shuffle passes a uniform value through, so where that guess fails, the steps and cycles that
-/// were found under it are void.
+/// Finds how an iteration changes the carried variables, guessing that uniform ones stay uniform. If the
+/// guess fails in a loop with shuffles, probes again, since shuffle results relied on it.
 SymbolicExecutor::Invariants SymbolicExecutor::findInvariants(Pc start) {
   Invariants invariants;
   for (const std::uint32_t variable : slice_.loop(start).carried) {
@@ -68,7 +66,7 @@ bool SymbolicExecutor::probeIteration(Pc start, Invariants& invariants) {
   return stayedUniform;
 }
 
-/// What must be added to the symbol to get `next`, if that is the same in every iteration.
+/// The loop-invariant difference `next - symbol`, or kNoTerm.
 Term SymbolicExecutor::stepFrom(Term symbol, Term next, Term since) {
   const Type type = terms_[symbol].type;
   if (next == symbol) return terms_.constant(type, 0);
@@ -84,7 +82,7 @@ Term SymbolicExecutor::stepFrom(Term symbol, Term next, Term since) {
   return step == kNoTerm ? kNoTerm : terms_.apply(node.op, type, step, terms_.convert(type, amount));
 }
 
-/// Finds the variables that, together, come back to their initial values: toggled and rotated buffers.
+/// Finds variables that return to their initial values periodically, as toggled or rotated buffers do.
 void SymbolicExecutor::findCycles(Invariants& invariants, const std::vector<Term>& symbols,
                                   const std::vector<Term>& next, Term since) {
   for (std::size_t period = 2; period <= kMaxPeriod; ++period) {
@@ -136,7 +134,7 @@ Term SymbolicExecutor::valueIn(const Invariant& invariant, Term iteration) {
   return value;
 }
 
-/// Runs an arbitrary iteration; again and again, until the variables that it takes to be uniform stay so.
+/// Runs an arbitrary iteration, and retries until the uniformity guesses are inductive.
 void SymbolicExecutor::iterateAnywhere(Pc start, Invariants& invariants) {
   const Checkpoint before = checkpoint();
   for (bool inductive = false; !inductive;) {

@@ -1,19 +1,16 @@
-#include <llvm/ADT/ArrayRef.h>
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 #include "smemlint/ir/limits.h"
 #include "smemlint/symbolic/executor.h"
 
-/// A loop that is about to end is unrolled, which is exact. Any other is summarised by an arbitrary
-/// iteration.
+/// Loops that will end soon are unrolled exactly. Other loops are summarised by an arbitrary iteration.
 namespace smemlint::symbolic {
 namespace {
 
 constexpr std::uint64_t kMaxGap = 1 << 16;
 
-/// Guesses from the gaps that a comparison has had, one for each iteration, whether it will flip soon.
-bool closes(llvm::ArrayRef<std::uint64_t> gaps, std::uint64_t limit) {
+/// Guesses whether a comparison flips within `limit` iterations, from its operands' distance in each so far.
+bool flipsSoon(llvm::ArrayRef<std::uint64_t> gaps, std::uint64_t limit) {
   const std::size_t count = gaps.size();
   const std::uint64_t gap = gaps.back();
   if (gap > kMaxGap || count > limit) return false;
@@ -39,7 +36,7 @@ SymbolicExecutor::Checkpoint SymbolicExecutor::checkpoint() const {
 }
 
 void SymbolicExecutor::restore(const Checkpoint& checkpoint) {
-  now_ = checkpoint.progress;
+  now_ = checkpoint.execution;
   found_.phases.resize(checkpoint.phases);
   found_.convergence.resize(checkpoint.convergence);
   found_.assumptions.resize(checkpoint.assumptions);
@@ -51,7 +48,7 @@ void SymbolicExecutor::iterate(Pc start) {
 }
 
 /// Whether the iteration that began in `before` has doubled or halved a number that is known for each thread.
-bool SymbolicExecutor::scalesKnownNumber(const Slice::Loop& shape, const State& before) {
+bool SymbolicExecutor::scalesKnownNumber(const Slice::Loop& shape, const PathState& before) {
   return llvm::any_of(shape.scaled, [&](std::uint32_t variable) {
     const Term old = before.variables[variable];
     const Term value = now_.state.variables[variable];
@@ -65,22 +62,22 @@ void SymbolicExecutor::loop(Pc start) {
   if (probing_ && !shape.affectsRest) return;
   Checkpoint entry = checkpoint();
   iterate(start);
-  // No number has more bits to shift out.
+  // Peel at most 64 iterations, which shift every bit out of any number.
   for (unsigned peeled = 0; peeled < 64 && now_.state.guard != kFalse && scaling_ == Scaling::Peel &&
-                            scalesKnownNumber(shape, entry.progress.state);
+                            scalesKnownNumber(shape, entry.execution.state);
        ++peeled) {
     entry = checkpoint();
     iterate(start);
   }
   if (now_.state.guard == kFalse) return;
-  const bool scales = scalesKnownNumber(shape, entry.progress.state);
+  const bool scales = scalesKnownNumber(shape, entry.execution.state);
   const Checkpoint afterFirst = checkpoint();
   std::vector<std::vector<std::uint64_t>> gaps(shape.exitTests.size());
   while (now_.state.guard != kFalse) {
     bool endsSoon = false;
     for (const auto [test, history] : llvm::zip(shape.exitTests, gaps)) {
       history.push_back(gaps_[test]);
-      endsSoon |= closes(
+      endsSoon |= flipsSoon(
           history, shape.hasBarrier ? limits::kUnrolledIterationsWithBarrier : limits::kUnrolledIterations);
     }
     if (!endsSoon) {
@@ -94,15 +91,14 @@ void SymbolicExecutor::loop(Pc start) {
 void SymbolicExecutor::summarize(Pc start, const Checkpoint& entry, const Checkpoint& afterFirst) {
   const llvm::SaveAndRestore depth(summaries_, summaries_ + 1);
   const bool hasBarrier = slice_.loop(start).hasBarrier;
-  // What comes before a loop with a barrier meets only its first iteration, which is therefore kept as it
-  // ran.
+  // With a barrier, keep the first iteration as executed: only it can race with code before the loop.
   restore(hasBarrier ? afterFirst : entry);
-  now_.state.variables = entry.progress.state.variables;
+  now_.state.variables = entry.execution.state.variables;
   Invariants invariants = findInvariants(start);
-  Progress before{.state = {now_.state.guard},
-                  .jumps = std::exchange(now_.jumps, {}),
-                  .returned = now_.returned,
-                  .unsynchronized = now_.unsynchronized};
+  ExecutionState before{.state = {now_.state.guard},
+                        .jumps = std::exchange(now_.jumps, {}),
+                        .returned = now_.returned,
+                        .unsynchronized = now_.unsynchronized};
   if (hasBarrier)
     summarizeSynchronized(start, invariants);
   else
@@ -118,14 +114,15 @@ Substitution SymbolicExecutor::privatizer(Term since) {
           }};
 }
 
-/// Two threads may be in any two iterations. They leave in the same one only if the exit is uniform.
+/// Summarises a barrier-free loop. Two threads may be in any two iterations, and exit together only if the
+/// exit condition is uniform.
 void SymbolicExecutor::summarizeUnsynchronized(Pc start, Invariants& invariants) {
   const Term since = terms_.mark();
   const Term entered = now_.state.guard;
   const std::size_t earlier = now_.open.accesses.size();
   const unsigned outerTeam = std::exchange(widestTeam_, 0);
   iterateAnywhere(start, invariants);
-  // The collectives in it were traced as if all lanes that entered were still there.
+  // Require lanes to exit together, since the body's collectives were traced with all lanes present.
   if (const Term gone = terms_.without(entered, now_.state.guard);
       widestTeam_ != 0 && possible(terms_.both(terms_.uniformPart(now_.state.guard), gone)))
     found_.convergence.push_back({start, now_.state.guard, gone, found_.assumptions.size(), widestTeam_});
@@ -135,14 +132,14 @@ void SymbolicExecutor::summarizeUnsynchronized(Pc start, Invariants& invariants)
 
   if (terms_.both(entered, terms_.uniformPart(now_.state.guard)) == now_.state.guard) return;
   Substitution lastIteration = privatizer(since);
-  for (State& state : llvm::make_second_range(now_.jumps)) {
+  for (PathState& state : llvm::make_second_range(now_.jumps)) {
     state.guard = lastIteration(state.guard);
     for (Term& variable : state.variables) variable = lastIteration(variable);
   }
 }
 
-/// All threads are in the same iteration. The first of two runs supplies the accesses that earlier iterations
-/// leave open, and the second is the one that meets them and may be the last.
+/// Summarises a loop with a barrier, so all threads share an iteration. One pass collects the accesses that
+/// earlier iterations leave open; a second pass checks against them and may exit.
 void SymbolicExecutor::summarizeSynchronized(Pc start, Invariants& invariants) {
   const Term entered = now_.state.guard;
   closePhase(kFalse);
@@ -151,15 +148,15 @@ void SymbolicExecutor::summarizeSynchronized(Pc start, Invariants& invariants) {
   now_.open = {};
   now_.unsynchronized = entered;
   iterateAnywhere(start, invariants);
-  meet(start, entered);
+  requireArrival(start, entered);
   const bool alwaysSynchronizes = !possible(terms_.both(now_.unsynchronized, now_.state.guard));
   closePhase(terms_.negate(now_.state.guard));
   std::vector<Access> leftOpen = std::move(now_.open.accesses);
 
   if (alwaysSynchronizes) {
-    // Only the very next iteration can meet them. That of iteration 0 takes the place of the first run's.
+    // Only the next iteration can race with `leftOpen`. The phase from iteration 0 replaces the first pass's.
     now_.jumps.clear();
-    now_.open = before.progress.open;
+    now_.open = before.execution.open;
     closePhase(entered);
   } else {
     Substitution anyIteration = privatizer(since);
@@ -172,21 +169,21 @@ void SymbolicExecutor::summarizeSynchronized(Pc start, Invariants& invariants) {
     iterate(start);
   } else {
     iterateAnywhere(start, invariants);
-    meet(start, entered);
+    requireArrival(start, entered);
   }
   closePhase(now_.state.guard);
 }
 
-/// From here on the arbitrary iteration is the last, so every thread that entered takes one of its exits.
-void SymbolicExecutor::leave(Pc start, Progress before) {
+/// Treats the arbitrary iteration as the last: every thread that entered takes one of its exits.
+void SymbolicExecutor::leave(Pc start, ExecutionState before) {
   Jumps exits = std::exchange(now_.jumps, std::move(before.jumps));
   now_.state = {};
   now_.returned = before.returned;
   now_.unsynchronized = before.unsynchronized;
   if (exits.empty()) return;
-  State& usual = exits.contains(start) ? exits.at(start) : exits.begin()->second;
+  PathState& usual = exits.contains(start) ? exits.at(start) : exits.begin()->second;
   usual.guard = before.state.guard;
-  for (const State& state : llvm::make_second_range(exits)) {
+  for (const PathState& state : llvm::make_second_range(exits)) {
     if (&state != &usual) usual.guard = terms_.without(usual.guard, state.guard);
   }
   for (auto& [scope, state] : exits) jump(scope, std::move(state));

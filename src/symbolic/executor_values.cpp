@@ -1,6 +1,3 @@
-#include <llvm/ADT/ArrayRef.h>
-#include <llvm/ADT/STLExtras.h>
-
 #include "smemlint/ir/limits.h"
 #include "smemlint/symbolic/executor.h"
 
@@ -76,8 +73,8 @@ Term SymbolicExecutor::unknown(const ir::Instr& instr) {
   return terms_.symbol(instr.type, uniform ? kOnUniform : kOnPrivate);
 }
 
-/// Threads that load from one address at the same step get the same value, since a store in between would
-/// race with one of them. The symbol stands for the state of memory at that step.
+/// Models a load as a function of the address and a memory-state symbol. Threads that load one address at the
+/// same step agree, since a store in between would be a race.
 Term SymbolicExecutor::load(const ir::Instr& instr) {
   const ir::Value address = instr.args[0];
   const ir::AccessTargets& targets = slice_.targetsOf(instr);
@@ -96,14 +93,14 @@ Term SymbolicExecutor::load(const ir::Instr& instr) {
                       targets.global ? kFromGlobal : 0);
 }
 
-/// Points-to analysis merges all that a variable ever holds, and a parameter never points to shared memory.
+/// True if the address is based on a parameter, and so is not shared, whatever points-to analysis says.
 bool SymbolicExecutor::comesFromParameter(Term address) const {
   while (terms_[address].op == Op::Add && terms_[address].type == Type::Ptr)
     address = terms_[address].args[0];
   return terms_[address].type == Type::Ptr && llvm::is_contained(parameters_, address);
 }
 
-/// Whatever clashes with such a read clashes with the store too, unless it stores the same value.
+/// True if the thread recently stored to this address. The store's race check then covers the read.
 bool SymbolicExecutor::rereadsOwnStore(const Access& read) {
   constexpr std::size_t kLookBack = 16;
   return llvm::any_of(llvm::ArrayRef<Access>(now_.open.accesses).take_back(kLookBack),
@@ -114,7 +111,7 @@ bool SymbolicExecutor::rereadsOwnStore(const Access& read) {
                       });
 }
 
-/// The GPU computes a shared address in 32 bits, so an unsigned index that has wrapped counts backwards.
+/// Reads 32-bit unsigned indices as signed, since the GPU computes shared addresses in 32 bits.
 Term SymbolicExecutor::withSignedIndices(Term address) {
   const Node node = terms_[address];
   if (node.kind != Node::Kind::Apply || node.type != Type::Ptr) return address;
@@ -132,7 +129,7 @@ Term SymbolicExecutor::withSignedIndices(Term address) {
   }
 }
 
-/// Overruns are disregarded, but an address that is nowhere near its arrays has rather lost their bits.
+/// Declines the proof if an address is far from its arrays: that suggests lost address bits, not an overrun.
 void SymbolicExecutor::requireNearObjects(const Access& access, llvm::ArrayRef<std::uint32_t> objects) {
   constexpr std::int64_t kFar = 1 << 20;
   const auto isNear = [&](Range addresses) {

@@ -1,5 +1,3 @@
-#include <llvm/ADT/STLExtras.h>
-
 #include <bit>
 
 #include "smemlint/symbolic/executor.h"
@@ -17,12 +15,11 @@ std::uint32_t lanesOf(const ThreadMask& threads, unsigned first) {
   return static_cast<std::uint32_t>((threads >> first & ThreadMask(kAllLanes)).to_ulong());
 }
 
-/// The width of the narrowest aligned run of lanes that holds a mask.
+/// The size of the smallest aligned lane group that contains a mask.
 unsigned teamOf(std::uint32_t mask) {
   return std::bit_ceil(1U + (std::countr_zero(mask) ^ (kWarpSize - 1 - std::countl_zero(mask))));
 }
 
-/// The lanes that a shuffle may read.
 std::uint32_t sourcesOf(ir::ShuffleKind kind, unsigned lane, Range distance, Range width) {
   if (!width.isPoint()) return kAllLanes;
   if (distance.width() >= kWarpSize) distance = Range::between(0, kWarpSize - 1);
@@ -34,7 +31,8 @@ std::uint32_t sourcesOf(ir::ShuffleKind kind, unsigned lane, Range distance, Ran
 
 }  // namespace
 
-/// A lane that has returned counts as arrived, but has no value for a shuffle and no part of a matrix.
+/// Requires the named lanes to reach a collective. Returned lanes are excused, except in shuffles and matrix
+/// operations.
 void SymbolicExecutor::converge(Pc pc) {
   if (probing_) return;
   const ir::Instr& instr = slice_.code[pc];
@@ -71,7 +69,7 @@ void SymbolicExecutor::converge(Pc pc) {
       for (std::uint32_t others = masks.isCommon() ? 0 : named & present; fits && others != 0;
            others &= others - 1)
         fits = masks[first + std::countr_zero(others)] == mask;
-      // Then it is right only if nobody gets here.
+      // The mask is invalid, so require that no thread gets here.
       if (!fits) return demand(kTrue, kWarpSize);
       widestTeam_ = std::max(widestTeam_, teamOf(named));
       if ((named & doubtful) != 0) team = std::max(team, teamOf(named));
@@ -80,8 +78,8 @@ void SymbolicExecutor::converge(Pc pc) {
   if (team != 0) demand(absent, team);
 }
 
-/// A value on which the lanes of each warp agree comes back unchanged. A broadcast, a vote or a reduction
-/// makes them agree.
+/// The result of a warp collective. Shuffling a warp-uniform value returns it; a full-warp broadcast, vote or
+/// reduction gives a warp-uniform result.
 Term SymbolicExecutor::exchange(const ir::Instr& instr) {
   const Term value = read(instr.args[1]);
   if (instr.op == Op::Shuffle && terms_.isUniform(value)) return value;
@@ -99,7 +97,7 @@ Term SymbolicExecutor::exchange(const ir::Instr& instr) {
       hasConverged(instr) && terms_.constantOf(terms_.convert(Type::U32, read(instr.args[0]))) == kAllLanes;
   if (!wholeWarp || !(broadcasts || instr.op == Op::Ballot || instr.op == Op::WarpReduce))
     return terms_.symbol(instr.type, kOnPrivate);
-  // It is as if each warp loaded from a table of this step's results.
+  // Model the result as a load from a fresh table, indexed by warp.
   const Term warp = terms_.apply(Op::Div, Type::U32, kRank, terms_.constant(Type::U32, kWarpSize));
   return terms_.apply(Op::Load, instr.type, terms_.convert(Type::Ptr, warp),
                       terms_.symbol(Type::I32, kOnUniform));

@@ -11,7 +11,7 @@ using ir::Op;
 
 constexpr std::uint64_t kExactCost = 3;
 constexpr std::uint64_t kRangeCost = 10;
-/// A comparison of anything wider is seldom decided for a thread, and not worth the attempt.
+/// Comparisons of wider ranges are not evaluated per thread, since they are seldom decided.
 constexpr std::uint64_t kMaxComparedWidth = 1 << 20;
 
 }  // namespace
@@ -40,7 +40,7 @@ PerThreadValues::Column PerThreadValues::column(Term term) {
   return {.ranges = ranges_.at(term).data()};
 }
 
-/// Empty if an operand is not known exactly.
+/// The node's exact value in each thread; empty if an operand is not exact.
 std::vector<std::int64_t> PerThreadValues::evaluate(const Node& node) {
   budget_.spend(kExactCost * threads_);
   const std::array operands{column(node.args[0]), column(node.args[1]), column(node.args[2])};

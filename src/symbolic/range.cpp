@@ -1,6 +1,5 @@
 #include "smemlint/symbolic/range.h"
 
-#include <algorithm>
 #include <bit>
 #include <numeric>
 
@@ -28,7 +27,7 @@ std::int64_t strideOf(Wide number) {
                                                         : std::min<Wide>(number & -number, kMaxStride));
 }
 
-/// The numbers between the bounds that are congruent to `member`; all between them if there are none.
+/// The numbers in [low, high] congruent to `member` modulo `stride`; the whole interval if there are none.
 Range congruent(std::int64_t low, std::int64_t high, Wide member, std::int64_t stride) {
   if (stride <= 1) return Range::between(low, high);
   const Wide first = Wide{low} + modulo(member - low, stride);
@@ -37,7 +36,7 @@ Range congruent(std::int64_t low, std::int64_t high, Wide member, std::int64_t s
   return {static_cast<std::int64_t>(first), static_cast<std::int64_t>(last), first == last ? 0 : stride};
 }
 
-/// Brings an exact result into its type.
+/// Fits an exact result into its type, wrapping where overflow is defined.
 Bounds fit(Op op, Type type, Wide low, Wide high, std::int64_t stride) {
   const Range all = Range::of(type);
   if (all.low <= low && high <= all.high)
@@ -65,7 +64,6 @@ Bounds multiply(Op op, Type type, Range a, Range b) {
   return fit(op, type, low, high, stride);
 }
 
-/// For a positive divisor. Rounds down, or else towards zero.
 Range divide(Range a, std::int64_t divisor, bool down) {
   const auto quotient = [&](std::int64_t value) {
     return value / divisor - (down && value % divisor < 0 ? 1 : 0);
@@ -82,7 +80,7 @@ Range residues(Range a, std::int64_t divisor) {
   return congruent(0, divisor - 1, a.low, std::gcd(a.stride, divisor));
 }
 
-/// The low bits that all numbers of the range have in common.
+/// A mask of the low bits that are equal throughout the range.
 std::int64_t fixedBits(Range a) { return (a.isPoint() ? kMaxStride : a.stride & -a.stride) - 1; }
 
 Range conjunction(Type type, Range a, Range b) {
@@ -114,7 +112,7 @@ Range equality(Range a, Range b) {
   return truth(a.isPoint() && a == b, apart);
 }
 
-/// The operations that tell signed from unsigned operands.
+/// Bounds the operations whose result depends on signedness.
 Range ordered(Op op, Type type, Range a, Range b) {
   const Range all = Range::of(isComparison(op) ? Type::Bool : type);
   if (!isSigned(type) && (a.low < 0 || b.low < 0))

@@ -5,6 +5,7 @@
 #include <z3++.h>
 
 #include <bit>
+
 #include "smemlint/ir/limits.h"
 
 namespace smemlint::symbolic {
@@ -16,14 +17,13 @@ using z3::expr;
 
 constexpr std::uint64_t kStepsPerResource = 60;
 constexpr std::uint64_t kStepsPerQuery = 150'000;
-/// An operand below this can be taken apart into its bits.
+/// Operands below this limit are split into bits, to keep products and masks linear.
 constexpr std::int64_t kSmall = 1 << 11;
 
-/// Z3's numbers for two of its solvers. The first is several times faster on most queries, and the second
-/// better with remainders.
+/// Values of Z3's `arith.solver`. Simplex is usually several times faster; Lra handles remainders better.
 enum class Arithmetic : std::uint8_t { Simplex = 2, Lra = 6 };
 
-/// Some conditions and wanted terms, with just the nodes that they consist of.
+/// A self-contained, renumbered copy of a query's terms, which serves as the memo key.
 struct Query {
   std::vector<Node> nodes;
   std::vector<Term> conditions;
@@ -61,10 +61,7 @@ class Z3Translator {
  public:
   Z3Translator(const Query& terms, z3::solver& solver) : terms_(terms), solver_(solver), z3_(solver.ctx()) {}
 
-  expr condition(Term term) {
-    if (term <= kTrue) return z3_.bool_val(term == kTrue);
-    return translated(term);
-  }
+  expr condition(Term term) { return term <= kTrue ? z3_.bool_val(term == kTrue) : translated(term); }
 
   expr number(Term term) {
     if (const auto constant = terms_.constantOf(term); constant && terms_[term].kind == Node::Kind::Constant)
@@ -118,8 +115,8 @@ class Z3Translator {
                    z3::mod(value - low, power(sizeOf(type) * 8)) + low);
   }
 
-  /// The range is imposed without an assertion, because it need not hold on paths that the thread does not
-  /// take.
+  /// Clamps the function to the node's range rather than asserting the range, which may fail on untaken
+  /// paths.
   expr uninterpreted(const Node& node, const expr& a, const expr& b) {
     const std::string name = fmt::format("f{}.{}.{}.{}", ir::mode(node.op), ir::mode(node.type),
                                          ir::mode(terms_[node.args[0]].type), node.mode);
@@ -167,7 +164,7 @@ class Z3Translator {
     }
   }
 
-  /// Knows the test for a power of two, `(x & (x - 1)) == 0`, which is not linear as it stands.
+  /// Translates `a == b`, and expands the non-linear test `(x & (x - 1)) == 0` into cases.
   expr equality(const Node& node, const expr& a, const expr& b) {
     const Node& masked = terms_[node.args[0]];
     if (masked.kind != Node::Kind::Apply || masked.op != Op::And || terms_.constantOf(node.args[1]) != 0)
@@ -225,7 +222,7 @@ class Z3Translator {
   const Query& terms_;
   z3::solver& solver_;
   z3::context& z3_;
-  llvm::MapVector<Term, expr> done_;  ///< The order in which they are freed steers Z3 too.
+  llvm::MapVector<Term, expr> done_;  ///< Ordered, since Z3's search depends on destruction order.
 };
 
 std::uint64_t resourcesUsed(const z3::solver& solver) {
@@ -244,7 +241,7 @@ Answer ask(z3::context& z3, Arithmetic arithmetic, const Query& query) {
     z3::solver solver(z3, z3::solver::simple());
     solver.set("rlimit", limits::kSolverResources);
     solver.set("arith.solver", static_cast<unsigned>(arithmetic));
-    // These cuts can take seconds that the resource limit does not count.
+    // Disable Hermite normal form cuts: they can take seconds that the resource limit does not count.
     solver.set("arith.enable_hnf", false);
     Z3Translator translator(query, solver);
     for (const Term condition : query.conditions) solver.add(translator.condition(condition));
@@ -260,13 +257,13 @@ Answer ask(z3::context& z3, Arithmetic arithmetic, const Query& query) {
     for (const expr& number : numbers) model.eval(number, true).is_numeral_i64(answer.values.emplace_back());
     answer.verdict = Satisfiability::Possible;
   } catch (const z3::exception&) {
-    // Some versions report the resource limit this way.
+    // Some Z3 versions throw at the resource limit.
     answer.values.clear();
   }
   return answer;
 }
 
-/// What a context has been asked before steers its search, so each query gets new ones.
+/// Uses a fresh Z3 context for each try, since earlier queries would affect the search.
 Answer solve(const Query& query) {
   Answer answer;
   for (const Arithmetic arithmetic : {Arithmetic::Simplex, Arithmetic::Lra}) {
@@ -281,9 +278,9 @@ Answer solve(const Query& query) {
 
 }  // namespace
 
-Answer Solver::check(const Terms& terms, llvm::ArrayRef<Term> conditions, llvm::ArrayRef<Term> wanted,
-                     Budget& budget) {
-  Answer answer = answers_.call<solve>(queryOf(terms, conditions, wanted));
+Answer checkSat(const Terms& terms, llvm::ArrayRef<Term> conditions, llvm::ArrayRef<Term> wanted,
+                Memo& answers, Budget& budget) {
+  Answer answer = answers.call<solve>(queryOf(terms, conditions, wanted));
   budget.spend(answer.steps);
   return answer;
 }

@@ -68,7 +68,7 @@ Term Terms::symbol(Type type, Dependence dependence, std::optional<Range> range)
 void Terms::narrow(Term term, std::int64_t low, std::int64_t high) {
   Node& node = nodes_[term];
   if (!node.range.clip(low, high)) throw ProofDeclined{"its preconditions contradict each other"};
-  // A conversion between types of one size keeps the numbers that are not negative.
+  // Narrow a conversion's operand too, if the conversion preserves the value.
   const bool converts = node.kind == Kind::Apply && node.op == Op::Convert && isInteger(node);
   if (converts && (!node.wraps || (sizeOf(node.type) == sizeOf(nodes_[node.args[0]].type) &&
                                    node.range.within(0, INT32_MAX))))
@@ -127,7 +127,7 @@ std::optional<Term> Terms::withConstant(Op op, Type type, Term a, Term b) {
   const std::int64_t number = *constantOf(b);
   if (number == 0 && has(op, ir::kKeepsAtZero)) return a;
   if (number == 1 && (op == Op::Mul || op == Op::Div)) return a;
-  // Masks take bit-fields apart again, whatever the rest of their word holds.
+  // Distribute a mask over Or, to extract a bit-field from a packed word.
   if (op == Op::And && left.kind == Kind::Apply && left.op == Op::Or)
     return apply(Op::Or, type, apply(op, type, left.args[0], b), apply(op, type, left.args[1], b));
   if (op == Op::And && left.kind == Kind::Apply && left.op == Op::And && constantOf(left.args[1]))
@@ -139,7 +139,6 @@ std::optional<Term> Terms::withConstant(Op op, Type type, Term a, Term b) {
   return apply(op, type, left.args[0], constant(type, sum));
 }
 
-/// Operations on conditions, and conversions to and from them.
 std::optional<Term> Terms::logical(Op op, Type type, Term a, Term b) {
   const Type from = nodes_[a].type;
   if (op == Op::Convert || op == Op::Bitcast) {
@@ -179,13 +178,75 @@ Term Substitution::operator()(Term term) {
   } else {
     std::array<Term, 3> args = node.args;
     for (Term& arg : args) arg = (*this)(arg);
-    // The test of a Choice is a bare comparison, which is no condition until it is applied again.
+    // Reapply an unchanged Choice test, to turn the bare comparison into a condition.
     if (const Node& test = terms_[node.args[0]]; node.kind == Kind::Choice && test.newestSymbol < since_)
       args[0] = terms_.apply(test.op, test.type, test.args[0], test.args[1]);
     result = args[2] != kNoTerm ? terms_.select(args[0], args[1], args[2])
                                 : terms_.apply(node.op, node.type, args[0], args[1], node.mode);
   }
   return done_[term] = result;
+}
+
+// Binary decision diagrams. The newest comparison is the root, so that a branch adds a single node.
+
+Term Terms::choice(Term test, Term then, Term otherwise) {
+  if (then == otherwise) return then;
+  return intern({.kind = Node::Kind::Choice, .args = {test, then, otherwise}, .range = Range::between(0, 1)});
+}
+
+Term Terms::topTest(Term condition) const { return condition <= kTrue ? 0 : nodes_[condition].args[0]; }
+
+Term Terms::cofactor(Term condition, Term test, bool outcome) const {
+  return topTest(condition) == test ? nodes_[condition].args[outcome ? 1 : 2] : condition;
+}
+
+Term Terms::choose(Term condition, Term then, Term otherwise) {
+  constexpr std::uint64_t kCost = 50;
+  if (then == condition) then = kTrue;
+  if (otherwise == condition) otherwise = kFalse;
+  if (condition == kTrue || then == otherwise) return then;
+  if (condition == kFalse) return otherwise;
+  if (then == kTrue && otherwise == kFalse) return condition;
+  if (const auto known = chosen_.find({condition, then, otherwise}); known != chosen_.end())
+    return known->second;
+  budget_.spend(kCost);
+  const Term test = std::max({topTest(condition), topTest(then), topTest(otherwise)});
+  const auto arm = [&](bool outcome) {
+    return choose(cofactor(condition, test, outcome), cofactor(then, test, outcome),
+                  cofactor(otherwise, test, outcome));
+  };
+  const Term holds = arm(true);
+  const Term result = choice(test, holds, arm(false));
+  return chosen_[{condition, then, otherwise}] = result;
+}
+
+Term Terms::simplifyUnder(Term condition, Term context) {
+  if (condition <= kTrue || context <= kTrue) return condition;
+  if (const auto known = simplified_.find({condition, context}); known != simplified_.end())
+    return known->second;
+  const Term test = std::max(topTest(condition), topTest(context));
+  const Term holds = cofactor(context, test, true);
+  const Term fails = cofactor(context, test, false);
+  Term result = kNoTerm;
+  if (test != topTest(condition)) {
+    result = simplifyUnder(condition, either(holds, fails));
+  } else if (holds == kFalse || fails == kFalse) {
+    result = simplifyUnder(cofactor(condition, test, fails == kFalse), either(holds, fails));
+  } else {
+    const Term then = simplifyUnder(cofactor(condition, test, true), holds);
+    result = choice(test, then, simplifyUnder(cofactor(condition, test, false), fails));
+  }
+  return simplified_[{condition, context}] = result;
+}
+
+Term Terms::uniformPart(Term condition) {
+  if (isUniform(condition)) return condition;
+  if (const auto known = uniformParts_.find(condition); known != uniformParts_.end()) return known->second;
+  const auto [test, then, otherwise] = nodes_[condition].args;
+  const Term holds = uniformPart(then);
+  const Term fails = uniformPart(otherwise);
+  const Term result = isUniform(test) ? choice(test, holds, fails) : either(holds, fails);
+  return uniformParts_[condition] = result;
 }
 
 }  // namespace smemlint::symbolic

@@ -7,8 +7,8 @@ namespace smemlint::explore {
 
 enum class InputOrigin : std::uint8_t { Ordinary, OfProver };
 
-/// Merges what the runs observed. Each hazard comes with the run that shows it best, and with the gravest
-/// doubt that applies to it there. What was observed and could not be decided goes into the ledger.
+/// Merges the runs' observations into hazards, each with its best witness and its gravest doubt. Undecided
+/// observations go into the ledger.
 std::vector<facts::Hazard> judge(const KernelContext& context, const Architecture& target,
                                  const std::shared_ptr<Exploration>& runs, InputOrigin inputs,
                                  ir::Ledger& ledger);

@@ -5,8 +5,8 @@
 
 namespace smemlint::explore {
 
-/// Completes a trial to a launch that a GPU can run: with every argument, and the reach of every buffer.
-/// `types` are those of Program::params.
+/// Collects the arguments, data and buffer sizes that reproduce a trial on a GPU. `types` are the parameter
+/// types.
 facts::Stimulus stimulusOf(Trials& trials, const Trial& trial, const std::vector<ir::Type>& types);
 
 }  // namespace smemlint::explore

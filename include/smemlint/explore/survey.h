@@ -4,19 +4,16 @@
 
 namespace smemlint::explore {
 
-/// The launches that a proof has to cover.
 struct Survey {
   std::vector<facts::LaunchCase> cases;
-  std::set<Dim3> assumed;  ///< The shapes that no launch states.
+  std::set<Dim3> assumed;  ///< Block shapes that no launch states.
   ir::Ledger ledger;
 };
 
-/// Accounts for every launch of the kernel in its file: each is among the cases, or in the ledger. A shape
-/// that host code leaves open is taken from the runs.
+/// Lists each launch in the kernel's file as a case or a ledger entry. Unknown shapes come from the runs.
 Survey surveyLaunches(const KernelContext& context, const Exploration& runs);
 
-/// Where the search finds no inputs that lead to a launch, it takes the branches on the way regardless. This
-/// is false if no path of the host code then makes the trial's launch.
+/// False if no host path makes the trial's launch. That occurs when the search forced branches to reach it.
 bool canHappen(const KernelContext& context, const Trial& trial);
 
 }  // namespace smemlint::explore

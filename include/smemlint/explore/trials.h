@@ -1,9 +1,7 @@
 #pragma once
 
 #include <deque>
-#include <functional>
 
-#include "smemlint/detect/detect.h"
 #include "smemlint/explore/block_runner.h"
 #include "smemlint/ir/stated_launch.h"
 #include "smemlint/launch/hosts.h"
@@ -14,18 +12,18 @@ using exec::ExecutionPlan;
 using exec::Launch;
 using exec::Scenario;
 using ir::Pc;
+using Failures = std::vector<exec::FailedPrecondition>;
 
-/// Where a kernel's launches come from.
 struct LaunchOrigin {
   const ExecutionPlan* host = nullptr;  ///< Null if there is no launch in sight.
-  std::optional<Dim3> shape;            ///< In place of the host's.
+  std::optional<Dim3> shape;            ///< Overrides the host's block shape.
   bool shapeAssumed = false;
-  bool shapeChosen =
-      false;  ///< The host picks it from constants, so that none of its shapes is an assumption.
-  /// The one kind of hazard that a run with unusual values is made for. It is not repaired.
+  bool shapeChosen = false;  ///< The host picks the shape from constants.
+  /// If set, only this hazard kind is reported, and the scenario's unusual values are not repaired.
   std::optional<facts::Hazard::Kind> only;
 };
 
+bool readsBuiltin(const ExecutionPlan& plan, ir::Builtin builtin);
 facts::LaunchDescription describeLaunch(const LaunchOrigin& origin, const Launch& launch);
 
 /// One run of the whole block.
@@ -35,15 +33,15 @@ struct Trial {
   Launch launch;
   exec::Run run;
   detect::Observations seen;
-  exec::Taint unmet = 0;  ///< The inputs for which no values were found that meet the preconditions.
+  exec::Taint unmet = 0;  ///< Inputs whose values still violate a precondition.
   std::vector<exec::InputTable::Input> inputs;
-  bool launchGuessed = false;  ///< The likeliest values of code that was not understood lead past the launch.
-  bool launchesLeftOut = false;  ///< The same statement may make others, which no trial has.
+  bool launchGuessed = false;    ///< Reaching the launch needed an unlikely value from unmodelled code.
+  bool launchesLeftOut = false;  ///< The launch statement may make launches that no trial covers.
 };
 
-/// The steps that a kernel may take. It follows from the kernel alone.
-struct Effort {
-  static Effort of(const ir::Kernel& kernel);
+/// The step limits for one kernel's runs, which depend only on the kernel.
+struct StepBudget {
+  static StepBudget of(const ir::Kernel& kernel);
 
   bool full = true;
   std::uint64_t trials = 0;
@@ -51,55 +49,52 @@ struct Effort {
   std::uint64_t longLoop = 0;
 };
 
-/// Runs one kernel under scenarios, repairing those that break a precondition, within a budget of steps.
+/// Runs one kernel under scenarios within a step budget, and repairs scenarios that break a precondition.
 class Trials {
  public:
   Trials(const ir::Kernel& kernel, StatedLaunch stated, const ExecutionPlan& plan,
          std::shared_ptr<BlockRunner> runner);
 
-  /// The launches that a source makes in a scenario, which is repaired as far as the host code demands. Of a
-  /// loop's: the first with each shape, then the last, then those with other arguments.
+  /// Repairs `scenario` to meet the host's preconditions and returns its launches: the first of each shape,
+  /// then the last, then those with other arguments.
   std::vector<Launch> launches(const LaunchOrigin& origin, Scenario& scenario);
-  /// Portable host code looks the size of a warp up, and divides its block into rows of that width. So an
-  /// input that gives both, and is no argument of the kernel, is 32 from now on. Returns whether there is
-  /// one.
+  /// Fixes at 32 an input that sets both blockDim.x and blockDim.y and is no kernel argument, since it is
+  /// probably a queried warp size. Returns true if such an input exists.
   bool assumeWarpWideRows(const Launch& launch);
-  /// Null if the source makes no such launch, or if an earlier trial has shown all that this one would.
+  /// Runs one block. Null if the launch does not happen or an earlier trial is equivalent.
   const Trial* run(const LaunchOrigin& origin, Scenario scenario);
-  /// Looks for a scenario near a trial's in which a branch goes a given way, and runs it.
+  /// Searches from `near` for a scenario that takes the goal's branch direction, and runs it.
   const Trial* pursue(const Trial& near, exec::Goal goal, exec::Thread thread);
-  /// Looks for a scenario in which the host launches with a given shape.
   std::optional<Scenario> aimAt(const LaunchOrigin& origin, Dim3 shape);
   [[nodiscard]] bool fits(const LaunchOrigin& origin);
-  /// Runs a trial again in front of an observer, on its own slice or a larger one.
+  /// Repeats a trial under an observer, on the same or a larger slice.
   exec::Run repeat(const Trial& trial, const ExecutionPlan& plan, exec::Observer& observer,
                    std::optional<exec::BlockOptions::Garbage> garbage = std::nullopt);
-  /// Likewise, in front of the detectors and in another schedule.
+  /// Repeats a trial under the detectors, with another schedule.
   detect::WatchedRun watchAgain(const Trial& trial, const ExecutionPlan& plan, Scenario::Signals signals);
 
-  /// Runs a launch step for step as a trial would, with every event.
+  /// Runs a launch exactly as a trial would, and reports every event.
   void trace(const Scenario& scenario, const Launch& launch, const ExecutionPlan& plan,
              exec::Observer& observer);
 
   [[nodiscard]] const ExecutionPlan& plan() const { return plan_; }
   [[nodiscard]] BlockRunner& runner() const { return *runner_; }
-  [[nodiscard]] const Effort& effort() const { return effort_; }
+  [[nodiscard]] const StepBudget& effort() const { return effort_; }
   [[nodiscard]] bool exhausted() const { return trialWork_ > effort_.trials; }
   [[nodiscard]] bool searchExhausted() const { return searchWork_ > effort_.search; }
-  /// Whether two stores have clashed whose values the plan lacks.
-  [[nodiscard]] bool lackValues() const;
+  /// True if two stores conflicted and the slice lacks their values.
+  [[nodiscard]] bool lacksValues() const;
   [[nodiscard]] const std::deque<Trial>& all() const { return trials_; }
 
  private:
   struct HostRun {
     std::vector<Launch> launches;
-    std::vector<exec::FailedPrecondition> failures;
+    Failures failures;
     bool guessed = false;
     bool partial = false;
   };
 
-  /// A search comes by the same scenario again and again.
-  struct KnownRun {
+  struct CachedHostRun {
     HostRun run;
     exec::InputTable::Readings readings;
     std::uint64_t work = 0;
@@ -107,15 +102,13 @@ class Trials {
 
   bool keepDistinct(std::vector<Launch>& launches) const;
   Launch assumedLaunch(const Scenario& scenario);
-  void checkLaunch(const LaunchOrigin& origin, Launch& launch,
-                   std::vector<exec::FailedPrecondition>& failures) const;
+  void checkLaunch(const LaunchOrigin& origin, Launch& launch, Failures& failures) const;
   void settleBoxes(const ExecutionPlan& host, Launch& launch);
   HostRun runOnce(const ExecutionPlan& host, Scenario scenario);
   HostRun runHost(const LaunchOrigin& origin, const Scenario& scenario);
   HostRun repairHost(const LaunchOrigin& origin, Scenario& scenario);
-  std::optional<std::vector<exec::FailedPrecondition>> probe(const LaunchOrigin& origin,
-                                                             const Scenario& scenario, exec::Thread thread,
-                                                             exec::Goal goal);
+  std::optional<Failures> probe(const LaunchOrigin& origin, const Scenario& scenario, exec::Thread thread,
+                                exec::Goal goal);
   [[nodiscard]] exec::BlockOptions optionsFor(const Scenario& scenario, const Launch& launch) const;
   [[nodiscard]] bool repeats(const Trial& earlier, const Scenario& scenario, const Launch& launch) const;
 
@@ -123,10 +116,10 @@ class Trials {
   StatedLaunch stated_;
   const ExecutionPlan& plan_;
   std::shared_ptr<BlockRunner> runner_;
-  Effort effort_;
-  std::vector<std::uint32_t> parameters_;  ///< The numbers among them that the plan reads.
+  StepBudget effort_;
+  std::vector<std::uint32_t> parameters_;  ///< Indices of the non-pointer parameters that the slice reads.
   std::map<const ExecutionPlan*, std::vector<Launch>> launchesOfOtherSizes_;
-  std::map<std::pair<const ExecutionPlan*, Scenario>, KnownRun> hostRuns_;
+  std::map<std::pair<const ExecutionPlan*, Scenario>, CachedHostRun> hostRuns_;
   exec::InputTable inputs_;
   std::deque<Trial> trials_;
   std::uint64_t trialWork_ = 0;

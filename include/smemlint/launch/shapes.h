@@ -1,9 +1,6 @@
 #pragma once
 
-#include <llvm/ADT/STLFunctionalExtras.h>
-
 #include "smemlint/exec/plan.h"
-#include "smemlint/ir/dim3.h"
 
 namespace smemlint::launch {
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <llvm/ADT/ArrayRef.h>
-
 #include "smemlint/facts/proof.h"
 #include "smemlint/ir/slice.h"
 #include "smemlint/support/memo.h"
@@ -10,15 +8,13 @@ namespace smemlint::prove {
 
 struct Options {
   std::uint64_t steps = 0;
-  bool suspects = true;  ///< Whether to look for inputs that break what cannot be shown.
+  bool suspects = true;  ///< Whether to look for a counterexample when the proof fails.
 };
 
-/// The steps for one of so many instantiations, so that hundreds of them stay bearable.
 std::uint64_t stepsFor(std::uint32_t instantiations, bool thorough);
 
-/// Shows that a kernel has no race on shared memory and no divergent barrier in any of the launches, or says
-/// what stands in the way. It uses their arguments only where it cannot do without them. docs/proofs.md
-/// states what a proof assumes. The memo only saves time.
+/// Proves that no launch has a shared-memory race or a divergent barrier, or names the obstacle. Uses
+/// argument values only if the general proof fails. See docs/proofs.md. `memo` only saves time.
 facts::Proof prove(const ir::Program& kernel, const ir::Slicer& slicer,
                    llvm::ArrayRef<facts::LaunchCase> launches, const Options& options, Memo* memo = nullptr);
 

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
 
 #include "smemlint/ir/instr.h"
 
 namespace smemlint::symbolic {
 
-/// Thrown to give up on a proof.
 struct ProofDeclined {
   std::string reason;
   ir::SiteId site = 0;
@@ -18,7 +16,6 @@ class Budget {
  public:
   explicit Budget(std::uint64_t limit) : limit_(limit) {}
 
-  [[nodiscard]] std::uint64_t spent() const { return spent_; }
   void spend(std::uint64_t steps) {
     spent_ += steps;
     if (spent_ > limit_) throw ProofDeclined{"the prover ran out of steps"};

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <map>
-
 #include "smemlint/facts/proof.h"
 #include "smemlint/symbolic/lanes.h"
 #include "smemlint/symbolic/obligations.h"
@@ -9,10 +7,11 @@
 
 namespace smemlint::symbolic {
 
-/// Runs a slice for one arbitrary thread, down all paths at once, and collects what a proof must show.
+/// Executes a slice for one arbitrary thread on all paths at once, and collects proof obligations.
 class SymbolicExecutor {
  public:
-  /// What to do with a long loop that doubles or halves a known number. Peeling runs it until that settles.
+  /// How to treat a long loop that doubles or halves a known number. Peel unrolls it until the number
+  /// settles.
   enum class Scaling : std::uint8_t { Summarize, Peel };
 
   SymbolicExecutor(const Slice& slice, const facts::LaunchCase& launch, Scaling scaling, Terms& terms,
@@ -24,54 +23,53 @@ class SymbolicExecutor {
   [[nodiscard]] const std::array<Term, 3>& blockIndex() const { return blockIndex_; }
 
  private:
-  struct State {
-    Term guard = kFalse;  ///< The thread is on this path.
+  struct PathState {
+    Term guard = kFalse;  ///< The path condition.
     std::vector<Term> variables;
   };
-  /// The paths that have jumped ahead, by the scope that they left; kNoPc for the kernel.
-  using Jumps = std::map<Pc, State>;
+  /// The states of paths that jumped forward, keyed by the scope that they left (kNoPc for a return).
+  using Jumps = std::map<Pc, PathState>;
 
-  /// Everything that running code changes.
-  struct Progress {
-    State state;
+  struct ExecutionState {
+    PathState state;
     Jumps jumps;
     Term returned = kFalse;
-    Phase open;                    ///< The accesses that later ones may still clash with.
-    Term unsynchronized = kFalse;  ///< No barrier was passed since the innermost summary began its iteration.
+    Phase open;                    ///< The accesses that may still race with later accesses.
+    Term unsynchronized = kFalse;  ///< Holds if the innermost summarised iteration has passed no barrier.
   };
 
   struct Checkpoint {
-    Progress progress;
+    ExecutionState execution;
     std::size_t phases;
     std::size_t convergence;
     std::size_t assumptions;
   };
 
-  /// What is known of a carried variable at the start of any iteration.
+  /// What is known about a loop-carried variable at the start of any iteration.
   struct Invariant {
     std::uint32_t variable;
     Term initial;
-    Term step = kNoTerm;      ///< It grows by this much each time,
-    std::vector<Term> cycle;  ///< or takes these values in turn,
-    Range range;              ///< or just stays in a range.
+    Term step = kNoTerm;      ///< The increment per iteration, if it is fixed.
+    std::vector<Term> cycle;  ///< The values taken in turn, if the variable is periodic.
+    Range range;              ///< The fallback when there is no step or cycle.
     bool uniform = false;
   };
   using Invariants = std::vector<Invariant>;
 
-  // tracer.cpp: control flow and synchronisation
+  // executor.cpp: control flow and synchronisation
   void run(Pc from, Pc to);
   void branch(Pc pc);
-  void jump(Pc scope, State state);
-  void land(Pc scope);
-  void merge(State& into, State other, Pc where);
+  void jump(Pc scope, PathState state);
+  void mergeJumps(Pc scope);
+  void merge(PathState& into, PathState other, Pc where);
   bool possible(Term condition) { return lanes_.mayHold(condition).any(); }
   void assume(Pc pc);
   void narrowBy(Term assumption);
   void barrier(Pc pc);
-  Term meet(Pc pc, Term expected);
+  Term requireArrival(Pc pc, Term expected);
   void closePhase(Term when);
 
-  // tracer_values.cpp: values and accesses
+  // executor_values.cpp: values and accesses
   Term read(ir::Value value);
   void write(ir::Value value, Term term);
   Term compute(const ir::Instr& instr);
@@ -84,24 +82,24 @@ class SymbolicExecutor {
   [[nodiscard]] bool comesFromParameter(Term address) const;
   bool rereadsOwnStore(const Access& read);
 
-  // tracer_warps.cpp
+  // executor_warps.cpp
   void converge(Pc pc);
   Term exchange(const ir::Instr& instr);
 
-  // tracer_loops.cpp
+  // executor_loops.cpp
   void loop(Pc start);
   void measureGap(Pc pc);
-  bool scalesKnownNumber(const Slice::Loop& shape, const State& before);
+  bool scalesKnownNumber(const Slice::Loop& shape, const PathState& before);
   void iterate(Pc start);
   void summarize(Pc start, const Checkpoint& entry, const Checkpoint& afterFirst);
   void summarizeUnsynchronized(Pc start, Invariants& invariants);
   void summarizeSynchronized(Pc start, Invariants& invariants);
-  void leave(Pc start, Progress before);
+  void leave(Pc start, ExecutionState before);
   Substitution privatizer(Term since);
   Checkpoint checkpoint() const;
   void restore(const Checkpoint& checkpoint);
 
-  // tracer_invariants.cpp
+  // executor_invariants.cpp
   Invariants findInvariants(Pc start);
   bool probeIteration(Pc start, Invariants& invariants);
   void findCycles(Invariants& invariants, const std::vector<Term>& symbols, const std::vector<Term>& next,
@@ -120,16 +118,15 @@ class SymbolicExecutor {
   std::array<Term, 3> gridSize_{};
   std::array<Term, 3> blockIndex_{};
   Term dynamicBytes_;
-  Term launchMark_;  ///< Symbols below this are inputs of the launch.
-  Term sharedMemory_ =
-      kNoTerm;  ///< Stands for its contents, until the next store, synchronisation or iteration.
+  Term launchMark_;              ///< Symbols numbered below this mark are launch inputs.
+  Term sharedMemory_ = kNoTerm;  ///< Shared memory's state until the next store, sync or iteration.
   std::vector<Term> registers_;
-  std::vector<std::uint64_t> gaps_;  ///< By comparison: how far apart its operands could be when it last ran.
-  Progress now_;
+  std::vector<std::uint64_t> gaps_;  ///< Each comparison's latest maximum operand distance, by pc.
+  ExecutionState now_;
   Obligations found_;
-  unsigned summaries_ = 0;   ///< How many loops around the current place are in an arbitrary iteration.
-  unsigned widestTeam_ = 0;  ///< Of the warp collectives in the innermost of those loops.
-  bool probing_ = false;     ///< Only the variables matter.
+  unsigned summaries_ = 0;   ///< The number of enclosing loops being summarised.
+  unsigned widestTeam_ = 0;  ///< Lanes in the widest collective of the innermost summarised loop.
+  bool probing_ = false;     ///< Set while finding invariants; accesses are then ignored.
 };
 
 }  // namespace smemlint::symbolic

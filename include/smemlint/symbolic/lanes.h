@@ -2,20 +2,17 @@
 
 #include <bitset>
 #include <unordered_map>
-#include <vector>
 
-#include "smemlint/ir/architecture.h"
 #include "smemlint/symbolic/terms.h"
 
 namespace smemlint::symbolic {
 
 using ThreadMask = std::bitset<kMaxBlockSize>;
 
-/// Evaluates terms for each thread of the block. What depends only on the rank comes out exactly, however it
-/// is computed; a symbol stands for its whole range.
+/// Evaluates terms for each thread: exactly if they depend only on the thread's rank, else as ranges.
 class PerThreadValues {
  public:
-  /// A view of one range for each thread.
+  /// A term's range in each thread.
   struct Column {
     const std::int64_t* exact = nullptr;
     const Range* ranges = nullptr;
@@ -30,9 +27,7 @@ class PerThreadValues {
   PerThreadValues(const Terms& terms, Budget& budget);
 
   Column column(Term term);
-  /// Whether two terms are equal for certain, in every thread.
   bool agree(Term a, Term b);
-  /// The threads for which a condition may hold.
   const ThreadMask& mayHold(Term condition);
 
  private:

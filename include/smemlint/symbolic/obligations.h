@@ -1,12 +1,8 @@
 #pragma once
 
-#include <set>
-#include <vector>
-
 #include "smemlint/ir/structure.h"
 #include "smemlint/symbolic/terms.h"
 
-/// What the tracer leaves to be shown.
 namespace smemlint::symbolic {
 
 struct Access {
@@ -16,10 +12,10 @@ struct Access {
   Kind kind = Kind::Read;
   std::uint32_t object = 0;
   std::uint32_t bytes = 0;
-  Term guard = kTrue;  ///< The thread makes the access, and has passed no barrier since.
+  Term guard = kTrue;  ///< Holds if the thread makes the access and has passed no barrier since.
   Term address = kNoTerm;
-  Term value = kNoTerm;      ///< What it stores, if that is known.
-  Term warpSyncs = kNoTerm;  ///< PerThreadValues of a warp are ordered where their counts differ.
+  Term value = kNoTerm;      ///< The stored value, if known.
+  Term warpSyncs = kNoTerm;  ///< `__syncwarp` calls so far. Different counts order the lanes of a warp.
 
   void substitute(Substitution& substitution) {
     for (Term* term : {&guard, &address, &value, &warpSyncs}) *term = substitution(*term);
@@ -27,20 +23,20 @@ struct Access {
   auto operator<=>(const Access&) const = default;
 };
 
-/// Accesses that no barrier separates, so that no two threads may clash in them.
+/// Accesses with no barrier between them, which must be shown not to race.
 struct Phase {
   std::vector<Access> accesses;
-  std::size_t settled = 0;      ///< Pairs among this many, from the front, are covered by other phases.
-  std::size_t assumptions = 0;  ///< How many of them, from the front, may be used.
+  std::size_t settled = 0;      ///< Pairs among the first `settled` accesses are checked in other phases.
+  std::size_t assumptions = 0;  ///< The usable prefix length of Obligations::assumptions.
 };
 
-/// A place that all threads must reach or none: it may not be that one arrives while another is absent.
+/// Requires that no thread reaches `pc` while another thread is absent.
 struct ConvergenceObligation {
   ir::Pc pc = 0;
   Term arrives = kTrue;
   Term absent = kFalse;
   std::size_t assumptions = 0;
-  unsigned team = 0;  ///< If not 0, it is only about threads in the same aligned run of so many lanes.
+  unsigned team = 0;  ///< If not 0, only threads in one aligned group of this many lanes are compared.
 };
 
 struct Obligations {
@@ -48,8 +44,8 @@ struct Obligations {
   std::vector<ConvergenceObligation> convergence;
   std::vector<Term> assumptions;  ///< The preconditions, which hold for every thread.
   std::set<ir::Pc> passReturned;  ///< The barriers that go ahead without threads that have returned.
-  std::set<ir::Pc> uniformLoads;  ///< Of global memory, which are taken to give all threads one value.
-  bool couldPeel = false;         ///< A loop was summarised that Scaling::Peel would have run.
+  std::set<ir::Pc> uniformLoads;  ///< Global loads assumed to give all threads the same value.
+  bool couldPeel = false;         ///< A loop was summarised that Scaling::Peel would unroll.
 };
 
 }  // namespace smemlint::symbolic

@@ -1,13 +1,10 @@
 #pragma once
 
-#include <cstdint>
-#include <vector>
-
 #include "smemlint/ir/instr.h"
 
 namespace smemlint::symbolic {
 
-/// The numbers low, low + stride, ... up to high. Like a constant, a U64 is read as signed.
+/// A strided interval: low, low + stride, ..., high. U64 values are read as signed.
 struct Range {
   std::int64_t low = 0;
   std::int64_t high = 0;
@@ -22,7 +19,7 @@ struct Range {
   [[nodiscard]] std::uint64_t width() const {
     return static_cast<std::uint64_t>(high) - static_cast<std::uint64_t>(low);
   }
-  /// Cuts the range down to the bounds. Returns false, and leaves it alone, if nothing would remain.
+  /// Intersects the range with [from, to]. If the result would be empty, returns false and changes nothing.
   bool clip(std::int64_t from, std::int64_t to);
 
   bool operator==(const Range&) const = default;
@@ -30,10 +27,8 @@ struct Range {
 
 Range join(Range a, Range b);
 
-/// The values of an integer type that have at most one bit set.
 std::vector<std::int64_t> zeroAndPowersOfTwo(ir::Type type);
 
-/// Whether a program whose operation overflows has no meaning, so that a proof may disregard the case.
 constexpr bool overflowIsUndefined(ir::Op op, ir::Type type) {
   return (op == ir::Op::Add || op == ir::Op::Sub || op == ir::Op::Mul) &&
          (type == ir::Type::I32 || type == ir::Type::I64 || type == ir::Type::Ptr);
@@ -44,7 +39,7 @@ struct Bounds {
   bool wraps = false;  ///< The exact result may lie outside the type.
 };
 
-/// The results of an integer operation, of which `type` means what it does in an instruction.
+/// The range of an integer operation's result. `type` is as in ir::Instr.
 Bounds bound(ir::Op op, ir::Type type, Range a, Range b);
 
 }  // namespace smemlint::symbolic

@@ -1,21 +1,21 @@
 #pragma once
 
+#include <llvm/ADT/ArrayRef.h>
+
 #include <map>
 
-#include <llvm/ADT/ArrayRef.h>
 #include "smemlint/ir/standalone_slice.h"
-#include "smemlint/ir/structure.h"
 
 namespace smemlint::symbolic {
 
 using ir::Pc;
 
-/// The part of a kernel that a proof is about, with what can be said of it without running it.
+/// The slice that a proof is about, with static facts on its variables and loops.
 class Slice {
  public:
   /// A variable is a register whose value depends on the path taken; they are numbered densely.
   static constexpr std::uint32_t kNoVariable = UINT32_MAX;
-  /// A variable of the prover's own: how many `__syncwarp` calls the thread has made since a block barrier.
+  /// The index of a ghost variable that counts `__syncwarp` calls since the last block barrier.
   static constexpr std::uint32_t kWarpSyncs = 0;
 
   struct Variable {
@@ -25,13 +25,12 @@ class Slice {
   };
 
   struct Loop {
-    std::vector<std::uint32_t> carried;  ///< The variables that one iteration hands to the next.
-    std::vector<std::uint32_t>
-        scaled;                 ///< Those of them that it multiplies, divides or shifts by a constant.
-    std::vector<Pc> exitTests;  ///< The comparisons that decide whether it goes on.
+    std::vector<std::uint32_t> carried;  ///< Loop-carried variables.
+    std::vector<std::uint32_t> scaled;   ///< Carried variables multiplied, divided or shifted by a constant.
+    std::vector<Pc> exitTests;           ///< The comparisons in the exit conditions.
     bool hasBarrier = false;
     bool hasExchange = false;
-    bool affectsRest = false;  ///< It changes a variable that outlives it, or jumps further than its own end.
+    bool affectsRest = false;  ///< The loop changes a live-out variable or jumps beyond its own end.
   };
 
   explicit Slice(const ir::StandaloneSlice& slice);
@@ -41,14 +40,14 @@ class Slice {
   [[nodiscard]] const ir::AccessTargets& targetsOf(const ir::Instr& access) const {
     return targets_[&access - code.data()];
   }
-  /// Whether lanes that part on the way here can wait at nothing but `__syncwarp()`, whose calls all pair up.
+  /// True if, from the outermost scope around `pc` on, the only waits are full-mask `__syncwarp()` calls.
   [[nodiscard]] bool onlyWarpSyncsFollow(Pc pc) const;
 
   const ir::Program& program;
   const ir::Code& code;
   ir::Structure structure;
   std::vector<Variable> variables;
-  std::vector<std::uint32_t> variableOf;  ///< By value.
+  std::vector<std::uint32_t> variableOf;  ///< Maps each ir::Value to its variable, or kNoVariable.
 
  private:
   void findTests(Pc start, Pc before, ir::Value condition, Loop& loop) const;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/DenseMap.h>
 
 #include <array>
@@ -12,31 +13,30 @@
 
 namespace smemlint::symbolic {
 
-/// A value of one arbitrary thread. Terms that are built alike have the same number.
+/// A hash-consed symbolic value of one arbitrary thread.
 using Term = std::uint32_t;
 inline constexpr Term kFalse = 0;
 inline constexpr Term kTrue = 1;
 inline constexpr Term kRank = 2;  ///< The thread's position in its block.
 inline constexpr Term kNoTerm = UINT32_MAX - 2;
 
-/// What a term depends on.
 enum Dependence : std::uint8_t {
   kOnRank = 1,
   kOnUniform = 2,  ///< A symbol with one value for the whole block.
   kOnPrivate = 4,  ///< A symbol with a value for each thread.
 };
 
-/// The mode of a Load.
+/// Node::mode of a Load from global memory.
 inline constexpr std::uint8_t kFromGlobal = 1;
 
 struct Node {
-  /// Every condition is a constant or a Choice, a node of an ordered binary decision diagram whose variables
-  /// are comparisons. So the conditions of paths that part and meet again cancel out.
+  /// Every condition is a constant or a Choice: a node of an ordered binary decision diagram over
+  /// comparisons. So path conditions cancel out where paths rejoin.
   enum class Kind : std::uint8_t { Constant, Symbol, Apply, Choice };
 
   Kind kind = Kind::Constant;
-  ir::Op op = ir::Op::Copy;        ///< Load and Unknown are functions of which nothing more is known.
-  ir::Type type = ir::Type::Bool;  ///< As in an instruction: for a comparison, that of the operands.
+  ir::Op op = ir::Op::Copy;        ///< Load and Unknown are uninterpreted functions.
+  ir::Type type = ir::Type::Bool;  ///< The result type, or a comparison's operand type.
   std::uint8_t mode = 0;
   std::array<Term, 3> args{kNoTerm, kNoTerm, kNoTerm};
   std::uint8_t dependence = 0;
@@ -46,7 +46,6 @@ struct Node {
   Range range;
 };
 
-/// Builds and simplifies terms.
 class Terms {
  public:
   Terms(unsigned threads, Budget& budget);
@@ -57,25 +56,24 @@ class Terms {
   [[nodiscard]] unsigned threads() const { return static_cast<unsigned>(nodes_[kRank].range.high) + 1; }
   [[nodiscard]] bool isUniform(Term term) const { return (nodes_[term].dependence & ~kOnUniform) == 0; }
   [[nodiscard]] std::optional<std::int64_t> constantOf(Term term) const;
-  /// Whether ranges and the solver can look into an application.
+  /// True for integer arithmetic, which ranges and the solver can interpret.
   [[nodiscard]] bool isInteger(const Node& node) const;
 
   Term constant(ir::Type type, std::int64_t bits);
   Term symbol(ir::Type type, Dependence dependence, std::optional<Range> range = std::nullopt);
-  /// Any operation of one or two operands.
   Term apply(ir::Op op, ir::Type type, Term a, Term b = kNoTerm, std::uint8_t mode = 0);
   Term convert(ir::Type type, Term term) { return apply(ir::Op::Convert, type, term); }
   Term select(Term condition, Term then, Term otherwise);
-  /// Records that a term lies within bounds in every run that counts.
+  /// Records that a term lies in [low, high] whenever the preconditions hold.
   void narrow(Term term, std::int64_t low, std::int64_t high);
 
   Term negate(Term a) { return choose(a, kFalse, kTrue); }
   Term both(Term a, Term b) { return choose(a, b, kFalse); }
   Term either(Term a, Term b) { return choose(a, kTrue, b); }
   Term without(Term a, Term b) { return choose(b, kFalse, a); }
-  /// A condition, mostly a simpler one, that agrees with the given one wherever `context` holds.
+  /// A usually simpler condition that equals `condition` wherever `context` holds.
   Term simplifyUnder(Term condition, Term context);
-  /// The strongest uniform condition that follows from the given one by its structure.
+  /// The strongest block-uniform condition that `condition` structurally implies.
   Term uniformPart(Term condition);
 
  private:
@@ -101,7 +99,6 @@ class Terms {
   llvm::DenseMap<Term, Term> uniformParts_;
 };
 
-/// Rebuilds terms with other terms in place of their symbols.
 class Substitution {
  public:
   /// `replace` is asked once about each symbol that is numbered `since` or higher.

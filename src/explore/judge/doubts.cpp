@@ -11,7 +11,7 @@ using enum facts::Certainty;
 
 bool restsOnUnknownCode(const Evidence& e) { return e.restsOn(kGuess); }
 
-/// The host fills constant memory by design, with a mask, a count or a table that no sample is like.
+/// True if unknown constant memory causes the hazard. Sample values do not resemble real masks or tables.
 bool restsOnUnsetConstant(const Evidence& e) {
   const auto isChosen = [&](Pc pc) {
     return llvm::any_of(e.plan.controllers(pc), [&](Pc branch) {
@@ -19,7 +19,7 @@ bool restsOnUnsetConstant(const Evidence& e) {
       return (test.taint & kUnsetConstant) != 0 && e.plan.structure.reach(branch) == branch;
     });
   };
-  // A lookup by hashed data may hit any entry, whatever constants go into the hash.
+  // Keep a lookup by hashed data: it may hit any entry, whatever the hash constants are.
   if (e.is(Kind::Race) && (e.seen.addresses & kThreadData) != 0 && e.seen.first != e.seen.second &&
       !e.seen.hazard.update)
     return false;
@@ -38,7 +38,7 @@ bool dataBrokeAssertion(const Evidence& e) {
   return e.trial.run.dataBrokeAssertion && (e.seen.taint & kThreadData) != 0;
 }
 
-/// Whether a branch compares two elements of one shared array, as code does that finds the ends of runs.
+/// True if a branch tests two elements of one shared array for equality, as in `x[i] != x[i+1]`.
 bool comparesNeighbours(const ExecutionPlan& plan, Pc branch) {
   const auto arrayBehind = [&](ir::Value value) {
     const ir::Instr* load = plan.definition(value);
@@ -51,7 +51,7 @@ bool comparesNeighbours(const ExecutionPlan& plan, Pc branch) {
   });
 }
 
-/// An update through both is taken for a histogram, unless only the end of a run of equal data makes it.
+/// True if both indices come from data. Still report `bins[x[i]]++`, unless `x[i] != x[i+1]` guards it.
 bool bothIndicesLoaded(const Evidence& e) {
   if (e.seen.hazard.isGlobal()) return needsLoadedIndicesToMeet(e);
   const auto isLoaded = [&](Pc pc) { return (e.trial.run.coverage[pc].taint & kThreadData) != 0; };
@@ -80,7 +80,6 @@ bool dataChoosesWriters(const Evidence& e) {
          isChosen(e.seen.first, e.seen.hazard.first) && isChosen(e.seen.second, e.seen.hazard.second);
 }
 
-/// One function that sees both names may well take them for two arrays.
 bool namesInTwoFunctions(const Evidence& e) {
   if (!e.is(Kind::CrossRead)) return false;
   const Views& views = e.trial.run.views;
@@ -92,12 +91,10 @@ bool namesInTwoFunctions(const Evidence& e) {
   return !written.fileScope && !read.fileScope && written.frame != read.frame;
 }
 
-/// Values that break a precondition may still run the same accesses that valid ones would.
 bool breaksPrecondition(const Evidence& e) {
   return ((e.is(Kind::Race) ? e.seen.addresses : e.taint) & e.trial.unmet) != 0;
 }
 
-/// An index that data and assumed arguments drive out of a table must run over its own row first.
 bool overrunsRow(const Evidence& e) {
   if (!e.is(Kind::Race) || (e.seen.addresses & kThreadData) == 0 || (e.seen.addresses & kInputs) == 0 ||
       e.plan.program.shared[e.seen.hazard.first.object].layout.extents.size() < 2)
@@ -114,8 +111,7 @@ bool smallerBlockFits(const Evidence& e) {
          e.seen.hazard.first.thread >= kWarpSize;
 }
 
-/// Too many shapes have two dimensions for the right one to be among those tried, so each must show the
-/// hazard.
+/// True if the hazard may depend on the assumed 2D shape: every tried shape of equal volume must show it.
 bool dependsOnArrangement(const Evidence& e) {
   const Dim3 shape = e.trial.launch.shape();
   if (!e.restsOn(kShape) || shape.y == 1 || e.seen.hazard.isGlobal()) return false;
@@ -140,8 +136,8 @@ bool followsOverflow(const Evidence& e) {
 bool needsUnrelatedValues(const Evidence& e) {
   if (e.seen.hazard.isGlobal()) return needsSizesToCoincide(e);
   if (!tiesInputs(e.seen)) return false;
-  const auto movesAccess = [&](const exec::InputTable::Input& input) {
-    // Every index rests on what gives the block its shape.
+  const auto movesAccess = [&](const InputTable::Input& input) {
+    // Ignore inputs that set the block shape, since every index depends on them.
     return (input.bit & e.seen.addresses & kInputs & ~e.trial.launch.shapeTaint()) != 0 &&
            e.trial.scenario.values.contains(input.key);
   };
@@ -157,7 +153,6 @@ bool goesAwayWithOtherValues(const Evidence& e) {
   return e.restsOn(kAssumed) && !e.seen.guardedBySizeTest && isRefuted(e);
 }
 
-/// The counts of such barriers are written for one block.
 bool countsOnAssumedBlock(const Evidence& e) {
   if (e.seen.hazard.lacksTeam())
     return e.trial.launch.shapeTaint() != 0 && e.seen.hazard.second.thread >= e.trial.launch.shape().volume();
@@ -171,7 +166,6 @@ bool hasGuessedValues(const Evidence& e) {
 
 bool hasProversInputs(const Evidence& e) { return e.inputs == InputOrigin::OfProver; }
 
-/// From Volta on, a barrier counts threads rather than warps.
 bool exitCountsAsArrival(const Evidence& e) { return e.is(Kind::EarlyExit) && e.target.number >= 70; }
 
 bool restsOnAssumedValues(const Evidence& e) { return e.restsOn(kAssumed); }
@@ -195,9 +189,8 @@ bool isCopiedOperand(const Evidence& e) {
   return e.is(Kind::Unfenced) && e.seen.hazard.first.action == ir::Action::Copy;
 }
 
-/// No sample is like a mask that a caller passes or that a buffer holds.
 bool hasGivenMask(const Evidence& e) {
-  const auto isOpenNumber = [&](const exec::InputTable::Input& input) {
+  const auto isOpenNumber = [&](const InputTable::Input& input) {
     return (input.bit & e.seen.addresses & kInputs & ~e.trial.launch.shapeTaint()) != 0 &&
            input.type != ir::Type::Bool;
   };
@@ -228,17 +221,18 @@ bool lacksOnlyAcquire(const Evidence& e) { return e.seen.hazard.lack == facts::H
 
 bool mayBeAPun(const Evidence& e) { return e.is(Kind::CrossRead); }
 
-struct Row {
+struct DoubtRow {
   bool (*applies)(const Evidence&);
   facts::Doubt doubt;
 };
 
 constexpr std::string_view kStateSizes = "an assert on the arguments, or a launch in this file, settles it";
 constexpr std::string_view kStateShape = "--block-dim, __launch_bounds__ or an assert on blockDim settles it";
+constexpr std::string_view kNotPromised = "CUDA does not promise that";
 constexpr std::string_view kInstantiate = "an explicit instantiation settles it";
 
-/// The graver come first, and then the more specific.
-constexpr auto kRows = std::to_array<Row>({
+/// Sorted by gravity, then by specificity. The first row that applies is chosen.
+constexpr auto kRows = std::to_array<DoubtRow>({
     {exitCountsAsArrival,
      {"exit-counts-as-arrival", Guessed,
       "from sm_70 on, a barrier does not wait for threads that have returned",
@@ -295,16 +289,15 @@ constexpr auto kRows = std::to_array<Row>({
      {"guessed-template-values", Guessed, "the numbers in the template arguments are guessed", kInstantiate}},
     {wholeWarpsMeet,
      {"whole-warps", Assumed, "whole warps that meet at different barriers work on today's GPUs",
-      "CUDA does not promise that"}},
+      kNotPromised}},
     {runsOffTheEnd,
      {"runs-off-the-end", Assumed, "today's GPUs do not wait for threads that have left the kernel",
-      "CUDA does not promise that"}},
+      kNotPromised}},
     {readsAbsentLane,
-     {"absent-lane", Assumed, "the value from an absent lane may be one that does no harm",
-      "CUDA does not promise that"}},
+     {"absent-lane", Assumed, "the value from an absent lane may be one that does no harm", kNotPromised}},
     {lacksOnlyAcquire,
      {"missing-acquire", Assumed, "it works unless the access is served from a cache or moved up",
-      "CUDA does not promise that"}},
+      kNotPromised}},
     {isCopiedOperand,
      {"copied-operand", Assumed, "libraries leave out the fence after cp.async, and it works on today's GPUs",
       "PTX does not promise that"}},
@@ -322,7 +315,7 @@ constexpr auto kRows = std::to_array<Row>({
     {restsOnAssumedValues,
      {"assumed-values", Assumed, "it rests on values that the source leaves open", kStateSizes}},
 });
-static_assert(std::ranges::is_sorted(kRows, {}, [](const Row& row) { return row.doubt.limit; }));
+static_assert(std::ranges::is_sorted(kRows, {}, [](const DoubtRow& row) { return row.doubt.limit; }));
 
 constexpr facts::Doubt kGuessedSizes{"guessed-sizes", Guessed,
                                      "the sizes follow from guessed template arguments", kInstantiate};
@@ -339,14 +332,15 @@ Evidence::Evidence(const ir::Kernel& kernel, const Architecture& target, const T
       trial(trial),
       seen(seen),
       taint(seen.taint) {
-  // A branch that skips a barrier or a store is as much a cause as one around the accesses.
+  // Add the taint of all branch conditions, since a branch may skip a barrier or a store.
   if (is(Kind::Race) || is(Kind::Uninitialized)) taint |= trial.run.conditionTaint & kAssumed;
   if (trial.scenario.data == Scenario::Data::Flat) taint |= kThreadData;
   if (trial.launchGuessed) taint |= kGuess;
 }
 
 const facts::Doubt* gravestDoubt(const Evidence& evidence) {
-  const auto* row = llvm::find_if(kRows, [&](const Row& candidate) { return candidate.applies(evidence); });
+  const auto* row =
+      llvm::find_if(kRows, [&](const DoubtRow& candidate) { return candidate.applies(evidence); });
   return row != kRows.end() ? &row->doubt : nullptr;
 }
 
@@ -355,12 +349,12 @@ const facts::Doubt* doubtSizes(const ir::Kernel& kernel) {
 }
 
 const facts::Doubt* doubtUnknownCode() {
-  return &std::ranges::find(kRows, &restsOnUnknownCode, &Row::applies)->doubt;
+  return &std::ranges::find(kRows, &restsOnUnknownCode, &DoubtRow::applies)->doubt;
 }
 
 std::vector<const facts::Doubt*> allDoubts() {
   std::vector<const facts::Doubt*> doubts{&kGuessedSizes};
-  for (const Row& row : kRows) doubts.push_back(&row.doubt);
+  for (const DoubtRow& row : kRows) doubts.push_back(&row.doubt);
   return doubts;
 }
 

@@ -6,7 +6,7 @@ namespace smemlint::explore {
 
 using detect::Observation;
 
-/// An observation, in the light of all the runs.
+/// An observed hazard, with the runs against which it is judged.
 struct Evidence {
   Evidence(const ir::Kernel& kernel, const Architecture& target, const Trials& trials, InputOrigin inputs,
            const Trial& trial, const Observation& seen);
@@ -16,25 +16,23 @@ struct Evidence {
 
   const ir::Kernel& kernel;
   const Architecture& target;
-  const exec::ExecutionPlan& plan;
+  const ExecutionPlan& plan;
   const std::deque<Trial>& trials;
   InputOrigin inputs;
   const Trial& trial;
   const Observation& seen;
-  exec::Taint taint;  ///< All that it rests on.
+  exec::Taint taint;  ///< All unknowns that the hazard depends on.
 };
 
-/// Whether the hazard says that some size is too small.
 bool isAboutSize(const Observation& seen);
 
-/// Whether the hazard, with `more`, rests on several inputs. Callers derive one argument from another, as a
-/// count of groups from their size, and a scenario does not.
+/// True if the hazard's taint plus `more` has several inputs. Real callers may derive one from another.
 bool tiesInputs(const Observation& seen, exec::Taint more = 0);
 
 /// Whether a trial has the same hazard, with its accesses in either order.
 bool shows(const Trial& trial, const Observation& seen);
 
-/// Whether another ordinary trial gets as far, and is free of the hazard.
+/// True if another ordinary trial has as much coverage but not the hazard.
 bool isRefuted(const Evidence& evidence);
 
 // For races on global memory.
@@ -43,7 +41,21 @@ bool needsSizesToCoincide(const Evidence& e);
 bool goesAwayWithOtherSizes(const Evidence& e);
 bool goesAwayInSmallerBlock(const Evidence& e);
 
-/// The first of the doubts that lower its certainty most; null if none applies.
+/// Null if no doubt applies.
 const facts::Doubt* gravestDoubt(const Evidence& evidence);
+
+struct WitnessedHazard {
+  facts::Hazard hazard;
+  const Trial* trial;
+  const Observation* seen;
+};
+
+/// Drops uninitialised and absent-lane reads whose value does not affect the kernel's global stores.
+void dropUnusedReads(const KernelContext& context, Trials& trials, std::vector<WitnessedHazard>& judgements,
+                     ir::Ledger& ledger);
+
+/// Drops races that a flag or lock in global memory orders. The usual slice omits global stores.
+void dropRacesOrderedByFlags(const KernelContext& context, Trials& trials,
+                             std::vector<WitnessedHazard>& judgements, ir::Ledger& ledger);
 
 }  // namespace smemlint::explore

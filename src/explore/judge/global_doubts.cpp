@@ -4,7 +4,6 @@
 
 #include "doubts.h"
 
-/// When a race on global memory may come from the scenario rather than from the kernel.
 namespace smemlint::explore {
 namespace {
 
@@ -17,7 +16,7 @@ Taint addressesOf(const Evidence& e) {
 
 bool isLoaded(const Evidence& e, Pc pc) { return (e.trial.run.coverage[pc].taint & kData) != 0; }
 
-/// Whether a branch compares two elements of one buffer, as code does that finds the heads of runs.
+/// True if a branch tests two elements of one global buffer for equality, as in `x[i] != x[i-1]`.
 bool comparesNeighbours(const ExecutionPlan& plan, Pc branch) {
   const auto bufferBehind = [&](ir::Value value) {
     const ir::Instr* load = plan.definition(value);
@@ -47,7 +46,7 @@ bool blocksRepeatEachOther(const Evidence& e) {
          (e.seen.hazard.update || e.seen.first == e.seen.second);
 }
 
-/// Whether another trial differs only in sizes, and had as much of a chance to show the race.
+/// True if `other` differs only in sizes or block shape, and reaches both accesses.
 bool isComparable(const Evidence& e, const Trial& other) {
   const Scenario& scenario = e.trial.scenario;
   return &other != &e.trial && other.origin.host == e.trial.origin.host &&
@@ -62,7 +61,7 @@ bool hasSameWitness(const Evidence& e, const Trial& other) {
   const auto* found = other.seen.hazards.find({ir::mode(e.seen.hazard.kind), e.seen.first, e.seen.second});
   const auto threadOf = [](const Trial& trial, const facts::Event& event) {
     const std::vector<Dim3>& blocks = trial.launch.blocks;
-    // The last block is the last in any grid.
+    // Treat the last blocks of different grids as the same block.
     return std::pair(event.thread, event.block + 1 < blocks.size() || (event.block < 2 && !blocks.empty())
                                        ? std::optional(blocks[event.block])
                                        : std::nullopt);
@@ -80,7 +79,7 @@ bool needsLoadedIndicesToMeet(const Evidence& e) {
          e.seen.hazard.lack != facts::Hazard::Lack::Scope;
 }
 
-/// Where several sizes are assumed, the same two threads must meet whatever they are.
+/// True if the race depends on assumed sizes, unless the same two threads race under all other tried sizes.
 bool needsSizesToCoincide(const Evidence& e) {
   const bool followsFromOne = std::has_single_bit(e.seen.taint & kInputs) && e.trial.origin.host != nullptr &&
                               !e.trial.origin.shapeAssumed;

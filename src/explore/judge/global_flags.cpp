@@ -1,4 +1,4 @@
-#include "confirmation.h"
+#include "doubts.h"
 #include "smemlint/ir/dependence.h"
 
 namespace smemlint::explore {
@@ -6,19 +6,16 @@ namespace {
 
 using Kind = facts::Hazard::Kind;
 
-/// The most threads that came to a site at once.
-std::uint32_t threadsAt(const exec::ExecutionPlan& plan, const exec::Run& run, ir::SiteId site) {
+std::uint32_t threadsAt(const ExecutionPlan& plan, const exec::Run& run, ir::SiteId site) {
   std::uint32_t threads = 0;
-  for (ir::Pc pc = 0; pc < plan.code.size(); ++pc) {
+  for (Pc pc = 0; pc < plan.code.size(); ++pc) {
     if (plan.code[pc].site == site && !plan.objects[pc].empty())
       threads = std::max(threads, run.coverage[pc].threads);
   }
   return threads;
 }
 
-/// Whether a run that follows the flags makes both accesses, and finds them in order.
-bool isOrdered(const facts::Hazard& race, const exec::ExecutionPlan& plan,
-               const detect::WatchedRun& withFlags) {
+bool isOrdered(const facts::Hazard& race, const ExecutionPlan& plan, const detect::WatchedRun& withFlags) {
   const auto sitesOf = [](const facts::Hazard& hazard) {
     return std::minmax({hazard.first.site, hazard.second.site});
   };
@@ -29,8 +26,8 @@ bool isOrdered(const facts::Hazard& race, const exec::ExecutionPlan& plan,
          });
 }
 
-/// Whether each flag that the kernel waits for is one block's own. Another block may set any other.
-bool hasFlagsByBlock(const exec::ExecutionPlan& plan, const ir::PointsTo& pointsTo) {
+/// True if each awaited flag's address depends on the block index. Other flags may be set by any block.
+bool hasFlagsByBlock(const ExecutionPlan& plan, const ir::PointsTo& pointsTo) {
   std::set<ir::SiteId> waits;
   for (const auto [instr, role] : llvm::zip(plan.code, plan.roles)) {
     if (role.awaits) waits.insert(instr.site);
@@ -44,23 +41,23 @@ bool hasFlagsByBlock(const exec::ExecutionPlan& plan, const ir::PointsTo& points
 
 }  // namespace
 
-void dropRacesOrderedByFlags(const KernelContext& context, Trials& trials, std::vector<Judgement>& judgements,
-                             ir::Ledger& ledger) {
-  const auto isRace = [](const Judgement& judgement) { return judgement.hazard.kind == Kind::Race; };
+void dropRacesOrderedByFlags(const KernelContext& context, Trials& trials,
+                             std::vector<WitnessedHazard>& judgements, ir::Ledger& ledger) {
+  const auto isRace = [](const WitnessedHazard& judgement) { return judgement.hazard.kind == Kind::Race; };
   if (llvm::none_of(judgements, isRace)) return;
   const ir::Program& program = context.kernel.program;
   std::optional<ir::GlobalSlice> slice = sliceWithGlobalFlags(program, context.slicer);
   if (!slice) return;
-  const exec::ExecutionPlan plan(program, context.slicer.pointsTo(), std::move(*slice));
+  const ExecutionPlan plan(program, context.slicer.pointsTo(), std::move(*slice));
   const bool flagsByBlock = hasFlagsByBlock(plan, context.slicer.pointsTo());
   std::map<const Trial*, std::vector<detect::WatchedRun>> runs;
-  std::erase_if(judgements, [&](const Judgement& race) {
-    const exec::Launch& launch = race.trial->launch;
+  std::erase_if(judgements, [&](const WitnessedHazard& race) {
+    const Launch& launch = race.trial->launch;
     if (!isRace(race) || (!flagsByBlock && launch.gridTaint() == 0 && launch.gridShape().volume() > 1))
       return false;
-    // A lock or a stale flag may order two accesses in one schedule alone.
+    // Try three schedules: a lock or a stale flag may order the accesses in only one.
     const auto [schedules, isNew] = runs.try_emplace(race.trial);
-    using enum exec::Scenario::Signals;
+    using enum Scenario::Signals;
     for (const auto signals : {Prompt, LowestWarpFirst, HighestWarpFirst}) {
       if (isNew) schedules->second.push_back(trials.watchAgain(*race.trial, plan, signals));
     }

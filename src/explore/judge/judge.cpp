@@ -1,11 +1,12 @@
 #include "smemlint/explore/judge.h"
 
 #include <fmt/format.h>
-
 #include <llvm/ADT/StringSet.h>
-#include "confirmation.h"
+
+#include "doubts.h"
+#include "smemlint/detect/trace_recorder.h"
+#include "smemlint/explore/stimulus.h"
 #include "smemlint/explore/survey.h"
-#include "witness.h"
 
 namespace smemlint::explore {
 namespace {
@@ -17,7 +18,6 @@ using Kind = facts::Hazard::Kind;
 
 constexpr std::size_t kMaxStatedValues = 3;
 
-/// Whether the same two threads meet in the same way in a trial in which the input has another value.
 bool isNeedless(const Evidence& evidence, const Input& input) {
   const Observation& seen = evidence.seen;
   const auto witness = [](const facts::Hazard& hazard) {
@@ -33,11 +33,11 @@ bool isNeedless(const Evidence& evidence, const Input& input) {
   });
 }
 
-/// The inputs by which the threads skip a barrier that stands between the accesses of a race.
-Taint skippers(const Evidence& evidence) {
+/// The taint of branches that control a barrier between a race's two accesses.
+Taint barrierSkipTaint(const Evidence& evidence) {
+  if (!evidence.is(Kind::Race)) return 0;
   Taint taint = 0;
-  for (const ir::Pc branch :
-       evidence.is(Kind::Race) ? llvm::ArrayRef(evidence.plan.branches) : llvm::ArrayRef<ir::Pc>()) {
+  for (const Pc branch : evidence.plan.branches) {
     if (evidence.seen.first < branch && branch < evidence.seen.second && evidence.plan.decidesBarrier(branch))
       taint |= evidence.trial.run.coverage[branch].taint;
   }
@@ -47,8 +47,8 @@ Taint skippers(const Evidence& evidence) {
 facts::LaunchDescription describe(const Evidence& evidence) {
   const Trial& trial = evidence.trial;
   const Observation& seen = evidence.seen;
-  // The prover's values often matter only in that they skip a barrier.
-  const Taint skipping = skippers(evidence);
+  // For a counterexample, count all branch taints as causes: its values often only skip a barrier.
+  const Taint skipping = barrierSkipTaint(evidence);
   const Taint causes = evidence.inputs == InputOrigin::OfProver ? evidence.taint : seen.taint | skipping;
   facts::LaunchDescription launchInfo = describeLaunch(trial.origin, trial.launch);
   launchInfo.severalBlocks = seen.hazard.launchInfo.severalBlocks;
@@ -56,8 +56,7 @@ facts::LaunchDescription describe(const Evidence& evidence) {
   if ((trial.launch.gridTaint() & exec::kShape) != 0 && !launchInfo.blocks.empty())
     launchInfo.values.push_back(fmt::format("a grid of {} blocks", launchInfo.blocks.size()));
   if ((seen.taint & exec::kBlockIndex) != 0) launchInfo.blockIndex = trial.run.blockIndex;
-  // Variables go before calls; then those that skip a barrier, those that the search has chosen, and those in
-  // the addresses, go first.
+  // List variables before calls, then prefer inputs that skip a barrier, were searched, or affect addresses.
   std::vector<Input> inputs = trial.inputs;
   std::ranges::stable_sort(inputs, {}, [&](const Input& input) {
     return std::tuple(input.name.ends_with(')'), (input.bit & skipping) == 0,
@@ -77,15 +76,15 @@ facts::LaunchDescription describe(const Evidence& evidence) {
   return launchInfo;
 }
 
-/// Sizes that the search had no steps left to put right say nothing about the kernel.
+/// True for a size hazard under inputs that the search ran out of steps to repair.
 bool isArtefact(const Trial& trial, const Observation& seen) {
   return trial.unmet == exec::kAssumed && isAboutSize(seen) && (seen.taint & exec::kAssumed) != 0;
 }
 
-std::vector<Judgement> chooseWitnesses(const KernelContext& context, const Architecture& target,
-                                       const Trials& trials, InputOrigin inputs) {
-  llvm::MapVector<std::pair<detect::Observations::Key, const exec::ExecutionPlan*>, Judgement> best;
-  std::map<std::pair<const exec::ExecutionPlan*, Dim3>, bool> possible;
+std::vector<WitnessedHazard> chooseWitnesses(const KernelContext& context, const Architecture& target,
+                                             const Trials& trials, InputOrigin inputs) {
+  llvm::MapVector<std::pair<detect::Observations::Key, const ExecutionPlan*>, WitnessedHazard> best;
+  std::map<std::pair<const ExecutionPlan*, Dim3>, bool> possible;
   for (const Trial& trial : trials.all()) {
     if (trial.seen.hazards.empty()) continue;
     const auto [launch, isNew] = possible.try_emplace({trial.origin.host, trial.launch.shape()});
@@ -93,11 +92,10 @@ std::vector<Judgement> chooseWitnesses(const KernelContext& context, const Archi
     if (!launch->second) continue;
     for (const auto& [key, seen] : trial.seen.hazards) {
       if (isArtefact(trial, seen) || (inputs == InputOrigin::OfProver && trial.unmet != 0)) continue;
-      // Its callers set up a function's barriers, and do their part at them.
+      // Ignore barrier faults in a lone device function: its callers initialise the barriers and arrive too.
       if (context.kernel.deviceFunction &&
           (seen.hazard.kind == Kind::Deadlock || seen.hazard.kind == Kind::BarrierMisuse))
         continue;
-      // Each launch that is too small is a mistake of its own.
       const auto [entry, added] =
           best.try_emplace({key, seen.hazard.kind == Kind::BeyondLaunch ? trial.origin.host : nullptr});
       const facts::Hazard& known = entry->second.hazard;
@@ -113,18 +111,43 @@ std::vector<Judgement> chooseWitnesses(const KernelContext& context, const Archi
   return {llvm::make_second_range(best).begin(), llvm::make_second_range(best).end()};
 }
 
+/// Reruns a trial on demand. Keeps the runs alive, since only the rules know which hazards need a trace.
+class ReplayWitness final : public facts::Witness {
+ public:
+  ReplayWitness(std::shared_ptr<Exploration> runs, const Trial& trial, const Observation& seen)
+      : runs_(std::move(runs)), trial_(trial), seen_(seen) {}
+
+  [[nodiscard]] const facts::Story& story() const override {
+    if (story_) return *story_;
+    detect::TraceRecorder recorder(seen_);
+    // Skip the trace for a global race: its barriers and iterations explain little.
+    if (!seen_.hazard.isGlobal()) runs_->trials.trace(trial_.scenario, trial_.launch, *runs_->plan, recorder);
+    return story_.emplace(std::move(recorder).take());
+  }
+
+  [[nodiscard]] facts::Stimulus stimulus(const std::vector<ir::Type>& types) const override {
+    return stimulusOf(runs_->trials, trial_, types);
+  }
+
+ private:
+  std::shared_ptr<Exploration> runs_;
+  const Trial& trial_;
+  const Observation& seen_;
+  mutable std::optional<facts::Story> story_;
+};
+
 }  // namespace
 
 std::vector<facts::Hazard> judge(const KernelContext& context, const Architecture& target,
                                  const std::shared_ptr<Exploration>& runs, InputOrigin inputs,
                                  ir::Ledger& ledger) {
-  std::vector<Judgement> judgements = chooseWitnesses(context, target, runs->trials, inputs);
+  std::vector<WitnessedHazard> judgements = chooseWitnesses(context, target, runs->trials, inputs);
   dropUnusedReads(context, runs->trials, judgements, ledger);
   dropRacesOrderedByFlags(context, runs->trials, judgements, ledger);
   std::vector<facts::Hazard> hazards;
-  for (Judgement& judgement : judgements)
+  for (WitnessedHazard& judgement : judgements)
     hazards.emplace_back(std::move(judgement.hazard)).witness =
-        witnessOf(runs, *judgement.trial, *judgement.seen);
+        std::make_shared<ReplayWitness>(runs, *judgement.trial, *judgement.seen);
   return hazards;
 }
 

@@ -2,7 +2,6 @@
 
 #include "doubts.h"
 
-/// When a run with other values speaks against a hazard.
 namespace smemlint::explore {
 namespace {
 
@@ -11,7 +10,7 @@ using Kind = facts::Hazard::Kind;
 
 constexpr std::uint32_t kTwoLaps = 16;
 
-/// Signs that the kernel was not written for the trial's values.
+/// Counts size hazards, which suggest that the kernel was not written for the trial's values.
 std::size_t anomalies(const Trial& trial) {
   return llvm::count_if(llvm::make_second_range(trial.seen.hazards), isAboutSize);
 }
@@ -26,7 +25,7 @@ bool getsAsFar(const ExecutionPlan& plan, const Trial& other, const Trial& trial
   if (there == 0 || (countThreads && !asMany)) return false;
   for (Pc loop = plan.structure.loopAround(pc); countThreads && loop != ir::kNoPc;
        loop = plan.structure.loopAround(loop)) {
-    // A ring of stages shows its faults only in its second lap.
+    // Require two laps of a pipeline's ring buffer, since its faults show only when a stage is reused.
     const std::uint32_t enough = plan.loop(loop).handshakes ? kTwoLaps : 2;
     if (other.run.coverage[loop].iterations < std::min(trial.run.coverage[loop].iterations, enough))
       return false;
@@ -34,7 +33,7 @@ bool getsAsFar(const ExecutionPlan& plan, const Trial& other, const Trial& trial
   return true;
 }
 
-/// Whether data let `trial` skip or take a barrier where it never let `other`, or chose which threads do.
+/// True if data split a barrier's branch in `trial`, or sent it a way that `other` never went.
 bool hasLuckierData(const ExecutionPlan& plan, const Trial& other, const Trial& trial) {
   return llvm::any_of(plan.branches, [&](Pc branch) {
     const auto& here = trial.run.coverage[branch];
@@ -54,7 +53,7 @@ bool refutes(const ExecutionPlan& plan, const Trial& other, const Trial& trial, 
     return false;
   if ((seen.taint & kThreadData) != 0 && other.scenario.data != Scenario::Data::Tame) return false;
   const bool sameShape = other.launch.shape() == trial.launch.shape();
-  // Host code that picks a shape from constants means each of them, and one warp hides races between warps.
+  // Another shape refutes only an assumed shape, and only if it has several warps.
   if (!sameShape && (trial.launch.shapeTaint() == 0 || other.launch.shape().volume() <= kWarpSize))
     return false;
   const bool countThreads = !trial.scenario.ragged && !isAboutSize(seen);

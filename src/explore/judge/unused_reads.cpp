@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "confirmation.h"
+#include "doubts.h"
 
 namespace smemlint::explore {
 namespace {
@@ -10,18 +10,18 @@ using Garbage = exec::BlockOptions::Garbage;
 using Kind = facts::Hazard::Kind;
 
 constexpr std::int64_t kLargeGarbage = 1'000'000;
-/// So many reads are followed whatever they cost; the others as long as there are steps.
+/// This many reads are followed regardless of the step budget.
 constexpr std::size_t kAlwaysFollowed = 6;
 
-/// What each store to global memory has stored, and what decided whether it did.
+/// Records, for each global store, a hash of what it wrote and the taint of its guards.
 struct ResultDigest final : exec::Observer {
   struct Store {
     std::uint64_t digest = 0;
     Taint guards = 0;
   };
-  using Stores = std::map<ir::Pc, Store>;
+  using Stores = std::map<Pc, Store>;
 
-  void onGlobalStore(const exec::RunState& runState, ir::Pc pc, exec::Thread /*thread*/, std::int64_t address,
+  void onGlobalStore(const exec::RunState& runState, Pc pc, exec::Thread /*thread*/, std::int64_t address,
                      std::int64_t value) override {
     const auto [store, isFirst] = stores.try_emplace(pc);
     if (isFirst) store->second.guards = runState.run.controlTaint(runState.plan, pc);
@@ -31,22 +31,22 @@ struct ResultDigest final : exec::Observer {
   Stores stores;
 };
 
-enum class Use : std::uint8_t { Used, Unused, Undecided };
+enum class ReadUse : std::uint8_t { Used, Unused, Undecided };
 
-class GarbageFollower {
+class GarbageUseChecker {
  public:
-  GarbageFollower(const KernelContext& context, Trials& trials) : context_(context), trials_(trials) {}
+  GarbageUseChecker(const KernelContext& context, Trials& trials) : context_(context), trials_(trials) {}
 
-  /// All instructions of one site get the same garbage, so they share the answer.
-  Use useOf(const Judgement& read) {
-    const auto [entry, isNew] = known_.try_emplace({read.hazard.first.site, read.trial}, Use::Undecided);
+  /// Cached by site, since all instructions of a site get the same garbage.
+  ReadUse useOf(const WitnessedHazard& read) {
+    const auto [entry, isNew] = known_.try_emplace({read.hazard.first.site, read.trial}, ReadUse::Undecided);
     if (isNew && (known_.size() <= kAlwaysFollowed || work_ < trials_.effort().trials))
       entry->second = follow(read);
     return entry->second;
   }
 
  private:
-  Use follow(const Judgement& read) {
+  ReadUse follow(const WitnessedHazard& read) {
     if (!whole_) whole_ = planOf(context_, ir::Detail::Results);
     const bool isShuffle = read.hazard.kind == Kind::AbsentSource;
     bool cutShort = false;
@@ -66,39 +66,39 @@ class GarbageFollower {
     };
     const ir::SiteId site = read.hazard.first.site;
     const ResultDigest::Stores large = results(Garbage{site, kLargeGarbage});
-    // No garbage is equal to a lane's own value, with which a shuffled one is often compared.
+    // Also compare with a garbage-free run: code often tests a shuffled value against the lane's own.
     if (differ(large, results(Garbage{site, -kLargeGarbage})) ||
         (isShuffle && differ(large, results(std::nullopt))))
-      return Use::Used;
-    return cutShort ? Use::Undecided : Use::Unused;
+      return ReadUse::Used;
+    return cutShort ? ReadUse::Undecided : ReadUse::Unused;
   }
 
   const KernelContext& context_;
   Trials& trials_;
-  std::unique_ptr<exec::ExecutionPlan> whole_;
-  std::map<std::pair<ir::SiteId, const Trial*>, Use> known_;
+  std::unique_ptr<ExecutionPlan> whole_;
+  std::map<std::pair<ir::SiteId, const Trial*>, ReadUse> known_;
   std::uint64_t work_ = 0;
 };
 
 }  // namespace
 
-void dropUnusedReads(const KernelContext& context, Trials& trials, std::vector<Judgement>& judgements,
+void dropUnusedReads(const KernelContext& context, Trials& trials, std::vector<WitnessedHazard>& judgements,
                      ir::Ledger& ledger) {
-  GarbageFollower follower(context, trials);
+  GarbageUseChecker checker(context, trials);
   std::set<ir::SiteId> usedShuffles;
-  std::erase_if(judgements, [&](const Judgement& read) {
+  std::erase_if(judgements, [&](const WitnessedHazard& read) {
     const ir::SiteId site = read.hazard.first.site;
     const bool isShuffle = read.hazard.kind == Kind::AbsentSource;
     if (read.hazard.kind != Kind::Uninitialized && !isShuffle) return false;
     if (isShuffle && usedShuffles.contains(site)) return true;
-    const Use use =
-        read.hazard.certainty() == facts::Certainty::Guessed ? Use::Undecided : follower.useOf(read);
-    if (isShuffle && use == Use::Used) usedShuffles.insert(site);
-    if (use == Use::Undecided)
+    const ReadUse use =
+        read.hazard.certainty() == facts::Certainty::Guessed ? ReadUse::Undecided : checker.useOf(read);
+    if (isShuffle && use == ReadUse::Used) usedShuffles.insert(site);
+    if (use == ReadUse::Undecided)
       ledger.add(ir::LedgerKind::Cutoff, context.kernel.program.sites[site].where,
                  fmt::format("a scenario read {} here, and it was not decided whether that matters",
                              isShuffle ? "from an absent lane" : "unwritten memory"));
-    return use != Use::Used;
+    return use != ReadUse::Used;
   });
 }
 
