@@ -24,7 +24,7 @@ int main(int argc, char** argv) {
     out.clear_error();
     status = triage::ExitStatus::Failure;
   }
-  // LLVM would turn a failure to write there into status 1, which means findings.
+  // LLVM would turn a write error on stderr into status 1, which means findings.
   llvm::errs().clear_error();
   return static_cast<int>(status);
 }

@@ -1,17 +1,57 @@
 #include "check.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
-#include "kernel_names.h"
-#include "smemlint/driver/bystanders.h"
 #include "smemlint/driver/execute.h"
+#include "smemlint/project/inputs.h"
 #include "smemlint/support/files.h"
 #include "smemlint/support/text.h"
 #include "smemlint/triage/stale.h"
 
 namespace smemlint::cli {
+namespace {
+
+/// Drops the names that occur in any source under `folder`, checked or not.
+void dropNamesWrittenUnder(const std::string& folder, std::map<std::string, Location>& names) {
+  if (names.empty()) return;
+  for (const project::Input& input : project::FolderSearch().find(folder, {.wants = project::isAnySource})) {
+    const std::string text = currentText(input.file, {}).value_or("");
+    std::erase_if(names, [&](const auto& name) { return hasWord(text, name.first); });
+    if (names.empty()) return;
+  }
+}
+
+/// Reports configured kernel names that the project lacks.
+std::vector<Remark> findUnknownKernels(const triage::Results& results, Settings& settings) {
+  std::map<std::string, const Config*> configs;
+  std::set<std::string_view> seen;
+  for (const auto& [file, result] : results) {
+    const Config& config = settings.configFor(file);
+    configs.emplace(config.directory, &config);
+    for (const KernelResult& kernel : result.kernels) seen.insert(triage::plainKernelName(kernel.name));
+  }
+  const std::vector<std::string_view> candidates(seen.begin(), seen.end());
+  std::vector<Remark> notices;
+  for (const auto& [folder, config] : configs) {
+    std::map<std::string, Location> unknown;
+    for (const auto& [key, kernel] : config->kernels) {
+      if (const std::string_view name = triage::plainKernelName(key); !seen.contains(name))
+        unknown.emplace(name, kernel.where);
+    }
+    dropNamesWrittenUnder(folder, unknown);
+    for (const auto& [name, where] : unknown)
+      notices.push_back(
+          {where, fmt::format("there is no kernel '{}'{}", name,
+                              name.find("::") != std::string::npos ? "; write its name without the namespace"
+                                                                   : suggestion(name, candidates))});
+  }
+  return notices;
+}
+
+}  // namespace
 
 Check::Check(const Options& options, const Environment& environment)
     : options_(options),
@@ -20,9 +60,9 @@ Check::Check(const Options& options, const Environment& environment)
       written_(baselineToWrite()),
       policy_(makePolicy()),
       plan_(makePlan()),
-      fixing_(plan_.jobs, analyze(), policy_, options, environment) {}
+      fixer_(plan_.jobs, analyze(), policy_, options, environment) {}
 
-/// It is read first, so that no other kind of file is overwritten.
+/// Loads an existing --write-baseline file, so that a file of another kind is never overwritten.
 std::optional<triage::Baseline> Check::baselineToWrite() const {
   if (options_.writeBaseline.empty()) return std::nullopt;
   const std::string path = absolutePath(options_.writeBaseline, environment_.directory);
@@ -31,7 +71,7 @@ std::optional<triage::Baseline> Check::baselineToWrite() const {
 
 triage::Policy Check::makePolicy() {
   triage::Policy policy = settings_.policy();
-  policy.precedents = &precedents_;
+  policy.prior = &prior_;
   if (written_) policy.baselineFor = [this](const std::string&) { return &*written_; };
   return policy;
 }
@@ -50,7 +90,7 @@ driver::JobPlan Check::makePlan() {
                         .unsaved = options_.unsaved,
                         .shard = options_.shard,
                         .settingsFor = [this](const std::string& file) { return settings_.forFile(file); }});
-  // A bad baseline is to cost no analysis.
+  // Load the baselines now, so that a bad one fails before the analysis.
   for (const driver::Job& job : plan.jobs) policy_.baselineFor(job.parse().file);
   return plan;
 }
@@ -67,8 +107,8 @@ triage::Results Check::analyze() {
     };
   }
   triage::Results results = driver::execute(plan_.jobs, environment_.analyze, workers);
-  precedents_.earlier = driver::examineBystanders(plan_, results, environment_.analyze, workers);
-  for (const auto& [file, change] : plan_.changes) precedents_.changed.insert(file);
+  prior_.earlier = driver::compareDependents(plan_, results, environment_.analyze, workers);
+  for (const auto& [file, change] : plan_.changes) prior_.changed.insert(file);
   if (showsProgress) environment_.err << kClearLine;
   return results;
 }
@@ -80,7 +120,7 @@ void Check::writeBaseline() {
 }
 
 triage::Report Check::report() {
-  sources_ = fixing_.currentSources();
+  sources_ = fixer_.currentSources();
   if (written_) writeBaseline();
   triage::Report report = triage::triage(results(), policy_, sources_);
   std::vector<std::string_view> rules;

@@ -8,16 +8,14 @@ namespace smemlint::cli {
 /// One analysis of the files that the options name, for the command line or the editor.
 class Check {
  public:
-  /// Analyses them. Throws an InputError that names the cause.
+  /// Runs the analysis; may throw an InputError.
   Check(const Options& options, const Environment& environment);
 
-  [[nodiscard]] const triage::Results& results() const { return fixing_.results(); }
+  [[nodiscard]] const triage::Results& results() const { return fixer_.results(); }
   [[nodiscard]] const driver::JobPlan& plan() const { return plan_; }
-  Fixing& fixing() { return fixing_; }
-  /// Those of the last report.
+  FixRunner& fixing() { return fixer_; }
   Sources& sources() { return sources_; }
-  /// Writes the baseline first, if that is asked for. On the files as the fixes so far have left them. Its
-  /// own fixes are not yet verified.
+  /// Reports on the files as fixed so far, after any --write-baseline. Fixes in the report are unverified.
   triage::Report report();
 
  private:
@@ -31,10 +29,10 @@ class Check {
   const Environment& environment_;
   Settings settings_;
   std::optional<triage::Baseline> written_;
-  triage::Precedents precedents_;
+  triage::PriorResults prior_;
   triage::Policy policy_;
   driver::JobPlan plan_;
-  Fixing fixing_;
+  FixRunner fixer_;
   Sources sources_;
 };
 

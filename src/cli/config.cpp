@@ -8,8 +8,6 @@
 #include <llvm/Support/YAMLParser.h>
 
 #include <array>
-#include <functional>
-#include <set>
 
 #include "smemlint/report/names.h"
 #include "smemlint/support/error.h"
@@ -60,12 +58,11 @@ class ConfigReader {
   }
 
   Config read(std::string_view text) {
-    // The parser is lazy and goes forward only. Checking the syntax first leaves only whole nodes to read.
+    // Validate first, since LLVM's lazy parser would yield incomplete nodes.
     yaml::Stream(text, sourceManager_).validate();
-    if (syntaxError_) {
+    if (syntaxError_)
       throw InputError("{}:{}:{}: invalid YAML: {}", path_, syntaxError_->getLineNo(),
                        syntaxError_->getColumnNo() + 1, syntaxError_->getMessage().str());
-    }
 
     yaml::Stream stream(text, sourceManager_);
     try {
@@ -88,8 +85,7 @@ class ConfigReader {
     if (key == "version") {
       readVersion(value);
     } else if (key == "enable" || key == "disable") {
-      (key == "enable" ? config_.rules.enable : config_.rules.disable) =
-          list(value, [&](const std::string& name) { checkRuleOrGroup(name, rules_); });
+      (key == "enable" ? config_.rules.enable : config_.rules.disable) = ruleList(value);
     } else if (key == "severity") {
       forEachEntry(value, [&](const std::string& rule, yaml::Node* severity) {
         ruleNamed(rule, rules_);
@@ -118,10 +114,9 @@ class ConfigReader {
   }
 
   void readVersion(yaml::Node* value) {
-    if (const std::string version = scalar(value); version != kVersion) {
+    if (const std::string version = scalar(value); version != kVersion)
       throw InputError("the file has format version {}, and this smemlint reads version {}", version,
                        kVersion);
-    }
     hasVersion_ = true;
   }
 
@@ -144,7 +139,7 @@ class ConfigReader {
       } else if (key == "shared-bytes") {
         launch.dynamicBytes = number(scalar(value), 0, INT32_MAX);
       } else if (key == "disable") {
-        own.rules.disable = list(value, [&](const std::string& name) { checkRuleOrGroup(name, rules_); });
+        own.rules.disable = ruleList(value);
       } else if (key == "arguments") {
         forEachEntry(value, [&](const std::string& name, yaml::Node* given) {
           launch.arguments[name] = number(scalar(given), INT64_MIN, INT64_MAX);
@@ -180,6 +175,10 @@ class ConfigReader {
     return shape;
   }
 
+  std::vector<std::string> ruleList(yaml::Node* value) {
+    return list(value, [&](const std::string& name) { checkRuleOrGroup(name, rules_); });
+  }
+
   Dim3 blockDim(yaml::Node* value) { return parseBlockDim(llvm::join(list(value), ",")); }
 
   void forEachEntry(yaml::Node* node, const std::function<void(const std::string&, yaml::Node*)>& visit) {
@@ -195,7 +194,6 @@ class ConfigReader {
     }
   }
 
-  /// A single value stands for a list of one.
   std::vector<std::string> list(yaml::Node* node, const std::function<void(const std::string&)>& check = {}) {
     std::vector<std::string> items;
     const auto add = [&](yaml::Node* item) {
@@ -224,9 +222,9 @@ class ConfigReader {
   RuleTable rules_;
   llvm::SourceMgr sourceManager_;
   std::optional<llvm::SMDiagnostic> syntaxError_;
-  llvm::SMLoc position_;  ///< Of the node read last, which a mistake is blamed on.
+  llvm::SMLoc position_;  ///< The last node read; errors point here.
   bool hasVersion_ = false;
-  project::CompilerFlags arch_;  ///< It wins over `flags`, wherever it stands.
+  project::CompilerFlags arch_;  ///< The `arch` key, which overrides `flags`.
   Config config_;
 };
 

@@ -11,14 +11,14 @@
 namespace smemlint::cli {
 namespace {
 
-/// A recheck runs all the default rules: one that is turned off must not let a harmful edit through.
+/// Rechecks run all default rules, even disabled ones, to catch harmful edits.
 fix::Project makeProject(std::span<const driver::Job> jobs, fix::Results results, const Options& options,
                          const Environment& environment) {
   const std::set<std::string> guards = defaultRules(environment.rules);
   const auto reanalyze = [jobs, guards, &options, &environment](const fix::Units& units, const Texts& texts) {
     const auto adjust = [&](Request& request) {
       for (const auto& [file, text] : texts) request.parse.overlays[file] = text;
-      // A plain report shows no verdict of an edited file, and no fix.
+      // Only --fix and --diff need verdicts and fixes for edited files.
       request.proves = request.writesFixes = options.fix || options.diff;
       request.pictures &= options.fix;
       request.usage &= options.fix;
@@ -37,14 +37,14 @@ fix::Project makeProject(std::span<const driver::Job> jobs, fix::Results results
 
 }  // namespace
 
-Fixing::Fixing(std::span<const driver::Job> jobs, fix::Results results, const triage::Policy& policy,
-               const Options& options, const Environment& environment)
+FixRunner::FixRunner(std::span<const driver::Job> jobs, fix::Results results, const triage::Policy& policy,
+                     const Options& options, const Environment& environment)
     : policy_(policy),
       options_(options),
       environment_(environment),
       project_(makeProject(jobs, std::move(results), options, environment)) {}
 
-bool Fixing::avoidsExcludedFiles(const Fix& fix) const {
+bool FixRunner::avoidsExcludedFiles(const Fix& fix) const {
   // With standard input, no file is written.
   const bool onlyUnsaved = options_.fix && !options_.standardInput.empty();
   return llvm::none_of(fix.edits, [&](const Edit& edit) {
@@ -54,8 +54,8 @@ bool Fixing::avoidsExcludedFiles(const Fix& fix) const {
   });
 }
 
-/// A hook also checks files that pre-commit did not name, and that its own patterns may exclude.
-bool Fixing::isReadByPaths(const std::string& file) const {
+/// True if a path on the command line names or includes the file. --hook may edit no others.
+bool FixRunner::isReadByPaths(const std::string& file) const {
   return llvm::any_of(options_.paths, [&](const std::string& path) {
     const std::string named = canonicalPath(absolutePath(path, environment_.directory));
     const auto result = project_.results().find(named);
@@ -64,19 +64,19 @@ bool Fixing::isReadByPaths(const std::string& file) const {
   });
 }
 
-const Edit* Fixing::staleEdit(const Fix& fix) {
+const Edit* FixRunner::staleEdit(const Fix& fix) {
   const auto found =
       llvm::find_if(fix.edits, [&](const Edit& edit) { return !project_.isAsAnalysed(edit.range.file); });
   return found != fix.edits.end() ? &*found : nullptr;
 }
 
-Sources Fixing::currentSources() const {
+Sources FixRunner::currentSources() const {
   Sources sources(options_.unsaved);
   for (const auto& [file, text] : project_.edited()) sources.add(file, text);
   return sources;
 }
 
-std::size_t Fixing::applyInMemory() {
+std::size_t FixRunner::applyInMemory() {
   const auto reported = [&] {
     Sources sources = currentSources();
     return triage::triage(project_.results(), policy_, sources).findings;
@@ -88,28 +88,26 @@ std::size_t Fixing::applyInMemory() {
   });
 }
 
-void Fixing::apply() {
+void FixRunner::apply() {
   const std::size_t made = applyInMemory();
   if (options_.standardInput.empty())
     project_.save();
   else
     environment_.out << project_.text(canonicalPath(options_.standardInput));
-  if (made != 0 && !options_.quiet) {
+  if (made != 0 && !options_.quiet)
     environment_.err << fmt::format("made {} {} in {}\n", made, made == 1 ? "fix" : "fixes",
                                     counted(project_.edited().size(), "file"));
-  }
 }
 
-void Fixing::printDiff() {
+void FixRunner::printDiff() {
   applyInMemory();
-  for (const auto& [file, text] : project_.edited()) {
+  for (const auto& [file, text] : project_.edited())
     environment_.out << fix::unifiedDiff(displayPath(file, environment_.directory), project_.original(file),
                                          text);
-  }
   environment_.out.flush();
 }
 
-void Fixing::verify(triage::Report& report) {
+void FixRunner::verify(triage::Report& report) {
   fix::keepVerifiedFixes(project_, report.findings, [&](const Fix& fix) {
     return avoidsExcludedFiles(fix) && staleEdit(fix) == nullptr;
   });

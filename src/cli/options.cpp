@@ -7,7 +7,6 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <map>
 
 #include "smemlint/cli/config.h"
 #include "smemlint/project/inputs.h"
@@ -35,7 +34,7 @@ Examples:
 Exit status: 0 if there is no error or warning, 1 if there is one, 2 if something could not be checked.
 )";
 
-/// Options that are checked or combined once all have been read.
+/// Option values that are validated after parsing.
 struct RawOptions {
   std::vector<std::string> includes;
   std::vector<std::string> defines;
@@ -63,10 +62,14 @@ CLI::Option* addValue(CLI::App& app, const char* name, const char* valueName, au
   return app.add_option(name, target, help)->option_text(valueName)->take_last();
 }
 
-/// Repeatable, with one value each time, so that it does not swallow the paths after it.
+/// Adds a repeatable option with one value per use, so that it does not swallow paths.
 CLI::Option* addList(CLI::App& app, const char* name, const char* valueName, std::vector<std::string>& target,
                      const char* help) {
   return app.add_option(name, target, help)->option_text(valueName)->allow_extra_args(false);
+}
+
+CLI::Option* addFlag(CLI::App& app, const char* name, bool& target, const char* help) {
+  return app.add_flag(name, target, help)->option_text(" ");
 }
 
 void addInputOptions(CLI::App& app, Options& options, RawOptions& raw) {
@@ -76,8 +79,7 @@ void addInputOptions(CLI::App& app, Options& options, RawOptions& raw) {
   app.add_flag("--changed", options.changed,
                "Only the files that differ from HEAD, or from =REV, and what that does to others")
       ->take_last();
-  app.add_flag("--hook", options.hook, "The paths, and what the other changes of a commit do to the project")
-      ->option_text(" ");
+  addFlag(app, "--hook", options.hook, "The paths, and what the other changes of a commit do to the project");
   addList(app, "--exclude", "PATTERN", options.exclude, "Leave out these files or folders")->each(checkGlob);
   addValue(app, "--stdin-filename", "PATH", raw.standardInputName, "Read standard input as if it lay there");
   app.add_flag("--lsp", options.lsp, "Run as a language server");
@@ -104,7 +106,7 @@ void addRuleOptions(CLI::App& app, Options& options, RawOptions& raw) {
            "The block shape of kernels whose launch does not settle it");
   auto* config =
       addValue(app, "--config", "FILE", options.config, "Use it in place of the nearest .smemlint.yaml");
-  app.add_flag("--no-config", options.noConfig, "Read no .smemlint.yaml")->excludes(config)->option_text(" ");
+  addFlag(app, "--no-config", options.noConfig, "Read no .smemlint.yaml")->excludes(config);
   app.add_flag("--list-rules", options.listRules, "List the rules");
   addValue(app, "--explain", "RULE", options.explain, "Print the page of a rule");
 }
@@ -132,27 +134,23 @@ void addReportOptions(CLI::App& app, Options& options, RawOptions& raw) {
       ->option_text(" ");
   auto* baseline =
       addValue(app, "--baseline", "FILE", options.baseline, "Report only findings that are not in it");
-  app.add_flag("--no-baseline", options.noBaseline, "Ignore the baseline of the configuration")
-      ->excludes(baseline)
-      ->option_text(" ");
+  addFlag(app, "--no-baseline", options.noBaseline, "Ignore the baseline of the configuration")
+      ->excludes(baseline);
   addValue(app, "--write-baseline", "FILE", options.writeBaseline, "Record the present findings in it")
       ->excludes(baseline);
-  app.add_flag("--dump-ir", options.dumpIr, "Print the intermediate form of each kernel and its launches")
-      ->excludes(format)
-      ->option_text(" ");
+  addFlag(app, "--dump-ir", options.dumpIr, "Print the intermediate form of each kernel and its launches")
+      ->excludes(format);
   app.add_flag("--dump-command", options.dumpCommand,
                "Print the Clang command of each file before the findings");
 }
 
 void addFixOptions(CLI::App& app, Options& options) {
   app.option_defaults()->group("Fixes");
-  auto* fix = app.add_flag("--fix", options.fix, "Apply the safe fixes, and report what remains")
-                  ->excludes("--write-baseline", "--reproduce")
-                  ->option_text(" ");
-  app.add_flag("--diff", options.diff, "Print what --fix would change, in place of the report")
+  auto* fix = addFlag(app, "--fix", options.fix, "Apply the safe fixes, and report what remains")
+                  ->excludes("--write-baseline", "--reproduce");
+  addFlag(app, "--diff", options.diff, "Print what --fix would change, in place of the report")
       ->excludes(fix, "--write-baseline", "--format", "--output", "--dump-ir", "--dump-command",
-                 "--reproduce")
-      ->option_text(" ");
+                 "--reproduce");
   app.add_flag("--unsafe-fixes", options.unsafeFixes, "Also use the fixes that need a review");
 }
 
@@ -199,9 +197,8 @@ project::CompilerFlags compilerFlags(const RawOptions& raw, const std::string& d
     arguments.push_back("-std=" + raw.standard);
   }
   if (!raw.cudaPath.empty()) {
-    if (!llvm::sys::fs::is_directory(absolutePath(raw.cudaPath, directory))) {
+    if (!llvm::sys::fs::is_directory(absolutePath(raw.cudaPath, directory)))
       throw InputError("the CUDA toolkit '{}' is not a directory", raw.cudaPath);
-    }
     arguments.push_back("--cuda-path=" + raw.cudaPath);
   }
   project::CompilerFlags flags = project::translateFlags(arguments, directory);
@@ -239,12 +236,10 @@ void validate(const Options& options) {
   }
   if (llvm::is_contained(options.paths, ""))
     throw InputError("a path is empty; has the command that was to give it failed?");
-  if (options.unsafeFixes && !options.fix && !options.diff) {
+  if (options.unsafeFixes && !options.fix && !options.diff)
     throw InputError("--unsafe-fixes needs --fix or --diff");
-  }
-  if (project::isCudaSource(options.output) || options.output.ends_with(".cuh")) {
+  if (project::isCudaSource(options.output) || options.output.ends_with(".cuh"))
     throw InputError("-o would overwrite the source file '{}' with the report", options.output);
-  }
 }
 
 }  // namespace
@@ -263,7 +258,7 @@ Options parseOptions(std::span<const std::string> arguments, const std::string& 
   addRunOptions(app, options, raw);
 
   const auto dashes = std::ranges::find(arguments, "--");
-  // CLI11 would take it for the flag with no value.
+  // CLI11 would read `--changed=` as a bare `--changed`.
   if (std::find(arguments.begin(), dashes, "--changed=") != dashes)
     throw InputError("the revision of --changed is empty; has the command that was to give it failed?");
   try {
@@ -287,7 +282,7 @@ Options parseOptions(std::span<const std::string> arguments, const std::string& 
   options.format = formats().at(raw.format);
   if (raw.color != "auto") options.color = raw.color == "always";
   if (options.output == "-") options.output.clear();
-  // That is the value of a flag that is given none.
+  // CLI11 stores "true" for a bare flag.
   if (options.changed == "true") options.changed = "HEAD";
   chooseStandardInput(options, raw, directory);
   validate(options);

@@ -21,7 +21,7 @@ Settings::Settings(const Options& options, RuleTable rules, std::string director
       excludedPaths_.push_back(canonicalPath(absolutePath(pattern, directory_)));
   }
   llvm::for_each(excludedPaths_, checkGlob);
-  // Even a run with nothing to check says that it is bad.
+  // Load --baseline now, to reject a bad file even with nothing to check.
   if (!options.baseline.empty()) baselineFor({});
 }
 

@@ -30,10 +30,9 @@ Dim3 parseBlockDim(std::string_view text) {
     }
   }
   const Dim3 shape{extents[0], extents[1], extents[2]};
-  if (shape.volume() > kMaxThreads || shape.z > kMaxDepth) {
+  if (shape.volume() > kMaxThreads || shape.z > kMaxDepth)
     throw InputError("the block shape '{}' is too large: CUDA allows {} threads, and {} along z", text,
                      kMaxThreads, kMaxDepth);
-  }
   return shape;
 }
 

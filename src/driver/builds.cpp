@@ -3,8 +3,6 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include <algorithm>
-
 namespace smemlint::driver {
 namespace {
 
@@ -17,7 +15,7 @@ std::vector<std::string> flagsOf(const Build& build) {
 }
 
 /// The flags of one build that another lacks.
-std::string surplus(const Build& build, const Build& other) {
+std::string extraFlags(const Build& build, const Build& other) {
   const std::vector<std::string> common = flagsOf(other);
   std::vector<std::string> own = flagsOf(build);
   std::erase_if(own, [&](const std::string& flag) { return llvm::is_contained(common, flag); });
@@ -31,9 +29,9 @@ void nameBuild(Finding& finding, const Build& build, const std::vector<Build>& b
     });
   });
   if (spared == builds.end()) return;
-  if (const std::string own = surplus(build, *spared); !own.empty())
+  if (const std::string own = extraFlags(build, *spared); !own.empty())
     finding.related.push_back({finding.where, "in the build with " + own});
-  else if (const std::string lacking = surplus(*spared, build); !lacking.empty())
+  else if (const std::string lacking = extraFlags(*spared, build); !lacking.empty())
     finding.related.push_back({finding.where, "in the build without " + lacking});
 }
 

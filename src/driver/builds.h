@@ -1,22 +1,21 @@
 #pragma once
 
-#include <vector>
-
-#include "smemlint/model/request.h"
-#include "smemlint/model/result.h"
+#include "smemlint/driver/workers.h"
 
 namespace smemlint::driver {
 
-/// One of the ways in which a file is compiled, and what was found in it.
+/// One set of flags for a file, and the result under those flags.
 struct Build {
   ParseOptions options;
   FileResult result;
 };
 
-/// Adds what another parse of the same file has found.
 void addResult(FileResult& all, const FileResult& result);
 
-/// All that was found in any of them. A finding that only some have names the flags of its own.
+/// Merges the results. A finding that some builds lack gets a note with its build's flags.
 FileResult mergeBuilds(std::vector<Build> builds);
+
+/// Analyses the CUDA programs in a Python file's strings. Locations refer to that file.
+FileResult analyzePython(const Request& request, const Analyzer& analyze);
 
 }  // namespace smemlint::driver

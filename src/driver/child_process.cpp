@@ -18,9 +18,9 @@
 namespace smemlint::driver {
 namespace {
 
-/// An exception must not unwind into the parent's code.
+/// Runs in the child; noexcept keeps exceptions out of the parent's frames.
 [[noreturn]] void serve(llvm::function_ref<std::string()> work, int pipe) noexcept {
-  // Standard output belongs to the parent, and so do destructors and buffers.
+  // Leave stdout, destructors and buffers to the parent.
   dup2(STDERR_FILENO, STDOUT_FILENO);
   llvm::raw_fd_ostream(pipe, /*shouldClose=*/false) << work();
   _exit(0);
@@ -63,12 +63,12 @@ bool ChildProcess::receive() {
   return size <= 0;
 }
 
-std::string ChildProcess::fate() const {
+std::string ChildProcess::exitReason() const {
   return WIFSIGNALED(status_) ? fmt::format("crashed: {}", strsignal(WTERMSIG(status_)))
                               : fmt::format("ended with status {}", WEXITSTATUS(status_));
 }
 
-// Watched from outside: under setrlimit a failed allocation looks like any crash, and sanitizers cannot run.
+// Memory is polled because setrlimit breaks sanitizers and makes exhaustion look like a crash.
 std::uint64_t ChildProcess::residentMib() const {
   std::uint64_t totalPages = 0;
   std::uint64_t residentPages = 0;

@@ -2,10 +2,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-#include <set>
-
 #include "builds.h"
-#include "python.h"
 #include "smemlint/project/inputs.h"
 #include "smemlint/support/files.h"
 #include "smemlint/support/records.h"
@@ -13,7 +10,7 @@
 namespace smemlint::driver {
 namespace {
 
-/// Files reach one header under different names, and findings are merged by name.
+/// Gives each header one name, since findings are merged by path.
 void canonicalizePaths(FileResult& result) {
   std::map<std::string, std::string> known;
   const auto rename = [&](std::string& file) {
@@ -28,8 +25,8 @@ void canonicalizePaths(FileResult& result) {
   for (auto& [file, digest] : result.digests) rename(file);
 }
 
-/// A header's kernel template is tried with guessed arguments by each file that does not instantiate it.
-void dropNeedlessGuesses(std::map<std::string, FileResult>& results) {
+/// Drops guessed instantiations of templates that some file really instantiates.
+void dropNeedlessGuesses(Results& results) {
   std::set<Location> instantiated;
   for (const auto& [file, result] : results) {
     for (const KernelResult& kernel : result.kernels) {
@@ -48,9 +45,8 @@ void dropNeedlessGuesses(std::map<std::string, FileResult>& results) {
 
 }  // namespace
 
-std::map<std::string, FileResult> execute(std::span<const Job> jobs, const Analyzer& analyze,
-                                          const WorkerOptions& options) {
-  std::map<std::string, FileResult> results;
+Results execute(std::span<const Job> jobs, const Analyzer& analyze, const WorkerOptions& options) {
+  Results results;
   const Analyzer inAnyLanguage = [&](const Request& request) {
     return project::isPython(request.parse.file) ? analyzePython(request, analyze) : analyze(request);
   };
@@ -93,9 +89,9 @@ std::map<std::string, FileResult> execute(std::span<const Job> jobs, const Analy
   return results;
 }
 
-std::map<std::string, FileResult> repeat(std::span<const Job> jobs, const std::set<std::string>& files,
-                                         const std::function<void(Request&)>& adjust, const Analyzer& analyze,
-                                         const WorkerOptions& options) {
+Results repeat(std::span<const Job> jobs, const std::set<std::string>& files,
+               const std::function<void(Request&)>& adjust, const Analyzer& analyze,
+               const WorkerOptions& options) {
   std::set<std::string> wanted = files;
   std::vector<Job> chosen;
   std::set<const Request*> considered;

@@ -3,8 +3,6 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Path.h>
 
-#include "smemlint/support/files.h"
-
 namespace smemlint::driver {
 namespace {
 
@@ -20,19 +18,20 @@ bool isBuildScript(llvm::StringRef file) {
 
 }  // namespace
 
-Impact::Impact(const project::Changes& changes, ProjectMap& project) : changes_(changes), project_(project) {
+ChangeImpact::ChangeImpact(const project::Changes& changes, ProjectMap& project)
+    : changes_(changes), project_(project) {
   for (const auto& [file, change] : changes) {
     llvm::StringRef name = path::filename(file);
     byName_.emplace(name, &file);
     if (change.kind == Kind::Redirected) targets_.insert(canonicalPath(file));
     if (name.consume_back(".in") || name.consume_back(".cmake") || change.kind == Kind::Redirected)
       redirectedNames_.insert(name);
-    // An untracked one is mostly what a build has generated.
+    // Untracked build scripts are usually generated.
     changesBuildScript_ |= change.kind != Kind::Untracked && isBuildScript(file);
   }
 }
 
-std::set<std::string> Impact::changesReaching(const std::string& file) {
+std::set<std::string> ChangeImpact::changesReaching(const std::string& file) {
   const project::Includes& includes = project_.includesOf(file);
   std::set<std::string> reaching;
   for (const std::string_view header : includes.files) {
@@ -41,7 +40,7 @@ std::set<std::string> Impact::changesReaching(const std::string& file) {
   for (const std::string_view name : includes.names) {
     const auto [first, last] = byName_.equal_range(path::filename(name));
     for (const std::string* changed : llvm::make_second_range(llvm::make_range(first, last))) {
-      // Without the removed file, the name may lead to another.
+      // After a removal, the #include may resolve to another file.
       if (changes_.at(*changed).kind == Kind::Removed ||
           (includes.unfound.contains(name) && couldName(name, *changed)))
         reaching.insert(*changed);
@@ -50,35 +49,35 @@ std::set<std::string> Impact::changesReaching(const std::string& file) {
   return reaching;
 }
 
-bool Impact::upsets(const std::string& file) {
+bool ChangeImpact::needsFullCheck(const std::string& file) {
   return changesSettingsOf(file) || changesBuildOf(file) || redirects(file) ||
          llvm::any_of(project_.includesOf(file).files,
                       [&](std::string_view header) { return changesSettingsOf(header); });
 }
 
-bool Impact::anyChanged(const std::vector<std::string>& files) const {
+bool ChangeImpact::anyChanged(const std::vector<std::string>& files) const {
   return llvm::any_of(files, [&](const std::string& file) {
     return changes_.contains(file) || changes_.contains(canonicalPath(file));
   });
 }
 
-bool Impact::changesSettingsOf(std::string_view file) {
+bool ChangeImpact::changesSettingsOf(std::string_view file) {
   const auto [entry, isNew] = changesSettingsIn_.try_emplace(path::parent_path(file).str());
   if (isNew && liesUnder(file, project_.root()))
     entry->second = anyChanged(project_.options().settingsFor(std::string(file)).sources);
   return entry->second;
 }
 
-bool Impact::changesBuildOf(const std::string& file) {
+bool ChangeImpact::changesBuildOf(const std::string& file) {
   if (anyChanged(project_.responseFilesOf(file))) return true;
   const project::CompileDatabase* database = project_.databaseFor(file);
   if (database == nullptr) return false;
-  // Git knows nothing of the past of a database that the build writes; its scripts stand for it.
+  // A generated database has no history, so a changed build script counts instead.
   const auto change = changes_.find(canonicalPath(database->path()));
   return changesBuildScript_ || (change != changes_.end() && change->second.kind != Kind::Untracked);
 }
 
-bool Impact::redirects(const std::string& file) {
+bool ChangeImpact::redirects(const std::string& file) {
   if (redirectedNames_.empty()) return false;
   const project::Includes& includes = project_.includesOf(file);
   const auto passesLink = [&](std::string_view name) {

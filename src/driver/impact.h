@@ -1,21 +1,19 @@
 #pragma once
 
 #include "project_map.h"
-#include "smemlint/project/git.h"
 
 namespace smemlint::driver {
 
-/// Which files a set of changes can reach. In doubt, it can. Each answer costs as much as the file's
-/// includes, however many changes there are.
-class Impact {
+/// Conservatively decides which files a set of changes affects.
+class ChangeImpact {
  public:
-  Impact(const project::Changes& changes, ProjectMap& project);
+  ChangeImpact(const project::Changes& changes, ProjectMap& project);
 
   /// The changes to what the file includes, or did include.
   std::set<std::string> changesReaching(const std::string& file);
-  /// Whether an earlier text cannot stand for what has happened to the file: its configuration, baseline or
-  /// flags have changed, or a link or a generated header on its way.
-  bool upsets(const std::string& file);
+  /// True if overlays cannot undo the changes: the file's configuration, baseline or flags changed, or a
+  /// symlink or generated header that it uses.
+  bool needsFullCheck(const std::string& file);
 
  private:
   [[nodiscard]] bool anyChanged(const std::vector<std::string>& files) const;
@@ -25,9 +23,9 @@ class Impact {
 
   const project::Changes& changes_;
   ProjectMap& project_;
-  std::multimap<std::string_view, const std::string*> byName_;  ///< By the last part of the path.
-  std::set<std::string_view> redirectedNames_;  ///< The last parts of links, and of what templates generate.
-  std::set<std::string, std::less<>> targets_;  ///< Where those links lead now.
+  std::multimap<std::string_view, const std::string*> byName_;  ///< Changed paths by file name.
+  std::set<std::string_view> redirectedNames_;  ///< Names of changed symlinks and generated files.
+  std::set<std::string, std::less<>> targets_;  ///< The targets of changed symlinks.
   bool changesBuildScript_ = false;
   std::map<std::string, bool, std::less<>> changesSettingsIn_;  ///< By folder.
 };

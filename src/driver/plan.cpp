@@ -1,18 +1,14 @@
 #include "smemlint/driver/plan.h"
 
-#include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
 #include <algorithm>
 #include <array>
-#include <map>
 
 #include "impact.h"
-#include "project_map.h"
 #include "smemlint/support/error.h"
-#include "smemlint/support/files.h"
 
 namespace smemlint::driver {
 namespace {
@@ -40,13 +36,13 @@ class Planner {
     findChanges();
     const project::InputFiles inputs = findInputs();
     if (options_.scope == Scope::Paths) {
-      for (const project::Input& input : inputs.files) want(input);
+      for (const Input& input : inputs.files) want(input);
       add(inputs.files);
       findChangesOfNamedHeaders(inputs.files);
     } else {
       add(reachedByChanges(inputs.files));
     }
-    findBystanders();
+    findDependents();
     if (options_.shard.index == 1) noteWhatIsLeftOut(inputs.others);
 
     for (auto&& [index, entry] : llvm::enumerate(jobs_)) {
@@ -56,10 +52,10 @@ class Planner {
     describeCoverage();
     llvm::append_range(plan_.inputs, project_->scannedFiles());
     llvm::append_range(plan_.inputs, project_->responseFiles());
-    for (const project::CompileDatabase* database : project_->databases()) {
+    for (const CompileDatabase* database : project_->databases()) {
       plan_.inputs.push_back(database->path());
-      if (!database->doubt().empty())
-        plan_.notices.push_back({{.file = database->path()}, database->doubt()});
+      if (!database->warning().empty())
+        plan_.notices.push_back({{.file = database->path()}, database->warning()});
     }
     return std::move(plan_);
   }
@@ -74,10 +70,10 @@ class Planner {
                   [](const auto& entry) { return entry.second.kind == project::Change::Kind::Untracked; });
   }
 
-  /// Where Git knows no earlier state, all that the includers show is reported.
-  void findChangesOfNamedHeaders(const std::vector<project::Input>& inputs) {
+  /// Loads the changes since HEAD for a named header. Without Git, all its includers' findings count.
+  void findChangesOfNamedHeaders(const std::vector<Input>& inputs) {
     const auto isWanted = [&](const std::string& file) { return wanted_.contains(canonicalPath(file)); };
-    if (llvm::none_of(inputs, std::mem_fn(&project::Input::named)) ||
+    if (llvm::none_of(inputs, std::mem_fn(&Input::named)) ||
         llvm::all_of(llvm::make_first_range(jobs_), isWanted))
       return;
     try {
@@ -91,7 +87,7 @@ class Planner {
 
   project::InputFiles findInputs() {
     std::vector<std::string> paths = options_.paths;
-    const project::CompileDatabase* database = project_->givenDatabase();
+    const CompileDatabase* database = project_->givenDatabase();
     if (paths.empty() || options_.scope == Scope::Commit) {
       if (database == nullptr) {
         paths.push_back(options_.directory);
@@ -102,21 +98,18 @@ class Planner {
         llvm::append_range(paths, llvm::make_first_range(database->commands()));
       }
     }
-    for (const std::string& path : paths)
-      roots_.insert(canonicalPath(absolutePath(path, options_.directory)));
+    for (const std::string& path : paths) roots_.insert(project_->resolve(path));
     project::InputFiles inputs =
         project::expandPaths(paths, options_.directory, options_.unsaved, project_->search());
     plan_.notices = std::move(inputs.notices);
-    for (const project::Input& input : llvm::concat<const project::Input>(inputs.files, inputs.others))
+    for (const Input& input : llvm::concat<const Input>(inputs.files, inputs.others))
       plan_.inputs.push_back(input.file);
 
-    const auto isExcluded = [&](const project::Input& input) {
-      return options_.settingsFor(input.file).excluded;
-    };
+    const auto isExcluded = [&](const Input& input) { return options_.settingsFor(input.file).excluded; };
     std::erase_if(inputs.files, isExcluded);
     std::erase_if(inputs.others, isExcluded);
-    // Whatever its name, it is CUDA if the build says so.
-    std::erase_if(inputs.others, [&](const project::Input& other) {
+    // A file that the database compiles as CUDA is CUDA, whatever its name.
+    std::erase_if(inputs.others, [&](const Input& other) {
       if (!project_->isInDatabase(other.file)) return false;
       inputs.files.push_back(project::fileInput(other.file, options_.unsaved));
       return true;
@@ -124,7 +117,7 @@ class Planner {
     return inputs;
   }
 
-  void want(const project::Input& input) {
+  void want(const Input& input) {
     const std::string file = canonicalPath(input.file);
     wanted_.insert(file);
     if (input.named) named_.insert(file);
@@ -134,37 +127,37 @@ class Planner {
     return plan_.changes.contains(file) || plan_.changes.contains(canonicalPath(file));
   }
 
-  /// Those that have changed are wanted for their own sake, the others for what the changes do to them.
-  std::vector<project::Input> reachedByChanges(std::vector<project::Input> inputs) {
+  /// Returns the inputs that changed or depend on a change.
+  std::vector<Input> reachedByChanges(std::vector<Input> inputs) {
     if (options_.scope == Scope::Changes) addUnlistedChanges(inputs);
     std::set<std::string> given;
-    for (const std::string& path : options_.paths)
-      given.insert(canonicalPath(absolutePath(path, options_.directory)));
-    Impact impact(plan_.changes, *project_);
-    std::vector<project::Input> reached;
-    for (project::Input& input : inputs) {
-      // A folder with no CUDA file has no changed one.
+    for (const std::string& path : options_.paths) given.insert(project_->resolve(path));
+    ChangeImpact impact(plan_.changes, *project_);
+    std::vector<Input> reached;
+    for (Input& input : inputs) {
+      // Ignore folders that are empty or unreadable.
       if (!input.failure.empty() && llvm::sys::fs::is_directory(input.file)) continue;
-      // The hook's own patterns say which of the changed files are of interest.
+      // With --hook, the given paths select the files.
       const bool isChosen = options_.scope == Scope::Commit
                                 ? liesUnderAny(canonicalPath(input.file), given)
                                 : hasChanged(input.file) || (input.named && !input.failure.empty());
       input.named = isChosen;
-      if (isChosen || (!plan_.changes.empty() && impact.upsets(input.file))) {
+      if (isChosen || (!plan_.changes.empty() && impact.needsFullCheck(input.file))) {
         want(input);
         reached.push_back(input);
       } else if (!plan_.changes.empty() && input.failure.empty() &&
-                 (project_->includesOf(input.file).isOpen || !impact.changesReaching(input.file).empty())) {
+                 (project_->includesOf(input.file).hasMacroInclude ||
+                  !impact.changesReaching(input.file).empty())) {
         reached.push_back(input);
       }
     }
     return reached;
   }
 
-  /// A database lists no header and no new source, and a search no header without a kernel.
-  void addUnlistedChanges(std::vector<project::Input>& inputs) const {
+  /// Adds changed headers and new sources that the database and the search missed.
+  void addUnlistedChanges(std::vector<Input>& inputs) const {
     std::set<std::string> listed;
-    for (const project::Input& input : inputs) listed.insert(canonicalPath(input.file));
+    for (const Input& input : inputs) listed.insert(canonicalPath(input.file));
     for (const auto& [file, change] : plan_.changes) {
       if (listed.contains(canonicalPath(file)) || !liesUnderAny(file, roots_) ||
           !llvm::sys::fs::is_regular_file(file) || !project::FolderSearch::couldFind(file, project_->root()))
@@ -175,9 +168,9 @@ class Planner {
     }
   }
 
-  void add(const std::vector<project::Input>& inputs) {
-    std::vector<project::Input> headers;
-    for (const project::Input& input : inputs) {
+  void add(const std::vector<Input>& inputs) {
+    std::vector<Input> headers;
+    for (const Input& input : inputs) {
       if (!input.failure.empty())
         jobs_[input.file] = {.builds = {{.parse = {.file = input.file}}}, .failure = input.failure};
       else if (project_->isOnlyIncluded(input.file))
@@ -185,11 +178,11 @@ class Planner {
       else
         jobOf(input.file);
     }
-    // Outermost first, so that a header can go through another that had to stand alone.
-    std::ranges::stable_sort(headers, std::greater(), [&](const project::Input& input) {
+    // Outermost first, so that inner headers are checked through outer ones.
+    std::ranges::stable_sort(headers, std::greater(), [&](const Input& input) {
       return std::pair(!project::isHeader(input.file), project_->includesOf(input.file).files.size());
     });
-    for (const project::Input& header : headers) addHeader(header);
+    for (const Input& header : headers) addHeader(header);
   }
 
   Job& jobOf(const std::string& file) {
@@ -207,10 +200,10 @@ class Planner {
     return planned_.includersOf(file);
   }
 
-  void addHeader(const project::Input& header) {
+  void addHeader(const Input& header) {
     const std::string file = canonicalPath(header.file);
     std::set<std::string> includers = plannedIncludersOf(file);
-    // Who names a header asks what it does to any file; who names a folder asks about that folder.
+    // Look for includers in the whole project if the header is named or has none planned.
     if (header.named || includers.empty()) includers.merge(project_->includersOf(file, header.named));
     if (includers.empty()) {
       jobOf(header.file);
@@ -224,17 +217,17 @@ class Planner {
     }
   }
 
-  void findBystanders() {
-    Impact impact(plan_.changes, *project_);
+  void findDependents() {
+    ChangeImpact impact(plan_.changes, *project_);
     std::set<std::string> seen;
     const auto consider = [&](const ParseOptions& parse) {
       const std::string file = canonicalPath(parse.file);
       if (wanted_.contains(file) || !seen.insert(file).second) return;
-      if (!plan_.changes.empty() && impact.upsets(parse.file)) return;
-      Bystander& bystander = plan_.bystanders[file];
-      bystander.changes = impact.changesReaching(parse.file);
-      bystander.isOpen = project_->includesOf(parse.file).isOpen;
-      llvm::copy_if(parse.headers, std::inserter(bystander.asked, bystander.asked.end()),
+      if (!plan_.changes.empty() && impact.needsFullCheck(parse.file)) return;
+      Dependent& dependent = plan_.dependents[file];
+      dependent.changes = impact.changesReaching(parse.file);
+      dependent.hasMacroInclude = project_->includesOf(parse.file).hasMacroInclude;
+      llvm::copy_if(parse.headers, std::inserter(dependent.requested, dependent.requested.end()),
                     [&](const std::string& header) {
                       return wanted_.contains(header) && !(named_.contains(header) && hasChanged(header));
                     });
@@ -248,8 +241,8 @@ class Planner {
     for (const Request* header : headers) consider(header->parse);
   }
 
-  void noteWhatIsLeftOut(const std::vector<project::Input>& others) {
-    for (const project::Input& other : others) {
+  void noteWhatIsLeftOut(const std::vector<Input>& others) {
+    for (const Input& other : others) {
       if ((options_.scope == Scope::Paths || hasChanged(other.file)) && project::mentionsKernel(other.file) &&
           !jobs_.contains(other.file) && plannedIncludersOf(canonicalPath(other.file)).empty())
         plan_.notices.push_back(
@@ -258,7 +251,7 @@ class Planner {
   }
 
   void describeCoverage() {
-    // Another shard, or a file that has not changed, may be what brings out a finding in a header.
+    // A partial run may miss the file that exposes a header's finding.
     const bool isWhole =
         options_.scope == Scope::Paths && options_.shard.count == 1 && !options_.excludesMore;
     std::set<std::string> covered = isWhole ? roots_ : std::set<std::string>();
@@ -268,7 +261,7 @@ class Planner {
       if (!job.onlyForHeaders) covered.insert(canonicalPath(job.parse().file));
     }
     plan_.covers = [project = project_, covered, parsed](const std::string& file) {
-      // The file on the disk may still have what an unsaved text lacks.
+      // An unsaved text says nothing about the file on disk.
       return liesUnderAny(file, covered) && !project->options().unsaved.contains(file) &&
              llvm::all_of(project->includersOf(file, /*orAnything=*/false), [&](const std::string& includer) {
                return parsed.contains(includer) || liesUnderAny(includer, covered);
@@ -278,12 +271,12 @@ class Planner {
 
   std::shared_ptr<ProjectMap> project_;
   const PlanOptions& options_;
-  std::set<std::string> roots_;   ///< The files and folders that the run is about.
-  std::set<std::string> wanted_;  ///< The files that are checked for their own sake.
-  std::set<std::string> named_;   ///< Those of them that no search has merely come across.
+  std::set<std::string> roots_;   ///< The files and folders to check.
+  std::set<std::string> wanted_;  ///< Files whose findings all count.
+  std::set<std::string> named_;   ///< Wanted files that were named, not found by a search.
   std::map<std::string, Job> jobs_;
   project::IncluderIndex planned_;
-  std::vector<std::string> unindexed_;  ///< A run with no header has no need to scan.
+  std::vector<std::string> unindexed_;  ///< Jobs not yet scanned into `planned_`.
   JobPlan plan_;
 };
 

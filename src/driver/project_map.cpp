@@ -1,10 +1,8 @@
 #include "project_map.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/Path.h>
 
 #include "smemlint/support/error.h"
-#include "smemlint/support/files.h"
 
 namespace smemlint::driver {
 
@@ -13,51 +11,48 @@ ProjectMap::ProjectMap(PlanOptions options)
       root_(rootOf(options_.directory, options_.directory)),
       scanner_(options_.unsaved) {
   if (options_.database.empty()) return;
-  given_ = project::CompileDatabase::load(absolutePath(options_.database, options_.directory));
-  // With no path and no change to go by, the database itself says which tree is meant.
+  given_ = CompileDatabase::load(absolutePath(options_.database, options_.directory));
+  // Relocate the database to this checkout, unless it is the only input and lies elsewhere.
   if (!options_.paths.empty()) {
-    const std::string first = canonicalPath(absolutePath(options_.paths.front(), options_.directory));
+    const std::string first = resolve(options_.paths.front());
     given_->moveTo(rootOf(first, options_.directory));
   } else if (options_.scope != PlanOptions::Scope::Paths || liesUnder(given_->path(), root_)) {
     given_->moveTo(root_);
   }
 }
 
-std::vector<const project::CompileDatabase*> ProjectMap::databases() const {
+std::vector<const CompileDatabase*> ProjectMap::databases() const {
   return given_ ? std::vector{&*given_} : finder_.found();
 }
 
-const project::CompileDatabase* ProjectMap::databaseFor(const std::string& file) {
-  // The build knows nothing of kernels in strings.
+const CompileDatabase* ProjectMap::databaseFor(const std::string& file) {
   if (project::isPython(file)) return nullptr;
   return given_ ? &*given_ : finder_.find(file);
 }
 
 bool ProjectMap::isInDatabase(const std::string& file) {
-  const project::CompileDatabase* database = databaseFor(file);
+  const CompileDatabase* database = databaseFor(file);
   return database != nullptr && database->commands().contains(canonicalPath(file));
 }
 
 bool ProjectMap::isOnlyIncluded(const std::string& file) {
-  const project::CompileDatabase* database = databaseFor(file);
+  const CompileDatabase* database = databaseFor(file);
   return database != nullptr && !database->commands().empty()
              ? !database->commands().contains(canonicalPath(file))
              : project::isHeader(file);
 }
 
-std::vector<project::CompilerFlags> ProjectMap::flagsOfBuild(const std::string& file) {
-  const project::CompileDatabase* database = databaseFor(file);
-  return database != nullptr ? database->flagsFor(canonicalPath(file))
-                             : std::vector<project::CompilerFlags>();
+std::vector<CompilerFlags> ProjectMap::flagsOfBuild(const std::string& file) {
+  const CompileDatabase* database = databaseFor(file);
+  return database != nullptr ? database->flagsFor(canonicalPath(file)) : std::vector<CompilerFlags>();
 }
 
 std::vector<std::string> ProjectMap::responseFilesOf(const std::string& file) {
   std::vector<std::string> files = options_.settingsFor(file).flags.responseFiles;
   try {
-    for (const project::CompilerFlags& build : flagsOfBuild(file))
-      llvm::append_range(files, build.responseFiles);
+    for (const CompilerFlags& build : flagsOfBuild(file)) llvm::append_range(files, build.responseFiles);
   } catch (const InputError&) {
-    // The file's job tells the cause.
+    // jobFor() reports the error.
     return files;
   }
   return files;
@@ -66,28 +61,27 @@ std::vector<std::string> ProjectMap::responseFilesOf(const std::string& file) {
 Job ProjectMap::jobFor(const std::string& file) {
   const FileSettings settings = options_.settingsFor(file);
   Job job;
-  std::vector<project::CompilerFlags> builds;
+  std::vector<CompilerFlags> builds;
   try {
     builds = flagsOfBuild(file);
   } catch (const InputError& error) {
     job.failure = error.what();
   }
   if (builds.empty()) builds.emplace_back();
-  std::vector<project::CompilerFlags> distinct;
-  for (project::CompilerFlags& flags : builds) {
+  std::vector<CompilerFlags> distinct;
+  for (CompilerFlags& flags : builds) {
     flags.append(settings.flags);
     flags = project::withFlagsOfEnvironment(flags, options_.directory);
-    // Where flags come from does not make another build.
+    // Ignore response file names when comparing builds.
     for (std::string& read : std::exchange(flags.responseFiles, {})) responseFiles_.insert(std::move(read));
     if (!llvm::is_contained(distinct, flags)) distinct.push_back(flags);
   }
-  for (const project::CompilerFlags& flags : distinct)
-    job.builds.push_back(requestFor(file, settings, flags));
+  for (const CompilerFlags& flags : distinct) job.builds.push_back(requestFor(file, settings, flags));
   return job;
 }
 
 Request ProjectMap::requestFor(const std::string& file, const FileSettings& settings,
-                               const project::CompilerFlags& flags) const {
+                               const CompilerFlags& flags) const {
   Request request = settings.request;
   ParseOptions& parse = request.parse;
   parse.file = file;
@@ -106,8 +100,9 @@ const project::Includes& ProjectMap::includesOf(const std::string& file) {
   project::Includes& includes = entry->second;
   if (!isNew) return includes;
   if (project::isPython(file)) {
-    // Its programs and their flags are known only once it has been parsed.
-    includes.isOpen = currentText(file, options_.unsaved).value_or("").find("include") != std::string::npos;
+    // Python's includes are unknown until it is parsed.
+    includes.hasMacroInclude =
+        currentText(file, options_.unsaved).value_or("").find("include") != std::string::npos;
     return includes;
   }
   const std::string root = liesUnder(file, root_) ? root_ : rootOf(file, options_.directory);
@@ -115,7 +110,7 @@ const project::Includes& ProjectMap::includesOf(const std::string& file) {
   return includes;
 }
 
-const project::IncluderIndex& ProjectMap::indexOf(const project::CompileDatabase& database) {
+const project::IncluderIndex& ProjectMap::indexOf(const CompileDatabase& database) {
   const auto [entry, isNew] = indexes_.try_emplace(database.path());
   if (!isNew) return entry->second;
   for (const std::string& file : llvm::make_first_range(database.commands())) {
@@ -127,8 +122,8 @@ const project::IncluderIndex& ProjectMap::indexOf(const project::CompileDatabase
 const project::IncluderIndex& ProjectMap::indexOf(const std::string& root) {
   const auto [entry, isNew] = indexes_.try_emplace(root);
   if (!isNew) return entry->second;
-  // A repository within this one does not include its headers.
-  for (const project::Input& input : search_.find(root, {.entersRepositories = false})) {
+  // Skip nested repositories: they do not include the outer one's headers.
+  for (const Input& input : search_.find(root, {.entersRepositories = false})) {
     if (input.failure.empty() && !options_.settingsFor(input.file).excluded)
       entry->second.add(input.file, includesOf(input.file));
   }
@@ -141,9 +136,9 @@ std::set<std::string> ProjectMap::includersOf(const std::string& file, bool orAn
     includers.merge(index.includersOf(file));
     if (orAnything) includers.insert(index.open().begin(), index.open().end());
   };
-  if (const project::CompileDatabase* database = databaseFor(file)) addAmong(indexOf(*database));
+  if (const CompileDatabase* database = databaseFor(file)) addAmong(indexOf(*database));
   addAmong(indexOf(rootOf(file, options_.directory)));
-  // It may lie in a submodule of the project.
+  // If the file is in a submodule, also search the outer repository.
   if (const std::string outer = repositoryOf(options_.directory); !outer.empty() && liesUnder(file, outer))
     addAmong(indexOf(outer));
   includers.erase(file);

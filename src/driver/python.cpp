@@ -1,6 +1,3 @@
-#include "python.h"
-
-#include <fmt/format.h>
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
@@ -45,7 +42,7 @@ constexpr char kFinder[] = {
 // NOLINTEND(*-avoid-c-arrays)
 #pragma clang diagnostic pop
 
-/// Makes a module of each name and text among its arguments, and runs the last.
+/// Loads each (name, source) argument pair as a module, and runs the last.
 constexpr const char* kLoader = R"(
 import sys, types
 for name, text in zip(sys.argv[2::2], sys.argv[3::2]):
@@ -54,7 +51,7 @@ for name, text in zip(sys.argv[2::2], sys.argv[3::2]):
 module.main(sys.argv[1])
 )";
 
-/// Isolated, so that no module of the user's is imported.
+/// The command that runs find_programs.py, isolated from the user's modules.
 std::vector<std::string> finderCommand(llvm::StringRef file) {
   std::vector<std::string> command{llvm::sys::Process::GetEnv("SMEMLINT_PYTHON").value_or("python3"),
                                    "-I",
@@ -144,7 +141,7 @@ std::vector<OuterUse> usesOf(const Program& program, const std::string& file) {
   return uses;
 }
 
-/// The user's flags win over those that the file shows.
+/// Builds a program's request. The user's flags override those in the Python file.
 Request requestFor(const Program& program, Request request) {
   ParseOptions& parse = request.parse;
   parse.overlays[canonicalPath(parse.file)] = program.text;
@@ -166,16 +163,15 @@ Request requestFor(const Program& program, Request request) {
   return request;
 }
 
-/// Text or options that are not known may define a macro that the program tests, unless a flag settles it.
-/// The code that was checked may then be code that never runs.
+/// Reports a tested macro that no flag sets, and that unknown text or options may define.
 std::optional<Remark> unknownMacro(const Program& program, const ParseOptions& parse) {
-  const auto isOpen = [&](const std::string& macro) {
+  const auto isUnset = [&](const std::string& macro) {
     return llvm::none_of(parse.flags, [&](llvm::StringRef flag) {
       return (flag.consume_front("-D") || flag.consume_front("-U")) && flag.split('=').first == macro;
     });
   };
   const auto gap = llvm::find_if(program.gaps, std::mem_fn(&Gap::isInCode));
-  const auto macro = llvm::find_if(program.testedMacros, isOpen);
+  const auto macro = llvm::find_if(program.testedMacros, isUnset);
   if (gap == program.gaps.end() || macro == program.testedMacros.end()) return std::nullopt;
   return Remark{lineIn(parse.file, gap->line),
                 fmt::format("{}, and that may define {}", gap->message, *macro)};
@@ -204,7 +200,7 @@ FileResult analyzePython(const Request& request, const Analyzer& analyze) {
     result.errorsBearOnKernels |=
         own.unknownMacro || llvm::any_of(program.gaps, [](const Gap& gap) { return gap.about == "text"; });
     std::erase_if(result.digests, [&](const auto& digest) { return canonicalPath(digest.first) == file; });
-    // The file does not ask for the header that load_inline implies.
+    // Do not report load_inline's implicit header as missing.
     std::erase_if(result.missingHeaders, [](const Remark& header) { return header.where.file.empty(); });
     addResult(all, result);
   }

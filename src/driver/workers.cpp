@@ -17,12 +17,12 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// Clang and the analysis both recurse over expressions. Pages that are never touched cost nothing.
+/// A large stack, since Clang and the analysis recurse over expressions.
 constexpr unsigned kStackBytes = 256U << 20U;
 constexpr int kLimitCheckMilliseconds = 50;
 
 std::string serve(const Request& request, const Analyzer& analyze) {
-  // The arena of a second thread grows by one system call for each few pages.
+  // Use one malloc arena: a second one needs a system call every few pages.
   mallopt(M_ARENA_MAX, 1);
   FileResult result;
   llvm::thread(std::optional(kStackBytes), [&] {
@@ -35,28 +35,23 @@ std::string serve(const Request& request, const Analyzer& analyze) {
   return records::bytesOf(result);
 }
 
-/// The analysis of one file.
-class Worker {
- public:
+struct Worker {
   Worker(std::size_t index, const Request& request, const Analyzer& analyze)
-      : index_(index), process_([&] { return serve(request, analyze); }) {}
+      : index(index), process([&] { return serve(request, analyze); }) {}
 
-  [[nodiscard]] std::size_t index() const { return index_; }
-  [[nodiscard]] int descriptor() const { return process_.descriptor(); }
-
-  /// Reads what has arrived; gives the result once the worker has ended.
+  /// Returns the result once the worker has exited.
   std::optional<FileResult> receive() {
-    if (!process_.receive()) return std::nullopt;
-    if (auto result = records::fromBytes<FileResult>(process_.output())) return result;
-    return FileResult{.failure = "the analysis " + process_.fate()};
+    if (!process.receive()) return std::nullopt;
+    if (auto result = records::fromBytes<FileResult>(process.output())) return result;
+    return FileResult{.failure = "the analysis " + process.exitReason()};
   }
 
   [[nodiscard]] std::optional<FileResult> checkLimits(const WorkerOptions& options) const {
-    if (std::chrono::duration<double>(Clock::now() - started_).count() > options.timeLimitSeconds) {
+    if (std::chrono::duration<double>(Clock::now() - started).count() > options.timeLimitSeconds) {
       return FileResult{.failure = fmt::format("the analysis took more than {} s; --time-limit allows more",
                                                options.timeLimitSeconds)};
     }
-    if (process_.residentMib() > options.memoryLimitMib) {
+    if (process.residentMib() > options.memoryLimitMib) {
       return FileResult{.failure =
                             fmt::format("the analysis needed more than {} MiB; --memory-limit allows more",
                                         options.memoryLimitMib)};
@@ -64,22 +59,21 @@ class Worker {
     return std::nullopt;
   }
 
- private:
-  std::size_t index_;
-  ChildProcess process_;
-  Clock::time_point started_ = Clock::now();
+  std::size_t index;
+  ChildProcess process;
+  Clock::time_point started = Clock::now();
 };
 
-/// Waits a short while for output, and retires the workers that have ended or broken a limit.
-void attend(std::list<Worker>& workers, const WorkerOptions& options, std::vector<FileResult>& results) {
+/// Polls briefly, and retires the workers that exited or exceeded a limit.
+void pollWorkers(std::list<Worker>& workers, const WorkerOptions& options, std::vector<FileResult>& results) {
   std::vector<pollfd> pipes;
-  for (const Worker& worker : workers) pipes.push_back({.fd = worker.descriptor(), .events = POLLIN});
+  for (const Worker& worker : workers) pipes.push_back({.fd = worker.process.descriptor(), .events = POLLIN});
   poll(pipes.data(), pipes.size(), kLimitCheckMilliseconds);
 
   auto worker = workers.begin();
   for (const pollfd& pipe : pipes) {
     if (auto result = pipe.revents != 0 ? worker->receive() : worker->checkLimits(options)) {
-      results[worker->index()] = std::move(*result);
+      results[worker->index] = std::move(*result);
       worker = workers.erase(worker);
     } else {
       ++worker;
@@ -99,7 +93,7 @@ std::vector<FileResult> runInWorkers(std::span<const Request> requests, const An
       if (options.onStart) options.onStart(next, requests.size(), requests[next].parse.file);
       workers.emplace_back(next, requests[next], analyze);
     }
-    attend(workers, options, results);
+    pollWorkers(workers, options, results);
   }
   return results;
 }

@@ -14,8 +14,7 @@ using llvm::json::Object;
 using llvm::json::Value;
 using llvm::lsp::ErrorCode;
 
-/// The value of a field, whose name has any case. The name need not start its line, so that the next message
-/// is found after content of unknown length.
+/// A header's value. The name matches in any case and mid-line, to resynchronise after a bad length.
 StringRef fieldOf(StringRef headers, StringRef name) {
   const std::size_t start = headers.rfind_insensitive(name);
   return start == StringRef::npos ? "" : headers.substr(start + name.size()).split('\n').first.trim();
@@ -28,7 +27,7 @@ bool isUtf8(StringRef headers) {
   return charset.empty() || charset.equals_insensitive("utf-8") || charset.equals_insensitive("utf8");
 }
 
-/// With the empty line that ends them. Nothing if that has not come yet.
+/// The header block with its closing blank line; nothing if incomplete.
 std::optional<StringRef> headersOf(StringRef text) {
   const std::size_t blank = std::min(text.find("\n\r\n"), text.find("\n\n"));
   return blank == StringRef::npos ? std::nullopt
@@ -49,7 +48,7 @@ std::optional<Message> Connection::receive(llvm::function_ref<void(int)> wait) {
   }
 }
 
-/// Nothing until a whole message has come.
+/// Removes and returns the next message body, if complete.
 std::optional<std::string> Connection::takeContent() {
   for (;;) {
     unread_.erase(0, unread_.find_first_not_of("\r\n"));
@@ -75,7 +74,7 @@ std::optional<Message> Connection::decode(StringRef content) {
     return std::nullopt;
   }
   Object fields = value->getAsObject() != nullptr ? std::move(*value->getAsObject()) : Object();
-  // It is a response, though the server asks nothing. To answer one could start an endless exchange.
+  // Ignore responses: answering one could start an endless exchange.
   if (fields.get("method") == nullptr && (fields.get("result") != nullptr || fields.get("error") != nullptr))
     return std::nullopt;
 

@@ -9,21 +9,19 @@
 
 namespace smemlint::lsp {
 
-/// A well-formed request or notification.
 struct Message {
   std::string method;
   llvm::json::Value parameters = nullptr;
-  std::optional<llvm::json::Value> id;  ///< A notification has none.
+  std::optional<llvm::json::Value> id;  ///< Unset for a notification.
 };
 
-/// The base protocol: JSON-RPC messages, each behind its headers. LLVM's transport answers no malformed
-/// message, and waits for ever at a header in lower case.
+/// JSON-RPC framing. LLVM's transport ignores malformed messages and hangs on lower-case headers.
 class Connection {
  public:
   Connection(int in, llvm::raw_ostream& out) : in_(in), out_(out) {}
 
-  /// The next message, or nothing at the end of the input. A malformed one gets its error here. `wait` must
-  /// return once the descriptor can be read.
+  /// Returns the next valid message, or nothing at end of input. `wait` blocks until the descriptor is
+  /// readable.
   std::optional<Message> receive(llvm::function_ref<void(int descriptor)> wait);
 
   void reply(llvm::json::Value id, llvm::json::Value result);

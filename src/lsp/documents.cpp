@@ -1,8 +1,6 @@
 #include "documents.h"
 
-#include <fmt/format.h>
 #include <llvm/Support/FormatVariadic.h>
-#include <llvm/Support/LSP/Protocol.h>
 #include <llvm/Support/Path.h>
 #include <poll.h>
 
@@ -11,7 +9,7 @@
 namespace smemlint::lsp {
 namespace {
 
-/// An analysis waits this long for the next key.
+/// The debounce delay after a keystroke.
 constexpr std::chrono::milliseconds kPause{100};
 
 std::string fileOf(const std::string& uri, const std::string& directory) {
@@ -32,21 +30,21 @@ void Documents::change(const std::string& uri, std::optional<std::int64_t> versi
   document.file = fileOf(uri, options_.directory);
   document.text = std::move(text);
   document.version = version;
-  for (Question& question : std::exchange(document.questions, {})) question(nullptr, nullptr);
+  for (Callback& callback : std::exchange(document.callbacks, {})) callback(nullptr, nullptr);
   checkReadersOf(document.file);
 }
 
 void Documents::close(const std::string& uri) {
   auto closed = byUri_.extract(uri);
   if (!closed) return;
-  for (Question& question : closed.mapped().questions) question(nullptr, nullptr);
+  for (Callback& callback : closed.mapped().callbacks) callback(nullptr, nullptr);
   publish_(uri, std::nullopt, {});
   checkReadersOf(closed.mapped().file);
 }
 
 void Documents::abandonAll() {
   for (auto& [uri, document] : std::exchange(byUri_, {})) {
-    for (Question& question : document.questions) question(nullptr, nullptr);
+    for (Callback& callback : document.callbacks) callback(nullptr, nullptr);
   }
 }
 
@@ -56,20 +54,20 @@ void Documents::checkAllAgain() {
 
 void Documents::checkReadersOf(const std::string& file) {
   for (auto& [uri, document] : byUri_) {
-    // What an analysis that is under way reads is not known yet.
+    // Restart running analyses too, since their inputs are not yet known.
     if (document.file == file || document.analysis || llvm::is_contained(document.view.reads, file))
       document.checkAgain();
   }
 }
 
-void Documents::ask(const std::string& uri, Question question) {
+void Documents::ask(const std::string& uri, Callback callback) {
   const auto found = byUri_.find(uri);
-  if (found == byUri_.end()) return question(nullptr, nullptr);
+  if (found == byUri_.end()) return callback(nullptr, nullptr);
   Document& document = found->second;
   if (document.due || document.analysis)
-    document.questions.push_back(std::move(question));
+    document.callbacks.push_back(std::move(callback));
   else
-    question(&document.view, &document.text);
+    callback(&document.view, &document.text);
 }
 
 void Documents::workUntilReadable(int descriptor) {
@@ -83,7 +81,7 @@ void Documents::workUntilReadable(int descriptor) {
       isWaiting |= document.due.has_value();
     }
     poll(watched.data(), watched.size(), isWaiting ? kTickMilliseconds : -1);
-    // A message first, since it may outdate a result.
+    // Handle a message first, since it may outdate a result.
     if (watched.front().revents != 0) return;
     for (auto [entry, pipe] : llvm::zip_equal(byUri_, llvm::drop_begin(watched))) {
       if (pipe.revents != 0 && entry.second.analysis->receive()) finish(entry.first, entry.second);
@@ -122,10 +120,10 @@ std::string Documents::analyze(const std::string& file) const {
 
 void Documents::finish(const std::string& uri, Document& document) {
   auto view = llvm::expectedToOptional(llvm::json::parse<View>(document.analysis->output()));
-  document.view = view ? std::move(*view) : viewOfFailure("the analysis " + document.analysis->fate());
+  document.view = view ? std::move(*view) : viewOfFailure("the analysis " + document.analysis->exitReason());
   document.analysis.reset();
   publish_(uri, document.version, document.view);
-  for (Question& question : std::exchange(document.questions, {})) question(&document.view, &document.text);
+  for (Callback& callback : std::exchange(document.callbacks, {})) callback(&document.view, &document.text);
 }
 
 }  // namespace smemlint::lsp

@@ -10,28 +10,26 @@
 
 namespace smemlint::lsp {
 
-/// The open files, each with the analysis of its latest text: due, under way or done.
+/// The open documents and their analyses.
 class Documents {
  public:
-  /// Both are null if the text has changed or was closed meanwhile.
-  using Question = llvm::unique_function<void(const View* view, const std::string* text)>;
+  /// Receives the analysis, or nulls if the document was edited or closed first.
+  using Callback = llvm::unique_function<void(const View* view, const std::string* text)>;
   using Publisher =
       std::function<void(const std::string& uri, std::optional<std::int64_t> version, const View&)>;
 
   Documents(const ServerOptions& options, Publisher publish)
       : options_(options), publish_(std::move(publish)) {}
 
-  /// Opens it if need be.
   void change(const std::string& uri, std::optional<std::int64_t> version, std::string text);
   void close(const std::string& uri);
-  /// Ends every analysis and answers every question, but publishes nothing.
+  /// Cancels all analyses and calls all callbacks, without publishing.
   void abandonAll();
-  /// Something on the disk may have changed.
   void checkAllAgain();
-  /// It is answered once the analysis is done.
-  void ask(const std::string& uri, Question question);
+  /// Calls `callback` when the document's analysis is done.
+  void ask(const std::string& uri, Callback callback);
 
-  /// Starts and ends analyses until the descriptor can be read.
+  /// Runs analyses until `descriptor` is readable.
   void workUntilReadable(int descriptor);
 
  private:
@@ -44,9 +42,9 @@ class Documents {
     std::optional<Clock::time_point> due;
     std::optional<driver::ChildProcess> analysis;
     View view;
-    std::vector<Question> questions;
+    std::vector<Callback> callbacks;
 
-    /// Cancels the analysis that is under way.
+    /// Cancels any running analysis and schedules a new one.
     void checkAgain();
   };
 

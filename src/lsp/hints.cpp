@@ -1,19 +1,16 @@
-#include "hints.h"
-
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 
-#include "smemlint/report/folding.h"
 #include "smemlint/report/names.h"
 #include "smemlint/support/text.h"
 #include "smemlint/triage/merge.h"
+#include "view.h"
 
 namespace smemlint::lsp {
 namespace {
 
 constexpr std::size_t kMaxParagraphs = 8;
 
-/// The user's names stay text.
 std::string escaped(std::string_view text) {
   std::string markdown;
   for (const char c : report::foldTemplateArguments(text)) {
@@ -44,7 +41,7 @@ std::string describe(const Region& region, std::string_view kind, const KernelRe
                      report::nameOf(kernel.verdict()));
 }
 
-/// As a range of bytes.
+/// The byte range of the identifier at a UTF-16 column.
 std::pair<std::size_t, std::size_t> nameAround(std::string_view line, int character) {
   const auto inName = [&](std::size_t at) {
     return at < line.size() && (llvm::isAlnum(line[at]) || line[at] == '_' || !llvm::isASCII(line[at]));
@@ -79,7 +76,7 @@ std::vector<View::Hint> hintsFor(const std::string& file, std::span<const Kernel
 llvm::json::Value hoverAt(std::span<const View::Hint> hints, std::string_view line,
                           llvm::lsp::Position position) {
   const auto [begin, end] = nameAround(line, position.character);
-  // Of several things with that name, the last that is declared so far.
+  // Pick the name's last declaration at or before the cursor.
   std::map<int, std::vector<std::string>> byLine;
   for (const View::Hint& hint : hints) {
     if (begin != end && hint.name == line.substr(begin, end - begin))

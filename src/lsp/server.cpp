@@ -2,7 +2,6 @@
 
 #include "connection.h"
 #include "documents.h"
-#include "hints.h"
 
 namespace smemlint::lsp {
 namespace {
@@ -12,7 +11,7 @@ using llvm::json::Object;
 using llvm::json::Value;
 using llvm::lsp::ErrorCode;
 
-/// The fields that we read, of any message. LLVM's own types refuse a text that has no file.
+/// The message fields that the server reads. LLVM's types reject non-file URIs.
 struct Parameters {
   std::string uri;
   std::optional<std::int64_t> version;
@@ -45,7 +44,6 @@ Parameters parametersOf(const Message& message) {
   return fromJSON(message.parameters, parameters, root) ? parameters : Parameters();
 }
 
-/// A client may ask for some kinds of code action only.
 bool asksForQuickFixes(const Message& request) {
   const Object* context = request.parameters.getAsObject()->getObject("context");
   const Array* kinds = context != nullptr ? context->getArray("only") : nullptr;
@@ -63,7 +61,7 @@ Value describeServer() {
                               {"codeActionProvider", Object{{"codeActionKinds", Array{"quickfix"}}}}}}};
 }
 
-/// By lines, so that the cursor need not stand on the access itself.
+/// True if the action's diagnostic shares a line with the range.
 bool concerns(const Value& action, const llvm::lsp::Range& asked) {
   llvm::lsp::Range own;
   llvm::json::Path::Root root;
@@ -78,7 +76,7 @@ class Server {
       : connection_(fileno(in), out), documents_(options, std::bind_front(&Server::publish, this)) {}
 
   bool run() {
-    // The analyses go on during the wait for a message, so that one thread does it all.
+    // Drive the analyses while waiting for a message.
     const auto wait = [&](int descriptor) { documents_.workUntilReadable(descriptor); };
     while (const std::optional<Message> message = connection_.receive(wait)) {
       if (message->id)
@@ -86,7 +84,7 @@ class Server {
       else if (message->method == "exit")
         break;
       else if (state_ == State::Running)
-        heed(*message);
+        handle(*message);
     }
     return state_ == State::ShutDown;
   }
@@ -107,7 +105,7 @@ class Server {
     connection_.refuse(id, ErrorCode::MethodNotFound, "there is no method '" + request.method + "'");
   }
 
-  void heed(const Message& notification) {
+  void handle(const Message& notification) {
     const std::string& method = notification.method;
     const Parameters parameters = parametersOf(notification);
     if ((method == "textDocument/didOpen" || method == "textDocument/didChange") && parameters.text)

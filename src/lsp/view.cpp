@@ -1,16 +1,14 @@
 #include "view.h"
 
 #include <fmt/format.h>
-#include <llvm/Support/LSP/Protocol.h>
 #include <llvm/Support/Path.h>
 
-#include "hints.h"
-#include "smemlint/report/folding.h"
+#include "smemlint/report/names.h"
 #include "smemlint/support/text.h"
 
 namespace llvm::json {
 
-// Diagnostics and actions are only passed on.
+// Copies diagnostics and actions unparsed.
 static bool fromJSON(const Value& value, std::vector<Value>& items, Path /*where*/) {
   const Array* array = value.getAsArray();
   if (array != nullptr) items.assign(array->begin(), array->end());
@@ -45,9 +43,9 @@ Object plainDiagnostic(const llvm::lsp::Range& range, Level level, std::string_v
                 {"message", readable(message)}};
 }
 
-class ViewMaker {
+class ViewBuilder {
  public:
-  ViewMaker(const std::string& file, Sources& sources, const Uris& uris)
+  ViewBuilder(const std::string& file, Sources& sources, const Uris& uris)
       : file_(file), sources_(sources), uris_(uris) {}
 
   View make(const triage::Report& report) {
@@ -92,7 +90,7 @@ class ViewMaker {
                   {"message", readable(message)}};
   }
 
-  /// What lies in another file is shown at `standIn`, or else at the top.
+  /// A location in another file is shown at `standIn`, or else at the top.
   Object diagnostic(const Location& where, Level level, const std::string& message,
                     const Location& standIn = {}) {
     if (where.file == file_) return plainDiagnostic(range(where), level, message);
@@ -147,8 +145,8 @@ class ViewMaker {
 
 }  // namespace
 
-View viewOf(const std::string& file, const Checked& checked, Sources& sources, const Uris& uris) {
-  View view = ViewMaker(file, sources, uris).make(checked.report);
+View viewOf(const std::string& file, const CheckResult& checked, Sources& sources, const Uris& uris) {
+  View view = ViewBuilder(file, sources, uris).make(checked.report);
   for (const std::string& read : checked.reads) view.reads.push_back(validUtf8(read));
   return view;
 }
@@ -159,7 +157,7 @@ View viewOfFailure(std::string_view cause) {
   return view;
 }
 
-// In the namespace of Hint, where LLVM looks for them.
+// Outside the anonymous namespace, for argument-dependent lookup.
 static Value toJSON(const View::Hint& hint) {
   return Object{{"name", validUtf8(hint.name)}, {"line", hint.line}, {"markdown", validUtf8(hint.markdown)}};
 }

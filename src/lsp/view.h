@@ -1,22 +1,23 @@
 #pragma once
 
 #include <llvm/Support/JSON.h>
+#include <llvm/Support/LSP/Protocol.h>
 
 #include <map>
+#include <span>
 
 #include "smemlint/lsp/server.h"
 
 namespace smemlint::lsp {
 
-/// The URIs under which the client knows its open files.
+/// The client's URI for each open file.
 using Uris = std::map<std::string, std::string>;
 
-/// All that the editor is shown of one file, ready to be sent. It travels between processes as JSON.
+/// What the editor shows for one file. Passed between processes as JSON.
 struct View {
-  /// What a hover over a name shows.
   struct Hint {
     std::string name;
-    int line = -1;  ///< Of its declaration, from 0; -1 in another file.
+    int line = -1;  ///< The 0-based declaration line; -1 in another file.
     std::string markdown;
   };
 
@@ -26,10 +27,17 @@ struct View {
   std::vector<std::string> reads;
 };
 
-View viewOf(const std::string& file, const Checked& checked, Sources& sources, const Uris& uris);
+View viewOf(const std::string& file, const CheckResult& checked, Sources& sources, const Uris& uris);
 View viewOfFailure(std::string_view cause);
 
 llvm::json::Value toJSON(const View& view);
 bool fromJSON(const llvm::json::Value& value, View& view, llvm::json::Path where);
+
+/// One hover hint per kernel and shared variable.
+std::vector<View::Hint> hintsFor(const std::string& file, std::span<const KernelResult> kernels);
+
+/// The hover for the name at a position of a line; null if there is none.
+llvm::json::Value hoverAt(std::span<const View::Hint> hints, std::string_view line,
+                          llvm::lsp::Position position);
 
 }  // namespace smemlint::lsp

@@ -40,7 +40,7 @@ bool compilesCuda(const Entry& entry) {
   return false;
 }
 
-/// The fewest folders up from the file, then the fewest down, then its namesake.
+/// The closest entry: fewest folders up, then down, then the same stem.
 const CompileCommand& nearest(const std::map<std::string, std::vector<CompileCommand>>& commands,
                               const std::string& file) {
   const auto distance = [&](const auto& entry) {
@@ -56,7 +56,7 @@ CompilerFlags flagsOf(const CompileCommand& command) {
   return translateFlags(command.arguments, command.directory);
 }
 
-/// The host compiler's standard and its precompiled headers may not suit nvcc.
+/// Drops -std and -include, which may not suit nvcc.
 CompilerFlags foldersAndMacrosOf(const CompileCommand& command) {
   const std::vector<std::string> all = flagsOf(command).flags;
   CompilerFlags lent;
@@ -69,7 +69,7 @@ CompilerFlags foldersAndMacrosOf(const CompileCommand& command) {
   return lent;
 }
 
-/// The folder in which the files lie as some do in `root`. Empty if there is none.
+/// The prefix of `files` that corresponds to `root`; empty if none does.
 std::string counterpartOf(const std::string& root, const std::vector<std::string>& files) {
   std::map<std::string, std::size_t> votes;
   for (const std::string& file : files) {
@@ -125,17 +125,17 @@ void CompileDatabase::moveTo(const std::string& root) {
   const bool isSubmodule = llvm::sys::fs::exists(former + "/.gitmodules") && liesUnder(root, former);
   if (former.empty() || (isSubmodule && !liesUnder(path_, root))) {
     if (liesUnder(path_, root))
-      doubt_ = fmt::format("none of its entries lies in {}, so its flags may be another project's", root);
+      warning_ = fmt::format("none of its entries lies in {}, so its flags may be another project's", root);
     return;
   }
   formerRoot_ = former;
   root_ = root;
-  doubt_ = fmt::format("it was written for {}; its paths are taken to mean {}", former, root);
+  warning_ = fmt::format("it was written for {}; its paths are taken to mean {}", former, root);
   for (auto* all : {&commands_, &hostCommands_}) {
     for (auto& [file, commands] : std::exchange(*all, {})) {
       for (CompileCommand& command : commands) {
         command.file = moved(command.file);
-        // Response files lie there.
+        // Move the directory too, to find response files.
         if (llvm::sys::fs::exists(moved(command.directory))) command.directory = moved(command.directory);
       }
       (*all)[moved(file)] = std::move(commands);

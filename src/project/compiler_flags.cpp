@@ -2,11 +2,15 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringRef.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Support/StringSaver.h>
+#include <llvm/TargetParser/Host.h>
+#include <llvm/TargetParser/X86TargetParser.h>
 
 #include <algorithm>
 #include <array>
@@ -14,7 +18,6 @@
 #include <tuple>
 #include <utility>
 
-#include "host_flags.h"
 #include "smemlint/model/parse_options.h"
 #include "smemlint/support/error.h"
 #include "smemlint/support/files.h"
@@ -25,7 +28,74 @@ namespace {
 
 using llvm::StringRef;
 
-enum class Meaning : std::uint8_t {
+/// The macros set by flags that match `pattern`. A bare name is undefined.
+struct MacroEffect {
+  const char* pattern;
+  StringRef macros;
+};
+
+constexpr MacroEffect kEffects[] = {
+    {"-fopenmp(=.*)?", "_OPENMP=201511 _REENTRANT=1"},
+    {"-fno-openmp", "_OPENMP"},
+    {"-fopenacc", "_OPENACC=201711 _REENTRANT=1"},
+    {"-pthread", "_REENTRANT=1"},
+    {"-O0", "__OPTIMIZE__ __OPTIMIZE_SIZE__ __NO_INLINE__=1"},
+    {"-O([1-9g]|fast)?", "__OPTIMIZE__=1 __OPTIMIZE_SIZE__ __NO_INLINE__"},
+    {"-O[sz]", "__OPTIMIZE__=1 __OPTIMIZE_SIZE__=1 __NO_INLINE__"},
+    {"-ffast-math|-Ofast", "__FAST_MATH__=1"},
+    {"-fno-fast-math", "__FAST_MATH__"},
+    {"-fno-exceptions|-noeh|--no-exceptions", "__EXCEPTIONS __cpp_exceptions"},
+    {"-fexceptions", "__EXCEPTIONS=1 __cpp_exceptions=199711L"},
+    {"-fno-rtti", "__GXX_RTTI __cpp_rtti"},
+    {"-frtti", "__GXX_RTTI=1 __cpp_rtti=199711L"},
+    {"-fsanitize=(.*,)?address(,.*)?", "__SANITIZE_ADDRESS__=1"},
+    {"-fsanitize=(.*,)?thread(,.*)?", "__SANITIZE_THREAD__=1"},
+};
+
+bool matches(StringRef flag, const char* pattern) {
+  return llvm::Regex("^(" + std::string(pattern) + ")$").match(flag);
+}
+
+/// The extensions of x86 that a flag turns on or off.
+llvm::StringMap<bool> featuresOf(StringRef flag) {
+  llvm::StringMap<bool> features;
+  const auto set = [&](StringRef feature, bool isOn) {
+    features[feature] = isOn;
+    llvm::X86::updateImpliedFeatures(feature, isOn, features);
+  };
+  if (flag == "-march=native") {
+    for (const auto& feature : llvm::sys::getHostCPUFeatures()) {
+      if (feature.getValue()) features[feature.getKey()] = true;
+    }
+  } else if (flag.consume_front("-march=")) {
+    llvm::SmallVector<StringRef> listed;
+    if (llvm::X86::parseArchX86(flag) != llvm::X86::CK_None) llvm::X86::getFeaturesForCPU(flag, listed);
+    for (const StringRef feature : listed) set(feature, true);
+  } else if (matches(flag, "-m(no-)?(s?sse|avx|amx|fma|f16c|bmi|popcnt|lzcnt|aes|pclmul|sha)[-.a-z0-9]*")) {
+    flag.consume_front("-m");
+    const bool isOn = !flag.consume_front("no-");
+    set(flag == "sse4" ? "sse4.2" : flag, isOn);
+  }
+  return features;
+}
+
+/// Updates the predefined macros for a host flag such as -fopenmp or -march.
+void applyHostFlag(StringRef flag, Macros& macros) {
+  for (const MacroEffect& effect : kEffects) {
+    // Test the prefix first, since compiling a regex is slow.
+    if (!StringRef(effect.pattern).contains(flag.take_front(2)) || !matches(flag, effect.pattern)) continue;
+    for (const StringRef macro : llvm::split(effect.macros, ' '))
+      macros[macro.split('=').first.str()] = macro.split('=').second;
+  }
+  if (!flag.starts_with("-m")) return;
+  for (const auto& feature : featuresOf(flag)) {
+    std::string name = feature.getKey().upper();
+    std::ranges::replace_if(name, [](char c) { return !llvm::isAlnum(c); }, '_');
+    macros["__" + name + "__"] = feature.getValue() ? "1" : "";
+  }
+}
+
+enum class FlagKind : std::uint8_t {
   Define,
   Path,
   Standard,
@@ -51,51 +121,51 @@ enum class Meaning : std::uint8_t {
 struct ValueFlag {
   StringRef name;
   StringRef longName;
-  Meaning meaning;
+  FlagKind kind;
   bool joins = false;
 };
 
 constexpr ValueFlag kValueFlags[] = {
-    {"-D", "--define-macro", Meaning::Define, true},
-    {"-U", "--undefine-macro", Meaning::Define, true},
-    {"-I", "--include-path", Meaning::Path, true},
-    {"-isystem", "--system-include", Meaning::Path, true},
-    {"-I", "--include-directory", Meaning::Path},
-    {"-iquote", "", Meaning::Path, true},
-    {"-idirafter", "", Meaning::Path, true},
-    {"-include", "--pre-include", Meaning::Path},
-    {"-include", "--include", Meaning::Path},
-    {"-imacros", "--imacros", Meaning::Path, true},
-    {"-std", "--std", Meaning::Standard},
-    {"-arch", "--gpu-architecture", Meaning::Arch},
-    {"-gencode", "--generate-code", Meaning::MoreArchs},
-    {"-code", "--gpu-code", Meaning::Gpu},
-    {"--offload-arch", "--cuda-gpu-arch", Meaning::MoreArchs},
-    {"--no-offload-arch", "--no-cuda-gpu-arch", Meaning::FewerArchs},
-    {"--cuda-path", "", Meaning::CudaPath},
-    {"-rdc", "--relocatable-device-code", Meaning::Relocatable},
-    {"-default-stream", "--default-stream", Meaning::DefaultStream},
-    {"-fgpu-default-stream", "", Meaning::DefaultStream},
-    {"-ccbin", "--compiler-bindir", Meaning::HostCompiler},
-    {"-Xarch_host", "", Meaning::HostOnlyFlag},
-    {"--optimize", "", Meaning::Optimization},
-    {"-dopt", "--dopt", Meaning::DeviceOptimization},
-    {"-ftemplate-depth", "--ftemplate-depth", Meaning::TemplateDepth},
-    {"-iwithprefix", "-iwithprefixbefore", Meaning::Unread},
-    {"-specs", "--specs", Meaning::Unread},
-    {"-Xcompiler", "--compiler-options", Meaning::HostFlags},
-    {"-optf", "--options-file", Meaning::ResponseFile},
-    // The values of these may look like flags of ours.
-    {"-Xptxas", "--ptxas-options", Meaning::Dropped},
-    {"-Xlinker", "--linker-options", Meaning::Dropped},
-    {"-Xnvlink", "--nvlink-options", Meaning::Dropped},
-    {"-Xarchive", "--archive-options", Meaning::Dropped},
-    {"-Xcudafe", "-Xfatbin", Meaning::Dropped},
-    {"-Xcuda-ptxas", "-Xcuda-fatbinary", Meaning::Dropped},
-    {"-Xcicc", "-mllvm", Meaning::Dropped},
-    {"-Xassembler", "", Meaning::Dropped},
-    {"-run-args", "--run-args", Meaning::Dropped},
-    {"-o", "--output-file", Meaning::Dropped},
+    {"-D", "--define-macro", FlagKind::Define, true},
+    {"-U", "--undefine-macro", FlagKind::Define, true},
+    {"-I", "--include-path", FlagKind::Path, true},
+    {"-isystem", "--system-include", FlagKind::Path, true},
+    {"-I", "--include-directory", FlagKind::Path},
+    {"-iquote", "", FlagKind::Path, true},
+    {"-idirafter", "", FlagKind::Path, true},
+    {"-include", "--pre-include", FlagKind::Path},
+    {"-include", "--include", FlagKind::Path},
+    {"-imacros", "--imacros", FlagKind::Path, true},
+    {"-std", "--std", FlagKind::Standard},
+    {"-arch", "--gpu-architecture", FlagKind::Arch},
+    {"-gencode", "--generate-code", FlagKind::MoreArchs},
+    {"-code", "--gpu-code", FlagKind::Gpu},
+    {"--offload-arch", "--cuda-gpu-arch", FlagKind::MoreArchs},
+    {"--no-offload-arch", "--no-cuda-gpu-arch", FlagKind::FewerArchs},
+    {"--cuda-path", "", FlagKind::CudaPath},
+    {"-rdc", "--relocatable-device-code", FlagKind::Relocatable},
+    {"-default-stream", "--default-stream", FlagKind::DefaultStream},
+    {"-fgpu-default-stream", "", FlagKind::DefaultStream},
+    {"-ccbin", "--compiler-bindir", FlagKind::HostCompiler},
+    {"-Xarch_host", "", FlagKind::HostOnlyFlag},
+    {"--optimize", "", FlagKind::Optimization},
+    {"-dopt", "--dopt", FlagKind::DeviceOptimization},
+    {"-ftemplate-depth", "--ftemplate-depth", FlagKind::TemplateDepth},
+    {"-iwithprefix", "-iwithprefixbefore", FlagKind::Unread},
+    {"-specs", "--specs", FlagKind::Unread},
+    {"-Xcompiler", "--compiler-options", FlagKind::HostFlags},
+    {"-optf", "--options-file", FlagKind::ResponseFile},
+    // Listed so that their values are not read as flags.
+    {"-Xptxas", "--ptxas-options", FlagKind::Dropped},
+    {"-Xlinker", "--linker-options", FlagKind::Dropped},
+    {"-Xnvlink", "--nvlink-options", FlagKind::Dropped},
+    {"-Xarchive", "--archive-options", FlagKind::Dropped},
+    {"-Xcudafe", "-Xfatbin", FlagKind::Dropped},
+    {"-Xcuda-ptxas", "-Xcuda-fatbinary", FlagKind::Dropped},
+    {"-Xcicc", "-mllvm", FlagKind::Dropped},
+    {"-Xassembler", "", FlagKind::Dropped},
+    {"-run-args", "--run-args", FlagKind::Dropped},
+    {"-o", "--output-file", FlagKind::Dropped},
 };
 
 /// A flag of nvcc without a value, and the macro that it defines.
@@ -114,15 +184,15 @@ constexpr Switch kSwitches[] = {
     {"-allow-unsupported-compiler", "--allow-unsupported-compiler", "__NV_NO_HOST_COMPILER_CHECK"},
 };
 
-/// Each hands the next argument to a part of the compiler that reads the device's code.
+/// Flags that forward the next argument to device compilation.
 constexpr StringRef kForwarders[] = {"-Xpreprocessor", "-Xclang", "-Xarch_device"};
 
-/// They change the language, and Clang takes them as GCC does.
+/// Language flags that pass to Clang unchanged.
 constexpr StringRef kLanguageFlags[] = {"-funsigned-char",    "-fsigned-char", "-fno-signed-char",
                                         "-fno-unsigned-char", "-fshort-wchar", "-fchar8_t",
                                         "-fno-char8_t"};
 
-/// They can change the code, and a parse cannot follow them.
+/// Flags that can change the code, but that the parse ignores.
 constexpr StringRef kUnreadFlags[] = {"-m32",
                                       "-undef",
                                       "-ansi",
@@ -140,7 +210,7 @@ constexpr StringRef kMajorArchs = "sm_75,sm_80,sm_90,sm_100,sm_110,sm_120";
 
 constexpr unsigned kMaxResponseFileDepth = 16;
 
-/// nvcc's lists: commas separate, except after a backslash or inside quotes or brackets.
+/// Splits an nvcc list at commas that are not escaped, quoted or bracketed.
 std::vector<std::string> splitList(StringRef list) {
   std::vector<std::string> items(1);
   int depth = 0;
@@ -182,7 +252,7 @@ StringRef unquoted(StringRef text) {
              : text;
 }
 
-/// nvcc hands the items of a list to the shell.
+/// Splits an nvcc list, then each item as a shell would.
 std::vector<std::string> wordsOf(StringRef list) {
   std::vector<std::string> words;
   for (const std::string& item : splitList(list)) llvm::append_range(words, splitCommand(unquoted(item)));
@@ -202,7 +272,7 @@ std::string newestIn(StringRef list) {
   return archs.empty() ? "" : *std::ranges::max_element(archs, isOlder);
 }
 
-/// Sorts them, and leaves out the one that is analysed.
+/// Stores `archs`, sorted, without the analysed architecture.
 void setOtherArchs(CompilerFlags& flags, std::vector<std::string> archs) {
   std::erase(archs, flags.arch.empty() ? ParseOptions().arch : flags.arch);
   std::ranges::sort(archs, {}, [](const std::string& arch) { return std::pair(archRank(arch), arch); });
@@ -210,7 +280,7 @@ void setOtherArchs(CompilerFlags& flags, std::vector<std::string> archs) {
   flags.toolchain.otherArchs = std::move(archs);
 }
 
-/// The preprocessor sees a virtual architecture, and the limits are those of the GPU that its code is for.
+/// A virtual architecture, which sets the macros, and a real GPU, which sets the limits.
 struct Target {
   std::string arch;
   std::string gpu;
@@ -273,7 +343,6 @@ class FlagTranslator {
     return false;
   }
 
-  /// Returns false for any other argument.
   bool readValueFlag(StringRef argument, std::span<const std::string>& rest) {
     if (!argument.starts_with("-")) return false;
     const auto [name, attached] = argument.split('=');
@@ -294,41 +363,41 @@ class FlagTranslator {
 
   void apply(const ValueFlag& flag, StringRef value) {
     if (value.empty()) return;
-    switch (flag.meaning) {
-      case Meaning::Define: return addMacros(flag.name, value);
-      case Meaning::Path:
+    switch (flag.kind) {
+      case FlagKind::Define: return addMacros(flag.name, value);
+      case FlagKind::Path:
         for (const std::string& path : items(value)) addPath(flag.name, unquoted(path).str());
         return;
-      case Meaning::Standard:
+      case FlagKind::Standard:
         if (value.contains("++")) result_.flags.push_back("-std=" + value.str());
         return;
-      case Meaning::Arch: arch_ = value; return;
-      case Meaning::MoreArchs: return addTargets(value);
-      case Meaning::FewerArchs:
+      case FlagKind::Arch: arch_ = value; return;
+      case FlagKind::MoreArchs: return addTargets(value);
+      case FlagKind::FewerArchs:
         std::erase_if(targets_, [&](const Target& target) { return value == "all" || target.arch == value; });
         return;
-      case Meaning::Gpu: gpu_ = newestIn(gpu_ + ',' + value.str()); return;
-      case Meaning::CudaPath: result_.cudaPath = absolutePath(value, directory_); return;
-      case Meaning::Relocatable: relocatable_ = value == "true"; return;
-      case Meaning::DefaultStream:
+      case FlagKind::Gpu: gpu_ = newestIn(gpu_ + ',' + value.str()); return;
+      case FlagKind::CudaPath: result_.cudaPath = absolutePath(value, directory_); return;
+      case FlagKind::Relocatable: relocatable_ = value == "true"; return;
+      case FlagKind::DefaultStream:
         if (value == "per-thread") result_.flags.emplace_back("-DCUDA_API_PER_THREAD_DEFAULT_STREAM=1");
         return;
-      case Meaning::HostCompiler: result_.toolchain.hostCompiler = llvm::sys::path::filename(value); return;
-      case Meaning::HostFlags: return readHostFlags(wordsOf(value));
-      case Meaning::HostOnlyFlag:
+      case FlagKind::HostCompiler: result_.toolchain.hostCompiler = llvm::sys::path::filename(value); return;
+      case FlagKind::HostFlags: return readHostFlags(wordsOf(value));
+      case FlagKind::HostOnlyFlag:
         if (llvm::is_contained({"-D", "-U", "-I", "-i"}, value.take_front(2)))
           result_.toolchain.unreadFlags.push_back("-Xarch_host " + value.str());
         return;
-      case Meaning::Optimization: return applyHostFlag("-O" + value.str(), result_.toolchain.hostMacros);
-      case Meaning::DeviceOptimization: optimizesDevice_ = true; return;
-      case Meaning::TemplateDepth:
+      case FlagKind::Optimization: return applyHostFlag("-O" + value.str(), result_.toolchain.hostMacros);
+      case FlagKind::DeviceOptimization: optimizesDevice_ = true; return;
+      case FlagKind::TemplateDepth:
         if (llvm::all_of(value, llvm::isDigit)) result_.flags.push_back("-ftemplate-depth=" + value.str());
         return;
-      case Meaning::ResponseFile:
+      case FlagKind::ResponseFile:
         for (const std::string& path : items(value)) readResponseFile(path);
         return;
-      case Meaning::Unread: result_.toolchain.unreadFlags.push_back(flag.name.str()); return;
-      case Meaning::Dropped: return;
+      case FlagKind::Unread: result_.toolchain.unreadFlags.push_back(flag.name.str()); return;
+      case FlagKind::Dropped: return;
     }
   }
 
@@ -338,7 +407,7 @@ class FlagTranslator {
 
   void addMacros(StringRef flag, StringRef value) {
     std::vector<std::string> macros = items(value);
-    // -DSIZES=1,2 is no list of macros, so it was meant as Clang reads it.
+    // Read -DSIZES=1,2 as one macro, as Clang does.
     if (!llvm::all_of(macros, startsWithName)) macros = {value.str()};
     for (const std::string& macro : macros) result_.flags.push_back(flag.str() + macro);
   }
@@ -365,7 +434,7 @@ class FlagTranslator {
       targets_.push_back({arch, newestIn(part("code=", "arch="))});
   }
 
-  /// One parse sees one architecture. The newest one takes the most code paths that are specific to a GPU.
+  /// Picks the newest architecture, which enables the most GPU-specific code.
   void chooseTarget() {
     for (const std::string& arch : archsIn(arch_)) targets_.push_back({arch, gpu_});
     std::vector<std::string> archs = archsIn(arch_ == "all"         ? kAllArchs
@@ -408,7 +477,7 @@ class FlagTranslator {
   bool relocatable_ = false;
   bool optimizesDevice_ = false;
   unsigned depth_ = 0;
-  std::string arch_;  ///< Of nvcc's -arch, the last counts.
+  std::string arch_;  ///< The last -arch.
   std::string gpu_;
   std::vector<Target> targets_;
   std::vector<std::string> hostFlags_;

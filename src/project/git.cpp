@@ -9,7 +9,7 @@
 #include "smemlint/support/files.h"
 #include "smemlint/support/programs.h"
 
-// These commands keep to what the Git of the oldest supported systems has: see docs/install.md.
+// These commands must work with the oldest Git in docs/install.md.
 
 namespace smemlint::project {
 namespace {
@@ -20,8 +20,8 @@ using Kind = Change::Kind;
 
 ProgramOutcome git(const std::string& repository, const std::vector<std::string>& arguments,
                    std::string_view input = {}) {
-  // Git names its own repository to a hook, which may look into a submodule. And the configuration of a
-  // repository is not to start a program; an older Git would take "false" for the name of one.
+  // Unset a hook's GIT_* variables, which are wrong in a submodule. Disable fsmonitor, which runs a program;
+  // old Git would take "false" for a program name.
   std::vector<std::string> command{
       "env",      "-uGIT_DIR", "-uGIT_WORK_TREE", "-uGIT_INDEX_FILE", "git", "-C",
       repository, "-c",        "core.fsmonitor="};
@@ -48,7 +48,7 @@ bool isRepository(const std::string& path) {
   return !fs::is_symlink_file(path) && fs::exists(path + "/.git");
 }
 
-/// With no revision, all is new.
+/// With an empty `revision`, every file is new.
 void addChanges(const std::string& repository, const std::string& revision, Changes& changes) {
   const auto ask = [&](const std::vector<std::string>& arguments) {
     ProgramOutcome outcome = git(repository, arguments);
@@ -123,8 +123,7 @@ Texts earlierTexts(const std::set<std::string>& files, const Changes& changes) {
     std::string blobs;
     for (const std::string& file : own) blobs += changes.at(file).blob + '\n';
     const std::string output = git(repository, {"cat-file", "--batch"}, blobs).output;
-    // Each answer is the line "OBJECT missing", or "OBJECT blob SIZE" and then that many bytes and a line
-    // end.
+    // Each answer is "OBJECT missing\n" or "OBJECT blob SIZE\nCONTENT\n".
     StringRef rest = output;
     for (const std::string& file : own) {
       const auto [head, body] = rest.split('\n');

@@ -24,7 +24,7 @@ std::string withoutSplices(StringRef text) {
   return joined;
 }
 
-/// Within a directive, a comment is a blank.
+/// Skips blanks and block comments.
 StringRef afterBlanks(StringRef text) {
   for (text = text.ltrim(" \t"); text.consume_front("/*");) text = text.split("*/").second.ltrim(" \t");
   return text;
@@ -39,7 +39,7 @@ bool endsInHash(StringRef text) {
   return text.empty() || text.ends_with("\n") || text.ends_with("\r") || text.ends_with("*/");
 }
 
-/// The text from each operand on: of #include and its kin, and of `__has_include`.
+/// The text after each #include, #import, #embed and `__has_include(`.
 std::vector<StringRef> operandsIn(StringRef text) {
   std::vector<StringRef> operands;
   for (const StringRef word : {"include", "import", "embed"}) {
@@ -63,7 +63,7 @@ std::string headerName(StringRef text) {
 
 struct SearchPath {
   std::vector<std::string> folders;
-  std::vector<std::string> names;  ///< That the flags include, or give to a macro that a library may include.
+  std::vector<std::string> names;  ///< Headers named by -include or by a -D value.
 };
 
 SearchPath searchPathOf(std::span<const std::string> flags, const std::string& root) {
@@ -90,12 +90,12 @@ void IncludeScanner::scan(const std::string& file, std::span<const std::string> 
                           const std::string& root, Includes& includes) {
   const SearchPath search = searchPathOf(flags, root);
   std::map<std::string, Edges>& edgesOf = edges_[search.folders];
-  std::set<const Found*> visited;
+  std::set<const Header*> visited;
   std::vector<const std::string*> pending{&file};
   const auto follow = [&](std::span<const std::string> names, const Edges& edges) {
     includes.names.insert(names.begin(), names.end());
     includes.unfound.insert(edges.unfound.begin(), edges.unfound.end());
-    for (const Found* header : edges.found) {
+    for (const Header* header : edges.found) {
       if (!visited.insert(header).second) continue;
       includes.files.insert(header->canonical);
       pending.push_back(&header->path);
@@ -110,7 +110,7 @@ void IncludeScanner::scan(const std::string& file, std::span<const std::string> 
     const auto [edges, isNew] = edgesOf.try_emplace(includer);
     if (isNew) edges->second = resolve(directives.names, includer, search.folders);
     follow(directives.names, edges->second);
-    includes.isOpen |= directives.isOpen && liesUnder(includer, root);
+    includes.hasMacroInclude |= directives.hasMacroInclude && liesUnder(includer, root);
   }
 }
 
@@ -126,7 +126,7 @@ IncludeScanner::Edges IncludeScanner::resolve(std::span<const std::string> names
   for (const std::string& name : names) {
     const std::size_t before = edges.found.size();
     const auto tryIn = [&](std::string_view folder) {
-      if (const Found* header = lookUp(name, folder)) edges.found.push_back(header);
+      if (const Header* header = lookUp(name, folder)) edges.found.push_back(header);
     };
     tryIn(path::parent_path(includer));
     llvm::for_each(folders, tryIn);
@@ -135,7 +135,7 @@ IncludeScanner::Edges IncludeScanner::resolve(std::span<const std::string> names
   return edges;
 }
 
-const IncludeScanner::Found* IncludeScanner::lookUp(std::string_view name, std::string_view folder) {
+const IncludeScanner::Header* IncludeScanner::lookUp(std::string_view name, std::string_view folder) {
   const auto [entry, isNew] = found_.try_emplace(absolutePath(name, folder));
   if (isNew && (llvm::sys::fs::is_regular_file(entry->first) || unsaved_.contains(entry->first)))
     entry->second = {inCanonicalFolder(entry->first), canonicalPath(entry->first)};
@@ -152,7 +152,8 @@ const IncludeScanner::Directives& IncludeScanner::directivesOf(const std::string
     if (std::string name = headerName(operand); !name.empty())
       directives.names.push_back(std::move(name));
     else
-      directives.isOpen |= !operand.empty() && (llvm::isAlpha(operand.front()) || operand.front() == '_');
+      directives.hasMacroInclude |=
+          !operand.empty() && (llvm::isAlpha(operand.front()) || operand.front() == '_');
   }
   return directives;
 }
@@ -160,7 +161,7 @@ const IncludeScanner::Directives& IncludeScanner::directivesOf(const std::string
 void IncluderIndex::add(const std::string& file, const Includes& includes) {
   const auto [entry, isNew] = files_.insert(file);
   if (!isNew) return;
-  if (includes.isOpen) open_.insert(file);
+  if (includes.hasMacroInclude) open_.insert(file);
   for (const std::string_view header : includes.files) byFile_[header].push_back(&*entry);
   for (const std::string_view name : includes.unfound)
     byUnfoundName_[path::filename(name)][name].push_back(&*entry);

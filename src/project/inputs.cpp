@@ -25,13 +25,12 @@ std::string whyUnreadable(const std::string& file, const Texts& unsaved) {
   return buffer ? whyNotText((*buffer)->getBuffer()) : "cannot read the file: " + buffer.getError().message();
 }
 
-/// Empty for a pipe, since to open one could block for ever.
+/// The file's text; empty for a pipe, which could block.
 std::string textOf(const std::string& file) {
   return fs::is_regular_file(file) ? currentText(file, {}).value_or("") : "";
 }
 
-/// Whether the text uses a keyword of CUDA. A comment does not count, nor does a definition of the word for
-/// other compilers.
+/// True if `word` occurs outside comments and is not merely defined or tested.
 bool declares(llvm::StringRef text, llvm::StringRef word) {
   for (std::size_t at = text.find(word); at != llvm::StringRef::npos; at = text.find(word, at + 1)) {
     llvm::StringRef before = text.slice(text.rfind('\n', at) + 1, at).trim();
@@ -44,7 +43,7 @@ bool declares(llvm::StringRef text, llvm::StringRef word) {
   return false;
 }
 
-/// CMakeFiles holds the programs with which CMake probes the compiler.
+/// True for hidden names and CMake's compiler probes.
 bool isPassedOver(llvm::StringRef file) {
   return path::filename(file).starts_with(".") || path::filename(file) == "CMakeFiles";
 }
@@ -88,9 +87,8 @@ bool isPython(std::string_view file) { return file.ends_with(".py") || file.ends
 
 bool isAnySource(std::string_view file) {
   return isCudaFile(file) || isHeader(file) || isPython(file) ||
-         llvm::is_contained(
-             {".c", ".cc", ".cpp", ".cxx", ".c++", ".cuda", ".hip", ".pyx", ".ipynb", ".in", ".jinja"},
-             path::extension(file));
+         llvm::is_contained({".c", ".cc", ".cpp", ".cxx", ".c++", ".cuda", ".hip", ".pyx", ".in", ".jinja"},
+                            path::extension(file));
 }
 
 bool mentionsKernel(const std::string& file) {
@@ -103,7 +101,7 @@ bool isWorthChecking(const std::string& file) {
   if (isCudaFile(file)) return !textOf(file).starts_with(kReproducerMark);
   if (!isHeader(file) && !isPython(file)) return false;
   const std::string text = textOf(file);
-  // Much Python only speaks of kernels, or generates them.
+  // Python also needs `__shared__`, since many scripts only mention kernels.
   return declares(text, "__global__") && (isHeader(file) || text.find("__shared__") != std::string::npos);
 }
 

@@ -4,16 +4,15 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/xxhash.h>
 
-#include <map>
-
-#include "smemlint/triage/identity.h"
-#include "smemlint/triage/merge.h"
+#include "smemlint/triage/baseline.h"
 
 namespace smemlint::report {
 
+std::string hashOf(std::string_view key) { return fmt::format("{:016x}", llvm::xxh3_64bits(key)); }
+
 std::vector<std::string> fingerprints(const std::vector<Finding>& findings, const Context& context) {
-  // Version 1 names the innermost line, and numbers equal lines in order of place. Further calls of one line
-  // in a library come last.
+  // Version 1 hashes the innermost line, and numbers equal lines by location. Further calls of one library
+  // line come last.
   const auto originOf = [&](std::size_t index) -> const Location& {
     return findings[index].origin.valid() ? findings[index].origin : findings[index].where;
   };
@@ -32,7 +31,7 @@ std::vector<std::string> fingerprints(const std::vector<Finding>& findings, cons
         triage::identify(findings[index].rule, originOf(index), context.directory, context.sources);
     const std::string key =
         fmt::format("{}\n{}\n{}\n{}", identity.file, identity.rule, identity.code, occurrences[identity]++);
-    result[index] = fmt::format("{:016x}", llvm::xxh3_64bits(key));
+    result[index] = hashOf(key);
   }
   return result;
 }

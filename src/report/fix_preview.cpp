@@ -18,12 +18,11 @@ void trim(Hunk& hunk) {
   hunk.added.erase(hunk.added.begin(), added);
 }
 
-/// Each edit starts on the line where the one before it ends.
+/// Makes one hunk of edits that each start on the line where the previous ends.
 Hunk applyChain(std::span<const Edit> edits, Sources& sources) {
   Hunk hunk{.file = edits.front().range.file, .line = edits.front().range.line};
-  for (std::uint32_t line = hunk.line; line <= edits.back().range.endLine; ++line) {
+  for (std::uint32_t line = hunk.line; line <= edits.back().range.endLine; ++line)
     hunk.removed.emplace_back(sources.line(hunk.file, line));
-  }
 
   std::string text;
   std::size_t copied = 0;

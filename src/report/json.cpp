@@ -2,7 +2,6 @@
 
 #include "smemlint/report/formats.h"
 #include "smemlint/report/names.h"
-#include "smemlint/report/skips.h"
 #include "smemlint/support/files.h"
 #include "smemlint/support/text.h"
 
@@ -16,7 +15,7 @@ class JsonWriter {
   JsonWriter(const Context& context, llvm::raw_ostream& out)
       : context_(context), json_(out, /*IndentSize=*/2) {}
 
-  void write(const triage::Report& report) {
+  void write(const Report& report) {
     json_.object([&] {
       json_.attribute("version", kVersion);
       list("findings", report.findings);
@@ -43,9 +42,10 @@ class JsonWriter {
   }
 
   void text(llvm::StringRef key, std::string_view value) { json_.attribute(key, validUtf8(value)); }
+  void file(const std::string& path) { text("file", displayPath(path, context_.directory)); }
 
   void members(const Location& where) {
-    text("file", displayPath(where.file, context_.directory));
+    file(where.file);
     json_.attribute("line", where.line);
     json_.attribute("column", where.column);
     json_.attribute("end_line", where.endLine);
@@ -56,7 +56,7 @@ class JsonWriter {
     if (remark.where.valid())
       members(remark.where);
     else if (!remark.where.file.empty())
-      text("file", displayPath(remark.where.file, context_.directory));
+      file(remark.where.file);
     text("message", remark.message);
     if (remark.inLibrary) json_.attribute("in_library", true);
   }
@@ -93,7 +93,7 @@ class JsonWriter {
   void members(const Region& region) {
     text("name", region.name);
     text("function", region.function);
-    text("file", displayPath(region.where.file, context_.directory));
+    file(region.where.file);
     json_.attribute("line", region.where.line);
     json_.attribute("offset", region.offset);
     json_.attribute("bytes", region.bytes);
@@ -131,7 +131,7 @@ class JsonWriter {
   void members(const KernelResult& kernel) {
     text("name", kernel.name);
     text("kind", kernel.deviceFunction ? "function" : "kernel");
-    text("file", displayPath(kernel.where.file, context_.directory));
+    file(kernel.where.file);
     json_.attribute("line", kernel.where.line);
     json_.attribute("uses_shared", kernel.usesShared);
     json_.attribute("static_shared_bytes", kernel.staticSharedBytes);
@@ -147,7 +147,7 @@ class JsonWriter {
   }
 
   void members(const triage::FileError& error) {
-    text("file", displayPath(error.file, context_.directory));
+    file(error.file);
     text("message", error.message);
   }
 
@@ -157,7 +157,7 @@ class JsonWriter {
 
 }  // namespace
 
-void writeJson(const triage::Report& report, const Context& context, llvm::raw_ostream& out) {
+void writeJson(const Report& report, const Context& context, llvm::raw_ostream& out) {
   JsonWriter(context, out).write(report);
   out << '\n';
 }

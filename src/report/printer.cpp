@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "smemlint/report/folding.h"
+#include "smemlint/report/names.h"
 #include "smemlint/support/files.h"
 #include "smemlint/support/text.h"
 
@@ -19,8 +19,7 @@ std::size_t widthOf(std::string_view shown) {
   return std::max(0, llvm::sys::unicode::columnWidthUTF8(shown));
 }
 
-/// Source text as a terminal shows it. Tabs become spaces, so that the caret does not depend on its tab
-/// stops.
+/// Makes source text printable, and expands tabs so that the caret lines up.
 std::string render(std::string_view text) {
   text = withoutByteOrderMark(text);
   std::string shown;
@@ -32,8 +31,6 @@ std::string render(std::string_view text) {
   return shown + printable(text);
 }
 
-}  // namespace
-
 Color colorOf(Severity severity) {
   switch (severity) {
     case Severity::Note: return Color::CYAN;
@@ -43,16 +40,18 @@ Color colorOf(Severity severity) {
   return Color::RED;
 }
 
-void Printer::headline(const Location& where, std::string_view label, Color color, std::string_view message) {
+}  // namespace
+
+void Printer::headline(const Location& where, std::string_view label, Severity severity,
+                       std::string_view message) {
   std::string place =
       where.file.empty() ? "smemlint" : printable(displayPath(where.file, context_.directory));
-  if (where.valid()) {
+  if (where.valid())
     place += fmt::format(":{}:{}", where.line,
                          characterColumn(context_.sources.line(where.file, where.line), where.column));
-  }
   styled(place + ": ", Color::SAVEDCOLOR, true);
-  styled(fmt::format("{}: ", label), color, true);
-  styled(printable(foldTemplateArguments(message)), Color::SAVEDCOLOR, color != colorOf(Severity::Note));
+  styled(fmt::format("{}: ", label), colorOf(severity), true);
+  styled(printable(foldTemplateArguments(message)), Color::SAVEDCOLOR, severity != Severity::Note);
   out_ << '\n';
 }
 
@@ -83,11 +82,10 @@ void Printer::footnote(std::string_view label, std::string_view message) {
 }
 
 void Printer::hunk(const Hunk& hunk, const std::string& currentFile) {
-  if (hunk.file != currentFile) {
+  if (hunk.file != currentFile)
     out_.indent(kGutterWidth) << " in " << printable(displayPath(hunk.file, context_.directory)) << '\n';
-  }
   const std::vector<std::string>& lines = context_.sources.lines(hunk.file);
-  // Lines that are only inserted mean little without their neighbours.
+  // Show context lines around a pure insertion.
   const auto neighbour = [&](std::uint32_t number) {
     if (!hunk.removed.empty() || number == 0 || number > lines.size()) return;
     sourceLine(number, '|', lines[number - 1], Color::SAVEDCOLOR);
@@ -110,6 +108,31 @@ void Printer::sourceLine(std::uint32_t number, char marker, std::string_view tex
   out_ << fmt::format("{:>{}} ", number == 0 ? "" : std::to_string(number), kGutterWidth);
   styled(fmt::format("{} {}", marker, render(text)), color, false);
   out_ << '\n';
+}
+
+void writeText(const Report& report, const Context& context, llvm::raw_ostream& out) {
+  Printer printer(context, out);
+  for (const Finding& finding : report.findings) {
+    printer.headline(finding.where, nameOf(finding.severity), finding.severity,
+                     fmt::format("{} [{}]", finding.message, finding.rule));
+    printer.excerpt(finding.where);
+    for (const Remark& remark : finding.related) {
+      if (remark.inLibrary) continue;
+      printer.headline(remark.where, "note", Severity::Note, remark.message);
+      if (remark.where != finding.where) printer.excerpt(remark.where);
+    }
+    // A warning's message already says what it assumes.
+    if (finding.doubt && finding.severity == Severity::Note)
+      printer.footnote("doubt", fmt::format("{} [{}]", finding.doubt->message, finding.doubt->name));
+    if (!finding.help.empty()) printer.footnote("help", finding.help);
+    if (!finding.fixes.empty()) {
+      const Fix& best = finding.fixes.front();
+      printer.footnote(best.safe ? "fix" : "fix (review it)",
+                       best.description.empty() ? "edit as shown" : best.description);
+      for (const Hunk& hunk : previewFix(best, context.sources)) printer.hunk(hunk, finding.where.file);
+    }
+    out << '\n';
+  }
 }
 
 }  // namespace smemlint::report

@@ -1,6 +1,3 @@
-#include "smemlint/report/reproducers.h"
-
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
@@ -9,7 +6,7 @@
 #include <filesystem>
 #include <map>
 
-#include "smemlint/report/folding.h"
+#include "smemlint/report/names.h"
 #include "smemlint/report/printer.h"
 #include "smemlint/support/error.h"
 #include "smemlint/support/files.h"
@@ -37,12 +34,12 @@ std::string shellWord(StringRef word) {
   return "'" + llvm::join(llvm::split(word, '\''), R"('\'')") + "'";
 }
 
-/// A backslash at the end would pull the next line into the comment.
+/// Makes a // comment, guarding against a trailing backslash.
 std::string comment(StringRef text) {
   return "// " + printable(text) + (text.rtrim().ends_with('\\') ? " .\n" : "\n");
 }
 
-/// Relative if it lies in the working directory, so that the command works in a copy of the project.
+/// Makes a path relative where possible, so that the command works in another checkout.
 std::string pathOf(StringRef path, const Context& context) {
   const std::string canonical = canonicalPath(path);
   return canonical == context.directory ? "." : displayPath(canonical, context.directory);
@@ -100,7 +97,7 @@ void save(const std::string& path, const std::string& text) {
   StagedFile(path, text).commit();
 }
 
-/// Returns why that is not possible, if it is not.
+/// Writes one reproducer, or returns why it cannot.
 std::string write(const Finding& finding, const std::string& path, const Context& context) {
   if (!finding.reproducer) return "it comes from no run of the kernel";
   const Reproducer& reproducer = *finding.reproducer;
@@ -115,7 +112,7 @@ std::string write(const Finding& finding, const std::string& path, const Context
 
 }  // namespace
 
-void writeReproducers(const triage::Report& report, const Context& context, const std::string& folder,
+void writeReproducers(const Report& report, const Context& context, const std::string& folder,
                       llvm::raw_ostream& log) {
   Printer printer(context, log);
   std::map<std::string, unsigned> uses;
@@ -126,7 +123,7 @@ void writeReproducers(const triage::Report& report, const Context& context, cons
         refusal.empty())
       ++written;
     else
-      printer.headline(finding.where, "no reproducer", colorOf(Severity::Note), refusal);
+      printer.headline(finding.where, "no reproducer", Severity::Note, refusal);
   }
   log << fmt::format("wrote {} to {}\n", counted(written, "reproducer"),
                      printable(displayPath(folder, context.directory)));

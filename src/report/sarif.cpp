@@ -7,10 +7,8 @@
 #include <map>
 
 #include "smemlint/report/fingerprints.h"
-#include "smemlint/report/formats.h"
 #include "smemlint/report/names.h"
 #include "smemlint/report/rule_pages.h"
-#include "smemlint/report/skips.h"
 #include "smemlint/support/files.h"
 #include "smemlint/support/text.h"
 
@@ -25,7 +23,7 @@ using llvm::json::Object;
 constexpr const char* kSchema =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
 
-/// Braces would be read as placeholders (3.11.5), and "](" as part of a link (3.11.6).
+/// Escapes braces (placeholders, 3.11.5) and link syntax (3.11.6).
 std::string escape(std::string_view text) {
   const bool mimicsLink = text.find("](") != std::string_view::npos;
   std::string escaped;
@@ -87,10 +85,9 @@ Object fix(const Fix& fix, const Context& context) {
                {"insertedContent", Object{{"text", validUtf8(edit.text)}}}});
   }
   Array changes;
-  for (auto& [file, list] : replacements) {
+  for (auto& [file, list] : replacements)
     changes.push_back(
         Object{{"artifactLocation", artifact(file, context)}, {"replacements", std::move(list)}});
-  }
   return Object{{"description", message(fix.description)},
                 {"artifactChanges", std::move(changes)},
                 {"properties", Object{{"safe", fix.safe}}}};
@@ -112,9 +109,8 @@ Object result(const Finding& finding, const std::string& fingerprint, const Cont
   if (!finding.help.empty()) text += fmt::format("\nHelp: {}.", escape(finding.help));
 
   Object primary = location(finding.where, context);
-  if (!finding.kernel.empty()) {
+  if (!finding.kernel.empty())
     primary["logicalLocations"] = Array{Object{{"name", validUtf8(finding.kernel)}, {"kind", "function"}}};
-  }
   Object result{{"ruleId", finding.rule},
                 {"level", std::string(nameOf(finding.severity))},
                 {"message", Object{{"text", text}}},
@@ -132,7 +128,7 @@ Object result(const Finding& finding, const std::string& fingerprint, const Cont
   return result;
 }
 
-/// A viewer has no other page of the manual to go to.
+/// Strips links to other manual pages, which a viewer cannot open.
 std::string withoutRelativeLinks(std::string_view page) {
   const llvm::Regex link(R"(\[([^][]*)\]\([^():]*\.md[^()]*\))");
   std::string text(page);
@@ -158,8 +154,8 @@ Object descriptor(const Rule& rule) {
       {"properties", Object{{"tags", Array{"cuda", isDefault ? "correctness" : "performance"}}}}};
 }
 
-/// What was not examined, so that an empty list of results is not mistaken for a clean bill.
-Object invocation(const triage::Report& report, const Context& context) {
+/// Lists what was not checked, which would otherwise look clean.
+Object invocation(const Report& report, const Context& context) {
   Array notifications;
   const auto notify = [&](const char* level, const Location& where, const std::string& text) {
     notifications.push_back(
@@ -169,9 +165,8 @@ Object invocation(const triage::Report& report, const Context& context) {
   for (const triage::FileError& error : report.errors)
     notify(error.onlySkipped ? "warning" : "error", {.file = error.file}, error.message);
   for (const Skip& skip : skipsOf(report)) notify("warning", skip.where, "skipped " + skip.message);
-  for (const Remark& header : report.missingHeaders) {
+  for (const Remark& header : report.missingHeaders)
     notify("note", header.where, fmt::format("missing header '{}'", header.message));
-  }
   for (const Remark& notice : report.notices) notify("note", notice.where, notice.message);
   return Object{{"executionSuccessful", std::ranges::all_of(report.errors, &triage::FileError::onlySkipped)},
                 {"toolExecutionNotifications", std::move(notifications)}};
@@ -179,13 +174,12 @@ Object invocation(const triage::Report& report, const Context& context) {
 
 }  // namespace
 
-void writeSarif(const triage::Report& report, const Context& context, llvm::raw_ostream& out) {
+void writeSarif(const Report& report, const Context& context, llvm::raw_ostream& out) {
   Array rules;
   for (const Rule* rule : context.rules) rules.push_back(descriptor(*rule));
   Array results;
-  for (const std::string& fingerprint : fingerprints(report.findings, context)) {
+  for (const std::string& fingerprint : fingerprints(report.findings, context))
     results.push_back(result(report.findings[results.size()], fingerprint, context));
-  }
 
   Object driver{{"name", "smemlint"},
                 {"version", SMEMLINT_VERSION},

@@ -1,54 +1,52 @@
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
-#include "smemlint/report/formats.h"
 #include "smemlint/report/names.h"
 #include "smemlint/report/printer.h"
-#include "smemlint/report/skips.h"
 #include "smemlint/support/text.h"
 #include "smemlint/support/toolkit.h"
 
 namespace smemlint::report {
 namespace {
 
-/// One missing header can cause hundreds of compile errors, and the first ones tell the cause.
+/// One missing header can cause hundreds of errors; the first few show the cause.
 constexpr std::size_t kShownCompileErrors = 5;
 
-void writeMissingHeaders(const triage::Report& report, Printer& printer) {
+void writeMissingHeaders(const Report& report, Printer& printer) {
   std::set<std::string_view> seen;
   for (const Remark& header : report.missingHeaders) {
     if (!seen.insert(header.message).second) continue;
-    printer.headline(header.where, "missing header", colorOf(Severity::Note),
+    printer.headline(header.where, "missing header", Severity::Note,
                      fmt::format("going on without '{}'; -I or -p can say where it is", header.message));
   }
 }
 
-void writeCompileErrors(const triage::Report& report, Printer& printer) {
+void writeCompileErrors(const Report& report, Printer& printer) {
   const std::size_t shown = std::min(report.compileErrors.size(), kShownCompileErrors);
   for (const Remark& error : std::span(report.compileErrors).first(shown)) {
-    printer.headline(error.where, "compile error", colorOf(Severity::Warning), error.message);
+    printer.headline(error.where, "compile error", Severity::Warning, error.message);
     printer.excerpt(error.where);
   }
   if (shown < report.compileErrors.size()) {
-    printer.headline({}, "note", colorOf(Severity::Note),
+    printer.headline({}, "note", Severity::Note,
                      counted(report.compileErrors.size() - shown, "more compile error") +
                          "; --format=json lists them all");
   }
 }
 
-void writeSkippedKernels(const triage::Report& report, Printer& printer) {
+void writeSkippedKernels(const Report& report, Printer& printer) {
   for (const Skip& skip : skipsOf(report))
-    printer.headline(skip.where, "skipped", colorOf(skip.failsRun ? Severity::Error : Severity::Warning),
+    printer.headline(skip.where, "skipped", skip.failsRun ? Severity::Error : Severity::Warning,
                      skip.message);
   if (report.failingSkips.empty()) return;
-  printer.headline({}, "note", colorOf(Severity::Note),
+  printer.headline({}, "note", Severity::Note,
                    "a skipped kernel fails the run; remove the cause, or accept it with --write-baseline");
 }
 
-/// A kernel with nothing to prove is counted apart from the real proofs.
+/// Counts verdicts, with trivial proofs listed separately.
 std::string verdictTotals(const std::vector<const KernelResult*>& kernels) {
   const auto isTrivial = [](const KernelResult* kernel) {
     return kernel->verdict() == Verdict::Proved && !kernel->usesShared && !kernel->usesMasks;
@@ -65,7 +63,7 @@ std::string verdictTotals(const std::vector<const KernelResult*>& kernels) {
   return fmt::format("{}{}", parts.empty() ? "" : ": ", fmt::join(parts, ", "));
 }
 
-std::string kernelTotals(const triage::Report& report) {
+std::string kernelTotals(const Report& report) {
   std::vector<const KernelResult*> kernels;
   std::vector<const KernelResult*> functions;
   for (const KernelResult& kernel : report.kernels)
@@ -78,7 +76,7 @@ std::string kernelTotals(const triage::Report& report) {
   return text;
 }
 
-std::string findingTotals(const triage::Report& report) {
+std::string findingTotals(const Report& report) {
   std::vector<std::string> parts;
   for (const Severity severity : {Severity::Error, Severity::Warning, Severity::Note}) {
     const auto count = std::ranges::count(report.findings, severity, &Finding::severity);
@@ -99,53 +97,78 @@ std::string findingTotals(const triage::Report& report) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-/// That is one fault of the machine, not one of each file.
-bool lacksCudaHeaders(const triage::Report& report) {
+/// Missing CUDA headers are reported once, not per file.
+bool lacksCudaHeaders(const Report& report) {
   return std::ranges::count(report.errors, kNoCudaHeaders, &triage::FileError::message) > 0;
 }
 
-void writeErrors(const triage::Report& report, Printer& printer) {
+void writeErrors(const Report& report, Printer& printer) {
   for (const triage::FileError& error : report.errors) {
     if (error.message != kNoCudaHeaders)
-      printer.headline({.file = error.file}, "error", colorOf(Severity::Error), error.message);
+      printer.headline({.file = error.file}, "error", Severity::Error, error.message);
   }
-  if (lacksCudaHeaders(report)) printer.headline({}, "error", colorOf(Severity::Error), kNoCudaHeaders);
+  if (lacksCudaHeaders(report)) printer.headline({}, "error", Severity::Error, kNoCudaHeaders);
 }
 
 }  // namespace
 
-std::string totals(const triage::Report& report) {
+std::string totals(const Report& report) {
   std::set<std::string_view> failed;
   for (const triage::FileError& error : report.errors) failed.insert(error.file);
   return fmt::format("{}; {}{}", kernelTotals(report), findingTotals(report),
                      failed.empty() ? "" : fmt::format("; {} failed", counted(failed.size(), "file")));
 }
 
-void writeSummary(const triage::Report& report, const Context& context, llvm::raw_ostream& out) {
+void writeSummary(const Report& report, const Context& context, llvm::raw_ostream& out) {
   Printer printer(context, out);
   writeMissingHeaders(report, printer);
   writeCompileErrors(report, printer);
   writeSkippedKernels(report, printer);
   for (const std::string& file : report.filesWithNoDeviceCode)
-    printer.headline({.file = file}, "note", colorOf(Severity::Note),
+    printer.headline({.file = file}, "note", Severity::Note,
                      "it has no device code, so there is nothing to check");
   for (const Remark& notice : report.notices)
-    printer.headline(notice.where, "notice", colorOf(Severity::Note), notice.message);
+    printer.headline(notice.where, "notice", Severity::Note, notice.message);
   writeErrors(report, printer);
   if (!lacksCudaHeaders(report) || !report.kernels.empty()) out << totals(report) << '\n';
 }
 
-void writeGaps(const triage::Report& report, const Context& context, llvm::raw_ostream& out) {
+void writeGaps(const Report& report, const Context& context, llvm::raw_ostream& out) {
   Printer printer(context, out);
   writeCompileErrors(report, printer);
   writeSkippedKernels(report, printer);
   writeErrors(report, printer);
 }
 
-void writeFailures(const triage::Report& report, const Context& context, llvm::raw_ostream& out) {
+void writeFailures(const Report& report, const Context& context, llvm::raw_ostream& out) {
   if (report.statusOfGaps != triage::ExitStatus::Clean) return writeGaps(report, context, out);
   Printer printer(context, out);
   writeErrors(report, printer);
+}
+
+std::vector<Skip> skipsOf(const Report& report) {
+  struct Group {
+    std::set<std::string_view> names;
+    bool failsRun = false;
+  };
+  std::map<std::pair<Location, std::string_view>, Group> groups;
+  for (const KernelResult& kernel : report.kernels) {
+    if (kernel.verdict() == Verdict::Skipped) groups[{kernel.where, kernel.reason}].names.insert(kernel.name);
+  }
+  // A kernel that one file skips is listed as flagged if another file has a finding in it.
+  for (const KernelResult& kernel : report.failingSkips) {
+    Group& group = groups[{kernel.where, kernel.reason}];
+    group.names.insert(kernel.name);
+    group.failsRun = true;
+  }
+  std::vector<Skip> skips;
+  for (const auto& [key, group] : groups) {
+    const std::string name(*group.names.begin());
+    const std::size_t more = group.names.size() - 1;
+    const std::string others = more > 0 ? " and " + counted(more, "more instantiation") : "";
+    skips.push_back({key.first, name, fmt::format("'{}'{}: {}", name, others, key.second), group.failsRun});
+  }
+  return skips;
 }
 
 }  // namespace smemlint::report

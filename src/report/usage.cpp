@@ -1,9 +1,7 @@
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include "smemlint/report/formats.h"
 #include "smemlint/report/printer.h"
 #include "smemlint/support/text.h"
 
@@ -12,7 +10,7 @@ namespace {
 
 constexpr std::uint64_t kBarWidth = 32;
 
-/// Draws each region as a row, with its stretch of a bar that stands for all of the block's shared memory.
+/// Draws each region as a row, with a bar for its part of the block's shared memory.
 class UsageMap {
  public:
   UsageMap(const KernelResult& kernel, const Context& context, llvm::raw_ostream& out)
@@ -29,7 +27,7 @@ class UsageMap {
   }
 
   void write() {
-    printer_.headline(kernel_.where, "usage", colorOf(Severity::Note),
+    printer_.headline(kernel_.where, "usage", Severity::Note,
                       fmt::format("'{}' takes {} of shared memory", kernel_.name, counted(total_, "byte")));
     if (!usage_.variables.empty())
       table(fmt::format("static: {}", counted(kernel_.staticSharedBytes, "byte")), usage_.variables, 0,
@@ -106,7 +104,7 @@ class UsageMap {
 
 }  // namespace
 
-void writeUsage(const triage::Report& report, const Context& context, llvm::raw_ostream& out) {
+void writeUsage(const Report& report, const Context& context, llvm::raw_ostream& out) {
   for (const KernelResult& kernel : report.kernels) {
     if (kernel.usage) UsageMap(kernel, context, out).write();
   }

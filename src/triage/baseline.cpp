@@ -1,10 +1,10 @@
 #include "smemlint/triage/baseline.h"
 
-#include <llvm/Support/FileSystem.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/Path.h>
 
-#include <array>
+#include <filesystem>
 #include <vector>
 
 #include "smemlint/support/error.h"
@@ -14,7 +14,7 @@
 
 namespace smemlint::triage {
 
-// In the namespace of Entry, where LLVM looks for it.
+// Outside the anonymous namespace, for argument-dependent lookup.
 static bool fromJSON(const llvm::json::Value& value, Baseline::Entry& entry, llvm::json::Path where) {
   llvm::json::ObjectMapper object(value, where);
   return object && object.map("file", entry.line.file) && object.map("rule", entry.line.rule) &&
@@ -45,7 +45,7 @@ llvm::json::Object toObject(const Baseline::Entry& entry) {
   return object;
 }
 
-/// A helper's bug is the same for every caller. Most helpers stand before their callers.
+/// The finding's kernel, or "" if the finding seems to be in a helper, which all callers share.
 std::string kernelAround(const Finding& finding) {
   const bool inside =
       finding.where.file == finding.kernelWhere.file && finding.where.line >= finding.kernelWhere.line;
@@ -70,10 +70,9 @@ Baseline::Baseline(const std::string& path)
 Baseline Baseline::load(const std::string& path) {
   auto document = llvm::json::parse<Document>(readTextFile(path), "baseline");
   if (!document) throw InputError("{} is not a baseline: {}", path, toString(document.takeError()));
-  if (document->version != kVersion) {
+  if (document->version != kVersion)
     throw InputError("{} has format version {}, and this smemlint reads version {}", path, document->version,
                      kVersion);
-  }
   Baseline baseline(path);
   for (Entry& entry : document->accepted) llvm::sort(entry.races);
   baseline.entries_.insert(document->accepted.begin(), document->accepted.end());
@@ -144,6 +143,35 @@ bool Baseline::takeIf(const Finding& finding, const Location& where,
     }
   }
   return false;
+}
+
+// Baselines from the first release have line-only entries, placed on the library line, not the call.
+bool Baseline::takeLine(const Finding& finding, Sources& sources) {
+  return takeLineAt(finding, finding.where, sources);
+}
+
+bool Baseline::takeOrigin(const Finding& finding, Sources& sources) {
+  const std::pair key(placeOf(finding.origin), std::string(familyOf(finding)));
+  if (finding.origin.valid() && !takenOrigins_.contains(key) && takeLineAt(finding, finding.origin, sources))
+    takenOrigins_.insert(key);
+  return takenOrigins_.contains(key);
+}
+
+bool Baseline::takeLineAt(const Finding& finding, const Location& where, Sources& sources) {
+  const std::string line = withoutBlanks(identify(finding.rule, where, root_, sources).code);
+  return takeIf(finding, where, [&](const Entry& entry) {
+    return entry.statement.empty() && withoutBlanks(entry.line.code) == line;
+  });
+}
+
+std::string relativeName(const std::string& file, const std::string& root) {
+  return validUtf8(std::filesystem::path(file).lexically_relative(root).string());
+}
+
+Identity identify(const std::string& rule, const Location& where, const std::string& root, Sources& sources) {
+  llvm::SmallVector<llvm::StringRef> words;
+  llvm::SplitString(withoutByteOrderMark(sources.line(where.file, where.line)), words);
+  return {.file = relativeName(where.file, root), .rule = rule, .code = validUtf8(llvm::join(words, " "))};
 }
 
 }  // namespace smemlint::triage

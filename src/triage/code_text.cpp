@@ -6,7 +6,6 @@
 
 #include "smemlint/support/files.h"
 #include "smemlint/support/text.h"
-#include "smemlint/triage/comments.h"
 
 namespace smemlint::triage {
 namespace {
@@ -17,7 +16,7 @@ StringRef firstWord(StringRef text) {
   return text.ltrim().take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
 }
 
-/// The length of what governs the rest of a statement: an `else`, an `if (...)`, or the end of a `for (...)`.
+/// The length of a leading `else`, `do`, `if (...)` or loop head; 0 if none.
 std::size_t headLength(StringRef text) {
   const StringRef word = firstWord(text);
   if (word == "else" || word == "do") return word.end() - text.begin();
@@ -28,6 +27,12 @@ std::size_t headLength(StringRef text) {
     if (c == ')' && --depth == (opens ? 0 : -1)) return index + 1;
   }
   return 0;
+}
+
+/// Skips to the end of an open string literal.
+StringRef afterLiteral(StringRef text) {
+  while (!text.empty() && text.front() != '"') text = text.substr(text.front() == '\\' ? 2 : 1);
+  return text.substr(1);
 }
 
 }  // namespace
@@ -79,6 +84,26 @@ std::string CodeText::statementAt(const Location& where) {
     begin += head;
   }
   return withoutBlanks(code.slice(begin, end));
+}
+
+std::vector<StringRef> CommentScanner::commentsOn(StringRef line) {
+  std::vector<StringRef> comments;
+  while (!line.empty()) {
+    if (inBlock_ || line.starts_with("/*")) {
+      const std::size_t end = line.find("*/", inBlock_ ? 0 : 2);
+      inBlock_ = end == StringRef::npos;
+      comments.push_back(inBlock_ ? line : line.take_front(end + 2));
+      line = line.drop_front(comments.back().size());
+    } else if (line.starts_with("//")) {
+      comments.push_back(line);
+      break;
+    } else if (line.consume_front("\"")) {
+      line = afterLiteral(line);
+    } else if (!line.consume_front("'\"'") && !line.consume_front("'\\\"'")) {
+      line = line.drop_front();
+    }
+  }
+  return comments;
 }
 
 }  // namespace smemlint::triage

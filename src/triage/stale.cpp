@@ -11,12 +11,12 @@
 namespace smemlint::triage {
 namespace {
 
-/// Tells where a finding that is absent has really gone.
-class Examined {
+/// Decides whether a finding's absence means that it is gone.
+class RunCoverage {
  public:
-  Examined(const Results& results, const Coverage& covers, const Policy& policy, Sources& sources)
+  RunCoverage(const Results& results, const Coverage& covers, const Policy& policy, Sources& sources)
       : covers_(covers), policy_(policy), sources_(sources) {
-    // What a file that failed includes is not known.
+    // After a failed parse, no header counts as fully checked.
     const bool allParsed =
         llvm::all_of(results, [](const auto& unit) { return unit.second.failure.empty(); });
     for (const auto& [file, result] : results) {
@@ -85,20 +85,20 @@ class Examined {
   const Policy& policy_;
   Sources& sources_;
   std::map<std::string, Extent> extents_;
-  std::map<std::pair<std::string, std::string>, bool> isSkipped_;  ///< Of each kernel, by file and name.
+  std::map<std::pair<std::string, std::string>, bool> isSkipped_;  ///< By file and kernel name.
 };
 
-class Review {
+class StaleFinder {
  public:
-  Review(const Results& results, const Coverage& covers, std::span<const std::string_view> rules,
-         const Policy& policy, Sources& sources)
-      : examined_(results, covers, policy, sources), rules_(rules), policy_(policy), sources_(sources) {
+  StaleFinder(const Results& results, const Coverage& covers, std::span<const std::string_view> rules,
+              const Policy& policy, Sources& sources)
+      : coverage_(results, covers, policy, sources), rules_(rules), policy_(policy), sources_(sources) {
     for (const auto& [file, result] : results) llvm::append_range(findings_, result.findings);
   }
 
   std::vector<Remark> run() {
     std::set<const Baseline*> baselines;
-    for (const std::string& file : examined_.files()) {
+    for (const std::string& file : coverage_.files()) {
       if (policy_.excludes(file)) continue;
       reviewComments(file);
       const Baseline* baseline = policy_.baselineFor(file);
@@ -116,10 +116,10 @@ class Review {
         const std::string hint = llvm::is_contained(rules_, name) || name.find('*') != std::string::npos
                                      ? ""
                                      : suggestion(name, rules_);
-        if (!hint.empty() && examined_.holdsAllOf(file))
+        if (!hint.empty() && coverage_.holdsAllOf(file))
           notices_.push_back({where, fmt::format("there is no rule '{}'{}", name, hint)});
       }
-      if (isForEnabledRules(range, file) && !hidesAnything(range, file) && examined_.holdsAllOf(file))
+      if (isForEnabledRules(range, file) && !hidesAnything(range, file) && coverage_.holdsAllOf(file))
         notices_.push_back(
             {where, "this comment hides no finding; remove it, unless another build needs it"});
     }
@@ -144,10 +144,10 @@ class Review {
 
   void reviewEntries(Baseline unused) {
     CodeText code(sources_);
-    // A run on fewer files may report a cause at any of its places, so an entry for any of them is of use.
+    // Count an entry at any location of a cause as used: a smaller run may report it there.
     std::set<std::pair<Place, std::string>> served;
     for (Finding finding : findings_) {
-      // One that has grown is reported itself.
+      // Ignore races: a finding that gained one is reported anyway.
       finding.races.clear();
       const std::pair key(placeOf(finding.where), finding.rule);
       if (!served.contains(key) && (unused.take(finding, code) || unused.takeLine(finding, sources_)))
@@ -155,7 +155,7 @@ class Review {
       unused.takeOrigin(finding, sources_);
     }
     for (const Baseline::Entry& entry : unused.entries()) {
-      if (!examined_.wouldShow(entry, unused.fileOf(entry))) continue;
+      if (!coverage_.wouldShow(entry, unused.fileOf(entry))) continue;
       notices_.push_back(
           {{.file = unused.path()},
            fmt::format("the {} of '{}' in {} is no longer found; --write-baseline drops its entry",
@@ -163,7 +163,7 @@ class Review {
     }
   }
 
-  Examined examined_;
+  RunCoverage coverage_;
   std::span<const std::string_view> rules_;
   const Policy& policy_;
   Sources& sources_;
@@ -176,12 +176,12 @@ class Review {
 std::vector<Remark> findStaleSuppressions(const Results& results, const Coverage& covers,
                                           std::span<const std::string_view> rules, const Policy& policy,
                                           Sources& sources) {
-  return Review(results, covers, rules, policy, sources).run();
+  return StaleFinder(results, covers, rules, policy, sources).run();
 }
 
 void forgetExamined(Baseline& baseline, const Results& results, const Coverage& covers, const Policy& policy,
                     Sources& sources) {
-  const Examined examined(results, covers, policy, sources);
+  const RunCoverage examined(results, covers, policy, sources);
   baseline.forget(
       [&](const Baseline::Entry& entry) { return examined.wouldShow(entry, baseline.fileOf(entry)); });
 }

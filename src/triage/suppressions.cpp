@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "smemlint/triage/comments.h"
+#include "smemlint/triage/code_text.h"
 
 namespace smemlint::triage {
 namespace {
@@ -15,14 +15,14 @@ using llvm::StringRef;
 
 constexpr StringRef kKeyword = "NOLINT";
 
-/// What the names of clang-tidy's checks and cpplint's categories start with.
+/// Name prefixes of clang-tidy and cpplint checks.
 constexpr StringRef kOtherLinters =
     "abseil- altera- android- boost- bugprone- cert- clang- concurrency- cppcoreguidelines- darwin- fuchsia- "
     "google- hicpp- linuxkernel- llvm- llvmlibc- misc- modernize- mpi- objc- openmp- performance- "
     "portability- "
     "readability- zircon- build/ legal/ readability/ runtime/ whitespace/";
 
-/// The words before and after a keyword that make it a part of a sentence.
+/// Words before and after NOLINT that mark it as prose.
 constexpr StringRef kLeadIns = "a add an any the put remove use with without write";
 constexpr StringRef kPredicates = "can cannot comments does has hides is must only should was will would";
 
@@ -43,7 +43,7 @@ bool opensClause(StringRef before) {
   return before.empty() || StringRef("/*!<#.,;:-)").contains(before.back());
 }
 
-/// Whether the keyword is a part of a sentence, as in "never add NOLINT" or "NOLINT is not needed".
+/// True in prose such as "never add NOLINT" or "NOLINT is not needed".
 bool isSpokenOf(StringRef before, StringRef after) {
   const std::string previous = before.rtrim().rsplit(' ').second.lower();
   const std::string next = after.ltrim().take_while(llvm::isAlpha).lower();
@@ -52,8 +52,7 @@ bool isSpokenOf(StringRef before, StringRef after) {
          (after.starts_with("-") && after.size() > 1 && llvm::isAlpha(after[1]));
 }
 
-/// The rules that a keyword names, given the comment's text on both sides. None in prose, and with a list
-/// that is not closed.
+/// The rules that a NOLINT names; none in prose or if its list is unclosed.
 std::vector<std::string> rulesNamed(StringRef before, StringRef after) {
   after = after.split("*/").first.split(kKeyword).first.split("//").first.rtrim(" \t\\");
   if (isSpokenOf(before, after)) return {};
@@ -65,7 +64,7 @@ std::vector<std::string> rulesNamed(StringRef before, StringRef after) {
                                                         : std::vector<std::string>();
   }
   if (!opens) return {};
-  // What follows is a reason, or else a list in some other spelling.
+  // The rest is a reason, or a rule list without parentheses.
   const std::vector<std::string> words = itemsOf(after, " \t,:;.()[]=");
   const auto isOtherCheck = [](StringRef word) {
     return llvm::any_of(llvm::split(kOtherLinters, ' '),
@@ -110,7 +109,7 @@ void Suppressions::readComment(std::string_view comment, std::uint32_t line, std
     const StringRef kind = text.drop_front(at + kKeyword.size()).take_while(isNamePart);
     const StringRef after = text.drop_front(at + kKeyword.size() + kind.size());
     std::vector<std::string> rules = rulesNamed(text.take_front(at), after);
-    // To close a block in doubt hides no more than its beginning asks for.
+    // Accept a doubtful NOLINTEND: closing a block hides nothing extra.
     if (rules.empty() && kind == "END" && !after.starts_with("(")) rules = {"*"};
     if (rules.empty()) continue;
     if (kind.empty()) {

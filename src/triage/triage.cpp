@@ -4,17 +4,15 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
-#include "smemlint/triage/merge.h"
 #include "smemlint/triage/suppressions.h"
 
 namespace smemlint::triage {
 namespace {
 
-/// When files disagree about a kernel that they share, the worst news is told.
-int concern(Verdict verdict) {
+/// Ranks verdicts; the highest wins when files disagree about a kernel.
+int rankOf(Verdict verdict) {
   switch (verdict) {
     case Verdict::Proved: return 0;
     case Verdict::Checked: return 1;
@@ -33,14 +31,14 @@ class Triage {
  public:
   Triage(const Policy& policy, Sources& sources)
       : policy_(policy),
-        precedents_(policy.precedents != nullptr ? *policy.precedents : noPrecedents_),
+        prior_(policy.prior != nullptr ? *policy.prior : noPrior_),
         sources_(sources),
         code_(sources) {}
 
   Report run(const Results& results) {
     for (const auto& [file, result] : results) collectFindings(file, result);
     for (const Cause& cause : groupByCause(findings_)) decide(cause);
-    // Only now, so that accepting one place of a cause hides no other.
+    // Merge roots last, so that accepting one location hides no other.
     if (policy_.mergesRoots) mergeByRoot(report_.findings);
     for (const auto& [file, result] : results) collectFile(file, result);
 
@@ -55,7 +53,7 @@ class Triage {
   }
 
  private:
-  enum class Fate : std::uint8_t { Reported, Hidden, Old };
+  enum class Outcome : std::uint8_t { Reported, Hidden, Old };
 
   void collectFindings(const std::string& file, const FileResult& result) {
     for (const Finding& finding : result.findings) {
@@ -64,7 +62,7 @@ class Triage {
       findings_.push_back(finding);
       findings_.back().severity = policy_.severityOf(finding);
       origins_.push_back(&result);
-      isOld_.push_back(precedents_.hasFinding(file, finding));
+      isOld_.push_back(prior_.hasFinding(file, finding));
     }
   }
 
@@ -81,7 +79,7 @@ class Triage {
                                  findings_[index].rule);
       });
     }
-    Fate hidden = Fate::Hidden;
+    Outcome hidden = Outcome::Hidden;
     if (open.empty()) {
       ++report_.suppressed;
     } else if (isAccepted(open)) {
@@ -90,7 +88,7 @@ class Triage {
     } else if (const auto fresh = llvm::find_if(open, [&](std::size_t index) { return !isOld_[index]; });
                fresh == open.end()) {
       ++report_.preceding;
-      hidden = Fate::Old;
+      hidden = Outcome::Old;
       open.clear();
     } else {
       report_.findings.push_back(mergeCause(findings_, open, *fresh));
@@ -99,7 +97,7 @@ class Triage {
     for (const std::size_t index : cause) {
       if (findings_[index].severity != Severity::Note)
         alarms_[origins_[index]].push_back(
-            {&findings_[index], reported.contains(index) ? Fate::Reported : hidden});
+            {&findings_[index], reported.contains(index) ? Outcome::Reported : hidden});
     }
   }
 
@@ -117,34 +115,33 @@ class Triage {
 
   bool isAccepted(const Cause& cause) {
     const Finding& first = findings_[cause.front()];
-    Baseline* left = unusedEntriesFor(first.where.file);
-    if (left == nullptr) return false;
-    Baseline& unused = *left;
+    Baseline* unused = unusedEntriesFor(first.where.file);
+    if (unused == nullptr) return false;
     return llvm::any_of(
                cause,
-               [&](std::size_t index) { return unused.take(mergeCause(findings_, cause, index), code_); }) ||
-           unused.takeLine(first, sources_) || llvm::any_of(cause, [&](std::size_t index) {
-             return unused.takeOrigin(findings_[index], sources_);
+               [&](std::size_t index) { return unused->take(mergeCause(findings_, cause, index), code_); }) ||
+           unused->takeLine(first, sources_) || llvm::any_of(cause, [&](std::size_t index) {
+             return unused->takeOrigin(findings_[index], sources_);
            });
   }
 
-  /// An alarm that the user has accepted is still no proof.
+  /// Enters findings in the kernel's ledger. Even a hidden one blocks the proof.
   void applyAlarms(const FileResult& result, KernelResult& kernel) {
-    for (const auto& [finding, fate] : alarms_[&result]) {
+    for (const auto& [finding, outcome] : alarms_[&result]) {
       if (!kernel.owns(*finding)) continue;
-      if (fate == Fate::Reported) {
+      if (outcome == Outcome::Reported) {
         kernel.ledger.push_back({ir::LedgerKind::Alarm, finding->where, finding->message});
         continue;
       }
       const std::string message =
           fmt::format("a finding of {} is {}", finding->rule,
-                      fate == Fate::Old ? "older than the change" : "suppressed or in the baseline");
+                      outcome == Outcome::Old ? "older than the change" : "suppressed or in the baseline");
       if (kernel.verdict() == Verdict::Proved) kernel.reason = "no proof: " + message;
       kernel.ledger.push_back({ir::LedgerKind::Obstacle, finding->where, message});
     }
   }
 
-  /// Who hides a divergent barrier has not accepted what it may hide in turn.
+  /// Warns that a hidden divergent barrier may mask other bugs.
   void noteLostSteps() {
     std::set<Place> places;
     for (const KernelResult& kernel : report_.kernels) {
@@ -168,14 +165,12 @@ class Triage {
     return comments.covers(where.line, finding.rule);
   }
 
-  /// Enters what the file leaves unexamined. Returns whether that is all of its kernels, and none is
-  /// accepted.
+  /// Records the file's failing skips. Returns true if every kernel is one.
   bool collectGaps(const std::string& file, const FileResult& result,
                    const std::vector<KernelResult>& kernels) {
     const Strictness strictness = policy_.strictnessOf(file);
     const bool strict = strictness == Strictness::Strict;
-    // Device functions stand for a file only if it has no kernel, and a library's unused ones say nothing of
-    // it.
+    // Device functions count only in a file without kernels.
     const bool hasKernels = !std::ranges::all_of(kernels, &KernelResult::deviceFunction);
     std::vector<const KernelResult*> open;
     bool anyPasses = false;
@@ -185,7 +180,7 @@ class Triage {
       const bool isBuilt = !kernel.guessed || result.errorsBearOnKernels;
       const bool matters = strict ? counts || kernel.where.file == file : counts && isBuilt;
       if (kernel.verdict() == Verdict::Skipped && matters && !isAccepted(kernel) &&
-          !precedents_.hasSkip(file, kernel))
+          !prior_.hasSkip(file, kernel))
         open.push_back(&kernel);
       else
         anyPasses |= counts;
@@ -195,7 +190,7 @@ class Triage {
     for (const KernelResult* kernel : open)
       failingSkips_.try_emplace({placeOf(kernel->where), kernel->name}, *kernel);
     if (!open.empty() ||
-        (strict && result.errorsBearOnKernels && !kernels.empty() && !precedents_.hasErrors(file, result)))
+        (strict && result.errorsBearOnKernels && !kernels.empty() && !prior_.hasErrors(file, result)))
       report_.statusOfGaps =
           std::max(report_.statusOfGaps, strict ? ExitStatus::Findings : ExitStatus::Failure);
     return isAllSkipped;
@@ -209,7 +204,7 @@ class Triage {
     });
     for (const KernelResult& kernel : kernels) {
       const auto [known, isNew] = kernels_.try_emplace({placeOf(kernel.where), kernel.name}, kernel);
-      if (concern(kernel.verdict()) > concern(known->second.verdict())) known->second = kernel;
+      if (rankOf(kernel.verdict()) > rankOf(known->second.verdict())) known->second = kernel;
     }
 
     const bool isAllSkipped = collectGaps(file, result, kernels);
@@ -219,24 +214,23 @@ class Triage {
       report_.filesWithNoDeviceCode.push_back(file);
     } else if (isAllSkipped) {
       report_.errors.push_back({file, "none of its kernels could be analysed", /*onlySkipped=*/true});
-    } else if (result.kernels.empty() && !result.compileErrors.empty() &&
-               !precedents_.hasErrors(file, result)) {
+    } else if (result.kernels.empty() && !result.compileErrors.empty() && !prior_.hasErrors(file, result)) {
       report_.errors.push_back({file, "it has compile errors, and no kernel was found"});
     }
-    std::ranges::copy(result.compileErrors, std::back_inserter(report_.compileErrors));
-    std::ranges::copy(result.missingHeaders, std::back_inserter(report_.missingHeaders));
+    llvm::append_range(report_.compileErrors, result.compileErrors);
+    llvm::append_range(report_.missingHeaders, result.missingHeaders);
   }
 
   const Policy& policy_;
-  const Precedents noPrecedents_;
-  const Precedents& precedents_;
+  const PriorResults noPrior_;
+  const PriorResults& prior_;
   Sources& sources_;
   CodeText code_;
-  std::map<const Baseline*, Baseline> unused_;  ///< What is left of each.
+  std::map<const Baseline*, Baseline> unused_;  ///< Each baseline's unmatched entries.
   std::vector<Finding> findings_;
-  std::vector<const FileResult*> origins_;  ///< Of each finding.
+  std::vector<const FileResult*> origins_;  ///< The result that each finding came from.
   std::vector<bool> isOld_;
-  std::map<const FileResult*, std::vector<std::pair<const Finding*, Fate>>> alarms_;
+  std::map<const FileResult*, std::vector<std::pair<const Finding*, Outcome>>> alarms_;
   std::map<std::pair<Place, std::string>, KernelResult> kernels_;
   std::map<std::pair<Place, std::string>, KernelResult> failingSkips_;
   std::map<std::string, Suppressions> suppressions_;
@@ -252,7 +246,7 @@ Report triage(const Results& results, const Policy& policy, Sources& sources) {
 
 void accept(const Results& results, Policy policy, Baseline& baseline, Sources& sources) {
   policy.baselineFor = [&](const std::string&) { return &baseline; };
-  policy.precedents = nullptr;
+  policy.prior = nullptr;
   policy.mergesRoots = false;
   CodeText code(sources);
   const auto cover = [&](const Results& some) {
@@ -264,8 +258,15 @@ void accept(const Results& results, Policy policy, Baseline& baseline, Sources& 
     }
   };
   cover(results);
-  // On its own, as in a hook, a file may report a shared cause at another of its places.
+  // Checked alone, a file may report a shared cause at another location.
   for (const auto& unit : results) cover({unit});
+}
+
+ExitStatus exitStatus(const Report& report) {
+  if (!report.errors.empty()) return ExitStatus::Failure;
+  const bool alarmed = std::ranges::any_of(
+      report.findings, [](const Finding& finding) { return finding.severity != Severity::Note; });
+  return std::max(alarmed ? ExitStatus::Findings : ExitStatus::Clean, report.statusOfGaps);
 }
 
 }  // namespace smemlint::triage

@@ -1,34 +1,27 @@
 #pragma once
 
-#include <map>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "smemlint/cli/values.h"
 #include "smemlint/ir/stated_launch.h"
-#include "smemlint/project/compiler_flags.h"
 
 namespace smemlint::cli {
 
-/// Throws an InputError if it is no pattern.
+/// Throws an InputError for an invalid glob.
 void checkGlob(const std::string& glob);
 /// As in .gitignore: a folder stands for all that is in it, and a bare name matches at any depth.
 bool matchesAny(std::span<const std::string> globs, const std::string& file, const std::string& directory);
 
 struct KernelSettings {
-  Location where;  ///< Of its name.
+  Location where;
   StatedLaunch launch;
   RuleChoice rules;
 };
 
-/// A .smemlint.yaml.
+/// The contents of a .smemlint.yaml.
 struct Config {
-  std::string directory;  ///< Its paths start here.
+  std::string directory;  ///< The base of relative paths.
   RuleChoice rules;
   std::map<std::string, Severity> severities;
-  std::vector<std::string> exclude;  ///< Valid globs.
+  std::vector<std::string> exclude;
   project::CompilerFlags flags;
   std::optional<Dim3> blockDim;
   std::map<std::string, KernelSettings> kernels;  ///< By name, or by an instantiation to make.

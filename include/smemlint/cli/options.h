@@ -1,14 +1,7 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <span>
-#include <string>
-#include <vector>
-
 #include "smemlint/cli/values.h"
 #include "smemlint/driver/workers.h"
-#include "smemlint/project/compiler_flags.h"
 
 namespace smemlint::cli {
 
@@ -16,15 +9,15 @@ enum class Format : std::uint8_t { Text, Json, Sarif, Github, Gitlab, Html };
 
 /// The command line. Paths are as the user wrote them.
 struct Options {
-  std::string reply;  ///< The text of --help or --version; if there is one, nothing else counts.
+  std::string reply;  ///< The output of --help or --version.
   bool listRules = false;
   std::string explain;
   bool lsp = false;
 
   std::vector<std::string> paths;
-  std::string standardInput;  ///< The absolute path that its text stands for; empty if it is not read.
-  Texts unsaved;              ///< Read in place of their files.
-  std::string changed;        ///< A revision.
+  std::string standardInput;  ///< The absolute path given to standard input, if read.
+  Texts unsaved;              ///< Texts that override files on disk.
+  std::string changed;
   bool hook = false;
   std::vector<std::string> exclude;
   std::string database;
@@ -45,7 +38,7 @@ struct Options {
   bool dumpIr = false;
   bool dumpCommand = false;
   bool usage = false;
-  std::string reproduce;  ///< A folder.
+  std::string reproduce;
 
   bool fix = false;
   bool diff = false;
@@ -57,7 +50,7 @@ struct Options {
   std::string cacheFolder;  ///< Absolute; empty for none.
 };
 
-/// `arguments` is without the program's name. Throws an InputError on bad usage.
+/// `arguments` excludes the program name. Throws an InputError on bad usage.
 Options parseOptions(std::span<const std::string> arguments, const std::string& directory);
 
 }  // namespace smemlint::cli

@@ -1,29 +1,23 @@
 #pragma once
 
-#include <map>
-#include <optional>
-#include <string>
-
 #include "smemlint/cli/config.h"
 #include "smemlint/cli/options.h"
-#include "smemlint/driver/plan.h"
 #include "smemlint/triage/triage.h"
 
 namespace smemlint::cli {
 
-/// What holds for each file: its nearest .smemlint.yaml, overridden by the command line.
+/// Per-file settings: the nearest .smemlint.yaml, overridden by the command line.
 class Settings {
  public:
   Settings(const Options& options, RuleTable rules, std::string directory);
 
   driver::FileSettings forFile(const std::string& file);
-  /// It asks this object.
+  /// The policy must not outlive this object.
   triage::Policy policy();
   const Config& configFor(const std::string& file);
 
  private:
   std::vector<std::string> sourcesFor(const std::string& file);
-  /// Empty if there is none.
   std::string baselinePathFor(const std::string& file);
   bool excludes(const std::string& file);
   const triage::Baseline* baselineFor(const std::string& file);
@@ -32,7 +26,7 @@ class Settings {
   const Options& options_;
   RuleTable rules_;
   std::string directory_;
-  std::vector<std::string> excludedPaths_;  ///< The patterns of --exclude that may lead out of the directory.
+  std::vector<std::string> excludedPaths_;  ///< The --exclude patterns that start with / or ..
   Config fallback_;
   std::map<std::string, std::optional<Config>> byFolder_;
   std::map<std::string, triage::Baseline> baselines_;

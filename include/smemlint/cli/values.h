@@ -1,29 +1,20 @@
 #pragma once
 
-#include <set>
-#include <span>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "smemlint/driver/plan.h"
 #include "smemlint/ir/dim3.h"
 #include "smemlint/model/rule.h"
 
-// Values of the command line and the configuration file. A bad one throws an InputError that says what is
-// right.
+// Parsers for option and configuration values. A bad value throws an InputError.
 
 namespace smemlint::cli {
 
 using RuleTable = std::span<const Rule* const>;
 
-/// "X[,Y[,Z]]", within CUDA's limits.
+/// Parses "X[,Y[,Z]]", within CUDA's limits.
 Dim3 parseBlockDim(std::string_view text);
 
-/// "sm_80".
 project::CompilerFlags archFlags(const std::string& name);
 
-/// "I/N".
 driver::Shard parseShard(std::string_view text);
 
 const Rule& ruleNamed(std::string_view id, RuleTable rules);
@@ -34,7 +25,7 @@ struct RuleChoice {
   std::vector<std::string> enable;
   std::vector<std::string> disable;
 
-  /// The more specific name wins, so that one rule can be picked from a group that is disabled.
+  /// Enables and disables rules. A rule id overrides its group.
   void applyTo(std::set<std::string>& enabled, RuleTable rules) const;
 };
 

@@ -8,8 +8,8 @@
 
 namespace smemlint::driver {
 
-/// A copy of this process that computes some bytes. It does not outlive this object, or this process. The
-/// calling process must have one thread.
+/// A forked process that returns bytes through a pipe. It dies with this object or with the parent, which
+/// must be single-threaded.
 class ChildProcess {
  public:
   explicit ChildProcess(llvm::function_ref<std::string()> work);
@@ -17,13 +17,13 @@ class ChildProcess {
   ChildProcess& operator=(const ChildProcess&) = delete;
   ~ChildProcess();
 
-  /// It becomes readable when there is something to receive.
+  /// The pipe to poll before receive().
   [[nodiscard]] int descriptor() const { return pipe_; }
-  /// Reads what has arrived. True once the process has ended.
+  /// Reads pending output. True once the child has exited.
   bool receive();
   [[nodiscard]] const std::string& output() const { return output_; }
-  /// How it ended, for when its output is not whole: "crashed: ..." or "ended with status ...".
-  [[nodiscard]] std::string fate() const;
+  /// Returns "crashed: ..." or "ended with status ...".
+  [[nodiscard]] std::string exitReason() const;
   [[nodiscard]] std::uint64_t residentMib() const;
 
  private:

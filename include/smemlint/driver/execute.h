@@ -1,24 +1,23 @@
 #pragma once
 
-#include <map>
-#include <set>
-#include <span>
-#include <string>
-
 #include "smemlint/driver/plan.h"
 #include "smemlint/driver/workers.h"
-#include "smemlint/model/request.h"
-#include "smemlint/model/result.h"
 
 namespace smemlint::driver {
 
-/// Runs a plan. Gives the result of each parsed file by its name; all paths in it are canonical.
-std::map<std::string, FileResult> execute(std::span<const Job> jobs, const Analyzer& analyze,
-                                          const WorkerOptions& options);
+using Results = std::map<std::string, FileResult>;
 
-/// Parses some of the files that `execute` gave results for once more, each with an adjusted request.
-std::map<std::string, FileResult> repeat(std::span<const Job> jobs, const std::set<std::string>& files,
-                                         const std::function<void(Request&)>& adjust, const Analyzer& analyze,
-                                         const WorkerOptions& options);
+/// Runs the jobs. Returns each parsed file's result, with canonical paths.
+Results execute(std::span<const Job> jobs, const Analyzer& analyze, const WorkerOptions& options);
+
+/// Reanalyses `files`, passing each request through `adjust`.
+Results repeat(std::span<const Job> jobs, const std::set<std::string>& files,
+               const std::function<void(Request&)>& adjust, const Analyzer& analyze,
+               const WorkerOptions& options);
+
+/// Drops unaffected dependents from `results`. Returns the pre-change results of the dependents that report
+/// something, where the old texts can be restored.
+Results compareDependents(const JobPlan& plan, Results& results, const Analyzer& analyze,
+                          const WorkerOptions& options);
 
 }  // namespace smemlint::driver

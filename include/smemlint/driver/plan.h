@@ -1,27 +1,21 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
-#include <map>
 #include <memory>
-#include <set>
-#include <string>
-#include <vector>
 
 #include "smemlint/model/request.h"
 #include "smemlint/model/result.h"
 #include "smemlint/project/compiler_flags.h"
 #include "smemlint/project/git.h"
-#include "smemlint/support/sources.h"
 
 namespace smemlint::driver {
 
-/// What the user asks for one file, on top of what its build says.
+/// The user's settings for one file, on top of its build's flags.
 struct FileSettings {
   Request request;  ///< Without the file and its flags, which the plan fills in.
   project::CompilerFlags flags;
   bool excluded = false;
-  /// The configuration and the baseline, and where a nearer configuration would lie.
+  /// The baseline, and each path searched for a configuration.
   std::vector<std::string> sources;
 };
 
@@ -32,17 +26,17 @@ struct Shard {
 
 struct PlanOptions {
   enum class Scope : std::uint8_t {
-    Paths,    ///< All that the paths name.
-    Changes,  ///< Of that, what differs from `revision`, and what the differences do to the rest.
-    Commit,   ///< All that the paths name, and what a commit's other changes do to the project.
+    Paths,    ///< Everything under `paths`.
+    Changes,  ///< Files under `paths` changed since `revision`, and their dependents.
+    Commit,   ///< Everything under `paths`, and the dependents of a commit's changes.
   };
 
   std::vector<std::string> paths;  ///< Empty: every entry of `database`, or else `directory`.
-  std::string directory;           ///< Relative paths start here.
+  std::string directory;           ///< The base of relative paths.
   std::string database;            ///< Empty: look for one near each file.
   Scope scope = Scope::Paths;
   std::string revision;
-  bool excludesMore = false;  ///< Than the configuration does.
+  bool excludesMore = false;  ///< True if --exclude is given.
   Texts unsaved;
   Shard shard;
   std::function<FileSettings(const std::string& file)> settingsFor;
@@ -50,36 +44,33 @@ struct PlanOptions {
 
 /// The parses of one file.
 struct Job {
-  std::vector<Request> builds;  ///< One for each set of flags that it is compiled with; never none.
-  std::string failure;          ///< Why it cannot run.
-  /// project::InputFiles that this file seems to include, each ready to be parsed alone if no file turns out
-  /// to use it.
+  std::vector<Request> builds;  ///< One request per set of flags; never empty.
+  std::string failure;          ///< Why the job cannot run.
+  /// Headers that the file seems to include. Each is parsed alone if no file uses it.
   std::vector<std::shared_ptr<const Request>> headers;
-  bool onlyForHeaders = false;  ///< Nobody has asked about the file itself.
+  bool onlyForHeaders = false;  ///< The file is parsed only to check its headers.
 
   [[nodiscard]] const ParseOptions& parse() const { return builds.front().parse; }
 };
 
-/// A file that is parsed only to see what others do to it.
-struct Bystander {
-  std::set<std::string>
-      asked;  ///< Headers with no change to go by. If it reads one, all that it shows counts.
-  std::set<std::string> changes;  ///< The changed files that it may read.
-  bool isOpen = false;            ///< It may read any other too.
+/// A file that is parsed only because it may include a changed or requested header.
+struct Dependent {
+  std::set<std::string> requested;  ///< Requested headers; reading one makes all findings count.
+  std::set<std::string> changes;    ///< Changed files that the file may include.
+  bool hasMacroInclude = false;     ///< The file has an `#include MACRO`.
 };
 
 struct JobPlan {
   std::vector<Job> jobs;
   project::Changes changes;
-  std::map<std::string, Bystander> bystanders;  ///< By canonical path.
-  /// Whether the run sees all that there is to find in a file, given by its canonical path.
+  std::map<std::string, Dependent> dependents;  ///< By canonical path.
+  /// True if the run would see every finding in the file (a canonical path).
   std::function<bool(const std::string& file)> covers;
-  std::vector<std::string> inputs;  ///< All files that were found or read on the way, checked or not.
+  std::vector<std::string> inputs;  ///< Every file found or read, checked or not.
   std::vector<Remark> notices;
 };
 
-/// Decides which files to parse, and with which flags. Throws an InputError for a broken database or an
-/// unknown revision.
+/// Chooses the files to parse and their flags. May throw an InputError.
 JobPlan planJobs(const PlanOptions& options);
 
 }  // namespace smemlint::driver

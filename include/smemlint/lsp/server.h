@@ -5,28 +5,27 @@
 #include <cstdio>
 #include <functional>
 #include <set>
-#include <string>
 
 #include "smemlint/support/sources.h"
 #include "smemlint/triage/report.h"
 
 namespace smemlint::lsp {
 
-struct Checked {
+struct CheckResult {
   triage::Report report;
-  std::set<std::string> reads;  ///< The files that it rests on.
+  std::set<std::string> reads;  ///< The files that the check read.
 };
 
-/// Checks one file. It is called in a process of its own, and may throw, crash or hang.
-using Checker = std::function<Checked(const std::string& file, const Texts& unsaved)>;
+/// Checks one file in a child process; may throw, crash or hang.
+using Checker = std::function<CheckResult(const std::string& file, const Texts& unsaved)>;
 
 struct ServerOptions {
   Checker check;
-  std::string directory;  ///< Where a text that has no file is taken to lie.
+  std::string directory;  ///< The folder assumed for untitled documents.
   unsigned parallel = 1;
 };
 
-/// Speaks the Language Server Protocol until the client leaves. False if it left without a shutdown.
+/// Runs the language server. False if the client left without a shutdown.
 bool serve(std::FILE* in, llvm::raw_ostream& out, const ServerOptions& options);
 
 }  // namespace smemlint::lsp

@@ -1,10 +1,6 @@
 #pragma once
 
 #include <map>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "smemlint/project/compiler_flags.h"
 
@@ -16,30 +12,29 @@ struct CompileCommand {
   std::vector<std::string> arguments;
 };
 
-/// A compile_commands.json. Its entries are data: nothing in them is run.
+/// A compile_commands.json; its commands are never run.
 class CompileDatabase {
  public:
-  /// `path` names the file or its folder. Both functions throw an InputError that names the cause.
+  /// `path` is the file or its folder. load() and parse() throw an InputError.
   static CompileDatabase load(std::string path);
   static CompileDatabase parse(std::string_view json, const std::string& path);
 
-  /// If its entries are those of another copy of the tree at `root`, takes their paths to mean this copy.
+  /// Rewrites the paths to `root` if the database was made for another checkout.
   void moveTo(const std::string& root);
   [[nodiscard]] const std::string& path() const { return path_; }
-  /// What the user should know before trusting it; mostly empty.
-  [[nodiscard]] const std::string& doubt() const { return doubt_; }
+  /// A warning about the database; usually empty.
+  [[nodiscard]] const std::string& warning() const { return warning_; }
 
-  /// Those that compile CUDA. A build may compile one file several times.
+  /// The CUDA commands, by file.
   [[nodiscard]] const std::map<std::string, std::vector<CompileCommand>>& commands() const {
     return commands_;
   }
 
   [[nodiscard]] bool empty() const { return commands_.empty() && hostCommands_.empty(); }
-  /// Throws an InputError if it is empty.
+  /// Returns any entry's file. Throws an InputError if there is none.
   [[nodiscard]] const std::string& someFile() const;
 
-  /// Those of the file's own commands, else of its nearest neighbour. Where no CUDA is compiled, a neighbour
-  /// lends only its include folders and macros.
+  /// The flags of the file's commands, else of the nearest entry. A host entry gives only paths and macros.
   [[nodiscard]] std::vector<CompilerFlags> flagsFor(const std::string& file) const;
 
  private:
@@ -47,17 +42,17 @@ class CompileDatabase {
   [[nodiscard]] CompilerFlags moved(CompilerFlags flags) const;
 
   std::string path_;
-  std::string doubt_;
-  std::string formerRoot_;  ///< Empty unless it has been moved.
+  std::string warning_;
+  std::string formerRoot_;  ///< Empty unless moveTo() rewrote the paths.
   std::string root_;
   std::map<std::string, std::vector<CompileCommand>> commands_;
   std::map<std::string, std::vector<CompileCommand>> hostCommands_;
 };
 
-/// Finds the database of a file: in its folder or one above, or in a `build` folder of one of those.
+/// Looks for a database in a file's ancestor folders and their `build` folders.
 class DatabaseFinder {
  public:
-  /// One with CUDA entries wins over a nearer one without. Null if there is none.
+  /// Prefers a database with CUDA entries to a nearer one without. May return null.
   const CompileDatabase* find(std::string_view file);
   [[nodiscard]] std::vector<const CompileDatabase*> found() const;
 

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <set>
-#include <string>
 
 #include "smemlint/support/sources.h"
 
@@ -16,13 +14,13 @@ struct Change {
     Added,
     Untracked,
     Removed,
-    Unsaved,     ///< Only in an editor; the disk has the earlier text.
-    Redirected,  ///< It is or was a link or a submodule, so any path through it may lead elsewhere.
+    Unsaved,     ///< Changed only in an editor.
+    Redirected,  ///< The path is or was a symlink or a submodule.
   };
 
   Kind kind = Kind::Edited;
   std::string repository;
-  std::string blob;  ///< Git's name for the earlier text, if there is one.
+  std::string blob;  ///< The object id of the old text, if any.
 
   [[nodiscard]] bool isNew() const { return kind == Kind::Added || kind == Kind::Untracked; }
 };
@@ -30,17 +28,16 @@ struct Change {
 /// By path, in a canonical folder.
 using Changes = std::map<std::string, Change>;
 
-/// What differs between a revision and the working tree, within submodules too. Throws an InputError that
-/// names the cause.
+/// Diffs the working tree, with submodules, against a revision. Throws an InputError.
 Changes changesSince(const std::string& revision, const std::string& directory);
 
-/// The revision that the files which pre-commit names are measured against.
+/// The base revision of a pre-commit run.
 std::string revisionOfHook(const std::string& directory);
 
-/// The earlier texts of those of the files that had one, and that Git can still give.
+/// The pre-change texts of `files`, where Git has them.
 Texts earlierTexts(const std::set<std::string>& files, const Changes& changes);
 
-/// The untracked files and folders that Git ignores in a repository. None if Git cannot tell.
+/// The untracked paths that Git ignores; empty if Git fails.
 std::set<std::string> ignoredPaths(const std::string& repository);
 
 }  // namespace smemlint::project

@@ -3,24 +3,22 @@
 #include <map>
 #include <set>
 #include <span>
-#include <string>
 #include <string_view>
-#include <vector>
 
 #include "smemlint/support/sources.h"
 
 namespace smemlint::project {
 
-/// What a file may include or test for, directly or not. The texts live as long as the scanner.
+/// A file's transitive includes. The views point into the scanner.
 struct Includes {
   std::set<std::string_view> files;    ///< Canonical.
-  std::set<std::string_view> names;    ///< As they are spelled.
-  std::set<std::string_view> unfound;  ///< Those that lead to no file.
-  bool isOpen = false;                 ///< A macro names a header, which could be any file.
+  std::set<std::string_view> names;    ///< Header names as written.
+  std::set<std::string_view> unfound;  ///< Names that resolve to no file.
+  bool hasMacroInclude = false;        ///< Some file has an `#include MACRO`.
 };
 
-/// Reads #include lines, at a tiny part of the cost of preprocessing. It errs only towards too much: it
-/// ignores conditions, and follows a name into every folder that has it.
+/// Scans #include lines without preprocessing. Over-approximates: ignores #if, and follows a name into every
+/// folder that has it.
 class IncludeScanner {
  public:
   explicit IncludeScanner(const Texts& unsaved) : unsaved_(unsaved) {}
@@ -29,35 +27,33 @@ class IncludeScanner {
   void scan(const std::string& file, std::span<const std::string> flags, const std::string& root,
             Includes& includes);
 
-  /// Every file that has been read so far.
   [[nodiscard]] std::vector<std::string> files() const;
 
  private:
   struct Directives {
     std::vector<std::string> names;
-    bool isOpen = false;
+    bool hasMacroInclude = false;
   };
 
-  struct Found {
-    std::string path;  ///< A link keeps its name, since its includes start at its own folder.
+  struct Header {
+    std::string path;  ///< Symlinks stay unresolved, for relative includes.
     std::string canonical;
   };
 
-  /// Where the names of one file lead, with one list of folders.
+  /// One file's includes, resolved against one search path.
   struct Edges {
-    std::vector<const Found*> found;
+    std::vector<const Header*> found;
     std::vector<std::string_view> unfound;
   };
 
   const Directives& directivesOf(const std::string& file);
   Edges resolve(std::span<const std::string> names, const std::string& includer,
                 const std::vector<std::string>& folders);
-  /// Null if the folder has no file of that name.
-  const Found* lookUp(std::string_view name, std::string_view folder);
+  const Header* lookUp(std::string_view name, std::string_view folder);
 
   const Texts& unsaved_;
   std::map<std::string, Directives> directives_;
-  std::map<std::string, Found> found_;
+  std::map<std::string, Header> found_;
   std::map<std::vector<std::string>, std::map<std::string, Edges>> edges_;
   std::set<std::vector<std::string>> namesOfFlags_;
 };
@@ -67,16 +63,16 @@ class IncluderIndex {
  public:
   void add(const std::string& file, const Includes& includes);
 
-  /// Those that lead to it, or spell a name that could mean it with the right include folder.
+  /// The files that include `header`, or have an unresolved name that could mean it.
   [[nodiscard]] std::set<std::string> includersOf(const std::string& header) const;
-  /// Those in which a macro names a header.
+  /// The files with an `#include MACRO`.
   [[nodiscard]] const std::set<std::string>& open() const { return open_; }
 
  private:
   std::set<std::string> files_;
   std::set<std::string> open_;
   std::map<std::string_view, std::vector<const std::string*>> byFile_;
-  /// By the last part of the name, and then by all of it.
+  /// Includers by file name, then by the full name as written.
   std::map<std::string_view, std::map<std::string_view, std::vector<const std::string*>>> byUnfoundName_;
 };
 

@@ -4,8 +4,6 @@
 #include <map>
 #include <set>
 #include <span>
-#include <string>
-#include <vector>
 
 #include "smemlint/model/finding.h"
 #include "smemlint/support/sources.h"
@@ -13,24 +11,22 @@
 namespace smemlint::project {
 
 struct Input {
-  std::string file;     ///< Absolute. A link keeps its name, since its includes start at its own folder.
-  std::string failure;  ///< Why it cannot be analysed.
-  bool named = false;   ///< Else a search has found it.
+  std::string file;     ///< Absolute; symlinks stay unresolved, for relative includes.
+  std::string failure;  ///< Why the file cannot be analysed.
+  bool named = false;   ///< Named by the user, not found by a search.
 };
 
-/// By its name: `.cu`, or `.cu.cc` and `.cu.cpp` as Bazel projects have it.
+/// True for `.cu`, and Bazel's `.cu.cc` and `.cu.cpp`.
 bool isCudaSource(std::string_view file);
-/// A CUDA source or a `.cuh`.
 bool isCudaFile(std::string_view file);
 bool isHeader(std::string_view file);
 bool isPython(std::string_view file);
 
-/// By its name, whether kernels could stand in it.
+/// True if files with this extension can hold kernels.
 bool isAnySource(std::string_view file);
-/// Whether its text seems to declare a kernel.
 bool mentionsKernel(const std::string& file);
-/// Whether a search takes the file: a CUDA file but for a reproducer, a header with a kernel, or Python with
-/// a kernel and shared memory.
+/// True for a CUDA file other than a reproducer, a header with a kernel, or Python with a kernel and shared
+/// memory.
 bool isWorthChecking(const std::string& file);
 
 Input fileInput(const std::string& file, const Texts& unsaved);
@@ -46,7 +42,7 @@ class FolderSearch {
 
   /// `folder` is canonical. The only failures are of folders that cannot be read.
   std::vector<Input> find(const std::string& folder, const Query& query);
-  /// Whether no folder between `root` and the file is one that a search leaves out by its name or kind.
+  /// False if the path below `root` is hidden, in CMakeFiles or in a Python environment.
   static bool couldFind(const std::string& file, const std::string& root);
 
  private:
@@ -58,12 +54,12 @@ class FolderSearch {
 };
 
 struct InputFiles {
-  std::vector<Input> files;   ///< Each once, in order of name.
-  std::vector<Input> others;  ///< The sources in the folders that do not seem worth checking.
+  std::vector<Input> files;   ///< Unique and sorted.
+  std::vector<Input> others;  ///< Sources found that do not seem worth checking.
   std::vector<Remark> notices;
 };
 
-/// The files that the paths name, and those worth checking in the folders that they name.
+/// Replaces each folder in `paths` with its files worth checking.
 InputFiles expandPaths(std::span<const std::string> paths, const std::string& directory, const Texts& unsaved,
                        FolderSearch& search);
 

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "smemlint/report/formats.h"
 
 namespace smemlint::report {
 
-/// One for each finding, all different, by which a service recognises it in the next commit.
+std::string hashOf(std::string_view key);
+
+/// A unique id per finding that stays stable across commits.
 std::vector<std::string> fingerprints(const std::vector<Finding>& findings, const Context& context);
 
 }  // namespace smemlint::report

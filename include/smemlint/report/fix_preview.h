@@ -1,9 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <vector>
-
 #include "smemlint/model/finding.h"
 #include "smemlint/support/sources.h"
 
@@ -17,7 +13,7 @@ struct Hunk {
   std::vector<std::string> added;
 };
 
-/// In order of place. Edits must not overlap.
+/// The fix's hunks, by location. Edits must not overlap.
 std::vector<Hunk> previewFix(const Fix& fix, Sources& sources);
 
 }  // namespace smemlint::report

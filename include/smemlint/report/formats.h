@@ -3,7 +3,6 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include <span>
-#include <string>
 
 #include "smemlint/model/rule.h"
 #include "smemlint/support/sources.h"
@@ -11,40 +10,54 @@
 
 namespace smemlint::report {
 
+using triage::Report;
+
 struct Context {
   Sources& sources;
-  std::string directory;  ///< Paths under it are written relative to it.
+  std::string directory;  ///< Paths are printed relative to this folder.
   std::span<const Rule* const> rules;
 };
 
-/// The findings for people to read, in colour if the stream has colours enabled.
-void writeText(const triage::Report& report, const Context& context, llvm::raw_ostream& out);
+/// Prints the findings, in colour if the stream allows.
+void writeText(const Report& report, const Context& context, llvm::raw_ostream& out);
 
-/// The map of each kernel that has one.
-void writeUsage(const triage::Report& report, const Context& context, llvm::raw_ostream& out);
+/// Prints each kernel's shared memory layout.
+void writeUsage(const Report& report, const Context& context, llvm::raw_ostream& out);
 
-/// What goes with every format: compile errors, missing headers, skipped kernels, notices, failed files and
-/// the totals.
-void writeSummary(const triage::Report& report, const Context& context, llvm::raw_ostream& out);
+/// Prints compile errors, missing headers, skipped kernels, notices, failed files and totals.
+void writeSummary(const Report& report, const Context& context, llvm::raw_ostream& out);
 
-/// Of the summary, only what bears on the exit status.
-void writeFailures(const triage::Report& report, const Context& context, llvm::raw_ostream& out);
-/// What was not examined, whether or not it fails the run.
-void writeGaps(const triage::Report& report, const Context& context, llvm::raw_ostream& out);
+/// Prints the parts of the summary that affect the exit status.
+void writeFailures(const Report& report, const Context& context, llvm::raw_ostream& out);
+/// Prints compile errors, skipped kernels and failed files.
+void writeGaps(const Report& report, const Context& context, llvm::raw_ostream& out);
 
-/// The last line of the summary.
-std::string totals(const triage::Report& report);
+std::string totals(const Report& report);
 
-/// One page that needs no other file.
-void writeHtml(const triage::Report& report, const Context& context, llvm::raw_ostream& out);
+void writeHtml(const Report& report, const Context& context, llvm::raw_ostream& out);
 
-void writeJson(const triage::Report& report, const Context& context, llvm::raw_ostream& out);
-void writeSarif(const triage::Report& report, const Context& context, llvm::raw_ostream& out);
+void writeJson(const Report& report, const Context& context, llvm::raw_ostream& out);
+void writeSarif(const Report& report, const Context& context, llvm::raw_ostream& out);
 
-/// Workflow commands, which GitHub Actions shows as annotations.
-void writeGithub(const triage::Report& report, const Context& context, llvm::raw_ostream& out);
+/// Writes GitHub Actions annotations.
+void writeGithub(const Report& report, const Context& context, llvm::raw_ostream& out);
 
-/// GitLab's Code Quality report.
-void writeGitlab(const triage::Report& report, const Context& context, llvm::raw_ostream& out);
+/// Writes a Code Quality report.
+void writeGitlab(const Report& report, const Context& context, llvm::raw_ostream& out);
+
+/// A skipped kernel, or those instantiations of a template that are skipped for one reason.
+struct Skip {
+  Location where;
+  std::string name;     ///< The first instantiation's name.
+  std::string message;  ///< The name and the reason.
+  bool failsRun = false;
+};
+
+std::vector<Skip> skipsOf(const Report& report);
+
+/// Writes a reproducer into `folder` (absolute) for each error and warning, or logs why not. Throws an
+/// InputError if it cannot write, or would overwrite a user's file.
+void writeReproducers(const Report& report, const Context& context, const std::string& folder,
+                      llvm::raw_ostream& log);
 
 }  // namespace smemlint::report

@@ -34,4 +34,7 @@ constexpr std::string_view nameOf(DynamicUsage::Basis basis) {
   return "touched";
 }
 
+/// Replaces long template argument lists with `<...>`.
+std::string foldTemplateArguments(std::string_view text);
+
 }  // namespace smemlint::report

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
 #include <string_view>
 
 #include "smemlint/report/fix_preview.h"
@@ -11,23 +9,21 @@ namespace smemlint::report {
 
 using Color = llvm::raw_ostream::Colors;
 
-Color colorOf(Severity severity);
-
-/// Prints the parts of a diagnostic. Whatever comes from the user is made safe for a terminal here.
+/// Prints the parts of a diagnostic, with user text made safe for a terminal.
 class Printer {
  public:
   Printer(const Context& context, llvm::raw_ostream& out) : context_(context), out_(out) {}
 
   /// "file:line:column: label: message". The column counts characters.
-  void headline(const Location& where, std::string_view label, Color color, std::string_view message);
+  void headline(const Location& where, std::string_view label, Severity severity, std::string_view message);
 
-  /// The first line of the range, and a caret under the range.
+  /// Prints the range's first line and a caret.
   void excerpt(const Location& where);
 
   /// "= label: message", under an excerpt.
   void footnote(std::string_view label, std::string_view message);
 
-  /// The changed lines. The file is named if it is not `currentFile`.
+  /// Prints a hunk, naming its file unless that is `currentFile`.
   void hunk(const Hunk& hunk, const std::string& currentFile);
 
  private:

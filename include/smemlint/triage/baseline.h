@@ -1,19 +1,28 @@
 #pragma once
 
+#include <compare>
 #include <functional>
 #include <set>
-#include <string>
-#include <vector>
 
 #include "smemlint/model/result.h"
 #include "smemlint/triage/code_text.h"
-#include "smemlint/triage/identity.h"
 #include "smemlint/triage/merge.h"
 
 namespace smemlint::triage {
 
-/// The findings and skipped kernels that a project has accepted for now. Its paths are relative to the
-/// baseline's own folder.
+/// A key for a finding that survives moving or reindenting its line.
+struct Identity {
+  std::string file;  ///< Relative, so equal in every checkout.
+  std::string rule;
+  std::string code;  ///< The line, with each run of blanks as one space.
+
+  auto operator<=>(const Identity&) const = default;
+};
+
+std::string relativeName(const std::string& file, const std::string& root);
+Identity identify(const std::string& rule, const Location& where, const std::string& root, Sources& sources);
+
+/// Accepted findings and skipped kernels. Paths are relative to the baseline's folder.
 class Baseline {
  public:
   /// The rule of an entry that accepts a skipped kernel.
@@ -21,18 +30,18 @@ class Baseline {
 
   struct Entry {
     Identity line;
-    /// The rest is empty in an entry that knows only its line.
+    /// The members below are empty in a line-only entry.
     std::string statement;
-    std::vector<std::string> races;  ///< Each as its two accesses; sorted.
-    std::string kernel;              ///< If the finding lies in one; without template arguments.
+    std::vector<std::string> races;  ///< Sorted "A then B" access pairs.
+    std::string kernel;              ///< The enclosing kernel, without template arguments.
 
     auto operator<=>(const Entry&) const = default;
   };
 
-  /// An empty baseline that belongs at an absolute path.
+  /// Makes an empty baseline; `path` is absolute.
   explicit Baseline(const std::string& path);
 
-  /// Throw an InputError that names the cause.
+  /// load() and save() throw an InputError.
   static Baseline load(const std::string& path);
   void save() const;
 
@@ -42,17 +51,16 @@ class Baseline {
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const std::multiset<Entry>& entries() const { return entries_; }
-  /// Canonical.
   [[nodiscard]] std::string fileOf(const Entry& entry) const;
 
-  // Each of these uses up one entry, if one fits. So a second copy of an accepted bug is new.
-  /// It does not fit a finding that has come to stand for one more race.
+  // Each take function consumes one matching entry, so a second copy of an accepted bug is new.
+  /// Matches by statement. Fails if the finding has gained a race.
   bool take(const Finding& finding, CodeText& code);
-  /// An entry that knows only its line stands for all that is found at one place of it.
+  /// Matches a line-only entry.
   bool takeLine(const Finding& finding, Sources& sources);
-  /// Such an entry for the line in a library that a finding comes from. It stands for all calls of that line.
+  /// Matches a line-only entry for the finding's library line; covers all calls of that line.
   bool takeOrigin(const Finding& finding, Sources& sources);
-  /// An entry for a skipped kernel stands for all its instantiations, whatever the reason.
+  /// Matches a skipped kernel; covers all its instantiations.
   bool takeSkip(const KernelResult& kernel);
 
  private:

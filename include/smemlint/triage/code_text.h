@@ -1,27 +1,37 @@
 #pragma once
 
+#include <llvm/ADT/StringRef.h>
+
 #include <map>
-#include <string>
 #include <string_view>
-#include <vector>
 
 #include "smemlint/ir/location.h"
 #include "smemlint/support/sources.h"
 
 namespace smemlint::triage {
 
-/// Code as no formatter changes it: without comments, blanks and line breaks. Valid UTF-8.
+/// Finds a file's comments, line by line.
+class CommentScanner {
+ public:
+  /// The line's comments, with delimiters.
+  std::vector<llvm::StringRef> commentsOn(llvm::StringRef line);
+
+ private:
+  bool inBlock_ = false;
+};
+
+/// Source text without comments or whitespace, so that reformatting does not change it.
 class CodeText {
  public:
   explicit CodeText(Sources& sources) : sources_(sources) {}
 
   std::string of(const Location& range);
-  /// The statement around a place, or the head of its `if` or loop. Braces around a body change neither.
+  /// The statement at `where`, or the head of its `if` or loop.
   std::string statementAt(const Location& where);
 
  private:
   struct File {
-    std::string code;  ///< With blanks for comments, and a ';' at the end of each directive.
+    std::string code;  ///< Comments are blanked, and each directive ends in ';'.
     std::vector<std::size_t> lineStarts;
 
     [[nodiscard]] std::size_t offsetOf(std::uint32_t line, std::uint32_t column) const;

@@ -6,7 +6,7 @@
 
 namespace smemlint::triage {
 
-/// Whether the run sees all that there is to find in a file.
+/// True if the run would see every finding in the file.
 using Coverage = std::function<bool(const std::string& file)>;
 
 /// Notices on the baseline entries and comments that hide nothing, and on misspelt rules.
@@ -14,7 +14,7 @@ std::vector<Remark> findStaleSuppressions(const Results& results, const Coverage
                                           std::span<const std::string_view> rules, const Policy& policy,
                                           Sources& sources);
 
-/// Drops the entries whose bugs the results would show if they were still there.
+/// Drops the baseline entries that this run was able to recheck.
 void forgetExamined(Baseline& baseline, const Results& results, const Coverage& covers, const Policy& policy,
                     Sources& sources);
 

@@ -8,7 +8,7 @@
 
 namespace smemlint::triage {
 
-/// The suppression comments of one file, which are written as for clang-tidy.
+/// The clang-tidy-style NOLINT comments of one file.
 class Suppressions {
  public:
   struct Range {
@@ -29,7 +29,7 @@ class Suppressions {
   [[nodiscard]] bool covers(std::uint32_t line, std::string_view rule) const;
 
   [[nodiscard]] const std::vector<Range>& ranges() const { return ranges_; }
-  /// Blocks that begin and never end. They suppress nothing.
+  /// NOLINTBEGINs without a NOLINTEND; they suppress nothing.
   [[nodiscard]] const std::vector<Range>& unclosed() const { return open_; }
 
  private:

@@ -20,7 +20,7 @@ def name_bound_by(node: ast.AST) -> str | None:
         return node.asname or node.name.partition(".")[0]
     if isinstance(node, ast.arg):
         return node.arg
-    # Of a function, a class, a handler or a pattern.
+    # A function, class, handler or pattern name.
     name = getattr(node, "name", None) or getattr(node, "rest", None)
     return name if isinstance(name, str) else None
 
@@ -103,7 +103,7 @@ class Bindings:
         return statement if isinstance(statement, ast.AugAssign) else None
 
     def position(self, writer: ast.AST) -> tuple[int, int]:
-        """From where on its value holds."""
+        """Where the assignment takes effect."""
         statement = self.statement_of(writer)
         if self.given(writer) and not isinstance(self.parents[writer], ast.NamedExpr):
             return statement.end_lineno or 0, statement.end_col_offset or 0
@@ -125,12 +125,12 @@ class Bindings:
         blocks = (block for _, block in ast.iter_fields(self.parents[statement]) if isinstance(block, list))
         if not any(statement in block and any(step in block for step in way) for block in blocks):
             return None
-        # A loop brings round what is assigned further down.
+        # In a loop, a later assignment can reach this use.
         loops = {step for step in way if isinstance(step, LOOPS)}.difference(self.ancestors(last))
         return None if any(loops.intersection(self.ancestors(writer)) for writer in writers) else last
 
     def library_name(self, function: ast.AST | None, depth: int = 8) -> str:
-        """What its library calls a function, behind any alias. Empty for one that the file defines."""
+        """A function's name with aliases resolved. Empty if the file defines it."""
         if not isinstance(function, ast.Name) or depth == 0:
             return function.attr if isinstance(function, ast.Attribute) else ""
         names = {
@@ -150,7 +150,7 @@ class Bindings:
         return {(getattr(self.parents[each], "module", None) or each.name).partition(".")[0] for each in imports}
 
     def uses_of(self, name: str) -> list[ast.expr]:
-        """As a variable or as an attribute."""
+        """Variables and attributes with this name."""
         uses = (node for node in self.nodes if isinstance(node, (ast.Name, ast.Attribute)))
         return [use for use in uses if name == (use.id if isinstance(use, ast.Name) else use.attr)]
 

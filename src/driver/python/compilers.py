@@ -12,7 +12,7 @@ from values import NOTHING, Argument, Module, Value, is_sequence
 
 
 class Compiler(NamedTuple):
-    parameters: str  # In order, as far as all versions agree.
+    parameters: str  # Positional parameters common to all versions.
     source: str
     result: str  # A "kernel", a "module", a "program" that is yet to be compiled, a "binary" or an "extension".
     launch: str = ""  # The parameters of a kernel's call.
@@ -55,7 +55,7 @@ NEUTRAL = re.compile(
     "numHeaders|numOptions|includeNames|prog|lineinfo|ptxas_options|max_register_count|ftz|prec_sqrt|prec_div|fma|"
     "link_time_optimization|device_code_optimize|extra_device_vectorization|disable_warnings|diag_.*"
 )
-# A header that is not found is reported.
+# Flags whose value may be unknown; a missing header is reported anyway.
 NEEDS_NO_VALUE = re.compile(r"-I|--include-path|--?maxrregcount")
 ARCHITECTURE = re.compile(r"--?arch|--gpu-architecture|--?gencode")
 LIBRARIES = {"cupy", "cupyx", "pycuda", "torch", "cuda", "pynvrtc"}

@@ -8,7 +8,7 @@ origins        [offset, line, column] from where on the text stands at that plac
 flags, instances, nvrtc   What the call that compiles it says.
 launches       Each is a Launch of launches.py.
 gaps           Each is a Gap of placed_text.py.
-tested_macros  Those in its conditionals that a gap may define.
+tested_macros  Macros in #if conditions that a gap may define.
 """
 
 from __future__ import annotations
@@ -35,7 +35,7 @@ Program = dict[str, object]
 
 
 def padded(text: Text) -> str:
-    """Empty unless the file has the text just so."""
+    """The text padded to its file position; empty unless it appears verbatim."""
     line, column = text[0].line, text[0].column
     before = "\n" * (line - 1) + " " * (column - 1)
     for char in text:
@@ -72,7 +72,7 @@ class Finder:
         compiled = {given.node for given in self.sources.values()}
         inner = compiled | module.parts_of([*compiled, *self.kernels])
         self.loose = {node: texts[node] for node in self.kernels if node not in inner}
-        # A part may have been lost on its way into the whole.
+        # Add kernels that no enclosing string kept.
         covered = set[Char]().union(*(given.value.kernels() for given in self.sources.values()))
         covered.update(*(self.kernels[node] for node in self.loose))
         for node in sorted(self.kernels, key=lambda node: -len(texts[node])):
@@ -105,7 +105,7 @@ class Finder:
         return isinstance(user, (ast.Expr, ast.Compare)) or bool(MESSAGES.fullmatch(name) or MEASURES.fullmatch(name))
 
     def find_escapes(self) -> Iterator[tuple[set[Char], ast.AST]]:
-        """The kernels whose text is lost from sight, and where."""
+        """Kernels whose text escapes to unknown code, and where."""
         module = self.module
         yield from ((self.kernels[node], node) for node in self.loose if not self.is_at_rest(node))
         for variable, writers in module.writers.items():
@@ -134,7 +134,7 @@ class Finder:
         return [program for index, program in enumerate(programs) if program not in programs[:index]]
 
     def named_in_file(self, macros: set[str], text: Text) -> set[str]:
-        """Those that the file also names outside the text, and so may define."""
+        """The macros that the file also names outside the text."""
         places = {(char.line, char.column) for char in text}
         lines = (self.source.line(number + 1) for number in range(len(self.source.lines) if macros else 0))
         rest = "".join(char.value for line in lines for char in line if (char.line, char.column) not in places)
@@ -144,7 +144,7 @@ class Finder:
     def describe_loose(self, node: ast.AST) -> Program:
         build = Build(self.module, self.loose[node])
         build.gaps += self.escapes_of(build.text, "options")
-        # Whatever function takes the text, flags beside it are most likely its own.
+        # Take flags from the other arguments of the same call.
         call = self.module.call_taking(node)
         for _, value in self.module.arguments(call, ()).values() if call else ():
             flags = [known_string(item) or "" for item in value] if is_sequence(value) else []

@@ -31,7 +31,7 @@ TRANSPARENT = {"cache", "lru_cache", "memoize", "staticmethod", "classmethod"}
 
 class Handle(NamedTuple):
     kind: str  # As Compiler.result.
-    kernel: str = ""  # Empty if it may be any.
+    kernel: str = ""  # Empty for any kernel.
 
 
 class Launch(NamedTuple):
@@ -101,7 +101,7 @@ class Follower:
             self.lose(node, handle)
 
     def follow_uses(self, uses: list[ast.AST], origin: ast.AST, handle: Handle, has_rivals: bool) -> None:
-        """Where other values get to the same uses, a condition may be what picks the launch for each."""
+        """Follows the uses, except conditional ones that other values also reach."""
         around = set(self.module.ancestors(origin))
         for use in uses:
             steps = set(self.module.ancestors(use)) - around
@@ -217,7 +217,7 @@ class Follower:
         self.lose(argument, handle)
 
     def follow_driver(self, call: ast.Call) -> None:
-        """A binary gets to the driver through a buffer, so only its name tells a kernel."""
+        """Matches driver API launches by kernel name."""
         module = self.module
         self.lose(call, Handle("binary"), "its binary goes to code that may launch it")
         if sum(module.called(other) in COMPILERS for other in module.calls) > 1:
@@ -228,7 +228,7 @@ class Follower:
                 self.add_launch(launch, handle, DRIVER_LAUNCH)
 
     def rounds(self, call: ast.Call) -> Iterator[dict[ast.AST, Value]]:
-        """The values of the counters of the loops over constants that make a call in each of their rounds."""
+        """The loop variables in each iteration of the constant loops around a call."""
         choices: dict[ast.AST, list[Value]] = {}
         for loop in self.module.ancestors(self.module.statement_of(call)):
             if not isinstance(loop, (ast.For, ast.With)):

@@ -19,12 +19,12 @@ MAGIC = re.compile(r"(\s*)(?:([\w, ]+=\s*)?[%!?].*|[\w.]+\?\??\s*)")
 TIMER = re.compile(r"(\s*(?:[\w, ]+=\s*)?)%time(?:it)? +(?=\w)")
 CELL_MAGIC = re.compile(r"\s*%%(\w+)(.*)\n")
 PYTHON_MAGICS = {"time", "timeit", "capture", "prun", "python", "python3"}
-# Their cells cannot reach the notebook's variables.
+# Cell magics that cannot reach the notebook's variables.
 FOREIGN_MAGICS = {"bash", "sh", "shell", "script", "writefile", "file", "html", "markdown", "latex", "cu", "cuda"}
 
 
 def parse_with_places(data: bytes) -> tuple[Any, list[re.Match[bytes]]]:
-    """The JSON value, in which each string but the keys is its number, as text, among the matches."""
+    """The JSON value, with each non-key string replaced by its index in the matches."""
     strings: list[re.Match[bytes]] = []
 
     def numbered(match: re.Match[bytes]) -> bytes:
@@ -33,7 +33,7 @@ def parse_with_places(data: bytes) -> tuple[Any, list[re.Match[bytes]]]:
         strings.append(match)
         return b'"%d"' % (len(strings) - 1)
 
-    json.loads(data)  # For a complaint with the true place.
+    json.loads(data)  # Raises errors at the original positions.
     return json.loads(STRING.sub(numbered, data)), strings
 
 

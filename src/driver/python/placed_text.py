@@ -1,4 +1,4 @@
-"""Text whose characters know where they stand in a file."""
+"""Text with a file position for each character."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ class Char(NamedTuple):
     value: str
     line: int
     column: int
-    unknown: str = ""  # The Python expression that it stands in for.
+    unknown: str = ""  # The Python expression that this replaces.
 
 
 class Text(list[Char]):

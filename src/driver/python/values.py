@@ -17,13 +17,13 @@ OPENING = re.compile(r"""(?:\s|\\\n|#[^\n]*)*([A-Za-z]*)('''|\"\"\"|'|")""")
 ESCAPE = re.compile(r"\\(?:x..|u....|U........|N\{[^}]*\}|[0-7]{1,3}|.)", re.DOTALL)
 PERCENT = re.compile(r"%(?:\((\w+)\))?([-#0 +.\d]*[a-zA-Z%])")
 FIELD = re.compile(r"\{\{|\}\}|\{([^{}!:]*)(![rsa])?(?::([^{}]*))?\}")
-# These change nothing that a compiler sees.
+# Calls that leave the source text equivalent.
 NEUTRAL_FUNCTIONS = {"dedent", "cleandoc", "str", "bytes", "Template"}
 NEUTRAL_METHODS = {"strip", "lstrip", "rstrip", "encode", "decode"}
 TEXT_METHODS = {"format", "format_map", "replace", "join", "substitute", "safe_substitute"}
-# These only keep their keywords.
+# Calls that only store their keywords.
 RECORDS = {"dict", "ProgramOptions", "LaunchConfig"}
-# These leave a list or a dict as it is.
+# Calls that do not mutate their arguments.
 READERS = {"len", "tuple", "list", "print", "sorted", *TEXT_METHODS, *RECORDS}
 READING_METHODS = {"get", "items", "keys", "values", "copy", "index", "count"}
 OPERATIONS = (ast.BinOp, ast.UnaryOp, ast.Compare, ast.FormattedValue, ast.AugAssign)
@@ -67,7 +67,7 @@ class Module(Bindings):
         self.reading_functions = READERS.union(readers)
         self.values: dict[ast.AST, Value] = {}
         self.assumed: dict[ast.AST, Value] = {}  # By writer.
-        self.parts: dict[ast.AST, list[ast.AST]] = {}  # The expressions that go into each.
+        self.parts: dict[ast.AST, list[ast.AST]] = {}  # Each expression's operands.
         self.under_way: list[ast.AST] = []
 
     def value(self, node: ast.AST | None) -> Value:
@@ -87,7 +87,7 @@ class Module(Bindings):
         return self.value(node)
 
     def parts_of(self, wholes: Iterable[ast.AST]) -> set[ast.AST]:
-        """The expressions that go into these, directly or not."""
+        """The transitive operands of `wholes`."""
         found: set[ast.AST] = set()
         work = list(wholes)
         while work:
@@ -98,7 +98,7 @@ class Module(Bindings):
 
     @contextmanager
     def assuming(self, values: dict[ast.AST, Value]) -> Iterator[None]:
-        """Within it, some writers have these values."""
+        """Temporarily gives some writers fixed values."""
         saved = self.values, self.assumed, self.parts
         self.values, self.assumed, self.parts = {}, values, {}
         try:
@@ -107,7 +107,7 @@ class Module(Bindings):
             self.values, self.assumed, self.parts = saved
 
     def arguments(self, call: ast.Call, parameters: Sequence[str]) -> dict[str, Argument]:
-        """By name, or by number past the parameters. What an unknown `*` or `**` gives has that sign for a name."""
+        """Arguments by parameter name, or else position. Unknown `*` and `**` are keyed by that sign."""
         listed: list[Argument] = []
         found: dict[str, Argument] = {}
         for node in call.args:
@@ -206,7 +206,7 @@ class Module(Bindings):
         return None if None in entries else entries
 
     def record(self, node: ast.expr) -> dict[Any, Value]:
-        """One that is unknown has the key None, since it may hold any."""
+        """Evaluates a dict; an unknown dict has the key None."""
         value = self.part(node)
         return value if isinstance(value, dict) else {None: None}
 

@@ -1,12 +1,13 @@
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <map>
 
 #include "markup.h"
 #include "smemlint/report/fix_preview.h"
-#include "smemlint/report/folding.h"
 #include "smemlint/report/names.h"
 #include "smemlint/support/files.h"
+#include "smemlint/support/text.h"
 
 namespace smemlint::report::html {
 namespace {
@@ -25,7 +26,7 @@ void addLine(Markup& page, std::uint32_t number, std::string_view text, const Lo
            text.substr(begin, end - begin), text.substr(end));
 }
 
-/// The lines around the places in one file, each followed by what is said of it.
+/// Shows the source around each remark in one file.
 void addExcerpt(Markup& page, const std::string& file, const std::vector<Remark>& remarks,
                 const Context& context) {
   const std::vector<std::string>& lines = context.sources.lines(file);
@@ -95,6 +96,20 @@ void addFinding(Markup& page, const Finding& finding, const Context& context, bo
   page.add("<p><b>Help:</b> {}</p>", foldTemplateArguments(finding.help));
   if (!finding.fixes.empty()) addFix(page, finding.fixes.front(), context);
   page.add("</details>\n");
+}
+
+std::string escaped(std::string_view text) {
+  std::string safe;
+  llvm::raw_string_ostream out(safe);
+  llvm::interleave(
+      llvm::split(text, '\t'), out,
+      [&](llvm::StringRef part) { llvm::printHTMLEscaped(printable(part), out); }, "\t");
+  return safe;
+}
+
+std::string placeName(const Location& where, const Context& context) {
+  const std::string file = displayPath(where.file, context.directory);
+  return where.valid() ? fmt::format("{}:{}", file, where.line) : file;
 }
 
 }  // namespace smemlint::report::html

@@ -1,7 +1,6 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include "markup.h"
-#include "smemlint/report/folding.h"
 #include "smemlint/report/names.h"
 #include "smemlint/support/files.h"
 
@@ -18,7 +17,7 @@ std::string aliasesOf(const Region& region, const std::vector<Region>& all) {
   return llvm::join(names, ", ");
 }
 
-/// One bar for each region, so that those that share bytes stand above each other.
+/// Draws one bar per region, so that overlaps line up.
 void addMap(Markup& page, std::string_view title, std::uint64_t given, const std::vector<Region>& regions) {
   std::uint64_t whole = std::max<std::uint64_t>(given, 1);
   for (const Region& region : regions) whole = std::max(whole, region.offset + region.bytes);

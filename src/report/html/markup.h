@@ -1,29 +1,27 @@
 #pragma once
 
 #include <fmt/format.h>
-#include <llvm/Support/raw_ostream.h>
 
 #include "smemlint/report/formats.h"
 
-/// The parts of the HTML report.
 namespace smemlint::report::html {
 
-/// Safe between tags and within the quotes of an attribute.
+/// Escapes text for an HTML element or a quoted attribute.
 std::string escaped(std::string_view text);
 
-/// Writes markup. Only the format string can hold any: each argument is escaped, or is a number.
+/// Writes HTML, escaping every argument but the format string.
 class Markup {
  public:
   explicit Markup(llvm::raw_ostream& out) : out_(out) {}
 
   template <typename... Arguments>
   void add(const char* format, const Arguments&... arguments) {
-    out_ << fmt::format(fmt::runtime(format), inert(arguments)...);
+    out_ << fmt::format(fmt::runtime(format), sanitized(arguments)...);
   }
 
  private:
   template <typename T>
-  static auto inert(const T& value) {
+  static auto sanitized(const T& value) {
     if constexpr (std::is_arithmetic_v<T>)
       return value;
     else
@@ -33,7 +31,7 @@ class Markup {
   llvm::raw_ostream& out_;
 };
 
-/// `src/a.cu:12`
+/// Returns "file:line".
 std::string placeName(const Location& where, const Context& context);
 
 void addPicture(Markup& page, const Picture& picture, const Location& finding);

@@ -3,9 +3,7 @@
 #include <set>
 
 #include "markup.h"
-#include "smemlint/report/skips.h"
 #include "smemlint/support/files.h"
-#include "smemlint/support/text.h"
 
 namespace smemlint::report {
 namespace {
@@ -24,7 +22,7 @@ constexpr char kScript[] = {
 // NOLINTEND(*-avoid-c-arrays)
 #pragma clang diagnostic pop
 
-/// A browser lays out only what is open, which keeps a long report quick.
+/// How many items start expanded; collapsed ones keep long reports fast.
 constexpr std::size_t kOpenItems = 10;
 
 constexpr const char* kHead = R"(<!DOCTYPE html>
@@ -45,7 +43,7 @@ void addFilter(Markup& page, const char* label, const char* id, const std::set<s
   page.add("</select></label>\n");
 }
 
-void addHeader(Markup& page, const triage::Report& report, const Context& context) {
+void addHeader(Markup& page, const Report& report, const Context& context) {
   std::set<std::string> rules;
   std::set<std::string> files;
   for (const Finding& finding : report.findings) {
@@ -60,8 +58,8 @@ void addHeader(Markup& page, const triage::Report& report, const Context& contex
   page.add(R"(<a href="#kernels">Kernels</a><p>{}</p></header>)", totals(report));
 }
 
-/// Or a file that was not checked would look clean.
-void addGaps(Markup& page, const triage::Report& report, const Context& context) {
+/// Lists what was not checked, which would otherwise look clean.
+void addGaps(Markup& page, const Report& report, const Context& context) {
   const std::vector<Skip> skips = skipsOf(report);
   if (report.errors.empty() && skips.empty() && report.compileErrors.empty() && report.missingHeaders.empty())
     return;
@@ -78,7 +76,7 @@ void addGaps(Markup& page, const triage::Report& report, const Context& context)
 
 }  // namespace
 
-void writeHtml(const triage::Report& report, const Context& context, llvm::raw_ostream& out) {
+void writeHtml(const Report& report, const Context& context, llvm::raw_ostream& out) {
   out << kHead << "<style>\n" << kStyle << "</style>\n";
   Markup page(out);
   addHeader(page, report, context);

@@ -11,7 +11,7 @@ using Step = Picture::Step;
 constexpr std::array kStepClasses{"access", "barrier", "signal", "branch", "stuck", "exit", "omission"};
 constexpr std::array kCellClasses{"idle", "touched", "clash", "clash witness"};
 
-/// The threads do it as one, so it is drawn across their lanes.
+/// True if the step is collective, and so is drawn across all rows.
 bool joinsLanes(const Step& step) {
   return step.lanes.size() > 1 && (step.kind == Step::Kind::Barrier || step.kind == Step::Kind::Branch);
 }
@@ -72,7 +72,7 @@ void addCells(Markup& page, const Picture& picture) {
                                                                : ".</p>\n");
 }
 
-/// Threads on the left and their barriers on the right, so that a cycle of waits shows as one.
+/// Draws the wait-for graph: threads left, barriers right.
 void addWaits(Markup& page, const std::vector<Picture::Wait>& waits) {
   constexpr int kWidth = 270;
   constexpr int kHeight = 56;

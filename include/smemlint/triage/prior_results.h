@@ -2,23 +2,21 @@
 
 #include <map>
 #include <set>
-#include <string>
 
 #include "smemlint/model/result.h"
 
 namespace smemlint::triage {
 
-/// What some files gave before a change. Nothing that lies in a changed file has a precedent, so places can
-/// be compared as they are. `unit` is the file that was parsed.
-struct Precedents {
+/// Results from before a change. Nothing in a changed file matches, so locations compare directly. `unit` is
+/// the parsed file.
+struct PriorResults {
   std::set<std::string> changed;
   std::map<std::string, FileResult> earlier;
 
-  /// It was as grave then, in the same instantiation, and stood for all of its races; or, with none, read the
-  /// same.
+  /// True if the finding existed, at least as severe, with all its races (or else the same message).
   [[nodiscard]] bool hasFinding(const std::string& unit, const Finding& finding) const;
   [[nodiscard]] bool hasSkip(const std::string& unit, const KernelResult& kernel) const;
-  /// The same compile errors, to the same effect.
+  /// True if the unit had the same compile errors, with the same effect.
   [[nodiscard]] bool hasErrors(const std::string& unit, const FileResult& result) const;
 };
 

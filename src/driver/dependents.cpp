@@ -1,5 +1,3 @@
-#include "smemlint/driver/bystanders.h"
-
 #include <llvm/ADT/STLExtras.h>
 
 #include "smemlint/driver/execute.h"
@@ -9,12 +7,10 @@
 namespace smemlint::driver {
 namespace {
 
-using Results = std::map<std::string, FileResult>;
-
-/// The files that a parse has read, but for system headers, or has looked for in vain.
-class Reading {
+/// The non-system headers that a parse read or failed to find.
+class HeadersRead {
  public:
-  explicit Reading(const FileResult& result)
+  explicit HeadersRead(const FileResult& result)
       : result_(result), files_(result.includedFiles.begin(), result.includedFiles.end()) {}
 
   [[nodiscard]] bool has(const std::string& file) const { return files_.contains(file); }
@@ -34,33 +30,33 @@ bool hasSomethingToReport(const FileResult& result) {
                       [](const KernelResult& kernel) { return kernel.verdict() == Verdict::Skipped; });
 }
 
-/// Parses files with the earlier texts laid over the changed ones.
-class Rewind {
+/// Reanalyses dependents with the pre-change texts as overlays.
+class PreChangeRun {
  public:
-  explicit Rewind(const JobPlan& plan) : plan_(plan) {}
+  explicit PreChangeRun(const JobPlan& plan) : plan_(plan) {}
 
-  void add(const std::string& file, const Bystander& bystander, const Reading& reading) {
-    // No overlay makes a file absent. If it is read, the earlier parse shows whether that matters.
+  void add(const std::string& file, const Dependent& dependent, const HeadersRead& headers) {
+    // Give up if a new file may matter but was not read: an overlay cannot remove a file.
     const auto isHiddenAndNew = [&](const std::string& changed) {
-      return plan_.changes.at(changed).isNew() && !reading.has(changed);
+      return plan_.changes.at(changed).isNew() && !headers.has(changed);
     };
-    if (llvm::any_of(bystander.changes, isHiddenAndNew)) return;
+    if (llvm::any_of(dependent.changes, isHiddenAndNew)) return;
     files_.insert(file);
-    restored_.insert(bystander.changes.begin(), bystander.changes.end());
-    if (bystander.isOpen) {
+    restored_.insert(dependent.changes.begin(), dependent.changes.end());
+    if (dependent.hasMacroInclude) {
       for (const auto& [changed, change] : plan_.changes) {
-        if (reading.has(changed) || reading.misses(changed)) restored_.insert(changed);
+        if (headers.has(changed) || headers.misses(changed)) restored_.insert(changed);
       }
     }
-    // A system header may be part of a precompiled one, which no overlay reaches.
-    if (bystander.isOpen ||
-        !llvm::all_of(bystander.changes, [&](const std::string& changed) { return reading.has(changed); }))
+    // Bypass the cache: overlays do not reach precompiled system headers.
+    if (dependent.hasMacroInclude ||
+        !llvm::all_of(dependent.changes, [&](const std::string& changed) { return headers.has(changed); }))
       uncached_.insert(file);
   }
 
   Results run(const Analyzer& analyze, const WorkerOptions& options) {
     if (files_.empty()) return {};
-    // An earlier text may include what no present one does.
+    // Restore all changed headers: an old text may have other includes.
     for (const auto& [file, change] : plan_.changes) {
       if (project::isHeader(file) || project::isCudaSource(file)) restored_.insert(file);
     }
@@ -71,16 +67,17 @@ class Rewind {
       request.writesFixes = request.dumpIr = request.dumpCommand = false;
     };
     Results earlier = repeat(plan_.jobs, files_, rewind, analyze, options);
-    const auto isOfToday = [&](const std::string& file) {
+    const auto isUnrestored = [&](const std::string& file) {
       const auto change = plan_.changes.find(file);
       return change != plan_.changes.end() && change->second.kind != project::Change::Kind::Unsaved &&
              !texts.contains(file);
     };
     std::erase_if(earlier, [&](const auto& entry) {
       const auto& [file, result] = entry;
-      return !result.failure.empty() || isOfToday(file) || llvm::any_of(result.includedFiles, isOfToday) ||
-             llvm::any_of(plan_.bystanders.at(file).changes, [&](const std::string& changed) {
-               return isOfToday(changed) && !plan_.changes.at(changed).isNew();
+      return !result.failure.empty() || isUnrestored(file) ||
+             llvm::any_of(result.includedFiles, isUnrestored) ||
+             llvm::any_of(plan_.dependents.at(file).changes, [&](const std::string& changed) {
+               return isUnrestored(changed) && !plan_.changes.at(changed).isNew();
              });
     });
     return earlier;
@@ -95,27 +92,27 @@ class Rewind {
 
 }  // namespace
 
-Results examineBystanders(const JobPlan& plan, Results& results, const Analyzer& analyze,
+Results compareDependents(const JobPlan& plan, Results& results, const Analyzer& analyze,
                           const WorkerOptions& options) {
-  Rewind rewind(plan);
-  for (const auto& [file, bystander] : plan.bystanders) {
+  PreChangeRun rewind(plan);
+  for (const auto& [file, dependent] : plan.dependents) {
     const auto found = results.find(file);
     if (found == results.end()) continue;
     if (!found->second.failure.empty()) {
-      // Python that cannot be read has not got as far as an #include.
-      if (project::isPython(file) && bystander.changes.empty() && bystander.asked.empty())
+      // Ignore unparsable Python that no known change reaches.
+      if (project::isPython(file) && dependent.changes.empty() && dependent.requested.empty())
         results.erase(found);
       continue;
     }
-    const Reading reading(found->second);
-    if (llvm::any_of(bystander.asked, [&](const std::string& header) {
-          return reading.has(header) || reading.misses(header);
+    const HeadersRead headers(found->second);
+    if (llvm::any_of(dependent.requested, [&](const std::string& header) {
+          return headers.has(header) || headers.misses(header);
         }))
       continue;
-    if (bystander.changes.empty() && !(bystander.isOpen && !plan.changes.empty()))
+    if (dependent.changes.empty() && !(dependent.hasMacroInclude && !plan.changes.empty()))
       results.erase(found);
     else if (hasSomethingToReport(found->second))
-      rewind.add(file, bystander, reading);
+      rewind.add(file, dependent, headers);
   }
   return rewind.run(analyze, options);
 }

@@ -1,4 +1,4 @@
-#include "smemlint/report/folding.h"
+#include "smemlint/report/names.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::size_t kLongestList = 32;
 
-/// The length of the list that the text starts with, brackets included; 0 if it is not closed.
+/// The length of the leading `<...>`; 0 if unclosed.
 std::size_t lengthOfList(std::string_view text) {
   int depth = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {

@@ -1,9 +1,11 @@
 #include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/JSON.h>
 
-#include "smemlint/report/folding.h"
-#include "smemlint/report/formats.h"
+#include <map>
+
+#include "smemlint/report/fingerprints.h"
 #include "smemlint/report/names.h"
-#include "smemlint/report/skips.h"
 #include "smemlint/support/files.h"
 #include "smemlint/support/text.h"
 
@@ -43,9 +45,18 @@ std::string annotation(std::string_view level, const Location& where, std::strin
   return command + '\n';
 }
 
+const char* gitlabSeverity(Severity severity) {
+  switch (severity) {
+    case Severity::Note: return "info";
+    case Severity::Warning: return "major";
+    case Severity::Error: break;
+  }
+  return "critical";
+}
+
 }  // namespace
 
-void writeGithub(const triage::Report& report, const Context& context, llvm::raw_ostream& out) {
+void writeGithub(const Report& report, const Context& context, llvm::raw_ostream& out) {
   for (const Finding& finding : report.findings) {
     std::vector<std::string> lines{finding.message};
     for (const Remark& remark : finding.related) {
@@ -53,18 +64,49 @@ void writeGithub(const triage::Report& report, const Context& context, llvm::raw
       lines.push_back(fmt::format("{}:{}: {}", displayPath(remark.where.file, context.directory),
                                   remark.where.line, remark.message));
     }
-    for (std::string& line : splitLines("help: " + finding.help)) lines.push_back(std::move(line));
+    llvm::append_range(lines, splitLines("help: " + finding.help));
     const std::string_view level = finding.severity == Severity::Note ? "notice" : nameOf(finding.severity);
     out << annotation(level, finding.where, fmt::format("smemlint ({})", finding.rule), lines, context);
   }
-  for (const triage::FileError& error : report.errors) {
+  for (const triage::FileError& error : report.errors)
     out << annotation("error", {.file = error.file}, "smemlint", {error.message}, context);
-  }
   for (const Skip& skip : skipsOf(report))
     out << annotation(skip.failsRun ? "error" : "notice", skip.where, "smemlint", {"skipped " + skip.message},
                       context);
   for (const Remark& notice : report.notices)
     out << annotation("notice", notice.where, "smemlint", {notice.message}, context);
+}
+
+void writeGitlab(const Report& report, const Context& context, llvm::raw_ostream& out) {
+  using llvm::json::Object;
+  llvm::json::Array issues;
+  const auto add = [&](const Location& where, std::string_view check, const char* severity,
+                       const std::string& description, const std::string& fingerprint) {
+    issues.push_back(
+        Object{{"description", validUtf8(description)},
+               {"check_name", std::string(check)},
+               {"fingerprint", fingerprint},
+               {"severity", severity},
+               {"location", Object{{"path", validUtf8(displayPath(where.file, context.directory))},
+                                   {"lines", Object{{"begin", where.line}}}}}});
+  };
+  for (const auto& [finding, fingerprint] :
+       llvm::zip_equal(report.findings, fingerprints(report.findings, context)))
+    add(finding.where, finding.rule, gitlabSeverity(finding.severity),
+        fmt::format("{}; help: {}", finding.message, finding.help), fingerprint);
+  // Report failed files, which would otherwise look clean.
+  for (const triage::FileError& error : report.errors) {
+    const std::string key = displayPath(error.file, context.directory) + '\n' + error.message;
+    add({.file = error.file, .line = 1}, "smemlint", "blocker", error.message, hashOf(key));
+  }
+  std::map<std::string, unsigned> namesakes;
+  for (const Skip& skip : skipsOf(report)) {
+    const std::string key = displayPath(skip.where.file, context.directory) + '\n' + skip.name;
+    add(skip.where, "skipped", skip.failsRun ? "blocker" : "info", "skipped " + skip.message,
+        hashOf(fmt::format("{}\n{}", key, namesakes[key]++)));
+  }
+  llvm::json::OStream(out, /*IndentSize=*/2).value(std::move(issues));
+  out << '\n';
 }
 
 }  // namespace smemlint::report

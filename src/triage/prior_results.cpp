@@ -1,10 +1,10 @@
-#include "smemlint/triage/precedents.h"
+#include "smemlint/triage/prior_results.h"
 
 #include <llvm/ADT/STLExtras.h>
 
 namespace smemlint::triage {
 
-bool Precedents::hasFinding(const std::string& unit, const Finding& finding) const {
+bool PriorResults::hasFinding(const std::string& unit, const Finding& finding) const {
   const auto then = earlier.find(unit);
   const auto isChanged = [&](const Location& where) { return changed.contains(where.file); };
   if (then == earlier.end() || isChanged(finding.where) || isChanged(finding.origin) ||
@@ -20,7 +20,7 @@ bool Precedents::hasFinding(const std::string& unit, const Finding& finding) con
   });
 }
 
-bool Precedents::hasSkip(const std::string& unit, const KernelResult& kernel) const {
+bool PriorResults::hasSkip(const std::string& unit, const KernelResult& kernel) const {
   const auto then = earlier.find(unit);
   return then != earlier.end() && !changed.contains(kernel.where.file) &&
          llvm::any_of(then->second.kernels, [&](const KernelResult& old) {
@@ -29,7 +29,7 @@ bool Precedents::hasSkip(const std::string& unit, const KernelResult& kernel) co
          });
 }
 
-bool Precedents::hasErrors(const std::string& unit, const FileResult& result) const {
+bool PriorResults::hasErrors(const std::string& unit, const FileResult& result) const {
   const auto then = earlier.find(unit);
   if (then == earlier.end()) return false;
   const FileResult& old = then->second;
