@@ -3,30 +3,27 @@
 namespace smemlint::detect {
 namespace {
 
-using exec::Views;
-using ir::Action;
 using Id = Views::Id;
 
-/// Follows which name each byte of the dynamic buffer was written through, to see names get in each other's
-/// way.
+/// Finds overlapping views of dynamic shared memory, by tracking the view that wrote each byte.
 class Aliases final : public Detector {
  public:
   Aliases(const ExecutionPlan& plan, Observations& seen) : Detector(plan, seen) {
     std::set<std::uint32_t> views;
     for (const auto [instr, objects] : llvm::zip(plan.code, plan.objects)) {
       if (!objects.empty()) grainShift_ = std::min(grainShift_, std::countr_zero(sizeOf(instr.type)));
-      if (instr.op == ir::Op::View && !plan.program.views[instr.index].label) views.insert(instr.index);
+      if (instr.op == Op::View && !plan.program.views[instr.index].label) views.insert(instr.index);
     }
     if (views.size() > 1) dynamic_ = plan.program.dynamicObject();
   }
 
-  void onShared(const RunState& runState, const SharedStep& step) override {
+  void onShared(const RunState& state, const SharedStep& step) override {
     if (!dynamic_ || !llvm::is_contained(plan.objects[step.pc], *dynamic_) || isContract(plan.code[step.pc]))
       return;
-    const Views& views = runState.run.views;
+    const Views& views = state.run.views;
     uses_.resize(views.size());
     const std::uint32_t dynamic = *dynamic_;
-    Use use = uses_[step.view];
+    Extent use = uses_[step.view];
     Id harmless = kNoId;
     for (const Access& access : step.accesses) {
       if (access.object != dynamic || access.block != 0) continue;
@@ -39,7 +36,7 @@ class Aliases final : public Detector {
         writes_.resize(names_.size());
       }
       for (std::size_t index = first; index < end; ++index) {
-        Names& names = names_[index];
+        ViewIds& names = names_[index];
         const bool isPlainRead = access.action == Action::Read && names.latest == harmless &&
                                  (names.lost != step.view || step.view == 0);
         if (isPlainRead)
@@ -51,11 +48,10 @@ class Aliases final : public Detector {
     uses_[step.view] = {use.low, use.high, uses_[step.view].read};
   }
 
-  /// Code fills or flushes a whole buffer through one pointer and works on its parts through others.
-  bool confirm(const RunState& runState, const exec::Scenario& /*scenario*/,
-               Observation& overwrite) override {
+  /// Drops an overwrite if one view only fills or flushes a whole buffer whose parts have other views.
+  bool confirm(const RunState& state, const Scenario&, Observation& overwrite) override {
     if (overwrite.hazard.kind != Kind::Overwritten) return true;
-    const Views& views = runState.run.views;
+    const Views& views = state.run.views;
     const Id a = views.at(overwrite.first);
     const Id b = views.at(overwrite.second);
     if (a == 0 || b == 0 || views[a].moves || views[b].moves) return false;
@@ -63,15 +59,14 @@ class Aliases final : public Detector {
     const auto covers = [&](Id whole, Id part) {
       return uses_[whole].low <= uses_[part].low && uses_[part].high <= uses_[whole].high;
     };
-    const ir::Instr& write = plan.code[overwrite.first];
-    const bool clears =
-        write.op == ir::Op::Store && carriesValue(write) && plan.values[write.args[1]].constant;
+    const Instr& write = plan.code[overwrite.first];
+    const bool clears = write.op == Op::Store && carriesValue(write) && plan.values[write.args[1]].constant;
     return !(covers(a, b) && (clears || views.descends(b, a))) && !(covers(b, a) && views.descends(a, b));
   }
 
  private:
   /// The bytes accessed through a view.
-  struct Use {
+  struct Extent {
     std::int64_t low = INT64_MAX;
     std::int64_t high = 0;
     bool read = false;
@@ -85,12 +80,12 @@ class Aliases final : public Detector {
 
   struct Writes {
     Write latest;
-    Write lost;  ///< What another view overwrote without having read it.
+    Write lost;  ///< A write that another view overwrote without reading it.
     Write overwriter;
   };
 
-  /// The views of a byte's writes once more, and of its latest read. Most accesses need no more.
-  struct Names {
+  /// The views of a byte's Writes and of its latest read, kept compact for the fast path.
+  struct ViewIds {
     Id latest = 0;
     Id lost = 0;
     Id readThrough = 0;
@@ -124,7 +119,7 @@ class Aliases final : public Detector {
     return a != 0 && b != 0 && a != b && (views[a].offset != views[b].offset || separateArrays(views, a, b));
   }
 
-  /// `harmless` becomes a view whose bytes this step may read with nothing to note.
+  /// Tracks one byte's access. Sets `harmless` to a view whose bytes this step can read unchecked.
   void follow(const Views& views, const Access& access, Write now, std::size_t index, Id& harmless) {
     const std::int64_t offset =
         access.offset + (static_cast<std::int64_t>(index - (access.offset >> grainShift_)) << grainShift_);
@@ -133,9 +128,9 @@ class Aliases final : public Detector {
     if (access.action != Action::Read) write(views, index, now, offset);
   }
 
-  /// Returns whether there was nothing to report.
+  /// Checks a read, and returns true if it reported nothing.
   bool read(const Views& views, std::size_t index, Write now, std::int64_t offset) {
-    Names& names = names_[index];
+    ViewIds& names = names_[index];
     const Writes& writes = writes_[index];
     const bool isLost = now.view != 0 && names.lost == now.view;
     const bool crosses = names.latest != now.view && names.latest != 0 && now.view != 0 &&
@@ -150,7 +145,7 @@ class Aliases final : public Detector {
   }
 
   void write(const Views& views, std::size_t index, Write now, std::int64_t offset) {
-    Names& names = names_[index];
+    ViewIds& names = names_[index];
     Writes& writes = writes_[index];
     if (names.lost == now.view || now.view == 0) names.lost = 0;
     if (names.readThrough != now.view && mayCollide(views, names.latest, now.view)) {
@@ -175,10 +170,10 @@ class Aliases final : public Detector {
     return hazard;
   }
 
-  std::optional<std::uint32_t> dynamic_;  ///< Nothing unless it has two names.
-  int grainShift_ = 2;  ///< No access is narrower than this power of two, so one byte in so many is followed.
-  std::vector<Use> uses_;
-  std::vector<Names> names_;
+  std::optional<std::uint32_t> dynamic_;  ///< The dynamic object, if it has two views or more.
+  int grainShift_ = 2;  ///< Log2 of the tracking granularity: the narrowest access, at most 4 bytes.
+  std::vector<Extent> uses_;
+  std::vector<ViewIds> names_;
   std::vector<Writes> writes_;
 };
 

@@ -3,16 +3,15 @@
 namespace smemlint::detect {
 namespace {
 
-using ir::Op;
 using enum ir::TouchKind;
 
 constexpr std::size_t kMaxEntries = 1U << 20U;
 
-bool touches(const ir::Instr& instr, ir::TouchKind kind) {
+bool touches(const Instr& instr, ir::TouchKind kind) {
   return instr.op == Op::Touch && instr.as<ir::TouchKind>() == kind;
 }
 
-bool isPlain(const ir::Instr& instr) {
+bool isPlain(const Instr& instr) {
   return instr.op == Op::Load || instr.op == Op::Store || touches(instr, Read) || touches(instr, Write) ||
          touches(instr, Release);
 }
@@ -20,7 +19,7 @@ bool isPlain(const ir::Instr& instr) {
 }  // namespace
 
 DeferredAccesses::DeferredAccesses(const ExecutionPlan& plan) : plan_(plan) {
-  // Tiles that are copied whole would have twice the marks, to no purpose.
+  // Keep word granularity with asynchronous copies, where finer marks only cost time.
   if (llvm::any_of(plan.code, ir::isAsync)) return;
   for (const auto [instr, objects] : llvm::zip(plan.code, plan.objects)) {
     if (instr.op == Op::Store && !objects.empty())
@@ -28,68 +27,68 @@ DeferredAccesses::DeferredAccesses(const ExecutionPlan& plan) : plan_(plan) {
   }
 }
 
-bool DeferredAccesses::defer(const RunState& runState, llvm::ArrayRef<Access> accesses, Enter enter) {
-  follow(runState);
+bool DeferredAccesses::defer(const RunState& state, llvm::ArrayRef<Access> accesses, Enter enter) {
+  follow(state);
   const Access& first = accesses.front();
-  const ir::Instr& instr = plan_.code[first.pc];
+  const Instr& instr = plan_.code[first.pc];
   const auto isLikeFirst = [&](const Access& access) {
     return access.object == first.object && access.bytes == first.bytes;
   };
   const bool isOfOneKind = has(instr.op, ir::kScalar) && plan_.objects[first.pc].size() == 1;
   const bool mayWait = isPlain(instr) && (isOfOneKind || llvm::all_of(accesses, isLikeFirst));
   const bool hasRoom = places_.size() + values_.size() + steps_.size() < kMaxEntries;
-  if (!mayWait || !hasRoom || writes(instr)) endQuiet(runState);
+  if (!mayWait || !hasRoom || writes(instr)) endQuiet(state);
   if (!mayWait) {
     const bool lasts = isAsync(instr) || touches(instr, Locate);
     for (const Access& access : accesses)
-      markUnusual(runState, access, lasts && !access.checksOnly ? 1 : 0, enter);
+      markUnusual(state, access, lasts && !access.checksOnly ? 1 : 0, enter);
     return false;
   }
-  const bool isClear = isQuiet_ || (writes(instr) ? markPlain<true>(runState, accesses)
-                                                  : markPlain<false>(runState, accesses));
+  const bool isClear =
+      isQuiet_ || (writes(instr) ? markPlain<true>(state, accesses) : markPlain<false>(state, accesses));
   if ((isClear || touches(instr, Release)) && hasRoom) {
-    keep(accesses, runState.order.now());
+    keep(accesses, state.order.now());
     return true;
   }
-  handOver(enter);
+  flush(enter);
   return false;
 }
 
-void DeferredAccesses::complete(const RunState& runState, const Access& access, Enter enter) {
-  follow(runState);
-  markUnusual(runState, access, -1, enter);
+void DeferredAccesses::complete(const RunState& state, const Access& access, Enter enter) {
+  follow(state);
+  markUnusual(state, access, -1, enter);
 }
 
-void DeferredAccesses::follow(const RunState& runState) {
-  if (std::exchange(epoch_, runState.order.epoch()) == epoch_) return;
-  marks_.resize(runState.copies());
+void DeferredAccesses::follow(const RunState& state) {
+  if (std::exchange(epoch_, state.order.epoch()) == epoch_) return;
+  marks_.resize(state.copies());
   beginRound();
   firstRound_ = round_;
   isQuiet_ = pending_ == 0;
 }
 
-void DeferredAccesses::endQuiet(const RunState& runState) {
+void DeferredAccesses::endQuiet(const RunState& state) {
   if (std::exchange(isQuiet_, false))
-    forEachWaiting([&](const Access& read, exec::Order::Time) { markPlain<false>(runState, read); });
+    forEachWaiting([&](const Access& read, Order::Time) { markPlain<false>(state, read); });
 }
 
-inline llvm::MutableArrayRef<DeferredAccesses::Mark> DeferredAccesses::marksOf(const RunState& runState,
+inline llvm::MutableArrayRef<DeferredAccesses::Mark> DeferredAccesses::marksOf(const RunState& state,
                                                                                const Access& access) {
-  std::vector<Mark>& marks = marks_[runState.copyOf(access)];
+  std::vector<Mark>& marks = marks_[state.copyOf(access)];
   const std::size_t first = access.offset >> grainShift_;
   const std::size_t end = ((access.offset + access.bytes - 1) >> grainShift_) + 1;
   if (end > marks.size()) marks.resize(end + end / 2);
   return {&marks[first], end - first};
 }
 
-/// Returns whether none of them clashes with an access of this epoch.
+/// Marks the accessed words. Returns true if no access conflicts with another of this epoch.
 template <bool kWrites>
-bool DeferredAccesses::markPlain(const RunState& runState, llvm::ArrayRef<Access> accesses) {
+bool DeferredAccesses::markPlain(const RunState& state, llvm::ArrayRef<Access> accesses) {
   const std::uint32_t round = round_;
   const std::uint32_t firstRound = firstRound_;
   bool clashes = false;
   for (const Access& access : accesses) {
-    for (Mark& mark : marksOf(runState, access)) {
+    for (Mark& mark : marksOf(state, access)) {
       const bool isUsed = mark.round >= firstRound;
       const bool isShared = isUsed && mark.owner != access.thread;
       const bool written = kWrites || (isUsed && mark.written);
@@ -100,17 +99,18 @@ bool DeferredAccesses::markPlain(const RunState& runState, llvm::ArrayRef<Access
   return !clashes;
 }
 
-/// Every later access of the epoch has to be checked against it, unless it is a mere claim.
-void DeferredAccesses::markUnusual(const RunState& runState, const Access& access, int pending, Enter enter) {
+/// Marks an access that cannot be deferred, so that all later ones in the epoch are checked. A Claim leaves
+/// no mark.
+void DeferredAccesses::markUnusual(const RunState& state, const Access& access, int pending, Enter enter) {
   pending_ += pending;
   const bool leavesRecord = !touches(plan_.code[access.pc], Claim);
-  for (Mark& mark : marksOf(runState, access)) {
-    if (mark.waits && mark.round == round_) handOver(enter);
+  for (Mark& mark : marksOf(state, access)) {
+    if (mark.waits && mark.round == round_) flush(enter);
     if (leavesRecord) mark = {round_, kSeveral, true, false, mark.pending + pending};
   }
 }
 
-void DeferredAccesses::keep(llvm::ArrayRef<Access> accesses, exec::Order::Time time) {
+void DeferredAccesses::keep(llvm::ArrayRef<Access> accesses, Order::Time time) {
   const std::size_t begin = places_.size();
   places_.resize_for_overwrite(begin + accesses.size());
   std::ranges::transform(accesses, &places_[begin], [](const Access& access) {
@@ -118,7 +118,7 @@ void DeferredAccesses::keep(llvm::ArrayRef<Access> accesses, exec::Order::Time t
   });
   if (accesses.front().hasValue)
     llvm::append_range(values_, llvm::map_range(accesses, std::mem_fn(&Access::value)));
-  // An update loads and stores at the same places.
+  // Reuse the previous step's places if they are equal, as in `s[i] += x`.
   const llvm::ArrayRef<Place> all(places_);
   if (!steps_.empty() && all.drop_front(begin) == all.take_front(begin).drop_front(steps_.back().begin))
     places_.truncate(begin);
@@ -138,7 +138,7 @@ void DeferredAccesses::forEachWaiting(Enter enter) {
   }
 }
 
-void DeferredAccesses::handOver(Enter enter) {
+void DeferredAccesses::flush(Enter enter) {
   forEachWaiting(enter);
   beginRound();
 }

@@ -4,38 +4,36 @@
 
 namespace smemlint::detect {
 
-/// Between two barriers, most words are only read or have a single thread to themselves. Their accesses can
-/// race with nothing, so they wait here, and a detector of races enters them only if another access comes
-/// their way.
+/// Keeps accesses from the race detectors until a conflict appears. Between two barriers, most words are only
+/// read or used by one thread, and cannot race.
 class DeferredAccesses {
  public:
-  /// Enters an access that clashes with none before it.
-  using Enter = llvm::function_ref<void(const Access&, exec::Order::Time)>;
+  /// Records a deferred access, which races with no earlier access.
+  using Enter = llvm::function_ref<void(const Access&, Order::Time)>;
 
   explicit DeferredAccesses(const ExecutionPlan& plan);
 
-  /// Takes the accesses of one step; or returns false, having handed over all that the caller needs to check
-  /// them.
-  bool defer(const RunState& runState, llvm::ArrayRef<Access> accesses, Enter enter);
-  /// For the end of an asynchronous operation.
-  void complete(const RunState& runState, const Access& access, Enter enter);
+  /// Defers the accesses of one step. Or returns false, after passing to `enter` all that they may race with.
+  bool defer(const RunState& state, llvm::ArrayRef<Access> accesses, Enter enter);
+  /// Handles the end of an asynchronous operation.
+  void complete(const RunState& state, const Access& access, Enter enter);
 
  private:
   static constexpr Thread kSeveral = UINT16_MAX;
 
-  /// What has happened to a word, or to a part of one if the kernel stores such parts.
+  /// The use of one word, or of a part of a word if the kernel has narrower stores.
   struct Mark {
-    std::uint32_t round = 0;  ///< Of the latest access. Nothing else counts if that lies before this epoch.
+    std::uint32_t round = 0;  ///< The round of the latest access; stale if before `firstRound_`.
     Thread owner = 0;
     bool written = false;
-    bool waits = false;         ///< Accesses of that round were put off.
-    std::uint32_t pending = 0;  ///< Its share of `pending_`, which outlasts epochs.
+    bool waits = false;         ///< Accesses of that round were deferred.
+    std::uint32_t pending = 0;  ///< This word's share of `pending_`, which outlasts epochs.
   };
 
   struct Step {
     Access first;
-    exec::Order::Time time;
-    std::size_t begin;  ///< In `places_`.
+    Order::Time time;
+    std::size_t begin;  ///< An index into `places_`.
     std::size_t end;
   };
 
@@ -47,28 +45,28 @@ class DeferredAccesses {
     bool operator==(const Place&) const = default;
   };
 
-  void follow(const RunState& runState);
-  void endQuiet(const RunState& runState);
-  llvm::MutableArrayRef<Mark> marksOf(const RunState& runState, const Access& access);
+  void follow(const RunState& state);
+  void endQuiet(const RunState& state);
+  llvm::MutableArrayRef<Mark> marksOf(const RunState& state, const Access& access);
   template <bool kWrites>
-  bool markPlain(const RunState& runState, llvm::ArrayRef<Access> accesses);
-  void markUnusual(const RunState& runState, const Access& access, int pending, Enter enter);
-  void keep(llvm::ArrayRef<Access> accesses, exec::Order::Time time);
+  bool markPlain(const RunState& state, llvm::ArrayRef<Access> accesses);
+  void markUnusual(const RunState& state, const Access& access, int pending, Enter enter);
+  void keep(llvm::ArrayRef<Access> accesses, Order::Time time);
   void forEachWaiting(Enter enter);
-  void handOver(Enter enter);
+  void flush(Enter enter);
   void beginRound();
 
   const ExecutionPlan& plan_;
   int grainShift_ = 2;
   std::uint32_t epoch_ = 0;
-  std::uint32_t round_ = 0;       ///< Grows whenever the backlog is emptied.
-  std::uint32_t firstRound_ = 0;  ///< Of this epoch.
-  std::int64_t pending_ = 0;      ///< Asynchronous operations and mbarriers.
-  bool isQuiet_ = false;          ///< The epoch has had nothing but loads, which need no marks so far.
-  std::vector<std::vector<Mark>> marks_;  ///< By copy.
+  std::uint32_t round_ = 0;               ///< Counts the flushes of the deferred accesses.
+  std::uint32_t firstRound_ = 0;          ///< The first round of this epoch.
+  std::int64_t pending_ = 0;              ///< The number of pending copies and mbarriers.
+  bool isQuiet_ = false;                  ///< The epoch has had only loads, which need no marks yet.
+  std::vector<std::vector<Mark>> marks_;  ///< Indexed by RunState::copyOf().
   std::vector<Step> steps_;
   llvm::SmallVector<Place, 0> places_;
-  std::vector<std::int64_t> values_;  ///< Of the steps that have any.
+  std::vector<std::int64_t> values_;  ///< The stored values of the steps that have any.
 };
 
 }  // namespace smemlint::detect

@@ -11,80 +11,74 @@ constexpr std::array kDetectors{watchBounds,        watchAlignment, watchInitial
                                 watchAliases,       watchEscapes,   watchDivergence,     watchLifetimes,
                                 watchBarrierFaults, watchProxies,   watchClusterExits,   watchMasks};
 
-/// A proof does not cover the other kinds.
+/// The detectors for the kinds of hazard that a proof covers.
 constexpr std::array kDetectorsOfProof{watchBounds,  watchRaceFreedom,  watchDivergence, watchBarrierFaults,
                                        watchProxies, watchClusterExits, watchMasks};
 
 constexpr std::array kDetectorsOfGrid{watchGlobalRaces};
 
-/// What an observation rests on is known only once the run is over.
-void complete(const RunState& runState, Observation& observation) {
+/// Fills in an observation's sites, names and taints, which are final only after the run.
+void complete(const RunState& state, Observation& observation) {
   facts::Hazard& hazard = observation.hazard;
-  observation.addresses |= runState.launch.shapeTaint();
-  hazard.launchInfo.severalBlocks = runState.threadLayout.blocks > 1;
+  observation.addresses |= state.launch.shapeTaint();
+  hazard.launchInfo.severalBlocks = state.threadLayout.blocks > 1;
   for (const auto& [pc, event] :
        {std::pair(observation.first, &hazard.first), std::pair(observation.second, &hazard.second)}) {
-    event->block = runState.threadLayout.blockOf(event->thread);
-    event->thread = runState.threadLayout.rankOf(event->thread);
+    event->block = state.blockOf(event->thread);
+    event->thread = state.rankOf(event->thread);
     if (pc == ir::kNoPc) continue;
-    event->site = runState.plan.code[pc].site;
-    if (event->action != ir::Action::Control && !hazard.isGlobal()) nameView(runState, pc, *event);
+    event->site = state.plan.code[pc].site;
+    if (event->action != Action::Control && !hazard.isGlobal()) nameView(state, pc, *event);
     if (hazard.kind == Kind::Overwritten || hazard.kind == Kind::CrossRead)
       std::tie(event->name, event->nameOffset) = std::pair(event->view, event->viewOffset);
-    observation.addresses |= runState.run.coverage[pc].taint;
-    observation.taint |= runState.run.controlTaint(runState.plan, pc);
+    observation.addresses |= state.run.coverage[pc].taint;
+    observation.taint |= state.run.controlTaint(state.plan, pc);
   }
   observation.taint |= observation.addresses;
 }
 
-/// Has the first word on each event at which a hazard may show.
-class Timekeeper final : public exec::Observer {
+/// Sets Observations::now before the detectors see each event.
+class EventClock final : public Observer {
  public:
-  explicit Timekeeper(Observations& seen) : seen_(seen) {}
+  explicit EventClock(Observations& seen) : seen_(seen) {}
 
-  void onShared(const RunState& runState, const SharedStep& /*step*/) override { tick(runState); }
-  void onOutOfBounds(const RunState& runState, const exec::OutOfBoundsAccess& /*overrun*/) override {
-    tick(runState);
-  }
-  void onBarrierRelease(const RunState& runState, const exec::BarrierRelease& /*release*/) override {
-    tick(runState);
-  }
-  void onFault(const RunState& runState, const exec::Fault& /*fault*/) override { tick(runState); }
-  void onMaskFault(const RunState& runState, const exec::MaskFault& /*fault*/) override { tick(runState); }
-  void onFinish(const RunState& runState) override { tick(runState); }
+  void onShared(const RunState& state, const SharedStep&) override { tick(state); }
+  void onOutOfBounds(const RunState& state, const OutOfBoundsAccess&) override { tick(state); }
+  void onBarrierRelease(const RunState& state, const BarrierRelease&) override { tick(state); }
+  void onFault(const RunState& state, const Fault&) override { tick(state); }
+  void onMaskFault(const RunState& state, const MaskFault&) override { tick(state); }
+  void onFinish(const RunState& state) override { tick(state); }
 
  private:
-  void tick(const RunState& runState) { seen_.now = runState.run.work; }
+  void tick(const RunState& state) { seen_.now = state.run.work; }
 
   Observations& seen_;
 };
 
-/// Whether a view is one by which the user knows a fixed part of the dynamic buffer.
-bool isOwnName(const RunState& runState, exec::Views::Id id) {
-  const ir::Program& program = runState.plan.program;
-  return !runState.run.views[id].moves &&
-         !program.frames[program.views[runState.run.views[id].view].frame].library;
+/// True if a view is a fixed pointer that is declared in the user's code.
+bool isOwnName(const RunState& state, Views::Id id) {
+  const ir::Program& program = state.plan.program;
+  return !state.run.views[id].moves && !program.frames[program.views[state.run.views[id].view].frame].library;
 }
 
-/// Has the last word on a run.
-class Closer final : public exec::Observer {
+/// Completes the observations after a run, and drops those that a detector rejects.
+class Finalizer final : public Observer {
  public:
-  Closer(llvm::ArrayRef<std::unique_ptr<Detector>> detectors, const exec::Scenario& scenario,
-         Observations& seen)
+  Finalizer(llvm::ArrayRef<std::unique_ptr<Detector>> detectors, const Scenario& scenario, Observations& seen)
       : detectors_(detectors), scenario_(scenario), seen_(seen) {}
 
-  void onFinish(const RunState& runState) override {
+  void onFinish(const RunState& state) override {
     seen_.hazards.remove_if([&](auto& entry) {
-      complete(runState, entry.second);
+      complete(state, entry.second);
       return !llvm::all_of(detectors_, [&](const auto& detector) {
-        return detector->confirm(runState, scenario_, entry.second);
+        return detector->confirm(state, scenario_, entry.second);
       });
     });
   }
 
  private:
   llvm::ArrayRef<std::unique_ptr<Detector>> detectors_;
-  const exec::Scenario& scenario_;
+  const Scenario& scenario_;
   Observations& seen_;
 };
 
@@ -103,9 +97,9 @@ Observation& Observations::observe(Kind kind, const Access& access) {
 }
 
 bool comparesSizes(const ExecutionPlan& plan, ir::Value condition) {
-  const ir::Instr* source = plan.definition(condition);
+  const Instr* source = plan.definition(condition);
   if (source == nullptr) return true;
-  if (source->op == ir::Op::Lt || source->op == ir::Op::Le) return true;
+  if (source->op == Op::Lt || source->op == Op::Le) return true;
   return source->type == ir::Type::Bool && isArithmetic(source->op) &&
          llvm::any_of(source->args,
                       [&](ir::Value arg) { return !plan.values[arg].constant && comparesSizes(plan, arg); });
@@ -119,46 +113,46 @@ facts::Event eventOf(const Access& access) {
           .offset = access.offset};
 }
 
-void nameView(const RunState& runState, Pc pc, facts::Event& event) {
-  const exec::Views& views = runState.run.views;
-  if (!runState.plan.program.shared[event.object].dynamic) return;
-  if (const exec::Views::Id part = views.partAt(pc); part != 0)
+void nameView(const RunState& state, Pc pc, facts::Event& event) {
+  const Views& views = state.run.views;
+  if (!state.plan.program.shared[event.object].dynamic) return;
+  if (const Views::Id part = views.partAt(pc); part != 0)
     std::tie(event.view, event.viewOffset) = std::pair(views[part].view, views[part].offset);
-  exec::Views::Id id = views.labelledAt(pc);
-  while (id != 0 && !isOwnName(runState, id)) id = views[id].parent;
+  Views::Id id = views.labelledAt(pc);
+  while (id != 0 && !isOwnName(state, id)) id = views[id].parent;
   if (id != 0)
     std::tie(event.name, event.nameOffset) = std::pair(views[id].view, views[id].offset);
   else
-    nameByOffset(runState, event);
+    nameByOffset(state, event);
 }
 
-void nameByOffset(const RunState& runState, facts::Event& event) {
-  const ir::Program& program = runState.plan.program;
+void nameByOffset(const RunState& state, facts::Event& event) {
+  const ir::Program& program = state.plan.program;
   if (event.object != program.dynamicObject()) return;
-  for (std::size_t id = 1; id < runState.run.views.size(); ++id) {
-    const exec::Views::Instance& view = runState.run.views[id];
+  for (std::size_t id = 1; id < state.run.views.size(); ++id) {
+    const Views::Instance& view = state.run.views[id];
     const std::int64_t within = event.offset - view.offset;
     const bool holds =
         within >= 0 && (!view.label || std::cmp_less(within, program.views[view.view].layout.size()));
-    if (holds && isOwnName(runState, id) && view.offset >= event.nameOffset)
+    if (holds && isOwnName(state, id) && view.offset >= event.nameOffset)
       std::tie(event.name, event.nameOffset) = std::pair(view.view, view.offset);
   }
 }
 
-WatchedRun watchBlock(const ExecutionPlan& plan, exec::RunInputs runInputs, const exec::Launch& launch,
-                      const exec::BlockOptions& options) {
+WatchedRun watchBlock(const ExecutionPlan& plan, RunInputs inputs, const Launch& launch,
+                      const BlockOptions& options) {
   WatchedRun watched;
   const auto detectors =
       llvm::map_to_vector(!plan.isForShared  ? llvm::ArrayRef<MakeDetector*>(kDetectorsOfGrid)
                           : options.forProof ? llvm::ArrayRef<MakeDetector*>(kDetectorsOfProof)
                                              : kDetectors,
                           [&](MakeDetector* make) { return make(plan, watched.seen); });
-  Closer closer(detectors, runInputs.scenario, watched.seen);
-  Timekeeper timekeeper(watched.seen);
-  llvm::SmallVector<exec::Observer*, kDetectors.size() + 2> observers{&timekeeper};
+  Finalizer finalizer(detectors, inputs.scenario, watched.seen);
+  EventClock clock(watched.seen);
+  llvm::SmallVector<Observer*, kDetectors.size() + 2> observers{&clock};
   for (const auto& detector : detectors) observers.push_back(detector.get());
-  observers.push_back(&closer);
-  watched.run = runBlock(plan, runInputs, launch, options, observers);
+  observers.push_back(&finalizer);
+  watched.run = runBlock(plan, inputs, launch, options, observers);
   return watched;
 }
 

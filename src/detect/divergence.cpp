@@ -3,16 +3,13 @@
 namespace smemlint::detect {
 namespace {
 
-using exec::BarrierRelease;
-using exec::Group;
-
 bool inOppositeArms(const ExecutionPlan& plan, Pc a, Pc b) {
   Pc scope = plan.structure.parent(a);
   while (scope != ir::kNoPc && !plan.structure.contains(scope, b)) scope = plan.structure.parent(scope);
   return scope != ir::kNoPc && (a < plan.structure.middle(scope)) != (b < plan.structure.middle(scope));
 }
 
-/// A thread that had to wait for its warp may get to an early return late.
+/// True if an exit precedes a barrier in program order, even if the scheduler ran it later.
 bool comesBefore(const ExecutionPlan& plan, Pc exit, Pc barrier) {
   for (Pc loop = plan.structure.loopAround(exit); loop != ir::kNoPc; loop = plan.structure.loopAround(loop)) {
     if (plan.structure.contains(loop, barrier)) return false;
@@ -32,37 +29,36 @@ class Divergence final : public Detector {
  public:
   using Detector::Detector;
 
-  void onBarrierRelease(const RunState& runState, const BarrierRelease& release) override {
+  void onBarrierRelease(const RunState& state, const BarrierRelease& release) override {
     const Group& first = release.groups.front();
     const auto* elsewhere =
         llvm::find_if(release.groups, [&](const Group& group) { return group.pc != first.pc; });
     if (elsewhere != release.groups.end()) {
-      report(runState, release, Kind::Divergence, elsewhere->pc, elsewhere->threads.front());
+      report(state, release, Kind::Divergence, elsewhere->pc, elsewhere->threads.front());
       // Barriers that face each other in the arms of one branch keep the block in step.
       if (!inOppositeArms(plan, first.pc, elsewhere->pc)) noteMismatch();
     }
-    for (const exec::Departure& gone : release.departures) {
+    for (const Departure& gone : release.departures) {
       if (gone.pc != ir::kNoPc && (gone.when <= first.since || comesBefore(plan, gone.pc, first.pc) ||
                                    inOppositeArms(plan, first.pc, gone.pc))) {
-        report(runState, release, Kind::EarlyExit, gone.pc, gone.thread);
+        report(state, release, Kind::EarlyExit, gone.pc, gone.thread);
       } else {
-        report(runState, release, Kind::Divergence, ir::kNoPc, gone.thread);
+        report(state, release, Kind::Divergence, ir::kNoPc, gone.thread);
         unbalanced_ = true;
         noteMismatch();
       }
     }
   }
 
-  /// Once barriers pair up wrongly, later hazards are consequences. Branches that each hold as many barriers
-  /// as the other leave the pairing intact.
-  void onFinish(const RunState& /*runState*/) override {
+  /// Drops the hazards found after barriers paired up wrongly, unless all arms had equally many barriers.
+  void onFinish(const RunState&) override {
     while (unbalanced_ && seen.hazards.size() > *beforeMismatch_) seen.hazards.pop_back();
   }
 
  private:
   void noteMismatch() { beforeMismatch_ = beforeMismatch_.value_or(seen.hazards.size()); }
 
-  void report(const RunState& runState, const BarrierRelease& release, Kind kind, Pc otherPc, Thread other) {
+  void report(const RunState& state, const BarrierRelease& release, Kind kind, Pc otherPc, Thread other) {
     const Group& waiter = release.groups.front();
     const auto [observation, added] = seen.observe(kind, waiter.pc, otherPc);
     if (!added) return;
@@ -71,18 +67,18 @@ class Divergence final : public Detector {
     hazard.second = {.thread = other};
     hazard.withinWarp = isWholeWarps(waiter, release);
 
-    const auto& coverage = runState.run.coverage;
+    const auto& coverage = state.run.coverage;
     const auto controllers = plan.controllers(kind == Kind::EarlyExit ? otherPc : waiter.pc);
     const auto* cause =
         std::ranges::max_element(controllers, {}, [&](Pc branch) { return coverage[branch].splitAt; });
     if (cause == controllers.end()) return;
     hazard.cause = plan.code[*cause].site;
     observation.taint = coverage[*cause].taint;
-    hazard.byData = (observation.taint & exec::kThreadData) != 0;
+    hazard.byData = (observation.taint & kThreadData) != 0;
     observation.guardedBySizeTest = comparesSizes(plan, plan.code[*cause].args[0]);
   }
 
-  std::optional<std::size_t> beforeMismatch_;  ///< How many observations there were.
+  std::optional<std::size_t> beforeMismatch_;  ///< The number of observations at the first mismatch.
   bool unbalanced_ = false;
 };
 

@@ -3,24 +3,20 @@
 namespace smemlint::detect {
 namespace {
 
-using namespace exec;
-
 class Initialization final : public Detector {
  public:
   using Detector::Detector;
 
-  void onShared(const RunState& /*runState*/, const SharedStep& step) override {
-    // A library may read more than it uses.
-    if (!step.anyUninitialized || plan.code[step.pc].op == ir::Op::Touch) return;
+  void onShared(const RunState&, const SharedStep& step) override {
+    // Ignore a Touch, since a library may read more than it uses.
+    if (!step.anyUninitialized || plan.code[step.pc].op == Op::Touch) return;
     seen.observe(Kind::Uninitialized,
                  *llvm::find_if(step.accesses, [](const Access& read) { return read.uninitialized; }));
   }
 
-  void onUnseenWrite(const RunState& /*runState*/, std::uint32_t object) override {
-    maybeWritten_.insert(object);
-  }
+  void onUnseenWrite(const RunState&, std::uint32_t object) override { maybeWritten_.insert(object); }
 
-  bool confirm(const RunState& runState, const Scenario& /*scenario*/, Observation& read) override {
+  bool confirm(const RunState& state, const Scenario&, Observation& read) override {
     if (read.hazard.kind != Kind::Uninitialized) return true;
     const std::uint32_t object = read.hazard.first.object;
     if (maybeWritten_.contains(object)) return false;
@@ -28,12 +24,12 @@ class Initialization final : public Detector {
       if (!overwrites(plan.code[pc]) || isContract(plan.code[pc]) ||
           !llvm::is_contained(plan.objects[pc], object))
         continue;
-      // A store that data steers may reach the bytes in another run.
-      const Taint taint = runState.run.coverage[pc].taint | runState.run.controlTaint(plan, pc) | read.taint;
+      // A data-dependent store may initialise the bytes in another run.
+      const Taint taint = state.run.coverage[pc].taint | state.run.controlTaint(plan, pc) | read.taint;
       if ((taint & (kData | kGuess)) != 0) return false;
       read.taint |= taint & kInputs;
       read.guardedBySizeTest |=
-          llvm::any_of(plan.controllers(pc), [&](Pc branch) { return testsEdge(runState.run, branch); });
+          llvm::any_of(plan.controllers(pc), [&](Pc branch) { return testsEdge(state.run, branch); });
     }
     return true;
   }

@@ -3,13 +3,13 @@
 namespace smemlint::detect {
 namespace {
 
-/// Notes which objects are used, and which hold a value across another's use.
+/// Records which shared objects are used, and whose live ranges overlap.
 class Lifetimes final : public Detector {
  public:
   Lifetimes(const ExecutionPlan& plan, Observations& seen)
       : Detector(plan, seen), objects_(plan.program.shared.size()) {}
 
-  void onShared(const RunState& /*runState*/, const SharedStep& step) override {
+  void onShared(const RunState&, const SharedStep& step) override {
     ++now_;
     const bool reads = !overwrites(plan.code[step.pc]) || plan.code[step.pc].result != ir::kNoValue;
     for (const Access& access : step.accesses) {
@@ -20,14 +20,14 @@ class Lifetimes final : public Detector {
       if (end > object.writtenAt.size()) object.writtenAt.resize(end * 2);
       const auto first = object.writtenAt.begin() + access.offset / 4;
       if (reads && *first != 0) object.oldestRead = std::min(object.oldestRead, *first);
-      if (access.action != ir::Action::Read) std::fill(first, object.writtenAt.begin() + end, now_);
+      if (access.action != Action::Read) std::fill(first, object.writtenAt.begin() + end, now_);
     }
     for (const std::uint32_t index : plan.objects[step.pc]) noteOverlaps(index);
   }
 
  private:
   struct Object {
-    std::vector<std::uint32_t> writtenAt;  ///< By word.
+    std::vector<std::uint32_t> writtenAt;  ///< When each word was last written.
     std::uint32_t usedAt = 0;
     std::uint32_t oldestRead = UINT32_MAX;  ///< When the oldest value that this step reads was written.
   };

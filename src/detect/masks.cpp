@@ -3,8 +3,6 @@
 namespace smemlint::detect {
 namespace {
 
-using exec::MaskFault;
-
 Kind kindOf(const MaskFault& fault) {
   switch (fault.kind) {
     case MaskFault::Kind::CallerOutside: return Kind::OutsideMask;
@@ -20,7 +18,7 @@ class Masks final : public Detector {
  public:
   using Detector::Detector;
 
-  void onMaskFault(const RunState& runState, const MaskFault& fault) override {
+  void onMaskFault(const RunState& state, const MaskFault& fault) override {
     const Kind kind = kindOf(fault);
     const auto [observation, added] = seen.observe(kind, fault.first.pc, fault.second.pc);
     if (!added) return;
@@ -29,21 +27,20 @@ class Masks final : public Detector {
     hazard.second = {.thread = fault.second.thread};
     hazard.mask = fault.mask;
     hazard.lanes = fault.lanes;
-    hazard.byData = (fault.taint & exec::kThreadData) != 0;
+    hazard.byData = (fault.taint & kThreadData) != 0;
     observation.addresses = fault.taint;
-    if (((fault.taint | runState.run.controlTaint(plan, fault.first.pc)) & exec::kGuess) == 0)
+    if (((fault.taint | state.run.controlTaint(plan, fault.first.pc)) & kGuess) == 0)
       unguessed_.insert(fault.first.pc);
-    // A block that is as large as a row of the data has whatever size that has.
-    const Taint shape = runState.launch.shapeTaint() & exec::kInputs;
-    observation.guardedBySizeTest =
-        runState.threadLayout.rankOf(fault.second.thread) >= runState.threadLayout.blockSize &&
-        llvm::any_of(runState.launch.arguments,
-                     [&](exec::Word argument) { return shape != 0 && argument.taint == shape; });
+    // A block size that equals a kernel argument follows the data, so missing lanes count as a size test.
+    const Taint shape = state.launch.shapeTaint() & kInputs;
+    observation.guardedBySizeTest = state.rankOf(fault.second.thread) >= state.threadLayout.blockSize &&
+                                    llvm::any_of(state.launch.arguments, [&](Word argument) {
+                                      return shape != 0 && argument.taint == shape;
+                                    });
 
     const bool wentElsewhere =
-        (fault.lanes & fault.mask) != 0 &&
-        runState.threadLayout.rankOf(fault.second.thread) < runState.threadLayout.blockSize;
-    const auto& coverage = runState.run.coverage;
+        (fault.lanes & fault.mask) != 0 && state.rankOf(fault.second.thread) < state.threadLayout.blockSize;
+    const auto& coverage = state.run.coverage;
     const auto controllers = plan.controllers(fault.first.pc);
     const auto parts = [&](Pc branch) {
       return kind == Kind::PartialWarpgroup ? coverage[branch].splitAt != 0 : coverage[branch].splitWarp;
@@ -52,15 +49,14 @@ class Masks final : public Detector {
         controllers, {}, [&](Pc branch) { return std::pair(parts(branch), coverage[branch].splitAt); });
     if (!wentElsewhere || cause == controllers.end() || !parts(*cause)) return;
     hazard.cause = plan.code[*cause].site;
-    hazard.byData |= (coverage[*cause].taint & exec::kThreadData) != 0;
+    hazard.byData |= (coverage[*cause].taint & kThreadData) != 0;
     observation.guardedBySizeTest = comparesSizes(plan, plan.code[*cause].args[0]);
   }
 
-  /// The values that lanes exchange after a fault are guesses, but the fault does not rest on them.
-  bool confirm(const RunState& /*runState*/, const exec::Scenario& /*scenario*/,
-               Observation& observation) override {
+  /// Clears kGuess if it arose only from values exchanged after the fault.
+  bool confirm(const RunState&, const Scenario&, Observation& observation) override {
     if (observation.hazard.isAboutMask() && unguessed_.contains(observation.first))
-      observation.taint &= ~exec::kGuess;
+      observation.taint &= ~kGuess;
     return true;
   }
 

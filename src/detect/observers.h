@@ -1,29 +1,23 @@
 #pragma once
 
-#include <memory>
+#include <llvm/ADT/STLExtras.h>
 
 #include "smemlint/detect/detect.h"
 
-/// One observer for each kind of hazard, each in its own file.
 namespace smemlint::detect {
 
-using exec::Access;
-using exec::ExecutionPlan;
-using exec::RunState;
-using exec::SharedStep;
-using exec::Thread;
+using namespace exec;
+using ir::Action;
+using ir::Instr;
+using ir::Op;
 using Kind = facts::Hazard::Kind;
 
-class Detector : public exec::Observer {
+class Detector : public Observer {
  public:
   Detector(const ExecutionPlan& plan, Observations& seen) : plan(plan), seen(seen) {}
 
-  /// Called for each observation, of any kind, once the run is over and its taint is complete. Returns false
-  /// for one that the rules leave alone.
-  virtual bool confirm(const RunState& /*runState*/, const exec::Scenario& /*scenario*/,
-                       Observation& /*observation*/) {
-    return true;
-  }
+  /// Called after the run for every observation of any kind. Returns false to drop the observation.
+  virtual bool confirm(const RunState&, const Scenario&, Observation&) { return true; }
 
  protected:
   const ExecutionPlan& plan;
@@ -47,15 +41,14 @@ MakeDetector watchMasks;
 MakeDetector watchProxies;
 MakeDetector watchRaces;
 
-/// Whether a condition orders two numbers somewhere, as a test of an index against a size does.
+/// True if a condition may contain `<` or `<=`, as a bounds test does.
 bool comparesSizes(const ExecutionPlan& plan, ir::Value condition);
 
 facts::Event eventOf(const Access& access);
 
-/// Gives an event the name through which an instruction reached the dynamic buffer.
-void nameView(const RunState& runState, Pc pc, facts::Event& event);
-/// For an address that has lost its view: names it after the last part of the dynamic buffer to start before
-/// it.
-void nameByOffset(const RunState& runState, facts::Event& event);
+/// Names an event after the view through which the instruction accessed dynamic shared memory.
+void nameView(const RunState& state, Pc pc, facts::Event& event);
+/// Names an event after the last view that starts at or before its offset.
+void nameByOffset(const RunState& state, facts::Event& event);
 
 }  // namespace smemlint::detect

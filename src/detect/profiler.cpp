@@ -5,33 +5,31 @@
 namespace smemlint::detect {
 namespace {
 
-using ir::Op;
-
 constexpr std::size_t kMaxSamples = 48;
 constexpr std::uint32_t kMaxWidth = 16;
 
 /// An aggregate is split into scalars in the IR, but the GPU moves as much at once as its alignment allows.
-std::int32_t widthOf(const ir::Instr& instr, const ir::Site& site) {
+std::int32_t widthOf(const Instr& instr, const ir::Site& site) {
   const std::uint32_t scalar = sizeOf(instr.type);
   return static_cast<std::int32_t>(std::clamp(std::min(site.align, site.bytes), scalar, kMaxWidth));
 }
 
-bool isPlain(const ir::Instr& instr) { return instr.op == Op::Load || instr.op == Op::Store; }
+bool isPlain(const Instr& instr) { return instr.op == Op::Load || instr.op == Op::Store; }
 
 }  // namespace
 
-void Profiler::start(facts::ProfiledRun run, const exec::Run& earlier) {
+void Profiler::start(facts::ProfiledRun run, const Run& earlier) {
   earlier_ = &earlier;
   firstAccess_ = profile_.accesses.size();
   profile_.runs.push_back(std::move(run));
 }
 
-void Profiler::onShared(const RunState& runState, const SharedStep& step) {
-  const ir::Instr& instr = plan_.code[step.pc];
+void Profiler::onShared(const RunState& state, const SharedStep& step) {
+  const Instr& instr = plan_.code[step.pc];
   const Taint taint = earlier_->coverage[step.pc].taint;
   // With other inputs, an index may lead to another thread's element.
-  if (!isPlain(instr) || (taint & ~exec::kShape) != 0) common_.insert_range(plan_.objects[step.pc]);
-  if ((taint & (exec::kThreadData | exec::kGuess)) != 0) return;
+  if (!isPlain(instr) || (taint & ~kShape) != 0) common_.insert_range(plan_.objects[step.pc]);
+  if ((taint & (kThreadData | kGuess)) != 0) return;
 
   llvm::SmallMapVector<std::pair<unsigned, std::uint32_t>, facts::WarpRequest, 8> requests;
   const auto note = [&](Thread thread, const Access& access) {
@@ -42,7 +40,7 @@ void Profiler::onShared(const RunState& runState, const SharedStep& step) {
   };
   for (const Thread thread : step.alike) note(thread, step.accesses.front());
   for (const Access& access : step.accesses) {
-    if (access.block != runState.threadLayout.blockOf(access.thread))
+    if (access.block != state.blockOf(access.thread))
       common_.insert(access.object);
     else if (access.block == 0)
       note(access.thread, access);
@@ -51,13 +49,13 @@ void Profiler::onShared(const RunState& runState, const SharedStep& step) {
   for (const auto& [key, request] : requests) sample(step.pc, key.first, key.second, request);
 }
 
-/// Which pointers name a part of the buffer, and which merely move through it, is known only at the end.
-void Profiler::onFinish(const RunState& runState) {
+/// Names the accesses, since fixed views can be told from cursors only after the run.
+void Profiler::onFinish(const RunState& state) {
   for (std::size_t i = firstAccess_; i < profile_.accesses.size(); ++i)
-    nameView(runState, accessPcs_[i], profile_.accesses[i].firstLane);
+    nameView(state, accessPcs_[i], profile_.accesses[i].firstLane);
   for (auto [pc, extent] : std::exchange(extents_, {})) {
     facts::Event event{.object = *plan_.program.dynamicObject()};
-    nameView(runState, pc, event);
+    nameView(state, pc, event);
     extent.view = event.view;
     profile_.runs.back().parts.push_back(extent);
   }
@@ -94,7 +92,7 @@ void Profiler::sample(Pc pc, unsigned warp, std::uint32_t object, facts::WarpReq
   std::uint64_t digest = object;
   for (std::int32_t& offset : request.offsets) {
     if (offset != facts::kIdleLane) offset -= offset % request.width;
-    digest = exec::mix(digest, offset);
+    digest = mix(digest, offset);
   }
   Samples& samples = samples_[pc];
   // A DenseSet reserves the largest keys.

@@ -3,52 +3,49 @@
 namespace smemlint::detect {
 namespace {
 
-using exec::Order;
-
-/// Finds ordinary stores that an access through the async proxy follows with no fence.proxy.async between.
-/// The fence may be the writer's, before the two threads meet, or the other's after that.
+/// Finds ordinary stores followed by an async-proxy access with no fence.proxy.async between. The writer may
+/// fence before the threads synchronise, or the other thread afterwards.
 class Proxies final : public Detector {
  public:
   Proxies(const ExecutionPlan& plan, Observations& seen)
       : Detector(plan, seen), needed_(llvm::any_of(plan.code, ir::usesAsyncProxy)) {}
 
-  void onShared(const RunState& runState, const SharedStep& step) override {
-    const ir::Instr& instr = plan.code[step.pc];
+  void onShared(const RunState& state, const SharedStep& step) override {
+    const Instr& instr = plan.code[step.pc];
     if (!needed_ || isContract(instr) || !(writes(instr) || isAsyncRead(instr))) return;
     ++steps_;
-    stores_.resize(runState.copies());
+    stores_.resize(state.copies());
     for (const Access& access : step.accesses) {
       if (access.checksOnly) continue;
-      std::vector<Store>& words = stores_[runState.copyOf(access)];
+      std::vector<Store>& words = stores_[state.copyOf(access)];
       const auto end = static_cast<std::size_t>(access.offset + access.bytes + 3) / 4;
       words.resize(std::max(words.size(), end));
       for (std::size_t word = access.offset / 4; word < end; ++word) {
         if (usesAsyncProxy(instr))
-          check(runState.order, words[word], access, static_cast<std::int64_t>(word) * 4);
+          check(state.order, words[word], access, static_cast<std::int64_t>(word) * 4);
         if (writes(instr))
-          words[word] = {instr.op == ir::Op::AsyncCopy ? ir::kNoPc : step.pc,
-                         stamp(runState.order, access.thread)};
+          words[word] = {instr.op == Op::AsyncCopy ? ir::kNoPc : step.pc, stamp(state.order, access.thread)};
       }
     }
   }
 
   /// cp.async writes like an ordinary store, at its end.
-  void onCompleted(const RunState& runState, const Access& copy, Order::Moment when) override {
-    const ir::Instr& instr = plan.code[copy.pc];
-    if (!needed_ || instr.op != ir::Op::AsyncCopy || instr.as<ir::Transfer>() != ir::Transfer::Copy ||
-        !runState.order.isThread(when.agent))
+  void onCompleted(const RunState& state, const Access& copy, Order::Moment when) override {
+    const Instr& instr = plan.code[copy.pc];
+    if (!needed_ || instr.op != Op::AsyncCopy || instr.as<ir::Transfer>() != ir::Transfer::Copy ||
+        !state.order.isThread(when.agent))
       return;
     ++steps_;
-    std::fill_n(stores_[runState.copyOf(copy)].begin() + copy.offset / 4, copy.bytes / 4,
-                Store{copy.pc, stamp(runState.order, copy.thread)});
+    std::fill_n(stores_[state.copyOf(copy)].begin() + copy.offset / 4, copy.bytes / 4,
+                Store{copy.pc, stamp(state.order, copy.thread)});
   }
 
-  void onProxyFence(const RunState& runState, llvm::ArrayRef<Thread> threads) override {
+  void onProxyFence(const RunState& state, ThreadSpan threads) override {
     if (!needed_) return;
     ++steps_;
-    fences_.resize(runState.threadLayout.count());
+    fences_.resize(state.threadLayout.count());
     for (const Thread thread : threads)
-      fences_[thread].push_back({stamp(runState.order, thread), runState.order.knowledgeOf(thread)});
+      fences_[thread].push_back({stamp(state.order, thread), state.order.knowledgeOf(thread)});
   }
 
  private:
@@ -61,7 +58,7 @@ class Proxies final : public Detector {
   struct Store {
     Pc pc = ir::kNoPc;
     Stamp when;
-    bool reachedProxy = false;  ///< The async proxy has read it after a fence, so it cannot outlast a copy.
+    bool reachedProxy = false;  ///< The async proxy has already seen the store, after a fence.
   };
 
   struct Fence {
@@ -89,10 +86,10 @@ class Proxies final : public Detector {
            (store.epoch == own.when.epoch && Order::covers(own.knowledge, store.moment));
   }
 
-  /// A store that nothing orders before the access is a race, and another's business.
+  /// Reports a missing proxy fence. Unordered stores are left to the race detector.
   void check(const Order& order, Store& store, const Access& later, std::int64_t offset) {
     if (store.pc == ir::kNoPc || !precedes(order, store.when, later.thread)) return;
-    if (store.reachedProxy && later.action == ir::Action::Copy) return;
+    if (store.reachedProxy && later.action == Action::Copy) return;
     if (isFenced(order, store.when, later.thread)) {
       store.reachedProxy = true;
       return;
@@ -100,21 +97,18 @@ class Proxies final : public Detector {
     const auto [observation, added] = seen.observe(Kind::Unfenced, store.pc, later.pc);
     if (!added) return;
     observation.hazard.first = {
-        .action = plan.code[store.pc].op == ir::Op::AsyncCopy ? ir::Action::Copy : ir::Action::Write,
+        .action = plan.code[store.pc].op == Op::AsyncCopy ? Action::Copy : Action::Write,
         .thread = store.when.moment.agent,
         .object = later.object,
         .owner = later.block,
         .offset = offset};
-    observation.hazard.second = {
-        .action = later.action == ir::Action::Copy ? later.action : ir::Action::AsyncRead,
-        .thread = later.thread,
-        .object = later.object,
-        .owner = later.block,
-        .offset = offset};
+    observation.hazard.second = observation.hazard.first;
+    observation.hazard.second.action = later.action == Action::Copy ? later.action : Action::AsyncRead;
+    observation.hazard.second.thread = later.thread;
   }
 
-  std::vector<std::vector<Store>> stores_;  ///< The latest, by object and word.
-  std::vector<std::vector<Fence>> fences_;  ///< By thread.
+  std::vector<std::vector<Store>> stores_;  ///< The latest store, by object and word.
+  std::vector<std::vector<Fence>> fences_;  ///< Each thread's proxy fences.
   std::uint32_t steps_ = 0;
   bool needed_;
 };

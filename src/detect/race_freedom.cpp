@@ -4,12 +4,8 @@
 namespace smemlint::detect {
 namespace {
 
-using ir::Action;
-using Record = ShadowMemory::Record;
-using WordAccess = ShadowMemory::WordAccess;
-
-/// For a proof by runs: notes the first race of a run, and misses none. Stored values excuse a race only if
-/// they are constants, since others may differ in the next run.
+/// Finds a run's first race without sampling, for a proof. Equal stored values excuse a race only if they are
+/// constants.
 class RaceFreedomChecker final : public Detector {
  public:
   RaceFreedomChecker(const ExecutionPlan& plan, Observations& seen)
@@ -17,30 +13,30 @@ class RaceFreedomChecker final : public Detector {
         shadow_(plan, seen, kSharedMemory, ShadowMemory::Retention::All),
         deferred_(plan) {}
 
-  void onShared(const RunState& runState, const SharedStep& step) override {
-    const ir::Instr& instr = plan.code[step.pc];
+  void onShared(const RunState& state, const SharedStep& step) override {
+    const Instr& instr = plan.code[step.pc];
     if (seen.unordered || (isContract(instr) && !placesMbarrier(instr))) return;
-    shadow_.follow(runState);
+    shadow_.follow(state);
     alike_.assign(step.alike.size(), step.accesses.front());
     for (auto [access, thread] : llvm::zip(alike_, step.alike)) access.thread = thread;
     const llvm::ArrayRef<Access> accesses = alike_.empty() ? step.accesses : llvm::ArrayRef(alike_);
-    const auto enterAt = [&](const Access& access, Order::Time time) { enter(runState.order, access, time); };
-    if (deferred_.defer(runState, accesses, enterAt)) return;
-    for (const Access& access : accesses) enterAt(access, runState.order.now());
+    const auto enterAt = [&](const Access& access, Order::Time time) { enter(state.order, access, time); };
+    if (deferred_.defer(state, accesses, enterAt)) return;
+    for (const Access& access : accesses) enterAt(access, state.order.now());
   }
 
-  void onCompleted(const RunState& runState, const Access& access, Order::Moment when) override {
+  void onCompleted(const RunState& state, const Access& access, Order::Moment when) override {
     if (seen.unordered) return;
-    shadow_.follow(runState);
-    deferred_.complete(runState, access,
-                       [&](const Access& plain, Order::Time time) { enter(runState.order, plain, time); });
+    shadow_.follow(state);
+    deferred_.complete(state, access,
+                       [&](const Access& plain, Order::Time time) { enter(state.order, plain, time); });
     shadow_.forEachWord(access, [&](const WordAccess& piece) { shadow_.complete(piece, when); });
   }
 
  private:
   void enter(const Order& order, Access access, Order::Time time) {
-    const ir::Instr& instr = plan.code[access.pc];
-    access.hasValue = instr.op == ir::Op::Store && carriesValue(instr) && plan.values[instr.args[1]].constant;
+    const Instr& instr = plan.code[access.pc];
+    access.hasValue = instr.op == Op::Store && carriesValue(instr) && plan.values[instr.args[1]].constant;
     access.value = access.hasValue ? plan.values[instr.args[1]].bits : 0;
     if (placesMbarrier(instr)) access.action = Action::Write;
     shadow_.forEachWord(access, [&](const WordAccess& piece) {
@@ -51,7 +47,7 @@ class RaceFreedomChecker final : public Detector {
       cell.holdsMbarrier = placesMbarrier(instr) && instr.as<ir::TouchKind>() == ir::TouchKind::Locate;
       shadow_.forEachUnordered(
           piece, [&](const Record& record) { return !isExcused(order, record, piece); },
-          [&](const Record& record, ShadowMemory::Accessor /*earlier*/) { clash(record.pc, access.pc); });
+          [&](const Record& record, Accessor) { clash(record.pc, access.pc); });
       if (access.checksOnly) return;
       if (!access.hasValue && (access.action == Action::Write || access.action == Action::Copy))
         shadow_.dropCovered(piece);
@@ -59,15 +55,12 @@ class RaceFreedomChecker final : public Detector {
     });
   }
 
-  /// Atomics do not race, nor do stores of one constant, and a thread that has seen one of those reads that
-  /// constant.
+  /// True for two atomics, two stores of one constant, or a read ordered after a store of that same constant.
   [[nodiscard]] bool isExcused(const Order& order, const Record& record, const WordAccess& piece) const {
     const Access& access = piece.access;
     if (access.action == Action::Atomic) return record.action == Action::Atomic;
     if (access.action != Action::Read) return piece.storesSameAs(record);
-    const auto isPast = [&](ShadowMemory::Accessor store) {
-      return order.ordered(store.when, access.thread);
-    };
+    const auto isPast = [&](Accessor store) { return order.ordered(store.when, access.thread); };
     return record.hasValue && shadow_.anyRecord(piece.cell.writes, [&](const Record& other) {
       return other.hasValue && other.value == record.value && other.mask == record.mask &&
              llvm::any_of(other.accessors, isPast);

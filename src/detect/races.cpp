@@ -4,11 +4,6 @@
 namespace smemlint::detect {
 namespace {
 
-using ir::Action;
-using Record = ShadowMemory::Record;
-using WordAccess = ShadowMemory::WordAccess;
-
-/// Finds witnesses of races on shared memory.
 class RaceDetector final : public Detector {
  public:
   RaceDetector(const ExecutionPlan& plan, Observations& seen)
@@ -16,32 +11,32 @@ class RaceDetector final : public Detector {
         shadow_(plan, seen, kSharedMemory, ShadowMemory::Retention::Sample),
         deferred_(plan) {}
 
-  void onShared(const RunState& runState, const SharedStep& step) override {
-    shadow_.follow(runState);
-    const ir::Instr& instr = plan.code[step.pc];
-    if (!deferred_.defer(runState, step.accesses, std::bind_front(&RaceDetector::catchUp, this))) {
-      for (const Access& access : step.accesses) enter(runState.order, instr, access);
+  void onShared(const RunState& state, const SharedStep& step) override {
+    shadow_.follow(state);
+    const Instr& instr = plan.code[step.pc];
+    if (!deferred_.defer(state, step.accesses, std::bind_front(&RaceDetector::catchUp, this))) {
+      for (const Access& access : step.accesses) enter(state.order, instr, access);
     }
     if (isContract(instr)) return;
     for (const Thread thread : step.alike) shadow_.noteLatest(step.accesses.front(), thread);
   }
 
-  void onCompleted(const RunState& runState, const Access& access, Order::Moment when) override {
-    shadow_.follow(runState);
-    deferred_.complete(runState, access, std::bind_front(&RaceDetector::catchUp, this));
+  void onCompleted(const RunState& state, const Access& access, Order::Moment when) override {
+    shadow_.follow(state);
+    deferred_.complete(state, access, std::bind_front(&RaceDetector::catchUp, this));
     shadow_.forEachWord(access, [&](const WordAccess& piece) { shadow_.complete(piece, when); });
   }
 
-  bool confirm(const RunState& runState, const exec::Scenario& scenario, Observation& race) override {
+  bool confirm(const RunState& state, const Scenario& scenario, Observation& race) override {
     facts::Hazard& hazard = race.hazard;
     if (hazard.kind != Kind::Race) return true;
-    const auto byData = [](Taint taint) { return (taint & exec::kThreadData) != 0; };
-    const bool firstLoaded = byData(runState.run.coverage[race.first].taint);
-    const bool secondLoaded = byData(runState.run.coverage[race.second].taint);
+    const auto byData = [](Taint taint) { return (taint & kThreadData) != 0; };
+    const bool firstLoaded = byData(state.run.coverage[race.first].taint);
+    const bool secondLoaded = byData(state.run.coverage[race.second].taint);
     hazard.byData = byData(race.taint);
-    // Other data break what the program may rightly assume of an index.
-    if ((firstLoaded || secondLoaded) && scenario.data != exec::Scenario::Data::Tame) return false;
-    // A scatter through loaded indices is taken for a permutation.
+    // Only tame data respect a kernel's assumptions about indices.
+    if ((firstLoaded || secondLoaded) && scenario.data != Scenario::Data::Tame) return false;
+    // Assume that stores through loaded indices are a permutation.
     const bool bothWrite = hazard.first.action != Action::Read && hazard.second.action != Action::Read;
     const bool scatters = firstLoaded && secondLoaded && bothWrite && !hazard.update;
     if (scatters) seen.scatters.insert(race.second);
@@ -49,8 +44,8 @@ class RaceDetector final : public Detector {
   }
 
  private:
-  /// A collective's claim on its storage is only checked, and its release only recorded.
-  void enter(const Order& order, const ir::Instr& instr, const Access& access) {
+  /// Checks and records an access. A collective's Claim is only checked, and its Release only recorded.
+  void enter(const Order& order, const Instr& instr, const Access& access) {
     if (placesMbarrier(instr)) return;
     const bool isReal = !isContract(instr);
     if (isReal) shadow_.noteLatest(access, access.thread);
@@ -71,8 +66,7 @@ class RaceDetector final : public Detector {
     const Access& access = piece.access;
     const exec::Step copy = piece.cell.pendingCopy;
     const exec::Step read = piece.cell.pendingRead;
-    // With cp.async, several threads often copy the same bytes to the same place, and their sources are not
-    // kept.
+    // Two pending copies race only if both are bulk copies: cp.async often copies the same bytes twice.
     const auto isBulkCopy = [&](Pc pc) {
       return plan.code[pc].as<ir::Transfer>() != ir::Transfer::Copy &&
              plan.code[pc].ordering == ir::Ordering::Usual;
@@ -91,13 +85,12 @@ class RaceDetector final : public Detector {
     const auto conflicts = [&](const Record& record) {
       return record.action != access.action || access.action == Action::Write;
     };
-    shadow_.forEachUnordered(piece, conflicts, [&](const Record& record, ShadowMemory::Accessor earlier) {
+    shadow_.forEachUnordered(piece, conflicts, [&](const Record& record, Accessor earlier) {
       const bool byThread = order.isThread(earlier.when.agent);
       if (byThread && isHarmless(record, earlier.when.agent, piece)) return;
       Observation& race =
           report(record.pc, record.action, byThread ? earlier.when.agent : record.issuer, record.mask, piece);
-      const bool stores =
-          plan.code[record.pc].op == ir::Op::Store && plan.code[access.pc].op == ir::Op::Store;
+      const bool stores = plan.code[record.pc].op == Op::Store && plan.code[access.pc].op == Op::Store;
       race.valuesUnknown |= stores && !(record.hasValue && access.hasValue);
     });
     if (access.action == Action::Write) markUpdates(piece);
@@ -119,8 +112,7 @@ class RaceDetector final : public Detector {
     });
   }
 
-  /// Writes of one and the same value are tolerated, and so is a read by a thread that has stored that value
-  /// itself.
+  /// True for two writes of one value, or a read by a thread that wrote that value.
   [[nodiscard]] bool isHarmless(const Record& record, Thread other, const WordAccess& piece) const {
     const Access& access = piece.access;
     if (record.action == Action::Write && access.action == Action::Write) return piece.storesSameAs(record);

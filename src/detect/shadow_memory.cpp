@@ -5,13 +5,11 @@
 namespace smemlint::detect {
 namespace {
 
-using ir::Action;
-
-/// The slots of a sample. Agents that are no threads share all but the last.
+/// The accessor slots under Retention::Sample. Agents other than threads use all but the last.
 enum Slot : std::uint8_t { kFirstLane, kOtherLane, kOtherWarp, kOtherBlock, kSlots };
 
-/// Of an agent's accesses, the latest stands for all. They are thinned out whenever the room is used up.
-void append(llvm::SmallVectorImpl<ShadowMemory::Accessor>& accessors, ShadowMemory::Accessor next) {
+/// Appends an accessor. A full vector is first reduced to each agent's latest access.
+void append(llvm::SmallVectorImpl<Accessor>& accessors, Accessor next) {
   if (accessors.size() == accessors.capacity()) {
     std::ranges::sort(accessors, std::greater(),
                       [](const auto& each) { return std::pair(each.when.agent, each.when.time); });
@@ -31,10 +29,10 @@ bool ShadowMemory::WordAccess::storesSameAs(const Record& record) const {
   return record.hasValue && access.hasValue && ((record.value ^ value) & bytes) == 0;
 }
 
-void ShadowMemory::follow(const RunState& runState) {
-  order_ = &runState.order;
-  threadLayout_ = &runState.threadLayout;
-  if (space_.isDense) dense_.resize(runState.copies());
+void ShadowMemory::follow(const RunState& state) {
+  order_ = &state.order;
+  layout_ = &state.threadLayout;
+  if (space_.isDense) dense_.resize(state.copies());
   if (space_.endsWithEpoch && std::exchange(epoch_, order_->epoch()) != epoch_) records_.resize(1);
 }
 
@@ -50,11 +48,11 @@ ShadowMemory::Cell& ShadowMemory::cellAt(const Access& access, std::int64_t word
   return cell;
 }
 
-ShadowMemory::Record& ShadowMemory::recordFor(const WordAccess& piece) {
+Record& ShadowMemory::recordFor(const WordAccess& piece) {
   const Access& access = piece.access;
   std::uint32_t& list = access.action == Action::Read ? piece.cell.reads : piece.cell.writes;
   const bool samples = retention_ == Retention::Sample;
-  // Where some warps meet without the others, no reader can stand for another warp.
+  // With handshakes, keep readers by warp, since warps synchronise separately.
   const bool byWarp = samples && space_.isDense && plan_.hasHandshakes && access.action == Action::Read &&
                       !isAsync(plan_.code[access.pc]);
   Record* own = nullptr;
@@ -91,7 +89,7 @@ std::size_t ShadowMemory::slotFor(const Record& record, Order::Moment when) cons
         std::ranges::min_element(slots, {}, [](const Accessor& each) { return each.when.time; });
     return (own != slots.end() ? own : oldest) - slots.begin();
   }
-  if (threadLayout_->blockOf(first.agent) != threadLayout_->blockOf(when.agent)) return kOtherBlock;
+  if (layout_->blockOf(first.agent) != layout_->blockOf(when.agent)) return kOtherBlock;
   if (!inOneWarp(first.agent, when.agent)) return kOtherWarp;
   return first.time < when.time ? kFirstLane : kOtherLane;
 }
@@ -99,7 +97,7 @@ std::size_t ShadowMemory::slotFor(const Record& record, Order::Moment when) cons
 void ShadowMemory::add(const WordAccess& piece, Order::Moment when, std::uint32_t serial) {
   const Access& access = piece.access;
   Record& record = recordFor(piece);
-  // This store has been checked against those of another value, and stands for them from now on.
+  // A store of a new value replaces the earlier stores, against which it has been checked.
   if (retention_ == Retention::Sample && access.hasValue && record.value != piece.value) {
     for (Accessor& accessor : record.accessors) accessor.when.time = 0;
   }
@@ -137,7 +135,7 @@ void ShadowMemory::dropCovered(const WordAccess& write) {
 }
 
 void ShadowMemory::noteLatest(const Access& access, Thread thread) {
-  latest_[access.pc].resize(threadLayout_->count());
+  latest_[access.pc].resize(layout_->count());
   latest_[access.pc][thread] = {epoch_, copyOf(access), access.offset};
 }
 

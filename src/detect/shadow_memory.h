@@ -4,41 +4,37 @@
 
 namespace smemlint::detect {
 
-using exec::Order;
-
-/// How a memory space is shadowed.
 struct MemorySpace {
-  bool isDense = false;  ///< Its objects are small enough to shadow whole, and each block has a copy.
-  /// Only the threads of an epoch's barrier can reach it, so accesses of earlier epochs race with nothing.
+  bool isDense = false;  ///< Shadow whole objects in arrays, with one copy for each block.
+  /// True if accesses of earlier epochs can never race.
   bool endsWithEpoch = false;
 };
 
 inline constexpr MemorySpace kSharedMemory{.isDense = true, .endsWithEpoch = true};
 inline constexpr MemorySpace kGlobalMemory{};
 
-/// For each word of a memory space: who has accessed it, and when. Every search for races goes through it.
+/// Records which threads accessed each word and when, for all race detectors.
 class ShadowMemory {
  public:
   enum class Retention : std::uint8_t {
-    /// Of one instruction's threads: two of one warp, one of another warp and one of another block. Any later
-    /// thread then finds a partner, and the farthest one.
+    /// Keeps four accessors for each instruction: two in one warp, one in another warp, one in another block.
     Sample,
-    All,  ///< Every access that a later one could race with, as a proof needs.
+    All,  ///< Keeps every access that could still race, as a proof needs.
   };
 
   struct Accessor {
-    Order::Moment when;        ///< Its time is 0 in an empty slot.
-    std::uint32_t serial = 0;  ///< As given to `add`.
+    Order::Moment when;        ///< The time is 0 in an empty slot.
+    std::uint32_t serial = 0;  ///< The serial number passed to add().
   };
 
   /// The accesses of one instruction to the same bytes of a word.
   struct Record {
     std::uint32_t next = 0;
     Pc pc = 0;
-    std::uint32_t value = 0;  ///< What all of them stored.
-    Thread issuer = 0;        ///< Of the latest asynchronous operation.
+    std::uint32_t value = 0;  ///< The value that all accessors stored.
+    Thread issuer = 0;        ///< The thread that issued the latest access.
     std::uint8_t mask = 0;    ///< One bit for each byte.
-    ir::Action action = ir::Action::Read;
+    Action action = Action::Read;
     bool hasValue = false;
     bool everyThread = false;
     llvm::SmallVector<Accessor, 4> accessors;
@@ -46,8 +42,8 @@ class ShadowMemory {
 
   struct Cell {
     std::uint32_t epoch = 0;
-    std::uint32_t reads = 0;   ///< The first record of a list, or 0.
-    std::uint32_t writes = 0;  ///< Likewise, for all other actions.
+    std::uint32_t reads = 0;   ///< The head of the list of read records, or 0.
+    std::uint32_t writes = 0;  ///< The head of the list of all other records, or 0.
     exec::Step pendingCopy;    ///< The latest asynchronous write that has not ended.
     exec::Step pendingRead;
     std::uint16_t pendingCopies = 0;
@@ -57,7 +53,7 @@ class ShadowMemory {
     bool holdsMbarrier = false;
   };
 
-  /// An access as far as it falls into one word.
+  /// The part of an access that falls into one word.
   struct WordAccess {
     const Access& access;
     Cell& cell;
@@ -68,7 +64,7 @@ class ShadowMemory {
     [[nodiscard]] std::int64_t firstByte(std::uint8_t among) const {
       return word * 4 + std::countr_zero(among);
     }
-    /// Whether it and a record are known to store the same in the bytes that they share.
+    /// True if this access and a record are known to store equal values in their common bytes.
     [[nodiscard]] bool storesSameAs(const Record& record) const;
   };
 
@@ -82,8 +78,8 @@ class ShadowMemory {
   ShadowMemory(const ExecutionPlan& plan, Observations& seen, MemorySpace space, Retention retention)
       : plan_(plan), seen_(seen), space_(space), retention_(retention), latest_(plan.code.size()) {}
 
-  /// Must come first at each event.
-  void follow(const RunState& runState);
+  /// Catches up with the run's epoch. Call it first at each event.
+  void follow(const RunState& state);
 
   void forEachWord(const Access& access, auto visit) {
     const std::int64_t end = access.offset + access.bytes;
@@ -97,7 +93,7 @@ class ShadowMemory {
     }
   }
 
-  /// `list` is a cell's `reads` or `writes`.
+  /// True if a record in `list`, a cell's `reads` or `writes`, passes the test.
   bool anyRecord(std::uint32_t list, auto test) const {
     for (; list != 0; list = records_[list].next) {
       if (test(records_[list])) return true;
@@ -105,11 +101,10 @@ class ShadowMemory {
     return false;
   }
 
-  /// Calls `visit` with each earlier access to the same bytes that nothing orders before this one, unless
-  /// both read or `matters` rejects its record.
+  /// Visits the earlier conflicting accesses that are unordered with `piece` and whose record `matters`.
   void forEachUnordered(const WordAccess& piece, auto matters, auto visit) const {
     for (std::uint32_t list :
-         {piece.cell.writes, piece.access.action != ir::Action::Read ? piece.cell.reads : 0}) {
+         {piece.cell.writes, piece.access.action != Action::Read ? piece.cell.reads : 0}) {
       for (; list != 0; list = records_[list].next) {
         const Record& record = records_[list];
         if ((record.mask & piece.mask) == 0 || !matters(record)) continue;
@@ -122,14 +117,14 @@ class ShadowMemory {
   }
 
   void add(const WordAccess& piece, Order::Moment when, std::uint32_t serial = 0);
-  /// For an asynchronous operation, which becomes an access by its agent only at its end.
+  /// Marks an asynchronous access as pending; complete() records it.
   static void start(const WordAccess& piece);
   void complete(const WordAccess& piece, Order::Moment when);
-  /// Forgets the accesses that a write covers and follows: whatever races with them races with it too.
+  /// Forgets the accesses that a write covers and happens after, since their races are also the write's.
   void dropCovered(const WordAccess& write);
 
   void noteLatest(const Access& access, Thread thread);
-  /// By thread; empty if no thread has come to the instruction.
+  /// Each thread's latest access at `pc`; empty if there was none.
   [[nodiscard]] llvm::ArrayRef<LatestAccess> latestAt(Pc pc) const { return latest_[pc]; }
   /// Whether the thread's latest access at the record's instruction went to this word.
   [[nodiscard]] bool tookPart(const Record& record, Thread thread, const WordAccess& piece) const;
@@ -147,13 +142,17 @@ class ShadowMemory {
   MemorySpace space_;
   Retention retention_;
   const Order* order_ = nullptr;
-  const exec::ThreadLayout* threadLayout_ = nullptr;
+  const ThreadLayout* layout_ = nullptr;
   std::uint32_t epoch_ = 0;
-  std::vector<std::vector<Cell>> dense_;  ///< By copy and word.
+  std::vector<std::vector<Cell>> dense_;  ///< Indexed by copyOf() and word.
   llvm::DenseMap<std::int64_t, Cell> sparse_;
   std::vector<Record> records_{1};
-  std::vector<std::vector<LatestAccess>> latest_;  ///< By instruction and thread.
+  std::vector<std::vector<LatestAccess>> latest_;  ///< Indexed by pc and thread.
 };
+
+using Accessor = ShadowMemory::Accessor;
+using Record = ShadowMemory::Record;
+using WordAccess = ShadowMemory::WordAccess;
 
 inline bool inOneWarp(Thread a, Thread b) { return a / kWarpSize == b / kWarpSize; }
 

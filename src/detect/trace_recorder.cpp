@@ -8,7 +8,6 @@ namespace smemlint::detect {
 namespace {
 
 using facts::Story;
-using ir::Op;
 
 constexpr std::size_t kMaxStages = 16;
 
@@ -32,171 +31,166 @@ const facts::Event& TraceRecorder::eventOf(unsigned part) const {
   return part == 0 ? seen_.hazard.first : seen_.hazard.second;
 }
 
-exec::Thread TraceRecorder::threadOf(const RunState& runState, unsigned part) const {
-  return eventOf(part).block * runState.threadLayout.stride() + eventOf(part).thread;
+exec::Thread TraceRecorder::threadOf(const RunState& state, unsigned part) const {
+  return eventOf(part).block * state.threadLayout.stride() + eventOf(part).thread;
 }
 
-bool TraceRecorder::isAmong(const RunState& runState, unsigned part, llvm::ArrayRef<Thread> threads) const {
+bool TraceRecorder::isAmong(const RunState& state, unsigned part, ThreadSpan threads) const {
   return (part == 0 || seen_.hazard.hasSecondThread()) &&
-         std::ranges::binary_search(threads, threadOf(runState, part));
+         std::ranges::binary_search(threads, threadOf(state, part));
 }
 
-Story::Step TraceRecorder::stepAt(const RunState& runState, const Stop& stop, Thread thread) {
+Story::Step TraceRecorder::stepAt(const RunState& state, const SyncPoint& stop, Thread thread) {
   const auto [pc, owner, object, offset] = stop;
-  Story::Step step{.event = {.thread = runState.threadLayout.rankOf(thread),
-                             .block = runState.threadLayout.blockOf(thread),
+  Story::Step step{.event = {.thread = state.rankOf(thread),
+                             .block = state.blockOf(thread),
                              .memory = facts::Event::Memory::Unnamed}};
   if (pc == ir::kNoPc) return step;
-  step.op = runState.plan.code[pc].op;
-  step.event.site = runState.plan.code[pc].site;
-  if (namesMbarrier(step.op) && object < runState.plan.program.shared.size()) {
+  step.op = state.plan.code[pc].op;
+  step.event.site = state.plan.code[pc].site;
+  if (namesMbarrier(step.op) && object < state.plan.program.shared.size()) {
     step.event.memory = facts::Event::Memory::Shared;
     step.event.object = object;
     step.event.owner = owner;
     step.event.offset = offset;
-    nameByOffset(runState, step.event);
+    nameByOffset(state, step.event);
   }
   return step;
 }
 
-void TraceRecorder::takePart(const RunState& runState, unsigned part, std::size_t step) {
+void TraceRecorder::takePart(const RunState& state, unsigned part, std::size_t step) {
   Story::Part& own = story_.parts.at(part);
   own = {.step = step};
   if (pcOf(part) == ir::kNoPc) return;
-  const ir::Structure& structure = runState.plan.structure;
+  const ir::Structure& structure = state.plan.structure;
   for (Pc loop = structure.loopAround(pcOf(part)); loop != ir::kNoPc; loop = structure.loopAround(loop)) {
-    own.laps.insert(own.laps.begin(), {runState.plan.code[loop].site, lanes_.at(part).laps.lookup(loop),
-                                       !runState.run.cutoffs.contains({exec::Cutoff::ShortenedLoop, loop})});
+    own.laps.insert(own.laps.begin(), {state.plan.code[loop].site, tracks_.at(part).laps.lookup(loop),
+                                       !state.run.cutoffs.contains({Cutoff::ShortenedLoop, loop})});
   }
 }
 
-void TraceRecorder::addAccess(const RunState& runState, unsigned part) {
-  Story::Step& step = story_.steps.emplace_back(runState.plan.code[pcOf(part)].op);
+void TraceRecorder::addAccess(const RunState& state, unsigned part) {
+  Story::Step& step = story_.steps.emplace_back(state.plan.code[pcOf(part)].op);
   step.event = eventOf(part);
   step.parts.at(part) = true;
-  takePart(runState, part, story_.steps.size() - 1);
+  takePart(state, part, story_.steps.size() - 1);
 }
 
-void TraceRecorder::noteBatch(const RunState& runState, unsigned part, std::int64_t offset) {
-  Lane& lane = lanes_.at(part);
-  if (eventOf(part).action != ir::Action::Copy) return;
-  if (std::exchange(lane.startsBatch, false) && (!isPast(runState) || lane.batches.size() <= 2 * kMaxStages))
-    lane.batches.push_back(offset);
+void TraceRecorder::noteBatch(const RunState& state, unsigned part, std::int64_t offset) {
+  Track& track = tracks_.at(part);
+  if (eventOf(part).action != Action::Copy) return;
+  if (std::exchange(track.startsBatch, false) && (!isPast(state) || track.batches.size() <= 2 * kMaxStages))
+    track.batches.push_back(offset);
 }
 
-void TraceRecorder::onShared(const RunState& runState, const exec::SharedStep& step) {
+void TraceRecorder::onShared(const RunState& state, const SharedStep& step) {
   const auto touch = [&](unsigned part) {
     const facts::Event& event = eventOf(part);
     for (const Access& access : step.accesses) {
       if (access.object == event.object && access.block == event.owner)
-        story_.parts.at(part).touches.push_back(
-            {runState.threadLayout.rankOf(access.thread), access.offset, access.bytes});
+        story_.parts.at(part).touches.push_back({state.rankOf(access.thread), access.offset, access.bytes});
     }
   };
-  if (std::exchange(straying_, false)) return step.pc == seen_.first ? touch(0) : void();
+  if (std::exchange(overrunning_, false)) return step.pc == seen_.first ? touch(0) : void();
   for (const unsigned part : {0U, 1U}) {
     const facts::Event& event = eventOf(part);
-    if (step.pc != pcOf(part) || event.action == ir::Action::Control) continue;
+    if (step.pc != pcOf(part) || event.action == Action::Control) continue;
     const auto* own = llvm::find_if(step.accesses, [&](const Access& access) {
-      return access.thread == threadOf(runState, part) || isAmong(runState, part, step.alike);
+      return access.thread == threadOf(state, part) || isAmong(state, part, step.alike);
     });
     if (own == step.accesses.end()) continue;
-    noteBatch(runState, part, own->offset);
+    noteBatch(state, part, own->offset);
     const auto hits = [&](const Access& access) {
       return access.thread == own->thread && access.object == event.object && access.offset <= event.offset &&
              event.offset < access.offset + access.bytes;
     };
-    if (isPast(runState) || llvm::none_of(step.accesses, hits)) continue;
-    addAccess(runState, part);
-    lanes_.at(part).batch = lanes_.at(part).batches.size();
+    if (isPast(state) || llvm::none_of(step.accesses, hits)) continue;
+    addAccess(state, part);
+    tracks_.at(part).batch = tracks_.at(part).batches.size();
     touch(part);
     for (const Thread thread : step.alike)
-      story_.parts.at(part).touches.push_back(
-          {runState.threadLayout.rankOf(thread), own->offset, own->bytes});
+      story_.parts.at(part).touches.push_back({state.rankOf(thread), own->offset, own->bytes});
   }
 }
 
-void TraceRecorder::onOutOfBounds(const RunState& runState, const exec::OutOfBoundsAccess& overrun) {
+void TraceRecorder::onOutOfBounds(const RunState& state, const OutOfBoundsAccess& overrun) {
   const Access& access = overrun.access;
   if (access.pc != seen_.first ||
       (seen_.hazard.kind != Kind::OutOfBounds && seen_.hazard.kind != Kind::BeyondLaunch))
     return;
-  if (runState.run.work == seen_.when) {
-    addAccess(runState, 0);
-    straying_ = true;
+  if (state.run.work == seen_.when) {
+    addAccess(state, 0);
+    overrunning_ = true;
   }
-  if (straying_)
-    story_.parts[0].touches.push_back(
-        {runState.threadLayout.rankOf(access.thread), access.offset, access.bytes});
+  if (overrunning_)
+    story_.parts[0].touches.push_back({state.rankOf(access.thread), access.offset, access.bytes});
 }
 
-void TraceRecorder::rest(const RunState& runState, Pc pc, llvm::ArrayRef<Thread> threads,
-                         llvm::function_ref<Stop(Thread)> stopOf) {
-  straying_ = false;
-  stops_.resize(runState.threadLayout.count(), {ir::kNoPc, 0, 0, 0});
-  for (const Thread thread : isPast(runState) ? llvm::ArrayRef<Thread>() : threads)
-    stops_[thread] = stopOf(thread);
+void TraceRecorder::noteSync(const RunState& state, Pc pc, ThreadSpan threads,
+                             llvm::function_ref<SyncPoint(Thread)> stopOf) {
+  overrunning_ = false;
+  stops_.resize(state.threadLayout.count(), {ir::kNoPc, 0, 0, 0});
+  for (const Thread thread : isPast(state) ? ThreadSpan() : threads) stops_[thread] = stopOf(thread);
   bool added = false;
   for (const unsigned part : {0U, 1U}) {
-    Lane& lane = lanes_.at(part);
-    if (!isAmong(runState, part, threads) || lane.done) continue;
-    lane.done = isPast(runState);
-    const Thread thread = threadOf(runState, part);
-    if (!std::exchange(added, true)) story_.steps.push_back(stepAt(runState, stopOf(thread), thread));
+    Track& track = tracks_.at(part);
+    if (!isAmong(state, part, threads) || track.done) continue;
+    track.done = isPast(state);
+    const Thread thread = threadOf(state, part);
+    if (!std::exchange(added, true)) story_.steps.push_back(stepAt(state, stopOf(thread), thread));
     story_.steps.back().parts.at(part) = true;
-    if (!lane.done && eventOf(part).action == ir::Action::Control && pc == pcOf(part))
-      takePart(runState, part, story_.steps.size() - 1);
+    if (!track.done && eventOf(part).action == Action::Control && pc == pcOf(part))
+      takePart(state, part, story_.steps.size() - 1);
   }
 }
 
-void TraceRecorder::onSync(const RunState& runState, const exec::SyncStep& step) {
-  const Op op = runState.plan.code[step.pc].op;
+void TraceRecorder::onSync(const RunState& state, const SyncStep& step) {
+  const Op op = state.plan.code[step.pc].op;
   for (const unsigned part : {0U, 1U})
-    lanes_.at(part).startsBatch |= closesBatch(op) && isAmong(runState, part, step.threads);
+    tracks_.at(part).startsBatch |= closesBatch(op) && isAmong(state, part, step.threads);
   if (op == Op::Linger || op == Op::NamedVotes ||
       ((op == Op::Converge || op == Op::WholeWarpgroup) && !seen_.hazard.isAboutMask()))
     return;
   const auto stopOf = [&](Thread thread) {
-    if (!namesMbarrier(op)) return Stop{step.pc, 0, 0, 0};
+    if (!namesMbarrier(op)) return SyncPoint{step.pc, 0, 0, 0};
     const auto [address, block] = step.targetOf(thread);
-    return Stop{step.pc, block, address.space == ir::Space::Shared ? address.object : UINT32_MAX,
-                address.offset};
+    return SyncPoint{step.pc, block, address.space == ir::Space::Shared ? address.object : UINT32_MAX,
+                     address.offset};
   };
-  rest(runState, step.pc, step.threads, stopOf);
-  for (const Thread thread : signalsMbarrier(op) ? step.threads : llvm::ArrayRef<Thread>()) {
-    Stop barrier = stopOf(thread);
+  noteSync(state, step.pc, step.threads, stopOf);
+  for (const Thread thread : signalsMbarrier(op) ? step.threads : ThreadSpan()) {
+    SyncPoint barrier = stopOf(thread);
     std::get<0>(barrier) = ir::kNoPc;
     signallers_[barrier].insert(thread);
   }
 }
 
-void TraceRecorder::onDeparture(const RunState& runState, Pc exit, llvm::ArrayRef<Thread> threads) {
-  rest(runState, exit, threads, [&](Thread) { return Stop{exit, 0, 0, 0}; });
+void TraceRecorder::onDeparture(const RunState& state, Pc exit, ThreadSpan threads) {
+  noteSync(state, exit, threads, [&](Thread) { return SyncPoint{exit, 0, 0, 0}; });
 }
 
-void TraceRecorder::onIteration(const RunState& runState, Pc loop, llvm::ArrayRef<Thread> threads,
-                                bool isFirst) {
-  straying_ = false;
+void TraceRecorder::onIteration(const RunState& state, Pc loop, ThreadSpan threads, bool isFirst) {
+  overrunning_ = false;
   for (const unsigned part : {0U, 1U}) {
-    if (!isAmong(runState, part, threads)) continue;
-    std::uint32_t& count = lanes_.at(part).laps[loop];
+    if (!isAmong(state, part, threads)) continue;
+    std::uint32_t& count = tracks_.at(part).laps[loop];
     count = isFirst ? 0 : count + 1;
   }
 }
 
-void TraceRecorder::findParties(const RunState& runState) {
+void TraceRecorder::findParties(const RunState& state) {
   if (stops_.empty()) return;
-  llvm::MapVector<std::pair<unsigned, Stop>, exec::Threads, std::map<std::pair<unsigned, Stop>, unsigned>>
+  llvm::MapVector<std::pair<unsigned, SyncPoint>, Threads, std::map<std::pair<unsigned, SyncPoint>, unsigned>>
       groups;
-  for (const unsigned block : llvm::seq(runState.threadLayout.blocks)) {
-    for (const Thread thread : runState.threadLayout.threadsOf(block))
+  for (const unsigned block : llvm::seq(state.threadLayout.blocks)) {
+    for (const Thread thread : state.threadLayout.threadsOf(block))
       groups[{block, stops_[thread]}].push_back(thread);
   }
   for (const auto& [key, threads] : groups) {
-    Story::Party& party = story_.parties.emplace_back(stepAt(runState, key.second, threads.front()));
-    party.step.parts = {isAmong(runState, 0, threads), isAmong(runState, 1, threads)};
-    for (const Thread thread : threads) party.threads.push_back(runState.threadLayout.rankOf(thread));
-    Stop barrier = key.second;
+    Story::Party& party = story_.parties.emplace_back(stepAt(state, key.second, threads.front()));
+    party.step.parts = {isAmong(state, 0, threads), isAmong(state, 1, threads)};
+    for (const Thread thread : threads) party.threads.push_back(state.rankOf(thread));
+    SyncPoint barrier = key.second;
     std::get<0>(barrier) = ir::kNoPc;
     if (!namesMbarrier(party.step.op)) continue;
     const std::set<Thread>& signallers = signallers_[barrier];
@@ -207,18 +201,18 @@ void TraceRecorder::findParties(const RunState& runState) {
   }
 }
 
-/// Copies that come back to a few places in turn are taken to fill a ring.
+/// Finds the hazard's pipeline stage, if the copies cycle through a few offsets.
 void TraceRecorder::findStage() {
-  for (const Lane& lane : lanes_) {
-    const std::set<std::int64_t> starts(lane.batches.begin(), lane.batches.end());
-    if (lane.batch != 0 && starts.size() > 1 && starts.size() <= kMaxStages &&
-        lane.batches.size() > starts.size())
-      story_.stage = std::distance(starts.begin(), starts.find(lane.batches[lane.batch - 1]));
+  for (const Track& track : tracks_) {
+    const std::set<std::int64_t> starts(track.batches.begin(), track.batches.end());
+    if (track.batch != 0 && starts.size() > 1 && starts.size() <= kMaxStages &&
+        track.batches.size() > starts.size())
+      story_.stage = std::distance(starts.begin(), starts.find(track.batches[track.batch - 1]));
   }
 }
 
-void TraceRecorder::onFinish(const RunState& runState) {
-  findParties(runState);
+void TraceRecorder::onFinish(const RunState& state) {
+  findParties(state);
   findStage();
 }
 

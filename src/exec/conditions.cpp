@@ -1,4 +1,4 @@
-#include "conditions.h"
+#include "state.h"
 
 #include <cmath>
 
@@ -7,15 +7,13 @@
 namespace smemlint::exec {
 namespace {
 
-using ir::Op;
-
 constexpr unsigned kMaxDepth = 12;
 
 double distance(const State& state, ir::Value condition, bool wanted, Thread thread,
                 FailedPrecondition& failure, unsigned depth) {
   const ExecutionPlan& plan = state.plan;
   if ((state.registers[condition][thread] != 0) == wanted) return 0;
-  const ir::Instr* source = plan.definition(condition);
+  const Instr* source = plan.definition(condition);
   if (source == nullptr || depth == kMaxDepth || !isArithmetic(source->op)) return 1;
   const auto inner = [&](unsigned position, bool value) {
     return distance(state, source->args[position], value, thread, failure, depth + 1);
@@ -29,8 +27,8 @@ double distance(const State& state, ir::Value condition, bool wanted, Thread thr
   }
   if (!isComparison(source->op) && source->op != Op::Convert) return 1;
   const ir::Type type = plan.values[source->args[0]].type;
-  const std::int64_t left = state.registers.operand(*source, 0)[thread];
-  const std::int64_t right = state.registers.operand(*source, 1)[thread];
+  const std::int64_t left = state.operand(*source, 0)[thread];
+  const std::int64_t right = state.operand(*source, 1)[thread];
   failure.comparisons.emplace_back(left, right);
   const double gap = std::fabs(ir::toDouble(type, left) - ir::toDouble(type, right));
   return std::isfinite(gap) ? gap + 1 : 1;
@@ -39,9 +37,8 @@ double distance(const State& state, ir::Value condition, bool wanted, Thread thr
 }  // namespace
 
 FailedPrecondition measure(const State& state, ir::Value condition, bool wanted, Thread thread) {
-  FailedPrecondition failure{.where = state.scheduler.pc,
-                             .taint = state.registers.taintOf(condition),
-                             .thread = state.threadLayout.rankOf(thread)};
+  FailedPrecondition failure{
+      .where = state.pc(), .taint = state.taintOf(condition), .thread = state.rankOf(thread)};
   failure.distance = distance(state, condition, wanted, thread, failure, 0);
   return failure;
 }
@@ -49,8 +46,8 @@ FailedPrecondition measure(const State& state, ir::Value condition, bool wanted,
 void addEarlierComparisons(const State& state, FailedPrecondition& failure) {
   constexpr std::size_t kMaxComparisons = 6;
   const Registers& registers = state.registers;
-  for (Pc pc = state.scheduler.pc; pc-- != 0 && failure.comparisons.size() < kMaxComparisons;) {
-    const ir::Instr& test = state.plan.code[pc];
+  for (Pc pc = state.pc(); pc-- != 0 && failure.comparisons.size() < kMaxComparisons;) {
+    const Instr& test = state.plan.code[pc];
     if (!isComparison(test.op) || isFloat(test.type) || test.type == ir::Type::Bool ||
         (registers.taintOf(test) & failure.taint & kInputs) == 0)
       continue;

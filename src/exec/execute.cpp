@@ -1,16 +1,14 @@
 #include "smemlint/exec/execute.h"
 
-#include "device_world.h"
-#include "host_world.h"
 #include "interpreter.h"
 
 namespace smemlint::exec {
 namespace {
 
-/// For runs that are told no more than their budget, a loop is long once it has taken this share of it.
+/// In probes and host runs, a loop is long once it has used the budget divided by this.
 constexpr std::uint64_t kLongLoopShare = 64;
 
-RunOptions optionsForBudget(std::uint64_t budget) {
+BlockOptions optionsForBudget(std::uint64_t budget) {
   return {.budget = budget, .longLoop = budget / kLongLoopShare};
 }
 
@@ -28,41 +26,39 @@ ThreadLayout threadLayoutFor(const ExecutionPlan& plan, const Launch& launch) {
 
 }  // namespace
 
-Run runBlock(const ExecutionPlan& plan, RunInputs runInputs, const Launch& launch,
-             const BlockOptions& options, llvm::ArrayRef<Observer*> observers) {
-  const ThreadLayout threadLayout = threadLayoutFor(plan, launch);
-  State state(plan, runInputs, threadLayout,
-              {options.budget * threadLayout.blocks, options.longLoop * threadLayout.blocks,
-               options.stopAtViolation, options.forProof, options.garbage, options.traced});
-  // Blocks that it lacks may do their part at the barriers.
-  if (plan.usesCluster && threadLayout.blocks != launch.clusterShape().volume())
-    state.hasBlock(threadLayout.blocks, 0);
+Run runBlock(const ExecutionPlan& plan, RunInputs inputs, const Launch& launch, const BlockOptions& options,
+             llvm::ArrayRef<Observer*> observers) {
+  const ThreadLayout layout = threadLayoutFor(plan, launch);
+  BlockOptions scaled = options;
+  scaled.budget *= layout.blocks;
+  scaled.longLoop *= layout.blocks;
+  State state(plan, inputs, layout, scaled);
+  // Stop checking barriers if the run lacks some blocks of the cluster.
+  if (plan.usesCluster && layout.blocks != launch.clusterShape().volume()) state.hasBlock(layout.blocks, 0);
   state.events = {launch, observers};
-  DeviceWorld world(state, launch);
-  Interpreter(state, world, {}).run();
-  state.operations.forEachQueue([&](const Operations::Queue& queue) {
+  interpret(state, *makeDeviceWorld(state, launch));
+  state.operations.forEachQueue([&](const AsyncOps::Queue& queue) {
     if (state.run.finished && !queue.empty() &&
         plan.code[queue.front().access.pc].mode != ir::mode(ir::Transfer::Copy))
-      state.noteScheduleDependence(ScheduleDependence::Unfinished, queue.front().access.pc);
+      state.noteDependence(ScheduleDependence::Unfinished, queue.front().access.pc);
   });
   state.emit(&Observer::onFinish);
-  state.run.work /= threadLayout.blocks;
+  state.run.work /= layout.blocks;
   return std::move(state.run);
 }
 
-Run probeThread(const ExecutionPlan& plan, RunInputs runInputs, const Launch& launch, Thread thread,
-                Goal goal, std::uint64_t budget) {
-  State state(plan, runInputs, {.first = thread}, optionsForBudget(budget));
-  DeviceWorld world(state, launch);
-  Interpreter(state, world, goal).run();
+Run probeThread(const ExecutionPlan& plan, RunInputs inputs, const Launch& launch, Thread thread, Goal goal,
+                std::uint64_t budget) {
+  State state(plan, inputs, {.first = thread}, optionsForBudget(budget));
+  interpret(state, *makeDeviceWorld(state, launch), goal);
   return std::move(state.run);
 }
 
-Run runHost(const ExecutionPlan& plan, RunInputs runInputs, std::uint32_t kernel, std::uint64_t budget) {
-  State state(plan, runInputs, {}, optionsForBudget(budget));
-  HostWorld world(state, kernel);
-  Interpreter(state, world, {}).run();
-  // No search can mend a test of such data, but a block shape that fails one must not pass for valid.
+Run runHost(const ExecutionPlan& plan, RunInputs inputs, std::uint32_t kernel, std::uint64_t budget) {
+  State state(plan, inputs, {}, optionsForBudget(budget));
+  interpret(state, *makeHostWorld(state, kernel));
+  // If a block shape depends on host data, count that data as an input, so that failed checks reject the
+  // shape.
   const auto restsOnData = [](const Launch& launch) {
     return (launch.shapeTaint() & hostDataAsInput(kThreadData)) != 0;
   };

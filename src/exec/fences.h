@@ -1,21 +1,17 @@
 #pragma once
 
-#include <vector>
-
-#include <llvm/ADT/ArrayRef.h>
-
 #include "smemlint/exec/order.h"
 #include "smemlint/ir/instr.h"
 
 namespace smemlint::exec {
 
-/// What a signal carries from one thread to another: all that the first has seen if it releases and the
-/// second acquires, and otherwise only what their fences stand in for (PTX ISA 8.8).
+/// Passes vector clocks through flags and arrivals: whole for release and acquire, and otherwise only as far
+/// as fences allow (PTX ISA 8.8).
 class Fences {
  public:
   Fences(Order& order, std::size_t threads) : order_(order), threads_(threads) {}
 
-  /// Needed only where some fence keeps to its own block. It comes before the access.
+  /// Tracks accesses to other blocks, for FenceKind::OwnBlock. Call it before each access.
   void noteAccess(Thread thread, bool remote) {
     localUntil_.resize(threads_);
     Order::Time& until = localUntil_[thread];
@@ -23,9 +19,9 @@ class Fences {
     anyRemote_ |= remote;
   }
 
-  /// A clock cannot leave out an access without those after it, so a fence that keeps to its own block holds
-  /// back only the thread's latest accesses to others. Returns false if it may have released too much.
-  bool releaseFence(llvm::ArrayRef<Thread> threads, const ir::Instr& fence) {
+  /// Snapshots the threads' clocks. An OwnBlock fence excludes only a thread's trailing remote accesses,
+  /// since a clock cannot have gaps. Returns false if it may have released too much.
+  bool releaseFence(ThreadSpan threads, const ir::Instr& fence) {
     const bool holdsBack = anyRemote_ && fence.as<ir::FenceKind>() == ir::FenceKind::OwnBlock;
     released_.resize(threads_);
     const Order::Time now = order_.tick(threads.front()).time;
@@ -40,22 +36,22 @@ class Fences {
     return !holdsBack;
   }
 
-  void acquireFence(llvm::ArrayRef<Thread> threads) {
-    for (const Thread thread : received_.empty() ? llvm::ArrayRef<Thread>() : threads) {
+  void acquireFence(ThreadSpan threads) {
+    for (const Thread thread : received_.empty() ? ThreadSpan() : threads) {
       if (!received_[thread].empty()) order_.acquire(thread, std::exchange(received_[thread], {}));
     }
   }
 
-  void send(llvm::ArrayRef<Thread> threads, bool releases, Order::Clock& signal, bool toOtherBlock = false) {
+  void send(ThreadSpan threads, bool releases, Order::Clock& signal, bool toOtherBlock = false) {
     if (releases) return order_.release(threads, signal);
-    for (const Thread thread : released_.empty() ? llvm::ArrayRef<Thread>() : threads) {
+    for (const Thread thread : released_.empty() ? ThreadSpan() : threads) {
       const auto& [knowledge, time] = toOtherBlock ? released_[thread].everywhere : released_[thread].inBlock;
       if (knowledge) Order::join(signal, *knowledge);
       if (time != 0) Order::join(signal, Order::Moment{thread, time});
     }
   }
 
-  void receive(llvm::ArrayRef<Thread> threads, bool acquires, const Order::Clock& signal) {
+  void receive(ThreadSpan threads, bool acquires, const Order::Clock& signal) {
     if (signal.empty()) return;
     if (acquires) return order_.acquire(threads, signal);
     received_.resize(threads_);
@@ -75,9 +71,9 @@ class Fences {
 
   Order& order_;
   std::size_t threads_;
-  std::vector<Released> released_;      ///< At each thread's latest fence.
-  std::vector<Order::Clock> received_;  ///< Since then.
-  /// By thread: when it turned to the memory of other blocks, or 0 if its latest access was to its own.
+  std::vector<Released> released_;      ///< Each thread's clock at its latest release fence.
+  std::vector<Order::Clock> received_;  ///< The clocks that each thread's next fence acquires.
+  /// When each thread's trailing remote accesses began, or 0 if its latest access was local.
   std::vector<Order::Time> localUntil_;
   bool anyRemote_ = false;
 };

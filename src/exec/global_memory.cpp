@@ -5,13 +5,11 @@
 namespace smemlint::exec {
 namespace {
 
-using ir::Op;
-
-/// In steps, for the observers.
+/// The cost in steps of an access that observers check.
 constexpr std::uint64_t kContestedCost = 16;
 constexpr std::uint32_t kMaxTouchedBytes = 1024;
 
-/// Offsets that ascend, with ranges of a few elements between them.
+/// Sample data for a table of offsets: ascending, a few elements apart.
 std::int64_t offsetAt(std::int64_t entry, std::uint64_t seed) {
   constexpr std::int64_t kUsualLength = 6;
   return entry * kUsualLength + static_cast<std::int64_t>(mix(entry, seed) % (kUsualLength - 2));
@@ -20,30 +18,30 @@ std::int64_t offsetAt(std::int64_t entry, std::uint64_t seed) {
 }  // namespace
 
 /// Counters, locks and flags start at 0, and the slots of a hash table are free.
-Word GlobalMemory::initialValue(const ir::Instr& instr, const OuterAccess& access, Sample sample) const {
-  const ir::GlobalRole& role = state_.plan.roles[state_.scheduler.pc];
+Word GlobalMemory::initialValue(const Instr& instr, const OuterAccess& access, Sample sample) const {
+  const ir::GlobalRole& role = state_.plan.roles[state_.pc()];
   if (role.offsets)
     return {offsetAt(ir::decode(access.address).offset / sizeOf(instr.type), state_.scenario.seed),
             kThreadData};
   if (instr.op != Op::Atomic && !role.signals && !role.awaits) return sample();
   const bool claimsSlot = instr.op == Op::Atomic && instr.as<ir::AtomicKind>() == ir::AtomicKind::Cas &&
                           carriesValue(instr) && !role.awaits &&
-                          (state_.registers.taintOf(instr.args[0]) & kThreadData) != 0;
-  return {claimsSlot ? state_.registers.operand(instr, 1)[access.thread] : access.initial.value_or(0)};
+                          (state_.taintOf(instr.args[0]) & kThreadData) != 0;
+  return {claimsSlot ? state_.operand(instr, 1)[access.thread] : access.initial.value_or(0)};
 }
 
-Word GlobalMemory::access(const ir::Instr& instr, const OuterAccess& access, Sample sample) {
-  const Pc pc = state_.scheduler.pc;
+Word GlobalMemory::access(const Instr& instr, const OuterAccess& access, Sample sample) {
+  const Pc pc = state_.pc();
   const ir::GlobalRole& role = state_.plan.roles[pc];
   if (ir::decode(access.address).space == ir::Space::None) return sample();
   if (!role.contested) return initialValue(instr, access, sample);
 
-  const Taint addressTaint = state_.registers.taintOf(instr.args[0]);
+  const Taint addressTaint = state_.taintOf(instr.args[0]);
   state_.run.coverage[pc].taint |= addressTaint;
   state_.run.used |= addressTaint;
   state_.run.work += kContestedCost;
   const std::int64_t size =
-      has(instr.op, ir::kScalar) ? sizeOf(instr.type) : state_.registers.operand(instr, 1)[access.thread];
+      has(instr.op, ir::kScalar) ? sizeOf(instr.type) : state_.operand(instr, 1)[access.thread];
   GlobalAccess event{pc, access.thread, access.address,
                      static_cast<std::uint32_t>(std::clamp<std::int64_t>(size, 0, kMaxTouchedBytes))};
 
@@ -60,14 +58,14 @@ Word GlobalMemory::access(const ir::Instr& instr, const OuterAccess& access, Sam
   if (carriesValue(instr)) event.value = storedValue(state_, instr, access.thread, old.bits);
   state_.emit(&Observer::onGlobal, event);
 
-  // A swap that fails only reads.
+  // A failed compare-and-swap only reads.
   if (!writes(instr) ||
       (instr.result != ir::kNoValue && !releases(instr) && event.value == old.bits && role.awaits))
     return old;
-  // Whatever data have moved a counter, the numbers that it gives are the run's own.
+  // An atomic counter's values carry no data taint, even if data decided the increments.
   const Taint kept = instr.op == Op::Atomic && !overwrites(instr) ? ~kData : ~Taint{0};
-  const Taint taint = (old.taint | state_.registers.taintOf(instr) | state_.controlTaint()) & kept;
-  // A reader cannot tell a store from the same value before it, and so learns nothing from it.
+  const Taint taint = (old.taint | state_.taintOf(instr) | state_.controlTaint()) & kept;
+  // Storing the value that is already there signals nothing.
   const auto before = stored_.find(access.address);
   const bool repeats =
       overwrites(instr) && before != stored_.end() && event.value == before->second.word.bits;

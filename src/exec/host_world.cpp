@@ -1,12 +1,196 @@
-#include "host_world.h"
-
-#include "smemlint/ir/evaluate.h"
 #include "smemlint/ir/limits.h"
+#include "variables.h"
 
 namespace smemlint::exec {
 namespace {
 
-using ir::Op;
+/// The environment of host code, in which every unknown value is an input.
+class HostWorld final : public World {
+ public:
+  /// Records only the launches whose Kernel::id is `kernel`.
+  HostWorld(State& state, std::uint32_t kernel) : state_(state), kernel_(kernel), variables_(state) {}
+
+  void execute(const Instr& instr) override {
+    Registers& registers = state_.registers;
+    switch (instr.op) {
+      case Op::Param: return registers.assign(instr.result, parameterInput(state_, instr, false));
+      case Op::Unknown:
+        if (isFreshBuffer(instr)) return registers.assign(instr.result, {unknownPointer(++calls_)});
+        if (instr.as<ir::UnknownKind>() != ir::UnknownKind::Lost) return computeUnknown(state_, instr);
+        return registers.assign(instr.result, {state_.scenario.size, registers.taintOf(instr) | kGuess});
+      case Op::Clobber: return clobber(instr);
+      case Op::Upload: return upload(instr);
+      case Op::Launch:
+      case Op::OptIn: return recordLaunch(instr);
+      // A kernel that launches another runs as host code, so its built-ins are guesses.
+      default: return registers.assign(instr.result, {0, kGuess});
+    }
+  }
+
+  void access(const Instr& instr) override {
+    const OuterAccess access{.address = state_.operand(instr, 0)[0], .everyThread = true};
+    const ir::Address address = ir::decode(access.address);
+    const auto outside = [&](const OuterAccess& outer) { return accessOutside(instr, outer); };
+    state_.run.work += kAccessCost + 1;
+    if (writes(instr)) restore(access.address, access.address + sizeOf(instr.type));
+    Word word = variables_.contains(address) ? variables_.access(instr, access, outside) : outside(access);
+    if (instr.op == Op::Load) word = readClobbered(instr, access.address).value_or(word);
+    // A load from an unknown address is a new input, free of the address's taint.
+    if (address.space != ir::Space::Unknown) word.taint |= state_.taintOf(instr.args[0]);
+    state_.registers.assign(instr.result, word);
+  }
+
+  void taintTargets(Pc store, Taint taint) override { variables_.taintTargets(store, taint); }
+  bool excuses(FailedPrecondition&) override { return false; }
+
+ private:
+  /// Bytes of a local variable that unknown code has overwritten.
+  struct Clobbered {
+    std::int64_t end;
+    Pc by;
+    std::uint64_t call;
+  };
+
+  /// True if each call yields a distinct buffer, which matters only to global-memory races.
+  [[nodiscard]] bool isFreshBuffer(const Instr& instr) const {
+    return instr.type == ir::Type::Ptr && state_.scenario.blocks != Scenario::Blocks::One;
+  }
+
+  Word accessOutside(const Instr& instr, const OuterAccess& access) {
+    if (carriesValue(instr)) {
+      const std::int64_t bits = state_.operand(instr, 1)[0];
+      const Taint taint = state_.taintOf(instr) | state_.controlTaint();
+      for (unsigned i = 0; i < sizeOf(instr.type); ++i)
+        stored_[access.address + i] = {bits >> 8 * i & 0xff, taint};
+    }
+    if (instr.result == ir::kNoValue) return {};
+    const auto storedByte = [&](unsigned i) {
+      const auto found = stored_.find(access.address + i);
+      return found != stored_.end() ? std::optional(found->second) : std::nullopt;
+    };
+    if (const std::optional<Word> known = assemble(instr.type, storedByte)) return *known;
+    const bool enumerator = instr.op == Op::Load && instr.as<ir::LoadKind>() == ir::LoadKind::Enumerator;
+    return state_.inputs.get(state_.scenario, mix(access.address), instr.type,
+                             state_.plan.site(state_.pc()).text,
+                             enumerator ? access.initial.value_or(0) : access.initial);
+  }
+
+  [[nodiscard]] const Clobbered* clobberedAt(std::int64_t address) const {
+    const auto after = clobbered_.upper_bound(address);
+    return after == clobbered_.begin() || std::prev(after)->second.end <= address ? nullptr
+                                                                                  : &std::prev(after)->second;
+  }
+
+  void upload(const Instr& instr) {
+    const auto operand = [&](unsigned position) { return state_.operand(instr, position)[0]; };
+    const ir::Address target = ir::decode(operand(0));
+    if (!variables_.contains(target)) return;
+    const ir::Variable& variable = state_.plan.program.variables[target.object];
+    if (instr.as<ir::UploadKind>() == ir::UploadKind::Exposure) exposed_.insert(variable.symbol);
+    if (exposed_.contains(variable.symbol)) {
+      constants_.erase(variable.symbol);
+      return;
+    }
+    std::shared_ptr<const Bytes>& known = constants_[variable.symbol];
+    Bytes bytes = known ? *known : Bytes(variable.size);
+    const Taint taint = state_.taintOf(instr);
+    for (std::int64_t i = 0; i < operand(2) && target.offset >= 0 && target.offset + i < std::ssize(bytes);
+         ++i) {
+      std::optional<Word>& byte = bytes[target.offset + i];
+      byte = clobberedAt(operand(1) + i) == nullptr ? variables_.byteAt(ir::decode(operand(1) + i))
+                                                    : std::nullopt;
+      if (byte) byte->taint |= taint;
+    }
+    state_.run.work += bytes.size();
+    known = std::make_shared<const Bytes>(std::move(bytes));
+  }
+
+  std::optional<Word> readClobbered(const Instr& load, std::int64_t address) {
+    const Clobbered* range = clobberedAt(address);
+    if (range == nullptr) return std::nullopt;
+    if (isFreshBuffer(load)) return Word{unknownPointer(mix(address, range->call))};
+    // Name the input by its source text, which tells struct members apart.
+    const std::string& variable = state_.plan.program.variables[ir::decode(address).object].name;
+    const std::string& text = state_.plan.site(state_.pc()).text;
+    return state_.inputs.get(
+        state_.scenario, mix(address, range->by), load.type,
+        text.starts_with(variable + '.') || text.starts_with(variable + '[') ? text : variable,
+        load.as<ir::LoadKind>() == ir::LoadKind::Enumerator ? std::optional(0) : std::nullopt);
+  }
+
+  void clobber(const Instr& instr) {
+    const std::int64_t begin = state_.operand(instr, 0)[0];
+    if (const std::int64_t bytes = state_.operand(instr, 1)[0]; bytes != 0) clobber(begin, begin + bytes);
+    for (const std::uint32_t variable : state_.plan.variables.lookup(state_.pc())) {
+      const std::int64_t start = addressOf(ir::Space::Variable, variable);
+      clobber(start, start + ir::kWholeObject);
+    }
+  }
+
+  void clobber(std::int64_t begin, std::int64_t end) {
+    stored_.erase(stored_.lower_bound(begin), stored_.lower_bound(end));
+    const ir::Address address = ir::decode(begin);
+    if (!variables_.contains(address) ||
+        state_.plan.program.variables[address.object].kind != ir::Variable::Kind::Local)
+      return;
+    restore(begin, end);
+    clobbered_[begin] = {end, state_.pc(), ++calls_};
+  }
+
+  /// Marks a range of bytes as no longer clobbered.
+  void restore(std::int64_t begin, std::int64_t end) {
+    for (const std::int64_t edge : {begin, end}) {
+      const auto after = clobbered_.lower_bound(edge);
+      if (after == clobbered_.begin() || std::prev(after)->second.end <= edge) continue;
+      Clobbered& across = std::prev(after)->second;
+      clobbered_[edge] = {std::exchange(across.end, edge), across.by, across.call};
+    }
+    clobbered_.erase(clobbered_.lower_bound(begin), clobbered_.lower_bound(end));
+  }
+
+  void recordLaunch(const Instr& instr) {
+    const ExecutionPlan& plan = state_.plan;
+    Run& run = state_.run;
+    const auto word = [&](unsigned position) {
+      return Word{state_.operand(instr, position)[0], hostDataAsInput(state_.taintOf(instr.args[position]))};
+    };
+    const ir::Address callee = ir::decode(word(ir::kKernel).bits);
+    if (!variables_.contains(callee) || plan.program.variables[callee.object].kernel != kernel_) {
+      if (run.violations.size() < limits::kFailedPreconditions)
+        run.violations.push_back({.distance = 1, .taint = word(ir::kKernel).taint});
+      return;
+    }
+    Launch& launch = run.launches.emplace_back();
+    if (instr.op == Op::OptIn) {
+      launch.dynamicBytes = word(1);
+    } else {
+      for (unsigned axis = 0; axis < 3; ++axis) {
+        launch.grid.at(axis) = word(ir::kGrid + axis);
+        launch.block.at(axis) = word(ir::kBlock + axis);
+        launch.cluster.at(axis) = word(ir::kCluster + axis);
+      }
+      launch.dynamicBytes = word(ir::kDynamicBytes);
+      launch.constants = constants_;
+      for (unsigned i = ir::kFirstArgument; i < instr.args.size(); ++i) {
+        launch.arguments.push_back(word(i));
+        launch.argumentTypes.push_back(plan.values[instr.args[i]].type);
+      }
+    }
+    if (!plan.viable[state_.pc() + 1])
+      state_.stopped = true;
+    else if (run.launches.size() == limits::kLaunchesPerHostRun)
+      state_.cutShort(Cutoff::EndlessLoop, state_.pc());
+  }
+
+  State& state_;
+  std::uint32_t kernel_;
+  Variables variables_;
+  std::uint64_t calls_ = 0;  ///< Numbers the calls of unknown code.
+  Constants constants_;
+  std::set<std::string> exposed_;                ///< The constant variables whose address the host has.
+  std::map<std::int64_t, Word> stored_;          ///< The bytes outside local variables, by address.
+  std::map<std::int64_t, Clobbered> clobbered_;  ///< Disjoint ranges, keyed by first address.
+};
 
 }  // namespace
 
@@ -15,167 +199,8 @@ Taint hostDataAsInput(Taint taint) {
   return (taint & kThreadData) != 0 ? (taint & ~kThreadData) | kLastInput : taint;
 }
 
-void HostWorld::execute(const ir::Instr& instr) {
-  Registers& registers = state_.registers;
-  switch (instr.op) {
-    case Op::Param: return registers.assign(instr.result, parameterInput(state_, instr, false));
-    case Op::Unknown:
-      if (isFreshBuffer(instr)) return registers.assign(instr.result, {unknownPointer(++calls_)});
-      if (instr.as<ir::UnknownKind>() != ir::UnknownKind::Lost) return computeUnknown(state_, instr);
-      return registers.assign(instr.result, {state_.scenario.size, registers.taintOf(instr) | kGuess});
-    case Op::Clobber: return clobber(instr);
-    case Op::Upload: return upload(instr);
-    case Op::Launch:
-    case Op::OptIn: return recordLaunch(instr);
-    // A kernel that launches another is run as host code, with no place in a grid.
-    default: return registers.assign(instr.result, {0, kGuess});
-  }
-}
-
-/// Equal calls of an allocator give different buffers, which matters only to races on global memory.
-bool HostWorld::isFreshBuffer(const ir::Instr& instr) const {
-  return instr.type == ir::Type::Ptr && state_.scenario.blocks != Scenario::Blocks::One;
-}
-
-void HostWorld::access(const ir::Instr& instr) {
-  const OuterAccess access{.address = state_.registers.operand(instr, 0)[0], .everyThread = true};
-  const ir::Address address = ir::decode(access.address);
-  const auto outside = [&](const OuterAccess& outer) { return accessOutside(instr, outer); };
-  state_.run.work += kAccessCost + 1;
-  if (writes(instr)) restore(access.address, access.address + sizeOf(instr.type));
-  Word word = variables_.contains(address) ? variables_.access(instr, access, outside) : outside(access);
-  if (instr.op == Op::Load) word = readClobbered(instr, access.address).value_or(word);
-  // What lies at an unknown address is an input of its own, however the address came about.
-  if (address.space != ir::Space::Unknown) word.taint |= state_.registers.taintOf(instr.args[0]);
-  state_.registers.assign(instr.result, word);
-}
-
-Word HostWorld::accessOutside(const ir::Instr& instr, const OuterAccess& access) {
-  if (carriesValue(instr)) {
-    const std::int64_t bits = state_.registers.operand(instr, 1)[0];
-    const Taint taint = state_.registers.taintOf(instr) | state_.controlTaint();
-    for (unsigned i = 0; i < sizeOf(instr.type); ++i)
-      stored_[access.address + i] = {bits >> 8 * i & 0xff, taint};
-  }
-  if (instr.result == ir::kNoValue) return {};
-  const auto storedByte = [&](unsigned i) {
-    const auto found = stored_.find(access.address + i);
-    return found != stored_.end() ? std::optional(found->second) : std::nullopt;
-  };
-  if (const std::optional<Word> known = assemble(instr.type, storedByte)) return *known;
-  const bool enumerator = instr.op == Op::Load && instr.as<ir::LoadKind>() == ir::LoadKind::Enumerator;
-  return state_.inputs.get(state_.scenario, mix(access.address), instr.type,
-                           state_.plan.site(state_.scheduler.pc).text,
-                           enumerator ? access.initial.value_or(0) : access.initial);
-}
-
-const HostWorld::Clobbered* HostWorld::clobberedAt(std::int64_t address) const {
-  const auto after = clobbered_.upper_bound(address);
-  return after == clobbered_.begin() || std::prev(after)->second.end <= address ? nullptr
-                                                                                : &std::prev(after)->second;
-}
-
-void HostWorld::upload(const ir::Instr& instr) {
-  const auto operand = [&](unsigned position) { return state_.registers.operand(instr, position)[0]; };
-  const ir::Address target = ir::decode(operand(0));
-  if (!variables_.contains(target)) return;
-  const ir::Variable& variable = state_.plan.program.variables[target.object];
-  if (instr.as<ir::UploadKind>() == ir::UploadKind::Exposure) exposed_.insert(variable.symbol);
-  if (exposed_.contains(variable.symbol)) {
-    constants_.erase(variable.symbol);
-    return;
-  }
-  std::shared_ptr<const Bytes>& known = constants_[variable.symbol];
-  Bytes bytes = known ? *known : Bytes(variable.size);
-  const Taint taint = state_.registers.taintOf(instr);
-  for (std::int64_t i = 0; i < operand(2) && target.offset >= 0 && target.offset + i < std::ssize(bytes);
-       ++i) {
-    std::optional<Word>& byte = bytes[target.offset + i];
-    byte =
-        clobberedAt(operand(1) + i) == nullptr ? variables_.byteAt(ir::decode(operand(1) + i)) : std::nullopt;
-    if (byte) byte->taint |= taint;
-  }
-  state_.run.work += bytes.size();
-  known = std::make_shared<const Bytes>(std::move(bytes));
-}
-
-std::optional<Word> HostWorld::readClobbered(const ir::Instr& load, std::int64_t address) {
-  const Clobbered* range = clobberedAt(address);
-  if (range == nullptr) return std::nullopt;
-  if (isFreshBuffer(load)) return Word{unknownPointer(mix(address, range->call))};
-  // The text tells the members of an object apart.
-  const std::string& variable = state_.plan.program.variables[ir::decode(address).object].name;
-  const std::string& text = state_.plan.site(state_.scheduler.pc).text;
-  return state_.inputs.get(
-      state_.scenario, mix(address, range->by), load.type,
-      text.starts_with(variable + '.') || text.starts_with(variable + '[') ? text : variable,
-      load.as<ir::LoadKind>() == ir::LoadKind::Enumerator ? std::optional(0) : std::nullopt);
-}
-
-void HostWorld::clobber(const ir::Instr& instr) {
-  const std::int64_t begin = state_.registers.operand(instr, 0)[0];
-  if (const std::int64_t bytes = state_.registers.operand(instr, 1)[0]; bytes != 0)
-    clobber(begin, begin + bytes);
-  for (const std::uint32_t variable : state_.plan.variables.lookup(state_.scheduler.pc)) {
-    const std::int64_t start = addressOf(ir::Space::Variable, variable);
-    clobber(start, start + ir::kWholeObject);
-  }
-}
-
-void HostWorld::clobber(std::int64_t begin, std::int64_t end) {
-  stored_.erase(stored_.lower_bound(begin), stored_.lower_bound(end));
-  const ir::Address address = ir::decode(begin);
-  if (!variables_.contains(address) ||
-      state_.plan.program.variables[address.object].kind != ir::Variable::Kind::Local)
-    return;
-  restore(begin, end);
-  clobbered_[begin] = {end, state_.scheduler.pc, ++calls_};
-}
-
-/// Cuts a range out of those that are clobbered.
-void HostWorld::restore(std::int64_t begin, std::int64_t end) {
-  for (const std::int64_t edge : {begin, end}) {
-    const auto after = clobbered_.lower_bound(edge);
-    if (after == clobbered_.begin() || std::prev(after)->second.end <= edge) continue;
-    Clobbered& across = std::prev(after)->second;
-    clobbered_[edge] = {std::exchange(across.end, edge), across.by, across.call};
-  }
-  clobbered_.erase(clobbered_.lower_bound(begin), clobbered_.lower_bound(end));
-}
-
-void HostWorld::recordLaunch(const ir::Instr& instr) {
-  const ExecutionPlan& plan = state_.plan;
-  Run& run = state_.run;
-  const auto word = [&](unsigned position) {
-    return Word{state_.registers.operand(instr, position)[0],
-                hostDataAsInput(state_.registers.taintOf(instr.args[position]))};
-  };
-  const ir::Address callee = ir::decode(word(ir::kKernel).bits);
-  if (!variables_.contains(callee) || plan.program.variables[callee.object].kernel != kernel_) {
-    if (run.violations.size() < limits::kFailedPreconditions)
-      run.violations.push_back({.distance = 1, .taint = word(ir::kKernel).taint});
-    return;
-  }
-  Launch& launch = run.launches.emplace_back();
-  if (instr.op == Op::OptIn) {
-    launch.dynamicBytes = word(1);
-  } else {
-    for (unsigned axis = 0; axis < 3; ++axis) {
-      launch.grid.at(axis) = word(ir::kGrid + axis);
-      launch.block.at(axis) = word(ir::kBlock + axis);
-      launch.cluster.at(axis) = word(ir::kCluster + axis);
-    }
-    launch.dynamicBytes = word(ir::kDynamicBytes);
-    launch.constants = constants_;
-    for (unsigned i = ir::kFirstArgument; i < instr.args.size(); ++i) {
-      launch.arguments.push_back(word(i));
-      launch.argumentTypes.push_back(plan.values[instr.args[i]].type);
-    }
-  }
-  if (!plan.viable[state_.scheduler.pc + 1])
-    state_.stopped = true;
-  else if (run.launches.size() == limits::kLaunchesPerHostRun)
-    state_.cutShort(Cutoff::EndlessLoop, state_.scheduler.pc);
+std::unique_ptr<World> makeHostWorld(State& state, std::uint32_t kernel) {
+  return std::make_unique<HostWorld>(state, kernel);
 }
 
 }  // namespace smemlint::exec

@@ -5,11 +5,7 @@
 #include "smemlint/ir/limits.h"
 
 namespace smemlint::exec {
-namespace {
-
 using ir::Type;
-
-}  // namespace
 
 std::int64_t ordinaryValue(const Scenario& scenario, std::uint64_t seed, Type type) {
   if (type == Type::Ptr) return unknownPointer(seed);
@@ -20,7 +16,7 @@ std::int64_t ordinaryValue(const Scenario& scenario, std::uint64_t seed, Type ty
 }
 
 InputTable::Input& InputTable::find(std::uint64_t key, Type type, llvm::StringRef name, Taint bit) {
-  // DenseMap keeps the two highest keys for itself.
+  // DenseMap reserves the two highest keys.
   const auto [entry, added] = indices_.try_emplace(key >> 1, inputs_.size());
   if (added) {
     if (bit == 0) bit = (kInputs & -kInputs) << (bitsGiven_++ % std::popcount(kInputs));
@@ -52,7 +48,7 @@ Word InputTable::get(const Scenario& scenario, std::uint64_t key, Type type, llv
   const std::int64_t value =
       ir::wrap(type, chosen != scenario.values.end() ? chosen->second
                                                      : usual.value_or(ordinaryValue(scenario, key, type)));
-  // A loop can use up the table, but must not take the place of an input that is met later.
+  // A full table still admits new names, so that a loop cannot crowd out later inputs.
   const auto known = indices_.find(key >> 1);
   const bool isNewName =
       (known == indices_.end() || inputs_[known->second].name != name) && names_.insert(name.str()).second;

@@ -1,20 +1,16 @@
 #include "loops.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/Sequence.h>
 
 #include <cmath>
 
-#include "conditions.h"
 #include "smemlint/ir/evaluate.h"
 #include "smemlint/ir/limits.h"
 
 namespace smemlint::exec {
 namespace {
 
-using ir::Op;
-
-/// A loop that cannot be shortened ends the run at this share of its budget, if it has repeated many times.
+/// A loop with many iterations that uses the budget divided by this counts as endless.
 constexpr std::uint64_t kEndlessLoopShare = 12;
 constexpr std::size_t kSnapshots = 3;
 constexpr std::int64_t kFinalIterations = 2;
@@ -24,36 +20,35 @@ constexpr std::int64_t kRingPeriod = 60;
 }  // namespace
 
 void Loops::enter() {
-  const Pc loop = state_.scheduler.pc;
+  const Pc loop = state_.pc();
   Progress& progress = progress_[loop];
   watched_ -= progress.snapshots.empty() ? 0 : 1;
   progress = {.workAtStart = state_.run.work};
   state_.iterations[loop] = 0;
-  state_.trace(&Observer::onIteration, loop, llvm::ArrayRef(state_.scheduler.running), true);
+  state_.trace(&Observer::onIteration, loop, llvm::ArrayRef(state_.running()), true);
 }
 
-void Loops::noteBranch(const ir::Instr& branch) {
-  const Pc pc = state_.scheduler.pc;
+void Loops::noteBranch(const Instr& branch) {
+  const Pc pc = state_.pc();
   const Pc loop = state_.plan.structure.loopAround(pc);
   if (watched_ == 0 || loop == ir::kNoPc || state_.plan.structure.reach(pc) > loop) return;
   const auto toFlip = [&](Thread thread) {
     return measure(state_, branch.args[0], state_.registers[branch.args[0]][thread] == 0, thread).distance;
   };
-  exitDistances_[pc] =
-      std::min(toFlip(state_.scheduler.running.front()), toFlip(state_.scheduler.running.back()));
+  exitDistances_[pc] = std::min(toFlip(state_.running().front()), toFlip(state_.running().back()));
 }
 
 void Loops::repeat(Pc loop) {
   Run& run = state_.run;
   state_.scheduler.pc = loop;
-  state_.trace(&Observer::onIteration, loop, llvm::ArrayRef(state_.scheduler.running), false);
+  state_.trace(&Observer::onIteration, loop, llvm::ArrayRef(state_.running()), false);
   Progress& progress = progress_[loop];
   const std::uint32_t iteration = ++state_.iterations[loop];
   run.coverage[loop].iterations = std::max(run.coverage[loop].iterations, iteration);
   const std::uint64_t work = run.work - progress.workAtStart;
   if (work < state_.options.longLoop || state_.options.forProof) return;
   const ExecutionPlan::Loop& shape = state_.plan.loop(loop);
-  // Its partner in a handshake would not skip along, and adds its own work.
+  // Never shorten a loop with a handshake, since the partner warps would not skip along.
   if (shape.handshakes) return;
   if (!progress.shortened && iteration > limits::kEndlessIterations &&
       work > state_.options.budget / kEndlessLoopShare)
@@ -74,8 +69,7 @@ Loops::Snapshot Loops::snapshot(const ExecutionPlan::Loop& loop) const {
   Snapshot result;
   for (const ExecutionPlan::Carried& carried : loop.carried) {
     std::vector<std::int64_t>& values = result.carried.emplace_back();
-    for (const Thread thread : state_.scheduler.running)
-      values.push_back(state_.registers[carried.value][thread]);
+    for (const Thread thread : state_.running()) values.push_back(state_.registers[carried.value][thread]);
   }
   for (const Pc exit : loop.exits) result.distances.push_back(exitDistances_.lookup(exit));
   return result;
@@ -96,14 +90,14 @@ bool Loops::skipIterations(Pc loop, llvm::ArrayRef<Snapshot> snapshots) {
   const ExecutionPlan::Loop& shape = plan.loop(loop);
   const Snapshot& first = snapshots.front();
   const double remaining = remainingIterations(shape, snapshots);
-  if (remaining > 1e15 || shape.carried.empty() || first.carried[0].size() != state_.scheduler.running.size())
+  if (remaining > 1e15 || shape.carried.empty() || first.carried[0].size() != state_.running().size())
     return false;
 
   std::int64_t period = 2;
   std::vector<std::size_t> counters;
   for (const auto [position, carried] : llvm::enumerate(shape.carried)) {
-    const bool isData = isFloat(plan.values[carried.value].type) ||
-                        (state_.registers.taintOf(carried.value) & kThreadData) != 0;
+    const bool isData =
+        isFloat(plan.values[carried.value].type) || (state_.taintOf(carried.value) & kThreadData) != 0;
     if (first.carried[position] == snapshots.back().carried[position] || (isData && !carried.additive))
       continue;
     if (carried.additive)
@@ -117,7 +111,7 @@ bool Loops::skipIterations(Pc loop, llvm::ArrayRef<Snapshot> snapshots) {
   for (const std::size_t position : counters)
     advance(shape.carried[position].value, first.carried[position], skipped);
   state_.noteCutoff(Cutoff::ShortenedLoop, loop);
-  standInForSkipped(loop);
+  modelSkipped(loop);
   return true;
 }
 
@@ -130,9 +124,9 @@ bool Loops::hasSteadyGuard(Pc loop, Pc pc) const {
   });
 }
 
-/// A store that moves may have written any element, and one to an array that the loop also reads leaves
-/// values that are out of date. Stale data are as good a sample as any.
-void Loops::standInForStore(Pc loop, Pc store) {
+/// Models a store in skipped iterations. A varying address may have written any element, and values that the
+/// loop reads back become guesses, unless they are data anyway.
+void Loops::modelStore(Pc loop, Pc store) {
   const ExecutionPlan& plan = state_.plan;
   if (!plan.isInvariant(loop, plan.code[store].args[0]) || !hasSteadyGuard(loop, store)) {
     for (const std::uint32_t object : plan.objects[store]) state_.emit(&Observer::onUnseenWrite, object);
@@ -142,27 +136,26 @@ void Loops::standInForStore(Pc loop, Pc store) {
            plan.objects[load] == plan.objects[store] &&
            plan.variables.lookup(load) == plan.variables.lookup(store);
   };
-  if (carriesValue(plan.code[store]) &&
-      (state_.registers.taintOf(plan.code[store].args[1]) & kThreadData) == 0 &&
+  if (carriesValue(plan.code[store]) && (state_.taintOf(plan.code[store].args[1]) & kThreadData) == 0 &&
       llvm::any_of(llvm::seq(loop, plan.structure.end(loop)), readsItBack))
     world_.taintTargets(store, kGuess);
 }
 
-/// Gives the run the writes and the order that the skipped iterations may have brought, and no more: a loop
-/// that does not synchronise must not part the accesses before it from those after it.
-void Loops::standInForSkipped(Pc loop) {
+/// Applies the writes and synchronisation that the skipped iterations may have had. A loop without
+/// synchronisation adds no order.
+void Loops::modelSkipped(Pc loop) {
   const ExecutionPlan& plan = state_.plan;
   bool ordersBlock = false;
   bool ordersWarps = false;
   bool awaitsCopies = false;
   for (Pc pc = loop; pc < plan.structure.end(loop); ++pc) {
-    const ir::Instr& instr = plan.code[pc];
+    const Instr& instr = plan.code[pc];
     if (!writes(instr) && !isSync(instr.op) && instr.op != Op::Opaque && instr.op != Op::Atomic) continue;
     if (state_.run.coverage[pc].threads == 0 && hasSteadyGuard(loop, pc)) continue;
-    if (writes(instr)) standInForStore(loop, pc);
+    if (writes(instr)) modelStore(loop, pc);
     switch (instr.op) {
       case Op::Converge: break;
-      // A part of a warp gets its order from the last iterations.
+      // Only a full mask counts: the final iterations order partial warps.
       case Op::WarpSync:
         ordersWarps |= static_cast<std::uint32_t>(plan.values[instr.args[0]].bits) == UINT32_MAX;
         break;
@@ -174,19 +167,15 @@ void Loops::standInForSkipped(Pc loop) {
   }
   if (ordersBlock) return state_.forgetHistory();
   if (awaitsCopies) state_.completeOperations();
-  for (llvm::ArrayRef<Thread> rest = state_.scheduler.running; ordersWarps && !rest.empty();) {
-    const auto warp =
-        rest.take_while([&](Thread thread) { return thread / kWarpSize == rest.front() / kWarpSize; });
-    state_.order.synchronize(warp);
-    rest = rest.drop_front(warp.size());
-  }
+  for (ThreadSpan rest = state_.running(); ordersWarps && !rest.empty();)
+    state_.order.synchronize(takeWarp(rest));
 }
 
 void Loops::advance(ir::Value counter, llvm::ArrayRef<std::int64_t> twoBefore, std::int64_t iterations) {
   Registers& registers = state_.registers;
   const ir::Type type = state_.plan.values[counter].type;
   const std::int64_t times = ir::convert(type, ir::Type::I64, iterations / 2);
-  for (const auto [thread, before] : llvm::zip(state_.scheduler.running, twoBefore)) {
+  for (const auto [thread, before] : llvm::zip(state_.running(), twoBefore)) {
     const std::int64_t now = registers[counter][thread];
     const std::int64_t twoSteps = ir::evaluateBinary(Op::Sub, type, now, before);
     registers.scratch[thread] =

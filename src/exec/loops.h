@@ -4,29 +4,26 @@
 
 namespace smemlint::exec {
 
-/// Counts iterations. A long loop is run at its start and at its end, and its counters are carried across the
-/// middle.
+/// Counts iterations, and skips the middle of a long loop by extrapolating its counters.
 class Loops {
  public:
   Loops(State& state, World& world) : state_(state), world_(world) {}
 
-  /// The running group stands at the loop's opener.
   void enter();
-  /// It stands at a branch, which may be a way out of a loop.
-  void noteBranch(const ir::Instr& branch);
-  /// It has come to the end of the loop's body.
+  /// Records the branch distance of a loop exit.
+  void noteBranch(const Instr& branch);
+  /// Jumps back to the loop's start, and may skip iterations.
   void repeat(Pc loop);
 
  private:
   struct Snapshot {
     std::vector<std::vector<std::int64_t>> carried;
-    std::vector<double> distances;  ///< Of each exit from being taken.
+    std::vector<double> distances;  ///< The branch distance of each exit.
   };
 
   struct Progress {
     std::uint64_t workAtStart = 0;
-    bool shortened =
-        false;  ///< Its last iterations are run whatever they cost, since a kernel's stores follow.
+    bool shortened = false;  ///< Finish the loop at any cost, to reach the stores after it.
     std::vector<Snapshot> snapshots;
   };
 
@@ -35,15 +32,15 @@ class Loops {
                                            llvm::ArrayRef<Snapshot> snapshots) const;
   bool skipIterations(Pc loop, llvm::ArrayRef<Snapshot> snapshots);
   [[nodiscard]] bool hasSteadyGuard(Pc loop, Pc pc) const;
-  void standInForStore(Pc loop, Pc store);
-  void standInForSkipped(Pc loop);
+  void modelStore(Pc loop, Pc store);
+  void modelSkipped(Pc loop);
   void advance(ir::Value counter, llvm::ArrayRef<std::int64_t> twoBefore, std::int64_t iterations);
 
   State& state_;
   World& world_;
   llvm::DenseMap<Pc, Progress> progress_;
   llvm::DenseMap<Pc, double> exitDistances_;
-  unsigned watched_ = 0;  ///< The loops that have snapshots.
+  unsigned watched_ = 0;  ///< The number of loops that have snapshots.
 };
 
 }  // namespace smemlint::exec

@@ -8,9 +8,9 @@ namespace {
 constexpr std::int64_t kPiece = 16;
 constexpr std::int64_t kMaxRows = 256;
 
-/// The top three bits of a descriptor. The even values are wgmma's swizzles, which permute pieces.
+/// The swizzle mode. Even values are wgmma's modes, which permute 16-byte pieces.
 unsigned layoutOf(const MatrixOperand& operand) { return operand.descriptor >> 61; }
-/// Lines of 128 bytes, four to an atom, whose swizzle permutes pairs of pieces.
+/// The swizzle mode that permutes pairs of pieces, in atoms of four 128-byte lines.
 constexpr unsigned kPairedPieces = 1;
 
 /// The start of each piece of 16 bytes.
@@ -48,7 +48,7 @@ std::vector<std::int64_t> pieces(const MatrixOperand& operand) {
 }  // namespace
 
 bool hasKnownLayout(const MatrixOperand& operand) {
-  // These shift the swizzle's pattern, and make the leading offset an address.
+  // Bits 49 to 52 shift the swizzle pattern or make the leading offset an address.
   const bool isPlain = (operand.descriptor >> 49 & 0xf) == 0;
   return isPlain &&
          (layoutOf(operand) == kPairedPieces ? operand.transposedElement != 0 : layoutOf(operand) % 2 == 0);

@@ -8,11 +8,11 @@ namespace smemlint::exec {
 /// An operand of wgmma, tcgen05.mma or tcgen05.cp (PTX ISA 9.7.15.5.1.2).
 struct MatrixOperand {
   std::uint64_t descriptor = 0;
-  std::int64_t rows = 0;  ///< M or N.
-  /// For an operand that is contiguous along its rows, the size of an element. Otherwise 0.
+  std::int64_t rows = 0;  ///< The M or N of the multiplication.
+  /// The element size of a transposed operand; otherwise 0.
   std::int64_t transposedElement = 0;
   std::int64_t depth = 32;    ///< The bytes of a row.
-  std::int64_t firstRow = 0;  ///< Those before it are left out.
+  std::int64_t firstRow = 0;  ///< Earlier rows are left out.
 };
 
 struct ByteRange {
@@ -22,10 +22,10 @@ struct ByteRange {
   bool operator==(const ByteRange&) const = default;
 };
 
-/// Whether footprint() heeds every field that the descriptor sets. Otherwise it gives the likeliest bytes.
+/// True if byteRanges() models every field that the descriptor sets; otherwise it guesses.
 bool hasKnownLayout(const MatrixOperand& operand);
 
-/// The bytes that it takes up, in ascending order and with neighbours joined.
+/// The bytes that an operand occupies, sorted and merged.
 std::vector<ByteRange> dependencies(const MatrixOperand& operand);
 
 }  // namespace smemlint::exec

@@ -39,10 +39,10 @@ class MemoryTaints {
   static constexpr std::int64_t kWordBytes = 4;
 
   std::vector<Taint> words_;
-  Taint everywhere_ = 0;  ///< What all words are known to have.
+  Taint everywhere_ = 0;  ///< The taint bits that every word has.
 };
 
-/// A scalar from memory that is kept byte by byte; nothing unless `byteAt` knows all of its bytes.
+/// Builds a scalar from single bytes; empty unless `byteAt` knows them all.
 std::optional<Word> assemble(ir::Type type, auto byteAt) {
   std::uint64_t bits = 0;
   Taint taint = 0;

@@ -1,28 +1,26 @@
 #pragma once
 
-#include <array>
 #include <deque>
-#include <map>
 
 #include "smemlint/exec/events.h"
 
 namespace smemlint::exec {
 
-/// An asynchronous access. It is under way until some thread learns that it has ended.
-struct Operation {
+/// An asynchronous access. It is pending until some thread learns that it has ended.
+struct AsyncOp {
   Access access;
-  /// Its place among those that end together: the number of its group, or of its credit at an mbarrier.
+  /// The number of the access's commit group, or of its credit at an mbarrier.
   std::optional<std::uint32_t> batch;
 };
 
-/// The operations that are under way, oldest first.
-class Operations {
+/// The pending asynchronous accesses, oldest first.
+class AsyncOps {
  public:
-  using Queue = std::deque<Operation>;
+  using Queue = std::deque<AsyncOp>;
 
-  explicit Operations(std::size_t threads) : threads_(threads) {}
+  explicit AsyncOps(std::size_t threads) : threads_(threads) {}
 
-  /// Those that no mbarrier has taken over.
+  /// A thread's pending accesses that no mbarrier tracks.
   Queue& of(ir::Transfer transfer, Thread thread) {
     std::vector<Queue>& queues = ofThread_.at(ir::mode(withoutTensor(transfer)));
     queues.resize(threads_);
@@ -30,7 +28,7 @@ class Operations {
   }
   Queue& ofMbarrier(std::int64_t address) { return ofMbarrier_[address]; }
 
-  /// Puts those that are in no batch yet into one.
+  /// Assigns `batch` to the accesses that have none yet.
   static void close(Queue& queue, std::uint32_t batch) {
     for (auto last = queue.rbegin(); last != queue.rend() && !last->batch; ++last) last->batch = batch;
   }

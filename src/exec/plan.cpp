@@ -54,7 +54,7 @@ ExecutionPlan::ExecutionPlan(const ir::Program& program, const ir::PointsTo& poi
     : ExecutionPlan(program, pointsTo, std::move(slice.code)) {
   roles = std::move(slice.roles);
   isForShared = slice.isForShared;
-  // The other blocks are now at work for real.
+  // Polled loads need no sampling when the other blocks really run.
   polls.clear();
 }
 
@@ -73,7 +73,7 @@ void ExecutionPlan::renumber() {
   for (std::size_t i = 0; i < values.size(); ++i) static_cast<ir::LiveRange&>(values[i]) = ranges[i];
 }
 
-/// The interpreter looks at the operands of a condition to tell how close it came to going the other way.
+/// Keeps a condition's operands live until its branch, for computing branch distances.
 void ExecutionPlan::keepUntil(ir::Value value, Pc branch) {
   const ir::Instr* source = definition(value);
   values[value].last = std::max(values[value].last, branch);

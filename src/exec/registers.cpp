@@ -14,16 +14,16 @@ bool Registers::agree(const std::int64_t* values) const {
   return std::ranges::all_of(scheduler_.running, [&](Thread thread) { return values[thread] == first; });
 }
 
-std::size_t Registers::computeShared(const ir::Formula* first, std::size_t most) {
-  Column* const columns = columns_.data();
+std::size_t Registers::computeUniform(const ir::Formula* first, std::size_t most) {
+  Register* const columns = columns_.data();
   std::size_t done = 0;
   for (; done < most && first[done].evaluate != nullptr; ++done) {
     const ir::Formula& formula = first[done];
-    const Column& left = columns[formula.left];
-    const Column& right = columns[formula.right];
+    const Register& left = columns[formula.left];
+    const Register& right = columns[formula.right];
     if (!left.uniform || !right.uniform) break;
     const Views::Id view = formula.compares ? 0 : left.view != 0 ? left.view : right.view;
-    Column& result = columns[formula.result];
+    Register& result = columns[formula.result];
     result = {formula.evaluate(left.scalar, right.scalar), left.taint | right.taint | result.control,
               result.control, view, true};
   }
@@ -31,7 +31,7 @@ std::size_t Registers::computeShared(const ir::Formula* first, std::size_t most)
 }
 
 void Registers::assignBeside(ir::Value target, Word word, Views::Id view) {
-  Column& column = columns_[target];
+  Register& column = columns_[target];
   if (column.uniform && column.scalar == word.bits) {
     column.taint |= word.taint;
     return;
@@ -46,14 +46,14 @@ std::int64_t* Registers::assignEach(ir::Value target, Taint taint, Views::Id vie
   const ExecutionPlan::Value& info = plan_.values[target];
   std::vector<std::int64_t>& values = storage_[info.slot];
   values.resize(scratch.size());
-  Column& column = columns_[target];
+  Register& column = columns_[target];
   if (owns(target)) {
     column.taint = taint | column.control;
     column.view = view;
   } else {
     column.taint |= taint;
     if (column.view != view) column.view = column.view == 0 ? view : 0;
-    // The storage is shared with other registers, so only the threads that hold this one may be filled in.
+    // Fill in only the groups within the live range, since other registers share the slot.
     for (const llvm::ArrayRef<Group> groups : {scheduler_.ready(), scheduler_.waiting()}) {
       for (const Group& group : groups) {
         if (!column.uniform || group.pc < info.first || group.pc > info.last) continue;

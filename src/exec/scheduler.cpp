@@ -1,31 +1,28 @@
 #include "scheduler.h"
 
-#include <llvm/ADT/STLExtras.h>
-
-#include "smemlint/ir/architecture.h"
 #include "smemlint/support/assert.h"
 
 namespace smemlint::exec {
 
-Scheduler::Scheduler(const ThreadLayout& threadLayout, std::uint64_t& work)
-    : threadLayout_(threadLayout),
+Scheduler::Scheduler(const ThreadLayout& layout, std::uint64_t& work)
+    : layout_(layout),
       work_(work),
-      departures_(threadLayout.blocks),
-      liveLanes_((threadLayout.count() + kWarpSize - 1) / kWarpSize) {
-  for (unsigned block = 0; block < threadLayout.blocks; ++block)
-    llvm::append_range(running, threadLayout.threadsOf(block));
+      departures_(layout.blocks),
+      liveLanes_((layout.count() + kWarpSize - 1) / kWarpSize) {
+  for (unsigned block = 0; block < layout.blocks; ++block)
+    llvm::append_range(running, layout.threadsOf(block));
   liveLanes_ = lanesOf(running);
 }
 
 Threads Scheduler::liveThreads() const {
   Threads live;
-  for (std::size_t thread = 0; thread < threadLayout_.count(); ++thread) {
+  for (std::size_t thread = 0; thread < layout_.count(); ++thread) {
     if (isLive(thread)) live.push_back(thread);
   }
   return live;
 }
 
-LaneSets Scheduler::lanesOf(llvm::ArrayRef<Thread> threads) const {
+LaneSets Scheduler::lanesOf(ThreadSpan threads) const {
   LaneSets lanes(liveLanes_.size());
   for (std::size_t next = 0; next < threads.size();) {
     const std::size_t warp = threads[next] / kWarpSize;
@@ -77,7 +74,7 @@ void Scheduler::retire(Pc exit) {
   std::optional<unsigned> block;
   for (const Thread thread : running) {
     SMEMLINT_ASSERT(isLive(thread));
-    if (std::exchange(block, threadLayout_.blockOf(thread)) != threadLayout_.blockOf(thread))
+    if (std::exchange(block, layout_.blockOf(thread)) != layout_.blockOf(thread))
       departures_[*block].push_back({exit, thread, work_});
     liveLanes_[thread / kWarpSize] &= ~(1U << (thread % kWarpSize));
   }
@@ -111,9 +108,9 @@ void Scheduler::resumeBlock(unsigned block, llvm::function_ref<void()> finish) {
   for (std::size_t position = waiting_.size(); position-- != 0;) {
     Threads& threads = waiting_[position].threads;
     pc = waiting_[position].pc;
-    running = threadLayout_.blocks == 1
+    running = layout_.blocks == 1
                   ? std::exchange(threads, {})
-                  : extract(threads, [&](Thread thread) { return threadLayout_.blockOf(thread) == block; });
+                  : extract(threads, [&](Thread thread) { return layout_.blockOf(thread) == block; });
     if (threads.empty()) waiting_.erase(waiting_.begin() + position);
     if (running.empty()) continue;
     finish();

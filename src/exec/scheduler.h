@@ -1,23 +1,25 @@
 #pragma once
 
-#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/STLExtras.h>
 
 #include "smemlint/exec/events.h"
 #include "smemlint/ir/architecture.h"
 
 namespace smemlint::exec {
 
+using ir::Instr;
+using ir::Op;
+
 /// One bit for each lane, by warp.
 using LaneSets = llvm::SmallVector<std::uint32_t, 32>;
 
-/// Where each thread stands. Threads at the same instruction form a group and move as one. The group that is
-/// furthest behind always goes first, so groups meet again where their branch ends.
+/// Schedules groups of threads that are at the same instruction. The group with the lowest pc runs first, so
+/// groups reconverge after a branch.
 class Scheduler {
  public:
   using Test = llvm::function_ref<bool(Thread)>;
 
-  /// `work` is the run's count of steps.
-  Scheduler(const ThreadLayout& threadLayout, std::uint64_t& work);
+  Scheduler(const ThreadLayout& layout, std::uint64_t& work);
 
   /// Whether the running group has threads, and no other is behind it.
   [[nodiscard]] bool keepsTurn() const {
@@ -25,28 +27,28 @@ class Scheduler {
   }
   /// Gives the turn to the group that is furthest behind. Returns false if all threads wait or have left.
   bool nextTurn();
-  /// Whether all threads that have not left are in the running group.
+  /// True if the running group has all live threads.
   [[nodiscard]] bool isAlone() const { return ready_.empty() && waiting_.empty(); }
-  /// Whether the running group is made of whole teams of that many threads, such as warps.
+  /// True if the running group consists of whole aligned runs of `team` threads, such as warps.
   [[nodiscard]] bool runsWhole(std::size_t team) const;
-  /// Whether another group stands in a stretch of code, both ends included.
+  /// True if another group's pc is in [first, last].
   [[nodiscard]] bool othersWithin(Pc first, Pc last) const;
 
   void makeReady(Group group);
   /// The running threads leave the kernel; at its end, `exit` is kNoPc.
   void retire(Pc exit);
-  /// The running threads for which the test holds wait at their instruction.
+  /// Blocks the running threads that satisfy `waits`.
   void park(Test waits);
   void parkAll();
-  /// Lets the threads go on that pass the test, of those that wait at such an instruction, and returns them.
+  /// Unblocks and returns the threads whose pc satisfies `at` and that satisfy `passes`.
   Threads resume(llvm::function_ref<bool(Pc)> at, llvm::function_ref<bool(Pc, Thread)> passes);
-  /// Lets all waiting groups of a block go on, after `finish` has been called with each as the running one.
+  /// Unblocks all groups of a block, calling `finish` with each as the running group.
   void resumeBlock(unsigned block, llvm::function_ref<void()> finish);
 
   [[nodiscard]] llvm::ArrayRef<Group> ready() const { return ready_; }
   [[nodiscard]] llvm::ArrayRef<Group> waiting() const { return waiting_; }
   [[nodiscard]] const LaneSets& liveLanes() const { return liveLanes_; }
-  [[nodiscard]] LaneSets lanesOf(llvm::ArrayRef<Thread> threads) const;
+  [[nodiscard]] LaneSets lanesOf(ThreadSpan threads) const;
   [[nodiscard]] bool isLive(Thread thread) const {
     return (liveLanes_[thread / kWarpSize] >> thread % kWarpSize & 1) != 0;
   }
@@ -54,23 +56,32 @@ class Scheduler {
   std::vector<Departure> takeDepartures(unsigned block) { return std::exchange(departures_[block], {}); }
 
   Pc pc = 0;
-  Threads running;  ///< In ascending order, as in every group.
+  Threads running;  ///< The running group's threads, in ascending order.
 
  private:
-  const ThreadLayout& threadLayout_;
+  const ThreadLayout& layout_;
   std::uint64_t& work_;
-  std::vector<Group> ready_;  ///< The lowest position comes last.
+  std::vector<Group> ready_;  ///< Sorted by descending pc.
   std::vector<Group> waiting_;
-  std::vector<std::vector<Departure>> departures_;  ///< By block.
+  std::vector<std::vector<Departure>> departures_;  ///< Indexed by block.
   LaneSets liveLanes_;
 };
 
-/// Removes the threads that pass the test, and returns them.
 template <typename Test>
 Threads extract(Threads& threads, Test test) {
   Threads taken;
   std::erase_if(threads, [&](Thread thread) { return test(thread) && (taken.push_back(thread), true); });
   return taken;
 }
+
+/// Removes and returns the leading threads that share the first thread's warp.
+inline ThreadSpan takeWarp(ThreadSpan& threads) {
+  const auto warp =
+      threads.take_while([&](Thread thread) { return thread / kWarpSize == threads[0] / kWarpSize; });
+  threads = threads.drop_front(warp.size());
+  return warp;
+}
+
+inline Thread leaderOf(Thread thread) { return thread - thread % kWarpgroupSize; }
 
 }  // namespace smemlint::exec

@@ -7,32 +7,28 @@
 #include <cstring>
 
 #include "matrix_layout.h"
-#include "smemlint/ir/architecture.h"
-#include "smemlint/ir/evaluate.h"
 #include "variables.h"
 
 namespace smemlint::exec {
 namespace {
 
-using ir::Op;
-
-/// More than any GPU has.
+/// More dynamic shared memory than any GPU has.
 constexpr std::int64_t kMaxDynamicBytes = 256 * kKiB;
 
 }  // namespace
 
-Word SharedMemory::access(const ir::Instr& instr, Thread thread, Peers::Place place, bool everyThread) {
+Word SharedMemory::access(const Instr& instr, Thread thread, Peers::Place place, bool everyThread) {
   const ir::Address& address = place.address;
   const Registers& registers = state_.registers;
   const std::int64_t second = registers.operand(instr, 1)[thread];
-  Access access = Access::at(address, place.block, state_.scheduler.pc, thread, actionOf(instr));
+  Access access = Access::at(address, place.block, state_.pc(), thread, actionOf(instr));
   access.bytes = bytesOf(instr, thread, address.object);
   access.everyThread = everyThread;
   if (access.bytes == 0 || !hasRoomFor(access)) return {0, kThreadData};
   checkUse(instr, access);
 
   if (isContract(instr) || isAsyncRead(instr)) {
-    if (state_.threadLayout.wholeBlock) step_.push_back(access);
+    if (state_.layout.wholeBlock) step_.push_back(access);
     return {};
   }
   Word old;
@@ -47,10 +43,9 @@ Word SharedMemory::access(const ir::Instr& instr, Thread thread, Peers::Place pl
     access.hasValue = carriesValue(instr);
     if (access.hasValue) access.value = storedValue(state_, instr, thread, old.bits);
     if (state_.plan.usesFlags) passClocks(instr, access);
-    if (instr.result != ir::kNoValue) state_.noteScheduleDependence(ScheduleDependence::Atomic, access.pc);
-    // Which thread comes first is up to the hardware.
-    if (writes(instr) && (state_.scheduler.running.size() > 1 || state_.options.forProof))
-      old.taint |= kThreadData;
+    if (instr.result != ir::kNoValue) state_.noteDependence(ScheduleDependence::Atomic, access.pc);
+    // The result counts as data, since the hardware picks the order of atomics.
+    if (writes(instr) && (state_.running().size() > 1 || state_.options.forProof)) old.taint |= kThreadData;
   }
   if (writes(instr) && (instr.op != Op::Atomic || !access.hasValue || access.value != old.bits ||
                         instr.result == ir::kNoValue))
@@ -58,16 +53,16 @@ Word SharedMemory::access(const ir::Instr& instr, Thread thread, Peers::Place pl
   if (writes(instr))
     write(reach(access), access, old.taint | registers.taintOf(instr) | state_.controlTaint(),
           overwrites(instr));
-  if (state_.threadLayout.wholeBlock) step_.push_back(access);
+  if (state_.layout.wholeBlock) step_.push_back(access);
   return old;
 }
 
-/// Of each thread's access, if all are alike and take nothing but a place and a value.
-std::optional<std::uint32_t> SharedMemory::plainBytes(const ir::Instr& instr) const {
+/// The size of each thread's access, if the instruction suits accessPlainly().
+std::optional<std::uint32_t> SharedMemory::plainBytes(const Instr& instr) const {
   if (instr.op == Op::Load || instr.op == Op::Store) return sizeOf(instr.type);
   const bool isRange = (instr.op == Op::Touch && !isContract(instr)) ||
                        (instr.op == Op::AsyncCopy && instr.as<ir::Transfer>() == ir::Transfer::Copy);
-  const Operand bytes = state_.registers.operand(instr, 1);
+  const Operand bytes = state_.operand(instr, 1);
   constexpr std::int64_t kGrain = 4;
   if (!isRange || !bytes.isUniform() || bytes[0] <= 0 || bytes[0] > kMaxDynamicBytes ||
       bytes[0] % kGrain != 0 || isRaggedBulk(instr, bytes[0]))
@@ -75,14 +70,14 @@ std::optional<std::uint32_t> SharedMemory::plainBytes(const ir::Instr& instr) co
   return bytes[0];
 }
 
-bool SharedMemory::accessPlainly(const ir::Instr& instr, bool everyThread) {
-  const Pc pc = state_.scheduler.pc;
+bool SharedMemory::accessPlainly(const Instr& instr, bool everyThread) {
+  const Pc pc = state_.pc();
   const llvm::ArrayRef objects = state_.plan.objects[pc];
-  if (objects.size() != 1 || !state_.threadLayout.wholeBlock) return false;
+  if (objects.size() != 1 || !state_.layout.wholeBlock) return false;
   const std::optional<std::uint32_t> bytes = plainBytes(instr);
   if (!bytes) return false;
   Registers& registers = state_.registers;
-  const Threads& threads = state_.scheduler.running;
+  const Threads& threads = state_.running();
   const Operand addresses = registers.operand(instr, 0);
   const auto start = static_cast<std::uint64_t>(addressOf(ir::Space::Shared, objects.front()));
   Access common = Access::at({.object = objects.front()}, 0, pc, 0, actionOf(instr));
@@ -105,9 +100,8 @@ bool SharedMemory::accessPlainly(const ir::Instr& instr, bool everyThread) {
 
   Taint taint = registers.taintOf(instr.args[0]);
   for (llvm::MutableArrayRef<Access> rest = step_; !rest.empty(); ++common.block) {
-    const auto* next = llvm::partition_point(rest, [&](const Access& access) {
-      return state_.threadLayout.blockOf(access.thread) <= common.block;
-    });
+    const auto* next = llvm::partition_point(
+        rest, [&](const Access& access) { return state_.blockOf(access.thread) <= common.block; });
     const llvm::MutableArrayRef<Access> own = rest.take_front(next - rest.begin());
     rest = rest.drop_front(own.size());
     for (Access& access : common.block != 0 ? own : llvm::MutableArrayRef<Access>())
@@ -123,9 +117,9 @@ bool SharedMemory::accessPlainly(const ir::Instr& instr, bool everyThread) {
   return true;
 }
 
-void SharedMemory::storeAll(const ir::Instr& instr, Object& object, llvm::MutableArrayRef<Access> accesses) {
-  const Taint taint = state_.registers.taintOf(instr) | state_.controlTaint();
-  const Operand values = state_.registers.operand(instr, 1);
+void SharedMemory::storeAll(const Instr& instr, Object& object, llvm::MutableArrayRef<Access> accesses) {
+  const Taint taint = state_.taintOf(instr) | state_.controlTaint();
+  const Operand values = state_.operand(instr, 1);
   for (Access& access : accesses) {
     if (access.hasValue) {
       access.value = values[access.thread];
@@ -136,7 +130,7 @@ void SharedMemory::storeAll(const ir::Instr& instr, Object& object, llvm::Mutabl
   state_.memoryChanges += accesses.size();
 }
 
-Taint SharedMemory::loadAll(const ir::Instr& instr, const Object& object,
+Taint SharedMemory::loadAll(const Instr& instr, const Object& object,
                             llvm::MutableArrayRef<Access> accesses) {
   Taint taint = 0;
   for (Access& access : accesses) {
@@ -148,7 +142,7 @@ Taint SharedMemory::loadAll(const ir::Instr& instr, const Object& object,
   return taint;
 }
 
-/// What holds for all bytes of an access.
+/// The ByteState bits that all bytes of an access have.
 inline std::uint8_t SharedMemory::commonState(const Object& object, const Access& access) {
   const std::uint8_t* state = &object.states[access.offset];
   const std::uint8_t* const end = state + access.bytes;
@@ -159,19 +153,18 @@ inline std::uint8_t SharedMemory::commonState(const Object& object, const Access
   return common;
 }
 
-bool SharedMemory::isRaggedBulk(const ir::Instr& instr, std::int64_t bytes) const {
+bool SharedMemory::isRaggedBulk(const Instr& instr, std::int64_t bytes) const {
   constexpr std::uint32_t kBulkGrain = 16;
-  return isAsync(instr) && state_.plan.site(state_.scheduler.pc).align >= kBulkGrain &&
-         bytes % kBulkGrain != 0;
+  return isAsync(instr) && state_.plan.site(state_.pc()).align >= kBulkGrain && bytes % kBulkGrain != 0;
 }
 
-void SharedMemory::checkUse(const ir::Instr& instr, Access& access) {
-  // An atomic for one block is none for the others.
+void SharedMemory::checkUse(const Instr& instr, Access& access) {
+  // A block-scope atomic on another block's memory is a plain access.
   if (instr.op == Op::Atomic && instr.reach == ir::Reach::Block && isRemote(access))
     access.action = writes(instr) ? ir::Action::Write : ir::Action::Read;
   if (isRaggedBulk(instr, access.bytes)) {
-    state_.noteScheduleDependence(ScheduleDependence::Undefined, access.pc);
-    state_.run.coverage[access.pc].taint |= state_.registers.taintOf(instr);
+    state_.noteDependence(ScheduleDependence::Undefined, access.pc);
+    state_.run.coverage[access.pc].taint |= state_.taintOf(instr);
   }
   if (instr.op == Op::Touch && instr.as<ir::TouchKind>() == ir::TouchKind::Locate) {
     reach(access).hasMbarriers = true;
@@ -181,11 +174,12 @@ void SharedMemory::checkUse(const ir::Instr& instr, Access& access) {
 }
 
 bool SharedMemory::isRemote(const Access& access) const {
-  return access.block != state_.threadLayout.blockOf(access.thread);
+  return access.block != state_.blockOf(access.thread);
 }
 
-/// An update hands on what the word had (PTX ISA 8.9.1). A swap that fails only reads.
-void SharedMemory::passClocks(const ir::Instr& instr, const Access& access) {
+/// Passes clocks through an atomic. A read-modify-write continues the release sequence (PTX ISA 8.9.1), and a
+/// failed compare-and-swap only reads.
+void SharedMemory::passClocks(const Instr& instr, const Access& access) {
   const auto kind = instr.as<ir::AtomicKind>();
   Order::Clock& flag = reach(access).flags[access.offset];
   if (kind == ir::AtomicKind::Store) flag.clear();
@@ -196,13 +190,13 @@ void SharedMemory::passClocks(const ir::Instr& instr, const Access& access) {
   state_.run.work += flag.size() / 4;
 }
 
-void SharedMemory::finishStep(const ir::Instr& instr, bool alike) {
-  const Pc pc = state_.scheduler.pc;
-  const Taint taint = state_.registers.taintOf(instr.args[0]);
+void SharedMemory::finishStep(const Instr& instr, bool alike) {
+  const Pc pc = state_.pc();
+  const Taint taint = state_.taintOf(instr.args[0]);
   state_.run.coverage[pc].taint |= taint;
   state_.run.used |= taint;
   if (state_.options.forProof && !has(instr.op, ir::kScalar))
-    state_.run.coverage[pc].taint |= state_.registers.taintOf(instr);
+    state_.run.coverage[pc].taint |= state_.taintOf(instr);
   if (step_.empty()) return;
 
   SharedStep step{.pc = pc, .accesses = step_};
@@ -210,13 +204,13 @@ void SharedMemory::finishStep(const ir::Instr& instr, bool alike) {
     step.offsetBits |= access.offset;
     step.anyUninitialized |= access.uninitialized;
   }
-  if (alike) step.alike = state_.scheduler.running;
+  if (alike) step.alike = state_.running();
   if ((taint & (kThreadData | kGuess)) == 0) step.view = state_.registers.viewOf(instr.args[0]);
   if (state_.plan.program.shared[step_.back().object].dynamic) state_.run.views.noteAccess(pc, step.view);
   step.view = state_.run.views.withoutLabels(step.view);
   if (state_.plan.fencesOwnBlock) {
-    const Operand addresses = state_.registers.operand(instr, 0);
-    for (const Thread thread : state_.scheduler.running)
+    const Operand addresses = state_.operand(instr, 0);
+    for (const Thread thread : state_.running())
       state_.fences.noteAccess(thread, state_.peers.isRemote(addresses[thread], thread));
   }
   state_.emit(&Observer::onShared, step);
@@ -227,36 +221,36 @@ void SharedMemory::finishStep(const ir::Instr& instr, bool alike) {
   step_.clear();
 }
 
-std::uint32_t SharedMemory::bytesOf(const ir::Instr& instr, Thread thread, std::uint32_t object) {
+std::uint32_t SharedMemory::bytesOf(const Instr& instr, Thread thread, std::uint32_t object) {
   constexpr std::uint32_t kSmallestBox = 16;
   if (has(instr.op, ir::kScalar)) return sizeOf(instr.type);
-  if (!isAsync(instr)) return state_.registers.operand(instr, 1)[thread];
+  if (!isAsync(instr)) return state_.operand(instr, 1)[thread];
   if (const auto bytes = state_.extent(instr, thread)) return *bytes;
-  state_.noteCutoff(Cutoff::UnknownExtent, state_.scheduler.pc);
+  state_.noteCutoff(Cutoff::UnknownExtent);
   if (writes(instr)) state_.emit(&Observer::onUnseenWrite, object);
   return kSmallestBox;
 }
 
-/// Whether the thread is the first of a warp that may know less than the first of its warpgroup.
+/// True if the thread leads a warp whose clock may differ from that of its warpgroup's leader.
 bool SharedMemory::startsUnlikeLeader(Thread thread) const {
-  const Thread leader = thread - thread % kWarpgroupSize;
+  const Thread leader = leaderOf(thread);
   return thread % kWarpSize == 0 && (state_.order.knowledgeOf(thread) != state_.order.knowledgeOf(leader) ||
-                                     !std::ranges::binary_search(state_.scheduler.running, leader));
+                                     !std::ranges::binary_search(state_.running(), leader));
 }
 
-/// A descriptor has no room for the part of an address that tells the arrays apart.
-void SharedMemory::readMatrix(const ir::Instr& instr) {
-  const Pc pc = state_.scheduler.pc;
+/// Needs a single points-to target, since a matrix descriptor has no bits for the object.
+void SharedMemory::readMatrix(const Instr& instr) {
+  const Pc pc = state_.pc();
   const llvm::ArrayRef objects = state_.plan.objects[pc];
-  if (!state_.threadLayout.wholeBlock) return;
-  if (objects.size() != 1 || (state_.registers.taintOf(instr) & kGuess) != 0)
+  if (!state_.layout.wholeBlock) return;
+  if (objects.size() != 1 || (state_.taintOf(instr) & kGuess) != 0)
     return state_.noteCutoff(Cutoff::UnknownExtent, pc);
-  for (const Thread thread : state_.scheduler.running) {
+  for (const Thread thread : state_.running()) {
     const bool byWarp = instr.index != 0;
     const bool follows =
         instr.as<ir::Transfer>() == ir::Transfer::Wgmma && !byWarp && thread % kWarpgroupSize != 0;
     if (byWarp ? thread % kWarpSize != 0 : follows && !startsUnlikeLeader(thread)) continue;
-    const auto operand = [&](unsigned position) { return state_.registers.operand(instr, position)[thread]; };
+    const auto operand = [&](unsigned position) { return state_.operand(instr, position)[thread]; };
     const unsigned block = state_.peers.locate(operand(0), thread).block;
     MatrixOperand matrix{static_cast<std::uint64_t>(operand(1)), operand(2), operand(3), operand(4)};
     if (!hasKnownLayout(matrix)) state_.noteCutoff(Cutoff::UnknownExtent, pc);
@@ -288,7 +282,7 @@ Word SharedMemory::limitOf(std::uint32_t object) const {
                           : Word{static_cast<std::int64_t>(declared.size)};
 }
 
-/// An access past the launch's dynamic bytes takes place all the same, since the launch may be what is wrong.
+/// Checks bounds. An access past the launch's dynamic size still runs, since the launch may be wrong.
 bool SharedMemory::hasRoomFor(const Access& access) {
   if (!state_.hasBlock(access.block, access.thread)) return false;
   const ir::SharedObject& object = state_.plan.program.shared[access.object];
@@ -297,22 +291,22 @@ bool SharedMemory::hasRoomFor(const Access& access) {
   if (access.offset >= 0 && end <= std::min(limit.bits, kMaxDynamicBytes * 4)) return true;
   const bool pastLaunch =
       object.dynamic && access.offset >= 0 && end <= kMaxDynamicBytes && launch_.dynamicBytes;
-  noteStray(access, limit, pastLaunch);
+  noteOverrun(access, limit, pastLaunch);
   return pastLaunch;
 }
 
-void SharedMemory::noteStray(const Access& access, Word limit, bool pastLaunch) {
-  const Taint taint = state_.registers.taintOf(state_.instr().args[0]) | state_.controlTaint() | limit.taint;
+void SharedMemory::noteOverrun(const Access& access, Word limit, bool pastLaunch) {
+  const Taint taint = state_.taintOf(state_.instr().args[0]) | state_.controlTaint() | limit.taint;
   state_.run.coverage[access.pc].wentOutOfBounds |= (taint & (kThreadData | kGuess)) != 0;
   state_.emit(&Observer::onOutOfBounds, OutOfBoundsAccess{access, pastLaunch, taint});
-  if ((taint & (kThreadData | kGuess)) != 0 || !strays_.insert({access.pc, pastLaunch}).second ||
+  if ((taint & (kThreadData | kGuess)) != 0 || !overruns_.insert({access.pc, pastLaunch}).second ||
       (taint & kAssumed) == 0)
     return;
   const std::int64_t excess = access.offset < 0 ? -access.offset : access.offset + access.bytes - limit.bits;
   state_.run.violations.push_back({.where = access.pc,
                                    .distance = static_cast<double>(excess),
                                    .taint = taint,
-                                   .thread = state_.threadLayout.rankOf(access.thread),
+                                   .thread = state_.rankOf(access.thread),
                                    .bounds = true});
   state_.stopped |= state_.options.stopAtViolation;
 }
@@ -329,12 +323,12 @@ SharedMemory::Object& SharedMemory::reach(const Access& access) {
   return object;
 }
 
-/// Code may copy whole structures word by word.
+/// True for struct padding, which a word-by-word copy may read uninitialised.
 bool SharedMemory::isPadding(std::uint32_t object, std::int64_t offset) const {
   const ir::Program& program = state_.plan.program;
   if (!program.shared[object].dynamic) return program.shared[object].layout.isPadding(offset);
   const Views& views = state_.run.views;
-  // The part that holds the byte is the last to start before it, though it may have several names.
+  // Use the last view that starts at or before the byte; several may start at one offset.
   std::pair<std::int64_t, bool> nearest{-1, false};
   for (std::size_t id = 1; id < views.size(); ++id) {
     if (const std::int64_t start = views[id].offset; start <= offset && !views[id].label)
@@ -343,7 +337,7 @@ bool SharedMemory::isPadding(std::uint32_t object, std::int64_t offset) const {
   return nearest.second;
 }
 
-inline Word SharedMemory::read(const ir::Instr& instr, const Object& object, Access& access) {
+inline Word SharedMemory::read(const Instr& instr, const Object& object, Access& access) {
   const std::uint8_t common = commonState(object, access);
   access.uninitialized =
       (common & kInitialized) == 0 &&
@@ -377,7 +371,7 @@ void SharedMemory::noteOverwrittenMbarriers(const Object& object, const Access& 
   }
 }
 
-/// An update of uninitialised bytes gives them a value, but leaves them uninitialised.
+/// Writes the bytes. A read-modify-write leaves uninitialised bytes uninitialised.
 inline void SharedMemory::write(Object& object, const Access& access, Taint taint, bool initializes) {
   if (access.hasValue) std::memcpy(&object.bytes[access.offset], &access.value, access.bytes);
   if (object.hasMbarriers) noteOverwrittenMbarriers(object, access);

@@ -6,7 +6,7 @@
 namespace smemlint::exec {
 namespace {
 
-/// So many entries of a clock are joined in one step.
+/// Joining this many clock entries costs one step.
 constexpr std::size_t kEntriesPerStep = 8;
 
 }  // namespace
@@ -22,7 +22,7 @@ void Signals::add(Order::Knowledge& into, const Order::Clock& more) {
 Order::Clock Signals::heardBy(Thread thread, Scope widest) {
   Order::Clock heard;
   llvm::SmallPtrSet<const Order::Clock*, 4> joined;
-  for (const Receipt& receipt : llvm::make_second_range(receipts_[threadLayout_.blockOf(thread)])) {
+  for (const FlagRead& receipt : llvm::make_second_range(receipts_[layout_.blockOf(thread)])) {
     ++work_;
     if (!order_.ordered(receipt.when, thread)) continue;
     for (const Order::Knowledge& contents : llvm::ArrayRef(receipt.byScope).take_front(widest + 1)) {
@@ -34,20 +34,20 @@ Order::Clock Signals::heardBy(Thread thread, Scope widest) {
   return heard;
 }
 
-/// Threads that know the same and have read nothing themselves share the work.
-void Signals::fence(llvm::ArrayRef<Thread> threads, const ir::Instr& fence) {
+/// Runs a fence, once for each run of threads that have equal clocks and have read no flag.
+void Signals::fence(ThreadSpan threads, const ir::Instr& fence) {
   const Scope scope = crossesBlocks(fence) ? kEverywhere : kInBlock;
   const auto hasRead = [&](Thread thread) {
-    const Receipts& receipts = receipts_[threadLayout_.blockOf(thread)];
+    const FlagReads& receipts = receipts_[layout_.blockOf(thread)];
     const auto next = receipts.lower_bound({thread, INT64_MIN});
     return next != receipts.end() && next->first.first == thread;
   };
-  publications_.resize(threadLayout_.count());
+  publications_.resize(layout_.count());
   const Order::Time now = order_.tick(threads.front()).time;
   while (!threads.empty()) {
     const Thread leader = threads.front();
     const auto alike = threads.take_while([&](Thread thread) {
-      return thread == leader || (threadLayout_.blockOf(thread) == threadLayout_.blockOf(leader) &&
+      return thread == leader || (layout_.blockOf(thread) == layout_.blockOf(leader) &&
                                   order_.knowledgeOf(thread) == order_.knowledgeOf(leader) &&
                                   !hasRead(thread) && !hasRead(leader));
     });
@@ -58,15 +58,14 @@ void Signals::fence(llvm::ArrayRef<Thread> threads, const ir::Instr& fence) {
     Order::Knowledge knowledge = order_.knowledgeOf(leader);
     if (scope == kInBlock || !acquires(fence)) add(knowledge, heardBy(leader, kEverywhere));
     for (const Thread thread : alike)
-      std::fill_n(publications_[thread].begin(), scope + 1, Publication{now, knowledge});
+      std::fill_n(publications_[thread].begin(), scope + 1, FenceSnapshot{now, knowledge});
   }
 }
 
 Order::Clock Signals::publishedFor(Thread thread, Scope scope) {
   Order::Clock published;
   const Order::Clock* latest = nullptr;
-  for (const Thread other :
-       publications_.empty() ? Threads{} : threadLayout_.threadsOf(threadLayout_.blockOf(thread))) {
+  for (const Thread other : publications_.empty() ? Threads{} : layout_.threadsOf(layout_.blockOf(thread))) {
     const auto& [time, knowledge] = publications_[other].at(scope);
     if (time == 0 || !order_.ordered({other, time}, thread)) continue;
     Order::join(published, Order::Moment{other, time});
@@ -74,11 +73,11 @@ Order::Clock Signals::publishedFor(Thread thread, Scope scope) {
     Order::join(published, *knowledge);
     work_ += knowledge->size() / kEntriesPerStep;
   }
-  work_ += publications_.empty() ? 0 : threadLayout_.blockSize;
+  work_ += publications_.empty() ? 0 : layout_.blockSize;
   return published;
 }
 
-/// A word keeps all that it was ever given, as it does in a sequence of updates (PTX ISA 8.9.1).
+/// Adds the writer's clocks to a flag, which accumulates them like a release sequence (PTX ISA 8.9.1).
 void Signals::send(Thread thread, std::int64_t address, const ir::Instr& write) {
   Order::Clock released;
   if (releases(write)) order_.release(thread, released);
@@ -88,14 +87,14 @@ void Signals::send(Thread thread, std::int64_t address, const ir::Instr& write) 
     Order::join(contents, released);
     if (contents.empty()) continue;
     Signal& signal = signals_[address];
-    add(scope == kEverywhere ? signal.everywhere : signal.inBlock[threadLayout_.blockOf(thread)], contents);
+    add(scope == kEverywhere ? signal.everywhere : signal.inBlock[layout_.blockOf(thread)], contents);
   }
 }
 
 void Signals::receive(Thread thread, std::int64_t address, const ir::Instr& read) {
   const auto found = signals_.find(address);
   if (found == signals_.end()) return;
-  const unsigned block = threadLayout_.blockOf(thread);
+  const unsigned block = layout_.blockOf(thread);
   const std::array contents{found->second.inBlock[block],
                             crossesBlocks(read) ? found->second.everywhere : nullptr};
   if (!acquires(read)) {
@@ -112,9 +111,9 @@ void Signals::receive(Thread thread, std::int64_t address, const ir::Instr& read
 }
 
 bool Signals::hasHeardOf(Order::Moment earlier, Thread later) const {
-  const auto found = receipts_.find(threadLayout_.blockOf(later));
+  const auto found = receipts_.find(layout_.blockOf(later));
   return found != receipts_.end() &&
-         llvm::any_of(llvm::make_second_range(found->second), [&](const Receipt& receipt) {
+         llvm::any_of(llvm::make_second_range(found->second), [&](const FlagRead& receipt) {
            ++work_;
            return order_.ordered(receipt.when, later) &&
                   (Order::covers(receipt.byScope[kInBlock], earlier) ||

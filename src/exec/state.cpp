@@ -2,19 +2,19 @@
 
 namespace smemlint::exec {
 
-State::State(const ExecutionPlan& plan, RunInputs runInputs, ThreadLayout threadLayout, RunOptions options)
+State::State(const ExecutionPlan& plan, RunInputs runInputs, ThreadLayout layout, BlockOptions options)
     : plan(plan),
       inputs(runInputs.inputs),
       scenario(runInputs.scenario),
-      threadLayout(threadLayout),
+      layout(layout),
       options(options),
-      scheduler(this->threadLayout, run.work),
-      registers(plan, scheduler, threadLayout.count(), run.work),
-      order(threadLayout.count()),
-      fences(order, threadLayout.count()),
-      signals(order, this->threadLayout, plan.usesCluster, run.work),
-      peers(plan, this->threadLayout),
-      operations(threadLayout.count()) {
+      scheduler(this->layout, run.work),
+      registers(plan, scheduler, layout.count(), run.work),
+      order(layout.count()),
+      fences(order, layout.count()),
+      signals(order, this->layout, plan.usesCluster, run.work),
+      peers(plan, this->layout),
+      operations(layout.count()) {
   run.coverage = CoverageTable(plan);
 }
 
@@ -40,8 +40,8 @@ void State::cutShort(Cutoff cutoff, Pc where) {
 }
 
 void State::completeOperations() {
-  operations.forEachQueue([&](Operations::Queue& queue) {
-    for (const Operation& operation : queue)
+  operations.forEachQueue([&](AsyncOps::Queue& queue) {
+    for (const AsyncOp& operation : queue)
       emit(&Observer::onCompleted, operation.access, Order::Moment{operation.access.thread, order.now()});
     queue.clear();
   });
@@ -58,8 +58,8 @@ void State::loseTrack() {
 }
 
 bool State::hasBlock(unsigned block, Thread thread) {
-  if (block < threadLayout.blocks) return true;
-  if (run.onTrack && threadLayout.blocks > 1)
+  if (block < layout.blocks) return true;
+  if (run.onTrack && layout.blocks > 1)
     emit(&Observer::onAbsentPeer, Step{scheduler.pc, thread}, registers.taintOf(instr()));
   noteCutoff(Cutoff::AbsentPeer, scheduler.pc);
   run.onTrack = false;
@@ -70,14 +70,15 @@ void State::noteFault(const Fault& fault) {
   if (std::exchange(run.onTrack, false)) emit(&Observer::onFault, fault);
 }
 
-void State::complete(Operations::Queue& queue, std::int64_t lastBatch, Order::Moment when) const {
+void State::complete(AsyncOps::Queue& queue, std::int64_t lastBatch, Order::Moment when) const {
   for (; !queue.empty() && queue.front().batch.value_or(UINT32_MAX) <= lastBatch; queue.pop_front())
     emit(&Observer::onCompleted, queue.front().access, when);
 }
 
-std::optional<std::int64_t> State::extent(const ir::Instr& instr, Thread thread) const {
+std::optional<std::int64_t> State::extent(const Instr& instr, Thread thread) const {
   const std::int64_t bytes = registers.operand(instr, 1)[thread];
-  // A box that rests on assumed values would not agree with the constants of the kernel.
+  // A tensor copy's size counts as unknown if tainted, since a sample would contradict the kernel's
+  // constants.
   const auto transfer = instr.as<ir::Transfer>();
   const bool guessed = transfer != withoutTensor(transfer) && registers.taintOf(instr.args[1]) != 0;
   return bytes < 0 || guessed ? std::nullopt : std::optional(bytes);

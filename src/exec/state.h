@@ -1,8 +1,5 @@
 #pragma once
 
-#include <deque>
-#include <map>
-
 #include "fences.h"
 #include "operations.h"
 #include "peers.h"
@@ -11,31 +8,31 @@
 
 namespace smemlint::exec {
 
-struct RunOptions {
-  std::uint64_t budget = 0;
-  std::uint64_t longLoop = 0;
-  bool stopAtViolation = false;
-  bool forProof = false;
-  std::optional<BlockOptions::Garbage> garbage;
-  bool traced = false;
-};
-
-/// What the interpreter and the ways to synchronise work on.
+/// The mutable state of one run.
 class State {
  public:
-  State(const ExecutionPlan& plan, RunInputs runInputs, ThreadLayout threadLayout, RunOptions options);
+  State(const ExecutionPlan& plan, RunInputs runInputs, ThreadLayout layout, BlockOptions options);
 
-  [[nodiscard]] const ir::Instr& instr() const { return plan.code[scheduler.pc]; }
+  [[nodiscard]] const Instr& instr() const { return plan.code[scheduler.pc]; }
+  [[nodiscard]] Pc pc() const { return scheduler.pc; }
+  [[nodiscard]] const Threads& running() const { return scheduler.running; }
+  [[nodiscard]] Op opAt(Pc where) const { return plan.code[where].op; }
+  [[nodiscard]] unsigned blockOf(Thread thread) const { return layout.blockOf(thread); }
+  [[nodiscard]] Thread rankOf(Thread thread) const { return layout.rankOf(thread); }
+  [[nodiscard]] Taint taintOf(const auto& operands) const { return registers.taintOf(operands); }
+  [[nodiscard]] Operand operand(const Instr& instr, unsigned position) const {
+    return registers.operand(instr, position);
+  }
 
-  /// Of the branches that decide whether the present instruction runs.
+  /// The taint of the current instruction's path condition.
   Taint controlTaint();
   void addBranchTaint(Pc branch, Taint taint);
 
   template <typename... Parameters, typename... Arguments>
   void emit(void (Observer::*event)(const RunState&, Parameters...), const Arguments&... arguments) const {
     if (!events) return;
-    const RunState runState{plan, events->launch, threadLayout, order, signals, run};
-    for (Observer* observer : events->observers) (observer->*event)(runState, arguments...);
+    const RunState state{plan, events->launch, layout, order, signals, run};
+    for (Observer* observer : events->observers) (observer->*event)(state, arguments...);
   }
 
   template <typename Event, typename... Arguments>
@@ -43,25 +40,27 @@ class State {
     if (options.traced) emit(event, arguments...);
   }
 
+  void noteCutoff(Cutoff cutoff) { noteCutoff(cutoff, pc()); }
   void noteCutoff(Cutoff cutoff, Pc where) { run.cutoffs.insert({cutoff, where}); }
-  void noteScheduleDependence(ScheduleDependence chance, Pc where) {
+  void noteDependence(ScheduleDependence chance) { noteDependence(chance, pc()); }
+  void noteDependence(ScheduleDependence chance, Pc where) {
     run.chance = run.chance.value_or(std::pair(chance, where));
   }
   void cutShort(Cutoff cutoff, Pc where);
   /// Ends every asynchronous operation, as a wait by the thread that started it would.
   void completeOperations();
-  /// Orders all that has happened before all that is to come, since what did not run may have done so.
+  /// Orders all past accesses before all future ones, as skipped code may have done.
   void forgetHistory();
-  /// Likewise, and from now on barriers may not be in the state that they seem to be.
+  /// Calls forgetHistory(), and stops reporting barrier faults.
   void loseTrack();
-  /// Whether the run has a block that a thread names at the present instruction. If not, it loses track.
+  /// True if the run includes `block`. Otherwise records a cutoff and stops reporting barrier faults.
   bool hasBlock(unsigned block, Thread thread);
   void noteFault(const Fault& fault);
 
   /// Ends the operations of a queue up to a batch.
-  void complete(Operations::Queue& queue, std::int64_t lastBatch, Order::Moment when) const;
-  /// The bytes that are the second operand of a copy, if they are known.
-  [[nodiscard]] std::optional<std::int64_t> extent(const ir::Instr& instr, Thread thread) const;
+  void complete(AsyncOps::Queue& queue, std::int64_t lastBatch, Order::Moment when) const;
+  /// The size of a copy in bytes, if known.
+  [[nodiscard]] std::optional<std::int64_t> extent(const Instr& instr, Thread thread) const;
 
   struct Events {
     std::reference_wrapper<const Launch> launch;
@@ -71,8 +70,8 @@ class State {
   const ExecutionPlan& plan;
   InputTable& inputs;
   const Scenario& scenario;
-  const ThreadLayout threadLayout;
-  const RunOptions options;
+  const ThreadLayout layout;
+  const BlockOptions options;
   Run run;
   Scheduler scheduler;
   Registers registers;
@@ -80,16 +79,23 @@ class State {
   Fences fences;
   Signals signals;
   Peers peers;
-  Operations operations;
+  AsyncOps operations;
   std::optional<Events> events;
-  llvm::DenseMap<Pc, std::uint32_t> iterations;       ///< By loop, since it was last entered.
-  std::map<std::int64_t, Step> overwrittenMbarriers;  ///< By their address in the cluster.
-  std::uint64_t memoryChanges = 1;  ///< Grows whenever a value that threads may wait for may have changed.
+  llvm::DenseMap<Pc, std::uint32_t> iterations;       ///< The current iteration of each loop.
+  std::map<std::int64_t, Step> overwrittenMbarriers;  ///< Keyed by address in the cluster.
+  std::uint64_t memoryChanges = 1;                    ///< Counts the writes that could end a spin loop.
   bool stopped = false;
 
  private:
   llvm::DenseMap<Pc, std::pair<std::uint32_t, Taint>> controlCache_;
   std::uint32_t controlVersion_ = 1;
 };
+
+/// The branch distance: how far a thread's condition is from the wanted value.
+FailedPrecondition measure(const State& state, ir::Value condition, bool wanted, Thread thread);
+
+/// Adds earlier comparisons of the same inputs, for a branch on a stored flag such as `last = ticket ==
+/// gridDim.x - 1`. Only for a run of one thread.
+void addEarlierComparisons(const State& state, FailedPrecondition& failure);
 
 }  // namespace smemlint::exec

@@ -1,16 +1,11 @@
-#include "values.h"
-
-#include <llvm/ADT/STLExtras.h>
-
-#include "smemlint/ir/formula.h"
+#include "interpreter.h"
 
 namespace smemlint::exec {
 namespace {
 
-using ir::Op;
 using ir::Type;
 
-/// The compiler vectorises the usual cases, in which the threads follow one another.
+/// Applies a binary operation for each thread. The loops over consecutive threads vectorise.
 template <Op kOp, Type kType>
 void computeEach(const Threads& threads, Operand a, Operand b, std::int64_t* out) {
   constexpr auto kApply = ir::evaluateFixed<kOp, kType>;
@@ -36,15 +31,14 @@ void computeEach(const Threads& threads, Operand a, Operand b, std::int64_t* out
   }
 }
 
-/// A pointer that differs from thread to thread, or points elsewhere, names no part of the dynamic buffer.
-bool nameView(State& state, const ir::Instr& instr) {
+/// Runs a View instruction. Returns false unless the pointer is uniform and in dynamic shared memory.
+bool nameView(State& state, const Instr& instr) {
   Registers& registers = state.registers;
   const ir::Value source = instr.args[0];
   const auto pointer = registers.agreed(registers[source]);
   const ir::Address address = ir::decode(pointer.value_or(0));
-  const bool uniform =
-      registers[source].isUniform() || state.scheduler.running.size() == state.threadLayout.count();
-  if (!state.threadLayout.wholeBlock || !uniform || address.space != ir::Space::Shared ||
+  const bool uniform = registers[source].isUniform() || state.running().size() == state.layout.count();
+  if (!state.layout.wholeBlock || !uniform || address.space != ir::Space::Shared ||
       address.object != state.plan.program.dynamicObject())
     return false;
   registers.assign(instr.result, {*pointer, registers.taintOf(source)},
@@ -53,7 +47,7 @@ bool nameView(State& state, const ir::Instr& instr) {
   return true;
 }
 
-Views::Id inheritedView(const Registers& registers, const ir::Instr& instr) {
+Views::Id inheritedView(const Registers& registers, const Instr& instr) {
   if (instr.op == Op::Distance || isComparison(instr.op)) return 0;
   for (const ir::Value arg : instr.args) {
     if (registers.viewOf(arg) != 0) return registers.viewOf(arg);
@@ -63,10 +57,10 @@ Views::Id inheritedView(const Registers& registers, const ir::Instr& instr) {
 
 }  // namespace
 
-void compute(State& state, const ir::Instr& instr) {
+void compute(State& state, const Instr& instr) {
   if (instr.op == Op::View && nameView(state, instr)) return;
   Registers& registers = state.registers;
-  const Threads& threads = state.scheduler.running;
+  const Threads& threads = state.running();
   const Operand a = registers.operand(instr, 0);
   const Operand b = registers.operand(instr, 1);
   const Operand c = registers.operand(instr, 2);

@@ -4,20 +4,12 @@
 
 #include <cstring>
 
-#include "smemlint/ir/architecture.h"
-#include "smemlint/ir/evaluate.h"
 #include "smemlint/ir/limits.h"
 
 namespace smemlint::exec {
-namespace {
-
-using ir::Op;
-
-}  // namespace
-
 bool Variables::isKept(const ir::Variable& variable) const {
   return variable.kind == ir::Variable::Kind::Local &&
-         variable.size * state_.threadLayout.count() <= limits::kLocalBytes;
+         variable.size * state_.layout.count() <= limits::kLocalBytes;
 }
 
 Variables::Local* Variables::localAt(ir::Address address, unsigned bytes) {
@@ -27,7 +19,7 @@ Variables::Local* Variables::localAt(ir::Address address, unsigned bytes) {
       static_cast<std::uint64_t>(address.offset) + bytes > variable.size)
     return nullptr;
   Local& local = locals_[address.object];
-  local.bytes.resize(variable.size * state_.threadLayout.count());
+  local.bytes.resize(variable.size * state_.layout.count());
   local.taints.cover(variable.size);
   return &local;
 }
@@ -42,13 +34,13 @@ std::optional<Word> Variables::byteAt(ir::Address address) {
                                                                   : std::nullopt;
 }
 
-/// The taint of a word stands for all threads, so a store by only some of them adds to it.
-void Variables::taintStore(const ir::Instr& instr, Local& local, std::int64_t offset, bool everyThread) {
-  local.taints.store(offset, sizeOf(instr.type), state_.registers.taintOf(instr) | state_.controlTaint(),
+/// Taints the stored words. All threads share a word's taint, so a store by only some threads adds to it.
+void Variables::taintStore(const Instr& instr, Local& local, std::int64_t offset, bool everyThread) {
+  local.taints.store(offset, sizeOf(instr.type), state_.taintOf(instr) | state_.controlTaint(),
                      everyThread && state_.scheduler.isAlone());
-  // Other values would send the store to other words.
-  if (const Taint ofAddress = state_.registers.taintOf(instr.args[0]); ofAddress != 0)
-    taintTargets(state_.scheduler.pc, ofAddress);
+  // A tainted address could hit any word, so taint them all.
+  if (const Taint ofAddress = state_.taintOf(instr.args[0]); ofAddress != 0)
+    taintTargets(state_.pc(), ofAddress);
 }
 
 void Variables::taintTargets(Pc store, Taint taint) {
@@ -59,12 +51,12 @@ void Variables::taintTargets(Pc store, Taint taint) {
   }
 }
 
-bool Variables::accessAlike(const ir::Instr& instr, ir::Address address) {
+bool Variables::accessAlike(const Instr& instr, ir::Address address) {
   const bool plain = instr.op == Op::Load || (instr.op == Op::Store && carriesValue(instr));
   Local* local = plain ? localAt(address, sizeOf(instr.type)) : nullptr;
   if (local == nullptr) return false;
   Registers& registers = state_.registers;
-  const Threads& threads = state_.scheduler.running;
+  const Threads& threads = state_.running();
   const std::size_t size = state_.plan.program.variables[address.object].size;
   std::uint8_t* first = &local->bytes[address.offset];
   state_.run.work += (kAccessCost + 1) * threads.size();
@@ -91,7 +83,7 @@ bool Variables::accessAlike(const ir::Instr& instr, ir::Address address) {
   return true;
 }
 
-Word Variables::access(const ir::Instr& instr, OuterAccess access, Outside outside) {
+Word Variables::access(const Instr& instr, OuterAccess access, Outside outside) {
   const ir::Address address = ir::decode(access.address);
   const ir::Variable& variable = state_.plan.program.variables[address.object];
   const unsigned bytes = sizeOf(instr.type);

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <llvm/ADT/STLFunctionalExtras.h>
-
 #include "memory_taints.h"
 #include "world.h"
 
@@ -10,8 +8,7 @@ namespace smemlint::exec {
 /// What an access costs for each thread, in steps.
 inline constexpr std::uint64_t kAccessCost = 6;
 
-/// The variables that the program defines and that did not become registers: each thread's own, and
-/// constants.
+/// The local variables and constants that were not promoted to registers.
 class Variables {
  public:
   using Outside = llvm::function_ref<Word(const OuterAccess&)>;
@@ -21,28 +18,27 @@ class Variables {
   [[nodiscard]] bool contains(ir::Address address) const {
     return address.space == ir::Space::Variable && address.object < state_.plan.program.variables.size();
   }
-  /// One thread's access. That to a global variable, or to one too large to keep, goes to `outside`.
-  Word access(const ir::Instr& instr, OuterAccess access, Outside outside);
-  /// The usual load or store of a local array, in which each running thread takes the same element of its own
-  /// copy. Returns false if the instruction is any other.
-  bool accessAlike(const ir::Instr& instr, ir::Address address);
+  /// Runs one thread's access. Global variables and oversized locals go to `outside`.
+  Word access(const Instr& instr, OuterAccess access, Outside outside);
+  /// The fast path for a load or store in which all threads use the same element of a local array. Returns
+  /// false if it does not apply.
+  bool accessAlike(const Instr& instr, ir::Address address);
 
-  /// Adds a taint to all words of the variables that a store may reach.
   void taintTargets(Pc store, Taint taint);
 
-  /// Of the first thread; nothing outside constants and the variables that are kept.
+  /// Thread 0's byte of a constant or a tracked local; empty for other addresses.
   std::optional<Word> byteAt(ir::Address address);
 
  private:
   struct Local {
     std::vector<std::uint8_t> bytes;  ///< One copy for each thread.
-    MemoryTaints taints;              ///< One for all threads.
+    MemoryTaints taints;              ///< Shared by all threads' copies.
   };
 
   [[nodiscard]] bool isKept(const ir::Variable& variable) const;
-  /// Null unless the bytes lie in a variable that is kept.
+  /// Null unless the bytes lie in a tracked local.
   Local* localAt(ir::Address address, unsigned bytes);
-  void taintStore(const ir::Instr& instr, Local& local, std::int64_t offset, bool everyThread);
+  void taintStore(const Instr& instr, Local& local, std::int64_t offset, bool everyThread);
 
   State& state_;
   llvm::DenseMap<std::uint32_t, Local> locals_;

@@ -7,12 +7,10 @@
 
 namespace smemlint::exec {
 
-using ir::Op;
-
 constexpr std::uint64_t kParameterSeed = 1;
 constexpr std::uint64_t kFunctionSeed = 2;
 
-Word parameterInput(State& state, const ir::Instr& instr, bool onDevice) {
+Word parameterInput(State& state, const Instr& instr, bool onDevice) {
   const ir::Param& param = state.plan.program.params[instr.index];
   if (param.countsArguments && state.scenario.noArguments) return {1};
   const std::uint64_t position = instr.index * 2 + (onDevice ? 1 : 0);
@@ -21,10 +19,10 @@ Word parameterInput(State& state, const ir::Instr& instr, bool onDevice) {
       param.enumerator ? 0 : ordinaryValue(state.scenario, mix(kParameterSeed, position), instr.type));
 }
 
-void computeUnknown(State& state, const ir::Instr& instr) {
+void computeUnknown(State& state, const Instr& instr) {
   using enum ir::UnknownKind;
   Registers& registers = state.registers;
-  const Threads& threads = state.scheduler.running;
+  const Threads& threads = state.running();
   const auto kind = instr.as<ir::UnknownKind>();
   const std::string& name = state.plan.program.strings[instr.index];
   const auto operands = llvm::map_to_vector<4>(instr.args, [&](ir::Value arg) { return registers[arg]; });
@@ -36,14 +34,14 @@ void computeUnknown(State& state, const ir::Instr& instr) {
   // Functions are numbered as the code first mentions them, which no renaming changes.
   const std::uint64_t function = mix(kFunctionSeed, instr.index);
   if (kind == Input || kind == Choice) {
-    const std::string& shown = instr.site != 0 ? state.plan.site(state.scheduler.pc).text : name;
+    const std::string& shown = instr.site != 0 ? state.plan.site(state.pc()).text : name;
     const std::int64_t usual =
         kind == Choice ? 0 : ordinaryValue(state.scenario, seedOf(threads.front(), function), instr.type);
     const std::uint64_t key = seedOf(threads.front(), llvm::xxh3_64bits(name));
     return registers.assign(instr.result, state.inputs.get(state.scenario, key, instr.type, shown, usual));
   }
 
-  // A function of data is data; a function of anything else has a true value, which is not known here.
+  // An unknown function of data yields data; of anything else, a guess.
   Taint taint = registers.taintOf(instr);
   taint |= kind == Data ? kThreadData : kind == Lost || (taint & kData) == 0 ? kGuess : 0;
   const auto valueOf = [&](Thread thread) {
@@ -56,9 +54,9 @@ void computeUnknown(State& state, const ir::Instr& instr) {
   registers.assignScratch(instr.result, taint);
 }
 
-std::int64_t storedValue(const State& state, const ir::Instr& instr, Thread thread, std::int64_t old) {
+std::int64_t storedValue(const State& state, const Instr& instr, Thread thread, std::int64_t old) {
   using enum ir::AtomicKind;
-  const std::int64_t given = state.registers.operand(instr, 1)[thread];
+  const std::int64_t given = state.operand(instr, 1)[thread];
   if (instr.op == Op::Store) return given;
   const auto apply = [&](Op op) { return ir::evaluateBinary(op, instr.type, old, given); };
   switch (instr.as<ir::AtomicKind>()) {
@@ -71,7 +69,7 @@ std::int64_t storedValue(const State& state, const ir::Instr& instr, Thread thre
     case Xor: return apply(Op::Xor);
     case Inc: return old >= given ? 0 : old + 1;
     case Dec: return old == 0 || old > given ? given : old - 1;
-    case Cas: return old == given ? state.registers.operand(instr, 2)[thread] : old;
+    case Cas: return old == given ? state.operand(instr, 2)[thread] : old;
     default: return given;
   }
 }

@@ -5,7 +5,6 @@
 #include "smemlint/exec/execute.h"
 #include "smemlint/facts/facts.h"
 
-/// Finds hazards in the events of a run.
 namespace smemlint::detect {
 
 using exec::Taint;
@@ -17,11 +16,11 @@ struct Observation {
   Pc first = ir::kNoPc;
   Pc second = ir::kNoPc;
   Taint taint = 0;
-  Taint addresses = 0;     ///< The part of `taint` that says where, rather than whether, the accesses happen.
-  std::uint64_t when = 0;  ///< In steps of the run.
-  bool guardedBySizeTest = false;  ///< It arises where the kernel itself tests an index against a size.
-  bool valuesUnknown = false;      ///< Two writes, which are harmless if they store the same.
-  bool onInitialFlag = false;      ///< A wait in its run ended at once, on the assumed first value of a flag.
+  Taint addresses = 0;             ///< The part of `taint` that comes from addresses, not branches.
+  std::uint64_t when = 0;          ///< The step of the run at which the hazard occurred.
+  bool guardedBySizeTest = false;  ///< A bounds test in the kernel leads to the hazard.
+  bool valuesUnknown = false;      ///< Two stores race, and the slice lacks their values.
+  bool onInitialFlag = false;      ///< A spin loop ended at once, on a flag's assumed initial value.
 };
 
 struct Observations {
@@ -29,19 +28,19 @@ struct Observations {
 
   llvm::MapVector<Key, Observation> hazards;
   std::set<std::uint32_t> reachedObjects;
-  /// Objects of which one held a value across the other's use. The lower index comes first.
+  /// Pairs of objects whose live ranges overlap, lower index first.
   std::set<std::pair<std::uint32_t, std::uint32_t>> liveTogether;
   /// Instructions whose accesses were forgotten, since too many others touched the same word.
   std::set<Pc> forgotten;
-  /// Stores through loaded indices that met, and are taken for a permutation all the same.
+  /// Colliding stores through loaded indices, which are assumed to be a permutation.
   std::set<Pc> scatters;
-  /// In a run for a proof: the first two accesses that clash and are not ordered.
+  /// The first racing pair of accesses, in a run for a proof.
   std::optional<std::pair<Pc, Pc>> unordered;
-  std::uint64_t now = 0;  ///< The time of the event at hand.
+  std::uint64_t now = 0;  ///< The step of the current event.
 
   /// Adds an observation unless its kind and places are known; returns it either way, and whether it is new.
   std::pair<Observation&, bool> observe(facts::Hazard::Kind kind, Pc first, Pc second = ir::kNoPc);
-  /// For a hazard of one access.
+  /// Adds a hazard that involves a single access.
   Observation& observe(facts::Hazard::Kind kind, const exec::Access& access);
 };
 
@@ -50,8 +49,8 @@ struct WatchedRun {
   Observations seen;
 };
 
-/// Runs a launch in front of the observer of every kind of hazard that the plan is made for.
-WatchedRun watchBlock(const exec::ExecutionPlan& plan, exec::RunInputs runInputs, const exec::Launch& launch,
+/// Runs a launch with all detectors that suit the plan.
+WatchedRun watchBlock(const exec::ExecutionPlan& plan, exec::RunInputs inputs, const exec::Launch& launch,
                       const exec::BlockOptions& options);
 
 }  // namespace smemlint::detect

@@ -7,15 +7,15 @@
 
 namespace smemlint::detect {
 
-/// Watches where each thread's accesses go, over any number of runs: their banks, and who owns what.
+/// Profiles shared accesses over several runs: bank conflicts, and arrays that are private to threads.
 class Profiler final : public exec::Observer {
  public:
   explicit Profiler(const exec::ExecutionPlan& plan) : plan_(plan), samples_(plan.code.size()) {}
 
-  /// `earlier` is a run of the same scenario, which tells what each address rests on.
+  /// Begins a run. `earlier`, a run of the same scenario, supplies the taint of each address.
   void start(facts::ProfiledRun run, const exec::Run& earlier);
-  void onShared(const exec::RunState& runState, const exec::SharedStep& step) override;
-  void onFinish(const exec::RunState& runState) override;
+  void onShared(const exec::RunState& state, const exec::SharedStep& step) override;
+  void onFinish(const exec::RunState& state) override;
   facts::Profile take() &&;
 
  private:
@@ -35,11 +35,11 @@ class Profiler final : public exec::Observer {
 
   const exec::ExecutionPlan& plan_;
   facts::Profile profile_;
-  std::vector<ir::Pc> accessPcs_;         ///< For each of the profile's accesses.
-  std::vector<Samples> samples_;          ///< By instruction.
+  std::vector<ir::Pc> accessPcs_;         ///< The pc of each access in `profile_`.
+  std::vector<Samples> samples_;          ///< Indexed by pc.
   llvm::DenseSet<std::uint32_t> common_;  ///< The objects that are not private.
 
-  // Of the present run.
+  // The state of the current run.
   const exec::Run* earlier_ = nullptr;
   std::size_t firstAccess_ = 0;
   std::map<ir::Pc, facts::DynamicPart> extents_;

@@ -24,38 +24,38 @@ constexpr std::uint64_t mix(std::uint64_t a, std::uint64_t b = 0) {
   return x ^ (x >> 31);
 }
 
-/// The address of a buffer of its own for each key.
+/// The address of a distinct buffer for each key.
 constexpr std::int64_t unknownPointer(std::uint64_t key) {
   return addressOf(ir::Space::Unknown, mix(key) >> 41);
 }
 
-/// One choice of everything that the source leaves open.
+/// One choice of all inputs, data and scheduling that the source leaves open.
 struct Scenario {
   enum class Data : std::uint8_t {
     Tame,    ///< Integers are small and often zero, which meets most unstated preconditions on indices.
-    Wild,    ///< They are also negative and large.
+    Wild,    ///< Integers may also be negative or large.
     Flat,    ///< All elements of a type are equal.
     Patchy,  ///< Tame, but for stretches of zeros that are as long as a few warps.
     Spread,  ///< Integers are below the size of a warp, and spread evenly.
   };
 
-  /// Threads may be held back before they set a flag, until no other can move. Then one warp goes on.
+  /// Whether threads delay setting a flag until no other thread can move, and which warp then goes first.
   enum class Signals : std::uint8_t { Prompt, LowestWarpFirst, HighestWarpFirst };
 
   /// How much of the grid runs. With more than one block, each call on the host yields a buffer of its own.
   enum class Blocks : std::uint8_t { One, Sample, All };
 
-  std::int64_t size = 256;  ///< For every integer input that `values` does not name.
+  std::int64_t size = 256;  ///< The value of each integer input that is not in `values`.
   bool flags = true;
   bool ragged = false;  ///< `size` is no multiple of the usual block sizes.
-  bool uneven = false;  ///< The inputs differ from each other, and the block is the second.
+  bool uneven = false;  ///< The inputs differ from each other, and blockIdx is 1.
   bool lastBlock = false;
-  bool noArguments = false;  ///< The program is run with none, which is no assumption.
+  bool noArguments = false;  ///< `main` runs with no command-line arguments.
   bool shortensLoops = true;
   Data data = Data::Tame;
   Signals signals = Signals::Prompt;
   Blocks blocks = Blocks::One;
-  std::optional<std::int64_t> fill;  ///< What Flat integers are, if not any.
+  std::optional<std::int64_t> fill;  ///< If set, the value of every integer in a buffer.
   std::uint64_t seed = 0;
   std::size_t launch = 0;  ///< Which of the launches that one statement makes in a loop.
   std::map<std::uint64_t, std::int64_t> values;
@@ -63,8 +63,7 @@ struct Scenario {
   auto operator<=>(const Scenario&) const = default;
 };
 
-/// What an input is unless a scenario names it. The seed tells inputs apart, and must not come from a name:
-/// a report has to survive renaming.
+/// The default value of an input. `seed` must not come from a name, so that renaming changes no report.
 std::int64_t ordinaryValue(const Scenario& scenario, std::uint64_t seed, ir::Type type);
 
 /// The inputs that the runs of one kernel have met, and the values that a scenario gives them.
@@ -75,10 +74,10 @@ class InputTable {
     ir::Type type = ir::Type::I32;
     std::string name;
     Taint bit = 0;
-    std::int64_t value = 0;  ///< In the latest run.
+    std::int64_t value = 0;  ///< The value in the latest run.
   };
 
-  /// The values that a run gave to inputs, by their positions.
+  /// Pairs of an input's index and its value in one run.
   using Readings = std::vector<std::pair<std::size_t, std::int64_t>>;
 
   /// The constants that the kernel compares with; data sometimes takes values next to them.
@@ -90,13 +89,13 @@ class InputTable {
            std::optional<std::int64_t> usual = std::nullopt);
   static constexpr std::uint64_t blockKey(unsigned axis) { return mix(axis); }
   Word blockIndex(const Scenario& scenario, unsigned axis, Word blocks);
-  /// What a buffer holds at the place that `key` stands for.
+  /// Sample data for the buffer element that `key` identifies.
   [[nodiscard]] std::int64_t data(const Scenario& scenario, std::uint64_t key, ir::Type type) const;
 
   [[nodiscard]] const std::vector<Input>& all() const { return inputs_; }
 
   Readings record(llvm::function_ref<void()> run);
-  /// Does to the inputs what it would do to repeat that run.
+  /// Restores the input values of a recorded run.
   void replay(const Readings& readings);
 
  private:

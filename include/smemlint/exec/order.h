@@ -1,23 +1,18 @@
 #pragma once
 
-#include <llvm/ADT/ArrayRef.h>
-
-#include <memory>
-
 #include "smemlint/exec/run.h"
 
 namespace smemlint::exec {
 
-/// The one model of what happens before what. All of an earlier epoch does; a barrier of all threads begins a
-/// new one. Within an epoch, the ways to synchronise pass vector clocks. Threads that have synchronised share
-/// one clock, and those that have not have none, so block barriers alone cost nothing.
+/// The happens-before relation. A barrier of all threads begins an epoch, which follows all earlier epochs.
+/// Within an epoch, vector clocks give the order. Threads get clocks only when needed, and share equal ones.
 class Order {
  public:
   using Time = std::uint32_t;
-  /// For each thread, the latest of its times that is known to be past.
+  /// A vector clock: the latest known time of each agent.
   using Clock = std::vector<Time>;
 
-  /// What a thread knows at some time.
+  /// A shared snapshot of a thread's vector clock; null if empty.
   using Knowledge = std::shared_ptr<const Clock>;
 
   /// A time of a thread, or of another agent, such as a barrier or the tensor cores of a warpgroup.
@@ -40,7 +35,7 @@ class Order {
 
   [[nodiscard]] Time now() const { return now_; }
   [[nodiscard]] std::uint32_t epoch() const { return epoch_; }
-  /// For two accesses of the present epoch.
+  /// True if `earlier` happens before the thread's next step. Holds only within one epoch.
   [[nodiscard]] bool ordered(Moment earlier, Thread later) const {
     return earlier.agent == later || covers(known_[later], earlier);
   }
@@ -52,8 +47,8 @@ class Order {
     return knowledge && covers(*knowledge, moment);
   }
 
-  /// The threads go on after all this has been executed, although they may not see what it wrote.
-  void follow(llvm::ArrayRef<Thread> threads, const Clock& executed) {
+  /// Orders the threads after `executed` in execution only: its writes need not be visible.
+  void follow(ThreadSpan threads, const Clock& executed) {
     followed_.resize(known_.size());
     const auto shared = std::make_shared<const Clock>(executed);
     for (const Thread thread : threads) followed_[thread] = shared;
@@ -64,20 +59,20 @@ class Order {
   }
 
   /// Adds to `into` all that the threads know to have been executed.
-  void addExecuted(llvm::ArrayRef<Thread> threads, Clock& into) const {
+  void addExecuted(ThreadSpan threads, Clock& into) const {
     addKnowledge(threads, known_, into);
     if (!followed_.empty()) addKnowledge(threads, followed_, into);
   }
 
-  /// Adds to `into` all that the threads have done and seen.
-  void release(llvm::ArrayRef<Thread> threads, Clock& into) {
+  /// Joins the threads' clocks and their present time into `into`.
+  void release(ThreadSpan threads, Clock& into) {
     into.resize(agents_);
     addKnowledge(threads, known_, into);
     for (const Thread thread : threads) into[thread] = now_;
     ++now_;
   }
 
-  void acquire(llvm::ArrayRef<Thread> threads, const Clock& from) {
+  void acquire(ThreadSpan threads, const Clock& from) {
     std::shared_ptr<const Clock> before;
     std::shared_ptr<Clock> after;
     for (const Thread thread : threads) {
@@ -90,7 +85,7 @@ class Order {
     }
   }
 
-  void synchronize(llvm::ArrayRef<Thread> threads) {
+  void synchronize(ThreadSpan threads) {
     const auto joined = std::make_shared<Clock>();
     release(threads, *joined);
     for (const Thread thread : threads) known_[thread] = joined;
@@ -113,8 +108,7 @@ class Order {
   }
 
  private:
-  static void addKnowledge(llvm::ArrayRef<Thread> threads, const std::vector<Knowledge>& byThread,
-                           Clock& into) {
+  static void addKnowledge(ThreadSpan threads, const std::vector<Knowledge>& byThread, Clock& into) {
     const Clock* merged = nullptr;
     for (const Thread thread : threads) {
       if (byThread[thread] && byThread[thread].get() != merged)

@@ -17,7 +17,7 @@ namespace smemlint::exec {
 
 using ir::Pc;
 
-/// A slice made ready to run. Its values are numbered anew and densely, so `values` replaces the program's
+/// A slice prepared for the interpreter. Values are renumbered densely: use `values`, not the program's
 /// table.
 class ExecutionPlan {
  public:
@@ -25,15 +25,15 @@ class ExecutionPlan {
     std::uint32_t slot = 0;  ///< Registers that are never live together share their storage.
   };
 
-  /// A register that one iteration hands to the next.
+  /// A loop-carried register.
   struct Carried {
     ir::Value value;
-    bool additive;  ///< The loop only adds to it or subtracts from it, and under no condition.
+    bool additive;  ///< The loop only adds to or subtracts from the register, unconditionally.
   };
 
   struct Loop {
     std::vector<Carried> carried;
-    std::vector<Pc> exits;  ///< The branches that can leave it.
+    std::vector<Pc> exits;  ///< The branches that can leave the loop.
     bool handshakes = false;
   };
 
@@ -41,18 +41,18 @@ class ExecutionPlan {
   ExecutionPlan(const ir::Program& program, const ir::PointsTo& pointsTo, ir::GlobalSlice slice);
   explicit ExecutionPlan(const ir::StandaloneSlice& slice);
 
-  /// Whether it synchronises in a way that only a run can follow.
+  /// True if the code has an instruction that the symbolic prover cannot handle.
   [[nodiscard]] bool needsRunForProof() const;
   [[nodiscard]] bool followsGlobal() const { return !roles.empty(); }
   [[nodiscard]] const ir::Site& site(Pc pc) const { return program.sites[code[pc].site]; }
   [[nodiscard]] Pc pcOf(const ir::Instr& instr) const { return static_cast<Pc>(&instr - code.data()); }
-  /// Whether only one way out of a branch leads on.
+  /// True if only one arm of a branch can reach the launch or the kernel's end.
   [[nodiscard]] bool isPrecondition(Pc branch) const {
     return viable[branch + 1] != viable[structure.middle(branch) + 1];
   }
   /// The instruction that gives a register its only value, or null.
   [[nodiscard]] const ir::Instr* definition(ir::Value value) const;
-  /// The branches that decide whether an instruction runs.
+  /// The branches on which an instruction is control-dependent.
   llvm::ArrayRef<Pc> controllers(Pc pc) const;
   [[nodiscard]] bool decidesBarrier(Pc branch) const;
   /// The registers whose value after a branch depends on which way it went.
@@ -63,25 +63,25 @@ class ExecutionPlan {
 
   const ir::Program& program;
   ir::Code code;
-  std::optional<ir::Detail> detail;  ///< If it is a kernel's slice for shared memory.
+  std::optional<ir::Detail> detail;  ///< Set only for a kernel's shared-memory slice.
   ir::Structure structure;
   std::vector<Value> values{1};
-  std::vector<ir::Formula> formulas;  ///< By instruction, and an empty one for the end.
+  std::vector<ir::Formula> formulas;  ///< Precompiled arithmetic by pc, plus an empty last entry.
   std::uint32_t slots = 0;
-  bool isForShared = true;  ///< Or else for races on global memory.
+  bool isForShared = true;  ///< False if the plan is for global-memory races.
   bool usesCluster = false;
-  bool hasHandshakes = false;   ///< Some warps may meet without the others.
+  bool hasHandshakes = false;   ///< Some warps may synchronise without the others.
   bool usesFlags = false;       ///< An atomic on shared memory may order other accesses.
-  bool fencesOwnBlock = false;  ///< Some fence has that FenceKind.
+  bool fencesOwnBlock = false;  ///< The code has a fence of FenceKind::OwnBlock.
   std::vector<Pc> branches;
-  /// By instruction, its place in a run's coverage. Arithmetic and the ends of scopes share the first.
+  /// Each instruction's index in a CoverageTable. Arithmetic and scope ends share index 0.
   std::shared_ptr<const std::vector<std::uint32_t>> coverageSlots;
   std::uint32_t coverageSize = 1;
   /// The shared objects that each instruction may access.
   std::vector<llvm::SmallVector<std::uint32_t, 2>> objects;
-  /// The variables that an access may reach, or a Clobber through the pointers in its object.
+  /// The variables that each access or Clobber may reach.
   llvm::DenseMap<Pc, llvm::SmallVector<std::uint32_t, 2>> variables;
-  std::vector<ir::GlobalRole> roles;  ///< By instruction, if runs are to follow global memory.
+  std::vector<ir::GlobalRole> roles;  ///< By pc; empty unless runs track global memory.
   std::set<ir::SiteId> polls;         ///< The loads of a word that other blocks write meanwhile.
   /// Whether the launch, or for a kernel the end, can still be reached from a position.
   std::vector<bool> viable;

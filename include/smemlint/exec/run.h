@@ -3,10 +3,7 @@
 #include <llvm/ADT/SmallVector.h>
 
 #include <array>
-#include <map>
-#include <memory>
 #include <optional>
-#include <set>
 
 #include "smemlint/exec/plan.h"
 #include "smemlint/exec/taint.h"
@@ -14,10 +11,9 @@
 #include "smemlint/exec/views.h"
 #include "smemlint/ir/dim3.h"
 
-/// What goes into a run and what comes out.
 namespace smemlint::exec {
 
-/// The bytes that the host has copied into constant memory, by symbol.
+/// The contents of one constant-memory symbol; a byte is empty if unknown.
 using Bytes = std::vector<std::optional<Word>>;
 using Constants = std::map<std::string, std::shared_ptr<const Bytes>>;
 
@@ -27,10 +23,10 @@ struct Launch {
   std::array<Word, 3> block{{{1}, {1}, {1}}};
   std::array<Word, 3> cluster{{{1}, {1}, {1}}};
   std::optional<Word> dynamicBytes;
-  std::vector<Word> arguments;  ///< Empty if unknown.
+  std::vector<Word> arguments;  ///< Empty if the arguments are unknown.
   std::vector<ir::Type> argumentTypes;
   Constants constants;
-  std::vector<Dim3> blocks;  ///< Those that are to run side by side, if not just one or one cluster.
+  std::vector<Dim3> blocks;  ///< The blocks to run together; empty for one block or cluster.
 
   static Dim3 extents(const std::array<Word, 3>& words) {
     return {static_cast<std::uint32_t>(words[0].bits), static_cast<std::uint32_t>(words[1].bits),
@@ -45,7 +41,6 @@ struct Launch {
   [[nodiscard]] Dim3 gridShape() const { return extents(grid); }
   [[nodiscard]] Taint gridTaint() const { return grid[0].taint | grid[1].taint | grid[2].taint; }
 
-  /// Of all its operands.
   [[nodiscard]] Taint taint() const {
     Taint all = shapeTaint() | clusterTaint() | gridTaint() | dynamicBytes.value_or(Word{}).taint;
     for (const Word& word : arguments) all |= word.taint;
@@ -53,17 +48,17 @@ struct Launch {
   }
 };
 
-/// A condition that did not come out as wanted.
+/// A branch condition that had the wrong value.
 struct FailedPrecondition {
   Pc where = ir::kNoPc;
-  double distance = 0;  ///< How far its operands are from doing so; 0 if it did.
+  double distance = 0;  ///< The branch distance to the wanted value; 0 on success.
   Taint taint = 0;
   Thread thread = 0;
-  bool bounds = false;  ///< Not a condition but an access out of bounds.
+  bool bounds = false;  ///< The failure is an out-of-bounds access.
   llvm::SmallVector<std::pair<std::int64_t, std::int64_t>, 2> comparisons;
 };
 
-/// A way out of a branch, to be taken in the given iteration of its loop or later.
+/// A branch direction to reach, in the given loop iteration or later.
 struct Goal {
   Pc branch = ir::kNoPc;
   bool taken = true;
@@ -72,20 +67,20 @@ struct Goal {
   auto operator<=>(const Goal&) const = default;
 };
 
-/// How control passed an instruction.
+/// What a run saw at one instruction.
 struct Coverage {
-  std::uint32_t threads = 0;     ///< The most at once.
-  std::uint32_t iterations = 0;  ///< Of a loop: the most in one go.
-  Goal stay;                     ///< Of a loop: what would have kept it going when it last ended.
-  std::array<bool, 2> ways{};    ///< Of a branch: whether it was found false, and true.
-  std::array<Thread, 2> ends{};  ///< Of a branch: the first and the last thread that met it.
-  std::uint64_t splitAt = 0;     ///< Of a branch: when it last sent threads both ways.
-  bool splitWarp = false;        ///< Of a branch: whether it ever parted the lanes of a warp.
-  bool wentOutOfBounds = false;  ///< Of an access: whether data ever put it out of bounds.
-  Taint taint = 0;               ///< Of a condition or an address.
+  std::uint32_t threads = 0;     ///< The most threads that ran it together.
+  std::uint32_t iterations = 0;  ///< A loop's highest trip count.
+  Goal stay;                     ///< The branch direction that would have continued a loop.
+  std::array<bool, 2> ways{};    ///< Whether a branch went the false way, and the true way.
+  std::array<Thread, 2> ends{};  ///< The first and last thread at a branch.
+  std::uint64_t splitAt = 0;     ///< The step at which a branch last diverged.
+  bool splitWarp = false;        ///< A branch diverged within a warp.
+  bool wentOutOfBounds = false;  ///< Data put an access out of bounds.
+  Taint taint = 0;               ///< The taint of the condition or address.
 };
 
-/// By instruction. A search makes thousands of short runs, so there is room only for those that can have any.
+/// Coverage by instruction. Arithmetic and scope ends share one entry, to keep short runs cheap.
 class CoverageTable {
  public:
   CoverageTable() = default;
@@ -107,23 +102,23 @@ enum class Cutoff : std::uint8_t {
   Standstill,
   UnknownJump,
   ShortenedLoop,
-  AbandonedWait,   ///< Threads were let go although those that they waited for never came.
-  UnknownBarrier,  ///< An mbarrier that the run did not see initialised was passed.
-  UnknownExtent,   ///< Of an asynchronous operation, only the first bytes were followed, or none.
-  AbsentPeer,      ///< It used the memory of a block that the run does not have.
+  AbandonedWait,   ///< Waiting threads were released from a wait that could not end.
+  UnknownBarrier,  ///< An mbarrier was used with no initialisation in the run.
+  UnknownExtent,   ///< The size of an asynchronous access was unknown.
+  AbsentPeer,      ///< A thread accessed a block that the run lacks.
 };
 
-/// Where a run went one of several ways that timing chooses among. It then says nothing of the others.
+/// Why another thread schedule could give the run a different outcome.
 enum class ScheduleDependence : std::uint8_t {
-  Atomic,      ///< Its result depends on which thread comes first.
-  Exchange,    ///< Lanes of the warp were elsewhere, and might not have been.
-  Test,        ///< Of an mbarrier.
-  EarlyWait,   ///< It may pass at the end of an earlier phase.
-  LateWait,    ///< It may come after the end of the next phase.
-  StrayBytes,  ///< They may count for another phase.
-  Undefined,   ///< PTX does not say what this use does.
-  Unfinished,  ///< The block may exit before the operation ends.
-  WeakOrder,   ///< The run took as ordered what PTX leaves open.
+  Atomic,      ///< An atomic's result depends on which thread comes first.
+  Exchange,    ///< A warp exchange ran while lanes of its mask were elsewhere.
+  Test,        ///< The result of an mbarrier test is used.
+  EarlyWait,   ///< An mbarrier wait may pass on an earlier phase.
+  LateWait,    ///< An mbarrier wait may start after the next phase ends.
+  StrayBytes,  ///< A copy's bytes may count for another mbarrier phase.
+  Undefined,   ///< PTX leaves the behaviour undefined.
+  Unfinished,  ///< The block may exit before an asynchronous operation ends.
+  WeakOrder,   ///< The run assumed an order that PTX does not guarantee.
 };
 
 struct Run {
@@ -133,18 +128,18 @@ struct Run {
   FailedPrecondition goal{.distance = 1e300};
   std::vector<Launch> launches;
   std::set<std::pair<Cutoff, Pc>> cutoffs;
-  std::optional<std::pair<ScheduleDependence, Pc>> chance;  ///< The first.
+  std::optional<std::pair<ScheduleDependence, Pc>> chance;  ///< The first dependence found.
   Views views;
   Dim3 blockIndex{0, 0, 0};
-  Taint conditionTaint = 0;         ///< Of all conditions.
-  Taint used = 0;                   ///< Of all conditions and shared addresses.
-  std::uint64_t work = 0;           ///< For a cluster, that of an average block.
-  bool finished = false;            ///< Every thread has left the kernel.
-  bool onTrack = true;              ///< No barrier has had a fault, or missed a thread that the run lacks.
-  bool cutShort = false;            ///< A cutoff ended it.
-  bool dataBrokeAssertion = false;  ///< The made-up buffer contents are not ones that the kernel accepts.
+  Taint conditionTaint = 0;  ///< The taints of all branch conditions so far.
+  Taint used = 0;            ///< The taints of all conditions and shared addresses.
+  std::uint64_t work = 0;    ///< The steps taken, averaged over the blocks.
+  bool finished = false;
+  bool onTrack = true;              ///< No barrier fault or missing block has occurred.
+  bool cutShort = false;            ///< A cutoff ended the run.
+  bool dataBrokeAssertion = false;  ///< Sampled buffer contents failed an assertion.
 
-  /// Of the branches that decide whether an instruction runs.
+  /// The taint of an instruction's path condition.
   [[nodiscard]] Taint controlTaint(const ExecutionPlan& plan, Pc pc) const {
     Taint taint = 0;
     for (const Pc branch : plan.controllers(pc)) taint |= coverage[branch].taint;

@@ -4,7 +4,7 @@
 
 namespace smemlint::exec {
 
-/// What a value rests on besides the source: one bit for each kind of unknown, and one for each input.
+/// The unknowns that a value depends on: one bit for each kind of unknown, and one for each input.
 using Taint = std::uint64_t;
 
 inline constexpr Taint kThreadData = 1;   ///< Buffer contents that may differ from thread to thread.
@@ -13,7 +13,7 @@ inline constexpr Taint kGuess = 4;        ///< Code that was not understood.
 inline constexpr Taint kShape = 8;        ///< An assumed block shape.
 inline constexpr Taint kBlockIndex = 7 << 4;
 inline constexpr Taint kUnsetConstant = 1 << 7;  ///< Constant memory whose true contents are not known.
-inline constexpr Taint kTiming = 1 << 8;  ///< In a run of a grid: the result of an atomic on global memory.
+inline constexpr Taint kTiming = 1 << 8;         ///< The result of a global atomic, in a run of a grid.
 inline constexpr Taint kInputs = ~Taint{0} << 9;
 inline constexpr Taint kData = kThreadData | kUniformData;
 inline constexpr Taint kAssumed = kShape | kInputs;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <llvm/ADT/ArrayRef.h>
+
 #include <cstdint>
 #include <vector>
 
@@ -7,20 +9,21 @@ namespace smemlint::exec {
 
 using Thread = std::uint16_t;
 using Threads = std::vector<Thread>;
+using ThreadSpan = llvm::ArrayRef<Thread>;
 
-/// The threads that a run has: one, a block, or the blocks of a cluster. They are numbered from 0 within it.
+/// Numbers the threads of a run from 0. A run has one thread, one block or several blocks.
 struct ThreadLayout {
   std::size_t blockSize = 1;
   unsigned blocks = 1;
   Thread first = 0;  ///< The rank of thread 0 in its block.
   bool wholeBlock = false;
 
-  /// Each block starts a warpgroup, so some numbers may be no thread's.
+  /// The distance between blocks' thread numbers, padded so that each block starts a warpgroup.
   [[nodiscard]] std::size_t stride() const {
     constexpr std::size_t kGroup = 128;
     return blocks == 1 ? blockSize : (blockSize + kGroup - 1) / kGroup * kGroup;
   }
-  /// One more than the last number.
+  /// The number of thread ids, padding included.
   [[nodiscard]] std::size_t count() const { return blocks * stride(); }
   [[nodiscard]] unsigned blockOf(Thread thread) const { return blocks == 1 ? 0 : thread / stride(); }
   [[nodiscard]] Thread rankOf(Thread thread) const {

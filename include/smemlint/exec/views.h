@@ -9,10 +9,10 @@
 
 namespace smemlint::exec {
 
-/// The names that one run gives to parts of the dynamic buffer. Registers carry them along with an address.
+/// Tracks the pointer variables (views) that name parts of dynamic shared memory during a run.
 class Views {
  public:
-  /// 0 is none.
+  /// 0 means no view.
   using Id = std::uint16_t;
 
   struct Instance {
@@ -20,23 +20,44 @@ class Views {
     Id parent = 0;
     Id root = 0;
     std::int64_t offset = 0;
-    bool moves = false;  ///< It is a cursor, not a part of the buffer.
+    bool moves = false;  ///< The pointer has held several offsets, so it is a cursor.
     bool label = false;
   };
 
-  /// The view of a pointer variable that now holds `offset`, derived from `parent`.
-  Id name(std::uint32_t view, Id parent, std::int64_t offset, bool label = false);
+  /// Records that a pointer variable, derived from `parent`, holds `offset`.
+  Id name(std::uint32_t view, Id parent, std::int64_t offset, bool label = false) {
+    if (instances_.size() > UINT16_MAX) return parent;
+    const auto [entry, added] = ids_.try_emplace(view, instances_.size());
+    const Id id = entry->second;
+    if (added)
+      instances_.push_back({view, parent, parent == 0 ? id : instances_[parent].root, offset, false, label});
+    instances_[id].moves |= instances_[id].offset != offset;
+    return id;
+  }
+
   void noteAccess(ir::Pc pc, Id id) { accessed_[pc] = id; }
 
   const Instance& operator[](Id id) const { return instances_[id]; }
   [[nodiscard]] std::size_t size() const { return instances_.size(); }
-  /// The view through which an instruction last reached the buffer.
+  /// The view through which an instruction last accessed dynamic shared memory.
   [[nodiscard]] Id labelledAt(ir::Pc pc) const { return accessed_.lookup(pc); }
-  [[nodiscard]] Id withoutLabels(Id id) const;
+  [[nodiscard]] Id withoutLabels(Id id) const {
+    while (instances_[id].label) id = instances_[id].parent;
+    return id;
+  }
+
   [[nodiscard]] Id at(ir::Pc pc) const { return withoutLabels(labelledAt(pc)); }
-  /// Likewise, but for a cursor the part of the buffer that it started from.
-  [[nodiscard]] Id partAt(ir::Pc pc) const;
-  [[nodiscard]] bool descends(Id child, Id ancestor) const;
+  /// Like at(), but resolves a cursor to the fixed view that it derives from.
+  [[nodiscard]] Id partAt(ir::Pc pc) const {
+    Id id = at(pc);
+    while (id != 0 && instances_[id].moves) id = withoutLabels(instances_[id].parent);
+    return id;
+  }
+
+  [[nodiscard]] bool descends(Id child, Id ancestor) const {
+    while (child > ancestor) child = instances_[child].parent;
+    return child == ancestor;
+  }
 
  private:
   std::vector<Instance> instances_{1};

@@ -1,32 +1,29 @@
-#include <llvm/ADT/STLExtras.h>
-
 #include "mechanism.h"
 
 namespace smemlint::exec {
 namespace {
 
-/// __syncthreads() and its votes. As on the GPU, threads at different ones meet, and it does not wait for
-/// threads that have left.
+/// __syncthreads() and its votes. As on the GPU, different calls pair up, and exited threads are not awaited.
 class BlockBarrier final : public Mechanism {
  public:
   using Mechanism::Mechanism;
 
-  void arrive(const ir::Instr& /*instr*/) override { state.scheduler.parkAll(); }
+  void arrive(const Instr&) override { state.scheduler.parkAll(); }
 
   bool wake() override {
-    if (state.threadLayout.blocks == 1) return meet(0, state.scheduler.waiting());
+    if (state.layout.blocks == 1) return meet(0, state.scheduler.waiting());
     bool met = false;
-    for (unsigned block = 0; block < state.threadLayout.blocks; ++block) met |= meet(block, waitingIn(block));
+    for (unsigned block = 0; block < state.layout.blocks; ++block) met |= meet(block, waitingIn(block));
     return met;
   }
 
  private:
-  struct Poll {
+  struct VoteCount {
     std::int64_t votes = 0;
     std::int64_t voters = 0;
     Taint taint = 0;
 
-    [[nodiscard]] Word result(const ir::Instr& barrier) const {
+    [[nodiscard]] Word result(const Instr& barrier) const {
       const auto kind = barrier.as<ir::Vote>();
       const bool carried = kind == ir::Vote::All ? votes == voters : votes != 0;
       return {kind == ir::Vote::Count ? votes : std::int64_t{carried}, taint};
@@ -36,41 +33,40 @@ class BlockBarrier final : public Mechanism {
   [[nodiscard]] std::vector<Group> waitingIn(unsigned block) const {
     std::vector<Group> groups;
     for (Group group : state.scheduler.waiting()) {
-      std::erase_if(group.threads,
-                    [&](Thread thread) { return state.threadLayout.blockOf(thread) != block; });
+      std::erase_if(group.threads, [&](Thread thread) { return state.blockOf(thread) != block; });
       if (!group.threads.empty()) groups.push_back(std::move(group));
     }
     return groups;
   }
 
-  /// `groups` are all the threads that the block has left.
+  /// Releases a block if all of `groups`, its live threads, are at a barrier.
   bool meet(unsigned block, llvm::ArrayRef<Group> groups) {
     Scheduler& scheduler = state.scheduler;
-    const auto isHere = [&](const Group& group) { return state.plan.code[group.pc].op == ir::Op::Barrier; };
+    const auto isHere = [&](const Group& group) { return state.opAt(group.pc) == Op::Barrier; };
     if (groups.empty() || !llvm::all_of(groups, isHere)) return false;
     state.emit(&Observer::onBarrierRelease,
                BarrierRelease{groups, scheduler.takeDepartures(block), scheduler.liveLanes()});
-    const Poll poll = countVotes(groups);
+    const VoteCount count = countVotes(groups);
     scheduler.resumeBlock(block,
-                          [&] { state.registers.assign(state.instr().result, poll.result(state.instr())); });
-    if (state.threadLayout.blocks == 1)
+                          [&] { state.registers.assign(state.instr().result, count.result(state.instr())); });
+    if (state.layout.blocks == 1)
       state.order.beginEpoch();
     else
-      state.order.synchronize(state.threadLayout.threadsOf(block));
+      state.order.synchronize(state.layout.threadsOf(block));
     return true;
   }
 
-  [[nodiscard]] Poll countVotes(llvm::ArrayRef<Group> groups) const {
-    Poll poll;
+  [[nodiscard]] VoteCount countVotes(llvm::ArrayRef<Group> groups) const {
+    VoteCount count;
     for (const Group& group : groups) {
-      const ir::Instr& instr = state.plan.code[group.pc];
+      const Instr& instr = state.plan.code[group.pc];
       if (instr.args.empty()) continue;
-      const Operand predicate = state.registers.operand(instr, 0);
-      poll.votes += llvm::count_if(group.threads, [&](Thread thread) { return predicate[thread] != 0; });
-      poll.voters += std::ssize(group.threads);
-      poll.taint |= state.registers.taintOf(instr);
+      const Operand predicate = state.operand(instr, 0);
+      count.votes += llvm::count_if(group.threads, [&](Thread thread) { return predicate[thread] != 0; });
+      count.voters += std::ssize(group.threads);
+      count.taint |= state.taintOf(instr);
     }
-    return poll;
+    return count;
   }
 };
 

@@ -1,23 +1,18 @@
-#include <deque>
-
-#include <llvm/ADT/STLExtras.h>
-
 #include "mechanism.h"
 
 namespace smemlint::exec {
 namespace {
 
-using ir::Op;
 using Kind = ir::BarrierFault::Kind;
 
 /// barrier.cluster.arrive and wait. A round ends once all threads that have not left have arrived.
 class ClusterBarrier final : public Mechanism {
  public:
   explicit ClusterBarrier(State& state)
-      : Mechanism(state), arrivals_(state.threadLayout.count()), waits_(state.threadLayout.count()) {}
+      : Mechanism(state), arrivals_(state.layout.count()), waits_(state.layout.count()) {}
 
-  void arrive(const ir::Instr& instr) override {
-    const Threads& threads = state.scheduler.running;
+  void arrive(const Instr& instr) override {
+    const Threads& threads = state.running();
     if (instr.op == Op::ClusterWait) {
       state.scheduler.park([&](Thread thread) { return !passes(thread); });
       return acquire(threads);
@@ -25,11 +20,11 @@ class ClusterBarrier final : public Mechanism {
     const auto again =
         llvm::find_if(threads, [&](Thread thread) { return arrivals_[thread] != waits_[thread]; });
     if (again != threads.end()) {
-      state.noteFault({.what = {Kind::SecondArrival}, .first = {state.scheduler.pc, *again}});
-      state.noteCutoff(Cutoff::AbandonedWait, state.scheduler.pc);
+      state.noteFault({.what = {Kind::SecondArrival}, .first = {state.pc(), *again}});
+      state.noteCutoff(Cutoff::AbandonedWait);
     }
     state.fences.send(threads, releases(instr), open_.released,
-                      /*toOtherBlock=*/state.threadLayout.blocks > 1);
+                      /*toOtherBlock=*/state.layout.blocks > 1);
     state.order.release(threads, open_.executed);
     open_.relaxed |= !releases(instr);
     for (const Thread thread : threads) arrivals_[thread] = ended_.size() + 1;
@@ -39,20 +34,20 @@ class ClusterBarrier final : public Mechanism {
   bool wake() override {
     if (missing() != 0 || open_.executed.empty()) return false;
     const bool release = isMeeting();
-    state.order.release(leavers(), open_.released);
+    state.order.release(exitedThreads(), open_.released);
     ended_.push_back(std::exchange(open_, {}));
     const Threads passed =
-        resume(Op::ClusterWait, [&](const ir::Instr&, Thread thread) { return passes(thread); });
+        resume(Op::ClusterWait, [&](const Instr&, Thread thread) { return passes(thread); });
     if (release) ended_.back().released = {};
     acquire(passed);
     if (release) state.order.beginEpoch();
-    // No thread can be more than a round behind.
+    // Free the older round's clocks: no thread can be more than one round behind.
     if (ended_.size() > 1) ended_[ended_.size() - 2] = {};
     return !passed.empty();
   }
 
   [[nodiscard]] std::optional<Fault> explain(const Group& group) const override {
-    if (state.plan.code[group.pc].op != Op::ClusterWait) return std::nullopt;
+    if (state.opAt(group.pc) != Op::ClusterWait) return std::nullopt;
     const std::int64_t live = std::ssize(state.scheduler.liveThreads());
     return Fault{.what = {.kind = Kind::MissingPeers, .wanted = live, .given = live - missing()},
                  .first = {group.pc, group.threads.front()}};
@@ -61,7 +56,7 @@ class ClusterBarrier final : public Mechanism {
  private:
   struct Round {
     Order::Clock released;
-    Order::Clock executed;  ///< Also by the threads whose arrival was relaxed.
+    Order::Clock executed;  ///< Like `released`, but includes relaxed arrivals.
     bool relaxed = false;
   };
 
@@ -72,11 +67,11 @@ class ClusterBarrier final : public Mechanism {
                           [&](Thread thread) { return arrivals_[thread] <= ended_.size(); });
   }
 
-  /// Those that have left count as having arrived, unless they did arrive.
-  [[nodiscard]] Threads leavers() const {
+  /// The threads that exited without arriving, which count as arrived.
+  [[nodiscard]] Threads exitedThreads() const {
     Threads gone;
-    for (unsigned block = 0; block < state.threadLayout.blocks; ++block) {
-      llvm::copy_if(state.threadLayout.threadsOf(block), std::back_inserter(gone), [&](Thread thread) {
+    for (unsigned block = 0; block < state.layout.blocks; ++block) {
+      llvm::copy_if(state.layout.threadsOf(block), std::back_inserter(gone), [&](Thread thread) {
         return !state.scheduler.isLive(thread) && arrivals_[thread] <= ended_.size();
       });
     }
@@ -92,7 +87,7 @@ class ClusterBarrier final : public Mechanism {
     });
   }
 
-  void acquire(llvm::ArrayRef<Thread> threads) {
+  void acquire(ThreadSpan threads) {
     if (threads.empty()) return;
     const Round& round = ended_.back();
     state.order.acquire(threads, round.released);
@@ -100,8 +95,8 @@ class ClusterBarrier final : public Mechanism {
     for (const Thread thread : threads) arrivals_[thread] = waits_[thread] = ended_.size();
   }
 
-  std::vector<std::size_t> arrivals_;  ///< By thread: the rounds that it has arrived in.
-  std::vector<std::size_t> waits_;     ///< Likewise, that it has seen end.
+  std::vector<std::size_t> arrivals_;  ///< The number of rounds that each thread has arrived in.
+  std::vector<std::size_t> waits_;     ///< The number of rounds that each thread has seen end.
   Round open_;
   std::deque<Round> ended_;
 };

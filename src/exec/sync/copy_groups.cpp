@@ -3,21 +3,20 @@
 namespace smemlint::exec {
 namespace {
 
-/// commit_group and wait_group, of cp.async and of bulk stores. Groups belong to the thread that starts the
-/// copies.
+/// The per-thread commit_group and wait_group of cp.async and bulk stores.
 class CopyGroups final : public Mechanism {
  public:
   using Mechanism::Mechanism;
 
-  void arrive(const ir::Instr& instr) override {
+  void arrive(const Instr& instr) override {
     const auto transfer = instr.as<ir::Transfer>();
     std::vector<std::uint32_t>& committed = committed_[transfer];
-    committed.resize(state.threadLayout.count());
-    const Operand mayStay = state.registers.operand(instr, 0);
-    for (const Thread thread : state.scheduler.running) {
-      Operations::Queue& pending = state.operations.of(transfer, thread);
-      if (instr.op == ir::Op::AsyncCommit)
-        Operations::close(pending, ++committed[thread]);
+    committed.resize(state.layout.count());
+    const Operand mayStay = state.operand(instr, 0);
+    for (const Thread thread : state.running()) {
+      AsyncOps::Queue& pending = state.operations.of(transfer, thread);
+      if (instr.op == Op::AsyncCommit)
+        AsyncOps::close(pending, ++committed[thread]);
       else
         state.complete(pending, committed[thread] - mayStay[thread], {thread, state.order.now()});
     }

@@ -1,5 +1,3 @@
-#include <llvm/ADT/STLExtras.h>
-
 #include "mechanism.h"
 
 namespace smemlint::exec {
@@ -8,36 +6,33 @@ namespace {
 /// The barrier of a cooperative launch, among the blocks that the run has.
 class GridBarrier final : public Mechanism {
  public:
-  explicit GridBarrier(State& state) : Mechanism(state), arrivals_(state.threadLayout.blocks) {}
+  explicit GridBarrier(State& state) : Mechanism(state), arrivals_(state.layout.blocks) {}
 
-  void arrive(const ir::Instr& instr) override {
+  void arrive(const Instr& instr) override {
     const auto step = instr.as<ir::GridStep>();
-    for (const Thread thread : state.scheduler.running) {
-      if (step != ir::GridStep::Wait && state.threadLayout.rankOf(thread) == 0)
-        ++arrivals_[state.threadLayout.blockOf(thread)];
+    for (const Thread thread : state.running()) {
+      if (step != ir::GridStep::Wait && state.rankOf(thread) == 0) ++arrivals_[state.blockOf(thread)];
     }
     if (step != ir::GridStep::Arrive) state.scheduler.parkAll();
   }
 
   bool wake() override {
-    const auto isHere = [&](const Group& group) {
-      return state.plan.code[group.pc].op == ir::Op::GridBarrier;
-    };
+    const auto isHere = [&](const Group& group) { return state.opAt(group.pc) == Op::GridBarrier; };
     if (!llvm::all_of(state.scheduler.waiting(), isHere)) return false;
     if (const std::optional<Fault> hang = findMissingBlock()) state.noteFault(*hang);
-    resume(ir::Op::GridBarrier, [](const ir::Instr&, Thread) { return true; });
+    resume(Op::GridBarrier);
     state.order.beginEpoch();
     return true;
   }
 
  private:
-  /// All threads that are left wait here, so a block that has arrived less often than another never will.
+  /// Finds a block with fewer arrivals than another, which is a hang once all live threads wait here.
   [[nodiscard]] std::optional<Fault> findMissingBlock() const {
     const auto behind = static_cast<unsigned>(std::ranges::min_element(arrivals_) - arrivals_.begin());
     for (const Group& group : state.scheduler.waiting()) {
       for (const Thread thread : group.threads) {
-        const std::int64_t round = arrivals_[state.threadLayout.blockOf(thread)];
-        if (state.threadLayout.rankOf(thread) != 0 || round == arrivals_[behind]) continue;
+        const std::int64_t round = arrivals_[state.blockOf(thread)];
+        if (state.rankOf(thread) != 0 || round == arrivals_[behind]) continue;
         return Fault{.what = {ir::BarrierFault::Kind::MissingBlock, behind, round, arrivals_[behind]},
                      .first = {group.pc, thread}};
       }
@@ -45,7 +40,7 @@ class GridBarrier final : public Mechanism {
     return std::nullopt;
   }
 
-  std::vector<std::int64_t> arrivals_;  ///< By block.
+  std::vector<std::int64_t> arrivals_;  ///< The number of arrivals of each block.
 };
 
 }  // namespace

@@ -1,18 +1,15 @@
 #include "mechanism.h"
-#include "smemlint/ir/architecture.h"
 
 namespace smemlint::exec {
 namespace {
-
-using ir::Op;
 
 /// wgmma.commit_group and wait_group. The first thread of each warp starts its operations, and the wait of
 /// any thread ends those of the whole warpgroup.
 class MatrixGroups final : public Mechanism {
  public:
-  explicit MatrixGroups(State& state) : Mechanism(state), committed_(state.threadLayout.count()) {}
+  explicit MatrixGroups(State& state) : Mechanism(state), committed_(state.layout.count()) {}
 
-  void arrive(const ir::Instr& instr) override {
+  void arrive(const Instr& instr) override {
     Scheduler& scheduler = state.scheduler;
     if (instr.op == Op::MatrixWait) {
       scheduler.park([&](Thread thread) { return !isCommitted(instr, thread); });
@@ -20,20 +17,19 @@ class MatrixGroups final : public Mechanism {
     }
     for (const Thread thread : scheduler.running) {
       ++committed_[thread];
-      if (thread % kWarpSize == 0) Operations::close(pendingOf(thread), committed_[thread]);
+      if (thread % kWarpSize == 0) AsyncOps::close(pendingOf(thread), committed_[thread]);
     }
   }
 
   bool wake() override {
-    const auto passes = [&](const ir::Instr& instr, Thread thread) {
+    const auto passes = [&](const Instr& instr, Thread thread) {
       return isCommitted(instr, thread) && (retire(thread, instr), true);
     };
     return !resume(Op::MatrixWait, passes).empty();
   }
 
  private:
-  static Thread leaderOf(Thread thread) { return thread - thread % kWarpgroupSize; }
-  Operations::Queue& pendingOf(Thread starter) { return state.operations.of(ir::Transfer::Wgmma, starter); }
+  AsyncOps::Queue& pendingOf(Thread starter) { return state.operations.of(ir::Transfer::Wgmma, starter); }
 
   [[nodiscard]] auto startersOf(Thread leader) const {
     llvm::SmallVector<Thread, kWarpgroupSize / kWarpSize> starters;
@@ -44,17 +40,17 @@ class MatrixGroups final : public Mechanism {
   }
 
   /// The last group that a thread's wait covers.
-  [[nodiscard]] std::int64_t awaited(const ir::Instr& wait, Thread thread) const {
-    return committed_[thread] - state.registers.operand(wait, 0)[thread];
+  [[nodiscard]] std::int64_t awaited(const Instr& wait, Thread thread) const {
+    return committed_[thread] - state.operand(wait, 0)[thread];
   }
 
-  [[nodiscard]] bool isCommitted(const ir::Instr& wait, Thread thread) const {
+  [[nodiscard]] bool isCommitted(const Instr& wait, Thread thread) const {
     return llvm::all_of(startersOf(leaderOf(thread)), [&](Thread starter) {
       return awaited(wait, thread) <= committed_[starter] || !state.scheduler.isLive(starter);
     });
   }
 
-  void retire(llvm::ArrayRef<Thread> threads, const ir::Instr& wait) {
+  void retire(ThreadSpan threads, const Instr& wait) {
     while (!threads.empty()) {
       const Thread leader = leaderOf(threads.front());
       const std::int64_t group = awaited(wait, threads.front());
@@ -63,7 +59,7 @@ class MatrixGroups final : public Mechanism {
       threads = threads.drop_front(alike.size());
       if (group <= 0) continue;
       if (llvm::any_of(startersOf(leader), [&](Thread starter) { return committed_[starter] < group; }))
-        state.noteScheduleDependence(ScheduleDependence::Undefined, state.plan.pcOf(wait));
+        state.noteDependence(ScheduleDependence::Undefined, state.plan.pcOf(wait));
       std::vector<Order::Moment>& ends = ends_[leader];
       const Thread agent = ends.empty() ? state.order.newAgent() : ends.front().agent;
       while (std::ssize(ends) < group) {
@@ -76,7 +72,7 @@ class MatrixGroups final : public Mechanism {
   }
 
   std::vector<std::int64_t> committed_;
-  std::map<Thread, std::vector<Order::Moment>> ends_;  ///< Of each group, by the warpgroup's first thread.
+  std::map<Thread, std::vector<Order::Moment>> ends_;  ///< When each commit group ended, by warpgroup leader.
 };
 
 }  // namespace

@@ -1,16 +1,17 @@
 #pragma once
 
+#include <llvm/ADT/STLExtras.h>
+
 #include <deque>
 
 #include "smemlint/exec/order.h"
 
 namespace smemlint::exec {
 
-/// The counters of one mbarrier (PTX ISA 9.7.13.15). A copy counts from its start, since none but a wait can
-/// tell when it ends.
+/// The counters of one mbarrier (PTX ISA 9.7.13.15). A copy's bytes are credited when it starts, since only a
+/// wait can observe its end.
 class Mbarrier {
  public:
-  /// For a copy whose size is not known.
   static constexpr std::int64_t kUnknownBytes = -1;
 
   explicit Mbarrier(std::int64_t arrivals) : expected_(arrivals), missing_(arrivals) {}
@@ -20,22 +21,37 @@ class Mbarrier {
     missing_ -= count;
     expected_ -= leaves ? count : 0;
   }
-  /// Returns the number of the credit, counted from 1.
+  /// Credits a copy's bytes, and returns the credit's number, counted from 1.
   std::uint32_t credit(std::int64_t bytes) {
     credits_.push_back(bytes);
     brought_ += bytes;
     return settled_ + credits_.size();
   }
 
-  /// Ends the phase if it has all its arrivals and bytes. With `trusting`, copies of unknown size are taken
-  /// to bring the rest.
-  bool endPhase(bool trusting);
+  /// Ends the phase if it is complete. `trusting` assumes that copies of unknown size bring the missing
+  /// bytes.
+  bool endPhase(bool trusting) {
+    if (missing_ != 0) return false;
+    const bool open = bytes_ != 0 && llvm::is_contained(credits_, kUnknownBytes);
+    if (open ? !trusting : bytes_ != 0 && brought_ < bytes_) return false;
+    // A copy with more bytes than expected stays pending after the phase.
+    while (!credits_.empty() && (open || (credits_.front() != kUnknownBytes && credits_.front() <= bytes_))) {
+      bytes_ -= credits_.front();
+      brought_ -= credits_.front();
+      credits_.pop_front();
+      ++settled_;
+    }
+    bytes_ = 0;
+    missing_ = expected_;
+    ++phase_;
+    return true;
+  }
 
   [[nodiscard]] std::int64_t phase() const { return phase_; }
   [[nodiscard]] std::int64_t missingArrivals() const { return missing_; }
   [[nodiscard]] std::int64_t expectedArrivals() const { return expected_; }
   [[nodiscard]] std::int64_t expectedBytes() const { return bytes_; }
-  [[nodiscard]] std::int64_t broughtBytes() const;
+  [[nodiscard]] std::int64_t broughtBytes() const { return brought_; }
   /// The last credit that a phase has used.
   [[nodiscard]] std::uint32_t settled() const { return settled_; }
 
@@ -45,7 +61,7 @@ class Mbarrier {
   std::int64_t bytes_ = 0;
   std::int64_t phase_ = 0;
   std::deque<std::int64_t> credits_;
-  std::int64_t brought_ = 0;  ///< Their sum.
+  std::int64_t brought_ = 0;  ///< The sum of `credits_`.
   std::uint32_t settled_ = 0;
 };
 

@@ -1,9 +1,5 @@
 #include <llvm/ADT/BitVector.h>
 
-#include <map>
-
-#include <llvm/ADT/STLExtras.h>
-
 #include "mbarrier.h"
 #include "mechanism.h"
 #include "phase_timing.h"
@@ -11,22 +7,21 @@
 namespace smemlint::exec {
 namespace {
 
-using ir::Op;
 using Kind = ir::BarrierFault::Kind;
 
-/// A thread's tests fail half this often whatever the phase, as they may. After all of them, it lets others
-/// run.
-constexpr unsigned kPatience = 32;
+/// A thread yields after this many failed tests. The first half fail even if the phase is over, as PTX
+/// allows.
+constexpr unsigned kMaxTests = 32;
 
-/// Barriers in shared memory. Each is an agent, whose moments are the ends of its phases.
+/// The mbarrier instructions. Each mbarrier is an agent in the vector clocks, and ticks when a phase ends.
 class Mbarriers final : public Mechanism {
  public:
-  explicit Mbarriers(State& state) : Mechanism(state), failedTests_(state.threadLayout.count()) {}
+  explicit Mbarriers(State& state) : Mechanism(state), failedTests_(state.layout.count()) {}
 
-  void arrive(const ir::Instr& instr) override {
+  void arrive(const Instr& instr) override {
     Scheduler& scheduler = state.scheduler;
     for (const Thread thread : scheduler.running) state.registers.scratch[thread] = execute(instr, thread);
-    const auto isStarved = [&](Thread thread) { return failedTests_[thread] > kPatience; };
+    const auto isStarved = [&](Thread thread) { return failedTests_[thread] > kMaxTests; };
     if (instr.op != Op::MbarrierWait) {
       state.registers.assignScratch(instr.result, 0);
       if (instr.op == Op::MbarrierTest && llvm::all_of(scheduler.running, isStarved)) scheduler.parkAll();
@@ -38,27 +33,26 @@ class Mbarriers final : public Mechanism {
 
   bool wake() override {
     std::map<Pc, Threads> passed;
-    resume(Op::MbarrierWait, [&](const ir::Instr& wait, Thread thread) {
+    resume(Op::MbarrierWait, [&](const Instr& wait, Thread thread) {
       return passes(wait, thread) && (passed[state.plan.pcOf(wait)].push_back(thread), true);
     });
     for (const auto& [pc, threads] : passed) acquire(state.plan.code[pc], threads);
-    // A thread that keeps testing may test other barriers too, so it goes on whenever any phase has ended.
+    // Resume polling threads when any phase ends, since they may poll several barriers.
     const bool hasNews = std::exchange(phasesSeen_, phases_) != phases_;
-    const Threads testers =
-        hasNews ? resume(Op::MbarrierTest, [](const ir::Instr&, Thread) { return true; }) : Threads();
-    for (const Thread thread : testers) failedTests_[thread] = kPatience / 2;
+    const Threads testers = hasNews ? resume(Op::MbarrierTest) : Threads();
+    for (const Thread thread : testers) failedTests_[thread] = kMaxTests / 2;
     return !passed.empty() || !testers.empty();
   }
 
-  /// No more copies can start, so those of unknown size have brought what was expected.
-  bool giveUp() override {
+  /// Assumes that copies of unknown size brought the expected bytes, since no more copies can start.
+  bool wakeByAssumption() override {
     bool ended = false;
     for (Entry& barrier : llvm::make_second_range(barriers_)) ended |= endPhase(barrier, /*trusting=*/true);
     return ended;
   }
 
   [[nodiscard]] std::optional<Fault> explain(const Group& group) const override {
-    const ir::Instr& instr = state.plan.code[group.pc];
+    const Instr& instr = state.plan.code[group.pc];
     const Thread thread = group.threads.front();
     if (instr.op != Op::MbarrierWait) return std::nullopt;
     const auto found = barriers_.find(keyOf(instr, thread));
@@ -86,25 +80,25 @@ class Mbarriers final : public Mechanism {
     Order::Moment initialized;
     std::uint32_t initEpoch = 0;
     std::uint32_t useEpoch = 0;
-    Uses uses = Uses();           ///< The latest of each thread, in that epoch.
-    Threads arrivals;             ///< Not yet entered in `arriving`.
-    llvm::BitVector haveArrived;  ///< In any phase.
+    Uses uses = Uses();           ///< Each thread's latest use in `useEpoch`.
+    Threads arrivals;             ///< Arrived threads whose clocks are not yet in `arriving`.
+    llvm::BitVector haveArrived;  ///< The threads that have arrived in any phase.
     Order::Clock arriving;
-    Order::Clock executed;  ///< By those that have arrived, whether they release it or not.
+    Order::Clock executed;  ///< The clocks of all arrivals, relaxed ones included.
     Order::Clock completed;
-    Order::Clock operations;  ///< The part of that which even a relaxed wait learns.
-    /// The commits of tensor cores that this phase has, and that those before had, by thread.
+    Order::Clock operations;  ///< The part of `completed` that even a relaxed wait acquires.
+    /// The thread and number of each tcgen05.commit, in this phase and in earlier phases.
     std::vector<std::pair<Thread, std::uint32_t>> commits, endedCommits;
     Taint taint = 0;
   };
 
-  [[nodiscard]] Peers::Place placeOf(const ir::Instr& instr, Thread thread) const {
-    return state.peers.locate(state.registers.operand(instr, 0)[thread], thread);
+  [[nodiscard]] Peers::Place placeOf(const Instr& instr, Thread thread) const {
+    return state.peers.locate(state.operand(instr, 0)[thread], thread);
   }
 
-  /// The address by which every block knows it.
-  [[nodiscard]] std::int64_t keyOf(const ir::Instr& instr, Thread thread) const {
-    return state.peers.mapTo(state.registers.operand(instr, 0)[thread], placeOf(instr, thread).block);
+  /// The mbarrier's address in the cluster, which is the same for every block.
+  [[nodiscard]] std::int64_t keyOf(const Instr& instr, Thread thread) const {
+    return state.peers.mapTo(state.operand(instr, 0)[thread], placeOf(instr, thread).block);
   }
 
   [[nodiscard]] Fault faultAt(Step step, ir::BarrierFault what, Step other, Taint taint) const {
@@ -112,39 +106,38 @@ class Mbarriers final : public Mechanism {
     return {what, step, other, address, block, taint};
   }
 
-  [[nodiscard]] Step stepOf(Thread thread) const { return {state.scheduler.pc, thread}; }
+  [[nodiscard]] Step stepOf(Thread thread) const { return {state.pc(), thread}; }
 
-  /// Null if the run has not seen it initialised.
-  Entry* use(const ir::Instr& instr, Thread thread) {
+  /// Checks a use of an mbarrier and returns its entry, or null if it was never initialised.
+  Entry* use(const Instr& instr, Thread thread) {
     const auto found = barriers_.find(keyOf(instr, thread));
     if (found == barriers_.end()) {
       if (state.hasBlock(placeOf(instr, thread).block, thread))
-        state.noteFault(faultAt(stepOf(thread), {Kind::Uninitialized}, {}, state.registers.taintOf(instr)));
-      state.noteCutoff(Cutoff::UnknownBarrier, state.scheduler.pc);
-      if (thread == state.scheduler.running.back()) state.forgetHistory();
+        state.noteFault(faultAt(stepOf(thread), {Kind::Uninitialized}, {}, state.taintOf(instr)));
+      state.noteCutoff(Cutoff::UnknownBarrier);
+      if (thread == state.running().back()) state.forgetHistory();
       return nullptr;
     }
     Entry& barrier = found->second;
-    barrier.taint |= state.registers.taintOf(instr);
+    barrier.taint |= state.taintOf(instr);
     if (!state.overwrittenMbarriers.empty() && state.overwrittenMbarriers.contains(found->first))
       state.noteFault(faultAt(stepOf(thread), {Kind::Overwritten}, state.overwrittenMbarriers[found->first],
                               barrier.taint));
     if ((instr.op == Op::MbarrierWait || instr.op == Op::MbarrierTest) &&
-        placeOf(instr, thread).block != state.threadLayout.blockOf(thread))
+        placeOf(instr, thread).block != state.blockOf(thread))
       state.noteFault(faultAt(stepOf(thread), {Kind::WaitOnPeer}, {}, barrier.taint));
-    if (instr.index != 0) state.noteScheduleDependence(ScheduleDependence::Undefined, state.scheduler.pc);
+    if (instr.index != 0) state.noteDependence(ScheduleDependence::Undefined);
     noteUse(barrier, stepOf(thread));
     if (barrier.initEpoch == state.order.epoch() && !state.order.ordered(barrier.initialized, thread)) {
-      state.noteScheduleDependence(ScheduleDependence::WeakOrder, state.scheduler.pc);
+      state.noteDependence(ScheduleDependence::WeakOrder);
       if (!state.order.hasExecuted(barrier.initialized, thread))
         state.noteFault(faultAt(stepOf(thread), {Kind::Unpublished}, barrier.init, barrier.taint));
     }
     return &barrier;
   }
 
-  /// Returns the instruction's result for one thread.
-  std::int64_t execute(const ir::Instr& instr, Thread thread) {
-    const std::int64_t number = state.registers.operand(instr, 1)[thread];
+  std::int64_t execute(const Instr& instr, Thread thread) {
+    const std::int64_t number = state.operand(instr, 1)[thread];
     if (instr.op == Op::MbarrierInit || instr.op == Op::MbarrierInval) return renew(instr, thread, number), 0;
     Entry* barrier = use(instr, thread);
     if (barrier == nullptr) return instr.op == Op::MbarrierTest ? 1 : 0;
@@ -171,38 +164,34 @@ class Mbarriers final : public Mechanism {
     return 0;
   }
 
-  bool test(const ir::Instr& instr, Thread thread, const Entry& barrier) {
-    if (instr.result != ir::kNoValue)
-      state.noteScheduleDependence(ScheduleDependence::Test, state.scheduler.pc);
+  bool test(const Instr& instr, Thread thread, const Entry& barrier) {
+    if (instr.result != ir::kNoValue) state.noteDependence(ScheduleDependence::Test);
     const bool known = barrier.timing.isEndKnownTo(thread);
-    if ((!known && failedTests_[thread] < kPatience / 2) || !passes(instr, thread))
+    if ((!known && failedTests_[thread] < kMaxTests / 2) || !passes(instr, thread))
       return ++failedTests_[thread], false;
     if (!known) failedTests_[thread] = 0;
     acquire(instr, thread);
     return true;
   }
 
-  /// Tells the observers if it goes to another block.
-  void signal(const ir::Instr& instr, Thread thread, Order::Moment when) {
+  /// Emits onSignal for an arrival at another block's mbarrier.
+  void signal(const Instr& instr, Thread thread, Order::Moment when) {
     const auto [address, block] = placeOf(instr, thread);
-    if (block == state.threadLayout.blockOf(thread)) return;
+    if (block == state.blockOf(thread)) return;
     if (instr.op == Op::MbarrierArrive && instr.reach == ir::Reach::Block)
-      state.noteScheduleDependence(ScheduleDependence::WeakOrder, state.scheduler.pc);
-    state.emit(&Observer::onSignal,
-               Access::at(address, block, state.scheduler.pc, thread, ir::Action::Signal), when);
+      state.noteDependence(ScheduleDependence::WeakOrder);
+    state.emit(&Observer::onSignal, Access::at(address, block, state.pc(), thread, ir::Action::Signal), when);
   }
 
-  /// Initialises or invalidates it.
-  void renew(const ir::Instr& instr, Thread thread, std::int64_t arrivals) {
+  /// Initialises or invalidates an mbarrier.
+  void renew(const Instr& instr, Thread thread, std::int64_t arrivals) {
     const std::int64_t key = keyOf(instr, thread);
     state.overwrittenMbarriers.erase(key);
     const auto old = barriers_.extract(key);
     for (const auto& [user, use] :
          old&& old.mapped().useEpoch == state.order.epoch() ? old.mapped().uses : Uses()) {
-      // libcu++ lets the last warp invalidate a pipeline's barriers, and takes the lanes of each to be in
-      // step.
-      if (!state.order.hasExecuted({user, use.second}, thread) &&
-          !state.plan.site(state.scheduler.pc).library)
+      // Exempt libraries: libcu++ invalidates a pipeline's barriers assuming that lanes run in lockstep.
+      if (!state.order.hasExecuted({user, use.second}, thread) && !state.plan.site(state.pc()).library)
         state.noteFault(faultAt(stepOf(thread), {Kind::InUse}, {use.first, user}, old.mapped().taint));
     }
     if (instr.op == Op::MbarrierInval) return;
@@ -213,7 +202,7 @@ class Mbarriers final : public Mechanism {
                                  .init = stepOf(thread),
                                  .initialized = {thread, state.order.now()},
                                  .initEpoch = state.order.epoch(),
-                                 .taint = state.registers.taintOf(instr)});
+                                 .taint = state.taintOf(instr)});
   }
 
   void noteUse(Entry& barrier, Step step) const {
@@ -221,54 +210,53 @@ class Mbarriers final : public Mechanism {
     barrier.uses[step.thread] = {step.pc, state.order.now()};
   }
 
-  /// The barrier takes over the copies that the thread has started.
-  void credit(const ir::Instr& instr, Thread thread, Entry& barrier, std::optional<std::int64_t> bytes) {
-    if (!barrier.timing.isEndKnownTo(thread))
-      state.noteScheduleDependence(ScheduleDependence::StrayBytes, state.scheduler.pc);
+  /// Hands the thread's pending copies to the mbarrier.
+  void credit(const Instr& instr, Thread thread, Entry& barrier, std::optional<std::int64_t> bytes) {
+    if (!barrier.timing.isEndKnownTo(thread)) state.noteDependence(ScheduleDependence::StrayBytes);
     const std::uint32_t number = barrier.counts.credit(bytes.value_or(Mbarrier::kUnknownBytes));
-    Operations::Queue& tracked = state.operations.ofMbarrier(keyOf(instr, thread));
-    for (const Operation& copy : std::exchange(state.operations.of(instr.as<ir::Transfer>(), thread), {})) {
+    AsyncOps::Queue& tracked = state.operations.ofMbarrier(keyOf(instr, thread));
+    for (const AsyncOp& copy : std::exchange(state.operations.of(instr.as<ir::Transfer>(), thread), {})) {
       if (llvm::is_contained({ir::Transfer::BulkLoad, ir::Transfer::Store}, instr.as<ir::Transfer>()) &&
           copy.access.action == ir::Action::Copy && copy.access.block != placeOf(instr, thread).block)
-        state.noteScheduleDependence(ScheduleDependence::Undefined, state.scheduler.pc);
+        state.noteDependence(ScheduleDependence::Undefined);
       tracked.push_back({copy.access, number});
     }
-    // A copy ends after it starts, so a waiter follows its thread even if that does not arrive.
+    // A waiter is ordered after the thread that started the copy, even if that thread never arrives.
     if (instr.op == Op::MbarrierCredit) state.order.release(thread, barrier.arriving);
     endPhase(barrier);
   }
 
-  /// A commit covers all that its thread has started, also what an earlier commit covers. One with nothing
-  /// new ends with that earlier one, as the parts of a multicast do.
-  void commit(const ir::Instr& instr, Thread thread, Entry& barrier) {
+  /// Runs tcgen05.commit, which covers all of the thread's earlier operations. A commit with no new
+  /// operations ends with the previous commit, as in a multicast.
+  void commit(const Instr& instr, Thread thread, Entry& barrier) {
     std::vector<Order::Moment>& commits = commits_[thread];
-    Operations::Queue& pending = state.operations.of(ir::Transfer::TensorCore, thread);
+    AsyncOps::Queue& pending = state.operations.of(ir::Transfer::TensorCore, thread);
     if (commits.empty() || (!pending.empty() && !pending.back().batch))
       commits.push_back(state.order.tick(commits.empty() ? state.order.newAgent() : commits.front().agent));
-    Operations::close(pending, commits.size());
+    AsyncOps::close(pending, commits.size());
     barrier.commits.emplace_back(thread, commits.size());
     signal(instr, thread, commits.back());
   }
 
-  /// Returns the parity of the phase that it arrives in.
-  std::int64_t countArrival(const ir::Instr& instr, Thread thread, Entry& barrier, std::int64_t count) {
+  /// Counts an arrival, and returns the parity of its phase.
+  std::int64_t countArrival(const Instr& instr, Thread thread, Entry& barrier, std::int64_t count) {
     Mbarrier& counts = barrier.counts;
     const std::int64_t phase = counts.phase();
     if (count == 0) return phase & 1;
-    barrier.haveArrived.resize(state.threadLayout.count());
+    barrier.haveArrived.resize(state.layout.count());
     const Kind kind = barrier.haveArrived[thread] ? Kind::RunsAhead : Kind::EarlyArrival;
     barrier.haveArrived.set(thread);
     if (const bool full = counts.missingArrivals() < count; full || !barrier.timing.isEndKnownTo(thread))
       state.noteFault(faultAt(stepOf(thread), {kind, full ? phase : phase - 1, counts.expectedArrivals()},
                               barrier.init, barrier.taint));
     if (counts.missingArrivals() == 0) endPhase(barrier, /*trusting=*/true);
-    counts.arrive(count, state.registers.operand(instr, 2)[thread] != 0);
-    // Threads that arrive together are released as one, which spares a clock for each.
+    counts.arrive(count, state.operand(instr, 2)[thread] != 0);
+    // Release threads that arrive together in one step, to save a clock for each.
     barrier.arrivals.push_back(thread);
-    const Threads& running = state.scheduler.running;
+    const Threads& running = state.running();
     const auto next = llvm::upper_bound(running, thread);
     if (counts.missingArrivals() <= 0 || next == running.end() ||
-        keyOf(instr, *next) != keyOf(instr, thread) || !state.registers.operand(instr, 1).isUniform()) {
+        keyOf(instr, *next) != keyOf(instr, thread) || !state.operand(instr, 1).isUniform()) {
       state.order.release(barrier.arrivals, barrier.executed);
       state.fences.send(std::exchange(barrier.arrivals, {}), releases(instr), barrier.arriving);
     }
@@ -279,7 +267,7 @@ class Mbarriers final : public Mechanism {
   bool endPhase(Entry& barrier, bool trusting = false) {
     const std::int64_t spare = barrier.counts.broughtBytes() - barrier.counts.expectedBytes();
     if (!barrier.counts.endPhase(trusting)) return false;
-    if (spare != 0) state.noteScheduleDependence(ScheduleDependence::StrayBytes, barrier.init.pc);
+    if (spare != 0) state.noteDependence(ScheduleDependence::StrayBytes, barrier.init.pc);
     ++phases_;
     Order::join(barrier.completed, barrier.arriving);
     if (const auto late = barrier.timing.endPhase(barrier.executed, barrier.completed))
@@ -295,12 +283,12 @@ class Mbarriers final : public Mechanism {
     return true;
   }
 
-  /// The first wait that passes ends the operations of the phase.
-  bool passes(const ir::Instr& wait, Thread thread) {
+  /// True if a wait is over. The first wait to pass completes the phase's asynchronous operations.
+  bool passes(const Instr& wait, Thread thread) {
     const auto found = barriers_.find(keyOf(wait, thread));
     if (found == barriers_.end()) return true;
     Entry& barrier = found->second;
-    if ((barrier.counts.phase() & 1) == (state.registers.operand(wait, 1)[thread] & 1)) return false;
+    if ((barrier.counts.phase() & 1) == (state.operand(wait, 1)[thread] & 1)) return false;
     noteUse(barrier, {state.plan.pcOf(wait), thread});
     if (wait.op == Op::MbarrierWait) failedTests_[thread] = 0;
     if (!barrier.timing.noteWait({state.plan.pcOf(wait), thread})) return true;
@@ -308,7 +296,7 @@ class Mbarriers final : public Mechanism {
                    barrier.timing.ended());
     for (const auto& [issuer, number] : std::exchange(barrier.endedCommits, {})) {
       const std::vector<Order::Moment>& commits = commits_[issuer];
-      Operations::Queue& pending = state.operations.of(ir::Transfer::TensorCore, issuer);
+      AsyncOps::Queue& pending = state.operations.of(ir::Transfer::TensorCore, issuer);
       while (!pending.empty() && pending.front().batch.value_or(UINT32_MAX) <= number)
         state.complete(pending, *pending.front().batch, commits[*pending.front().batch - 1]);
       for (Order::Clock* clock : {&barrier.completed, &barrier.operations})
@@ -317,8 +305,8 @@ class Mbarriers final : public Mechanism {
     return true;
   }
 
-  void acquire(const ir::Instr& wait, llvm::ArrayRef<Thread> threads) {
-    if (!acquires(wait)) state.noteScheduleDependence(ScheduleDependence::WeakOrder, state.plan.pcOf(wait));
+  void acquire(const Instr& wait, ThreadSpan threads) {
+    if (!acquires(wait)) state.noteDependence(ScheduleDependence::WeakOrder, state.plan.pcOf(wait));
     while (!threads.empty()) {
       const std::int64_t key = keyOf(wait, threads.front());
       const auto alike = threads.take_while([&](Thread thread) { return keyOf(wait, thread) == key; });
@@ -331,8 +319,8 @@ class Mbarriers final : public Mechanism {
   }
 
   std::map<std::int64_t, Entry> barriers_;
-  std::vector<unsigned> failedTests_;  ///< By thread, in a row.
-  std::uint64_t phases_ = 0;           ///< That have ended, at any barrier.
+  std::vector<unsigned> failedTests_;  ///< Each thread's consecutive failed tests.
+  std::uint64_t phases_ = 0;           ///< The number of ended phases, over all mbarriers.
   std::uint64_t phasesSeen_ = 0;
   std::map<Thread, std::vector<Order::Moment>> commits_;  ///< When the work before each tcgen05.commit ends.
 };

@@ -1,40 +1,38 @@
 #include "mechanism.h"
 
-#include <llvm/ADT/STLExtras.h>
-
 namespace smemlint::exec {
 namespace {
 
-struct Row {
+struct Factory {
   ir::Op op;
   std::unique_ptr<Mechanism> (*make)(State&);
 };
 
-constexpr std::array kRows{
-#define SYNC(Name, text, Class, flags) Row{ir::Op::Name, make##Class},
+constexpr std::array kFactories{
+#define SYNC(Name, text, Class, flags) Factory{Op::Name, make##Class},
 #include "smemlint/ir/ops.def"
 };
 
 }  // namespace
 
-Threads Mechanism::resume(ir::Op op, llvm::function_ref<bool(const ir::Instr&, Thread)> passes) {
+Threads Mechanism::resume(ir::Op op, llvm::function_ref<bool(const Instr&, Thread)> passes) {
   const ir::Code& code = state.plan.code;
   return state.scheduler.resume([&](Pc pc) { return code[pc].op == op; },
-                                [&](Pc pc, Thread thread) { return passes(code[pc], thread); });
+                                [&](Pc pc, Thread thread) { return !passes || passes(code[pc], thread); });
 }
 
 bool Mechanism::waitsForTeam(Pc pc) const {
   using enum ir::Op;
-  const ir::Op op = state.plan.code[pc].op;
+  const ir::Op op = state.opAt(pc);
   return has(op, ir::kNamesLanes) ||
          llvm::is_contained({Barrier, NamedBarrier, ClusterWait, WholeWarpgroup}, op);
 }
 
-void Mechanisms::arrive(const ir::Instr& instr) {
-  if (instr.op == ir::Op::Barrier)
+void Mechanisms::arrive(const Instr& instr) {
+  if (instr.op == Op::Barrier)
     llvm::for_each(llvm::make_second_range(made_), std::mem_fn(&Mechanism::beforeBlockBarrier));
-  const auto make = std::ranges::find(kRows, instr.op, &Row::op)->make;
-  std::unique_ptr<Mechanism>& mechanism = made_[std::ranges::find(kRows, make, &Row::make)->op];
+  const auto make = std::ranges::find(kFactories, instr.op, &Factory::op)->make;
+  std::unique_ptr<Mechanism>& mechanism = made_[std::ranges::find(kFactories, make, &Factory::make)->op];
   if (!mechanism) mechanism = make(state_);
   mechanism->arrive(instr);
 }
@@ -42,7 +40,7 @@ void Mechanisms::arrive(const ir::Instr& instr) {
 bool Mechanisms::wake() {
   const auto all = llvm::make_second_range(made_);
   return llvm::any_of(all, std::mem_fn(&Mechanism::wake)) ||
-         llvm::any_of(all, std::mem_fn(&Mechanism::giveUp)) ||
+         llvm::any_of(all, std::mem_fn(&Mechanism::wakeByAssumption)) ||
          llvm::any_of(all, std::mem_fn(&Mechanism::abandon));
 }
 
@@ -57,7 +55,7 @@ void Mechanisms::explainStandstill() {
     }
   }
   if (faults.empty()) return;
-  // A barrier that has got nothing may only be waiting for those who are stuck at another.
+  // Blame a barrier with no arrivals last, since its threads may be stuck at another.
   Fault cause = std::ranges::min(faults, {}, [](const Fault& fault) {
     using enum ir::BarrierFault::Kind;
     return std::tuple(fault.what.kind == MissingPeers, fault.what.kind != MissingBytes,

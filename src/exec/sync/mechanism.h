@@ -1,44 +1,39 @@
 #pragma once
 
-#include <memory>
-
 #include "../state.h"
 
 namespace smemlint::exec {
 
-/// A way to synchronise. It parks and resumes threads, and passes clocks between them.
+/// A synchronisation primitive. It blocks and resumes threads, and passes vector clocks between them.
 class Mechanism {
  public:
   explicit Mechanism(State& state) : state(state) {}
   virtual ~Mechanism() = default;
 
-  /// The running group has come to one of its instructions.
-  virtual void arrive(const ir::Instr& instr) = 0;
-  /// It has come to a __syncthreads(), and has not yet been parked there.
+  virtual void arrive(const Instr& instr) = 0;
+  /// Called before the running group blocks at a __syncthreads().
   virtual void beforeBlockBarrier() {}
-  /// No thread can move. Lets those go on whose wait is over, and returns whether there were any.
+  /// Called when all threads wait. Resumes those whose wait is over, and returns whether there were any.
   virtual bool wake() { return false; }
-  /// No wait is over. Lets threads go on all the same, if there is a reading of the program in which they do.
-  virtual bool giveUp() { return false; }
-  /// There is no such reading. Lets threads out of a wait that cannot end, so that the rest is still
-  /// examined.
+  /// Called if wake() fails. Ends a wait that some valid execution could end.
+  virtual bool wakeByAssumption() { return false; }
+  /// Called if wakeByAssumption() fails. Ends a deadlocked wait, so that the remaining code is still checked.
   virtual bool abandon() { return false; }
-  /// All threads have left.
   virtual void finish() {}
   /// Why a group will wait forever, if it waits for this mechanism.
-  [[nodiscard]] virtual std::optional<Fault> explain(const Group& /*group*/) const { return std::nullopt; }
+  [[nodiscard]] virtual std::optional<Fault> explain(const Group&) const { return std::nullopt; }
 
  protected:
-  /// Scheduler::resume() for the threads that wait at one kind of instruction.
-  Threads resume(ir::Op op, llvm::function_ref<bool(const ir::Instr&, Thread)> passes);
+  /// Resumes the threads that wait at `op` and pass the test, if one is given.
+  Threads resume(ir::Op op, llvm::function_ref<bool(const Instr&, Thread)> passes = {});
 
-  /// Whether threads there wait only for others that run the same code. Then no other fault holds them up.
+  /// True if threads at `pc` wait only for their own warp, warpgroup, block or cluster.
   [[nodiscard]] bool waitsForTeam(Pc pc) const;
 
   State& state;
 };
 
-// Each is defined in its own file of this folder.
+// Declares the factory of each mechanism, which its own file in this folder defines.
 #define SYNC(Name, text, Class, flags) std::unique_ptr<Mechanism> make##Class(State& state);
 #include "smemlint/ir/ops.def"
 
@@ -47,16 +42,16 @@ class Mechanisms {
  public:
   explicit Mechanisms(State& state) : state_(state) {}
 
-  void arrive(const ir::Instr& instr);
-  /// Returns false if no thread can ever move again.
+  void arrive(const Instr& instr);
+  /// Resumes some threads, or returns false on a deadlock.
   bool wake();
-  /// Tells the observers of the wait that is most likely to be the cause of the others.
+  /// Reports the wait that is the likeliest cause of a deadlock.
   void explainStandstill();
   void finish();
 
  private:
   State& state_;
-  /// By the first instruction that names each, which is also the order in which they are asked.
+  /// Keyed by each mechanism's first opcode, which fixes the order of wake-ups.
   std::map<ir::Op, std::unique_ptr<Mechanism>> made_;
 };
 

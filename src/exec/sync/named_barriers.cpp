@@ -1,54 +1,50 @@
 #include "mechanism.h"
-#include "smemlint/ir/architecture.h"
 
 namespace smemlint::exec {
 namespace {
 
-using ir::Op;
 using Kind = ir::BarrierFault::Kind;
 
-/// bar.sync and bar.arrive with a number and a count of threads. Each barrier is an agent, whose moments are
-/// the ends of its rounds.
+/// bar.sync and bar.arrive with an id and a thread count. Each barrier is an agent in the vector clocks, and
+/// ticks when a round ends.
 class NamedBarriers final : public Mechanism {
  public:
-  explicit NamedBarriers(State& state) : Mechanism(state), votes_(state.threadLayout.count()) {}
+  explicit NamedBarriers(State& state) : Mechanism(state), votes_(state.layout.count()) {}
 
-  void arrive(const ir::Instr& instr) override {
+  void arrive(const Instr& instr) override {
     if (instr.op == Op::NamedVotes) {
-      for (const Thread thread : state.scheduler.running) state.registers.scratch[thread] = votes_[thread];
+      for (const Thread thread : state.running()) state.registers.scratch[thread] = votes_[thread];
       return state.registers.assignScratch(instr.result, votesTaint_);
     }
     std::map<Key, Threads> arrivals;
-    for (const Thread thread : state.scheduler.running) arrivals[keyOf(instr, thread)].push_back(thread);
-    if (state.registers.operand(instr, 2)[0] != 0) state.scheduler.parkAll();
+    for (const Thread thread : state.running()) arrivals[keyOf(instr, thread)].push_back(thread);
+    if (state.operand(instr, 2)[0] != 0) state.scheduler.parkAll();
     for (const auto& [key, threads] : arrivals) join(instr, key, threads);
   }
 
-  /// __syncthreads() is barrier 0 with no count, so it must not fall into a round that has one.
+  /// Reports a __syncthreads(), which is barrier 0 with no count, that may join a round with a count.
   void beforeBlockBarrier() override {
     for (const auto& [key, barrier] : barriers_) {
       const bool isOpen = barrier.round.arrived != 0;
       const Round& round = isOpen ? barrier.round : barrier.last;
       if (key.id != 0 || round.stated == 0 || (!isOpen && barrier.endEpoch != state.order.epoch())) continue;
-      const Threads& threads = state.scheduler.running;
+      const Threads& threads = state.running();
       const auto early = llvm::find_if(threads, [&](Thread thread) {
-        return state.threadLayout.blockOf(thread) == key.block &&
-               (isOpen || !state.order.ordered(barrier.ended, thread));
+        return state.blockOf(thread) == key.block && (isOpen || !state.order.ordered(barrier.ended, thread));
       });
-      if (early != threads.end()) meetsBlockBarrier(round, {state.scheduler.pc, *early});
+      if (early != threads.end()) meetsBlockBarrier(round, {state.pc(), *early});
     }
   }
 
   /// A barrier does not wait for threads that have left, and counts a part of a warp as the whole.
   bool abandon() override {
-    const ThreadLayout& threadLayout = state.threadLayout;
-    std::vector<std::int64_t> absent(threadLayout.blocks, llvm::alignTo(threadLayout.blockSize, kWarpSize));
-    for (const Thread thread : state.scheduler.liveThreads()) --absent[threadLayout.blockOf(thread)];
-    // Number 0 also counts those at a __syncthreads().
-    const bool atBlockBarrier = llvm::any_of(state.scheduler.waiting(), [&](const Group& group) {
-      return state.plan.code[group.pc].op == Op::Barrier;
-    });
-    const Threads released = resume(Op::NamedBarrier, [&](const ir::Instr& instr, Thread thread) {
+    const ThreadLayout& layout = state.layout;
+    std::vector<std::int64_t> absent(layout.blocks, llvm::alignTo(layout.blockSize, kWarpSize));
+    for (const Thread thread : state.scheduler.liveThreads()) --absent[layout.blockOf(thread)];
+    // Barrier 0 also counts the threads at a __syncthreads().
+    const bool atBlockBarrier = llvm::any_of(
+        state.scheduler.waiting(), [&](const Group& group) { return state.opAt(group.pc) == Op::Barrier; });
+    const Threads released = resume(Op::NamedBarrier, [&](const Instr& instr, Thread thread) {
       const Key key = keyOf(instr, thread);
       const Round& round = barriers_[key].round;
       if ((key.id != 0 || !atBlockBarrier) &&
@@ -64,7 +60,7 @@ class NamedBarriers final : public Mechanism {
   }
 
   [[nodiscard]] std::optional<Fault> explain(const Group& group) const override {
-    const ir::Instr& instr = state.plan.code[group.pc];
+    const Instr& instr = state.plan.code[group.pc];
     if (instr.op != Op::NamedBarrier) return std::nullopt;
     const Key key = keyOf(instr, group.threads.front());
     const auto found = barriers_.find(key);
@@ -75,14 +71,14 @@ class NamedBarriers final : public Mechanism {
     return Fault{.what = {Kind::MissingThreads, key.id, round.count, round.arrived},
                  .first = {group.pc, group.threads.front()},
                  .second = other != group.threads.end() ? Step{group.pc, *other} : Step{},
-                 .taint = state.registers.taintOf(instr)};
+                 .taint = state.taintOf(instr)};
   }
 
  private:
   struct Key {
     std::int64_t id;
     unsigned block;
-    std::optional<unsigned> warp;  ///< For a count that one warp fills by itself.
+    std::optional<unsigned> warp;  ///< Set if one warp alone fills the count.
 
     auto operator<=>(const Key&) const = default;
   };
@@ -90,7 +86,7 @@ class NamedBarriers final : public Mechanism {
   struct Round {
     Step opener;
     std::int64_t count = 0;
-    /// The count in the source, or 0. To the GPU, none is unlike that of the block.
+    /// The explicit thread count, or 0. The GPU treats no count as different from the block size.
     std::int64_t stated = 0;
     Taint taint = 0;
     bool isVote = false;
@@ -107,18 +103,18 @@ class NamedBarriers final : public Mechanism {
     std::uint32_t endEpoch = 0;
   };
 
-  static bool isVote(const ir::Instr& instr) { return instr.args.size() > 3; }
+  static bool isVote(const Instr& instr) { return instr.args.size() > 3; }
 
-  [[nodiscard]] Key keyOf(const ir::Instr& instr, Thread thread) const {
-    const bool oneWarp = state.registers.operand(instr, 1)[thread] <= kWarpSize;
-    return {state.registers.operand(instr, 0)[thread], state.threadLayout.blockOf(thread),
+  [[nodiscard]] Key keyOf(const Instr& instr, Thread thread) const {
+    const bool oneWarp = state.operand(instr, 1)[thread] <= kWarpSize;
+    return {state.operand(instr, 0)[thread], state.blockOf(thread),
             oneWarp ? std::optional(thread / kWarpSize) : std::nullopt};
   }
 
-  [[nodiscard]] std::int64_t statedCount(const ir::Instr& instr, Thread thread) const {
+  [[nodiscard]] std::int64_t statedCount(const Instr& instr, Thread thread) const {
     return instr.as<ir::NamedBarrierKind>() == ir::NamedBarrierKind::WholeBlock
                ? 0
-               : state.registers.operand(instr, 1)[thread];
+               : state.operand(instr, 1)[thread];
   }
 
   void meetsBlockBarrier(const Round& round, Step other) {
@@ -131,34 +127,34 @@ class NamedBarriers final : public Mechanism {
   void checkBlockBarrier(const Key& key, const Round& round) {
     if (key.id != 0 || round.stated == 0) return;
     for (const Group& group : state.scheduler.waiting()) {
-      if (state.plan.code[group.pc].op != Op::Barrier) continue;
-      const auto waiter = llvm::find_if(
-          group.threads, [&](Thread thread) { return state.threadLayout.blockOf(thread) == key.block; });
+      if (state.opAt(group.pc) != Op::Barrier) continue;
+      const auto waiter =
+          llvm::find_if(group.threads, [&](Thread thread) { return state.blockOf(thread) == key.block; });
       if (waiter != group.threads.end()) meetsBlockBarrier(round, {group.pc, *waiter});
     }
   }
 
-  void checkOperands(const ir::Instr& instr, const Key& key, Thread thread) {
+  void checkOperands(const Instr& instr, const Key& key, Thread thread) {
     constexpr std::int64_t kIds = 16;
     const auto kind = instr.as<ir::NamedBarrierKind>();
-    const std::int64_t count = state.registers.operand(instr, 1)[thread];
+    const std::int64_t count = state.operand(instr, 1)[thread];
     if (kind == ir::NamedBarrierKind::OfTile ||
         (0 <= key.id && key.id < kIds &&
          (kind == ir::NamedBarrierKind::WholeBlock || count % kWarpSize == 0)))
       return;
     state.noteFault({.what = {Kind::BadOperand, key.id, count},
-                     .first = {state.scheduler.pc, thread},
-                     .taint = state.registers.taintOf(instr)});
+                     .first = {state.pc(), thread},
+                     .taint = state.taintOf(instr)});
   }
 
-  /// Who meets whom must not depend on timing, so each arrival has to follow the end of the round before.
-  void checkRound(const ir::Instr& instr, const Key& key, const Barrier& barrier, const Threads& threads) {
+  /// Reports rounds that may mix: each arrival must happen after the previous round's end.
+  void checkRound(const Instr& instr, const Key& key, const Barrier& barrier, const Threads& threads) {
     const std::int64_t count = statedCount(instr, threads.front());
     const auto mixes = [&](Thread thread, const Round& other, Kind kind = Kind::MixedRounds) {
       state.noteFault({.what = {kind, key.id, other.stated, count},
-                       .first = {state.scheduler.pc, thread},
+                       .first = {state.pc(), thread},
                        .second = other.opener,
-                       .taint = state.registers.taintOf(instr)});
+                       .taint = state.taintOf(instr)});
     };
     if (count != barrier.round.stated || barrier.round.arrived > barrier.round.count)
       mixes(threads.back(), barrier.round);
@@ -174,21 +170,21 @@ class NamedBarriers final : public Mechanism {
     }
   }
 
-  void join(const ir::Instr& instr, const Key& key, const Threads& threads) {
+  void join(const Instr& instr, const Key& key, const Threads& threads) {
     Barrier& barrier = barriers_[key];
     Round& round = barrier.round;
     if (round.arrived == 0)
-      round = {{state.scheduler.pc, threads.front()},
-               state.registers.operand(instr, 1)[threads.front()],
+      round = {{state.pc(), threads.front()},
+               state.operand(instr, 1)[threads.front()],
                statedCount(instr, threads.front()),
-               state.registers.taintOf(instr),
+               state.taintOf(instr),
                isVote(instr)};
     state.order.release(threads, round.clock);
     round.arrived += std::ssize(threads);
     for (const Thread thread : threads) round.warps.insert(thread / kWarpSize);
-    round.votes += llvm::count_if(
-        threads, [&](Thread thread) { return state.registers.operand(instr, 3)[thread] != 0; });
-    if (isVote(instr)) votesTaint_ |= state.registers.taintOf(instr) | state.controlTaint();
+    round.votes +=
+        llvm::count_if(threads, [&](Thread thread) { return state.operand(instr, 3)[thread] != 0; });
+    if (isVote(instr)) votesTaint_ |= state.taintOf(instr) | state.controlTaint();
     checkOperands(instr, key, threads.front());
     checkRound(instr, key, barrier, threads);
     checkBlockBarrier(key, round);
@@ -197,19 +193,19 @@ class NamedBarriers final : public Mechanism {
     barrier.ended = state.order.tick(barrier.endEpoch == 0 ? state.order.newAgent() : barrier.ended.agent);
     barrier.endEpoch = state.order.epoch();
     Order::join(round.clock, barrier.ended);
-    const auto waitsHere = [&](const ir::Instr& other, Thread thread) { return keyOf(other, thread) == key; };
+    const auto waitsHere = [&](const Instr& other, Thread thread) { return keyOf(other, thread) == key; };
     const Threads waiters = resume(Op::NamedBarrier, waitsHere);
     if (waiters.empty())
       state.noteFault({.what = {Kind::NobodyWaits, key.id, round.count},
-                       .first = {state.scheduler.pc, threads.back()},
-                       .taint = state.registers.taintOf(instr)});
+                       .first = {state.pc(), threads.back()},
+                       .taint = state.taintOf(instr)});
     state.order.acquire(waiters, round.clock);
     for (const Thread thread : waiters) votes_[thread] = round.votes;
     barrier.last = std::exchange(round, {});
   }
 
   std::map<Key, Barrier> barriers_;
-  std::vector<std::int64_t> votes_;  ///< By thread, in its last round.
+  std::vector<std::int64_t> votes_;  ///< The vote count of each thread's last round.
   Taint votesTaint_ = 0;
 };
 

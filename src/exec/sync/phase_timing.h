@@ -1,13 +1,11 @@
 #pragma once
 
-#include <vector>
-
 #include "../state.h"
 
 namespace smemlint::exec {
 
-/// What is known of the ends of an mbarrier's phases, and whether another schedule could pair its waits and
-/// its bytes with other phases.
+/// Tracks when an mbarrier's phases end, to detect waits and bytes that another schedule could pair with
+/// another phase.
 class PhaseTiming {
  public:
   PhaseTiming(State& state, Thread agent) : state_(&state), last_{{agent, 0}} {}
@@ -16,35 +14,61 @@ class PhaseTiming {
   [[nodiscard]] Order::Moment ended() const { return last_.moment; }
   [[nodiscard]] bool isEndKnownTo(Thread thread) const { return knows(last_, thread); }
 
-  /// A wait passes. Returns whether it is the first to see the end of the last phase.
-  bool noteWait(Step wait);
-  /// The phase must not be able to end without this, although it is no arrival.
-  void noteExpectation(Step step);
-  /// `arrivals` is what the phase's arrivals follow, and `all` adds what its copies do. Returns an
-  /// expectation that might have come too late.
-  std::optional<Step> endPhase(const Order::Clock& arrivals, const Order::Clock& all);
+  /// Records a wait that passes. Returns true if it is the first to see the last phase end.
+  bool noteWait(Step wait) {
+    // A wait tests only parity, so its thread must know that the phase before has ended.
+    if (!knows(beforeLast_, wait.thread)) state_->noteDependence(ScheduleDependence::EarlyWait, wait.pc);
+    if (state_->options.forProof) waits_.push_back(timed(wait));
+    if (last_.seenIn != 0) return false;
+    last_.seenIn = state_->order.epoch();
+    return true;
+  }
+
+  /// Records an expect_tx or a similar step, which must happen before the phase ends.
+  void noteExpectation(Step step) { expectations_.push_back(timed(step)); }
+
+  /// Ends the phase, and returns an expectation that may come too late. `arrivals` is the clock of the
+  /// arrivals, and `all` includes the copies.
+  std::optional<Step> endPhase(const Order::Clock& arrivals, const Order::Clock& all) {
+    const auto findLate = [&](std::vector<TimedStep> steps, const Order::Clock& end) {
+      const auto late = llvm::find_if(steps, [&](const TimedStep& step) {
+        return step.epoch == state_->order.epoch() && !Order::covers(end, step.moment);
+      });
+      return late != steps.end() ? std::optional(Step{late->pc, late->moment.agent}) : std::nullopt;
+    };
+    if (const auto wait = findLate(std::exchange(waits_, {}), all))
+      state_->noteDependence(ScheduleDependence::LateWait, wait->pc);
+    beforeLast_ = std::exchange(last_, {state_->order.tick(last_.moment.agent)});
+    return findLate(std::exchange(expectations_, {}), arrivals);
+  }
 
  private:
-  struct End {
+  struct PhaseEnd {
     Order::Moment moment;
-    std::uint32_t seenIn = 0;  ///< The epoch in which a wait first saw it, or 0.
+    std::uint32_t seenIn = 0;  ///< The epoch in which a wait first saw this end, or 0.
   };
 
-  /// Something that has to come before the end of the present phase.
-  struct Duty {
+  /// A step that must happen before the current phase ends.
+  struct TimedStep {
     Pc pc;
     Order::Moment moment;
     std::uint32_t epoch;
   };
 
-  [[nodiscard]] bool knows(const End& end, Thread thread) const;
-  [[nodiscard]] Duty dutyFor(Step step) const;
+  [[nodiscard]] bool knows(const PhaseEnd& end, Thread thread) const {
+    const Order& order = state_->order;
+    return end.moment.time == 0 || order.ordered(end.moment, thread) ||
+           (end.seenIn != 0 && end.seenIn < order.epoch());
+  }
+  [[nodiscard]] TimedStep timed(Step step) const {
+    return {step.pc, {step.thread, state_->order.now()}, state_->order.epoch()};
+  }
 
   State* state_;
-  End last_;
-  End beforeLast_;
-  std::vector<Duty> waits_;
-  std::vector<Duty> expectations_;
+  PhaseEnd last_;
+  PhaseEnd beforeLast_;
+  std::vector<TimedStep> waits_;
+  std::vector<TimedStep> expectations_;
 };
 
 }  // namespace smemlint::exec

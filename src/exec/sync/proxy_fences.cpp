@@ -8,9 +8,7 @@ class ProxyFences final : public Mechanism {
  public:
   using Mechanism::Mechanism;
 
-  void arrive(const ir::Instr& /*instr*/) override {
-    state.emit(&Observer::onProxyFence, llvm::ArrayRef(state.scheduler.running));
-  }
+  void arrive(const Instr&) override { state.emit(&Observer::onProxyFence, llvm::ArrayRef(state.running())); }
 };
 
 }  // namespace

@@ -1,5 +1,3 @@
-#include <llvm/ADT/STLExtras.h>
-
 #include <bit>
 
 #include "mechanism.h"
@@ -7,30 +5,28 @@
 namespace smemlint::exec {
 namespace {
 
-using ir::Op;
-
 std::uint32_t bitOf(Thread thread) { return 1U << (thread % kWarpSize); }
 
-bool isAligned(const ir::Instr& instr) { return gathers(instr) && !gathers(instr, ir::Gathering::Election); }
+bool isAligned(const Instr& instr) { return gathers(instr) && !gathers(instr, ir::Gathering::Election); }
 
-/// __syncwarp(), and the wait before an exchange or an aligned instruction. As from sm_70 on, lanes meet at
-/// any calls of one kind with one mask, unless they are aligned, and do not wait for lanes that have exited.
+/// __syncwarp(), and the convergence before a warp collective. As on sm_70 and later, calls of one kind and
+/// mask pair up unless they are `.aligned`, and exited lanes are not awaited.
 class WarpBarrier final : public Mechanism {
  public:
-  explicit WarpBarrier(State& state) : Mechanism(state), calls_(state.threadLayout.count()) {}
+  explicit WarpBarrier(State& state) : Mechanism(state), calls_(state.layout.count()) {}
 
-  void arrive(const ir::Instr& instr) override {
+  void arrive(const Instr& instr) override {
     Scheduler& scheduler = state.scheduler;
-    const Operand masks = state.registers.operand(instr, 0);
-    if (gathers(instr) && state.registers.taintOf(instr) == 0 && masks.isUniform() &&
-        masks[0] == UINT32_MAX && scheduler.runsWhole(kWarpSize))
+    const Operand masks = state.operand(instr, 0);
+    if (gathers(instr) && state.taintOf(instr) == 0 && masks.isUniform() && masks[0] == UINT32_MAX &&
+        scheduler.runsWhole(kWarpSize))
       return;
-    const Operand distances = state.registers.operand(instr, 1);
-    const Operand widths = state.registers.operand(instr, 2);
+    const Operand distances = state.operand(instr, 1);
+    const Operand widths = state.operand(instr, 2);
     const std::uint32_t kind = instr.op == Op::WarpSync ? 0
                                : isAligned(instr)       ? ~scheduler.pc
                                                         : instr.mode << 8 | instr.index;
-    const Taint taint = state.registers.taintOf(instr);
+    const Taint taint = state.taintOf(instr);
     state.run.used |= taint & ~kData;
     for (const Thread thread : scheduler.running) {
       const unsigned lane = thread % kWarpSize;
@@ -46,10 +42,10 @@ class WarpBarrier final : public Mechanism {
 
   bool wake() override {
     const LaneSets passing = meet(waiters());
-    return letGo([&](Pc, Thread thread) { return (passing[thread / kWarpSize] & bitOf(thread)) != 0; });
+    return release([&](Pc, Thread thread) { return (passing[thread / kWarpSize] & bitOf(thread)) != 0; });
   }
 
-  /// The group under the most branches goes on, so that it can catch up with the lanes that it lacks.
+  /// Resumes the most deeply nested group, so that it can catch up with the missing lanes.
   bool abandon() override {
     const Threads stuck = waiters();
     if (stuck.empty()) return false;
@@ -60,25 +56,25 @@ class WarpBarrier final : public Mechanism {
     explainHang(caller, stuck);
     hasGivenUp_ = true;
     state.noteCutoff(Cutoff::AbandonedWait, pc);
-    forEachTeam(stuck, [&](llvm::ArrayRef<Thread> team, std::uint32_t) {
+    forEachTeam(stuck, [&](ThreadSpan team, std::uint32_t) {
       if (calls_[team.front()].pc == pc) pass(team);
     });
-    return letGo([&](Pc at, Thread) { return at == pc; });
+    return release([&](Pc at, Thread) { return at == pc; });
   }
 
  private:
   struct Call {
-    std::uint32_t kind = 0;  ///< 0 for __syncwarp. Each aligned instruction has its own.
+    std::uint32_t kind = 0;  ///< 0 for __syncwarp; unique for each aligned instruction.
     std::uint32_t mask = 0;
     Pc pc = 0;
-    unsigned source = 0;  ///< The lane that it reads.
+    unsigned source = 0;  ///< The lane that a shuffle reads.
     Taint taint = 0;
 
     [[nodiscard]] bool pairsWith(const Call& other) const { return kind == other.kind && mask == other.mask; }
   };
 
-  [[nodiscard]] const ir::Instr& instrOf(Thread caller) const { return state.plan.code[calls_[caller].pc]; }
-  [[nodiscard]] bool namesLanes(Pc pc) const { return has(state.plan.code[pc].op, ir::kNamesLanes); }
+  [[nodiscard]] const Instr& instrOf(Thread caller) const { return state.plan.code[calls_[caller].pc]; }
+  [[nodiscard]] bool namesLanes(Pc pc) const { return has(state.opAt(pc), ir::kNamesLanes); }
 
   [[nodiscard]] Threads waiters() const {
     Threads threads;
@@ -89,18 +85,15 @@ class WarpBarrier final : public Mechanism {
     return threads;
   }
 
-  bool letGo(llvm::function_ref<bool(Pc, Thread)> passes) {
+  bool release(llvm::function_ref<bool(Pc, Thread)> passes) {
     return !state.scheduler.resume([&](Pc pc) { return namesLanes(pc); }, passes).empty();
   }
 
   /// A team is the lanes of one warp whose calls pair up.
-  void forEachTeam(llvm::ArrayRef<Thread> threads,
-                   llvm::function_ref<void(llvm::ArrayRef<Thread>, std::uint32_t)> visit) const {
+  void forEachTeam(ThreadSpan threads, llvm::function_ref<void(ThreadSpan, std::uint32_t)> visit) const {
     llvm::SmallVector<Thread, kWarpSize> team;
     while (!threads.empty()) {
-      const auto warp =
-          threads.take_while([&](Thread thread) { return thread / kWarpSize == threads[0] / kWarpSize; });
-      threads = threads.drop_front(warp.size());
+      const auto warp = takeWarp(threads);
       const auto pairsWithFirst = [&](Thread thread) {
         return calls_[thread].pairsWith(calls_[warp.front()]);
       };
@@ -128,10 +121,10 @@ class WarpBarrier final : public Mechanism {
     return calls_[member].mask & state.scheduler.liveLanes()[member / kWarpSize] & ~lanes;
   }
 
-  /// Returns the lanes whose teams are complete. One with a caller outside its mask waits for nobody.
-  LaneSets meet(llvm::ArrayRef<Thread> threads) {
+  /// Returns the lanes whose teams are complete. A team with a caller outside its mask never waits.
+  LaneSets meet(ThreadSpan threads) {
     LaneSets passing(state.scheduler.liveLanes().size());
-    forEachTeam(threads, [&](llvm::ArrayRef<Thread> team, std::uint32_t lanes) {
+    forEachTeam(threads, [&](ThreadSpan team, std::uint32_t lanes) {
       const std::uint32_t outside = lanes & ~calls_[team.front()].mask;
       if (outside == 0 && missing(team.front(), lanes) != 0) return;
       if (outside != 0)
@@ -146,18 +139,18 @@ class WarpBarrier final : public Mechanism {
     return passing;
   }
 
-  void pass(llvm::ArrayRef<Thread> team) {
+  void pass(ThreadSpan team) {
     if (gathers(instrOf(team.front()))) return;
     if (calls_[team.front()].kind != 0) return state.emit(&Observer::onConverged, team);
     state.order.synchronize(team);
-    state.run.work += state.threadLayout.count() / 4;
+    state.run.work += state.layout.count() / 4;
   }
 
   static Thread laneOf(Thread inWarp, std::uint32_t lanes) {
     return inWarp - inWarp % kWarpSize + std::countr_zero(lanes);
   }
 
-  void checkSources(llvm::ArrayRef<Thread> team, std::uint32_t lanes) {
+  void checkSources(ThreadSpan team, std::uint32_t lanes) {
     std::uint32_t absent = 0;
     for (const Thread thread : team) absent |= 1U << calls_[thread].source & ~lanes;
     if (absent == 0) return;
@@ -169,8 +162,8 @@ class WarpBarrier final : public Mechanism {
            {.thread = source});
   }
 
-  /// Lanes that wait for anything but their own block may be held up by another fault.
-  void explainHang(Thread caller, llvm::ArrayRef<Thread> stuck) {
+  /// Reports lanes that never arrive, unless they are in a wait that another fault may block.
+  void explainHang(Thread caller, ThreadSpan stuck) {
     std::uint32_t lanes = 0;
     for (const Thread thread : stuck) {
       if (thread / kWarpSize == caller / kWarpSize && calls_[thread].pairsWith(calls_[caller]))
@@ -187,7 +180,7 @@ class WarpBarrier final : public Mechanism {
            absent, other);
   }
 
-  /// Once a wait has been given up, the lanes are out of step through no fault of later calls.
+  /// Reports a fault, unless an abandoned wait or a barrier fault has put the lanes out of step.
   void report(MaskFault::Kind kind, Thread caller, std::uint32_t lanes, Step other = {}) const {
     if (hasGivenUp_ || !state.run.onTrack) return;
     const Call& call = calls_[caller];
@@ -195,7 +188,7 @@ class WarpBarrier final : public Mechanism {
                MaskFault{kind, {call.pc, caller}, other, call.mask, lanes, call.taint});
   }
 
-  std::vector<Call> calls_;  ///< The latest of each thread.
+  std::vector<Call> calls_;  ///< Each thread's latest call.
   bool hasGivenUp_ = false;
 };
 

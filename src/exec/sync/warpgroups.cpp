@@ -1,22 +1,17 @@
-#include <llvm/ADT/STLExtras.h>
-
 #include "mechanism.h"
-#include "smemlint/ir/architecture.h"
 
 namespace smemlint::exec {
 namespace {
-
-using ir::Op;
 
 /// The instructions that all 128 threads of a warpgroup must run: wgmma, for which they wait, and setmaxnreg.
 class Warpgroups final : public Mechanism {
  public:
   using Mechanism::Mechanism;
 
-  void arrive(const ir::Instr& instr) override {
+  void arrive(const Instr& instr) override {
     if (instr.op == Op::ResizeRegisters) {
-      resizedAt_.resize(state.threadLayout.count(), ir::kNoPc);
-      for (const Thread thread : state.scheduler.running) resizedAt_[thread] = state.scheduler.pc;
+      resizedAt_.resize(state.layout.count(), ir::kNoPc);
+      for (const Thread thread : state.running()) resizedAt_[thread] = state.pc();
     } else if (!state.scheduler.runsWhole(kWarpgroupSize)) {
       state.scheduler.parkAll();
     }
@@ -25,7 +20,7 @@ class Warpgroups final : public Mechanism {
   void finish() override {
     for (const auto [position, pc] : llvm::enumerate(resizedAt_)) {
       const auto thread = static_cast<Thread>(position);
-      if (state.threadLayout.rankOf(thread) % kWarpgroupSize == 0 ||
+      if (state.rankOf(thread) % kWarpgroupSize == 0 ||
           (pc == ir::kNoPc) == (resizedAt_[thread - 1] == ir::kNoPc))
         continue;
       const Step own{pc, thread};
@@ -41,10 +36,10 @@ class Warpgroups final : public Mechanism {
       if (!isHere(group)) continue;
       for (const Thread thread : group.threads) ++present[{group.pc, leaderOf(thread)}];
     }
-    return letGo([&](Team team) { return present[team] == kWarpgroupSize; });
+    return release([&](Team team) { return present[team] == kWarpgroupSize; });
   }
 
-  /// The group under the most branches goes on, so that it can catch up with the threads that it lacks.
+  /// Resumes the most deeply nested group, so that it can catch up with the missing threads.
   bool abandon() override {
     std::optional<Step> caller;
     const auto depthOf = [&](Pc pc) { return state.plan.controllers(pc).size(); };
@@ -53,28 +48,25 @@ class Warpgroups final : public Mechanism {
         caller = {group.pc, group.threads.front()};
     }
     if (!caller) return false;
-    // Later, the threads are out of step through no fault of other instructions.
+    // Report only the first hang, since later ones may be consequences.
     if (!std::exchange(hasAbandoned_, true) && state.run.onTrack) explainHang(*caller);
     state.noteCutoff(Cutoff::AbandonedWait, caller->pc);
-    return letGo([&](Team team) { return team.first == caller->pc; });
+    return release([&](Team team) { return team.first == caller->pc; });
   }
 
  private:
-  /// An instruction, and the first thread of a warpgroup.
+  /// A pc and a warpgroup leader.
   using Team = std::pair<Pc, Thread>;
 
-  static Thread leaderOf(Thread thread) { return thread - thread % kWarpgroupSize; }
-  [[nodiscard]] bool isHere(const Group& group) const {
-    return state.plan.code[group.pc].op == Op::WholeWarpgroup;
-  }
+  [[nodiscard]] bool isHere(const Group& group) const { return state.opAt(group.pc) == Op::WholeWarpgroup; }
 
-  bool letGo(llvm::function_ref<bool(Team)> passes) {
-    return !resume(Op::WholeWarpgroup, [&](const ir::Instr& instr, Thread thread) {
+  bool release(llvm::function_ref<bool(Team)> passes) {
+    return !resume(Op::WholeWarpgroup, [&](const Instr& instr, Thread thread) {
               return passes({state.plan.pcOf(instr), leaderOf(thread)});
             }).empty();
   }
 
-  /// A thread that has exited, or that the block lacks, cannot come whatever else has gone wrong.
+  /// Reports a missing thread, preferring an exited or nonexistent one, which no other fault explains.
   void explainHang(Step caller) const {
     const Thread leader = leaderOf(caller.thread);
     std::vector<Pc> places(kWarpgroupSize, ir::kNoPc);
@@ -96,7 +88,7 @@ class Warpgroups final : public Mechanism {
                MaskFault{MaskFault::Kind::PartialWarpgroup, caller, other, UINT32_MAX, UINT32_MAX});
   }
 
-  std::vector<Pc> resizedAt_;  ///< By thread: its setmaxnreg.
+  std::vector<Pc> resizedAt_;  ///< The pc of each thread's setmaxnreg.
   bool hasAbandoned_ = false;
 };
 
