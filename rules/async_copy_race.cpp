@@ -3,7 +3,7 @@
 namespace smemlint::rules {
 namespace {
 
-/// Of the asynchronous one among the two accesses.
+/// The kind of transfer of the race's asynchronous access.
 ir::Transfer transferOf(const KernelFacts& kernel, const Hazard& race) {
   const ir::Code& code = kernel.program().code;
   for (const ir::SiteId site : {race.first.site, race.second.site}) {
@@ -14,7 +14,7 @@ ir::Transfer transferOf(const KernelFacts& kernel, const Hazard& race) {
   return ir::Transfer::Copy;
 }
 
-/// What the operation is called, and how to wait for it.
+/// The operation's name, and how to wait for it.
 std::pair<std::string_view, std::string_view> waitFor(ir::Transfer transfer) {
   switch (transfer) {
     case ir::Transfer::Store:
@@ -37,7 +37,7 @@ std::pair<std::string_view, std::string_view> waitFor(ir::Transfer transfer) {
   }
 }
 
-void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
+void check(const KernelFacts& kernel, Findings& findings) {
   for (const RaceCause& cause : raceCauses(kernel, RaceCause::Kind::Copy)) {
     const Hazard& race = *cause.races.front();
     const ir::Transfer transfer = transferOf(kernel, race);
@@ -45,7 +45,7 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
     Finding& finding = findings.emplace_back(raceFinding(
         kAsyncCopyRace, kernel, cause,
         race.pending ? fmt::format("before that {} has been waited for", name) : "with no barrier between"));
-    // A wait that is missing shows in every array, and in the prologue, the main loop and the tail.
+    // One missing wait causes many races, so merge them per kernel.
     if (race.pending) setRoot(finding, kernel.kernel.where, std::string(name));
     if (race.pending)
       finding.help = wait;

@@ -22,7 +22,7 @@ Event laneOf(const WarpAccess& access, unsigned lane) {
   return event;
 }
 
-/// The worst conflict that is left in the padded array, whose rows are counted from its own start.
+/// The worst conflict degree after padding.
 unsigned degreeWith(const Accesses& accesses, Padding padding) {
   unsigned worst = 1;
   for (const WarpAccess* access : accesses) {
@@ -36,7 +36,7 @@ unsigned degreeWith(const Accesses& accesses, Padding padding) {
   return worst;
 }
 
-/// The least padding that leaves the lowest degree in all accesses to the array; none if it does not help.
+/// The smallest padding that minimises the conflict degree, if any helps.
 Padding bestPadding(const Accesses& accesses, const std::vector<std::int32_t>& rowSizes, std::int32_t element,
                     unsigned degree) {
   Padding best;
@@ -53,11 +53,11 @@ Padding bestPadding(const Accesses& accesses, const std::vector<std::int32_t>& r
 
 std::string advise(const KernelFacts& kernel, const Accesses& accesses, const Event& first,
                    const Event& second, unsigned degree) {
-  const ir::Layout& layout = first.view != facts::kNoView ? kernel.program().views[first.view].layout
-                                                          : kernel.program().shared[first.object].layout;
+  const ir::Layout& layout = first.view != kNoView ? kernel.program().views[first.view].layout
+                                                   : kernel.program().shared[first.object].layout;
   const auto element = static_cast<std::int32_t>(std::max<std::uint64_t>(layout.elementSize, 1));
   const bool hasRows = layout.extents.size() > 1;
-  // A flat array shows the length of its rows only in the stride between lanes.
+  // For a flat array, guess the row size from the stride between lanes.
   std::vector<std::int32_t> rowSizes{static_cast<std::int32_t>(std::abs(second.offset - first.offset)),
                                      kBankPeriod};
   if (hasRows) rowSizes = {static_cast<std::int32_t>(layout.extents.back()) * element};
@@ -90,9 +90,9 @@ Finding describeConflict(const KernelFacts& kernel, const Accesses& accesses, co
       advise(kernel, accesses, hazard.first, hazard.second, conflict.degree));
 }
 
-void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
+void check(const KernelFacts& kernel, Findings& findings) {
   if (!kernel.profile) return;
-  // One padding has to suit every access to an array, so each array gets one finding.
+  // Report once per array, since one padding must suit all accesses.
   llvm::MapVector<std::pair<std::uint32_t, std::int64_t>, Accesses> byArray;
   for (const WarpAccess& access : kernel.profile->accesses) {
     if (!kernel.program().shared[access.firstLane.object].library)

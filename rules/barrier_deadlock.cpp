@@ -3,9 +3,7 @@
 namespace smemlint::rules {
 namespace {
 
-using Fault = ir::BarrierFault;
-
-/// What the wait is for and what it lacks, and the cure.
+/// Describes the stuck wait, and how to fix it.
 std::pair<std::string, std::string> explain(const KernelFacts& kernel, const Hazard& hazard) {
   const Fault& fault = hazard.fault;
   if (fault.kind == Fault::Kind::MissingThreads)
@@ -38,18 +36,14 @@ std::pair<std::string, std::string> explain(const KernelFacts& kernel, const Haz
                              "parity 0 at the barrier's first use, then 1, and so on"};
 }
 
-void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
-  for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::Deadlock)) {
+void check(const KernelFacts& kernel, Findings& findings) {
+  for (const Hazard* hazard : hazardsOf(kernel, Kind::Deadlock)) {
     auto [lack, help] = explain(kernel, *hazard);
-    Finding& finding = findings.emplace_back(
-        findingAtAccess(kBarrierDeadlock, kernel, *hazard,
-                        fmt::format("{}{} waits forever {}", threadName(hazard->launchInfo, hazard->first),
-                                    absoluteTime(kernel, *hazard, 0), lack),
-                        std::move(help)));
-    if (hazard->second.site == 0) continue;
-    addPartner(finding, kernel.place(hazard->second.site),
-               fmt::format("meanwhile {} waits here", threadName(hazard->launchInfo, hazard->second)));
-    addCalls(finding, kernel, hazard->second.site);
+    Finding& finding = findings.emplace_back(findingAtAccess(
+        kBarrierDeadlock, kernel, *hazard,
+        fmt::format("{}{} waits forever {}", firstThread(*hazard), absoluteTime(kernel, *hazard, 0), lack),
+        std::move(help)));
+    addOtherThread(finding, kernel, *hazard, fmt::format("meanwhile {} waits here", secondThread(*hazard)));
   }
 }
 

@@ -3,17 +3,15 @@
 namespace smemlint::rules {
 namespace {
 
-using Fault = ir::BarrierFault;
-
-struct Wording {
-  std::string deed;
+struct MisuseText {
+  std::string action;
   std::string help;
   std::string other;  ///< What the second thread does.
 };
 
-Wording mixedRounds(const Hazard& hazard) {
+MisuseText mixedRounds(const Hazard& hazard) {
   const Fault& fault = hazard.fault;
-  const std::string other = threadName(hazard.launchInfo, hazard.second);
+  const std::string other = secondThread(hazard);
   if (fault.wanted == 0 || fault.given == 0)
     return {
         fmt::format(
@@ -34,12 +32,12 @@ Wording mixedRounds(const Hazard& hazard) {
           "comes to the same barrier"};
 }
 
-Wording explain(const KernelFacts& kernel, const Hazard& hazard) {
+MisuseText explain(const KernelFacts& kernel, const Hazard& hazard) {
   const Fault& fault = hazard.fault;
   if (fault.kind == Fault::Kind::MixedRounds) return mixedRounds(hazard);
   if (fault.kind == Fault::Kind::MixedVotes)
     return {fmt::format("meets {} in a round of barrier {}, and only one of the two votes",
-                        threadName(hazard.launchInfo, hazard.second), fault.number),
+                        secondThread(hazard), fault.number),
             "use bar.red in all threads of the round, or in none", "comes to the same barrier"};
   if (fault.kind == Fault::Kind::NobodyWaits)
     return {fmt::format("ends a round of barrier {} in which all {} threads arrive and none waits",
@@ -56,7 +54,7 @@ Wording explain(const KernelFacts& kernel, const Hazard& hazard) {
                   hazard.first.owner != hazard.first.block ? "cluster.sync()" : "__syncthreads()");
   if (fault.kind == Fault::Kind::Uninitialized)
     return {fmt::format("uses the mbarrier {}, which nothing has initialised", barrier), publish};
-  const std::string other = threadName(hazard.launchInfo, hazard.second);
+  const std::string other = secondThread(hazard);
   if (fault.kind == Fault::Kind::LateExpectation)
     return {
         fmt::format("adds a copy to phase {} of {}, which may have had its last arrival and ended by then",
@@ -89,16 +87,12 @@ Wording explain(const KernelFacts& kernel, const Hazard& hazard) {
       "initialises it"};
 }
 
-void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
-  for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::BarrierMisuse)) {
-    const Wording wording = explain(kernel, *hazard);
-    Finding& finding = findings.emplace_back(
-        findingAtAccess(kBarrierMisuse, kernel, *hazard,
-                        threadName(hazard->launchInfo, hazard->first) + ' ' + wording.deed, wording.help));
-    if (hazard->second.site == 0) continue;
-    addPartner(finding, kernel.place(hazard->second.site),
-               threadName(hazard->launchInfo, hazard->second) + ' ' + wording.other);
-    addCalls(finding, kernel, hazard->second.site);
+void check(const KernelFacts& kernel, Findings& findings) {
+  for (const Hazard* hazard : hazardsOf(kernel, Kind::BarrierMisuse)) {
+    const MisuseText wording = explain(kernel, *hazard);
+    Finding& finding = findings.emplace_back(findingAtAccess(
+        kBarrierMisuse, kernel, *hazard, firstThread(*hazard) + ' ' + wording.action, wording.help));
+    addOtherThread(finding, kernel, *hazard, secondThread(*hazard) + ' ' + wording.other);
   }
 }
 

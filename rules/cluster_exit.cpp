@@ -1,32 +1,30 @@
-#include <fmt/format.h>
-
 #include "common.h"
 
 namespace smemlint::rules {
 namespace {
 
-void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
-  for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::PeerNotStarted)) {
+void check(const KernelFacts& kernel, Findings& findings) {
+  for (const Hazard* hazard : hazardsOf(kernel, Kind::PeerNotStarted)) {
     findings.push_back(findingAtAccess(
         kClusterExit, kernel, *hazard,
         describe(kernel, *hazard, hazard->first) + ", which may not have started yet",
         "call cluster.sync() in all blocks before the first of them uses another's shared memory"));
     setRoot(findings.back(), kernel.kernel.where, "start");
   }
-  for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::PeerAbsent)) {
+  for (const Hazard* hazard : hazardsOf(kernel, Kind::PeerAbsent)) {
     findings.push_back(findingAtAccess(
         kClusterExit, kernel, *hazard,
         fmt::format("{} uses the shared memory of a block that its cluster of {} does not have",
-                    threadName(hazard->launchInfo, hazard->first), hazard->extent),
+                    firstThread(*hazard), hazard->extent),
         "keep the rank, or the bits of a multicast's mask, below the number of blocks in the cluster"));
   }
-  for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::PeerOutOfReach)) {
+  for (const Hazard* hazard : hazardsOf(kernel, Kind::PeerOutOfReach)) {
     findings.push_back(findingAtAccess(
         kClusterExit, kernel, *hazard,
         describe(kernel, *hazard, hazard->first) + ", by an instruction that reaches only its own block",
         "write .shared::cluster for an address that comes from mapa"));
   }
-  for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::PeerGone)) {
+  for (const Hazard* hazard : hazardsOf(kernel, Kind::PeerGone)) {
     const bool own = hazard->first.owner == hazard->first.block;
     Finding& finding = findings.emplace_back(
         findingAtAccess(kClusterExit, kernel, *hazard,
@@ -37,7 +35,7 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
                         "have been waited for"));
     setRoot(finding, kernel.kernel.where, "end");
     if (hazard->second.site != 0)
-      addPartner(finding, kernel.place(hazard->second.site),
+      addPartner(finding, kernel.place(hazard->second),
                  fmt::format("block {} returns here", hazard->second.block));
   }
 }

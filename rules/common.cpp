@@ -5,12 +5,12 @@ namespace {
 
 constexpr std::size_t kMaxSameCause = 10;
 
-/// The one table of severities. A rule can only cap them, and a configuration override them.
-Severity severityFor(facts::Certainty certainty) {
+/// Maps certainty to severity. A rule can cap the result, and a configuration override it.
+Severity severityFor(Certainty certainty) {
   switch (certainty) {
-    case facts::Certainty::Certain: return Severity::Error;
-    case facts::Certainty::Assumed: return Severity::Warning;
-    case facts::Certainty::Guessed: break;
+    case Certainty::Certain: return Severity::Error;
+    case Certainty::Assumed: return Severity::Warning;
+    case Certainty::Guessed: break;
   }
   return Severity::Note;
 }
@@ -22,8 +22,8 @@ void add(Finding& finding, Remark remark) {
 
 }  // namespace
 
-std::vector<const Hazard*> hazardsOf(const KernelFacts& kernel, Hazard::Kind kind) {
-  std::vector<const Hazard*> found;
+Hazards hazardsOf(const KernelFacts& kernel, Kind kind) {
+  Hazards found;
   for (const Hazard& hazard : kernel.hazards) {
     if (hazard.kind == kind) found.push_back(&hazard);
   }
@@ -72,7 +72,7 @@ Finding findingFor(const Rule& rule, const KernelFacts& kernel, const Hazard& ha
 
 Finding findingAtLaunch(const Rule& rule, const KernelFacts& kernel, const Hazard& hazard,
                         std::string message) {
-  // A launch that the user has stated is nowhere in the code.
+  // A launch from the configuration has no source location.
   const Location& where =
       hazard.launchInfo.launchCall.valid() ? hazard.launchInfo.launchCall : kernel.kernel.where;
   return withOrigin(findingFor(rule, kernel, hazard, where, std::move(message)), hazard.launchInfo.launch);
@@ -85,6 +85,12 @@ void addRelated(Finding& finding, Location where, std::string message) {
 void addPartner(Finding& finding, const Location& where, std::string message) {
   finding.partner = where;
   addRelated(finding, where, std::move(message));
+}
+
+void addOtherThread(Finding& finding, const KernelFacts& kernel, const Hazard& hazard, std::string message) {
+  if (hazard.second.site == 0) return;
+  addPartner(finding, kernel.place(hazard.second), std::move(message));
+  addCalls(finding, kernel, hazard.second.site);
 }
 
 void addSameCause(Finding& finding, const Location& where, std::string message) {
@@ -107,21 +113,21 @@ void addCalls(Finding& finding, const KernelFacts& kernel, ir::SiteId site) {
   }
 }
 
-void addLaunch(Finding& finding, const facts::LaunchDescription& launchInfo) {
-  std::string message = launchInfo.blockAssumed
+void addLaunch(Finding& finding, const LaunchDescription& launch) {
+  std::string message = launch.blockAssumed
                             ? "launched here"
-                            : fmt::format("launched with {} per block", facts::blockName(launchInfo.block));
-  if (const Dim3 index = launchInfo.blockIndex; index != Dim3{0, 0, 0})
+                            : fmt::format("launched with {} per block", blockName(launch.block));
+  if (const Dim3 index = launch.blockIndex; index != Dim3{0, 0, 0})
     message += fmt::format("; seen in block ({}, {}, {})", index.x, index.y, index.z);
-  addRelated(finding, launchInfo.launchCall, std::move(message));
+  addRelated(finding, launch.launchCall, std::move(message));
 }
 
-bool blockOutgrowsArray(const KernelFacts& kernel, const Hazard& stray) {
-  const ir::SharedObject& array = kernel.program().shared[stray.first.object];
-  const Dim3 block = stray.launchInfo.block;
-  const std::uint32_t thread = stray.first.thread;
-  // The first thread to stray is the first that has no element, and a good part of the block follows it.
-  return !array.dynamic && thread != 0 && std::cmp_equal(stray.first.offset, array.size) &&
+bool blockOutgrowsArray(const KernelFacts& kernel, const Hazard& access) {
+  const ir::SharedObject& array = kernel.program().shared[access.first.object];
+  const Dim3 block = access.launchInfo.block;
+  const std::uint32_t thread = access.first.thread;
+  // True if this thread is the first past the array, and at least a quarter of the block follows.
+  return !array.dynamic && thread != 0 && std::cmp_equal(access.first.offset, array.size) &&
          4 * std::uint64_t{thread} <= 3 * block.volume() && (block.y > 1 || array.size % thread == 0);
 }
 
@@ -131,10 +137,10 @@ std::string describe(const KernelFacts& kernel, const Hazard& hazard, const Even
 }
 
 void addAccesses(Finding& finding, const KernelFacts& kernel, const Hazard& hazard) {
-  finding.flow = {{kernel.place(hazard.first.site),
-                   describe(kernel, hazard, hazard.first) + absoluteTime(kernel, hazard, 0)},
-                  {kernel.place(hazard.second.site),
-                   describe(kernel, hazard, hazard.second) + absoluteTime(kernel, hazard, 1)}};
+  finding.flow = {
+      {kernel.place(hazard.first), describe(kernel, hazard, hazard.first) + absoluteTime(kernel, hazard, 0)},
+      {kernel.place(hazard.second),
+       describe(kernel, hazard, hazard.second) + absoluteTime(kernel, hazard, 1)}};
   finding.partner = finding.flow.front().where;
   finding.related = {finding.flow.front()};
   finding.races = {{finding.flow.front().where, finding.flow.back().where}};

@@ -9,9 +9,20 @@
 
 namespace smemlint::rules {
 
+using facts::blockName;
+using facts::byteCount;
+using facts::Certainty;
 using facts::Event;
 using facts::Hazard;
 using facts::KernelFacts;
+using facts::kNoView;
+using facts::LaunchDescription;
+using facts::lineName;
+using Action = ir::Action;
+using Findings = std::vector<Finding>;
+using Hazards = std::vector<const Hazard*>;
+using Fault = ir::BarrierFault;
+using Kind = Hazard::Kind;
 
 extern const Rule kAsyncCopyRace;
 extern const Rule kBankConflict;
@@ -37,43 +48,51 @@ extern const Rule kWarpMask;
 extern const Rule kWarpRace;
 
 /// The hazards of one kind, the most certain first.
-std::vector<const Hazard*> hazardsOf(const KernelFacts& kernel, Hazard::Kind kind);
+Hazards hazardsOf(const KernelFacts& kernel, Kind kind);
 
-/// A finding as severe as its rule and the doubt, if there is one, allow.
+/// A finding whose severity is limited by its rule and by `doubt`.
 Finding findingFor(const Rule& rule, const KernelFacts& kernel, const facts::Doubt* doubt, Location where,
                    std::string message);
-/// That of a hazard, whose message ends in what was assumed.
+/// A hazard's finding, with the assumptions appended to the message.
 Finding findingFor(const Rule& rule, const KernelFacts& kernel, const Hazard& hazard, const Location& where,
                    std::string message);
-/// Likewise, on the user's line that leads to a site or to the launch.
+/// A hazard's finding at the user's line that leads to `site`.
 Finding findingFor(const Rule& rule, const KernelFacts& kernel, const Hazard& hazard, ir::SiteId site,
                    std::string message);
 Finding findingAtLaunch(const Rule& rule, const KernelFacts& kernel, const Hazard& hazard,
                         std::string message);
 
-/// Records the place in a library that the finding stands for, unless it sits there.
+/// Records the library location behind a finding, if that differs from `where`.
 Finding withOrigin(Finding finding, const Location& origin);
-/// Findings of its rule with the same anchor and detail are reported as one.
+/// Sets the root cause: a rule's findings with equal anchor and detail are merged.
 void setRoot(Finding& finding, Location anchor, std::string detail = {});
 
 void addRelated(Finding& finding, Location where, std::string message);
 void addPartner(Finding& finding, const Location& where, std::string message);
-/// Adds a place with the same cause, unless the finding shows that line already or has many.
+void addOtherThread(Finding& finding, const KernelFacts& kernel, const Hazard& hazard, std::string message);
+/// Adds a related location, unless its line is shown or there are too many.
 void addSameCause(Finding& finding, const Location& where, std::string message);
 /// Adds the calls that lead to a site, and the site itself if it lies in a library.
 void addCalls(Finding& finding, const KernelFacts& kernel, ir::SiteId site);
-void addLaunch(Finding& finding, const facts::LaunchDescription& launchInfo);
+void addLaunch(Finding& finding, const LaunchDescription& launch);
 
-/// Whether an access leaves its array because the block is far larger than the array was made for.
-bool blockOutgrowsArray(const KernelFacts& kernel, const Hazard& stray);
+/// Whether an access is out of bounds because the block is much too large.
+bool blockOutgrowsArray(const KernelFacts& kernel, const Hazard& access);
+
+inline std::string firstThread(const Hazard& hazard) { return threadName(hazard.launchInfo, hazard.first); }
+inline std::string secondThread(const Hazard& hazard) { return threadName(hazard.launchInfo, hazard.second); }
+
+inline std::string_view whenDataDiffer(const Hazard& hazard) {
+  return hazard.byData ? ", when their data differ" : "";
+}
 
 /// `thread 3 reads tile[4]`
 std::string describe(const KernelFacts& kernel, const Hazard& hazard, const Event& event);
 
-/// Makes the two accesses the finding's flow, and the first its partner, each with its time and its calls.
+/// Sets the finding's flow to the two accesses, and its partner to the first.
 void addAccesses(Finding& finding, const KernelFacts& kernel, const Hazard& hazard);
 
-/// A finding at the first event of a hazard that has only one, with its calls and its launch.
+/// A finding at a hazard's first event, with its call stack and launch.
 Finding findingAtAccess(const Rule& rule, const KernelFacts& kernel, const Hazard& hazard,
                         std::string message, std::string help);
 

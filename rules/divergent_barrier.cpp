@@ -1,5 +1,3 @@
-#include <set>
-
 #include "races.h"
 
 namespace smemlint::rules {
@@ -12,22 +10,21 @@ bool isInCall(const KernelFacts& kernel, const Hazard& hazard) {
 }
 
 Finding describeDivergence(const KernelFacts& kernel, const Hazard& hazard) {
-  const Location& barrier = kernel.place(hazard.first.site);
-  const Location& other = kernel.place(hazard.second.site);
-  const std::string waiter = threadName(hazard.launchInfo, hazard.first);
-  const std::string absentee = threadName(hazard.launchInfo, hazard.second);
+  const Location& barrier = kernel.place(hazard.first);
+  const Location& other = kernel.place(hazard.second);
+  const std::string waiter = firstThread(hazard);
+  const std::string absentee = secondThread(hazard);
   const std::string elsewhere = !other.valid()     ? "runs to the end without it"
                                 : other == barrier ? "reaches it through another call"
-                                                   : "waits at the one at " + facts::lineName(other, barrier);
-  const bool mayWork = hazard.doubt != nullptr && !other.valid() &&
-                       hazard.fault.kind != ir::BarrierFault::Kind::MissingThreads;
+                                                   : "waits at the one at " + lineName(other, barrier);
+  const bool mayWork =
+      hazard.doubt != nullptr && !other.valid() && hazard.fault.kind != Fault::Kind::MissingThreads;
   Finding finding = findingFor(
       kDivergentBarrier, kernel, hazard, hazard.first.site,
       fmt::format(
           "{} waits at {}{}, but {} {}{}{}", waiter,
           isInCall(kernel, hazard) ? "a barrier in this call" : "this barrier",
-          absoluteTime(kernel, hazard, 0), absentee, elsewhere,
-          hazard.byData ? ", when their data differ" : "",
+          absoluteTime(kernel, hazard, 0), absentee, elsewhere, whenDataDiffer(hazard),
           mayWork
               ? " (undefined, though it may work today, since GPUs do not wait for threads that have exited)"
               : ""));
@@ -39,18 +36,18 @@ Finding describeDivergence(const KernelFacts& kernel, const Hazard& hazard) {
   if (other.valid() && other != barrier) addRelated(finding, other, absentee + " waits here");
   addCalls(finding, kernel, hazard.first.site);
   addCalls(finding, kernel, hazard.second.site);
-  for (const Hazard* race : hazardsOf(kernel, Hazard::Kind::Race)) {
+  for (const Hazard* race : hazardsOf(kernel, Kind::Race)) {
     if (followsFrom(kernel, *race, hazard))
-      addSameCause(finding, kernel.place(race->second.site),
+      addSameCause(finding, kernel.place(race->second),
                    fmt::format("so this access to '{}' races", arrayName(kernel, race->second)));
   }
   addLaunch(finding, hazard.launchInfo);
   return finding;
 }
 
-void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
+void check(const KernelFacts& kernel, Findings& findings) {
   std::set<Location> causes;
-  for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::Divergence)) {
+  for (const Hazard* hazard : hazardsOf(kernel, Kind::Divergence)) {
     if (!causes.insert(kernel.place(hazard->cause)).second) continue;
     Finding& finding = findings.emplace_back(describeDivergence(kernel, *hazard));
     finding.repairs = {repair::Converge{kernel.site(hazard->cause).where}};

@@ -1,5 +1,3 @@
-#include <map>
-
 #include "common.h"
 
 namespace smemlint::rules {
@@ -7,7 +5,7 @@ namespace {
 
 constexpr std::uint64_t kWorthAWarning = kKiB;
 
-/// Arrays of different functions, of which no two hold a value at the same time. The largest comes first.
+/// Arrays of different functions with disjoint live ranges, largest first.
 std::vector<std::uint32_t> mergeable(const KernelFacts& kernel, bool usedOnly) {
   const auto& objects = kernel.program().shared;
   std::vector<std::uint32_t> candidates;
@@ -34,7 +32,7 @@ std::vector<std::uint32_t> mergeable(const KernelFacts& kernel, bool usedOnly) {
   return best;
 }
 
-bool checkStatic(const KernelFacts& kernel, bool usedOnly, std::vector<Finding>& findings) {
+bool checkStatic(const KernelFacts& kernel, bool usedOnly, Findings& findings) {
   const auto& objects = kernel.program().shared;
   const std::vector<std::uint32_t> group = mergeable(kernel, usedOnly);
   if (group.size() < 2) return false;
@@ -50,25 +48,23 @@ bool checkStatic(const KernelFacts& kernel, bool usedOnly, std::vector<Finding>&
           "'{}' in '{}' is never needed together with '{}' in '{}', yet '{}' {} {} for its {} scratch "
           "arrays; one would save {}",
           blamed.name, blamed.function, largest.name, largest.function, kernel.kernel.name,
-          usedOnly ? "reserves" : "would reserve", facts::byteCount(total), group.size(),
-          facts::byteCount(gain))));
-  // No doubt, but too little to gain.
+          usedOnly ? "reserves" : "would reserve", byteCount(total), group.size(), byteCount(gain))));
+  // A small or hypothetical saving is only a note.
   if (!usedOnly || gain < kWorthAWarning) finding.severity = Severity::Note;
   finding.help = fmt::format(
       "declare one buffer of {} in '{}' and pass a pointer, with __syncthreads() between its users",
-      facts::byteCount(largest.size), kernel.kernel.plainName);
+      byteCount(largest.size), kernel.kernel.plainName);
   repair::Hoist hoist;
-  for (const std::uint32_t index : group) hoist.arrays.push_back(objects[index].where);
-  finding.repairs = {std::move(hoist)};
   for (const std::uint32_t index : group) {
-    addRelated(
-        finding, objects[index].where,
-        fmt::format("'{}' declares {}", objects[index].function, facts::byteCount(objects[index].size)));
+    const ir::SharedObject& array = objects[index];
+    hoist.arrays.push_back(array.where);
+    addRelated(finding, array.where, fmt::format("'{}' declares {}", array.function, byteCount(array.size)));
   }
+  finding.repairs = {std::move(hoist)};
   return true;
 }
 
-void checkRedeclared(const KernelFacts& kernel, std::vector<Finding>& findings) {
+void checkRedeclared(const KernelFacts& kernel, Findings& findings) {
   std::map<std::pair<std::string, std::string>, std::set<Location>> declarations;
   for (const ir::View& view : kernel.program().views) {
     if (view.isExtern && view.frame != 0 && !view.wrapped)
@@ -86,7 +82,7 @@ void checkRedeclared(const KernelFacts& kernel, std::vector<Finding>& findings) 
   }
 }
 
-void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
+void check(const KernelFacts& kernel, Findings& findings) {
   // Code that was not examined may keep an array alive.
   if (!kernel.hasGaps() && !kernel.cutShort && !checkStatic(kernel, true, findings))
     checkStatic(kernel, false, findings);

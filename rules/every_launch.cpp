@@ -1,6 +1,5 @@
 #include "every_launch.h"
 
-#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/Sequence.h>
 
 #include "smemlint/ir/contribution.h"
@@ -13,15 +12,14 @@ using ir::Op;
 using ir::Pc;
 using ir::Uniformity;
 
-bool hasWholeWarpRows(const facts::KernelFacts& kernel) {
-  return llvm::all_of(kernel.triedLaunches, [](const facts::LaunchDescription& launchInfo) {
-    return launchInfo.block.x % kWarpSize == 0;
-  });
+bool hasWholeWarpRows(const KernelFacts& kernel) {
+  return llvm::all_of(kernel.triedLaunches,
+                      [](const LaunchDescription& launch) { return launch.block.x % kWarpSize == 0; });
 }
 
 }  // namespace
 
-EveryLaunch::EveryLaunch(const facts::KernelFacts& kernel)
+EveryLaunch::EveryLaunch(const KernelFacts& kernel)
     : kernel_(kernel),
       program_(kernel.program()),
       pointsTo_(program_),
@@ -34,7 +32,7 @@ EveryLaunch::EveryLaunch(const facts::KernelFacts& kernel)
   }
 }
 
-/// A device function may have any caller, and code that was not understood may do anything.
+/// False for a device function or partly modelled code, whose behaviour is not fully known.
 bool EveryLaunch::isWholeKernel() const {
   return !kernel_.kernel.deviceFunction && !kernel_.hasGaps() &&
          !kernel_.ledger.has(ir::LedgerKind::RoughModel);
@@ -56,7 +54,7 @@ std::vector<Pc> EveryLaunch::storesAt(const Location& where) const {
   return stores;
 }
 
-/// The position that follows a statement's last instruction and the scopes that the statement has opened.
+/// The position after a statement and the scopes that it opens.
 Pc EveryLaunch::behind(Extent extent) const {
   const ir::Structure& structure = uniformity_.structure();
   Pc last = extent.last;
@@ -71,7 +69,7 @@ std::set<std::uint32_t> EveryLaunch::splitStatements(bool warp) const {
   const ir::Code& code = program_.code;
   for (const auto [pc, instr] : llvm::enumerate(code)) {
     const unsigned sources = instr.op == Op::If ? uniformity_.of(instr.args[0]) : 0;
-    // The runs tell all about a test of the thread's index against constants.
+    // The runs already cover a comparison of the thread index with constants.
     const bool open = (sources & Uniformity::kLaunch) != 0 || (!warp && !kernel_.shapesKnown);
     const bool asserts = sources != 0 && code[pc + 1].op == Op::Abort;
     if (open && !asserts && (sources & (warp ? Uniformity::kLane : Uniformity::kThread)) != 0)
@@ -92,10 +90,8 @@ bool EveryLaunch::isConvergent(const repair::Synchronize::Point& point, bool war
   });
 }
 
-bool EveryLaunch::staysWithinWarps(const facts::Hazard& race) const {
-  const auto isOneWarp = [](const facts::LaunchDescription& launchInfo) {
-    return launchInfo.block.volume() <= kWarpSize;
-  };
+bool EveryLaunch::staysWithinWarps(const Hazard& race) const {
+  const auto isOneWarp = [](const LaunchDescription& launch) { return launch.block.volume() <= kWarpSize; };
   const auto someStayedOut = [&](ir::SiteId site) {
     std::uint32_t statement = kernel_.site(site).statement;
     while (statement != 0 && !kernel_.splitStatements.contains(statement))
@@ -131,8 +127,8 @@ bool EveryLaunch::storesOnlyToShared(const Location& store) const {
 bool EveryLaunch::addsOwnContribution(const Location& store) const {
   return isWholeKernel() && kernel_.shapesKnown && !kernel_.triedLaunches.empty() &&
          llvm::all_of(storesAt(store), [&](Pc pc) {
-           return llvm::all_of(kernel_.triedLaunches, [&](const facts::LaunchDescription& launchInfo) {
-             return ir::addsOwnContribution(program_, pointsTo_, uniformity_, launchInfo.block, pc);
+           return llvm::all_of(kernel_.triedLaunches, [&](const LaunchDescription& launch) {
+             return ir::addsOwnContribution(program_, pointsTo_, uniformity_, launch.block, pc);
            });
          });
 }

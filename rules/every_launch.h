@@ -1,38 +1,35 @@
 #pragma once
 
-#include "smemlint/facts/facts.h"
+#include "common.h"
 #include "smemlint/ir/uniformity.h"
-#include "smemlint/model/repair.h"
 
 namespace smemlint::rules {
 
-/// What is proved of a kernel for every launch, input and schedule, and not only for those that were run. A
-/// statement of the source counts in each call of its function.
+/// Properties of a kernel that hold for every launch, input and schedule, in every inlined copy of a
+/// statement.
 class EveryLaunch {
  public:
-  explicit EveryLaunch(const facts::KernelFacts& kernel);
+  explicit EveryLaunch(const KernelFacts& kernel);
 
-  /// The statements that only a part of a block may enter, or only a part of a warp. It guides the choice of
-  /// places, and proves nothing.
+  /// The statements that may be divergent in a block, or a warp. Only a heuristic.
   [[nodiscard]] std::set<std::uint32_t> splitStatements(bool warp) const;
 
-  /// Whether a barrier at the point is reached by all threads of the block, or of a warp, or else by none.
+  /// Whether all threads of a block, or warp, reach the point together.
   [[nodiscard]] bool isConvergent(const repair::Synchronize::Point& point, bool warp) const;
 
-  /// Whether a race that was seen only within warps can join no others, under other shapes, arguments or
-  /// data.
-  [[nodiscard]] bool staysWithinWarps(const facts::Hazard& race) const;
+  /// Whether a race seen only within warps stays within warps under every launch.
+  [[nodiscard]] bool staysWithinWarps(const Hazard& race) const;
 
   [[nodiscard]] bool storesOnlyToShared(const Location& store) const;
-  /// Whether each thread adds data of its own in the update that ends with this store.
+  /// Whether each thread adds its own data in the update at `store`.
   [[nodiscard]] bool addsOwnContribution(const Location& store) const;
-  /// Whether another statement reads the updated variable with no barrier between. That read may belong to
-  /// the update, as in `slot = cursor; cursor += n;`, and then only an atomic's result replaces it.
+  /// Whether another statement reads the updated variable with no barrier between, as in `slot = cursor;
+  /// cursor += n;`.
   [[nodiscard]] bool isReadBeside(const Location& store) const;
   [[nodiscard]] bool storesConstant(ir::SiteId site) const;
 
  private:
-  /// The first and the last instruction that have a place in a statement.
+  /// The first and last instruction of a statement.
   struct Extent {
     ir::Pc first = ir::kNoPc;
     ir::Pc last = 0;
@@ -43,11 +40,11 @@ class EveryLaunch {
   [[nodiscard]] std::vector<ir::Pc> storesAt(const Location& where) const;
   [[nodiscard]] ir::Pc behind(Extent extent) const;
 
-  const facts::KernelFacts& kernel_;
+  const KernelFacts& kernel_;
   const ir::Program& program_;
   ir::PointsTo pointsTo_;
   ir::Uniformity uniformity_;
-  std::vector<Extent> extents_;  ///< By statement.
+  std::vector<Extent> extents_;  ///< Indexed by statement.
 };
 
 }  // namespace smemlint::rules

@@ -1,6 +1,3 @@
-#include <map>
-#include <set>
-
 #include "common.h"
 
 namespace smemlint::rules {
@@ -8,10 +5,10 @@ namespace {
 
 std::string message(const KernelFacts& kernel, const Hazard& hazard) {
   const std::string earlier = elementName(kernel, hazard.first);
-  const std::string line = facts::lineName(kernel.place(hazard.first.site), kernel.place(hazard.second.site));
-  const char* fate = hazard.kind == Hazard::Kind::CrossRead ? ""
-                     : hazard.cause != 0                    ? " and still needed"
-                                                            : " and not yet read";
+  const std::string line = lineName(kernel.place(hazard.first), kernel.place(hazard.second));
+  const char* fate = hazard.kind == Kind::CrossRead ? ""
+                     : hazard.cause != 0            ? " and still needed"
+                                                    : " and not yet read";
   return fmt::format("{}, the same bytes as {}, written at {}{}", describe(kernel, hazard, hazard.second),
                      earlier, line, fate);
 }
@@ -22,24 +19,22 @@ std::string advise(const KernelFacts& kernel, const Hazard& hazard) {
   if (hazard.first.viewOffset == hazard.second.viewOffset) {
     return fmt::format(
         "every extern __shared__ array starts at the same address; declare one buffer and carve '{}' and "
-        "'{}' "
-        "from it, the more strictly aligned first",
+        "'{}' from it, the more strictly aligned first",
         first, second);
   }
   const bool ascending = hazard.first.viewOffset < hazard.second.viewOffset;
   return fmt::format(
       "'{}' starts {} into '{}', which is longer; move it past the end, and mind bytes against elements",
-      ascending ? second : first,
-      facts::byteCount(std::abs(hazard.second.viewOffset - hazard.first.viewOffset)),
+      ascending ? second : first, byteCount(std::abs(hazard.second.viewOffset - hazard.first.viewOffset)),
       ascending ? first : second);
 }
 
-/// All the names that overwrite one another, since moving one of them moves it onto the next.
+/// Carves all overlapping views at once, since moving one would move it onto the next.
 repair::Carve separation(const KernelFacts& kernel) {
   std::map<Location, std::int64_t> offsets;
-  for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::Overwritten)) {
+  for (const Hazard* hazard : hazardsOf(kernel, Kind::Overwritten)) {
     for (const Event* event : {&hazard->first, &hazard->second}) {
-      if (event->view != facts::kNoView)
+      if (event->view != kNoView)
         offsets.emplace(kernel.program().views[event->view].where, event->viewOffset);
     }
   }
@@ -52,8 +47,8 @@ Finding describeAlias(const KernelFacts& kernel, const Hazard& hazard) {
   Finding finding =
       findingFor(kExternSharedAlias, kernel, hazard, hazard.second.site, message(kernel, hazard));
   finding.help = advise(kernel, hazard);
-  // A read through another name expects the other's data, which separate arrays would not give it.
-  if (hazard.kind == Hazard::Kind::Overwritten) finding.repairs = {separation(kernel)};
+  // A cross read relies on the aliasing, so it gets no repair.
+  if (hazard.kind == Kind::Overwritten) finding.repairs = {separation(kernel)};
   addAccesses(finding, kernel, hazard);
   if (hazard.cause != 0) {
     finding.flow.push_back({kernel.place(hazard.cause), elementName(kernel, hazard.first) + " is read back"});
@@ -67,15 +62,14 @@ Finding describeAlias(const KernelFacts& kernel, const Hazard& hazard) {
   return finding;
 }
 
-void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
-  std::vector<const Hazard*> hazards = hazardsOf(kernel, Hazard::Kind::Overwritten);
-  llvm::append_range(hazards, hazardsOf(kernel, Hazard::Kind::CrossRead));
-  std::ranges::stable_partition(
-      hazards, [](const Hazard* hazard) { return hazard->certainty() != facts::Certainty::Guessed; });
+void check(const KernelFacts& kernel, Findings& findings) {
+  Hazards hazards = hazardsOf(kernel, Kind::Overwritten);
+  llvm::append_range(hazards, hazardsOf(kernel, Kind::CrossRead));
+  std::ranges::stable_partition(hazards, [](const Hazard* hazard) { return !hazard->isGuessed(); });
   // One finding for each name that is laid over another.
   std::set<Location> blamed;
   for (const Hazard* hazard : hazards) {
-    if (hazard->first.view == facts::kNoView || hazard->second.view == facts::kNoView) continue;
+    if (hazard->first.view == kNoView || hazard->second.view == kNoView) continue;
     const bool firstIsNew = blamed.insert(kernel.program().views[hazard->first.view].where).second;
     const bool secondIsNew = blamed.insert(kernel.program().views[hazard->second.view].where).second;
     if (firstIsNew || secondIsNew) findings.push_back(describeAlias(kernel, *hazard));

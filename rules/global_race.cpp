@@ -1,12 +1,8 @@
-#include <map>
-
 #include "common.h"
 
 namespace smemlint::rules {
 namespace {
 
-using Action = Event::Action;
-using Kind = Hazard::Kind;
 using Lack = Hazard::Lack;
 
 bool hasTwoNames(const Hazard& race) {
@@ -48,8 +44,7 @@ std::string advise(const KernelFacts& kernel, const Hazard& race) {
   if (!either(Action::Read) && !either(Action::Atomic) &&
       (race.kind == Kind::GridRace || race.first.site == race.second.site))
     return fmt::format("let only one thread of the grid write each element of '{}'", array);
-  if (race.kind == Kind::GlobalRace &&
-      kernel.site(race.first.site).statement != kernel.site(race.second.site).statement)
+  if (race.kind == Kind::GlobalRace && kernel.statementOf(race.first) != kernel.statementOf(race.second))
     return race.withinWarp
                ? "add __syncwarp() between the two accesses, or __syncthreads() if other warps use these "
                  "elements too"
@@ -68,26 +63,26 @@ std::string advise(const KernelFacts& kernel, const Hazard& race) {
 }
 
 Finding describeRace(const KernelFacts& kernel, const Hazard& race) {
-  const Location& earlier = kernel.place(race.first.site);
-  const Location& later = kernel.place(race.second.site);
-  Finding finding = findingFor(kGlobalRace, kernel, race, race.second.site,
-                               fmt::format("{}, which {} {}{} at {}, {}", describe(kernel, race, race.second),
-                                           threadName(race.launchInfo, race.first), verb(race.first),
-                                           hasTwoNames(race) ? " as " + elementName(kernel, race.first) : "",
-                                           facts::lineName(earlier, later), lackOf(race)));
+  const Location& earlier = kernel.place(race.first);
+  const Location& later = kernel.place(race.second);
+  Finding finding = findingFor(
+      kGlobalRace, kernel, race, race.second.site,
+      fmt::format("{}, which {} {}{} at {}, {}", describe(kernel, race, race.second), firstThread(race),
+                  verb(race.first), hasTwoNames(race) ? " as " + elementName(kernel, race.first) : "",
+                  lineName(earlier, later), lackOf(race)));
   finding.help = advise(kernel, race);
   addAccesses(finding, kernel, race);
   addLaunch(finding, race.launchInfo);
   return finding;
 }
 
-/// One finding for each buffer. A barrier would not cure a race between blocks, so those come first.
-void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
-  std::vector<const Hazard*> races = hazardsOf(kernel, Kind::GridRace);
+/// Reports one finding per buffer, preferring races between blocks, which no barrier fixes.
+void check(const KernelFacts& kernel, Findings& findings) {
+  Hazards races = hazardsOf(kernel, Kind::GridRace);
   llvm::append_range(races, hazardsOf(kernel, Kind::GlobalRace));
   std::ranges::stable_sort(races, {}, [](const Hazard* race) {
-    return std::tuple(race->certainty() == facts::Certainty::Guessed, race->kind != Kind::GridRace,
-                      race->lack == Lack::Acquire, race->lack != Lack::Release, !race->update);
+    return std::tuple(race->isGuessed(), race->kind != Kind::GridRace, race->lack == Lack::Acquire,
+                      race->lack != Lack::Release, !race->update);
   });
   std::map<std::string, std::size_t> byArray;
   for (const Hazard* race : races) {
@@ -95,9 +90,9 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
         std::min(arrayName(kernel, race->first), arrayName(kernel, race->second)), findings.size());
     if (isNew) findings.push_back(describeRace(kernel, *race));
     Finding& finding = findings[entry->second];
-    if (race->certainty() == facts::Certainty::Guessed && finding.severity != Severity::Note) continue;
+    if (race->isGuessed() && finding.severity != Severity::Note) continue;
     for (const Event* event : {&race->first, &race->second})
-      addSameCause(finding, kernel.place(event->site),
+      addSameCause(finding, kernel.place(*event),
                    fmt::format("this access to '{}' races too", arrayName(kernel, *event)));
   }
 }

@@ -1,8 +1,6 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
 
-#include <set>
-
 #include "common.h"
 
 namespace smemlint::rules {
@@ -22,49 +20,48 @@ std::string inUserTerms(std::uint64_t bytes, Dim3 block) {
 }
 
 void advise(Finding& finding, const KernelFacts& kernel, const Hazard& hazard) {
-  const facts::LaunchDescription& launchInfo = hazard.launchInfo;
-  const ir::View* view =
-      hazard.first.view != facts::kNoView ? &kernel.program().views[hazard.first.view] : nullptr;
-  if (!launchInfo.launch.valid()) {
+  const LaunchDescription& launch = hazard.launchInfo;
+  const ir::View* view = hazard.first.view != kNoView ? &kernel.program().views[hazard.first.view] : nullptr;
+  if (!launch.launch.valid()) {
     finding.help = fmt::format("launch it with at least {} bytes of dynamic shared memory", hazard.extent);
-  } else if (!launchInfo.size.valid()) {
+  } else if (!launch.size.valid()) {
     finding.help =
         fmt::format("pass the size in bytes as the launch's third argument: at least {}", hazard.extent);
-  } else if (view != nullptr && hazard.extent == *launchInfo.dynamicBytes * view->layout.elementSize &&
-             !launchInfo.sizeText.empty()) {
-    const bool simple = launchInfo.sizeText.find_first_of("+-?<>|&^") == std::string::npos;
+  } else if (view != nullptr && hazard.extent == *launch.dynamicBytes * view->layout.elementSize &&
+             !launch.sizeText.empty()) {
+    const bool simple = launch.sizeText.find_first_of("+-?<>|&^") == std::string::npos;
     const std::string size = fmt::format(
-        "{} * sizeof({})", simple ? launchInfo.sizeText : "(" + launchInfo.sizeText + ")", view->elementType);
+        "{} * sizeof({})", simple ? launch.sizeText : "(" + launch.sizeText + ")", view->elementType);
     finding.help = "the size counts bytes, not elements; pass " + size;
-    finding.fixes.push_back({.description = "count bytes", .edits = {{launchInfo.size, size}}});
+    finding.fixes.push_back({.description = "count bytes", .edits = {{launch.size, size}}});
   } else {
-    finding.help = fmt::format("raise the size to cover every part of the buffer; '{}' needs {} more",
-                               arrayName(kernel, hazard.first),
-                               facts::byteCount(hazard.extent - *launchInfo.dynamicBytes));
+    finding.help =
+        fmt::format("raise the size to cover every part of the buffer; '{}' needs {} more",
+                    arrayName(kernel, hazard.first), byteCount(hazard.extent - *launch.dynamicBytes));
   }
 }
 
-void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
+void check(const KernelFacts& kernel, Findings& findings) {
   std::set<Location> launches;
-  for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::BeyondLaunch)) {
-    const facts::LaunchDescription& launchInfo = hazard->launchInfo;
-    if (!launches.insert(launchInfo.launch).second) continue;
+  for (const Hazard* hazard : hazardsOf(kernel, Kind::BeyondLaunch)) {
+    const LaunchDescription& launch = hazard->launchInfo;
+    if (!launches.insert(launch.launch).second) continue;
     const std::string given =
-        *launchInfo.dynamicBytes == 0 ? "none" : inUserTerms(*launchInfo.dynamicBytes, launchInfo.block);
-    Finding& finding = findings.emplace_back(findingAtLaunch(
-        kLaunchSharedSize, kernel, *hazard,
-        fmt::format("'{}' touches {} of dynamic shared memory, but the launch gives {}", kernel.kernel.name,
-                    inUserTerms(hazard->extent, launchInfo.block), given)));
-    addRelated(finding, kernel.place(hazard->first.site),
+        *launch.dynamicBytes == 0 ? "none" : inUserTerms(*launch.dynamicBytes, launch.block);
+    Finding& finding = findings.emplace_back(
+        findingAtLaunch(kLaunchSharedSize, kernel, *hazard,
+                        fmt::format("'{}' touches {} of dynamic shared memory, but the launch gives {}",
+                                    kernel.kernel.name, inUserTerms(hazard->extent, launch.block), given)));
+    addRelated(finding, kernel.place(hazard->first),
                describe(kernel, *hazard, hazard->first) + ", past the end");
     addCalls(finding, kernel, hazard->first.site);
     advise(finding, kernel, *hazard);
-    // One variable gives the size to each launch of a dispatch.
-    if (!launchInfo.sizeText.empty() && llvm::isAlpha(launchInfo.sizeText.front()) &&
-        llvm::all_of(launchInfo.sizeText, [](char c) { return llvm::isAlnum(c) || c == '_'; }))
+    // Merge the launches of one function that pass the same size variable.
+    if (!launch.sizeText.empty() && llvm::isAlpha(launch.sizeText.front()) &&
+        llvm::all_of(launch.sizeText, [](char c) { return llvm::isAlnum(c) || c == '_'; }))
       setRoot(finding, kernel.kernel.where,
-              fmt::format("{} {} {}", llvm::sys::path::filename(launchInfo.launch.file).str(),
-                          launchInfo.launcher, launchInfo.sizeText));
+              fmt::format("{} {} {}", llvm::sys::path::filename(launch.launch.file).str(), launch.launcher,
+                          launch.sizeText));
   }
 }
 

@@ -1,13 +1,11 @@
-#include <set>
-
 #include "common.h"
 
 namespace smemlint::rules {
 namespace {
 
-void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
+void check(const KernelFacts& kernel, Findings& findings) {
   std::set<std::pair<std::uint32_t, std::uint32_t>> reported;
-  for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::Misaligned)) {
+  for (const Hazard* hazard : hazardsOf(kernel, Kind::Misaligned)) {
     const Event& access = hazard->first;
     if (!reported.insert({access.object, access.view}).second) continue;
     if (hazard->extent != 0) {

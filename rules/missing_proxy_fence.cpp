@@ -3,17 +3,16 @@
 namespace smemlint::rules {
 namespace {
 
-void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
+void check(const KernelFacts& kernel, Findings& findings) {
   std::set<Location> reads;
-  for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::Unfenced)) {
-    const Location& store = kernel.place(hazard->first.site);
-    const Location& read = kernel.place(hazard->second.site);
+  for (const Hazard* hazard : hazardsOf(kernel, Kind::Unfenced)) {
+    const Location& store = kernel.place(hazard->first);
+    const Location& read = kernel.place(hazard->second);
     if (!reads.insert(read).second) continue;
-    Finding& finding = findings.emplace_back(
-        findingFor(kMissingProxyFence, kernel, *hazard, hazard->second.site,
-                   fmt::format("{}, which {} writes at {}, with no fence.proxy.async between",
-                               describe(kernel, *hazard, hazard->second),
-                               threadName(hazard->launchInfo, hazard->first), facts::lineName(store, read))));
+    Finding& finding = findings.emplace_back(findingFor(
+        kMissingProxyFence, kernel, *hazard, hazard->second.site,
+        fmt::format("{}, which {} writes at {}, with no fence.proxy.async between",
+                    describe(kernel, *hazard, hazard->second), firstThread(*hazard), lineName(store, read))));
     finding.help = "let each writer run fence.proxy.async after its stores and before the barrier";
     // One fence serves all the stores of a function.
     const ir::Frame& writer = kernel.program().frames[kernel.frameOf(hazard->first.site)];

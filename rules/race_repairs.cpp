@@ -7,26 +7,25 @@ namespace {
 using Point = repair::Synchronize::Point;
 using Side = Point::Side;
 
-/// A place for a barrier, by the number of a statement.
-struct Spot {
+/// A position for a barrier, relative to a statement.
+struct Position {
   std::uint32_t statement;
   Side side;
 };
 
-/// Where one store hits an element twice the index is wrong, and a barrier would only pick the winner.
+/// False for updates and for a store that races with itself, which no barrier fixes.
 bool needsBarrier(const KernelFacts& kernel, const RaceCause& cause) {
   return !cause.races.front()->update && llvm::any_of(cause.races, [&](const Hazard* race) {
     return race->first.site != race->second.site || kernel.site(race->first.site).collective;
   });
 }
 
-/// Chooses where threads should meet. A race may recur between other iterations than its witness's, so it
-/// offers several choices and leaves it to the recheck to tell which is enough.
-class Planner {
+/// Proposes several barrier placements for a race; the recheck finds out which suffice.
+class BarrierPlanner {
  public:
   enum class Basis : std::uint8_t { EveryLaunch, Runs };
 
-  Planner(const KernelFacts& kernel, const EveryLaunch& every, const RaceCause& cause, Basis basis)
+  BarrierPlanner(const KernelFacts& kernel, const EveryLaunch& every, const RaceCause& cause, Basis basis)
       : kernel_(kernel),
         statements_(kernel.program().statements),
         every_(every),
@@ -40,9 +39,9 @@ class Planner {
   std::vector<Repair> plan() {
     const Hazard& leader = *cause_.races.front();
     if (warp_) borrowBlockBarrier(leader);
-    if (const std::optional<Spot> spot = between(leader)) {
+    if (const auto spot = between(leader)) {
       offer({*spot});
-      if (const std::optional<Spot> inner = inCallee(leader)) offer({*inner});
+      if (const std::optional<Position> inner = inCallee(leader)) offer({*inner});
       offer(cover({}));
     }
     offerSplits();
@@ -50,10 +49,14 @@ class Planner {
   }
 
  private:
-  [[nodiscard]] std::uint32_t at(const Event& event) const { return kernel_.site(event.site).statement; }
+  [[nodiscard]] std::uint32_t at(const Event& event) const { return kernel_.statementOf(event); }
   [[nodiscard]] std::uint32_t parent(std::uint32_t statement) const { return statements_[statement].parent; }
 
-  /// The outermost statement around this one that parts the threads, or 0.
+  [[nodiscard]] std::uint32_t enclosing(std::uint32_t a, std::uint32_t b) const {
+    return kernel_.program().commonStatement(a, b);
+  }
+
+  /// The outermost divergent statement around `statement`, or 0.
   [[nodiscard]] std::uint32_t branchAround(std::uint32_t statement) const {
     std::uint32_t branch = 0;
     while (statement != 0) {
@@ -72,34 +75,34 @@ class Planner {
     return child;
   }
 
-  /// The innermost loop that holds both accesses and that the threads go round together, or 0.
+  /// The innermost convergent loop that holds both accesses, or 0.
   [[nodiscard]] std::uint32_t loopAround(const Hazard& race) const {
-    std::uint32_t loop = kernel_.program().commonStatement(at(race.first), at(race.second));
+    std::uint32_t loop = enclosing(at(race.first), at(race.second));
     while (loop != 0 && (!statements_[loop].loop || split_.contains(loop) || branchAround(loop) != 0))
       loop = parent(loop);
     return loop;
   }
 
-  [[nodiscard]] std::optional<Spot> endOfRound(const Hazard& race) const {
+  [[nodiscard]] std::optional<Position> endOfRound(const Hazard& race) const {
     const std::uint32_t loop = loopAround(race);
     if (loop == 0) return std::nullopt;
-    return Spot{childOf(loop, at(race.first)), Side::After};
+    return Position{childOf(loop, at(race.first)), Side::After};
   }
 
-  [[nodiscard]] std::optional<Spot> between(const Hazard& race) const {
+  [[nodiscard]] std::optional<Position> between(const Hazard& race) const {
     const std::uint32_t first = at(race.first);
     const std::uint32_t second = at(race.second);
     if (first >= second) return endOfRound(race);
-    const std::uint32_t common = kernel_.program().commonStatement(first, second);
-    // Two calls in one expression can be parted only from within the second.
-    return statements_[common].block ? Spot{childOf(common, second), Side::Before} : inCallee(race);
+    const std::uint32_t common = enclosing(first, second);
+    // Two calls in one expression can only be separated inside the second.
+    return statements_[common].block ? Position{childOf(common, second), Side::Before} : inCallee(race);
   }
 
-  /// One barrier in a function serves all its calls.
-  [[nodiscard]] std::optional<Spot> inCallee(const Hazard& race) const {
+  /// A position inside the function that makes the later access, which serves all its calls.
+  [[nodiscard]] std::optional<Position> inCallee(const Hazard& race) const {
     if (kernel_.frameOf(race.second.site) == 0) return std::nullopt;
-    const std::uint32_t common = kernel_.program().commonStatement(at(race.first), at(race.second));
-    std::optional<Spot> spot;
+    const std::uint32_t common = enclosing(at(race.first), at(race.second));
+    std::optional<Position> spot;
     for (std::uint32_t inner = at(race.second); inner != common; inner = parent(inner)) {
       if (statements_[inner].frame > kernel_.frameOf(race.second.site)) continue;
       if (statements_[inner].insertable && branchAround(inner) == 0 && (!spot || statements_[inner].loop))
@@ -108,40 +111,38 @@ class Planner {
     return spot;
   }
 
-  /// Whether the spot lies ahead of the statement in the text.
-  [[nodiscard]] bool precedes(Spot spot, std::uint32_t statement) const {
+  /// Whether `spot` comes before `statement` in the source.
+  [[nodiscard]] bool precedes(Position spot, std::uint32_t statement) const {
     return spot.statement <= statement &&
-           (spot.side == Side::Before ||
-            kernel_.program().commonStatement(spot.statement, statement) != spot.statement);
+           (spot.side == Side::Before || enclosing(spot.statement, statement) != spot.statement);
   }
 
-  [[nodiscard]] bool separates(Spot spot, const Hazard& race) const {
+  [[nodiscard]] bool separates(Position spot, const Hazard& race) const {
     const bool afterFirst = !precedes(spot, at(race.first));
     const bool beforeSecond = precedes(spot, at(race.second));
     if (at(race.first) < at(race.second)) return afterFirst && beforeSecond;
     const std::uint32_t loop = loopAround(race);
-    return (afterFirst || beforeSecond) && loop != spot.statement &&
-           kernel_.program().commonStatement(loop, spot.statement) == loop;
+    return (afterFirst || beforeSecond) && loop != spot.statement && enclosing(loop, spot.statement) == loop;
   }
 
-  /// The races come in the order of their later access, so each barrier goes as late as it can.
-  [[nodiscard]] std::vector<Spot> cover(std::vector<Spot> spots) const {
-    std::vector<const Hazard*> races = cause_.races;
+  /// Adds positions greedily, each as late as possible, until all races are separated.
+  [[nodiscard]] std::vector<Position> cover(std::vector<Position> spots) const {
+    Hazards races = cause_.races;
     std::ranges::stable_partition(races,
                                   [&](const Hazard* race) { return at(race->first) < at(race->second); });
     const bool splits = !spots.empty();
     for (const Hazard* race : races) {
       if (splits && withinOneStatement(kernel_, *race)) continue;
-      if (llvm::any_of(spots, [&](Spot spot) { return separates(spot, *race); })) continue;
-      if (const std::optional<Spot> spot = between(*race)) spots.push_back(*spot);
+      if (llvm::any_of(spots, [&](Position spot) { return separates(spot, *race); })) continue;
+      if (const auto spot = between(*race)) spots.push_back(*spot);
     }
     return spots;
   }
 
-  /// For statements that read what another thread writes in the same statement.
+  /// Offers to split statements that race with themselves between their read and write.
   void offerSplits() {
-    std::vector<Spot> inside;
-    std::vector<Spot> around;
+    std::vector<Position> inside;
+    std::vector<Position> around;
     for (const Hazard* race : cause_.races) {
       if (!withinOneStatement(kernel_, *race) || race->first.action == race->second.action) continue;
       const std::uint32_t statement = at(race->first);
@@ -157,8 +158,8 @@ class Planner {
   /// A block barrier that another race needs anyway makes __syncwarp() needless.
   void borrowBlockBarrier(const Hazard& race) {
     for (const RaceCause& other : raceCauses(kernel_, RaceCause::Kind::Block)) {
-      Planner block(kernel_, every_, other, basis_);
-      const std::optional<Spot> spot = block.between(*other.races.front());
+      BarrierPlanner block(kernel_, every_, other, basis_);
+      const auto spot = block.between(*other.races.front());
       if (!spot || !needsBarrier(kernel_, other) || !separates(*spot, race)) continue;
       block.offer({*spot});
       repairs_ = std::move(block.repairs_);
@@ -166,28 +167,29 @@ class Planner {
     }
   }
 
-  /// Between two writes a barrier only picks the winner, unless the first one clears the array.
+  /// False for a write-write race, where a barrier only picks the winner, unless the first write clears the
+  /// array.
   [[nodiscard]] bool keepsComputation() const {
     const Hazard& race = *cause_.races.front();
-    return race.first.action != Event::Action::Write || race.second.action != Event::Action::Write ||
+    return race.first.action != Action::Write || race.second.action != Action::Write ||
            kernel_.site(race.second.site).collective || every_.storesConstant(race.first.site) ||
            llvm::any_of(cause_.races, [&](const Hazard* other) {
-             return other->first.action == Event::Action::Read && other->second.site == race.second.site;
+             return other->first.action == Action::Read && other->second.site == race.second.site;
            });
   }
 
-  /// A read beside an update that itself races may be a part of that update.
+  /// Whether a barrier would separate a read from a racy update that it may belong to.
   [[nodiscard]] bool partsReadFromUpdate() const {
     return llvm::any_of(cause_.races, [&](const Hazard* race) {
-      const bool readsFirst = race->first.action == Event::Action::Read;
-      return (readsFirst || race->second.action == Event::Action::Read) &&
+      const bool readsFirst = race->first.action == Action::Read;
+      return (readsFirst || race->second.action == Action::Read) &&
              llvm::any_of(kernel_.hazards, [&](const Hazard& other) {
                return other.update && other.second.site == (readsFirst ? race->second : race->first).site;
              });
     });
   }
 
-  void offer(const std::vector<Spot>& spots) {
+  void offer(const std::vector<Position>& spots) {
     repair::Synchronize repair{.warp = warp_};
     for (const auto& [statement, side] : spots) {
       const std::uint32_t branch = branchAround(statement);
@@ -218,7 +220,7 @@ class Planner {
 
 std::vector<Repair> raceRepairs(const KernelFacts& kernel, const RaceCause& cause) {
   const Hazard& leader = *cause.races.front();
-  if (leader.pending || leader.certainty() == facts::Certainty::Guessed) return {};
+  if (leader.pending || leader.isGuessed()) return {};
   const EveryLaunch every(kernel);
   if (leader.update) {
     repair::MakeAtomic atomic;
@@ -234,8 +236,9 @@ std::vector<Repair> raceRepairs(const KernelFacts& kernel, const RaceCause& caus
     return {std::move(atomic)};
   }
   if (!needsBarrier(kernel, cause)) return {};
-  std::vector<Repair> repairs = Planner(kernel, every, cause, Planner::Basis::EveryLaunch).plan();
-  for (Repair& repair : Planner(kernel, every, cause, Planner::Basis::Runs).plan()) {
+  std::vector<Repair> repairs =
+      BarrierPlanner(kernel, every, cause, BarrierPlanner::Basis::EveryLaunch).plan();
+  for (Repair& repair : BarrierPlanner(kernel, every, cause, BarrierPlanner::Basis::Runs).plan()) {
     const auto hasItsPoints = [&](const Repair& known) {
       return std::get<repair::Synchronize>(known).points == std::get<repair::Synchronize>(repair).points;
     };

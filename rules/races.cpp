@@ -3,31 +3,29 @@
 namespace smemlint::rules {
 namespace {
 
-std::uint32_t statementOf(const KernelFacts& kernel, const Event& event) {
-  return kernel.site(event.site).statement;
+std::uint32_t commonStatement(const KernelFacts& kernel, const Hazard& race) {
+  return kernel.program().commonStatement(kernel.statementOf(race.first), kernel.statementOf(race.second));
 }
 
 bool involvesCopy(const Hazard& race) {
-  return llvm::any_of(std::array{race.first.action, race.second.action}, [](Event::Action action) {
-    return action == Event::Action::Copy || action == Event::Action::AsyncRead;
-  });
+  return llvm::any_of(std::array{race.first.action, race.second.action},
+                      [](Action action) { return action == Action::Copy || action == Action::AsyncRead; });
 }
 
 /// The innermost loop that holds both accesses, or 0.
 std::uint32_t loopAround(const KernelFacts& kernel, const Hazard& race) {
   const ir::Program& program = kernel.program();
-  std::uint32_t loop =
-      program.commonStatement(statementOf(kernel, race.first), statementOf(kernel, race.second));
+  std::uint32_t loop = commonStatement(kernel, race);
   while (loop != 0 && !program.statements[loop].loop) loop = program.statements[loop].parent;
   return loop;
 }
 
-/// Whether threads pass the start of a statement on their way from the first access to the second.
+/// Whether statement `point` lies on the path between the accesses.
 bool liesBetween(const KernelFacts& kernel, std::uint32_t point, const Hazard& race) {
-  const std::uint32_t first = statementOf(kernel, race.first);
-  const std::uint32_t second = statementOf(kernel, race.second);
+  const std::uint32_t first = kernel.statementOf(race.first);
+  const std::uint32_t second = kernel.statementOf(race.second);
   if (first < second) return first < point && point <= second;
-  // Across a back edge, it must lie in the loop, and not between the two in the text.
+  // Across a back edge, the point must be in the loop but not between the accesses in the source.
   const std::uint32_t loop = loopAround(kernel, race);
   return first != second && loop < point &&
          (point <= second ||
@@ -36,7 +34,7 @@ bool liesBetween(const KernelFacts& kernel, std::uint32_t point, const Hazard& r
 
 bool isExplainedByAlias(const KernelFacts& kernel, const Hazard& race) {
   const auto overlaps = [&](std::uint32_t view) {
-    return llvm::any_of(hazardsOf(kernel, Hazard::Kind::Overwritten), [&](const Hazard* alias) {
+    return llvm::any_of(hazardsOf(kernel, Kind::Overwritten), [&](const Hazard* alias) {
       return alias->certainty() >= race.certainty() &&
              (alias->first.view == view || alias->second.view == view);
     });
@@ -44,27 +42,26 @@ bool isExplainedByAlias(const KernelFacts& kernel, const Hazard& race) {
   return race.first.view != race.second.view && overlaps(race.first.view) && overlaps(race.second.view);
 }
 
-/// In an array that is too small for the block, the end of one row is the start of the next.
+/// Whether the race comes from rows that overlap because the array is too small for the block.
 bool isExplainedByOverrun(const KernelFacts& kernel, const Hazard& race) {
   return race.first.site == race.second.site &&
-         llvm::any_of(hazardsOf(kernel, Hazard::Kind::OutOfBounds), [&](const Hazard* stray) {
-           return stray->certainty() >= race.certainty() && stray->first.site == race.first.site &&
-                  stray->launchInfo.block == race.launchInfo.block && blockOutgrowsArray(kernel, *stray);
+         llvm::any_of(hazardsOf(kernel, Kind::OutOfBounds), [&](const Hazard* access) {
+           return access->certainty() >= race.certainty() && access->first.site == race.first.site &&
+                  access->launchInfo.block == race.launchInfo.block && blockOutgrowsArray(kernel, *access);
          });
 }
 
 bool isExplainedByDivergence(const KernelFacts& kernel, const Hazard& race) {
-  return llvm::any_of(hazardsOf(kernel, Hazard::Kind::Divergence),
+  return llvm::any_of(hazardsOf(kernel, Kind::Divergence),
                       [&](const Hazard* missed) { return followsFrom(kernel, race, *missed); });
 }
 
-/// The statements from the innermost that holds both accesses, exclusive, down to the later access.
+/// The statements from just inside the accesses' common parent down to the later one.
 std::vector<std::uint32_t> descent(const KernelFacts& kernel, const Hazard& race) {
   const ir::Program& program = kernel.program();
-  const std::uint32_t common =
-      program.commonStatement(statementOf(kernel, race.first), statementOf(kernel, race.second));
+  const std::uint32_t common = commonStatement(kernel, race);
   std::vector<std::uint32_t> chain;
-  for (std::uint32_t at = statementOf(kernel, race.second); at != common; at = program.statements[at].parent)
+  for (std::uint32_t at = kernel.statementOf(race.second); at != common; at = program.statements[at].parent)
     chain.insert(chain.begin(), at);
   return chain;
 }
@@ -83,39 +80,36 @@ std::optional<std::uint32_t> findGap(const KernelFacts& kernel, const Hazard& ra
   return *gap;
 }
 
-/// Whether one call into a library makes both accesses, so that its other callers have the same race.
+/// Whether a single library call makes both accesses.
 bool liesWithinOneCall(const KernelFacts& kernel, const Hazard& race) {
-  const ir::Program& program = kernel.program();
-  const std::uint32_t common =
-      program.commonStatement(statementOf(kernel, race.first), statementOf(kernel, race.second));
-  return program.statements[common].frame > kernel.frameOf(race.second.site) &&
+  return kernel.program().statements[commonStatement(kernel, race)].frame >
+             kernel.frameOf(race.second.site) &&
          race.first.site != race.second.site && loopBetween(kernel, race) == 0;
 }
 
 /// Whether a barrier that cures `leader` would also cure `race`.
 bool sharesCause(const KernelFacts& kernel, const Hazard& leader, const Hazard& race) {
-  const auto place = [&](const Event& event) { return kernel.place(event.site); };
-  if (std::minmax({place(leader.first), place(leader.second)}) ==
-      std::minmax({place(race.first), place(race.second)}))
+  if (std::minmax({kernel.place(leader.first), kernel.place(leader.second)}) ==
+      std::minmax({kernel.place(race.first), kernel.place(race.second)}))
     return true;
-  const std::uint32_t first = statementOf(kernel, race.first);
-  const std::uint32_t second = statementOf(kernel, race.second);
+  const std::uint32_t first = kernel.statementOf(race.first);
+  const std::uint32_t second = kernel.statementOf(race.second);
   if (leader.first.block == leader.second.block && race.first.block != race.second.block) return false;
   const std::vector<std::uint32_t> chain = descent(kernel, leader);
   if (chain.empty())
-    return first == statementOf(kernel, leader.first) && second == statementOf(kernel, leader.second);
-  // One barrier at the end of a loop parts all that an iteration does from the next.
+    return first == kernel.statementOf(leader.first) && second == kernel.statementOf(leader.second);
+  // One barrier at the end of a loop fixes all races across its back edge.
   const bool bothWrap =
-      first > second && statementOf(kernel, leader.first) > statementOf(kernel, leader.second);
+      first > second && kernel.statementOf(leader.first) > kernel.statementOf(leader.second);
   const std::uint32_t loop = loopAround(kernel, race);
   return (bothWrap && loop != 0 && loop == loopAround(kernel, leader)) ||
          (chain.front() <= second && liesBetween(kernel, chain.front(), race));
 }
 
-/// Whether the barrier that a cause lacks would stand in the loop whose iterations another race spans.
+/// Whether the cause's missing barrier lies in the loop whose iterations `race` spans.
 bool partsIterations(const KernelFacts& kernel, const RaceCause& cause, const Hazard& race) {
   if (!cause.gap || race.pending || race.first.block != race.second.block ||
-      statementOf(kernel, race.first) >= statementOf(kernel, race.second))
+      kernel.statementOf(race.first) >= kernel.statementOf(race.second))
     return false;
   const std::uint32_t loop = kernel.site(loopBetween(kernel, race)).statement;
   return loop != 0 && loop != *cause.gap && kernel.program().commonStatement(loop, *cause.gap) == loop;
@@ -124,13 +118,13 @@ bool partsIterations(const KernelFacts& kernel, const RaceCause& cause, const Ha
 }  // namespace
 
 bool withinOneStatement(const KernelFacts& kernel, const Hazard& race) {
-  return statementOf(kernel, race.first) == statementOf(kernel, race.second);
+  return kernel.statementOf(race.first) == kernel.statementOf(race.second);
 }
 
 bool followsFrom(const KernelFacts& kernel, const Hazard& race, const Hazard& divergence) {
   const bool keepsInStep = divergence.withinWarp && divergence.second.site != 0;
   return !keepsInStep && divergence.certainty() >= race.certainty() && !race.pending &&
-         liesBetween(kernel, statementOf(kernel, divergence.first), race);
+         liesBetween(kernel, kernel.statementOf(divergence.first), race);
 }
 
 bool isWithinCollective(const KernelFacts& kernel, const Hazard& race) {
@@ -144,14 +138,14 @@ std::vector<RaceCause> raceCauses(const KernelFacts& kernel, RaceCause::Kind kin
            : race.withinWarp  ? RaceCause::Kind::Warp
                               : RaceCause::Kind::Block;
   };
-  std::vector<const Hazard*> races = hazardsOf(kernel, Hazard::Kind::Race);
+  Hazards races = hazardsOf(kernel, Kind::Race);
   std::erase_if(races, [&](const Hazard* race) {
     return isExplainedByAlias(kernel, *race) || isExplainedByOverrun(kernel, *race) ||
            isExplainedByDivergence(kernel, *race);
   });
   std::ranges::stable_sort(races, {}, [&](const Hazard* race) {
-    return std::tuple(race->certainty() == facts::Certainty::Guessed, kindOf(*race) == RaceCause::Kind::Warp,
-                      statementOf(kernel, race->second), !race->update);
+    return std::tuple(race->isGuessed(), kindOf(*race) == RaceCause::Kind::Warp,
+                      kernel.statementOf(race->second), !race->update);
   });
 
   std::vector<RaceCause> causes;
@@ -160,7 +154,7 @@ std::vector<RaceCause> raceCauses(const KernelFacts& kernel, RaceCause::Kind kin
       return (cause.kind == RaceCause::Kind::Copy || !race->pending) &&
              sharesCause(kernel, *cause.races.front(), *race);
     });
-    // Last, because it takes a replay of the witness.
+    // Try partsIterations last, because it replays the witness.
     if (known == causes.end())
       known = llvm::find_if(causes, [&](const RaceCause& cause) {
         return cause.kind != RaceCause::Kind::Warp && !cause.races.front()->pending &&
@@ -180,25 +174,23 @@ Finding raceFinding(const Rule& rule, const KernelFacts& kernel, const RaceCause
   const Hazard& race = *cause.races.front();
   const bool isLibrarysOwn = liesWithinOneCall(kernel, race);
   const Location& origin = kernel.site(race.first.site).where;
-  const std::string earlier =
-      isLibrarysOwn ? facts::lineName(origin, {}) + " within this call"
-                    : facts::lineName(kernel.place(race.first.site), kernel.place(race.second.site)) +
-                          relativeTime(kernel, race);
-  std::string message =
-      fmt::format("{}{}, which {} {} at {}, {}", describe(kernel, race, race.second), stageName(race),
-                  threadName(race.launchInfo, race.first), verb(race.first), earlier, lack);
+  const std::string earlier = isLibrarysOwn ? lineName(origin, {}) + " within this call"
+                                            : lineName(kernel.place(race.first), kernel.place(race.second)) +
+                                                  relativeTime(kernel, race);
+  std::string message = fmt::format("{}{}, which {} {} at {}, {}", describe(kernel, race, race.second),
+                                    stageName(race), firstThread(race), verb(race.first), earlier, lack);
   if (kernel.site(race.first.site).collective && kernel.site(race.second.site).collective) {
-    message = fmt::format("{} reuses '{}' while {} may still be in the collective at {}, {}",
-                          threadName(race.launchInfo, race.second), arrayName(kernel, race.second),
-                          threadName(race.launchInfo, race.first), earlier, lack);
+    message =
+        fmt::format("{} reuses '{}' while {} may still be in the collective at {}, {}", secondThread(race),
+                    arrayName(kernel, race.second), firstThread(race), earlier, lack);
   }
   Finding finding = findingFor(rule, kernel, race, race.second.site, std::move(message));
-  if (isLibrarysOwn) setRoot(finding, finding.origin, facts::lineName(origin, {}));
+  if (isLibrarysOwn) setRoot(finding, finding.origin, lineName(origin, {}));
   addAccesses(finding, kernel, race);
   for (const Hazard* other : llvm::drop_begin(cause.races)) {
-    finding.races.emplace_back(kernel.place(other->first.site), kernel.place(other->second.site));
+    finding.races.emplace_back(kernel.place(other->first), kernel.place(other->second));
     for (const Event* event : {&other->first, &other->second})
-      addSameCause(finding, kernel.place(event->site),
+      addSameCause(finding, kernel.place(*event),
                    fmt::format("this access to '{}' races for the same reason", arrayName(kernel, *event)));
   }
   addLaunch(finding, race.launchInfo);
@@ -207,7 +199,7 @@ Finding raceFinding(const Rule& rule, const KernelFacts& kernel, const RaceCause
 }
 
 std::string gapName(const Finding& finding, const KernelFacts& kernel, const RaceCause& cause) {
-  return "before " + facts::lineName(kernel.program().statements[*cause.gap].where, finding.where);
+  return "before " + lineName(kernel.program().statements[*cause.gap].where, finding.where);
 }
 
 }  // namespace smemlint::rules

@@ -3,15 +3,15 @@
 namespace smemlint::rules {
 namespace {
 
-void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
-  // A function that no kernel calls may be handing the address to a variable of its caller.
+void check(const KernelFacts& kernel, Findings& findings) {
+  // A device function may be storing to its caller's variable.
   if (kernel.kernel.deviceFunction) return;
-  for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::Escape)) {
+  for (const Hazard* hazard : hazardsOf(kernel, Kind::Escape)) {
     findings.push_back(findingAtAccess(
         kSharedEscape, kernel, *hazard,
         fmt::format("{} stores the address of {} in global memory, where it means nothing to another block "
                     "or the host",
-                    threadName(hazard->launchInfo, hazard->first), elementName(kernel, hazard->first)),
+                    firstThread(*hazard), elementName(kernel, hazard->first)),
         "store the value or an index instead, or copy the data to global memory and point there"));
   }
 }

@@ -4,10 +4,8 @@
 namespace smemlint::rules {
 namespace {
 
-using facts::byteCount;
-
 Finding& report(const KernelFacts& kernel, const facts::StaticLayout& layout, Location where,
-                std::string message, std::vector<Finding>& findings) {
+                std::string message, Findings& findings) {
   Finding& finding = findings.emplace_back(
       findingFor(kSharedLimit, kernel, kernel.sizeDoubt, std::move(where), std::move(message)));
   for (const facts::Placement& placement : layout.placements) {
@@ -18,15 +16,8 @@ Finding& report(const KernelFacts& kernel, const facts::StaticLayout& layout, Lo
   return finding;
 }
 
-Finding& reportLaunch(const KernelFacts& kernel, const facts::StaticLayout& layout,
-                      const facts::LaunchDescription& launch, std::string message,
-                      std::vector<Finding>& findings) {
-  Finding& finding = report(kernel, layout, launch.launchCall, std::move(message), findings);
-  return finding = withOrigin(std::move(finding), launch.launch);
-}
-
 void checkLaunch(const KernelFacts& kernel, const facts::StaticLayout& layout,
-                 const facts::LaunchDescription& launch, std::vector<Finding>& findings) {
+                 const LaunchDescription& launch, Findings& findings) {
   const std::uint64_t dynamic = *launch.dynamicBytes;
   const std::uint64_t total = layout.bytes + dynamic;
   const std::string needs =
@@ -37,39 +28,35 @@ void checkLaunch(const KernelFacts& kernel, const facts::StaticLayout& layout,
   const std::string optIn =
       fmt::format("cudaFuncSetAttribute({}, cudaFuncAttributeMaxDynamicSharedMemorySize, {})",
                   kernel.kernel.name, launch.sizeText.empty() ? std::to_string(dynamic) : launch.sizeText);
-  if (total > kernel.target.perBlock) {
-    reportLaunch(kernel, layout, launch,
-                 fmt::format("{}, but sm_{} allows a block {}", needs, kernel.target.number,
-                             byteCount(kernel.target.perBlock)),
-                 findings)
-        .help = fmt::format("shed {}, with smaller tiles or fewer threads",
-                            byteCount(total - kernel.target.perBlock));
-    return;
-  }
+  const auto add = [&](const std::string& problem, std::string help) {
+    Finding& finding = report(kernel, layout, launch.launchCall, needs + ", but " + problem, findings);
+    finding = withOrigin(std::move(finding), launch.launch);
+    finding.help = std::move(help);
+  };
+  const Architecture& target = kernel.target;
+  if (total > target.perBlock)
+    return add(
+        fmt::format("sm_{} allows a block {}", target.number, byteCount(target.perBlock)),
+        fmt::format("shed {}, with smaller tiles or fewer threads", byteCount(total - target.perBlock)));
   if (!kernel.optIns) return;
-  // A request for more than a block may have fails, and leaves the limit as it was.
-  const std::uint64_t most = kernel.target.perBlock - layout.bytes;
+  // An opt-in above the maximum fails, and leaves the limit unchanged.
+  const std::uint64_t most = target.perBlock - layout.bytes;
   const auto refused = kernel.optIns->upper_bound(most);
   if (refused != kernel.optIns->begin()) {
     if (const std::uint64_t granted = *std::prev(refused); dynamic > granted)
-      reportLaunch(kernel, layout, launch,
-                   fmt::format("{}, but opts in to only {} dynamic", needs, byteCount(granted)), findings)
-          .help = "ask for what the launch uses: " + optIn;
+      add(fmt::format("opts in to only {} dynamic", byteCount(granted)),
+          "ask for what the launch uses: " + optIn);
   } else if (total > kDefaultSharedLimit && refused != kernel.optIns->end()) {
-    reportLaunch(kernel, layout, launch,
-                 fmt::format("{}, but its opt-in to {} fails, since sm_{} allows it {} dynamic", needs,
-                             byteCount(*refused), kernel.target.number, byteCount(most)),
-                 findings)
-        .help = "ask for what the launch uses, and check the result: " + optIn;
+    add(fmt::format("its opt-in to {} fails, since sm_{} allows it {} dynamic", byteCount(*refused),
+                    target.number, byteCount(most)),
+        "ask for what the launch uses, and check the result: " + optIn);
   } else if (total > kDefaultSharedLimit && dynamic != 0) {
-    reportLaunch(kernel, layout, launch, fmt::format("{}, but more than 48 KiB needs an opt-in", needs),
-                 findings)
-        .help = "before the launch, call " + optIn;
+    add("more than 48 KiB needs an opt-in", "before the launch, call " + optIn);
     findings.back().repairs = {repair::OptIn{launch.launch}};
   }
 }
 
-void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
+void check(const KernelFacts& kernel, Findings& findings) {
   const facts::StaticLayout layout = layOutStatic(kernel);
   if (layout.bytes > kernel.target.staticLimit) {
     report(kernel, layout, kernel.kernel.where,

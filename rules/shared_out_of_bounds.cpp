@@ -1,62 +1,58 @@
 #include <fmt/ranges.h>
 
-#include <set>
-
 #include "common.h"
 
 namespace smemlint::rules {
 namespace {
 
-Finding describeStray(const KernelFacts& kernel, const Hazard& stray) {
-  const ir::SharedObject& object = kernel.program().shared[stray.first.object];
+Finding describeAccess(const KernelFacts& kernel, const Hazard& access) {
+  const ir::SharedObject& object = kernel.program().shared[access.first.object];
   const std::string bounds = object.dynamic ? "the dynamic buffer"
                              : object.layout.extents.empty()
-                                 ? "its " + facts::byteCount(object.size)
+                                 ? "its " + byteCount(object.size)
                                  : fmt::format("its {} elements", fmt::join(object.layout.extents, "x"));
   Finding finding =
-      findingAtAccess(kSharedOutOfBounds, kernel, stray,
-                      fmt::format("{}{}, outside {}", describe(kernel, stray, stray.first),
-                                  absoluteTime(kernel, stray, 0), bounds),
-                      stray.first.offset < 0 ? "guard the access, or shift the index"
-                                             : fmt::format("enlarge '{}' or guard the access", object.name));
+      findingAtAccess(kSharedOutOfBounds, kernel, access,
+                      fmt::format("{}{}, outside {}", describe(kernel, access, access.first),
+                                  absoluteTime(kernel, access, 0), bounds),
+                      access.first.offset < 0 ? "guard the access, or shift the index"
+                                              : fmt::format("enlarge '{}' or guard the access", object.name));
   addRelated(finding, object.where, fmt::format("'{}' is declared here", object.name));
   return finding;
 }
 
-auto launchOf(const Hazard& stray) { return std::tie(stray.launchInfo.launch, stray.launchInfo.block); }
+auto launchOf(const Hazard& access) { return std::tie(access.launchInfo.launch, access.launchInfo.block); }
 
 /// `firsts` has one access for each array.
-void blameLaunch(Finding& finding, const KernelFacts& kernel, const Hazard& stray,
-                 const std::vector<const Hazard*>& firsts) {
+void blameLaunch(Finding& finding, const KernelFacts& kernel, const Hazard& access, const Hazards& firsts) {
   std::vector<std::string> names;
   for (const Hazard* other : firsts) {
-    if (blockOutgrowsArray(kernel, *other) && launchOf(*other) == launchOf(stray))
+    if (blockOutgrowsArray(kernel, *other) && launchOf(*other) == launchOf(access))
       names.push_back(fmt::format("'{}'", arrayName(kernel, other->first)));
   }
-  const facts::LaunchDescription& launchInfo = stray.launchInfo;
-  if (names.size() == 1 && !launchInfo.launch.valid()) return;
-  setRoot(finding, launchInfo.launch.valid() ? launchInfo.launch : kernel.kernel.where,
-          kernel.kernel.plainName);
-  finding.help = fmt::format(
-      "blocks of {} are too large for {}: launch smaller ones{}, or enlarge the array{}",
-      facts::blockName(launchInfo.block), facts::listed(names),
-      launchInfo.launch.valid() ? " at " + facts::lineName(launchInfo.launchCall, finding.where) : "",
-      names.size() > 1 ? "s" : "");
+  const LaunchDescription& launch = access.launchInfo;
+  if (names.size() == 1 && !launch.launch.valid()) return;
+  setRoot(finding, launch.launch.valid() ? launch.launch : kernel.kernel.where, kernel.kernel.plainName);
+  finding.help =
+      fmt::format("blocks of {} are too large for {}: launch smaller ones{}, or enlarge the array{}",
+                  blockName(launch.block), facts::listed(names),
+                  launch.launch.valid() ? " at " + lineName(launch.launchCall, finding.where) : "",
+                  names.size() > 1 ? "s" : "");
 }
 
-void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
-  const std::vector<const Hazard*> strays = hazardsOf(kernel, Hazard::Kind::OutOfBounds);
+void check(const KernelFacts& kernel, Findings& findings) {
+  const Hazards accesses = hazardsOf(kernel, Kind::OutOfBounds);
   std::set<std::uint32_t> arrays;
-  std::vector<const Hazard*> firsts;
-  llvm::copy_if(strays, std::back_inserter(firsts),
-                [&](const Hazard* stray) { return arrays.insert(stray->first.object).second; });
+  Hazards firsts;
+  llvm::copy_if(accesses, std::back_inserter(firsts),
+                [&](const Hazard* access) { return arrays.insert(access->first.object).second; });
   for (const Hazard* first : firsts) {
-    Finding& finding = findings.emplace_back(describeStray(kernel, *first));
+    Finding& finding = findings.emplace_back(describeAccess(kernel, *first));
     if (blockOutgrowsArray(kernel, *first)) blameLaunch(finding, kernel, *first, firsts);
-    for (const Hazard* other : strays) {
+    for (const Hazard* other : accesses) {
       if (!finding.root && other->first.object == first->first.object &&
           other->certainty() == first->certainty())
-        addSameCause(finding, kernel.place(other->first.site),
+        addSameCause(finding, kernel.place(other->first),
                      describe(kernel, *other, other->first) + ", outside it too");
     }
   }

@@ -16,7 +16,7 @@ std::string advise(const Finding& finding, const KernelFacts& kernel, const Race
   if (const ir::SiteId loop = loopBetween(kernel, race); loop != 0)
     return fmt::format(
         "add __syncthreads() at the end of the body of the loop at {}, where the whole block arrives",
-        facts::lineName(kernel.site(loop).where, finding.where));
+        lineName(kernel.site(loop).where, finding.where));
   const std::set<Dim3>& shapes = kernel.program().statedShapes;
   if (isWithinCollective(kernel, race) && shapes.empty())
     return "give each warp its own storage for the collective";
@@ -33,11 +33,10 @@ std::string advise(const Finding& finding, const KernelFacts& kernel, const Race
     return "read into a local variable, then __syncthreads() where the whole block arrives, then write";
   return fmt::format(
       "add __syncthreads() between {} and {}, outside the branches that only some threads take",
-      facts::lineName(kernel.place(race.first.site), finding.where),
-      facts::lineName(finding.where, finding.where));
+      lineName(kernel.place(race.first), finding.where), lineName(finding.where, finding.where));
 }
 
-void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
+void check(const KernelFacts& kernel, Findings& findings) {
   for (const RaceCause& cause : raceCauses(kernel, RaceCause::Kind::Block)) {
     Finding& finding =
         findings.emplace_back(raceFinding(kSharedRace, kernel, cause, "with no barrier between"));

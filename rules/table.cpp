@@ -1,7 +1,5 @@
-#include <array>
-
-#include "common.h"
 #include "smemlint/rules/table.h"
+#include "common.h"
 
 namespace smemlint::rules {
 

@@ -1,26 +1,23 @@
-#include <set>
-
 #include "common.h"
 
 namespace smemlint::rules {
 namespace {
 
-/// A read that comes before its write for want of a barrier, or looks under the wrong name, has another
-/// cause.
+/// Whether another hazard, such as a race or an alias, explains the uninitialised read.
 bool hasOtherCause(const KernelFacts& kernel, const Hazard& read) {
   return llvm::any_of(kernel.hazards, [&](const Hazard& other) {
-    if (other.certainty() == facts::Certainty::Guessed) return false;
-    if (other.kind == Hazard::Kind::Divergence) return true;
-    const bool explains = other.kind != Hazard::Kind::Uninitialized && other.kind != Hazard::Kind::EarlyExit;
+    if (other.isGuessed()) return false;
+    if (other.kind == Kind::Divergence) return true;
+    const bool explains = other.kind != Kind::Uninitialized && other.kind != Kind::EarlyExit;
     return explains && other.first.object == read.first.object;
   });
 }
 
-void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
+void check(const KernelFacts& kernel, Findings& findings) {
   std::set<std::uint32_t> reported;
-  for (const Hazard* hazard : hazardsOf(kernel, Hazard::Kind::Uninitialized)) {
+  for (const Hazard* hazard : hazardsOf(kernel, Kind::Uninitialized)) {
     const ir::SharedObject& object = kernel.program().shared[hazard->first.object];
-    // The callers of a device function may have filled what it did not declare.
+    // A device function's callers may have initialised dynamic and file-scope arrays.
     if (kernel.kernel.deviceFunction && (object.dynamic || object.function.empty())) continue;
     if (hasOtherCause(kernel, *hazard) || !reported.insert(hazard->first.object).second) continue;
     findings.push_back(

@@ -1,12 +1,9 @@
 #include <bit>
-#include <set>
 
 #include "common.h"
 
 namespace smemlint::rules {
 namespace {
-
-using Kind = Hazard::Kind;
 
 /// `lane 3`, `lanes 0-7 and 16-23`
 std::string laneNames(std::uint32_t lanes) {
@@ -15,30 +12,25 @@ std::string laneNames(std::uint32_t lanes) {
   return (numbers.size() == 1 ? "lane " : "lanes ") + facts::rangesOf(numbers);
 }
 
-std::string_view whenDataDiffer(const Hazard& hazard) {
-  return hazard.byData ? ", when their data differ" : "";
-}
-
 Finding callerOutside(const KernelFacts& kernel, const Hazard& hazard) {
   return findingAtAccess(
       kWarpMask, kernel, hazard,
       fmt::format("{} calls this with the mask {:#010x}, which leaves out the calling {}{}",
-                  threadName(hazard.launchInfo, hazard.first), hazard.mask, laneNames(hazard.lanes),
-                  whenDataDiffer(hazard)),
+                  firstThread(hazard), hazard.mask, laneNames(hazard.lanes), whenDataDiffer(hazard)),
       "keep the lanes outside the mask away from the call, or give each group of lanes its own mask, shifted "
       "to its place in the warp");
 }
 
 Finding lanesNeverCome(const KernelFacts& kernel, const Hazard& hazard) {
-  const Location& call = kernel.place(hazard.first.site);
-  const Location& other = kernel.place(hazard.second.site);
-  const std::string absentee = threadName(hazard.launchInfo, hazard.second);
+  const Location& call = kernel.place(hazard.first);
+  const Location& other = kernel.place(hazard.second);
+  const std::string absentee = secondThread(hazard);
   const bool otherMask = hazard.first.site == hazard.second.site;
   Finding finding = findingAtAccess(
       kWarpMask, kernel, hazard,
-      fmt::format("{} waits here for {} of the mask {:#010x}, but {} {}{}",
-                  threadName(hazard.launchInfo, hazard.first), laneNames(hazard.lanes), hazard.mask, absentee,
-                  otherMask ? "gives another mask" : "waits at " + facts::lineName(other, call),
+      fmt::format("{} waits here for {} of the mask {:#010x}, but {} {}{}", firstThread(hazard),
+                  laneNames(hazard.lanes), hazard.mask, absentee,
+                  otherMask ? "gives another mask" : "waits at " + lineName(other, call),
                   whenDataDiffer(hazard)),
       otherMask ? "give all lanes that a mask names that same mask"
       : kernel.program().statements[kernel.site(hazard.cause).statement].loop
@@ -56,7 +48,7 @@ Finding absentSource(const KernelFacts& kernel, const Hazard& hazard) {
   const bool exists = hazard.second.thread < hazard.launchInfo.block.volume();
   const bool named = (hazard.mask >> lane & 1) != 0;
   const std::string cause =
-      !exists ? fmt::format("a block of {} does not have", facts::blockName(hazard.launchInfo.block))
+      !exists ? fmt::format("a block of {} does not have", blockName(hazard.launchInfo.block))
       : named ? "exits without this call"
               : fmt::format("the mask {:#010x} leaves out", hazard.mask);
   const std::string others =
@@ -64,7 +56,7 @@ Finding absentSource(const KernelFacts& kernel, const Hazard& hazard) {
   return findingAtAccess(
       kWarpMask, kernel, hazard,
       fmt::format("{} takes a value from lane {}, which {}{}, and an undefined value reaches a result{}",
-                  threadName(hazard.launchInfo, hazard.first), lane, cause, others, whenDataDiffer(hazard)),
+                  firstThread(hazard), lane, cause, others, whenDataDiffer(hazard)),
       exists && named ? "let all lanes make the call, before any branch or return, with a neutral value in "
                         "those that have no work"
       : exists ? "use the result only where the source lane is in the mask; for groups of a fixed size, pass "
@@ -77,19 +69,18 @@ Finding absentSource(const KernelFacts& kernel, const Hazard& hazard) {
 Finding partialTeam(const KernelFacts& kernel, const Hazard& hazard) {
   const bool ofWarp = hazard.kind == Kind::PartialWarp;
   const bool exists = hazard.second.thread < hazard.launchInfo.block.volume();
-  const Location& call = kernel.place(hazard.first.site);
-  const Location& other = kernel.place(hazard.second.site);
-  const std::string absentee = threadName(hazard.launchInfo, hazard.second);
+  const Location& call = kernel.place(hazard.first);
+  const Location& other = kernel.place(hazard.second);
+  const std::string absentee = secondThread(hazard);
   const std::string cause =
-      !exists ? fmt::format("a block of {} ends within it", facts::blockName(hazard.launchInfo.block))
+      !exists          ? fmt::format("a block of {} ends within it", blockName(hazard.launchInfo.block))
       : !other.valid() ? absentee + " exits without it"
       : other == call  ? absentee + " comes to it through another call"
-                       : fmt::format("{} waits at {}", absentee, facts::lineName(other, call));
+                       : fmt::format("{} waits at {}", absentee, lineName(other, call));
   Finding finding = findingAtAccess(
       kWarpMask, kernel, hazard,
-      fmt::format("{} runs an instruction that needs its whole {}, but {}{}",
-                  threadName(hazard.launchInfo, hazard.first), ofWarp ? "warp" : "warpgroup", cause,
-                  whenDataDiffer(hazard)),
+      fmt::format("{} runs an instruction that needs its whole {}, but {}{}", firstThread(hazard),
+                  ofWarp ? "warp" : "warpgroup", cause, whenDataDiffer(hazard)),
       !exists ? (ofWarp ? "launch a multiple of 32 threads"
                         : "let only whole warpgroups run it; each is 128 threads, from a multiple of 128")
       : ofWarp
@@ -99,8 +90,8 @@ Finding partialTeam(const KernelFacts& kernel, const Hazard& hazard) {
   return finding;
 }
 
-/// One wrong mask, or one branch, is the cause of the faults at all the calls that follow it.
-void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
+/// Reports each wrong mask or branch once, at the first call that it breaks.
+void check(const KernelFacts& kernel, Findings& findings) {
   std::set<Location> places;
   for (const auto& [kind, describeFault] :
        {std::pair(Kind::OutsideMask, &callerOutside), std::pair(Kind::LanesNeverCome, &lanesNeverCome),
@@ -109,8 +100,7 @@ void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
     std::set<std::pair<Location, std::uint32_t>> causes;
     for (const Hazard* hazard : hazardsOf(kernel, kind)) {
       const Location& cause = kernel.place(hazard->cause);
-      if (!places.insert(kernel.place(hazard->first.site)).second ||
-          !causes.emplace(cause, hazard->mask).second)
+      if (!places.insert(kernel.place(hazard->first)).second || !causes.emplace(cause, hazard->mask).second)
         continue;
       Finding& finding = findings.emplace_back(describeFault(kernel, *hazard));
       addRelated(finding, cause,

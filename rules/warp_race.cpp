@@ -1,3 +1,5 @@
+#include <llvm/ADT/MapVector.h>
+
 #include "races.h"
 
 namespace smemlint::rules {
@@ -19,34 +21,28 @@ std::string advise(const Finding& finding, const KernelFacts& kernel, const Race
   return "add __syncwarp() between the two accesses; lanes have not run in lockstep since sm_70";
 }
 
-/// Code that takes lanes to run in lockstep does so in each step up to the next block barrier, and in each
-/// instantiation.
+/// The key that merges a function's warp races up to the next block barrier.
 std::pair<Location, std::string> rootOf(const KernelFacts& kernel, const Hazard& race) {
   const ir::Program& program = kernel.program();
   const std::uint32_t frame = kernel.frameOf(race.second.site);
   const auto end = llvm::find_if(program.code, [&](const ir::Instr& instr) {
     const ir::Site& site = kernel.site(instr.site);
     return instr.op == ir::Op::Barrier && site.frame == frame &&
-           site.statement > kernel.site(race.second.site).statement;
+           site.statement > kernel.statementOf(race.second);
   });
   return {program.shared[race.second.object].where,
           fmt::format("{} {} {}", facts::withoutTemplateArguments(program.frames[frame].function),
                       end != program.code.end() ? kernel.site(end->site).where.line : 0, race.update)};
 }
 
-void check(const KernelFacts& kernel, std::vector<Finding>& findings) {
-  std::vector<std::pair<Location, std::string>> roots;
-  std::vector<RaceCause> merged;
-  for (RaceCause& cause : raceCauses(kernel, RaceCause::Kind::Warp)) {
-    auto root = rootOf(kernel, *cause.races.front());
-    if (const auto known = llvm::find(roots, root); known != roots.end()) {
-      llvm::append_range(merged[known - roots.begin()].races, cause.races);
-    } else {
-      roots.push_back(std::move(root));
-      merged.push_back(std::move(cause));
-    }
+void check(const KernelFacts& kernel, Findings& findings) {
+  using Key = std::pair<Location, std::string>;
+  llvm::MapVector<Key, RaceCause, std::map<Key, unsigned>> merged;
+  for (const RaceCause& cause : raceCauses(kernel, RaceCause::Kind::Warp)) {
+    const auto [known, isNew] = merged.try_emplace(rootOf(kernel, *cause.races.front()), cause);
+    if (!isNew) llvm::append_range(known->second.races, cause.races);
   }
-  for (const auto [cause, root] : llvm::zip(merged, roots)) {
+  for (const auto& [root, cause] : merged) {
     Finding& finding = findings.emplace_back(
         raceFinding(kWarpRace, kernel, cause, "in the same warp with no __syncwarp() between"));
     finding.help = advise(finding, kernel, cause);

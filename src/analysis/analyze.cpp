@@ -7,21 +7,72 @@
 
 #include "callers_memory.h"
 #include "past_divergence.h"
-#include "reporter.h"
-#include "smemlint/analysis/examine.h"
 #include "smemlint/cache/kernel_store.h"
 #include "smemlint/cache/stored_result.h"
-#include "smemlint/ir/slice.h"
-#include "smemlint/lower/translate.h"
-#include "tasks.h"
+#include "smemlint/lower/signature.h"
+#include "smemlint/rewrite/repairs.h"
+#include "smemlint/rules/postprocess.h"
+#include "smemlint/rules/table.h"
+#include "smemlint/show/show.h"
 #include "usage_map.h"
 
 namespace smemlint::analysis {
 namespace {
 
-using Report = llvm::function_ref<std::vector<Finding>(const facts::KernelFacts&)>;
+using facts::KernelFacts;
+using Report = llvm::function_ref<std::vector<Finding>(const KernelFacts&)>;
 
 constexpr std::uint64_t kMinDynamicAlignment = 16;
+
+/// Turns the facts about one file's kernels into findings, with fixes, pictures and reproducers.
+class Reporter {
+ public:
+  explicit Reporter(const Request& request) : request_(request) {}
+
+  std::vector<Finding> report(const KernelFacts& facts, const lower::KernelSyntax& syntax) {
+    std::vector<Finding> findings;
+    for (const Rule* rule : rules::allRules()) {
+      if (request_.rules.contains(std::string(rule->id))) rule->check(facts, findings);
+    }
+    rules::linkSymptoms(facts, findings);
+    for (Finding& finding : findings) {
+      if (request_.unknownMacro) finding.related.push_back(*request_.unknownMacro);
+      const facts::Hazard* hazard = std::exchange(finding.hazard, nullptr);
+      if (hazard != nullptr && request_.pictures) finding.picture = show::draw(facts, *hazard);
+      if (hazard != nullptr && request_.reproducers && finding.severity != Severity::Note)
+        finding.reproducer = reproduce(facts, *hazard, syntax);
+    }
+    return findings;
+  }
+
+  void writeFixes(Finding& finding, const lower::KernelSyntax& syntax) const {
+    const std::vector<Repair> repairs = std::exchange(finding.repairs, {});
+    // Notes may be guesses, and edits cannot be mapped back into a concatenated string.
+    if (!request_.writesFixes || finding.severity == Severity::Note || !request_.parse.origins.empty())
+      return;
+    for (const Repair& repair : repairs) {
+      for (Fix& fix : rewrite::writeRepair(repair, syntax)) {
+        fix.advice = rules::adviceFor(finding, repair, fix);
+        finding.fixes.push_back(std::move(fix));
+      }
+    }
+  }
+
+ private:
+  Reproducer reproduce(const KernelFacts& facts, const facts::Hazard& hazard,
+                       const lower::KernelSyntax& syntax) {
+    if (request_.parse.embedded) return {.refusal = "an #include cannot name a kernel in a string"};
+    if (!undefinedSymbols_) undefinedSymbols_ = undefinedSymbols(syntax);
+    Reproducer reproducer = show::reproduce(facts, hazard, signatureOf(syntax), *undefinedSymbols_);
+    reproducer.source = request_.parse.file;
+    reproducer.flags = request_.parse.flags;
+    reproducer.architecture = request_.parse.arch;
+    return reproducer;
+  }
+
+  const Request& request_;
+  std::optional<ir::UndefinedSymbols> undefinedSymbols_;
+};
 
 std::string dump(const ir::Kernel& kernel, const ir::Launchers& launchers, launch::HostCache& hosts) {
   std::string text =
@@ -45,14 +96,13 @@ std::string shellCommand(const std::vector<std::string>& arguments) {
   return text + '\n';
 }
 
-/// Nothing in the source says that the prover's inputs can occur, so the remedy may be to say that they
-/// cannot.
+/// Reports the prover's counterexample, advising an assert in case its inputs cannot occur.
 std::vector<Finding> reportCounterexample(Report report, const Examination& examination) {
   std::vector<Finding> findings = report({.kernel = examination.facts.kernel,
                                           .target = examination.facts.target,
                                           .codeDoubt = examination.facts.codeDoubt,
                                           .hazards = {*examination.counterexample},
-                                          .coordinators = examination.facts.coordinators});
+                                          .syncingFrames = examination.facts.syncingFrames});
   for (Finding& finding : findings) {
     finding.help = "if these values cannot occur, rule them out with an assert; otherwise " + finding.help;
     finding.repairs.clear();
@@ -65,29 +115,21 @@ std::vector<Finding> reportRacesOnScratch(Report report, const ir::Kernel& funct
   const std::optional<ir::Kernel> changed = withSharedScratch(function);
   if (!changed) return {};
   task.proves = task.profiles = false;
-  const facts::KernelFacts all = examine(*changed, {}, task, hosts).facts;
-  return report({.kernel = *changed,
-                 .target = all.target,
-                 .codeDoubt = all.codeDoubt,
-                 .hazards = racesOnScratch(all),
-                 .triedLaunches = all.triedLaunches,
-                 .splitStatements = all.splitStatements,
-                 .splitWarpStatements = all.splitWarpStatements,
-                 .coordinators = all.coordinators});
+  const KernelFacts all = examine(*changed, {}, task, hosts).facts;
+  return report(withHazards(all, racesOnScratch(all)));
 }
 
 cache::KernelOutcome analyzeKernel(const ir::Kernel& kernel, const ir::Launchers& launchers, const Task& task,
                                    bool mapsUsage, launch::HostCache& hosts, Memo* memo, Report report) {
   const Examination examination = examine(kernel, launchers, task, hosts, memo);
-  const facts::KernelFacts& facts = examination.facts;
+  const KernelFacts& facts = examination.facts;
   std::vector<Finding> findings = report(facts);
   if (examination.counterexample) llvm::append_range(findings, reportCounterexample(report, examination));
   if (facts.ledger.has(ir::LedgerKind::CallersMemory))
     llvm::append_range(findings, reportRacesOnScratch(report, kernel, task, hosts));
   if (losesStep(facts)) {
-    examinePastDivergence(facts, launchers, task, hosts, [&](const facts::KernelFacts& rest) {
-      llvm::append_range(findings, report(rest));
-    });
+    examinePastDivergence(facts, launchers, task, hosts,
+                          [&](const KernelFacts& rest) { llvm::append_range(findings, report(rest)); });
   }
   cache::KernelOutcome outcome{.result = summarize(examination), .findings = std::move(findings)};
   if (losesStep(facts)) {
@@ -118,17 +160,17 @@ FileResult analyzeAfresh(const Request& request) {
         result.failure = fmt::format("the configuration gives '{}' an argument '{}', which it does not have",
                                      kernel.plainName, name);
     }
-    const auto report = [&](const facts::KernelFacts& some) { return reporter.report(some, syntax); };
+    const auto report = [&](const KernelFacts& some) { return reporter.report(some, syntax); };
     if (std::exchange(family, kernel.where) != kernel.where) memo = {};
     Memo* shared = kernel.family.size > 1 && !request.parse.cacheFolder.empty() ? &memo : nullptr;
-    // An outcome with a proof also serves who asks for none.
+    // Keep `proves` out of the key, so that a proved outcome also serves a request without proof.
     Task unproved = task;
     unproved.proves = false;
     cache::KernelOutcome outcome = store.obtain(
         kernel, launchers, records::bytesOf(unproved), task.proves, [&](const ir::Launchers& watched) {
           return analyzeKernel(kernel, watched, task, request.usage, hosts, shared, report);
         });
-    // It is no part of what the file builds, so there is no verdict to give.
+    // An unused helper without findings gets no verdict.
     if (kernel.spareHelper && outcome.findings.empty()) return;
     for (Finding& finding : outcome.findings)
       reporter.writeFixes(result.findings.emplace_back(std::move(finding)), syntax);
@@ -143,7 +185,7 @@ FileResult analyzeAfresh(const Request& request) {
   parse::ParseReport report = lower::translate(request.parse, check);
   store.save();
 
-  // One kernel that uses the dynamic buffer makes ptxas pad the static part of every kernel in the file.
+  // ptxas pads every kernel in the file if any uses the dynamic buffer.
   for (KernelResult& kernel : result.kernels) {
     kernel.staticSharedBytes = llvm::alignTo(kernel.staticSharedBytes, dynamicAlignment);
     if (kernel.usage) settleUsage(*kernel.usage, kernel.staticSharedBytes, target);

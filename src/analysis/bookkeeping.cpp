@@ -15,18 +15,18 @@ using Kind = facts::Hazard::Kind;
 constexpr std::string_view kForgotten = "a scenario forgot this access, since so many touch one word";
 constexpr std::string_view kUnreached = "no scenario got here";
 
-/// Such a function is a piece of arithmetic, rather than the work of the kernel.
+/// Whether a call gets only plain values, like a maths function.
 bool takesOnlyValues(const PointsTo& pointsTo, const ir::Instr& call) {
   return !call.args.empty() &&
          llvm::all_of(call.args, [&](ir::Value arg) { return pointsTo.buffers(arg).empty(); });
 }
 
-/// Libraries choose among paths at run time, so their gaps count in full only once a run gets there.
+/// Whether this is unmodelled library code, which skips the kernel only if a run reaches it.
 bool isLibraryGap(const ExecutionPlan& plan, Pc pc) {
   return plan.code[pc].op == Op::Opaque && plan.site(pc).library && !isExternal(plan.code[pc]);
 }
 
-/// Addresses that points-to analysis cannot place, so that no engine sees the accesses through them.
+/// Ledger entries for addresses that points-to analysis cannot resolve.
 ir::Ledger lostAddresses(const ir::Kernel& kernel, const PointsTo& pointsTo, bool usesShared) {
   const ir::Program& program = kernel.program;
   const bool splits =
@@ -80,7 +80,7 @@ void enterCode(const PointsTo& pointsTo, const ExecutionPlan& plan, facts::Kerne
   const ir::Ledger lost = lostAddresses(kernel, pointsTo, facts.usesShared);
   facts.usesShared |= lost.has(LedgerKind::RoughModel);
   const bool needsProof = facts.needsProof();
-  // How a kernel with nothing to prove is launched makes no difference.
+  // Unfollowed launches matter only if there is something to prove.
   for (const ir::LedgerEntry& entry : kernel.ledger.entries()) {
     if (needsProof || entry.kind != LedgerKind::UnfollowedLaunch)
       ledger.add(entry.kind, entry.where, entry.message);
@@ -131,7 +131,7 @@ void enterRuns(const ir::Kernel& kernel, const explore::Exploration& runs, ir::L
     if (trial.launchesLeftOut)
       ledger.add(LedgerKind::Cutoff, describeLaunch(trial.origin, trial.launch).launch,
                  "the scenarios followed only a part of the host's loops up to this launch");
-    for (ir::Pc pc = 0; pc < runs.plan->code.size(); ++pc) {
+    for (Pc pc = 0; pc < runs.plan->code.size(); ++pc) {
       if (trial.run.coverage[pc].wentOutOfBounds)
         cutoff(pc, "sample data put this index out of bounds, which true data are taken not to do");
     }
@@ -168,8 +168,7 @@ void enterGridRuns(const explore::Exploration& runs, ir::Ledger& ledger) {
 void enterHazards(const facts::KernelFacts& kernel, ir::Ledger& ledger) {
   for (const facts::Hazard& hazard : kernel.hazards) {
     const std::string_view obstacle = traitsOf(hazard.kind).obstacle;
-    if (obstacle.empty() || (!hazard.contradictsProof() && hazard.certainty() == facts::Certainty::Guessed))
-      continue;
+    if (obstacle.empty() || (!hazard.contradictsProof() && hazard.isGuessed())) continue;
     ledger.add(LedgerKind::Obstacle,
                kernel.site((hazard.kind == Kind::Race ? hazard.second : hazard.first).site).where,
                fmt::format("a scenario showed {}", obstacle));

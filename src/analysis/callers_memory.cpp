@@ -9,9 +9,10 @@
 namespace smemlint::analysis {
 namespace {
 
+using facts::Hazard;
 using ir::Op;
 
-/// Returns false if there is no room for another shared object.
+/// Points a parameter at a new shared array. Returns false if there are too many.
 bool share(ir::Program& function, ir::Instr& parameter) {
   constexpr std::uint64_t kBytes = 1 << 20;
   if (function.shared.size() == ir::kMaxSharedObjects) return false;
@@ -68,7 +69,7 @@ std::optional<ir::Kernel> withSharedScratch(const ir::Kernel& function) {
   for (ir::Instr instr : function.program.code) {
     if (instr.op == Op::Param && isScratch(instr.index) && !share(changed.program, instr))
       return std::nullopt;
-    // The values that threads are given differ, although a run gives them all the same.
+    // Store per-thread data: real arguments differ between threads, but a run's do not.
     if (instr.op == Op::Store && llvm::any_of(pointsTo.parameters(instr.args[0]), isScratch))
       instr.args[1] =
           build.unknown(instr.type, ir::UnknownKind::Data, "", build.builtin(ir::Builtin::ThreadRank));
@@ -77,18 +78,17 @@ std::optional<ir::Kernel> withSharedScratch(const ir::Kernel& function) {
   return changed;
 }
 
-std::vector<facts::Hazard> racesOnScratch(const facts::KernelFacts& function) {
-  std::vector<facts::Hazard> races;
-  llvm::copy_if(function.hazards, std::back_inserter(races), [&](const facts::Hazard& hazard) {
-    return hazard.kind == facts::Hazard::Kind::Race &&
-           function.program().shared[hazard.first.object].ofCaller;
+std::vector<Hazard> racesOnScratch(const facts::KernelFacts& function) {
+  std::vector<Hazard> races;
+  llvm::copy_if(function.hazards, std::back_inserter(races), [&](const Hazard& hazard) {
+    return hazard.kind == Hazard::Kind::Race && function.program().shared[hazard.first.object].ofCaller;
   });
-  // Where one store hits an element twice, callers give each warp or thread an array of its own.
+  // Drop arrays where a store races with itself: callers give each warp or thread its own.
   std::set<std::uint32_t> perThread;
-  for (const facts::Hazard& race : races) {
+  for (const Hazard& race : races) {
     if (race.first.site == race.second.site) perThread.insert(race.first.object);
   }
-  std::erase_if(races, [&](const facts::Hazard& race) { return perThread.contains(race.first.object); });
+  std::erase_if(races, [&](const Hazard& race) { return perThread.contains(race.first.object); });
   return races;
 }
 

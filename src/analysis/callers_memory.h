@@ -1,22 +1,19 @@
 #pragma once
 
-#include <optional>
-
 #include "smemlint/facts/facts.h"
 
-/// A device function cannot know whether the memory that it is given is shared.
+/// Models a device function's pointer parameters as shared memory.
 namespace smemlint::analysis {
 
-/// The function with each pointer that it is given leading to a shared array of its own. Nothing if it may
-/// reach its caller's memory in some other way.
+/// Points every pointer parameter at its own shared array. Fails if the function may reach its caller's
+/// memory another way.
 std::optional<ir::Program> withSharedParameters(ir::Program function);
 
-/// The function with only its scratch arrays so: those that it indexes by thread, and both reads and writes.
-/// Nothing if there are none.
+/// Makes shared the parameters that are read, and written at a thread-dependent index. Fails if there are
+/// none.
 std::optional<ir::Kernel> withSharedScratch(const ir::Kernel& function);
 
-/// Of the hazards that were found in the latter, the races on scratch that the whole block must have in
-/// common.
+/// The races on the arrays that withSharedScratch added.
 std::vector<facts::Hazard> racesOnScratch(const facts::KernelFacts& function);
 
 }  // namespace smemlint::analysis

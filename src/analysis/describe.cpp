@@ -2,7 +2,6 @@
 
 #include <llvm/ADT/SetOperations.h>
 
-#include "lifetimes.h"
 #include "smemlint/detect/profiler.h"
 #include "smemlint/ir/dependence.h"
 
@@ -13,6 +12,104 @@ using exec::ExecutionPlan;
 using explore::Trial;
 using ir::Op;
 using ir::Pc;
+using Pairs = std::set<std::pair<std::uint32_t, std::uint32_t>>;
+
+/// Walks back from each read to the write that supplies its value, and notes the objects used on the way.
+class LivenessWalk {
+ public:
+  LivenessWalk(const explore::Trials& trials, Pairs& pairs)
+      : trials_(trials), plan_(trials.plan()), pairs_(pairs) {}
+
+  void run() {
+    for (Pc pc = 0; pc < plan_.code.size(); ++pc) {
+      if (!plan_.objects[pc].empty()) accesses_.push_back(pc);
+    }
+    for (const Pc pc : accesses_) {
+      if (!reads(pc)) continue;
+      for (const std::uint32_t object : plan_.objects[pc]) followRead(pc, object);
+    }
+  }
+
+ private:
+  [[nodiscard]] bool reads(Pc pc) const {
+    const ir::Instr& access = plan_.code[pc];
+    return !isContract(access) && (!overwrites(access) || access.result != ir::kNoValue);
+  }
+
+  /// Whether a uniform branch depends on inputs, so that the runs may have missed an arm.
+  [[nodiscard]] bool isOpenChoice(Pc branch) const {
+    exec::Taint taint = 0;
+    for (const Trial& trial : trials_.all()) {
+      if (trial.run.coverage[branch].splitAt != 0) return false;
+      taint |= trial.run.coverage[branch].taint;
+    }
+    return (taint & ~exec::kShape) != 0 && plan_.structure.reach(branch) == branch;
+  }
+
+  /// Whether other inputs may point a read at an element that an older write has left.
+  [[nodiscard]] bool hasOpenAddress(Pc read) const {
+    return plan_.structure.loopAround(read) != ir::kNoPc &&
+           llvm::any_of(trials_.all(), [&](const Trial& trial) {
+             return (trial.run.coverage[read].taint & exec::kInputs & ~trial.launch.shapeTaint()) != 0;
+           });
+  }
+
+  /// Whether the walk from a read stops at `earlier`: a write on every path, or a dominating read.
+  [[nodiscard]] bool endsAt(Pc earlier, Pc read) const {
+    return !isContract(plan_.code[earlier]) && !hasOpenAddress(read) &&
+           llvm::all_of(plan_.controllers(earlier), [&](Pc branch) {
+             const bool isAroundBoth =
+                 plan_.structure.controls(branch, read) && !inOtherArm(branch, earlier, read);
+             return isAroundBoth || (!reads(earlier) && !isOpenChoice(branch));
+           });
+  }
+
+  [[nodiscard]] bool inOtherArm(Pc branch, Pc a, Pc b) const {
+    const ir::Structure& structure = plan_.structure;
+    return structure.contains(branch, a) &&
+           !(structure.contains(branch, b) &&
+             (a < structure.middle(branch)) == (b < structure.middle(branch)));
+  }
+
+  /// Walks the accesses from `end` back to `begin`. Returns false if a definition stopped the walk.
+  bool walk(Pc begin, Pc end, Pc read, std::uint32_t object) {
+    for (const Pc pc : llvm::reverse(
+             llvm::make_range(llvm::lower_bound(accesses_, begin), llvm::lower_bound(accesses_, end)))) {
+      for (const std::uint32_t other : plan_.objects[pc]) {
+        if (other != object) pairs_.insert(std::minmax(object, other));
+      }
+      if (llvm::is_contained(plan_.objects[pc], object) && endsAt(pc, read)) return false;
+    }
+    return true;
+  }
+
+  void followRead(Pc read, std::uint32_t object) {
+    Pc position = read;
+    for (Pc loop = plan_.structure.loopAround(read); loop != ir::kNoPc;
+         loop = plan_.structure.loopAround(loop)) {
+      if (!walk(loop, position, read, object)) return;
+      // The value may also be left from the iteration before.
+      walk(position, plan_.structure.end(loop), read, object);
+      position = loop;
+    }
+    walk(0, position, read, object);
+  }
+
+  const explore::Trials& trials_;
+  const ExecutionPlan& plan_;
+  Pairs& pairs_;
+  std::vector<Pc> accesses_;  ///< The shared accesses, in program order.
+};
+
+/// The pairs of shared objects with overlapping live ranges, from both the runs and the code.
+Pairs findLiveTogether(const explore::Trials& trials) {
+  Pairs pairs;
+  if (trials.plan().program.shared.size() < 2) return pairs;
+  for (const Trial& trial : trials.all())
+    pairs.insert(trial.seen.liveTogether.begin(), trial.seen.liveTogether.end());
+  LivenessWalk(trials, pairs).run();
+  return pairs;
+}
 
 void describeSplits(const explore::Trials& trials, facts::KernelFacts& facts) {
   const ExecutionPlan& plan = trials.plan();
@@ -25,7 +122,7 @@ void describeSplits(const explore::Trials& trials, facts::KernelFacts& facts) {
   }
 }
 
-std::set<std::uint32_t> findCoordinators(const ExecutionPlan& plan) {
+std::set<std::uint32_t> findSyncingFrames(const ExecutionPlan& plan) {
   std::array<std::set<std::uint32_t>, 2> frames;
   for (const auto [instr, objects] : llvm::zip(plan.code, plan.objects)) {
     const bool waits = llvm::is_contained(
@@ -45,7 +142,7 @@ bool isSizeKnown(const exec::Launch& launch) {
 }  // namespace
 
 void describeCode(const ExecutionPlan& plan, facts::KernelFacts& facts) {
-  facts.coordinators = findCoordinators(plan);
+  facts.syncingFrames = findSyncingFrames(plan);
   for (const auto [instr, objects] : llvm::zip(plan.code, plan.objects)) {
     const bool hiddenUse =
         instr.op == Op::Opaque && !isExternal(instr) && plan.program.sites[instr.site].library;
@@ -59,10 +156,10 @@ void describeCode(const ExecutionPlan& plan, facts::KernelFacts& facts) {
 
 void describeLaunches(const explore::KernelContext& context, explore::Exploration& runs,
                       facts::KernelFacts& facts) {
-  for (const explore::SeededLaunch& start : runs.seeds) {
-    if (start.origin.host == nullptr) continue;
-    for (const exec::Launch& launch : start.launches)
-      facts.launches.push_back({describeLaunch(start.origin, launch), isSizeKnown(launch)});
+  for (const explore::SeededLaunch& seed : runs.seeds) {
+    if (seed.origin.host == nullptr) continue;
+    for (const exec::Launch& launch : seed.launches)
+      facts.launches.push_back({describeLaunch(seed.origin, launch), isSizeKnown(launch)});
   }
   const auto isDynamic = [](const facts::LaunchFact& launch) {
     return launch.sizeKnown && *launch.launchInfo.dynamicBytes != 0;

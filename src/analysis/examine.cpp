@@ -11,13 +11,17 @@
 namespace smemlint::analysis {
 namespace {
 
-/// Whether a proof could stand, and no run has shown what it would deny.
+using explore::Exploration;
+using explore::InputOrigin;
+using facts::Hazard;
+
+/// Whether the kernel is not skipped and no run has found a bug that rules out a proof.
 bool deservesProof(const facts::KernelFacts& kernel) {
   return !kernel.ledger.has(ir::Effect::Skips) &&
-         llvm::none_of(kernel.hazards, std::mem_fn(&facts::Hazard::contradictsProof));
+         llvm::none_of(kernel.hazards, std::mem_fn(&Hazard::contradictsProof));
 }
 
-/// A device function cannot know whether what it is given is shared, so its proof has to hold if it is.
+/// Proves a device function again with its pointer parameters in shared memory.
 void proveForSharedParameters(const explore::Survey& survey, std::uint64_t steps, Examination& result) {
   ir::Ledger& ledger = result.facts.ledger;
   const std::optional<ir::Program> function = withSharedParameters(result.facts.program());
@@ -28,7 +32,7 @@ void proveForSharedParameters(const explore::Survey& survey, std::uint64_t steps
              "all threads are taken to give it the same arguments, and arrays that do not overlap");
 }
 
-void prove(const explore::KernelContext& context, const explore::Exploration& runs, Examination& result) {
+void prove(const explore::KernelContext& context, const Exploration& runs, Examination& result) {
   facts::KernelFacts& facts = result.facts;
   const explore::Survey survey = surveyLaunches(context, runs);
   const bool thorough = runs.trials.effort().full;
@@ -44,25 +48,24 @@ void prove(const explore::KernelContext& context, const explore::Exploration& ru
   facts.ledger.add(survey.ledger);
   facts.ledger.add(result.proof.ledger);
   if (!result.proof.suspicion) return;
-  const auto faultsIn = [&](explore::Exploration more, explore::InputOrigin inputs) {
-    std::vector<facts::Hazard> hazards = explore::judge(
-        context, facts.target, std::make_shared<explore::Exploration>(std::move(more)), inputs, facts.ledger);
-    std::erase_if(hazards, std::not_fn(&facts::Hazard::contradictsProof));
+  const auto faultsIn = [&](Exploration more, InputOrigin inputs) {
+    auto hazards = explore::judge(context, facts.target, std::make_shared<Exploration>(std::move(more)),
+                                  inputs, facts.ledger);
+    std::erase_if(hazards, std::not_fn(&Hazard::contradictsProof));
     return hazards;
   };
-  // The fault may lie in the iterations that the scenarios left out. Only a suspicion is worth their cost.
-  if (std::optional<explore::Exploration> whole = runLoopsWhole(context, runs)) {
-    std::vector<facts::Hazard> faults = faultsIn(std::move(*whole), explore::InputOrigin::Ordinary);
+  // Rerun without skipping loop iterations, since the suspected bug may lie in one.
+  if (std::optional<Exploration> whole = runLoopsWhole(context, runs)) {
+    std::vector<Hazard> faults = faultsIn(std::move(*whole), InputOrigin::Ordinary);
     // One run cannot show that a fault survives other values.
-    std::erase_if(faults, [](const facts::Hazard& fault) { return !fault.launchInfo.values.empty(); });
+    std::erase_if(faults, [](const Hazard& fault) { return !fault.launchInfo.values.empty(); });
     if (!faults.empty()) return llvm::append_range(facts.hazards, faults);
   }
-  // A run for a proof keeps to the source's own launch, and differs from the scenarios only in its block.
-  const std::vector<facts::Hazard> faults =
-      faultsIn(replay(context, runs, *result.proof.suspicion),
-               byRuns ? explore::InputOrigin::Ordinary : explore::InputOrigin::OfProver);
+  // A proof by runs uses the source's own launch, so its inputs count as ordinary.
+  const std::vector<Hazard> faults = faultsIn(replay(context, runs, *result.proof.suspicion),
+                                              byRuns ? InputOrigin::Ordinary : InputOrigin::OfProver);
   if (byRuns) return llvm::append_range(facts.hazards, faults);
-  // One assertion would rule out the others as well.
+  // Keep one counterexample; the same assert would rule out the rest.
   if (!faults.empty()) result.counterexample = faults.front();
 }
 
@@ -78,14 +81,13 @@ void examineBlock(const explore::KernelContext& context, const Task& task, Exami
   if (!facts.needsProof()) {
     // A launch can ask for too much even of a kernel that uses none.
     if (!context.launchers.giveDynamicBytes) return;
-    explore::Exploration unrun = seedLaunches(context, std::move(plan));
+    Exploration unrun = seedLaunches(context, std::move(plan));
     return describeLaunches(context, unrun, facts);
   }
 
-  const auto explored = std::make_shared<explore::Exploration>(explore::explore(context, std::move(plan)));
-  explore::Exploration& runs = *explored;
-  facts.hazards =
-      explore::judge(context, task.target, explored, explore::InputOrigin::Ordinary, facts.ledger);
+  const auto explored = std::make_shared<Exploration>(explore::explore(context, std::move(plan)));
+  Exploration& runs = *explored;
+  facts.hazards = explore::judge(context, task.target, explored, InputOrigin::Ordinary, facts.ledger);
   describeRuns(context, runs, facts);
   enterRuns(context.kernel, runs, facts.ledger);
   enterHazards(facts, facts.ledger);
@@ -94,11 +96,11 @@ void examineBlock(const explore::KernelContext& context, const Task& task, Exami
 }
 
 void examineGrid(const explore::KernelContext& context, facts::KernelFacts& facts) {
-  std::optional<explore::Exploration> runs = exploreGrid(context);
+  std::optional<Exploration> runs = exploreGrid(context);
   if (!runs) return;
-  const auto explored = std::make_shared<explore::Exploration>(std::move(*runs));
-  llvm::append_range(facts.hazards, explore::judge(context, facts.target, explored,
-                                                   explore::InputOrigin::Ordinary, facts.ledger));
+  const auto explored = std::make_shared<Exploration>(std::move(*runs));
+  llvm::append_range(facts.hazards,
+                     explore::judge(context, facts.target, explored, InputOrigin::Ordinary, facts.ledger));
   enterGridRuns(*explored, facts.ledger);
 }
 
@@ -114,7 +116,7 @@ Examination examine(const ir::Kernel& kernel, const ir::Launchers& launchers, co
   explore::KernelContext context{kernel, slicer, launchers, hosts, task.stated, memo};
   hosts.setKernel(slicer, kernel.program);
   examineBlock(context, task, result);
-  // Which buffers the threads give a device function is not known.
+  // Skip device functions, whose buffers are unknown.
   if (task.followsGlobal && !kernel.deviceFunction) examineGrid(context, result.facts);
   return result;
 }

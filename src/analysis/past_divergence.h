@@ -6,11 +6,14 @@
 
 namespace smemlint::analysis {
 
-/// Whether a run has paired barriers wrongly. From there on, it shows only consequences.
+/// The facts that the rules need to report only `hazards`.
+facts::KernelFacts withHazards(const facts::KernelFacts& all, std::vector<facts::Hazard> hazards);
+
+/// Whether a run mismatched barriers, after which its hazards are only symptoms.
 bool losesStep(const facts::KernelFacts& kernel);
 
-/// Examines the kernel without the barriers that put it out of step, and gives `use` the races and overruns
-/// that lie wholly behind those. They stay however the divergence is cured.
+/// Examines the kernel without its divergent barriers, and passes `use` the races and out-of-bounds accesses
+/// that come after them.
 void examinePastDivergence(const facts::KernelFacts& kernel, const ir::Launchers& launchers, Task task,
                            launch::HostCache& hosts, llvm::function_ref<void(const facts::KernelFacts&)> use);
 

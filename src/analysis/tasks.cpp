@@ -1,8 +1,6 @@
-#include "tasks.h"
-
 #include <llvm/ADT/STLExtras.h>
 
-#include "smemlint/model/rule.h"
+#include "smemlint/analysis/examine.h"
 #include "smemlint/rules/table.h"
 
 namespace smemlint::analysis {

@@ -24,7 +24,7 @@ unsigned worstConflict(const KernelFacts& kernel, llvm::function_ref<bool(const 
   return degree;
 }
 
-/// Gives each region the gap up to the next one. Regions may overlap.
+/// Sets each region's padding. Regions may overlap.
 void measureGaps(std::vector<Region>& regions, std::uint64_t total) {
   std::uint64_t covered = 0;
   for (std::size_t i = 0; i < regions.size(); ++i) {
@@ -33,7 +33,7 @@ void measureGaps(std::vector<Region>& regions, std::uint64_t total) {
   }
 }
 
-/// Greedy, from the largest variable down: each joins the first group that it never meets.
+/// Groups variables greedily, largest first, into sets with disjoint live ranges.
 std::vector<Overlay> findOverlays(const KernelFacts& kernel, const facts::StaticLayout& layout) {
   // Code that did not run may keep a variable alive.
   if (kernel.hasGaps() || kernel.cutShort) return {};
@@ -64,7 +64,7 @@ std::vector<Overlay> findOverlays(const KernelFacts& kernel, const facts::Static
   return overlays;
 }
 
-/// The run with the most dynamic bytes that a launch is known to give, or else the most ordinary one.
+/// The run with the largest known dynamic size, else the first.
 const ProfiledRun* runToShow(const KernelFacts& kernel) {
   if (!kernel.profile || kernel.profile->runs.empty()) return nullptr;
   return &*std::ranges::max_element(kernel.profile->runs, {}, [](const ProfiledRun& run) {
@@ -72,7 +72,7 @@ const ProfiledRun* runToShow(const KernelFacts& kernel) {
   });
 }
 
-/// One region for each declaration, however many calls and instructions go through it.
+/// One region per declaration.
 std::vector<Region> mergeParts(const KernelFacts& kernel, const ProfiledRun& run) {
   const ir::Program& program = kernel.program();
   std::map<std::pair<Location, std::string>, facts::DynamicPart> byDeclaration;

@@ -5,11 +5,10 @@
 
 namespace smemlint::analysis {
 
-/// All but the counts of blocks, which have to wait for the padding that the rest of the file brings.
-/// Empty if the kernel takes no shared memory.
+/// Maps a kernel's shared memory, if it has any. settleUsage completes the result.
 std::optional<Usage> mapUsage(const facts::KernelFacts& kernel);
 
-/// Accounts for the padding up to `staticBytes`, and counts the blocks that fit on a multiprocessor.
+/// Adds the padding up to `staticBytes`, and computes occupancy.
 void settleUsage(Usage& usage, std::uint64_t staticBytes, const Architecture& target);
 
 }  // namespace smemlint::analysis

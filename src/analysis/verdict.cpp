@@ -1,4 +1,3 @@
-#include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <llvm/ADT/MapVector.h>
 
@@ -6,6 +5,7 @@
 #include "smemlint/facts/static_layout.h"
 #include "smemlint/facts/wording.h"
 #include "smemlint/support/assert.h"
+#include "smemlint/support/text.h"
 
 namespace smemlint::analysis {
 namespace {
@@ -20,7 +20,7 @@ std::string listed(const std::vector<std::string>& items) {
                      shown < items.size() ? fmt::format(" and {} more", items.size() - shown) : "");
 }
 
-/// One clause for each message with the given effect, after the places that it is about.
+/// One clause per ledger message with this effect, prefixed by its lines.
 std::vector<std::string> clauses(const KernelResult& kernel, Effect effect, std::string_view lead = "") {
   llvm::MapVector<llvm::StringRef, std::vector<std::string>> placesOf;
   for (const ir::LedgerEntry& entry : kernel.ledger) {
@@ -39,10 +39,9 @@ std::vector<std::string> clauses(const KernelResult& kernel, Effect effect, std:
 
 std::string describeRuns(const facts::KernelFacts& kernel) {
   std::vector<std::string> shapes;
-  for (const facts::LaunchDescription& launchInfo : kernel.triedLaunches)
-    shapes.push_back(facts::blockName(launchInfo.block) + (launchInfo.blockAssumed ? " (assumed)" : ""));
-  return fmt::format("ran {} scenario{} with blocks of {}", kernel.runs, kernel.runs == 1 ? "" : "s",
-                     listed(shapes));
+  for (const facts::LaunchDescription& launch : kernel.triedLaunches)
+    shapes.push_back(facts::blockName(launch.block) + (launch.blockAssumed ? " (assumed)" : ""));
+  return fmt::format("ran {} with blocks of {}", counted(kernel.runs, "scenario"), listed(shapes));
 }
 
 std::string alternatives(llvm::ArrayRef<Dim3> shapes) {
@@ -52,7 +51,7 @@ std::string alternatives(llvm::ArrayRef<Dim3> shapes) {
                      facts::blockName(shapes.back()));
 }
 
-/// Of a tensor map, only the size of its box means anything to a kernel.
+/// Describes a launch's arguments; a tensor map is shown as its box size.
 std::string describeArguments(const ir::Program& program, const facts::LaunchCase& launch) {
   std::string text;
   std::set<llvm::StringRef> maps;
@@ -69,7 +68,7 @@ std::string describeArguments(const ir::Program& program, const facts::LaunchCas
   return text;
 }
 
-/// Names every launch, however many: they are the conditions of the proof.
+/// Lists every launch that the proof covers.
 std::string describeProof(const Examination& examination) {
   llvm::MapVector<std::string, std::vector<Dim3>, std::map<std::string, unsigned>> shapesUnder;
   for (const facts::LaunchCase& launch : examination.proof.launches) {
@@ -83,11 +82,6 @@ std::string describeProof(const Examination& examination) {
   for (const auto& [terms, shapes] : shapesUnder) launches.push_back(alternatives(shapes) + terms);
   return fmt::format("for blocks of {}, if assertions hold and indices stay in bounds",
                      fmt::join(launches, ", or "));
-}
-
-std::string leadFor(Verdict verdict, const Examination& examination) {
-  if (!examination.facts.needsProof()) return "it uses no shared memory and has no barrier";
-  return verdict == Verdict::Proved ? describeProof(examination) : describeRuns(examination.facts);
 }
 
 std::string reasonFor(const KernelResult& kernel) {
@@ -108,24 +102,24 @@ std::string reasonFor(const KernelResult& kernel) {
 
 KernelResult summarize(const Examination& examination) {
   const facts::KernelFacts& kernel = examination.facts;
-  KernelResult result{
-      .name = kernel.kernel.name,
-      .where = kernel.kernel.where,
-      .deviceFunction = kernel.kernel.deviceFunction,
-      .guessed = kernel.kernel.templateArguments != ir::Kernel::Arguments::Given,
-      .usesShared = kernel.usesShared,
-      .usesMasks = kernel.usesMasks,
-      .staticSharedBytes = layOutStatic(kernel).bytes,
-      // With no shared memory in sight, a function that is not seen is all that there is to prove.
-      .hasProof =
-          kernel.needsProof() ? examination.proof.holds : !kernel.ledger.has(ir::LedgerKind::UnseenFunction),
-      .ledger = kernel.ledger.entries()};
-  // A proof is for some launch, and no run has contradicted it.
+  KernelResult result{.name = kernel.kernel.name,
+                      .where = kernel.kernel.where,
+                      .deviceFunction = kernel.kernel.deviceFunction,
+                      .guessed = kernel.kernel.templateArguments != ir::Kernel::Arguments::Given,
+                      .usesShared = kernel.usesShared,
+                      .usesMasks = kernel.usesMasks,
+                      .staticSharedBytes = layOutStatic(kernel).bytes,
+                      // Without shared memory, only a function with no body can block the proof.
+                      .hasProof = kernel.needsProof() ? examination.proof.holds
+                                                      : !kernel.ledger.has(ir::LedgerKind::UnseenFunction),
+                      .ledger = kernel.ledger.entries()};
   if (result.verdict() == Verdict::Proved && kernel.needsProof()) {
     SMEMLINT_ASSERT(!examination.proof.launches.empty());
     SMEMLINT_ASSERT(llvm::none_of(kernel.hazards, std::mem_fn(&facts::Hazard::contradictsProof)));
   }
-  result.reason = leadFor(result.verdict(), examination);
+  result.reason = !kernel.needsProof()                  ? "it uses no shared memory and has no barrier"
+                  : result.verdict() == Verdict::Proved ? describeProof(examination)
+                                                        : describeRuns(kernel);
   return result;
 }
 

@@ -2,12 +2,58 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-#include <set>
-
 namespace smemlint::cache {
 namespace {
 
 using Digests = std::vector<const IrDigest*>;
+
+class IrDigestWriter : public records::BasicWriter<IrDigestWriter> {
+ public:
+  void writeOwn(const Location* where) {
+    if (file_ == nullptr || file_->first != where->file) file_ = &*ranks_.try_emplace(where->file).first;
+    for (const std::uint32_t line : {where->line, where->endLine}) uses_.push_back(&file_->second[line]);
+    write(std::pair(where->column, where->endColumn));
+  }
+
+  void writeOwn(const ir::Ledger* ledger) { write(ledger->entries()); }
+
+  /// Hashes each object's rank in the source instead of its offset.
+  void writeOwn(const std::vector<ir::SharedObject>* objects) {
+    write(objects->size());
+    for (ir::SharedObject object : *objects) {
+      object.order =
+          llvm::count_if(*objects, [&](const ir::SharedObject& other) { return other.order < object.order; });
+      write(object);
+    }
+  }
+
+  IrDigest finish(const Checkout& checkout) {
+    IrDigest digest;
+    for (auto& [file, lines] : ranks_) {
+      write(std::tuple(checkout.withoutRoot(file), lines.size(), lines.contains(0)));
+      for (auto& [line, rank] : lines) {
+        rank = digest.lines.size();
+        digest.lines.emplace_back(file, line);
+      }
+    }
+    for (const std::uint32_t* rank : uses_) write(*rank);
+    digest.hash = digestOf(bytes);
+    return digest;
+  }
+
+ private:
+  using Ranks = std::map<std::string, std::map<std::uint32_t, std::uint32_t>>;
+
+  Ranks ranks_;
+  Ranks::value_type* file_ = nullptr;  ///< The file of the last location written.
+  std::vector<const std::uint32_t*> uses_;
+};
+
+IrDigest digestIr(const auto& code, const Checkout& checkout) {
+  IrDigestWriter digester;
+  digester.write(code);
+  return digester.finish(checkout);
+}
 
 std::vector<ir::Launchers::Lazy*> allOf(ir::Launchers& launchers) {
   std::vector<ir::Launchers::Lazy*> all;
@@ -17,7 +63,7 @@ std::vector<ir::Launchers::Lazy*> allOf(ir::Launchers& launchers) {
   return all;
 }
 
-/// Turns each line into its position among the lines of the digests. False if one is in none.
+/// Replaces each line number by its position in the digests. False if a line is missing.
 bool detach(KernelOutcome& outcome, const Digests& digests) {
   bool complete = true;
   const auto positionOf = [&](const IrDigest::Line& line) -> std::uint32_t {
@@ -71,12 +117,12 @@ KernelStore::KernelStore(const Request& request)
 std::string KernelStore::digestOfLines(const Digests& digests) const {
   std::string all;
   for (const IrDigest* digest : digests) all += checkout_.pack(digest->lines);
-  return smemlint::digestOf(all);
+  return digestOf(all);
 }
 
 const IrDigest& KernelStore::digestOfHost(const ir::HostProgram& host) {
   const auto [entry, isNew] = hosts_.try_emplace(&host);
-  if (isNew) entry->second = digestOf(host, checkout_);
+  if (isNew) entry->second = digestIr(host, checkout_);
   return entry->second;
 }
 
@@ -85,8 +131,8 @@ KernelOutcome KernelStore::obtain(const ir::Kernel& kernel, const ir::Launchers&
                                   llvm::function_ref<KernelOutcome(const ir::Launchers&)> analyze) {
   if (request_.parse.cacheFolder.empty()) return analyze(launchers);
   ++kernels_;
-  const IrDigest own = digestOf(kernel, checkout_);
-  const std::string key = smemlint::digestOf(records::bytesOf(
+  const IrDigest own = digestIr(kernel, checkout_);
+  const std::string key = digestOf(records::bytesOf(
       own.hash, task, request_.rules, request_.usage, request_.pictures, launchers.outermost.size(),
       launchers.sideEntries.size(), launchers.innermost.size(), launchers.giveDynamicBytes));
   ir::Launchers watched = launchers;
@@ -99,7 +145,7 @@ KernelOutcome KernelStore::obtain(const ir::Kernel& kernel, const ir::Launchers&
     };
     if ((proves && !record.proves) || !llvm::all_of(record.hosts, isSame)) continue;
     const bool staysPut = !record.onlyAt.empty();
-    // A reproducer rests on more than the IR.
+    // Reproducers depend on more than the IR, so they are never cached.
     if (staysPut && (request_.reproducers || record.onlyAt != digestOfLines(digests))) continue;
     KernelOutcome outcome = current_.emplace_back(std::move(earlier_.extract(entry).mapped())).outcome;
     if (!staysPut) attach(outcome, digests);
@@ -123,7 +169,7 @@ KernelOutcome KernelStore::obtain(const ir::Kernel& kernel, const ir::Launchers&
 
 void KernelStore::save() {
   if (!hasNews_) return;
-  // The others are of versions that may come back, or of kernels that this run has left out.
+  // Keep some unused records, for skipped kernels and for edits that are undone.
   constexpr std::size_t kSpareRecords = 1024;
   for (auto& [key, record] : earlier_) {
     if (current_.size() < 2 * kernels_ + kSpareRecords) current_.push_back(std::move(record));

@@ -16,13 +16,13 @@ struct Record {
   FileResult result;
 };
 
-/// The file's text is a part of it, so that the versions of several branches stay side by side.
+/// The key includes the file's text, so that versions from several branches can coexist.
 std::string keyOf(Request request, const std::vector<std::string>& command, const Checkout& checkout) {
   request.parse.cacheFolder.clear();
   return checkout.pack(request, command, digestOf(currentText(request.parse.file, {}).value_or("")));
 }
 
-// A footprint is thousands of paths that differ little.
+// The dependencies are thousands of similar paths, so they compress well.
 std::string compress(std::string_view bytes) {
   llvm::SmallVector<std::uint8_t> packed;
   zlib::compress(llvm::arrayRefFromStringRef(bytes), packed, zlib::BestSpeedCompression);

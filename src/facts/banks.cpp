@@ -23,7 +23,7 @@ unsigned lanesServedTogether(const WarpRequest& request) {
   return std::min(paired ? 2 * lanes : lanes, kWarpSize);
 }
 
-/// A wide access is aligned, so its first word decides for the others.
+/// Checks only each lane's first word, which suffices because wide accesses are aligned.
 BankConflict conflictAmong(const WarpRequest& request, unsigned first, unsigned last) {
   const auto wordOf = [&](unsigned lane) { return request.offsets[lane] / kBankBytes; };
   std::array<unsigned, kBanks> words{};

@@ -4,13 +4,13 @@ namespace smemlint::facts {
 
 std::uint32_t KernelFacts::frameOf(ir::SiteId id) const {
   const std::vector<ir::Frame>& frames = program().frames;
-  std::optional<std::uint32_t> coordinator;
+  std::optional<std::uint32_t> syncing;
   for (std::uint32_t frame = site(id).frame; frame < frames.size(); frame = frames[frame].parent) {
     if (!frames[frame].library) return frame;
-    if (!coordinator && coordinators.contains(frame)) coordinator = frame;
+    if (!syncing && syncingFrames.contains(frame)) syncing = frame;
     if (frame == 0) break;
   }
-  return coordinator.value_or(site(id).frame);
+  return syncing.value_or(site(id).frame);
 }
 
 const Location& KernelFacts::place(ir::SiteId id) const { return program().placeIn(frameOf(id), id); }

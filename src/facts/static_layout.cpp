@@ -2,14 +2,12 @@
 
 #include <llvm/Support/MathExtras.h>
 
-#include <algorithm>
-
 #include "smemlint/ir/points_to.h"
 
 namespace smemlint::facts {
 namespace {
 
-/// The variables that survive optimisation. An mbarrier does, though nothing loads from it.
+/// The variables that survive optimisation: mbarriers, and those that are read.
 std::set<std::uint32_t> survivors(const KernelFacts& kernel) {
   std::set<std::uint32_t> objects = kernel.readObjects;
   std::optional<ir::PointsTo> pointsTo;

@@ -8,28 +8,29 @@
 namespace smemlint::facts {
 namespace {
 
-using Lap = Story::Lap;
+using Iteration = Story::Iteration;
 
-/// A note is not worth a second run.
-const Story* storyOf(const Hazard& hazard) {
-  return hazard.witness && hazard.certainty() != Certainty::Guessed ? &hazard.witness->story() : nullptr;
+/// Null for a guessed hazard, which is not worth a replay.
+const Story* traceOf(const Hazard& hazard) {
+  return hazard.witness && !hazard.isGuessed() ? &hazard.witness->story() : nullptr;
 }
 
-/// Without the loops inside the library call that the event is part of.
-std::vector<Lap> ownLaps(const KernelFacts& kernel, const Hazard& hazard, unsigned part) {
-  const Story* story = storyOf(hazard);
+/// An event's loop iterations, without loops inside library calls.
+std::vector<Iteration> userLoops(const KernelFacts& kernel, const Hazard& hazard, unsigned part) {
+  const Story* story = traceOf(hazard);
   if (story == nullptr) return {};
   const std::uint32_t frame = kernel.frameOf((part == 0 ? hazard.first : hazard.second).site);
-  std::vector<Lap> laps = story->parts.at(part).laps;
-  std::erase_if(laps, [&](const Lap& lap) {
+  std::vector<Iteration> laps = story->parts.at(part).laps;
+  std::erase_if(laps, [&](const Iteration& lap) {
     return lap.loop == 0 || kernel.site(lap.loop).library || kernel.site(lap.loop).frame > frame;
   });
   return laps;
 }
 
-/// Of the two events, in the outermost loop in which they differ.
-std::optional<std::pair<Lap, Lap>> differingLaps(const KernelFacts& kernel, const Hazard& hazard) {
-  for (const auto& [first, second] : llvm::zip(ownLaps(kernel, hazard, 0), ownLaps(kernel, hazard, 1))) {
+/// The two events' iterations in the outermost loop where they differ.
+std::optional<std::pair<Iteration, Iteration>> differingIterations(const KernelFacts& kernel,
+                                                                   const Hazard& hazard) {
+  for (const auto& [first, second] : llvm::zip(userLoops(kernel, hazard, 0), userLoops(kernel, hazard, 1))) {
     if (first.loop != second.loop) break;
     if (first.count != second.count) return std::pair(first, second);
   }
@@ -37,29 +38,29 @@ std::optional<std::pair<Lap, Lap>> differingLaps(const KernelFacts& kernel, cons
 }
 
 std::string loopName(const KernelFacts& kernel, ir::SiteId loop, const Event& from) {
-  return "the loop at " + lineName(kernel.site(loop).where, kernel.place(from.site));
+  return "the loop at " + lineName(kernel.site(loop).where, kernel.place(from));
 }
 
 }  // namespace
 
 ir::SiteId loopBetween(const KernelFacts& kernel, const Hazard& hazard) {
-  const auto laps = differingLaps(kernel, hazard);
+  const auto laps = differingIterations(kernel, hazard);
   return laps ? laps->first.loop : 0;
 }
 
 std::string relativeTime(const KernelFacts& kernel, const Hazard& hazard) {
-  const auto laps = differingLaps(kernel, hazard);
+  const auto laps = differingIterations(kernel, hazard);
   if (!laps) {
-    // Or two calls of one function would read as a race within it.
+    // Name the earlier call, so that two calls of one function do not read as one.
     const ir::Frame& first = kernel.program().frames[kernel.frameOf(hazard.first.site)];
     const ir::Frame& second = kernel.program().frames[kernel.frameOf(hazard.second.site)];
     return withoutTemplateArguments(first.function) == withoutTemplateArguments(second.function) &&
                    first.call != second.call
-               ? " in the earlier call at " + lineName(first.call, kernel.place(hazard.second.site))
+               ? " in the earlier call at " + lineName(first.call, kernel.place(hazard.second))
                : "";
   }
   const std::int64_t distance = std::int64_t{laps->second.count} - laps->first.count;
-  const bool nested = ownLaps(kernel, hazard, 0).size() > 1 || ownLaps(kernel, hazard, 1).size() > 1;
+  const bool nested = userLoops(kernel, hazard, 0).size() > 1 || userLoops(kernel, hazard, 1).size() > 1;
   const std::string loop = loopName(kernel, laps->first.loop, hazard.second);
   if (std::abs(distance) == 1)
     return fmt::format(" in the {} iteration{}", distance > 0 ? "previous" : "next",
@@ -69,10 +70,10 @@ std::string relativeTime(const KernelFacts& kernel, const Hazard& hazard) {
 }
 
 std::string absoluteTime(const KernelFacts& kernel, const Hazard& hazard, unsigned part) {
-  const std::vector<Lap> laps = ownLaps(kernel, hazard, part);
+  const std::vector<Iteration> laps = userLoops(kernel, hazard, part);
   const ir::SiteId between = loopBetween(kernel, hazard);
   const auto lap = llvm::find_if(
-      laps, [&](const Lap& own) { return between != 0 ? own.loop == between : own.count != 0; });
+      laps, [&](const Iteration& own) { return between != 0 ? own.loop == between : own.count != 0; });
   if (lap == laps.end() || !lap->exact) return {};
   return fmt::format(" in the {}{} iteration of {}", lap->count + 1,
                      llvm::getOrdinalSuffix(lap->count + 1).str(),
@@ -80,7 +81,7 @@ std::string absoluteTime(const KernelFacts& kernel, const Hazard& hazard, unsign
 }
 
 std::string stageName(const Hazard& hazard) {
-  const Story* story = storyOf(hazard);
+  const Story* story = traceOf(hazard);
   return story != nullptr && story->stage ? fmt::format(" in stage {}", *story->stage) : "";
 }
 

@@ -8,6 +8,8 @@
 #include <numeric>
 #include <utility>
 
+#include "smemlint/support/text.h"
+
 namespace smemlint::facts {
 namespace {
 
@@ -35,10 +37,10 @@ std::string path(const ir::Layout& layout, std::int64_t offset, llvm::StringRef 
          path(*chosen, offset - static_cast<std::int64_t>(chosen->offset), written);
 }
 
-std::string blockIndexName(const LaunchDescription& launchInfo, const Event& event) {
-  if (launchInfo.blocks.empty()) return std::to_string(event.block);
-  const Dim3 index = launchInfo.blocks[event.block];
-  const Dim3 last = launchInfo.blocks.back();
+std::string blockIndexName(const LaunchDescription& launch, const Event& event) {
+  if (launch.blocks.empty()) return std::to_string(event.block);
+  const Dim3 index = launch.blocks[event.block];
+  const Dim3 last = launch.blocks.back();
   return last.z > 0   ? fmt::format("({}, {}, {})", index.x, index.y, index.z)
          : last.y > 0 ? fmt::format("({}, {})", index.x, index.y)
                       : std::to_string(index.x);
@@ -56,8 +58,8 @@ std::string globalElementName(const KernelFacts& kernel, const Event& event) {
 
 }  // namespace
 
-std::string threadIndexName(const LaunchDescription& launchInfo, const Event& event) {
-  const Dim3 block = launchInfo.block;
+std::string threadIndexName(const LaunchDescription& launch, const Event& event) {
+  const Dim3 block = launch.block;
   const std::uint32_t x = event.thread % block.x;
   const std::uint32_t y = event.thread / block.x % block.y;
   return block.z > 1   ? fmt::format("({}, {}, {})", x, y, event.thread / block.x / block.y)
@@ -65,9 +67,9 @@ std::string threadIndexName(const LaunchDescription& launchInfo, const Event& ev
                        : std::to_string(x);
 }
 
-std::string threadName(const LaunchDescription& launchInfo, const Event& event) {
-  return "thread " + threadIndexName(launchInfo, event) +
-         (launchInfo.severalBlocks ? " of block " + blockIndexName(launchInfo, event) : "");
+std::string threadName(const LaunchDescription& launch, const Event& event) {
+  return "thread " + threadIndexName(launch, event) +
+         (launch.severalBlocks ? " of block " + blockIndexName(launch, event) : "");
 }
 
 const std::string& arrayName(const KernelFacts& kernel, const Event& event) {
@@ -93,11 +95,11 @@ std::string elementName(const KernelFacts& kernel, const Event& event) {
 
 std::string_view verb(const Event& event) {
   switch (event.action) {
-    case Event::Action::Read: return "reads";
-    case Event::Action::Atomic: return "atomically updates";
-    case Event::Action::Copy: return "copies into";
-    case Event::Action::AsyncRead: return "asynchronously reads";
-    case Event::Action::Signal: return "arrives at";
+    case ir::Action::Read: return "reads";
+    case ir::Action::Atomic: return "atomically updates";
+    case ir::Action::Copy: return "copies into";
+    case ir::Action::AsyncRead: return "asynchronously reads";
+    case ir::Action::Signal: return "arrives at";
     default: return "writes";
   }
 }
@@ -118,7 +120,7 @@ std::string blockName(Dim3 block) {
 
 std::string byteCount(std::uint64_t bytes) {
   if (bytes != 0 && bytes % kKiB == 0) return fmt::format("{} KiB", bytes / kKiB);
-  return fmt::format("{} byte{}", bytes, bytes == 1 ? "" : "s");
+  return counted(bytes, "byte");
 }
 
 std::string withoutTemplateArguments(std::string_view function) {
@@ -151,12 +153,12 @@ std::string rangesOf(const std::vector<std::uint32_t>& numbers) {
   return listed(ranges);
 }
 
-std::string assumptions(const KernelFacts& kernel, const LaunchDescription& launchInfo) {
+std::string assumptions(const KernelFacts& kernel, const LaunchDescription& launch) {
   std::vector<std::string> parts;
   if (kernel.kernel.templateArguments != ir::Kernel::Arguments::Given)
     parts.push_back("the instantiation " + kernel.kernel.name);
-  if (launchInfo.blockAssumed) parts.push_back("blocks of " + blockName(launchInfo.block));
-  llvm::append_range(parts, launchInfo.values);
+  if (launch.blockAssumed) parts.push_back("blocks of " + blockName(launch.block));
+  llvm::append_range(parts, launch.values);
   return listed(parts);
 }
 

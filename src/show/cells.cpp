@@ -1,26 +1,23 @@
-#include <fmt/format.h>
 #include <llvm/Support/MathExtras.h>
 
 #include <bit>
 
 #include "drawing.h"
-#include "smemlint/facts/wording.h"
 
 namespace smemlint::show {
 namespace {
 
-using Kind = Hazard::Kind;
 using State = Picture::Cell::State;
 
 constexpr std::uint32_t kWidestCell = 16;
 constexpr std::int64_t kCells = 16;
 
 /// One of the accesses, with all the threads that make it together.
-struct Side {
+struct AccessGroup {
   const Event& event;
   const std::vector<Story::Touch>& touches;
 
-  /// Nothing for a bulk operation, which has no elements of its own.
+  /// The access width; nullopt for a bulk operation.
   [[nodiscard]] std::optional<std::int64_t> cellBytes() const {
     const std::uint32_t bytes = touches.front().bytes;
     return bytes <= kWidestCell ? std::optional<std::int64_t>(std::bit_floor(bytes)) : std::nullopt;
@@ -44,8 +41,8 @@ std::optional<std::int64_t> sizeOfObject(const KernelFacts& kernel, const Hazard
   return object.dynamic ? hazard.launchInfo.dynamicBytes : object.size;
 }
 
-Picture::Cell cellAt(const KernelFacts& kernel, const Hazard& hazard, const Side& own, const Side* other,
-                     std::int64_t begin, std::int64_t end) {
+Picture::Cell cellAt(const KernelFacts& kernel, const Hazard& hazard, const AccessGroup& own,
+                     const AccessGroup* other, std::int64_t begin, std::int64_t end) {
   Event element = own.event;
   element.offset = begin;
   element.owner = element.block;
@@ -70,18 +67,18 @@ Picture::Cell cellAt(const KernelFacts& kernel, const Hazard& hazard, const Side
 
 void drawCells(const KernelFacts& kernel, const Hazard& hazard, Picture& picture) {
   const Story& story = hazard.witness->story();
-  std::vector<Side> sides;
+  std::vector<AccessGroup> sides;
   if (!story.parts[0].touches.empty()) sides.push_back({hazard.first, story.parts[0].touches});
   if (!story.parts[1].touches.empty()) sides.push_back({hazard.second, story.parts[1].touches});
   if (sides.empty()) return;
-  const auto cellBytes = [&](const Side& side) {
+  const auto cellBytes = [&](const AccessGroup& side) {
     return side.cellBytes().value_or(
         sides.front().cellBytes().value_or(sides.back().cellBytes().value_or(kWidestCell)));
   };
   const auto [narrow, wide] = std::minmax({cellBytes(sides.front()), cellBytes(sides.back())});
   const std::int64_t length = std::max(kCells * narrow, 2 * wide);
   const std::int64_t middle = llvm::divideFloorSigned(hazard.first.offset, wide) * wide;
-  // The window stays within the array, unless the access does not.
+  // Clamp the window to the array, unless the access is outside.
   std::int64_t begin = middle - length / 2;
   const std::int64_t size = sizeOfObject(kernel, hazard).value_or(INT32_MAX) / wide * wide;
   if (middle < size) begin = std::min(begin, size - length);
@@ -92,12 +89,12 @@ void drawCells(const KernelFacts& kernel, const Hazard& hazard, Picture& picture
       isAboutNames(hazard)
           ? fmt::format("Bytes {} to {} of the dynamic buffer, under both names", begin, end - 1)
           : fmt::format("Which thread touches which element of {}", arrayName(kernel, hazard.first));
-  for (const Side& side : sides) {
-    const Side* other = sides.size() == 1         ? nullptr
-                        : &side == &sides.front() ? &sides.back()
-                                                  : &sides.front();
+  for (const AccessGroup& side : sides) {
+    const AccessGroup* other = sides.size() == 1         ? nullptr
+                               : &side == &sides.front() ? &sides.back()
+                                                         : &sides.front();
     Picture::Row& row = picture.rows.emplace_back(fmt::format(
-        "{} {} {}", facts::lineName(kernel.place(side.event.site), kernel.place(sides.back().event.site)),
+        "{} {} {}", facts::lineName(kernel.place(side.event), kernel.place(sides.back().event.site)),
         verb(side.event), arrayName(kernel, side.event)));
     const std::int64_t bytes = cellBytes(side);
     for (std::int64_t at = begin; at < end; at += bytes)

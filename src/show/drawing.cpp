@@ -1,17 +1,71 @@
 #include "drawing.h"
 
-#include <fmt/format.h>
-
-#include "smemlint/facts/wording.h"
-
 namespace smemlint::show {
+namespace {
 
 using ir::Op;
+using Fault = ir::BarrierFault;
 
-std::string partyName(const Hazard& hazard, const Story::Party& party) {
-  if (party.threads.size() == 1) return threadName(hazard.launchInfo, party.step.event);
-  return "threads " + facts::rangesOf(party.threads) +
-         (hazard.launchInfo.severalBlocks ? fmt::format(" of block {}", party.step.event.block) : "");
+constexpr std::size_t kMaxGroups = 6;
+
+std::string lackOf(const Fault& fault) {
+  if (fault.kind == Fault::Kind::UnsetFlag) return "nobody is left to set it";
+  const bool isPhase = fault.kind == Fault::Kind::MissingBytes || fault.kind == Fault::Kind::MissingArrivals;
+  return fmt::format("{}has {} of {} {}", isPhase ? fmt::format("phase {} ", fault.number) : "", fault.given,
+                     fault.wanted, fault.kind == Fault::Kind::MissingBytes ? "bytes" : "arrivals");
+}
+
+bool hasLeft(const Story::Party& group) { return group.step.op == Op::Exit; }
+
+/// The groups that a group waits for: its past signallers, else the live others, else the exited.
+std::vector<std::size_t> awaited(const Story& story, std::size_t own) {
+  const Story::Party& group = story.parties[own];
+  if (!group.signallers.empty()) return group.signallers;
+  std::vector<std::size_t> others;
+  for (const bool left : {false, true}) {
+    for (const auto [index, other] : llvm::enumerate(story.parties)) {
+      const bool isInReach =
+          other.step.event.block == group.step.event.block || group.step.op == Op::ClusterWait;
+      if (index != own && hasLeft(other) == left && isInReach) others.push_back(index);
+    }
+    if (!others.empty()) break;
+  }
+  return others;
+}
+
+void drawWaits(const KernelFacts& kernel, const Hazard& hazard, Picture& picture) {
+  const Story& story = hazard.witness->story();
+  // Follow the chain of waits from the witness thread.
+  std::vector<std::size_t> shown;
+  for (const auto [index, group] : llvm::enumerate(story.parties)) {
+    if (group.step.parts[0]) shown.push_back(index);
+  }
+  for (std::size_t next = 0; next < shown.size(); ++next) {
+    const Story::Party& group = story.parties[shown[next]];
+    Picture::Wait& wait = picture.waits.emplace_back(groupName(hazard, group));
+    if (hasLeft(group)) {
+      wait.place = "no longer in the kernel";
+      continue;
+    }
+    wait.place = "stuck at " + facts::lineName(kernel.place(group.step.event), kernel.place(hazard.first));
+    wait.barrier = group.step.event.memory == Event::Memory::Shared ? elementName(kernel, group.step.event)
+                   : group.step.op == Op::Yield                     ? "a flag"
+                                                                    : stepName(kernel, group.step);
+    if (next == 0) wait.lack = lackOf(hazard.fault);
+    for (const std::size_t other : awaited(story, shown[next])) {
+      if (!llvm::is_contained(shown, other) && shown.size() < kMaxGroups) shown.push_back(other);
+      if (const auto known = llvm::find(shown, other); known != shown.end())
+        wait.on.push_back(known - shown.begin());
+    }
+  }
+}
+
+}  // namespace
+
+std::string groupName(const Hazard& hazard, const Story::Party& group) {
+  if (group.threads.size() == 1) return threadName(hazard.launchInfo, group.step.event);
+  return "threads " + facts::rangesOf(group.threads) +
+         (hazard.launchInfo.severalBlocks ? fmt::format(" of block {}", group.step.event.block) : "");
 }
 
 std::string stepName(const KernelFacts& kernel, const Story::Step& step) {

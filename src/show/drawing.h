@@ -1,21 +1,23 @@
 #pragma once
 
+#include <fmt/format.h>
+
+#include "smemlint/facts/wording.h"
 #include "smemlint/show/show.h"
 
-/// The parts of a picture.
 namespace smemlint::show {
 
 using facts::Event;
 using facts::Hazard;
 using facts::KernelFacts;
 using facts::Story;
+using Kind = Hazard::Kind;
 
 void drawTimeLine(const KernelFacts& kernel, const Hazard& hazard, Picture& picture);
 void drawCells(const KernelFacts& kernel, const Hazard& hazard, Picture& picture);
-void drawWaits(const KernelFacts& kernel, const Hazard& hazard, Picture& picture);
 
 /// `threads 0-31 and 64`
-std::string partyName(const Hazard& hazard, const Story::Party& party);
+std::string groupName(const Hazard& hazard, const Story::Party& group);
 /// `__syncthreads()`, `waits at full[0]`
 std::string stepName(const KernelFacts& kernel, const Story::Step& step);
 

@@ -1,12 +1,10 @@
-#include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <llvm/ADT/StringRef.h>
 #include <llvm/Support/MathExtras.h>
 
 #include <bit>
 #include <cmath>
 
-#include "outcome.h"
+#include "drawing.h"
 
 namespace smemlint::show {
 namespace {
@@ -60,7 +58,7 @@ class MainWriter {
     if (stimulus_.cooperative) add("launch.cooperatively();");
     for (const auto [scalar, bits, param] :
          llvm::zip_equal(signature.scalars, stimulus_.arguments, program_.params)) {
-      // Calls of an allocator may look alike to a run, so equal addresses need not mean one buffer.
+      // Separate allocations may get equal addresses in a run.
       if (scalar.type == Type::Ptr && !keepsAliases_) buffers_.erase(bits - ir::decode(bits).offset);
       const std::string value = valueOf({scalar.type, bits}, scalar.contents);
       add("launch.set<{}>({}, {}, {});  // {}", typeName(scalar.type), scalar.parameter, scalar.offset, value,
@@ -96,7 +94,7 @@ class MainWriter {
     ++made_;
     const auto known = stimulus_.extents.find(start);
     const Stimulus::Extent extent = known != stimulus_.extents.end() ? known->second : Stimulus::Extent{};
-    // Accesses that no run followed get some room on both sides.
+    // Add margins for accesses that no run saw.
     add("char* {} = smemlint::{}({}, {});", name, fillerOf(contents),
         llvm::divideCeil(-extent.begin, kMiB) + 1,
         llvm::divideCeil(std::max(2 * extent.end, kSmallestBuffer), kMiB));
@@ -122,12 +120,12 @@ class MainWriter {
   const ir::Program& program_;
   const Stimulus& stimulus_;
   bool keepsAliases_;
-  std::map<std::int64_t, std::string> buffers_;  ///< By their address in the run.
+  std::map<std::int64_t, std::string> buffers_;  ///< Buffer names by simulated address.
   unsigned made_ = 0;
   std::string text_;
 };
 
-/// The user's source may have macros with the names of the harness's helpers.
+/// Undefines the user's macros that could clash with the harness's helpers.
 std::string freeHelperNames(llvm::StringRef main) {
   constexpr std::array kNames{"Launch",   "launch",    "shape",  "inClusters", "cooperatively",
                               "set",      "run",       "put",    "symbol",     "zeros",
@@ -139,7 +137,7 @@ std::string freeHelperNames(llvm::StringRef main) {
   return text + '\n';
 }
 
-/// Only the initialisers of global variables can get as far as to use them.
+/// Defines weak stubs for undefined symbols, so that the reproducer links.
 std::string standIns(const ir::UndefinedSymbols& undefined) {
   std::string aliases;
   for (const auto& [symbols, target] : {std::pair(&undefined.functions, "smemlint_function"),
@@ -153,10 +151,62 @@ std::string standIns(const ir::UndefinedSymbols& undefined) {
          aliases + "#endif\n\n";
 }
 
+Reproducer printed(std::string tool, std::string_view text, std::string_view caveat = "") {
+  return {.tool = std::move(tool),
+          .outcome = fmt::format("It should print: {}{}{}", text, caveat.empty() ? "" : "\n", caveat)};
+}
+
+Reproducer traceless(std::string_view why) {
+  return {.outcome = fmt::format("This kind of bug leaves no trace in compute-sanitizer: {}.", why)};
+}
+
+Reproducer expectedOutcome(const KernelFacts& kernel, const Hazard& hazard) {
+  // The sanitizer names the innermost line.
+  const auto line = [&](const Event& event) { return facts::lineName(kernel.site(event.site).where, {}); };
+  switch (hazard.kind) {
+    case Kind::Race: {
+      const auto isPlain = [](const Event& event) {
+        return event.action == ir::Action::Read || event.action == ir::Action::Write;
+      };
+      return printed("racecheck",
+                     fmt::format("\"Race reported between\" accesses at {} and {}.", line(hazard.first),
+                                 line(hazard.second)),
+                     !isPlain(hazard.first) || !isPlain(hazard.second)
+                         ? "It misses many races with atomics and asynchronous operations."
+                     : hazard.withinWarp
+                         ? "It may miss a race within a warp, where the compiler keeps the lanes together."
+                         : "");
+    }
+    case Kind::Divergence:
+      return hazard.second.site == 0
+                 ? traceless("a barrier does not wait for threads that have exited")
+                 : printed("synccheck", fmt::format("\"Barrier error detected\" at {}.", line(hazard.first)),
+                           "It stays silent if the compiler merges the two barriers into one.");
+    case Kind::EarlyExit: return traceless("a barrier does not wait for threads that have exited");
+    case Kind::OutOfBounds:
+    case Kind::BeyondLaunch:
+      return printed("memcheck", fmt::format("\"Invalid __shared__\" access at {}.", line(hazard.first)),
+                     "It sees only accesses that leave all of the block's shared memory.");
+    case Kind::Misaligned:
+      return printed("memcheck", fmt::format("a misaligned \"__shared__\" access at {}.", line(hazard.first)),
+                     "It stays silent if the compiler splits the access.");
+    case Kind::OutsideMask:
+      return printed("synccheck",
+                     fmt::format("\"Barrier error detected. Invalid arguments\" at {}.", line(hazard.first)),
+                     "It does not check the mask of every collective.");
+    case Kind::Deadlock: return {.outcome = "The program should hang, with or without compute-sanitizer."};
+    case Kind::Overwritten:
+    case Kind::CrossRead: return traceless("every access is valid by itself");
+    case Kind::GlobalRace:
+    case Kind::GridRace: return traceless("it does not look for races on global memory");
+    default: return traceless("the program runs, hangs or goes wrong as timing and stale values decide");
+  }
+}
+
 }  // namespace
 
-Reproducer reproduce(const facts::KernelFacts& kernel, const facts::Hazard& hazard,
-                     const ir::Signature& signature, const ir::UndefinedSymbols& undefined) {
+Reproducer reproduce(const KernelFacts& kernel, const Hazard& hazard, const ir::Signature& signature,
+                     const ir::UndefinedSymbols& undefined) {
   if (!signature.refusal.empty()) return {.refusal = signature.refusal};
   if (kernel.ledger.has(ir::LedgerKind::UnseenFunction))
     return {.refusal = "the kernel calls a function whose definition is not in sight"};

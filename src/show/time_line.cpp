@@ -1,15 +1,12 @@
-#include <fmt/format.h>
 #include <llvm/ADT/Sequence.h>
 
 #include "drawing.h"
 #include "smemlint/facts/timing.h"
-#include "smemlint/facts/wording.h"
 
 namespace smemlint::show {
 namespace {
 
 using ir::Op;
-using Kind = Hazard::Kind;
 using Shape = Picture::Step::Kind;
 
 constexpr std::size_t kMaxStepsBetween = 4;
@@ -46,7 +43,7 @@ std::string faultOf(const Hazard& hazard) {
 class TimeLine {
  public:
   TimeLine(const KernelFacts& kernel, const Hazard& hazard, Picture& picture)
-      : kernel_(kernel), hazard_(hazard), story_(hazard.witness->story()), picture_(picture) {}
+      : kernel_(kernel), hazard_(hazard), trace_(hazard.witness->story()), picture_(picture) {}
 
   void draw() {
     const bool oneThread = !hazard_.hasSecondThread() || (hazard_.first.thread == hazard_.second.thread &&
@@ -54,9 +51,9 @@ class TimeLine {
     addLane(0);
     if (!oneThread) addLane(1);
     picture_.fault = faultOf(hazard_);
-    const bool isTold = story_.parts[0].step && (story_.parts[1].step || hazard_.second.site == 0);
+    const bool isTold = trace_.parts[0].step && (trace_.parts[1].step || hazard_.second.site == 0);
     if (isTold)
-      addStory();
+      addTrace();
     else
       addEventsAlone();
     if (partsWays(hazard_) && hazard_.cause != 0) addBranch();
@@ -72,12 +69,12 @@ class TimeLine {
   [[nodiscard]] bool hangs() const { return partsWays(hazard_) || hazard_.kind == Kind::Deadlock; }
 
   void addLane(unsigned part) {
-    const auto party =
-        llvm::find_if(story_.parties, [&](const Story::Party& some) { return some.step.parts.at(part); });
+    const auto group =
+        llvm::find_if(trace_.parties, [&](const Story::Party& some) { return some.step.parts.at(part); });
     const bool isCrowd =
-        hangs() && !hazard_.isAboutMask() && party != story_.parties.end() && party->threads.size() > 1;
+        hangs() && !hazard_.isAboutMask() && group != trace_.parties.end() && group->threads.size() > 1;
     picture_.lanes.push_back({threadName(hazard_.launchInfo, eventOf(part)),
-                              isCrowd ? "like " + partyName(hazard_, *party)
+                              isCrowd ? "like " + groupName(hazard_, *group)
                                       : fmt::format("warp {}", eventOf(part).thread / kWarpSize)});
   }
 
@@ -88,13 +85,12 @@ class TimeLine {
         : llvm::is_contained({Op::Barrier, Op::WarpSync, Op::NamedBarrier, Op::ClusterWait}, step.op)
             ? Shape::Barrier
             : Shape::Signal;
-    Picture::Step drawn{
-        .kind = shape, .where = kernel_.place(step.event.site), .text = stepName(kernel_, step)};
+    Picture::Step drawn{.kind = shape, .where = kernel_.place(step.event), .text = stepName(kernel_, step)};
     for (const unsigned part : {0U, 1U}) {
       if (step.parts.at(part) && !llvm::is_contained(drawn.lanes, laneOf(part)))
         drawn.lanes.push_back(laneOf(part));
     }
-    // Two threads that come to one barrier at different times pass it together.
+    // Merge two threads' arrivals at one barrier.
     Picture::Step* before = picture_.steps.empty() ? nullptr : &picture_.steps.back();
     if (before != nullptr && shape == Shape::Barrier && before->kind == shape && !before->culprit &&
         before->where == drawn.where && before->lanes.size() == 1 && before->lanes != drawn.lanes &&
@@ -123,11 +119,11 @@ class TimeLine {
     }
   }
 
-  /// The culprits, what lies between them, and each thread's nearest synchronisation on either side.
-  void addStory() {
-    const std::vector<Story::Step>& steps = story_.steps;
-    const std::size_t ofFirst = *story_.parts[0].step;
-    const std::size_t ofSecond = story_.parts[1].step.value_or(ofFirst);
+  /// Adds the hazard's events, the steps between them, and each thread's nearest synchronisations.
+  void addTrace() {
+    const std::vector<Story::Step>& steps = trace_.steps;
+    const std::size_t ofFirst = *trace_.parts[0].step;
+    const std::size_t ofSecond = trace_.parts[1].step.value_or(ofFirst);
     const auto [begin, end] = std::minmax(ofFirst, ofSecond);
     const auto isSync = [&](std::size_t index) { return steps[index].event.action == ir::Action::Control; };
     std::set<std::size_t> shown{begin, end};
@@ -164,7 +160,7 @@ class TimeLine {
 
   const KernelFacts& kernel_;
   const Hazard& hazard_;
-  const Story& story_;
+  const Story& trace_;
   Picture& picture_;
 };
 

@@ -1,6 +1,5 @@
 #include "smemlint/support/cache_entry.h"
 
-#include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Object/BuildID.h>
@@ -22,7 +21,6 @@ using Shelf = CacheEntry::Shelf;
 constexpr std::size_t kDigestLength = 32;
 constexpr std::uint64_t kMiB = 1U << 20U;
 
-/// The linker's hash of this program, which is the same in every copy of it.
 const std::string& buildId() {
   static const std::string id = [] {
     auto program = llvm::object::ObjectFile::createObjectFile("/proc/self/exe");
@@ -71,11 +69,11 @@ void CacheEntry::store(std::string_view bytes) {
     return;
   }
   llvm::CachePruningPolicy policy;
-  // Small entries are many, so that a look at them all has to be rare.
+  // Prune rarely after small entries, since pruning scans the whole folder.
   policy.Interval = std::chrono::minutes(bytes.size() < 4 * kMiB ? 20 : 0);
   policy.MaxSizeBytes = (shelf_ == Shelf::Results ? 256 : 1024) * kMiB;
   if (!llvm::pruneCache(folder_, policy)) return;
-  // The other shelves may go unwritten for months.
+  // Clean up every category, since some may go unwritten for months.
   const std::string root = shelf_ == Shelf::Headers ? folder_ : llvm::sys::path::parent_path(folder_).str();
   for (const Shelf shelf : {Shelf::Headers, Shelf::Preambles, Shelf::Results})
     StagedFile::removeAbandoned(folderOf(shelf, root));

@@ -53,10 +53,10 @@ std::string presentAnswer(Question question, const std::string& path) {
 
 }  // namespace
 
-class FileDependencies::Disk : public vfs::ProxyFileSystem {
+class FileDependencies::RecordingDisk : public vfs::ProxyFileSystem {
  public:
-  explicit Disk(FileDependencies& dependencies)
-      : ProxyFileSystem(vfs::createPhysicalFileSystem()), footprint_(dependencies) {}
+  explicit RecordingDisk(FileDependencies& dependencies)
+      : ProxyFileSystem(vfs::createPhysicalFileSystem()), dependencies_(dependencies) {}
 
   llvm::ErrorOr<vfs::Status> status(const llvm::Twine& path) override {
     auto status = ProxyFileSystem::status(path);
@@ -75,20 +75,20 @@ class FileDependencies::Disk : public vfs::ProxyFileSystem {
     }
     const auto status = (*file)->status();
     enter(Question::Kind, path, status ? kindOf(status->getType()) : "");
-    return std::make_unique<File>(std::move(*file), footprint_, absolute(path));
+    return std::make_unique<File>(std::move(*file), dependencies_, absolute(path));
   }
 
   vfs::directory_iterator dir_begin(const llvm::Twine& path, std::error_code& error) override {
-    footprint_.ask(Question::Names, absolute(path));
+    dependencies_.ask(Question::Names, absolute(path));
     return ProxyFileSystem::dir_begin(path, error);
   }
 
  private:
-  /// What counts is the bytes that were read, whatever the file holds a moment later.
+  /// Records the digest of the bytes actually read, in case the file changes later.
   class File : public vfs::File {
    public:
     File(std::unique_ptr<vfs::File> file, FileDependencies& dependencies, std::string path)
-        : file_(std::move(file)), footprint_(dependencies), path_(std::move(path)) {}
+        : file_(std::move(file)), dependencies_(dependencies), path_(std::move(path)) {}
 
     llvm::ErrorOr<vfs::Status> status() override { return file_->status(); }
     llvm::ErrorOr<std::string> getName() override { return file_->getName(); }
@@ -98,13 +98,13 @@ class FileDependencies::Disk : public vfs::ProxyFileSystem {
                                                                  bool terminated,
                                                                  bool /*isVolatile*/) override {
       auto buffer = file_->getBuffer(name, size, terminated, /*IsVolatile=*/true);
-      footprint_.add({{Question::Content, path_, buffer ? digestOf((*buffer)->getBuffer()) : ""}});
+      dependencies_.add({{Question::Content, path_, buffer ? digestOf((*buffer)->getBuffer()) : ""}});
       return buffer;
     }
 
    private:
     std::unique_ptr<vfs::File> file_;
-    FileDependencies& footprint_;
+    FileDependencies& dependencies_;
     std::string path_;
   };
 
@@ -116,14 +116,14 @@ class FileDependencies::Disk : public vfs::ProxyFileSystem {
   }
 
   void enter(Question question, const llvm::Twine& path, std::string answer) {
-    footprint_.add({{question, absolute(path), std::move(answer)}});
+    dependencies_.add({{question, absolute(path), std::move(answer)}});
   }
 
-  FileDependencies& footprint_;
+  FileDependencies& dependencies_;
 };
 
 llvm::IntrusiveRefCntPtr<vfs::FileSystem> FileDependencies::watchDisk() {
-  return llvm::makeIntrusiveRefCnt<Disk>(*this);
+  return llvm::makeIntrusiveRefCnt<RecordingDisk>(*this);
 }
 
 const std::string& FileDependencies::ask(Question question, const std::string& path) {
@@ -133,7 +133,7 @@ const std::string& FileDependencies::ask(Question question, const std::string& p
              : answers_.emplace(std::pair(path, question), presentAnswer(question, path))->second;
 }
 
-// Two answers to one question are both kept, so that work on a file that was changing never holds.
+// Conflicting answers are both kept, so a file that changed midway never validates.
 void FileDependencies::add(const std::vector<Fact>& facts) {
   for (const Fact& fact : facts) {
     std::pair key(fact.path, fact.question);

@@ -13,7 +13,7 @@ namespace smemlint {
 std::string absolutePath(std::string_view path, std::string_view directory) {
   llvm::SmallString<256> result(path);
   llvm::sys::path::make_absolute(directory, result);
-  // ".." stays: after a symbolic link it does not undo the component before it.
+  // Keep "..", which does not cancel a symbolic link before it.
   llvm::sys::path::remove_dots(result);
   return std::string(result);
 }
@@ -69,12 +69,10 @@ std::string readTextFile(const std::string& path) {
 }
 
 std::string whyNotText(std::string_view bytes) {
-  if (llvm::hasUTF16ByteOrderMark({bytes.data(), bytes.size()})) {
+  if (llvm::hasUTF16ByteOrderMark({bytes.data(), bytes.size()}))
     return "the file is encoded as UTF-16; save it as UTF-8";
-  }
-  if (bytes.find('\0') != std::string_view::npos) {
+  if (bytes.find('\0') != std::string_view::npos)
     return "the file holds NUL bytes: it is binary, or UTF-16 that must be saved as UTF-8";
-  }
   return {};
 }
 

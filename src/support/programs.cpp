@@ -10,15 +10,15 @@
 namespace smemlint {
 namespace {
 
-/// It lies in memory, so a process that is killed leaves nothing behind.
-class Stream {
+/// An in-memory file, so that a killed process leaves nothing behind.
+class MemoryFile {
  public:
-  explicit Stream(std::string_view bytes = {}) {
+  explicit MemoryFile(std::string_view bytes = {}) {
     llvm::raw_fd_ostream(descriptor_, /*shouldClose=*/false) << bytes;
   }
-  Stream(const Stream&) = delete;
-  Stream& operator=(const Stream&) = delete;
-  ~Stream() { close(descriptor_); }
+  MemoryFile(const MemoryFile&) = delete;
+  MemoryFile& operator=(const MemoryFile&) = delete;
+  ~MemoryFile() { close(descriptor_); }
 
   [[nodiscard]] std::string path() const { return fmt::format("/proc/self/fd/{}", descriptor_); }
   [[nodiscard]] std::string read() const {
@@ -35,9 +35,9 @@ class Stream {
 ProgramOutcome runProgram(const std::vector<std::string>& command, std::string_view input) {
   const auto program = llvm::sys::findProgramByName(command.front());
   if (!program) return {.complaint = command.front() + " is not on the PATH"};
-  const Stream in(input);
-  const Stream out;
-  const Stream err;
+  const MemoryFile in(input);
+  const MemoryFile out;
+  const MemoryFile err;
   std::string complaint;
   const int status = llvm::sys::ExecuteAndWait(
       *program, std::vector<llvm::StringRef>(command.begin(), command.end()), std::nullopt,

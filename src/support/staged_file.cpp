@@ -26,7 +26,7 @@ std::error_code takeAttributes(int descriptor, const std::string& model) {
   fs::file_status status;
   if (fs::status(model, status))
     return fs::setPermissions(descriptor, (fs::all_read | fs::all_write) & ~fs::perms(fs::getUmask()));
-  // Only the superuser may give a file away, and others keep it.
+  // Changing the owner fails unless we are root, which is harmless.
   std::ignore = fs::changeFileOwnership(descriptor, status.getUser(), status.getGroup());
   return fs::setPermissions(descriptor, status.permissions());
 }
@@ -52,7 +52,7 @@ StagedFile::StagedFile(std::string path, std::string_view bytes)
 void StagedFile::commit() { check(path_, fs::rename(copy_, path_)); }
 
 void StagedFile::removeAbandoned(const std::string& folder) {
-  // A younger one may belong to a run that is under way.
+  // A newer file may belong to a running process.
   const auto limit = std::chrono::system_clock::now() - std::chrono::hours(1);
   std::error_code error;
   for (fs::directory_iterator entry(folder, error, /*follow_symlinks=*/false), end; !error && entry != end;

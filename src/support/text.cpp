@@ -36,7 +36,7 @@ Character takeCharacter(std::string_view& text) {
 std::uint32_t convertColumn(std::string_view line, std::uint32_t byteColumn, std::uint32_t astralWidth) {
   if (byteColumn <= 1) return 1;
   std::string_view before = line.substr(0, byteColumn - 1);
-  std::uint32_t column = byteColumn - before.size();  // More than 1 past the end of the line.
+  std::uint32_t column = byteColumn - before.size();  // Columns past the end of the line count one per byte.
   before = withoutByteOrderMark(before);
   while (!before.empty()) column += takeCharacter(before).codePoint > 0xFFFFU ? astralWidth : 1;
   return column;

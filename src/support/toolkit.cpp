@@ -1,35 +1,38 @@
 #include "smemlint/support/toolkit.h"
 
-#include <llvm/Support/FileSystem.h>
-
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Process.h>
 #include <llvm/Support/Program.h>
-#include <algorithm>
 
 namespace smemlint {
-
 namespace {
 
-/// The folders in which a CUDA toolkit may keep its headers: `include`, and as conda has it, one for each
-/// target.
-std::vector<std::string> toolkitHeaderFolders(const std::string& root) {
-  std::vector<std::string> folders{root + "/include"};
+namespace fs = llvm::sys::fs;
+
+/// The paths `parent/*/include`, in descending order.
+std::vector<std::string> includeFoldersUnder(const std::string& parent) {
+  std::vector<std::string> folders;
   std::error_code error;
-  for (llvm::sys::fs::directory_iterator target(root + "/targets", error), end; !error && target != end;
-       target.increment(error))
-    folders.push_back(target->path() + "/include");
-  std::sort(folders.begin() + 1, folders.end(), std::greater<>());
+  for (fs::directory_iterator entry(parent, error), end; !error && entry != end; entry.increment(error))
+    folders.push_back(entry->path() + "/include");
+  llvm::sort(folders, std::greater());
   return folders;
 }
 
-/// NVIDIA's wheels for CUDA 12 have a folder each.
+/// A toolkit's header folders: `include`, and conda's one for each target.
+std::vector<std::string> toolkitHeaderFolders(const std::string& root) {
+  std::vector<std::string> folders = includeFoldersUnder(root + "/targets");
+  folders.insert(folders.begin(), root + "/include");
+  return folders;
+}
+
+/// The toolkit made up of `folders`; NVIDIA's CUDA 12 wheels split it over several.
 std::optional<Toolkit> toolkitIn(const std::vector<std::string>& folders) {
   const auto holding = [&](const char* header) {
-    return llvm::find_if(folders,
-                         [&](const std::string& folder) { return llvm::sys::fs::exists(folder + header); });
+    return llvm::find_if(folders, [&](const std::string& folder) { return fs::exists(folder + header); });
   };
   const auto runtime = holding("/cuda.h");
   if (runtime == folders.end() || holding("/crt/host_defines.h") == folders.end()) return std::nullopt;
@@ -42,12 +45,7 @@ std::optional<Toolkit> toolkitIn(const std::vector<std::string>& folders) {
 
 /// `root` is a folder `nvidia` of Python's packages. The newest version wins.
 std::optional<Toolkit> toolkitInWheels(const std::string& root) {
-  std::vector<std::string> folders;
-  std::error_code error;
-  for (llvm::sys::fs::directory_iterator wheel(root, error), end; !error && wheel != end;
-       wheel.increment(error))
-    folders.push_back(wheel->path() + "/include");
-  llvm::sort(folders, std::greater());
+  std::vector<std::string> folders = includeFoldersUnder(root);
   for (const std::string& folder : folders) {
     if (auto whole = toolkitIn({folder})) return whole;
   }
@@ -68,11 +66,10 @@ std::vector<std::string> toolkitRoots() {
     if (const auto root = llvm::sys::Process::GetEnv(variable)) roots.push_back(*root);
   }
   llvm::SmallString<128> nvcc;
-  if (const auto found = llvm::sys::findProgramByName("nvcc");
-      found && !llvm::sys::fs::real_path(*found, nvcc))
+  if (const auto found = llvm::sys::findProgramByName("nvcc"); found && !fs::real_path(*found, nvcc))
     roots.push_back(llvm::sys::path::parent_path(llvm::sys::path::parent_path(nvcc)).str());
   roots.emplace_back("/usr/local/cuda");
-  // The wheel's launcher sets the second.
+  // The wheel's launcher sets SMEMLINT_NVIDIA_WHEELS.
   for (const char* variable : {"CONDA_PREFIX", "SMEMLINT_NVIDIA_WHEELS"}) {
     const std::string list = llvm::sys::Process::GetEnv(variable).value_or("");
     for (const llvm::StringRef root : llvm::split(list, ':')) {
@@ -86,7 +83,7 @@ std::vector<std::string> toolkitRoots() {
 
 bool hasCudaHeaders(const std::string& folder) {
   return llvm::any_of(std::array{"/cuda_runtime_api.h", "/crt/host_defines.h", "/nv/target"},
-                      [&](const char* header) { return llvm::sys::fs::exists(folder + header); });
+                      [&](const char* header) { return fs::exists(folder + header); });
 }
 
 llvm::Expected<Toolkit> findToolkit(const std::string& chosen, const std::vector<std::string>& onIncludePath,
@@ -108,9 +105,7 @@ llvm::Expected<Toolkit> findToolkit(const std::string& chosen, const std::vector
 std::string toolkitOfNvcc(llvm::StringRef compiler) {
   if (!llvm::sys::path::is_absolute(compiler) || llvm::sys::path::filename(compiler) != "nvcc") return {};
   const std::string root = llvm::sys::path::parent_path(llvm::sys::path::parent_path(compiler)).str();
-  const auto hasRuntime = [](const std::string& folder) {
-    return llvm::sys::fs::exists(folder + "/cuda_runtime.h");
-  };
+  const auto hasRuntime = [](const std::string& folder) { return fs::exists(folder + "/cuda_runtime.h"); };
   // A distribution's /usr/bin/nvcc has no folder of its own.
   return root != "/usr" && llvm::any_of(toolkitHeaderFolders(root), hasRuntime) ? root : "";
 }

@@ -5,7 +5,7 @@
 
 namespace smemlint::analysis {
 
-/// Parses one file and checks every kernel in it. Clang may crash or hang, so call this in a worker process.
+/// Checks a file's kernels. Call it in a worker process: Clang may crash or hang.
 FileResult analyzeFile(const Request& request);
 
 }  // namespace smemlint::analysis

@@ -3,9 +3,7 @@
 #include "smemlint/analysis/analyze.h"
 #include "smemlint/facts/facts.h"
 #include "smemlint/facts/proof.h"
-#include "smemlint/ir/stated_launch.h"
 #include "smemlint/launch/hosts.h"
-#include "smemlint/model/result.h"
 #include "smemlint/support/memo.h"
 
 namespace smemlint::analysis {
@@ -13,31 +11,32 @@ namespace smemlint::analysis {
 struct Task {
   Architecture target;
   StatedLaunch stated;
-  std::vector<ir::LedgerEntry> outerLedger;  ///< Of the file around an embedded program.
+  std::vector<ir::LedgerEntry> outerLedger;  ///< Ledger entries from an embedding Python file.
   std::optional<Remark> unknownMacro;
-  bool profiles = false;  ///< It takes a second run of every scenario.
+  bool profiles = false;  ///< Profile the accesses, which reruns every scenario.
   bool proves = true;
-  bool followsGlobal = false;  ///< It takes runs of several blocks.
+  bool followsGlobal = false;  ///< Look for races on global memory.
 };
 
 struct Examination {
   facts::KernelFacts facts;
   facts::Proof proof;
-  std::set<Dim3> assumedShapes;  ///< Those of the proof's that no launch states.
-  /// A race or a divergent barrier that shows only under the prover's inputs.
+  std::set<Dim3> assumedShapes;  ///< The proof's block shapes that no launch states.
+  /// A hazard that occurs only under the prover's inputs.
   std::optional<facts::Hazard> counterexample;
 };
 
-/// Takes one kernel through the engines. The result depends on nothing but the arguments, and not on the two
-/// caches.
+/// Runs and proves one kernel. The two caches do not affect the result.
 Examination examine(const ir::Kernel& kernel, const ir::Launchers& launchers, const Task& task,
                     launch::HostCache& hosts, Memo* memo = nullptr);
 
-/// A kernel's result. Its reason has only its start, since the rest names lines, and those may move while the
-/// result is stored.
+/// Builds a kernel's result, except for the part of its reason that names lines.
 KernelResult summarize(const Examination& examination);
 
-/// Adds what the ledger says to the reason.
+/// Appends the ledger's entries to the kernel's reason.
 void completeReason(KernelResult& kernel);
+
+/// One task for a kernel, or one for each launch in the embedding file.
+std::vector<Task> tasksFor(const Request& request, const ir::Kernel& kernel);
 
 }  // namespace smemlint::analysis

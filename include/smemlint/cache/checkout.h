@@ -1,15 +1,11 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-
 #include "smemlint/model/parse_options.h"
 #include "smemlint/support/records.h"
 
 namespace smemlint::cache {
 
-/// The tree that a file lies in. What is stored does not name its root, so that it serves every copy of the
-/// tree.
+/// A source tree. Cached data omits the root path, so all copies of the tree can share it.
 class Checkout {
  public:
   explicit Checkout(const ParseOptions& options);

@@ -2,28 +2,34 @@
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
-#include "smemlint/cache/ir_digest.h"
+#include "smemlint/cache/checkout.h"
+#include "smemlint/ir/unit.h"
 #include "smemlint/model/request.h"
 #include "smemlint/model/result.h"
 #include "smemlint/support/cache_entry.h"
 
 namespace smemlint::cache {
 
-/// What the analysis of one kernel gives.
+/// A hash of IR that survives moving source lines, as long as their order stays.
+struct IrDigest {
+  using Line = std::pair<std::string, std::uint32_t>;
+
+  std::string hash;
+  std::vector<Line> lines;  ///< The source lines that the IR refers to, sorted.
+};
+
 struct KernelOutcome {
   KernelResult result;
   std::uint64_t dynamicAlignment = 1;
-  std::vector<Finding> findings;  ///< With repairs, and no fixes yet.
+  std::vector<Finding> findings;  ///< Findings before repairs become fixes.
 };
 
-/// The outcomes of a file's kernels in its last versions. One with findings holds only while its lines stay
-/// where they are, since their words name them.
+/// Caches each kernel's outcome across edits of a file.
 class KernelStore {
  public:
   explicit KernelStore(const Request& request);
 
-  /// Calls `analyze` unless the kernel's IR and the host code that it looked at are as they were. `task` is
-  /// the bytes of all else that the analysis is given.
+  /// Calls `analyze` unless the cache has this IR, host code and serialized `task`.
   KernelOutcome obtain(const ir::Kernel& kernel, const ir::Launchers& launchers, const std::string& task,
                        bool proves, llvm::function_ref<KernelOutcome(const ir::Launchers&)> analyze);
   void save();
@@ -33,8 +39,8 @@ class KernelStore {
     std::string key;
     bool proves = false;
     std::vector<std::pair<std::uint32_t, std::string>> hosts;  ///< The hash of each launcher that was used.
-    std::string onlyAt;     ///< The digest of the lines of the kernel and of those, if it has findings.
-    KernelOutcome outcome;  ///< If not, its places are positions in those lines.
+    std::string onlyAt;     ///< With findings: the digest of the source lines, which must not move.
+    KernelOutcome outcome;  ///< Without findings, its line numbers are IrDigest::lines positions.
   };
 
   [[nodiscard]] std::string digestOfLines(const std::vector<const IrDigest*>& digests) const;

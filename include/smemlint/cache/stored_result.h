@@ -8,13 +8,12 @@
 
 namespace smemlint::cache {
 
-/// The place in the cache for the result of one request.
 class StoredResult {
  public:
-  /// `command` is all that Clang is told.
+  /// `command` is Clang's command line.
   StoredResult(const Request& request, const std::vector<std::string>& command);
 
-  /// Nothing unless all that the analysis asked of the disk has the same answer now.
+  /// Returns the cached result if its file dependencies are unchanged.
   std::optional<FileResult> load();
   void store(const FileResult& result, const FileDependencies& dependencies);
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <set>
@@ -13,11 +12,11 @@
 #include "smemlint/ir/dim3.h"
 #include "smemlint/ir/unit.h"
 
-/// What the engines found out about one kernel, as plain data for the rules.
+/// The analysis results for one kernel, as input for the rules.
 namespace smemlint::facts {
 
 enum class Certainty : std::uint8_t {
-  Guessed,  ///< Goes away under other ordinary values, or rests on code that was not understood.
+  Guessed,  ///< Vanishes under other ordinary inputs, or depends on unmodelled code.
   Assumed,  ///< Rests on an ordinary assumption, or on buffers holding varied data.
   Certain,  ///< Follows from the source alone.
 };
@@ -27,7 +26,7 @@ struct Doubt {
   std::string_view name;
   Certainty limit;
   std::string_view reason;
-  std::string_view remedy;  ///< What would settle it.
+  std::string_view remedy;  ///< How the user can remove the doubt.
 };
 
 inline Certainty certaintyUnder(const Doubt* doubt) {
@@ -36,36 +35,34 @@ inline Certainty certaintyUnder(const Doubt* doubt) {
 
 inline constexpr std::uint32_t kNoView = UINT32_MAX;
 
-/// One thread at one place, and for an access the first byte that matters.
+/// One thread at one site; for an access, also the first relevant byte.
 struct Event {
   using Action = ir::Action;
-  /// What `object` is the index of.
+  /// The table that `object` indexes.
   enum class Memory : std::uint8_t { Shared, Parameter, Variable, Unnamed };
 
   ir::SiteId site = 0;
   Action action = Action::Control;
   std::uint32_t thread = 0;
-  std::uint32_t block =
-      0;  ///< Of the thread: its rank in the cluster, or an index into LaunchDescription::blocks.
+  std::uint32_t block = 0;  ///< The thread's cluster rank, or an index into LaunchDescription::blocks.
   Memory memory = Memory::Shared;
   std::uint32_t object = 0;
-  std::uint32_t owner = 0;  ///< The block whose memory it is.
+  std::uint32_t owner = 0;  ///< The block that owns the memory.
   std::int64_t offset = 0;
-  std::uint32_t view = kNoView;  ///< The name through which the dynamic buffer was reached.
+  std::uint32_t view = kNoView;  ///< The view used to access the dynamic buffer.
   std::int64_t viewOffset = 0;
   std::uint32_t name = kNoView;  ///< The view by which the user knows the element.
   std::int64_t nameOffset = 0;
 };
 
-/// The run in which something was seen.
 struct LaunchDescription {
   Dim3 block;
   bool blockAssumed = false;
   bool severalBlocks = false;  ///< The run had a whole cluster, or a part of the grid.
-  std::vector<Dim3> blocks;    ///< That part.
+  std::vector<Dim3> blocks;    ///< The blocks that ran, in a partial run of a grid.
   Dim3 blockIndex{0, 0, 0};
-  Location launch;       ///< Invalid if none is in sight.
-  Location launchCall;   ///< The innermost place on the way there that is not in a library.
+  Location launch;       ///< The launch statement; invalid if none was found.
+  Location launchCall;   ///< The innermost non-library call that leads to the launch.
   std::string launcher;  ///< The function that holds the launch.
   Location size;         ///< The launch's third argument, if it has one.
   std::string sizeText;
@@ -78,11 +75,11 @@ class Witness;
 struct Hazard {
   using Kind = HazardKind;
 
-  /// What two accesses to global memory lack.
+  /// The synchronisation missing between two global accesses.
   enum class Lack : std::uint8_t {
     Order,
     Release,  ///< A signal passes between the threads, with no fence before it.
-    Acquire,  ///< It has one before it, but none after.
+    Acquire,  ///< A signal passes with a fence before it, but none after.
     Scope,    ///< Both are atomic, but not for each other's thread.
   };
 
@@ -104,17 +101,18 @@ struct Hazard {
   std::shared_ptr<const Witness> witness;
 
   [[nodiscard]] Certainty certainty() const { return certaintyUnder(doubt); }
+  [[nodiscard]] bool isGuessed() const { return certainty() == Certainty::Guessed; }
   [[nodiscard]] bool has(HazardTrait trait) const { return (traitsOf(kind).flags & trait) != 0; }
   [[nodiscard]] bool isGlobal() const { return has(kOnGlobalMemory); }
   [[nodiscard]] bool hasSecondThread() const { return second.site != 0 || has(kAlwaysTwoThreads); }
-  [[nodiscard]] bool lacksTeam() const { return has(kLacksTeam); }
+  [[nodiscard]] bool lacksTeam() const { return has(kLacksThreads); }
   [[nodiscard]] bool isAboutMask() const { return has(kAboutMask); }
   [[nodiscard]] bool contradictsProof() const { return has(kContradictsProof); }
 };
 
 struct LaunchFact {
   LaunchDescription launchInfo;
-  bool sizeKnown = false;  ///< The dynamic bytes rest on no assumed value.
+  bool sizeKnown = false;  ///< The dynamic size depends on no assumption.
 };
 
 struct Profile;
@@ -122,41 +120,43 @@ struct Profile;
 struct KernelFacts {
   const ir::Kernel& kernel;
   Architecture target;
-  const Doubt* sizeDoubt = nullptr;  ///< About the sizes of its shared variables.
+  const Doubt* sizeDoubt = nullptr;  ///< Why the shared variables' sizes may be wrong.
 
-  const Doubt* codeDoubt = nullptr;  ///< About whether this is the code that runs.
+  const Doubt* codeDoubt = nullptr;  ///< Why other code may be what really runs.
   std::vector<Hazard> hazards;
   std::vector<LaunchFact> launches;
-  /// The limits on dynamic shared memory that host code asks for. Nothing if it may ask for any.
+  /// The dynamic shared memory limits that host code requests; nullopt if unknown.
   std::optional<std::set<std::uint64_t>> optIns;
-  std::vector<LaunchDescription> triedLaunches;  ///< One for each block shape that was tried.
+  std::vector<LaunchDescription> triedLaunches;  ///< One launch per block shape tried.
 
-  std::set<std::uint32_t> accessedObjects;  ///< By some instruction.
+  std::set<std::uint32_t> accessedObjects;
   std::set<std::uint32_t> readObjects;
-  std::set<std::uint32_t> reachedObjects;                          ///< In some run.
-  std::set<std::pair<std::uint32_t, std::uint32_t>> liveTogether;  ///< The lower index comes first.
-  std::set<std::uint32_t> splitStatements;      ///< Entered by only a part of the block in some run.
-  std::set<std::uint32_t> splitWarpStatements;  ///< Likewise, by only a part of a warp.
-  std::set<std::uint32_t> coordinators;  ///< The frames whose call both uses shared memory and synchronises.
-  bool shapesKnown = false;              ///< Every launch was run, and states its shape.
-  bool usesShared = false;               ///< Or a barrier.
+  std::set<std::uint32_t> reachedObjects;  ///< Shared objects accessed in some run.
+  /// Pairs of shared objects that are live at the same time, lower index first.
+  std::set<std::pair<std::uint32_t, std::uint32_t>> liveTogether;
+  std::set<std::uint32_t> splitStatements;      ///< Statements that only part of a block entered.
+  std::set<std::uint32_t> splitWarpStatements;  ///< Statements that only part of a warp entered.
+  std::set<std::uint32_t> syncingFrames;        ///< Frames that both use shared memory and synchronise.
+  bool shapesKnown = false;                     ///< Every launch was run, and states its shape.
+  bool usesShared = false;                      ///< Uses shared memory or a barrier.
   bool usesMasks = false;
-  std::shared_ptr<const Profile> profile;  ///< Null unless it was asked for and the kernel was run.
+  std::shared_ptr<const Profile> profile;  ///< Null unless profiling was requested and the kernel ran.
 
   ir::Ledger ledger;
   unsigned runs = 0;
-  bool cutShort = false;   ///< Some run used up its steps or came to a standstill.
-  bool allReached = true;  ///< Every shared access and barrier, each in some run.
+  bool cutShort = false;   ///< Some run ran out of steps or deadlocked.
+  bool allReached = true;  ///< The runs covered every shared access and barrier.
 
   [[nodiscard]] bool needsProof() const { return usesShared || usesMasks; }
   [[nodiscard]] bool hasGaps() const { return ledger.has(ir::Effect::Skips); }
   [[nodiscard]] const ir::Program& program() const { return kernel.program; }
   [[nodiscard]] const ir::Site& site(ir::SiteId id) const { return kernel.program.sites[id]; }
-  /// The innermost frame of the user's that leads to a site. In a library's kernel there may be none; then it
-  /// is the innermost coordinator.
+  /// A site's innermost user frame; in a library kernel, its innermost frame in `syncingFrames`.
   [[nodiscard]] std::uint32_t frameOf(ir::SiteId id) const;
-  /// Where to show a site: at its place in that frame.
+  /// The location at which to report a site: its call in frameOf(id).
   [[nodiscard]] const Location& place(ir::SiteId id) const;
+  [[nodiscard]] const Location& place(const Event& event) const { return place(event.site); }
+  [[nodiscard]] std::uint32_t statementOf(const Event& event) const { return site(event.site).statement; }
 };
 
 }  // namespace smemlint::facts

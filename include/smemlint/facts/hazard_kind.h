@@ -17,35 +17,34 @@ enum class HazardKind : std::uint8_t {
   Uninitialized,     ///< `first` reads what nothing wrote, and the value reaches a result.
   Misaligned,        ///< `first` breaks the alignment of its type, or is a bulk copy of `extent` odd bytes.
   Escape,            ///< `first` stores the address of its object in global memory.
-  GlobalRace,        ///< Like Race, on global memory and within a block.
-  GridRace,          ///< Likewise, between blocks.
+  GlobalRace,        ///< A race on global memory within a block.
+  GridRace,          ///< A race on global memory between blocks.
   Deadlock,          ///< `first` waits forever; `second`, if it has a site, waits elsewhere.
   BarrierMisuse,     ///< `first` uses a barrier; `second`, if it has a site, sets it up or uses it too.
   Unfenced,          ///< `second` reads asynchronously what `first` stored, with no proxy fence.
-  PeerNotStarted,    ///< `first` uses the memory of another block.
-  PeerAbsent,        ///< Likewise, but the cluster has only `extent` blocks.
-  PeerOutOfReach,    ///< Likewise, by an instruction that reaches only its own.
-  PeerGone,          ///< Likewise; `second`, if it has a site, is where that block returns.
+  PeerNotStarted,    ///< `first` accesses a block that may not have started.
+  PeerAbsent,        ///< `first` accesses a block outside its cluster of `extent`.
+  PeerOutOfReach,    ///< `first` accesses another block with a block-local instruction.
+  PeerGone,          ///< `first` accesses a block that may have exited, at `second`.
   OutsideMask,       ///< `first` calls a warp collective, and is among `lanes`, which `mask` leaves out.
-  LanesNeverCome,    ///< `first` waits at one for `lanes`; `second` is one of them, and waits elsewhere.
-  AbsentSource,      ///< `first` shuffles from `second`, one of `lanes`, which take no part, and uses the
-                     ///< value.
-  PartialWarp,       ///< `first` runs an instruction of its warp without `lanes`; `second` is one of them.
-  PartialWarpgroup,  ///< Likewise, of its warpgroup; `second`, if it has a site, waits elsewhere.
+  LanesNeverCome,    ///< `first` waits at a collective for `lanes`; `second` waits elsewhere.
+  AbsentSource,      ///< `first` uses a value shuffled from the inactive lane `second`.
+  PartialWarp,       ///< `first` runs a warp-wide instruction without `lanes`.
+  PartialWarpgroup,  ///< `first` runs a warpgroup instruction with threads missing.
 };
 
 enum HazardTrait : std::uint8_t {
   kContradictsProof = 1,
   kOnGlobalMemory = 2,
-  kAboutSize = 4,  ///< It says that some size is too small.
+  kAboutSize = 4,  ///< The hazard means that some size is too small.
   kAboutMask = 8,
-  kLacksTeam = 16,         ///< An instruction lacks a part of its warp or warpgroup.
+  kLacksThreads = 16,      ///< An instruction lacks a part of its warp or warpgroup.
   kAlwaysTwoThreads = 32,  ///< `second` names a thread even if it has no site.
 };
 
 struct HazardTraits {
   unsigned flags = 0;
-  std::string_view obstacle;  ///< What the ledger calls it, if it stands against a proof.
+  std::string_view obstacle;  ///< The hazard's name in the ledger, if it blocks a proof.
 };
 
 constexpr HazardTraits traitsOf(HazardKind kind) {
@@ -70,7 +69,8 @@ constexpr HazardTraits traitsOf(HazardKind kind) {
     case LanesNeverCome: return {kMaskFault, "a wrong mask"};
     case AbsentSource: return {kMaskFault | kAlwaysTwoThreads, "a wrong mask"};
     case PartialWarp:
-    case PartialWarpgroup: return {kMaskFault | kLacksTeam, "an instruction that lacks some of its threads"};
+    case PartialWarpgroup:
+      return {kMaskFault | kLacksThreads, "an instruction that lacks some of its threads"};
     case Overwritten:
     case CrossRead:
     case EarlyExit:

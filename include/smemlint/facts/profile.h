@@ -6,9 +6,9 @@
 namespace smemlint::facts {
 
 struct WarpAccess {
-  Event firstLane;  ///< Its offset is unset, since the request has one for each lane.
+  Event firstLane;  ///< Lane 0's event, without an offset.
   WarpRequest request;
-  std::size_t run = 0;  ///< Index into Profile::runs.
+  std::size_t run = 0;
 };
 
 /// The bytes of the dynamic buffer that were accessed through one name.
@@ -20,16 +20,16 @@ struct DynamicPart {
 
 struct ProfiledRun {
   LaunchDescription launchInfo;
-  bool sizeKnown = false;  ///< The launch's dynamic bytes rest on no assumed value.
+  bool sizeKnown = false;  ///< The dynamic size depends on no assumption.
   std::vector<DynamicPart> parts;
 };
 
-/// How a kernel uses shared memory, right or wrong. Addresses that come from buffer contents are left out.
+/// A kernel's shared access patterns, except for data-dependent addresses.
 struct Profile {
-  std::vector<ProfiledRun> runs;  ///< The most ordinary first.
-  /// For each instruction, a sample of its distinct requests that includes the one with the worst conflict.
+  std::vector<ProfiledRun> runs;  ///< The runs, most ordinary launch first.
+  /// Sampled requests of each instruction, including its worst conflict.
   std::vector<WarpAccess> accesses;
-  /// The static arrays in which every thread keeps to one element that no other thread touches.
+  /// Static arrays in which each thread uses only its own element.
   std::set<std::uint32_t> privateObjects;
 };
 

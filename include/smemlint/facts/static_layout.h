@@ -14,7 +14,7 @@ struct StaticLayout {
   std::uint64_t bytes = 0;
 };
 
-/// As ptxas lays them out in an optimised build: the variables that are used, in order of definition.
+/// Lays out the used static variables in order of definition, as ptxas does.
 StaticLayout layOutStatic(const KernelFacts& kernel);
 
 }  // namespace smemlint::facts

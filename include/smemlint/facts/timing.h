@@ -2,10 +2,10 @@
 
 #include "smemlint/facts/witness.h"
 
-/// When a hazard happens, in words. Each phrase is ready to be appended, and may be empty.
+/// Phrases that say when a hazard happens. Each may be empty.
 namespace smemlint::facts {
 
-/// The innermost loop of the user's in which the two events fall into different iterations; 0 if none.
+/// The user's loop in which the two events fall into different iterations; 0 if none.
 ir::SiteId loopBetween(const KernelFacts& kernel, const Hazard& hazard);
 
 /// When `first` happens, as seen from `second`: ` in the previous iteration`

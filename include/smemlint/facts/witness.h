@@ -5,13 +5,12 @@
 
 #include "smemlint/facts/facts.h"
 
-/// What only a second run of a hazard's scenario tells.
 namespace smemlint::facts {
 
-/// What led up to a hazard. Its two threads are the parts 0 and 1, for `first` and `second`.
+/// The events that led to a hazard. Part 0 is the thread of `first`, part 1 that of `second`.
 struct Story {
-  /// How often a thread had gone round one of the loops that it was in.
-  struct Lap {
+  /// A thread's iteration count in one enclosing loop.
+  struct Iteration {
     ir::SiteId loop = 0;
     std::uint32_t count = 0;
     bool exact = true;  ///< The run skipped none of the iterations before.
@@ -21,7 +20,7 @@ struct Story {
   struct Step {
     ir::Op op = ir::Op::Exit;
     std::array<bool, 2> parts{};
-    Event event;  ///< It has an object for an access, and for an mbarrier.
+    Event event;  ///< `object` is set for accesses and mbarriers.
   };
 
   struct Touch {
@@ -30,34 +29,34 @@ struct Story {
     std::uint32_t bytes = 0;
   };
 
-  /// One thread's share in the hazard.
+  /// One thread's side of the hazard.
   struct Part {
     std::optional<std::size_t> step;
-    std::vector<Lap> laps;       ///< The outermost first.
-    std::vector<Touch> touches;  ///< By all the threads that made the access together.
+    std::vector<Iteration> laps;  ///< The enclosing loops, outermost first.
+    std::vector<Touch> touches;   ///< The accesses of all threads that ran the instruction together.
   };
 
-  /// The threads of one block that had come to rest at one place when the hazard showed.
+  /// Threads of one block that were stopped at one site when the hazard occurred.
   struct Party {
     Step step;
     std::vector<std::uint32_t> threads;
-    std::vector<std::size_t> signallers;  ///< The parties that have arrived at its mbarrier before.
+    std::vector<std::size_t> signallers;  ///< The groups that arrived at this group's mbarrier.
   };
 
-  std::vector<Step> steps;  ///< Up to the first synchronisation after the hazard.
+  std::vector<Step> steps;  ///< The events up to the first sync after the hazard.
   std::array<Part, 2> parts;
   std::vector<Party> parties;
-  std::optional<std::uint32_t> stage;  ///< Of a ring of buffers that asynchronous copies fill in turn.
+  std::optional<std::uint32_t> stage;  ///< The pipeline stage of the accessed buffer.
 };
 
-/// A launch that leads to a hazard. Addresses are those of the run.
+/// The launch and data that trigger a hazard, with simulated addresses.
 struct Stimulus {
   struct Datum {
     ir::Type type = ir::Type::I32;
     std::int64_t bits = 0;
   };
 
-  /// Offsets from the start of an object.
+  /// A byte range within an object.
   struct Extent {
     std::int64_t begin = 0;
     std::int64_t end = 0;
@@ -68,18 +67,18 @@ struct Stimulus {
   Dim3 cluster;
   std::uint64_t dynamicBytes = 0;
   bool cooperative = false;
-  std::vector<std::int64_t> arguments;     ///< By Program::params.
-  std::map<std::int64_t, Datum> data;      ///< What it loads from outside the block, if that steers it.
-  std::map<std::int64_t, Extent> extents;  ///< Of all its accesses there, by the address of their object.
+  std::vector<std::int64_t> arguments;     ///< One value per parameter.
+  std::map<std::int64_t, Datum> data;      ///< Global values that steer the kernel, by address.
+  std::map<std::int64_t, Extent> extents;  ///< The accessed range of each global object.
 };
 
-/// The run that showed a hazard. Each answer costs another.
+/// The run that showed a hazard. Each query replays the run.
 class Witness {
  public:
   virtual ~Witness() = default;
 
   [[nodiscard]] virtual const Story& story() const = 0;
-  /// `types` are those of Program::params.
+  /// `types` are the parameters' types.
   [[nodiscard]] virtual Stimulus stimulus(const std::vector<ir::Type>& types) const = 0;
 };
 

@@ -2,22 +2,18 @@
 
 #include <llvm/ADT/StringRef.h>
 
-#include <string>
-
 #include "smemlint/facts/facts.h"
 
-/// Facts in the user's names.
 namespace smemlint::facts {
 
-/// `5`, or `(5, 1)` in a block of two dimensions.
-std::string threadIndexName(const LaunchDescription& launchInfo, const Event& event);
-/// `thread 5`, or `thread (5, 1)` in a block of two dimensions.
-std::string threadName(const LaunchDescription& launchInfo, const Event& event);
+/// `5`, `(5, 1)`
+std::string threadIndexName(const LaunchDescription& launch, const Event& event);
+/// `thread 5`, `thread (5, 1)`
+std::string threadName(const LaunchDescription& launch, const Event& event);
 /// `tile[2][3]`, `state.count`
 std::string elementName(const KernelFacts& kernel, const Event& event);
 /// The array, or the name through which the dynamic buffer was reached.
 const std::string& arrayName(const KernelFacts& kernel, const Event& event);
-/// `reads`, `writes`
 std::string_view verb(const Event& event);
 /// `line 8`, with the file's name if it is not that of `from`.
 std::string lineName(const Location& place, const Location& from);
@@ -34,6 +30,6 @@ std::string listed(const std::vector<std::string>& parts);
 /// `0-7, 9 and 16-23`, for numbers that ascend.
 std::string rangesOf(const std::vector<std::uint32_t>& numbers);
 /// `blocks of 256 threads and n = 1000`; empty if nothing was assumed.
-std::string assumptions(const KernelFacts& kernel, const LaunchDescription& launchInfo);
+std::string assumptions(const KernelFacts& kernel, const LaunchDescription& launch);
 
 }  // namespace smemlint::facts

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <cstdint>
 #include <optional>
-#include <string>
-#include <vector>
 
 #include "smemlint/model/picture.h"
 #include "smemlint/model/repair.h"
@@ -20,21 +17,21 @@ enum class Severity : std::uint8_t { Note, Warning, Error };
 struct Remark {
   Location where;
   std::string message;
-  bool inLibrary = false;  ///< Only the formats that programs read show it.
+  bool inLibrary = false;  ///< Shown only in machine-readable formats.
 
   bool operator==(const Remark&) const = default;
 };
 
 struct Finding {
-  /// Why it is less severe than its rule can be.
+  /// Why a finding's severity was lowered.
   struct Doubt {
     std::string name;
     std::string message;
   };
 
-  /// Findings with the same one have one cause, wherever they lie.
-  struct Root {
-    std::string rule;  ///< That which names the cause best. A finding of another shows only a consequence.
+  /// Findings with equal root causes are reported as one.
+  struct RootCause {
+    std::string rule;  ///< The rule that reports the cause, not a symptom.
     Location anchor;
     std::string detail;  ///< Tells apart the causes that share an anchor.
   };
@@ -45,22 +42,19 @@ struct Finding {
   std::string message;
   std::string help;
   std::string kernel;
-  Location kernelWhere;  ///< Tells namesakes apart.
+  Location kernelWhere;  ///< Tells apart kernels of the same name.
   std::optional<Doubt> doubt;
-  /// Its other half, such as the earlier access; invalid if it has none. Two findings that are each other's
-  /// partners are one.
+  /// The other location involved, such as the earlier access. Mutual partners are merged.
   Location partner;
   std::vector<Remark> related;  ///< The other access, the calls that lead here, the launch.
-  std::vector<Remark> flow;     ///< The witness, in the order in which it happens.
-  std::vector<Fix> fixes;       ///< Alternatives, best first.
-  std::vector<Repair> repairs;  ///< What the rule wants, likewise. The analysis turns them into fixes.
-  /// The line in a library, if `where` is the user's call. Stored baselines, comments and fingerprints may
-  /// name it.
+  std::vector<Remark> flow;     ///< The witness's events, in order.
+  std::vector<Fix> fixes;       ///< Alternative fixes, best first.
+  std::vector<Repair> repairs;  ///< Requested repairs, which the analysis turns into fixes.
+  /// The line in a library, if `where` is the user's call. Baselines and suppressions may name it.
   Location origin;
-  std::optional<Root> root;
-  std::vector<std::pair<Location, Location>>
-      races;                              ///< All that it stands for, each with the earlier access first.
-  const facts::Hazard* hazard = nullptr;  ///< Until the analysis has made the next two of its witness.
+  std::optional<RootCause> root;
+  std::vector<std::pair<Location, Location>> races;  ///< All merged races, earlier access first.
+  const facts::Hazard* hazard = nullptr;             ///< Reset once the picture and reproducer are made.
   std::optional<Picture> picture;
   std::optional<Reproducer> reproducer;
 };

@@ -1,54 +1,44 @@
 #pragma once
 
-#include <map>
 #include <set>
-#include <string>
-#include <vector>
 
 #include "smemlint/model/toolchain.h"
 
 namespace smemlint {
+
 class FileDependencies;
-}
 
-namespace smemlint {
-
-/// A kernel that passes one of these, with its calls inlined, is refused.
+/// A kernel that exceeds a limit after inlining is refused.
 struct LoweringLimits {
   unsigned callDepth = 200;
   unsigned instructions = 3'000'000;
 };
 
-/// From this offset on, the text that is parsed stands at that place in its file.
+/// Maps an offset in the parsed text to a line and column of its file.
 struct TextOrigin {
   unsigned offset = 0;
   unsigned line = 0;
   unsigned column = 0;
 };
 
-/// How to parse one file.
 struct ParseOptions {
-  std::string file;       ///< Absolute.
+  std::string file;       ///< An absolute path.
   std::string directory;  ///< Relative paths in `flags` start here.
-  /// In Clang's spelling, and only what shapes the parse: -I, -isystem, -D, -U, -include, -std and a few -f.
+  /// The Clang flags that affect parsing, such as -I, -D and -std.
   std::vector<std::string> flags;
-  std::string arch = "sm_90";  ///< With its suffix, as in sm_90a.
-  std::string gpu;             ///< Whose limits hold; empty for those of `arch`.
-  std::string cudaPath;        ///< Empty: the machine's toolkit, else the headers that come with smemlint.
+  std::string arch = "sm_90";  ///< May have a suffix, as in sm_90a.
+  std::string gpu;             ///< The GPU whose limits apply; empty for those of `arch`.
+  std::string cudaPath;        ///< The toolkit's root; empty to search for one.
   Toolchain toolchain;
-  std::map<std::string, std::string> overlays;  ///< Text to read in place of the file at an absolute path.
-  std::string cacheFolder;                      ///< Empty for none.
-  std::vector<std::string>
-      instances;  ///< Kernel templates with their arguments, to instantiate if the file has them.
-  /// The headers that are checked through this file. Canonical.
-  std::set<std::string> headers;
-  bool embedded = false;  ///< The file's overlay is one of the programs in its strings.
-  std::vector<TextOrigin>
-      origins;  ///< Of that program, by offset; none if it stands where the overlay has it.
-  FileDependencies* dependencies =
-      nullptr;  ///< If there is one, it gets all that the parse asks of the disk.
+  std::map<std::string, std::string> overlays;  ///< Replacement file contents, by absolute path.
+  std::string cacheFolder;                      ///< Empty disables the cache.
+  std::vector<std::string> instances;           ///< Kernel template instantiations to add.
+  std::set<std::string> headers;                ///< Canonical paths of the headers checked through this file.
+  bool embedded = false;            ///< The file's overlay is a CUDA program from one of its strings.
+  std::vector<TextOrigin> origins;  ///< An embedded program's source map, if it needs one.
+  FileDependencies* dependencies = nullptr;  ///< If set, records the parse's file accesses.
   LoweringLimits limits;
-  bool forHost = false;  ///< Reads the file as the host's compiler does, with no `__CUDA_ARCH__`.
+  bool forHost = false;  ///< Parse as host code, without `__CUDA_ARCH__`.
 
   [[nodiscard]] const std::string& target() const { return gpu.empty() ? arch : gpu; }
 };

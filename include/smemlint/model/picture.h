@@ -12,7 +12,7 @@ namespace smemlint {
 struct Picture {
   struct Lane {
     std::string name;
-    std::string detail;  ///< Its warp, or the threads that do the same.
+    std::string detail;  ///< The thread's warp, or the threads that behave alike.
   };
 
   /// One column of the time line.
@@ -30,31 +30,31 @@ struct Picture {
   struct Cell {
     enum class State : std::uint8_t { Idle, Touched, Clash, Witness };
 
-    std::uint32_t span = 1;  ///< In columns of the narrowest cell.
+    std::uint32_t span = 1;  ///< The width, in units of the narrowest cell.
     std::string index;
     std::string threads;
     State state = State::Idle;
-    bool outside = false;  ///< Of the array.
+    bool outside = false;  ///< The cell lies outside the array.
   };
 
-  /// A stretch of an array, as one of the accesses sees it. All rows cover the same bytes.
+  /// Part of an array, as one access sees it. All rows cover the same bytes.
   struct Row {
     std::string title;
     std::vector<Cell> cells;
   };
 
-  /// Some threads at a standstill.
+  /// A group of deadlocked threads.
   struct Wait {
     std::string who;
     std::string place;
-    std::string barrier;  ///< Empty if they have left the kernel.
+    std::string barrier;  ///< Empty if the threads have exited.
     std::string lack;
-    std::vector<std::uint32_t> on;  ///< The waits of those who would have to come.
+    std::vector<std::uint32_t> on;  ///< Indices of the waits that block this group.
   };
 
   std::vector<Lane> lanes;
   std::vector<Step> steps;
-  std::string fault;  ///< What is wrong with the stretch from the first culprit to the last.
+  std::string fault;  ///< Labels the steps from the first culprit to the last.
   std::string rowsCaption;
   std::vector<Row> rows;
   std::vector<Wait> waits;

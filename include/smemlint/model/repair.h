@@ -19,12 +19,12 @@ struct Edit {
 
 struct Fix {
   std::string description;
-  bool safe = false;  ///< Right for every launch and build, and changes no signature, launch or control flow.
+  bool safe = false;  ///< Valid for any launch and build; keeps signatures and control flow.
   std::vector<Edit> edits;
-  std::string advice;  ///< If not empty, it becomes the finding's help once the fix has passed its recheck.
+  std::string advice;  ///< Replaces the finding's help if the fix passes its recheck.
 };
 
-/// What a rule wants changed. The `rewrite` layer turns it into edits, where the syntax allows.
+/// Changes that rules request and the `rewrite` layer turns into edits.
 namespace repair {
 
 struct Synchronize {
@@ -37,34 +37,34 @@ struct Synchronize {
 
     Location statement;
     Side side = Side::Before;
-    Location branch;  ///< The outermost statement around it that not all threads enter, if there is one.
+    Location branch;  ///< The outermost divergent statement around the point, if any.
 
     bool operator==(const Point&) const = default;
   };
 
-  bool warp = false;  ///< Only the lanes of a warp need to meet.
+  bool warp = false;  ///< __syncwarp() is enough.
   std::vector<Point> points;
-  bool suitsEveryLaunch = false;  ///< It is proved that the threads get to each point together.
+  bool suitsEveryLaunch = false;  ///< Every point is proved convergent.
 
   bool operator==(const Synchronize&) const = default;
 };
 
 struct MakeAtomic {
   std::vector<Location> stores;
-  bool onlyShared = false;       ///< It is proved that they go to no other memory.
-  bool ownContribution = false;  ///< It is proved that each thread adds data of its own.
+  bool onlyShared = false;       ///< The stores are proved to write only shared memory.
+  bool ownContribution = false;  ///< Each thread is proved to add its own data.
 };
 
-/// Lets the whole block reach the barriers that a condition keeps some threads from.
+/// Makes the barriers under a divergent condition convergent.
 struct Converge {
   Location condition;
 };
 
-/// Lays names for the dynamic buffer end to end.
+/// Lays out overlapping views of the dynamic buffer end to end.
 struct Carve {
   struct Part {
     Location declaration;
-    std::int64_t offset = 0;  ///< Where it starts today.
+    std::int64_t offset = 0;  ///< The part's current offset.
   };
 
   std::vector<Part> parts;
@@ -75,7 +75,7 @@ struct Hoist {
   std::vector<Location> arrays;
 };
 
-/// Raises the kernel's limit on dynamic shared memory to what a launch gives it.
+/// Opts the kernel in to a launch's dynamic shared memory size.
 struct OptIn {
   Location launch;
 };

@@ -5,15 +5,15 @@
 
 namespace smemlint {
 
-/// A program that leads a GPU to a finding, but for the paths, which depend on where it is written.
+/// A program that triggers a finding on a GPU.
 struct Reproducer {
-  std::string refusal;             ///< Why there is none.
-  std::string source;              ///< The file to include.
-  std::vector<std::string> flags;  ///< As in ParseOptions.
+  std::string refusal;  ///< Why no reproducer could be written.
+  std::string source;
+  std::vector<std::string> flags;  ///< Compiler flags, in Clang's spelling.
   std::string architecture;
-  std::string tool;     ///< Of compute-sanitizer; empty if none sees this kind of bug.
-  std::string outcome;  ///< What to expect of a run.
-  std::string program;  ///< What follows the inclusion.
+  std::string tool;  ///< The compute-sanitizer tool that detects the bug, if any.
+  std::string outcome;
+  std::string program;  ///< The code that follows the #include.
 };
 
 }  // namespace smemlint

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "smemlint/ir/ledger.h"
 #include "smemlint/ir/stated_launch.h"
 #include "smemlint/model/finding.h"
@@ -9,7 +7,7 @@
 
 namespace smemlint {
 
-/// What the file around an embedded program, such as Python's, does with a kernel.
+/// How a file that embeds CUDA, such as a Python script, uses a kernel.
 struct OuterUse {
   struct Launch {
     Location where;
@@ -17,19 +15,18 @@ struct OuterUse {
     std::optional<std::uint32_t> dynamicBytes;
   };
 
-  std::string kernel;  ///< Or an instantiation. Empty for all.
+  std::string kernel;  ///< A kernel or instantiation; empty for all.
   std::vector<Launch> launches;
-  std::vector<ir::LedgerEntry> ledger;  ///< What was not understood.
+  std::vector<ir::LedgerEntry> ledger;  ///< What was not understood in the embedding file.
 };
 
 struct Request {
   ParseOptions parse;
-  std::set<std::string> rules;                   ///< Ids of the enabled rules.
-  std::optional<Dim3> blockDim;                  ///< For kernels whose launch does not settle it.
+  std::set<std::string> rules;
+  std::optional<Dim3> blockDim;                  ///< The default when a launch gives no block shape.
   std::map<std::string, StatedLaunch> launches;  ///< By kernel or instantiation; a block wins over blockDim.
   std::vector<OuterUse> outerUses;
-  /// Text around an embedded program that may define a macro which the program tests. No finding is then more
-  /// than a note.
+  /// Embedding code that may define a macro that the program tests. Caps findings at notes.
   std::optional<Remark> unknownMacro;
   bool writesFixes = true;
   bool proves = true;

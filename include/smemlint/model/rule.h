@@ -1,9 +1,7 @@
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <string_view>
-#include <vector>
 
 #include "smemlint/model/finding.h"
 
@@ -18,7 +16,7 @@ enum class RuleGroup : std::uint8_t { Default, OnRequest, Performance };
 struct Rule {
   std::string_view id;
   std::string_view summary;
-  Severity severity;  ///< The highest that the rule gives.
+  Severity severity;  ///< The highest severity that the rule reports.
   RuleGroup group = RuleGroup::Default;
   void (*check)(const facts::KernelFacts& kernel, std::vector<Finding>& findings);
 };

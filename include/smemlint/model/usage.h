@@ -7,31 +7,30 @@
 
 #include "smemlint/ir/location.h"
 
-/// Where a kernel's shared memory goes, as plain data for the reports.
 namespace smemlint {
 
-/// A static variable, or a part of the dynamic buffer. Offsets count from the start of their own kind.
+/// A static variable, or a part of the dynamic buffer. Each kind has its own offset 0.
 struct Region {
   std::string name;
-  std::string function;  ///< That declares it; empty at file scope.
+  std::string function;  ///< The declaring function; empty at file scope.
   Location where;
   std::uint64_t offset = 0;
   std::uint64_t bytes = 0;
-  std::uint64_t padding = 0;    ///< Unused bytes after it.
-  unsigned conflictDegree = 1;  ///< Of its worst bank conflict.
+  std::uint64_t padding = 0;
+  unsigned conflictDegree = 1;
 };
 
-/// Static variables of which no two hold a value at the same time.
+/// Static variables with disjoint live ranges.
 struct Overlay {
   std::vector<std::uint32_t> variables;  ///< Indices into Usage::variables, the largest first.
-  std::uint64_t saving = 0;              ///< If one buffer served them all.
+  std::uint64_t saving = 0;              ///< Bytes saved by sharing one buffer.
 };
 
 struct DynamicUsage {
   enum class Basis : std::uint8_t {
     Launch,   ///< A launch gives this size.
-    Assumed,  ///< A launch gives it for assumed values.
-    Touched,  ///< No size is in sight, so this is how far the accesses went.
+    Assumed,  ///< The launch's size depends on assumed values.
+    Touched,  ///< No size is known; this is the highest byte accessed.
   };
 
   std::uint64_t bytes = 0;
@@ -41,12 +40,12 @@ struct DynamicUsage {
 
 /// How many blocks a multiprocessor holds, registers aside.
 struct Occupancy {
-  std::uint64_t blockThreads = 0;  ///< 0 if unknown.
+  std::uint64_t blockThreads = 0;  ///< Threads per block; 0 if unknown.
   bool blockAssumed = false;
   std::uint64_t blocks = 0;
   std::uint64_t blocksByShared = 0;
-  std::uint64_t blocksByThreads = 0;  ///< Never more than the architecture's limit on blocks.
-  std::uint64_t bytesToShed = 0;      ///< For one more block; 0 if shared memory is not in the way.
+  std::uint64_t blocksByThreads = 0;  ///< Capped by the architecture's block limit.
+  std::uint64_t bytesToShed = 0;      ///< Shared bytes to free to fit one more block, or 0.
 };
 
 struct Usage {

@@ -7,7 +7,7 @@
 
 namespace smemlint {
 
-/// An invariant of the program is broken. The file in hand fails with this message, and the others go on.
+/// A broken invariant. Only the current file's analysis fails.
 class InternalError : public std::logic_error {
  public:
   using std::logic_error::logic_error;
@@ -20,7 +20,7 @@ class InternalError : public std::logic_error {
 
 }  // namespace smemlint
 
-/// Checks an invariant in every build: going on past a broken one could end in a wrong proof.
+/// Checks an invariant, in release builds too.
 #define SMEMLINT_ASSERT(condition)                            \
   (__builtin_expect(static_cast<bool>(condition), 1) ? void() \
                                                      : ::smemlint::failAssertion(#condition, __func__))

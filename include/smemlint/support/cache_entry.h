@@ -9,22 +9,22 @@
 
 namespace smemlint {
 
-/// A place in the cache folder. Entries are replaced whole and carry a checksum, so runs may share a folder.
+/// A checksummed cache file. Writes are atomic, so runs may share a folder.
 class CacheEntry {
  public:
-  /// Each has a folder and a size limit of its own.
+  /// Each category has its own folder and size limit.
   enum class Shelf : std::uint8_t { Headers, Preambles, Results };
 
-  /// `key` is all that picks the entry, other than the build of this program.
+  /// The entry is identified by `key` and this program's build id.
   CacheEntry(const std::string& folder, Shelf shelf, std::string_view key);
 
-  /// Nothing if the entry is absent or damaged. The bytes live as long as this object.
+  /// Returns the entry's bytes, owned by this object, if they are intact.
   std::optional<std::string_view> load();
-  /// Makes the folder if need be.
+  /// Creates the folder if necessary.
   [[nodiscard]] bool isWritable() const;
-  /// Also evicts what has not been used for long. A failure only costs time, and is not reported.
+  /// Writes the entry and evicts old ones. Failures are ignored.
   void store(std::string_view bytes);
-  /// Of the bytes that were last loaded or stored.
+  /// The digest of the bytes last loaded or stored.
   [[nodiscard]] const std::string& digest() const { return digest_; }
 
  private:

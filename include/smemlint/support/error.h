@@ -7,7 +7,7 @@
 
 namespace smemlint {
 
-/// Something that the user gave us is wrong. The message is shown as it is.
+/// An error in the user's input. The message is shown verbatim.
 class InputError : public std::runtime_error {
  public:
   template <typename... Args>

@@ -10,15 +10,14 @@
 
 namespace smemlint {
 
-/// All that some work has asked of the disk, with the answers. While they stay the same, so does its result.
-/// No time stamp is among them.
+/// Records file system queries and their answers, to validate cached results without time stamps.
 class FileDependencies {
  public:
   enum class Question : std::uint8_t {
-    Kind,     ///< Whether it is a file, a folder, or nothing.
-    Content,  ///< Of a file.
-    Names,    ///< In a folder.
-    Place,    ///< Where its links lead, and in which repository that lies.
+    Kind,     ///< Whether the path is a file, a folder, or absent.
+    Content,  ///< The digest of a file's bytes.
+    Names,    ///< The digest of a folder's listing.
+    Place,    ///< The path's real path and repository.
   };
 
   struct Fact {
@@ -27,19 +26,19 @@ class FileDependencies {
     std::string answer;
   };
 
-  /// The disk, as a file system that enters here what it is asked. This object must outlive it.
+  /// A file system that records its queries in this object, which must outlive it.
   llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> watchDisk();
-  /// Enters and returns the present answer. That to `Kind` is empty for nothing.
+  /// Records a query and returns its answer. An absent path has an empty `Kind`.
   const std::string& ask(Question question, const std::string& path);
   void add(const std::vector<Fact>& facts);
 
   [[nodiscard]] std::vector<Fact> facts() const;
 
-  /// The absolute paths that the sources themselves spell out.
+  /// Absolute paths that appear in the sources.
   std::vector<std::string> spelledPaths;
 
  private:
-  class Disk;
+  class RecordingDisk;
 
   std::multimap<std::pair<std::string, Question>, std::string> answers_;
 };

@@ -5,31 +5,29 @@
 
 namespace smemlint {
 
-/// `path` if it is absolute, else `path` under `directory`.
 std::string absolutePath(std::string_view path, std::string_view directory);
 
-/// The one name of a file: without dots and, if it exists, without symbolic links.
+/// Resolves dots and, if the file exists, symbolic links.
 std::string canonicalPath(std::string_view path);
 
-/// Only the last part may be a symbolic link, or not exist.
+/// Canonicalises all but the last component of a path.
 std::string inCanonicalFolder(std::string_view path);
 
-/// Whether `path` is `directory`, or lies in it at any depth.
 bool liesUnder(std::string_view path, std::string_view directory);
 
-/// Whether an #include of that name could mean the file, given the right include folder.
+/// Whether `#include <name>` could resolve to `file`.
 bool couldName(std::string_view name, std::string_view file);
 
 /// The nearest folder at or above `path` that has a `.git`, or an empty string.
 std::string repositoryOf(std::string_view path);
 
-/// The tree that a file belongs to: its repository, else `directory` if it lies there, else its own folder.
+/// A file's repository, else `directory` if it contains the file, else its folder.
 std::string rootOf(const std::string& file, const std::string& directory);
 
 /// `path` relative to `directory` if it lies under it, else unchanged.
 std::string displayPath(std::string_view path, std::string_view directory);
 
-/// The bytes of a text file. Throws an InputError that names the file and the cause.
+/// Throws InputError if the file is unreadable or not text.
 std::string readTextFile(const std::string& path);
 
 /// Why these bytes cannot be read as text, or an empty string.

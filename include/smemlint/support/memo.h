@@ -8,8 +8,7 @@
 
 namespace smemlint {
 
-/// Remembers the results of pure functions. A key is the bytes of all arguments, and a function can capture
-/// nothing else, so nothing that it depends on can be left out.
+/// Memoizes pure functions, keyed by the bytes of their arguments.
 class Memo {
  public:
   template <auto kFunction>
@@ -24,11 +23,11 @@ class Memo {
     return result;
   }
 
-  /// Counts how often it has been shown an equal value, for callers to whom a first `call` is too costly.
+  /// Returns how often this value has been passed to count().
   unsigned count(const auto& value) { return ++counts_[digestOf(records::bytesOf(value))]; }
 
  private:
-  /// In bytes of arguments, with which the results grow.
+  /// Results are kept until the arguments total this many bytes.
   static constexpr std::size_t kCapacity = std::size_t{64} << 20U;
 
   std::map<std::string, std::any> results_;

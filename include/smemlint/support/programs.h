@@ -9,7 +9,7 @@ namespace smemlint {
 struct ProgramOutcome {
   bool succeeded = false;
   std::string output;
-  std::string complaint;  ///< The last line of its standard error, or why it could not start.
+  std::string complaint;  ///< The last line of stderr, or why the program could not start.
 };
 
 /// Runs a program from the PATH to its end, with no shell.

@@ -10,7 +10,7 @@
 #include <type_traits>
 #include <variant>
 
-/// Walks plain data by its structure, so that no member can be left behind when a record gains one.
+/// Serializes and walks plain structs member by member, through structured bindings.
 namespace smemlint::records {
 
 #pragma clang diagnostic push
@@ -27,7 +27,7 @@ concept Optional = requires(T value) { value.has_value(); };
 template <typename T>
 concept Variant = requires { std::variant_size<std::remove_const_t<T>>::value; };
 
-/// A number, or a class that only hides some.
+/// A type that is copied as raw bytes: a scalar, or a class that only wraps scalars.
 template <typename T>
 concept Opaque = std::is_scalar_v<T> || (std::has_unique_object_representations_v<T> &&
                                          !std::is_aggregate_v<T> && !std::ranges::range<T> && !Optional<T> &&
@@ -52,7 +52,7 @@ void forEach(T& value, auto&& visit) {
   }
 }
 
-/// Turns values into bytes. `Self::writeOwn` may take over a type.
+/// Serializes values. `Self::writeOwn` overloads customise types.
 template <typename Self>
 class BasicWriter {
  public:
@@ -62,7 +62,7 @@ class BasicWriter {
     if constexpr (requires(Self self) { self.writeOwn(&value); }) {
       static_cast<Self*>(this)->writeOwn(&value);
     } else if constexpr (std::is_pointer_v<T>) {
-      // It would mean nothing to a reader.
+      // Pointers are not serialized.
     } else if constexpr (requires { value.use_count(); }) {
       write(*value);
     } else if constexpr (Opaque<T>) {
@@ -142,7 +142,7 @@ bool read(std::string_view& in, T& value) {
   }
 }
 
-/// Nothing unless the bytes are exactly one value.
+/// Fails unless the bytes are exactly one value.
 template <typename T>
 std::optional<T> fromBytes(std::string_view bytes) {
   T value{};

@@ -4,7 +4,7 @@
 
 namespace smemlint {
 
-/// What every reproducer starts with, and is known by.
+/// The prefix that identifies a file as a reproducer.
 inline constexpr std::string_view kReproducerMark = "// Written by smemlint, to show a finding of ";
 
 }  // namespace smemlint

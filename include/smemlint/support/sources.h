@@ -21,13 +21,12 @@ class Sources {
   Sources() = default;
   explicit Sources(const Texts& unsaved);
 
-  /// Uses `text` as the content of `file`.
   void add(const std::string& file, std::string_view text);
 
-  /// Without line ends. The first line keeps a byte order mark, because Clang's columns count it.
+  /// A file's lines, without line ends but with any BOM, which Clang's columns count.
   const std::vector<std::string>& lines(const std::string& file);
 
-  /// Numbered from 1; empty outside the file.
+  /// Line `number`, from 1; empty outside the file.
   std::string_view line(const std::string& file, std::uint32_t number);
 
  private:

@@ -5,8 +5,8 @@
 
 namespace smemlint {
 
-/// New contents that lie complete beside a file until they replace it in one step. The file keeps its
-/// permissions, and need not exist. Both steps throw an InputError that names the cause.
+/// Replaces a file atomically: writes a temporary copy, which commit() renames. Keeps the file's permissions.
+/// Throws InputError on failure.
 class StagedFile {
  public:
   StagedFile(std::string path, std::string_view bytes);
@@ -16,7 +16,7 @@ class StagedFile {
 
   void commit();
 
-  /// Removes from a folder the copies that killed processes have left there.
+  /// Removes temporary copies left by killed processes.
   static void removeAbandoned(const std::string& folder);
 
  private:

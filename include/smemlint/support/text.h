@@ -14,17 +14,17 @@ std::string printable(std::string_view text);
 /// Invalid bytes become U+FFFD.
 std::string validUtf8(std::string_view text);
 
-/// Convert a column that counts the bytes of `line` to one that counts characters, or UTF-16 code units.
+/// Converts a byte column to characters, or UTF-16 code units.
 std::uint32_t characterColumn(std::string_view line, std::uint32_t byteColumn);
 std::uint32_t utf16Column(std::string_view line, std::uint32_t byteColumn);
 
-/// Whether the text has the word, other than as a part of a longer name.
+/// Whether `text` contains `word` as a whole word.
 bool hasWord(std::string_view text, std::string_view word);
 
 /// "1 kernel", "2 kernels".
 std::string counted(std::size_t count, std::string_view noun);
 
-/// "; did you mean 'x'?" for the candidate nearest to a misspelt word, or an empty string if none is near.
+/// "; did you mean 'x'?" if a candidate is close to `word`, else empty.
 std::string suggestion(std::string_view word, std::span<const std::string_view> candidates);
 
 }  // namespace smemlint

@@ -7,7 +7,10 @@
 
 namespace smemlint::rules {
 
-/// Gives a finding that follows from one of another rule the root of that one. They need their hazards.
+/// Gives each finding that is a symptom of another the same root cause.
 void linkSymptoms(const facts::KernelFacts& kernel, std::span<Finding> findings);
+
+/// The help text that matches a fix; empty to keep the finding's own.
+std::string adviceFor(const Finding& finding, const Repair& repair, const Fix& fix);
 
 }  // namespace smemlint::rules

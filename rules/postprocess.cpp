@@ -1,9 +1,29 @@
-#include "smemlint/rules/advice.h"
+#include "smemlint/rules/postprocess.h"
 
 #include "common.h"
 
 namespace smemlint::rules {
 namespace {
+
+bool isMisuse(const Hazard& hazard, Fault::Kind fault) {
+  return hazard.kind == Kind::BarrierMisuse && hazard.fault.kind == fault;
+}
+
+/// Whether one barrier could both publish the mbarrier and fix the race.
+bool publishingCures(const KernelFacts& kernel, const Hazard& unpublished, const Hazard& race) {
+  const auto at = [&](const Event& event) { return kernel.statementOf(event); };
+  return !race.pending &&
+         std::max(at(unpublished.second), at(race.first)) < std::min(at(unpublished.first), at(race.second));
+}
+
+bool explains(const KernelFacts& kernel, const Hazard& cause, const Hazard& symptom) {
+  // The missing wait also lets a thread run a phase ahead.
+  if (cause.kind == Kind::Race) return isMisuse(symptom, Fault::Kind::RunsAhead);
+  if (!isMisuse(cause, Fault::Kind::Unpublished)) return false;
+  return symptom.kind == Kind::Race
+             ? publishingCures(kernel, cause, symptom)
+             : symptom.kind == Kind::PeerNotStarted && cause.first.owner != cause.first.block;
+}
 
 using Side = repair::Synchronize::Point::Side;
 
@@ -18,7 +38,7 @@ std::string advise(const Location& from, const repair::Synchronize& repair) {
   for (const auto& point : points) {
     Location where = point.statement;
     if (point.side == Side::After) where.line = where.endLine;
-    const std::string line = facts::lineName(where, from);
+    const std::string line = lineName(where, from);
     places.push_back(point.side == Side::Within ? "between the read and the write of " + line
                                                 : (point.side == Side::Before ? "before " : "after ") + line);
     splitsBranch |= point.branch.valid();
@@ -39,6 +59,18 @@ std::string adviceFor(const Finding& finding, const Repair& repair, const Fix& f
   return std::holds_alternative<repair::Converge>(repair)
              ? fix.description + ", so that all threads of the block reach the barrier"
              : "";
+}
+
+void linkSymptoms(const KernelFacts& kernel, std::span<Finding> findings) {
+  for (Finding& symptom : findings) {
+    const auto cause = llvm::find_if(findings, [&](const Finding& other) {
+      return symptom.hazard != nullptr && other.hazard != nullptr && other.severity >= symptom.severity &&
+             explains(kernel, *other.hazard, *symptom.hazard);
+    });
+    if (cause == findings.end()) continue;
+    if (!cause->root) cause->root = {cause->rule, cause->where};
+    symptom.root = cause->root;
+  }
 }
 
 }  // namespace smemlint::rules
