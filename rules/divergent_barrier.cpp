@@ -50,7 +50,7 @@ void check(const KernelFacts& kernel, Findings& findings) {
   for (const Hazard* hazard : hazardsOf(kernel, Kind::Divergence)) {
     if (!causes.insert(kernel.place(hazard->cause)).second) continue;
     Finding& finding = findings.emplace_back(describeDivergence(kernel, *hazard));
-    finding.repairs = {repair::Converge{kernel.site(hazard->cause).where}};
+    finding.repairs = {repair::ConvergeBarrier{kernel.site(hazard->cause).where}};
     finding.help =
         kernel.program().statements[kernel.site(hazard->cause).statement].loop
             ? "give every thread the same number of iterations, and guard only the work inside the loop"

@@ -54,12 +54,13 @@ bool checkStatic(const KernelFacts& kernel, bool usedOnly, Findings& findings) {
   finding.help = fmt::format(
       "declare one buffer of {} in '{}' and pass a pointer, with __syncthreads() between its users",
       byteCount(largest.size), kernel.kernel.plainName);
-  repair::Hoist hoist;
+  repair::HoistScratchArrays hoist;
   for (const std::uint32_t index : group) {
     const ir::SharedObject& array = objects[index];
     hoist.arrays.push_back(array.where);
     addRelated(finding, array.where, fmt::format("'{}' declares {}", array.function, byteCount(array.size)));
   }
+  finding.partner = hoist.arrays.front();
   finding.repairs = {std::move(hoist)};
   return true;
 }

@@ -19,7 +19,7 @@ bool hasWholeWarpRows(const KernelFacts& kernel) {
 
 }  // namespace
 
-EveryLaunch::EveryLaunch(const KernelFacts& kernel)
+AllLaunchesProver::AllLaunchesProver(const KernelFacts& kernel)
     : kernel_(kernel),
       program_(kernel.program()),
       pointsTo_(program_),
@@ -33,12 +33,12 @@ EveryLaunch::EveryLaunch(const KernelFacts& kernel)
 }
 
 /// False for a device function or partly modelled code, whose behaviour is not fully known.
-bool EveryLaunch::isWholeKernel() const {
+bool AllLaunchesProver::isWholeKernel() const {
   return !kernel_.kernel.deviceFunction && !kernel_.hasGaps() &&
          !kernel_.ledger.has(ir::LedgerKind::RoughModel);
 }
 
-std::vector<std::uint32_t> EveryLaunch::copiesOf(const Location& statement) const {
+std::vector<std::uint32_t> AllLaunchesProver::copiesOf(const Location& statement) const {
   std::vector<std::uint32_t> copies;
   for (const auto [index, copy] : llvm::enumerate(program_.statements)) {
     if (copy.where == statement) copies.push_back(index);
@@ -46,7 +46,7 @@ std::vector<std::uint32_t> EveryLaunch::copiesOf(const Location& statement) cons
   return copies;
 }
 
-std::vector<Pc> EveryLaunch::storesAt(const Location& where) const {
+std::vector<Pc> AllLaunchesProver::storesAt(const Location& where) const {
   std::vector<Pc> stores;
   for (const auto [pc, instr] : llvm::enumerate(program_.code)) {
     if (instr.op == Op::Store && kernel_.site(instr.site).where == where) stores.push_back(pc);
@@ -55,8 +55,8 @@ std::vector<Pc> EveryLaunch::storesAt(const Location& where) const {
 }
 
 /// The position after a statement and the scopes that it opens.
-Pc EveryLaunch::behind(Extent extent) const {
-  const ir::Structure& structure = uniformity_.structure();
+Pc AllLaunchesProver::behind(Extent extent) const {
+  const ir::ScopeTree& structure = uniformity_.structure();
   Pc last = extent.last;
   for (Pc scope = opensScope(program_.code[last].op) ? last : structure.parent(last);
        scope != ir::kNoPc && scope >= extent.first; scope = structure.parent(scope))
@@ -64,7 +64,7 @@ Pc EveryLaunch::behind(Extent extent) const {
   return last + 1;
 }
 
-std::set<std::uint32_t> EveryLaunch::splitStatements(bool warp) const {
+std::set<std::uint32_t> AllLaunchesProver::splitStatements(bool warp) const {
   std::set<std::uint32_t> split = warp ? kernel_.splitWarpStatements : kernel_.splitStatements;
   const ir::Code& code = program_.code;
   for (const auto [pc, instr] : llvm::enumerate(code)) {
@@ -78,19 +78,19 @@ std::set<std::uint32_t> EveryLaunch::splitStatements(bool warp) const {
   return split;
 }
 
-bool EveryLaunch::isConvergent(const repair::Synchronize::Point& point, bool warp) const {
+bool AllLaunchesProver::isConvergent(const repair::InsertBarrier::Point& point, bool warp) const {
   // Which lanes make up a warp depends on the block's shape.
   if (!isWholeKernel() || (warp && !kernel_.shapesKnown)) return false;
   const std::vector<std::uint32_t> copies = copiesOf(point.statement);
   return !copies.empty() && llvm::all_of(copies, [&](std::uint32_t copy) {
     const Extent extent = extents_[copy];
     return extent.first != ir::kNoPc && uniformity_.isConvergent(extent.first, warp) &&
-           (point.side == repair::Synchronize::Point::Side::Before ||
+           (point.side == repair::InsertBarrier::Point::Side::Before ||
             uniformity_.isConvergent(behind(extent), warp));
   });
 }
 
-bool EveryLaunch::staysWithinWarps(const Hazard& race) const {
+bool AllLaunchesProver::staysWithinWarps(const Hazard& race) const {
   const auto isOneWarp = [](const LaunchDescription& launch) { return launch.block.volume() <= kWarpSize; };
   const auto someStayedOut = [&](ir::SiteId site) {
     std::uint32_t statement = kernel_.site(site).statement;
@@ -109,7 +109,7 @@ bool EveryLaunch::staysWithinWarps(const Hazard& race) const {
                                  llvm::none_of(llvm::seq<Pc>(program_.code.size()), launchMoves));
 }
 
-bool EveryLaunch::storesOnlyToShared(const Location& store) const {
+bool AllLaunchesProver::storesOnlyToShared(const Location& store) const {
   const std::vector<Pc> stores = storesAt(store);
   if (!isWholeKernel() || stores.empty()) return false;
   std::set<std::uint32_t> statements;
@@ -124,7 +124,7 @@ bool EveryLaunch::storesOnlyToShared(const Location& store) const {
   return copiesOf(program_.statements[*statements.begin()].where).size() == statements.size();
 }
 
-bool EveryLaunch::addsOwnContribution(const Location& store) const {
+bool AllLaunchesProver::addsOwnContribution(const Location& store) const {
   return isWholeKernel() && kernel_.shapesKnown && !kernel_.triedLaunches.empty() &&
          llvm::all_of(storesAt(store), [&](Pc pc) {
            return llvm::all_of(kernel_.triedLaunches, [&](const LaunchDescription& launch) {
@@ -133,7 +133,7 @@ bool EveryLaunch::addsOwnContribution(const Location& store) const {
          });
 }
 
-bool EveryLaunch::isReadBeside(const Location& store) const {
+bool AllLaunchesProver::isReadBeside(const Location& store) const {
   const ir::Code& code = program_.code;
   return llvm::any_of(storesAt(store), [&](Pc update) {
     const std::uint32_t statement = kernel_.site(code[update].site).statement;
@@ -148,7 +148,7 @@ bool EveryLaunch::isReadBeside(const Location& store) const {
   });
 }
 
-bool EveryLaunch::storesConstant(ir::SiteId site) const {
+bool AllLaunchesProver::storesConstant(ir::SiteId site) const {
   return llvm::all_of(program_.code, [&](const ir::Instr& instr) {
     return instr.site != site || instr.op != Op::Store || program_.constantOf(instr.args[1]);
   });

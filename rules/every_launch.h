@@ -7,15 +7,15 @@ namespace smemlint::rules {
 
 /// Properties of a kernel that hold for every launch, input and schedule, in every inlined copy of a
 /// statement.
-class EveryLaunch {
+class AllLaunchesProver {
  public:
-  explicit EveryLaunch(const KernelFacts& kernel);
+  explicit AllLaunchesProver(const KernelFacts& kernel);
 
   /// The statements that may be divergent in a block, or a warp. Only a heuristic.
   [[nodiscard]] std::set<std::uint32_t> splitStatements(bool warp) const;
 
   /// Whether all threads of a block, or warp, reach the point together.
-  [[nodiscard]] bool isConvergent(const repair::Synchronize::Point& point, bool warp) const;
+  [[nodiscard]] bool isConvergent(const repair::InsertBarrier::Point& point, bool warp) const;
 
   /// Whether a race seen only within warps stays within warps under every launch.
   [[nodiscard]] bool staysWithinWarps(const Hazard& race) const;

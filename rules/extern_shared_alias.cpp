@@ -30,7 +30,7 @@ std::string advise(const KernelFacts& kernel, const Hazard& hazard) {
 }
 
 /// Carves all overlapping views at once, since moving one would move it onto the next.
-repair::Carve separation(const KernelFacts& kernel) {
+repair::SplitDynamicBuffer separation(const KernelFacts& kernel) {
   std::map<Location, std::int64_t> offsets;
   for (const Hazard* hazard : hazardsOf(kernel, Kind::Overwritten)) {
     for (const Event* event : {&hazard->first, &hazard->second}) {
@@ -38,7 +38,7 @@ repair::Carve separation(const KernelFacts& kernel) {
         offsets.emplace(kernel.program().views[event->view].where, event->viewOffset);
     }
   }
-  repair::Carve carve;
+  repair::SplitDynamicBuffer carve;
   for (const auto& [declaration, offset] : offsets) carve.parts.push_back({declaration, offset});
   return carve;
 }

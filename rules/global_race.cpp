@@ -3,7 +3,7 @@
 namespace smemlint::rules {
 namespace {
 
-using Lack = Hazard::Lack;
+using MissingSync = Hazard::MissingSync;
 
 bool hasTwoNames(const Hazard& race) {
   return race.first.memory == Event::Memory::Parameter && race.first.object != race.second.object;
@@ -11,10 +11,10 @@ bool hasTwoNames(const Hazard& race) {
 
 std::string_view lackOf(const Hazard& race) {
   switch (race.lack) {
-    case Lack::Scope: return "and one of the atomics is for its own block only";
-    case Lack::Release: return "and the signal between them has no fence before it that reaches both";
-    case Lack::Acquire: return "and the signal between them has no fence after it that reaches both";
-    case Lack::Order: break;
+    case MissingSync::Scope: return "and one of the atomics is for its own block only";
+    case MissingSync::Release: return "and the signal between them has no fence before it that reaches both";
+    case MissingSync::Acquire: return "and the signal between them has no fence after it that reaches both";
+    case MissingSync::Order: break;
   }
   return race.kind == Kind::GridRace ? "and nothing orders the two blocks" : "with no barrier between";
 }
@@ -22,13 +22,14 @@ std::string_view lackOf(const Hazard& race) {
 std::string advise(const KernelFacts& kernel, const Hazard& race) {
   const std::string& array = arrayName(kernel, race.second);
   switch (race.lack) {
-    case Lack::Scope:
+    case MissingSync::Scope:
       return "use atomics of device scope, without _block, wherever other blocks touch the element";
-    case Lack::Release:
+    case MissingSync::Release:
       return "call __threadfence() between the earlier access and the atomic or flag that announces it; if "
              "another thread sets that, let it wait at __syncthreads() first";
-    case Lack::Acquire: return "call __threadfence() after the atomic or flag that lets this thread go on";
-    case Lack::Order: break;
+    case MissingSync::Acquire:
+      return "call __threadfence() after the atomic or flag that lets this thread go on";
+    case MissingSync::Order: break;
   }
   const auto either = [&](Action action) {
     return race.first.action == action || race.second.action == action;
@@ -81,8 +82,8 @@ void check(const KernelFacts& kernel, Findings& findings) {
   Hazards races = hazardsOf(kernel, Kind::GridRace);
   llvm::append_range(races, hazardsOf(kernel, Kind::GlobalRace));
   std::ranges::stable_sort(races, {}, [](const Hazard* race) {
-    return std::tuple(race->isGuessed(), race->kind != Kind::GridRace, race->lack == Lack::Acquire,
-                      race->lack != Lack::Release, !race->update);
+    return std::tuple(race->isGuessed(), race->kind != Kind::GridRace, race->lack == MissingSync::Acquire,
+                      race->lack != MissingSync::Release, !race->update);
   });
   std::map<std::string, std::size_t> byArray;
   for (const Hazard* race : races) {

@@ -25,9 +25,9 @@ bool explains(const KernelFacts& kernel, const Hazard& cause, const Hazard& symp
              : symptom.kind == Kind::PeerNotStarted && cause.first.owner != cause.first.block;
 }
 
-using Side = repair::Synchronize::Point::Side;
+using Side = repair::InsertBarrier::Point::Side;
 
-std::string advise(const Location& from, const repair::Synchronize& repair) {
+std::string advise(const Location& from, const repair::InsertBarrier& repair) {
   constexpr std::size_t kMaxPlaces = 4;
   std::vector<std::string> places;
   bool splitsBranch = false;
@@ -54,9 +54,9 @@ std::string advise(const Location& from, const repair::Synchronize& repair) {
 }  // namespace
 
 std::string adviceFor(const Finding& finding, const Repair& repair, const Fix& fix) {
-  if (const auto* barriers = std::get_if<repair::Synchronize>(&repair))
+  if (const auto* barriers = std::get_if<repair::InsertBarrier>(&repair))
     return advise(finding.where, *barriers);
-  return std::holds_alternative<repair::Converge>(repair)
+  return std::holds_alternative<repair::ConvergeBarrier>(repair)
              ? fix.description + ", so that all threads of the block reach the barrier"
              : "";
 }

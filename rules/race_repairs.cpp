@@ -4,11 +4,11 @@
 namespace smemlint::rules {
 namespace {
 
-using Point = repair::Synchronize::Point;
+using Point = repair::InsertBarrier::Point;
 using Side = Point::Side;
 
 /// A position for a barrier, relative to a statement.
-struct Position {
+struct BarrierPosition {
   std::uint32_t statement;
   Side side;
 };
@@ -23,25 +23,26 @@ bool needsBarrier(const KernelFacts& kernel, const RaceCause& cause) {
 /// Proposes several barrier placements for a race; the recheck finds out which suffice.
 class BarrierPlanner {
  public:
-  enum class Basis : std::uint8_t { EveryLaunch, Runs };
+  enum class SafetyBasis : std::uint8_t { AllLaunchesProver, Runs };
 
-  BarrierPlanner(const KernelFacts& kernel, const EveryLaunch& every, const RaceCause& cause, Basis basis)
+  BarrierPlanner(const KernelFacts& kernel, const AllLaunchesProver& every, const RaceCause& cause,
+                 SafetyBasis basis)
       : kernel_(kernel),
         statements_(kernel.program().statements),
         every_(every),
         cause_(cause),
         basis_(basis),
         warp_(cause.kind == RaceCause::Kind::Warp),
-        split_(basis == Basis::EveryLaunch ? every.splitStatements(warp_)
-               : warp_                     ? kernel.splitWarpStatements
-                                           : kernel.splitStatements) {}
+        split_(basis == SafetyBasis::AllLaunchesProver ? every.splitStatements(warp_)
+               : warp_                                 ? kernel.splitWarpStatements
+                                                       : kernel.splitStatements) {}
 
   std::vector<Repair> plan() {
     const Hazard& leader = *cause_.races.front();
     if (warp_) borrowBlockBarrier(leader);
     if (const auto spot = between(leader)) {
       offer({*spot});
-      if (const std::optional<Position> inner = inCallee(leader)) offer({*inner});
+      if (const std::optional<BarrierPosition> inner = inCallee(leader)) offer({*inner});
       offer(cover({}));
     }
     offerSplits();
@@ -83,26 +84,27 @@ class BarrierPlanner {
     return loop;
   }
 
-  [[nodiscard]] std::optional<Position> endOfRound(const Hazard& race) const {
+  [[nodiscard]] std::optional<BarrierPosition> endOfRound(const Hazard& race) const {
     const std::uint32_t loop = loopAround(race);
     if (loop == 0) return std::nullopt;
-    return Position{childOf(loop, at(race.first)), Side::After};
+    return BarrierPosition{childOf(loop, at(race.first)), Side::After};
   }
 
-  [[nodiscard]] std::optional<Position> between(const Hazard& race) const {
+  [[nodiscard]] std::optional<BarrierPosition> between(const Hazard& race) const {
     const std::uint32_t first = at(race.first);
     const std::uint32_t second = at(race.second);
     if (first >= second) return endOfRound(race);
     const std::uint32_t common = enclosing(first, second);
     // Two calls in one expression can only be separated inside the second.
-    return statements_[common].block ? Position{childOf(common, second), Side::Before} : inCallee(race);
+    return statements_[common].block ? BarrierPosition{childOf(common, second), Side::Before}
+                                     : inCallee(race);
   }
 
   /// A position inside the function that makes the later access, which serves all its calls.
-  [[nodiscard]] std::optional<Position> inCallee(const Hazard& race) const {
+  [[nodiscard]] std::optional<BarrierPosition> inCallee(const Hazard& race) const {
     if (kernel_.frameOf(race.second.site) == 0) return std::nullopt;
     const std::uint32_t common = enclosing(at(race.first), at(race.second));
-    std::optional<Position> spot;
+    std::optional<BarrierPosition> spot;
     for (std::uint32_t inner = at(race.second); inner != common; inner = parent(inner)) {
       if (statements_[inner].frame > kernel_.frameOf(race.second.site)) continue;
       if (statements_[inner].insertable && branchAround(inner) == 0 && (!spot || statements_[inner].loop))
@@ -112,12 +114,12 @@ class BarrierPlanner {
   }
 
   /// Whether `spot` comes before `statement` in the source.
-  [[nodiscard]] bool precedes(Position spot, std::uint32_t statement) const {
+  [[nodiscard]] bool precedes(BarrierPosition spot, std::uint32_t statement) const {
     return spot.statement <= statement &&
            (spot.side == Side::Before || enclosing(spot.statement, statement) != spot.statement);
   }
 
-  [[nodiscard]] bool separates(Position spot, const Hazard& race) const {
+  [[nodiscard]] bool separates(BarrierPosition spot, const Hazard& race) const {
     const bool afterFirst = !precedes(spot, at(race.first));
     const bool beforeSecond = precedes(spot, at(race.second));
     if (at(race.first) < at(race.second)) return afterFirst && beforeSecond;
@@ -126,14 +128,14 @@ class BarrierPlanner {
   }
 
   /// Adds positions greedily, each as late as possible, until all races are separated.
-  [[nodiscard]] std::vector<Position> cover(std::vector<Position> spots) const {
+  [[nodiscard]] std::vector<BarrierPosition> cover(std::vector<BarrierPosition> spots) const {
     Hazards races = cause_.races;
     std::ranges::stable_partition(races,
                                   [&](const Hazard* race) { return at(race->first) < at(race->second); });
     const bool splits = !spots.empty();
     for (const Hazard* race : races) {
       if (splits && withinOneStatement(kernel_, *race)) continue;
-      if (llvm::any_of(spots, [&](Position spot) { return separates(spot, *race); })) continue;
+      if (llvm::any_of(spots, [&](BarrierPosition spot) { return separates(spot, *race); })) continue;
       if (const auto spot = between(*race)) spots.push_back(*spot);
     }
     return spots;
@@ -141,8 +143,8 @@ class BarrierPlanner {
 
   /// Offers to split statements that race with themselves between their read and write.
   void offerSplits() {
-    std::vector<Position> inside;
-    std::vector<Position> around;
+    std::vector<BarrierPosition> inside;
+    std::vector<BarrierPosition> around;
     for (const Hazard* race : cause_.races) {
       if (!withinOneStatement(kernel_, *race) || race->first.action == race->second.action) continue;
       const std::uint32_t statement = at(race->first);
@@ -189,8 +191,8 @@ class BarrierPlanner {
     });
   }
 
-  void offer(const std::vector<Position>& spots) {
-    repair::Synchronize repair{.warp = warp_};
+  void offer(const std::vector<BarrierPosition>& spots) {
+    repair::InsertBarrier repair{.warp = warp_};
     for (const auto& [statement, side] : spots) {
       const std::uint32_t branch = branchAround(statement);
       const Point point{statements_[statement].where, side,
@@ -202,15 +204,15 @@ class BarrierPlanner {
     repair.suitsEveryLaunch = llvm::all_of(repair.points, isConvergent) && keepsComputation() &&
                               !partsReadFromUpdate() &&
                               (!warp_ || llvm::all_of(cause_.races, staysWithinWarps));
-    const auto isSame = [&](const Repair& known) { return std::get<repair::Synchronize>(known) == repair; };
+    const auto isSame = [&](const Repair& known) { return std::get<repair::InsertBarrier>(known) == repair; };
     if (!spots.empty() && llvm::none_of(repairs_, isSame)) repairs_.emplace_back(std::move(repair));
   }
 
   const KernelFacts& kernel_;
   const std::vector<ir::Statement>& statements_;
-  const EveryLaunch& every_;
+  const AllLaunchesProver& every_;
   const RaceCause& cause_;
-  Basis basis_;
+  SafetyBasis basis_;
   bool warp_;
   std::set<std::uint32_t> split_;
   std::vector<Repair> repairs_;
@@ -221,7 +223,7 @@ class BarrierPlanner {
 std::vector<Repair> raceRepairs(const KernelFacts& kernel, const RaceCause& cause) {
   const Hazard& leader = *cause.races.front();
   if (leader.pending || leader.isGuessed()) return {};
-  const EveryLaunch every(kernel);
+  const AllLaunchesProver every(kernel);
   if (leader.update) {
     repair::MakeAtomic atomic;
     for (const Hazard* race : cause.races) {
@@ -237,10 +239,10 @@ std::vector<Repair> raceRepairs(const KernelFacts& kernel, const RaceCause& caus
   }
   if (!needsBarrier(kernel, cause)) return {};
   std::vector<Repair> repairs =
-      BarrierPlanner(kernel, every, cause, BarrierPlanner::Basis::EveryLaunch).plan();
-  for (Repair& repair : BarrierPlanner(kernel, every, cause, BarrierPlanner::Basis::Runs).plan()) {
+      BarrierPlanner(kernel, every, cause, BarrierPlanner::SafetyBasis::AllLaunchesProver).plan();
+  for (Repair& repair : BarrierPlanner(kernel, every, cause, BarrierPlanner::SafetyBasis::Runs).plan()) {
     const auto hasItsPoints = [&](const Repair& known) {
-      return std::get<repair::Synchronize>(known).points == std::get<repair::Synchronize>(repair).points;
+      return std::get<repair::InsertBarrier>(known).points == std::get<repair::InsertBarrier>(repair).points;
     };
     if (llvm::none_of(repairs, hasItsPoints)) repairs.push_back(std::move(repair));
   }

@@ -11,13 +11,13 @@ using ir::PointsTo;
 using Edges = std::vector<llvm::SmallVector<Pc, 2>>;
 
 /// What some code does to memory that other threads see. All of global memory counts as one object.
-struct Effects {
+struct MemoryEffects {
   PointsTo::Targets accessed;
   PointsTo::Targets written;
   bool unknown = false;
 
   [[nodiscard]] bool any() const { return unknown || !accessed.empty(); }
-  [[nodiscard]] bool disturbs(const Effects& other) const {
+  [[nodiscard]] bool disturbs(const MemoryEffects& other) const {
     return (unknown && other.any()) || written.intersects(other.accessed);
   }
 };
@@ -30,7 +30,7 @@ class BarrierGraph {
         next_(program.code.size()),
         previous_(program.code.size()),
         removed_(program.code.size()) {
-    const ir::Structure structure(program.code);
+    const ir::ScopeTree structure(program.code);
     for (Pc pc = 0; pc < program.code.size(); ++pc) {
       for (const Pc successor : successors(structure, pc)) {
         if (successor == program.code.size()) continue;
@@ -48,14 +48,14 @@ class BarrierGraph {
 
   /// Removes the barrier from the graph if it orders no conflicting accesses.
   bool removeIfIdle(Pc barrier) {
-    const Effects before = effectsAround(barrier, previous_);
-    const Effects after = effectsAround(barrier, next_);
+    const MemoryEffects before = effectsAround(barrier, previous_);
+    const MemoryEffects after = effectsAround(barrier, next_);
     removed_[barrier] = !before.disturbs(after) && !after.disturbs(before);
     return removed_[barrier];
   }
 
  private:
-  [[nodiscard]] llvm::SmallVector<Pc, 2> successors(const ir::Structure& structure, Pc pc) const {
+  [[nodiscard]] llvm::SmallVector<Pc, 2> successors(const ir::ScopeTree& structure, Pc pc) const {
     const Pc scope = structure.parent(pc);
     switch (program_.code[pc].op) {
       case Op::If: return {pc + 1, structure.middle(pc) + 1};
@@ -69,8 +69,8 @@ class BarrierGraph {
   }
 
   /// The effects reachable from a barrier along `edges`, up to the nearest other barriers.
-  [[nodiscard]] Effects effectsAround(Pc barrier, const Edges& edges) const {
-    Effects effects;
+  [[nodiscard]] MemoryEffects effectsAround(Pc barrier, const Edges& edges) const {
+    MemoryEffects effects;
     std::vector<bool> seen(edges.size());
     seen[barrier] = true;
     for (std::vector<Pc> work{barrier}; !work.empty();) {
@@ -86,7 +86,7 @@ class BarrierGraph {
     return effects;
   }
 
-  void add(const ir::Instr& instr, Effects& effects) const {
+  void add(const ir::Instr& instr, MemoryEffects& effects) const {
     effects.unknown |= instr.op == Op::Opaque || isAsync(instr) ||
                        (isSync(instr.op) &&
                         !llvm::is_contained({Op::WarpSync, Op::Converge, Op::Fence, Op::Linger}, instr.op));

@@ -8,7 +8,7 @@ Finding& report(const KernelFacts& kernel, const facts::StaticLayout& layout, Lo
                 std::string message, Findings& findings) {
   Finding& finding = findings.emplace_back(
       findingFor(kSharedLimit, kernel, kernel.sizeDoubt, std::move(where), std::move(message)));
-  for (const facts::Placement& placement : layout.placements) {
+  for (const facts::VariablePlacement& placement : layout.placements) {
     const ir::SharedObject& object = kernel.program().shared[placement.object];
     if (!object.library)
       addRelated(finding, object.where, fmt::format("'{}' takes {}", object.name, byteCount(object.size)));
@@ -52,7 +52,7 @@ void checkLaunch(const KernelFacts& kernel, const facts::StaticLayout& layout,
         "ask for what the launch uses, and check the result: " + optIn);
   } else if (total > kDefaultSharedLimit && dynamic != 0) {
     add("more than 48 KiB needs an opt-in", "before the launch, call " + optIn);
-    findings.back().repairs = {repair::OptIn{launch.launch}};
+    findings.back().repairs = {repair::RaiseSharedLimit{launch.launch}};
   }
 }
 
@@ -68,7 +68,7 @@ void check(const KernelFacts& kernel, Findings& findings) {
         byteCount(layout.bytes - kernel.target.staticLimit));
     return;
   }
-  for (const facts::LaunchFact& launch : kernel.launches) {
+  for (const facts::KnownLaunch& launch : kernel.launches) {
     if (launch.sizeKnown) checkLaunch(kernel, layout, launch.launchInfo, findings);
   }
 }

@@ -74,10 +74,10 @@ class Reporter {
   std::optional<ir::UndefinedSymbols> undefinedSymbols_;
 };
 
-std::string dump(const ir::Kernel& kernel, const ir::Launchers& launchers, launch::HostCache& hosts) {
+std::string dump(const ir::Kernel& kernel, const ir::Launchers& launchers, launch::HostSliceCache& hosts) {
   std::string text =
       fmt::format("kernel {}\n{}\n", kernel.name,
-                  print(kernel.program, ir::Slicer(kernel.program).kernel(ir::Detail::Addresses)));
+                  print(kernel.program, ir::Slicer(kernel.program).kernel(ir::SliceLevel::Addresses)));
   for (const ir::Launchers::Lazy& caller : launchers.outermost) {
     const ir::HostProgram& host = caller();
     for (const ir::Pc launch : hosts.goals(host, ir::Op::Launch, kernel.id))
@@ -97,7 +97,7 @@ std::string shellCommand(const std::vector<std::string>& arguments) {
 }
 
 /// Reports the prover's counterexample, advising an assert in case its inputs cannot occur.
-std::vector<Finding> reportCounterexample(Report report, const Examination& examination) {
+std::vector<Finding> reportCounterexample(Report report, const KernelAnalysis& examination) {
   std::vector<Finding> findings = report({.kernel = examination.facts.kernel,
                                           .target = examination.facts.target,
                                           .codeDoubt = examination.facts.codeDoubt,
@@ -110,8 +110,8 @@ std::vector<Finding> reportCounterexample(Report report, const Examination& exam
   return findings;
 }
 
-std::vector<Finding> reportRacesOnScratch(Report report, const ir::Kernel& function, Task task,
-                                          launch::HostCache& hosts) {
+std::vector<Finding> reportRacesOnScratch(Report report, const ir::Kernel& function, KernelTask task,
+                                          launch::HostSliceCache& hosts) {
   const std::optional<ir::Kernel> changed = withSharedScratch(function);
   if (!changed) return {};
   task.proves = task.profiles = false;
@@ -119,9 +119,10 @@ std::vector<Finding> reportRacesOnScratch(Report report, const ir::Kernel& funct
   return report(withHazards(all, racesOnScratch(all)));
 }
 
-cache::KernelOutcome analyzeKernel(const ir::Kernel& kernel, const ir::Launchers& launchers, const Task& task,
-                                   bool mapsUsage, launch::HostCache& hosts, Memo* memo, Report report) {
-  const Examination examination = examine(kernel, launchers, task, hosts, memo);
+cache::KernelOutcome analyzeKernel(const ir::Kernel& kernel, const ir::Launchers& launchers,
+                                   const KernelTask& task, bool mapsUsage, launch::HostSliceCache& hosts,
+                                   Memo* memo, Report report) {
+  const KernelAnalysis examination = examine(kernel, launchers, task, hosts, memo);
   const KernelFacts& facts = examination.facts;
   std::vector<Finding> findings = report(facts);
   if (examination.counterexample) llvm::append_range(findings, reportCounterexample(report, examination));
@@ -146,14 +147,14 @@ cache::KernelOutcome analyzeKernel(const ir::Kernel& kernel, const ir::Launchers
 FileResult analyzeAfresh(const Request& request) {
   FileResult result;
   const Architecture target = Architecture::named(request.parse.target());
-  launch::HostCache hosts;
+  launch::HostSliceCache hosts;
   Memo memo;
   Location family;  // The template whose instantiations share the memo.
   Reporter reporter(request);
   cache::KernelStore store(request);
   std::uint64_t dynamicAlignment = 1;
   const auto checkTask = [&](const ir::Kernel& kernel, const ir::Launchers& launchers,
-                             const lower::KernelSyntax& syntax, const Task& task) {
+                             const lower::KernelSyntax& syntax, const KernelTask& task) {
     for (const auto& [name, value] : task.stated.arguments) {
       if (!kernel.program.params.empty() &&
           !llvm::is_contained(llvm::map_range(kernel.program.params, std::mem_fn(&ir::Param::name)), name))
@@ -164,7 +165,7 @@ FileResult analyzeAfresh(const Request& request) {
     if (std::exchange(family, kernel.where) != kernel.where) memo = {};
     Memo* shared = kernel.family.size > 1 && !request.parse.cacheFolder.empty() ? &memo : nullptr;
     // Keep `proves` out of the key, so that a proved outcome also serves a request without proof.
-    Task unproved = task;
+    KernelTask unproved = task;
     unproved.proves = false;
     cache::KernelOutcome outcome = store.obtain(
         kernel, launchers, records::bytesOf(unproved), task.proves, [&](const ir::Launchers& watched) {
@@ -180,7 +181,7 @@ FileResult analyzeAfresh(const Request& request) {
   const auto check = [&](const ir::Kernel& kernel, const ir::Launchers& launchers,
                          const lower::KernelSyntax& syntax) {
     if (request.dumpIr) result.dump += dump(kernel, launchers, hosts);
-    for (const Task& task : tasksFor(request, kernel)) checkTask(kernel, launchers, syntax, task);
+    for (const KernelTask& task : tasksFor(request, kernel)) checkTask(kernel, launchers, syntax, task);
   };
   parse::ParseReport report = lower::translate(request.parse, check);
   store.save();

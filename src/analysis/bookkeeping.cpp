@@ -54,8 +54,8 @@ ir::Ledger lostAddresses(const ir::Kernel& kernel, const PointsTo& pointsTo, boo
   return ledger;
 }
 
-std::string_view describe(exec::Cutoff cutoff) {
-  using enum exec::Cutoff;
+std::string_view describe(exec::CutoffReason cutoff) {
+  using enum exec::CutoffReason;
   switch (cutoff) {
     case OutOfSteps: return "a scenario ran out of steps here";
     case EndlessLoop: return "a scenario was cut short in this loop";
@@ -106,7 +106,7 @@ void enterCode(const PointsTo& pointsTo, const ExecutionPlan& plan, facts::Kerne
   ledger.add(lost);
 }
 
-void enterRuns(const ir::Kernel& kernel, const explore::Exploration& runs, ir::Ledger& ledger) {
+void enterRuns(const ir::Kernel& kernel, const explore::KernelRuns& runs, ir::Ledger& ledger) {
   const ExecutionPlan& plan = *runs.plan;
   const auto cutoff = [&](Pc pc, std::string_view message) {
     ledger.add(LedgerKind::Cutoff, plan.site(pc).where, std::string(message));
@@ -121,7 +121,7 @@ void enterRuns(const ir::Kernel& kernel, const explore::Exploration& runs, ir::L
                       "no valid launch could be found or assumed; name a block shape with --block-dim");
 
   ledger.add(runs.ledger);
-  for (const explore::Trial& trial : runs.trials.all()) {
+  for (const explore::ScenarioRun& trial : runs.trials.all()) {
     for (const auto& [kind, pc] : trial.run.cutoffs) cutoff(pc, describe(kind));
     for (const Pc pc : trial.seen.forgotten) cutoff(pc, kForgotten);
     for (const Pc pc : trial.seen.scatters) {
@@ -144,12 +144,12 @@ void enterRuns(const ir::Kernel& kernel, const explore::Exploration& runs, ir::L
     ledger.add(LedgerKind::Cutoff, {}, "some scenarios were left out for want of steps");
 }
 
-void enterGridRuns(const explore::Exploration& runs, ir::Ledger& ledger) {
+void enterGridRuns(const explore::KernelRuns& runs, ir::Ledger& ledger) {
   const auto cutoff = [&](Pc pc, std::string_view message) {
     ledger.add(LedgerKind::Cutoff, runs.plan->site(pc).where, fmt::format("for global memory, {}", message));
   };
   std::size_t blocks = 1;
-  for (const explore::Trial& trial : runs.trials.all()) {
+  for (const explore::ScenarioRun& trial : runs.trials.all()) {
     blocks = std::max(blocks, trial.launch.blocks.size());
     for (const auto& [kind, pc] : trial.run.cutoffs) cutoff(pc, describe(kind));
     for (const Pc pc : trial.seen.forgotten) cutoff(pc, kForgotten);

@@ -7,8 +7,8 @@ namespace smemlint::analysis {
 
 /// `plan` is the kernel's address slice.
 void enterCode(const ir::PointsTo& pointsTo, const exec::ExecutionPlan& plan, facts::KernelFacts& facts);
-void enterRuns(const ir::Kernel& kernel, const explore::Exploration& runs, ir::Ledger& ledger);
-void enterGridRuns(const explore::Exploration& runs, ir::Ledger& ledger);
+void enterRuns(const ir::Kernel& kernel, const explore::KernelRuns& runs, ir::Ledger& ledger);
+void enterGridRuns(const explore::KernelRuns& runs, ir::Ledger& ledger);
 /// Records the hazards that block a proof, whether or not a rule reports them.
 void enterHazards(const facts::KernelFacts& kernel, ir::Ledger& ledger);
 

@@ -9,7 +9,7 @@ namespace smemlint::analysis {
 namespace {
 
 using exec::ExecutionPlan;
-using explore::Trial;
+using explore::ScenarioRun;
 using ir::Op;
 using ir::Pc;
 using Pairs = std::set<std::pair<std::uint32_t, std::uint32_t>>;
@@ -17,7 +17,7 @@ using Pairs = std::set<std::pair<std::uint32_t, std::uint32_t>>;
 /// Walks back from each read to the write that supplies its value, and notes the objects used on the way.
 class LivenessWalk {
  public:
-  LivenessWalk(const explore::Trials& trials, Pairs& pairs)
+  LivenessWalk(const explore::ScenarioRunner& trials, Pairs& pairs)
       : trials_(trials), plan_(trials.plan()), pairs_(pairs) {}
 
   void run() {
@@ -39,7 +39,7 @@ class LivenessWalk {
   /// Whether a uniform branch depends on inputs, so that the runs may have missed an arm.
   [[nodiscard]] bool isOpenChoice(Pc branch) const {
     exec::Taint taint = 0;
-    for (const Trial& trial : trials_.all()) {
+    for (const ScenarioRun& trial : trials_.all()) {
       if (trial.run.coverage[branch].splitAt != 0) return false;
       taint |= trial.run.coverage[branch].taint;
     }
@@ -49,7 +49,7 @@ class LivenessWalk {
   /// Whether other inputs may point a read at an element that an older write has left.
   [[nodiscard]] bool hasOpenAddress(Pc read) const {
     return plan_.structure.loopAround(read) != ir::kNoPc &&
-           llvm::any_of(trials_.all(), [&](const Trial& trial) {
+           llvm::any_of(trials_.all(), [&](const ScenarioRun& trial) {
              return (trial.run.coverage[read].taint & exec::kInputs & ~trial.launch.shapeTaint()) != 0;
            });
   }
@@ -65,7 +65,7 @@ class LivenessWalk {
   }
 
   [[nodiscard]] bool inOtherArm(Pc branch, Pc a, Pc b) const {
-    const ir::Structure& structure = plan_.structure;
+    const ir::ScopeTree& structure = plan_.structure;
     return structure.contains(branch, a) &&
            !(structure.contains(branch, b) &&
              (a < structure.middle(branch)) == (b < structure.middle(branch)));
@@ -95,29 +95,30 @@ class LivenessWalk {
     walk(0, position, read, object);
   }
 
-  const explore::Trials& trials_;
+  const explore::ScenarioRunner& trials_;
   const ExecutionPlan& plan_;
   Pairs& pairs_;
   std::vector<Pc> accesses_;  ///< The shared accesses, in program order.
 };
 
 /// The pairs of shared objects with overlapping live ranges, from both the runs and the code.
-Pairs findLiveTogether(const explore::Trials& trials) {
+Pairs findLiveTogether(const explore::ScenarioRunner& trials) {
   Pairs pairs;
   if (trials.plan().program.shared.size() < 2) return pairs;
-  for (const Trial& trial : trials.all())
+  for (const ScenarioRun& trial : trials.all())
     pairs.insert(trial.seen.liveTogether.begin(), trial.seen.liveTogether.end());
   LivenessWalk(trials, pairs).run();
   return pairs;
 }
 
-void describeSplits(const explore::Trials& trials, facts::KernelFacts& facts) {
+void describeSplits(const explore::ScenarioRunner& trials, facts::KernelFacts& facts) {
   const ExecutionPlan& plan = trials.plan();
   for (const Pc branch : plan.branches) {
     if (llvm::any_of(trials.all(),
-                     [&](const Trial& trial) { return trial.run.coverage[branch].splitAt != 0; }))
+                     [&](const ScenarioRun& trial) { return trial.run.coverage[branch].splitAt != 0; }))
       markSplit(plan.program, plan.code, plan.structure, branch, facts.splitStatements);
-    if (llvm::any_of(trials.all(), [&](const Trial& trial) { return trial.run.coverage[branch].splitWarp; }))
+    if (llvm::any_of(trials.all(),
+                     [&](const ScenarioRun& trial) { return trial.run.coverage[branch].splitWarp; }))
       markSplit(plan.program, plan.code, plan.structure, branch, facts.splitWarpStatements);
   }
 }
@@ -154,22 +155,22 @@ void describeCode(const ExecutionPlan& plan, facts::KernelFacts& facts) {
   }
 }
 
-void describeLaunches(const explore::KernelContext& context, explore::Exploration& runs,
+void describeLaunches(const explore::KernelContext& context, explore::KernelRuns& runs,
                       facts::KernelFacts& facts) {
   for (const explore::SeededLaunch& seed : runs.seeds) {
     if (seed.origin.host == nullptr) continue;
     for (const exec::Launch& launch : seed.launches)
       facts.launches.push_back({describeLaunch(seed.origin, launch), isSizeKnown(launch)});
   }
-  const auto isDynamic = [](const facts::LaunchFact& launch) {
+  const auto isDynamic = [](const facts::KnownLaunch& launch) {
     return launch.sizeKnown && *launch.launchInfo.dynamicBytes != 0;
   };
   if (llvm::any_of(facts.launches, isDynamic)) facts.optIns = optIns(context, runs.trials);
 }
 
-void describeRuns(const explore::KernelContext& context, explore::Exploration& runs,
+void describeRuns(const explore::KernelContext& context, explore::KernelRuns& runs,
                   facts::KernelFacts& facts) {
-  for (const Trial& trial : runs.trials.all()) {
+  for (const ScenarioRun& trial : runs.trials.all()) {
     ++facts.runs;
     facts.cutShort |= trial.run.cutShort;
     facts.reachedObjects.insert(trial.seen.reachedObjects.begin(), trial.seen.reachedObjects.end());
@@ -188,9 +189,9 @@ void describeRuns(const explore::KernelContext& context, explore::Exploration& r
   describeLaunches(context, runs, facts);
 }
 
-facts::Profile profile(explore::Trials& trials) {
+facts::Profile profile(explore::ScenarioRunner& trials) {
   detect::Profiler profiler(trials.plan());
-  for (const Trial& trial : trials.all()) {
+  for (const ScenarioRun& trial : trials.all()) {
     profiler.start({describeLaunch(trial.origin, trial.launch), isSizeKnown(trial.launch)}, trial.run);
     trials.repeat(trial, trials.plan(), profiler);
   }

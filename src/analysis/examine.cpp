@@ -11,18 +11,19 @@
 namespace smemlint::analysis {
 namespace {
 
-using explore::Exploration;
 using explore::InputOrigin;
+using explore::KernelRuns;
 using facts::Hazard;
 
 /// Whether the kernel is not skipped and no run has found a bug that rules out a proof.
 bool deservesProof(const facts::KernelFacts& kernel) {
-  return !kernel.ledger.has(ir::Effect::Skips) &&
+  return !kernel.ledger.has(ir::VerdictEffect::Skips) &&
          llvm::none_of(kernel.hazards, std::mem_fn(&Hazard::contradictsProof));
 }
 
 /// Proves a device function again with its pointer parameters in shared memory.
-void proveForSharedParameters(const explore::Survey& survey, std::uint64_t steps, Examination& result) {
+void proveForSharedParameters(const explore::LaunchSurvey& survey, std::uint64_t steps,
+                              KernelAnalysis& result) {
   ir::Ledger& ledger = result.facts.ledger;
   const std::optional<ir::Program> function = withSharedParameters(result.facts.program());
   if (!function || !prove::prove(*function, ir::Slicer(*function), survey.cases, {.steps = steps}).holds)
@@ -32,9 +33,9 @@ void proveForSharedParameters(const explore::Survey& survey, std::uint64_t steps
              "all threads are taken to give it the same arguments, and arrays that do not overlap");
 }
 
-void prove(const explore::KernelContext& context, const Exploration& runs, Examination& result) {
+void prove(const explore::KernelContext& context, const KernelRuns& runs, KernelAnalysis& result) {
   facts::KernelFacts& facts = result.facts;
-  const explore::Survey survey = surveyLaunches(context, runs);
+  const explore::LaunchSurvey survey = surveyLaunches(context, runs);
   const bool thorough = runs.trials.effort().full;
   result.assumedShapes = survey.assumed;
   const std::uint64_t steps = prove::stepsFor(context.kernel.family.size, thorough);
@@ -48,14 +49,14 @@ void prove(const explore::KernelContext& context, const Exploration& runs, Exami
   facts.ledger.add(survey.ledger);
   facts.ledger.add(result.proof.ledger);
   if (!result.proof.suspicion) return;
-  const auto faultsIn = [&](Exploration more, InputOrigin inputs) {
-    auto hazards = explore::judge(context, facts.target, std::make_shared<Exploration>(std::move(more)),
+  const auto faultsIn = [&](KernelRuns more, InputOrigin inputs) {
+    auto hazards = explore::judge(context, facts.target, std::make_shared<KernelRuns>(std::move(more)),
                                   inputs, facts.ledger);
     std::erase_if(hazards, std::not_fn(&Hazard::contradictsProof));
     return hazards;
   };
   // Rerun without skipping loop iterations, since the suspected bug may lie in one.
-  if (std::optional<Exploration> whole = runLoopsWhole(context, runs)) {
+  if (std::optional<KernelRuns> whole = runLoopsWhole(context, runs)) {
     std::vector<Hazard> faults = faultsIn(std::move(*whole), InputOrigin::Ordinary);
     // One run cannot show that a fault survives other values.
     std::erase_if(faults, [](const Hazard& fault) { return !fault.launchInfo.values.empty(); });
@@ -69,9 +70,9 @@ void prove(const explore::KernelContext& context, const Exploration& runs, Exami
   if (!faults.empty()) result.counterexample = faults.front();
 }
 
-void examineBlock(const explore::KernelContext& context, const Task& task, Examination& result) {
+void examineBlock(const explore::KernelContext& context, const KernelTask& task, KernelAnalysis& result) {
   facts::KernelFacts& facts = result.facts;
-  std::unique_ptr<exec::ExecutionPlan> plan = planOf(context, ir::Detail::Addresses);
+  std::unique_ptr<exec::ExecutionPlan> plan = planOf(context, ir::SliceLevel::Addresses);
   describeCode(*plan, facts);
   enterCode(context.slicer.pointsTo(), *plan, facts);
   for (const auto& [kind, where, message] : task.outerLedger) {
@@ -81,12 +82,12 @@ void examineBlock(const explore::KernelContext& context, const Task& task, Exami
   if (!facts.needsProof()) {
     // A launch can ask for too much even of a kernel that uses none.
     if (!context.launchers.giveDynamicBytes) return;
-    Exploration unrun = seedLaunches(context, std::move(plan));
+    KernelRuns unrun = seedLaunches(context, std::move(plan));
     return describeLaunches(context, unrun, facts);
   }
 
-  const auto explored = std::make_shared<Exploration>(explore::explore(context, std::move(plan)));
-  Exploration& runs = *explored;
+  const auto explored = std::make_shared<KernelRuns>(explore::explore(context, std::move(plan)));
+  KernelRuns& runs = *explored;
   facts.hazards = explore::judge(context, task.target, explored, InputOrigin::Ordinary, facts.ledger);
   describeRuns(context, runs, facts);
   enterRuns(context.kernel, runs, facts.ledger);
@@ -96,9 +97,9 @@ void examineBlock(const explore::KernelContext& context, const Task& task, Exami
 }
 
 void examineGrid(const explore::KernelContext& context, facts::KernelFacts& facts) {
-  std::optional<Exploration> runs = exploreGrid(context);
+  std::optional<KernelRuns> runs = exploreGrid(context);
   if (!runs) return;
-  const auto explored = std::make_shared<Exploration>(std::move(*runs));
+  const auto explored = std::make_shared<KernelRuns>(std::move(*runs));
   llvm::append_range(facts.hazards,
                      explore::judge(context, facts.target, explored, InputOrigin::Ordinary, facts.ledger));
   enterGridRuns(*explored, facts.ledger);
@@ -106,12 +107,12 @@ void examineGrid(const explore::KernelContext& context, facts::KernelFacts& fact
 
 }  // namespace
 
-Examination examine(const ir::Kernel& kernel, const ir::Launchers& launchers, const Task& task,
-                    launch::HostCache& hosts, Memo* memo) {
-  Examination result{.facts = {.kernel = kernel,
-                               .target = task.target,
-                               .sizeDoubt = explore::doubtSizes(kernel),
-                               .codeDoubt = task.unknownMacro ? explore::doubtUnknownCode() : nullptr}};
+KernelAnalysis examine(const ir::Kernel& kernel, const ir::Launchers& launchers, const KernelTask& task,
+                       launch::HostSliceCache& hosts, Memo* memo) {
+  KernelAnalysis result{.facts = {.kernel = kernel,
+                                  .target = task.target,
+                                  .sizeDoubt = explore::doubtSizes(kernel),
+                                  .codeDoubt = task.unknownMacro ? explore::doubtUnknownCode() : nullptr}};
   const ir::Slicer slicer(kernel.program);
   explore::KernelContext context{kernel, slicer, launchers, hosts, task.stated, memo};
   hosts.setKernel(slicer, kernel.program);

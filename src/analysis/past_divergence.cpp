@@ -24,7 +24,7 @@ std::optional<Pc> dropFirstDivergent(ir::Code& code, const std::vector<Hazard>& 
   const auto found = llvm::find_if(
       code, [&](const ir::Instr& instr) { return isBarrier(instr) && sites.contains(instr.site); });
   if (found == code.end()) return std::nullopt;
-  const ir::Structure structure(code);
+  const ir::ScopeTree structure(code);
   const auto first = static_cast<Pc>(found - code.begin());
   const Pc scope = structure.parent(first);
   const Pc last = scope != ir::kNoPc ? structure.end(scope) : first;
@@ -63,7 +63,7 @@ bool faceEachOther(const ir::Code& code, const Hazard& divergence) {
   const Pc first = positionOf(divergence.first);
   const Pc second = positionOf(divergence.second);
   if (std::max(first, second) == code.size()) return false;
-  const ir::Structure structure(code);
+  const ir::ScopeTree structure(code);
   Pc scope = structure.parent(first);
   while (scope != ir::kNoPc && !structure.contains(scope, second)) scope = structure.parent(scope);
   return scope != ir::kNoPc && (first < structure.middle(scope)) != (second < structure.middle(scope));
@@ -89,8 +89,8 @@ bool losesStep(const KernelFacts& kernel) {
   });
 }
 
-void examinePastDivergence(const KernelFacts& kernel, const ir::Launchers& launchers, Task task,
-                           launch::HostCache& hosts, llvm::function_ref<void(const KernelFacts&)> use) {
+void examinePastDivergence(const KernelFacts& kernel, const ir::Launchers& launchers, KernelTask task,
+                           launch::HostSliceCache& hosts, llvm::function_ref<void(const KernelFacts&)> use) {
   task.proves = task.profiles = task.followsGlobal = false;
   ir::Kernel changed = kernel.kernel;
   std::vector<Hazard> hazards = kernel.hazards;

@@ -30,15 +30,15 @@ bool needsProfiles(const Request& request) {
 
 }  // namespace
 
-std::vector<Task> tasksFor(const Request& request, const ir::Kernel& kernel) {
-  Task common{.target = Architecture::named(request.parse.target()),
-              .stated = statedLaunch(request, kernel),
-              .unknownMacro = request.unknownMacro,
-              .profiles = needsProfiles(request),
-              .proves = request.proves,
-              .followsGlobal = request.rules.contains("global-race")};
+std::vector<KernelTask> tasksFor(const Request& request, const ir::Kernel& kernel) {
+  KernelTask common{.target = Architecture::named(request.parse.target()),
+                    .stated = statedLaunch(request, kernel),
+                    .unknownMacro = request.unknownMacro,
+                    .profiles = needsProfiles(request),
+                    .proves = request.proves,
+                    .followsGlobal = request.rules.contains("global-race")};
   std::set<std::pair<std::optional<Dim3>, std::optional<std::uint32_t>>> launches;
-  for (const OuterUse& use : request.outerUses) {
+  for (const EmbeddedKernelUse& use : request.outerUses) {
     if (!use.kernel.empty() && use.kernel != kernel.plainName && use.kernel != kernel.configuredName)
       continue;
     llvm::append_range(common.outerLedger, use.ledger);
@@ -51,7 +51,7 @@ std::vector<Task> tasksFor(const Request& request, const ir::Kernel& kernel) {
     }
   }
   if (launches.empty()) return {common};
-  std::vector<Task> tasks;
+  std::vector<KernelTask> tasks;
   for (const auto& launch : launches) {
     StatedLaunch& stated = tasks.emplace_back(common).stated;
     std::tie(stated.block, stated.dynamicBytes) = launch;

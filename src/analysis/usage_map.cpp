@@ -25,7 +25,7 @@ unsigned worstConflict(const KernelFacts& kernel, llvm::function_ref<bool(const 
 }
 
 /// Sets each region's padding. Regions may overlap.
-void measureGaps(std::vector<Region>& regions, std::uint64_t total) {
+void measureGaps(std::vector<SharedRegion>& regions, std::uint64_t total) {
   std::uint64_t covered = 0;
   for (std::size_t i = 0; i < regions.size(); ++i) {
     covered = std::max(covered, regions[i].offset + regions[i].bytes);
@@ -34,7 +34,8 @@ void measureGaps(std::vector<Region>& regions, std::uint64_t total) {
 }
 
 /// Groups variables greedily, largest first, into sets with disjoint live ranges.
-std::vector<Overlay> findOverlays(const KernelFacts& kernel, const facts::StaticLayout& layout) {
+std::vector<DisjointLifetimeGroup> findOverlays(const KernelFacts& kernel,
+                                                const facts::StaticLayout& layout) {
   // Code that did not run may keep a variable alive.
   if (kernel.hasGaps() || kernel.cutShort) return {};
   const auto objectOf = [&](std::uint32_t variable) { return layout.placements[variable].object; };
@@ -44,15 +45,16 @@ std::vector<Overlay> findOverlays(const KernelFacts& kernel, const facts::Static
   auto variables = llvm::to_vector(llvm::seq<std::uint32_t>(layout.placements.size()));
   std::ranges::stable_sort(variables, std::greater<>(), sizeOf);
 
-  std::vector<Overlay> overlays;
+  std::vector<DisjointLifetimeGroup> overlays;
   for (const std::uint32_t variable : variables) {
     const std::uint32_t object = objectOf(variable);
     if (!kernel.reachedObjects.contains(object) || kernel.program().shared[object].library) continue;
     const auto meets = [&](std::uint32_t other) {
       return kernel.liveTogether.contains(std::minmax({object, objectOf(other)}));
     };
-    const auto group = llvm::find_if(
-        overlays, [&](const Overlay& overlay) { return llvm::none_of(overlay.variables, meets); });
+    const auto group = llvm::find_if(overlays, [&](const DisjointLifetimeGroup& overlay) {
+      return llvm::none_of(overlay.variables, meets);
+    });
     if (group == overlays.end()) {
       overlays.push_back({{variable}});
     } else {
@@ -60,7 +62,7 @@ std::vector<Overlay> findOverlays(const KernelFacts& kernel, const facts::Static
       group->saving += sizeOf(variable);
     }
   }
-  std::erase_if(overlays, [](const Overlay& overlay) { return overlay.saving == 0; });
+  std::erase_if(overlays, [](const DisjointLifetimeGroup& overlay) { return overlay.saving == 0; });
   return overlays;
 }
 
@@ -73,18 +75,19 @@ const ProfiledRun* runToShow(const KernelFacts& kernel) {
 }
 
 /// One region per declaration.
-std::vector<Region> mergeParts(const KernelFacts& kernel, const ProfiledRun& run) {
+std::vector<SharedRegion> mergeParts(const KernelFacts& kernel, const ProfiledRun& run) {
   const ir::Program& program = kernel.program();
-  std::map<std::pair<Location, std::string>, facts::DynamicPart> byDeclaration;
-  for (const facts::DynamicPart& part : run.parts) {
+  std::map<std::pair<Location, std::string>, facts::DynamicBufferRange> byDeclaration;
+  for (const facts::DynamicBufferRange& part : run.parts) {
     if (part.view == facts::kNoView) continue;
     const ir::View& view = program.views[part.view];
-    facts::DynamicPart& merged = byDeclaration.try_emplace({view.where, view.name}, part).first->second;
+    facts::DynamicBufferRange& merged =
+        byDeclaration.try_emplace({view.where, view.name}, part).first->second;
     merged.begin = std::min(merged.begin, part.begin);
     merged.end = std::max(merged.end, part.end);
   }
-  std::vector<Region> regions;
-  for (const facts::DynamicPart& part : llvm::make_second_range(byDeclaration)) {
+  std::vector<SharedRegion> regions;
+  for (const facts::DynamicBufferRange& part : llvm::make_second_range(byDeclaration)) {
     const ir::View& view = program.views[part.view];
     const auto isThroughIt = [&](const facts::Event& access) {
       return access.view != facts::kNoView && program.views[access.view].where == view.where;
@@ -96,7 +99,7 @@ std::vector<Region> mergeParts(const KernelFacts& kernel, const ProfiledRun& run
                        .bytes = part.end - part.begin,
                        .conflictDegree = worstConflict(kernel, isThroughIt)});
   }
-  std::ranges::stable_sort(regions, {}, &Region::offset);
+  std::ranges::stable_sort(regions, {}, &SharedRegion::offset);
   return regions;
 }
 
@@ -104,9 +107,9 @@ DynamicUsage mapDynamic(const KernelFacts& kernel, const ProfiledRun& run) {
   DynamicUsage dynamic{.parts = mergeParts(kernel, run)};
   if (run.launchInfo.dynamicBytes) {
     dynamic.bytes = *run.launchInfo.dynamicBytes;
-    dynamic.basis = run.sizeKnown ? DynamicUsage::Basis::Launch : DynamicUsage::Basis::Assumed;
+    dynamic.basis = run.sizeKnown ? DynamicUsage::SizeSource::Launch : DynamicUsage::SizeSource::Assumed;
   } else {
-    for (const facts::DynamicPart& part : run.parts) dynamic.bytes = std::max(dynamic.bytes, part.end);
+    for (const facts::DynamicBufferRange& part : run.parts) dynamic.bytes = std::max(dynamic.bytes, part.end);
   }
   measureGaps(dynamic.parts, dynamic.bytes);
   return dynamic;
@@ -134,7 +137,7 @@ std::optional<Usage> mapUsage(const KernelFacts& kernel) {
   const facts::StaticLayout layout = layOutStatic(kernel);
   Usage usage{.architecture = "sm_" + std::to_string(kernel.target.number),
               .overlays = findOverlays(kernel, layout)};
-  for (const facts::Placement& placement : layout.placements) {
+  for (const facts::VariablePlacement& placement : layout.placements) {
     const ir::SharedObject& object = program.shared[placement.object];
     usage.variables.push_back({object.name, object.function, object.where, placement.offset, object.size});
     usage.variables.back().conflictDegree =

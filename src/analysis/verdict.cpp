@@ -10,7 +10,7 @@
 namespace smemlint::analysis {
 namespace {
 
-using ir::Effect;
+using ir::VerdictEffect;
 
 constexpr std::size_t kMaxListed = 4;
 
@@ -21,7 +21,8 @@ std::string listed(const std::vector<std::string>& items) {
 }
 
 /// One clause per ledger message with this effect, prefixed by its lines.
-std::vector<std::string> clauses(const KernelResult& kernel, Effect effect, std::string_view lead = "") {
+std::vector<std::string> clauses(const KernelResult& kernel, VerdictEffect effect,
+                                 std::string_view lead = "") {
   llvm::MapVector<llvm::StringRef, std::vector<std::string>> placesOf;
   for (const ir::LedgerEntry& entry : kernel.ledger) {
     if (effectOf(entry.kind) != effect) continue;
@@ -69,7 +70,7 @@ std::string describeArguments(const ir::Program& program, const facts::LaunchCas
 }
 
 /// Lists every launch that the proof covers.
-std::string describeProof(const Examination& examination) {
+std::string describeProof(const KernelAnalysis& examination) {
   llvm::MapVector<std::string, std::vector<Dim3>, std::map<std::string, unsigned>> shapesUnder;
   for (const facts::LaunchCase& launch : examination.proof.launches) {
     std::string terms = examination.assumedShapes.contains(launch.block) ? " (assumed)" : "";
@@ -86,26 +87,26 @@ std::string describeProof(const Examination& examination) {
 
 std::string reasonFor(const KernelResult& kernel) {
   const Verdict verdict = kernel.verdict();
-  if (verdict == Verdict::Skipped) return clauses(kernel, Effect::Skips).front();
+  if (verdict == Verdict::Skipped) return clauses(kernel, VerdictEffect::Skips).front();
   std::vector<std::string> parts{kernel.reason};
-  llvm::append_range(parts, clauses(kernel, Effect::BlocksProof, "no proof"));
+  llvm::append_range(parts, clauses(kernel, VerdictEffect::BlocksProof, "no proof"));
   if (verdict == Verdict::Checked && parts.size() == 1)
     parts.emplace_back(kernel.usesShared || kernel.usesMasks
                            ? "no proof was tried"
                            : "no proof, since it calls code that is not in sight");
-  llvm::append_range(parts, clauses(kernel, Effect::Conditions));
-  llvm::append_range(parts, clauses(kernel, Effect::LimitsRuns));
+  llvm::append_range(parts, clauses(kernel, VerdictEffect::Conditions));
+  llvm::append_range(parts, clauses(kernel, VerdictEffect::LimitsRuns));
   return fmt::format("{}", fmt::join(parts, "; "));
 }
 
 }  // namespace
 
-KernelResult summarize(const Examination& examination) {
+KernelResult summarize(const KernelAnalysis& examination) {
   const facts::KernelFacts& kernel = examination.facts;
   KernelResult result{.name = kernel.kernel.name,
                       .where = kernel.kernel.where,
                       .deviceFunction = kernel.kernel.deviceFunction,
-                      .guessed = kernel.kernel.templateArguments != ir::Kernel::Arguments::Given,
+                      .guessed = kernel.kernel.templateArguments != ir::Kernel::TemplateArguments::Given,
                       .usesShared = kernel.usesShared,
                       .usesMasks = kernel.usesMasks,
                       .staticSharedBytes = layOutStatic(kernel).bytes,

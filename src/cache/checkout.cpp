@@ -10,9 +10,10 @@ constexpr std::string_view kMark{"\0root\0", 6};
 
 }  // namespace
 
-Checkout::Checkout(const ParseOptions& options) : root_(rootOf(options.file, options.directory)) {}
+RepositoryRoot::RepositoryRoot(const ParseOptions& options)
+    : root_(rootOf(options.file, options.directory)) {}
 
-std::string Checkout::withoutRoot(std::string_view text) const {
+std::string RepositoryRoot::withoutRoot(std::string_view text) const {
   std::string result;
   for (std::size_t at = 0; !root_.empty() && (at = text.find(root_)) != std::string_view::npos;) {
     result += text.substr(0, at);
@@ -22,7 +23,7 @@ std::string Checkout::withoutRoot(std::string_view text) const {
   return result += text;
 }
 
-void Checkout::restoreRoot(std::string& text) const {
+void RepositoryRoot::restoreRoot(std::string& text) const {
   for (std::size_t at = 0; (at = text.find(kMark, at)) != std::string::npos; at += root_.size())
     text.replace(at, kMark.size(), root_);
 }

@@ -27,7 +27,7 @@ class IrDigestWriter : public records::BasicWriter<IrDigestWriter> {
     }
   }
 
-  IrDigest finish(const Checkout& checkout) {
+  IrDigest finish(const RepositoryRoot& checkout) {
     IrDigest digest;
     for (auto& [file, lines] : ranks_) {
       write(std::tuple(checkout.withoutRoot(file), lines.size(), lines.contains(0)));
@@ -49,7 +49,7 @@ class IrDigestWriter : public records::BasicWriter<IrDigestWriter> {
   std::vector<const std::uint32_t*> uses_;
 };
 
-IrDigest digestIr(const auto& code, const Checkout& checkout) {
+IrDigest digestIr(const auto& code, const RepositoryRoot& checkout) {
   IrDigestWriter digester;
   digester.write(code);
   return digester.finish(checkout);
@@ -105,12 +105,12 @@ void attach(KernelOutcome& outcome, const Digests& digests) {
 KernelStore::KernelStore(const Request& request)
     : request_(request),
       checkout_(request.parse),
-      entry_(request.parse.cacheFolder, CacheEntry::Shelf::Results,
+      entry_(request.parse.cacheFolder, CacheEntry::Category::Results,
              checkout_.pack(std::string("kernels"), request.parse.file, request.parse.flags,
                             request.parse.arch)) {
   if (request.parse.cacheFolder.empty()) return;
-  for (Record& record :
-       checkout_.unpack<std::vector<Record>>(entry_.load().value_or("")).value_or(std::vector<Record>()))
+  for (StoredOutcome& record : checkout_.unpack<std::vector<StoredOutcome>>(entry_.load().value_or(""))
+                                   .value_or(std::vector<StoredOutcome>()))
     earlier_.emplace(record.key, std::move(record));
 }
 
@@ -138,7 +138,7 @@ KernelOutcome KernelStore::obtain(const ir::Kernel& kernel, const ir::Launchers&
   ir::Launchers watched = launchers;
   const std::vector<ir::Launchers::Lazy*> lazies = allOf(watched);
   for (auto [entry, end] = earlier_.equal_range(key); entry != end; ++entry) {
-    const Record& record = entry->second;
+    const StoredOutcome& record = entry->second;
     Digests digests{&own};
     const auto isSame = [&](const auto& host) {
       return digests.emplace_back(&digestOfHost((*lazies[host.first])()))->hash == host.second;
@@ -157,7 +157,7 @@ KernelOutcome KernelStore::obtain(const ir::Kernel& kernel, const ir::Launchers&
     *lazy = [&used, index, lower = *lazy]() -> const ir::HostProgram& { return *(used[index] = &lower()); };
   KernelOutcome outcome = analyze(watched);
   if (request_.reproducers && !outcome.findings.empty()) return outcome;
-  Record record{.key = key, .proves = proves, .outcome = outcome};
+  StoredOutcome record{.key = key, .proves = proves, .outcome = outcome};
   Digests digests{&own};
   for (const auto& [index, host] : used)
     record.hosts.emplace_back(index, digests.emplace_back(&digestOfHost(*host))->hash);

@@ -10,14 +10,14 @@ namespace {
 
 namespace zlib = llvm::compression::zlib;
 
-struct Record {
+struct StoredFile {
   std::string onlyFor;  ///< The digest of the root, if the sources name it.
-  std::vector<FileDependencies::Fact> dependencies;
+  std::vector<FileDependencies::RecordedAnswer> dependencies;
   FileResult result;
 };
 
 /// The key includes the file's text, so that versions from several branches can coexist.
-std::string keyOf(Request request, const std::vector<std::string>& command, const Checkout& checkout) {
+std::string keyOf(Request request, const std::vector<std::string>& command, const RepositoryRoot& checkout) {
   request.parse.cacheFolder.clear();
   return checkout.pack(request, command, digestOf(currentText(request.parse.file, {}).value_or("")));
 }
@@ -42,11 +42,11 @@ std::string decompress(std::string_view packed) {
 
 StoredResult::StoredResult(const Request& request, const std::vector<std::string>& command)
     : checkout_(request.parse),
-      entry_(request.parse.cacheFolder, CacheEntry::Shelf::Results, keyOf(request, command, checkout_)) {}
+      entry_(request.parse.cacheFolder, CacheEntry::Category::Results, keyOf(request, command, checkout_)) {}
 
 std::optional<FileResult> StoredResult::load() {
   const std::optional<std::string_view> bytes = entry_.load();
-  std::optional<Record> record = bytes ? checkout_.unpack<Record>(decompress(*bytes)) : std::nullopt;
+  std::optional<StoredFile> record = bytes ? checkout_.unpack<StoredFile>(decompress(*bytes)) : std::nullopt;
   if (!record || (!record->onlyFor.empty() && record->onlyFor != digestOf(checkout_.root())) ||
       !stillHold(record->dependencies))
     return std::nullopt;
@@ -58,7 +58,7 @@ void StoredResult::store(const FileResult& result, const FileDependencies& depen
     return checkout_.withoutRoot(path) != path;
   });
   entry_.store(compress(
-      checkout_.pack(Record{isPinned ? digestOf(checkout_.root()) : "", dependencies.facts(), result})));
+      checkout_.pack(StoredFile{isPinned ? digestOf(checkout_.root()) : "", dependencies.facts(), result})));
 }
 
 }  // namespace smemlint::cache

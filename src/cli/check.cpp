@@ -25,7 +25,7 @@ void dropNamesWrittenUnder(const std::string& folder, std::map<std::string, Loca
 }
 
 /// Reports configured kernel names that the project lacks.
-std::vector<Remark> findUnknownKernels(const triage::Results& results, Settings& settings) {
+std::vector<Remark> findUnknownKernels(const triage::Results& results, SettingsResolver& settings) {
   std::map<std::string, const Config*> configs;
   std::set<std::string_view> seen;
   for (const auto& [file, result] : results) {
@@ -53,7 +53,7 @@ std::vector<Remark> findUnknownKernels(const triage::Results& results, Settings&
 
 }  // namespace
 
-Check::Check(const Options& options, const Environment& environment)
+CheckCommand::CheckCommand(const Options& options, const ProcessEnvironment& environment)
     : options_(options),
       environment_(environment),
       settings_(options, environment.rules, environment.directory),
@@ -63,20 +63,20 @@ Check::Check(const Options& options, const Environment& environment)
       fixer_(plan_.jobs, analyze(), policy_, options, environment) {}
 
 /// Loads an existing --write-baseline file, so that a file of another kind is never overwritten.
-std::optional<triage::Baseline> Check::baselineToWrite() const {
+std::optional<triage::Baseline> CheckCommand::baselineToWrite() const {
   if (options_.writeBaseline.empty()) return std::nullopt;
   const std::string path = absolutePath(options_.writeBaseline, environment_.directory);
   return llvm::sys::fs::exists(path) ? triage::Baseline::load(path) : triage::Baseline(path);
 }
 
-triage::Policy Check::makePolicy() {
-  triage::Policy policy = settings_.policy();
+triage::TriagePolicy CheckCommand::makePolicy() {
+  triage::TriagePolicy policy = settings_.policy();
   policy.prior = &prior_;
   if (written_) policy.baselineFor = [this](const std::string&) { return &*written_; };
   return policy;
 }
 
-driver::JobPlan Check::makePlan() {
+driver::JobPlan CheckCommand::makePlan() {
   using enum driver::PlanOptions::Scope;
   driver::JobPlan plan =
       driver::planJobs({.paths = options_.paths,
@@ -95,7 +95,7 @@ driver::JobPlan Check::makePlan() {
   return plan;
 }
 
-triage::Results Check::analyze() {
+triage::Results CheckCommand::analyze() {
   constexpr std::string_view kClearLine = "\r\x1b[K";
   const bool showsProgress = plan_.jobs.size() > 1 && environment_.err.has_colors() && !options_.quiet;
   driver::WorkerOptions workers = options_.workers;
@@ -113,13 +113,13 @@ triage::Results Check::analyze() {
   return results;
 }
 
-void Check::writeBaseline() {
+void CheckCommand::writeBaseline() {
   triage::forgetExamined(*written_, results(), plan_.covers, policy_, sources_);
   triage::accept(results(), policy_, *written_, sources_);
   written_->save();
 }
 
-triage::Report Check::report() {
+triage::Report CheckCommand::report() {
   sources_ = fixer_.currentSources();
   if (written_) writeBaseline();
   triage::Report report = triage::triage(results(), policy_, sources_);

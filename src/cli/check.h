@@ -6,34 +6,34 @@
 namespace smemlint::cli {
 
 /// One analysis of the files that the options name, for the command line or the editor.
-class Check {
+class CheckCommand {
  public:
   /// Runs the analysis; may throw an InputError.
-  Check(const Options& options, const Environment& environment);
+  CheckCommand(const Options& options, const ProcessEnvironment& environment);
 
   [[nodiscard]] const triage::Results& results() const { return fixer_.results(); }
   [[nodiscard]] const driver::JobPlan& plan() const { return plan_; }
   FixRunner& fixing() { return fixer_; }
-  Sources& sources() { return sources_; }
+  SourceTexts& sources() { return sources_; }
   /// Reports on the files as fixed so far, after any --write-baseline. Fixes in the report are unverified.
   triage::Report report();
 
  private:
   std::optional<triage::Baseline> baselineToWrite() const;
-  triage::Policy makePolicy();
+  triage::TriagePolicy makePolicy();
   driver::JobPlan makePlan();
   triage::Results analyze();
   void writeBaseline();
 
   const Options& options_;
-  const Environment& environment_;
-  Settings settings_;
+  const ProcessEnvironment& environment_;
+  SettingsResolver settings_;
   std::optional<triage::Baseline> written_;
   triage::PriorResults prior_;
-  triage::Policy policy_;
+  triage::TriagePolicy policy_;
   driver::JobPlan plan_;
   FixRunner fixer_;
-  Sources sources_;
+  SourceTexts sources_;
 };
 
 }  // namespace smemlint::cli

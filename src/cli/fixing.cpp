@@ -12,8 +12,8 @@ namespace smemlint::cli {
 namespace {
 
 /// Rechecks run all default rules, even disabled ones, to catch harmful edits.
-fix::Project makeProject(std::span<const driver::Job> jobs, fix::Results results, const Options& options,
-                         const Environment& environment) {
+fix::EditedProject makeProject(std::span<const driver::Job> jobs, fix::Results results,
+                               const Options& options, const ProcessEnvironment& environment) {
   const std::set<std::string> guards = defaultRules(environment.rules);
   const auto reanalyze = [jobs, guards, &options, &environment](const fix::Units& units, const Texts& texts) {
     const auto adjust = [&](Request& request) {
@@ -37,8 +37,9 @@ fix::Project makeProject(std::span<const driver::Job> jobs, fix::Results results
 
 }  // namespace
 
-FixRunner::FixRunner(std::span<const driver::Job> jobs, fix::Results results, const triage::Policy& policy,
-                     const Options& options, const Environment& environment)
+FixRunner::FixRunner(std::span<const driver::Job> jobs, fix::Results results,
+                     const triage::TriagePolicy& policy, const Options& options,
+                     const ProcessEnvironment& environment)
     : policy_(policy),
       options_(options),
       environment_(environment),
@@ -70,15 +71,15 @@ const Edit* FixRunner::staleEdit(const Fix& fix) {
   return found != fix.edits.end() ? &*found : nullptr;
 }
 
-Sources FixRunner::currentSources() const {
-  Sources sources(options_.unsaved);
+SourceTexts FixRunner::currentSources() const {
+  SourceTexts sources(options_.unsaved);
   for (const auto& [file, text] : project_.edited()) sources.add(file, text);
   return sources;
 }
 
 std::size_t FixRunner::applyInMemory() {
   const auto reported = [&] {
-    Sources sources = currentSources();
+    SourceTexts sources = currentSources();
     return triage::triage(project_.results(), policy_, sources).findings;
   };
   return fix::applyFixes(project_, reported, [&](const Fix& fix) {

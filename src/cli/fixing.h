@@ -10,13 +10,13 @@ namespace smemlint::cli {
 /// Runs the fixer on the findings that triage reports, and has the driver recheck each fix.
 class FixRunner {
  public:
-  FixRunner(std::span<const driver::Job> jobs, fix::Results results, const triage::Policy& policy,
-            const Options& options, const Environment& environment);
+  FixRunner(std::span<const driver::Job> jobs, fix::Results results, const triage::TriagePolicy& policy,
+            const Options& options, const ProcessEnvironment& environment);
 
   [[nodiscard]] const fix::Results& results() const { return project_.results(); }
 
   /// The file texts with all fixes so far applied.
-  [[nodiscard]] Sources currentSources() const;
+  [[nodiscard]] SourceTexts currentSources() const;
 
   /// Writes the fixed files; standard input goes to standard output.
   void apply();
@@ -31,10 +31,10 @@ class FixRunner {
   /// The first edit to a file saved since its analysis, or null.
   const Edit* staleEdit(const Fix& fix);
 
-  const triage::Policy& policy_;
+  const triage::TriagePolicy& policy_;
   const Options& options_;
-  const Environment& environment_;
-  fix::Project project_;
+  const ProcessEnvironment& environment_;
+  fix::EditedProject project_;
 };
 
 }  // namespace smemlint::cli

@@ -22,7 +22,7 @@ namespace {
 
 using triage::ExitStatus;
 
-void write(Format format, bool withUsage, const triage::Report& report, const report::Context& context,
+void write(Format format, bool withUsage, const triage::Report& report, const report::ReportContext& context,
            llvm::raw_ostream& out) {
   if (format == Format::Text && withUsage) report::writeUsage(report, context, out);
   switch (format) {
@@ -36,7 +36,7 @@ void write(Format format, bool withUsage, const triage::Report& report, const re
 }
 
 std::error_code writeFile(const std::string& path, const Options& options, const triage::Report& report,
-                          const report::Context& context) {
+                          const report::ReportContext& context) {
   std::error_code error;
   llvm::raw_fd_ostream file(path, error);
   if (error) return error;
@@ -66,7 +66,7 @@ bool isAnyInput(const std::string& file) {
 
 /// Throws an InputError if -o names a file that any run would read.
 void refuseToOverwriteInput(const driver::JobPlan& plan, const triage::Results& results,
-                            const Options& options, const Environment& environment) {
+                            const Options& options, const ProcessEnvironment& environment) {
   const std::string output = absolutePath(options.output, environment.directory);
   const auto isOutput = [&](const std::string& file) {
     const std::string path = absolutePath(file, environment.directory);
@@ -81,18 +81,18 @@ void refuseToOverwriteInput(const driver::JobPlan& plan, const triage::Results& 
     throw InputError("-o would overwrite the input '{}' with the report", options.output);
 }
 
-void publishSummary(const triage::Report& report, const Options& options, Sources& sources,
-                    const Environment& environment) {
+void publishSummary(const triage::Report& report, const Options& options, SourceTexts& sources,
+                    const ProcessEnvironment& environment) {
   (options.quiet ? report::writeFailures : report::writeSummary)(
       report, {sources, environment.directory, environment.rules}, environment.err);
 }
 
-void publish(const triage::Report& report, const Options& options, Sources& sources,
-             const Environment& environment) {
+void publish(const triage::Report& report, const Options& options, SourceTexts& sources,
+             const ProcessEnvironment& environment) {
   const bool colorAllowed = llvm::sys::Process::GetEnv("NO_COLOR").value_or("").empty();
   for (llvm::raw_ostream* stream : {&environment.out, &environment.err})
     stream->enable_colors(options.color.value_or(colorAllowed && stream->has_colors()));
-  const report::Context context{sources, environment.directory, environment.rules};
+  const report::ReportContext context{sources, environment.directory, environment.rules};
   // Write the -o file first, since a closed pipe kills the process.
   const std::error_code error =
       options.output.empty()
@@ -110,7 +110,7 @@ void publish(const triage::Report& report, const Options& options, Sources& sour
   if (error) throw InputError("cannot write {}: {}", options.output, error.message());
 }
 
-void listRules(const Environment& environment) {
+void listRules(const ProcessEnvironment& environment) {
   for (const Rule* rule : environment.rules) {
     environment.out << fmt::format("{:<24}{:<9}{}{}\n", rule->id, report::nameOf(rule->severity),
                                    rule->summary,
@@ -120,19 +120,19 @@ void listRules(const Environment& environment) {
   }
 }
 
-void explain(const std::string& id, const Environment& environment) {
+void explain(const std::string& id, const ProcessEnvironment& environment) {
   const std::string_view page = report::rulePage(ruleNamed(id, environment.rules).id);
   if (page.empty()) throw InputError("this build has no page for the rule '{}'", id);
   environment.out << report::plainPage(page);
 }
 
-ExitStatus lint(Options options, const Environment& environment) {
+ExitStatus lint(Options options, const ProcessEnvironment& environment) {
   if (!options.standardInput.empty()) {
     const auto text = llvm::MemoryBuffer::getSTDIN();
     if (!text) throw InputError("cannot read standard input: {}", text.getError().message());
     options.unsaved[canonicalPath(options.standardInput)] = (*text)->getBuffer();
   }
-  Check check(options, environment);
+  CheckCommand check(options, environment);
   if (!options.output.empty()) refuseToOverwriteInput(check.plan(), check.results(), options, environment);
   for (const auto& [file, result] : check.results()) environment.out << result.dump;
   if (options.fix) check.fixing().apply();
@@ -149,13 +149,13 @@ ExitStatus lint(Options options, const Environment& environment) {
   return triage::exitStatus(report);
 }
 
-ExitStatus serve(const Options& options, const Environment& environment) {
+ExitStatus serve(const Options& options, const ProcessEnvironment& environment) {
   const auto checkOne = [&](const std::string& file, const Texts& unsaved) {
     Options own = options;
     own.paths = {file};
     own.unsaved = unsaved;
     own.usage = own.quiet = true;
-    Check check(own, environment);
+    CheckCommand check(own, environment);
     lsp::CheckResult checked{check.report()};
     check.fixing().verify(checked.report);
     for (const auto& [unit, result] : check.results()) {
@@ -172,7 +172,7 @@ ExitStatus serve(const Options& options, const Environment& environment) {
 
 }  // namespace
 
-ExitStatus run(std::span<const std::string> arguments, const Environment& environment) {
+ExitStatus run(std::span<const std::string> arguments, const ProcessEnvironment& environment) {
   try {
     const Options options = parseOptions(arguments, environment.directory);
     if (!options.reply.empty()) {

@@ -8,7 +8,7 @@
 
 namespace smemlint::cli {
 
-Settings::Settings(const Options& options, RuleTable rules, std::string directory)
+SettingsResolver::SettingsResolver(const Options& options, RuleTable rules, std::string directory)
     : options_(options), rules_(rules), directory_(std::move(directory)) {
   for (const std::string& name : llvm::concat<const std::string>(options.rules.enable, options.rules.disable))
     checkRuleOrGroup(name, rules);
@@ -25,7 +25,7 @@ Settings::Settings(const Options& options, RuleTable rules, std::string director
   if (!options.baseline.empty()) baselineFor({});
 }
 
-driver::FileSettings Settings::forFile(const std::string& file) {
+driver::FileSettings SettingsResolver::forFile(const std::string& file) {
   const Config& config = configFor(file);
   driver::FileSettings settings{
       .request = {.parse = {.cacheFolder = options_.cacheFolder, .limits = options_.limits},
@@ -47,7 +47,7 @@ driver::FileSettings Settings::forFile(const std::string& file) {
   return settings;
 }
 
-triage::Policy Settings::policy() {
+triage::TriagePolicy SettingsResolver::policy() {
   const auto silences = [this](const std::string& kernel, const Location& where, std::string_view rule) {
     return llvm::any_of(configFor(where.file).kernels, [&](const auto& entry) {
       if (entry.first != triage::plainKernelName(kernel) &&
@@ -59,7 +59,7 @@ triage::Policy Settings::policy() {
       return rule.empty() ? kept.empty() : !kept.contains(std::string(rule));
     });
   };
-  return {.excludes = std::bind_front(&Settings::excludes, this),
+  return {.excludes = std::bind_front(&SettingsResolver::excludes, this),
           .enables =
               [this](const std::string& file, std::string_view rule) {
                 return enabledRules(configFor(file)).contains(std::string(rule));
@@ -70,7 +70,7 @@ triage::Policy Settings::policy() {
                 return chosen.contains(finding.rule) ? chosen.at(finding.rule) : finding.severity;
               },
           .silences = silences,
-          .baselineFor = std::bind_front(&Settings::baselineFor, this),
+          .baselineFor = std::bind_front(&SettingsResolver::baselineFor, this),
           .strictnessOf =
               [this](const std::string& file) {
                 using enum triage::Strictness;
@@ -79,13 +79,13 @@ triage::Policy Settings::policy() {
               }};
 }
 
-bool Settings::excludes(const std::string& file) {
+bool SettingsResolver::excludes(const std::string& file) {
   const Config& config = configFor(file);
   return matchesAny(config.exclude, file, config.directory) ||
          matchesAny(options_.exclude, file, directory_) || matchesAny(excludedPaths_, file, "/");
 }
 
-std::vector<std::string> Settings::sourcesFor(const std::string& file) {
+std::vector<std::string> SettingsResolver::sourcesFor(const std::string& file) {
   namespace path = llvm::sys::path;
   std::vector<std::string> sources;
   if (std::string baseline = baselinePathFor(file); !baseline.empty()) sources.push_back(std::move(baseline));
@@ -99,19 +99,19 @@ std::vector<std::string> Settings::sourcesFor(const std::string& file) {
   return sources;
 }
 
-std::string Settings::baselinePathFor(const std::string& file) {
+std::string SettingsResolver::baselinePathFor(const std::string& file) {
   if (options_.noBaseline) return {};
   return options_.baseline.empty() ? configFor(file).baseline : absolutePath(options_.baseline, directory_);
 }
 
-const triage::Baseline* Settings::baselineFor(const std::string& file) {
+const triage::Baseline* SettingsResolver::baselineFor(const std::string& file) {
   const std::string path = baselinePathFor(file);
   if (path.empty()) return nullptr;
   if (!baselines_.contains(path)) baselines_.emplace(path, triage::Baseline::load(path));
   return &baselines_.at(path);
 }
 
-const Config& Settings::configFor(const std::string& file) {
+const Config& SettingsResolver::configFor(const std::string& file) {
   namespace path = llvm::sys::path;
   if (options_.noConfig || !options_.config.empty()) return fallback_;
   for (auto folder = path::parent_path(file); !folder.empty(); folder = path::parent_path(folder)) {
@@ -125,7 +125,7 @@ const Config& Settings::configFor(const std::string& file) {
   return fallback_;
 }
 
-std::set<std::string> Settings::enabledRules(const Config& config) const {
+std::set<std::string> SettingsResolver::enabledRules(const Config& config) const {
   std::set<std::string> enabled = defaultRules(rules_);
   config.rules.applyTo(enabled, rules_);
   options_.rules.applyTo(enabled, rules_);

@@ -3,12 +3,12 @@
 namespace smemlint::detect {
 namespace {
 
-using Id = Views::Id;
+using Id = DynamicBufferViews::Id;
 
 /// Finds overlapping views of dynamic shared memory, by tracking the view that wrote each byte.
-class Aliases final : public Detector {
+class AliasDetector final : public Detector {
  public:
-  Aliases(const ExecutionPlan& plan, Observations& seen) : Detector(plan, seen) {
+  AliasDetector(const ExecutionPlan& plan, Observations& seen) : Detector(plan, seen) {
     std::set<std::uint32_t> views;
     for (const auto [instr, objects] : llvm::zip(plan.code, plan.objects)) {
       if (!objects.empty()) grainShift_ = std::min(grainShift_, std::countr_zero(sizeOf(instr.type)));
@@ -17,10 +17,10 @@ class Aliases final : public Detector {
     if (views.size() > 1) dynamic_ = plan.program.dynamicObject();
   }
 
-  void onShared(const RunState& state, const SharedStep& step) override {
+  void onShared(const RunState& state, const SharedAccessBatch& step) override {
     if (!dynamic_ || !llvm::is_contained(plan.objects[step.pc], *dynamic_) || isContract(plan.code[step.pc]))
       return;
-    const Views& views = state.run.views;
+    const DynamicBufferViews& views = state.run.views;
     uses_.resize(views.size());
     const std::uint32_t dynamic = *dynamic_;
     Extent use = uses_[step.view];
@@ -51,7 +51,7 @@ class Aliases final : public Detector {
   /// Drops an overwrite if one view only fills or flushes a whole buffer whose parts have other views.
   bool confirm(const RunState& state, const Scenario&, Observation& overwrite) override {
     if (overwrite.hazard.kind != Kind::Overwritten) return true;
-    const Views& views = state.run.views;
+    const DynamicBufferViews& views = state.run.views;
     const Id a = views.at(overwrite.first);
     const Id b = views.at(overwrite.second);
     if (a == 0 || b == 0 || views[a].moves || views[b].moves) return false;
@@ -78,13 +78,13 @@ class Aliases final : public Detector {
     Thread thread = 0;
   };
 
-  struct Writes {
+  struct RecentWrites {
     Write latest;
     Write lost;  ///< A write that another view overwrote without reading it.
     Write overwriter;
   };
 
-  /// The views of a byte's Writes and of its latest read, kept compact for the fast path.
+  /// The views of a byte's RecentWrites and of its latest read, kept compact for the fast path.
   struct ViewIds {
     Id latest = 0;
     Id lost = 0;
@@ -93,11 +93,11 @@ class Aliases final : public Detector {
 
   static constexpr Id kNoId = UINT16_MAX;
 
-  [[nodiscard]] const ir::View& declaration(const Views& views, Id id) const {
+  [[nodiscard]] const ir::View& declaration(const DynamicBufferViews& views, Id id) const {
     return plan.program.views[views[id].view];
   }
 
-  [[nodiscard]] bool sameName(const Views& views, Id a, Id b) const {
+  [[nodiscard]] bool sameName(const DynamicBufferViews& views, Id a, Id b) const {
     const ir::View& first = declaration(views, a);
     const ir::View& second = declaration(views, b);
     const auto& frames = plan.program.frames;
@@ -106,7 +106,7 @@ class Aliases final : public Detector {
   }
 
   /// Whether two views were each obtained as if it were an array of its own.
-  [[nodiscard]] bool separateArrays(const Views& views, Id a, Id b) const {
+  [[nodiscard]] bool separateArrays(const DynamicBufferViews& views, Id a, Id b) const {
     const Id first = views[a].root;
     const Id second = views[b].root;
     if (first == second || !declaration(views, first).isExtern || !declaration(views, second).isExtern)
@@ -115,12 +115,13 @@ class Aliases final : public Detector {
     return !sameName(views, first, second) || (wrapped && !sameName(views, a, b));
   }
 
-  [[nodiscard]] bool mayCollide(const Views& views, Id a, Id b) const {
+  [[nodiscard]] bool mayCollide(const DynamicBufferViews& views, Id a, Id b) const {
     return a != 0 && b != 0 && a != b && (views[a].offset != views[b].offset || separateArrays(views, a, b));
   }
 
   /// Tracks one byte's access. Sets `harmless` to a view whose bytes this step can read unchecked.
-  void follow(const Views& views, const Access& access, Write now, std::size_t index, Id& harmless) {
+  void follow(const DynamicBufferViews& views, const Access& access, Write now, std::size_t index,
+              Id& harmless) {
     const std::int64_t offset =
         access.offset + (static_cast<std::int64_t>(index - (access.offset >> grainShift_)) << grainShift_);
     if ((access.action == Action::Read || access.action == Action::Atomic) && read(views, index, now, offset))
@@ -129,9 +130,9 @@ class Aliases final : public Detector {
   }
 
   /// Checks a read, and returns true if it reported nothing.
-  bool read(const Views& views, std::size_t index, Write now, std::int64_t offset) {
+  bool read(const DynamicBufferViews& views, std::size_t index, Write now, std::int64_t offset) {
     ViewIds& names = names_[index];
-    const Writes& writes = writes_[index];
+    const RecentWrites& writes = writes_[index];
     const bool isLost = now.view != 0 && names.lost == now.view;
     const bool crosses = names.latest != now.view && names.latest != 0 && now.view != 0 &&
                          separateArrays(views, names.latest, now.view);
@@ -144,9 +145,9 @@ class Aliases final : public Detector {
     return !isLost && !crosses;
   }
 
-  void write(const Views& views, std::size_t index, Write now, std::int64_t offset) {
+  void write(const DynamicBufferViews& views, std::size_t index, Write now, std::int64_t offset) {
     ViewIds& names = names_[index];
-    Writes& writes = writes_[index];
+    RecentWrites& writes = writes_[index];
     if (names.lost == now.view || now.view == 0) names.lost = 0;
     if (names.readThrough != now.view && mayCollide(views, names.latest, now.view)) {
       if (!uses_[names.latest].read && separateArrays(views, names.latest, now.view))
@@ -174,13 +175,13 @@ class Aliases final : public Detector {
   int grainShift_ = 2;  ///< Log2 of the tracking granularity: the narrowest access, at most 4 bytes.
   std::vector<Extent> uses_;
   std::vector<ViewIds> names_;
-  std::vector<Writes> writes_;
+  std::vector<RecentWrites> writes_;
 };
 
 }  // namespace
 
 std::unique_ptr<Detector> watchAliases(const ExecutionPlan& plan, Observations& seen) {
-  return std::make_unique<Aliases>(plan, seen);
+  return std::make_unique<AliasDetector>(plan, seen);
 }
 
 }  // namespace smemlint::detect

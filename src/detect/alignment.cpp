@@ -6,11 +6,11 @@ namespace {
 /// The widest load or store, in bytes.
 constexpr std::uint32_t kWidestAccess = 16;
 
-class Alignment final : public Detector {
+class MisalignmentDetector final : public Detector {
  public:
   using Detector::Detector;
 
-  void onShared(const RunState&, const SharedStep& step) override {
+  void onShared(const RunState&, const SharedAccessBatch& step) override {
     const bool startsAccess = plan.code[step.pc].index == 0;
     if (!startsAccess) return;
     const std::uint32_t align = plan.site(step.pc).align;
@@ -31,7 +31,7 @@ class Alignment final : public Detector {
 }  // namespace
 
 std::unique_ptr<Detector> watchAlignment(const ExecutionPlan& plan, Observations& seen) {
-  return std::make_unique<Alignment>(plan, seen);
+  return std::make_unique<MisalignmentDetector>(plan, seen);
 }
 
 }  // namespace smemlint::detect

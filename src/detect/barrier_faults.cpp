@@ -3,7 +3,7 @@
 namespace smemlint::detect {
 namespace {
 
-class BarrierFaults final : public Detector {
+class BarrierFaultDetector final : public Detector {
  public:
   using Detector::Detector;
 
@@ -38,7 +38,7 @@ class BarrierFaults final : public Detector {
 }  // namespace
 
 std::unique_ptr<Detector> watchBarrierFaults(const ExecutionPlan& plan, Observations& seen) {
-  return std::make_unique<BarrierFaults>(plan, seen);
+  return std::make_unique<BarrierFaultDetector>(plan, seen);
 }
 
 }  // namespace smemlint::detect

@@ -24,7 +24,7 @@ bool statesRange(const ExecutionPlan& plan, ir::Value address) {
   }
 }
 
-class Bounds final : public Detector {
+class OutOfBoundsDetector final : public Detector {
  public:
   using Detector::Detector;
 
@@ -57,7 +57,7 @@ class Bounds final : public Detector {
 }  // namespace
 
 std::unique_ptr<Detector> watchBounds(const ExecutionPlan& plan, Observations& seen) {
-  return std::make_unique<Bounds>(plan, seen);
+  return std::make_unique<OutOfBoundsDetector>(plan, seen);
 }
 
 }  // namespace smemlint::detect

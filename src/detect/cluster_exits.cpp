@@ -4,11 +4,11 @@ namespace smemlint::detect {
 namespace {
 
 /// Finds accesses to another block's shared memory before that block starts or after its last thread exits.
-class ClusterExits final : public Detector {
+class ClusterExitDetector final : public Detector {
  public:
   using Detector::Detector;
 
-  void onShared(const RunState& state, const SharedStep& step) override {
+  void onShared(const RunState& state, const SharedAccessBatch& step) override {
     if (state.threadLayout.blocks == 1) return;
     for (const Access& access : step.accesses) {
       if (!isRemote(state, access) && access.action == Action::Atomic &&
@@ -24,13 +24,13 @@ class ClusterExits final : public Detector {
     }
   }
 
-  void onCompleted(const RunState& state, const Access& access, Order::Moment when) override {
+  void onCompleted(const RunState& state, const Access& access, HappensBefore::Moment when) override {
     if (!outlivesOwner(state, access)) return;
     --useOf(access).pending;
     note(state, access, when);
   }
 
-  void onSignal(const RunState& state, const Access& signal, Order::Moment when) override {
+  void onSignal(const RunState& state, const Access& signal, HappensBefore::Moment when) override {
     note(state, signal, when);
   }
 
@@ -59,11 +59,11 @@ class ClusterExits final : public Detector {
   void onFinish(const RunState& state) override {
     // After a fault or a cutoff, the synchronisation that ends a use may not have run.
     if (!state.run.finished || !state.run.onTrack) return;
-    for (const Use& use : llvm::make_second_range(uses_)) {
+    for (const RemoteUse& use : llvm::make_second_range(uses_)) {
       const BlockExit& end = ends_[use.access.block];
       const auto isOver = [&](const auto& entry) {
         const auto& [agent, latest] = entry;
-        return latest.epoch < end.epoch || Order::covers(end.after, {agent, latest.time});
+        return latest.epoch < end.epoch || HappensBefore::covers(end.after, {agent, latest.time});
       };
       if (use.pending == 0 && llvm::all_of(use.byAgent, isOver)) continue;
       const auto [observation, added] = seen.observe(Kind::PeerGone, use.access.pc, end.last.pc);
@@ -78,21 +78,21 @@ class ClusterExits final : public Detector {
   /// The block, the object, for an atomic its offset, and the instruction.
   using Key = std::tuple<unsigned, std::uint32_t, std::int64_t, Pc>;
 
-  struct Latest {
-    Order::Time time = 0;
+  struct LatestUse {
+    HappensBefore::Time time = 0;
     std::uint32_t epoch = 0;
   };
 
-  struct Use {
+  struct RemoteUse {
     Access access;
-    std::map<Thread, Latest> byAgent;
+    std::map<Thread, LatestUse> byAgent;
     std::int64_t pending = 0;
   };
 
   struct BlockExit {
     exec::Step last;
     std::uint32_t epoch = 0;
-    Order::Clock after;
+    HappensBefore::Clock after;
   };
 
   static bool isRemote(const RunState& state, const Access& access) {
@@ -104,15 +104,15 @@ class ClusterExits final : public Detector {
   [[nodiscard]] bool outlivesOwner(const RunState& state, const Access& access) const {
     const Instr& instr = plan.code[access.pc];
     return isRemote(state, access) || (state.threadLayout.blocks > 1 && instr.op == Op::AsyncRead &&
-                                       instr.as<ir::Transfer>() == ir::Transfer::BulkLoad);
+                                       instr.as<ir::AsyncKind>() == ir::AsyncKind::BulkLoad);
   }
 
   static Key keyOf(const Access& access, Pc pc) {
     return {access.block, access.object, access.action == Action::Atomic ? access.offset : -1, pc};
   }
 
-  Use& useOf(const Access& access) {
-    return uses_.try_emplace(keyOf(access, access.pc), Use{access}).first->second;
+  RemoteUse& useOf(const Access& access) {
+    return uses_.try_emplace(keyOf(access, access.pc), RemoteUse{access}).first->second;
   }
 
   /// Forgets remote atomics on a flag that its owner reads, assuming that the owner waits for them.
@@ -120,8 +120,8 @@ class ClusterExits final : public Detector {
     uses_.erase(uses_.lower_bound(keyOf(read, 0)), uses_.lower_bound(keyOf(read, ir::kNoPc)));
   }
 
-  void note(const RunState& state, const Access& access, Order::Moment when) {
-    Use& use = useOf(access);
+  void note(const RunState& state, const Access& access, HappensBefore::Moment when) {
+    RemoteUse& use = useOf(access);
     use.byAgent[when.agent] = {when.time, state.order.epoch()};
     use.access = access;
   }
@@ -136,7 +136,7 @@ class ClusterExits final : public Detector {
     started_.insert({access.thread, access.block});
   }
 
-  std::map<Key, Use> uses_;
+  std::map<Key, RemoteUse> uses_;
   std::vector<BlockExit> ends_;
   std::set<std::pair<Thread, unsigned>> started_;  ///< The pairs of thread and block already checked.
 };
@@ -144,7 +144,7 @@ class ClusterExits final : public Detector {
 }  // namespace
 
 std::unique_ptr<Detector> watchClusterExits(const ExecutionPlan& plan, Observations& seen) {
-  return std::make_unique<ClusterExits>(plan, seen);
+  return std::make_unique<ClusterExitDetector>(plan, seen);
 }
 
 }  // namespace smemlint::detect

@@ -69,12 +69,12 @@ void DeferredAccesses::follow(const RunState& state) {
 
 void DeferredAccesses::endQuiet(const RunState& state) {
   if (std::exchange(isQuiet_, false))
-    forEachWaiting([&](const Access& read, Order::Time) { markPlain<false>(state, read); });
+    forEachWaiting([&](const Access& read, HappensBefore::Time) { markPlain<false>(state, read); });
 }
 
-inline llvm::MutableArrayRef<DeferredAccesses::Mark> DeferredAccesses::marksOf(const RunState& state,
-                                                                               const Access& access) {
-  std::vector<Mark>& marks = marks_[state.copyOf(access)];
+inline llvm::MutableArrayRef<DeferredAccesses::WordState> DeferredAccesses::marksOf(const RunState& state,
+                                                                                    const Access& access) {
+  std::vector<WordState>& marks = marks_[state.copyOf(access)];
   const std::size_t first = access.offset >> grainShift_;
   const std::size_t end = ((access.offset + access.bytes - 1) >> grainShift_) + 1;
   if (end > marks.size()) marks.resize(end + end / 2);
@@ -88,7 +88,7 @@ bool DeferredAccesses::markPlain(const RunState& state, llvm::ArrayRef<Access> a
   const std::uint32_t firstRound = firstRound_;
   bool clashes = false;
   for (const Access& access : accesses) {
-    for (Mark& mark : marksOf(state, access)) {
+    for (WordState& mark : marksOf(state, access)) {
       const bool isUsed = mark.round >= firstRound;
       const bool isShared = isUsed && mark.owner != access.thread;
       const bool written = kWrites || (isUsed && mark.written);
@@ -104,22 +104,22 @@ bool DeferredAccesses::markPlain(const RunState& state, llvm::ArrayRef<Access> a
 void DeferredAccesses::markUnusual(const RunState& state, const Access& access, int pending, Enter enter) {
   pending_ += pending;
   const bool leavesRecord = !touches(plan_.code[access.pc], Claim);
-  for (Mark& mark : marksOf(state, access)) {
+  for (WordState& mark : marksOf(state, access)) {
     if (mark.waits && mark.round == round_) flush(enter);
     if (leavesRecord) mark = {round_, kSeveral, true, false, mark.pending + pending};
   }
 }
 
-void DeferredAccesses::keep(llvm::ArrayRef<Access> accesses, Order::Time time) {
+void DeferredAccesses::keep(llvm::ArrayRef<Access> accesses, HappensBefore::Time time) {
   const std::size_t begin = places_.size();
   places_.resize_for_overwrite(begin + accesses.size());
   std::ranges::transform(accesses, &places_[begin], [](const Access& access) {
-    return Place{static_cast<std::uint32_t>(access.offset), access.thread, access.block};
+    return AccessLocation{static_cast<std::uint32_t>(access.offset), access.thread, access.block};
   });
   if (accesses.front().hasValue)
     llvm::append_range(values_, llvm::map_range(accesses, std::mem_fn(&Access::value)));
   // Reuse the previous step's places if they are equal, as in `s[i] += x`.
-  const llvm::ArrayRef<Place> all(places_);
+  const llvm::ArrayRef<AccessLocation> all(places_);
   if (!steps_.empty() && all.drop_front(begin) == all.take_front(begin).drop_front(steps_.back().begin))
     places_.truncate(begin);
   steps_.push_back({accesses.front(), time, places_.size() - accesses.size(), places_.size()});

@@ -9,7 +9,7 @@ namespace smemlint::detect {
 class DeferredAccesses {
  public:
   /// Records a deferred access, which races with no earlier access.
-  using Enter = llvm::function_ref<void(const Access&, Order::Time)>;
+  using Enter = llvm::function_ref<void(const Access&, HappensBefore::Time)>;
 
   explicit DeferredAccesses(const ExecutionPlan& plan);
 
@@ -22,7 +22,7 @@ class DeferredAccesses {
   static constexpr Thread kSeveral = UINT16_MAX;
 
   /// The use of one word, or of a part of a word if the kernel has narrower stores.
-  struct Mark {
+  struct WordState {
     std::uint32_t round = 0;  ///< The round of the latest access; stale if before `firstRound_`.
     Thread owner = 0;
     bool written = false;
@@ -30,28 +30,28 @@ class DeferredAccesses {
     std::uint32_t pending = 0;  ///< This word's share of `pending_`, which outlasts epochs.
   };
 
-  struct Step {
+  struct DeferredBatch {
     Access first;
-    Order::Time time;
+    HappensBefore::Time time;
     std::size_t begin;  ///< An index into `places_`.
     std::size_t end;
   };
 
-  struct Place {
+  struct AccessLocation {
     std::uint32_t offset;
     Thread thread;
     std::uint16_t block;
 
-    bool operator==(const Place&) const = default;
+    bool operator==(const AccessLocation&) const = default;
   };
 
   void follow(const RunState& state);
   void endQuiet(const RunState& state);
-  llvm::MutableArrayRef<Mark> marksOf(const RunState& state, const Access& access);
+  llvm::MutableArrayRef<WordState> marksOf(const RunState& state, const Access& access);
   template <bool kWrites>
   bool markPlain(const RunState& state, llvm::ArrayRef<Access> accesses);
   void markUnusual(const RunState& state, const Access& access, int pending, Enter enter);
-  void keep(llvm::ArrayRef<Access> accesses, Order::Time time);
+  void keep(llvm::ArrayRef<Access> accesses, HappensBefore::Time time);
   void forEachWaiting(Enter enter);
   void flush(Enter enter);
   void beginRound();
@@ -59,13 +59,13 @@ class DeferredAccesses {
   const ExecutionPlan& plan_;
   int grainShift_ = 2;
   std::uint32_t epoch_ = 0;
-  std::uint32_t round_ = 0;               ///< Counts the flushes of the deferred accesses.
-  std::uint32_t firstRound_ = 0;          ///< The first round of this epoch.
-  std::int64_t pending_ = 0;              ///< The number of pending copies and mbarriers.
-  bool isQuiet_ = false;                  ///< The epoch has had only loads, which need no marks yet.
-  std::vector<std::vector<Mark>> marks_;  ///< Indexed by RunState::copyOf().
-  std::vector<Step> steps_;
-  llvm::SmallVector<Place, 0> places_;
+  std::uint32_t round_ = 0;                    ///< Counts the flushes of the deferred accesses.
+  std::uint32_t firstRound_ = 0;               ///< The first round of this epoch.
+  std::int64_t pending_ = 0;                   ///< The number of pending copies and mbarriers.
+  bool isQuiet_ = false;                       ///< The epoch has had only loads, which need no marks yet.
+  std::vector<std::vector<WordState>> marks_;  ///< Indexed by RunState::copyOf().
+  std::vector<DeferredBatch> steps_;
+  llvm::SmallVector<AccessLocation, 0> places_;
   std::vector<std::int64_t> values_;  ///< The stored values of the steps that have any.
 };
 

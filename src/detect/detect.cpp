@@ -42,7 +42,7 @@ class EventClock final : public Observer {
  public:
   explicit EventClock(Observations& seen) : seen_(seen) {}
 
-  void onShared(const RunState& state, const SharedStep&) override { tick(state); }
+  void onShared(const RunState& state, const SharedAccessBatch&) override { tick(state); }
   void onOutOfBounds(const RunState& state, const OutOfBoundsAccess&) override { tick(state); }
   void onBarrierRelease(const RunState& state, const BarrierRelease&) override { tick(state); }
   void onFault(const RunState& state, const Fault&) override { tick(state); }
@@ -56,15 +56,16 @@ class EventClock final : public Observer {
 };
 
 /// True if a view is a fixed pointer that is declared in the user's code.
-bool isOwnName(const RunState& state, Views::Id id) {
+bool isOwnName(const RunState& state, DynamicBufferViews::Id id) {
   const ir::Program& program = state.plan.program;
   return !state.run.views[id].moves && !program.frames[program.views[state.run.views[id].view].frame].library;
 }
 
 /// Completes the observations after a run, and drops those that a detector rejects.
-class Finalizer final : public Observer {
+class ObservationFinalizer final : public Observer {
  public:
-  Finalizer(llvm::ArrayRef<std::unique_ptr<Detector>> detectors, const Scenario& scenario, Observations& seen)
+  ObservationFinalizer(llvm::ArrayRef<std::unique_ptr<Detector>> detectors, const Scenario& scenario,
+                       Observations& seen)
       : detectors_(detectors), scenario_(scenario), seen_(seen) {}
 
   void onFinish(const RunState& state) override {
@@ -114,11 +115,11 @@ facts::Event eventOf(const Access& access) {
 }
 
 void nameView(const RunState& state, Pc pc, facts::Event& event) {
-  const Views& views = state.run.views;
+  const DynamicBufferViews& views = state.run.views;
   if (!state.plan.program.shared[event.object].dynamic) return;
-  if (const Views::Id part = views.partAt(pc); part != 0)
+  if (const DynamicBufferViews::Id part = views.partAt(pc); part != 0)
     std::tie(event.view, event.viewOffset) = std::pair(views[part].view, views[part].offset);
-  Views::Id id = views.labelledAt(pc);
+  DynamicBufferViews::Id id = views.labelledAt(pc);
   while (id != 0 && !isOwnName(state, id)) id = views[id].parent;
   if (id != 0)
     std::tie(event.name, event.nameOffset) = std::pair(views[id].view, views[id].offset);
@@ -130,7 +131,7 @@ void nameByOffset(const RunState& state, facts::Event& event) {
   const ir::Program& program = state.plan.program;
   if (event.object != program.dynamicObject()) return;
   for (std::size_t id = 1; id < state.run.views.size(); ++id) {
-    const Views::Instance& view = state.run.views[id];
+    const DynamicBufferViews::ViewInstance& view = state.run.views[id];
     const std::int64_t within = event.offset - view.offset;
     const bool holds =
         within >= 0 && (!view.label || std::cmp_less(within, program.views[view.view].layout.size()));
@@ -139,15 +140,15 @@ void nameByOffset(const RunState& state, facts::Event& event) {
   }
 }
 
-WatchedRun watchBlock(const ExecutionPlan& plan, RunInputs inputs, const Launch& launch,
-                      const BlockOptions& options) {
-  WatchedRun watched;
+ObservedRun watchBlock(const ExecutionPlan& plan, RunInputs inputs, const Launch& launch,
+                       const BlockOptions& options) {
+  ObservedRun watched;
   const auto detectors =
       llvm::map_to_vector(!plan.isForShared  ? llvm::ArrayRef<MakeDetector*>(kDetectorsOfGrid)
                           : options.forProof ? llvm::ArrayRef<MakeDetector*>(kDetectorsOfProof)
                                              : kDetectors,
                           [&](MakeDetector* make) { return make(plan, watched.seen); });
-  Finalizer finalizer(detectors, inputs.scenario, watched.seen);
+  ObservationFinalizer finalizer(detectors, inputs.scenario, watched.seen);
   EventClock clock(watched.seen);
   llvm::SmallVector<Observer*, kDetectors.size() + 2> observers{&clock};
   for (const auto& detector : detectors) observers.push_back(detector.get());

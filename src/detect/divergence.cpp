@@ -17,7 +17,7 @@ bool comesBefore(const ExecutionPlan& plan, Pc exit, Pc barrier) {
   return exit < barrier;
 }
 
-bool isWholeWarps(const Group& group, const BarrierRelease& release) {
+bool isWholeWarps(const ThreadGroup& group, const BarrierRelease& release) {
   return llvm::all_of(group.threads, [&](Thread thread) {
     const auto warp = std::ranges::equal_range(group.threads, thread / kWarpSize, {},
                                                [](Thread t) { return t / kWarpSize; });
@@ -25,20 +25,20 @@ bool isWholeWarps(const Group& group, const BarrierRelease& release) {
   });
 }
 
-class Divergence final : public Detector {
+class DivergenceDetector final : public Detector {
  public:
   using Detector::Detector;
 
   void onBarrierRelease(const RunState& state, const BarrierRelease& release) override {
-    const Group& first = release.groups.front();
+    const ThreadGroup& first = release.groups.front();
     const auto* elsewhere =
-        llvm::find_if(release.groups, [&](const Group& group) { return group.pc != first.pc; });
+        llvm::find_if(release.groups, [&](const ThreadGroup& group) { return group.pc != first.pc; });
     if (elsewhere != release.groups.end()) {
       report(state, release, Kind::Divergence, elsewhere->pc, elsewhere->threads.front());
       // Barriers that face each other in the arms of one branch keep the block in step.
       if (!inOppositeArms(plan, first.pc, elsewhere->pc)) noteMismatch();
     }
-    for (const Departure& gone : release.departures) {
+    for (const ThreadExit& gone : release.departures) {
       if (gone.pc != ir::kNoPc && (gone.when <= first.since || comesBefore(plan, gone.pc, first.pc) ||
                                    inOppositeArms(plan, first.pc, gone.pc))) {
         report(state, release, Kind::EarlyExit, gone.pc, gone.thread);
@@ -59,7 +59,7 @@ class Divergence final : public Detector {
   void noteMismatch() { beforeMismatch_ = beforeMismatch_.value_or(seen.hazards.size()); }
 
   void report(const RunState& state, const BarrierRelease& release, Kind kind, Pc otherPc, Thread other) {
-    const Group& waiter = release.groups.front();
+    const ThreadGroup& waiter = release.groups.front();
     const auto [observation, added] = seen.observe(kind, waiter.pc, otherPc);
     if (!added) return;
     facts::Hazard& hazard = observation.hazard;
@@ -85,7 +85,7 @@ class Divergence final : public Detector {
 }  // namespace
 
 std::unique_ptr<Detector> watchDivergence(const ExecutionPlan& plan, Observations& seen) {
-  return std::make_unique<Divergence>(plan, seen);
+  return std::make_unique<DivergenceDetector>(plan, seen);
 }
 
 }  // namespace smemlint::detect

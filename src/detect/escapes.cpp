@@ -3,7 +3,7 @@
 namespace smemlint::detect {
 namespace {
 
-class Escapes final : public Detector {
+class AddressEscapeDetector final : public Detector {
  public:
   using Detector::Detector;
 
@@ -29,7 +29,7 @@ class Escapes final : public Detector {
 }  // namespace
 
 std::unique_ptr<Detector> watchEscapes(const ExecutionPlan& plan, Observations& seen) {
-  return std::make_unique<Escapes>(plan, seen);
+  return std::make_unique<AddressEscapeDetector>(plan, seen);
 }
 
 }  // namespace smemlint::detect

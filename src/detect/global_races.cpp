@@ -5,7 +5,7 @@
 namespace smemlint::detect {
 namespace {
 
-using Lack = facts::Hazard::Lack;
+using MissingSync = facts::Hazard::MissingSync;
 using Memory = facts::Event::Memory;
 
 /// True if the code can order two blocks. Otherwise a new epoch only marks a shortened loop.
@@ -18,12 +18,12 @@ bool canOrderBlocks(const ExecutionPlan& plan) {
 
 bool isReceiver(const Instr& instr) { return instr.op == Op::Atomic && instr.result != ir::kNoValue; }
 
-class GlobalRaces final : public Detector {
+class GlobalRaceDetector final : public Detector {
  public:
-  GlobalRaces(const ExecutionPlan& plan, Observations& seen)
+  GlobalRaceDetector(const ExecutionPlan& plan, Observations& seen)
       : Detector(plan, seen),
         epochsOrderBlocks_(canOrderBlocks(plan)),
-        shadow_(plan, seen, kGlobalMemory, ShadowMemory::Retention::Sample) {}
+        shadow_(plan, seen, kGlobalMemory, ShadowMemory::RetentionPolicy::Sample) {}
 
   void onConverged(const RunState& state, ThreadSpan threads) override {
     converged_.resize(state.threadLayout.count());
@@ -45,7 +45,7 @@ class GlobalRaces final : public Detector {
                         .value = global.value.value_or(0)};
     shadow_.forEachWord(access, [&](const WordAccess& piece) {
       check(state, piece);
-      const auto byOtherThread = [&](const Record& store) {
+      const auto byOtherThread = [&](const AccessRecord& store) {
         return store.pc == access.pc && store.mask == piece.mask && store.issuer != access.thread;
       };
       if (shadow_.anyRecord(piece.cell.writes, byOtherThread)) sharedStores_.insert(access.pc);
@@ -63,21 +63,21 @@ class GlobalRaces final : public Detector {
       return false;
     const bool firstWrites = writes(plan.code[race.first]);
     hazard.update = firstWrites ? isUpdate(race.second, race.first) : isUpdate(race.first, race.second);
-    if (hazard.update && hazard.lack == Lack::Release &&
-        llvm::none_of(plan.roles, std::mem_fn(&ir::GlobalRole::awaits)))
-      hazard.lack = Lack::Order;
+    if (hazard.update && hazard.lack == MissingSync::Release &&
+        llvm::none_of(plan.roles, std::mem_fn(&ir::GlobalAccessRole::awaits)))
+      hazard.lack = MissingSync::Order;
     // Drop the write-write race of a read-modify-write whose read-write race is reported.
     if (race.valuesUnknown &&
         llvm::any_of(racingLoads_, [&](Pc load) { return isUpdate(load, race.second); }))
       return false;
     hazard.byData = (race.taint & kThreadData) != 0;
-    race.onInitialFlag = llvm::any_of(llvm::make_second_range(waits_), [](const Wait& wait) {
+    race.onInitialFlag = llvm::any_of(llvm::make_second_range(waits_), [](const FlagWait& wait) {
       return wait.sawAssumedValue && !wait.repeated;
     });
     if (hazard.kind == Kind::GridRace) race.taint |= state.launch.gridTaint();
     if ((first & kData) == 0 || (second & kData) == 0) return true;
     // Assume that stores through loaded indices are a permutation.
-    return !(firstWrites && writes(plan.code[race.second]) && hazard.lack != Lack::Scope) &&
+    return !(firstWrites && writes(plan.code[race.second]) && hazard.lack != MissingSync::Scope) &&
            !(plan.roles[race.first].inRange && plan.roles[race.second].inRange);
   }
 
@@ -93,14 +93,14 @@ class GlobalRaces final : public Detector {
     std::map<std::int64_t, FlagRead> received;
   };
 
-  struct Wait {
+  struct FlagWait {
     bool sawAssumedValue = false;
     bool repeated = false;
   };
 
   void followFlags(const RunState& state, const GlobalAccess& access) {
     using enum ir::AtomicKind;
-    const ir::GlobalRole& role = plan.roles[access.pc];
+    const ir::GlobalAccessRole& role = plan.roles[access.pc];
     const Instr& instr = plan.code[access.pc];
     traffic_.resize(state.threadLayout.blocks);
     if (!role.signals) return;
@@ -111,7 +111,7 @@ class GlobalRaces final : public Detector {
     if (!role.awaits && llvm::is_contained({Add, Sub, Inc, Dec}, instr.as<ir::AtomicKind>()))
       counters_.insert(access.address);
     if (!role.awaits || !llvm::is_contained({Load, Add}, instr.as<ir::AtomicKind>())) return;
-    Wait& wait = waits_[access.pc];
+    FlagWait& wait = waits_[access.pc];
     wait.sawAssumedValue |= access.initial && ir::decode(access.address).space != ir::Space::Variable;
     const auto latest = shadow_.latestAt(access.pc);
     wait.repeated |= !latest.empty() && latest[access.thread].offset == access.address;
@@ -162,7 +162,7 @@ class GlobalRaces final : public Detector {
   }
 
   /// True for two stores of one value, or a read by a thread that stored that value.
-  [[nodiscard]] bool isHarmless(const Record& record, const Accessor& earlier,
+  [[nodiscard]] bool isHarmless(const AccessRecord& record, const Accessor& earlier,
                                 const WordAccess& piece) const {
     const Access& access = piece.access;
     const Thread other = earlier.when.agent;
@@ -176,15 +176,15 @@ class GlobalRaces final : public Detector {
     if (inOneWarp(other, access.thread) && !converged_.empty() &&
         std::min(converged_[other], converged_[access.thread]) >= earlier.serial)
       return true;
-    return second.op == Op::Store && shadow_.anyRecord(piece.cell.writes, [&](const Record& store) {
+    return second.op == Op::Store && shadow_.anyRecord(piece.cell.writes, [&](const AccessRecord& store) {
       return store.pc == access.pc && store.pc < record.pc && shadow_.tookPart(store, other, piece) &&
              (!access.hasValue || piece.storesSameAs(store));
     });
   }
 
   /// True if the block has seen the earlier write through an atomic read of the same word.
-  [[nodiscard]] bool followsByValue(const RunState& state, const Record& record, const Accessor& earlier,
-                                    const Access& access) const {
+  [[nodiscard]] bool followsByValue(const RunState& state, const AccessRecord& record,
+                                    const Accessor& earlier, const Access& access) const {
     const auto& received = traffic_[state.blockOf(access.thread)].received;
     const auto read = received.find(access.offset);
     if (read == received.end() || read->second.count <= earlier.serial || !isStrong(record.pc) ||
@@ -199,7 +199,7 @@ class GlobalRaces final : public Detector {
   [[nodiscard]] bool seesLatest(const WordAccess& piece) const {
     const Access& access = piece.access;
     if (plan.code[access.pc].op != Op::Store) return isStrong(access.pc);
-    const auto isOwnRead = [&](const Record& own) {
+    const auto isOwnRead = [&](const AccessRecord& own) {
       return plan.code[own.pc].op != Op::Store && isStrong(own.pc) &&
              shadow_.tookPart(own, access.thread, piece);
     };
@@ -208,10 +208,10 @@ class GlobalRaces final : public Detector {
 
   void check(const RunState& state, const WordAccess& piece) {
     const Access& access = piece.access;
-    const auto conflicts = [&](const Record& record) {
+    const auto conflicts = [&](const AccessRecord& record) {
       return !areCompatible(state, record.pc, access.pc, /*acrossBlocks=*/true);
     };
-    shadow_.forEachUnordered(piece, conflicts, [&](const Record& record, const Accessor& earlier) {
+    shadow_.forEachUnordered(piece, conflicts, [&](const AccessRecord& record, const Accessor& earlier) {
       const Thread other = earlier.when.agent;
       const bool acrossBlocks = state.blockOf(other) != state.blockOf(access.thread);
       if (other == access.thread || areCompatible(state, record.pc, access.pc, acrossBlocks) ||
@@ -244,8 +244,8 @@ class GlobalRaces final : public Detector {
     return event;
   }
 
-  void report(const RunState& state, const Record& record, const Accessor& earlier, const WordAccess& piece,
-              bool heard) {
+  void report(const RunState& state, const AccessRecord& record, const Accessor& earlier,
+              const WordAccess& piece, bool heard) {
     const Access& access = piece.access;
     const Instr& first = plan.code[record.pc];
     const Instr& second = plan.code[access.pc];
@@ -256,17 +256,18 @@ class GlobalRaces final : public Detector {
     facts::Hazard& hazard = race.hazard;
     if (first.op == Op::Load) racingLoads_.insert(record.pc);
     const bool withinWarp = inOneWarp(earlier.when.agent, access.thread);
-    if (!added && (withinWarp || !hazard.withinWarp) && (heard || hazard.lack != Lack::Acquire)) return;
+    if (!added && (withinWarp || !hazard.withinWarp) && (heard || hazard.lack != MissingSync::Acquire))
+      return;
     const std::int64_t byte = piece.firstByte(record.mask & piece.mask);
     hazard.first = eventAt(state, record.pc, earlier.when.agent, byte);
     hazard.second = eventAt(state, access.pc, access.thread, byte);
     hazard.withinWarp = withinWarp;
     const bool signalled = (state.run.conditionTaint & kTiming) != 0 && hasSignalled(from, to, earlier) &&
                            !isReceiver(first) && !isReceiver(second);
-    hazard.lack = heard                                               ? Lack::Acquire
-                  : first.op == Op::Atomic && second.op == Op::Atomic ? Lack::Scope
-                  : signalled                                         ? Lack::Release
-                                                                      : Lack::Order;
+    hazard.lack = heard                                               ? MissingSync::Acquire
+                  : first.op == Op::Atomic && second.op == Op::Atomic ? MissingSync::Scope
+                  : signalled                                         ? MissingSync::Release
+                                                                      : MissingSync::Order;
     race.valuesUnknown =
         first.op == Op::Store && second.op == Op::Store && !(carriesValue(first) && carriesValue(second));
   }
@@ -281,13 +282,13 @@ class GlobalRaces final : public Detector {
   std::vector<FlagTraffic> traffic_;      ///< Indexed by block.
   llvm::DenseSet<Pc> racingLoads_;
   std::set<std::int64_t> counters_;  ///< The addresses of atomic counters.
-  std::map<Pc, Wait> waits_;
+  std::map<Pc, FlagWait> waits_;
 };
 
 }  // namespace
 
 std::unique_ptr<Detector> watchGlobalRaces(const ExecutionPlan& plan, Observations& seen) {
-  return std::make_unique<GlobalRaces>(plan, seen);
+  return std::make_unique<GlobalRaceDetector>(plan, seen);
 }
 
 }  // namespace smemlint::detect

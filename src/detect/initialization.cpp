@@ -3,11 +3,11 @@
 namespace smemlint::detect {
 namespace {
 
-class Initialization final : public Detector {
+class UninitializedReadDetector final : public Detector {
  public:
   using Detector::Detector;
 
-  void onShared(const RunState&, const SharedStep& step) override {
+  void onShared(const RunState&, const SharedAccessBatch& step) override {
     // Ignore a Touch, since a library may read more than it uses.
     if (!step.anyUninitialized || plan.code[step.pc].op == Op::Touch) return;
     seen.observe(Kind::Uninitialized,
@@ -37,7 +37,7 @@ class Initialization final : public Detector {
  private:
   /// Whether a branch keeps some threads of the last block from going past a size.
   [[nodiscard]] bool testsEdge(const Run& run, Pc branch) const {
-    const Coverage& test = run.coverage[branch];
+    const InstrCoverage& test = run.coverage[branch];
     return test.splitAt != 0 && (test.taint & kInputs) != 0 && (test.taint & kBlockIndex) != 0 &&
            plan.structure.reach(branch) == branch;
   }
@@ -48,7 +48,7 @@ class Initialization final : public Detector {
 }  // namespace
 
 std::unique_ptr<Detector> watchInitialization(const ExecutionPlan& plan, Observations& seen) {
-  return std::make_unique<Initialization>(plan, seen);
+  return std::make_unique<UninitializedReadDetector>(plan, seen);
 }
 
 }  // namespace smemlint::detect

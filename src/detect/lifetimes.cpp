@@ -4,12 +4,12 @@ namespace smemlint::detect {
 namespace {
 
 /// Records which shared objects are used, and whose live ranges overlap.
-class Lifetimes final : public Detector {
+class LifetimeTracker final : public Detector {
  public:
-  Lifetimes(const ExecutionPlan& plan, Observations& seen)
+  LifetimeTracker(const ExecutionPlan& plan, Observations& seen)
       : Detector(plan, seen), objects_(plan.program.shared.size()) {}
 
-  void onShared(const RunState&, const SharedStep& step) override {
+  void onShared(const RunState&, const SharedAccessBatch& step) override {
     ++now_;
     const bool reads = !overwrites(plan.code[step.pc]) || plan.code[step.pc].result != ir::kNoValue;
     for (const Access& access : step.accesses) {
@@ -47,7 +47,7 @@ class Lifetimes final : public Detector {
 }  // namespace
 
 std::unique_ptr<Detector> watchLifetimes(const ExecutionPlan& plan, Observations& seen) {
-  return std::make_unique<Lifetimes>(plan, seen);
+  return std::make_unique<LifetimeTracker>(plan, seen);
 }
 
 }  // namespace smemlint::detect

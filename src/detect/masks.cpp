@@ -14,7 +14,7 @@ Kind kindOf(const MaskFault& fault) {
   return Kind::AbsentSource;
 }
 
-class Masks final : public Detector {
+class WarpMaskDetector final : public Detector {
  public:
   using Detector::Detector;
 
@@ -34,7 +34,7 @@ class Masks final : public Detector {
     // A block size that equals a kernel argument follows the data, so missing lanes count as a size test.
     const Taint shape = state.launch.shapeTaint() & kInputs;
     observation.guardedBySizeTest = state.rankOf(fault.second.thread) >= state.threadLayout.blockSize &&
-                                    llvm::any_of(state.launch.arguments, [&](Word argument) {
+                                    llvm::any_of(state.launch.arguments, [&](TaintedValue argument) {
                                       return shape != 0 && argument.taint == shape;
                                     });
 
@@ -67,7 +67,7 @@ class Masks final : public Detector {
 }  // namespace
 
 std::unique_ptr<Detector> watchMasks(const ExecutionPlan& plan, Observations& seen) {
-  return std::make_unique<Masks>(plan, seen);
+  return std::make_unique<WarpMaskDetector>(plan, seen);
 }
 
 }  // namespace smemlint::detect

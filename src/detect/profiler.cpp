@@ -24,7 +24,7 @@ void Profiler::start(facts::ProfiledRun run, const Run& earlier) {
   profile_.runs.push_back(std::move(run));
 }
 
-void Profiler::onShared(const RunState& state, const SharedStep& step) {
+void Profiler::onShared(const RunState& state, const SharedAccessBatch& step) {
   const Instr& instr = plan_.code[step.pc];
   const Taint taint = earlier_->coverage[step.pc].taint;
   // With other inputs, an index may lead to another thread's element.
@@ -71,7 +71,8 @@ facts::Profile Profiler::take() && {
 
 void Profiler::noteExtent(const Access& access) {
   const auto offset = static_cast<std::uint64_t>(access.offset);
-  facts::DynamicPart& extent = extents_.try_emplace(access.pc, facts::kNoView, offset, offset).first->second;
+  facts::DynamicBufferRange& extent =
+      extents_.try_emplace(access.pc, facts::kNoView, offset, offset).first->second;
   extent.begin = std::min(extent.begin, offset);
   extent.end = std::max(extent.end, offset + access.bytes);
 }
@@ -80,7 +81,7 @@ void Profiler::noteOwner(Thread thread, const Access& access) {
   if (common_.contains(access.object)) return;
   const std::uint64_t size = plan_.program.shared[access.object].layout.elementSize;
   const std::int64_t element = access.offset / std::max<std::int64_t>(size, 1);
-  Owners& owners = owners_[access.object];
+  ElementOwners& owners = owners_[access.object];
   if (owners.threadOf.try_emplace(element, thread).first->second != thread ||
       owners.elementOf.try_emplace(thread, element).first->second != element)
     common_.insert(access.object);
@@ -94,7 +95,7 @@ void Profiler::sample(Pc pc, unsigned warp, std::uint32_t object, facts::WarpReq
     if (offset != facts::kIdleLane) offset -= offset % request.width;
     digest = mix(digest, offset);
   }
-  Samples& samples = samples_[pc];
+  RequestSamples& samples = samples_[pc];
   // A DenseSet reserves the largest keys.
   if (!samples.seen.insert(digest / 2).second) return;
   const unsigned degree = conflictOf(request).degree;

@@ -5,12 +5,12 @@ namespace {
 
 /// Finds ordinary stores followed by an async-proxy access with no fence.proxy.async between. The writer may
 /// fence before the threads synchronise, or the other thread afterwards.
-class Proxies final : public Detector {
+class ProxyFenceDetector final : public Detector {
  public:
-  Proxies(const ExecutionPlan& plan, Observations& seen)
+  ProxyFenceDetector(const ExecutionPlan& plan, Observations& seen)
       : Detector(plan, seen), needed_(llvm::any_of(plan.code, ir::usesAsyncProxy)) {}
 
-  void onShared(const RunState& state, const SharedStep& step) override {
+  void onShared(const RunState& state, const SharedAccessBatch& step) override {
     const Instr& instr = plan.code[step.pc];
     if (!needed_ || isContract(instr) || !(writes(instr) || isAsyncRead(instr))) return;
     ++steps_;
@@ -30,9 +30,9 @@ class Proxies final : public Detector {
   }
 
   /// cp.async writes like an ordinary store, at its end.
-  void onCompleted(const RunState& state, const Access& copy, Order::Moment when) override {
+  void onCompleted(const RunState& state, const Access& copy, HappensBefore::Moment when) override {
     const Instr& instr = plan.code[copy.pc];
-    if (!needed_ || instr.op != Op::AsyncCopy || instr.as<ir::Transfer>() != ir::Transfer::Copy ||
+    if (!needed_ || instr.op != Op::AsyncCopy || instr.as<ir::AsyncKind>() != ir::AsyncKind::Copy ||
         !state.order.isThread(when.agent))
       return;
     ++steps_;
@@ -49,32 +49,32 @@ class Proxies final : public Detector {
   }
 
  private:
-  struct Stamp {
-    Order::Moment moment;
+  struct Timestamp {
+    HappensBefore::Moment moment;
     std::uint32_t epoch = 0;
     std::uint32_t step = 0;
   };
 
   struct Store {
     Pc pc = ir::kNoPc;
-    Stamp when;
+    Timestamp when;
     bool reachedProxy = false;  ///< The async proxy has already seen the store, after a fence.
   };
 
   struct Fence {
-    Stamp when;
-    Order::Knowledge knowledge;
+    Timestamp when;
+    HappensBefore::Knowledge knowledge;
   };
 
-  [[nodiscard]] Stamp stamp(const Order& order, Thread thread) const {
+  [[nodiscard]] Timestamp stamp(const HappensBefore& order, Thread thread) const {
     return {{thread, order.now()}, order.epoch(), steps_};
   }
 
-  static bool precedes(const Order& order, const Stamp& earlier, Thread thread) {
+  static bool precedes(const HappensBefore& order, const Timestamp& earlier, Thread thread) {
     return earlier.epoch < order.epoch() || order.ordered(earlier.moment, thread);
   }
 
-  [[nodiscard]] bool isFenced(const Order& order, const Stamp& store, Thread reader) const {
+  [[nodiscard]] bool isFenced(const HappensBefore& order, const Timestamp& store, Thread reader) const {
     if (fences_.empty()) return false;
     const std::vector<Fence>& writers = fences_[store.moment.agent];
     const auto next =
@@ -83,11 +83,11 @@ class Proxies final : public Detector {
     if (fences_[reader].empty()) return false;
     const Fence& own = fences_[reader].back();
     return store.epoch < own.when.epoch ||
-           (store.epoch == own.when.epoch && Order::covers(own.knowledge, store.moment));
+           (store.epoch == own.when.epoch && HappensBefore::covers(own.knowledge, store.moment));
   }
 
   /// Reports a missing proxy fence. Unordered stores are left to the race detector.
-  void check(const Order& order, Store& store, const Access& later, std::int64_t offset) {
+  void check(const HappensBefore& order, Store& store, const Access& later, std::int64_t offset) {
     if (store.pc == ir::kNoPc || !precedes(order, store.when, later.thread)) return;
     if (store.reachedProxy && later.action == Action::Copy) return;
     if (isFenced(order, store.when, later.thread)) {
@@ -116,7 +116,7 @@ class Proxies final : public Detector {
 }  // namespace
 
 std::unique_ptr<Detector> watchProxies(const ExecutionPlan& plan, Observations& seen) {
-  return std::make_unique<Proxies>(plan, seen);
+  return std::make_unique<ProxyFenceDetector>(plan, seen);
 }
 
 }  // namespace smemlint::detect

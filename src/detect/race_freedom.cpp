@@ -10,44 +10,47 @@ class RaceFreedomChecker final : public Detector {
  public:
   RaceFreedomChecker(const ExecutionPlan& plan, Observations& seen)
       : Detector(plan, seen),
-        shadow_(plan, seen, kSharedMemory, ShadowMemory::Retention::All),
+        shadow_(plan, seen, kSharedMemory, ShadowMemory::RetentionPolicy::All),
         deferred_(plan) {}
 
-  void onShared(const RunState& state, const SharedStep& step) override {
+  void onShared(const RunState& state, const SharedAccessBatch& step) override {
     const Instr& instr = plan.code[step.pc];
     if (seen.unordered || (isContract(instr) && !placesMbarrier(instr))) return;
     shadow_.follow(state);
     alike_.assign(step.alike.size(), step.accesses.front());
     for (auto [access, thread] : llvm::zip(alike_, step.alike)) access.thread = thread;
     const llvm::ArrayRef<Access> accesses = alike_.empty() ? step.accesses : llvm::ArrayRef(alike_);
-    const auto enterAt = [&](const Access& access, Order::Time time) { enter(state.order, access, time); };
+    const auto enterAt = [&](const Access& access, HappensBefore::Time time) {
+      enter(state.order, access, time);
+    };
     if (deferred_.defer(state, accesses, enterAt)) return;
     for (const Access& access : accesses) enterAt(access, state.order.now());
   }
 
-  void onCompleted(const RunState& state, const Access& access, Order::Moment when) override {
+  void onCompleted(const RunState& state, const Access& access, HappensBefore::Moment when) override {
     if (seen.unordered) return;
     shadow_.follow(state);
-    deferred_.complete(state, access,
-                       [&](const Access& plain, Order::Time time) { enter(state.order, plain, time); });
+    deferred_.complete(state, access, [&](const Access& plain, HappensBefore::Time time) {
+      enter(state.order, plain, time);
+    });
     shadow_.forEachWord(access, [&](const WordAccess& piece) { shadow_.complete(piece, when); });
   }
 
  private:
-  void enter(const Order& order, Access access, Order::Time time) {
+  void enter(const HappensBefore& order, Access access, HappensBefore::Time time) {
     const Instr& instr = plan.code[access.pc];
     access.hasValue = instr.op == Op::Store && carriesValue(instr) && plan.values[instr.args[1]].constant;
     access.value = access.hasValue ? plan.values[instr.args[1]].bits : 0;
     if (placesMbarrier(instr)) access.action = Action::Write;
     shadow_.forEachWord(access, [&](const WordAccess& piece) {
-      ShadowMemory::Cell& cell = piece.cell;
+      ShadowMemory::ShadowWord& cell = piece.cell;
       if ((cell.holdsMbarrier && !placesMbarrier(instr)) || cell.pendingCopies != 0 ||
           (cell.pendingReads != 0 && access.action != Action::Read))
         clash(access.pc, access.pc);
       cell.holdsMbarrier = placesMbarrier(instr) && instr.as<ir::TouchKind>() == ir::TouchKind::Locate;
       shadow_.forEachUnordered(
-          piece, [&](const Record& record) { return !isExcused(order, record, piece); },
-          [&](const Record& record, Accessor) { clash(record.pc, access.pc); });
+          piece, [&](const AccessRecord& record) { return !isExcused(order, record, piece); },
+          [&](const AccessRecord& record, Accessor) { clash(record.pc, access.pc); });
       if (access.checksOnly) return;
       if (!access.hasValue && (access.action == Action::Write || access.action == Action::Copy))
         shadow_.dropCovered(piece);
@@ -56,12 +59,13 @@ class RaceFreedomChecker final : public Detector {
   }
 
   /// True for two atomics, two stores of one constant, or a read ordered after a store of that same constant.
-  [[nodiscard]] bool isExcused(const Order& order, const Record& record, const WordAccess& piece) const {
+  [[nodiscard]] bool isExcused(const HappensBefore& order, const AccessRecord& record,
+                               const WordAccess& piece) const {
     const Access& access = piece.access;
     if (access.action == Action::Atomic) return record.action == Action::Atomic;
     if (access.action != Action::Read) return piece.storesSameAs(record);
     const auto isPast = [&](Accessor store) { return order.ordered(store.when, access.thread); };
-    return record.hasValue && shadow_.anyRecord(piece.cell.writes, [&](const Record& other) {
+    return record.hasValue && shadow_.anyRecord(piece.cell.writes, [&](const AccessRecord& other) {
       return other.hasValue && other.value == record.value && other.mask == record.mask &&
              llvm::any_of(other.accessors, isPast);
     });

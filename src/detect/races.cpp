@@ -8,10 +8,10 @@ class RaceDetector final : public Detector {
  public:
   RaceDetector(const ExecutionPlan& plan, Observations& seen)
       : Detector(plan, seen),
-        shadow_(plan, seen, kSharedMemory, ShadowMemory::Retention::Sample),
+        shadow_(plan, seen, kSharedMemory, ShadowMemory::RetentionPolicy::Sample),
         deferred_(plan) {}
 
-  void onShared(const RunState& state, const SharedStep& step) override {
+  void onShared(const RunState& state, const SharedAccessBatch& step) override {
     shadow_.follow(state);
     const Instr& instr = plan.code[step.pc];
     if (!deferred_.defer(state, step.accesses, std::bind_front(&RaceDetector::catchUp, this))) {
@@ -21,7 +21,7 @@ class RaceDetector final : public Detector {
     for (const Thread thread : step.alike) shadow_.noteLatest(step.accesses.front(), thread);
   }
 
-  void onCompleted(const RunState& state, const Access& access, Order::Moment when) override {
+  void onCompleted(const RunState& state, const Access& access, HappensBefore::Moment when) override {
     shadow_.follow(state);
     deferred_.complete(state, access, std::bind_front(&RaceDetector::catchUp, this));
     shadow_.forEachWord(access, [&](const WordAccess& piece) { shadow_.complete(piece, when); });
@@ -35,7 +35,7 @@ class RaceDetector final : public Detector {
     const bool secondLoaded = byData(state.run.coverage[race.second].taint);
     hazard.byData = byData(race.taint);
     // Only tame data respect a kernel's assumptions about indices.
-    if ((firstLoaded || secondLoaded) && scenario.data != Scenario::Data::Tame) return false;
+    if ((firstLoaded || secondLoaded) && scenario.data != Scenario::DataPattern::Tame) return false;
     // Assume that stores through loaded indices are a permutation.
     const bool bothWrite = hazard.first.action != Action::Read && hazard.second.action != Action::Read;
     const bool scatters = firstLoaded && secondLoaded && bothWrite && !hazard.update;
@@ -45,7 +45,7 @@ class RaceDetector final : public Detector {
 
  private:
   /// Checks and records an access. A collective's Claim is only checked, and its Release only recorded.
-  void enter(const Order& order, const Instr& instr, const Access& access) {
+  void enter(const HappensBefore& order, const Instr& instr, const Access& access) {
     if (placesMbarrier(instr)) return;
     const bool isReal = !isContract(instr);
     if (isReal) shadow_.noteLatest(access, access.thread);
@@ -57,7 +57,7 @@ class RaceDetector final : public Detector {
     });
   }
 
-  void catchUp(const Access& access, Order::Time time) {
+  void catchUp(const Access& access, HappensBefore::Time time) {
     if (!isContract(plan.code[access.pc])) shadow_.noteLatest(access, access.thread);
     shadow_.forEachWord(access, [&](const WordAccess& piece) { shadow_.add(piece, {access.thread, time}); });
   }
@@ -68,7 +68,7 @@ class RaceDetector final : public Detector {
     const exec::Step read = piece.cell.pendingRead;
     // Two pending copies race only if both are bulk copies: cp.async often copies the same bytes twice.
     const auto isBulkCopy = [&](Pc pc) {
-      return plan.code[pc].as<ir::Transfer>() != ir::Transfer::Copy &&
+      return plan.code[pc].as<ir::AsyncKind>() != ir::AsyncKind::Copy &&
              plan.code[pc].ordering == ir::Ordering::Usual;
     };
     if (copy.pc != ir::kNoPc && (access.action != Action::Copy ||
@@ -78,14 +78,14 @@ class RaceDetector final : public Detector {
       report(read.pc, Action::Read, read.thread, piece.mask, piece).hazard.pending = true;
   }
 
-  void check(const Order& order, const WordAccess& piece) {
+  void check(const HappensBefore& order, const WordAccess& piece) {
     const Access& access = piece.access;
     checkPending(piece);
     if (!piece.cell.manyThreads && !copied_) return;
-    const auto conflicts = [&](const Record& record) {
+    const auto conflicts = [&](const AccessRecord& record) {
       return record.action != access.action || access.action == Action::Write;
     };
-    shadow_.forEachUnordered(piece, conflicts, [&](const Record& record, Accessor earlier) {
+    shadow_.forEachUnordered(piece, conflicts, [&](const AccessRecord& record, Accessor earlier) {
       const bool byThread = order.isThread(earlier.when.agent);
       if (byThread && isHarmless(record, earlier.when.agent, piece)) return;
       Observation& race =
@@ -99,12 +99,12 @@ class RaceDetector final : public Detector {
   /// Marks a race as a read-modify-write, but only if two threads execute the store.
   void markUpdates(const WordAccess& piece) {
     const Access& access = piece.access;
-    const auto byOtherThread = [&](const Record& store) {
+    const auto byOtherThread = [&](const AccessRecord& store) {
       return store.pc == access.pc && (store.mask & piece.mask) != 0 &&
              store.accessors.front().when.agent != access.thread;
     };
     if (plan.site(access.pc).collective || !shadow_.anyRecord(piece.cell.writes, byOtherThread)) return;
-    shadow_.anyRecord(piece.cell.reads, [&](const Record& read) {
+    shadow_.anyRecord(piece.cell.reads, [&](const AccessRecord& read) {
       auto* race = seen.hazards.find({ir::mode(Kind::Race), read.pc, access.pc});
       if (race != seen.hazards.end())
         race->second.hazard.update |= shadow_.tookPart(read, access.thread, piece);
@@ -113,13 +113,13 @@ class RaceDetector final : public Detector {
   }
 
   /// True for two writes of one value, or a read by a thread that wrote that value.
-  [[nodiscard]] bool isHarmless(const Record& record, Thread other, const WordAccess& piece) const {
+  [[nodiscard]] bool isHarmless(const AccessRecord& record, Thread other, const WordAccess& piece) const {
     const Access& access = piece.access;
     if (record.action == Action::Write && access.action == Action::Write) return piece.storesSameAs(record);
     if (record.action == Action::Write && access.action == Action::Read)
       return shadow_.tookPart(record, access.thread, piece);
     return record.action == Action::Read && access.silent &&
-           shadow_.anyRecord(piece.cell.writes, [&](const Record& store) {
+           shadow_.anyRecord(piece.cell.writes, [&](const AccessRecord& store) {
              return store.action == Action::Write && shadow_.tookPart(store, other, piece);
            });
   }

@@ -5,7 +5,7 @@
 namespace smemlint::detect {
 namespace {
 
-/// The accessor slots under Retention::Sample. Agents other than threads use all but the last.
+/// The accessor slots under RetentionPolicy::Sample. Agents other than threads use all but the last.
 enum Slot : std::uint8_t { kFirstLane, kOtherLane, kOtherWarp, kOtherBlock, kSlots };
 
 /// Appends an accessor. A full vector is first reduced to each agent's latest access.
@@ -23,7 +23,7 @@ void append(llvm::SmallVectorImpl<Accessor>& accessors, Accessor next) {
 
 }  // namespace
 
-bool ShadowMemory::WordAccess::storesSameAs(const Record& record) const {
+bool ShadowMemory::WordAccess::storesSameAs(const AccessRecord& record) const {
   // Spreads the four bits of a mask over the bytes that they stand for.
   const std::uint32_t bytes = (((record.mask & mask) * 0x204081U) & 0x01010101U) * 0xffU;
   return record.hasValue && access.hasValue && ((record.value ^ value) & bytes) == 0;
@@ -36,9 +36,9 @@ void ShadowMemory::follow(const RunState& state) {
   if (space_.endsWithEpoch && std::exchange(epoch_, order_->epoch()) != epoch_) records_.resize(1);
 }
 
-ShadowMemory::Cell& ShadowMemory::cellAt(const Access& access, std::int64_t word) {
+ShadowMemory::ShadowWord& ShadowMemory::cellAt(const Access& access, std::int64_t word) {
   if (space_.isDense && word >= std::ssize(dense_[copyOf(access)])) dense_[copyOf(access)].resize(word + 1);
-  Cell& cell = space_.isDense ? dense_[copyOf(access)][word] : sparse_[word];
+  ShadowWord& cell = space_.isDense ? dense_[copyOf(access)][word] : sparse_[word];
   if (std::exchange(cell.epoch, epoch_) != epoch_) {
     cell.reads = cell.writes = 0;
     cell.firstThread = access.thread;
@@ -48,17 +48,17 @@ ShadowMemory::Cell& ShadowMemory::cellAt(const Access& access, std::int64_t word
   return cell;
 }
 
-Record& ShadowMemory::recordFor(const WordAccess& piece) {
+AccessRecord& ShadowMemory::recordFor(const WordAccess& piece) {
   const Access& access = piece.access;
   std::uint32_t& list = access.action == Action::Read ? piece.cell.reads : piece.cell.writes;
-  const bool samples = retention_ == Retention::Sample;
+  const bool samples = retention_ == RetentionPolicy::Sample;
   // With handshakes, keep readers by warp, since warps synchronise separately.
   const bool byWarp = samples && space_.isDense && plan_.hasHandshakes && access.action == Action::Read &&
                       !isAsync(plan_.code[access.pc]);
-  Record* own = nullptr;
+  AccessRecord* own = nullptr;
   unsigned count = 0;
   for (std::uint32_t i = list; i != 0; i = records_[i].next) {
-    Record& record = records_[i];
+    AccessRecord& record = records_[i];
     if (byWarp && !inOneWarp(record.accessors[kFirstLane].when.agent, access.thread)) continue;
     ++count;
     if (record.mask != piece.mask) continue;
@@ -67,7 +67,7 @@ Record& ShadowMemory::recordFor(const WordAccess& piece) {
         record.action == access.action)
       own = &record;
   }
-  Record fresh{.next = list, .pc = access.pc, .mask = piece.mask, .action = access.action};
+  AccessRecord fresh{.next = list, .pc = access.pc, .mask = piece.mask, .action = access.action};
   if (samples) fresh.accessors.resize(kSlots);
   if (own != nullptr && count >= limits::kRecordsPerWord) {
     seen_.forgotten.insert(own->pc);
@@ -78,8 +78,8 @@ Record& ShadowMemory::recordFor(const WordAccess& piece) {
   return records_.emplace_back(std::move(fresh));
 }
 
-std::size_t ShadowMemory::slotFor(const Record& record, Order::Moment when) const {
-  const Order::Moment first = record.accessors[kFirstLane].when;
+std::size_t ShadowMemory::slotFor(const AccessRecord& record, HappensBefore::Moment when) const {
+  const HappensBefore::Moment first = record.accessors[kFirstLane].when;
   if (first.time == 0 || first.agent == when.agent) return kFirstLane;
   if (!order_->isThread(when.agent)) {
     const auto slots = llvm::ArrayRef(record.accessors).take_front(kOtherBlock);
@@ -94,18 +94,18 @@ std::size_t ShadowMemory::slotFor(const Record& record, Order::Moment when) cons
   return first.time < when.time ? kFirstLane : kOtherLane;
 }
 
-void ShadowMemory::add(const WordAccess& piece, Order::Moment when, std::uint32_t serial) {
+void ShadowMemory::add(const WordAccess& piece, HappensBefore::Moment when, std::uint32_t serial) {
   const Access& access = piece.access;
-  Record& record = recordFor(piece);
+  AccessRecord& record = recordFor(piece);
   // A store of a new value replaces the earlier stores, against which it has been checked.
-  if (retention_ == Retention::Sample && access.hasValue && record.value != piece.value) {
+  if (retention_ == RetentionPolicy::Sample && access.hasValue && record.value != piece.value) {
     for (Accessor& accessor : record.accessors) accessor.when.time = 0;
   }
   record.value = piece.value;
   record.hasValue = access.hasValue;
   record.everyThread = access.everyThread;
   record.issuer = access.thread;
-  if (retention_ == Retention::All) return append(record.accessors, {when, serial});
+  if (retention_ == RetentionPolicy::All) return append(record.accessors, {when, serial});
   record.accessors[slotFor(record, when)] = {when, serial};
 }
 
@@ -115,8 +115,8 @@ void ShadowMemory::start(const WordAccess& piece) {
   ++(reads ? piece.cell.pendingReads : piece.cell.pendingCopies);
 }
 
-void ShadowMemory::complete(const WordAccess& piece, Order::Moment when) {
-  Cell& cell = piece.cell;
+void ShadowMemory::complete(const WordAccess& piece, HappensBefore::Moment when) {
+  ShadowWord& cell = piece.cell;
   --(piece.access.action == Action::Read ? cell.pendingReads : cell.pendingCopies);
   if (cell.pendingCopy.pc == piece.access.pc && cell.pendingCopy.thread == piece.access.thread)
     cell.pendingCopy = {};
@@ -139,7 +139,7 @@ void ShadowMemory::noteLatest(const Access& access, Thread thread) {
   latest_[access.pc][thread] = {epoch_, copyOf(access), access.offset};
 }
 
-bool ShadowMemory::tookPart(const Record& record, Thread thread, const WordAccess& piece) const {
+bool ShadowMemory::tookPart(const AccessRecord& record, Thread thread, const WordAccess& piece) const {
   if (latest_[record.pc].empty()) return false;
   const LatestAccess& latest = latest_[record.pc][thread];
   if (latest.epoch != epoch_ || latest.copy != copyOf(piece.access)) return false;

@@ -16,19 +16,19 @@ inline constexpr MemorySpace kGlobalMemory{};
 /// Records which threads accessed each word and when, for all race detectors.
 class ShadowMemory {
  public:
-  enum class Retention : std::uint8_t {
+  enum class RetentionPolicy : std::uint8_t {
     /// Keeps four accessors for each instruction: two in one warp, one in another warp, one in another block.
     Sample,
     All,  ///< Keeps every access that could still race, as a proof needs.
   };
 
   struct Accessor {
-    Order::Moment when;        ///< The time is 0 in an empty slot.
-    std::uint32_t serial = 0;  ///< The serial number passed to add().
+    HappensBefore::Moment when;  ///< The time is 0 in an empty slot.
+    std::uint32_t serial = 0;    ///< The serial number passed to add().
   };
 
   /// The accesses of one instruction to the same bytes of a word.
-  struct Record {
+  struct AccessRecord {
     std::uint32_t next = 0;
     Pc pc = 0;
     std::uint32_t value = 0;  ///< The value that all accessors stored.
@@ -40,7 +40,7 @@ class ShadowMemory {
     llvm::SmallVector<Accessor, 4> accessors;
   };
 
-  struct Cell {
+  struct ShadowWord {
     std::uint32_t epoch = 0;
     std::uint32_t reads = 0;   ///< The head of the list of read records, or 0.
     std::uint32_t writes = 0;  ///< The head of the list of all other records, or 0.
@@ -56,7 +56,7 @@ class ShadowMemory {
   /// The part of an access that falls into one word.
   struct WordAccess {
     const Access& access;
-    Cell& cell;
+    ShadowWord& cell;
     std::int64_t word;
     std::uint8_t mask;
     std::uint32_t value;
@@ -65,7 +65,7 @@ class ShadowMemory {
       return word * 4 + std::countr_zero(among);
     }
     /// True if this access and a record are known to store equal values in their common bytes.
-    [[nodiscard]] bool storesSameAs(const Record& record) const;
+    [[nodiscard]] bool storesSameAs(const AccessRecord& record) const;
   };
 
   /// Where a thread's latest access at one instruction went.
@@ -75,7 +75,7 @@ class ShadowMemory {
     std::int64_t offset = 0;
   };
 
-  ShadowMemory(const ExecutionPlan& plan, Observations& seen, MemorySpace space, Retention retention)
+  ShadowMemory(const ExecutionPlan& plan, Observations& seen, MemorySpace space, RetentionPolicy retention)
       : plan_(plan), seen_(seen), space_(space), retention_(retention), latest_(plan.code.size()) {}
 
   /// Catches up with the run's epoch. Call it first at each event.
@@ -106,7 +106,7 @@ class ShadowMemory {
     for (std::uint32_t list :
          {piece.cell.writes, piece.access.action != Action::Read ? piece.cell.reads : 0}) {
       for (; list != 0; list = records_[list].next) {
-        const Record& record = records_[list];
+        const AccessRecord& record = records_[list];
         if ((record.mask & piece.mask) == 0 || !matters(record)) continue;
         for (const Accessor& earlier : record.accessors) {
           if (earlier.when.time != 0 && !order_->ordered(earlier.when, piece.access.thread))
@@ -116,10 +116,10 @@ class ShadowMemory {
     }
   }
 
-  void add(const WordAccess& piece, Order::Moment when, std::uint32_t serial = 0);
+  void add(const WordAccess& piece, HappensBefore::Moment when, std::uint32_t serial = 0);
   /// Marks an asynchronous access as pending; complete() records it.
   static void start(const WordAccess& piece);
-  void complete(const WordAccess& piece, Order::Moment when);
+  void complete(const WordAccess& piece, HappensBefore::Moment when);
   /// Forgets the accesses that a write covers and happens after, since their races are also the write's.
   void dropCovered(const WordAccess& write);
 
@@ -127,31 +127,31 @@ class ShadowMemory {
   /// Each thread's latest access at `pc`; empty if there was none.
   [[nodiscard]] llvm::ArrayRef<LatestAccess> latestAt(Pc pc) const { return latest_[pc]; }
   /// Whether the thread's latest access at the record's instruction went to this word.
-  [[nodiscard]] bool tookPart(const Record& record, Thread thread, const WordAccess& piece) const;
+  [[nodiscard]] bool tookPart(const AccessRecord& record, Thread thread, const WordAccess& piece) const;
 
  private:
   [[nodiscard]] std::uint32_t copyOf(const Access& access) const {
     return access.block * plan_.program.shared.size() + access.object;
   }
-  Cell& cellAt(const Access& access, std::int64_t word);
-  Record& recordFor(const WordAccess& piece);
-  [[nodiscard]] std::size_t slotFor(const Record& record, Order::Moment when) const;
+  ShadowWord& cellAt(const Access& access, std::int64_t word);
+  AccessRecord& recordFor(const WordAccess& piece);
+  [[nodiscard]] std::size_t slotFor(const AccessRecord& record, HappensBefore::Moment when) const;
 
   const ExecutionPlan& plan_;
   Observations& seen_;
   MemorySpace space_;
-  Retention retention_;
-  const Order* order_ = nullptr;
+  RetentionPolicy retention_;
+  const HappensBefore* order_ = nullptr;
   const ThreadLayout* layout_ = nullptr;
   std::uint32_t epoch_ = 0;
-  std::vector<std::vector<Cell>> dense_;  ///< Indexed by copyOf() and word.
-  llvm::DenseMap<std::int64_t, Cell> sparse_;
-  std::vector<Record> records_{1};
+  std::vector<std::vector<ShadowWord>> dense_;  ///< Indexed by copyOf() and word.
+  llvm::DenseMap<std::int64_t, ShadowWord> sparse_;
+  std::vector<AccessRecord> records_{1};
   std::vector<std::vector<LatestAccess>> latest_;  ///< Indexed by pc and thread.
 };
 
 using Accessor = ShadowMemory::Accessor;
-using Record = ShadowMemory::Record;
+using AccessRecord = ShadowMemory::AccessRecord;
 using WordAccess = ShadowMemory::WordAccess;
 
 inline bool inOneWarp(Thread a, Thread b) { return a / kWarpSize == b / kWarpSize; }

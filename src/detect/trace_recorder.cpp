@@ -7,7 +7,7 @@
 namespace smemlint::detect {
 namespace {
 
-using facts::Story;
+using facts::HazardTrace;
 
 constexpr std::size_t kMaxStages = 16;
 
@@ -40,11 +40,11 @@ bool TraceRecorder::isAmong(const RunState& state, unsigned part, ThreadSpan thr
          std::ranges::binary_search(threads, threadOf(state, part));
 }
 
-Story::Step TraceRecorder::stepAt(const RunState& state, const SyncPoint& stop, Thread thread) {
+HazardTrace::Step TraceRecorder::stepAt(const RunState& state, const SyncPoint& stop, Thread thread) {
   const auto [pc, owner, object, offset] = stop;
-  Story::Step step{.event = {.thread = state.rankOf(thread),
-                             .block = state.blockOf(thread),
-                             .memory = facts::Event::Memory::Unnamed}};
+  HazardTrace::Step step{.event = {.thread = state.rankOf(thread),
+                                   .block = state.blockOf(thread),
+                                   .memory = facts::Event::Memory::Unnamed}};
   if (pc == ir::kNoPc) return step;
   step.op = state.plan.code[pc].op;
   step.event.site = state.plan.code[pc].site;
@@ -59,31 +59,32 @@ Story::Step TraceRecorder::stepAt(const RunState& state, const SyncPoint& stop, 
 }
 
 void TraceRecorder::takePart(const RunState& state, unsigned part, std::size_t step) {
-  Story::Part& own = story_.parts.at(part);
+  HazardTrace::ThreadRole& own = story_.parts.at(part);
   own = {.step = step};
   if (pcOf(part) == ir::kNoPc) return;
-  const ir::Structure& structure = state.plan.structure;
+  const ir::ScopeTree& structure = state.plan.structure;
   for (Pc loop = structure.loopAround(pcOf(part)); loop != ir::kNoPc; loop = structure.loopAround(loop)) {
-    own.laps.insert(own.laps.begin(), {state.plan.code[loop].site, tracks_.at(part).laps.lookup(loop),
-                                       !state.run.cutoffs.contains({Cutoff::ShortenedLoop, loop})});
+    own.iterations.insert(own.iterations.begin(),
+                          {state.plan.code[loop].site, tracks_.at(part).iterations.lookup(loop),
+                           !state.run.cutoffs.contains({CutoffReason::ShortenedLoop, loop})});
   }
 }
 
 void TraceRecorder::addAccess(const RunState& state, unsigned part) {
-  Story::Step& step = story_.steps.emplace_back(state.plan.code[pcOf(part)].op);
+  HazardTrace::Step& step = story_.steps.emplace_back(state.plan.code[pcOf(part)].op);
   step.event = eventOf(part);
   step.parts.at(part) = true;
   takePart(state, part, story_.steps.size() - 1);
 }
 
 void TraceRecorder::noteBatch(const RunState& state, unsigned part, std::int64_t offset) {
-  Track& track = tracks_.at(part);
+  ThreadHistory& track = tracks_.at(part);
   if (eventOf(part).action != Action::Copy) return;
   if (std::exchange(track.startsBatch, false) && (!isPast(state) || track.batches.size() <= 2 * kMaxStages))
     track.batches.push_back(offset);
 }
 
-void TraceRecorder::onShared(const RunState& state, const SharedStep& step) {
+void TraceRecorder::onShared(const RunState& state, const SharedAccessBatch& step) {
   const auto touch = [&](unsigned part) {
     const facts::Event& event = eventOf(part);
     for (const Access& access : step.accesses) {
@@ -133,7 +134,7 @@ void TraceRecorder::noteSync(const RunState& state, Pc pc, ThreadSpan threads,
   for (const Thread thread : isPast(state) ? ThreadSpan() : threads) stops_[thread] = stopOf(thread);
   bool added = false;
   for (const unsigned part : {0U, 1U}) {
-    Track& track = tracks_.at(part);
+    ThreadHistory& track = tracks_.at(part);
     if (!isAmong(state, part, threads) || track.done) continue;
     track.done = isPast(state);
     const Thread thread = threadOf(state, part);
@@ -144,7 +145,7 @@ void TraceRecorder::noteSync(const RunState& state, Pc pc, ThreadSpan threads,
   }
 }
 
-void TraceRecorder::onSync(const RunState& state, const SyncStep& step) {
+void TraceRecorder::onSync(const RunState& state, const SyncArrival& step) {
   const Op op = state.plan.code[step.pc].op;
   for (const unsigned part : {0U, 1U})
     tracks_.at(part).startsBatch |= closesBatch(op) && isAmong(state, part, step.threads);
@@ -173,7 +174,7 @@ void TraceRecorder::onIteration(const RunState& state, Pc loop, ThreadSpan threa
   overrunning_ = false;
   for (const unsigned part : {0U, 1U}) {
     if (!isAmong(state, part, threads)) continue;
-    std::uint32_t& count = tracks_.at(part).laps[loop];
+    std::uint32_t& count = tracks_.at(part).iterations[loop];
     count = isFirst ? 0 : count + 1;
   }
 }
@@ -187,7 +188,8 @@ void TraceRecorder::findParties(const RunState& state) {
       groups[{block, stops_[thread]}].push_back(thread);
   }
   for (const auto& [key, threads] : groups) {
-    Story::Party& party = story_.parties.emplace_back(stepAt(state, key.second, threads.front()));
+    HazardTrace::StoppedGroup& party =
+        story_.stoppedGroups.emplace_back(stepAt(state, key.second, threads.front()));
     party.step.parts = {isAmong(state, 0, threads), isAmong(state, 1, threads)};
     for (const Thread thread : threads) party.threads.push_back(state.rankOf(thread));
     SyncPoint barrier = key.second;
@@ -203,7 +205,7 @@ void TraceRecorder::findParties(const RunState& state) {
 
 /// Finds the hazard's pipeline stage, if the copies cycle through a few offsets.
 void TraceRecorder::findStage() {
-  for (const Track& track : tracks_) {
+  for (const ThreadHistory& track : tracks_) {
     const std::set<std::int64_t> starts(track.batches.begin(), track.batches.end());
     if (track.batch != 0 && starts.size() > 1 && starts.size() <= kMaxStages &&
         track.batches.size() > starts.size())

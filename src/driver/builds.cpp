@@ -6,7 +6,7 @@
 namespace smemlint::driver {
 namespace {
 
-std::vector<std::string> flagsOf(const Build& build) {
+std::vector<std::string> flagsOf(const BuildResult& build) {
   std::vector<std::string> flags = build.options.flags;
   for (const auto& [name, value] : build.options.toolchain.hostMacros)
     flags.push_back((value.empty() ? "-U" : "-D") + name);
@@ -15,15 +15,15 @@ std::vector<std::string> flagsOf(const Build& build) {
 }
 
 /// The flags of one build that another lacks.
-std::string extraFlags(const Build& build, const Build& other) {
+std::string extraFlags(const BuildResult& build, const BuildResult& other) {
   const std::vector<std::string> common = flagsOf(other);
   std::vector<std::string> own = flagsOf(build);
   std::erase_if(own, [&](const std::string& flag) { return llvm::is_contained(common, flag); });
   return llvm::join(own, " ");
 }
 
-void nameBuild(Finding& finding, const Build& build, const std::vector<Build>& builds) {
-  const auto spared = llvm::find_if(builds, [&](const Build& other) {
+void nameBuild(Finding& finding, const BuildResult& build, const std::vector<BuildResult>& builds) {
+  const auto spared = llvm::find_if(builds, [&](const BuildResult& other) {
     return llvm::none_of(other.result.findings, [&](const Finding& rival) {
       return rival.rule == finding.rule && rival.where == finding.where;
     });
@@ -52,12 +52,12 @@ void addResult(FileResult& all, const FileResult& result) {
   all.dump += result.dump;
 }
 
-FileResult mergeBuilds(std::vector<Build> builds) {
-  for (Build& build : builds) {
+FileResult mergeBuilds(std::vector<BuildResult> builds) {
+  for (BuildResult& build : builds) {
     for (Finding& finding : build.result.findings) nameBuild(finding, build, builds);
   }
   FileResult all = std::move(builds.front().result);
-  for (const Build& build : llvm::drop_begin(builds)) addResult(all, build.result);
+  for (const BuildResult& build : llvm::drop_begin(builds)) addResult(all, build.result);
   return all;
 }
 

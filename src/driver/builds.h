@@ -5,7 +5,7 @@
 namespace smemlint::driver {
 
 /// One set of flags for a file, and the result under those flags.
-struct Build {
+struct BuildResult {
   ParseOptions options;
   FileResult result;
 };
@@ -13,7 +13,7 @@ struct Build {
 void addResult(FileResult& all, const FileResult& result);
 
 /// Merges the results. A finding that some builds lack gets a note with its build's flags.
-FileResult mergeBuilds(std::vector<Build> builds);
+FileResult mergeBuilds(std::vector<BuildResult> builds);
 
 /// Analyses the CUDA programs in a Python file's strings. Locations refer to that file.
 FileResult analyzePython(const Request& request, const Analyzer& analyze);

@@ -35,7 +35,7 @@ class PreChangeRun {
  public:
   explicit PreChangeRun(const JobPlan& plan) : plan_(plan) {}
 
-  void add(const std::string& file, const Dependent& dependent, const HeadersRead& headers) {
+  void add(const std::string& file, const DependentFile& dependent, const HeadersRead& headers) {
     // Give up if a new file may matter but was not read: an overlay cannot remove a file.
     const auto isHiddenAndNew = [&](const std::string& changed) {
       return plan_.changes.at(changed).isNew() && !headers.has(changed);

@@ -52,7 +52,7 @@ Results execute(std::span<const Job> jobs, const Analyzer& analyze, const Worker
   };
   const auto run = [&](const std::vector<Request>& requests) {
     std::vector<FileResult> finished = runInWorkers(requests, inAnyLanguage, options);
-    std::map<std::string, std::vector<Build>> buildsOf;
+    std::map<std::string, std::vector<BuildResult>> buildsOf;
     for (auto [request, result] : llvm::zip_equal(requests, finished)) {
       canonicalizePaths(result);
       buildsOf[canonicalPath(request.parse.file)].push_back({request.parse, std::move(result)});

@@ -224,7 +224,7 @@ class Planner {
       const std::string file = canonicalPath(parse.file);
       if (wanted_.contains(file) || !seen.insert(file).second) return;
       if (!plan_.changes.empty() && impact.needsFullCheck(parse.file)) return;
-      Dependent& dependent = plan_.dependents[file];
+      DependentFile& dependent = plan_.dependents[file];
       dependent.changes = impact.changesReaching(parse.file);
       dependent.hasMacroInclude = project_->includesOf(parse.file).hasMacroInclude;
       llvm::copy_if(parse.headers, std::inserter(dependent.requested, dependent.requested.end()),

@@ -72,7 +72,7 @@ std::vector<std::string> finderCommand(llvm::StringRef file) {
 }
 
 // The finder's output, which find_programs.py describes.
-struct Gap {
+struct UnparsedConstruct {
   int line = 0;
   std::string message;
   std::string kernel;
@@ -88,18 +88,18 @@ struct Launch {
   std::optional<int> sharedBytes;
 };
 
-struct Program {
+struct EmbeddedProgram {
   std::string text;
   std::vector<std::vector<int>> origins;
   std::vector<std::string> flags;
   std::vector<std::string> instances;
   std::vector<Launch> launches;
-  std::vector<Gap> gaps;
+  std::vector<UnparsedConstruct> gaps;
   std::vector<std::string> testedMacros;
   bool nvrtc = false;
 };
 
-bool fromJSON(const json::Value& value, Gap& gap, json::Path where) {
+bool fromJSON(const json::Value& value, UnparsedConstruct& gap, json::Path where) {
   json::ObjectMapper object(value, where);
   return object && object.map("line", gap.line) && object.map("message", gap.message) &&
          object.map("kernel", gap.kernel) && object.map("about", gap.about);
@@ -111,7 +111,7 @@ bool fromJSON(const json::Value& value, Launch& launch, json::Path where) {
          object.map("block", launch.block) && object.map("shared_bytes", launch.sharedBytes);
 }
 
-bool fromJSON(const json::Value& value, Program& program, json::Path where) {
+bool fromJSON(const json::Value& value, EmbeddedProgram& program, json::Path where) {
   json::ObjectMapper object(value, where);
   return object && object.map("text", program.text) && object.map("origins", program.origins) &&
          object.map("flags", program.flags) && object.map("instances", program.instances) &&
@@ -124,8 +124,8 @@ Location lineIn(const std::string& file, int number) {
   return {file, line, 1, line, 1};
 }
 
-std::vector<OuterUse> usesOf(const Program& program, const std::string& file) {
-  std::vector<OuterUse> uses;
+std::vector<EmbeddedKernelUse> usesOf(const EmbeddedProgram& program, const std::string& file) {
+  std::vector<EmbeddedKernelUse> uses;
   for (const Launch& launch : program.launches) {
     const std::vector<std::uint32_t> block(launch.block.begin(), launch.block.end());
     uses.push_back(
@@ -134,7 +134,7 @@ std::vector<OuterUse> usesOf(const Program& program, const std::string& file) {
                        block.empty() ? std::nullopt : std::optional(Dim3{block[0], block[1], block[2]}),
                        launch.sharedBytes}}});
   }
-  for (const Gap& gap : program.gaps) {
+  for (const UnparsedConstruct& gap : program.gaps) {
     const auto kind = gap.isInCode() ? ir::LedgerKind::RoughModel : ir::LedgerKind::UnfollowedLaunch;
     uses.push_back({.kernel = gap.kernel, .ledger = {{kind, lineIn(file, gap.line), gap.message}}});
   }
@@ -142,7 +142,7 @@ std::vector<OuterUse> usesOf(const Program& program, const std::string& file) {
 }
 
 /// Builds a program's request. The user's flags override those in the Python file.
-Request requestFor(const Program& program, Request request) {
+Request requestFor(const EmbeddedProgram& program, Request request) {
   ParseOptions& parse = request.parse;
   parse.overlays[canonicalPath(parse.file)] = program.text;
   for (const std::vector<int>& origin : program.origins)
@@ -164,13 +164,13 @@ Request requestFor(const Program& program, Request request) {
 }
 
 /// Reports a tested macro that no flag sets, and that unknown text or options may define.
-std::optional<Remark> unknownMacro(const Program& program, const ParseOptions& parse) {
+std::optional<Remark> unknownMacro(const EmbeddedProgram& program, const ParseOptions& parse) {
   const auto isUnset = [&](const std::string& macro) {
     return llvm::none_of(parse.flags, [&](llvm::StringRef flag) {
       return (flag.consume_front("-D") || flag.consume_front("-U")) && flag.split('=').first == macro;
     });
   };
-  const auto gap = llvm::find_if(program.gaps, std::mem_fn(&Gap::isInCode));
+  const auto gap = llvm::find_if(program.gaps, std::mem_fn(&UnparsedConstruct::isInCode));
   const auto macro = llvm::find_if(program.testedMacros, isUnset);
   if (gap == program.gaps.end() || macro == program.testedMacros.end()) return std::nullopt;
   return Remark{lineIn(parse.file, gap->line),
@@ -184,11 +184,11 @@ FileResult analyzePython(const Request& request, const Analyzer& analyze) {
   const std::string source = currentText(file, request.parse.overlays).value_or("");
   const ProgramOutcome found = runProgram(finderCommand(request.parse.file), source);
   if (!found.succeeded) return {.failure = "cannot read it as Python: " + found.complaint};
-  auto programs = json::parse<std::vector<Program>>(found.output);
+  auto programs = json::parse<std::vector<EmbeddedProgram>>(found.output);
   if (!programs) return {.failure = "cannot read it as Python: " + toString(programs.takeError())};
 
   FileResult all{.hasDeviceCode = false};
-  for (const Program& program : *programs) {
+  for (const EmbeddedProgram& program : *programs) {
     Request own;
     try {
       own = requestFor(program, request);
@@ -198,7 +198,8 @@ FileResult analyzePython(const Request& request, const Analyzer& analyze) {
     own.unknownMacro = unknownMacro(program, own.parse);
     FileResult result = analyze(own);
     result.errorsBearOnKernels |=
-        own.unknownMacro || llvm::any_of(program.gaps, [](const Gap& gap) { return gap.about == "text"; });
+        own.unknownMacro ||
+        llvm::any_of(program.gaps, [](const UnparsedConstruct& gap) { return gap.about == "text"; });
     std::erase_if(result.digests, [&](const auto& digest) { return canonicalPath(digest.first) == file; });
     // Do not report load_inline's implicit header as missing.
     std::erase_if(result.missingHeaders, [](const Remark& header) { return header.where.file.empty(); });

@@ -10,23 +10,24 @@ constexpr std::int64_t kPatchBytes = 256;
 constexpr std::uint64_t kSharedWindowBytes = 256 * kKiB;
 
 /// The value that the host copied into a `__constant__` variable, or else its initial value, if known.
-std::optional<Word> readConstant(const Launch& launch, const ir::Variable& variable, std::int64_t offset,
-                                 ir::Type type) {
+std::optional<TaintedValue> readConstant(const Launch& launch, const ir::Variable& variable,
+                                         std::int64_t offset, ir::Type type) {
   if (!variable.setByHost) {
     const auto initial = variable.initialAt(offset, type);
-    return initial ? std::optional(Word{*initial}) : std::nullopt;
+    return initial ? std::optional(TaintedValue{*initial}) : std::nullopt;
   }
   const auto uploaded = launch.constants.find(variable.symbol);
   if (uploaded == launch.constants.end() || offset < 0 ||
       offset + sizeOf(type) > std::ssize(*uploaded->second))
     return std::nullopt;
-  std::optional<Word> word = assemble(type, [&](unsigned i) { return (*uploaded->second)[offset + i]; });
+  std::optional<TaintedValue> word =
+      assemble(type, [&](unsigned i) { return (*uploaded->second)[offset + i]; });
   if (word && word->taint != 0) word->taint |= kUnsetConstant;
   return word;
 }
 
 /// The environment of device code: the launch, shared memory, and global memory with sampled contents.
-class DeviceWorld final : public World {
+class DeviceWorld final : public Environment {
  public:
   DeviceWorld(State& state, const Launch& launch)
       : state_(state), launch_(launch), variables_(state), shared_(state, launch), global_(state) {}
@@ -39,7 +40,7 @@ class DeviceWorld final : public World {
       case Op::Owner: return peer(instr);
       case Op::IsRemote: return isRemote(instr);
       case Op::Param: {
-        const Word argument = parameter(instr);
+        const TaintedValue argument = parameter(instr);
         state_.trace(&Observer::onParameter, instr.index, argument.bits);
         return state_.registers.assign(instr.result, argument);
       }
@@ -62,13 +63,13 @@ class DeviceWorld final : public World {
     if (!alike && shared_.accessPlainly(instr, everyThread)) return;
     if (!everyThread && loadPlainData(instr)) return;
     const llvm::ArrayRef objects = state_.plan.objects[state_.pc()];
-    const auto global = [&](const OuterAccess& access) { return accessGlobal(instr, access); };
-    const auto variable = [&](const OuterAccess& access) { return accessVariable(instr, access); };
+    const auto global = [&](const NonSharedAccess& access) { return accessGlobal(instr, access); };
+    const auto variable = [&](const NonSharedAccess& access) { return accessVariable(instr, access); };
     Taint taint = registers.taintOf(instr.args[0]);
     bool touchedShared = false;
     for (const auto [position, thread] : llvm::enumerate(threads)) {
-      const OuterAccess access{thread, addresses[thread], everyThread};
-      const Peers::Place place = locate(access.address, thread, objects);
+      const NonSharedAccess access{thread, addresses[thread], everyThread};
+      const PeerAddresses::PeerLocation place = locate(access.address, thread, objects);
       const ir::Address& address = place.address;
       const bool isVariable = variables_.contains(address);
       const bool standsForWarp = state_.plan.hasHandshakes && thread % kWarpSize == 0;
@@ -77,9 +78,9 @@ class DeviceWorld final : public World {
         continue;
       }
       const bool isShared = address.space == ir::Space::Shared && llvm::is_contained(objects, address.object);
-      const Word word = isShared     ? shared_.access(instr, thread, place, everyThread)
-                        : isVariable ? variables_.access(instr, access, variable)
-                                     : global(access);
+      const TaintedValue word = isShared     ? shared_.access(instr, thread, place, everyThread)
+                                : isVariable ? variables_.access(instr, access, variable)
+                                             : global(access);
       if (!isShared) state_.trace(&Observer::onOuter, state_.pc(), access.address, word.bits);
       registers.scratch[thread] = word.bits;
       taint |= word.taint;
@@ -107,14 +108,15 @@ class DeviceWorld final : public World {
  private:
   void builtin(const Instr& instr) {
     using enum ir::Builtin;
-    const auto yield = [&](Word word) { state_.registers.assign(instr.result, word); };
+    const auto yield = [&](TaintedValue word) { state_.registers.assign(instr.result, word); };
     const unsigned axis = instr.index;
     switch (instr.as<ir::Builtin>()) {
       case BlockDim: return yield(launch_.block.at(axis));
       case GridDim: return yield(launch_.grid.at(axis));
       case BlockSize:
         return yield({static_cast<std::int64_t>(launch_.shape().volume()), launch_.shapeTaint()});
-      case DynamicBytes: return yield(launch_.dynamicBytes.value_or(Word{kDefaultSharedLimit, kGuess}));
+      case DynamicBytes:
+        return yield(launch_.dynamicBytes.value_or(TaintedValue{kDefaultSharedLimit, kGuess}));
       case BlockIdx: return blockIndex(instr);
       case ThreadIdx:
       case ThreadRank: return threadIndex(instr);
@@ -136,7 +138,7 @@ class DeviceWorld final : public World {
         state_.registers.scratch[thread] = launch_.blocks[state_.blockOf(thread)][axis];
       return state_.registers.assignScratch(instr.result, kBlockIndex);
     }
-    Word first = state_.inputs.blockIndex(state_.scenario, axis, launch_.grid.at(axis));
+    TaintedValue first = state_.inputs.blockIndex(state_.scenario, axis, launch_.grid.at(axis));
     if (state_.plan.usesCluster)
       first.bits -= first.bits % std::max<std::int64_t>(launch_.cluster.at(axis).bits, 1);
     Dim3& block = state_.run.blockIndex;
@@ -166,7 +168,7 @@ class DeviceWorld final : public World {
     for (const Thread thread : state_.running()) {
       registers.scratch[thread] =
           instr.op == Op::Peer ? ir::wrap(instr.type, state_.peers.mapTo(addresses[thread], ranks[thread]))
-                               : state_.peers.locate(Peers::widen(addresses[thread]), thread).block;
+                               : state_.peers.locate(PeerAddresses::widen(addresses[thread]), thread).block;
     }
     registers.assignScratch(instr.result, registers.taintOf(instr),
                             instr.op == Op::Peer ? registers.viewOf(instr.args[0]) : 0);
@@ -195,27 +197,27 @@ class DeviceWorld final : public World {
                                    isRank ? launch_.shapeTaint() : launch_.block.at(axis).taint);
   }
 
-  [[nodiscard]] Word parameter(const Instr& instr) const {
+  [[nodiscard]] TaintedValue parameter(const Instr& instr) const {
     if (launch_.arguments.size() != state_.plan.program.params.size() ||
         (launch_.arguments[instr.index].taint & kGuess) != 0)
       return parameterInput(state_, instr, true);
-    const Word argument = launch_.arguments[instr.index];
+    const TaintedValue argument = launch_.arguments[instr.index];
     return {ir::convert(instr.type, launch_.argumentTypes[instr.index], argument.bits), argument.taint};
   }
 
   void opaque(const Instr& instr) {
     const auto kind = instr.as<ir::OpaqueKind>();
-    if (kind == ir::OpaqueKind::Control) state_.cutShort(Cutoff::UnknownJump, state_.pc());
+    if (kind == ir::OpaqueKind::Control) state_.cutShort(CutoffReason::UnknownJump, state_.pc());
     if (kind != ir::OpaqueKind::Memory) state_.forgetHistory();
     for (std::uint32_t object = 0; object < state_.plan.program.shared.size(); ++object)
       state_.emit(&Observer::onUnseenWrite, object);
   }
 
   /// Resolves a shared address to one of its points-to `objects`, even if it is far out of bounds.
-  [[nodiscard]] Peers::Place locate(std::int64_t address, Thread thread,
-                                    llvm::ArrayRef<std::uint32_t> objects) const {
+  [[nodiscard]] PeerAddresses::PeerLocation locate(std::int64_t address, Thread thread,
+                                                   llvm::ArrayRef<std::uint32_t> objects) const {
     if (objects.empty() || !ir::stemsFromShared(address)) return state_.peers.locate(address, thread);
-    const Peers::Place place = state_.peers.locate(Peers::widen(address), thread);
+    const PeerAddresses::PeerLocation place = state_.peers.locate(PeerAddresses::widen(address), thread);
     if (place.address.space == ir::Space::Shared && llvm::is_contained(objects, place.address.object))
       return place;
     // Masking an address to the shared window clears the bits that identify the object.
@@ -234,7 +236,7 @@ class DeviceWorld final : public World {
     const Pc pc = state_.pc();
     if (instr.op != Op::Load || instr.result == ir::kNoValue || !plan.objects[pc].empty() ||
         plan.followsGlobal() || state_.options.traced || plan.polls.contains(instr.site) ||
-        plan.site(pc).isVolatile || scenario.data == Scenario::Data::Patchy)
+        plan.site(pc).isVolatile || scenario.data == Scenario::DataPattern::Patchy)
       return false;
     Registers& registers = state_.registers;
     const Threads& threads = state_.running();
@@ -254,19 +256,19 @@ class DeviceWorld final : public World {
     return ir::wrap(type, chosen != state_.scenario.values.end() ? chosen->second : data);
   }
 
-  Word accessVariable(const Instr& instr, const OuterAccess& access) {
+  TaintedValue accessVariable(const Instr& instr, const NonSharedAccess& access) {
     const ir::Address address = ir::decode(access.address);
     const ir::Variable& variable = state_.plan.program.variables[address.object];
     if (variable.kind == ir::Variable::Kind::Local) return sample(instr, access);
     if (variable.symbol.empty() || instr.op != Op::Load) return accessGlobal(instr, access);
     if (const auto known = readConstant(launch_, variable, address.offset, instr.type)) return *known;
-    const Word word = sample(instr, access);
+    const TaintedValue word = sample(instr, access);
     return {word.bits, word.taint | kUnsetConstant};
   }
 
-  Word accessGlobal(const Instr& instr, const OuterAccess& access) {
+  TaintedValue accessGlobal(const Instr& instr, const NonSharedAccess& access) {
     if (state_.plan.followsGlobal() && state_.layout.wholeBlock) {
-      OuterAccess own = access;
+      NonSharedAccess own = access;
       // A load whose address depends on blockIdx is data, not a launch input.
       own.everyThread &= (state_.taintOf(instr.args[0]) & kBlockIndex) == 0;
       return global_.access(instr, own, [&] { return sample(instr, own); });
@@ -278,7 +280,7 @@ class DeviceWorld final : public World {
   }
 
   /// What global memory holds where no thread of the run has written.
-  Word sample(const Instr& instr, const OuterAccess& access) {
+  TaintedValue sample(const Instr& instr, const NonSharedAccess& access) {
     const Pc pc = state_.pc();
     const Scenario& scenario = state_.scenario;
     if (instr.result == ir::kNoValue) return {};
@@ -290,14 +292,15 @@ class DeviceWorld final : public World {
     // Polled values vary by iteration, since other blocks may write in between.
     const Pc loop = state_.plan.structure.loopAround(pc);
     const bool polls = state_.plan.polls.contains(instr.site) &&
-                       llvm::any_of(launch_.grid, [](Word blocks) { return blocks.bits > 1; });
+                       llvm::any_of(launch_.grid, [](TaintedValue blocks) { return blocks.bits > 1; });
     if ((atomic || polls || state_.plan.site(pc).isVolatile) && loop != ir::kNoPc)
       key = mix(key, state_.iterations.lookup(loop));
     if (polls) key = mix(key, state_.rankOf(access.thread) / kWarpSize);
     if (atomic && writes(instr)) key = mix(key, state_.rankOf(access.thread));
     const bool uniform =
         access.everyThread && !polls && (instr.op == Op::Load || state_.running().size() == 1);
-    const bool inPatch = scenario.data == Scenario::Data::Patchy && !uniform && instr.type != ir::Type::Ptr &&
+    const bool inPatch = scenario.data == Scenario::DataPattern::Patchy && !uniform &&
+                         instr.type != ir::Type::Ptr &&
                          (access.address / (kPatchBytes << 2 * (scenario.seed % 2)) & 1) == 0;
     const std::int64_t data =
         access.initial.value_or(inPatch ? 0 : state_.inputs.data(scenario, key, instr.type));
@@ -306,14 +309,14 @@ class DeviceWorld final : public World {
     // Constant memory holds parameters rather than data.
     const bool isParameter = ir::decode(access.address).space == ir::Space::Variable &&
                              instr.op == Op::Load && !isFloat(instr.type);
-    const Word input = state_.inputs.get(scenario, key, instr.type, state_.plan.site(pc).text,
-                                         isParameter ? access.initial : data);
+    const TaintedValue input = state_.inputs.get(scenario, key, instr.type, state_.plan.site(pc).text,
+                                                 isParameter ? access.initial : data);
     return {input.bits, input.taint | kUniformData};
   }
 
   State& state_;
   const Launch& launch_;
-  Variables variables_;
+  VariableMemory variables_;
   SharedMemory shared_;
   GlobalMemory global_;
   std::array<std::vector<std::int64_t>, 4> threadIndices_;  ///< threadIdx.x, y, z and the rank.
@@ -321,7 +324,7 @@ class DeviceWorld final : public World {
 
 }  // namespace
 
-std::unique_ptr<World> makeDeviceWorld(State& state, const Launch& launch) {
+std::unique_ptr<Environment> makeDeviceWorld(State& state, const Launch& launch) {
   return std::make_unique<DeviceWorld>(state, launch);
 }
 

@@ -18,7 +18,7 @@ ThreadLayout threadLayoutFor(const ExecutionPlan& plan, const Launch& launch) {
             .blocks = static_cast<unsigned>(launch.blocks.size()),
             .wholeBlock = true};
   const std::uint64_t blocks = plan.usesCluster ? launch.clusterShape().volume() : 1;
-  const bool fits = blocks != 0 && blocks <= kMaxClusterSize && Peers::haveRoom(plan, blocks);
+  const bool fits = blocks != 0 && blocks <= kMaxClusterSize && PeerAddresses::haveRoom(plan, blocks);
   return {.blockSize = launch.shape().volume(),
           .blocks = fits ? static_cast<unsigned>(blocks) : 1,
           .wholeBlock = true};
@@ -39,7 +39,7 @@ Run runBlock(const ExecutionPlan& plan, RunInputs inputs, const Launch& launch, 
   interpret(state, *makeDeviceWorld(state, launch));
   state.operations.forEachQueue([&](const AsyncOps::Queue& queue) {
     if (state.run.finished && !queue.empty() &&
-        plan.code[queue.front().access.pc].mode != ir::mode(ir::Transfer::Copy))
+        plan.code[queue.front().access.pc].mode != ir::mode(ir::AsyncKind::Copy))
       state.noteDependence(ScheduleDependence::Unfinished, queue.front().access.pc);
   });
   state.emit(&Observer::onFinish);
@@ -47,8 +47,8 @@ Run runBlock(const ExecutionPlan& plan, RunInputs inputs, const Launch& launch, 
   return std::move(state.run);
 }
 
-Run probeThread(const ExecutionPlan& plan, RunInputs inputs, const Launch& launch, Thread thread, Goal goal,
-                std::uint64_t budget) {
+Run probeThread(const ExecutionPlan& plan, RunInputs inputs, const Launch& launch, Thread thread,
+                BranchGoal goal, std::uint64_t budget) {
   State state(plan, inputs, {.first = thread}, optionsForBudget(budget));
   interpret(state, *makeDeviceWorld(state, launch), goal);
   return std::move(state.run);

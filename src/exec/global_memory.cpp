@@ -18,8 +18,9 @@ std::int64_t offsetAt(std::int64_t entry, std::uint64_t seed) {
 }  // namespace
 
 /// Counters, locks and flags start at 0, and the slots of a hash table are free.
-Word GlobalMemory::initialValue(const Instr& instr, const OuterAccess& access, Sample sample) const {
-  const ir::GlobalRole& role = state_.plan.roles[state_.pc()];
+TaintedValue GlobalMemory::initialValue(const Instr& instr, const NonSharedAccess& access,
+                                        Sample sample) const {
+  const ir::GlobalAccessRole& role = state_.plan.roles[state_.pc()];
   if (role.offsets)
     return {offsetAt(ir::decode(access.address).offset / sizeOf(instr.type), state_.scenario.seed),
             kThreadData};
@@ -30,9 +31,9 @@ Word GlobalMemory::initialValue(const Instr& instr, const OuterAccess& access, S
   return {claimsSlot ? state_.operand(instr, 1)[access.thread] : access.initial.value_or(0)};
 }
 
-Word GlobalMemory::access(const Instr& instr, const OuterAccess& access, Sample sample) {
+TaintedValue GlobalMemory::access(const Instr& instr, const NonSharedAccess& access, Sample sample) {
   const Pc pc = state_.pc();
-  const ir::GlobalRole& role = state_.plan.roles[pc];
+  const ir::GlobalAccessRole& role = state_.plan.roles[pc];
   if (ir::decode(access.address).space == ir::Space::None) return sample();
   if (!role.contested) return initialValue(instr, access, sample);
 
@@ -45,7 +46,7 @@ Word GlobalMemory::access(const Instr& instr, const OuterAccess& access, Sample 
   GlobalAccess event{pc, access.thread, access.address,
                      static_cast<std::uint32_t>(std::clamp<std::int64_t>(size, 0, kMaxTouchedBytes))};
 
-  Word old;
+  TaintedValue old;
   if (instr.result != ir::kNoValue || (instr.op == Op::Atomic && carriesValue(instr))) {
     const auto found = stored_.find(access.address);
     event.initial = found == stored_.end() || found->second.bytes != event.bytes;

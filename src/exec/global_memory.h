@@ -6,23 +6,24 @@ namespace smemlint::exec {
 
 class GlobalMemory {
  public:
-  using Sample = llvm::function_ref<Word()>;
+  using Sample = llvm::function_ref<TaintedValue()>;
 
   explicit GlobalMemory(State& state) : state_(state) {}
 
   /// Runs one thread's access and returns the value read. `sample` supplies unwritten data.
-  Word access(const Instr& instr, const OuterAccess& access, Sample sample);
+  TaintedValue access(const Instr& instr, const NonSharedAccess& access, Sample sample);
 
  private:
-  [[nodiscard]] Word initialValue(const Instr& instr, const OuterAccess& access, Sample sample) const;
+  [[nodiscard]] TaintedValue initialValue(const Instr& instr, const NonSharedAccess& access,
+                                          Sample sample) const;
 
-  struct Stored {
-    Word word;
+  struct StoredWord {
+    TaintedValue word;
     unsigned bytes = 0;
   };
 
   State& state_;
-  llvm::DenseMap<std::int64_t, Stored> stored_;  ///< Keyed by address; loads must match the size.
+  llvm::DenseMap<std::int64_t, StoredWord> stored_;  ///< Keyed by address; loads must match the size.
 };
 
 }  // namespace smemlint::exec

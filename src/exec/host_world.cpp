@@ -5,7 +5,7 @@ namespace smemlint::exec {
 namespace {
 
 /// The environment of host code, in which every unknown value is an input.
-class HostWorld final : public World {
+class HostWorld final : public Environment {
  public:
   /// Records only the launches whose Kernel::id is `kernel`.
   HostWorld(State& state, std::uint32_t kernel) : state_(state), kernel_(kernel), variables_(state) {}
@@ -28,12 +28,13 @@ class HostWorld final : public World {
   }
 
   void access(const Instr& instr) override {
-    const OuterAccess access{.address = state_.operand(instr, 0)[0], .everyThread = true};
+    const NonSharedAccess access{.address = state_.operand(instr, 0)[0], .everyThread = true};
     const ir::Address address = ir::decode(access.address);
-    const auto outside = [&](const OuterAccess& outer) { return accessOutside(instr, outer); };
+    const auto outside = [&](const NonSharedAccess& outer) { return accessOutside(instr, outer); };
     state_.run.work += kAccessCost + 1;
     if (writes(instr)) restore(access.address, access.address + sizeOf(instr.type));
-    Word word = variables_.contains(address) ? variables_.access(instr, access, outside) : outside(access);
+    TaintedValue word =
+        variables_.contains(address) ? variables_.access(instr, access, outside) : outside(access);
     if (instr.op == Op::Load) word = readClobbered(instr, access.address).value_or(word);
     // A load from an unknown address is a new input, free of the address's taint.
     if (address.space != ir::Space::Unknown) word.taint |= state_.taintOf(instr.args[0]);
@@ -45,7 +46,7 @@ class HostWorld final : public World {
 
  private:
   /// Bytes of a local variable that unknown code has overwritten.
-  struct Clobbered {
+  struct ClobberedRange {
     std::int64_t end;
     Pc by;
     std::uint64_t call;
@@ -53,10 +54,10 @@ class HostWorld final : public World {
 
   /// True if each call yields a distinct buffer, which matters only to global-memory races.
   [[nodiscard]] bool isFreshBuffer(const Instr& instr) const {
-    return instr.type == ir::Type::Ptr && state_.scenario.blocks != Scenario::Blocks::One;
+    return instr.type == ir::Type::Ptr && state_.scenario.blocks != Scenario::GridExtent::One;
   }
 
-  Word accessOutside(const Instr& instr, const OuterAccess& access) {
+  TaintedValue accessOutside(const Instr& instr, const NonSharedAccess& access) {
     if (carriesValue(instr)) {
       const std::int64_t bits = state_.operand(instr, 1)[0];
       const Taint taint = state_.taintOf(instr) | state_.controlTaint();
@@ -68,14 +69,14 @@ class HostWorld final : public World {
       const auto found = stored_.find(access.address + i);
       return found != stored_.end() ? std::optional(found->second) : std::nullopt;
     };
-    if (const std::optional<Word> known = assemble(instr.type, storedByte)) return *known;
+    if (const std::optional<TaintedValue> known = assemble(instr.type, storedByte)) return *known;
     const bool enumerator = instr.op == Op::Load && instr.as<ir::LoadKind>() == ir::LoadKind::Enumerator;
     return state_.inputs.get(state_.scenario, mix(access.address), instr.type,
                              state_.plan.site(state_.pc()).text,
                              enumerator ? access.initial.value_or(0) : access.initial);
   }
 
-  [[nodiscard]] const Clobbered* clobberedAt(std::int64_t address) const {
+  [[nodiscard]] const ClobberedRange* clobberedAt(std::int64_t address) const {
     const auto after = clobbered_.upper_bound(address);
     return after == clobbered_.begin() || std::prev(after)->second.end <= address ? nullptr
                                                                                   : &std::prev(after)->second;
@@ -96,7 +97,7 @@ class HostWorld final : public World {
     const Taint taint = state_.taintOf(instr);
     for (std::int64_t i = 0; i < operand(2) && target.offset >= 0 && target.offset + i < std::ssize(bytes);
          ++i) {
-      std::optional<Word>& byte = bytes[target.offset + i];
+      std::optional<TaintedValue>& byte = bytes[target.offset + i];
       byte = clobberedAt(operand(1) + i) == nullptr ? variables_.byteAt(ir::decode(operand(1) + i))
                                                     : std::nullopt;
       if (byte) byte->taint |= taint;
@@ -105,10 +106,10 @@ class HostWorld final : public World {
     known = std::make_shared<const Bytes>(std::move(bytes));
   }
 
-  std::optional<Word> readClobbered(const Instr& load, std::int64_t address) {
-    const Clobbered* range = clobberedAt(address);
+  std::optional<TaintedValue> readClobbered(const Instr& load, std::int64_t address) {
+    const ClobberedRange* range = clobberedAt(address);
     if (range == nullptr) return std::nullopt;
-    if (isFreshBuffer(load)) return Word{unknownPointer(mix(address, range->call))};
+    if (isFreshBuffer(load)) return TaintedValue{unknownPointer(mix(address, range->call))};
     // Name the input by its source text, which tells struct members apart.
     const std::string& variable = state_.plan.program.variables[ir::decode(address).object].name;
     const std::string& text = state_.plan.site(state_.pc()).text;
@@ -142,7 +143,7 @@ class HostWorld final : public World {
     for (const std::int64_t edge : {begin, end}) {
       const auto after = clobbered_.lower_bound(edge);
       if (after == clobbered_.begin() || std::prev(after)->second.end <= edge) continue;
-      Clobbered& across = std::prev(after)->second;
+      ClobberedRange& across = std::prev(after)->second;
       clobbered_[edge] = {std::exchange(across.end, edge), across.by, across.call};
     }
     clobbered_.erase(clobbered_.lower_bound(begin), clobbered_.lower_bound(end));
@@ -152,7 +153,8 @@ class HostWorld final : public World {
     const ExecutionPlan& plan = state_.plan;
     Run& run = state_.run;
     const auto word = [&](unsigned position) {
-      return Word{state_.operand(instr, position)[0], hostDataAsInput(state_.taintOf(instr.args[position]))};
+      return TaintedValue{state_.operand(instr, position)[0],
+                          hostDataAsInput(state_.taintOf(instr.args[position]))};
     };
     const ir::Address callee = ir::decode(word(ir::kKernel).bits);
     if (!variables_.contains(callee) || plan.program.variables[callee.object].kernel != kernel_) {
@@ -179,17 +181,17 @@ class HostWorld final : public World {
     if (!plan.viable[state_.pc() + 1])
       state_.stopped = true;
     else if (run.launches.size() == limits::kLaunchesPerHostRun)
-      state_.cutShort(Cutoff::EndlessLoop, state_.pc());
+      state_.cutShort(CutoffReason::EndlessLoop, state_.pc());
   }
 
   State& state_;
   std::uint32_t kernel_;
-  Variables variables_;
+  VariableMemory variables_;
   std::uint64_t calls_ = 0;  ///< Numbers the calls of unknown code.
   Constants constants_;
-  std::set<std::string> exposed_;                ///< The constant variables whose address the host has.
-  std::map<std::int64_t, Word> stored_;          ///< The bytes outside local variables, by address.
-  std::map<std::int64_t, Clobbered> clobbered_;  ///< Disjoint ranges, keyed by first address.
+  std::set<std::string> exposed_;                     ///< The constant variables whose address the host has.
+  std::map<std::int64_t, TaintedValue> stored_;       ///< The bytes outside local variables, by address.
+  std::map<std::int64_t, ClobberedRange> clobbered_;  ///< Disjoint ranges, keyed by first address.
 };
 
 }  // namespace
@@ -199,7 +201,7 @@ Taint hostDataAsInput(Taint taint) {
   return (taint & kThreadData) != 0 ? (taint & ~kThreadData) | kLastInput : taint;
 }
 
-std::unique_ptr<World> makeHostWorld(State& state, std::uint32_t kernel) {
+std::unique_ptr<Environment> makeHostWorld(State& state, std::uint32_t kernel) {
   return std::make_unique<HostWorld>(state, kernel);
 }
 

@@ -41,8 +41,8 @@ void InputTable::replay(const Readings& readings) {
   for (const auto& [index, value] : readings) inputs_[index].value = value;
 }
 
-Word InputTable::get(const Scenario& scenario, std::uint64_t key, Type type, llvm::StringRef name,
-                     std::optional<std::int64_t> usual) {
+TaintedValue InputTable::get(const Scenario& scenario, std::uint64_t key, Type type, llvm::StringRef name,
+                             std::optional<std::int64_t> usual) {
   if (warpSized.contains(name)) usual = kWarpSize;
   const auto chosen = scenario.values.find(key);
   const std::int64_t value =
@@ -58,7 +58,7 @@ Word InputTable::get(const Scenario& scenario, std::uint64_t key, Type type, llv
   return {value, input.bit};
 }
 
-Word InputTable::blockIndex(const Scenario& scenario, unsigned axis, Word blocks) {
+TaintedValue InputTable::blockIndex(const Scenario& scenario, unsigned axis, TaintedValue blocks) {
   Input& input = find(blockKey(axis), Type::U32, std::string("blockIdx.") + "xyz"[axis],
                       (kBlockIndex & -kBlockIndex) << axis);
   const auto chosen = scenario.values.find(input.key);
@@ -76,12 +76,12 @@ Word InputTable::blockIndex(const Scenario& scenario, unsigned axis, Word blocks
 std::int64_t InputTable::data(const Scenario& scenario, std::uint64_t key, Type type) const {
   if (type == Type::Ptr) return unknownPointer(key);
   if (scenario.fill && !isFloat(type)) return ir::wrap(type, *scenario.fill);
-  const bool wild = scenario.data == Scenario::Data::Wild;
-  const std::uint64_t random = mix(scenario.data == Scenario::Data::Flat ? 0 : key, scenario.seed);
+  const bool wild = scenario.data == Scenario::DataPattern::Wild;
+  const std::uint64_t random = mix(scenario.data == Scenario::DataPattern::Flat ? 0 : key, scenario.seed);
   const std::uint64_t kind = random & 15;
   const std::uint64_t rest = random >> 8;
   if (type == Type::Bool) return static_cast<std::int64_t>(rest & 1);
-  if (scenario.data == Scenario::Data::Spread && !isFloat(type))
+  if (scenario.data == Scenario::DataPattern::Spread && !isFloat(type))
     return static_cast<std::int64_t>(rest % kWarpSize);
   if (kind < (isFloat(type) ? 1 : 3)) return 0;
   if (kind < 8 && !comparedConstants.empty() && (wild || isFloat(type))) {

@@ -17,7 +17,7 @@ bool shareAWarp(const LaneSets& some, const LaneSets& others) {
 /// Runs control flow, and dispatches all other instructions by category.
 class Interpreter {
  public:
-  Interpreter(State& state, World& world, Goal goal)
+  Interpreter(State& state, Environment& world, BranchGoal goal)
       : state_(state), world_(world), goal_(goal), loops_(state, world), mechanisms_(state) {
     state.run.goal.where = goal.branch;
   }
@@ -32,7 +32,7 @@ class Interpreter {
         return mechanisms_.finish();
       } else if (!mechanisms_.wake()) {
         mechanisms_.explainStandstill();
-        state_.cutShort(Cutoff::Standstill, scheduler.waiting().front().pc);
+        state_.cutShort(CutoffReason::Standstill, scheduler.waiting().front().pc);
       }
     }
   }
@@ -43,7 +43,7 @@ class Interpreter {
     Run& run = state_.run;
     const ir::Code& code = state_.plan.code;
     while (scheduler.keepsTurn() && !state_.stopped) {
-      if (const ir::Formula* next = &state_.plan.formulas[scheduler.pc];
+      if (const ir::DecodedInstr* next = &state_.plan.formulas[scheduler.pc];
           next->evaluate != nullptr && scheduler.isAlone()) {
         const std::uint64_t left = state_.options.budget - std::min(run.work, state_.options.budget);
         const std::size_t done = state_.registers.computeUniform(next, left / kStepCost);
@@ -60,7 +60,7 @@ class Interpreter {
       run.work += kStepCost;
       execute(code[pc]);
       ++scheduler.pc;
-      if (run.work > state_.options.budget) state_.cutShort(Cutoff::OutOfSteps, pc);
+      if (run.work > state_.options.budget) state_.cutShort(CutoffReason::OutOfSteps, pc);
     }
   }
 
@@ -85,11 +85,11 @@ class Interpreter {
       if (state_.options.forProof && instr.op != Op::Barrier)
         state_.run.coverage[state_.pc()].taint |= state_.taintOf(instr);
       const auto targetOf = [&](Thread thread) {
-        const Peers::Place place =
-            state_.peers.locate(Peers::widen(state_.operand(instr, 0)[thread]), thread);
+        const PeerAddresses::PeerLocation place =
+            state_.peers.locate(PeerAddresses::widen(state_.operand(instr, 0)[thread]), thread);
         return std::pair(place.address, place.block);
       };
-      state_.trace(&Observer::onSync, SyncStep{state_.pc(), state_.running(), targetOf});
+      state_.trace(&Observer::onSync, SyncArrival{state_.pc(), state_.running(), targetOf});
       return mechanisms_.arrive(instr);
     }
     // A single-thread run gets its own vote from a barrier, and stops at a spin loop.
@@ -101,7 +101,7 @@ class Interpreter {
 
   /// Runs a control instruction. Jumps set pc one short, since the caller increments it.
   void control(const Instr& instr) {
-    const ir::Structure& structure = state_.plan.structure;
+    const ir::ScopeTree& structure = state_.plan.structure;
     Pc& pc = state_.scheduler.pc;
     switch (instr.op) {
       case Op::If: return branch(instr);
@@ -145,7 +145,7 @@ class Interpreter {
     Scheduler& scheduler = state_.scheduler;
     state_.run.work += scheduler.running.size();
     Threads others = extract(scheduler.running, [&](Thread thread) { return condition[thread] == 0; });
-    Coverage& coverage = state_.run.coverage[scheduler.pc];
+    InstrCoverage& coverage = state_.run.coverage[scheduler.pc];
     coverage.ways = {true, true};
     coverage.splitAt = state_.run.work;
     coverage.splitWarp =
@@ -172,7 +172,7 @@ class Interpreter {
   void noteCondition(const Instr& instr) {
     Run& run = state_.run;
     const Pc pc = state_.pc();
-    Coverage& coverage = run.coverage[pc];
+    InstrCoverage& coverage = run.coverage[pc];
     if (!coverage.ways[0] && !coverage.ways[1])
       coverage.ends = {state_.rankOf(state_.running().front()), state_.rankOf(state_.running().back())};
     const Taint taint = state_.taintOf(instr.args[0]);
@@ -194,15 +194,15 @@ class Interpreter {
   }
 
   State& state_;
-  World& world_;
-  Goal goal_;
-  Loops loops_;
-  Mechanisms mechanisms_;
-  Goal otherWay_;  ///< The direction that the latest branch did not take.
+  Environment& world_;
+  BranchGoal goal_;
+  LoopShortener loops_;
+  SyncMechanisms mechanisms_;
+  BranchGoal otherWay_;  ///< The direction that the latest branch did not take.
 };
 
 }  // namespace
 
-void interpret(State& state, World& world, Goal goal) { Interpreter(state, world, goal).run(); }
+void interpret(State& state, Environment& world, BranchGoal goal) { Interpreter(state, world, goal).run(); }
 
 }  // namespace smemlint::exec

@@ -5,7 +5,7 @@
 namespace smemlint::exec {
 
 /// Runs until all threads exit, `goal` is reached or the run is cut short.
-void interpret(State& state, World& world, Goal goal = {});
+void interpret(State& state, Environment& world, BranchGoal goal = {});
 
 /// Runs arithmetic, a Guess or a View for the running group.
 void compute(State& state, const Instr& instr);

@@ -19,16 +19,16 @@ constexpr std::int64_t kRingPeriod = 60;
 
 }  // namespace
 
-void Loops::enter() {
+void LoopShortener::enter() {
   const Pc loop = state_.pc();
-  Progress& progress = progress_[loop];
+  LoopProgress& progress = progress_[loop];
   watched_ -= progress.snapshots.empty() ? 0 : 1;
   progress = {.workAtStart = state_.run.work};
   state_.iterations[loop] = 0;
   state_.trace(&Observer::onIteration, loop, llvm::ArrayRef(state_.running()), true);
 }
 
-void Loops::noteBranch(const Instr& branch) {
+void LoopShortener::noteBranch(const Instr& branch) {
   const Pc pc = state_.pc();
   const Pc loop = state_.plan.structure.loopAround(pc);
   if (watched_ == 0 || loop == ir::kNoPc || state_.plan.structure.reach(pc) > loop) return;
@@ -38,11 +38,11 @@ void Loops::noteBranch(const Instr& branch) {
   exitDistances_[pc] = std::min(toFlip(state_.running().front()), toFlip(state_.running().back()));
 }
 
-void Loops::repeat(Pc loop) {
+void LoopShortener::repeat(Pc loop) {
   Run& run = state_.run;
   state_.scheduler.pc = loop;
   state_.trace(&Observer::onIteration, loop, llvm::ArrayRef(state_.running()), false);
-  Progress& progress = progress_[loop];
+  LoopProgress& progress = progress_[loop];
   const std::uint32_t iteration = ++state_.iterations[loop];
   run.coverage[loop].iterations = std::max(run.coverage[loop].iterations, iteration);
   const std::uint64_t work = run.work - progress.workAtStart;
@@ -52,7 +52,7 @@ void Loops::repeat(Pc loop) {
   if (shape.handshakes) return;
   if (!progress.shortened && iteration > limits::kEndlessIterations &&
       work > state_.options.budget / kEndlessLoopShare)
-    return state_.cutShort(Cutoff::EndlessLoop, loop);
+    return state_.cutShort(CutoffReason::EndlessLoop, loop);
   if (state_.scheduler.othersWithin(loop, state_.plan.structure.end(loop))) return;
   if (progress.snapshots.empty()) ++watched_;
   progress.snapshots.push_back(snapshot(shape));
@@ -65,9 +65,9 @@ void Loops::repeat(Pc loop) {
   --watched_;
 }
 
-Loops::Snapshot Loops::snapshot(const ExecutionPlan::Loop& loop) const {
-  Snapshot result;
-  for (const ExecutionPlan::Carried& carried : loop.carried) {
+LoopShortener::IterationSnapshot LoopShortener::snapshot(const ExecutionPlan::Loop& loop) const {
+  IterationSnapshot result;
+  for (const ExecutionPlan::LoopCarriedValue& carried : loop.carried) {
     std::vector<std::int64_t>& values = result.carried.emplace_back();
     for (const Thread thread : state_.running()) values.push_back(state_.registers[carried.value][thread]);
   }
@@ -75,7 +75,8 @@ Loops::Snapshot Loops::snapshot(const ExecutionPlan::Loop& loop) const {
   return result;
 }
 
-double Loops::remainingIterations(const ExecutionPlan::Loop& loop, llvm::ArrayRef<Snapshot> snapshots) const {
+double LoopShortener::remainingIterations(const ExecutionPlan::Loop& loop,
+                                          llvm::ArrayRef<IterationSnapshot> snapshots) const {
   double remaining = INFINITY;
   for (const auto [exit, before, now] :
        llvm::zip(loop.exits, snapshots[1].distances, snapshots[2].distances)) {
@@ -85,10 +86,10 @@ double Loops::remainingIterations(const ExecutionPlan::Loop& loop, llvm::ArrayRe
   return remaining;
 }
 
-bool Loops::skipIterations(Pc loop, llvm::ArrayRef<Snapshot> snapshots) {
+bool LoopShortener::skipIterations(Pc loop, llvm::ArrayRef<IterationSnapshot> snapshots) {
   const ExecutionPlan& plan = state_.plan;
   const ExecutionPlan::Loop& shape = plan.loop(loop);
-  const Snapshot& first = snapshots.front();
+  const IterationSnapshot& first = snapshots.front();
   const double remaining = remainingIterations(shape, snapshots);
   if (remaining > 1e15 || shape.carried.empty() || first.carried[0].size() != state_.running().size())
     return false;
@@ -110,13 +111,13 @@ bool Loops::skipIterations(Pc loop, llvm::ArrayRef<Snapshot> snapshots) {
 
   for (const std::size_t position : counters)
     advance(shape.carried[position].value, first.carried[position], skipped);
-  state_.noteCutoff(Cutoff::ShortenedLoop, loop);
+  state_.noteCutoff(CutoffReason::ShortenedLoop, loop);
   modelSkipped(loop);
   return true;
 }
 
 /// Whether the branches within a loop let the same threads get to an instruction in every iteration.
-bool Loops::hasSteadyGuard(Pc loop, Pc pc) const {
+bool LoopShortener::hasSteadyGuard(Pc loop, Pc pc) const {
   const ExecutionPlan& plan = state_.plan;
   return llvm::all_of(plan.controllers(pc), [&](Pc branch) {
     return branch < loop || llvm::is_contained(plan.loop(loop).exits, branch) ||
@@ -126,7 +127,7 @@ bool Loops::hasSteadyGuard(Pc loop, Pc pc) const {
 
 /// Models a store in skipped iterations. A varying address may have written any element, and values that the
 /// loop reads back become guesses, unless they are data anyway.
-void Loops::modelStore(Pc loop, Pc store) {
+void LoopShortener::modelStore(Pc loop, Pc store) {
   const ExecutionPlan& plan = state_.plan;
   if (!plan.isInvariant(loop, plan.code[store].args[0]) || !hasSteadyGuard(loop, store)) {
     for (const std::uint32_t object : plan.objects[store]) state_.emit(&Observer::onUnseenWrite, object);
@@ -143,7 +144,7 @@ void Loops::modelStore(Pc loop, Pc store) {
 
 /// Applies the writes and synchronisation that the skipped iterations may have had. A loop without
 /// synchronisation adds no order.
-void Loops::modelSkipped(Pc loop) {
+void LoopShortener::modelSkipped(Pc loop) {
   const ExecutionPlan& plan = state_.plan;
   bool ordersBlock = false;
   bool ordersWarps = false;
@@ -171,7 +172,8 @@ void Loops::modelSkipped(Pc loop) {
     state_.order.synchronize(takeWarp(rest));
 }
 
-void Loops::advance(ir::Value counter, llvm::ArrayRef<std::int64_t> twoBefore, std::int64_t iterations) {
+void LoopShortener::advance(ir::Value counter, llvm::ArrayRef<std::int64_t> twoBefore,
+                            std::int64_t iterations) {
   Registers& registers = state_.registers;
   const ir::Type type = state_.plan.values[counter].type;
   const std::int64_t times = ir::convert(type, ir::Type::I64, iterations / 2);

@@ -5,9 +5,9 @@
 namespace smemlint::exec {
 
 /// Counts iterations, and skips the middle of a long loop by extrapolating its counters.
-class Loops {
+class LoopShortener {
  public:
-  Loops(State& state, World& world) : state_(state), world_(world) {}
+  LoopShortener(State& state, Environment& world) : state_(state), world_(world) {}
 
   void enter();
   /// Records the branch distance of a loop exit.
@@ -16,29 +16,29 @@ class Loops {
   void repeat(Pc loop);
 
  private:
-  struct Snapshot {
+  struct IterationSnapshot {
     std::vector<std::vector<std::int64_t>> carried;
     std::vector<double> distances;  ///< The branch distance of each exit.
   };
 
-  struct Progress {
+  struct LoopProgress {
     std::uint64_t workAtStart = 0;
     bool shortened = false;  ///< Finish the loop at any cost, to reach the stores after it.
-    std::vector<Snapshot> snapshots;
+    std::vector<IterationSnapshot> snapshots;
   };
 
-  [[nodiscard]] Snapshot snapshot(const ExecutionPlan::Loop& loop) const;
+  [[nodiscard]] IterationSnapshot snapshot(const ExecutionPlan::Loop& loop) const;
   [[nodiscard]] double remainingIterations(const ExecutionPlan::Loop& loop,
-                                           llvm::ArrayRef<Snapshot> snapshots) const;
-  bool skipIterations(Pc loop, llvm::ArrayRef<Snapshot> snapshots);
+                                           llvm::ArrayRef<IterationSnapshot> snapshots) const;
+  bool skipIterations(Pc loop, llvm::ArrayRef<IterationSnapshot> snapshots);
   [[nodiscard]] bool hasSteadyGuard(Pc loop, Pc pc) const;
   void modelStore(Pc loop, Pc store);
   void modelSkipped(Pc loop);
   void advance(ir::Value counter, llvm::ArrayRef<std::int64_t> twoBefore, std::int64_t iterations);
 
   State& state_;
-  World& world_;
-  llvm::DenseMap<Pc, Progress> progress_;
+  Environment& world_;
+  llvm::DenseMap<Pc, LoopProgress> progress_;
   llvm::DenseMap<Pc, double> exitDistances_;
   unsigned watched_ = 0;  ///< The number of loops that have snapshots.
 };

@@ -54,7 +54,7 @@ bool hasKnownLayout(const MatrixOperand& operand) {
          (layoutOf(operand) == kPairedPieces ? operand.transposedElement != 0 : layoutOf(operand) % 2 == 0);
 }
 
-std::vector<ByteRange> dependencies(const MatrixOperand& operand) {
+std::vector<ByteRange> byteRanges(const MatrixOperand& operand) {
   std::vector<std::int64_t> starts = pieces(operand);
   std::ranges::sort(starts);
   std::vector<ByteRange> ranges;

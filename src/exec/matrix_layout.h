@@ -26,6 +26,6 @@ struct ByteRange {
 bool hasKnownLayout(const MatrixOperand& operand);
 
 /// The bytes that an operand occupies, sorted and merged.
-std::vector<ByteRange> dependencies(const MatrixOperand& operand);
+std::vector<ByteRange> byteRanges(const MatrixOperand& operand);
 
 }  // namespace smemlint::exec

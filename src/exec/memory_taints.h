@@ -43,16 +43,16 @@ class MemoryTaints {
 };
 
 /// Builds a scalar from single bytes; empty unless `byteAt` knows them all.
-std::optional<Word> assemble(ir::Type type, auto byteAt) {
+std::optional<TaintedValue> assemble(ir::Type type, auto byteAt) {
   std::uint64_t bits = 0;
   Taint taint = 0;
   for (unsigned i = 0; i < sizeOf(type); ++i) {
-    const std::optional<Word> byte = byteAt(i);
+    const std::optional<TaintedValue> byte = byteAt(i);
     if (!byte) return std::nullopt;
     bits |= static_cast<std::uint64_t>(byte->bits) << (8 * i);
     taint |= byte->taint;
   }
-  return Word{ir::wrap(type, bits), taint};
+  return TaintedValue{ir::wrap(type, bits), taint};
 }
 
 }  // namespace smemlint::exec

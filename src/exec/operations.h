@@ -21,7 +21,7 @@ class AsyncOps {
   explicit AsyncOps(std::size_t threads) : threads_(threads) {}
 
   /// A thread's pending accesses that no mbarrier tracks.
-  Queue& of(ir::Transfer transfer, Thread thread) {
+  Queue& of(ir::AsyncKind transfer, Thread thread) {
     std::vector<Queue>& queues = ofThread_.at(ir::mode(withoutTensor(transfer)));
     queues.resize(threads_);
     return queues[thread];
@@ -41,7 +41,7 @@ class AsyncOps {
 
  private:
   std::size_t threads_;
-  std::array<std::vector<Queue>, ir::mode(ir::Transfer::TensorCore) + 1> ofThread_;
+  std::array<std::vector<Queue>, ir::mode(ir::AsyncKind::TensorCore) + 1> ofThread_;
   std::map<std::int64_t, Queue> ofMbarrier_;
 };
 

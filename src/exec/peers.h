@@ -8,22 +8,22 @@ namespace smemlint::exec {
 
 /// Encodes addresses in a cluster's distributed shared memory. Each block's copy of an object gets an extra
 /// object number, so the address still fits 32 bits. An ordinary address means the accessing block.
-class Peers {
+class PeerAddresses {
  public:
-  struct Place {
+  struct PeerLocation {
     ir::Address address;
     unsigned block = 0;  ///< Equals the number of blocks if the run lacks the block.
   };
 
-  Peers(const ExecutionPlan& plan, const ThreadLayout& layout)
+  PeerAddresses(const ExecutionPlan& plan, const ThreadLayout& layout)
       : layout_(layout), objects_(plan.usesCluster ? plan.program.shared.size() : 0) {}
 
   static bool haveRoom(const ExecutionPlan& plan, std::uint64_t blocks) {
     return plan.program.shared.size() * (blocks + 2) < UINT32_MAX / kSlot;
   }
 
-  [[nodiscard]] Place locate(std::int64_t address, Thread user) const {
-    Place place{ir::decode(address), layout_.blockOf(user)};
+  [[nodiscard]] PeerLocation locate(std::int64_t address, Thread user) const {
+    PeerLocation place{ir::decode(address), layout_.blockOf(user)};
     if (objects_ == 0 || place.address.space != ir::Space::Shared || place.address.object < objects_)
       return place;
     place.block = std::min(place.address.object / objects_ - 1, layout_.blocks);

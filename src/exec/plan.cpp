@@ -46,7 +46,7 @@ void ExecutionPlan::prepare(llvm::ArrayRef<ir::AccessTargets> targets) {
   coverageSlots = std::make_shared<const std::vector<std::uint32_t>>(std::move(covered));
   formulas.resize(code.size() + 1);
   for (const auto [instr, formula] : llvm::zip(code, formulas)) {
-    if (isArithmetic(instr.op)) formula = ir::Formula::of(instr, values[instr.args[0]].type);
+    if (isArithmetic(instr.op)) formula = ir::DecodedInstr::of(instr, values[instr.args[0]].type);
   }
 }
 
@@ -145,8 +145,8 @@ bool ExecutionPlan::isInBranchOf(Pc loop, Pc pc) const {
 bool ExecutionPlan::isInvariant(Pc loop, ir::Value value) const {
   if (values[value].constant) return true;
   if (values[value].first < loop)
-    return !llvm::is_contained(llvm::map_range(this->loop(loop).carried, std::mem_fn(&Carried::value)),
-                               value);
+    return !llvm::is_contained(
+        llvm::map_range(this->loop(loop).carried, std::mem_fn(&LoopCarriedValue::value)), value);
   const ir::Instr* source = definition(value);
   return source != nullptr &&
          (isArithmetic(source->op) || llvm::is_contained({Op::Builtin, Op::Param, Op::View}, source->op)) &&

@@ -14,15 +14,15 @@ bool Registers::agree(const std::int64_t* values) const {
   return std::ranges::all_of(scheduler_.running, [&](Thread thread) { return values[thread] == first; });
 }
 
-std::size_t Registers::computeUniform(const ir::Formula* first, std::size_t most) {
+std::size_t Registers::computeUniform(const ir::DecodedInstr* first, std::size_t most) {
   Register* const columns = columns_.data();
   std::size_t done = 0;
   for (; done < most && first[done].evaluate != nullptr; ++done) {
-    const ir::Formula& formula = first[done];
+    const ir::DecodedInstr& formula = first[done];
     const Register& left = columns[formula.left];
     const Register& right = columns[formula.right];
     if (!left.uniform || !right.uniform) break;
-    const Views::Id view = formula.compares ? 0 : left.view != 0 ? left.view : right.view;
+    const DynamicBufferViews::Id view = formula.compares ? 0 : left.view != 0 ? left.view : right.view;
     Register& result = columns[formula.result];
     result = {formula.evaluate(left.scalar, right.scalar), left.taint | right.taint | result.control,
               result.control, view, true};
@@ -30,7 +30,7 @@ std::size_t Registers::computeUniform(const ir::Formula* first, std::size_t most
   return done;
 }
 
-void Registers::assignBeside(ir::Value target, Word word, Views::Id view) {
+void Registers::assignBeside(ir::Value target, TaintedValue word, DynamicBufferViews::Id view) {
   Register& column = columns_[target];
   if (column.uniform && column.scalar == word.bits) {
     column.taint |= word.taint;
@@ -40,7 +40,7 @@ void Registers::assignBeside(ir::Value target, Word word, Views::Id view) {
   for (const Thread thread : scheduler_.running) values[thread] = word.bits;
 }
 
-std::int64_t* Registers::assignEach(ir::Value target, Taint taint, Views::Id view) {
+std::int64_t* Registers::assignEach(ir::Value target, Taint taint, DynamicBufferViews::Id view) {
   work_ += scheduler_.running.size();
   if (target == ir::kNoValue) return scratch.data();
   const ExecutionPlan::Value& info = plan_.values[target];
@@ -54,8 +54,8 @@ std::int64_t* Registers::assignEach(ir::Value target, Taint taint, Views::Id vie
     column.taint |= taint;
     if (column.view != view) column.view = column.view == 0 ? view : 0;
     // Fill in only the groups within the live range, since other registers share the slot.
-    for (const llvm::ArrayRef<Group> groups : {scheduler_.ready(), scheduler_.waiting()}) {
-      for (const Group& group : groups) {
+    for (const llvm::ArrayRef<ThreadGroup> groups : {scheduler_.ready(), scheduler_.waiting()}) {
+      for (const ThreadGroup& group : groups) {
         if (!column.uniform || group.pc < info.first || group.pc > info.last) continue;
         for (const Thread thread : group.threads) values[thread] = column.scalar;
       }
@@ -65,7 +65,7 @@ std::int64_t* Registers::assignEach(ir::Value target, Taint taint, Views::Id vie
   return values.data();
 }
 
-void Registers::assignScratch(ir::Value target, Taint taint, Views::Id view) {
+void Registers::assignScratch(ir::Value target, Taint taint, DynamicBufferViews::Id view) {
   if (target == ir::kNoValue) return;
   if (const auto common = agreed({scratch.data(), ~std::size_t{0}}))
     return assign(target, {*common, taint}, view);

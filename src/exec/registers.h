@@ -34,7 +34,7 @@ class Registers {
     for (const ir::Value arg : instr.args) taint |= columns_[arg].taint;
     return taint;
   }
-  [[nodiscard]] Views::Id viewOf(ir::Value value) const { return columns_[value].view; }
+  [[nodiscard]] DynamicBufferViews::Id viewOf(ir::Value value) const { return columns_[value].view; }
   [[nodiscard]] std::optional<std::int64_t> agreed(Operand values) const {
     return values.isUniform() || agree(values.values) ? std::optional(values[scheduler_.running.front()])
                                                       : std::nullopt;
@@ -42,8 +42,8 @@ class Registers {
 
   /// Evaluates up to `most` formulas while their operands are uniform, and returns the count. The running
   /// group must be the only group.
-  std::size_t computeUniform(const ir::Formula* first, std::size_t most);
-  void assign(ir::Value target, Word word, Views::Id view = 0) {
+  std::size_t computeUniform(const ir::DecodedInstr* first, std::size_t most);
+  void assign(ir::Value target, TaintedValue word, DynamicBufferViews::Id view = 0) {
     if (target == ir::kNoValue) return;
     Register& column = columns_[target];
     if (owns(target))
@@ -52,8 +52,8 @@ class Registers {
       assignBeside(target, word, view);
   }
   /// Returns the array, indexed by thread, into which the caller writes the results.
-  std::int64_t* assignEach(ir::Value target, Taint taint, Views::Id view = 0);
-  void assignScratch(ir::Value target, Taint taint, Views::Id view = 0);
+  std::int64_t* assignEach(ir::Value target, Taint taint, DynamicBufferViews::Id view = 0);
+  void assignScratch(ir::Value target, Taint taint, DynamicBufferViews::Id view = 0);
   /// Adds a controlling branch's taint to a register's present and future values.
   void addControlTaint(ir::Value value, Taint taint);
 
@@ -67,7 +67,7 @@ class Registers {
     std::int64_t scalar = 0;
     Taint taint = 0;
     Taint control = 0;
-    Views::Id view = 0;
+    DynamicBufferViews::Id view = 0;
     bool uniform = true;
   };
 
@@ -79,7 +79,7 @@ class Registers {
 
   [[nodiscard]] bool agree(const std::int64_t* values) const;
   /// Assigns for the running group while other groups keep the old value.
-  void assignBeside(ir::Value target, Word word, Views::Id view);
+  void assignBeside(ir::Value target, TaintedValue word, DynamicBufferViews::Id view);
 
   const ExecutionPlan& plan_;
   const Scheduler& scheduler_;

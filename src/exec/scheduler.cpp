@@ -52,14 +52,14 @@ bool Scheduler::runsWhole(std::size_t team) const {
 }
 
 bool Scheduler::othersWithin(Pc first, Pc last) const {
-  const auto isWithin = [&](const Group& group) { return first <= group.pc && group.pc <= last; };
+  const auto isWithin = [&](const ThreadGroup& group) { return first <= group.pc && group.pc <= last; };
   return (!ready_.empty() && ready_.back().pc <= last && std::ranges::any_of(ready_, isWithin)) ||
          std::ranges::any_of(waiting_, isWithin);
 }
 
-void Scheduler::makeReady(Group group) {
+void Scheduler::makeReady(ThreadGroup group) {
   SMEMLINT_ASSERT(!group.threads.empty());
-  const auto place = std::ranges::lower_bound(ready_, group.pc, std::greater<>(), &Group::pc);
+  const auto place = std::ranges::lower_bound(ready_, group.pc, std::greater<>(), &ThreadGroup::pc);
   if (place == ready_.end() || place->pc != group.pc) {
     ready_.insert(place, std::move(group));
     return;
@@ -93,13 +93,13 @@ void Scheduler::parkAll() {
 
 Threads Scheduler::resume(llvm::function_ref<bool(Pc)> at, llvm::function_ref<bool(Pc, Thread)> passes) {
   Threads all;
-  for (Group& group : waiting_) {
+  for (ThreadGroup& group : waiting_) {
     if (!at(group.pc)) continue;
     Threads passed = extract(group.threads, [&](Thread thread) { return passes(group.pc, thread); });
     llvm::append_range(all, passed);
     if (!passed.empty()) makeReady({group.pc + 1, std::move(passed)});
   }
-  std::erase_if(waiting_, [](const Group& group) { return group.threads.empty(); });
+  std::erase_if(waiting_, [](const ThreadGroup& group) { return group.threads.empty(); });
   llvm::sort(all);
   return all;
 }

@@ -34,7 +34,7 @@ class Scheduler {
   /// True if another group's pc is in [first, last].
   [[nodiscard]] bool othersWithin(Pc first, Pc last) const;
 
-  void makeReady(Group group);
+  void makeReady(ThreadGroup group);
   /// The running threads leave the kernel; at its end, `exit` is kNoPc.
   void retire(Pc exit);
   /// Blocks the running threads that satisfy `waits`.
@@ -45,15 +45,15 @@ class Scheduler {
   /// Unblocks all groups of a block, calling `finish` with each as the running group.
   void resumeBlock(unsigned block, llvm::function_ref<void()> finish);
 
-  [[nodiscard]] llvm::ArrayRef<Group> ready() const { return ready_; }
-  [[nodiscard]] llvm::ArrayRef<Group> waiting() const { return waiting_; }
+  [[nodiscard]] llvm::ArrayRef<ThreadGroup> ready() const { return ready_; }
+  [[nodiscard]] llvm::ArrayRef<ThreadGroup> waiting() const { return waiting_; }
   [[nodiscard]] const LaneSets& liveLanes() const { return liveLanes_; }
   [[nodiscard]] LaneSets lanesOf(ThreadSpan threads) const;
   [[nodiscard]] bool isLive(Thread thread) const {
     return (liveLanes_[thread / kWarpSize] >> thread % kWarpSize & 1) != 0;
   }
   [[nodiscard]] Threads liveThreads() const;
-  std::vector<Departure> takeDepartures(unsigned block) { return std::exchange(departures_[block], {}); }
+  std::vector<ThreadExit> takeDepartures(unsigned block) { return std::exchange(departures_[block], {}); }
 
   Pc pc = 0;
   Threads running;  ///< The running group's threads, in ascending order.
@@ -61,9 +61,9 @@ class Scheduler {
  private:
   const ThreadLayout& layout_;
   std::uint64_t& work_;
-  std::vector<Group> ready_;  ///< Sorted by descending pc.
-  std::vector<Group> waiting_;
-  std::vector<std::vector<Departure>> departures_;  ///< Indexed by block.
+  std::vector<ThreadGroup> ready_;  ///< Sorted by descending pc.
+  std::vector<ThreadGroup> waiting_;
+  std::vector<std::vector<ThreadExit>> departures_;  ///< Indexed by block.
   LaneSets liveLanes_;
 };
 

@@ -17,7 +17,8 @@ constexpr std::int64_t kMaxDynamicBytes = 256 * kKiB;
 
 }  // namespace
 
-Word SharedMemory::access(const Instr& instr, Thread thread, Peers::Place place, bool everyThread) {
+TaintedValue SharedMemory::access(const Instr& instr, Thread thread, PeerAddresses::PeerLocation place,
+                                  bool everyThread) {
   const ir::Address& address = place.address;
   const Registers& registers = state_.registers;
   const std::int64_t second = registers.operand(instr, 1)[thread];
@@ -31,7 +32,7 @@ Word SharedMemory::access(const Instr& instr, Thread thread, Peers::Place place,
     if (state_.layout.wholeBlock) step_.push_back(access);
     return {};
   }
-  Word old;
+  TaintedValue old;
   if (instr.op == Op::Store && carriesValue(instr)) {
     access.hasValue = true;
     access.value = second;
@@ -61,7 +62,7 @@ Word SharedMemory::access(const Instr& instr, Thread thread, Peers::Place place,
 std::optional<std::uint32_t> SharedMemory::plainBytes(const Instr& instr) const {
   if (instr.op == Op::Load || instr.op == Op::Store) return sizeOf(instr.type);
   const bool isRange = (instr.op == Op::Touch && !isContract(instr)) ||
-                       (instr.op == Op::AsyncCopy && instr.as<ir::Transfer>() == ir::Transfer::Copy);
+                       (instr.op == Op::AsyncCopy && instr.as<ir::AsyncKind>() == ir::AsyncKind::Copy);
   const Operand bytes = state_.operand(instr, 1);
   constexpr std::int64_t kGrain = 4;
   if (!isRange || !bytes.isUniform() || bytes[0] <= 0 || bytes[0] > kMaxDynamicBytes ||
@@ -135,7 +136,7 @@ Taint SharedMemory::loadAll(const Instr& instr, const Object& object,
   Taint taint = 0;
   for (Access& access : accesses) {
     if (instr.result == ir::kNoValue && (commonState(object, access) & kInitialized) != 0) continue;
-    const Word word = read(instr, object, access);
+    const TaintedValue word = read(instr, object, access);
     state_.registers.scratch[access.thread] = word.bits;
     taint |= word.taint;
   }
@@ -160,7 +161,7 @@ bool SharedMemory::isRaggedBulk(const Instr& instr, std::int64_t bytes) const {
 
 void SharedMemory::checkUse(const Instr& instr, Access& access) {
   // A block-scope atomic on another block's memory is a plain access.
-  if (instr.op == Op::Atomic && instr.reach == ir::Reach::Block && isRemote(access))
+  if (instr.op == Op::Atomic && instr.reach == ir::MemoryScope::Block && isRemote(access))
     access.action = writes(instr) ? ir::Action::Write : ir::Action::Read;
   if (isRaggedBulk(instr, access.bytes)) {
     state_.noteDependence(ScheduleDependence::Undefined, access.pc);
@@ -181,7 +182,7 @@ bool SharedMemory::isRemote(const Access& access) const {
 /// failed compare-and-swap only reads.
 void SharedMemory::passClocks(const Instr& instr, const Access& access) {
   const auto kind = instr.as<ir::AtomicKind>();
-  Order::Clock& flag = reach(access).flags[access.offset];
+  HappensBefore::Clock& flag = reach(access).flags[access.offset];
   if (kind == ir::AtomicKind::Store) flag.clear();
   state_.fences.receive(access.thread, acquires(instr), flag);
   if (writes(instr) && !(kind == ir::AtomicKind::Cas && access.hasValue && holds(reach(access), access)))
@@ -199,7 +200,7 @@ void SharedMemory::finishStep(const Instr& instr, bool alike) {
     state_.run.coverage[pc].taint |= state_.taintOf(instr);
   if (step_.empty()) return;
 
-  SharedStep step{.pc = pc, .accesses = step_};
+  SharedAccessBatch step{.pc = pc, .accesses = step_};
   for (const Access& access : step_) {
     step.offsetBits |= access.offset;
     step.anyUninitialized |= access.uninitialized;
@@ -215,8 +216,9 @@ void SharedMemory::finishStep(const Instr& instr, bool alike) {
   }
   state_.emit(&Observer::onShared, step);
   for (const Access& access : isAsync(instr) ? llvm::ArrayRef(step_) : llvm::ArrayRef<Access>()) {
-    if (!access.checksOnly) state_.operations.of(instr.as<ir::Transfer>(), access.thread).push_back({access});
-    if (instr.as<ir::Transfer>() != ir::Transfer::Copy) state_.run.work += access.bytes;
+    if (!access.checksOnly)
+      state_.operations.of(instr.as<ir::AsyncKind>(), access.thread).push_back({access});
+    if (instr.as<ir::AsyncKind>() != ir::AsyncKind::Copy) state_.run.work += access.bytes;
   }
   step_.clear();
 }
@@ -226,7 +228,7 @@ std::uint32_t SharedMemory::bytesOf(const Instr& instr, Thread thread, std::uint
   if (has(instr.op, ir::kScalar)) return sizeOf(instr.type);
   if (!isAsync(instr)) return state_.operand(instr, 1)[thread];
   if (const auto bytes = state_.extent(instr, thread)) return *bytes;
-  state_.noteCutoff(Cutoff::UnknownExtent);
+  state_.noteCutoff(CutoffReason::UnknownExtent);
   if (writes(instr)) state_.emit(&Observer::onUnseenWrite, object);
   return kSmallestBox;
 }
@@ -244,21 +246,21 @@ void SharedMemory::readMatrix(const Instr& instr) {
   const llvm::ArrayRef objects = state_.plan.objects[pc];
   if (!state_.layout.wholeBlock) return;
   if (objects.size() != 1 || (state_.taintOf(instr) & kGuess) != 0)
-    return state_.noteCutoff(Cutoff::UnknownExtent, pc);
+    return state_.noteCutoff(CutoffReason::UnknownExtent, pc);
   for (const Thread thread : state_.running()) {
     const bool byWarp = instr.index != 0;
     const bool follows =
-        instr.as<ir::Transfer>() == ir::Transfer::Wgmma && !byWarp && thread % kWarpgroupSize != 0;
+        instr.as<ir::AsyncKind>() == ir::AsyncKind::Wgmma && !byWarp && thread % kWarpgroupSize != 0;
     if (byWarp ? thread % kWarpSize != 0 : follows && !startsUnlikeLeader(thread)) continue;
     const auto operand = [&](unsigned position) { return state_.operand(instr, position)[thread]; };
     const unsigned block = state_.peers.locate(operand(0), thread).block;
     MatrixOperand matrix{static_cast<std::uint64_t>(operand(1)), operand(2), operand(3), operand(4)};
-    if (!hasKnownLayout(matrix)) state_.noteCutoff(Cutoff::UnknownExtent, pc);
+    if (!hasKnownLayout(matrix)) state_.noteCutoff(CutoffReason::UnknownExtent, pc);
     if (byWarp) {
       matrix.firstRow = operand(2) * (thread % kWarpgroupSize) / kWarpgroupSize;
       matrix.rows = matrix.firstRow + operand(2) * kWarpSize / kWarpgroupSize;
     }
-    for (const auto [offset, bytes] : dependencies(matrix)) {
+    for (const auto [offset, bytes] : byteRanges(matrix)) {
       Access access =
           Access::at({.object = objects.front(), .offset = offset}, block, pc, thread, ir::Action::Read);
       access.bytes = bytes;
@@ -276,10 +278,10 @@ void SharedMemory::taintTargets(Pc store, Taint taint) {
   }
 }
 
-Word SharedMemory::limitOf(std::uint32_t object) const {
+TaintedValue SharedMemory::limitOf(std::uint32_t object) const {
   const ir::SharedObject& declared = state_.plan.program.shared[object];
-  return declared.dynamic ? launch_.dynamicBytes.value_or(Word{kMaxDynamicBytes})
-                          : Word{static_cast<std::int64_t>(declared.size)};
+  return declared.dynamic ? launch_.dynamicBytes.value_or(TaintedValue{kMaxDynamicBytes})
+                          : TaintedValue{static_cast<std::int64_t>(declared.size)};
 }
 
 /// Checks bounds. An access past the launch's dynamic size still runs, since the launch may be wrong.
@@ -287,7 +289,7 @@ bool SharedMemory::hasRoomFor(const Access& access) {
   if (!state_.hasBlock(access.block, access.thread)) return false;
   const ir::SharedObject& object = state_.plan.program.shared[access.object];
   const std::int64_t end = access.offset + access.bytes;
-  const Word limit = limitOf(access.object);
+  const TaintedValue limit = limitOf(access.object);
   if (access.offset >= 0 && end <= std::min(limit.bits, kMaxDynamicBytes * 4)) return true;
   const bool pastLaunch =
       object.dynamic && access.offset >= 0 && end <= kMaxDynamicBytes && launch_.dynamicBytes;
@@ -295,7 +297,7 @@ bool SharedMemory::hasRoomFor(const Access& access) {
   return pastLaunch;
 }
 
-void SharedMemory::noteOverrun(const Access& access, Word limit, bool pastLaunch) {
+void SharedMemory::noteOverrun(const Access& access, TaintedValue limit, bool pastLaunch) {
   const Taint taint = state_.taintOf(state_.instr().args[0]) | state_.controlTaint() | limit.taint;
   state_.run.coverage[access.pc].wentOutOfBounds |= (taint & (kThreadData | kGuess)) != 0;
   state_.emit(&Observer::onOutOfBounds, OutOfBoundsAccess{access, pastLaunch, taint});
@@ -327,7 +329,7 @@ SharedMemory::Object& SharedMemory::reach(const Access& access) {
 bool SharedMemory::isPadding(std::uint32_t object, std::int64_t offset) const {
   const ir::Program& program = state_.plan.program;
   if (!program.shared[object].dynamic) return program.shared[object].layout.isPadding(offset);
-  const Views& views = state_.run.views;
+  const DynamicBufferViews& views = state_.run.views;
   // Use the last view that starts at or before the byte; several may start at one offset.
   std::pair<std::int64_t, bool> nearest{-1, false};
   for (std::size_t id = 1; id < views.size(); ++id) {
@@ -337,7 +339,7 @@ bool SharedMemory::isPadding(std::uint32_t object, std::int64_t offset) const {
   return nearest.second;
 }
 
-inline Word SharedMemory::read(const Instr& instr, const Object& object, Access& access) {
+inline TaintedValue SharedMemory::read(const Instr& instr, const Object& object, Access& access) {
   const std::uint8_t common = commonState(object, access);
   access.uninitialized =
       (common & kInitialized) == 0 &&

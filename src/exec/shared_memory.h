@@ -11,7 +11,7 @@ class SharedMemory {
       : state_(state), launch_(launch), objects_(state.plan.program.shared.size() * state.layout.blocks) {}
 
   /// Runs one thread's access, and returns the value read.
-  Word access(const Instr& instr, Thread thread, Peers::Place place, bool everyThread);
+  TaintedValue access(const Instr& instr, Thread thread, PeerAddresses::PeerLocation place, bool everyThread);
   /// The fast path for a load, store or copy within one array of the threads' own block. Returns false if it
   /// does not apply.
   bool accessPlainly(const Instr& instr, bool everyThread);
@@ -26,17 +26,17 @@ class SharedMemory {
     std::vector<std::uint8_t> bytes;
     std::vector<std::uint8_t> states;
     MemoryTaints taints;
-    std::map<std::int64_t, Order::Clock> flags;  ///< The vector clock of each atomic, by offset.
+    std::map<std::int64_t, HappensBefore::Clock> flags;  ///< The vector clock of each atomic, by offset.
     bool hasMbarriers = false;
   };
 
   [[nodiscard]] bool startsUnlikeLeader(Thread thread) const;
-  [[nodiscard]] Word limitOf(std::uint32_t object) const;
+  [[nodiscard]] TaintedValue limitOf(std::uint32_t object) const;
   bool hasRoomFor(const Access& access);
-  void noteOverrun(const Access& access, Word limit, bool pastLaunch);
+  void noteOverrun(const Access& access, TaintedValue limit, bool pastLaunch);
   Object& reach(const Access& access);
   [[nodiscard]] bool isPadding(std::uint32_t object, std::int64_t offset) const;
-  Word read(const Instr& instr, const Object& object, Access& access);
+  TaintedValue read(const Instr& instr, const Object& object, Access& access);
   [[nodiscard]] std::optional<std::uint32_t> plainBytes(const Instr& instr) const;
   void storeAll(const Instr& instr, Object& object, llvm::MutableArrayRef<Access> accesses);
   Taint loadAll(const Instr& instr, const Object& object, llvm::MutableArrayRef<Access> accesses);

@@ -11,23 +11,23 @@ constexpr std::size_t kEntriesPerStep = 8;
 
 }  // namespace
 
-void Signals::add(Order::Knowledge& into, const Order::Clock& more) {
+void GlobalFlagOrder::add(HappensBefore::Knowledge& into, const HappensBefore::Clock& more) {
   if (more.empty()) return;
-  auto joined = std::make_shared<Order::Clock>(more);
-  if (into) Order::join(*joined, *into);
+  auto joined = std::make_shared<HappensBefore::Clock>(more);
+  if (into) HappensBefore::join(*joined, *into);
   work_ += joined->size() / kEntriesPerStep;
   into = std::move(joined);
 }
 
-Order::Clock Signals::heardBy(Thread thread, Scope widest) {
-  Order::Clock heard;
-  llvm::SmallPtrSet<const Order::Clock*, 4> joined;
+HappensBefore::Clock GlobalFlagOrder::heardBy(Thread thread, Scope widest) {
+  HappensBefore::Clock heard;
+  llvm::SmallPtrSet<const HappensBefore::Clock*, 4> joined;
   for (const FlagRead& receipt : llvm::make_second_range(receipts_[layout_.blockOf(thread)])) {
     ++work_;
     if (!order_.ordered(receipt.when, thread)) continue;
-    for (const Order::Knowledge& contents : llvm::ArrayRef(receipt.byScope).take_front(widest + 1)) {
+    for (const HappensBefore::Knowledge& contents : llvm::ArrayRef(receipt.byScope).take_front(widest + 1)) {
       if (!contents || !joined.insert(contents.get()).second) continue;
-      Order::join(heard, *contents);
+      HappensBefore::join(heard, *contents);
       work_ += contents->size() / kEntriesPerStep;
     }
   }
@@ -35,7 +35,7 @@ Order::Clock Signals::heardBy(Thread thread, Scope widest) {
 }
 
 /// Runs a fence, once for each run of threads that have equal clocks and have read no flag.
-void Signals::fence(ThreadSpan threads, const ir::Instr& fence) {
+void GlobalFlagOrder::fence(ThreadSpan threads, const ir::Instr& fence) {
   const Scope scope = crossesBlocks(fence) ? kEverywhere : kInBlock;
   const auto hasRead = [&](Thread thread) {
     const FlagReads& receipts = receipts_[layout_.blockOf(thread)];
@@ -43,7 +43,7 @@ void Signals::fence(ThreadSpan threads, const ir::Instr& fence) {
     return next != receipts.end() && next->first.first == thread;
   };
   publications_.resize(layout_.count());
-  const Order::Time now = order_.tick(threads.front()).time;
+  const HappensBefore::Time now = order_.tick(threads.front()).time;
   while (!threads.empty()) {
     const Thread leader = threads.front();
     const auto alike = threads.take_while([&](Thread thread) {
@@ -52,25 +52,25 @@ void Signals::fence(ThreadSpan threads, const ir::Instr& fence) {
                                   !hasRead(thread) && !hasRead(leader));
     });
     threads = threads.drop_front(alike.size());
-    if (const Order::Clock heard = heardBy(leader, scope); acquires(fence) && !heard.empty())
+    if (const HappensBefore::Clock heard = heardBy(leader, scope); acquires(fence) && !heard.empty())
       order_.acquire(alike, heard);
     if (!releases(fence)) continue;
-    Order::Knowledge knowledge = order_.knowledgeOf(leader);
+    HappensBefore::Knowledge knowledge = order_.knowledgeOf(leader);
     if (scope == kInBlock || !acquires(fence)) add(knowledge, heardBy(leader, kEverywhere));
     for (const Thread thread : alike)
       std::fill_n(publications_[thread].begin(), scope + 1, FenceSnapshot{now, knowledge});
   }
 }
 
-Order::Clock Signals::publishedFor(Thread thread, Scope scope) {
-  Order::Clock published;
-  const Order::Clock* latest = nullptr;
+HappensBefore::Clock GlobalFlagOrder::publishedFor(Thread thread, Scope scope) {
+  HappensBefore::Clock published;
+  const HappensBefore::Clock* latest = nullptr;
   for (const Thread other : publications_.empty() ? Threads{} : layout_.threadsOf(layout_.blockOf(thread))) {
     const auto& [time, knowledge] = publications_[other].at(scope);
     if (time == 0 || !order_.ordered({other, time}, thread)) continue;
-    Order::join(published, Order::Moment{other, time});
+    HappensBefore::join(published, HappensBefore::Moment{other, time});
     if (!knowledge || std::exchange(latest, knowledge.get()) == knowledge.get()) continue;
-    Order::join(published, *knowledge);
+    HappensBefore::join(published, *knowledge);
     work_ += knowledge->size() / kEntriesPerStep;
   }
   work_ += publications_.empty() ? 0 : layout_.blockSize;
@@ -78,20 +78,20 @@ Order::Clock Signals::publishedFor(Thread thread, Scope scope) {
 }
 
 /// Adds the writer's clocks to a flag, which accumulates them like a release sequence (PTX ISA 8.9.1).
-void Signals::send(Thread thread, std::int64_t address, const ir::Instr& write) {
-  Order::Clock released;
+void GlobalFlagOrder::send(Thread thread, std::int64_t address, const ir::Instr& write) {
+  HappensBefore::Clock released;
   if (releases(write)) order_.release(thread, released);
   for (const Scope scope : {kInBlock, kEverywhere}) {
     if (scope == kEverywhere && !crossesBlocks(write)) return;
-    Order::Clock contents = publishedFor(thread, scope);
-    Order::join(contents, released);
+    HappensBefore::Clock contents = publishedFor(thread, scope);
+    HappensBefore::join(contents, released);
     if (contents.empty()) continue;
     Signal& signal = signals_[address];
     add(scope == kEverywhere ? signal.everywhere : signal.inBlock[layout_.blockOf(thread)], contents);
   }
 }
 
-void Signals::receive(Thread thread, std::int64_t address, const ir::Instr& read) {
+void GlobalFlagOrder::receive(Thread thread, std::int64_t address, const ir::Instr& read) {
   const auto found = signals_.find(address);
   if (found == signals_.end()) return;
   const unsigned block = layout_.blockOf(thread);
@@ -99,25 +99,25 @@ void Signals::receive(Thread thread, std::int64_t address, const ir::Instr& read
                             crossesBlocks(read) ? found->second.everywhere : nullptr};
   if (!acquires(read)) {
     receipts_[block]
-        .try_emplace({thread, address}, Order::Moment{thread, order_.now()})
+        .try_emplace({thread, address}, HappensBefore::Moment{thread, order_.now()})
         .first->second.byScope = contents;
     return;
   }
-  for (const Order::Knowledge& clock : contents) {
+  for (const HappensBefore::Knowledge& clock : contents) {
     if (!clock) continue;
     order_.acquire(thread, *clock);
     work_ += clock->size() / kEntriesPerStep;
   }
 }
 
-bool Signals::hasHeardOf(Order::Moment earlier, Thread later) const {
+bool GlobalFlagOrder::hasHeardOf(HappensBefore::Moment earlier, Thread later) const {
   const auto found = receipts_.find(layout_.blockOf(later));
   return found != receipts_.end() &&
          llvm::any_of(llvm::make_second_range(found->second), [&](const FlagRead& receipt) {
            ++work_;
            return order_.ordered(receipt.when, later) &&
-                  (Order::covers(receipt.byScope[kInBlock], earlier) ||
-                   Order::covers(receipt.byScope[kEverywhere], earlier));
+                  (HappensBefore::covers(receipt.byScope[kInBlock], earlier) ||
+                   HappensBefore::covers(receipt.byScope[kEverywhere], earlier));
          });
 }
 

@@ -26,7 +26,7 @@ Taint State::controlTaint() {
 }
 
 void State::addBranchTaint(Pc branch, Taint taint) {
-  Coverage& coverage = run.coverage[branch];
+  InstrCoverage& coverage = run.coverage[branch];
   if ((taint & ~coverage.taint) == 0) return;
   coverage.taint |= taint;
   run.conditionTaint |= taint;
@@ -34,7 +34,7 @@ void State::addBranchTaint(Pc branch, Taint taint) {
   for (const ir::Value value : plan.merged(branch)) registers.addControlTaint(value, taint);
 }
 
-void State::cutShort(Cutoff cutoff, Pc where) {
+void State::cutShort(CutoffReason cutoff, Pc where) {
   noteCutoff(cutoff, where);
   stopped = run.cutShort = true;
 }
@@ -42,7 +42,8 @@ void State::cutShort(Cutoff cutoff, Pc where) {
 void State::completeOperations() {
   operations.forEachQueue([&](AsyncOps::Queue& queue) {
     for (const AsyncOp& operation : queue)
-      emit(&Observer::onCompleted, operation.access, Order::Moment{operation.access.thread, order.now()});
+      emit(&Observer::onCompleted, operation.access,
+           HappensBefore::Moment{operation.access.thread, order.now()});
     queue.clear();
   });
 }
@@ -61,7 +62,7 @@ bool State::hasBlock(unsigned block, Thread thread) {
   if (block < layout.blocks) return true;
   if (run.onTrack && layout.blocks > 1)
     emit(&Observer::onAbsentPeer, Step{scheduler.pc, thread}, registers.taintOf(instr()));
-  noteCutoff(Cutoff::AbsentPeer, scheduler.pc);
+  noteCutoff(CutoffReason::AbsentPeer, scheduler.pc);
   run.onTrack = false;
   return false;
 }
@@ -70,7 +71,7 @@ void State::noteFault(const Fault& fault) {
   if (std::exchange(run.onTrack, false)) emit(&Observer::onFault, fault);
 }
 
-void State::complete(AsyncOps::Queue& queue, std::int64_t lastBatch, Order::Moment when) const {
+void State::complete(AsyncOps::Queue& queue, std::int64_t lastBatch, HappensBefore::Moment when) const {
   for (; !queue.empty() && queue.front().batch.value_or(UINT32_MAX) <= lastBatch; queue.pop_front())
     emit(&Observer::onCompleted, queue.front().access, when);
 }
@@ -79,7 +80,7 @@ std::optional<std::int64_t> State::extent(const Instr& instr, Thread thread) con
   const std::int64_t bytes = registers.operand(instr, 1)[thread];
   // A tensor copy's size counts as unknown if tainted, since a sample would contradict the kernel's
   // constants.
-  const auto transfer = instr.as<ir::Transfer>();
+  const auto transfer = instr.as<ir::AsyncKind>();
   const bool guessed = transfer != withoutTensor(transfer) && registers.taintOf(instr.args[1]) != 0;
   return bytes < 0 || guessed ? std::nullopt : std::optional(bytes);
 }

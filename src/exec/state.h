@@ -40,13 +40,13 @@ class State {
     if (options.traced) emit(event, arguments...);
   }
 
-  void noteCutoff(Cutoff cutoff) { noteCutoff(cutoff, pc()); }
-  void noteCutoff(Cutoff cutoff, Pc where) { run.cutoffs.insert({cutoff, where}); }
+  void noteCutoff(CutoffReason cutoff) { noteCutoff(cutoff, pc()); }
+  void noteCutoff(CutoffReason cutoff, Pc where) { run.cutoffs.insert({cutoff, where}); }
   void noteDependence(ScheduleDependence chance) { noteDependence(chance, pc()); }
   void noteDependence(ScheduleDependence chance, Pc where) {
     run.chance = run.chance.value_or(std::pair(chance, where));
   }
-  void cutShort(Cutoff cutoff, Pc where);
+  void cutShort(CutoffReason cutoff, Pc where);
   /// Ends every asynchronous operation, as a wait by the thread that started it would.
   void completeOperations();
   /// Orders all past accesses before all future ones, as skipped code may have done.
@@ -58,7 +58,7 @@ class State {
   void noteFault(const Fault& fault);
 
   /// Ends the operations of a queue up to a batch.
-  void complete(AsyncOps::Queue& queue, std::int64_t lastBatch, Order::Moment when) const;
+  void complete(AsyncOps::Queue& queue, std::int64_t lastBatch, HappensBefore::Moment when) const;
   /// The size of a copy in bytes, if known.
   [[nodiscard]] std::optional<std::int64_t> extent(const Instr& instr, Thread thread) const;
 
@@ -75,10 +75,10 @@ class State {
   Run run;
   Scheduler scheduler;
   Registers registers;
-  Order order;
-  Fences fences;
-  Signals signals;
-  Peers peers;
+  HappensBefore order;
+  FenceClocks fences;
+  GlobalFlagOrder signals;
+  PeerAddresses peers;
   AsyncOps operations;
   std::optional<Events> events;
   llvm::DenseMap<Pc, std::uint32_t> iterations;       ///< The current iteration of each loop.

@@ -47,7 +47,7 @@ bool nameView(State& state, const Instr& instr) {
   return true;
 }
 
-Views::Id inheritedView(const Registers& registers, const Instr& instr) {
+DynamicBufferViews::Id inheritedView(const Registers& registers, const Instr& instr) {
   if (instr.op == Op::Distance || isComparison(instr.op)) return 0;
   for (const ir::Value arg : instr.args) {
     if (registers.viewOf(arg) != 0) return registers.viewOf(arg);
@@ -69,7 +69,7 @@ void compute(State& state, const Instr& instr) {
       instr.op == Op::Select && a.isUniform()
           ? registers.taintOf(instr.args[0]) | registers.taintOf(instr.args[a[0] != 0 ? 1 : 2])
           : registers.taintOf(instr) | (instr.op == Op::Guess ? kGuess : 0);
-  const Views::Id view = inheritedView(registers, instr);
+  const DynamicBufferViews::Id view = inheritedView(registers, instr);
   if ((a.mask | b.mask | c.mask) == 0)
     return registers.assign(instr.result, {ir::evaluate(instr, from, a[0], b[0], c[0]), taint}, view);
 

@@ -7,12 +7,12 @@
 #include "smemlint/ir/limits.h"
 
 namespace smemlint::exec {
-bool Variables::isKept(const ir::Variable& variable) const {
+bool VariableMemory::isKept(const ir::Variable& variable) const {
   return variable.kind == ir::Variable::Kind::Local &&
          variable.size * state_.layout.count() <= limits::kLocalBytes;
 }
 
-Variables::Local* Variables::localAt(ir::Address address, unsigned bytes) {
+VariableMemory::Local* VariableMemory::localAt(ir::Address address, unsigned bytes) {
   if (!contains(address)) return nullptr;
   const ir::Variable& variable = state_.plan.program.variables[address.object];
   if (!isKept(variable) || address.offset < 0 ||
@@ -24,18 +24,18 @@ Variables::Local* Variables::localAt(ir::Address address, unsigned bytes) {
   return &local;
 }
 
-std::optional<Word> Variables::byteAt(ir::Address address) {
+std::optional<TaintedValue> VariableMemory::byteAt(ir::Address address) {
   if (const Local* local = localAt(address, 1))
-    return Word{local->bytes[address.offset], local->taints.of(address.offset, 1)};
+    return TaintedValue{local->bytes[address.offset], local->taints.of(address.offset, 1)};
   if (!contains(address)) return std::nullopt;
   const ir::Variable& variable = state_.plan.program.variables[address.object];
   const auto initial = variable.initialAt(address.offset, ir::Type::U8);
-  return initial && variable.kind == ir::Variable::Kind::Constant ? std::optional(Word{*initial})
+  return initial && variable.kind == ir::Variable::Kind::Constant ? std::optional(TaintedValue{*initial})
                                                                   : std::nullopt;
 }
 
 /// Taints the stored words. All threads share a word's taint, so a store by only some threads adds to it.
-void Variables::taintStore(const Instr& instr, Local& local, std::int64_t offset, bool everyThread) {
+void VariableMemory::taintStore(const Instr& instr, Local& local, std::int64_t offset, bool everyThread) {
   local.taints.store(offset, sizeOf(instr.type), state_.taintOf(instr) | state_.controlTaint(),
                      everyThread && state_.scheduler.isAlone());
   // A tainted address could hit any word, so taint them all.
@@ -43,7 +43,7 @@ void Variables::taintStore(const Instr& instr, Local& local, std::int64_t offset
     taintTargets(state_.pc(), ofAddress);
 }
 
-void Variables::taintTargets(Pc store, Taint taint) {
+void VariableMemory::taintTargets(Pc store, Taint taint) {
   const auto targets = state_.plan.variables.find(store);
   if (targets == state_.plan.variables.end()) return;
   for (const std::uint32_t variable : targets->second) {
@@ -51,7 +51,7 @@ void Variables::taintTargets(Pc store, Taint taint) {
   }
 }
 
-bool Variables::accessAlike(const Instr& instr, ir::Address address) {
+bool VariableMemory::accessAlike(const Instr& instr, ir::Address address) {
   const bool plain = instr.op == Op::Load || (instr.op == Op::Store && carriesValue(instr));
   Local* local = plain ? localAt(address, sizeOf(instr.type)) : nullptr;
   if (local == nullptr) return false;
@@ -83,7 +83,7 @@ bool Variables::accessAlike(const Instr& instr, ir::Address address) {
   return true;
 }
 
-Word Variables::access(const Instr& instr, OuterAccess access, Outside outside) {
+TaintedValue VariableMemory::access(const Instr& instr, NonSharedAccess access, Outside outside) {
   const ir::Address address = ir::decode(access.address);
   const ir::Variable& variable = state_.plan.program.variables[address.object];
   const unsigned bytes = sizeOf(instr.type);
@@ -100,7 +100,7 @@ Word Variables::access(const Instr& instr, OuterAccess access, Outside outside) 
   std::uint8_t* place = &local->bytes[access.thread * variable.size + address.offset];
   std::int64_t bits = 0;
   std::memcpy(&bits, place, bytes);
-  const Word old{ir::wrap(instr.type, bits), local->taints.of(address.offset, bytes)};
+  const TaintedValue old{ir::wrap(instr.type, bits), local->taints.of(address.offset, bytes)};
   if (carriesValue(instr)) {
     bits = storedValue(state_, instr, access.thread, old.bits);
     std::memcpy(place, &bits, bytes);

@@ -9,17 +9,17 @@ namespace smemlint::exec {
 inline constexpr std::uint64_t kAccessCost = 6;
 
 /// The local variables and constants that were not promoted to registers.
-class Variables {
+class VariableMemory {
  public:
-  using Outside = llvm::function_ref<Word(const OuterAccess&)>;
+  using Outside = llvm::function_ref<TaintedValue(const NonSharedAccess&)>;
 
-  explicit Variables(State& state) : state_(state) {}
+  explicit VariableMemory(State& state) : state_(state) {}
 
   [[nodiscard]] bool contains(ir::Address address) const {
     return address.space == ir::Space::Variable && address.object < state_.plan.program.variables.size();
   }
   /// Runs one thread's access. Global variables and oversized locals go to `outside`.
-  Word access(const Instr& instr, OuterAccess access, Outside outside);
+  TaintedValue access(const Instr& instr, NonSharedAccess access, Outside outside);
   /// The fast path for a load or store in which all threads use the same element of a local array. Returns
   /// false if it does not apply.
   bool accessAlike(const Instr& instr, ir::Address address);
@@ -27,7 +27,7 @@ class Variables {
   void taintTargets(Pc store, Taint taint);
 
   /// Thread 0's byte of a constant or a tracked local; empty for other addresses.
-  std::optional<Word> byteAt(ir::Address address);
+  std::optional<TaintedValue> byteAt(ir::Address address);
 
  private:
   struct Local {

@@ -10,7 +10,7 @@ namespace smemlint::exec {
 constexpr std::uint64_t kParameterSeed = 1;
 constexpr std::uint64_t kFunctionSeed = 2;
 
-Word parameterInput(State& state, const Instr& instr, bool onDevice) {
+TaintedValue parameterInput(State& state, const Instr& instr, bool onDevice) {
   const ir::Param& param = state.plan.program.params[instr.index];
   if (param.countsArguments && state.scenario.noArguments) return {1};
   const std::uint64_t position = instr.index * 2 + (onDevice ? 1 : 0);

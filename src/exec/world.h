@@ -5,7 +5,7 @@
 namespace smemlint::exec {
 
 /// One thread's access outside shared memory.
-struct OuterAccess {
+struct NonSharedAccess {
   Thread thread = 0;
   std::int64_t address = 0;
   bool everyThread = false;
@@ -13,9 +13,9 @@ struct OuterAccess {
 };
 
 /// The environment of a run: the GPU for a kernel, or inputs and libraries for host code.
-class World {
+class Environment {
  public:
-  virtual ~World() = default;
+  virtual ~Environment() = default;
 
   /// Runs an instruction whose effect depends on the environment.
   virtual void execute(const Instr& instr) = 0;
@@ -26,15 +26,15 @@ class World {
   virtual bool excuses(FailedPrecondition& failure) = 0;
 };
 
-std::unique_ptr<World> makeDeviceWorld(State& state, const Launch& launch);
-std::unique_ptr<World> makeHostWorld(State& state, std::uint32_t kernel);
+std::unique_ptr<Environment> makeDeviceWorld(State& state, const Launch& launch);
+std::unique_ptr<Environment> makeHostWorld(State& state, std::uint32_t kernel);
 
 /// Turns data taint into input taint. Host inputs beyond the table's limit are tainted as data, but all
 /// threads of a kernel see one value.
 Taint hostDataAsInput(Taint taint);
 
 /// The input value of a parameter that no caller supplies.
-Word parameterInput(State& state, const Instr& instr, bool onDevice);
+TaintedValue parameterInput(State& state, const Instr& instr, bool onDevice);
 
 /// Runs an Unknown instruction, which yields an input or a hash of its operands.
 void computeUnknown(State& state, const Instr& instr);

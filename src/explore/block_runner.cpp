@@ -5,31 +5,32 @@ namespace {
 
 using namespace exec;
 
-std::pair<detect::WatchedRun, InputTable> runSlice(const ir::StandaloneSlice& slice, const Scenario& scenario,
-                                                   InputTable inputs, const Launch& launch,
-                                                   const BlockOptions& options) {
-  detect::WatchedRun watched = detect::watchBlock(ExecutionPlan(slice), {inputs, scenario}, launch, options);
+std::pair<detect::ObservedRun, InputTable> runSlice(const ir::StandaloneSlice& slice,
+                                                    const Scenario& scenario, InputTable inputs,
+                                                    const Launch& launch, const BlockOptions& options) {
+  detect::ObservedRun watched = detect::watchBlock(ExecutionPlan(slice), {inputs, scenario}, launch, options);
   return {std::move(watched), std::move(inputs)};
 }
 
 /// True if an argument points to a host variable. A run would mistake that for a kernel variable, which the
 /// slice may lack.
 bool passesVariable(const Launch& launch) {
-  return llvm::any_of(launch.arguments,
-                      [](Word argument) { return ir::decode(argument.bits).space == ir::Space::Variable; });
+  return llvm::any_of(launch.arguments, [](TaintedValue argument) {
+    return ir::decode(argument.bits).space == ir::Space::Variable;
+  });
 }
 
 }  // namespace
 
-const ir::StandaloneSlice* BlockRunner::repeatedSlice(ir::Detail detail) {
+const ir::StandaloneSlice* BlockRunner::repeatedSlice(ir::SliceLevel detail) {
   const auto [entry, isNew] = slices_.try_emplace(detail);
   if (isNew && memo_->count(entry->second.emplace(standaloneSlice(kernel_, slicer_, detail))) == 1)
     entry->second.reset();
   return entry->second ? &*entry->second : nullptr;
 }
 
-detect::WatchedRun BlockRunner::run(const ExecutionPlan& plan, RunInputs inputs, const Launch& launch,
-                                    const BlockOptions& options) {
+detect::ObservedRun BlockRunner::run(const ExecutionPlan& plan, RunInputs inputs, const Launch& launch,
+                                     const BlockOptions& options) {
   if (const auto* slice = memo_ != nullptr && plan.detail && !passesVariable(launch)
                               ? repeatedSlice(*plan.detail)
                               : nullptr) {

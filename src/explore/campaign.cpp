@@ -17,11 +17,12 @@ constexpr std::uint32_t kOddSize = 37;
 /// The standard scenarios: powers of two, then sizes that leave a block partly empty. The latter are
 /// multiples of 8, so that divisions in vectorised code stay exact.
 std::vector<Scenario> profiles() {
-  return {{.size = 256},
-          {.size = kLargeSize, .flags = false, .lastBlock = true, .data = Scenario::Data::Wild, .seed = 1},
-          {.size = 64, .seed = 2},
-          {.size = 1000, .ragged = true, .lastBlock = true, .seed = 3},
-          {.size = 24, .ragged = true, .lastBlock = true, .seed = 4}};
+  return {
+      {.size = 256},
+      {.size = kLargeSize, .flags = false, .lastBlock = true, .data = Scenario::DataPattern::Wild, .seed = 1},
+      {.size = 64, .seed = 2},
+      {.size = 1000, .ragged = true, .lastBlock = true, .seed = 3},
+      {.size = 24, .ragged = true, .lastBlock = true, .seed = 4}};
 }
 
 /// The profile's size, but odd if a small ragged size would fill every row of a 2D block.
@@ -62,9 +63,9 @@ std::vector<std::int64_t> soughtValues(const ExecutionPlan& plan, const Launch& 
 
 /// Chooses one kernel's scenarios: standard profiles for each launch, then scenarios for unreached code, then
 /// other data, schedules and block shapes.
-class BlockCampaign {
+class BlockScenarioPlanner {
  public:
-  BlockCampaign(const KernelContext& context, Exploration& into)
+  BlockScenarioPlanner(const KernelContext& context, KernelRuns& into)
       : context_(context), result_(into), plan_(*into.plan), trials_(into.trials) {}
 
   /// Returns false if it stopped early because the slice lacks stored values and `mayAbandon` is set.
@@ -77,11 +78,12 @@ class BlockCampaign {
       seeds.assumeLaunch();
       runProfiles();
     }
-    for (const auto step :
-         {&BlockCampaign::reachTheRest, &BlockCampaign::varyData, &BlockCampaign::tryLongData,
-          &BlockCampaign::trySlowSignals, &BlockCampaign::tryRaggedWarp, &BlockCampaign::runOtherLaunches,
-          &BlockCampaign::tryOblongBlock, &BlockCampaign::tryOtherShapes, &BlockCampaign::tryOddBlock,
-          &BlockCampaign::tryFullBlock, &BlockCampaign::trySeveralBlocks}) {
+    for (const auto step : {&BlockScenarioPlanner::reachTheRest, &BlockScenarioPlanner::varyData,
+                            &BlockScenarioPlanner::tryLongData, &BlockScenarioPlanner::trySlowSignals,
+                            &BlockScenarioPlanner::tryRaggedWarp, &BlockScenarioPlanner::runOtherLaunches,
+                            &BlockScenarioPlanner::tryOblongBlock, &BlockScenarioPlanner::tryOtherShapes,
+                            &BlockScenarioPlanner::tryOddBlock, &BlockScenarioPlanner::tryFullBlock,
+                            &BlockScenarioPlanner::trySeveralBlocks}) {
       if (!trials_.all().empty() && !abandoned()) (this->*step)();
     }
     return !abandoned();
@@ -97,10 +99,11 @@ class BlockCampaign {
         profile.size = sizeFor(general, seed);
         for (profile.launch = 0; profile.launch < mainLaunches(seed); ++profile.launch) {
           // Exceed the budget if necessary, to test input-dependent hazards against other ordinary inputs.
-          const bool mustRefute = !profile.ragged && llvm::any_of(trials_.all(), [&](const Trial& trial) {
-            return trial.origin.host == seed.origin.host && !trial.seen.hazards.empty() &&
-                   (trial.run.used & kInputs) != 0;
-          });
+          const bool mustRefute =
+              !profile.ragged && llvm::any_of(trials_.all(), [&](const ScenarioRun& trial) {
+                return trial.origin.host == seed.origin.host && !trial.seen.hazards.empty() &&
+                       (trial.run.used & kInputs) != 0;
+              });
           if (!abandoned() && (mustRefute || !trials_.exhausted())) trials_.run(seed.origin, profile);
         }
       }
@@ -110,7 +113,7 @@ class BlockCampaign {
   void reachTheRest() {
     // Try tiny inputs: a loop over a product of sizes may time out, and an input may be a small count such as
     // a radius.
-    const Trial& first = trials_.all().front();
+    const ScenarioRun& first = trials_.all().front();
     const auto restsOnInputs = [](const auto& entry) {
       return entry.second.hazard.kind == facts::Hazard::Kind::Race && (entry.second.taint & kInputs) != 0;
     };
@@ -120,29 +123,29 @@ class BlockCampaign {
       tiny.size = kTinySize;
       trials_.run(first.origin, tiny);
     }
-    std::set<Goal> tried;
+    std::set<BranchGoal> tried;
     for (bool progress = true; progress && tried.size() < limits::kGoals && !trials_.exhausted();) {
-      progress = llvm::any_of(goals(), [&](Goal goal) {
+      progress = llvm::any_of(goals(), [&](BranchGoal goal) {
         return tried.size() < limits::kGoals && tried.insert(goal).second && pursue(goal);
       });
     }
   }
 
-  bool pursue(Goal goal) {
-    const auto near = llvm::find_if(trials_.all(), [&](const Trial& trial) {
-      const Coverage& branch = trial.run.coverage[goal.branch];
+  bool pursue(BranchGoal goal) {
+    const auto near = llvm::find_if(trials_.all(), [&](const ScenarioRun& trial) {
+      const InstrCoverage& branch = trial.run.coverage[goal.branch];
       return branch.threads != 0 && (branch.taint & (kInputs | kBlockIndex)) != 0;
     });
     if (near == trials_.all().end()) return false;
     const auto [first, last] = near->run.coverage[goal.branch].ends;
-    const Trial& from = *near;
+    const ScenarioRun& from = *near;
     return trials_.pursue(from, goal, first) != nullptr ||
            (first != last && trials_.pursue(from, goal, last) != nullptr);
   }
 
   /// The branch directions that lead to unreached code or to a loop's second iteration.
-  [[nodiscard]] std::vector<Goal> goals() const {
-    llvm::SetVector<Goal, std::vector<Goal>, std::set<Goal>> found;
+  [[nodiscard]] std::vector<BranchGoal> goals() const {
+    llvm::SetVector<BranchGoal, std::vector<BranchGoal>, std::set<BranchGoal>> found;
     for (const Pc target : result_.unreached()) {
       for (const Pc branch : plan_.controllers(target)) {
         const std::array<bool, 2> ways = coverage(branch).ways;
@@ -156,19 +159,19 @@ class BlockCampaign {
             return result_.isTarget(pc) && (writes(plan_.code[pc]) || isSync(plan_.code[pc].op));
           }))
         continue;
-      const auto iterations = [&](const Trial& trial) {
+      const auto iterations = [&](const ScenarioRun& trial) {
         return trial.run.coverage[loop].iterations + (trial.run.coverage[loop].threads != 0 ? 1 : 0);
       };
-      const Coverage& best = std::ranges::max_element(trials_.all(), {}, iterations)->run.coverage[loop];
+      const InstrCoverage& best = std::ranges::max_element(trials_.all(), {}, iterations)->run.coverage[loop];
       if (best.iterations < 2 && best.stay.branch != ir::kNoPc) found.insert(best.stay);
     }
     return found.takeVector();
   }
 
-  [[nodiscard]] Coverage coverage(Pc branch) const {
-    Coverage all;
-    for (const Trial& trial : trials_.all()) {
-      const Coverage& seen = trial.run.coverage[branch];
+  [[nodiscard]] InstrCoverage coverage(Pc branch) const {
+    InstrCoverage all;
+    for (const ScenarioRun& trial : trials_.all()) {
+      const InstrCoverage& seen = trial.run.coverage[branch];
       all.ways = {all.ways[0] || seen.ways[0], all.ways[1] || seen.ways[1]};
       all.taint |= seen.taint;
     }
@@ -178,31 +181,31 @@ class BlockCampaign {
   /// True if a data-dependent branch controls a barrier and has only gone one way so far.
   [[nodiscard]] bool hasOneSidedVote() const {
     return llvm::any_of(plan_.branches, [&](Pc branch) {
-      const Coverage seen = coverage(branch);
+      const InstrCoverage seen = coverage(branch);
       return seen.ways[0] != seen.ways[1] && (seen.taint & kThreadData) != 0 && plan_.decidesBarrier(branch);
     });
   }
 
   void varyData() {
-    using enum Scenario::Data;
-    const auto busyness = [&](const Trial& trial) {
+    using enum Scenario::DataPattern;
+    const auto busyness = [&](const ScenarioRun& trial) {
       return llvm::count_if(llvm::seq<Pc>(plan_.code.size()),
                             [&](Pc pc) { return trial.run.coverage[pc].iterations > 1; }) *
              (trial.scenario.ragged ? 0 : 1);
     };
-    const Trial& busiest = *std::ranges::max_element(trials_.all(), {}, busyness);
+    const ScenarioRun& busiest = *std::ranges::max_element(trials_.all(), {}, busyness);
     Scenario scenario = busiest.scenario;
     scenario.seed = profiles().size();
-    const auto run = [&](Scenario::Data data, bool needed) {
+    const auto run = [&](Scenario::DataPattern data, bool needed) {
       ++scenario.seed;
       scenario.data = data;
       if (needed && !trials_.exhausted()) trials_.run(busiest.origin, scenario);
     };
-    for (const Scenario::Data data : {Wild, Tame}) run(data, !result_.unreached().empty());
+    for (const Scenario::DataPattern data : {Wild, Tame}) run(data, !result_.unreached().empty());
     const bool oneSided = hasOneSidedVote();
-    for (const Scenario::Data data : {Flat, Flat, Flat, Flat}) run(data, hasOneSidedVote());
+    for (const Scenario::DataPattern data : {Flat, Flat, Flat, Flat}) run(data, hasOneSidedVote());
     // Patchy data make warps vote differently; flat data cannot.
-    for (const Scenario::Data data : {Patchy, Patchy}) run(data, oneSided);
+    for (const Scenario::DataPattern data : {Patchy, Patchy}) run(data, oneSided);
     const std::vector<std::int64_t> sought = soughtValues(plan_, busiest.launch);
     for (const std::int64_t value : llvm::ArrayRef(sought).take_front(limits::kSoughtValues)) {
       scenario.fill = value;
@@ -217,12 +220,13 @@ class BlockCampaign {
       return plan_.code[loop].op == ir::Op::Loop && plan_.loop(loop).handshakes &&
              llvm::any_of(plan_.loop(loop).exits, byData) &&
              llvm::all_of(trials_.all(),
-                          [&](const Trial& trial) { return trial.run.coverage[loop].iterations < 2; });
+                          [&](const ScenarioRun& trial) { return trial.run.coverage[loop].iterations < 2; });
     };
     if (llvm::none_of(llvm::seq<Pc>(plan_.code.size()), isShort)) return;
-    const Trial& first = trials_.all().front();
-    trials_.run(first.origin,
-                {.size = kLargeSize, .data = Scenario::Data::Flat, .fill = kLargeSize, .seed = kLargeSize});
+    const ScenarioRun& first = trials_.all().front();
+    trials_.run(
+        first.origin,
+        {.size = kLargeSize, .data = Scenario::DataPattern::Flat, .fill = kLargeSize, .seed = kLargeSize});
   }
 
   /// Reruns with fixed warp orders: a flag wait that ends too early shows only if the signalling thread is
@@ -233,9 +237,10 @@ class BlockCampaign {
              !plan_.objects[plan_.pcOf(instr)].empty();
     };
     if (!plan_.usesFlags || llvm::none_of(plan_.code, readsFlag)) return;
-    const Trial& first = trials_.all().front();
+    const ScenarioRun& first = trials_.all().front();
     Scenario scenario = first.scenario;
-    for (const auto signals : {Scenario::Signals::LowestWarpFirst, Scenario::Signals::HighestWarpFirst}) {
+    for (const auto signals :
+         {Scenario::FlagSchedule::LowestWarpFirst, Scenario::FlagSchedule::HighestWarpFirst}) {
       scenario.signals = signals;
       if (!trials_.exhausted()) trials_.run(first.origin, scenario);
     }
@@ -244,15 +249,15 @@ class BlockCampaign {
   /// Runs a ragged first block to get a partial warp, since the last block of an assumed grid may be idle.
   void tryRaggedWarp() {
     const auto keptWarpsWhole = [&](Pc branch) {
-      return (coverage(branch).taint & kInputs) != 0 && llvm::none_of(trials_.all(), [&](const Trial& trial) {
-               return trial.run.coverage[branch].splitWarp;
-             });
+      return (coverage(branch).taint & kInputs) != 0 &&
+             llvm::none_of(trials_.all(),
+                           [&](const ScenarioRun& trial) { return trial.run.coverage[branch].splitWarp; });
     };
     const auto mayLoseLanes = [&](const ir::Instr& instr) {
       return has(instr.op, ir::kNamesLanes) &&
              llvm::any_of(plan_.controllers(plan_.pcOf(instr)), keptWarpsWhole);
     };
-    const Trial& first = trials_.all().front();
+    const ScenarioRun& first = trials_.all().front();
     if (first.origin.host != nullptr || trials_.exhausted() || llvm::none_of(plan_.code, mayLoseLanes))
       return;
     Scenario scenario = profiles().back();
@@ -271,7 +276,7 @@ class BlockCampaign {
 
   /// Runs a non-square block, to expose a mix-up of blockDim.x and blockDim.y.
   void tryOblongBlock() {
-    const Trial& first = trials_.all().front();
+    const ScenarioRun& first = trials_.all().front();
     const Dim3 square = first.launch.shape();
     const auto oblong = llvm::find_if(result_.assumedShapes, [&](Dim3 shape) {
       return shape.volume() == square.volume() && shape.x != shape.y;
@@ -285,7 +290,7 @@ class BlockCampaign {
     const std::size_t count = trials_.all().size();
     std::set<detect::Observations::Key> seen;
     for (std::size_t i = 0; i < count && !result_.assumedShapes.empty(); ++i) {
-      const Trial& trial = trials_.all()[i];
+      const ScenarioRun& trial = trials_.all()[i];
       const std::size_t before = seen.size();
       for (const auto& [key, observation] : trial.seen.hazards) seen.insert(key);
       if (!trial.origin.shapeAssumed || seen.size() == before) continue;
@@ -296,7 +301,7 @@ class BlockCampaign {
 
   /// Runs an odd block size, to expose a misaligned part of the dynamic buffer.
   void tryOddBlock() {
-    const Trial& first = trials_.all().front();
+    const ScenarioRun& first = trials_.all().front();
     if (!plan_.program.dynamicObject() || first.launch.shapeTaint() == 0 || first.launch.shape().y != 1 ||
         trials_.exhausted())
       return;
@@ -310,9 +315,9 @@ class BlockCampaign {
 
   /// Gives every thread work if the dynamic size equals the block size, to expose bytes given for elements.
   void tryFullBlock() {
-    const auto near = llvm::find_if(trials_.all(), [](const Trial& trial) {
+    const auto near = llvm::find_if(trials_.all(), [](const ScenarioRun& trial) {
       return trial.origin.host != nullptr &&
-             launch::goalOf(*trial.origin.host).as<ir::SizeSpelling>() == ir::SizeSpelling::SameAsBlock;
+             launch::goalOf(*trial.origin.host).as<ir::DynamicSizeForm>() == ir::DynamicSizeForm::SameAsBlock;
     });
     if (near == trials_.all().end()) return;
     LaunchOrigin origin = near->origin;
@@ -334,13 +339,13 @@ class BlockCampaign {
       return entry.second.hazard.kind == facts::Hazard::Kind::Deadlock;
     };
     for (const std::size_t index : llvm::seq(trials_.all().size())) {
-      const Trial& ordinary = trials_.all()[index];
+      const ScenarioRun& ordinary = trials_.all()[index];
       if (ordinary.origin.only || trials_.exhausted()) continue;
       LaunchOrigin origin = ordinary.origin;
       origin.only = facts::Hazard::Kind::Deadlock;
       Scenario scenario = ordinary.scenario;
-      scenario.blocks = Scenario::Blocks::Sample;
-      const Trial* trial = trials_.run(origin, scenario);
+      scenario.blocks = Scenario::GridExtent::Sample;
+      const ScenarioRun* trial = trials_.run(origin, scenario);
       if (trial != nullptr && llvm::any_of(trial->seen.hazards, hangs)) return;
     }
   }
@@ -348,20 +353,21 @@ class BlockCampaign {
   [[nodiscard]] bool abandoned() const { return mayAbandon_ && trials_.lacksValues(); }
 
   const KernelContext& context_;
-  Exploration& result_;
+  KernelRuns& result_;
   const ExecutionPlan& plan_;
-  Trials& trials_;
+  ScenarioRunner& trials_;
   bool mayAbandon_ = false;
 };
 
 }  // namespace
 
-Exploration explore(const KernelContext& context, std::unique_ptr<ExecutionPlan> plan) {
+KernelRuns explore(const KernelContext& context, std::unique_ptr<ExecutionPlan> plan) {
   // Stored values are costly, and matter only once two writes clash.
-  if (Exploration plain(context, std::move(plan)); BlockCampaign(context, plain).run(/*mayAbandon=*/true))
+  if (KernelRuns plain(context, std::move(plan));
+      BlockScenarioPlanner(context, plain).run(/*mayAbandon=*/true))
     return plain;
-  Exploration withValues(context, planOf(context, ir::Detail::SharedValues));
-  BlockCampaign(context, withValues).run(/*mayAbandon=*/false);
+  KernelRuns withValues(context, planOf(context, ir::SliceLevel::SharedValues));
+  BlockScenarioPlanner(context, withValues).run(/*mayAbandon=*/false);
   return withValues;
 }
 

@@ -4,11 +4,12 @@
 
 namespace smemlint::explore {
 
-bool Exploration::reached(Pc pc) const {
-  return llvm::any_of(trials.all(), [&](const Trial& trial) { return trial.run.coverage[pc].threads != 0; });
+bool KernelRuns::reached(Pc pc) const {
+  return llvm::any_of(trials.all(),
+                      [&](const ScenarioRun& trial) { return trial.run.coverage[pc].threads != 0; });
 }
 
-std::vector<Pc> Exploration::unreached() const {
+std::vector<Pc> KernelRuns::unreached() const {
   std::vector<Pc> found;
   for (Pc pc = 0; pc < plan->code.size(); ++pc) {
     if (isTarget(pc) && !reached(pc)) found.push_back(pc);
@@ -16,20 +17,20 @@ std::vector<Pc> Exploration::unreached() const {
   return found;
 }
 
-std::unique_ptr<ExecutionPlan> planOf(const KernelContext& context, ir::Detail detail) {
+std::unique_ptr<ExecutionPlan> planOf(const KernelContext& context, ir::SliceLevel detail) {
   auto plan = std::make_unique<ExecutionPlan>(context.kernel.program, context.slicer.pointsTo(),
                                               context.slicer.kernel(detail));
   plan->detail = detail;
   return plan;
 }
 
-Exploration seedLaunches(const KernelContext& context, std::unique_ptr<ExecutionPlan> plan) {
-  Exploration found(context, std::move(plan));
+KernelRuns seedLaunches(const KernelContext& context, std::unique_ptr<ExecutionPlan> plan) {
+  KernelRuns found(context, std::move(plan));
   LaunchSeeder(context, found).addLaunches();
   return found;
 }
 
-std::optional<std::set<std::uint64_t>> optIns(const KernelContext& context, Trials& trials) {
+std::optional<std::set<std::uint64_t>> optIns(const KernelContext& context, ScenarioRunner& trials) {
   if (context.kernel.ledger.has(ir::LedgerKind::UnfollowedLaunch)) return std::nullopt;
   std::set<std::uint64_t> limits;
   // Try the outermost callers first: they fix more values, but may not reach the request.

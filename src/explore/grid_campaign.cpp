@@ -15,9 +15,9 @@ constexpr std::int64_t kTinySize = 2;
 
 /// Chooses the multi-block runs: one per launch, then variations of data and schedule, then attempts to
 /// refute each race.
-class GridCampaign {
+class GridScenarioPlanner {
  public:
-  GridCampaign(const KernelContext& context, Exploration& into)
+  GridScenarioPlanner(const KernelContext& context, KernelRuns& into)
       : context_(context), result_(into), trials_(into.trials) {}
 
   void run() {
@@ -32,7 +32,7 @@ class GridCampaign {
     const std::size_t count = trials_.lacksValues() ? 0 : trials_.all().size();
     std::set<std::pair<const ExecutionPlan*, detect::Observations::Key>> challenged;
     for (std::size_t i = 0; i < count; ++i) {
-      const Trial& trial = trials_.all()[i];
+      const ScenarioRun& trial = trials_.all()[i];
       const std::size_t known = challenged.size();
       for (const auto& key : llvm::make_first_range(trial.seen.hazards))
         challenged.emplace(trial.origin.host, key);
@@ -47,25 +47,25 @@ class GridCampaign {
       // Assume one thread per block if the kernel never reads its thread index.
       if (origin.shapeAssumed && !tellsThreadsApart()) origin.shape = Dim3{};
       Scenario scenario = seed.scenario;
-      scenario.blocks = Scenario::Blocks::Sample;
+      scenario.blocks = Scenario::GridExtent::Sample;
       for (; scenario.launch < std::min(seed.launches.size(), limits::kGridLaunchesPerOrigin);
            ++scenario.launch) {
-        const Trial* trial = attempt(origin, scenario);
+        const ScenarioRun* trial = attempt(origin, scenario);
         if (trial != nullptr && mayHaveIdleBlocks(*trial)) {
           Scenario large = scenario;
           large.size = kLargeSize;
-          if (const Trial* larger = attempt(origin, large)) trial = larger;
+          if (const ScenarioRun* larger = attempt(origin, large)) trial = larger;
         }
         if (trial != nullptr) vary(*trial);
       }
     }
   }
 
-  [[nodiscard]] bool mayHaveIdleBlocks(const Trial& trial) const {
+  [[nodiscard]] bool mayHaveIdleBlocks(const ScenarioRun& trial) const {
     if (trial.launch.blocks.size() == 1) return (trial.launch.gridTaint() & kInputs) != 0;
     return llvm::any_of(llvm::seq<Pc>(result_.plan->code.size()), [&](Pc pc) {
       const auto isWithinBlock = [&](Pc branch) {
-        const Coverage& test = trial.run.coverage[branch];
+        const InstrCoverage& test = trial.run.coverage[branch];
         return (test.taint & kInputs) != 0 && (test.taint & kBlockIndex) != 0 && test.splitAt != 0 &&
                trial.run.coverage[pc].threads <= trial.launch.shape().volume();
       };
@@ -79,16 +79,16 @@ class GridCampaign {
            readsAxis(program, ir::Builtin::ThreadIdx, 1);
   }
 
-  const Trial* attempt(const LaunchOrigin& origin, const Scenario& scenario) {
+  const ScenarioRun* attempt(const LaunchOrigin& origin, const Scenario& scenario) {
     return trials_.exhausted() ? nullptr : trials_.run(origin, scenario);
   }
 
-  void vary(const Trial& trial) {
-    using enum Scenario::Data;
+  void vary(const ScenarioRun& trial) {
+    using enum Scenario::DataPattern;
     Scenario scenario = trial.scenario;
     if ((trial.run.conditionTaint & kTiming) != 0) {
-      scenario.blocks = Scenario::Blocks::All;
-      for (const auto signals : {Scenario::Signals::Prompt, Scenario::Signals::HighestWarpFirst}) {
+      scenario.blocks = Scenario::GridExtent::All;
+      for (const auto signals : {Scenario::FlagSchedule::Prompt, Scenario::FlagSchedule::HighestWarpFirst}) {
         scenario.signals = signals;
         attempt(trial.origin, scenario);
       }
@@ -102,7 +102,7 @@ class GridCampaign {
     }
     if ((trial.run.used & kThreadData) == 0) return;
     scenario = trial.scenario;
-    for (const Scenario::Data data : {Spread, Spread, Flat}) {
+    for (const Scenario::DataPattern data : {Spread, Spread, Flat}) {
       scenario.data = data;
       ++scenario.seed;
       if (data == Flat) scenario.fill = 2;
@@ -112,7 +112,7 @@ class GridCampaign {
 
   /// Tries to refute a trial's races with unequal sizes (equal strides may coincide) and with smaller blocks
   /// (large ones make tiles overlap).
-  void challenge(const Trial& trial) {
+  void challenge(const ScenarioRun& trial) {
     Taint causes = 0;
     for (const detect::Observation& race : llvm::make_second_range(trial.seen.hazards))
       causes |= (race.addresses & kInputs) != 0 ? race.taint : 0;
@@ -137,12 +137,12 @@ class GridCampaign {
   }
 
   const KernelContext& context_;
-  Exploration& result_;
-  Trials& trials_;
+  KernelRuns& result_;
+  ScenarioRunner& trials_;
 };
 
-void addNeeds(const Exploration& runs, ir::GlobalNeeds& needs) {
-  for (const Trial& trial : runs.trials.all()) {
+void addNeeds(const KernelRuns& runs, ir::GlobalSliceOptions& needs) {
+  for (const ScenarioRun& trial : runs.trials.all()) {
     for (const auto [index, argument] : llvm::enumerate(trial.launch.arguments)) {
       const ir::Address address = ir::decode(argument.bits);
       if (address.space == ir::Space::Unknown && address.object < index)
@@ -157,17 +157,17 @@ void addNeeds(const Exploration& runs, ir::GlobalNeeds& needs) {
 }  // namespace
 
 /// Adds read-only loads and stored values to the slice only once a run needs them, since they are costly.
-std::optional<Exploration> exploreGrid(const KernelContext& context) {
+std::optional<KernelRuns> exploreGrid(const KernelContext& context) {
   const ir::Program& program = context.kernel.program;
   if (context.slicer.pointsTo().writtenBuffers().empty()) return std::nullopt;
-  ir::GlobalNeeds needs;
+  ir::GlobalSliceOptions needs;
   for (unsigned slices = 1;; ++slices) {
     auto plan = std::make_unique<ExecutionPlan>(program, context.slicer.pointsTo(),
                                                 sliceForGlobalMemory(program, context.slicer, needs));
     if (!plan->followsGlobal()) return std::nullopt;
-    Exploration runs(context, std::move(plan));
-    GridCampaign(context, runs).run();
-    const ir::GlobalNeeds before = needs;
+    KernelRuns runs(context, std::move(plan));
+    GridScenarioPlanner(context, runs).run();
+    const ir::GlobalSliceOptions before = needs;
     addNeeds(runs, needs);
     if (needs == before) return runs;
     if (slices < limits::kGridSlices) continue;

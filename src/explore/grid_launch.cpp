@@ -12,7 +12,7 @@ using namespace exec;
 constexpr std::uint64_t kFewBlocks = 4;
 
 /// True if two pointers share an allocation and their distance depends on at most one input and no guess.
-bool shareBuffer(Word a, Word b) {
+bool shareBuffer(TaintedValue a, TaintedValue b) {
   const ir::Address first = ir::decode(a.bits);
   const ir::Address second = ir::decode(b.bits);
   return first.space == ir::Space::Unknown && second.space == first.space && first.object == second.object &&
@@ -30,9 +30,9 @@ void separateBuffers(const ExecutionPlan& plan, Launch& launch) {
   for (const ir::Instr& instr : plan.program.code) {
     if (instr.op == ir::Op::Param && instr.type == ir::Type::Ptr) pointers.insert(instr.index);
   }
-  const std::vector<Word> given = launch.arguments;
+  const std::vector<TaintedValue> given = launch.arguments;
   for (const std::uint32_t index : pointers) {
-    if (given[index] == Word{}) continue;
+    if (given[index] == TaintedValue{}) continue;
     const std::uint32_t first = *llvm::find_if(pointers, [&](std::uint32_t other) {
       return other == index || shareBuffer(given[other], given[index]);
     });
@@ -71,7 +71,7 @@ bool readsAxis(const ir::Program& program, ir::Builtin builtin, unsigned axis) {
   });
 }
 
-void spreadOverGrid(const ExecutionPlan& plan, const LaunchOrigin& origin, Scenario::Blocks extent,
+void spreadOverGrid(const ExecutionPlan& plan, const LaunchOrigin& origin, Scenario::GridExtent extent,
                     Launch& launch) {
   separateBuffers(plan, launch);
   if (plan.usesCluster) return;
@@ -85,12 +85,12 @@ void spreadOverGrid(const ExecutionPlan& plan, const LaunchOrigin& origin, Scena
   const std::uint64_t most =
       std::min(limits::kGridBlocks, limits::kGridThreads / ThreadLayout{launch.shape().volume(), 2}.stride());
   // Shrink the grid until all blocks can run, since the kernel may count finished blocks.
-  while (extent == Scenario::Blocks::All && launch.gridShape().volume() > most) {
-    Word& longest = *std::ranges::max_element(launch.grid, {}, &Word::bits);
+  while (extent == Scenario::GridExtent::All && launch.gridShape().volume() > most) {
+    TaintedValue& longest = *std::ranges::max_element(launch.grid, {}, &TaintedValue::bits);
     longest = {std::min<std::int64_t>((longest.bits + 1) / 2, kFewBlocks), longest.taint | kShape};
   }
   const Dim3 grid = launch.gridShape();
-  launch.blocks = extent == Scenario::Blocks::All || grid.volume() <= std::max(kFewBlocks, most / 2)
+  launch.blocks = extent == Scenario::GridExtent::All || grid.volume() <= std::max(kFewBlocks, most / 2)
                       ? allBlocks(grid)
                       : sampleBlocks(grid);
 }

@@ -6,7 +6,7 @@ namespace smemlint::explore {
 
 /// Chooses the blocks of a grid run, and gives each pointer argument its own buffer unless the host aliases
 /// it.
-void spreadOverGrid(const ExecutionPlan& plan, const LaunchOrigin& origin, Scenario::Blocks extent,
+void spreadOverGrid(const ExecutionPlan& plan, const LaunchOrigin& origin, Scenario::GridExtent extent,
                     Launch& launch);
 
 /// True if code outside libraries reads a built-in along an axis.

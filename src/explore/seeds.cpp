@@ -15,9 +15,9 @@ using namespace exec;
 /// True if the block shape is guessed, or is an input that host code merely forwards.
 bool isUnsettled(const Launch& launch, const Scenario& scenario, std::uint32_t launchBounds) {
   if ((launch.shapeTaint() & kGuess) != 0) return true;
-  Taint others = launch.dynamicBytes.value_or(Word{}).taint;
-  for (const Word& argument : launch.arguments) others |= argument.taint;
-  const auto isBare = [&](Word extent) {
+  Taint others = launch.dynamicBytes.value_or(TaintedValue{}).taint;
+  for (const TaintedValue& argument : launch.arguments) others |= argument.taint;
+  const auto isBare = [&](TaintedValue extent) {
     return std::has_single_bit(extent.taint) && (extent.taint & others) == 0;
   };
   const std::int64_t width = launch.block[0].bits;

@@ -7,7 +7,7 @@ namespace smemlint::explore {
 /// Finds, for each launch in host code and each of its block shapes, a scenario that reaches it.
 class LaunchSeeder {
  public:
-  LaunchSeeder(const KernelContext& context, Exploration& into)
+  LaunchSeeder(const KernelContext& context, KernelRuns& into)
       : context_(context), result_(into), trials_(into.trials) {}
 
   void addLaunches();
@@ -22,8 +22,8 @@ class LaunchSeeder {
   LaunchOrigin withAssumedShape(const ExecutionPlan* host);
 
   const KernelContext& context_;
-  Exploration& result_;
-  Trials& trials_;
+  KernelRuns& result_;
+  ScenarioRunner& trials_;
   std::optional<Dim3> constantShape_;  ///< The first constant block shape of any launch, reached or not.
 };
 

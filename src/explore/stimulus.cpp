@@ -6,7 +6,7 @@ namespace smemlint::explore {
 namespace {
 
 using namespace exec;
-using facts::Stimulus;
+using facts::LaunchInputs;
 using ir::Op;
 
 constexpr std::size_t kMaxData = 20'000;
@@ -22,12 +22,12 @@ struct InputRecorder final : Observer {
     const ir::Instr& instr = runState.plan.code[pc];
     const ir::Address place = ir::decode(address);
     if (place.space == ir::Space::None) return;
-    Stimulus::Extent& extent = extents[address - place.offset];
+    LaunchInputs::Extent& extent = extents[address - place.offset];
     extent = {std::min(extent.begin, place.offset), std::max(extent.end, place.offset + sizeOf(instr.type))};
     if (instr.result != ir::kNoValue && data.size() < kMaxData) data.try_emplace(address, instr.type, value);
   }
 
-  void onShared(const RunState& runState, const SharedStep& step) override {
+  void onShared(const RunState& runState, const SharedAccessBatch& step) override {
     for (const Access& access : step.accesses) {
       if (runState.plan.program.shared[access.object].dynamic)
         dynamicBytes = std::max<std::uint64_t>(dynamicBytes, access.offset + access.bytes);
@@ -35,8 +35,8 @@ struct InputRecorder final : Observer {
   }
 
   std::map<std::uint32_t, std::int64_t> parameters;
-  std::map<std::int64_t, Stimulus::Datum> data;
-  std::map<std::int64_t, Stimulus::Extent> extents;
+  std::map<std::int64_t, LaunchInputs::Datum> data;
+  std::map<std::int64_t, LaunchInputs::Extent> extents;
   std::uint64_t dynamicBytes = 0;
 };
 
@@ -65,7 +65,7 @@ std::vector<std::int64_t> argumentsOf(const ExecutionPlan& plan, const Launch& l
 
 /// The reproducer's grid. It ends at the witness block, unless the kernel reads gridDim or the race is
 /// global.
-Dim3 gridOf(const ExecutionPlan& plan, const Trial& trial) {
+Dim3 gridOf(const ExecutionPlan& plan, const ScenarioRun& trial) {
   const Dim3 whole = trial.launch.gridShape();
   if (plan.followsGlobal() || readsBuiltin(plan, ir::Builtin::GridDim))
     return {whole.x, std::min(whole.y, kMaxGridHeight), std::min(whole.z, kMaxGridHeight)};
@@ -77,11 +77,12 @@ Dim3 gridOf(const ExecutionPlan& plan, const Trial& trial) {
 
 }  // namespace
 
-Stimulus stimulusOf(Trials& trials, const Trial& trial, const std::vector<ir::Type>& types) {
+LaunchInputs stimulusOf(ScenarioRunner& trials, const ScenarioRun& trial,
+                        const std::vector<ir::Type>& types) {
   const ExecutionPlan& plan = trials.plan();
   InputRecorder recorder;
   trials.trace(trial.scenario, trial.launch, plan, recorder);
-  Stimulus stimulus{
+  LaunchInputs stimulus{
       .grid = gridOf(plan, trial),
       .block = trial.launch.shape(),
       .cluster = trial.launch.clusterShape(),
@@ -97,7 +98,7 @@ Stimulus stimulusOf(Trials& trials, const Trial& trial, const std::vector<ir::Ty
   launch.arguments.clear();
   for (const std::int64_t bits : stimulus.arguments) launch.arguments.push_back({bits});
   const ir::Slicer slicer(plan.program);
-  const ExecutionPlan whole(plan.program, slicer.pointsTo(), slicer.kernel(ir::Detail::Results));
+  const ExecutionPlan whole(plan.program, slicer.pointsTo(), slicer.kernel(ir::SliceLevel::Results));
   for (const bool isLast : {false, true}) {
     Scenario scenario = trial.scenario;
     for (unsigned axis = 0; axis < 3; ++axis) {

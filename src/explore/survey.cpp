@@ -21,7 +21,7 @@ enum OperandPosition : std::uint8_t { kCallee, kAllConsumed, kShape, kArguments 
 
 class LaunchSurveyor {
  public:
-  LaunchSurveyor(const KernelContext& context, const Exploration& runs)
+  LaunchSurveyor(const KernelContext& context, const KernelRuns& runs)
       : context_(context), kernel_(context.kernel), runs_(runs), byRuns_(runs.plan->needsRunForProof()) {
     for (const ir::Instr& instr : runs.plan->code) {
       if (instr.op == ir::Op::Param && !isFloat(instr.type) && instr.type != ir::Type::Ptr)
@@ -29,7 +29,7 @@ class LaunchSurveyor {
     }
   }
 
-  Survey run() {
+  LaunchSurvey run() {
     Programs callers = context_.launchers.outermost;
     llvm::append_range(callers, context_.launchers.sideEntries);
     const auto isWhole = [](const ir::Launchers::Lazy& program) { return program().refusal.empty(); };
@@ -185,18 +185,18 @@ class LaunchSurveyor {
 
   /// True if the kernel has warp collectives and the block has a partial warp only because of a ragged input
   /// that no argument shares. Real callers tune such a block size in whole warps.
-  [[nodiscard]] bool isOddlyTuned(const Trial& trial) const {
+  [[nodiscard]] bool isOddlyTuned(const ScenarioRun& trial) const {
     const exec::Taint shape = trial.launch.shapeTaint();
     return trial.scenario.ragged && shape != 0 && trial.launch.shape().volume() % kWarpSize != 0 &&
            llvm::none_of(trial.launch.arguments,
-                         [&](exec::Word argument) { return (argument.taint & shape) != 0; }) &&
+                         [&](exec::TaintedValue argument) { return (argument.taint & shape) != 0; }) &&
            llvm::any_of(runs_.plan->code,
                         [](const ir::Instr& instr) { return has(instr.op, ir::kNamesLanes); });
   }
 
   /// Adds the shapes that were run for the launch `plan`, or for all launches if it is null.
   void addShapesOfRuns(const LaunchCase& known, const ExecutionPlan* plan) {
-    for (const Trial& trial : runs_.trials.all()) {
+    for (const ScenarioRun& trial : runs_.trials.all()) {
       if (trial.origin.only || isOddlyTuned(trial) || (plan != nullptr && trial.origin.host != plan))
         continue;
       const Dim3 shape = trial.launch.shape();
@@ -215,16 +215,16 @@ class LaunchSurveyor {
 
   const KernelContext& context_;
   const ir::Kernel& kernel_;
-  const Exploration& runs_;
+  const KernelRuns& runs_;
   bool byRuns_;
   std::vector<std::pair<std::uint32_t, ir::Type>> parameters_;  ///< The slice's integer parameters.
   std::map<Dim3, std::set<LaunchCase>> cases_;
-  Survey survey_;
+  LaunchSurvey survey_;
 };
 
 }  // namespace
 
-bool canHappen(const KernelContext& context, const Trial& trial) {
+bool canHappen(const KernelContext& context, const ScenarioRun& trial) {
   const ExecutionPlan* host = trial.origin.host;
   if (host == nullptr) return true;
   const launch::PossibleValues possible = context.hosts.shapes(*host);
@@ -236,7 +236,7 @@ bool canHappen(const KernelContext& context, const Trial& trial) {
   });
 }
 
-Survey surveyLaunches(const KernelContext& context, const Exploration& runs) {
+LaunchSurvey surveyLaunches(const KernelContext& context, const KernelRuns& runs) {
   return LaunchSurveyor(context, runs).run();
 }
 

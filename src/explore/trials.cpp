@@ -21,7 +21,7 @@ constexpr std::uint64_t kGridKey = 0x67726964;
 
 bool isValid(const Launch& launch) {
   return llvm::all_of(launch.block,
-                      [](Word extent) { return extent.bits > 0 && extent.bits <= kMaxBlockSize; }) &&
+                      [](TaintedValue extent) { return extent.bits > 0 && extent.bits <= kMaxBlockSize; }) &&
          launch.shape().volume() <= kMaxBlockSize;
 }
 
@@ -40,7 +40,7 @@ bool blamesShape(const ExecutionPlan& plan, const Run& run, const FailedPrecondi
 /// Weighs an unreached launch as 32 failed preconditions.
 void addUnreachedPenalty(Failures& failures) { failures.resize(failures.size() + 32, {.distance = 1}); }
 
-void keepOnly(facts::Hazard::Kind kind, Trial& trial) {
+void keepOnly(facts::Hazard::Kind kind, ScenarioRun& trial) {
   trial.seen.hazards.remove_if(
       [&](const auto& entry) { return entry.second.hazard.kind != kind || trial.unmet != 0; });
   for (auto& [key, observation] : trial.seen.hazards) observation.guardedBySizeTest = true;
@@ -121,8 +121,8 @@ StepBudget StepBudget::of(const ir::Kernel& kernel) {
           limits::kLongLoopSteps / 16};
 }
 
-Trials::Trials(const ir::Kernel& kernel, StatedLaunch stated, const ExecutionPlan& plan,
-               std::shared_ptr<BlockRunner> runner)
+ScenarioRunner::ScenarioRunner(const ir::Kernel& kernel, StatedLaunch stated, const ExecutionPlan& plan,
+                               std::shared_ptr<BlockRunner> runner)
     : kernel_(kernel),
       stated_(std::move(stated)),
       plan_(plan),
@@ -140,7 +140,7 @@ Trials::Trials(const ir::Kernel& kernel, StatedLaunch stated, const ExecutionPla
 }
 
 /// Thins out the launches of a loop. Returns true if each dropped launch equals a kept one.
-bool Trials::keepDistinct(std::vector<Launch>& launches) const {
+bool ScenarioRunner::keepDistinct(std::vector<Launch>& launches) const {
   if (launches.size() <= 1) return true;
   const auto sameShape = [](const Launch& a, const Launch& b) { return a.shape() == b.shape(); };
   const auto sameOperands = [&](const Launch& a, const Launch& b) {
@@ -168,38 +168,40 @@ bool Trials::keepDistinct(std::vector<Launch>& launches) const {
   return keptAll;
 }
 
-Launch Trials::assumedLaunch(const Scenario& scenario) {
+Launch ScenarioRunner::assumedLaunch(const Scenario& scenario) {
   Launch launch;
   for (unsigned axis = 0; axis < 3; ++axis) {
-    Word& blocks = launch.grid.at(axis);
+    TaintedValue& blocks = launch.grid.at(axis);
     blocks =
         inputs_.get(scenario, mix(kGridKey, axis), ir::Type::U32, std::string("gridDim.") + "xyz"[axis], 2);
-    const Word cluster = stated_.cluster ? Word{(*stated_.cluster)[axis]} : Word{1, kShape};
+    const TaintedValue cluster =
+        stated_.cluster ? TaintedValue{(*stated_.cluster)[axis]} : TaintedValue{1, kShape};
     blocks.bits = llvm::alignTo(std::max<std::int64_t>(blocks.bits, 1),
                                 kernel_.fixedCluster ? (*kernel_.fixedCluster)[axis] : cluster.bits);
     if (stated_.grid) blocks = {(*stated_.grid)[axis]};
     launch.cluster.at(axis) = cluster;
   }
-  if (stated_.dynamicBytes) launch.dynamicBytes = Word{*stated_.dynamicBytes};
+  if (stated_.dynamicBytes) launch.dynamicBytes = TaintedValue{*stated_.dynamicBytes};
   if (stated_.arguments.empty()) return launch;
   for (const ir::Param& param : kernel_.program.params) {
     const auto given = stated_.arguments.find(param.name);
-    launch.arguments.push_back(given != stated_.arguments.end() ? Word{given->second} : Word{0, kGuess});
+    launch.arguments.push_back(given != stated_.arguments.end() ? TaintedValue{given->second}
+                                                                : TaintedValue{0, kGuess});
     launch.argumentTypes.push_back(ir::Type::I64);
   }
   return launch;
 }
 
 /// Applies fixed block and cluster shapes to a launch, and adds a failure for each CUDA limit that it breaks.
-void Trials::checkLaunch(const LaunchOrigin& origin, Launch& launch, Failures& failures) const {
+void ScenarioRunner::checkLaunch(const LaunchOrigin& origin, Launch& launch, Failures& failures) const {
   const std::optional<Dim3> shape = kernel_.fixedBlock ? kernel_.fixedBlock : origin.shape;
   for (unsigned axis = 0; shape && axis < 3; ++axis)
     launch.block.at(axis) = {(*shape)[axis], origin.shapeAssumed ? kShape : 0};
   for (unsigned axis = 0; axis < 3; ++axis) {
-    Word& cluster = launch.cluster.at(axis);
+    TaintedValue& cluster = launch.cluster.at(axis);
     if (kernel_.fixedCluster) cluster = {(*kernel_.fixedCluster)[axis]};
     if (origin.host != nullptr) launch.grid.at(axis).bits *= kernel_.gridUnit[axis];
-    if (const Word blocks = launch.grid.at(axis); cluster.bits > 1 && blocks.bits % cluster.bits != 0)
+    if (const TaintedValue blocks = launch.grid.at(axis); cluster.bits > 1 && blocks.bits % cluster.bits != 0)
       failures.push_back({.distance = static_cast<double>(cluster.bits - blocks.bits % cluster.bits),
                           .taint = blocks.taint});
   }
@@ -208,7 +210,7 @@ void Trials::checkLaunch(const LaunchOrigin& origin, Launch& launch, Failures& f
     failures.push_back({.distance = static_cast<double>(threads - kernel_.launchBounds),
                         .taint = launch.shapeTaint(),
                         .comparisons = {{threads, kernel_.launchBounds}}});
-  const Word bytes = launch.dynamicBytes.value_or(Word{});
+  const TaintedValue bytes = launch.dynamicBytes.value_or(TaintedValue{});
   // Treat a huge or negative size as invalid: host code may use one to signal an oversized problem.
   const bool impossible = bytes.taint != 0 && static_cast<std::uint64_t>(bytes.bits) > kImpossibleBytes;
   if (impossible && (bytes.taint & kGuess) == 0)
@@ -218,7 +220,7 @@ void Trials::checkLaunch(const LaunchOrigin& origin, Launch& launch, Failures& f
 
 /// Clears the taint of a tensor map whose box is the same under other sizes. Such taint usually comes only
 /// from enclosing branches.
-void Trials::settleBoxes(const ExecutionPlan& host, Launch& launch) {
+void ScenarioRunner::settleBoxes(const ExecutionPlan& host, Launch& launch) {
   for (const auto [index, argument] : llvm::enumerate(launch.arguments)) {
     if (argument.taint == 0 || argument.bits >> 32 != ir::kTensorMapMark) continue;
     const auto [others, added] = launchesOfOtherSizes_.try_emplace(&host);
@@ -234,7 +236,7 @@ void Trials::settleBoxes(const ExecutionPlan& host, Launch& launch) {
   }
 }
 
-Trials::HostRun Trials::runOnce(const ExecutionPlan& host, Scenario scenario) {
+ScenarioRunner::HostRun ScenarioRunner::runOnce(const ExecutionPlan& host, Scenario scenario) {
   scenario.launch = 0;
   const auto [entry, isNew] = hostRuns_.try_emplace({&host, scenario});
   CachedHostRun& known = entry->second;
@@ -253,12 +255,12 @@ Trials::HostRun Trials::runOnce(const ExecutionPlan& host, Scenario scenario) {
   return known.run;
 }
 
-Trials::HostRun Trials::runHost(const LaunchOrigin& origin, const Scenario& scenario) {
+ScenarioRunner::HostRun ScenarioRunner::runHost(const LaunchOrigin& origin, const Scenario& scenario) {
   HostRun result =
       origin.host != nullptr ? runOnce(*origin.host, scenario) : HostRun{{assumedLaunch(scenario)}};
   Taint relevant = 0;
   for (Launch& launch : result.launches) {
-    const Taint ofSize = launch.dynamicBytes.value_or(Word{}).taint;
+    const Taint ofSize = launch.dynamicBytes.value_or(TaintedValue{}).taint;
     checkLaunch(origin, launch, result.failures);
     if (origin.host != nullptr) settleBoxes(*origin.host, launch);
     relevant |= launch.taint() | ((ofSize & kGuess) == 0 ? ofSize : 0);
@@ -274,13 +276,13 @@ Trials::HostRun Trials::runHost(const LaunchOrigin& origin, const Scenario& scen
     });
   }
   for (Launch& launch : result.launches) {
-    for (Word& extent : launch.block)
+    for (TaintedValue& extent : launch.block)
       extent.taint &= origin.shapeChosen && result.failures.empty() ? kGuess : ~Taint{0};
   }
   return result;
 }
 
-Trials::HostRun Trials::repairHost(const LaunchOrigin& origin, Scenario& scenario) {
+ScenarioRunner::HostRun ScenarioRunner::repairHost(const LaunchOrigin& origin, Scenario& scenario) {
   HostRun run = runHost(origin, scenario);
   if (run.failures.empty() || searchExhausted()) return run;
   search(scenario, inputs_, [&](const Scenario& attempt) {
@@ -289,14 +291,14 @@ Trials::HostRun Trials::repairHost(const LaunchOrigin& origin, Scenario& scenari
   return runHost(origin, scenario);
 }
 
-std::vector<Launch> Trials::launches(const LaunchOrigin& origin, Scenario& scenario) {
+std::vector<Launch> ScenarioRunner::launches(const LaunchOrigin& origin, Scenario& scenario) {
   return repairHost(origin, scenario).launches;
 }
 
-bool Trials::assumeWarpWideRows(const Launch& launch) {
-  const Word width = launch.block[0];
+bool ScenarioRunner::assumeWarpWideRows(const Launch& launch) {
+  const TaintedValue width = launch.block[0];
   Taint candidates = width.taint & launch.block[1].taint & kInputs;
-  for (const Word& argument : launch.arguments)
+  for (const TaintedValue& argument : launch.arguments)
     candidates &= argument.bits == width.bits ? ~argument.taint : ~Taint{0};
   const auto input = llvm::find_if(inputs_.all(), [&](const InputTable::Input& each) {
     return (each.bit & candidates) != 0 && each.value == width.bits && !each.name.empty();
@@ -306,8 +308,8 @@ bool Trials::assumeWarpWideRows(const Launch& launch) {
   return true;
 }
 
-std::optional<Failures> Trials::probe(const LaunchOrigin& origin, const Scenario& scenario, Thread thread,
-                                      Goal goal) {
+std::optional<Failures> ScenarioRunner::probe(const LaunchOrigin& origin, const Scenario& scenario,
+                                              Thread thread, BranchGoal goal) {
   if (searchExhausted()) return std::nullopt;
   HostRun host = runHost(origin, scenario);
   if (scenario.launch >= host.launches.size() || !isValid(host.launches[scenario.launch])) {
@@ -324,7 +326,7 @@ std::optional<Failures> Trials::probe(const LaunchOrigin& origin, const Scenario
   return host.failures;
 }
 
-std::optional<Scenario> Trials::aimAt(const LaunchOrigin& origin, Dim3 shape) {
+std::optional<Scenario> ScenarioRunner::aimAt(const LaunchOrigin& origin, Dim3 shape) {
   const auto hasShape = [&](const Launch& launch) { return launch.shape() == shape; };
   Scenario scenario;
   const auto probe = [&](const Scenario& attempt) -> std::optional<Failures> {
@@ -340,7 +342,7 @@ std::optional<Scenario> Trials::aimAt(const LaunchOrigin& origin, Dim3 shape) {
                                                                              : std::nullopt;
 }
 
-bool Trials::fits(const LaunchOrigin& origin) {
+bool ScenarioRunner::fits(const LaunchOrigin& origin) {
   Scenario scenario;
   const std::vector<Launch> made = launches(origin, scenario);
   if (made.empty()) return false;
@@ -354,7 +356,8 @@ bool Trials::fits(const LaunchOrigin& origin) {
 }
 
 /// True if the scenario and launch match `earlier` in everything that its run depended on.
-bool Trials::repeats(const Trial& earlier, const Scenario& scenario, const Launch& launch) const {
+bool ScenarioRunner::repeats(const ScenarioRun& earlier, const Scenario& scenario,
+                             const Launch& launch) const {
   const Taint used = earlier.run.used;
   const Scenario& before = earlier.scenario;
   if (((used & (kData | kGuess)) != 0 && before.seed != scenario.seed) || before.signals != scenario.signals)
@@ -367,8 +370,8 @@ bool Trials::repeats(const Trial& earlier, const Scenario& scenario, const Launc
        (before.values != scenario.values) || (scenario.lastBlock && !sameInputs)))
     return false;
 
-  const auto same = [](Word a, Word b) { return a.bits == b.bits; };
-  const auto sameArgument = [&](Word a, Word b) {
+  const auto same = [](TaintedValue a, TaintedValue b) { return a.bits == b.bits; };
+  const auto sameArgument = [&](TaintedValue a, TaintedValue b) {
     return a.bits == b.bits || ((a.taint & kInputs) != 0 && (a.taint & used & kInputs) == 0);
   };
   const auto sameBytes = [](const auto& a, const auto& b) { return *a.second == *b.second; };
@@ -377,11 +380,12 @@ bool Trials::repeats(const Trial& earlier, const Scenario& scenario, const Launc
          (!plan_.usesCluster || earlier.launch.clusterShape() == launch.clusterShape()) &&
          std::ranges::equal(earlier.launch.constants, launch.constants, sameBytes) &&
          ((used & kBlockIndex) == 0 || std::ranges::equal(earlier.launch.grid, launch.grid, same)) &&
-         same(earlier.launch.dynamicBytes.value_or(Word{-1}), launch.dynamicBytes.value_or(Word{-1})) &&
+         same(earlier.launch.dynamicBytes.value_or(TaintedValue{-1}),
+              launch.dynamicBytes.value_or(TaintedValue{-1})) &&
          std::ranges::equal(earlier.launch.arguments, launch.arguments, sameArgument);
 }
 
-BlockOptions Trials::optionsFor(const Scenario& scenario, const Launch& launch) const {
+BlockOptions ScenarioRunner::optionsFor(const Scenario& scenario, const Launch& launch) const {
   if (launch.blocks.empty() && !plan_.followsGlobal())
     return {.budget = limits::kStepsPerRun,
             .longLoop = scenario.shortensLoops ? effort_.longLoop : limits::kStepsPerRun};
@@ -389,13 +393,13 @@ BlockOptions Trials::optionsFor(const Scenario& scenario, const Launch& launch) 
   return {.budget = effort_.trials / share, .longLoop = effort_.longLoop / share};
 }
 
-const Trial* Trials::run(const LaunchOrigin& origin, Scenario scenario) {
+const ScenarioRun* ScenarioRunner::run(const LaunchOrigin& origin, Scenario scenario) {
   for (unsigned repairs = origin.only ? limits::kRepairsPerScenario : 0;; ++repairs) {
     HostRun host = repairs == 0 ? repairHost(origin, scenario) : runHost(origin, scenario);
     if (scenario.launch >= host.launches.size() || !isValid(host.launches[scenario.launch])) return nullptr;
     Launch& launch = host.launches[scenario.launch];
-    if (scenario.blocks != Scenario::Blocks::One) spreadOverGrid(plan_, origin, scenario.blocks, launch);
-    if (llvm::any_of(trials_, [&](const Trial& earlier) { return repeats(earlier, scenario, launch); }))
+    if (scenario.blocks != Scenario::GridExtent::One) spreadOverGrid(plan_, origin, scenario.blocks, launch);
+    if (llvm::any_of(trials_, [&](const ScenarioRun& earlier) { return repeats(earlier, scenario, launch); }))
       return nullptr;
 
     BlockOptions options = optionsFor(scenario, launch);
@@ -410,8 +414,8 @@ const Trial* Trials::run(const LaunchOrigin& origin, Scenario scenario) {
       if (scenario.values == before.values) repairs = limits::kRepairsPerScenario - 1;
       continue;
     }
-    Trial& trial = trials_.emplace_back(origin, std::move(scenario), std::move(launch), std::move(run),
-                                        std::move(seen), 0, inputs_.all(), host.guessed, host.partial);
+    ScenarioRun& trial = trials_.emplace_back(origin, std::move(scenario), std::move(launch), std::move(run),
+                                              std::move(seen), 0, inputs_.all(), host.guessed, host.partial);
     for (const FailedPrecondition& failure :
          llvm::concat<const FailedPrecondition>(host.failures, trial.run.violations)) {
       if (!failure.bounds) trial.unmet |= failure.taint & kAssumed;
@@ -423,7 +427,7 @@ const Trial* Trials::run(const LaunchOrigin& origin, Scenario scenario) {
   }
 }
 
-const Trial* Trials::pursue(const Trial& near, Goal goal, Thread thread) {
+const ScenarioRun* ScenarioRunner::pursue(const ScenarioRun& near, BranchGoal goal, Thread thread) {
   Scenario uneven = near.scenario;
   uneven.ragged = uneven.uneven = true;
   const auto attempt = [&](Scenario& scenario, llvm::ArrayRef<std::int64_t> thresholds) {
@@ -444,29 +448,29 @@ const Trial* Trials::pursue(const Trial& near, Goal goal, Thread thread) {
   return !thresholds.empty() && attempt(large, thresholds) ? run(near.origin, std::move(large)) : nullptr;
 }
 
-detect::WatchedRun Trials::watchAgain(const Trial& trial, const ExecutionPlan& plan,
-                                      Scenario::Signals signals) {
+detect::ObservedRun ScenarioRunner::watchAgain(const ScenarioRun& trial, const ExecutionPlan& plan,
+                                               Scenario::FlagSchedule signals) {
   Scenario scenario = trial.scenario;
   scenario.signals = signals;
   return detect::watchBlock(plan, {inputs_, scenario}, trial.launch, optionsFor(scenario, trial.launch));
 }
 
-Run Trials::repeat(const Trial& trial, const ExecutionPlan& plan, Observer& observer,
-                   std::optional<BlockOptions::Garbage> garbage) {
+Run ScenarioRunner::repeat(const ScenarioRun& trial, const ExecutionPlan& plan, Observer& observer,
+                           std::optional<BlockOptions::PoisonedRead> garbage) {
   return runBlock(plan, {inputs_, trial.scenario}, trial.launch,
                   {.budget = limits::kStepsPerRun, .longLoop = limits::kLongLoopSteps, .garbage = garbage},
                   &observer);
 }
 
-void Trials::trace(const Scenario& scenario, const Launch& launch, const ExecutionPlan& plan,
-                   Observer& observer) {
+void ScenarioRunner::trace(const Scenario& scenario, const Launch& launch, const ExecutionPlan& plan,
+                           Observer& observer) {
   BlockOptions options = optionsFor(scenario, launch);
   options.traced = true;
   runBlock(plan, {inputs_, scenario}, launch, options, &observer);
 }
 
-bool Trials::lacksValues() const {
-  return llvm::any_of(trials_, [](const Trial& trial) {
+bool ScenarioRunner::lacksValues() const {
+  return llvm::any_of(trials_, [](const ScenarioRun& trial) {
     return llvm::any_of(trial.seen.hazards, [](const auto& entry) { return entry.second.valuesUnknown; });
   });
 }

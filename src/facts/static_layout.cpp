@@ -27,9 +27,10 @@ StaticLayout layOutStatic(const KernelFacts& kernel) {
   for (const std::uint32_t object : survivors(kernel)) {
     if (!objects[object].dynamic) layout.placements.push_back({object});
   }
-  std::ranges::stable_sort(layout.placements, {},
-                           [&](const Placement& placement) { return objects[placement.object].order; });
-  for (Placement& placement : layout.placements) {
+  std::ranges::stable_sort(layout.placements, {}, [&](const VariablePlacement& placement) {
+    return objects[placement.object].order;
+  });
+  for (VariablePlacement& placement : layout.placements) {
     placement.offset = llvm::alignTo(layout.bytes, objects[placement.object].align);
     layout.bytes = placement.offset + objects[placement.object].size;
   }

@@ -8,23 +8,23 @@
 namespace smemlint::facts {
 namespace {
 
-using Iteration = Story::Iteration;
+using Iteration = HazardTrace::Iteration;
 
 /// Null for a guessed hazard, which is not worth a replay.
-const Story* traceOf(const Hazard& hazard) {
-  return hazard.witness && !hazard.isGuessed() ? &hazard.witness->story() : nullptr;
+const HazardTrace* traceOf(const Hazard& hazard) {
+  return hazard.witness && !hazard.isGuessed() ? &hazard.witness->hazardTrace() : nullptr;
 }
 
 /// An event's loop iterations, without loops inside library calls.
 std::vector<Iteration> userLoops(const KernelFacts& kernel, const Hazard& hazard, unsigned part) {
-  const Story* story = traceOf(hazard);
-  if (story == nullptr) return {};
+  const HazardTrace* hazardTrace = traceOf(hazard);
+  if (hazardTrace == nullptr) return {};
   const std::uint32_t frame = kernel.frameOf((part == 0 ? hazard.first : hazard.second).site);
-  std::vector<Iteration> laps = story->parts.at(part).laps;
-  std::erase_if(laps, [&](const Iteration& lap) {
+  std::vector<Iteration> iterations = hazardTrace->parts.at(part).iterations;
+  std::erase_if(iterations, [&](const Iteration& lap) {
     return lap.loop == 0 || kernel.site(lap.loop).library || kernel.site(lap.loop).frame > frame;
   });
-  return laps;
+  return iterations;
 }
 
 /// The two events' iterations in the outermost loop where they differ.
@@ -44,13 +44,13 @@ std::string loopName(const KernelFacts& kernel, ir::SiteId loop, const Event& fr
 }  // namespace
 
 ir::SiteId loopBetween(const KernelFacts& kernel, const Hazard& hazard) {
-  const auto laps = differingIterations(kernel, hazard);
-  return laps ? laps->first.loop : 0;
+  const auto iterations = differingIterations(kernel, hazard);
+  return iterations ? iterations->first.loop : 0;
 }
 
 std::string relativeTime(const KernelFacts& kernel, const Hazard& hazard) {
-  const auto laps = differingIterations(kernel, hazard);
-  if (!laps) {
+  const auto iterations = differingIterations(kernel, hazard);
+  if (!iterations) {
     // Name the earlier call, so that two calls of one function do not read as one.
     const ir::Frame& first = kernel.program().frames[kernel.frameOf(hazard.first.site)];
     const ir::Frame& second = kernel.program().frames[kernel.frameOf(hazard.second.site)];
@@ -59,9 +59,9 @@ std::string relativeTime(const KernelFacts& kernel, const Hazard& hazard) {
                ? " in the earlier call at " + lineName(first.call, kernel.place(hazard.second))
                : "";
   }
-  const std::int64_t distance = std::int64_t{laps->second.count} - laps->first.count;
+  const std::int64_t distance = std::int64_t{iterations->second.count} - iterations->first.count;
   const bool nested = userLoops(kernel, hazard, 0).size() > 1 || userLoops(kernel, hazard, 1).size() > 1;
-  const std::string loop = loopName(kernel, laps->first.loop, hazard.second);
+  const std::string loop = loopName(kernel, iterations->first.loop, hazard.second);
   if (std::abs(distance) == 1)
     return fmt::format(" in the {} iteration{}", distance > 0 ? "previous" : "next",
                        nested ? " of " + loop : "");
@@ -70,19 +70,19 @@ std::string relativeTime(const KernelFacts& kernel, const Hazard& hazard) {
 }
 
 std::string absoluteTime(const KernelFacts& kernel, const Hazard& hazard, unsigned part) {
-  const std::vector<Iteration> laps = userLoops(kernel, hazard, part);
+  const std::vector<Iteration> iterations = userLoops(kernel, hazard, part);
   const ir::SiteId between = loopBetween(kernel, hazard);
   const auto lap = llvm::find_if(
-      laps, [&](const Iteration& own) { return between != 0 ? own.loop == between : own.count != 0; });
-  if (lap == laps.end() || !lap->exact) return {};
+      iterations, [&](const Iteration& own) { return between != 0 ? own.loop == between : own.count != 0; });
+  if (lap == iterations.end() || !lap->exact) return {};
   return fmt::format(" in the {}{} iteration of {}", lap->count + 1,
                      llvm::getOrdinalSuffix(lap->count + 1).str(),
                      loopName(kernel, lap->loop, part == 0 ? hazard.first : hazard.second));
 }
 
 std::string stageName(const Hazard& hazard) {
-  const Story* story = traceOf(hazard);
-  return story != nullptr && story->stage ? fmt::format(" in stage {}", *story->stage) : "";
+  const HazardTrace* hazardTrace = traceOf(hazard);
+  return hazardTrace != nullptr && hazardTrace->stage ? fmt::format(" in stage {}", *hazardTrace->stage) : "";
 }
 
 }  // namespace smemlint::facts

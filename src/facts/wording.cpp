@@ -155,7 +155,7 @@ std::string rangesOf(const std::vector<std::uint32_t>& numbers) {
 
 std::string assumptions(const KernelFacts& kernel, const LaunchDescription& launch) {
   std::vector<std::string> parts;
-  if (kernel.kernel.templateArguments != ir::Kernel::Arguments::Given)
+  if (kernel.kernel.templateArguments != ir::Kernel::TemplateArguments::Given)
     parts.push_back("the instantiation " + kernel.kernel.name);
   if (launch.blockAssumed) parts.push_back("blocks of " + blockName(launch.block));
   llvm::append_range(parts, launch.values);

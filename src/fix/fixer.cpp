@@ -15,7 +15,7 @@ constexpr unsigned kParsesToOffer = 6;
 constexpr unsigned kParsesToApply = 40;
 
 /// A finding with the fixes that are yet to be tried.
-struct Candidate {
+struct CandidateFix {
   Finding* finding;
   std::deque<Fix> fixes;
   Units units;         ///< The units that the first fix changes.
@@ -35,19 +35,19 @@ bool conflict(const Fix& a, const Fix& b) {
          });
 }
 
-bool shareUnit(const Candidate& a, const Candidate& b) {
+bool shareUnit(const CandidateFix& a, const CandidateFix& b) {
   return llvm::any_of(a.units, [&](const std::string& unit) { return b.units.contains(unit); });
 }
 
 /// Fixes that are tried together, at the cost of one parse for each unit.
-struct Batch {
-  std::vector<Candidate*> members;
+struct FixBatch {
+  std::vector<CandidateFix*> members;
   std::vector<Edit> edits;
   Units units;
 
-  void add(Candidate& candidate) {
+  void add(CandidateFix& candidate) {
     const std::vector<Edit>& own = candidate.fixes.front().edits;
-    if (llvm::none_of(members, [&](const Candidate* other) { return other->fixes.front().edits == own; }))
+    if (llvm::none_of(members, [&](const CandidateFix* other) { return other->fixes.front().edits == own; }))
       llvm::append_range(edits, own);
     members.push_back(&candidate);
     llvm::set_union(units, candidate.units);
@@ -56,9 +56,10 @@ struct Batch {
 
 class FixSearch {
  public:
-  FixSearch(Project& project, std::vector<Finding>& findings, const Filter& allowed) : project_(project) {
+  FixSearch(EditedProject& project, std::vector<Finding>& findings, const Filter& allowed)
+      : project_(project) {
     for (Finding& finding : findings) {
-      Candidate candidate{&finding};
+      CandidateFix candidate{&finding};
       for (Fix& fix : std::exchange(finding.fixes, {})) {
         for (Edit& edit : fix.edits)
           edit.text = withLineEndsOf(project.text(edit.range.file), edit.range.line, edit.text);
@@ -69,16 +70,16 @@ class FixSearch {
   }
 
   /// Picks compatible candidates. The batch is empty when nothing is left to try.
-  Batch nextBatch(bool oneForEachKernel) {
-    std::erase_if(pending_, [](const Candidate& candidate) { return candidate.fixes.empty(); });
+  FixBatch nextBatch(bool oneForEachKernel) {
+    std::erase_if(pending_, [](const CandidateFix& candidate) { return candidate.fixes.empty(); });
     // Unsafe fixes go first: restructuring code often removes the race that a barrier would fix.
-    pending_.sort([](const Candidate& a, const Candidate& b) {
+    pending_.sort([](const CandidateFix& a, const CandidateFix& b) {
       return std::pair(a.alone, a.fixes.front().safe) < std::pair(b.alone, b.fixes.front().safe);
     });
-    Batch batch;
-    for (Candidate& candidate : pending_) {
+    FixBatch batch;
+    for (CandidateFix& candidate : pending_) {
       candidate.units = project_.unitsReading(candidate.fixes.front().edits);
-      const auto excludes = [&](const Candidate* other) {
+      const auto excludes = [&](const CandidateFix* other) {
         return shareUnit(candidate, *other) &&
                (candidate.alone || other->alone || conflict(candidate.fixes.front(), other->fixes.front()) ||
                 (oneForEachKernel && candidate.finding->kernel == other->finding->kernel));
@@ -89,36 +90,37 @@ class FixSearch {
   }
 
   /// Marks the members that pass. If any fail, at least one loses its first fix or becomes `alone`.
-  void check(const Batch& batch) {
+  void check(const FixBatch& batch) {
     const Results before = project_.attempt(batch.units, {});
     const Results after = project_.attempt(batch.units, batch.edits);
-    std::set<Candidate*> refuted;
-    for (Candidate* member : batch.members) member->passed = !member->units.empty();
+    std::set<CandidateFix*> refuted;
+    for (CandidateFix* member : batch.members) member->passed = !member->units.empty();
     for (const std::string& unit : batch.units) {
-      std::vector<Candidate*> members;
+      std::vector<CandidateFix*> members;
       std::vector<const Finding*> targets;
-      for (Candidate* member : batch.members) {
+      for (CandidateFix* member : batch.members) {
         if (!member->units.contains(unit)) continue;
         members.push_back(member);
         targets.push_back(member->finding);
       }
       const bool parsed = before.contains(unit) && after.contains(unit);
-      judge(parsed ? compare(before.at(unit), after.at(unit), batch.edits, targets) : Outcome{.broken = true},
+      judge(parsed ? compare(before.at(unit), after.at(unit), batch.edits, targets)
+                   : RecheckResult{.broken = true},
             members, refuted);
     }
-    for (Candidate* member : batch.members) {
+    for (CandidateFix* member : batch.members) {
       if (refuted.contains(member) || member->units.empty()) member->fixes.pop_front();
     }
   }
 
  private:
-  static void judge(const Outcome& outcome, const std::vector<Candidate*>& members,
-                    std::set<Candidate*>& refuted) {
-    const auto isSuspect = [&](const Candidate* member) {
+  static void judge(const RecheckResult& outcome, const std::vector<CandidateFix*>& members,
+                    std::set<CandidateFix*>& refuted) {
+    const auto isSuspect = [&](const CandidateFix* member) {
       return outcome.harmedKernels.contains(member->finding->kernel);
     };
     const bool noSuspect = llvm::none_of(members, isSuspect);
-    for (Candidate* member : members) {
+    for (CandidateFix* member : members) {
       const bool remains = outcome.remaining.contains(member->finding);
       if (!remains && outcome.harmless()) continue;
       member->passed = false;
@@ -129,18 +131,18 @@ class FixSearch {
     }
   }
 
-  Project& project_;
-  std::list<Candidate> pending_;
+  EditedProject& project_;
+  std::list<CandidateFix> pending_;
 };
 
 /// Applies at most one fix per kernel, since one barrier may remove several findings.
-std::size_t applyRound(Project& project, std::vector<Finding> findings, const Filter& allowed) {
+std::size_t applyRound(EditedProject& project, std::vector<Finding> findings, const Filter& allowed) {
   std::erase_if(findings, [](const Finding& finding) { return finding.severity == Severity::Note; });
   FixSearch search(project, findings, allowed);
   for (;;) {
-    const Batch batch = search.nextBatch(/*oneForEachKernel=*/true);
+    const FixBatch batch = search.nextBatch(/*oneForEachKernel=*/true);
     search.check(batch);
-    if (std::ranges::all_of(batch.members, &Candidate::passed)) {
+    if (std::ranges::all_of(batch.members, &CandidateFix::passed)) {
       project.commit(batch.edits);
       return batch.members.size();
     }
@@ -149,14 +151,14 @@ std::size_t applyRound(Project& project, std::vector<Finding> findings, const Fi
 
 }  // namespace
 
-void keepVerifiedFixes(Project& project, std::vector<Finding>& findings, const Filter& allowed) {
+void keepVerifiedFixes(EditedProject& project, std::vector<Finding>& findings, const Filter& allowed) {
   project.allowParses(kParsesToOffer);
   FixSearch search(project, findings, allowed);
   for (;;) {
-    const Batch batch = search.nextBatch(/*oneForEachKernel=*/false);
+    const FixBatch batch = search.nextBatch(/*oneForEachKernel=*/false);
     if (batch.members.empty()) return;
     search.check(batch);
-    for (Candidate* member : batch.members) {
+    for (CandidateFix* member : batch.members) {
       if (!member->passed) continue;
       const Fix& fix = member->finding->fixes.emplace_back(std::exchange(member->fixes, {}).front());
       if (!fix.advice.empty()) member->finding->help = fix.advice;
@@ -164,7 +166,7 @@ void keepVerifiedFixes(Project& project, std::vector<Finding>& findings, const F
   }
 }
 
-std::size_t applyFixes(Project& project, const std::function<std::vector<Finding>()>& reported,
+std::size_t applyFixes(EditedProject& project, const std::function<std::vector<Finding>()>& reported,
                        const Filter& allowed) {
   project.allowParses(kParsesToApply);
   std::size_t total = 0;

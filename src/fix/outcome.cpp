@@ -61,10 +61,10 @@ bool isExamined(const FileResult& result, const std::string& name) {
 
 }  // namespace
 
-Outcome compare(const FileResult& before, const FileResult& after, std::span<const Edit> edits,
-                std::span<const Finding* const> targets) {
-  Outcome outcome{.broken =
-                      !after.failure.empty() || after.compileErrors.size() > before.compileErrors.size()};
+RecheckResult compare(const FileResult& before, const FileResult& after, std::span<const Edit> edits,
+                      std::span<const Finding* const> targets) {
+  RecheckResult outcome{.broken = !after.failure.empty() ||
+                                  after.compileErrors.size() > before.compileErrors.size()};
   for (const KernelResult& kernel : before.kernels) {
     if (kernel.verdict() != Verdict::Skipped && !isExamined(after, kernel.name))
       outcome.harmedKernels.insert(kernel.name);

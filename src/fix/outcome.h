@@ -8,7 +8,7 @@
 namespace smemlint::fix {
 
 /// The effect of edits on one translation unit.
-struct Outcome {
+struct RecheckResult {
   std::set<const Finding*> remaining;   ///< The targets that are still reported.
   std::set<std::string> harmedKernels;  ///< Kernels with a new finding, or now skipped.
   bool broken = false;                  ///< The unit has a new compile error, or failed.
@@ -17,7 +17,7 @@ struct Outcome {
 };
 
 /// `targets` are the findings that the edits are meant to remove.
-Outcome compare(const FileResult& before, const FileResult& after, std::span<const Edit> edits,
-                std::span<const Finding* const> targets);
+RecheckResult compare(const FileResult& before, const FileResult& after, std::span<const Edit> edits,
+                      std::span<const Finding* const> targets);
 
 }  // namespace smemlint::fix

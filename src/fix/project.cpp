@@ -5,7 +5,7 @@
 
 namespace smemlint::fix {
 
-Project::Project(Results results, Reanalyze reanalyze, bool comparable, Texts unsaved)
+EditedProject::EditedProject(Results results, Reanalyze reanalyze, bool comparable, Texts unsaved)
     : results_(std::move(results)),
       reanalyze_(std::move(reanalyze)),
       comparable_(comparable),
@@ -15,27 +15,27 @@ Project::Project(Results results, Reanalyze reanalyze, bool comparable, Texts un
   }
 }
 
-bool Project::isAsAnalysed(const std::string& file) {
+bool EditedProject::isAsAnalysed(const std::string& file) {
   const std::uint64_t present = llvm::xxh3_64bits(original(file));
   return llvm::all_of(analysed_[file], [&](std::uint64_t digest) { return digest == present; });
 }
 
-const std::string& Project::original(const std::string& file) {
+const std::string& EditedProject::original(const std::string& file) {
   const auto [entry, isNew] = originals_.try_emplace(file);
   if (isNew) entry->second = currentText(file, {}).value_or("");
   return entry->second;
 }
 
-const std::string& Project::text(const std::string& file) {
+const std::string& EditedProject::text(const std::string& file) {
   const auto changed = edited_.find(file);
   return changed != edited_.end() ? changed->second : original(file);
 }
 
-bool Project::reads(const std::string& unit, const std::string& file) const {
+bool EditedProject::reads(const std::string& unit, const std::string& file) const {
   return unit == file || llvm::is_contained(results_.at(unit).includedFiles, file);
 }
 
-Units Project::unitsReading(std::span<const Edit> edits) const {
+Units EditedProject::unitsReading(std::span<const Edit> edits) const {
   Units units;
   for (const auto& [unit, result] : results_) {
     for (const Edit& edit : edits) {
@@ -45,12 +45,12 @@ Units Project::unitsReading(std::span<const Edit> edits) const {
   return units;
 }
 
-void Project::allowParses(unsigned count) {
+void EditedProject::allowParses(unsigned count) {
   allowedParses_ = count;
   parses_.clear();
 }
 
-Project::Version Project::versionOf(const std::string& unit, const Texts& texts) const {
+EditedProject::Version EditedProject::versionOf(const std::string& unit, const Texts& texts) const {
   Version version{unit, {}};
   for (const auto& [file, text] : texts) {
     if (reads(unit, file)) version.second.emplace(file, text);
@@ -58,7 +58,7 @@ Project::Version Project::versionOf(const std::string& unit, const Texts& texts)
   return version;
 }
 
-Texts Project::textsAfter(std::span<const Edit> edits) {
+Texts EditedProject::textsAfter(std::span<const Edit> edits) {
   std::map<std::string, std::vector<Edit>> byFile;
   for (const Edit& edit : edits) byFile[edit.range.file].push_back(edit);
   Texts texts = edited_;
@@ -66,7 +66,7 @@ Texts Project::textsAfter(std::span<const Edit> edits) {
   return texts;
 }
 
-Results Project::attempt(const Units& units, std::span<const Edit> edits) {
+Results EditedProject::attempt(const Units& units, std::span<const Edit> edits) {
   const Texts texts = textsAfter(edits);
   Results results;
   Units unknown;
@@ -88,7 +88,7 @@ Results Project::attempt(const Units& units, std::span<const Edit> edits) {
   return results;
 }
 
-void Project::commit(std::span<const Edit> edits) {
+void EditedProject::commit(std::span<const Edit> edits) {
   for (auto& [unit, result] : attempt(unitsReading(edits), edits)) results_[unit] = std::move(result);
   edited_ = textsAfter(edits);
 }

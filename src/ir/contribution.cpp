@@ -60,7 +60,7 @@ class AffineValues {
   /// Whether all threads that read the result together have run this assignment equally often. True of the
   /// threads still in a loop, even if others have left.
   [[nodiscard]] bool isAssignedInStep(Pc pc) const {
-    const Structure& structure = uniformity_.structure();
+    const ScopeTree& structure = uniformity_.structure();
     const LiveRange& range = uniformity_.range(program_.code[pc].result);
     if (!range.dominated) return false;
     if (pc == range.first || (uniformity_.ofControl(pc) & Uniformity::kThread) == 0) return true;
@@ -118,10 +118,10 @@ bool isOwnOrZero(unsigned origins) { return (origins & ~kZero) == kOwn; }
 bool isOwnAddress(unsigned origins) { return origins != 0 && (origins & ~(kOwn | kShifted)) == 0; }
 
 /// Computes each value's Origin, relative to the threads that update one element.
-class Provenance {
+class ValueProvenance {
  public:
-  Provenance(const Program& program, const PointsTo& pointsTo, const Uniformity& uniformity, Dim3 block,
-             const Instr& store)
+  ValueProvenance(const Program& program, const PointsTo& pointsTo, const Uniformity& uniformity, Dim3 block,
+                  const Instr& store)
       : program_(program),
         pointsTo_(pointsTo),
         uniformity_(uniformity),
@@ -147,7 +147,7 @@ class Provenance {
   /// An addend's origins. A constant added under a condition on the thread's own data counts as own.
   [[nodiscard]] unsigned ofAddend(Value addend, Pc pc) const {
     if (!program_.constantOf(addend)) return of(addend);
-    const Structure& structure = uniformity_.structure();
+    const ScopeTree& structure = uniformity_.structure();
     for (Pc scope = structure.parent(pc); scope != kNoPc; scope = structure.parent(scope)) {
       if (program_.code[scope].op != Op::If) continue;
       const unsigned condition = of(program_.code[scope].args[0]);
@@ -264,7 +264,7 @@ bool addsOwnContribution(const Program& program, const PointsTo& pointsTo, const
   if (readsShared(update->args[0]) == readsShared(update->args[1])) return false;
   const Value addend = update->args[readsShared(update->args[0]) ? 1 : 0];
 
-  const Provenance provenance(program, pointsTo, uniformity, block, write);
+  const ValueProvenance provenance(program, pointsTo, uniformity, block, write);
   return isOwnOrZero(provenance.ofAddend(addend, store)) ||
          (isOwnAddress(provenance.of(write.args[0])) && program.constantOf(addend));
 }

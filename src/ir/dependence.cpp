@@ -76,7 +76,7 @@ unsigned Dependence::derive(const Instr& instr) const {
   }
 }
 
-void markSplit(const Program& program, const Code& code, const Structure& structure, Pc branch,
+void markSplit(const Program& program, const Code& code, const ScopeTree& structure, Pc branch,
                std::set<std::uint32_t>& statements) {
   std::uint32_t statement = program.sites[code[branch].site].statement;
   statements.insert(statement);
@@ -90,7 +90,7 @@ void markSplit(const Program& program, const Code& code, const Structure& struct
 
 std::vector<SiteId> unevenGridBarriers(const Program& program, const PointsTo& pointsTo) {
   const auto arrives = [](const Instr& instr) {
-    return instr.op == Op::GridBarrier && instr.as<GridStep>() != GridStep::Wait;
+    return instr.op == Op::GridBarrier && instr.as<GridBarrierPhase>() != GridBarrierPhase::Wait;
   };
   if (llvm::none_of(program.code, arrives)) return {};
   const Dependence dependence(program, pointsTo, /*wholeWarpRows=*/false);
@@ -129,7 +129,7 @@ std::set<SiteId> pollingLoads(const Program& program, const PointsTo& pointsTo) 
   });
   if (!usesGrid || accesses.empty()) return {};
 
-  const Structure structure(program.code);
+  const ScopeTree structure(program.code);
   std::set<SiteId> sites;
   for (const std::vector<Pc>& alike : llvm::make_second_range(accesses)) {
     for (const Pc load : llvm::make_filter_range(alike, std::not_fn(isWrite))) {

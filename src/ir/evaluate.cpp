@@ -71,8 +71,8 @@ std::int64_t evaluateMath(MathFunction function, Type type, std::int64_t a, std:
   return a;
 }
 
-Formula Formula::of(const Instr& instr, Type from) {
-  Formula formula;
+DecodedInstr DecodedInstr::of(const Instr& instr, Type from) {
+  DecodedInstr formula;
   if (instr.result == kNoValue) return formula;
   specialize(instr.op, instr.type, from, [&]<Op kOp, Type kType>() {
     formula = {evaluateFixed<kOp, kType>, instr.args[0], instr.args.size() > 1 ? instr.args[1] : kNoValue,

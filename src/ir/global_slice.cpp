@@ -54,7 +54,7 @@ Targets findOffsetTables(const PointsTo& pointsTo, const Code& code, const Sourc
   return tables;
 }
 
-bool isInRange(const Code& code, const Structure& structure, const SourceLoads& origins, Pc access) {
+bool isInRange(const Code& code, const ScopeTree& structure, const SourceLoads& origins, Pc access) {
   const Loads& starts = origins[code[access].args[0]];
   for (Pc loop = structure.loopAround(access); loop != kNoPc && !starts.empty();
        loop = structure.loopAround(loop)) {
@@ -67,7 +67,7 @@ bool isInRange(const Code& code, const Structure& structure, const SourceLoads& 
   return false;
 }
 
-bool awaits(const Code& code, const Structure& structure, Pc access) {
+bool awaits(const Code& code, const ScopeTree& structure, Pc access) {
   const Pc loop = structure.loopAround(access);
   if (loop == kNoPc || code[access].result == kNoValue) return false;
   const Instr& last = code[structure.end(loop) - 1];
@@ -93,10 +93,10 @@ GlobalSlice withRoles(const Program& program, const PointsTo& pointsTo, const Ta
   // Let runs delay threads at the start, since the order of taking a lock decides which races show.
   if (!flags.empty()) code.insert(code.begin(), Instr{.op = Op::Linger});
 
-  const Structure structure(code);
+  const ScopeTree structure(code);
   const SourceLoads origins = findSourceLoads(program, pointsTo, code);
   const Targets tables = findOffsetTables(pointsTo, code, origins) - written;
-  std::vector<GlobalRole> roles(code.size());
+  std::vector<GlobalAccessRole> roles(code.size());
   // Sampled offset tables give disjoint ranges, unless loaded data index the table.
   const auto isPlainOffset = [&](Pc load) {
     return tables.intersects(pointsTo.buffers(code[load].args[0])) && origins[code[load].args[0]].empty();
@@ -119,7 +119,8 @@ GlobalSlice withRoles(const Program& program, const PointsTo& pointsTo, const Ta
 
 }  // namespace
 
-GlobalSlice sliceForGlobalMemory(const Program& program, const Slicer& slicer, const GlobalNeeds& needs) {
+GlobalSlice sliceForGlobalMemory(const Program& program, const Slicer& slicer,
+                                 const GlobalSliceOptions& needs) {
   const PointsTo& pointsTo = slicer.pointsTo();
   Targets written = pointsTo.writtenBuffers();
   Targets aliases;
@@ -144,7 +145,7 @@ std::optional<GlobalSlice> sliceWithGlobalFlags(const Program& program, const Sl
     return pointsTo.touchesShared(instr) || accessesAny(pointsTo, flags, instr);
   };
   GlobalSlice slice = withRoles(program, pointsTo, flags, slicer.global(isWanted, sharedStores));
-  if (llvm::none_of(slice.roles, std::mem_fn(&GlobalRole::awaits))) return std::nullopt;
+  if (llvm::none_of(slice.roles, std::mem_fn(&GlobalAccessRole::awaits))) return std::nullopt;
   slice.isForShared = true;
   return slice;
 }

@@ -14,7 +14,7 @@ namespace {
 /// Explores the code after an mbarrier test, propagating constants and the test's result.
 class CodeAfterTest {
  public:
-  CodeAfterTest(const Program& program, const Structure& structure, const PointsTo& pointsTo, Pc test,
+  CodeAfterTest(const Program& program, const ScopeTree& structure, const PointsTo& pointsTo, Pc test,
                 bool passed)
       : program_(program), structure_(structure), pointsTo_(pointsTo) {
     open_.push_back({test + 1, {{program.code[test].result, passed ? 1 : 0}}});
@@ -89,7 +89,7 @@ class CodeAfterTest {
   }
 
   const Program& program_;
-  const Structure& structure_;
+  const ScopeTree& structure_;
   const PointsTo& pointsTo_;
   std::vector<Position> open_;
 };
@@ -97,7 +97,7 @@ class CodeAfterTest {
 /// Finds what can change between two attempts of an mbarrier test.
 class RetryLoop {
  public:
-  RetryLoop(const Program& program, const Structure& structure, const PointsTo& pointsTo,
+  RetryLoop(const Program& program, const ScopeTree& structure, const PointsTo& pointsTo,
             const CodeAfterTest& failure)
       : program_(program), structure_(structure), path_(failure.path) {
     std::set<Value> assigned;
@@ -149,7 +149,7 @@ class RetryLoop {
   }
 
   const Program& program_;
-  const Structure& structure_;
+  const ScopeTree& structure_;
   const std::set<Pc>& path_;
   std::set<Value> carried_;  ///< Assigned both between attempts and elsewhere.
   std::set<Value> varying_;
@@ -162,7 +162,7 @@ class RetryLoop {
 bool waitInsteadOfRetrying(Program& program) {
   const Code& code = program.code;
   if (llvm::none_of(code, [](const Instr& instr) { return instr.op == Op::MbarrierTest; })) return false;
-  const Structure structure(code);
+  const ScopeTree structure(code);
   const PointsTo pointsTo(program);
   Code changed;
   for (const auto [pc, instr] : llvm::enumerate(code)) {

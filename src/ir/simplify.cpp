@@ -11,7 +11,7 @@
 namespace smemlint::ir {
 namespace {
 
-struct Slot {
+struct PromotedField {
   Type type;
   Value value = kNoValue;
 };
@@ -19,10 +19,10 @@ struct Slot {
 /// How a local variable is used: in slots at constant offsets, or through an address that is passed around.
 struct VariableUsage {
   bool escapes = false;
-  std::map<std::int64_t, Slot> slots;
+  std::map<std::int64_t, PromotedField> slots;
 
   void access(std::int64_t offset, Type type) {
-    const auto [slot, added] = slots.try_emplace(offset, Slot{type});
+    const auto [slot, added] = slots.try_emplace(offset, PromotedField{type});
     if (!added) {
       escapes |= sizeOf(slot->second.type) != sizeOf(type);
       return;
@@ -59,7 +59,7 @@ bool promoteVariables(Program& program) {
   for (Instr& instr : program.code) {
     VariableUsage* usage = isLoadOrStore(instr) ? usageOf(instr.args[0]) : nullptr;
     if (usage == nullptr || usage->escapes) continue;
-    Slot& slot = usage->slots.at(program.addressIn(instr.args[0]).offset);
+    PromotedField& slot = usage->slots.at(program.addressIn(instr.args[0]).offset);
     if (slot.value == kNoValue) slot.value = program.newRegister(slot.type);
     const Op op = slot.type == instr.type ? Op::Copy : Op::Bitcast;
     instr = instr.op == Op::Load
@@ -80,7 +80,7 @@ class CopyPropagator {
  public:
   explicit CopyPropagator(Program& program)
       : program_(program),
-        ranges_(liveRanges(program.code, Structure(program.code), program.values.size())),
+        ranges_(liveRanges(program.code, ScopeTree(program.code), program.values.size())),
         replacements_(program.values.size()) {
     for (Pc pc = 0; pc < program.code.size(); ++pc) {
       const Value result = program.code[pc].result;
@@ -208,7 +208,7 @@ class DeadCodePruner {
 
   Program& program_;
   Code& code_;
-  Structure structure_;
+  ScopeTree structure_;
   Code out_;
   llvm::DenseMap<std::uint32_t, unsigned> breaks_;
   llvm::DenseSet<std::uint32_t> needless_;
@@ -217,7 +217,7 @@ class DeadCodePruner {
 /// Rewrites `t = a + b; x = t` as `x = a + b`.
 void mergeCopies(Program& program) {
   Code& code = program.code;
-  const auto ranges = liveRanges(code, Structure(code), program.values.size());
+  const auto ranges = liveRanges(code, ScopeTree(code), program.values.size());
   Code merged;
   for (Instr& instr : code) {
     const bool mergeable = instr.op == Op::Copy && !merged.empty() && merged.back().result == instr.args[0] &&
@@ -234,7 +234,7 @@ void mergeCopies(Program& program) {
 /// A plain load that only seeds a compare-and-swap loop is validated by the swap, so it counts as atomic.
 void markCompareAndSwapSeeds(Program& program) {
   Code& code = program.code;
-  std::optional<Structure> structure;
+  std::optional<ScopeTree> structure;
   for (Pc pc = 0; pc < code.size(); ++pc) {
     const Instr& swap = code[pc];
     if (swap.op != Op::Atomic || swap.as<AtomicKind>() != AtomicKind::Cas) continue;

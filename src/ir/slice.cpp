@@ -100,7 +100,7 @@ class Slicer::Closure {
     for (const unsigned target : slicer_.pointsTo_.of(instr.op == Op::Upload ? instr.args[1] : kNoValue)) {
       if (!slicer_.pointsTo_.isGlobal(target)) needContents(target);
     }
-    const Structure& structure = slicer_.structure_;
+    const ScopeTree& structure = slicer_.structure_;
     if (structure.parent(pc) != kNoPc) keep(structure.parent(pc));
     // Keep the jumps out of enclosing scopes that can skip this instruction, now or in a later iteration.
     Pc horizon = instr.op == Op::Loop ? structure.end(pc) : pc;
@@ -183,7 +183,7 @@ bool Slicer::isStatus(Value condition, unsigned depth) const {
          });
 }
 
-Code Slicer::kernel(Detail detail) const {
+Code Slicer::kernel(SliceLevel detail) const {
   const auto never = [](Pc, unsigned) { return false; };
   Closure closure(*this, never);
   // Fences matter only together with shared atomics or relaxed operations.
@@ -198,8 +198,8 @@ Code Slicer::kernel(Detail detail) const {
     const bool global = pointsTo_.touchesGlobal(instr);
     const bool storesSharedAddress =
         instr.type == Type::Ptr && pointsTo_.anyShared(pointsTo_.of(instr.args.back()));
-    if ((shared && detail >= Detail::SharedValues) ||
-        (global && (storesSharedAddress || detail == Detail::Results)))
+    if ((shared && detail >= SliceLevel::SharedValues) ||
+        (global && (storesSharedAddress || detail == SliceLevel::Results)))
       closure.keepWithValue(pc);
   }
   return closure.finish();

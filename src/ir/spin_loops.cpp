@@ -10,7 +10,7 @@ namespace smemlint::ir {
 namespace {
 
 /// Whether the result of an instruction decides if the loop around it goes on.
-bool endsLoop(const Code& code, const Structure& structure, Pc test) {
+bool endsLoop(const Code& code, const ScopeTree& structure, Pc test) {
   const Pc loop = structure.loopAround(test);
   if (loop == kNoPc || code[test].result == kNoValue) return false;
   llvm::DenseSet<Value> dependent{code[test].result};
@@ -30,7 +30,7 @@ bool endsLoop(const Code& code, const Structure& structure, Pc test) {
   return false;
 }
 
-bool isInvariant(const Code& code, const Structure& structure, Pc loop, Value value) {
+bool isInvariant(const Code& code, const ScopeTree& structure, Pc loop, Value value) {
   const auto body = llvm::ArrayRef<Instr>(code).slice(loop, structure.end(loop) - loop);
   const auto defines = [&](const Instr& instr) { return instr.result == value; };
   const auto* source = llvm::find_if(body, defines);
@@ -49,7 +49,7 @@ bool isRepeatable(const Program& program, const Instr& instr) {
 }
 
 /// Whether a loop carries a register across iterations, and so may end without another thread.
-bool carriesCounter(llvm::ArrayRef<Instr> code, const Structure& structure, Pc loop) {
+bool carriesCounter(llvm::ArrayRef<Instr> code, const ScopeTree& structure, Pc loop) {
   const auto earlier = llvm::map_range(code.take_front(loop), std::mem_fn(&Instr::result));
   return llvm::any_of(code.slice(loop, structure.end(loop) - loop), [&](const Instr& instr) {
     return instr.result != kNoValue && llvm::is_contained(earlier, instr.result);
@@ -57,7 +57,7 @@ bool carriesCounter(llvm::ArrayRef<Instr> code, const Structure& structure, Pc l
 }
 
 /// Whether the loop around `access` spins on it. A loop with a barrier or a store to the array does not.
-bool polls(const Code& code, const Structure& structure, Pc access,
+bool polls(const Code& code, const ScopeTree& structure, Pc access,
            llvm::function_ref<bool(const Instr&)> sharesArray) {
   const Pc loop = structure.loopAround(access);
   const auto makesProgress = [&](const Instr& instr) {
@@ -76,7 +76,7 @@ void yieldInSpinLoops(Program& program) {
   if (program.shared.empty() ||
       llvm::none_of(code, [&](const Instr& instr) { return isRepeatable(program, instr); }))
     return;
-  const Structure structure(code);
+  const ScopeTree structure(code);
   const PointsTo pointsTo(program);
   std::map<Pc, SiteId> ends;
   PointsTo::Targets flags;
@@ -109,7 +109,7 @@ void yieldInSpinLoops(Program& program) {
 }
 
 Code yieldOnGlobalFlags(const Program& program, const PointsTo& pointsTo, Code code) {
-  const Structure structure(code);
+  const ScopeTree structure(code);
   const PointsTo::Targets written = pointsTo.writtenBuffers();
   const bool hasFence = llvm::any_of(code, [](const Instr& instr) { return instr.op == Op::Fence; });
   std::map<Pc, SiteId> ends;

@@ -94,7 +94,7 @@ std::vector<AccessTargets> targetsOf(const Program& program, const PointsTo& poi
   return all;
 }
 
-StandaloneSlice standaloneSlice(const Program& kernel, const Slicer& slicer, Detail detail) {
+StandaloneSlice standaloneSlice(const Program& kernel, const Slicer& slicer, SliceLevel detail) {
   StandaloneSlice slice{Program()};
   slice.program.code = slicer.kernel(detail);
   slice.targets = targetsOf(kernel, slicer.pointsTo(), slice.program.code);

@@ -6,7 +6,7 @@
 
 namespace smemlint::ir {
 
-Structure::Structure(const Code& code) : nodes_(code.size()) {
+ScopeTree::ScopeTree(const Code& code) : nodes_(code.size()) {
   llvm::DenseMap<std::uint32_t, Pc> openers;
   Pc scope = kNoPc;
   for (Pc pc = 0; pc < code.size(); ++pc) {
@@ -35,7 +35,7 @@ Structure::Structure(const Code& code) : nodes_(code.size()) {
   findJoins(code);
 }
 
-void Structure::findJoins(const Code& code) {
+void ScopeTree::findJoins(const Code& code) {
   const auto size = static_cast<Pc>(code.size());
   for (Pc pc = 0; pc < size; ++pc) {
     if (code[pc].op != Op::Break && code[pc].op != Op::Exit) continue;
@@ -54,13 +54,13 @@ void Structure::findJoins(const Code& code) {
   }
 }
 
-Pc Structure::armEnd(Pc pc) const {
+Pc ScopeTree::armEnd(Pc pc) const {
   const Pc scope = parent(pc);
   if (scope == kNoPc) return static_cast<Pc>(nodes_.size());
   return pc < middle(scope) ? middle(scope) : end(scope);
 }
 
-std::vector<bool> Structure::reaching(const Code& code, Pc goal) const {
+std::vector<bool> ScopeTree::reaching(const Code& code, Pc goal) const {
   std::vector<bool> reaches(code.size() + 1);
   llvm::SmallVector<Pc> work{goal};
   const auto addJumpsTo = [&](Pc scope) {
@@ -91,7 +91,7 @@ std::vector<bool> Structure::reaching(const Code& code, Pc goal) const {
   return reaches;
 }
 
-std::vector<LiveRange> liveRanges(const Code& code, const Structure& structure, std::size_t valueCount) {
+std::vector<LiveRange> liveRanges(const Code& code, const ScopeTree& structure, std::size_t valueCount) {
   std::vector<LiveRange> ranges(valueCount);
   for (Pc pc = 0; pc < code.size(); ++pc) {
     const auto mention = [&](Value value, bool defines) {

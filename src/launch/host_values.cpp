@@ -45,15 +45,15 @@ struct SortedMap {
 
 /// The registers and memory cells that are constant on one path.
 struct PathState {
-  struct Cell {
+  struct MemoryCell {
     std::int64_t bits;
     unsigned bytes;
 
-    bool operator==(const Cell&) const = default;
+    bool operator==(const MemoryCell&) const = default;
   };
 
   SortedMap<Value, std::int64_t> registers;
-  SortedMap<std::int64_t, Cell> memory;  ///< Local variables, by address.
+  SortedMap<std::int64_t, MemoryCell> memory;  ///< Local variables, by address.
 
   bool operator==(const PathState&) const = default;
 };
@@ -104,9 +104,9 @@ PathState common(PathState all, const auto& paths) {
   return all;
 }
 
-class Propagator {
+class ConstantPropagator {
  public:
-  Propagator(const ExecutionPlan& host, const llvm::DenseSet<std::uint32_t>& exposed)
+  ConstantPropagator(const ExecutionPlan& host, const llvm::DenseSet<std::uint32_t>& exposed)
       : plan_(host), exposed_(exposed), registers_(host.values.size()) {
     for (const auto [value, info, each] : llvm::enumerate(host.values, registers_)) {
       const ir::Instr* source = host.definition(value);
@@ -133,7 +133,7 @@ class Propagator {
   };
 
   Paths run(Pc from, Pc to, Paths paths) {
-    const ir::Structure& structure = plan_.structure;
+    const ir::ScopeTree& structure = plan_.structure;
     for (Pc pc = from; pc < to && !paths.empty() && steps_ <= limits::kHostPathSteps; ++pc) {
       const ir::Instr& instr = plan_.code[pc];
       steps_ += paths.size();
@@ -324,7 +324,7 @@ class Propagator {
     const auto bits = carriesValue(instr) ? valueOf(instr.args[1], path) : std::nullopt;
     if (bits && variable != nullptr && variable->kind == ir::Variable::Kind::Local &&
         !exposed_.contains(ir::decode(*address).object))
-      path.memory.set(*address, PathState::Cell{*bits, bytes});
+      path.memory.set(*address, PathState::MemoryCell{*bits, bytes});
   }
 
   void record(const ir::Instr& launch, const PathState& path) {
@@ -343,9 +343,9 @@ class Propagator {
 
 }  // namespace
 
-PossibleValues HostCache::operands(const ExecutionPlan& host, llvm::ArrayRef<unsigned> positions) {
+PossibleValues HostSliceCache::operands(const ExecutionPlan& host, llvm::ArrayRef<unsigned> positions) {
   const auto [all, added] = operands_.try_emplace(&host);
-  if (added) all->second = Propagator(host, entry(host.program).exposed).run();
+  if (added) all->second = ConstantPropagator(host, entry(host.program).exposed).run();
   if (!all->second) return std::nullopt;
   std::set<OperandValues> found;
   for (const OperandValues& values : *all->second) {

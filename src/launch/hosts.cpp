@@ -9,7 +9,7 @@ bool namesKernel(const ir::Instr& instr) { return instr.op == Op::Launch || inst
 
 }  // namespace
 
-HostCache::Entry::Entry(const ir::Program& program) : slicer(program) {
+HostSliceCache::Entry::Entry(const ir::Program& program) : slicer(program) {
   const ir::PointsTo& pointsTo = slicer.pointsTo();
   const auto enter = [&](std::multimap<std::uint32_t, Pc>& table, const ir::PointsTo::Targets& targets,
                          Pc pc) {
@@ -33,7 +33,7 @@ HostCache::Entry::Entry(const ir::Program& program) : slicer(program) {
   }
 }
 
-std::vector<Pc> HostCache::goals(const ir::HostProgram& host, Op op, std::uint32_t kernel) {
+std::vector<Pc> HostSliceCache::goals(const ir::HostProgram& host, Op op, std::uint32_t kernel) {
   std::vector<Pc> found;
   for (const auto& [id, pc] : llvm::make_range(entry(host.program).goals.equal_range(kernel))) {
     if (host.program.code[pc].op == op) found.push_back(pc);
@@ -41,12 +41,12 @@ std::vector<Pc> HostCache::goals(const ir::HostProgram& host, Op op, std::uint32
   return found;
 }
 
-void HostCache::setKernel(const ir::Slicer& slicer, const ir::Program& kernel) {
+void HostSliceCache::setKernel(const ir::Slicer& slicer, const ir::Program& kernel) {
   plans_.clear();
   operands_.clear();
   symbols_.clear();
   if (llvm::none_of(kernel.variables, std::mem_fn(&ir::Variable::setByHost))) return;
-  for (const ir::Instr& instr : slicer.kernel(ir::Detail::Addresses)) {
+  for (const ir::Instr& instr : slicer.kernel(ir::SliceLevel::Addresses)) {
     if (instr.op != Op::Load) continue;
     for (const std::uint32_t variable : slicer.pointsTo().variables(slicer.pointsTo().of(instr.args[0]))) {
       if (kernel.variables[variable].setByHost) symbols_.insert(kernel.variables[variable].symbol);
@@ -54,7 +54,7 @@ void HostCache::setKernel(const ir::Slicer& slicer, const ir::Program& kernel) {
   }
 }
 
-const ExecutionPlan& HostCache::plan(const ir::HostProgram& host, Pc goal) {
+const ExecutionPlan& HostSliceCache::plan(const ir::HostProgram& host, Pc goal) {
   const ir::Instr* instr = &host.program.code[goal];
   if (const auto known = plans_.find(instr); known != plans_.end()) return known->second;
   const ir::Slicer& slicer = entry(host.program).slicer;
@@ -62,7 +62,7 @@ const ExecutionPlan& HostCache::plan(const ir::HostProgram& host, Pc goal) {
       .first->second;
 }
 
-ir::Ledger HostCache::escapes(const ir::HostProgram& host, std::uint32_t kernel) {
+ir::Ledger HostSliceCache::escapes(const ir::HostProgram& host, std::uint32_t kernel) {
   // Launch wrappers often use the kernel's address as a cache key.
   const bool isWrapper = !entry(host.program).launchesUnknown && !goals(host, Op::Launch, kernel).empty();
   ir::Ledger ledger;

@@ -93,7 +93,7 @@ class ExtentFinder {
   }
 
   const ir::Program& program_;
-  ir::Structure structure_;
+  ir::ScopeTree structure_;
   std::vector<ir::LiveRange> ranges_;
 };
 
@@ -134,7 +134,7 @@ ShapeHints findHints(const ExecutionPlan& plan) {
     hints.extents.at(axis) = hints.stated.at(axis);
   }
   for (const Instr& instr : plan.code) {
-    hints.needsWholeWarps |= gathers(instr, ir::Gathering::WholeWarp);
+    hints.needsWholeWarps |= gathers(instr, ir::ConvergeKind::WholeWarp);
     for (unsigned side = 0; isComparison(instr.op) && side < 2; ++side) {
       const Instr* builtin = builtinBehind(plan, instr.args[side]);
       const ir::ValueInfo& other = plan.values[instr.args[1 - side]];

@@ -24,7 +24,8 @@ const FunctionDecl* lambdaBehind(const FunctionDecl& function) {
   return arguments != nullptr ? generic->findSpecialization(arguments->asArray(), position) : nullptr;
 }
 
-CallGraph::CallGraph(const Parsed& parsed, const SourceMap& sources) : parsed_(parsed), sources_(sources) {
+CallGraph::CallGraph(const ParsedFile& parsed, const SourceMap& sources)
+    : parsed_(parsed), sources_(sources) {
   collect(*parsed.context.getTranslationUnitDecl());
 }
 

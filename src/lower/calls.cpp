@@ -38,7 +38,7 @@ bool computesOnlyAType(const Call& call, unsigned traits) {
 }  // namespace
 
 Call::Argument Calls::parameter(const ParmVarDecl& declaration) {
-  const auto next = [&](const Leaf& leaf) {
+  const auto next = [&](const ScalarField& leaf) {
     auto& params = build.program().params;
     std::string name = declaration.getNameAsString();
     if (leaf.field != nullptr) name += "." + leaf.field->getNameAsString();
@@ -53,12 +53,12 @@ Call::Argument Calls::parameter(const ParmVarDecl& declaration) {
         {.op = Op::Param, .type = leaf.type, .index = static_cast<std::uint32_t>(params.size() - 1)});
   };
   const QualType type = declaration.getType();
-  if (Types::isScalar(type))
+  if (TypeLowering::isScalar(type))
     return {next({.type = file.types.scalar(type), .enumerator = type->isEnumeralType()}), type};
   if (file.types.leaves(type) == nullptr)
     return {build.unknown(Type::Ptr, UnknownKind::Input, declaration.getName()), type};
   const Value address = memory.temporary(type, declaration.getName());
-  memory.fill(address, type, {}, [&](const Leaf& leaf, Value) { return next(leaf); });
+  memory.fill(address, type, {}, [&](const ScalarField& leaf, Value) { return next(leaf); });
   return {address, type};
 }
 
@@ -67,7 +67,7 @@ Call::Argument Calls::argument(const Expr& expression) {
   if (expression.containsErrors()) return {recovery.lose(expression), file.ast.IntTy, &expression};
   if (expression.isGLValue())
     return {lvalues.place(expression).address, file.ast.getLValueReferenceType(type), &expression};
-  return {Types::isScalar(type) ? rvalues.value(expression) : lvalues.place(expression).address, type,
+  return {TypeLowering::isScalar(type) ? rvalues.value(expression) : lvalues.place(expression).address, type,
           &expression};
 }
 
@@ -94,7 +94,7 @@ Value Calls::call(const CallExpr& expression, Value destination) {
     return kNoValue;
   }
   const bool foldable = direct != nullptr && (direct->isConstexpr() || direct->getBuiltinID() != 0);
-  if (foldable && expression.isPRValue() && Types::isScalar(expression.getType())) {
+  if (foldable && expression.isPRValue() && TypeLowering::isScalar(expression.getType())) {
     if (const Value known = constants.evaluated(expression)) return known;
   }
 
@@ -170,7 +170,7 @@ bool Calls::shouldInline(const FunctionDecl& callee) {
     state.refusal =
         fmt::format("its calls nest more than {} deep; --max-call-depth allows more", file.limits.callDepth);
   if (!state.refusal.empty()) return false;
-  for (const Activation* open = state.active; open != nullptr; open = open->caller) {
+  for (const InlinedCall* open = state.active; open != nullptr; open = open->caller) {
     if (open->function == &callee) return false;
   }
   if (side.inlinesEverything) return true;
@@ -182,11 +182,11 @@ bool Calls::shouldInline(const FunctionDecl& callee) {
 Value Calls::inlineCall(const Call& call) {
   const FunctionDecl& callee = *call.callee;
   variables.findAddressed(callee);
-  Activation activation{.function = &callee,
-                        .call = &call,
-                        .self = call.self,
-                        .result = call.destination,
-                        .caller = state.active};
+  InlinedCall activation{.function = &callee,
+                         .call = &call,
+                         .self = call.self,
+                         .result = call.destination,
+                         .caller = state.active};
   const llvm::SaveAndRestore activate(state.active, &activation);
   const llvm::SaveAndRestore deepen(depth_, depth_ + 1);
   if (const auto* method = dyn_cast<CXXMethodDecl>(&callee);
@@ -213,7 +213,7 @@ Value Calls::inlineCall(const Call& call) {
   statements.statement(callee.getBody());
   build.close(activation.body);
   if (destructor != nullptr) cleanups.destroyParts(call.self, *destructor->getParent(), callee.getEndLoc());
-  if (!Types::isScalar(call.resultType)) return kNoValue;
+  if (!TypeLowering::isScalar(call.resultType)) return kNoValue;
   return activation.result != kNoValue ? activation.result
                                        : build.constant(file.types.scalar(call.resultType), 0);
 }

@@ -6,7 +6,7 @@ namespace smemlint::lower {
 
 bool Cleanups::needsDestruction(QualType type) const {
   const CXXRecordDecl* record =
-      Types::hasLayout(type) ? type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl() : nullptr;
+      TypeLowering::hasLayout(type) ? type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl() : nullptr;
   return record != nullptr && !record->hasTrivialDestructor() && record->getDestructor() != nullptr &&
          (side.inlinesEverything || !file.sources.isSystem(record->getLocation()));
 }

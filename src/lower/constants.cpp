@@ -22,7 +22,7 @@ Value Constants::globalAddress(const VarDecl& variable) {
   const Expr* initializer = variable.getAnyInitializer(defining);
   const bool evaluable = initializer != nullptr && !initializer->isValueDependent() &&
                          !defining->isInvalidDecl() && !isa<ParmVarDecl>(variable) &&
-                         Types::hasLayout(defining->getType());
+                         TypeLowering::hasLayout(defining->getType());
   const APValue* initial = evaluable ? defining->evaluateValue() : nullptr;
   const QualType type = (evaluable ? defining : &variable)->getType();
   const std::uint64_t size = file.types.size(type);
@@ -104,7 +104,7 @@ void Constants::encode(const APValue& value, QualType type, std::uint64_t offset
       encodeField(*field, value.getStructField(field->getFieldIndex()));
   } else if (value.isUnion()) {
     if (const FieldDecl* field = value.getUnionField()) encodeField(*field, value.getUnionValue());
-  } else if (Types::isScalar(type)) {
+  } else if (TypeLowering::isScalar(type)) {
     if (const auto bits = build.constantOf(constantValue(value, type)))
       std::memcpy(&bytes[offset], &*bits, sizeOf(file.types.scalar(type)));
   }

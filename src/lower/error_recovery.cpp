@@ -20,8 +20,8 @@ bool assigns(const Token& token) {
 }
 
 bool isWholeScalar(const Expr& expression) {
-  return !expression.containsErrors() && Types::hasLayout(expression.getType()) &&
-         Types::isScalar(expression.getType());
+  return !expression.containsErrors() && TypeLowering::hasLayout(expression.getType()) &&
+         TypeLowering::isScalar(expression.getType());
 }
 
 TextEffects examine(const std::string& text, bool statements, const LangOptions& language) {
@@ -90,8 +90,8 @@ Value ErrorRecovery::lose(const Stmt& source) {
     lvalues.write(lvalues.place(target), build.unknown(type, UnknownKind::Lost, "an assignment"),
                   target.getType(), target.getSourceRange());
   }
-  const bool typed = expression != nullptr && Types::hasLayout(expression->getType()) &&
-                     Types::isScalar(expression->getType());
+  const bool typed = expression != nullptr && TypeLowering::hasLayout(expression->getType()) &&
+                     TypeLowering::isScalar(expression->getType());
   // To the host, a size that cannot be read is one more unknown input.
   return build.unknown(typed ? file.types.scalar(expression->getType()) : Type::I32,
                        side.unknownsAreInputs ? UnknownKind::Input : UnknownKind::Lost,
@@ -129,7 +129,7 @@ void ErrorRecovery::invalidate(StringRef variable) {
         !declaration->getType()->isReferenceType() || (!side.marksGaps && !type.isConstQualified());
     if (local->getName() != variable || isShared(*local) || !binding.isAddress || !isOwn) continue;
     const Value address = binding.value;
-    memory.fill(address, type, {}, [&](const Leaf& leaf, Value offset) {
+    memory.fill(address, type, {}, [&](const ScalarField& leaf, Value offset) {
       const Value old = build.compute(
           {.op = Op::Load, .type = leaf.type, .args = {build.binary(Op::Add, address, offset)}});
       return build.guess(old);

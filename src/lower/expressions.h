@@ -16,7 +16,7 @@ class Memory : public LoweringPart {
   void copy(Value to, Value from, QualType type, SourceRange toRange, SourceRange fromRange);
   /// Stores `produce(leaf, offset)` into each scalar of an object.
   void fill(Value address, QualType type, SourceRange range,
-            llvm::function_ref<Value(const Leaf&, Value)> produce);
+            llvm::function_ref<Value(const ScalarField&, Value)> produce);
   void fillUnknown(Value address, QualType type, SourceRange range, UnknownKind kind, StringRef name,
                    ArrayRef<Value> operands);
   /// The scalars of an argument, read through its address where it has one.

@@ -86,7 +86,7 @@ Value IndirectCalls::callOneOf(Call call, ArrayRef<CallTarget> candidates, Unkno
     build.assign(chosen, build.binary(Op::Rem, pick, unmatched));
   });
 
-  const Value result = Types::isScalar(call.resultType)
+  const Value result = TypeLowering::isScalar(call.resultType)
                            ? build.program().newRegister(file.types.scalar(call.resultType))
                            : kNoValue;
   for (const auto [index, candidate] : llvm::enumerate(candidates)) {

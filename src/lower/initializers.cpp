@@ -3,15 +3,16 @@
 namespace smemlint::lower {
 
 void Initializers::zero(Value address, QualType type, SourceRange range) {
-  memory.fill(address, type, range, [&](const Leaf& leaf, Value) { return build.constant(leaf.type, 0); });
+  memory.fill(address, type, range,
+              [&](const ScalarField& leaf, Value) { return build.constant(leaf.type, 0); });
 }
 
 void Initializers::initialize(Value address, const Expr& wrapped) {
   const QualType type = wrapped.getType();
   const SourceRange range = wrapped.getSourceRange();
-  if (Types::isScalar(type)) return memory.store(address, rvalues.value(wrapped), type, range);
+  if (TypeLowering::isScalar(type)) return memory.store(address, rvalues.value(wrapped), type, range);
   const Expr& source = unwrap(wrapped);
-  if (source.containsErrors() || !Types::hasLayout(type)) {
+  if (source.containsErrors() || !TypeLowering::hasLayout(type)) {
     recovery.lose(source);
   } else if (source.isGLValue()) {
     memory.copy(address, lvalues.place(source).address, type, range, range);
@@ -52,7 +53,7 @@ void Initializers::initialize(Value address, const Expr& wrapped) {
     const Expr& array = *standard->getSubExpr();
     const Value first = lvalues.place(array).address;
     const std::int64_t count = file.ast.getAsConstantArrayType(array.getType())->getSExtSize();
-    memory.fill(address, type, range, [&](const Leaf& leaf, Value) {
+    memory.fill(address, type, range, [&](const ScalarField& leaf, Value) {
       return leaf.offset == 0 ? first : build.constant(leaf.type, count);
     });
   } else if (const auto* inherited = dyn_cast<CXXInheritedCtorInitExpr>(&source)) {

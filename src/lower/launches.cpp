@@ -42,8 +42,9 @@ Value Launches::kernelCall(const CUDAKernelCallExpr& expression) {
     return given(i) != nullptr ? given(i)->IgnoreUnlessSpelledInSource()->getReferencedDeclOfCallee()
                                : nullptr;
   };
-  build.program().code.back().mode = ir::mode(
-      named(1) != nullptr && named(1) == named(2) ? ir::SizeSpelling::SameAsBlock : ir::SizeSpelling::Own);
+  build.program().code.back().mode =
+      ir::mode(named(1) != nullptr && named(1) == named(2) ? ir::DynamicSizeForm::SameAsBlock
+                                                           : ir::DynamicSizeForm::Own);
   return kNoValue;
 }
 

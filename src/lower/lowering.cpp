@@ -30,7 +30,7 @@ LoweringPart::LoweringPart(Lowering& whole)
 std::string Lowering::lowerRoot(const FunctionDecl& function) {
   Call root{.callee = &function, .resultType = function.getReturnType()};
   if (isa<CXXMethodDecl>(function)) root.self = build.unknown(Type::Ptr, UnknownKind::Input, "this");
-  if (!Types::isScalar(root.resultType)) root.destination = memory.temporary(root.resultType);
+  if (!TypeLowering::isScalar(root.resultType)) root.destination = memory.temporary(root.resultType);
   state.origins.enterCall(function, {});
   for (const ParmVarDecl* declaration : function.parameters())
     root.args.push_back(calls.parameter(*declaration));

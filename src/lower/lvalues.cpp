@@ -138,7 +138,7 @@ Place Lvalues::castPlace(const CastExpr& cast) {
 
 Place Lvalues::assignment(const BinaryOperator& assignment) {
   const Expr& target = *assignment.getLHS();
-  if (!Types::isScalar(target.getType())) {
+  if (!TypeLowering::isScalar(target.getType())) {
     const Value address = place(target).address;
     initializers.initialize(address, *assignment.getRHS());
     return {address};

@@ -16,7 +16,7 @@ ir::SiteId accessSite(LoweringPart& part, Value address, QualType type, SourceRa
                            .isVolatile = type.isVolatileQualified()});
 }
 
-Value loadLeaf(ir::Builder& build, Value address, const Leaf& leaf, ir::SiteId site) {
+Value loadLeaf(ir::Builder& build, Value address, const ScalarField& leaf, ir::SiteId site) {
   return build.compute({.op = Op::Load,
                         .type = leaf.type,
                         .mode = ir::mode(leaf.enumerator ? ir::LoadKind::Enumerator : ir::LoadKind::Plain),
@@ -32,7 +32,7 @@ Value Memory::temporary(QualType type, StringRef name) {
 }
 
 Value Memory::load(Value address, QualType type, SourceRange range) {
-  const Leaf whole{.type = file.types.scalar(type), .enumerator = type->isEnumeralType()};
+  const ScalarField whole{.type = file.types.scalar(type), .enumerator = type->isEnumeralType()};
   return loadLeaf(build, address, whole, accessSite(*this, address, type, range));
 }
 
@@ -45,9 +45,9 @@ void Memory::store(Value address, Value value, QualType type, SourceRange range)
 }
 
 void Memory::fill(Value address, QualType type, SourceRange range,
-                  llvm::function_ref<Value(const Leaf&, Value)> produce) {
+                  llvm::function_ref<Value(const ScalarField&, Value)> produce) {
   const ir::SiteId site = accessSite(*this, address, type, range);
-  const auto storeLeaf = [&](const Leaf& leaf, Value offset) {
+  const auto storeLeaf = [&](const ScalarField& leaf, Value offset) {
     const Value value = produce(leaf, offset);
     build.emit({.op = Op::Store,
                 .type = leaf.type,
@@ -56,26 +56,26 @@ void Memory::fill(Value address, QualType type, SourceRange range,
                 .args = {build.binary(Op::Add, address, offset), value}});
   };
   if (const auto* leaves = file.types.leaves(type)) {
-    for (const Leaf& leaf : *leaves)
+    for (const ScalarField& leaf : *leaves)
       storeLeaf(leaf, build.constant(Type::I64, static_cast<std::int64_t>(leaf.offset)));
     return;
   }
   // A nonzero offset marks a chunk as not the start of the access.
-  const Leaf chunk{.offset = 1,
-                   .type = ir::unsignedOfSize(std::min<std::uint64_t>(file.types.align(type), 4))};
+  const ScalarField chunk{.offset = 1,
+                          .type = ir::unsignedOfSize(std::min<std::uint64_t>(file.types.align(type), 4))};
   build.forEach(byteCount(type), sizeOf(chunk.type), [&](Value offset) { storeLeaf(chunk, offset); });
 }
 
 void Memory::copy(Value to, Value from, QualType type, SourceRange toRange, SourceRange fromRange) {
   const ir::SiteId site = accessSite(*this, from, type, fromRange);
-  fill(to, type, toRange, [&](const Leaf& leaf, Value offset) {
+  fill(to, type, toRange, [&](const ScalarField& leaf, Value offset) {
     return loadLeaf(build, build.binary(Op::Add, from, offset), leaf, site);
   });
 }
 
 void Memory::fillUnknown(Value address, QualType type, SourceRange range, UnknownKind kind, StringRef name,
                          ArrayRef<Value> operands) {
-  fill(address, type, range, [&](const Leaf& leaf, Value offset) {
+  fill(address, type, range, [&](const ScalarField& leaf, Value offset) {
     SmallVector<Value, 8> all(operands);
     all.push_back(offset);
     return build.unknown(leaf.type, leaf.enumerator && side.unknownsAreInputs ? UnknownKind::Choice : kind,
@@ -84,12 +84,12 @@ void Memory::fillUnknown(Value address, QualType type, SourceRange range, Unknow
 }
 
 SmallVector<Value, 4> Memory::scalars(const Call::Argument& argument, SourceRange range) {
-  if (Types::isScalar(argument.type) && !argument.type->isReferenceType()) return {argument.value};
+  if (TypeLowering::isScalar(argument.type) && !argument.type->isReferenceType()) return {argument.value};
   const QualType type = argument.type.getNonReferenceType();
   SmallVector<Value, 4> values;
   if (const auto* leaves = file.types.leaves(type)) {
     const ir::SiteId site = accessSite(*this, argument.value, type, range);
-    for (const Leaf& leaf : *leaves)
+    for (const ScalarField& leaf : *leaves)
       values.push_back(
           loadLeaf(build, build.offset(argument.value, static_cast<std::int64_t>(leaf.offset)), leaf, site));
   }
@@ -98,7 +98,7 @@ SmallVector<Value, 4> Memory::scalars(const Call::Argument& argument, SourceRang
 
 Value Memory::unknownResult(const Call& call, UnknownKind kind, StringRef name, ArrayRef<Value> operands) {
   if (call.resultType->isVoidType()) return kNoValue;
-  if (!Types::isScalar(call.resultType)) {
+  if (!TypeLowering::isScalar(call.resultType)) {
     fillUnknown(call.destination, call.resultType, call.range, kind, name, operands);
     return kNoValue;
   }

@@ -13,7 +13,7 @@ using namespace parse;
 class OriginTracker {
  public:
   /// The source position being lowered. Inside a library it stays at the user's call.
-  struct Position {
+  struct SourcePosition {
     std::uint32_t frame = 0;
     std::uint32_t statement = 0;
     std::optional<SourceRange> libraryCall;
@@ -29,7 +29,7 @@ class OriginTracker {
   /// Looks up the locations of the sites, frames and statements still in use.
   void resolve();
 
-  Position position;
+  SourcePosition position;
 
  private:
   struct PendingFrame {

@@ -8,7 +8,7 @@ namespace smemlint::lower {
 namespace {
 
 /// _Float16 and __bf16 are carried as their bits.
-bool isSmallFloat(const Types& types, QualType type) {
+bool isSmallFloat(const TypeLowering& types, QualType type) {
   return type->isRealFloatingType() && types.size(type) < 4;
 }
 
@@ -123,7 +123,7 @@ void Rvalues::discard(const Expr& wrapped) {
   } else if (isa<DeclRefExpr>(expression)) {
     return;
   } else if (expression.isPRValue() &&
-             (expression.getType()->isVoidType() || Types::isScalar(expression.getType()))) {
+             (expression.getType()->isVoidType() || TypeLowering::isScalar(expression.getType()))) {
     value(expression);
   } else {
     lvalues.place(expression);
@@ -153,7 +153,7 @@ Value Rvalues::castValue(const CastExpr& cast) {
     default: break;
   }
   if (cast.getType()->isVoidType()) return value(operand);
-  if (!Types::isScalar(operand.getType()))
+  if (!TypeLowering::isScalar(operand.getType()))
     return memory.load(lvalues.place(operand).address, cast.getType(), {});
   return convert(value(operand), operand.getType(), cast.getType());
 }
@@ -188,7 +188,7 @@ Value Rvalues::binary(const BinaryOperator& operation) {
     discard(*operation.getLHS());
     return value(*operation.getRHS());
   }
-  if (operation.isPtrMemOp() || !Types::isScalar(operation.getLHS()->getType()))
+  if (operation.isPtrMemOp() || !TypeLowering::isScalar(operation.getLHS()->getType()))
     return recovery.lose(operation);
   const Value left = value(*operation.getLHS());
   const Value right = value(*operation.getRHS());

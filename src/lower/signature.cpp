@@ -12,7 +12,7 @@
 namespace smemlint::lower {
 namespace {
 
-using Contents = ir::Signature::Contents;
+using PointeeKind = ir::Signature::PointeeKind;
 
 PrintingPolicy sourcePolicy(const ASTContext& ast) {
   PrintingPolicy policy = ast.getPrintingPolicy();
@@ -54,20 +54,20 @@ std::string expressionFor(const FunctionDecl& kernel) {
   return fmt::format("static_cast<void (*)({})>({})", llvm::join(types, ", "), name);
 }
 
-Contents contentsOf(QualType pointee, Types& types) {
-  if (pointee.isNull() || !Types::hasLayout(pointee)) return Contents::Other;
-  const std::vector<Leaf>* leaves = types.leaves(pointee);
+PointeeKind contentsOf(QualType pointee, TypeLowering& types) {
+  if (pointee.isNull() || !TypeLowering::hasLayout(pointee)) return PointeeKind::Other;
+  const std::vector<ScalarField>* leaves = types.leaves(pointee);
   if (leaves == nullptr || leaves->empty() ||
-      !llvm::all_equal(llvm::map_range(*leaves, std::mem_fn(&Leaf::type))))
-    return Contents::Other;
+      !llvm::all_equal(llvm::map_range(*leaves, std::mem_fn(&ScalarField::type))))
+    return PointeeKind::Other;
   const ir::Type type = leaves->front().type;
-  if (type == ir::Type::Ptr) return Contents::Pointers;
-  if (isFloat(type)) return type == ir::Type::F32 ? Contents::Float : Contents::Double;
+  if (type == ir::Type::Ptr) return PointeeKind::Pointers;
+  if (isFloat(type)) return type == ir::Type::F32 ? PointeeKind::Float : PointeeKind::Double;
   switch (sizeOf(type)) {
-    case 1: return type == ir::Type::Bool ? Contents::Other : Contents::Int8;
-    case 2: return pointee->isIntegerType() ? Contents::Int16 : Contents::Half;
-    case 4: return Contents::Int32;
-    default: return Contents::Int64;
+    case 1: return type == ir::Type::Bool ? PointeeKind::Other : PointeeKind::Int8;
+    case 2: return pointee->isIntegerType() ? PointeeKind::Int16 : PointeeKind::Half;
+    case 4: return PointeeKind::Int32;
+    default: return PointeeKind::Int64;
   }
 }
 
@@ -97,16 +97,16 @@ std::string_view whyNotMadeUp(QualType type) {
 }
 
 /// Appends the scalars of a parameter. Returns the reason on failure, else "".
-std::string addScalars(const ParmVarDecl& parameter, Types& types,
+std::string addScalars(const ParmVarDecl& parameter, TypeLowering& types,
                        std::vector<ir::Signature::Scalar>& scalars) {
   const QualType type = parameter.getType();
   const std::string name = parameter.getNameAsString();
   if (const std::string_view what = whyNotMadeUp(type); !what.empty())
     return fmt::format("the argument '{}' needs {}, which cannot be made up", name, what);
-  const std::vector<Leaf>* leaves = types.leaves(type);
-  if (!Types::hasLayout(type) || leaves == nullptr || type->isReferenceType())
+  const std::vector<ScalarField>* leaves = types.leaves(type);
+  if (!TypeLowering::hasLayout(type) || leaves == nullptr || type->isReferenceType())
     return fmt::format("the argument '{}' is a reference, too large or of an unknown type", name);
-  for (const Leaf& leaf : *leaves) {
+  for (const ScalarField& leaf : *leaves) {
     const QualType own = leaf.field != nullptr ? leaf.field->getType() : type;
     scalars.push_back({parameter.getFunctionScopeIndex(), leaf.offset, leaf.type,
                        contentsOf(QualType(own->getBaseElementTypeUnsafe(), 0)->getPointeeType(), types)});
@@ -157,7 +157,7 @@ ir::Signature signatureOf(const KernelSyntax& kernel) {
     return {.refusal = "a template argument of the kernel is a lambda, or a local or private class"};
   ir::Signature signature{.expression = expressionFor(function)};
   CodeOwnership ownership(function.getASTContext());
-  Types types(function.getASTContext(), ownership);
+  TypeLowering types(function.getASTContext(), ownership);
   for (const ParmVarDecl* parameter : function.parameters()) {
     if (signature.refusal.empty()) signature.refusal = addScalars(*parameter, types, signature.scalars);
   }

@@ -43,7 +43,7 @@ inline constexpr SideTraits kHostSide{
 
 /// State shared by all programs lowered from one file.
 struct FileContext {
-  FileContext(const Parsed& parsed, const ParseOptions& options)
+  FileContext(const ParsedFile& parsed, const ParseOptions& options)
       : ast(parsed.context),
         sources(ast, options.origins),
         ownership(ast),
@@ -61,7 +61,7 @@ struct FileContext {
   ASTContext& ast;
   SourceMap sources;
   CodeOwnership ownership;
-  Types types;
+  TypeLowering types;
   CallGraph graph;
   Architecture target;
   LoweringLimits limits;
@@ -139,7 +139,7 @@ struct CallTarget {
 };
 
 /// One inlined call.
-struct Activation {
+struct InlinedCall {
   const FunctionDecl* function = nullptr;
   const Call* call = nullptr;
   llvm::SmallDenseMap<const ValueDecl*, Binding, 8> variables{0};
@@ -154,12 +154,12 @@ struct Activation {
   SmallVector<Cleanup, 0> cleanups;
   FullExpression* expression = nullptr;
   SmallVector<LiveObject, 0> extended;  ///< Temporaries whose lifetime the current declaration extends.
-  Activation* caller = nullptr;
+  InlinedCall* caller = nullptr;
 };
 
 struct LoweringState {
   OriginTracker origins;
-  Activation* active = nullptr;                   ///< The innermost inlined call.
+  InlinedCall* active = nullptr;                  ///< The innermost inlined call.
   std::string refusal;                            ///< Which limit the program has exceeded, if any.
   bool losesJump = false;                         ///< A jump was dropped, on a side that does not mark gaps.
   llvm::DenseMap<const Decl*, Value> objects{0};  ///< The addresses of static objects.

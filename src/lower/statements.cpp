@@ -289,9 +289,9 @@ void Statements::returnFrom(const ReturnStmt& source) {
 
 void Statements::storeResult(const Expr& result, const ReturnStmt& source) {
   const QualType type = state.active->function->getReturnType();
-  if (type->isVoidType() || (!Types::isScalar(type) && state.active->result == kNoValue))
+  if (type->isVoidType() || (!TypeLowering::isScalar(type) && state.active->result == kNoValue))
     return rvalues.discard(result);
-  if (!Types::isScalar(type)) return initializers.initialize(state.active->result, result);
+  if (!TypeLowering::isScalar(type)) return initializers.initialize(state.active->result, result);
   const Value returned = type->isReferenceType() ? lvalues.place(result).address : rvalues.value(result);
   const auto* body = dyn_cast<CompoundStmt>(state.active->function->getBody());
   // A sole return needs no register, which keeps constants and addresses visible.
@@ -323,7 +323,7 @@ void Statements::assembly(const GCCAsmStmt& source) {
       while (placeholder.match(text) && !placeholder.match(*piece))
         text = placeholder.sub(*piece + "\\1", text);
     }
-    const Value given = Types::isScalar(input.getType())
+    const Value given = TypeLowering::isScalar(input.getType())
                             ? rvalues.value(input)
                             : memory.load(lvalues.place(input).address, input.getType(), {});
     operands.push_back(given);

@@ -8,12 +8,12 @@ namespace smemlint::lower {
 
 constexpr unsigned kMaxLayoutDepth = 4;
 
-bool Types::isScalar(QualType type) {
+bool TypeLowering::isScalar(QualType type) {
   return type->isReferenceType() || type->isAtomicType() ||
          (type->isScalarType() && !type->isAnyComplexType());
 }
 
-bool Types::hasLayout(QualType type) {
+bool TypeLowering::hasLayout(QualType type) {
   if (type.isNull() || type->isDependentType() || type->containsErrors() || type->isUndeducedType() ||
       type->isPlaceholderType() || type->isIncompleteType() || type->isFunctionType() ||
       !type->isConstantSizeType())
@@ -22,7 +22,7 @@ bool Types::hasLayout(QualType type) {
   return tag == nullptr || !tag->isInvalidDecl();
 }
 
-ir::Type Types::scalar(QualType type) const {
+ir::Type TypeLowering::scalar(QualType type) const {
   if (type->isReferenceType() || type->isPointerType() || type->isNullPtrType()) return ir::Type::Ptr;
   if (type->isBooleanType()) return ir::Type::Bool;
   const std::uint64_t bytes = size(type);
@@ -31,27 +31,27 @@ ir::Type Types::scalar(QualType type) const {
   return bytes == 1 ? ir::Type::I8 : bytes == 2 ? ir::Type::I16 : bytes == 4 ? ir::Type::I32 : ir::Type::I64;
 }
 
-std::uint64_t Types::size(QualType type) const {
+std::uint64_t TypeLowering::size(QualType type) const {
   return hasLayout(type) ? context_.getTypeSizeInChars(type).getQuantity() : 1;
 }
 
-std::uint64_t Types::align(QualType type) const {
+std::uint64_t TypeLowering::align(QualType type) const {
   return hasLayout(type) ? context_.getTypeAlignInChars(type).getQuantity() : 1;
 }
 
-std::int64_t Types::offset(const FieldDecl& field) const {
+std::int64_t TypeLowering::offset(const FieldDecl& field) const {
   if (field.isInvalidDecl() || field.getParent()->isInvalidDecl()) return 0;
   return static_cast<std::int64_t>(context_.getFieldOffset(&field) / 8);
 }
 
-std::int64_t Types::baseOffset(const CXXRecordDecl& derived, const CXXRecordDecl& base) const {
+std::int64_t TypeLowering::baseOffset(const CXXRecordDecl& derived, const CXXRecordDecl& base) const {
   if (derived.isInvalidDecl() || base.isInvalidDecl()) return 0;
   const ASTRecordLayout& layout = context_.getASTRecordLayout(&derived);
   const bool isVirtual = derived.getNumVBases() != 0 && derived.isVirtuallyDerivedFrom(&base);
   return (isVirtual ? layout.getVBaseClassOffset(&base) : layout.getBaseClassOffset(&base)).getQuantity();
 }
 
-std::int64_t Types::pathOffset(const CXXRecordDecl& derived, const CXXRecordDecl& base) const {
+std::int64_t TypeLowering::pathOffset(const CXXRecordDecl& derived, const CXXRecordDecl& base) const {
   for (const CXXBaseSpecifier& specifier : derived.bases()) {
     const CXXRecordDecl& step = *specifier.getType()->getAsCXXRecordDecl();
     if (declaresSameEntity(&step, &base) || step.isDerivedFrom(&base))
@@ -60,7 +60,7 @@ std::int64_t Types::pathOffset(const CXXRecordDecl& derived, const CXXRecordDecl
   return 0;
 }
 
-ir::Layout Types::layout(QualType type, unsigned depth) const {
+ir::Layout TypeLowering::layout(QualType type, unsigned depth) const {
   ir::Layout result;
   while (const ArrayType* array = context_.getAsArrayType(type)) {
     const auto* sized = dyn_cast<ConstantArrayType>(array);
@@ -90,17 +90,17 @@ ir::Layout Types::layout(QualType type, unsigned depth) const {
   return result;
 }
 
-const std::vector<Leaf>* Types::leaves(QualType type) {
+const std::vector<ScalarField>* TypeLowering::leaves(QualType type) {
   const auto [entry, added] = leaves_.try_emplace(type.getCanonicalType().getTypePtr());
   if (added) {
-    std::vector<Leaf> found;
+    std::vector<ScalarField> found;
     addLeaves(type, {}, found);
     if (found.size() <= limits::kScalarsPerObject) entry->second = &storage_.emplace_back(std::move(found));
   }
   return entry->second;
 }
 
-void Types::addLeaves(QualType type, Leaf place, std::vector<Leaf>& leaves) const {
+void TypeLowering::addLeaves(QualType type, ScalarField place, std::vector<ScalarField>& leaves) const {
   if (!hasLayout(type)) return;
   const RecordDecl* record = type->getAsRecordDecl();
   if (isScalar(type)) {
@@ -121,7 +121,8 @@ void Types::addLeaves(QualType type, Leaf place, std::vector<Leaf>& leaves) cons
   }
 }
 
-void Types::addRecordLeaves(const RecordDecl& record, Leaf place, std::vector<Leaf>& leaves) const {
+void TypeLowering::addRecordLeaves(const RecordDecl& record, ScalarField place,
+                                   std::vector<ScalarField>& leaves) const {
   if (const auto* derived = dyn_cast<CXXRecordDecl>(&record)) {
     for (const CXXBaseSpecifier& base : derived->bases()) {
       const std::int64_t start = baseOffset(*derived, base);

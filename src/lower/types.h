@@ -8,7 +8,7 @@
 namespace smemlint::lower {
 
 /// One scalar within an object.
-struct Leaf {
+struct ScalarField {
   std::uint64_t offset = 0;
   ir::Type type = ir::Type::I32;
   const FieldDecl* field = nullptr;  ///< The innermost member that holds the scalar.
@@ -16,9 +16,9 @@ struct Leaf {
 };
 
 /// Sizes and structure of C++ types, also of those that a compile error has broken.
-class Types {
+class TypeLowering {
  public:
-  Types(ASTContext& context, CodeOwnership& ownership) : context_(context), ownership_(ownership) {}
+  TypeLowering(ASTContext& context, CodeOwnership& ownership) : context_(context), ownership_(ownership) {}
 
   /// Whether values of the type are held in a register. A reference is held as an address.
   [[nodiscard]] static bool isScalar(QualType type);
@@ -38,16 +38,16 @@ class Types {
   [[nodiscard]] ir::Layout layout(QualType type, unsigned depth = 0) const;
 
   /// The scalars of a type; null if there are too many to handle one by one.
-  const std::vector<Leaf>* leaves(QualType type);
+  const std::vector<ScalarField>* leaves(QualType type);
 
  private:
-  void addLeaves(QualType type, Leaf place, std::vector<Leaf>& leaves) const;
-  void addRecordLeaves(const RecordDecl& record, Leaf place, std::vector<Leaf>& leaves) const;
+  void addLeaves(QualType type, ScalarField place, std::vector<ScalarField>& leaves) const;
+  void addRecordLeaves(const RecordDecl& record, ScalarField place, std::vector<ScalarField>& leaves) const;
 
   ASTContext& context_;
   CodeOwnership& ownership_;
-  llvm::DenseMap<const clang::Type*, const std::vector<Leaf>*> leaves_;
-  std::deque<std::vector<Leaf>> storage_;
+  llvm::DenseMap<const clang::Type*, const std::vector<ScalarField>*> leaves_;
+  std::deque<std::vector<ScalarField>> storage_;
 };
 
 }  // namespace smemlint::lower

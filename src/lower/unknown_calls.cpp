@@ -77,7 +77,7 @@ SmallVector<Value> UnknownCalls::operandsOf(const Call& call) {
   SmallVector<Value> operands;
   for (const Call::Argument& given : withObject(call)) {
     const bool isVariable = variableAt(given.value) != nullptr;
-    if (!isOutput(given) && (given.type->isReferenceType() || !Types::isScalar(given.type)))
+    if (!isOutput(given) && (given.type->isReferenceType() || !TypeLowering::isScalar(given.type)))
       llvm::append_range(operands, memory.scalars(given, call.range));
     else if (!isOutput(given) && isVariable && given.source == nullptr && given.type->isPointerType())
       llvm::append_range(
@@ -161,9 +161,9 @@ void UnknownCalls::clobber(Value address, std::int64_t bytes, const Call& call) 
 
 /// Lets the pointers in an object escape, such as a lambda's captures or a graph node's kernel.
 void UnknownCalls::clobberPointees(Value object, QualType type, const Call& call) {
-  const std::vector<Leaf>* leaves = file.types.leaves(type);
+  const std::vector<ScalarField>* leaves = file.types.leaves(type);
   if (leaves == nullptr || type.isDestructedType() != QualType::DK_none) return;
-  for (const Leaf& leaf : *leaves) {
+  for (const ScalarField& leaf : *leaves) {
     if (leaf.type != Type::Ptr) continue;
     const QualType pointee = leaf.field != nullptr ? leaf.field->getType()->getPointeeType() : QualType();
     const bool onlyRead = leaf.field == nullptr || (!pointee.isNull() && pointee.isConstQualified());
@@ -198,7 +198,7 @@ Value UnknownCalls::callUnknownOnHost(const Call& call, const std::string& name)
                given.source};
     if (build.typeOf(given.value) != Type::Ptr || (launchesNothing && !isOutput(given))) continue;
     const ir::Variable* variable = variableAt(given.value);
-    QualType extent = Types::isScalar(given.type) ? extentOf(given) : given.type;
+    QualType extent = TypeLowering::isScalar(given.type) ? extentOf(given) : given.type;
     if (!extent.isNull() && given.type->isVoidPointerType() &&
         mayOverrun(call, file.types.size(extent), file.ast))
       extent = {};

@@ -35,7 +35,7 @@ void Variables::findAddressed(const FunctionDecl& function) {
 
 void Variables::bind(const VarDecl& variable, Value value) {
   const QualType type = variable.getType();
-  Binding binding{value, type->isReferenceType() || !Types::isScalar(type)};
+  Binding binding{value, type->isReferenceType() || !TypeLowering::isScalar(type)};
   // A statement lost to a compile error may have assigned to the variable.
   const bool changes = file.addressed.contains(&variable) ||
                        (file.graph.traits(state.active->function) & CallGraph::kDamaged) != 0;
@@ -57,7 +57,7 @@ void Variables::declare(const VarDecl& variable) {
       isa_and_present<CallExpr>(variable.hasInit() ? variable.getInit()->IgnoreImplicit() : nullptr))
     return cleanups.fullExpression([&] { rvalues.discard(*variable.getInit()); });
   if (!variable.hasLocalStorage() || variable.isConstexpr() || variable.isInvalidDecl() ||
-      !Types::hasLayout(type))
+      !TypeLowering::hasLayout(type))
     return;
   if (variable.hasAttr<CleanupAttr>())
     memory.opaque(ir::OpaqueKind::Anything, "the cleanup attribute is not modelled", variable.getLocation());
@@ -91,7 +91,7 @@ void Variables::define(const VarDecl& variable) {
   const Expr* initializer = variable.getInit();
   if (initializer != nullptr && type->isReferenceType()) {
     bind(variable, label(variable, lvalues.place(*initializer).address));
-  } else if (initializer != nullptr && Types::isScalar(type)) {
+  } else if (initializer != nullptr && TypeLowering::isScalar(type)) {
     bind(variable, nameView(variable, build.convert(file.types.scalar(type), rvalues.value(*initializer))));
   } else {
     const Value address =
@@ -165,7 +165,7 @@ Value Variables::label(const VarDecl& reference, Value address) {
   ir::Program& program = build.program();
   const QualType type = reference.getType().getNonReferenceType();
   const std::uint32_t frame = state.origins.position.frame;
-  if (Types::isScalar(type) || reference.getIdentifier() == nullptr || reference.isImplicit() ||
+  if (TypeLowering::isScalar(type) || reference.getIdentifier() == nullptr || reference.isImplicit() ||
       !state.objects.contains(nullptr) || state.origins.position.libraryCall || program.frames[frame].library)
     return address;
   const auto [known, added] = views_.try_emplace({&reference, frame}, program.views.size());

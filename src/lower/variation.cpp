@@ -11,9 +11,9 @@ namespace smemlint::lower {
 using namespace clang;
 
 /// Stops at the first use of something that varies.
-class Variation::UseFinder : public ConstDynamicRecursiveASTVisitor {
+class VariationAnalysis::UseFinder : public ConstDynamicRecursiveASTVisitor {
  public:
-  explicit UseFinder(Variation& variation) : variation_(variation) {}
+  explicit UseFinder(VariationAnalysis& variation) : variation_(variation) {}
 
   bool VisitIntegerLiteral(const IntegerLiteral* number) override {
     return !variation_.isVarying(number->getLocation());
@@ -65,15 +65,15 @@ class Variation::UseFinder : public ConstDynamicRecursiveASTVisitor {
     });
   }
 
-  Variation& variation_;
+  VariationAnalysis& variation_;
   llvm::SmallPtrSet<const Decl*, 4> seen_;
 };
 
-bool Variation::isVarying(SourceLocation where) const {
+bool VariationAnalysis::isVarying(SourceLocation where) const {
   return liesInAny(varying_, sources_.getSpellingLoc(where));
 }
 
-bool Variation::spans(const ASTContext& ast, SourceRange tokens) const {
+bool VariationAnalysis::spans(const ASTContext& ast, SourceRange tokens) const {
   const SourceRange text = sources_.getExpansionRange(tokens).getAsRange();
   if (llvm::any_of(varying_, [&](SourceRange stretch) { return text.fullyContains(stretch); })) return true;
   return !names_.empty() && text.isValid() &&
@@ -81,7 +81,7 @@ bool Variation::spans(const ASTContext& ast, SourceRange tokens) const {
                       [&](StringRef token) { return names_.contains(token); });
 }
 
-bool Variation::affects(const Decl& declaration) {
+bool VariationAnalysis::affects(const Decl& declaration) {
   if (varying_.empty() || sources_.isInSystemHeader(declaration.getLocation())) return false;
   if (const auto [known, added] = affected_.try_emplace(&declaration, false); !added) return known->second;
   const bool result = isVarying(declaration.getLocation()) ||

@@ -108,9 +108,9 @@ std::string Documents::analyze(const std::string& file) const {
     unsaved[document.file] = document.text;
     uris[document.file] = uri;
   }
-  View view;
+  DocumentReport view;
   try {
-    Sources sources(unsaved);
+    SourceTexts sources(unsaved);
     view = viewOf(file, options_.check(file, unsaved), sources, uris);
   } catch (const std::runtime_error& error) {
     view = viewOfFailure(error.what());
@@ -119,7 +119,7 @@ std::string Documents::analyze(const std::string& file) const {
 }
 
 void Documents::finish(const std::string& uri, Document& document) {
-  auto view = llvm::expectedToOptional(llvm::json::parse<View>(document.analysis->output()));
+  auto view = llvm::expectedToOptional(llvm::json::parse<DocumentReport>(document.analysis->output()));
   document.view = view ? std::move(*view) : viewOfFailure("the analysis " + document.analysis->exitReason());
   document.analysis.reset();
   publish_(uri, document.version, document.view);

@@ -14,9 +14,9 @@ namespace smemlint::lsp {
 class Documents {
  public:
   /// Receives the analysis, or nulls if the document was edited or closed first.
-  using Callback = llvm::unique_function<void(const View* view, const std::string* text)>;
+  using Callback = llvm::unique_function<void(const DocumentReport* view, const std::string* text)>;
   using Publisher =
-      std::function<void(const std::string& uri, std::optional<std::int64_t> version, const View&)>;
+      std::function<void(const std::string& uri, std::optional<std::int64_t> version, const DocumentReport&)>;
 
   Documents(const ServerOptions& options, Publisher publish)
       : options_(options), publish_(std::move(publish)) {}
@@ -41,7 +41,7 @@ class Documents {
     std::optional<std::int64_t> version;
     std::optional<Clock::time_point> due;
     std::optional<driver::ChildProcess> analysis;
-    View view;
+    DocumentReport view;
     std::vector<Callback> callbacks;
 
     /// Cancels any running analysis and schedules a new one.

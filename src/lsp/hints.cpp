@@ -35,7 +35,7 @@ std::string describe(const KernelResult& kernel) {
   return text + '.';
 }
 
-std::string describe(const Region& region, std::string_view kind, const KernelResult& kernel) {
+std::string describe(const SharedRegion& region, std::string_view kind, const KernelResult& kernel) {
   return fmt::format("{} takes {} at offset {} of the {} shared memory of {}, which is **{}**.",
                      code(region.name), counted(region.bytes, "byte"), region.offset, kind, code(kernel.name),
                      report::nameOf(kernel.verdict()));
@@ -55,8 +55,8 @@ std::pair<std::size_t, std::size_t> nameAround(std::string_view line, int charac
 
 }  // namespace
 
-std::vector<View::Hint> hintsFor(const std::string& file, std::span<const KernelResult> kernels) {
-  std::vector<View::Hint> hints;
+std::vector<DocumentReport::Hint> hintsFor(const std::string& file, std::span<const KernelResult> kernels) {
+  std::vector<DocumentReport::Hint> hints;
   const auto add = [&](std::string_view name, const Location& where, std::string markdown) {
     hints.push_back(
         {std::string(name), where.file == file ? static_cast<int>(where.line) - 1 : -1, std::move(markdown)});
@@ -64,21 +64,21 @@ std::vector<View::Hint> hintsFor(const std::string& file, std::span<const Kernel
   for (const KernelResult& kernel : kernels) {
     add(triage::plainKernelName(kernel.name), kernel.where, describe(kernel));
     if (!kernel.usage) continue;
-    for (const Region& region : kernel.usage->variables)
+    for (const SharedRegion& region : kernel.usage->variables)
       add(region.name, region.where, describe(region, "static", kernel));
     if (!kernel.usage->dynamic) continue;
-    for (const Region& region : kernel.usage->dynamic->parts)
+    for (const SharedRegion& region : kernel.usage->dynamic->parts)
       add(region.name, region.where, describe(region, "dynamic", kernel));
   }
   return hints;
 }
 
-llvm::json::Value hoverAt(std::span<const View::Hint> hints, std::string_view line,
+llvm::json::Value hoverAt(std::span<const DocumentReport::Hint> hints, std::string_view line,
                           llvm::lsp::Position position) {
   const auto [begin, end] = nameAround(line, position.character);
   // Pick the name's last declaration at or before the cursor.
   std::map<int, std::vector<std::string>> byLine;
-  for (const View::Hint& hint : hints) {
+  for (const DocumentReport::Hint& hint : hints) {
     if (begin != end && hint.name == line.substr(begin, end - begin))
       byLine[hint.line].push_back(hint.markdown);
   }

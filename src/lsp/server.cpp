@@ -12,7 +12,7 @@ using llvm::json::Value;
 using llvm::lsp::ErrorCode;
 
 /// The message fields that the server reads. LLVM's types reject non-file URIs.
-struct Parameters {
+struct RequestParameters {
   std::string uri;
   std::optional<std::int64_t> version;
   std::optional<std::string> text;
@@ -20,7 +20,7 @@ struct Parameters {
   std::optional<llvm::lsp::Range> range;
 };
 
-bool fromJSON(const Value& value, Parameters& parameters, llvm::json::Path where) {
+bool fromJSON(const Value& value, RequestParameters& parameters, llvm::json::Path where) {
   llvm::json::ObjectMapper message(value, where);
   const Value* identifier = message ? value.getAsObject()->get("textDocument") : nullptr;
   if (identifier == nullptr) return false;
@@ -38,10 +38,10 @@ bool fromJSON(const Value& value, Parameters& parameters, llvm::json::Path where
 }
 
 /// No field is set if any has the wrong type.
-Parameters parametersOf(const Message& message) {
-  Parameters parameters;
+RequestParameters parametersOf(const Message& message) {
+  RequestParameters parameters;
   llvm::json::Path::Root root;
-  return fromJSON(message.parameters, parameters, root) ? parameters : Parameters();
+  return fromJSON(message.parameters, parameters, root) ? parameters : RequestParameters();
 }
 
 bool asksForQuickFixes(const Message& request) {
@@ -107,7 +107,7 @@ class Server {
 
   void handle(const Message& notification) {
     const std::string& method = notification.method;
-    const Parameters parameters = parametersOf(notification);
+    const RequestParameters parameters = parametersOf(notification);
     if ((method == "textDocument/didOpen" || method == "textDocument/didChange") && parameters.text)
       documents_.change(parameters.uri, parameters.version, *parameters.text);
     else if (method == "textDocument/didClose")
@@ -132,13 +132,13 @@ class Server {
   }
 
   void codeAction(const Message& request, const Value& id) {
-    const Parameters parameters = parametersOf(request);
+    const RequestParameters parameters = parametersOf(request);
     if (!parameters.range)
       return connection_.refuse(id, ErrorCode::InvalidParams,
                                 "a code action needs a textDocument and a range");
     if (!asksForQuickFixes(request)) return connection_.reply(id, Array());
     replyLater(id, parameters.uri,
-               [range = *parameters.range](const View* view, const std::string*) -> Value {
+               [range = *parameters.range](const DocumentReport* view, const std::string*) -> Value {
                  Array actions;
                  if (view != nullptr)
                    llvm::copy_if(view->actions, std::back_inserter(actions),
@@ -148,11 +148,11 @@ class Server {
   }
 
   void hover(const Message& request, const Value& id) {
-    const Parameters parameters = parametersOf(request);
+    const RequestParameters parameters = parametersOf(request);
     if (!parameters.position)
       return connection_.refuse(id, ErrorCode::InvalidParams, "a hover needs a textDocument and a position");
     replyLater(id, parameters.uri,
-               [at = *parameters.position](const View* view, const std::string* text) -> Value {
+               [at = *parameters.position](const DocumentReport* view, const std::string* text) -> Value {
                  const std::vector<std::string> lines =
                      view != nullptr ? splitLines(*text) : std::vector<std::string>();
                  return at.line >= 0 && at.line < std::ssize(lines) ? hoverAt(view->hints, lines[at.line], at)
@@ -162,18 +162,19 @@ class Server {
 
   /// Replies once the document's analysis is done, unless the client cancels first.
   void replyLater(const Value& id, const std::string& uri,
-                  std::function<Value(const View*, const std::string*)> result) {
+                  std::function<Value(const DocumentReport*, const std::string*)> result) {
     awaited_.push_back(id);
-    documents_.ask(uri, [this, id, result = std::move(result)](const View* view, const std::string* text) {
-      if (std::erase(awaited_, id) != 0) connection_.reply(id, result(view, text));
-    });
+    documents_.ask(
+        uri, [this, id, result = std::move(result)](const DocumentReport* view, const std::string* text) {
+          if (std::erase(awaited_, id) != 0) connection_.reply(id, result(view, text));
+        });
   }
 
   void cancel(const Value& id) {
     if (std::erase(awaited_, id) != 0) connection_.refuse(id, ErrorCode::RequestCancelled, "cancelled");
   }
 
-  void publish(const std::string& uri, std::optional<std::int64_t> version, const View& view) {
+  void publish(const std::string& uri, std::optional<std::int64_t> version, const DocumentReport& view) {
     Object parameters{{"uri", uri}, {"diagnostics", view.diagnostics}};
     if (version) parameters["version"] = *version;
     connection_.notify("textDocument/publishDiagnostics", std::move(parameters));

@@ -45,10 +45,10 @@ Object plainDiagnostic(const llvm::lsp::Range& range, Level level, std::string_v
 
 class ViewBuilder {
  public:
-  ViewBuilder(const std::string& file, Sources& sources, const Uris& uris)
+  ViewBuilder(const std::string& file, SourceTexts& sources, const Uris& uris)
       : file_(file), sources_(sources), uris_(uris) {}
 
-  View make(const triage::Report& report) {
+  DocumentReport make(const triage::Report& report) {
     for (const Finding& finding : report.findings) addFinding(finding);
     for (const triage::FileError& error : report.errors)
       add({.file = error.file}, Level::Error, "not checked: " + error.message);
@@ -137,45 +137,46 @@ class ViewBuilder {
   }
 
   const std::string& file_;
-  Sources& sources_;
+  SourceTexts& sources_;
   const Uris& uris_;
   std::set<Location> skipped_;
-  View view_;
+  DocumentReport view_;
 };
 
 }  // namespace
 
-View viewOf(const std::string& file, const CheckResult& checked, Sources& sources, const Uris& uris) {
-  View view = ViewBuilder(file, sources, uris).make(checked.report);
+DocumentReport viewOf(const std::string& file, const CheckResult& checked, SourceTexts& sources,
+                      const Uris& uris) {
+  DocumentReport view = ViewBuilder(file, sources, uris).make(checked.report);
   for (const std::string& read : checked.reads) view.reads.push_back(validUtf8(read));
   return view;
 }
 
-View viewOfFailure(std::string_view cause) {
-  View view;
+DocumentReport viewOfFailure(std::string_view cause) {
+  DocumentReport view;
   view.diagnostics.emplace_back(plainDiagnostic({}, Level::Error, fmt::format("not checked: {}", cause)));
   return view;
 }
 
 // Outside the anonymous namespace, for argument-dependent lookup.
-static Value toJSON(const View::Hint& hint) {
+static Value toJSON(const DocumentReport::Hint& hint) {
   return Object{{"name", validUtf8(hint.name)}, {"line", hint.line}, {"markdown", validUtf8(hint.markdown)}};
 }
 
-static bool fromJSON(const Value& value, View::Hint& hint, llvm::json::Path where) {
+static bool fromJSON(const Value& value, DocumentReport::Hint& hint, llvm::json::Path where) {
   llvm::json::ObjectMapper object(value, where);
   return object && object.map("name", hint.name) && object.map("line", hint.line) &&
          object.map("markdown", hint.markdown);
 }
 
-Value toJSON(const View& view) {
+Value toJSON(const DocumentReport& view) {
   return Object{{"diagnostics", view.diagnostics},
                 {"actions", view.actions},
                 {"hints", view.hints},
                 {"reads", view.reads}};
 }
 
-bool fromJSON(const Value& value, View& view, llvm::json::Path where) {
+bool fromJSON(const Value& value, DocumentReport& view, llvm::json::Path where) {
   llvm::json::ObjectMapper object(value, where);
   return object && object.map("diagnostics", view.diagnostics) && object.map("actions", view.actions) &&
          object.map("hints", view.hints) && object.map("reads", view.reads);

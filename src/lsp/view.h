@@ -14,7 +14,7 @@ namespace smemlint::lsp {
 using Uris = std::map<std::string, std::string>;
 
 /// What the editor shows for one file. Passed between processes as JSON.
-struct View {
+struct DocumentReport {
   struct Hint {
     std::string name;
     int line = -1;  ///< The 0-based declaration line; -1 in another file.
@@ -27,17 +27,18 @@ struct View {
   std::vector<std::string> reads;
 };
 
-View viewOf(const std::string& file, const CheckResult& checked, Sources& sources, const Uris& uris);
-View viewOfFailure(std::string_view cause);
+DocumentReport viewOf(const std::string& file, const CheckResult& checked, SourceTexts& sources,
+                      const Uris& uris);
+DocumentReport viewOfFailure(std::string_view cause);
 
-llvm::json::Value toJSON(const View& view);
-bool fromJSON(const llvm::json::Value& value, View& view, llvm::json::Path where);
+llvm::json::Value toJSON(const DocumentReport& view);
+bool fromJSON(const llvm::json::Value& value, DocumentReport& view, llvm::json::Path where);
 
 /// One hover hint per kernel and shared variable.
-std::vector<View::Hint> hintsFor(const std::string& file, std::span<const KernelResult> kernels);
+std::vector<DocumentReport::Hint> hintsFor(const std::string& file, std::span<const KernelResult> kernels);
 
 /// The hover for the name at a position of a line; null if there is none.
-llvm::json::Value hoverAt(std::span<const View::Hint> hints, std::string_view line,
+llvm::json::Value hoverAt(std::span<const DocumentReport::Hint> hints, std::string_view line,
                           llvm::lsp::Position position);
 
 }  // namespace smemlint::lsp

@@ -3,13 +3,13 @@
 namespace smemlint {
 
 Verdict KernelResult::verdict() const {
-  const auto has = [&](ir::Effect effect) {
+  const auto has = [&](ir::VerdictEffect effect) {
     return std::ranges::any_of(ledger,
                                [&](const ir::LedgerEntry& entry) { return effectOf(entry.kind) == effect; });
   };
-  if (has(ir::Effect::Flags)) return Verdict::Flagged;
-  if (has(ir::Effect::Skips)) return Verdict::Skipped;
-  return hasProof && !has(ir::Effect::BlocksProof) ? Verdict::Proved : Verdict::Checked;
+  if (has(ir::VerdictEffect::Flags)) return Verdict::Flagged;
+  if (has(ir::VerdictEffect::Skips)) return Verdict::Skipped;
+  return hasProof && !has(ir::VerdictEffect::BlocksProof) ? Verdict::Proved : Verdict::Checked;
 }
 
 std::vector<Remark> KernelResult::assumptions() const {

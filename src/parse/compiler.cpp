@@ -74,10 +74,10 @@ bool isDamaging(DiagnosticsEngine::Level level, unsigned id) {
   return level >= DiagnosticsEngine::Error && !llvm::is_contained(kHarmless, id);
 }
 
-bool isBodyNeedless(const Decl& declaration, Bodies wanted) {
+bool isBodyNeedless(const Decl& declaration, BodiesToParse wanted) {
   const FunctionDecl* function = declaration.getAsFunction();
   if (function == nullptr) return false;
-  return (wanted == Bodies::OfHost && !runsOnHost(*function)) ||
+  return (wanted == BodiesToParse::OfHost && !runsOnHost(*function)) ||
          (!function->hasAttr<CUDADeviceAttr>() &&
           declaration.getASTContext().getSourceManager().isInSystemHeader(function->getLocation()));
 }

@@ -35,9 +35,9 @@ constexpr char kTorchShufflesText[] = {
 constexpr std::array<StringLiteral, 5> kTorchFolders{"/torch/", "/ATen/", "/c10/", "/THC/", "/pybind11/"};
 
 /// The in-memory files. PyTorch's headers are too many to list, so each is created on first lookup.
-class StandIns : public vfs::InMemoryFileSystem {
+class StandInHeaders : public vfs::InMemoryFileSystem {
  public:
-  explicit StandIns(const ParseOptions& options) : options_(options) {
+  explicit StandInHeaders(const ParseOptions& options) : options_(options) {
     add(kPrelude, kPreludeText);
     add(kLaunchProbe, kLaunchProbeText);
     add(kAssertHeader, kAssertText);
@@ -116,7 +116,7 @@ class SourceFiles::File final : public vfs::File {
 SourceFiles::SourceFiles(const ParseOptions& options, const PchFiles& precompiled)
     : OverlayFileSystem(options.dependencies != nullptr ? options.dependencies->watchDisk()
                                                         : vfs::createPhysicalFileSystem()) {
-  pushOverlay(makeIntrusiveRefCnt<StandIns>(options));
+  pushOverlay(makeIntrusiveRefCnt<StandInHeaders>(options));
   // If the folder is gone, headers on relative paths are reported as missing.
   if (!options.directory.empty()) std::ignore = setCurrentWorkingDirectory(options.directory);
   add(precompiled);

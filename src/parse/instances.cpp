@@ -12,7 +12,7 @@ namespace {
 
 constexpr StringRef kVariable = "__smemlint_instance_";
 
-void forEachDeclaration(const Parsed& parsed, const DeclContext& scope,
+void forEachDeclaration(const ParsedFile& parsed, const DeclContext& scope,
                         llvm::function_ref<void(const NamedDecl&)> visit) {
   for (const Decl* declaration : parsed.declarationsIn(scope)) {
     if (isa<NamespaceDecl, LinkageSpecDecl>(declaration))
@@ -32,7 +32,7 @@ std::string inScopeOf(const Decl& declaration, std::string text) {
   return text;
 }
 
-std::string instantiatingText(const Parsed& parsed, ArrayRef<std::string> instances) {
+std::string instantiatingText(const ParsedFile& parsed, ArrayRef<std::string> instances) {
   std::map<std::size_t, std::string> lines;
   forEachDeclaration(parsed, *parsed.context.getTranslationUnitDecl(), [&](const NamedDecl& declaration) {
     const auto* pattern = dyn_cast<FunctionTemplateDecl>(&declaration);
@@ -50,7 +50,7 @@ std::string instantiatingText(const Parsed& parsed, ArrayRef<std::string> instan
 
 class InstantiatePragma final : public PragmaHandler {
  public:
-  InstantiatePragma(const Parsed& parsed, ArrayRef<std::string> instances, FileID& text)
+  InstantiatePragma(const ParsedFile& parsed, ArrayRef<std::string> instances, FileID& text)
       : PragmaHandler("smemlint_instantiate"), parsed_(parsed), instances_(instances), text_(text) {}
 
   void HandlePragma(Preprocessor& preprocessor, PragmaIntroducer introducer, Token&) override {
@@ -62,19 +62,19 @@ class InstantiatePragma final : public PragmaHandler {
   }
 
  private:
-  Parsed parsed_;
+  ParsedFile parsed_;
   ArrayRef<std::string> instances_;
   FileID& text_;
 };
 
 }  // namespace
 
-void instantiateAtPragma(const Parsed& parsed, ArrayRef<std::string> instances, FileID& text) {
+void instantiateAtPragma(const ParsedFile& parsed, ArrayRef<std::string> instances, FileID& text) {
   // The preprocessor owns its handlers.
   parsed.sema.getPreprocessor().AddPragmaHandler(new InstantiatePragma(parsed, instances, text));
 }
 
-std::vector<std::pair<const FunctionDecl*, std::size_t>> configuredInstances(const Parsed& parsed) {
+std::vector<std::pair<const FunctionDecl*, std::size_t>> configuredInstances(const ParsedFile& parsed) {
   std::vector<std::pair<const FunctionDecl*, std::size_t>> found;
   forEachDeclaration(parsed, *parsed.context.getTranslationUnitDecl(), [&](const NamedDecl& declaration) {
     const auto* variable = dyn_cast<VarDecl>(&declaration);

@@ -13,19 +13,20 @@ namespace {
 using namespace clang;
 
 /// Macros that may have other values in the real build, all for the same reason.
-struct OpenMacros {
+struct BuildDependentMacros {
   ConditionalText variant;
   std::string number;  ///< A macro that is always defined as one of `values`.
   std::vector<std::uint64_t> values;
   llvm::Regex others;  ///< Matches macros whose values are unknown.
 };
 
-OpenMacros macrosOfArchitectures(const ParseOptions& options) {
+BuildDependentMacros macrosOfArchitectures(const ParseOptions& options) {
   std::vector<std::string> archs = options.toolchain.otherArchs;
-  OpenMacros open{.variant = {.blocksProof = true,
-                              .reason = fmt::format("the code for {} may differ here, and was not checked",
-                                                    fmt::join(archs, ", "))},
-                  .number = "__CUDA_ARCH__"};
+  BuildDependentMacros open{
+      .variant = {.blocksProof = true,
+                  .reason = fmt::format("the code for {} may differ here, and was not checked",
+                                        fmt::join(archs, ", "))},
+      .number = "__CUDA_ARCH__"};
   archs.push_back(options.arch);
   for (const std::string& arch : archs) open.values.push_back(Architecture::named(arch).number * 10ULL);
   const bool hasSuffix = llvm::any_of(archs, [](StringRef arch) { return !llvm::isDigit(arch.back()); });
@@ -35,8 +36,8 @@ OpenMacros macrosOfArchitectures(const ParseOptions& options) {
 }
 
 /// Macros that depend on how the compilers were built, or on flags not worth a second analysis.
-OpenMacros macrosOfCompilers(const Toolchain& toolchain) {
-  OpenMacros open{
+BuildDependentMacros macrosOfCompilers(const Toolchain& toolchain) {
+  BuildDependentMacros open{
       .variant = {.reason = "the compilers' own macros are taken to have their usual values here"},
       .others = llvm::Regex("^__(PI[CE]|pi[ce]|CET|SSP.*|CUDACC_VER_BUILD|GNUC_(MINOR|PATCHLEVEL)|"
                             "(FINITE|ASSOCIATIVE|RECIPROCAL|ROUNDING|NO_TRAPPING)_MATH.*|"
@@ -73,10 +74,10 @@ std::optional<bool> compare(std::uint64_t left, StringRef relation, std::uint64_
       .Default(std::nullopt);
 }
 
-class OpenMacroTracer final : public PPCallbacks {
+class BuildDependentMacroWatcher final : public PPCallbacks {
  public:
-  OpenMacroTracer(std::vector<ConditionalText>& variants, std::size_t index, OpenMacros open,
-                  Preprocessor& preprocessor)
+  BuildDependentMacroWatcher(std::vector<ConditionalText>& variants, std::size_t index,
+                             BuildDependentMacros open, Preprocessor& preprocessor)
       : variants_(variants),
         index_(index),
         open_(std::move(open)),
@@ -200,7 +201,7 @@ class OpenMacroTracer final : public PPCallbacks {
 
   std::vector<ConditionalText>& variants_;
   std::size_t index_;
-  OpenMacros open_;
+  BuildDependentMacros open_;
   Preprocessor& preprocessor_;
   const SourceManager& sources_;
   llvm::StringMap<bool> isOpen_;
@@ -214,14 +215,14 @@ class OpenMacroTracer final : public PPCallbacks {
 
 void traceOpenMacros(std::vector<ConditionalText>& variants, const ParseOptions& options,
                      Preprocessor& preprocessor) {
-  std::vector<OpenMacros> all;
+  std::vector<BuildDependentMacros> all;
   all.push_back(macrosOfCompilers(options.toolchain));
   if (!options.toolchain.otherArchs.empty() && !options.forHost)
     all.push_back(macrosOfArchitectures(options));
   for (auto [index, open] : llvm::enumerate(all)) {
     if (index == variants.size()) variants.push_back(open.variant);
     preprocessor.addPPCallbacks(
-        std::make_unique<OpenMacroTracer>(variants, index, std::move(open), preprocessor));
+        std::make_unique<BuildDependentMacroWatcher>(variants, index, std::move(open), preprocessor));
   }
 }
 

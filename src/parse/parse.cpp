@@ -35,7 +35,7 @@ struct ClangRun {
   ParsedConsumer use;
   const ParseOptions& options;
   const CommandLine& command;
-  Bodies bodies;
+  BodiesToParse bodies;
   Workarounds& workarounds;  ///< Updated for the next run.
   ParseReport& report;
 
@@ -53,7 +53,7 @@ struct ClangRun {
   std::exception_ptr thrown;  ///< An exception from `use`.
 
   [[nodiscard]] bool mayRetry() const { return report.clangRuns < kMaxClangRuns; }
-  Parsed parsed() { return {sema->getASTContext(), *sema, errors, record, inherited, workarounds}; }
+  ParsedFile parsed() { return {sema->getASTContext(), *sema, errors, record, inherited, workarounds}; }
 
   /// Requests a retry that precompiles only the libraries whose early inclusion has proved harmless.
   void distrustEarlyLibraries() {
@@ -90,7 +90,7 @@ struct ClangRun {
       report.digests.emplace(path, llvm::xxh3_64bits(text));
       // The file's real path decides whether it belongs to a library.
       if (FileDependencies* dependencies = options.dependencies)
-        dependencies->ask(FileDependencies::Question::Place, path);
+        dependencies->ask(FileDependencies::Query::Place, path);
     }
   }
 
@@ -157,9 +157,9 @@ class ErrorCollector : public DiagnosticConsumer {
   ClangRun& run_;
 };
 
-class Consumer : public SemaConsumer {
+class AstHandler : public SemaConsumer {
  public:
-  explicit Consumer(ClangRun& run) : run_(run) {}
+  explicit AstHandler(ClangRun& run) : run_(run) {}
 
   void InitializeSema(Sema& sema) override {
     run_.sema = &sema;
@@ -188,9 +188,9 @@ class Consumer : public SemaConsumer {
   ClangRun& run_;
 };
 
-class Action : public ASTFrontendAction {
+class ParseAction : public ASTFrontendAction {
  public:
-  explicit Action(ClangRun& run) : run_(run) {}
+  explicit ParseAction(ClangRun& run) : run_(run) {}
 
   bool BeginInvocation(CompilerInstance& compiler) override {
     hideRoots(compiler, run_.options);
@@ -216,7 +216,7 @@ class Action : public ASTFrontendAction {
   }
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance&, StringRef) override {
-    return std::make_unique<Consumer>(run_);
+    return std::make_unique<AstHandler>(run_);
   }
 
  private:
@@ -229,7 +229,8 @@ void appendInstantiatingPragma(ParseOptions& options) {
   if (text) options.overlays[canonicalPath(options.file)] = ((*text)->getBuffer() + kInstantiateHere).str();
 }
 
-ParseReport parseWith(Workarounds workarounds, ParseOptions options, ParsedConsumer use, Bodies bodies) {
+ParseReport parseWith(Workarounds workarounds, ParseOptions options, ParsedConsumer use,
+                      BodiesToParse bodies) {
   auto command = clangCommandLine(options);
   if (!command) return {.failure = llvm::toString(command.takeError())};
   ParseReport report{.command = command->settings};
@@ -241,7 +242,7 @@ ParseReport parseWith(Workarounds workarounds, ParseOptions options, ParsedConsu
     ++report.clangRuns;
     ClangRun run{use, options, *command, bodies, workarounds, report};
     ErrorCollector errors(run);
-    Action action(run);
+    ParseAction action(run);
     runClang(report.command, run.files, errors, action);
     if (run.thrown) std::rethrow_exception(run.thrown);
     if (run.sema == nullptr && run.precompiled)
@@ -254,11 +255,11 @@ ParseReport parseWith(Workarounds workarounds, ParseOptions options, ParsedConsu
 }  // namespace
 
 ParseReport parseFile(const ParseOptions& options, ParsedConsumer use) {
-  return parseWith({}, options, use, Bodies::All);
+  return parseWith({}, options, use, BodiesToParse::All);
 }
 
-ParseReport parseForHost(const Parsed& device, const ParseOptions& options, ParsedConsumer use,
-                         Bodies bodies) {
+ParseReport parseForHost(const ParsedFile& device, const ParseOptions& options, ParsedConsumer use,
+                         BodiesToParse bodies) {
   return parseWith(device.workarounds, options, use, bodies);
 }
 

@@ -6,7 +6,7 @@
 
 namespace smemlint::parse {
 
-std::vector<const clang::Decl*> Parsed::declarationsIn(const clang::DeclContext& scope) const {
+std::vector<const clang::Decl*> ParsedFile::declarationsIn(const clang::DeclContext& scope) const {
   if (!scope.isTranslationUnit()) return {scope.decls_begin(), scope.decls_end()};
   std::vector<const clang::Decl*> found(inherited.declarations.begin(), inherited.declarations.end());
   for (const clang::Decl* declaration : scope.noload_decls()) {
@@ -15,7 +15,7 @@ std::vector<const clang::Decl*> Parsed::declarationsIn(const clang::DeclContext&
   return found;
 }
 
-std::size_t Parsed::rankOf(const clang::Decl& instance) const {
+std::size_t ParsedFile::rankOf(const clang::Decl& instance) const {
   const auto known = inherited.ranks.find(instance.getCanonicalDecl()->getGlobalID().getRawValue());
   return known != inherited.ranks.end() ? known->second : SIZE_MAX;
 }

@@ -60,9 +60,10 @@ class PreprocessorRecorder final : public PPCallbacks {
     if (!open_.empty() && open_.back().guard == identifier && macro->getMacroInfo()->tokens_empty() &&
         macro->getMacroInfo()->isObjectLike())
       open_.back().isConfigurable = false;
-    if (llvm::any_of(open_, std::mem_fn(&Group::testsDevice)) && deviceMacros_.insert(identifier).second)
+    if (llvm::any_of(open_, std::mem_fn(&ConditionalGroup::testsDevice)) &&
+        deviceMacros_.insert(identifier).second)
       record_.deviceMacros.push_back(identifier->getName().str());
-    if (llvm::any_of(open_, std::mem_fn(&Group::isConfigurable)) &&
+    if (llvm::any_of(open_, std::mem_fn(&ConditionalGroup::isConfigurable)) &&
         conditionalMacros_.insert(identifier).second)
       record_.conditionalMacros.push_back(identifier->getName().str());
   }
@@ -87,7 +88,7 @@ class PreprocessorRecorder final : public PPCallbacks {
 
   void Endif(SourceLocation where, SourceLocation start) override {
     if (open_.empty()) return;
-    const Group group = open_.pop_back_val();
+    const ConditionalGroup group = open_.pop_back_val();
     if (group.testsDevice) record_.deviceOnly.emplace_back(start, where);
     if (group.isConfigurable) record_.configurable.emplace_back(start, where);
   }
@@ -97,7 +98,7 @@ class PreprocessorRecorder final : public PPCallbacks {
   }
 
  private:
-  struct Group {
+  struct ConditionalGroup {
     bool testsDevice;
     bool isConfigurable;
     const IdentifierInfo* guard = nullptr;  ///< The macro that the group's #ifndef tests.
@@ -124,7 +125,7 @@ class PreprocessorRecorder final : public PPCallbacks {
   llvm::DenseSet<const IdentifierInfo*> deviceMacros_;
   SourceLocation latestUse_;  ///< The last use of `__CUDA_ARCH__` or of a device macro.
   llvm::DenseSet<const IdentifierInfo*> conditionalMacros_;
-  SmallVector<Group> open_;
+  SmallVector<ConditionalGroup> open_;
 };
 
 }  // namespace

@@ -169,13 +169,13 @@ constexpr ValueFlag kValueFlags[] = {
 };
 
 /// A flag of nvcc without a value, and the macro that it defines.
-struct Switch {
+struct FlagWithoutValue {
   StringRef name;
   StringRef longName;
   StringRef macro;
 };
 
-constexpr Switch kSwitches[] = {
+constexpr FlagWithoutValue kSwitches[] = {
     {"-expt-relaxed-constexpr", "--expt-relaxed-constexpr", "__CUDACC_RELAXED_CONSTEXPR__"},
     {"-extended-lambda", "--extended-lambda", "__CUDACC_EXTENDED_LAMBDA__"},
     {"-expt-extended-lambda", "--expt-extended-lambda", "__CUDACC_EXTENDED_LAMBDA__"},
@@ -281,7 +281,7 @@ void setOtherArchs(CompilerFlags& flags, std::vector<std::string> archs) {
 }
 
 /// A virtual architecture, which sets the macros, and a real GPU, which sets the limits.
-struct Target {
+struct GpuTarget {
   std::string arch;
   std::string gpu;
 };
@@ -335,7 +335,7 @@ class FlagTranslator {
       result_.toolchain.unreadFlags.push_back(argument.str());
       return true;
     }
-    for (const Switch& flag : kSwitches) {
+    for (const FlagWithoutValue& flag : kSwitches) {
       if (argument != flag.name && argument != flag.longName) continue;
       result_.flags.push_back("-D" + flag.macro.str());
       return true;
@@ -374,7 +374,8 @@ class FlagTranslator {
       case FlagKind::Arch: arch_ = value; return;
       case FlagKind::MoreArchs: return addTargets(value);
       case FlagKind::FewerArchs:
-        std::erase_if(targets_, [&](const Target& target) { return value == "all" || target.arch == value; });
+        std::erase_if(targets_,
+                      [&](const GpuTarget& target) { return value == "all" || target.arch == value; });
         return;
       case FlagKind::Gpu: gpu_ = newestIn(gpu_ + ',' + value.str()); return;
       case FlagKind::CudaPath: result_.cudaPath = absolutePath(value, directory_); return;
@@ -440,11 +441,11 @@ class FlagTranslator {
     std::vector<std::string> archs = archsIn(arch_ == "all"         ? kAllArchs
                                              : arch_ == "all-major" ? kMajorArchs
                                                                     : "");
-    for (const Target& target : targets_) {
+    for (const GpuTarget& target : targets_) {
       archs.push_back(target.arch);
       if (isOlder(result_.arch, target.arch)) result_.arch = target.arch;
     }
-    for (const Target& target : targets_) {
+    for (const GpuTarget& target : targets_) {
       if (target.arch == result_.arch && isOlder(target.arch, target.gpu) && isOlder(result_.gpu, target.gpu))
         result_.gpu = target.gpu;
     }
@@ -479,7 +480,7 @@ class FlagTranslator {
   unsigned depth_ = 0;
   std::string arch_;  ///< The last -arch.
   std::string gpu_;
-  std::vector<Target> targets_;
+  std::vector<GpuTarget> targets_;
   std::vector<std::string> hostFlags_;
   CompilerFlags result_;
 };

@@ -42,8 +42,8 @@ bool readsGlobal(const Terms& terms, Term term, llvm::DenseSet<Term>& seen) {
          llvm::any_of(node.args, [&](Term arg) { return readsGlobal(terms, arg, seen); });
 }
 
-std::vector<Phase> byObject(const Phase& phase) {
-  std::map<std::uint32_t, Phase> parts;
+std::vector<BarrierInterval> byObject(const BarrierInterval& phase) {
+  std::map<std::uint32_t, BarrierInterval> parts;
   for (const Access& access : phase.accesses) {
     if (access.kind != Access::Kind::Read) parts[access.object].assumptions = phase.assumptions;
   }
@@ -55,17 +55,17 @@ std::vector<Phase> byObject(const Phase& phase) {
     part->second.accesses.push_back(access);
     if (i < phase.settled) ++part->second.settled;
   }
-  std::vector<Phase> result;
+  std::vector<BarrierInterval> result;
   for (auto& [object, part] : parts) {
     if (part.settled < part.accesses.size()) result.push_back(std::move(part));
   }
   return result;
 }
 
-class Checker {
+class ObligationChecker {
  public:
-  Checker(const Slice& slice, const Obligations& obligations, Terms& terms, PerThreadValues& lanes,
-          Memo& answers, Budget& budget)
+  ObligationChecker(const Slice& slice, const Obligations& obligations, Terms& terms, PerThreadValues& lanes,
+                    Memo& answers, Budget& budget)
       : slice_(slice),
         obligations_(obligations),
         terms_(terms),
@@ -77,15 +77,15 @@ class Checker {
                                          : terms.symbol(terms[symbol].type, kOnPrivate, terms[symbol].range);
         }) {}
 
-  std::optional<Failure> firstFailure() {
+  std::optional<UnprovedObligation> firstFailure() {
     for (const ConvergenceObligation& obligation : obligations_.convergence) {
-      Failure divergence{.first = obligation.pc,
-                         .conditions = {obligation.arrives, otherThread_(obligation.absent)}};
+      UnprovedObligation divergence{.first = obligation.pc,
+                                    .conditions = {obligation.arrives, otherThread_(obligation.absent)}};
       if (obligation.team != 0) divergence.conditions.push_back(inOneTeam(obligation.team));
       if (auto failure = refute(divergence, obligation.assumptions)) return failure;
     }
-    for (const Phase& phase : obligations_.phases) {
-      for (const Phase& part : byObject(phase)) {
+    for (const BarrierInterval& phase : obligations_.phases) {
+      for (const BarrierInterval& part : byObject(phase)) {
         if (!checked_.emplace(part.settled, part.accesses).second) continue;
         if (auto failure = check(part)) return failure;
       }
@@ -94,7 +94,7 @@ class Checker {
   }
 
  private:
-  std::optional<Failure> check(const Phase& phase) {
+  std::optional<UnprovedObligation> check(const BarrierInterval& phase) {
     for (const auto& [i, j] : suspects(phase)) {
       const Access& first = phase.accesses[i];
       const Access& second = phase.accesses[j];
@@ -106,7 +106,7 @@ class Checker {
 
   /// The access pairs whose footprints overlap. Splits cases on a counter that rotates buffers: footprints
   /// alone lose that threads share its value, and the solver is far slower.
-  Pairs suspects(const Phase& phase) {
+  Pairs suspects(const BarrierInterval& phase) {
     const ir::SharedObject& object = slice_.program.shared[phase.accesses.front().object];
     BufferRotation rotation;
     llvm::DenseSet<Term> seen;
@@ -120,7 +120,7 @@ class Checker {
       const Term counter = terms_.apply(Op::Add, Type::I32, whole, terms_.constant(Type::I32, residue));
       Substitution inCase(terms_, rotation.counter,
                           [&](Term symbol) { return symbol == rotation.counter ? counter : symbol; });
-      Phase copy = phase;
+      BarrierInterval copy = phase;
       for (Access& access : copy.accesses) access.substitute(inCase);
       pairs.merge(overlaps(copy, object, terms_, lanes_, budget_));
     }
@@ -162,7 +162,7 @@ class Checker {
     return conditions;
   }
 
-  std::optional<Failure> refute(Failure failure, std::size_t assumptions) {
+  std::optional<UnprovedObligation> refute(UnprovedObligation failure, std::size_t assumptions) {
     std::vector<Term>& conditions = failure.conditions;
     if (llvm::is_contained(conditions, kFalse) || !refuted_.insert(conditions).second) return std::nullopt;
     for (const Term assumption : llvm::ArrayRef(obligations_.assumptions).take_front(assumptions)) {
@@ -188,9 +188,10 @@ class Checker {
 
 }  // namespace
 
-std::optional<Failure> firstFailure(const Slice& slice, const Obligations& obligations, Terms& terms,
-                                    PerThreadValues& lanes, Memo& answers, Budget& budget) {
-  return Checker(slice, obligations, terms, lanes, answers, budget).firstFailure();
+std::optional<UnprovedObligation> firstFailure(const Slice& slice, const Obligations& obligations,
+                                               Terms& terms, PerThreadValues& lanes, Memo& answers,
+                                               Budget& budget) {
+  return ObligationChecker(slice, obligations, terms, lanes, answers, budget).firstFailure();
 }
 
 }  // namespace smemlint::prove

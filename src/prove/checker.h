@@ -6,14 +6,15 @@
 
 namespace smemlint::prove {
 
-struct Failure {
+struct UnprovedObligation {
   Pc first = ir::kNoPc;
   Pc second = ir::kNoPc;         ///< kNoPc for a convergence obligation.
   std::vector<Term> conditions;  ///< The conditions that break the obligation; empty if undecided.
 };
 
 /// Discharges obligations by footprints if possible, else by asking the solver for two violating threads.
-std::optional<Failure> firstFailure(const Slice& slice, const Obligations& obligations, Terms& terms,
-                                    PerThreadValues& lanes, Memo& answers, Budget& budget);
+std::optional<UnprovedObligation> firstFailure(const Slice& slice, const Obligations& obligations,
+                                               Terms& terms, PerThreadValues& lanes, Memo& answers,
+                                               Budget& budget);
 
 }  // namespace smemlint::prove

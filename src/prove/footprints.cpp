@@ -35,7 +35,7 @@ AccessFootprint footprintOf(const Access& access, std::int64_t capacity, unsigne
                             PerThreadValues& lanes) {
   const std::int64_t base = addressOf(ir::Space::Shared, access.object);
   const ThreadMask& active = lanes.mayHold(access.guard);
-  const PerThreadValues::Column addresses = lanes.column(access.address);
+  const PerThreadValues::PerThreadRanges addresses = lanes.column(access.address);
   AccessFootprint print{.bytes = access.bytes};
   print.pieces.reserve(active.count());
   for (unsigned rank = 0; rank < threads; ++rank) {
@@ -60,9 +60,9 @@ AccessFootprint footprintOf(const Access& access, std::int64_t capacity, unsigne
 }
 
 /// Which threads touch each cell of an object.
-class ShadowMemory {
+class ByteOwners {
  public:
-  ShadowMemory(llvm::ArrayRef<AccessFootprint> prints, Budget& budget) : budget_(budget) {
+  ByteOwners(llvm::ArrayRef<AccessFootprint> prints, Budget& budget) : budget_(budget) {
     std::uint64_t bits = 16;
     std::int64_t end = 0;
     for (const AccessFootprint& print : prints) {
@@ -109,7 +109,7 @@ class ShadowMemory {
 
 /// The accesses that may touch what another thread changes. Most phases have none.
 std::vector<bool> findContested(llvm::ArrayRef<Access> accesses, llvm::ArrayRef<AccessFootprint> prints,
-                                ShadowMemory shadow) {
+                                ByteOwners shadow) {
   std::vector<bool> contested(accesses.size());
   for (const Kind writers : {Kind::Write, Kind::Atomic}) {
     if (llvm::none_of(accesses, [&](const Access& access) { return access.kind == writers; })) continue;
@@ -144,15 +144,15 @@ std::int64_t capacityOf(const ir::SharedObject& object) {
   return object.dynamic || object.size == 0 ? kMoreThanAnyGpuHas : static_cast<std::int64_t>(object.size);
 }
 
-Pairs overlaps(const Phase& phase, const ir::SharedObject& object, const Terms& terms, PerThreadValues& lanes,
-               Budget& budget) {
+Pairs overlaps(const BarrierInterval& phase, const ir::SharedObject& object, const Terms& terms,
+               PerThreadValues& lanes, Budget& budget) {
   const std::vector<Access>& accesses = phase.accesses;
   std::vector<AccessFootprint> prints;
   for (const Access& access : accesses) {
     budget.spend(4 * terms.threads());
     prints.push_back(footprintOf(access, capacityOf(object), terms.threads(), lanes));
   }
-  ShadowMemory shadow(prints, budget);
+  ByteOwners shadow(prints, budget);
   const std::vector<bool> contested = findContested(accesses, prints, shadow);
   Pairs pairs;
   if (!llvm::is_contained(contested, true)) return pairs;

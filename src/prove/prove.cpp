@@ -37,8 +37,8 @@ LaunchCase relevantPart(LaunchCase launch, const ir::Code& code) {
 /// One try at a proof, for one slice and one launch.
 class ProofAttempt {
  public:
-  ProofAttempt(const Slice& slice, const LaunchCase& launch, SymbolicExecutor::Scaling scaling, Memo& answers,
-               Budget& budget)
+  ProofAttempt(const Slice& slice, const LaunchCase& launch, SymbolicExecutor::StrideHandling scaling,
+               Memo& answers, Budget& budget)
       : slice_(slice),
         launch_(launch),
         answers_(answers),
@@ -88,7 +88,7 @@ class ProofAttempt {
   }
 
   /// Finds inputs that break the failed obligation and are small enough to run.
-  std::optional<facts::Suspicion> suspicion() {
+  std::optional<facts::SuspectInputs> suspicion() {
     constexpr std::int64_t kLargestInput = 1 << 14;
     std::vector<Term> conditions = failure_->conditions;
     if (conditions.empty()) return std::nullopt;
@@ -103,7 +103,7 @@ class ProofAttempt {
     }
     const Answer answer = checkSat(terms_, conditions, inputs, answers_, budget_);
     if (answer.verdict != Satisfiability::Possible) return std::nullopt;
-    facts::Suspicion found{.launch = {launch_.block}};
+    facts::SuspectInputs found{.launch = {launch_.block}};
     std::copy_n(answer.values.begin(), 3, found.blockIndex.begin());
     for (const auto [index, value] : llvm::zip(parameters, llvm::drop_begin(answer.values, 3)))
       found.launch.arguments[index] = value;
@@ -156,7 +156,7 @@ class ProofAttempt {
   PerThreadValues lanes_;
   SymbolicExecutor executor_;
   Obligations obligations_;
-  std::optional<Failure> failure_;
+  std::optional<UnprovedObligation> failure_;
 };
 
 /// Thrown when two stores clash in a slice that lacks their values.
@@ -164,12 +164,12 @@ struct ValuesNeeded {};
 
 class SliceProver {
  public:
-  SliceProver(const ir::StandaloneSlice& slice, ir::Detail detail, const Options& options, Memo& answers)
+  SliceProver(const ir::StandaloneSlice& slice, ir::SliceLevel detail, const Options& options, Memo& answers)
       : slice_(slice),
         answers_(answers),
         budget_(options.steps),
         suspects_(options.suspects),
-        mayAskForValues_(detail == ir::Detail::Addresses) {}
+        mayAskForValues_(detail == ir::SliceLevel::Addresses) {}
 
   Proof proveAll(llvm::ArrayRef<LaunchCase> launches) {
     for (const LaunchCase& given : launches) {
@@ -194,7 +194,7 @@ class SliceProver {
   }
 
  private:
-  using enum SymbolicExecutor::Scaling;
+  using enum SymbolicExecutor::StrideHandling;
 
   /// Retries with loop peeling and a case split on a power-of-two argument. Both are costly.
   bool tryPowersOfTwo(const LaunchCase& launch) {
@@ -207,7 +207,7 @@ class SliceProver {
     }
   }
 
-  bool attempt(const LaunchCase& launch, SymbolicExecutor::Scaling scaling) {
+  bool attempt(const LaunchCase& launch, SymbolicExecutor::StrideHandling scaling) {
     latest_.emplace(slice_, launch, scaling, answers_, budget_);
     latestCases_ = latest_->cases();
     if (latestCases_.size() == 1) return attempt(LaunchCase(latestCases_.front()), scaling);
@@ -237,7 +237,7 @@ Proof declined(const Location& where, std::string reason) {
 }
 
 /// `answers` only caches solver queries, and does not affect the result.
-Proof proveSlice(const ir::StandaloneSlice& slice, ir::Detail detail, llvm::ArrayRef<LaunchCase> launches,
+Proof proveSlice(const ir::StandaloneSlice& slice, ir::SliceLevel detail, llvm::ArrayRef<LaunchCase> launches,
                  const Options& options, Memo* answers) {
   try {
     requireFragment(slice.program.code);
@@ -263,13 +263,13 @@ Proof prove(const ir::Program& kernel, const ir::Slicer& slicer, llvm::ArrayRef<
   if (const auto barriers = unevenGridBarriers(kernel, slicer.pointsTo()); !barriers.empty())
     return declined(kernel.sites[barriers.front()].where, ir::kUnevenGridBarrier);
   Memo own;
-  const auto proveWith = [&](ir::Detail detail) {
+  const auto proveWith = [&](ir::SliceLevel detail) {
     const ir::StandaloneSlice slice = standaloneSlice(kernel, slicer, detail);
     return memo != nullptr ? memo->call<proveSlice>(slice, detail, launches, options, memo)
                            : proveSlice(slice, detail, launches, options, &own);
   };
-  const Proof proof = proveWith(ir::Detail::Addresses);
-  return proof.lacksValues ? proveWith(ir::Detail::SharedValues) : proof;
+  const Proof proof = proveWith(ir::SliceLevel::Addresses);
+  return proof.lacksValues ? proveWith(ir::SliceLevel::SharedValues) : proof;
 }
 
 }  // namespace smemlint::prove

@@ -41,7 +41,7 @@ std::string_view describe(ScheduleDependence chance) {
 /// Finds a dependence on timing or on an unknown outside `given`, which keeps one run from covering all.
 std::optional<Obstacle> findOpenChoice(const ExecutionPlan& plan, const Run& run, Taint given) {
   for (Pc pc = 0; pc < plan.code.size(); ++pc) {
-    const Coverage& coverage = run.coverage[pc];
+    const InstrCoverage& coverage = run.coverage[pc];
     const Taint open = coverage.taint & ~given;
     if (plan.code[pc].op == Op::Opaque && coverage.threads != 0)
       return Obstacle{pc, "a run cannot see into this code"};
@@ -56,7 +56,7 @@ std::optional<Obstacle> findOpenChoice(const ExecutionPlan& plan, const Run& run
 
 class RunProver {
  public:
-  RunProver(const KernelContext& context, const Exploration& runs)
+  RunProver(const KernelContext& context, const KernelRuns& runs)
       : runs_(runs),
         plan_(*runs.plan),
         unevenBarriers_(unevenGridBarriers(plan_.program, context.slicer.pointsTo())),
@@ -86,7 +86,7 @@ class RunProver {
  private:
   /// An obstacle that the first trial already showed, which saves a run.
   [[nodiscard]] std::optional<Obstacle> knownObstacle() const {
-    const Trial& first = runs_.trials.all().front();
+    const ScenarioRun& first = runs_.trials.all().front();
     return first.launch.taint() == 0 || first.origin.host == nullptr
                ? findOpenChoice(plan_, first.run, ~(kData | kGuess))
                : std::nullopt;
@@ -98,7 +98,8 @@ class RunProver {
     for (unsigned axis = 0; axis < 3; ++axis) {
       launch.block.at(axis) = {given.block[axis]};
       launch.cluster.at(axis) = {cluster[axis]};
-      launch.grid.at(axis) = given.grid ? Word{(*given.grid)[axis]} : Word{cluster[axis], kShape};
+      launch.grid.at(axis) =
+          given.grid ? TaintedValue{(*given.grid)[axis]} : TaintedValue{cluster[axis], kShape};
     }
     launch.arguments.assign(plan_.program.params.size(), {0, kGuess});
     launch.argumentTypes.assign(plan_.program.params.size(), ir::Type::I64);
@@ -154,25 +155,25 @@ class RunProver {
       return Obstacle{seen.unordered->second, "this access might not be ordered after an earlier one"};
     if (!run.cutoffs.empty()) {
       const auto [cutoff, where] = *run.cutoffs.begin();
-      return Obstacle{where, cutoff == Cutoff::OutOfSteps ? "a whole run takes too many steps"
-                                                          : "a run could not follow this exactly"};
+      return Obstacle{where, cutoff == CutoffReason::OutOfSteps ? "a whole run takes too many steps"
+                                                                : "a run could not follow this exactly"};
     }
     return run.finished && run.onTrack ? std::nullopt
                                        : std::optional(Obstacle{.message = "a run did not get to the end"});
   }
 
-  const Exploration& runs_;
+  const KernelRuns& runs_;
   const ExecutionPlan& plan_;
   std::vector<ir::SiteId> unevenBarriers_;
   InputTable inputs_;
   std::uint64_t stepsLeft_;
   facts::Proof proof_;
-  std::optional<facts::Suspicion> suspicion_;
+  std::optional<facts::SuspectInputs> suspicion_;
 };
 
 }  // namespace
 
-facts::Proof proveByRuns(const KernelContext& context, const Exploration& runs,
+facts::Proof proveByRuns(const KernelContext& context, const KernelRuns& runs,
                          llvm::ArrayRef<LaunchCase> launches) {
   return RunProver(context, runs).prove(launches);
 }

@@ -23,7 +23,7 @@ Value boxBytes(ir::Builder& build, Value map) {
 bool PtxLowering::asyncCopy() {
   if (!instr_->take("async")) return false;
   const bool bulk = instr_->take("bulk");
-  const Transfer transfer = bulk ? Transfer::BulkStore : Transfer::Copy;
+  const AsyncKind transfer = bulk ? AsyncKind::BulkStore : AsyncKind::Copy;
   if (instr_->take("commit_group")) {
     emit(Op::AsyncCommit, transfer, {});
   } else if (instr_->take("wait_all")) {
@@ -98,8 +98,8 @@ bool PtxLowering::bulkCopy() {
   const bool readsShared = takeSpace();
   if (!instr_->take(loads ? kSignalsMbarrier : "bulk_group") || (!loads && !readsShared)) return false;
   takeCacheHints();
-  const AsyncWrite write{.transfer = loads ? (tensor ? Transfer::TensorLoad : Transfer::BulkLoad)
-                                           : (tensor ? Transfer::TensorStore : Transfer::BulkStore),
+  const AsyncWrite write{.transfer = loads ? (tensor ? AsyncKind::TensorLoad : AsyncKind::BulkLoad)
+                                           : (tensor ? AsyncKind::TensorStore : AsyncKind::BulkStore),
                          .bytes = tensor ? tensorBytes(loads ? 1 : 0) : input(2, Type::I32),
                          .align = tensor ? kTensorAlignment : kBulkAlignment,
                          .reduces = instr_->take("reduce") && takeReduction()};
@@ -145,7 +145,7 @@ bool PtxLowering::asyncStore() {
   const auto bytes = static_cast<std::uint32_t>(partsOf(1).size() * sizeOf(takeStoredType()));
   const bool shared = takeSpace();
   const Value target = address(0, shared);
-  emitAsyncWrite({.transfer = Transfer::Store,
+  emitAsyncWrite({.transfer = AsyncKind::Store,
                   .bytes = build_.u32(bytes),
                   .align = bytes,
                   .reduces = instr_->name() == "red" && takeReduction()},

@@ -94,8 +94,9 @@ bool PtxLowering::clusterBarrier() {
   const auto op = instr_->choose<Op>({{"arrive", Op::ClusterArrive}, {"wait", Op::ClusterWait}});
   if (!op) return false;
   const ir::SiteId site = here();
-  if (instr_->take("aligned")) gatherWarp(build_, ir::Gathering::Barrier, site);
-  build_.emit({.op = *op, .ordering = takeOrdering().ordering, .reach = ir::Reach::Cluster, .site = site});
+  if (instr_->take("aligned")) gatherWarp(build_, ir::ConvergeKind::Barrier, site);
+  build_.emit(
+      {.op = *op, .ordering = takeOrdering().ordering, .reach = ir::MemoryScope::Cluster, .site = site});
   return true;
 }
 
@@ -133,7 +134,7 @@ bool PtxLowering::mbarrier() {
     yield(Op::MbarrierArrive, Type::U32,
           {object, counted ? second() : build_.u32(1), build_.boolean(arrival == "arrive_drop")});
   } else if (instr_->take("complete_tx")) {
-    emit(Op::MbarrierCredit, ir::Transfer::BulkLoad, {object, second()});
+    emit(Op::MbarrierCredit, ir::AsyncKind::BulkLoad, {object, second()});
   } else if (const StringRef test = instr_->takeOneOf({"try_wait", "test_wait"}); !test.empty()) {
     instr_->take("parity");
     // A last operand hints how long to wait before the test fails.

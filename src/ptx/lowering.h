@@ -6,8 +6,8 @@
 
 namespace smemlint::ptx {
 
+using ir::AsyncKind;
 using ir::Op;
-using ir::Transfer;
 using ir::Type;
 using ir::Value;
 using llvm::StringRef;
@@ -68,7 +68,7 @@ class PtxLowering {
   bool hint();
   void caveat(ir::LedgerKind kind, StringRef message);
   void emit(Op op, llvm::ArrayRef<Value> args);
-  void emit(Op op, Transfer transfer, llvm::ArrayRef<Value> args, std::uint32_t align = 1);
+  void emit(Op op, AsyncKind transfer, llvm::ArrayRef<Value> args, std::uint32_t align = 1);
   void touch(ir::TouchKind kind, Value start, std::uint32_t bytes, std::uint32_t align);
   /// Consumes `.sync.aligned`, and emits a Converge of the whole warp.
   void convergeWarp();
@@ -110,7 +110,7 @@ class PtxLowering {
   // async.cpp
   /// An asynchronous write to shared memory.
   struct AsyncWrite {
-    Transfer transfer = Transfer::BulkLoad;
+    AsyncKind transfer = AsyncKind::BulkLoad;
     Value bytes = ir::kNoValue;
     std::uint32_t align = 1;
     bool reduces = false;
@@ -151,7 +151,7 @@ class PtxLowering {
     bool inPair = false;         ///< Both blocks of a pair hold this operand.
     bool byWarp = false;         ///< Each warp reads a quarter of the rows.
   };
-  void readMatrix(Transfer transfer, const MatrixOperand& operand);
+  void readMatrix(AsyncKind transfer, const MatrixOperand& operand);
 
   ir::Builder& build_;
   SiteMaker makeSite_;

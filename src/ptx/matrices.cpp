@@ -30,7 +30,7 @@ Value accessFragment(ir::Builder& build, SiteMaker site, const FragmentAccess& a
   constexpr std::int64_t kScramble = 21;
   constexpr std::int64_t kRowAlignment = 16;
   build.caveat(ir::LedgerKind::Premise, "which lane moves which element of a matrix is guessed", site({}));
-  gatherWarp(build, ir::Gathering::WholeWarp, site({}));
+  gatherWarp(build, ir::ConvergeKind::WholeWarp, site({}));
   const Value line = build.select(build.convert(ir::Type::Bool, access.byColumn), build.u32(access.rows),
                                   build.u32(access.columns));
   const std::int64_t perLane = access.rows * access.columns / kWarpSize;

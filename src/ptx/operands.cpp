@@ -134,16 +134,16 @@ bool PtxLowering::takeSpace() {
 
 ir::Instr PtxLowering::takeOrdering() {
   using enum ir::Ordering;
-  using enum ir::Reach;
-  return {
-      .ordering =
-          instr_
-              ->choose<ir::Ordering>(
-                  {{"acq_rel", Both}, {"acquire", Acquire}, {"release", Release}, {"relaxed", Relaxed}})
-              .value_or(Usual),
-      .reach =
-          instr_->choose<ir::Reach>({{"cta", Block}, {"cluster", Cluster}, {"gpu", Device}, {"sys", Device}})
-              .value_or(instr_->name() == "mbarrier" ? Block : Device)};
+  using enum ir::MemoryScope;
+  return {.ordering =
+              instr_
+                  ->choose<ir::Ordering>(
+                      {{"acq_rel", Both}, {"acquire", Acquire}, {"release", Release}, {"relaxed", Relaxed}})
+                  .value_or(Usual),
+          .reach = instr_
+                       ->choose<ir::MemoryScope>(
+                           {{"cta", Block}, {"cluster", Cluster}, {"gpu", Device}, {"sys", Device}})
+                       .value_or(instr_->name() == "mbarrier" ? Block : Device)};
 }
 
 void PtxLowering::takeCacheHints() {

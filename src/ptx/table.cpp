@@ -8,7 +8,7 @@
 namespace smemlint::ptx {
 
 /// The worst that an instruction may do in a form that has no model.
-enum class SideEffects : std::uint8_t {
+enum class UnmodelledEffects : std::uint8_t {
   None,      ///< Only computes its result from its operands.
   Access,    ///< Also accesses the memory at its addresses.
   Anything,  ///< Also synchronises, or reaches shared memory through a descriptor.
@@ -16,14 +16,14 @@ enum class SideEffects : std::uint8_t {
 
 struct PtxLowering::Model {
   Handler handler = nullptr;
-  SideEffects effects = SideEffects::None;
+  UnmodelledEffects effects = UnmodelledEffects::None;
 };
 
 const PtxLowering::Model* PtxLowering::modelOf(StringRef name) {
   static const llvm::StringMap<Model> kModels = [] {
     using P = PtxLowering;
     llvm::StringMap<Model> models;
-    SideEffects effects = SideEffects::None;
+    UnmodelledEffects effects = UnmodelledEffects::None;
     const auto add = [&](Handler handler, Names names) {
       for (const StringRef each : names) models[each] = {handler, effects};
     };
@@ -45,7 +45,7 @@ const PtxLowering::Model* PtxLowering::modelOf(StringRef name) {
                   "vmad",  "vset",  "vadd2",   "vsub2",  "vavrg2",    "vabsdiff2", "vmin2", "vmax2",
                   "vset2", "vadd4", "vsub4",   "vavrg4", "vabsdiff4", "vmin4",     "vmax4", "vset4"});
 
-    effects = SideEffects::Access;
+    effects = UnmodelledEffects::Access;
     add(&P::loadOrStore, {"ld", "ldu", "st"});
     add(&P::atomic, {"atom", "red"});
     add(&P::tensorMap, {"tensormap"});
@@ -54,7 +54,7 @@ const PtxLowering::Model* PtxLowering::modelOf(StringRef name) {
     add(nullptr,
         {"createpolicy", "discard", "multimem", "tex", "tld4", "txq", "suld", "sust", "sured", "suq"});
 
-    effects = SideEffects::Anything;
+    effects = UnmodelledEffects::Anything;
     add(&P::control, {"trap", "brkpt", "exit", "call", "ret", "brx"});
     add(&P::reduction, {"redux"});
     add(&P::election, {"elect"});
@@ -110,8 +110,8 @@ void PtxLowering::unmodelled(const Model* model, const std::string& reason) {
     if (position == 0 && !operand.isAddress) continue;
     for (const StringRef text : operand.terms) inputs.push_back(term(text));
   }
-  const bool unforeseeable = model == nullptr || model->effects == SideEffects::Anything;
-  if (model != nullptr && model->effects == SideEffects::Anything)
+  const bool unforeseeable = model == nullptr || model->effects == UnmodelledEffects::Anything;
+  if (model != nullptr && model->effects == UnmodelledEffects::Anything)
     build_.opaque(ir::OpaqueKind::Anything, reason, here());
   else if (!addresses.empty())
     build_.opaque(ir::OpaqueKind::Pointers, reason, here(), addresses);
@@ -150,7 +150,7 @@ void PtxLowering::emit(Op op, llvm::ArrayRef<Value> args) {
   build_.emit({.op = op, .site = here(), .args = {args.begin(), args.end()}});
 }
 
-void PtxLowering::emit(Op op, ir::Transfer transfer, llvm::ArrayRef<Value> args, std::uint32_t align) {
+void PtxLowering::emit(Op op, ir::AsyncKind transfer, llvm::ArrayRef<Value> args, std::uint32_t align) {
   build_.emit({.op = op,
                .mode = ir::mode(transfer),
                .site = here({.align = align}),
@@ -166,7 +166,7 @@ void PtxLowering::touch(ir::TouchKind kind, Value start, std::uint32_t bytes, st
 
 void PtxLowering::convergeWarp() {
   instr_->allow({"sync", "aligned"});
-  gatherWarp(build_, ir::Gathering::WholeWarp, here());
+  gatherWarp(build_, ir::ConvergeKind::WholeWarp, here());
 }
 
 }  // namespace smemlint::ptx

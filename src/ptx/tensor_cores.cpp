@@ -10,7 +10,7 @@ constexpr llvm::StringLiteral kSparseCaveat =
     "only the first half of each row of a sparse product's B is followed";
 constexpr std::int64_t kUsualDepth = 32;
 
-void PtxLowering::readMatrix(Transfer transfer, const MatrixOperand& operand) {
+void PtxLowering::readMatrix(AsyncKind transfer, const MatrixOperand& operand) {
   const Value offset =
       build_.binaryImm(Op::Shl, build_.binary(Op::And, operand.descriptor, 0x3fff, Type::U64), 4);
   const auto read = [&](Value start) {
@@ -55,7 +55,7 @@ bool PtxLowering::startWarpgroupProduct() {
   for (int scales = (sparse ? 2 : 0) + (integers ? 1 : 3); scales != 0; --scales) instr_->takeOperand(next++);
   for (const std::size_t position : {1, 2}) {
     if (instr_->takeOperand(position).terms.size() != 1) continue;
-    readMatrix(Transfer::Wgmma,
+    readMatrix(AsyncKind::Wgmma,
                {.descriptor = input(position, Type::U64),
                 .rows = build_.u32(position == 1 ? shape->m : shape->n),
                 .transposedElement =
@@ -106,11 +106,11 @@ bool PtxLowering::tensorCoreProduct() {
                           ? build_.binaryImm(Op::Add, field(31, 1, kUsualDepth / 2), kUsualDepth)
                           : ir::kNoValue;
   const auto read = [&](std::size_t position, Value rows, std::int64_t transposeBit) {
-    readMatrix(Transfer::TensorCore, {.descriptor = input(position, Type::U64),
-                                      .rows = build_.binaryImm(Op::Shr, rows, inPair ? 1 : 0),
-                                      .transposedElement = field(transposeBit, 1, *element),
-                                      .depth = depth,
-                                      .inPair = inPair});
+    readMatrix(AsyncKind::TensorCore, {.descriptor = input(position, Type::U64),
+                                       .rows = build_.binaryImm(Op::Shr, rows, inPair ? 1 : 0),
+                                       .transposedElement = field(transposeBit, 1, *element),
+                                       .depth = depth,
+                                       .inPair = inPair});
   };
   if (!instr_->peek(1).isAddress) read(1, field(24, 31, 16), 15);
   read(2, field(17, 63, 8), 16);
@@ -129,7 +129,7 @@ bool PtxLowering::tensorCoreCopy() {
   // Ignore the modifiers that only affect the layout in tensor memory.
   instr_->allow({"warpx2::", "warpx4", "b8x16", "b6x16_p32", "b4x16_p64"});
   instr_->takeOperand(0);
-  readMatrix(Transfer::TensorCore,
+  readMatrix(AsyncKind::TensorCore,
              {input(1, Type::U64), build_.u32(rows), build_.u32(0), build_.u32(bits / 8), takeBlockPair()});
   return true;
 }
@@ -139,7 +139,7 @@ bool PtxLowering::tensorCoreCommit() {
   takeSpace();
   instr_->allow({"mbarrier::arrive::one", "b64"});
   const Value mbarrier = address(0, true);
-  const auto signal = [&](Value at) { emit(Op::AsyncArrive, Transfer::TensorCore, {at, build_.u32(1)}); };
+  const auto signal = [&](Value at) { emit(Op::AsyncArrive, AsyncKind::TensorCore, {at, build_.u32(1)}); };
   if (!instr_->take("multicast::cluster")) return signal(mbarrier), true;
   cluster::forEachBlock(build_, input(1, Type::U16),
                         [&](Value block) { signal(cluster::peer(build_, mbarrier, block)); });

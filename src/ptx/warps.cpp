@@ -4,7 +4,7 @@
 /// The instructions that pass values between the lanes of a warp.
 namespace smemlint::ptx {
 
-void gatherWarp(ir::Builder& build, ir::Gathering gathering, ir::SiteId site, Value mask) {
+void gatherWarp(ir::Builder& build, ir::ConvergeKind gathering, ir::SiteId site, Value mask) {
   build.emit({.op = Op::Converge,
               .mode = ir::mode(Op::Converge),
               .index = ir::mode(gathering),
@@ -14,7 +14,7 @@ void gatherWarp(ir::Builder& build, ir::Gathering gathering, ir::SiteId site, Va
 
 void emitNamedBarrier(ir::Builder& build, const NamedBarrier& barrier, ir::SiteId site) {
   const bool counted = barrier.count != ir::kNoValue;
-  if (barrier.aligned) gatherWarp(build, ir::Gathering::Barrier, site);
+  if (barrier.aligned) gatherWarp(build, ir::ConvergeKind::Barrier, site);
   ir::Instr instr{
       .op = Op::NamedBarrier,
       .mode = ir::mode(counted ? ir::NamedBarrierKind::Counted : ir::NamedBarrierKind::WholeBlock),
@@ -57,7 +57,7 @@ bool PtxLowering::election() {
   if (!instr_->take("sync")) return false;
   caveat(ir::LedgerKind::Premise, "elect.sync is taken to choose the lowest lane of its mask");
   const Value mask = input(1, Type::U32);
-  gatherWarp(build_, ir::Gathering::Election, here(), mask);
+  gatherWarp(build_, ir::ConvergeKind::Election, here(), mask);
   const Value leader = build_.binaryImm(Op::Sub, math(ir::MathFunction::FirstSet, mask), 1);
   const Value chosen = build_.constantOf(mask) == UINT32_MAX ? build_.u32(0) : leader;
   output(chosen, build_.binary(Op::Eq, build_.lane(), chosen));

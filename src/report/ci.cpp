@@ -24,7 +24,7 @@ std::string percentEncode(std::string_view text, std::string_view special) {
 std::string property(std::string_view text) { return percentEncode(printable(text), "%:,"); }
 
 std::string annotation(std::string_view level, const Location& where, std::string_view title,
-                       const std::vector<std::string>& lines, const Context& context) {
+                       const std::vector<std::string>& lines, const ReportContext& context) {
   std::string command =
       fmt::format("::{} file={}", level, property(displayPath(where.file, context.directory)));
   if (where.valid()) command += fmt::format(",line={}", where.line);
@@ -56,7 +56,7 @@ const char* gitlabSeverity(Severity severity) {
 
 }  // namespace
 
-void writeGithub(const Report& report, const Context& context, llvm::raw_ostream& out) {
+void writeGithub(const Report& report, const ReportContext& context, llvm::raw_ostream& out) {
   for (const Finding& finding : report.findings) {
     std::vector<std::string> lines{finding.message};
     for (const Remark& remark : finding.related) {
@@ -70,14 +70,14 @@ void writeGithub(const Report& report, const Context& context, llvm::raw_ostream
   }
   for (const triage::FileError& error : report.errors)
     out << annotation("error", {.file = error.file}, "smemlint", {error.message}, context);
-  for (const Skip& skip : skipsOf(report))
+  for (const SkippedKernel& skip : skipsOf(report))
     out << annotation(skip.failsRun ? "error" : "notice", skip.where, "smemlint", {"skipped " + skip.message},
                       context);
   for (const Remark& notice : report.notices)
     out << annotation("notice", notice.where, "smemlint", {notice.message}, context);
 }
 
-void writeGitlab(const Report& report, const Context& context, llvm::raw_ostream& out) {
+void writeGitlab(const Report& report, const ReportContext& context, llvm::raw_ostream& out) {
   using llvm::json::Object;
   llvm::json::Array issues;
   const auto add = [&](const Location& where, std::string_view check, const char* severity,
@@ -100,7 +100,7 @@ void writeGitlab(const Report& report, const Context& context, llvm::raw_ostream
     add({.file = error.file, .line = 1}, "smemlint", "blocker", error.message, hashOf(key));
   }
   std::map<std::string, unsigned> namesakes;
-  for (const Skip& skip : skipsOf(report)) {
+  for (const SkippedKernel& skip : skipsOf(report)) {
     const std::string key = displayPath(skip.where.file, context.directory) + '\n' + skip.name;
     add(skip.where, "skipped", skip.failsRun ? "blocker" : "info", "skipped " + skip.message,
         hashOf(fmt::format("{}\n{}", key, namesakes[key]++)));

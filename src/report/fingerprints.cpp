@@ -10,7 +10,7 @@ namespace smemlint::report {
 
 std::string hashOf(std::string_view key) { return fmt::format("{:016x}", llvm::xxh3_64bits(key)); }
 
-std::vector<std::string> fingerprints(const std::vector<Finding>& findings, const Context& context) {
+std::vector<std::string> fingerprints(const std::vector<Finding>& findings, const ReportContext& context) {
   // Version 1 hashes the innermost line, and numbers equal lines by location. Further calls of one library
   // line come last.
   const auto originOf = [&](std::size_t index) -> const Location& {
@@ -25,9 +25,9 @@ std::vector<std::string> fingerprints(const std::vector<Finding>& findings, cons
   llvm::sort(order);
 
   std::vector<std::string> result(findings.size());
-  std::map<triage::Identity, unsigned> occurrences;
+  std::map<triage::FindingIdentity, unsigned> occurrences;
   for (const auto& [call, place, index] : order) {
-    const triage::Identity identity =
+    const triage::FindingIdentity identity =
         triage::identify(findings[index].rule, originOf(index), context.directory, context.sources);
     const std::string key =
         fmt::format("{}\n{}\n{}\n{}", identity.file, identity.rule, identity.code, occurrences[identity]++);

@@ -19,7 +19,7 @@ void trim(Hunk& hunk) {
 }
 
 /// Makes one hunk of edits that each start on the line where the previous ends.
-Hunk applyChain(std::span<const Edit> edits, Sources& sources) {
+Hunk applyChain(std::span<const Edit> edits, SourceTexts& sources) {
   Hunk hunk{.file = edits.front().range.file, .line = edits.front().range.line};
   for (std::uint32_t line = hunk.line; line <= edits.back().range.endLine; ++line)
     hunk.removed.emplace_back(sources.line(hunk.file, line));
@@ -43,7 +43,7 @@ Hunk applyChain(std::span<const Edit> edits, Sources& sources) {
 
 }  // namespace
 
-std::vector<Hunk> previewFix(const Fix& fix, Sources& sources) {
+std::vector<Hunk> previewFix(const Fix& fix, SourceTexts& sources) {
   std::vector<Edit> edits = fix.edits;
   std::ranges::stable_sort(edits, {}, &Edit::range);
   std::vector<Hunk> hunks;

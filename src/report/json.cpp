@@ -12,7 +12,7 @@ constexpr int kVersion = 1;
 
 class JsonWriter {
  public:
-  JsonWriter(const Context& context, llvm::raw_ostream& out)
+  JsonWriter(const ReportContext& context, llvm::raw_ostream& out)
       : context_(context), json_(out, /*IndentSize=*/2) {}
 
   void write(const Report& report) {
@@ -90,7 +90,7 @@ class JsonWriter {
     list("fixes", finding.fixes);
   }
 
-  void members(const Region& region) {
+  void members(const SharedRegion& region) {
     text("name", region.name);
     text("function", region.function);
     file(region.where.file);
@@ -100,7 +100,7 @@ class JsonWriter {
     json_.attribute("padding", region.padding);
   }
 
-  void members(const Overlay& overlay) {
+  void members(const DisjointLifetimeGroup& overlay) {
     json_.attribute("variables", llvm::json::Array(overlay.variables));
     json_.attribute("saving", overlay.saving);
   }
@@ -141,7 +141,7 @@ class JsonWriter {
     if (kernel.usage) object("usage", *kernel.usage);
   }
 
-  void members(const Skip& skip) {
+  void members(const SkippedKernel& skip) {
     members(Remark{skip.where, skip.message});
     json_.attribute("fails_run", skip.failsRun);
   }
@@ -151,13 +151,13 @@ class JsonWriter {
     text("message", error.message);
   }
 
-  const Context& context_;
+  const ReportContext& context_;
   llvm::json::OStream json_;
 };
 
 }  // namespace
 
-void writeJson(const Report& report, const Context& context, llvm::raw_ostream& out) {
+void writeJson(const Report& report, const ReportContext& context, llvm::raw_ostream& out) {
   JsonWriter(context, out).write(report);
   out << '\n';
 }

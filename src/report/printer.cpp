@@ -110,7 +110,7 @@ void Printer::sourceLine(std::uint32_t number, char marker, std::string_view tex
   out_ << '\n';
 }
 
-void writeText(const Report& report, const Context& context, llvm::raw_ostream& out) {
+void writeText(const Report& report, const ReportContext& context, llvm::raw_ostream& out) {
   Printer printer(context, out);
   for (const Finding& finding : report.findings) {
     printer.headline(finding.where, nameOf(finding.severity), finding.severity,

@@ -40,12 +40,12 @@ std::string comment(StringRef text) {
 }
 
 /// Makes a path relative where possible, so that the command works in another checkout.
-std::string pathOf(StringRef path, const Context& context) {
+std::string pathOf(StringRef path, const ReportContext& context) {
   const std::string canonical = canonicalPath(path);
   return canonical == context.directory ? "." : displayPath(canonical, context.directory);
 }
 
-std::vector<std::string> nvccFlags(const Reproducer& reproducer, const Context& context) {
+std::vector<std::string> nvccFlags(const Reproducer& reproducer, const ReportContext& context) {
   std::vector<std::string> flags;
   for (StringRef flag : reproducer.flags) {
     if (flag.starts_with("-D__CUDACC_")) continue;
@@ -62,7 +62,7 @@ std::vector<std::string> nvccFlags(const Reproducer& reproducer, const Context& 
   return flags;
 }
 
-std::string heading(const Finding& finding, const std::string& path, const Context& context) {
+std::string heading(const Finding& finding, const std::string& path, const ReportContext& context) {
   const Reproducer& reproducer = *finding.reproducer;
   std::string shown = displayPath(path, context.directory);
   if (!shown.starts_with('/')) shown.insert(0, "./");
@@ -98,7 +98,7 @@ void save(const std::string& path, const std::string& text) {
 }
 
 /// Writes one reproducer, or returns why it cannot.
-std::string write(const Finding& finding, const std::string& path, const Context& context) {
+std::string write(const Finding& finding, const std::string& path, const ReportContext& context) {
   if (!finding.reproducer) return "it comes from no run of the kernel";
   const Reproducer& reproducer = *finding.reproducer;
   if (!reproducer.refusal.empty()) return reproducer.refusal;
@@ -112,7 +112,7 @@ std::string write(const Finding& finding, const std::string& path, const Context
 
 }  // namespace
 
-void writeReproducers(const Report& report, const Context& context, const std::string& folder,
+void writeReproducers(const Report& report, const ReportContext& context, const std::string& folder,
                       llvm::raw_ostream& log) {
   Printer printer(context, log);
   std::map<std::string, unsigned> uses;

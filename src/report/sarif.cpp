@@ -37,7 +37,7 @@ std::string escape(std::string_view text) {
 
 Object message(std::string_view text) { return Object{{"text", escape(text)}}; }
 
-Object artifact(const std::string& file, const Context& context) {
+Object artifact(const std::string& file, const ReportContext& context) {
   const std::string path = displayPath(file, context.directory);
   std::string uri;
   for (const char c : path) {
@@ -48,7 +48,7 @@ Object artifact(const std::string& file, const Context& context) {
   return Object{{"uri", uri}, {"uriBaseId", "%SRCROOT%"}};
 }
 
-Object region(const Location& where, const Context& context) {
+Object region(const Location& where, const ReportContext& context) {
   const auto [endLine, endColumn] =
       std::max(std::pair(where.line, where.column), std::pair(where.endLine, where.endColumn));
   return Object{{"startLine", where.line},
@@ -57,27 +57,27 @@ Object region(const Location& where, const Context& context) {
                 {"endColumn", utf16Column(context.sources.line(where.file, endLine), endColumn)}};
 }
 
-Object location(const Location& where, const Context& context) {
+Object location(const Location& where, const ReportContext& context) {
   if (where.file.empty()) return {};
   Object physical{{"artifactLocation", artifact(where.file, context)}};
   if (where.valid()) physical["region"] = region(where, context);
   return Object{{"physicalLocation", std::move(physical)}};
 }
 
-Object location(const Remark& remark, const Context& context) {
+Object location(const Remark& remark, const ReportContext& context) {
   Object result = location(remark.where, context);
   result["message"] = message(remark.message);
   return result;
 }
 
-Object codeFlow(const std::vector<Remark>& flow, const Context& context) {
+Object codeFlow(const std::vector<Remark>& flow, const ReportContext& context) {
   // One thread flow for all threads of the witness: viewers show only the first.
   Array steps;
   for (const Remark& step : flow) steps.push_back(Object{{"location", location(step, context)}});
   return Object{{"threadFlows", Array{Object{{"locations", std::move(steps)}}}}};
 }
 
-Object fix(const Fix& fix, const Context& context) {
+Object fix(const Fix& fix, const ReportContext& context) {
   std::map<std::string, Array> replacements;
   for (const Edit& edit : fix.edits) {
     replacements[edit.range.file].push_back(
@@ -93,7 +93,7 @@ Object fix(const Fix& fix, const Context& context) {
                 {"properties", Object{{"safe", fix.safe}}}};
 }
 
-Object result(const Finding& finding, const std::string& fingerprint, const Context& context) {
+Object result(const Finding& finding, const std::string& fingerprint, const ReportContext& context) {
   // GitHub shows a related location only if the message links to it.
   std::string text = escape(finding.message) + '.';
   Array related;
@@ -151,11 +151,12 @@ Object descriptor(const Rule& rule) {
       // GitHub renders the Markdown as it stands, and would show doubled braces in the examples.
       {"help", Object{{"text", escape(page)}, {"markdown", validUtf8(page)}}},
       {"defaultConfiguration", Object{{"level", std::string(nameOf(rule.severity))}, {"enabled", isDefault}}},
-      {"properties", Object{{"tags", Array{"cuda", isDefault ? "correctness" : "performance"}}}}};
+      {"properties", Object{{"tags", Array{"cuda", rule.group == RuleGroup::Performance ? "performance"
+                                                                                        : "correctness"}}}}};
 }
 
 /// Lists what was not checked, which would otherwise look clean.
-Object invocation(const Report& report, const Context& context) {
+Object invocation(const Report& report, const ReportContext& context) {
   Array notifications;
   const auto notify = [&](const char* level, const Location& where, const std::string& text) {
     notifications.push_back(
@@ -164,7 +165,7 @@ Object invocation(const Report& report, const Context& context) {
   // A notification of an error says that the run has failed (3.20.21).
   for (const triage::FileError& error : report.errors)
     notify(error.onlySkipped ? "warning" : "error", {.file = error.file}, error.message);
-  for (const Skip& skip : skipsOf(report)) notify("warning", skip.where, "skipped " + skip.message);
+  for (const SkippedKernel& skip : skipsOf(report)) notify("warning", skip.where, "skipped " + skip.message);
   for (const Remark& header : report.missingHeaders)
     notify("note", header.where, fmt::format("missing header '{}'", header.message));
   for (const Remark& notice : report.notices) notify("note", notice.where, notice.message);
@@ -174,7 +175,7 @@ Object invocation(const Report& report, const Context& context) {
 
 }  // namespace
 
-void writeSarif(const Report& report, const Context& context, llvm::raw_ostream& out) {
+void writeSarif(const Report& report, const ReportContext& context, llvm::raw_ostream& out) {
   Array rules;
   for (const Rule* rule : context.rules) rules.push_back(descriptor(*rule));
   Array results;

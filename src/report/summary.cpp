@@ -38,7 +38,7 @@ void writeCompileErrors(const Report& report, Printer& printer) {
 }
 
 void writeSkippedKernels(const Report& report, Printer& printer) {
-  for (const Skip& skip : skipsOf(report))
+  for (const SkippedKernel& skip : skipsOf(report))
     printer.headline(skip.where, "skipped", skip.failsRun ? Severity::Error : Severity::Warning,
                      skip.message);
   if (report.failingSkips.empty()) return;
@@ -119,7 +119,7 @@ std::string totals(const Report& report) {
                      failed.empty() ? "" : fmt::format("; {} failed", counted(failed.size(), "file")));
 }
 
-void writeSummary(const Report& report, const Context& context, llvm::raw_ostream& out) {
+void writeSummary(const Report& report, const ReportContext& context, llvm::raw_ostream& out) {
   Printer printer(context, out);
   writeMissingHeaders(report, printer);
   writeCompileErrors(report, printer);
@@ -133,35 +133,35 @@ void writeSummary(const Report& report, const Context& context, llvm::raw_ostrea
   if (!lacksCudaHeaders(report) || !report.kernels.empty()) out << totals(report) << '\n';
 }
 
-void writeGaps(const Report& report, const Context& context, llvm::raw_ostream& out) {
+void writeGaps(const Report& report, const ReportContext& context, llvm::raw_ostream& out) {
   Printer printer(context, out);
   writeCompileErrors(report, printer);
   writeSkippedKernels(report, printer);
   writeErrors(report, printer);
 }
 
-void writeFailures(const Report& report, const Context& context, llvm::raw_ostream& out) {
+void writeFailures(const Report& report, const ReportContext& context, llvm::raw_ostream& out) {
   if (report.statusOfGaps != triage::ExitStatus::Clean) return writeGaps(report, context, out);
   Printer printer(context, out);
   writeErrors(report, printer);
 }
 
-std::vector<Skip> skipsOf(const Report& report) {
-  struct Group {
+std::vector<SkippedKernel> skipsOf(const Report& report) {
+  struct SkipGroup {
     std::set<std::string_view> names;
     bool failsRun = false;
   };
-  std::map<std::pair<Location, std::string_view>, Group> groups;
+  std::map<std::pair<Location, std::string_view>, SkipGroup> groups;
   for (const KernelResult& kernel : report.kernels) {
     if (kernel.verdict() == Verdict::Skipped) groups[{kernel.where, kernel.reason}].names.insert(kernel.name);
   }
   // A kernel that one file skips is listed as flagged if another file has a finding in it.
   for (const KernelResult& kernel : report.failingSkips) {
-    Group& group = groups[{kernel.where, kernel.reason}];
+    SkipGroup& group = groups[{kernel.where, kernel.reason}];
     group.names.insert(kernel.name);
     group.failsRun = true;
   }
-  std::vector<Skip> skips;
+  std::vector<SkippedKernel> skips;
   for (const auto& [key, group] : groups) {
     const std::string name(*group.names.begin());
     const std::size_t more = group.names.size() - 1;

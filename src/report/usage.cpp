@@ -13,7 +13,7 @@ constexpr std::uint64_t kBarWidth = 32;
 /// Draws each region as a row, with a bar for its part of the block's shared memory.
 class UsageMap {
  public:
-  UsageMap(const KernelResult& kernel, const Context& context, llvm::raw_ostream& out)
+  UsageMap(const KernelResult& kernel, const ReportContext& context, llvm::raw_ostream& out)
       : kernel_(kernel),
         usage_(*kernel.usage),
         printer_(context, out),
@@ -22,7 +22,7 @@ class UsageMap {
         span_(std::max<std::uint64_t>(total_, 1)) {
     if (!usage_.dynamic) return;
     // A launch may give less than the kernel touches.
-    for (const Region& part : usage_.dynamic->parts)
+    for (const SharedRegion& part : usage_.dynamic->parts)
       span_ = std::max(span_, kernel.staticSharedBytes + part.offset + part.bytes);
   }
 
@@ -36,15 +36,17 @@ class UsageMap {
       table(fmt::format("dynamic: {}", counted(usage_.dynamic->bytes, "byte")), usage_.dynamic->parts,
             kernel_.staticSharedBytes, Color::YELLOW);
     if (usage_.dynamic) printer_.footnote("dynamic size", basis());
-    for (const Overlay& overlay : usage_.overlays) printer_.footnote("overlay", describe(overlay));
+    for (const DisjointLifetimeGroup& overlay : usage_.overlays)
+      printer_.footnote("overlay", describe(overlay));
     printer_.footnote("occupancy", occupancy());
     out_ << '\n';
   }
 
  private:
-  void table(const std::string& title, const std::vector<Region>& regions, std::uint64_t base, Color color) {
+  void table(const std::string& title, const std::vector<SharedRegion>& regions, std::uint64_t base,
+             Color color) {
     out_ << fmt::format("  {:<{}}{:>8}{:>8}{:>9}\n", title, kBarWidth + 2, "offset", "bytes", "padding");
-    for (const Region& region : regions) {
+    for (const SharedRegion& region : regions) {
       bar(base + region.offset, region.bytes, color);
       out_ << fmt::format("{:>8}{:>8}{:>9}  {}\n", region.offset, region.bytes, region.padding,
                           printable(label(region)));
@@ -61,21 +63,21 @@ class UsageMap {
     out_.resetColor() << std::string(kBarWidth - last, '.') << ']';
   }
 
-  [[nodiscard]] std::string label(const Region& region) const {
+  [[nodiscard]] std::string label(const SharedRegion& region) const {
     if (region.function == kernel_.name) return region.name;
     return region.name + (region.function.empty() ? " (at file scope)" : " (in " + region.function + ")");
   }
 
   [[nodiscard]] std::string_view basis() const {
     switch (usage_.dynamic->basis) {
-      case DynamicUsage::Basis::Launch: return "as the launch gives it";
-      case DynamicUsage::Basis::Assumed: return "as the launch gives it for assumed values";
-      case DynamicUsage::Basis::Touched: break;
+      case DynamicUsage::SizeSource::Launch: return "as the launch gives it";
+      case DynamicUsage::SizeSource::Assumed: return "as the launch gives it for assumed values";
+      case DynamicUsage::SizeSource::Touched: break;
     }
     return "no launch states it, so this is what the kernel touched for assumed values";
   }
 
-  [[nodiscard]] std::string describe(const Overlay& overlay) const {
+  [[nodiscard]] std::string describe(const DisjointLifetimeGroup& overlay) const {
     std::vector<std::string> names;
     for (const std::uint32_t variable : overlay.variables) names.push_back(label(usage_.variables[variable]));
     return fmt::format("{} and {} are never live together; one buffer would save {}",
@@ -104,7 +106,7 @@ class UsageMap {
 
 }  // namespace
 
-void writeUsage(const Report& report, const Context& context, llvm::raw_ostream& out) {
+void writeUsage(const Report& report, const ReportContext& context, llvm::raw_ostream& out) {
   for (const KernelResult& kernel : report.kernels) {
     if (kernel.usage) UsageMap(kernel, context, out).write();
   }

@@ -5,7 +5,7 @@ namespace smemlint::rewrite {
 namespace {
 
 /// `target = target op operand`, however it was written.
-struct Update {
+struct ReadModifyWrite {
   const Stmt* whole;
   const Expr* target;
   StringRef operation;            ///< The atomic function's suffix, such as "Add".
@@ -35,12 +35,12 @@ StringRef operationOf(BinaryOperatorKind kind) {
     case BO_And: return "And";
     case BO_Or: return "Or";
     case BO_Xor: return "Xor";
-    default: throw Unwritable{};
+    default: throw EditNotPossible{};
   }
 }
 
 /// Matches `if (value > target) target = value;` and its variants.
-Update readExtremum(const BinaryOperator& assignment, const Syntax& syntax) {
+ReadModifyWrite readExtremum(const BinaryOperator& assignment, const FunctionSyntax& syntax) {
   const Stmt* above = syntax.user(assignment);
   if (const auto* block = dyn_cast_or_null<CompoundStmt>(above); block != nullptr && block->size() == 1)
     above = syntax.parent(*block);
@@ -56,7 +56,7 @@ Update readExtremum(const BinaryOperator& assignment, const Syntax& syntax) {
   return {&branch, assignment.getLHS(), less == targetFirst ? "Max" : "Min", assignment.getRHS()};
 }
 
-Update readAssignment(const BinaryOperator& assignment, const Syntax& syntax) {
+ReadModifyWrite readAssignment(const BinaryOperator& assignment, const FunctionSyntax& syntax) {
   const Expr& target = *assignment.getLHS();
   if (assignment.isCompoundAssignmentOp())
     return {&assignment, &target,
@@ -85,7 +85,7 @@ Update readAssignment(const BinaryOperator& assignment, const Syntax& syntax) {
   return readExtremum(assignment, syntax);
 }
 
-Update readUpdate(const Stmt& store, const Syntax& syntax) {
+ReadModifyWrite readUpdate(const Stmt& store, const FunctionSyntax& syntax) {
   const Stmt* node = &store;
   while (targetOf(*node) == nullptr) node = &expect<Expr>(syntax.parent(*node));
   const bool valueUnused = syntax.statementOf(*node).getSourceRange() == node->getSourceRange();
@@ -98,11 +98,11 @@ Update readUpdate(const Stmt& store, const Syntax& syntax) {
   return readAssignment(expect<BinaryOperator>(node), syntax);
 }
 
-bool isIdempotent(const Update& update) {
+bool isIdempotent(const ReadModifyWrite& update) {
   return llvm::is_contained({"Max", "Min", "And", "Or"}, update.operation);
 }
 
-std::string atomicCall(const Update& update, const Writer& writer) {
+std::string atomicCall(const ReadModifyWrite& update, const EditBuilder& writer) {
   const QualType type = update.target->getType();
   require(!type.isVolatileQualified() && !update.target->refersToBitField());
   const BuiltinType::Kind kind = expect<BuiltinType>(type.getCanonicalType().getTypePtr()).getKind();
@@ -122,10 +122,10 @@ std::string atomicCall(const Update& update, const Writer& writer) {
 
 }  // namespace
 
-Fix makeAtomic(Writer& writer, const repair::MakeAtomic& repair) {
+Fix makeAtomic(EditBuilder& writer, const repair::MakeAtomic& repair) {
   bool safe = repair.onlyShared;
   for (const Location& store : repair.stores) {
-    const Update update = readUpdate(writer.syntax.nodeAt(store), writer.syntax);
+    const ReadModifyWrite update = readUpdate(writer.syntax.nodeAt(store), writer.syntax);
     writer.syntax.requireDeviceOnly(*update.whole);
     safe &=
         (repair.ownContribution || isIdempotent(update)) && isOnlyInThisKernel(writer.syntax, *update.whole);

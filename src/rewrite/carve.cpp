@@ -14,9 +14,10 @@ struct Subarray {
 };
 
 /// Lays dynamic shared arrays end to end. The first array keeps its declaration and is the buffer.
-class Carver {
+class BufferSplitter {
  public:
-  Carver(Writer& writer, const repair::Carve& repair) : writer_(writer), syntax_(writer.syntax) {
+  BufferSplitter(EditBuilder& writer, const repair::SplitDynamicBuffer& repair)
+      : writer_(writer), syntax_(writer.syntax) {
     for (const auto& [declaration, offset] : repair.parts) {
       const VarDecl& variable = syntax_.variableAt(declaration);
       const ArrayType* array = syntax_.ast.getAsArrayType(variable.getType());
@@ -157,15 +158,15 @@ class Carver {
            });
   }
 
-  Writer& writer_;
-  const Syntax& syntax_;
+  EditBuilder& writer_;
+  const FunctionSyntax& syntax_;
   std::vector<Subarray> parts_;
 };
 
 }  // namespace
 
-Fix carve(Writer& writer, const repair::Carve& repair, bool resizeLaunches) {
-  Carver carver(writer, repair);
+Fix carve(EditBuilder& writer, const repair::SplitDynamicBuffer& repair, bool resizeLaunches) {
+  BufferSplitter carver(writer, repair);
   carver.declareParts();
   if (resizeLaunches) carver.resizeLaunches();
   return writer.finish(resizeLaunches ? "lay the arrays end to end, and launch with room for all"

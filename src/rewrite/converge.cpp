@@ -5,7 +5,7 @@ namespace smemlint::rewrite {
 namespace {
 
 /// Whether control goes from the statement straight to the end of the branch.
-bool endsArm(const Stmt& statement, const Stmt& branch, const Syntax& syntax) {
+bool endsArm(const Stmt& statement, const Stmt& branch, const FunctionSyntax& syntax) {
   if (&statement == &branch) return true;
   const Stmt& above = *syntax.parent(statement);
   const auto* block = dyn_cast<CompoundStmt>(&above);
@@ -16,7 +16,7 @@ bool endsArm(const Stmt& statement, const Stmt& branch, const Syntax& syntax) {
 }
 
 template <typename Jump>
-std::vector<const Jump*> jumpsOutOf(const Stmt& tree, const Syntax& syntax) {
+std::vector<const Jump*> jumpsOutOf(const Stmt& tree, const FunctionSyntax& syntax) {
   std::vector<const Jump*> jumps = nodesIn<Jump>(&tree);
   std::erase_if(jumps, [&](const Jump* jump) {
     const Stmt* left = isa<ReturnStmt>(jump) ? nullptr : syntax.loopAround(*jump, isa<BreakStmt>(jump));
@@ -31,7 +31,7 @@ struct LoopParts {
   bool staysFalse;  ///< A thread that failed the condition keeps failing it.
 };
 
-LoopParts partsOf(const Stmt& loop, const Syntax& syntax) {
+LoopParts partsOf(const Stmt& loop, const FunctionSyntax& syntax) {
   if (const auto* plain = dyn_cast<WhileStmt>(&loop)) {
     require(!plain->hasVarStorage());
     return {plain->getCond(), plain->getBody(), isSpeculable(plain->getCond(), syntax.ast)};
@@ -47,8 +47,8 @@ LoopParts partsOf(const Stmt& loop, const Syntax& syntax) {
 
 }  // namespace
 
-Fix moveBarrierBehind(Writer& writer, const Stmt& branch) {
-  const Syntax& syntax = writer.syntax;
+Fix moveBarrierBehind(EditBuilder& writer, const Stmt& branch) {
+  const FunctionSyntax& syntax = writer.syntax;
   require(jumpsOutOf<BreakStmt>(branch, syntax).empty() && jumpsOutOf<ContinueStmt>(branch, syntax).empty() &&
           jumpsOutOf<ReturnStmt>(branch, syntax).empty());
   std::string barrier;
@@ -67,13 +67,13 @@ Fix moveBarrierBehind(Writer& writer, const Stmt& branch) {
   return writer.finish("move the barrier behind the branch");
 }
 
-Fix splitBranch(Writer& writer, const Stmt& branch) {
+Fix splitBranch(EditBuilder& writer, const Stmt& branch) {
   writer.replace(branch, Predicator(writer).rewriteBranch(expect<IfStmt>(&branch)));
   return writer.finish("split the branch around the barrier");
 }
 
-Fix keepThreadsInLoop(Writer& writer, const Stmt& loop, bool byCondition) {
-  const Syntax& syntax = writer.syntax;
+Fix keepThreadsInLoop(EditBuilder& writer, const Stmt& loop, bool byCondition) {
+  const FunctionSyntax& syntax = writer.syntax;
   const FunctionDecl& function = syntax.functionOf(loop);
   const auto [condition, body, staysFalse] = partsOf(loop, syntax);
   const auto breaks = jumpsOutOf<BreakStmt>(*body, syntax);
@@ -123,7 +123,7 @@ Fix keepThreadsInLoop(Writer& writer, const Stmt& loop, bool byCondition) {
   return writer.finish("keep every thread in the loop, and guard its work");
 }
 
-Fix keepThreadsInFunction(Writer& writer, const FunctionDecl& function) {
+Fix keepThreadsInFunction(EditBuilder& writer, const FunctionDecl& function) {
   const Stmt& body = *function.getBody();
   const std::string active = writer.freshName("active", function);
   Predicator predicator(writer);

@@ -70,7 +70,7 @@ Range exactly(const Polynomial& value) { return {value, value}; }
 /// Interval analysis of array indices, with polynomial bounds.
 class IndexBounds {
  public:
-  IndexBounds(const Writer& writer, UseSite site, bool heedsGuards)
+  IndexBounds(const EditBuilder& writer, UseSite site, bool heedsGuards)
       : writer_(writer), syntax_(writer.syntax), site_(site), heedsGuards_(heedsGuards) {}
 
   /// The largest stored index plus one. Nothing if no index has a bound, or the bounds are incomparable.
@@ -115,7 +115,7 @@ class IndexBounds {
   std::optional<Range> tryRange(const Expr& expression) {
     try {
       return range(expression);
-    } catch (const Unwritable&) {
+    } catch (const EditNotPossible&) {
       return std::nullopt;
     }
   }
@@ -161,7 +161,7 @@ class IndexBounds {
                                                   : right.low.text(true)));
         return {left.low == left.high ? quotient : 0, quotient};
       }
-      default: throw Unwritable{};
+      default: throw EditNotPossible{};
     }
   }
 
@@ -223,8 +223,8 @@ class IndexBounds {
     return writer_.operand(written, BO_PtrMemI);
   }
 
-  const Writer& writer_;
-  const Syntax& syntax_;
+  const EditBuilder& writer_;
+  const FunctionSyntax& syntax_;
   UseSite site_;
   bool heedsGuards_;
   std::set<const VarDecl*> followed_;
@@ -232,12 +232,12 @@ class IndexBounds {
 
 }  // namespace
 
-std::string extentOf(const VarDecl& array, const Writer& writer, UseSite site, bool asFactor) {
+std::string extentOf(const VarDecl& array, const EditBuilder& writer, UseSite site, bool asFactor) {
   for (const bool heedsGuards : {true, false}) {
     if (const auto extent = IndexBounds(writer, site, heedsGuards).extent(array))
       return extent->text(asFactor);
   }
-  throw Unwritable{};
+  throw EditNotPossible{};
 }
 
 }  // namespace smemlint::rewrite

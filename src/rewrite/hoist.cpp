@@ -11,7 +11,7 @@ struct ScratchArray {
   std::string member;  ///< Its name in the kernel's union.
 };
 
-std::string writtenExtents(const VarDecl& array, const Writer& writer) {
+std::string writtenExtents(const VarDecl& array, const EditBuilder& writer) {
   std::string text;
   for (auto type = array.getTypeSourceInfo()->getTypeLoc().getUnqualifiedLoc().getAs<ArrayTypeLoc>(); type;
        type = type.getElementLoc().getUnqualifiedLoc().getAs<ArrayTypeLoc>())
@@ -21,7 +21,8 @@ std::string writtenExtents(const VarDecl& array, const Writer& writer) {
 }
 
 /// The array's declaration for use in the kernel, with the owner's local constants replaced by values.
-std::string declarationInKernel(const ScratchArray& scratch, const std::string& name, const Writer& writer) {
+std::string declarationInKernel(const ScratchArray& scratch, const std::string& name,
+                                const EditBuilder& writer) {
   const ASTContext& ast = writer.syntax.ast;
   const QualType element = ast.getBaseElementType(scratch.array->getType());
   std::string extents;
@@ -46,7 +47,8 @@ std::string declarationInKernel(const ScratchArray& scratch, const std::string& 
                      writer.syntax.typeName(concrete ? element.getCanonicalType() : element), name, extents);
 }
 
-std::vector<ScratchArray> findScratch(const Syntax& syntax, const repair::Hoist& repair) {
+std::vector<ScratchArray> findScratch(const FunctionSyntax& syntax,
+                                      const repair::HoistScratchArrays& repair) {
   SourceMap sources(syntax.ast);
   std::vector<ScratchArray> found;
   llvm::StringMap<unsigned> nameCounts;
@@ -66,7 +68,7 @@ std::vector<ScratchArray> findScratch(const Syntax& syntax, const repair::Hoist&
 }
 
 /// Turns the array into a reference parameter of the same type, so that the body needs no change.
-void takeAsParameter(const ScratchArray& scratch, Writer& writer) {
+void takeAsParameter(const ScratchArray& scratch, EditBuilder& writer) {
   const FunctionDecl* pattern = scratch.owner->getTemplateInstantiationPattern();
   const QualType element = writer.syntax.ast.getBaseElementType(scratch.array->getType());
   const std::string parameter = fmt::format("{}{} (&{}){}", element.isVolatileQualified() ? "volatile " : "",
@@ -86,8 +88,8 @@ void takeAsParameter(const ScratchArray& scratch, Writer& writer) {
 
 /// Adds `argument` to the kernel's calls of the owner, and returns the statements that hold the calls.
 std::vector<const Stmt*> passToCalls(const ScratchArray& scratch, const std::string& argument,
-                                     Writer& writer) {
-  const Syntax& syntax = writer.syntax;
+                                     EditBuilder& writer) {
+  const FunctionSyntax& syntax = writer.syntax;
   require(syntax.graph.callers(scratch.owner) == ArrayRef(&syntax.deviceFunctions[0], 1) &&
           !syntax.graph.isAddressTaken(scratch.owner));
   std::vector<const Stmt*> statements;
@@ -101,7 +103,7 @@ std::vector<const Stmt*> passToCalls(const ScratchArray& scratch, const std::str
 }
 
 /// Inserts a barrier before each call whose scratch memory another function used last.
-void separateUsers(std::vector<std::pair<const Stmt*, const ScratchArray*>> calls, Writer& writer) {
+void separateUsers(std::vector<std::pair<const Stmt*, const ScratchArray*>> calls, EditBuilder& writer) {
   const SourceManager& sources = writer.syntax.ast.getSourceManager();
   std::ranges::sort(calls, {},
                     [&](const auto& call) { return sources.getExpansionLoc(call.first->getBeginLoc()); });
@@ -115,8 +117,8 @@ void separateUsers(std::vector<std::pair<const Stmt*, const ScratchArray*>> call
 
 }  // namespace
 
-Fix hoist(Writer& writer, const repair::Hoist& repair, bool withBarriers) {
-  const Syntax& syntax = writer.syntax;
+Fix hoist(EditBuilder& writer, const repair::HoistScratchArrays& repair, bool withBarriers) {
+  const FunctionSyntax& syntax = writer.syntax;
   const std::vector<ScratchArray> arrays = findScratch(syntax, repair);
   const std::string buffer = writer.freshName("scratch", syntax.kernel);
   const std::string plain = declarationInKernel(arrays.front(), buffer, writer);

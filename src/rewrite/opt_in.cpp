@@ -2,8 +2,8 @@
 
 namespace smemlint::rewrite {
 
-Fix optIn(Writer& writer, const repair::OptIn& repair) {
-  const Syntax& syntax = writer.syntax;
+Fix optIn(EditBuilder& writer, const repair::RaiseSharedLimit& repair) {
+  const FunctionSyntax& syntax = writer.syntax;
   const auto& launch = expect<CUDAKernelCallExpr>(
       expect<Expr>(&syntax.statementOf(syntax.nodeAt(repair.launch))).IgnoreImplicit());
   const CallExpr& configuration = *launch.getConfig();

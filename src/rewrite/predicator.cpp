@@ -3,7 +3,7 @@
 namespace smemlint::rewrite {
 namespace {
 
-bool isLastIn(const Stmt& outer, const Stmt& inner, const Syntax& syntax) {
+bool isLastIn(const Stmt& outer, const Stmt& inner, const FunctionSyntax& syntax) {
   if (&outer == &inner) return true;
   const Stmt& above = *syntax.parent(inner);
   const auto* block = dyn_cast<CompoundStmt>(&above);
@@ -13,7 +13,7 @@ bool isLastIn(const Stmt& outer, const Stmt& inner, const Syntax& syntax) {
 
 }  // namespace
 
-bool stepsOwnVariables(const ForStmt& loop, const Syntax& syntax) {
+bool stepsOwnVariables(const ForStmt& loop, const FunctionSyntax& syntax) {
   const auto steps = [&](const auto& self, const Expr* step) -> bool {
     const auto* binary = dyn_cast<BinaryOperator>(step);
     if (binary != nullptr && binary->isCommaOp())
@@ -26,7 +26,7 @@ bool stepsOwnVariables(const ForStmt& loop, const Syntax& syntax) {
   return loop.getInc() == nullptr || steps(steps, loop.getInc());
 }
 
-Assignment::Assignment(const Writer& writer, const Stmt& statement) {
+Assignment::Assignment(const EditBuilder& writer, const Stmt& statement) {
   const Expr* expression = expect<Expr>(&statement).IgnoreImplicit();
   target = &expect<Expr>(targetOf(*expression));
   if (const auto* call = dyn_cast<CXXOperatorCallExpr>(expression))

@@ -6,7 +6,7 @@ namespace smemlint::rewrite {
 
 /// `left op right`, taken apart so that a barrier can go between the load and the store.
 struct Assignment {
-  Assignment(const Writer& writer, const Stmt& statement);
+  Assignment(const EditBuilder& writer, const Stmt& statement);
 
   std::string store;  ///< The left side and the operator.
   std::string value;
@@ -18,9 +18,9 @@ struct Assignment {
 /// and the flags guard the work between the barriers.
 class Predicator {
  public:
-  using Side = repair::Synchronize::Point::Side;
+  using Side = repair::InsertBarrier::Point::Side;
 
-  explicit Predicator(Writer& writer) : writer_(writer), syntax_(writer.syntax) {}
+  explicit Predicator(EditBuilder& writer) : writer_(writer), syntax_(writer.syntax) {}
 
   void addBarrier(const Stmt& statement, Side side, const std::string& call);
   void replaceJump(const Stmt& jump, const std::string& assignment) { jumps_[&jump] = assignment; }
@@ -53,14 +53,14 @@ class Predicator {
   Pieces loop(const ForStmt& source, const std::string& guard);
   [[nodiscard]] Lines render(const Pieces& pieces, const Stmt& near) const;
 
-  Writer& writer_;
-  const Syntax& syntax_;
+  EditBuilder& writer_;
+  const FunctionSyntax& syntax_;
   std::set<std::pair<const Stmt*, Side>> added_;
   std::string addedCall_;
   llvm::MapVector<const Stmt*, std::string> jumps_;
 };
 
 /// Whether the increment changes only variables that the loop declares, and can run in any thread.
-bool stepsOwnVariables(const ForStmt& loop, const Syntax& syntax);
+bool stepsOwnVariables(const ForStmt& loop, const FunctionSyntax& syntax);
 
 }  // namespace smemlint::rewrite

@@ -7,22 +7,22 @@ namespace {
 
 class FixCollector {
  public:
-  explicit FixCollector(const Syntax& syntax) : syntax_(syntax) {}
+  explicit FixCollector(const FunctionSyntax& syntax) : syntax_(syntax) {}
 
-  void operator()(const repair::Synchronize& repair) { offer(synchronize, repair); }
+  void operator()(const repair::InsertBarrier& repair) { offer(synchronize, repair); }
   void operator()(const repair::MakeAtomic& repair) { offer(makeAtomic, repair); }
-  void operator()(const repair::OptIn& repair) { offer(optIn, repair); }
+  void operator()(const repair::RaiseSharedLimit& repair) { offer(optIn, repair); }
 
-  void operator()(const repair::Carve& repair) {
+  void operator()(const repair::SplitDynamicBuffer& repair) {
     for (const bool resizeLaunches : {false, true}) offer(carve, repair, resizeLaunches);
   }
 
-  void operator()(const repair::Hoist& repair) {
+  void operator()(const repair::HoistScratchArrays& repair) {
     for (const bool withBarriers : {false, true}) offer(hoist, repair, withBarriers);
   }
 
   /// Tries the condition's statement and each enclosing one, since any of them may diverge.
-  void operator()(const repair::Converge& repair) {
+  void operator()(const repair::ConvergeBarrier& repair) {
     const Stmt& cause = syntax_.statementOf(syntax_.nodeAt(repair.condition));
     offer(letAllVote, cause);
     for (const Stmt* at = &cause; at != nullptr; at = syntax_.parent(*at)) {
@@ -42,17 +42,17 @@ class FixCollector {
  private:
   bool offer(auto write, const auto&... arguments) {
     try {
-      Writer writer(syntax_);
+      EditBuilder writer(syntax_);
       Fix fix = write(writer, arguments...);
       if (llvm::none_of(fixes, [&](const Fix& known) { return known.edits == fix.edits; }))
         fixes.push_back(std::move(fix));
       return true;
-    } catch (const Unwritable&) {
+    } catch (const EditNotPossible&) {
       return false;
     }
   }
 
-  const Syntax& syntax_;
+  const FunctionSyntax& syntax_;
 };
 
 }  // namespace
@@ -60,14 +60,14 @@ class FixCollector {
 std::vector<Fix> writeRepair(const Repair& repair, const lower::KernelSyntax& kernel) {
   // Code with compile errors is missing from the AST, so rewriting around it would delete it.
   if ((kernel.graph.traits(&kernel.function) & CallGraph::kDamaged) != 0 &&
-      !std::holds_alternative<repair::Synchronize>(repair))
+      !std::holds_alternative<repair::InsertBarrier>(repair))
     return {};
   try {
-    const Syntax syntax(kernel.function, kernel.graph);
+    const FunctionSyntax syntax(kernel.function, kernel.graph);
     FixCollector alternatives(syntax);
     std::visit(alternatives, repair);
     return std::move(alternatives.fixes);
-  } catch (const Unwritable&) {
+  } catch (const EditNotPossible&) {
     return {};
   }
 }

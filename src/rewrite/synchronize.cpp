@@ -3,9 +3,9 @@
 
 namespace smemlint::rewrite {
 
-Fix synchronize(Writer& writer, const repair::Synchronize& repair) {
+Fix synchronize(EditBuilder& writer, const repair::InsertBarrier& repair) {
   using Side = Predicator::Side;
-  const Syntax& syntax = writer.syntax;
+  const FunctionSyntax& syntax = writer.syntax;
   const std::string barrier = repair.warp ? "__syncwarp()" : "__syncthreads()";
   const std::string call = barrier + ";";
   llvm::MapVector<const IfStmt*, std::unique_ptr<Predicator>> branches;

@@ -13,16 +13,16 @@ using parse::isShared;
 using parse::SourceMap;
 
 /// Thrown to abandon a fix that cannot be written, or would change the program's meaning.
-struct Unwritable {};
+struct EditNotPossible {};
 
 inline void require(bool condition) {
-  if (!condition) throw Unwritable{};
+  if (!condition) throw EditNotPossible{};
 }
 
 template <typename Node, typename From>
 const Node& expect(const From* node) {
   const auto* wanted = dyn_cast_or_null<Node>(node);
-  if (wanted == nullptr) throw Unwritable{};
+  if (wanted == nullptr) throw EditNotPossible{};
   return *wanted;
 }
 
@@ -56,9 +56,9 @@ bool isLoop(const Stmt& statement);
 const Stmt& bare(const Stmt& statement);
 
 /// The ASTs of a kernel, its callees and its launchers, with parent links and lookup by location.
-class Syntax {
+class FunctionSyntax {
  public:
-  Syntax(const FunctionDecl& kernel, CallGraph& graph);
+  FunctionSyntax(const FunctionDecl& kernel, CallGraph& graph);
 
   /// The outermost node with exactly this range, or else the innermost that contains it.
   [[nodiscard]] const Stmt& nodeAt(const Location& where) const;
@@ -80,7 +80,7 @@ class Syntax {
   [[nodiscard]] bool holdsBarrier(const Stmt* tree) const;
   /// Whether the statement is only a call of a block barrier.
   [[nodiscard]] bool isPlainBarrier(const Stmt& statement) const;
-  /// Throws Unwritable if the host also compiles the node's function.
+  /// Throws EditNotPossible if the host also compiles the node's function.
   void requireDeviceOnly(const Stmt& node) const;
   /// An unqualified type's name, using template parameters rather than their arguments.
   [[nodiscard]] std::string typeName(QualType type) const;

@@ -38,13 +38,13 @@ std::string joined(const Lines& lines, StringRef indent) {
 
 }  // namespace
 
-Writer::Span Writer::Span::withSemicolon() const {
+EditBuilder::Span EditBuilder::Span::withSemicolon() const {
   const std::size_t next = buffer.find_first_not_of(" \t\r\n", end);
   require(next != StringRef::npos && buffer[next] == ';');
   return with(begin, next + 1);
 }
 
-Writer::Span Writer::startOf(SourceLocation token) const {
+EditBuilder::Span EditBuilder::startOf(SourceLocation token) const {
   require(token.isValid());
   if (token.isMacroID())
     require(Lexer::isAtStartOfMacroExpansion(token, sources_, syntax.ast.getLangOpts(), &token));
@@ -53,7 +53,7 @@ Writer::Span Writer::startOf(SourceLocation token) const {
   return {file, sources_.getBufferData(file), offset, offset};
 }
 
-Writer::Span Writer::spanOf(SourceRange tokens) const {
+EditBuilder::Span EditBuilder::spanOf(SourceRange tokens) const {
   Span span = startOf(tokens.getBegin());
   SourceLocation last = tokens.getEnd();
   if (last.isMacroID())
@@ -64,19 +64,19 @@ Writer::Span Writer::spanOf(SourceRange tokens) const {
   return span;
 }
 
-Writer::Span Writer::spanOf(const Stmt& statement) const {
+EditBuilder::Span EditBuilder::spanOf(const Stmt& statement) const {
   const Span span = spanOf(bare(statement).getSourceRange());
   return lacksSemicolon(statement) ? span.withSemicolon() : span;
 }
 
-std::string Writer::text(SourceRange tokens) const {
+std::string EditBuilder::text(SourceRange tokens) const {
   const StringRef written =
       Lexer::getSourceText(CharSourceRange::getTokenRange(tokens), sources_, syntax.ast.getLangOpts());
   require(!written.empty());
   return written.str();
 }
 
-std::string Writer::operand(const Expr& expression, BinaryOperatorKind of) const {
+std::string EditBuilder::operand(const Expr& expression, BinaryOperatorKind of) const {
   const Expr* written = expression.IgnoreImplicit();
   const auto* binary = dyn_cast<BinaryOperator>(written);
   // Clang lists the operators from the tightest binding to the loosest.
@@ -85,8 +85,8 @@ std::string Writer::operand(const Expr& expression, BinaryOperatorKind of) const
   return loose ? "(" + text(expression) + ")" : text(expression);
 }
 
-Lines Writer::lines(const Stmt& statement,
-                    const llvm::MapVector<const Stmt*, std::string>& substitutes) const {
+Lines EditBuilder::lines(const Stmt& statement,
+                         const llvm::MapVector<const Stmt*, std::string>& substitutes) const {
   Span rest = spanOf(statement).withComment();
   const StringRef indent = rest.indent();
   std::string written;
@@ -99,14 +99,14 @@ Lines Writer::lines(const Stmt& statement,
   return movableLines(written + rest.text().str(), indent);
 }
 
-Lines Writer::comments(const CompoundStmt& block, const Stmt* previous, const Stmt* next) const {
+Lines EditBuilder::comments(const CompoundStmt& block, const Stmt* previous, const Stmt* next) const {
   const Span from = previous != nullptr ? spanOf(*previous).withComment() : spanOf(block.getLBracLoc());
   const Span to = startOf(next != nullptr ? bare(*next).getBeginLoc() : block.getRBracLoc());
   const StringRef between = from.with(from.end, to.begin).text().trim();
   return between.empty() ? Lines{} : movableLines(between, to.indent());
 }
 
-Lines Writer::indented(Lines lines, const Stmt& near) const {
+Lines EditBuilder::indented(Lines lines, const Stmt& near) const {
   const auto& body = expect<CompoundStmt>(syntax.functionOf(near).getBody());
   require(!body.body_empty());
   StringRef step = startOf(sources_.getExpansionLoc(bare(*body.body_front()).getBeginLoc())).indent();
@@ -118,14 +118,14 @@ Lines Writer::indented(Lines lines, const Stmt& near) const {
   return lines;
 }
 
-Lines Writer::braced(const Lines& body, const Stmt& near) const {
+Lines EditBuilder::braced(const Lines& body, const Stmt& near) const {
   Lines block{"{"};
   llvm::append_range(block, indented(body, near));
   block.emplace_back("}");
   return block;
 }
 
-std::string Writer::freshName(const std::string& stem, const FunctionDecl& function) {
+std::string EditBuilder::freshName(const std::string& stem, const FunctionDecl& function) {
   const auto isTaken = [&](const std::string& name) {
     const auto isNamed = [&](const Decl* declaration) {
       return isa<NamedDecl>(declaration) && cast<NamedDecl>(declaration)->getNameAsString() == name;
@@ -143,37 +143,37 @@ std::string Writer::freshName(const std::string& stem, const FunctionDecl& funct
   return name;
 }
 
-Writer::Change& Writer::changeOf(const Stmt& statement) {
+EditBuilder::Change& EditBuilder::changeOf(const Stmt& statement) {
   const Stmt& above = expect<Stmt>(syntax.parent(statement));
   require(&syntax.statementOf(statement) == &statement);
   return isa<AttributedStmt>(above) ? changeOf(above) : changes_[&statement];
 }
 
-void Writer::insertBefore(const Stmt& statement, const Lines& lines) {
+void EditBuilder::insertBefore(const Stmt& statement, const Lines& lines) {
   llvm::append_range(changeOf(statement).before, lines);
 }
 
-void Writer::insertAfter(const Stmt& statement, const Lines& lines) {
+void EditBuilder::insertAfter(const Stmt& statement, const Lines& lines) {
   llvm::append_range(changeOf(statement).after, lines);
 }
 
-void Writer::replace(const Stmt& statement, const Lines& lines) { changeOf(statement).instead = lines; }
+void EditBuilder::replace(const Stmt& statement, const Lines& lines) { changeOf(statement).instead = lines; }
 
-void Writer::replaceBody(const Stmt& body, const Lines& lines) {
+void EditBuilder::replaceBody(const Stmt& body, const Lines& lines) {
   if (!isa<CompoundStmt>(body)) return replace(body, lines);
   require(body.getBeginLoc().isFileID() && body.getEndLoc().isFileID());
   edit(spanOf(body), joined(braced(lines, body), startOf(body.getEndLoc()).indent()));
 }
 
-void Writer::replaceTokens(SourceRange tokens, const std::string& text) { edit(spanOf(tokens), text); }
+void EditBuilder::replaceTokens(SourceRange tokens, const std::string& text) { edit(spanOf(tokens), text); }
 
-void Writer::insertAtToken(SourceLocation token, const std::string& text) { edit(startOf(token), text); }
+void EditBuilder::insertAtToken(SourceLocation token, const std::string& text) { edit(startOf(token), text); }
 
-void Writer::removeDeclaration(const VarDecl& variable) {
+void EditBuilder::removeDeclaration(const VarDecl& variable) {
   erase(spanOf(variable.getSourceRange()).withSemicolon());
 }
 
-void Writer::edit(const Span& span, std::string text) {
+void EditBuilder::edit(const Span& span, std::string text) {
   const auto line = [&](std::size_t offset) { return sources_.getLineNumber(span.file, offset); };
   const auto column = [&](std::size_t offset) {
     return static_cast<std::uint32_t>(span.with(offset, offset).head().size() + 1);
@@ -186,7 +186,7 @@ void Writer::edit(const Span& span, std::string text) {
 }
 
 /// Deletes a span, and its line if nothing else is on that line.
-void Writer::erase(const Span& span) {
+void EditBuilder::erase(const Span& span) {
   const std::size_t next = span.buffer.find('\n', span.end);
   if (span.startsLine() && span.tail().trim().empty() && next != StringRef::npos)
     edit(span.with(span.lineStart(), next + 1), "");
@@ -195,7 +195,7 @@ void Writer::erase(const Span& span) {
 }
 
 /// Inserts lines above a statement and above its leading comments and pragmas.
-void Writer::writeBefore(const Stmt& statement, const Lines& lines) {
+void EditBuilder::writeBefore(const Stmt& statement, const Lines& lines) {
   const Span start = startOf(bare(statement).getBeginLoc());
   const std::string text = joined(lines, start.indent());
   if (!start.startsLine()) {
@@ -215,7 +215,7 @@ void Writer::writeBefore(const Stmt& statement, const Lines& lines) {
     edit(top.with(top.lineStart(), top.lineStart()), start.indent().str() + text + "\n");
 }
 
-void Writer::writeInBlock(const Stmt& statement, const Change& change) {
+void EditBuilder::writeInBlock(const Stmt& statement, const Change& change) {
   if (!change.before.empty()) writeBefore(statement, change.before);
   if (!change.instead && change.after.empty()) return;
   const Span span = spanOf(statement);
@@ -234,7 +234,7 @@ void Writer::writeInBlock(const Stmt& statement, const Change& change) {
        (span.endsLine() ? "\n" + span.indent().str() : " ") + joined(change.after, span.indent()));
 }
 
-void Writer::writeWithBraces(const Stmt& statement, const Change& change) {
+void EditBuilder::writeWithBraces(const Stmt& statement, const Change& change) {
   require(!isa<AttributedStmt>(statement));
   const Span span = spanOf(statement).withComment();
   Lines body = change.before;
@@ -251,7 +251,7 @@ void Writer::writeWithBraces(const Stmt& statement, const Change& change) {
     edit(span.with(previous, span.end), " " + joined(block, indent));
 }
 
-Fix Writer::finish(std::string description, bool safe) {
+Fix EditBuilder::finish(std::string description, bool safe) {
   for (const auto& [statement, change] : changes_) {
     const Stmt* above = syntax.parent(*statement);
     while (isa<SwitchCase, LabelStmt>(above)) above = syntax.parent(*above);

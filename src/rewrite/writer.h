@@ -10,11 +10,12 @@ namespace smemlint::rewrite {
 /// Source lines, without the indentation of their destination.
 using Lines = std::vector<std::string>;
 
-/// Reads source text and collects one fix's edits, matching the surrounding layout. Throws Unwritable for an
-/// edit inside a macro or a system header.
-class Writer {
+/// Reads source text and collects one fix's edits, matching the surrounding layout. Throws EditNotPossible
+/// for an edit inside a macro or a system header.
+class EditBuilder {
  public:
-  explicit Writer(const Syntax& syntax) : syntax(syntax), sources_(syntax.ast.getSourceManager()) {}
+  explicit EditBuilder(const FunctionSyntax& syntax)
+      : syntax(syntax), sources_(syntax.ast.getSourceManager()) {}
 
   /// The source text of tokens, which may lie in a macro argument.
   [[nodiscard]] std::string text(SourceRange tokens) const;
@@ -43,7 +44,7 @@ class Writer {
 
   Fix finish(std::string description, bool safe = false);
 
-  const Syntax& syntax;
+  const FunctionSyntax& syntax;
 
  private:
   struct Span {

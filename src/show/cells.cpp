@@ -15,7 +15,7 @@ constexpr std::int64_t kCells = 16;
 /// One of the accesses, with all the threads that make it together.
 struct AccessGroup {
   const Event& event;
-  const std::vector<Story::Touch>& touches;
+  const std::vector<HazardTrace::ThreadAccess>& touches;
 
   /// The access width; nullopt for a bulk operation.
   [[nodiscard]] std::optional<std::int64_t> cellBytes() const {
@@ -25,7 +25,7 @@ struct AccessGroup {
 
   [[nodiscard]] std::set<std::uint32_t> threadsAt(std::int64_t begin, std::int64_t end) const {
     std::set<std::uint32_t> threads;
-    for (const Story::Touch& touch : touches) {
+    for (const HazardTrace::ThreadAccess& touch : touches) {
       if (touch.offset < end && begin < touch.offset + touch.bytes) threads.insert(touch.thread);
     }
     return threads;
@@ -66,10 +66,10 @@ Picture::Cell cellAt(const KernelFacts& kernel, const Hazard& hazard, const Acce
 }  // namespace
 
 void drawCells(const KernelFacts& kernel, const Hazard& hazard, Picture& picture) {
-  const Story& story = hazard.witness->story();
+  const HazardTrace& hazardTrace = hazard.witness->hazardTrace();
   std::vector<AccessGroup> sides;
-  if (!story.parts[0].touches.empty()) sides.push_back({hazard.first, story.parts[0].touches});
-  if (!story.parts[1].touches.empty()) sides.push_back({hazard.second, story.parts[1].touches});
+  if (!hazardTrace.parts[0].touches.empty()) sides.push_back({hazard.first, hazardTrace.parts[0].touches});
+  if (!hazardTrace.parts[1].touches.empty()) sides.push_back({hazard.second, hazardTrace.parts[1].touches});
   if (sides.empty()) return;
   const auto cellBytes = [&](const AccessGroup& side) {
     return side.cellBytes().value_or(

@@ -15,15 +15,15 @@ std::string lackOf(const Fault& fault) {
                      fault.wanted, fault.kind == Fault::Kind::MissingBytes ? "bytes" : "arrivals");
 }
 
-bool hasLeft(const Story::Party& group) { return group.step.op == Op::Exit; }
+bool hasLeft(const HazardTrace::StoppedGroup& group) { return group.step.op == Op::Exit; }
 
 /// The groups that a group waits for: its past signallers, else the live others, else the exited.
-std::vector<std::size_t> awaited(const Story& story, std::size_t own) {
-  const Story::Party& group = story.parties[own];
+std::vector<std::size_t> awaited(const HazardTrace& hazardTrace, std::size_t own) {
+  const HazardTrace::StoppedGroup& group = hazardTrace.stoppedGroups[own];
   if (!group.signallers.empty()) return group.signallers;
   std::vector<std::size_t> others;
   for (const bool left : {false, true}) {
-    for (const auto [index, other] : llvm::enumerate(story.parties)) {
+    for (const auto [index, other] : llvm::enumerate(hazardTrace.stoppedGroups)) {
       const bool isInReach =
           other.step.event.block == group.step.event.block || group.step.op == Op::ClusterWait;
       if (index != own && hasLeft(other) == left && isInReach) others.push_back(index);
@@ -34,14 +34,14 @@ std::vector<std::size_t> awaited(const Story& story, std::size_t own) {
 }
 
 void drawWaits(const KernelFacts& kernel, const Hazard& hazard, Picture& picture) {
-  const Story& story = hazard.witness->story();
+  const HazardTrace& hazardTrace = hazard.witness->hazardTrace();
   // Follow the chain of waits from the witness thread.
   std::vector<std::size_t> shown;
-  for (const auto [index, group] : llvm::enumerate(story.parties)) {
+  for (const auto [index, group] : llvm::enumerate(hazardTrace.stoppedGroups)) {
     if (group.step.parts[0]) shown.push_back(index);
   }
   for (std::size_t next = 0; next < shown.size(); ++next) {
-    const Story::Party& group = story.parties[shown[next]];
+    const HazardTrace::StoppedGroup& group = hazardTrace.stoppedGroups[shown[next]];
     Picture::Wait& wait = picture.waits.emplace_back(groupName(hazard, group));
     if (hasLeft(group)) {
       wait.place = "no longer in the kernel";
@@ -52,7 +52,7 @@ void drawWaits(const KernelFacts& kernel, const Hazard& hazard, Picture& picture
                    : group.step.op == Op::Yield                     ? "a flag"
                                                                     : stepName(kernel, group.step);
     if (next == 0) wait.lack = lackOf(hazard.fault);
-    for (const std::size_t other : awaited(story, shown[next])) {
+    for (const std::size_t other : awaited(hazardTrace, shown[next])) {
       if (!llvm::is_contained(shown, other) && shown.size() < kMaxGroups) shown.push_back(other);
       if (const auto known = llvm::find(shown, other); known != shown.end())
         wait.on.push_back(known - shown.begin());
@@ -62,13 +62,13 @@ void drawWaits(const KernelFacts& kernel, const Hazard& hazard, Picture& picture
 
 }  // namespace
 
-std::string groupName(const Hazard& hazard, const Story::Party& group) {
+std::string groupName(const Hazard& hazard, const HazardTrace::StoppedGroup& group) {
   if (group.threads.size() == 1) return threadName(hazard.launchInfo, group.step.event);
   return "threads " + facts::rangesOf(group.threads) +
          (hazard.launchInfo.severalBlocks ? fmt::format(" of block {}", group.step.event.block) : "");
 }
 
-std::string stepName(const KernelFacts& kernel, const Story::Step& step) {
+std::string stepName(const KernelFacts& kernel, const HazardTrace::Step& step) {
   const auto at = [&](std::string_view deed) {
     return fmt::format(
         "{} {}", deed,

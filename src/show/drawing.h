@@ -9,16 +9,16 @@ namespace smemlint::show {
 
 using facts::Event;
 using facts::Hazard;
+using facts::HazardTrace;
 using facts::KernelFacts;
-using facts::Story;
 using Kind = Hazard::Kind;
 
 void drawTimeLine(const KernelFacts& kernel, const Hazard& hazard, Picture& picture);
 void drawCells(const KernelFacts& kernel, const Hazard& hazard, Picture& picture);
 
 /// `threads 0-31 and 64`
-std::string groupName(const Hazard& hazard, const Story::Party& group);
+std::string groupName(const Hazard& hazard, const HazardTrace::StoppedGroup& group);
 /// `__syncthreads()`, `waits at full[0]`
-std::string stepName(const KernelFacts& kernel, const Story::Step& step);
+std::string stepName(const KernelFacts& kernel, const HazardTrace::Step& step);
 
 }  // namespace smemlint::show

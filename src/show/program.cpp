@@ -9,9 +9,9 @@
 namespace smemlint::show {
 namespace {
 
-using facts::Stimulus;
+using facts::LaunchInputs;
 using ir::Type;
-using Contents = ir::Signature::Contents;
+using PointeeKind = ir::Signature::PointeeKind;
 
 constexpr std::int64_t kMiB = kKiB * kKiB;
 constexpr std::int64_t kSmallestBuffer = 16 * kMiB;
@@ -36,7 +36,7 @@ std::string literal(Type type, std::int64_t bits) {
   return type == Type::F32 ? fmt::format("{:#}f", single) : fmt::format("{:#}", value);
 }
 
-std::string_view fillerOf(Contents contents) {
+std::string_view fillerOf(PointeeKind contents) {
   constexpr std::array<std::string_view, 9> kFillers{
       "zeros",  "integers<int8_t>", "integers<int16_t>", "integers<int32_t>", "integers<int64_t>",
       "halves", "fractions<float>", "fractions<double>", "pointers"};
@@ -48,7 +48,7 @@ std::string shape(Dim3 extents) { return fmt::format("dim3({}, {}, {})", extents
 /// Writes the `main` of a reproducer, on the helpers of report/harness.cuh.
 class MainWriter {
  public:
-  MainWriter(const ir::Program& program, const Stimulus& stimulus, bool keepsAliases)
+  MainWriter(const ir::Program& program, const LaunchInputs& stimulus, bool keepsAliases)
       : program_(program), stimulus_(stimulus), keepsAliases_(keepsAliases) {}
 
   std::string write(const ir::Signature& signature) {
@@ -79,7 +79,7 @@ class MainWriter {
     text_ += "  " + fmt::format(format, std::forward<Arguments>(arguments)...) + '\n';
   }
 
-  std::string valueOf(Stimulus::Datum datum, Contents contents = Contents::Other) {
+  std::string valueOf(LaunchInputs::Datum datum, PointeeKind contents = PointeeKind::Other) {
     if (datum.type != Type::Ptr) return literal(datum.type, datum.bits);
     if (datum.bits == 0) return "nullptr";
     const std::int64_t offset = ir::decode(datum.bits).offset;
@@ -87,13 +87,14 @@ class MainWriter {
     return offset == 0 ? buffer : fmt::format("{} + {}", buffer, offset);
   }
 
-  std::string bufferAt(std::int64_t start, Contents contents) {
+  std::string bufferAt(std::int64_t start, PointeeKind contents) {
     const auto [entry, added] = buffers_.try_emplace(start, fmt::format("buffer{}", made_));
     const std::string name = entry->second;
     if (!added) return name;
     ++made_;
     const auto known = stimulus_.extents.find(start);
-    const Stimulus::Extent extent = known != stimulus_.extents.end() ? known->second : Stimulus::Extent{};
+    const LaunchInputs::Extent extent =
+        known != stimulus_.extents.end() ? known->second : LaunchInputs::Extent{};
     // Add margins for accesses that no run saw.
     add("char* {} = smemlint::{}({}, {});", name, fillerOf(contents),
         llvm::divideCeil(-extent.begin, kMiB) + 1,
@@ -118,7 +119,7 @@ class MainWriter {
   }
 
   const ir::Program& program_;
-  const Stimulus& stimulus_;
+  const LaunchInputs& stimulus_;
   bool keepsAliases_;
   std::map<std::int64_t, std::string> buffers_;  ///< Buffer names by simulated address.
   unsigned made_ = 0;
@@ -212,7 +213,7 @@ Reproducer reproduce(const KernelFacts& kernel, const Hazard& hazard, const ir::
     return {.refusal = "the kernel calls a function whose definition is not in sight"};
   std::vector<Type> types;
   for (const ir::Signature::Scalar& scalar : signature.scalars) types.push_back(scalar.type);
-  const Stimulus stimulus = hazard.witness->stimulus(types);
+  const LaunchInputs stimulus = hazard.witness->stimulus(types);
   for (const auto& [start, extent] : stimulus.extents) {
     if (extent.end - extent.begin > kLargestReach)
       return {.refusal =

@@ -13,7 +13,7 @@ constexpr std::size_t kMaxStepsBetween = 4;
 
 bool partsWays(const Hazard& hazard) {
   return llvm::is_contained({Kind::Divergence, Kind::EarlyExit, Kind::LanesNeverCome}, hazard.kind) ||
-         (hazard.lacksTeam() && hazard.second.site != 0);
+         (hazard.lacksThreads() && hazard.second.site != 0);
 }
 
 std::string faultOf(const Hazard& hazard) {
@@ -43,7 +43,7 @@ std::string faultOf(const Hazard& hazard) {
 class TimeLine {
  public:
   TimeLine(const KernelFacts& kernel, const Hazard& hazard, Picture& picture)
-      : kernel_(kernel), hazard_(hazard), trace_(hazard.witness->story()), picture_(picture) {}
+      : kernel_(kernel), hazard_(hazard), trace_(hazard.witness->hazardTrace()), picture_(picture) {}
 
   void draw() {
     const bool oneThread = !hazard_.hasSecondThread() || (hazard_.first.thread == hazard_.second.thread &&
@@ -69,16 +69,17 @@ class TimeLine {
   [[nodiscard]] bool hangs() const { return partsWays(hazard_) || hazard_.kind == Kind::Deadlock; }
 
   void addLane(unsigned part) {
-    const auto group =
-        llvm::find_if(trace_.parties, [&](const Story::Party& some) { return some.step.parts.at(part); });
+    const auto group = llvm::find_if(trace_.stoppedGroups, [&](const HazardTrace::StoppedGroup& some) {
+      return some.step.parts.at(part);
+    });
     const bool isCrowd =
-        hangs() && !hazard_.isAboutMask() && group != trace_.parties.end() && group->threads.size() > 1;
+        hangs() && !hazard_.isAboutMask() && group != trace_.stoppedGroups.end() && group->threads.size() > 1;
     picture_.lanes.push_back({threadName(hazard_.launchInfo, eventOf(part)),
                               isCrowd ? "like " + groupName(hazard_, *group)
                                       : fmt::format("warp {}", eventOf(part).thread / kWarpSize)});
   }
 
-  Picture::Step& add(const Story::Step& step) {
+  Picture::Step& add(const HazardTrace::Step& step) {
     const Shape shape =
         step.op == Op::Exit                        ? Shape::Exit
         : step.event.action != ir::Action::Control ? Shape::Access
@@ -121,7 +122,7 @@ class TimeLine {
 
   /// Adds the hazard's events, the steps between them, and each thread's nearest synchronisations.
   void addTrace() {
-    const std::vector<Story::Step>& steps = trace_.steps;
+    const std::vector<HazardTrace::Step>& steps = trace_.steps;
     const std::size_t ofFirst = *trace_.parts[0].step;
     const std::size_t ofSecond = trace_.parts[1].step.value_or(ofFirst);
     const auto [begin, end] = std::minmax(ofFirst, ofSecond);
@@ -160,7 +161,7 @@ class TimeLine {
 
   const KernelFacts& kernel_;
   const Hazard& hazard_;
-  const Story& trace_;
+  const HazardTrace& trace_;
   Picture& picture_;
 };
 

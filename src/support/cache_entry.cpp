@@ -16,7 +16,7 @@ namespace smemlint {
 namespace {
 
 namespace fs = llvm::sys::fs;
-using Shelf = CacheEntry::Shelf;
+using Category = CacheEntry::Category;
 
 constexpr std::size_t kDigestLength = 32;
 constexpr std::uint64_t kMiB = 1U << 20U;
@@ -30,8 +30,8 @@ const std::string& buildId() {
   return id;
 }
 
-std::string folderOf(Shelf shelf, const std::string& root) {
-  return shelf == Shelf::Headers ? root : root + (shelf == Shelf::Results ? "/results" : "/preambles");
+std::string folderOf(Category shelf, const std::string& root) {
+  return shelf == Category::Headers ? root : root + (shelf == Category::Results ? "/results" : "/preambles");
 }
 
 }  // namespace
@@ -41,7 +41,7 @@ std::string digestOf(std::string_view bytes) {
   return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
-CacheEntry::CacheEntry(const std::string& folder, Shelf shelf, std::string_view key)
+CacheEntry::CacheEntry(const std::string& folder, Category shelf, std::string_view key)
     : shelf_(shelf),
       folder_(folderOf(shelf, folder)),
       // LLVM prunes only files with this prefix.
@@ -71,11 +71,12 @@ void CacheEntry::store(std::string_view bytes) {
   llvm::CachePruningPolicy policy;
   // Prune rarely after small entries, since pruning scans the whole folder.
   policy.Interval = std::chrono::minutes(bytes.size() < 4 * kMiB ? 20 : 0);
-  policy.MaxSizeBytes = (shelf_ == Shelf::Results ? 256 : 1024) * kMiB;
+  policy.MaxSizeBytes = (shelf_ == Category::Results ? 256 : 1024) * kMiB;
   if (!llvm::pruneCache(folder_, policy)) return;
   // Clean up every category, since some may go unwritten for months.
-  const std::string root = shelf_ == Shelf::Headers ? folder_ : llvm::sys::path::parent_path(folder_).str();
-  for (const Shelf shelf : {Shelf::Headers, Shelf::Preambles, Shelf::Results})
+  const std::string root =
+      shelf_ == Category::Headers ? folder_ : llvm::sys::path::parent_path(folder_).str();
+  for (const Category shelf : {Category::Headers, Category::Preambles, Category::Results})
     StagedFile::removeAbandoned(folderOf(shelf, root));
 }
 

@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = llvm::sys::fs;
 namespace vfs = llvm::vfs;
-using Question = FileDependencies::Question;
+using Query = FileDependencies::Query;
 
 std::string kindOf(fs::file_type type) {
   switch (type) {
@@ -27,17 +27,17 @@ std::string kindOf(fs::file_type type) {
   }
 }
 
-std::string presentAnswer(Question question, const std::string& path) {
+std::string presentAnswer(Query question, const std::string& path) {
   switch (question) {
-    case Question::Kind: return kindOf(fs::get_file_type(path));
-    case Question::Content: {
+    case Query::Kind: return kindOf(fs::get_file_type(path));
+    case Query::Content: {
       // Opening a pipe could block for ever.
       if (!fs::is_regular_file(path)) return {};
       const auto file = llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false,
                                                     /*IsVolatile=*/true);
       return file ? digestOf((*file)->getBuffer()) : "";
     }
-    case Question::Names: {
+    case Query::Names: {
       std::set<std::string> names;
       std::error_code error;
       for (fs::directory_iterator entry(path, error, /*follow_symlinks=*/false), end; !error && entry != end;
@@ -45,7 +45,7 @@ std::string presentAnswer(Question question, const std::string& path) {
         names.insert(llvm::sys::path::filename(entry->path()).str());
       return digestOf(fmt::format("{}", fmt::join(names, "/")));
     }
-    case Question::Place: break;
+    case Query::Place: break;
   }
   const std::string real = canonicalPath(path);
   return fmt::format("{} in {}/", real, repositoryOf(llvm::sys::path::parent_path(real)));
@@ -60,7 +60,7 @@ class FileDependencies::RecordingDisk : public vfs::ProxyFileSystem {
 
   llvm::ErrorOr<vfs::Status> status(const llvm::Twine& path) override {
     auto status = ProxyFileSystem::status(path);
-    enter(Question::Kind, path, status ? kindOf(status->getType()) : "");
+    enter(Query::Kind, path, status ? kindOf(status->getType()) : "");
     return status;
   }
 
@@ -69,17 +69,16 @@ class FileDependencies::RecordingDisk : public vfs::ProxyFileSystem {
   llvm::ErrorOr<std::unique_ptr<vfs::File>> openFileForRead(const llvm::Twine& path) override {
     auto file = ProxyFileSystem::openFileForRead(path);
     if (!file) {
-      enter(file.getError() == std::errc::no_such_file_or_directory ? Question::Kind : Question::Content,
-            path, "");
+      enter(file.getError() == std::errc::no_such_file_or_directory ? Query::Kind : Query::Content, path, "");
       return file;
     }
     const auto status = (*file)->status();
-    enter(Question::Kind, path, status ? kindOf(status->getType()) : "");
+    enter(Query::Kind, path, status ? kindOf(status->getType()) : "");
     return std::make_unique<File>(std::move(*file), dependencies_, absolute(path));
   }
 
   vfs::directory_iterator dir_begin(const llvm::Twine& path, std::error_code& error) override {
-    dependencies_.ask(Question::Names, absolute(path));
+    dependencies_.ask(Query::Names, absolute(path));
     return ProxyFileSystem::dir_begin(path, error);
   }
 
@@ -98,7 +97,7 @@ class FileDependencies::RecordingDisk : public vfs::ProxyFileSystem {
                                                                  bool terminated,
                                                                  bool /*isVolatile*/) override {
       auto buffer = file_->getBuffer(name, size, terminated, /*IsVolatile=*/true);
-      dependencies_.add({{Question::Content, path_, buffer ? digestOf((*buffer)->getBuffer()) : ""}});
+      dependencies_.add({{Query::Content, path_, buffer ? digestOf((*buffer)->getBuffer()) : ""}});
       return buffer;
     }
 
@@ -115,7 +114,7 @@ class FileDependencies::RecordingDisk : public vfs::ProxyFileSystem {
     return std::string(whole);
   }
 
-  void enter(Question question, const llvm::Twine& path, std::string answer) {
+  void enter(Query question, const llvm::Twine& path, std::string answer) {
     dependencies_.add({{question, absolute(path), std::move(answer)}});
   }
 
@@ -126,7 +125,7 @@ llvm::IntrusiveRefCntPtr<vfs::FileSystem> FileDependencies::watchDisk() {
   return llvm::makeIntrusiveRefCnt<RecordingDisk>(*this);
 }
 
-const std::string& FileDependencies::ask(Question question, const std::string& path) {
+const std::string& FileDependencies::ask(Query question, const std::string& path) {
   const auto known = answers_.find({path, question});
   return known != answers_.end()
              ? known->second
@@ -134,8 +133,8 @@ const std::string& FileDependencies::ask(Question question, const std::string& p
 }
 
 // Conflicting answers are both kept, so a file that changed midway never validates.
-void FileDependencies::add(const std::vector<Fact>& facts) {
-  for (const Fact& fact : facts) {
+void FileDependencies::add(const std::vector<RecordedAnswer>& facts) {
+  for (const RecordedAnswer& fact : facts) {
     std::pair key(fact.path, fact.question);
     const auto [first, last] = answers_.equal_range(key);
     if (std::none_of(first, last, [&](const auto& entry) { return entry.second == fact.answer; }))
@@ -143,18 +142,18 @@ void FileDependencies::add(const std::vector<Fact>& facts) {
   }
 }
 
-std::vector<FileDependencies::Fact> FileDependencies::facts() const {
-  std::vector<Fact> facts;
+std::vector<FileDependencies::RecordedAnswer> FileDependencies::facts() const {
+  std::vector<RecordedAnswer> facts;
   for (const auto& [key, answer] : answers_) {
     const bool followsFromContent =
-        key.second == Question::Kind && answer == "file" && answers_.contains({key.first, Question::Content});
+        key.second == Query::Kind && answer == "file" && answers_.contains({key.first, Query::Content});
     if (!followsFromContent) facts.push_back({key.second, key.first, answer});
   }
   return facts;
 }
 
-bool stillHold(const std::vector<FileDependencies::Fact>& facts) {
-  return std::ranges::all_of(facts, [](const FileDependencies::Fact& fact) {
+bool stillHold(const std::vector<FileDependencies::RecordedAnswer>& facts) {
+  return std::ranges::all_of(facts, [](const FileDependencies::RecordedAnswer& fact) {
     return presentAnswer(fact.question, fact.path) == fact.answer;
   });
 }

@@ -10,19 +10,19 @@ std::optional<std::string> currentText(const std::string& file, const Texts& uns
   return buffer ? std::optional((*buffer)->getBuffer().str()) : std::nullopt;
 }
 
-Sources::Sources(const Texts& unsaved) {
+SourceTexts::SourceTexts(const Texts& unsaved) {
   for (const auto& [file, text] : unsaved) add(file, text);
 }
 
-void Sources::add(const std::string& file, std::string_view text) { files_[file] = splitLines(text); }
+void SourceTexts::add(const std::string& file, std::string_view text) { files_[file] = splitLines(text); }
 
-const std::vector<std::string>& Sources::lines(const std::string& file) {
+const std::vector<std::string>& SourceTexts::lines(const std::string& file) {
   const auto [entry, isNew] = files_.try_emplace(file);
   if (isNew) entry->second = splitLines(currentText(file, {}).value_or(""));
   return entry->second;
 }
 
-std::string_view Sources::line(const std::string& file, std::uint32_t number) {
+std::string_view SourceTexts::line(const std::string& file, std::uint32_t number) {
   const std::vector<std::string>& all = lines(file);
   if (number == 0 || number > all.size()) return {};
   return all[number - 1];

@@ -15,16 +15,16 @@
 namespace smemlint {
 namespace {
 
-struct Character {
+struct DecodedCharacter {
   std::string_view bytes;
   std::optional<llvm::UTF32> codePoint;  ///< None for a byte that is not UTF-8.
 };
 
-Character takeCharacter(std::string_view& text) {
+DecodedCharacter takeCharacter(std::string_view& text) {
   const auto* const begin = reinterpret_cast<const llvm::UTF8*>(text.data());
   const llvm::UTF8* next = begin;
   llvm::UTF32 codePoint = 0;
-  Character character{.bytes = text.substr(0, 1)};
+  DecodedCharacter character{.bytes = text.substr(0, 1)};
   if (llvm::convertUTF8Sequence(&next, begin + text.size(), &codePoint, llvm::strictConversion) ==
       llvm::conversionOK) {
     character = {text.substr(0, next - begin), codePoint};
@@ -47,7 +47,7 @@ std::uint32_t convertColumn(std::string_view line, std::uint32_t byteColumn, std
 std::string printable(std::string_view text) {
   std::string result;
   while (!text.empty()) {
-    const Character character = takeCharacter(text);
+    const DecodedCharacter character = takeCharacter(text);
     if (!character.codePoint) {
       result += fmt::format("<{:02X}>", static_cast<unsigned char>(character.bytes.front()));
     } else if (!llvm::sys::unicode::isPrintable(static_cast<int>(*character.codePoint))) {

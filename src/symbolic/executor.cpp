@@ -10,12 +10,12 @@ constexpr std::uint64_t kInstructionCost = 25;
 
 /// Drops settled accesses whose uniform guard excludes all new accesses, such as those of an earlier loop
 /// exit.
-Phase withoutExcluded(const Phase& phase, Terms& terms) {
+BarrierInterval withoutExcluded(const BarrierInterval& phase, Terms& terms) {
   const llvm::ArrayRef<Access> all(phase.accesses);
   Term anyNew = kFalse;
   for (const Access& access : all.drop_front(phase.settled))
     anyNew = terms.either(anyNew, terms.uniformPart(access.guard));
-  Phase kept{.assumptions = phase.assumptions};
+  BarrierInterval kept{.assumptions = phase.assumptions};
   llvm::copy_if(all.take_front(phase.settled), std::back_inserter(kept.accesses), [&](const Access& access) {
     return terms.both(anyNew, terms.uniformPart(access.guard)) != kFalse;
   });
@@ -26,8 +26,9 @@ Phase withoutExcluded(const Phase& phase, Terms& terms) {
 
 }  // namespace
 
-SymbolicExecutor::SymbolicExecutor(const Slice& slice, const facts::LaunchCase& launch, Scaling scaling,
-                                   Terms& terms, PerThreadValues& lanes, Budget& budget)
+SymbolicExecutor::SymbolicExecutor(const Slice& slice, const facts::LaunchCase& launch,
+                                   StrideHandling scaling, Terms& terms, PerThreadValues& lanes,
+                                   Budget& budget)
     : slice_(slice),
       block_(launch.block),
       scaling_(scaling),
@@ -208,7 +209,7 @@ void SymbolicExecutor::barrier(Pc pc) {
 
 /// Emits the open accesses as a phase. They stay open only on paths where `when` is false.
 void SymbolicExecutor::closePhase(Term when) {
-  Phase& open = now_.open;
+  BarrierInterval& open = now_.open;
   budget_.spend(kInstructionCost * open.accesses.size());
   open.assumptions = found_.assumptions.size();
   if (open.settled < open.accesses.size()) found_.phases.push_back(withoutExcluded(open, terms_));

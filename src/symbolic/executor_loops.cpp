@@ -63,7 +63,7 @@ void SymbolicExecutor::loop(Pc start) {
   Checkpoint entry = checkpoint();
   iterate(start);
   // Peel at most 64 iterations, which shift every bit out of any number.
-  for (unsigned peeled = 0; peeled < 64 && now_.state.guard != kFalse && scaling_ == Scaling::Peel &&
+  for (unsigned peeled = 0; peeled < 64 && now_.state.guard != kFalse && scaling_ == StrideHandling::Peel &&
                             scalesKnownNumber(shape, entry.execution.state);
        ++peeled) {
     entry = checkpoint();

@@ -138,7 +138,7 @@ void SymbolicExecutor::requireNearObjects(const Access& access, llvm::ArrayRef<s
       return addresses.high > start - kFar && addresses.low < start + kFar;
     });
   };
-  const PerThreadValues::Column addresses = lanes_.column(access.address);
+  const PerThreadValues::PerThreadRanges addresses = lanes_.column(access.address);
   const ThreadMask& active = lanes_.mayHold(access.guard);
   for (unsigned rank = 0; rank < terms_.threads(); ++rank) {
     if (active[rank] && !isNear(addresses[rank]))

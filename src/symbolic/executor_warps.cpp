@@ -38,7 +38,7 @@ void SymbolicExecutor::converge(Pc pc) {
   const ir::Instr& instr = slice_.code[pc];
   const bool shuffles = instr.args.size() > 1;
   const Term guard = now_.state.guard;
-  const bool needsAll = gathers(instr, ir::Gathering::WholeWarp);
+  const bool needsAll = gathers(instr, ir::ConvergeKind::WholeWarp);
   const Term absent = terms_.without(shuffles || needsAll ? kTrue : terms_.negate(now_.returned), guard);
   const auto operand = [&](unsigned i) {
     return lanes_.column(i < instr.args.size() ? read(instr.args[i]) : kNoTerm);
@@ -84,7 +84,7 @@ Term SymbolicExecutor::exchange(const ir::Instr& instr) {
   const Term value = read(instr.args[1]);
   if (instr.op == Op::Shuffle && terms_.isUniform(value)) return value;
   if (instr.op == Op::Shuffle && terms_[value].dependence == kOnRank) {
-    const PerThreadValues::Column column = lanes_.column(value);
+    const PerThreadValues::PerThreadRanges column = lanes_.column(value);
     bool agree = true;
     for (unsigned thread = 0; thread < terms_.threads(); ++thread)
       agree = agree && column[thread].isPoint() && column[thread] == column[thread - thread % kWarpSize];

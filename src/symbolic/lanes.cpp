@@ -27,7 +27,7 @@ PerThreadValues::PerThreadValues(const Terms& terms, Budget& budget)
   outcomes_[kFalse].fails = outcomes_[kTrue].holds = all_;
 }
 
-PerThreadValues::Column PerThreadValues::column(Term term) {
+PerThreadValues::PerThreadRanges PerThreadValues::column(Term term) {
   if (term == kNoTerm) return {};
   const Node& node = terms_[term];
   if (node.dependence == kOnRank && isArithmetic(node.op)) {
@@ -44,7 +44,7 @@ PerThreadValues::Column PerThreadValues::column(Term term) {
 std::vector<std::int64_t> PerThreadValues::evaluate(const Node& node) {
   budget_.spend(kExactCost * threads_);
   const std::array operands{column(node.args[0]), column(node.args[1]), column(node.args[2])};
-  for (const Column& operand : operands) {
+  for (const PerThreadRanges& operand : operands) {
     if (operand.ranges != nullptr || !operand.common.isPoint()) return {};
   }
   const auto& [a, b, c] = operands;
@@ -60,29 +60,29 @@ std::vector<std::int64_t> PerThreadValues::evaluate(const Node& node) {
 std::vector<Range> PerThreadValues::estimate(const Node& node) {
   budget_.spend(kRangeCost * threads_);
   std::vector<Range> ranges(threads_);
-  const Column b = column(node.args[1]);
+  const PerThreadRanges b = column(node.args[1]);
   if (node.op == Op::Select) {
-    const Outcomes& condition = outcomes(node.args[0]);
-    const Column c = column(node.args[2]);
+    const PossibleOutcomes& condition = outcomes(node.args[0]);
+    const PerThreadRanges c = column(node.args[2]);
     for (unsigned thread = 0; thread < threads_; ++thread)
       ranges[thread] = !condition.fails[thread]   ? b[thread]
                        : !condition.holds[thread] ? c[thread]
                                                   : join(b[thread], c[thread]);
     return ranges;
   }
-  const Column a = column(node.args[0]);
+  const PerThreadRanges a = column(node.args[0]);
   for (unsigned thread = 0; thread < threads_; ++thread)
     ranges[thread] = bound(node.op, node.type, a[thread], b[thread]).range;
   return ranges;
 }
 
-PerThreadValues::Outcomes PerThreadValues::compare(Term test) {
+PerThreadValues::PossibleOutcomes PerThreadValues::compare(Term test) {
   const Node& node = terms_[test];
   const bool wide =
       std::max(terms_[node.args[0]].range.width(), terms_[node.args[1]].range.width()) > kMaxComparedWidth;
   if ((node.dependence & kOnRank) == 0 || (node.dependence != kOnRank && wide)) return {all_, all_};
-  const Column results = column(test);
-  Outcomes found;
+  const PerThreadRanges results = column(test);
+  PossibleOutcomes found;
   for (unsigned thread = 0; thread < threads_; ++thread) {
     found.holds[thread] = results[thread].high != 0;
     found.fails[thread] = results[thread].low == 0;
@@ -90,22 +90,22 @@ PerThreadValues::Outcomes PerThreadValues::compare(Term test) {
   return found;
 }
 
-const PerThreadValues::Outcomes& PerThreadValues::outcomes(Term condition) {
+const PerThreadValues::PossibleOutcomes& PerThreadValues::outcomes(Term condition) {
   if (const auto known = outcomes_.find(condition); known != outcomes_.end()) return known->second;
   const Node& node = terms_[condition];
   if (node.kind != Node::Kind::Choice) return outcomes_.emplace(condition, compare(condition)).first->second;
-  const Outcomes& test = outcomes(node.args[0]);
-  const Outcomes& then = outcomes(node.args[1]);
-  const Outcomes& otherwise = outcomes(node.args[2]);
-  budget_.spend(sizeof(Outcomes) / 2);
+  const PossibleOutcomes& test = outcomes(node.args[0]);
+  const PossibleOutcomes& then = outcomes(node.args[1]);
+  const PossibleOutcomes& otherwise = outcomes(node.args[2]);
+  budget_.spend(sizeof(PossibleOutcomes) / 2);
   return outcomes_[condition] = {(test.holds & then.holds) | (test.fails & otherwise.holds),
                                  (test.holds & then.fails) | (test.fails & otherwise.fails)};
 }
 
 bool PerThreadValues::agree(Term a, Term b) {
   if (a == b || ((terms_[a].dependence | terms_[b].dependence) & ~kOnRank) != 0) return a == b;
-  const Column left = column(a);
-  const Column right = column(b);
+  const PerThreadRanges left = column(a);
+  const PerThreadRanges right = column(b);
   for (unsigned thread = 0; thread < threads_; ++thread) {
     if (!left[thread].isPoint() || left[thread] != right[thread]) return false;
   }

@@ -37,7 +37,7 @@ Range congruent(std::int64_t low, std::int64_t high, Wide member, std::int64_t s
 }
 
 /// Fits an exact result into its type, wrapping where overflow is defined.
-Bounds fit(Op op, Type type, Wide low, Wide high, std::int64_t stride) {
+ResultRange fit(Op op, Type type, Wide low, Wide high, std::int64_t stride) {
   const Range all = Range::of(type);
   if (all.low <= low && high <= all.high)
     return {{static_cast<std::int64_t>(low), static_cast<std::int64_t>(high), low == high ? 0 : stride}};
@@ -55,7 +55,7 @@ Bounds fit(Op op, Type type, Wide low, Wide high, std::int64_t stride) {
   return {fit(op, type, low - (turns << bits), high - (turns << bits), stride).range, true};
 }
 
-Bounds multiply(Op op, Type type, Range a, Range b) {
+ResultRange multiply(Op op, Type type, Range a, Range b) {
   const auto [low, high] =
       std::minmax({Wide{a.low} * b.low, Wide{a.low} * b.high, Wide{a.high} * b.low, Wide{a.high} * b.high});
   const std::int64_t stride =
@@ -112,7 +112,7 @@ Range equality(Range a, Range b) {
   return truth(a.isPoint() && a == b, apart);
 }
 
-/// Bounds the operations whose result depends on signedness.
+/// ResultRange the operations whose result depends on signedness.
 Range ordered(Op op, Type type, Range a, Range b) {
   const Range all = Range::of(isComparison(op) ? Type::Bool : type);
   if (!isSigned(type) && (a.low < 0 || b.low < 0))
@@ -166,7 +166,7 @@ Range join(Range a, Range b) {
           std::gcd(std::gcd(a.stride, b.stride), strideOf(Wide{a.low} - b.low))};
 }
 
-Bounds bound(Op op, Type type, Range a, Range b) {
+ResultRange bound(Op op, Type type, Range a, Range b) {
   switch (op) {
     case Op::Convert: return fit(op, type, a.low, a.high, a.stride);
     case Op::Add:

@@ -21,7 +21,7 @@ constexpr std::uint64_t kStepsPerQuery = 150'000;
 constexpr std::int64_t kSmall = 1 << 11;
 
 /// Values of Z3's `arith.solver`. Simplex is usually several times faster; Lra handles remainders better.
-enum class Arithmetic : std::uint8_t { Simplex = 2, Lra = 6 };
+enum class Z3ArithmeticSolver : std::uint8_t { Simplex = 2, Lra = 6 };
 
 /// A self-contained, renumbered copy of a query's terms, which serves as the memo key.
 struct Query {
@@ -235,7 +235,7 @@ std::uint64_t resourcesUsed(const z3::solver& solver) {
   return 0;
 }
 
-Answer ask(z3::context& z3, Arithmetic arithmetic, const Query& query) {
+Answer ask(z3::context& z3, Z3ArithmeticSolver arithmetic, const Query& query) {
   Answer answer{.steps = kStepsPerQuery};
   try {
     z3::solver solver(z3, z3::solver::simple());
@@ -266,7 +266,7 @@ Answer ask(z3::context& z3, Arithmetic arithmetic, const Query& query) {
 /// Uses a fresh Z3 context for each try, since earlier queries would affect the search.
 Answer solve(const Query& query) {
   Answer answer;
-  for (const Arithmetic arithmetic : {Arithmetic::Simplex, Arithmetic::Lra}) {
+  for (const Z3ArithmeticSolver arithmetic : {Z3ArithmeticSolver::Simplex, Z3ArithmeticSolver::Lra}) {
     if (answer.verdict != Satisfiability::Undecided) break;
     z3::context z3;
     const std::uint64_t spent = answer.steps;

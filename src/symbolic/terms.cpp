@@ -89,9 +89,9 @@ Term Terms::apply(Op op, Type type, Term a, Term b, std::uint8_t mode) {
 Term Terms::application(Op op, Type type, Term a, Term b, std::uint8_t mode) {
   Node node{.kind = Kind::Apply, .op = op, .type = type, .mode = mode, .args = {a, b, kNoTerm}};
   const Type result = isComparison(op) ? Type::Bool : type;
-  const Bounds bounds = isInteger(node)
-                            ? bound(op, type, nodes_[a].range, b == kNoTerm ? Range{} : nodes_[b].range)
-                            : Bounds{Range::of(result)};
+  const ResultRange bounds = isInteger(node)
+                                 ? bound(op, type, nodes_[a].range, b == kNoTerm ? Range{} : nodes_[b].range)
+                                 : ResultRange{Range::of(result)};
   if (bounds.range.isPoint()) return constant(result, bounds.range.low);
   node.range = bounds.range;
   node.wraps = bounds.wraps;

@@ -26,12 +26,12 @@ namespace {
 
 constexpr int kVersion = 1;
 
-struct Document {
+struct BaselineFile {
   int version = 0;
   std::vector<Baseline::Entry> accepted;
 };
 
-bool fromJSON(const llvm::json::Value& value, Document& document, llvm::json::Path where) {
+bool fromJSON(const llvm::json::Value& value, BaselineFile& document, llvm::json::Path where) {
   llvm::json::ObjectMapper object(value, where);
   if (!object || !object.map("version", document.version)) return false;
   return document.version != kVersion || object.map("accepted", document.accepted);
@@ -52,7 +52,7 @@ std::string kernelAround(const Finding& finding) {
   return inside ? validUtf8(plainKernelName(finding.kernel)) : "";
 }
 
-std::vector<std::string> racesOf(const Finding& finding, CodeText& code) {
+std::vector<std::string> racesOf(const Finding& finding, StatementText& code) {
   std::map<std::pair<Place, Place>, std::string> distinct;
   for (const auto& [earlier, later] : finding.races)
     distinct.try_emplace({placeOf(earlier), placeOf(later)}, code.of(earlier) + " then " + code.of(later));
@@ -68,7 +68,7 @@ Baseline::Baseline(const std::string& path)
     : path_(canonicalPath(path)), root_(canonicalPath(llvm::sys::path::parent_path(path))) {}
 
 Baseline Baseline::load(const std::string& path) {
-  auto document = llvm::json::parse<Document>(readTextFile(path), "baseline");
+  auto document = llvm::json::parse<BaselineFile>(readTextFile(path), "baseline");
   if (!document) throw InputError("{} is not a baseline: {}", path, toString(document.takeError()));
   if (document->version != kVersion)
     throw InputError("{} has format version {}, and this smemlint reads version {}", path, document->version,
@@ -92,7 +92,7 @@ void Baseline::save() const {
   StagedFile(path_, text + '\n').commit();
 }
 
-void Baseline::add(const Finding& finding, Sources& sources, CodeText& code) {
+void Baseline::add(const Finding& finding, SourceTexts& sources, StatementText& code) {
   Entry entry{identify(finding.rule, finding.where, root_, sources), code.statementAt(finding.where)};
   if (!entry.statement.empty()) {
     entry.races = racesOf(finding, code);
@@ -101,7 +101,7 @@ void Baseline::add(const Finding& finding, Sources& sources, CodeText& code) {
   entries_.insert(std::move(entry));
 }
 
-void Baseline::addSkip(const KernelResult& kernel, Sources& sources) {
+void Baseline::addSkip(const KernelResult& kernel, SourceTexts& sources) {
   entries_.insert({.line = identify(kSkipped, kernel.where, root_, sources),
                    .kernel = validUtf8(plainKernelName(kernel.name))});
 }
@@ -110,7 +110,7 @@ std::string Baseline::fileOf(const Entry& entry) const {
   return canonicalPath(absolutePath(entry.line.file, root_));
 }
 
-bool Baseline::take(const Finding& finding, CodeText& code) {
+bool Baseline::take(const Finding& finding, StatementText& code) {
   const std::string statement = code.statementAt(finding.where);
   const std::vector<std::string> races = racesOf(finding, code);
   return takeIf(finding, finding.where, [&](const Entry& entry) {
@@ -146,18 +146,18 @@ bool Baseline::takeIf(const Finding& finding, const Location& where,
 }
 
 // Baselines from the first release have line-only entries, placed on the library line, not the call.
-bool Baseline::takeLine(const Finding& finding, Sources& sources) {
+bool Baseline::takeLine(const Finding& finding, SourceTexts& sources) {
   return takeLineAt(finding, finding.where, sources);
 }
 
-bool Baseline::takeOrigin(const Finding& finding, Sources& sources) {
+bool Baseline::takeOrigin(const Finding& finding, SourceTexts& sources) {
   const std::pair key(placeOf(finding.origin), std::string(familyOf(finding)));
   if (finding.origin.valid() && !takenOrigins_.contains(key) && takeLineAt(finding, finding.origin, sources))
     takenOrigins_.insert(key);
   return takenOrigins_.contains(key);
 }
 
-bool Baseline::takeLineAt(const Finding& finding, const Location& where, Sources& sources) {
+bool Baseline::takeLineAt(const Finding& finding, const Location& where, SourceTexts& sources) {
   const std::string line = withoutBlanks(identify(finding.rule, where, root_, sources).code);
   return takeIf(finding, where, [&](const Entry& entry) {
     return entry.statement.empty() && withoutBlanks(entry.line.code) == line;
@@ -168,7 +168,8 @@ std::string relativeName(const std::string& file, const std::string& root) {
   return validUtf8(std::filesystem::path(file).lexically_relative(root).string());
 }
 
-Identity identify(const std::string& rule, const Location& where, const std::string& root, Sources& sources) {
+FindingIdentity identify(const std::string& rule, const Location& where, const std::string& root,
+                         SourceTexts& sources) {
   llvm::SmallVector<llvm::StringRef> words;
   llvm::SplitString(withoutByteOrderMark(sources.line(where.file, where.line)), words);
   return {.file = relativeName(where.file, root), .rule = rule, .code = validUtf8(llvm::join(words, " "))};

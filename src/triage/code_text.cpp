@@ -43,12 +43,12 @@ std::string withoutBlanks(std::string_view text) {
   return validUtf8(kept);
 }
 
-std::size_t CodeText::File::offsetOf(std::uint32_t line, std::uint32_t column) const {
+std::size_t StatementText::File::offsetOf(std::uint32_t line, std::uint32_t column) const {
   if (line == 0 || line > lineStarts.size()) return code.size();
   return std::min(lineStarts[line - 1] + std::max(column, 1U) - 1, code.size());
 }
 
-const CodeText::File& CodeText::file(const std::string& path) {
+const StatementText::File& StatementText::file(const std::string& path) {
   const auto [entry, isNew] = files_.try_emplace(path);
   File& added = entry->second;
   if (!isNew) return added;
@@ -67,13 +67,13 @@ const CodeText::File& CodeText::file(const std::string& path) {
   return added;
 }
 
-std::string CodeText::of(const Location& range) {
+std::string StatementText::of(const Location& range) {
   const File& text = file(range.file);
   return withoutBlanks(StringRef(text.code).slice(text.offsetOf(range.line, range.column),
                                                   text.offsetOf(range.endLine, range.endColumn)));
 }
 
-std::string CodeText::statementAt(const Location& where) {
+std::string StatementText::statementAt(const Location& where) {
   const File& text = file(where.file);
   const StringRef code = text.code;
   const std::size_t place = text.offsetOf(where.line, where.column);

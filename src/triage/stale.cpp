@@ -14,7 +14,8 @@ namespace {
 /// Decides whether a finding's absence means that it is gone.
 class RunCoverage {
  public:
-  RunCoverage(const Results& results, const Coverage& covers, const Policy& policy, Sources& sources)
+  RunCoverage(const Results& results, const Coverage& covers, const TriagePolicy& policy,
+              SourceTexts& sources)
       : covers_(covers), policy_(policy), sources_(sources) {
     // After a failed parse, no header counts as fully checked.
     const bool allParsed =
@@ -82,8 +83,8 @@ class RunCoverage {
   }
 
   const Coverage& covers_;
-  const Policy& policy_;
-  Sources& sources_;
+  const TriagePolicy& policy_;
+  SourceTexts& sources_;
   std::map<std::string, Extent> extents_;
   std::map<std::pair<std::string, std::string>, bool> isSkipped_;  ///< By file and kernel name.
 };
@@ -91,7 +92,7 @@ class RunCoverage {
 class StaleFinder {
  public:
   StaleFinder(const Results& results, const Coverage& covers, std::span<const std::string_view> rules,
-              const Policy& policy, Sources& sources)
+              const TriagePolicy& policy, SourceTexts& sources)
       : coverage_(results, covers, policy, sources), rules_(rules), policy_(policy), sources_(sources) {
     for (const auto& [file, result] : results) llvm::append_range(findings_, result.findings);
   }
@@ -143,7 +144,7 @@ class StaleFinder {
   }
 
   void reviewEntries(Baseline unused) {
-    CodeText code(sources_);
+    StatementText code(sources_);
     // Count an entry at any location of a cause as used: a smaller run may report it there.
     std::set<std::pair<Place, std::string>> served;
     for (Finding finding : findings_) {
@@ -165,8 +166,8 @@ class StaleFinder {
 
   RunCoverage coverage_;
   std::span<const std::string_view> rules_;
-  const Policy& policy_;
-  Sources& sources_;
+  const TriagePolicy& policy_;
+  SourceTexts& sources_;
   std::vector<Finding> findings_;
   std::vector<Remark> notices_;
 };
@@ -174,13 +175,13 @@ class StaleFinder {
 }  // namespace
 
 std::vector<Remark> findStaleSuppressions(const Results& results, const Coverage& covers,
-                                          std::span<const std::string_view> rules, const Policy& policy,
-                                          Sources& sources) {
+                                          std::span<const std::string_view> rules, const TriagePolicy& policy,
+                                          SourceTexts& sources) {
   return StaleFinder(results, covers, rules, policy, sources).run();
 }
 
-void forgetExamined(Baseline& baseline, const Results& results, const Coverage& covers, const Policy& policy,
-                    Sources& sources) {
+void forgetExamined(Baseline& baseline, const Results& results, const Coverage& covers,
+                    const TriagePolicy& policy, SourceTexts& sources) {
   const RunCoverage examined(results, covers, policy, sources);
   baseline.forget(
       [&](const Baseline::Entry& entry) { return examined.wouldShow(entry, baseline.fileOf(entry)); });

@@ -29,7 +29,7 @@ void sortAndMerge(std::vector<Remark>& remarks) {
 
 class Triage {
  public:
-  Triage(const Policy& policy, Sources& sources)
+  Triage(const TriagePolicy& policy, SourceTexts& sources)
       : policy_(policy),
         prior_(policy.prior != nullptr ? *policy.prior : noPrior_),
         sources_(sources),
@@ -53,7 +53,7 @@ class Triage {
   }
 
  private:
-  enum class Outcome : std::uint8_t { Reported, Hidden, Old };
+  enum class FindingStatus : std::uint8_t { Reported, Hidden, Old };
 
   void collectFindings(const std::string& file, const FileResult& result) {
     for (const Finding& finding : result.findings) {
@@ -79,7 +79,7 @@ class Triage {
                                  findings_[index].rule);
       });
     }
-    Outcome hidden = Outcome::Hidden;
+    FindingStatus hidden = FindingStatus::Hidden;
     if (open.empty()) {
       ++report_.suppressed;
     } else if (isAccepted(open)) {
@@ -88,7 +88,7 @@ class Triage {
     } else if (const auto fresh = llvm::find_if(open, [&](std::size_t index) { return !isOld_[index]; });
                fresh == open.end()) {
       ++report_.preceding;
-      hidden = Outcome::Old;
+      hidden = FindingStatus::Old;
       open.clear();
     } else {
       report_.findings.push_back(mergeCause(findings_, open, *fresh));
@@ -97,7 +97,7 @@ class Triage {
     for (const std::size_t index : cause) {
       if (findings_[index].severity != Severity::Note)
         alarms_[origins_[index]].push_back(
-            {&findings_[index], reported.contains(index) ? Outcome::Reported : hidden});
+            {&findings_[index], reported.contains(index) ? FindingStatus::Reported : hidden});
     }
   }
 
@@ -129,13 +129,13 @@ class Triage {
   void applyAlarms(const FileResult& result, KernelResult& kernel) {
     for (const auto& [finding, outcome] : alarms_[&result]) {
       if (!kernel.owns(*finding)) continue;
-      if (outcome == Outcome::Reported) {
+      if (outcome == FindingStatus::Reported) {
         kernel.ledger.push_back({ir::LedgerKind::Alarm, finding->where, finding->message});
         continue;
       }
-      const std::string message =
-          fmt::format("a finding of {} is {}", finding->rule,
-                      outcome == Outcome::Old ? "older than the change" : "suppressed or in the baseline");
+      const std::string message = fmt::format(
+          "a finding of {} is {}", finding->rule,
+          outcome == FindingStatus::Old ? "older than the change" : "suppressed or in the baseline");
       if (kernel.verdict() == Verdict::Proved) kernel.reason = "no proof: " + message;
       kernel.ledger.push_back({ir::LedgerKind::Obstacle, finding->where, message});
     }
@@ -221,16 +221,16 @@ class Triage {
     llvm::append_range(report_.missingHeaders, result.missingHeaders);
   }
 
-  const Policy& policy_;
+  const TriagePolicy& policy_;
   const PriorResults noPrior_;
   const PriorResults& prior_;
-  Sources& sources_;
-  CodeText code_;
+  SourceTexts& sources_;
+  StatementText code_;
   std::map<const Baseline*, Baseline> unused_;  ///< Each baseline's unmatched entries.
   std::vector<Finding> findings_;
   std::vector<const FileResult*> origins_;  ///< The result that each finding came from.
   std::vector<bool> isOld_;
-  std::map<const FileResult*, std::vector<std::pair<const Finding*, Outcome>>> alarms_;
+  std::map<const FileResult*, std::vector<std::pair<const Finding*, FindingStatus>>> alarms_;
   std::map<std::pair<Place, std::string>, KernelResult> kernels_;
   std::map<std::pair<Place, std::string>, KernelResult> failingSkips_;
   std::map<std::string, Suppressions> suppressions_;
@@ -240,15 +240,15 @@ class Triage {
 
 }  // namespace
 
-Report triage(const Results& results, const Policy& policy, Sources& sources) {
+Report triage(const Results& results, const TriagePolicy& policy, SourceTexts& sources) {
   return Triage(policy, sources).run(results);
 }
 
-void accept(const Results& results, Policy policy, Baseline& baseline, Sources& sources) {
+void accept(const Results& results, TriagePolicy policy, Baseline& baseline, SourceTexts& sources) {
   policy.baselineFor = [&](const std::string&) { return &baseline; };
   policy.prior = nullptr;
   policy.mergesRoots = false;
-  CodeText code(sources);
+  StatementText code(sources);
   const auto cover = [&](const Results& some) {
     const Report report = triage(some, policy, sources);
     for (const Finding& finding : report.findings) baseline.add(finding, sources, code);

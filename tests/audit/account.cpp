@@ -54,14 +54,15 @@ bool leadsTo(const Path& path, const Item& item) {
 /// Whether the kernel owns up to not having the item.
 bool isInLedger(const Item& item, const ir::Kernel& kernel) {
   const ir::Program& program = kernel.program;
-  return kernel.ledger.has(ir::Effect::Skips) || llvm::any_of(program.code, [&](const ir::Instr& instr) {
+  return kernel.ledger.has(ir::VerdictEffect::Skips) ||
+         llvm::any_of(program.code, [&](const ir::Instr& instr) {
            return (instr.op == Op::Opaque || instr.op == Op::Caveat) &&
                   leadsTo(pathTo(program, instr.site), item);
          });
 }
 
 bool has(const ir::Instr& instr, const ir::Site& site, Effect effect) {
-  if (effect == Effect::Sync) return ir::isSync(instr.op) && !gathers(instr, ir::Gathering::Barrier);
+  if (effect == Effect::Sync) return ir::isSync(instr.op) && !gathers(instr, ir::ConvergeKind::Barrier);
   if (!ir::isAccess(instr.op)) return false;
   if (effect == Effect::Use) return true;
   if (effect == Effect::Atomic) return instr.op == Op::Atomic;

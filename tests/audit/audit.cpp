@@ -76,10 +76,10 @@ class Auditor {
   struct Examined {
     Location where;
     std::string name;
-    Examination result;
+    KernelAnalysis result;
   };
 
-  [[nodiscard]] Examination surplus() const {
+  [[nodiscard]] KernelAnalysis surplus() const {
     return {.gap = fmt::format("past the first {} of its template",
                                counted(settings_.instantiations, "instantiation"))};
   }
@@ -115,7 +115,7 @@ Report auditFile(const ParseOptions& options, const Settings& settings) {
   if (!parsed.failure.empty()) throw InputError("{}: {}", options.file, parsed.failure);
   // The frontend shows the AST only along with a kernel.
   if (!auditor.hasSeenFile())
-    parse::parseFile(options, [&](const parse::Parsed& again, parse::ParseReport& /*report*/) {
+    parse::parseFile(options, [&](const parse::ParsedFile& again, parse::ParseReport& /*report*/) {
       auditor.expectKernels(again.context);
     });
   std::vector<Remark> errors;

@@ -26,7 +26,7 @@ class ModelFinder : public clang::DynamicRecursiveASTVisitor {
 
 std::vector<std::string> idleModels(const ParseOptions& options) {
   std::vector<std::string> idle;
-  parse::parseFile(options, [&](const parse::Parsed& parsed, parse::ParseReport& /*report*/) {
+  parse::parseFile(options, [&](const parse::ParsedFile& parsed, parse::ParseReport& /*report*/) {
     ModelFinder finder;
     finder.TraverseAST(parsed.context);
     const auto isBuiltin = [&](const std::string& name) {

@@ -35,14 +35,14 @@ static bool fromJSON(const json::Value& value, Omission& omission, json::Path pa
   return fields && fields.map("where", omission.where) && fields.map("text", omission.text);
 }
 
-static json::Value toJSON(const Examination& result) {
+static json::Value toJSON(const KernelAnalysis& result) {
   return json::Object{{"items", result.items},
                       {"omissions", result.omissions},
                       {"functions", result.functions},
                       {"gap", result.gap}};
 }
 
-static bool fromJSON(const json::Value& value, Examination& result, json::Path path) {
+static bool fromJSON(const json::Value& value, KernelAnalysis& result, json::Path path) {
   json::ObjectMapper fields(value, path);
   return fields && fields.map("items", result.items) && fields.map("omissions", result.omissions) &&
          fields.map("functions", result.functions) && fields.map("gap", result.gap);
@@ -59,20 +59,21 @@ Omission describe(const Item& item) {
   return omission;
 }
 
-Examination compare(const ir::Kernel& kernel, const Testimony& testimony) {
-  Examination result{.items = testimony.items.size(), .functions = testimony.functions, .gap = testimony.gap};
+KernelAnalysis compare(const ir::Kernel& kernel, const Testimony& testimony) {
+  KernelAnalysis result{
+      .items = testimony.items.size(), .functions = testimony.functions, .gap = testimony.gap};
   for (const Item* item : unaccounted(testimony.items, kernel)) result.omissions.push_back(describe(*item));
   return result;
 }
 
 }  // namespace
 
-Examination examine(const ir::Kernel& kernel, const clang::FunctionDecl& function) {
+KernelAnalysis examine(const ir::Kernel& kernel, const clang::FunctionDecl& function) {
   auto sent = isolated([&] { return toJSON(compare(kernel, witness(function))); });
   if (!sent) return {.gap = "its audit crashed: " + toString(sent.takeError())};
-  Examination result;
+  KernelAnalysis result;
   json::Path::Root path;
-  return fromJSON(*sent, result, path) ? result : Examination{.gap = toString(path.getError())};
+  return fromJSON(*sent, result, path) ? result : KernelAnalysis{.gap = toString(path.getError())};
 }
 
 }  // namespace audit

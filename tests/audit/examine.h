@@ -17,7 +17,7 @@ struct Omission {
 };
 
 /// The audit of one kernel. `functions` and `gap` are the Testimony's.
-struct Examination {
+struct KernelAnalysis {
   std::uint64_t items = 0;
   std::vector<Omission> omissions;
   std::vector<Location> functions;
@@ -26,6 +26,6 @@ struct Examination {
 
 /// Compares a lowered kernel with Clang's code for it. That takes place in a process of its own, so the AST
 /// stays as it is and a crash is only a gap.
-Examination examine(const ir::Kernel& kernel, const clang::FunctionDecl& function);
+KernelAnalysis examine(const ir::Kernel& kernel, const clang::FunctionDecl& function);
 
 }  // namespace smemlint::audit

@@ -12,13 +12,13 @@ class FunctionDecl;
 namespace smemlint::audit {
 
 /// The function behind each scope of the line table.
-using Sources = llvm::DenseMap<const llvm::DISubprogram*, const clang::FunctionDecl*>;
+using SourceTexts = llvm::DenseMap<const llvm::DISubprogram*, const clang::FunctionDecl*>;
 
 /// Unoptimised code with line tables.
 struct Generated {
   std::unique_ptr<llvm::Module> module;
   llvm::Function* root = nullptr;
-  Sources sources;
+  SourceTexts sources;
   /// Functions that the file defines and the module only declares, each with the reason.
   llvm::DenseMap<const llvm::Function*, std::string> missing;
 };

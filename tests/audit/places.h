@@ -11,7 +11,7 @@ namespace smemlint::audit {
 /// Turns the points of the line table into the source text that they stand for.
 class Places {
  public:
-  explicit Places(const Sources& sources) : sources_(sources) {}
+  explicit Places(const SourceTexts& sources) : sources_(sources) {}
 
   /// The innermost point in the user's code on the way to this one. Each inlined call has its own.
   [[nodiscard]] const llvm::DILocation* userPoint(const llvm::DILocation* point) const;
@@ -26,7 +26,7 @@ class Places {
   [[nodiscard]] const clang::FunctionDecl* functionAt(const llvm::DILocation& point) const;
   Place placeOf(const llvm::DILocation& point, bool callsDestructor);
 
-  const Sources& sources_;
+  const SourceTexts& sources_;
   std::map<const clang::FunctionDecl*, PlaceByPoint> places_;
 };
 

@@ -71,10 +71,10 @@ TEST_CASE("a statement is the same however it is laid out") {
     for (const std::string& token : tokens)
       text += token + ' ' + random.sequence({" ", "\t", "\n", "\r\n", "/* ; */", "// {\n"}, 3);
     const std::vector<std::string> before = splitLines(text.substr(0, text.find('@') + 1));
-    Sources sources({{"/a.cu", text}});
+    SourceTexts sources({{"/a.cu", text}});
     CAPTURE(text);
-    REQUIRE(triage::CodeText(sources).statementAt({"/a.cu", static_cast<std::uint32_t>(before.size()),
-                                                   static_cast<std::uint32_t>(before.back().size())}) ==
+    REQUIRE(triage::StatementText(sources).statementAt({"/a.cu", static_cast<std::uint32_t>(before.size()),
+                                                        static_cast<std::uint32_t>(before.back().size())}) ==
             "a=g(@)");
   }
 }

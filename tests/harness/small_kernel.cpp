@@ -37,7 +37,7 @@ void SmallKernel::inThreads(std::int64_t first, std::int64_t end, const std::fun
   build.when(apply(Op::Lt, apply(Op::Sub, rank, first), end - first), 0, body);
 }
 
-detect::WatchedRun SmallKernel::watch(std::uint32_t threads) const {
+detect::ObservedRun SmallKernel::watch(std::uint32_t threads) const {
   exec::InputTable inputs;
   return detect::watchBlock({program, ir::PointsTo(program), program.code}, {inputs, {}}, launchOf(threads),
                             kOptions);

@@ -27,7 +27,7 @@ class SmallKernel {
   void inThreads(std::int64_t first, std::int64_t end, const std::function<void()>& body);
 
   /// Runs all of its code, with every detector.
-  [[nodiscard]] detect::WatchedRun watch(std::uint32_t threads) const;
+  [[nodiscard]] detect::ObservedRun watch(std::uint32_t threads) const;
   exec::Run run(std::uint32_t threads, exec::Observer& observer) const;
   [[nodiscard]] std::vector<Kind> hazards(std::uint32_t threads) const;
 

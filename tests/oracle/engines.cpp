@@ -10,14 +10,14 @@
 namespace smemlint::test {
 namespace {
 
-std::optional<Witness> firstWitness(const analysis::Examination& examination, Memory memory) {
+std::optional<Witness> firstWitness(const analysis::KernelAnalysis& examination, Memory memory) {
   const auto& hazards = examination.facts.hazards;
   const auto found = llvm::find_if(
       hazards,
       std::mem_fn(memory == Memory::Global ? &facts::Hazard::isGlobal : &facts::Hazard::contradictsProof));
   const std::optional<facts::Hazard> hazard = found != hazards.end() ? *found : examination.counterexample;
   if (!hazard) return std::nullopt;
-  Witness witness{hazard->launchInfo.block, hazard->setting.blockIndex};
+  Witness witness{hazard->launchInfo.block, hazard->launchInfo.blockIndex};
   for (const llvm::StringRef stated : hazard->launchInfo.values) {
     const auto [name, value] = stated.split(" = ");
     value.getAsInteger(10, witness.values[name.str()]);
@@ -26,12 +26,12 @@ std::optional<Witness> firstWitness(const analysis::Examination& examination, Me
 }
 
 Answer ask(const ir::Kernel& kernel, const ir::Launchers& launchers, const Question& question,
-           launch::HostCache& hosts) {
-  const analysis::Task task{
+           launch::HostSliceCache& hosts) {
+  const analysis::KernelTask task{
       .target = Architecture::named("sm_90"),
       .stated = {.block = question.launched ? std::nullopt : std::optional(question.shape)},
       .followsGlobal = question.memory == Memory::Global};
-  const analysis::Examination examination = examine(kernel, launchers, task, hosts);
+  const analysis::KernelAnalysis examination = examine(kernel, launchers, task, hosts);
   KernelResult result = summarize(examination);
   analysis::completeReason(result);
   const facts::Proof alone =
@@ -51,7 +51,7 @@ std::vector<Answer> analyse(const std::string& source, const std::vector<Questio
   const Workspace workspace;
   workspace.write("random.cu", source);
   std::map<std::string, Answer> answers;
-  launch::HostCache hosts;
+  launch::HostSliceCache hosts;
   const auto consume = [&](const ir::Kernel& kernel, const ir::Launchers& launchers,
                            const lower::KernelSyntax&) {
     if (const auto question = std::ranges::find(questions, kernel.name, &Question::kernel);

@@ -15,15 +15,15 @@ TEST_CASE("no labelled race or divergent barrier is proved, even with what the s
   for (const std::string& program : listSources("testdata/cases", {".cu"})) {
     if (!marker.match(readSource(program))) continue;
     INFO(program);
-    launch::HostCache hosts;
+    launch::HostSliceCache hosts;
     unsigned declined = 0;
     const auto prove = [&](const ir::Kernel& kernel, const ir::Launchers& launchers,
                            const lower::KernelSyntax&) {
       const ir::Slicer slicer(kernel.program);
       const explore::KernelContext context{kernel, slicer, launchers, hosts};
       // The runs supply only the shapes that no launch states.
-      const explore::Survey survey =
-          surveyLaunches(context, explore::explore(context, planOf(context, ir::Detail::Addresses)));
+      const explore::LaunchSurvey survey =
+          surveyLaunches(context, explore::explore(context, planOf(context, ir::SliceLevel::Addresses)));
       REQUIRE_FALSE(survey.cases.empty());
       declined +=
           prove::prove(kernel.program, slicer, survey.cases, {.steps = prove::stepsFor(1, true)}).holds ? 0

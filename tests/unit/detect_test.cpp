@@ -10,7 +10,7 @@ using Kind = SmallKernel::Kind;
 using Kinds = std::vector<Kind>;
 
 facts::Hazard onlyHazard(const SmallKernel& k, std::uint32_t threads) {
-  const detect::WatchedRun watched = k.watch(threads);
+  const detect::ObservedRun watched = k.watch(threads);
   REQUIRE(watched.seen.hazards.size() == 1);
   return watched.seen.hazards.front().second.hazard;
 }

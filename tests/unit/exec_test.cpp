@@ -5,15 +5,15 @@
 namespace smemlint::test {
 namespace {
 
-using exec::Cutoff;
-using exec::Order;
+using exec::CutoffReason;
+using exec::HappensBefore;
 using exec::Thread;
 using ir::Op;
 using ir::Value;
 
 /// Keeps the latest value that each thread has stored.
 struct Recorder final : exec::Observer {
-  void onShared(const exec::RunState& /*runState*/, const exec::SharedStep& step) override {
+  void onShared(const exec::RunState& /*runState*/, const exec::SharedAccessBatch& step) override {
     ++steps;
     for (const exec::Access& access : step.accesses) {
       if (access.hasValue) stored[access.thread] = access.value;
@@ -28,7 +28,7 @@ struct Recorder final : exec::Observer {
   unsigned steps = 0;
 };
 
-bool has(const exec::Run& run, Cutoff cutoff) {
+bool has(const exec::Run& run, CutoffReason cutoff) {
   return llvm::is_contained(llvm::make_first_range(run.cutoffs), cutoff);
 }
 
@@ -75,7 +75,7 @@ TEST_CASE("a long loop is shortened, ends with its true count, and leaves a reco
   Recorder seen;
   const exec::Run run = k.run(32, seen);
   CHECK(seen.stored[31] == 4'999'999);
-  CHECK(has(run, Cutoff::ShortenedLoop));
+  CHECK(has(run, CutoffReason::ShortenedLoop));
   CHECK_FALSE(run.cutShort);
 }
 
@@ -86,21 +86,21 @@ TEST_CASE("a wait that does not end leaves a record") {
     k.emit(Op::MbarrierInit, {k.element(k.number(0)), k.number(1)});
     k.emit(Op::MbarrierWait, {k.element(k.number(0)), k.number(0)});
     const exec::Run run = k.run(32, seen);
-    CHECK(has(run, Cutoff::Standstill));
+    CHECK(has(run, CutoffReason::Standstill));
     CHECK(run.cutShort);
   }
   SECTION("at a named barrier") {
     k.emit(Op::NamedBarrier, {k.number(1), k.number(64), k.build.boolean(true)});
-    CHECK(has(k.run(32, seen), Cutoff::Standstill));
+    CHECK(has(k.run(32, seen), CutoffReason::Standstill));
   }
   SECTION("at a named barrier that lacks only threads which have left") {
     k.inThreads(0, 32, [&] { k.emit(Op::NamedBarrier, {k.number(1), k.number(64), k.build.boolean(true)}); });
-    CHECK(has(k.run(64, seen), Cutoff::AbandonedWait));
+    CHECK(has(k.run(64, seen), CutoffReason::AbandonedWait));
   }
   SECTION("at a __syncwarp") {
     k.inThreads(0, 16, [&] { k.emit(Op::WarpSync, {k.number(-1)}); });
     k.emit(Op::Barrier);
-    CHECK(has(k.run(32, seen), Cutoff::AbandonedWait));
+    CHECK(has(k.run(32, seen), CutoffReason::AbandonedWait));
   }
 }
 
@@ -108,15 +108,15 @@ TEST_CASE("an access is ordered before a thread if and only if a chain of synchr
   constexpr Thread kThreads = 6;
   Random random;
   for (int round = 0; round < Random::kRounds; ++round) {
-    Order order(kThreads);
-    const Order::Time start = order.now();
+    HappensBefore order(kThreads);
+    const HappensBefore::Time start = order.now();
     std::vector<bool> informed(kThreads);
     informed[0] = true;
     for (std::size_t steps = random.below(6); steps > 0; --steps) {
       const std::array pair{static_cast<Thread>(random.below(kThreads)),
                             static_cast<Thread>(random.below(kThreads))};
       const bool mutual = random.below(2) == 0;
-      Order::Clock clock;
+      HappensBefore::Clock clock;
       mutual ? order.synchronize(pair) : (order.release(pair[0], clock), order.acquire(pair[1], clock));
       if (informed[pair[0]]) informed[pair[1]] = true;
       if (mutual && informed[pair[1]]) informed[pair[0]] = true;

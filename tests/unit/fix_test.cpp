@@ -31,7 +31,7 @@ struct Toy {
     return result;
   }
 
-  fix::Project::Reanalyze reanalyzer() {
+  fix::EditedProject::Reanalyze reanalyzer() {
     return [this](const fix::Units&, const Texts& texts) {
       ++parses;
       return fix::Results{{file, analyze(texts.at(file))}};
@@ -52,7 +52,7 @@ struct Toy {
   Workspace workspace;
   std::string file;
   unsigned parses = 0;
-  fix::Project project;
+  fix::EditedProject project;
 };
 
 TEST_CASE("good fixes cost one parse together, and no findings cost none") {

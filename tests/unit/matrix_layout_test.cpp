@@ -7,7 +7,7 @@ namespace smemlint::test {
 namespace {
 
 using exec::ByteRange;
-using exec::dependencies;
+using exec::byteRanges;
 
 std::uint64_t describe(std::uint64_t start, std::uint64_t leading, std::uint64_t stride,
                        std::uint64_t swizzle) {
@@ -15,13 +15,13 @@ std::uint64_t describe(std::uint64_t start, std::uint64_t leading, std::uint64_t
 }
 
 TEST_CASE("an unswizzled operand is two columns of pieces") {
-  CHECK(dependencies({describe(512, 4096, 128, 0), 16}) == std::vector<ByteRange>{{512, 256}, {4608, 256}});
+  CHECK(byteRanges({describe(512, 4096, 128, 0), 16}) == std::vector<ByteRange>{{512, 256}, {4608, 256}});
 }
 
 TEST_CASE("a swizzle of pairs of pieces has atoms of four lines") {
   const exec::MatrixOperand operand{describe(0, 1024, 2048, 0) | std::uint64_t{1} << 61, 32, 4};
   CHECK(hasKnownLayout(operand));
-  CHECK(dependencies(operand) == std::vector<ByteRange>{{0, 512}, {2048, 512}});
+  CHECK(byteRanges(operand) == std::vector<ByteRange>{{0, 512}, {2048, 512}});
 }
 
 TEST_CASE("a layout is not known if its descriptor has a base offset or a reserved swizzle") {
@@ -39,8 +39,7 @@ TEST_CASE("the steps along a swizzled tile take up all of it, and each byte once
     const auto start = static_cast<std::int64_t>(1024 * random.below(64));
     std::vector<int> uses(rows * width / 16);
     for (std::int64_t step = 0; step < width; step += 32) {
-      for (const auto [offset, bytes] :
-           dependencies({describe(start + step, 16, 8 * width, swizzle), rows})) {
+      for (const auto [offset, bytes] : byteRanges({describe(start + step, 16, 8 * width, swizzle), rows})) {
         for (std::int64_t at = offset; at < offset + bytes; at += 16) ++uses.at((at - start) / 16);
       }
     }

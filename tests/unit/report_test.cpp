@@ -42,8 +42,8 @@ class Example {
     return text;
   }
 
-  Sources sources;
-  Context context{sources, "/p", test::fakeRules()};
+  SourceTexts sources;
+  ReportContext context{sources, "/p", test::fakeRules()};
   triage::Report report;
 };
 
@@ -248,7 +248,7 @@ TEST_CASE("the preview of a fix shows what applying it gives") {
     const auto column = [](std::size_t offset) { return static_cast<std::uint32_t>((offset % 5) + 1); };
     return Location{"f", line(begin), column(begin), line(end), column(end)};
   };
-  Sources sources;
+  SourceTexts sources;
   sources.add("f", original);
   test::Random random;
   for (int round = 0; round < test::Random::kRounds; ++round) {

@@ -83,7 +83,7 @@ class Generator {
 
 /// The values that the code stores in shared memory, in order.
 std::vector<std::int64_t> sharedStores(const Program& program, const Code& code) {
-  const Structure structure(code);
+  const ScopeTree structure(code);
   std::vector<ValueInfo> values = program.values;
   std::map<std::int64_t, std::int64_t> memory;
   std::vector<std::int64_t> stored;
@@ -112,11 +112,11 @@ TEST_CASE("simplifying and slicing keep what a program stores in shared memory")
     Generator(program, random).statements(3);
     INFO(print(program, program.code));
     const auto expected = sharedStores(program, program.code);
-    REQUIRE(sharedStores(program, Slicer(program).kernel(Detail::SharedValues)) == expected);
+    REQUIRE(sharedStores(program, Slicer(program).kernel(SliceLevel::SharedValues)) == expected);
     simplify(program);
     REQUIRE(llvm::none_of(program.code, [](const Instr& instr) { return instr.op == Op::Load; }));
     REQUIRE(sharedStores(program, program.code) == expected);
-    REQUIRE(sharedStores(program, Slicer(program).kernel(Detail::SharedValues)) == expected);
+    REQUIRE(sharedStores(program, Slicer(program).kernel(SliceLevel::SharedValues)) == expected);
   }
 }
 

@@ -58,7 +58,7 @@ TEST_CASE("grouping loses no finding, and does not depend on their order") {
 }
 
 TEST_CASE("one bug flags every kernel that shows it, and a kernel is listed once") {
-  Sources sources;
+  SourceTexts sources;
   const Report report =
       triage({{"/a.cu",
                {.findings = {race(5, 2, Severity::Error, "k<1>"), race(5, 2, Severity::Note, "k<3>")},
@@ -76,7 +76,7 @@ TEST_CASE("one bug flags every kernel that shows it, and a kernel is listed once
 }
 
 TEST_CASE("suppressing a race does not uncover its mirror image") {
-  Sources sources;
+  SourceTexts sources;
   sources.add("/h.cuh", "\nstore; // NOLINT\n\n\nload;");
   const Report report = triage({{"/a.cu", {.findings = {race(5, 2), race(2, 5)}}}}, {}, sources);
   CHECK(report.findings.empty());

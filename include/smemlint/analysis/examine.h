@@ -8,7 +8,7 @@
 
 namespace smemlint::analysis {
 
-struct Task {
+struct KernelTask {
   Architecture target;
   StatedLaunch stated;
   std::vector<ir::LedgerEntry> outerLedger;  ///< Ledger entries from an embedding Python file.
@@ -18,7 +18,7 @@ struct Task {
   bool followsGlobal = false;  ///< Look for races on global memory.
 };
 
-struct Examination {
+struct KernelAnalysis {
   facts::KernelFacts facts;
   facts::Proof proof;
   std::set<Dim3> assumedShapes;  ///< The proof's block shapes that no launch states.
@@ -27,16 +27,16 @@ struct Examination {
 };
 
 /// Runs and proves one kernel. The two caches do not affect the result.
-Examination examine(const ir::Kernel& kernel, const ir::Launchers& launchers, const Task& task,
-                    launch::HostCache& hosts, Memo* memo = nullptr);
+KernelAnalysis examine(const ir::Kernel& kernel, const ir::Launchers& launchers, const KernelTask& task,
+                       launch::HostSliceCache& hosts, Memo* memo = nullptr);
 
 /// Builds a kernel's result, except for the part of its reason that names lines.
-KernelResult summarize(const Examination& examination);
+KernelResult summarize(const KernelAnalysis& examination);
 
 /// Appends the ledger's entries to the kernel's reason.
 void completeReason(KernelResult& kernel);
 
 /// One task for a kernel, or one for each launch in the embedding file.
-std::vector<Task> tasksFor(const Request& request, const ir::Kernel& kernel);
+std::vector<KernelTask> tasksFor(const Request& request, const ir::Kernel& kernel);
 
 }  // namespace smemlint::analysis

@@ -6,9 +6,9 @@
 namespace smemlint::cache {
 
 /// A source tree. Cached data omits the root path, so all copies of the tree can share it.
-class Checkout {
+class RepositoryRoot {
  public:
-  explicit Checkout(const ParseOptions& options);
+  explicit RepositoryRoot(const ParseOptions& options);
 
   [[nodiscard]] const std::string& root() const { return root_; }
   [[nodiscard]] std::string withoutRoot(std::string_view text) const;
@@ -29,11 +29,11 @@ class Checkout {
  private:
   class Writer : public records::BasicWriter<Writer> {
    public:
-    explicit Writer(const Checkout& checkout) : checkout_(checkout) {}
+    explicit Writer(const RepositoryRoot& checkout) : checkout_(checkout) {}
     void writeOwn(const std::string* text) { write(std::string_view(checkout_.withoutRoot(*text))); }
 
    private:
-    const Checkout& checkout_;
+    const RepositoryRoot& checkout_;
   };
 
   void restoreRoot(std::string& text) const;

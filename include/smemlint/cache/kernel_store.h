@@ -35,7 +35,7 @@ class KernelStore {
   void save();
 
  private:
-  struct Record {
+  struct StoredOutcome {
     std::string key;
     bool proves = false;
     std::vector<std::pair<std::uint32_t, std::string>> hosts;  ///< The hash of each launcher that was used.
@@ -47,10 +47,10 @@ class KernelStore {
   const IrDigest& digestOfHost(const ir::HostProgram& host);
 
   const Request& request_;
-  Checkout checkout_;
+  RepositoryRoot checkout_;
   CacheEntry entry_;
-  std::multimap<std::string, Record> earlier_;
-  std::vector<Record> current_;
+  std::multimap<std::string, StoredOutcome> earlier_;
+  std::vector<StoredOutcome> current_;
   std::size_t kernels_ = 0;
   bool hasNews_ = false;
   std::map<const ir::HostProgram*, IrDigest> hosts_;

@@ -18,7 +18,7 @@ class StoredResult {
   void store(const FileResult& result, const FileDependencies& dependencies);
 
  private:
-  Checkout checkout_;
+  RepositoryRoot checkout_;
   CacheEntry entry_;
 };
 

@@ -8,7 +8,7 @@
 
 namespace smemlint::cli {
 
-struct Environment {
+struct ProcessEnvironment {
   driver::Analyzer analyze;
   RuleTable rules;
   std::string directory;  ///< The canonical working directory.
@@ -17,6 +17,6 @@ struct Environment {
 };
 
 /// Runs smemlint. `arguments` excludes the program name.
-triage::ExitStatus run(std::span<const std::string> arguments, const Environment& environment);
+triage::ExitStatus run(std::span<const std::string> arguments, const ProcessEnvironment& environment);
 
 }  // namespace smemlint::cli

@@ -7,13 +7,13 @@
 namespace smemlint::cli {
 
 /// Per-file settings: the nearest .smemlint.yaml, overridden by the command line.
-class Settings {
+class SettingsResolver {
  public:
-  Settings(const Options& options, RuleTable rules, std::string directory);
+  SettingsResolver(const Options& options, RuleTable rules, std::string directory);
 
   driver::FileSettings forFile(const std::string& file);
   /// The policy must not outlive this object.
-  triage::Policy policy();
+  triage::TriagePolicy policy();
   const Config& configFor(const std::string& file);
 
  private:

@@ -44,13 +44,13 @@ struct Observations {
   Observation& observe(facts::Hazard::Kind kind, const exec::Access& access);
 };
 
-struct WatchedRun {
+struct ObservedRun {
   exec::Run run;
   Observations seen;
 };
 
 /// Runs a launch with all detectors that suit the plan.
-WatchedRun watchBlock(const exec::ExecutionPlan& plan, exec::RunInputs inputs, const exec::Launch& launch,
-                      const exec::BlockOptions& options);
+ObservedRun watchBlock(const exec::ExecutionPlan& plan, exec::RunInputs inputs, const exec::Launch& launch,
+                       const exec::BlockOptions& options);
 
 }  // namespace smemlint::detect

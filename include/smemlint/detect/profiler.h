@@ -14,17 +14,17 @@ class Profiler final : public exec::Observer {
 
   /// Begins a run. `earlier`, a run of the same scenario, supplies the taint of each address.
   void start(facts::ProfiledRun run, const exec::Run& earlier);
-  void onShared(const exec::RunState& state, const exec::SharedStep& step) override;
+  void onShared(const exec::RunState& state, const exec::SharedAccessBatch& step) override;
   void onFinish(const exec::RunState& state) override;
   facts::Profile take() &&;
 
  private:
-  struct Samples {
+  struct RequestSamples {
     llvm::DenseSet<std::uint64_t> seen;
     unsigned worstDegree = 1;
   };
 
-  struct Owners {
+  struct ElementOwners {
     llvm::DenseMap<std::int64_t, exec::Thread> threadOf;
     llvm::DenseMap<unsigned, std::int64_t> elementOf;
   };
@@ -36,14 +36,14 @@ class Profiler final : public exec::Observer {
   const exec::ExecutionPlan& plan_;
   facts::Profile profile_;
   std::vector<ir::Pc> accessPcs_;         ///< The pc of each access in `profile_`.
-  std::vector<Samples> samples_;          ///< Indexed by pc.
+  std::vector<RequestSamples> samples_;   ///< Indexed by pc.
   llvm::DenseSet<std::uint32_t> common_;  ///< The objects that are not private.
 
   // The state of the current run.
   const exec::Run* earlier_ = nullptr;
   std::size_t firstAccess_ = 0;
-  std::map<ir::Pc, facts::DynamicPart> extents_;
-  std::map<std::uint32_t, Owners> owners_;
+  std::map<ir::Pc, facts::DynamicBufferRange> extents_;
+  std::map<std::uint32_t, ElementOwners> owners_;
 };
 
 }  // namespace smemlint::detect

@@ -54,7 +54,7 @@ struct Job {
 };
 
 /// A file that is parsed only because it may include a changed or requested header.
-struct Dependent {
+struct DependentFile {
   std::set<std::string> requested;  ///< Requested headers; reading one makes all findings count.
   std::set<std::string> changes;    ///< Changed files that the file may include.
   bool hasMacroInclude = false;     ///< The file has an `#include MACRO`.
@@ -63,7 +63,7 @@ struct Dependent {
 struct JobPlan {
   std::vector<Job> jobs;
   project::Changes changes;
-  std::map<std::string, Dependent> dependents;  ///< By canonical path.
+  std::map<std::string, DependentFile> dependents;  ///< By canonical path.
   /// True if the run would see every finding in the file (a canonical path).
   std::function<bool(const std::string& file)> covers;
   std::vector<std::string> inputs;  ///< Every file found or read, checked or not.

@@ -35,18 +35,18 @@ struct Access {
 };
 
 /// The accesses of the threads that run an instruction together, in ascending order of thread.
-struct SharedStep {
+struct SharedAccessBatch {
   Pc pc = 0;
   llvm::ArrayRef<Access> accesses;
   /// If not empty, these threads all make one access; `accesses` has only the first two and the last.
   ThreadSpan alike;
-  Views::Id view = 0;           ///< The view of dynamic shared memory that the address came from.
-  std::int64_t offsetBits = 0;  ///< The bitwise OR of all offsets.
+  DynamicBufferViews::Id view = 0;  ///< The view of dynamic shared memory that the address came from.
+  std::int64_t offsetBits = 0;      ///< The bitwise OR of all offsets.
   bool anyUninitialized = false;
 };
 
 /// The threads that reach a synchronisation instruction together.
-struct SyncStep {
+struct SyncArrival {
   Pc pc = 0;
   ThreadSpan threads;
   /// Where a thread's first operand points, and in which block.
@@ -70,21 +70,21 @@ struct OutOfBoundsAccess {
 };
 
 /// Threads at the same instruction.
-struct Group {
+struct ThreadGroup {
   Pc pc = 0;
   Threads threads;
   std::uint64_t since = 0;  ///< When the threads began to wait, in steps of the run.
 };
 
-struct Departure {
+struct ThreadExit {
   Pc pc;  ///< The Exit, or kNoPc for the end of the kernel.
   Thread thread;
   std::uint64_t when;
 };
 
 struct BarrierRelease {
-  llvm::ArrayRef<Group> groups;
-  llvm::ArrayRef<Departure> departures;     ///< The exits since the previous barrier.
+  llvm::ArrayRef<ThreadGroup> groups;
+  llvm::ArrayRef<ThreadExit> departures;    ///< The exits since the previous barrier.
   llvm::ArrayRef<std::uint32_t> liveLanes;  ///< A lane mask for each warp.
 };
 
@@ -119,8 +119,8 @@ struct RunState {
   const ExecutionPlan& plan;
   const Launch& launch;
   const ThreadLayout& threadLayout;
-  const Order& order;
-  const Signals& signals;
+  const HappensBefore& order;
+  const GlobalFlagOrder& signals;
   const Run& run;
 
   [[nodiscard]] unsigned blockOf(Thread thread) const { return threadLayout.blockOf(thread); }
@@ -137,11 +137,11 @@ class Observer {
   virtual ~Observer() = default;
 
   /// Called for each shared access, and at the start of an asynchronous one.
-  virtual void onShared(const RunState&, const SharedStep& /*step*/) {}
+  virtual void onShared(const RunState&, const SharedAccessBatch& /*step*/) {}
   /// An asynchronous operation has ended, and counts as an access at `when`.
-  virtual void onCompleted(const RunState&, const Access& /*access*/, Order::Moment /*when*/) {}
+  virtual void onCompleted(const RunState&, const Access& /*access*/, HappensBefore::Moment /*when*/) {}
   /// An arrival at the mbarrier of another block.
-  virtual void onSignal(const RunState&, const Access& /*signal*/, Order::Moment /*when*/) {}
+  virtual void onSignal(const RunState&, const Access& /*signal*/, HappensBefore::Moment /*when*/) {}
   /// A thread uses the memory of a block that its cluster does not have.
   virtual void onAbsentPeer(const RunState&, Step /*step*/, Taint /*taint*/) {}
   /// Threads exit. `exit` is kNoPc at the end of the kernel.
@@ -164,7 +164,7 @@ class Observer {
   virtual void onFinish(const RunState&) {}
 
   // The events below are sent only in a traced run.
-  virtual void onSync(const RunState&, const SyncStep& /*step*/) {}
+  virtual void onSync(const RunState&, const SyncArrival& /*step*/) {}
   virtual void onIteration(const RunState&, Pc /*loop*/, ThreadSpan /*threads*/, bool /*isFirst*/) {}
   virtual void onParameter(const RunState&, std::uint32_t /*index*/, std::int64_t /*value*/) {}
   /// An access outside shared memory, with the value read.

@@ -13,7 +13,7 @@ struct RunInputs {
 
 struct BlockOptions {
   /// The value that one site gets from uninitialised memory or an absent lane.
-  struct Garbage {
+  struct PoisonedRead {
     ir::SiteId site = 0;
     std::int64_t value = 0;
   };
@@ -22,7 +22,7 @@ struct BlockOptions {
   std::uint64_t longLoop = 0;  ///< A loop that has taken this many steps may have its middle skipped.
   bool stopAtViolation = false;
   bool forProof = false;  ///< Skip nothing, and detect every dependence on the schedule.
-  std::optional<Garbage> garbage;
+  std::optional<PoisonedRead> garbage;
   bool traced = false;  ///< Observers also get the events that no detector needs.
 };
 
@@ -31,8 +31,8 @@ Run runBlock(const ExecutionPlan& plan, RunInputs inputs, const Launch& launch, 
              llvm::ArrayRef<Observer*> observers);
 
 /// Runs one thread without synchronisation, to test preconditions and measure its distance to `goal`.
-Run probeThread(const ExecutionPlan& plan, RunInputs inputs, const Launch& launch, Thread thread, Goal goal,
-                std::uint64_t budget);
+Run probeThread(const ExecutionPlan& plan, RunInputs inputs, const Launch& launch, Thread thread,
+                BranchGoal goal, std::uint64_t budget);
 
 /// Runs host code, and collects its launches of the kernel with that Kernel::id.
 Run runHost(const ExecutionPlan& plan, RunInputs inputs, std::uint32_t kernel, std::uint64_t budget);

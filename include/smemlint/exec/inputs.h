@@ -31,7 +31,7 @@ constexpr std::int64_t unknownPointer(std::uint64_t key) {
 
 /// One choice of all inputs, data and scheduling that the source leaves open.
 struct Scenario {
-  enum class Data : std::uint8_t {
+  enum class DataPattern : std::uint8_t {
     Tame,    ///< Integers are small and often zero, which meets most unstated preconditions on indices.
     Wild,    ///< Integers may also be negative or large.
     Flat,    ///< All elements of a type are equal.
@@ -40,10 +40,10 @@ struct Scenario {
   };
 
   /// Whether threads delay setting a flag until no other thread can move, and which warp then goes first.
-  enum class Signals : std::uint8_t { Prompt, LowestWarpFirst, HighestWarpFirst };
+  enum class FlagSchedule : std::uint8_t { Prompt, LowestWarpFirst, HighestWarpFirst };
 
   /// How much of the grid runs. With more than one block, each call on the host yields a buffer of its own.
-  enum class Blocks : std::uint8_t { One, Sample, All };
+  enum class GridExtent : std::uint8_t { One, Sample, All };
 
   std::int64_t size = 256;  ///< The value of each integer input that is not in `values`.
   bool flags = true;
@@ -52,9 +52,9 @@ struct Scenario {
   bool lastBlock = false;
   bool noArguments = false;  ///< `main` runs with no command-line arguments.
   bool shortensLoops = true;
-  Data data = Data::Tame;
-  Signals signals = Signals::Prompt;
-  Blocks blocks = Blocks::One;
+  DataPattern data = DataPattern::Tame;
+  FlagSchedule signals = FlagSchedule::Prompt;
+  GridExtent blocks = GridExtent::One;
   std::optional<std::int64_t> fill;  ///< If set, the value of every integer in a buffer.
   std::uint64_t seed = 0;
   std::size_t launch = 0;  ///< Which of the launches that one statement makes in a loop.
@@ -85,10 +85,10 @@ class InputTable {
   /// The inputs whose usual value is the size of a warp.
   std::set<std::string, std::less<>> warpSized;
 
-  Word get(const Scenario& scenario, std::uint64_t key, ir::Type type, llvm::StringRef name,
-           std::optional<std::int64_t> usual = std::nullopt);
+  TaintedValue get(const Scenario& scenario, std::uint64_t key, ir::Type type, llvm::StringRef name,
+                   std::optional<std::int64_t> usual = std::nullopt);
   static constexpr std::uint64_t blockKey(unsigned axis) { return mix(axis); }
-  Word blockIndex(const Scenario& scenario, unsigned axis, Word blocks);
+  TaintedValue blockIndex(const Scenario& scenario, unsigned axis, TaintedValue blocks);
   /// Sample data for the buffer element that `key` identifies.
   [[nodiscard]] std::int64_t data(const Scenario& scenario, std::uint64_t key, ir::Type type) const;
 

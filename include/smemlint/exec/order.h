@@ -6,7 +6,7 @@ namespace smemlint::exec {
 
 /// The happens-before relation. A barrier of all threads begins an epoch, which follows all earlier epochs.
 /// Within an epoch, vector clocks give the order. Threads get clocks only when needed, and share equal ones.
-class Order {
+class HappensBefore {
  public:
   using Time = std::uint32_t;
   /// A vector clock: the latest known time of each agent.
@@ -21,7 +21,7 @@ class Order {
     Time time = 0;
   };
 
-  explicit Order(std::size_t threads) : known_(threads), agents_(threads) {}
+  explicit HappensBefore(std::size_t threads) : known_(threads), agents_(threads) {}
 
   /// Agents are numbered after the threads.
   Thread newAgent() { return agents_++; }

@@ -26,13 +26,13 @@ class ExecutionPlan {
   };
 
   /// A loop-carried register.
-  struct Carried {
+  struct LoopCarriedValue {
     ir::Value value;
     bool additive;  ///< The loop only adds to or subtracts from the register, unconditionally.
   };
 
   struct Loop {
-    std::vector<Carried> carried;
+    std::vector<LoopCarriedValue> carried;
     std::vector<Pc> exits;  ///< The branches that can leave the loop.
     bool handshakes = false;
   };
@@ -63,10 +63,10 @@ class ExecutionPlan {
 
   const ir::Program& program;
   ir::Code code;
-  std::optional<ir::Detail> detail;  ///< Set only for a kernel's shared-memory slice.
-  ir::Structure structure;
+  std::optional<ir::SliceLevel> detail;  ///< Set only for a kernel's shared-memory slice.
+  ir::ScopeTree structure;
   std::vector<Value> values{1};
-  std::vector<ir::Formula> formulas;  ///< Precompiled arithmetic by pc, plus an empty last entry.
+  std::vector<ir::DecodedInstr> formulas;  ///< Precompiled arithmetic by pc, plus an empty last entry.
   std::uint32_t slots = 0;
   bool isForShared = true;  ///< False if the plan is for global-memory races.
   bool usesCluster = false;
@@ -81,8 +81,8 @@ class ExecutionPlan {
   std::vector<llvm::SmallVector<std::uint32_t, 2>> objects;
   /// The variables that each access or Clobber may reach.
   llvm::DenseMap<Pc, llvm::SmallVector<std::uint32_t, 2>> variables;
-  std::vector<ir::GlobalRole> roles;  ///< By pc; empty unless runs track global memory.
-  std::set<ir::SiteId> polls;         ///< The loads of a word that other blocks write meanwhile.
+  std::vector<ir::GlobalAccessRole> roles;  ///< By pc; empty unless runs track global memory.
+  std::set<ir::SiteId> polls;               ///< The loads of a word that other blocks write meanwhile.
   /// Whether the launch, or for a kernel the end, can still be reached from a position.
   std::vector<bool> viable;
 

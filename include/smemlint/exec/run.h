@@ -14,21 +14,21 @@
 namespace smemlint::exec {
 
 /// The contents of one constant-memory symbol; a byte is empty if unknown.
-using Bytes = std::vector<std::optional<Word>>;
+using Bytes = std::vector<std::optional<TaintedValue>>;
 using Constants = std::map<std::string, std::shared_ptr<const Bytes>>;
 
 /// A launch as host code made it, or as it is assumed.
 struct Launch {
-  std::array<Word, 3> grid{{{1}, {1}, {1}}};
-  std::array<Word, 3> block{{{1}, {1}, {1}}};
-  std::array<Word, 3> cluster{{{1}, {1}, {1}}};
-  std::optional<Word> dynamicBytes;
-  std::vector<Word> arguments;  ///< Empty if the arguments are unknown.
+  std::array<TaintedValue, 3> grid{{{1}, {1}, {1}}};
+  std::array<TaintedValue, 3> block{{{1}, {1}, {1}}};
+  std::array<TaintedValue, 3> cluster{{{1}, {1}, {1}}};
+  std::optional<TaintedValue> dynamicBytes;
+  std::vector<TaintedValue> arguments;  ///< Empty if the arguments are unknown.
   std::vector<ir::Type> argumentTypes;
   Constants constants;
   std::vector<Dim3> blocks;  ///< The blocks to run together; empty for one block or cluster.
 
-  static Dim3 extents(const std::array<Word, 3>& words) {
+  static Dim3 extents(const std::array<TaintedValue, 3>& words) {
     return {static_cast<std::uint32_t>(words[0].bits), static_cast<std::uint32_t>(words[1].bits),
             static_cast<std::uint32_t>(words[2].bits)};
   }
@@ -42,8 +42,8 @@ struct Launch {
   [[nodiscard]] Taint gridTaint() const { return grid[0].taint | grid[1].taint | grid[2].taint; }
 
   [[nodiscard]] Taint taint() const {
-    Taint all = shapeTaint() | clusterTaint() | gridTaint() | dynamicBytes.value_or(Word{}).taint;
-    for (const Word& word : arguments) all |= word.taint;
+    Taint all = shapeTaint() | clusterTaint() | gridTaint() | dynamicBytes.value_or(TaintedValue{}).taint;
+    for (const TaintedValue& word : arguments) all |= word.taint;
     return all;
   }
 };
@@ -59,19 +59,19 @@ struct FailedPrecondition {
 };
 
 /// A branch direction to reach, in the given loop iteration or later.
-struct Goal {
+struct BranchGoal {
   Pc branch = ir::kNoPc;
   bool taken = true;
   std::uint32_t iteration = 0;
 
-  auto operator<=>(const Goal&) const = default;
+  auto operator<=>(const BranchGoal&) const = default;
 };
 
 /// What a run saw at one instruction.
-struct Coverage {
+struct InstrCoverage {
   std::uint32_t threads = 0;     ///< The most threads that ran it together.
   std::uint32_t iterations = 0;  ///< A loop's highest trip count.
-  Goal stay;                     ///< The branch direction that would have continued a loop.
+  BranchGoal stay;               ///< The branch direction that would have continued a loop.
   std::array<bool, 2> ways{};    ///< Whether a branch went the false way, and the true way.
   std::array<Thread, 2> ends{};  ///< The first and last thread at a branch.
   std::uint64_t splitAt = 0;     ///< The step at which a branch last diverged.
@@ -80,23 +80,23 @@ struct Coverage {
   Taint taint = 0;               ///< The taint of the condition or address.
 };
 
-/// Coverage by instruction. Arithmetic and scope ends share one entry, to keep short runs cheap.
+/// InstrCoverage by instruction. Arithmetic and scope ends share one entry, to keep short runs cheap.
 class CoverageTable {
  public:
   CoverageTable() = default;
   explicit CoverageTable(const ExecutionPlan& plan)
       : slots_(plan.coverageSlots), entries_(plan.coverageSize) {}
 
-  Coverage& operator[](Pc pc) { return entries_[(*slots_)[pc]]; }
-  const Coverage& operator[](Pc pc) const { return entries_[(*slots_)[pc]]; }
+  InstrCoverage& operator[](Pc pc) { return entries_[(*slots_)[pc]]; }
+  const InstrCoverage& operator[](Pc pc) const { return entries_[(*slots_)[pc]]; }
 
  private:
   std::shared_ptr<const std::vector<std::uint32_t>> slots_;
-  std::vector<Coverage> entries_;
+  std::vector<InstrCoverage> entries_;
 };
 
 /// Where a run departed from what the GPU would do.
-enum class Cutoff : std::uint8_t {
+enum class CutoffReason : std::uint8_t {
   OutOfSteps,
   EndlessLoop,
   Standstill,
@@ -127,9 +127,9 @@ struct Run {
   std::vector<FailedPrecondition> violations;
   FailedPrecondition goal{.distance = 1e300};
   std::vector<Launch> launches;
-  std::set<std::pair<Cutoff, Pc>> cutoffs;
+  std::set<std::pair<CutoffReason, Pc>> cutoffs;
   std::optional<std::pair<ScheduleDependence, Pc>> chance;  ///< The first dependence found.
-  Views views;
+  DynamicBufferViews views;
   Dim3 blockIndex{0, 0, 0};
   Taint conditionTaint = 0;  ///< The taints of all branch conditions so far.
   Taint used = 0;            ///< The taints of all conditions and shared addresses.

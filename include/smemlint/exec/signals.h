@@ -7,19 +7,19 @@ namespace smemlint::exec {
 /// Tracks the happens-before order that flags in global memory and their fences create. A flag write carries
 /// all that was fenced before it. Until the reader fences too, it has only *heard of* those accesses: they
 /// are done, but a plain load may still hit a stale cache.
-class Signals {
+class GlobalFlagOrder {
  public:
-  Signals(Order& order, const ThreadLayout& threadLayout, bool isCluster, std::uint64_t& work)
+  GlobalFlagOrder(HappensBefore& order, const ThreadLayout& threadLayout, bool isCluster, std::uint64_t& work)
       : order_(order), layout_(threadLayout), isCluster_(isCluster), work_(work) {}
 
   void fence(ThreadSpan threads, const ir::Instr& fence);
   void send(Thread thread, std::int64_t address, const ir::Instr& write);
   void receive(Thread thread, std::int64_t address, const ir::Instr& read);
 
-  [[nodiscard]] bool hasHeardOf(Order::Moment earlier, Thread later) const;
+  [[nodiscard]] bool hasHeardOf(HappensBefore::Moment earlier, Thread later) const;
   /// True if the scope of an atomic or a fence includes the run's other blocks.
   [[nodiscard]] bool crossesBlocks(const ir::Instr& instr) const {
-    return instr.reach == ir::Reach::Device || (instr.reach == ir::Reach::Cluster && isCluster_);
+    return instr.reach == ir::MemoryScope::Device || (instr.reach == ir::MemoryScope::Cluster && isCluster_);
   }
 
  private:
@@ -27,28 +27,28 @@ class Signals {
 
   /// A thread's latest fence of one scope or a wider one.
   struct FenceSnapshot {
-    Order::Time time = 0;
-    Order::Knowledge knowledge;
+    HappensBefore::Time time = 0;
+    HappensBefore::Knowledge knowledge;
   };
 
   struct Signal {
-    Order::Knowledge everywhere;
-    std::map<unsigned, Order::Knowledge> inBlock;
+    HappensBefore::Knowledge everywhere;
+    std::map<unsigned, HappensBefore::Knowledge> inBlock;
   };
 
   /// One thread's reads of one flag: the time of the first, and the clocks of the last.
   struct FlagRead {
-    Order::Moment when;
-    std::array<Order::Knowledge, 2> byScope;
+    HappensBefore::Moment when;
+    std::array<HappensBefore::Knowledge, 2> byScope;
   };
   using FlagReads = std::map<std::pair<Thread, std::int64_t>, FlagRead>;
 
   /// The join of the clocks that a thread has received from flags, up to scope `widest`.
-  Order::Clock heardBy(Thread thread, Scope widest);
-  Order::Clock publishedFor(Thread thread, Scope scope);
-  void add(Order::Knowledge& into, const Order::Clock& more);
+  HappensBefore::Clock heardBy(Thread thread, Scope widest);
+  HappensBefore::Clock publishedFor(Thread thread, Scope scope);
+  void add(HappensBefore::Knowledge& into, const HappensBefore::Clock& more);
 
-  Order& order_;
+  HappensBefore& order_;
   const ThreadLayout& layout_;
   bool isCluster_;
   std::uint64_t& work_;

@@ -18,11 +18,11 @@ inline constexpr Taint kInputs = ~Taint{0} << 9;
 inline constexpr Taint kData = kThreadData | kUniformData;
 inline constexpr Taint kAssumed = kShape | kInputs;
 
-struct Word {
+struct TaintedValue {
   std::int64_t bits = 0;
   Taint taint = 0;
 
-  bool operator==(const Word&) const = default;
+  bool operator==(const TaintedValue&) const = default;
 };
 
 }  // namespace smemlint::exec

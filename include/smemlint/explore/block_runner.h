@@ -11,17 +11,17 @@ class BlockRunner {
   BlockRunner(const ir::Program& kernel, const ir::Slicer& slicer, Memo* memo)
       : kernel_(kernel), slicer_(slicer), memo_(memo) {}
 
-  detect::WatchedRun run(const exec::ExecutionPlan& plan, exec::RunInputs inputs, const exec::Launch& launch,
-                         const exec::BlockOptions& options);
+  detect::ObservedRun run(const exec::ExecutionPlan& plan, exec::RunInputs inputs, const exec::Launch& launch,
+                          const exec::BlockOptions& options);
 
  private:
   /// The kernel's slice if an earlier kernel had an equal slice, else null.
-  const ir::StandaloneSlice* repeatedSlice(ir::Detail detail);
+  const ir::StandaloneSlice* repeatedSlice(ir::SliceLevel detail);
 
   const ir::Program& kernel_;
   const ir::Slicer& slicer_;
   Memo* memo_;
-  std::map<ir::Detail, std::optional<ir::StandaloneSlice>> slices_;
+  std::map<ir::SliceLevel, std::optional<ir::StandaloneSlice>> slices_;
 };
 
 }  // namespace smemlint::explore

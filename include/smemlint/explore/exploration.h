@@ -9,7 +9,7 @@ struct KernelContext {
   const ir::Kernel& kernel;
   const ir::Slicer& slicer;
   const ir::Launchers& launchers;
-  launch::HostCache& hosts;
+  launch::HostSliceCache& hosts;
   StatedLaunch stated;
   Memo* memo = nullptr;  ///< Shared by the instantiations of a template; may be null.
   std::shared_ptr<BlockRunner> runner = std::make_shared<BlockRunner>(kernel.program, slicer, memo);
@@ -22,8 +22,8 @@ struct SeededLaunch {
   std::vector<Launch> launches;
 };
 
-struct Exploration {
-  Exploration(const KernelContext& context, std::unique_ptr<ExecutionPlan> slice)
+struct KernelRuns {
+  KernelRuns(const KernelContext& context, std::unique_ptr<ExecutionPlan> slice)
       : plan(std::move(slice)), trials(context.kernel, context.stated, *plan, context.runner) {}
 
   /// True if the runs try to reach this instruction: a shared access, barrier or warp collective or, in a
@@ -37,30 +37,30 @@ struct Exploration {
   [[nodiscard]] std::vector<Pc> unreached() const;
 
   std::unique_ptr<ExecutionPlan> plan;
-  Trials trials;
+  ScenarioRunner trials;
   std::vector<SeededLaunch> seeds;
   std::vector<Dim3> assumedShapes;  ///< Block shapes to assume if no launch fixes one, likeliest first.
   ir::Ledger ledger;                ///< Records the launches that no scenario covers.
 };
 
-std::unique_ptr<ExecutionPlan> planOf(const KernelContext& context, ir::Detail detail);
+std::unique_ptr<ExecutionPlan> planOf(const KernelContext& context, ir::SliceLevel detail);
 
 /// Runs a kernel in a few chosen scenarios on the address slice `plan`. Adds stored values if needed.
-Exploration explore(const KernelContext& context, std::unique_ptr<ExecutionPlan> plan);
+KernelRuns explore(const KernelContext& context, std::unique_ptr<ExecutionPlan> plan);
 
 /// Runs several blocks together to find global-memory races. Empty if the kernel writes no global memory.
-std::optional<Exploration> exploreGrid(const KernelContext& context);
+std::optional<KernelRuns> exploreGrid(const KernelContext& context);
 
 /// Runs the kernel on the prover's counterexample, for the inputs that host code does not fix.
-Exploration replay(const KernelContext& context, const Exploration& earlier,
-                   const facts::Suspicion& suspicion);
+KernelRuns replay(const KernelContext& context, const KernelRuns& earlier,
+                  const facts::SuspectInputs& suspicion);
 
 /// Repeats the first run that shortened a loop, now with all iterations. Empty if no run did.
-std::optional<Exploration> runLoopsWhole(const KernelContext& context, const Exploration& earlier);
+std::optional<KernelRuns> runLoopsWhole(const KernelContext& context, const KernelRuns& earlier);
 
-Exploration seedLaunches(const KernelContext& context, std::unique_ptr<ExecutionPlan> plan);
+KernelRuns seedLaunches(const KernelContext& context, std::unique_ptr<ExecutionPlan> plan);
 
 /// The dynamic shared memory limits that host code requests; nullopt if a request is unknown.
-std::optional<std::set<std::uint64_t>> optIns(const KernelContext& context, Trials& trials);
+std::optional<std::set<std::uint64_t>> optIns(const KernelContext& context, ScenarioRunner& trials);
 
 }  // namespace smemlint::explore

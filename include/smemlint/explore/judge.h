@@ -10,7 +10,7 @@ enum class InputOrigin : std::uint8_t { Ordinary, OfProver };
 /// Merges the runs' observations into hazards, each with its best witness and its gravest doubt. Undecided
 /// observations go into the ledger.
 std::vector<facts::Hazard> judge(const KernelContext& context, const Architecture& target,
-                                 const std::shared_ptr<Exploration>& runs, InputOrigin inputs,
+                                 const std::shared_ptr<KernelRuns>& runs, InputOrigin inputs,
                                  ir::Ledger& ledger);
 
 /// The doubt about the sizes of a kernel's shared variables; null if there is none.

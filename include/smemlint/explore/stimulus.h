@@ -7,6 +7,7 @@ namespace smemlint::explore {
 
 /// Collects the arguments, data and buffer sizes that reproduce a trial on a GPU. `types` are the parameter
 /// types.
-facts::Stimulus stimulusOf(Trials& trials, const Trial& trial, const std::vector<ir::Type>& types);
+facts::LaunchInputs stimulusOf(ScenarioRunner& trials, const ScenarioRun& trial,
+                               const std::vector<ir::Type>& types);
 
 }  // namespace smemlint::explore

@@ -27,7 +27,7 @@ bool readsBuiltin(const ExecutionPlan& plan, ir::Builtin builtin);
 facts::LaunchDescription describeLaunch(const LaunchOrigin& origin, const Launch& launch);
 
 /// One run of the whole block.
-struct Trial {
+struct ScenarioRun {
   LaunchOrigin origin;
   Scenario scenario;
   Launch launch;
@@ -50,10 +50,10 @@ struct StepBudget {
 };
 
 /// Runs one kernel under scenarios within a step budget, and repairs scenarios that break a precondition.
-class Trials {
+class ScenarioRunner {
  public:
-  Trials(const ir::Kernel& kernel, StatedLaunch stated, const ExecutionPlan& plan,
-         std::shared_ptr<BlockRunner> runner);
+  ScenarioRunner(const ir::Kernel& kernel, StatedLaunch stated, const ExecutionPlan& plan,
+                 std::shared_ptr<BlockRunner> runner);
 
   /// Repairs `scenario` to meet the host's preconditions and returns its launches: the first of each shape,
   /// then the last, then those with other arguments.
@@ -62,16 +62,17 @@ class Trials {
   /// probably a queried warp size. Returns true if such an input exists.
   bool assumeWarpWideRows(const Launch& launch);
   /// Runs one block. Null if the launch does not happen or an earlier trial is equivalent.
-  const Trial* run(const LaunchOrigin& origin, Scenario scenario);
+  const ScenarioRun* run(const LaunchOrigin& origin, Scenario scenario);
   /// Searches from `near` for a scenario that takes the goal's branch direction, and runs it.
-  const Trial* pursue(const Trial& near, exec::Goal goal, exec::Thread thread);
+  const ScenarioRun* pursue(const ScenarioRun& near, exec::BranchGoal goal, exec::Thread thread);
   std::optional<Scenario> aimAt(const LaunchOrigin& origin, Dim3 shape);
   [[nodiscard]] bool fits(const LaunchOrigin& origin);
   /// Repeats a trial under an observer, on the same or a larger slice.
-  exec::Run repeat(const Trial& trial, const ExecutionPlan& plan, exec::Observer& observer,
-                   std::optional<exec::BlockOptions::Garbage> garbage = std::nullopt);
+  exec::Run repeat(const ScenarioRun& trial, const ExecutionPlan& plan, exec::Observer& observer,
+                   std::optional<exec::BlockOptions::PoisonedRead> garbage = std::nullopt);
   /// Repeats a trial under the detectors, with another schedule.
-  detect::WatchedRun watchAgain(const Trial& trial, const ExecutionPlan& plan, Scenario::Signals signals);
+  detect::ObservedRun watchAgain(const ScenarioRun& trial, const ExecutionPlan& plan,
+                                 Scenario::FlagSchedule signals);
 
   /// Runs a launch exactly as a trial would, and reports every event.
   void trace(const Scenario& scenario, const Launch& launch, const ExecutionPlan& plan,
@@ -84,7 +85,7 @@ class Trials {
   [[nodiscard]] bool searchExhausted() const { return searchWork_ > effort_.search; }
   /// True if two stores conflicted and the slice lacks their values.
   [[nodiscard]] bool lacksValues() const;
-  [[nodiscard]] const std::deque<Trial>& all() const { return trials_; }
+  [[nodiscard]] const std::deque<ScenarioRun>& all() const { return trials_; }
 
  private:
   struct HostRun {
@@ -108,9 +109,10 @@ class Trials {
   HostRun runHost(const LaunchOrigin& origin, const Scenario& scenario);
   HostRun repairHost(const LaunchOrigin& origin, Scenario& scenario);
   std::optional<Failures> probe(const LaunchOrigin& origin, const Scenario& scenario, exec::Thread thread,
-                                exec::Goal goal);
+                                exec::BranchGoal goal);
   [[nodiscard]] exec::BlockOptions optionsFor(const Scenario& scenario, const Launch& launch) const;
-  [[nodiscard]] bool repeats(const Trial& earlier, const Scenario& scenario, const Launch& launch) const;
+  [[nodiscard]] bool repeats(const ScenarioRun& earlier, const Scenario& scenario,
+                             const Launch& launch) const;
 
   const ir::Kernel& kernel_;
   StatedLaunch stated_;
@@ -121,7 +123,7 @@ class Trials {
   std::map<const ExecutionPlan*, std::vector<Launch>> launchesOfOtherSizes_;
   std::map<std::pair<const ExecutionPlan*, Scenario>, CachedHostRun> hostRuns_;
   exec::InputTable inputs_;
-  std::deque<Trial> trials_;
+  std::deque<ScenarioRun> trials_;
   std::uint64_t trialWork_ = 0;
   std::uint64_t searchWork_ = 0;
 };

@@ -76,7 +76,7 @@ struct Hazard {
   using Kind = HazardKind;
 
   /// The synchronisation missing between two global accesses.
-  enum class Lack : std::uint8_t {
+  enum class MissingSync : std::uint8_t {
     Order,
     Release,  ///< A signal passes between the threads, with no fence before it.
     Acquire,  ///< A signal passes with a fence before it, but none after.
@@ -92,7 +92,7 @@ struct Hazard {
   bool pending = false;     ///< Race: `first` is an asynchronous operation that had not been waited for.
   bool update = false;      ///< Race: two threads each read an element and then write it.
   bool byData = false;      ///< Needs buffers whose elements differ.
-  Lack lack = Lack::Order;
+  MissingSync lack = MissingSync::Order;
   std::uint32_t mask = 0;
   std::uint32_t lanes = 0;
   ir::BarrierFault fault;
@@ -105,12 +105,12 @@ struct Hazard {
   [[nodiscard]] bool has(HazardTrait trait) const { return (traitsOf(kind).flags & trait) != 0; }
   [[nodiscard]] bool isGlobal() const { return has(kOnGlobalMemory); }
   [[nodiscard]] bool hasSecondThread() const { return second.site != 0 || has(kAlwaysTwoThreads); }
-  [[nodiscard]] bool lacksTeam() const { return has(kLacksThreads); }
+  [[nodiscard]] bool lacksThreads() const { return has(kLacksThreads); }
   [[nodiscard]] bool isAboutMask() const { return has(kAboutMask); }
   [[nodiscard]] bool contradictsProof() const { return has(kContradictsProof); }
 };
 
-struct LaunchFact {
+struct KnownLaunch {
   LaunchDescription launchInfo;
   bool sizeKnown = false;  ///< The dynamic size depends on no assumption.
 };
@@ -124,7 +124,7 @@ struct KernelFacts {
 
   const Doubt* codeDoubt = nullptr;  ///< Why other code may be what really runs.
   std::vector<Hazard> hazards;
-  std::vector<LaunchFact> launches;
+  std::vector<KnownLaunch> launches;
   /// The dynamic shared memory limits that host code requests; nullopt if unknown.
   std::optional<std::set<std::uint64_t>> optIns;
   std::vector<LaunchDescription> triedLaunches;  ///< One launch per block shape tried.
@@ -148,7 +148,7 @@ struct KernelFacts {
   bool allReached = true;  ///< The runs covered every shared access and barrier.
 
   [[nodiscard]] bool needsProof() const { return usesShared || usesMasks; }
-  [[nodiscard]] bool hasGaps() const { return ledger.has(ir::Effect::Skips); }
+  [[nodiscard]] bool hasGaps() const { return ledger.has(ir::VerdictEffect::Skips); }
   [[nodiscard]] const ir::Program& program() const { return kernel.program; }
   [[nodiscard]] const ir::Site& site(ir::SiteId id) const { return kernel.program.sites[id]; }
   /// A site's innermost user frame; in a library kernel, its innermost frame in `syncingFrames`.

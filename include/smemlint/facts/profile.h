@@ -12,7 +12,7 @@ struct WarpAccess {
 };
 
 /// The bytes of the dynamic buffer that were accessed through one name.
-struct DynamicPart {
+struct DynamicBufferRange {
   std::uint32_t view = kNoView;
   std::uint64_t begin = 0;
   std::uint64_t end = 0;
@@ -21,7 +21,7 @@ struct DynamicPart {
 struct ProfiledRun {
   LaunchDescription launchInfo;
   bool sizeKnown = false;  ///< The dynamic size depends on no assumption.
-  std::vector<DynamicPart> parts;
+  std::vector<DynamicBufferRange> parts;
 };
 
 /// A kernel's shared access patterns, except for data-dependent addresses.

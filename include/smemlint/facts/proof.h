@@ -22,7 +22,7 @@ struct LaunchCase {
 };
 
 /// Inputs under which the prover suspects a bug; a run must confirm it.
-struct Suspicion {
+struct SuspectInputs {
   LaunchCase launch;
   std::array<std::int64_t, 3> blockIndex{};
 };
@@ -32,7 +32,7 @@ struct Proof {
   bool holds = false;
   std::vector<LaunchCase> launches;  ///< The launches that the proof covers.
   ir::Ledger ledger;                 ///< The proof's assumptions, or why it failed.
-  std::optional<Suspicion> suspicion;
+  std::optional<SuspectInputs> suspicion;
   bool lacksValues = false;  ///< The prover did not know the values of two racing stores.
 };
 

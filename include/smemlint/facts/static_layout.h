@@ -4,13 +4,13 @@
 
 namespace smemlint::facts {
 
-struct Placement {
+struct VariablePlacement {
   std::uint32_t object = 0;
   std::uint64_t offset = 0;
 };
 
 struct StaticLayout {
-  std::vector<Placement> placements;
+  std::vector<VariablePlacement> placements;
   std::uint64_t bytes = 0;
 };
 

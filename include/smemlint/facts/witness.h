@@ -7,8 +7,8 @@
 
 namespace smemlint::facts {
 
-/// The events that led to a hazard. Part 0 is the thread of `first`, part 1 that of `second`.
-struct Story {
+/// The events that led to a hazard. ThreadRole 0 is the thread of `first`, part 1 that of `second`.
+struct HazardTrace {
   /// A thread's iteration count in one enclosing loop.
   struct Iteration {
     ir::SiteId loop = 0;
@@ -23,34 +23,34 @@ struct Story {
     Event event;  ///< `object` is set for accesses and mbarriers.
   };
 
-  struct Touch {
+  struct ThreadAccess {
     std::uint32_t thread = 0;
     std::int64_t offset = 0;
     std::uint32_t bytes = 0;
   };
 
   /// One thread's side of the hazard.
-  struct Part {
+  struct ThreadRole {
     std::optional<std::size_t> step;
-    std::vector<Iteration> laps;  ///< The enclosing loops, outermost first.
-    std::vector<Touch> touches;   ///< The accesses of all threads that ran the instruction together.
+    std::vector<Iteration> iterations;  ///< The enclosing loops, outermost first.
+    std::vector<ThreadAccess> touches;  ///< The accesses of all threads that ran the instruction together.
   };
 
   /// Threads of one block that were stopped at one site when the hazard occurred.
-  struct Party {
+  struct StoppedGroup {
     Step step;
     std::vector<std::uint32_t> threads;
     std::vector<std::size_t> signallers;  ///< The groups that arrived at this group's mbarrier.
   };
 
   std::vector<Step> steps;  ///< The events up to the first sync after the hazard.
-  std::array<Part, 2> parts;
-  std::vector<Party> parties;
+  std::array<ThreadRole, 2> parts;
+  std::vector<StoppedGroup> stoppedGroups;
   std::optional<std::uint32_t> stage;  ///< The pipeline stage of the accessed buffer.
 };
 
 /// The launch and data that trigger a hazard, with simulated addresses.
-struct Stimulus {
+struct LaunchInputs {
   struct Datum {
     ir::Type type = ir::Type::I32;
     std::int64_t bits = 0;
@@ -77,9 +77,9 @@ class Witness {
  public:
   virtual ~Witness() = default;
 
-  [[nodiscard]] virtual const Story& story() const = 0;
+  [[nodiscard]] virtual const HazardTrace& hazardTrace() const = 0;
   /// `types` are the parameters' types.
-  [[nodiscard]] virtual Stimulus stimulus(const std::vector<ir::Type>& types) const = 0;
+  [[nodiscard]] virtual LaunchInputs stimulus(const std::vector<ir::Type>& types) const = 0;
 };
 
 }  // namespace smemlint::facts

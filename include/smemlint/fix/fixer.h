@@ -7,11 +7,11 @@ namespace smemlint::fix {
 using Filter = std::function<bool(const Fix&)>;
 
 /// Reduces each finding's fixes to the first that passes reanalysis, or to none.
-void keepVerifiedFixes(Project& project, std::vector<Finding>& findings, const Filter& allowed);
+void keepVerifiedFixes(EditedProject& project, std::vector<Finding>& findings, const Filter& allowed);
 
 /// Applies fixes in memory until no error or warning has one that passes reanalysis, and returns how many.
 /// `reported` gives the project's current findings.
-std::size_t applyFixes(Project& project, const std::function<std::vector<Finding>()>& reported,
+std::size_t applyFixes(EditedProject& project, const std::function<std::vector<Finding>()>& reported,
                        const Filter& allowed);
 
 }  // namespace smemlint::fix

@@ -14,13 +14,13 @@ using Results = std::map<std::string, FileResult>;
 using Units = std::set<std::string>;
 
 /// The analysed files, and the edits that have been made to them in memory.
-class Project {
+class EditedProject {
  public:
   /// Analyses units again, reading the given texts in place of the files.
   using Reanalyze = std::function<Results(const Units&, const Texts&)>;
 
   /// `comparable` means that `reanalyze` would reproduce `results` for unchanged files.
-  Project(Results results, Reanalyze reanalyze, bool comparable, Texts unsaved = {});
+  EditedProject(Results results, Reanalyze reanalyze, bool comparable, Texts unsaved = {});
 
   [[nodiscard]] const Results& results() const { return results_; }
   [[nodiscard]] const Texts& edited() const { return edited_; }

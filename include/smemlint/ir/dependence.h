@@ -25,7 +25,7 @@ class Dependence {
   [[nodiscard]] unsigned of(Value value) const { return sources_[value]; }
   /// The sources of the branch conditions that control an instruction.
   [[nodiscard]] unsigned ofControl(Pc pc) const { return control_[pc]; }
-  [[nodiscard]] const Structure& structure() const { return structure_; }
+  [[nodiscard]] const ScopeTree& structure() const { return structure_; }
 
  private:
   [[nodiscard]] unsigned derive(const Instr& instr) const;
@@ -34,14 +34,14 @@ class Dependence {
   const Program& program_;
   const PointsTo& pointsTo_;
   bool wholeWarpRows_;
-  Structure structure_;
+  ScopeTree structure_;
   std::vector<LiveRange> ranges_;
   std::vector<unsigned> sources_;
   std::vector<unsigned> control_;
 };
 
 /// Adds to `statements` the statement of a divergent branch, and the outermost one that it jumps out of.
-void markSplit(const Program& program, const Code& code, const Structure& structure, Pc branch,
+void markSplit(const Program& program, const Code& code, const ScopeTree& structure, Pc branch,
                std::set<std::uint32_t>& statements);
 
 /// The grid barriers that some blocks may reach less often than others.

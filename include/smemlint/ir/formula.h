@@ -37,8 +37,8 @@ std::int64_t evaluateFixed(std::int64_t a, std::int64_t b) {
 }
 
 /// An integer instruction, decoded once for fast repeated evaluation.
-struct Formula {
-  static Formula of(const Instr& instr, Type from);
+struct DecodedInstr {
+  static DecodedInstr of(const Instr& instr, Type from);
 
   std::int64_t (*evaluate)(std::int64_t, std::int64_t) = nullptr;  ///< Null if `specialize` declined.
   Value left = kNoValue;

@@ -5,7 +5,7 @@
 namespace smemlint::ir {
 
 /// The role of a global memory access in race detection.
-struct GlobalRole {
+struct GlobalAccessRole {
   bool contested = false;  ///< Accesses a buffer that the kernel may write.
   bool signals = false;    ///< Atomic or volatile, in a buffer that is read atomically or as volatile.
   bool awaits = false;     ///< Polls a flag in a spin loop.
@@ -16,20 +16,21 @@ struct GlobalRole {
 
 struct GlobalSlice {
   Code code;
-  std::vector<GlobalRole> roles;  ///< One for each instruction.
-  bool isForShared = false;       ///< Checks shared memory; global flags only provide ordering.
+  std::vector<GlobalAccessRole> roles;  ///< One for each instruction.
+  bool isForShared = false;             ///< Checks shared memory; global flags only provide ordering.
 };
 
 /// What a global slice must also keep, as found by earlier runs.
-struct GlobalNeeds {
+struct GlobalSliceOptions {
   std::set<std::uint32_t> aliases;  ///< The parameters that share a buffer with another.
   std::set<SiteId> values;          ///< Conflicting stores whose values must be compared.
 
-  bool operator==(const GlobalNeeds&) const = default;
+  bool operator==(const GlobalSliceOptions&) const = default;
 };
 
 /// The part of a kernel that decides whether it has a race on global memory.
-GlobalSlice sliceForGlobalMemory(const Program& program, const Slicer& slicer, const GlobalNeeds& needs);
+GlobalSlice sliceForGlobalMemory(const Program& program, const Slicer& slicer,
+                                 const GlobalSliceOptions& needs);
 
 /// Slices a kernel to its shared accesses and the global flags and locks that may order them. Returns nullopt
 /// unless the kernel waits on a flag that it also sets.

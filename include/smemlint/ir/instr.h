@@ -91,7 +91,7 @@ enum class UploadKind : std::uint8_t {
 };
 
 /// Whether a launch's dynamic shared size is spelled the same as its block size.
-enum class SizeSpelling : std::uint8_t { Own, SameAsBlock };
+enum class DynamicSizeForm : std::uint8_t { Own, SameAsBlock };
 
 enum class AtomicKind : std::uint8_t {
   Load,
@@ -117,7 +117,7 @@ enum class TouchKind : std::uint8_t {
   Vacate,   ///< The mbarrier here is invalidated.
 };
 /// A kind of asynchronous operation; the mode of the instructions that start, commit and await it.
-enum class Transfer : std::uint8_t {
+enum class AsyncKind : std::uint8_t {
   Copy,
   Store,  ///< st.async and red.async.
   BulkLoad,
@@ -129,14 +129,14 @@ enum class Transfer : std::uint8_t {
 };
 
 /// Maps a tensor copy to the matching bulk copy; they differ only in where the size comes from.
-constexpr Transfer withoutTensor(Transfer transfer) {
-  return transfer == Transfer::TensorLoad    ? Transfer::BulkLoad
-         : transfer == Transfer::TensorStore ? Transfer::BulkStore
-                                             : transfer;
+constexpr AsyncKind withoutTensor(AsyncKind transfer) {
+  return transfer == AsyncKind::TensorLoad    ? AsyncKind::BulkLoad
+         : transfer == AsyncKind::TensorStore ? AsyncKind::BulkStore
+                                              : transfer;
 }
 
 /// Why lanes wait for each other at a Converge that no exchange follows.
-enum class Gathering : std::uint8_t {
+enum class ConvergeKind : std::uint8_t {
   Election,   ///< elect.sync: the lanes of the mask, at any elect.sync.
   Barrier,    ///< An aligned barrier: all lanes that have not exited, at the same instruction.
   WholeWarp,  ///< All 32 lanes, at the same instruction.
@@ -154,7 +154,7 @@ enum class NamedBarrierKind : std::uint8_t {
 };
 
 /// Which halves of a grid barrier one call performs.
-enum class GridStep : std::uint8_t { ArriveAndWait, Arrive, Wait };
+enum class GridBarrierPhase : std::uint8_t { ArriveAndWait, Arrive, Wait };
 
 enum class Vote : std::uint8_t { None, Count, All, Any };
 enum class ShuffleKind : std::uint8_t { Index, Up, Down, Xor };
@@ -207,14 +207,14 @@ enum LaunchOperand : std::uint8_t {
 enum class Ordering : std::uint8_t { Usual, Relaxed, Acquire, Release, Both };
 
 /// The scope of an atomic, a fence or an arrival.
-enum class Reach : std::uint8_t { Device, Cluster, Block };
+enum class MemoryScope : std::uint8_t { Device, Cluster, Block };
 
 struct Instr {
   Op op = Op::Copy;
   Type type = Type::I32;
   std::uint8_t mode = 0;
   Ordering ordering : 4 = Ordering::Usual;
-  Reach reach : 4 = Reach::Device;
+  MemoryScope reach : 4 = MemoryScope::Device;
   Value result = kNoValue;
   std::uint32_t index = 0;
   SiteId site = 0;
@@ -256,7 +256,7 @@ inline bool gathers(const Instr& instr) {
   return instr.op == Op::WholeWarpgroup || (instr.op == Op::Converge && instr.as<Op>() == Op::Converge);
 }
 
-inline bool gathers(const Instr& instr, Gathering why) {
+inline bool gathers(const Instr& instr, ConvergeKind why) {
   return instr.op == Op::Converge && gathers(instr) && instr.index == mode(why);
 }
 
@@ -267,7 +267,8 @@ inline bool isAsync(const Instr& instr) { return instr.op == Op::AsyncCopy || is
 
 /// Whether an access reaches shared memory through PTX's async proxy.
 inline bool usesAsyncProxy(const Instr& instr) {
-  return isAsync(instr) && instr.as<Transfer>() != Transfer::Copy && instr.as<Transfer>() != Transfer::Store;
+  return isAsync(instr) && instr.as<AsyncKind>() != AsyncKind::Copy &&
+         instr.as<AsyncKind>() != AsyncKind::Store;
 }
 
 inline bool writes(const Instr& instr) {

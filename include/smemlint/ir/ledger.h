@@ -23,7 +23,7 @@ enum class LedgerKind : std::uint8_t {
 };
 
 /// What a ledger entry does to the verdict.
-enum class Effect : std::uint8_t {
+enum class VerdictEffect : std::uint8_t {
   Flags,        ///< The entry is itself a finding.
   Skips,        ///< The kernel was not examined in full.
   BlocksProof,  ///< The entry could hide a race or a divergent barrier.
@@ -31,21 +31,21 @@ enum class Effect : std::uint8_t {
   LimitsRuns,   ///< Runs may miss bugs; proofs are unaffected.
 };
 
-constexpr Effect effectOf(LedgerKind kind) {
+constexpr VerdictEffect effectOf(LedgerKind kind) {
   switch (kind) {
-    case LedgerKind::Alarm: return Effect::Flags;
+    case LedgerKind::Alarm: return VerdictEffect::Flags;
     case LedgerKind::UnreadCode:
-    case LedgerKind::NoValidLaunch: return Effect::Skips;
+    case LedgerKind::NoValidLaunch: return VerdictEffect::Skips;
     case LedgerKind::RoughModel:
     case LedgerKind::CallersMemory:
     case LedgerKind::UnfollowedLaunch:
-    case LedgerKind::Obstacle: return Effect::BlocksProof;
+    case LedgerKind::Obstacle: return VerdictEffect::BlocksProof;
     case LedgerKind::UnseenFunction:
-    case LedgerKind::Premise: return Effect::Conditions;
+    case LedgerKind::Premise: return VerdictEffect::Conditions;
     case LedgerKind::UnknownValue:
     case LedgerKind::Cutoff: break;
   }
-  return Effect::LimitsRuns;
+  return VerdictEffect::LimitsRuns;
 }
 
 struct LedgerEntry {
@@ -76,7 +76,7 @@ class Ledger {
   [[nodiscard]] bool has(LedgerKind kind) const {
     return std::ranges::find(entries_, kind, &LedgerEntry::kind) != entries_.end();
   }
-  [[nodiscard]] bool has(Effect effect) const {
+  [[nodiscard]] bool has(VerdictEffect effect) const {
     return std::ranges::any_of(entries_,
                                [&](const LedgerEntry& entry) { return effectOf(entry.kind) == effect; });
   }

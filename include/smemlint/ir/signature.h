@@ -10,14 +10,14 @@ namespace smemlint::ir {
 /// What another file has to know of a kernel to launch it.
 struct Signature {
   /// A pointer's element type, which decides how its buffer can safely be filled.
-  enum class Contents : std::uint8_t { Other, Int8, Int16, Int32, Int64, Half, Float, Double, Pointers };
+  enum class PointeeKind : std::uint8_t { Other, Int8, Int16, Int32, Int64, Half, Float, Double, Pointers };
 
   /// One of Program::params.
   struct Scalar {
     std::uint32_t parameter = 0;
     std::uint64_t offset = 0;  ///< The byte offset within the parameter.
     Type type = Type::I32;
-    Contents contents = Contents::Other;
+    PointeeKind contents = PointeeKind::Other;
   };
 
   std::string expression;  ///< Names the kernel unambiguously at the end of its file.

@@ -8,7 +8,7 @@
 namespace smemlint::ir {
 
 /// How much of a kernel's data flow a slice keeps. Each level includes the one before.
-enum class Detail : std::uint8_t {
+enum class SliceLevel : std::uint8_t {
   Addresses,     ///< Shared accesses, synchronisation, preconditions and their dependences.
   SharedValues,  ///< Also the values that are stored in shared memory.
   Results,       ///< Also the stores to global memory.
@@ -20,7 +20,7 @@ class Slicer {
   explicit Slicer(const Program& program);
 
   [[nodiscard]] const PointsTo& pointsTo() const { return pointsTo_; }
-  [[nodiscard]] Code kernel(Detail detail) const;
+  [[nodiscard]] Code kernel(SliceLevel detail) const;
   /// Slices to the wanted accesses, all synchronisation, and the values stored at `withValues`.
   [[nodiscard]] Code global(llvm::function_ref<bool(const Instr&)> isWanted,
                             const std::set<SiteId>& withValues) const;
@@ -34,7 +34,7 @@ class Slicer {
   [[nodiscard]] bool isStatus(Value condition, unsigned depth = 0) const;
 
   const Program& program_;
-  Structure structure_;
+  ScopeTree structure_;
   PointsTo pointsTo_;
   std::vector<Pc> uploads_;
   std::vector<llvm::SmallVector<Pc, 1>> definitions_;      ///< The assignments to each value.

@@ -9,9 +9,9 @@ using Pc = std::uint32_t;
 inline constexpr Pc kNoPc = UINT32_MAX;
 
 /// How the scopes of some code nest. A scope is named by the position of its opener.
-class Structure {
+class ScopeTree {
  public:
-  explicit Structure(const Code& code);
+  explicit ScopeTree(const Code& code);
 
   /// The innermost scope around an instruction, or kNoPc. An Else and an End lie inside their scope.
   [[nodiscard]] Pc parent(Pc pc) const { return nodes_[pc].parent; }
@@ -61,6 +61,6 @@ struct LiveRange {
   bool dominated = true;  ///< The first definition dominates every use.
 };
 
-std::vector<LiveRange> liveRanges(const Code& code, const Structure& structure, std::size_t valueCount);
+std::vector<LiveRange> liveRanges(const Code& code, const ScopeTree& structure, std::size_t valueCount);
 
 }  // namespace smemlint::ir

@@ -37,18 +37,18 @@ enum Flag : std::uint16_t {
   kNamesLanes = 1 << 10,   ///< Waits for the lanes of the mask in its first operand.
 };
 
-struct Traits {
+struct OpTraits {
   std::string_view name;
   Category category;
   unsigned flags;
 };
 
 inline constexpr std::array kTraits{
-#define OP(Name, text, Kind, flags) Traits{text, Category::Kind, flags},
+#define OP(Name, text, Kind, flags) OpTraits{text, Category::Kind, flags},
 #include "smemlint/ir/ops.def"
 };
 
-constexpr const Traits& traitsOf(Op op) { return kTraits[static_cast<std::size_t>(op)]; }
+constexpr const OpTraits& traitsOf(Op op) { return kTraits[static_cast<std::size_t>(op)]; }
 constexpr bool has(Op op, Flag flag) { return (traitsOf(op).flags & flag) != 0; }
 
 constexpr bool isArithmetic(Op op) { return traitsOf(op).category == Category::Arithmetic; }

@@ -32,7 +32,7 @@ class Uniformity {
   /// waits on a later action of another. `pc` may be the end of the code.
   [[nodiscard]] bool isConvergent(Pc pc, bool warp) const;
 
-  [[nodiscard]] const Structure& structure() const { return structure_; }
+  [[nodiscard]] const ScopeTree& structure() const { return structure_; }
   [[nodiscard]] const LiveRange& range(Value value) const { return ranges_[value]; }
 
  private:
@@ -49,7 +49,7 @@ class Uniformity {
   const Program& program_;
   const PointsTo& pointsTo_;
   bool wholeWarpRows_;
-  Structure structure_;
+  ScopeTree structure_;
   std::vector<LiveRange> ranges_;
   std::vector<const Instr*> globalWrites_;
   std::vector<unsigned> values_;

@@ -9,10 +9,10 @@ namespace smemlint::ir {
 
 /// A kernel, an instantiation, or a device function that no kernel reaches.
 struct Kernel {
-  enum class Arguments : std::uint8_t { Given, GuessedTypes, GuessedValues };
+  enum class TemplateArguments : std::uint8_t { Given, GuessedTypes, GuessedValues };
 
   /// A kernel's rank among its template's instantiations, sorted by name.
-  struct Family {
+  struct InstantiationRank {
     std::uint32_t rank = 0;
     std::uint32_t size = 1;
   };
@@ -24,8 +24,8 @@ struct Kernel {
   Location where;
   bool deviceFunction = false;
   bool spareHelper = false;  ///< An inline function in a header that this file's kernels do not use.
-  Arguments templateArguments = Arguments::Given;
-  Family family;
+  TemplateArguments templateArguments = TemplateArguments::Given;
+  InstantiationRank family;
   std::uint32_t launchBounds = 0;
   std::optional<Dim3> fixedBlock;  ///< The block shape that the declaration requires.
   std::optional<Dim3> fixedCluster;

@@ -15,7 +15,7 @@ using OperandValues = std::vector<std::optional<std::int64_t>>;
 using PossibleValues = std::optional<std::set<OperandValues>>;
 
 /// Caches host programs' slices, one per launch. No answer depends on earlier queries.
-class HostCache {
+class HostSliceCache {
  public:
   /// The Launch or OptIn instructions (per `op`) that may refer to the kernel.
   std::vector<Pc> goals(const ir::HostProgram& host, ir::Op op, std::uint32_t kernel);

@@ -32,7 +32,7 @@ class CallGraph {
     kDependentCall = 16,  ///< A template with a call that depends on its arguments.
   };
 
-  CallGraph(const Parsed& parsed, const SourceMap& sources);
+  CallGraph(const ParsedFile& parsed, const SourceMap& sources);
 
   /// The non-dependent functions defined outside system headers, in source order.
   [[nodiscard]] const llvm::SetVector<Function>& functions() const { return functions_; }
@@ -86,7 +86,7 @@ class CallGraph {
   void handOut(const clang::FunctionDecl* callee, const clang::Expr& argument, Node& into);
   void scanImplicitParts(const clang::Stmt& statement, Node& into);
 
-  const Parsed& parsed_;
+  const ParsedFile& parsed_;
   const SourceMap& sources_;
   llvm::SetVector<Function> functions_;
   llvm::SetVector<clang::FunctionTemplateDecl*> templates_;

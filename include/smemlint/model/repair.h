@@ -27,7 +27,7 @@ struct Fix {
 /// Changes that rules request and the `rewrite` layer turns into edits.
 namespace repair {
 
-struct Synchronize {
+struct InsertBarrier {
   struct Point {
     enum class Side : std::uint8_t {
       Before,
@@ -46,7 +46,7 @@ struct Synchronize {
   std::vector<Point> points;
   bool suitsEveryLaunch = false;  ///< Every point is proved convergent.
 
-  bool operator==(const Synchronize&) const = default;
+  bool operator==(const InsertBarrier&) const = default;
 };
 
 struct MakeAtomic {
@@ -56,33 +56,33 @@ struct MakeAtomic {
 };
 
 /// Makes the barriers under a divergent condition convergent.
-struct Converge {
+struct ConvergeBarrier {
   Location condition;
 };
 
 /// Lays out overlapping views of the dynamic buffer end to end.
-struct Carve {
-  struct Part {
+struct SplitDynamicBuffer {
+  struct Subarray {
     Location declaration;
     std::int64_t offset = 0;  ///< The part's current offset.
   };
 
-  std::vector<Part> parts;
+  std::vector<Subarray> parts;
 };
 
 /// Replaces static arrays of device functions by one buffer in the kernel.
-struct Hoist {
+struct HoistScratchArrays {
   std::vector<Location> arrays;
 };
 
 /// Opts the kernel in to a launch's dynamic shared memory size.
-struct OptIn {
+struct RaiseSharedLimit {
   Location launch;
 };
 
 }  // namespace repair
 
-using Repair = std::variant<repair::Synchronize, repair::MakeAtomic, repair::Converge, repair::Carve,
-                            repair::Hoist, repair::OptIn>;
+using Repair = std::variant<repair::InsertBarrier, repair::MakeAtomic, repair::ConvergeBarrier,
+                            repair::SplitDynamicBuffer, repair::HoistScratchArrays, repair::RaiseSharedLimit>;
 
 }  // namespace smemlint

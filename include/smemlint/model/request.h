@@ -8,7 +8,7 @@
 namespace smemlint {
 
 /// How a file that embeds CUDA, such as a Python script, uses a kernel.
-struct OuterUse {
+struct EmbeddedKernelUse {
   struct Launch {
     Location where;
     std::optional<Dim3> block;
@@ -25,7 +25,7 @@ struct Request {
   std::set<std::string> rules;
   std::optional<Dim3> blockDim;                  ///< The default when a launch gives no block shape.
   std::map<std::string, StatedLaunch> launches;  ///< By kernel or instantiation; a block wins over blockDim.
-  std::vector<OuterUse> outerUses;
+  std::vector<EmbeddedKernelUse> outerUses;
   /// Embedding code that may define a macro that the program tests. Caps findings at notes.
   std::optional<Remark> unknownMacro;
   bool writesFixes = true;

@@ -10,7 +10,7 @@
 namespace smemlint {
 
 /// A static variable, or a part of the dynamic buffer. Each kind has its own offset 0.
-struct Region {
+struct SharedRegion {
   std::string name;
   std::string function;  ///< The declaring function; empty at file scope.
   Location where;
@@ -21,21 +21,21 @@ struct Region {
 };
 
 /// Static variables with disjoint live ranges.
-struct Overlay {
+struct DisjointLifetimeGroup {
   std::vector<std::uint32_t> variables;  ///< Indices into Usage::variables, the largest first.
   std::uint64_t saving = 0;              ///< Bytes saved by sharing one buffer.
 };
 
 struct DynamicUsage {
-  enum class Basis : std::uint8_t {
+  enum class SizeSource : std::uint8_t {
     Launch,   ///< A launch gives this size.
     Assumed,  ///< The launch's size depends on assumed values.
     Touched,  ///< No size is known; this is the highest byte accessed.
   };
 
   std::uint64_t bytes = 0;
-  Basis basis = Basis::Touched;
-  std::vector<Region> parts;
+  SizeSource basis = SizeSource::Touched;
+  std::vector<SharedRegion> parts;
 };
 
 /// How many blocks a multiprocessor holds, registers aside.
@@ -50,8 +50,8 @@ struct Occupancy {
 
 struct Usage {
   std::string architecture;
-  std::vector<Region> variables;
-  std::vector<Overlay> overlays;
+  std::vector<SharedRegion> variables;
+  std::vector<DisjointLifetimeGroup> overlays;
   std::optional<DynamicUsage> dynamic;
   Occupancy occupancy;
 };

@@ -16,7 +16,7 @@ class Stmt;
 namespace smemlint::parse {
 
 /// Which of the user's function bodies to parse.
-enum class Bodies : std::uint8_t { All, OfHost };
+enum class BodiesToParse : std::uint8_t { All, OfHost };
 
 /// Runs Clang in this process. Bad arguments are reported as an error with no location.
 void runClang(llvm::ArrayRef<std::string> arguments, llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> files,
@@ -36,7 +36,7 @@ bool isDamaging(clang::DiagnosticsEngine::Level level, unsigned id);
 bool isBrokenUncheckedAssert(const clang::Stmt& statement, const clang::ASTContext& context);
 
 /// Whether to skip a body: host functions and kernels in system headers, and any that `wanted` excludes.
-bool isBodyNeedless(const clang::Decl& declaration, Bodies wanted);
+bool isBodyNeedless(const clang::Decl& declaration, BodiesToParse wanted);
 
 /// Whether the declaration comes from neither a precompiled header nor a system header.
 bool isParsedFromUser(const clang::Decl& declaration);

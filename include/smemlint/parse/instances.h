@@ -13,9 +13,10 @@ inline constexpr llvm::StringLiteral kInstantiateHere = "\n\n;\n#pragma smemlint
 
 /// Makes the kInstantiateHere pragma expand to one line per configured instantiation, in the template's
 /// namespace. Sets `text` to the buffer of those lines.
-void instantiateAtPragma(const Parsed& parsed, llvm::ArrayRef<std::string> instances, clang::FileID& text);
+void instantiateAtPragma(const ParsedFile& parsed, llvm::ArrayRef<std::string> instances,
+                         clang::FileID& text);
 
 /// The kernels that the pragma instantiated, each with its index in the configuration.
-std::vector<std::pair<const clang::FunctionDecl*, std::size_t>> configuredInstances(const Parsed& parsed);
+std::vector<std::pair<const clang::FunctionDecl*, std::size_t>> configuredInstances(const ParsedFile& parsed);
 
 }  // namespace smemlint::parse

@@ -64,7 +64,7 @@ struct PreambleDeclarations {
 struct Workarounds;
 
 /// A parsed file. Instantiating more templates may add errors.
-struct Parsed {
+struct ParsedFile {
   clang::ASTContext& context;
   clang::Sema& sema;
   CompileErrors& errors;

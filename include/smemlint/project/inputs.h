@@ -55,7 +55,7 @@ class FolderSearch {
 
 struct InputFiles {
   std::vector<Input> files;   ///< Unique and sorted.
-  std::vector<Input> others;  ///< Sources found that do not seem worth checking.
+  std::vector<Input> others;  ///< SourceTexts found that do not seem worth checking.
   std::vector<Remark> notices;
 };
 

@@ -6,7 +6,7 @@ namespace smemlint::prove {
 
 /// Proves a kernel by running each launch to completion. One run covers all executions if no branch, address
 /// or count depends on an unknown, and barriers pair up the same way in every schedule.
-facts::Proof proveByRuns(const explore::KernelContext& context, const explore::Exploration& runs,
+facts::Proof proveByRuns(const explore::KernelContext& context, const explore::KernelRuns& runs,
                          llvm::ArrayRef<facts::LaunchCase> launches);
 
 }  // namespace smemlint::prove

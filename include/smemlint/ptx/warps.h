@@ -6,7 +6,8 @@
 namespace smemlint::ptx {
 
 /// Emits a Converge for the lanes of `mask`, by default the whole warp.
-void gatherWarp(ir::Builder& build, ir::Gathering gathering, ir::SiteId site, ir::Value mask = ir::kNoValue);
+void gatherWarp(ir::Builder& build, ir::ConvergeKind gathering, ir::SiteId site,
+                ir::Value mask = ir::kNoValue);
 
 struct NamedBarrier {
   ir::Value id = ir::kNoValue;

@@ -14,6 +14,6 @@ struct Hunk {
 };
 
 /// The fix's hunks, by location. Edits must not overlap.
-std::vector<Hunk> previewFix(const Fix& fix, Sources& sources);
+std::vector<Hunk> previewFix(const Fix& fix, SourceTexts& sources);
 
 }  // namespace smemlint::report

@@ -25,11 +25,11 @@ constexpr std::string_view nameOf(Verdict verdict) {
   return "skipped";
 }
 
-constexpr std::string_view nameOf(DynamicUsage::Basis basis) {
+constexpr std::string_view nameOf(DynamicUsage::SizeSource basis) {
   switch (basis) {
-    case DynamicUsage::Basis::Launch: return "launch";
-    case DynamicUsage::Basis::Assumed: return "assumed";
-    case DynamicUsage::Basis::Touched: break;
+    case DynamicUsage::SizeSource::Launch: return "launch";
+    case DynamicUsage::SizeSource::Assumed: return "assumed";
+    case DynamicUsage::SizeSource::Touched: break;
   }
   return "touched";
 }

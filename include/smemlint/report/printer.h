@@ -12,7 +12,7 @@ using Color = llvm::raw_ostream::Colors;
 /// Prints the parts of a diagnostic, with user text made safe for a terminal.
 class Printer {
  public:
-  Printer(const Context& context, llvm::raw_ostream& out) : context_(context), out_(out) {}
+  Printer(const ReportContext& context, llvm::raw_ostream& out) : context_(context), out_(out) {}
 
   /// "file:line:column: label: message". The column counts characters.
   void headline(const Location& where, std::string_view label, Severity severity, std::string_view message);
@@ -30,7 +30,7 @@ class Printer {
   void styled(std::string_view text, Color color, bool bold);
   void sourceLine(std::uint32_t number, char marker, std::string_view text, Color color);
 
-  const Context& context_;
+  const ReportContext& context_;
   llvm::raw_ostream& out_;
 };
 

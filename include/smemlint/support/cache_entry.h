@@ -13,10 +13,10 @@ namespace smemlint {
 class CacheEntry {
  public:
   /// Each category has its own folder and size limit.
-  enum class Shelf : std::uint8_t { Headers, Preambles, Results };
+  enum class Category : std::uint8_t { Headers, Preambles, Results };
 
   /// The entry is identified by `key` and this program's build id.
-  CacheEntry(const std::string& folder, Shelf shelf, std::string_view key);
+  CacheEntry(const std::string& folder, Category shelf, std::string_view key);
 
   /// Returns the entry's bytes, owned by this object, if they are intact.
   std::optional<std::string_view> load();
@@ -28,7 +28,7 @@ class CacheEntry {
   [[nodiscard]] const std::string& digest() const { return digest_; }
 
  private:
-  Shelf shelf_;
+  Category shelf_;
   std::string folder_;
   std::string path_;
   std::string digest_;

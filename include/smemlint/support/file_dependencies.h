@@ -13,15 +13,15 @@ namespace smemlint {
 /// Records file system queries and their answers, to validate cached results without time stamps.
 class FileDependencies {
  public:
-  enum class Question : std::uint8_t {
+  enum class Query : std::uint8_t {
     Kind,     ///< Whether the path is a file, a folder, or absent.
     Content,  ///< The digest of a file's bytes.
     Names,    ///< The digest of a folder's listing.
     Place,    ///< The path's real path and repository.
   };
 
-  struct Fact {
-    Question question;
+  struct RecordedAnswer {
+    Query question;
     std::string path;
     std::string answer;
   };
@@ -29,10 +29,10 @@ class FileDependencies {
   /// A file system that records its queries in this object, which must outlive it.
   llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> watchDisk();
   /// Records a query and returns its answer. An absent path has an empty `Kind`.
-  const std::string& ask(Question question, const std::string& path);
-  void add(const std::vector<Fact>& facts);
+  const std::string& ask(Query question, const std::string& path);
+  void add(const std::vector<RecordedAnswer>& facts);
 
-  [[nodiscard]] std::vector<Fact> facts() const;
+  [[nodiscard]] std::vector<RecordedAnswer> facts() const;
 
   /// Absolute paths that appear in the sources.
   std::vector<std::string> spelledPaths;
@@ -40,9 +40,9 @@ class FileDependencies {
  private:
   class RecordingDisk;
 
-  std::multimap<std::pair<std::string, Question>, std::string> answers_;
+  std::multimap<std::pair<std::string, Query>, std::string> answers_;
 };
 
-bool stillHold(const std::vector<FileDependencies::Fact>& facts);
+bool stillHold(const std::vector<FileDependencies::RecordedAnswer>& facts);
 
 }  // namespace smemlint

@@ -16,10 +16,10 @@ using Texts = std::map<std::string, std::string>;
 std::optional<std::string> currentText(const std::string& file, const Texts& unsaved);
 
 /// The lines of source files, each file read once. An unreadable file has no lines.
-class Sources {
+class SourceTexts {
  public:
-  Sources() = default;
-  explicit Sources(const Texts& unsaved);
+  SourceTexts() = default;
+  explicit SourceTexts(const Texts& unsaved);
 
   void add(const std::string& file, std::string_view text);
 

@@ -12,9 +12,9 @@ class SymbolicExecutor {
  public:
   /// How to treat a long loop that doubles or halves a known number. Peel unrolls it until the number
   /// settles.
-  enum class Scaling : std::uint8_t { Summarize, Peel };
+  enum class StrideHandling : std::uint8_t { Summarize, Peel };
 
-  SymbolicExecutor(const Slice& slice, const facts::LaunchCase& launch, Scaling scaling, Terms& terms,
+  SymbolicExecutor(const Slice& slice, const facts::LaunchCase& launch, StrideHandling scaling, Terms& terms,
                    PerThreadValues& lanes, Budget& budget);
 
   Obligations trace();
@@ -34,7 +34,7 @@ class SymbolicExecutor {
     PathState state;
     Jumps jumps;
     Term returned = kFalse;
-    Phase open;                    ///< The accesses that may still race with later accesses.
+    BarrierInterval open;          ///< The accesses that may still race with later accesses.
     Term unsynchronized = kFalse;  ///< Holds if the innermost summarised iteration has passed no barrier.
   };
 
@@ -110,7 +110,7 @@ class SymbolicExecutor {
 
   const Slice& slice_;
   Dim3 block_;
-  Scaling scaling_;
+  StrideHandling scaling_;
   Terms& terms_;
   PerThreadValues& lanes_;
   Budget& budget_;

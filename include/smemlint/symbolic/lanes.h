@@ -13,7 +13,7 @@ using ThreadMask = std::bitset<kMaxBlockSize>;
 class PerThreadValues {
  public:
   /// A term's range in each thread.
-  struct Column {
+  struct PerThreadRanges {
     const std::int64_t* exact = nullptr;
     const Range* ranges = nullptr;
     Range common;
@@ -26,18 +26,18 @@ class PerThreadValues {
 
   PerThreadValues(const Terms& terms, Budget& budget);
 
-  Column column(Term term);
+  PerThreadRanges column(Term term);
   bool agree(Term a, Term b);
   const ThreadMask& mayHold(Term condition);
 
  private:
-  struct Outcomes {
+  struct PossibleOutcomes {
     ThreadMask holds;
     ThreadMask fails;
   };
 
-  const Outcomes& outcomes(Term condition);
-  Outcomes compare(Term test);
+  const PossibleOutcomes& outcomes(Term condition);
+  PossibleOutcomes compare(Term test);
   std::vector<std::int64_t> evaluate(const Node& node);
   std::vector<Range> estimate(const Node& node);
 
@@ -47,7 +47,7 @@ class PerThreadValues {
   ThreadMask all_;
   std::unordered_map<Term, std::vector<std::int64_t>> exact_;
   std::unordered_map<Term, std::vector<Range>> ranges_;
-  std::unordered_map<Term, Outcomes> outcomes_;
+  std::unordered_map<Term, PossibleOutcomes> outcomes_;
 };
 
 }  // namespace smemlint::symbolic

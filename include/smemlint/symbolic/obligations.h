@@ -24,7 +24,7 @@ struct Access {
 };
 
 /// Accesses with no barrier between them, which must be shown not to race.
-struct Phase {
+struct BarrierInterval {
   std::vector<Access> accesses;
   std::size_t settled = 0;      ///< Pairs among the first `settled` accesses are checked in other phases.
   std::size_t assumptions = 0;  ///< The usable prefix length of Obligations::assumptions.
@@ -40,12 +40,12 @@ struct ConvergenceObligation {
 };
 
 struct Obligations {
-  std::vector<Phase> phases;
+  std::vector<BarrierInterval> phases;
   std::vector<ConvergenceObligation> convergence;
   std::vector<Term> assumptions;  ///< The preconditions, which hold for every thread.
   std::set<ir::Pc> passReturned;  ///< The barriers that go ahead without threads that have returned.
   std::set<ir::Pc> uniformLoads;  ///< Global loads assumed to give all threads the same value.
-  bool couldPeel = false;         ///< A loop was summarised that Scaling::Peel would unroll.
+  bool couldPeel = false;         ///< A loop was summarised that StrideHandling::Peel would unroll.
 };
 
 }  // namespace smemlint::symbolic

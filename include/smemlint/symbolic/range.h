@@ -34,12 +34,12 @@ constexpr bool overflowIsUndefined(ir::Op op, ir::Type type) {
          (type == ir::Type::I32 || type == ir::Type::I64 || type == ir::Type::Ptr);
 }
 
-struct Bounds {
+struct ResultRange {
   Range range;
   bool wraps = false;  ///< The exact result may lie outside the type.
 };
 
 /// The range of an integer operation's result. `type` is as in ir::Instr.
-Bounds bound(ir::Op op, ir::Type type, Range a, Range b);
+ResultRange bound(ir::Op op, ir::Type type, Range a, Range b);
 
 }  // namespace smemlint::symbolic

@@ -45,7 +45,7 @@ class Slice {
 
   const ir::Program& program;
   const ir::Code& code;
-  ir::Structure structure;
+  ir::ScopeTree structure;
   std::vector<Variable> variables;
   std::vector<std::uint32_t> variableOf;  ///< Maps each ir::Value to its variable, or kNoVariable.
 

@@ -11,16 +11,17 @@
 namespace smemlint::triage {
 
 /// A key for a finding that survives moving or reindenting its line.
-struct Identity {
+struct FindingIdentity {
   std::string file;  ///< Relative, so equal in every checkout.
   std::string rule;
   std::string code;  ///< The line, with each run of blanks as one space.
 
-  auto operator<=>(const Identity&) const = default;
+  auto operator<=>(const FindingIdentity&) const = default;
 };
 
 std::string relativeName(const std::string& file, const std::string& root);
-Identity identify(const std::string& rule, const Location& where, const std::string& root, Sources& sources);
+FindingIdentity identify(const std::string& rule, const Location& where, const std::string& root,
+                         SourceTexts& sources);
 
 /// Accepted findings and skipped kernels. Paths are relative to the baseline's folder.
 class Baseline {
@@ -29,7 +30,7 @@ class Baseline {
   static constexpr const char* kSkipped = "skipped";
 
   struct Entry {
-    Identity line;
+    FindingIdentity line;
     /// The members below are empty in a line-only entry.
     std::string statement;
     std::vector<std::string> races;  ///< Sorted "A then B" access pairs.
@@ -45,8 +46,8 @@ class Baseline {
   static Baseline load(const std::string& path);
   void save() const;
 
-  void add(const Finding& finding, Sources& sources, CodeText& code);
-  void addSkip(const KernelResult& kernel, Sources& sources);
+  void add(const Finding& finding, SourceTexts& sources, StatementText& code);
+  void addSkip(const KernelResult& kernel, SourceTexts& sources);
   void forget(const std::function<bool(const Entry&)>& isDue) { std::erase_if(entries_, isDue); }
 
   [[nodiscard]] const std::string& path() const { return path_; }
@@ -55,16 +56,16 @@ class Baseline {
 
   // Each take function consumes one matching entry, so a second copy of an accepted bug is new.
   /// Matches by statement. Fails if the finding has gained a race.
-  bool take(const Finding& finding, CodeText& code);
+  bool take(const Finding& finding, StatementText& code);
   /// Matches a line-only entry.
-  bool takeLine(const Finding& finding, Sources& sources);
+  bool takeLine(const Finding& finding, SourceTexts& sources);
   /// Matches a line-only entry for the finding's library line; covers all calls of that line.
-  bool takeOrigin(const Finding& finding, Sources& sources);
+  bool takeOrigin(const Finding& finding, SourceTexts& sources);
   /// Matches a skipped kernel; covers all its instantiations.
   bool takeSkip(const KernelResult& kernel);
 
  private:
-  bool takeLineAt(const Finding& finding, const Location& where, Sources& sources);
+  bool takeLineAt(const Finding& finding, const Location& where, SourceTexts& sources);
   bool takeIf(const Finding& finding, const Location& where, const std::function<bool(const Entry&)>& fits);
 
   std::string path_;

@@ -21,9 +21,9 @@ class CommentScanner {
 };
 
 /// Source text without comments or whitespace, so that reformatting does not change it.
-class CodeText {
+class StatementText {
  public:
-  explicit CodeText(Sources& sources) : sources_(sources) {}
+  explicit StatementText(SourceTexts& sources) : sources_(sources) {}
 
   std::string of(const Location& range);
   /// The statement at `where`, or the head of its `if` or loop.
@@ -39,7 +39,7 @@ class CodeText {
 
   const File& file(const std::string& path);
 
-  Sources& sources_;
+  SourceTexts& sources_;
   std::map<std::string, File> files_;
 };
 

@@ -17,7 +17,7 @@ enum class Strictness : std::uint8_t {
 };
 
 /// The user's per-file choices.
-struct Policy {
+struct TriagePolicy {
   std::function<bool(const std::string& file)> excludes = [](const std::string&) { return false; };
   std::function<bool(const std::string& file, std::string_view rule)> enables = [](auto&&...) {
     return true;
@@ -39,9 +39,9 @@ struct Policy {
 };
 
 /// Merges all files' results into one report.
-Report triage(const Results& results, const Policy& policy, Sources& sources);
+Report triage(const Results& results, const TriagePolicy& policy, SourceTexts& sources);
 
 /// Extends the baseline to cover all findings and skips, whether files are checked together or alone.
-void accept(const Results& results, Policy policy, Baseline& baseline, Sources& sources);
+void accept(const Results& results, TriagePolicy policy, Baseline& baseline, SourceTexts& sources);
 
 }  // namespace smemlint::triage

@@ -4,9 +4,9 @@ namespace smemlint::exec {
 namespace {
 
 /// __syncthreads() and its votes. As on the GPU, different calls pair up, and exited threads are not awaited.
-class BlockBarrier final : public Mechanism {
+class BlockBarrier final : public SyncMechanism {
  public:
-  using Mechanism::Mechanism;
+  using SyncMechanism::SyncMechanism;
 
   void arrive(const Instr&) override { state.scheduler.parkAll(); }
 
@@ -23,16 +23,16 @@ class BlockBarrier final : public Mechanism {
     std::int64_t voters = 0;
     Taint taint = 0;
 
-    [[nodiscard]] Word result(const Instr& barrier) const {
+    [[nodiscard]] TaintedValue result(const Instr& barrier) const {
       const auto kind = barrier.as<ir::Vote>();
       const bool carried = kind == ir::Vote::All ? votes == voters : votes != 0;
       return {kind == ir::Vote::Count ? votes : std::int64_t{carried}, taint};
     }
   };
 
-  [[nodiscard]] std::vector<Group> waitingIn(unsigned block) const {
-    std::vector<Group> groups;
-    for (Group group : state.scheduler.waiting()) {
+  [[nodiscard]] std::vector<ThreadGroup> waitingIn(unsigned block) const {
+    std::vector<ThreadGroup> groups;
+    for (ThreadGroup group : state.scheduler.waiting()) {
       std::erase_if(group.threads, [&](Thread thread) { return state.blockOf(thread) != block; });
       if (!group.threads.empty()) groups.push_back(std::move(group));
     }
@@ -40,9 +40,9 @@ class BlockBarrier final : public Mechanism {
   }
 
   /// Releases a block if all of `groups`, its live threads, are at a barrier.
-  bool meet(unsigned block, llvm::ArrayRef<Group> groups) {
+  bool meet(unsigned block, llvm::ArrayRef<ThreadGroup> groups) {
     Scheduler& scheduler = state.scheduler;
-    const auto isHere = [&](const Group& group) { return state.opAt(group.pc) == Op::Barrier; };
+    const auto isHere = [&](const ThreadGroup& group) { return state.opAt(group.pc) == Op::Barrier; };
     if (groups.empty() || !llvm::all_of(groups, isHere)) return false;
     state.emit(&Observer::onBarrierRelease,
                BarrierRelease{groups, scheduler.takeDepartures(block), scheduler.liveLanes()});
@@ -56,9 +56,9 @@ class BlockBarrier final : public Mechanism {
     return true;
   }
 
-  [[nodiscard]] VoteCount countVotes(llvm::ArrayRef<Group> groups) const {
+  [[nodiscard]] VoteCount countVotes(llvm::ArrayRef<ThreadGroup> groups) const {
     VoteCount count;
-    for (const Group& group : groups) {
+    for (const ThreadGroup& group : groups) {
       const Instr& instr = state.plan.code[group.pc];
       if (instr.args.empty()) continue;
       const Operand predicate = state.operand(instr, 0);
@@ -72,6 +72,8 @@ class BlockBarrier final : public Mechanism {
 
 }  // namespace
 
-std::unique_ptr<Mechanism> makeBlockBarrier(State& state) { return std::make_unique<BlockBarrier>(state); }
+std::unique_ptr<SyncMechanism> makeBlockBarrier(State& state) {
+  return std::make_unique<BlockBarrier>(state);
+}
 
 }  // namespace smemlint::exec

@@ -6,10 +6,10 @@ namespace {
 using Kind = ir::BarrierFault::Kind;
 
 /// barrier.cluster.arrive and wait. A round ends once all threads that have not left have arrived.
-class ClusterBarrier final : public Mechanism {
+class ClusterBarrier final : public SyncMechanism {
  public:
   explicit ClusterBarrier(State& state)
-      : Mechanism(state), arrivals_(state.layout.count()), waits_(state.layout.count()) {}
+      : SyncMechanism(state), arrivals_(state.layout.count()), waits_(state.layout.count()) {}
 
   void arrive(const Instr& instr) override {
     const Threads& threads = state.running();
@@ -21,7 +21,7 @@ class ClusterBarrier final : public Mechanism {
         llvm::find_if(threads, [&](Thread thread) { return arrivals_[thread] != waits_[thread]; });
     if (again != threads.end()) {
       state.noteFault({.what = {Kind::SecondArrival}, .first = {state.pc(), *again}});
-      state.noteCutoff(Cutoff::AbandonedWait);
+      state.noteCutoff(CutoffReason::AbandonedWait);
     }
     state.fences.send(threads, releases(instr), open_.released,
                       /*toOtherBlock=*/state.layout.blocks > 1);
@@ -46,7 +46,7 @@ class ClusterBarrier final : public Mechanism {
     return !passed.empty();
   }
 
-  [[nodiscard]] std::optional<Fault> explain(const Group& group) const override {
+  [[nodiscard]] std::optional<Fault> explain(const ThreadGroup& group) const override {
     if (state.opAt(group.pc) != Op::ClusterWait) return std::nullopt;
     const std::int64_t live = std::ssize(state.scheduler.liveThreads());
     return Fault{.what = {.kind = Kind::MissingPeers, .wanted = live, .given = live - missing()},
@@ -54,9 +54,9 @@ class ClusterBarrier final : public Mechanism {
   }
 
  private:
-  struct Round {
-    Order::Clock released;
-    Order::Clock executed;  ///< Like `released`, but includes relaxed arrivals.
+  struct BarrierRound {
+    HappensBefore::Clock released;
+    HappensBefore::Clock executed;  ///< Like `released`, but includes relaxed arrivals.
     bool relaxed = false;
   };
 
@@ -81,7 +81,7 @@ class ClusterBarrier final : public Mechanism {
   /// Whether every thread has gone straight from its arrival to its wait, so that no clocks are needed.
   [[nodiscard]] bool isMeeting() const {
     const ir::Code& code = state.plan.code;
-    return !open_.relaxed && llvm::all_of(state.scheduler.waiting(), [&](const Group& group) {
+    return !open_.relaxed && llvm::all_of(state.scheduler.waiting(), [&](const ThreadGroup& group) {
       return code[group.pc].op == Op::ClusterWait && group.pc != 0 &&
              code[group.pc - 1].op == Op::ClusterArrive;
     });
@@ -89,7 +89,7 @@ class ClusterBarrier final : public Mechanism {
 
   void acquire(ThreadSpan threads) {
     if (threads.empty()) return;
-    const Round& round = ended_.back();
+    const BarrierRound& round = ended_.back();
     state.order.acquire(threads, round.released);
     state.order.follow(threads, round.executed);
     for (const Thread thread : threads) arrivals_[thread] = waits_[thread] = ended_.size();
@@ -97,13 +97,13 @@ class ClusterBarrier final : public Mechanism {
 
   std::vector<std::size_t> arrivals_;  ///< The number of rounds that each thread has arrived in.
   std::vector<std::size_t> waits_;     ///< The number of rounds that each thread has seen end.
-  Round open_;
-  std::deque<Round> ended_;
+  BarrierRound open_;
+  std::deque<BarrierRound> ended_;
 };
 
 }  // namespace
 
-std::unique_ptr<Mechanism> makeClusterBarrier(State& state) {
+std::unique_ptr<SyncMechanism> makeClusterBarrier(State& state) {
   return std::make_unique<ClusterBarrier>(state);
 }
 

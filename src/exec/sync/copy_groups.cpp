@@ -4,12 +4,12 @@ namespace smemlint::exec {
 namespace {
 
 /// The per-thread commit_group and wait_group of cp.async and bulk stores.
-class CopyGroups final : public Mechanism {
+class CopyGroups final : public SyncMechanism {
  public:
-  using Mechanism::Mechanism;
+  using SyncMechanism::SyncMechanism;
 
   void arrive(const Instr& instr) override {
-    const auto transfer = instr.as<ir::Transfer>();
+    const auto transfer = instr.as<ir::AsyncKind>();
     std::vector<std::uint32_t>& committed = committed_[transfer];
     committed.resize(state.layout.count());
     const Operand mayStay = state.operand(instr, 0);
@@ -23,11 +23,11 @@ class CopyGroups final : public Mechanism {
   }
 
  private:
-  std::map<ir::Transfer, std::vector<std::uint32_t>> committed_;
+  std::map<ir::AsyncKind, std::vector<std::uint32_t>> committed_;
 };
 
 }  // namespace
 
-std::unique_ptr<Mechanism> makeCopyGroups(State& state) { return std::make_unique<CopyGroups>(state); }
+std::unique_ptr<SyncMechanism> makeCopyGroups(State& state) { return std::make_unique<CopyGroups>(state); }
 
 }  // namespace smemlint::exec

@@ -3,15 +3,15 @@
 namespace smemlint::exec {
 namespace {
 
-/// Fences and spin loops. The flag accesses themselves pass the vector clocks.
-class Flags final : public Mechanism {
+/// FenceClocks and spin loops. The flag accesses themselves pass the vector clocks.
+class FlagSync final : public SyncMechanism {
  public:
-  explicit Flags(State& state) : Mechanism(state), lastSeen_(state.layout.count()) {}
+  explicit FlagSync(State& state) : SyncMechanism(state), lastSeen_(state.layout.count()) {}
 
   void arrive(const Instr& instr) override {
     if (instr.op == Op::Yield) return state.scheduler.parkAll();
     if (instr.op == Op::Linger)
-      return state.scenario.signals != Scenario::Signals::Prompt ? state.scheduler.parkAll() : void();
+      return state.scenario.signals != Scenario::FlagSchedule::Prompt ? state.scheduler.parkAll() : void();
     if (state.plan.followsGlobal()) state.signals.fence(state.running(), instr);
     if (acquires(instr)) state.fences.acquireFence(state.running());
     if (releases(instr) && !state.fences.releaseFence(state.running(), instr))
@@ -27,20 +27,20 @@ class Flags final : public Mechanism {
 
   bool wakeByAssumption() override {
     std::set<unsigned> warps;
-    for (const Group& group : state.scheduler.waiting()) {
+    for (const ThreadGroup& group : state.scheduler.waiting()) {
       if (state.opAt(group.pc) == Op::Linger)
         warps.insert({group.threads.front() / kWarpSize, group.threads.back() / kWarpSize});
     }
     if (warps.empty()) return false;
     const unsigned next =
-        state.scenario.signals == Scenario::Signals::LowestWarpFirst ? *warps.begin() : *warps.rbegin();
+        state.scenario.signals == Scenario::FlagSchedule::LowestWarpFirst ? *warps.begin() : *warps.rbegin();
     return !resume(Op::Linger, [&](const Instr&, Thread thread) {
               return thread / kWarpSize == next;
             }).empty();
   }
 
   /// Reports a spin loop as hung, unless it counts attempts or other data might set the flag.
-  [[nodiscard]] std::optional<Fault> explain(const Group& group) const override {
+  [[nodiscard]] std::optional<Fault> explain(const ThreadGroup& group) const override {
     if (state.opAt(group.pc) != Op::Yield) return std::nullopt;
     const ExecutionPlan::Loop& loop = state.plan.loop(state.plan.structure.loopAround(group.pc));
     if (loop.exits.size() != 1 || !loop.carried.empty() || (state.run.conditionTaint & kData) != 0)
@@ -54,6 +54,6 @@ class Flags final : public Mechanism {
 
 }  // namespace
 
-std::unique_ptr<Mechanism> makeFlags(State& state) { return std::make_unique<Flags>(state); }
+std::unique_ptr<SyncMechanism> makeFlags(State& state) { return std::make_unique<FlagSync>(state); }
 
 }  // namespace smemlint::exec

@@ -4,20 +4,20 @@ namespace smemlint::exec {
 namespace {
 
 /// The barrier of a cooperative launch, among the blocks that the run has.
-class GridBarrier final : public Mechanism {
+class GridBarrier final : public SyncMechanism {
  public:
-  explicit GridBarrier(State& state) : Mechanism(state), arrivals_(state.layout.blocks) {}
+  explicit GridBarrier(State& state) : SyncMechanism(state), arrivals_(state.layout.blocks) {}
 
   void arrive(const Instr& instr) override {
-    const auto step = instr.as<ir::GridStep>();
+    const auto step = instr.as<ir::GridBarrierPhase>();
     for (const Thread thread : state.running()) {
-      if (step != ir::GridStep::Wait && state.rankOf(thread) == 0) ++arrivals_[state.blockOf(thread)];
+      if (step != ir::GridBarrierPhase::Wait && state.rankOf(thread) == 0) ++arrivals_[state.blockOf(thread)];
     }
-    if (step != ir::GridStep::Arrive) state.scheduler.parkAll();
+    if (step != ir::GridBarrierPhase::Arrive) state.scheduler.parkAll();
   }
 
   bool wake() override {
-    const auto isHere = [&](const Group& group) { return state.opAt(group.pc) == Op::GridBarrier; };
+    const auto isHere = [&](const ThreadGroup& group) { return state.opAt(group.pc) == Op::GridBarrier; };
     if (!llvm::all_of(state.scheduler.waiting(), isHere)) return false;
     if (const std::optional<Fault> hang = findMissingBlock()) state.noteFault(*hang);
     resume(Op::GridBarrier);
@@ -29,7 +29,7 @@ class GridBarrier final : public Mechanism {
   /// Finds a block with fewer arrivals than another, which is a hang once all live threads wait here.
   [[nodiscard]] std::optional<Fault> findMissingBlock() const {
     const auto behind = static_cast<unsigned>(std::ranges::min_element(arrivals_) - arrivals_.begin());
-    for (const Group& group : state.scheduler.waiting()) {
+    for (const ThreadGroup& group : state.scheduler.waiting()) {
       for (const Thread thread : group.threads) {
         const std::int64_t round = arrivals_[state.blockOf(thread)];
         if (state.rankOf(thread) != 0 || round == arrivals_[behind]) continue;
@@ -45,6 +45,6 @@ class GridBarrier final : public Mechanism {
 
 }  // namespace
 
-std::unique_ptr<Mechanism> makeGridBarrier(State& state) { return std::make_unique<GridBarrier>(state); }
+std::unique_ptr<SyncMechanism> makeGridBarrier(State& state) { return std::make_unique<GridBarrier>(state); }
 
 }  // namespace smemlint::exec

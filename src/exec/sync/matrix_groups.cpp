@@ -5,9 +5,9 @@ namespace {
 
 /// wgmma.commit_group and wait_group. The first thread of each warp starts its operations, and the wait of
 /// any thread ends those of the whole warpgroup.
-class MatrixGroups final : public Mechanism {
+class MatrixGroups final : public SyncMechanism {
  public:
-  explicit MatrixGroups(State& state) : Mechanism(state), committed_(state.layout.count()) {}
+  explicit MatrixGroups(State& state) : SyncMechanism(state), committed_(state.layout.count()) {}
 
   void arrive(const Instr& instr) override {
     Scheduler& scheduler = state.scheduler;
@@ -29,7 +29,7 @@ class MatrixGroups final : public Mechanism {
   }
 
  private:
-  AsyncOps::Queue& pendingOf(Thread starter) { return state.operations.of(ir::Transfer::Wgmma, starter); }
+  AsyncOps::Queue& pendingOf(Thread starter) { return state.operations.of(ir::AsyncKind::Wgmma, starter); }
 
   [[nodiscard]] auto startersOf(Thread leader) const {
     llvm::SmallVector<Thread, kWarpgroupSize / kWarpSize> starters;
@@ -60,23 +60,26 @@ class MatrixGroups final : public Mechanism {
       if (group <= 0) continue;
       if (llvm::any_of(startersOf(leader), [&](Thread starter) { return committed_[starter] < group; }))
         state.noteDependence(ScheduleDependence::Undefined, state.plan.pcOf(wait));
-      std::vector<Order::Moment>& ends = ends_[leader];
+      std::vector<HappensBefore::Moment>& ends = ends_[leader];
       const Thread agent = ends.empty() ? state.order.newAgent() : ends.front().agent;
       while (std::ssize(ends) < group) {
         ends.push_back(state.order.tick(agent));
         for (const Thread starter : startersOf(leader))
           state.complete(pendingOf(starter), std::ssize(ends), ends.back());
       }
-      state.order.acquire(alike, Order::clockOf(ends[group - 1]));
+      state.order.acquire(alike, HappensBefore::clockOf(ends[group - 1]));
     }
   }
 
   std::vector<std::int64_t> committed_;
-  std::map<Thread, std::vector<Order::Moment>> ends_;  ///< When each commit group ended, by warpgroup leader.
+  std::map<Thread, std::vector<HappensBefore::Moment>>
+      ends_;  ///< When each commit group ended, by warpgroup leader.
 };
 
 }  // namespace
 
-std::unique_ptr<Mechanism> makeMatrixGroups(State& state) { return std::make_unique<MatrixGroups>(state); }
+std::unique_ptr<SyncMechanism> makeMatrixGroups(State& state) {
+  return std::make_unique<MatrixGroups>(state);
+}
 
 }  // namespace smemlint::exec

@@ -14,9 +14,9 @@ using Kind = ir::BarrierFault::Kind;
 constexpr unsigned kMaxTests = 32;
 
 /// The mbarrier instructions. Each mbarrier is an agent in the vector clocks, and ticks when a phase ends.
-class Mbarriers final : public Mechanism {
+class Mbarriers final : public SyncMechanism {
  public:
-  explicit Mbarriers(State& state) : Mechanism(state), failedTests_(state.layout.count()) {}
+  explicit Mbarriers(State& state) : SyncMechanism(state), failedTests_(state.layout.count()) {}
 
   void arrive(const Instr& instr) override {
     Scheduler& scheduler = state.scheduler;
@@ -47,17 +47,18 @@ class Mbarriers final : public Mechanism {
   /// Assumes that copies of unknown size brought the expected bytes, since no more copies can start.
   bool wakeByAssumption() override {
     bool ended = false;
-    for (Entry& barrier : llvm::make_second_range(barriers_)) ended |= endPhase(barrier, /*trusting=*/true);
+    for (TrackedMbarrier& barrier : llvm::make_second_range(barriers_))
+      ended |= endPhase(barrier, /*trusting=*/true);
     return ended;
   }
 
-  [[nodiscard]] std::optional<Fault> explain(const Group& group) const override {
+  [[nodiscard]] std::optional<Fault> explain(const ThreadGroup& group) const override {
     const Instr& instr = state.plan.code[group.pc];
     const Thread thread = group.threads.front();
     if (instr.op != Op::MbarrierWait) return std::nullopt;
     const auto found = barriers_.find(keyOf(instr, thread));
     if (found == barriers_.end()) return std::nullopt;
-    const Entry& barrier = found->second;
+    const TrackedMbarrier& barrier = found->second;
     const Mbarrier& counts = barrier.counts;
     const std::int64_t arrived = counts.expectedArrivals() - counts.missingArrivals();
     return faultAt(
@@ -70,29 +71,29 @@ class Mbarriers final : public Mechanism {
   }
 
  private:
-  using Uses = llvm::DenseMap<Thread, std::pair<Pc, Order::Time>>;
+  using Uses = llvm::DenseMap<Thread, std::pair<Pc, HappensBefore::Time>>;
 
-  struct Entry {
+  struct TrackedMbarrier {
     Mbarrier counts;
     PhaseTiming timing;
-    Peers::Place place;
+    PeerAddresses::PeerLocation place;
     Step init;
-    Order::Moment initialized;
+    HappensBefore::Moment initialized;
     std::uint32_t initEpoch = 0;
     std::uint32_t useEpoch = 0;
     Uses uses = Uses();           ///< Each thread's latest use in `useEpoch`.
     Threads arrivals;             ///< Arrived threads whose clocks are not yet in `arriving`.
     llvm::BitVector haveArrived;  ///< The threads that have arrived in any phase.
-    Order::Clock arriving;
-    Order::Clock executed;  ///< The clocks of all arrivals, relaxed ones included.
-    Order::Clock completed;
-    Order::Clock operations;  ///< The part of `completed` that even a relaxed wait acquires.
+    HappensBefore::Clock arriving;
+    HappensBefore::Clock executed;  ///< The clocks of all arrivals, relaxed ones included.
+    HappensBefore::Clock completed;
+    HappensBefore::Clock operations;  ///< The part of `completed` that even a relaxed wait acquires.
     /// The thread and number of each tcgen05.commit, in this phase and in earlier phases.
     std::vector<std::pair<Thread, std::uint32_t>> commits, endedCommits;
     Taint taint = 0;
   };
 
-  [[nodiscard]] Peers::Place placeOf(const Instr& instr, Thread thread) const {
+  [[nodiscard]] PeerAddresses::PeerLocation placeOf(const Instr& instr, Thread thread) const {
     return state.peers.locate(state.operand(instr, 0)[thread], thread);
   }
 
@@ -109,16 +110,16 @@ class Mbarriers final : public Mechanism {
   [[nodiscard]] Step stepOf(Thread thread) const { return {state.pc(), thread}; }
 
   /// Checks a use of an mbarrier and returns its entry, or null if it was never initialised.
-  Entry* use(const Instr& instr, Thread thread) {
+  TrackedMbarrier* use(const Instr& instr, Thread thread) {
     const auto found = barriers_.find(keyOf(instr, thread));
     if (found == barriers_.end()) {
       if (state.hasBlock(placeOf(instr, thread).block, thread))
         state.noteFault(faultAt(stepOf(thread), {Kind::Uninitialized}, {}, state.taintOf(instr)));
-      state.noteCutoff(Cutoff::UnknownBarrier);
+      state.noteCutoff(CutoffReason::UnknownBarrier);
       if (thread == state.running().back()) state.forgetHistory();
       return nullptr;
     }
-    Entry& barrier = found->second;
+    TrackedMbarrier& barrier = found->second;
     barrier.taint |= state.taintOf(instr);
     if (!state.overwrittenMbarriers.empty() && state.overwrittenMbarriers.contains(found->first))
       state.noteFault(faultAt(stepOf(thread), {Kind::Overwritten}, state.overwrittenMbarriers[found->first],
@@ -139,7 +140,7 @@ class Mbarriers final : public Mechanism {
   std::int64_t execute(const Instr& instr, Thread thread) {
     const std::int64_t number = state.operand(instr, 1)[thread];
     if (instr.op == Op::MbarrierInit || instr.op == Op::MbarrierInval) return renew(instr, thread, number), 0;
-    Entry* barrier = use(instr, thread);
+    TrackedMbarrier* barrier = use(instr, thread);
     if (barrier == nullptr) return instr.op == Op::MbarrierTest ? 1 : 0;
     switch (instr.op) {
       case Op::MbarrierExpect:
@@ -148,7 +149,7 @@ class Mbarriers final : public Mechanism {
         break;
       case Op::MbarrierCredit: credit(instr, thread, *barrier, state.extent(instr, thread)); break;
       case Op::AsyncArrive:
-        if (instr.as<ir::Transfer>() == ir::Transfer::TensorCore) {
+        if (instr.as<ir::AsyncKind>() == ir::AsyncKind::TensorCore) {
           commit(instr, thread, *barrier);
         } else {
           credit(instr, thread, *barrier, 0);
@@ -164,7 +165,7 @@ class Mbarriers final : public Mechanism {
     return 0;
   }
 
-  bool test(const Instr& instr, Thread thread, const Entry& barrier) {
+  bool test(const Instr& instr, Thread thread, const TrackedMbarrier& barrier) {
     if (instr.result != ir::kNoValue) state.noteDependence(ScheduleDependence::Test);
     const bool known = barrier.timing.isEndKnownTo(thread);
     if ((!known && failedTests_[thread] < kMaxTests / 2) || !passes(instr, thread))
@@ -175,10 +176,10 @@ class Mbarriers final : public Mechanism {
   }
 
   /// Emits onSignal for an arrival at another block's mbarrier.
-  void signal(const Instr& instr, Thread thread, Order::Moment when) {
+  void signal(const Instr& instr, Thread thread, HappensBefore::Moment when) {
     const auto [address, block] = placeOf(instr, thread);
     if (block == state.blockOf(thread)) return;
-    if (instr.op == Op::MbarrierArrive && instr.reach == ir::Reach::Block)
+    if (instr.op == Op::MbarrierArrive && instr.reach == ir::MemoryScope::Block)
       state.noteDependence(ScheduleDependence::WeakOrder);
     state.emit(&Observer::onSignal, Access::at(address, block, state.pc(), thread, ir::Action::Signal), when);
   }
@@ -196,27 +197,28 @@ class Mbarriers final : public Mechanism {
     }
     if (instr.op == Op::MbarrierInval) return;
     const Thread agent = old ? old.mapped().timing.ended().agent : state.order.newAgent();
-    barriers_.emplace(key, Entry{.counts = Mbarrier(arrivals),
-                                 .timing = {state, agent},
-                                 .place = placeOf(instr, thread),
-                                 .init = stepOf(thread),
-                                 .initialized = {thread, state.order.now()},
-                                 .initEpoch = state.order.epoch(),
-                                 .taint = state.taintOf(instr)});
+    barriers_.emplace(key, TrackedMbarrier{.counts = Mbarrier(arrivals),
+                                           .timing = {state, agent},
+                                           .place = placeOf(instr, thread),
+                                           .init = stepOf(thread),
+                                           .initialized = {thread, state.order.now()},
+                                           .initEpoch = state.order.epoch(),
+                                           .taint = state.taintOf(instr)});
   }
 
-  void noteUse(Entry& barrier, Step step) const {
+  void noteUse(TrackedMbarrier& barrier, Step step) const {
     if (std::exchange(barrier.useEpoch, state.order.epoch()) != state.order.epoch()) barrier.uses.clear();
     barrier.uses[step.thread] = {step.pc, state.order.now()};
   }
 
   /// Hands the thread's pending copies to the mbarrier.
-  void credit(const Instr& instr, Thread thread, Entry& barrier, std::optional<std::int64_t> bytes) {
+  void credit(const Instr& instr, Thread thread, TrackedMbarrier& barrier,
+              std::optional<std::int64_t> bytes) {
     if (!barrier.timing.isEndKnownTo(thread)) state.noteDependence(ScheduleDependence::StrayBytes);
     const std::uint32_t number = barrier.counts.credit(bytes.value_or(Mbarrier::kUnknownBytes));
     AsyncOps::Queue& tracked = state.operations.ofMbarrier(keyOf(instr, thread));
-    for (const AsyncOp& copy : std::exchange(state.operations.of(instr.as<ir::Transfer>(), thread), {})) {
-      if (llvm::is_contained({ir::Transfer::BulkLoad, ir::Transfer::Store}, instr.as<ir::Transfer>()) &&
+    for (const AsyncOp& copy : std::exchange(state.operations.of(instr.as<ir::AsyncKind>(), thread), {})) {
+      if (llvm::is_contained({ir::AsyncKind::BulkLoad, ir::AsyncKind::Store}, instr.as<ir::AsyncKind>()) &&
           copy.access.action == ir::Action::Copy && copy.access.block != placeOf(instr, thread).block)
         state.noteDependence(ScheduleDependence::Undefined);
       tracked.push_back({copy.access, number});
@@ -228,9 +230,9 @@ class Mbarriers final : public Mechanism {
 
   /// Runs tcgen05.commit, which covers all of the thread's earlier operations. A commit with no new
   /// operations ends with the previous commit, as in a multicast.
-  void commit(const Instr& instr, Thread thread, Entry& barrier) {
-    std::vector<Order::Moment>& commits = commits_[thread];
-    AsyncOps::Queue& pending = state.operations.of(ir::Transfer::TensorCore, thread);
+  void commit(const Instr& instr, Thread thread, TrackedMbarrier& barrier) {
+    std::vector<HappensBefore::Moment>& commits = commits_[thread];
+    AsyncOps::Queue& pending = state.operations.of(ir::AsyncKind::TensorCore, thread);
     if (commits.empty() || (!pending.empty() && !pending.back().batch))
       commits.push_back(state.order.tick(commits.empty() ? state.order.newAgent() : commits.front().agent));
     AsyncOps::close(pending, commits.size());
@@ -239,7 +241,7 @@ class Mbarriers final : public Mechanism {
   }
 
   /// Counts an arrival, and returns the parity of its phase.
-  std::int64_t countArrival(const Instr& instr, Thread thread, Entry& barrier, std::int64_t count) {
+  std::int64_t countArrival(const Instr& instr, Thread thread, TrackedMbarrier& barrier, std::int64_t count) {
     Mbarrier& counts = barrier.counts;
     const std::int64_t phase = counts.phase();
     if (count == 0) return phase & 1;
@@ -264,12 +266,12 @@ class Mbarriers final : public Mechanism {
     return phase & 1;
   }
 
-  bool endPhase(Entry& barrier, bool trusting = false) {
+  bool endPhase(TrackedMbarrier& barrier, bool trusting = false) {
     const std::int64_t spare = barrier.counts.broughtBytes() - barrier.counts.expectedBytes();
     if (!barrier.counts.endPhase(trusting)) return false;
     if (spare != 0) state.noteDependence(ScheduleDependence::StrayBytes, barrier.init.pc);
     ++phases_;
-    Order::join(barrier.completed, barrier.arriving);
+    HappensBefore::join(barrier.completed, barrier.arriving);
     if (const auto late = barrier.timing.endPhase(barrier.executed, barrier.completed))
       state.noteFault({{Kind::LateExpectation, barrier.counts.phase() - 1},
                        *late,
@@ -277,8 +279,8 @@ class Mbarriers final : public Mechanism {
                        barrier.place.address,
                        barrier.place.block,
                        barrier.taint});
-    Order::join(barrier.operations, barrier.timing.ended());
-    Order::join(barrier.completed, barrier.timing.ended());
+    HappensBefore::join(barrier.operations, barrier.timing.ended());
+    HappensBefore::join(barrier.completed, barrier.timing.ended());
     llvm::append_range(barrier.endedCommits, std::exchange(barrier.commits, {}));
     return true;
   }
@@ -287,7 +289,7 @@ class Mbarriers final : public Mechanism {
   bool passes(const Instr& wait, Thread thread) {
     const auto found = barriers_.find(keyOf(wait, thread));
     if (found == barriers_.end()) return true;
-    Entry& barrier = found->second;
+    TrackedMbarrier& barrier = found->second;
     if ((barrier.counts.phase() & 1) == (state.operand(wait, 1)[thread] & 1)) return false;
     noteUse(barrier, {state.plan.pcOf(wait), thread});
     if (wait.op == Op::MbarrierWait) failedTests_[thread] = 0;
@@ -295,12 +297,12 @@ class Mbarriers final : public Mechanism {
     state.complete(state.operations.ofMbarrier(found->first), barrier.counts.settled(),
                    barrier.timing.ended());
     for (const auto& [issuer, number] : std::exchange(barrier.endedCommits, {})) {
-      const std::vector<Order::Moment>& commits = commits_[issuer];
-      AsyncOps::Queue& pending = state.operations.of(ir::Transfer::TensorCore, issuer);
+      const std::vector<HappensBefore::Moment>& commits = commits_[issuer];
+      AsyncOps::Queue& pending = state.operations.of(ir::AsyncKind::TensorCore, issuer);
       while (!pending.empty() && pending.front().batch.value_or(UINT32_MAX) <= number)
         state.complete(pending, *pending.front().batch, commits[*pending.front().batch - 1]);
-      for (Order::Clock* clock : {&barrier.completed, &barrier.operations})
-        Order::join(*clock, commits[number - 1]);
+      for (HappensBefore::Clock* clock : {&barrier.completed, &barrier.operations})
+        HappensBefore::join(*clock, commits[number - 1]);
     }
     return true;
   }
@@ -318,15 +320,16 @@ class Mbarriers final : public Mechanism {
     }
   }
 
-  std::map<std::int64_t, Entry> barriers_;
+  std::map<std::int64_t, TrackedMbarrier> barriers_;
   std::vector<unsigned> failedTests_;  ///< Each thread's consecutive failed tests.
   std::uint64_t phases_ = 0;           ///< The number of ended phases, over all mbarriers.
   std::uint64_t phasesSeen_ = 0;
-  std::map<Thread, std::vector<Order::Moment>> commits_;  ///< When the work before each tcgen05.commit ends.
+  std::map<Thread, std::vector<HappensBefore::Moment>>
+      commits_;  ///< When the work before each tcgen05.commit ends.
 };
 
 }  // namespace
 
-std::unique_ptr<Mechanism> makeMbarriers(State& state) { return std::make_unique<Mbarriers>(state); }
+std::unique_ptr<SyncMechanism> makeMbarriers(State& state) { return std::make_unique<Mbarriers>(state); }
 
 }  // namespace smemlint::exec

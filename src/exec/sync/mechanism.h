@@ -5,10 +5,10 @@
 namespace smemlint::exec {
 
 /// A synchronisation primitive. It blocks and resumes threads, and passes vector clocks between them.
-class Mechanism {
+class SyncMechanism {
  public:
-  explicit Mechanism(State& state) : state(state) {}
-  virtual ~Mechanism() = default;
+  explicit SyncMechanism(State& state) : state(state) {}
+  virtual ~SyncMechanism() = default;
 
   virtual void arrive(const Instr& instr) = 0;
   /// Called before the running group blocks at a __syncthreads().
@@ -21,7 +21,7 @@ class Mechanism {
   virtual bool abandon() { return false; }
   virtual void finish() {}
   /// Why a group will wait forever, if it waits for this mechanism.
-  [[nodiscard]] virtual std::optional<Fault> explain(const Group&) const { return std::nullopt; }
+  [[nodiscard]] virtual std::optional<Fault> explain(const ThreadGroup&) const { return std::nullopt; }
 
  protected:
   /// Resumes the threads that wait at `op` and pass the test, if one is given.
@@ -34,13 +34,13 @@ class Mechanism {
 };
 
 // Declares the factory of each mechanism, which its own file in this folder defines.
-#define SYNC(Name, text, Class, flags) std::unique_ptr<Mechanism> make##Class(State& state);
+#define SYNC(Name, text, Class, flags) std::unique_ptr<SyncMechanism> make##Class(State& state);
 #include "smemlint/ir/ops.def"
 
 /// The mechanisms of one run, each made when it is first used.
-class Mechanisms {
+class SyncMechanisms {
  public:
-  explicit Mechanisms(State& state) : state_(state) {}
+  explicit SyncMechanisms(State& state) : state_(state) {}
 
   void arrive(const Instr& instr);
   /// Resumes some threads, or returns false on a deadlock.
@@ -52,7 +52,7 @@ class Mechanisms {
  private:
   State& state_;
   /// Keyed by each mechanism's first opcode, which fixes the order of wake-ups.
-  std::map<ir::Op, std::unique_ptr<Mechanism>> made_;
+  std::map<ir::Op, std::unique_ptr<SyncMechanism>> made_;
 };
 
 }  // namespace smemlint::exec

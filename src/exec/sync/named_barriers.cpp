@@ -7,16 +7,16 @@ using Kind = ir::BarrierFault::Kind;
 
 /// bar.sync and bar.arrive with an id and a thread count. Each barrier is an agent in the vector clocks, and
 /// ticks when a round ends.
-class NamedBarriers final : public Mechanism {
+class NamedBarriers final : public SyncMechanism {
  public:
-  explicit NamedBarriers(State& state) : Mechanism(state), votes_(state.layout.count()) {}
+  explicit NamedBarriers(State& state) : SyncMechanism(state), votes_(state.layout.count()) {}
 
   void arrive(const Instr& instr) override {
     if (instr.op == Op::NamedVotes) {
       for (const Thread thread : state.running()) state.registers.scratch[thread] = votes_[thread];
       return state.registers.assignScratch(instr.result, votesTaint_);
     }
-    std::map<Key, Threads> arrivals;
+    std::map<BarrierId, Threads> arrivals;
     for (const Thread thread : state.running()) arrivals[keyOf(instr, thread)].push_back(thread);
     if (state.operand(instr, 2)[0] != 0) state.scheduler.parkAll();
     for (const auto& [key, threads] : arrivals) join(instr, key, threads);
@@ -26,7 +26,7 @@ class NamedBarriers final : public Mechanism {
   void beforeBlockBarrier() override {
     for (const auto& [key, barrier] : barriers_) {
       const bool isOpen = barrier.round.arrived != 0;
-      const Round& round = isOpen ? barrier.round : barrier.last;
+      const BarrierRound& round = isOpen ? barrier.round : barrier.last;
       if (key.id != 0 || round.stated == 0 || (!isOpen && barrier.endEpoch != state.order.epoch())) continue;
       const Threads& threads = state.running();
       const auto early = llvm::find_if(threads, [&](Thread thread) {
@@ -42,15 +42,16 @@ class NamedBarriers final : public Mechanism {
     std::vector<std::int64_t> absent(layout.blocks, llvm::alignTo(layout.blockSize, kWarpSize));
     for (const Thread thread : state.scheduler.liveThreads()) --absent[layout.blockOf(thread)];
     // Barrier 0 also counts the threads at a __syncthreads().
-    const bool atBlockBarrier = llvm::any_of(
-        state.scheduler.waiting(), [&](const Group& group) { return state.opAt(group.pc) == Op::Barrier; });
+    const bool atBlockBarrier = llvm::any_of(state.scheduler.waiting(), [&](const ThreadGroup& group) {
+      return state.opAt(group.pc) == Op::Barrier;
+    });
     const Threads released = resume(Op::NamedBarrier, [&](const Instr& instr, Thread thread) {
-      const Key key = keyOf(instr, thread);
-      const Round& round = barriers_[key].round;
+      const BarrierId key = keyOf(instr, thread);
+      const BarrierRound& round = barriers_[key].round;
       if ((key.id != 0 || !atBlockBarrier) &&
           std::max(round.arrived + absent[key.block], std::ssize(round.warps) * kWarpSize) < round.count)
         return false;
-      state.noteCutoff(Cutoff::AbandonedWait, state.plan.pcOf(instr));
+      state.noteCutoff(CutoffReason::AbandonedWait, state.plan.pcOf(instr));
       return true;
     });
     if (released.empty()) return false;
@@ -59,13 +60,13 @@ class NamedBarriers final : public Mechanism {
     return true;
   }
 
-  [[nodiscard]] std::optional<Fault> explain(const Group& group) const override {
+  [[nodiscard]] std::optional<Fault> explain(const ThreadGroup& group) const override {
     const Instr& instr = state.plan.code[group.pc];
     if (instr.op != Op::NamedBarrier) return std::nullopt;
-    const Key key = keyOf(instr, group.threads.front());
+    const BarrierId key = keyOf(instr, group.threads.front());
     const auto found = barriers_.find(key);
     if (found == barriers_.end()) return std::nullopt;
-    const Round& round = found->second.round;
+    const BarrierRound& round = found->second.round;
     const auto other =
         llvm::find_if(group.threads, [&](Thread thread) { return keyOf(instr, thread).id != key.id; });
     return Fault{.what = {Kind::MissingThreads, key.id, round.count, round.arrived},
@@ -75,15 +76,15 @@ class NamedBarriers final : public Mechanism {
   }
 
  private:
-  struct Key {
+  struct BarrierId {
     std::int64_t id;
     unsigned block;
     std::optional<unsigned> warp;  ///< Set if one warp alone fills the count.
 
-    auto operator<=>(const Key&) const = default;
+    auto operator<=>(const BarrierId&) const = default;
   };
 
-  struct Round {
+  struct BarrierRound {
     Step opener;
     std::int64_t count = 0;
     /// The explicit thread count, or 0. The GPU treats no count as different from the block size.
@@ -93,19 +94,19 @@ class NamedBarriers final : public Mechanism {
     std::int64_t arrived = 0;
     std::int64_t votes = 0;
     std::set<unsigned> warps;
-    Order::Clock clock;
+    HappensBefore::Clock clock;
   };
 
   struct Barrier {
-    Round round;
-    Round last;
-    Order::Moment ended;
+    BarrierRound round;
+    BarrierRound last;
+    HappensBefore::Moment ended;
     std::uint32_t endEpoch = 0;
   };
 
   static bool isVote(const Instr& instr) { return instr.args.size() > 3; }
 
-  [[nodiscard]] Key keyOf(const Instr& instr, Thread thread) const {
+  [[nodiscard]] BarrierId keyOf(const Instr& instr, Thread thread) const {
     const bool oneWarp = state.operand(instr, 1)[thread] <= kWarpSize;
     return {state.operand(instr, 0)[thread], state.blockOf(thread),
             oneWarp ? std::optional(thread / kWarpSize) : std::nullopt};
@@ -117,16 +118,16 @@ class NamedBarriers final : public Mechanism {
                : state.operand(instr, 1)[thread];
   }
 
-  void meetsBlockBarrier(const Round& round, Step other) {
+  void meetsBlockBarrier(const BarrierRound& round, Step other) {
     state.noteFault({.what = {Kind::MixedRounds, 0, 0, round.stated},
                      .first = round.opener,
                      .second = other,
                      .taint = round.taint});
   }
 
-  void checkBlockBarrier(const Key& key, const Round& round) {
+  void checkBlockBarrier(const BarrierId& key, const BarrierRound& round) {
     if (key.id != 0 || round.stated == 0) return;
-    for (const Group& group : state.scheduler.waiting()) {
+    for (const ThreadGroup& group : state.scheduler.waiting()) {
       if (state.opAt(group.pc) != Op::Barrier) continue;
       const auto waiter =
           llvm::find_if(group.threads, [&](Thread thread) { return state.blockOf(thread) == key.block; });
@@ -134,7 +135,7 @@ class NamedBarriers final : public Mechanism {
     }
   }
 
-  void checkOperands(const Instr& instr, const Key& key, Thread thread) {
+  void checkOperands(const Instr& instr, const BarrierId& key, Thread thread) {
     constexpr std::int64_t kIds = 16;
     const auto kind = instr.as<ir::NamedBarrierKind>();
     const std::int64_t count = state.operand(instr, 1)[thread];
@@ -148,9 +149,9 @@ class NamedBarriers final : public Mechanism {
   }
 
   /// Reports rounds that may mix: each arrival must happen after the previous round's end.
-  void checkRound(const Instr& instr, const Key& key, const Barrier& barrier, const Threads& threads) {
+  void checkRound(const Instr& instr, const BarrierId& key, const Barrier& barrier, const Threads& threads) {
     const std::int64_t count = statedCount(instr, threads.front());
-    const auto mixes = [&](Thread thread, const Round& other, Kind kind = Kind::MixedRounds) {
+    const auto mixes = [&](Thread thread, const BarrierRound& other, Kind kind = Kind::MixedRounds) {
       state.noteFault({.what = {kind, key.id, other.stated, count},
                        .first = {state.pc(), thread},
                        .second = other.opener,
@@ -170,9 +171,9 @@ class NamedBarriers final : public Mechanism {
     }
   }
 
-  void join(const Instr& instr, const Key& key, const Threads& threads) {
+  void join(const Instr& instr, const BarrierId& key, const Threads& threads) {
     Barrier& barrier = barriers_[key];
-    Round& round = barrier.round;
+    BarrierRound& round = barrier.round;
     if (round.arrived == 0)
       round = {{state.pc(), threads.front()},
                state.operand(instr, 1)[threads.front()],
@@ -192,7 +193,7 @@ class NamedBarriers final : public Mechanism {
 
     barrier.ended = state.order.tick(barrier.endEpoch == 0 ? state.order.newAgent() : barrier.ended.agent);
     barrier.endEpoch = state.order.epoch();
-    Order::join(round.clock, barrier.ended);
+    HappensBefore::join(round.clock, barrier.ended);
     const auto waitsHere = [&](const Instr& other, Thread thread) { return keyOf(other, thread) == key; };
     const Threads waiters = resume(Op::NamedBarrier, waitsHere);
     if (waiters.empty())
@@ -204,13 +205,15 @@ class NamedBarriers final : public Mechanism {
     barrier.last = std::exchange(round, {});
   }
 
-  std::map<Key, Barrier> barriers_;
+  std::map<BarrierId, Barrier> barriers_;
   std::vector<std::int64_t> votes_;  ///< The vote count of each thread's last round.
   Taint votesTaint_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Mechanism> makeNamedBarriers(State& state) { return std::make_unique<NamedBarriers>(state); }
+std::unique_ptr<SyncMechanism> makeNamedBarriers(State& state) {
+  return std::make_unique<NamedBarriers>(state);
+}
 
 }  // namespace smemlint::exec

@@ -11,7 +11,7 @@ class PhaseTiming {
   PhaseTiming(State& state, Thread agent) : state_(&state), last_{{agent, 0}} {}
 
   /// The end of the last phase; its time is 0 if there was none.
-  [[nodiscard]] Order::Moment ended() const { return last_.moment; }
+  [[nodiscard]] HappensBefore::Moment ended() const { return last_.moment; }
   [[nodiscard]] bool isEndKnownTo(Thread thread) const { return knows(last_, thread); }
 
   /// Records a wait that passes. Returns true if it is the first to see the last phase end.
@@ -29,10 +29,10 @@ class PhaseTiming {
 
   /// Ends the phase, and returns an expectation that may come too late. `arrivals` is the clock of the
   /// arrivals, and `all` includes the copies.
-  std::optional<Step> endPhase(const Order::Clock& arrivals, const Order::Clock& all) {
-    const auto findLate = [&](std::vector<TimedStep> steps, const Order::Clock& end) {
+  std::optional<Step> endPhase(const HappensBefore::Clock& arrivals, const HappensBefore::Clock& all) {
+    const auto findLate = [&](std::vector<TimedStep> steps, const HappensBefore::Clock& end) {
       const auto late = llvm::find_if(steps, [&](const TimedStep& step) {
-        return step.epoch == state_->order.epoch() && !Order::covers(end, step.moment);
+        return step.epoch == state_->order.epoch() && !HappensBefore::covers(end, step.moment);
       });
       return late != steps.end() ? std::optional(Step{late->pc, late->moment.agent}) : std::nullopt;
     };
@@ -44,19 +44,19 @@ class PhaseTiming {
 
  private:
   struct PhaseEnd {
-    Order::Moment moment;
+    HappensBefore::Moment moment;
     std::uint32_t seenIn = 0;  ///< The epoch in which a wait first saw this end, or 0.
   };
 
   /// A step that must happen before the current phase ends.
   struct TimedStep {
     Pc pc;
-    Order::Moment moment;
+    HappensBefore::Moment moment;
     std::uint32_t epoch;
   };
 
   [[nodiscard]] bool knows(const PhaseEnd& end, Thread thread) const {
-    const Order& order = state_->order;
+    const HappensBefore& order = state_->order;
     return end.moment.time == 0 || order.ordered(end.moment, thread) ||
            (end.seenIn != 0 && end.seenIn < order.epoch());
   }

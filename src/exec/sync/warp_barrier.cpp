@@ -7,13 +7,13 @@ namespace {
 
 std::uint32_t bitOf(Thread thread) { return 1U << (thread % kWarpSize); }
 
-bool isAligned(const Instr& instr) { return gathers(instr) && !gathers(instr, ir::Gathering::Election); }
+bool isAligned(const Instr& instr) { return gathers(instr) && !gathers(instr, ir::ConvergeKind::Election); }
 
 /// __syncwarp(), and the convergence before a warp collective. As on sm_70 and later, calls of one kind and
 /// mask pair up unless they are `.aligned`, and exited lanes are not awaited.
-class WarpBarrier final : public Mechanism {
+class WarpBarrier final : public SyncMechanism {
  public:
-  explicit WarpBarrier(State& state) : Mechanism(state), calls_(state.layout.count()) {}
+  explicit WarpBarrier(State& state) : SyncMechanism(state), calls_(state.layout.count()) {}
 
   void arrive(const Instr& instr) override {
     Scheduler& scheduler = state.scheduler;
@@ -55,7 +55,7 @@ class WarpBarrier final : public Mechanism {
     const Pc pc = calls_[caller].pc;
     explainHang(caller, stuck);
     hasGivenUp_ = true;
-    state.noteCutoff(Cutoff::AbandonedWait, pc);
+    state.noteCutoff(CutoffReason::AbandonedWait, pc);
     forEachTeam(stuck, [&](ThreadSpan team, std::uint32_t) {
       if (calls_[team.front()].pc == pc) pass(team);
     });
@@ -63,14 +63,16 @@ class WarpBarrier final : public Mechanism {
   }
 
  private:
-  struct Call {
+  struct CollectiveCall {
     std::uint32_t kind = 0;  ///< 0 for __syncwarp; unique for each aligned instruction.
     std::uint32_t mask = 0;
     Pc pc = 0;
     unsigned source = 0;  ///< The lane that a shuffle reads.
     Taint taint = 0;
 
-    [[nodiscard]] bool pairsWith(const Call& other) const { return kind == other.kind && mask == other.mask; }
+    [[nodiscard]] bool pairsWith(const CollectiveCall& other) const {
+      return kind == other.kind && mask == other.mask;
+    }
   };
 
   [[nodiscard]] const Instr& instrOf(Thread caller) const { return state.plan.code[calls_[caller].pc]; }
@@ -78,7 +80,7 @@ class WarpBarrier final : public Mechanism {
 
   [[nodiscard]] Threads waiters() const {
     Threads threads;
-    for (const Group& group : state.scheduler.waiting()) {
+    for (const ThreadGroup& group : state.scheduler.waiting()) {
       if (namesLanes(group.pc)) llvm::append_range(threads, group.threads);
     }
     llvm::sort(threads);
@@ -129,7 +131,7 @@ class WarpBarrier final : public Mechanism {
       if (outside == 0 && missing(team.front(), lanes) != 0) return;
       if (outside != 0)
         report(MaskFault::Kind::CallerOutside, laneOf(team.front(), outside), outside);
-      else if (lanes != UINT32_MAX && gathers(instrOf(team.front()), ir::Gathering::WholeWarp))
+      else if (lanes != UINT32_MAX && gathers(instrOf(team.front()), ir::ConvergeKind::WholeWarp))
         report(MaskFault::Kind::PartialWarp, team.front(), ~lanes, {.thread = laneOf(team.front(), ~lanes)});
       else
         checkSources(team, lanes);
@@ -171,7 +173,7 @@ class WarpBarrier final : public Mechanism {
     }
     const std::uint32_t absent = missing(caller, lanes);
     Step other{.thread = laneOf(caller, absent)};
-    for (const Group& group : state.scheduler.waiting()) {
+    for (const ThreadGroup& group : state.scheduler.waiting()) {
       if (state.scheduler.lanesOf(group.threads)[caller / kWarpSize] == 0) continue;
       if (!waitsForTeam(group.pc)) return;
       if (llvm::is_contained(group.threads, other.thread)) other.pc = group.pc;
@@ -183,17 +185,17 @@ class WarpBarrier final : public Mechanism {
   /// Reports a fault, unless an abandoned wait or a barrier fault has put the lanes out of step.
   void report(MaskFault::Kind kind, Thread caller, std::uint32_t lanes, Step other = {}) const {
     if (hasGivenUp_ || !state.run.onTrack) return;
-    const Call& call = calls_[caller];
+    const CollectiveCall& call = calls_[caller];
     state.emit(&Observer::onMaskFault,
                MaskFault{kind, {call.pc, caller}, other, call.mask, lanes, call.taint});
   }
 
-  std::vector<Call> calls_;  ///< Each thread's latest call.
+  std::vector<CollectiveCall> calls_;  ///< Each thread's latest call.
   bool hasGivenUp_ = false;
 };
 
 }  // namespace
 
-std::unique_ptr<Mechanism> makeWarpBarrier(State& state) { return std::make_unique<WarpBarrier>(state); }
+std::unique_ptr<SyncMechanism> makeWarpBarrier(State& state) { return std::make_unique<WarpBarrier>(state); }
 
 }  // namespace smemlint::exec

@@ -4,9 +4,9 @@ namespace smemlint::exec {
 namespace {
 
 /// The instructions that all 128 threads of a warpgroup must run: wgmma, for which they wait, and setmaxnreg.
-class Warpgroups final : public Mechanism {
+class WarpgroupSync final : public SyncMechanism {
  public:
-  using Mechanism::Mechanism;
+  using SyncMechanism::SyncMechanism;
 
   void arrive(const Instr& instr) override {
     if (instr.op == Op::ResizeRegisters) {
@@ -32,7 +32,7 @@ class Warpgroups final : public Mechanism {
 
   bool wake() override {
     std::map<Team, std::size_t> present;
-    for (const Group& group : state.scheduler.waiting()) {
+    for (const ThreadGroup& group : state.scheduler.waiting()) {
       if (!isHere(group)) continue;
       for (const Thread thread : group.threads) ++present[{group.pc, leaderOf(thread)}];
     }
@@ -43,14 +43,14 @@ class Warpgroups final : public Mechanism {
   bool abandon() override {
     std::optional<Step> caller;
     const auto depthOf = [&](Pc pc) { return state.plan.controllers(pc).size(); };
-    for (const Group& group : state.scheduler.waiting()) {
+    for (const ThreadGroup& group : state.scheduler.waiting()) {
       if (isHere(group) && (!caller || depthOf(group.pc) > depthOf(caller->pc)))
         caller = {group.pc, group.threads.front()};
     }
     if (!caller) return false;
     // Report only the first hang, since later ones may be consequences.
     if (!std::exchange(hasAbandoned_, true) && state.run.onTrack) explainHang(*caller);
-    state.noteCutoff(Cutoff::AbandonedWait, caller->pc);
+    state.noteCutoff(CutoffReason::AbandonedWait, caller->pc);
     return release([&](Team team) { return team.first == caller->pc; });
   }
 
@@ -58,7 +58,9 @@ class Warpgroups final : public Mechanism {
   /// A pc and a warpgroup leader.
   using Team = std::pair<Pc, Thread>;
 
-  [[nodiscard]] bool isHere(const Group& group) const { return state.opAt(group.pc) == Op::WholeWarpgroup; }
+  [[nodiscard]] bool isHere(const ThreadGroup& group) const {
+    return state.opAt(group.pc) == Op::WholeWarpgroup;
+  }
 
   bool release(llvm::function_ref<bool(Team)> passes) {
     return !resume(Op::WholeWarpgroup, [&](const Instr& instr, Thread thread) {
@@ -70,7 +72,7 @@ class Warpgroups final : public Mechanism {
   void explainHang(Step caller) const {
     const Thread leader = leaderOf(caller.thread);
     std::vector<Pc> places(kWarpgroupSize, ir::kNoPc);
-    for (const Group& group : state.scheduler.waiting()) {
+    for (const ThreadGroup& group : state.scheduler.waiting()) {
       for (const Thread thread : group.threads) {
         if (leaderOf(thread) == leader) places[thread - leader] = group.pc;
       }
@@ -94,6 +96,6 @@ class Warpgroups final : public Mechanism {
 
 }  // namespace
 
-std::unique_ptr<Mechanism> makeWarpgroups(State& state) { return std::make_unique<Warpgroups>(state); }
+std::unique_ptr<SyncMechanism> makeWarpgroups(State& state) { return std::make_unique<WarpgroupSync>(state); }
 
 }  // namespace smemlint::exec

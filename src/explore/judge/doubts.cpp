@@ -9,13 +9,13 @@ using namespace exec;
 using Kind = facts::Hazard::Kind;
 using enum facts::Certainty;
 
-bool restsOnUnknownCode(const Evidence& e) { return e.restsOn(kGuess); }
+bool restsOnUnknownCode(const HazardEvidence& e) { return e.restsOn(kGuess); }
 
 /// True if unknown constant memory causes the hazard. Sample values do not resemble real masks or tables.
-bool restsOnUnsetConstant(const Evidence& e) {
+bool restsOnUnsetConstant(const HazardEvidence& e) {
   const auto isChosen = [&](Pc pc) {
     return llvm::any_of(e.plan.controllers(pc), [&](Pc branch) {
-      const Coverage& test = e.trial.run.coverage[branch];
+      const InstrCoverage& test = e.trial.run.coverage[branch];
       return (test.taint & kUnsetConstant) != 0 && e.plan.structure.reach(branch) == branch;
     });
   };
@@ -28,13 +28,13 @@ bool restsOnUnsetConstant(const Evidence& e) {
          isChosen(e.seen.second);
 }
 
-bool needsOddBlock(const Evidence& e) { return e.trial.origin.only && e.trial.origin.shapeAssumed; }
+bool needsOddBlock(const HazardEvidence& e) { return e.trial.origin.only && e.trial.origin.shapeAssumed; }
 
-bool isInCallersMemory(const Evidence& e) {
+bool isInCallersMemory(const HazardEvidence& e) {
   return e.is(Kind::Race) && e.plan.program.shared[e.seen.hazard.first.object].ofCaller;
 }
 
-bool dataBrokeAssertion(const Evidence& e) {
+bool dataBrokeAssertion(const HazardEvidence& e) {
   return e.trial.run.dataBrokeAssertion && (e.seen.taint & kThreadData) != 0;
 }
 
@@ -52,7 +52,7 @@ bool comparesNeighbours(const ExecutionPlan& plan, Pc branch) {
 }
 
 /// True if both indices come from data. Still report `bins[x[i]]++`, unless `x[i] != x[i+1]` guards it.
-bool bothIndicesLoaded(const Evidence& e) {
+bool bothIndicesLoaded(const HazardEvidence& e) {
   if (e.seen.hazard.isGlobal()) return needsLoadedIndicesToMeet(e);
   const auto isLoaded = [&](Pc pc) { return (e.trial.run.coverage[pc].taint & kThreadData) != 0; };
   const auto endsRun = [&](Pc branch) { return comparesNeighbours(e.plan, branch); };
@@ -64,15 +64,15 @@ bool isAnyAtomic(const facts::Hazard& race) {
   return race.first.action == ir::Action::Atomic || race.second.action == ir::Action::Atomic;
 }
 
-bool dataChoosesWriters(const Evidence& e) {
+bool dataChoosesWriters(const HazardEvidence& e) {
   // One writer is enough to race with its own asynchronous operation.
   const facts::Hazard& race = e.seen.hazard;
   if (race.first.thread == race.second.thread && race.first.block == race.second.block) return false;
   const auto isChosen = [&](Pc pc, const facts::Event& access) {
     return access.action != ir::Action::Read && llvm::any_of(e.plan.controllers(pc), [&](Pc branch) {
-             const Coverage& test = e.trial.run.coverage[branch];
+             const InstrCoverage& test = e.trial.run.coverage[branch];
              return (test.taint & kThreadData) != 0 &&
-                    (test.splitAt != 0 || e.trial.scenario.data == Scenario::Data::Flat);
+                    (test.splitAt != 0 || e.trial.scenario.data == Scenario::DataPattern::Flat);
            });
   };
   return (e.is(Kind::Race) ||
@@ -80,9 +80,9 @@ bool dataChoosesWriters(const Evidence& e) {
          isChosen(e.seen.first, e.seen.hazard.first) && isChosen(e.seen.second, e.seen.hazard.second);
 }
 
-bool namesInTwoFunctions(const Evidence& e) {
+bool namesInTwoFunctions(const HazardEvidence& e) {
   if (!e.is(Kind::CrossRead)) return false;
-  const Views& views = e.trial.run.views;
+  const DynamicBufferViews& views = e.trial.run.views;
   const auto declarationAt = [&](Pc pc) -> const ir::View& {
     return e.plan.program.views[views[views[views.at(pc)].root].view];
   };
@@ -91,32 +91,33 @@ bool namesInTwoFunctions(const Evidence& e) {
   return !written.fileScope && !read.fileScope && written.frame != read.frame;
 }
 
-bool breaksPrecondition(const Evidence& e) {
+bool breaksPrecondition(const HazardEvidence& e) {
   return ((e.is(Kind::Race) ? e.seen.addresses : e.taint) & e.trial.unmet) != 0;
 }
 
-bool overrunsRow(const Evidence& e) {
+bool overrunsRow(const HazardEvidence& e) {
   if (!e.is(Kind::Race) || (e.seen.addresses & kThreadData) == 0 || (e.seen.addresses & kInputs) == 0 ||
       e.plan.program.shared[e.seen.hazard.first.object].layout.extents.size() < 2)
     return false;
-  return llvm::any_of(e.trials, [&](const Trial& trial) {
-    return trial.scenario.data == Scenario::Data::Tame && (trial.run.coverage[e.seen.first].wentOutOfBounds ||
-                                                           trial.run.coverage[e.seen.second].wentOutOfBounds);
+  return llvm::any_of(e.trials, [&](const ScenarioRun& trial) {
+    return trial.scenario.data == Scenario::DataPattern::Tame &&
+           (trial.run.coverage[e.seen.first].wentOutOfBounds ||
+            trial.run.coverage[e.seen.second].wentOutOfBounds);
   });
 }
 
-bool smallerBlockFits(const Evidence& e) {
+bool smallerBlockFits(const HazardEvidence& e) {
   if (e.seen.hazard.isGlobal()) return goesAwayInSmallerBlock(e);
   return e.is(Kind::OutOfBounds) && (e.seen.addresses & kShape) != 0 &&
          e.seen.hazard.first.thread >= kWarpSize;
 }
 
 /// True if the hazard may depend on the assumed 2D shape: every tried shape of equal volume must show it.
-bool dependsOnArrangement(const Evidence& e) {
+bool dependsOnArrangement(const HazardEvidence& e) {
   const Dim3 shape = e.trial.launch.shape();
   if (!e.restsOn(kShape) || shape.y == 1 || e.seen.hazard.isGlobal()) return false;
   std::map<Dim3, bool> shown;
-  for (const Trial& other : e.trials) {
+  for (const ScenarioRun& other : e.trials) {
     if (other.origin.host == e.trial.origin.host && other.launch.shape().volume() == shape.volume())
       shown[other.launch.shape()] |= shows(other, e.seen);
   }
@@ -124,7 +125,7 @@ bool dependsOnArrangement(const Evidence& e) {
          llvm::is_contained(llvm::make_second_range(shown), false);
 }
 
-bool followsOverflow(const Evidence& e) {
+bool followsOverflow(const HazardEvidence& e) {
   const auto explains = [&](const FailedPrecondition& failure) {
     return failure.bounds && (e.trial.launch.shapeTaint() != 0 || failure.where == e.seen.first ||
                               failure.where == e.seen.second);
@@ -133,7 +134,7 @@ bool followsOverflow(const Evidence& e) {
          llvm::any_of(e.trial.run.violations, explains);
 }
 
-bool needsUnrelatedValues(const Evidence& e) {
+bool needsUnrelatedValues(const HazardEvidence& e) {
   if (e.seen.hazard.isGlobal()) return needsSizesToCoincide(e);
   if (!tiesInputs(e.seen)) return false;
   const auto movesAccess = [&](const InputTable::Input& input) {
@@ -144,57 +145,57 @@ bool needsUnrelatedValues(const Evidence& e) {
   return e.is(Kind::Uninitialized) || (e.is(Kind::Race) && llvm::any_of(e.trial.inputs, movesAccess));
 }
 
-bool needsRaggedSize(const Evidence& e) {
+bool needsRaggedSize(const HazardEvidence& e) {
   return e.restsOn(kAssumed) && !e.seen.guardedBySizeTest && e.trial.scenario.ragged && isAboutSize(e.seen);
 }
 
-bool goesAwayWithOtherValues(const Evidence& e) {
+bool goesAwayWithOtherValues(const HazardEvidence& e) {
   if (e.seen.hazard.isGlobal()) return goesAwayWithOtherSizes(e);
   return e.restsOn(kAssumed) && !e.seen.guardedBySizeTest && isRefuted(e);
 }
 
-bool countsOnAssumedBlock(const Evidence& e) {
-  if (e.seen.hazard.lacksTeam())
+bool countsOnAssumedBlock(const HazardEvidence& e) {
+  if (e.seen.hazard.lacksThreads())
     return e.trial.launch.shapeTaint() != 0 && e.seen.hazard.second.thread >= e.trial.launch.shape().volume();
   return (e.is(Kind::Deadlock) || e.is(Kind::BarrierMisuse)) &&
          (e.trial.launch.shapeTaint() != 0 || (e.plan.usesCluster && e.trial.launch.clusterTaint() != 0));
 }
 
-bool hasGuessedValues(const Evidence& e) {
-  return e.kernel.templateArguments == ir::Kernel::Arguments::GuessedValues;
+bool hasGuessedValues(const HazardEvidence& e) {
+  return e.kernel.templateArguments == ir::Kernel::TemplateArguments::GuessedValues;
 }
 
-bool hasProversInputs(const Evidence& e) { return e.inputs == InputOrigin::OfProver; }
+bool hasProversInputs(const HazardEvidence& e) { return e.inputs == InputOrigin::OfProver; }
 
-bool exitCountsAsArrival(const Evidence& e) { return e.is(Kind::EarlyExit) && e.target.number >= 70; }
+bool exitCountsAsArrival(const HazardEvidence& e) { return e.is(Kind::EarlyExit) && e.target.number >= 70; }
 
-bool restsOnAssumedValues(const Evidence& e) { return e.restsOn(kAssumed); }
+bool restsOnAssumedValues(const HazardEvidence& e) { return e.restsOn(kAssumed); }
 
-bool needsVariedData(const Evidence& e) { return e.restsOn(kThreadData); }
+bool needsVariedData(const HazardEvidence& e) { return e.restsOn(kThreadData); }
 
-bool hasGuessedTypes(const Evidence& e) {
-  return e.kernel.templateArguments == ir::Kernel::Arguments::GuessedTypes;
+bool hasGuessedTypes(const HazardEvidence& e) {
+  return e.kernel.templateArguments == ir::Kernel::TemplateArguments::GuessedTypes;
 }
 
-bool wholeWarpsMeet(const Evidence& e) {
+bool wholeWarpsMeet(const HazardEvidence& e) {
   return e.is(Kind::Divergence) && e.seen.hazard.withinWarp && e.seen.second != ir::kNoPc;
 }
 
-bool runsOffTheEnd(const Evidence& e) {
+bool runsOffTheEnd(const HazardEvidence& e) {
   return e.is(Kind::Divergence) && e.seen.second == ir::kNoPc &&
          e.plan.code[e.seen.first].op == ir::Op::Barrier;
 }
 
-bool isCopiedOperand(const Evidence& e) {
+bool isCopiedOperand(const HazardEvidence& e) {
   return e.is(Kind::Unfenced) && e.seen.hazard.first.action == ir::Action::Copy;
 }
 
-bool hasGivenMask(const Evidence& e) {
+bool hasGivenMask(const HazardEvidence& e) {
   const auto isOpenNumber = [&](const InputTable::Input& input) {
     return (input.bit & e.seen.addresses & kInputs & ~e.trial.launch.shapeTaint()) != 0 &&
            input.type != ir::Type::Bool;
   };
-  if (!e.seen.hazard.isAboutMask() || e.seen.hazard.lacksTeam() ||
+  if (!e.seen.hazard.isAboutMask() || e.seen.hazard.lacksThreads() ||
       ((e.seen.addresses & kData) == 0 && llvm::none_of(e.trial.inputs, isOpenNumber)))
     return false;
   bool given = false;
@@ -213,16 +214,18 @@ bool hasGivenMask(const Evidence& e) {
   return given;
 }
 
-bool restsOnInitialFlag(const Evidence& e) { return e.seen.onInitialFlag; }
+bool restsOnInitialFlag(const HazardEvidence& e) { return e.seen.onInitialFlag; }
 
-bool readsAbsentLane(const Evidence& e) { return e.is(Kind::AbsentSource); }
+bool readsAbsentLane(const HazardEvidence& e) { return e.is(Kind::AbsentSource); }
 
-bool lacksOnlyAcquire(const Evidence& e) { return e.seen.hazard.lack == facts::Hazard::Lack::Acquire; }
+bool lacksOnlyAcquire(const HazardEvidence& e) {
+  return e.seen.hazard.lack == facts::Hazard::MissingSync::Acquire;
+}
 
-bool mayBeAPun(const Evidence& e) { return e.is(Kind::CrossRead); }
+bool mayBeAPun(const HazardEvidence& e) { return e.is(Kind::CrossRead); }
 
 struct DoubtRow {
-  bool (*applies)(const Evidence&);
+  bool (*applies)(const HazardEvidence&);
   facts::Doubt doubt;
 };
 
@@ -322,8 +325,9 @@ constexpr facts::Doubt kGuessedSizes{"guessed-sizes", Guessed,
 
 }  // namespace
 
-Evidence::Evidence(const ir::Kernel& kernel, const Architecture& target, const Trials& trials,
-                   InputOrigin inputs, const Trial& trial, const Observation& seen)
+HazardEvidence::HazardEvidence(const ir::Kernel& kernel, const Architecture& target,
+                               const ScenarioRunner& trials, InputOrigin inputs, const ScenarioRun& trial,
+                               const Observation& seen)
     : kernel(kernel),
       target(target),
       plan(trials.plan()),
@@ -334,18 +338,18 @@ Evidence::Evidence(const ir::Kernel& kernel, const Architecture& target, const T
       taint(seen.taint) {
   // Add the taint of all branch conditions, since a branch may skip a barrier or a store.
   if (is(Kind::Race) || is(Kind::Uninitialized)) taint |= trial.run.conditionTaint & kAssumed;
-  if (trial.scenario.data == Scenario::Data::Flat) taint |= kThreadData;
+  if (trial.scenario.data == Scenario::DataPattern::Flat) taint |= kThreadData;
   if (trial.launchGuessed) taint |= kGuess;
 }
 
-const facts::Doubt* gravestDoubt(const Evidence& evidence) {
+const facts::Doubt* gravestDoubt(const HazardEvidence& evidence) {
   const auto* row =
       llvm::find_if(kRows, [&](const DoubtRow& candidate) { return candidate.applies(evidence); });
   return row != kRows.end() ? &row->doubt : nullptr;
 }
 
 const facts::Doubt* doubtSizes(const ir::Kernel& kernel) {
-  return kernel.templateArguments != ir::Kernel::Arguments::Given ? &kGuessedSizes : nullptr;
+  return kernel.templateArguments != ir::Kernel::TemplateArguments::Given ? &kGuessedSizes : nullptr;
 }
 
 const facts::Doubt* doubtUnknownCode() {

@@ -10,11 +10,11 @@ namespace {
 using namespace exec;
 using Kind = facts::Hazard::Kind;
 
-Taint addressesOf(const Evidence& e) {
+Taint addressesOf(const HazardEvidence& e) {
   return e.trial.run.coverage[e.seen.first].taint | e.trial.run.coverage[e.seen.second].taint;
 }
 
-bool isLoaded(const Evidence& e, Pc pc) { return (e.trial.run.coverage[pc].taint & kData) != 0; }
+bool isLoaded(const HazardEvidence& e, Pc pc) { return (e.trial.run.coverage[pc].taint & kData) != 0; }
 
 /// True if a branch tests two elements of one global buffer for equality, as in `x[i] != x[i-1]`.
 bool comparesNeighbours(const ExecutionPlan& plan, Pc branch) {
@@ -35,19 +35,19 @@ bool comparesNeighbours(const ExecutionPlan& plan, Pc branch) {
   return false;
 }
 
-bool updatesAtLoadedIndex(const Evidence& e) {
+bool updatesAtLoadedIndex(const HazardEvidence& e) {
   return e.seen.hazard.update && (addressesOf(e) & kData) == kThreadData &&
          llvm::none_of(e.plan.controllers(e.seen.second),
                        [&](Pc branch) { return comparesNeighbours(e.plan, branch); });
 }
 
-bool blocksRepeatEachOther(const Evidence& e) {
+bool blocksRepeatEachOther(const HazardEvidence& e) {
   return e.is(Kind::GridRace) && (e.seen.taint & kBlockIndex) == 0 &&
          (e.seen.hazard.update || e.seen.first == e.seen.second);
 }
 
 /// True if `other` differs only in sizes or block shape, and reaches both accesses.
-bool isComparable(const Evidence& e, const Trial& other) {
+bool isComparable(const HazardEvidence& e, const ScenarioRun& other) {
   const Scenario& scenario = e.trial.scenario;
   return &other != &e.trial && other.origin.host == e.trial.origin.host &&
          other.scenario.seed == scenario.seed && other.scenario.flags == scenario.flags &&
@@ -57,9 +57,9 @@ bool isComparable(const Evidence& e, const Trial& other) {
          other.run.coverage[e.seen.first].threads != 0 && other.run.coverage[e.seen.second].threads != 0;
 }
 
-bool hasSameWitness(const Evidence& e, const Trial& other) {
+bool hasSameWitness(const HazardEvidence& e, const ScenarioRun& other) {
   const auto* found = other.seen.hazards.find({ir::mode(e.seen.hazard.kind), e.seen.first, e.seen.second});
-  const auto threadOf = [](const Trial& trial, const facts::Event& event) {
+  const auto threadOf = [](const ScenarioRun& trial, const facts::Event& event) {
     const std::vector<Dim3>& blocks = trial.launch.blocks;
     // Treat the last blocks of different grids as the same block.
     return std::pair(event.thread, event.block + 1 < blocks.size() || (event.block < 2 && !blocks.empty())
@@ -74,38 +74,38 @@ bool hasSameWitness(const Evidence& e, const Trial& other) {
 
 }  // namespace
 
-bool needsLoadedIndicesToMeet(const Evidence& e) {
+bool needsLoadedIndicesToMeet(const HazardEvidence& e) {
   return isLoaded(e, e.seen.first) && isLoaded(e, e.seen.second) && !updatesAtLoadedIndex(e) &&
-         e.seen.hazard.lack != facts::Hazard::Lack::Scope;
+         e.seen.hazard.lack != facts::Hazard::MissingSync::Scope;
 }
 
 /// True if the race depends on assumed sizes, unless the same two threads race under all other tried sizes.
-bool needsSizesToCoincide(const Evidence& e) {
+bool needsSizesToCoincide(const HazardEvidence& e) {
   const bool followsFromOne = std::has_single_bit(e.seen.taint & kInputs) && e.trial.origin.host != nullptr &&
                               !e.trial.origin.shapeAssumed;
   if ((addressesOf(e) & kInputs) == 0 || updatesAtLoadedIndex(e) || followsFromOne ||
       blocksRepeatEachOther(e))
     return false;
-  const auto others = llvm::make_filter_range(e.trials, [&](const Trial& other) {
+  const auto others = llvm::make_filter_range(e.trials, [&](const ScenarioRun& other) {
     return isComparable(e, other) && other.scenario.values != e.trial.scenario.values;
   });
   return others.empty() ||
-         !llvm::all_of(others, [&](const Trial& other) { return hasSameWitness(e, other); });
+         !llvm::all_of(others, [&](const ScenarioRun& other) { return hasSameWitness(e, other); });
 }
 
-bool goesAwayWithOtherSizes(const Evidence& e) {
+bool goesAwayWithOtherSizes(const HazardEvidence& e) {
   return (addressesOf(e) & kInputs) != 0 && !updatesAtLoadedIndex(e) &&
-         llvm::any_of(e.trials, [&](const Trial& other) {
+         llvm::any_of(e.trials, [&](const ScenarioRun& other) {
            return isComparable(e, other) && !other.run.cutShort &&
                   other.scenario.values != e.trial.scenario.values && !shows(other, e.seen);
          });
 }
 
-bool goesAwayInSmallerBlock(const Evidence& e) {
+bool goesAwayInSmallerBlock(const HazardEvidence& e) {
   const bool inAnyBlock =
       (addressesOf(e) & kShape) == 0 && (e.is(Kind::GridRace) || e.seen.hazard.withinWarp);
   if (!e.trial.origin.shapeAssumed || inAnyBlock || updatesAtLoadedIndex(e)) return false;
-  return llvm::any_of(e.trials, [&](const Trial& other) {
+  return llvm::any_of(e.trials, [&](const ScenarioRun& other) {
     return isComparable(e, other) && other.launch.shape() != e.trial.launch.shape() &&
            other.scenario.values == e.trial.scenario.values && !shows(other, e.seen);
   });

@@ -15,7 +15,7 @@ std::uint32_t threadsAt(const ExecutionPlan& plan, const exec::Run& run, ir::Sit
   return threads;
 }
 
-bool isOrdered(const facts::Hazard& race, const ExecutionPlan& plan, const detect::WatchedRun& withFlags) {
+bool isOrdered(const facts::Hazard& race, const ExecutionPlan& plan, const detect::ObservedRun& withFlags) {
   const auto sitesOf = [](const facts::Hazard& hazard) {
     return std::minmax({hazard.first.site, hazard.second.site});
   };
@@ -41,7 +41,7 @@ bool hasFlagsByBlock(const ExecutionPlan& plan, const ir::PointsTo& pointsTo) {
 
 }  // namespace
 
-void dropRacesOrderedByFlags(const KernelContext& context, Trials& trials,
+void dropRacesOrderedByFlags(const KernelContext& context, ScenarioRunner& trials,
                              std::vector<WitnessedHazard>& judgements, ir::Ledger& ledger) {
   const auto isRace = [](const WitnessedHazard& judgement) { return judgement.hazard.kind == Kind::Race; };
   if (llvm::none_of(judgements, isRace)) return;
@@ -50,19 +50,19 @@ void dropRacesOrderedByFlags(const KernelContext& context, Trials& trials,
   if (!slice) return;
   const ExecutionPlan plan(program, context.slicer.pointsTo(), std::move(*slice));
   const bool flagsByBlock = hasFlagsByBlock(plan, context.slicer.pointsTo());
-  std::map<const Trial*, std::vector<detect::WatchedRun>> runs;
+  std::map<const ScenarioRun*, std::vector<detect::ObservedRun>> runs;
   std::erase_if(judgements, [&](const WitnessedHazard& race) {
     const Launch& launch = race.trial->launch;
     if (!isRace(race) || (!flagsByBlock && launch.gridTaint() == 0 && launch.gridShape().volume() > 1))
       return false;
     // Try three schedules: a lock or a stale flag may order the accesses in only one.
     const auto [schedules, isNew] = runs.try_emplace(race.trial);
-    using enum Scenario::Signals;
+    using enum Scenario::FlagSchedule;
     for (const auto signals : {Prompt, LowestWarpFirst, HighestWarpFirst}) {
       if (isNew) schedules->second.push_back(trials.watchAgain(*race.trial, plan, signals));
     }
     if (!llvm::all_of(schedules->second,
-                      [&](const detect::WatchedRun& run) { return isOrdered(race.hazard, plan, run); }))
+                      [&](const detect::ObservedRun& run) { return isOrdered(race.hazard, plan, run); }))
       return false;
     ledger.add(ir::LedgerKind::Premise, program.sites[race.hazard.second.site].where,
                "a flag in global memory orders this access, and is taken to start at 0");

@@ -18,13 +18,13 @@ using Kind = facts::Hazard::Kind;
 
 constexpr std::size_t kMaxStatedValues = 3;
 
-bool isNeedless(const Evidence& evidence, const Input& input) {
+bool isNeedless(const HazardEvidence& evidence, const Input& input) {
   const Observation& seen = evidence.seen;
   const auto witness = [](const facts::Hazard& hazard) {
     return std::tuple(hazard.first.thread, hazard.first.offset, hazard.second.thread, hazard.second.offset,
                       hazard.extent, hazard.lanes, hazard.fault.number);
   };
-  return llvm::any_of(evidence.trials, [&](const Trial& other) {
+  return llvm::any_of(evidence.trials, [&](const ScenarioRun& other) {
     const auto* same = other.seen.hazards.find({ir::mode(seen.hazard.kind), seen.first, seen.second});
     const auto there = std::ranges::find(other.inputs, input.key, &Input::key);
     return other.origin.host == evidence.trial.origin.host && same != other.seen.hazards.end() &&
@@ -34,7 +34,7 @@ bool isNeedless(const Evidence& evidence, const Input& input) {
 }
 
 /// The taint of branches that control a barrier between a race's two accesses.
-Taint barrierSkipTaint(const Evidence& evidence) {
+Taint barrierSkipTaint(const HazardEvidence& evidence) {
   if (!evidence.is(Kind::Race)) return 0;
   Taint taint = 0;
   for (const Pc branch : evidence.plan.branches) {
@@ -44,8 +44,8 @@ Taint barrierSkipTaint(const Evidence& evidence) {
   return taint;
 }
 
-facts::LaunchDescription describe(const Evidence& evidence) {
-  const Trial& trial = evidence.trial;
+facts::LaunchDescription describe(const HazardEvidence& evidence) {
+  const ScenarioRun& trial = evidence.trial;
   const Observation& seen = evidence.seen;
   // For a counterexample, count all branch taints as causes: its values often only skip a barrier.
   const Taint skipping = barrierSkipTaint(evidence);
@@ -77,15 +77,15 @@ facts::LaunchDescription describe(const Evidence& evidence) {
 }
 
 /// True for a size hazard under inputs that the search ran out of steps to repair.
-bool isArtefact(const Trial& trial, const Observation& seen) {
+bool isArtefact(const ScenarioRun& trial, const Observation& seen) {
   return trial.unmet == exec::kAssumed && isAboutSize(seen) && (seen.taint & exec::kAssumed) != 0;
 }
 
 std::vector<WitnessedHazard> chooseWitnesses(const KernelContext& context, const Architecture& target,
-                                             const Trials& trials, InputOrigin inputs) {
+                                             const ScenarioRunner& trials, InputOrigin inputs) {
   llvm::MapVector<std::pair<detect::Observations::Key, const ExecutionPlan*>, WitnessedHazard> best;
   std::map<std::pair<const ExecutionPlan*, Dim3>, bool> possible;
-  for (const Trial& trial : trials.all()) {
+  for (const ScenarioRun& trial : trials.all()) {
     if (trial.seen.hazards.empty()) continue;
     const auto [launch, isNew] = possible.try_emplace({trial.origin.host, trial.launch.shape()});
     if (isNew) launch->second = canHappen(context, trial);
@@ -100,7 +100,7 @@ std::vector<WitnessedHazard> chooseWitnesses(const KernelContext& context, const
           best.try_emplace({key, seen.hazard.kind == Kind::BeyondLaunch ? trial.origin.host : nullptr});
       const facts::Hazard& known = entry->second.hazard;
       facts::Hazard hazard = seen.hazard;
-      const Evidence evidence(context.kernel, target, trials, inputs, trial, seen);
+      const HazardEvidence evidence(context.kernel, target, trials, inputs, trial, seen);
       hazard.doubt = gravestDoubt(evidence);
       const bool wider = hazard.certainty() != Certainty::Guessed && known.withinWarp && !hazard.withinWarp;
       if (!added && hazard.certainty() <= known.certainty() && !wider) continue;
@@ -114,10 +114,10 @@ std::vector<WitnessedHazard> chooseWitnesses(const KernelContext& context, const
 /// Reruns a trial on demand. Keeps the runs alive, since only the rules know which hazards need a trace.
 class ReplayWitness final : public facts::Witness {
  public:
-  ReplayWitness(std::shared_ptr<Exploration> runs, const Trial& trial, const Observation& seen)
+  ReplayWitness(std::shared_ptr<KernelRuns> runs, const ScenarioRun& trial, const Observation& seen)
       : runs_(std::move(runs)), trial_(trial), seen_(seen) {}
 
-  [[nodiscard]] const facts::Story& story() const override {
+  [[nodiscard]] const facts::HazardTrace& hazardTrace() const override {
     if (story_) return *story_;
     detect::TraceRecorder recorder(seen_);
     // Skip the trace for a global race: its barriers and iterations explain little.
@@ -125,21 +125,21 @@ class ReplayWitness final : public facts::Witness {
     return story_.emplace(std::move(recorder).take());
   }
 
-  [[nodiscard]] facts::Stimulus stimulus(const std::vector<ir::Type>& types) const override {
+  [[nodiscard]] facts::LaunchInputs stimulus(const std::vector<ir::Type>& types) const override {
     return stimulusOf(runs_->trials, trial_, types);
   }
 
  private:
-  std::shared_ptr<Exploration> runs_;
-  const Trial& trial_;
+  std::shared_ptr<KernelRuns> runs_;
+  const ScenarioRun& trial_;
   const Observation& seen_;
-  mutable std::optional<facts::Story> story_;
+  mutable std::optional<facts::HazardTrace> story_;
 };
 
 }  // namespace
 
 std::vector<facts::Hazard> judge(const KernelContext& context, const Architecture& target,
-                                 const std::shared_ptr<Exploration>& runs, InputOrigin inputs,
+                                 const std::shared_ptr<KernelRuns>& runs, InputOrigin inputs,
                                  ir::Ledger& ledger) {
   std::vector<WitnessedHazard> judgements = chooseWitnesses(context, target, runs->trials, inputs);
   dropUnusedReads(context, runs->trials, judgements, ledger);

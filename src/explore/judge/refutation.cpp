@@ -11,12 +11,13 @@ using Kind = facts::Hazard::Kind;
 constexpr std::uint32_t kTwoLaps = 16;
 
 /// Counts size hazards, which suggest that the kernel was not written for the trial's values.
-std::size_t anomalies(const Trial& trial) {
+std::size_t anomalies(const ScenarioRun& trial) {
   return llvm::count_if(llvm::make_second_range(trial.seen.hazards), isAboutSize);
 }
 
 /// Whether `other` exercises an instruction as much as `trial` does.
-bool getsAsFar(const ExecutionPlan& plan, const Trial& other, const Trial& trial, Pc pc, bool countThreads) {
+bool getsAsFar(const ExecutionPlan& plan, const ScenarioRun& other, const ScenarioRun& trial, Pc pc,
+               bool countThreads) {
   if (pc == ir::kNoPc) return true;
   const std::uint64_t there = other.run.coverage[pc].threads;
   const std::uint64_t here = trial.run.coverage[pc].threads;
@@ -34,7 +35,7 @@ bool getsAsFar(const ExecutionPlan& plan, const Trial& other, const Trial& trial
 }
 
 /// True if data split a barrier's branch in `trial`, or sent it a way that `other` never went.
-bool hasLuckierData(const ExecutionPlan& plan, const Trial& other, const Trial& trial) {
+bool hasLuckierData(const ExecutionPlan& plan, const ScenarioRun& other, const ScenarioRun& trial) {
   return llvm::any_of(plan.branches, [&](Pc branch) {
     const auto& here = trial.run.coverage[branch];
     const auto& there = other.run.coverage[branch].ways;
@@ -43,15 +44,16 @@ bool hasLuckierData(const ExecutionPlan& plan, const Trial& other, const Trial& 
   });
 }
 
-bool refutes(const ExecutionPlan& plan, const Trial& other, const Trial& trial, const Observation& seen) {
+bool refutes(const ExecutionPlan& plan, const ScenarioRun& other, const ScenarioRun& trial,
+             const Observation& seen) {
   if (other.origin.host != trial.origin.host || other.scenario.ragged || other.run.cutShort ||
       other.scenario.signals != trial.scenario.signals || (other.unmet & seen.addresses & ~trial.unmet) != 0)
     return false;
   if (shows(other, seen) || anomalies(other) > anomalies(trial)) return false;
-  if (other.scenario.data == Scenario::Data::Flat || other.scenario.data == Scenario::Data::Patchy ||
-      hasLuckierData(plan, other, trial))
+  if (other.scenario.data == Scenario::DataPattern::Flat ||
+      other.scenario.data == Scenario::DataPattern::Patchy || hasLuckierData(plan, other, trial))
     return false;
-  if ((seen.taint & kThreadData) != 0 && other.scenario.data != Scenario::Data::Tame) return false;
+  if ((seen.taint & kThreadData) != 0 && other.scenario.data != Scenario::DataPattern::Tame) return false;
   const bool sameShape = other.launch.shape() == trial.launch.shape();
   // Another shape refutes only an assumed shape, and only if it has several warps.
   if (!sameShape && (trial.launch.shapeTaint() == 0 || other.launch.shape().volume() <= kWarpSize))
@@ -70,7 +72,7 @@ bool tiesInputs(const Observation& seen, Taint more) {
          std::popcount((seen.taint | more) & kInputs) > 1;
 }
 
-bool shows(const Trial& trial, const Observation& seen) {
+bool shows(const ScenarioRun& trial, const Observation& seen) {
   const auto has = [&](Kind kind) {
     return trial.seen.hazards.contains({ir::mode(kind), seen.first, seen.second}) ||
            trial.seen.hazards.contains({ir::mode(kind), seen.second, seen.first});
@@ -78,8 +80,8 @@ bool shows(const Trial& trial, const Observation& seen) {
   return seen.hazard.isGlobal() ? has(Kind::GlobalRace) || has(Kind::GridRace) : has(seen.hazard.kind);
 }
 
-bool isRefuted(const Evidence& evidence) {
-  return llvm::any_of(evidence.trials, [&](const Trial& other) {
+bool isRefuted(const HazardEvidence& evidence) {
+  return llvm::any_of(evidence.trials, [&](const ScenarioRun& other) {
     return refutes(evidence.plan, other, evidence.trial, evidence.seen);
   });
 }

@@ -6,7 +6,7 @@ namespace smemlint::explore {
 namespace {
 
 using exec::Taint;
-using Garbage = exec::BlockOptions::Garbage;
+using PoisonedRead = exec::BlockOptions::PoisonedRead;
 using Kind = facts::Hazard::Kind;
 
 constexpr std::int64_t kLargeGarbage = 1'000'000;
@@ -33,9 +33,10 @@ struct ResultDigest final : exec::Observer {
 
 enum class ReadUse : std::uint8_t { Used, Unused, Undecided };
 
-class GarbageUseChecker {
+class PoisonUseChecker {
  public:
-  GarbageUseChecker(const KernelContext& context, Trials& trials) : context_(context), trials_(trials) {}
+  PoisonUseChecker(const KernelContext& context, ScenarioRunner& trials)
+      : context_(context), trials_(trials) {}
 
   /// Cached by site, since all instructions of a site get the same garbage.
   ReadUse useOf(const WitnessedHazard& read) {
@@ -47,10 +48,10 @@ class GarbageUseChecker {
 
  private:
   ReadUse follow(const WitnessedHazard& read) {
-    if (!whole_) whole_ = planOf(context_, ir::Detail::Results);
+    if (!whole_) whole_ = planOf(context_, ir::SliceLevel::Results);
     const bool isShuffle = read.hazard.kind == Kind::AbsentSource;
     bool cutShort = false;
-    const auto results = [&](std::optional<Garbage> garbage) {
+    const auto results = [&](std::optional<PoisonedRead> garbage) {
       ResultDigest observer;
       const exec::Run run = trials_.repeat(*read.trial, *whole_, observer, garbage);
       work_ += run.work;
@@ -65,26 +66,26 @@ class GarbageUseChecker {
       return llvm::any_of(first, isTelling) || llvm::any_of(second, isTelling);
     };
     const ir::SiteId site = read.hazard.first.site;
-    const ResultDigest::Stores large = results(Garbage{site, kLargeGarbage});
+    const ResultDigest::Stores large = results(PoisonedRead{site, kLargeGarbage});
     // Also compare with a garbage-free run: code often tests a shuffled value against the lane's own.
-    if (differ(large, results(Garbage{site, -kLargeGarbage})) ||
+    if (differ(large, results(PoisonedRead{site, -kLargeGarbage})) ||
         (isShuffle && differ(large, results(std::nullopt))))
       return ReadUse::Used;
     return cutShort ? ReadUse::Undecided : ReadUse::Unused;
   }
 
   const KernelContext& context_;
-  Trials& trials_;
+  ScenarioRunner& trials_;
   std::unique_ptr<ExecutionPlan> whole_;
-  std::map<std::pair<ir::SiteId, const Trial*>, ReadUse> known_;
+  std::map<std::pair<ir::SiteId, const ScenarioRun*>, ReadUse> known_;
   std::uint64_t work_ = 0;
 };
 
 }  // namespace
 
-void dropUnusedReads(const KernelContext& context, Trials& trials, std::vector<WitnessedHazard>& judgements,
-                     ir::Ledger& ledger) {
-  GarbageUseChecker checker(context, trials);
+void dropUnusedReads(const KernelContext& context, ScenarioRunner& trials,
+                     std::vector<WitnessedHazard>& judgements, ir::Ledger& ledger) {
+  PoisonUseChecker checker(context, trials);
   std::set<ir::SiteId> usedShuffles;
   std::erase_if(judgements, [&](const WitnessedHazard& read) {
     const ir::SiteId site = read.hazard.first.site;

@@ -33,7 +33,7 @@ std::int64_t plausibleValue(const NonTypeTemplateParmDecl& parameter, QualType t
   return says("thread") || (says("block") && (says("size") || says("dim"))) ? 256 : attempt.size;
 }
 
-GuessedInstance tryAttempt(const Parsed& parsed, FunctionTemplateDecl& pattern,
+GuessedInstance tryAttempt(const ParsedFile& parsed, FunctionTemplateDecl& pattern,
                            const ArgumentGuess& attempt) {
   Sema& sema = parsed.sema;
   const SourceLocation where = pattern.getLocation();
@@ -47,7 +47,7 @@ GuessedInstance tryAttempt(const Parsed& parsed, FunctionTemplateDecl& pattern,
       if (!type->isIntegralOrEnumerationType()) return {};
       argument = {parsed.context, parsed.context.MakeIntValue(plausibleValue(*number, type, attempt), type),
                   type};
-      guess.arguments = ir::Kernel::Arguments::GuessedValues;
+      guess.arguments = ir::Kernel::TemplateArguments::GuessedValues;
     }
     arguments.addArgument(sema.getTrivialTemplateArgumentLoc(argument, QualType(), where));
   }
@@ -67,13 +67,13 @@ GuessedInstance tryAttempt(const Parsed& parsed, FunctionTemplateDecl& pattern,
 
 }  // namespace
 
-void instantiate(const Parsed& parsed, FunctionDecl& instance) {
+void instantiate(const ParsedFile& parsed, FunctionDecl& instance) {
   const auto fileScope = inFileScope(parsed.sema);
   parsed.sema.InstantiateFunctionDefinition(instance.getLocation(), &instance, /*Recursive=*/true,
                                             /*DefinitionRequired=*/true, /*AtEndOfTU=*/true);
 }
 
-GuessedInstance instantiatePlausibly(const Parsed& parsed, FunctionTemplateDecl& pattern) {
+GuessedInstance instantiatePlausibly(const ParsedFile& parsed, FunctionTemplateDecl& pattern) {
   if (pattern.isInvalidDecl() || pattern.getTemplatedDecl()->isInvalidDecl()) return {};
   const auto fileScope = inFileScope(parsed.sema);
   for (const ArgumentGuess& attempt : kAttempts) {

@@ -12,13 +12,13 @@ using namespace parse;
 
 struct GuessedInstance {
   const FunctionDecl* function = nullptr;  ///< Null if no guessed arguments compile.
-  ir::Kernel::Arguments arguments = ir::Kernel::Arguments::GuessedTypes;
+  ir::Kernel::TemplateArguments arguments = ir::Kernel::TemplateArguments::GuessedTypes;
 };
 
 /// Instantiates an unused template with its defaults, and plausible arguments for the other parameters.
-GuessedInstance instantiatePlausibly(const Parsed& parsed, FunctionTemplateDecl& pattern);
+GuessedInstance instantiatePlausibly(const ParsedFile& parsed, FunctionTemplateDecl& pattern);
 
 /// Instantiates the body of a specialisation, recursively.
-void instantiate(const Parsed& parsed, FunctionDecl& instance);
+void instantiate(const ParsedFile& parsed, FunctionDecl& instance);
 
 }  // namespace smemlint::lower

@@ -86,18 +86,18 @@ void applyRequiredCluster(const ir::Launchers& launchers, ir::Kernel& kernel) {
 /// Uses the device parse to find code that differs for the host compiler, which has no `__CUDA_ARCH__`.
 class HostDifferences {
  public:
-  explicit HostDifferences(const Parsed& parsed);
+  explicit HostDifferences(const ParsedFile& parsed);
 
   /// Where the function differs for the host, or is named in host-only text; invalid if nowhere.
   SourceLocation difference(const FunctionDecl& function);
 
  private:
-  const Parsed& parsed_;
-  Variation variation_;
+  const ParsedFile& parsed_;
+  VariationAnalysis variation_;
   llvm::StringMap<SourceLocation> hostOnlyUses_;
 };
 
-HostDifferences::HostDifferences(const Parsed& parsed)
+HostDifferences::HostDifferences(const ParsedFile& parsed)
     : parsed_(parsed), variation_(parsed.context.getSourceManager(), parsed.traces.deviceOnly) {
   for (const SourceRange text : parsed_.traces.skipped) {
     if (llvm::none_of(parsed_.traces.deviceOnly, [&](SourceRange group) { return overlap(group, text); }))
@@ -126,7 +126,7 @@ std::string signature(const FunctionDecl& function) {
 /// The file as the host's compiler reads it.
 class HostParse {
  public:
-  HostParse(const Parsed& parsed, const ParseOptions& options)
+  HostParse(const ParsedFile& parsed, const ParseOptions& options)
       : file_(parsed, options), lost_(parsed, file_.sources, file_.graph), launchers_(file_, lost_) {
     for (const Function function : file_.graph.functions()) {
       if (isKernel(*function)) kernels_.emplace(signature(*function), function);
@@ -163,7 +163,7 @@ class HostParse {
 /// Finds and lowers the kernels and device functions to check in a parsed file.
 class KernelFinder {
  public:
-  KernelFinder(const Parsed& parsed, const ParseOptions& options)
+  KernelFinder(const ParsedFile& parsed, const ParseOptions& options)
       : parsed_(parsed),
         options_(options),
         file_(parsed, options),
@@ -181,7 +181,7 @@ class KernelFinder {
     findDeviceRoots();
     rankFamilies();
     report.idleHeaders = idleHeaders();
-    llvm::stable_sort(roots_, [&](const Root& a, const Root& b) {
+    llvm::stable_sort(roots_, [&](const EntryPoint& a, const EntryPoint& b) {
       return file_.sources.position(a.function->getLocation()) <
              file_.sources.position(b.function->getLocation());
     });
@@ -194,25 +194,25 @@ class KernelFinder {
   }
 
  private:
-  struct Root {
+  struct EntryPoint {
     Function function;
-    ir::Kernel::Arguments arguments = ir::Kernel::Arguments::Given;
+    ir::Kernel::TemplateArguments arguments = ir::Kernel::TemplateArguments::Given;
     const CompileError* removedBy = nullptr;  ///< An error that may have prevented instantiation.
-    ir::Kernel::Family family;
+    ir::Kernel::InstantiationRank family;
     SourceLocation hostDiffers;  ///< Where code that leads to the launch differs for the host compiler.
   };
 
   bool findHostDifferences() {
     if (parsed_.traces.deviceOnly.empty()) return false;
     HostDifferences view(parsed_);
-    for (Root& root : roots_) {
+    for (EntryPoint& root : roots_) {
       if (!isKernel(*root.function)) continue;
       file_.kernelId(*root.function);
       for (const Function function : launchers_.leadingTo(root.function)) {
         if (root.hostDiffers.isInvalid()) root.hostDiffers = view.difference(*function);
       }
     }
-    return llvm::any_of(roots_, [](const Root& root) { return root.hostDiffers.isValid(); });
+    return llvm::any_of(roots_, [](const EntryPoint& root) { return root.hostDiffers.isValid(); });
   }
 
   /// Returns false if the file could not be parsed for the host.
@@ -220,22 +220,23 @@ class KernelFinder {
     ParseOptions forHost = options_;
     forHost.forHost = true;
     bool done = false;
-    const auto use = [&](const Parsed& parsed, ParseReport&) {
+    const auto use = [&](const ParsedFile& parsed, ParseReport&) {
       HostParse host(parsed, forHost);
       host.adoptIds(file_);
       handOver(consume, &host);
       done = true;
     };
-    const bool deviceLaunches = llvm::any_of(roots_, [&](const Root& root) {
+    const bool deviceLaunches = llvm::any_of(roots_, [&](const EntryPoint& root) {
       return (file_.graph.traits(root.function) & CallGraph::kLaunch) != 0;
     });
     report.clangRuns +=
-        parseForHost(parsed_, forHost, use, deviceLaunches ? Bodies::All : Bodies::OfHost).clangRuns;
+        parseForHost(parsed_, forHost, use, deviceLaunches ? BodiesToParse::All : BodiesToParse::OfHost)
+            .clangRuns;
     return done;
   }
 
   void handOver(KernelConsumer consume, HostParse* host) {
-    for (const Root& root : roots_) {
+    for (const EntryPoint& root : roots_) {
       ir::Kernel kernel = lower(root);
       const ir::Launchers launchers =
           isKernel(*root.function) ? launchersOf(root, host, kernel.ledger) : ir::Launchers{};
@@ -244,7 +245,7 @@ class KernelFinder {
     }
   }
 
-  ir::Launchers launchersOf(const Root& root, HostParse* host, ir::Ledger& ledger) {
+  ir::Launchers launchersOf(const EntryPoint& root, HostParse* host, ir::Ledger& ledger) {
     ir::Ledger unfollowed;
     ir::Launchers own = launchers_.find(root.function, unfollowed);
     if (root.hostDiffers.isValid()) {
@@ -257,7 +258,7 @@ class KernelFinder {
     return own;
   }
 
-  void addRoot(Root root) {
+  void addRoot(EntryPoint root) {
     roots_.push_back(root);
     std::size_t next = reached_.size();
     for (reached_.insert(root.function); next < reached_.size(); ++next)
@@ -288,7 +289,7 @@ class KernelFinder {
       if (guess.function == nullptr) {
         // An unused helper in a header is not a gap in this file's analysis.
         if (isKernel(*generic) || isOwn)
-          roots_.push_back({generic, ir::Kernel::Arguments::GuessedTypes, removedBy});
+          roots_.push_back({generic, ir::Kernel::TemplateArguments::GuessedTypes, removedBy});
         continue;
       }
       file_.graph.add(guess.function);
@@ -329,8 +330,8 @@ class KernelFinder {
   }
 
   void rankFamilies() {
-    std::map<Location, std::multimap<std::string, Root*>> families;
-    for (Root& root : roots_)
+    std::map<Location, std::multimap<std::string, EntryPoint*>> families;
+    for (EntryPoint& root : roots_)
       families[file_.sources.locate(root.function->getLocation())].emplace(signature(*root.function), &root);
     for (const auto& [where, members] : families) {
       for (const auto [rank, member] : llvm::enumerate(members))
@@ -342,10 +343,10 @@ class KernelFinder {
   [[nodiscard]] bool isSpareHelper(const FunctionDecl& function) const {
     return !isKernel(function) && (function.isInlined() || !function.isExternallyVisible()) &&
            !file_.ast.getSourceManager().isInMainFile(function.getLocation()) &&
-           llvm::any_of(roots_, [](const Root& root) { return isKernel(*root.function); });
+           llvm::any_of(roots_, [](const EntryPoint& root) { return isKernel(*root.function); });
   }
 
-  ir::Kernel lower(const Root& root) {
+  ir::Kernel lower(const EntryPoint& root) {
     const FunctionDecl& function = *root.function;
     ir::Kernel kernel{.id = file_.kernelId(function),
                       .name = displayName(function),
@@ -381,27 +382,27 @@ class KernelFinder {
     otherBuilds_.enterDoubts(reached.getArrayRef(), kernel.ledger);
     if (lost_.hasBrokenSignature(function))
       kernel.ledger.add(LedgerKind::UnreadCode, {}, "its declaration does not compile");
-    if (root.arguments != ir::Kernel::Arguments::Given)
+    if (root.arguments != ir::Kernel::TemplateArguments::Given)
       kernel.ledger.add(LedgerKind::Premise, {},
                         "nothing instantiates it, so its template arguments are guessed");
     return kernel;
   }
 
-  const Parsed& parsed_;
+  const ParsedFile& parsed_;
   const ParseOptions& options_;
   FileContext file_;
   LostCode lost_;
   LauncherFinder launchers_;
   OtherBuilds otherBuilds_;
   std::vector<std::pair<Function, std::size_t>> configured_;
-  std::vector<Root> roots_;
+  std::vector<EntryPoint> roots_;
   llvm::SetVector<Function> reached_;
 };
 
 }  // namespace
 
 ParseReport translate(const ParseOptions& options, KernelConsumer consume) {
-  return parseFile(options, [&](const Parsed& parsed, ParseReport& report) {
+  return parseFile(options, [&](const ParsedFile& parsed, ParseReport& report) {
     KernelFinder(parsed, options).run(consume, report);
   });
 }

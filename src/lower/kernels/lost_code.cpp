@@ -13,7 +13,7 @@ void findReferences(const Stmt* code, const SourceManager& sources, llvm::DenseS
   for (const Stmt* child : code->children()) findReferences(child, sources, found);
 }
 
-void findKernelMarks(const Parsed& parsed, const DeclContext& scope, const SourceMap& sources,
+void findKernelMarks(const ParsedFile& parsed, const DeclContext& scope, const SourceMap& sources,
                      llvm::DenseSet<SourceLocation>& marks) {
   for (const Decl* declaration : parsed.declarationsIn(scope)) {
     if (sources.isSystem(declaration->getLocation())) continue;
@@ -28,7 +28,7 @@ void findKernelMarks(const Parsed& parsed, const DeclContext& scope, const Sourc
 
 }  // namespace
 
-LostCode::LostCode(const Parsed& parsed, SourceMap& sources, const CallGraph& graph)
+LostCode::LostCode(const ParsedFile& parsed, SourceMap& sources, const CallGraph& graph)
     : parsed_(parsed), sources_(sources), graph_(graph) {
   llvm::DenseSet<const Decl*> whollyLost;
   for (const auto [index, error] : llvm::enumerate(parsed.errors)) {
@@ -190,7 +190,7 @@ bool LostCode::mayAffect(const llvm::DenseSet<CallGraph::Function>& functions) c
   });
 }
 
-std::vector<LostKernel> findLostKernels(const Parsed& parsed, const SourceMap& sources) {
+std::vector<LostKernel> findLostKernels(const ParsedFile& parsed, const SourceMap& sources) {
   if (parsed.errors.empty()) return {};
   llvm::DenseSet<SourceLocation> accounted;
   findKernelMarks(parsed, *parsed.context.getTranslationUnitDecl(), sources, accounted);
@@ -212,7 +212,7 @@ std::vector<LostKernel> findLostKernels(const Parsed& parsed, const SourceMap& s
   return lost;
 }
 
-bool mentionsDeviceCode(const Parsed& parsed) {
+bool mentionsDeviceCode(const ParsedFile& parsed) {
   constexpr std::array<StringRef, 7> kWords{"__global__", "__device__", "__shared__", "__syncthreads",
                                             "threadIdx",  "blockIdx",   "<<<"};
   bool found = !parsed.traces.kernelMarks.empty();

@@ -15,7 +15,7 @@ using namespace clang;
 /// Guesses from nearby tokens what compile errors and missing headers removed from the AST.
 class LostCode {
  public:
-  LostCode(const Parsed& parsed, SourceMap& sources, const CallGraph& graph);
+  LostCode(const ParsedFile& parsed, SourceMap& sources, const CallGraph& graph);
 
   /// An error whose statement may have called or launched the function; null if there is none.
   [[nodiscard]] const CompileError* errorNaming(const FunctionDecl& function) const;
@@ -39,7 +39,7 @@ class LostCode {
   void addUnparsedNames(const Stmt& body, unsigned error);
   void addDamagedDeclaration(const Decl* declaration, unsigned error);
 
-  const Parsed& parsed_;
+  const ParsedFile& parsed_;
   SourceMap& sources_;
   const CallGraph& graph_;
   llvm::StringMap<unsigned> errorByName_;
@@ -53,9 +53,9 @@ struct LostKernel {
 };
 
 /// Finds kernel definitions that compile errors removed from the AST.
-std::vector<LostKernel> findLostKernels(const Parsed& parsed, const SourceMap& sources);
+std::vector<LostKernel> findLostKernels(const ParsedFile& parsed, const SourceMap& sources);
 
 /// True if the user's files contain a device-only keyword, even in skipped text.
-bool mentionsDeviceCode(const Parsed& parsed);
+bool mentionsDeviceCode(const ParsedFile& parsed);
 
 }  // namespace smemlint::lower

@@ -6,11 +6,12 @@ namespace smemlint::lower {
 
 constexpr const char* kAdvice = "; choose one with --arch";
 
-OtherBuilds::OtherBuilds(const Parsed& parsed, const ParseOptions& options, SourceMap& sources)
+OtherBuilds::OtherBuilds(const ParsedFile& parsed, const ParseOptions& options, SourceMap& sources)
     : parsed_(parsed), options_(options), sources_(sources) {
   for (const ConditionalText& variant : parsed.traces.variants) {
     if (variant.text.empty()) continue;
-    builds_.push_back({variant, Variation(parsed.context.getSourceManager(), variant.text, variant.names)});
+    builds_.push_back(
+        {variant, VariationAnalysis(parsed.context.getSourceManager(), variant.text, variant.names)});
     if (variant.blocksProof) notifyOfSkippedKernel(variant);
   }
 }

@@ -11,7 +11,7 @@ using namespace clang;
 /// Reports where the real build may compile different code: for another architecture, or by an ignored flag.
 class OtherBuilds {
  public:
-  OtherBuilds(const Parsed& parsed, const ParseOptions& options, SourceMap& sources);
+  OtherBuilds(const ParsedFile& parsed, const ParseOptions& options, SourceMap& sources);
 
   /// `functions` are a kernel and all that it calls.
   void enterDoubts(ArrayRef<CallGraph::Function> functions, ir::Ledger& ledger);
@@ -22,7 +22,7 @@ class OtherBuilds {
  private:
   struct BuildVariant {
     const ConditionalText& variant;
-    Variation variation;
+    VariationAnalysis variation;
   };
 
   /// Where the function differs in this variant; invalid if nowhere.
@@ -30,7 +30,7 @@ class OtherBuilds {
   void notifyOfSkippedKernel(const ConditionalText& variant);
   void notify(const Location& where, const std::string& text);
 
-  const Parsed& parsed_;
+  const ParsedFile& parsed_;
   const ParseOptions& options_;
   SourceMap& sources_;
   std::vector<BuildVariant> builds_;

@@ -85,15 +85,16 @@ Result atomic(const ModelCall& call) {
   ir::Builder& build = call.build;
   const QualType object = call.args[0].type->getPointeeType();
   if (call.file.types.size(object) == 16) return wideAtomic(call);
-  const bool scalar = Types::isScalar(object);
+  const bool scalar = TypeLowering::isScalar(object);
   const Type type =
       scalar ? call.file.types.scalar(object) : ir::unsignedOfSize(call.file.types.size(object));
-  ir::Instr instr{.op = Op::Atomic,
-                  .type = type,
-                  .mode = ir::mode(call.variant),
-                  .reach = call.callee->getName().ends_with("_block") ? ir::Reach::Block : ir::Reach::Device,
-                  .site = call.site({.bytes = sizeOf(type), .align = sizeOf(type)}),
-                  .args = {call.args[0].value}};
+  ir::Instr instr{
+      .op = Op::Atomic,
+      .type = type,
+      .mode = ir::mode(call.variant),
+      .reach = call.callee->getName().ends_with("_block") ? ir::MemoryScope::Block : ir::MemoryScope::Device,
+      .site = call.site({.bytes = sizeOf(type), .align = sizeOf(type)}),
+      .args = {call.args[0].value}};
   for (const Call::Argument& operand : llvm::drop_begin(call.args))
     instr.args.push_back(build.convert(type, call.memory.scalars(operand, call.range).front()));
   const Value old = build.compute(std::move(instr));
@@ -158,7 +159,7 @@ Result fetch(const ModelCall& call) {
 }
 
 Result cachedLoad(const ModelCall& call) {
-  if (Types::isScalar(call.resultType))
+  if (TypeLowering::isScalar(call.resultType))
     return call.memory.load(call.args[0].value, call.resultType, call.range);
   call.memory.copy(call.destination, call.args[0].value, call.resultType, call.range, call.range);
   return kNoValue;
@@ -198,7 +199,8 @@ Result print(const ModelCall& call) {
 }
 
 Result fence(const ModelCall& call) {
-  call.build.emit({.op = Op::Fence, .reach = static_cast<ir::Reach>(call.variant), .site = call.site()});
+  call.build.emit(
+      {.op = Op::Fence, .reach = static_cast<ir::MemoryScope>(call.variant), .site = call.site()});
   return kNoValue;
 }
 
@@ -223,9 +225,9 @@ void addSynchronisation(ModelTable& table) {
   add(table, {"__nvvm_barrier_sync_cnt", "__barrier_sync_count"}, {namedBarrier, 0, kBarrier});
   add(table, {"__nvvm_bar_sync", "__nvvm_barrier_sync", "__barrier_sync"}, {numberedBarrier, 0, kBarrier});
   add(table, {"__nvvm_membar_gl", "__nvvm_membar_sys", "__atomic_thread_fence"},
-      {fence, ir::mode(ir::Reach::Device)});
-  table["__nvvm_fence_sc_cluster"] = {fence, ir::mode(ir::Reach::Cluster)};
-  table["__nvvm_membar_cta"] = {fence, ir::mode(ir::Reach::Block)};
+      {fence, ir::mode(ir::MemoryScope::Device)});
+  table["__nvvm_fence_sc_cluster"] = {fence, ir::mode(ir::MemoryScope::Cluster)};
+  table["__nvvm_membar_cta"] = {fence, ir::mode(ir::MemoryScope::Block)};
 }
 
 void addAtomics(ModelTable& table) {

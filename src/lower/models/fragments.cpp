@@ -42,7 +42,7 @@ Result matrixAccess(const ModelCall& call) {
 }
 
 Result matrixProduct(const ModelCall& call) {
-  ptx::gatherWarp(call.build, ir::Gathering::WholeWarp, call.site());
+  ptx::gatherWarp(call.build, ir::ConvergeKind::WholeWarp, call.site());
   call.memory.fillUnknown(call.args[0].value, call.args[0].type.getNonReferenceType(), call.range,
                           UnknownKind::Data, "a fragment", call.build.builtin(ir::Builtin::ThreadRank));
   return kNoValue;

@@ -52,7 +52,7 @@ Result unmodelledSync(const ModelCall& call) {
   return call.build.u32(0);
 }
 
-/// A grid barrier. Both arrive and wait include a block barrier. The variant is a GridStep.
+/// A grid barrier. Both arrive and wait include a block barrier. The variant is a GridBarrierPhase.
 Result syncGrid(const ModelCall& call) {
   const ir::SiteId site = call.site();
   call.build.emit({.op = Op::Barrier, .site = site});
@@ -77,9 +77,9 @@ void addLibraryModels(ModelTable& table) {
   for (const char* name : {"inclusive_scan", "exclusive_scan"})
     table[groups + name] = {
         .lower = tileCollective, .variant = ir::mode(CollectiveResult::OwnValue), .usesBody = true};
-  for (const auto& [name, step] : {std::pair("sync", ir::GridStep::ArriveAndWait),
-                                   {"barrier_arrive", ir::GridStep::Arrive},
-                                   {"barrier_wait", ir::GridStep::Wait}})
+  for (const auto& [name, step] : {std::pair("sync", ir::GridBarrierPhase::ArriveAndWait),
+                                   {"barrier_arrive", ir::GridBarrierPhase::Arrive},
+                                   {"barrier_wait", ir::GridBarrierPhase::Wait}})
     table[groups + "grid_group::" + name] = {syncGrid, ir::mode(step), CallGraph::kBarrier};
   table[groups + "grid_group::is_valid"] = {isTrue};
 }

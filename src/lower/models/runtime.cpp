@@ -60,9 +60,9 @@ Result deviceProperties(const ModelCall& call) {
   const RecordDecl* properties = call.args[0].type->getPointeeType()->getAsRecordDecl();
   for (const FieldDecl* field : properties->fields()) {
     if (call.file.types.size(field->getType()) > kLargestProperty) continue;
-    call.memory.fill(call.build.offset(call.args[0].value, call.file.types.offset(*field)), field->getType(),
-                     call.range,
-                     [&](const Leaf& leaf, Value) { return property(call, leaf.type, field->getName()); });
+    call.memory.fill(
+        call.build.offset(call.args[0].value, call.file.types.offset(*field)), field->getType(), call.range,
+        [&](const ScalarField& leaf, Value) { return property(call, leaf.type, field->getName()); });
   }
   return callStatus(call);
 }

@@ -38,7 +38,7 @@ Value exchange(const ModelCall& call, Op op) {
 }
 
 Result shuffle(const ModelCall& call) {
-  if (!Types::isScalar(call.resultType)) return std::nullopt;
+  if (!TypeLowering::isScalar(call.resultType)) return std::nullopt;
   return exchange(call, Op::Shuffle);
 }
 

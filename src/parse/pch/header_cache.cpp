@@ -8,18 +8,18 @@ namespace {
 using llvm::StringRef;
 
 /// A user's -I, -iquote, -D or -U flag, which is left out when it cannot affect the precompiled headers.
-struct OptionalFlag {
+struct OmissibleFlag {
   std::string subject;  ///< A folder, or the name of a macro.
   bool isFolder = false;
   unsigned arguments = 1;
 };
 
-std::optional<OptionalFlag> optionalFlag(llvm::ArrayRef<std::string> flags, const ParseOptions& options) {
+std::optional<OmissibleFlag> optionalFlag(llvm::ArrayRef<std::string> flags, const ParseOptions& options) {
   const StringRef flag = flags.front();
-  if (flag == "-iquote") return OptionalFlag{flags[1], true, 2};
-  if (flag.starts_with("-I")) return OptionalFlag{flag.drop_front(2).str(), true};
+  if (flag == "-iquote") return OmissibleFlag{flags[1], true, 2};
+  if (flag.starts_with("-I")) return OmissibleFlag{flag.drop_front(2).str(), true};
   if ((flag.starts_with("-D") || flag.starts_with("-U")) && llvm::is_contained(options.flags, flag))
-    return OptionalFlag{flag.slice(2, flag.find_first_of("=(")).str()};
+    return OmissibleFlag{flag.slice(2, flag.find_first_of("=(")).str()};
   return std::nullopt;
 }
 
@@ -47,7 +47,7 @@ bool CachedHeaders::tryToChain() {
 }
 
 const CachedHeaders::CachedPch& CachedHeaders::obtain(const std::string& key) {
-  CachedPch& link = links_.emplace_back(CacheEntry(options_.cacheFolder, CacheEntry::Shelf::Headers,
+  CachedPch& link = links_.emplace_back(CacheEntry(options_.cacheFolder, CacheEntry::Category::Headers,
                                                    records::bytesOf(key, settings(), command_.environment)));
   auto [bytes, validity] = unpack<PchValidity>(link.entry.load().value_or(""));
   if (validity && stillHold(validity->dependencies)) {
@@ -67,7 +67,7 @@ const CachedHeaders::CachedPch& CachedHeaders::obtain(const std::string& key) {
 bool CachedHeaders::heedFlags(const PchValidity& validity) {
   const std::size_t known = heeded_.size();
   for (llvm::ArrayRef rest = command_.settings; !rest.empty(); rest = rest.drop_front()) {
-    const std::optional<OptionalFlag> flag = optionalFlag(rest, options_);
+    const std::optional<OmissibleFlag> flag = optionalFlag(rest, options_);
     if (flag &&
         (flag->isFolder ? hidesAny(flag->subject, validity.lookedFor) : validity.mentions(flag->subject)))
       heeded_.insert(flag->subject);
@@ -79,7 +79,7 @@ bool CachedHeaders::hidesAny(const std::string& folder, const std::vector<std::s
   FileDependencies unused;
   FileDependencies& dependencies = options_.dependencies != nullptr ? *options_.dependencies : unused;
   const auto has = [&](StringRef name) {
-    return !dependencies.ask(FileDependencies::Question::Kind, folder + '/' + name.str()).empty();
+    return !dependencies.ask(FileDependencies::Query::Kind, folder + '/' + name.str()).empty();
   };
   return llvm::any_of(names, [&](StringRef name) {
     return !name.starts_with("/") && has(name.split('/').first) && has(name);
@@ -89,7 +89,7 @@ bool CachedHeaders::hidesAny(const std::string& folder, const std::vector<std::s
 std::vector<std::string> CachedHeaders::settings() const {
   std::vector<std::string> kept;
   for (llvm::ArrayRef rest = command_.settings; !rest.empty();) {
-    const std::optional<OptionalFlag> flag = optionalFlag(rest, options_);
+    const std::optional<OmissibleFlag> flag = optionalFlag(rest, options_);
     const unsigned count = flag ? flag->arguments : 1;
     if (!flag || heeded_.contains(flag->subject)) llvm::append_range(kept, rest.take_front(count));
     rest = rest.drop_front(count);

@@ -10,7 +10,7 @@ namespace smemlint::parse {
 
 class PchAction : public clang::ASTFrontendAction {
  public:
-  explicit PchAction(Bodies bodies = Bodies::All) : bodies_(bodies) {}
+  explicit PchAction(BodiesToParse bodies = BodiesToParse::All) : bodies_(bodies) {}
 
   /// The precompiled bytes. Empty on any error, even a deferred one, which a later parse would not report.
   std::string run(llvm::ArrayRef<std::string> arguments, const ParseOptions& options,
@@ -33,7 +33,7 @@ class PchAction : public clang::ASTFrontendAction {
  private:
   class Generator;
 
-  Bodies bodies_;
+  BodiesToParse bodies_;
   bool isDamaged_ = false;
   std::shared_ptr<clang::PCHBuffer> output_ = std::make_shared<clang::PCHBuffer>();
 };

@@ -16,14 +16,14 @@ using namespace clang;
 namespace {
 
 /// Header behaviour that a precompiled header would not reproduce.
-struct Blockers {
+struct PreambleBlockers {
   int openPragmas = 0;  ///< Unmatched `push` or `begin` pragmas; Clang saves only some of these stacks.
   bool namesMainFile = false;
 };
 
 class BlockerWatcher final : public PPCallbacks {
  public:
-  BlockerWatcher(Blockers& blockers, Preprocessor& preprocessor)
+  BlockerWatcher(PreambleBlockers& blockers, Preprocessor& preprocessor)
       : blockers_(blockers), preprocessor_(preprocessor) {}
 
   /// Counts the pragma's push and pop words, which the lexer is about to read, even for `_Pragma`.
@@ -44,7 +44,7 @@ class BlockerWatcher final : public PPCallbacks {
   }
 
  private:
-  Blockers& blockers_;
+  PreambleBlockers& blockers_;
   Preprocessor& preprocessor_;
 };
 
@@ -62,7 +62,7 @@ class Preamble::Action : public PchAction {
       : PchAction(preamble.bodies_), order(preamble.order_), preamble_(preamble) {}
 
   LibraryOrder order;
-  Blockers blockers;
+  PreambleBlockers blockers;
 
  private:
   bool BeginInvocation(CompilerInstance& compiler) override {
@@ -90,7 +90,7 @@ class Preamble::Action : public PchAction {
   Preamble& preamble_;
 };
 
-Preamble::Preamble(const ParseOptions& options, const CommandLine& command, Bodies bodies,
+Preamble::Preamble(const ParseOptions& options, const CommandLine& command, BodiesToParse bodies,
                    const LibraryOrder& order, PchFiles below, const std::string& identity,
                    ArrayRef<IncludePrefix> prefixes)
     : options_(options), command_(command), bodies_(bodies), order_(order), generated_(std::move(below)) {
@@ -100,7 +100,7 @@ Preamble::Preamble(const ParseOptions& options, const CommandLine& command, Bodi
     const std::string key = records::bytesOf(identity, command.settings, command.environment,
                                              options.toolchain, options.arch, bodies, options.directory,
                                              folder, repositoryOf(options.file), prefix.text, prefix.digests);
-    if (obtain(prefix, CacheEntry(options.cacheFolder, CacheEntry::Shelf::Preambles, key))) {
+    if (obtain(prefix, CacheEntry(options.cacheFolder, CacheEntry::Category::Preambles, key))) {
       prefix_ = &prefix;
       if (options.dependencies != nullptr) options.dependencies->add(state_.dependencies);
       return;
@@ -153,7 +153,7 @@ void Preamble::build(const IncludePrefix& prefix) {
 /// Whether the preamble depends on the main file, or on an overlay that the prescan did not find.
 bool Preamble::readsUnsavedText(const IncludePrefix& prefix) const {
   const auto isUnexpected = [&](const std::string& path) {
-    const auto isAbout = [&](const FileDependencies::Fact& fact) {
+    const auto isAbout = [&](const FileDependencies::RecordedAnswer& fact) {
       return smemlint::absolutePath(fact.path, "/") == path;
     };
     return !prefix.digests.contains(path) &&

@@ -14,8 +14,9 @@ namespace smemlint::parse {
 class Preamble {
  public:
   /// Uses the longest prefix that works. `below` holds the system headers, and `identity` their digest.
-  Preamble(const ParseOptions& options, const CommandLine& command, Bodies bodies, const LibraryOrder& order,
-           PchFiles below, const std::string& identity, llvm::ArrayRef<IncludePrefix> prefixes);
+  Preamble(const ParseOptions& options, const CommandLine& command, BodiesToParse bodies,
+           const LibraryOrder& order, PchFiles below, const std::string& identity,
+           llvm::ArrayRef<IncludePrefix> prefixes);
 
   [[nodiscard]] const PchFiles& generated() const { return generated_; }
 
@@ -26,7 +27,7 @@ class Preamble {
  private:
   /// The parse state at the end of the headers.
   struct SavedState {
-    std::vector<FileDependencies::Fact> dependencies;
+    std::vector<FileDependencies::RecordedAnswer> dependencies;
     std::vector<std::string> files;  ///< Canonical paths of the user files.
     PreprocessorRecord record;
     PchAction::Contents contents;
@@ -42,7 +43,7 @@ class Preamble {
 
   const ParseOptions& options_;
   const CommandLine& command_;
-  Bodies bodies_;
+  BodiesToParse bodies_;
   LibraryOrder order_;
   PchFiles generated_;
   const IncludePrefix* prefix_ = nullptr;

@@ -10,7 +10,7 @@ namespace smemlint::parse {
 struct PchValidity {
   using Include = std::pair<std::uint64_t, std::uint64_t>;
 
-  std::vector<FileDependencies::Fact> dependencies;
+  std::vector<FileDependencies::RecordedAnswer> dependencies;
   /// Sorted hashes of the headers' identifiers, and of "name(" for each name called, tested or defined.
   std::vector<std::uint64_t> words;
   std::vector<std::string> lookedFor;  ///< Included names, which another include folder could shadow.

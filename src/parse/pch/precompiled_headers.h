@@ -8,7 +8,7 @@ namespace smemlint::parse {
 struct PchRequest {
   const ParseOptions& options;
   const CommandLine& command;
-  Bodies bodies = Bodies::All;
+  BodiesToParse bodies = BodiesToParse::All;
   std::optional<std::set<std::string>> libraries;  ///< By default, all that the file seems to include.
   bool allowsPreamble = true;
 };

@@ -28,7 +28,7 @@ void addLine(Markup& page, std::uint32_t number, std::string_view text, const Lo
 
 /// Shows the source around each remark in one file.
 void addExcerpt(Markup& page, const std::string& file, const std::vector<Remark>& remarks,
-                const Context& context) {
+                const ReportContext& context) {
   const std::vector<std::string>& lines = context.sources.lines(file);
   std::map<std::uint32_t, std::vector<const Remark*>> shown;
   for (const Remark& remark : remarks) {
@@ -51,7 +51,7 @@ void addExcerpt(Markup& page, const std::string& file, const std::vector<Remark>
   page.add("</pre>\n");
 }
 
-void addSource(Markup& page, const Finding& finding, const Context& context) {
+void addSource(Markup& page, const Finding& finding, const ReportContext& context) {
   llvm::MapVector<llvm::StringRef, std::vector<Remark>> byFile;
   if (finding.where.valid()) {
     const bool isTold = !finding.flow.empty() && finding.flow.back().where == finding.where;
@@ -69,7 +69,7 @@ void addSource(Markup& page, const Finding& finding, const Context& context) {
   page.add("</ul></details>\n");
 }
 
-void addFix(Markup& page, const Fix& fix, const Context& context) {
+void addFix(Markup& page, const Fix& fix, const ReportContext& context) {
   page.add("<p><b>{}:</b> {}</p>", fix.safe ? "Fix" : "Fix (review it)", fix.description);
   for (const Hunk& hunk : previewFix(fix, context.sources)) {
     page.add(R"(<p class="caption">{}</p><pre class="scroll" tabindex="0">)",
@@ -82,7 +82,7 @@ void addFix(Markup& page, const Fix& fix, const Context& context) {
 
 }  // namespace
 
-void addFinding(Markup& page, const Finding& finding, const Context& context, bool open) {
+void addFinding(Markup& page, const Finding& finding, const ReportContext& context, bool open) {
   const std::string_view severity = nameOf(finding.severity);
   page.add(R"(<details class="finding" data-rule="{}" data-file="{}"{}>)", finding.rule,
            displayPath(finding.where.file, context.directory), open ? " open" : "");
@@ -107,7 +107,7 @@ std::string escaped(std::string_view text) {
   return safe;
 }
 
-std::string placeName(const Location& where, const Context& context) {
+std::string placeName(const Location& where, const ReportContext& context) {
   const std::string file = displayPath(where.file, context.directory);
   return where.valid() ? fmt::format("{}:{}", file, where.line) : file;
 }

@@ -7,9 +7,9 @@
 namespace smemlint::report::html {
 namespace {
 
-std::string aliasesOf(const Region& region, const std::vector<Region>& all) {
+std::string aliasesOf(const SharedRegion& region, const std::vector<SharedRegion>& all) {
   std::vector<std::string> names;
-  for (const Region& other : all) {
+  for (const SharedRegion& other : all) {
     if (&other != &region && other.offset < region.offset + region.bytes &&
         region.offset < other.offset + other.bytes)
       names.push_back(other.name);
@@ -18,14 +18,15 @@ std::string aliasesOf(const Region& region, const std::vector<Region>& all) {
 }
 
 /// Draws one bar per region, so that overlaps line up.
-void addMap(Markup& page, std::string_view title, std::uint64_t given, const std::vector<Region>& regions) {
+void addMap(Markup& page, std::string_view title, std::uint64_t given,
+            const std::vector<SharedRegion>& regions) {
   std::uint64_t whole = std::max<std::uint64_t>(given, 1);
-  for (const Region& region : regions) whole = std::max(whole, region.offset + region.bytes);
+  for (const SharedRegion& region : regions) whole = std::max(whole, region.offset + region.bytes);
   const auto percent = [&](std::uint64_t bytes) {
     return 100.0 * static_cast<double>(bytes) / static_cast<double>(whole);
   };
   page.add(R"(<table class="map"><caption>{}: {} bytes</caption>)", title, given);
-  for (const Region& region : regions) {
+  for (const SharedRegion& region : regions) {
     const std::string aliases = aliasesOf(region, regions);
     const bool overruns = region.offset + region.bytes > given;
     page.add(R"(<tr><th scope="row">{}<small>{} bytes at {}</small>)", region.name, region.bytes,
@@ -42,7 +43,7 @@ void addMap(Markup& page, std::string_view title, std::uint64_t given, const std
 
 }  // namespace
 
-void addKernel(Markup& page, const KernelResult& kernel, const Context& context, bool open) {
+void addKernel(Markup& page, const KernelResult& kernel, const ReportContext& context, bool open) {
   const std::string_view verdict = nameOf(kernel.verdict());
   page.add(R"(<details class="kernel" data-file="{}"{}>)", displayPath(kernel.where.file, context.directory),
            open ? " open" : "");

@@ -32,10 +32,10 @@ class Markup {
 };
 
 /// Returns "file:line".
-std::string placeName(const Location& where, const Context& context);
+std::string placeName(const Location& where, const ReportContext& context);
 
 void addPicture(Markup& page, const Picture& picture, const Location& finding);
-void addFinding(Markup& page, const Finding& finding, const Context& context, bool open);
-void addKernel(Markup& page, const KernelResult& kernel, const Context& context, bool open);
+void addFinding(Markup& page, const Finding& finding, const ReportContext& context, bool open);
+void addKernel(Markup& page, const KernelResult& kernel, const ReportContext& context, bool open);
 
 }  // namespace smemlint::report::html

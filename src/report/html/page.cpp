@@ -43,7 +43,7 @@ void addFilter(Markup& page, const char* label, const char* id, const std::set<s
   page.add("</select></label>\n");
 }
 
-void addHeader(Markup& page, const Report& report, const Context& context) {
+void addHeader(Markup& page, const Report& report, const ReportContext& context) {
   std::set<std::string> rules;
   std::set<std::string> files;
   for (const Finding& finding : report.findings) {
@@ -59,8 +59,8 @@ void addHeader(Markup& page, const Report& report, const Context& context) {
 }
 
 /// Lists what was not checked, which would otherwise look clean.
-void addGaps(Markup& page, const Report& report, const Context& context) {
-  const std::vector<Skip> skips = skipsOf(report);
+void addGaps(Markup& page, const Report& report, const ReportContext& context) {
+  const std::vector<SkippedKernel> skips = skipsOf(report);
   if (report.errors.empty() && skips.empty() && report.compileErrors.empty() && report.missingHeaders.empty())
     return;
   page.add("<h2>What could not be read</h2><ul>");
@@ -68,7 +68,7 @@ void addGaps(Markup& page, const Report& report, const Context& context) {
     page.add("<li><code>{}</code> {}: {}\n", html::placeName(where, context), label, message);
   };
   for (const triage::FileError& error : report.errors) add("error", {.file = error.file}, error.message);
-  for (const Skip& skip : skips) add("skipped", skip.where, skip.message);
+  for (const SkippedKernel& skip : skips) add("skipped", skip.where, skip.message);
   for (const Remark& header : report.missingHeaders) add("missing header", header.where, header.message);
   for (const Remark& error : report.compileErrors) add("compile error", error.where, error.message);
   page.add("</ul>");
@@ -76,7 +76,7 @@ void addGaps(Markup& page, const Report& report, const Context& context) {
 
 }  // namespace
 
-void writeHtml(const Report& report, const Context& context, llvm::raw_ostream& out) {
+void writeHtml(const Report& report, const ReportContext& context, llvm::raw_ostream& out) {
   out << kHead << "<style>\n" << kStyle << "</style>\n";
   Markup page(out);
   addHeader(page, report, context);
