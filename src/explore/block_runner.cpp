@@ -12,8 +12,8 @@ std::pair<detect::ObservedRun, InputTable> runSlice(const ir::StandaloneSlice& s
   return {std::move(watched), std::move(inputs)};
 }
 
-/// True if an argument points to a host variable. A run would mistake that for a kernel variable, which the
-/// slice may lack.
+/// True if an argument points to a host variable. A cached run would look that up among the slice's
+/// variables, where it may be missing.
 bool passesVariable(const Launch& launch) {
   return llvm::any_of(launch.arguments, [](TaintedValue argument) {
     return ir::decode(argument.bits).space == ir::Space::Variable;
@@ -39,7 +39,7 @@ detect::ObservedRun BlockRunner::run(const ExecutionPlan& plan, RunInputs inputs
       inputs.inputs = std::move(after);
       return std::move(watched);
     }
-    // Stop memoising: hazards need the full kernel's sites, and later runs will probably have hazards too.
+    // Stop caching: a hazard needs this kernel's source locations, and later runs probably have one too.
     memo_ = nullptr;
   }
   return detect::watchBlock(plan, inputs, launch, options);

@@ -25,7 +25,7 @@ std::vector<Scenario> profiles() {
       {.size = 24, .ragged = true, .lastBlock = true, .seed = 4}};
 }
 
-/// The profile's size, but odd if a small ragged size would fill every row of a 2D block.
+/// The problem size to use: the profile's, made odd if it should leave a 2D block partly idle but would not.
 std::int64_t sizeFor(const Scenario& profile, const SeededLaunch& seed) {
   const bool fillsRows = llvm::any_of(seed.launches, [&](const Launch& launch) {
     return launch.shape().y > 1 && profile.size % launch.shape().y == 0;
@@ -33,7 +33,7 @@ std::int64_t sizeFor(const Scenario& profile, const SeededLaunch& seed) {
   return profile.ragged && fillsRows && profile.size < kWarpSize ? profile.size - 3 : profile.size;
 }
 
-/// The number of leading launches that every profile runs: one per shape, plus the last.
+/// How many of a statement's launches get every standard scenario: one per block shape, plus the last.
 std::size_t mainLaunches(const SeededLaunch& seed) {
   std::set<Dim3> shapes;
   for (const Launch& launch : seed.launches) shapes.insert(launch.shape());
@@ -61,7 +61,7 @@ std::vector<std::int64_t> soughtValues(const ExecutionPlan& plan, const Launch& 
   return {values.begin(), values.end()};
 }
 
-/// Chooses one kernel's scenarios: standard profiles for each launch, then scenarios for unreached code, then
+/// Chooses a kernel's sample inputs: standard ones for each launch, then ones that reach uncovered code, then
 /// other data, schedules and block shapes.
 class BlockScenarioPlanner {
  public:
@@ -98,7 +98,7 @@ class BlockScenarioPlanner {
         profile.noArguments = seed.scenario.noArguments;
         profile.size = sizeFor(general, seed);
         for (profile.launch = 0; profile.launch < mainLaunches(seed); ++profile.launch) {
-          // Exceed the budget if necessary, to test input-dependent hazards against other ordinary inputs.
+          // Once a hazard may depend on the inputs, run even over budget, to see if other inputs avoid it.
           const bool mustRefute =
               !profile.ragged && llvm::any_of(trials_.all(), [&](const ScenarioRun& trial) {
                 return trial.origin.host == seed.origin.host && !trial.seen.hazards.empty() &&
@@ -204,7 +204,7 @@ class BlockScenarioPlanner {
     for (const Scenario::DataPattern data : {Wild, Tame}) run(data, !result_.unreached().empty());
     const bool oneSided = hasOneSidedVote();
     for (const Scenario::DataPattern data : {Flat, Flat, Flat, Flat}) run(data, hasOneSidedVote());
-    // Patchy data make warps vote differently; flat data cannot.
+    // Use data that vary in patches, so that warps take different branches.
     for (const Scenario::DataPattern data : {Patchy, Patchy}) run(data, oneSided);
     const std::vector<std::int64_t> sought = soughtValues(plan_, busiest.launch);
     for (const std::int64_t value : llvm::ArrayRef(sought).take_front(limits::kSoughtValues)) {
@@ -246,7 +246,7 @@ class BlockScenarioPlanner {
     }
   }
 
-  /// Runs a ragged first block to get a partial warp, since the last block of an assumed grid may be idle.
+  /// Runs block 0 with fewer elements than threads, so that only part of a warp reaches a collective.
   void tryRaggedWarp() {
     const auto keptWarpsWhole = [&](Pc branch) {
       return (coverage(branch).taint & kInputs) != 0 &&
@@ -313,7 +313,8 @@ class BlockScenarioPlanner {
     if (!launches.empty() && launches.front().shape().volume() % 2 != 0) trials_.run(origin, scenario);
   }
 
-  /// Gives every thread work if the dynamic size equals the block size, to expose bytes given for elements.
+  /// If a launch passes its thread count as the dynamic byte count, gives every thread work, to expose a
+  /// missing `sizeof`.
   void tryFullBlock() {
     const auto near = llvm::find_if(trials_.all(), [](const ScenarioRun& trial) {
       return trial.origin.host != nullptr &&
@@ -362,7 +363,7 @@ class BlockScenarioPlanner {
 }  // namespace
 
 KernelRuns explore(const KernelContext& context, std::unique_ptr<ExecutionPlan> plan) {
-  // Stored values are costly, and matter only once two writes clash.
+  // Compute stored values only if two stores conflict, since that is costly.
   if (KernelRuns plain(context, std::move(plan));
       BlockScenarioPlanner(context, plain).run(/*mayAbandon=*/true))
     return plain;

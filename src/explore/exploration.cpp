@@ -33,7 +33,7 @@ KernelRuns seedLaunches(const KernelContext& context, std::unique_ptr<ExecutionP
 std::optional<std::set<std::uint64_t>> optIns(const KernelContext& context, ScenarioRunner& trials) {
   if (context.kernel.ledger.has(ir::LedgerKind::UnfollowedLaunch)) return std::nullopt;
   std::set<std::uint64_t> limits;
-  // Try the outermost callers first: they fix more values, but may not reach the request.
+  // Start from the outermost callers, which fix more values but may not reach the cudaFuncSetAttribute call.
   for (const auto* programs : {&context.launchers.outermost, &context.launchers.innermost}) {
     for (const ir::Launchers::Lazy& program : *programs) {
       if (!program().refusal.empty() ||

@@ -28,7 +28,7 @@ class GridScenarioPlanner {
       seeds.assumeLaunch();
       runSeeds();
     }
-    // Skip refutation if stored values are missing: the caller reruns on a larger slice.
+    // Do not retest races if stored values are missing: the caller will start over with them.
     const std::size_t count = trials_.lacksValues() ? 0 : trials_.all().size();
     std::set<std::pair<const ExecutionPlan*, detect::Observations::Key>> challenged;
     for (std::size_t i = 0; i < count; ++i) {
@@ -110,7 +110,7 @@ class GridScenarioPlanner {
     }
   }
 
-  /// Tries to refute a trial's races with unequal sizes (equal strides may coincide) and with smaller blocks
+  /// Checks whether a run's races survive unequal sizes (equal strides may coincide) and smaller blocks
   /// (large ones make tiles overlap).
   void challenge(const ScenarioRun& trial) {
     Taint causes = 0;

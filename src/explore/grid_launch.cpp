@@ -11,7 +11,8 @@ using namespace exec;
 
 constexpr std::uint64_t kFewBlocks = 4;
 
-/// True if two pointers share an allocation and their distance depends on at most one input and no guess.
+/// True if two pointers share an allocation, at a distance that depends on at most one input and on no
+/// unmodelled code.
 bool shareBuffer(TaintedValue a, TaintedValue b) {
   const ir::Address first = ir::decode(a.bits);
   const ir::Address second = ir::decode(b.bits);

@@ -93,7 +93,7 @@ std::optional<SearchPoint> step(const SearchPoint& from, const FailedPreconditio
     auto failures = probe(next.scenario);
     if (!failures) break;
     next.failures = std::move(*failures);
-    // Require the overrun to shrink: a huge size ends a probe early and hides later failures.
+    // Accept a change only if the overrun shrinks: a huge size stops the run early and only hides failures.
     const bool stillOverruns =
         failure.bounds && llvm::any_of(next.failures, [&](const FailedPrecondition& other) {
           return other.where == failure.where && other.distance >= failure.distance;

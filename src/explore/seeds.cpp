@@ -12,7 +12,7 @@ namespace {
 
 using namespace exec;
 
-/// True if the block shape is guessed, or is an input that host code merely forwards.
+/// True if the block shape comes from unmodelled code, or is an input that host code merely forwards.
 bool isUnsettled(const Launch& launch, const Scenario& scenario, std::uint32_t launchBounds) {
   if ((launch.shapeTaint() & kGuess) != 0) return true;
   Taint others = launch.dynamicBytes.value_or(TaintedValue{}).taint;
@@ -130,7 +130,7 @@ void LaunchSeeder::addOtherShapes(const LaunchOrigin& origin, const std::set<Dim
       return llvm::any_of(seed.launches, [&](const Launch& launch) { return launch.shape() == shape; });
     });
   };
-  // Force the shape if path conditions allow only one, whatever a run guessed.
+  // If host code allows only one block shape, use it, even if the sample inputs led to another.
   add(shapes.size() == 1 ? LaunchOrigin{origin.host, *shapes.begin()} : origin);
   for (const Dim3 shape : shapes) {
     if (const auto scenario = isMade(shape) ? std::nullopt : trials_.aimAt(origin, shape))

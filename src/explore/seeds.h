@@ -11,7 +11,7 @@ class LaunchSeeder {
       : context_(context), result_(into), trials_(into.trials) {}
 
   void addLaunches();
-  /// Replaces the seeds with an assumed launch, for when no real launch could be run.
+  /// Replaces the launches found in host code with an assumed one, for when none of them could be run.
   void assumeLaunch();
 
  private:

@@ -63,8 +63,8 @@ std::vector<std::int64_t> argumentsOf(const ExecutionPlan& plan, const Launch& l
   return arguments;
 }
 
-/// The reproducer's grid. It ends at the witness block, unless the kernel reads gridDim or the race is
-/// global.
+/// The reproducer's grid. It ends at the block with the hazard, unless the kernel reads gridDim or the race
+/// is in global memory.
 Dim3 gridOf(const ExecutionPlan& plan, const ScenarioRun& trial) {
   const Dim3 whole = trial.launch.gridShape();
   if (plan.followsGlobal() || readsBuiltin(plan, ir::Builtin::GridDim))

@@ -147,8 +147,8 @@ class LaunchSurveyor {
     if (shape.volume() != 0 && shape.volume() <= most) cases_[shape].insert(std::move(known));
   }
 
-  /// Adds cases for a launch whose shape is not constant. A forwarded shape is taken from the runs; a
-  /// computed shape also gets all the usual sizes.
+  /// Adds block shapes for a launch whose shape is not constant: those that were simulated and, if host code
+  /// computes the shape, the usual sizes.
   void addOpenShape(const LaunchCase& known, const OperandValues& values, const ExecutionPlan* plan,
                     const Location& where) {
     const auto seed =
@@ -183,8 +183,8 @@ class LaunchSurveyor {
     }
   }
 
-  /// True if the kernel has warp collectives and the block has a partial warp only because of a ragged input
-  /// that no argument shares. Real callers tune such a block size in whole warps.
+  /// True if a kernel with warp collectives got a partial warp only from an irregular sample value that sets
+  /// the block size and no argument. Real callers choose whole warps.
   [[nodiscard]] bool isOddlyTuned(const ScenarioRun& trial) const {
     const exec::Taint shape = trial.launch.shapeTaint();
     return trial.scenario.ragged && shape != 0 && trial.launch.shape().volume() % kWarpSize != 0 &&

@@ -37,7 +37,7 @@ bool blamesShape(const ExecutionPlan& plan, const Run& run, const FailedPrecondi
          llvm::none_of(plan.controllers(failure.where), guardsThreads);
 }
 
-/// Weighs an unreached launch as 32 failed preconditions.
+/// Counts an unreached launch as 32 failed preconditions, so that the input search prefers to reach it.
 void addUnreachedPenalty(Failures& failures) { failures.resize(failures.size() + 32, {.distance = 1}); }
 
 void keepOnly(facts::Hazard::Kind kind, ScenarioRun& trial) {
@@ -218,8 +218,8 @@ void ScenarioRunner::checkLaunch(const LaunchOrigin& origin, Launch& launch, Fai
   if (impossible || (bytes.taint & kGuess) != 0) launch.dynamicBytes.reset();
 }
 
-/// Clears the taint of a tensor map whose box is the same under other sizes. Such taint usually comes only
-/// from enclosing branches.
+/// Treats a TMA tensor map argument as constant if its tile shape is the same for other problem sizes. It
+/// usually seems input-dependent only because of enclosing branches.
 void ScenarioRunner::settleBoxes(const ExecutionPlan& host, Launch& launch) {
   for (const auto [index, argument] : llvm::enumerate(launch.arguments)) {
     if (argument.taint == 0 || argument.bits >> 32 != ir::kTensorMapMark) continue;

@@ -5,8 +5,7 @@
 #include "smemlint/ir/limits.h"
 #include "smemlint/launch/hosts.h"
 
-/// PathState-sensitive constant propagation over host code, exact for loops over sizes and choices between
-/// them.
+/// Path-sensitive constant propagation over host code, to find the values that launch operands can have.
 namespace smemlint::launch {
 namespace {
 
@@ -181,7 +180,7 @@ class ConstantPropagator {
     return taken;
   }
 
-  /// Runs the body for each new entry state. Too many states are widened to one.
+  /// Runs a loop body once per distinct entry state. If there are too many, merges them into one.
   Paths loop(Pc start, Paths paths) {
     std::unordered_set<PathState, PathHash> seen;
     std::optional<PathState> widened;

@@ -21,7 +21,7 @@ HostSliceCache::Entry::Entry(const ir::Program& program) : slicer(program) {
     if (namesKernel(instr)) enter(goals, pointsTo.of(instr.args[ir::kKernel]), pc);
     if (instr.op == Op::Launch)
       launchesUnknown |= pointsTo.of(instr.args[ir::kKernel]).test(ir::PointsTo::kElsewhere);
-    // Skip RoughModel caveats, which concern the accesses and barriers of a parent kernel.
+    // Keep only caveats that can affect a launch: RoughModel ones concern accesses and barriers.
     if (instr.op == Op::Caveat && instr.as<ir::LedgerKind>() != ir::LedgerKind::RoughModel)
       caveats.add(instr.as<ir::LedgerKind>(), program.sites[instr.site].where, program.strings[instr.index]);
     const bool publishes = carriesValue(instr) && pointsTo.touchesGlobal(instr);
@@ -63,7 +63,7 @@ const ExecutionPlan& HostSliceCache::plan(const ir::HostProgram& host, Pc goal) 
 }
 
 ir::Ledger HostSliceCache::escapes(const ir::HostProgram& host, std::uint32_t kernel) {
-  // Launch wrappers often use the kernel's address as a cache key.
+  // In code that launches the kernel itself, take its address in a lookup table to be only a cache key.
   const bool isWrapper = !entry(host.program).launchesUnknown && !goals(host, Op::Launch, kernel).empty();
   ir::Ledger ledger;
   for (const auto& [id, pc] : llvm::make_range(entry(host.program).escapes.equal_range(kernel))) {

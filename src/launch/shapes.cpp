@@ -24,7 +24,7 @@ class ExtentFinder {
         structure_(program.code),
         ranges_(liveRanges(program.code, structure_, program.values.size())) {}
 
-  /// Prefers loop steps to block strides, since a tile may be larger than its block.
+  /// The likely block extents per axis: loop steps if any, else blockIdx factors, which may be tile sizes.
   [[nodiscard]] Extents read() const {
     Extents steps;
     Extents strides;
@@ -79,7 +79,8 @@ class ExtentFinder {
                                            });
   }
 
-  /// Records the step of a loop that starts at threadIdx. Skips loops under a branch, which one warp may run.
+  /// Takes the step of a loop that starts at threadIdx as a block extent, except under a branch, where only
+  /// one warp may run the loop.
   void readStep(ir::Pc pc, Extents& extents) const {
     const Instr& step = program_.code[pc];
     const ir::LiveRange& counter = ranges_[step.result];
@@ -155,7 +156,7 @@ std::vector<Dim3> candidates(const ExecutionPlan& plan, const ShapeHints& hints,
   for (const ir::SharedObject& object : plan.program.shared) {
     for (const std::uint64_t extent : object.layout.extents) {
       if (object.layout.extents.size() > 1) widestRow = std::max<std::uint32_t>(widestRow, extent);
-      // An odd extent is taken for padding.
+      // Skip odd array extents: they are probably padded, as in `tile[32][33]`.
       if (extent % 2 == 0 && extent != 0 && extent <= kMaxBlockSize &&
           (hints.axes == 1 || object.layout.extents.size() > 1))
         sides[0].insert(extent), sides[1].insert(extent);
@@ -183,7 +184,8 @@ std::vector<Dim3> candidates(const ExecutionPlan& plan, const ShapeHints& hints,
     }
   }
   const auto rank = [&](Dim3 shape) {
-    // Put wide blocks last, since flat arrays cannot reveal a row overflow.
+    // Put very wide blocks last: in a flattened 2D array, overrunning a row stays in bounds and goes
+    // unnoticed.
     const bool wide = hints.axes > 1 && shape.x > (widestRow != 0 ? widestRow : kWarpSize);
     return std::tuple(wide, -static_cast<std::int64_t>(shape.volume()), shape.x);
   };

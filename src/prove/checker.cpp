@@ -104,8 +104,8 @@ class ObligationChecker {
     return std::nullopt;
   }
 
-  /// The access pairs whose footprints overlap. Splits cases on a counter that rotates buffers: footprints
-  /// alone lose that threads share its value, and the solver is far slower.
+  /// The access pairs that may touch the same byte. With double buffering, checks each buffer index
+  /// separately, since address ranges alone forget that all threads use the same index.
   Pairs suspects(const BarrierInterval& phase) {
     const ir::SharedObject& object = slice_.program.shared[phase.accesses.front().object];
     BufferRotation rotation;

@@ -12,7 +12,7 @@ struct UnprovedObligation {
   std::vector<Term> conditions;  ///< The conditions that break the obligation; empty if undecided.
 };
 
-/// Discharges obligations by footprints if possible, else by asking the solver for two violating threads.
+/// The first race or convergence goal that cannot be proved. Tries address ranges first, then the solver.
 std::optional<UnprovedObligation> firstFailure(const Slice& slice, const Obligations& obligations,
                                                Terms& terms, PerThreadValues& lanes, Memo& answers,
                                                Budget& budget);

@@ -107,7 +107,7 @@ class ByteOwners {
   std::vector<ThreadSpan> cells_;
 };
 
-/// The accesses that may touch what another thread changes. Most phases have none.
+/// Marks the accesses that may touch a byte that another thread writes.
 std::vector<bool> findContested(llvm::ArrayRef<Access> accesses, llvm::ArrayRef<AccessFootprint> prints,
                                 ByteOwners shadow) {
   std::vector<bool> contested(accesses.size());

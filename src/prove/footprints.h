@@ -7,7 +7,7 @@ namespace smemlint::prove {
 
 using namespace symbolic;
 
-/// Pairs of indices into a phase's accesses, lower index first.
+/// Pairs of indices into BarrierInterval::accesses, lower index first.
 using Pairs = std::set<std::pair<std::size_t, std::size_t>>;
 
 /// The size in bytes within which accesses to an object are assumed to stay.

@@ -18,7 +18,7 @@ using ir::Type;
 
 void requireFragment(const ir::Code& code) {
   for (const ir::Instr& instr : code) {
-    // Allow calls of external functions: the ledger already lists them as assumptions.
+    // Allow calls of external functions: the report already lists them as assumptions.
     if (isExternal(instr)) continue;
     if (instr.op == Op::Opaque) throw ProofDeclined{"the prover cannot see into this code", instr.site};
     if (!has(instr.op, ir::kProvable))

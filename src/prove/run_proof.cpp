@@ -14,7 +14,7 @@ using facts::LaunchCase;
 using ir::LedgerKind;
 using ir::Op;
 
-/// A proof by runs may take this multiple of the scenarios' step budget.
+/// A proof by simulation may take this many times the steps allowed for bug finding.
 constexpr std::uint64_t kBudgetFactor = 4;
 
 struct Obstacle {
@@ -38,7 +38,7 @@ std::string_view describe(ScheduleDependence chance) {
   return "this is relaxed, or its scope is too narrow, to order what the kernel relies on";
 }
 
-/// Finds a dependence on timing or on an unknown outside `given`, which keeps one run from covering all.
+/// Finds a dependence on timing, or on an unknown outside `given`, that could make other executions differ.
 std::optional<Obstacle> findOpenChoice(const ExecutionPlan& plan, const Run& run, Taint given) {
   for (Pc pc = 0; pc < plan.code.size(); ++pc) {
     const InstrCoverage& coverage = run.coverage[pc];
@@ -84,7 +84,7 @@ class RunProver {
   }
 
  private:
-  /// An obstacle that the first trial already showed, which saves a run.
+  /// A dependence on data or timing seen in the first bug-finding run, which makes a proof run pointless.
   [[nodiscard]] std::optional<Obstacle> knownObstacle() const {
     const ScenarioRun& first = runs_.trials.all().front();
     return first.launch.taint() == 0 || first.origin.host == nullptr

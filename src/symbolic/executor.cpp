@@ -8,8 +8,8 @@ using ir::Type;
 
 constexpr std::uint64_t kInstructionCost = 25;
 
-/// Drops settled accesses whose uniform guard excludes all new accesses, such as those of an earlier loop
-/// exit.
+/// Drops older accesses that cannot occur in the same execution as any new one, such as those on a path that
+/// left a loop earlier.
 BarrierInterval withoutExcluded(const BarrierInterval& phase, Terms& terms) {
   const llvm::ArrayRef<Access> all(phase.accesses);
   Term anyNew = kFalse;
@@ -157,7 +157,7 @@ void SymbolicExecutor::merge(PathState& into, PathState other, Pc where) {
   }
 }
 
-/// Assumes that an Abort is unreachable. The path continues, so that its condition cancels out at the join.
+/// Takes a failing assertion to be unreachable. Execution continues past it, to keep path conditions simple.
 void SymbolicExecutor::assume(Pc pc) {
   if (summaries_ != 0) return;
   const Term assumption = terms_.negate(now_.state.guard);
@@ -207,7 +207,7 @@ void SymbolicExecutor::barrier(Pc pc) {
     write(instr.result, terms_.symbol(slice_.program.typeOf(instr.result), kOnUniform));
 }
 
-/// Emits the open accesses as a phase. They stay open only on paths where `when` is false.
+/// Queues the pending accesses for a race check. They stay pending on paths where `when` is false.
 void SymbolicExecutor::closePhase(Term when) {
   BarrierInterval& open = now_.open;
   budget_.spend(kInstructionCost * open.accesses.size());

@@ -8,7 +8,7 @@ namespace {
 using ir::Op;
 using ir::Type;
 
-/// The longest cycle that is detected, enough for the stages of a ring buffer.
+/// The longest period detected in a loop variable's values, enough for a ring buffer's stage index.
 constexpr std::size_t kMaxPeriod = 4;
 
 }  // namespace
@@ -115,7 +115,7 @@ void SymbolicExecutor::findCycles(Invariants& invariants, const std::vector<Term
 Term SymbolicExecutor::valueIn(const Invariant& invariant, Term iteration) {
   const Type type = slice_.variables[invariant.variable].type;
   if (invariant.step != kNoTerm) {
-    // The distance may need more bits than the variable has.
+    // Compute `iteration * step` in 64 bits, since it may overflow the variable's type.
     const Type wide = type == Type::U64 ? type : Type::I64;
     const Term step =
         terms_.convert(wide, terms_.convert(sizeOf(type) == 4 ? Type::I32 : wide, invariant.step));
@@ -134,7 +134,7 @@ Term SymbolicExecutor::valueIn(const Invariant& invariant, Term iteration) {
   return value;
 }
 
-/// Runs an arbitrary iteration, and retries until the uniformity guesses are inductive.
+/// Runs an arbitrary iteration. Retries if a variable taken to be equal in all threads does not stay so.
 void SymbolicExecutor::iterateAnywhere(Pc start, Invariants& invariants) {
   const Checkpoint before = checkpoint();
   for (bool inductive = false; !inductive;) {

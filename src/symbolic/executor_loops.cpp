@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::uint64_t kMaxGap = 1 << 16;
 
-/// Guesses whether a comparison flips within `limit` iterations, from its operands' distance in each so far.
+/// Predicts whether a loop test flips within `limit` iterations. `gaps` has its operands' past distances.
 bool flipsSoon(llvm::ArrayRef<std::uint64_t> gaps, std::uint64_t limit) {
   const std::size_t count = gaps.size();
   const std::uint64_t gap = gaps.back();
@@ -106,7 +106,7 @@ void SymbolicExecutor::summarize(Pc start, const Checkpoint& entry, const Checkp
   leave(start, std::move(before));
 }
 
-/// Gives each thread its own copy of the uniform symbols made since the mark.
+/// Makes the block-uniform symbols numbered `since` or higher per-thread, as threads' iterations may differ.
 Substitution SymbolicExecutor::privatizer(Term since) {
   return {terms_, since, [this](Term symbol) {
             const Node& node = terms_[symbol];
@@ -138,8 +138,8 @@ void SymbolicExecutor::summarizeUnsynchronized(Pc start, Invariants& invariants)
   }
 }
 
-/// Summarises a loop with a barrier, so all threads share an iteration. One pass collects the accesses that
-/// earlier iterations leave open; a second pass checks against them and may exit.
+/// Models an arbitrary iteration of a loop with a barrier, in two passes: the first collects the accesses
+/// after its last barrier, and the second checks the next iteration against them.
 void SymbolicExecutor::summarizeSynchronized(Pc start, Invariants& invariants) {
   const Term entered = now_.state.guard;
   closePhase(kFalse);
@@ -154,7 +154,8 @@ void SymbolicExecutor::summarizeSynchronized(Pc start, Invariants& invariants) {
   std::vector<Access> leftOpen = std::move(now_.open.accesses);
 
   if (alwaysSynchronizes) {
-    // Only the next iteration can race with `leftOpen`. The phase from iteration 0 replaces the first pass's.
+    // Every iteration has a barrier, so `leftOpen` can race only with the next one. First queue iteration 0's
+    // pending accesses for their race check.
     now_.jumps.clear();
     now_.open = before.execution.open;
     closePhase(entered);

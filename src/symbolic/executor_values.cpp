@@ -12,7 +12,7 @@ Term SymbolicExecutor::read(ir::Value value) {
   Term& term = variable == Slice::kNoVariable ? registers_[value] : now_.state.variables[variable];
   if (term == kNoTerm)
     term = info.constant ? terms_.constant(info.type, info.bits) : terms_.symbol(info.type, kOnPrivate);
-  // A precondition may have settled the value since it was computed.
+  // Return a constant if an assertion has since narrowed the term to one value.
   const Node& node = terms_[term];
   return node.kind != Node::Kind::Constant && node.range.isPoint()
              ? terms_.constant(node.type, node.range.low)
@@ -84,7 +84,7 @@ Term SymbolicExecutor::load(const ir::Instr& instr) {
   const bool polls = targets.global && (slice_.program.sites[instr.site].isVolatile || targets.rewritten);
   if (local || polls || !terms_.isUniform(now_.state.variables[Slice::kWarpSyncs]))
     return terms_.symbol(instr.type, kOnPrivate);
-  // The slice has no stores to global memory, which may therefore change between any two loads.
+  // Give each global load a fresh memory state, since global stores are not tracked.
   const bool onlyShared = targets.shared && !targets.global;
   if (onlyShared && sharedMemory_ == kNoTerm) sharedMemory_ = terms_.symbol(Type::I32, kOnUniform);
   if (!onlyShared && terms_.isUniform(read(address))) found_.uniformLoads.insert(&instr - slice_.code.data());

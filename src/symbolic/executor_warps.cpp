@@ -2,7 +2,7 @@
 
 #include "smemlint/symbolic/executor.h"
 
-/// Warp collectives. A proof needs masks that follow from the thread's rank alone.
+/// Symbolic execution of warp collectives. Their masks must depend only on the thread index.
 namespace smemlint::symbolic {
 namespace {
 
@@ -31,8 +31,8 @@ std::uint32_t sourcesOf(ir::ShuffleKind kind, unsigned lane, Range distance, Ran
 
 }  // namespace
 
-/// Requires the named lanes to reach a collective. Returned lanes are excused, except in shuffles and matrix
-/// operations.
+/// Requires the lanes in a collective's mask to reach it. Lanes that have exited are excused, except in
+/// shuffles and matrix operations.
 void SymbolicExecutor::converge(Pc pc) {
   if (probing_) return;
   const ir::Instr& instr = slice_.code[pc];
@@ -97,7 +97,7 @@ Term SymbolicExecutor::exchange(const ir::Instr& instr) {
       hasConverged(instr) && terms_.constantOf(terms_.convert(Type::U32, read(instr.args[0]))) == kAllLanes;
   if (!wholeWarp || !(broadcasts || instr.op == Op::Ballot || instr.op == Op::WarpReduce))
     return terms_.symbol(instr.type, kOnPrivate);
-  // Model the result as a load from a fresh table, indexed by warp.
+  // Model "unknown, but equal within a warp" as a load from a fresh table indexed by warp.
   const Term warp = terms_.apply(Op::Div, Type::U32, kRank, terms_.constant(Type::U32, kWarpSize));
   return terms_.apply(Op::Load, instr.type, terms_.convert(Type::Ptr, warp),
                       terms_.symbol(Type::I32, kOnUniform));

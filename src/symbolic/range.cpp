@@ -112,7 +112,7 @@ Range equality(Range a, Range b) {
   return truth(a.isPoint() && a == b, apart);
 }
 
-/// ResultRange the operations whose result depends on signedness.
+/// The result range of an operation that depends on signedness.
 Range ordered(Op op, Type type, Range a, Range b) {
   const Range all = Range::of(isComparison(op) ? Type::Bool : type);
   if (!isSigned(type) && (a.low < 0 || b.low < 0))

@@ -178,7 +178,7 @@ Term Substitution::operator()(Term term) {
   } else {
     std::array<Term, 3> args = node.args;
     for (Term& arg : args) arg = (*this)(arg);
-    // Reapply an unchanged Choice test, to turn the bare comparison into a condition.
+    // A decision node's unchanged test is a bare comparison; rebuild it as the condition that select() needs.
     if (const Node& test = terms_[node.args[0]]; node.kind == Kind::Choice && test.newestSymbol < since_)
       args[0] = terms_.apply(test.op, test.type, test.args[0], test.args[1]);
     result = args[2] != kNoTerm ? terms_.select(args[0], args[1], args[2])

@@ -5,7 +5,7 @@
 
 namespace smemlint::explore {
 
-/// Runs a kernel's blocks under the detectors. Instantiations with equal slices share their runs.
+/// Simulates a kernel's blocks to detect hazards. Template instantiations with equal slices share results.
 class BlockRunner {
  public:
   BlockRunner(const ir::Program& kernel, const ir::Slicer& slicer, Memo* memo)

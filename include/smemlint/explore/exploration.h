@@ -15,7 +15,7 @@ struct KernelContext {
   std::shared_ptr<BlockRunner> runner = std::make_shared<BlockRunner>(kernel.program, slicer, memo);
 };
 
-/// A launch origin, with a scenario that reaches it and the launches that result.
+/// A launch statement, sample inputs under which host code reaches it, and the launches that it then makes.
 struct SeededLaunch {
   LaunchOrigin origin;
   Scenario scenario;
@@ -26,8 +26,8 @@ struct KernelRuns {
   KernelRuns(const KernelContext& context, std::unique_ptr<ExecutionPlan> slice)
       : plan(std::move(slice)), trials(context.kernel, context.stated, *plan, context.runner) {}
 
-  /// True if the runs try to reach this instruction: a shared access, barrier or warp collective or, in a
-  /// grid run, a contested global access.
+  /// True for the instructions that runs try to cover: shared accesses, barriers and warp collectives or,
+  /// when checking global memory, accesses that may race.
   [[nodiscard]] bool isTarget(Pc pc) const {
     if (plan->followsGlobal()) return plan->roles[pc].contested;
     return !plan->objects[pc].empty() || plan->code[pc].op == ir::Op::Barrier ||
@@ -45,7 +45,8 @@ struct KernelRuns {
 
 std::unique_ptr<ExecutionPlan> planOf(const KernelContext& context, ir::SliceLevel detail);
 
-/// Runs a kernel in a few chosen scenarios on the address slice `plan`. Adds stored values if needed.
+/// Simulates a kernel on several sample inputs. `plan` computes only addresses; if two stores conflict,
+/// starts over with their values too.
 KernelRuns explore(const KernelContext& context, std::unique_ptr<ExecutionPlan> plan);
 
 /// Runs several blocks together to find global-memory races. Empty if the kernel writes no global memory.
@@ -55,7 +56,7 @@ std::optional<KernelRuns> exploreGrid(const KernelContext& context);
 KernelRuns replay(const KernelContext& context, const KernelRuns& earlier,
                   const facts::SuspectInputs& suspicion);
 
-/// Repeats the first run that shortened a loop, now with all iterations. Empty if no run did.
+/// Repeats, with all iterations, the first run that skipped part of a long loop. Empty if no run did.
 std::optional<KernelRuns> runLoopsWhole(const KernelContext& context, const KernelRuns& earlier);
 
 KernelRuns seedLaunches(const KernelContext& context, std::unique_ptr<ExecutionPlan> plan);

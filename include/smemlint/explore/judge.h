@@ -7,13 +7,13 @@ namespace smemlint::explore {
 
 enum class InputOrigin : std::uint8_t { Ordinary, OfProver };
 
-/// Merges the runs' observations into hazards, each with its best witness and its gravest doubt. Undecided
-/// observations go into the ledger.
+/// Merges what the runs observed into hazards, each with the run that shows it best and the strongest reason
+/// to doubt it. Notes undecided observations in `ledger`.
 std::vector<facts::Hazard> judge(const KernelContext& context, const Architecture& target,
                                  const std::shared_ptr<KernelRuns>& runs, InputOrigin inputs,
                                  ir::Ledger& ledger);
 
-/// The doubt about the sizes of a kernel's shared variables; null if there is none.
+/// Why the shared variables' sizes may be wrong (guessed template arguments); null if they are certain.
 const facts::Doubt* doubtSizes(const ir::Kernel& kernel);
 const facts::Doubt* doubtUnknownCode();
 

@@ -5,8 +5,7 @@
 
 namespace smemlint::explore {
 
-/// Collects the arguments, data and buffer sizes that reproduce a trial on a GPU. `types` are the parameter
-/// types.
+/// The arguments, data and buffer sizes that reproduce a run on a GPU. `types` are the parameter types.
 facts::LaunchInputs stimulusOf(ScenarioRunner& trials, const ScenarioRun& trial,
                                const std::vector<ir::Type>& types);
 

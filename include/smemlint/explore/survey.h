@@ -10,10 +10,11 @@ struct LaunchSurvey {
   ir::Ledger ledger;
 };
 
-/// Lists each launch in the kernel's file as a case or a ledger entry. Unknown shapes come from the runs.
+/// Lists the launch configurations that a proof must cover, and the launches that cannot be analysed. Takes
+/// unknown block shapes from `runs`.
 LaunchSurvey surveyLaunches(const KernelContext& context, const KernelRuns& runs);
 
-/// False if no host path makes the trial's launch. That occurs when the search forced branches to reach it.
+/// False if no path through host code can make this run's launch with its block shape.
 bool canHappen(const KernelContext& context, const ScenarioRun& trial);
 
 }  // namespace smemlint::explore

@@ -15,18 +15,18 @@ using ir::Pc;
 using Failures = std::vector<exec::FailedPrecondition>;
 
 struct LaunchOrigin {
-  const ExecutionPlan* host = nullptr;  ///< Null if there is no launch in sight.
+  const ExecutionPlan* host = nullptr;  ///< The launching host code; null if none is known.
   std::optional<Dim3> shape;            ///< Overrides the host's block shape.
   bool shapeAssumed = false;
   bool shapeChosen = false;  ///< The host picks the shape from constants.
-  /// If set, only this hazard kind is reported, and the scenario's unusual values are not repaired.
+  /// If set, the run looks only for this hazard kind, and keeps inputs that break a precondition.
   std::optional<facts::Hazard::Kind> only;
 };
 
 bool readsBuiltin(const ExecutionPlan& plan, ir::Builtin builtin);
 facts::LaunchDescription describeLaunch(const LaunchOrigin& origin, const Launch& launch);
 
-/// One run of the whole block.
+/// One simulation of a kernel (a "trial"): its inputs and what it observed.
 struct ScenarioRun {
   LaunchOrigin origin;
   Scenario scenario;
@@ -35,7 +35,7 @@ struct ScenarioRun {
   detect::Observations seen;
   exec::Taint unmet = 0;  ///< Inputs whose values still violate a precondition.
   std::vector<exec::InputTable::Input> inputs;
-  bool launchGuessed = false;    ///< Reaching the launch needed an unlikely value from unmodelled code.
+  bool launchGuessed = false;    ///< Only an unlikely result of unmodelled code reaches the launch.
   bool launchesLeftOut = false;  ///< The launch statement may make launches that no trial covers.
 };
 
@@ -49,7 +49,7 @@ struct StepBudget {
   std::uint64_t longLoop = 0;
 };
 
-/// Runs one kernel under scenarios within a step budget, and repairs scenarios that break a precondition.
+/// Simulates a kernel on sample inputs (scenarios), adjusting those that break a precondition.
 class ScenarioRunner {
  public:
   ScenarioRunner(const ir::Kernel& kernel, StatedLaunch stated, const ExecutionPlan& plan,
@@ -63,7 +63,7 @@ class ScenarioRunner {
   bool assumeWarpWideRows(const Launch& launch);
   /// Runs one block. Null if the launch does not happen or an earlier trial is equivalent.
   const ScenarioRun* run(const LaunchOrigin& origin, Scenario scenario);
-  /// Searches from `near` for a scenario that takes the goal's branch direction, and runs it.
+  /// Changes the inputs of `near` until `thread` takes the branch direction `goal`, and runs the block.
   const ScenarioRun* pursue(const ScenarioRun& near, exec::BranchGoal goal, exec::Thread thread);
   std::optional<Scenario> aimAt(const LaunchOrigin& origin, Dim3 shape);
   [[nodiscard]] bool fits(const LaunchOrigin& origin);
@@ -83,7 +83,7 @@ class ScenarioRunner {
   [[nodiscard]] const StepBudget& effort() const { return effort_; }
   [[nodiscard]] bool exhausted() const { return trialWork_ > effort_.trials; }
   [[nodiscard]] bool searchExhausted() const { return searchWork_ > effort_.search; }
-  /// True if two stores conflicted and the slice lacks their values.
+  /// True if two stores conflicted, and the runs did not compute whether they store equal values.
   [[nodiscard]] bool lacksValues() const;
   [[nodiscard]] const std::deque<ScenarioRun>& all() const { return trials_; }
 

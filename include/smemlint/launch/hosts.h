@@ -14,10 +14,10 @@ using ir::Pc;
 using OperandValues = std::vector<std::optional<std::int64_t>>;
 using PossibleValues = std::optional<std::set<OperandValues>>;
 
-/// Caches host programs' slices, one per launch. No answer depends on earlier queries.
+/// Caches, for each launch, the slice of host code that computes its operands.
 class HostSliceCache {
  public:
-  /// The Launch or OptIn instructions (per `op`) that may refer to the kernel.
+  /// The launches or shared-memory limit requests (as `op` selects) that may refer to the kernel.
   std::vector<Pc> goals(const ir::HostProgram& host, ir::Op op, std::uint32_t kernel);
   const ExecutionPlan& plan(const ir::HostProgram& host, Pc goal);
   /// Every combination of values that the launch operands at `positions` can have, for any inputs. Returns
@@ -29,7 +29,7 @@ class HostSliceCache {
   const ir::Ledger& caveats(const ir::HostProgram& host) { return entry(host.program).caveats; }
   /// An entry for each place where the kernel's address goes to code or memory that is not followed.
   ir::Ledger escapes(const ir::HostProgram& host, std::uint32_t kernel);
-  /// Resets the plans for a new kernel. They will include the copies to constant memory that its slice reads.
+  /// Drops the cached slices. New ones will include the host's writes to constants that `kernel` reads.
   void setKernel(const ir::Slicer& slicer, const ir::Program& kernel);
 
  private:
@@ -52,7 +52,7 @@ class HostSliceCache {
   std::set<std::string> symbols_;
 };
 
-/// The Launch or OptIn that a host plan leads to.
+/// The launch or shared-memory limit request for which `host` was sliced.
 const ir::Instr& goalOf(const ExecutionPlan& host);
 
 }  // namespace smemlint::launch

@@ -13,8 +13,8 @@ struct Options {
 
 std::uint64_t stepsFor(std::uint32_t instantiations, bool thorough);
 
-/// Proves that no launch has a shared-memory race or a divergent barrier, or names the obstacle. Uses
-/// argument values only if the general proof fails. See docs/proofs.md. `memo` only saves time.
+/// Proves that no launch has a shared-memory race or a divergent barrier, or says why it cannot. Tries
+/// arbitrary arguments first, then each launch's constants. `memo` is a cache. See docs/proofs.md.
 facts::Proof prove(const ir::Program& kernel, const ir::Slicer& slicer,
                    llvm::ArrayRef<facts::LaunchCase> launches, const Options& options, Memo* memo = nullptr);
 

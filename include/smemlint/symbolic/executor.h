@@ -10,8 +10,8 @@ namespace smemlint::symbolic {
 /// Executes a slice for one arbitrary thread on all paths at once, and collects proof obligations.
 class SymbolicExecutor {
  public:
-  /// How to treat a long loop that doubles or halves a known number. Peel unrolls it until the number
-  /// settles.
+  /// How to treat a long loop that doubles or halves a known stride: Summarize models one arbitrary
+  /// iteration; Peel unrolls until the stride stops changing.
   enum class StrideHandling : std::uint8_t { Summarize, Peel };
 
   SymbolicExecutor(const Slice& slice, const facts::LaunchCase& launch, StrideHandling scaling, Terms& terms,
@@ -35,7 +35,7 @@ class SymbolicExecutor {
     Jumps jumps;
     Term returned = kFalse;
     BarrierInterval open;          ///< The accesses that may still race with later accesses.
-    Term unsynchronized = kFalse;  ///< Holds if the innermost summarised iteration has passed no barrier.
+    Term unsynchronized = kFalse;  ///< No barrier yet in the innermost loop's arbitrary iteration.
   };
 
   struct Checkpoint {
@@ -118,10 +118,10 @@ class SymbolicExecutor {
   std::array<Term, 3> gridSize_{};
   std::array<Term, 3> blockIndex_{};
   Term dynamicBytes_;
-  Term launchMark_;              ///< Symbols numbered below this mark are launch inputs.
-  Term sharedMemory_ = kNoTerm;  ///< Shared memory's state until the next store, sync or iteration.
+  Term launchMark_;              ///< Symbols with lower numbers are launch inputs.
+  Term sharedMemory_ = kNoTerm;  ///< Stands for shared memory's contents; reset when they may change.
   std::vector<Term> registers_;
-  std::vector<std::uint64_t> gaps_;  ///< Each comparison's latest maximum operand distance, by pc.
+  std::vector<std::uint64_t> gaps_;  ///< By pc, how far apart a comparison's operands can be.
   ExecutionState now_;
   Obligations found_;
   unsigned summaries_ = 0;   ///< The number of enclosing loops being summarised.

@@ -15,7 +15,7 @@ struct Access {
   Term guard = kTrue;  ///< Holds if the thread makes the access and has passed no barrier since.
   Term address = kNoTerm;
   Term value = kNoTerm;      ///< The stored value, if known.
-  Term warpSyncs = kNoTerm;  ///< `__syncwarp` calls so far. Different counts order the lanes of a warp.
+  Term warpSyncs = kNoTerm;  ///< `__syncwarp` count; a warp's accesses at different counts cannot race.
 
   void substitute(Substitution& substitution) {
     for (Term* term : {&guard, &address, &value, &warpSyncs}) *term = substitution(*term);
@@ -26,11 +26,11 @@ struct Access {
 /// Accesses with no barrier between them, which must be shown not to race.
 struct BarrierInterval {
   std::vector<Access> accesses;
-  std::size_t settled = 0;      ///< Pairs among the first `settled` accesses are checked in other phases.
-  std::size_t assumptions = 0;  ///< The usable prefix length of Obligations::assumptions.
+  std::size_t settled = 0;      ///< This many leading accesses are already checked against each other.
+  std::size_t assumptions = 0;  ///< How many of Obligations::assumptions hold at this point.
 };
 
-/// Requires that no thread reaches `pc` while another thread is absent.
+/// The proof goal that, if one thread reaches `pc`, all threads that it waits for do too.
 struct ConvergenceObligation {
   ir::Pc pc = 0;
   Term arrives = kTrue;

@@ -13,7 +13,7 @@ using ir::Pc;
 /// The slice that a proof is about, with static facts on its variables and loops.
 class Slice {
  public:
-  /// A variable is a register whose value depends on the path taken; they are numbered densely.
+  /// Marks a register that needs no merging at joins. Those that do are called variables.
   static constexpr std::uint32_t kNoVariable = UINT32_MAX;
   /// The index of a ghost variable that counts `__syncwarp` calls since the last block barrier.
   static constexpr std::uint32_t kWarpSyncs = 0;
@@ -40,7 +40,8 @@ class Slice {
   [[nodiscard]] const ir::AccessTargets& targetsOf(const ir::Instr& access) const {
     return targets_[&access - code.data()];
   }
-  /// True if, from the outermost scope around `pc` on, the only waits are full-mask `__syncwarp()` calls.
+  /// True if full-mask `__syncwarp()` is the only synchronisation in or after the outermost scope around
+  /// `pc`.
   [[nodiscard]] bool onlyWarpSyncsFollow(Pc pc) const;
 
   const ir::Program& program;

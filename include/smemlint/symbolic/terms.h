@@ -17,7 +17,7 @@ namespace smemlint::symbolic {
 using Term = std::uint32_t;
 inline constexpr Term kFalse = 0;
 inline constexpr Term kTrue = 1;
-inline constexpr Term kRank = 2;  ///< The thread's position in its block.
+inline constexpr Term kRank = 2;  ///< The thread's linear index in its block.
 inline constexpr Term kNoTerm = UINT32_MAX - 2;
 
 enum Dependence : std::uint8_t {
@@ -51,7 +51,7 @@ class Terms {
   Terms(unsigned threads, Budget& budget);
 
   const Node& operator[](Term term) const { return nodes_[term]; }
-  /// The number of the next new term; symbols made from now on are at least that.
+  /// The number that the next new term gets, which separates older symbols from newer ones.
   [[nodiscard]] Term mark() const { return static_cast<Term>(nodes_.size()); }
   [[nodiscard]] unsigned threads() const { return static_cast<unsigned>(nodes_[kRank].range.high) + 1; }
   [[nodiscard]] bool isUniform(Term term) const { return (nodes_[term].dependence & ~kOnUniform) == 0; }
@@ -73,7 +73,7 @@ class Terms {
   Term without(Term a, Term b) { return choose(b, kFalse, a); }
   /// A usually simpler condition that equals `condition` wherever `context` holds.
   Term simplifyUnder(Term condition, Term context);
-  /// The strongest block-uniform condition that `condition` structurally implies.
+  /// A condition implied by `condition` that is the same for all threads: drops its per-thread tests.
   Term uniformPart(Term condition);
 
  private:

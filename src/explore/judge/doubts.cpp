@@ -19,7 +19,7 @@ bool restsOnUnsetConstant(const HazardEvidence& e) {
       return (test.taint & kUnsetConstant) != 0 && e.plan.structure.reach(branch) == branch;
     });
   };
-  // Keep a lookup by hashed data: it may hit any entry, whatever the hash constants are.
+  // Do not doubt a race on an index hashed from data: any hash constants allow a collision.
   if (e.is(Kind::Race) && (e.seen.addresses & kThreadData) != 0 && e.seen.first != e.seen.second &&
       !e.seen.hazard.update)
     return false;
@@ -51,7 +51,8 @@ bool comparesNeighbours(const ExecutionPlan& plan, Pc branch) {
   });
 }
 
-/// True if both indices come from data. Still report `bins[x[i]]++`, unless `x[i] != x[i+1]` guards it.
+/// True if both racing indices are loaded from data, which may keep them apart. False for a histogram update
+/// `bins[x[i]]++`, unless a test such as `x[i] != x[i+1]` guards it.
 bool bothIndicesLoaded(const HazardEvidence& e) {
   if (e.seen.hazard.isGlobal()) return needsLoadedIndicesToMeet(e);
   const auto isLoaded = [&](Pc pc) { return (e.trial.run.coverage[pc].taint & kThreadData) != 0; };
@@ -65,7 +66,7 @@ bool isAnyAtomic(const facts::Hazard& race) {
 }
 
 bool dataChoosesWriters(const HazardEvidence& e) {
-  // One writer is enough to race with its own asynchronous operation.
+  // A thread that races with its own asynchronous operation does so even as the only writer.
   const facts::Hazard& race = e.seen.hazard;
   if (race.first.thread == race.second.thread && race.first.block == race.second.block) return false;
   const auto isChosen = [&](Pc pc, const facts::Event& access) {
@@ -112,7 +113,7 @@ bool smallerBlockFits(const HazardEvidence& e) {
          e.seen.hazard.first.thread >= kWarpSize;
 }
 
-/// True if the hazard may depend on the assumed 2D shape: every tried shape of equal volume must show it.
+/// True if the hazard may be due to the assumed 2D block shape, as when another shape of that size avoids it.
 bool dependsOnArrangement(const HazardEvidence& e) {
   const Dim3 shape = e.trial.launch.shape();
   if (!e.restsOn(kShape) || shape.y == 1 || e.seen.hazard.isGlobal()) return false;
@@ -234,7 +235,7 @@ constexpr std::string_view kStateShape = "--block-dim, __launch_bounds__ or an a
 constexpr std::string_view kNotPromised = "CUDA does not promise that";
 constexpr std::string_view kInstantiate = "an explicit instantiation settles it";
 
-/// Sorted by gravity, then by specificity. The first row that applies is chosen.
+/// The reasons to doubt a hazard, strongest and most specific first. The first that applies is reported.
 constexpr auto kRows = std::to_array<DoubtRow>({
     {exitCountsAsArrival,
      {"exit-counts-as-arrival", Guessed,

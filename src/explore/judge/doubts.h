@@ -26,13 +26,13 @@ struct HazardEvidence {
 
 bool isAboutSize(const Observation& seen);
 
-/// True if the hazard's taint plus `more` has several inputs. Real callers may derive one from another.
+/// True if the hazard and `more` together depend on several inputs, which real callers may keep related.
 bool tiesInputs(const Observation& seen, exec::Taint more = 0);
 
 /// Whether a trial has the same hazard, with its accesses in either order.
 bool shows(const ScenarioRun& trial, const Observation& seen);
 
-/// True if another ordinary trial has as much coverage but not the hazard.
+/// True if a run on other ordinary inputs covers the same code without showing the hazard.
 bool isRefuted(const HazardEvidence& evidence);
 
 // For races on global memory.
@@ -54,7 +54,7 @@ struct WitnessedHazard {
 void dropUnusedReads(const KernelContext& context, ScenarioRunner& trials,
                      std::vector<WitnessedHazard>& judgements, ir::Ledger& ledger);
 
-/// Drops races that a flag or lock in global memory orders. The usual slice omits global stores.
+/// Reruns with global flags and locks modelled, and drops the shared-memory races that they prevent.
 void dropRacesOrderedByFlags(const KernelContext& context, ScenarioRunner& trials,
                              std::vector<WitnessedHazard>& judgements, ir::Ledger& ledger);
 

@@ -26,7 +26,7 @@ bool isOrdered(const facts::Hazard& race, const ExecutionPlan& plan, const detec
          });
 }
 
-/// True if each awaited flag's address depends on the block index. Other flags may be set by any block.
+/// True if every global flag that the kernel waits on is indexed by block, so other blocks hardly set it.
 bool hasFlagsByBlock(const ExecutionPlan& plan, const ir::PointsTo& pointsTo) {
   std::set<ir::SiteId> waits;
   for (const auto [instr, role] : llvm::zip(plan.code, plan.roles)) {

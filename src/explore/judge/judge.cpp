@@ -33,7 +33,7 @@ bool isNeedless(const HazardEvidence& evidence, const Input& input) {
   });
 }
 
-/// The taint of branches that control a barrier between a race's two accesses.
+/// The unknowns that decide whether a barrier between a race's two accesses is executed.
 Taint barrierSkipTaint(const HazardEvidence& evidence) {
   if (!evidence.is(Kind::Race)) return 0;
   Taint taint = 0;
@@ -47,7 +47,7 @@ Taint barrierSkipTaint(const HazardEvidence& evidence) {
 facts::LaunchDescription describe(const HazardEvidence& evidence) {
   const ScenarioRun& trial = evidence.trial;
   const Observation& seen = evidence.seen;
-  // For a counterexample, count all branch taints as causes: its values often only skip a barrier.
+  // Name branch inputs too for the prover's counterexample, whose values often just skip a barrier.
   const Taint skipping = barrierSkipTaint(evidence);
   const Taint causes = evidence.inputs == InputOrigin::OfProver ? evidence.taint : seen.taint | skipping;
   facts::LaunchDescription launchInfo = describeLaunch(trial.origin, trial.launch);
@@ -56,7 +56,8 @@ facts::LaunchDescription describe(const HazardEvidence& evidence) {
   if ((trial.launch.gridTaint() & exec::kShape) != 0 && !launchInfo.blocks.empty())
     launchInfo.values.push_back(fmt::format("a grid of {} blocks", launchInfo.blocks.size()));
   if ((seen.taint & exec::kBlockIndex) != 0) launchInfo.blockIndex = trial.run.blockIndex;
-  // List variables before calls, then prefer inputs that skip a barrier, were searched, or affect addresses.
+  // Order the inputs for the report: variables before call results, then those that skip a barrier, were
+  // specially chosen, or affect addresses.
   std::vector<Input> inputs = trial.inputs;
   std::ranges::stable_sort(inputs, {}, [&](const Input& input) {
     return std::tuple(input.name.ends_with(')'), (input.bit & skipping) == 0,
@@ -76,7 +77,8 @@ facts::LaunchDescription describe(const HazardEvidence& evidence) {
   return launchInfo;
 }
 
-/// True for a size hazard under inputs that the search ran out of steps to repair.
+/// True for a size-related hazard, such as an overrun, under inputs that still break a precondition because
+/// the search for valid ones ran out of steps.
 bool isArtefact(const ScenarioRun& trial, const Observation& seen) {
   return trial.unmet == exec::kAssumed && isAboutSize(seen) && (seen.taint & exec::kAssumed) != 0;
 }
@@ -111,7 +113,7 @@ std::vector<WitnessedHazard> chooseWitnesses(const KernelContext& context, const
   return {llvm::make_second_range(best).begin(), llvm::make_second_range(best).end()};
 }
 
-/// Reruns a trial on demand. Keeps the runs alive, since only the rules know which hazards need a trace.
+/// Builds a hazard's trace on demand by repeating its run, since only reported hazards need one.
 class ReplayWitness final : public facts::Witness {
  public:
   ReplayWitness(std::shared_ptr<KernelRuns> runs, const ScenarioRun& trial, const Observation& seen)

@@ -34,7 +34,8 @@ bool getsAsFar(const ExecutionPlan& plan, const ScenarioRun& other, const Scenar
   return true;
 }
 
-/// True if data split a barrier's branch in `trial`, or sent it a way that `other` never went.
+/// True if data may explain why only `trial` has the hazard: they made a branch around a barrier diverge, or
+/// go a way that it never went in `other`.
 bool hasLuckierData(const ExecutionPlan& plan, const ScenarioRun& other, const ScenarioRun& trial) {
   return llvm::any_of(plan.branches, [&](Pc branch) {
     const auto& here = trial.run.coverage[branch];
@@ -55,7 +56,7 @@ bool refutes(const ExecutionPlan& plan, const ScenarioRun& other, const Scenario
     return false;
   if ((seen.taint & kThreadData) != 0 && other.scenario.data != Scenario::DataPattern::Tame) return false;
   const bool sameShape = other.launch.shape() == trial.launch.shape();
-  // Another shape refutes only an assumed shape, and only if it has several warps.
+  // A clean run with another block shape counts only if it has several warps and `trial`'s shape is assumed.
   if (!sameShape && (trial.launch.shapeTaint() == 0 || other.launch.shape().volume() <= kWarpSize))
     return false;
   const bool countThreads = !trial.scenario.ragged && !isAboutSize(seen);

@@ -10,10 +10,10 @@ using PoisonedRead = exec::BlockOptions::PoisonedRead;
 using Kind = facts::Hazard::Kind;
 
 constexpr std::int64_t kLargeGarbage = 1'000'000;
-/// This many reads are followed regardless of the step budget.
+/// This many undefined reads are checked for an effect on the output even over the step budget.
 constexpr std::size_t kAlwaysFollowed = 6;
 
-/// Records, for each global store, a hash of what it wrote and the taint of its guards.
+/// Records, for each global store, a hash of what it wrote and the unknowns that decide whether it runs.
 struct ResultDigest final : exec::Observer {
   struct Store {
     std::uint64_t digest = 0;
@@ -38,7 +38,7 @@ class PoisonUseChecker {
   PoisonUseChecker(const KernelContext& context, ScenarioRunner& trials)
       : context_(context), trials_(trials) {}
 
-  /// Cached by site, since all instructions of a site get the same garbage.
+  /// Whether replacing the read's value with garbage changes the output. Cached by source location and run.
   ReadUse useOf(const WitnessedHazard& read) {
     const auto [entry, isNew] = known_.try_emplace({read.hazard.first.site, read.trial}, ReadUse::Undecided);
     if (isNew && (known_.size() <= kAlwaysFollowed || work_ < trials_.effort().trials))
