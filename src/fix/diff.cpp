@@ -26,7 +26,8 @@ Lines linesOf(std::string_view text) {
   return lines;
 }
 
-/// Myers's shortest edit script. `reach[d][i]` is how far into `before` d changes get, i of them removals.
+/// Myers's diff algorithm. `reach[d][i]` counts the lines of `before` consumed with d edits, i of them
+/// deletions.
 std::vector<DiffLine> align(const Lines& before, const Lines& after) {
   std::vector<std::vector<std::size_t>> reach;
   const auto endsInAddition = [&](std::size_t d, std::size_t i) {

@@ -10,7 +10,8 @@
 namespace smemlint::fix {
 namespace {
 
-/// Parse budgets per translation unit: small for a report, larger when the user asks for the edits.
+/// How often a translation unit may be reparsed to verify fixes: when suggesting them, and when applying
+/// them.
 constexpr unsigned kParsesToOffer = 6;
 constexpr unsigned kParsesToApply = 40;
 
@@ -18,8 +19,8 @@ constexpr unsigned kParsesToApply = 40;
 struct CandidateFix {
   Finding* finding;
   std::deque<Fix> fixes;
-  Units units;         ///< The units that the first fix changes.
-  bool alone = false;  ///< Suspected of failing a batch, so tried without other fixes in its units.
+  Units units;         ///< The translation units that `fixes.front()` changes.
+  bool alone = false;  ///< Retry this fix by itself: it failed when combined with others.
   bool passed = false;
 };
 
@@ -69,10 +70,10 @@ class FixSearch {
     }
   }
 
-  /// Picks compatible candidates. The batch is empty when nothing is left to try.
+  /// Picks fixes that can be verified together. The batch is empty when nothing is left to try.
   FixBatch nextBatch(bool oneForEachKernel) {
     std::erase_if(pending_, [](const CandidateFix& candidate) { return candidate.fixes.empty(); });
-    // Unsafe fixes go first: restructuring code often removes the race that a barrier would fix.
+    // Try fixes not marked `safe` first: they restructure code, which often makes an added barrier needless.
     pending_.sort([](const CandidateFix& a, const CandidateFix& b) {
       return std::pair(a.alone, a.fixes.front().safe) < std::pair(b.alone, b.fixes.front().safe);
     });
@@ -89,7 +90,8 @@ class FixSearch {
     return batch;
   }
 
-  /// Marks the members that pass. If any fail, at least one loses its first fix or becomes `alone`.
+  /// Reanalyses with the batch's edits and sets `passed` on each fix that works. On failure, at least one fix
+  /// is discarded or set to be retried by itself, so the search ends.
   void check(const FixBatch& batch) {
     const Results before = project_.attempt(batch.units, {});
     const Results after = project_.attempt(batch.units, batch.edits);

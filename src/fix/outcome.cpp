@@ -85,7 +85,7 @@ RecheckResult compare(const FileResult& before, const FileResult& after, std::sp
       return matcher.covers(old, now) &&
              llvm::none_of(targets, [&](const Finding* target) { return unedited.same(*target, old); });
     });
-    // A new note is harmless, unless its rule is a target's: then the bug was only downgraded.
+    // Ignore a new note, unless it comes from the rule being fixed: then the edit only lowered the severity.
     if (!known && (now.severity != Severity::Note || ofTargetRule)) outcome.harmedKernels.insert(now.kernel);
   }
   return outcome;

@@ -9,7 +9,7 @@ namespace smemlint::fix {
 
 /// The effect of edits on one translation unit.
 struct RecheckResult {
-  std::set<const Finding*> remaining;   ///< The targets that are still reported.
+  std::set<const Finding*> remaining;   ///< Findings that the edits failed to remove.
   std::set<std::string> harmedKernels;  ///< Kernels with a new finding, or now skipped.
   bool broken = false;                  ///< The unit has a new compile error, or failed.
 

@@ -59,7 +59,7 @@ std::string archForClang(llvm::StringRef arch) {
   return arch.str();
 }
 
-/// The macros that `nvcc -dryrun` shows. The prelude adds __NVCC__ after Clang's own headers.
+/// The macros that nvcc predefines, except __NVCC__, which prelude.cuh defines after Clang's own headers.
 std::vector<std::string> macrosOfNvcc(const ParseOptions& options, unsigned major, unsigned minor) {
   const llvm::StringRef arch = options.arch;
   const unsigned number = Architecture::named(arch).number;

@@ -18,7 +18,7 @@ using namespace clang;
 
 SourceLocation uncheckedAssertAround(SourceLocation where, const SourceManager& sources) {
   for (; where.isMacroID(); where = sources.getImmediateMacroCallerLoc(where)) {
-    // An argument is expanded at a place in its macro's body.
+    // For a macro argument, look at where the macro's body uses it, to learn which macro that is.
     const SourceLocation inBody =
         sources.isMacroArgExpansion(where) ? sources.getImmediateExpansionRange(where).getBegin() : where;
     if (sources.getFilename(sources.getSpellingLoc(inBody)) == kAssertHeader)

@@ -10,7 +10,8 @@ namespace {
 
 constexpr StringRef kSharedMark = "smemlint.shared";
 
-/// The prelude's `__shared__`: an annotated static device variable, which may have a constructor as in nvcc.
+/// Implements `__shared__` as an annotated static device variable, so that it may have a constructor as in
+/// nvcc.
 struct SharedAttribute final : ParsedAttrInfo {
   SharedAttribute() {
     static constexpr Spelling kSpelling{ParsedAttr::AS_GNU, "smemlint_shared"};

@@ -41,7 +41,7 @@ class StandInHeaders : public vfs::InMemoryFileSystem {
     add(kPrelude, kPreludeText);
     add(kLaunchProbe, kLaunchProbeText);
     add(kAssertHeader, kAssertText);
-    // Stubbed out: Clang's wrapper includes this header only to patch it, and its wheel is large.
+    // An empty stub, so that cuRAND need not be installed: Clang's CUDA wrapper always includes this header.
     add(kStandInFolder + "/curand_mtgp32_kernel.h", "");
     add(kStandInFolder + "/torch.cuh", kTorchText);
     add(kStandInFolder + "/torch_shuffles.cuh", kTorchShufflesText);
@@ -70,11 +70,11 @@ class StandInHeaders : public vfs::InMemoryFileSystem {
     if (!name.consume_front(kStandInFolder)) return;
     const std::string folder = name.str() + "/";
     if (llvm::none_of(kTorchFolders, [&](StringRef torch) { return folder.starts_with(torch); })) return;
-    // Clang looks for the folder before the file.
+    // Clang checks that a header's folder exists first, so create a folder by adding a dummy file to it.
     add(name.contains('.') ? path : path + "/.keep", "#include \"/smemlint-stand-ins/torch.cuh\"\n");
   }
 
-  /// Makes an overlay visible under a path that reaches it through symbolic links.
+  /// If `path` leads through symbolic links to a file with in-memory text, serves that text under `path` too.
   void provideOverlay(const std::string& path) {
     SmallString<256> absolute(path);
     SmallString<256> real;
@@ -97,7 +97,8 @@ class SourceFiles::File final : public vfs::File {
   ErrorOr<std::string> getName() override { return file_->getName(); }
   std::error_code close() override { return file_->close(); }
 
-  /// Respells source files, which are the only buffers that Clang wants NUL-terminated.
+  /// Rewrites nvcc-only syntax in source files, recognised as the only buffers that Clang wants
+  /// NUL-terminated.
   ErrorOr<std::unique_ptr<MemoryBuffer>> getBuffer(const Twine& name, std::int64_t size, bool endsInNul,
                                                    bool isVolatile) override {
     auto buffer = file_->getBuffer(name, size, endsInNul, isVolatile);

@@ -18,7 +18,8 @@ inline constexpr llvm::StringLiteral kPrecompiledPrelude = "/smemlint-stand-ins/
 inline constexpr llvm::StringLiteral kLibraryList = "/smemlint-stand-ins/opening.cuh";
 inline constexpr llvm::StringLiteral kPrecompiledLibraries = "/smemlint-stand-ins/opening.pch";
 inline constexpr llvm::StringLiteral kPrecompiledPreamble = "/smemlint-stand-ins/preamble.pch";
-/// A virtual header beside the main file, so that quoted includes resolve in the same way.
+/// The generated header that repeats the main file's leading #include lines, for precompiling. It lies beside
+/// the main file, so that quoted includes resolve alike.
 inline constexpr llvm::StringLiteral kPrefixName = ".smemlint-prefix.cuh";
 
 /// Generated headers and the chain of precompiled headers, whose bytes must outlive the file system.
@@ -37,20 +38,20 @@ struct PchFiles {
   }
 };
 
-/// Clang's file system: the disk, overlaid with unsaved texts and stand-ins. Source goes through `respell`.
+/// Clang's file system: the disk, plus unsaved texts and stub headers. Rewrites nvcc-only syntax on reading.
 class SourceFiles final : public llvm::vfs::OverlayFileSystem {
  public:
   explicit SourceFiles(const ParseOptions& options, const PchFiles& precompiled = {});
 
   void add(const PchFiles& precompiled);
   llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const llvm::Twine& path) override;
-  /// Maps respelled text back to the original.
+  /// A file's text as it was before its nvcc-only syntax was rewritten.
   [[nodiscard]] llvm::StringRef original(llvm::StringRef text) const;
 
  private:
   class File;
 
-  /// The original buffers, by the hash of the respelled text.
+  /// Files as they were before nvcc-only syntax was rewritten, by the hash of the rewritten text.
   std::map<std::uint64_t, std::unique_ptr<llvm::MemoryBuffer>> originals_;
 };
 

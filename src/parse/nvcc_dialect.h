@@ -8,10 +8,10 @@ class CompilerInstance;
 class Preprocessor;
 }  // namespace clang
 
-/// Makes Clang read a file as nvcc does, together with the prelude.
+/// Makes Clang read a file as nvcc does, together with the force-included prelude.cuh.
 namespace smemlint::parse {
 
-/// The prelude's last macro. Until it is defined, Clang's own predefined macros apply.
+/// The last macro that the force-included prelude.cuh defines. Until then, Clang's predefined macros apply.
 inline constexpr const char* kPreludeEnd = "__SMEMLINT_PRELUDE__";
 
 /// Fixes nvcc-only syntax without moving tokens: `<< <`, missing commas between `asm` operands, and the

@@ -12,7 +12,8 @@ namespace {
 
 using namespace clang;
 
-/// Macros that may have other values in the real build, all for the same reason.
+/// A set of macros that may have other values in the user's real build, such as those of the GPU
+/// architecture.
 struct BuildDependentMacros {
   ConditionalText variant;
   std::string number;  ///< A macro that is always defined as one of `values`.
@@ -44,7 +45,7 @@ BuildDependentMacros macrosOfCompilers(const Toolchain& toolchain) {
                             "NO_MATH_ERRNO|NO_SIGNED_ZEROS|SUPPORT_SNAN)__$")};
   if (toolchain.compiler == CudaCompiler::Nvcc && namedGccVersion(toolchain) == 0) {
     open.number = "__GNUC__";
-    // GCC 7 is the first with C++17.
+    // The possible GCC major versions, from the first with C++17.
     llvm::append_range(open.values, llvm::seq_inclusive(7, 16));
   }
   return open;
@@ -147,7 +148,7 @@ class BuildDependentMacroWatcher final : public PPCallbacks {
     if (!std::exchange(isOpen_[name], true)) variant().names.push_back(name.str());
   }
 
-  /// Whether a condition uses an open macro. Undefined macros are never expanded, so this scans the text too.
+  /// Whether an #if tests a build-dependent macro. Also scans the text, since undefined macros never expand.
   bool testsOpenMacro(SourceLocation directive) {
     return std::exchange(conditionIsOpen_, false) ||
            (!sources_.isInSystemHeader(directive) &&
@@ -172,7 +173,7 @@ class BuildDependentMacroWatcher final : public PPCallbacks {
            });
   }
 
-  /// Scans a group's text, skipped arms included, for the macros, overloads and specialisations it declares.
+  /// Records the macros, overloads and specialisations declared in any branch of an #if block.
   void addNamesIn(SourceLocation start, SourceLocation end) {
     const std::string text(sources_.getCharacterData(start), sources_.getCharacterData(end));
     const Tokens tokens = tokensOf(text);
@@ -205,7 +206,7 @@ class BuildDependentMacroWatcher final : public PPCallbacks {
   Preprocessor& preprocessor_;
   const SourceManager& sources_;
   llvm::StringMap<bool> isOpen_;
-  /// For each enclosing conditional group, whether it tests an open macro.
+  /// For each enclosing #if block, whether it tests a build-dependent macro.
   SmallVector<bool> groups_;
   bool conditionIsOpen_ = false;
   llvm::DenseSet<const char*> followedIncludes_;  ///< The `#` of each #include that was read.

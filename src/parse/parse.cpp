@@ -28,7 +28,7 @@ namespace {
 
 using namespace clang;
 
-/// Allows one retry for the order of precompiled libraries, and one for nvcc-only syntax.
+/// The first parse, a retry if precompiling reordered headers harmfully, and a retry for nvcc-only syntax.
 constexpr unsigned kMaxClangRuns = 3;
 
 struct ClangRun {
@@ -46,16 +46,17 @@ struct ClangRun {
   std::vector<SourceLocation> mayLackKeyword;
   /// Asserts that NDEBUG disables, but whose errors made Clang drop an instantiation's body.
   std::set<SourceLocation> brokenAsserts;
-  FileID instances;  ///< The text that makes the configuration's instantiations.
+  FileID instances;  ///< Generated code for the template instantiations that the user configured.
   CompileErrors errors;
   PreprocessorRecord record;
   PreambleDeclarations inherited;
-  std::exception_ptr thrown;  ///< An exception from `use`.
+  std::exception_ptr thrown;  ///< An exception from the `use` callback, rethrown after Clang returns.
 
   [[nodiscard]] bool mayRetry() const { return report.clangRuns < kMaxClangRuns; }
   ParsedFile parsed() { return {sema->getASTContext(), *sema, errors, record, inherited, workarounds}; }
 
-  /// Requests a retry that precompiles only the libraries whose early inclusion has proved harmless.
+  /// Precompiled library headers are read before the file, which can change its meaning. Requests a retry
+  /// that precompiles only those whose #include was reached without a conflict.
   void distrustEarlyLibraries() {
     if (needsRetry || !mayRetry() || !precompiled ||
         (precompiled->order.awaited.empty() && !precompiled->order.broken))
@@ -88,7 +89,7 @@ struct ClangRun {
       StringRef text = files->original(sources.getBufferData(file));
       text.consume_back(kInstantiateHere);
       report.digests.emplace(path, llvm::xxh3_64bits(text));
-      // The file's real path decides whether it belongs to a library.
+      // Make cached results depend on the file's real path, which decides whether it is library code.
       if (FileDependencies* dependencies = options.dependencies)
         dependencies->ask(FileDependencies::Query::Place, path);
     }
@@ -105,7 +106,7 @@ struct ClangRun {
       const StringRef path = sources.getFileManager().getCanonicalName(*entry);
       std::string& text =
           workarounds.withoutAsserts.try_emplace(path.str(), sources.getBufferData(file)).first->second;
-      // The assert.h wrapper defines `__drop`, which has the same length.
+      // Replace `assert` by `__drop`, a macro that discards its argument. The equal length keeps all offsets.
       text.replace(offset, std::strlen("assert"), "__drop");
       needsRetry = true;
     }
@@ -136,7 +137,7 @@ class ErrorCollector : public DiagnosticConsumer {
       run_.brokenAsserts.insert(uncheckedAssertAround(where, diagnostic.getSourceManager()));
     if (!isDamaging(level, diagnostic)) return;
     const unsigned id = diagnostic.getID();
-    // Including a library early cannot cause an undeclared name, but may cause any other error.
+    // The error may come from reading precompiled libraries before the file, unless it is an undeclared name.
     if (id != diag::err_unknown_typename && id != diag::err_undeclared_var_use) run_.distrustEarlyLibraries();
     if (TemplateKeywords::mayExplain(id)) run_.mayLackKeyword.push_back(where);
     SmallString<128> text;
@@ -194,7 +195,7 @@ class ParseAction : public ASTFrontendAction {
 
   bool BeginInvocation(CompilerInstance& compiler) override {
     hideRoots(compiler, run_.options);
-    // More programs may follow in this process.
+    // Make Clang free its memory, since this process may go on to analyse more files.
     if (run_.options.embedded) compiler.getFrontendOpts().DisableFree = false;
     const Workarounds& workarounds = run_.workarounds;
     // The last run cannot retry, so it precompiles only libraries known to be harmless.

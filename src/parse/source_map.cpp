@@ -24,7 +24,7 @@ bool SourceMap::isSystem(SourceLocation location) const {
 std::uint64_t SourceMap::position(SourceLocation location) const {
   location = sources_.getExpansionLoc(location);
   const unsigned inner = sources_.getFileOffset(location);
-  // Stop at the preamble's header, whose #include lines sort like those of the main file.
+  // Find the outermost #include. The generated header of precompiled #include lines counts as the main file.
   while (sources_.getIncludeLoc(sources_.getFileID(location)).isValid() &&
          !sources_.getFilename(location).ends_with(kPrefixName))
     location = sources_.getIncludeLoc(sources_.getFileID(location));
@@ -89,7 +89,8 @@ std::string plainQualifiedName(const NamedDecl& declaration) {
   for (const DeclContext* scope = declaration.getDeclContext(); scope != nullptr;
        scope = scope->getParent()) {
     const auto* named = dyn_cast<NamedDecl>(scope);
-    // Cooperative groups open their versioned namespace with a using-directive.
+    // Omit cooperative groups' version namespace too, which is opened by a using-directive instead of
+    // `inline`.
     if (named != nullptr && named->getIdentifier() != nullptr && !scope->isInlineNamespace() &&
         named->getName() != "__v1")
       name.insert(0, named->getName().str() + "::");

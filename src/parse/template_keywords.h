@@ -17,7 +17,8 @@ class TemplateKeywords {
  public:
   static bool mayExplain(unsigned diagnostic);
 
-  /// Records the file's member template uses, if the error's line has one. Returns whether any is new.
+  /// If the error's line names a member template, records where its file needs `template`. True if any is
+  /// new.
   bool addFor(const clang::SourceManager& sources, clang::SourceLocation error);
 
   [[nodiscard]] bool empty() const { return offsets_.empty(); }

@@ -13,7 +13,7 @@ struct Subarray {
   std::int64_t alignment;
 };
 
-/// Lays dynamic shared arrays end to end. The first array keeps its declaration and is the buffer.
+/// Makes overlapping `extern __shared__` arrays consecutive, by turning all but the first into pointers.
 class BufferSplitter {
  public:
   BufferSplitter(EditBuilder& writer, const repair::SplitDynamicBuffer& repair)
@@ -67,7 +67,7 @@ class BufferSplitter {
     return syntax_.typeName(syntax_.ast.getPointerType(part.element));
   }
 
-  /// Source text for a part's element count, padded to the next part's alignment.
+  /// Source text for the element count of array `index`, rounded up so that the next array is aligned.
   [[nodiscard]] std::string length(std::size_t index, UseSite site, bool asFactor) const {
     const Subarray& part = parts_[index];
     const std::int64_t needed = index + 1 < parts_.size() ? parts_[index + 1].alignment : 1;
@@ -109,7 +109,8 @@ class BufferSplitter {
     return lines;
   }
 
-  /// Rewrites a function's parts. A part declared before its predecessor moves down to the predecessor.
+  /// Redeclares a function's arrays as pointers, each after the array that precedes it in memory and that it
+  /// names.
   void declareLocalParts(const FunctionDecl& function) {
     const SourceManager& sources = syntax_.ast.getSourceManager();
     llvm::MapVector<const DeclStmt*, Lines> rewritten;

@@ -56,7 +56,7 @@ Fix moveBarrierBehind(EditBuilder& writer, const Stmt& branch) {
     if (!syntax.holdsBarrier(call)) continue;
     const Stmt& statement = syntax.statementOf(*call);
     require(syntax.isPlainBarrier(statement) && endsArm(statement, branch, syntax));
-    // A label needs a statement.
+    // If the removed barrier follows the last `case` label, leave a `break`: a label needs a statement.
     const auto* label = dyn_cast<SwitchCase>(syntax.parent(statement));
     const bool isLast =
         label != nullptr && llvm::to_vector(syntax.parent(*label)->children()).back() == label;
@@ -107,7 +107,7 @@ Fix keepThreadsInLoop(EditBuilder& writer, const Stmt& loop, bool byCondition) {
                            fmt::format("while (__syncthreads_or({}))", running));
     }
   }
-  // Finished threads keep running the increment, so it may change only the loop's own variables.
+  // After the fix, threads that would have left the loop still run its increment, so that must be harmless.
   if (const auto* counted = dyn_cast<ForStmt>(&loop); counted != nullptr && byCondition)
     require(stepsOwnVariables(*counted, syntax));
 

@@ -8,13 +8,14 @@ namespace smemlint::rewrite {
 Fix synchronize(EditBuilder& writer, const repair::InsertBarrier& repair);
 Fix makeAtomic(EditBuilder& writer, const repair::MakeAtomic& repair);
 
-/// Applies if every barrier in the branch ends its arm.
+/// Replaces the barriers that end the arms of an `if` or `switch` with one barrier after it.
 Fix moveBarrierBehind(EditBuilder& writer, const Stmt& branch);
 Fix splitBranch(EditBuilder& writer, const Stmt& branch);
-/// Applies to a loop that threads leave at different iterations, by its condition or by jumps.
+/// Makes all threads run every iteration, so that all reach the loop's barriers. `byCondition` is true if the
+/// loop's condition diverges, and false if only its jumps do.
 Fix keepThreadsInLoop(EditBuilder& writer, const Stmt& loop, bool byCondition);
 Fix keepThreadsInFunction(EditBuilder& writer, const FunctionDecl& function);
-/// Rewrites `condition && vote(predicate)` so that all threads vote, the extra ones neutrally.
+/// Moves a vote like `__syncthreads_or` out of `condition && vote(x)`, so that all threads reach it.
 Fix letAllVote(EditBuilder& writer, const Stmt& statement);
 
 Fix carve(EditBuilder& writer, const repair::SplitDynamicBuffer& repair, bool resizeLaunches);
@@ -31,7 +32,7 @@ struct UseSite {
 /// Throws EditNotPossible if the indices have no bound.
 std::string extentOf(const VarDecl& array, const EditBuilder& writer, UseSite site, bool asFactor);
 
-// A proof on the IR covers one kernel, build and instantiation. These checks extend it to the source.
+// The analysis covers one kernel in one build. These checks ensure that an edit affects nothing else.
 
 /// Whether a node runs only as a part of this kernel, and the kernel has the same code in every build.
 bool isOnlyInThisKernel(const FunctionSyntax& syntax, const Stmt& node);

@@ -8,7 +8,7 @@ namespace {
 struct ScratchArray {
   const VarDecl* array;
   const FunctionDecl* owner;
-  std::string member;  ///< Its name in the kernel's union.
+  std::string member;  ///< The array's name in the union that replaces all the arrays.
 };
 
 std::string writtenExtents(const VarDecl& array, const EditBuilder& writer) {
@@ -20,7 +20,7 @@ std::string writtenExtents(const VarDecl& array, const EditBuilder& writer) {
   return text;
 }
 
-/// The array's declaration for use in the kernel, with the owner's local constants replaced by values.
+/// Declares a callee's shared array in the kernel, replacing the callee's local constants by their values.
 std::string declarationInKernel(const ScratchArray& scratch, const std::string& name,
                                 const EditBuilder& writer) {
   const ASTContext& ast = writer.syntax.ast;
@@ -86,7 +86,7 @@ void takeAsParameter(const ScratchArray& scratch, EditBuilder& writer) {
   writer.replace(*writer.syntax.declarationOf(*scratch.array), {});
 }
 
-/// Adds `argument` to the kernel's calls of the owner, and returns the statements that hold the calls.
+/// Adds `argument` to the kernel's calls of the function that declared the array. Returns their statements.
 std::vector<const Stmt*> passToCalls(const ScratchArray& scratch, const std::string& argument,
                                      EditBuilder& writer) {
   const FunctionSyntax& syntax = writer.syntax;

@@ -108,7 +108,7 @@ Predicator::Pieces Predicator::statement(const Stmt& source, const std::string& 
   return {{guard, writer_.lines(source)}};
 }
 
-/// Whether a declaration may be used after the guard's braces have closed.
+/// Whether a declared name is used beyond the generated `if (flag) {...}`, which ends at the next barrier.
 bool Predicator::outlivesGuard(const DeclStmt& declaration) const {
   bool after = false;
   bool beyond = false;
@@ -117,7 +117,7 @@ bool Predicator::outlivesGuard(const DeclStmt& declaration) const {
       beyond = after && isAdded(declaration, Side::After);
       continue;
     }
-    // A declaration that is itself lifted out of the guard ends the braces too.
+    // The `if (flag)` block also ends at another declaration that must be moved out of it.
     beyond |= holdsBarrier(sibling) || isAdded(*sibling, Side::Before) ||
               (isa<DeclStmt>(sibling) && outlivesGuard(*cast<DeclStmt>(sibling)));
     const auto isNeeded = [&](const Decl* declared) {
@@ -197,7 +197,8 @@ Predicator::Pieces Predicator::branch(const IfStmt& source, const std::string& g
   return pieces;
 }
 
-/// Guards only the loop's body. Reanalysis checks that the condition is uniform.
+/// Makes all threads run the loop, and puts only its body under `if (guard)`. Reanalysis of the fix checks
+/// that they all iterate equally often.
 Predicator::Pieces Predicator::loop(const ForStmt& source, const std::string& guard) {
   for (const Decl* declared : expect<DeclStmt>(source.getInit()).decls())
     require(isSpeculable(expect<VarDecl>(declared).getInit(), syntax_.ast));

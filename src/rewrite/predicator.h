@@ -26,11 +26,12 @@ class Predicator {
   void replaceJump(const Stmt& jump, const std::string& assignment) { jumps_[&jump] = assignment; }
 
   Lines rewriteBranch(const IfStmt& source);
-  /// Guards a body with `flag`, which must be declared. If `startsTrue`, guards only after the first jump.
+  /// Puts the code between barriers under `if (flag)`. If `startsTrue`, only from the first jump, which
+  /// clears it.
   Lines rewriteBody(const Stmt& body, const std::string& flag, bool startsTrue);
 
  private:
-  /// Lines that run under a guard, or in all threads if the guard is empty.
+  /// Lines to emit under `if (guard)`, or unconditionally if `guard` is empty.
   struct GuardedLines {
     std::string guard;
     Lines lines;

@@ -36,7 +36,7 @@ Fix letAllVote(EditBuilder& writer, const Stmt& statement) {
     const Expr& condition = *logical->getLHS();
     require(isSpeculable(&condition, syntax.ast) && logical->getOperatorLoc().isFileID());
     const bool neutral = neutralBallot(call, syntax);
-    // The threads that used to skip the vote cast the neutral ballot.
+    // Threads that skipped the vote now pass the value that cannot change its result.
     const std::string test = (logical->getOpcode() == BO_LAnd) == neutral
                                  ? "!(" + writer.text(condition) + ")"
                                  : writer.operand(condition, BO_LAnd);

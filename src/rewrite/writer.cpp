@@ -181,7 +181,7 @@ void EditBuilder::edit(const Span& span, std::string text) {
   Edit edit{{parse::absolutePath(sources_, *sources_.getFileEntryRefForID(span.file)), line(span.begin),
              column(span.begin), line(span.end), column(span.end)},
             std::move(text)};
-  // The instantiations of a template share their text.
+  // Skip duplicates: each instantiation of a template yields the same edit.
   if (!llvm::is_contained(edits_, edit)) edits_.push_back(std::move(edit));
 }
 

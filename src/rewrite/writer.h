@@ -32,7 +32,7 @@ class EditBuilder {
   /// A new name that shadows nothing that the function uses.
   std::string freshName(const std::string& stem, const FunctionDecl& function);
 
-  /// Statement edits add braces if the statement is an unbraced body.
+  /// These three add braces if the statement is the unbraced body of a branch or loop.
   void insertBefore(const Stmt& statement, const Lines& lines);
   void insertAfter(const Stmt& statement, const Lines& lines);
   void replace(const Stmt& statement, const Lines& lines);

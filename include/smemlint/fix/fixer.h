@@ -6,7 +6,7 @@ namespace smemlint::fix {
 
 using Filter = std::function<bool(const Fix&)>;
 
-/// Reduces each finding's fixes to the first that passes reanalysis, or to none.
+/// Keeps, of each finding's fixes, only the first that removes it on reanalysis and adds no new problem.
 void keepVerifiedFixes(EditedProject& project, std::vector<Finding>& findings, const Filter& allowed);
 
 /// Applies fixes in memory until no error or warning has one that passes reanalysis, and returns how many.

@@ -19,7 +19,8 @@ class EditedProject {
   /// Analyses units again, reading the given texts in place of the files.
   using Reanalyze = std::function<Results(const Units&, const Texts&)>;
 
-  /// `comparable` means that `reanalyze` would reproduce `results` for unchanged files.
+  /// `comparable` is true if `reanalyze` would reproduce `results`, so unedited files need no second
+  /// analysis.
   EditedProject(Results results, Reanalyze reanalyze, bool comparable, Texts unsaved = {});
 
   [[nodiscard]] const Results& results() const { return results_; }
@@ -34,13 +35,13 @@ class EditedProject {
   [[nodiscard]] Units unitsReading(std::span<const Edit> edits) const;
 
   void allowParses(unsigned count);
-  /// Analyses units with the edits applied. Omits units that have used up their parse budget.
+  /// Analyses translation units as if `edits` were applied. Omits those past the `allowParses` limit.
   Results attempt(const Units& units, std::span<const Edit> edits);
   /// Applies edits. `attempt` must have given a result for every unit that they affect.
   void commit(std::span<const Edit> edits);
 
  private:
-  /// A unit, and the changed files that it reads.
+  /// A cache key: a translation unit's path, and the texts of the edited files that it reads.
   using Version = std::pair<std::string, Texts>;
 
   [[nodiscard]] bool reads(const std::string& unit, const std::string& file) const;

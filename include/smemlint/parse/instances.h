@@ -16,7 +16,7 @@ inline constexpr llvm::StringLiteral kInstantiateHere = "\n\n;\n#pragma smemlint
 void instantiateAtPragma(const ParsedFile& parsed, llvm::ArrayRef<std::string> instances,
                          clang::FileID& text);
 
-/// The kernels that the pragma instantiated, each with its index in the configuration.
+/// The kernels instantiated at the user's request, each with its index in the configured list.
 std::vector<std::pair<const clang::FunctionDecl*, std::size_t>> configuredInstances(const ParsedFile& parsed);
 
 }  // namespace smemlint::parse

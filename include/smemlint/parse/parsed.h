@@ -28,12 +28,12 @@ using CompileErrors = std::deque<CompileError>;
 
 /// Source text that may preprocess differently in the real build, and why.
 struct ConditionalText {
-  bool blocksProof = false;  ///< If false, `reason` becomes a condition of the proof.
+  bool blocksProof = false;  ///< If false, a kernel can still be proved, with `reason` as an assumption.
   std::string reason;
-  /// Conditional groups, the files that they include, and uses of macros.
+  /// The affected #if blocks, the files that they include, and macro uses.
   std::vector<clang::SourceRange> text;
-  std::vector<std::string> names;        ///< Names that any arm of the groups defines or declares.
-  clang::SourceLocation skippedInclude;  ///< A group with an #include that was not followed.
+  std::vector<std::string> names;        ///< Names that any branch of the #if blocks declares.
+  clang::SourceLocation skippedInclude;  ///< An #if block with an #include in a skipped branch.
 };
 
 /// What the preprocessor did in the user's files, and the syntax tree does not show.
@@ -41,7 +41,7 @@ struct PreprocessorRecord {
   std::vector<clang::SourceLocation> kernelMarks;  ///< Each `__global__`, or the macro use that holds it.
   /// The conditional groups that test `__CUDA_ARCH__`, and so differ in host code.
   std::vector<clang::SourceRange> deviceOnly;
-  /// Conditional groups (except include guards), and uses of macros defined in one or on the command line.
+  /// Text that build flags can change: #if blocks (not include guards), and uses of macros from them or -D.
   std::vector<clang::SourceRange> configurable;
   std::vector<clang::SourceRange> skipped;  ///< Text that a conditional excluded.
   std::vector<ConditionalText> variants;
@@ -50,8 +50,8 @@ struct PreprocessorRecord {
   std::vector<std::string> includedFiles;
   std::vector<CompileError> unavailableHeaders;  ///< Headers that are missing or replaced by a stand-in.
   std::vector<std::string> spelledPaths;         ///< Absolute paths written in an #include.
-  std::vector<std::string> deviceMacros;         ///< Macros defined in a `deviceOnly` group.
-  std::vector<std::string> conditionalMacros;    ///< Macros defined in a `configurable` group.
+  std::vector<std::string> deviceMacros;         ///< Macros defined under a test of `__CUDA_ARCH__`.
+  std::vector<std::string> conditionalMacros;    ///< Macros defined under any #if but an include guard.
 };
 
 /// The declarations loaded from the project's precompiled headers.

@@ -13,7 +13,7 @@ struct ParseReport {
   std::vector<std::string> includedFiles;
   std::map<std::string, std::uint64_t> digests;  ///< Content hash of each user file.
   std::vector<Remark> lostKernels;               ///< Kernels whose definition did not parse.
-  /// The `ParseOptions::headers` with templates worth checking but no function that a kernel uses.
+  /// Headers to check whose templates went unchecked, because no kernel uses any of their functions.
   std::vector<std::string> idleHeaders;
   unsigned clangRuns = 0;
   bool errorsBearOnKernels = false;

@@ -21,7 +21,7 @@ bool isName(llvm::StringRef token);
 /// 1 for `(` and `{`, -1 for `)` and `}`, otherwise 0.
 int nesting(llvm::StringRef token);
 
-/// Offsets within one file are contiguous, so comparing them also compares the file.
+/// Whether `range` contains `where`. Clang's offsets are unique across files, so comparing them suffices.
 inline bool liesIn(clang::SourceRange range, clang::SourceLocation where) {
   return range.getBegin() <= where && where <= range.getEnd();
 }

@@ -5,7 +5,8 @@
 
 namespace smemlint::rewrite {
 
-/// Candidate fixes for a repair, best first and not yet verified. Empty if none preserves the meaning.
+/// Turns a rule's abstract repair into alternative source edits, best first and not yet verified. Empty if
+/// none preserves the program's meaning.
 std::vector<Fix> writeRepair(const Repair& repair, const lower::KernelSyntax& kernel);
 
 }  // namespace smemlint::rewrite

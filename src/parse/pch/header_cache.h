@@ -8,7 +8,8 @@
 
 namespace smemlint::parse {
 
-/// Loads or builds the precompiled prelude and libraries. Irrelevant flags are left out, so files share them.
+/// Loads or builds the PCHs of prelude.cuh and of library headers. Omits flags that cannot affect them, so
+/// that more files share them.
 class CachedHeaders {
  public:
   CachedHeaders(const ParseOptions& options, const CommandLine& command,
@@ -29,7 +30,7 @@ class CachedHeaders {
     std::string_view bytes;
   };
 
-  /// Obtains both headers. Returns false if more flags turned out to matter, and a retry is needed.
+  /// Loads or builds the prelude's PCH, then the libraries'. False if an omitted flag matters: call it again.
   bool tryToChain();
   const CachedPch& obtain(const std::string& key);
   bool heedFlags(const PchValidity& validity);

@@ -26,10 +26,11 @@ constexpr const char* kLibraries =
     R"(mutex|numeric|optional|ostream|queue|random|regex|set|stdexcept|string|string_view|thread|tuple|unordered_(map|set)|)"
     R"(variant|vector)$)";
 
-/// The least header text worth a preamble: about 0.1 s of parsing.
+/// The least header text worth precompiling: about 0.1 s of parsing.
 constexpr std::size_t kMinPrefixBytes = std::size_t{256} << 10U;
 
-/// Collects included libraries, until one is inside braces or follows a layout or macro pragma.
+/// Collects the library headers to precompile. Stops at one that is unsafe to move to the top of the file:
+/// inside braces, or after `#pragma pack` or `push_macro`.
 class LibraryWatcher : public PPCallbacks {
  public:
   LibraryWatcher(std::set<std::string>& libraries, Preprocessor& preprocessor)
@@ -125,7 +126,8 @@ std::vector<IncludePrefix> findPrefixes(const Preprocessor& preprocessor,
   return prefixes;
 }
 
-/// Replaces the prelude with the few of its macros that #include conditions tend to test.
+/// Drops the slow forced include of prelude.cuh, and defines only those of its macros that #if lines often
+/// test.
 PreprocessorOptions withoutPrelude(PreprocessorOptions macros, unsigned cudaVersion) {
   std::erase(macros.Includes, kPrelude);
   const std::string version = std::to_string(cudaVersion);

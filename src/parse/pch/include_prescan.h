@@ -17,9 +17,9 @@ struct IncludePrefix {
 };
 
 struct PrescanResult {
-  /// The large system libraries that the file includes and that can be reordered.
+  /// The large system headers that the file includes and that can be precompiled and read before it.
   std::set<std::string> libraries;
-  std::vector<IncludePrefix> prefixes;  ///< Growing prefixes, each covering much more header text.
+  std::vector<IncludePrefix> prefixes;  ///< Ever longer runs of leading #include lines to precompile.
 };
 
 /// Preprocesses the user's files without system headers. The real parse must confirm the result.

@@ -15,7 +15,8 @@ struct LibraryOrder {
   bool broken = false;
 };
 
-/// Sets `order.broken` if the file changes a macro that an awaited library mentions, or uses one it defines.
+/// Sets `order.broken` if, above a precompiled library's #include, the file changes a macro that the library
+/// mentions or uses one that it defines.
 void guardOrder(LibraryOrder& order, const ParseOptions& options, clang::Preprocessor& preprocessor);
 
 }  // namespace smemlint::parse

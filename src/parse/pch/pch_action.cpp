@@ -75,7 +75,7 @@ class PchAction::Generator : public PCHGenerator {
     const bool hadExtensions = language.MicrosoftExt;
     language.MicrosoftExt = false;
     PCHGenerator::HandleTranslationUnit(context);
-    // Restore MicrosoftExt, by which the parser removes its pragma handlers.
+    // Restore MicrosoftExt: the parser's destructor reads it to decide which pragma handlers to remove.
     language.MicrosoftExt = hadExtensions;
     if (!isComplete()) return;
     const auto numberOf = [&](const Decl* declaration) {

@@ -26,7 +26,8 @@ class BlockerWatcher final : public PPCallbacks {
   BlockerWatcher(PreambleBlockers& blockers, Preprocessor& preprocessor)
       : blockers_(blockers), preprocessor_(preprocessor) {}
 
-  /// Counts the pragma's push and pop words, which the lexer is about to read, even for `_Pragma`.
+  /// Tracks unbalanced push/pop and begin/end pragmas by scanning the text that follows `#pragma` or
+  /// `_Pragma`.
   void PragmaDirective(SourceLocation, PragmaIntroducerKind introducer) override {
     if (introducer == PIK___pragma) return;
     const auto& lexer = static_cast<const Lexer&>(*preprocessor_.getCurrentLexer());
@@ -109,7 +110,7 @@ Preamble::Preamble(const ParseOptions& options, const CommandLine& command, Bodi
   generated_.preamble = {};
 }
 
-/// Loads or builds a preamble. On first sight of the headers, only stores an empty cache entry.
+/// Loads or builds the PCH of `prefix`. Headers seen for the first time are only noted: they may not recur.
 bool Preamble::obtain(const IncludePrefix& prefix, CacheEntry entry) {
   const std::optional<std::string_view> stored = entry_.emplace(std::move(entry)).load();
   if (!stored) {
@@ -150,7 +151,7 @@ void Preamble::build(const IncludePrefix& prefix) {
   llvm::append_range(state_.unseenHeaders, action.order.unseen);
 }
 
-/// Whether the preamble depends on the main file, or on an overlay that the prescan did not find.
+/// Whether the precompiled headers include the main file, or an unsaved text that their cache key omits.
 bool Preamble::readsUnsavedText(const IncludePrefix& prefix) const {
   const auto isUnexpected = [&](const std::string& path) {
     const auto isAbout = [&](const FileDependencies::RecordedAnswer& fact) {

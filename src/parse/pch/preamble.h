@@ -13,7 +13,8 @@ namespace smemlint::parse {
 /// than parsing, so it is done only for headers seen before and unchanged.
 class Preamble {
  public:
-  /// Uses the longest prefix that works. `below` holds the system headers, and `identity` their digest.
+  /// Precompiles the longest usable of `prefixes`, on top of the system PCHs `below`, whose digest is
+  /// `identity`.
   Preamble(const ParseOptions& options, const CommandLine& command, BodiesToParse bodies,
            const LibraryOrder& order, PchFiles below, const std::string& identity,
            llvm::ArrayRef<IncludePrefix> prefixes);

@@ -114,7 +114,7 @@ bool PchValidity::mentions(StringRef word) const {
 }
 
 Precompiled precompile(ParseOptions options, std::vector<std::string> settings, const PchFiles& generated) {
-  // A main file cannot be a system header, so the prelude comes in as it does when it is not precompiled.
+  // Force-include prelude.cuh into an empty file: as the main file, it could not be a system header.
   if (generated.prelude.empty())
     settings.insert(settings.end(), {"-include", kPrelude.str(), kEmpty.str()});
   else

@@ -24,10 +24,10 @@ std::uint64_t hashOfHeader(clang::FileEntryRef header);
 
 struct Precompiled {
   PchValidity validity;
-  std::string bytes;  ///< Empty if the headers have errors, or are not all the system's.
+  std::string bytes;  ///< The PCH. Empty if the headers have errors or include a user header.
 };
 
-/// Builds a cache entry: Clang's bytes first, for alignment, then `notes`, then the size of the bytes.
+/// Builds a cache entry: the PCH `bytes` (first, to stay aligned), the metadata `notes`, and the PCH's size.
 std::string pack(const std::string& bytes, const auto& notes) {
   return bytes + records::bytesOf(notes, static_cast<std::uint64_t>(bytes.size()));
 }

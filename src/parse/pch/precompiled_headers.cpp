@@ -28,7 +28,7 @@ std::unique_ptr<PrecompiledHeaders> usePrecompiledHeaders(clang::CompilerInstanc
   if (request.options.cacheFolder.empty()) return nullptr;
   PrescanResult includes = prescanIncludes(compiler, request.options, request.command.cudaVersion);
   if (request.libraries) includes.libraries = *request.libraries;
-  // A forced include would come before the project's headers.
+  // Do not precompile the project's headers if there is an -include, which would have to be read before them.
   if (!request.allowsPreamble || request.command.inputs.size() > 1 || request.options.embedded)
     includes.prefixes.clear();
   auto headers = std::make_unique<PrecompiledHeaders>(request, std::move(includes));

@@ -9,11 +9,11 @@ struct PchRequest {
   const ParseOptions& options;
   const CommandLine& command;
   BodiesToParse bodies = BodiesToParse::All;
-  std::optional<std::set<std::string>> libraries;  ///< By default, all that the file seems to include.
+  std::optional<std::set<std::string>> libraries;  ///< Headers to precompile; unset to detect them.
   bool allowsPreamble = true;
 };
 
-/// The precompiled headers of one parse: the prelude, the included libraries, and the preamble.
+/// The chained PCHs of one parse: prelude.cuh, library headers, and the project headers that start the file.
 struct PrecompiledHeaders {
   PrecompiledHeaders(const PchRequest& request, PrescanResult found);
 
