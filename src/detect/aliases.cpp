@@ -5,7 +5,7 @@ namespace {
 
 using Id = DynamicBufferViews::Id;
 
-/// Finds overlapping views of dynamic shared memory, by tracking the view that wrote each byte.
+/// Finds overlaps between views, the pointer variables that divide up dynamic shared memory.
 class AliasDetector final : public Detector {
  public:
   AliasDetector(const ExecutionPlan& plan, Observations& seen) : Detector(plan, seen) {
@@ -48,7 +48,7 @@ class AliasDetector final : public Detector {
     uses_[step.view] = {use.low, use.high, uses_[step.view].read};
   }
 
-  /// Drops an overwrite if one view only fills or flushes a whole buffer whose parts have other views.
+  /// Drops an overwrite if one pointer just fills or copies out a whole buffer that the other is part of.
   bool confirm(const RunState& state, const Scenario&, Observation& overwrite) override {
     if (overwrite.hazard.kind != Kind::Overwritten) return true;
     const DynamicBufferViews& views = state.run.views;
@@ -65,7 +65,7 @@ class AliasDetector final : public Detector {
   }
 
  private:
-  /// The bytes accessed through a view.
+  /// The byte range accessed through one pointer variable.
   struct Extent {
     std::int64_t low = INT64_MAX;
     std::int64_t high = 0;
@@ -80,11 +80,11 @@ class AliasDetector final : public Detector {
 
   struct RecentWrites {
     Write latest;
-    Write lost;  ///< A write that another view overwrote without reading it.
+    Write lost;  ///< A write that was overwritten, unread, through another pointer variable.
     Write overwriter;
   };
 
-  /// The views of a byte's RecentWrites and of its latest read, kept compact for the fast path.
+  /// The pointer variables through which a byte was last written, overwritten unread, and read.
   struct ViewIds {
     Id latest = 0;
     Id lost = 0;
@@ -105,7 +105,7 @@ class AliasDetector final : public Detector {
            (!first.member || frames[first.frame].call == frames[second.frame].call);
   }
 
-  /// Whether two views were each obtained as if it were an array of its own.
+  /// True if two pointers come from separate `extern __shared__` declarations, which all alias.
   [[nodiscard]] bool separateArrays(const DynamicBufferViews& views, Id a, Id b) const {
     const Id first = views[a].root;
     const Id second = views[b].root;
@@ -119,7 +119,7 @@ class AliasDetector final : public Detector {
     return a != 0 && b != 0 && a != b && (views[a].offset != views[b].offset || separateArrays(views, a, b));
   }
 
-  /// Tracks one byte's access. Sets `harmless` to a view whose bytes this step can read unchecked.
+  /// Checks one byte's access. After a valid read, `harmless` is the pointer variable that wrote it.
   void follow(const DynamicBufferViews& views, const Access& access, Write now, std::size_t index,
               Id& harmless) {
     const std::int64_t offset =
@@ -171,7 +171,7 @@ class AliasDetector final : public Detector {
     return hazard;
   }
 
-  std::optional<std::uint32_t> dynamic_;  ///< The dynamic object, if it has two views or more.
+  std::optional<std::uint32_t> dynamic_;  ///< The dynamic shared object, if several pointers divide it.
   int grainShift_ = 2;  ///< Log2 of the tracking granularity: the narrowest access, at most 4 bytes.
   std::vector<Extent> uses_;
   std::vector<ViewIds> names_;

@@ -99,8 +99,7 @@ bool DeferredAccesses::markPlain(const RunState& state, llvm::ArrayRef<Access> a
   return !clashes;
 }
 
-/// Marks an access that cannot be deferred, so that all later ones in the epoch are checked. A Claim leaves
-/// no mark.
+/// Marks the words of an access that cannot be deferred, so that later accesses to them are checked too.
 void DeferredAccesses::markUnusual(const RunState& state, const Access& access, int pending, Enter enter) {
   pending_ += pending;
   const bool leavesRecord = !touches(plan_.code[access.pc], Claim);
@@ -118,7 +117,7 @@ void DeferredAccesses::keep(llvm::ArrayRef<Access> accesses, HappensBefore::Time
   });
   if (accesses.front().hasValue)
     llvm::append_range(values_, llvm::map_range(accesses, std::mem_fn(&Access::value)));
-  // Reuse the previous step's places if they are equal, as in `s[i] += x`.
+  // Reuse the previous instruction's address list if it is equal, as in `s[i] += x`.
   const llvm::ArrayRef<AccessLocation> all(places_);
   if (!steps_.empty() && all.drop_front(begin) == all.take_front(begin).drop_front(steps_.back().begin))
     places_.truncate(begin);

@@ -23,11 +23,11 @@ class DeferredAccesses {
 
   /// The use of one word, or of a part of a word if the kernel has narrower stores.
   struct WordState {
-    std::uint32_t round = 0;  ///< The round of the latest access; stale if before `firstRound_`.
+    std::uint32_t round = 0;  ///< `round_` at the word's latest access; stale if below `firstRound_`.
     Thread owner = 0;
     bool written = false;
-    bool waits = false;         ///< Accesses of that round were deferred.
-    std::uint32_t pending = 0;  ///< This word's share of `pending_`, which outlasts epochs.
+    bool waits = false;         ///< The word's accesses in `round` were withheld from the race detector.
+    std::uint32_t pending = 0;  ///< The unfinished copies and live mbarriers in this word.
   };
 
   struct DeferredBatch {
@@ -59,14 +59,14 @@ class DeferredAccesses {
   const ExecutionPlan& plan_;
   int grainShift_ = 2;
   std::uint32_t epoch_ = 0;
-  std::uint32_t round_ = 0;                    ///< Counts the flushes of the deferred accesses.
-  std::uint32_t firstRound_ = 0;               ///< The first round of this epoch.
-  std::int64_t pending_ = 0;                   ///< The number of pending copies and mbarriers.
-  bool isQuiet_ = false;                       ///< The epoch has had only loads, which need no marks yet.
+  std::uint32_t round_ = 0;       ///< Counts the flushes of the deferred accesses.
+  std::uint32_t firstRound_ = 0;  ///< `round_` at the latest barrier of all threads.
+  std::int64_t pending_ = 0;      ///< The number of pending copies and mbarriers.
+  bool isQuiet_ = false;          ///< Only loads, not yet in `marks_`, have run since the last barrier.
   std::vector<std::vector<WordState>> marks_;  ///< Indexed by RunState::copyOf().
   std::vector<DeferredBatch> steps_;
   llvm::SmallVector<AccessLocation, 0> places_;
-  std::vector<std::int64_t> values_;  ///< The stored values of the steps that have any.
+  std::vector<std::int64_t> values_;  ///< The values that the deferred stores wrote, where known.
 };
 
 }  // namespace smemlint::detect

@@ -55,7 +55,7 @@ class EventClock final : public Observer {
   Observations& seen_;
 };
 
-/// True if a view is a fixed pointer that is declared in the user's code.
+/// True if a pointer into dynamic shared memory never moves and is declared in the user's code.
 bool isOwnName(const RunState& state, DynamicBufferViews::Id id) {
   const ir::Program& program = state.plan.program;
   return !state.run.views[id].moves && !program.frames[program.views[state.run.views[id].view].frame].library;

@@ -8,7 +8,7 @@ namespace {
 using MissingSync = facts::Hazard::MissingSync;
 using Memory = facts::Event::Memory;
 
-/// True if the code can order two blocks. Otherwise a new epoch only marks a shortened loop.
+/// True if the code has an instruction that can order accesses of different blocks.
 bool canOrderBlocks(const ExecutionPlan& plan) {
   return plan.usesCluster || llvm::any_of(plan.code, [](const Instr& instr) {
            return llvm::is_contained({Op::Fence, Op::GridBarrier, Op::Opaque}, instr.op) ||
@@ -58,7 +58,8 @@ class GlobalRaceDetector final : public Detector {
     facts::Hazard& hazard = race.hazard;
     const Taint first = state.run.coverage[race.first].taint;
     const Taint second = state.run.coverage[race.second].taint;
-    // Ignore addresses that depend on a counter's unknown start, unless both use the only counter.
+    // An address from an atomic counter has an unknown base, so compare it only with one from the same
+    // counter.
     if (((counters_.size() > 1 ? first | second : counters_.empty() ? 0 : first ^ second) & kTiming) != 0)
       return false;
     const bool firstWrites = writes(plan.code[race.first]);
@@ -194,8 +195,8 @@ class GlobalRaceDetector final : public Detector {
                                               : (state.run.controlTaint(plan, access.pc) & kTiming) != 0;
   }
 
-  /// True if the access cannot hit a stale cache: it is strong, or a store after its thread's own strong
-  /// read.
+  /// True if the access cannot hit a stale cache: it is strong in PTX's sense, such as atomic or volatile, or
+  /// a store after its thread's own strong read.
   [[nodiscard]] bool seesLatest(const WordAccess& piece) const {
     const Access& access = piece.access;
     if (plan.code[access.pc].op != Op::Store) return isStrong(access.pc);
@@ -277,7 +278,7 @@ class GlobalRaceDetector final : public Detector {
   std::uint32_t epoch_ = 0;
   std::uint32_t beforeEpoch_ = 0;  ///< `count_` at the start of this epoch.
   ShadowMemory shadow_;
-  std::vector<std::uint32_t> converged_;  ///< `count_` at each thread's latest exchange.
+  std::vector<std::uint32_t> converged_;  ///< `count_` at each thread's latest shuffle or vote.
   llvm::DenseSet<Pc> sharedStores_;       ///< The stores at which two threads hit the same bytes.
   std::vector<FlagTraffic> traffic_;      ///< Indexed by block.
   llvm::DenseSet<Pc> racingLoads_;

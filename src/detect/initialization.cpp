@@ -8,7 +8,7 @@ class UninitializedReadDetector final : public Detector {
   using Detector::Detector;
 
   void onShared(const RunState&, const SharedAccessBatch& step) override {
-    // Ignore a Touch, since a library may read more than it uses.
+    // Ignore a library function's summarised access (Touch): it may read more than it uses.
     if (!step.anyUninitialized || plan.code[step.pc].op == Op::Touch) return;
     seen.observe(Kind::Uninitialized,
                  *llvm::find_if(step.accesses, [](const Access& read) { return read.uninitialized; }));

@@ -31,7 +31,8 @@ class WarpMaskDetector final : public Detector {
     observation.addresses = fault.taint;
     if (((fault.taint | state.run.controlTaint(plan, fault.first.pc)) & kGuess) == 0)
       unguessed_.insert(fault.first.pc);
-    // A block size that equals a kernel argument follows the data, so missing lanes count as a size test.
+    // If the block size is also a kernel argument, treat lanes past the block's end as excluded by a bounds
+    // test.
     const Taint shape = state.launch.shapeTaint() & kInputs;
     observation.guardedBySizeTest = state.rankOf(fault.second.thread) >= state.threadLayout.blockSize &&
                                     llvm::any_of(state.launch.arguments, [&](TaintedValue argument) {
@@ -53,7 +54,7 @@ class WarpMaskDetector final : public Detector {
     observation.guardedBySizeTest = comparesSizes(plan, plan.code[*cause].args[0]);
   }
 
-  /// Clears kGuess if it arose only from values exchanged after the fault.
+  /// Clears the taint for unmodelled code (kGuess) if the operands lacked it when the fault occurred.
   bool confirm(const RunState&, const Scenario&, Observation& observation) override {
     if (observation.hazard.isAboutMask() && unguessed_.contains(observation.first))
       observation.taint &= ~kGuess;

@@ -46,9 +46,9 @@ bool comparesSizes(const ExecutionPlan& plan, ir::Value condition);
 
 facts::Event eventOf(const Access& access);
 
-/// Names an event after the view through which the instruction accessed dynamic shared memory.
+/// Names an event's array after the pointer variable through which `pc` accessed dynamic shared memory.
 void nameView(const RunState& state, Pc pc, facts::Event& event);
-/// Names an event after the last view that starts at or before its offset.
+/// Names an event's array after the nearest pointer variable at or before its offset.
 void nameByOffset(const RunState& state, facts::Event& event);
 
 }  // namespace smemlint::detect

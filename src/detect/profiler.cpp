@@ -49,7 +49,7 @@ void Profiler::onShared(const RunState& state, const SharedAccessBatch& step) {
   for (const auto& [key, request] : requests) sample(step.pc, key.first, key.second, request);
 }
 
-/// Names the accesses, since fixed views can be told from cursors only after the run.
+/// Names each access after its pointer variable. Only now is it known which pointers never move.
 void Profiler::onFinish(const RunState& state) {
   for (std::size_t i = firstAccess_; i < profile_.accesses.size(); ++i)
     nameView(state, accessPcs_[i], profile_.accesses[i].firstLane);

@@ -34,7 +34,7 @@ class RaceDetector final : public Detector {
     const bool firstLoaded = byData(state.run.coverage[race.first].taint);
     const bool secondLoaded = byData(state.run.coverage[race.second].taint);
     hazard.byData = byData(race.taint);
-    // Only tame data respect a kernel's assumptions about indices.
+    // Other sample data, such as negative indices, may break the kernel's unstated preconditions.
     if ((firstLoaded || secondLoaded) && scenario.data != Scenario::DataPattern::Tame) return false;
     // Assume that stores through loaded indices are a permutation.
     const bool bothWrite = hazard.first.action != Action::Read && hazard.second.action != Action::Read;
@@ -44,7 +44,8 @@ class RaceDetector final : public Detector {
   }
 
  private:
-  /// Checks and records an access. A collective's Claim is only checked, and its Release only recorded.
+  /// Checks and records an access. A library collective's use of its storage is checked at its start and
+  /// recorded at its end.
   void enter(const HappensBefore& order, const Instr& instr, const Access& access) {
     if (placesMbarrier(instr)) return;
     const bool isReal = !isContract(instr);

@@ -52,7 +52,7 @@ AccessRecord& ShadowMemory::recordFor(const WordAccess& piece) {
   const Access& access = piece.access;
   std::uint32_t& list = access.action == Action::Read ? piece.cell.reads : piece.cell.writes;
   const bool samples = retention_ == RetentionPolicy::Sample;
-  // With handshakes, keep readers by warp, since warps synchronise separately.
+  // If warps can synchronise separately, keep a reader for each warp.
   const bool byWarp = samples && space_.isDense && plan_.hasHandshakes && access.action == Action::Read &&
                       !isAsync(plan_.code[access.pc]);
   AccessRecord* own = nullptr;

@@ -6,7 +6,7 @@ namespace smemlint::detect {
 
 struct MemorySpace {
   bool isDense = false;  ///< Shadow whole objects in arrays, with one copy for each block.
-  /// True if accesses of earlier epochs can never race.
+  /// True if accesses before the latest barrier of all threads can be forgotten.
   bool endsWithEpoch = false;
 };
 
@@ -78,7 +78,7 @@ class ShadowMemory {
   ShadowMemory(const ExecutionPlan& plan, Observations& seen, MemorySpace space, RetentionPolicy retention)
       : plan_(plan), seen_(seen), space_(space), retention_(retention), latest_(plan.code.size()) {}
 
-  /// Catches up with the run's epoch. Call it first at each event.
+  /// Catches up with the barriers that the run has passed. Call it first at each event.
   void follow(const RunState& state);
 
   void forEachWord(const Access& access, auto visit) {

@@ -56,8 +56,8 @@ class DeviceWorld final : public Environment {
     const Operand addresses = registers.operand(instr, 0);
     const bool everyThread = registers.agreed(addresses).has_value();
     if (everyThread && variables_.accessAlike(instr, ir::decode(addresses[threads.front()]))) return;
-    // If all threads make the same access, run only the first two, the last and, with handshakes, one per
-    // warp.
+    // If all threads make the same access, a few suffice to find races: the first two, the last and, if warps
+    // synchronise separately, one per warp.
     const bool alike = everyThread && state_.layout.blocks == 1 && !state_.plan.followsGlobal() &&
                        instr.op != Op::Atomic && !isAsync(instr) && registers.operand(instr, 1).isUniform();
     if (!alike && shared_.accessPlainly(instr, everyThread)) return;
@@ -306,7 +306,7 @@ class DeviceWorld final : public Environment {
         access.initial.value_or(inPatch ? 0 : state_.inputs.data(scenario, key, instr.type));
     if (!uniform || (state_.taintOf(instr.args[0]) & kThreadData) != 0)
       return {chosenOr(data, key, instr.type), kThreadData};
-    // Constant memory holds parameters rather than data.
+    // Treat constant memory as kernel parameters, not as sampled buffer contents.
     const bool isParameter = ir::decode(access.address).space == ir::Space::Variable &&
                              instr.op == Op::Load && !isFloat(instr.type);
     const TaintedValue input = state_.inputs.get(scenario, key, instr.type, state_.plan.site(pc).text,

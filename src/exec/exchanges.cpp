@@ -67,7 +67,7 @@ void exchange(State& state, const Instr& instr) {
   });
   if (lacksLanes && state.options.forProof) state.noteDependence(ScheduleDependence::Exchange, scheduler.pc);
   instr.op == Op::Shuffle ? shuffle(state, instr, present) : combineWarps(state, instr);
-  // The result is a guess if some lanes of the mask are at another call.
+  // Taint the result as unreliable if some lanes of the mask are at another call.
   const Taint elsewhere = lacksLanes && hasConverged(instr) ? kGuess : 0;
   state.registers.assignScratch(
       instr.result, state.taintOf(instr) | elsewhere | (instr.op != Op::Shuffle ? state.controlTaint() : 0));

@@ -5,7 +5,7 @@
 namespace smemlint::exec {
 namespace {
 
-/// In probes and host runs, a loop is long once it has used the budget divided by this.
+/// In single-thread and host runs, a loop may be shortened after budget / kLongLoopShare steps.
 constexpr std::uint64_t kLongLoopShare = 64;
 
 BlockOptions optionsForBudget(std::uint64_t budget) {
@@ -57,8 +57,8 @@ Run probeThread(const ExecutionPlan& plan, RunInputs inputs, const Launch& launc
 Run runHost(const ExecutionPlan& plan, RunInputs inputs, std::uint32_t kernel, std::uint64_t budget) {
   State state(plan, inputs, {}, optionsForBudget(budget));
   interpret(state, *makeHostWorld(state, kernel));
-  // If a block shape depends on host data, count that data as an input, so that failed checks reject the
-  // shape.
+  // If the block shape comes from host data, blame failed host checks on inputs, so that the launch is
+  // rejected as invalid.
   const auto restsOnData = [](const Launch& launch) {
     return (launch.shapeTaint() & hostDataAsInput(kThreadData)) != 0;
   };

@@ -5,7 +5,7 @@
 namespace smemlint::exec {
 namespace {
 
-/// The cost in steps of an access that observers check.
+/// The steps charged to the run's budget for a global access that is checked for races.
 constexpr std::uint64_t kContestedCost = 16;
 constexpr std::uint32_t kMaxTouchedBytes = 1024;
 
@@ -66,7 +66,7 @@ TaintedValue GlobalMemory::access(const Instr& instr, const NonSharedAccess& acc
   // An atomic counter's values carry no data taint, even if data decided the increments.
   const Taint kept = instr.op == Op::Atomic && !overwrites(instr) ? ~kData : ~Taint{0};
   const Taint taint = (old.taint | state_.taintOf(instr) | state_.controlTaint()) & kept;
-  // Storing the value that is already there signals nothing.
+  // Storing the value that is already there cannot end another thread's wait.
   const auto before = stored_.find(access.address);
   const bool repeats =
       overwrites(instr) && before != stored_.end() && event.value == before->second.word.bits;

@@ -22,7 +22,7 @@ class HostWorld final : public Environment {
       case Op::Upload: return upload(instr);
       case Op::Launch:
       case Op::OptIn: return recordLaunch(instr);
-      // A kernel that launches another runs as host code, so its built-ins are guesses.
+      // A kernel that launches another runs as host code, so threadIdx and the like are unknown.
       default: return registers.assign(instr.result, {0, kGuess});
     }
   }
@@ -138,7 +138,7 @@ class HostWorld final : public Environment {
     clobbered_[begin] = {end, state_.pc(), ++calls_};
   }
 
-  /// Marks a range of bytes as no longer clobbered.
+  /// Removes a byte range from those that unknown code has overwritten.
   void restore(std::int64_t begin, std::int64_t end) {
     for (const std::int64_t edge : {begin, end}) {
       const auto after = clobbered_.lower_bound(edge);

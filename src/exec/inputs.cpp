@@ -48,7 +48,7 @@ TaintedValue InputTable::get(const Scenario& scenario, std::uint64_t key, Type t
   const std::int64_t value =
       ir::wrap(type, chosen != scenario.values.end() ? chosen->second
                                                      : usual.value_or(ordinaryValue(scenario, key, type)));
-  // A full table still admits new names, so that a loop cannot crowd out later inputs.
+  // Past the size limit, still add inputs with new names, so that a loop's inputs cannot crowd them out.
   const auto known = indices_.find(key >> 1);
   const bool isNewName =
       (known == indices_.end() || inputs_[known->second].name != name) && names_.insert(name.str()).second;

@@ -92,7 +92,7 @@ class Interpreter {
       state_.trace(&Observer::onSync, SyncArrival{state_.pc(), state_.running(), targetOf});
       return mechanisms_.arrive(instr);
     }
-    // A single-thread run gets its own vote from a barrier, and stops at a spin loop.
+    // With one thread, a barrier's vote is that thread's own, and a spin loop could never end.
     state_.stopped |= instr.op == Op::Yield;
     Registers& registers = state_.registers;
     registers.assign(instr.result, {instr.op == Op::Barrier ? registers.operand(instr, 0)[0] : 0,

@@ -7,7 +7,7 @@ namespace smemlint::exec {
 /// Runs until all threads exit, `goal` is reached or the run is cut short.
 void interpret(State& state, Environment& world, BranchGoal goal = {});
 
-/// Runs arithmetic, a Guess or a View for the running group.
+/// Runs a register-only instruction for the running threads.
 void compute(State& state, const Instr& instr);
 
 /// Runs a shuffle, a ballot, a match or a reduction for the running group.

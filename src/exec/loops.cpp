@@ -48,7 +48,7 @@ void LoopShortener::repeat(Pc loop) {
   const std::uint64_t work = run.work - progress.workAtStart;
   if (work < state_.options.longLoop || state_.options.forProof) return;
   const ExecutionPlan::Loop& shape = state_.plan.loop(loop);
-  // Never shorten a loop with a handshake, since the partner warps would not skip along.
+  // Never shorten a loop that synchronises with only some warps: they would not skip the same iterations.
   if (shape.handshakes) return;
   if (!progress.shortened && iteration > limits::kEndlessIterations &&
       work > state_.options.budget / kEndlessLoopShare)
@@ -126,7 +126,7 @@ bool LoopShortener::hasSteadyGuard(Pc loop, Pc pc) const {
 }
 
 /// Models a store in skipped iterations. A varying address may have written any element, and values that the
-/// loop reads back become guesses, unless they are data anyway.
+/// loop reads back are tainted as unknown.
 void LoopShortener::modelStore(Pc loop, Pc store) {
   const ExecutionPlan& plan = state_.plan;
   if (!plan.isInvariant(loop, plan.code[store].args[0]) || !hasSteadyGuard(loop, store)) {
@@ -156,7 +156,7 @@ void LoopShortener::modelSkipped(Pc loop) {
     if (writes(instr)) modelStore(loop, pc);
     switch (instr.op) {
       case Op::Converge: break;
-      // Only a full mask counts: the final iterations order partial warps.
+      // Model only a full-mask __syncwarp; partial ones still run in the last iterations.
       case Op::WarpSync:
         ordersWarps |= static_cast<std::uint32_t>(plan.values[instr.args[0]].bits) == UINT32_MAX;
         break;

@@ -10,7 +10,7 @@ class LoopShortener {
   LoopShortener(State& state, Environment& world) : state_(state), world_(world) {}
 
   void enter();
-  /// Records the branch distance of a loop exit.
+  /// Records how far a loop's exit condition is from being met.
   void noteBranch(const Instr& branch);
   /// Jumps back to the loop's start, and may skip iterations.
   void repeat(Pc loop);
@@ -18,7 +18,7 @@ class LoopShortener {
  private:
   struct IterationSnapshot {
     std::vector<std::vector<std::int64_t>> carried;
-    std::vector<double> distances;  ///< The branch distance of each exit.
+    std::vector<double> distances;  ///< How far each exit condition is from being met.
   };
 
   struct LoopProgress {

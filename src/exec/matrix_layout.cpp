@@ -30,7 +30,7 @@ std::vector<std::int64_t> pieces(const MatrixOperand& operand) {
   const std::int64_t element = operand.transposedElement;
 
   std::vector<std::int64_t> starts;
-  // Lines of one width make an atom, whose units the swizzle permutes.
+  // A line is contiguous in memory: a row, or a column if the operand is transposed.
   const std::int64_t lines = element == 0 ? rows : operand.depth / element;
   const std::int64_t perLine = (element == 0 ? operand.depth : rows * element) / kPiece;
   const bool swapsOffsets = element != 0 && swizzle == 0;

@@ -9,7 +9,7 @@ namespace smemlint::exec {
 /// An asynchronous access. It is pending until some thread learns that it has ended.
 struct AsyncOp {
   Access access;
-  /// The number of the access's commit group, or of its credit at an mbarrier.
+  /// The number of the access's commit group, or its position among an mbarrier's copies.
   std::optional<std::uint32_t> batch;
 };
 

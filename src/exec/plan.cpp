@@ -54,7 +54,7 @@ ExecutionPlan::ExecutionPlan(const ir::Program& program, const ir::PointsTo& poi
     : ExecutionPlan(program, pointsTo, std::move(slice.code)) {
   roles = std::move(slice.roles);
   isForShared = slice.isForShared;
-  // Polled loads need no sampling when the other blocks really run.
+  // The other blocks really run here, so their writes to polled words need no sample values.
   polls.clear();
 }
 
@@ -73,7 +73,7 @@ void ExecutionPlan::renumber() {
   for (std::size_t i = 0; i < values.size(); ++i) static_cast<ir::LiveRange&>(values[i]) = ranges[i];
 }
 
-/// Keeps a condition's operands live until its branch, for computing branch distances.
+/// Keeps a condition's operands live until its branch, to measure how close it came to flipping.
 void ExecutionPlan::keepUntil(ir::Value value, Pc branch) {
   const ir::Instr* source = definition(value);
   values[value].last = std::max(values[value].last, branch);

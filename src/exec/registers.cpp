@@ -53,7 +53,7 @@ std::int64_t* Registers::assignEach(ir::Value target, Taint taint, DynamicBuffer
   } else {
     column.taint |= taint;
     if (column.view != view) column.view = column.view == 0 ? view : 0;
-    // Fill in only the groups within the live range, since other registers share the slot.
+    // Copy the old uniform value only to threads within its live range: others may reuse the storage.
     for (const llvm::ArrayRef<ThreadGroup> groups : {scheduler_.ready(), scheduler_.waiting()}) {
       for (const ThreadGroup& group : groups) {
         if (!column.uniform || group.pc < info.first || group.pc > info.last) continue;

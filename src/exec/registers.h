@@ -13,8 +13,8 @@ struct Operand {
   [[nodiscard]] bool isUniform() const { return mask == 0; }
 };
 
-/// The registers of all threads. A uniform value is stored once, and each register has one taint and one
-/// view. Assignments affect only the running group.
+/// The registers of all threads. A uniform value is stored once, and all threads share a register's taint.
+/// Assignments affect only the running threads.
 class Registers {
  public:
   Registers(const ExecutionPlan& plan, const Scheduler& scheduler, std::size_t threads, std::uint64_t& work);
@@ -40,8 +40,8 @@ class Registers {
                                                       : std::nullopt;
   }
 
-  /// Evaluates up to `most` formulas while their operands are uniform, and returns the count. The running
-  /// group must be the only group.
+  /// Evaluates up to `most` arithmetic instructions while their operands are uniform, and returns the count.
+  /// All live threads must be running.
   std::size_t computeUniform(const ir::DecodedInstr* first, std::size_t most);
   void assign(ir::Value target, TaintedValue word, DynamicBufferViews::Id view = 0) {
     if (target == ir::kNoValue) return;

@@ -45,7 +45,7 @@ TaintedValue SharedMemory::access(const Instr& instr, Thread thread, PeerAddress
     if (access.hasValue) access.value = storedValue(state_, instr, thread, old.bits);
     if (state_.plan.usesFlags) passClocks(instr, access);
     if (instr.result != ir::kNoValue) state_.noteDependence(ScheduleDependence::Atomic, access.pc);
-    // The result counts as data, since the hardware picks the order of atomics.
+    // Taint the result like unknown buffer contents, since the hardware picks the order of atomics.
     if (writes(instr) && (state_.running().size() > 1 || state_.options.forProof)) old.taint |= kThreadData;
   }
   if (writes(instr) && (instr.op != Op::Atomic || !access.hasValue || access.value != old.bits ||
@@ -240,7 +240,7 @@ bool SharedMemory::startsUnlikeLeader(Thread thread) const {
                                      !std::ranges::binary_search(state_.running(), leader));
 }
 
-/// Needs a single points-to target, since a matrix descriptor has no bits for the object.
+/// Reads a tensor-core operand. Its descriptor names no object, so points-to analysis must give just one.
 void SharedMemory::readMatrix(const Instr& instr) {
   const Pc pc = state_.pc();
   const llvm::ArrayRef objects = state_.plan.objects[pc];
@@ -330,7 +330,7 @@ bool SharedMemory::isPadding(std::uint32_t object, std::int64_t offset) const {
   const ir::Program& program = state_.plan.program;
   if (!program.shared[object].dynamic) return program.shared[object].layout.isPadding(offset);
   const DynamicBufferViews& views = state_.run.views;
-  // Use the last view that starts at or before the byte; several may start at one offset.
+  // Use the element type of the nearest pointer variable at or before the byte.
   std::pair<std::int64_t, bool> nearest{-1, false};
   for (std::size_t id = 1; id < views.size(); ++id) {
     if (const std::int64_t start = views[id].offset; start <= offset && !views[id].label)

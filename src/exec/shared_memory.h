@@ -54,7 +54,7 @@ class SharedMemory {
   const Launch& launch_;
   std::vector<Object> objects_;
   llvm::SmallVector<Access, 0> step_;
-  std::set<std::pair<Pc, bool>> overruns_;  ///< Each out-of-bounds pc, with `pastLaunch`.
+  std::set<std::pair<Pc, bool>> overruns_;  ///< Reported overruns: pc, and if a larger launch has room.
 };
 
 }  // namespace smemlint::exec

@@ -78,8 +78,8 @@ void State::complete(AsyncOps::Queue& queue, std::int64_t lastBatch, HappensBefo
 
 std::optional<std::int64_t> State::extent(const Instr& instr, Thread thread) const {
   const std::int64_t bytes = registers.operand(instr, 1)[thread];
-  // A tensor copy's size counts as unknown if tainted, since a sample would contradict the kernel's
-  // constants.
+  // Ignore a tensor copy's size if it is a sample value: it would not match the bytes that the kernel
+  // expects.
   const auto transfer = instr.as<ir::AsyncKind>();
   const bool guessed = transfer != withoutTensor(transfer) && registers.taintOf(instr.args[1]) != 0;
   return bytes < 0 || guessed ? std::nullopt : std::optional(bytes);

@@ -31,7 +31,8 @@ void computeEach(const Threads& threads, Operand a, Operand b, std::int64_t* out
   }
 }
 
-/// Runs a View instruction. Returns false unless the pointer is uniform and in dynamic shared memory.
+/// Records a pointer variable's offset into dynamic shared memory. False if it points elsewhere or varies by
+/// thread.
 bool nameView(State& state, const Instr& instr) {
   Registers& registers = state.registers;
   const ir::Value source = instr.args[0];

@@ -90,7 +90,7 @@ TaintedValue VariableMemory::access(const Instr& instr, NonSharedAccess access, 
   if (!isKept(variable)) {
     const std::int64_t initial = variable.initialAt(address.offset, instr.type).value_or(0);
     if (variable.kind == ir::Variable::Kind::Constant) return {initial};
-    // A variable that starts out as zero is presumably set elsewhere.
+    // Trust only a nonzero initialiser: a zeroed global is presumably set by other code.
     if (initial != 0) access.initial = initial;
     return outside(access);
   }

@@ -41,7 +41,7 @@ void computeUnknown(State& state, const Instr& instr) {
     return registers.assign(instr.result, state.inputs.get(state.scenario, key, instr.type, shown, usual));
   }
 
-  // An unknown function of data yields data; of anything else, a guess.
+  // An unknown function's result is tainted as buffer data if an operand is, and otherwise as unmodelled.
   Taint taint = registers.taintOf(instr);
   taint |= kind == Data ? kThreadData : kind == Lost || (taint & kData) == 0 ? kGuess : 0;
   const auto valueOf = [&](Thread thread) {

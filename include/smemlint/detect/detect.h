@@ -17,9 +17,9 @@ struct Observation {
   Pc second = ir::kNoPc;
   Taint taint = 0;
   Taint addresses = 0;             ///< The part of `taint` that comes from addresses, not branches.
-  std::uint64_t when = 0;          ///< The step of the run at which the hazard occurred.
+  std::uint64_t when = 0;          ///< The run's step count when the hazard occurred.
   bool guardedBySizeTest = false;  ///< A bounds test in the kernel leads to the hazard.
-  bool valuesUnknown = false;      ///< Two stores race, and the slice lacks their values.
+  bool valuesUnknown = false;      ///< Two stores race, and the run did not compute their values.
   bool onInitialFlag = false;      ///< A spin loop ended at once, on a flag's assumed initial value.
 };
 
@@ -49,7 +49,7 @@ struct ObservedRun {
   Observations seen;
 };
 
-/// Runs a launch with all detectors that suit the plan.
+/// Runs a launch with all detectors that apply to the plan's code.
 ObservedRun watchBlock(const exec::ExecutionPlan& plan, exec::RunInputs inputs, const exec::Launch& launch,
                        const exec::BlockOptions& options);
 

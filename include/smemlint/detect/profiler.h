@@ -37,7 +37,7 @@ class Profiler final : public exec::Observer {
   facts::Profile profile_;
   std::vector<ir::Pc> accessPcs_;         ///< The pc of each access in `profile_`.
   std::vector<RequestSamples> samples_;   ///< Indexed by pc.
-  llvm::DenseSet<std::uint32_t> common_;  ///< The objects that are not private.
+  llvm::DenseSet<std::uint32_t> common_;  ///< The shared objects that are not thread-private.
 
   // The state of the current run.
   const exec::Run* earlier_ = nullptr;

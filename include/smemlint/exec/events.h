@@ -22,7 +22,7 @@ struct Access {
   std::uint16_t block = 0;  ///< The block that owns the memory.
   std::uint32_t bytes = 0;
   std::int64_t offset = 0;
-  std::int64_t value = 0;  ///< The stored value, if the slice computes it.
+  std::int64_t value = 0;  ///< The stored value, if `hasValue`.
 
   static Access at(ir::Address address, unsigned block, Pc pc, Thread thread, ir::Action action) {
     return {.pc = pc,
@@ -40,7 +40,7 @@ struct SharedAccessBatch {
   llvm::ArrayRef<Access> accesses;
   /// If not empty, these threads all make one access; `accesses` has only the first two and the last.
   ThreadSpan alike;
-  DynamicBufferViews::Id view = 0;  ///< The view of dynamic shared memory that the address came from.
+  DynamicBufferViews::Id view = 0;  ///< The pointer variable that a dynamic shared address came from.
   std::int64_t offsetBits = 0;      ///< The bitwise OR of all offsets.
   bool anyUninitialized = false;
 };
@@ -59,7 +59,7 @@ struct GlobalAccess {
   Thread thread = 0;
   std::int64_t address = 0;
   std::uint32_t bytes = 0;
-  std::optional<std::int64_t> value;  ///< The stored value, if the slice computes it.
+  std::optional<std::int64_t> value;  ///< The stored value, if the run computes it.
   bool initial = false;               ///< The load reads bytes that no thread has written.
 };
 
@@ -163,7 +163,7 @@ class Observer {
   virtual void onBarrierRelease(const RunState&, const BarrierRelease& /*release*/) {}
   virtual void onFinish(const RunState&) {}
 
-  // The events below are sent only in a traced run.
+  // The events below are sent only if the run's `traced` option is set.
   virtual void onSync(const RunState&, const SyncArrival& /*step*/) {}
   virtual void onIteration(const RunState&, Pc /*loop*/, ThreadSpan /*threads*/, bool /*isFirst*/) {}
   virtual void onParameter(const RunState&, std::uint32_t /*index*/, std::int64_t /*value*/) {}

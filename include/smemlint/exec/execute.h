@@ -3,7 +3,7 @@
 #include "smemlint/exec/events.h"
 #include "smemlint/exec/inputs.h"
 
-/// Runs plans with sample values for all unknowns. Budgets count steps of one thread.
+/// Interprets program slices with sample values for all unknowns. A step is one thread's instruction.
 namespace smemlint::exec {
 
 struct RunInputs {
@@ -12,7 +12,7 @@ struct RunInputs {
 };
 
 struct BlockOptions {
-  /// The value that one site gets from uninitialised memory or an absent lane.
+  /// A value to inject where one source location reads uninitialised memory or an absent lane.
   struct PoisonedRead {
     ir::SiteId site = 0;
     std::int64_t value = 0;

@@ -57,7 +57,7 @@ struct Scenario {
   GridExtent blocks = GridExtent::One;
   std::optional<std::int64_t> fill;  ///< If set, the value of every integer in a buffer.
   std::uint64_t seed = 0;
-  std::size_t launch = 0;  ///< Which of the launches that one statement makes in a loop.
+  std::size_t launch = 0;  ///< Selects one launch if a host loop launches the kernel repeatedly.
   std::map<std::uint64_t, std::int64_t> values;
 
   auto operator<=>(const Scenario&) const = default;

@@ -47,7 +47,7 @@ class HappensBefore {
     return knowledge && covers(*knowledge, moment);
   }
 
-  /// Orders the threads after `executed` in execution only: its writes need not be visible.
+  /// Records that the threads run after the events in `executed`, whose writes need not be visible yet.
   void follow(ThreadSpan threads, const Clock& executed) {
     followed_.resize(known_.size());
     const auto shared = std::make_shared<const Clock>(executed);

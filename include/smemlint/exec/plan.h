@@ -63,7 +63,7 @@ class ExecutionPlan {
 
   const ir::Program& program;
   ir::Code code;
-  std::optional<ir::SliceLevel> detail;  ///< Set only for a kernel's shared-memory slice.
+  std::optional<ir::SliceLevel> detail;  ///< How much the slice keeps; only for shared-memory slices.
   ir::ScopeTree structure;
   std::vector<Value> values{1};
   std::vector<ir::DecodedInstr> formulas;  ///< Precompiled arithmetic by pc, plus an empty last entry.
@@ -79,7 +79,7 @@ class ExecutionPlan {
   std::uint32_t coverageSize = 1;
   /// The shared objects that each instruction may access.
   std::vector<llvm::SmallVector<std::uint32_t, 2>> objects;
-  /// The variables that each access or Clobber may reach.
+  /// The variables that each access, or write by unknown code, may reach.
   llvm::DenseMap<Pc, llvm::SmallVector<std::uint32_t, 2>> variables;
   std::vector<ir::GlobalAccessRole> roles;  ///< By pc; empty unless runs track global memory.
   std::set<ir::SiteId> polls;               ///< The loads of a word that other blocks write meanwhile.

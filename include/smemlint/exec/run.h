@@ -51,7 +51,7 @@ struct Launch {
 /// A branch condition that had the wrong value.
 struct FailedPrecondition {
   Pc where = ir::kNoPc;
-  double distance = 0;  ///< The branch distance to the wanted value; 0 on success.
+  double distance = 0;  ///< How far the condition was from the wanted value; 0 on success.
   Taint taint = 0;
   Thread thread = 0;
   bool bounds = false;  ///< The failure is an out-of-bounds access.
@@ -80,7 +80,7 @@ struct InstrCoverage {
   Taint taint = 0;               ///< The taint of the condition or address.
 };
 
-/// InstrCoverage by instruction. Arithmetic and scope ends share one entry, to keep short runs cheap.
+/// InstrCoverage by pc. Instructions that record none share one entry, to keep the table small.
 class CoverageTable {
  public:
   CoverageTable() = default;
@@ -136,7 +136,7 @@ struct Run {
   std::uint64_t work = 0;    ///< The steps taken, averaged over the blocks.
   bool finished = false;
   bool onTrack = true;              ///< No barrier fault or missing block has occurred.
-  bool cutShort = false;            ///< A cutoff ended the run.
+  bool cutShort = false;            ///< The run stopped early, for a reason in `cutoffs`.
   bool dataBrokeAssertion = false;  ///< Sampled buffer contents failed an assertion.
 
   /// The taint of an instruction's path condition.

@@ -36,7 +36,7 @@ class GlobalFlagOrder {
     std::map<unsigned, HappensBefore::Knowledge> inBlock;
   };
 
-  /// One thread's reads of one flag: the time of the first, and the clocks of the last.
+  /// When a thread first read a flag, and the vector clocks that its latest read received.
   struct FlagRead {
     HappensBefore::Moment when;
     std::array<HappensBefore::Knowledge, 2> byScope;

@@ -20,7 +20,7 @@ class DynamicBufferViews {
     Id parent = 0;
     Id root = 0;
     std::int64_t offset = 0;
-    bool moves = false;  ///< The pointer has held several offsets, so it is a cursor.
+    bool moves = false;  ///< The pointer has held several offsets.
     bool label = false;
   };
 
@@ -47,7 +47,7 @@ class DynamicBufferViews {
   }
 
   [[nodiscard]] Id at(ir::Pc pc) const { return withoutLabels(labelledAt(pc)); }
-  /// Like at(), but resolves a cursor to the fixed view that it derives from.
+  /// The pointer variable that `pc` accessed through or, if it moves, its nearest fixed ancestor.
   [[nodiscard]] Id partAt(ir::Pc pc) const {
     Id id = at(pc);
     while (id != 0 && instances_[id].moves) id = withoutLabels(instances_[id].parent);

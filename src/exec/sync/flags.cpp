@@ -3,7 +3,7 @@
 namespace smemlint::exec {
 namespace {
 
-/// FenceClocks and spin loops. The flag accesses themselves pass the vector clocks.
+/// Runs fences and spin loops on flags. The flag accesses themselves pass the vector clocks.
 class FlagSync final : public SyncMechanism {
  public:
   explicit FlagSync(State& state) : SyncMechanism(state), lastSeen_(state.layout.count()) {}

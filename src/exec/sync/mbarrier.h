@@ -21,7 +21,7 @@ class Mbarrier {
     missing_ -= count;
     expected_ -= leaves ? count : 0;
   }
-  /// Credits a copy's bytes, and returns the credit's number, counted from 1.
+  /// Counts a copy's bytes as delivered, and returns the copy's number, from 1.
   std::uint32_t credit(std::int64_t bytes) {
     credits_.push_back(bytes);
     brought_ += bytes;
@@ -52,7 +52,7 @@ class Mbarrier {
   [[nodiscard]] std::int64_t expectedArrivals() const { return expected_; }
   [[nodiscard]] std::int64_t expectedBytes() const { return bytes_; }
   [[nodiscard]] std::int64_t broughtBytes() const { return brought_; }
-  /// The last credit that a phase has used.
+  /// The number of copies whose bytes belong to completed phases.
   [[nodiscard]] std::uint32_t settled() const { return settled_; }
 
  private:

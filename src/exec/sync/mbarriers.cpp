@@ -253,7 +253,7 @@ class Mbarriers final : public SyncMechanism {
                               barrier.init, barrier.taint));
     if (counts.missingArrivals() == 0) endPhase(barrier, /*trusting=*/true);
     counts.arrive(count, state.operand(instr, 2)[thread] != 0);
-    // Release threads that arrive together in one step, to save a clock for each.
+    // Collect the threads that arrive together, to merge their vector clocks in one go.
     barrier.arrivals.push_back(thread);
     const Threads& running = state.running();
     const auto next = llvm::upper_bound(running, thread);

@@ -87,7 +87,7 @@ class NamedBarriers final : public SyncMechanism {
   struct BarrierRound {
     Step opener;
     std::int64_t count = 0;
-    /// The explicit thread count, or 0. The GPU treats no count as different from the block size.
+    /// The thread count operand, or 0 if omitted, which the GPU tells apart from the block size.
     std::int64_t stated = 0;
     Taint taint = 0;
     bool isVote = false;
@@ -148,7 +148,8 @@ class NamedBarriers final : public SyncMechanism {
                      .taint = state.taintOf(instr)});
   }
 
-  /// Reports rounds that may mix: each arrival must happen after the previous round's end.
+  /// Reports an arrival that is not ordered after the barrier's previous completion, and so could count for
+  /// it.
   void checkRound(const Instr& instr, const BarrierId& key, const Barrier& barrier, const Threads& threads) {
     const std::int64_t count = statedCount(instr, threads.front());
     const auto mixes = [&](Thread thread, const BarrierRound& other, Kind kind = Kind::MixedRounds) {

@@ -27,8 +27,8 @@ class PhaseTiming {
   /// Records an expect_tx or a similar step, which must happen before the phase ends.
   void noteExpectation(Step step) { expectations_.push_back(timed(step)); }
 
-  /// Ends the phase, and returns an expectation that may come too late. `arrivals` is the clock of the
-  /// arrivals, and `all` includes the copies.
+  /// Ends the phase, and returns an expect_tx that is not ordered before that end. `arrivals` is the
+  /// arrivals' vector clock; `all` adds the copies.
   std::optional<Step> endPhase(const HappensBefore::Clock& arrivals, const HappensBefore::Clock& all) {
     const auto findLate = [&](std::vector<TimedStep> steps, const HappensBefore::Clock& end) {
       const auto late = llvm::find_if(steps, [&](const TimedStep& step) {
