@@ -126,7 +126,8 @@ bool blockOutgrowsArray(const KernelFacts& kernel, const Hazard& access) {
   const ir::SharedObject& array = kernel.program().shared[access.first.object];
   const Dim3 block = access.launchInfo.block;
   const std::uint32_t thread = access.first.thread;
-  // True if this thread is the first past the array, and at least a quarter of the block follows.
+  // Blame the block size if this thread hits the first byte past the array and at least a quarter of the
+  // block's threads come after it.
   return !array.dynamic && thread != 0 && std::cmp_equal(access.first.offset, array.size) &&
          4 * std::uint64_t{thread} <= 3 * block.volume() && (block.y > 1 || array.size % thread == 0);
 }

@@ -62,7 +62,7 @@ Finding findingFor(const Rule& rule, const KernelFacts& kernel, const Hazard& ha
 Finding findingAtLaunch(const Rule& rule, const KernelFacts& kernel, const Hazard& hazard,
                         std::string message);
 
-/// Records the library location behind a finding, if that differs from `where`.
+/// Records the library line that a finding comes from, unless it is reported at that line.
 Finding withOrigin(Finding finding, const Location& origin);
 /// Sets the root cause: a rule's findings with equal anchor and detail are merged.
 void setRoot(Finding& finding, Location anchor, std::string detail = {});

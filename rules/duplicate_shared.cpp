@@ -49,7 +49,7 @@ bool checkStatic(const KernelFacts& kernel, bool usedOnly, Findings& findings) {
           "arrays; one would save {}",
           blamed.name, blamed.function, largest.name, largest.function, kernel.kernel.name,
           usedOnly ? "reserves" : "would reserve", byteCount(total), group.size(), byteCount(gain))));
-  // A small or hypothetical saving is only a note.
+  // Only a note if the saving is small, or counts arrays that the kernel does not use.
   if (!usedOnly || gain < kWorthAWarning) finding.severity = Severity::Note;
   finding.help = fmt::format(
       "declare one buffer of {} in '{}' and pass a pointer, with __syncthreads() between its users",

@@ -69,7 +69,8 @@ std::set<std::uint32_t> AllLaunchesProver::splitStatements(bool warp) const {
   const ir::Code& code = program_.code;
   for (const auto [pc, instr] : llvm::enumerate(code)) {
     const unsigned sources = instr.op == Op::If ? uniformity_.of(instr.args[0]) : 0;
-    // The runs already cover a comparison of the thread index with constants.
+    // If only the thread index and constants decide a branch, simulation has already shown whether it
+    // diverges.
     const bool open = (sources & Uniformity::kLaunch) != 0 || (!warp && !kernel_.shapesKnown);
     const bool asserts = sources != 0 && code[pc + 1].op == Op::Abort;
     if (open && !asserts && (sources & (warp ? Uniformity::kLane : Uniformity::kThread)) != 0)
@@ -98,7 +99,7 @@ bool AllLaunchesProver::staysWithinWarps(const Hazard& race) const {
       statement = program_.statements[statement].parent;
     return statement != 0;
   };
-  // Another launch may move an access, or let in threads that the runs kept out.
+  // Under another launch, an access may get another address or be run by more threads.
   const auto launchMoves = [&](Pc pc) {
     const ir::Instr& instr = program_.code[pc];
     return isAccess(instr.op) && (instr.site == race.first.site || instr.site == race.second.site) &&
@@ -120,7 +121,7 @@ bool AllLaunchesProver::storesOnlyToShared(const Location& store) const {
     if (!pointsTo_.touchesShared(program_.code[pc])) return false;
     statements.insert(kernel_.site(program_.code[pc].site).statement);
   }
-  // A call that updates a local variable has no store left.
+  // Fail if an inlined copy has no store: it updates a local variable, which became a register.
   return copiesOf(program_.statements[*statements.begin()].where).size() == statements.size();
 }
 

@@ -29,7 +29,7 @@ std::string advise(const KernelFacts& kernel, const Hazard& hazard) {
       ascending ? first : second);
 }
 
-/// Carves all overlapping views at once, since moving one would move it onto the next.
+/// One repair for all overlapping arrays, since moving just one could make it overlap the next.
 repair::SplitDynamicBuffer separation(const KernelFacts& kernel) {
   std::map<Location, std::int64_t> offsets;
   for (const Hazard* hazard : hazardsOf(kernel, Kind::Overwritten)) {
@@ -47,7 +47,7 @@ Finding describeAlias(const KernelFacts& kernel, const Hazard& hazard) {
   Finding finding =
       findingFor(kExternSharedAlias, kernel, hazard, hazard.second.site, message(kernel, hazard));
   finding.help = advise(kernel, hazard);
-  // A cross read relies on the aliasing, so it gets no repair.
+  // Code that reads one array's data through another may rely on the aliasing, so it gets no repair.
   if (hazard.kind == Kind::Overwritten) finding.repairs = {separation(kernel)};
   addAccesses(finding, kernel, hazard);
   if (hazard.cause != 0) {
@@ -66,7 +66,7 @@ void check(const KernelFacts& kernel, Findings& findings) {
   Hazards hazards = hazardsOf(kernel, Kind::Overwritten);
   llvm::append_range(hazards, hazardsOf(kernel, Kind::CrossRead));
   std::ranges::stable_partition(hazards, [](const Hazard* hazard) { return !hazard->isGuessed(); });
-  // One finding for each name that is laid over another.
+  // Report an overlap only if it involves an array that is not yet reported.
   std::set<Location> blamed;
   for (const Hazard* hazard : hazards) {
     if (hazard->first.view == kNoView || hazard->second.view == kNoView) continue;

@@ -9,7 +9,7 @@ bool isMisuse(const Hazard& hazard, Fault::Kind fault) {
   return hazard.kind == Kind::BarrierMisuse && hazard.fault.kind == fault;
 }
 
-/// Whether one barrier could both publish the mbarrier and fix the race.
+/// Whether a barrier between an mbarrier's initialisation and its use could also fix the race.
 bool publishingCures(const KernelFacts& kernel, const Hazard& unpublished, const Hazard& race) {
   const auto at = [&](const Event& event) { return kernel.statementOf(event); };
   return !race.pending &&
@@ -17,7 +17,7 @@ bool publishingCures(const KernelFacts& kernel, const Hazard& unpublished, const
 }
 
 bool explains(const KernelFacts& kernel, const Hazard& cause, const Hazard& symptom) {
-  // The missing wait also lets a thread run a phase ahead.
+  // A missing wait causes both a race and a thread that runs an mbarrier phase ahead.
   if (cause.kind == Kind::Race) return isMisuse(symptom, Fault::Kind::RunsAhead);
   if (!isMisuse(cause, Fault::Kind::Unpublished)) return false;
   return symptom.kind == Kind::Race

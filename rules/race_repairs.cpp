@@ -13,14 +13,14 @@ struct BarrierPosition {
   Side side;
 };
 
-/// False for updates and for a store that races with itself, which no barrier fixes.
+/// False if no barrier can help: a racy read-modify-write, or a store that races with itself.
 bool needsBarrier(const KernelFacts& kernel, const RaceCause& cause) {
   return !cause.races.front()->update && llvm::any_of(cause.races, [&](const Hazard* race) {
     return race->first.site != race->second.site || kernel.site(race->first.site).collective;
   });
 }
 
-/// Proposes several barrier placements for a race; the recheck finds out which suffice.
+/// Proposes several barrier placements for a race; reanalysing the edited code shows which work.
 class BarrierPlanner {
  public:
   enum class SafetyBasis : std::uint8_t { AllLaunchesProver, Runs };
@@ -157,7 +157,7 @@ class BarrierPlanner {
     offer(cover(around));
   }
 
-  /// A block barrier that another race needs anyway makes __syncwarp() needless.
+  /// If a barrier that fixes a block-level race also fixes this warp race, offers it instead of __syncwarp().
   void borrowBlockBarrier(const Hazard& race) {
     for (const RaceCause& other : raceCauses(kernel_, RaceCause::Kind::Block)) {
       BarrierPlanner block(kernel_, every_, other, basis_);
@@ -180,7 +180,7 @@ class BarrierPlanner {
            });
   }
 
-  /// Whether a barrier would separate a read from a racy update that it may belong to.
+  /// Whether a race is between a read and the store of a racy read-modify-write, which may include that read.
   [[nodiscard]] bool partsReadFromUpdate() const {
     return llvm::any_of(cause_.races, [&](const Hazard* race) {
       const bool readsFirst = race->first.action == Action::Read;

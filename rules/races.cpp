@@ -56,7 +56,7 @@ bool isExplainedByDivergence(const KernelFacts& kernel, const Hazard& race) {
                       [&](const Hazard* missed) { return followsFrom(kernel, race, *missed); });
 }
 
-/// The statements from just inside the accesses' common parent down to the later one.
+/// The statements that enclose the later access but not the earlier one, outermost first.
 std::vector<std::uint32_t> descent(const KernelFacts& kernel, const Hazard& race) {
   const ir::Program& program = kernel.program();
   const std::uint32_t common = commonStatement(kernel, race);
@@ -154,7 +154,7 @@ std::vector<RaceCause> raceCauses(const KernelFacts& kernel, RaceCause::Kind kin
       return (cause.kind == RaceCause::Kind::Copy || !race->pending) &&
              sharesCause(kernel, *cause.races.front(), *race);
     });
-    // Try partsIterations last, because it replays the witness.
+    // Try partsIterations last, because it repeats a simulated run.
     if (known == causes.end())
       known = llvm::find_if(causes, [&](const RaceCause& cause) {
         return cause.kind != RaceCause::Kind::Warp && !cause.races.front()->pending &&

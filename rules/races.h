@@ -20,7 +20,7 @@ std::vector<RaceCause> raceCauses(const KernelFacts& kernel, RaceCause::Kind kin
 Finding raceFinding(const Rule& rule, const KernelFacts& kernel, const RaceCause& cause,
                     std::string_view lack);
 
-/// Where the cause's gap is, as in "before line 9".
+/// Where the missing barrier could go, as in "before line 9".
 std::string gapName(const Finding& finding, const KernelFacts& kernel, const RaceCause& cause);
 
 /// Candidate repairs for the races, smallest first.

@@ -23,7 +23,7 @@ Finding describeAccess(const KernelFacts& kernel, const Hazard& access) {
 
 auto launchOf(const Hazard& access) { return std::tie(access.launchInfo.launch, access.launchInfo.block); }
 
-/// `firsts` has one access for each array.
+/// Attributes the finding to a block that is too large. `firsts` has one overrun per array.
 void blameLaunch(Finding& finding, const KernelFacts& kernel, const Hazard& access, const Hazards& firsts) {
   std::vector<std::string> names;
   for (const Hazard* other : firsts) {

@@ -21,7 +21,7 @@ std::string advise(const Finding& finding, const KernelFacts& kernel, const Race
   return "add __syncwarp() between the two accesses; lanes have not run in lockstep since sm_70";
 }
 
-/// The key that merges a function's warp races up to the next block barrier.
+/// A key shared by the warp races on one array, in one function, before the same block barrier.
 std::pair<Location, std::string> rootOf(const KernelFacts& kernel, const Hazard& race) {
   const ir::Program& program = kernel.program();
   const std::uint32_t frame = kernel.frameOf(race.second.site);

@@ -47,7 +47,7 @@ class Reporter {
 
   void writeFixes(Finding& finding, const lower::KernelSyntax& syntax) const {
     const std::vector<Repair> repairs = std::exchange(finding.repairs, {});
-    // Notes may be guesses, and edits cannot be mapped back into a concatenated string.
+    // No fixes for notes, which may be spurious, or for source pieced together from string literals.
     if (!request_.writesFixes || finding.severity == Severity::Note || !request_.parse.origins.empty())
       return;
     for (const Repair& repair : repairs) {
@@ -164,14 +164,14 @@ FileResult analyzeAfresh(const Request& request) {
     const auto report = [&](const KernelFacts& some) { return reporter.report(some, syntax); };
     if (std::exchange(family, kernel.where) != kernel.where) memo = {};
     Memo* shared = kernel.family.size > 1 && !request.parse.cacheFolder.empty() ? &memo : nullptr;
-    // Keep `proves` out of the key, so that a proved outcome also serves a request without proof.
+    // Leave `proves` out of the cache key, so that a result with a proof also serves requests that need none.
     KernelTask unproved = task;
     unproved.proves = false;
     cache::KernelOutcome outcome = store.obtain(
         kernel, launchers, records::bytesOf(unproved), task.proves, [&](const ir::Launchers& watched) {
           return analyzeKernel(kernel, watched, task, request.usage, hosts, shared, report);
         });
-    // An unused helper without findings gets no verdict.
+    // Omit a device function that no kernel calls, unless it has findings.
     if (kernel.spareHelper && outcome.findings.empty()) return;
     for (Finding& finding : outcome.findings)
       reporter.writeFixes(result.findings.emplace_back(std::move(finding)), syntax);
@@ -186,7 +186,7 @@ FileResult analyzeAfresh(const Request& request) {
   parse::ParseReport report = lower::translate(request.parse, check);
   store.save();
 
-  // ptxas pads every kernel in the file if any uses the dynamic buffer.
+  // ptxas pads every kernel's static shared size if any kernel in the file uses dynamic shared memory.
   for (KernelResult& kernel : result.kernels) {
     kernel.staticSharedBytes = llvm::alignTo(kernel.staticSharedBytes, dynamicAlignment);
     if (kernel.usage) settleUsage(*kernel.usage, kernel.staticSharedBytes, target);

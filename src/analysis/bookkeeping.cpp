@@ -21,7 +21,7 @@ bool takesOnlyValues(const PointsTo& pointsTo, const ir::Instr& call) {
          llvm::all_of(call.args, [&](ir::Value arg) { return pointsTo.buffers(arg).empty(); });
 }
 
-/// Whether this is unmodelled library code, which skips the kernel only if a run reaches it.
+/// Whether this is unmodelled library code, which makes the verdict Skipped only if a run reaches it.
 bool isLibraryGap(const ExecutionPlan& plan, Pc pc) {
   return plan.code[pc].op == Op::Opaque && plan.site(pc).library && !isExternal(plan.code[pc]);
 }
@@ -80,7 +80,7 @@ void enterCode(const PointsTo& pointsTo, const ExecutionPlan& plan, facts::Kerne
   const ir::Ledger lost = lostAddresses(kernel, pointsTo, facts.usesShared);
   facts.usesShared |= lost.has(LedgerKind::RoughModel);
   const bool needsProof = facts.needsProof();
-  // Unfollowed launches matter only if there is something to prove.
+  // Launches that could not be analysed matter only if there is something to prove.
   for (const ir::LedgerEntry& entry : kernel.ledger.entries()) {
     if (needsProof || entry.kind != LedgerKind::UnfollowedLaunch)
       ledger.add(entry.kind, entry.where, entry.message);

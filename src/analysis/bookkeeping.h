@@ -2,10 +2,10 @@
 
 #include "smemlint/explore/exploration.h"
 
-/// Records the limits of a kernel's model and runs in its ledger.
+/// Fills a kernel's ledger: the list of assumptions and analysis limits that decides its verdict.
 namespace smemlint::analysis {
 
-/// `plan` is the kernel's address slice.
+/// Records the unmodelled code and unresolved addresses. `plan` is the kernel, sliced to compute addresses.
 void enterCode(const ir::PointsTo& pointsTo, const exec::ExecutionPlan& plan, facts::KernelFacts& facts);
 void enterRuns(const ir::Kernel& kernel, const explore::KernelRuns& runs, ir::Ledger& ledger);
 void enterGridRuns(const explore::KernelRuns& runs, ir::Ledger& ledger);

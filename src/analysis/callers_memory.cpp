@@ -69,7 +69,7 @@ std::optional<ir::Kernel> withSharedScratch(const ir::Kernel& function) {
   for (ir::Instr instr : function.program.code) {
     if (instr.op == Op::Param && isScratch(instr.index) && !share(changed.program, instr))
       return std::nullopt;
-    // Store per-thread data: real arguments differ between threads, but a run's do not.
+    // Make stored values thread-dependent: real callers pass per-thread arguments, simulated ones do not.
     if (instr.op == Op::Store && llvm::any_of(pointsTo.parameters(instr.args[0]), isScratch))
       instr.args[1] =
           build.unknown(instr.type, ir::UnknownKind::Data, "", build.builtin(ir::Builtin::ThreadRank));
@@ -83,7 +83,7 @@ std::vector<Hazard> racesOnScratch(const facts::KernelFacts& function) {
   llvm::copy_if(function.hazards, std::back_inserter(races), [&](const Hazard& hazard) {
     return hazard.kind == Hazard::Kind::Race && function.program().shared[hazard.first.object].ofCaller;
   });
-  // Drop arrays where a store races with itself: callers give each warp or thread its own.
+  // If a store races with itself, assume that callers pass each warp or thread its own array.
   std::set<std::uint32_t> perThread;
   for (const Hazard& race : races) {
     if (race.first.site == race.second.site) perThread.insert(race.first.object);

@@ -9,10 +9,10 @@ namespace smemlint::analysis {
 void describeCode(const exec::ExecutionPlan& plan, facts::KernelFacts& facts);
 void describeLaunches(const explore::KernelContext& context, explore::KernelRuns& runs,
                       facts::KernelFacts& facts);
-/// Describes the runs, and calls describeLaunches.
+/// Adds what the simulated runs observed to `facts`, and calls describeLaunches.
 void describeRuns(const explore::KernelContext& context, explore::KernelRuns& runs,
                   facts::KernelFacts& facts);
-/// Reruns the trials to profile shared accesses.
+/// Repeats the simulated runs to collect shared access patterns.
 facts::Profile profile(explore::ScenarioRunner& trials);
 
 }  // namespace smemlint::analysis

@@ -55,18 +55,18 @@ void prove(const explore::KernelContext& context, const KernelRuns& runs, Kernel
     std::erase_if(hazards, std::not_fn(&Hazard::contradictsProof));
     return hazards;
   };
-  // Rerun without skipping loop iterations, since the suspected bug may lie in one.
+  // Rerun with every loop iteration, since the suspected bug may lie in a skipped one.
   if (std::optional<KernelRuns> whole = runLoopsWhole(context, runs)) {
     std::vector<Hazard> faults = faultsIn(std::move(*whole), InputOrigin::Ordinary);
-    // One run cannot show that a fault survives other values.
+    // Drop faults that depend on assumed inputs: this single run cannot show that they occur with others.
     std::erase_if(faults, [](const Hazard& fault) { return !fault.launchInfo.values.empty(); });
     if (!faults.empty()) return llvm::append_range(facts.hazards, faults);
   }
-  // A proof by runs uses the source's own launch, so its inputs count as ordinary.
+  // A proof by simulation uses the launch in the source, so its faults are reported like any other.
   const std::vector<Hazard> faults = faultsIn(replay(context, runs, *result.proof.suspicion),
                                               byRuns ? InputOrigin::Ordinary : InputOrigin::OfProver);
   if (byRuns) return llvm::append_range(facts.hazards, faults);
-  // Keep one counterexample; the same assert would rule out the rest.
+  // Keep one counterexample: an assert that excludes these inputs would remove them all.
   if (!faults.empty()) result.counterexample = faults.front();
 }
 
@@ -80,7 +80,7 @@ void examineBlock(const explore::KernelContext& context, const KernelTask& task,
       facts.ledger.add(kind, where, message);
   }
   if (!facts.needsProof()) {
-    // A launch can ask for too much even of a kernel that uses none.
+    // A launch can request too much shared memory even if the kernel uses none.
     if (!context.launchers.giveDynamicBytes) return;
     KernelRuns unrun = seedLaunches(context, std::move(plan));
     return describeLaunches(context, unrun, facts);

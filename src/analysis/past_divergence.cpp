@@ -14,8 +14,8 @@ using Kind = Hazard::Kind;
 
 bool isBarrier(const ir::Instr& instr) { return instr.op == ir::Op::Barrier; }
 
-/// Removes the first divergent barrier and the others in its branch; votes become guesses. Returns the
-/// position after which none of them could run.
+/// Removes the first divergent barrier and the others in its branch. A voting barrier's result is
+/// approximated by the thread's own vote. Returns the position after which none of them could run.
 std::optional<Pc> dropFirstDivergent(ir::Code& code, const std::vector<Hazard>& hazards) {
   std::set<ir::SiteId> sites;
   for (const Hazard& hazard : hazards) {
@@ -54,7 +54,7 @@ std::set<ir::SiteId> sitesBefore(const ir::Code& code, Pc end) {
   return sites;
 }
 
-/// Whether the two barriers lie in opposite arms of one branch, which keeps the block in step.
+/// Whether the two barriers lie in opposite arms of one branch, so that all threads pass equally many.
 bool faceEachOther(const ir::Code& code, const Hazard& divergence) {
   const auto positionOf = [&](const facts::Event& event) -> Pc {
     const auto isIt = [&](const ir::Instr& instr) { return isBarrier(instr) && instr.site == event.site; };
@@ -100,7 +100,7 @@ void examinePastDivergence(const KernelFacts& kernel, const ir::Launchers& launc
     if (!end) return;
     passed.merge(sitesBefore(changed.program.code, *end));
     const KernelFacts all = examine(changed, launchers, task, hosts).facts;
-    // A barrier that still diverges may be a removed one's partner.
+    // Remove more first if barriers still diverge, as one that paired with a removed barrier may.
     if (losesStep(all)) {
       hazards = all.hazards;
       continue;

@@ -9,7 +9,8 @@ namespace smemlint::analysis {
 /// The facts that the rules need to report only `hazards`.
 facts::KernelFacts withHazards(const facts::KernelFacts& all, std::vector<facts::Hazard> hazards);
 
-/// Whether a run mismatched barriers, after which its hazards are only symptoms.
+/// Whether divergence left threads having passed different numbers of barriers, so later hazards are
+/// unreliable.
 bool losesStep(const facts::KernelFacts& kernel);
 
 /// Examines the kernel without its divergent barriers, and passes `use` the races and out-of-bounds accesses

@@ -20,7 +20,7 @@ std::string listed(const std::vector<std::string>& items) {
                      shown < items.size() ? fmt::format(" and {} more", items.size() - shown) : "");
 }
 
-/// One clause per ledger message with this effect, prefixed by its lines.
+/// One phrase, with its line numbers, per distinct ledger message that has `effect` on the verdict.
 std::vector<std::string> clauses(const KernelResult& kernel, VerdictEffect effect,
                                  std::string_view lead = "") {
   llvm::MapVector<llvm::StringRef, std::vector<std::string>> placesOf;
@@ -103,17 +103,18 @@ std::string reasonFor(const KernelResult& kernel) {
 
 KernelResult summarize(const KernelAnalysis& examination) {
   const facts::KernelFacts& kernel = examination.facts;
-  KernelResult result{.name = kernel.kernel.name,
-                      .where = kernel.kernel.where,
-                      .deviceFunction = kernel.kernel.deviceFunction,
-                      .guessed = kernel.kernel.templateArguments != ir::Kernel::TemplateArguments::Given,
-                      .usesShared = kernel.usesShared,
-                      .usesMasks = kernel.usesMasks,
-                      .staticSharedBytes = layOutStatic(kernel).bytes,
-                      // Without shared memory, only a function with no body can block the proof.
-                      .hasProof = kernel.needsProof() ? examination.proof.holds
-                                                      : !kernel.ledger.has(ir::LedgerKind::UnseenFunction),
-                      .ledger = kernel.ledger.entries()};
+  KernelResult result{
+      .name = kernel.kernel.name,
+      .where = kernel.kernel.where,
+      .deviceFunction = kernel.kernel.deviceFunction,
+      .guessed = kernel.kernel.templateArguments != ir::Kernel::TemplateArguments::Given,
+      .usesShared = kernel.usesShared,
+      .usesMasks = kernel.usesMasks,
+      .staticSharedBytes = layOutStatic(kernel).bytes,
+      // A kernel with nothing to prove counts as proved, unless it calls a function whose body is missing.
+      .hasProof =
+          kernel.needsProof() ? examination.proof.holds : !kernel.ledger.has(ir::LedgerKind::UnseenFunction),
+      .ledger = kernel.ledger.entries()};
   if (result.verdict() == Verdict::Proved && kernel.needsProof()) {
     SMEMLINT_ASSERT(!examination.proof.launches.empty());
     SMEMLINT_ASSERT(llvm::none_of(kernel.hazards, std::mem_fn(&facts::Hazard::contradictsProof)));

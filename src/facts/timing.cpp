@@ -10,7 +10,7 @@ namespace {
 
 using Iteration = HazardTrace::Iteration;
 
-/// Null for a guessed hazard, which is not worth a replay.
+/// The hazard's trace; null for a likely spurious hazard, which is not worth another simulated run.
 const HazardTrace* traceOf(const Hazard& hazard) {
   return hazard.witness && !hazard.isGuessed() ? &hazard.witness->hazardTrace() : nullptr;
 }

@@ -17,7 +17,8 @@ std::string lackOf(const Fault& fault) {
 
 bool hasLeft(const HazardTrace::StoppedGroup& group) { return group.step.op == Op::Exit; }
 
-/// The groups that a group waits for: its past signallers, else the live others, else the exited.
+/// The thread groups that group `own` waits for: those that arrived at its mbarrier, else the other live
+/// ones, else the exited ones.
 std::vector<std::size_t> awaited(const HazardTrace& hazardTrace, std::size_t own) {
   const HazardTrace::StoppedGroup& group = hazardTrace.stoppedGroups[own];
   if (!group.signallers.empty()) return group.signallers;
@@ -35,7 +36,7 @@ std::vector<std::size_t> awaited(const HazardTrace& hazardTrace, std::size_t own
 
 void drawWaits(const KernelFacts& kernel, const Hazard& hazard, Picture& picture) {
   const HazardTrace& hazardTrace = hazard.witness->hazardTrace();
-  // Follow the chain of waits from the witness thread.
+  // Follow the chain of waits from the thread that the finding names.
   std::vector<std::size_t> shown;
   for (const auto [index, group] : llvm::enumerate(hazardTrace.stoppedGroups)) {
     if (group.step.parts[0]) shown.push_back(index);

@@ -58,7 +58,7 @@ class MainWriter {
     if (stimulus_.cooperative) add("launch.cooperatively();");
     for (const auto [scalar, bits, param] :
          llvm::zip_equal(signature.scalars, stimulus_.arguments, program_.params)) {
-      // Separate allocations may get equal addresses in a run.
+      // Give each pointer its own buffer: separate allocations may share a simulated address.
       if (scalar.type == Type::Ptr && !keepsAliases_) buffers_.erase(bits - ir::decode(bits).offset);
       const std::string value = valueOf({scalar.type, bits}, scalar.contents);
       add("launch.set<{}>({}, {}, {});  // {}", typeName(scalar.type), scalar.parameter, scalar.offset, value,
@@ -95,7 +95,7 @@ class MainWriter {
     const auto known = stimulus_.extents.find(start);
     const LaunchInputs::Extent extent =
         known != stimulus_.extents.end() ? known->second : LaunchInputs::Extent{};
-    // Add margins for accesses that no run saw.
+    // Pad the buffer, in case the GPU accesses bytes that the simulation did not.
     add("char* {} = smemlint::{}({}, {});", name, fillerOf(contents),
         llvm::divideCeil(-extent.begin, kMiB) + 1,
         llvm::divideCeil(std::max(2 * extent.end, kSmallestBuffer), kMiB));
@@ -162,7 +162,7 @@ Reproducer traceless(std::string_view why) {
 }
 
 Reproducer expectedOutcome(const KernelFacts& kernel, const Hazard& hazard) {
-  // The sanitizer names the innermost line.
+  // compute-sanitizer reports the line inside an inlined callee, not that of the call.
   const auto line = [&](const Event& event) { return facts::lineName(kernel.site(event.site).where, {}); };
   switch (hazard.kind) {
     case Kind::Race: {

@@ -11,9 +11,10 @@ namespace smemlint::analysis {
 struct KernelTask {
   Architecture target;
   StatedLaunch stated;
-  std::vector<ir::LedgerEntry> outerLedger;  ///< Ledger entries from an embedding Python file.
+  /// What was assumed or not understood in the Python file that embeds the kernel.
+  std::vector<ir::LedgerEntry> outerLedger;
   std::optional<Remark> unknownMacro;
-  bool profiles = false;  ///< Profile the accesses, which reruns every scenario.
+  bool profiles = false;  ///< Collect access patterns, which repeats every simulated run.
   bool proves = true;
   bool followsGlobal = false;  ///< Look for races on global memory.
 };
@@ -21,19 +22,19 @@ struct KernelTask {
 struct KernelAnalysis {
   facts::KernelFacts facts;
   facts::Proof proof;
-  std::set<Dim3> assumedShapes;  ///< The proof's block shapes that no launch states.
+  std::set<Dim3> assumedShapes;  ///< Block shapes that the proof assumed; no launch gives them.
   /// A hazard that occurs only under the prover's inputs.
   std::optional<facts::Hazard> counterexample;
 };
 
-/// Runs and proves one kernel. The two caches do not affect the result.
+/// Simulates one kernel and tries to prove it. `hosts` and `memo` are only caches.
 KernelAnalysis examine(const ir::Kernel& kernel, const ir::Launchers& launchers, const KernelTask& task,
                        launch::HostSliceCache& hosts, Memo* memo = nullptr);
 
-/// Builds a kernel's result, except for the part of its reason that names lines.
+/// Builds a kernel's result. completeReason must then finish its `reason` text.
 KernelResult summarize(const KernelAnalysis& examination);
 
-/// Appends the ledger's entries to the kernel's reason.
+/// Appends the assumptions and analysis limits to the text that explains the kernel's verdict.
 void completeReason(KernelResult& kernel);
 
 /// One task for a kernel, or one for each launch in the embedding file.

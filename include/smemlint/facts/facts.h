@@ -16,8 +16,8 @@
 namespace smemlint::facts {
 
 enum class Certainty : std::uint8_t {
-  Guessed,  ///< Vanishes under other ordinary inputs, or depends on unmodelled code.
-  Assumed,  ///< Rests on an ordinary assumption, or on buffers holding varied data.
+  Guessed,  ///< Likely spurious: vanishes under other typical inputs, or depends on unmodelled code.
+  Assumed,  ///< Needs an assumed but typical launch, argument or buffer content.
   Certain,  ///< Follows from the source alone.
 };
 
@@ -35,7 +35,7 @@ inline Certainty certaintyUnder(const Doubt* doubt) {
 
 inline constexpr std::uint32_t kNoView = UINT32_MAX;
 
-/// One thread at one site; for an access, also the first relevant byte.
+/// One thread's action at one instruction; for an access, also the first byte involved.
 struct Event {
   using Action = ir::Action;
   /// The table that `object` indexes.
@@ -49,9 +49,10 @@ struct Event {
   std::uint32_t object = 0;
   std::uint32_t owner = 0;  ///< The block that owns the memory.
   std::int64_t offset = 0;
-  std::uint32_t view = kNoView;  ///< The view used to access the dynamic buffer.
+  /// The named array or pointer (Program::views) used to access dynamic shared memory.
+  std::uint32_t view = kNoView;
   std::int64_t viewOffset = 0;
-  std::uint32_t name = kNoView;  ///< The view by which the user knows the element.
+  std::uint32_t name = kNoView;  ///< The entry of Program::views that names the element in messages.
   std::int64_t nameOffset = 0;
 };
 
@@ -86,12 +87,12 @@ struct Hazard {
   Kind kind = Kind::Race;
   Event first;
   Event second;
-  ir::SiteId cause = 0;  ///< The branch that separated the threads, or the read that needed a lost value.
+  ir::SiteId cause = 0;  ///< The divergent branch, or the read that needed the overwritten value.
   std::uint64_t extent = 0;
   bool withinWarp = false;  ///< Race: every pair of threads lay in one warp. Divergence: no warp was split.
   bool pending = false;     ///< Race: `first` is an asynchronous operation that had not been waited for.
   bool update = false;      ///< Race: two threads each read an element and then write it.
-  bool byData = false;      ///< Needs buffers whose elements differ.
+  bool byData = false;      ///< Occurs only if the input buffers' elements are not all equal.
   MissingSync lack = MissingSync::Order;
   std::uint32_t mask = 0;
   std::uint32_t lanes = 0;
@@ -122,7 +123,7 @@ struct KernelFacts {
   Architecture target;
   const Doubt* sizeDoubt = nullptr;  ///< Why the shared variables' sizes may be wrong.
 
-  const Doubt* codeDoubt = nullptr;  ///< Why other code may be what really runs.
+  const Doubt* codeDoubt = nullptr;  ///< Why the analysed code may differ from the real build's.
   std::vector<Hazard> hazards;
   std::vector<KnownLaunch> launches;
   /// The dynamic shared memory limits that host code requests; nullopt if unknown.
@@ -136,9 +137,9 @@ struct KernelFacts {
   std::set<std::pair<std::uint32_t, std::uint32_t>> liveTogether;
   std::set<std::uint32_t> splitStatements;      ///< Statements that only part of a block entered.
   std::set<std::uint32_t> splitWarpStatements;  ///< Statements that only part of a warp entered.
-  std::set<std::uint32_t> syncingFrames;        ///< Frames that both use shared memory and synchronise.
-  bool shapesKnown = false;                     ///< Every launch was run, and states its shape.
-  bool usesShared = false;                      ///< Uses shared memory or a barrier.
+  std::set<std::uint32_t> syncingFrames;  ///< Inlined calls that both use shared memory and synchronise.
+  bool shapesKnown = false;               ///< Every launch has a known block shape and was simulated.
+  bool usesShared = false;                ///< Uses shared memory or a barrier.
   bool usesMasks = false;
   std::shared_ptr<const Profile> profile;  ///< Null unless profiling was requested and the kernel ran.
 
@@ -151,7 +152,7 @@ struct KernelFacts {
   [[nodiscard]] bool hasGaps() const { return ledger.has(ir::VerdictEffect::Skips); }
   [[nodiscard]] const ir::Program& program() const { return kernel.program; }
   [[nodiscard]] const ir::Site& site(ir::SiteId id) const { return kernel.program.sites[id]; }
-  /// A site's innermost user frame; in a library kernel, its innermost frame in `syncingFrames`.
+  /// The innermost inlined call around a site that is user code or, in a library kernel, in `syncingFrames`.
   [[nodiscard]] std::uint32_t frameOf(ir::SiteId id) const;
   /// The location at which to report a site: its call in frameOf(id).
   [[nodiscard]] const Location& place(ir::SiteId id) const;

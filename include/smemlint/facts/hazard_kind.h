@@ -8,12 +8,12 @@ namespace smemlint::facts {
 /// `first`, `second` and the other names are members of the Hazard.
 enum class HazardKind : std::uint8_t {
   Race,              ///< `first` and `second` are not ordered.
-  Overwritten,       ///< `second` overwrote, through another view, what `first` wrote and was still needed.
+  Overwritten,       ///< `second` overwrote the live value that `first` wrote through an aliasing array.
   CrossRead,         ///< `second` read, through another extern array, what `first` wrote.
   Divergence,        ///< `first` waits at a barrier; `second` is at another one, or has no site and is done.
   EarlyExit,         ///< `first` waits at a barrier; `second` has returned.
   OutOfBounds,       ///< `first` lies outside a static object.
-  BeyondLaunch,      ///< `first` lies past the dynamic bytes; `extent` is what the kernel touches.
+  BeyondLaunch,      ///< `first` lies past the launch's dynamic size; `extent` bytes are needed.
   Uninitialized,     ///< `first` reads what nothing wrote, and the value reaches a result.
   Misaligned,        ///< `first` breaks the alignment of its type, or is a bulk copy of `extent` odd bytes.
   Escape,            ///< `first` stores the address of its object in global memory.
@@ -44,7 +44,7 @@ enum HazardTrait : std::uint8_t {
 
 struct HazardTraits {
   unsigned flags = 0;
-  std::string_view obstacle;  ///< The hazard's name in the ledger, if it blocks a proof.
+  std::string_view obstacle;  ///< The reason shown if this kind of hazard prevents a proof.
 };
 
 constexpr HazardTraits traitsOf(HazardKind kind) {

@@ -26,8 +26,8 @@ struct ProfiledRun {
 
 /// A kernel's shared access patterns, except for data-dependent addresses.
 struct Profile {
-  std::vector<ProfiledRun> runs;  ///< The runs, most ordinary launch first.
-  /// Sampled requests of each instruction, including its worst conflict.
+  std::vector<ProfiledRun> runs;  ///< The simulated runs, most typical launch first.
+  /// A sample of each instruction's warp-wide accesses, including its worst bank conflict.
   std::vector<WarpAccess> accesses;
   /// Static arrays in which each thread uses only its own element.
   std::set<std::uint32_t> privateObjects;

@@ -15,7 +15,7 @@ namespace smemlint::facts {
 struct LaunchCase {
   Dim3 block;
   std::map<std::uint32_t, std::int64_t> arguments;  ///< By index into Program::params.
-  std::optional<Dim3> grid;                         ///< Grid and cluster are set only for a proof by runs.
+  std::optional<Dim3> grid;  ///< Grid and cluster are set only for a proof by simulation.
   std::optional<Dim3> cluster;
 
   auto operator<=>(const LaunchCase&) const = default;

@@ -7,13 +7,13 @@
 
 namespace smemlint::facts {
 
-/// The events that led to a hazard. ThreadRole 0 is the thread of `first`, part 1 that of `second`.
+/// The events that led to a hazard. In `parts`, 0 is the thread of Hazard::first, 1 that of `second`.
 struct HazardTrace {
   /// A thread's iteration count in one enclosing loop.
   struct Iteration {
     ir::SiteId loop = 0;
     std::uint32_t count = 0;
-    bool exact = true;  ///< The run skipped none of the iterations before.
+    bool exact = true;  ///< False if the simulation skipped earlier iterations.
   };
 
   /// A synchronisation, an exit, or an access of the hazard.
@@ -67,8 +67,9 @@ struct LaunchInputs {
   Dim3 cluster;
   std::uint64_t dynamicBytes = 0;
   bool cooperative = false;
-  std::vector<std::int64_t> arguments;     ///< One value per parameter.
-  std::map<std::int64_t, Datum> data;      ///< Global values that steer the kernel, by address.
+  std::vector<std::int64_t> arguments;  ///< One value per parameter.
+  /// Global memory values that affect branches or addresses, by address.
+  std::map<std::int64_t, Datum> data;
   std::map<std::int64_t, Extent> extents;  ///< The accessed range of each global object.
 };
 
@@ -78,7 +79,7 @@ class Witness {
   virtual ~Witness() = default;
 
   [[nodiscard]] virtual const HazardTrace& hazardTrace() const = 0;
-  /// `types` are the parameters' types.
+  /// The inputs that reproduce the hazard, given the kernel's parameter types.
   [[nodiscard]] virtual LaunchInputs stimulus(const std::vector<ir::Type>& types) const = 0;
 };
 

@@ -17,7 +17,7 @@ enum class Severity : std::uint8_t { Note, Warning, Error };
 struct Remark {
   Location where;
   std::string message;
-  bool inLibrary = false;  ///< Shown only in machine-readable formats.
+  bool inLibrary = false;  ///< In library code, so shown only in machine-readable formats.
 
   bool operator==(const Remark&) const = default;
 };
@@ -31,9 +31,9 @@ struct Finding {
 
   /// Findings with equal root causes are reported as one.
   struct RootCause {
-    std::string rule;  ///< The rule that reports the cause, not a symptom.
+    std::string rule;  ///< The rule of the underlying bug, even if this finding is only its symptom.
     Location anchor;
-    std::string detail;  ///< Tells apart the causes that share an anchor.
+    std::string detail;  ///< Tells apart different causes at the same `anchor` location.
   };
 
   std::string rule;
@@ -44,17 +44,17 @@ struct Finding {
   std::string kernel;
   Location kernelWhere;  ///< Tells apart kernels of the same name.
   std::optional<Doubt> doubt;
-  /// The other location involved, such as the earlier access. Mutual partners are merged.
+  /// The other location involved, such as the earlier access. Two findings that name each other are merged.
   Location partner;
   std::vector<Remark> related;  ///< The other access, the calls that lead here, the launch.
-  std::vector<Remark> flow;     ///< The witness's events, in order.
+  std::vector<Remark> flow;     ///< The events that lead to the bug, in order.
   std::vector<Fix> fixes;       ///< Alternative fixes, best first.
   std::vector<Repair> repairs;  ///< Requested repairs, which the analysis turns into fixes.
   /// The line in a library, if `where` is the user's call. Baselines and suppressions may name it.
   Location origin;
   std::optional<RootCause> root;
   std::vector<std::pair<Location, Location>> races;  ///< All merged races, earlier access first.
-  const facts::Hazard* hazard = nullptr;             ///< Reset once the picture and reproducer are made.
+  const facts::Hazard* hazard = nullptr;  ///< Valid only until `picture` and `reproducer` are built.
   std::optional<Picture> picture;
   std::optional<Reproducer> reproducer;
 };

@@ -34,8 +34,9 @@ struct ParseOptions {
   std::string cacheFolder;                      ///< Empty disables the cache.
   std::vector<std::string> instances;           ///< Kernel template instantiations to add.
   std::set<std::string> headers;                ///< Canonical paths of the headers checked through this file.
-  bool embedded = false;            ///< The file's overlay is a CUDA program from one of its strings.
-  std::vector<TextOrigin> origins;  ///< An embedded program's source map, if it needs one.
+  /// `overlays` replaces `file` by CUDA source taken from one of its string literals.
+  bool embedded = false;
+  std::vector<TextOrigin> origins;           ///< An embedded program's source map, if it needs one.
   FileDependencies* dependencies = nullptr;  ///< If set, records the parse's file accesses.
   LoweringLimits limits;
   bool forHost = false;  ///< Parse as host code, without `__CUDA_ARCH__`.

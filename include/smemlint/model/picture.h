@@ -8,7 +8,7 @@
 
 namespace smemlint {
 
-/// A witness as words and numbers, ready to be drawn.
+/// The contents of a diagram of how a hazard happens, independent of the output format.
 struct Picture {
   struct Lane {
     std::string name;
@@ -54,7 +54,7 @@ struct Picture {
 
   std::vector<Lane> lanes;
   std::vector<Step> steps;
-  std::string fault;  ///< Labels the steps from the first culprit to the last.
+  std::string fault;  ///< The caption that spans the steps marked `culprit`.
   std::string rowsCaption;
   std::vector<Row> rows;
   std::vector<Wait> waits;

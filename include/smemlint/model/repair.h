@@ -21,7 +21,7 @@ struct Fix {
   std::string description;
   bool safe = false;  ///< Valid for any launch and build; keeps signatures and control flow.
   std::vector<Edit> edits;
-  std::string advice;  ///< Replaces the finding's help if the fix passes its recheck.
+  std::string advice;  ///< Replaces the finding's help text if reanalysis confirms the fix.
 };
 
 /// Changes that rules request and the `rewrite` layer turns into edits.
@@ -44,7 +44,7 @@ struct InsertBarrier {
 
   bool warp = false;  ///< __syncwarp() is enough.
   std::vector<Point> points;
-  bool suitsEveryLaunch = false;  ///< Every point is proved convergent.
+  bool suitsEveryLaunch = false;  ///< All threads provably reach every point together.
 
   bool operator==(const InsertBarrier&) const = default;
 };
@@ -60,7 +60,7 @@ struct ConvergeBarrier {
   Location condition;
 };
 
-/// Lays out overlapping views of the dynamic buffer end to end.
+/// Moves the overlapping arrays in dynamic shared memory so that they lie end to end.
 struct SplitDynamicBuffer {
   struct Subarray {
     Location declaration;

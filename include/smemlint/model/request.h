@@ -23,10 +23,11 @@ struct EmbeddedKernelUse {
 struct Request {
   ParseOptions parse;
   std::set<std::string> rules;
-  std::optional<Dim3> blockDim;                  ///< The default when a launch gives no block shape.
-  std::map<std::string, StatedLaunch> launches;  ///< By kernel or instantiation; a block wins over blockDim.
+  std::optional<Dim3> blockDim;  ///< The default when a launch gives no block shape.
+  /// Configured launches by kernel name; their block shapes override blockDim.
+  std::map<std::string, StatedLaunch> launches;
   std::vector<EmbeddedKernelUse> outerUses;
-  /// Embedding code that may define a macro that the program tests. Caps findings at notes.
+  /// Where the embedding script may define a macro that the CUDA code tests. If set, all findings are notes.
   std::optional<Remark> unknownMacro;
   bool writesFixes = true;
   bool proves = true;

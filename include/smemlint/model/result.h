@@ -8,7 +8,7 @@ namespace smemlint {
 
 enum class Verdict : std::uint8_t { Flagged, Proved, Checked, Skipped };
 
-/// The ledger message for a kernel with `losesStep` set.
+/// The reason shown when a divergent barrier hid part of a kernel from analysis.
 inline constexpr std::string_view kLostStep =
     "a divergent barrier puts its threads out of step, so what follows is not examined in full";
 
@@ -21,16 +21,16 @@ struct KernelResult {
   bool usesShared = false;  ///< Uses shared memory or a barrier.
   bool usesMasks = false;
   std::uint64_t staticSharedBytes = 0;
-  /// The prover succeeded or had nothing to prove; the ledger may still block the verdict.
+  /// The prover succeeded or had nothing to prove. An entry in `ledger` may still prevent Verdict::Proved.
   bool hasProof = false;
   std::vector<ir::LedgerEntry> ledger;
   std::string reason;
   bool losesStep = false;      ///< A divergent barrier hid part of the kernel from analysis.
   std::optional<Usage> usage;  ///< Set if requested and the kernel has shared memory.
 
-  /// Derives the verdict from the ledger, to which triage adds the alarms.
+  /// Derives the verdict from `ledger`, which lists assumptions, analysis limits and reported findings.
   [[nodiscard]] Verdict verdict() const;
-  /// The ledger without its alarms.
+  /// The entries of `ledger` other than reported findings.
   [[nodiscard]] std::vector<Remark> assumptions() const;
 
   [[nodiscard]] bool owns(const Finding& finding) const {
