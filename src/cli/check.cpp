@@ -101,7 +101,7 @@ triage::Results CheckCommand::analyze() {
   driver::WorkerOptions workers = options_.workers;
   if (showsProgress) {
     workers.onStart = [&](std::size_t index, std::size_t total, const std::string& file) {
-      // Short, because a line that wraps cannot be cleared.
+      // Truncate the progress line, because a line that wraps cannot be cleared.
       environment_.err << fmt::format("{}[{}/{}] {:.48}", kClearLine, index + 1, total,
                                       printable(llvm::sys::path::filename(file)));
     };

@@ -15,7 +15,8 @@ class CheckCommand {
   [[nodiscard]] const driver::JobPlan& plan() const { return plan_; }
   FixRunner& fixing() { return fixer_; }
   SourceTexts& sources() { return sources_; }
-  /// Reports on the files as fixed so far, after any --write-baseline. Fixes in the report are unverified.
+  /// Builds the report, after any fixes and --write-baseline. The fixes that it suggests are not yet
+  /// verified.
   triage::Report report();
 
  private:

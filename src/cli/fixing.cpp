@@ -11,14 +11,14 @@
 namespace smemlint::cli {
 namespace {
 
-/// Rechecks run all default rules, even disabled ones, to catch harmful edits.
+/// Sets up the reanalysis of edited files. It runs even disabled default rules, to catch fixes that add bugs.
 fix::EditedProject makeProject(std::span<const driver::Job> jobs, fix::Results results,
                                const Options& options, const ProcessEnvironment& environment) {
   const std::set<std::string> guards = defaultRules(environment.rules);
   const auto reanalyze = [jobs, guards, &options, &environment](const fix::Units& units, const Texts& texts) {
     const auto adjust = [&](Request& request) {
       for (const auto& [file, text] : texts) request.parse.overlays[file] = text;
-      // Only --fix and --diff need verdicts and fixes for edited files.
+      // When reanalysing edited files, only --fix and --diff need proofs and further fixes.
       request.proves = request.writesFixes = options.fix || options.diff;
       request.pictures &= options.fix;
       request.usage &= options.fix;

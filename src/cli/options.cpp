@@ -265,7 +265,7 @@ Options parseOptions(std::span<const std::string> arguments, const std::string& 
     // CLI11 takes its arguments last first.
     app.parse(std::vector<std::string>(std::make_reverse_iterator(dashes), arguments.rend()));
   } catch (const CLI::CallForHelp&) {
-    // CLI11 would reflow a footer.
+    // Append the examples here, since CLI11 would rewrap them as a footer.
     return {.reply = app.help() + kExamples};
   } catch (const CLI::CallForVersion&) {
     return {.reply = app.version() + '\n'};

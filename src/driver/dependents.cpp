@@ -30,13 +30,14 @@ bool hasSomethingToReport(const FileResult& result) {
                       [](const KernelResult& kernel) { return kernel.verdict() == Verdict::Skipped; });
 }
 
-/// Reanalyses dependents with the pre-change texts as overlays.
+/// Reanalyses the includers of changed files, with the pre-change texts overriding the files on disk.
 class PreChangeRun {
  public:
   explicit PreChangeRun(const JobPlan& plan) : plan_(plan) {}
 
   void add(const std::string& file, const DependentFile& dependent, const HeadersRead& headers) {
-    // Give up if a new file may matter but was not read: an overlay cannot remove a file.
+    // Give up if the file may depend on a new file that the parse did not list as read: overriding texts
+    // cannot undo a file's creation.
     const auto isHiddenAndNew = [&](const std::string& changed) {
       return plan_.changes.at(changed).isNew() && !headers.has(changed);
     };
@@ -48,7 +49,7 @@ class PreChangeRun {
         if (headers.has(changed) || headers.misses(changed)) restored_.insert(changed);
       }
     }
-    // Bypass the cache: overlays do not reach precompiled system headers.
+    // A changed file not listed as read may be a precompiled system header, so bypass that cache.
     if (dependent.hasMacroInclude ||
         !llvm::all_of(dependent.changes, [&](const std::string& changed) { return headers.has(changed); }))
       uncached_.insert(file);
@@ -99,7 +100,7 @@ Results compareDependents(const JobPlan& plan, Results& results, const Analyzer&
     const auto found = results.find(file);
     if (found == results.end()) continue;
     if (!found->second.failure.empty()) {
-      // Ignore unparsable Python that no known change reaches.
+      // Ignore a failed Python file unless it is known to include a changed or requested header.
       if (project::isPython(file) && dependent.changes.empty() && dependent.requested.empty())
         results.erase(found);
       continue;

@@ -25,7 +25,7 @@ void canonicalizePaths(FileResult& result) {
   for (auto& [file, digest] : result.digests) rename(file);
 }
 
-/// Drops guessed instantiations of templates that some file really instantiates.
+/// Drops a kernel template's results under made-up template arguments if another file instantiates it.
 void dropNeedlessGuesses(Results& results) {
   std::set<Location> instantiated;
   for (const auto& [file, result] : results) {

@@ -11,8 +11,8 @@ class ChangeImpact {
 
   /// The changes to what the file includes, or did include.
   std::set<std::string> changesReaching(const std::string& file);
-  /// True if overlays cannot undo the changes: the file's configuration, baseline or flags changed, or a
-  /// symlink or generated header that it uses.
+  /// True if old findings cannot be told from new by reparsing old texts: the file's configuration, baseline
+  /// or flags changed, or a symlink or generated header that it uses.
   bool needsFullCheck(const std::string& file);
 
  private:

@@ -70,7 +70,8 @@ class Planner {
                   [](const auto& entry) { return entry.second.kind == project::Change::Kind::Untracked; });
   }
 
-  /// Loads the changes since HEAD for a named header. Without Git, all its includers' findings count.
+  /// If the user names a header, loads the changes since HEAD, so that its includers' old findings can be
+  /// hidden. Without Git, all are reported.
   void findChangesOfNamedHeaders(const std::vector<Input>& inputs) {
     const auto isWanted = [&](const std::string& file) { return wanted_.contains(canonicalPath(file)); };
     if (llvm::none_of(inputs, std::mem_fn(&Input::named)) ||
@@ -203,7 +204,7 @@ class Planner {
   void addHeader(const Input& header) {
     const std::string file = canonicalPath(header.file);
     std::set<std::string> includers = plannedIncludersOf(file);
-    // Look for includers in the whole project if the header is named or has none planned.
+    // Search the whole project for includers if the user named the header or no job so far includes it.
     if (header.named || includers.empty()) includers.merge(project_->includersOf(file, header.named));
     if (includers.empty()) {
       jobOf(header.file);
@@ -272,8 +273,8 @@ class Planner {
   std::shared_ptr<ProjectMap> project_;
   const PlanOptions& options_;
   std::set<std::string> roots_;   ///< The files and folders to check.
-  std::set<std::string> wanted_;  ///< Files whose findings all count.
-  std::set<std::string> named_;   ///< Wanted files that were named, not found by a search.
+  std::set<std::string> wanted_;  ///< Files whose findings are reported even if old.
+  std::set<std::string> named_;   ///< Those of `wanted_` that the user named directly.
   std::map<std::string, Job> jobs_;
   project::IncluderIndex planned_;
   std::vector<std::string> unindexed_;  ///< Jobs not yet scanned into `planned_`.

@@ -12,7 +12,8 @@ ProjectMap::ProjectMap(PlanOptions options)
       scanner_(options_.unsaved) {
   if (options_.database.empty()) return;
   given_ = CompileDatabase::load(absolutePath(options_.database, options_.directory));
-  // Relocate the database to this checkout, unless it is the only input and lies elsewhere.
+  // The database may be from another checkout: rewrite its paths, unless it is the only input and lies
+  // outside this one.
   if (!options_.paths.empty()) {
     const std::string first = resolve(options_.paths.front());
     given_->moveTo(rootOf(first, options_.directory));

@@ -163,7 +163,8 @@ Request requestFor(const EmbeddedProgram& program, Request request) {
   return request;
 }
 
-/// Reports a tested macro that no flag sets, and that unknown text or options may define.
+/// Returns a remark if the CUDA text tests a macro that no flag sets, but that a part of the text or options
+/// computed at run time may define.
 std::optional<Remark> unknownMacro(const EmbeddedProgram& program, const ParseOptions& parse) {
   const auto isUnset = [&](const std::string& macro) {
     return llvm::none_of(parse.flags, [&](llvm::StringRef flag) {
@@ -201,7 +202,7 @@ FileResult analyzePython(const Request& request, const Analyzer& analyze) {
         own.unknownMacro ||
         llvm::any_of(program.gaps, [](const UnparsedConstruct& gap) { return gap.about == "text"; });
     std::erase_if(result.digests, [&](const auto& digest) { return canonicalPath(digest.first) == file; });
-    // Do not report load_inline's implicit header as missing.
+    // Do not report the header that PyTorch's load_inline() adds as missing.
     std::erase_if(result.missingHeaders, [](const Remark& header) { return header.where.file.empty(); });
     addResult(all, result);
   }

@@ -54,7 +54,7 @@ void Documents::checkAllAgain() {
 
 void Documents::checkReadersOf(const std::string& file) {
   for (auto& [uri, document] : byUri_) {
-    // Restart running analyses too, since their inputs are not yet known.
+    // Restart running analyses too: they may turn out to read `file`.
     if (document.file == file || document.analysis || llvm::is_contained(document.view.reads, file))
       document.checkAgain();
   }

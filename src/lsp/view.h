@@ -34,7 +34,7 @@ DocumentReport viewOfFailure(std::string_view cause);
 llvm::json::Value toJSON(const DocumentReport& view);
 bool fromJSON(const llvm::json::Value& value, DocumentReport& view, llvm::json::Path where);
 
-/// One hover hint per kernel and shared variable.
+/// Builds the hover text of each kernel and shared variable.
 std::vector<DocumentReport::Hint> hintsFor(const std::string& file, std::span<const KernelResult> kernels);
 
 /// The hover for the name at a position of a line; null if there is none.

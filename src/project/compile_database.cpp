@@ -40,7 +40,7 @@ bool compilesCuda(const Entry& entry) {
   return false;
 }
 
-/// The closest entry: fewest folders up, then down, then the same stem.
+/// The entry whose path is closest to the file: fewest folders up, then fewest down, then the same stem.
 const CompileCommand& nearest(const std::map<std::string, std::vector<CompileCommand>>& commands,
                               const std::string& file) {
   const auto distance = [&](const auto& entry) {
@@ -56,7 +56,7 @@ CompilerFlags flagsOf(const CompileCommand& command) {
   return translateFlags(command.arguments, command.directory);
 }
 
-/// Drops -std and -include, which may not suit nvcc.
+/// A host command's flags without -std and -include, which may not suit nvcc.
 CompilerFlags foldersAndMacrosOf(const CompileCommand& command) {
   const std::vector<std::string> all = flagsOf(command).flags;
   CompilerFlags lent;
@@ -69,7 +69,7 @@ CompilerFlags foldersAndMacrosOf(const CompileCommand& command) {
   return lent;
 }
 
-/// The prefix of `files` that corresponds to `root`; empty if none does.
+/// The folder of `files` that is another checkout of `root`, judged by relative paths; empty if none is.
 std::string counterpartOf(const std::string& root, const std::vector<std::string>& files) {
   std::map<std::string, std::size_t> votes;
   for (const std::string& file : files) {
@@ -104,7 +104,7 @@ CompileDatabase CompileDatabase::parse(std::string_view json, const std::string&
     auto& commands = compilesCuda(entry) ? database.commands_ : database.hostCommands_;
     commands[file].push_back({file, directory, std::move(entry.arguments)});
   }
-  // Bear also records the host preprocessor that nvcc runs on the same file.
+  // Bear, a database generator, also records the host preprocessor that nvcc runs on the same file.
   const auto isOtherTool = [](const CompileCommand& command) {
     return cudaCompilerOf(command.arguments).empty();
   };
@@ -121,7 +121,7 @@ void CompileDatabase::moveTo(const std::string& root) {
   if (files.empty() || llvm::any_of(files, [&](const std::string& file) { return liesUnder(file, root); }))
     return;
   const std::string former = counterpartOf(root, files);
-  // A project's database also serves the submodules that it only includes.
+  // Keep the paths if `root` is a submodule of the database's project, not another checkout of it.
   const bool isSubmodule = llvm::sys::fs::exists(former + "/.gitmodules") && liesUnder(root, former);
   if (former.empty() || (isSubmodule && !liesUnder(path_, root))) {
     if (liesUnder(path_, root))

@@ -28,7 +28,7 @@ namespace {
 
 using llvm::StringRef;
 
-/// The macros set by flags that match `pattern`. A bare name is undefined.
+/// The macros set by flags that match `pattern`: NAME=VALUE defines one, and NAME undefines it.
 struct MacroEffect {
   const char* pattern;
   StringRef macros;

@@ -11,8 +11,8 @@ namespace smemlint::report {
 std::string hashOf(std::string_view key) { return fmt::format("{:016x}", llvm::xxh3_64bits(key)); }
 
 std::vector<std::string> fingerprints(const std::vector<Finding>& findings, const ReportContext& context) {
-  // Version 1 hashes the innermost line, and numbers equal lines by location. Further calls of one library
-  // line come last.
+  // Hash the line where the finding arose, even inside a library, and number identical lines by location.
+  // Repeats from other calls of a library line are numbered last, so that they shift no other id.
   const auto originOf = [&](std::size_t index) -> const Location& {
     return findings[index].origin.valid() ? findings[index].origin : findings[index].where;
   };

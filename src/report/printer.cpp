@@ -121,7 +121,7 @@ void writeText(const Report& report, const ReportContext& context, llvm::raw_ost
       printer.headline(remark.where, "note", Severity::Note, remark.message);
       if (remark.where != finding.where) printer.excerpt(remark.where);
     }
-    // A warning's message already says what it assumes.
+    // Print what the finding assumes only for a note: a warning's message already says it.
     if (finding.doubt && finding.severity == Severity::Note)
       printer.footnote("doubt", fmt::format("{} [{}]", finding.doubt->message, finding.doubt->name));
     if (!finding.help.empty()) printer.footnote("help", finding.help);

@@ -71,7 +71,7 @@ Object location(const Remark& remark, const ReportContext& context) {
 }
 
 Object codeFlow(const std::vector<Remark>& flow, const ReportContext& context) {
-  // One thread flow for all threads of the witness: viewers show only the first.
+  // Put all threads' steps in one SARIF threadFlow, since viewers show only the first.
   Array steps;
   for (const Remark& step : flow) steps.push_back(Object{{"location", location(step, context)}});
   return Object{{"threadFlows", Array{Object{{"locations", std::move(steps)}}}}};

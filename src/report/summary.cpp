@@ -46,7 +46,7 @@ void writeSkippedKernels(const Report& report, Printer& printer) {
                    "a skipped kernel fails the run; remove the cause, or accept it with --write-baseline");
 }
 
-/// Counts verdicts, with trivial proofs listed separately.
+/// Counts kernels by verdict, listing those with no shared memory or barrier separately.
 std::string verdictTotals(const std::vector<const KernelResult*>& kernels) {
   const auto isTrivial = [](const KernelResult* kernel) {
     return kernel->verdict() == Verdict::Proved && !kernel->usesShared && !kernel->usesMasks;
@@ -155,7 +155,7 @@ std::vector<SkippedKernel> skipsOf(const Report& report) {
   for (const KernelResult& kernel : report.kernels) {
     if (kernel.verdict() == Verdict::Skipped) groups[{kernel.where, kernel.reason}].names.insert(kernel.name);
   }
-  // A kernel that one file skips is listed as flagged if another file has a finding in it.
+  // Add the skips that fail the run: the loop above misses a kernel that has a finding in another file.
   for (const KernelResult& kernel : report.failingSkips) {
     SkipGroup& group = groups[{kernel.where, kernel.reason}];
     group.names.insert(kernel.name);

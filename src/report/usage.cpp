@@ -21,7 +21,7 @@ class UsageMap {
         total_(kernel.staticSharedBytes + (usage_.dynamic ? usage_.dynamic->bytes : 0)),
         span_(std::max<std::uint64_t>(total_, 1)) {
     if (!usage_.dynamic) return;
-    // A launch may give less than the kernel touches.
+    // A kernel may access more dynamic shared memory than its launch allocates.
     for (const SharedRegion& part : usage_.dynamic->parts)
       span_ = std::max(span_, kernel.staticSharedBytes + part.offset + part.bytes);
   }

@@ -133,7 +133,7 @@ bool Baseline::takeSkip(const KernelResult& kernel) {
 bool Baseline::takeIf(const Finding& finding, const Location& where,
                       const std::function<bool(const Entry&)>& fits) {
   const std::string file = relativeName(where.file, root_);
-  // A run on fewer files may see only the milder form of a race.
+  // Let a shared-race entry match a warp-race, which may be all that a run on fewer files sees.
   for (const std::string& rule : {finding.rule, std::string(familyOf(finding))}) {
     for (auto entry = entries_.lower_bound({{file, rule}});
          entry != entries_.end() && entry->line.file == file && entry->line.rule == rule; ++entry) {
@@ -145,7 +145,6 @@ bool Baseline::takeIf(const Finding& finding, const Location& where,
   return false;
 }
 
-// Baselines from the first release have line-only entries, placed on the library line, not the call.
 bool Baseline::takeLine(const Finding& finding, SourceTexts& sources) {
   return takeLineAt(finding, finding.where, sources);
 }

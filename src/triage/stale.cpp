@@ -11,7 +11,7 @@
 namespace smemlint::triage {
 namespace {
 
-/// Decides whether a finding's absence means that it is gone.
+/// Decides whether the run checked enough code to conclude that an absent finding is gone.
 class RunCoverage {
  public:
   RunCoverage(const Results& results, const Coverage& covers, const TriagePolicy& policy,
@@ -42,7 +42,7 @@ class RunCoverage {
     if (!isSkip && standsUnderCondition(entry, file)) return false;
     if (entry.kernel.empty()) return holdsAllOf(file);
     const auto kernel = isSkipped_.find({file, entry.kernel});
-    // Other flags may bring the kernel back.
+    // A kernel that was not seen is gone only if its name is: other flags may compile it.
     if (kernel == isSkipped_.end()) return !spells(file, entry.kernel) && reaches(file, Extent::Damaged);
     return !kernel->second && reaches(file, isSkip ? Extent::Damaged : Extent::SomeKernels);
   }
@@ -126,7 +126,7 @@ class StaleFinder {
     }
   }
 
-  /// A comment that names every rule may be for another linter.
+  /// True if the NOLINT names rules, all enabled. A bare NOLINT may be meant for another linter.
   [[nodiscard]] bool isForEnabledRules(const Suppressions::Range& range, const std::string& file) const {
     const auto named =
         llvm::make_filter_range(rules_, [&](std::string_view rule) { return range.names(rule); });
@@ -145,10 +145,10 @@ class StaleFinder {
 
   void reviewEntries(Baseline unused) {
     StatementText code(sources_);
-    // Count an entry at any location of a cause as used: a smaller run may report it there.
+    // Match unmerged findings: a run on fewer files may report a bug at any of its locations.
     std::set<std::pair<Place, std::string>> served;
     for (Finding finding : findings_) {
-      // Ignore races: a finding that gained one is reported anyway.
+      // Ignore races: an entry is not stale just because its finding gained one.
       finding.races.clear();
       const std::pair key(placeOf(finding.where), finding.rule);
       if (!served.contains(key) && (unused.take(finding, code) || unused.takeLine(finding, sources_)))

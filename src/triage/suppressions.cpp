@@ -109,7 +109,7 @@ void Suppressions::readComment(std::string_view comment, std::uint32_t line, std
     const StringRef kind = text.drop_front(at + kKeyword.size()).take_while(isNamePart);
     const StringRef after = text.drop_front(at + kKeyword.size() + kind.size());
     std::vector<std::string> rules = rulesNamed(text.take_front(at), after);
-    // Accept a doubtful NOLINTEND: closing a block hides nothing extra.
+    // Accept NOLINTEND even in what looks like prose: closing a block hides nothing extra.
     if (rules.empty() && kind == "END" && !after.starts_with("(")) rules = {"*"};
     if (rules.empty()) continue;
     if (kind.empty()) {

@@ -38,7 +38,7 @@ class Triage {
   Report run(const Results& results) {
     for (const auto& [file, result] : results) collectFindings(file, result);
     for (const Cause& cause : groupByCause(findings_)) decide(cause);
-    // Merge roots last, so that accepting one location hides no other.
+    // Merge by root cause after suppressing, so that suppressing one finding hides no other.
     if (policy_.mergesRoots) mergeByRoot(report_.findings);
     for (const auto& [file, result] : results) collectFile(file, result);
 
@@ -66,7 +66,7 @@ class Triage {
     }
   }
 
-  // Suppressions come after grouping, or hiding a race would uncover its mirror image.
+  // Reports or hides one bug's findings together, or hiding a race at one access would show it at the other.
   void decide(const Cause& cause) {
     const Finding& first = findings_[cause.front()];
     const auto isSuppressedAtOrigin = [&](std::size_t index) {
@@ -125,7 +125,7 @@ class Triage {
            });
   }
 
-  /// Enters findings in the kernel's ledger. Even a hidden one blocks the proof.
+  /// Applies the kernel's findings to its verdict. Even a suppressed finding rules out "proved".
   void applyAlarms(const FileResult& result, KernelResult& kernel) {
     for (const auto& [finding, outcome] : alarms_[&result]) {
       if (!kernel.owns(*finding)) continue;
@@ -165,7 +165,7 @@ class Triage {
     return comments.covers(where.line, finding.rule);
   }
 
-  /// Records the file's failing skips. Returns true if every kernel is one.
+  /// Records the file's skipped kernels that fail the run. Returns true if all its kernels do.
   bool collectGaps(const std::string& file, const FileResult& result,
                    const std::vector<KernelResult>& kernels) {
     const Strictness strictness = policy_.strictnessOf(file);
@@ -258,7 +258,7 @@ void accept(const Results& results, TriagePolicy policy, Baseline& baseline, Sou
     }
   };
   cover(results);
-  // Checked alone, a file may report a shared cause at another location.
+  // Also accept each file's findings separately: checked alone, it may report a bug at another location.
   for (const auto& unit : results) cover({unit});
 }
 

@@ -24,7 +24,7 @@ struct Config {
   std::vector<std::string> exclude;
   project::CompilerFlags flags;
   std::optional<Dim3> blockDim;
-  std::map<std::string, KernelSettings> kernels;  ///< By name, or by an instantiation to make.
+  std::map<std::string, KernelSettings> kernels;  ///< By kernel name; `k<int>` also instantiates k.
   std::string baseline;                           ///< Absolute; empty for none.
   std::optional<bool> strict;
 };

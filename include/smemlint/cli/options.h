@@ -29,7 +29,7 @@ struct Options {
 
   Format format = Format::Text;
   std::string output;
-  std::optional<bool> color;  ///< Unset: on a terminal.
+  std::optional<bool> color;  ///< Unset: colour only on a terminal.
   bool quiet = false;
   std::optional<bool> strict;  ///< Unset: as configured.
   std::string baseline;

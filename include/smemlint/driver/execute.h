@@ -15,8 +15,8 @@ Results repeat(std::span<const Job> jobs, const std::set<std::string>& files,
                const std::function<void(Request&)>& adjust, const Analyzer& analyze,
                const WorkerOptions& options);
 
-/// Drops unaffected dependents from `results`. Returns the pre-change results of the dependents that report
-/// something, where the old texts can be restored.
+/// Drops from `results` the DependentFiles that no change affects. Reanalyses those that report something
+/// with the pre-change texts, and returns these results, to tell old findings from new.
 Results compareDependents(const JobPlan& plan, Results& results, const Analyzer& analyze,
                           const WorkerOptions& options);
 

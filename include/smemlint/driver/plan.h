@@ -15,7 +15,7 @@ struct FileSettings {
   Request request;  ///< Without the file and its flags, which the plan fills in.
   project::CompilerFlags flags;
   bool excluded = false;
-  /// The baseline, and each path searched for a configuration.
+  /// The files that can change these settings: the baseline and each possible .smemlint.yaml.
   std::vector<std::string> sources;
 };
 
@@ -53,9 +53,9 @@ struct Job {
   [[nodiscard]] const ParseOptions& parse() const { return builds.front().parse; }
 };
 
-/// A file that is parsed only because it may include a changed or requested header.
+/// A file that is parsed only because it may include a header that changed or that the user asked to check.
 struct DependentFile {
-  std::set<std::string> requested;  ///< Requested headers; reading one makes all findings count.
+  std::set<std::string> requested;  ///< Headers to check; if it includes one, old findings are reported too.
   std::set<std::string> changes;    ///< Changed files that the file may include.
   bool hasMacroInclude = false;     ///< The file has an `#include MACRO`.
 };

@@ -13,7 +13,7 @@ namespace smemlint::lsp {
 
 struct CheckResult {
   triage::Report report;
-  std::set<std::string> reads;  ///< The files that the check read.
+  std::set<std::string> reads;  ///< The source files that the analysis read.
 };
 
 /// Checks one file in a child process; may throw, crash or hang.

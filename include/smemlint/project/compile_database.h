@@ -34,7 +34,8 @@ class CompileDatabase {
   /// Returns any entry's file. Throws an InputError if there is none.
   [[nodiscard]] const std::string& someFile() const;
 
-  /// The flags of the file's commands, else of the nearest entry. A host entry gives only paths and macros.
+  /// The flags of the file's commands, else of the entry with the nearest path. A non-CUDA entry gives only
+  /// include paths and macros.
   [[nodiscard]] std::vector<CompilerFlags> flagsFor(const std::string& file) const;
 
  private:

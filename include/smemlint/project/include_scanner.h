@@ -9,7 +9,7 @@
 
 namespace smemlint::project {
 
-/// A file's transitive includes. The views point into the scanner.
+/// A file's transitive includes. The IncludeScanner owns the strings.
 struct Includes {
   std::set<std::string_view> files;    ///< Canonical.
   std::set<std::string_view> names;    ///< Header names as written.

@@ -25,8 +25,8 @@ bool isPython(std::string_view file);
 /// True if files with this extension can hold kernels.
 bool isAnySource(std::string_view file);
 bool mentionsKernel(const std::string& file);
-/// True for a CUDA file other than a reproducer, a header with a kernel, or Python with a kernel and shared
-/// memory.
+/// True for a CUDA file (unless smemlint wrote it as a reproducer), a header with a kernel, or Python with a
+/// kernel and shared memory.
 bool isWorthChecking(const std::string& file);
 
 Input fileInput(const std::string& file, const Texts& unsaved);
@@ -55,7 +55,7 @@ class FolderSearch {
 
 struct InputFiles {
   std::vector<Input> files;   ///< Unique and sorted.
-  std::vector<Input> others;  ///< SourceTexts found that do not seem worth checking.
+  std::vector<Input> others;  ///< Source files found that fail isWorthChecking().
   std::vector<Remark> notices;
 };
 

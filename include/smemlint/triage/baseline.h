@@ -31,9 +31,9 @@ class Baseline {
 
   struct Entry {
     FindingIdentity line;
-    /// The members below are empty in a line-only entry.
+    /// The members below are empty in a "line-only" entry, which matches by the line's text alone.
     std::string statement;
-    std::vector<std::string> races;  ///< Sorted "A then B" access pairs.
+    std::vector<std::string> races;  ///< Each race as "ACCESS then ACCESS" in source text; sorted.
     std::string kernel;              ///< The enclosing kernel, without template arguments.
 
     auto operator<=>(const Entry&) const = default;
@@ -57,9 +57,10 @@ class Baseline {
   // Each take function consumes one matching entry, so a second copy of an accepted bug is new.
   /// Matches by statement. Fails if the finding has gained a race.
   bool take(const Finding& finding, StatementText& code);
-  /// Matches a line-only entry.
+  /// Matches an entry that records only the text of the finding's line.
   bool takeLine(const Finding& finding, SourceTexts& sources);
-  /// Matches a line-only entry for the finding's library line; covers all calls of that line.
+  /// Like takeLine(), for the line inside a library function where the finding arose. One entry covers all
+  /// calls.
   bool takeOrigin(const Finding& finding, SourceTexts& sources);
   /// Matches a skipped kernel; covers all its instantiations.
   bool takeSkip(const KernelResult& kernel);

@@ -14,7 +14,7 @@ inline Place placeOf(const Location& where) { return {where.file, where.line, wh
 /// Indices of the findings that show one bug, most severe first.
 using Cause = std::vector<std::size_t>;
 
-/// Groups a rule's findings that share a location or are each other's partners. Sorted by location.
+/// Groups a rule's findings that share a location or are the two sides of one race. Sorted by location.
 std::vector<Cause> groupByCause(const std::vector<Finding>& findings);
 
 /// Returns finding `member` with the races of its whole group.

@@ -7,8 +7,8 @@
 
 namespace smemlint::triage {
 
-/// Results from before a change. Nothing in a changed file matches, so locations compare directly. `unit` is
-/// the parsed file.
+/// Results from before a change, to tell old findings from new. Anything in a changed file counts as new, so
+/// line numbers need no mapping. `unit` is the parsed file.
 struct PriorResults {
   std::set<std::string> changed;
   std::map<std::string, FileResult> earlier;
@@ -16,7 +16,7 @@ struct PriorResults {
   /// True if the finding existed, at least as severe, with all its races (or else the same message).
   [[nodiscard]] bool hasFinding(const std::string& unit, const Finding& finding) const;
   [[nodiscard]] bool hasSkip(const std::string& unit, const KernelResult& kernel) const;
-  /// True if the unit had the same compile errors, with the same effect.
+  /// True if `unit` had these compile errors before the change, with the same effect on its kernels.
   [[nodiscard]] bool hasErrors(const std::string& unit, const FileResult& result) const;
 };
 

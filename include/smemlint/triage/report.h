@@ -22,13 +22,13 @@ struct Report {
   std::vector<Remark> missingHeaders;
   std::vector<std::string> filesWithNoDeviceCode;
   std::vector<Remark> notices;             ///< Advice that never fails the run.
-  std::vector<KernelResult> failingSkips;  ///< The skipped kernels that nothing accepts.
-  /// The exit status due to failing skips and, under --strict, compile errors.
+  std::vector<KernelResult> failingSkips;  ///< Skipped kernels that fail the run.
+  /// The exit status due to skipped kernels and, under --strict, compile errors.
   ExitStatus statusOfGaps = ExitStatus::Clean;
   std::size_t files = 0;
-  std::size_t suppressed = 0;  ///< Findings hidden by comments, or by the name of their kernel.
+  std::size_t suppressed = 0;  ///< Findings hidden by NOLINT or by per-kernel settings.
   std::size_t baselined = 0;
-  std::size_t preceding = 0;  ///< Findings older than the change.
+  std::size_t preceding = 0;  ///< Findings hidden as older than the Git change being checked.
 };
 
 ExitStatus exitStatus(const Report& report);

@@ -11,7 +11,7 @@ using Results = std::map<std::string, FileResult>;
 
 /// How unchecked code affects the exit status.
 enum class Strictness : std::uint8_t {
-  Lenient,  ///< A skipped kernel passes, unless its file has no other.
+  Lenient,  ///< A skipped kernel fails the run only if all in its file are skipped.
   Default,  ///< A skipped kernel is a failure. A template that nothing instantiates passes.
   Strict,   ///< Skipped kernels and templates, and relevant compile errors, count as findings.
 };
@@ -33,7 +33,7 @@ struct TriagePolicy {
   std::function<Strictness(const std::string& file)> strictnessOf = [](const std::string&) {
     return Strictness::Default;
   };
-  /// Findings older than the change, which are not reported.
+  /// Results before the Git change being checked; their findings are not reported again.
   const PriorResults* prior = nullptr;
   bool mergesRoots = true;
 };

@@ -17,7 +17,7 @@ std::string aliasesOf(const SharedRegion& region, const std::vector<SharedRegion
   return llvm::join(names, ", ");
 }
 
-/// Draws one bar per region, so that overlaps line up.
+/// Draws one bar per shared memory region, on one scale, so that overlaps line up.
 void addMap(Markup& page, std::string_view title, std::uint64_t given,
             const std::vector<SharedRegion>& regions) {
   std::uint64_t whole = std::max<std::uint64_t>(given, 1);

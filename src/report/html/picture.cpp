@@ -11,7 +11,7 @@ using Step = Picture::Step;
 constexpr std::array kStepClasses{"access", "barrier", "signal", "branch", "stuck", "exit", "omission"};
 constexpr std::array kCellClasses{"idle", "touched", "clash", "clash witness"};
 
-/// True if the step is collective, and so is drawn across all rows.
+/// True for a barrier or branch of several threads, which is drawn across all rows of the timeline.
 bool joinsLanes(const Step& step) {
   return step.lanes.size() > 1 && (step.kind == Step::Kind::Barrier || step.kind == Step::Kind::Branch);
 }
