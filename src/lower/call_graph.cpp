@@ -48,7 +48,8 @@ void CallGraph::collect(const Decl& declaration) {
     scan(variable->getInit(), start);
     mentionDestructor(variable->getType(), start);
     for (const Function function : start.callees) {
-      // Kernels in a constant table are followed from its uses. Other initialisers may hide an address.
+      // A global's initialiser may call this function or store its address. Kernels in a constant table are
+      // exempt: scanning the table's users finds them.
       if (!isKernel(*function) || !variable->hasConstantInitialization()) atStart_.insert(function);
       add(function);
     }
@@ -118,7 +119,8 @@ void CallGraph::mention(const ValueDecl* declaration, Node& into) {
                        !variable->getType()->getBaseElementTypeUnsafe()->isArithmeticType() &&
                        !sources_.isSystem(variable->getLocation());
     if (table && into.tables.insert(variable).second) scan(variable->getInit(), into);
-    // A library may set up a kernel in the initialiser of a template's member.
+    // A library template that takes a kernel as an argument may configure it in a static member's
+    // initialiser.
     const auto* owner = dyn_cast<ClassTemplateSpecializationDecl>(variable->getDeclContext());
     if (owner == nullptr || variable->isConstexpr() || !sources_.isSystem(variable->getLocation())) return;
     for (const TemplateArgument& argument : owner->getTemplateArgs().asArray()) {
@@ -141,7 +143,7 @@ void CallGraph::handOut(const FunctionDecl* callee, const Expr& argument, Node& 
   const CXXRecordDecl* record = argument.getType()->getAsCXXRecordDecl();
   if (record == nullptr || !record->hasDefinition() || sources_.isSystem(record->getLocation())) return;
   const auto add = [&](const FunctionDecl* method) {
-    // Instantiate the operator here, since the library body that would do so is not parsed.
+    // Instantiate the functor's operator() here, since the library body that would call it is not parsed.
     const FunctionDecl* pattern = method->getTemplateInstantiationPattern();
     if (pattern != nullptr && !method->hasBody() && !runsOnHost(*method) &&
         (traits(pattern) & (kShared | kBarrier)) != 0)

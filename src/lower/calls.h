@@ -4,21 +4,21 @@
 
 namespace smemlint::lower {
 
-/// What a Model receives: the call, and the lowering to emit into.
+/// A call of a built-in or library function, with the lowering state that its handler needs to emit IR.
 struct ModelCall : Call, LoweringPart {
   ir::SiteId site(ir::Site details = {}) const { return LoweringPart::site(range, std::move(details)); }
   Value asResult(Value value) const { return build.convert(file.types.scalar(resultType), value); }
 
-  unsigned variant = 0;  ///< A copy of Model::variant.
+  unsigned variant = 0;  ///< Identifies the callee among the functions that share a handler.
 };
 
-/// Lowers a call by its model, or else inlines it.
+/// Lowers a call with the callee's special handler if it has one, or else inlines it.
 class Calls : public LoweringPart {
  public:
   using LoweringPart::LoweringPart;
 
   Value invoke(const Call& call);
-  /// Inlines a call, bypassing its model, and marks its accesses as a collective's.
+  /// Inlines a call of a CUB collective, bypassing its handler, and tags its accesses as internal to CUB.
   Value invokeCollective(const Call& call);
   Value call(const CallExpr& expression, Value destination = kNoValue);
   Call::Argument argument(const Expr& expression);
@@ -48,7 +48,7 @@ class IndirectCalls : public LoweringPart {
   Value callOneOf(Call call, ArrayRef<CallTarget> candidates, UnknownKind choice, Value pointer);
 };
 
-/// Calls of functions that are neither inlined nor modelled.
+/// Lowers calls of functions with no usable body or handler.
 class UnknownCalls : public LoweringPart {
  public:
   using LoweringPart::LoweringPart;
@@ -71,7 +71,8 @@ class Launches : public LoweringPart {
   using LoweringPart::LoweringPart;
 
   Value kernelCall(const CUDAKernelCallExpr& expression);
-  /// `configuration` is grid (3), block (3) and dynamic bytes, then optionally cluster and ir::kAllConsumed.
+  /// Emits a launch. `configuration` holds 3 grid extents, 3 block extents and the dynamic shared bytes, then
+  /// optionally 3 cluster extents and whether all launch attributes are understood.
   void launch(Value kernel, ArrayRef<Value> configuration, ArrayRef<Call::Argument> arguments,
               SourceRange range, const Expr* size);
   /// `array` points to the addresses of the arguments.

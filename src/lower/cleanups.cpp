@@ -66,7 +66,8 @@ void Cleanups::jump(const JumpTarget& target) {
     return (file.graph.traits(record.getDestructor()) & CallGraph::kBarrier) != 0;
   };
   if (!target.scope && llvm::none_of(state.active->cleanups, holdsBarrier)) {
-    // Exit right here. Leaving through each scope's end would seem to skip the barriers in between.
+    // Destroy the locals and exit the kernel here. Jumping to each scope's end instead would look like a
+    // branch around the barriers in between.
     const auto pending = state.active->cleanups;
     for (const Cleanup& cleanup : llvm::reverse(pending))
       destroy(cleanup.object, state.active->function->getBody()->getEndLoc());

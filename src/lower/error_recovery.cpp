@@ -92,7 +92,7 @@ Value ErrorRecovery::lose(const Stmt& source) {
   }
   const bool typed = expression != nullptr && TypeLowering::hasLayout(expression->getType()) &&
                      TypeLowering::isScalar(expression->getType());
-  // To the host, a size that cannot be read is one more unknown input.
+  // Code that cannot be lowered yields an unknown value, which on the host counts as a program input.
   return build.unknown(typed ? file.types.scalar(expression->getType()) : Type::I32,
                        side.unknownsAreInputs ? UnknownKind::Input : UnknownKind::Lost,
                        file.sources.text(text).take_front(60));
@@ -124,7 +124,8 @@ void ErrorRecovery::invalidate(StringRef variable) {
   for (const auto& [declaration, binding] : state.active->variables) {
     const QualType type = declaration->getType().getNonReferenceType();
     const auto* local = cast<VarDecl>(declaration);
-    // Skip references on the device: they may point to shared memory, which the Opaque covers.
+    // Do not overwrite through a device reference: it may point to shared memory, where the statement's
+    // Opaque (unknown effects) instruction already applies.
     const bool isOwn =
         !declaration->getType()->isReferenceType() || (!side.marksGaps && !type.isConstQualified());
     if (local->getName() != variable || isShared(*local) || !binding.isAddress || !isOwn) continue;

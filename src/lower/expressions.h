@@ -43,7 +43,8 @@ class Variables : public LoweringPart {
   Value sharedAddress(const VarDecl& variable);
   Value label(const VarDecl& reference, Value address);
 
-  llvm::DenseMap<std::pair<const Decl*, std::uint32_t>, std::uint32_t> views_;  ///< Index in Program::views.
+  /// Index in Program::views (named pointers into dynamic shared memory).
+  llvm::DenseMap<std::pair<const Decl*, std::uint32_t>, std::uint32_t> views_;
 };
 
 /// Constant expressions, and the addresses of globals, functions and strings.
@@ -64,7 +65,6 @@ class Constants : public LoweringPart {
   void encode(const APValue& value, QualType type, std::uint64_t offset, std::vector<std::uint8_t>& bytes);
 };
 
-/// Lowers lvalues to addresses, and reads and writes them.
 class Lvalues : public LoweringPart {
  public:
   using LoweringPart::LoweringPart;
@@ -83,7 +83,6 @@ class Lvalues : public LoweringPart {
   Place assignment(const BinaryOperator& assignment);
 };
 
-/// Lowers scalar expressions to values.
 class Rvalues : public LoweringPart {
  public:
   using LoweringPart::LoweringPart;

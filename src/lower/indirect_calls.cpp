@@ -46,7 +46,7 @@ Value IndirectCalls::callVirtual(const Call& call) {
     candidates.push_back(
         {overrider, match,
          build.offset(call.self, -file.types.pathOffset(*overrider->getParent(), declaring))});
-  // An object of unknown origin may have any of these classes.
+  // If the object's dynamic class is unknown, any overrider may be called.
   return callOneOf(call, candidates, UnknownKind::Input, mark);
 }
 
@@ -58,7 +58,7 @@ Value IndirectCalls::callPointer(const Call& call, Value pointer, QualType type)
       candidates.push_back(
           {target, build.binary(Op::Eq, pointer, constants.functionAddress(*target)), call.self});
   }
-  // No finding may depend on which function an unknown pointer holds.
+  // Mark the choice of callee as lost information, so that no warning rests on an arbitrary pick.
   return callOneOf(call, candidates, UnknownKind::Lost, pointer);
 }
 
@@ -92,7 +92,8 @@ Value IndirectCalls::callOneOf(Call call, ArrayRef<CallTarget> candidates, Unkno
   for (const auto [index, candidate] : llvm::enumerate(candidates)) {
     call.callee = candidate.function;
     call.self = candidate.self;
-    // With a constant pointer, `known` folds and the other calls become dead code.
+    // `known` is the index of the candidate that the pointer equals. If it is constant, the other calls fold
+    // away.
     const Value possible = build.binary(Op::Or, build.binary(Op::Eq, known, build.u32(index)),
                                         build.binary(Op::Eq, known, unmatched));
     build.when(build.binary(Op::And, possible, build.binary(Op::Eq, chosen, build.u32(index))),

@@ -48,8 +48,8 @@ Value Launches::kernelCall(const CUDAKernelCallExpr& expression) {
   return kNoValue;
 }
 
-/// The argument types come from the kernel's type. If that is unknown, tries the kernels whose addresses were
-/// taken last.
+/// Lowers a launch whose arguments are in a `void**` array, typed by the kernel's prototype. If that is
+/// unknown, tries the kernels whose addresses were taken last.
 void Launches::launchWithArray(const Call::Argument& kernel, ArrayRef<Value> configuration, Value array,
                                SourceRange range, const Expr* size) {
   const auto launchAs = [&](const FunctionProtoType* prototype) {

@@ -36,7 +36,7 @@ std::string Lowering::lowerRoot(const FunctionDecl& function) {
     root.args.push_back(calls.parameter(*declaration));
   if (const auto* body = dyn_cast<CompoundStmt>(function.getBody())) state.lastStatement = body->body_back();
   const Value result = calls.inlineCall(root);
-  // Store the result to keep it live: on the host it may be a kernel.
+  // Store the result so that it is not removed as dead: a host function may return a kernel's address.
   if (result != kNoValue)
     memory.store(build.unknown(Type::Ptr, UnknownKind::Input, "the caller"), result, root.resultType, {});
   if (!state.refusal.empty()) build.program().code.clear();

@@ -6,13 +6,15 @@
 
 namespace smemlint::lower {
 
-/// Lowers one function, with all calls inlined. Objects start in memory; ir::simplify promotes them.
+/// Lowers one function, with all calls inlined. Locals start in memory; ir::simplify promotes them to
+/// registers.
 class Lowering {
  public:
   Lowering(FileContext& file, const SideTraits& side, ir::Program& program)
       : file(file), side(side), build(program), state{OriginTracker(program, file.sources, file.ownership)} {}
 
-  /// Returns why the program is unreliable, or "". A program that exceeds a limit has no code.
+  /// Lowers `function`. Returns why the IR is unreliable, or "". If a limit is exceeded, the IR is left
+  /// empty.
   std::string lowerRoot(const FunctionDecl& function);
 
   FileContext& file;

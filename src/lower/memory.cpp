@@ -4,7 +4,7 @@ namespace smemlint::lower {
 
 namespace {
 
-/// The site of an access; 0 for a thread's own variables, which are never reported.
+/// Creates an access's source record; 0 for a thread's own variables, which are never reported.
 ir::SiteId accessSite(LoweringPart& part, Value address, QualType type, SourceRange range) {
   const ir::Program& program = part.build.program();
   const ir::Address target = program.addressIn(address);
@@ -60,7 +60,7 @@ void Memory::fill(Value address, QualType type, SourceRange range,
       storeLeaf(leaf, build.constant(Type::I64, static_cast<std::int64_t>(leaf.offset)));
     return;
   }
-  // A nonzero offset marks a chunk as not the start of the access.
+  // Fill a large object in a loop. The dummy offset 1 marks each chunk as not the start of the object.
   const ScalarField chunk{.offset = 1,
                           .type = ir::unsignedOfSize(std::min<std::uint64_t>(file.types.align(type), 4))};
   build.forEach(byteCount(type), sizeOf(chunk.type), [&](Value offset) { storeLeaf(chunk, offset); });

@@ -70,7 +70,7 @@ void OriginTracker::resolve() {
   }
   for (const ir::View& view : program_.views) resolveFrame(view.frame);
   resolveFrame(0);
-  // Also locate inlined copies whose code was removed, since editing a statement changes every copy.
+  // Also locate the inlined copies of a statement that were optimised away: a fix to it changes every copy.
   llvm::DenseSet<SourceLocation> resolved;
   for (const auto [source, copy] : llvm::zip(statements, program_.statements)) {
     if (source != nullptr && copy.where.valid()) resolved.insert(source->getBeginLoc());

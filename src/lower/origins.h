@@ -8,8 +8,8 @@ namespace smemlint::lower {
 
 using namespace parse;
 
-/// Creates the sites, frames and statements of a program. Lines and columns are looked up only at the end,
-/// since simplification removes most sites.
+/// Records the source range, inlined call stack and statement of IR instructions. Lines and columns are
+/// looked up only at the end, since simplification removes most instructions.
 class OriginTracker {
  public:
   /// The source position being lowered. Inside a library it stays at the user's call.
@@ -26,7 +26,7 @@ class OriginTracker {
   ir::SiteId site(SourceRange range, ir::Site details = {});
   void enterCall(const FunctionDecl& callee, SourceRange call);
   void enterStatement(const Stmt& statement, bool inBraces);
-  /// Looks up the locations of the sites, frames and statements still in use.
+  /// Looks up lines and columns for the source records that the IR still refers to.
   void resolve();
 
   SourcePosition position;

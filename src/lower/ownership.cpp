@@ -61,7 +61,8 @@ bool CodeOwnership::isInLibrary(const Decl& declaration) {
   const HeaderLocation& where = header(sources_.getFileID(location));
   if (where.foreign) return true;
   const StringRef space = outermostNamespace(declaration);
-  // A user extends a library within its namespace, in files beside the main one.
+  // Code in a library's namespace is still the user's if it is under the main file's folder, outside any
+  // folder named after the library.
   return llvm::is_contained(kLibraryNamespaces, space) &&
          (!where.belowMainFile ||
           llvm::any_of(where.folders, [&](StringRef name) { return name.ends_with(space); }));

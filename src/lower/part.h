@@ -19,7 +19,7 @@ class Statements;
 class Cleanups;
 class ErrorRecovery;
 
-/// Base of the components of a Lowering. The grammar is recursive, so each can call the others.
+/// Base of the components that lower the AST to IR. C++ constructs nest, so each can call the others.
 struct LoweringPart {
   explicit LoweringPart(Lowering& whole);
 

@@ -40,7 +40,7 @@ std::optional<ir::AtomicKind> atomicKind(StringRef name) {
   return std::nullopt;
 }
 
-/// Converts a C memory order. A run-time order counts as the strongest, which no proof relies on.
+/// Converts a C memory order. A non-constant order counts as seq_cst; proofs do not rely on atomic ordering.
 ir::Ordering orderingOf(std::optional<std::int64_t> order) {
   using enum llvm::AtomicOrderingCABI;
   switch (static_cast<llvm::AtomicOrderingCABI>(order.value_or(ir::mode(seq_cst)))) {
@@ -198,7 +198,7 @@ Value Rvalues::binary(const BinaryOperator& operation) {
 
 Value Rvalues::advance(Value pointer, QualType pointee, Value count, Op op) {
   const auto size = file.types.signedSize(pointee);
-  // Converting straight to a pointer extends by the count's own signedness.
+  // Convert the count straight to pointer width, so that it is sign- or zero-extended by its own type.
   return build.binary(op, build.convert(Type::Ptr, pointer),
                       build.binary(Op::Mul, build.convert(Type::Ptr, count), size, Type::Ptr));
 }

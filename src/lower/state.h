@@ -24,16 +24,16 @@ using ir::Type;
 using ir::UnknownKind;
 using ir::Value;
 
-/// How device and host lowering differ. Device code is lowered exactly or marks its gaps; host code matters
-/// only for its launches.
+/// How device and host lowering differ. Device code is lowered exactly or flagged as unknown; host code
+/// matters only for its launches.
 struct SideTraits {
   bool hasThreads = false;  ///< The code runs in many threads, with shared memory and inline PTX.
-  bool marksGaps = false;   ///< Code that is not modelled leaves an Opaque.
+  bool marksGaps = false;   ///< Unsupported code emits an Opaque instruction (unknown effects).
   /// Library calls and indirect calls are inlined too.
   bool inlinesEverything = false;
-  bool followsLaunches = false;  ///< Launches and their set-up calls become instructions.
+  bool followsLaunches = false;  ///< Kernel launches and their set-up calls are lowered to IR.
   bool hasExceptions = false;
-  /// Results of unknown code are inputs that scenarios choose, rather than tainted values.
+  /// Results of unknown code count as program inputs, for which the analysis may pick any value.
   bool unknownsAreInputs = false;
 };
 
@@ -67,7 +67,7 @@ struct FileContext {
   LoweringLimits limits;
   llvm::DenseMap<const FunctionDecl*, std::uint32_t> kernelIds;
   std::uint32_t lastKernelId = 0;
-  /// The variables of scanned functions that are used other than by reading their value.
+  /// The variables, of the functions in `scanned`, that may be assigned or have their address taken.
   llvm::DenseSet<const ValueDecl*> addressed;
   llvm::DenseSet<const FunctionDecl*> scanned;
 };
@@ -116,7 +116,8 @@ struct JumpTarget {
   bool operator==(const JumpTarget&) const = default;
 };
 
-/// Wraps the rest of an object's scope in a block. After the block, the destructor runs and jumps resume.
+/// A pending destructor call. The rest of the object's scope is an IR block; jumps out of the scope leave the
+/// block, run the destructor, then continue to their targets.
 struct Cleanup {
   LiveObject object;
   ir::Scope block = 0;
@@ -131,14 +132,12 @@ struct FullExpression {
   SmallVector<LiveObject, 0> extended;  ///< The temporaries that live as long as a variable.
 };
 
-/// A function that an indirect call may go to.
 struct CallTarget {
   const FunctionDecl* function;
   Value matches;
   Value self;
 };
 
-/// One inlined call.
 struct InlinedCall {
   const FunctionDecl* function = nullptr;
   const Call* call = nullptr;
@@ -161,12 +160,12 @@ struct LoweringState {
   OriginTracker origins;
   InlinedCall* active = nullptr;                  ///< The innermost inlined call.
   std::string refusal;                            ///< Which limit the program has exceeded, if any.
-  bool losesJump = false;                         ///< A jump was dropped, on a side that does not mark gaps.
+  bool losesJump = false;                         ///< A host jump could not be lowered and was dropped.
   llvm::DenseMap<const Decl*, Value> objects{0};  ///< The addresses of static objects.
   llvm::DenseMap<Value, const FunctionDecl*> functionsByAddress{0};
   llvm::DenseMap<const OpaqueValueExpr*, Value> opaqueValues{0};
   Value copiedElement = kNoValue;       ///< The current index, while an array is copied.
-  std::vector<unsigned> claimedErrors;  ///< The compile errors that an Opaque already stands for.
+  std::vector<unsigned> claimedErrors;  ///< Compile errors already lowered as unknown effects.
   const Stmt* statement = nullptr;
   const Stmt* lastStatement = nullptr;  ///< The root function's last statement.
 };

@@ -51,7 +51,7 @@ void Statements::dispatch(const Stmt& source) {
   } else if (const auto* labelled = dyn_cast<LabelStmt>(&source)) {
     dispatch(*labelled->getSubStmt());
   } else if (const auto* attributed = dyn_cast<AttributedStmt>(&source)) {
-    // A barrier must not come between `#pragma unroll` and its loop.
+    // Lower it as a whole statement, so that no fix inserts a barrier between `#pragma unroll` and its loop.
     statement(attributed->getSubStmt());
   } else if (const auto* guarded = dyn_cast<CXXTryStmt>(&source)) {
     tryStatement(*guarded);
@@ -217,7 +217,8 @@ void Statements::loop(const Stmt& source, const Stmt* declaration, const Expr* g
   build.close(*after.scope);
 }
 
-/// Lowers a switch to nested Blocks: each case label ends one, which that label's test leaves.
+/// Lowers a switch to nested IR blocks, one ending at each case label. Jumping to a case breaks out of its
+/// block.
 void Statements::switchOn(const SwitchStmt& source) {
   statement(source.getInit());
   statement(source.getConditionVariableDeclStmt());
@@ -316,7 +317,8 @@ void Statements::assembly(const GCCAsmStmt& source) {
   }
   for (unsigned i = 0; i < source.getNumInputs(); ++i) {
     const Expr& input = *source.getInputExpr(i);
-    // "X" stands for nvcc's "C" constraint: a string that is spliced into the assembly.
+    // Clang's "X" constraint replaces nvcc's "C", whose operand is a constant string spliced into the
+    // assembly.
     if (const auto piece =
             source.getInputConstraint(i) == "X" ? input.tryEvaluateString(file.ast) : std::nullopt) {
       const llvm::Regex placeholder(fmt::format("%{}([^0-9]|$)", operands.size()));

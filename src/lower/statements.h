@@ -4,7 +4,6 @@
 
 namespace smemlint::lower {
 
-/// Lowers statements to nested scopes.
 class Statements : public LoweringPart {
  public:
   using LoweringPart::LoweringPart;

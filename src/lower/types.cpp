@@ -73,7 +73,7 @@ ir::Layout TypeLowering::layout(QualType type, unsigned depth) const {
       record != nullptr && !context_.getSourceManager().isInSystemHeader(record->getLocation());
   if (!ownType || !hasLayout(type) || depth == kMaxLayoutDepth) return result;
   const auto& derived = *cast<CXXRecordDecl>(record);
-  // A library's wrapper around one array or number adds nothing to the name of an element.
+  // Omit the member of a library's single-member wrapper (such as std::array) from element names in messages.
   const auto hasState = [](const CXXBaseSpecifier& base) {
     return !base.getType()->getAsCXXRecordDecl()->isEmpty();
   };

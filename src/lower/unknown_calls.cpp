@@ -25,7 +25,7 @@ bool containsAny(StringRef name, std::initializer_list<StringRef> words) {
   return llvm::any_of(words, [&](StringRef word) { return name.contains(word); });
 }
 
-/// True for methods of standard maps and sets, which never call what they hold.
+/// True for methods of standard maps and sets, which never call a function pointer stored in them.
 bool isLookupTable(const FunctionDecl* callee) {
   const auto* method = dyn_cast_or_null<CXXMethodDecl>(callee);
   if (method == nullptr) return false;
@@ -72,7 +72,8 @@ const ir::Variable* UnknownCalls::variableAt(Value address) const {
   return target.space == ir::Space::Variable ? &build.program().variables[target.object] : nullptr;
 }
 
-/// The values that determine a call's result. A read-only object counts by contents, so copies agree.
+/// The values that determine a call's result. Read-only objects contribute their contents, not their address,
+/// so that calls on equal copies give equal results.
 SmallVector<Value> UnknownCalls::operandsOf(const Call& call) {
   SmallVector<Value> operands;
   for (const Call::Argument& given : withObject(call)) {

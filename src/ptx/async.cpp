@@ -6,8 +6,8 @@ namespace {
 
 constexpr llvm::StringLiteral kSignalsMbarrier = "mbarrier::complete_tx::bytes";
 
-/// The bytes that a copy through a tensor map moves; negative if the host code that encodes the map was not
-/// seen. The model keeps this size in the map's first word.
+/// The bytes that a copy through a tensor map moves; -1 if the host code that encodes the map was not seen.
+/// The lowering of cuTensorMapEncode* stores this size in the map's first word.
 Value boxBytes(ir::Builder& build, Value map) {
   const Value word =
       build.compute({.op = Op::Load, .type = Type::U64, .args = {build.convert(Type::Ptr, map)}});
@@ -88,8 +88,8 @@ Value PtxLowering::tensorBytes(std::size_t position) {
   return mode.contains("::") ? build_.binary(Op::Mul, box, kGatheredRows, Type::I32) : box;
 }
 
-/// [target], [source], bytes, [mbarrier], im2col offsets, mask of blocks or of bytes, cache policy. A tensor
-/// copy has a map for one of its addresses, and no bytes.
+/// Lowers cp.async.bulk [target], [source], bytes, [mbarrier], im2col offsets, block or byte mask, cache
+/// policy. The tensor form has a tensor map for one address, and no byte count.
 bool PtxLowering::bulkCopy() {
   constexpr std::uint32_t kBulkAlignment = 16;
   constexpr std::uint32_t kTensorAlignment = 128;

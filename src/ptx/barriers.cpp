@@ -103,7 +103,7 @@ bool PtxLowering::clusterBarrier() {
 bool PtxLowering::mbarrier() {
   constexpr std::uint32_t kBytes = 8;
   instr_->take("b64");
-  // Only the parity of an arrival's state is modelled, so the pending count is unknown.
+  // An mbarrier state token is reduced to its phase parity, so its pending count is unknown.
   if (instr_->take("pending_count")) {
     unknownOutputs(ir::UnknownKind::Lost, input(1, Type::U64));
     return true;

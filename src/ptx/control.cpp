@@ -34,8 +34,8 @@ void PtxLowering::lower(StringRef assembly) {
   lower(instructions, 0, instructions.size());
 }
 
-/// Lowers the instructions in [first, end). A forward jump becomes a Break from a Block that ends at its
-/// target. Backward jumps form a Loop from their target to the last of them.
+/// Lowers the instructions in [first, end). A forward jump breaks out of an IR block that ends at its target.
+/// Backward jumps form a loop from their target to the last of them.
 void PtxLowering::lower(llvm::ArrayRef<Instruction> all, std::size_t first, std::size_t end) {
   std::map<std::size_t, ir::Scope, std::greater<>> blocks;
   for (const auto [from, to] : jumps_) {

@@ -1,4 +1,4 @@
-/// Tracks which parts of a PTX instruction a model has consumed.
+/// Tracks which modifiers and operands of a PTX instruction its lowering has consumed.
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>

@@ -70,7 +70,7 @@ class PtxLowering {
   void emit(Op op, llvm::ArrayRef<Value> args);
   void emit(Op op, AsyncKind transfer, llvm::ArrayRef<Value> args, std::uint32_t align = 1);
   void touch(ir::TouchKind kind, Value start, std::uint32_t bytes, std::uint32_t align);
-  /// Consumes `.sync.aligned`, and emits a Converge of the whole warp.
+  /// Consumes `.sync.aligned`, and makes all lanes of the warp wait for each other.
   void convergeWarp();
 
   // values.cpp

@@ -1,4 +1,4 @@
-/// Dispatches each PTX instruction to its model, or to a conservative fallback.
+/// Dispatches each PTX instruction to its handler, or to a conservative fallback.
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 
 namespace smemlint::ptx {
 
-/// The worst that an instruction may do in a form that has no model.
+/// The worst that an instruction may do when its handler does not support its modifiers or operands.
 enum class UnmodelledEffects : std::uint8_t {
   None,      ///< Only computes its result from its operands.
   Access,    ///< Also accesses the memory at its addresses.
@@ -84,7 +84,7 @@ bool holdsBlockBarrier(StringRef assembly) {
   });
 }
 
-/// Runs an instruction's model, and discards the emitted code if a modifier or an operand is left over.
+/// Runs an instruction's handler, and discards the emitted IR if it left a modifier or an operand unconsumed.
 void PtxLowering::lowerInstruction(Instruction instruction) {
   instr_ = &instruction;
   instr_->splice([&](StringRef placeholder) { return build_.constantOf(term(placeholder)); });

@@ -173,7 +173,8 @@ bool PtxLowering::tensorCore() {
   takeBlockPair();
   instr_->take("b32");
   instr_->takeOperand(1);
-  // Model the result as a store by every lane, so that each may read it at once.
+  // Lower tcgen05.alloc's write of the address as a store by every lane, so that each may read it without a
+  // sync.
   build_.emit({.op = Op::Store,
                .type = Type::U32,
                .site = here({.bytes = 4, .align = 4}),

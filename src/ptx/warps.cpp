@@ -40,7 +40,7 @@ bool PtxLowering::reduction() {
                                       {"xor", Op::Xor}});
   const std::optional<Type> type = takeType();
   if (!op || !type || !instr_->take("sync")) return false;
-  // Ignore `.NaN`: runs never sample a NaN, and the prover allows any result.
+  // Ignore `.NaN`: simulation never picks a NaN as input, and proofs allow any result.
   instr_->take("NaN");
   const Value mask = input(2, Type::U32);
   const Value own = input(1, *type);
@@ -124,7 +124,7 @@ bool PtxLowering::shuffle() {
                                        .args = {waits ? input(4, Type::U32) : build_.u32(-1), own, distance,
                                                 build_.binaryImm(Op::Add, within, 1)}},
                                       ir::mode(kind));
-  // Shuffle already clamps at the segment's edge, so only another limit needs a Select.
+  // The IR's Shuffle already clamps at the segment's edge, so only a different lane limit needs a select.
   const auto clamp = build_.constantOf(build_.binary(Op::And, field(3, 0), within));
   const bool usual = clamp && clamp == (kind == Up ? 0 : build_.constantOf(within));
   output(usual ? moved : build_.select(inRange, moved, own), inRange);

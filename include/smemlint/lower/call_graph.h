@@ -19,7 +19,7 @@ struct Model;
 /// The lambda's call operator, if `function` is its static invoker; else null.
 const clang::FunctionDecl* lambdaBehind(const clang::FunctionDecl& function);
 
-/// The functions of a file, their references to each other, and their traits. Keyed by definition.
+/// A file's functions, which of them refer to which, and what each contains (see Trait). Keyed by definition.
 class CallGraph {
  public:
   using Function = const clang::FunctionDecl*;
@@ -27,7 +27,7 @@ class CallGraph {
   enum Trait : std::uint8_t {
     kShared = 1,          ///< Names a shared variable.
     kBarrier = 2,         ///< Holds a block barrier.
-    kLaunch = 4,          ///< Launches a kernel, or prepares that.
+    kLaunch = 4,          ///< Contains a kernel launch or a call that configures one.
     kDamaged = 8,         ///< Holds a compile error.
     kDependentCall = 16,  ///< A template with a call that depends on its arguments.
   };
@@ -44,7 +44,7 @@ class CallGraph {
   unsigned traits(Function function);
   llvm::ArrayRef<Function> callees(Function function) { return node(function).callees.getArrayRef(); }
   llvm::ArrayRef<Function> callers(Function function) { return node(function).callers.getArrayRef(); }
-  /// Null if the function is to be inlined.
+  /// The handler that lowers calls of this built-in or library function; null if its body is to be inlined.
   const Model* model(Function function) { return node(definitionOf(function)).model; }
   [[nodiscard]] bool isAddressTaken(Function function) const { return addressTaken_.contains(function); }
   /// True for the call operator of a functor passed to a function whose body is not analysed.

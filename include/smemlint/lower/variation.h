@@ -17,7 +17,7 @@ namespace smemlint::lower {
 /// and those that use an affected constant, type or function result.
 class VariationAnalysis {
  public:
-  /// Every occurrence of one of `names` also counts as a varying range.
+  /// Also treats every occurrence of an identifier in `names` as one of the source ranges.
   VariationAnalysis(const clang::SourceManager& sources, llvm::ArrayRef<clang::SourceRange> varying,
                     llvm::ArrayRef<std::string> names = {})
       : sources_(sources), varying_(varying), names_(llvm::from_range, names) {}
@@ -28,7 +28,7 @@ class VariationAnalysis {
   class UseFinder;
 
   [[nodiscard]] bool isVarying(clang::SourceLocation where) const;
-  /// True if `tokens` contains a varying range or name.
+  /// True if `tokens` contains one of the ranges or names given to the constructor.
   [[nodiscard]] bool spans(const clang::ASTContext& ast, clang::SourceRange tokens) const;
 
   const clang::SourceManager& sources_;

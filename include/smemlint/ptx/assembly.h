@@ -4,7 +4,7 @@
 
 namespace smemlint::ptx {
 
-/// Creates a Site with the given details at the statement or call being lowered.
+/// Completes an ir::Site (an instruction's source information) with the location being lowered.
 using SiteMaker = llvm::function_ref<ir::SiteId(ir::Site)>;
 
 /// Emits the IR of an `asm` statement. `operands` are %0, %1 and so on; the first `outputs` get assigned.

@@ -6,7 +6,7 @@
 /// Lowering helpers for warp matrix fragments, used by PTX and the wmma library.
 namespace smemlint::ptx {
 
-/// A has m rows and k columns, and B has k rows and n columns.
+/// The dimensions of a matrix product A * B, where A is m by k and B is k by n.
 struct ProductShape {
   std::int64_t m = 0;
   std::int64_t n = 0;

@@ -19,9 +19,9 @@ struct Operand {
 using Labels = llvm::SmallVector<llvm::StringRef, 1>;
 using Names = std::initializer_list<llvm::StringRef>;
 
-/// A PTX instruction that tracks which modifiers and operands have been consumed. A model applies only if it
-/// consumes them all, so it cannot overlook one. Modifiers are named without their dot; a name ending in `::`
-/// matches as a prefix.
+/// A PTX instruction that tracks which modifiers and operands its lowering has consumed, so that an
+/// overlooked one is detected. Modifiers are named without their dot; a name ending in `::` matches as a
+/// prefix.
 class Instruction {
  public:
   Instruction(llvm::StringRef opcode, llvm::ArrayRef<Operand> operands);
@@ -46,7 +46,7 @@ class Instruction {
     }
     return std::nullopt;
   }
-  /// Consumes modifiers that make no difference to the model.
+  /// Consumes modifiers that do not affect the emitted IR.
   void allow(Names modifiers);
   /// Consumes all modifiers and operands.
   void takeAll();

@@ -5,7 +5,7 @@
 /// Lowering helpers for warp-wide instructions, used by PTX and built-ins.
 namespace smemlint::ptx {
 
-/// Emits a Converge for the lanes of `mask`, by default the whole warp.
+/// Emits an instruction at which the lanes in `mask` (default: all) wait for each other.
 void gatherWarp(ir::Builder& build, ir::ConvergeKind gathering, ir::SiteId site,
                 ir::Value mask = ir::kNoValue);
 

@@ -60,7 +60,7 @@ GuessedInstance tryAttempt(const ParsedFile& parsed, FunctionTemplateDecl& patte
     return {};
   instantiate(parsed, *instance);
   if (parsed.errors.size() == errorsBefore && instance->hasBody()) guess.function = instance;
-  // Errors that a guess has caused are not the user's.
+  // Drop the errors caused by our made-up template arguments; they are not in the user's code.
   parsed.errors.resize(errorsBefore);
   return guess;
 }

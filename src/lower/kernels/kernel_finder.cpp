@@ -36,14 +36,15 @@ void readAttributes(const FunctionDecl& function, ir::Kernel& kernel) {
       return static_cast<std::uint32_t>(numberIn(mark->args_begin()[axis], ast).value_or(1));
     };
     kernel.fixedBlock = {extent(0), extent(1), extent(2)};
-    // With a cluster shape too, a launch's grid counts clusters.
+    // If `__block_size__` also gives a cluster shape, a launch's grid counts clusters instead of blocks.
     if (mark->args_size() == 6) kernel.fixedCluster = kernel.gridUnit = {extent(3), extent(4), extent(5)};
   }
 }
 
 struct ClusterExtent {
   std::uint32_t axis = 0;
-  std::optional<std::int64_t> extent;  ///< Nullopt if the extent or its kernel is not constant.
+  /// Blocks per cluster on `axis`; nullopt if it or the kernel is not constant.
+  std::optional<std::int64_t> extent;
   Location where;
 };
 
@@ -63,8 +64,8 @@ std::vector<ClusterExtent> requirementsIn(ArrayRef<ir::Launchers::Lazy> hosts, s
   return found;
 }
 
-/// Sets the cluster size that host code requires of a kernel by function attributes, which persist and so
-/// apply to every launch. Non-constant extents go into the ledger.
+/// Sets the cluster size that host code requires by function attributes, which persist and so apply to every
+/// launch. A non-constant size is recorded as a gap in the analysis.
 void applyRequiredCluster(const ir::Launchers& launchers, ir::Kernel& kernel) {
   const auto usesCluster = [](const ir::Instr& instr) { return has(instr.op, ir::kAcrossBlocks); };
   if (kernel.fixedCluster || llvm::none_of(kernel.program.code, usesCluster)) return;
@@ -123,7 +124,6 @@ std::string signature(const FunctionDecl& function) {
   return displayName(function) + function.getType().getAsString() + plainQualifiedName(function);
 }
 
-/// The file as the host's compiler reads it.
 class HostParse {
  public:
   HostParse(const ParsedFile& parsed, const ParseOptions& options)
@@ -133,7 +133,7 @@ class HostParse {
     }
   }
 
-  /// Copies the kernel ids of the device parse. Host-only kernels get new ids.
+  /// Gives each kernel the id that it has in the device-side parse. Host-only kernels get new ids.
   void adoptIds(const FileContext& device) {
     for (const auto& [kernel, id] : device.kernelIds) {
       if (const Function counterpart = counterpartOf(*kernel))
@@ -142,7 +142,7 @@ class HostParse {
     file_.lastKernelId = device.lastKernelId;
   }
 
-  /// Nullopt if the host parse has no such kernel.
+  /// The host code that launches `kernel`; nullopt if the host-side parse has no such kernel.
   std::optional<ir::Launchers> launchersOf(const FunctionDecl& kernel, ir::Ledger& ledger) {
     const Function counterpart = counterpartOf(kernel);
     return counterpart != nullptr ? std::optional(launchers_.find(counterpart, ledger)) : std::nullopt;
@@ -215,7 +215,7 @@ class KernelFinder {
     return llvm::any_of(roots_, [](const EntryPoint& root) { return root.hostDiffers.isValid(); });
   }
 
-  /// Returns false if the file could not be parsed for the host.
+  /// Passes each kernel and its launching host code to `consume`. False if the host-side parse fails.
   bool handOverWithHostSide(KernelConsumer consume, ParseReport& report) {
     ParseOptions forHost = options_;
     forHost.forHost = true;
@@ -280,7 +280,7 @@ class KernelFinder {
         continue;
       const bool isOwn = file_.ast.getSourceManager().isInMainFile(generic->getLocation()) ||
                          (isKernel(*generic) && isInCheckedHeader(*generic));
-      // Assume that other files instantiate a header's remaining templates.
+      // If the file has code to check, assume that other files instantiate the unused templates of a header.
       const bool foreign = instantiated && !isOwn;
       const CompileError* removedBy = foreign ? lost_.errorNaming(*generic) : nullptr;
       if (foreign && removedBy == nullptr) continue;

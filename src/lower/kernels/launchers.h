@@ -14,7 +14,7 @@ class LauncherFinder {
 
   LauncherFinder(FileContext& file, const LostCode& lost) : file_(file), lost_(lost) {}
 
-  /// Launches that cannot be followed go into the ledger.
+  /// Finds the host code that launches `kernel`. Records launches that it cannot trace as gaps in `ledger`.
   ir::Launchers find(Function kernel, ir::Ledger& ledger);
   /// The kernel and its transitive callers.
   llvm::SetVector<Function> leadingTo(Function kernel);

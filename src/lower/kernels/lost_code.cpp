@@ -132,7 +132,7 @@ const Decl* LostCode::outermostAround(const DeclContext& scope, SourceLocation w
   return nullptr;
 }
 
-/// Maps the names in lost text to `error`, including names in the macros and templates that it uses.
+/// Blames `error` for each identifier in `tokens`, and in the macros and templates that they use.
 void LostCode::addNames(const Tokens& tokens, unsigned error) {
   Preprocessor& preprocessor = parsed_.sema.getPreprocessor();
   for (const StringRef name : tokens) {

@@ -19,15 +19,15 @@ class LostCode {
 
   /// An error whose statement may have called or launched the function; null if there is none.
   [[nodiscard]] const CompileError* errorNaming(const FunctionDecl& function) const;
-  /// An error in `user` that names a possible holder of the kernel's address, meaning an identifier before
-  /// the kernel's name in the same statement.
+  /// A compile error in `user` that mentions a variable that may hold the kernel's address: any identifier
+  /// that precedes the kernel's name in a statement, as in `p = kernel`.
   [[nodiscard]] const CompileError* errorNamingHolder(const FunctionDecl& kernel,
                                                       const FunctionDecl& user) const;
   /// Records the missing headers and broken declarations that may change the meaning of `functions`.
   void enterDoubts(ArrayRef<CallGraph::Function> functions, ir::Ledger& ledger) const;
-  /// True if the signature or template parameters have an error, so that Clang guessed them.
+  /// True if the signature or template parameters have an error, so that Clang's version may be wrong.
   [[nodiscard]] bool hasBrokenSignature(const FunctionDecl& function) const;
-  /// True unless all errors lie in host code unrelated to `functions`.
+  /// True if a compile error may affect `functions`; only errors in unrelated host code cannot.
   [[nodiscard]] bool mayAffect(const llvm::DenseSet<CallGraph::Function>& functions) const;
 
  private:
@@ -44,7 +44,8 @@ class LostCode {
   const CallGraph& graph_;
   llvm::StringMap<unsigned> errorByName_;
   llvm::StringMap<unsigned> errorByDeclaredName_;
-  mutable std::map<SourceLocation, Tokens> tokens_;  ///< Instantiations share their text.
+  /// Cached by location, which a template's instances share.
+  mutable std::map<SourceLocation, Tokens> tokens_;
 };
 
 struct LostKernel {

@@ -16,7 +16,7 @@ OtherBuilds::OtherBuilds(const ParsedFile& parsed, const ParseOptions& options, 
   }
 }
 
-/// Adds a notice for a kernel that exists only in the variant, and so has no ledger.
+/// Notifies the user of a kernel that the preprocessor skipped but another build configuration compiles.
 void OtherBuilds::notifyOfSkippedKernel(const ConditionalText& variant) {
   for (const SourceRange text : parsed_.traces.skipped) {
     if (llvm::any_of(variant.text, [&](SourceRange group) { return overlap(group, text); }) &&

@@ -13,10 +13,10 @@ class OtherBuilds {
  public:
   OtherBuilds(const ParsedFile& parsed, const ParseOptions& options, SourceMap& sources);
 
-  /// `functions` are a kernel and all that it calls.
+  /// Records in `ledger` where `functions` (a kernel and its callees) differ in another build configuration.
   void enterDoubts(ArrayRef<CallGraph::Function> functions, ir::Ledger& ledger);
 
-  /// One notice for each difference that the user can act on.
+  /// Messages for the user, one for each difference between builds that they can act on.
   [[nodiscard]] const std::vector<Remark>& notices() const { return notices_; }
 
  private:
@@ -25,7 +25,7 @@ class OtherBuilds {
     VariationAnalysis variation;
   };
 
-  /// Where the function differs in this variant; invalid if nowhere.
+  /// Where the function differs in the given build configuration; invalid if nowhere.
   SourceLocation difference(BuildVariant& build, const FunctionDecl& function);
   void notifyOfSkippedKernel(const ConditionalText& variant);
   void notify(const Location& where, const std::string& text);

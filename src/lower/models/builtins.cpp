@@ -15,7 +15,7 @@ Result firstArgument(const ModelCall& call) {
 }
 
 Result cast(const ModelCall& call) {
-  // std::move is also an algorithm.
+  // Only the one-argument std::move is a cast; the other is the range algorithm.
   return call.args.size() == 1 ? Result(call.args[0].value) : std::nullopt;
 }
 
@@ -30,7 +30,7 @@ Result abort(const ModelCall& call) {
 }
 
 Result specialRegister(const ModelCall& call) {
-  // Give y and z a site, to tell the user's use of them from a library's.
+  // Record where .y and .z are read, to tell the user's reads from a library's.
   return call.build.compute({.op = Op::Builtin,
                              .type = Type::U32,
                              .mode = ir::mode(call.variant / 3),
@@ -173,7 +173,7 @@ Result uncachedLoad(const ModelCall& call) {
   return loaded;
 }
 
-/// A clock value or fresh memory, which may differ in every thread.
+/// Lowers a clock read or an allocation to an unknown value that may differ in every thread.
 Result ownValue(const ModelCall& call) {
   if (!call.side.hasThreads) return std::nullopt;
   ir::Builder& build = call.build;

@@ -12,7 +12,7 @@ using Result = Model::Result;
 constexpr llvm::StringLiteral kRegisterPrefix = "__nvvm_read_ptx_sreg_";
 constexpr unsigned kNoAxis = 3;
 
-/// The variant is the axis that the built-in's name ends in.
+/// Lowers a built-in that reads a cluster register. `call.variant` is the axis (x, y or z).
 Result readRegister(const ModelCall& call) {
   const StringRef name = call.callee->getName().drop_front(kRegisterPrefix.size());
   return ptx::cluster::specialRegister(call.build, call.variant == kNoAxis ? name : name.drop_back(2),

@@ -1,4 +1,4 @@
-/// CUB is lowered from source. These models add a collective's block shape and its storage reuse contract.
+/// CUB's collectives are inlined. These handlers add their required block shape and storage reuse rule.
 
 #include "../lowering.h"
 #include "models.h"
@@ -24,8 +24,8 @@ std::optional<Dim3> shapeOf(const CXXRecordDecl& collective) {
   return shape.x != 0 ? std::optional(shape) : std::nullopt;
 }
 
-/// A collective that has a barrier needs another before its storage is reused, even if the current CUB works
-/// without. The first byte stands for the whole storage.
+/// Lowers a CUB collective. If it has a barrier, its temporary storage needs another before reuse, even if
+/// the current CUB works without. The storage's first byte stands for all of it.
 Model::Result collective(const ModelCall& call) {
   const CXXRecordDecl& owner = *cast<CXXMethodDecl>(call.callee)->getParent();
   const auto field = llvm::find_if(

@@ -15,8 +15,8 @@ constexpr std::size_t kConfigurationOperands = 7;
 
 /// Values of cudaLaunchAttributeID.
 enum LaunchAttribute : std::uint8_t { kClusterDimension = 4, kPreferredClusterDimension = 11 };
-/// Attributes that affect only caches, scheduling or the order of grids. Not 13: a device-updatable node can
-/// get any grid and arguments.
+/// The cudaLaunchAttributeID values that affect only caches, scheduling or grid order. 13 (device-updatable
+/// node) is omitted, since such a node can get any grid and arguments.
 constexpr std::array kInertLaunchAttributes{0, 1, 2, 3, 5, 6, 7, 8, 9, 10, 12, 14, 16, 17};
 
 /// Values of cudaFuncAttribute.
@@ -37,7 +37,7 @@ class AttributeSwitch {
     return unhandled_;
   }
 
-  /// Emits a caveat for an unhandled attribute that is not tied to one launch.
+  /// Records a gap in the analysis if the attribute is neither handled nor among the harmless ids in `inert`.
   void enterLeftOver(ArrayRef<int> inert) {
     build_.when(isLeftOver(inert), site_, [&] {
       build_.caveat(LedgerKind::UnfollowedLaunch, "an attribute of this call is not known or not modelled",
@@ -66,7 +66,6 @@ Extents extentsAt(const ModelCall& call, Value address) {
   return {wordAt(call, address, 0), wordAt(call, address, 4), wordAt(call, address, 8)};
 }
 
-/// The scalars of the structure at an address.
 SmallVector<Value, 4> fieldsAt(const ModelCall& call, Value address, QualType type) {
   return call.memory.scalars({address, call.file.ast.getLValueReferenceType(type)}, call.range);
 }
@@ -97,7 +96,6 @@ struct LaunchAttributes {
   Value allConsumed;
 };
 
-/// Reads a list of cudaLaunchAttribute.
 LaunchAttributes readAttributes(const ModelCall& call, Value attributes, Value count) {
   constexpr std::int64_t kAttributeBytes = 72;
   constexpr std::int64_t kValueOffset = 8;
@@ -205,7 +203,7 @@ Result copyNodeAttributes(const ModelCall& call) {
   return callStatus(call);
 }
 
-/// The variant is the kernel's argument position. The first two other arguments are attribute and value.
+/// Lowers cudaFuncSetAttribute and the like. `call.variant` is the kernel's position among the arguments.
 Result setFunctionAttribute(const ModelCall& call) {
   const ArrayRef<Call::Argument> setting = ArrayRef(call.args).drop_front(call.variant == 0 ? 1 : 0);
   const Value kernel = call.args[call.variant].value;

@@ -7,7 +7,7 @@ namespace {
 
 using Result = Model::Result;
 
-/// A tile of several warps synchronises like a named barrier of its own. Returns the tile's rank.
+/// Lowers the sync of a multi-warp thread_block_tile as a named barrier. Returns the tile's index.
 Value syncTile(const ModelCall& call, Value threads) {
   constexpr std::int64_t kFirstFreeId = 16;
   ir::Builder& build = call.build;
@@ -27,7 +27,7 @@ Result syncWarps(const ModelCall& call) {
 
 enum class CollectiveResult : std::uint8_t { OwnValue, CommonValue };
 
-/// Collectives over a tile of several warps go through scratch memory of the library's own.
+/// Lowers a collective of a multi-warp thread_block_tile, omitting the library's scratch memory.
 Result tileCollective(const ModelCall& call) {
   const auto* method = dyn_cast<CXXMethodDecl>(call.callee);
   const TemplateArgumentList* tile =
@@ -52,7 +52,7 @@ Result unmodelledSync(const ModelCall& call) {
   return call.build.u32(0);
 }
 
-/// A grid barrier. Both arrive and wait include a block barrier. The variant is a GridBarrierPhase.
+/// Lowers a grid barrier; `call.variant` says which phase. Both arrive and wait include a block barrier.
 Result syncGrid(const ModelCall& call) {
   const ir::SiteId site = call.site();
   call.build.emit({.op = Op::Barrier, .site = site});

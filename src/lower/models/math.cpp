@@ -33,7 +33,6 @@ Result operation(const ModelCall& call) {
   return copy;
 }
 
-/// Multiplies the low 24 bits of each operand.
 Result multiply24(const ModelCall& call) {
   ir::Builder& build = call.build;
   const auto operands = numbers(call, 2);
@@ -89,7 +88,7 @@ Result doubleFromHalves(const ModelCall& call) {
   return call.build.bitcast(Type::F64, ptx::bits::join(call.build, call.args[1].value, call.args[0].value));
 }
 
-/// The variant is the position of the half's first bit.
+/// Lowers __double2loint and __double2hiint. `call.variant` is the shift, 0 or 32.
 Result halfOfDouble(const ModelCall& call) {
   ir::Builder& build = call.build;
   const Value whole = build.bitcast(Type::U64, call.args[0].value);

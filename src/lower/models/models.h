@@ -16,15 +16,15 @@ namespace smemlint::lower {
 
 struct ModelCall;
 
-/// What a built-in or a library function does, in place of its body.
+/// A handler that emits the IR for calls of a built-in or library function, in place of its body.
 struct Model {
   /// The call's result, or nullopt to lower the function normally.
   using Result = std::optional<ir::Value>;
 
   Result (*lower)(const ModelCall& call);
-  unsigned variant = 0;   ///< Tells apart the functions that share `lower`.
+  unsigned variant = 0;   ///< Passed to `lower`, to tell apart the functions that share it.
   unsigned traits = 0;    ///< CallGraph::Trait bits.
-  bool usesBody = false;  ///< Some or all calls are inlined nonetheless.
+  bool usesBody = false;  ///< `lower` may still inline the function's body.
 };
 
 /// Keyed by qualified name. `Class::*` matches every public method of a class.

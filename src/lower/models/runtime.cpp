@@ -7,7 +7,7 @@ namespace {
 
 using Result = Model::Result;
 
-/// The size of three ints. Larger device properties are names and reserved space.
+/// The size in bytes of the largest numeric cudaDeviceProp field; larger ones are names or padding.
 constexpr std::uint64_t kLargestProperty = 12;
 
 /// cudaMemcpyToSymbol(symbol, source, bytes, offset)

@@ -8,7 +8,7 @@ namespace {
 
 using Result = Model::Result;
 
-/// A warp built-in's operands, mask first. Forms without `_sync` use the active lanes and have no site.
+/// A warp built-in's operands, mask first. Forms without `_sync` take the active lanes as their mask.
 struct WarpOperands {
   explicit WarpOperands(const ModelCall& call) {
     if (call.callee->getName().ends_with("_sync"))
