@@ -5,7 +5,7 @@
 namespace smemlint::cache {
 namespace {
 
-/// Stands for the root in cached text. No path holds a NUL.
+/// Replaces the repository's root path in cached text. It cannot clash, since no path holds a NUL.
 constexpr std::string_view kMark{"\0root\0", 6};
 
 }  // namespace

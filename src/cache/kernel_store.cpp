@@ -17,7 +17,7 @@ class IrDigestWriter : public records::BasicWriter<IrDigestWriter> {
 
   void writeOwn(const ir::Ledger* ledger) { write(ledger->entries()); }
 
-  /// Hashes each object's rank in the source instead of its offset.
+  /// Hashes the order of the shared declarations, not their offsets, which unrelated edits change.
   void writeOwn(const std::vector<ir::SharedObject>* objects) {
     write(objects->size());
     for (ir::SharedObject object : *objects) {
@@ -63,7 +63,7 @@ std::vector<ir::Launchers::Lazy*> allOf(ir::Launchers& launchers) {
   return all;
 }
 
-/// Replaces each line number by its position in the digests. False if a line is missing.
+/// Replaces line numbers by indices into the digests' `lines`, so they survive edits. False if one is absent.
 bool detach(KernelOutcome& outcome, const Digests& digests) {
   bool complete = true;
   const auto positionOf = [&](const IrDigest::Line& line) -> std::uint32_t {

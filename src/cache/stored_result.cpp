@@ -11,7 +11,7 @@ namespace {
 namespace zlib = llvm::compression::zlib;
 
 struct StoredFile {
-  std::string onlyFor;  ///< The digest of the root, if the sources name it.
+  std::string onlyFor;  ///< If the sources spell out the checkout's path, its hash: no other may reuse this.
   std::vector<FileDependencies::RecordedAnswer> dependencies;
   FileResult result;
 };

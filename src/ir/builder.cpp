@@ -136,7 +136,7 @@ Value Builder::fromSharedWindow(Value address) {
   return binary(Op::Add, convert(Type::Ptr, convert(Type::U32, address)), kSharedBase, Type::Ptr);
 }
 
-/// Local memory counts as global: libraries test for it only to skip an atomic, which has the same effect.
+/// Treats local addresses as global. Libraries test for them only to replace an atomic by an equivalent.
 Value Builder::isIn(StateSpace space, Value address) {
   if (space == StateSpace::Local) return boolean(false);
   return binary(space == StateSpace::Shared ? Op::Eq : Op::Ne,

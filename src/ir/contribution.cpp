@@ -105,13 +105,13 @@ class AffineValues {
   std::vector<std::optional<Affine>> forms_;
 };
 
-/// Where a value's data come from. A register has a set of origins, one for each path.
+/// Whose data a value holds: the thread's own, or others'. A register has one bit for each path to it.
 enum Origin : std::uint8_t {
   kZero = 1,      ///< The constant zero.
   kCommon = 2,    ///< Indices, arguments, and data that all threads read.
   kOwn = 4,       ///< The thread's own data, possibly mixed with common values.
   kPooled = 8,    ///< Anything else, such as data from another thread.
-  kShifted = 16,  ///< Own data plus a common term that may be meant to count once.
+  kShifted = 16,  ///< The thread's own data plus a term that is equal in all threads.
 };
 
 bool isOwnOrZero(unsigned origins) { return (origins & ~kZero) == kOwn; }
@@ -144,7 +144,7 @@ class ValueProvenance {
 
   [[nodiscard]] unsigned of(Value value) const { return origins_[value]; }
 
-  /// An addend's origins. A constant added under a condition on the thread's own data counts as own.
+  /// Whose data an addend holds. In `if (data[tid]) n += 1`, the constant counts as the thread's own data.
   [[nodiscard]] unsigned ofAddend(Value addend, Pc pc) const {
     if (!program_.constantOf(addend)) return of(addend);
     const ScopeTree& structure = uniformity_.structure();

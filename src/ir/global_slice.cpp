@@ -97,7 +97,7 @@ GlobalSlice withRoles(const Program& program, const PointsTo& pointsTo, const Ta
   const SourceLoads origins = findSourceLoads(program, pointsTo, code);
   const Targets tables = findOffsetTables(pointsTo, code, origins) - written;
   std::vector<GlobalAccessRole> roles(code.size());
-  // Sampled offset tables give disjoint ranges, unless loaded data index the table.
+  // Runs fill offset tables (such as CSR row pointers) to give disjoint ranges; a loaded index defeats that.
   const auto isPlainOffset = [&](Pc load) {
     return tables.intersects(pointsTo.buffers(code[load].args[0])) && origins[code[load].args[0]].empty();
   };

@@ -43,7 +43,7 @@ PointsTo::PointsTo(const Program& program)
   for (bool changed = true; std::exchange(changed, false);) {
     for (const Instr& instr : program.code) changed |= propagate(instr);
   }
-  // A matrix descriptor's narrow fields lose the points-to targets, so assume the dynamic buffer.
+  // Addresses packed into a wgmma descriptor are not tracked, so assume dynamic shared memory.
   const auto dynamic = program.dynamicObject();
   for (const Instr& instr : program.code) {
     if (dynamic && instr.op == Op::MatrixRead && !anyShared(of(instr.args[0])))

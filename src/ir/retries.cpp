@@ -33,7 +33,7 @@ class CodeAfterTest {
   /// The instructions visited; after a passed test, only up to the first undecided branch.
   std::set<Pc> path;
   bool retries = false;
-  bool doesOtherWork = false;  ///< Some path reaches other work before retrying.
+  bool doesOtherWork = false;  ///< Some path does more than wait before it repeats the test.
   bool givesUp = false;        ///< Some path returns from the kernel.
 
  private:
@@ -133,7 +133,7 @@ class RetryLoop {
   }
 
  private:
-  /// Propagates `varying_` along the retry path once. Returns whether the set grew.
+  /// One pass that finds the registers that may differ between attempts. Returns whether it found more.
   bool spread() {
     const std::size_t before = varying_.size();
     Pc chosenUntil = 0;
@@ -151,7 +151,7 @@ class RetryLoop {
   const Program& program_;
   const ScopeTree& structure_;
   const std::set<Pc>& path_;
-  std::set<Value> carried_;  ///< Assigned both between attempts and elsewhere.
+  std::set<Value> carried_;  ///< Registers assigned both in the retry loop and outside it.
   std::set<Value> varying_;
   std::set<Value> usedElsewhere_;
   bool changesMemory_ = false;

@@ -10,7 +10,7 @@ namespace smemlint::ir {
 /// The closure of some instructions under data and control dependence.
 class Slicer::Closure {
  public:
-  /// Whether a store to a global target may feed a load. Block slices treat global loads as inputs.
+  /// Whether a store to a global target may feed a load. Shared-memory slices treat such loads as inputs.
   using FollowsGlobal = llvm::function_ref<bool(Pc, unsigned)>;
 
   Closure(const Slicer& slicer, FollowsGlobal followsGlobal)
@@ -149,7 +149,7 @@ Slicer::Slicer(const Program& program)
     }
     if (instr.op == Op::Clobber) addClobber(pc);
     if (instr.op == Op::Upload) uploads_.push_back(pc);
-    // Keys are shifted by one, so that the whole program, kNoPc, is 0.
+    // Add 1 to the key, so that kNoPc (a jump out of the kernel), which DenseMap reserves, becomes 0.
     if (instr.op == Op::Break) jumpsOut_[structure_.target(pc) + 1].push_back(pc);
     if (instr.op == Op::Exit) jumpsOut_[0].push_back(pc);
     if (instr.op != Op::Abort) continue;
@@ -160,8 +160,8 @@ Slicer::Slicer(const Program& program)
   }
 }
 
-/// Records a Clobber as a write. Global memory is unknown anyway, so it is clobbered only if the program has
-/// stored to it and the call receives a whole object.
+/// Records what unknown code may overwrite through a pointer. Global memory is unknown anyway, so it counts
+/// only if the program has stored to it and the call receives a whole object.
 void Slicer::addClobber(Pc pc) {
   const Instr& clobber = program_.code[pc];
   const std::int64_t bytes = *program_.constantOf(clobber.args[1]);

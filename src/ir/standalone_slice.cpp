@@ -7,7 +7,7 @@
 namespace smemlint::ir {
 namespace {
 
-/// Copies one entry of a table to the same position of another, whose gaps stay blank.
+/// Copies `from[index]` to `to[index]`, growing `to` with blank entries as needed.
 template <typename Entry>
 Entry& keep(const std::vector<Entry>& from, std::uint32_t index, std::vector<Entry>& to) {
   if (to.size() <= index) to.resize(index + 1);

@@ -139,7 +139,7 @@ unsigned Uniformity::derive(Pc pc) const {
   }
 }
 
-/// The sources of a loaded value. Shared loads are never uniform, since a racing write may intervene.
+/// What a loaded value may vary with. Shared loads are never uniform, since a racing write may intervene.
 unsigned Uniformity::deriveLoad(const Instr& load) const {
   const Site& site = program_.sites[load.site];
   const unsigned polling = site.isVolatile || site.uncached ? kThread | kPolling : 0;
@@ -187,7 +187,7 @@ bool Uniformity::dropsLane(const Instr& instr) const {
   }
 }
 
-/// Whether an exchange gives all lanes of a warp the same result.
+/// Whether a shuffle or vote gives all lanes of a warp the same result.
 bool Uniformity::isBroadcast(const Instr& exchange) const {
   if (!isExchange(exchange.op) || !hasConverged(exchange) ||
       static_cast<std::uint32_t>(program_.constantOf(exchange.args[0]).value_or(0)) != UINT32_MAX)

@@ -7,7 +7,7 @@
 namespace smemlint::ir {
 namespace {
 
-/// How many operands the engines read without checking.
+/// How many operands the interpreter and the prover read without checking that they exist.
 std::size_t requiredOperands(Op op) {
   switch (op) {
     case Op::Copy:

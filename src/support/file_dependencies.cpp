@@ -132,7 +132,7 @@ const std::string& FileDependencies::ask(Query question, const std::string& path
              : answers_.emplace(std::pair(path, question), presentAnswer(question, path))->second;
 }
 
-// Conflicting answers are both kept, so a file that changed midway never validates.
+// If a file changed during the analysis, both of its states are kept, so the cached result is never reused.
 void FileDependencies::add(const std::vector<RecordedAnswer>& facts) {
   for (const RecordedAnswer& fact : facts) {
     std::pair key(fact.path, fact.question);

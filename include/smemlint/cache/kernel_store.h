@@ -21,7 +21,7 @@ struct IrDigest {
 struct KernelOutcome {
   KernelResult result;
   std::uint64_t dynamicAlignment = 1;
-  std::vector<Finding> findings;  ///< Findings before repairs become fixes.
+  std::vector<Finding> findings;  ///< Their repairs are not yet turned into text edits.
 };
 
 /// Caches each kernel's outcome across edits of a file.
@@ -29,7 +29,7 @@ class KernelStore {
  public:
   explicit KernelStore(const Request& request);
 
-  /// Calls `analyze` unless the cache has this IR, host code and serialized `task`.
+  /// Returns the outcome cached for this IR, host code and settings (`task`); else calls `analyze`.
   KernelOutcome obtain(const ir::Kernel& kernel, const ir::Launchers& launchers, const std::string& task,
                        bool proves, llvm::function_ref<KernelOutcome(const ir::Launchers&)> analyze);
   void save();
@@ -38,9 +38,9 @@ class KernelStore {
   struct StoredOutcome {
     std::string key;
     bool proves = false;
-    std::vector<std::pair<std::uint32_t, std::string>> hosts;  ///< The hash of each launcher that was used.
-    std::string onlyAt;     ///< With findings: the digest of the source lines, which must not move.
-    KernelOutcome outcome;  ///< Without findings, its line numbers are IrDigest::lines positions.
+    std::vector<std::pair<std::uint32_t, std::string>> hosts;  ///< Index and hash of each host caller used.
+    std::string onlyAt;     ///< If there are findings, the hash of the line numbers they are valid for.
+    KernelOutcome outcome;  ///< If it has no findings, lines are stored as indices into IrDigest::lines.
   };
 
   [[nodiscard]] std::string digestOfLines(const std::vector<const IrDigest*>& digests) const;

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-/// Every object has a made-up but concrete address, so that casts, carving and alignment are plain
+/// Every object has a made-up but concrete address, so that casts, offsets and alignment are plain
 /// arithmetic. The top byte holds the space. Objects lie far apart, and an address belongs to the nearest
 /// one. As on the GPU, the low 32 bits of a shared address are its address in the shared window.
 namespace smemlint::ir {

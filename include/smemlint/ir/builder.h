@@ -60,10 +60,10 @@ class Builder {
   /// Turns an address in the shared window into a generic one.
   Value fromSharedWindow(Value address);
   Value isIn(StateSpace space, Value address);
-  /// Emits a shuffle, vote, match or reduction. With a site, emits the `_sync` form, which first waits for
-  /// the lanes of the mask. Calls pair up if their op and variant agree.
+  /// Emits a shuffle, vote, match or reduction. If `instr.site` is set, emits the `_sync` form, which waits
+  /// until the lanes of the mask reach a call with the same op and `variant`.
   Value exchange(Instr instr, unsigned variant = 0);
-  /// Vote::None yields the ballot itself.
+  /// Emits a warp vote. With Vote::None, the result is the ballot's bit mask.
   Value warpVote(Vote kind, Value mask, Value predicate, SiteId site = 0);
   /// Whether `lanes` equals the set of active lanes in `mask`.
   Value areAllLanes(Value lanes, Value mask) {
@@ -80,7 +80,7 @@ class Builder {
   void assume(Value condition, SiteId site);
   /// Emits a placeholder for unmodelled code that receives `pointers`.
   void opaque(OpaqueKind kind, llvm::StringRef reason, SiteId site, llvm::ArrayRef<Value> pointers = {});
-  /// Adds `message` to the ledger of any kernel that keeps this code.
+  /// Emits a no-op that records `message` as a limit of the analysis, unless it is removed as dead code.
   void caveat(LedgerKind kind, llvm::StringRef message, SiteId site);
   /// Runs `body` for 0, step, 2 * step, ... below `limit`.
   void forEach(Value limit, std::int64_t step, llvm::function_ref<void(Value)> body);

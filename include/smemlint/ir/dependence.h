@@ -5,16 +5,16 @@
 
 namespace smemlint::ir {
 
-/// Over-approximates the sources that each value of a kernel depends on, in any launch.
+/// Over-approximates which inputs (thread index, arguments, data) each value of a kernel depends on.
 class Dependence {
  public:
   enum Source : std::uint8_t {
     kLane = 1,
     kWarp = 2,
-    kLaunch = 4,    ///< Arguments, data and the block's place in the grid, but not its shape.
+    kLaunch = 4,    ///< Depends on arguments, loaded data or blockIdx; blockDim does not count.
     kRow = 8,       ///< threadIdx.y or threadIdx.z.
     kShuffle = 16,  ///< A shuffled value, on which lanes may agree.
-    kBlock = 32,    ///< The part of kLaunch that may differ between the blocks of one grid.
+    kBlock = 32,    ///< Depends on an input that may differ between the blocks of one grid.
     kThread = kLane | kWarp,
     kAnything = kThread | kLaunch | kBlock,
   };
@@ -23,7 +23,7 @@ class Dependence {
   Dependence(const Program& program, const PointsTo& pointsTo, bool wholeWarpRows);
 
   [[nodiscard]] unsigned of(Value value) const { return sources_[value]; }
-  /// The sources of the branch conditions that control an instruction.
+  /// The Source bits (thread index, arguments, ...) of the branch conditions that control `pc`.
   [[nodiscard]] unsigned ofControl(Pc pc) const { return control_[pc]; }
   [[nodiscard]] const ScopeTree& structure() const { return structure_; }
 

@@ -40,7 +40,7 @@ std::int64_t evaluateFixed(std::int64_t a, std::int64_t b) {
 struct DecodedInstr {
   static DecodedInstr of(const Instr& instr, Type from);
 
-  std::int64_t (*evaluate)(std::int64_t, std::int64_t) = nullptr;  ///< Null if `specialize` declined.
+  std::int64_t (*evaluate)(std::int64_t, std::int64_t) = nullptr;  ///< Null for an uncommon op or type.
   Value left = kNoValue;
   Value right = kNoValue;
   Value result = kNoValue;

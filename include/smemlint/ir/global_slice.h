@@ -10,17 +10,17 @@ struct GlobalAccessRole {
   bool signals = false;    ///< Atomic or volatile, in a buffer that is read atomically or as volatile.
   bool awaits = false;     ///< Polls a flag in a spin loop.
   bool offsets = false;    ///< Loads from an offset table, such as CSR row pointers.
-  bool inRange = false;    ///< The index spans a loaded range; only real data keep ranges disjoint.
+  bool inRange = false;    ///< In a loop between loaded bounds, which may overlap in made-up data.
   std::optional<std::uint32_t> parameter;  ///< The pointer parameter accessed, if unique.
 };
 
 struct GlobalSlice {
   Code code;
   std::vector<GlobalAccessRole> roles;  ///< One for each instruction.
-  bool isForShared = false;             ///< Checks shared memory; global flags only provide ordering.
+  bool isForShared = false;             ///< The slice is for shared races; global flags only order threads.
 };
 
-/// What a global slice must also keep, as found by earlier runs.
+/// What earlier runs showed that the slice for global-memory races must also keep.
 struct GlobalSliceOptions {
   std::set<std::uint32_t> aliases;  ///< The parameters that share a buffer with another.
   std::set<SiteId> values;          ///< Conflicting stores whose values must be compared.

@@ -70,19 +70,19 @@ enum class Builtin : std::uint8_t {
 enum class ClusterQuery : std::uint8_t { Extent, Position, Rank };
 
 enum class UnknownKind : std::uint8_t {
-  Function,  ///< Equal operands give equal results, in any order.
-  Ordered,   ///< Equal operands give equal results.
+  Function,  ///< An unknown function of its operands, whose order does not matter.
+  Ordered,   ///< An unknown function of its operands, whose order matters.
   Data,      ///< Like a buffer's contents: arbitrary, but equal for equal operands.
   Input,     ///< Host code: a value from the user or a library, identified by its operands.
-  Choice,    ///< Host code: an Input that is an enumerator or a status, so ordinarily 0.
-  Lost,      ///< From unmodelled code: may differ between threads, and supports no finding.
+  Choice,    ///< Host code: an unknown enumerator or status code, which is usually 0.
+  Lost,      ///< From unmodelled code: may differ between threads, so no finding may rely on it.
 };
-/// Host runs sample an unknown enumerator as 0, and any other unknown number as a size.
+/// Picks the stand-in when host code loads an unknown value: 0 for an enumerator, else a plausible size.
 enum class LoadKind : std::uint8_t { Plain, Enumerator };
 
 enum class ClobberKind : std::uint8_t {
   AnyCode,
-  LookupTable,  ///< A container, which only keeps the pointer for the program to look up.
+  LookupTable,  ///< The pointer goes to a container, which stores it but never writes through it.
 };
 
 enum class UploadKind : std::uint8_t {
@@ -90,7 +90,7 @@ enum class UploadKind : std::uint8_t {
   Exposure,  ///< The host takes the variable's address, and may write it at any later time.
 };
 
-/// Whether a launch's dynamic shared size is spelled the same as its block size.
+/// Whether a launch names one variable as both its block size and its dynamic shared size.
 enum class DynamicSizeForm : std::uint8_t { Own, SameAsBlock };
 
 enum class AtomicKind : std::uint8_t {
@@ -111,8 +111,8 @@ enum class AtomicKind : std::uint8_t {
 enum class TouchKind : std::uint8_t {
   Read,
   Write,
-  Claim,    ///< A collective starts using its storage: a write against earlier accesses only.
-  Release,  ///< A collective stops using its storage: a read against later accesses only.
+  Claim,    ///< A library collective takes its scratch memory; races as a write with earlier accesses.
+  Release,  ///< A library collective is done with its scratch memory; races as a read with later accesses.
   Locate,   ///< An mbarrier is initialised here. Bounds-checked, but never races.
   Vacate,   ///< The mbarrier here is invalidated.
 };
@@ -135,7 +135,7 @@ constexpr AsyncKind withoutTensor(AsyncKind transfer) {
                                               : transfer;
 }
 
-/// Why lanes wait for each other at a Converge that no exchange follows.
+/// Which lanes an Op::Converge waits for, when it is not part of a shuffle or vote.
 enum class ConvergeKind : std::uint8_t {
   Election,   ///< elect.sync: the lanes of the mask, at any elect.sync.
   Barrier,    ///< An aligned barrier: all lanes that have not exited, at the same instruction.
@@ -187,10 +187,10 @@ constexpr bool needsPointer(OpaqueKind kind) {
 /// What a thread does at an instruction, as a report tells it.
 enum class Action : std::uint8_t { Read, Write, Atomic, Copy, AsyncRead, Signal, Control };
 
-/// Marks the upper half of a modelled tensor map's first word; the lower half is the box size.
+/// Tags a modelled CUtensorMap: its first 64 bits hold this tag above the size of the tile it copies.
 inline constexpr std::int64_t kTensorMapMark = 0x544d4150;
 
-/// The size of a Clobber that reaches to the end of its object.
+/// As the byte count of an Op::Clobber (a write by unknown code): up to the end of the object.
 inline constexpr std::int64_t kWholeObject = INT32_MAX;
 
 enum LaunchOperand : std::uint8_t {
@@ -248,10 +248,10 @@ inline bool releases(const Instr& instr) {
              : instr.ordering == Ordering::Release || instr.ordering == Ordering::Both;
 }
 
-/// Whether an exchange is a `_sync` form, in which all live lanes of the mask take part.
+/// Whether a shuffle or vote is a `_sync` form, in which all live lanes of the mask take part.
 inline bool hasConverged(const Instr& instr) { return instr.index == 1; }
 
-/// Whether `instr` only converges a warp or warpgroup, with no exchange following.
+/// Whether `instr` only converges a warp or warpgroup, with no shuffle or vote following.
 inline bool gathers(const Instr& instr) {
   return instr.op == Op::WholeWarpgroup || (instr.op == Op::Converge && instr.as<Op>() == Op::Converge);
 }
@@ -301,7 +301,7 @@ inline bool overwrites(const Instr& instr) {
              : writes(instr);
 }
 
-/// Whether a store or an atomic still has the operands that slicing may drop.
+/// Whether a store or an atomic still has its value operand, which slicing drops if unneeded.
 inline bool carriesValue(const Instr& instr) { return has(instr.op, kScalar) && instr.args.size() > 1; }
 
 inline Action actionOf(const Instr& access) {

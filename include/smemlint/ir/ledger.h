@@ -5,20 +5,20 @@
 
 #include "smemlint/ir/location.h"
 
-/// The ledger lists what a kernel's analysis did not know, guessed or cut short. It decides the verdict.
+/// The ledger lists what a kernel's analysis did not know, assumed or cut short. It decides the verdict.
 namespace smemlint::ir {
 
 enum class LedgerKind : std::uint8_t {
   Alarm,             ///< An error or a warning that is reported.
   UnreadCode,        ///< A compile error, or a construct with no model.
   NoValidLaunch,     ///< No launch could be run.
-  RoughModel,        ///< A model that omits some accesses or waits.
+  RoughModel,        ///< Code that is modelled without some of its accesses or waits.
   CallersMemory,     ///< A device function's pointer argument that may point to shared memory.
   UnfollowedLaunch,  ///< The kernel may be launched in a way that was not examined.
   Obstacle,          ///< A failed proof obligation, or a hazard that contradicts a proof.
   UnseenFunction,    ///< A function with no body, assumed not to touch shared memory.
-  Premise,           ///< Any other assumption.
-  UnknownValue,      ///< An unmodelled value: proofs cover all values, runs only samples.
+  Premise,           ///< An assumption that no other kind covers.
+  UnknownValue,      ///< An unmodelled value; proofs cover all it could be, runs try a few.
   Cutoff,            ///< A run was skipped or cut short.
 };
 

@@ -6,16 +6,16 @@
 /// Every cap that can bear on a finding or a verdict. The two that users can set are in LoweringLimits.
 namespace smemlint::limits {
 
-// Lowering. At a limit the code gets an Opaque, a Caveat or an unknown value, and so an entry in the ledger.
+// Limits on lowering to IR. Code past a limit is treated as unknown, and reported as a gap in the analysis.
 
-/// The levels of callers followed up from a launch.
+/// How far up the call graph from a launch the host code is analysed.
 inline constexpr unsigned kCallerHeight = 8;
 /// The candidate kernels for a launch through an untyped pointer.
 inline constexpr std::size_t kKernelsBehindPointer = 8;
 inline constexpr std::int64_t kLaunchAttributes = 8;
 /// Past this size, host code is inlined only where it leads to a launch.
 inline constexpr std::size_t kHostInstructions = 100'000;
-/// A larger object is copied in chunks, and has no known members.
+/// An object with more scalars than this is copied as raw chunks, not member by member.
 inline constexpr std::size_t kScalarsPerObject = 512;
 /// The contents of a larger constant are unknown.
 inline constexpr std::uint64_t kInitializerBytes = 1 << 16;
@@ -24,9 +24,9 @@ inline constexpr std::size_t kIndirectCallTargets = 16;
 inline constexpr std::size_t kRetryLoopSteps = 4000;
 inline constexpr unsigned kSimplifierRounds = 24;
 
-// Host code. A launch that is left out gets an entry in the ledger.
+// Limits on host code. A launch that is left out is reported as a gap in the analysis.
 
-/// The host functions whose launches are run.
+/// The most host functions that are interpreted to find a kernel's launches.
 inline constexpr std::size_t kHostPrograms = 32;
 /// Past this many launch statements, only those with new constant operands are followed.
 inline constexpr std::size_t kLaunchStatements = 16;
@@ -35,7 +35,7 @@ inline constexpr std::size_t kLaunchesPerHostRun = 64;
 inline constexpr std::size_t kShapesPerOrigin = 32;
 inline constexpr std::size_t kLaunchesPerOrigin = 16;
 inline constexpr std::uint64_t kHostRunSteps = 2'000'000;
-/// With more callers, a proof looks only at the functions that name the kernel.
+/// With more top-level callers than this, proofs take launch values only from the direct launchers.
 inline constexpr std::size_t kSurveyedCallers = 24;
 /// Past this many argument sets for a block shape, a proof uses only their common values.
 inline constexpr std::size_t kCasesPerShape = 48;
@@ -51,7 +51,7 @@ inline constexpr std::size_t kAssumedShapes = 5;
 
 inline constexpr std::uint64_t kStepsPerRun = 60'000'000;
 inline constexpr std::uint64_t kRunStepsPerKernel = 80'000'000;
-/// A probe is a single-thread run that the input search makes.
+/// The step limit of a probe: a single-thread run that tests candidate input values.
 inline constexpr std::uint64_t kStepsPerProbe = 1'000'000;
 inline constexpr std::uint64_t kSearchStepsPerKernel = 20'000'000;
 /// After this many steps, a loop skips to its last iterations.
@@ -61,14 +61,14 @@ inline constexpr std::uint32_t kThoroughInstantiations = 4;
 /// Past this many instantiations, the reduced budgets shrink further.
 inline constexpr std::uint32_t kManyInstantiations = 32;
 inline constexpr unsigned kRepairsPerScenario = 4;
-/// The moves in one input search; each changes one input.
+/// The most single-input changes in one search for inputs that meet a kernel's preconditions.
 inline constexpr unsigned kSearchMoves = 32;
 inline constexpr std::size_t kInputsPerPrecondition = 10;
 /// The branches that the input search tries to flip.
 inline constexpr unsigned kGoals = 24;
 /// How many constants that a kernel compares its data with are tried as buffer contents.
 inline constexpr std::size_t kSoughtValues = 3;
-/// A loop may load from many addresses. Past this many inputs, the rest are plain data.
+/// The most unknown values that the input search can vary; further loads count as arbitrary buffer data.
 inline constexpr std::size_t kInputs = 256;
 /// The failed preconditions recorded per run.
 inline constexpr std::size_t kFailedPreconditions = 24;
@@ -80,11 +80,11 @@ inline constexpr std::uint64_t kLocalBytes = 32 << 20;
 inline constexpr std::uint64_t kGridThreads = 4096;
 inline constexpr std::uint64_t kGridBlocks = 32;
 inline constexpr std::size_t kGridLaunchesPerOrigin = 3;
-/// The global slices refined per kernel before all stored values are kept.
+/// How often the global race check re-slices to keep more stored values, before it keeps them all.
 inline constexpr unsigned kGridSlices = 3;
 /// The divergent barriers removed in turn to examine the code after them.
 inline constexpr unsigned kDivergentBarriersRemoved = 4;
-/// Past this many access records for a word, a thread replaces its own, to keep the cost linear.
+/// Once race detection remembers this many accesses to a word, a thread's new one replaces one of its own.
 inline constexpr unsigned kRecordsPerWord = 24;
 
 // Proofs. At a limit the prover declines or loses precision, and never proves more.

@@ -71,7 +71,7 @@ struct SharedObject {
   Location where;
   bool dynamic = false;   ///< The one buffer behind all `extern __shared__` arrays.
   bool library = false;   ///< Declared in a system header.
-  bool ofCaller = false;  ///< Stands for a pointer parameter's assumed shared target.
+  bool ofCaller = false;  ///< Made up as the target of a device function's pointer parameter.
   std::uint64_t size = 0;
   std::uint64_t align = 1;
   std::uint64_t order = 0;  ///< Position among the definitions of the translation unit.
@@ -105,10 +105,10 @@ struct View {
   bool fileScope = false;
   bool wrapped = false;  ///< An extern array that its function hands out as a pointer, or keeps in an object.
   bool member = false;   ///< A data member set by a constructor, so distinct per object.
-  bool label = false;    ///< A reference, which serves only to name elements.
+  bool label = false;    ///< A C++ reference, used only to name elements in messages.
 };
 
-/// One scalar of the parameters.
+/// A scalar parameter, or one scalar member of a struct parameter.
 struct Param {
   std::string name;
   bool enumerator = false;
@@ -129,7 +129,8 @@ struct Program {
   std::vector<Param> params;
   std::vector<std::string> strings;
   std::set<Dim3> statedShapes;  ///< The block shapes that library templates are instantiated for.
-  llvm::DenseMap<std::pair<unsigned, std::int64_t>, Value> constants;  ///< The pool behind constant().
+  llvm::DenseMap<std::pair<unsigned, std::int64_t>, Value>
+      constants;  ///< Interns constants by type and bits.
 
   Value newRegister(Type type);
   Value constant(Type type, std::int64_t bits);

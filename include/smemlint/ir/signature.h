@@ -12,7 +12,7 @@ struct Signature {
   /// A pointer's element type, which decides how its buffer can safely be filled.
   enum class PointeeKind : std::uint8_t { Other, Int8, Int16, Int32, Int64, Half, Float, Double, Pointers };
 
-  /// One of Program::params.
+  /// A scalar parameter, or one scalar member of a struct parameter.
   struct Scalar {
     std::uint32_t parameter = 0;
     std::uint64_t offset = 0;  ///< The byte offset within the parameter.

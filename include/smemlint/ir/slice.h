@@ -21,7 +21,7 @@ class Slicer {
 
   [[nodiscard]] const PointsTo& pointsTo() const { return pointsTo_; }
   [[nodiscard]] Code kernel(SliceLevel detail) const;
-  /// Slices to the wanted accesses, all synchronisation, and the values stored at `withValues`.
+  /// Slices to the accesses that `isWanted` accepts, all synchronisation, and values stored at `withValues`.
   [[nodiscard]] Code global(llvm::function_ref<bool(const Instr&)> isWanted,
                             const std::set<SiteId>& withValues) const;
   /// Slices host code to one launch, the preconditions before it and the copies into `symbols`.
@@ -38,9 +38,9 @@ class Slicer {
   PointsTo pointsTo_;
   std::vector<Pc> uploads_;
   std::vector<llvm::SmallVector<Pc, 1>> definitions_;      ///< The assignments to each value.
-  llvm::DenseMap<unsigned, std::vector<Pc>> writers_;      ///< The writes to each target.
+  llvm::DenseMap<unsigned, std::vector<Pc>> writers_;      ///< The writes to each memory region.
   llvm::DenseMap<Pc, llvm::SmallVector<Pc, 2>> jumpsOut_;  ///< The jumps out of each scope.
-  /// (If, Abort) pairs, keyed by the launch whose shape they check, or by 0 for source assertions.
+  /// Each precondition's test and Abort, keyed by the launch whose shape it checks, or by 0 for assertions.
   llvm::DenseMap<SiteId, std::vector<std::pair<Pc, Pc>>> preconditions_;
 };
 

@@ -4,13 +4,13 @@
 
 namespace smemlint::ir {
 
-/// Ends each loop that polls a shared word with a Yield. Volatile accesses to that flag become atomic.
+/// Makes each loop that polls a shared flag yield to other threads, and the flag's volatile accesses atomic.
 void yieldInSpinLoops(Program& program);
 
-/// Ends each loop of a slice that polls global memory with a Yield. Volatile polling loads become atomic.
+/// Makes each loop that polls global memory yield to other threads, and its volatile polling loads atomic.
 Code yieldOnGlobalFlags(const Program& program, const PointsTo& pointsTo, Code code);
 
-/// Puts a Linger before each atomic write to shared memory, if the program has a release.
+/// If the program has a release, lets runs delay a thread (Op::Linger) before each shared atomic write.
 void lingerBeforeSignals(Program& program);
 
 }  // namespace smemlint::ir

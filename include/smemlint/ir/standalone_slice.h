@@ -7,7 +7,7 @@ namespace smemlint::ir {
 /// The whole-program points-to results for one instruction.
 struct AccessTargets {
   llvm::SmallVector<std::uint32_t, 2> objects;  ///< The shared objects accessed.
-  /// The variables accessed; for a Clobber, those reachable through pointers in its object.
+  /// The variables accessed; for a write by unknown code (Op::Clobber), those that its object points to.
   llvm::SmallVector<std::uint32_t, 2> variables;
   bool shared = false;
   bool global = false;
@@ -19,9 +19,9 @@ struct AccessTargets {
 /// The targets of each instruction in `slice`.
 std::vector<AccessTargets> targetsOf(const Program& program, const PointsTo& pointsTo, const Code& slice);
 
-/// A slice with only the tables that it uses, so equal for instantiations that differ only elsewhere.
+/// A slice copied into its own Program, so template instantiations with the same sliced code compare equal.
 struct StandaloneSlice {
-  /// The sliced program. Shared objects, variables, views and parameters keep their numbers.
+  /// The sliced program. Indices into its `shared`, `variables`, `views` and `params` are unchanged.
   Program program;
   std::vector<AccessTargets> targets;
 };

@@ -26,7 +26,7 @@ class ScopeTree {
   [[nodiscard]] Pc armEnd(Pc pc) const;
   /// The reconvergence point of an If.
   [[nodiscard]] Pc join(Pc branch) const { return nodes_[branch].join; }
-  /// The start of the code that a branch controls: the branch, or a loop that it can leave.
+  /// Where the code that a branch controls starts: at the branch, or at the top of a loop that it can exit.
   [[nodiscard]] Pc reach(Pc branch) const { return nodes_[branch].reach; }
   /// Whether the branch decides if `pc` runs, or runs again.
   [[nodiscard]] bool controls(Pc branch, Pc pc) const {
@@ -43,7 +43,7 @@ class ScopeTree {
     Pc end = kNoPc;
     Pc join = kNoPc;
     Pc reach = kNoPc;
-    Pc lastJump = kNoPc;  ///< Links jumps: a scope's last Break, or a jump's predecessor.
+    Pc lastJump = kNoPc;  ///< Lists a scope's Breaks: in a scope, the last; in a Break, the one before.
   };
 
   void findJoins(const Code& code);

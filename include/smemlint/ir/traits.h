@@ -13,7 +13,7 @@ enum class Op : std::uint8_t {
 
 enum class Category : std::uint8_t {
   Arithmetic,  ///< A function of its operands.
-  Source,      ///< Yields a value that comes from elsewhere.
+  Source,      ///< Yields an input, such as a parameter, threadIdx or an unknown.
   Access,      ///< Reads or writes the address in its first operand.
   Sync,
   Exchange,  ///< Passes values between the lanes of a warp, and orders no memory.
@@ -30,10 +30,10 @@ enum Flag : std::uint16_t {
   kKeepsAtZero = 1 << 3,  ///< Yields its first operand if the second is 0.
   kScalar = 1 << 4,       ///< Accesses one value of its type, rather than a number of bytes.
   kAcrossWarps = 1 << 5,
-  kHandshake = 1 << 6,  ///< Other threads count each execution, so none may be skipped.
+  kHandshake = 1 << 6,  ///< Signals or awaits other threads, so no execution may be skipped.
   kOpensScope = 1 << 7,
   kNamesScope = 1 << 8,
-  kAcrossBlocks = 1 << 9,  ///< Code with this op runs as a whole cluster.
+  kAcrossBlocks = 1 << 9,  ///< Needs all blocks of a cluster to be simulated together.
   kNamesLanes = 1 << 10,   ///< Waits for the lanes of the mask in its first operand.
 };
 

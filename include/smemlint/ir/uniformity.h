@@ -9,7 +9,7 @@ namespace smemlint::ir {
 bool isFunctionOfOperands(const Instr& unknown);
 
 /// Proves which values are uniform in a block, and which instructions are convergent, for all inputs and
-/// schedules. Anything without a rule counts as divergent.
+/// schedules. Whatever is not proved uniform counts as divergent.
 class Uniformity {
  public:
   /// What a value may vary with. A value with no source depends only on constants and the block shape.
@@ -26,7 +26,7 @@ class Uniformity {
   Uniformity(const Program& program, const PointsTo& pointsTo, bool wholeWarpRows);
 
   [[nodiscard]] unsigned of(Value value) const { return values_[value]; }
-  /// The sources of the branches and jumps that control an instruction, ignoring exited threads.
+  /// What the branches that control `pc` may vary with, as Source bits. Ignores threads that have exited.
   [[nodiscard]] unsigned ofControl(Pc pc) const { return control_[pc]; }
   /// Whether all threads of the block (with `warp`, of a warp) reach `pc` if one does: none has exited or
   /// waits on a later action of another. `pc` may be the end of the code.
@@ -54,7 +54,7 @@ class Uniformity {
   std::vector<const Instr*> globalWrites_;
   std::vector<unsigned> values_;
   std::vector<unsigned> control_;
-  std::vector<unsigned> tripCounts_;  ///< For each Loop, the sources of its trip count.
+  std::vector<unsigned> tripCounts_;  ///< For each Loop, what its trip count may vary with.
   Pc firstLaneAbsent_ = kNoPc;        ///< From here on, a warp may lack some of its lanes.
   Pc firstThreadAbsent_ = kNoPc;      ///< From here on, a block may lack some of its threads.
 };

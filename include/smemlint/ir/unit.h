@@ -29,8 +29,8 @@ struct Kernel {
   std::uint32_t launchBounds = 0;
   std::optional<Dim3> fixedBlock;  ///< The block shape that the declaration requires.
   std::optional<Dim3> fixedCluster;
-  Dim3 gridUnit;  ///< The blocks launched per unit of the requested grid.
-  Ledger ledger;  ///< Entries from lowering, beyond the program's Opaque and Caveat ops.
+  Dim3 gridUnit;  ///< The cluster shape if launches count their grid in clusters, else 1x1x1.
+  Ledger ledger;  ///< Gaps and assumptions from lowering that no instruction records.
   Program program;
 };
 
@@ -42,7 +42,7 @@ struct HostProgram {
   Program program;
 };
 
-/// The code around a kernel's launches, lowered on demand.
+/// The host functions that launch a kernel, directly or not, lowered on demand.
 struct Launchers {
   using Lazy = std::function<const HostProgram&()>;
 

@@ -34,7 +34,7 @@ class FileDependencies {
 
   [[nodiscard]] std::vector<RecordedAnswer> facts() const;
 
-  /// Absolute paths that appear in the sources.
+  /// Absolute paths written in the sources, which tie a cached result to one checkout.
   std::vector<std::string> spelledPaths;
 
  private:

@@ -52,7 +52,7 @@ void forEach(T& value, auto&& visit) {
   }
 }
 
-/// Serializes values. `Self::writeOwn` overloads customise types.
+/// Serializes values. The derived class `Self` may overload `writeOwn` to encode a type its own way.
 template <typename Self>
 class BasicWriter {
  public:
