@@ -6,7 +6,7 @@
 namespace smemlint::rules {
 namespace {
 
-using facts::Padding;
+using facts::RowPadding;
 using facts::WarpAccess;
 using Accesses = std::vector<const WarpAccess*>;
 
@@ -23,7 +23,7 @@ Event laneOf(const WarpAccess& access, unsigned lane) {
 }
 
 /// The worst conflict degree after padding.
-unsigned degreeWith(const Accesses& accesses, Padding padding) {
+unsigned degreeWith(const Accesses& accesses, RowPadding padding) {
   unsigned worst = 1;
   for (const WarpAccess* access : accesses) {
     facts::WarpRequest request = access->request;
@@ -37,11 +37,12 @@ unsigned degreeWith(const Accesses& accesses, Padding padding) {
 }
 
 /// The smallest padding that minimises the conflict degree, if any helps.
-Padding bestPadding(const Accesses& accesses, const std::vector<std::int32_t>& rowSizes, std::int32_t element,
-                    unsigned degree) {
-  Padding best;
+RowPadding bestPadding(const Accesses& accesses, const std::vector<std::int32_t>& rowSizes,
+                       std::int32_t element, unsigned degree) {
+  RowPadding best;
   for (const std::int32_t row : rowSizes) {
-    for (Padding padding{row, element}; padding.bytes < kBankPeriod && degree > 1; padding.bytes += element) {
+    for (RowPadding padding{row, element}; padding.bytes < kBankPeriod && degree > 1;
+         padding.bytes += element) {
       const unsigned left = degreeWith(accesses, padding);
       if (left >= degree) continue;
       degree = left;
@@ -53,8 +54,8 @@ Padding bestPadding(const Accesses& accesses, const std::vector<std::int32_t>& r
 
 std::string advise(const KernelFacts& kernel, const Accesses& accesses, const Event& first,
                    const Event& second, unsigned degree) {
-  const ir::Layout& layout = first.view != kNoView ? kernel.program().views[first.view].layout
-                                                   : kernel.program().shared[first.object].layout;
+  const ir::TypeLayout& layout = first.view != kNoView ? kernel.program().views[first.view].layout
+                                                       : kernel.program().shared[first.object].layout;
   const auto element = static_cast<std::int32_t>(std::max<std::uint64_t>(layout.elementSize, 1));
   const bool hasRows = layout.extents.size() > 1;
   // For a flat array, guess the row size from the stride between lanes.
@@ -64,7 +65,7 @@ std::string advise(const KernelFacts& kernel, const Accesses& accesses, const Ev
   std::erase_if(rowSizes, [&](std::int32_t row) { return row == 0 || row % element != 0; });
 
   const std::string& name = arrayName(kernel, first);
-  const Padding padding = bestPadding(accesses, rowSizes, element, degree);
+  const RowPadding padding = bestPadding(accesses, rowSizes, element, degree);
   if (padding.bytes == 0)
     return fmt::format("no padding of '{}' helps; let neighbouring threads access neighbouring elements",
                        name);

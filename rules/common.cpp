@@ -15,7 +15,7 @@ Severity severityFor(Certainty certainty) {
   return Severity::Note;
 }
 
-void add(Finding& finding, Remark remark) {
+void add(Finding& finding, LocatedMessage remark) {
   if (remark.where.valid() && !llvm::is_contained(finding.related, remark))
     finding.related.push_back(std::move(remark));
 }
@@ -94,10 +94,10 @@ void addOtherThread(Finding& finding, const KernelFacts& kernel, const Hazard& h
 }
 
 void addSameCause(Finding& finding, const Location& where, std::string message) {
-  const auto shown =
-      llvm::make_filter_range(finding.related, [](const Remark& remark) { return !remark.inLibrary; });
+  const auto shown = llvm::make_filter_range(finding.related,
+                                             [](const LocatedMessage& remark) { return !remark.inLibrary; });
   if (!finding.where.startsOnLineOf(where) && llvm::range_size(shown) < kMaxSameCause &&
-      llvm::none_of(shown, [&](const Remark& remark) { return remark.where.startsOnLineOf(where); }))
+      llvm::none_of(shown, [&](const LocatedMessage& remark) { return remark.where.startsOnLineOf(where); }))
     addRelated(finding, where, std::move(message));
 }
 

@@ -29,7 +29,8 @@ Finding describeDivergence(const KernelFacts& kernel, const Hazard& hazard) {
               ? " (undefined, though it may work today, since GPUs do not wait for threads that have exited)"
               : ""));
 
-  const Remark split{kernel.place(hazard.cause), fmt::format("{} and {} part ways here", waiter, absentee)};
+  const LocatedMessage split{kernel.place(hazard.cause),
+                             fmt::format("{} and {} part ways here", waiter, absentee)};
   addPartner(finding, split.where, split.message);
   finding.flow = finding.related;
   finding.flow.push_back({barrier, waiter + " waits"});

@@ -15,7 +15,7 @@ void check(const KernelFacts& kernel, Findings& findings) {
                     describe(kernel, *hazard, hazard->second), firstThread(*hazard), lineName(store, read))));
     finding.help = "let each writer run fence.proxy.async after its stores and before the barrier";
     // One fence serves all the stores of a function.
-    const ir::Frame& writer = kernel.program().frames[kernel.frameOf(hazard->first.site)];
+    const ir::InlinedFrame& writer = kernel.program().frames[kernel.frameOf(hazard->first.site)];
     setRoot(finding, kernel.kernel.where, facts::withoutTemplateArguments(writer.function));
     addAccesses(finding, kernel, *hazard);
     addLaunch(finding, hazard->launchInfo);

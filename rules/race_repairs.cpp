@@ -23,19 +23,19 @@ bool needsBarrier(const KernelFacts& kernel, const RaceCause& cause) {
 /// Proposes several barrier placements for a race; reanalysing the edited code shows which work.
 class BarrierPlanner {
  public:
-  enum class SafetyBasis : std::uint8_t { AllLaunchesProver, Runs };
+  enum class ConvergenceEvidence : std::uint8_t { AllLaunchesProver, Runs };
 
   BarrierPlanner(const KernelFacts& kernel, const AllLaunchesProver& every, const RaceCause& cause,
-                 SafetyBasis basis)
+                 ConvergenceEvidence basis)
       : kernel_(kernel),
         statements_(kernel.program().statements),
         every_(every),
         cause_(cause),
         basis_(basis),
         warp_(cause.kind == RaceCause::Kind::Warp),
-        split_(basis == SafetyBasis::AllLaunchesProver ? every.splitStatements(warp_)
-               : warp_                                 ? kernel.splitWarpStatements
-                                                       : kernel.splitStatements) {}
+        split_(basis == ConvergenceEvidence::AllLaunchesProver ? every.splitStatements(warp_)
+               : warp_                                         ? kernel.splitWarpStatements
+                                                               : kernel.splitStatements) {}
 
   std::vector<Repair> plan() {
     const Hazard& leader = *cause_.races.front();
@@ -212,7 +212,7 @@ class BarrierPlanner {
   const std::vector<ir::Statement>& statements_;
   const AllLaunchesProver& every_;
   const RaceCause& cause_;
-  SafetyBasis basis_;
+  ConvergenceEvidence basis_;
   bool warp_;
   std::set<std::uint32_t> split_;
   std::vector<Repair> repairs_;
@@ -239,8 +239,9 @@ std::vector<Repair> raceRepairs(const KernelFacts& kernel, const RaceCause& caus
   }
   if (!needsBarrier(kernel, cause)) return {};
   std::vector<Repair> repairs =
-      BarrierPlanner(kernel, every, cause, BarrierPlanner::SafetyBasis::AllLaunchesProver).plan();
-  for (Repair& repair : BarrierPlanner(kernel, every, cause, BarrierPlanner::SafetyBasis::Runs).plan()) {
+      BarrierPlanner(kernel, every, cause, BarrierPlanner::ConvergenceEvidence::AllLaunchesProver).plan();
+  for (Repair& repair :
+       BarrierPlanner(kernel, every, cause, BarrierPlanner::ConvergenceEvidence::Runs).plan()) {
     const auto hasItsPoints = [&](const Repair& known) {
       return std::get<repair::InsertBarrier>(known).points == std::get<repair::InsertBarrier>(repair).points;
     };

@@ -25,9 +25,9 @@ using Report = llvm::function_ref<std::vector<Finding>(const KernelFacts&)>;
 constexpr std::uint64_t kMinDynamicAlignment = 16;
 
 /// Turns the facts about one file's kernels into findings, with fixes, pictures and reproducers.
-class Reporter {
+class FindingBuilder {
  public:
-  explicit Reporter(const Request& request) : request_(request) {}
+  explicit FindingBuilder(const AnalysisRequest& request) : request_(request) {}
 
   std::vector<Finding> report(const KernelFacts& facts, const lower::KernelSyntax& syntax) {
     std::vector<Finding> findings;
@@ -70,15 +70,16 @@ class Reporter {
     return reproducer;
   }
 
-  const Request& request_;
+  const AnalysisRequest& request_;
   std::optional<ir::UndefinedSymbols> undefinedSymbols_;
 };
 
-std::string dump(const ir::Kernel& kernel, const ir::Launchers& launchers, launch::HostSliceCache& hosts) {
+std::string dump(const ir::Kernel& kernel, const ir::KernelCallers& launchers,
+                 launch::HostSliceCache& hosts) {
   std::string text =
       fmt::format("kernel {}\n{}\n", kernel.name,
-                  print(kernel.program, ir::Slicer(kernel.program).kernel(ir::SliceLevel::Addresses)));
-  for (const ir::Launchers::Lazy& caller : launchers.outermost) {
+                  print(kernel.program, ir::Slicer(kernel.program).kernel(ir::SliceContents::Addresses)));
+  for (const ir::KernelCallers::Lazy& caller : launchers.outermost) {
     const ir::HostProgram& host = caller();
     for (const ir::Pc launch : hosts.goals(host, ir::Op::Launch, kernel.id))
       text += fmt::format("launch from {}\n{}\n", host.function,
@@ -119,7 +120,7 @@ std::vector<Finding> reportRacesOnScratch(Report report, const ir::Kernel& funct
   return report(withHazards(all, racesOnScratch(all)));
 }
 
-cache::KernelOutcome analyzeKernel(const ir::Kernel& kernel, const ir::Launchers& launchers,
+cache::KernelOutcome analyzeKernel(const ir::Kernel& kernel, const ir::KernelCallers& launchers,
                                    const KernelTask& task, bool mapsUsage, launch::HostSliceCache& hosts,
                                    Memo* memo, Report report) {
   const KernelAnalysis examination = examine(kernel, launchers, task, hosts, memo);
@@ -144,16 +145,16 @@ cache::KernelOutcome analyzeKernel(const ir::Kernel& kernel, const ir::Launchers
   return outcome;
 }
 
-FileResult analyzeAfresh(const Request& request) {
+FileResult analyzeAfresh(const AnalysisRequest& request) {
   FileResult result;
   const Architecture target = Architecture::named(request.parse.target());
   launch::HostSliceCache hosts;
   Memo memo;
   Location family;  // The template whose instantiations share the memo.
-  Reporter reporter(request);
+  FindingBuilder reporter(request);
   cache::KernelStore store(request);
   std::uint64_t dynamicAlignment = 1;
-  const auto checkTask = [&](const ir::Kernel& kernel, const ir::Launchers& launchers,
+  const auto checkTask = [&](const ir::Kernel& kernel, const ir::KernelCallers& launchers,
                              const lower::KernelSyntax& syntax, const KernelTask& task) {
     for (const auto& [name, value] : task.stated.arguments) {
       if (!kernel.program.params.empty() &&
@@ -168,7 +169,7 @@ FileResult analyzeAfresh(const Request& request) {
     KernelTask unproved = task;
     unproved.proves = false;
     cache::KernelOutcome outcome = store.obtain(
-        kernel, launchers, records::bytesOf(unproved), task.proves, [&](const ir::Launchers& watched) {
+        kernel, launchers, records::bytesOf(unproved), task.proves, [&](const ir::KernelCallers& watched) {
           return analyzeKernel(kernel, watched, task, request.usage, hosts, shared, report);
         });
     // Omit a device function that no kernel calls, unless it has findings.
@@ -178,7 +179,7 @@ FileResult analyzeAfresh(const Request& request) {
     completeReason(result.kernels.emplace_back(std::move(outcome.result)));
     dynamicAlignment = std::max(dynamicAlignment, outcome.dynamicAlignment);
   };
-  const auto check = [&](const ir::Kernel& kernel, const ir::Launchers& launchers,
+  const auto check = [&](const ir::Kernel& kernel, const ir::KernelCallers& launchers,
                          const lower::KernelSyntax& syntax) {
     if (request.dumpIr) result.dump += dump(kernel, launchers, hosts);
     for (const KernelTask& task : tasksFor(request, kernel)) checkTask(kernel, launchers, syntax, task);
@@ -191,7 +192,7 @@ FileResult analyzeAfresh(const Request& request) {
     kernel.staticSharedBytes = llvm::alignTo(kernel.staticSharedBytes, dynamicAlignment);
     if (kernel.usage) settleUsage(*kernel.usage, kernel.staticSharedBytes, target);
   }
-  for (const Remark& lost : report.lostKernels) {
+  for (const LocatedMessage& lost : report.lostKernels) {
     const std::string reason = "its declaration does not compile";
     result.kernels.push_back({.name = lost.message,
                               .where = lost.where,
@@ -213,12 +214,12 @@ FileResult analyzeAfresh(const Request& request) {
 
 }  // namespace
 
-FileResult analyzeFile(const Request& request) {
+FileResult analyzeFile(const AnalysisRequest& request) {
   if (request.parse.cacheFolder.empty()) return analyzeAfresh(request);
   cache::StoredResult stored(request, parse::clangCommand(request.parse));
   if (std::optional<FileResult> known = stored.load()) return std::move(*known);
   FileDependencies dependencies;
-  Request watched = request;
+  AnalysisRequest watched = request;
   watched.parse.dependencies = &dependencies;
   FileResult result = analyzeAfresh(watched);
   if (result.failure.empty()) stored.store(result, dependencies);

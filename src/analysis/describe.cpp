@@ -157,7 +157,7 @@ void describeCode(const ExecutionPlan& plan, facts::KernelFacts& facts) {
 
 void describeLaunches(const explore::KernelContext& context, explore::KernelRuns& runs,
                       facts::KernelFacts& facts) {
-  for (const explore::SeededLaunch& seed : runs.seeds) {
+  for (const explore::ReachedLaunch& seed : runs.seeds) {
     if (seed.origin.host == nullptr) continue;
     for (const exec::Launch& launch : seed.launches)
       facts.launches.push_back({describeLaunch(seed.origin, launch), isSizeKnown(launch)});
@@ -189,7 +189,7 @@ void describeRuns(const explore::KernelContext& context, explore::KernelRuns& ru
   describeLaunches(context, runs, facts);
 }
 
-facts::Profile profile(explore::ScenarioRunner& trials) {
+facts::AccessProfile profile(explore::ScenarioRunner& trials) {
   detect::Profiler profiler(trials.plan());
   for (const ScenarioRun& trial : trials.all()) {
     profiler.start({describeLaunch(trial.origin, trial.launch), isSizeKnown(trial.launch)}, trial.run);

@@ -13,6 +13,6 @@ void describeLaunches(const explore::KernelContext& context, explore::KernelRuns
 void describeRuns(const explore::KernelContext& context, explore::KernelRuns& runs,
                   facts::KernelFacts& facts);
 /// Repeats the simulated runs to collect shared access patterns.
-facts::Profile profile(explore::ScenarioRunner& trials);
+facts::AccessProfile profile(explore::ScenarioRunner& trials);
 
 }  // namespace smemlint::analysis

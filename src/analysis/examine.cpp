@@ -22,7 +22,7 @@ bool deservesProof(const facts::KernelFacts& kernel) {
 }
 
 /// Proves a device function again with its pointer parameters in shared memory.
-void proveForSharedParameters(const explore::LaunchSurvey& survey, std::uint64_t steps,
+void proveForSharedParameters(const explore::LaunchInventory& survey, std::uint64_t steps,
                               KernelAnalysis& result) {
   ir::Ledger& ledger = result.facts.ledger;
   const std::optional<ir::Program> function = withSharedParameters(result.facts.program());
@@ -35,12 +35,12 @@ void proveForSharedParameters(const explore::LaunchSurvey& survey, std::uint64_t
 
 void prove(const explore::KernelContext& context, const KernelRuns& runs, KernelAnalysis& result) {
   facts::KernelFacts& facts = result.facts;
-  const explore::LaunchSurvey survey = surveyLaunches(context, runs);
+  const explore::LaunchInventory survey = surveyLaunches(context, runs);
   const bool thorough = runs.trials.effort().full;
   result.assumedShapes = survey.assumed;
   const std::uint64_t steps = prove::stepsFor(context.kernel.family.size, thorough);
   const bool byRuns = runs.plan->needsRunForProof();
-  const prove::Options options{.steps = steps, .suspects = thorough};
+  const prove::ProverOptions options{.steps = steps, .suspects = thorough};
   result.proof =
       byRuns ? prove::proveByRuns(context, runs, survey.cases)
              : prove::prove(context.kernel.program, context.slicer, survey.cases, options, context.memo);
@@ -72,7 +72,7 @@ void prove(const explore::KernelContext& context, const KernelRuns& runs, Kernel
 
 void examineBlock(const explore::KernelContext& context, const KernelTask& task, KernelAnalysis& result) {
   facts::KernelFacts& facts = result.facts;
-  std::unique_ptr<exec::ExecutionPlan> plan = planOf(context, ir::SliceLevel::Addresses);
+  std::unique_ptr<exec::ExecutionPlan> plan = planOf(context, ir::SliceContents::Addresses);
   describeCode(*plan, facts);
   enterCode(context.slicer.pointsTo(), *plan, facts);
   for (const auto& [kind, where, message] : task.outerLedger) {
@@ -92,7 +92,7 @@ void examineBlock(const explore::KernelContext& context, const KernelTask& task,
   describeRuns(context, runs, facts);
   enterRuns(context.kernel, runs, facts.ledger);
   enterHazards(facts, facts.ledger);
-  if (task.profiles) facts.profile = std::make_shared<facts::Profile>(profile(runs.trials));
+  if (task.profiles) facts.profile = std::make_shared<facts::AccessProfile>(profile(runs.trials));
   if (task.proves && deservesProof(facts)) prove(context, runs, result);
 }
 
@@ -107,7 +107,7 @@ void examineGrid(const explore::KernelContext& context, facts::KernelFacts& fact
 
 }  // namespace
 
-KernelAnalysis examine(const ir::Kernel& kernel, const ir::Launchers& launchers, const KernelTask& task,
+KernelAnalysis examine(const ir::Kernel& kernel, const ir::KernelCallers& launchers, const KernelTask& task,
                        launch::HostSliceCache& hosts, Memo* memo) {
   KernelAnalysis result{.facts = {.kernel = kernel,
                                   .target = task.target,

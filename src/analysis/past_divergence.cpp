@@ -89,7 +89,7 @@ bool losesStep(const KernelFacts& kernel) {
   });
 }
 
-void examinePastDivergence(const KernelFacts& kernel, const ir::Launchers& launchers, KernelTask task,
+void examinePastDivergence(const KernelFacts& kernel, const ir::KernelCallers& launchers, KernelTask task,
                            launch::HostSliceCache& hosts, llvm::function_ref<void(const KernelFacts&)> use) {
   task.proves = task.profiles = task.followsGlobal = false;
   ir::Kernel changed = kernel.kernel;

@@ -15,8 +15,8 @@ bool losesStep(const facts::KernelFacts& kernel);
 
 /// Examines the kernel without its divergent barriers, and passes `use` the races and out-of-bounds accesses
 /// that come after them.
-void examinePastDivergence(const facts::KernelFacts& kernel, const ir::Launchers& launchers, KernelTask task,
-                           launch::HostSliceCache& hosts,
+void examinePastDivergence(const facts::KernelFacts& kernel, const ir::KernelCallers& launchers,
+                           KernelTask task, launch::HostSliceCache& hosts,
                            llvm::function_ref<void(const facts::KernelFacts&)> use);
 
 }  // namespace smemlint::analysis

@@ -7,13 +7,13 @@ namespace smemlint::analysis {
 namespace {
 
 /// An instantiation's own settings win over those of its template.
-StatedLaunch statedLaunch(const Request& request, const ir::Kernel& kernel) {
-  StatedLaunch stated{.block = request.blockDim};
+UserLaunch statedLaunch(const AnalysisRequest& request, const ir::Kernel& kernel) {
+  UserLaunch stated{.block = request.blockDim};
   for (const std::string& name : {kernel.plainName, kernel.configuredName}) {
     const auto found = request.launches.find(name);
     if (found == request.launches.end()) continue;
-    const StatedLaunch& own = found->second;
-    for (const auto member : {&StatedLaunch::block, &StatedLaunch::grid, &StatedLaunch::cluster}) {
+    const UserLaunch& own = found->second;
+    for (const auto member : {&UserLaunch::block, &UserLaunch::grid, &UserLaunch::cluster}) {
       if (own.*member) stated.*member = own.*member;
     }
     if (own.dynamicBytes) stated.dynamicBytes = own.dynamicBytes;
@@ -22,7 +22,7 @@ StatedLaunch statedLaunch(const Request& request, const ir::Kernel& kernel) {
   return stated;
 }
 
-bool needsProfiles(const Request& request) {
+bool needsProfiles(const AnalysisRequest& request) {
   return request.usage || std::ranges::any_of(rules::allRules(), [&](const Rule* rule) {
            return rule->group == RuleGroup::Performance && request.rules.contains(std::string(rule->id));
          });
@@ -30,7 +30,7 @@ bool needsProfiles(const Request& request) {
 
 }  // namespace
 
-std::vector<KernelTask> tasksFor(const Request& request, const ir::Kernel& kernel) {
+std::vector<KernelTask> tasksFor(const AnalysisRequest& request, const ir::Kernel& kernel) {
   KernelTask common{.target = Architecture::named(request.parse.target()),
                     .stated = statedLaunch(request, kernel),
                     .unknownMacro = request.unknownMacro,
@@ -53,7 +53,7 @@ std::vector<KernelTask> tasksFor(const Request& request, const ir::Kernel& kerne
   if (launches.empty()) return {common};
   std::vector<KernelTask> tasks;
   for (const auto& launch : launches) {
-    StatedLaunch& stated = tasks.emplace_back(common).stated;
+    UserLaunch& stated = tasks.emplace_back(common).stated;
     std::tie(stated.block, stated.dynamicBytes) = launch;
   }
   return tasks;

@@ -132,11 +132,11 @@ void countBlocks(Occupancy& occupancy, std::uint64_t bytes, const Architecture& 
 
 }  // namespace
 
-std::optional<Usage> mapUsage(const KernelFacts& kernel) {
+std::optional<SharedFootprint> mapUsage(const KernelFacts& kernel) {
   const ir::Program& program = kernel.program();
   const facts::StaticLayout layout = layOutStatic(kernel);
-  Usage usage{.architecture = "sm_" + std::to_string(kernel.target.number),
-              .overlays = findOverlays(kernel, layout)};
+  SharedFootprint usage{.architecture = "sm_" + std::to_string(kernel.target.number),
+                        .overlays = findOverlays(kernel, layout)};
   for (const facts::VariablePlacement& placement : layout.placements) {
     const ir::SharedObject& object = program.shared[placement.object];
     usage.variables.push_back({object.name, object.function, object.where, placement.offset, object.size});
@@ -155,7 +155,7 @@ std::optional<Usage> mapUsage(const KernelFacts& kernel) {
   return usage;
 }
 
-void settleUsage(Usage& usage, std::uint64_t staticBytes, const Architecture& target) {
+void settleUsage(SharedFootprint& usage, std::uint64_t staticBytes, const Architecture& target) {
   measureGaps(usage.variables, staticBytes);
   countBlocks(usage.occupancy, staticBytes + (usage.dynamic ? usage.dynamic->bytes : 0), target);
 }

@@ -6,9 +6,9 @@
 namespace smemlint::analysis {
 
 /// Maps a kernel's shared memory, if it has any. settleUsage completes the result.
-std::optional<Usage> mapUsage(const facts::KernelFacts& kernel);
+std::optional<SharedFootprint> mapUsage(const facts::KernelFacts& kernel);
 
 /// Adds the padding up to `staticBytes`, and computes occupancy.
-void settleUsage(Usage& usage, std::uint64_t staticBytes, const Architecture& target);
+void settleUsage(SharedFootprint& usage, std::uint64_t staticBytes, const Architecture& target);
 
 }  // namespace smemlint::analysis

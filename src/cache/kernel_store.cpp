@@ -55,10 +55,10 @@ IrDigest digestIr(const auto& code, const RepositoryRoot& checkout) {
   return digester.finish(checkout);
 }
 
-std::vector<ir::Launchers::Lazy*> allOf(ir::Launchers& launchers) {
-  std::vector<ir::Launchers::Lazy*> all;
+std::vector<ir::KernelCallers::Lazy*> allOf(ir::KernelCallers& launchers) {
+  std::vector<ir::KernelCallers::Lazy*> all;
   for (auto& lazy :
-       llvm::concat<ir::Launchers::Lazy>(launchers.outermost, launchers.sideEntries, launchers.innermost))
+       llvm::concat<ir::KernelCallers::Lazy>(launchers.outermost, launchers.sideEntries, launchers.innermost))
     all.push_back(&lazy);
   return all;
 }
@@ -102,7 +102,7 @@ void attach(KernelOutcome& outcome, const Digests& digests) {
 
 }  // namespace
 
-KernelStore::KernelStore(const Request& request)
+KernelStore::KernelStore(const AnalysisRequest& request)
     : request_(request),
       checkout_(request.parse),
       entry_(request.parse.cacheFolder, CacheEntry::Category::Results,
@@ -126,17 +126,17 @@ const IrDigest& KernelStore::digestOfHost(const ir::HostProgram& host) {
   return entry->second;
 }
 
-KernelOutcome KernelStore::obtain(const ir::Kernel& kernel, const ir::Launchers& launchers,
+KernelOutcome KernelStore::obtain(const ir::Kernel& kernel, const ir::KernelCallers& launchers,
                                   const std::string& task, bool proves,
-                                  llvm::function_ref<KernelOutcome(const ir::Launchers&)> analyze) {
+                                  llvm::function_ref<KernelOutcome(const ir::KernelCallers&)> analyze) {
   if (request_.parse.cacheFolder.empty()) return analyze(launchers);
   ++kernels_;
   const IrDigest own = digestIr(kernel, checkout_);
   const std::string key = digestOf(records::bytesOf(
       own.hash, task, request_.rules, request_.usage, request_.pictures, launchers.outermost.size(),
       launchers.sideEntries.size(), launchers.innermost.size(), launchers.giveDynamicBytes));
-  ir::Launchers watched = launchers;
-  const std::vector<ir::Launchers::Lazy*> lazies = allOf(watched);
+  ir::KernelCallers watched = launchers;
+  const std::vector<ir::KernelCallers::Lazy*> lazies = allOf(watched);
   for (auto [entry, end] = earlier_.equal_range(key); entry != end; ++entry) {
     const StoredOutcome& record = entry->second;
     Digests digests{&own};

@@ -10,14 +10,15 @@ namespace {
 
 namespace zlib = llvm::compression::zlib;
 
-struct StoredFile {
+struct StoredFileResult {
   std::string onlyFor;  ///< If the sources spell out the checkout's path, its hash: no other may reuse this.
   std::vector<FileDependencies::RecordedAnswer> dependencies;
   FileResult result;
 };
 
 /// The key includes the file's text, so that versions from several branches can coexist.
-std::string keyOf(Request request, const std::vector<std::string>& command, const RepositoryRoot& checkout) {
+std::string keyOf(AnalysisRequest request, const std::vector<std::string>& command,
+                  const RepositoryRoot& checkout) {
   request.parse.cacheFolder.clear();
   return checkout.pack(request, command, digestOf(currentText(request.parse.file, {}).value_or("")));
 }
@@ -40,13 +41,14 @@ std::string decompress(std::string_view packed) {
 
 }  // namespace
 
-StoredResult::StoredResult(const Request& request, const std::vector<std::string>& command)
+StoredResult::StoredResult(const AnalysisRequest& request, const std::vector<std::string>& command)
     : checkout_(request.parse),
       entry_(request.parse.cacheFolder, CacheEntry::Category::Results, keyOf(request, command, checkout_)) {}
 
 std::optional<FileResult> StoredResult::load() {
   const std::optional<std::string_view> bytes = entry_.load();
-  std::optional<StoredFile> record = bytes ? checkout_.unpack<StoredFile>(decompress(*bytes)) : std::nullopt;
+  std::optional<StoredFileResult> record =
+      bytes ? checkout_.unpack<StoredFileResult>(decompress(*bytes)) : std::nullopt;
   if (!record || (!record->onlyFor.empty() && record->onlyFor != digestOf(checkout_.root())) ||
       !stillHold(record->dependencies))
     return std::nullopt;
@@ -57,8 +59,8 @@ void StoredResult::store(const FileResult& result, const FileDependencies& depen
   const bool isPinned = llvm::any_of(dependencies.spelledPaths, [&](const std::string& path) {
     return checkout_.withoutRoot(path) != path;
   });
-  entry_.store(compress(
-      checkout_.pack(StoredFile{isPinned ? digestOf(checkout_.root()) : "", dependencies.facts(), result})));
+  entry_.store(compress(checkout_.pack(
+      StoredFileResult{isPinned ? digestOf(checkout_.root()) : "", dependencies.facts(), result})));
 }
 
 }  // namespace smemlint::cache

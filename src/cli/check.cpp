@@ -25,7 +25,7 @@ void dropNamesWrittenUnder(const std::string& folder, std::map<std::string, Loca
 }
 
 /// Reports configured kernel names that the project lacks.
-std::vector<Remark> findUnknownKernels(const triage::Results& results, SettingsResolver& settings) {
+std::vector<LocatedMessage> findUnknownKernels(const triage::Results& results, SettingsResolver& settings) {
   std::map<std::string, const Config*> configs;
   std::set<std::string_view> seen;
   for (const auto& [file, result] : results) {
@@ -34,7 +34,7 @@ std::vector<Remark> findUnknownKernels(const triage::Results& results, SettingsR
     for (const KernelResult& kernel : result.kernels) seen.insert(triage::plainKernelName(kernel.name));
   }
   const std::vector<std::string_view> candidates(seen.begin(), seen.end());
-  std::vector<Remark> notices;
+  std::vector<LocatedMessage> notices;
   for (const auto& [folder, config] : configs) {
     std::map<std::string, Location> unknown;
     for (const auto& [key, kernel] : config->kernels) {

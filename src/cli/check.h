@@ -30,7 +30,7 @@ class CheckCommand {
   const ProcessEnvironment& environment_;
   SettingsResolver settings_;
   std::optional<triage::Baseline> written_;
-  triage::PriorResults prior_;
+  triage::PreChangeResults prior_;
   triage::TriagePolicy policy_;
   driver::JobPlan plan_;
   FixRunner fixer_;

@@ -128,7 +128,7 @@ class ConfigReader {
     KernelSettings& own = config_.kernels[kernel];
     const auto [line, column] = sourceManager_.getLineAndColumn(position_);
     own.where = {path_, line, column};
-    StatedLaunch& launch = own.launch;
+    UserLaunch& launch = own.launch;
     forEachEntry(settings, [&](const std::string& key, yaml::Node* value) {
       if (key == "block-dim") {
         launch.block = blockDim(value);

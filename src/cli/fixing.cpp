@@ -16,7 +16,7 @@ fix::EditedProject makeProject(std::span<const driver::Job> jobs, fix::Results r
                                const Options& options, const ProcessEnvironment& environment) {
   const std::set<std::string> guards = defaultRules(environment.rules);
   const auto reanalyze = [jobs, guards, &options, &environment](const fix::Units& units, const Texts& texts) {
-    const auto adjust = [&](Request& request) {
+    const auto adjust = [&](AnalysisRequest& request) {
       for (const auto& [file, text] : texts) request.parse.overlays[file] = text;
       // When reanalysing edited files, only --fix and --diff need proofs and further fixes.
       request.proves = request.writesFixes = options.fix || options.diff;
@@ -27,7 +27,9 @@ fix::EditedProject makeProject(std::span<const driver::Job> jobs, fix::Results r
     };
     return driver::repeat(jobs, units, adjust, environment.analyze, options.workers);
   };
-  const auto isGuarded = [&](const Request& request) { return std::ranges::includes(request.rules, guards); };
+  const auto isGuarded = [&](const AnalysisRequest& request) {
+    return std::ranges::includes(request.rules, guards);
+  };
   const bool comparable = llvm::all_of(jobs, [&](const driver::Job& job) {
     return !job.failure.empty() ||
            (isGuarded(job.builds.front()) && llvm::all_of(llvm::make_pointee_range(job.headers), isGuarded));

@@ -36,7 +36,7 @@ class AliasDetector final : public Detector {
         writes_.resize(names_.size());
       }
       for (std::size_t index = first; index < end; ++index) {
-        ViewIds& names = names_[index];
+        RecentPointers& names = names_[index];
         const bool isPlainRead = access.action == Action::Read && names.latest == harmless &&
                                  (names.lost != step.view || step.view == 0);
         if (isPlainRead)
@@ -85,7 +85,7 @@ class AliasDetector final : public Detector {
   };
 
   /// The pointer variables through which a byte was last written, overwritten unread, and read.
-  struct ViewIds {
+  struct RecentPointers {
     Id latest = 0;
     Id lost = 0;
     Id readThrough = 0;
@@ -131,7 +131,7 @@ class AliasDetector final : public Detector {
 
   /// Checks a read, and returns true if it reported nothing.
   bool read(const DynamicBufferViews& views, std::size_t index, Write now, std::int64_t offset) {
-    ViewIds& names = names_[index];
+    RecentPointers& names = names_[index];
     const RecentWrites& writes = writes_[index];
     const bool isLost = now.view != 0 && names.lost == now.view;
     const bool crosses = names.latest != now.view && names.latest != 0 && now.view != 0 &&
@@ -146,7 +146,7 @@ class AliasDetector final : public Detector {
   }
 
   void write(const DynamicBufferViews& views, std::size_t index, Write now, std::int64_t offset) {
-    ViewIds& names = names_[index];
+    RecentPointers& names = names_[index];
     RecentWrites& writes = writes_[index];
     if (names.lost == now.view || now.view == 0) names.lost = 0;
     if (names.readThrough != now.view && mayCollide(views, names.latest, now.view)) {
@@ -174,7 +174,7 @@ class AliasDetector final : public Detector {
   std::optional<std::uint32_t> dynamic_;  ///< The dynamic shared object, if several pointers divide it.
   int grainShift_ = 2;  ///< Log2 of the tracking granularity: the narrowest access, at most 4 bytes.
   std::vector<Extent> uses_;
-  std::vector<ViewIds> names_;
+  std::vector<RecentPointers> names_;
   std::vector<RecentWrites> writes_;
 };
 

@@ -7,7 +7,7 @@ class BarrierFaultDetector final : public Detector {
  public:
   using Detector::Detector;
 
-  void onFault(const RunState& state, const Fault& fault) override {
+  void onFault(const RunState& state, const SyncFault& fault) override {
     // Unmodelled code may supply the missing arrival, even from another block.
     if (llvm::any_of(plan.code, [](const Instr& instr) { return instr.op == Op::Opaque; })) return;
     const Instr& instr = plan.code[fault.first.pc];

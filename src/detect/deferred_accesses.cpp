@@ -72,9 +72,9 @@ void DeferredAccesses::endQuiet(const RunState& state) {
     forEachWaiting([&](const Access& read, HappensBefore::Time) { markPlain<false>(state, read); });
 }
 
-inline llvm::MutableArrayRef<DeferredAccesses::WordState> DeferredAccesses::marksOf(const RunState& state,
+inline llvm::MutableArrayRef<DeferredAccesses::WordUsage> DeferredAccesses::marksOf(const RunState& state,
                                                                                     const Access& access) {
-  std::vector<WordState>& marks = marks_[state.copyOf(access)];
+  std::vector<WordUsage>& marks = marks_[state.copyOf(access)];
   const std::size_t first = access.offset >> grainShift_;
   const std::size_t end = ((access.offset + access.bytes - 1) >> grainShift_) + 1;
   if (end > marks.size()) marks.resize(end + end / 2);
@@ -88,7 +88,7 @@ bool DeferredAccesses::markPlain(const RunState& state, llvm::ArrayRef<Access> a
   const std::uint32_t firstRound = firstRound_;
   bool clashes = false;
   for (const Access& access : accesses) {
-    for (WordState& mark : marksOf(state, access)) {
+    for (WordUsage& mark : marksOf(state, access)) {
       const bool isUsed = mark.round >= firstRound;
       const bool isShared = isUsed && mark.owner != access.thread;
       const bool written = kWrites || (isUsed && mark.written);
@@ -103,7 +103,7 @@ bool DeferredAccesses::markPlain(const RunState& state, llvm::ArrayRef<Access> a
 void DeferredAccesses::markUnusual(const RunState& state, const Access& access, int pending, Enter enter) {
   pending_ += pending;
   const bool leavesRecord = !touches(plan_.code[access.pc], Claim);
-  for (WordState& mark : marksOf(state, access)) {
+  for (WordUsage& mark : marksOf(state, access)) {
     if (mark.waits && mark.round == round_) flush(enter);
     if (leavesRecord) mark = {round_, kSeveral, true, false, mark.pending + pending};
   }

@@ -22,7 +22,7 @@ class DeferredAccesses {
   static constexpr Thread kSeveral = UINT16_MAX;
 
   /// The use of one word, or of a part of a word if the kernel has narrower stores.
-  struct WordState {
+  struct WordUsage {
     std::uint32_t round = 0;  ///< `round_` at the word's latest access; stale if below `firstRound_`.
     Thread owner = 0;
     bool written = false;
@@ -47,7 +47,7 @@ class DeferredAccesses {
 
   void follow(const RunState& state);
   void endQuiet(const RunState& state);
-  llvm::MutableArrayRef<WordState> marksOf(const RunState& state, const Access& access);
+  llvm::MutableArrayRef<WordUsage> marksOf(const RunState& state, const Access& access);
   template <bool kWrites>
   bool markPlain(const RunState& state, llvm::ArrayRef<Access> accesses);
   void markUnusual(const RunState& state, const Access& access, int pending, Enter enter);
@@ -63,7 +63,7 @@ class DeferredAccesses {
   std::uint32_t firstRound_ = 0;  ///< `round_` at the latest barrier of all threads.
   std::int64_t pending_ = 0;      ///< The number of pending copies and mbarriers.
   bool isQuiet_ = false;          ///< Only loads, not yet in `marks_`, have run since the last barrier.
-  std::vector<std::vector<WordState>> marks_;  ///< Indexed by RunState::copyOf().
+  std::vector<std::vector<WordUsage>> marks_;  ///< Indexed by RunState::copyOf().
   std::vector<DeferredBatch> steps_;
   llvm::SmallVector<AccessLocation, 0> places_;
   std::vector<std::int64_t> values_;  ///< The values that the deferred stores wrote, where known.

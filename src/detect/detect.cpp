@@ -45,7 +45,7 @@ class EventClock final : public Observer {
   void onShared(const RunState& state, const SharedAccessBatch&) override { tick(state); }
   void onOutOfBounds(const RunState& state, const OutOfBoundsAccess&) override { tick(state); }
   void onBarrierRelease(const RunState& state, const BarrierRelease&) override { tick(state); }
-  void onFault(const RunState& state, const Fault&) override { tick(state); }
+  void onFault(const RunState& state, const SyncFault&) override { tick(state); }
   void onMaskFault(const RunState& state, const MaskFault&) override { tick(state); }
   void onFinish(const RunState& state) override { tick(state); }
 
@@ -131,7 +131,7 @@ void nameByOffset(const RunState& state, facts::Event& event) {
   const ir::Program& program = state.plan.program;
   if (event.object != program.dynamicObject()) return;
   for (std::size_t id = 1; id < state.run.views.size(); ++id) {
-    const DynamicBufferViews::ViewInstance& view = state.run.views[id];
+    const DynamicBufferViews::BufferPointer& view = state.run.views[id];
     const std::int64_t within = event.offset - view.offset;
     const bool holds =
         within >= 0 && (!view.label || std::cmp_less(within, program.views[view.view].layout.size()));
@@ -141,7 +141,7 @@ void nameByOffset(const RunState& state, facts::Event& event) {
 }
 
 ObservedRun watchBlock(const ExecutionPlan& plan, RunInputs inputs, const Launch& launch,
-                       const BlockOptions& options) {
+                       const RunOptions& options) {
   ObservedRun watched;
   const auto detectors =
       llvm::map_to_vector(!plan.isForShared  ? llvm::ArrayRef<MakeDetector*>(kDetectorsOfGrid)

@@ -64,7 +64,7 @@ void Profiler::onFinish(const RunState& state) {
   }
 }
 
-facts::Profile Profiler::take() && {
+facts::AccessProfile Profiler::take() && {
   for (const std::uint32_t object : common_) profile_.privateObjects.erase(object);
   return std::move(profile_);
 }
@@ -95,7 +95,7 @@ void Profiler::sample(Pc pc, unsigned warp, std::uint32_t object, facts::WarpReq
     if (offset != facts::kIdleLane) offset -= offset % request.width;
     digest = mix(digest, offset);
   }
-  RequestSamples& samples = samples_[pc];
+  BankConflictSamples& samples = samples_[pc];
   // A DenseSet reserves the largest keys.
   if (!samples.seen.insert(digest / 2).second) return;
   const unsigned degree = conflictOf(request).degree;

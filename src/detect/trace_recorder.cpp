@@ -59,7 +59,7 @@ HazardTrace::Step TraceRecorder::stepAt(const RunState& state, const SyncPoint& 
 }
 
 void TraceRecorder::takePart(const RunState& state, unsigned part, std::size_t step) {
-  HazardTrace::ThreadRole& own = story_.parts.at(part);
+  HazardTrace::HazardThread& own = story_.parts.at(part);
   own = {.step = step};
   if (pcOf(part) == ir::kNoPc) return;
   const ir::ScopeTree& structure = state.plan.structure;

@@ -16,6 +16,6 @@ void addResult(FileResult& all, const FileResult& result);
 FileResult mergeBuilds(std::vector<BuildResult> builds);
 
 /// Analyses the CUDA programs in a Python file's strings. Locations refer to that file.
-FileResult analyzePython(const Request& request, const Analyzer& analyze);
+FileResult analyzePython(const AnalysisRequest& request, const Analyzer& analyze);
 
 }  // namespace smemlint::driver

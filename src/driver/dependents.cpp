@@ -16,7 +16,7 @@ class HeadersRead {
   [[nodiscard]] bool has(const std::string& file) const { return files_.contains(file); }
   [[nodiscard]] bool misses(const std::string& file) const {
     return llvm::any_of(result_.missingHeaders,
-                        [&](const Remark& header) { return couldName(header.message, file); });
+                        [&](const LocatedMessage& header) { return couldName(header.message, file); });
   }
 
  private:
@@ -62,7 +62,7 @@ class PreChangeRun {
       if (project::isHeader(file) || project::isCudaSource(file)) restored_.insert(file);
     }
     const Texts texts = project::earlierTexts(restored_, plan_.changes);
-    const auto rewind = [&](Request& request) {
+    const auto rewind = [&](AnalysisRequest& request) {
       request.parse.overlays = texts;
       if (uncached_.contains(canonicalPath(request.parse.file))) request.parse.cacheFolder.clear();
       request.writesFixes = request.dumpIr = request.dumpCommand = false;

@@ -47,10 +47,10 @@ void dropNeedlessGuesses(Results& results) {
 
 Results execute(std::span<const Job> jobs, const Analyzer& analyze, const WorkerOptions& options) {
   Results results;
-  const Analyzer inAnyLanguage = [&](const Request& request) {
+  const Analyzer inAnyLanguage = [&](const AnalysisRequest& request) {
     return project::isPython(request.parse.file) ? analyzePython(request, analyze) : analyze(request);
   };
-  const auto run = [&](const std::vector<Request>& requests) {
+  const auto run = [&](const std::vector<AnalysisRequest>& requests) {
     std::vector<FileResult> finished = runInWorkers(requests, inAnyLanguage, options);
     std::map<std::string, std::vector<BuildResult>> buildsOf;
     for (auto [request, result] : llvm::zip_equal(requests, finished)) {
@@ -60,7 +60,7 @@ Results execute(std::span<const Job> jobs, const Analyzer& analyze, const Worker
     for (auto& [file, builds] : buildsOf) results[file] = mergeBuilds(std::move(builds));
   };
 
-  std::vector<Request> sources;
+  std::vector<AnalysisRequest> sources;
   for (const Job& job : jobs) {
     if (job.failure.empty())
       llvm::append_range(sources, job.builds);
@@ -76,8 +76,8 @@ Results execute(std::span<const Job> jobs, const Analyzer& analyze, const Worker
       if (!job.onlyForHeaders || !llvm::is_contained(result.idleHeaders, header)) included.insert(header);
     }
   }
-  std::vector<Request> missedHeaders;
-  std::set<const Request*> considered;
+  std::vector<AnalysisRequest> missedHeaders;
+  std::set<const AnalysisRequest*> considered;
   for (const Job& job : jobs) {
     for (const auto& header : job.headers) {
       if (considered.insert(header.get()).second && included.insert(canonicalPath(header->parse.file)).second)
@@ -90,11 +90,11 @@ Results execute(std::span<const Job> jobs, const Analyzer& analyze, const Worker
 }
 
 Results repeat(std::span<const Job> jobs, const std::set<std::string>& files,
-               const std::function<void(Request&)>& adjust, const Analyzer& analyze,
+               const std::function<void(AnalysisRequest&)>& adjust, const Analyzer& analyze,
                const WorkerOptions& options) {
   std::set<std::string> wanted = files;
   std::vector<Job> chosen;
-  std::set<const Request*> considered;
+  std::set<const AnalysisRequest*> considered;
   const auto choose = [&](Job job) {
     if (wanted.erase(canonicalPath(job.parse().file)) == 0) return;
     llvm::for_each(job.builds, adjust);

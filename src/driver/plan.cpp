@@ -210,11 +210,11 @@ class Planner {
       jobOf(header.file);
       return;
     }
-    const auto alone = std::make_shared<const Request>(project_->jobFor(header.file).builds.front());
+    const auto alone = std::make_shared<const AnalysisRequest>(project_->jobFor(header.file).builds.front());
     for (const std::string& source : includers) {
       Job& job = jobOf(source);
       job.headers.push_back(alone);
-      for (Request& build : job.builds) build.parse.headers.insert(file);
+      for (AnalysisRequest& build : job.builds) build.parse.headers.insert(file);
     }
   }
 
@@ -233,13 +233,13 @@ class Planner {
                       return wanted_.contains(header) && !(named_.contains(header) && hasChanged(header));
                     });
     };
-    std::set<const Request*> headers;
+    std::set<const AnalysisRequest*> headers;
     for (auto& [file, job] : jobs_) {
       job.onlyForHeaders = !wanted_.contains(canonicalPath(file));
       consider(job.parse());
       for (const auto& header : job.headers) headers.insert(header.get());
     }
-    for (const Request* header : headers) consider(header->parse);
+    for (const AnalysisRequest* header : headers) consider(header->parse);
   }
 
   void noteWhatIsLeftOut(const std::vector<Input>& others) {

@@ -81,9 +81,9 @@ Job ProjectMap::jobFor(const std::string& file) {
   return job;
 }
 
-Request ProjectMap::requestFor(const std::string& file, const FileSettings& settings,
-                               const CompilerFlags& flags) const {
-  Request request = settings.request;
+AnalysisRequest ProjectMap::requestFor(const std::string& file, const FileSettings& settings,
+                                       const CompilerFlags& flags) const {
+  AnalysisRequest request = settings.request;
   ParseOptions& parse = request.parse;
   parse.file = file;
   parse.directory = options_.directory;
@@ -107,7 +107,8 @@ const project::Includes& ProjectMap::includesOf(const std::string& file) {
     return includes;
   }
   const std::string root = liesUnder(file, root_) ? root_ : rootOf(file, options_.directory);
-  for (const Request& build : jobFor(file).builds) scanner_.scan(file, build.parse.flags, root, includes);
+  for (const AnalysisRequest& build : jobFor(file).builds)
+    scanner_.scan(file, build.parse.flags, root, includes);
   return includes;
 }
 

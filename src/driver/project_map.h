@@ -49,8 +49,8 @@ class ProjectMap {
   const project::IncluderIndex& indexOf(const std::string& root);
   /// Drops the include-only files that another of `files` includes.
   std::set<std::string> outermost(const std::set<std::string>& files);
-  [[nodiscard]] Request requestFor(const std::string& file, const FileSettings& settings,
-                                   const CompilerFlags& flags) const;
+  [[nodiscard]] AnalysisRequest requestFor(const std::string& file, const FileSettings& settings,
+                                           const CompilerFlags& flags) const;
 
   const PlanOptions options_;
   std::string root_;

@@ -142,7 +142,7 @@ std::vector<EmbeddedKernelUse> usesOf(const EmbeddedProgram& program, const std:
 }
 
 /// Builds a program's request. The user's flags override those in the Python file.
-Request requestFor(const EmbeddedProgram& program, Request request) {
+AnalysisRequest requestFor(const EmbeddedProgram& program, AnalysisRequest request) {
   ParseOptions& parse = request.parse;
   parse.overlays[canonicalPath(parse.file)] = program.text;
   for (const std::vector<int>& origin : program.origins)
@@ -165,7 +165,7 @@ Request requestFor(const EmbeddedProgram& program, Request request) {
 
 /// Returns a remark if the CUDA text tests a macro that no flag sets, but that a part of the text or options
 /// computed at run time may define.
-std::optional<Remark> unknownMacro(const EmbeddedProgram& program, const ParseOptions& parse) {
+std::optional<LocatedMessage> unknownMacro(const EmbeddedProgram& program, const ParseOptions& parse) {
   const auto isUnset = [&](const std::string& macro) {
     return llvm::none_of(parse.flags, [&](llvm::StringRef flag) {
       return (flag.consume_front("-D") || flag.consume_front("-U")) && flag.split('=').first == macro;
@@ -174,13 +174,13 @@ std::optional<Remark> unknownMacro(const EmbeddedProgram& program, const ParseOp
   const auto gap = llvm::find_if(program.gaps, std::mem_fn(&UnparsedConstruct::isInCode));
   const auto macro = llvm::find_if(program.testedMacros, isUnset);
   if (gap == program.gaps.end() || macro == program.testedMacros.end()) return std::nullopt;
-  return Remark{lineIn(parse.file, gap->line),
-                fmt::format("{}, and that may define {}", gap->message, *macro)};
+  return LocatedMessage{lineIn(parse.file, gap->line),
+                        fmt::format("{}, and that may define {}", gap->message, *macro)};
 }
 
 }  // namespace
 
-FileResult analyzePython(const Request& request, const Analyzer& analyze) {
+FileResult analyzePython(const AnalysisRequest& request, const Analyzer& analyze) {
   const std::string file = canonicalPath(request.parse.file);
   const std::string source = currentText(file, request.parse.overlays).value_or("");
   const ProgramOutcome found = runProgram(finderCommand(request.parse.file), source);
@@ -190,7 +190,7 @@ FileResult analyzePython(const Request& request, const Analyzer& analyze) {
 
   FileResult all{.hasDeviceCode = false};
   for (const EmbeddedProgram& program : *programs) {
-    Request own;
+    AnalysisRequest own;
     try {
       own = requestFor(program, request);
     } catch (const InputError& error) {
@@ -203,7 +203,8 @@ FileResult analyzePython(const Request& request, const Analyzer& analyze) {
         llvm::any_of(program.gaps, [](const UnparsedConstruct& gap) { return gap.about == "text"; });
     std::erase_if(result.digests, [&](const auto& digest) { return canonicalPath(digest.first) == file; });
     // Do not report the header that PyTorch's load_inline() adds as missing.
-    std::erase_if(result.missingHeaders, [](const Remark& header) { return header.where.file.empty(); });
+    std::erase_if(result.missingHeaders,
+                  [](const LocatedMessage& header) { return header.where.file.empty(); });
     addResult(all, result);
   }
   all.digests.emplace_back(file, llvm::xxh3_64bits(source));

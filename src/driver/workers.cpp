@@ -21,7 +21,7 @@ using Clock = std::chrono::steady_clock;
 constexpr unsigned kStackBytes = 256U << 20U;
 constexpr int kLimitCheckMilliseconds = 50;
 
-std::string serve(const Request& request, const Analyzer& analyze) {
+std::string serve(const AnalysisRequest& request, const Analyzer& analyze) {
   // Use one malloc arena: a second one needs a system call every few pages.
   mallopt(M_ARENA_MAX, 1);
   FileResult result;
@@ -36,7 +36,7 @@ std::string serve(const Request& request, const Analyzer& analyze) {
 }
 
 struct Worker {
-  Worker(std::size_t index, const Request& request, const Analyzer& analyze)
+  Worker(std::size_t index, const AnalysisRequest& request, const Analyzer& analyze)
       : index(index), process([&] { return serve(request, analyze); }) {}
 
   /// Returns the result once the worker has exited.
@@ -83,7 +83,7 @@ void pollWorkers(std::list<Worker>& workers, const WorkerOptions& options, std::
 
 }  // namespace
 
-std::vector<FileResult> runInWorkers(std::span<const Request> requests, const Analyzer& analyze,
+std::vector<FileResult> runInWorkers(std::span<const AnalysisRequest> requests, const Analyzer& analyze,
                                      const WorkerOptions& options) {
   std::vector<FileResult> results(requests.size());
   std::list<Worker> workers;

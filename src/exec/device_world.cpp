@@ -27,9 +27,9 @@ std::optional<TaintedValue> readConstant(const Launch& launch, const ir::Variabl
 }
 
 /// The environment of device code: the launch, shared memory, and global memory with sampled contents.
-class DeviceWorld final : public Environment {
+class DeviceEnvironment final : public Environment {
  public:
-  DeviceWorld(State& state, const Launch& launch)
+  DeviceEnvironment(State& state, const Launch& launch)
       : state_(state), launch_(launch), variables_(state), shared_(state, launch), global_(state) {}
 
   void execute(const Instr& instr) override {
@@ -325,7 +325,7 @@ class DeviceWorld final : public Environment {
 }  // namespace
 
 std::unique_ptr<Environment> makeDeviceWorld(State& state, const Launch& launch) {
-  return std::make_unique<DeviceWorld>(state, launch);
+  return std::make_unique<DeviceEnvironment>(state, launch);
 }
 
 }  // namespace smemlint::exec

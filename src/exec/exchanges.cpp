@@ -6,7 +6,7 @@ namespace smemlint::exec {
 namespace {
 
 /// Bits that are far from 0 as an integer and as a float of any size, since a shuffle may move either.
-std::int64_t garbageBits(ir::Type type, const BlockOptions::PoisonedRead& garbage) {
+std::int64_t garbageBits(ir::Type type, const RunOptions::PoisonedRead& garbage) {
   return ir::wrap(type, garbage.value > 0 ? 0x5757575757575757U : 0xd7d7d7d7d7d7d7d7U);
 }
 

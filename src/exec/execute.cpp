@@ -8,7 +8,7 @@ namespace {
 /// In single-thread and host runs, a loop may be shortened after budget / kLongLoopShare steps.
 constexpr std::uint64_t kLongLoopShare = 64;
 
-BlockOptions optionsForBudget(std::uint64_t budget) {
+RunOptions optionsForBudget(std::uint64_t budget) {
   return {.budget = budget, .longLoop = budget / kLongLoopShare};
 }
 
@@ -26,10 +26,10 @@ ThreadLayout threadLayoutFor(const ExecutionPlan& plan, const Launch& launch) {
 
 }  // namespace
 
-Run runBlock(const ExecutionPlan& plan, RunInputs inputs, const Launch& launch, const BlockOptions& options,
+Run runBlock(const ExecutionPlan& plan, RunInputs inputs, const Launch& launch, const RunOptions& options,
              llvm::ArrayRef<Observer*> observers) {
   const ThreadLayout layout = threadLayoutFor(plan, launch);
-  BlockOptions scaled = options;
+  RunOptions scaled = options;
   scaled.budget *= layout.blocks;
   scaled.longLoop *= layout.blocks;
   State state(plan, inputs, layout, scaled);

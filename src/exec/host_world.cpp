@@ -5,10 +5,10 @@ namespace smemlint::exec {
 namespace {
 
 /// The environment of host code, in which every unknown value is an input.
-class HostWorld final : public Environment {
+class HostEnvironment final : public Environment {
  public:
   /// Records only the launches whose Kernel::id is `kernel`.
-  HostWorld(State& state, std::uint32_t kernel) : state_(state), kernel_(kernel), variables_(state) {}
+  HostEnvironment(State& state, std::uint32_t kernel) : state_(state), kernel_(kernel), variables_(state) {}
 
   void execute(const Instr& instr) override {
     Registers& registers = state_.registers;
@@ -202,7 +202,7 @@ Taint hostDataAsInput(Taint taint) {
 }
 
 std::unique_ptr<Environment> makeHostWorld(State& state, std::uint32_t kernel) {
-  return std::make_unique<HostWorld>(state, kernel);
+  return std::make_unique<HostEnvironment>(state, kernel);
 }
 
 }  // namespace smemlint::exec

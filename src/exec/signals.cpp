@@ -86,7 +86,7 @@ void GlobalFlagOrder::send(Thread thread, std::int64_t address, const ir::Instr&
     HappensBefore::Clock contents = publishedFor(thread, scope);
     HappensBefore::join(contents, released);
     if (contents.empty()) continue;
-    Signal& signal = signals_[address];
+    FlagClocks& signal = signals_[address];
     add(scope == kEverywhere ? signal.everywhere : signal.inBlock[layout_.blockOf(thread)], contents);
   }
 }

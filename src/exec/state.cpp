@@ -2,7 +2,7 @@
 
 namespace smemlint::exec {
 
-State::State(const ExecutionPlan& plan, RunInputs runInputs, ThreadLayout layout, BlockOptions options)
+State::State(const ExecutionPlan& plan, RunInputs runInputs, ThreadLayout layout, RunOptions options)
     : plan(plan),
       inputs(runInputs.inputs),
       scenario(runInputs.scenario),
@@ -67,7 +67,7 @@ bool State::hasBlock(unsigned block, Thread thread) {
   return false;
 }
 
-void State::noteFault(const Fault& fault) {
+void State::noteFault(const SyncFault& fault) {
   if (std::exchange(run.onTrack, false)) emit(&Observer::onFault, fault);
 }
 

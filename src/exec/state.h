@@ -11,7 +11,7 @@ namespace smemlint::exec {
 /// The mutable state of one run.
 class State {
  public:
-  State(const ExecutionPlan& plan, RunInputs runInputs, ThreadLayout layout, BlockOptions options);
+  State(const ExecutionPlan& plan, RunInputs runInputs, ThreadLayout layout, RunOptions options);
 
   [[nodiscard]] const Instr& instr() const { return plan.code[scheduler.pc]; }
   [[nodiscard]] Pc pc() const { return scheduler.pc; }
@@ -55,7 +55,7 @@ class State {
   void loseTrack();
   /// True if the run includes `block`. Otherwise records a cutoff and stops reporting barrier faults.
   bool hasBlock(unsigned block, Thread thread);
-  void noteFault(const Fault& fault);
+  void noteFault(const SyncFault& fault);
 
   /// Ends the operations of a queue up to a batch.
   void complete(AsyncOps::Queue& queue, std::int64_t lastBatch, HappensBefore::Moment when) const;
@@ -71,7 +71,7 @@ class State {
   InputTable& inputs;
   const Scenario& scenario;
   const ThreadLayout layout;
-  const BlockOptions options;
+  const RunOptions options;
   Run run;
   Scheduler scheduler;
   Registers registers;

@@ -7,7 +7,7 @@ using namespace exec;
 
 std::pair<detect::ObservedRun, InputTable> runSlice(const ir::StandaloneSlice& slice,
                                                     const Scenario& scenario, InputTable inputs,
-                                                    const Launch& launch, const BlockOptions& options) {
+                                                    const Launch& launch, const RunOptions& options) {
   detect::ObservedRun watched = detect::watchBlock(ExecutionPlan(slice), {inputs, scenario}, launch, options);
   return {std::move(watched), std::move(inputs)};
 }
@@ -22,7 +22,7 @@ bool passesVariable(const Launch& launch) {
 
 }  // namespace
 
-const ir::StandaloneSlice* BlockRunner::repeatedSlice(ir::SliceLevel detail) {
+const ir::StandaloneSlice* BlockRunner::repeatedSlice(ir::SliceContents detail) {
   const auto [entry, isNew] = slices_.try_emplace(detail);
   if (isNew && memo_->count(entry->second.emplace(standaloneSlice(kernel_, slicer_, detail))) == 1)
     entry->second.reset();
@@ -30,7 +30,7 @@ const ir::StandaloneSlice* BlockRunner::repeatedSlice(ir::SliceLevel detail) {
 }
 
 detect::ObservedRun BlockRunner::run(const ExecutionPlan& plan, RunInputs inputs, const Launch& launch,
-                                     const BlockOptions& options) {
+                                     const RunOptions& options) {
   if (const auto* slice = memo_ != nullptr && plan.detail && !passesVariable(launch)
                               ? repeatedSlice(*plan.detail)
                               : nullptr) {

@@ -26,7 +26,7 @@ std::vector<Scenario> profiles() {
 }
 
 /// The problem size to use: the profile's, made odd if it should leave a 2D block partly idle but would not.
-std::int64_t sizeFor(const Scenario& profile, const SeededLaunch& seed) {
+std::int64_t sizeFor(const Scenario& profile, const ReachedLaunch& seed) {
   const bool fillsRows = llvm::any_of(seed.launches, [&](const Launch& launch) {
     return launch.shape().y > 1 && profile.size % launch.shape().y == 0;
   });
@@ -34,7 +34,7 @@ std::int64_t sizeFor(const Scenario& profile, const SeededLaunch& seed) {
 }
 
 /// How many of a statement's launches get every standard scenario: one per block shape, plus the last.
-std::size_t mainLaunches(const SeededLaunch& seed) {
+std::size_t mainLaunches(const ReachedLaunch& seed) {
   std::set<Dim3> shapes;
   for (const Launch& launch : seed.launches) shapes.insert(launch.shape());
   return std::min(shapes.size() + 1, seed.launches.size());
@@ -71,7 +71,7 @@ class BlockScenarioPlanner {
   /// Returns false if it stopped early because the slice lacks stored values and `mayAbandon` is set.
   bool run(bool mayAbandon) {
     mayAbandon_ = mayAbandon;
-    LaunchSeeder seeds(context_, result_);
+    LaunchFinder seeds(context_, result_);
     seeds.addLaunches();
     runProfiles();
     if (trials_.all().empty()) {
@@ -92,7 +92,7 @@ class BlockScenarioPlanner {
  private:
   void runProfiles() {
     for (const Scenario& general : profiles()) {
-      for (const SeededLaunch& seed : result_.seeds) {
+      for (const ReachedLaunch& seed : result_.seeds) {
         Scenario profile = general;
         profile.values = seed.scenario.values;
         profile.noArguments = seed.scenario.noArguments;
@@ -266,7 +266,7 @@ class BlockScenarioPlanner {
   }
 
   void runOtherLaunches() {
-    for (const SeededLaunch& seed : result_.seeds) {
+    for (const ReachedLaunch& seed : result_.seeds) {
       Scenario scenario = seed.scenario;
       for (scenario.launch = mainLaunches(seed);
            scenario.launch < seed.launches.size() && !trials_.exhausted(); ++scenario.launch)
@@ -318,7 +318,8 @@ class BlockScenarioPlanner {
   void tryFullBlock() {
     const auto near = llvm::find_if(trials_.all(), [](const ScenarioRun& trial) {
       return trial.origin.host != nullptr &&
-             launch::goalOf(*trial.origin.host).as<ir::DynamicSizeForm>() == ir::DynamicSizeForm::SameAsBlock;
+             launch::goalOf(*trial.origin.host).as<ir::DynamicSizeSpelling>() ==
+                 ir::DynamicSizeSpelling::SameAsBlock;
     });
     if (near == trials_.all().end()) return;
     LaunchOrigin origin = near->origin;
@@ -367,7 +368,7 @@ KernelRuns explore(const KernelContext& context, std::unique_ptr<ExecutionPlan> 
   if (KernelRuns plain(context, std::move(plan));
       BlockScenarioPlanner(context, plain).run(/*mayAbandon=*/true))
     return plain;
-  KernelRuns withValues(context, planOf(context, ir::SliceLevel::SharedValues));
+  KernelRuns withValues(context, planOf(context, ir::SliceContents::SharedValues));
   BlockScenarioPlanner(context, withValues).run(/*mayAbandon=*/false);
   return withValues;
 }

@@ -17,7 +17,7 @@ std::vector<Pc> KernelRuns::unreached() const {
   return found;
 }
 
-std::unique_ptr<ExecutionPlan> planOf(const KernelContext& context, ir::SliceLevel detail) {
+std::unique_ptr<ExecutionPlan> planOf(const KernelContext& context, ir::SliceContents detail) {
   auto plan = std::make_unique<ExecutionPlan>(context.kernel.program, context.slicer.pointsTo(),
                                               context.slicer.kernel(detail));
   plan->detail = detail;
@@ -26,7 +26,7 @@ std::unique_ptr<ExecutionPlan> planOf(const KernelContext& context, ir::SliceLev
 
 KernelRuns seedLaunches(const KernelContext& context, std::unique_ptr<ExecutionPlan> plan) {
   KernelRuns found(context, std::move(plan));
-  LaunchSeeder(context, found).addLaunches();
+  LaunchFinder(context, found).addLaunches();
   return found;
 }
 
@@ -35,7 +35,7 @@ std::optional<std::set<std::uint64_t>> optIns(const KernelContext& context, Scen
   std::set<std::uint64_t> limits;
   // Start from the outermost callers, which fix more values but may not reach the cudaFuncSetAttribute call.
   for (const auto* programs : {&context.launchers.outermost, &context.launchers.innermost}) {
-    for (const ir::Launchers::Lazy& program : *programs) {
+    for (const ir::KernelCallers::Lazy& program : *programs) {
       if (!program().refusal.empty() ||
           !context.hosts.escapes(program(), context.kernel.id).entries().empty())
         return std::nullopt;

@@ -21,7 +21,7 @@ class GridScenarioPlanner {
       : context_(context), result_(into), trials_(into.trials) {}
 
   void run() {
-    LaunchSeeder seeds(context_, result_);
+    LaunchFinder seeds(context_, result_);
     seeds.addLaunches();
     runSeeds();
     if (trials_.all().empty()) {
@@ -42,7 +42,7 @@ class GridScenarioPlanner {
 
  private:
   void runSeeds() {
-    for (const SeededLaunch& seed : result_.seeds) {
+    for (const ReachedLaunch& seed : result_.seeds) {
       LaunchOrigin origin = seed.origin;
       // Assume one thread per block if the kernel never reads its thread index.
       if (origin.shapeAssumed && !tellsThreadsApart()) origin.shape = Dim3{};

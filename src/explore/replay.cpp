@@ -38,7 +38,7 @@ Scenario scenarioOf(const ir::Program& program, const facts::SuspectInputs& susp
 
 KernelRuns replay(const KernelContext& context, const KernelRuns& earlier,
                   const facts::SuspectInputs& suspicion) {
-  KernelRuns replayed(context, planOf(context, ir::SliceLevel::SharedValues));
+  KernelRuns replayed(context, planOf(context, ir::SliceContents::SharedValues));
   const auto alike = llvm::find_if(earlier.trials.all(), [&](const ScenarioRun& trial) {
     return trial.launch.shape() == suspicion.launch.block;
   });
@@ -60,10 +60,10 @@ std::optional<KernelRuns> runLoopsWhole(const KernelContext& context, const Kern
   if (shortened == earlier.trials.all().end()) return std::nullopt;
   Scenario scenario = shortened->scenario;
   scenario.shortensLoops = false;
-  for (const ir::SliceLevel detail : {*earlier.plan->detail, ir::SliceLevel::SharedValues}) {
+  for (const ir::SliceContents detail : {*earlier.plan->detail, ir::SliceContents::SharedValues}) {
     KernelRuns whole(context, planOf(context, detail));
     whole.trials.run(shortened->origin, scenario);
-    if (!whole.trials.lacksValues() || detail == ir::SliceLevel::SharedValues) return whole;
+    if (!whole.trials.lacksValues() || detail == ir::SliceContents::SharedValues) return whole;
   }
   return std::nullopt;
 }

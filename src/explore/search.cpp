@@ -15,7 +15,7 @@ constexpr std::int64_t kMaxLargeValue = 1 << 29;
 
 using Input = InputTable::Input;
 
-struct SearchPoint {
+struct InputCandidate {
   Scenario scenario;
   Failures failures;
   std::vector<Input> inputs;
@@ -64,9 +64,9 @@ llvm::SmallVector<std::int64_t> candidates(const Input& input, const FailedPreco
 /// Changes one input that `failure` depends on, and returns the best result. Tries increases first, which
 /// keep more code busy, and stops once a failure disappears. As a last resort, trades `failure` for another
 /// and freezes that input.
-std::optional<SearchPoint> step(const SearchPoint& from, const FailedPrecondition& failure,
-                                const InputTable& inputs, Probe probe,
-                                llvm::ArrayRef<std::int64_t> thresholds) {
+std::optional<InputCandidate> step(const InputCandidate& from, const FailedPrecondition& failure,
+                                   const InputTable& inputs, Probe probe,
+                                   llvm::ArrayRef<std::int64_t> thresholds) {
   std::vector<std::pair<const Input*, std::int64_t>> changes;
   std::size_t tried = 0;
   for (const Input& input : from.inputs) {
@@ -85,10 +85,10 @@ std::optional<SearchPoint> step(const SearchPoint& from, const FailedPreconditio
   std::ranges::stable_partition(changes,
                                 [](const auto& change) { return change.second > change.first->value; });
 
-  std::optional<SearchPoint> best;
-  std::optional<SearchPoint> trade;
+  std::optional<InputCandidate> best;
+  std::optional<InputCandidate> trade;
   for (const auto& [input, value] : changes) {
-    SearchPoint next{.scenario = from.scenario, .fixed = from.fixed};
+    InputCandidate next{.scenario = from.scenario, .fixed = from.fixed};
     next.scenario.values[input->key] = value;
     auto failures = probe(next.scenario);
     if (!failures) break;
@@ -118,8 +118,8 @@ Failures search(Scenario& scenario, const InputTable& inputs, Probe probe,
                 llvm::ArrayRef<std::int64_t> thresholds) {
   auto first = probe(scenario);
   if (!first) return {{.distance = 1, .taint = exec::kInputs}};
-  SearchPoint settled{scenario, std::move(*first), inputs.all()};
-  SearchPoint current = settled;
+  InputCandidate settled{scenario, std::move(*first), inputs.all()};
+  InputCandidate current = settled;
   std::size_t hopeless = 0;
   for (unsigned steps = 0; steps < limits::kSearchMoves && hopeless < settled.failures.size(); ++steps) {
     if (auto next = step(current, current.failures[std::min(hopeless, current.failures.size() - 1)], inputs,

@@ -57,18 +57,18 @@ bool readsArgumentCount(const ExecutionPlan& host) {
 
 }  // namespace
 
-void LaunchSeeder::addLaunches() {
+void LaunchFinder::addLaunches() {
   addLaunches(context_.launchers.outermost);
   if (result_.seeds.empty()) addLaunches(context_.launchers.innermost);
 }
 
-void LaunchSeeder::assumeLaunch() {
+void LaunchFinder::assumeLaunch() {
   result_.seeds.clear();
   const std::optional<Dim3> shape = context_.kernel.fixedBlock ? context_.kernel.fixedBlock : constantShape_;
   add(shape ? LaunchOrigin{.shape = shape} : withAssumedShape(nullptr));
 }
 
-void LaunchSeeder::addLaunches(llvm::ArrayRef<ir::Launchers::Lazy> programs) {
+void LaunchFinder::addLaunches(llvm::ArrayRef<ir::KernelCallers::Lazy> programs) {
   if (programs.size() > limits::kHostPrograms)
     result_.ledger.add(ir::LedgerKind::Cutoff, {},
                        fmt::format("the scenarios follow {} of the {} functions that lead to its launches",
@@ -96,7 +96,7 @@ void LaunchSeeder::addLaunches(llvm::ArrayRef<ir::Launchers::Lazy> programs) {
   }
 }
 
-void LaunchSeeder::addLaunch(const ExecutionPlan& host) {
+void LaunchFinder::addLaunch(const ExecutionPlan& host) {
   if (!constantShape_) constantShape_ = constantShape(host);
   LaunchOrigin origin{&host};
   Scenario scenario;
@@ -123,10 +123,10 @@ void LaunchSeeder::addLaunch(const ExecutionPlan& host) {
   if (isOpen && readsArgumentCount(host)) add({&host}, {.noArguments = true});
 }
 
-void LaunchSeeder::addOtherShapes(const LaunchOrigin& origin, const std::set<Dim3>& shapes) {
+void LaunchFinder::addOtherShapes(const LaunchOrigin& origin, const std::set<Dim3>& shapes) {
   const std::size_t first = result_.seeds.size();
   const auto isMade = [&](Dim3 shape) {
-    return llvm::any_of(llvm::drop_begin(result_.seeds, first), [&](const SeededLaunch& seed) {
+    return llvm::any_of(llvm::drop_begin(result_.seeds, first), [&](const ReachedLaunch& seed) {
       return llvm::any_of(seed.launches, [&](const Launch& launch) { return launch.shape() == shape; });
     });
   };
@@ -142,12 +142,12 @@ void LaunchSeeder::addOtherShapes(const LaunchOrigin& origin, const std::set<Dim
   }
 }
 
-void LaunchSeeder::add(const LaunchOrigin& origin, Scenario scenario) {
+void LaunchFinder::add(const LaunchOrigin& origin, Scenario scenario) {
   std::vector<Launch> launches = trials_.launches(origin, scenario);
   if (!launches.empty()) result_.seeds.push_back({origin, std::move(scenario), std::move(launches)});
 }
 
-LaunchOrigin LaunchSeeder::withAssumedShape(const ExecutionPlan* host) {
+LaunchOrigin LaunchFinder::withAssumedShape(const ExecutionPlan* host) {
   if (context_.stated.block) return {host, context_.stated.block};
   if (result_.assumedShapes.empty())
     result_.assumedShapes =

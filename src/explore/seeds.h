@@ -5,9 +5,9 @@
 namespace smemlint::explore {
 
 /// Finds, for each launch in host code and each of its block shapes, a scenario that reaches it.
-class LaunchSeeder {
+class LaunchFinder {
  public:
-  LaunchSeeder(const KernelContext& context, KernelRuns& into)
+  LaunchFinder(const KernelContext& context, KernelRuns& into)
       : context_(context), result_(into), trials_(into.trials) {}
 
   void addLaunches();
@@ -15,7 +15,7 @@ class LaunchSeeder {
   void assumeLaunch();
 
  private:
-  void addLaunches(llvm::ArrayRef<ir::Launchers::Lazy> programs);
+  void addLaunches(llvm::ArrayRef<ir::KernelCallers::Lazy> programs);
   void addLaunch(const ExecutionPlan& host);
   void addOtherShapes(const LaunchOrigin& origin, const std::set<Dim3>& shapes);
   void add(const LaunchOrigin& origin, Scenario scenario = {});

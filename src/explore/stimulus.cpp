@@ -35,7 +35,7 @@ struct InputRecorder final : Observer {
   }
 
   std::map<std::uint32_t, std::int64_t> parameters;
-  std::map<std::int64_t, LaunchInputs::Datum> data;
+  std::map<std::int64_t, LaunchInputs::MemoryValue> data;
   std::map<std::int64_t, LaunchInputs::Extent> extents;
   std::uint64_t dynamicBytes = 0;
 };
@@ -98,7 +98,7 @@ LaunchInputs stimulusOf(ScenarioRunner& trials, const ScenarioRun& trial,
   launch.arguments.clear();
   for (const std::int64_t bits : stimulus.arguments) launch.arguments.push_back({bits});
   const ir::Slicer slicer(plan.program);
-  const ExecutionPlan whole(plan.program, slicer.pointsTo(), slicer.kernel(ir::SliceLevel::Results));
+  const ExecutionPlan whole(plan.program, slicer.pointsTo(), slicer.kernel(ir::SliceContents::Results));
   for (const bool isLast : {false, true}) {
     Scenario scenario = trial.scenario;
     for (unsigned axis = 0; axis < 3; ++axis) {

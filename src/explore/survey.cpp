@@ -12,16 +12,16 @@ namespace {
 using facts::LaunchCase;
 using ir::LedgerKind;
 using launch::OperandValues;
-using Programs = std::vector<ir::Launchers::Lazy>;
+using Programs = std::vector<ir::KernelCallers::Lazy>;
 
 constexpr std::array kUsualSizes{32, 64, 96, 128, 256, 512, 1024};
 
 /// Positions in OperandValues.
 enum OperandPosition : std::uint8_t { kCallee, kAllConsumed, kShape, kArguments = kShape + 3 };
 
-class LaunchSurveyor {
+class LaunchEnumerator {
  public:
-  LaunchSurveyor(const KernelContext& context, const KernelRuns& runs)
+  LaunchEnumerator(const KernelContext& context, const KernelRuns& runs)
       : context_(context), kernel_(context.kernel), runs_(runs), byRuns_(runs.plan->needsRunForProof()) {
     for (const ir::Instr& instr : runs.plan->code) {
       if (instr.op == ir::Op::Param && !isFloat(instr.type) && instr.type != ir::Type::Ptr)
@@ -29,10 +29,10 @@ class LaunchSurveyor {
     }
   }
 
-  LaunchSurvey run() {
+  LaunchInventory run() {
     Programs callers = context_.launchers.outermost;
     llvm::append_range(callers, context_.launchers.sideEntries);
-    const auto isWhole = [](const ir::Launchers::Lazy& program) { return program().refusal.empty(); };
+    const auto isWhole = [](const ir::KernelCallers::Lazy& program) { return program().refusal.empty(); };
     if (callers.size() <= limits::kSurveyedCallers && llvm::all_of(callers, isWhole)) visit(callers);
     if (cases_.empty()) visit(context_.launchers.innermost);
     if (cases_.empty()) addShapesOfRuns(statedCase(), nullptr);
@@ -45,7 +45,7 @@ class LaunchSurveyor {
 
  private:
   [[nodiscard]] LaunchCase statedCase() const {
-    const StatedLaunch& stated = context_.stated;
+    const UserLaunch& stated = context_.stated;
     LaunchCase known = byRuns_ ? LaunchCase{.grid = stated.grid, .cluster = stated.cluster} : LaunchCase{};
     for (const auto& [index, type] : parameters_) {
       if (const auto given = stated.arguments.find(kernel_.program.params[index].name);
@@ -67,7 +67,7 @@ class LaunchSurveyor {
   }
 
   void visit(const Programs& programs) {
-    for (const ir::Launchers::Lazy& program : programs) {
+    for (const ir::KernelCallers::Lazy& program : programs) {
       const ir::HostProgram& host = program();
       if (!host.refusal.empty())
         survey_.ledger.add(
@@ -152,7 +152,7 @@ class LaunchSurveyor {
   void addOpenShape(const LaunchCase& known, const OperandValues& values, const ExecutionPlan* plan,
                     const Location& where) {
     const auto seed =
-        llvm::find_if(runs_.seeds, [&](const SeededLaunch& other) { return other.origin.host == plan; });
+        llvm::find_if(runs_.seeds, [&](const ReachedLaunch& other) { return other.origin.host == plan; });
     const bool ran = plan != nullptr && seed != runs_.seeds.end();
     if (context_.stated.block) return add(known, *context_.stated.block);
     addShapesOfRuns(known, ran ? plan : nullptr);
@@ -219,7 +219,7 @@ class LaunchSurveyor {
   bool byRuns_;
   std::vector<std::pair<std::uint32_t, ir::Type>> parameters_;  ///< The slice's integer parameters.
   std::map<Dim3, std::set<LaunchCase>> cases_;
-  LaunchSurvey survey_;
+  LaunchInventory survey_;
 };
 
 }  // namespace
@@ -236,8 +236,8 @@ bool canHappen(const KernelContext& context, const ScenarioRun& trial) {
   });
 }
 
-LaunchSurvey surveyLaunches(const KernelContext& context, const KernelRuns& runs) {
-  return LaunchSurveyor(context, runs).run();
+LaunchInventory surveyLaunches(const KernelContext& context, const KernelRuns& runs) {
+  return LaunchEnumerator(context, runs).run();
 }
 
 }  // namespace smemlint::explore

@@ -121,7 +121,7 @@ StepBudget StepBudget::of(const ir::Kernel& kernel) {
           limits::kLongLoopSteps / 16};
 }
 
-ScenarioRunner::ScenarioRunner(const ir::Kernel& kernel, StatedLaunch stated, const ExecutionPlan& plan,
+ScenarioRunner::ScenarioRunner(const ir::Kernel& kernel, UserLaunch stated, const ExecutionPlan& plan,
                                std::shared_ptr<BlockRunner> runner)
     : kernel_(kernel),
       stated_(std::move(stated)),
@@ -385,7 +385,7 @@ bool ScenarioRunner::repeats(const ScenarioRun& earlier, const Scenario& scenari
          std::ranges::equal(earlier.launch.arguments, launch.arguments, sameArgument);
 }
 
-BlockOptions ScenarioRunner::optionsFor(const Scenario& scenario, const Launch& launch) const {
+RunOptions ScenarioRunner::optionsFor(const Scenario& scenario, const Launch& launch) const {
   if (launch.blocks.empty() && !plan_.followsGlobal())
     return {.budget = limits::kStepsPerRun,
             .longLoop = scenario.shortensLoops ? effort_.longLoop : limits::kStepsPerRun};
@@ -402,7 +402,7 @@ const ScenarioRun* ScenarioRunner::run(const LaunchOrigin& origin, Scenario scen
     if (llvm::any_of(trials_, [&](const ScenarioRun& earlier) { return repeats(earlier, scenario, launch); }))
       return nullptr;
 
-    BlockOptions options = optionsFor(scenario, launch);
+    RunOptions options = optionsFor(scenario, launch);
     options.stopAtViolation = repairs < limits::kRepairsPerScenario;
     auto [run, seen] = runner_->run(plan_, {inputs_, scenario}, launch, options);
     trialWork_ += run.work * std::max<std::size_t>(launch.blocks.size(), 1);
@@ -456,7 +456,7 @@ detect::ObservedRun ScenarioRunner::watchAgain(const ScenarioRun& trial, const E
 }
 
 Run ScenarioRunner::repeat(const ScenarioRun& trial, const ExecutionPlan& plan, Observer& observer,
-                           std::optional<BlockOptions::PoisonedRead> garbage) {
+                           std::optional<RunOptions::PoisonedRead> garbage) {
   return runBlock(plan, {inputs_, trial.scenario}, trial.launch,
                   {.budget = limits::kStepsPerRun, .longLoop = limits::kLongLoopSteps, .garbage = garbage},
                   &observer);
@@ -464,7 +464,7 @@ Run ScenarioRunner::repeat(const ScenarioRun& trial, const ExecutionPlan& plan, 
 
 void ScenarioRunner::trace(const Scenario& scenario, const Launch& launch, const ExecutionPlan& plan,
                            Observer& observer) {
-  BlockOptions options = optionsFor(scenario, launch);
+  RunOptions options = optionsFor(scenario, launch);
   options.traced = true;
   runBlock(plan, {inputs_, scenario}, launch, options, &observer);
 }

@@ -51,7 +51,7 @@ BankConflict conflictOf(const WarpRequest& request) {
   return worst;
 }
 
-std::optional<WarpRequest> padded(WarpRequest request, Padding padding) {
+std::optional<WarpRequest> padded(WarpRequest request, RowPadding padding) {
   if (padding.bytes % request.width != 0 || padding.rowBytes % request.width != 0) return std::nullopt;
   for (std::int32_t& offset : request.offsets) {
     if (offset != kIdleLane) offset += offset / padding.rowBytes * padding.bytes;

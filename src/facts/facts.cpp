@@ -3,7 +3,7 @@
 namespace smemlint::facts {
 
 std::uint32_t KernelFacts::frameOf(ir::SiteId id) const {
-  const std::vector<ir::Frame>& frames = program().frames;
+  const std::vector<ir::InlinedFrame>& frames = program().frames;
   std::optional<std::uint32_t> syncing;
   for (std::uint32_t frame = site(id).frame; frame < frames.size(); frame = frames[frame].parent) {
     if (!frames[frame].library) return frame;

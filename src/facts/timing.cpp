@@ -52,8 +52,8 @@ std::string relativeTime(const KernelFacts& kernel, const Hazard& hazard) {
   const auto iterations = differingIterations(kernel, hazard);
   if (!iterations) {
     // Name the earlier call, so that two calls of one function do not read as one.
-    const ir::Frame& first = kernel.program().frames[kernel.frameOf(hazard.first.site)];
-    const ir::Frame& second = kernel.program().frames[kernel.frameOf(hazard.second.site)];
+    const ir::InlinedFrame& first = kernel.program().frames[kernel.frameOf(hazard.first.site)];
+    const ir::InlinedFrame& second = kernel.program().frames[kernel.frameOf(hazard.second.site)];
     return withoutTemplateArguments(first.function) == withoutTemplateArguments(second.function) &&
                    first.call != second.call
                ? " in the earlier call at " + lineName(first.call, kernel.place(hazard.second))

@@ -14,7 +14,7 @@ namespace smemlint::facts {
 namespace {
 
 /// `written` is the access as the user wrote it, which tells the members of a union apart.
-std::string path(const ir::Layout& layout, std::int64_t offset, llvm::StringRef written) {
+std::string path(const ir::TypeLayout& layout, std::int64_t offset, llvm::StringRef written) {
   std::string text;
   for (std::size_t axis = 0; axis < layout.extents.size(); ++axis) {
     const auto stride =
@@ -25,8 +25,8 @@ std::string path(const ir::Layout& layout, std::int64_t offset, llvm::StringRef 
     text += fmt::format("[{}]", index);
     offset -= index * stride;
   }
-  const ir::Layout* chosen = nullptr;
-  for (const ir::Layout& member : layout.members) {
+  const ir::TypeLayout* chosen = nullptr;
+  for (const ir::TypeLayout& member : layout.members) {
     const std::int64_t within = offset - static_cast<std::int64_t>(member.offset);
     if (within >= 0 && std::cmp_less(within, member.size()) &&
         (chosen == nullptr || written.contains("." + member.name)))
@@ -50,8 +50,8 @@ std::string globalElementName(const KernelFacts& kernel, const Event& event) {
   const std::string& written = kernel.site(event.site).text;
   if (event.memory == Event::Memory::Unnamed) return written;
   const bool isPointer = event.memory == Event::Memory::Parameter;
-  ir::Layout layout = isPointer ? kernel.program().params[event.object].pointee
-                                : kernel.program().variables[event.object].layout;
+  ir::TypeLayout layout = isPointer ? kernel.program().params[event.object].pointee
+                                    : kernel.program().variables[event.object].layout;
   if (isPointer) layout.extents.insert(layout.extents.begin(), 0);
   return arrayName(kernel, event) + path(layout, event.offset, written);
 }
@@ -86,7 +86,7 @@ const std::string& arrayName(const KernelFacts& kernel, const Event& event) {
 std::string elementName(const KernelFacts& kernel, const Event& event) {
   if (event.memory != Event::Memory::Shared) return globalElementName(kernel, event);
   const ir::Program& program = kernel.program();
-  const ir::Layout& layout =
+  const ir::TypeLayout& layout =
       event.name != kNoView ? program.views[event.name].layout : program.shared[event.object].layout;
   return arrayName(kernel, event) +
          path(layout, event.offset - event.nameOffset, kernel.site(event.site).text) +

@@ -27,8 +27,9 @@ class FindingMatcher {
   /// Whether `old` mentions both locations of `now`. An edit may change which access a finding names first.
   [[nodiscard]] bool covers(const Finding& old, const Finding& now) const {
     const auto mentions = [&](const Location& place) {
-      return became(old.where, place) ||
-             llvm::any_of(old.related, [&](const Remark& remark) { return became(remark.where, place); });
+      return became(old.where, place) || llvm::any_of(old.related, [&](const LocatedMessage& remark) {
+               return became(remark.where, place);
+             });
     };
     return old.rule == now.rule && (old.severity != Severity::Note || now.severity == Severity::Note) &&
            mentions(now.where) && mentions(partner(now));

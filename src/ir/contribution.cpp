@@ -106,7 +106,7 @@ class AffineValues {
 };
 
 /// Whose data a value holds: the thread's own, or others'. A register has one bit for each path to it.
-enum Origin : std::uint8_t {
+enum DataOrigin : std::uint8_t {
   kZero = 1,      ///< The constant zero.
   kCommon = 2,    ///< Indices, arguments, and data that all threads read.
   kOwn = 4,       ///< The thread's own data, possibly mixed with common values.
@@ -117,7 +117,7 @@ enum Origin : std::uint8_t {
 bool isOwnOrZero(unsigned origins) { return (origins & ~kZero) == kOwn; }
 bool isOwnAddress(unsigned origins) { return origins != 0 && (origins & ~(kOwn | kShifted)) == 0; }
 
-/// Computes each value's Origin, relative to the threads that update one element.
+/// Computes each value's DataOrigin, relative to the threads that update one element.
 class ValueProvenance {
  public:
   ValueProvenance(const Program& program, const PointsTo& pointsTo, const Uniformity& uniformity, Dim3 block,

@@ -6,7 +6,7 @@
 
 namespace smemlint::ir {
 
-Dependence::Dependence(const Program& program, const PointsTo& pointsTo, bool wholeWarpRows)
+ValueDependence::ValueDependence(const Program& program, const PointsTo& pointsTo, bool wholeWarpRows)
     : program_(program),
       pointsTo_(pointsTo),
       wholeWarpRows_(wholeWarpRows),
@@ -34,7 +34,7 @@ Dependence::Dependence(const Program& program, const PointsTo& pointsTo, bool wh
 }
 
 /// Whether `instr` divides a thread index by a multiple of the warp size.
-bool Dependence::dropsLane(const Instr& instr) const {
+bool ValueDependence::dropsLane(const Instr& instr) const {
   if (instr.op != Op::Shr && instr.op != Op::Div) return false;
   const std::int64_t by = program_.constantOf(instr.args[1]).value_or(1);
   if (instr.op == Op::Shr ? by < std::countr_zero(kWarpSize) : by % kWarpSize != 0) return false;
@@ -46,7 +46,7 @@ bool Dependence::dropsLane(const Instr& instr) const {
   return false;
 }
 
-unsigned Dependence::derive(const Instr& instr) const {
+unsigned ValueDependence::derive(const Instr& instr) const {
   unsigned operands = 0;
   for (const Value arg : instr.args) operands |= of(arg);
   switch (instr.op) {
@@ -93,13 +93,13 @@ std::vector<SiteId> unevenGridBarriers(const Program& program, const PointsTo& p
     return instr.op == Op::GridBarrier && instr.as<GridBarrierPhase>() != GridBarrierPhase::Wait;
   };
   if (llvm::none_of(program.code, arrives)) return {};
-  const Dependence dependence(program, pointsTo, /*wholeWarpRows=*/false);
+  const ValueDependence dependence(program, pointsTo, /*wholeWarpRows=*/false);
   std::vector<SiteId> sites;
   for (const auto [pc, instr] : llvm::enumerate(program.code)) {
     const auto partsBlocks = [&](Pc branch) {
       const Instr& test = program.code[branch];
       return test.op == Op::If && dependence.structure().controls(branch, pc) &&
-             (dependence.of(test.args[0]) & Dependence::kBlock) != 0;
+             (dependence.of(test.args[0]) & ValueDependence::kBlock) != 0;
     };
     if (arrives(instr) && llvm::any_of(llvm::seq<Pc>(program.code.size()), partsBlocks))
       sites.push_back(instr.site);

@@ -60,13 +60,13 @@ std::string print(const Program& program, const Code& code) {
   return text;
 }
 
-std::uint64_t Layout::size() const {
+std::uint64_t TypeLayout::size() const {
   return std::accumulate(extents.begin(), extents.end(), elementSize, std::multiplies<>());
 }
 
-bool Layout::isPadding(std::uint64_t at) const {
+bool TypeLayout::isPadding(std::uint64_t at) const {
   at %= elementSize;
-  return !members.empty() && std::ranges::all_of(members, [&](const Layout& member) {
+  return !members.empty() && std::ranges::all_of(members, [&](const TypeLayout& member) {
     return at < member.offset || at >= member.offset + member.size() || member.isPadding(at - member.offset);
   });
 }

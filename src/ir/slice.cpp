@@ -183,7 +183,7 @@ bool Slicer::isStatus(Value condition, unsigned depth) const {
          });
 }
 
-Code Slicer::kernel(SliceLevel detail) const {
+Code Slicer::kernel(SliceContents detail) const {
   const auto never = [](Pc, unsigned) { return false; };
   Closure closure(*this, never);
   // Fences matter only together with shared atomics or relaxed operations.
@@ -198,8 +198,8 @@ Code Slicer::kernel(SliceLevel detail) const {
     const bool global = pointsTo_.touchesGlobal(instr);
     const bool storesSharedAddress =
         instr.type == Type::Ptr && pointsTo_.anyShared(pointsTo_.of(instr.args.back()));
-    if ((shared && detail >= SliceLevel::SharedValues) ||
-        (global && (storesSharedAddress || detail == SliceLevel::Results)))
+    if ((shared && detail >= SliceContents::SharedValues) ||
+        (global && (storesSharedAddress || detail == SliceContents::Results)))
       closure.keepWithValue(pc);
   }
   return closure.finish();

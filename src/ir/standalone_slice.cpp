@@ -59,7 +59,7 @@ class TableCopier {
   void copyView(std::uint32_t index) {
     View& view = keep(from_.views, index, to_.views);
     view.elementType = std::to_string(types_.try_emplace(view.elementType, types_.size()).first->second);
-    const Frame& frame = from_.frames[std::exchange(view.frame, to_.frames.size())];
+    const InlinedFrame& frame = from_.frames[std::exchange(view.frame, to_.frames.size())];
     to_.frames.push_back({.call = frame.call, .library = frame.library});
   }
 
@@ -94,7 +94,7 @@ std::vector<AccessTargets> targetsOf(const Program& program, const PointsTo& poi
   return all;
 }
 
-StandaloneSlice standaloneSlice(const Program& kernel, const Slicer& slicer, SliceLevel detail) {
+StandaloneSlice standaloneSlice(const Program& kernel, const Slicer& slicer, SliceContents detail) {
   StandaloneSlice slice{Program()};
   slice.program.code = slicer.kernel(detail);
   slice.targets = targetsOf(kernel, slicer.pointsTo(), slice.program.code);

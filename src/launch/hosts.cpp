@@ -9,7 +9,7 @@ bool namesKernel(const ir::Instr& instr) { return instr.op == Op::Launch || inst
 
 }  // namespace
 
-HostSliceCache::Entry::Entry(const ir::Program& program) : slicer(program) {
+HostSliceCache::HostProgramIndex::HostProgramIndex(const ir::Program& program) : slicer(program) {
   const ir::PointsTo& pointsTo = slicer.pointsTo();
   const auto enter = [&](std::multimap<std::uint32_t, Pc>& table, const ir::PointsTo::Targets& targets,
                          Pc pc) {
@@ -46,7 +46,7 @@ void HostSliceCache::setKernel(const ir::Slicer& slicer, const ir::Program& kern
   operands_.clear();
   symbols_.clear();
   if (llvm::none_of(kernel.variables, std::mem_fn(&ir::Variable::setByHost))) return;
-  for (const ir::Instr& instr : slicer.kernel(ir::SliceLevel::Addresses)) {
+  for (const ir::Instr& instr : slicer.kernel(ir::SliceContents::Addresses)) {
     if (instr.op != Op::Load) continue;
     for (const std::uint32_t variable : slicer.pointsTo().variables(slicer.pointsTo().of(instr.args[0]))) {
       if (kernel.variables[variable].setByHost) symbols_.insert(kernel.variables[variable].symbol);

@@ -17,9 +17,9 @@ using Extents = std::array<std::set<std::uint32_t>, 3>;
 constexpr std::uint32_t kUsualThreads = 256;
 
 /// Finds constants used in place of blockDim: in `blockIdx.x * 64 + threadIdx.x`, or as a thread loop's step.
-class ExtentFinder {
+class BlockDimFinder {
  public:
-  explicit ExtentFinder(const ir::Program& program)
+  explicit BlockDimFinder(const ir::Program& program)
       : program_(program),
         structure_(program.code),
         ranges_(liveRanges(program.code, structure_, program.values.size())) {}
@@ -100,7 +100,7 @@ class ExtentFinder {
 
 /// The block extents, per axis, that a collective's template arguments or the kernel's constants state.
 Extents statedExtents(const ir::Program& program) {
-  if (program.statedShapes.empty()) return ExtentFinder(program).read();
+  if (program.statedShapes.empty()) return BlockDimFinder(program).read();
   Extents extents;
   for (const Dim3 shape : program.statedShapes) {
     for (unsigned axis = 0; axis < 3; ++axis) extents.at(axis).insert(shape[axis]);

@@ -37,7 +37,7 @@ bool computesOnlyAType(const Call& call, unsigned traits) {
 
 }  // namespace
 
-Call::Argument Calls::parameter(const ParmVarDecl& declaration) {
+Call::Argument CallLowering::parameter(const ParmVarDecl& declaration) {
   const auto next = [&](const ScalarField& leaf) {
     auto& params = build.program().params;
     std::string name = declaration.getNameAsString();
@@ -48,7 +48,7 @@ Call::Argument Calls::parameter(const ParmVarDecl& declaration) {
         {.name = std::move(name),
          .enumerator = leaf.enumerator,
          .countsArguments = params.empty() && cast<FunctionDecl>(declaration.getDeclContext())->isMain(),
-         .pointee = pointee.isNull() || !side.hasThreads ? ir::Layout{} : file.types.layout(pointee)});
+         .pointee = pointee.isNull() || !side.hasThreads ? ir::TypeLayout{} : file.types.layout(pointee)});
     return build.compute(
         {.op = Op::Param, .type = leaf.type, .index = static_cast<std::uint32_t>(params.size() - 1)});
   };
@@ -62,7 +62,7 @@ Call::Argument Calls::parameter(const ParmVarDecl& declaration) {
   return {address, type};
 }
 
-Call::Argument Calls::argument(const Expr& expression) {
+Call::Argument CallLowering::argument(const Expr& expression) {
   const QualType type = expression.getType();
   if (expression.containsErrors()) return {recovery.lose(expression), file.ast.IntTy, &expression};
   if (expression.isGLValue())
@@ -72,19 +72,19 @@ Call::Argument Calls::argument(const Expr& expression) {
 }
 
 /// The `this` pointer of a member call, or kNoValue.
-Value Calls::objectOf(const CallExpr& expression) {
+Value CallLowering::objectOf(const CallExpr& expression) {
   const auto* member = dyn_cast<MemberExpr>(expression.getCallee()->IgnoreParenImpCasts());
   if (member == nullptr || !isa<CXXMethodDecl>(member->getMemberDecl())) return kNoValue;
   return member->isArrow() ? rvalues.value(*member->getBase()) : lvalues.place(*member->getBase()).address;
 }
 
 /// Assumes the condition of a disabled assert, unless evaluating it would touch memory.
-void Calls::assumeUnchecked(const CallExpr& assertion) {
+void CallLowering::assumeUnchecked(const CallExpr& assertion) {
   if (rvalues.canSpeculate(*assertion.getArg(0)))
     build.assume(rvalues.condition(*assertion.getArg(0)), site(assertion.getSourceRange()));
 }
 
-Value Calls::call(const CallExpr& expression, Value destination) {
+Value CallLowering::call(const CallExpr& expression, Value destination) {
   if (const auto* launch = dyn_cast<CUDAKernelCallExpr>(&expression)) return launches.kernelCall(*launch);
   if (isa<CXXPseudoDestructorExpr>(expression.getCallee()->IgnoreParens())) return kNoValue;
   const FunctionDecl* direct = expression.getDirectCallee();
@@ -130,19 +130,19 @@ Value Calls::call(const CallExpr& expression, Value destination) {
                                                                 : invoke(call);
 }
 
-Value Calls::invoke(const Call& call) {
-  if (const Model* model = file.graph.model(call.callee)) {
+Value CallLowering::invoke(const Call& call) {
+  if (const CallHandler* model = file.graph.model(call.callee)) {
     if (const auto result = model->lower({call, *this, model->variant})) return *result;
   }
   return invokeBody(call);
 }
 
-Value Calls::invokeCollective(const Call& call) {
+Value CallLowering::invokeCollective(const Call& call) {
   const llvm::SaveAndRestore enter(state.origins.position.inCollective, true);
   return invokeBody(call);
 }
 
-Value Calls::invokeBody(const Call& call) {
+Value CallLowering::invokeBody(const Call& call) {
   Call resolved = call;
   const FunctionDecl* lambda = lambdaBehind(*call.callee);
   resolved.callee = CallGraph::definitionOf(lambda != nullptr ? lambda : call.callee);
@@ -158,7 +158,7 @@ Value Calls::invokeBody(const Call& call) {
   return inlineCall(resolved);
 }
 
-bool Calls::shouldInline(const FunctionDecl& callee) {
+bool CallLowering::shouldInline(const FunctionDecl& callee) {
   if (!callee.doesThisDeclarationHaveABody() || callee.getBody() == nullptr || callee.isInvalidDecl())
     return false;
   const std::size_t size = build.program().code.size();
@@ -179,7 +179,7 @@ bool Calls::shouldInline(const FunctionDecl& callee) {
          (file.graph.traits(&callee) & CallGraph::kLaunch) != 0;
 }
 
-Value Calls::inlineCall(const Call& call) {
+Value CallLowering::inlineCall(const Call& call) {
   const FunctionDecl& callee = *call.callee;
   variables.findAddressed(callee);
   InlinedCall activation{.function = &callee,

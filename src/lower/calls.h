@@ -5,7 +5,7 @@
 namespace smemlint::lower {
 
 /// A call of a built-in or library function, with the lowering state that its handler needs to emit IR.
-struct ModelCall : Call, LoweringPart {
+struct HandledCall : Call, LoweringPart {
   ir::SiteId site(ir::Site details = {}) const { return LoweringPart::site(range, std::move(details)); }
   Value asResult(Value value) const { return build.convert(file.types.scalar(resultType), value); }
 
@@ -13,7 +13,7 @@ struct ModelCall : Call, LoweringPart {
 };
 
 /// Lowers a call with the callee's special handler if it has one, or else inlines it.
-class Calls : public LoweringPart {
+class CallLowering : public LoweringPart {
  public:
   using LoweringPart::LoweringPart;
 
@@ -35,7 +35,7 @@ class Calls : public LoweringPart {
 };
 
 /// Turns a call through a pointer or a vtable into a choice among functions.
-class IndirectCalls : public LoweringPart {
+class IndirectCallLowering : public LoweringPart {
  public:
   using LoweringPart::LoweringPart;
 
@@ -49,7 +49,7 @@ class IndirectCalls : public LoweringPart {
 };
 
 /// Lowers calls of functions with no usable body or handler.
-class UnknownCalls : public LoweringPart {
+class UnknownCallLowering : public LoweringPart {
  public:
   using LoweringPart::LoweringPart;
 
@@ -66,7 +66,7 @@ class UnknownCalls : public LoweringPart {
   Value callUnknownOnHost(const Call& call, const std::string& name);
 };
 
-class Launches : public LoweringPart {
+class LaunchLowering : public LoweringPart {
  public:
   using LoweringPart::LoweringPart;
 

@@ -4,14 +4,14 @@
 /// barrier.
 namespace smemlint::lower {
 
-bool Cleanups::needsDestruction(QualType type) const {
+bool CleanupLowering::needsDestruction(QualType type) const {
   const CXXRecordDecl* record =
       TypeLowering::hasLayout(type) ? type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl() : nullptr;
   return record != nullptr && !record->hasTrivialDestructor() && record->getDestructor() != nullptr &&
          (side.inlinesEverything || !file.sources.isSystem(record->getLocation()));
 }
 
-void Cleanups::destroy(Value address, QualType type, SourceRange range) {
+void CleanupLowering::destroy(Value address, QualType type, SourceRange range) {
   if (!needsDestruction(type)) return;
   const QualType element = file.ast.getBaseElementType(type);
   const CXXDestructorDecl& destructor = *element->getAsCXXRecordDecl()->getDestructor();
@@ -26,7 +26,7 @@ void Cleanups::destroy(Value address, QualType type, SourceRange range) {
   });
 }
 
-void Cleanups::destroyParts(Value object, const CXXRecordDecl& record, SourceRange range) {
+void CleanupLowering::destroyParts(Value object, const CXXRecordDecl& record, SourceRange range) {
   if (record.isUnion()) return;
   const auto fields = llvm::to_vector(record.fields());
   for (const FieldDecl* field : llvm::reverse(fields))
@@ -35,18 +35,18 @@ void Cleanups::destroyParts(Value object, const CXXRecordDecl& record, SourceRan
     destroy(build.offset(object, file.types.baseOffset(record, base)), base.getType(), range);
 }
 
-void Cleanups::destroy(const LiveObject& object, SourceRange range) {
+void CleanupLowering::destroy(const LiveObject& object, SourceRange range) {
   build.when(object.alive != kNoValue ? object.alive : build.boolean(true), site(range),
              [&] { destroy(object.address, object.type, range); });
 }
 
-void Cleanups::destroyAtEndOfScope(const LiveObject& object) {
+void CleanupLowering::destroyAtEndOfScope(const LiveObject& object) {
   const Value route = build.program().newRegister(Type::U32);
   build.assign(route, build.u32(0));
   state.active->cleanups.push_back({object, build.open(Op::Block), route});
 }
 
-void Cleanups::inScope(SourceLocation end, llvm::function_ref<void()> body) {
+void CleanupLowering::inScope(SourceLocation end, llvm::function_ref<void()> body) {
   const std::size_t depth = state.active->cleanups.size();
   body();
   while (state.active->cleanups.size() > depth) {
@@ -58,9 +58,11 @@ void Cleanups::inScope(SourceLocation end, llvm::function_ref<void()> body) {
   }
 }
 
-JumpTarget Cleanups::targetAfter(ir::Scope scope) const { return {scope, state.active->cleanups.size()}; }
+JumpTarget CleanupLowering::targetAfter(ir::Scope scope) const {
+  return {scope, state.active->cleanups.size()};
+}
 
-void Cleanups::jump(const JumpTarget& target) {
+void CleanupLowering::jump(const JumpTarget& target) {
   const auto holdsBarrier = [&](const Cleanup& cleanup) {
     const CXXRecordDecl& record = *cleanup.object.type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
     return (file.graph.traits(record.getDestructor()) & CallGraph::kBarrier) != 0;
@@ -84,7 +86,7 @@ void Cleanups::jump(const JumpTarget& target) {
   }
 }
 
-void Cleanups::fullExpression(llvm::function_ref<void()> body) {
+void CleanupLowering::fullExpression(llvm::function_ref<void()> body) {
   FullExpression whole{.start = build.program().code.size(), .branchDepth = build.branchDepth()};
   {
     const llvm::SaveAndRestore enter(state.active->expression, &whole);
@@ -94,7 +96,7 @@ void Cleanups::fullExpression(llvm::function_ref<void()> body) {
   llvm::append_range(state.active->extended, whole.extended);
 }
 
-void Cleanups::noteTemporary(Value address, const Expr& source, bool extended) {
+void CleanupLowering::noteTemporary(Value address, const Expr& source, bool extended) {
   FullExpression* whole = state.active->expression;
   if (whole == nullptr || !needsDestruction(source.getType())) return;
   LiveObject object{address, source.getType()};

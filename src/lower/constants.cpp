@@ -5,7 +5,7 @@
 
 namespace smemlint::lower {
 
-Value Constants::functionAddress(const FunctionDecl& function) {
+Value ConstantLowering::functionAddress(const FunctionDecl& function) {
   Value& address = state.objects[function.getCanonicalDecl()];
   if (address == kNoValue) {
     address = build.addVariable({.kind = ir::Variable::Kind::Function,
@@ -16,7 +16,7 @@ Value Constants::functionAddress(const FunctionDecl& function) {
   return address;
 }
 
-Value Constants::globalAddress(const VarDecl& variable) {
+Value ConstantLowering::globalAddress(const VarDecl& variable) {
   if (const Value known = state.objects.lookup(variable.getCanonicalDecl())) return known;
   const VarDecl* defining = nullptr;
   const Expr* initializer = variable.getAnyInitializer(defining);
@@ -53,7 +53,7 @@ Value Constants::globalAddress(const VarDecl& variable) {
   return address;
 }
 
-Value Constants::stringAddress(const Expr& text) {
+Value ConstantLowering::stringAddress(const Expr& text) {
   ir::Variable variable{.kind = ir::Variable::Kind::Constant, .name = "string"};
   if (const auto* literal = dyn_cast<StringLiteral>(&text))
     llvm::append_range(variable.initial, literal->getBytes());
@@ -62,7 +62,7 @@ Value Constants::stringAddress(const Expr& text) {
   return build.addVariable(std::move(variable));
 }
 
-Value Constants::constantValue(const APValue& value, QualType type) {
+Value ConstantLowering::constantValue(const APValue& value, QualType type) {
   const Type scalar = file.types.scalar(type);
   if (value.isInt())
     return build.constant(scalar, static_cast<std::int64_t>(value.getInt().extOrTrunc(64).getZExtValue()));
@@ -83,8 +83,8 @@ Value Constants::constantValue(const APValue& value, QualType type) {
   return build.offset(globalAddress(*variable), offset);
 }
 
-void Constants::encode(const APValue& value, QualType type, std::uint64_t offset,
-                       std::vector<std::uint8_t>& bytes) {
+void ConstantLowering::encode(const APValue& value, QualType type, std::uint64_t offset,
+                              std::vector<std::uint8_t>& bytes) {
   const auto encodeField = [&](const FieldDecl& field, const APValue& member) {
     if (!field.isBitField()) encode(member, field.getType(), offset + file.types.offset(field), bytes);
   };
@@ -110,7 +110,7 @@ void Constants::encode(const APValue& value, QualType type, std::uint64_t offset
   }
 }
 
-Value Constants::evaluated(const Expr& expression) {
+Value ConstantLowering::evaluated(const Expr& expression) {
   Expr::EvalResult result;
   if (expression.isValueDependent() || !expression.EvaluateAsRValue(result, file.ast) ||
       result.HasSideEffects)

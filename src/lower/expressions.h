@@ -5,7 +5,7 @@
 namespace smemlint::lower {
 
 /// Loads, stores and copies of whole objects.
-class Memory : public LoweringPart {
+class MemoryLowering : public LoweringPart {
  public:
   using LoweringPart::LoweringPart;
 
@@ -26,7 +26,7 @@ class Memory : public LoweringPart {
 };
 
 /// Declares variables, and finds what a name refers to.
-class Variables : public LoweringPart {
+class VariableLowering : public LoweringPart {
  public:
   using LoweringPart::LoweringPart;
 
@@ -34,7 +34,7 @@ class Variables : public LoweringPart {
   void declare(const VarDecl& variable);
   [[nodiscard]] bool isResult(const VarDecl& variable) const;
   void bind(const VarDecl& variable, Value value);
-  Place variablePlace(const ValueDecl& declaration, SourceRange range);
+  LvalueLocation variablePlace(const ValueDecl& declaration, SourceRange range);
   Value boundValue(const ValueDecl& declaration);
   Value nameView(const ValueDecl& declaration, Value pointer);
 
@@ -48,7 +48,7 @@ class Variables : public LoweringPart {
 };
 
 /// Constant expressions, and the addresses of globals, functions and strings.
-class Constants : public LoweringPart {
+class ConstantLowering : public LoweringPart {
  public:
   using LoweringPart::LoweringPart;
 
@@ -65,25 +65,25 @@ class Constants : public LoweringPart {
   void encode(const APValue& value, QualType type, std::uint64_t offset, std::vector<std::uint8_t>& bytes);
 };
 
-class Lvalues : public LoweringPart {
+class LvalueLowering : public LoweringPart {
  public:
   using LoweringPart::LoweringPart;
 
-  Place place(const Expr& wrapped);
-  Place memberPlace(Value base, const FieldDecl& field, SourceRange range);
-  Place castPlace(const CastExpr& cast);
-  Place increment(const UnaryOperator& operation, Value* before);
+  LvalueLocation place(const Expr& wrapped);
+  LvalueLocation memberPlace(Value base, const FieldDecl& field, SourceRange range);
+  LvalueLocation castPlace(const CastExpr& cast);
+  LvalueLocation increment(const UnaryOperator& operation, Value* before);
   Value read(const Expr& wrapped);
-  Value read(const Place& place, const Expr& lvalue);
-  void write(const Place& place, Value value, QualType type, SourceRange range);
+  Value read(const LvalueLocation& place, const Expr& lvalue);
+  void write(const LvalueLocation& place, Value value, QualType type, SourceRange range);
   std::int64_t basePathOffset(const CastExpr& cast);
 
  private:
-  Place materialize(const Expr& prvalue, bool extended);
-  Place assignment(const BinaryOperator& assignment);
+  LvalueLocation materialize(const Expr& prvalue, bool extended);
+  LvalueLocation assignment(const BinaryOperator& assignment);
 };
 
-class Rvalues : public LoweringPart {
+class RvalueLowering : public LoweringPart {
  public:
   using LoweringPart::LoweringPart;
 
@@ -108,7 +108,7 @@ class Rvalues : public LoweringPart {
 };
 
 /// Initialises, allocates and frees objects.
-class Initializers : public LoweringPart {
+class InitializerLowering : public LoweringPart {
  public:
   using LoweringPart::LoweringPart;
 

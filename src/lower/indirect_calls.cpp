@@ -2,7 +2,7 @@
 
 namespace smemlint::lower {
 
-Value IndirectCalls::classAddress(const CXXRecordDecl& record) {
+Value IndirectCallLowering::classAddress(const CXXRecordDecl& record) {
   Value& address = state.objects[record.getCanonicalDecl()];
   if (address == kNoValue)
     address = build.addVariable({.kind = ir::Variable::Kind::Function, .name = record.getNameAsString()});
@@ -10,8 +10,8 @@ Value IndirectCalls::classAddress(const CXXRecordDecl& record) {
 }
 
 /// Stores a tag for the dynamic class `whole` in place of each vtable pointer.
-void IndirectCalls::markClass(Value object, const CXXRecordDecl& part, const CXXRecordDecl& whole,
-                              SourceRange range) {
+void IndirectCallLowering::markClass(Value object, const CXXRecordDecl& part, const CXXRecordDecl& whole,
+                                     SourceRange range) {
   if (!part.isDynamicClass()) return;
   memory.store(object, classAddress(whole), file.ast.VoidPtrTy, range);
   for (const CXXBaseSpecifier& specifier : part.bases()) {
@@ -20,7 +20,7 @@ void IndirectCalls::markClass(Value object, const CXXRecordDecl& part, const CXX
   }
 }
 
-Value IndirectCalls::callVirtual(const Call& call) {
+Value IndirectCallLowering::callVirtual(const Call& call) {
   const auto& method = cast<CXXMethodDecl>(*call.callee);
   const CXXRecordDecl& declaring = *method.getParent();
   const Value mark = memory.load(call.self, file.ast.VoidPtrTy, call.range);
@@ -50,7 +50,7 @@ Value IndirectCalls::callVirtual(const Call& call) {
   return callOneOf(call, candidates, UnknownKind::Input, mark);
 }
 
-Value IndirectCalls::callPointer(const Call& call, Value pointer, QualType type) {
+Value IndirectCallLowering::callPointer(const Call& call, Value pointer, QualType type) {
   SmallVector<CallTarget> candidates;
   for (const FunctionDecl* target : file.graph.functions()) {
     if (!isKernel(*target) && file.graph.isAddressTaken(target) && !type.isNull() &&
@@ -62,8 +62,8 @@ Value IndirectCalls::callPointer(const Call& call, Value pointer, QualType type)
   return callOneOf(call, candidates, UnknownKind::Lost, pointer);
 }
 
-Value IndirectCalls::callOneOf(Call call, ArrayRef<CallTarget> candidates, UnknownKind choice,
-                               Value pointer) {
+Value IndirectCallLowering::callOneOf(Call call, ArrayRef<CallTarget> candidates, UnknownKind choice,
+                                      Value pointer) {
   if (!side.inlinesEverything || candidates.empty() || candidates.size() > limits::kIndirectCallTargets) {
     if (!candidates.empty())
       memory.opaque(ir::OpaqueKind::Anything, "this call may go to too many functions", call.range);

@@ -2,12 +2,12 @@
 
 namespace smemlint::lower {
 
-void Initializers::zero(Value address, QualType type, SourceRange range) {
+void InitializerLowering::zero(Value address, QualType type, SourceRange range) {
   memory.fill(address, type, range,
               [&](const ScalarField& leaf, Value) { return build.constant(leaf.type, 0); });
 }
 
-void Initializers::initialize(Value address, const Expr& wrapped) {
+void InitializerLowering::initialize(Value address, const Expr& wrapped) {
   const QualType type = wrapped.getType();
   const SourceRange range = wrapped.getSourceRange();
   if (TypeLowering::isScalar(type)) return memory.store(address, rvalues.value(wrapped), type, range);
@@ -69,7 +69,7 @@ void Initializers::initialize(Value address, const Expr& wrapped) {
   }
 }
 
-void Initializers::copyElements(Value address, const ArrayInitLoopExpr& elements) {
+void InitializerLowering::copyElements(Value address, const ArrayInitLoopExpr& elements) {
   const QualType type = elements.getType();
   const Value from = lvalues.place(*elements.getCommonExpr()->getSourceExpr()).address;
   if (file.ast.getBaseElementType(type).isTriviallyCopyableType(file.ast))
@@ -85,7 +85,7 @@ void Initializers::copyElements(Value address, const ArrayInitLoopExpr& elements
   });
 }
 
-void Initializers::initializeMember(Value object, const FieldDecl& field, const Expr& initializer) {
+void InitializerLowering::initializeMember(Value object, const FieldDecl& field, const Expr& initializer) {
   // In a default member initialiser, `this` is the object being built.
   const llvm::SaveAndRestore self(state.active->self,
                                   isa<CXXDefaultInitExpr>(initializer) ? object : state.active->self);
@@ -102,8 +102,8 @@ void Initializers::initializeMember(Value object, const FieldDecl& field, const 
     initialize(address, initializer);
 }
 
-void Initializers::initializeList(Value address, QualType type, ArrayRef<Expr*> items,
-                                  const FieldDecl* unionMember, const Expr* filler) {
+void InitializerLowering::initializeList(Value address, QualType type, ArrayRef<Expr*> items,
+                                         const FieldDecl* unionMember, const Expr* filler) {
   const CXXRecordDecl* record = type->getAsCXXRecordDecl();
   if (record == nullptr) {
     const ArrayType* array = file.ast.getAsArrayType(type);
@@ -125,8 +125,8 @@ void Initializers::initializeList(Value address, QualType type, ArrayRef<Expr*> 
   }
 }
 
-void Initializers::initializeArray(Value address, Value bytes, QualType element, ArrayRef<Expr*> items,
-                                   const Expr* filler) {
+void InitializerLowering::initializeArray(Value address, Value bytes, QualType element, ArrayRef<Expr*> items,
+                                          const Expr* filler) {
   std::int64_t done = 0;
   for (const Expr* item : items) {
     initialize(build.offset(address, done), *item);
@@ -138,7 +138,7 @@ void Initializers::initializeArray(Value address, Value bytes, QualType element,
   });
 }
 
-void Initializers::eachOffset(Value bytes, QualType element, llvm::function_ref<void(Value)> body) {
+void InitializerLowering::eachOffset(Value bytes, QualType element, llvm::function_ref<void(Value)> body) {
   constexpr std::int64_t kMaxUnrolled = 8;
   const auto step = std::max<std::int64_t>(file.types.signedSize(element), 1);
   const auto known = build.constantOf(bytes);
@@ -146,7 +146,7 @@ void Initializers::eachOffset(Value bytes, QualType element, llvm::function_ref<
   for (std::int64_t offset = 0; offset < *known; offset += step) body(build.constant(Type::I64, offset));
 }
 
-void Initializers::construct(Value address, Value bytes, const CXXConstructExpr& construction) {
+void InitializerLowering::construct(Value address, Value bytes, const CXXConstructExpr& construction) {
   const CXXConstructorDecl& constructor = *construction.getConstructor();
   const QualType element = file.ast.getBaseElementType(construction.getType());
   const SourceRange range = construction.getSourceRange();
@@ -175,7 +175,7 @@ void Initializers::construct(Value address, Value bytes, const CXXConstructExpr&
   });
 }
 
-void Initializers::runInitializers(const CXXConstructorDecl& constructor) {
+void InitializerLowering::runInitializers(const CXXConstructorDecl& constructor) {
   const CXXRecordDecl& record = *constructor.getParent();
   if (record.getNumVBases() != 0)
     memory.opaque(ir::OpaqueKind::Anything, "a virtual base class is not modelled",
@@ -204,7 +204,7 @@ void Initializers::runInitializers(const CXXConstructorDecl& constructor) {
   }
 }
 
-Value Initializers::storageFor(const CXXNewExpr& allocation, Value bytes) {
+Value InitializerLowering::storageFor(const CXXNewExpr& allocation, Value bytes) {
   const FunctionDecl* allocator = allocation.getOperatorNew();
   const SourceRange range = allocation.getSourceRange();
   Call call{.callee = allocator,
@@ -220,7 +220,7 @@ Value Initializers::storageFor(const CXXNewExpr& allocation, Value bytes) {
                        {build.u32(site(range)), build.builtin(ir::Builtin::ThreadRank)});
 }
 
-Value Initializers::allocate(const CXXNewExpr& allocation) {
+Value InitializerLowering::allocate(const CXXNewExpr& allocation) {
   const QualType element = allocation.getAllocatedType();
   Value bytes = memory.byteCount(element);
   if (const auto count = allocation.getArraySize())
@@ -244,7 +244,7 @@ Value Initializers::allocate(const CXXNewExpr& allocation) {
   return address;
 }
 
-void Initializers::release(const CXXDeleteExpr& deletion) {
+void InitializerLowering::release(const CXXDeleteExpr& deletion) {
   const Value address = rvalues.value(*deletion.getArgument());
   const QualType type = deletion.getDestroyedType();
   const SourceRange range = deletion.getSourceRange();

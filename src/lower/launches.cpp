@@ -11,7 +11,7 @@ const Expr* configurationOperand(const CUDAKernelCallExpr& launch, unsigned posi
   return position < configuration->getNumArgs() ? configuration->getArg(position) : nullptr;
 }
 
-Value Launches::kernelCall(const CUDAKernelCallExpr& expression) {
+Value LaunchLowering::kernelCall(const CUDAKernelCallExpr& expression) {
   const CallExpr* configuration = expression.getConfig();
   if (configuration == nullptr || configuration->getNumArgs() < 2 ||
       expression.getCallee()->containsErrors() || expression.getCallee()->isTypeDependent())
@@ -43,15 +43,15 @@ Value Launches::kernelCall(const CUDAKernelCallExpr& expression) {
                                : nullptr;
   };
   build.program().code.back().mode =
-      ir::mode(named(1) != nullptr && named(1) == named(2) ? ir::DynamicSizeForm::SameAsBlock
-                                                           : ir::DynamicSizeForm::Own);
+      ir::mode(named(1) != nullptr && named(1) == named(2) ? ir::DynamicSizeSpelling::SameAsBlock
+                                                           : ir::DynamicSizeSpelling::Own);
   return kNoValue;
 }
 
 /// Lowers a launch whose arguments are in a `void**` array, typed by the kernel's prototype. If that is
 /// unknown, tries the kernels whose addresses were taken last.
-void Launches::launchWithArray(const Call::Argument& kernel, ArrayRef<Value> configuration, Value array,
-                               SourceRange range, const Expr* size) {
+void LaunchLowering::launchWithArray(const Call::Argument& kernel, ArrayRef<Value> configuration, Value array,
+                                     SourceRange range, const Expr* size) {
   const auto launchAs = [&](const FunctionProtoType* prototype) {
     SmallVector<Call::Argument> arguments;
     for (const QualType parameter : prototype != nullptr ? prototype->param_types() : ArrayRef<QualType>()) {
@@ -81,8 +81,8 @@ void Launches::launchWithArray(const Call::Argument& kernel, ArrayRef<Value> con
   build.close(done);
 }
 
-void Launches::launch(Value kernel, ArrayRef<Value> configuration, ArrayRef<Call::Argument> arguments,
-                      SourceRange range, const Expr* size) {
+void LaunchLowering::launch(Value kernel, ArrayRef<Value> configuration, ArrayRef<Call::Argument> arguments,
+                            SourceRange range, const Expr* size) {
   ir::Instr instr{.op = Op::Launch, .args = {kernel}};
   llvm::append_range(instr.args, configuration);
   instr.args.resize(ir::kFirstArgument, build.u32(1));

@@ -10,29 +10,32 @@ namespace smemlint::lower {
 /// registers.
 class Lowering {
  public:
-  Lowering(FileContext& file, const SideTraits& side, ir::Program& program)
-      : file(file), side(side), build(program), state{OriginTracker(program, file.sources, file.ownership)} {}
+  Lowering(FileContext& file, const HostDeviceTraits& side, ir::Program& program)
+      : file(file),
+        side(side),
+        build(program),
+        state{LocationTracker(program, file.sources, file.ownership)} {}
 
   /// Lowers `function`. Returns why the IR is unreliable, or "". If a limit is exceeded, the IR is left
   /// empty.
   std::string lowerRoot(const FunctionDecl& function);
 
   FileContext& file;
-  const SideTraits& side;
+  const HostDeviceTraits& side;
   ir::Builder build;
   LoweringState state;
-  Memory memory{*this};
-  Variables variables{*this};
-  Constants constants{*this};
-  Lvalues lvalues{*this};
-  Rvalues rvalues{*this};
-  Initializers initializers{*this};
-  Calls calls{*this};
-  IndirectCalls indirectCalls{*this};
-  UnknownCalls unknownCalls{*this};
-  Launches launches{*this};
-  Statements statements{*this};
-  Cleanups cleanups{*this};
+  MemoryLowering memory{*this};
+  VariableLowering variables{*this};
+  ConstantLowering constants{*this};
+  LvalueLowering lvalues{*this};
+  RvalueLowering rvalues{*this};
+  InitializerLowering initializers{*this};
+  CallLowering calls{*this};
+  IndirectCallLowering indirectCalls{*this};
+  UnknownCallLowering unknownCalls{*this};
+  LaunchLowering launches{*this};
+  StatementLowering statements{*this};
+  CleanupLowering cleanups{*this};
   ErrorRecovery recovery{*this};
 };
 

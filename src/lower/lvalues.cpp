@@ -50,7 +50,7 @@ const Expr& unwrap(const Expr& expression) {
   return inner != nullptr ? unwrap(*inner) : expression;
 }
 
-Place Lvalues::place(const Expr& wrapped) {
+LvalueLocation LvalueLowering::place(const Expr& wrapped) {
   const Expr& expression = unwrap(wrapped);
   const SourceRange range = expression.getSourceRange();
   if (expression.containsErrors()) return {build.convert(Type::Ptr, recovery.lose(expression))};
@@ -60,7 +60,7 @@ Place Lvalues::place(const Expr& wrapped) {
                : place(*temporaryObject->getSubExpr());
   if (const auto* shared = dyn_cast<OpaqueValueExpr>(&expression); shared != nullptr && shared->isGLValue()) {
     const Value known = state.opaqueValues.lookup(shared);
-    return known != kNoValue ? Place{known} : place(*shared->getSourceExpr());
+    return known != kNoValue ? LvalueLocation{known} : place(*shared->getSourceExpr());
   }
   if (const auto* literal = dyn_cast<CompoundLiteralExpr>(&expression))
     return place(*literal->getInitializer());
@@ -103,21 +103,21 @@ Place Lvalues::place(const Expr& wrapped) {
   return {build.convert(Type::Ptr, recovery.lose(expression))};
 }
 
-Place Lvalues::materialize(const Expr& prvalue, bool extended) {
+LvalueLocation LvalueLowering::materialize(const Expr& prvalue, bool extended) {
   const Value address = memory.temporary(prvalue.getType());
   initializers.initialize(address, prvalue);
   cleanups.noteTemporary(address, prvalue, extended);
   return {address};
 }
 
-Place Lvalues::memberPlace(Value base, const FieldDecl& field, SourceRange range) {
+LvalueLocation LvalueLowering::memberPlace(Value base, const FieldDecl& field, SourceRange range) {
   if (field.isBitField() && !field.getParent()->isInvalidDecl())
     return {build.offset(base, bitRange(file.ast, field).offset), &field};
   const Value address = build.offset(base, file.types.offset(field));
   return {field.getType()->isReferenceType() ? memory.load(address, field.getType(), range) : address};
 }
 
-std::int64_t Lvalues::basePathOffset(const CastExpr& cast) {
+std::int64_t LvalueLowering::basePathOffset(const CastExpr& cast) {
   const bool down = cast.getCastKind() == CK_BaseToDerived;
   const QualType type = down ? cast.getType() : cast.getSubExpr()->getType();
   const CXXRecordDecl* derived =
@@ -131,12 +131,12 @@ std::int64_t Lvalues::basePathOffset(const CastExpr& cast) {
   return down ? -offset : offset;
 }
 
-Place Lvalues::castPlace(const CastExpr& cast) {
-  const Place inner = place(*cast.getSubExpr());
-  return cast.path_empty() ? inner : Place{build.offset(inner.address, basePathOffset(cast))};
+LvalueLocation LvalueLowering::castPlace(const CastExpr& cast) {
+  const LvalueLocation inner = place(*cast.getSubExpr());
+  return cast.path_empty() ? inner : LvalueLocation{build.offset(inner.address, basePathOffset(cast))};
 }
 
-Place Lvalues::assignment(const BinaryOperator& assignment) {
+LvalueLocation LvalueLowering::assignment(const BinaryOperator& assignment) {
   const Expr& target = *assignment.getLHS();
   if (!TypeLowering::isScalar(target.getType())) {
     const Value address = place(target).address;
@@ -144,7 +144,7 @@ Place Lvalues::assignment(const BinaryOperator& assignment) {
     return {address};
   }
   Value result = rvalues.value(*assignment.getRHS());
-  Place where = place(target);
+  LvalueLocation where = place(target);
   if (const auto* compound = dyn_cast<CompoundAssignOperator>(&assignment)) {
     const QualType common = compound->getComputationLHSType();
     result = rvalues.arithmetic(BinaryOperator::getOpForCompoundAssignment(assignment.getOpcode()),
@@ -159,9 +159,9 @@ Place Lvalues::assignment(const BinaryOperator& assignment) {
   return where;
 }
 
-Place Lvalues::increment(const UnaryOperator& operation, Value* before) {
+LvalueLocation LvalueLowering::increment(const UnaryOperator& operation, Value* before) {
   const Expr& target = *operation.getSubExpr();
-  Place where = place(target);
+  LvalueLocation where = place(target);
   const Value old = read(where, target);
   if (before != nullptr) *before = old;
   where.justStored = rvalues.arithmetic(operation.isIncrementOp() ? BO_Add : BO_Sub, old, target.getType(),
@@ -170,7 +170,7 @@ Place Lvalues::increment(const UnaryOperator& operation, Value* before) {
   return where;
 }
 
-Value Lvalues::read(const Expr& wrapped) {
+Value LvalueLowering::read(const Expr& wrapped) {
   const Expr& lvalue = unwrap(wrapped);
   if (const auto* cast = dyn_cast<ImplicitCastExpr>(&lvalue);
       cast != nullptr && cast->getCastKind() == CK_NoOp)
@@ -188,7 +188,7 @@ Value Lvalues::read(const Expr& wrapped) {
   return read(place(lvalue), lvalue);
 }
 
-Value Lvalues::read(const Place& place, const Expr& lvalue) {
+Value LvalueLowering::read(const LvalueLocation& place, const Expr& lvalue) {
   if (place.justStored != kNoValue) return place.justStored;
   if (place.bitField == nullptr) return memory.load(place.address, lvalue.getType(), lvalue.getSourceRange());
   const BitRange bits = bitRange(file.ast, *place.bitField);
@@ -199,7 +199,7 @@ Value Lvalues::read(const Place& place, const Expr& lvalue) {
   return build.convert(file.types.scalar(lvalue.getType()), field);
 }
 
-void Lvalues::write(const Place& place, Value value, QualType type, SourceRange range) {
+void LvalueLowering::write(const LvalueLocation& place, Value value, QualType type, SourceRange range) {
   if (place.bitField == nullptr) return memory.store(place.address, value, type, range);
   const BitRange bits = bitRange(file.ast, *place.bitField);
   const Value word = memory.load(place.address, bits.word, range);

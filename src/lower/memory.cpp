@@ -27,16 +27,16 @@ Value loadLeaf(ir::Builder& build, Value address, const ScalarField& leaf, ir::S
 
 }  // namespace
 
-Value Memory::temporary(QualType type, StringRef name) {
+Value MemoryLowering::temporary(QualType type, StringRef name) {
   return build.addVariable({.size = file.types.size(type), .name = name.str()});
 }
 
-Value Memory::load(Value address, QualType type, SourceRange range) {
+Value MemoryLowering::load(Value address, QualType type, SourceRange range) {
   const ScalarField whole{.type = file.types.scalar(type), .enumerator = type->isEnumeralType()};
   return loadLeaf(build, address, whole, accessSite(*this, address, type, range));
 }
 
-void Memory::store(Value address, Value value, QualType type, SourceRange range) {
+void MemoryLowering::store(Value address, Value value, QualType type, SourceRange range) {
   const Type scalar = file.types.scalar(type);
   build.emit({.op = Op::Store,
               .type = scalar,
@@ -44,8 +44,8 @@ void Memory::store(Value address, Value value, QualType type, SourceRange range)
               .args = {address, build.convert(scalar, value)}});
 }
 
-void Memory::fill(Value address, QualType type, SourceRange range,
-                  llvm::function_ref<Value(const ScalarField&, Value)> produce) {
+void MemoryLowering::fill(Value address, QualType type, SourceRange range,
+                          llvm::function_ref<Value(const ScalarField&, Value)> produce) {
   const ir::SiteId site = accessSite(*this, address, type, range);
   const auto storeLeaf = [&](const ScalarField& leaf, Value offset) {
     const Value value = produce(leaf, offset);
@@ -66,15 +66,15 @@ void Memory::fill(Value address, QualType type, SourceRange range,
   build.forEach(byteCount(type), sizeOf(chunk.type), [&](Value offset) { storeLeaf(chunk, offset); });
 }
 
-void Memory::copy(Value to, Value from, QualType type, SourceRange toRange, SourceRange fromRange) {
+void MemoryLowering::copy(Value to, Value from, QualType type, SourceRange toRange, SourceRange fromRange) {
   const ir::SiteId site = accessSite(*this, from, type, fromRange);
   fill(to, type, toRange, [&](const ScalarField& leaf, Value offset) {
     return loadLeaf(build, build.binary(Op::Add, from, offset), leaf, site);
   });
 }
 
-void Memory::fillUnknown(Value address, QualType type, SourceRange range, UnknownKind kind, StringRef name,
-                         ArrayRef<Value> operands) {
+void MemoryLowering::fillUnknown(Value address, QualType type, SourceRange range, UnknownKind kind,
+                                 StringRef name, ArrayRef<Value> operands) {
   fill(address, type, range, [&](const ScalarField& leaf, Value offset) {
     SmallVector<Value, 8> all(operands);
     all.push_back(offset);
@@ -83,7 +83,7 @@ void Memory::fillUnknown(Value address, QualType type, SourceRange range, Unknow
   });
 }
 
-SmallVector<Value, 4> Memory::scalars(const Call::Argument& argument, SourceRange range) {
+SmallVector<Value, 4> MemoryLowering::scalars(const Call::Argument& argument, SourceRange range) {
   if (TypeLowering::isScalar(argument.type) && !argument.type->isReferenceType()) return {argument.value};
   const QualType type = argument.type.getNonReferenceType();
   SmallVector<Value, 4> values;
@@ -96,7 +96,8 @@ SmallVector<Value, 4> Memory::scalars(const Call::Argument& argument, SourceRang
   return values;
 }
 
-Value Memory::unknownResult(const Call& call, UnknownKind kind, StringRef name, ArrayRef<Value> operands) {
+Value MemoryLowering::unknownResult(const Call& call, UnknownKind kind, StringRef name,
+                                    ArrayRef<Value> operands) {
   if (call.resultType->isVoidType()) return kNoValue;
   if (!TypeLowering::isScalar(call.resultType)) {
     fillUnknown(call.destination, call.resultType, call.range, kind, name, operands);
@@ -106,7 +107,8 @@ Value Memory::unknownResult(const Call& call, UnknownKind kind, StringRef name, 
   return build.unknown(file.types.scalar(call.resultType), kind, name, operands, site(call.range));
 }
 
-void Memory::opaque(ir::OpaqueKind kind, StringRef reason, SourceRange range, ArrayRef<Value> pointers) {
+void MemoryLowering::opaque(ir::OpaqueKind kind, StringRef reason, SourceRange range,
+                            ArrayRef<Value> pointers) {
   if (side.marksGaps) build.opaque(kind, reason, site(range), pointers);
 }
 

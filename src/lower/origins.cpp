@@ -27,7 +27,7 @@ bool isInCub(const Decl& declaration) {
 
 }  // namespace
 
-ir::SiteId OriginTracker::site(SourceRange range, ir::Site details) {
+ir::SiteId LocationTracker::site(SourceRange range, ir::Site details) {
   details.frame = position.frame;
   details.statement = position.statement;
   details.library = position.libraryCall.has_value();
@@ -37,7 +37,7 @@ ir::SiteId OriginTracker::site(SourceRange range, ir::Site details) {
   return static_cast<ir::SiteId>(sites_.size() - 1);
 }
 
-void OriginTracker::enterCall(const FunctionDecl& callee, SourceRange call) {
+void LocationTracker::enterCall(const FunctionDecl& callee, SourceRange call) {
   call = position.libraryCall.value_or(call);
   if (!frames_.empty() &&
       (callee.isImplicit() || sources_.isSystem(callee.getLocation()) || isInCub(callee))) {
@@ -51,7 +51,7 @@ void OriginTracker::enterCall(const FunctionDecl& callee, SourceRange call) {
   position.inCollective = false;
 }
 
-void OriginTracker::enterStatement(const Stmt& statement, bool inBraces) {
+void LocationTracker::enterStatement(const Stmt& statement, bool inBraces) {
   if (position.libraryCall) return;
   program_.statements.push_back({.parent = position.statement,
                                  .frame = position.frame,
@@ -62,7 +62,7 @@ void OriginTracker::enterStatement(const Stmt& statement, bool inBraces) {
   position.statement = static_cast<std::uint32_t>(statements_.size() - 1);
 }
 
-void OriginTracker::resolve() {
+void LocationTracker::resolve() {
   const std::vector<const Stmt*> statements = statements_;
   for (const ir::Instr& instr : program_.code) {
     resolveSite(instr.site);
@@ -80,7 +80,7 @@ void OriginTracker::resolve() {
   }
 }
 
-void OriginTracker::resolveSite(ir::SiteId id) {
+void LocationTracker::resolveSite(ir::SiteId id) {
   ir::Site& site = program_.sites[id];
   if (site.where.valid() || sites_[id].isInvalid()) return;
   site.where = sources_.locate(sites_[id]);
@@ -89,14 +89,14 @@ void OriginTracker::resolveSite(ir::SiteId id) {
   resolveStatement(site.statement);
 }
 
-void OriginTracker::resolveFrame(std::uint32_t frame) {
+void LocationTracker::resolveFrame(std::uint32_t frame) {
   for (; program_.frames[frame].function.empty(); frame = program_.frames[frame].parent) {
     program_.frames[frame].function = displayName(*frames_[frame].function);
     program_.frames[frame].call = sources_.locate(frames_[frame].call);
   }
 }
 
-void OriginTracker::resolveStatement(std::uint32_t statement) {
+void LocationTracker::resolveStatement(std::uint32_t statement) {
   while (statement < statements_.size() && statements_[statement] != nullptr) {
     const Stmt& source = *std::exchange(statements_[statement], nullptr);
     ir::Statement& resolved = program_.statements[statement];

@@ -10,7 +10,7 @@ using namespace parse;
 
 /// Records the source range, inlined call stack and statement of IR instructions. Lines and columns are
 /// looked up only at the end, since simplification removes most instructions.
-class OriginTracker {
+class LocationTracker {
  public:
   /// The source position being lowered. Inside a library it stays at the user's call.
   struct SourcePosition {
@@ -20,7 +20,7 @@ class OriginTracker {
     bool inCollective = false;
   };
 
-  OriginTracker(ir::Program& program, SourceMap& sources, CodeOwnership& ownership)
+  LocationTracker(ir::Program& program, SourceMap& sources, LibraryDetector& ownership)
       : program_(program), sources_(sources), ownership_(ownership) {}
 
   ir::SiteId site(SourceRange range, ir::Site details = {});
@@ -43,7 +43,7 @@ class OriginTracker {
 
   ir::Program& program_;
   SourceMap& sources_;
-  CodeOwnership& ownership_;
+  LibraryDetector& ownership_;
   std::vector<SourceRange> sites_{1};
   std::vector<PendingFrame> frames_;
   std::vector<const Stmt*> statements_;

@@ -35,10 +35,10 @@ StringRef outermostNamespace(const Decl& declaration) {
 
 }  // namespace
 
-CodeOwnership::CodeOwnership(const ASTContext& context)
+LibraryDetector::LibraryDetector(const ASTContext& context)
     : sources_(context.getSourceManager()), mainFolder_(folderOf(sources_, sources_.getMainFileID())) {}
 
-const CodeOwnership::HeaderLocation& CodeOwnership::header(FileID file) {
+const LibraryDetector::HeaderLocation& LibraryDetector::header(FileID file) {
   const auto [entry, added] = headers_.try_emplace(file);
   HeaderLocation& header = entry->second;
   if (!added) return header;
@@ -55,7 +55,7 @@ const CodeOwnership::HeaderLocation& CodeOwnership::header(FileID file) {
   return header;
 }
 
-bool CodeOwnership::isInLibrary(const Decl& declaration) {
+bool LibraryDetector::isInLibrary(const Decl& declaration) {
   const SourceLocation location = sources_.getExpansionLoc(declaration.getLocation());
   if (location.isInvalid() || sources_.isInSystemHeader(location)) return true;
   const HeaderLocation& where = header(sources_.getFileID(location));

@@ -7,9 +7,9 @@ namespace smemlint::lower {
 using namespace clang;
 
 /// Tells the user's own code from the libraries that a build reaches with a plain -I.
-class CodeOwnership {
+class LibraryDetector {
  public:
-  explicit CodeOwnership(const ASTContext& context);
+  explicit LibraryDetector(const ASTContext& context);
 
   [[nodiscard]] bool isInLibrary(const Decl& declaration);
 

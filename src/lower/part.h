@@ -5,18 +5,18 @@
 namespace smemlint::lower {
 
 class Lowering;
-class Memory;
-class Variables;
-class Constants;
-class Lvalues;
-class Rvalues;
-class Initializers;
-class Calls;
-class IndirectCalls;
-class UnknownCalls;
-class Launches;
-class Statements;
-class Cleanups;
+class MemoryLowering;
+class VariableLowering;
+class ConstantLowering;
+class LvalueLowering;
+class RvalueLowering;
+class InitializerLowering;
+class CallLowering;
+class IndirectCallLowering;
+class UnknownCallLowering;
+class LaunchLowering;
+class StatementLowering;
+class CleanupLowering;
 class ErrorRecovery;
 
 /// Base of the components that lower the AST to IR. C++ constructs nest, so each can call the others.
@@ -31,21 +31,21 @@ struct LoweringPart {
   }
 
   FileContext& file;
-  const SideTraits& side;
+  const HostDeviceTraits& side;
   ir::Builder& build;
   LoweringState& state;
-  Memory& memory;
-  Variables& variables;
-  Constants& constants;
-  Lvalues& lvalues;
-  Rvalues& rvalues;
-  Initializers& initializers;
-  Calls& calls;
-  IndirectCalls& indirectCalls;
-  UnknownCalls& unknownCalls;
-  Launches& launches;
-  Statements& statements;
-  Cleanups& cleanups;
+  MemoryLowering& memory;
+  VariableLowering& variables;
+  ConstantLowering& constants;
+  LvalueLowering& lvalues;
+  RvalueLowering& rvalues;
+  InitializerLowering& initializers;
+  CallLowering& calls;
+  IndirectCallLowering& indirectCalls;
+  UnknownCallLowering& unknownCalls;
+  LaunchLowering& launches;
+  StatementLowering& statements;
+  CleanupLowering& cleanups;
   ErrorRecovery& recovery;
 };
 

@@ -54,17 +54,19 @@ ir::Ordering orderingOf(std::optional<std::int64_t> order) {
 
 }  // namespace
 
-bool Rvalues::isWide(QualType type) const { return type->isIntegerType() && file.types.size(type) > 8; }
+bool RvalueLowering::isWide(QualType type) const {
+  return type->isIntegerType() && file.types.size(type) > 8;
+}
 
 /// Lowers an operation on integers wider than a 64-bit register. Only its memory accesses are exact.
-Value Rvalues::wideBinary(const BinaryOperator& operation) {
+Value RvalueLowering::wideBinary(const BinaryOperator& operation) {
   const ir::SiteId where = site(operation.getSourceRange());
   const Value low = binary(operation);
   build.caveat(LedgerKind::RoughModel, "integers of more than 64 bits are not modelled", where);
   return low != kNoValue ? build.guess(low) : low;
 }
 
-Value Rvalues::value(const Expr& wrapped) {
+Value RvalueLowering::value(const Expr& wrapped) {
   if (const auto* constant = dyn_cast<ConstantExpr>(&wrapped);
       constant != nullptr && constant->hasAPValueResult()) {
     if (const Value known = constants.constantValue(constant->getAPValueResult(), wrapped.getType()))
@@ -114,7 +116,7 @@ Value Rvalues::value(const Expr& wrapped) {
   return known != kNoValue ? known : recovery.lose(expression);
 }
 
-void Rvalues::discard(const Expr& wrapped) {
+void RvalueLowering::discard(const Expr& wrapped) {
   const Expr& expression = unwrap(wrapped);
   if (const auto* launch = dyn_cast<CUDAKernelCallExpr>(&expression)) {
     launches.kernelCall(*launch);
@@ -130,14 +132,14 @@ void Rvalues::discard(const Expr& wrapped) {
   }
 }
 
-Value Rvalues::convert(Value value, QualType from, QualType to) {
+Value RvalueLowering::convert(Value value, QualType from, QualType to) {
   const Type type = file.types.scalar(to);
   if (isSmallFloat(file.types, from) != isSmallFloat(file.types, to))
     return build.unknown(type, UnknownKind::Ordered, "a conversion", value);
   return build.convert(type, value);
 }
 
-Value Rvalues::castValue(const CastExpr& cast) {
+Value RvalueLowering::castValue(const CastExpr& cast) {
   const Expr& operand = *cast.getSubExpr();
   switch (cast.getCastKind()) {
     case CK_LValueToRValue: return lvalues.read(operand);
@@ -158,7 +160,7 @@ Value Rvalues::castValue(const CastExpr& cast) {
   return convert(value(operand), operand.getType(), cast.getType());
 }
 
-Value Rvalues::unary(const UnaryOperator& operation) {
+Value RvalueLowering::unary(const UnaryOperator& operation) {
   const Expr& operand = *operation.getSubExpr();
   const Type type = file.types.scalar(operation.getType());
   switch (operation.getOpcode()) {
@@ -182,7 +184,7 @@ Value Rvalues::unary(const UnaryOperator& operation) {
   }
 }
 
-Value Rvalues::binary(const BinaryOperator& operation) {
+Value RvalueLowering::binary(const BinaryOperator& operation) {
   if (operation.isLogicalOp()) return logical(operation);
   if (operation.isCommaOp()) {
     discard(*operation.getLHS());
@@ -196,15 +198,15 @@ Value Rvalues::binary(const BinaryOperator& operation) {
                     operation.getRHS()->getType());
 }
 
-Value Rvalues::advance(Value pointer, QualType pointee, Value count, Op op) {
+Value RvalueLowering::advance(Value pointer, QualType pointee, Value count, Op op) {
   const auto size = file.types.signedSize(pointee);
   // Convert the count straight to pointer width, so that it is sign- or zero-extended by its own type.
   return build.binary(op, build.convert(Type::Ptr, pointer),
                       build.binary(Op::Mul, build.convert(Type::Ptr, count), size, Type::Ptr));
 }
 
-Value Rvalues::arithmetic(BinaryOperatorKind kind, Value left, QualType leftType, Value right,
-                          QualType rightType) {
+Value RvalueLowering::arithmetic(BinaryOperatorKind kind, Value left, QualType leftType, Value right,
+                                 QualType rightType) {
   if (kind == BO_Sub && rightType->isPointerType()) {
     const Value bytes = build.convert(Type::I64, build.binary(Op::Distance, left, right));
     return build.binary(Op::Div, bytes, file.types.signedSize(leftType->getPointeeType()), Type::I64);
@@ -238,7 +240,7 @@ Value Rvalues::arithmetic(BinaryOperatorKind kind, Value left, QualType leftType
 }
 
 /// True if an operand can be evaluated even where C++ would skip it, which saves a branch.
-bool Rvalues::canSpeculate(const Expr& wrapped) const {
+bool RvalueLowering::canSpeculate(const Expr& wrapped) const {
   if (!side.hasThreads) return !wrapped.HasSideEffects(file.ast);
   if (const auto* property = dyn_cast<PseudoObjectExpr>(&wrapped)) return isBuiltinVariable(*property);
   const Expr& expression = unwrap(wrapped);
@@ -263,7 +265,7 @@ bool Rvalues::canSpeculate(const Expr& wrapped) const {
              UnaryExprOrTypeTraitExpr>(expression);
 }
 
-Value Rvalues::logical(const BinaryOperator& operation) {
+Value RvalueLowering::logical(const BinaryOperator& operation) {
   const bool isAnd = operation.getOpcode() == BO_LAnd;
   const Value left = condition(*operation.getLHS());
   if (const auto known = build.constantOf(left))
@@ -277,8 +279,8 @@ Value Rvalues::logical(const BinaryOperator& operation) {
   return result;
 }
 
-Value Rvalues::choose(const AbstractConditionalOperator& choice, std::optional<Type> type,
-                      llvm::function_ref<Value(const Expr&)> lowerArm) {
+Value RvalueLowering::choose(const AbstractConditionalOperator& choice, std::optional<Type> type,
+                             llvm::function_ref<Value(const Expr&)> lowerArm) {
   if (const auto* elvis = dyn_cast<BinaryConditionalOperator>(&choice)) {
     const Expr& common = *elvis->getCommon();
     const Value shared = common.isGLValue() ? lvalues.place(common).address : value(common);
@@ -305,7 +307,7 @@ Value Rvalues::choose(const AbstractConditionalOperator& choice, std::optional<T
   return result;
 }
 
-Value Rvalues::atomic(const AtomicExpr& operation) {
+Value RvalueLowering::atomic(const AtomicExpr& operation) {
   const StringRef name = operation.getOpAsString();
   const auto kind = atomicKind(name);
   const bool byValue = name.ends_with("_n") || name.contains("fetch_");

@@ -12,7 +12,7 @@
 namespace smemlint::lower {
 namespace {
 
-using PointeeKind = ir::Signature::PointeeKind;
+using PointeeKind = ir::KernelSignature::PointeeKind;
 
 PrintingPolicy sourcePolicy(const ASTContext& ast) {
   PrintingPolicy policy = ast.getPrintingPolicy();
@@ -98,7 +98,7 @@ std::string_view whyNotMadeUp(QualType type) {
 
 /// Appends the scalars of a parameter. Returns the reason on failure, else "".
 std::string addScalars(const ParmVarDecl& parameter, TypeLowering& types,
-                       std::vector<ir::Signature::Scalar>& scalars) {
+                       std::vector<ir::KernelSignature::Scalar>& scalars) {
   const QualType type = parameter.getType();
   const std::string name = parameter.getNameAsString();
   if (const std::string_view what = whyNotMadeUp(type); !what.empty())
@@ -148,15 +148,15 @@ void collectUndefined(const Decl& declaration, ASTNameGenerator& mangler, ir::Un
 
 }  // namespace
 
-ir::Signature signatureOf(const KernelSyntax& kernel) {
+ir::KernelSignature signatureOf(const KernelSyntax& kernel) {
   const FunctionDecl& function = kernel.function;
   if (!function.hasAttr<CUDAGlobalAttr>())
     return {.refusal = "it is in a device function that no kernel of the file calls"};
   const TemplateArgumentList* arguments = function.getTemplateSpecializationArgs();
   if (arguments != nullptr && !isNameable(TemplateArgument(arguments->asArray())))
     return {.refusal = "a template argument of the kernel is a lambda, or a local or private class"};
-  ir::Signature signature{.expression = expressionFor(function)};
-  CodeOwnership ownership(function.getASTContext());
+  ir::KernelSignature signature{.expression = expressionFor(function)};
+  LibraryDetector ownership(function.getASTContext());
   TypeLowering types(function.getASTContext(), ownership);
   for (const ParmVarDecl* parameter : function.parameters()) {
     if (signature.refusal.empty()) signature.refusal = addScalars(*parameter, types, signature.scalars);

@@ -26,7 +26,7 @@ using ir::Value;
 
 /// How device and host lowering differ. Device code is lowered exactly or flagged as unknown; host code
 /// matters only for its launches.
-struct SideTraits {
+struct HostDeviceTraits {
   bool hasThreads = false;  ///< The code runs in many threads, with shared memory and inline PTX.
   bool marksGaps = false;   ///< Unsupported code emits an Opaque instruction (unknown effects).
   /// Library calls and indirect calls are inlined too.
@@ -37,8 +37,9 @@ struct SideTraits {
   bool unknownsAreInputs = false;
 };
 
-inline constexpr SideTraits kDeviceSide{.hasThreads = true, .marksGaps = true, .inlinesEverything = true};
-inline constexpr SideTraits kHostSide{
+inline constexpr HostDeviceTraits kDeviceSide{
+    .hasThreads = true, .marksGaps = true, .inlinesEverything = true};
+inline constexpr HostDeviceTraits kHostSide{
     .followsLaunches = true, .hasExceptions = true, .unknownsAreInputs = true};
 
 /// State shared by all programs lowered from one file.
@@ -60,7 +61,7 @@ struct FileContext {
 
   ASTContext& ast;
   SourceMap sources;
-  CodeOwnership ownership;
+  LibraryDetector ownership;
   TypeLowering types;
   CallGraph graph;
   Architecture target;
@@ -89,14 +90,14 @@ struct Call {
 };
 
 /// Where an lvalue lives.
-struct Place {
+struct LvalueLocation {
   Value address = kNoValue;
   const FieldDecl* bitField = nullptr;
   Value justStored = kNoValue;  ///< The value just written; saves a load in `a = b = c`.
 };
 
 /// A local variable's value if it is only ever read, else its address.
-struct Binding {
+struct VariableBinding {
   Value value = kNoValue;
   bool isAddress = false;
 };
@@ -141,7 +142,7 @@ struct CallTarget {
 struct InlinedCall {
   const FunctionDecl* function = nullptr;
   const Call* call = nullptr;
-  llvm::SmallDenseMap<const ValueDecl*, Binding, 8> variables{0};
+  llvm::SmallDenseMap<const ValueDecl*, VariableBinding, 8> variables{0};
   llvm::DenseMap<const ValueDecl*, FieldDecl*> captures{0};
   llvm::SmallDenseMap<const LabelDecl*, JumpTarget, 2> labels{0};
   Value closure = kNoValue;
@@ -157,7 +158,7 @@ struct InlinedCall {
 };
 
 struct LoweringState {
-  OriginTracker origins;
+  LocationTracker origins;
   InlinedCall* active = nullptr;                  ///< The innermost inlined call.
   std::string refusal;                            ///< Which limit the program has exceeded, if any.
   bool losesJump = false;                         ///< A host jump could not be lowered and was dropped.

@@ -5,7 +5,7 @@
 
 namespace smemlint::lower {
 
-void Statements::statement(const Stmt* source, bool inBraces) {
+void StatementLowering::statement(const Stmt* source, bool inBraces) {
   if (source == nullptr || !state.refusal.empty()) return;
   const llvm::SaveAndRestore position(state.origins.position);
   state.origins.enterStatement(*source, inBraces);
@@ -14,17 +14,17 @@ void Statements::statement(const Stmt* source, bool inBraces) {
 }
 
 /// The body of a branch or a loop is a scope even without braces.
-void Statements::substatement(const Stmt* source) {
+void StatementLowering::substatement(const Stmt* source) {
   if (source != nullptr) cleanups.inScope(source->getEndLoc(), [&] { statement(source); });
 }
 
-Value Statements::test(const Expr& expression) {
+Value StatementLowering::test(const Expr& expression) {
   Value result = kNoValue;
   cleanups.fullExpression([&] { result = rvalues.condition(expression); });
   return result;
 }
 
-void Statements::dispatch(const Stmt& source) {
+void StatementLowering::dispatch(const Stmt& source) {
   if (const auto* expression = dyn_cast<Expr>(&source)) {
     cleanups.fullExpression([&] { rvalues.discard(*expression); });
   } else if (const auto* block = dyn_cast<CompoundStmt>(&source)) {
@@ -63,13 +63,13 @@ void Statements::dispatch(const Stmt& source) {
   }
 }
 
-void Statements::compound(const CompoundStmt& block, llvm::function_ref<void(const Expr&)> last) {
+void StatementLowering::compound(const CompoundStmt& block, llvm::function_ref<void(const Expr&)> last) {
   const bool damaged = (file.graph.traits(state.active->function) & CallGraph::kDamaged) != 0;
   sequence(block, 0, damaged ? file.sources.characters(block.getLBracLoc()).getEnd() : SourceLocation(),
            last);
 }
 
-bool Statements::opensCleanup(const Stmt* source) const {
+bool StatementLowering::opensCleanup(const Stmt* source) const {
   while (isa<LabelStmt>(source)) source = cast<LabelStmt>(source)->getSubStmt();
   const auto* declarations = dyn_cast<DeclStmt>(source);
   return declarations != nullptr && llvm::any_of(declarations->decls(), [&](const Decl* declaration) {
@@ -83,8 +83,8 @@ bool Statements::opensCleanup(const Stmt* source) const {
 /// forward `goto` leaves a Block that ends at its label; a backward `goto` repeats a Loop from that label to
 /// the next. The statements after a variable with a destructor form a nested sequence, as no `goto` can skip
 /// it.
-void Statements::sequence(const CompoundStmt& block, std::size_t first, SourceLocation done,
-                          llvm::function_ref<void(const Expr&)> last) {
+void StatementLowering::sequence(const CompoundStmt& block, std::size_t first, SourceLocation done,
+                                 llvm::function_ref<void(const Expr&)> last) {
   const ArrayRef<Stmt*> rest = ArrayRef(block.body_begin(), block.body_end()).drop_front(first);
   const bool hasLabels = llvm::any_of(rest, llvm::IsaPred<LabelStmt>);
   const std::size_t count =
@@ -136,7 +136,7 @@ void Statements::sequence(const CompoundStmt& block, std::size_t first, SourceLo
   endLabel();
 }
 
-void Statements::branch(const IfStmt& source) {
+void StatementLowering::branch(const IfStmt& source) {
   if (source.isConsteval())
     return substatement(source.isNegatedConsteval() ? source.getThen() : source.getElse());
   statement(source.getInit());
@@ -152,7 +152,7 @@ void Statements::branch(const IfStmt& source) {
 }
 
 /// Lowers `try` as a choice between the block and each handler, since either may launch.
-void Statements::tryStatement(const CXXTryStmt& source) {
+void StatementLowering::tryStatement(const CXXTryStmt& source) {
   if (!side.hasExceptions) return statement(source.getTryBlock());
   build.caveat(LedgerKind::Premise,
                "an exception is taken to leave this block before it has changed a launch",
@@ -169,7 +169,7 @@ void Statements::tryStatement(const CXXTryStmt& source) {
   build.close(whole);
 }
 
-void Statements::anyLoop(const Stmt& source) {
+void StatementLowering::anyLoop(const Stmt& source) {
   if (const auto* counted = dyn_cast<ForStmt>(&source)) {
     if (counted->getInit() != nullptr) dispatch(*counted->getInit());
     loop(
@@ -196,8 +196,8 @@ void Statements::anyLoop(const Stmt& source) {
   }
 }
 
-void Statements::loop(const Stmt& source, const Stmt* declaration, const Expr* guard,
-                      llvm::function_ref<void()> body, const Expr* step) {
+void StatementLowering::loop(const Stmt& source, const Stmt* declaration, const Expr* guard,
+                             llvm::function_ref<void()> body, const Expr* step) {
   const JumpTarget after = cleanups.targetAfter(build.open(Op::Loop, site(source.getBeginLoc())));
   const auto leaveIfDone = [&] {
     if (guard != nullptr)
@@ -219,7 +219,7 @@ void Statements::loop(const Stmt& source, const Stmt* declaration, const Expr* g
 
 /// Lowers a switch to nested IR blocks, one ending at each case label. Jumping to a case breaks out of its
 /// block.
-void Statements::switchOn(const SwitchStmt& source) {
+void StatementLowering::switchOn(const SwitchStmt& source) {
   statement(source.getInit());
   statement(source.getConditionVariableDeclStmt());
   Value selector = kNoValue;
@@ -272,7 +272,7 @@ void Statements::switchOn(const SwitchStmt& source) {
   build.close(*state.active->breaks.pop_back_val().scope);
 }
 
-void Statements::returnFrom(const ReturnStmt& source) {
+void StatementLowering::returnFrom(const ReturnStmt& source) {
   const VarDecl* named = source.getNRVOCandidate();
   if (named != nullptr && variables.isResult(*named)) {
     const auto kept = llvm::find_if(state.active->cleanups, [&](const Cleanup& cleanup) {
@@ -288,7 +288,7 @@ void Statements::returnFrom(const ReturnStmt& source) {
     cleanups.jump({state.active->body});
 }
 
-void Statements::storeResult(const Expr& result, const ReturnStmt& source) {
+void StatementLowering::storeResult(const Expr& result, const ReturnStmt& source) {
   const QualType type = state.active->function->getReturnType();
   if (type->isVoidType() || (!TypeLowering::isScalar(type) && state.active->result == kNoValue))
     return rvalues.discard(result);
@@ -305,9 +305,9 @@ void Statements::storeResult(const Expr& result, const ReturnStmt& source) {
   build.assign(state.active->result, returned);
 }
 
-void Statements::assembly(const GCCAsmStmt& source) {
+void StatementLowering::assembly(const GCCAsmStmt& source) {
   SmallVector<Value> operands;
-  SmallVector<Place> outputs;
+  SmallVector<LvalueLocation> outputs;
   std::string text = source.getAsmString();
   for (unsigned i = 0; i < source.getNumOutputs(); ++i) {
     const Expr& output = *source.getOutputExpr(i);

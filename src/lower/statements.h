@@ -4,7 +4,7 @@
 
 namespace smemlint::lower {
 
-class Statements : public LoweringPart {
+class StatementLowering : public LoweringPart {
  public:
   using LoweringPart::LoweringPart;
 
@@ -30,7 +30,7 @@ class Statements : public LoweringPart {
 };
 
 /// Runs destructors at the end of scopes and expressions, and on jumps out of them.
-class Cleanups : public LoweringPart {
+class CleanupLowering : public LoweringPart {
  public:
   using LoweringPart::LoweringPart;
 

@@ -60,8 +60,8 @@ std::int64_t TypeLowering::pathOffset(const CXXRecordDecl& derived, const CXXRec
   return 0;
 }
 
-ir::Layout TypeLowering::layout(QualType type, unsigned depth) const {
-  ir::Layout result;
+ir::TypeLayout TypeLowering::layout(QualType type, unsigned depth) const {
+  ir::TypeLayout result;
   while (const ArrayType* array = context_.getAsArrayType(type)) {
     const auto* sized = dyn_cast<ConstantArrayType>(array);
     result.extents.push_back(sized != nullptr ? sized->getZExtSize() : 0);
@@ -83,7 +83,7 @@ ir::Layout TypeLowering::layout(QualType type, unsigned depth) const {
   for (const CXXBaseSpecifier& base : llvm::make_filter_range(derived.bases(), hasState))
     result.members.emplace_back(layout(base.getType(), inner)).offset = baseOffset(derived, base);
   for (const FieldDecl* field : record->fields()) {
-    ir::Layout& member = result.members.emplace_back(layout(field->getType(), inner));
+    ir::TypeLayout& member = result.members.emplace_back(layout(field->getType(), inner));
     member.name = wraps ? "" : field->getName();
     member.offset = offset(*field);
   }

@@ -18,7 +18,7 @@ struct ScalarField {
 /// Sizes and structure of C++ types, also of those that a compile error has broken.
 class TypeLowering {
  public:
-  TypeLowering(ASTContext& context, CodeOwnership& ownership) : context_(context), ownership_(ownership) {}
+  TypeLowering(ASTContext& context, LibraryDetector& ownership) : context_(context), ownership_(ownership) {}
 
   /// Whether values of the type are held in a register. A reference is held as an address.
   [[nodiscard]] static bool isScalar(QualType type);
@@ -35,7 +35,7 @@ class TypeLowering {
   }
   /// The offset of a direct or indirect base class; 0 if `base` is not a base.
   [[nodiscard]] std::int64_t pathOffset(const CXXRecordDecl& derived, const CXXRecordDecl& base) const;
-  [[nodiscard]] ir::Layout layout(QualType type, unsigned depth = 0) const;
+  [[nodiscard]] ir::TypeLayout layout(QualType type, unsigned depth = 0) const;
 
   /// The scalars of a type; null if there are too many to handle one by one.
   const std::vector<ScalarField>* leaves(QualType type);
@@ -45,7 +45,7 @@ class TypeLowering {
   void addRecordLeaves(const RecordDecl& record, ScalarField place, std::vector<ScalarField>& leaves) const;
 
   ASTContext& context_;
-  CodeOwnership& ownership_;
+  LibraryDetector& ownership_;
   llvm::DenseMap<const clang::Type*, const std::vector<ScalarField>*> leaves_;
   std::deque<std::vector<ScalarField>> storage_;
 };

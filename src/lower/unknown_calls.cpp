@@ -67,14 +67,14 @@ bool failedToInstantiate(const FunctionDecl& function) {
 
 }  // namespace
 
-const ir::Variable* UnknownCalls::variableAt(Value address) const {
+const ir::Variable* UnknownCallLowering::variableAt(Value address) const {
   const ir::Address target = build.program().addressIn(address);
   return target.space == ir::Space::Variable ? &build.program().variables[target.object] : nullptr;
 }
 
 /// The values that determine a call's result. Read-only objects contribute their contents, not their address,
 /// so that calls on equal copies give equal results.
-SmallVector<Value> UnknownCalls::operandsOf(const Call& call) {
+SmallVector<Value> UnknownCallLowering::operandsOf(const Call& call) {
   SmallVector<Value> operands;
   for (const Call::Argument& given : withObject(call)) {
     const bool isVariable = variableAt(given.value) != nullptr;
@@ -91,19 +91,19 @@ SmallVector<Value> UnknownCalls::operandsOf(const Call& call) {
   return operands;
 }
 
-void UnknownCalls::overwrite(Value address, QualType type, const Call& call, UnknownKind kind, StringRef name,
-                             ArrayRef<Value> operands) {
+void UnknownCallLowering::overwrite(Value address, QualType type, const Call& call, UnknownKind kind,
+                                    StringRef name, ArrayRef<Value> operands) {
   SmallVector<Value> inputs(operands);
   inputs.push_back(build.u32(std::ssize(build.program().code)));
   memory.fillUnknown(address, type, call.range, kind, name, inputs);
 }
 
-Value UnknownCalls::callUnknown(const Call& call) {
+Value UnknownCallLowering::callUnknown(const Call& call) {
   const std::string name = call.callee != nullptr ? plainQualifiedName(*call.callee) : "a function pointer";
   return side.unknownsAreInputs ? callUnknownOnHost(call, name) : callUnknownOnDevice(call, name);
 }
 
-Value UnknownCalls::callUnknownOnDevice(const Call& call, const std::string& name) {
+Value UnknownCallLowering::callUnknownOnDevice(const Call& call, const std::string& name) {
   const FunctionDecl* callee = call.callee;
   const SmallVector<Value> operands = operandsOf(call);
   const auto all = withObject(call);
@@ -152,7 +152,7 @@ Value UnknownCalls::callUnknownOnDevice(const Call& call, const std::string& nam
   return memory.unknownResult(call, kind, name, operands);
 }
 
-void UnknownCalls::clobber(Value address, std::int64_t bytes, const Call& call) {
+void UnknownCallLowering::clobber(Value address, std::int64_t bytes, const Call& call) {
   build.emit(
       {.op = Op::Clobber,
        .mode = ir::mode(isLookupTable(call.callee) ? ir::ClobberKind::LookupTable : ir::ClobberKind::AnyCode),
@@ -161,7 +161,7 @@ void UnknownCalls::clobber(Value address, std::int64_t bytes, const Call& call) 
 }
 
 /// Lets the pointers in an object escape, such as a lambda's captures or a graph node's kernel.
-void UnknownCalls::clobberPointees(Value object, QualType type, const Call& call) {
+void UnknownCallLowering::clobberPointees(Value object, QualType type, const Call& call) {
   const std::vector<ScalarField>* leaves = file.types.leaves(type);
   if (leaves == nullptr || type.isDestructedType() != QualType::DK_none) return;
   for (const ScalarField& leaf : *leaves) {
@@ -178,7 +178,7 @@ void UnknownCalls::clobberPointees(Value object, QualType type, const Call& call
   }
 }
 
-Value UnknownCalls::callUnknownOnHost(const Call& call, const std::string& name) {
+Value UnknownCallLowering::callUnknownOnHost(const Call& call, const std::string& name) {
   SmallVector<Value> operands = operandsOf(call);
   // These APIs only query or tune a kernel.
   const bool launchesNothing = name.starts_with("cudaFunc") || name.starts_with("cudaOccupancy");

@@ -24,7 +24,7 @@ bool isDynamic(const VarDecl& variable) {
 
 }  // namespace
 
-void Variables::findAddressed(const FunctionDecl& function) {
+void VariableLowering::findAddressed(const FunctionDecl& function) {
   if (!file.scanned.insert(&function).second) return;
   markAddressed(function.getBody(), false, file.addressed);
   if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function)) {
@@ -33,9 +33,9 @@ void Variables::findAddressed(const FunctionDecl& function) {
   }
 }
 
-void Variables::bind(const VarDecl& variable, Value value) {
+void VariableLowering::bind(const VarDecl& variable, Value value) {
   const QualType type = variable.getType();
-  Binding binding{value, type->isReferenceType() || !TypeLowering::isScalar(type)};
+  VariableBinding binding{value, type->isReferenceType() || !TypeLowering::isScalar(type)};
   // A statement lost to a compile error may have assigned to the variable.
   const bool changes = file.addressed.contains(&variable) ||
                        (file.graph.traits(state.active->function) & CallGraph::kDamaged) != 0;
@@ -46,7 +46,7 @@ void Variables::bind(const VarDecl& variable, Value value) {
   state.active->variables[&variable] = binding;
 }
 
-void Variables::declare(const VarDecl& variable) {
+void VariableLowering::declare(const VarDecl& variable) {
   if (isShared(variable)) {
     if (side.hasThreads) state.active->variables[&variable] = {sharedAddress(variable), true};
     return;
@@ -81,12 +81,12 @@ void Variables::declare(const VarDecl& variable) {
 }
 
 /// True if the variable is built in the caller's result slot (NRVO). This matters only with a destructor.
-bool Variables::isResult(const VarDecl& variable) const {
+bool VariableLowering::isResult(const VarDecl& variable) const {
   return variable.isNRVOVariable() && state.active->result != kNoValue &&
          cleanups.needsDestruction(variable.getType());
 }
 
-void Variables::define(const VarDecl& variable) {
+void VariableLowering::define(const VarDecl& variable) {
   const QualType type = variable.getType();
   const Expr* initializer = variable.getInit();
   if (initializer != nullptr && type->isReferenceType()) {
@@ -106,14 +106,14 @@ void Variables::define(const VarDecl& variable) {
   }
 }
 
-Value Variables::boundValue(const ValueDecl& declaration) {
+Value VariableLowering::boundValue(const ValueDecl& declaration) {
   const auto found = state.active->variables.find(&declaration);
   return found != state.active->variables.end() && !found->second.isAddress ? found->second.value : kNoValue;
 }
 
-Place Variables::variablePlace(const ValueDecl& declaration, SourceRange range) {
+LvalueLocation VariableLowering::variablePlace(const ValueDecl& declaration, SourceRange range) {
   if (const auto found = state.active->variables.find(&declaration); found != state.active->variables.end()) {
-    const Binding binding = found->second;
+    const VariableBinding binding = found->second;
     if (binding.isAddress) return {binding.value};
     const Value spilled = memory.temporary(declaration.getType());
     memory.store(spilled, binding.value, declaration.getType(), {});
@@ -134,7 +134,7 @@ Place Variables::variablePlace(const ValueDecl& declaration, SourceRange range) 
                                                  : address};
 }
 
-Value Variables::sharedAddress(const VarDecl& variable) {
+Value VariableLowering::sharedAddress(const VarDecl& variable) {
   auto& objects = build.program().shared;
   const bool dynamic = isDynamic(variable);
   Value& address = state.objects[dynamic ? nullptr : variable.getCanonicalDecl()];
@@ -161,7 +161,7 @@ Value Variables::sharedAddress(const VarDecl& variable) {
   return dynamic ? nameView(variable, address) : address;
 }
 
-Value Variables::label(const VarDecl& reference, Value address) {
+Value VariableLowering::label(const VarDecl& reference, Value address) {
   ir::Program& program = build.program();
   const QualType type = reference.getType().getNonReferenceType();
   const std::uint32_t frame = state.origins.position.frame;
@@ -179,7 +179,7 @@ Value Variables::label(const VarDecl& reference, Value address) {
   return build.compute({.op = Op::View, .type = Type::Ptr, .index = known->second, .args = {address}});
 }
 
-Value Variables::nameView(const ValueDecl& declaration, Value pointer) {
+Value VariableLowering::nameView(const ValueDecl& declaration, Value pointer) {
   const auto* variable = dyn_cast<VarDecl>(&declaration);
   const bool isExtern = variable != nullptr && isShared(*variable) && isDynamic(*variable);
   ir::Program& program = build.program();

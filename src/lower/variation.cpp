@@ -11,9 +11,9 @@ namespace smemlint::lower {
 using namespace clang;
 
 /// Stops at the first use of something that varies.
-class VariationAnalysis::UseFinder : public ConstDynamicRecursiveASTVisitor {
+class ChangeImpactAnalysis::UseFinder : public ConstDynamicRecursiveASTVisitor {
  public:
-  explicit UseFinder(VariationAnalysis& variation) : variation_(variation) {}
+  explicit UseFinder(ChangeImpactAnalysis& variation) : variation_(variation) {}
 
   bool VisitIntegerLiteral(const IntegerLiteral* number) override {
     return !variation_.isVarying(number->getLocation());
@@ -65,15 +65,15 @@ class VariationAnalysis::UseFinder : public ConstDynamicRecursiveASTVisitor {
     });
   }
 
-  VariationAnalysis& variation_;
+  ChangeImpactAnalysis& variation_;
   llvm::SmallPtrSet<const Decl*, 4> seen_;
 };
 
-bool VariationAnalysis::isVarying(SourceLocation where) const {
+bool ChangeImpactAnalysis::isVarying(SourceLocation where) const {
   return liesInAny(varying_, sources_.getSpellingLoc(where));
 }
 
-bool VariationAnalysis::spans(const ASTContext& ast, SourceRange tokens) const {
+bool ChangeImpactAnalysis::spans(const ASTContext& ast, SourceRange tokens) const {
   const SourceRange text = sources_.getExpansionRange(tokens).getAsRange();
   if (llvm::any_of(varying_, [&](SourceRange stretch) { return text.fullyContains(stretch); })) return true;
   return !names_.empty() && text.isValid() &&
@@ -81,7 +81,7 @@ bool VariationAnalysis::spans(const ASTContext& ast, SourceRange tokens) const {
                       [&](StringRef token) { return names_.contains(token); });
 }
 
-bool VariationAnalysis::affects(const Decl& declaration) {
+bool ChangeImpactAnalysis::affects(const Decl& declaration) {
   if (varying_.empty() || sources_.isInSystemHeader(declaration.getLocation())) return false;
   if (const auto [known, added] = affected_.try_emplace(&declaration, false); !added) return known->second;
   const bool result = isVarying(declaration.getLocation()) ||

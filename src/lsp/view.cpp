@@ -43,9 +43,9 @@ Object plainDiagnostic(const llvm::lsp::Range& range, Level level, std::string_v
                 {"message", readable(message)}};
 }
 
-class ViewBuilder {
+class DocumentReportBuilder {
  public:
-  ViewBuilder(const std::string& file, SourceTexts& sources, const Uris& uris)
+  DocumentReportBuilder(const std::string& file, SourceTexts& sources, const Uris& uris)
       : file_(file), sources_(sources), uris_(uris) {}
 
   DocumentReport make(const triage::Report& report) {
@@ -57,11 +57,11 @@ class ViewBuilder {
         add(kernel.where, Level::Warning,
             fmt::format("'{}' was not checked: {}", kernel.name, kernel.reason));
     }
-    for (const Remark& header : report.missingHeaders) {
+    for (const LocatedMessage& header : report.missingHeaders) {
       if (header.where.file == file_)
         add(header.where, Level::Information, fmt::format("going on without '{}'", header.message));
     }
-    for (const Remark& notice : report.notices) {
+    for (const LocatedMessage& notice : report.notices) {
       if (notice.where.file == file_) add(notice.where, Level::Hint, notice.message);
     }
     view_.hints = hintsFor(file_, report.kernels);
@@ -106,7 +106,7 @@ class ViewBuilder {
 
   void addFinding(const Finding& finding) {
     Location standIn = finding.kernelWhere.file == file_ ? finding.kernelWhere : Location();
-    for (const Remark& remark : llvm::reverse(finding.related)) {
+    for (const LocatedMessage& remark : llvm::reverse(finding.related)) {
       if (remark.where.file == file_) standIn = remark.where;
     }
     Object shown = diagnostic(finding.where, levelOf(finding.severity),
@@ -114,7 +114,7 @@ class ViewBuilder {
     shown["code"] = finding.rule;
     Array places;
     if (finding.where.file != file_) places.push_back(related(finding.where, "the finding lies here"));
-    for (const Remark& remark : finding.related) {
+    for (const LocatedMessage& remark : finding.related) {
       if (!remark.inLibrary && remark.where.valid()) places.push_back(related(remark.where, remark.message));
     }
     shown["relatedInformation"] = std::move(places);
@@ -147,7 +147,7 @@ class ViewBuilder {
 
 DocumentReport viewOf(const std::string& file, const CheckResult& checked, SourceTexts& sources,
                       const Uris& uris) {
-  DocumentReport view = ViewBuilder(file, sources, uris).make(checked.report);
+  DocumentReport view = DocumentReportBuilder(file, sources, uris).make(checked.report);
   for (const std::string& read : checked.reads) view.reads.push_back(validUtf8(read));
   return view;
 }

@@ -12,8 +12,8 @@ Verdict KernelResult::verdict() const {
   return hasProof && !has(ir::VerdictEffect::BlocksProof) ? Verdict::Proved : Verdict::Checked;
 }
 
-std::vector<Remark> KernelResult::assumptions() const {
-  std::vector<Remark> remarks;
+std::vector<LocatedMessage> KernelResult::assumptions() const {
+  std::vector<LocatedMessage> remarks;
   for (const auto& [kind, where, message] : ledger) {
     if (kind != ir::LedgerKind::Alarm) remarks.push_back({where, message});
   }

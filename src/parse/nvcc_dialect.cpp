@@ -15,6 +15,8 @@ using Patch = llvm::function_ref<void(const char*, char)>;
 
 /// Turns `<< <` and `>> >` into launch chevrons. `tokens` run from a `<<` to the end of the statement.
 void joinChevrons(const Tokens& tokens, Patch patch) {
+  // `operator<< <T>(...)` has no closing chevron.
+  if (llvm::none_of(tokens, [](StringRef token) { return token.starts_with(">>"); })) return;
   for (std::size_t i = 0; i + 2 < tokens.size(); ++i) {
     const bool opens = i == 0 && tokens[i] == "<<" && tokens[i + 1] == "<";
     const bool closes = tokens[i] == ">>" && tokens[i + 1] == ">" && tokens[i + 2] == "(";
@@ -73,8 +75,6 @@ std::optional<std::string> respell(StringRef source) {
 
 void readAsNvcc(CompilerInstance& compiler, const ParseOptions& options, const CommandLine& command,
                 PreprocessorRecord& record) {
-  // Allows casts from pointers to smaller integers. Set this late, the option changes no keyword or macro.
-  compiler.getLangOpts().MicrosoftExt = true;
   Preprocessor& preprocessor = compiler.getPreprocessor();
   recordInto(record, preprocessor);
   traceOpenMacros(record.variants, options, preprocessor);

@@ -29,7 +29,7 @@ void poseAsBuildCompiler(const ParseOptions& options, unsigned cudaVersion,
 void recordInto(PreprocessorRecord& record, clang::Preprocessor& preprocessor);
 
 /// Records text that depends on an "open" macro: one with other values in the build, like `__CUDA_ARCH__`.
-void traceOpenMacros(std::vector<ConditionalText>& variants, const ParseOptions& options,
+void traceOpenMacros(std::vector<BuildDependentText>& variants, const ParseOptions& options,
                      clang::Preprocessor& preprocessor);
 
 void readAsNvcc(clang::CompilerInstance& compiler, const ParseOptions& options, const CommandLine& command,

@@ -15,7 +15,7 @@ using namespace clang;
 /// A set of macros that may have other values in the user's real build, such as those of the GPU
 /// architecture.
 struct BuildDependentMacros {
-  ConditionalText variant;
+  BuildDependentText variant;
   std::string number;  ///< A macro that is always defined as one of `values`.
   std::vector<std::uint64_t> values;
   llvm::Regex others;  ///< Matches macros whose values are unknown.
@@ -77,7 +77,7 @@ std::optional<bool> compare(std::uint64_t left, StringRef relation, std::uint64_
 
 class BuildDependentMacroWatcher final : public PPCallbacks {
  public:
-  BuildDependentMacroWatcher(std::vector<ConditionalText>& variants, std::size_t index,
+  BuildDependentMacroWatcher(std::vector<BuildDependentText>& variants, std::size_t index,
                              BuildDependentMacros open, Preprocessor& preprocessor)
       : variants_(variants),
         index_(index),
@@ -135,7 +135,7 @@ class BuildDependentMacroWatcher final : public PPCallbacks {
   }
 
  private:
-  ConditionalText& variant() { return variants_[index_]; }
+  BuildDependentText& variant() { return variants_[index_]; }
   [[nodiscard]] bool isInOpenGroup() const { return llvm::is_contained(groups_, true); }
 
   bool isOpen(StringRef name) {
@@ -200,7 +200,7 @@ class BuildDependentMacroWatcher final : public PPCallbacks {
            !preprocessor_.getIdentifierInfo(token)->isKeyword(preprocessor_.getLangOpts());
   }
 
-  std::vector<ConditionalText>& variants_;
+  std::vector<BuildDependentText>& variants_;
   std::size_t index_;
   BuildDependentMacros open_;
   Preprocessor& preprocessor_;
@@ -214,7 +214,7 @@ class BuildDependentMacroWatcher final : public PPCallbacks {
 
 }  // namespace
 
-void traceOpenMacros(std::vector<ConditionalText>& variants, const ParseOptions& options,
+void traceOpenMacros(std::vector<BuildDependentText>& variants, const ParseOptions& options,
                      Preprocessor& preprocessor) {
   std::vector<BuildDependentMacros> all;
   all.push_back(macrosOfCompilers(options.toolchain));

@@ -21,6 +21,9 @@ struct Workarounds {
   bool precompiles = true;
   std::optional<std::set<std::string>> libraries;  ///< If set, precompile only these libraries.
   TemplateKeywords keywords;
+  /// Allow casts from pointers to smaller integers. This is no default, since it also changes overload
+  /// resolution by SFINAE.
+  bool narrowsPointers = false;
   std::map<std::string, std::string> withoutAsserts;  ///< File texts with broken asserts disabled, by path.
 };
 
@@ -43,6 +46,7 @@ struct ClangRun {
   std::unique_ptr<PrecompiledHeaders> precompiled;
   Sema* sema = nullptr;  ///< Null until Clang has accepted the arguments and the precompiled headers.
   bool needsRetry = false;
+  bool narrowsPointer = false;
   std::vector<SourceLocation> mayLackKeyword;
   /// Asserts that NDEBUG disables, but whose errors made Clang drop an instantiation's body.
   std::set<SourceLocation> brokenAsserts;
@@ -97,6 +101,7 @@ struct ClangRun {
 
   void findWorkarounds(const SourceManager& sources) {
     distrustEarlyLibraries();
+    if (narrowsPointer) needsRetry |= !std::exchange(workarounds.narrowsPointers, true);
     for (const SourceLocation error : mayLackKeyword)
       needsRetry |= workarounds.keywords.addFor(sources, error);
     for (const SourceLocation word : brokenAsserts) {
@@ -139,6 +144,7 @@ class ErrorCollector : public DiagnosticConsumer {
     const unsigned id = diagnostic.getID();
     // The error may come from reading precompiled libraries before the file, unless it is an undeclared name.
     if (id != diag::err_unknown_typename && id != diag::err_undeclared_var_use) run_.distrustEarlyLibraries();
+    run_.narrowsPointer |= id == diag::err_bad_reinterpret_cast_small_int;
     if (TemplateKeywords::mayExplain(id)) run_.mayLackKeyword.push_back(where);
     SmallString<128> text;
     diagnostic.FormatDiagnostic(text);
@@ -202,9 +208,10 @@ class ParseAction : public ASTFrontendAction {
     auto libraries = workarounds.libraries;
     if (!run_.mayRetry() && !libraries) libraries.emplace();
     if (workarounds.precompiles)
-      run_.precompiled = usePrecompiledHeaders(
-          compiler, *run_.files,
-          {run_.options, run_.command, run_.bodies, libraries, workarounds.keywords.empty()});
+      run_.precompiled =
+          usePrecompiledHeaders(compiler, *run_.files,
+                                {run_.options, run_.command, run_.bodies, libraries,
+                                 workarounds.keywords.empty() && !workarounds.narrowsPointers});
     return true;
   }
 
@@ -212,6 +219,8 @@ class ParseAction : public ASTFrontendAction {
     CompilerInstance& compiler = getCompilerInstance();
     if (run_.precompiled) run_.inherited = run_.precompiled->resume(compiler, run_.record);
     readAsNvcc(compiler, run_.options, run_.command, run_.record);
+    // Only this option has Clang narrow a pointer. Set so late, it changes no keyword or macro.
+    compiler.getLangOpts().MicrosoftExt = run_.workarounds.narrowsPointers;
     run_.workarounds.keywords.supplyTo(compiler.getPreprocessor());
     ASTFrontendAction::ExecuteAction();
   }

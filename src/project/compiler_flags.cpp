@@ -29,12 +29,12 @@ namespace {
 using llvm::StringRef;
 
 /// The macros set by flags that match `pattern`: NAME=VALUE defines one, and NAME undefines it.
-struct MacroEffect {
+struct FlagMacros {
   const char* pattern;
   StringRef macros;
 };
 
-constexpr MacroEffect kEffects[] = {
+constexpr FlagMacros kEffects[] = {
     {"-fopenmp(=.*)?", "_OPENMP=201511 _REENTRANT=1"},
     {"-fno-openmp", "_OPENMP"},
     {"-fopenacc", "_OPENACC=201711 _REENTRANT=1"},
@@ -81,7 +81,7 @@ llvm::StringMap<bool> featuresOf(StringRef flag) {
 
 /// Updates the predefined macros for a host flag such as -fopenmp or -march.
 void applyHostFlag(StringRef flag, Macros& macros) {
-  for (const MacroEffect& effect : kEffects) {
+  for (const FlagMacros& effect : kEffects) {
     // Test the prefix first, since compiling a regex is slow.
     if (!StringRef(effect.pattern).contains(flag.take_front(2)) || !matches(flag, effect.pattern)) continue;
     for (const StringRef macro : llvm::split(effect.macros, ' '))

@@ -89,10 +89,10 @@ SearchPath searchPathOf(std::span<const std::string> flags, const std::string& r
 void IncludeScanner::scan(const std::string& file, std::span<const std::string> flags,
                           const std::string& root, Includes& includes) {
   const SearchPath search = searchPathOf(flags, root);
-  std::map<std::string, Edges>& edgesOf = edges_[search.folders];
+  std::map<std::string, DirectIncludes>& edgesOf = edges_[search.folders];
   std::set<const Header*> visited;
   std::vector<const std::string*> pending{&file};
-  const auto follow = [&](std::span<const std::string> names, const Edges& edges) {
+  const auto follow = [&](std::span<const std::string> names, const DirectIncludes& edges) {
     includes.names.insert(names.begin(), names.end());
     includes.unfound.insert(edges.unfound.begin(), edges.unfound.end());
     for (const Header* header : edges.found) {
@@ -120,9 +120,10 @@ std::vector<std::string> IncludeScanner::files() const {
   return files;
 }
 
-IncludeScanner::Edges IncludeScanner::resolve(std::span<const std::string> names, const std::string& includer,
-                                              const std::vector<std::string>& folders) {
-  Edges edges;
+IncludeScanner::DirectIncludes IncludeScanner::resolve(std::span<const std::string> names,
+                                                       const std::string& includer,
+                                                       const std::vector<std::string>& folders) {
+  DirectIncludes edges;
   for (const std::string& name : names) {
     const std::size_t before = edges.found.size();
     const auto tryIn = [&](std::string_view folder) {

@@ -109,15 +109,15 @@ Input fileInput(const std::string& file, const Texts& unsaved) {
   return {inCanonicalFolder(file), whyUnreadable(file, unsaved)};
 }
 
-std::vector<Input> FolderSearch::find(const std::string& folder, const Query& query) {
+std::vector<Input> FolderSearch::find(const std::string& folder, const SearchOptions& query) {
   std::vector<Input> found;
   search(folder, repositoryOf(folder), query, found);
   std::ranges::sort(found, {}, &Input::file);
   return found;
 }
 
-void FolderSearch::search(const std::string& folder, const std::string& repository, const Query& query,
-                          std::vector<Input>& found) {
+void FolderSearch::search(const std::string& folder, const std::string& repository,
+                          const SearchOptions& query, std::vector<Input>& found) {
   std::error_code error;
   for (fs::directory_iterator entry(folder, error, /*follow_symlinks=*/false), end; !error && entry != end;
        entry.increment(error)) {

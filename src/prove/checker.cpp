@@ -64,8 +64,8 @@ std::vector<BarrierInterval> byObject(const BarrierInterval& phase) {
 
 class ObligationChecker {
  public:
-  ObligationChecker(const Slice& slice, const Obligations& obligations, Terms& terms, PerThreadValues& lanes,
-                    Memo& answers, Budget& budget)
+  ObligationChecker(const ProofSlice& slice, const Obligations& obligations, Terms& terms,
+                    PerThreadValues& lanes, Memo& answers, ProofBudget& budget)
       : slice_(slice),
         obligations_(obligations),
         terms_(terms),
@@ -175,12 +175,12 @@ class ObligationChecker {
     return failure;
   }
 
-  const Slice& slice_;
+  const ProofSlice& slice_;
   const Obligations& obligations_;
   Terms& terms_;
   PerThreadValues& lanes_;
   Memo& answers_;
-  Budget& budget_;
+  ProofBudget& budget_;
   Substitution otherThread_;
   std::set<std::pair<std::size_t, std::vector<Access>>> checked_;
   std::set<std::vector<Term>> refuted_;
@@ -188,9 +188,9 @@ class ObligationChecker {
 
 }  // namespace
 
-std::optional<UnprovedObligation> firstFailure(const Slice& slice, const Obligations& obligations,
+std::optional<UnprovedObligation> firstFailure(const ProofSlice& slice, const Obligations& obligations,
                                                Terms& terms, PerThreadValues& lanes, Memo& answers,
-                                               Budget& budget) {
+                                               ProofBudget& budget) {
   return ObligationChecker(slice, obligations, terms, lanes, answers, budget).firstFailure();
 }
 

@@ -13,8 +13,8 @@ struct UnprovedObligation {
 };
 
 /// The first race or convergence goal that cannot be proved. Tries address ranges first, then the solver.
-std::optional<UnprovedObligation> firstFailure(const Slice& slice, const Obligations& obligations,
+std::optional<UnprovedObligation> firstFailure(const ProofSlice& slice, const Obligations& obligations,
                                                Terms& terms, PerThreadValues& lanes, Memo& answers,
-                                               Budget& budget);
+                                               ProofBudget& budget);
 
 }  // namespace smemlint::prove

@@ -62,7 +62,7 @@ AccessFootprint footprintOf(const Access& access, std::int64_t capacity, unsigne
 /// Which threads touch each cell of an object.
 class ByteOwners {
  public:
-  ByteOwners(llvm::ArrayRef<AccessFootprint> prints, Budget& budget) : budget_(budget) {
+  ByteOwners(llvm::ArrayRef<AccessFootprint> prints, ProofBudget& budget) : budget_(budget) {
     std::uint64_t bits = 16;
     std::int64_t end = 0;
     for (const AccessFootprint& print : prints) {
@@ -102,7 +102,7 @@ class ByteOwners {
     }
   }
 
-  Budget& budget_;
+  ProofBudget& budget_;
   unsigned shift_ = 0;
   std::vector<ThreadSpan> cells_;
 };
@@ -145,7 +145,7 @@ std::int64_t capacityOf(const ir::SharedObject& object) {
 }
 
 Pairs overlaps(const BarrierInterval& phase, const ir::SharedObject& object, const Terms& terms,
-               PerThreadValues& lanes, Budget& budget) {
+               PerThreadValues& lanes, ProofBudget& budget) {
   const std::vector<Access>& accesses = phase.accesses;
   std::vector<AccessFootprint> prints;
   for (const Access& access : accesses) {

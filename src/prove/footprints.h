@@ -16,6 +16,6 @@ std::int64_t capacityOf(const ir::SharedObject& object);
 /// The pairs of accesses in which different threads may touch the same byte. All accesses must go to
 /// `object`.
 Pairs overlaps(const BarrierInterval& phase, const ir::SharedObject& object, const Terms& terms,
-               PerThreadValues& lanes, Budget& budget);
+               PerThreadValues& lanes, ProofBudget& budget);
 
 }  // namespace smemlint::prove

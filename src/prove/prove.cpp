@@ -37,8 +37,8 @@ LaunchCase relevantPart(LaunchCase launch, const ir::Code& code) {
 /// One try at a proof, for one slice and one launch.
 class ProofAttempt {
  public:
-  ProofAttempt(const Slice& slice, const LaunchCase& launch, SymbolicExecutor::StrideHandling scaling,
-               Memo& answers, Budget& budget)
+  ProofAttempt(const ProofSlice& slice, const LaunchCase& launch, SymbolicExecutor::StrideHandling scaling,
+               Memo& answers, ProofBudget& budget)
       : slice_(slice),
         launch_(launch),
         answers_(answers),
@@ -101,7 +101,7 @@ class ProofAttempt {
         conditions.push_back(
             terms_.apply(Op::Le, Type::U64, number, terms_.constant(Type::U64, kLargestInput)));
     }
-    const Answer answer = checkSat(terms_, conditions, inputs, answers_, budget_);
+    const SolverResult answer = checkSat(terms_, conditions, inputs, answers_, budget_);
     if (answer.verdict != Satisfiability::Possible) return std::nullopt;
     facts::SuspectInputs found{.launch = {launch_.block}};
     std::copy_n(answer.values.begin(), 3, found.blockIndex.begin());
@@ -148,10 +148,10 @@ class ProofAttempt {
     return indices;
   }
 
-  const Slice& slice_;
+  const ProofSlice& slice_;
   LaunchCase launch_;
   Memo& answers_;
-  Budget& budget_;
+  ProofBudget& budget_;
   Terms terms_;
   PerThreadValues lanes_;
   SymbolicExecutor executor_;
@@ -160,16 +160,17 @@ class ProofAttempt {
 };
 
 /// Thrown when two stores clash in a slice that lacks their values.
-struct ValuesNeeded {};
+struct StoredValuesNeeded {};
 
 class SliceProver {
  public:
-  SliceProver(const ir::StandaloneSlice& slice, ir::SliceLevel detail, const Options& options, Memo& answers)
+  SliceProver(const ir::StandaloneSlice& slice, ir::SliceContents detail, const ProverOptions& options,
+              Memo& answers)
       : slice_(slice),
         answers_(answers),
         budget_(options.steps),
         suspects_(options.suspects),
-        mayAskForValues_(detail == ir::SliceLevel::Addresses) {}
+        mayAskForValues_(detail == ir::SliceContents::Addresses) {}
 
   Proof proveAll(llvm::ArrayRef<LaunchCase> launches) {
     for (const LaunchCase& given : launches) {
@@ -215,13 +216,13 @@ class SliceProver {
       proof_.ledger.add(latest_->premises());
       return true;
     }
-    if (mayAskForValues_ && latest_->lacksValues()) throw ValuesNeeded();
+    if (mayAskForValues_ && latest_->lacksValues()) throw StoredValuesNeeded();
     return false;
   }
 
-  Slice slice_;
+  ProofSlice slice_;
   Memo& answers_;
-  Budget budget_;
+  ProofBudget budget_;
   bool suspects_;
   bool mayAskForValues_;
   std::optional<ProofAttempt> latest_;
@@ -237,14 +238,14 @@ Proof declined(const Location& where, std::string reason) {
 }
 
 /// `answers` only caches solver queries, and does not affect the result.
-Proof proveSlice(const ir::StandaloneSlice& slice, ir::SliceLevel detail, llvm::ArrayRef<LaunchCase> launches,
-                 const Options& options, Memo* answers) {
+Proof proveSlice(const ir::StandaloneSlice& slice, ir::SliceContents detail,
+                 llvm::ArrayRef<LaunchCase> launches, const ProverOptions& options, Memo* answers) {
   try {
     requireFragment(slice.program.code);
     return SliceProver(slice, detail, options, *answers).proveAll(launches);
   } catch (const ProofDeclined& obstacle) {
     return declined(slice.program.sites[obstacle.site].where, obstacle.reason);
-  } catch (const ValuesNeeded&) {
+  } catch (const StoredValuesNeeded&) {
     return {.lacksValues = true};
   }
 }
@@ -258,18 +259,18 @@ std::uint64_t stepsFor(std::uint32_t instantiations, bool thorough) {
 }
 
 Proof prove(const ir::Program& kernel, const ir::Slicer& slicer, llvm::ArrayRef<LaunchCase> launches,
-            const Options& options, Memo* memo) {
+            const ProverOptions& options, Memo* memo) {
   if (launches.empty()) return declined({}, "no valid launch is known");
   if (const auto barriers = unevenGridBarriers(kernel, slicer.pointsTo()); !barriers.empty())
     return declined(kernel.sites[barriers.front()].where, ir::kUnevenGridBarrier);
   Memo own;
-  const auto proveWith = [&](ir::SliceLevel detail) {
+  const auto proveWith = [&](ir::SliceContents detail) {
     const ir::StandaloneSlice slice = standaloneSlice(kernel, slicer, detail);
     return memo != nullptr ? memo->call<proveSlice>(slice, detail, launches, options, memo)
                            : proveSlice(slice, detail, launches, options, &own);
   };
-  const Proof proof = proveWith(ir::SliceLevel::Addresses);
-  return proof.lacksValues ? proveWith(ir::SliceLevel::SharedValues) : proof;
+  const Proof proof = proveWith(ir::SliceContents::Addresses);
+  return proof.lacksValues ? proveWith(ir::SliceContents::SharedValues) : proof;
 }
 
 }  // namespace smemlint::prove

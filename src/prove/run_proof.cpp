@@ -54,9 +54,9 @@ std::optional<Obstacle> findOpenChoice(const ExecutionPlan& plan, const Run& run
   return run.chance ? std::optional(Obstacle{run.chance->second, describe(run.chance->first)}) : std::nullopt;
 }
 
-class RunProver {
+class SimulationProver {
  public:
-  RunProver(const KernelContext& context, const KernelRuns& runs)
+  SimulationProver(const KernelContext& context, const KernelRuns& runs)
       : runs_(runs),
         plan_(*runs.plan),
         unevenBarriers_(unevenGridBarriers(plan_.program, context.slicer.pointsTo())),
@@ -175,7 +175,7 @@ class RunProver {
 
 facts::Proof proveByRuns(const KernelContext& context, const KernelRuns& runs,
                          llvm::ArrayRef<LaunchCase> launches) {
-  return RunProver(context, runs).prove(launches);
+  return SimulationProver(context, runs).prove(launches);
 }
 
 }  // namespace smemlint::prove

@@ -60,10 +60,10 @@ class PtxLowering {
   // table.cpp
   /// Emits the IR of the current instruction. Returns false if its form has no model.
   using Handler = bool (PtxLowering::*)();
-  struct Model;
-  static const Model* modelOf(StringRef name);
+  struct OpcodeEntry;
+  static const OpcodeEntry* modelOf(StringRef name);
   void lowerInstruction(Instruction instruction);
-  void unmodelled(const Model* row, const std::string& reason);
+  void unmodelled(const OpcodeEntry* model, const std::string& reason);
   bool control();
   bool hint();
   void caveat(ir::LedgerKind kind, StringRef message);

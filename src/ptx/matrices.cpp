@@ -8,8 +8,8 @@
 
 namespace smemlint::ptx {
 
-std::optional<ProductShape> takeProductShape(Instruction& instruction) {
-  ProductShape shape;
+std::optional<MmaShape> takeProductShape(Instruction& instruction) {
+  MmaShape shape;
   const auto isShape = [&](llvm::StringRef text) {
     const auto takeExtent = [&](llvm::StringRef letter, std::int64_t& extent) {
       return text.consume_front(letter) && !text.consumeInteger(10, extent) && extent > 0;
@@ -80,7 +80,7 @@ bool PtxLowering::warpMatrix() {
   const StringRef action = instr_->takeOneOf({"load", "store"});
   const StringRef role = instr_->takeOneOf({"a", "b", "c", "d"});
   const StringRef layout = instr_->takeOneOf({"row", "col"});
-  const std::optional<ProductShape> shape = takeProductShape(*instr_);
+  const std::optional<MmaShape> shape = takeProductShape(*instr_);
   const auto bits = instr_->choose<std::int64_t>({{"b1", 1},
                                                   {"s4", 4},
                                                   {"u4", 4},

@@ -14,15 +14,15 @@ enum class UnmodelledEffects : std::uint8_t {
   Anything,  ///< Also synchronises, or reaches shared memory through a descriptor.
 };
 
-struct PtxLowering::Model {
+struct PtxLowering::OpcodeEntry {
   Handler handler = nullptr;
   UnmodelledEffects effects = UnmodelledEffects::None;
 };
 
-const PtxLowering::Model* PtxLowering::modelOf(StringRef name) {
-  static const llvm::StringMap<Model> kModels = [] {
+const PtxLowering::OpcodeEntry* PtxLowering::modelOf(StringRef name) {
+  static const llvm::StringMap<OpcodeEntry> kModels = [] {
     using P = PtxLowering;
-    llvm::StringMap<Model> models;
+    llvm::StringMap<OpcodeEntry> models;
     UnmodelledEffects effects = UnmodelledEffects::None;
     const auto add = [&](Handler handler, Names names) {
       for (const StringRef each : names) models[each] = {handler, effects};
@@ -88,7 +88,7 @@ bool holdsBlockBarrier(StringRef assembly) {
 void PtxLowering::lowerInstruction(Instruction instruction) {
   instr_ = &instruction;
   instr_->splice([&](StringRef placeholder) { return build_.constantOf(term(placeholder)); });
-  const Model* model = modelOf(instr_->name());
+  const OpcodeEntry* model = modelOf(instr_->name());
   ir::Code& code = build_.program().code;
   const std::size_t start = code.size();
   const bool known = model != nullptr && model->handler != nullptr && (this->*model->handler)();
@@ -99,7 +99,7 @@ void PtxLowering::lowerInstruction(Instruction instruction) {
                                 leftover ? *leftover + " of " : "", instr_->opcode()));
 }
 
-void PtxLowering::unmodelled(const Model* model, const std::string& reason) {
+void PtxLowering::unmodelled(const OpcodeEntry* model, const std::string& reason) {
   const StringRef name = instr_->name();
   llvm::SmallVector<Value> inputs;
   llvm::SmallVector<Value> addresses;

@@ -43,7 +43,7 @@ bool PtxLowering::warpgroupProduct() {
 /// flag. The sparse form has two more operands after b. Only floats have scales for a and b, and only those
 /// of 16 bits can be transposed.
 bool PtxLowering::startWarpgroupProduct() {
-  const std::optional<ProductShape> shape = takeProductShape(*instr_);
+  const std::optional<MmaShape> shape = takeProductShape(*instr_);
   if (!shape) return false;
   const bool sparse = instr_->take("sp");
   if (sparse) caveat(ir::LedgerKind::RoughModel, kSparseCaveat);

@@ -59,7 +59,7 @@ const char* gitlabSeverity(Severity severity) {
 void writeGithub(const Report& report, const ReportContext& context, llvm::raw_ostream& out) {
   for (const Finding& finding : report.findings) {
     std::vector<std::string> lines{finding.message};
-    for (const Remark& remark : finding.related) {
+    for (const LocatedMessage& remark : finding.related) {
       if (remark.inLibrary) continue;
       lines.push_back(fmt::format("{}:{}: {}", displayPath(remark.where.file, context.directory),
                                   remark.where.line, remark.message));
@@ -73,7 +73,7 @@ void writeGithub(const Report& report, const ReportContext& context, llvm::raw_o
   for (const SkippedKernel& skip : skipsOf(report))
     out << annotation(skip.failsRun ? "error" : "notice", skip.where, "smemlint", {"skipped " + skip.message},
                       context);
-  for (const Remark& notice : report.notices)
+  for (const LocatedMessage& notice : report.notices)
     out << annotation("notice", notice.where, "smemlint", {notice.message}, context);
 }
 

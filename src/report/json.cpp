@@ -52,7 +52,7 @@ class JsonWriter {
     json_.attribute("end_column", where.endColumn);
   }
 
-  void members(const Remark& remark) {
+  void members(const LocatedMessage& remark) {
     if (remark.where.valid())
       members(remark.where);
     else if (!remark.where.file.empty())
@@ -120,7 +120,7 @@ class JsonWriter {
     json_.attribute("bytes_to_shed", occupancy.bytesToShed);
   }
 
-  void members(const Usage& usage) {
+  void members(const SharedFootprint& usage) {
     text("architecture", usage.architecture);
     list("variables", usage.variables);
     list("overlays", usage.overlays);
@@ -142,7 +142,7 @@ class JsonWriter {
   }
 
   void members(const SkippedKernel& skip) {
-    members(Remark{skip.where, skip.message});
+    members(LocatedMessage{skip.where, skip.message});
     json_.attribute("fails_run", skip.failsRun);
   }
 

@@ -116,7 +116,7 @@ void writeText(const Report& report, const ReportContext& context, llvm::raw_ost
     printer.headline(finding.where, nameOf(finding.severity), finding.severity,
                      fmt::format("{} [{}]", finding.message, finding.rule));
     printer.excerpt(finding.where);
-    for (const Remark& remark : finding.related) {
+    for (const LocatedMessage& remark : finding.related) {
       if (remark.inLibrary) continue;
       printer.headline(remark.where, "note", Severity::Note, remark.message);
       if (remark.where != finding.where) printer.excerpt(remark.where);

@@ -64,16 +64,16 @@ Object location(const Location& where, const ReportContext& context) {
   return Object{{"physicalLocation", std::move(physical)}};
 }
 
-Object location(const Remark& remark, const ReportContext& context) {
+Object location(const LocatedMessage& remark, const ReportContext& context) {
   Object result = location(remark.where, context);
   result["message"] = message(remark.message);
   return result;
 }
 
-Object codeFlow(const std::vector<Remark>& flow, const ReportContext& context) {
+Object codeFlow(const std::vector<LocatedMessage>& flow, const ReportContext& context) {
   // Put all threads' steps in one SARIF threadFlow, since viewers show only the first.
   Array steps;
-  for (const Remark& step : flow) steps.push_back(Object{{"location", location(step, context)}});
+  for (const LocatedMessage& step : flow) steps.push_back(Object{{"location", location(step, context)}});
   return Object{{"threadFlows", Array{Object{{"locations", std::move(steps)}}}}};
 }
 
@@ -97,7 +97,7 @@ Object result(const Finding& finding, const std::string& fingerprint, const Repo
   // GitHub shows a related location only if the message links to it.
   std::string text = escape(finding.message) + '.';
   Array related;
-  for (const Remark& remark : finding.related) {
+  for (const LocatedMessage& remark : finding.related) {
     Object place = location(remark, context);
     place["id"] = related.size() + 1;
     related.push_back(std::move(place));
@@ -166,9 +166,9 @@ Object invocation(const Report& report, const ReportContext& context) {
   for (const triage::FileError& error : report.errors)
     notify(error.onlySkipped ? "warning" : "error", {.file = error.file}, error.message);
   for (const SkippedKernel& skip : skipsOf(report)) notify("warning", skip.where, "skipped " + skip.message);
-  for (const Remark& header : report.missingHeaders)
+  for (const LocatedMessage& header : report.missingHeaders)
     notify("note", header.where, fmt::format("missing header '{}'", header.message));
-  for (const Remark& notice : report.notices) notify("note", notice.where, notice.message);
+  for (const LocatedMessage& notice : report.notices) notify("note", notice.where, notice.message);
   return Object{{"executionSuccessful", std::ranges::all_of(report.errors, &triage::FileError::onlySkipped)},
                 {"toolExecutionNotifications", std::move(notifications)}};
 }

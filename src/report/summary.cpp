@@ -17,7 +17,7 @@ constexpr std::size_t kShownCompileErrors = 5;
 
 void writeMissingHeaders(const Report& report, Printer& printer) {
   std::set<std::string_view> seen;
-  for (const Remark& header : report.missingHeaders) {
+  for (const LocatedMessage& header : report.missingHeaders) {
     if (!seen.insert(header.message).second) continue;
     printer.headline(header.where, "missing header", Severity::Note,
                      fmt::format("going on without '{}'; -I or -p can say where it is", header.message));
@@ -26,7 +26,7 @@ void writeMissingHeaders(const Report& report, Printer& printer) {
 
 void writeCompileErrors(const Report& report, Printer& printer) {
   const std::size_t shown = std::min(report.compileErrors.size(), kShownCompileErrors);
-  for (const Remark& error : std::span(report.compileErrors).first(shown)) {
+  for (const LocatedMessage& error : std::span(report.compileErrors).first(shown)) {
     printer.headline(error.where, "compile error", Severity::Warning, error.message);
     printer.excerpt(error.where);
   }
@@ -127,7 +127,7 @@ void writeSummary(const Report& report, const ReportContext& context, llvm::raw_
   for (const std::string& file : report.filesWithNoDeviceCode)
     printer.headline({.file = file}, "note", Severity::Note,
                      "it has no device code, so there is nothing to check");
-  for (const Remark& notice : report.notices)
+  for (const LocatedMessage& notice : report.notices)
     printer.headline(notice.where, "notice", Severity::Note, notice.message);
   writeErrors(report, printer);
   if (!lacksCudaHeaders(report) || !report.kernels.empty()) out << totals(report) << '\n';

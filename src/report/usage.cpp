@@ -97,7 +97,7 @@ class UsageMap {
   }
 
   const KernelResult& kernel_;
-  const Usage& usage_;
+  const SharedFootprint& usage_;
   Printer printer_;
   llvm::raw_ostream& out_;
   std::uint64_t total_;

@@ -40,7 +40,7 @@ StringRef operationOf(BinaryOperatorKind kind) {
 }
 
 /// Matches `if (value > target) target = value;` and its variants.
-ReadModifyWrite readExtremum(const BinaryOperator& assignment, const FunctionSyntax& syntax) {
+ReadModifyWrite readExtremum(const BinaryOperator& assignment, const KernelAstIndex& syntax) {
   const Stmt* above = syntax.user(assignment);
   if (const auto* block = dyn_cast_or_null<CompoundStmt>(above); block != nullptr && block->size() == 1)
     above = syntax.parent(*block);
@@ -56,7 +56,7 @@ ReadModifyWrite readExtremum(const BinaryOperator& assignment, const FunctionSyn
   return {&branch, assignment.getLHS(), less == targetFirst ? "Max" : "Min", assignment.getRHS()};
 }
 
-ReadModifyWrite readAssignment(const BinaryOperator& assignment, const FunctionSyntax& syntax) {
+ReadModifyWrite readAssignment(const BinaryOperator& assignment, const KernelAstIndex& syntax) {
   const Expr& target = *assignment.getLHS();
   if (assignment.isCompoundAssignmentOp())
     return {&assignment, &target,
@@ -85,7 +85,7 @@ ReadModifyWrite readAssignment(const BinaryOperator& assignment, const FunctionS
   return readExtremum(assignment, syntax);
 }
 
-ReadModifyWrite readUpdate(const Stmt& store, const FunctionSyntax& syntax) {
+ReadModifyWrite readUpdate(const Stmt& store, const KernelAstIndex& syntax) {
   const Stmt* node = &store;
   while (targetOf(*node) == nullptr) node = &expect<Expr>(syntax.parent(*node));
   const bool valueUnused = syntax.statementOf(*node).getSourceRange() == node->getSourceRange();

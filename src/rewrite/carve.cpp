@@ -68,7 +68,7 @@ class BufferSplitter {
   }
 
   /// Source text for the element count of array `index`, rounded up so that the next array is aligned.
-  [[nodiscard]] std::string length(std::size_t index, UseSite site, bool asFactor) const {
+  [[nodiscard]] std::string length(std::size_t index, ExpressionScope site, bool asFactor) const {
     const Subarray& part = parts_[index];
     const std::int64_t needed = index + 1 < parts_.size() ? parts_[index + 1].alignment : 1;
     if (needed <= part.alignment) return extentOf(*part.variable, writer_, site, asFactor);
@@ -76,7 +76,7 @@ class BufferSplitter {
                        needed / part.alignment - 1, needed / part.alignment);
   }
 
-  [[nodiscard]] std::string bytesBefore(std::size_t end, UseSite site) const {
+  [[nodiscard]] std::string bytesBefore(std::size_t end, ExpressionScope site) const {
     require(parts_.front().offset == 0);
     std::vector<std::string> terms;
     for (std::size_t index = 0; index < end; ++index)
@@ -160,7 +160,7 @@ class BufferSplitter {
   }
 
   EditBuilder& writer_;
-  const FunctionSyntax& syntax_;
+  const KernelAstIndex& syntax_;
   std::vector<Subarray> parts_;
 };
 

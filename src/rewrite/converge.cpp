@@ -5,7 +5,7 @@ namespace smemlint::rewrite {
 namespace {
 
 /// Whether control goes from the statement straight to the end of the branch.
-bool endsArm(const Stmt& statement, const Stmt& branch, const FunctionSyntax& syntax) {
+bool endsArm(const Stmt& statement, const Stmt& branch, const KernelAstIndex& syntax) {
   if (&statement == &branch) return true;
   const Stmt& above = *syntax.parent(statement);
   const auto* block = dyn_cast<CompoundStmt>(&above);
@@ -16,7 +16,7 @@ bool endsArm(const Stmt& statement, const Stmt& branch, const FunctionSyntax& sy
 }
 
 template <typename Jump>
-std::vector<const Jump*> jumpsOutOf(const Stmt& tree, const FunctionSyntax& syntax) {
+std::vector<const Jump*> jumpsOutOf(const Stmt& tree, const KernelAstIndex& syntax) {
   std::vector<const Jump*> jumps = nodesIn<Jump>(&tree);
   std::erase_if(jumps, [&](const Jump* jump) {
     const Stmt* left = isa<ReturnStmt>(jump) ? nullptr : syntax.loopAround(*jump, isa<BreakStmt>(jump));
@@ -31,7 +31,7 @@ struct LoopParts {
   bool staysFalse;  ///< A thread that failed the condition keeps failing it.
 };
 
-LoopParts partsOf(const Stmt& loop, const FunctionSyntax& syntax) {
+LoopParts partsOf(const Stmt& loop, const KernelAstIndex& syntax) {
   if (const auto* plain = dyn_cast<WhileStmt>(&loop)) {
     require(!plain->hasVarStorage());
     return {plain->getCond(), plain->getBody(), isSpeculable(plain->getCond(), syntax.ast)};
@@ -48,7 +48,7 @@ LoopParts partsOf(const Stmt& loop, const FunctionSyntax& syntax) {
 }  // namespace
 
 Fix moveBarrierBehind(EditBuilder& writer, const Stmt& branch) {
-  const FunctionSyntax& syntax = writer.syntax;
+  const KernelAstIndex& syntax = writer.syntax;
   require(jumpsOutOf<BreakStmt>(branch, syntax).empty() && jumpsOutOf<ContinueStmt>(branch, syntax).empty() &&
           jumpsOutOf<ReturnStmt>(branch, syntax).empty());
   std::string barrier;
@@ -73,7 +73,7 @@ Fix splitBranch(EditBuilder& writer, const Stmt& branch) {
 }
 
 Fix keepThreadsInLoop(EditBuilder& writer, const Stmt& loop, bool byCondition) {
-  const FunctionSyntax& syntax = writer.syntax;
+  const KernelAstIndex& syntax = writer.syntax;
   const FunctionDecl& function = syntax.functionOf(loop);
   const auto [condition, body, staysFalse] = partsOf(loop, syntax);
   const auto breaks = jumpsOutOf<BreakStmt>(*body, syntax);

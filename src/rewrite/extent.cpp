@@ -70,7 +70,7 @@ Range exactly(const Polynomial& value) { return {value, value}; }
 /// Interval analysis of array indices, with polynomial bounds.
 class IndexBounds {
  public:
-  IndexBounds(const EditBuilder& writer, UseSite site, bool heedsGuards)
+  IndexBounds(const EditBuilder& writer, ExpressionScope site, bool heedsGuards)
       : writer_(writer), syntax_(writer.syntax), site_(site), heedsGuards_(heedsGuards) {}
 
   /// The largest stored index plus one. Nothing if no index has a bound, or the bounds are incomparable.
@@ -224,15 +224,15 @@ class IndexBounds {
   }
 
   const EditBuilder& writer_;
-  const FunctionSyntax& syntax_;
-  UseSite site_;
+  const KernelAstIndex& syntax_;
+  ExpressionScope site_;
   bool heedsGuards_;
   std::set<const VarDecl*> followed_;
 };
 
 }  // namespace
 
-std::string extentOf(const VarDecl& array, const EditBuilder& writer, UseSite site, bool asFactor) {
+std::string extentOf(const VarDecl& array, const EditBuilder& writer, ExpressionScope site, bool asFactor) {
   for (const bool heedsGuards : {true, false}) {
     if (const auto extent = IndexBounds(writer, site, heedsGuards).extent(array))
       return extent->text(asFactor);

@@ -23,19 +23,19 @@ Fix hoist(EditBuilder& writer, const repair::HoistScratchArrays& repair, bool wi
 Fix optIn(EditBuilder& writer, const repair::RaiseSharedLimit& repair);
 
 /// Where an expression is to be written: in a device function, or among the arguments of a launch.
-struct UseSite {
+struct ExpressionScope {
   const FunctionDecl* function;
   const CUDAKernelCallExpr* launch = nullptr;
 };
 
 /// Source text for the number of elements that the kernel stores, parenthesised if `asFactor` needs it.
 /// Throws EditNotPossible if the indices have no bound.
-std::string extentOf(const VarDecl& array, const EditBuilder& writer, UseSite site, bool asFactor);
+std::string extentOf(const VarDecl& array, const EditBuilder& writer, ExpressionScope site, bool asFactor);
 
 // The analysis covers one kernel in one build. These checks ensure that an edit affects nothing else.
 
 /// Whether a node runs only as a part of this kernel, and the kernel has the same code in every build.
-bool isOnlyInThisKernel(const FunctionSyntax& syntax, const Stmt& node);
-bool hasSameLaunchesInEveryBuild(const FunctionSyntax& syntax);
+bool isOnlyInThisKernel(const KernelAstIndex& syntax, const Stmt& node);
+bool hasSameLaunchesInEveryBuild(const KernelAstIndex& syntax);
 
 }  // namespace smemlint::rewrite

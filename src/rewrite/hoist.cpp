@@ -47,7 +47,7 @@ std::string declarationInKernel(const ScratchArray& scratch, const std::string& 
                      writer.syntax.typeName(concrete ? element.getCanonicalType() : element), name, extents);
 }
 
-std::vector<ScratchArray> findScratch(const FunctionSyntax& syntax,
+std::vector<ScratchArray> findScratch(const KernelAstIndex& syntax,
                                       const repair::HoistScratchArrays& repair) {
   SourceMap sources(syntax.ast);
   std::vector<ScratchArray> found;
@@ -89,7 +89,7 @@ void takeAsParameter(const ScratchArray& scratch, EditBuilder& writer) {
 /// Adds `argument` to the kernel's calls of the function that declared the array. Returns their statements.
 std::vector<const Stmt*> passToCalls(const ScratchArray& scratch, const std::string& argument,
                                      EditBuilder& writer) {
-  const FunctionSyntax& syntax = writer.syntax;
+  const KernelAstIndex& syntax = writer.syntax;
   require(syntax.graph.callers(scratch.owner) == ArrayRef(&syntax.deviceFunctions[0], 1) &&
           !syntax.graph.isAddressTaken(scratch.owner));
   std::vector<const Stmt*> statements;
@@ -118,7 +118,7 @@ void separateUsers(std::vector<std::pair<const Stmt*, const ScratchArray*>> call
 }  // namespace
 
 Fix hoist(EditBuilder& writer, const repair::HoistScratchArrays& repair, bool withBarriers) {
-  const FunctionSyntax& syntax = writer.syntax;
+  const KernelAstIndex& syntax = writer.syntax;
   const std::vector<ScratchArray> arrays = findScratch(syntax, repair);
   const std::string buffer = writer.freshName("scratch", syntax.kernel);
   const std::string plain = declarationInKernel(arrays.front(), buffer, writer);

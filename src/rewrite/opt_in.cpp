@@ -3,7 +3,7 @@
 namespace smemlint::rewrite {
 
 Fix optIn(EditBuilder& writer, const repair::RaiseSharedLimit& repair) {
-  const FunctionSyntax& syntax = writer.syntax;
+  const KernelAstIndex& syntax = writer.syntax;
   const auto& launch = expect<CUDAKernelCallExpr>(
       expect<Expr>(&syntax.statementOf(syntax.nodeAt(repair.launch))).IgnoreImplicit());
   const CallExpr& configuration = *launch.getConfig();

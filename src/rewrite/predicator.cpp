@@ -3,7 +3,7 @@
 namespace smemlint::rewrite {
 namespace {
 
-bool isLastIn(const Stmt& outer, const Stmt& inner, const FunctionSyntax& syntax) {
+bool isLastIn(const Stmt& outer, const Stmt& inner, const KernelAstIndex& syntax) {
   if (&outer == &inner) return true;
   const Stmt& above = *syntax.parent(inner);
   const auto* block = dyn_cast<CompoundStmt>(&above);
@@ -13,7 +13,7 @@ bool isLastIn(const Stmt& outer, const Stmt& inner, const FunctionSyntax& syntax
 
 }  // namespace
 
-bool stepsOwnVariables(const ForStmt& loop, const FunctionSyntax& syntax) {
+bool stepsOwnVariables(const ForStmt& loop, const KernelAstIndex& syntax) {
   const auto steps = [&](const auto& self, const Expr* step) -> bool {
     const auto* binary = dyn_cast<BinaryOperator>(step);
     if (binary != nullptr && binary->isCommaOp())

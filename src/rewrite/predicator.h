@@ -55,13 +55,13 @@ class Predicator {
   [[nodiscard]] Lines render(const Pieces& pieces, const Stmt& near) const;
 
   EditBuilder& writer_;
-  const FunctionSyntax& syntax_;
+  const KernelAstIndex& syntax_;
   std::set<std::pair<const Stmt*, Side>> added_;
   std::string addedCall_;
   llvm::MapVector<const Stmt*, std::string> jumps_;
 };
 
 /// Whether the increment changes only variables that the loop declares, and can run in any thread.
-bool stepsOwnVariables(const ForStmt& loop, const FunctionSyntax& syntax);
+bool stepsOwnVariables(const ForStmt& loop, const KernelAstIndex& syntax);
 
 }  // namespace smemlint::rewrite

@@ -7,7 +7,7 @@ namespace {
 
 class FixCollector {
  public:
-  explicit FixCollector(const FunctionSyntax& syntax) : syntax_(syntax) {}
+  explicit FixCollector(const KernelAstIndex& syntax) : syntax_(syntax) {}
 
   void operator()(const repair::InsertBarrier& repair) { offer(synchronize, repair); }
   void operator()(const repair::MakeAtomic& repair) { offer(makeAtomic, repair); }
@@ -52,7 +52,7 @@ class FixCollector {
     }
   }
 
-  const FunctionSyntax& syntax_;
+  const KernelAstIndex& syntax_;
 };
 
 }  // namespace
@@ -63,7 +63,7 @@ std::vector<Fix> writeRepair(const Repair& repair, const lower::KernelSyntax& ke
       !std::holds_alternative<repair::InsertBarrier>(repair))
     return {};
   try {
-    const FunctionSyntax syntax(kernel.function, kernel.graph);
+    const KernelAstIndex syntax(kernel.function, kernel.graph);
     FixCollector alternatives(syntax);
     std::visit(alternatives, repair);
     return std::move(alternatives.fixes);

@@ -9,16 +9,16 @@ namespace {
 using namespace clang;
 using Functions = llvm::SetVector<const FunctionDecl*>;
 
-lower::VariationAnalysis variationOfBuilds(const FunctionSyntax& syntax) {
+lower::ChangeImpactAnalysis variationOfBuilds(const KernelAstIndex& syntax) {
   return {syntax.ast.getSourceManager(), syntax.graph.traces().configurable};
 }
 
-bool isNamedInOtherBuilds(const FunctionSyntax& syntax, const FunctionDecl& function) {
+bool isNamedInOtherBuilds(const KernelAstIndex& syntax, const FunctionDecl& function) {
   return syntax.graph.isNamedInSkippedText(function.getNameAsString());
 }
 
 /// Whether a header declares the function, even a header that is checked as the main file.
-bool isVisibleToOtherFiles(const FunctionSyntax& syntax, const FunctionDecl& function) {
+bool isVisibleToOtherFiles(const KernelAstIndex& syntax, const FunctionDecl& function) {
   const SourceManager& sources = syntax.ast.getSourceManager();
   return llvm::any_of(function.redecls(), [&](const FunctionDecl* declaration) {
     const SourceLocation where = sources.getExpansionLoc(declaration->getLocation());
@@ -28,7 +28,7 @@ bool isVisibleToOtherFiles(const FunctionSyntax& syntax, const FunctionDecl& fun
   });
 }
 
-Functions instancesOf(const FunctionSyntax& syntax, const FunctionDecl& function) {
+Functions instancesOf(const KernelAstIndex& syntax, const FunctionDecl& function) {
   Functions instances;
   for (const FunctionDecl* other : syntax.graph.functions()) {
     if (other->getLocation() == function.getLocation()) instances.insert(other);
@@ -36,7 +36,7 @@ Functions instancesOf(const FunctionSyntax& syntax, const FunctionDecl& function
   return instances;
 }
 
-Functions withCallers(const FunctionSyntax& syntax, const FunctionDecl& function) {
+Functions withCallers(const KernelAstIndex& syntax, const FunctionDecl& function) {
   Functions all;
   all.insert(&function);
   for (std::size_t next = 0; next < all.size(); ++next) all.insert_range(syntax.graph.callers(all[next]));
@@ -44,8 +44,8 @@ Functions withCallers(const FunctionSyntax& syntax, const FunctionDecl& function
 }
 
 /// Whether the kernel and its callees compile to the same code in every build.
-bool hasOneForm(const FunctionSyntax& syntax) {
-  lower::VariationAnalysis variation = variationOfBuilds(syntax);
+bool hasOneForm(const KernelAstIndex& syntax) {
+  lower::ChangeImpactAnalysis variation = variationOfBuilds(syntax);
   const auto varies = [&](const FunctionDecl* function) { return variation.affects(*function); };
   if (llvm::any_of(syntax.deviceFunctions, varies)) return false;
   return !syntax.kernel.isTemplateInstantiation() ||
@@ -54,7 +54,7 @@ bool hasOneForm(const FunctionSyntax& syntax) {
 }
 
 /// Whether every call chain to the function, in any file and build, starts in the kernel.
-bool isCalledOnlyByKernel(const FunctionSyntax& syntax, const FunctionDecl& function) {
+bool isCalledOnlyByKernel(const KernelAstIndex& syntax, const FunctionDecl& function) {
   Functions way = instancesOf(syntax, function);
   way.insert(&function);
   for (std::size_t next = 0; next < way.size(); ++next) {
@@ -72,13 +72,13 @@ bool isCalledOnlyByKernel(const FunctionSyntax& syntax, const FunctionDecl& func
 
 }  // namespace
 
-bool isOnlyInThisKernel(const FunctionSyntax& syntax, const Stmt& node) {
+bool isOnlyInThisKernel(const KernelAstIndex& syntax, const Stmt& node) {
   return isKernel(syntax.kernel) && hasOneForm(syntax) &&
          isCalledOnlyByKernel(syntax, syntax.functionOf(node));
 }
 
-bool hasSameLaunchesInEveryBuild(const FunctionSyntax& syntax) {
-  lower::VariationAnalysis variation = variationOfBuilds(syntax);
+bool hasSameLaunchesInEveryBuild(const KernelAstIndex& syntax) {
+  lower::ChangeImpactAnalysis variation = variationOfBuilds(syntax);
   return llvm::none_of(withCallers(syntax, syntax.kernel), [&](const FunctionDecl* function) {
     return variation.affects(*function) || isNamedInOtherBuilds(syntax, *function);
   });

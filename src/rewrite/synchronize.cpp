@@ -5,7 +5,7 @@ namespace smemlint::rewrite {
 
 Fix synchronize(EditBuilder& writer, const repair::InsertBarrier& repair) {
   using Side = Predicator::Side;
-  const FunctionSyntax& syntax = writer.syntax;
+  const KernelAstIndex& syntax = writer.syntax;
   const std::string barrier = repair.warp ? "__syncwarp()" : "__syncthreads()";
   const std::string call = barrier + ";";
   llvm::MapVector<const IfStmt*, std::unique_ptr<Predicator>> branches;

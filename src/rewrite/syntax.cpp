@@ -62,7 +62,7 @@ const Stmt& bare(const Stmt& statement) {
   return attributed != nullptr ? bare(*attributed->getSubStmt()) : statement;
 }
 
-FunctionSyntax::FunctionSyntax(const FunctionDecl& kernel, CallGraph& graph)
+KernelAstIndex::KernelAstIndex(const FunctionDecl& kernel, CallGraph& graph)
     : kernel(kernel), ast(kernel.getASTContext()), graph(graph), sources_(ast) {
   deviceFunctions.insert(&kernel);
   for (std::size_t next = 0; next < deviceFunctions.size(); ++next) {
@@ -75,7 +75,7 @@ FunctionSyntax::FunctionSyntax(const FunctionDecl& kernel, CallGraph& graph)
     index(function->getBody(), {.function = function});
 }
 
-void FunctionSyntax::index(const Stmt* node, Node place) {
+void KernelAstIndex::index(const Stmt* node, Node place) {
   if (node == nullptr || !nodes_.try_emplace(node, place).second) return;
   if (const auto* declarations = dyn_cast<DeclStmt>(node)) {
     for (const Decl* declaration : declarations->decls()) {
@@ -90,7 +90,7 @@ void FunctionSyntax::index(const Stmt* node, Node place) {
   for (const Stmt* child : node->children()) index(child, {node, place.function});
 }
 
-const Stmt& FunctionSyntax::nodeAt(const Location& where) const {
+const Stmt& KernelAstIndex::nodeAt(const Location& where) const {
   const Stmt* around = nullptr;
   for (const auto& [node, place] : nodes_) {
     const Location range = sources_.locate(node->getSourceRange());
@@ -103,25 +103,25 @@ const Stmt& FunctionSyntax::nodeAt(const Location& where) const {
   return expect<Stmt>(around);
 }
 
-const VarDecl& FunctionSyntax::variableAt(const Location& name) const {
+const VarDecl& KernelAstIndex::variableAt(const Location& name) const {
   for (const auto& [variable, declaration] : variables_) {
     if (sources_.locate(variable->getLocation()) == name) return *variable;
   }
   throw EditNotPossible{};
 }
 
-const Stmt* FunctionSyntax::parent(const Stmt& node) const { return nodes_.lookup(&node).parent; }
+const Stmt* KernelAstIndex::parent(const Stmt& node) const { return nodes_.lookup(&node).parent; }
 
-const Stmt* FunctionSyntax::user(const Stmt& node) const {
+const Stmt* KernelAstIndex::user(const Stmt& node) const {
   const Stmt* above = parent(node);
   return isa_and_nonnull<ParenExpr, ImplicitCastExpr, FullExpr>(above) ? user(*above) : above;
 }
 
-bool FunctionSyntax::contains(const Stmt& outer, const Stmt& inner) const {
+bool KernelAstIndex::contains(const Stmt& outer, const Stmt& inner) const {
   return &outer == &inner || (parent(inner) != nullptr && contains(outer, *parent(inner)));
 }
 
-const Stmt& FunctionSyntax::statementOf(const Stmt& node) const {
+const Stmt& KernelAstIndex::statementOf(const Stmt& node) const {
   const Stmt* above = parent(node);
   if (above == nullptr || isa<CompoundStmt, AttributedStmt, LabelStmt>(above)) return node;
   bool isBody = false;
@@ -134,21 +134,21 @@ const Stmt& FunctionSyntax::statementOf(const Stmt& node) const {
   return isBody ? node : statementOf(*above);
 }
 
-const FunctionDecl& FunctionSyntax::functionOf(const Stmt& node) const {
+const FunctionDecl& KernelAstIndex::functionOf(const Stmt& node) const {
   return expect<FunctionDecl>(nodes_.lookup(&node).function);
 }
 
-const DeclStmt* FunctionSyntax::declarationOf(const VarDecl& variable) const {
+const DeclStmt* KernelAstIndex::declarationOf(const VarDecl& variable) const {
   return variables_.lookup(&variable);
 }
 
-const Stmt* FunctionSyntax::loopAround(const Stmt& node, bool orSwitch) const {
+const Stmt* KernelAstIndex::loopAround(const Stmt& node, bool orSwitch) const {
   const Stmt* above = parent(node);
   if (above == nullptr || isLoop(*above) || (orSwitch && isa<SwitchStmt>(above))) return above;
   return loopAround(*above, orSwitch);
 }
 
-bool FunctionSyntax::isNeverChanged(const VarDecl& variable) const {
+bool KernelAstIndex::isNeverChanged(const VarDecl& variable) const {
   return variable.getType().isConstQualified() || llvm::all_of(nodes_, [&](const auto& entry) {
            const auto* name = dyn_cast<DeclRefExpr>(entry.first);
            if (name == nullptr || name->getDecl() != &variable) return true;
@@ -158,14 +158,14 @@ bool FunctionSyntax::isNeverChanged(const VarDecl& variable) const {
          });
 }
 
-bool FunctionSyntax::holdsBarrier(const Stmt* tree) const {
+bool KernelAstIndex::holdsBarrier(const Stmt* tree) const {
   return llvm::any_of(nodesIn<CallExpr>(tree), [&](const CallExpr* call) {
     const FunctionDecl* callee = calleeOf(*call);
     return callee != nullptr && (graph.traits(callee) & CallGraph::kBarrier) != 0;
   });
 }
 
-bool FunctionSyntax::isPlainBarrier(const Stmt& statement) const {
+bool KernelAstIndex::isPlainBarrier(const Stmt& statement) const {
   const auto* expression = dyn_cast<Expr>(&statement);
   const auto* call = expression != nullptr ? dyn_cast<CallExpr>(expression->IgnoreImplicit()) : nullptr;
   if (call == nullptr || call->getDirectCallee() == nullptr || !holdsBarrier(call)) return false;
@@ -173,7 +173,7 @@ bool FunctionSyntax::isPlainBarrier(const Stmt& statement) const {
   return name == "__syncthreads" || (name.starts_with("cooperative_groups::") && name.ends_with("::sync"));
 }
 
-void FunctionSyntax::requireDeviceOnly(const Stmt& node) const {
+void KernelAstIndex::requireDeviceOnly(const Stmt& node) const {
   const FunctionDecl* function = &functionOf(node);
   // A lambda with no execution space inherits that of the enclosing function.
   while (function->hasAttr<CUDAHostAttr>()) {
@@ -183,7 +183,7 @@ void FunctionSyntax::requireDeviceOnly(const Stmt& node) const {
   require(!parse::runsOnHost(*function));
 }
 
-std::string FunctionSyntax::typeName(QualType type) const {
+std::string KernelAstIndex::typeName(QualType type) const {
   if (type->getAs<TypedefType>() == nullptr) {
     if (const auto* argument = type->getAs<SubstTemplateTypeParmType>())
       return argument->getReplacedParameter()->getNameAsString();

@@ -56,9 +56,9 @@ bool isLoop(const Stmt& statement);
 const Stmt& bare(const Stmt& statement);
 
 /// The ASTs of a kernel, its callees and its launchers, with parent links and lookup by location.
-class FunctionSyntax {
+class KernelAstIndex {
  public:
-  FunctionSyntax(const FunctionDecl& kernel, CallGraph& graph);
+  KernelAstIndex(const FunctionDecl& kernel, CallGraph& graph);
 
   /// The outermost node with exactly this range, or else the innermost that contains it.
   [[nodiscard]] const Stmt& nodeAt(const Location& where) const;

@@ -4,7 +4,7 @@ namespace smemlint::rewrite {
 namespace {
 
 /// The predicate value that does not affect a vote's result. Looks through trivial wrapper functions.
-bool neutralBallot(const CallExpr& call, const FunctionSyntax& syntax) {
+bool neutralBallot(const CallExpr& call, const KernelAstIndex& syntax) {
   const FunctionDecl& callee = expect<FunctionDecl>(calleeOf(call));
   require(call.getNumArgs() == 1);
   if (!syntax.deviceFunctions.contains(&callee)) {
@@ -26,7 +26,7 @@ bool neutralBallot(const CallExpr& call, const FunctionSyntax& syntax) {
 }  // namespace
 
 Fix letAllVote(EditBuilder& writer, const Stmt& statement) {
-  const FunctionSyntax& syntax = writer.syntax;
+  const KernelAstIndex& syntax = writer.syntax;
   require(!isLoop(statement));
   for (const BinaryOperator* logical : nodesIn<BinaryOperator>(&statement)) {
     if (!logical->isLogicalOp() || &syntax.statementOf(*logical) != &statement ||

@@ -143,7 +143,7 @@ std::string EditBuilder::freshName(const std::string& stem, const FunctionDecl& 
   return name;
 }
 
-EditBuilder::Change& EditBuilder::changeOf(const Stmt& statement) {
+EditBuilder::StatementEdit& EditBuilder::changeOf(const Stmt& statement) {
   const Stmt& above = expect<Stmt>(syntax.parent(statement));
   require(&syntax.statementOf(statement) == &statement);
   return isa<AttributedStmt>(above) ? changeOf(above) : changes_[&statement];
@@ -215,7 +215,7 @@ void EditBuilder::writeBefore(const Stmt& statement, const Lines& lines) {
     edit(top.with(top.lineStart(), top.lineStart()), start.indent().str() + text + "\n");
 }
 
-void EditBuilder::writeInBlock(const Stmt& statement, const Change& change) {
+void EditBuilder::writeInBlock(const Stmt& statement, const StatementEdit& change) {
   if (!change.before.empty()) writeBefore(statement, change.before);
   if (!change.instead && change.after.empty()) return;
   const Span span = spanOf(statement);
@@ -234,7 +234,7 @@ void EditBuilder::writeInBlock(const Stmt& statement, const Change& change) {
        (span.endsLine() ? "\n" + span.indent().str() : " ") + joined(change.after, span.indent()));
 }
 
-void EditBuilder::writeWithBraces(const Stmt& statement, const Change& change) {
+void EditBuilder::writeWithBraces(const Stmt& statement, const StatementEdit& change) {
   require(!isa<AttributedStmt>(statement));
   const Span span = spanOf(statement).withComment();
   Lines body = change.before;

@@ -14,7 +14,7 @@ using Lines = std::vector<std::string>;
 /// for an edit inside a macro or a system header.
 class EditBuilder {
  public:
-  explicit EditBuilder(const FunctionSyntax& syntax)
+  explicit EditBuilder(const KernelAstIndex& syntax)
       : syntax(syntax), sources_(syntax.ast.getSourceManager()) {}
 
   /// The source text of tokens, which may lie in a macro argument.
@@ -44,7 +44,7 @@ class EditBuilder {
 
   Fix finish(std::string description, bool safe = false);
 
-  const FunctionSyntax& syntax;
+  const KernelAstIndex& syntax;
 
  private:
   struct Span {
@@ -65,7 +65,7 @@ class EditBuilder {
     [[nodiscard]] Span withSemicolon() const;
   };
 
-  struct Change {
+  struct StatementEdit {
     Lines before;
     std::optional<Lines> instead;
     Lines after;
@@ -75,15 +75,15 @@ class EditBuilder {
   [[nodiscard]] Span spanOf(SourceRange tokens) const;
   [[nodiscard]] Span spanOf(const Stmt& statement) const;
   [[nodiscard]] Lines braced(const Lines& body, const Stmt& near) const;
-  Change& changeOf(const Stmt& statement);
+  StatementEdit& changeOf(const Stmt& statement);
   void edit(const Span& span, std::string text);
   void erase(const Span& span);
   void writeBefore(const Stmt& statement, const Lines& lines);
-  void writeInBlock(const Stmt& statement, const Change& change);
-  void writeWithBraces(const Stmt& statement, const Change& change);
+  void writeInBlock(const Stmt& statement, const StatementEdit& change);
+  void writeWithBraces(const Stmt& statement, const StatementEdit& change);
 
   const SourceManager& sources_;
-  llvm::MapVector<const Stmt*, Change> changes_;
+  llvm::MapVector<const Stmt*, StatementEdit> changes_;
   std::vector<Edit> edits_;
   std::set<std::string> names_;
 };

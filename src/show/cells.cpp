@@ -7,7 +7,7 @@
 namespace smemlint::show {
 namespace {
 
-using State = Picture::Cell::State;
+using State = HazardDiagram::Cell::State;
 
 constexpr std::uint32_t kWidestCell = 16;
 constexpr std::int64_t kCells = 16;
@@ -41,13 +41,13 @@ std::optional<std::int64_t> sizeOfObject(const KernelFacts& kernel, const Hazard
   return object.dynamic ? hazard.launchInfo.dynamicBytes : object.size;
 }
 
-Picture::Cell cellAt(const KernelFacts& kernel, const Hazard& hazard, const AccessGroup& own,
-                     const AccessGroup* other, std::int64_t begin, std::int64_t end) {
+HazardDiagram::Cell cellAt(const KernelFacts& kernel, const Hazard& hazard, const AccessGroup& own,
+                           const AccessGroup* other, std::int64_t begin, std::int64_t end) {
   Event element = own.event;
   element.offset = begin;
   element.owner = element.block;
-  Picture::Cell cell{.index = elementName(kernel, element).substr(arrayName(kernel, element).size()),
-                     .outside = begin < 0 || end > sizeOfObject(kernel, hazard).value_or(end)};
+  HazardDiagram::Cell cell{.index = elementName(kernel, element).substr(arrayName(kernel, element).size()),
+                           .outside = begin < 0 || end > sizeOfObject(kernel, hazard).value_or(end)};
   const std::set<std::uint32_t> threads = own.threadsAt(begin, end);
   if (threads.empty()) return cell;
   const bool isWitness = begin <= own.event.offset && own.event.offset < end;
@@ -65,7 +65,7 @@ Picture::Cell cellAt(const KernelFacts& kernel, const Hazard& hazard, const Acce
 
 }  // namespace
 
-void drawCells(const KernelFacts& kernel, const Hazard& hazard, Picture& picture) {
+void drawCells(const KernelFacts& kernel, const Hazard& hazard, HazardDiagram& picture) {
   const HazardTrace& hazardTrace = hazard.witness->hazardTrace();
   std::vector<AccessGroup> sides;
   if (!hazardTrace.parts[0].touches.empty()) sides.push_back({hazard.first, hazardTrace.parts[0].touches});
@@ -93,7 +93,7 @@ void drawCells(const KernelFacts& kernel, const Hazard& hazard, Picture& picture
     const AccessGroup* other = sides.size() == 1         ? nullptr
                                : &side == &sides.front() ? &sides.back()
                                                          : &sides.front();
-    Picture::Row& row = picture.rows.emplace_back(fmt::format(
+    HazardDiagram::Row& row = picture.rows.emplace_back(fmt::format(
         "{} {} {}", facts::lineName(kernel.place(side.event), kernel.place(sides.back().event.site)),
         verb(side.event), arrayName(kernel, side.event)));
     const std::int64_t bytes = cellBytes(side);

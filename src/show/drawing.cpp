@@ -34,7 +34,7 @@ std::vector<std::size_t> awaited(const HazardTrace& hazardTrace, std::size_t own
   return others;
 }
 
-void drawWaits(const KernelFacts& kernel, const Hazard& hazard, Picture& picture) {
+void drawWaits(const KernelFacts& kernel, const Hazard& hazard, HazardDiagram& picture) {
   const HazardTrace& hazardTrace = hazard.witness->hazardTrace();
   // Follow the chain of waits from the thread that the finding names.
   std::vector<std::size_t> shown;
@@ -43,7 +43,7 @@ void drawWaits(const KernelFacts& kernel, const Hazard& hazard, Picture& picture
   }
   for (std::size_t next = 0; next < shown.size(); ++next) {
     const HazardTrace::StoppedGroup& group = hazardTrace.stoppedGroups[shown[next]];
-    Picture::Wait& wait = picture.waits.emplace_back(groupName(hazard, group));
+    HazardDiagram::Wait& wait = picture.waits.emplace_back(groupName(hazard, group));
     if (hasLeft(group)) {
       wait.place = "no longer in the kernel";
       continue;
@@ -97,8 +97,8 @@ std::string stepName(const KernelFacts& kernel, const HazardTrace::Step& step) {
              : fmt::format("{} {}", verb(step.event), elementName(kernel, step.event));
 }
 
-Picture draw(const KernelFacts& kernel, const Hazard& hazard) {
-  Picture picture;
+HazardDiagram draw(const KernelFacts& kernel, const Hazard& hazard) {
+  HazardDiagram picture;
   drawTimeLine(kernel, hazard, picture);
   drawCells(kernel, hazard, picture);
   if (hazard.kind == Hazard::Kind::Deadlock) drawWaits(kernel, hazard, picture);

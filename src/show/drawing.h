@@ -13,8 +13,8 @@ using facts::HazardTrace;
 using facts::KernelFacts;
 using Kind = Hazard::Kind;
 
-void drawTimeLine(const KernelFacts& kernel, const Hazard& hazard, Picture& picture);
-void drawCells(const KernelFacts& kernel, const Hazard& hazard, Picture& picture);
+void drawTimeLine(const KernelFacts& kernel, const Hazard& hazard, HazardDiagram& picture);
+void drawCells(const KernelFacts& kernel, const Hazard& hazard, HazardDiagram& picture);
 
 /// `threads 0-31 and 64`
 std::string groupName(const Hazard& hazard, const HazardTrace::StoppedGroup& group);

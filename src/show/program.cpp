@@ -11,7 +11,7 @@ namespace {
 
 using facts::LaunchInputs;
 using ir::Type;
-using PointeeKind = ir::Signature::PointeeKind;
+using PointeeKind = ir::KernelSignature::PointeeKind;
 
 constexpr std::int64_t kMiB = kKiB * kKiB;
 constexpr std::int64_t kSmallestBuffer = 16 * kMiB;
@@ -51,7 +51,7 @@ class MainWriter {
   MainWriter(const ir::Program& program, const LaunchInputs& stimulus, bool keepsAliases)
       : program_(program), stimulus_(stimulus), keepsAliases_(keepsAliases) {}
 
-  std::string write(const ir::Signature& signature) {
+  std::string write(const ir::KernelSignature& signature) {
     add("smemlint::Launch launch({});", signature.expression);
     add("launch.shape({}, {}, {});", shape(stimulus_.grid), shape(stimulus_.block), stimulus_.dynamicBytes);
     if (stimulus_.cluster.volume() > 1) add("launch.inClusters({});", shape(stimulus_.cluster));
@@ -79,7 +79,7 @@ class MainWriter {
     text_ += "  " + fmt::format(format, std::forward<Arguments>(arguments)...) + '\n';
   }
 
-  std::string valueOf(LaunchInputs::Datum datum, PointeeKind contents = PointeeKind::Other) {
+  std::string valueOf(LaunchInputs::MemoryValue datum, PointeeKind contents = PointeeKind::Other) {
     if (datum.type != Type::Ptr) return literal(datum.type, datum.bits);
     if (datum.bits == 0) return "nullptr";
     const std::int64_t offset = ir::decode(datum.bits).offset;
@@ -206,13 +206,13 @@ Reproducer expectedOutcome(const KernelFacts& kernel, const Hazard& hazard) {
 
 }  // namespace
 
-Reproducer reproduce(const KernelFacts& kernel, const Hazard& hazard, const ir::Signature& signature,
+Reproducer reproduce(const KernelFacts& kernel, const Hazard& hazard, const ir::KernelSignature& signature,
                      const ir::UndefinedSymbols& undefined) {
   if (!signature.refusal.empty()) return {.refusal = signature.refusal};
   if (kernel.ledger.has(ir::LedgerKind::UnseenFunction))
     return {.refusal = "the kernel calls a function whose definition is not in sight"};
   std::vector<Type> types;
-  for (const ir::Signature::Scalar& scalar : signature.scalars) types.push_back(scalar.type);
+  for (const ir::KernelSignature::Scalar& scalar : signature.scalars) types.push_back(scalar.type);
   const LaunchInputs stimulus = hazard.witness->stimulus(types);
   for (const auto& [start, extent] : stimulus.extents) {
     if (extent.end - extent.begin > kLargestReach)

@@ -7,7 +7,7 @@ namespace smemlint::show {
 namespace {
 
 using ir::Op;
-using Shape = Picture::Step::Kind;
+using Shape = HazardDiagram::Step::Kind;
 
 constexpr std::size_t kMaxStepsBetween = 4;
 
@@ -42,7 +42,7 @@ std::string faultOf(const Hazard& hazard) {
 
 class TimeLine {
  public:
-  TimeLine(const KernelFacts& kernel, const Hazard& hazard, Picture& picture)
+  TimeLine(const KernelFacts& kernel, const Hazard& hazard, HazardDiagram& picture)
       : kernel_(kernel), hazard_(hazard), trace_(hazard.witness->hazardTrace()), picture_(picture) {}
 
   void draw() {
@@ -79,20 +79,21 @@ class TimeLine {
                                       : fmt::format("warp {}", eventOf(part).thread / kWarpSize)});
   }
 
-  Picture::Step& add(const HazardTrace::Step& step) {
+  HazardDiagram::Step& add(const HazardTrace::Step& step) {
     const Shape shape =
         step.op == Op::Exit                        ? Shape::Exit
         : step.event.action != ir::Action::Control ? Shape::Access
         : llvm::is_contained({Op::Barrier, Op::WarpSync, Op::NamedBarrier, Op::ClusterWait}, step.op)
             ? Shape::Barrier
             : Shape::Signal;
-    Picture::Step drawn{.kind = shape, .where = kernel_.place(step.event), .text = stepName(kernel_, step)};
+    HazardDiagram::Step drawn{
+        .kind = shape, .where = kernel_.place(step.event), .text = stepName(kernel_, step)};
     for (const unsigned part : {0U, 1U}) {
       if (step.parts.at(part) && !llvm::is_contained(drawn.lanes, laneOf(part)))
         drawn.lanes.push_back(laneOf(part));
     }
     // Merge two threads' arrivals at one barrier.
-    Picture::Step* before = picture_.steps.empty() ? nullptr : &picture_.steps.back();
+    HazardDiagram::Step* before = picture_.steps.empty() ? nullptr : &picture_.steps.back();
     if (before != nullptr && shape == Shape::Barrier && before->kind == shape && !before->culprit &&
         before->where == drawn.where && before->lanes.size() == 1 && before->lanes != drawn.lanes &&
         !hangs()) {
@@ -102,7 +103,7 @@ class TimeLine {
     return picture_.steps.emplace_back(std::move(drawn));
   }
 
-  void blame(Picture::Step& step, unsigned part) const {
+  void blame(HazardDiagram::Step& step, unsigned part) const {
     step.culprit = true;
     step.when = llvm::StringRef(absoluteTime(kernel_, hazard_, part)).ltrim();
     if (!hangs() || step.kind == Shape::Exit) return;
@@ -114,7 +115,7 @@ class TimeLine {
     for (const unsigned part : {0U, 1U}) {
       const Event& event = eventOf(part);
       if (event.site == 0) continue;
-      Picture::Step& step = add({.op = Op::Load, .parts = {part == 0, part == 1}, .event = event});
+      HazardDiagram::Step& step = add({.op = Op::Load, .parts = {part == 0, part == 1}, .event = event});
       if (event.action == ir::Action::Control) step.text = kernel_.site(event.site).text;
       blame(step, part);
     }
@@ -144,13 +145,13 @@ class TimeLine {
       if (index > begin && index <= end && llvm::any_of(llvm::seq(next, index), isSync))
         picture_.steps.push_back({.kind = Shape::Omission});
       next = index + 1;
-      Picture::Step& step = add(steps[index]);
+      HazardDiagram::Step& step = add(steps[index]);
       if (index == begin || index == end) blame(step, index == ofFirst ? 0 : 1);
     }
   }
 
   void addBranch() {
-    const auto culprit = llvm::find_if(picture_.steps, std::mem_fn(&Picture::Step::culprit));
+    const auto culprit = llvm::find_if(picture_.steps, std::mem_fn(&HazardDiagram::Step::culprit));
     const std::string& condition = kernel_.site(hazard_.cause).text;
     picture_.steps.insert(culprit, {.kind = Shape::Branch,
                                     .lanes = {0, laneOf(1)},
@@ -162,12 +163,12 @@ class TimeLine {
   const KernelFacts& kernel_;
   const Hazard& hazard_;
   const HazardTrace& trace_;
-  Picture& picture_;
+  HazardDiagram& picture_;
 };
 
 }  // namespace
 
-void drawTimeLine(const KernelFacts& kernel, const Hazard& hazard, Picture& picture) {
+void drawTimeLine(const KernelFacts& kernel, const Hazard& hazard, HazardDiagram& picture) {
   TimeLine(kernel, hazard, picture).draw();
 }
 

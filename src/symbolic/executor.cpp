@@ -26,9 +26,9 @@ BarrierInterval withoutExcluded(const BarrierInterval& phase, Terms& terms) {
 
 }  // namespace
 
-SymbolicExecutor::SymbolicExecutor(const Slice& slice, const facts::LaunchCase& launch,
+SymbolicExecutor::SymbolicExecutor(const ProofSlice& slice, const facts::LaunchCase& launch,
                                    StrideHandling scaling, Terms& terms, PerThreadValues& lanes,
-                                   Budget& budget)
+                                   ProofBudget& budget)
     : slice_(slice),
       block_(launch.block),
       scaling_(scaling),
@@ -53,7 +53,7 @@ SymbolicExecutor::SymbolicExecutor(const Slice& slice, const facts::LaunchCase& 
   }
   launchMark_ = terms.mark();
   now_.state = {kTrue, std::vector(slice.variables.size(), kNoTerm)};
-  now_.state.variables[Slice::kWarpSyncs] = terms.constant(Type::I32, 0);
+  now_.state.variables[ProofSlice::kWarpSyncs] = terms.constant(Type::I32, 0);
 }
 
 Obligations SymbolicExecutor::trace() {
@@ -86,7 +86,7 @@ void SymbolicExecutor::run(Pc from, Pc to) {
         // conservative.
         if (slice_.program.sites[instr.site].collective ||
             terms_.constantOf(terms_.convert(Type::I32, read(instr.args[0]))) == -1) {
-          Term& count = state.variables[Slice::kWarpSyncs];
+          Term& count = state.variables[ProofSlice::kWarpSyncs];
           count = terms_.apply(Op::Add, Type::I32, count, terms_.constant(Type::I32, 1));
         }
         break;
@@ -145,7 +145,7 @@ void SymbolicExecutor::merge(PathState& into, PathState other, Pc where) {
     Term& mine = into.variables[i];
     Term& theirs = other.variables[i];
     if (mine == theirs) continue;
-    const Slice::Variable& variable = slice_.variables[i];
+    const ProofSlice::Variable& variable = slice_.variables[i];
     if (where < variable.first || where > variable.last) {
       mine = kNoTerm;
       continue;
@@ -201,7 +201,7 @@ void SymbolicExecutor::barrier(Pc pc) {
     found_.passReturned.insert(pc);
   closePhase(passed);
   now_.unsynchronized = terms_.without(now_.unsynchronized, passed);
-  now_.state.variables[Slice::kWarpSyncs] = terms_.constant(Type::I32, 0);
+  now_.state.variables[ProofSlice::kWarpSyncs] = terms_.constant(Type::I32, 0);
   const ir::Instr& instr = slice_.code[pc];
   if (instr.result != ir::kNoValue)
     write(instr.result, terms_.symbol(slice_.program.typeOf(instr.result), kOnUniform));

@@ -48,7 +48,7 @@ void SymbolicExecutor::iterate(Pc start) {
 }
 
 /// Whether the iteration that began in `before` has doubled or halved a number that is known for each thread.
-bool SymbolicExecutor::scalesKnownNumber(const Slice::Loop& shape, const PathState& before) {
+bool SymbolicExecutor::scalesKnownNumber(const ProofSlice::Loop& shape, const PathState& before) {
   return llvm::any_of(shape.scaled, [&](std::uint32_t variable) {
     const Term old = before.variables[variable];
     const Term value = now_.state.variables[variable];
@@ -58,7 +58,7 @@ bool SymbolicExecutor::scalesKnownNumber(const Slice::Loop& shape, const PathSta
 }
 
 void SymbolicExecutor::loop(Pc start) {
-  const Slice::Loop& shape = slice_.loop(start);
+  const ProofSlice::Loop& shape = slice_.loop(start);
   if (probing_ && !shape.affectsRest) return;
   Checkpoint entry = checkpoint();
   iterate(start);

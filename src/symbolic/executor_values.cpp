@@ -9,7 +9,7 @@ using ir::Type;
 Term SymbolicExecutor::read(ir::Value value) {
   const ir::ValueInfo& info = slice_.program.values[value];
   const std::uint32_t variable = slice_.variableOf[value];
-  Term& term = variable == Slice::kNoVariable ? registers_[value] : now_.state.variables[variable];
+  Term& term = variable == ProofSlice::kNoVariable ? registers_[value] : now_.state.variables[variable];
   if (term == kNoTerm)
     term = info.constant ? terms_.constant(info.type, info.bits) : terms_.symbol(info.type, kOnPrivate);
   // Return a constant if an assertion has since narrowed the term to one value.
@@ -23,7 +23,7 @@ void SymbolicExecutor::write(ir::Value value, Term term) {
   if (const Node& node = terms_[term]; node.depth > limits::kValueDepth)
     term = terms_.symbol(node.type, terms_.isUniform(term) ? kOnUniform : kOnPrivate, node.range);
   const std::uint32_t variable = slice_.variableOf[value];
-  (variable == Slice::kNoVariable ? registers_[value] : now_.state.variables[variable]) =
+  (variable == ProofSlice::kNoVariable ? registers_[value] : now_.state.variables[variable]) =
       terms_.apply(Op::Bitcast, slice_.program.typeOf(value), term);
 }
 
@@ -82,7 +82,7 @@ Term SymbolicExecutor::load(const ir::Instr& instr) {
     return slice_.program.variables[variable].kind == ir::Variable::Kind::Local;
   });
   const bool polls = targets.global && (slice_.program.sites[instr.site].isVolatile || targets.rewritten);
-  if (local || polls || !terms_.isUniform(now_.state.variables[Slice::kWarpSyncs]))
+  if (local || polls || !terms_.isUniform(now_.state.variables[ProofSlice::kWarpSyncs]))
     return terms_.symbol(instr.type, kOnPrivate);
   // Give each global load a fresh memory state, since global stores are not tracked.
   const bool onlyShared = targets.shared && !targets.global;
@@ -157,7 +157,7 @@ void SymbolicExecutor::access(Pc pc) {
                 .bytes = sizeOf(instr.type),
                 .guard = now_.state.guard,
                 .address = withSignedIndices(read(instr.args[0])),
-                .warpSyncs = now_.state.variables[Slice::kWarpSyncs]};
+                .warpSyncs = now_.state.variables[ProofSlice::kWarpSyncs]};
   if (comesFromParameter(access.address) || (instr.op == Op::Load && rereadsOwnStore(access))) return;
   if (instr.op == Op::Store && instr.args.size() > 1) access.value = read(instr.args[1]);
   if (instr.op == Op::Touch) {

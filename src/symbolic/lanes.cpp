@@ -16,7 +16,7 @@ constexpr std::uint64_t kMaxComparedWidth = 1 << 20;
 
 }  // namespace
 
-PerThreadValues::PerThreadValues(const Terms& terms, Budget& budget)
+PerThreadValues::PerThreadValues(const Terms& terms, ProofBudget& budget)
     : terms_(terms),
       budget_(budget),
       threads_(terms.threads()),

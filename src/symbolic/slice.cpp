@@ -6,7 +6,7 @@ namespace smemlint::symbolic {
 
 using ir::Op;
 
-Slice::Slice(const ir::StandaloneSlice& slice)
+ProofSlice::ProofSlice(const ir::StandaloneSlice& slice)
     : program(slice.program),
       code(program.code),
       structure(code),
@@ -27,12 +27,12 @@ Slice::Slice(const ir::StandaloneSlice& slice)
   }
 }
 
-bool Slice::onlyWarpSyncsFollow(Pc pc) const {
+bool ProofSlice::onlyWarpSyncsFollow(Pc pc) const {
   while (structure.parent(pc) != ir::kNoPc) pc = structure.parent(pc);
   return pc >= afterOtherWaits_;
 }
 
-const Slice::Loop& Slice::loop(Pc start) const {
+const ProofSlice::Loop& ProofSlice::loop(Pc start) const {
   const auto [entry, added] = loops_.try_emplace(start);
   Loop& loop = entry->second;
   if (!added) return loop;
@@ -59,7 +59,7 @@ const Slice::Loop& Slice::loop(Pc start) const {
   return loop;
 }
 
-void Slice::findTests(Pc start, Pc before, ir::Value condition, Loop& loop) const {
+void ProofSlice::findTests(Pc start, Pc before, ir::Value condition, Loop& loop) const {
   llvm::SmallSetVector<ir::Value, 8> wanted;
   wanted.insert(condition);
   for (Pc pc = before; pc > start; --pc) {

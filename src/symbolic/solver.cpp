@@ -235,8 +235,8 @@ std::uint64_t resourcesUsed(const z3::solver& solver) {
   return 0;
 }
 
-Answer ask(z3::context& z3, Z3ArithmeticSolver arithmetic, const Query& query) {
-  Answer answer{.steps = kStepsPerQuery};
+SolverResult ask(z3::context& z3, Z3ArithmeticSolver arithmetic, const Query& query) {
+  SolverResult answer{.steps = kStepsPerQuery};
   try {
     z3::solver solver(z3, z3::solver::simple());
     solver.set("rlimit", limits::kSolverResources);
@@ -264,8 +264,8 @@ Answer ask(z3::context& z3, Z3ArithmeticSolver arithmetic, const Query& query) {
 }
 
 /// Uses a fresh Z3 context for each try, since earlier queries would affect the search.
-Answer solve(const Query& query) {
-  Answer answer;
+SolverResult solve(const Query& query) {
+  SolverResult answer;
   for (const Z3ArithmeticSolver arithmetic : {Z3ArithmeticSolver::Simplex, Z3ArithmeticSolver::Lra}) {
     if (answer.verdict != Satisfiability::Undecided) break;
     z3::context z3;
@@ -278,9 +278,9 @@ Answer solve(const Query& query) {
 
 }  // namespace
 
-Answer checkSat(const Terms& terms, llvm::ArrayRef<Term> conditions, llvm::ArrayRef<Term> wanted,
-                Memo& answers, Budget& budget) {
-  Answer answer = answers.call<solve>(queryOf(terms, conditions, wanted));
+SolverResult checkSat(const Terms& terms, llvm::ArrayRef<Term> conditions, llvm::ArrayRef<Term> wanted,
+                      Memo& answers, ProofBudget& budget) {
+  SolverResult answer = answers.call<solve>(queryOf(terms, conditions, wanted));
   budget.spend(answer.steps);
   return answer;
 }

@@ -14,7 +14,7 @@ constexpr std::uint64_t kNodeCost = 100;
 
 }  // namespace
 
-Terms::Terms(unsigned threads, Budget& budget) : budget_(budget) {
+Terms::Terms(unsigned threads, ProofBudget& budget) : budget_(budget) {
   constant(Type::Bool, 0);
   constant(Type::Bool, 1);
   symbol(Type::U32, kOnRank, Range::between(0, threads - 1));

@@ -11,7 +11,7 @@ namespace smemlint::triage {
 namespace {
 
 void absorb(Finding& leader, const Finding& other) {
-  const auto isThere = [&](const Remark& remark) { return remark.where.startsOnLineOf(other.where); };
+  const auto isThere = [&](const LocatedMessage& remark) { return remark.where.startsOnLineOf(other.where); };
   if (other.rule != leader.rule)
     leader.related.push_back({other.where, "for the same reason, " + other.message});
   else if (!leader.where.startsOnLineOf(other.where) && std::ranges::none_of(leader.related, isThere))
@@ -29,7 +29,7 @@ std::string_view plainKernelName(std::string_view kernel) {
   return name.substr(0, name.find_last_not_of(' ') + 1);
 }
 
-std::vector<Cause> groupByCause(const std::vector<Finding>& findings) {
+std::vector<FindingGroup> groupByCause(const std::vector<Finding>& findings) {
   std::vector<std::size_t> order(findings.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, [&](std::size_t left, std::size_t right) {
@@ -39,25 +39,25 @@ std::vector<Cause> groupByCause(const std::vector<Finding>& findings) {
     return std::pair(placeOf(a.where), a.rule) < std::pair(placeOf(b.where), b.rule);
   });
 
-  std::map<std::pair<Place, std::string_view>, Cause> causes;
-  std::map<std::tuple<std::string_view, Place, Place>, Cause*> causeOfPair;
+  std::map<std::pair<Place, std::string_view>, FindingGroup> causes;
+  std::map<std::tuple<std::string_view, Place, Place>, FindingGroup*> causeOfPair;
   for (const std::size_t index : order) {
     const Finding& finding = findings[index];
     const Place place = placeOf(finding.where);
     const Place other = finding.partner.valid() ? placeOf(finding.partner) : place;
     const auto mirror = causeOfPair.find({finding.rule, other, place});
-    Cause& cause = mirror != causeOfPair.end() ? *mirror->second : causes[{place, familyOf(finding)}];
+    FindingGroup& cause = mirror != causeOfPair.end() ? *mirror->second : causes[{place, familyOf(finding)}];
     cause.push_back(index);
     causeOfPair.try_emplace({finding.rule, place, other}, &cause);
   }
 
-  std::vector<Cause> result;
+  std::vector<FindingGroup> result;
   result.reserve(causes.size());
   for (auto& [key, cause] : causes) result.push_back(std::move(cause));
   return result;
 }
 
-Finding mergeCause(const std::vector<Finding>& findings, const Cause& cause, std::size_t member) {
+Finding mergeCause(const std::vector<Finding>& findings, const FindingGroup& cause, std::size_t member) {
   std::set<std::pair<Location, Location>> races;
   for (const std::size_t index : cause)
     races.insert(findings[index].races.begin(), findings[index].races.end());

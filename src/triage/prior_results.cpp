@@ -4,7 +4,7 @@
 
 namespace smemlint::triage {
 
-bool PriorResults::hasFinding(const std::string& unit, const Finding& finding) const {
+bool PreChangeResults::hasFinding(const std::string& unit, const Finding& finding) const {
   const auto then = earlier.find(unit);
   const auto isChanged = [&](const Location& where) { return changed.contains(where.file); };
   if (then == earlier.end() || isChanged(finding.where) || isChanged(finding.origin) ||
@@ -20,7 +20,7 @@ bool PriorResults::hasFinding(const std::string& unit, const Finding& finding) c
   });
 }
 
-bool PriorResults::hasSkip(const std::string& unit, const KernelResult& kernel) const {
+bool PreChangeResults::hasSkip(const std::string& unit, const KernelResult& kernel) const {
   const auto then = earlier.find(unit);
   return then != earlier.end() && !changed.contains(kernel.where.file) &&
          llvm::any_of(then->second.kernels, [&](const KernelResult& old) {
@@ -29,13 +29,13 @@ bool PriorResults::hasSkip(const std::string& unit, const KernelResult& kernel) 
          });
 }
 
-bool PriorResults::hasErrors(const std::string& unit, const FileResult& result) const {
+bool PreChangeResults::hasErrors(const std::string& unit, const FileResult& result) const {
   const auto then = earlier.find(unit);
   if (then == earlier.end()) return false;
   const FileResult& old = then->second;
   return old.errorsBearOnKernels == result.errorsBearOnKernels && old.hasDeviceCode == result.hasDeviceCode &&
          old.kernels.empty() == result.kernels.empty() &&
-         llvm::all_of(result.compileErrors, [&](const Remark& error) {
+         llvm::all_of(result.compileErrors, [&](const LocatedMessage& error) {
            return !changed.contains(error.where.file) && llvm::is_contained(old.compileErrors, error);
          });
 }

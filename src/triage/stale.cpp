@@ -21,19 +21,20 @@ class RunCoverage {
     const bool allParsed =
         llvm::all_of(results, [](const auto& unit) { return unit.second.failure.empty(); });
     for (const auto& [file, result] : results) {
-      Extent extent = result.errorsBearOnKernels ? Extent::Damaged : Extent::Whole;
+      CheckedExtent extent = result.errorsBearOnKernels ? CheckedExtent::Damaged : CheckedExtent::Whole;
       for (const KernelResult& kernel : result.kernels) {
         const bool isSkipped = kernel.verdict() == Verdict::Skipped;
-        if (isSkipped) extent = std::min(extent, Extent::SomeKernels);
+        if (isSkipped) extent = std::min(extent, CheckedExtent::SomeKernels);
         isSkipped_[{kernel.where.file, validUtf8(plainKernelName(kernel.name))}] |= isSkipped;
       }
-      enter(file, result.failure.empty() ? extent : Extent::None);
-      for (const std::string& header : result.includedFiles) enter(header, allParsed ? extent : Extent::None);
+      enter(file, result.failure.empty() ? extent : CheckedExtent::None);
+      for (const std::string& header : result.includedFiles)
+        enter(header, allParsed ? extent : CheckedExtent::None);
     }
   }
 
   [[nodiscard]] auto files() const { return llvm::make_first_range(extents_); }
-  [[nodiscard]] bool holdsAllOf(const std::string& file) const { return reaches(file, Extent::Whole); }
+  [[nodiscard]] bool holdsAllOf(const std::string& file) const { return reaches(file, CheckedExtent::Whole); }
 
   [[nodiscard]] bool wouldShow(const Baseline::Entry& entry, const std::string& file) const {
     if (!llvm::sys::fs::exists(file)) return true;
@@ -43,19 +44,20 @@ class RunCoverage {
     if (entry.kernel.empty()) return holdsAllOf(file);
     const auto kernel = isSkipped_.find({file, entry.kernel});
     // A kernel that was not seen is gone only if its name is: other flags may compile it.
-    if (kernel == isSkipped_.end()) return !spells(file, entry.kernel) && reaches(file, Extent::Damaged);
-    return !kernel->second && reaches(file, isSkip ? Extent::Damaged : Extent::SomeKernels);
+    if (kernel == isSkipped_.end())
+      return !spells(file, entry.kernel) && reaches(file, CheckedExtent::Damaged);
+    return !kernel->second && reaches(file, isSkip ? CheckedExtent::Damaged : CheckedExtent::SomeKernels);
   }
 
  private:
-  enum class Extent : std::uint8_t { None, Damaged, SomeKernels, Whole };
+  enum class CheckedExtent : std::uint8_t { None, Damaged, SomeKernels, Whole };
 
-  void enter(const std::string& file, Extent extent) {
-    Extent& least = extents_.try_emplace(file, extent).first->second;
+  void enter(const std::string& file, CheckedExtent extent) {
+    CheckedExtent& least = extents_.try_emplace(file, extent).first->second;
     least = std::min(least, extent);
   }
 
-  [[nodiscard]] bool reaches(const std::string& file, Extent extent) const {
+  [[nodiscard]] bool reaches(const std::string& file, CheckedExtent extent) const {
     return extents_.at(file) >= extent && !policy_.excludes(file) && covers_(file);
   }
 
@@ -85,19 +87,20 @@ class RunCoverage {
   const Coverage& covers_;
   const TriagePolicy& policy_;
   SourceTexts& sources_;
-  std::map<std::string, Extent> extents_;
+  std::map<std::string, CheckedExtent> extents_;
   std::map<std::pair<std::string, std::string>, bool> isSkipped_;  ///< By file and kernel name.
 };
 
-class StaleFinder {
+class StaleSuppressionFinder {
  public:
-  StaleFinder(const Results& results, const Coverage& covers, std::span<const std::string_view> rules,
-              const TriagePolicy& policy, SourceTexts& sources)
+  StaleSuppressionFinder(const Results& results, const Coverage& covers,
+                         std::span<const std::string_view> rules, const TriagePolicy& policy,
+                         SourceTexts& sources)
       : coverage_(results, covers, policy, sources), rules_(rules), policy_(policy), sources_(sources) {
     for (const auto& [file, result] : results) llvm::append_range(findings_, result.findings);
   }
 
-  std::vector<Remark> run() {
+  std::vector<LocatedMessage> run() {
     std::set<const Baseline*> baselines;
     for (const std::string& file : coverage_.files()) {
       if (policy_.excludes(file)) continue;
@@ -169,15 +172,15 @@ class StaleFinder {
   const TriagePolicy& policy_;
   SourceTexts& sources_;
   std::vector<Finding> findings_;
-  std::vector<Remark> notices_;
+  std::vector<LocatedMessage> notices_;
 };
 
 }  // namespace
 
-std::vector<Remark> findStaleSuppressions(const Results& results, const Coverage& covers,
-                                          std::span<const std::string_view> rules, const TriagePolicy& policy,
-                                          SourceTexts& sources) {
-  return StaleFinder(results, covers, rules, policy, sources).run();
+std::vector<LocatedMessage> findStaleSuppressions(const Results& results, const Coverage& covers,
+                                                  std::span<const std::string_view> rules,
+                                                  const TriagePolicy& policy, SourceTexts& sources) {
+  return StaleSuppressionFinder(results, covers, rules, policy, sources).run();
 }
 
 void forgetExamined(Baseline& baseline, const Results& results, const Coverage& covers,

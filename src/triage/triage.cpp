@@ -22,8 +22,9 @@ int rankOf(Verdict verdict) {
   return 3;
 }
 
-void sortAndMerge(std::vector<Remark>& remarks) {
-  std::ranges::sort(remarks, {}, [](const Remark& remark) { return std::tie(remark.where, remark.message); });
+void sortAndMerge(std::vector<LocatedMessage>& remarks) {
+  std::ranges::sort(remarks, {},
+                    [](const LocatedMessage& remark) { return std::tie(remark.where, remark.message); });
   remarks.erase(std::ranges::unique(remarks).begin(), remarks.end());
 }
 
@@ -37,7 +38,7 @@ class Triage {
 
   Report run(const Results& results) {
     for (const auto& [file, result] : results) collectFindings(file, result);
-    for (const Cause& cause : groupByCause(findings_)) decide(cause);
+    for (const FindingGroup& cause : groupByCause(findings_)) decide(cause);
     // Merge by root cause after suppressing, so that suppressing one finding hides no other.
     if (policy_.mergesRoots) mergeByRoot(report_.findings);
     for (const auto& [file, result] : results) collectFile(file, result);
@@ -67,12 +68,12 @@ class Triage {
   }
 
   // Reports or hides one bug's findings together, or hiding a race at one access would show it at the other.
-  void decide(const Cause& cause) {
+  void decide(const FindingGroup& cause) {
     const Finding& first = findings_[cause.front()];
     const auto isSuppressedAtOrigin = [&](std::size_t index) {
       return findings_[index].origin.valid() && isSuppressed(findings_[index], findings_[index].origin);
     };
-    Cause open;
+    FindingGroup open;
     if (!isSuppressed(first, first.where) && llvm::none_of(cause, isSuppressedAtOrigin)) {
       llvm::copy_if(cause, std::back_inserter(open), [&](std::size_t index) {
         return !policy_.silences(findings_[index].kernel, findings_[index].kernelWhere,
@@ -113,7 +114,7 @@ class Triage {
            (unused != nullptr && unused->takeSkip(skipped));
   }
 
-  bool isAccepted(const Cause& cause) {
+  bool isAccepted(const FindingGroup& cause) {
     const Finding& first = findings_[cause.front()];
     Baseline* unused = unusedEntriesFor(first.where.file);
     if (unused == nullptr) return false;
@@ -222,8 +223,8 @@ class Triage {
   }
 
   const TriagePolicy& policy_;
-  const PriorResults noPrior_;
-  const PriorResults& prior_;
+  const PreChangeResults noPrior_;
+  const PreChangeResults& prior_;
   SourceTexts& sources_;
   StatementText code_;
   std::map<const Baseline*, Baseline> unused_;  ///< Each baseline's unmatched entries.

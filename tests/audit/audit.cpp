@@ -24,8 +24,8 @@ bool holds(const Location& text, const Location& point) {
 }
 
 /// Clang drops some statements with errors and leaves no trace of them in the AST.
-std::string errorIn(const std::vector<Location>& functions, const std::vector<Remark>& errors) {
-  for (const Remark& error : errors) {
+std::string errorIn(const std::vector<Location>& functions, const std::vector<LocatedMessage>& errors) {
+  for (const LocatedMessage& error : errors) {
     if (llvm::any_of(functions, [&](const Location& function) { return holds(function, error.where); }))
       return fmt::format("{}:{} does not compile", error.where.file, error.where.line);
   }
@@ -56,7 +56,7 @@ class Auditor {
     examined_.push_back({kernel.where, kernel.name, isSurplus ? surplus() : examine(kernel, function)});
   }
 
-  [[nodiscard]] Report report(const std::vector<Remark>& errors) const {
+  [[nodiscard]] Report report(const std::vector<LocatedMessage>& errors) const {
     Report report;
     for (const auto& [where, name, result] : examined_) {
       report.items += result.items;
@@ -87,14 +87,14 @@ class Auditor {
   const Settings& settings_;
   bool hasSeenFile_ = false;
   std::vector<Examined> examined_;
-  llvm::MapVector<const FunctionDecl*, Remark> unlisted_;
+  llvm::MapVector<const FunctionDecl*, LocatedMessage> unlisted_;
   std::map<const FunctionDecl*, unsigned> instantiations_;
 };
 
 /// Remarks that differ only in their kernel, as those on one template do, share a line.
-std::string printRemarks(const std::vector<Remark>& remarks, std::string_view label) {
+std::string printRemarks(const std::vector<LocatedMessage>& remarks, std::string_view label) {
   std::map<std::pair<Location, std::string>, llvm::SetVector<llvm::StringRef>> kernels;
-  for (const Remark& remark : remarks) kernels[{remark.where, remark.text}].insert(remark.kernel);
+  for (const LocatedMessage& remark : remarks) kernels[{remark.where, remark.text}].insert(remark.kernel);
   std::string lines;
   for (const auto& [key, names] : kernels) {
     const auto& [where, text] = key;
@@ -110,7 +110,7 @@ std::string printRemarks(const std::vector<Remark>& remarks, std::string_view la
 Report auditFile(const ParseOptions& options, const Settings& settings) {
   Auditor auditor(settings);
   const parse::ParseReport parsed = lower::translate(
-      options, [&](const ir::Kernel& kernel, const ir::Launchers& /*launchers*/,
+      options, [&](const ir::Kernel& kernel, const ir::KernelCallers& /*launchers*/,
                    const lower::KernelSyntax& syntax) { auditor.take(kernel, syntax.function); });
   if (!parsed.failure.empty()) throw InputError("{}: {}", options.file, parsed.failure);
   // The frontend shows the AST only along with a kernel.
@@ -118,8 +118,8 @@ Report auditFile(const ParseOptions& options, const Settings& settings) {
     parse::parseFile(options, [&](const parse::ParsedFile& again, parse::ParseReport& /*report*/) {
       auditor.expectKernels(again.context);
     });
-  std::vector<Remark> errors;
-  for (const smemlint::Remark& error : parsed.errors)
+  std::vector<LocatedMessage> errors;
+  for (const smemlint::LocatedMessage& error : parsed.errors)
     errors.push_back({.where = error.where, .text = error.message});
   return auditor.report(errors);
 }

@@ -17,7 +17,7 @@ struct Settings {
   std::function<bool(ir::Kernel&)> tamper;
 };
 
-struct Remark {
+struct LocatedMessage {
   Location where;
   std::string kernel;
   std::string text;
@@ -26,8 +26,9 @@ struct Remark {
 struct Report {
   std::size_t audited = 0;
   std::size_t items = 0;
-  std::vector<Remark> notAudited;  ///< One for each kernel. What could be seen of it was still checked.
-  std::vector<Remark> unaccounted;
+  std::vector<LocatedMessage>
+      notAudited;  ///< One for each kernel. What could be seen of it was still checked.
+  std::vector<LocatedMessage> unaccounted;
 };
 
 /// Throws an InputError if the file cannot be parsed at all.

@@ -27,9 +27,9 @@ audit::Report auditText(std::string_view text, const audit::Settings& settings =
   return auditPath(workspace.path("program.cu"), settings);
 }
 
-Lines linesOf(const std::vector<audit::Remark>& remarks) {
+Lines linesOf(const std::vector<audit::LocatedMessage>& remarks) {
   Lines lines;
-  for (const audit::Remark& remark : remarks) lines.insert(remark.where.line);
+  for (const audit::LocatedMessage& remark : remarks) lines.insert(remark.where.line);
   return lines;
 }
 

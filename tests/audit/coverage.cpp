@@ -19,7 +19,7 @@ class ModelFinder : public clang::DynamicRecursiveASTVisitor {
     return true;
   }
 
-  llvm::DenseSet<const lower::Model*> found;
+  llvm::DenseSet<const lower::CallHandler*> found;
 };
 
 }  // namespace

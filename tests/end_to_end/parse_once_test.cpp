@@ -18,7 +18,7 @@ unsigned clangRunsFor(std::string_view program, const Strings& instances = {}) {
   workspace.write("a.cu", program);
   const parse::ParseReport report = translate(workspace.path("a.cu"), instances);
   CHECK(report.failure.empty());
-  for (const Remark& error : report.errors) FAIL_CHECK(error.message);
+  for (const LocatedMessage& error : report.errors) FAIL_CHECK(error.message);
   return report.clangRuns;
 }
 
@@ -30,10 +30,19 @@ TEST_CASE("Clang runs once for a file in nvcc's dialect") {
       "struct Cell { int v; __device__ Cell() : v(1) {} };\n__shared__ Cell outer;\n"
       "template <class T> __global__ void k() { __shared__ T s[2]; [] { s[0].v = outer.v; }(); }\n"
       "void run() { k<Cell> << <1, 1 >> >(); }",
-      "__global__ void k(int* p) { *p = (unsigned)p; }",
+      "struct S {};\ntemplate <class T> void operator<<(S, T) {}\nvoid run() { operator /**/ << <>(S(), 1); "
+      "}",
       R"(__global__ void k(int* p) { asm volatile("add.s32 %0, %1, %2;" : "=r"(*p) : "r"(1) "r"(2)); })");
   CAPTURE(program);
   CHECK(clangRunsFor(program) == 1);
+}
+
+TEST_CASE("a pointer is narrowed only in a file that needs it, since that changes SFINAE") {
+  CHECK(clangRunsFor("__global__ void k(int* p) { *p = (unsigned)p; }") == 2);
+  CHECK(clangRunsFor(
+            "template <class T> constexpr auto fits(T p, int) -> decltype((int)p, true) { return true; }\n"
+            "template <class T> constexpr bool fits(T, long) { return false; }\n"
+            "static_assert(!fits((int*)nullptr, 0));") == 1);
 }
 
 TEST_CASE("the configuration's instantiations are made in the same run") {

@@ -20,7 +20,7 @@ constexpr Rule kSlow{
     .id = "slow", .summary = "banks clash", .severity = Severity::Note, .group = RuleGroup::Performance};
 constexpr std::array kRules{&kRace, &kBarrier, &kSlow};
 
-std::string describe(const Request& request, const std::string& kernel) {
+std::string describe(const AnalysisRequest& request, const std::string& kernel) {
   const auto own = request.launches.find(kernel);
   const Dim3 shape =
       own != request.launches.end() ? own->second.block.value_or(Dim3{}) : request.blockDim.value_or(Dim3{});
@@ -28,7 +28,7 @@ std::string describe(const Request& request, const std::string& kernel) {
                      shape.y);
 }
 
-void scan(const std::string& file, const Request& request, FileResult& result) {
+void scan(const std::string& file, const AnalysisRequest& request, FileResult& result) {
   std::uint32_t number = 0;
   for (const std::string& text : splitLines(readTextFile(file))) {
     const llvm::StringRef line = text;
@@ -64,7 +64,7 @@ void scan(const std::string& file, const Request& request, FileResult& result) {
 
 std::span<const Rule* const> fakeRules() { return kRules; }
 
-FileResult fakeAnalysis(const Request& request) {
+FileResult fakeAnalysis(const AnalysisRequest& request) {
   FileResult result;
   scan(request.parse.file, request, result);
   return result;

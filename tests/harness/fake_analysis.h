@@ -15,7 +15,7 @@ std::span<const Rule* const> fakeRules();
 /// words has that effect: KERNEL, SKIPPED (a kernel too), RACE, BARRIER, SLOW, BROKEN, CRASH. It follows
 /// #include "name" unless the line says UNUSED. A kernel's reason shows the architecture, flags and block
 /// shape.
-FileResult fakeAnalysis(const Request& request);
+FileResult fakeAnalysis(const AnalysisRequest& request);
 
 /// Runs the program in this process, with the analysis above.
 Outcome runWithFakeAnalysis(const Workspace& workspace, const Strings& arguments);

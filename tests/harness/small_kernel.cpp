@@ -7,7 +7,7 @@ using ir::Op;
 using ir::Type;
 using ir::Value;
 
-constexpr exec::BlockOptions kOptions{.budget = 10'000'000, .longLoop = 100'000};
+constexpr exec::RunOptions kOptions{.budget = 10'000'000, .longLoop = 100'000};
 
 exec::Launch launchOf(std::uint32_t threads) { return {.block = {{{threads}, {1}, {1}}}}; }
 

@@ -25,7 +25,7 @@ std::optional<Witness> firstWitness(const analysis::KernelAnalysis& examination,
   return witness;
 }
 
-Answer ask(const ir::Kernel& kernel, const ir::Launchers& launchers, const Question& question,
+Answer ask(const ir::Kernel& kernel, const ir::KernelCallers& launchers, const Question& question,
            launch::HostSliceCache& hosts) {
   const analysis::KernelTask task{
       .target = Architecture::named("sm_90"),
@@ -52,14 +52,14 @@ std::vector<Answer> analyse(const std::string& source, const std::vector<Questio
   workspace.write("random.cu", source);
   std::map<std::string, Answer> answers;
   launch::HostSliceCache hosts;
-  const auto consume = [&](const ir::Kernel& kernel, const ir::Launchers& launchers,
+  const auto consume = [&](const ir::Kernel& kernel, const ir::KernelCallers& launchers,
                            const lower::KernelSyntax&) {
     if (const auto question = std::ranges::find(questions, kernel.name, &Question::kernel);
         question != questions.end())
       answers[kernel.name] = ask(kernel, launchers, *question, hosts);
   };
   const ParseOptions file{.file = workspace.path("random.cu"), .directory = workspace.root()};
-  for (const Remark& error : lower::translate(file, consume).errors)
+  for (const LocatedMessage& error : lower::translate(file, consume).errors)
     FAIL("line " << error.where.line << ": " << error.message);
   REQUIRE(answers.size() == questions.size());
   std::vector<Answer> ordered;

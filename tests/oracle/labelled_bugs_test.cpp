@@ -17,13 +17,13 @@ TEST_CASE("no labelled race or divergent barrier is proved, even with what the s
     INFO(program);
     launch::HostSliceCache hosts;
     unsigned declined = 0;
-    const auto prove = [&](const ir::Kernel& kernel, const ir::Launchers& launchers,
+    const auto prove = [&](const ir::Kernel& kernel, const ir::KernelCallers& launchers,
                            const lower::KernelSyntax&) {
       const ir::Slicer slicer(kernel.program);
       const explore::KernelContext context{kernel, slicer, launchers, hosts};
       // The runs supply only the shapes that no launch states.
-      const explore::LaunchSurvey survey =
-          surveyLaunches(context, explore::explore(context, planOf(context, ir::SliceLevel::Addresses)));
+      const explore::LaunchInventory survey =
+          surveyLaunches(context, explore::explore(context, planOf(context, ir::SliceContents::Addresses)));
       REQUIRE_FALSE(survey.cases.empty());
       declined +=
           prove::prove(kernel.program, slicer, survey.cases, {.steps = prove::stepsFor(1, true)}).holds ? 0

@@ -21,7 +21,7 @@ class Example {
 
   Example() {
     sources.add(kFile, "s[t] = 1;\r\n\t/*é😀*/ x = s[t + 1];\r\n");
-    const Remark store{{kFile, 1, 1, 1, 5}, "written here"};
+    const LocatedMessage store{{kFile, 1, 1, 1, 5}, "written here"};
     const Location load{kFile, 2, 17, 2, 25};
     report.findings = {{.rule = "barrier",
                         .severity = Severity::Error,
@@ -208,7 +208,7 @@ TEST_CASE_METHOD(Example, "the user's text stays text in every format") {
     const Location where{"/p/" + random.awkwardText(), 1, column(), 1, column()};
     const std::string text = random.awkwardText();
     sources.add(where.file, random.awkwardText());
-    const Remark remark{where, text};
+    const LocatedMessage remark{where, text};
     report = {.findings = {{"race",
                             Severity::Note,
                             where,

@@ -112,11 +112,11 @@ TEST_CASE("simplifying and slicing keep what a program stores in shared memory")
     Generator(program, random).statements(3);
     INFO(print(program, program.code));
     const auto expected = sharedStores(program, program.code);
-    REQUIRE(sharedStores(program, Slicer(program).kernel(SliceLevel::SharedValues)) == expected);
+    REQUIRE(sharedStores(program, Slicer(program).kernel(SliceContents::SharedValues)) == expected);
     simplify(program);
     REQUIRE(llvm::none_of(program.code, [](const Instr& instr) { return instr.op == Op::Load; }));
     REQUIRE(sharedStores(program, program.code) == expected);
-    REQUIRE(sharedStores(program, Slicer(program).kernel(SliceLevel::SharedValues)) == expected);
+    REQUIRE(sharedStores(program, Slicer(program).kernel(SliceContents::SharedValues)) == expected);
   }
 }
 

@@ -28,18 +28,18 @@ TEST_CASE("findings at one place, or at a swapped pair of places, are one") {
   Finding otherRule = race(5, 2);
   otherRule.rule = "alias";
   CHECK(groupByCause({race(5, 2, Severity::Note), race(5, 3, Severity::Warning)}) ==
-        std::vector<Cause>{{1, 0}});
-  CHECK(groupByCause({race(5, 2), race(2, 5)}) == std::vector<Cause>{{1, 0}});
-  CHECK(groupByCause({race(5, 2), race(2, 5, Severity::Warning)}) == std::vector<Cause>{{0, 1}});
-  CHECK(groupByCause({race(5, 2), race(2, 3)}) == std::vector<Cause>{{1}, {0}});
-  CHECK(groupByCause({race(2, 5), otherRule}) == std::vector<Cause>{{0}, {1}});
+        std::vector<FindingGroup>{{1, 0}});
+  CHECK(groupByCause({race(5, 2), race(2, 5)}) == std::vector<FindingGroup>{{1, 0}});
+  CHECK(groupByCause({race(5, 2), race(2, 5, Severity::Warning)}) == std::vector<FindingGroup>{{0, 1}});
+  CHECK(groupByCause({race(5, 2), race(2, 3)}) == std::vector<FindingGroup>{{1}, {0}});
+  CHECK(groupByCause({race(2, 5), otherRule}) == std::vector<FindingGroup>{{0}, {1}});
 }
 
 TEST_CASE("grouping loses no finding, and does not depend on their order") {
   const auto reported = [](const std::vector<Finding>& findings) {
     std::vector<std::pair<std::uint32_t, Severity>> result;
     std::multiset<std::size_t> members;
-    for (const Cause& cause : groupByCause(findings)) {
+    for (const FindingGroup& cause : groupByCause(findings)) {
       result.emplace_back(findings[cause.front()].where.line, findings[cause.front()].severity);
       members.insert(cause.begin(), cause.end());
       for (const std::size_t index : cause) REQUIRE(findings[index].severity <= result.back().second);

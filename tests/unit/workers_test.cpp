@@ -16,7 +16,7 @@ namespace smemlint::driver {
 namespace {
 
 FileResult runOne(const Analyzer& analyze, const WorkerOptions& options = {}) {
-  return runInWorkers(std::vector<Request>(1), analyze, options).front();
+  return runInWorkers(std::vector<AnalysisRequest>(1), analyze, options).front();
 }
 
 [[noreturn]] FileResult hang() {
@@ -30,12 +30,12 @@ std::size_t recurse(std::size_t depth) {
 }
 
 TEST_CASE("results come back whole and in order") {
-  std::vector<Request> requests;
+  std::vector<AnalysisRequest> requests;
   for (const char* name : {"a", "b", "c", "d", "e"}) requests.push_back({.parse = {.file = name}});
   constexpr std::size_t kMoreThanAPipeHolds = 1U << 20U;
   const std::vector<FileResult> results =
       runInWorkers(requests,
-                   [](const Request& request) {
+                   [](const AnalysisRequest& request) {
                      return FileResult{.dump = std::string(kMoreThanAPipeHolds, request.parse.file[0])};
                    },
                    {.parallel = 3});
@@ -46,19 +46,20 @@ TEST_CASE("results come back whole and in order") {
 }
 
 TEST_CASE("a worker that fails says how") {
-  CHECK_THAT(runOne([](const Request&) -> FileResult { _exit(7); }).failure, contains("status 7"));
-  CHECK_THAT(runOne([](const Request&) -> FileResult { throw std::logic_error("odd"); }).failure,
+  CHECK_THAT(runOne([](const AnalysisRequest&) -> FileResult { _exit(7); }).failure, contains("status 7"));
+  CHECK_THAT(runOne([](const AnalysisRequest&) -> FileResult { throw std::logic_error("odd"); }).failure,
              contains("internal error: odd"));
-  CHECK_THAT(runOne([](const Request&) { return hang(); }, {.timeLimitSeconds = 0.01}).failure,
+  CHECK_THAT(runOne([](const AnalysisRequest&) { return hang(); }, {.timeLimitSeconds = 0.01}).failure,
              contains("--time-limit"));
-  CHECK_THAT(runOne([](const Request&) { return hang(); }, {.memoryLimitMib = 0}).failure,
+  CHECK_THAT(runOne([](const AnalysisRequest&) { return hang(); }, {.memoryLimitMib = 0}).failure,
              contains("--memory-limit"));
   CHECK(waitpid(-1, nullptr, WNOHANG) == -1);
 }
 
 TEST_CASE("a worker has a large stack") {
-  CHECK(runOne([](const Request&) { return FileResult{.dump = std::to_string(recurse(8000))}; }).dump ==
-        "8000");
+  CHECK(runOne([](const AnalysisRequest&) {
+          return FileResult{.dump = std::to_string(recurse(8000))};
+        }).dump == "8000");
 }
 
 TEST_CASE("a worker dies with its parent") {
@@ -68,7 +69,7 @@ TEST_CASE("a worker dies with its parent") {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   const pid_t parent = fork();
   if (parent == 0) {
-    runOne([&](const Request&) {
+    runOne([&](const AnalysisRequest&) {
       const pid_t self = getpid();
       return write(started[1], &self, sizeof self) > 0 ? hang() : FileResult{};
     });
@@ -89,7 +90,7 @@ TEST_CASE("a worker dies with its parent") {
 TEST_CASE("a result survives the wire, and one that is cut short is refused") {
   test::Random random;
   for (int round = 0; round < test::Random::kRounds; ++round) {
-    const Remark remark{{random.awkwardText(), 1, 2, 3, 4}, random.awkwardText()};
+    const LocatedMessage remark{{random.awkwardText(), 1, 2, 3, 4}, random.awkwardText()};
     const Edit edit{remark.where, random.awkwardText()};
     const FileResult sent{.findings = {{.severity = Severity::Error,
                                         .flow = {remark},

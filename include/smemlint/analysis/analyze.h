@@ -6,6 +6,6 @@
 namespace smemlint::analysis {
 
 /// Checks a file's kernels. Call it in a worker process: Clang may crash or hang.
-FileResult analyzeFile(const Request& request);
+FileResult analyzeFile(const AnalysisRequest& request);
 
 }  // namespace smemlint::analysis

@@ -10,10 +10,10 @@ namespace smemlint::analysis {
 
 struct KernelTask {
   Architecture target;
-  StatedLaunch stated;
+  UserLaunch stated;
   /// What was assumed or not understood in the Python file that embeds the kernel.
   std::vector<ir::LedgerEntry> outerLedger;
-  std::optional<Remark> unknownMacro;
+  std::optional<LocatedMessage> unknownMacro;
   bool profiles = false;  ///< Collect access patterns, which repeats every simulated run.
   bool proves = true;
   bool followsGlobal = false;  ///< Look for races on global memory.
@@ -28,7 +28,7 @@ struct KernelAnalysis {
 };
 
 /// Simulates one kernel and tries to prove it. `hosts` and `memo` are only caches.
-KernelAnalysis examine(const ir::Kernel& kernel, const ir::Launchers& launchers, const KernelTask& task,
+KernelAnalysis examine(const ir::Kernel& kernel, const ir::KernelCallers& launchers, const KernelTask& task,
                        launch::HostSliceCache& hosts, Memo* memo = nullptr);
 
 /// Builds a kernel's result. completeReason must then finish its `reason` text.
@@ -38,6 +38,6 @@ KernelResult summarize(const KernelAnalysis& examination);
 void completeReason(KernelResult& kernel);
 
 /// One task for a kernel, or one for each launch in the embedding file.
-std::vector<KernelTask> tasksFor(const Request& request, const ir::Kernel& kernel);
+std::vector<KernelTask> tasksFor(const AnalysisRequest& request, const ir::Kernel& kernel);
 
 }  // namespace smemlint::analysis

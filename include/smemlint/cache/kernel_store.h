@@ -27,11 +27,11 @@ struct KernelOutcome {
 /// Caches each kernel's outcome across edits of a file.
 class KernelStore {
  public:
-  explicit KernelStore(const Request& request);
+  explicit KernelStore(const AnalysisRequest& request);
 
   /// Returns the outcome cached for this IR, host code and settings (`task`); else calls `analyze`.
-  KernelOutcome obtain(const ir::Kernel& kernel, const ir::Launchers& launchers, const std::string& task,
-                       bool proves, llvm::function_ref<KernelOutcome(const ir::Launchers&)> analyze);
+  KernelOutcome obtain(const ir::Kernel& kernel, const ir::KernelCallers& launchers, const std::string& task,
+                       bool proves, llvm::function_ref<KernelOutcome(const ir::KernelCallers&)> analyze);
   void save();
 
  private:
@@ -46,7 +46,7 @@ class KernelStore {
   [[nodiscard]] std::string digestOfLines(const std::vector<const IrDigest*>& digests) const;
   const IrDigest& digestOfHost(const ir::HostProgram& host);
 
-  const Request& request_;
+  const AnalysisRequest& request_;
   RepositoryRoot checkout_;
   CacheEntry entry_;
   std::multimap<std::string, StoredOutcome> earlier_;

@@ -11,7 +11,7 @@ namespace smemlint::cache {
 class StoredResult {
  public:
   /// `command` is Clang's command line.
-  StoredResult(const Request& request, const std::vector<std::string>& command);
+  StoredResult(const AnalysisRequest& request, const std::vector<std::string>& command);
 
   /// Returns the cached result if its file dependencies are unchanged.
   std::optional<FileResult> load();

@@ -12,7 +12,7 @@ bool matchesAny(std::span<const std::string> globs, const std::string& file, con
 
 struct KernelSettings {
   Location where;
-  StatedLaunch launch;
+  UserLaunch launch;
   RuleChoice rules;
 };
 

@@ -51,6 +51,6 @@ struct ObservedRun {
 
 /// Runs a launch with all detectors that apply to the plan's code.
 ObservedRun watchBlock(const exec::ExecutionPlan& plan, exec::RunInputs inputs, const exec::Launch& launch,
-                       const exec::BlockOptions& options);
+                       const exec::RunOptions& options);
 
 }  // namespace smemlint::detect

@@ -16,10 +16,10 @@ class Profiler final : public exec::Observer {
   void start(facts::ProfiledRun run, const exec::Run& earlier);
   void onShared(const exec::RunState& state, const exec::SharedAccessBatch& step) override;
   void onFinish(const exec::RunState& state) override;
-  facts::Profile take() &&;
+  facts::AccessProfile take() &&;
 
  private:
-  struct RequestSamples {
+  struct BankConflictSamples {
     llvm::DenseSet<std::uint64_t> seen;
     unsigned worstDegree = 1;
   };
@@ -34,10 +34,10 @@ class Profiler final : public exec::Observer {
   void sample(ir::Pc pc, unsigned warp, std::uint32_t object, facts::WarpRequest request);
 
   const exec::ExecutionPlan& plan_;
-  facts::Profile profile_;
-  std::vector<ir::Pc> accessPcs_;         ///< The pc of each access in `profile_`.
-  std::vector<RequestSamples> samples_;   ///< Indexed by pc.
-  llvm::DenseSet<std::uint32_t> common_;  ///< The shared objects that are not thread-private.
+  facts::AccessProfile profile_;
+  std::vector<ir::Pc> accessPcs_;             ///< The pc of each access in `profile_`.
+  std::vector<BankConflictSamples> samples_;  ///< Indexed by pc.
+  llvm::DenseSet<std::uint32_t> common_;      ///< The shared objects that are not thread-private.
 
   // The state of the current run.
   const exec::Run* earlier_ = nullptr;

@@ -12,7 +12,7 @@ Results execute(std::span<const Job> jobs, const Analyzer& analyze, const Worker
 
 /// Reanalyses `files`, passing each request through `adjust`.
 Results repeat(std::span<const Job> jobs, const std::set<std::string>& files,
-               const std::function<void(Request&)>& adjust, const Analyzer& analyze,
+               const std::function<void(AnalysisRequest&)>& adjust, const Analyzer& analyze,
                const WorkerOptions& options);
 
 /// Drops from `results` the DependentFiles that no change affects. Reanalyses those that report something

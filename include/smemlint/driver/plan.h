@@ -12,7 +12,7 @@ namespace smemlint::driver {
 
 /// The user's settings for one file, on top of its build's flags.
 struct FileSettings {
-  Request request;  ///< Without the file and its flags, which the plan fills in.
+  AnalysisRequest request;  ///< Without the file and its flags, which the plan fills in.
   project::CompilerFlags flags;
   bool excluded = false;
   /// The files that can change these settings: the baseline and each possible .smemlint.yaml.
@@ -44,10 +44,10 @@ struct PlanOptions {
 
 /// The parses of one file.
 struct Job {
-  std::vector<Request> builds;  ///< One request per set of flags; never empty.
-  std::string failure;          ///< Why the job cannot run.
+  std::vector<AnalysisRequest> builds;  ///< One request per set of flags; never empty.
+  std::string failure;                  ///< Why the job cannot run.
   /// Headers that the file seems to include. Each is parsed alone if no file uses it.
-  std::vector<std::shared_ptr<const Request>> headers;
+  std::vector<std::shared_ptr<const AnalysisRequest>> headers;
   bool onlyForHeaders = false;  ///< The file is parsed only to check its headers.
 
   [[nodiscard]] const ParseOptions& parse() const { return builds.front().parse; }
@@ -67,7 +67,7 @@ struct JobPlan {
   /// True if the run would see every finding in the file (a canonical path).
   std::function<bool(const std::string& file)> covers;
   std::vector<std::string> inputs;  ///< Every file found or read, checked or not.
-  std::vector<Remark> notices;
+  std::vector<LocatedMessage> notices;
 };
 
 /// Chooses the files to parse and their flags. May throw an InputError.

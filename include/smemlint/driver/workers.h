@@ -8,7 +8,7 @@
 
 namespace smemlint::driver {
 
-using Analyzer = std::function<FileResult(const Request&)>;
+using Analyzer = std::function<FileResult(const AnalysisRequest&)>;
 
 struct WorkerOptions {
   unsigned parallel = 1;
@@ -19,7 +19,7 @@ struct WorkerOptions {
 
 /// Runs each request in its own process, and returns the results in order. A crash or an exceeded limit
 /// becomes a `failure`. The caller must be single-threaded.
-std::vector<FileResult> runInWorkers(std::span<const Request> requests, const Analyzer& analyze,
+std::vector<FileResult> runInWorkers(std::span<const AnalysisRequest> requests, const Analyzer& analyze,
                                      const WorkerOptions& options);
 
 }  // namespace smemlint::driver

@@ -94,7 +94,7 @@ struct Step {
   Thread thread = 0;
 };
 
-struct Fault {
+struct SyncFault {
   ir::BarrierFault what;
   Step first;
   Step second;          ///< The related step, such as the barrier's initialisation.
@@ -148,7 +148,7 @@ class Observer {
   virtual void onDeparture(const RunState&, Pc /*exit*/, ThreadSpan /*threads*/) {}
   virtual void onProxyFence(const RunState&, ThreadSpan /*threads*/) {}
   /// Reports only a run's first barrier fault, since later ones may be consequences.
-  virtual void onFault(const RunState&, const Fault& /*fault*/) {}
+  virtual void onFault(const RunState&, const SyncFault& /*fault*/) {}
   virtual void onMaskFault(const RunState&, const MaskFault& /*fault*/) {}
   /// The lanes of a mask have converged for a shuffle or a vote.
   virtual void onConverged(const RunState&, ThreadSpan /*threads*/) {}

@@ -11,7 +11,7 @@ struct RunInputs {
   const Scenario& scenario;
 };
 
-struct BlockOptions {
+struct RunOptions {
   /// A value to inject where one source location reads uninitialised memory or an absent lane.
   struct PoisonedRead {
     ir::SiteId site = 0;
@@ -27,7 +27,7 @@ struct BlockOptions {
 };
 
 /// Runs one block, or its cluster if the kernel uses clusters, or the blocks in Launch::blocks.
-Run runBlock(const ExecutionPlan& plan, RunInputs inputs, const Launch& launch, const BlockOptions& options,
+Run runBlock(const ExecutionPlan& plan, RunInputs inputs, const Launch& launch, const RunOptions& options,
              llvm::ArrayRef<Observer*> observers);
 
 /// Runs one thread without synchronisation, to test preconditions and measure its distance to `goal`.

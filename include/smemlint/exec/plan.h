@@ -63,7 +63,7 @@ class ExecutionPlan {
 
   const ir::Program& program;
   ir::Code code;
-  std::optional<ir::SliceLevel> detail;  ///< How much the slice keeps; only for shared-memory slices.
+  std::optional<ir::SliceContents> detail;  ///< How much the slice keeps; only for shared-memory slices.
   ir::ScopeTree structure;
   std::vector<Value> values{1};
   std::vector<ir::DecodedInstr> formulas;  ///< Precompiled arithmetic by pc, plus an empty last entry.

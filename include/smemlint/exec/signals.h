@@ -31,7 +31,7 @@ class GlobalFlagOrder {
     HappensBefore::Knowledge knowledge;
   };
 
-  struct Signal {
+  struct FlagClocks {
     HappensBefore::Knowledge everywhere;
     std::map<unsigned, HappensBefore::Knowledge> inBlock;
   };
@@ -53,7 +53,7 @@ class GlobalFlagOrder {
   bool isCluster_;
   std::uint64_t& work_;
   std::vector<std::array<FenceSnapshot, 2>> publications_;  ///< Indexed by thread and scope.
-  std::map<std::int64_t, Signal> signals_;
+  std::map<std::int64_t, FlagClocks> signals_;
   std::map<unsigned, FlagReads> receipts_;  ///< Keyed by block.
 };
 

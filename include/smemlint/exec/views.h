@@ -15,7 +15,7 @@ class DynamicBufferViews {
   /// 0 means no view.
   using Id = std::uint16_t;
 
-  struct ViewInstance {
+  struct BufferPointer {
     std::uint32_t view = 0;  ///< Index into Program::views.
     Id parent = 0;
     Id root = 0;
@@ -37,7 +37,7 @@ class DynamicBufferViews {
 
   void noteAccess(ir::Pc pc, Id id) { accessed_[pc] = id; }
 
-  const ViewInstance& operator[](Id id) const { return instances_[id]; }
+  const BufferPointer& operator[](Id id) const { return instances_[id]; }
   [[nodiscard]] std::size_t size() const { return instances_.size(); }
   /// The view through which an instruction last accessed dynamic shared memory.
   [[nodiscard]] Id labelledAt(ir::Pc pc) const { return accessed_.lookup(pc); }
@@ -60,7 +60,7 @@ class DynamicBufferViews {
   }
 
  private:
-  std::vector<ViewInstance> instances_{1};
+  std::vector<BufferPointer> instances_{1};
   llvm::DenseMap<std::uint32_t, Id> ids_;
   llvm::DenseMap<ir::Pc, Id> accessed_;
 };

@@ -12,16 +12,16 @@ class BlockRunner {
       : kernel_(kernel), slicer_(slicer), memo_(memo) {}
 
   detect::ObservedRun run(const exec::ExecutionPlan& plan, exec::RunInputs inputs, const exec::Launch& launch,
-                          const exec::BlockOptions& options);
+                          const exec::RunOptions& options);
 
  private:
   /// The kernel's slice if an earlier kernel had an equal slice, else null.
-  const ir::StandaloneSlice* repeatedSlice(ir::SliceLevel detail);
+  const ir::StandaloneSlice* repeatedSlice(ir::SliceContents detail);
 
   const ir::Program& kernel_;
   const ir::Slicer& slicer_;
   Memo* memo_;
-  std::map<ir::SliceLevel, std::optional<ir::StandaloneSlice>> slices_;
+  std::map<ir::SliceContents, std::optional<ir::StandaloneSlice>> slices_;
 };
 
 }  // namespace smemlint::explore

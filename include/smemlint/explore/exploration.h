@@ -8,15 +8,15 @@ namespace smemlint::explore {
 struct KernelContext {
   const ir::Kernel& kernel;
   const ir::Slicer& slicer;
-  const ir::Launchers& launchers;
+  const ir::KernelCallers& launchers;
   launch::HostSliceCache& hosts;
-  StatedLaunch stated;
+  UserLaunch stated;
   Memo* memo = nullptr;  ///< Shared by the instantiations of a template; may be null.
   std::shared_ptr<BlockRunner> runner = std::make_shared<BlockRunner>(kernel.program, slicer, memo);
 };
 
 /// A launch statement, sample inputs under which host code reaches it, and the launches that it then makes.
-struct SeededLaunch {
+struct ReachedLaunch {
   LaunchOrigin origin;
   Scenario scenario;
   std::vector<Launch> launches;
@@ -38,12 +38,12 @@ struct KernelRuns {
 
   std::unique_ptr<ExecutionPlan> plan;
   ScenarioRunner trials;
-  std::vector<SeededLaunch> seeds;
+  std::vector<ReachedLaunch> seeds;
   std::vector<Dim3> assumedShapes;  ///< Block shapes to assume if no launch fixes one, likeliest first.
   ir::Ledger ledger;                ///< Records the launches that no scenario covers.
 };
 
-std::unique_ptr<ExecutionPlan> planOf(const KernelContext& context, ir::SliceLevel detail);
+std::unique_ptr<ExecutionPlan> planOf(const KernelContext& context, ir::SliceContents detail);
 
 /// Simulates a kernel on several sample inputs. `plan` computes only addresses; if two stores conflict,
 /// starts over with their values too.

@@ -4,7 +4,7 @@
 
 namespace smemlint::explore {
 
-struct LaunchSurvey {
+struct LaunchInventory {
   std::vector<facts::LaunchCase> cases;
   std::set<Dim3> assumed;  ///< Block shapes that no launch states.
   ir::Ledger ledger;
@@ -12,7 +12,7 @@ struct LaunchSurvey {
 
 /// Lists the launch configurations that a proof must cover, and the launches that cannot be analysed. Takes
 /// unknown block shapes from `runs`.
-LaunchSurvey surveyLaunches(const KernelContext& context, const KernelRuns& runs);
+LaunchInventory surveyLaunches(const KernelContext& context, const KernelRuns& runs);
 
 /// False if no path through host code can make this run's launch with its block shape.
 bool canHappen(const KernelContext& context, const ScenarioRun& trial);

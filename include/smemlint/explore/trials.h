@@ -52,7 +52,7 @@ struct StepBudget {
 /// Simulates a kernel on sample inputs (scenarios), adjusting those that break a precondition.
 class ScenarioRunner {
  public:
-  ScenarioRunner(const ir::Kernel& kernel, StatedLaunch stated, const ExecutionPlan& plan,
+  ScenarioRunner(const ir::Kernel& kernel, UserLaunch stated, const ExecutionPlan& plan,
                  std::shared_ptr<BlockRunner> runner);
 
   /// Repairs `scenario` to meet the host's preconditions and returns its launches: the first of each shape,
@@ -69,7 +69,7 @@ class ScenarioRunner {
   [[nodiscard]] bool fits(const LaunchOrigin& origin);
   /// Repeats a trial under an observer, on the same or a larger slice.
   exec::Run repeat(const ScenarioRun& trial, const ExecutionPlan& plan, exec::Observer& observer,
-                   std::optional<exec::BlockOptions::PoisonedRead> garbage = std::nullopt);
+                   std::optional<exec::RunOptions::PoisonedRead> garbage = std::nullopt);
   /// Repeats a trial under the detectors, with another schedule.
   detect::ObservedRun watchAgain(const ScenarioRun& trial, const ExecutionPlan& plan,
                                  Scenario::FlagSchedule signals);
@@ -110,12 +110,12 @@ class ScenarioRunner {
   HostRun repairHost(const LaunchOrigin& origin, Scenario& scenario);
   std::optional<Failures> probe(const LaunchOrigin& origin, const Scenario& scenario, exec::Thread thread,
                                 exec::BranchGoal goal);
-  [[nodiscard]] exec::BlockOptions optionsFor(const Scenario& scenario, const Launch& launch) const;
+  [[nodiscard]] exec::RunOptions optionsFor(const Scenario& scenario, const Launch& launch) const;
   [[nodiscard]] bool repeats(const ScenarioRun& earlier, const Scenario& scenario,
                              const Launch& launch) const;
 
   const ir::Kernel& kernel_;
-  StatedLaunch stated_;
+  UserLaunch stated_;
   const ExecutionPlan& plan_;
   std::shared_ptr<BlockRunner> runner_;
   StepBudget effort_;

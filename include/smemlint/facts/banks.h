@@ -27,12 +27,12 @@ struct BankConflict {
 
 BankConflict conflictOf(const WarpRequest& request);
 
-struct Padding {
+struct RowPadding {
   std::int32_t rowBytes = 0;
   std::int32_t bytes = 0;
 };
 
 /// Moves a request's offsets into the padded array. Fails if the padding misaligns them.
-std::optional<WarpRequest> padded(WarpRequest request, Padding padding);
+std::optional<WarpRequest> padded(WarpRequest request, RowPadding padding);
 
 }  // namespace smemlint::facts

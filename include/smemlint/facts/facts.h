@@ -116,7 +116,7 @@ struct KnownLaunch {
   bool sizeKnown = false;  ///< The dynamic size depends on no assumption.
 };
 
-struct Profile;
+struct AccessProfile;
 
 struct KernelFacts {
   const ir::Kernel& kernel;
@@ -141,7 +141,7 @@ struct KernelFacts {
   bool shapesKnown = false;               ///< Every launch has a known block shape and was simulated.
   bool usesShared = false;                ///< Uses shared memory or a barrier.
   bool usesMasks = false;
-  std::shared_ptr<const Profile> profile;  ///< Null unless profiling was requested and the kernel ran.
+  std::shared_ptr<const AccessProfile> profile;  ///< Null unless profiling was requested and the kernel ran.
 
   ir::Ledger ledger;
   unsigned runs = 0;

@@ -25,7 +25,7 @@ struct ProfiledRun {
 };
 
 /// A kernel's shared access patterns, except for data-dependent addresses.
-struct Profile {
+struct AccessProfile {
   std::vector<ProfiledRun> runs;  ///< The simulated runs, most typical launch first.
   /// A sample of each instruction's warp-wide accesses, including its worst bank conflict.
   std::vector<WarpAccess> accesses;

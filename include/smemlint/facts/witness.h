@@ -30,7 +30,7 @@ struct HazardTrace {
   };
 
   /// One thread's side of the hazard.
-  struct ThreadRole {
+  struct HazardThread {
     std::optional<std::size_t> step;
     std::vector<Iteration> iterations;  ///< The enclosing loops, outermost first.
     std::vector<ThreadAccess> touches;  ///< The accesses of all threads that ran the instruction together.
@@ -44,14 +44,14 @@ struct HazardTrace {
   };
 
   std::vector<Step> steps;  ///< The events up to the first sync after the hazard.
-  std::array<ThreadRole, 2> parts;
+  std::array<HazardThread, 2> parts;
   std::vector<StoppedGroup> stoppedGroups;
   std::optional<std::uint32_t> stage;  ///< The pipeline stage of the accessed buffer.
 };
 
 /// The launch and data that trigger a hazard, with simulated addresses.
 struct LaunchInputs {
-  struct Datum {
+  struct MemoryValue {
     ir::Type type = ir::Type::I32;
     std::int64_t bits = 0;
   };
@@ -69,7 +69,7 @@ struct LaunchInputs {
   bool cooperative = false;
   std::vector<std::int64_t> arguments;  ///< One value per parameter.
   /// Global memory values that affect branches or addresses, by address.
-  std::map<std::int64_t, Datum> data;
+  std::map<std::int64_t, MemoryValue> data;
   std::map<std::int64_t, Extent> extents;  ///< The accessed range of each global object.
 };
 

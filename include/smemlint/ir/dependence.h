@@ -6,7 +6,7 @@
 namespace smemlint::ir {
 
 /// Over-approximates which inputs (thread index, arguments, data) each value of a kernel depends on.
-class Dependence {
+class ValueDependence {
  public:
   enum Source : std::uint8_t {
     kLane = 1,
@@ -20,7 +20,7 @@ class Dependence {
   };
 
   /// With `wholeWarpRows`, blockDim.x is a multiple of the warp size.
-  Dependence(const Program& program, const PointsTo& pointsTo, bool wholeWarpRows);
+  ValueDependence(const Program& program, const PointsTo& pointsTo, bool wholeWarpRows);
 
   [[nodiscard]] unsigned of(Value value) const { return sources_[value]; }
   /// The Source bits (thread index, arguments, ...) of the branch conditions that control `pc`.

@@ -91,7 +91,7 @@ enum class UploadKind : std::uint8_t {
 };
 
 /// Whether a launch names one variable as both its block size and its dynamic shared size.
-enum class DynamicSizeForm : std::uint8_t { Own, SameAsBlock };
+enum class DynamicSizeSpelling : std::uint8_t { Own, SameAsBlock };
 
 enum class AtomicKind : std::uint8_t {
   Load,

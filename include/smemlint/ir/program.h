@@ -18,8 +18,8 @@ struct ValueInfo {
   std::int64_t bits = 0;  ///< Integers are extended to 64 bits by their type; floats keep their own format.
 };
 
-/// One inlined call of a function outside system headers. Frame 0 is the kernel.
-struct Frame {
+/// One inlined call of a function outside system headers. InlinedFrame 0 is the kernel.
+struct InlinedFrame {
   std::string function;
   Location call;
   std::uint32_t parent = 0;
@@ -53,12 +53,12 @@ struct Site {
 };
 
 /// The structure of a type, for naming the element at an offset.
-struct Layout {
+struct TypeLayout {
   std::string name;  ///< The member's name, if this is a member.
   std::uint64_t offset = 0;
   std::uint64_t elementSize = 1;
   std::vector<std::uint64_t> extents;
-  std::vector<Layout> members;
+  std::vector<TypeLayout> members;
 
   [[nodiscard]] std::uint64_t size() const;
   /// Whether the byte lies between the members of an element.
@@ -75,7 +75,7 @@ struct SharedObject {
   std::uint64_t size = 0;
   std::uint64_t align = 1;
   std::uint64_t order = 0;  ///< Position among the definitions of the translation unit.
-  Layout layout;
+  TypeLayout layout;
 };
 
 struct Variable {
@@ -87,7 +87,7 @@ struct Variable {
   std::uint32_t kernel = 0;           ///< For a function that is a kernel, its Kernel::id.
   std::string symbol;                 ///< A `__constant__` variable's name on host and device.
   bool setByHost = false;             ///< A `__constant__` with no initialiser, or named by host code.
-  Layout layout;                      ///< Set for global variables only.
+  TypeLayout layout;                  ///< Set for global variables only.
   std::string qualifiedName;          ///< Set for device variables that the host can write.
 
   /// The variable's initial value at an offset, if known.
@@ -98,7 +98,7 @@ struct Variable {
 struct View {
   std::string name;
   std::string elementType;
-  Layout layout;
+  TypeLayout layout;
   Location where;
   std::uint32_t frame = 0;
   bool isExtern = false;
@@ -113,7 +113,7 @@ struct Param {
   std::string name;
   bool enumerator = false;
   bool countsArguments = false;  ///< The `argc` of `main`.
-  Layout pointee;                ///< The layout that a pointer parameter points to.
+  TypeLayout pointee;            ///< The layout that a pointer parameter points to.
 };
 
 /// A kernel or a host function with all its calls inlined.
@@ -121,7 +121,7 @@ struct Program {
   Code code;
   std::vector<ValueInfo> values{1};
   std::vector<Site> sites{1};
-  std::vector<Frame> frames;
+  std::vector<InlinedFrame> frames;
   std::vector<Statement> statements;
   std::vector<SharedObject> shared;
   std::vector<Variable> variables;

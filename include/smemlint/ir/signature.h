@@ -8,7 +8,7 @@
 namespace smemlint::ir {
 
 /// What another file has to know of a kernel to launch it.
-struct Signature {
+struct KernelSignature {
   /// A pointer's element type, which decides how its buffer can safely be filled.
   enum class PointeeKind : std::uint8_t { Other, Int8, Int16, Int32, Int64, Half, Float, Double, Pointers };
 

@@ -8,7 +8,7 @@
 namespace smemlint::ir {
 
 /// How much of a kernel's data flow a slice keeps. Each level includes the one before.
-enum class SliceLevel : std::uint8_t {
+enum class SliceContents : std::uint8_t {
   Addresses,     ///< Shared accesses, synchronisation, preconditions and their dependences.
   SharedValues,  ///< Also the values that are stored in shared memory.
   Results,       ///< Also the stores to global memory.
@@ -20,7 +20,7 @@ class Slicer {
   explicit Slicer(const Program& program);
 
   [[nodiscard]] const PointsTo& pointsTo() const { return pointsTo_; }
-  [[nodiscard]] Code kernel(SliceLevel detail) const;
+  [[nodiscard]] Code kernel(SliceContents detail) const;
   /// Slices to the accesses that `isWanted` accepts, all synchronisation, and values stored at `withValues`.
   [[nodiscard]] Code global(llvm::function_ref<bool(const Instr&)> isWanted,
                             const std::set<SiteId>& withValues) const;

@@ -26,6 +26,6 @@ struct StandaloneSlice {
   std::vector<AccessTargets> targets;
 };
 
-StandaloneSlice standaloneSlice(const Program& kernel, const Slicer& slicer, SliceLevel detail);
+StandaloneSlice standaloneSlice(const Program& kernel, const Slicer& slicer, SliceContents detail);
 
 }  // namespace smemlint::ir

@@ -9,7 +9,7 @@
 namespace smemlint {
 
 /// User-supplied launch settings, for a kernel with no visible launch. `block` also fills in unknown shapes.
-struct StatedLaunch {
+struct UserLaunch {
   std::optional<Dim3> block;
   std::optional<Dim3> grid;
   std::optional<Dim3> cluster;

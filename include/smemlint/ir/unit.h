@@ -43,7 +43,7 @@ struct HostProgram {
 };
 
 /// The host functions that launch a kernel, directly or not, lowered on demand.
-struct Launchers {
+struct KernelCallers {
   using Lazy = std::function<const HostProgram&()>;
 
   std::vector<Lazy> outermost;  ///< The top-level callers, which have the most context.

@@ -33,8 +33,8 @@ class HostSliceCache {
   void setKernel(const ir::Slicer& slicer, const ir::Program& kernel);
 
  private:
-  struct Entry {
-    explicit Entry(const ir::Program& program);
+  struct HostProgramIndex {
+    explicit HostProgramIndex(const ir::Program& program);
 
     ir::Slicer slicer;
     std::multimap<std::uint32_t, Pc> goals;    ///< Launch and OptIn instructions, by kernel.
@@ -44,9 +44,9 @@ class HostSliceCache {
     bool launchesUnknown = false;  ///< Some launch loads its kernel from untracked memory.
   };
 
-  Entry& entry(const ir::Program& host) { return entries_.try_emplace(&host, host).first->second; }
+  HostProgramIndex& entry(const ir::Program& host) { return entries_.try_emplace(&host, host).first->second; }
 
-  std::map<const ir::Program*, Entry> entries_;
+  std::map<const ir::Program*, HostProgramIndex> entries_;
   std::map<const ir::Instr*, ExecutionPlan> plans_;
   std::map<const ExecutionPlan*, PossibleValues> operands_;
   std::set<std::string> symbols_;

@@ -14,7 +14,7 @@ namespace smemlint::lower {
 
 using namespace parse;
 
-struct Model;
+struct CallHandler;
 
 /// The lambda's call operator, if `function` is its static invoker; else null.
 const clang::FunctionDecl* lambdaBehind(const clang::FunctionDecl& function);
@@ -45,7 +45,7 @@ class CallGraph {
   llvm::ArrayRef<Function> callees(Function function) { return node(function).callees.getArrayRef(); }
   llvm::ArrayRef<Function> callers(Function function) { return node(function).callers.getArrayRef(); }
   /// The handler that lowers calls of this built-in or library function; null if its body is to be inlined.
-  const Model* model(Function function) { return node(definitionOf(function)).model; }
+  const CallHandler* model(Function function) { return node(definitionOf(function)).model; }
   [[nodiscard]] bool isAddressTaken(Function function) const { return addressTaken_.contains(function); }
   /// True for the call operator of a functor passed to a function whose body is not analysed.
   [[nodiscard]] bool isHandedOut(Function function) const { return handedOut_.contains(function); }
@@ -71,7 +71,7 @@ class CallGraph {
     llvm::SmallSetVector<Function, 2> callers;
     llvm::SmallPtrSet<const clang::VarDecl*, 1> tables;
     llvm::SmallPtrSet<const clang::VarDecl*, 1> constants;
-    const Model* model = nullptr;
+    const CallHandler* model = nullptr;
     unsigned ownTraits = 0;
     std::optional<unsigned> traits;
     bool scanned = false;

@@ -5,7 +5,7 @@
 
 namespace smemlint::lower {
 
-ir::Signature signatureOf(const KernelSyntax& kernel);
+ir::KernelSignature signatureOf(const KernelSyntax& kernel);
 ir::UndefinedSymbols undefinedSymbols(const KernelSyntax& kernel);
 
 }  // namespace smemlint::lower

@@ -15,11 +15,11 @@ namespace smemlint::lower {
 
 /// Finds the declarations whose meaning depends on given source ranges: those that contain or lie in a range,
 /// and those that use an affected constant, type or function result.
-class VariationAnalysis {
+class ChangeImpactAnalysis {
  public:
   /// Also treats every occurrence of an identifier in `names` as one of the source ranges.
-  VariationAnalysis(const clang::SourceManager& sources, llvm::ArrayRef<clang::SourceRange> varying,
-                    llvm::ArrayRef<std::string> names = {})
+  ChangeImpactAnalysis(const clang::SourceManager& sources, llvm::ArrayRef<clang::SourceRange> varying,
+                       llvm::ArrayRef<std::string> names = {})
       : sources_(sources), varying_(varying), names_(llvm::from_range, names) {}
 
   bool affects(const clang::Decl& declaration);

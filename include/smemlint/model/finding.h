@@ -14,12 +14,12 @@ struct Hazard;
 
 enum class Severity : std::uint8_t { Note, Warning, Error };
 
-struct Remark {
+struct LocatedMessage {
   Location where;
   std::string message;
   bool inLibrary = false;  ///< In library code, so shown only in machine-readable formats.
 
-  bool operator==(const Remark&) const = default;
+  bool operator==(const LocatedMessage&) const = default;
 };
 
 struct Finding {
@@ -46,16 +46,16 @@ struct Finding {
   std::optional<Doubt> doubt;
   /// The other location involved, such as the earlier access. Two findings that name each other are merged.
   Location partner;
-  std::vector<Remark> related;  ///< The other access, the calls that lead here, the launch.
-  std::vector<Remark> flow;     ///< The events that lead to the bug, in order.
-  std::vector<Fix> fixes;       ///< Alternative fixes, best first.
-  std::vector<Repair> repairs;  ///< Requested repairs, which the analysis turns into fixes.
+  std::vector<LocatedMessage> related;  ///< The other access, the calls that lead here, the launch.
+  std::vector<LocatedMessage> flow;     ///< The events that lead to the bug, in order.
+  std::vector<Fix> fixes;               ///< Alternative fixes, best first.
+  std::vector<Repair> repairs;          ///< Requested repairs, which the analysis turns into fixes.
   /// The line in a library, if `where` is the user's call. Baselines and suppressions may name it.
   Location origin;
   std::optional<RootCause> root;
   std::vector<std::pair<Location, Location>> races;  ///< All merged races, earlier access first.
   const facts::Hazard* hazard = nullptr;  ///< Valid only until `picture` and `reproducer` are built.
-  std::optional<Picture> picture;
+  std::optional<HazardDiagram> picture;
   std::optional<Reproducer> reproducer;
 };
 

@@ -9,7 +9,7 @@
 namespace smemlint {
 
 /// The contents of a diagram of how a hazard happens, independent of the output format.
-struct Picture {
+struct HazardDiagram {
   struct Lane {
     std::string name;
     std::string detail;  ///< The thread's warp, or the threads that behave alike.

@@ -20,15 +20,15 @@ struct EmbeddedKernelUse {
   std::vector<ir::LedgerEntry> ledger;  ///< What was not understood in the embedding file.
 };
 
-struct Request {
+struct AnalysisRequest {
   ParseOptions parse;
   std::set<std::string> rules;
   std::optional<Dim3> blockDim;  ///< The default when a launch gives no block shape.
   /// Configured launches by kernel name; their block shapes override blockDim.
-  std::map<std::string, StatedLaunch> launches;
+  std::map<std::string, UserLaunch> launches;
   std::vector<EmbeddedKernelUse> outerUses;
   /// Where the embedding script may define a macro that the CUDA code tests. If set, all findings are notes.
-  std::optional<Remark> unknownMacro;
+  std::optional<LocatedMessage> unknownMacro;
   bool writesFixes = true;
   bool proves = true;
   bool dumpIr = false;

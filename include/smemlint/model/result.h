@@ -25,13 +25,13 @@ struct KernelResult {
   bool hasProof = false;
   std::vector<ir::LedgerEntry> ledger;
   std::string reason;
-  bool losesStep = false;      ///< A divergent barrier hid part of the kernel from analysis.
-  std::optional<Usage> usage;  ///< Set if requested and the kernel has shared memory.
+  bool losesStep = false;                ///< A divergent barrier hid part of the kernel from analysis.
+  std::optional<SharedFootprint> usage;  ///< Set if requested and the kernel has shared memory.
 
   /// Derives the verdict from `ledger`, which lists assumptions, analysis limits and reported findings.
   [[nodiscard]] Verdict verdict() const;
   /// The entries of `ledger` other than reported findings.
-  [[nodiscard]] std::vector<Remark> assumptions() const;
+  [[nodiscard]] std::vector<LocatedMessage> assumptions() const;
 
   [[nodiscard]] bool owns(const Finding& finding) const {
     return finding.kernel == name && finding.kernelWhere == where;
@@ -42,10 +42,10 @@ struct FileResult {
   /// All kernels' findings, with duplicates.
   std::vector<Finding> findings;
   std::vector<KernelResult> kernels;
-  std::vector<Remark> compileErrors;       ///< Errors outside system headers.
-  std::vector<Remark> missingHeaders;      ///< At the #include; the message is the name as written.
-  std::vector<Remark> notices;             ///< What was left out of the check.
-  std::vector<std::string> includedFiles;  ///< Absolute paths of non-system headers.
+  std::vector<LocatedMessage> compileErrors;   ///< Errors outside system headers.
+  std::vector<LocatedMessage> missingHeaders;  ///< At the #include; the message is the name as written.
+  std::vector<LocatedMessage> notices;         ///< What was left out of the check.
+  std::vector<std::string> includedFiles;      ///< Absolute paths of non-system headers.
   /// The xxh3 hash of the file and of each included file.
   std::vector<std::pair<std::string, std::uint64_t>> digests;
   /// Headers checked through this file whose device templates it never uses.

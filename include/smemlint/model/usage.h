@@ -22,7 +22,7 @@ struct SharedRegion {
 
 /// Static variables with disjoint live ranges.
 struct DisjointLifetimeGroup {
-  std::vector<std::uint32_t> variables;  ///< Indices into Usage::variables, the largest first.
+  std::vector<std::uint32_t> variables;  ///< Indices into SharedFootprint::variables, the largest first.
   std::uint64_t saving = 0;              ///< Bytes saved by sharing one buffer.
 };
 
@@ -48,7 +48,7 @@ struct Occupancy {
   std::uint64_t bytesToShed = 0;      ///< Shared bytes to free to fit one more block, or 0.
 };
 
-struct Usage {
+struct SharedFootprint {
   std::string architecture;
   std::vector<SharedRegion> variables;
   std::vector<DisjointLifetimeGroup> overlays;

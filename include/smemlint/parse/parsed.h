@@ -27,7 +27,7 @@ struct CompileError {
 using CompileErrors = std::deque<CompileError>;
 
 /// Source text that may preprocess differently in the real build, and why.
-struct ConditionalText {
+struct BuildDependentText {
   bool blocksProof = false;  ///< If false, a kernel can still be proved, with `reason` as an assumption.
   std::string reason;
   /// The affected #if blocks, the files that they include, and macro uses.
@@ -44,7 +44,7 @@ struct PreprocessorRecord {
   /// Text that build flags can change: #if blocks (not include guards), and uses of macros from them or -D.
   std::vector<clang::SourceRange> configurable;
   std::vector<clang::SourceRange> skipped;  ///< Text that a conditional excluded.
-  std::vector<ConditionalText> variants;
+  std::vector<BuildDependentText> variants;
   std::vector<clang::SourceLocation> missingHeaders;
   std::vector<clang::FileID> files;
   std::vector<std::string> includedFiles;

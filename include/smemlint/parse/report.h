@@ -7,12 +7,12 @@ namespace smemlint::parse {
 
 struct ParseReport {
   std::vector<std::string> command;  ///< Clang's arguments, without precompiled headers.
-  std::vector<Remark> errors;
-  std::vector<Remark> missingHeaders;
-  std::vector<Remark> notices;
+  std::vector<LocatedMessage> errors;
+  std::vector<LocatedMessage> missingHeaders;
+  std::vector<LocatedMessage> notices;
   std::vector<std::string> includedFiles;
   std::map<std::string, std::uint64_t> digests;  ///< Content hash of each user file.
-  std::vector<Remark> lostKernels;               ///< Kernels whose definition did not parse.
+  std::vector<LocatedMessage> lostKernels;       ///< Kernels whose definition did not parse.
   /// Headers to check whose templates went unchecked, because no kernel uses any of their functions.
   std::vector<std::string> idleHeaders;
   unsigned clangRuns = 0;

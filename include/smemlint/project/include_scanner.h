@@ -41,20 +41,20 @@ class IncludeScanner {
   };
 
   /// One file's includes, resolved against one search path.
-  struct Edges {
+  struct DirectIncludes {
     std::vector<const Header*> found;
     std::vector<std::string_view> unfound;
   };
 
   const Directives& directivesOf(const std::string& file);
-  Edges resolve(std::span<const std::string> names, const std::string& includer,
-                const std::vector<std::string>& folders);
+  DirectIncludes resolve(std::span<const std::string> names, const std::string& includer,
+                         const std::vector<std::string>& folders);
   const Header* lookUp(std::string_view name, std::string_view folder);
 
   const Texts& unsaved_;
   std::map<std::string, Directives> directives_;
   std::map<std::string, Header> found_;
-  std::map<std::vector<std::string>, std::map<std::string, Edges>> edges_;
+  std::map<std::vector<std::string>, std::map<std::string, DirectIncludes>> edges_;
   std::set<std::vector<std::string>> namesOfFlags_;
 };
 

@@ -34,19 +34,19 @@ Input fileInput(const std::string& file, const Texts& unsaved);
 /// Searches folders, leaving out hidden names, links to folders, Python environments and what Git ignores.
 class FolderSearch {
  public:
-  struct Query {
+  struct SearchOptions {
     std::function<bool(const std::string& file)> wants = isWorthChecking;
     bool entersRepositories = true;
     bool obeysGit = true;
   };
 
   /// `folder` is canonical. The only failures are of folders that cannot be read.
-  std::vector<Input> find(const std::string& folder, const Query& query);
+  std::vector<Input> find(const std::string& folder, const SearchOptions& query);
   /// False if the path below `root` is hidden, in CMakeFiles or in a Python environment.
   static bool couldFind(const std::string& file, const std::string& root);
 
  private:
-  void search(const std::string& folder, const std::string& repository, const Query& query,
+  void search(const std::string& folder, const std::string& repository, const SearchOptions& query,
               std::vector<Input>& found);
   bool isIgnored(const std::string& path, const std::string& repository);
 
@@ -56,7 +56,7 @@ class FolderSearch {
 struct InputFiles {
   std::vector<Input> files;   ///< Unique and sorted.
   std::vector<Input> others;  ///< Source files found that fail isWorthChecking().
-  std::vector<Remark> notices;
+  std::vector<LocatedMessage> notices;
 };
 
 /// Replaces each folder in `paths` with its files worth checking.

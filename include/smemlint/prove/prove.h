@@ -6,7 +6,7 @@
 
 namespace smemlint::prove {
 
-struct Options {
+struct ProverOptions {
   std::uint64_t steps = 0;
   bool suspects = true;  ///< Whether to look for a counterexample when the proof fails.
 };
@@ -16,6 +16,7 @@ std::uint64_t stepsFor(std::uint32_t instantiations, bool thorough);
 /// Proves that no launch has a shared-memory race or a divergent barrier, or says why it cannot. Tries
 /// arbitrary arguments first, then each launch's constants. `memo` is a cache. See docs/proofs.md.
 facts::Proof prove(const ir::Program& kernel, const ir::Slicer& slicer,
-                   llvm::ArrayRef<facts::LaunchCase> launches, const Options& options, Memo* memo = nullptr);
+                   llvm::ArrayRef<facts::LaunchCase> launches, const ProverOptions& options,
+                   Memo* memo = nullptr);
 
 }  // namespace smemlint::prove

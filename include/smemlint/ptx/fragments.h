@@ -7,14 +7,14 @@
 namespace smemlint::ptx {
 
 /// The dimensions of a matrix product A * B, where A is m by k and B is k by n.
-struct ProductShape {
+struct MmaShape {
   std::int64_t m = 0;
   std::int64_t n = 0;
   std::int64_t k = 0;
 };
 
 /// Consumes a modifier such as `m16n8k16`.
-std::optional<ProductShape> takeProductShape(Instruction& instruction);
+std::optional<MmaShape> takeProductShape(Instruction& instruction);
 
 struct FragmentAccess {
   ir::TouchKind kind = ir::TouchKind::Read;

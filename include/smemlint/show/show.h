@@ -8,10 +8,10 @@
 /// Illustrates a hazard, which must have a witness.
 namespace smemlint::show {
 
-Picture draw(const facts::KernelFacts& kernel, const facts::Hazard& hazard);
+HazardDiagram draw(const facts::KernelFacts& kernel, const facts::Hazard& hazard);
 
 /// Builds a reproducer, except for its source and flags.
 Reproducer reproduce(const facts::KernelFacts& kernel, const facts::Hazard& hazard,
-                     const ir::Signature& signature, const ir::UndefinedSymbols& undefined);
+                     const ir::KernelSignature& signature, const ir::UndefinedSymbols& undefined);
 
 }  // namespace smemlint::show

@@ -19,7 +19,8 @@ class Memo {
     if (const auto known = results_.find(key); known != results_.end())
       return std::any_cast<Result>(known->second);
     Result result = kFunction(arguments...);
-    if ((size_ += bytes.size()) < kCapacity) results_.emplace(key, result);
+    size_ += bytes.size();
+    if (size_ < kCapacity) results_.emplace(key, result);
     return result;
   }
 

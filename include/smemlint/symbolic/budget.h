@@ -12,9 +12,9 @@ struct ProofDeclined {
 };
 
 /// Counts steps rather than time, so that results repeat. A step takes some nanoseconds.
-class Budget {
+class ProofBudget {
  public:
-  explicit Budget(std::uint64_t limit) : limit_(limit) {}
+  explicit ProofBudget(std::uint64_t limit) : limit_(limit) {}
 
   void spend(std::uint64_t steps) {
     spent_ += steps;

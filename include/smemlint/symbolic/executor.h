@@ -14,8 +14,8 @@ class SymbolicExecutor {
   /// iteration; Peel unrolls until the stride stops changing.
   enum class StrideHandling : std::uint8_t { Summarize, Peel };
 
-  SymbolicExecutor(const Slice& slice, const facts::LaunchCase& launch, StrideHandling scaling, Terms& terms,
-                   PerThreadValues& lanes, Budget& budget);
+  SymbolicExecutor(const ProofSlice& slice, const facts::LaunchCase& launch, StrideHandling scaling,
+                   Terms& terms, PerThreadValues& lanes, ProofBudget& budget);
 
   Obligations trace();
 
@@ -89,7 +89,7 @@ class SymbolicExecutor {
   // executor_loops.cpp
   void loop(Pc start);
   void measureGap(Pc pc);
-  bool scalesKnownNumber(const Slice::Loop& shape, const PathState& before);
+  bool scalesKnownNumber(const ProofSlice::Loop& shape, const PathState& before);
   void iterate(Pc start);
   void summarize(Pc start, const Checkpoint& entry, const Checkpoint& afterFirst);
   void summarizeUnsynchronized(Pc start, Invariants& invariants);
@@ -108,12 +108,12 @@ class SymbolicExecutor {
   Term valueIn(const Invariant& invariant, Term iteration);
   void iterateAnywhere(Pc start, Invariants& invariants);
 
-  const Slice& slice_;
+  const ProofSlice& slice_;
   Dim3 block_;
   StrideHandling scaling_;
   Terms& terms_;
   PerThreadValues& lanes_;
-  Budget& budget_;
+  ProofBudget& budget_;
   std::vector<Term> parameters_;
   std::array<Term, 3> gridSize_{};
   std::array<Term, 3> blockIndex_{};

@@ -24,7 +24,7 @@ class PerThreadValues {
     }
   };
 
-  PerThreadValues(const Terms& terms, Budget& budget);
+  PerThreadValues(const Terms& terms, ProofBudget& budget);
 
   PerThreadRanges column(Term term);
   bool agree(Term a, Term b);
@@ -42,7 +42,7 @@ class PerThreadValues {
   std::vector<Range> estimate(const Node& node);
 
   const Terms& terms_;
-  Budget& budget_;
+  ProofBudget& budget_;
   unsigned threads_;
   ThreadMask all_;
   std::unordered_map<Term, std::vector<std::int64_t>> exact_;

@@ -11,7 +11,7 @@ namespace smemlint::symbolic {
 using ir::Pc;
 
 /// The slice that a proof is about, with static facts on its variables and loops.
-class Slice {
+class ProofSlice {
  public:
   /// Marks a register that needs no merging at joins. Those that do are called variables.
   static constexpr std::uint32_t kNoVariable = UINT32_MAX;
@@ -33,7 +33,7 @@ class Slice {
     bool affectsRest = false;  ///< The loop changes a live-out variable or jumps beyond its own end.
   };
 
-  explicit Slice(const ir::StandaloneSlice& slice);
+  explicit ProofSlice(const ir::StandaloneSlice& slice);
 
   const Loop& loop(Pc start) const;
   [[nodiscard]] const Location& placeOf(Pc pc) const { return program.sites[code[pc].site].where; }

@@ -7,7 +7,7 @@ namespace smemlint::symbolic {
 
 enum class Satisfiability : std::uint8_t { Impossible, Possible, Undecided };
 
-struct Answer {
+struct SolverResult {
   Satisfiability verdict = Satisfiability::Undecided;
   std::vector<std::int64_t> values;  ///< The wanted terms' values, if satisfiable.
   std::uint64_t steps = 0;           ///< The query's cost.
@@ -15,7 +15,7 @@ struct Answer {
 
 /// Asks Z3 whether all conditions can hold together. Queries use linear integer arithmetic, with other
 /// operations as range-bounded uninterpreted functions. So Impossible is sound, but Possible may be spurious.
-Answer checkSat(const Terms& terms, llvm::ArrayRef<Term> conditions, llvm::ArrayRef<Term> wanted,
-                Memo& answers, Budget& budget);
+SolverResult checkSat(const Terms& terms, llvm::ArrayRef<Term> conditions, llvm::ArrayRef<Term> wanted,
+                      Memo& answers, ProofBudget& budget);
 
 }  // namespace smemlint::symbolic

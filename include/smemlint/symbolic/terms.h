@@ -48,7 +48,7 @@ struct Node {
 
 class Terms {
  public:
-  Terms(unsigned threads, Budget& budget);
+  Terms(unsigned threads, ProofBudget& budget);
 
   const Node& operator[](Term term) const { return nodes_[term]; }
   /// The number that the next new term gets, which separates older symbols from newer ones.
@@ -90,7 +90,7 @@ class Terms {
   [[nodiscard]] Term topTest(Term condition) const;
   [[nodiscard]] Term cofactor(Term condition, Term test, bool outcome) const;
 
-  Budget& budget_;
+  ProofBudget& budget_;
   std::deque<Node> nodes_;
   llvm::DenseMap<Key, Term> interned_;
   llvm::DenseMap<std::pair<unsigned, std::int64_t>, Term> constants_;

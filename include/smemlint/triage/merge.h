@@ -12,13 +12,13 @@ using Place = std::tuple<std::string, std::uint32_t, std::uint32_t>;
 inline Place placeOf(const Location& where) { return {where.file, where.line, where.column}; }
 
 /// Indices of the findings that show one bug, most severe first.
-using Cause = std::vector<std::size_t>;
+using FindingGroup = std::vector<std::size_t>;
 
 /// Groups a rule's findings that share a location or are the two sides of one race. Sorted by location.
-std::vector<Cause> groupByCause(const std::vector<Finding>& findings);
+std::vector<FindingGroup> groupByCause(const std::vector<Finding>& findings);
 
 /// Returns finding `member` with the races of its whole group.
-Finding mergeCause(const std::vector<Finding>& findings, const Cause& cause, std::size_t member);
+Finding mergeCause(const std::vector<Finding>& findings, const FindingGroup& cause, std::size_t member);
 
 /// Keeps the first most severe finding per root cause; the rest become related locations.
 void mergeByRoot(std::vector<Finding>& findings);

@@ -9,7 +9,7 @@ namespace smemlint::triage {
 
 /// Results from before a change, to tell old findings from new. Anything in a changed file counts as new, so
 /// line numbers need no mapping. `unit` is the parsed file.
-struct PriorResults {
+struct PreChangeResults {
   std::set<std::string> changed;
   std::map<std::string, FileResult> earlier;
 

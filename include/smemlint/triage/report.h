@@ -18,10 +18,10 @@ struct Report {
   std::vector<Finding> findings;
   std::vector<KernelResult> kernels;
   std::vector<FileError> errors;
-  std::vector<Remark> compileErrors;
-  std::vector<Remark> missingHeaders;
+  std::vector<LocatedMessage> compileErrors;
+  std::vector<LocatedMessage> missingHeaders;
   std::vector<std::string> filesWithNoDeviceCode;
-  std::vector<Remark> notices;             ///< Advice that never fails the run.
+  std::vector<LocatedMessage> notices;     ///< Advice that never fails the run.
   std::vector<KernelResult> failingSkips;  ///< Skipped kernels that fail the run.
   /// The exit status due to skipped kernels and, under --strict, compile errors.
   ExitStatus statusOfGaps = ExitStatus::Clean;

@@ -34,7 +34,7 @@ struct TriagePolicy {
     return Strictness::Default;
   };
   /// Results before the Git change being checked; their findings are not reported again.
-  const PriorResults* prior = nullptr;
+  const PreChangeResults* prior = nullptr;
   bool mergesRoots = true;
 };
 

@@ -46,11 +46,11 @@ class ClusterBarrier final : public SyncMechanism {
     return !passed.empty();
   }
 
-  [[nodiscard]] std::optional<Fault> explain(const ThreadGroup& group) const override {
+  [[nodiscard]] std::optional<SyncFault> explain(const ThreadGroup& group) const override {
     if (state.opAt(group.pc) != Op::ClusterWait) return std::nullopt;
     const std::int64_t live = std::ssize(state.scheduler.liveThreads());
-    return Fault{.what = {.kind = Kind::MissingPeers, .wanted = live, .given = live - missing()},
-                 .first = {group.pc, group.threads.front()}};
+    return SyncFault{.what = {.kind = Kind::MissingPeers, .wanted = live, .given = live - missing()},
+                     .first = {group.pc, group.threads.front()}};
   }
 
  private:

@@ -40,12 +40,12 @@ class FlagSync final : public SyncMechanism {
   }
 
   /// Reports a spin loop as hung, unless it counts attempts or other data might set the flag.
-  [[nodiscard]] std::optional<Fault> explain(const ThreadGroup& group) const override {
+  [[nodiscard]] std::optional<SyncFault> explain(const ThreadGroup& group) const override {
     if (state.opAt(group.pc) != Op::Yield) return std::nullopt;
     const ExecutionPlan::Loop& loop = state.plan.loop(state.plan.structure.loopAround(group.pc));
     if (loop.exits.size() != 1 || !loop.carried.empty() || (state.run.conditionTaint & kData) != 0)
       return std::nullopt;
-    return Fault{.what = {ir::BarrierFault::Kind::UnsetFlag}, .first = {group.pc, group.threads.front()}};
+    return SyncFault{.what = {ir::BarrierFault::Kind::UnsetFlag}, .first = {group.pc, group.threads.front()}};
   }
 
  private:

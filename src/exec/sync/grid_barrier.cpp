@@ -19,7 +19,7 @@ class GridBarrier final : public SyncMechanism {
   bool wake() override {
     const auto isHere = [&](const ThreadGroup& group) { return state.opAt(group.pc) == Op::GridBarrier; };
     if (!llvm::all_of(state.scheduler.waiting(), isHere)) return false;
-    if (const std::optional<Fault> hang = findMissingBlock()) state.noteFault(*hang);
+    if (const std::optional<SyncFault> hang = findMissingBlock()) state.noteFault(*hang);
     resume(Op::GridBarrier);
     state.order.beginEpoch();
     return true;
@@ -27,14 +27,14 @@ class GridBarrier final : public SyncMechanism {
 
  private:
   /// Finds a block with fewer arrivals than another, which is a hang once all live threads wait here.
-  [[nodiscard]] std::optional<Fault> findMissingBlock() const {
+  [[nodiscard]] std::optional<SyncFault> findMissingBlock() const {
     const auto behind = static_cast<unsigned>(std::ranges::min_element(arrivals_) - arrivals_.begin());
     for (const ThreadGroup& group : state.scheduler.waiting()) {
       for (const Thread thread : group.threads) {
         const std::int64_t round = arrivals_[state.blockOf(thread)];
         if (state.rankOf(thread) != 0 || round == arrivals_[behind]) continue;
-        return Fault{.what = {ir::BarrierFault::Kind::MissingBlock, behind, round, arrivals_[behind]},
-                     .first = {group.pc, thread}};
+        return SyncFault{.what = {ir::BarrierFault::Kind::MissingBlock, behind, round, arrivals_[behind]},
+                         .first = {group.pc, thread}};
       }
     }
     return std::nullopt;

@@ -52,7 +52,7 @@ class Mbarriers final : public SyncMechanism {
     return ended;
   }
 
-  [[nodiscard]] std::optional<Fault> explain(const ThreadGroup& group) const override {
+  [[nodiscard]] std::optional<SyncFault> explain(const ThreadGroup& group) const override {
     const Instr& instr = state.plan.code[group.pc];
     const Thread thread = group.threads.front();
     if (instr.op != Op::MbarrierWait) return std::nullopt;
@@ -75,7 +75,7 @@ class Mbarriers final : public SyncMechanism {
 
   struct TrackedMbarrier {
     Mbarrier counts;
-    PhaseTiming timing;
+    MbarrierPhaseChecker timing;
     PeerAddresses::PeerLocation place;
     Step init;
     HappensBefore::Moment initialized;
@@ -102,7 +102,7 @@ class Mbarriers final : public SyncMechanism {
     return state.peers.mapTo(state.operand(instr, 0)[thread], placeOf(instr, thread).block);
   }
 
-  [[nodiscard]] Fault faultAt(Step step, ir::BarrierFault what, Step other, Taint taint) const {
+  [[nodiscard]] SyncFault faultAt(Step step, ir::BarrierFault what, Step other, Taint taint) const {
     const auto [address, block] = placeOf(state.plan.code[step.pc], step.thread);
     return {what, step, other, address, block, taint};
   }

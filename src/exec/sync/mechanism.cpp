@@ -51,15 +51,15 @@ void SyncMechanisms::finish() {
 
 void SyncMechanisms::explainStandstill() {
   const llvm::ArrayRef<ThreadGroup> waiting = state_.scheduler.waiting();
-  std::vector<Fault> faults;
+  std::vector<SyncFault> faults;
   for (const ThreadGroup& group : waiting) {
     for (const auto& [op, mechanism] : made_) {
-      if (const std::optional<Fault> fault = mechanism->explain(group)) faults.push_back(*fault);
+      if (const std::optional<SyncFault> fault = mechanism->explain(group)) faults.push_back(*fault);
     }
   }
   if (faults.empty()) return;
   // Blame a barrier with no arrivals last, since its threads may be stuck at another.
-  Fault cause = std::ranges::min(faults, {}, [](const Fault& fault) {
+  SyncFault cause = std::ranges::min(faults, {}, [](const SyncFault& fault) {
     using enum ir::BarrierFault::Kind;
     return std::tuple(fault.what.kind == MissingPeers, fault.what.kind != MissingBytes,
                       fault.what.given == 0);

@@ -21,7 +21,7 @@ class SyncMechanism {
   virtual bool abandon() { return false; }
   virtual void finish() {}
   /// Why a group will wait forever, if it waits for this mechanism.
-  [[nodiscard]] virtual std::optional<Fault> explain(const ThreadGroup&) const { return std::nullopt; }
+  [[nodiscard]] virtual std::optional<SyncFault> explain(const ThreadGroup&) const { return std::nullopt; }
 
  protected:
   /// Resumes the threads that wait at `op` and pass the test, if one is given.

@@ -60,7 +60,7 @@ class NamedBarriers final : public SyncMechanism {
     return true;
   }
 
-  [[nodiscard]] std::optional<Fault> explain(const ThreadGroup& group) const override {
+  [[nodiscard]] std::optional<SyncFault> explain(const ThreadGroup& group) const override {
     const Instr& instr = state.plan.code[group.pc];
     if (instr.op != Op::NamedBarrier) return std::nullopt;
     const BarrierId key = keyOf(instr, group.threads.front());
@@ -69,10 +69,10 @@ class NamedBarriers final : public SyncMechanism {
     const BarrierRound& round = found->second.round;
     const auto other =
         llvm::find_if(group.threads, [&](Thread thread) { return keyOf(instr, thread).id != key.id; });
-    return Fault{.what = {Kind::MissingThreads, key.id, round.count, round.arrived},
-                 .first = {group.pc, group.threads.front()},
-                 .second = other != group.threads.end() ? Step{group.pc, *other} : Step{},
-                 .taint = state.taintOf(instr)};
+    return SyncFault{.what = {Kind::MissingThreads, key.id, round.count, round.arrived},
+                     .first = {group.pc, group.threads.front()},
+                     .second = other != group.threads.end() ? Step{group.pc, *other} : Step{},
+                     .taint = state.taintOf(instr)};
   }
 
  private:

@@ -6,9 +6,9 @@ namespace smemlint::exec {
 
 /// Tracks when an mbarrier's phases end, to detect waits and bytes that another schedule could pair with
 /// another phase.
-class PhaseTiming {
+class MbarrierPhaseChecker {
  public:
-  PhaseTiming(State& state, Thread agent) : state_(&state), last_{{agent, 0}} {}
+  MbarrierPhaseChecker(State& state, Thread agent) : state_(&state), last_{{agent, 0}} {}
 
   /// The end of the last phase; its time is 0 if there was none.
   [[nodiscard]] HappensBefore::Moment ended() const { return last_.moment; }

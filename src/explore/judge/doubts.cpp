@@ -225,7 +225,7 @@ bool lacksOnlyAcquire(const HazardEvidence& e) {
 
 bool mayBeAPun(const HazardEvidence& e) { return e.is(Kind::CrossRead); }
 
-struct DoubtRow {
+struct DoubtRule {
   bool (*applies)(const HazardEvidence&);
   facts::Doubt doubt;
 };
@@ -236,7 +236,7 @@ constexpr std::string_view kNotPromised = "CUDA does not promise that";
 constexpr std::string_view kInstantiate = "an explicit instantiation settles it";
 
 /// The reasons to doubt a hazard, strongest and most specific first. The first that applies is reported.
-constexpr auto kRows = std::to_array<DoubtRow>({
+constexpr auto kRows = std::to_array<DoubtRule>({
     {exitCountsAsArrival,
      {"exit-counts-as-arrival", Guessed,
       "from sm_70 on, a barrier does not wait for threads that have returned",
@@ -319,7 +319,7 @@ constexpr auto kRows = std::to_array<DoubtRow>({
     {restsOnAssumedValues,
      {"assumed-values", Assumed, "it rests on values that the source leaves open", kStateSizes}},
 });
-static_assert(std::ranges::is_sorted(kRows, {}, [](const DoubtRow& row) { return row.doubt.limit; }));
+static_assert(std::ranges::is_sorted(kRows, {}, [](const DoubtRule& row) { return row.doubt.limit; }));
 
 constexpr facts::Doubt kGuessedSizes{"guessed-sizes", Guessed,
                                      "the sizes follow from guessed template arguments", kInstantiate};
@@ -345,7 +345,7 @@ HazardEvidence::HazardEvidence(const ir::Kernel& kernel, const Architecture& tar
 
 const facts::Doubt* gravestDoubt(const HazardEvidence& evidence) {
   const auto* row =
-      llvm::find_if(kRows, [&](const DoubtRow& candidate) { return candidate.applies(evidence); });
+      llvm::find_if(kRows, [&](const DoubtRule& candidate) { return candidate.applies(evidence); });
   return row != kRows.end() ? &row->doubt : nullptr;
 }
 
@@ -354,12 +354,12 @@ const facts::Doubt* doubtSizes(const ir::Kernel& kernel) {
 }
 
 const facts::Doubt* doubtUnknownCode() {
-  return &std::ranges::find(kRows, &restsOnUnknownCode, &DoubtRow::applies)->doubt;
+  return &std::ranges::find(kRows, &restsOnUnknownCode, &DoubtRule::applies)->doubt;
 }
 
 std::vector<const facts::Doubt*> allDoubts() {
   std::vector<const facts::Doubt*> doubts{&kGuessedSizes};
-  for (const DoubtRow& row : kRows) doubts.push_back(&row.doubt);
+  for (const DoubtRule& row : kRows) doubts.push_back(&row.doubt);
   return doubts;
 }
 

@@ -32,10 +32,10 @@ bool hasFlagsByBlock(const ExecutionPlan& plan, const ir::PointsTo& pointsTo) {
   for (const auto [instr, role] : llvm::zip(plan.code, plan.roles)) {
     if (role.awaits) waits.insert(instr.site);
   }
-  const ir::Dependence dependence(plan.program, pointsTo, /*wholeWarpRows=*/false);
+  const ir::ValueDependence dependence(plan.program, pointsTo, /*wholeWarpRows=*/false);
   return llvm::all_of(plan.program.code, [&](const ir::Instr& instr) {
     return !isAccess(instr.op) || !waits.contains(instr.site) ||
-           (dependence.of(instr.args[0]) & ir::Dependence::kBlock) != 0;
+           (dependence.of(instr.args[0]) & ir::ValueDependence::kBlock) != 0;
   });
 }
 

@@ -6,7 +6,7 @@ namespace smemlint::explore {
 namespace {
 
 using exec::Taint;
-using PoisonedRead = exec::BlockOptions::PoisonedRead;
+using PoisonedRead = exec::RunOptions::PoisonedRead;
 using Kind = facts::Hazard::Kind;
 
 constexpr std::int64_t kLargeGarbage = 1'000'000;
@@ -14,7 +14,7 @@ constexpr std::int64_t kLargeGarbage = 1'000'000;
 constexpr std::size_t kAlwaysFollowed = 6;
 
 /// Records, for each global store, a hash of what it wrote and the unknowns that decide whether it runs.
-struct ResultDigest final : exec::Observer {
+struct OutputHasher final : exec::Observer {
   struct Store {
     std::uint64_t digest = 0;
     Taint guards = 0;
@@ -31,7 +31,7 @@ struct ResultDigest final : exec::Observer {
   Stores stores;
 };
 
-enum class ReadUse : std::uint8_t { Used, Unused, Undecided };
+enum class ReadRelevance : std::uint8_t { Used, Unused, Undecided };
 
 class PoisonUseChecker {
  public:
@@ -39,26 +39,27 @@ class PoisonUseChecker {
       : context_(context), trials_(trials) {}
 
   /// Whether replacing the read's value with garbage changes the output. Cached by source location and run.
-  ReadUse useOf(const WitnessedHazard& read) {
-    const auto [entry, isNew] = known_.try_emplace({read.hazard.first.site, read.trial}, ReadUse::Undecided);
+  ReadRelevance useOf(const WitnessedHazard& read) {
+    const auto [entry, isNew] =
+        known_.try_emplace({read.hazard.first.site, read.trial}, ReadRelevance::Undecided);
     if (isNew && (known_.size() <= kAlwaysFollowed || work_ < trials_.effort().trials))
       entry->second = follow(read);
     return entry->second;
   }
 
  private:
-  ReadUse follow(const WitnessedHazard& read) {
-    if (!whole_) whole_ = planOf(context_, ir::SliceLevel::Results);
+  ReadRelevance follow(const WitnessedHazard& read) {
+    if (!whole_) whole_ = planOf(context_, ir::SliceContents::Results);
     const bool isShuffle = read.hazard.kind == Kind::AbsentSource;
     bool cutShort = false;
     const auto results = [&](std::optional<PoisonedRead> garbage) {
-      ResultDigest observer;
+      OutputHasher observer;
       const exec::Run run = trials_.repeat(*read.trial, *whole_, observer, garbage);
       work_ += run.work;
       cutShort |= run.cutShort;
       return observer.stores;
     };
-    const auto differ = [&](ResultDigest::Stores first, ResultDigest::Stores second) {
+    const auto differ = [&](OutputHasher::Stores first, OutputHasher::Stores second) {
       const auto isTelling = [&](const auto& entry) {
         const auto& [pc, store] = entry;
         return first[pc].digest != second[pc].digest && (isShuffle || !tiesInputs(*read.seen, store.guards));
@@ -66,18 +67,18 @@ class PoisonUseChecker {
       return llvm::any_of(first, isTelling) || llvm::any_of(second, isTelling);
     };
     const ir::SiteId site = read.hazard.first.site;
-    const ResultDigest::Stores large = results(PoisonedRead{site, kLargeGarbage});
+    const OutputHasher::Stores large = results(PoisonedRead{site, kLargeGarbage});
     // Also compare with a garbage-free run: code often tests a shuffled value against the lane's own.
     if (differ(large, results(PoisonedRead{site, -kLargeGarbage})) ||
         (isShuffle && differ(large, results(std::nullopt))))
-      return ReadUse::Used;
-    return cutShort ? ReadUse::Undecided : ReadUse::Unused;
+      return ReadRelevance::Used;
+    return cutShort ? ReadRelevance::Undecided : ReadRelevance::Unused;
   }
 
   const KernelContext& context_;
   ScenarioRunner& trials_;
   std::unique_ptr<ExecutionPlan> whole_;
-  std::map<std::pair<ir::SiteId, const ScenarioRun*>, ReadUse> known_;
+  std::map<std::pair<ir::SiteId, const ScenarioRun*>, ReadRelevance> known_;
   std::uint64_t work_ = 0;
 };
 
@@ -92,14 +93,14 @@ void dropUnusedReads(const KernelContext& context, ScenarioRunner& trials,
     const bool isShuffle = read.hazard.kind == Kind::AbsentSource;
     if (read.hazard.kind != Kind::Uninitialized && !isShuffle) return false;
     if (isShuffle && usedShuffles.contains(site)) return true;
-    const ReadUse use =
-        read.hazard.certainty() == facts::Certainty::Guessed ? ReadUse::Undecided : checker.useOf(read);
-    if (isShuffle && use == ReadUse::Used) usedShuffles.insert(site);
-    if (use == ReadUse::Undecided)
+    const ReadRelevance use =
+        read.hazard.certainty() == facts::Certainty::Guessed ? ReadRelevance::Undecided : checker.useOf(read);
+    if (isShuffle && use == ReadRelevance::Used) usedShuffles.insert(site);
+    if (use == ReadRelevance::Undecided)
       ledger.add(ir::LedgerKind::Cutoff, context.kernel.program.sites[site].where,
                  fmt::format("a scenario read {} here, and it was not decided whether that matters",
                              isShuffle ? "from an absent lane" : "unwritten memory"));
-    return use != ReadUse::Used;
+    return use != ReadRelevance::Used;
   });
 }
 

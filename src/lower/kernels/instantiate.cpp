@@ -7,21 +7,21 @@
 namespace smemlint::lower {
 namespace {
 
-struct ArgumentGuess {
+struct TemplateArgumentGuess {
   CanQualType ASTContext::* type;
   std::int64_t size;
 };
 
-constexpr std::array<ArgumentGuess, 4> kAttempts{{{&ASTContext::FloatTy, 32},
-                                                  {&ASTContext::IntTy, 32},
-                                                  {&ASTContext::FloatTy, 128},
-                                                  {&ASTContext::FloatTy, 4}}};
+constexpr std::array<TemplateArgumentGuess, 4> kAttempts{{{&ASTContext::FloatTy, 32},
+                                                          {&ASTContext::IntTy, 32},
+                                                          {&ASTContext::FloatTy, 128},
+                                                          {&ASTContext::FloatTy, 4}}};
 
 /// Restores the file scope, which Sema drops at the end of the file but needs to declare a built-in.
 llvm::SaveAndRestore<Scope*> inFileScope(Sema& sema) { return {sema.TUScope, sema.getCurScope()}; }
 
 std::int64_t plausibleValue(const NonTypeTemplateParmDecl& parameter, QualType type,
-                            const ArgumentGuess& attempt) {
+                            const TemplateArgumentGuess& attempt) {
   if (type->isBooleanType()) return 1;
   if (const EnumDecl* enumeration = type->getAsEnumDecl())
     return enumeration->enumerators().empty() ? 0
@@ -34,7 +34,7 @@ std::int64_t plausibleValue(const NonTypeTemplateParmDecl& parameter, QualType t
 }
 
 GuessedInstance tryAttempt(const ParsedFile& parsed, FunctionTemplateDecl& pattern,
-                           const ArgumentGuess& attempt) {
+                           const TemplateArgumentGuess& attempt) {
   Sema& sema = parsed.sema;
   const SourceLocation where = pattern.getLocation();
   GuessedInstance guess;
@@ -76,7 +76,7 @@ void instantiate(const ParsedFile& parsed, FunctionDecl& instance) {
 GuessedInstance instantiatePlausibly(const ParsedFile& parsed, FunctionTemplateDecl& pattern) {
   if (pattern.isInvalidDecl() || pattern.getTemplatedDecl()->isInvalidDecl()) return {};
   const auto fileScope = inFileScope(parsed.sema);
-  for (const ArgumentGuess& attempt : kAttempts) {
+  for (const TemplateArgumentGuess& attempt : kAttempts) {
     if (const GuessedInstance guess = tryAttempt(parsed, pattern, attempt); guess.function != nullptr)
       return guess;
   }

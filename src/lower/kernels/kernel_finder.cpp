@@ -48,9 +48,9 @@ struct ClusterExtent {
   Location where;
 };
 
-std::vector<ClusterExtent> requirementsIn(ArrayRef<ir::Launchers::Lazy> hosts, std::uint32_t kernel) {
+std::vector<ClusterExtent> requirementsIn(ArrayRef<ir::KernelCallers::Lazy> hosts, std::uint32_t kernel) {
   std::vector<ClusterExtent> found;
-  for (const ir::Launchers::Lazy& host : hosts) {
+  for (const ir::KernelCallers::Lazy& host : hosts) {
     const ir::Program& program = host().program;
     for (const ir::Instr& instr : program.code) {
       if (instr.op != Op::RequireCluster) continue;
@@ -66,7 +66,7 @@ std::vector<ClusterExtent> requirementsIn(ArrayRef<ir::Launchers::Lazy> hosts, s
 
 /// Sets the cluster size that host code requires by function attributes, which persist and so apply to every
 /// launch. A non-constant size is recorded as a gap in the analysis.
-void applyRequiredCluster(const ir::Launchers& launchers, ir::Kernel& kernel) {
+void applyRequiredCluster(const ir::KernelCallers& launchers, ir::Kernel& kernel) {
   const auto usesCluster = [](const ir::Instr& instr) { return has(instr.op, ir::kAcrossBlocks); };
   if (kernel.fixedCluster || llvm::none_of(kernel.program.code, usesCluster)) return;
   const std::vector<ClusterExtent> requirements = requirementsIn(launchers.outermost, kernel.id);
@@ -94,7 +94,7 @@ class HostDifferences {
 
  private:
   const ParsedFile& parsed_;
-  VariationAnalysis variation_;
+  ChangeImpactAnalysis variation_;
   llvm::StringMap<SourceLocation> hostOnlyUses_;
 };
 
@@ -143,7 +143,7 @@ class HostParse {
   }
 
   /// The host code that launches `kernel`; nullopt if the host-side parse has no such kernel.
-  std::optional<ir::Launchers> launchersOf(const FunctionDecl& kernel, ir::Ledger& ledger) {
+  std::optional<ir::KernelCallers> launchersOf(const FunctionDecl& kernel, ir::Ledger& ledger) {
     const Function counterpart = counterpartOf(kernel);
     return counterpart != nullptr ? std::optional(launchers_.find(counterpart, ledger)) : std::nullopt;
   }
@@ -155,7 +155,7 @@ class HostParse {
   }
 
   FileContext file_;
-  LostCode lost_;
+  DroppedCode lost_;
   LauncherFinder launchers_;
   std::multimap<std::string, Function> kernels_;
 };
@@ -186,7 +186,7 @@ class KernelFinder {
              file_.sources.position(b.function->getLocation());
     });
     if (!findHostDifferences() || !handOverWithHostSide(consume, report)) handOver(consume, nullptr);
-    for (const LostKernel& lost : findLostKernels(parsed_, file_.sources))
+    for (const DroppedKernel& lost : findLostKernels(parsed_, file_.sources))
       report.lostKernels.push_back({file_.sources.locate(lost.where), lost.name});
     report.notices = otherBuilds_.notices();
     report.errorsBearOnKernels = !parsed_.errors.empty() && lost_.mayAffect(launchers_.involved());
@@ -238,16 +238,16 @@ class KernelFinder {
   void handOver(KernelConsumer consume, HostParse* host) {
     for (const EntryPoint& root : roots_) {
       ir::Kernel kernel = lower(root);
-      const ir::Launchers launchers =
-          isKernel(*root.function) ? launchersOf(root, host, kernel.ledger) : ir::Launchers{};
+      const ir::KernelCallers launchers =
+          isKernel(*root.function) ? launchersOf(root, host, kernel.ledger) : ir::KernelCallers{};
       applyRequiredCluster(launchers, kernel);
       consume(kernel, launchers, {*root.function, file_.graph});
     }
   }
 
-  ir::Launchers launchersOf(const EntryPoint& root, HostParse* host, ir::Ledger& ledger) {
+  ir::KernelCallers launchersOf(const EntryPoint& root, HostParse* host, ir::Ledger& ledger) {
     ir::Ledger unfollowed;
-    ir::Launchers own = launchers_.find(root.function, unfollowed);
+    ir::KernelCallers own = launchers_.find(root.function, unfollowed);
     if (root.hostDiffers.isValid()) {
       if (auto theirs = host != nullptr ? host->launchersOf(*root.function, ledger) : std::nullopt)
         return *theirs;
@@ -391,9 +391,9 @@ class KernelFinder {
   const ParsedFile& parsed_;
   const ParseOptions& options_;
   FileContext file_;
-  LostCode lost_;
+  DroppedCode lost_;
   LauncherFinder launchers_;
-  OtherBuilds otherBuilds_;
+  BuildDifferences otherBuilds_;
   std::vector<std::pair<Function, std::size_t>> configured_;
   std::vector<EntryPoint> roots_;
   llvm::SetVector<Function> reached_;

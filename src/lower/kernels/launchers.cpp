@@ -30,7 +30,7 @@ ArrayRef<CallGraph::Function> LauncherFinder::callersOf(Function function) {
   return isKernel(*function) ? ArrayRef<Function>() : file_.graph.callers(function);
 }
 
-ir::Launchers LauncherFinder::find(Function kernel, ir::Ledger& ledger) {
+ir::KernelCallers LauncherFinder::find(Function kernel, ir::Ledger& ledger) {
   if (const CompileError* error = lost_.errorNaming(*kernel))
     ledger.add(LedgerKind::UnfollowedLaunch, file_.sources.locate(error->where),
                "a compile error may hide a launch of the kernel");
@@ -45,7 +45,7 @@ ir::Launchers LauncherFinder::find(Function kernel, ir::Ledger& ledger) {
                "the initialiser of a variable may launch it or keep its address, and is not followed");
   onTheWay_.insert(kernel);
 
-  ir::Launchers result;
+  ir::KernelCallers result;
   llvm::SetVector<Function> level(llvm::from_range, file_.graph.callers(kernel));
   for (const Function function : level) {
     result.innermost.push_back(lazily(function));
@@ -107,7 +107,7 @@ llvm::DenseSet<CallGraph::Function> LauncherFinder::involved() {
   return {all.begin(), all.end()};
 }
 
-ir::Launchers::Lazy LauncherFinder::lazily(Function function) {
+ir::KernelCallers::Lazy LauncherFinder::lazily(Function function) {
   return [this, function]() -> const ir::HostProgram& {
     const auto [entry, added] = programs_.try_emplace(function);
     ir::HostProgram& host = entry->second;

@@ -12,10 +12,10 @@ class LauncherFinder {
  public:
   using Function = CallGraph::Function;
 
-  LauncherFinder(FileContext& file, const LostCode& lost) : file_(file), lost_(lost) {}
+  LauncherFinder(FileContext& file, const DroppedCode& lost) : file_(file), lost_(lost) {}
 
   /// Finds the host code that launches `kernel`. Records launches that it cannot trace as gaps in `ledger`.
-  ir::Launchers find(Function kernel, ir::Ledger& ledger);
+  ir::KernelCallers find(Function kernel, ir::Ledger& ledger);
   /// The kernel and its transitive callers.
   llvm::SetVector<Function> leadingTo(Function kernel);
 
@@ -26,10 +26,10 @@ class LauncherFinder {
   ArrayRef<Function> callersOf(Function function);
   bool mayBeCalledUnseen(Function function);
   bool isRecursive(Function function);
-  ir::Launchers::Lazy lazily(Function function);
+  ir::KernelCallers::Lazy lazily(Function function);
 
   FileContext& file_;
-  const LostCode& lost_;
+  const DroppedCode& lost_;
   llvm::SetVector<Function> onTheWay_;
   llvm::DenseSet<Function> scanned_;
   llvm::DenseSet<const Decl*> givenDynamicBytes_;  ///< Kernels launched with dynamic shared memory.

@@ -28,7 +28,7 @@ void findKernelMarks(const ParsedFile& parsed, const DeclContext& scope, const S
 
 }  // namespace
 
-LostCode::LostCode(const ParsedFile& parsed, SourceMap& sources, const CallGraph& graph)
+DroppedCode::DroppedCode(const ParsedFile& parsed, SourceMap& sources, const CallGraph& graph)
     : parsed_(parsed), sources_(sources), graph_(graph) {
   llvm::DenseSet<const Decl*> whollyLost;
   for (const auto [index, error] : llvm::enumerate(parsed.errors)) {
@@ -52,7 +52,7 @@ LostCode::LostCode(const ParsedFile& parsed, SourceMap& sources, const CallGraph
 
 /// Records names in the body's text that are missing from its AST. Clang silently drops a statement that uses
 /// a broken variable.
-void LostCode::addUnparsedNames(const Stmt& body, unsigned error) {
+void DroppedCode::addUnparsedNames(const Stmt& body, unsigned error) {
   llvm::DenseSet<SourceLocation> parsed;
   findReferences(&body, parsed_.context.getSourceManager(), parsed);
   const SourceRange text = sources_.characters(body.getSourceRange());
@@ -65,7 +65,7 @@ void LostCode::addUnparsedNames(const Stmt& body, unsigned error) {
 }
 
 /// Records the names of a broken declaration, which Clang guesses at or drops.
-void LostCode::addDamagedDeclaration(const Decl* declaration, unsigned error) {
+void DroppedCode::addDamagedDeclaration(const Decl* declaration, unsigned error) {
   const FunctionDecl* function = declaration != nullptr ? declaration->getAsFunction() : nullptr;
   if (function != nullptr && (isKernel(*function) || !function->hasAttr<CUDADeviceAttr>())) return;
   if (const auto* named = dyn_cast_or_null<NamedDecl>(declaration))
@@ -81,7 +81,7 @@ void LostCode::addDamagedDeclaration(const Decl* declaration, unsigned error) {
   }
 }
 
-void LostCode::enterDoubts(ArrayRef<CallGraph::Function> functions, ir::Ledger& ledger) const {
+void DroppedCode::enterDoubts(ArrayRef<CallGraph::Function> functions, ir::Ledger& ledger) const {
   using ir::LedgerKind;
   for (const SourceLocation header : parsed_.traces.missingHeaders)
     ledger.add(LedgerKind::Premise, sources_.locate(header),
@@ -96,14 +96,14 @@ void LostCode::enterDoubts(ArrayRef<CallGraph::Function> functions, ir::Ledger& 
   }
 }
 
-const Tokens& LostCode::tokensOf(const Decl& declaration) const {
+const Tokens& DroppedCode::tokensOf(const Decl& declaration) const {
   const SourceRange text = sources_.characters(declaration.getSourceRange());
   const auto [entry, added] = tokens_.try_emplace(text.getBegin());
   if (added) entry->second = parse::tokensOf(parsed_.context, text);
   return entry->second;
 }
 
-Tokens LostCode::statementAround(SourceLocation where) const {
+Tokens DroppedCode::statementAround(SourceLocation where) const {
   const auto [file, offset] = parsed_.context.getSourceManager().getDecomposedLoc(where);
   const StringRef before = parsed_.context.getSourceManager().getBufferData(file).take_front(offset);
   const auto back = static_cast<int>(before.size() - (before.find_last_of(";{}") + 1));
@@ -117,12 +117,12 @@ Tokens LostCode::statementAround(SourceLocation where) const {
   return tokens;
 }
 
-bool LostCode::contains(const Decl& declaration, SourceLocation where) const {
+bool DroppedCode::contains(const Decl& declaration, SourceLocation where) const {
   return declaration.getBeginLoc().isValid() &&
          liesIn(sources_.characters(declaration.getSourceRange()), where);
 }
 
-const Decl* LostCode::outermostAround(const DeclContext& scope, SourceLocation where) const {
+const Decl* DroppedCode::outermostAround(const DeclContext& scope, SourceLocation where) const {
   for (const Decl* declaration : parsed_.declarationsIn(scope)) {
     if (!contains(*declaration, where)) continue;
     return isa<NamespaceDecl, LinkageSpecDecl>(declaration)
@@ -133,7 +133,7 @@ const Decl* LostCode::outermostAround(const DeclContext& scope, SourceLocation w
 }
 
 /// Blames `error` for each identifier in `tokens`, and in the macros and templates that they use.
-void LostCode::addNames(const Tokens& tokens, unsigned error) {
+void DroppedCode::addNames(const Tokens& tokens, unsigned error) {
   Preprocessor& preprocessor = parsed_.sema.getPreprocessor();
   for (const StringRef name : tokens) {
     if (!isName(name) || !errorByName_.try_emplace(name, error).second) continue;
@@ -152,13 +152,14 @@ void LostCode::addNames(const Tokens& tokens, unsigned error) {
   }
 }
 
-const CompileError* LostCode::errorNaming(const FunctionDecl& function) const {
+const CompileError* DroppedCode::errorNaming(const FunctionDecl& function) const {
   const auto found =
       function.getIdentifier() != nullptr ? errorByName_.find(function.getName()) : errorByName_.end();
   return found != errorByName_.end() ? &parsed_.errors[found->second] : nullptr;
 }
 
-const CompileError* LostCode::errorNamingHolder(const FunctionDecl& kernel, const FunctionDecl& user) const {
+const CompileError* DroppedCode::errorNamingHolder(const FunctionDecl& kernel,
+                                                   const FunctionDecl& user) const {
   if (errorByName_.empty() || kernel.getIdentifier() == nullptr || user.getBody() == nullptr) return nullptr;
   const SourceRange body = sources_.characters(user.getBody()->getSourceRange());
   const CompileError* inStatement = nullptr;
@@ -172,14 +173,14 @@ const CompileError* LostCode::errorNamingHolder(const FunctionDecl& kernel, cons
   return nullptr;
 }
 
-bool LostCode::hasBrokenSignature(const FunctionDecl& function) const {
+bool DroppedCode::hasBrokenSignature(const FunctionDecl& function) const {
   const FunctionTemplateDecl* pattern = function.getPrimaryTemplate();
   return function.isInvalidDecl() ||
          (pattern != nullptr &&
           !graph_.errorsIn(sources_.characters(pattern->getTemplateParameters()->getSourceRange())).empty());
 }
 
-bool LostCode::mayAffect(const llvm::DenseSet<CallGraph::Function>& functions) const {
+bool DroppedCode::mayAffect(const llvm::DenseSet<CallGraph::Function>& functions) const {
   if (llvm::any_of(functions, [&](auto function) { return errorNaming(*function) != nullptr; })) return true;
   return llvm::any_of(parsed_.errors, [&](const CompileError& error) {
     if (sources_.isSystem(error.where)) return false;
@@ -190,16 +191,16 @@ bool LostCode::mayAffect(const llvm::DenseSet<CallGraph::Function>& functions) c
   });
 }
 
-std::vector<LostKernel> findLostKernels(const ParsedFile& parsed, const SourceMap& sources) {
+std::vector<DroppedKernel> findLostKernels(const ParsedFile& parsed, const SourceMap& sources) {
   if (parsed.errors.empty()) return {};
   llvm::DenseSet<SourceLocation> accounted;
   findKernelMarks(parsed, *parsed.context.getTranslationUnitDecl(), sources, accounted);
-  std::vector<LostKernel> lost;
+  std::vector<DroppedKernel> lost;
   for (const SourceLocation mark : parsed.traces.kernelMarks) {
     if (!accounted.insert(mark).second) continue;
     // The kernel's name precedes the last top-level `(` before the body.
-    LostKernel latest{.where = mark};
-    LostKernel named = latest;
+    DroppedKernel latest{.where = mark};
+    DroppedKernel named = latest;
     int depth = 0;
     forEachToken(parsed.context, mark, [&](StringRef token, SourceLocation where) {
       if (depth == 0 && token == "{") lost.push_back(named);

@@ -13,9 +13,9 @@ namespace smemlint::lower {
 using namespace clang;
 
 /// Guesses from nearby tokens what compile errors and missing headers removed from the AST.
-class LostCode {
+class DroppedCode {
  public:
-  LostCode(const ParsedFile& parsed, SourceMap& sources, const CallGraph& graph);
+  DroppedCode(const ParsedFile& parsed, SourceMap& sources, const CallGraph& graph);
 
   /// An error whose statement may have called or launched the function; null if there is none.
   [[nodiscard]] const CompileError* errorNaming(const FunctionDecl& function) const;
@@ -48,13 +48,13 @@ class LostCode {
   mutable std::map<SourceLocation, Tokens> tokens_;
 };
 
-struct LostKernel {
+struct DroppedKernel {
   std::string name;
   SourceLocation where;
 };
 
 /// Finds kernel definitions that compile errors removed from the AST.
-std::vector<LostKernel> findLostKernels(const ParsedFile& parsed, const SourceMap& sources);
+std::vector<DroppedKernel> findLostKernels(const ParsedFile& parsed, const SourceMap& sources);
 
 /// True if the user's files contain a device-only keyword, even in skipped text.
 bool mentionsDeviceCode(const ParsedFile& parsed);

@@ -6,18 +6,18 @@ namespace smemlint::lower {
 
 constexpr const char* kAdvice = "; choose one with --arch";
 
-OtherBuilds::OtherBuilds(const ParsedFile& parsed, const ParseOptions& options, SourceMap& sources)
+BuildDifferences::BuildDifferences(const ParsedFile& parsed, const ParseOptions& options, SourceMap& sources)
     : parsed_(parsed), options_(options), sources_(sources) {
-  for (const ConditionalText& variant : parsed.traces.variants) {
+  for (const BuildDependentText& variant : parsed.traces.variants) {
     if (variant.text.empty()) continue;
     builds_.push_back(
-        {variant, VariationAnalysis(parsed.context.getSourceManager(), variant.text, variant.names)});
+        {variant, ChangeImpactAnalysis(parsed.context.getSourceManager(), variant.text, variant.names)});
     if (variant.blocksProof) notifyOfSkippedKernel(variant);
   }
 }
 
 /// Notifies the user of a kernel that the preprocessor skipped but another build configuration compiles.
-void OtherBuilds::notifyOfSkippedKernel(const ConditionalText& variant) {
+void BuildDifferences::notifyOfSkippedKernel(const BuildDependentText& variant) {
   for (const SourceRange text : parsed_.traces.skipped) {
     if (llvm::any_of(variant.text, [&](SourceRange group) { return overlap(group, text); }) &&
         llvm::is_contained(tokensOf(parsed_.context, text), "__global__"))
@@ -25,7 +25,7 @@ void OtherBuilds::notifyOfSkippedKernel(const ConditionalText& variant) {
   }
 }
 
-void OtherBuilds::enterDoubts(ArrayRef<CallGraph::Function> functions, ir::Ledger& ledger) {
+void BuildDifferences::enterDoubts(ArrayRef<CallGraph::Function> functions, ir::Ledger& ledger) {
   for (const std::string& flag : options_.toolchain.unreadFlags) {
     const std::string text =
         fmt::format("the flag {} is not honoured, and is taken not to change a kernel", flag);
@@ -38,14 +38,14 @@ void OtherBuilds::enterDoubts(ArrayRef<CallGraph::Function> functions, ir::Ledge
       if (where.isInvalid()) where = difference(build, *function);
     }
     if (where.isInvalid()) continue;
-    const ConditionalText& variant = build.variant;
+    const BuildDependentText& variant = build.variant;
     ledger.add(variant.blocksProof ? ir::LedgerKind::RoughModel : ir::LedgerKind::Premise,
                sources_.locate(where), variant.reason);
     if (variant.blocksProof) notify(sources_.locate(where), variant.reason + kAdvice);
   }
 }
 
-SourceLocation OtherBuilds::difference(BuildVariant& build, const FunctionDecl& function) {
+SourceLocation BuildDifferences::difference(BuildVariant& build, const FunctionDecl& function) {
   if (function.isImplicit() || !build.variation.affects(function)) return {};
   const SourceRange text = sources_.characters(function.getSourceRange());
   for (const SourceRange stretch : build.variant.text) {
@@ -54,8 +54,8 @@ SourceLocation OtherBuilds::difference(BuildVariant& build, const FunctionDecl& 
   return function.getLocation();
 }
 
-void OtherBuilds::notify(const Location& where, const std::string& text) {
-  if (llvm::none_of(notices_, [&](const Remark& notice) { return notice.message == text; }))
+void BuildDifferences::notify(const Location& where, const std::string& text) {
+  if (llvm::none_of(notices_, [&](const LocatedMessage& notice) { return notice.message == text; }))
     notices_.push_back({where, text});
 }
 

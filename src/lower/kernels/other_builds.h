@@ -9,32 +9,32 @@ namespace smemlint::lower {
 using namespace clang;
 
 /// Reports where the real build may compile different code: for another architecture, or by an ignored flag.
-class OtherBuilds {
+class BuildDifferences {
  public:
-  OtherBuilds(const ParsedFile& parsed, const ParseOptions& options, SourceMap& sources);
+  BuildDifferences(const ParsedFile& parsed, const ParseOptions& options, SourceMap& sources);
 
   /// Records in `ledger` where `functions` (a kernel and its callees) differ in another build configuration.
   void enterDoubts(ArrayRef<CallGraph::Function> functions, ir::Ledger& ledger);
 
   /// Messages for the user, one for each difference between builds that they can act on.
-  [[nodiscard]] const std::vector<Remark>& notices() const { return notices_; }
+  [[nodiscard]] const std::vector<LocatedMessage>& notices() const { return notices_; }
 
  private:
   struct BuildVariant {
-    const ConditionalText& variant;
-    VariationAnalysis variation;
+    const BuildDependentText& variant;
+    ChangeImpactAnalysis variation;
   };
 
   /// Where the function differs in the given build configuration; invalid if nowhere.
   SourceLocation difference(BuildVariant& build, const FunctionDecl& function);
-  void notifyOfSkippedKernel(const ConditionalText& variant);
+  void notifyOfSkippedKernel(const BuildDependentText& variant);
   void notify(const Location& where, const std::string& text);
 
   const ParsedFile& parsed_;
   const ParseOptions& options_;
   SourceMap& sources_;
   std::vector<BuildVariant> builds_;
-  std::vector<Remark> notices_;
+  std::vector<LocatedMessage> notices_;
 };
 
 }  // namespace smemlint::lower

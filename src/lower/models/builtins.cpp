@@ -6,30 +6,30 @@
 namespace smemlint::lower {
 namespace {
 
-using Result = Model::Result;
+using Result = CallHandler::Result;
 
-Result nothing(const ModelCall& call) { return call.build.u32(0); }
+Result nothing(const HandledCall& call) { return call.build.u32(0); }
 
-Result firstArgument(const ModelCall& call) {
+Result firstArgument(const HandledCall& call) {
   return call.args.size() == 1 || !call.resultType->isVoidType() ? Result(call.args[0].value) : std::nullopt;
 }
 
-Result cast(const ModelCall& call) {
+Result cast(const HandledCall& call) {
   // Only the one-argument std::move is a cast; the other is the range algorithm.
   return call.args.size() == 1 ? Result(call.args[0].value) : std::nullopt;
 }
 
-Result assume(const ModelCall& call) {
+Result assume(const HandledCall& call) {
   call.build.assume(call.args[0].value, call.site());
   return kNoValue;
 }
 
-Result abort(const ModelCall& call) {
+Result abort(const HandledCall& call) {
   call.build.emit({.op = Op::Abort, .site = call.site()});
   return kNoValue;
 }
 
-Result specialRegister(const ModelCall& call) {
+Result specialRegister(const HandledCall& call) {
   // Record where .y and .z are read, to tell the user's reads from a library's.
   return call.build.compute({.op = Op::Builtin,
                              .type = Type::U32,
@@ -38,9 +38,9 @@ Result specialRegister(const ModelCall& call) {
                              .site = call.variant < 6 && call.variant % 3 != 0 ? call.site() : 0});
 }
 
-Result laneId(const ModelCall& call) { return call.build.lane(); }
+Result laneId(const HandledCall& call) { return call.build.lane(); }
 
-Result barrier(const ModelCall& call) {
+Result barrier(const HandledCall& call) {
   ir::Instr instr{.op = Op::Barrier, .mode = ir::mode(call.variant), .site = call.site()};
   if (instr.as<ir::Vote>() == ir::Vote::None) {
     call.build.emit(std::move(instr));
@@ -50,13 +50,13 @@ Result barrier(const ModelCall& call) {
   return call.build.compute(std::move(instr));
 }
 
-Result namedBarrier(const ModelCall& call) {
+Result namedBarrier(const HandledCall& call) {
   ptx::emitNamedBarrier(call.build, {.id = call.args[0].value, .count = call.args[1].value}, call.site());
   return kNoValue;
 }
 
 /// Barrier 0 is __syncthreads(). Other numbers also wait for the whole block.
-Result numberedBarrier(const ModelCall& call) {
+Result numberedBarrier(const HandledCall& call) {
   if (call.build.constantOf(call.args[0].value) == 0) return barrier(call);
   ptx::emitNamedBarrier(call.build,
                         {.id = call.args[0].value, .aligned = call.callee->getName() == "__nvvm_bar_sync"},
@@ -65,7 +65,7 @@ Result numberedBarrier(const ModelCall& call) {
 }
 
 /// A 16-byte exchange or compare-and-swap. The stored value is unknown.
-Value wideAtomic(const ModelCall& call) {
+Value wideAtomic(const HandledCall& call) {
   ir::Builder& build = call.build;
   const ir::SiteId site = call.site({.bytes = 16, .align = 16});
   const std::array key{build.u32(site), build.builtin(ir::Builtin::ThreadRank)};
@@ -81,7 +81,7 @@ Value wideAtomic(const ModelCall& call) {
   return call.memory.unknownResult(call, UnknownKind::Data, "an atomic", key);
 }
 
-Result atomic(const ModelCall& call) {
+Result atomic(const HandledCall& call) {
   ir::Builder& build = call.build;
   const QualType object = call.args[0].type->getPointeeType();
   if (call.file.types.size(object) == 16) return wideAtomic(call);
@@ -102,7 +102,7 @@ Result atomic(const ModelCall& call) {
 }
 
 /// memcpy and memset, in the largest pieces that the size allows.
-Result fillBytes(const ModelCall& call) {
+Result fillBytes(const HandledCall& call) {
   constexpr std::int64_t kMaxUnrolled = 64;
   ir::Builder& build = call.build;
   const bool copies = call.variant != 0;
@@ -131,23 +131,23 @@ Result fillBytes(const ModelCall& call) {
   return call.args[0].value;
 }
 
-Result toSharedWindow(const ModelCall& call) {
+Result toSharedWindow(const HandledCall& call) {
   return call.asResult(call.build.convert(Type::U32, call.args[0].value));
 }
 
-Result fromSharedWindow(const ModelCall& call) { return call.build.fromSharedWindow(call.args[0].value); }
+Result fromSharedWindow(const HandledCall& call) { return call.build.fromSharedWindow(call.args[0].value); }
 
-Result isInSpace(const ModelCall& call) {
+Result isInSpace(const HandledCall& call) {
   const auto space = static_cast<ir::StateSpace>(call.variant);
   return call.asResult(call.build.isIn(space, call.args[0].value));
 }
 
-Result isInOwnBlock(const ModelCall& call) {
+Result isInOwnBlock(const HandledCall& call) {
   return call.asResult(ptx::cluster::isInOwnBlock(call.build, call.args[0].value));
 }
 
 /// A texture or surface access. The value read is unknown data.
-Result fetch(const ModelCall& call) {
+Result fetch(const HandledCall& call) {
   SmallVector<Value> operands;
   for (const Call::Argument& argument : call.args) {
     if (argument.type->isArithmeticType()) operands.push_back(argument.value);
@@ -158,14 +158,14 @@ Result fetch(const ModelCall& call) {
   return call.memory.unknownResult(call, UnknownKind::Data, "a texture", operands);
 }
 
-Result cachedLoad(const ModelCall& call) {
+Result cachedLoad(const HandledCall& call) {
   if (TypeLowering::isScalar(call.resultType))
     return call.memory.load(call.args[0].value, call.resultType, call.range);
   call.memory.copy(call.destination, call.args[0].value, call.resultType, call.range, call.range);
   return kNoValue;
 }
 
-Result uncachedLoad(const ModelCall& call) {
+Result uncachedLoad(const HandledCall& call) {
   std::vector<ir::Site>& sites = call.build.program().sites;
   const std::size_t known = sites.size();
   const Result loaded = cachedLoad(call);
@@ -174,7 +174,7 @@ Result uncachedLoad(const ModelCall& call) {
 }
 
 /// Lowers a clock read or an allocation to an unknown value that may differ in every thread.
-Result ownValue(const ModelCall& call) {
+Result ownValue(const HandledCall& call) {
   if (!call.side.hasThreads) return std::nullopt;
   ir::Builder& build = call.build;
   return call.memory.unknownResult(call, UnknownKind::Data, call.callee->getName(),
@@ -182,7 +182,7 @@ Result ownValue(const ModelCall& call) {
 }
 
 /// printf reads at least the first character of each string argument.
-Result print(const ModelCall& call) {
+Result print(const HandledCall& call) {
   for (const Call::Argument& argument : call.args) {
     if (call.side.hasThreads && argument.type->isPointerType() &&
         argument.type->getPointeeType()->isCharType() &&
@@ -198,7 +198,7 @@ Result print(const ModelCall& call) {
                                    "printf", {call.build.u32(call.site())});
 }
 
-Result fence(const ModelCall& call) {
+Result fence(const HandledCall& call) {
   call.build.emit(
       {.op = Op::Fence, .reach = static_cast<ir::MemoryScope>(call.variant), .site = call.site()});
   return kNoValue;

@@ -7,34 +7,34 @@ namespace smemlint::lower {
 
 namespace {
 
-using Result = Model::Result;
+using Result = CallHandler::Result;
 
 constexpr llvm::StringLiteral kRegisterPrefix = "__nvvm_read_ptx_sreg_";
 constexpr unsigned kNoAxis = 3;
 
 /// Lowers a built-in that reads a cluster register. `call.variant` is the axis (x, y or z).
-Result readRegister(const ModelCall& call) {
+Result readRegister(const HandledCall& call) {
   const StringRef name = call.callee->getName().drop_front(kRegisterPrefix.size());
   return ptx::cluster::specialRegister(call.build, call.variant == kNoAxis ? name : name.drop_back(2),
                                        call.variant);
 }
 
-Result arrive(const ModelCall& call) {
+Result arrive(const HandledCall& call) {
   call.build.emit(
       {.op = Op::ClusterArrive, .ordering = static_cast<ir::Ordering>(call.variant), .site = call.site()});
   return kNoValue;
 }
 
-Result wait(const ModelCall& call) {
+Result wait(const HandledCall& call) {
   call.build.emit({.op = Op::ClusterWait, .site = call.site()});
   return kNoValue;
 }
 
-Result mapToBlock(const ModelCall& call) {
+Result mapToBlock(const HandledCall& call) {
   return ptx::cluster::peer(call.build, call.args[0].value, call.args[1].value);
 }
 
-Result queryBlock(const ModelCall& call) { return ptx::cluster::owner(call.build, call.args[0].value); }
+Result queryBlock(const HandledCall& call) { return ptx::cluster::owner(call.build, call.args[0].value); }
 
 }  // namespace
 

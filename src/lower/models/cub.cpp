@@ -26,7 +26,7 @@ std::optional<Dim3> shapeOf(const CXXRecordDecl& collective) {
 
 /// Lowers a CUB collective. If it has a barrier, its temporary storage needs another before reuse, even if
 /// the current CUB works without. The storage's first byte stands for all of it.
-Model::Result collective(const ModelCall& call) {
+CallHandler::Result collective(const HandledCall& call) {
   const CXXRecordDecl& owner = *cast<CXXMethodDecl>(call.callee)->getParent();
   const auto field = llvm::find_if(
       owner.fields(), [](const FieldDecl* member) { return member->getName() == "temp_storage"; });

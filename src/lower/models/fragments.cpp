@@ -8,11 +8,11 @@ namespace smemlint::lower {
 
 namespace {
 
-using Result = Model::Result;
+using Result = CallHandler::Result;
 
 /// load_matrix_sync and store_matrix_sync. A fragment's template arguments are its role, m, n, k, the type
 /// of its elements and its layout.
-Result matrixAccess(const ModelCall& call) {
+Result matrixAccess(const HandledCall& call) {
   const auto kind = static_cast<ir::TouchKind>(call.variant);
   const Call::Argument& fragment = call.args[kind == ir::TouchKind::Read ? 0 : 1];
   const Call::Argument& pointer = call.args[kind == ir::TouchKind::Read ? 1 : 0];
@@ -41,7 +41,7 @@ Result matrixAccess(const ModelCall& call) {
   return kNoValue;
 }
 
-Result matrixProduct(const ModelCall& call) {
+Result matrixProduct(const HandledCall& call) {
   ptx::gatherWarp(call.build, ir::ConvergeKind::WholeWarp, call.site());
   call.memory.fillUnknown(call.args[0].value, call.args[0].type.getNonReferenceType(), call.range,
                           UnknownKind::Data, "a fragment", call.build.builtin(ir::Builtin::ThreadRank));

@@ -8,7 +8,7 @@
 namespace smemlint::lower {
 namespace {
 
-using Result = Model::Result;
+using Result = CallHandler::Result;
 using Extents = std::array<Value, 3>;
 
 constexpr std::size_t kConfigurationOperands = 7;
@@ -26,7 +26,7 @@ constexpr std::array kInertFunctionAttributes{9, 10, 14, 15};
 /// Lowers a switch on an attribute id, and tracks whether any case matched.
 class AttributeSwitch {
  public:
-  AttributeSwitch(const ModelCall& call, Value id)
+  AttributeSwitch(const HandledCall& call, Value id)
       : build_(call.build), id_(id), site_(call.site()), unhandled_(build_.boolean(true)) {}
 
   void handle(std::int64_t id, llvm::function_ref<void()> body) { build_.when(consume(id), site_, body); }
@@ -58,20 +58,20 @@ class AttributeSwitch {
   Value unhandled_;
 };
 
-Value wordAt(const ModelCall& call, Value address, std::int64_t offset) {
+Value wordAt(const HandledCall& call, Value address, std::int64_t offset) {
   return call.memory.load(call.build.offset(address, offset), call.file.ast.UnsignedIntTy, call.range);
 }
 
-Extents extentsAt(const ModelCall& call, Value address) {
+Extents extentsAt(const HandledCall& call, Value address) {
   return {wordAt(call, address, 0), wordAt(call, address, 4), wordAt(call, address, 8)};
 }
 
-SmallVector<Value, 4> fieldsAt(const ModelCall& call, Value address, QualType type) {
+SmallVector<Value, 4> fieldsAt(const HandledCall& call, Value address, QualType type) {
   return call.memory.scalars({address, call.file.ast.getLValueReferenceType(type)}, call.range);
 }
 
 /// cudaLaunchKernel(kernel, grid, block, void** arguments, bytes, stream)
-Result launchWithArray(const ModelCall& call) {
+Result launchWithArray(const HandledCall& call) {
   if (!call.side.followsLaunches || call.args.size() < 5) return std::nullopt;
   SmallVector<Value, kConfigurationOperands> configuration;
   for (const unsigned i : {1, 2, 4})
@@ -82,7 +82,7 @@ Result launchWithArray(const ModelCall& call) {
 }
 
 /// cuLaunchKernel(function, the grid's and the block's six extents, bytes, stream, void** arguments)
-Result launchByDriver(const ModelCall& call) {
+Result launchByDriver(const HandledCall& call) {
   const auto configuration = llvm::map_to_vector(ArrayRef(call.args).slice(1, kConfigurationOperands),
                                                  std::mem_fn(&Call::Argument::value));
   call.launches.launchWithArray(call.args[0], configuration, call.args[9].value, call.range,
@@ -96,7 +96,7 @@ struct LaunchAttributes {
   Value allConsumed;
 };
 
-LaunchAttributes readAttributes(const ModelCall& call, Value attributes, Value count) {
+LaunchAttributes readAttributes(const HandledCall& call, Value attributes, Value count) {
   constexpr std::int64_t kAttributeBytes = 72;
   constexpr std::int64_t kValueOffset = 8;
   ir::Builder& build = call.build;
@@ -126,11 +126,11 @@ LaunchAttributes readAttributes(const ModelCall& call, Value attributes, Value c
   return read;
 }
 
-enum class ArgumentForm : std::uint8_t { Listed, InArray };
+enum class KernelArgumentPassing : std::uint8_t { Listed, InArray };
 
 /// cudaLaunchKernelEx(&configuration, kernel, arguments); the structure has grid, block, bytes, stream,
 /// attributes and their number.
-Result launchWithConfiguration(const ModelCall& call) {
+Result launchWithConfiguration(const HandledCall& call) {
   auto configuration = fieldsAt(call, call.args[0].value, call.args[0].type->getPointeeType());
   if (!call.side.followsLaunches || configuration.size() != kConfigurationOperands + 3) return std::nullopt;
   ir::Builder& build = call.build;
@@ -140,7 +140,7 @@ Result launchWithConfiguration(const ModelCall& call) {
     configuration.truncate(kConfigurationOperands);
     llvm::append_range(configuration, cluster);
     configuration.push_back(build.convert(Type::U32, attributes.allConsumed));
-    if (static_cast<ArgumentForm>(call.variant) == ArgumentForm::Listed)
+    if (static_cast<KernelArgumentPassing>(call.variant) == KernelArgumentPassing::Listed)
       call.launches.launch(call.args[1].value, configuration, ArrayRef(call.args).drop_front(2), call.range,
                            nullptr);
     else
@@ -156,7 +156,7 @@ Result launchWithConfiguration(const ModelCall& call) {
 
 /// Lowers a graph's kernel node as a launch. The parameters are kernel, grid, block, bytes, arguments and an
 /// argument buffer; the driver API adds a kernel handle, used if the kernel is null.
-void launchNode(const ModelCall& call, Value parameters, QualType type) {
+void launchNode(const HandledCall& call, Value parameters, QualType type) {
   constexpr std::size_t kHandle = kConfigurationOperands + 3;
   const auto fields = fieldsAt(call, parameters, type);
   ir::Builder& build = call.build;
@@ -168,13 +168,13 @@ void launchNode(const ModelCall& call, Value parameters, QualType type) {
                                 fields[1 + kConfigurationOperands], call.range, nullptr);
 }
 
-Result setKernelNode(const ModelCall& call) {
+Result setKernelNode(const HandledCall& call) {
   launchNode(call, call.args.back().value, call.args.back().type->getPointeeType());
   return callStatus(call);
 }
 
 /// The last argument points to the type of the node, which is 0 for a kernel, and a union of the parameters.
-Result setAnyNode(const ModelCall& call) {
+Result setAnyNode(const HandledCall& call) {
   const Call::Argument& node = call.args.back();
   const RecordDecl* record = node.type->getPointeeType()->getAsRecordDecl();
   if (record == nullptr) return std::nullopt;
@@ -192,19 +192,19 @@ Result setAnyNode(const ModelCall& call) {
 }
 
 /// cudaGraphKernelNodeSetAttribute(node, attribute, &value). Which kernel a node runs is not followed.
-Result setNodeAttribute(const ModelCall& call) {
+Result setNodeAttribute(const HandledCall& call) {
   AttributeSwitch(call, call.args[1].value).enterLeftOver(kInertLaunchAttributes);
   return callStatus(call);
 }
 
-Result copyNodeAttributes(const ModelCall& call) {
+Result copyNodeAttributes(const HandledCall& call) {
   call.build.caveat(LedgerKind::UnfollowedLaunch, "the attributes that this copies are not followed",
                     call.site());
   return callStatus(call);
 }
 
 /// Lowers cudaFuncSetAttribute and the like. `call.variant` is the kernel's position among the arguments.
-Result setFunctionAttribute(const ModelCall& call) {
+Result setFunctionAttribute(const HandledCall& call) {
   const ArrayRef<Call::Argument> setting = ArrayRef(call.args).drop_front(call.variant == 0 ? 1 : 0);
   const Value kernel = call.args[call.variant].value;
   AttributeSwitch attribute(call, setting[0].value);
@@ -221,7 +221,7 @@ Result setFunctionAttribute(const ModelCall& call) {
 }
 
 /// cudaGetFuncBySymbol(&handle, kernel): the kernel's address serves as its handle.
-Result handleOfKernel(const ModelCall& call) {
+Result handleOfKernel(const HandledCall& call) {
   call.memory.store(call.args[0].value, call.args[1].value, call.file.ast.VoidPtrTy, call.range);
   return callStatus(call);
 }
@@ -232,9 +232,9 @@ void addLaunchModels(ModelTable& table) {
   constexpr unsigned kLaunch = CallGraph::kLaunch;
   table["cudaLaunchKernel"] = table["cudaLaunchCooperativeKernel"] = {launchWithArray, 0, kLaunch};
   table["cuLaunchKernel"] = table["cuLaunchCooperativeKernel"] = {launchByDriver, 0, kLaunch};
-  table["cudaLaunchKernelEx"] = {launchWithConfiguration, ir::mode(ArgumentForm::Listed), kLaunch};
-  table["cudaLaunchKernelExC"] =
-      table["cuLaunchKernelEx"] = {launchWithConfiguration, ir::mode(ArgumentForm::InArray), kLaunch};
+  table["cudaLaunchKernelEx"] = {launchWithConfiguration, ir::mode(KernelArgumentPassing::Listed), kLaunch};
+  table["cudaLaunchKernelExC"] = table["cuLaunchKernelEx"] = {
+      launchWithConfiguration, ir::mode(KernelArgumentPassing::InArray), kLaunch};
   for (const std::string api : {"cuda", "cu"}) {
     for (const char* name :
          {"GraphAddKernelNode", "GraphKernelNodeSetParams", "GraphExecKernelNodeSetParams"})

@@ -5,10 +5,10 @@
 namespace smemlint::lower {
 namespace {
 
-using Result = Model::Result;
+using Result = CallHandler::Result;
 
 /// Lowers the sync of a multi-warp thread_block_tile as a named barrier. Returns the tile's index.
-Value syncTile(const ModelCall& call, Value threads) {
+Value syncTile(const HandledCall& call, Value threads) {
   constexpr std::int64_t kFirstFreeId = 16;
   ir::Builder& build = call.build;
   const Value tile = build.binary(Op::Div, build.builtin(ir::Builtin::ThreadRank), threads);
@@ -20,7 +20,7 @@ Value syncTile(const ModelCall& call, Value threads) {
   return tile;
 }
 
-Result syncWarps(const ModelCall& call) {
+Result syncWarps(const HandledCall& call) {
   syncTile(call, call.build.binary(Op::Mul, call.args[2].value, call.build.u32(kWarpSize)));
   return kNoValue;
 }
@@ -28,7 +28,7 @@ Result syncWarps(const ModelCall& call) {
 enum class CollectiveResult : std::uint8_t { OwnValue, CommonValue };
 
 /// Lowers a collective of a multi-warp thread_block_tile, omitting the library's scratch memory.
-Result tileCollective(const ModelCall& call) {
+Result tileCollective(const HandledCall& call) {
   const auto* method = dyn_cast<CXXMethodDecl>(call.callee);
   const TemplateArgumentList* tile =
       templateArguments(method != nullptr ? method->getFunctionObjectParameterType() : call.args[0].type);
@@ -46,21 +46,21 @@ Result tileCollective(const ModelCall& call) {
       {build.u32(call.site()), common ? rank : build.builtin(ir::Builtin::ThreadRank)});
 }
 
-Result unmodelledSync(const ModelCall& call) {
+Result unmodelledSync(const HandledCall& call) {
   call.memory.opaque(ir::OpaqueKind::Control, "this operation on a tile of several warps is not modelled",
                      call.range);
   return call.build.u32(0);
 }
 
 /// Lowers a grid barrier; `call.variant` says which phase. Both arrive and wait include a block barrier.
-Result syncGrid(const ModelCall& call) {
+Result syncGrid(const HandledCall& call) {
   const ir::SiteId site = call.site();
   call.build.emit({.op = Op::Barrier, .site = site});
   call.build.emit({.op = Op::GridBarrier, .mode = ir::mode(call.variant), .site = site});
   return call.build.u32(0);
 }
 
-Result isTrue(const ModelCall& call) { return call.build.boolean(true); }
+Result isTrue(const HandledCall& call) { return call.build.boolean(true); }
 
 }  // namespace
 

@@ -5,10 +5,10 @@
 namespace smemlint::lower {
 namespace {
 
-using Result = Model::Result;
+using Result = CallHandler::Result;
 
 /// The arguments as values of the result's type, if the call takes `count` numbers and yields one.
-std::optional<SmallVector<Value, 3>> numbers(const ModelCall& call, std::size_t count) {
+std::optional<SmallVector<Value, 3>> numbers(const HandledCall& call, std::size_t count) {
   const auto isNumber = [](QualType type) { return type.getNonReferenceType()->isArithmeticType(); };
   if (call.args.size() != count || !isNumber(call.resultType)) return std::nullopt;
   if (!llvm::all_of(call.args, [&](const Call::Argument& argument) { return isNumber(argument.type); }))
@@ -21,7 +21,7 @@ std::optional<SmallVector<Value, 3>> numbers(const ModelCall& call, std::size_t 
   return values;
 }
 
-Result operation(const ModelCall& call) {
+Result operation(const HandledCall& call) {
   const auto operands = numbers(call, 2);
   if (!operands) return std::nullopt;
   const Value result = call.build.binary(static_cast<Op>(call.variant), (*operands)[0], (*operands)[1]);
@@ -33,7 +33,7 @@ Result operation(const ModelCall& call) {
   return copy;
 }
 
-Result multiply24(const ModelCall& call) {
+Result multiply24(const HandledCall& call) {
   ir::Builder& build = call.build;
   const auto operands = numbers(call, 2);
   if (!operands) return std::nullopt;
@@ -47,7 +47,7 @@ Result multiply24(const ModelCall& call) {
   return build.binary(Op::Mul, left, low((*operands)[1]));
 }
 
-Result function(const ModelCall& call) {
+Result function(const HandledCall& call) {
   const auto operands =
       numbers(call, static_cast<ir::MathFunction>(call.variant) == ir::MathFunction::Pow ? 2 : 1);
   if (!operands) return std::nullopt;
@@ -58,7 +58,7 @@ Result function(const ModelCall& call) {
 }
 
 /// Applies a MathFunction in the operand's type, then converts the result.
-Result bitFunction(const ModelCall& call) {
+Result bitFunction(const HandledCall& call) {
   const Value operand = call.args[0].value;
   const Value result = call.build.compute({.op = Op::Math,
                                            .type = call.build.typeOf(operand),
@@ -67,35 +67,35 @@ Result bitFunction(const ModelCall& call) {
   return call.asResult(result);
 }
 
-Result multiplyAdd(const ModelCall& call) {
+Result multiplyAdd(const HandledCall& call) {
   const auto operands = numbers(call, 3);
   if (!operands) return std::nullopt;
   return call.build.binary(Op::Add, call.build.binary(Op::Mul, (*operands)[0], (*operands)[1]),
                            (*operands)[2]);
 }
 
-Result reinterpret(const ModelCall& call) {
+Result reinterpret(const HandledCall& call) {
   return call.build.bitcast(call.file.types.scalar(call.resultType), call.args[0].value);
 }
 
-Result convert(const ModelCall& call) { return call.asResult(call.args[0].value); }
+Result convert(const HandledCall& call) { return call.asResult(call.args[0].value); }
 
-Result trailingZeros(const ModelCall& call) {
+Result trailingZeros(const HandledCall& call) {
   return call.build.binary(Op::Sub, *bitFunction(call), call.build.u32(1));
 }
 
-Result doubleFromHalves(const ModelCall& call) {
+Result doubleFromHalves(const HandledCall& call) {
   return call.build.bitcast(Type::F64, ptx::bits::join(call.build, call.args[1].value, call.args[0].value));
 }
 
 /// Lowers __double2loint and __double2hiint. `call.variant` is the shift, 0 or 32.
-Result halfOfDouble(const ModelCall& call) {
+Result halfOfDouble(const HandledCall& call) {
   ir::Builder& build = call.build;
   const Value whole = build.bitcast(Type::U64, call.args[0].value);
   return build.convert(Type::I32, build.binary(Op::Shr, whole, build.constant(Type::U64, call.variant)));
 }
 
-Result bytePermutation(const ModelCall& call) {
+Result bytePermutation(const HandledCall& call) {
   return ptx::bits::permute(call.build, call.args[0].value, call.args[1].value, call.args[2].value,
                             /*signs=*/false);
 }

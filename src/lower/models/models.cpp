@@ -30,7 +30,7 @@ const clang::TemplateArgumentList* templateArguments(clang::QualType type) {
   return instance != nullptr ? &instance->getTemplateArgs() : nullptr;
 }
 
-const Model* findModel(const clang::FunctionDecl& function, bool inSystemHeader) {
+const CallHandler* findModel(const clang::FunctionDecl& function, bool inSystemHeader) {
   const ModelTable& table = allModels();
   const std::string qualified =
       function.isExternC() ? function.getNameAsString() : parse::plainQualifiedName(function);

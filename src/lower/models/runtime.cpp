@@ -5,13 +5,13 @@
 namespace smemlint::lower {
 namespace {
 
-using Result = Model::Result;
+using Result = CallHandler::Result;
 
 /// The size in bytes of the largest numeric cudaDeviceProp field; larger ones are names or padding.
 constexpr std::uint64_t kLargestProperty = 12;
 
 /// cudaMemcpyToSymbol(symbol, source, bytes, offset)
-Result copyToSymbol(const ModelCall& call) {
+Result copyToSymbol(const HandledCall& call) {
   if (!call.side.followsLaunches) return std::nullopt;
   call.build.emit({.op = Op::Upload,
                    .args = {call.build.binary(Op::Add, call.args[0].value, call.args[3].value),
@@ -20,7 +20,7 @@ Result copyToSymbol(const ModelCall& call) {
 }
 
 /// cudaGetSymbolAddress(&address, symbol): any later copy may write the symbol.
-Result exposeSymbol(const ModelCall& call) {
+Result exposeSymbol(const HandledCall& call) {
   call.build.emit({.op = Op::Upload,
                    .mode = ir::mode(ir::UploadKind::Exposure),
                    .args = {call.args[1].value, call.build.constant(Type::Ptr, 0), call.build.u32(0)}});
@@ -50,13 +50,13 @@ std::optional<std::uint64_t> deviceLimit(const Architecture& target, StringRef n
   return std::nullopt;
 }
 
-Value property(const ModelCall& call, Type type, StringRef name) {
+Value property(const HandledCall& call, Type type, StringRef name) {
   const auto limit = deviceLimit(call.file.target, name);
   return limit ? call.build.constant(type, static_cast<std::int64_t>(*limit))
                : call.build.unknown(type, UnknownKind::Input, name);
 }
 
-Result deviceProperties(const ModelCall& call) {
+Result deviceProperties(const HandledCall& call) {
   const RecordDecl* properties = call.args[0].type->getPointeeType()->getAsRecordDecl();
   for (const FieldDecl* field : properties->fields()) {
     if (call.file.types.size(field->getType()) > kLargestProperty) continue;
@@ -67,7 +67,7 @@ Result deviceProperties(const ModelCall& call) {
   return callStatus(call);
 }
 
-Result deviceAttribute(const ModelCall& call) {
+Result deviceAttribute(const HandledCall& call) {
   call.memory.store(call.args[0].value, property(call, Type::I32, enumeratorName(call.args[1])),
                     call.file.ast.IntTy, call.range);
   return callStatus(call);
@@ -75,7 +75,7 @@ Result deviceAttribute(const ModelCall& call) {
 
 }  // namespace
 
-Value callStatus(const ModelCall& call) {
+Value callStatus(const HandledCall& call) {
   return call.build.unknown(call.file.types.scalar(call.resultType), UnknownKind::Choice, "",
                             call.build.u32(call.site()));
 }

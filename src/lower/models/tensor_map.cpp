@@ -10,7 +10,7 @@ constexpr std::int64_t kElementSizes = 0x4442842884421;
 
 enum Argument : std::uint8_t { kMap, kElement, kRank, kBox = 6, kSteps };
 
-Model::Result encodeTiled(const ModelCall& call) {
+CallHandler::Result encodeTiled(const HandledCall& call) {
   ir::Builder& build = call.build;
   const auto argument = [&](Argument which) { return call.args[which].value; };
   const Value digit = build.binary(Op::Mul, build.convert(Type::U32, argument(kElement)), build.u32(4));
@@ -38,7 +38,7 @@ Model::Result encodeTiled(const ModelCall& call) {
 
 }  // namespace
 
-Model::Result encodeThroughPointer(const ModelCall& call) {
+CallHandler::Result encodeThroughPointer(const HandledCall& call) {
   constexpr std::size_t kArguments = 12;
   const auto* map =
       call.args.size() == kArguments ? call.args[kMap].type->getPointeeCXXRecordDecl() : nullptr;

@@ -6,11 +6,11 @@
 namespace smemlint::lower {
 namespace {
 
-using Result = Model::Result;
+using Result = CallHandler::Result;
 
 /// A warp built-in's operands, mask first. Forms without `_sync` take the active lanes as their mask.
 struct WarpOperands {
-  explicit WarpOperands(const ModelCall& call) {
+  explicit WarpOperands(const HandledCall& call) {
     if (call.callee->getName().ends_with("_sync"))
       site = call.site();
     else
@@ -22,12 +22,12 @@ struct WarpOperands {
   ir::SiteId site = 0;
 };
 
-Result warpSync(const ModelCall& call) {
+Result warpSync(const HandledCall& call) {
   call.build.emit({.op = Op::WarpSync, .site = call.site(), .args = {call.args[0].value}});
   return kNoValue;
 }
 
-Value exchange(const ModelCall& call, Op op) {
+Value exchange(const HandledCall& call, Op op) {
   const auto [values, site] = WarpOperands(call);
   return call.build.exchange({.op = op,
                               .type = call.build.typeOf(values[1]),
@@ -37,18 +37,18 @@ Value exchange(const ModelCall& call, Op op) {
                              call.variant);
 }
 
-Result shuffle(const ModelCall& call) {
+Result shuffle(const HandledCall& call) {
   if (!TypeLowering::isScalar(call.resultType)) return std::nullopt;
   return exchange(call, Op::Shuffle);
 }
 
-Result vote(const ModelCall& call) {
+Result vote(const HandledCall& call) {
   auto [values, site] = WarpOperands(call);
   if (values.size() == 1) values.push_back(call.build.boolean(true));
   return call.asResult(call.build.warpVote(static_cast<ir::Vote>(call.variant), values[0], values[1], site));
 }
 
-Result voteAlike(const ModelCall& call) {
+Result voteAlike(const HandledCall& call) {
   ir::Builder& build = call.build;
   const auto [values, site] = WarpOperands(call);
   const Value votes = build.warpVote(ir::Vote::None, values[0], values[1], site);
@@ -56,7 +56,7 @@ Result voteAlike(const ModelCall& call) {
 }
 
 /// __match_any_sync, or __match_all_sync, which stores whether all lanes agree and returns 0 if not.
-Result match(const ModelCall& call) {
+Result match(const HandledCall& call) {
   ir::Builder& build = call.build;
   const auto [values, site] = WarpOperands(call);
   const bool all = values.size() > 2;
@@ -68,12 +68,12 @@ Result match(const ModelCall& call) {
   return build.select(agree, alike, build.u32(0));
 }
 
-Result reduce(const ModelCall& call) { return exchange(call, Op::WarpReduce); }
+Result reduce(const HandledCall& call) { return exchange(call, Op::WarpReduce); }
 
 }  // namespace
 
 void addWarpModels(ModelTable& table) {
-  const auto addBoth = [&](const std::string& name, Model model) {
+  const auto addBoth = [&](const std::string& name, CallHandler model) {
     table[name] = table[name + "_sync"] = model;
   };
   table["__syncwarp"] = table["__nvvm_bar_warp_sync"] = {warpSync};

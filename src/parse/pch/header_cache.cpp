@@ -49,7 +49,7 @@ bool CachedHeaders::tryToChain() {
 const CachedHeaders::CachedPch& CachedHeaders::obtain(const std::string& key) {
   CachedPch& link = links_.emplace_back(CacheEntry(options_.cacheFolder, CacheEntry::Category::Headers,
                                                    records::bytesOf(key, settings(), command_.environment)));
-  auto [bytes, validity] = unpack<PchValidity>(link.entry.load().value_or(""));
+  auto [bytes, validity] = unpack<PchDependencies>(link.entry.load().value_or(""));
   if (validity && stillHold(validity->dependencies)) {
     link.fresh.validity = std::move(*validity);
     link.bytes = bytes;
@@ -64,7 +64,7 @@ const CachedHeaders::CachedPch& CachedHeaders::obtain(const std::string& key) {
 }
 
 /// Adds the flags that affect the headers to `heeded_`. Returns true if none is new.
-bool CachedHeaders::heedFlags(const PchValidity& validity) {
+bool CachedHeaders::heedFlags(const PchDependencies& validity) {
   const std::size_t known = heeded_.size();
   for (llvm::ArrayRef rest = command_.settings; !rest.empty(); rest = rest.drop_front()) {
     const std::optional<OmissibleFlag> flag = optionalFlag(rest, options_);

@@ -19,21 +19,21 @@ class CachedHeaders {
   [[nodiscard]] const PchFiles& generated() const { return generated_; }
   [[nodiscard]] std::string identity() const { return links_.empty() ? "" : links_.back().entry.digest(); }
   /// Null if no library is precompiled.
-  [[nodiscard]] const PchValidity* validityOfLibraries() const {
+  [[nodiscard]] const PchDependencies* validityOfLibraries() const {
     return generated_.libraries.empty() ? nullptr : &links_.back().fresh.validity;
   }
 
  private:
   struct CachedPch {
     CacheEntry entry;
-    Precompiled fresh;
+    BuiltPch fresh;
     std::string_view bytes;
   };
 
   /// Loads or builds the prelude's PCH, then the libraries'. False if an omitted flag matters: call it again.
   bool tryToChain();
   const CachedPch& obtain(const std::string& key);
-  bool heedFlags(const PchValidity& validity);
+  bool heedFlags(const PchDependencies& validity);
   [[nodiscard]] std::vector<std::string> settings() const;
   [[nodiscard]] bool hidesAny(const std::string& folder, const std::vector<std::string>& names) const;
 

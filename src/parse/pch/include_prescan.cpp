@@ -31,9 +31,9 @@ constexpr std::size_t kMinPrefixBytes = std::size_t{256} << 10U;
 
 /// Collects the library headers to precompile. Stops at one that is unsafe to move to the top of the file:
 /// inside braces, or after `#pragma pack` or `push_macro`.
-class LibraryWatcher : public PPCallbacks {
+class LibraryIncludeCollector : public PPCallbacks {
  public:
-  LibraryWatcher(std::set<std::string>& libraries, Preprocessor& preprocessor)
+  LibraryIncludeCollector(std::set<std::string>& libraries, Preprocessor& preprocessor)
       : libraries_(libraries), sources_(preprocessor.getSourceManager()) {
     preprocessor.setTokenWatcher([this](const Token& token) {
       if (token.is(tok::l_brace)) ++depth_;
@@ -167,7 +167,7 @@ PrescanResult prescanIncludes(CompilerInstance& compiler, const ParseOptions& op
 
   PrescanResult found;
   IncludeWatcher::FilesByOffset readings;
-  preprocessor.addPPCallbacks(std::make_unique<LibraryWatcher>(found.libraries, preprocessor));
+  preprocessor.addPPCallbacks(std::make_unique<LibraryIncludeCollector>(found.libraries, preprocessor));
   preprocessor.addPPCallbacks(std::make_unique<IncludeWatcher>(readings, sources));
   poseAsBuildCompiler(options, cudaVersion, preprocessor);
   preprocessor.IgnorePragmas();

@@ -7,9 +7,9 @@ namespace {
 
 using namespace clang;
 
-class OrderGuard final : public PPCallbacks {
+class IncludeOrderChecker final : public PPCallbacks {
  public:
-  OrderGuard(LibraryOrder& order, const ParseOptions& options, const SourceManager& sources)
+  IncludeOrderChecker(IncludeOrderState& order, const ParseOptions& options, const SourceManager& sources)
       : order_(order), options_(options), sources_(sources) {}
 
   void InclusionDirective(SourceLocation, const Token&, StringRef name, bool, CharSourceRange,
@@ -56,7 +56,7 @@ class OrderGuard final : public PPCallbacks {
   void reveal(std::uint64_t header) {
     if (!order_.unseen.erase(header)) return;
     for (const auto& edge :
-         std::ranges::equal_range(order_.validity->includes, header, {}, &PchValidity::Include::first))
+         std::ranges::equal_range(order_.validity->includes, header, {}, &PchDependencies::Include::first))
       reveal(edge.second);
   }
 
@@ -74,15 +74,16 @@ class OrderGuard final : public PPCallbacks {
     order_.broken = header && order_.unseen.contains(hashOfHeader(*header));
   }
 
-  LibraryOrder& order_;
+  IncludeOrderState& order_;
   const ParseOptions& options_;
   const SourceManager& sources_;
 };
 
 }  // namespace
 
-void guardOrder(LibraryOrder& order, const ParseOptions& options, Preprocessor& preprocessor) {
-  preprocessor.addPPCallbacks(std::make_unique<OrderGuard>(order, options, preprocessor.getSourceManager()));
+void guardOrder(IncludeOrderState& order, const ParseOptions& options, Preprocessor& preprocessor) {
+  preprocessor.addPPCallbacks(
+      std::make_unique<IncludeOrderChecker>(order, options, preprocessor.getSourceManager()));
 }
 
 }  // namespace smemlint::parse

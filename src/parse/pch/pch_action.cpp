@@ -21,9 +21,9 @@ struct ErrorWatcher : DiagnosticConsumer {
   bool& isDamaged;
 };
 
-class InstanceFinder : public ConstDynamicRecursiveASTVisitor {
+class InstantiationFinder : public ConstDynamicRecursiveASTVisitor {
  public:
-  InstanceFinder() { ShouldVisitTemplateInstantiations = ShouldVisitImplicitCode = true; }
+  InstantiationFinder() { ShouldVisitTemplateInstantiations = ShouldVisitImplicitCode = true; }
 
   bool VisitFunctionTemplateDecl(const FunctionTemplateDecl* pattern) override { return add(*pattern); }
   bool VisitClassTemplateDecl(const ClassTemplateDecl* pattern) override { return add(*pattern); }
@@ -70,18 +70,12 @@ class PchAction::Generator : public PCHGenerator {
     // Drop library functions, or each parse would load them all to check for deferred errors.
     sema.DeclsToCheckForDeferredDiags.remove_if(
         [](const Decl* declaration) { return !isParsedFromUser(*declaration); });
-    // The saved options must match at load time, which is before readAsNvcc sets MicrosoftExt.
-    LangOptions& language = action_.getCompilerInstance().getLangOpts();
-    const bool hadExtensions = language.MicrosoftExt;
-    language.MicrosoftExt = false;
     PCHGenerator::HandleTranslationUnit(context);
-    // Restore MicrosoftExt: the parser's destructor reads it to decide which pragma handlers to remove.
-    language.MicrosoftExt = hadExtensions;
     if (!isComplete()) return;
     const auto numberOf = [&](const Decl* declaration) {
       return getWriter().getDeclID(declaration).getRawValue();
     };
-    InstanceFinder finder;
+    InstantiationFinder finder;
     for (const Decl* declaration : context.getTranslationUnitDecl()->noload_decls()) {
       if (!isParsedFromUser(*declaration)) continue;
       action_.contents.atFileScope.push_back(numberOf(declaration));

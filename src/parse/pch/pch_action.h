@@ -17,12 +17,12 @@ class PchAction : public clang::ASTFrontendAction {
                   const PchFiles& generated);
 
   /// The serialised ids of the user's declarations, in creation order.
-  struct Contents {
+  struct DeclarationIds {
     std::vector<std::uint64_t> atFileScope;
     std::vector<std::uint64_t> instances;
   };
 
-  Contents contents;
+  DeclarationIds contents;
 
  protected:
   bool BeginInvocation(clang::CompilerInstance& compiler) override;

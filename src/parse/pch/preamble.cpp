@@ -16,14 +16,14 @@ using namespace clang;
 namespace {
 
 /// Header behaviour that a precompiled header would not reproduce.
-struct PreambleBlockers {
+struct PchObstacles {
   int openPragmas = 0;  ///< Unmatched `push` or `begin` pragmas; Clang saves only some of these stacks.
   bool namesMainFile = false;
 };
 
-class BlockerWatcher final : public PPCallbacks {
+class PchObstacleWatcher final : public PPCallbacks {
  public:
-  BlockerWatcher(PreambleBlockers& blockers, Preprocessor& preprocessor)
+  PchObstacleWatcher(PchObstacles& blockers, Preprocessor& preprocessor)
       : blockers_(blockers), preprocessor_(preprocessor) {}
 
   /// Tracks unbalanced push/pop and begin/end pragmas by scanning the text that follows `#pragma` or
@@ -45,7 +45,7 @@ class BlockerWatcher final : public PPCallbacks {
   }
 
  private:
-  PreambleBlockers& blockers_;
+  PchObstacles& blockers_;
   Preprocessor& preprocessor_;
 };
 
@@ -62,8 +62,8 @@ class Preamble::Action : public PchAction {
   explicit Action(Preamble& preamble)
       : PchAction(preamble.bodies_), order(preamble.order_), preamble_(preamble) {}
 
-  LibraryOrder order;
-  PreambleBlockers blockers;
+  IncludeOrderState order;
+  PchObstacles blockers;
 
  private:
   bool BeginInvocation(CompilerInstance& compiler) override {
@@ -77,7 +77,7 @@ class Preamble::Action : public PchAction {
     const SourceManager& sources = preprocessor.getSourceManager();
     readAsNvcc(getCompilerInstance(), preamble_.options_, preamble_.command_, state.record);
     guardOrder(order, preamble_.options_, preprocessor);
-    preprocessor.addPPCallbacks(std::make_unique<BlockerWatcher>(blockers, preprocessor));
+    preprocessor.addPPCallbacks(std::make_unique<PchObstacleWatcher>(blockers, preprocessor));
     PchAction::ExecuteAction();
     std::erase(state.record.files, sources.getMainFileID());
     for (const FileID file : state.record.files)
@@ -92,7 +92,7 @@ class Preamble::Action : public PchAction {
 };
 
 Preamble::Preamble(const ParseOptions& options, const CommandLine& command, BodiesToParse bodies,
-                   const LibraryOrder& order, PchFiles below, const std::string& identity,
+                   const IncludeOrderState& order, PchFiles below, const std::string& identity,
                    ArrayRef<IncludePrefix> prefixes)
     : options_(options), command_(command), bodies_(bodies), order_(order), generated_(std::move(below)) {
   const std::string folder = llvm::sys::path::parent_path(options.file).str();
@@ -165,7 +165,7 @@ bool Preamble::readsUnsavedText(const IncludePrefix& prefix) const {
 }
 
 PreambleDeclarations Preamble::resume(CompilerInstance& compiler, PreprocessorRecord& record,
-                                      LibraryOrder& order) const {
+                                      IncludeOrderState& order) const {
   if (prefix_ == nullptr) return {};
   ASTReader& reader = *compiler.getASTReader();
   serialization::ModuleFile& module = reader.getModuleManager().getPrimaryModule();

@@ -16,14 +16,14 @@ class Preamble {
   /// Precompiles the longest usable of `prefixes`, on top of the system PCHs `below`, whose digest is
   /// `identity`.
   Preamble(const ParseOptions& options, const CommandLine& command, BodiesToParse bodies,
-           const LibraryOrder& order, PchFiles below, const std::string& identity,
+           const IncludeOrderState& order, PchFiles below, const std::string& identity,
            llvm::ArrayRef<IncludePrefix> prefixes);
 
   [[nodiscard]] const PchFiles& generated() const { return generated_; }
 
   /// Restores the state that parsing the headers would have left, in a compiler that loaded the preamble.
   PreambleDeclarations resume(clang::CompilerInstance& compiler, PreprocessorRecord& record,
-                              LibraryOrder& order) const;
+                              IncludeOrderState& order) const;
 
  private:
   /// The parse state at the end of the headers.
@@ -31,7 +31,7 @@ class Preamble {
     std::vector<FileDependencies::RecordedAnswer> dependencies;
     std::vector<std::string> files;  ///< Canonical paths of the user files.
     PreprocessorRecord record;
-    PchAction::Contents contents;
+    PchAction::DeclarationIds contents;
     std::vector<std::string> confirmedLibraries;
     std::vector<std::uint64_t> unseenHeaders;
   };
@@ -45,7 +45,7 @@ class Preamble {
   const ParseOptions& options_;
   const CommandLine& command_;
   BodiesToParse bodies_;
-  LibraryOrder order_;
+  IncludeOrderState order_;
   PchFiles generated_;
   const IncludePrefix* prefix_ = nullptr;
   std::optional<CacheEntry> entry_;

@@ -15,7 +15,7 @@ using namespace clang;
 struct Inclusions {
   std::set<std::string> names;
   std::set<std::uint64_t> headers;
-  std::set<PchValidity::Include> edges;
+  std::set<PchDependencies::Include> edges;
   bool reachUserHeader = false;
 };
 
@@ -50,9 +50,9 @@ struct InclusionWatcher : PPCallbacks {
 using Names = llvm::DenseSet<const IdentifierInfo*>;
 
 /// Collects the names that a function-like macro would affect: those called, tested or defined.
-class UseWatcher : public PPCallbacks {
+class CalledNameCollector : public PPCallbacks {
  public:
-  UseWatcher(Names& names, Preprocessor& preprocessor) : names_(names) {
+  CalledNameCollector(Names& names, Preprocessor& preprocessor) : names_(names) {
     preprocessor.setTokenWatcher([this](const Token& token) {
       if (token.is(tok::l_paren) && previous_ != nullptr) names_.insert(previous_);
       previous_ = token.isAnnotation() ? nullptr : token.getIdentifierInfo();
@@ -86,7 +86,7 @@ class SystemPchAction : public PchAction {
     Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
     preprocessor.addPPCallbacks(
         std::make_unique<InclusionWatcher>(inclusions, preprocessor.getSourceManager()));
-    preprocessor.addPPCallbacks(std::make_unique<UseWatcher>(names_, preprocessor));
+    preprocessor.addPPCallbacks(std::make_unique<CalledNameCollector>(names_, preprocessor));
     PchAction::ExecuteAction();
   }
 
@@ -109,11 +109,11 @@ std::uint64_t hashOfHeader(FileEntryRef header) {
   return llvm::xxh3_64bits(path.str());
 }
 
-bool PchValidity::mentions(StringRef word) const {
+bool PchDependencies::mentions(StringRef word) const {
   return std::ranges::binary_search(words, llvm::xxh3_64bits(word));
 }
 
-Precompiled precompile(ParseOptions options, std::vector<std::string> settings, const PchFiles& generated) {
+BuiltPch precompile(ParseOptions options, std::vector<std::string> settings, const PchFiles& generated) {
   // Force-include prelude.cuh into an empty file: as the main file, it could not be a system header.
   if (generated.prelude.empty())
     settings.insert(settings.end(), {"-include", kPrelude.str(), kEmpty.str()});
@@ -127,8 +127,8 @@ Precompiled precompile(ParseOptions options, std::vector<std::string> settings, 
   SystemPchAction action;
   std::string bytes = action.run(settings, options, generated);
   const auto listed = [](const auto& items) { return std::vector(items.begin(), items.end()); };
-  Precompiled result{{dependencies.facts(), std::move(action.words), listed(action.inclusions.names),
-                      listed(action.inclusions.headers), listed(action.inclusions.edges)}};
+  BuiltPch result{{dependencies.facts(), std::move(action.words), listed(action.inclusions.names),
+                   listed(action.inclusions.headers), listed(action.inclusions.edges)}};
   if (!action.inclusions.reachUserHeader) result.bytes = std::move(bytes);
   return result;
 }

@@ -7,7 +7,7 @@
 namespace smemlint::parse {
 
 /// What precompiled headers depend on, to decide whether they can replace their source.
-struct PchValidity {
+struct PchDependencies {
   using Include = std::pair<std::uint64_t, std::uint64_t>;
 
   std::vector<FileDependencies::RecordedAnswer> dependencies;
@@ -22,8 +22,8 @@ struct PchValidity {
 
 std::uint64_t hashOfHeader(clang::FileEntryRef header);
 
-struct Precompiled {
-  PchValidity validity;
+struct BuiltPch {
+  PchDependencies validity;
   std::string bytes;  ///< The PCH. Empty if the headers have errors or include a user header.
 };
 
@@ -41,6 +41,6 @@ std::pair<std::string_view, std::optional<Notes>> unpack(std::string_view entry)
 }
 
 /// Precompiles the prelude or, if `generated` already has it, the libraries on top of it.
-Precompiled precompile(ParseOptions options, std::vector<std::string> settings, const PchFiles& generated);
+BuiltPch precompile(ParseOptions options, std::vector<std::string> settings, const PchFiles& generated);
 
 }  // namespace smemlint::parse

@@ -6,8 +6,8 @@
 namespace smemlint::parse {
 namespace {
 
-LibraryOrder orderOf(const CachedHeaders& headers, const std::set<std::string>& libraries) {
-  const PchValidity* validity = headers.validityOfLibraries();
+IncludeOrderState orderOf(const CachedHeaders& headers, const std::set<std::string>& libraries) {
+  const PchDependencies* validity = headers.validityOfLibraries();
   if (validity == nullptr) return {};
   return {.validity = validity, .awaited = libraries, .unseen = {llvm::from_range, validity->headers}};
 }

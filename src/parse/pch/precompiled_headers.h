@@ -25,7 +25,7 @@ struct PrecompiledHeaders {
   const ParseOptions& options;
   PrescanResult includes;
   CachedHeaders system;
-  LibraryOrder order;
+  IncludeOrderState order;
   Preamble preamble;
 };
 

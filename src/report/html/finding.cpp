@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::uint32_t kLinesAround = 2;
 
-void addLine(Markup& page, std::uint32_t number, std::string_view text, const Location* marked) {
+void addLine(HtmlWriter& page, std::uint32_t number, std::string_view text, const Location* marked) {
   page.add(R"(<span class="line"><i>{}</i>)", number);
   if (marked == nullptr) return page.add("{}</span>", withoutByteOrderMark(text));
   const std::size_t begin = std::min<std::size_t>(std::max(marked->column, 1U) - 1, text.size());
@@ -27,11 +27,11 @@ void addLine(Markup& page, std::uint32_t number, std::string_view text, const Lo
 }
 
 /// Shows the source around each remark in one file.
-void addExcerpt(Markup& page, const std::string& file, const std::vector<Remark>& remarks,
+void addExcerpt(HtmlWriter& page, const std::string& file, const std::vector<LocatedMessage>& remarks,
                 const ReportContext& context) {
   const std::vector<std::string>& lines = context.sources.lines(file);
-  std::map<std::uint32_t, std::vector<const Remark*>> shown;
-  for (const Remark& remark : remarks) {
+  std::map<std::uint32_t, std::vector<const LocatedMessage*>> shown;
+  for (const LocatedMessage& remark : remarks) {
     const std::uint32_t line = remark.where.line;
     shown[line].push_back(&remark);
     for (std::uint32_t near = line - std::min(line - 1, kLinesAround);
@@ -43,7 +43,7 @@ void addExcerpt(Markup& page, const std::string& file, const std::vector<Remark>
   for (std::uint32_t next = shown.begin()->first; const auto& [number, said] : shown) {
     if (std::exchange(next, number + 1) != number) page.add(R"(<span class="line"><i>&hellip;</i></span>)");
     addLine(page, number, context.sources.line(file, number), said.empty() ? nullptr : &said.front()->where);
-    for (const Remark* remark : said) {
+    for (const LocatedMessage* remark : said) {
       if (!remark->message.empty())
         page.add(R"(<span class="remark">{}</span>)", foldTemplateArguments(remark->message));
     }
@@ -51,25 +51,26 @@ void addExcerpt(Markup& page, const std::string& file, const std::vector<Remark>
   page.add("</pre>\n");
 }
 
-void addSource(Markup& page, const Finding& finding, const ReportContext& context) {
-  llvm::MapVector<llvm::StringRef, std::vector<Remark>> byFile;
+void addSource(HtmlWriter& page, const Finding& finding, const ReportContext& context) {
+  llvm::MapVector<llvm::StringRef, std::vector<LocatedMessage>> byFile;
   if (finding.where.valid()) {
     const bool isTold = !finding.flow.empty() && finding.flow.back().where == finding.where;
-    byFile[finding.where.file].push_back(isTold ? finding.flow.back() : Remark{finding.where});
+    byFile[finding.where.file].push_back(isTold ? finding.flow.back() : LocatedMessage{finding.where});
   }
-  for (const Remark& remark : finding.related) {
+  for (const LocatedMessage& remark : finding.related) {
     if (remark.where.valid() && !remark.inLibrary) byFile[remark.where.file].push_back(remark);
   }
   for (const auto& [file, remarks] : byFile) addExcerpt(page, file.str(), remarks, context);
-  if (llvm::none_of(finding.related, std::mem_fn(&Remark::inLibrary))) return;
+  if (llvm::none_of(finding.related, std::mem_fn(&LocatedMessage::inLibrary))) return;
   page.add("<details><summary>Within libraries</summary><ul>");
-  for (const Remark& remark : llvm::make_filter_range(finding.related, std::mem_fn(&Remark::inLibrary)))
+  for (const LocatedMessage& remark :
+       llvm::make_filter_range(finding.related, std::mem_fn(&LocatedMessage::inLibrary)))
     page.add("<li><code>{}</code> {}", placeName(remark.where, context),
              foldTemplateArguments(remark.message));
   page.add("</ul></details>\n");
 }
 
-void addFix(Markup& page, const Fix& fix, const ReportContext& context) {
+void addFix(HtmlWriter& page, const Fix& fix, const ReportContext& context) {
   page.add("<p><b>{}:</b> {}</p>", fix.safe ? "Fix" : "Fix (review it)", fix.description);
   for (const Hunk& hunk : previewFix(fix, context.sources)) {
     page.add(R"(<p class="caption">{}</p><pre class="scroll" tabindex="0">)",
@@ -82,7 +83,7 @@ void addFix(Markup& page, const Fix& fix, const ReportContext& context) {
 
 }  // namespace
 
-void addFinding(Markup& page, const Finding& finding, const ReportContext& context, bool open) {
+void addFinding(HtmlWriter& page, const Finding& finding, const ReportContext& context, bool open) {
   const std::string_view severity = nameOf(finding.severity);
   page.add(R"(<details class="finding" data-rule="{}" data-file="{}"{}>)", finding.rule,
            displayPath(finding.where.file, context.directory), open ? " open" : "");

@@ -18,7 +18,7 @@ std::string aliasesOf(const SharedRegion& region, const std::vector<SharedRegion
 }
 
 /// Draws one bar per shared memory region, on one scale, so that overlaps line up.
-void addMap(Markup& page, std::string_view title, std::uint64_t given,
+void addMap(HtmlWriter& page, std::string_view title, std::uint64_t given,
             const std::vector<SharedRegion>& regions) {
   std::uint64_t whole = std::max<std::uint64_t>(given, 1);
   for (const SharedRegion& region : regions) whole = std::max(whole, region.offset + region.bytes);
@@ -43,7 +43,7 @@ void addMap(Markup& page, std::string_view title, std::uint64_t given,
 
 }  // namespace
 
-void addKernel(Markup& page, const KernelResult& kernel, const ReportContext& context, bool open) {
+void addKernel(HtmlWriter& page, const KernelResult& kernel, const ReportContext& context, bool open) {
   const std::string_view verdict = nameOf(kernel.verdict());
   page.add(R"(<details class="kernel" data-file="{}"{}>)", displayPath(kernel.where.file, context.directory),
            open ? " open" : "");
@@ -52,7 +52,7 @@ void addKernel(Markup& page, const KernelResult& kernel, const ReportContext& co
            foldTemplateArguments(kernel.reason));
   if (!kernel.assumptions().empty()) {
     page.add(R"(<p class="caption">Assumptions</p><ul>)");
-    for (const Remark& assumption : kernel.assumptions()) {
+    for (const LocatedMessage& assumption : kernel.assumptions()) {
       page.add("<li>{}", foldTemplateArguments(assumption.message));
       if (assumption.where.valid()) page.add(" <code>{}</code>", placeName(assumption.where, context));
     }

@@ -10,9 +10,9 @@ namespace smemlint::report::html {
 std::string escaped(std::string_view text);
 
 /// Writes HTML, escaping every argument but the format string.
-class Markup {
+class HtmlWriter {
  public:
-  explicit Markup(llvm::raw_ostream& out) : out_(out) {}
+  explicit HtmlWriter(llvm::raw_ostream& out) : out_(out) {}
 
   template <typename... Arguments>
   void add(const char* format, const Arguments&... arguments) {
@@ -34,8 +34,8 @@ class Markup {
 /// Returns "file:line".
 std::string placeName(const Location& where, const ReportContext& context);
 
-void addPicture(Markup& page, const Picture& picture, const Location& finding);
-void addFinding(Markup& page, const Finding& finding, const ReportContext& context, bool open);
-void addKernel(Markup& page, const KernelResult& kernel, const ReportContext& context, bool open);
+void addPicture(HtmlWriter& page, const HazardDiagram& picture, const Location& finding);
+void addFinding(HtmlWriter& page, const Finding& finding, const ReportContext& context, bool open);
+void addKernel(HtmlWriter& page, const KernelResult& kernel, const ReportContext& context, bool open);
 
 }  // namespace smemlint::report::html

@@ -8,7 +8,7 @@
 namespace smemlint::report {
 namespace {
 
-using html::Markup;
+using html::HtmlWriter;
 
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wc23-extensions"
@@ -37,13 +37,13 @@ constexpr const char* kArrowHead =
     R"(<svg width="0" height="0" aria-hidden="true"><marker id="head" viewBox="0 0 8 8" refX="8" refY="4" markerWidth="6" )"
     R"(markerHeight="6" orient="auto"><path d="M0 0L8 4L0 8z"/></marker></svg>)";
 
-void addFilter(Markup& page, const char* label, const char* id, const std::set<std::string>& values) {
+void addFilter(HtmlWriter& page, const char* label, const char* id, const std::set<std::string>& values) {
   page.add(R"(<label>{} <select id="{}"><option value="">all</option>)", label, id);
   for (const std::string& value : values) page.add(R"(<option value="{}">{}</option>)", value, value);
   page.add("</select></label>\n");
 }
 
-void addHeader(Markup& page, const Report& report, const ReportContext& context) {
+void addHeader(HtmlWriter& page, const Report& report, const ReportContext& context) {
   std::set<std::string> rules;
   std::set<std::string> files;
   for (const Finding& finding : report.findings) {
@@ -59,7 +59,7 @@ void addHeader(Markup& page, const Report& report, const ReportContext& context)
 }
 
 /// Lists what was not checked, which would otherwise look clean.
-void addGaps(Markup& page, const Report& report, const ReportContext& context) {
+void addGaps(HtmlWriter& page, const Report& report, const ReportContext& context) {
   const std::vector<SkippedKernel> skips = skipsOf(report);
   if (report.errors.empty() && skips.empty() && report.compileErrors.empty() && report.missingHeaders.empty())
     return;
@@ -69,8 +69,9 @@ void addGaps(Markup& page, const Report& report, const ReportContext& context) {
   };
   for (const triage::FileError& error : report.errors) add("error", {.file = error.file}, error.message);
   for (const SkippedKernel& skip : skips) add("skipped", skip.where, skip.message);
-  for (const Remark& header : report.missingHeaders) add("missing header", header.where, header.message);
-  for (const Remark& error : report.compileErrors) add("compile error", error.where, error.message);
+  for (const LocatedMessage& header : report.missingHeaders)
+    add("missing header", header.where, header.message);
+  for (const LocatedMessage& error : report.compileErrors) add("compile error", error.where, error.message);
   page.add("</ul>");
 }
 
@@ -78,7 +79,7 @@ void addGaps(Markup& page, const Report& report, const ReportContext& context) {
 
 void writeHtml(const Report& report, const ReportContext& context, llvm::raw_ostream& out) {
   out << kHead << "<style>\n" << kStyle << "</style>\n";
-  Markup page(out);
+  HtmlWriter page(out);
   addHeader(page, report, context);
   page.add("<main>");
   addGaps(page, report, context);

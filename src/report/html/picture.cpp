@@ -6,7 +6,7 @@
 namespace smemlint::report::html {
 namespace {
 
-using Step = Picture::Step;
+using Step = HazardDiagram::Step;
 
 constexpr std::array kStepClasses{"access", "barrier", "signal", "branch", "stuck", "exit", "omission"};
 constexpr std::array kCellClasses{"idle", "touched", "clash", "clash witness"};
@@ -16,7 +16,7 @@ bool joinsLanes(const Step& step) {
   return step.lanes.size() > 1 && (step.kind == Step::Kind::Barrier || step.kind == Step::Kind::Branch);
 }
 
-void addStep(Markup& page, const Step& step, std::size_t rows, const Location& finding) {
+void addStep(HtmlWriter& page, const Step& step, std::size_t rows, const Location& finding) {
   page.add(R"(<td class="{}{}" rowspan="{}"><div><b>{}</b>)",
            kStepClasses.at(static_cast<std::size_t>(step.kind)), step.culprit ? " culprit" : "", rows,
            step.text);
@@ -28,7 +28,7 @@ void addStep(Markup& page, const Step& step, std::size_t rows, const Location& f
   page.add("</div>");
 }
 
-void addTimeLine(Markup& page, const Picture& picture, const Location& finding) {
+void addTimeLine(HtmlWriter& page, const HazardDiagram& picture, const Location& finding) {
   const auto& steps = picture.steps;
   const auto isCulprit = std::mem_fn(&Step::culprit);
   const std::size_t before = llvm::find_if(steps, isCulprit) - steps.begin();
@@ -54,12 +54,12 @@ void addTimeLine(Markup& page, const Picture& picture, const Location& finding) 
   page.add("</table></div>\n");
 }
 
-void addCells(Markup& page, const Picture& picture) {
+void addCells(HtmlWriter& page, const HazardDiagram& picture) {
   page.add(R"(<div class="scroll" tabindex="0"><table class="cells"><caption>{}</caption>)",
            picture.rowsCaption);
-  for (const Picture::Row& row : picture.rows) {
+  for (const HazardDiagram::Row& row : picture.rows) {
     page.add(R"(<tr><th scope="row">{})", row.title);
-    for (const Picture::Cell& cell : row.cells) {
+    for (const HazardDiagram::Cell& cell : row.cells) {
       page.add(R"(<td class="{}{}" colspan="{}"><small>{}</small>{})",
                kCellClasses.at(static_cast<std::size_t>(cell.state)), cell.outside ? " outside" : "",
                cell.span, cell.index, cell.threads.empty() ? "" : "t" + cell.threads);
@@ -67,13 +67,13 @@ void addCells(Markup& page, const Picture& picture) {
   }
   page.add(
       R"(</table></div><p class="legend">t5 is thread 5. <span class="clash">Marked</span> cells are at fault)");
-  const auto isOutside = std::mem_fn(&Picture::Cell::outside);
+  const auto isOutside = std::mem_fn(&HazardDiagram::Cell::outside);
   page.add(llvm::any_of(picture.rows.front().cells, isOutside) ? "; dashed ones lie outside the array.</p>\n"
                                                                : ".</p>\n");
 }
 
 /// Draws the wait-for graph: threads left, barriers right.
-void addWaits(Markup& page, const std::vector<Picture::Wait>& waits) {
+void addWaits(HtmlWriter& page, const std::vector<HazardDiagram::Wait>& waits) {
   constexpr int kWidth = 270;
   constexpr int kHeight = 56;
   constexpr int kRight = 480;
@@ -108,7 +108,7 @@ void addWaits(Markup& page, const std::vector<Picture::Wait>& waits) {
 
 }  // namespace
 
-void addPicture(Markup& page, const Picture& picture, const Location& finding) {
+void addPicture(HtmlWriter& page, const HazardDiagram& picture, const Location& finding) {
   if (!picture.waits.empty()) addWaits(page, picture.waits);
   if (!picture.steps.empty()) addTimeLine(page, picture, finding);
   if (!picture.rows.empty()) addCells(page, picture);
