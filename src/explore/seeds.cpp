@@ -22,7 +22,10 @@ bool isUnsettled(const Launch& launch, const Scenario& scenario, std::uint32_t l
   };
   const std::int64_t width = launch.block[0].bits;
   const bool isInput = width == scenario.size || width == launchBounds;
-  return isBare(launch.block[0]) && (isInput || isBare(launch.block[1]));
+  // In `dim3(w, threads / w)`, the host computes the rows from the width, and so settles the block's size.
+  const bool rowsFollow =
+      (launch.block[0].taint & launch.block[1].taint) != 0 && width != launch.block[1].bits;
+  return isBare(launch.block[0]) && !rowsFollow && (isInput || isBare(launch.block[1]));
 }
 
 std::optional<Dim3> constantShape(const ExecutionPlan& host) {
@@ -101,8 +104,7 @@ void LaunchFinder::addLaunch(const ExecutionPlan& host) {
   LaunchOrigin origin{&host};
   Scenario scenario;
   std::vector<Launch> launches = trials_.launches(origin, scenario);
-  if (!launches.empty() && !isUnsettled(launches.front(), scenario, context_.kernel.launchBounds) &&
-      trials_.assumeWarpWideRows(launches.front())) {
+  if (!launches.empty() && trials_.assumeWarpWideRows(launches.front())) {
     scenario = {};
     launches = trials_.launches(origin, scenario);
   }
