@@ -6,6 +6,7 @@
 #include "smemlint/analysis/analyze.h"
 #include "smemlint/cli/run.h"
 #include "smemlint/model/rule.h"
+#include "smemlint/parse/report.h"
 #include "smemlint/rules/table.h"
 #include "smemlint/support/files.h"
 
@@ -14,6 +15,7 @@ int main(int argc, char** argv) {
   llvm::raw_fd_ostream& out = llvm::outs();
   triage::ExitStatus status =
       cli::run(std::vector<std::string>(argv + 1, argv + argc), {.analyze = analysis::analyzeFile,
+                                                                 .systemFolders = parse::systemFolders,
                                                                  .rules = rules::allRules(),
                                                                  .directory = canonicalPath("."),
                                                                  .out = out,

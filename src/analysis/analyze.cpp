@@ -206,6 +206,7 @@ FileResult analyzeAfresh(const AnalysisRequest& request) {
   result.includedFiles = std::move(report.includedFiles);
   result.digests.assign(report.digests.begin(), report.digests.end());
   result.idleHeaders = std::move(report.idleHeaders);
+  result.otherBuilds = std::move(report.otherBuilds);
   result.errorsBearOnKernels = report.errorsBearOnKernels;
   result.hasDeviceCode = report.hasDeviceCode;
   if (!report.failure.empty()) result.failure = std::move(report.failure);

@@ -51,6 +51,18 @@ std::vector<LocatedMessage> findUnknownKernels(const triage::Results& results, S
   return notices;
 }
 
+void describeInference(const driver::JobPlan& plan, triage::Report& report) {
+  std::set<std::string> settings;
+  for (const driver::Job& job : plan.jobs) {
+    for (const project::InferredBuild& build : job.inferred) {
+      for (std::string& setting : build.summary()) settings.insert(std::move(setting));
+      for (const std::string& arch : build.settings.archs) settings.insert("-arch=" + arch);
+      llvm::append_range(report.notices, build.headers.ties);
+    }
+  }
+  report.inferred.assign(settings.begin(), settings.end());
+}
+
 }  // namespace
 
 CheckCommand::CheckCommand(const Options& options, const ProcessEnvironment& environment)
@@ -89,7 +101,8 @@ driver::JobPlan CheckCommand::makePlan() {
                         .excludesMore = !options_.exclude.empty(),
                         .unsaved = options_.unsaved,
                         .shard = options_.shard,
-                        .settingsFor = [this](const std::string& file) { return settings_.forFile(file); }});
+                        .settingsFor = [this](const std::string& file) { return settings_.forFile(file); },
+                        .systemFolders = environment_.systemFolders});
   // Load the baselines now, so that a bad one fails before the analysis.
   for (const driver::Job& job : plan.jobs) policy_.baselineFor(job.parse().file);
   return plan;
@@ -126,10 +139,16 @@ triage::Report CheckCommand::report() {
   std::vector<std::string_view> rules;
   for (const Rule* rule : environment_.rules) rules.push_back(rule->id);
   report.notices.insert(report.notices.begin(), plan_.notices.begin(), plan_.notices.end());
+  describeInference(plan_, report);
   for (const auto& [file, result] : results()) llvm::append_range(report.notices, result.notices);
   llvm::append_range(report.notices,
                      triage::findStaleSuppressions(results(), plan_.covers, rules, policy_, sources_));
   llvm::append_range(report.notices, findUnknownKernels(results(), settings_));
+  // Every file that includes a header repeats its notices.
+  std::set<std::pair<Location, std::string>> seen;
+  std::erase_if(report.notices, [&](const LocatedMessage& notice) {
+    return !seen.emplace(notice.where, notice.message).second;
+  });
   return report;
 }
 

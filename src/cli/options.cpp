@@ -22,6 +22,7 @@ constexpr const char* kDescription =
 
 constexpr const char* kExamples = R"(
 Examples:
+  smemlint .                                  check a project
   smemlint kernel.cu                          check one file
   smemlint src -- -Iinclude -arch=sm_80       check a folder, with nvcc or Clang flags
   smemlint -p build                           check every CUDA file of a build
@@ -92,8 +93,12 @@ void addCompilerOptions(CLI::App& app, Options& options, RawOptions& raw) {
   addList(app, "-I", "DIR", raw.includes, "Search a folder for headers");
   addList(app, "-D", "NAME[=VALUE]", raw.defines, "Define a macro");
   addValue(app, "--std", "c++NN", raw.standard, "The C++ standard");
-  addValue(app, "--arch", "sm_XX", raw.arch, "The GPU architecture (default: the build's, else sm_90)");
+  addValue(app, "--arch", "sm_XX", raw.arch,
+           "The one GPU architecture to check (default: each that changes a kernel)");
   addValue(app, "--cuda-path", "DIR", raw.cudaPath, "The CUDA toolkit whose headers to use");
+  addFlag(app, "--no-infer", options.noInference, "Work out no flags from the repository's files");
+  addFlag(app, "--init", options.init, "Write the flags that were worked out to a new .smemlint.yaml")
+      ->excludes("--no-infer", "-p");
 }
 
 void addRuleOptions(CLI::App& app, Options& options, RawOptions& raw) {
@@ -231,7 +236,7 @@ void validate(const Options& options) {
         "--lsp checks what the editor opens, and takes no path, --changed, --hook, --fix, --diff or "
         "--write-baseline");
   if (options.paths.empty() && options.database.empty() && options.changed.empty() && !options.hook &&
-      !options.lsp && !options.listRules && options.explain.empty()) {
+      !options.lsp && !options.init && !options.listRules && options.explain.empty()) {
     throw InputError("nothing to check; name a file or a folder, or a build with -p (--help tells more)");
   }
   if (llvm::is_contained(options.paths, ""))

@@ -8,6 +8,7 @@
 #include <array>
 
 #include "check.h"
+#include "init.h"
 #include "smemlint/lsp/server.h"
 #include "smemlint/project/inputs.h"
 #include "smemlint/report/formats.h"
@@ -179,6 +180,8 @@ ExitStatus run(std::span<const std::string> arguments, const ProcessEnvironment&
       environment.out << options.reply;
     } else if (options.listRules) {
       listRules(environment);
+    } else if (options.init) {
+      writeConfiguration(options, environment);
     } else if (!options.explain.empty()) {
       explain(options.explain, environment);
     } else {

@@ -38,6 +38,7 @@ driver::FileSettings SettingsResolver::forFile(const std::string& file) {
                   .reproducers = !options_.reproduce.empty()},
       .flags = config.flags,
       .excluded = excludes(file),
+      .infers = config.infers && !options_.noInference,
       .sources = sourcesFor(file)};
   settings.flags.append(options_.flags);
   for (const auto& [name, kernel] : config.kernels) {

@@ -15,6 +15,9 @@ void addResult(FileResult& all, const FileResult& result);
 /// Merges the results. A finding that some builds lack gets a note with its build's flags.
 FileResult mergeBuilds(std::vector<BuildResult> builds);
 
+/// Analyses a file for each architecture that changes a kernel, and with each macro that a kernel needs.
+FileResult analyzeAllBuilds(const AnalysisRequest& request, const Analyzer& analyze);
+
 /// Analyses the CUDA programs in a Python file's strings. Locations refer to that file.
 FileResult analyzePython(const AnalysisRequest& request, const Analyzer& analyze);
 

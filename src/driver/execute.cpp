@@ -47,8 +47,11 @@ void dropNeedlessGuesses(Results& results) {
 
 Results execute(std::span<const Job> jobs, const Analyzer& analyze, const WorkerOptions& options) {
   Results results;
+  const Analyzer inAllBuilds = [&](const AnalysisRequest& request) {
+    return analyzeAllBuilds(request, analyze);
+  };
   const Analyzer inAnyLanguage = [&](const AnalysisRequest& request) {
-    return project::isPython(request.parse.file) ? analyzePython(request, analyze) : analyze(request);
+    return project::isPython(request.parse.file) ? analyzePython(request, inAllBuilds) : inAllBuilds(request);
   };
   const auto run = [&](const std::vector<AnalysisRequest>& requests) {
     std::vector<FileResult> finished = runInWorkers(requests, inAnyLanguage, options);

@@ -10,10 +10,11 @@ namespace path = llvm::sys::path;
 using Kind = project::Change::Kind;
 
 bool isBuildScript(llvm::StringRef file) {
-  return llvm::is_contained({"CMakeLists.txt", "CMakePresets.json", "Makefile", "GNUmakefile", "makefile",
-                             "meson.build", "BUILD", ".bazelrc", "setup.py", "xmake.lua"},
+  return llvm::is_contained({"CMakeLists.txt", "CMakePresets.json", "GNUmakefile", "meson.build", "BUILD",
+                             ".bazelrc", "setup.py", "xmake.lua"},
                             path::filename(file)) ||
-         llvm::is_contained({".cmake", ".mk", ".bazel", ".bzl"}, path::extension(file));
+         llvm::is_contained({".cmake", ".mk", ".bazel", ".bzl"}, path::extension(file)) ||
+         path::filename(file).starts_with_insensitive("make");
 }
 
 }  // namespace
@@ -27,6 +28,7 @@ ChangeImpact::ChangeImpact(const project::Changes& changes, ProjectMap& project)
     if (name.consume_back(".in") || name.consume_back(".cmake") || change.kind == Kind::Redirected)
       redirectedNames_.insert(name);
     // Untracked build scripts are usually generated.
+    if (isBuildScript(file)) scripts_.insert(file);
     changesBuildScript_ |= change.kind != Kind::Untracked && isBuildScript(file);
   }
 }
@@ -71,10 +73,27 @@ bool ChangeImpact::changesSettingsOf(std::string_view file) {
 bool ChangeImpact::changesBuildOf(const std::string& file) {
   if (anyChanged(project_.responseFilesOf(file))) return true;
   const project::CompileDatabase* database = project_.databaseFor(file);
-  if (database == nullptr) return false;
+  if (database == nullptr) return changesInferredBuildOf(file);
   // A generated database has no history, so a changed build script counts instead.
   const auto change = changes_.find(canonicalPath(database->path()));
   return changesBuildScript_ || (change != changes_.end() && change->second.kind != Kind::Untracked);
+}
+
+bool ChangeImpact::changesInferredBuildOf(const std::string& file) {
+  if (scripts_.empty()) return false;
+  if (!earlier_) {
+    PlanOptions options = project_.options();
+    for (const std::string& script : scripts_) options.unsaved[script].clear();
+    for (auto& [script, text] : project::earlierTexts(scripts_, changes_))
+      options.unsaved[script] = std::move(text);
+    earlier_.emplace(std::move(options));
+  }
+  const auto buildOf = [](const AnalysisRequest& request) {
+    const ParseOptions& parse = request.parse;
+    return std::tie(parse.flags, parse.arch, parse.toolchain, parse.generated);
+  };
+  return !std::ranges::equal(project_.jobFor(file).builds, earlier_->jobFor(file).builds, {}, buildOf,
+                             buildOf);
 }
 
 bool ChangeImpact::redirects(const std::string& file) {

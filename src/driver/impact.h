@@ -19,6 +19,7 @@ class ChangeImpact {
   [[nodiscard]] bool anyChanged(const std::vector<std::string>& files) const;
   bool changesSettingsOf(std::string_view file);
   bool changesBuildOf(const std::string& file);
+  bool changesInferredBuildOf(const std::string& file);
   bool redirects(const std::string& file);
 
   const project::Changes& changes_;
@@ -27,6 +28,8 @@ class ChangeImpact {
   std::set<std::string_view> redirectedNames_;  ///< Names of changed symlinks and generated files.
   std::set<std::string, std::less<>> targets_;  ///< The targets of changed symlinks.
   bool changesBuildScript_ = false;
+  std::set<std::string> scripts_;                               ///< The changed build scripts.
+  std::optional<ProjectMap> earlier_;                           ///< The project with their earlier texts.
   std::map<std::string, bool, std::less<>> changesSettingsIn_;  ///< By folder.
 };
 

@@ -52,6 +52,7 @@ class Planner {
     describeCoverage();
     llvm::append_range(plan_.inputs, project_->scannedFiles());
     llvm::append_range(plan_.inputs, project_->responseFiles());
+    llvm::append_range(plan_.inputs, project_->buildFilesRead());
     for (const CompileDatabase* database : project_->databases()) {
       plan_.inputs.push_back(database->path());
       if (!database->warning().empty())

@@ -59,7 +59,12 @@ std::vector<std::string> ProjectMap::responseFilesOf(const std::string& file) {
   return files;
 }
 
-Job ProjectMap::jobFor(const std::string& file) {
+const Job& ProjectMap::jobFor(const std::string& file) {
+  const auto known = jobs_.find(file);
+  return known != jobs_.end() ? known->second : jobs_.emplace(file, makeJob(file)).first->second;
+}
+
+Job ProjectMap::makeJob(const std::string& file) {
   const FileSettings settings = options_.settingsFor(file);
   Job job;
   std::vector<CompilerFlags> builds;
@@ -68,6 +73,7 @@ Job ProjectMap::jobFor(const std::string& file) {
   } catch (const InputError& error) {
     job.failure = error.what();
   }
+  const bool infers = builds.empty() && job.failure.empty() && settings.infers && !project::isPython(file);
   if (builds.empty()) builds.emplace_back();
   std::vector<CompilerFlags> distinct;
   for (CompilerFlags& flags : builds) {
@@ -77,8 +83,41 @@ Job ProjectMap::jobFor(const std::string& file) {
     for (std::string& read : std::exchange(flags.responseFiles, {})) responseFiles_.insert(std::move(read));
     if (!llvm::is_contained(distinct, flags)) distinct.push_back(flags);
   }
+  if (infers) return inferredJob(file, settings, distinct.front());
   for (const CompilerFlags& flags : distinct) job.builds.push_back(requestFor(file, settings, flags));
   return job;
+}
+
+Job ProjectMap::inferredJob(const std::string& file, const FileSettings& settings,
+                            const CompilerFlags& given) {
+  Job job{.inferred = inferenceFor(file, given.cudaPath).buildsOf(file, given)};
+  for (const project::InferredBuild& build : job.inferred) {
+    CompilerFlags flags = given;
+    flags.append(build.flags());
+    AnalysisRequest& request = job.builds.emplace_back(requestFor(file, settings, flags));
+    request.triesSwitches = true;
+    request.parse.inferredFlags = build.summary();
+    request.parse.generated = build.generated;
+    if (!build.settings.archs.empty()) request.parse.archSource = ArchSource::BuildFiles;
+  }
+  return job;
+}
+
+project::BuildInference& ProjectMap::inferenceFor(const std::string& file, const std::string& cudaPath) {
+  const std::string root = rootOf(file, options_.directory);
+  std::optional<project::BuildInference>& inference = inferences_[{root, cudaPath}];
+  if (inference) return *inference;
+  return inference.emplace(
+      root,
+      options_.systemFolders ? options_.systemFolders({.cudaPath = cudaPath}) : std::vector<std::string>(),
+      options_.unsaved, scanner_, search_);
+}
+
+std::set<std::string> ProjectMap::buildFilesRead() {
+  std::set<std::string> files;
+  for (auto& [key, inference] : inferences_)
+    files.insert(inference->buildFiles().filesRead().begin(), inference->buildFiles().filesRead().end());
+  return files;
 }
 
 AnalysisRequest ProjectMap::requestFor(const std::string& file, const FileSettings& settings,
@@ -90,6 +129,7 @@ AnalysisRequest ProjectMap::requestFor(const std::string& file, const FileSettin
   parse.overlays = options_.unsaved;
   parse.flags = flags.flags;
   parse.cudaPath = flags.cudaPath;
+  if (flags.namesArch()) parse.archSource = ArchSource::User;
   if (!flags.arch.empty()) parse.arch = flags.arch;
   parse.gpu = flags.gpu;
   parse.toolchain = flags.toolchain;

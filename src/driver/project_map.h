@@ -28,6 +28,7 @@ class ProjectMap {
   [[nodiscard]] std::vector<const CompileDatabase*> databases() const;
   [[nodiscard]] std::vector<std::string> scannedFiles() const { return scanner_.files(); }
   [[nodiscard]] const std::set<std::string>& responseFiles() const { return responseFiles_; }
+  std::set<std::string> buildFilesRead();
   project::FolderSearch& search() { return search_; }
   [[nodiscard]] std::string resolve(const std::string& path) const {
     return canonicalPath(absolutePath(path, options_.directory));
@@ -36,7 +37,7 @@ class ProjectMap {
   bool isInDatabase(const std::string& file);
   /// A header, or a source that the build does not compile by itself.
   bool isOnlyIncluded(const std::string& file);
-  Job jobFor(const std::string& file);
+  const Job& jobFor(const std::string& file);
   std::vector<std::string> responseFilesOf(const std::string& file);
   /// The file's includes, over all its builds.
   const project::Includes& includesOf(const std::string& file);
@@ -44,6 +45,9 @@ class ProjectMap {
   std::set<std::string> includersOf(const std::string& file, bool orAnything);
 
  private:
+  Job makeJob(const std::string& file);
+  Job inferredJob(const std::string& file, const FileSettings& settings, const CompilerFlags& given);
+  project::BuildInference& inferenceFor(const std::string& file, const std::string& cudaPath);
   std::vector<CompilerFlags> flagsOfBuild(const std::string& file);
   const project::IncluderIndex& indexOf(const CompileDatabase& database);
   const project::IncluderIndex& indexOf(const std::string& root);
@@ -58,6 +62,9 @@ class ProjectMap {
   project::DatabaseFinder finder_;
   project::FolderSearch search_;
   project::IncludeScanner scanner_;
+  /// By the root and the toolkit.
+  std::map<std::pair<std::string, std::string>, std::optional<project::BuildInference>> inferences_;
+  std::map<std::string, Job> jobs_;
   std::set<std::string> responseFiles_;
   std::map<std::string, project::Includes> includes_;
   std::map<std::string, project::IncluderIndex> indexes_;  ///< By the path of a database or a folder.

@@ -152,9 +152,11 @@ AnalysisRequest requestFor(const EmbeddedProgram& program, AnalysisRequest reque
       project::translateFlags(program.flags, llvm::sys::path::parent_path(parse.file).str());
   parse.flags.insert(parse.flags.begin(), own.flags.begin(), own.flags.end());
   Toolchain& toolchain = parse.toolchain;
-  if (!own.arch.empty() && parse.arch == ParseOptions().arch)
+  if (!own.arch.empty() && parse.archSource == ArchSource::None) {
     std::tie(parse.arch, parse.gpu, toolchain.otherArchs) =
         std::tie(own.arch, own.gpu, own.toolchain.otherArchs);
+    parse.archSource = ArchSource::User;
+  }
   toolchain.compiler = program.nvrtc ? CudaCompiler::Nvrtc : CudaCompiler::Nvcc;
   toolchain.hostMacros.insert(own.toolchain.hostMacros.begin(), own.toolchain.hostMacros.end());
   llvm::append_range(toolchain.unreadFlags, own.toolchain.unreadFlags);

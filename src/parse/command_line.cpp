@@ -73,21 +73,27 @@ std::vector<std::string> macrosOfNvcc(const ParseOptions& options, unsigned majo
                                   fmt::format("-D__CUDA_API_VER_MINOR__={}", minor),
                                   fmt::format("-D__CUDA_ARCH_LIST__={}", fmt::join(all, ","))};
   if (options.forHost) return macros;
-  if (const std::string parsed = archForClang(arch); parsed != arch) {
-    macros.insert(macros.end(),
-                  {fmt::format("-U__CUDA_ARCH_FEAT_SM{}_ALL", Architecture::named(parsed).number),
-                   "-U__CUDA_ARCH__", fmt::format("-D__CUDA_ARCH__={}0", number)});
-  }
-  if (arch.ends_with("a")) {
-    macros.insert(macros.end(), {fmt::format("-D__CUDA_ARCH_FEAT_SM{}_ALL", number),
-                                 fmt::format("-D__CUDA_ARCH_SPECIFIC__={}0", number)});
-  }
-  if (arch.ends_with("a") || arch.ends_with("f"))
-    macros.push_back(fmt::format("-D__CUDA_ARCH_FAMILY_SPECIFIC__={}0", number));
+  // Clang defines the macros of the architecture that it is given, which may be an older one.
+  const std::string parsed = archForClang(arch);
+  if (parsed != arch)
+    macros.push_back(fmt::format("-U__CUDA_ARCH_FEAT_SM{}_ALL", Architecture::named(parsed).number));
+  for (const auto& [name, value] : macrosOfArch(arch))
+    llvm::append_values(macros, "-U" + name, fmt::format("-D{}={}", name, value));
   return macros;
 }
 
 }  // namespace
+
+Macros macrosOfArch(llvm::StringRef arch) {
+  const unsigned number = Architecture::named(arch).number;
+  const std::string value = std::to_string(number * 10);
+  Macros macros{{"__CUDA_ARCH__", value}};
+  if (arch.ends_with("a"))
+    macros.insert(
+        {{fmt::format("__CUDA_ARCH_FEAT_SM{}_ALL", number), "1"}, {"__CUDA_ARCH_SPECIFIC__", value}});
+  if (arch.ends_with("a") || arch.ends_with("f")) macros["__CUDA_ARCH_FAMILY_SPECIFIC__"] = value;
+  return macros;
+}
 
 llvm::Expected<CommandLine> clangCommandLine(const ParseOptions& options) {
   const UserFlags user = sortFlags(options.flags);

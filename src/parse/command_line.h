@@ -18,4 +18,7 @@ struct CommandLine {
 /// Fails if there are no CUDA headers.
 llvm::Expected<CommandLine> clangCommandLine(const ParseOptions& options);
 
+/// The macros by which nvcc tells device code its architecture.
+Macros macrosOfArch(llvm::StringRef arch);
+
 }  // namespace smemlint::parse

@@ -8,13 +8,33 @@
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/Path.h>
 
+#include "command_line.h"
 #include "file_system.h"
 #include "smemlint/parse/cuda_attributes.h"
+#include "smemlint/parse/report.h"
 #include "smemlint/support/files.h"
 
 namespace smemlint::parse {
 
 using namespace clang;
+
+namespace {
+
+/// Runs Clang's driver. Null if it rejects the arguments.
+std::shared_ptr<CompilerInvocation> invocationFor(ArrayRef<std::string> arguments,
+                                                  const IntrusiveRefCntPtr<llvm::vfs::FileSystem>& files,
+                                                  DiagnosticConsumer& diagnostics) {
+  const auto argv = llvm::map_to_vector(arguments, [](const std::string& text) { return text.c_str(); });
+  DiagnosticOptions diagnosticOptions;
+  CreateInvocationOptions invocationOptions;
+  invocationOptions.VFS = files;
+  invocationOptions.Diags =
+      CompilerInstance::createDiagnostics(*files, diagnosticOptions, &diagnostics, false);
+  std::shared_ptr<CompilerInvocation> invocation = createInvocation(argv, invocationOptions);
+  return invocationOptions.Diags->hasErrorOccurred() ? nullptr : invocation;
+}
+
+}  // namespace
 
 SourceLocation uncheckedAssertAround(SourceLocation where, const SourceManager& sources) {
   for (; where.isMacroID(); where = sources.getImmediateMacroCallerLoc(where)) {
@@ -33,17 +53,26 @@ bool isBrokenUncheckedAssert(const Stmt& statement, const ASTContext& context) {
          uncheckedAssertAround(expression->getBeginLoc(), context.getSourceManager()).isValid();
 }
 
+std::vector<std::string> systemFolders(const ParseOptions& options) {
+  const auto command = llvm::expectedToOptional(clangCommandLine(options));
+  if (!command) return {};
+  std::vector<std::string> arguments = command->settings;
+  arguments.push_back(kEmpty.str());
+  IgnoringDiagConsumer diagnostics;
+  std::vector<std::string> folders;
+  if (const auto invocation =
+          invocationFor(arguments, llvm::makeIntrusiveRefCnt<SourceFiles>(options), diagnostics)) {
+    for (const HeaderSearchOptions::Entry& folder : invocation->getHeaderSearchOpts().UserEntries) {
+      if (!llvm::is_contained(folders, folder.Path)) folders.push_back(folder.Path);
+    }
+  }
+  return folders;
+}
+
 void runClang(ArrayRef<std::string> arguments, IntrusiveRefCntPtr<llvm::vfs::FileSystem> files,
               DiagnosticConsumer& diagnostics, FrontendAction& action) {
-  const auto argv = llvm::map_to_vector(arguments, [](const std::string& text) { return text.c_str(); });
-  DiagnosticOptions diagnosticOptions;
-  CreateInvocationOptions invocationOptions;
-  invocationOptions.VFS = files;
-  invocationOptions.Diags =
-      CompilerInstance::createDiagnostics(*files, diagnosticOptions, &diagnostics, false);
-  std::shared_ptr<CompilerInvocation> invocation = createInvocation(argv, invocationOptions);
-  if (!invocation || invocationOptions.Diags->hasErrorOccurred()) return;
-
+  std::shared_ptr<CompilerInvocation> invocation = invocationFor(arguments, files, diagnostics);
+  if (!invocation) return;
   invocation->getFrontendOpts().SkipFunctionBodies = true;
   // Allows shared variables with constructors. Only HIP has a command-line flag for this.
   invocation->getLangOpts().GPUAllowDeviceInit = true;

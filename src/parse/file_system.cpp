@@ -48,6 +48,7 @@ class StandInHeaders : public vfs::InMemoryFileSystem {
     add(kStandInFolder + "/ATen/cuda/DeviceUtils.cuh",
         "#include \"/smemlint-stand-ins/torch_shuffles.cuh\"\n");
     add(kEmpty, "");
+    for (const auto& [path, text] : options.generated) add(path, text);
     for (const auto& [path, text] : options.overlays) add(path, text);
   }
 

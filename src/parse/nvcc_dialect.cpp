@@ -1,6 +1,7 @@
 #include "nvcc_dialect.h"
 
 #include <clang/Frontend/CompilerInstance.h>
+#include <clang/Lex/HeaderSearch.h>
 #include <clang/Lex/Preprocessor.h>
 
 #include "smemlint/parse/tokens.h"
@@ -53,6 +54,15 @@ struct PragmaMacroDropper final : PPCallbacks {
   Preprocessor& preprocessor;
 };
 
+/// A folder that was worked out may have to be searched after the system's, but holds the user's own code.
+void ownLateFolders(HeaderSearch& search, const ParseOptions& options) {
+  for (DirectoryLookup& folder : search.search_dir_range()) {
+    const auto flag = llvm::find(options.flags, folder.getName());
+    if (flag != options.flags.begin() && flag != options.flags.end() && flag[-1] == "-idirafter")
+      folder = {*folder.getDirRef(), SrcMgr::C_User, /*isFramework=*/false};
+  }
+}
+
 }  // namespace
 
 /// Runs on every file, so lexes only the statements that contain `<<` or `asm`.
@@ -76,6 +86,7 @@ std::optional<std::string> respell(StringRef source) {
 void readAsNvcc(CompilerInstance& compiler, const ParseOptions& options, const CommandLine& command,
                 PreprocessorRecord& record) {
   Preprocessor& preprocessor = compiler.getPreprocessor();
+  ownLateFolders(preprocessor.getHeaderSearchInfo(), options);
   recordInto(record, preprocessor);
   traceOpenMacros(record.variants, options, preprocessor);
   poseAsBuildCompiler(options, command.cudaVersion, preprocessor);

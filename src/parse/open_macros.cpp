@@ -1,8 +1,9 @@
 #include <clang/Lex/Preprocessor.h>
-#include <fmt/ranges.h>
-#include <llvm/ADT/StringSwitch.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSet.h>
 #include <llvm/Support/Regex.h>
 
+#include "conditions.h"
 #include "nvcc_dialect.h"
 #include "smemlint/ir/architecture.h"
 #include "smemlint/parse/tokens.h"
@@ -12,67 +13,46 @@ namespace {
 
 using namespace clang;
 
-/// A set of macros that may have other values in the user's real build, such as those of the GPU
-/// architecture.
+/// The macros that have other values in another build, such as one for another architecture.
 struct BuildDependentMacros {
-  BuildDependentText variant;
-  std::string number;  ///< A macro that is always defined as one of `values`.
-  std::vector<std::uint64_t> values;
-  llvm::Regex others;  ///< Matches macros whose values are unknown.
+  std::string arch;
+  std::vector<Macros> alternatives;               ///< Each is a set of values that the other build may have.
+  std::function<bool(StringRef name)> isUnknown;  ///< Whether the macro may have any other meaning there.
+  bool countsArguments =
+      true;  ///< If false, a macro that is only handed to a function, as to `printf`, changes nothing.
 };
 
-BuildDependentMacros macrosOfArchitectures(const ParseOptions& options) {
-  std::vector<std::string> archs = options.toolchain.otherArchs;
-  BuildDependentMacros open{
-      .variant = {.blocksProof = true,
-                  .reason = fmt::format("the code for {} may differ here, and was not checked",
-                                        fmt::join(archs, ", "))},
-      .number = "__CUDA_ARCH__"};
-  archs.push_back(options.arch);
-  for (const std::string& arch : archs) open.values.push_back(Architecture::named(arch).number * 10ULL);
-  const bool hasSuffix = llvm::any_of(archs, [](StringRef arch) { return !llvm::isDigit(arch.back()); });
-  open.others = llvm::Regex(std::string("^NV_(PROVIDES|IS_EXACTLY|HAS_FEATURE)_SM_") +
-                            (hasSuffix ? "|^__CUDA_ARCH_(FEAT|SPECIFIC|FAMILY)" : ""));
-  return open;
+BuildDependentMacros macrosOfArchitecture(const std::string& arch, const ParseOptions& options) {
+  Macros changed = macrosOfArch(arch);
+  for (const auto& [name, value] : macrosOfArch(options.arch)) {
+    if (changed[name] == value) changed.erase(name);
+  }
+  // <nv/target> names an architecture in the macro's name.
+  const auto isTargetTest = [own = Architecture::named(options.arch).number,
+                             other = Architecture::named(arch).number](StringRef name) {
+    unsigned number = 0;
+    if (!name.starts_with("NV_") || name.split("_SM_").second.consumeInteger(10, number)) return false;
+    return name.starts_with("NV_PROVIDES") ? (own >= number) != (other >= number)
+                                           : own == number || other == number;
+  };
+  return {arch, {changed}, isTargetTest, options.archSource == ArchSource::User};
 }
 
 /// Macros that depend on how the compilers were built, or on flags not worth a second analysis.
 BuildDependentMacros macrosOfCompilers(const Toolchain& toolchain) {
-  BuildDependentMacros open{
-      .variant = {.reason = "the compilers' own macros are taken to have their usual values here"},
-      .others = llvm::Regex("^__(PI[CE]|pi[ce]|CET|SSP.*|CUDACC_VER_BUILD|GNUC_(MINOR|PATCHLEVEL)|"
-                            "(FINITE|ASSOCIATIVE|RECIPROCAL|ROUNDING|NO_TRAPPING)_MATH.*|"
-                            "NO_MATH_ERRNO|NO_SIGNED_ZEROS|SUPPORT_SNAN)__$")};
+  BuildDependentMacros open{.isUnknown = [](StringRef name) {
+    static const llvm::Regex pattern(
+        "^__(PI[CE]|pi[ce]|CET|SSP.*|CUDACC_VER_BUILD|GNUC_(MINOR|PATCHLEVEL)|"
+        "(FINITE|ASSOCIATIVE|RECIPROCAL|ROUNDING|NO_TRAPPING)_MATH.*|"
+        "NO_MATH_ERRNO|NO_SIGNED_ZEROS|SUPPORT_SNAN)__$");
+    return name.starts_with("__") && pattern.match(name);
+  }};
   if (toolchain.compiler == CudaCompiler::Nvcc && namedGccVersion(toolchain) == 0) {
-    open.number = "__GNUC__";
     // The possible GCC major versions, from the first with C++17.
-    llvm::append_range(open.values, llvm::seq_inclusive(7, 16));
+    for (const int version : llvm::seq_inclusive(7, 16))
+      open.alternatives.push_back({{"__GNUC__", std::to_string(version)}});
   }
   return open;
-}
-
-Tokens restOfLine(SourceLocation start, const Preprocessor& preprocessor) {
-  const SourceManager& sources = preprocessor.getSourceManager();
-  const auto [file, offset] = sources.getDecomposedSpellingLoc(start);
-  const StringRef text = sources.getBufferData(file);
-  Lexer lexer({}, preprocessor.getLangOpts(), text.begin(), text.begin() + offset, text.end());
-  Tokens tokens;
-  for (Token token{}; lexer.LexFromRawLexer(token), token.isNot(tok::eof);) {
-    if (!tokens.empty() && token.isAtStartOfLine()) break;
-    tokens.emplace_back(lexer.getBufferLocation() - token.getLength(), token.getLength());
-  }
-  return tokens;
-}
-
-std::optional<bool> compare(std::uint64_t left, StringRef relation, std::uint64_t right) {
-  return llvm::StringSwitch<std::optional<bool>>(relation)
-      .Case("<", left < right)
-      .Case("<=", left <= right)
-      .Case(">", left > right)
-      .Case(">=", left >= right)
-      .Case("==", left == right)
-      .Case("!=", left != right)
-      .Default(std::nullopt);
 }
 
 class BuildDependentMacroWatcher final : public PPCallbacks {
@@ -84,17 +64,16 @@ class BuildDependentMacroWatcher final : public PPCallbacks {
         open_(std::move(open)),
         preprocessor_(preprocessor),
         sources_(preprocessor.getSourceManager()) {
-    for (const std::string& name : variant().names) isOpen_[name] = true;
+    names_.insert_range(variant().names);
   }
 
   void MacroExpands(const Token& name, const MacroDefinition&, SourceRange, const MacroArgs*) override {
-    const SourceLocation use = sources_.getExpansionLoc(name.getLocation());
-    if (sources_.isInSystemHeader(use)) return;
+    const auto [known, isNew] = mayDiffer_.try_emplace(name.getIdentifierInfo());
     const StringRef spelling = name.getIdentifierInfo()->getName();
-    if (spelling == open_.number ? isSettledComparison(name.getLocation()) : !isOpen(spelling)) return;
-    if (preprocessor_.isParsingIfOrElifDirective())
-      conditionIsOpen_ = true;
-    else
+    if (isNew) known->second = isOpen(spelling) || hasAlternative(spelling);
+    if (!known->second || preprocessor_.isParsingIfOrElifDirective()) return;
+    const SourceLocation use = sources_.getExpansionLoc(name.getLocation());
+    if (!sources_.isInSystemHeader(use) && (isOpen(spelling) || !isSettledUse(name.getLocation())))
       variant().text.emplace_back(use);
   }
 
@@ -138,39 +117,47 @@ class BuildDependentMacroWatcher final : public PPCallbacks {
   BuildDependentText& variant() { return variants_[index_]; }
   [[nodiscard]] bool isInOpenGroup() const { return llvm::is_contained(groups_, true); }
 
-  bool isOpen(StringRef name) {
-    const auto [known, isNew] = isOpen_.try_emplace(name);
-    if (isNew) known->second = open_.others.match(name);
-    return known->second;
+  [[nodiscard]] bool isOpen(StringRef name) const { return names_.contains(name) || open_.isUnknown(name); }
+
+  [[nodiscard]] bool hasAlternative(StringRef name) const {
+    return !open_.alternatives.empty() && open_.alternatives.front().contains(name.str());
   }
 
   void addName(StringRef name) {
-    if (!std::exchange(isOpen_[name], true)) variant().names.push_back(name.str());
+    if (names_.insert(name).second) variant().names.push_back(name.str());
+    mayDiffer_[preprocessor_.getIdentifierInfo(name)] = true;
   }
 
-  /// Whether an #if tests a build-dependent macro. Also scans the text, since undefined macros never expand.
   bool testsOpenMacro(SourceLocation directive) {
-    return std::exchange(conditionIsOpen_, false) ||
-           (!sources_.isInSystemHeader(directive) &&
-            llvm::any_of(restOfLine(directive, preprocessor_),
-                         [&](StringRef token) { return isOpen(token); }));
+    return !sources_.isInSystemHeader(directive) &&
+           mayDiffer(conditionOf(restOfLine(directive, preprocessor_)));
   }
 
-  /// Whether the use is in a test like `__CUDA_ARCH__ >= 700` with the same result for all values.
-  [[nodiscard]] bool isSettledComparison(SourceLocation use) const {
+  [[nodiscard]] bool mayDiffer(ArrayRef<StringRef> condition) const {
+    ConditionEvaluator evaluator(preprocessor_);
+    const std::optional<bool> here = evaluator.holds(condition);
+    if (llvm::any_of(evaluator.names, [&](StringRef name) { return isOpen(name); })) return true;
+    return llvm::any_of(evaluator.names, [&](StringRef name) { return hasAlternative(name); }) &&
+           (!here || llvm::any_of(open_.alternatives, [&](const Macros& other) {
+             return evaluator.holds(condition, other) != here;
+           }));
+  }
+
+  /// Whether a use in code changes nothing, as in `if (__CUDA_ARCH__ >= 700)` with the same result in both
+  /// builds.
+  [[nodiscard]] bool isSettledUse(SourceLocation use) const {
     const auto [file, offset] = sources_.getDecomposedSpellingLoc(use);
     const StringRef before = sources_.getBufferData(file).take_front(offset).rtrim(" \t\r\n\\");
     const Tokens after = restOfLine(use, preprocessor_);
-    std::uint64_t bound = 0;
-    if (llvm::none_of(std::array{"(", "&&", "||", "if"},
-                      [&](StringRef end) { return before.ends_with(end); }) ||
-        after.size() < 3 || after[2].rtrim("uUlL").getAsInteger(0, bound) ||
-        (after.size() > 3 && !llvm::is_contained({")", "&&", "||", "?"}, after[3])))
-      return false;
-    const std::optional<bool> answer = compare(open_.values.front(), after[1], bound);
-    return answer && llvm::all_of(open_.values, [&](std::uint64_t value) {
-             return compare(value, after[1], bound) == answer;
-           });
+    if (!open_.countsArguments && before.ends_with(",") && after.size() > 1 &&
+        llvm::is_contained({",", ")"}, after[1]))
+      return true;
+    return llvm::any_of(std::array{"(", "&&", "||", "=", "return"},
+                        [&](StringRef end) { return before.ends_with(end); }) &&
+           !before.ends_with("==") && after.size() > 3 &&
+           llvm::is_contained({"<", "<=", ">", ">=", "==", "!="}, after[1]) &&
+           llvm::isDigit(after[2].front()) && llvm::is_contained({")", "&&", "||", "?", ";"}, after[3]) &&
+           !mayDiffer(ArrayRef(after).take_front(3));
   }
 
   /// Records the macros, overloads and specialisations declared in any branch of an #if block.
@@ -205,10 +192,10 @@ class BuildDependentMacroWatcher final : public PPCallbacks {
   BuildDependentMacros open_;
   Preprocessor& preprocessor_;
   const SourceManager& sources_;
-  llvm::StringMap<bool> isOpen_;
+  llvm::StringSet<> names_;  ///< Those of the variant.
+  llvm::DenseMap<const IdentifierInfo*, bool> mayDiffer_;
   /// For each enclosing #if block, whether it tests a build-dependent macro.
   SmallVector<bool> groups_;
-  bool conditionIsOpen_ = false;
   llvm::DenseSet<const char*> followedIncludes_;  ///< The `#` of each #include that was read.
 };
 
@@ -218,10 +205,9 @@ void traceOpenMacros(std::vector<BuildDependentText>& variants, const ParseOptio
                      Preprocessor& preprocessor) {
   std::vector<BuildDependentMacros> all;
   all.push_back(macrosOfCompilers(options.toolchain));
-  if (!options.toolchain.otherArchs.empty() && !options.forHost)
-    all.push_back(macrosOfArchitectures(options));
+  for (const std::string& arch : options.archsToCompare) all.push_back(macrosOfArchitecture(arch, options));
   for (auto [index, open] : llvm::enumerate(all)) {
-    if (index == variants.size()) variants.push_back(open.variant);
+    if (index == variants.size()) variants.push_back({open.arch});
     preprocessor.addPPCallbacks(
         std::make_unique<BuildDependentMacroWatcher>(variants, index, std::move(open), preprocessor));
   }

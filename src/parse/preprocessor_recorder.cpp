@@ -22,10 +22,11 @@ class PreprocessorRecorder final : public PPCallbacks {
   // Skips missing headers: after a fatal error, Clang would instantiate no templates.
   bool FileNotFound(StringRef) override { return true; }
 
-  void InclusionDirective(SourceLocation, const Token&, StringRef name, bool, CharSourceRange range,
+  void InclusionDirective(SourceLocation hash, const Token&, StringRef name, bool, CharSourceRange range,
                           OptionalFileEntryRef file, StringRef searchPath, StringRef, const Module*, bool,
                           SrcMgr::CharacteristicKind kind) override {
     if (sources_.isInSystemHeader(range.getBegin())) return;
+    if (sources_.isWrittenInMainFile(hash)) record_.includesOfMainFile.push_back(hash);
     if (name.starts_with("/")) record_.spelledPaths.push_back(name.str());
     if (!file) record_.missingHeaders.push_back(range.getBegin());
     if (!file || searchPath == kStandInFolder)

@@ -499,7 +499,7 @@ void CompilerFlags::append(const CompilerFlags& later) {
   llvm::append_range(flags, later.flags);
   llvm::append_range(responseFiles, later.responseFiles);
   const Toolchain& more = later.toolchain;
-  if (!later.arch.empty() || !more.otherArchs.empty())
+  if (later.namesArch())
     std::tie(arch, gpu, toolchain.otherArchs) = std::tie(later.arch, later.gpu, more.otherArchs);
   if (!later.cudaPath.empty()) cudaPath = later.cudaPath;
   if (more.compiler != CudaCompiler::Nvcc) toolchain.compiler = more.compiler;

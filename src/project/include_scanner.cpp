@@ -61,10 +61,7 @@ std::string headerName(StringRef text) {
   return text.substr(0, text.find_first_of("\">\r\n")).str();
 }
 
-struct SearchPath {
-  std::vector<std::string> folders;
-  std::vector<std::string> names;  ///< Headers named by -include or by a -D value.
-};
+}  // namespace
 
 SearchPath searchPathOf(std::span<const std::string> flags, const std::string& root) {
   SearchPath search;
@@ -73,6 +70,8 @@ SearchPath searchPathOf(std::span<const std::string> flags, const std::string& r
     if (option == "-iquote" ||
         ((option == "-isystem" || option == "-idirafter") && liesUnder(canonicalPath(flag), root)))
       search.folders.push_back(flag);
+    else if (option == "-isystem")
+      search.libraries.push_back(flag);
     else if (option == "-include" || option == "-imacros")
       search.names.push_back(flag);
     else if (flag.starts_with("-I"))
@@ -84,16 +83,14 @@ SearchPath searchPathOf(std::span<const std::string> flags, const std::string& r
   return search;
 }
 
-}  // namespace
-
 void IncludeScanner::scan(const std::string& file, std::span<const std::string> flags,
                           const std::string& root, Includes& includes) {
   const SearchPath search = searchPathOf(flags, root);
   std::map<std::string, DirectIncludes>& edgesOf = edges_[search.folders];
   std::set<const Header*> visited;
   std::vector<const std::string*> pending{&file};
-  const auto follow = [&](std::span<const std::string> names, const DirectIncludes& edges) {
-    includes.names.insert(names.begin(), names.end());
+  const auto follow = [&](std::span<const Include> written, const DirectIncludes& edges) {
+    for (const Include& include : written) includes.names.insert(include.name);
     includes.unfound.insert(edges.unfound.begin(), edges.unfound.end());
     for (const Header* header : edges.found) {
       if (!visited.insert(header).second) continue;
@@ -101,15 +98,16 @@ void IncludeScanner::scan(const std::string& file, std::span<const std::string> 
       pending.push_back(&header->path);
     }
   };
-  const std::vector<std::string>& forced = *namesOfFlags_.insert(search.names).first;
+  const std::vector<Include>& forced =
+      *includesOfFlags_.emplace(search.names.begin(), search.names.end()).first;
   follow(forced, resolve(forced, file, search.folders));
   while (!pending.empty()) {
     const std::string& includer = *pending.back();
     pending.pop_back();
     const Directives& directives = directivesOf(includer);
     const auto [edges, isNew] = edgesOf.try_emplace(includer);
-    if (isNew) edges->second = resolve(directives.names, includer, search.folders);
-    follow(directives.names, edges->second);
+    if (isNew) edges->second = resolve(directives.includes, includer, search.folders);
+    follow(directives.includes, edges->second);
     includes.hasMacroInclude |= directives.hasMacroInclude && liesUnder(includer, root);
   }
 }
@@ -120,11 +118,11 @@ std::vector<std::string> IncludeScanner::files() const {
   return files;
 }
 
-IncludeScanner::DirectIncludes IncludeScanner::resolve(std::span<const std::string> names,
+IncludeScanner::DirectIncludes IncludeScanner::resolve(std::span<const Include> includes,
                                                        const std::string& includer,
                                                        const std::vector<std::string>& folders) {
   DirectIncludes edges;
-  for (const std::string& name : names) {
+  for (const auto& [name, isAngled] : includes) {
     const std::size_t before = edges.found.size();
     const auto tryIn = [&](std::string_view folder) {
       if (const Header* header = lookUp(name, folder)) edges.found.push_back(header);
@@ -134,6 +132,11 @@ IncludeScanner::DirectIncludes IncludeScanner::resolve(std::span<const std::stri
     if (edges.found.size() == before) edges.unfound.emplace_back(name);
   }
   return edges;
+}
+
+std::string IncludeScanner::fileIn(std::string_view folder, std::string_view name) {
+  const Header* header = lookUp(name, folder);
+  return header != nullptr ? header->path : "";
 }
 
 const IncludeScanner::Header* IncludeScanner::lookUp(std::string_view name, std::string_view folder) {
@@ -151,7 +154,7 @@ const IncludeScanner::Directives& IncludeScanner::directivesOf(const std::string
       withoutSplices(withoutByteOrderMark(currentText(canonicalPath(file), unsaved_).value_or("")));
   for (const StringRef operand : operandsIn(text)) {
     if (std::string name = headerName(operand); !name.empty())
-      directives.names.push_back(std::move(name));
+      directives.includes.push_back({std::move(name), operand.starts_with("<")});
     else
       directives.hasMacroInclude |=
           !operand.empty() && (llvm::isAlpha(operand.front()) || operand.front() == '_');

@@ -25,6 +25,9 @@ class JsonWriter {
       list("compile_errors", report.compileErrors);
       list("missing_headers", report.missingHeaders);
       list("notices", report.notices);
+      json_.attributeArray("inferred", [&] {
+        for (const std::string& setting : report.inferred) json_.value(validUtf8(setting));
+      });
     });
   }
 

@@ -50,6 +50,7 @@ std::vector<std::string> nvccFlags(const Reproducer& reproducer, const ReportCon
   for (StringRef flag : reproducer.flags) {
     if (flag.starts_with("-D__CUDACC_")) continue;
     if (flag == "-fgpu-rdc") flag = "-rdc=true";
+    if (flag == "-idirafter") flag = "-isystem";
     if (flag.starts_with("-f") && !flag.starts_with("-ftemplate-depth")) flags.emplace_back("-Xcompiler");
     const std::string word = flag.consume_front("-std=gnu") ? "-std=c" + flag.str()
                              : flag.consume_front("-I")     ? "-I" + pathOf(flag, context)

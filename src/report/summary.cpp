@@ -14,6 +14,16 @@ namespace {
 
 /// One missing header can cause hundreds of errors; the first few show the cause.
 constexpr std::size_t kShownCompileErrors = 5;
+constexpr std::size_t kShownSettings = 12;
+
+void writeInferredBuild(const Report& report, Printer& printer) {
+  if (report.inferred.empty()) return;
+  const auto shown = std::span(report.inferred).first(std::min(report.inferred.size(), kShownSettings));
+  const std::size_t more = report.inferred.size() - shown.size();
+  printer.headline({}, "note", Severity::Note,
+                   fmt::format("worked out from the repository: {}{}; --init writes it down",
+                               fmt::join(shown, ", "), more > 0 ? fmt::format(" and {} more", more) : ""));
+}
 
 void writeMissingHeaders(const Report& report, Printer& printer) {
   std::set<std::string_view> seen;
@@ -121,6 +131,7 @@ std::string totals(const Report& report) {
 
 void writeSummary(const Report& report, const ReportContext& context, llvm::raw_ostream& out) {
   Printer printer(context, out);
+  writeInferredBuild(report, printer);
   writeMissingHeaders(report, printer);
   writeCompileErrors(report, printer);
   writeSkippedKernels(report, printer);

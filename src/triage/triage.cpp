@@ -11,15 +11,15 @@
 namespace smemlint::triage {
 namespace {
 
-/// Ranks verdicts; the highest wins when files disagree about a kernel.
-int rankOf(Verdict verdict) {
-  switch (verdict) {
-    case Verdict::Proved: return 0;
-    case Verdict::Checked: return 1;
-    case Verdict::Skipped: return 2;
+/// Ranks verdicts; the highest wins when files or builds disagree about a kernel.
+int rankOf(const KernelResult& kernel) {
+  switch (kernel.verdict()) {
+    case Verdict::Proved: return kernel.usesShared ? 1 : 0;
+    case Verdict::Checked: return 2;
+    case Verdict::Skipped: return 3;
     case Verdict::Flagged: break;
   }
-  return 3;
+  return 4;
 }
 
 void sortAndMerge(std::vector<LocatedMessage>& remarks) {
@@ -205,7 +205,7 @@ class Triage {
     });
     for (const KernelResult& kernel : kernels) {
       const auto [known, isNew] = kernels_.try_emplace({placeOf(kernel.where), kernel.name}, kernel);
-      if (rankOf(kernel.verdict()) > rankOf(known->second.verdict())) known->second = kernel;
+      if (rankOf(kernel) > rankOf(known->second)) known->second = kernel;
     }
 
     const bool isAllSkipped = collectGaps(file, result, kernels);

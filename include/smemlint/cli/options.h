@@ -26,6 +26,8 @@ struct Options {
   RuleChoice rules;
   std::string config;
   bool noConfig = false;
+  bool noInference = false;
+  bool init = false;
 
   Format format = Format::Text;
   std::string output;

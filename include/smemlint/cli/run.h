@@ -3,6 +3,7 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include "smemlint/cli/values.h"
+#include "smemlint/driver/plan.h"
 #include "smemlint/driver/workers.h"
 #include "smemlint/triage/report.h"
 
@@ -10,6 +11,7 @@ namespace smemlint::cli {
 
 struct ProcessEnvironment {
   driver::Analyzer analyze;
+  driver::SystemFolders systemFolders;
   RuleTable rules;
   std::string directory;  ///< The canonical working directory.
   llvm::raw_ostream& out;

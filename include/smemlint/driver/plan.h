@@ -7,6 +7,7 @@
 #include "smemlint/model/result.h"
 #include "smemlint/project/compiler_flags.h"
 #include "smemlint/project/git.h"
+#include "smemlint/project/inferred_build.h"
 
 namespace smemlint::driver {
 
@@ -15,6 +16,7 @@ struct FileSettings {
   AnalysisRequest request;  ///< Without the file and its flags, which the plan fills in.
   project::CompilerFlags flags;
   bool excluded = false;
+  bool infers = true;  ///< Work out the build if no database has the file.
   /// The files that can change these settings: the baseline and each possible .smemlint.yaml.
   std::vector<std::string> sources;
 };
@@ -23,6 +25,9 @@ struct Shard {
   unsigned index = 1;  ///< From 1 to count.
   unsigned count = 1;
 };
+
+/// Gives the folders of the headers that every file can include. An empty function stands for none.
+using SystemFolders = std::function<std::vector<std::string>(const ParseOptions&)>;
 
 struct PlanOptions {
   enum class Scope : std::uint8_t {
@@ -40,12 +45,14 @@ struct PlanOptions {
   Texts unsaved;
   Shard shard;
   std::function<FileSettings(const std::string& file)> settingsFor;
+  SystemFolders systemFolders;
 };
 
 /// The parses of one file.
 struct Job {
-  std::vector<AnalysisRequest> builds;  ///< One request per set of flags; never empty.
-  std::string failure;                  ///< Why the job cannot run.
+  std::vector<AnalysisRequest> builds;           ///< One request per set of flags; never empty.
+  std::vector<project::InferredBuild> inferred;  ///< What was worked out for them.
+  std::string failure;                           ///< Why the job cannot run.
   /// Headers that the file seems to include. Each is parsed alone if no file uses it.
   std::vector<std::shared_ptr<const AnalysisRequest>> headers;
   bool onlyForHeaders = false;  ///< The file is parsed only to check its headers.

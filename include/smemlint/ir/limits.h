@@ -87,6 +87,11 @@ inline constexpr unsigned kDivergentBarriersRemoved = 4;
 /// Once race detection remembers this many accesses to a word, a thread's new one replaces one of its own.
 inline constexpr unsigned kRecordsPerWord = 24;
 
+// Builds. A kernel that no build reaches within the limit is named in a notice.
+
+/// The sets of macros that are tried for one file, to compile the kernels that its own build leaves out.
+inline constexpr std::size_t kSwitchedBuilds = 12;
+
 // Proofs. At a limit the prover declines or loses precision, and never proves more.
 
 inline constexpr std::uint64_t kMostProofSteps = 100'000'000;

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "smemlint/model/other_builds.h"
 #include "smemlint/model/toolchain.h"
 
 namespace smemlint {
@@ -21,19 +22,28 @@ struct TextOrigin {
   unsigned column = 0;
 };
 
+/// Who has named the architectures.
+enum class ArchSource : std::uint8_t { None, BuildFiles, User };
+
 struct ParseOptions {
   std::string file;       ///< An absolute path.
   std::string directory;  ///< Relative paths in `flags` start here.
   /// The Clang flags that affect parsing, such as -I, -D and -std.
   std::vector<std::string> flags;
-  std::string arch = "sm_90";  ///< May have a suffix, as in sm_90a.
-  std::string gpu;             ///< The GPU whose limits apply; empty for those of `arch`.
-  std::string cudaPath;        ///< The toolkit's root; empty to search for one.
+  /// The part of `flags` that was worked out, in the user's words. Proofs rest on it.
+  std::vector<std::string> inferredFlags;
+  ArchSource archSource = ArchSource::None;
+  std::vector<std::string> archsToCompare;  ///< The parse finds out which kernels differ for each of these.
+  std::set<KernelKey> settledKernels;       ///< Kernels to leave out, since another parse stands for them.
+  std::string arch = "sm_90";               ///< May have a suffix, as in sm_90a.
+  std::string gpu;                          ///< The GPU whose limits apply; empty for those of `arch`.
+  std::string cudaPath;                     ///< The toolkit's root; empty to search for one.
   Toolchain toolchain;
-  std::map<std::string, std::string> overlays;  ///< Replacement file contents, by absolute path.
-  std::string cacheFolder;                      ///< Empty disables the cache.
-  std::vector<std::string> instances;           ///< Kernel template instantiations to add.
-  std::set<std::string> headers;                ///< Canonical paths of the headers checked through this file.
+  std::map<std::string, std::string> overlays;   ///< Replacement file contents, by absolute path.
+  std::map<std::string, std::string> generated;  ///< The headers that the build would generate, likewise.
+  std::string cacheFolder;                       ///< Empty disables the cache.
+  std::vector<std::string> instances;            ///< Kernel template instantiations to add.
+  std::set<std::string> headers;  ///< Canonical paths of the headers checked through this file.
   /// `overlays` replaces `file` by CUDA source taken from one of its string literals.
   bool embedded = false;
   std::vector<TextOrigin> origins;           ///< An embedded program's source map, if it needs one.

@@ -29,6 +29,7 @@ struct AnalysisRequest {
   std::vector<EmbeddedKernelUse> outerUses;
   /// Where the embedding script may define a macro that the CUDA code tests. If set, all findings are notes.
   std::optional<LocatedMessage> unknownMacro;
+  bool triesSwitches = false;  ///< Also check the kernels that only other values of macros compile.
   bool writesFixes = true;
   bool proves = true;
   bool dumpIr = false;

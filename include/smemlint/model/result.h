@@ -2,6 +2,7 @@
 
 #include "smemlint/ir/ledger.h"
 #include "smemlint/model/finding.h"
+#include "smemlint/model/other_builds.h"
 #include "smemlint/model/usage.h"
 
 namespace smemlint {
@@ -50,6 +51,7 @@ struct FileResult {
   std::vector<std::pair<std::string, std::uint64_t>> digests;
   /// Headers checked through this file whose device templates it never uses.
   std::vector<std::string> idleHeaders;
+  OtherBuilds otherBuilds;
   bool errorsBearOnKernels = false;  ///< A compile error may affect a kernel or launch.
   bool hasDeviceCode = true;
   std::string failure;  ///< Why the file could not be parsed at all.

@@ -17,7 +17,7 @@ struct Toolchain {
   CudaCompiler compiler = CudaCompiler::Nvcc;
   std::string hostCompiler;              ///< The file name of nvcc's host compiler, if given.
   Macros hostMacros;                     ///< Host compiler macros changed by flags such as -fopenmp.
-  std::vector<std::string> otherArchs;   ///< The build's other architectures, which are not analysed.
+  std::vector<std::string> otherArchs;   ///< The build's other architectures.
   std::vector<std::string> unreadFlags;  ///< Ignored flags that could change the code.
 
   bool operator==(const Toolchain&) const = default;

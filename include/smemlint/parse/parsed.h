@@ -26,10 +26,9 @@ struct CompileError {
 /// A deque, so that pointers to errors stay valid while instantiations add more.
 using CompileErrors = std::deque<CompileError>;
 
-/// Source text that may preprocess differently in the real build, and why.
+/// Source text that may preprocess differently in another build.
 struct BuildDependentText {
-  bool blocksProof = false;  ///< If false, a kernel can still be proved, with `reason` as an assumption.
-  std::string reason;
+  std::string arch;  ///< The other architecture; empty for the macros of the compilers themselves.
   /// The affected #if blocks, the files that they include, and macro uses.
   std::vector<clang::SourceRange> text;
   std::vector<std::string> names;        ///< Names that any branch of the #if blocks declares.
@@ -39,6 +38,7 @@ struct BuildDependentText {
 /// What the preprocessor did in the user's files, and the syntax tree does not show.
 struct PreprocessorRecord {
   std::vector<clang::SourceLocation> kernelMarks;  ///< Each `__global__`, or the macro use that holds it.
+  std::vector<clang::SourceLocation> includesOfMainFile;  ///< The `#` of each `#include` there.
   /// The conditional groups that test `__CUDA_ARCH__`, and so differ in host code.
   std::vector<clang::SourceRange> deviceOnly;
   /// Text that build flags can change: #if blocks (not include guards), and uses of macros from them or -D.

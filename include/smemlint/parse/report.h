@@ -15,6 +15,7 @@ struct ParseReport {
   std::vector<LocatedMessage> lostKernels;       ///< Kernels whose definition did not parse.
   /// Headers to check whose templates went unchecked, because no kernel uses any of their functions.
   std::vector<std::string> idleHeaders;
+  OtherBuilds otherBuilds;
   unsigned clangRuns = 0;
   bool errorsBearOnKernels = false;
   bool hasDeviceCode = true;
@@ -23,5 +24,8 @@ struct ParseReport {
 
 /// Clang's arguments and include-path environment variables. Empty if there are no CUDA headers.
 std::vector<std::string> clangCommand(const ParseOptions& options);
+
+/// The folders with the headers of the C++ library, the C library and CUDA.
+std::vector<std::string> systemFolders(const ParseOptions& options);
 
 }  // namespace smemlint::parse

@@ -21,6 +21,8 @@ struct CompilerFlags {
 
   bool operator==(const CompilerFlags&) const = default;
 
+  [[nodiscard]] bool namesArch() const { return !arch.empty() || !toolchain.otherArchs.empty(); }
+
   /// Appends flags that take precedence.
   void append(const CompilerFlags& later);
 };

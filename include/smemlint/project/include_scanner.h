@@ -17,10 +17,26 @@ struct Includes {
   bool hasMacroInclude = false;        ///< Some file has an `#include MACRO`.
 };
 
+/// What flags in Clang's spelling say of headers.
+struct SearchPath {
+  std::vector<std::string> folders;
+  std::vector<std::string> libraries;  ///< System folders outside the project.
+  std::vector<std::string> names;      ///< Headers named by -include or by a -D value.
+};
+
+SearchPath searchPathOf(std::span<const std::string> flags, const std::string& root);
+
 /// Scans #include lines without preprocessing. Over-approximates: ignores #if, and follows a name into every
 /// folder that has it.
 class IncludeScanner {
  public:
+  struct Include {
+    std::string name;
+    bool isAngled = false;
+
+    auto operator<=>(const Include&) const = default;
+  };
+
   explicit IncludeScanner(const Texts& unsaved) : unsaved_(unsaved) {}
 
   /// `flags` are in Clang's spelling. System folders count only within `root`, where they can change.
@@ -28,10 +44,13 @@ class IncludeScanner {
             Includes& includes);
 
   [[nodiscard]] std::vector<std::string> files() const;
+  const std::vector<Include>& includesIn(const std::string& file) { return directivesOf(file).includes; }
+  /// The path of the header `name` in `folder`; empty if it is not there.
+  std::string fileIn(std::string_view folder, std::string_view name);
 
  private:
   struct Directives {
-    std::vector<std::string> names;
+    std::vector<Include> includes;
     bool hasMacroInclude = false;
   };
 
@@ -47,7 +66,7 @@ class IncludeScanner {
   };
 
   const Directives& directivesOf(const std::string& file);
-  DirectIncludes resolve(std::span<const std::string> names, const std::string& includer,
+  DirectIncludes resolve(std::span<const Include> includes, const std::string& includer,
                          const std::vector<std::string>& folders);
   const Header* lookUp(std::string_view name, std::string_view folder);
 
@@ -55,7 +74,7 @@ class IncludeScanner {
   std::map<std::string, Directives> directives_;
   std::map<std::string, Header> found_;
   std::map<std::vector<std::string>, std::map<std::string, DirectIncludes>> edges_;
-  std::set<std::vector<std::string>> namesOfFlags_;
+  std::set<std::vector<Include>> includesOfFlags_;
 };
 
 /// From a header to the files that may include it.

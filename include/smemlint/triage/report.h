@@ -22,6 +22,7 @@ struct Report {
   std::vector<LocatedMessage> missingHeaders;
   std::vector<std::string> filesWithNoDeviceCode;
   std::vector<LocatedMessage> notices;     ///< Advice that never fails the run.
+  std::vector<std::string> inferred;       ///< What was worked out of the build, for any file.
   std::vector<KernelResult> failingSkips;  ///< Skipped kernels that fail the run.
   /// The exit status due to skipped kernels and, under --strict, compile errors.
   ExitStatus statusOfGaps = ExitStatus::Clean;

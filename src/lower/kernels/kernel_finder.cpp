@@ -3,6 +3,7 @@
 #include "instantiate.h"
 #include "launchers.h"
 #include "other_builds.h"
+#include "smemlint/parse/hidden_kernels.h"
 #include "smemlint/parse/instances.h"
 #include "smemlint/parse/parse.h"
 #include "smemlint/support/files.h"
@@ -169,7 +170,7 @@ class KernelFinder {
         file_(parsed, options),
         lost_(parsed, file_.sources, file_.graph),
         launchers_(file_, lost_),
-        otherBuilds_(parsed, options, file_.sources) {
+        otherBuilds_(parsed, options, file_.sources, file_.graph) {
     if (!options.instances.empty()) configured_ = configuredInstances(parsed);
   }
 
@@ -185,12 +186,17 @@ class KernelFinder {
       return file_.sources.position(a.function->getLocation()) <
              file_.sources.position(b.function->getLocation());
     });
+    report.hasDeviceCode = !roots_.empty() || mentionsDeviceCode(parsed_);
+    report.otherBuilds = findHiddenKernels(parsed_, options_, file_.sources);
+    hasKernels_ = llvm::any_of(roots_, [](const EntryPoint& root) { return isKernel(*root.function); });
+    std::erase_if(roots_,
+                  [&](const EntryPoint& root) { return options_.settledKernels.contains(keyOf(root)); });
     if (!findHostDifferences() || !handOverWithHostSide(consume, report)) handOver(consume, nullptr);
     for (const DroppedKernel& lost : findLostKernels(parsed_, file_.sources))
       report.lostKernels.push_back({file_.sources.locate(lost.where), lost.name});
     report.notices = otherBuilds_.notices();
     report.errorsBearOnKernels = !parsed_.errors.empty() && lost_.mayAffect(launchers_.involved());
-    report.hasDeviceCode = !roots_.empty() || mentionsDeviceCode(parsed_);
+    report.otherBuilds.archs = otherBuilds_.archDifferences(report.otherBuilds.hiddenKernels);
   }
 
  private:
@@ -201,6 +207,10 @@ class KernelFinder {
     ir::Kernel::InstantiationRank family;
     SourceLocation hostDiffers;  ///< Where code that leads to the launch differs for the host compiler.
   };
+
+  KernelKey keyOf(const EntryPoint& root) {
+    return {file_.sources.locate(root.function->getLocation()), displayName(*root.function)};
+  }
 
   bool findHostDifferences() {
     if (parsed_.traces.deviceOnly.empty()) return false;
@@ -219,6 +229,7 @@ class KernelFinder {
   bool handOverWithHostSide(KernelConsumer consume, ParseReport& report) {
     ParseOptions forHost = options_;
     forHost.forHost = true;
+    forHost.archsToCompare.clear();
     bool done = false;
     const auto use = [&](const ParsedFile& parsed, ParseReport&) {
       HostParse host(parsed, forHost);
@@ -342,8 +353,7 @@ class KernelFinder {
 
   [[nodiscard]] bool isSpareHelper(const FunctionDecl& function) const {
     return !isKernel(function) && (function.isInlined() || !function.isExternallyVisible()) &&
-           !file_.ast.getSourceManager().isInMainFile(function.getLocation()) &&
-           llvm::any_of(roots_, [](const EntryPoint& root) { return isKernel(*root.function); });
+           !file_.ast.getSourceManager().isInMainFile(function.getLocation()) && hasKernels_;
   }
 
   ir::Kernel lower(const EntryPoint& root) {
@@ -379,7 +389,7 @@ class KernelFinder {
       kernel.ledger.add(LedgerKind::UnreadCode, {}, refusal);
     const auto reached = file_.graph.reachedFrom(root.function);
     lost_.enterDoubts(reached.getArrayRef(), kernel.ledger);
-    otherBuilds_.enterDoubts(reached.getArrayRef(), kernel.ledger);
+    otherBuilds_.examine(reached.getArrayRef(), kernel);
     if (lost_.hasBrokenSignature(function))
       kernel.ledger.add(LedgerKind::UnreadCode, {}, "its declaration does not compile");
     if (root.arguments != ir::Kernel::TemplateArguments::Given)
@@ -397,6 +407,7 @@ class KernelFinder {
   std::vector<std::pair<Function, std::size_t>> configured_;
   std::vector<EntryPoint> roots_;
   llvm::SetVector<Function> reached_;
+  bool hasKernels_ = false;
 };
 
 }  // namespace

@@ -1,48 +1,71 @@
 #include "other_builds.h"
 
+#include <fmt/ranges.h>
+
 #include "smemlint/parse/tokens.h"
 
 namespace smemlint::lower {
+namespace {
 
-constexpr const char* kAdvice = "; choose one with --arch";
+std::string ignoredFlag(const std::string& flag) {
+  return fmt::format("the flag {} is not honoured, and is taken not to change a kernel", flag);
+}
 
-BuildDifferences::BuildDifferences(const ParsedFile& parsed, const ParseOptions& options, SourceMap& sources)
-    : parsed_(parsed), options_(options), sources_(sources) {
-  for (const BuildDependentText& variant : parsed.traces.variants) {
-    if (variant.text.empty()) continue;
+}  // namespace
+
+BuildDifferences::BuildDifferences(const ParsedFile& parsed, const ParseOptions& options, SourceMap& sources,
+                                   CallGraph& graph)
+    : parsed_(parsed), options_(options), sources_(sources), graph_(graph) {
+  for (const BuildDependentText& variant : parsed.traces.variants)
     builds_.push_back(
         {variant, ChangeImpactAnalysis(parsed.context.getSourceManager(), variant.text, variant.names)});
-    if (variant.blocksProof) notifyOfSkippedKernel(variant);
-  }
 }
 
-/// Notifies the user of a kernel that the preprocessor skipped but another build configuration compiles.
-void BuildDifferences::notifyOfSkippedKernel(const BuildDependentText& variant) {
-  for (const SourceRange text : parsed_.traces.skipped) {
-    if (llvm::any_of(variant.text, [&](SourceRange group) { return overlap(group, text); }) &&
-        llvm::is_contained(tokensOf(parsed_.context, text), "__global__"))
-      return notify(sources_.locate(text.getBegin()), variant.reason + kAdvice);
-  }
-}
-
-void BuildDifferences::enterDoubts(ArrayRef<CallGraph::Function> functions, ir::Ledger& ledger) {
-  for (const std::string& flag : options_.toolchain.unreadFlags) {
-    const std::string text =
-        fmt::format("the flag {} is not honoured, and is taken not to change a kernel", flag);
-    ledger.add(ir::LedgerKind::Premise, {}, text);
-    notify({.file = options_.file}, text);
-  }
+void BuildDifferences::examine(ArrayRef<CallGraph::Function> functions, ir::Kernel& kernel) {
+  using enum ir::LedgerKind;
+  for (const std::string& flag : options_.toolchain.unreadFlags)
+    kernel.ledger.add(Premise, {}, ignoredFlag(flag));
+  if (!options_.inferredFlags.empty())
+    kernel.ledger.add(Premise, {},
+                      fmt::format("its build is taken to have {}", fmt::join(options_.inferredFlags, " ")));
   for (BuildVariant& build : builds_) {
     SourceLocation where = build.variant.skippedInclude;
     for (const CallGraph::Function function : functions) {
       if (where.isInvalid()) where = difference(build, *function);
     }
     if (where.isInvalid()) continue;
-    const BuildDependentText& variant = build.variant;
-    ledger.add(variant.blocksProof ? ir::LedgerKind::RoughModel : ir::LedgerKind::Premise,
-               sources_.locate(where), variant.reason);
-    if (variant.blocksProof) notify(sources_.locate(where), variant.reason + kAdvice);
+    if (build.variant.arch.empty())
+      kernel.ledger.add(Premise, sources_.locate(where),
+                        "the compilers' own macros are taken to have their usual values here");
+    else {
+      if (getenv("WHY"))
+        llvm::errs() << build.variant.arch << " " << kernel.plainName << " " << sources_.locate(where).file
+                     << ":" << sources_.locate(where).line << "\n";
+      build.changed.emplace_back(kernel.where, kernel.name);
+    }
   }
+}
+
+std::vector<ArchDifference> BuildDifferences::archDifferences(ArrayRef<HiddenKernel> hidden) {
+  std::vector<ArchDifference> differences;
+  for (const BuildVariant& build : builds_) {
+    const bool mayAddKernels = llvm::any_of(hidden, [&](const HiddenKernel& kernel) {
+      return llvm::any_of(build.variant.text, [&](SourceRange group) {
+        return sources_.locate(group.getBegin()) <= kernel.where &&
+               kernel.where <= sources_.locate(group.getEnd());
+      });
+    });
+    if (!build.variant.arch.empty())
+      differences.push_back({build.variant.arch, build.changed, mayAddKernels});
+  }
+  return differences;
+}
+
+std::vector<LocatedMessage> BuildDifferences::notices() const {
+  std::vector<LocatedMessage> notices;
+  for (const std::string& flag : options_.toolchain.unreadFlags)
+    notices.push_back({{.file = options_.file}, ignoredFlag(flag)});
+  return notices;
 }
 
 SourceLocation BuildDifferences::difference(BuildVariant& build, const FunctionDecl& function) {
@@ -52,11 +75,6 @@ SourceLocation BuildDifferences::difference(BuildVariant& build, const FunctionD
     if (liesIn(text, stretch.getBegin())) return stretch.getBegin();
   }
   return function.getLocation();
-}
-
-void BuildDifferences::notify(const Location& where, const std::string& text) {
-  if (llvm::none_of(notices_, [&](const LocatedMessage& notice) { return notice.message == text; }))
-    notices_.push_back({where, text});
 }
 
 }  // namespace smemlint::lower

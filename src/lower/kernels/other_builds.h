@@ -8,33 +8,41 @@ namespace smemlint::lower {
 
 using namespace clang;
 
-/// Reports where the real build may compile different code: for another architecture, or by an ignored flag.
+/// Finds where another build compiles different code: for another architecture, or by other flags.
 class BuildDifferences {
  public:
-  BuildDifferences(const ParsedFile& parsed, const ParseOptions& options, SourceMap& sources);
+  BuildDifferences(const ParsedFile& parsed, const ParseOptions& options, SourceMap& sources,
+                   CallGraph& graph);
 
-  /// Records in `ledger` where `functions` (a kernel and its callees) differ in another build configuration.
-  void enterDoubts(ArrayRef<CallGraph::Function> functions, ir::Ledger& ledger);
+  /// Enters in the kernel's ledger what it assumes of the build, and notes the architectures that change it.
+  /// `functions` are the kernel and its callees.
+  void examine(ArrayRef<CallGraph::Function> functions, ir::Kernel& kernel);
 
-  /// Messages for the user, one for each difference between builds that they can act on.
-  [[nodiscard]] const std::vector<LocatedMessage>& notices() const { return notices_; }
+  /// For each architecture to compare, how the kernels so far and the hidden ones differ.
+  std::vector<ArchDifference> archDifferences(ArrayRef<HiddenKernel> hidden);
+
+  [[nodiscard]] std::vector<LocatedMessage> notices() const;
 
  private:
   struct BuildVariant {
     const BuildDependentText& variant;
     ChangeImpactAnalysis variation;
+    std::vector<KernelKey> changed;
   };
 
-  /// Where the function differs in the given build configuration; invalid if nowhere.
+  /// Where the function differs in the given build; invalid if nowhere.
   SourceLocation difference(BuildVariant& build, const FunctionDecl& function);
-  void notifyOfSkippedKernel(const BuildDependentText& variant);
-  void notify(const Location& where, const std::string& text);
+  /// Whether the other build may change what the functions do with shared memory, barriers or masks.
+  bool changesSharedBehaviour(BuildVariant& build, ArrayRef<CallGraph::Function> functions, bool hasAnyNow);
+  /// Whether text that only the other build compiles, within `scope`, may use shared memory or synchronise.
+  bool mayAddSharedBehaviour(const BuildDependentText& variant, SourceRange scope);
+  bool maySynchronize(StringRef token);
 
   const ParsedFile& parsed_;
   const ParseOptions& options_;
   SourceMap& sources_;
+  CallGraph& graph_;
   std::vector<BuildVariant> builds_;
-  std::vector<LocatedMessage> notices_;
 };
 
 }  // namespace smemlint::lower

@@ -98,9 +98,10 @@ Preamble::Preamble(const ParseOptions& options, const CommandLine& command, Bodi
   const std::string folder = llvm::sys::path::parent_path(options.file).str();
   generated_.prefixPath = folder + '/' + kPrefixName.str();
   for (const IncludePrefix& prefix : llvm::reverse(prefixes)) {
-    const std::string key = records::bytesOf(identity, command.settings, command.environment,
-                                             options.toolchain, options.arch, bodies, options.directory,
-                                             folder, repositoryOf(options.file), prefix.text, prefix.digests);
+    const std::string key =
+        records::bytesOf(identity, command.settings, command.environment, options.toolchain, options.arch,
+                         options.archSource, options.archsToCompare, options.generated, bodies,
+                         options.directory, folder, repositoryOf(options.file), prefix.text, prefix.digests);
     if (obtain(prefix, CacheEntry(options.cacheFolder, CacheEntry::Category::Preambles, key))) {
       prefix_ = &prefix;
       if (options.dependencies != nullptr) options.dependencies->add(state_.dependencies);
