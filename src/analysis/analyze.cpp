@@ -7,6 +7,7 @@
 
 #include "callers_memory.h"
 #include "past_divergence.h"
+#include "skip_cause.h"
 #include "smemlint/cache/kernel_store.h"
 #include "smemlint/cache/stored_result.h"
 #include "smemlint/lower/signature.h"
@@ -209,6 +210,7 @@ FileResult analyzeAfresh(const AnalysisRequest& request) {
   result.otherBuilds = std::move(report.otherBuilds);
   result.errorsBearOnKernels = report.errorsBearOnKernels;
   result.hasDeviceCode = report.hasDeviceCode;
+  explainSkips(result);
   if (!report.failure.empty()) result.failure = std::move(report.failure);
   return result;
 }

@@ -11,6 +11,7 @@
 #include "smemlint/ir/architecture.h"
 #include "smemlint/parse/report.h"
 #include "smemlint/support/toolkit.h"
+#include "smemlint/support/torch_headers.h"
 
 namespace smemlint::parse {
 namespace {
@@ -31,6 +32,7 @@ struct UserFlags {
   std::vector<std::string> settings;
   std::vector<std::string> forcedIncludes;
   std::vector<std::string> cudaFolders;  ///< Include folders with CUDA's own headers.
+  std::vector<std::string> torchFolders;
 };
 
 UserFlags sortFlags(const std::vector<std::string>& flags) {
@@ -39,8 +41,8 @@ UserFlags sortFlags(const std::vector<std::string>& flags) {
     const std::string folder = flag->starts_with("-I") ? flag->substr(2) : *flag == "-isystem" ? flag[1] : "";
     if (*flag == "-include") {
       sorted.forcedIncludes.insert(sorted.forcedIncludes.end(), {*flag, *++flag});
-    } else if (!folder.empty() && hasCudaHeaders(folder)) {
-      sorted.cudaFolders.push_back(folder);
+    } else if (!folder.empty() && (hasCudaHeaders(folder) || hasTorchHeaders(folder))) {
+      (hasCudaHeaders(folder) ? sorted.cudaFolders : sorted.torchFolders).push_back(folder);
       if (*flag == "-isystem") ++flag;
     } else {
       sorted.settings.push_back(*flag);
@@ -138,6 +140,13 @@ llvm::Expected<CommandLine> clangCommandLine(const ParseOptions& options) {
   for (const std::string& folder : toolkit->moreFolders) search("-isystem", folder);
   for (const std::string& folder : llvm::make_filter_range(user.cudaFolders, isOfToolkit))
     search("-isystem", folder);
+  // As system headers, PyTorch's are precompiled. They come late, since a conda prefix has many others beside
+  // them.
+  const std::vector<std::string> torch = user.torchFolders.empty() ? findTorchHeaders() : user.torchFolders;
+  for (const std::string& folder : torch) search("-idirafter", folder);
+  // A build of PyTorch for the CPU alone lacks the header that the second macro turns off.
+  if (!torch.empty())
+    llvm::append_values(command.settings, "-D__SMEMLINT_REAL_TORCH__", "-DC10_CUDA_NO_CMAKE_CONFIGURE_FILE");
   search("-idirafter", kStandInFolder.str());
   for (const char* variable : {"CPATH", "CPLUS_INCLUDE_PATH"})
     command.environment.push_back(llvm::sys::Process::GetEnv(variable).value_or(""));

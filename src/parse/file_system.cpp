@@ -4,6 +4,7 @@
 
 #include "nvcc_dialect.h"
 #include "smemlint/support/file_dependencies.h"
+#include "smemlint/support/torch_headers.h"
 
 namespace smemlint::parse {
 
@@ -26,13 +27,23 @@ constexpr char kAssertText[] = {
 constexpr char kTorchText[] = {
 #embed "stand_ins/torch.cuh"
     , 0};
+constexpr char kTorchScalarsText[] = {
+#embed "stand_ins/torch/scalars.cuh"
+    , 0};
+constexpr char kTorchTensorText[] = {
+#embed "stand_ins/torch/tensor.cuh"
+    , 0};
+constexpr char kTorchMacrosText[] = {
+#embed "stand_ins/torch/macros.cuh"
+    , 0};
+constexpr char kTorchDispatchText[] = {
+#embed "stand_ins/torch/dispatch.cuh"
+    , 0};
 constexpr char kTorchShufflesText[] = {
-#embed "stand_ins/torch_shuffles.cuh"
+#embed "stand_ins/torch/shuffles.cuh"
     , 0};
 // NOLINTEND(*-avoid-c-arrays)
 #pragma clang diagnostic pop
-
-constexpr std::array<StringLiteral, 5> kTorchFolders{"/torch/", "/ATen/", "/c10/", "/THC/", "/pybind11/"};
 
 /// The in-memory files. PyTorch's headers are too many to list, so each is created on first lookup.
 class StandInHeaders : public vfs::InMemoryFileSystem {
@@ -44,9 +55,13 @@ class StandInHeaders : public vfs::InMemoryFileSystem {
     // An empty stub, so that cuRAND need not be installed: Clang's CUDA wrapper always includes this header.
     add(kStandInFolder + "/curand_mtgp32_kernel.h", "");
     add(kStandInFolder + "/torch.cuh", kTorchText);
-    add(kStandInFolder + "/torch_shuffles.cuh", kTorchShufflesText);
-    add(kStandInFolder + "/ATen/cuda/DeviceUtils.cuh",
-        "#include \"/smemlint-stand-ins/torch_shuffles.cuh\"\n");
+    add(kStandInFolder + "/torch/scalars.cuh", kTorchScalarsText);
+    add(kStandInFolder + "/torch/tensor.cuh", kTorchTensorText);
+    add(kStandInFolder + "/torch/macros.cuh", kTorchMacrosText);
+    add(kStandInFolder + "/torch/dispatch.cuh", kTorchDispatchText);
+    add(kStandInFolder + "/torch/shuffles.cuh", kTorchShufflesText);
+    for (const char* name : {"/ATen/cuda/DeviceUtils.cuh", "/THC/THCDeviceUtils.cuh"})
+      add(kStandInFolder + name, "#include \"/smemlint-stand-ins/torch/shuffles.cuh\"\n");
     add(kEmpty, "");
     for (const auto& [path, text] : options.generated) add(path, text);
     for (const auto& [path, text] : options.overlays) add(path, text);
@@ -68,9 +83,7 @@ class StandInHeaders : public vfs::InMemoryFileSystem {
   void provide(const std::string& path) {
     provideOverlay(path);
     StringRef name = path;
-    if (!name.consume_front(kStandInFolder)) return;
-    const std::string folder = name.str() + "/";
-    if (llvm::none_of(kTorchFolders, [&](StringRef torch) { return folder.starts_with(torch); })) return;
+    if (!name.consume_front(kStandInFolder) || !name.consume_front("/") || !isTorchHeader(name)) return;
     // Clang checks that a header's folder exists first, so create a folder by adding a dummy file to it.
     add(name.contains('.') ? path : path + "/.keep", "#include \"/smemlint-stand-ins/torch.cuh\"\n");
   }

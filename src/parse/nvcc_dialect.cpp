@@ -4,6 +4,7 @@
 #include <clang/Lex/HeaderSearch.h>
 #include <clang/Lex/Preprocessor.h>
 
+#include "missing_members.h"
 #include "smemlint/parse/tokens.h"
 
 namespace smemlint::parse {
@@ -84,13 +85,18 @@ std::optional<std::string> respell(StringRef source) {
 }
 
 void readAsNvcc(CompilerInstance& compiler, const ParseOptions& options, const CommandLine& command,
-                PreprocessorRecord& record) {
+                PreprocessorRecord& record, const TokenRepairs* repairs) {
   Preprocessor& preprocessor = compiler.getPreprocessor();
   ownLateFolders(preprocessor.getHeaderSearchInfo(), options);
   recordInto(record, preprocessor);
   traceOpenMacros(record.variants, options, preprocessor);
   poseAsBuildCompiler(options, command.cudaVersion, preprocessor);
   preprocessor.addPPCallbacks(std::make_unique<PragmaMacroDropper>(preprocessor));
+  preprocessor.setTokenWatcher(
+      [&preprocessor, repairs, members = MissingMembers(compiler)](const Token& token) mutable {
+        members.read(token);
+        if (repairs != nullptr) repairs->insertAfter(token, preprocessor);
+      });
 }
 
 }  // namespace smemlint::parse

@@ -2,6 +2,7 @@
 
 #include "command_line.h"
 #include "smemlint/parse/parsed.h"
+#include "token_repairs.h"
 
 namespace clang {
 class CompilerInstance;
@@ -33,6 +34,6 @@ void traceOpenMacros(std::vector<BuildDependentText>& variants, const ParseOptio
                      clang::Preprocessor& preprocessor);
 
 void readAsNvcc(clang::CompilerInstance& compiler, const ParseOptions& options, const CommandLine& command,
-                PreprocessorRecord& record);
+                PreprocessorRecord& record, const TokenRepairs* repairs = nullptr);
 
 }  // namespace smemlint::parse

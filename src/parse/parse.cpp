@@ -12,7 +12,7 @@
 #include "smemlint/parse/instances.h"
 #include "smemlint/parse/source_map.h"
 #include "smemlint/support/files.h"
-#include "template_keywords.h"
+#include "token_repairs.h"
 
 namespace smemlint::parse {
 
@@ -20,7 +20,7 @@ namespace smemlint::parse {
 struct Workarounds {
   bool precompiles = true;
   std::optional<std::set<std::string>> libraries;  ///< If set, precompile only these libraries.
-  TemplateKeywords keywords;
+  TokenRepairs repairs;
   /// Allow casts from pointers to smaller integers. This is no default, since it also changes overload
   /// resolution by SFINAE.
   bool narrowsPointers = false;
@@ -47,7 +47,7 @@ struct ClangRun {
   Sema* sema = nullptr;  ///< Null until Clang has accepted the arguments and the precompiled headers.
   bool needsRetry = false;
   bool narrowsPointer = false;
-  std::vector<SourceLocation> mayLackKeyword;
+  std::set<std::pair<SourceLocation, unsigned>> curable;  ///< The diagnostics that a repair may cure.
   /// Asserts that NDEBUG disables, but whose errors made Clang drop an instantiation's body.
   std::set<SourceLocation> brokenAsserts;
   FileID instances;  ///< Generated code for the template instantiations that the user configured.
@@ -102,8 +102,8 @@ struct ClangRun {
   void findWorkarounds(const SourceManager& sources) {
     distrustEarlyLibraries();
     if (narrowsPointer) needsRetry |= !std::exchange(workarounds.narrowsPointers, true);
-    for (const SourceLocation error : mayLackKeyword)
-      needsRetry |= workarounds.keywords.addFor(sources, error);
+    for (const auto& [where, diagnostic] : curable)
+      needsRetry |= workarounds.repairs.addFor(diagnostic, sources, where);
     for (const SourceLocation word : brokenAsserts) {
       const auto [file, offset] = sources.getDecomposedLoc(word);
       const OptionalFileEntryRef entry = word.isValid() ? sources.getFileEntryRefForID(file) : std::nullopt;
@@ -140,12 +140,13 @@ class ErrorCollector : public DiagnosticConsumer {
     if (level >= DiagnosticsEngine::Error && where.isMacroID() && run_.sema != nullptr &&
         run_.sema->inTemplateInstantiation())
       run_.brokenAsserts.insert(uncheckedAssertAround(where, diagnostic.getSourceManager()));
-    if (!isDamaging(level, diagnostic)) return;
     const unsigned id = diagnostic.getID();
+    if (level != DiagnosticsEngine::Note) isDamaging_ = isDamaging(level, diagnostic);
+    if (isDamaging_ && where.isValid() && TokenRepairs::mayCure(id)) run_.curable.emplace(where, id);
+    if (!isDamaging_ || level == DiagnosticsEngine::Note) return;
     // The error may come from reading precompiled libraries before the file, unless it is an undeclared name.
     if (id != diag::err_unknown_typename && id != diag::err_undeclared_var_use) run_.distrustEarlyLibraries();
     run_.narrowsPointer |= id == diag::err_bad_reinterpret_cast_small_int;
-    if (TemplateKeywords::mayExplain(id)) run_.mayLackKeyword.push_back(where);
     SmallString<128> text;
     diagnostic.FormatDiagnostic(text);
     if (where.isInvalid()) {
@@ -162,6 +163,7 @@ class ErrorCollector : public DiagnosticConsumer {
 
  private:
   ClangRun& run_;
+  bool isDamaging_ = false;  ///< Of the latest diagnostic that is no note.
 };
 
 class AstHandler : public SemaConsumer {
@@ -209,20 +211,18 @@ class ParseAction : public ASTFrontendAction {
     auto libraries = workarounds.libraries;
     if (!run_.mayRetry() && !libraries) libraries.emplace();
     if (workarounds.precompiles)
-      run_.precompiled =
-          usePrecompiledHeaders(compiler, *run_.files,
-                                {run_.options, run_.command, run_.bodies, libraries,
-                                 workarounds.keywords.empty() && !workarounds.narrowsPointers});
+      run_.precompiled = usePrecompiledHeaders(compiler, *run_.files,
+                                               {run_.options, run_.command, run_.bodies, libraries,
+                                                workarounds.repairs.empty() && !workarounds.narrowsPointers});
     return true;
   }
 
   void ExecuteAction() override {
     CompilerInstance& compiler = getCompilerInstance();
     if (run_.precompiled) run_.inherited = run_.precompiled->resume(compiler, run_.record);
-    readAsNvcc(compiler, run_.options, run_.command, run_.record);
+    readAsNvcc(compiler, run_.options, run_.command, run_.record, &run_.workarounds.repairs);
     // Only this option has Clang narrow a pointer. Set so late, it changes no keyword or macro.
     compiler.getLangOpts().MicrosoftExt = run_.workarounds.narrowsPointers;
-    run_.workarounds.keywords.supplyTo(compiler.getPreprocessor());
     ASTFrontendAction::ExecuteAction();
   }
 

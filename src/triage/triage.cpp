@@ -215,7 +215,8 @@ class Triage {
       report_.filesWithNoDeviceCode.push_back(file);
     } else if (isAllSkipped) {
       report_.errors.push_back({file, "none of its kernels could be analysed", /*onlySkipped=*/true});
-    } else if (result.kernels.empty() && !result.compileErrors.empty() && !prior_.hasErrors(file, result)) {
+    } else if (result.kernels.empty() && !result.compileErrors.empty() && result.errorsBearOnKernels &&
+               !prior_.hasErrors(file, result)) {
       report_.errors.push_back({file, "it has compile errors, and no kernel was found"});
     }
     llvm::append_range(report_.compileErrors, result.compileErrors);

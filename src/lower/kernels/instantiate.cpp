@@ -1,5 +1,6 @@
 #include "instantiate.h"
 
+#include <clang/AST/DeclContextInternals.h>
 #include <clang/Sema/Sema.h>
 #include <clang/Sema/TemplateDeduction.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -33,6 +34,18 @@ std::int64_t plausibleValue(const NonTypeTemplateParmDecl& parameter, QualType t
   return says("thread") || (says("block") && (says("size") || says("dim"))) ? 256 : attempt.size;
 }
 
+/// Hides earlier declarations of the `extern` arrays in a body, since a guess may give them another type.
+void forgetExternArrays(const FunctionDecl& function) {
+  for (const Decl* declaration : function.decls()) {
+    const auto* array = dyn_cast<VarDecl>(declaration);
+    if (array == nullptr || !array->isLocalExternDecl()) continue;
+    DeclContext* scope = const_cast<DeclContext*>(array->getDeclContext())->getEnclosingNamespaceContext();
+    for (NamedDecl* earlier : llvm::to_vector(scope->lookup(array->getDeclName()))) {
+      if (earlier->isLocalExternDecl()) (*scope->getLookupPtr())[array->getDeclName()].remove(earlier);
+    }
+  }
+}
+
 GuessedInstance tryAttempt(const ParsedFile& parsed, FunctionTemplateDecl& pattern,
                            const TemplateArgumentGuess& attempt) {
   Sema& sema = parsed.sema;
@@ -58,8 +71,10 @@ GuessedInstance tryAttempt(const ParsedFile& parsed, FunctionTemplateDecl& patte
   if (sema.DeduceTemplateArguments(&pattern, &arguments, instance, deduction) !=
       TemplateDeductionResult::Success)
     return {};
+  if (const FunctionDecl* body = pattern.getTemplatedDecl()->getDefinition()) forgetExternArrays(*body);
   instantiate(parsed, *instance);
   if (parsed.errors.size() == errorsBefore && instance->hasBody()) guess.function = instance;
+  if (parsed.errors.size() > errorsBefore) guess.firstError = parsed.errors[errorsBefore];
   // Drop the errors caused by our made-up template arguments; they are not in the user's code.
   parsed.errors.resize(errorsBefore);
   return guess;
@@ -76,11 +91,13 @@ void instantiate(const ParsedFile& parsed, FunctionDecl& instance) {
 GuessedInstance instantiatePlausibly(const ParsedFile& parsed, FunctionTemplateDecl& pattern) {
   if (pattern.isInvalidDecl() || pattern.getTemplatedDecl()->isInvalidDecl()) return {};
   const auto fileScope = inFileScope(parsed.sema);
+  GuessedInstance failed;
   for (const TemplateArgumentGuess& attempt : kAttempts) {
-    if (const GuessedInstance guess = tryAttempt(parsed, pattern, attempt); guess.function != nullptr)
-      return guess;
+    GuessedInstance guess = tryAttempt(parsed, pattern, attempt);
+    if (guess.function != nullptr) return guess;
+    if (!failed.firstError) failed.firstError = std::move(guess.firstError);
   }
-  return {};
+  return failed;
 }
 
 }  // namespace smemlint::lower

@@ -13,6 +13,7 @@ using namespace parse;
 struct GuessedInstance {
   const FunctionDecl* function = nullptr;  ///< Null if no guessed arguments compile.
   ir::Kernel::TemplateArguments arguments = ir::Kernel::TemplateArguments::GuessedTypes;
+  std::optional<CompileError> firstError;  ///< Set if the guess does not compile.
 };
 
 /// Instantiates an unused template with its defaults, and plausible arguments for the other parameters.

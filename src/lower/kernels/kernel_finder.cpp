@@ -204,6 +204,7 @@ class KernelFinder {
     Function function;
     ir::Kernel::TemplateArguments arguments = ir::Kernel::TemplateArguments::Given;
     const CompileError* removedBy = nullptr;  ///< An error that may have prevented instantiation.
+    std::optional<CompileError> guessError;   ///< Why the likeliest guess at its template arguments failed.
     ir::Kernel::InstantiationRank family;
     SourceLocation hostDiffers;  ///< Where code that leads to the launch differs for the host compiler.
   };
@@ -300,7 +301,8 @@ class KernelFinder {
       if (guess.function == nullptr) {
         // An unused helper in a header is not a gap in this file's analysis.
         if (isKernel(*generic) || isOwn)
-          roots_.push_back({generic, ir::Kernel::TemplateArguments::GuessedTypes, removedBy});
+          roots_.push_back(
+              {generic, ir::Kernel::TemplateArguments::GuessedTypes, removedBy, guess.firstError});
         continue;
       }
       file_.graph.add(guess.function);
@@ -373,11 +375,19 @@ class KernelFinder {
     if (function.isDependentContext()) {
       // A template that shows no shared memory or barrier may still get them through its arguments.
       const unsigned suspect = kRelevant | CallGraph::kDamaged | CallGraph::kDependentCall;
-      kernel.ledger.add(
-          (file_.graph.traits(&function) & suspect) != 0 ? LedgerKind::UnreadCode : LedgerKind::RoughModel,
-          {},
-          "nothing instantiates this template, and no guess at its arguments compiles; add an explicit "
-          "instantiation");
+      const LedgerKind kind =
+          (file_.graph.traits(&function) & suspect) != 0 ? LedgerKind::UnreadCode : LedgerKind::RoughModel;
+      if (const CompileError* error = lost_.errorInOrNaming(function))
+        kernel.ledger.add(kind, file_.sources.locate(error->where),
+                          "a compile error keeps it from being instantiated: " + error->text);
+      else if (root.guessError)
+        kernel.ledger.add(kind, file_.sources.locate(root.guessError->where),
+                          "nothing instantiates this template, and with guessed arguments: " +
+                              root.guessError->text + "; name an instantiation in the configuration");
+      else
+        kernel.ledger.add(kind, {},
+                          "nothing instantiates this template, and its arguments cannot be guessed; name an "
+                          "instantiation in the configuration");
       return kernel;
     }
     readAttributes(function, kernel);

@@ -158,6 +158,13 @@ const CompileError* DroppedCode::errorNaming(const FunctionDecl& function) const
   return found != errorByName_.end() ? &parsed_.errors[found->second] : nullptr;
 }
 
+const CompileError* DroppedCode::errorInOrNaming(const FunctionDecl& function) const {
+  const Decl* whole = function.getDescribedTemplate();
+  const auto errors =
+      graph_.errorsIn(sources_.characters((whole != nullptr ? *whole : function).getSourceRange()));
+  return errors.empty() ? errorNaming(function) : &parsed_.errors[errors.front()];
+}
+
 const CompileError* DroppedCode::errorNamingHolder(const FunctionDecl& kernel,
                                                    const FunctionDecl& user) const {
   if (errorByName_.empty() || kernel.getIdentifier() == nullptr || user.getBody() == nullptr) return nullptr;

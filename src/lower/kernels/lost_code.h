@@ -19,6 +19,8 @@ class DroppedCode {
 
   /// An error whose statement may have called or launched the function; null if there is none.
   [[nodiscard]] const CompileError* errorNaming(const FunctionDecl& function) const;
+  /// The first error in the function's own text, or else `errorNaming`.
+  [[nodiscard]] const CompileError* errorInOrNaming(const FunctionDecl& function) const;
   /// A compile error in `user` that mentions a variable that may hold the kernel's address: any identifier
   /// that precedes the kernel's name in a statement, as in `p = kernel`.
   [[nodiscard]] const CompileError* errorNamingHolder(const FunctionDecl& kernel,

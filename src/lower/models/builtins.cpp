@@ -29,6 +29,11 @@ Result abort(const HandledCall& call) {
   return kNoValue;
 }
 
+Result lostValue(const HandledCall& call) {
+  return call.memory.unknownResult(call, UnknownKind::Lost, "a part of PyTorch that has no stand-in",
+                                   {call.build.u32(std::ssize(call.build.program().code))});
+}
+
 Result specialRegister(const HandledCall& call) {
   // Record where .y and .z are read, to tell the user's reads from a library's.
   return call.build.compute({.op = Op::Builtin,
@@ -266,6 +271,7 @@ void addBuiltinModels(ModelTable& table) {
   add(table, {"printf", "vprintf"}, {print});
   table["__ldg"] = {cachedLoad};
   add(table, {"__ldcg", "__ldcv"}, {uncachedLoad});
+  table["__smemlint_lost"] = {lostValue};
   table["assume"] = {assume};
   add(table, {"__assert_fail", "__assertfail", "__trap", "trap", "unreachable"}, {abort});
   add(table, {"memcpy", "memmove"}, {fillBytes, 1});

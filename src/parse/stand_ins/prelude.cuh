@@ -37,6 +37,7 @@ __attribute__((device)) const int warpSize = 32;
 
 #include <algorithm>
 #include <type_traits>
+#include <utility>
 
 // Poses as nvcc with Clang as the host compiler.
 #define __NVCC__ 1
@@ -67,6 +68,20 @@ SMEMLINT_MIN_MAX_PAIR(float, double)
 using std::isfinite;
 using std::isinf;
 using std::isnan;
+
+// nvcc lets device code name a host function where it is not evaluated.
+namespace std {
+template <class T>
+__device__ typename add_rvalue_reference<T>::type declval() noexcept;
+}
+
+// What smemlint inserts to mend code that only nvcc accepts: the value `{}`, and an object of a given type.
+struct __smemlint_empty {
+  template <class T, typename std::enable_if<std::is_class<T>::value && !__is_aggregate(T), int>::type = 0>
+  __host__ __device__ operator T() const { return T{}; }
+};
+template <class T>
+extern __device__ typename std::remove_reference<T>::type __smemlint_object;
 
 // Loads and stores with a cache hint.
 #define SMEMLINT_LOAD(name) \

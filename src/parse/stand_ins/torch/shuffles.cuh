@@ -2,7 +2,7 @@
 #pragma once
 #pragma clang system_header
 
-#include "torch.cuh"
+#include "../torch.cuh"
 
 #define SMEMLINT_SHUFFLE(name, shuffle)                                        \
   template <class T>                                                           \
