@@ -55,6 +55,13 @@ const LibraryDetector::HeaderLocation& LibraryDetector::header(FileID file) {
   return header;
 }
 
+bool LibraryDetector::isInLibrary(SourceLocation where) {
+  const HeaderLocation& file = header(sources_.getFileID(where));
+  return file.foreign || llvm::any_of(file.folders, [](StringRef name) {
+           return llvm::is_contained(kLibraryNamespaces, name);
+         });
+}
+
 bool LibraryDetector::isInLibrary(const Decl& declaration) {
   const SourceLocation location = sources_.getExpansionLoc(declaration.getLocation());
   if (location.isInvalid() || sources_.isInSystemHeader(location)) return true;

@@ -12,6 +12,8 @@ class LibraryDetector {
   explicit LibraryDetector(const ASTContext& context);
 
   [[nodiscard]] bool isInLibrary(const Decl& declaration);
+  /// The same for text outside any declaration, by its file alone.
+  [[nodiscard]] bool isInLibrary(SourceLocation where);
 
  private:
   /// Where a header lies, as seen from the main file.

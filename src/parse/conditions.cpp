@@ -3,6 +3,8 @@
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/ADT/StringSwitch.h>
 
+#include "smemlint/parse/parsed.h"
+
 namespace smemlint::parse {
 namespace {
 
@@ -186,9 +188,15 @@ void ConditionEvaluator::expand(ArrayRef<std::string> words, const Macros& chang
     const bool isCall = !words.empty() && words.front() == "(" &&
                         (macro == nullptr || macro->isFunctionLike() || macro->isBuiltinMacro());
     const auto arguments = isCall ? takeArguments(words) : std::vector<Words>();
-    if (other != changed.end())
-      result.push_back(other->second.empty() ? "0" : isTest ? "1" : other->second);
-    else if (isTest || (macro == nullptr && !isCall))
+    if (other != changed.end()) {
+      const Tokens text = tokensOf(other->second);
+      if (other->second == kUnknownMacro || depth > kMaxMacroDepth)
+        result.emplace_back(kUnknown);
+      else if (isTest || other->second.empty())
+        result.emplace_back(other->second.empty() ? "0" : "1");
+      else
+        expand(Words(text.begin(), text.end()), changed, depth + 1, result);
+    } else if (isTest || (macro == nullptr && !isCall))
       result.emplace_back(macro != nullptr ? "1" : "0");
     else if (macro == nullptr || macro->isBuiltinMacro() || depth > kMaxMacroDepth)
       result.emplace_back(kUnknown);

@@ -5,10 +5,10 @@
 #include <clang/Sema/Sema.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "conditional_text.h"
 #include "conditions.h"
 #include "smemlint/parse/source_map.h"
 #include "smemlint/support/platforms.h"
-#include "smemlint/support/text.h"
 
 namespace smemlint::parse {
 namespace {
@@ -19,62 +19,6 @@ using namespace clang;
 constexpr unsigned kMaxChanges = 3;
 constexpr unsigned kMaxTries = 20'000;
 constexpr unsigned kMaxIndirections = 2;
-
-/// The condition under which one branch of an `#if` group is taken.
-struct Branch {
-  SourceLocation start;
-  Tokens earlier;  ///< The negated conditions of the branches before it, each followed by `&&`.
-  Tokens own;
-
-  [[nodiscard]] Tokens condition() const {
-    Tokens all = earlier;
-    if (own.empty() && !all.empty()) all.pop_back();
-    const bool needsParentheses = !earlier.empty() && llvm::is_contained(own, "||");
-    if (needsParentheses) all.emplace_back("(");
-    llvm::append_range(all, own);
-    if (needsParentheses) all.emplace_back(")");
-    return all;
-  }
-};
-
-/// One token of code, or a directive that is no conditional.
-struct Item {
-  Tokens tokens;
-  SourceLocation where;
-  std::shared_ptr<const std::vector<Branch>> branches;  ///< Those around it, from the outermost.
-};
-
-/// All of a file, whether or not the preprocessor takes it.
-std::vector<Item> readFile(FileID file, const ParsedFile& parsed) {
-  std::vector<Item> items;
-  auto open = std::make_shared<std::vector<Branch>>();
-  const char* directiveEnd = nullptr;
-  const SourceLocation start = parsed.context.getSourceManager().getLocForStartOfFile(file);
-  forEachToken(parsed.context, start, [&](StringRef token, SourceLocation where) {
-    if (token.begin() < directiveEnd) return true;
-    Tokens line = token == "#" ? restOfLine(where, parsed.sema.getPreprocessor()) : Tokens{token};
-    directiveEnd = line.back().end();
-    const StringRef keyword = line.size() > 1 ? line[1] : "";
-    if (!keyword.starts_with("if") && !keyword.starts_with("el") && keyword != "endif") {
-      items.push_back({std::move(line), where, open});
-      return true;
-    }
-    open = std::make_shared<std::vector<Branch>>(*open);
-    if (keyword.starts_with("if")) open->emplace_back();
-    if (open->empty()) return true;
-    Branch& branch = open->back();
-    if (!branch.own.empty()) {
-      llvm::append_values(branch.earlier, "!", "(");
-      llvm::append_range(branch.earlier, branch.own);
-      llvm::append_values(branch.earlier, ")", "&&");
-    }
-    branch.start = where;
-    branch.own = keyword == "else" ? Tokens() : conditionOf(ArrayRef(line).drop_front());
-    if (keyword == "endif") open->pop_back();
-    return true;
-  });
-  return items;
-}
 
 std::string spelling(const Tokens& condition) {
   std::string text;
@@ -113,11 +57,11 @@ class HiddenKernelFinder {
   void addFrom(SourceRange skipped, SourceMap& places, std::vector<HiddenKernel>& found) {
     const bool isMain = sources_.isWrittenInMainFile(skipped.getBegin());
     if (!isMain && !textOf(skipped).contains("__global__")) return;
-    for (ArrayRef<Item> items = itemsIn(skipped); !items.empty(); items = items.drop_front()) {
-      const Item& item = items.front();
-      const std::optional<StringRef> name = item.tokens.size() == 1 ? kernelAt(items)
-                                            : isMain                ? kernelsOf(item)
-                                                                    : std::nullopt;
+    for (ArrayRef<TextItem> items = itemsIn(skipped); !items.empty(); items = items.drop_front()) {
+      const TextItem& item = items.front();
+      const std::optional<StringRef> name = item.isCode() ? kernelAt(items)
+                                            : isMain      ? kernelsOf(item)
+                                                          : std::nullopt;
       if (!name) continue;
       const auto [known, isNew] = requirements_.try_emplace(item.branches.get());
       if (isNew) known->second = requirementOf(item, skipped, 0);
@@ -135,17 +79,19 @@ class HiddenKernelFinder {
     return sources_.getBufferData(file).slice(offset, sources_.getFileOffset(range.getEnd()));
   }
 
-  const std::vector<Item>& fileOf(SourceLocation where) {
+  const std::vector<TextItem>& fileOf(SourceLocation where) {
     const FileID file = sources_.getFileID(where);
     const auto [entry, isNew] = files_.try_emplace(file);
-    if (isNew) entry->second = readFile(file, parsed_);
+    if (isNew)
+      entry->second = readAllBranches(
+          {sources_.getLocForStartOfFile(file), sources_.getLocForEndOfFile(file)}, preprocessor_);
     return entry->second;
   }
 
-  ArrayRef<Item> itemsIn(SourceRange range) {
-    const ArrayRef<Item> items = fileOf(range.getBegin());
-    return {std::ranges::lower_bound(items, range.getBegin(), std::less(), &Item::where),
-            std::ranges::lower_bound(items, range.getEnd(), std::less(), &Item::where)};
+  ArrayRef<TextItem> itemsIn(SourceRange range) {
+    const ArrayRef<TextItem> items = fileOf(range.getBegin());
+    return {std::ranges::lower_bound(items, range.getBegin(), std::less(), &TextItem::where),
+            std::ranges::lower_bound(items, range.getEnd(), std::less(), &TextItem::where)};
   }
 
   [[nodiscard]] bool marksKernel(StringRef token) const {
@@ -158,12 +104,12 @@ class HiddenKernelFinder {
   }
 
   /// The name of the kernel whose definition the first item marks, if it does.
-  [[nodiscard]] std::optional<StringRef> kernelAt(ArrayRef<Item> items) const {
+  [[nodiscard]] std::optional<StringRef> kernelAt(ArrayRef<TextItem> items) const {
     if (!marksKernel(items.front().tokens.front())) return std::nullopt;
     StringRef latest;
     StringRef name;
     int depth = 0;
-    for (const Item& item : items) {
+    for (const TextItem& item : items) {
       const StringRef token = item.tokens.front();
       if (depth == 0 && token == "{") return name;
       if (token == ";") break;
@@ -175,8 +121,8 @@ class HiddenKernelFinder {
   }
 
   /// An empty name if the directive includes a header with kernels that no other directive has read.
-  [[nodiscard]] std::optional<StringRef> kernelsOf(const Item& directive) const {
-    if (directive.tokens.size() < 3 || directive.tokens[1] != "include") return std::nullopt;
+  [[nodiscard]] std::optional<StringRef> kernelsOf(const TextItem& directive) const {
+    if (directive.operandOf("include").empty()) return std::nullopt;
     const StringRef operand(directive.tokens[2].begin(),
                             directive.tokens.back().end() - directive.tokens[2].begin());
     const OptionalFileEntryRef includer = sources_.getFileEntryRefForID(sources_.getFileID(directive.where));
@@ -195,7 +141,7 @@ class HiddenKernelFinder {
   }
 
   /// Gives the switches only for the outermost branch that is not taken: its text may decide the inner ones.
-  Requirement requirementOf(const Item& item, SourceRange skipped, unsigned depth) {
+  Requirement requirementOf(const TextItem& item, SourceRange skipped, unsigned depth) {
     Requirement outermost;
     for (const Branch& branch : *item.branches) {
       if (branch.start < skipped.getBegin()) continue;
@@ -249,8 +195,8 @@ class HiddenKernelFinder {
     Freedom freedom = Freedom::Free;
     for (const SourceRange skipped : parsed_.traces.skipped) {
       if (depth == kMaxIndirections || !textOf(skipped).contains(name)) continue;
-      for (const Item& item : itemsIn(skipped)) {
-        if (item.tokens.size() < 3 || item.tokens[1] != "define" || item.tokens[2] != name) continue;
+      for (const TextItem& item : itemsIn(skipped)) {
+        if (item.operandOf("define") != name) continue;
         const Requirement need = requirementOf(item, skipped, depth + 1);
         switches = need.switches;
         if (!switches.empty()) return Freedom::Free;
@@ -266,21 +212,18 @@ class HiddenKernelFinder {
     if (where.isInvalid() || sources_.isInSystemHeader(where) ||
         !sources_.getFileEntryRefForID(sources_.getFileID(where)))
       return false;
-    const std::vector<Item>& items = fileOf(where);
-    const auto after = std::ranges::upper_bound(items, where, std::less(), &Item::where);
+    const std::vector<TextItem>& items = fileOf(where);
+    const auto after = std::ranges::upper_bound(items, where, std::less(), &TextItem::where);
     return after != items.begin() && !after[-1].branches->empty() &&
            llvm::is_contained(after[-1].branches->back().own, name);
   }
 
   /// False if code uses the macro's value, as the size of an array does: a guess would invent bugs.
   bool isOnlySwitch(const std::string& name, SourceLocation where) {
-    return llvm::none_of(fileOf(where), [&](const Item& item) {
-      const bool isDirective = item.tokens.size() > 1;
-      return (!isDirective || item.tokens[1] == "define") &&
-             llvm::is_contained(
-                 ArrayRef(item.tokens)
-                     .drop_front(std::min<std::size_t>(isDirective ? 3 : 0, item.tokens.size())),
-                 name);
+    return llvm::none_of(fileOf(where), [&](const TextItem& item) {
+      if (item.isCode()) return item.tokens.front() == name;
+      return !item.operandOf("define").empty() &&
+             llvm::is_contained(ArrayRef(item.tokens).drop_front(3), name);
     });
   }
 
@@ -320,7 +263,7 @@ class HiddenKernelFinder {
   const ParseOptions& options_;
   const SourceManager& sources_;
   Preprocessor& preprocessor_;
-  std::map<FileID, std::vector<Item>> files_;
+  std::map<FileID, std::vector<TextItem>> files_;
   std::map<const std::vector<Branch>*, Requirement> requirements_;
 };
 

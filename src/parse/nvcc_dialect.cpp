@@ -89,7 +89,7 @@ void readAsNvcc(CompilerInstance& compiler, const ParseOptions& options, const C
   Preprocessor& preprocessor = compiler.getPreprocessor();
   ownLateFolders(preprocessor.getHeaderSearchInfo(), options);
   recordInto(record, preprocessor);
-  traceOpenMacros(record.variants, options, preprocessor);
+  watchOtherBuilds(record.variants, options, preprocessor);
   poseAsBuildCompiler(options, command.cudaVersion, preprocessor);
   preprocessor.addPPCallbacks(std::make_unique<PragmaMacroDropper>(preprocessor));
   preprocessor.setTokenWatcher(

@@ -29,9 +29,9 @@ void poseAsBuildCompiler(const ParseOptions& options, unsigned cudaVersion,
 /// Appends preprocessor events to `record`, and makes Clang skip missing headers.
 void recordInto(PreprocessorRecord& record, clang::Preprocessor& preprocessor);
 
-/// Records text that depends on an "open" macro: one with other values in the build, like `__CUDA_ARCH__`.
-void traceOpenMacros(std::vector<BuildDependentText>& variants, const ParseOptions& options,
-                     clang::Preprocessor& preprocessor);
+/// Records the text that differs for each architecture to compare, and with other builds of the compilers.
+void watchOtherBuilds(std::vector<BuildDependentText>& variants, const ParseOptions& options,
+                      clang::Preprocessor& preprocessor);
 
 void readAsNvcc(clang::CompilerInstance& compiler, const ParseOptions& options, const CommandLine& command,
                 PreprocessorRecord& record, const TokenRepairs* repairs = nullptr);

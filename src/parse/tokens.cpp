@@ -9,13 +9,11 @@ using namespace clang;
 
 bool isName(StringRef token) { return llvm::isAlpha(token.front()) || token.front() == '_'; }
 
-void forEachToken(const ASTContext& ast, SourceLocation start,
-                  llvm::function_ref<bool(StringRef, SourceLocation)> visit) {
-  const SourceManager& sources = ast.getSourceManager();
+void forEachToken(const SourceManager& sources, const LangOptions& language, SourceLocation start,
+                  TokenVisitor visit) {
   const auto [file, offset] = sources.getDecomposedLoc(start);
   const StringRef text = sources.getBufferData(file);
-  Lexer lexer(sources.getLocForStartOfFile(file), ast.getLangOpts(), text.begin(), text.begin() + offset,
-              text.end());
+  Lexer lexer(sources.getLocForStartOfFile(file), language, text.begin(), text.begin() + offset, text.end());
   Token token;
   for (lexer.LexFromRawLexer(token); token.isNot(tok::eof); lexer.LexFromRawLexer(token)) {
     if (!visit({lexer.getBufferLocation() - token.getLength(), token.getLength()}, token.getLocation()))

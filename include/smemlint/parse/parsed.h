@@ -26,13 +26,18 @@ struct CompileError {
 /// A deque, so that pointers to errors stay valid while instantiations add more.
 using CompileErrors = std::deque<CompileError>;
 
+inline constexpr const char* kUnknownMacro = "?";
+
 /// Source text that may preprocess differently in another build.
 struct BuildDependentText {
   std::string arch;  ///< The other architecture; empty for the macros of the compilers themselves.
   /// The affected #if blocks, the files that they include, and macro uses.
   std::vector<clang::SourceRange> text;
-  std::vector<std::string> names;        ///< Names that any branch of the #if blocks declares.
-  clang::SourceLocation skippedInclude;  ///< An #if block with an #include in a skipped branch.
+  std::vector<clang::SourceRange> otherCode;  ///< The code in those blocks that the other build may compile.
+  std::vector<clang::SourceRange> omittedCode;  ///< The rest of it.
+  /// The macros that differ, each with its text in the other build: empty if undefined, or kUnknownMacro.
+  std::vector<std::pair<std::string, std::string>> macros;
+  clang::SourceLocation skippedInclude;  ///< An #if block with an #include that only the other build follows.
 };
 
 /// What the preprocessor did in the user's files, and the syntax tree does not show.

@@ -9,9 +9,14 @@ namespace smemlint::parse {
 
 using Tokens = std::vector<llvm::StringRef>;
 
+using TokenVisitor = llvm::function_ref<bool(llvm::StringRef, clang::SourceLocation)>;
+
 /// Calls `visit` with the text of each token from `start` on, until it returns false.
-void forEachToken(const clang::ASTContext& ast, clang::SourceLocation start,
-                  llvm::function_ref<bool(llvm::StringRef, clang::SourceLocation)> visit);
+void forEachToken(const clang::SourceManager& sources, const clang::LangOptions& language,
+                  clang::SourceLocation start, TokenVisitor visit);
+inline void forEachToken(const clang::ASTContext& ast, clang::SourceLocation start, TokenVisitor visit) {
+  forEachToken(ast.getSourceManager(), ast.getLangOpts(), start, visit);
+}
 Tokens tokensOf(const clang::ASTContext& ast, clang::SourceRange characters);
 
 /// Lexes up to and including the first `last` token, or to the end. `source` must end in a NUL.

@@ -15,10 +15,11 @@ std::string ignoredFlag(const std::string& flag) {
 
 BuildDifferences::BuildDifferences(const ParsedFile& parsed, const ParseOptions& options, SourceMap& sources,
                                    CallGraph& graph)
-    : parsed_(parsed), options_(options), sources_(sources), graph_(graph) {
-  for (const BuildDependentText& variant : parsed.traces.variants)
-    builds_.push_back(
-        {variant, ChangeImpactAnalysis(parsed.context.getSourceManager(), variant.text, variant.names)});
+    : options_(options), sources_(sources), impact_(parsed, options, sources, graph) {
+  for (const BuildDependentText& variant : parsed.traces.variants) {
+    BuildVariant& build = builds_.emplace_back(variant, impact_.significantPart(variant));
+    build.variation.emplace(parsed.context.getSourceManager(), build.part.text, build.part.names);
+  }
 }
 
 void BuildDifferences::examine(ArrayRef<CallGraph::Function> functions, ir::Kernel& kernel) {
@@ -37,7 +38,7 @@ void BuildDifferences::examine(ArrayRef<CallGraph::Function> functions, ir::Kern
     if (build.variant.arch.empty())
       kernel.ledger.add(Premise, sources_.locate(where),
                         "the compilers' own macros are taken to have their usual values here");
-    else {
+    else if (impact_.maySynchronize(functions, build.variant, build.part)) {
       if (getenv("WHY"))
         llvm::errs() << build.variant.arch << " " << kernel.plainName << " " << sources_.locate(where).file
                      << ":" << sources_.locate(where).line << "\n";
@@ -50,7 +51,7 @@ std::vector<ArchDifference> BuildDifferences::archDifferences(ArrayRef<HiddenKer
   std::vector<ArchDifference> differences;
   for (const BuildVariant& build : builds_) {
     const bool mayAddKernels = llvm::any_of(hidden, [&](const HiddenKernel& kernel) {
-      return llvm::any_of(build.variant.text, [&](SourceRange group) {
+      return llvm::any_of(build.variant.otherCode, [&](SourceRange group) {
         return sources_.locate(group.getBegin()) <= kernel.where &&
                kernel.where <= sources_.locate(group.getEnd());
       });
@@ -69,9 +70,9 @@ std::vector<LocatedMessage> BuildDifferences::notices() const {
 }
 
 SourceLocation BuildDifferences::difference(BuildVariant& build, const FunctionDecl& function) {
-  if (function.isImplicit() || !build.variation.affects(function)) return {};
+  if (function.isImplicit() || !build.variation->affects(function)) return {};
   const SourceRange text = sources_.characters(function.getSourceRange());
-  for (const SourceRange stretch : build.variant.text) {
+  for (const SourceRange stretch : build.part.text) {
     if (liesIn(text, stretch.getBegin())) return stretch.getBegin();
   }
   return function.getLocation();

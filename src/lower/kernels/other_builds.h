@@ -1,6 +1,6 @@
 #pragma once
 
-#include "smemlint/lower/call_graph.h"
+#include "arch_impact.h"
 #include "smemlint/lower/translate.h"
 #include "smemlint/lower/variation.h"
 
@@ -26,23 +26,18 @@ class BuildDifferences {
  private:
   struct BuildVariant {
     const BuildDependentText& variant;
-    ChangeImpactAnalysis variation;
+    ArchImpact::Significant part;
+    std::optional<ChangeImpactAnalysis> variation;
     std::vector<KernelKey> changed;
   };
 
   /// Where the function differs in the given build; invalid if nowhere.
   SourceLocation difference(BuildVariant& build, const FunctionDecl& function);
-  /// Whether the other build may change what the functions do with shared memory, barriers or masks.
-  bool changesSharedBehaviour(BuildVariant& build, ArrayRef<CallGraph::Function> functions, bool hasAnyNow);
-  /// Whether text that only the other build compiles, within `scope`, may use shared memory or synchronise.
-  bool mayAddSharedBehaviour(const BuildDependentText& variant, SourceRange scope);
-  bool maySynchronize(StringRef token);
 
-  const ParsedFile& parsed_;
   const ParseOptions& options_;
   SourceMap& sources_;
-  CallGraph& graph_;
-  std::vector<BuildVariant> builds_;
+  ArchImpact impact_;
+  std::deque<BuildVariant> builds_;
 };
 
 }  // namespace smemlint::lower
