@@ -2,9 +2,11 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
 
 #include "smemlint/support/files.h"
+#include "smemlint/support/platforms.h"
 
 namespace smemlint::project {
 namespace {
@@ -13,11 +15,15 @@ namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 using llvm::StringRef;
 
+/// The part of `other` below the innermost folder that also holds `file`.
+StringRef wayTo(StringRef file, StringRef other) {
+  const std::size_t alike = std::ranges::mismatch(file, other).in1 - file.begin();
+  return other.substr(file.take_front(alike).rfind('/') + 1);
+}
+
 /// The steps up from `file` to a folder that also holds `other`, and then those down to it.
 std::pair<std::size_t, std::size_t> distance(StringRef file, StringRef other) {
-  const std::size_t alike = std::ranges::mismatch(file, other).in1 - file.begin();
-  const std::size_t shared = file.take_front(alike).rfind('/') + 1;
-  return {file.substr(shared).count('/'), other.substr(shared).count('/')};
+  return {wayTo(other, file).count('/'), wayTo(file, other).count('/')};
 }
 
 }  // namespace
@@ -72,7 +78,8 @@ FoundHeaders HeaderFinder::find(const std::string& source, std::span<const std::
   for (const std::string& folder : folders) {
     const auto [known, isNew] = hides_.try_emplace(folder);
     if (isNew) known->second = hidesSystemHeader(folder);
-    found.folders.push_back({folder, known->second});
+    // A folder that the build names comes before the system's there too.
+    found.folders.push_back({folder, known->second && !llvm::is_contained(preferred, folder)});
   }
   std::ranges::stable_sort(found.folders, {}, [&](const FoundHeaders::Folder& folder) {
     return std::pair(llvm::find(preferred, folder.path) - preferred.begin(),
@@ -91,14 +98,14 @@ HeaderFinder::Resolution HeaderFinder::resolve(const IncludeScanner::Include& in
   for (const std::string& folder : context.given.folders) {
     if (const std::string file = fileIn(folder); !file.empty()) return {name, file};
   }
-  if (typeInSystem(name) == fs::file_type::regular_file ||
-      llvm::any_of(context.given.libraries,
-                   [&](const std::string& folder) { return !fileIn(folder).empty(); }))
-    return {};
   for (const std::string& folder : context.preferred) {
     if (const std::string file = fileIn(folder); !file.empty() && liesUnder(file, root_))
       return {name, file, folder};
   }
+  if (typeInSystem(name) == fs::file_type::regular_file ||
+      llvm::any_of(context.given.libraries,
+                   [&](const std::string& folder) { return !fileIn(folder).empty(); }))
+    return {};
   if (name.starts_with('/') || name.find("../") != std::string::npos) return {};
   StringRef ending = name;
   ending.consume_front("./");
@@ -120,7 +127,9 @@ HeaderFinder::Resolution HeaderFinder::nearest(const std::string& ending, const 
   std::vector<std::string> files;
   llvm::copy_if(namesakes->second, std::back_inserter(files), [&](const std::string& file) {
     // A header that includes its own name wraps another one.
-    return couldName(ending, StringRef(file).drop_front(root_.size())) && file != includer;
+    if (!couldName(ending, StringRef(file).drop_front(root_.size())) || file == includer) return false;
+    return llvm::none_of(llvm::split(wayTo(includer, StringRef(file).drop_back(ending.size())), '/'),
+                         namesOtherPlatform);
   });
   if (files.empty()) return {};
   std::ranges::stable_sort(files, {}, [&](const std::string& file) { return distance(includer, file); });

@@ -71,7 +71,10 @@ void CacheEntry::store(std::string_view bytes) {
   llvm::CachePruningPolicy policy;
   // Prune rarely after small entries, since pruning scans the whole folder.
   policy.Interval = std::chrono::minutes(bytes.size() < 4 * kMiB ? 20 : 0);
-  policy.MaxSizeBytes = (shelf_ == Category::Results ? 256 : 1024) * kMiB;
+  policy.MaxSizeBytes = (shelf_ == Category::Results   ? 256
+                         : shelf_ == Category::Headers ? 4096
+                                                       : 1024) *
+                        kMiB;
   if (!llvm::pruneCache(folder_, policy)) return;
   // Clean up every category, since some may go unwritten for months.
   const std::string root =

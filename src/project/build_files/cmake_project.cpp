@@ -323,7 +323,12 @@ const Project::Scope& Project::scopeAt(StringRef path) const {
                               {"CMAKE_SYSTEM_NAME", "Linux"},
                               {"CMAKE_CXX_COMPILER_ID", "GNU"},
                               {"CMAKE_COMPILER_IS_GNUCXX", "1"},
-                              {"CMAKE_CUDA_COMPILER_ID", "NVIDIA"}}};
+                              {"CMAKE_CUDA_COMPILER_ID", "NVIDIA"},
+                              {"CMAKE_CUDA_COMPILER_VERSION", "13.0.0"},
+                              {"CUDAToolkit_VERSION", "13.0.0"},
+                              {"CUDAToolkit_VERSION_MAJOR", "13"},
+                              {"CUDA_VERSION", "13.0"},
+                              {"CUDA_VERSION_MAJOR", "13"}}};
   for (; !path.empty(); path = path::parent_path(path)) {
     if (const auto found = folders_.find(path); found != folders_.end()) return *found->second;
   }

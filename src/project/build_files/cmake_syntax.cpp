@@ -139,6 +139,15 @@ std::string generatorValue(StringRef expression) {
   return {kUnknown};
 }
 
+/// Whether a build for CUDA sets the option. Beside a switch for CUDA, one for a GPU is for some other kind.
+bool isTurnedOn(StringRef option, const Variables& variables) {
+  const auto isForCuda = [](StringRef name) {
+    return name.contains_insensitive("CUDA") && turnsCudaOn(name);
+  };
+  return turnsCudaOn(option) &&
+         (isForCuda(option) || llvm::none_of(llvm::make_first_range(variables), isForCuda));
+}
+
 /// Evaluates in three values, where nothing means unknown.
 class Condition {
  public:
@@ -187,7 +196,7 @@ class Condition {
       const std::string relation = next().text;
       return compare(left, relation, next());
     }
-    if (!left.isQuoted && turnsCudaOn(left.text)) return true;
+    if (!left.isQuoted && isTurnedOn(left.text, variables_)) return true;
     const std::string value = operand(left);
     if (value.find(kUnknown) != std::string::npos) return std::nullopt;
     // A name with no value is false, unless it is a constant such as ON.
@@ -275,7 +284,7 @@ std::string configure(StringRef text, const Variables& variables) {
     const bool isSwitch = rest.consume_front("#") && (rest = rest.ltrim()).consume_front("cmakedefine");
     const bool isDigit = isSwitch && rest.consume_front("01");
     const std::string name = rest.ltrim().take_while(isNameCharacter).str();
-    const bool isOn = isSwitch && (turnsCudaOn(name) || isTrue(valueOf(name, variables)));
+    const bool isOn = isSwitch && (isTurnedOn(name, variables) || isTrue(valueOf(name, variables)));
     if (isDigit)
       result += "#define " + name + (isOn ? " 1" : " 0");
     else if (!isSwitch || isOn)

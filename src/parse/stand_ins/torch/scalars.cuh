@@ -4,23 +4,24 @@
 
 namespace c10 {
 
-#define SMEMLINT_SMALL_FLOAT(Name, Native)                                 \
+// It converts by intrinsics, since PyTorch's flags turn off the conversions of CUDA's own types.
+#define SMEMLINT_SMALL_FLOAT(Name, Native, narrow, widen)                  \
   struct alignas(2) Name {                                                 \
     unsigned short x;                                                      \
     struct from_bits_t {};                                                 \
     __host__ __device__ static constexpr from_bits_t from_bits() { return {}; } \
     __host__ __device__ constexpr Name(unsigned short bits, from_bits_t) : x(bits) {} \
     Name() = default;                                                      \
-    __host__ __device__ Name(float value) : Name(Native(value)) {}         \
+    __host__ __device__ Name(float value) : Name(narrow(value)) {}         \
     __host__ __device__ Name(const Native& value) { *(Native*)this = value; } \
-    __host__ __device__ operator float() const { return float(*(const Native*)this); } \
+    __host__ __device__ operator float() const { return widen(*(const Native*)this); } \
     __host__ __device__ operator Native() const { return *(const Native*)this; } \
     SMEMLINT_COMPOUND(Name, +) SMEMLINT_COMPOUND(Name, -) SMEMLINT_COMPOUND(Name, *) SMEMLINT_COMPOUND(Name, /) \
   };
 #define SMEMLINT_COMPOUND(Name, op) \
   __host__ __device__ Name& operator op##=(float other) { return *this = Name(float(*this) op other); }
-SMEMLINT_SMALL_FLOAT(Half, __half)
-SMEMLINT_SMALL_FLOAT(BFloat16, __nv_bfloat16)
+SMEMLINT_SMALL_FLOAT(Half, __half, __float2half, __half2float)
+SMEMLINT_SMALL_FLOAT(BFloat16, __nv_bfloat16, __float2bfloat16, __bfloat162float)
 
 // These overloads avoid an ambiguity between float and CUDA's own type.
 #define SMEMLINT_OPERATOR(Result, Wide, Left, op, Right) \
