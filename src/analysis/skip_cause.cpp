@@ -15,9 +15,10 @@ using llvm::StringRef;
 
 /// The name that an error says is not declared; empty for any other error.
 StringRef undeclaredName(StringRef error) {
-  const bool isUndeclared = llvm::any_of(std::array{"unknown type name", "undeclared identifier",
-                                                    "no member named", "no template named", "no type named"},
-                                         [&](StringRef words) { return error.contains(words); });
+  const bool isUndeclared =
+      llvm::any_of(std::array{"unknown type name", "undeclared identifier", "no member named",
+                              "no template named", "no type named", "incomplete type"},
+                   [&](StringRef words) { return error.contains(words); });
   return isUndeclared ? error.split('\'').second.split('\'').first : "";
 }
 

@@ -142,7 +142,10 @@ class ErrorCollector : public DiagnosticConsumer {
       run_.brokenAsserts.insert(uncheckedAssertAround(where, diagnostic.getSourceManager()));
     const unsigned id = diagnostic.getID();
     if (level != DiagnosticsEngine::Note) isDamaging_ = isDamaging(level, diagnostic);
-    if (isDamaging_ && where.isValid() && TokenRepairs::mayCure(id)) run_.curable.emplace(where, id);
+    // With no header missing, an unknown type is more likely a macro that the build defines.
+    const bool isCurable = TokenRepairs::mayCure(id) &&
+                           (id != diag::err_unknown_typename || !run_.record.missingHeaders.empty());
+    if (isDamaging_ && where.isValid() && isCurable) run_.curable.emplace(where, id);
     if (!isDamaging_ || level == DiagnosticsEngine::Note) return;
     // The error may come from reading precompiled libraries before the file, unless it is an undeclared name.
     if (id != diag::err_unknown_typename && id != diag::err_undeclared_var_use) run_.distrustEarlyLibraries();
@@ -157,7 +160,8 @@ class ErrorCollector : public DiagnosticConsumer {
           "--cuda-path",
           run_.command.cudaFolder, text.str().str());
     } else {
-      run_.errors.push_back({diagnostic.getSourceManager().getFileLoc(where), text.str().str()});
+      run_.errors.push_back(
+          {diagnostic.getSourceManager().getFileLoc(where), TokenRepairs::inUsersTerms(text.str().str())});
     }
   }
 

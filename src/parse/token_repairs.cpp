@@ -4,6 +4,7 @@
 #include <clang/Basic/DiagnosticParse.h>
 #include <clang/Basic/DiagnosticSema.h>
 #include <clang/Lex/Preprocessor.h>
+#include <llvm/Support/Regex.h>
 
 #include "smemlint/parse/source_map.h"
 #include "smemlint/parse/tokens.h"
@@ -108,6 +109,16 @@ Insertions bothSides(const Site& candidate) {
   return {{candidate[-1], "__attribute__ ( ( host , device ) )"}};
 }
 
+/// A parameter whose type is from a missing header, which would invalidate its function. The type gets a
+/// stand-in that can only be passed on. Most headers have no kernel or launch, and are not worth another run.
+Insertions missingParameterType(const Site& error) {
+  const bool isParameter = llvm::is_contained({"(", ","}, error[error[-1] == "const" ? -2 : -1]);
+  if (!isParameter ||
+      (!llvm::is_contained(error.tokens, "__global__") && !llvm::is_contained(error.tokens, "<<<")))
+    return {};
+  return {{error[-1], "__smemlint_missing < struct"}, {error[0], ">"}};
+}
+
 using Repair = Insertions (*)(const Site&);
 
 Repair repairFor(unsigned diagnostic) {
@@ -123,6 +134,7 @@ Repair repairFor(unsigned diagnostic) {
     case diag::err_typename_missing:
     case diag::err_typename_missing_template:
     case diag::err_template_arg_must_be_type_suggest: return typenameKeywords;
+    case diag::err_unknown_typename: return missingParameterType;
     case diag::err_ovl_ambiguous_oper_binary: return emptyValue;
     case diag::note_constexpr_this:
     case diag::note_constexpr_function_param_value_unknown:
@@ -152,6 +164,12 @@ Token tokenFor(StringRef spelling, SourceLocation where, Preprocessor& preproces
 }  // namespace
 
 bool TokenRepairs::mayCure(unsigned diagnostic) { return repairFor(diagnostic) != nullptr; }
+
+std::string TokenRepairs::inUsersTerms(std::string error) {
+  static const llvm::Regex standIn("__smemlint_missing<(struct )?([A-Za-z0-9_:]+)>");
+  SmallVector<StringRef> parts;
+  return standIn.match(error, &parts) ? "unknown type name '" + parts[2].str() + "'" : error;
+}
 
 bool TokenRepairs::addFor(unsigned diagnostic, const SourceManager& sources, SourceLocation where) {
   const SourceLocation spelled = sources.getSpellingLoc(where);

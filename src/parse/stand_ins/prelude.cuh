@@ -83,6 +83,12 @@ struct __smemlint_empty {
 template <class T>
 extern __device__ typename std::remove_reference<T>::type __smemlint_object;
 
+// The type of a parameter that a missing header would have declared.
+template <class Name>
+struct __smemlint_missing {
+  void* handle;
+};
+
 // Loads and stores with a cache hint.
 #define SMEMLINT_LOAD(name) \
   template <class T>        \
