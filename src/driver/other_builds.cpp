@@ -1,5 +1,6 @@
 #include <fmt/ranges.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
 
 #include "builds.h"
 #include "smemlint/ir/limits.h"
@@ -16,6 +17,14 @@ constexpr std::array kCurrentArchs{"sm_90a", "sm_80", "sm_100a", "sm_120a", "sm_
 KernelKey keyOf(const KernelResult& kernel) { return {kernel.where, kernel.name}; }
 
 bool isSkipped(const KernelResult& kernel) { return kernel.verdict() == Verdict::Skipped; }
+
+/// Whether an error names a keyword of C++20, or a part of the standard library that may be one of its
+/// additions.
+bool suggestsCxx20(const LocatedMessage& error) {
+  return llvm::any_of(std::array{"'concept'", "'requires'", "'consteval'", "'constinit'", "'char8_t'",
+                                 "in namespace 'std'", "C++20", "'auto' not allowed in function prototype"},
+                      [&](const char* words) { return error.message.find(words) != std::string::npos; });
+}
 
 /// Drops kernels, with their findings.
 void dropKernels(FileResult& result, llvm::function_ref<bool(const KernelResult&)> isDropped) {
@@ -96,6 +105,7 @@ class BuildExplorer {
       pending.push_back({arch, parse.settledKernels});
 
     for (Flags flags = switches;;) {
+      parse.freesMemory |= !flags.empty();
       parse.archsToCompare.clear();
       for (const PendingArch& arch : pending) parse.archsToCompare.push_back(arch.name);
       FileResult result = analyze_(request);
@@ -198,7 +208,16 @@ class BuildExplorer {
 }  // namespace
 
 FileResult analyzeAllBuilds(const AnalysisRequest& request, const Analyzer& analyze) {
-  return BuildExplorer(request, analyze).run();
+  FileResult result = BuildExplorer(request, analyze).run();
+  const auto namesStandard = [](llvm::StringRef flag) { return flag.starts_with("-std="); };
+  if (!request.triesSwitches || llvm::any_of(request.parse.flags, namesStandard) ||
+      llvm::none_of(result.compileErrors, suggestsCxx20))
+    return result;
+  AnalysisRequest newer = request;
+  newer.parse.flags.emplace_back("-std=c++20");
+  newer.parse.inferredFlags.emplace_back("-std=c++20");
+  FileResult other = BuildExplorer(newer, analyze).run();
+  return other.failure.empty() && other.compileErrors.size() < result.compileErrors.size() ? other : result;
 }
 
 }  // namespace smemlint::driver

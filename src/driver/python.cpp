@@ -147,7 +147,7 @@ AnalysisRequest requestFor(const EmbeddedProgram& program, AnalysisRequest reque
   parse.overlays[canonicalPath(parse.file)] = program.text;
   for (const std::vector<int>& origin : program.origins)
     parse.origins.emplace_back(origin[0], origin[1], origin[2]);
-  parse.embedded = true;
+  parse.embedded = parse.freesMemory = true;
   const project::CompilerFlags own =
       project::translateFlags(program.flags, llvm::sys::path::parent_path(parse.file).str());
   parse.flags.insert(parse.flags.begin(), own.flags.begin(), own.flags.end());

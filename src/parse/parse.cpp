@@ -207,9 +207,7 @@ class ParseAction : public ASTFrontendAction {
 
   bool BeginInvocation(CompilerInstance& compiler) override {
     hideRoots(compiler, run_.options);
-    // Make Clang free its memory, since this process may go on to analyse more files.
-    if (run_.options.embedded || !run_.options.settledKernels.empty())
-      compiler.getFrontendOpts().DisableFree = false;
+    if (run_.options.freesMemory) compiler.getFrontendOpts().DisableFree = false;
     const Workarounds& workarounds = run_.workarounds;
     // The last run cannot retry, so it precompiles only libraries known to be harmless.
     auto libraries = workarounds.libraries;

@@ -7,6 +7,7 @@
 
 #include "smemlint/support/files.h"
 #include "smemlint/support/platforms.h"
+#include "smemlint/support/torch_headers.h"
 
 namespace smemlint::project {
 namespace {
@@ -47,6 +48,8 @@ FoundHeaders HeaderFinder::find(const std::string& source, std::span<const std::
   std::set<std::string> seen;
   std::vector<std::string> pending{source};
   const auto take = [&](Resolution header, const std::string& includer) {
+    found.usesInstalledTorch |= header.isInstalled && isTorchHeader(header.name);
+    if (header.isInstalled) return;
     if (header.folder.empty() && (header.file.empty() || header.isTemplate)) {
       if (std::string named = buildFiles_.templateOf(header.name, source); !named.empty())
         header = {.name = header.name, .file = std::move(named), .isTemplate = true};
@@ -67,10 +70,8 @@ FoundHeaders HeaderFinder::find(const std::string& source, std::span<const std::
     const std::string includer = pending[next];
     const auto [entry, isNew] = context.byIncluder.try_emplace(includer);
     if (isNew) {
-      for (const IncludeScanner::Include& include : scanner_.includesIn(includer)) {
-        if (Resolution header = resolve(include, includer, context); !header.name.empty())
-          entry->second.push_back(std::move(header));
-      }
+      for (const IncludeScanner::Include& include : scanner_.includesIn(includer))
+        entry->second.push_back(resolve(include, includer, context));
     }
     for (const Resolution& header : entry->second) take(header, includer);
   }
@@ -88,7 +89,6 @@ FoundHeaders HeaderFinder::find(const std::string& source, std::span<const std::
   return found;
 }
 
-/// The result has no name if the header is a library's.
 HeaderFinder::Resolution HeaderFinder::resolve(const IncludeScanner::Include& include,
                                                const std::string& includer, const Context& context) {
   const std::string& name = include.name;
@@ -105,8 +105,8 @@ HeaderFinder::Resolution HeaderFinder::resolve(const IncludeScanner::Include& in
   if (typeInSystem(name) == fs::file_type::regular_file ||
       llvm::any_of(context.given.libraries,
                    [&](const std::string& folder) { return !fileIn(folder).empty(); }))
-    return {};
-  if (name.starts_with('/') || name.find("../") != std::string::npos) return {};
+    return {.name = name, .isInstalled = true};
+  if (name.starts_with('/') || name.find("../") != std::string::npos) return {name};
   StringRef ending = name;
   ending.consume_front("./");
   Resolution header = nearest(ending.str(), includer);
@@ -127,7 +127,9 @@ HeaderFinder::Resolution HeaderFinder::nearest(const std::string& ending, const 
   std::vector<std::string> files;
   llvm::copy_if(namesakes->second, std::back_inserter(files), [&](const std::string& file) {
     // A header that includes its own name wraps another one.
-    if (!couldName(ending, StringRef(file).drop_front(root_.size())) || file == includer) return false;
+    if (!couldName(ending, StringRef(file).drop_front(root_.size())) || file == includer ||
+        !fs::is_regular_file(file))
+      return false;
     return llvm::none_of(llvm::split(wayTo(includer, StringRef(file).drop_back(ending.size())), '/'),
                          namesOtherPlatform);
   });

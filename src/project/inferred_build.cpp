@@ -5,11 +5,22 @@
 #include "smemlint/ir/architecture.h"
 #include "smemlint/support/files.h"
 #include "smemlint/support/text.h"
+#include "smemlint/support/torch_headers.h"
 
 namespace smemlint::project {
 namespace {
 
 constexpr const char* kGeneratedFolder = "/.smemlint-generated";
+
+/// Adds what `torch.utils.cpp_extension` gives each file, which PyTorch's real headers count on.
+void addFlagsOfTorch(BuildSettings& settings, bool needsCxx20) {
+  if (needsCxx20 && settings.standard.empty()) settings.standard = "-std=c++20";
+  if (!settings.buildFile.ends_with("/setup.py")) return;
+  for (const std::string name : {"__CUDA_NO_HALF_OPERATORS__", "__CUDA_NO_HALF_CONVERSIONS__",
+                                 "__CUDA_NO_BFLOAT16_CONVERSIONS__", "__CUDA_NO_HALF2_OPERATORS__"}) {
+    if (!settings.undefined.contains(name)) settings.macros.try_emplace(name, "-D" + name);
+  }
+}
 
 void dropWhatIsGiven(BuildSettings& settings, const CompilerFlags& given) {
   for (const llvm::StringRef flag : given.flags) {
@@ -69,6 +80,7 @@ std::vector<std::string> InferredBuild::summary() const {
 BuildInference::BuildInference(const std::string& root, std::vector<std::string> systemFolders,
                                const Texts& unsaved, IncludeScanner& scanner, FolderSearch& search)
     : root_(root),
+      torchNeedsCxx20_(torchNeedsCxx20(systemFolders)),
       unsaved_(unsaved),
       scanner_(scanner),
       buildFiles_(root, unsaved),
@@ -77,20 +89,21 @@ BuildInference::BuildInference(const std::string& root, std::vector<std::string>
 std::vector<InferredBuild> BuildInference::buildsOf(const std::string& file, const CompilerFlags& given) {
   std::vector<BuildSettings> targets = buildFiles_.settingsFor(file);
   if (targets.empty()) targets.emplace_back();
-  for (BuildSettings& settings : targets) dropWhatIsGiven(settings, given);
   const std::set<std::string> disputed = disputedMacros(targets);
 
   std::vector<InferredBuild> builds;
   std::set<std::pair<decltype(BuildSettings::macros), decltype(FoundHeaders::folderOf)>> distinct;
   for (const BuildSettings& settings : targets) {
     InferredBuild build{root_, settings, headers_.find(file, given.flags, settings.folders)};
+    if (build.headers.usesInstalledTorch) addFlagsOfTorch(build.settings, torchNeedsCxx20_);
+    dropWhatIsGiven(build.settings, given);
     for (const auto& [name, source] : build.headers.templates)
       build.generated[absolutePath(name, root_ + kGeneratedFolder)] = buildFiles_.configure(source, file);
     // Targets often differ only in macros such as NAME_EXPORTS, which this file never reads.
     std::vector<std::string> flags = given.flags;
     llvm::append_range(flags, build.flags().flags);
     const std::set<std::string> read = mentioned(disputed, file, flags);
-    auto macros = settings.macros;
+    auto macros = build.settings.macros;
     std::erase_if(macros, [&](const auto& macro) { return !read.contains(macro.first); });
     if (distinct.emplace(std::move(macros), build.headers.folderOf).second)
       builds.push_back(std::move(build));

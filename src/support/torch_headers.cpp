@@ -7,6 +7,7 @@
 #include <llvm/Support/Program.h>
 
 #include "smemlint/support/files.h"
+#include "smemlint/support/sources.h"
 
 namespace smemlint {
 namespace {
@@ -43,6 +44,13 @@ bool isTorchHeader(std::string_view name) {
 
 bool hasTorchHeaders(const std::string& folder) {
   return fs::exists(folder + "/ATen/Functions.h") || fs::exists(folder + "/torch/all.h");
+}
+
+bool torchNeedsCxx20(const std::vector<std::string>& folders) {
+  // The header starts with an #error that names the oldest standard.
+  return llvm::any_of(folders, [](const std::string& folder) {
+    return currentText(folder + "/torch/all.h", {}).value_or("").find("C++20") != std::string::npos;
+  });
 }
 
 std::vector<std::string> findTorchHeaders() {

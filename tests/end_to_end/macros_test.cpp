@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <llvm/ADT/StringRef.h>
 
 #include "harness/catch.h"
 #include "harness/reports.h"
@@ -94,7 +95,7 @@ TEST_CASE("a flag that can change a kernel and is not honoured is named") {
   CHECK_THAT(messagesOf(kernelNamed(report, "k")["assumptions"]), contains("-fshort-enums"));
 }
 
-TEST_CASE("a kernel that may differ for an architecture that was left out is not proved") {
+TEST_CASE("a race that only one architecture of the build has is found") {
   const auto [head, middle] = GENERATE(table<std::string, std::string>({
       {"", barrierIf("__CUDA_ARCH__ >= 900")},
       {"", barrierIf("__CUDA_ARCH__ / 100 == 9")},
@@ -113,7 +114,12 @@ TEST_CASE("a kernel that may differ for an architecture that was left out is not
       {"template <int> struct Way { static constexpr bool meets = true; };\n#if __CUDA_ARCH__ < 900\n"
        "template <> struct Way<1> { static constexpr bool meets = false; };\n#endif\nusing Chosen = Way<1>;",
        "if (Chosen::meets) __syncthreads();"},
-      {"#if __CUDA_ARCH__ < 900\n#include \"old.h\"\n#endif", "__syncthreads();"},
+      {"#if __CUDA_ARCH__ < 900\n#include \"old.h\"\n#endif", barrierIf("!defined(OLD)")},
+      {"#define AT_LEAST(n) (__CUDA_ARCH__ >= n * 10)", barrierIf("AT_LEAST(90)")},
+      {"#define MEET __syncthreads();\n#if __CUDA_ARCH__ < 900\n#undef MEET\n#define MEET\n#endif", "MEET"},
+      {"#if __CUDA_ARCH__ >= 700\n#if __CUDA_ARCH__ >= 900\n#define LEVEL 2\n#else\n#define LEVEL "
+       "1\n#endif\n#endif",
+       barrierIf("LEVEL > 1")},
       {"struct Gate { __device__ ~Gate() {\n" + barrierIf("__CUDA_ARCH__ >= 900") + "\n} };", "Gate{};"},
       {"struct Gate { bool meets = __CUDA_ARCH__ + 0 >= 900; };", "if (Gate().meets) __syncthreads();"},
       {"enum { kFirst = __CUDA_ARCH__ / 100, kNext };", "if (kNext == 10) __syncthreads();"},
@@ -128,10 +134,17 @@ TEST_CASE("a kernel that may differ for an architecture that was left out is not
       {"#include <nv/target>", "NV_IF_TARGET(NV_PROVIDES_SM_90, (__syncthreads();))"},
   }));
   INFO(head << "\n" << middle);
-  const Json report = reportWith(mirror(head, middle), kTwoArchitectures);
-  CHECK(kernelNamed(report, "k")["verdict"].text() == "checked");
-  CHECK_THAT(messagesOf(kernelNamed(report, "k")["assumptions"]), contains("sm_80"));
-  CHECK_THAT(messagesOf(report["notices"]), contains("sm_80"));
+  const Workspace workspace;
+  workspace.write("a.cu", mirror(head, middle));
+  workspace.write("old.h", "#define OLD\n");
+  // With none named, every architecture that the code tells apart counts.
+  const Strings flags = project::splitCommand(GENERATE(kTwoArchitectures, ""));
+  Strings arguments{"a.cu", "--"};
+  arguments.insert(arguments.end(), flags.begin(), flags.end());
+  const Outcome outcome = workspace.smemlint(arguments);
+  CHECK(outcome.status == 1);
+  CHECK_THAT(outcome.out, contains("in the build with -arch="));
+  CHECK(workspace.smemlint({"a.cu", "--arch=sm_90"}).status == 0);
 }
 
 TEST_CASE("a kernel that is the same for all architectures of the build is proved") {
@@ -147,9 +160,76 @@ TEST_CASE("a kernel that is the same for all architectures of the build is prove
   CHECK(messagesOf(report["notices"]).empty());
 }
 
-TEST_CASE("a kernel that only an architecture that was left out has gets a notice") {
+TEST_CASE("a kernel that only some architectures have is checked or named") {
   const std::string source = "#if __CUDA_ARCH__ < 900\n" + mirror("", "") + "#endif\n";
-  CHECK_THAT(messagesOf(reportWith(source, kTwoArchitectures)["notices"]), contains("sm_80"));
+  CHECK(kernelNamed(reportWith(source, kTwoArchitectures), "k")["verdict"].text() == "flagged");
+  CHECK_THAT(messagesOf(reportWith(source, "-arch=sm_90")["notices"]),
+             contains("only if __CUDA_ARCH__ < 900"));
+}
+
+TEST_CASE("another architecture costs a parse only if it can change a kernel") {
+  const auto parses = [](const std::string& head, const std::string& middle) {
+    const Workspace workspace;
+    workspace.write("a.cu", mirror(head, middle));
+    return llvm::StringRef(workspace.smemlint({"--dump-command", "a.cu"}).out).count("--cuda-gpu-arch");
+  };
+  CHECK(parses("", barrierIf("__CUDA_ARCH__ >= 700")) == 1);
+  CHECK(parses("", barrierIf("__CUDA_ARCH__ >= 900")) == 2);
+  CHECK(parses("", "#if __CUDA_ARCH__ >= 1000\nv[1] = 0;\n#elif __CUDA_ARCH__ >= 800\nv[0] = 0;\n#endif") ==
+        3);
+  CHECK(parses(
+            "__device__ float fast(float x) {\n#if __CUDA_ARCH__ >= 800\nx = __expf(x);\n#endif\nreturn x; }",
+            "__syncthreads(); fast(1);") == 1);
+  CHECK(parses("__global__ void plain(int* v) {\n#if __CUDA_ARCH__ >= 800\nv[0] = 1;\n#endif\n}",
+               "__syncthreads();") == 1);
+}
+
+TEST_CASE("code need compile only for the architectures that the user names") {
+  const std::string source = mirror("", "__syncthreads();\n#if __CUDA_ARCH__ < 900\nunsupported();\n#endif");
+  const Json unnamed = reportWith(source, "");
+  CHECK(kernelNamed(unnamed, "k")["verdict"].text() == "proved");
+  CHECK_THAT(messagesOf(unnamed["notices"]), contains("not checked in the build with -arch=sm_80"));
+  CHECK(kernelNamed(reportWith(source, kTwoArchitectures), "k")["verdict"].text() == "skipped");
+}
+
+TEST_CASE("a kernel under a conditional is checked in a build that takes it") {
+  const auto [before, after, flags] = GENERATE(table<std::string, std::string, std::string>({
+      {"#ifdef USE_CUDA", "#endif", "-DUSE_CUDA"},
+      {"#if defined(USE_ROCM) || defined(WITH_GPU)", "#endif", "-DWITH_GPU"},
+      {"#ifndef FAST\n#else", "#endif", "-DFAST"},
+      {"#if A && !defined(B)\n#if MODE == 3", "#endif\n#endif", "-DA -DMODE=3"},
+      {"#ifndef WAY\n#define WAY 1\n#endif\n#if WAY == 1\n#elif WAY == 2", "#endif", "-DWAY=2"},
+      {"#ifdef OUTER\n#define INNER\n#endif\n#ifdef INNER", "#endif", "-DOUTER"},
+  }));
+  INFO(before);
+  const Json report = reportWith(before + mirror("", "") + after + "\n", "");
+  CHECK_THAT(messagesOf(report["findings"][0]["related"]), contains("in the build with " + flags + "\n"));
+  CHECK(messagesOf(report["notices"]).empty());
+}
+
+TEST_CASE("a kernel that no flag is known to compile is named with its condition") {
+  const auto [before, flags, condition] = GENERATE(table<std::string, std::string, std::string>({
+      {"#if CUDART_VERSION < 9000", "", "CUDART_VERSION < 9000"},
+      {"#if __has_include(<absent.h>)", "", "__has_include"},
+      {"#define FAST 0\n#if FAST", "", "FAST"},
+      {"#if MODE == 2", "-DMODE=1", "MODE == 2"},
+      {"#ifdef TILE\n__device__ int sized[TILE];", "", "defined TILE"},
+  }));
+  INFO(before);
+  const Json report = reportWith(before + mirror("", "") + "#endif\n", flags);
+  CHECK(report["kernels"].items().empty());
+  CHECK_THAT(messagesOf(report["notices"]),
+             contains("'k' is not checked: it is compiled only if " + condition));
+}
+
+TEST_CASE("code for another platform, or for none, is left alone") {
+  const std::string before =
+      GENERATE("#if 0", "#ifdef __HIP_PLATFORM_AMD__", "#ifndef __CUDACC__", "#if defined(USE_ROCM) && FAST",
+               "#ifdef _WIN32", "#ifdef USE_HIP\n#define WAVE\n#endif\n#ifdef WAVE", "#if 1\n#else");
+  INFO(before);
+  const Json report = reportWith(before + mirror("", "") + "#endif\n", "");
+  CHECK(report["kernels"].items().empty());
+  CHECK(messagesOf(report["notices"]).empty());
 }
 
 }  // namespace

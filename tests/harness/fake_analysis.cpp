@@ -74,7 +74,8 @@ Outcome runWithFakeAnalysis(const Workspace& workspace, const Strings& arguments
   Outcome outcome;
   llvm::raw_string_ostream out(outcome.out);
   llvm::raw_string_ostream err(outcome.err);
-  outcome.status = static_cast<int>(cli::run(arguments, {fakeAnalysis, kRules, workspace.root(), out, err}));
+  outcome.status =
+      static_cast<int>(cli::run(arguments, {fakeAnalysis, {}, kRules, workspace.root(), out, err}));
   return outcome;
 }
 

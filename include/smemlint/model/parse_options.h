@@ -49,7 +49,8 @@ struct ParseOptions {
   std::vector<TextOrigin> origins;           ///< An embedded program's source map, if it needs one.
   FileDependencies* dependencies = nullptr;  ///< If set, records the parse's file accesses.
   LoweringLimits limits;
-  bool forHost = false;  ///< Parse as host code, without `__CUDA_ARCH__`.
+  bool freesMemory = false;  ///< Free the syntax tree, which takes time, since the process has more to parse.
+  bool forHost = false;      ///< Parse as host code, without `__CUDA_ARCH__`.
 
   [[nodiscard]] const std::string& target() const { return gpu.empty() ? arch : gpu; }
 };

@@ -10,6 +10,7 @@ namespace smemlint::project {
 /// What the build files say of one compilation of a file.
 struct BuildSettings {
   std::map<std::string, std::string> macros;  ///< Each macro's -D flag, by its name.
+  std::set<std::string> undefined;            ///< The macros of -U flags.
   std::string standard;                       ///< The -std flag, if it is newer than C++17.
   std::vector<std::string> archs;             ///< From the oldest.
   std::vector<std::string> folders;           ///< Include folders.

@@ -20,6 +20,7 @@ struct FoundHeaders {
   std::map<std::string, std::string> folderOf;   ///< By the header's name as written.
   std::map<std::string, std::string> templates;  ///< Of the headers that the build generates, likewise.
   std::vector<LocatedMessage> ties;
+  bool usesInstalledTorch = false;
 };
 
 /// Looks up each `#include` that would fail among the files of a repository, by the ending of their paths.
@@ -40,6 +41,7 @@ class HeaderFinder {
     std::string folder;  ///< The folder to add; empty if none is needed.
     std::string rival;   ///< Another file that is just as near.
     bool isTemplate = false;
+    bool isInstalled = false;
   };
 
   struct Context {

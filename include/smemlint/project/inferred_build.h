@@ -35,6 +35,7 @@ class BuildInference {
                                   const std::vector<std::string>& flags);
 
   std::string root_;
+  bool torchNeedsCxx20_;
   const Texts& unsaved_;
   IncludeScanner& scanner_;
   BuildFiles buildFiles_;

@@ -15,4 +15,7 @@ bool hasTorchHeaders(const std::string& folder);
 /// none.
 std::vector<std::string> findTorchHeaders();
 
+/// Whether the PyTorch in one of these include folders compiles only as C++20 or later.
+bool torchNeedsCxx20(const std::vector<std::string>& folders);
+
 }  // namespace smemlint

@@ -195,7 +195,8 @@ class KernelFinder {
     for (const DroppedKernel& lost : findLostKernels(parsed_, file_.sources))
       report.lostKernels.push_back({file_.sources.locate(lost.where), lost.name});
     report.notices = otherBuilds_.notices();
-    report.errorsBearOnKernels = !parsed_.errors.empty() && lost_.mayAffect(launchers_.involved());
+    report.errorsBearOnKernels =
+        roots_.empty() ? lost_.mayHideKernel() : lost_.mayAffect(launchers_.involved());
     report.otherBuilds.archs = otherBuilds_.archDifferences(report.otherBuilds.hiddenKernels);
   }
 

@@ -188,6 +188,7 @@ bool DroppedCode::hasBrokenSignature(const FunctionDecl& function) const {
 }
 
 bool DroppedCode::mayAffect(const llvm::DenseSet<CallGraph::Function>& functions) const {
+  if (parsed_.errors.empty()) return false;
   if (llvm::any_of(functions, [&](auto function) { return errorNaming(*function) != nullptr; })) return true;
   return llvm::any_of(parsed_.errors, [&](const CompileError& error) {
     if (sources_.isSystem(error.where)) return false;
@@ -195,6 +196,20 @@ bool DroppedCode::mayAffect(const llvm::DenseSet<CallGraph::Function>& functions
         graph_.functions(), [&](auto function) { return contains(*function, error.where); }));
     return around.empty() || llvm::is_contained(statementAround(error.where), "<<<") ||
            llvm::any_of(around, [&](auto function) { return functions.contains(function); });
+  });
+}
+
+bool DroppedCode::mayHideKernel() const {
+  return llvm::any_of(parsed_.errors, [&](const CompileError& error) {
+    if (sources_.isSystem(error.where)) return false;
+    const Decl* outermost = outermostAround(*parsed_.context.getTranslationUnitDecl(), error.where);
+    // An unknown macro in front of a function may stand for `__global__`.
+    Tokens tokens = statementAround(error.where);
+    if (outermost != nullptr) llvm::append_range(tokens, tokensOf(*outermost));
+    return llvm::any_of(tokens, [](StringRef token) {
+      return llvm::is_contained({"__global__", "__shared__", "__syncthreads", "threadIdx", "blockIdx", "<<<"},
+                                token);
+    });
   });
 }
 

@@ -31,6 +31,9 @@ class DroppedCode {
   [[nodiscard]] bool hasBrokenSignature(const FunctionDecl& function) const;
   /// True if a compile error may affect `functions`; only errors in unrelated host code cannot.
   [[nodiscard]] bool mayAffect(const llvm::DenseSet<CallGraph::Function>& functions) const;
+  /// Whether an error lies in code that may be a kernel or a launch. It is for files in which no kernel was
+  /// found.
+  [[nodiscard]] bool mayHideKernel() const;
 
  private:
   [[nodiscard]] const Tokens& tokensOf(const Decl& declaration) const;

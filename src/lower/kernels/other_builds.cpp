@@ -38,12 +38,8 @@ void BuildDifferences::examine(ArrayRef<CallGraph::Function> functions, ir::Kern
     if (build.variant.arch.empty())
       kernel.ledger.add(Premise, sources_.locate(where),
                         "the compilers' own macros are taken to have their usual values here");
-    else if (impact_.maySynchronize(functions, build.variant, build.part)) {
-      if (getenv("WHY"))
-        llvm::errs() << build.variant.arch << " " << kernel.plainName << " " << sources_.locate(where).file
-                     << ":" << sources_.locate(where).line << "\n";
+    else if (impact_.maySynchronize(functions, build.variant, build.part))
       build.changed.emplace_back(kernel.where, kernel.name);
-    }
   }
 }
 
