@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/Path.h>
 
 #include "smemlint/facts/wording.h"
 #include "smemlint/support/torch_headers.h"
@@ -24,43 +23,51 @@ StringRef undeclaredName(StringRef error) {
 
 bool looksLikeMacro(StringRef name) { return name.size() > 1 && name == name.upper(); }
 
-/// The missing header that is likeliest to declare the name that `error` lacks; null if none is missing.
-const LocatedMessage* headerFor(StringRef error, const std::vector<LocatedMessage>& headers) {
-  const std::string text = error.lower();
-  const auto likelihood = [&](const LocatedMessage& header) {
-    llvm::SmallVector<StringRef> words;
-    llvm::SplitString(header.message, words, "/_.-");
-    const bool isNamed = llvm::any_of(words, [&](StringRef word) {
-      return word.size() > 2 && !llvm::is_contained({"cuda", "cuh", "hpp"}, word) &&
-             text.find('\'' + word.lower()) != std::string::npos;
-    });
-    return std::pair(isNamed, !isTorchHeader(header.message));
-  };
-  const auto best = std::ranges::max_element(headers, {}, likelihood);
-  return best != headers.end() ? &*best : nullptr;
+/// Whether an error quotes a name that starts like a part of the header's path.
+bool pointsTo(StringRef error, StringRef header) {
+  llvm::SmallVector<StringRef> words;
+  llvm::SplitString(header, words, "/_.-");
+  if (isTorchHeader(header)) words = {"at'", "at::", "AT_", "c10", "torch", "THC"};
+  return llvm::any_of(words, [&](StringRef word) {
+    return word.size() > 2 && !llvm::is_contained({"cuda", "cuh", "hpp"}, word) &&
+           error.contains_insensitive('\'' + word.str());
+  });
+}
+
+std::string cureFor(const LocatedMessage& header) {
+  return isTorchHeader(header.message)
+             ? "PyTorch's headers are missing; activate an environment that has them"
+             : fmt::format("the header '{}' is missing; give its folder with -I", header.message);
 }
 
 /// What lies behind the kernel's own error, and how to cure it; empty if that error is the first cause.
 std::string causeOf(const KernelResult& kernel, StringRef own, const FileResult& result) {
-  // A name that is not declared is a cause of its own. Other errors often follow from such a one.
+  const std::vector<LocatedMessage>& headers = result.missingHeaders;
+  const auto headerFor = [&](StringRef error) {
+    return llvm::find_if(headers,
+                         [&](const LocatedMessage& header) { return pointsTo(error, header.message); });
+  };
+  if (const auto header = headerFor(own); header != headers.end()) return cureFor(*header);
+
+  // Errors mostly follow from a name that is not declared.
   const auto first = llvm::find_if(result.compileErrors, [](const LocatedMessage& error) {
     return !undeclaredName(error.message).empty();
   });
-  const bool isOwn = !undeclaredName(own).empty() || first == result.compileErrors.end();
+  const bool isOwn = looksLikeMacro(undeclaredName(own)) || first == result.compileErrors.end() ||
+                     own.contains(first->message);
   const StringRef error = isOwn ? own : first->message;
   const StringRef name = undeclaredName(error);
   if (name.empty()) return {};
+  if (const auto header = headerFor(error); header != headers.end()) return cureFor(*header);
+  const auto other = std::ranges::min_element(
+      headers, {}, [](const LocatedMessage& header) { return isTorchHeader(header.message); });
   const std::string at =
       isOwn ? "" : fmt::format("{}: {}; ", facts::lineName(first->where, kernel.where), error.str());
-  const LocatedMessage* header = headerFor(error, result.missingHeaders);
-  if (header != nullptr && !isTorchHeader(header->message))
-    return fmt::format("the header '{}' is missing; give its folder with -I", header->message);
-  const bool isOfTorch = llvm::any_of(std::array{"'at", "'c10", "'torch", "'AT_", "'C10_", "'TORCH_", "'TH"},
-                                      [&](StringRef start) { return error.contains(start); });
-  if (looksLikeMacro(name) && !isOfTorch)
-    return fmt::format("{}if the build defines {}, give it with -D", at, name.str());
-  if (header != nullptr) return at + "PyTorch's headers are missing; activate an environment that has them";
-  return isOwn ? "" : at + "that may be the first cause";
+  if (looksLikeMacro(name))
+    return fmt::format("{}if the build defines {}, give it with -D{}", at, name.str(),
+                       other != headers.end() ? "; otherwise " + cureFor(*other) : "");
+  if (other != headers.end()) return cureFor(*other);
+  return isOwn || !undeclaredName(own).empty() ? "" : at + "that may be the first cause";
 }
 
 }  // namespace

@@ -11,8 +11,8 @@ namespace {
 using Flags = std::vector<std::string>;
 
 /// The architectures to tell apart if no build names any: each generation that CUDA 13 compiles for.
-constexpr std::array kCurrentArchs{"sm_90a", "sm_80", "sm_100a", "sm_120a", "sm_75",
-                                   "sm_86",  "sm_89", "sm_103a", "sm_110a"};
+constexpr std::array kCurrentArchs{"sm_90a", "sm_80",   "sm_100a", "sm_120a", "sm_75",  "sm_86",
+                                   "sm_89",  "sm_103a", "sm_110a", "sm_87",   "sm_121a"};
 
 KernelKey keyOf(const KernelResult& kernel) { return {kernel.where, kernel.name}; }
 

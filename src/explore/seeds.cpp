@@ -62,6 +62,7 @@ bool readsArgumentCount(const ExecutionPlan& host) {
 
 void LaunchFinder::addLaunches() {
   addLaunches(context_.launchers.outermost);
+  addLaunches(context_.launchers.sideEntries);
   if (result_.seeds.empty()) addLaunches(context_.launchers.innermost);
 }
 

@@ -97,9 +97,10 @@ bool isDamaging(DiagnosticsEngine::Level level, const Diagnostic& diagnostic) {
 
 bool isDamaging(DiagnosticsEngine::Level level, unsigned id) {
   // Errors for code that nvcc accepts and that Clang keeps in the AST.
-  constexpr auto kHarmless = std::to_array<unsigned>(
-      {diag::err_cuda_nonstatic_constdev, diag::err_ref_bad_target, diag::err_cuda_device_exceptions,
-       diag::err_asm_invalid_escape, diag::err_asm_invalid_operand_number});
+  constexpr auto kHarmless =
+      std::to_array<unsigned>({diag::err_cuda_nonstatic_constdev, diag::err_ref_bad_target,
+                               diag::err_cuda_device_exceptions, diag::err_goto_into_protected_scope,
+                               diag::err_asm_invalid_escape, diag::err_asm_invalid_operand_number});
   return level >= DiagnosticsEngine::Error && !llvm::is_contained(kHarmless, id);
 }
 

@@ -106,6 +106,11 @@ class HiddenKernelFinder {
   /// The name of the kernel whose definition the first item marks, if it does.
   [[nodiscard]] std::optional<StringRef> kernelAt(ArrayRef<TextItem> items) const {
     if (!marksKernel(items.front().tokens.front())) return std::nullopt;
+    if (const MacroInfo* macro =
+            preprocessor_.getMacroInfo(preprocessor_.getIdentifierInfo(items.front().tokens.front()));
+        macro != nullptr &&
+        llvm::any_of(macro->tokens(), [](const Token& part) { return part.is(tok::l_brace); }))
+      return items.front().tokens.front();
     StringRef latest;
     StringRef name;
     int depth = 0;
@@ -182,8 +187,7 @@ class HiddenKernelFinder {
 
   /// If skipped text would define the macro, sets `switches` to those that turn that text on.
   Freedom freedomOf(const std::string& name, const MacroInfo* macro, unsigned depth, Macros& switches) {
-    if (namesOtherPlatform(name) ||
-        llvm::is_contained({"__CUDACC__", "__NVCC__", "__cplusplus", "__linux__"}, name))
+    if (namesOtherPlatform(name) || llvm::is_contained({"__CUDACC__", "__NVCC__", "__linux__"}, name))
       return Freedom::OtherPlatform;
     const auto sets = [&](StringRef flag) {
       return (flag.starts_with("-D") || flag.starts_with("-U")) && flag.substr(2).split('=').first == name;

@@ -90,10 +90,10 @@ Insertions typenameKeywords(const Site& given) {
   return insertions;
 }
 
-/// `pair = {}` for a `half2`, which Clang could also assign from `__half2_raw`.
-Insertions emptyValue(const Site& error) {
-  if (error[0] != "=" || error[1] != "{" || error[2] != "}") return {};
-  return {{error[0], "__smemlint_empty"}};
+/// `pair = {}` or `pair = {x, y}` for a `half2`, which Clang could also assign from `__half2_raw`.
+Insertions valueInBraces(const Site& error) {
+  if (error[0] != "=" || error[1] != "{") return {};
+  return {{error[0], error[2] == "}" ? "__smemlint_empty" : "__smemlint_pair"}};
 }
 
 /// `object.kSize` in a constant expression, where the member is static and the object is no constant.
@@ -107,6 +107,23 @@ Insertions staticMember(const Site& note) {
 Insertions bothSides(const Site& candidate) {
   if (!isName(candidate[0]) || candidate[1] != "(" || candidate[-1] == "::") return {};
   return {{candidate[-1], "__attribute__ ( ( host , device ) )"}};
+}
+
+/// Declarations of one function that differ in `__host__`. Each gets both sides.
+Insertions sameSides(const Site& error) {
+  Insertions insertions;
+  for (Site other{error.tokens, 1}; other.index <= error.index; ++other.index) {
+    const bool followsType = (isName(other[-1]) && other[-1] != "return" && other[-1] != "else") ||
+                             other[-1] == "*" || other[-1] == "&";
+    if (other[0] == error[0] && followsType) llvm::append_range(insertions, bothSides(other));
+  }
+  return insertions;
+}
+
+/// A method that is defined outside its class with no `__device__`.
+Insertions deviceMethod(const Site& error) {
+  if (error[-1] != "::" || error[-3].empty() || !isName(error[-2]) || error[-3] == "::") return {};
+  return {{error[-3], "__attribute__ ( ( device ) )"}};
 }
 
 /// A parameter whose type is from a missing header, which would invalidate its function. The type gets a
@@ -134,8 +151,10 @@ Repair repairFor(unsigned diagnostic) {
     case diag::err_typename_missing:
     case diag::err_typename_missing_template:
     case diag::err_template_arg_must_be_type_suggest: return typenameKeywords;
+    case diag::err_cuda_ovl_target: return sameSides;
+    case diag::err_member_decl_does_not_match: return deviceMethod;
     case diag::err_unknown_typename: return missingParameterType;
-    case diag::err_ovl_ambiguous_oper_binary: return emptyValue;
+    case diag::err_ovl_ambiguous_oper_binary: return valueInBraces;
     case diag::note_constexpr_this:
     case diag::note_constexpr_function_param_value_unknown:
     case diag::note_constexpr_ltor_non_constexpr:
@@ -167,6 +186,7 @@ bool TokenRepairs::mayCure(unsigned diagnostic) { return repairFor(diagnostic) !
 
 std::string TokenRepairs::inUsersTerms(std::string error) {
   static const llvm::Regex standIn("__smemlint_missing<(struct )?([A-Za-z0-9_:]+)>");
+  if (error.find("__smemlint_unknown") != std::string::npos) return "no stand-in for this part of 'torch'";
   SmallVector<StringRef> parts;
   return standIn.match(error, &parts) ? "unknown type name '" + parts[2].str() + "'" : error;
 }

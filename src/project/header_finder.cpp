@@ -50,15 +50,22 @@ FoundHeaders HeaderFinder::find(const std::string& source, std::span<const std::
   const auto take = [&](Resolution header, const std::string& includer) {
     found.usesInstalledTorch |= header.isInstalled && isTorchHeader(header.name);
     if (header.isInstalled) return;
-    if (header.folder.empty() && (header.file.empty() || header.isTemplate)) {
+    // What the build generates wins over a guess.
+    if (header.file.empty() || header.isTemplate ||
+        (!header.folder.empty() && !llvm::is_contained(preferred, header.folder))) {
       if (std::string named = buildFiles_.templateOf(header.name, source); !named.empty())
         header = {.name = header.name, .file = std::move(named), .isTemplate = true};
     }
     if (header.file.empty()) return;
     if (seen.insert(header.file).second) pending.push_back(header.file);
     if (header.isTemplate) found.templates.try_emplace(header.name, header.file);
-    if (!header.folder.empty() && found.folderOf.try_emplace(header.name, header.folder).second)
-      folders.insert(header.folder);
+    if (!header.folder.empty()) {
+      // One search path serves all includers, so a name can have only one meaning.
+      const std::string& folder = found.folderOf.try_emplace(header.name, header.folder).first->second;
+      if (folder != header.folder)
+        header.rival = std::exchange(header.file, absolutePath(header.name, folder));
+      folders.insert(folder);
+    }
     if (!header.rival.empty())
       found.ties.push_back(
           {{.file = includer},
@@ -106,16 +113,30 @@ HeaderFinder::Resolution HeaderFinder::resolve(const IncludeScanner::Include& in
       llvm::any_of(context.given.libraries,
                    [&](const std::string& folder) { return !fileIn(folder).empty(); }))
     return {.name = name, .isInstalled = true};
-  if (name.starts_with('/') || name.find("../") != std::string::npos) return {name};
+  if (name.starts_with('/')) return {name};
   StringRef ending = name;
   ending.consume_front("./");
+  const bool climbs = ending.consume_front("../");
+  if (ending.contains("../") || (climbs && !ending.contains('/'))) return {name};
   Resolution header = nearest(ending.str(), includer);
-  if (!header.file.empty()) header.folder = StringRef(header.file).drop_back(ending.size() + 1);
+  // For "../a/b.h", the folder `a` itself serves as the one to climb from.
+  if (!header.file.empty())
+    header.folder = StringRef(header.file).drop_back((climbs ? ending.split('/').second : ending).size() + 1);
+  if (climbs) return header.name = name, header;
+  // A link such as `include/name -> ../src` gives headers a path that the search has not walked.
+  const StringRef top = ending.split('/').first;
+  for (const std::string& link : filesByName().lookup(top)) {
+    if (header.file.empty() && !(header.file = fileIn(path::parent_path(link))).empty())
+      header.folder = path::parent_path(link);
+  }
   // The build may put a generated header into any folder.
   for (const char* suffix : {".in", ".cmake", ".cmake.in", ".cmakein"}) {
-    if (!header.file.empty()) break;
-    header = nearest(path::filename(name).str() + suffix, includer);
-    header.isTemplate = true;
+    Resolution generated = nearest(path::filename(name).str() + suffix, includer);
+    generated.isTemplate = true;
+    if (!generated.file.empty() &&
+        (header.file.empty() ||
+         (!ending.contains('/') && distance(includer, generated.file) < distance(includer, header.file))))
+      header = std::move(generated);
   }
   header.name = name;
   return header;

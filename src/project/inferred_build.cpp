@@ -22,11 +22,15 @@ void addFlagsOfTorch(BuildSettings& settings, bool needsCxx20) {
   }
 }
 
+/// A flag that only repeats what was worked out, as those of --init do, changes nothing.
 void dropWhatIsGiven(BuildSettings& settings, const CompilerFlags& given) {
   for (const llvm::StringRef flag : given.flags) {
-    if (flag.starts_with("-D") || flag.starts_with("-U"))
-      settings.macros.erase(flag.slice(2, flag.find_first_of("=(")).str());
     if (flag.starts_with("-std=")) settings.standard.clear();
+    if (!flag.starts_with("-D") && !flag.starts_with("-U")) continue;
+    const std::string name = flag.slice(2, flag.find_first_of("=(")).str();
+    std::erase_if(settings.macros,
+                  [&](const auto& macro) { return macro.first == name && macro.second != flag; });
+    settings.unknown.erase(name);
   }
   if (given.namesArch()) settings.archs.clear();
 }
@@ -72,6 +76,8 @@ std::vector<std::string> InferredBuild::summary() const {
   if (!settings.standard.empty()) words.push_back(settings.standard);
   for (const FoundHeaders::Folder& folder : headers.folders)
     words.push_back("-I" + (folder.path == root ? "." : displayPath(folder.path, root)));
+  for (const std::string& name : settings.unknown)
+    words.push_back(name + " undefined, for want of its value");
   for (const auto& [name, file] : headers.templates)
     words.push_back(name + " from " + displayPath(file, root));
   return words;
@@ -92,7 +98,8 @@ std::vector<InferredBuild> BuildInference::buildsOf(const std::string& file, con
   const std::set<std::string> disputed = disputedMacros(targets);
 
   std::vector<InferredBuild> builds;
-  std::set<std::pair<decltype(BuildSettings::macros), decltype(FoundHeaders::folderOf)>> distinct;
+  std::map<std::pair<decltype(BuildSettings::macros), decltype(FoundHeaders::folderOf)>, std::size_t>
+      distinct;
   for (const BuildSettings& settings : targets) {
     InferredBuild build{root_, settings, headers_.find(file, given.flags, settings.folders)};
     if (build.headers.usesInstalledTorch) addFlagsOfTorch(build.settings, torchNeedsCxx20_);
@@ -105,8 +112,14 @@ std::vector<InferredBuild> BuildInference::buildsOf(const std::string& file, con
     const std::set<std::string> read = mentioned(disputed, file, flags);
     auto macros = build.settings.macros;
     std::erase_if(macros, [&](const auto& macro) { return !read.contains(macro.first); });
-    if (distinct.emplace(std::move(macros), build.headers.folderOf).second)
-      builds.push_back(std::move(build));
+    build.settings.unknown = mentioned(build.settings.unknown, file, flags);
+    const auto [same, isNew] =
+        distinct.try_emplace({std::move(macros), build.headers.folderOf}, builds.size());
+    if (isNew) builds.push_back(build);
+    std::vector<std::string>& archs = builds[same->second].settings.archs;
+    for (const std::string& arch : build.settings.archs) {
+      if (!llvm::is_contained(archs, arch)) archs.push_back(arch);
+    }
   }
   return builds;
 }

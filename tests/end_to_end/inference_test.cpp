@@ -141,6 +141,21 @@ TEST_CASE_METHOD(Checkout, "PyTorch's headers are taken from the active environm
   CHECK(smemlint({"a.cu"}, {"VIRTUAL_ENV=" + path("none")}).status == 2);
 }
 
+TEST_CASE("an error in host code fails no file that has no kernel") {
+  const Workspace workspace;
+  workspace.write("a.cu",
+                  "#include <absent.h>\n__device__ int twice(int x) { return 2 * x; }\nstruct Op : "
+                  "absent::Base {};\nvoid run(absent_t handle) { absentCall(handle); }\n");
+  CHECK(workspace.smemlint({"a.cu"}).status == 0);
+}
+
+TEST_CASE_METHOD(Checkout,
+                 "a source that two targets build for different architectures is checked for both") {
+  writeSized("a.cu", "#define TILE (__CUDA_ARCH__ < 800 ? 128 : 256)");
+  write("Makefile", "new: a.cu\n\tnvcc -arch=sm_90 $<\nold: a.cu\n\tnvcc -arch=sm_75 $<\n");
+  CHECK(status({"a.cu"}) == 1);
+}
+
 TEST_CASE("a skip names its first cause and its cure") {
   const auto reasonOf = [](const std::string& source) {
     return reportOnSource(source)["kernels"][0]["reason"].text();

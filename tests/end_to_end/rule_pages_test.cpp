@@ -59,8 +59,8 @@ TEST_CASE("the index lists every rule with its severity and its default") {
 
 TEST_CASE("the README shows the true output of its first command") {
   const Workspace workspace;
-  workspace.write("testdata/cli/race.cu", readSource("testdata/cli/race.cu"));
-  const Outcome outcome = workspace.smemlint({"testdata/cli/race.cu"});
+  workspace.write("src/reverse.cu", readSource("testdata/cli/race.cu"));
+  const Outcome outcome = workspace.smemlint({"."});
   CHECK_THAT(readSource("README.md"), contains("```text\n" + outcome.out + outcome.err + "```"));
 }
 

@@ -56,6 +56,7 @@ void scan(const std::string& file, const AnalysisRequest& request, FileResult& r
           {id, rule->severity, where, std::string(rule->summary), "mend it", kernel.name, kernel.where});
     }
     if (line.contains("BROKEN")) result.compileErrors.push_back({where, "expected ';'"});
+    result.errorsBearOnKernels |= line.contains("BROKEN");
     if (line.contains("CRASH")) std::raise(SIGKILL);
   }
 }

@@ -60,6 +60,13 @@ TEST_CASE("CMakeLists.txt gives a file its macros, standard and architectures") 
       {"add_library(a src/a.cu)\nset_source_files_properties(src/a.cu PROPERTIES COMPILE_DEFINITIONS "
        "\"A=1;B\")\nset_target_properties(a PROPERTIES CUDA_ARCHITECTURES 86)",
        "-DA=1 -DB sm_86"},
+      {"function(tool)\ncmake_parse_arguments(T \"\" \"NAME\" \"DEFS\" ${ARGN})\nadd_library(${T_NAME} "
+       "src/a.cu)\ntarget_compile_definitions(${T_NAME} PRIVATE ${T_DEFS})\nendfunction()\nmath(EXPR n \"2 * "
+       "4\")\ntool(NAME a DEFS A B=${n})",
+       "-DA -DB=8"},
+      {"add_definitions(-DA -DB)\nremove_definitions(-DB)\nset(CMAKE_BUILD_TYPE Release)\nstring(REPLACE 1 2 "
+       "CMAKE_CUDA_FLAGS_RELEASE -DC=1)",
+       "-DA -DC=2 -DNDEBUG"},
       {"add_definitions(-DA -DUSE_ROCM)\n#[[ add_definitions(-DB)\n]]", "-DA"},
   }));
   INFO(text);
@@ -98,6 +105,12 @@ TEST_CASE("setup.py gives a file its macros, standard and architectures") {
       {"f = ['-gencode', 'arch=compute_80,code=sm_80']\nif version >= 12:\n  f += ['-gencode', "
        "'arch=compute_90,code=sm_90', '-DA']\nCUDAExtension('m', ['src/a.cu'], extra_compile_args=f)",
        "sm_80 sm_90"},
+      {"m = [('A', os.getenv('A', '7'))]\nCUDAExtension('m', [os.path.join(root, 'src', 'a.cu')], "
+       "define_macros=m)",
+       "-DA=7"},
+      {"f = '-DA -DB'.split() + ['-DC={}'.format(2)]\nf.remove('-DB')\nfast = bool(int(os.getenv('FAST', "
+       "0)))\nCUDAExtension('m', ['src/a.cu'], f + (['-DD'] if fast else ['-DE']))",
+       "-DA -DC=2 -DE"},
       {"os.environ['TORCH_CUDA_ARCH_LIST'] = '8.0;9.0+PTX'\nCUDAExtension('m', ['src/a.cu'])  # '-DA'",
        "sm_80 sm_90"},
   }));
@@ -113,6 +126,11 @@ TEST_CASE("a Makefile gives a file its macros, standard and architectures") {
        "= -DC\nendif\nifdef DEBUG\nCUFLAGS += -DD\nendif",
        "-DB"},
       {"a: F += -DA\na: src/a.cu\n\tnvcc $(F) -DB=$(shell date) $<\nb: src/b.cu\n\tnvcc -DC $<", "-DA"},
+      {"src/a.o: F += -DA\n.cu.o:\n\tnvcc $(filter-out -DC,$(F) -DB -DC) -c $<", "-DA -DB"},
+      {"A = src/a.cu\n$(A:.cu=.o): %.o: %.cu\n\tnvcc -DA $<\nb.o: %.o: %.cu\n\tnvcc -DB $<", "-DA"},
+      {"define rule\n$(1): src/$(1).cu\n\tnvcc -DN=$(2) $$<\nendef\n$(eval $(call rule,a,1))\n$(eval $(call "
+       "rule,b,2))",
+       "-DN=1"},
       {"SMS = 80 90\nNVCC_FLAGS = $(foreach s,$(SMS),-gencode arch=compute_$(s),code=sm_$(s))",
        "sm_80 sm_90"},
   }));

@@ -11,9 +11,10 @@ namespace smemlint::project {
 struct BuildSettings {
   std::map<std::string, std::string> macros;  ///< Each macro's -D flag, by its name.
   std::set<std::string> undefined;            ///< The macros of -U flags.
+  std::set<std::string> unknown;              ///< Those whose value only running the build would give.
   std::string standard;                       ///< The -std flag, if it is newer than C++17.
-  std::vector<std::string> archs;             ///< From the oldest.
-  std::vector<std::string> folders;           ///< Include folders.
+  std::vector<std::string> archs;
+  std::vector<std::string> folders;  ///< Include folders.
   std::string buildFile;
 };
 

@@ -34,8 +34,8 @@ bool computesOnlyData(const FunctionDecl* function) {
   const auto isNumber = [](const ParmVarDecl* parameter) {
     return parameter->getType()->isArithmeticType() || isFloatingData(parameter->getType());
   };
-  return !isa<CXXMethodDecl>(function) && isFloatingData(function->getReturnType()) &&
-         llvm::all_of(function->parameters(), isNumber);
+  return !isa<CXXMethodDecl>(function) && !function->param_empty() &&
+         isFloatingData(function->getReturnType()) && llvm::all_of(function->parameters(), isNumber);
 }
 
 }  // namespace

@@ -29,9 +29,15 @@ Result abort(const HandledCall& call) {
   return kNoValue;
 }
 
+/// The result of something that PyTorch's stand-ins lack. On the device, that may be a barrier too.
 Result lostValue(const HandledCall& call) {
-  return call.memory.unknownResult(call, UnknownKind::Lost, "a part of PyTorch that has no stand-in",
-                                   {call.build.u32(std::ssize(call.build.program().code))});
+  call.memory.opaque(
+      ir::OpaqueKind::Anything,
+      "it uses a part of PyTorch that has no stand-in; activate an environment that has PyTorch", call.range);
+  // A run can take a branch either way, but must not rest a finding on a made-up size.
+  return call.memory.unknownResult(
+      call, call.resultType->isBooleanType() ? UnknownKind::Input : UnknownKind::Lost, "a value from PyTorch",
+      {call.build.u32(std::ssize(call.build.program().code))});
 }
 
 Result specialRegister(const HandledCall& call) {

@@ -75,10 +75,17 @@ template <class T>
 __device__ typename add_rvalue_reference<T>::type declval() noexcept;
 }
 
-// What smemlint inserts to mend code that only nvcc accepts: the value `{}`, and an object of a given type.
-struct __smemlint_empty {
+// What smemlint inserts to mend code that only nvcc accepts: a value in braces, and an object of a given type.
+#define SMEMLINT_TO_CLASS \
   template <class T, typename std::enable_if<std::is_class<T>::value && !__is_aggregate(T), int>::type = 0>
-  __host__ __device__ operator T() const { return T{}; }
+struct __smemlint_empty {
+  SMEMLINT_TO_CLASS __host__ __device__ operator T() const { return T{}; }
+};
+struct __smemlint_pair {
+  template <class A, class B>
+  __host__ __device__ __smemlint_pair(const A& a, const B& b) : x(a), y(b) {}
+  SMEMLINT_TO_CLASS __host__ __device__ operator T() const { return T{x, y}; }
+  float x, y;
 };
 template <class T>
 extern __device__ typename std::remove_reference<T>::type __smemlint_object;

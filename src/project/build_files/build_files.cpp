@@ -59,6 +59,7 @@ BuildSettings settingsOf(const BuildTarget& target) {
     const std::string name = flag.slice(2, flag.find_first_of("=(")).str();
     if (flag.starts_with("-D") || flag.starts_with("-U")) settings.macros.erase(name);
     if (flag.starts_with("-U")) settings.undefined.insert(name);
+    if (flag.starts_with("-D") && flag.contains(kUnknown) && isMacroName(name)) settings.unknown.insert(name);
     if (flag.contains(kUnknown)) continue;
     // The macros of nvcc's own switches change no kernel, and would each need their own precompiled headers.
     if (flag.starts_with("-D") && isMacroName(name) && !namesOtherPlatform(name) &&

@@ -7,6 +7,7 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "cmake_values.h"
 #include "smemlint/project/compiler_flags.h"
 #include "smemlint/support/files.h"
 
@@ -135,6 +136,11 @@ class Project::Interpreter {
       addToTarget(target(first), name, rest);
     } else if (name.starts_with("set_")) {
       setProperties(name, arguments);
+    } else if (name == "remove_definitions") {
+      std::erase_if(scope_->arguments,
+                    [&](const std::string& flag) { return llvm::is_contained(arguments, flag); });
+    } else if (name == "cmake_parse_arguments") {
+      parseArguments(arguments, variables());
     } else if (name.consume_front("add_") || name.ends_with("include_directories")) {
       llvm::append_range(scope_->arguments, flagsOf(name, joined(arguments)));
     } else {
@@ -154,22 +160,18 @@ class Project::Interpreter {
         variables()[first] = before("CACHE");
     } else if (name == "unset") {
       variables().erase(first);
-    } else if (name == "option") {
+    } else if (name == "option" || name == "cmake_dependent_option") {
       variables().try_emplace(first, rest.size() > 1 ? rest[1] : "OFF");
     } else if (name == "project") {
       nameProject(first, rest);
     } else if (rest.empty()) {
       return;
-    } else if (first == "APPEND" && (name == "list" || name == "string")) {
-      std::string& value = variables()[rest.front()];
-      value += name == "string" ? llvm::join(rest.drop_front(), "")
-                                : (value.empty() ? "" : ";") + joined(rest.drop_front());
+    } else if (name == "list" || name == "string" || name == "math") {
+      compute(name, first, rest, variables());
     } else if (name == "file" && first.starts_with("GLOB")) {
       variables()[rest.front()] = joined(sourcesIn(rest.drop_front()));
     } else if (name == "aux_source_directory") {
       variables()[rest.front()] = absolute(first) + "/*";
-    } else if (name == "math") {
-      variables()[rest.front()] = kUnknown;
     }
   }
 
@@ -242,7 +244,9 @@ class Project::Interpreter {
       earlier.key() += fmt::format(" {}", project_.targets_.size());
       project_.targets_.insert(std::move(earlier));
     }
-    target(name).sources = sourcesIn(rest);
+    const Arguments sources = rest.take_until([](StringRef word) { return word == "OPTIONS"; });
+    target(name).sources = sourcesIn(sources);
+    target(name).arguments = flagsIn(joined(rest.drop_front(sources.size())));
   }
 
   [[nodiscard]] Words sourcesIn(Arguments arguments) const {
@@ -274,11 +278,14 @@ class Project::Interpreter {
     const auto isVisibility = [](StringRef word) {
       return llvm::is_contained({"PUBLIC", "PRIVATE", "INTERFACE"}, word);
     };
-    if (property == "link_libraries") return llvm::append_range(target.links, items);
+    if (property == "link_libraries") return llvm::append_range(target.links, itemsOf(joined(items)));
+    const bool isInFront = llvm::is_contained(items, "BEFORE");
     while (!(items = items.drop_until(isVisibility)).empty()) {
       const StringRef visibility = items.consume_front();
       const Words flags = flagsOf(property, joined(items.take_until(isVisibility)));
-      if (visibility != "INTERFACE") llvm::append_range(target.arguments, flags);
+      if (visibility != "INTERFACE")
+        target.arguments.insert(isInFront ? target.arguments.begin() : target.arguments.end(), flags.begin(),
+                                flags.end());
       if (visibility != "PRIVATE") llvm::append_range(target.exported, flags);
     }
   }
@@ -352,7 +359,12 @@ BuildTarget Project::describe(const Target& target) const {
     if (const std::string standard = property(name); !standard.empty()) add({"-std=c++" + standard});
   }
   add(target.scope->arguments);
-  for (const char* name : {"CMAKE_CUDA_FLAGS", "CUDA_NVCC_FLAGS"}) add(flagsIn(valueOr(variables, name)));
+  const std::string type = StringRef(valueOr(variables, "CMAKE_BUILD_TYPE")).upper();
+  if (type.find("REL") != std::string::npos) add({"-DNDEBUG"});
+  for (const std::string name : {"CMAKE_CUDA_FLAGS", "CUDA_NVCC_FLAGS"}) {
+    add(flagsIn(valueOr(variables, name)));
+    add(flagsIn(valueOr(variables, fmt::format("{}_{}", name, type))));
+  }
   llvm::SmallSetVector<const Target*, 8> linked;
   linked.insert(&target);
   for (std::size_t next = 0; next < linked.size(); ++next) {

@@ -133,6 +133,11 @@ std::string generatorValue(StringRef expression) {
   if (name == "CONFIG") return digit(llvm::is_contained(items, "Release"));
   if (name == "BOOL") return digit(isTrue(operands));
   if (operands.contains(kUnknown)) return {kUnknown};
+  if (name == "IF")
+    return (operands.starts_with("1") ? operands.split(',').second.split(',').first
+                                      : operands.rsplit(',').second)
+        .str();
+  if (name == "STREQUAL") return digit(operands.split(',').first == operands.split(',').second);
   if (name == "NOT") return digit(operands == "0");
   if (name == "AND") return digit(!llvm::is_contained(items, "0"));
   if (name == "OR") return digit(llvm::is_contained(items, "1"));

@@ -3,48 +3,39 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Regex.h>
 
+#include "make_variables.h"
 #include "smemlint/project/compiler_flags.h"
 #include "smemlint/support/files.h"
 #include "smemlint/support/platforms.h"
 #include "smemlint/support/sources.h"
-#include "target.h"
 
 namespace smemlint::project {
 namespace {
 
 using llvm::StringRef;
 
-/// Limits on nested includes and on the references in one line, since both can recurse.
-constexpr unsigned kMaxIncludes = 64;
-constexpr unsigned kMaxReferences = 1000;
-constexpr std::size_t kMaxValueSize = 1 << 16;
+using make::splitOutside;
 
-/// The offset of the first of `signs` outside any reference such as `$(A:b=c)`.
-std::size_t findOutside(StringRef text, StringRef signs) {
-  int depth = 0;
-  for (const auto [at, c] : llvm::enumerate(text)) {
-    if (depth == 0 && signs.contains(c)) return at;
-    depth += c == '(' || c == '{' ? 1 : c == ')' || c == '}' ? -1 : 0;
-  }
-  return StringRef::npos;
-}
-
-std::pair<StringRef, StringRef> splitOutside(StringRef text, StringRef signs) {
-  const std::size_t at = std::min(findOutside(text, signs), text.size());
-  return {text.take_front(at), text.substr(at + 1)};
-}
+/// A limit on the included files and `$(eval ...)` texts of one Makefile, since both can recurse.
+constexpr unsigned kMaxTexts = 256;
 
 class MakefileReader {
  public:
   MakefileReader(const std::string& file, const TextReader& read)
-      : file_(file), folder_(llvm::sys::path::parent_path(file)), read_(read) {}
+      : file_(file), folder_(llvm::sys::path::parent_path(file)), read_(read) {
+    variables_.values["CURDIR"] = variables_.values["PWD"] = folder_;
+  }
 
   std::vector<BuildTarget> targets() {
     readFile(file_);
     std::vector<BuildTarget> all{{.arguments = usualFlags(), .buildFile = file_}};
     for (const Rule& rule : rules_) {
-      for (const std::string& line : rule.recipe) {
-        if (std::optional<BuildTarget> target = compilation(rule, line)) all.push_back(std::move(*target));
+      addCompilations(rule, all);
+      // A goal with variables of its own gets the recipe of a pattern rule that fits it.
+      for (const std::string& goal : llvm::make_first_range(ownAssignments_)) {
+        const std::optional<StringRef> stem = make::stemOf(goal, rule.goal);
+        if (stem && goal != rule.goal)
+          addCompilations({goal, make::withStem(rule.prerequisites, *stem), rule.recipe}, all);
       }
     }
     return all;
@@ -52,9 +43,9 @@ class MakefileReader {
 
  private:
   struct Rule {
-    std::string goals;
+    std::string goal;
     std::string prerequisites;
-    Words recipe;
+    std::shared_ptr<Words> recipe;
   };
 
   struct Conditional {
@@ -62,48 +53,75 @@ class MakefileReader {
     bool isDecided = false;  ///< This branch or an earlier one is taken, or may be.
   };
 
+  std::string expand(StringRef text) { return variables_.expand(text); }
+
   void readFile(const std::string& file) {
-    if (++includes_ > kMaxIncludes) return;
+    variables_.values["MAKEFILE_LIST"] += ' ' + file;
+    readText(read_(file));
+  }
+
+  void readText(StringRef text) {
+    if (++texts_ > kMaxTexts) return;
     std::string line;
-    bool inDefinition = false;
-    for (const std::string& piece : splitLines(read_(file))) {
+    std::string* definition = nullptr;
+    for (const std::string& piece : splitLines(text)) {
       line += piece;
       if (line.ends_with('\\')) {
         line.back() = ' ';
         continue;
       }
-      const StringRef keyword = llvm::getToken(line).first;
-      inDefinition = keyword == "define" || (inDefinition && keyword != "endef");
-      if (!inDefinition) readLine(line);
+      const auto [keyword, rest] = llvm::getToken(line);
+      if (keyword == "define" || keyword == "endef")
+        definition =
+            keyword == "define" ? &(variables_.values[llvm::getToken(rest).first.str()] = "") : nullptr;
+      else if (definition != nullptr)
+        *definition += line + '\n';
+      else
+        readLine(line);
       line.clear();
+      if (!variables_.toEvaluate.empty()) readText(std::exchange(variables_.toEvaluate, {}));
     }
   }
 
   void readLine(StringRef line) {
     const bool isTaken = llvm::all_of(conditionals_, std::mem_fn(&Conditional::isTaken));
-    if (line.starts_with("\t") && inRule_) {
-      if (isTaken) rules_.back().recipe.push_back(line.str());
+    if (line.starts_with("\t") && recipe_) {
+      if (isTaken) recipe_->push_back(line.str());
       return;
     }
     line = line.split('#').first.trim();
     if (line.empty() || readConditional(line) || !isTaken) return;
-    inRule_ = false;
+    recipe_.reset();
+    const StringRef head = splitOutside(line, ":=").first;
+    const StringRef rest = line.substr(head.size()).ltrim(':');
     if (const auto [keyword, names] = llvm::getToken(line); keyword.ltrim("-s") == "include") {
       for (const std::string& name : splitCommand(expand(names))) readFile(absolutePath(name, folder_));
+    } else if (head == line) {
+      expand(line);
+    } else if (rest.starts_with("=")) {
+      variables_.assign(line);
+    } else {
+      readRule(splitCommand(expand(head)), rest);
+    }
+  }
+
+  void readRule(const Words& goals, StringRef rest) {
+    const auto [prerequisites, recipe] = splitOutside(rest, ";");
+    if (splitOutside(prerequisites, "=").first != prerequisites) {
+      for (const std::string& goal : goals) ownAssignments_[goal].push_back(prerequisites.str());
       return;
     }
-    const std::size_t sign = findOutside(line, ":=");
-    if (sign == StringRef::npos) return;
-    if (line.substr(sign).ltrim(':').starts_with("=")) return assign(line);
-    const std::string goals = expand(line.take_front(sign));
-    const auto [prerequisites, recipe] = splitOutside(line.substr(sign).ltrim(':'), ";");
-    if (findOutside(prerequisites, "=") != StringRef::npos) {
-      for (const std::string& goal : splitCommand(goals))
-        ownAssignments_[goal].push_back(prerequisites.str());
-      return;
+    recipe_ = std::make_shared<Words>(1, recipe.str());
+    // In `a.o b.o: %.o: %.cu`, the patterns hold only for those goals.
+    const auto [pattern, patterns] = splitOutside(prerequisites, ":");
+    for (const std::string& goal : goals) {
+      // An old-style rule names only two suffixes.
+      if (goal.starts_with(".cu."))
+        rules_.push_back({'%' + goal.substr(std::strlen(".cu")), "%.cu", recipe_});
+      const std::string stem = make::stemOf(goal, StringRef(expand(pattern)).trim()).value_or("").str();
+      rules_.push_back(
+          {goal, patterns.empty() ? expand(prerequisites) : make::withStem(expand(patterns), stem), recipe_});
     }
-    rules_.push_back({goals, prerequisites.str(), {recipe.str()}});
-    inRule_ = true;
   }
 
   bool readConditional(StringRef line) {
@@ -139,113 +157,51 @@ class MakefileReader {
     return isNegated != (left == right);
   }
 
-  void assign(StringRef line) {
-    auto [left, text] = splitOutside(line, "=");
-    const StringRef words = left.rtrim(":+?! \t");
-    const std::string name = expand(words.substr(words.find_last_of(" \t") + 1));
-    const std::string value = left.ends_with(":")   ? expand(text.trim())
-                              : left.ends_with("!") ? std::string{kUnknown}
-                                                    : text.trim().str();
-    if (left.ends_with("?"))
-      variables_.try_emplace(name, value);
-    else if (left.ends_with("+"))
-      variables_[name] += ' ' + value;
-    else
-      variables_[name] = value;
-  }
-
-  std::string expand(StringRef text) {
-    references_ = 0;
-    return expandWithin(text);
-  }
-
-  std::string expandWithin(StringRef text) {
-    std::string result;
-    while (text.contains('$')) {
-      if (++references_ > kMaxReferences || result.size() > kMaxValueSize) return {kUnknown};
-      result += text.split('$').first;
-      text = text.split('$').second;
-      StringRef reference = text.take_front();
-      text = text.substr(1);
-      if (reference == "(" || reference == "{") std::tie(reference, text) = splitOutside(text, ")}");
-      result += valueOf(reference);
-    }
-    return result + text.str();
-  }
-
-  std::string valueOf(StringRef reference) {
-    const auto [function, operands] = splitOutside(reference, " ");
-    if (operands.empty()) {
-      const std::string name = expandWithin(splitOutside(function, ":").first);
-      const auto found = variables_.find(name);
-      // The environment or `configure` may name the compiler.
-      return found != variables_.end() ? expandWithin(std::string(found->second))
-             : name == "NVCC"          ? "nvcc"
-                                       : "";
-    }
-    if (llvm::is_contained({"wildcard", "strip", "sort", "abspath", "realpath"}, function))
-      return expandWithin(operands);
-    const auto [first, rest] = splitOutside(operands, ",");
-    llvm::SmallVector<StringRef> items;
-    Words results;
-    if (function == "addprefix") {
-      const std::string list = expandWithin(rest);
-      llvm::SplitString(list, items);
-      for (const StringRef item : items) results.push_back(expandWithin(first.trim()) + item.str());
-    } else if (function == "foreach") {
-      const auto [listed, body] = splitOutside(rest, ",");
-      const std::string list = expandWithin(listed);
-      llvm::SplitString(list, items);
-      for (const StringRef item : items) {
-        variables_[first.trim().str()] = item;
-        results.push_back(expandWithin(body));
-      }
-    } else {
-      return {kUnknown};
-    }
-    return llvm::join(results, " ");
-  }
-
   /// The variables that hold nvcc's flags by convention, for sources that no recipe names.
   Words usualFlags() {
     const llvm::Regex isUsual("^(NVCC|CUDA|CU|NV)_?C?(FLAGS|OPTIONS|OPTS)$", llvm::Regex::IgnoreCase);
     std::string flags;
-    for (const auto& [name, value] : variables_) flags += isUsual.match(name) ? ' ' + value : "";
+    for (const auto& [name, value] : variables_.values) flags += isUsual.match(name) ? ' ' + value : "";
     return splitCommand(expand(flags));
   }
 
-  /// The target for a line of a recipe, if that line compiles CUDA.
-  std::optional<BuildTarget> compilation(const Rule& rule, const std::string& line) {
-    const auto shared = variables_;
-    for (const std::string& goal : splitCommand(rule.goals)) {
-      for (const std::string& assignment : ownAssignments_[goal]) assign(assignment);
+  /// Adds a target for each line of the recipe that compiles CUDA.
+  void addCompilations(const Rule& rule, std::vector<BuildTarget>& all) {
+    std::optional<make::Variables> own;
+    if (const auto assignments = ownAssignments_.find(rule.goal); assignments != ownAssignments_.end()) {
+      own = variables_;
+      for (const std::string& assignment : assignments->second) own->assign(assignment);
     }
-    BuildTarget target{.arguments = splitCommand(expand(line)), .buildFile = file_};
-    Words inputs = splitCommand(expand(rule.prerequisites));
-    variables_ = shared;
-    const std::string lower = StringRef(line + llvm::join(target.arguments, " ")).lower();
-    if (lower.find("nvcc") == std::string::npos && lower.find("cuda-gpu-arch") == std::string::npos)
-      return std::nullopt;
-    llvm::append_range(inputs, target.arguments);
-    for (std::string& input : inputs) {
-      std::ranges::replace(input, '%', '*');
-      if (input.ends_with(".cu") || input.ends_with(".cuh"))
-        target.sources.push_back(input.starts_with(kUnknown) ? input
-                                                             : canonicalPath(absolutePath(input, folder_)));
+    for (const std::string& line : *rule.recipe) {
+      const std::string command = (own ? *own : variables_).expand(line);
+      if (!StringRef(line + command).contains_insensitive("nvcc") &&
+          !StringRef(command).contains("cuda-gpu-arch"))
+        continue;
+      BuildTarget target{.arguments = splitCommand(command), .buildFile = file_};
+      for (const std::string& input : splitCommand(rule.prerequisites + ' ' + command)) {
+        if (input.ends_with(".cu") || input.ends_with(".cuh"))
+          target.sources.push_back(sourceNamed(make::withStem(input, "*")));
+      }
+      if (!target.sources.empty()) all.push_back(std::move(target));
     }
-    return target.sources.empty() ? std::nullopt : std::optional(target);
+  }
+
+  /// With a search path, only the ending of a source's path is known.
+  [[nodiscard]] std::string sourceNamed(const std::string& name) const {
+    const bool isSearched =
+        name.starts_with(kUnknown) || (variables_.values.contains("VPATH") && !name.starts_with('.'));
+    return isSearched ? name : canonicalPath(absolutePath(name, folder_));
   }
 
   const std::string& file_;
   const std::string folder_;
   const TextReader& read_;
-  std::map<std::string, std::string> variables_{{"CURDIR", folder_}};
+  make::Variables variables_;
   std::map<std::string, Words> ownAssignments_;  ///< The lines `goal: NAME = value`, by goal.
   std::vector<Conditional> conditionals_;
   std::vector<Rule> rules_;
-  bool inRule_ = false;
-  unsigned includes_ = 0;
-  unsigned references_ = 0;
+  std::shared_ptr<Words> recipe_;  ///< Of the rule that the last line belongs to.
+  unsigned texts_ = 0;
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "python_tokens.h"
+#include "smemlint/project/compiler_flags.h"
 #include "smemlint/support/platforms.h"
 
 /// Reads setup.py. The value of an expression is just the list of the literals that flow into it.
@@ -14,6 +15,7 @@ using llvm::StringRef;
 using python::Token;
 using Tokens = llvm::ArrayRef<Token>;
 using Truth = std::optional<bool>;
+using Truths = std::map<std::string, Truth>;
 
 /// A longer list is cut, since a script can double one again and again.
 constexpr std::size_t kMaxLiterals = 4096;
@@ -49,25 +51,28 @@ Tokens bracketed(Tokens tokens) {
 
 /// The value of a condition in a default build for CUDA on Linux, where no variable of the environment is
 /// set.
-Truth truthOf(Tokens condition, unsigned depth = 0) {
+Truth truthOf(Tokens condition, const Truths& known, unsigned depth = 0) {
   if (condition.empty() || depth > kMaxNesting) return std::nullopt;
   for (const bool isOr : {true, false}) {
     const std::vector<Tokens> parts = split(condition, isOr ? "or" : "and");
     if (parts.size() == 1) continue;
     const auto truths =
-        llvm::to_vector(llvm::map_range(parts, [&](Tokens part) { return truthOf(part, depth + 1); }));
+        llvm::to_vector(llvm::map_range(parts, [&](Tokens part) { return truthOf(part, known, depth + 1); }));
     return llvm::is_contained(truths, isOr)           ? isOr
            : llvm::is_contained(truths, std::nullopt) ? Truth()
                                                       : !isOr;
   }
   if (condition.front() == "(" && bracketed(condition).size() + 2 == condition.size())
-    return truthOf(bracketed(condition), depth + 1);
+    return truthOf(bracketed(condition), known, depth + 1);
   const bool isNegated = llvm::is_contained(condition, "not") || llvm::is_contained(condition, "!=");
   const bool testsAbsence = condition.back() == "None";
   const auto any = [&](auto test) {
     return llvm::any_of(condition, [&](const Token& token) { return test(token.text); });
   };
   if (any(namesOtherPlatform)) return isNegated != testsAbsence;
+  if (const auto flag = known.find(condition.back().text);
+      flag != known.end() && flag->second && condition.size() == (isNegated ? 2 : 1) && !any(turnsCudaOn))
+    return isNegated != *flag->second;
   // `getenv("NAME", "0") == "1"` compares the default.
   const auto parts = split(condition, llvm::is_contained(condition, "!=") ? "!=" : "==");
   const auto isCall = [](const Token& token) { return token == "getenv" || token == "get"; };
@@ -75,11 +80,11 @@ Truth truthOf(Tokens condition, unsigned depth = 0) {
   if (any([](StringRef word) { return word == "__name__" || word.equals_insensitive("linux"); }) ||
       (any(turnsCudaOn) && !isVersion))
     return isNegated == testsAbsence;
-  if (const Tokens call = parts.front().drop_until(isCall);
-      call.size() > 1 && parts.size() == 2 && parts[1].size() == 1) {
+  if (const Tokens call = parts.front().drop_until(isCall); call.size() > 1) {
     const auto arguments = split(bracketed(call.drop_front()), ",");
-    return isNegated !=
-           (arguments.size() == 2 && arguments[1].size() == 1 && arguments[1][0].text == parts[1][0].text);
+    const std::string value = arguments.size() == 2 && arguments[1].size() == 1 ? arguments[1][0].text : "";
+    if (parts.size() == 2 && parts[1].size() == 1) return isNegated != (value == parts[1][0].text);
+    if (parts.size() == 1 && llvm::is_contained({"", "0", "None"}, value)) return isNegated != testsAbsence;
   }
   return std::nullopt;
 }
@@ -114,9 +119,10 @@ class SetupReader {
     Tokens tokens = line.tokens;
     const Token& keyword = tokens.front();
     const std::vector<Tokens> parts = split(tokens, ":");
-    if (parts.size() > 1 && (keyword == "if" || keyword == "elif" || keyword == "else" || keyword == "def")) {
+    if (parts.size() > 1 && (keyword == "if" || keyword == "elif" || keyword == "else" || keyword == "def" ||
+                             keyword == "except")) {
       open(line.indent, keyword.text, parts.front().drop_front(),
-           keyword == "if" ? false : previous.earlierTaken);
+           keyword == "if" || keyword == "except" ? false : previous.earlierTaken);
       tokens = tokens.drop_front(parts.front().size() + 1);
     }
     if (!tokens.empty()) readStatement(tokens);
@@ -128,7 +134,7 @@ class SetupReader {
     if (keyword == "def") {
       if (!header.empty()) block.function = header.front().text;
     } else {
-      const Truth own = keyword == "else" ? true : truthOf(header);
+      const Truth own = keyword == "else" ? true : keyword == "except" ? false : truthOf(header, truths_);
       block.earlierTaken = own == false                          ? earlierTaken
                            : own == true || earlierTaken == true ? Truth(true)
                                                                  : std::nullopt;
@@ -156,10 +162,16 @@ class SetupReader {
       // A call such as `flags.append(...)` or `options["nvcc"].extend(...)`.
       const Tokens call = tokens.drop_until([](const Token& token) { return token == "("; });
       const Tokens callee = tokens.drop_back(call.size());
-      if (!callee.empty() && !isForHost(callee))
-        add(name, valueOf(tokens.drop_front(callee.size() - 1), name));
+      if (callee.empty() || isForHost(callee)) return;
+      const Literals value = valueOf(tokens.drop_front(callee.size() - 1), name);
+      if (callee.back() != "remove") return add(name, value);
+      std::erase_if(values_[name], [&](const Literal& old) {
+        return block.branch == 0 && !value.empty() && old.text == value.front().text;
+      });
     } else if (!isForHost(left)) {
       const Literals value = valueOf(sides.back(), name);
+      if (left.size() == 1 && branches_[block.branch].isPossible)
+        truths_[name] = block.branch == 0 ? truthOf(sides.back(), truths_) : std::nullopt;
       if (left.size() == 1 && tokens[1] == "=")
         std::erase_if(values_[name], [&](const Literal& old) { return encloses(block.branch, old.branch); });
       add(name, value);
@@ -187,13 +199,7 @@ class SetupReader {
   Literals valueOf(Tokens tokens, StringRef subject = {}, unsigned depth = 0) {
     Literals all;
     if (depth > kMaxNesting) return all;
-    const std::vector<Tokens> items = split(tokens, ",");
-    if (subject.contains_insensitive("macro") && items.size() == 2 && items[0].size() == 1 &&
-        items[0][0].isString())
-      return {{"-D" + items[0][0].text +
-                   (items[1].size() == 1 && items[1][0] == "None" ? "" : '=' + textOf(items[1])),
-               blocks_.back().branch}};
-    for (Tokens item : items) {
+    for (Tokens item : split(tokens, ",")) {
       StringRef own = subject;
       if (item.size() > 2 && (item[1] == "=" || item[1] == ":")) {
         if (isForHost(item.take_front())) continue;
@@ -202,29 +208,62 @@ class SetupReader {
       }
       if (const auto parts = split(item, "if"); parts.size() > 1) {
         const auto choice = split(item.drop_front(parts.front().size() + 1), "else");
-        const Truth truth = choice.size() > 1 ? truthOf(choice.front()) : true;
+        const Truth truth = choice.size() > 1 ? truthOf(choice.front(), truths_) : true;
         if (truth == false) llvm::append_range(all, valueOf(choice.back(), own, depth + 1));
         item = truth == true ? parts.front() : Tokens();
       }
-      for (const Tokens term : split(item, "+")) addTerm(term, item, own, depth, all);
+      const std::vector<Tokens> terms = split(item, "+");
+      const auto isList = [](Tokens term) {
+        return !term.empty() && (term.front() == "[" || llvm::is_contained(term, "split"));
+      };
+      for (const Tokens term : isText(item) && llvm::none_of(terms, isList) ? std::vector{item} : terms)
+        isText(term) ? addText(term, own, all) : addTerm(term, own, depth, all);
     }
     if (all.size() > kMaxLiterals) all.resize(kMaxLiterals);
     return all;
   }
 
-  void addTerm(Tokens term, Tokens sum, StringRef subject, unsigned depth, Literals& all) {
+  /// Whether an expression gives one string, as `"-DN=" + n`, `root / "include"` and `os.getenv("N", "1")`
+  /// do.
+  static bool isText(Tokens tokens) {
+    if (tokens.empty() || split(tokens, "for").size() > 1) return false;
+    const Tokens callee = tokens.take_until([](const Token& token) { return token == "("; });
+    return tokens.front().isString() || split(tokens, "/").size() > 1 ||
+           (callee.size() > 1 && callee.size() < tokens.size() && tokens.front() == "os" &&
+            tokens.back() == ")");
+  }
+
+  void addText(Tokens tokens, StringRef subject, Literals& all) {
     const unsigned branch = blocks_.back().branch;
-    if (!sum.empty() && sum.front().isString()) {
-      if (term.begin() == sum.begin())
-        all.push_back({(subject == "include_dirs" ? "-I" : "") + textOf(sum), branch});
-      return;
+    const bool isSplit = tokens.size() > 4 && tokens.take_back(3).front() == "split";
+    const std::string text = textOf(tokens.drop_back(isSplit ? 4 : 0));
+    for (const std::string& word : isSplit ? splitCommand(text) : Words{text}) {
+      // Scripts give folders from their own, whose name they compute.
+      const std::string folder = word.starts_with(kUnknown) ? '.' + word.substr(1) : word;
+      all.push_back({subject.contains_insensitive("include_dirs") ? "-I" + folder : word, branch});
     }
+  }
+
+  /// The flag for a pair such as `("NAME", None)` of `define_macros`; nothing for any other tuple.
+  std::optional<std::string> macroOf(Tokens tuple, StringRef subject) {
+    const std::vector<Tokens> items = split(tuple, ",");
+    if (items.size() != 2 || items[0].size() != 1 || !items[0][0].isString() || items[1].empty())
+      return std::nullopt;
+    const std::string& name = items[0][0].text;
+    if (name.starts_with('-') || (!subject.contains_insensitive("macro") && name != StringRef(name).upper()))
+      return std::nullopt;
+    return "-D" + name + (items[1].front() == "None" ? "" : '=' + textOf(items[1]));
+  }
+
+  void addTerm(Tokens term, StringRef subject, unsigned depth, Literals& all) {
+    const unsigned branch = blocks_.back().branch;
     for (const Token* before = nullptr; !term.empty(); before = &term.consume_front()) {
       if (term.front().isString()) {
         all.push_back({textOf(term.take_front()), branch});
       } else if (python::nesting(term.front()) > 0) {
         const Tokens inside = bracketed(term);
-        const Literals value = valueOf(inside, subject, depth + 1);
+        const auto macro = before == nullptr && term.front() == "(" ? macroOf(inside, subject) : std::nullopt;
+        const Literals value = macro ? Literals{{*macro, branch}} : valueOf(inside, subject, depth + 1);
         if (before != nullptr && StringRef(before->text).ends_with_insensitive("extension"))
           addExtension(value);
         else
@@ -240,23 +279,43 @@ class SetupReader {
     }
   }
 
-  /// The text of a sum of strings, numbers and names that hold one of them.
-  std::string textOf(Tokens sum) {
-    std::string text;
-    for (Tokens term : split(sum, "+")) {
-      if (term.size() == 4 && term.front() == "str") term = term.slice(2, 1);
-      if (term.size() != 1) {
-        text += kUnknown;
-      } else if (term.front().kind == Token::Kind::FormatString) {
-        for (StringRef rest = term.front().text; !rest.empty(); rest = rest.split('}').second)
-          text += rest.split('{').first.str() +
-                  (rest.contains('{') ? onlyValueOf(rest.split('{').second.split('}').first.str()) : "");
-      } else {
-        const std::string& word = term.front().text;
-        text += term.front().isString() || llvm::isDigit(word.front()) ? word : onlyValueOf(word);
-      }
+  /// The text of an expression of strings, numbers and names that hold one of them.
+  std::string textOf(Tokens tokens, unsigned depth = 0) {
+    if (tokens.empty() || depth > kMaxNesting) return {kUnknown};
+    const auto joined = [&](const std::vector<Tokens>& parts, StringRef separator) {
+      Words texts;
+      for (const Tokens part : parts) texts.push_back(textOf(part, depth + 1));
+      return llvm::join(texts, separator);
+    };
+    if (const auto terms = split(tokens, "+"); terms.size() > 1) return joined(terms, "");
+    if (const auto names = split(tokens, "/"); names.size() > 1) return joined(names, "/");
+    const Token& first = tokens.front();
+    if (tokens.size() == 1 && first.kind == Token::Kind::FormatString) {
+      std::string text;
+      for (StringRef rest = first.text; !rest.empty(); rest = rest.split('}').second)
+        text += rest.split('{').first.str() +
+                (rest.contains('{') ? onlyValueOf(rest.split('{').second.split('}').first.str()) : "");
+      return text;
     }
-    return text;
+    if (tokens.size() == 1)
+      return first.isString() || llvm::isDigit(first.text.front()) ? first.text : onlyValueOf(first.text);
+    // A format with one field at its end, as flags have.
+    if (first.isString() && tokens[1] == "%" &&
+        StringRef(first.text).drop_back(first.text.empty() ? 0 : 1).ends_with("%"))
+      return first.text.substr(0, first.text.size() - 2) + textOf(tokens.drop_front(2), depth + 1);
+
+    const Tokens call = tokens.drop_until([](const Token& token) { return token == "("; });
+    if (call.empty() || call.size() == tokens.size() || bracketed(call).size() + 2 != call.size())
+      return {kUnknown};
+    const Token& function = tokens[tokens.size() - call.size() - 1];
+    const std::vector<Tokens> arguments = split(bracketed(call), ",");
+    if (function == "format" && first.text.ends_with("{}"))
+      return first.text.substr(0, first.text.size() - 2) + joined(arguments, "");
+    if (function == "join" && !first.isString()) return joined(arguments, "/");
+    if (function == "str" || function == "int" || function == "abspath" ||
+        ((function == "getenv" || function == "get") && arguments.size() == 2))
+      return textOf(arguments.back(), depth + 1);
+    return {kUnknown};
   }
 
   std::string onlyValueOf(const std::string& name) {
@@ -288,7 +347,8 @@ class SetupReader {
   const std::string& file_;
   std::vector<Block> blocks_{1};
   std::vector<Branch> branches_{1};
-  std::map<std::string, Literals> values_;  ///< Of variables, and of what functions return.
+  std::map<std::string, Literals> values_;           ///< Of variables, and of what functions return.
+  Truths truths_{{"True", true}, {"False", false}};  ///< Of variables, where it is known.
   Words architectures_;
   std::vector<BuildTarget> targets_;
 };

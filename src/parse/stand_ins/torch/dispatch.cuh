@@ -5,6 +5,7 @@
 #define AT_PRIVATE_CASE_TYPE_USING_HINT(scalar, alias, ...)     \
   case scalar: {                                                \
     using alias = typename c10::impl::ScalarTypeToCPPType<scalar>::type; \
+    using underlying_t = c10::underlying_type<alias>;           \
     return __VA_ARGS__();                                       \
   }
 #define AT_DISPATCH_CASE(scalar, ...) AT_PRIVATE_CASE_TYPE_USING_HINT(scalar, scalar_t, __VA_ARGS__)
@@ -60,6 +61,9 @@
 #define AT_FLOAT8_TYPES at::kFloat8_e5m2, at::kFloat8_e5m2fnuz, at::kFloat8_e4m3fn, at::kFloat8_e4m3fnuz, at::kFloat8_e8m0fnu
 #define AT_ALL_TYPES AT_FLOATING_TYPES, AT_INTEGRAL_TYPES
 #define AT_ALL_TYPES_AND_COMPLEX AT_ALL_TYPES, AT_COMPLEX_TYPES
+
+#define AT_FORALL_INT_TYPES(X) X(uint8_t, Byte) X(int8_t, Char) X(int16_t, Short) X(int, Int) X(int64_t, Long)
+#define AT_FORALL_SCALAR_TYPES(X) AT_FORALL_INT_TYPES(X) X(float, Float) X(double, Double)
 
 #define AT_DISPATCH_INDEX_TYPES(type, name, ...)                                                     \
   AT_DISPATCH_SWITCH(type, name, AT_PRIVATE_CASE_TYPE_USING_HINT(at::kInt, index_t, __VA_ARGS__)     \

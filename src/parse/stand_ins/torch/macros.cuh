@@ -4,6 +4,10 @@
 
 #define gpuAtomicAdd(address, value) __smemlint_atomic_add(address, value)
 #define gpuAtomicAddNoReturn gpuAtomicAdd
+// Only the value that these leave differs from a sum's.
+#define gpuAtomicMax gpuAtomicAdd
+#define gpuAtomicMin gpuAtomicAdd
+#define gpuAtomicMul gpuAtomicAdd
 
 // A template, so that a project's own overload wins.
 template <class T, std::enable_if_t<!std::is_arithmetic_v<T> || (std::is_integral_v<T> && sizeof(T) != 4 && !std::is_same_v<T, unsigned long long>), int> = 0>
@@ -65,19 +69,17 @@ __device__ T atomicAdd(T* address, typename std::common_type<T>::type value) {
 #define C10_CUDA_KERNEL_LAUNCH_CHECK() ((void)0)
 #define STD_CUDA_KERNEL_LAUNCH_CHECK() ((void)0)
 
-// Bindings hold no launches. As templates that nothing instantiates, their bodies need not make sense.
+// Bindings instantiate the templates that they register.
 #define SMEMLINT_JOIN_(a, b) a##b
 #define SMEMLINT_JOIN(a, b) SMEMLINT_JOIN_(a, b)
-#define PYBIND11_MODULE(name, module) \
-  template <class Module>             \
-  void SMEMLINT_JOIN(__smemlint_module_, __LINE__)(Module & module)
+#define PYBIND11_MODULE(name, module) void SMEMLINT_JOIN(__smemlint_module_, __COUNTER__)(__smemlint_unknown & module)
 #define TORCH_LIBRARY PYBIND11_MODULE
 #define TORCH_LIBRARY_FRAGMENT PYBIND11_MODULE
 #define TORCH_LIBRARY_IMPL(name, key, module) PYBIND11_MODULE(name, module)
 #define STABLE_TORCH_LIBRARY TORCH_LIBRARY
 #define STABLE_TORCH_LIBRARY_FRAGMENT TORCH_LIBRARY
 #define STABLE_TORCH_LIBRARY_IMPL TORCH_LIBRARY_IMPL
-#define TORCH_BOX(function) function
-#define TORCH_FN(function) function
+#define TORCH_BOX(...) __VA_ARGS__
+#define TORCH_FN(...) __VA_ARGS__
 #define TORCH_SELECTIVE_NAME(name) name
 #define TORCH_SELECTIVE_SCHEMA(schema) schema

@@ -116,6 +116,24 @@ struct alignas(2 * sizeof(T)) complex {
 };
 
 template <class T>
+__host__ __device__ complex<T> polar(T length, T angle) {
+  return {length * ::cos(angle), length * ::sin(angle)};
+}
+template <class T>
+constexpr T pi = T(3.14159265358979323846);
+template <class To, class From>
+__host__ __device__ To convert(From value) {
+  return static_cast<To>(value);
+}
+
+template <class T>
+typename T::underlying underlyingOf(int);
+template <class T>
+T underlyingOf(...);
+template <class T>
+using underlying_type = decltype(underlyingOf<T>(0));
+
+template <class T>
 struct is_complex : std::false_type {};
 template <class T>
 struct is_complex<complex<T>> : std::true_type {};

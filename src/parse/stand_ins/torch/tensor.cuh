@@ -57,6 +57,33 @@ template <class T>
 using MaybeOwned = std::shared_ptr<T>;
 template <class T>
 using OptionalArrayRef = std::optional<ArrayRef<T>>;
+template <class T>
+using List = std::vector<T>;
+template <class Key, class Value>
+using Dict = std::map<Key, Value>;
+enum class MemoryFormat { Contiguous, Preserve, ChannelsLast, ChannelsLast3d };
+
+template <class T>
+struct integer_range {
+  struct Iterator {
+    __host__ __device__ T operator*() const { return value; }
+    __host__ __device__ void operator++() { ++value; }
+    __host__ __device__ bool operator!=(Iterator end) const { return value < end.value; }
+    T value;
+  };
+  __host__ __device__ Iterator begin() const { return {first}; }
+  __host__ __device__ Iterator end() const { return {last}; }
+  T first, last;
+};
+template <class First, class T>
+__host__ __device__ integer_range<T> irange(First first, T last) {
+  return {T(first), last};
+}
+template <class T>
+__host__ __device__ integer_range<T> irange(T last) {
+  return {0, last};
+}
+
 using std::string_view;
 using std::nullopt;
 using std::optional;
@@ -161,6 +188,7 @@ struct Tensor : __smemlint_open {
   int64_t get_device() const;
   int64_t get_device_index() const;
   int64_t storage_offset() const;
+  MemoryFormat suggest_memory_format(bool = false) const;
   size_t nbytes() const;
   size_t itemsize() const;
   bool defined() const;
@@ -274,8 +302,53 @@ __host__ __device__ constexpr int GET_BLOCKS(int64_t count, int64_t threads = CU
 }  // namespace detail
 }  // namespace cuda
 
-namespace indexing {}
+namespace indexing {
+using Slice = __smemlint_unknown;
+extern const __smemlint_unknown None, Ellipsis;
+}  // namespace indexing
+
+namespace detail {
+template <class T, int N>
+struct Array {
+  __host__ __device__ T& operator[](int i) { return data[i]; }
+  __host__ __device__ T operator[](int i) const { return data[i]; }
+  T data[N];
+};
+}  // namespace detail
+
 namespace native {
+namespace memory {
+template <class T, int N>
+struct alignas(sizeof(T) * N) aligned_vector {
+  T val[N];
+};
+}  // namespace memory
+
+// A block's reduction has one element of `shared` for each warp, and a barrier before and after it stores there.
+namespace cuda_utils {
+constexpr int kCUDABlockReduceNumThreads = 512;
+#define SMEMLINT_REDUCTION(Name, combined)                                                         \
+  template <class T>                                                                               \
+  __device__ T WarpReduce##Name(T a) {                                                             \
+    for (int step = 16; step != 0; step /= 2) {                                                    \
+      const T b = __shfl_down_sync(~0U, static_cast<opmath_type<T>>(a), step);                     \
+      a = combined;                                                                                \
+    }                                                                                              \
+    return a;                                                                                      \
+  }                                                                                                \
+  template <class T>                                                                               \
+  __device__ T BlockReduce##Name(T value, T* shared) {                                             \
+    value = WarpReduce##Name(value);                                                               \
+    __syncthreads();                                                                               \
+    if (threadIdx.x % 32 == 0) shared[threadIdx.x / 32] = value;                                   \
+    __syncthreads();                                                                               \
+    if (threadIdx.x >= 32) return value;                                                           \
+    return WarpReduce##Name(threadIdx.x < blockDim.x / 32 ? shared[threadIdx.x] : T(0));           \
+  }
+SMEMLINT_REDUCTION(Sum, a + b)
+SMEMLINT_REDUCTION(Max, a < b ? b : a)
+}  // namespace cuda_utils
+
 template <class T, class Index>
 __device__ void fastAtomicAdd(T* tensor, Index index, Index, T value, bool) {
   __smemlint_atomic_add(tensor + index, value);
@@ -320,7 +393,16 @@ using at::DeviceIndex;
 }  // namespace accelerator
 }  // namespace stable
 }  // namespace torch
-namespace pybind11 {}
+namespace pybind11 {
+template <class...>
+using call_guard = __smemlint_unknown;
+template <class...>
+using class_ = __smemlint_unknown;
+template <class...>
+using enum_ = __smemlint_unknown;
+template <class...>
+using init = __smemlint_unknown;
+}  // namespace pybind11
 namespace py = pybind11;
 
 using AOTITorchError = int32_t;
@@ -337,6 +419,8 @@ struct __smemlint_unknown : at::Tensor {
   __host__ __device__ Self operator()(std::initializer_list<Self>, const Arguments&...) const { return __smemlint_lost<Self>(); }
   template <class... Arguments>
   __host__ __device__ Self operator()(const Self&, std::initializer_list<Self>, const Arguments&...) const { return __smemlint_lost<Self>(); }
+  Self* begin() const;
+  Self* end() const;
   __host__ __device__ Self* operator->() const { return __smemlint_lost<Self*>(); }
   __host__ __device__ Self operator*() const { return __smemlint_lost<Self>(); }
   template <class T, std::enable_if_t<!std::is_base_of_v<T, Self>, int> = 0>
@@ -353,3 +437,19 @@ struct __smemlint_unknown : at::Tensor {
   SMEMLINT_UNKNOWN_OPERATOR(<) SMEMLINT_UNKNOWN_OPERATOR(<=) SMEMLINT_UNKNOWN_OPERATOR(>)
   SMEMLINT_UNKNOWN_OPERATOR(>=) SMEMLINT_UNKNOWN_OPERATOR(==) SMEMLINT_UNKNOWN_OPERATOR(!=)
 };
+
+// Methods such as `max` and `sort` give a pair of tensors.
+namespace std {
+template <size_t>
+at::Tensor get(const __smemlint_unknown&);
+template <>
+struct tuple_size<__smemlint_unknown> : integral_constant<size_t, 2> {};
+template <size_t kIndex>
+struct tuple_element<kIndex, __smemlint_unknown> {
+  using type = at::Tensor;
+};
+}  // namespace std
+namespace at {
+template <size_t>
+Tensor get(const __smemlint_unknown&);
+}  // namespace at
