@@ -45,6 +45,10 @@ class ConfigurationWriter {
     for (const driver::Job& job : plan.jobs) {
       for (const InferredBuild& build : job.inferred) builds_.emplace_back(job.parse().file, &build);
     }
+    for (const auto& [file, build] : builds_) {
+      headers_.insert(build->headers.folderOf.begin(), build->headers.folderOf.end());
+      headers_.insert(build->headers.templates.begin(), build->headers.templates.end());
+    }
     for (const auto& [file, build] : builds_) add(file, *build);
   }
 
@@ -94,25 +98,35 @@ class ConfigurationWriter {
       note(own.standard, own.buildFile,
            [&](const InferredBuild* other) { return other->settings.standard == own.standard; });
     for (const project::FoundHeaders::Folder& folder : build.headers.folders) {
-      note("-I" + relative(folder.path), "", [&](const InferredBuild* other) {
-        return !folder.hidesSystemHeader && !hidesHeaderOf(*other, folder.path);
-      });
+      const auto [known, isNew] = hides_.try_emplace(folder.path);
+      if (isNew) known->second = folder.hidesSystemHeader || hidesHeader(folder.path);
+      note("-I" + relative(folder.path), "",
+           [hides = known->second](const InferredBuild*) { return !hides; });
     }
     if (!own.archs.empty()) note(fmt::format("the architectures {}", fmt::join(own.archs, " ")), "", never);
     for (const auto& [name, source] : build.headers.templates)
       note(name + " from " + relative(source), "", never);
   }
 
-  /// Whether the folder has a namesake of a header that the build takes from elsewhere.
-  static bool hidesHeaderOf(const InferredBuild& build, const std::string& folder) {
-    const auto has = [&](const std::string& name) { return llvm::sys::fs::exists(folder + '/' + name); };
-    return llvm::any_of(llvm::make_first_range(build.headers.templates), has) ||
-           llvm::any_of(build.headers.folderOf,
-                        [&](const auto& header) { return header.second != folder && has(header.first); });
+  /// Whether the folder has a namesake of a header that some file takes from elsewhere.
+  [[nodiscard]] bool hidesHeader(const std::string& folder) const {
+    std::error_code error;
+    for (llvm::sys::fs::directory_iterator entry(folder, error), end; !error && entry != end;
+         entry.increment(error)) {
+      const std::string top = llvm::sys::path::filename(entry->path()).str();
+      for (auto header = headers_.lower_bound({top, ""});
+           header != headers_.end() && header->first.starts_with(top); ++header) {
+        if (header->second != folder && llvm::sys::fs::exists(folder + '/' + header->first)) return true;
+      }
+    }
+    return false;
   }
 
   std::string directory_;
   std::vector<std::pair<std::string, const InferredBuild*>> builds_;
+  std::set<std::pair<std::string, std::string>>
+      headers_;  ///< Each name, with each folder or template that it is from.
+  std::map<std::string, bool> hides_;
   std::map<std::string, Use> settings_;
 };
 

@@ -30,6 +30,7 @@ Match matchOf(const BuildTarget& target, const std::string& file) {
   for (StringRef source : target.sources) {
     source = source.substr(source.rfind(kUnknown) + 1);
     source.consume_front("./");
+    if (!source.contains('*') && !StringRef(file).ends_with(source)) continue;
     const std::string ending = (source.starts_with("/") ? "" : "/") + source.str();
     if (!source.contains('*')) {
       if (file.ends_with(ending)) return target.isOptional ? Match::OptionalTarget : Match::Name;
@@ -158,7 +159,7 @@ std::vector<BuildSettings> BuildFiles::settingsFor(const std::string& file) {
           (naming.empty() || path::filename(naming.front()->buildFile) == path::filename(target.buildFile)))
         naming.push_back(&target);
       best = std::max(best, match);
-      if (target.isOptional || target.arguments.empty() ||
+      if (!naming.empty() || target.isOptional || target.arguments.empty() ||
           !liesUnder(file, path::parent_path(target.buildFile)))
         continue;
       if (!nearest.empty() && depthOf(&target) > depthOf(nearest.front())) nearest.clear();

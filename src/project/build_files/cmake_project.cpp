@@ -249,10 +249,11 @@ class Project::Interpreter {
     target(name).arguments = flagsIn(joined(rest.drop_front(sources.size())));
   }
 
+  /// The CUDA sources among the arguments.
   [[nodiscard]] Words sourcesIn(Arguments arguments) const {
     Words sources;
     for (const std::string& item : itemsOf(joined(arguments))) {
-      if (item.find_first_of(".*") != std::string::npos) sources.push_back(absolute(item));
+      if (item.find(".cu") != std::string::npos || item.ends_with('*')) sources.push_back(absolute(item));
     }
     return sources;
   }
@@ -381,10 +382,7 @@ std::vector<BuildTarget> Project::newTargets() const {
   std::vector<BuildTarget> all;
   for (const auto& scope : newFolders_) all.push_back(describe({.scope = scope}));
   for (const auto& [name, target] : targets_) {
-    if (!target.isNew || llvm::none_of(target.sources, [](StringRef file) {
-          return file.contains(".cu") || file.ends_with("*");
-        }))
-      continue;
+    if (!target.isNew || target.sources.empty()) continue;
     BuildTarget whole = describe(target);
     std::erase_if(whole.sources, [&](const std::string& source) {
       const auto own = sourceArguments_.find(source);
