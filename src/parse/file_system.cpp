@@ -24,6 +24,9 @@ constexpr char kLaunchProbeText[] = {
 constexpr char kAssertText[] = {
 #embed "stand_ins/wrappers/assert.h"
     , 0};
+constexpr char kCcclAssertText[] = {
+#embed "stand_ins/wrappers/cuda/std/__cccl/assert.h"
+    , 0};
 constexpr char kTorchText[] = {
 #embed "stand_ins/torch.cuh"
     , 0};
@@ -52,6 +55,7 @@ class StandInHeaders : public vfs::InMemoryFileSystem {
     add(kPrelude, kPreludeText);
     add(kLaunchProbe, kLaunchProbeText);
     add(kAssertHeader, kAssertText);
+    add(kWrapperFolder + "/cuda/std/__cccl/assert.h", kCcclAssertText);
     // An empty stub, so that cuRAND need not be installed: Clang's CUDA wrapper always includes this header.
     add(kStandInFolder + "/curand_mtgp32_kernel.h", "");
     add(kStandInFolder + "/torch.cuh", kTorchText);
