@@ -63,6 +63,7 @@ class FindingBuilder {
   Reproducer reproduce(const KernelFacts& facts, const facts::Hazard& hazard,
                        const lower::KernelSyntax& syntax) {
     if (request_.parse.embedded) return {.refusal = "an #include cannot name a kernel in a string"};
+    if (!request_.parse.generated.empty()) return {.refusal = "it needs a header that the build generates"};
     if (!undefinedSymbols_) undefinedSymbols_ = undefinedSymbols(syntax);
     Reproducer reproducer = show::reproduce(facts, hazard, signatureOf(syntax), *undefinedSymbols_);
     reproducer.source = request_.parse.file;

@@ -52,6 +52,12 @@ void addResult(FileResult& all, const FileResult& result) {
   all.dump += result.dump;
 }
 
+void dropKernels(FileResult& result, llvm::function_ref<bool(const KernelResult&)> isDropped) {
+  for (const KernelResult& kernel : llvm::make_filter_range(result.kernels, isDropped))
+    std::erase_if(result.findings, [&](const Finding& finding) { return kernel.owns(finding); });
+  std::erase_if(result.kernels, isDropped);
+}
+
 FileResult mergeBuilds(std::vector<BuildResult> builds) {
   for (BuildResult& build : builds) {
     for (Finding& finding : build.result.findings) nameBuild(finding, build, builds);

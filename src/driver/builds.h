@@ -1,5 +1,7 @@
 #pragma once
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 #include "smemlint/driver/workers.h"
 
 namespace smemlint::driver {
@@ -11,6 +13,9 @@ struct BuildResult {
 };
 
 void addResult(FileResult& all, const FileResult& result);
+
+/// Drops kernels, with their findings.
+void dropKernels(FileResult& result, llvm::function_ref<bool(const KernelResult&)> isDropped);
 
 /// Merges the results. A finding that some builds lack gets a note with its build's flags.
 FileResult mergeBuilds(std::vector<BuildResult> builds);

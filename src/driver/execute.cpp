@@ -34,12 +34,9 @@ void dropNeedlessGuesses(Results& results) {
     }
   }
   for (auto& [file, result] : results) {
-    const auto isNeedless = [&](const KernelResult& kernel) {
+    dropKernels(result, [&](const KernelResult& kernel) {
       return kernel.guessed && instantiated.contains(kernel.where);
-    };
-    for (const KernelResult& kernel : llvm::make_filter_range(result.kernels, isNeedless))
-      std::erase_if(result.findings, [&](const Finding& finding) { return kernel.owns(finding); });
-    std::erase_if(result.kernels, isNeedless);
+    });
   }
 }
 

@@ -26,13 +26,6 @@ bool suggestsCxx20(const LocatedMessage& error) {
                       [&](const char* words) { return error.message.find(words) != std::string::npos; });
 }
 
-/// Drops kernels, with their findings.
-void dropKernels(FileResult& result, llvm::function_ref<bool(const KernelResult&)> isDropped) {
-  for (const KernelResult& kernel : llvm::make_filter_range(result.kernels, isDropped))
-    std::erase_if(result.findings, [&](const Finding& finding) { return kernel.owns(finding); });
-  std::erase_if(result.kernels, isDropped);
-}
-
 /// Analyses a file in its first build, and then in each other one that has code which no earlier one had.
 class BuildExplorer {
  public:
@@ -144,7 +137,12 @@ class BuildExplorer {
         finding.related.push_back({finding.where, build});
     }
     for (KernelResult& kernel : result.kernels) kernel.reason = fmt::format("{}: {}", build, kernel.reason);
-    if (first_.parse.archSource != ArchSource::User || !switches.empty()) settleSkips(result);
+    if (first_.parse.archSource != ArchSource::User || !switches.empty()) {
+      if (!result.failure.empty())
+        all_.notices.push_back({{.file = first_.parse.file},
+                                fmt::format("not checked {}: {}", build, std::exchange(result.failure, {}))});
+      settleSkips(result);
+    }
     addResult(all_, result);
   }
 
@@ -164,7 +162,14 @@ class BuildExplorer {
       all_.errorsBearOnKernels = false;
       return;
     }
-    for (const KernelResult& kernel : llvm::make_filter_range(result.kernels, isSkipped)) {
+    const auto isExcused = [&](const KernelResult& kernel) {
+      // A kernel that is only an empty stub in the other builds has not been examined by them.
+      const auto isStub = [&](const KernelResult& known) {
+        return keyOf(known) == keyOf(kernel) && !isSkipped(known) && !known.usesShared;
+      };
+      return isSkipped(kernel) && !(kernel.usesShared && llvm::any_of(all_.kernels, isStub));
+    };
+    for (const KernelResult& kernel : llvm::make_filter_range(result.kernels, isExcused)) {
       const std::string message =
           fmt::format("'{}' is not checked {}", kernel.name.substr(0, kernel.name.find('<')), kernel.reason);
       bool isKnown = false;
@@ -179,7 +184,8 @@ class BuildExplorer {
       if (!isKnown && !kernel.deviceFunction && noticed_.insert(kernel.where).second)
         all_.notices.push_back({kernel.where, message});
     }
-    dropKernels(result, isSkipped);
+    dropKernels(result, isExcused);
+    if (llvm::any_of(result.kernels, isSkipped)) return;
     result.compileErrors.clear();
     result.missingHeaders.clear();
     result.errorsBearOnKernels = false;

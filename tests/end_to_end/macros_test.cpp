@@ -192,6 +192,18 @@ TEST_CASE("code need compile only for the architectures that the user names") {
   CHECK(kernelNamed(reportWith(source, kTwoArchitectures), "k")["verdict"].text() == "skipped");
 }
 
+TEST_CASE("a stub does not stand in for a body that does not compile") {
+  const Json report = reportWith(R"(__global__ void k(int* x) {
+#if __CUDA_ARCH__ >= 1000
+  __shared__ int s[32];
+  s[threadIdx.x] = unsupported(x);
+#endif
+}
+)",
+                                 "");
+  CHECK_THAT(messagesOf(report["skipped"]), contains("in the build with -arch=sm_100a"));
+}
+
 TEST_CASE("a kernel under a conditional is checked in a build that takes it") {
   const auto [before, after, flags] = GENERATE(table<std::string, std::string, std::string>({
       {"#ifdef USE_CUDA", "#endif", "-DUSE_CUDA"},
