@@ -71,10 +71,10 @@ set_source_files_properties(
 smemlint_layer(facts DEPENDS ir)
 smemlint_layer(exec DEPENDS ir)
 smemlint_layer(detect DEPENDS exec facts)
-smemlint_layer(launch DEPENDS exec)
+smemlint_layer(symbolic DEPENDS ir)
+smemlint_layer(launch DEPENDS exec symbolic)
 smemlint_layer(explore DEPENDS detect launch)
-smemlint_layer(symbolic DEPENDS facts)
-smemlint_layer(prove DEPENDS symbolic explore)
+smemlint_layer(prove DEPENDS explore)
 target_link_libraries(smemlint_symbolic PRIVATE ${Z3_LIBRARY})
 target_include_directories(smemlint_symbolic SYSTEM PRIVATE ${Z3_INCLUDE_DIR})
 # They spend their time in small functions that call each other across files.

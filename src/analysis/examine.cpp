@@ -33,6 +33,39 @@ void proveForSharedParameters(const explore::LaunchInventory& survey, std::uint6
              "all threads are taken to give it the same arguments, and arrays that do not overlap");
 }
 
+void runCounterexamples(const explore::KernelContext& context, const KernelRuns& runs,
+                        const explore::LaunchInventory& survey, KernelAnalysis& result) {
+  facts::KernelFacts& facts = result.facts;
+  const auto faultsIn = [&](KernelRuns more, InputOrigin inputs) {
+    auto hazards = explore::judge(context, facts.target, std::make_shared<KernelRuns>(std::move(more)),
+                                  inputs, facts.ledger);
+    std::erase_if(hazards,
+                  [](const Hazard& hazard) { return !hazard.contradictsProof() && !hazard.isOverrun(); });
+    return hazards;
+  };
+  // Rerun with every loop iteration, since the suspected bug may lie in a skipped one.
+  if (std::optional<KernelRuns> whole = runLoopsWhole(context, runs)) {
+    std::vector<Hazard> faults = faultsIn(std::move(*whole), InputOrigin::Ordinary);
+    // Drop faults that depend on assumed inputs: this single run cannot show that they occur with others.
+    std::erase_if(faults, [](const Hazard& fault) { return !fault.launchInfo.values.empty(); });
+    if (!faults.empty()) return llvm::append_range(facts.hazards, faults);
+  }
+  for (const explore::Counterexample& counterexample : result.proof.counterexamples) {
+    // A proof by runs takes its values from the source.
+    const InputOrigin inputs = runs.plan->needsRunForProof() ? InputOrigin::Ordinary
+                               : counterexample.needsZero    ? InputOrigin::ZeroOfProver
+                                                             : InputOrigin::OfProver;
+    for (Hazard& fault :
+         faultsIn(replay(context, runs, counterexample, survey.hosts[counterexample.launch]), inputs)) {
+      if (inputs == InputOrigin::Ordinary || !fault.isGuessed()) facts.hazards.push_back(std::move(fault));
+      // Keep one of those that the source may not allow: an assert that excludes these inputs would remove
+      // them all.
+      else if (!result.counterexample)
+        result.counterexample = std::move(fault);
+    }
+  }
+}
+
 void prove(const explore::KernelContext& context, const KernelRuns& runs, KernelAnalysis& result) {
   facts::KernelFacts& facts = result.facts;
   const explore::LaunchInventory survey = surveyLaunches(context, runs);
@@ -48,26 +81,7 @@ void prove(const explore::KernelContext& context, const KernelRuns& runs, Kernel
     proveForSharedParameters(survey, steps, result);
   facts.ledger.add(survey.ledger);
   facts.ledger.add(result.proof.ledger);
-  if (!result.proof.suspicion) return;
-  const auto faultsIn = [&](KernelRuns more, InputOrigin inputs) {
-    auto hazards = explore::judge(context, facts.target, std::make_shared<KernelRuns>(std::move(more)),
-                                  inputs, facts.ledger);
-    std::erase_if(hazards, std::not_fn(&Hazard::contradictsProof));
-    return hazards;
-  };
-  // Rerun with every loop iteration, since the suspected bug may lie in a skipped one.
-  if (std::optional<KernelRuns> whole = runLoopsWhole(context, runs)) {
-    std::vector<Hazard> faults = faultsIn(std::move(*whole), InputOrigin::Ordinary);
-    // Drop faults that depend on assumed inputs: this single run cannot show that they occur with others.
-    std::erase_if(faults, [](const Hazard& fault) { return !fault.launchInfo.values.empty(); });
-    if (!faults.empty()) return llvm::append_range(facts.hazards, faults);
-  }
-  // A proof by simulation uses the launch in the source, so its faults are reported like any other.
-  const std::vector<Hazard> faults = faultsIn(replay(context, runs, *result.proof.suspicion),
-                                              byRuns ? InputOrigin::Ordinary : InputOrigin::OfProver);
-  if (byRuns) return llvm::append_range(facts.hazards, faults);
-  // Keep one counterexample: an assert that excludes these inputs would remove them all.
-  if (!faults.empty()) result.counterexample = faults.front();
+  if (!result.proof.counterexamples.empty()) runCounterexamples(context, runs, survey, result);
 }
 
 void examineBlock(const explore::KernelContext& context, const KernelTask& task, KernelAnalysis& result) {

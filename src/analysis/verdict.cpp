@@ -46,6 +46,11 @@ std::string describeRuns(const facts::KernelFacts& kernel) {
 }
 
 std::string alternatives(llvm::ArrayRef<Dim3> shapes) {
+  constexpr std::size_t kLongList = 8;
+  const auto isNext = [&](Dim3 a, Dim3 b) { return b == Dim3{a.x + shapes[1].x - shapes[0].x}; };
+  if (shapes.size() > kLongList && std::ranges::adjacent_find(shapes, std::not_fn(isNext)) == shapes.end())
+    return fmt::format("{} to {} in steps of {}", shapes[0].x, facts::blockName(shapes.back()),
+                       shapes[1].x - shapes[0].x);
   std::vector<std::string> extents;
   for (const Dim3 shape : shapes.drop_back()) extents.push_back(facts::shapeName(shape));
   return fmt::format("{}{}{}", fmt::join(extents, ", "), extents.empty() ? "" : " or ",
@@ -53,7 +58,7 @@ std::string alternatives(llvm::ArrayRef<Dim3> shapes) {
 }
 
 /// Describes a launch's arguments; a tensor map is shown as its box size.
-std::string describeArguments(const ir::Program& program, const facts::LaunchCase& launch) {
+std::string describeArguments(const ir::Program& program, const symbolic::LaunchCase& launch) {
   std::string text;
   std::set<llvm::StringRef> maps;
   for (const auto& [index, value] : launch.arguments) {
@@ -72,17 +77,19 @@ std::string describeArguments(const ir::Program& program, const facts::LaunchCas
 /// Lists every launch that the proof covers.
 std::string describeProof(const KernelAnalysis& examination) {
   llvm::MapVector<std::string, std::vector<Dim3>, std::map<std::string, unsigned>> shapesUnder;
-  for (const facts::LaunchCase& launch : examination.proof.launches) {
+  for (const symbolic::LaunchCase& launch : examination.proof.launches) {
     std::string terms = examination.assumedShapes.contains(launch.block) ? " (assumed)" : "";
     if (launch.cluster) terms += " in clusters of " + facts::shapeName(*launch.cluster);
     if (launch.grid) terms += " in a grid of " + facts::shapeName(*launch.grid);
     terms += describeArguments(examination.facts.program(), launch);
-    shapesUnder[terms].push_back(launch.block);
+    if (launch.dynamicBytes)
+      terms += fmt::format(" and {} of dynamic shared memory", facts::byteCount(*launch.dynamicBytes));
+    if (launch.spec) terms += " as the host launches them";
+    if (!llvm::is_contained(shapesUnder[terms], launch.block)) shapesUnder[terms].push_back(launch.block);
   }
   std::vector<std::string> launches;
   for (const auto& [terms, shapes] : shapesUnder) launches.push_back(alternatives(shapes) + terms);
-  return fmt::format("for blocks of {}, if assertions hold and indices stay in bounds",
-                     fmt::join(launches, ", or "));
+  return fmt::format("for blocks of {}, if assertions hold", fmt::join(launches, ", or "));
 }
 
 std::string reasonFor(const KernelResult& kernel) {

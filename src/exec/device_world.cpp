@@ -309,8 +309,8 @@ class DeviceEnvironment final : public Environment {
     // Treat constant memory as kernel parameters, not as sampled buffer contents.
     const bool isParameter = ir::decode(access.address).space == ir::Space::Variable &&
                              instr.op == Op::Load && !isFloat(instr.type);
-    const TaintedValue input = state_.inputs.get(scenario, key, instr.type, state_.plan.site(pc).text,
-                                                 isParameter ? access.initial : data);
+    const TaintedValue input =
+        state_.readInput(key, instr.type, state_.plan.site(pc).text, isParameter ? access.initial : data);
     return {input.bits, input.taint | kUniformData};
   }
 

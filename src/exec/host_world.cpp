@@ -71,9 +71,8 @@ class HostEnvironment final : public Environment {
     };
     if (const std::optional<TaintedValue> known = assemble(instr.type, storedByte)) return *known;
     const bool enumerator = instr.op == Op::Load && instr.as<ir::LoadKind>() == ir::LoadKind::Enumerator;
-    return state_.inputs.get(state_.scenario, mix(access.address), instr.type,
-                             state_.plan.site(state_.pc()).text,
-                             enumerator ? access.initial.value_or(0) : access.initial);
+    return state_.readInput(mix(access.address), instr.type, state_.plan.site(state_.pc()).text,
+                            enumerator ? access.initial.value_or(0) : access.initial);
   }
 
   [[nodiscard]] const ClobberedRange* clobberedAt(std::int64_t address) const {
@@ -113,8 +112,8 @@ class HostEnvironment final : public Environment {
     // Name the input by its source text, which tells struct members apart.
     const std::string& variable = state_.plan.program.variables[ir::decode(address).object].name;
     const std::string& text = state_.plan.site(state_.pc()).text;
-    return state_.inputs.get(
-        state_.scenario, mix(address, range->by), load.type,
+    return state_.readInput(
+        mix(address, range->by), load.type,
         text.starts_with(variable + '.') || text.starts_with(variable + '[') ? text : variable,
         load.as<ir::LoadKind>() == ir::LoadKind::Enumerator ? std::optional(0) : std::nullopt);
   }

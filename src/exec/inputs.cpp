@@ -27,6 +27,11 @@ InputTable::Input& InputTable::find(std::uint64_t key, Type type, llvm::StringRe
   return inputs_[entry->second];
 }
 
+const InputTable::Input* InputTable::withKey(std::uint64_t key) const {
+  const auto known = indices_.find(key >> 1);
+  return key != 0 && known != indices_.end() ? &inputs_[known->second] : nullptr;
+}
+
 InputTable::Readings InputTable::record(llvm::function_ref<void()> run) {
   wasRead_.assign(inputs_.size(), false);
   run();

@@ -164,6 +164,11 @@ class Interpreter {
     if (offender == threads.end()) return true;
     FailedPrecondition failure = measure(state_, instr.args[0], wanted, *offender);
     if (world_.excuses(failure)) return true;
+    if (failure.taint == 0 && state_.layout.wholeBlock) {
+      // Go on as a build without assertions would, to show what this one guards against.
+      run.brokenAssertion = std::min(run.brokenAssertion, failure.where);
+      return true;
+    }
     if (failure.taint == 0 || !run.launches.empty()) return false;
     run.violations.push_back(std::move(failure));
     return !state_.options.stopAtViolation && run.violations.size() < limits::kFailedPreconditions;
@@ -177,7 +182,10 @@ class Interpreter {
       coverage.ends = {state_.rankOf(state_.running().front()), state_.rankOf(state_.running().back())};
     const Taint taint = state_.taintOf(instr.args[0]);
     // A precondition holds in every valid run, so it adds no control taint.
-    if (!state_.plan.isPrecondition(pc)) state_.addBranchTaint(pc, taint);
+    if (!state_.plan.isPrecondition(pc))
+      state_.addBranchTaint(pc, taint);
+    else if (!state_.layout.wholeBlock)
+      run.guards.insert(taint & kInputs);
     run.used |= taint;
     loops_.noteBranch(instr);
 

@@ -40,6 +40,13 @@ class State {
     if (options.traced) emit(event, arguments...);
   }
 
+  /// The value of the input that the current instruction reads.
+  TaintedValue readInput(std::uint64_t key, ir::Type type, llvm::StringRef name,
+                         std::optional<std::int64_t> usual) {
+    if (std::uint64_t& first = run.coverage[pc()].inputKey; first == 0) first = key;
+    return inputs.get(scenario, key, type, name, usual);
+  }
+
   void noteCutoff(CutoffReason cutoff) { noteCutoff(cutoff, pc()); }
   void noteCutoff(CutoffReason cutoff, Pc where) { run.cutoffs.insert({cutoff, where}); }
   void noteDependence(ScheduleDependence chance) { noteDependence(chance, pc()); }

@@ -14,8 +14,8 @@ TaintedValue parameterInput(State& state, const Instr& instr, bool onDevice) {
   const ir::Param& param = state.plan.program.params[instr.index];
   if (param.countsArguments && state.scenario.noArguments) return {1};
   const std::uint64_t position = instr.index * 2 + (onDevice ? 1 : 0);
-  return state.inputs.get(
-      state.scenario, mix(llvm::xxh3_64bits(param.name), position), instr.type, param.name,
+  return state.readInput(
+      mix(llvm::xxh3_64bits(param.name), position), instr.type, param.name,
       param.enumerator ? 0 : ordinaryValue(state.scenario, mix(kParameterSeed, position), instr.type));
 }
 
@@ -33,12 +33,12 @@ void computeUnknown(State& state, const Instr& instr) {
   };
   // Functions are numbered as the code first mentions them, which no renaming changes.
   const std::uint64_t function = mix(kFunctionSeed, instr.index);
-  if (kind == Input || kind == Choice) {
+  if (kind == Input || kind == Query || kind == Choice) {
     const std::string& shown = instr.site != 0 ? state.plan.site(state.pc()).text : name;
     const std::int64_t usual =
         kind == Choice ? 0 : ordinaryValue(state.scenario, seedOf(threads.front(), function), instr.type);
     const std::uint64_t key = seedOf(threads.front(), llvm::xxh3_64bits(name));
-    return registers.assign(instr.result, state.inputs.get(state.scenario, key, instr.type, shown, usual));
+    return registers.assign(instr.result, state.readInput(key, instr.type, shown, usual));
   }
 
   // An unknown function's result is tainted as buffer data if an operand is, and otherwise as unmodelled.

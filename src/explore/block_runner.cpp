@@ -24,7 +24,8 @@ bool passesVariable(const Launch& launch) {
 
 const ir::StandaloneSlice* BlockRunner::repeatedSlice(ir::SliceContents detail) {
   const auto [entry, isNew] = slices_.try_emplace(detail);
-  if (isNew && memo_->count(entry->second.emplace(standaloneSlice(kernel_, slicer_, detail))) == 1)
+  if (isNew && memo_->count(entry->second.emplace(
+                   standaloneSlice(kernel_, slicer_.pointsTo(), slicer_.kernel(detail)))) == 1)
     entry->second.reset();
   return entry->second ? &*entry->second : nullptr;
 }

@@ -4,48 +4,81 @@ namespace smemlint::explore {
 namespace {
 
 using exec::InputTable;
-using exec::TaintedValue;
 
-/// The input that is passed unchanged as an argument, or that stands for it if there is no host code.
-const InputTable::Input* inputBehind(const ir::Program& program, const ScenarioRun& trial,
-                                     std::uint32_t argument) {
-  const auto found = llvm::find_if(trial.inputs, [&](const InputTable::Input& input) {
-    if (trial.launch.arguments.size() != program.params.size())
-      return input.name == program.params[argument].name;
-    const TaintedValue passed = trial.launch.arguments[argument];
-    return passed.taint == input.bit && passed.bits == input.value;
+/// The origin of the earlier runs through `host`, changed to give blocks of `shape`.
+std::optional<LaunchOrigin> originFor(const KernelRuns& earlier, const ExecutionPlan* host, Dim3 shape) {
+  const auto alike = llvm::find_if(earlier.trials.all(), [&](const ScenarioRun& trial) {
+    return trial.origin.host == host && !trial.origin.only;
   });
-  return found != trial.inputs.end() ? &*found : nullptr;
+  if (alike == earlier.trials.all().end() && host == nullptr) return std::nullopt;
+  LaunchOrigin origin = alike != earlier.trials.all().end() ? alike->origin : LaunchOrigin{host};
+  if (origin.shape) origin.shape = shape;
+  return origin;
 }
 
-Scenario scenarioOf(const ir::Program& program, const facts::SuspectInputs& suspicion,
-                    const ScenarioRun& ordinary) {
-  Scenario scenario = ordinary.scenario;
-  for (const auto& [index, value] : suspicion.launch.arguments) {
-    if (const InputTable::Input* input = inputBehind(program, ordinary, index))
-      scenario.values[input->key] = value;
+/// Sets what the kernel itself reads, as far as `trial` has shown which inputs those are.
+Scenario withKernelInputs(const Counterexample& counterexample, const ScenarioRun& trial) {
+  Scenario scenario = trial.scenario;
+  for (const auto& [pc, value] : counterexample.inputs) {
+    if (const std::uint64_t key = trial.run.coverage[pc].inputKey) scenario.values[key] = value;
   }
-  for (const auto [axis, index] : llvm::zip(std::string_view("xyz"), suspicion.blockIndex)) {
-    for (const InputTable::Input& input : ordinary.inputs) {
-      if (index != 0 && input.name == std::string("blockIdx.") + axis) scenario.values[input.key] = index;
-      if (index != 0 && input.name == std::string("gridDim.") + axis) scenario.values[input.key] = index + 1;
+  return scenario;
+}
+
+Scenario launchScenario(const Counterexample& counterexample, const LaunchOrigin& origin,
+                        ScenarioRunner& trials) {
+  Scenario scenario;
+  trials.launches(origin, scenario);
+  if (origin.host != nullptr) {
+    launch::OperandValues wanted = counterexample.operands;
+    // Ask for no more blocks than the counterexample needs.
+    for (unsigned axis = 0; axis < 3; ++axis) {
+      if (counterexample.blockIndex.at(axis) == 0 && !counterexample.readsGrid)
+        wanted.erase(ir::kGrid + axis);
     }
+    trials.solveHost(*origin.host, wanted, scenario);
   }
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const std::int64_t index = counterexample.blockIndex.at(axis);
+    const auto blocks = counterexample.operands.find(ir::kGrid + axis);
+    if (index != 0) scenario.values[InputTable::blockKey(axis)] = index;
+    if (origin.host == nullptr && (index != 0 || counterexample.readsGrid))
+      scenario.values[InputTable::gridKey(axis)] =
+          blocks != counterexample.operands.end() ? blocks->second : index + 1;
+  }
+  // A loop on the host may make several launches: take the one that agrees most with the counterexample.
+  const std::vector<Launch> launches = trials.launches(origin, scenario);
+  const auto agreement = [&](const Launch& launch) {
+    return std::pair(
+        launch.shape() == launch::extentsAt(counterexample.operands, ir::kBlock),
+        llvm::count_if(llvm::enumerate(launch.arguments), [&](const auto& argument) {
+          const auto wanted = counterexample.operands.find(ir::kFirstArgument + argument.index());
+          return wanted != counterexample.operands.end() && wanted->second == argument.value().bits;
+        }));
+  };
+  scenario.launch = std::ranges::max_element(launches, {}, agreement) - launches.begin();
   return scenario;
 }
 
 }  // namespace
 
 KernelRuns replay(const KernelContext& context, const KernelRuns& earlier,
-                  const facts::SuspectInputs& suspicion) {
+                  const Counterexample& counterexample, const ExecutionPlan* host) {
+  // An input may decide whether the kernel gets to read the next one.
+  constexpr unsigned kRuns = 3;
   KernelRuns replayed(context, planOf(context, ir::SliceContents::SharedValues));
-  const auto alike = llvm::find_if(earlier.trials.all(), [&](const ScenarioRun& trial) {
-    return trial.launch.shape() == suspicion.launch.block;
-  });
-  if (alike == earlier.trials.all().end()) return replayed;
-  // Run once to discover the inputs, then again with the prover's values.
-  if (const ScenarioRun* ordinary = replayed.trials.run(alike->origin, {}))
-    replayed.trials.run(alike->origin, scenarioOf(context.kernel.program, suspicion, *ordinary));
+  std::optional<LaunchOrigin> origin =
+      originFor(earlier, host, *launch::extentsAt(counterexample.operands, ir::kBlock));
+  if (!origin) return replayed;
+  origin->isExact = true;
+  KernelRuns scouts(context, planOf(context, counterexample.detail));
+  Scenario scenario = launchScenario(counterexample, *origin, scouts.trials);
+  for (unsigned count = 0; count < kRuns && !counterexample.inputs.empty(); ++count) {
+    const ScenarioRun* trial = scouts.trials.run(*origin, scenario);
+    if (trial == nullptr || std::exchange(scenario, withKernelInputs(counterexample, *trial)) == scenario)
+      break;
+  }
+  replayed.trials.run(*origin, scenario);
   return replayed;
 }
 

@@ -40,14 +40,12 @@ std::optional<Dim3> constantShape(const ExecutionPlan& host) {
 
 /// The block shapes of a launch that chooses among constants; empty if any shape is not constant.
 std::set<Dim3> chosenShapes(const KernelContext& context, const ExecutionPlan& host) {
-  const launch::PossibleValues possible = context.hosts.shapes(host);
   std::set<Dim3> shapes;
-  for (const launch::OperandValues& extents : possible.value_or(std::set<launch::OperandValues>{})) {
-    if (llvm::is_contained(extents, std::nullopt)) return {};
-    const auto extent = [&](unsigned axis) { return static_cast<std::uint32_t>(*extents[axis]); };
-    if (const Dim3 shape{extent(0), extent(1), extent(2)};
-        shape.volume() != 0 && shape.volume() <= kMaxBlockSize)
-      shapes.insert(shape);
+  for (const launch::OperandValues& extents :
+       context.hosts.shapes(host).value_or(std::set<launch::OperandValues>{})) {
+    const std::optional<Dim3> shape = launch::extentsAt(extents, ir::kBlock);
+    if (!shape) return {};
+    if (shape->volume() != 0 && shape->volume() <= kMaxBlockSize) shapes.insert(*shape);
   }
   return shapes;
 }
@@ -78,12 +76,13 @@ void LaunchFinder::addLaunches(llvm::ArrayRef<ir::KernelCallers::Lazy> programs)
                        fmt::format("the scenarios follow {} of the {} functions that lead to its launches",
                                    limits::kHostPrograms, programs.size()));
   std::size_t count = 0;
-  std::set<launch::OperandValues> followed;
+  using Constants = std::vector<std::optional<std::int64_t>>;
+  std::set<Constants> followed;
   for (const auto& program : programs.take_front(limits::kHostPrograms)) {
     const ir::HostProgram& host = program();
     for (const Pc goal : context_.hosts.goals(host, ir::Op::Launch, context_.kernel.id)) {
       const ir::Instr& launch = host.program.code[goal];
-      launch::OperandValues constants;
+      Constants constants;
       for (const ir::Value operand : llvm::drop_begin(launch.args, ir::kBlock))
         constants.push_back(host.program.typeOf(operand) != ir::Type::Ptr ? host.program.constantOf(operand)
                                                                           : std::nullopt);

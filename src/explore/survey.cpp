@@ -9,15 +9,16 @@
 namespace smemlint::explore {
 namespace {
 
-using facts::LaunchCase;
 using ir::LedgerKind;
+using launch::extentsAt;
+using launch::LaunchAlternative;
 using launch::OperandValues;
+using symbolic::LaunchCase;
+/// Each case with host code that launches it, or null.
+using Cases = std::map<LaunchCase, const ExecutionPlan*>;
 using Programs = std::vector<ir::KernelCallers::Lazy>;
 
 constexpr std::array kUsualSizes{32, 64, 96, 128, 256, 512, 1024};
-
-/// Positions in OperandValues.
-enum OperandPosition : std::uint8_t { kCallee, kAllConsumed, kShape, kArguments = kShape + 3 };
 
 class LaunchEnumerator {
  public:
@@ -27,6 +28,12 @@ class LaunchEnumerator {
       if (instr.op == ir::Op::Param && !isFloat(instr.type) && instr.type != ir::Type::Ptr)
         parameters_.emplace_back(instr.index, instr.type);
     }
+    const ExecutionPlan& plan = *runs.plan;
+    const std::optional<std::uint32_t> dynamic = plan.program.dynamicObject();
+    usesDynamic_ = dynamic && llvm::any_of(plan.objects, [&](const auto& objects) {
+                     return llvm::is_contained(objects, *dynamic);
+                   });
+    usesGrid_ = readsBuiltin(plan, ir::Builtin::BlockIdx) || readsBuiltin(plan, ir::Builtin::GridDim);
   }
 
   LaunchInventory run() {
@@ -37,16 +44,21 @@ class LaunchEnumerator {
     if (cases_.empty()) visit(context_.launchers.innermost);
     if (cases_.empty()) addShapesOfRuns(statedCase(), nullptr);
     for (auto& [shape, cases] : cases_) {
-      if (cases.size() > limits::kCasesPerShape) cases = {commonPart(cases)};
-      llvm::append_range(survey_.cases, cases);
+      if (cases.size() > limits::kCasesPerShape) cases = {{commonPart(cases), cases.begin()->second}};
+      llvm::append_range(survey_.cases, llvm::make_first_range(cases));
+      llvm::append_range(survey_.hosts, llvm::make_second_range(cases));
     }
+    if (usesDynamic_ && !llvm::all_of(survey_.cases, std::mem_fn(&LaunchCase::givesBytes)))
+      survey_.ledger.add(LedgerKind::Premise, {}, "the launch is taken to give enough dynamic shared memory");
     return std::move(survey_);
   }
 
  private:
   [[nodiscard]] LaunchCase statedCase() const {
     const UserLaunch& stated = context_.stated;
-    LaunchCase known = byRuns_ ? LaunchCase{.grid = stated.grid, .cluster = stated.cluster} : LaunchCase{};
+    LaunchCase known{.grid = usesGrid_ ? stated.grid : std::nullopt,
+                     .cluster = byRuns_ ? stated.cluster : std::nullopt,
+                     .dynamicBytes = usesDynamic_ ? stated.dynamicBytes : std::nullopt};
     for (const auto& [index, type] : parameters_) {
       if (const auto given = stated.arguments.find(kernel_.program.params[index].name);
           given != stated.arguments.end())
@@ -55,13 +67,15 @@ class LaunchEnumerator {
     return known;
   }
 
-  static LaunchCase commonPart(const std::set<LaunchCase>& cases) {
-    LaunchCase common = *cases.begin();
-    for (const LaunchCase& other : cases) {
+  static LaunchCase commonPart(const Cases& cases) {
+    LaunchCase common = cases.begin()->first;
+    for (const LaunchCase& other : llvm::make_first_range(cases)) {
       std::erase_if(common.arguments,
                     [&](const auto& argument) { return !llvm::is_contained(other.arguments, argument); });
       if (other.grid != common.grid) common.grid.reset();
       if (other.cluster != common.cluster) common.cluster.reset();
+      common.dynamicBytes = std::min(common.dynamicBytes, other.dynamicBytes);
+      if (other.spec != common.spec) common.spec.reset();
     }
     return common;
   }
@@ -80,81 +94,92 @@ class LaunchEnumerator {
     }
   }
 
-  void visit(const ir::HostProgram& host, Pc goal, const ExecutionPlan* plan) {
-    const ir::Instr& launch = host.program.code[goal];
-    std::vector<unsigned> positions{ir::kKernel, ir::kAllConsumed, ir::kBlock, ir::kBlock + 1,
-                                    ir::kBlock + 2};
+  /// The operands that a proof can use, those that matter most first.
+  [[nodiscard]] std::vector<unsigned> operandsOf(const ir::Instr& launch) const {
+    std::vector<unsigned> positions(launch::kBlockOperands.begin(), launch::kBlockOperands.end());
+    if (usesDynamic_) positions.push_back(ir::kDynamicBytes);
     if (launch.args.size() == ir::kFirstArgument + kernel_.program.params.size()) {
       for (const auto& [index, type] : parameters_) positions.push_back(ir::kFirstArgument + index);
     }
-    const std::size_t arguments = positions.size() - kArguments;
-    for (const unsigned first :
-         byRuns_ ? std::vector<unsigned>{ir::kGrid, ir::kCluster} : std::vector<unsigned>{})
-      positions.insert(positions.end(), {first, first + 1, first + 2});
-    OperandValues constants;
-    for (const unsigned position : positions)
-      constants.push_back(host.program.constantOf(launch.args[position]));
-    const auto possible = plan != nullptr && llvm::is_contained(constants, std::nullopt)
-                              ? context_.hosts.operands(*plan, positions)
-                              : std::nullopt;
+    if (byRuns_) llvm::append_range(positions, llvm::seq<unsigned>(ir::kCluster, ir::kCluster + 3));
+    if (usesGrid_) llvm::append_range(positions, llvm::seq<unsigned>(ir::kGrid, ir::kGrid + 3));
+    return positions;
+  }
 
-    for (const OperandValues& values : possible.value_or(std::set{constants})) {
-      if (isOtherKernel(host.program, values[kCallee])) continue;
-      if (values[kAllConsumed] != 1)
-        survey_.ledger.add(LedgerKind::UnfollowedLaunch, host.program.sites[launch.site].where,
+  [[nodiscard]] LaunchCase caseOf(const OperandValues& constants) const {
+    LaunchCase known{.grid = extentsAt(constants, ir::kGrid), .cluster = extentsAt(constants, ir::kCluster)};
+    if (const Dim3 unit = kernel_.gridUnit; known.grid)
+      known.grid = {known.grid->x * unit.x, known.grid->y * unit.y, known.grid->z * unit.z};
+    if (constants.contains(ir::kDynamicBytes))
+      known.dynamicBytes = std::clamp<std::int64_t>(constants.at(ir::kDynamicBytes), 0, INT32_MAX);
+    for (const auto& [index, type] : parameters_) {
+      if (const auto value = constants.find(ir::kFirstArgument + index); value != constants.end())
+        known.arguments[index] = ir::wrap(type, value->second);
+    }
+    return known;
+  }
+
+  void visit(const ir::HostProgram& host, Pc goal, const ExecutionPlan* plan) {
+    const ir::Instr& launch = host.program.code[goal];
+    const Location& where = host.program.sites[launch.site].where;
+    const std::vector<unsigned> operands = operandsOf(launch);
+    std::vector<unsigned> positions{ir::kKernel, ir::kAllConsumed};
+    llvm::append_range(positions, operands);
+    LaunchAlternative literal;
+    for (const unsigned position : positions) {
+      if (const auto constant = host.program.constantOf(launch.args[position]))
+        literal.constants[position] = *constant;
+    }
+    const auto isKnown = [&](const OperandValues& constants) {
+      return llvm::all_of(positions, [&](unsigned position) { return constants.contains(position); });
+    };
+    launch::LaunchFormula* formula =
+        plan != nullptr && !isKnown(literal.constants) ? context_.hosts.formula(*plan) : nullptr;
+
+    for (const LaunchAlternative& each :
+         formula != nullptr ? formula->alternatives(positions) : std::vector{literal}) {
+      const OperandValues& constants = each.constants;
+      if (constants.contains(ir::kKernel) && isOtherKernel(host.program, constants.at(ir::kKernel))) continue;
+      if (!constants.contains(ir::kAllConsumed) || constants.at(ir::kAllConsumed) != 1)
+        survey_.ledger.add(LedgerKind::UnfollowedLaunch, where,
                            "this launch may have an attribute that is not known or not modelled");
-      LaunchCase known;
-      for (const auto [parameter, value] :
-           llvm::zip(parameters_, llvm::ArrayRef(values).slice(kArguments, arguments))) {
-        if (value) known.arguments[parameter.first] = ir::wrap(parameter.second, *value);
-      }
-      if (byRuns_) {
-        known.grid = extentsIn(llvm::ArrayRef(values).slice(kArguments + arguments, 3), INT32_MAX);
-        if (const Dim3 unit = kernel_.gridUnit; known.grid)
-          known.grid = {known.grid->x * unit.x, known.grid->y * unit.y, known.grid->z * unit.z};
-        known.cluster = extentsIn(llvm::ArrayRef(values).take_back(3), kMaxClusterSize + 1);
-      }
-      if (const std::optional<Dim3> shape = kernel_.fixedBlock ? kernel_.fixedBlock : shapeIn(values))
-        add(known, *shape);
-      else
-        addOpenShape(known, values, plan, host.program.sites[launch.site].where);
+      LaunchCase known = caseOf(constants);
+      if (formula != nullptr && !byRuns_ && !isKnown(constants) && !kernel_.fixedBlock)
+        known.spec = formula->specOf(each, operands);
+      std::vector<Dim3> shapes = formula != nullptr ? formula->shapesOf(each) : std::vector<Dim3>();
+      if (const auto shape = kernel_.fixedBlock ? kernel_.fixedBlock : extentsAt(constants, ir::kBlock))
+        shapes = {*shape};
+      else if (context_.stated.block)
+        shapes = {*context_.stated.block};
+      for (const Dim3 shape : shapes) add(known, shape, plan);
+      if (shapes.empty()) addOpenShape(known, constants, plan, where);
     }
   }
 
-  [[nodiscard]] bool isOtherKernel(const ir::Program& host, std::optional<std::int64_t> callee) const {
-    if (!callee) return false;
-    const ir::Address address = ir::decode(*callee);
+  [[nodiscard]] bool isOtherKernel(const ir::Program& host, std::int64_t callee) const {
+    const ir::Address address = ir::decode(callee);
     return address.space != ir::Space::Variable || host.variables[address.object].kernel != kernel_.id;
   }
 
-  static std::optional<Dim3> extentsIn(llvm::ArrayRef<std::optional<std::int64_t>> extents,
-                                       std::int64_t most) {
-    if (llvm::is_contained(extents, std::nullopt)) return std::nullopt;
-    const auto extent = [&](unsigned axis) {
-      return static_cast<std::uint32_t>(std::clamp<std::int64_t>(*extents[axis], 0, most));
-    };
-    return Dim3{extent(0), extent(1), extent(2)};
-  }
-
-  static std::optional<Dim3> shapeIn(const OperandValues& values) {
-    return extentsIn(llvm::ArrayRef(values).slice(kShape, 3), kMaxBlockSize + 1);
-  }
-
-  void add(LaunchCase known, Dim3 shape) {
+  /// Returns false if no launch can have that shape.
+  bool add(LaunchCase known, Dim3 shape, const ExecutionPlan* host) {
     const std::uint64_t most = kernel_.launchBounds != 0 ? kernel_.launchBounds : kMaxBlockSize;
     known.block = shape;
     if (byRuns_ && kernel_.fixedCluster) known.cluster = kernel_.fixedCluster;
-    if (shape.volume() != 0 && shape.volume() <= most) cases_[shape].insert(std::move(known));
+    if (std::max({shape.x, shape.y, shape.z}) > most || shape.volume() == 0 || shape.volume() > most ||
+        (known.spec && !launch::rangeOf(*known.spec, known.operands(), ir::kBlock)))
+      return false;
+    cases_[shape].emplace(std::move(known), host);
+    return true;
   }
 
-  /// Adds block shapes for a launch whose shape is not constant: those that were simulated and, if host code
-  /// computes the shape, the usual sizes.
-  void addOpenShape(const LaunchCase& known, const OperandValues& values, const ExecutionPlan* plan,
+  /// Adds block shapes for a launch that allows too many to prove each: those that were simulated and the
+  /// usual sizes.
+  void addOpenShape(const LaunchCase& known, const OperandValues& constants, const ExecutionPlan* plan,
                     const Location& where) {
     const auto seed =
         llvm::find_if(runs_.seeds, [&](const ReachedLaunch& other) { return other.origin.host == plan; });
     const bool ran = plan != nullptr && seed != runs_.seeds.end();
-    if (context_.stated.block) return add(known, *context_.stated.block);
     addShapesOfRuns(known, ran ? plan : nullptr);
     if (ran && seed->origin.shapeAssumed)
       return survey_.ledger.add(LedgerKind::Premise, where,
@@ -163,23 +188,25 @@ class LaunchEnumerator {
       return survey_.ledger.add(LedgerKind::UnfollowedLaunch, where,
                                 "there are too many launches to follow this one");
     const Dim3 sample = ran && !seed->launches.empty() ? seed->launches.front().shape() : Dim3{};
-    for (unsigned axis = 0; axis < 3; ++axis) {
-      if (!values[kShape + axis]) addUsualSizes(known, values, sample, axis);
+    for (const unsigned axis : launch::kBlockOperands) {
+      if (!constants.contains(axis)) addUsualSizes(known, constants, sample, axis, plan);
     }
     survey_.ledger.add(LedgerKind::Premise, where,
                        "this launch computes its block size from inputs, so the usual sizes stand for all");
   }
 
   /// Adds the usual block sizes by varying one axis. Other unknown axes take their extents from `sample`.
-  void addUsualSizes(const LaunchCase& known, OperandValues values, Dim3 sample, unsigned axis) {
-    for (unsigned other = 0; other < 3; ++other)
-      values[kShape + other] = other == axis ? 1 : values[kShape + other].value_or(sample[other]);
-    const auto rest = static_cast<std::int64_t>(std::max<std::uint64_t>(shapeIn(values)->volume(), 1));
+  void addUsualSizes(const LaunchCase& known, OperandValues extents, Dim3 sample, unsigned axis,
+                     const ExecutionPlan* plan) {
+    extents[axis] = 1;
+    for (const unsigned other : launch::kBlockOperands) extents.emplace(other, sample[other - ir::kBlock]);
+    const auto rest =
+        static_cast<std::int64_t>(std::max<std::uint64_t>(extentsAt(extents, ir::kBlock)->volume(), 1));
     for (const std::int64_t threads : kUsualSizes) {
-      values[kShape + axis] = threads / rest;
-      const Dim3 shape = *shapeIn(values);
-      if (!cases_.contains(shape)) survey_.assumed.insert(shape);
-      add(known, shape);
+      extents[axis] = threads / rest;
+      const Dim3 shape = *extentsAt(extents, ir::kBlock);
+      const bool isNew = !cases_.contains(shape);
+      if (add(known, shape, plan) && isNew) survey_.assumed.insert(shape);
     }
   }
 
@@ -200,14 +227,14 @@ class LaunchEnumerator {
       if (trial.origin.only || isOddlyTuned(trial) || (plan != nullptr && trial.origin.host != plan))
         continue;
       const Dim3 shape = trial.launch.shape();
-      add(known, shape);
+      add(known, shape, trial.origin.host);
       if (trial.launch.shapeTaint() != 0) survey_.assumed.insert(shape);
       if (trial.origin.shapeAssumed && trial.origin.host == nullptr)
         survey_.ledger.add(LedgerKind::Premise, {}, "no launch is in sight, so the block shape is assumed");
       // Also cover the other assumed shapes of equal volume, which are as likely.
       for (const Dim3 rival : runs_.assumedShapes) {
         if (!trial.origin.shapeAssumed || rival.volume() != shape.volume()) continue;
-        add(known, rival);
+        add(known, rival, trial.origin.host);
         survey_.assumed.insert(rival);
       }
     }
@@ -218,7 +245,9 @@ class LaunchEnumerator {
   const KernelRuns& runs_;
   bool byRuns_;
   std::vector<std::pair<std::uint32_t, ir::Type>> parameters_;  ///< The slice's integer parameters.
-  std::map<Dim3, std::set<LaunchCase>> cases_;
+  bool usesDynamic_ = false;
+  bool usesGrid_ = false;
+  std::map<Dim3, Cases> cases_;
   LaunchInventory survey_;
 };
 
@@ -227,12 +256,12 @@ class LaunchEnumerator {
 bool canHappen(const KernelContext& context, const ScenarioRun& trial) {
   const ExecutionPlan* host = trial.origin.host;
   if (host == nullptr) return true;
-  const launch::PossibleValues possible = context.hosts.shapes(*host);
+  const auto& possible = context.hosts.shapes(*host);
   if (possible && (trial.origin.shape || context.kernel.fixedBlock)) return !possible->empty();
   const Dim3 shape = trial.launch.shape();
   return !possible || llvm::any_of(*possible, [&](const OperandValues& extents) {
-    return llvm::all_of(llvm::seq(3U),
-                        [&](unsigned axis) { return extents[axis].value_or(shape[axis]) == shape[axis]; });
+    return llvm::all_of(
+        extents, [&](const auto& extent) { return extent.second == shape[extent.first - ir::kBlock]; });
   });
 }
 

@@ -15,9 +15,9 @@ using namespace exec;
 
 constexpr std::size_t kGridShare = 2;
 
+constexpr std::uint64_t kPortableClusterSize = 8;
 constexpr std::uint64_t kImpossibleBytes = 256 * kKiB;
 constexpr std::array<std::int64_t, 2> kSizesForBoxes{64, 2048};
-constexpr std::uint64_t kGridKey = 0x67726964;
 
 bool isValid(const Launch& launch) {
   return llvm::all_of(launch.block,
@@ -122,12 +122,14 @@ StepBudget StepBudget::of(const ir::Kernel& kernel) {
 }
 
 ScenarioRunner::ScenarioRunner(const ir::Kernel& kernel, UserLaunch stated, const ExecutionPlan& plan,
-                               std::shared_ptr<BlockRunner> runner)
+                               std::shared_ptr<BlockRunner> runner, launch::HostSliceCache& hosts)
     : kernel_(kernel),
       stated_(std::move(stated)),
       plan_(plan),
       runner_(std::move(runner)),
-      effort_(StepBudget::of(kernel)) {
+      hosts_(hosts),
+      effort_(StepBudget::of(kernel)),
+      solutionsLeft_(effort_.full ? limits::kHostSolutions : 1) {
   for (const ir::Instr& instr : plan.code) {
     if (instr.op == ir::Op::Param && instr.type != ir::Type::Ptr) parameters_.push_back(instr.index);
     if (!isComparison(instr.op)) continue;
@@ -172,8 +174,8 @@ Launch ScenarioRunner::assumedLaunch(const Scenario& scenario) {
   Launch launch;
   for (unsigned axis = 0; axis < 3; ++axis) {
     TaintedValue& blocks = launch.grid.at(axis);
-    blocks =
-        inputs_.get(scenario, mix(kGridKey, axis), ir::Type::U32, std::string("gridDim.") + "xyz"[axis], 2);
+    blocks = inputs_.get(scenario, InputTable::gridKey(axis), ir::Type::U32,
+                         std::string("gridDim.") + "xyz"[axis], 2);
     const TaintedValue cluster =
         stated_.cluster ? TaintedValue{(*stated_.cluster)[axis]} : TaintedValue{1, kShape};
     blocks.bits = llvm::alignTo(std::max<std::int64_t>(blocks.bits, 1),
@@ -210,6 +212,10 @@ void ScenarioRunner::checkLaunch(const LaunchOrigin& origin, Launch& launch, Fai
     failures.push_back({.distance = static_cast<double>(threads - kernel_.launchBounds),
                         .taint = launch.shapeTaint(),
                         .comparisons = {{threads, kernel_.launchBounds}}});
+  if (const std::uint64_t blocks = launch.clusterShape().volume();
+      origin.host != nullptr && blocks > kPortableClusterSize && (launch.clusterTaint() & kInputs) != 0)
+    failures.push_back(
+        {.distance = static_cast<double>(blocks - kPortableClusterSize), .taint = launch.clusterTaint()});
   const TaintedValue bytes = launch.dynamicBytes.value_or(TaintedValue{});
   // Treat a huge or negative size as invalid: host code may use one to signal an oversized problem.
   const bool impossible = bytes.taint != 0 && static_cast<std::uint64_t>(bytes.bits) > kImpossibleBytes;
@@ -246,6 +252,7 @@ ScenarioRunner::HostRun ScenarioRunner::runOnce(const ExecutionPlan& host, Scena
       known.run.partial = leavesLaunchesOut(host, run, parameters_);
       known.run.launches = std::move(run.launches);
       known.run.failures = std::move(run.violations);
+      known.run.guards = std::move(run.guards);
       known.work = run.work + host.code.size();
     });
     known.run.partial |= !keepDistinct(known.run.launches);
@@ -264,6 +271,10 @@ ScenarioRunner::HostRun ScenarioRunner::runHost(const LaunchOrigin& origin, cons
     checkLaunch(origin, launch, result.failures);
     if (origin.host != nullptr) settleBoxes(*origin.host, launch);
     relevant |= launch.taint() | ((ofSize & kGuess) == 0 ? ofSize : 0);
+  }
+  // A guard that relates an input to a relevant one makes it relevant too.
+  for (Taint before = 0; std::exchange(before, relevant) != relevant;) {
+    for (const Taint guard : result.guards) relevant |= (guard & relevant) != 0 ? guard : 0;
   }
   if (result.launches.empty()) {
     addUnreachedPenalty(result.failures);
@@ -284,11 +295,64 @@ ScenarioRunner::HostRun ScenarioRunner::runHost(const LaunchOrigin& origin, cons
 
 ScenarioRunner::HostRun ScenarioRunner::repairHost(const LaunchOrigin& origin, Scenario& scenario) {
   HostRun run = runHost(origin, scenario);
-  if (run.failures.empty() || searchExhausted()) return run;
-  search(scenario, inputs_, [&](const Scenario& attempt) {
-    return searchExhausted() ? std::nullopt : std::optional(runHost(origin, attempt).failures);
-  });
+  if (run.failures.empty()) return run;
+  // Nearby values are cheaper to try than the solver is to ask.
+  if (!searchExhausted())
+    search(scenario, inputs_, [&](const Scenario& attempt) {
+      return searchExhausted() ? std::nullopt : std::optional(runHost(origin, attempt).failures);
+    });
+  run = runHost(origin, scenario);
+  const auto isGuard = [](const FailedPrecondition& failure) { return failure.where != ir::kNoPc; };
+  if (origin.host == nullptr || (!run.launches.empty() && llvm::none_of(run.failures, isGuard))) return run;
+  Scenario solved = scenario;
+  if (solveHost(*origin.host, {}, solved) && runHost(origin, solved).failures.size() < run.failures.size())
+    scenario = std::move(solved);
   return runHost(origin, scenario);
+}
+
+bool ScenarioRunner::solveHost(const ExecutionPlan& host, const launch::OperandValues& wanted,
+                               Scenario& scenario) {
+  // The inputs on a path are known only once a run has taken it.
+  constexpr unsigned kRuns = 4;
+  launch::LaunchFormula* formula = solutionsLeft_ != 0 ? hosts_.formula(host) : nullptr;
+  if (formula == nullptr || unsolved_.contains({&host, wanted})) return false;
+  --solutionsLeft_;
+  const auto readInputs = [&] {
+    const Run run = exec::runHost(host, {inputs_, scenario}, kernel_.id, limits::kHostRunSteps);
+    std::map<Pc, InputTable::Input> read;
+    for (Pc pc = 0; pc < host.code.size(); ++pc) {
+      if (const InputTable::Input* input = inputs_.withKey(run.coverage[pc].inputKey))
+        read.emplace(pc, *input);
+    }
+    return read;
+  };
+  std::map<Pc, InputTable::Input> read = readInputs();
+  launch::InputValues usual;
+  for (const auto& [pc, input] : read) usual.emplace(pc, input.value);
+  const std::optional<launch::InputValues> solution = formula->solve(wanted, usual, runner_->answers());
+  if (!solution) {
+    unsolved_.emplace(&host, wanted);
+    return false;
+  }
+  for (unsigned count = 0; count < kRuns; ++count, read = readInputs()) {
+    const Scenario before = scenario;
+    for (const auto& [pc, input] : read) {
+      if (solution->contains(pc) && solution->at(pc) != input.value)
+        scenario.values[input.key] = solution->at(pc);
+    }
+    if (scenario == before) break;
+  }
+  return true;
+}
+
+Taint ScenarioRunner::inputsReadAt(const ExecutionPlan& host, const Scenario& scenario,
+                                   const std::set<Pc>& instructions) {
+  const Run run = exec::runHost(host, {inputs_, scenario}, kernel_.id, limits::kHostRunSteps);
+  Taint taint = 0;
+  for (const Pc pc : instructions) {
+    if (const InputTable::Input* input = inputs_.withKey(run.coverage[pc].inputKey)) taint |= input->bit;
+  }
+  return taint;
 }
 
 std::vector<Launch> ScenarioRunner::launches(const LaunchOrigin& origin, Scenario& scenario) {
@@ -338,8 +402,12 @@ std::optional<Scenario> ScenarioRunner::aimAt(const LaunchOrigin& origin, Dim3 s
                                .comparisons = {{host.launches.front().shape().volume(), shape.volume()}}});
     return host.failures;
   };
-  return search(scenario, inputs_, probe, thresholdsOf(origin.host)).empty() ? std::optional(scenario)
-                                                                             : std::nullopt;
+  if (search(scenario, inputs_, probe, thresholdsOf(origin.host)).empty()) return scenario;
+  scenario = {};
+  const bool isSolved = solveHost(*origin.host, symbolic::LaunchCase{shape}.operands(), scenario);
+  return isSolved && llvm::any_of(runHost({origin.host}, scenario).launches, hasShape)
+             ? std::optional(scenario)
+             : std::nullopt;
 }
 
 bool ScenarioRunner::fits(const LaunchOrigin& origin) {
@@ -394,7 +462,7 @@ RunOptions ScenarioRunner::optionsFor(const Scenario& scenario, const Launch& la
 }
 
 const ScenarioRun* ScenarioRunner::run(const LaunchOrigin& origin, Scenario scenario) {
-  for (unsigned repairs = origin.only ? limits::kRepairsPerScenario : 0;; ++repairs) {
+  for (unsigned repairs = origin.only || origin.isExact ? limits::kRepairsPerScenario : 0;; ++repairs) {
     HostRun host = repairs == 0 ? repairHost(origin, scenario) : runHost(origin, scenario);
     if (scenario.launch >= host.launches.size() || !isValid(host.launches[scenario.launch])) return nullptr;
     Launch& launch = host.launches[scenario.launch];

@@ -80,7 +80,10 @@ std::vector<AccessTargets> targetsOf(const Program& program, const PointsTo& poi
   const std::set<SiteId> polls = isHost ? std::set<SiteId>() : pollingLoads(program, pointsTo);
   std::vector<AccessTargets> all(slice.size());
   for (auto [instr, targets] : llvm::zip(slice, all)) {
-    if (instr.op == Op::Clobber) targets.variables = pointsTo.variables(pointsTo.heldBy(instr.args[0]));
+    if (instr.op == Op::Clobber)
+      targets = {.variables = pointsTo.variables(pointsTo.heldBy(instr.args[0])),
+                 .clobbered = pointsTo.variables(pointsTo.of(instr.args[0])),
+                 .global = !pointsTo.buffers(instr.args[0]).empty()};
     if (!isAccess(instr.op)) continue;
     const Value address = instr.args[0];
     targets = {.objects = pointsTo.sharedObjects(address),
@@ -94,11 +97,11 @@ std::vector<AccessTargets> targetsOf(const Program& program, const PointsTo& poi
   return all;
 }
 
-StandaloneSlice standaloneSlice(const Program& kernel, const Slicer& slicer, SliceContents detail) {
+StandaloneSlice standaloneSlice(const Program& program, const PointsTo& pointsTo, Code code) {
   StandaloneSlice slice{Program()};
-  slice.program.code = slicer.kernel(detail);
-  slice.targets = targetsOf(kernel, slicer.pointsTo(), slice.program.code);
-  TableCopier copier(kernel, slice.program);
+  slice.program.code = std::move(code);
+  slice.targets = targetsOf(program, pointsTo, slice.program.code);
+  TableCopier copier(program, slice.program);
   for (auto [instr, targets] : llvm::zip(slice.program.code, slice.targets)) copier.copyFor(instr, targets);
   return slice;
 }

@@ -43,7 +43,9 @@ std::vector<Pc> HostSliceCache::goals(const ir::HostProgram& host, Op op, std::u
 
 void HostSliceCache::setKernel(const ir::Slicer& slicer, const ir::Program& kernel) {
   plans_.clear();
-  operands_.clear();
+  slices_.clear();
+  formulas_.clear();
+  shapes_.clear();
   symbols_.clear();
   if (llvm::none_of(kernel.variables, std::mem_fn(&ir::Variable::setByHost))) return;
   for (const ir::Instr& instr : slicer.kernel(ir::SliceContents::Addresses)) {
@@ -58,8 +60,30 @@ const ExecutionPlan& HostSliceCache::plan(const ir::HostProgram& host, Pc goal) 
   const ir::Instr* instr = &host.program.code[goal];
   if (const auto known = plans_.find(instr); known != plans_.end()) return known->second;
   const ir::Slicer& slicer = entry(host.program).slicer;
-  return plans_.try_emplace(instr, host.program, slicer.pointsTo(), slicer.launch(goal, symbols_))
-      .first->second;
+  ir::Code slice = slicer.launch(goal, symbols_);
+  const ExecutionPlan& plan = plans_.try_emplace(instr, host.program, slicer.pointsTo(), slice).first->second;
+  slices_[&plan] = std::move(slice);
+  return plan;
+}
+
+LaunchFormula* HostSliceCache::formula(const ExecutionPlan& host) {
+  const auto [known, isNew] = formulas_.try_emplace(&host);
+  if (isNew && goalOf(host).op == Op::Launch) {
+    const HostProgramIndex& index = entry(host.program);
+    known->second = LaunchFormula::of(
+        standaloneSlice(host.program, index.slicer.pointsTo(), std::move(slices_.at(&host))), index.exposed);
+  }
+  return known->second.get();
+}
+
+const std::optional<std::set<OperandValues>>& HostSliceCache::shapes(const ExecutionPlan& host) {
+  const auto [known, isNew] = shapes_.try_emplace(&host);
+  if (LaunchFormula* launches = isNew ? formula(host) : nullptr) {
+    known->second.emplace();
+    for (const LaunchAlternative& each : launches->alternatives(kBlockOperands))
+      known->second->insert(each.constants);
+  }
+  return known->second;
 }
 
 ir::Ledger HostSliceCache::escapes(const ir::HostProgram& host, std::uint32_t kernel) {

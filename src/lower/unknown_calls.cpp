@@ -216,7 +216,9 @@ Value UnknownCallLowering::callUnknownOnHost(const Call& call, const std::string
   }
   if (call.self != kNoValue && changesObject)
     operands.push_back(build.u32(build.program().addressIn(call.self).object));
-  return memory.unknownResult(call, UnknownKind::Input, name, operands);
+  const auto* method = dyn_cast_or_null<CXXMethodDecl>(call.callee);
+  const bool isQuery = method != nullptr && method->isConst() && llvm::none_of(call.args, isOutput);
+  return memory.unknownResult(call, isQuery ? UnknownKind::Query : UnknownKind::Input, name, operands);
 }
 
 }  // namespace smemlint::lower

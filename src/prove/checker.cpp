@@ -73,8 +73,7 @@ class ObligationChecker {
         answers_(answers),
         budget_(budget),
         otherThread_(terms, kRank, [&terms](Term symbol) {
-          return terms.isUniform(symbol) ? symbol
-                                         : terms.symbol(terms[symbol].type, kOnPrivate, terms[symbol].range);
+          return terms.isUniform(symbol) ? symbol : terms.symbolLike(terms[symbol], kOnPrivate);
         }) {}
 
   std::optional<UnprovedObligation> firstFailure() {

@@ -29,7 +29,7 @@ struct AccessFootprint {
   std::uint64_t count = 0;
 };
 
-std::uint64_t countOf(Range offsets) { return offsets.isPoint() ? 1 : offsets.width() / offsets.stride + 1; }
+std::uint64_t countOf(Range offsets) { return offsets.steps() + 1; }
 
 AccessFootprint footprintOf(const Access& access, std::int64_t capacity, unsigned threads,
                             PerThreadValues& lanes) {

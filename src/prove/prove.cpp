@@ -2,19 +2,15 @@
 
 #include <fmt/format.h>
 
-#include "checker.h"
+#include "attempt.h"
 #include "smemlint/ir/dependence.h"
 #include "smemlint/ir/limits.h"
-#include "smemlint/symbolic/executor.h"
 
 namespace smemlint::prove {
 namespace {
 
-using facts::LaunchCase;
-using facts::Proof;
 using ir::LedgerKind;
 using ir::Op;
-using ir::Type;
 
 void requireFragment(const ir::Code& code) {
   for (const ir::Instr& instr : code) {
@@ -34,36 +30,91 @@ LaunchCase relevantPart(LaunchCase launch, const ir::Code& code) {
   return launch;
 }
 
-/// One try at a proof, for one slice and one launch.
-class ProofAttempt {
- public:
-  ProofAttempt(const ProofSlice& slice, const LaunchCase& launch, SymbolicExecutor::StrideHandling scaling,
-               Memo& answers, ProofBudget& budget)
-      : slice_(slice),
-        launch_(launch),
-        answers_(answers),
-        budget_(budget),
-        terms_(launch.block.volume(), budget),
-        lanes_(terms_, budget),
-        executor_(slice, launch, scaling, terms_, lanes_, budget),
-        obligations_(executor_.trace()) {}
+/// The cases that cover a launch, from the one that says least about it to the launch itself.
+std::vector<LaunchCase> generalizationsOf(const LaunchCase& launch) {
+  std::vector<LaunchCase> cases{{launch.block}, {launch.block, launch.arguments}, launch};
+  cases.erase(llvm::unique(cases), cases.end());
+  return cases;
+}
 
-  bool check() {
-    failure_ = firstFailure(slice_, obligations_, terms_, lanes_, answers_, budget_);
+/// Thrown when two stores clash in a slice that lacks their values.
+struct StoredValuesNeeded {};
+
+class SliceProver {
+ public:
+  SliceProver(const ir::StandaloneSlice& slice, ir::SliceContents detail, const ProverOptions& options,
+              Memo& answers)
+      : slice_(slice),
+        detail_(detail),
+        answers_(answers),
+        budget_(options.steps),
+        boundsBudget_(options.steps),
+        suspects_(options.suspects) {}
+
+  Proof proveAll(llvm::ArrayRef<LaunchCase> launches) {
+    for (const auto [index, given] : llvm::enumerate(launches)) {
+      if (given.block.volume() > kMaxBlockSize) throw ProofDeclined{"no block has that many threads"};
+      current_ = index;
+      const std::vector<LaunchCase> cases = generalizationsOf(relevantPart(given, slice_.code));
+      const auto ordered =
+          llvm::find_if(cases, [&](const LaunchCase& each) { return isOrdered(each, cases); });
+      if (ordered == cases.end()) return {.ledger = obstacles_, .counterexamples = proof_.counterexamples};
+      const LaunchCase& covered = proveBounds(*ordered, cases.back());
+      if (!llvm::is_contained(proof_.launches, covered)) proof_.launches.push_back(covered);
+    }
+    proof_.holds = true;
+    return proof_;
+  }
+
+ private:
+  using enum SymbolicExecutor::StrideHandling;
+
+  /// Whether `launch`, which is one of `cases`, is free of races and divergence.
+  bool isOrdered(const LaunchCase& launch, const std::vector<LaunchCase>& cases) {
+    const auto [known, isNew] = ordered_.try_emplace(launch, false);
+    if (!isNew || (known->second = attempt(launch, Summarize))) return known->second;
+    obstacles_ = explainFailure();
+    // Doubling loops need constants, and a formula adds few.
+    if (launch.arguments != cases.back().arguments) return false;
+    std::optional<Counterexample> counterexample;
+    if (suspects_ && launch == cases.back()) counterexample = latest_->counterexample(failure_->conditions);
+    known->second = !launch.spec && tryPowersOfTwo(launch);
+    if (!known->second) add(std::move(counterexample));
+    return known->second;
+  }
+
+  /// Retries with loop peeling and a case split on a power-of-two argument. Both are costly.
+  bool tryPowersOfTwo(const LaunchCase& launch) {
+    const ProofBudget before = budget_;
+    try {
+      const std::vector<LaunchCase> cases = std::move(latestCases_);
+      if (cases.empty()) return latest_->obligations().couldPeel && attempt(launch, Peel);
+      return llvm::all_of(cases, [&](const LaunchCase& each) { return attempt(each, Peel); });
+    } catch (const ProofDeclined&) {
+      budget_ = before;
+      return false;
+    }
+  }
+
+  bool attempt(const LaunchCase& launch, SymbolicExecutor::StrideHandling scaling) {
+    latest_.emplace(slice_, launch, scaling, answers_, budget_);
+    latestCases_ = latest_->cases();
+    if (latestCases_.size() == 1) return attempt(LaunchCase(latestCases_.front()), scaling);
+    failure_ = latest_->checkOrder();
+    if (!failure_) proof_.ledger.add(latest_->premises());
+    if (failure_ && detail_ == ir::SliceContents::Addresses && lacksValues()) throw StoredValuesNeeded();
     return !failure_;
   }
 
-  [[nodiscard]] const Obligations& obligations() const { return obligations_; }
-
-  /// True if the proof failed on two stores whose values, missing from the slice, might be equal.
+  /// True if the attempt failed on two stores whose values, missing from the slice, might be equal.
   [[nodiscard]] bool lacksValues() const {
-    if (!failure_ || failure_->second == ir::kNoPc) return false;
+    if (failure_->second == ir::kNoPc) return false;
     const ir::Instr& first = slice_.code[failure_->first];
     const ir::Instr& second = slice_.code[failure_->second];
     return first.op == Op::Store && second.op == Op::Store && first.args.size() + second.args.size() < 4;
   }
 
-  [[nodiscard]] ir::Ledger explain() const {
+  [[nodiscard]] ir::Ledger explainFailure() const {
     const Op op = slice_.code[failure_->first].op;
     const char* obstacle = failure_->second != ir::kNoPc ? "two threads might touch the same element"
                            : op == Op::Loop    ? "threads might leave this loop in different iterations"
@@ -76,158 +127,75 @@ class ProofAttempt {
     return ledger;
   }
 
-  [[nodiscard]] ir::Ledger premises() const {
-    ir::Ledger ledger;
-    for (const Pc barrier : obligations_.passReturned)
-      ledger.add(LedgerKind::Premise, slice_.placeOf(barrier),
-                 "threads that have returned count as arrived at a barrier");
-    for (const Pc load : obligations_.uniformLoads)
-      ledger.add(LedgerKind::Premise, slice_.placeOf(load),
-                 "this global memory is taken not to change while the threads load it");
-    return ledger;
+  /// Checks the indices under `general` and, if that says too little, under `launch`. Returns the case that
+  /// it took.
+  const LaunchCase& proveBounds(const LaunchCase& general, const LaunchCase& launch) {
+    const bool needsBytes = launch.givesBytes() && !general.givesBytes();
+    if (!needsBytes && general != launch && isInBounds(general, /*isLastTry=*/false)) return general;
+    isInBounds(launch, /*isLastTry=*/true);
+    return launch;
   }
 
-  /// Finds inputs that break the failed obligation and are small enough to run.
-  std::optional<facts::SuspectInputs> suspicion() {
-    constexpr std::int64_t kLargestInput = 1 << 14;
-    std::vector<Term> conditions = failure_->conditions;
-    if (conditions.empty()) return std::nullopt;
-    std::vector<Term> inputs(executor_.blockIndex().begin(), executor_.blockIndex().end());
-    const std::vector<std::uint32_t> parameters = integerParameters();
-    for (const std::uint32_t index : parameters) inputs.push_back(executor_.parameters()[index]);
-    for (const Term input : inputs) {
-      const Term number = terms_.convert(Type::U64, input);
-      if (!terms_.constantOf(input))
-        conditions.push_back(
-            terms_.apply(Op::Le, Type::U64, number, terms_.constant(Type::U64, kLargestInput)));
-    }
-    const SolverResult answer = checkSat(terms_, conditions, inputs, answers_, budget_);
-    if (answer.verdict != Satisfiability::Possible) return std::nullopt;
-    facts::SuspectInputs found{.launch = {launch_.block}};
-    std::copy_n(answer.values.begin(), 3, found.blockIndex.begin());
-    for (const auto [index, value] : llvm::zip(parameters, llvm::drop_begin(answer.values, 3)))
-      found.launch.arguments[index] = value;
-    return found;
-  }
-
-  /// Splits the launch by the values of an argument that must be a power of two. Empty if no argument must.
-  std::vector<LaunchCase> cases() {
-    for (const std::uint32_t index : integerParameters()) {
-      const Term parameter = executor_.parameters()[index];
-      const Type type = terms_[parameter].type;
-      if (terms_[parameter].kind != Node::Kind::Symbol) continue;
-      std::vector<LaunchCase> allowed;
-      std::vector<Term> otherValue = obligations_.assumptions;
-      bool constrained = false;
-      for (const std::int64_t value : zeroAndPowersOfTwo(type)) {
-        const Term number = terms_.constant(type, value);
-        Substitution inCase(terms_, parameter,
-                            [&](Term symbol) { return symbol == parameter ? number : symbol; });
-        const auto changes = [&](Term assumption) { return inCase(assumption) != assumption; };
-        const auto fails = [&](Term assumption) { return inCase(assumption) == kFalse; };
-        constrained |= llvm::any_of(obligations_.assumptions, changes);
-        const Term equal = terms_.apply(Op::Eq, type, parameter, number);
-        otherValue.push_back(terms_.negate(equal));
-        if (equal != kFalse && llvm::none_of(obligations_.assumptions, fails))
-          allowed.emplace_back(launch_).arguments[index] = value;
-      }
-      if (constrained &&
-          checkSat(terms_, otherValue, {}, answers_, budget_).verdict == Satisfiability::Impossible)
-        return allowed;
-    }
-    return {};
-  }
-
- private:
-  [[nodiscard]] std::vector<std::uint32_t> integerParameters() const {
-    std::vector<std::uint32_t> indices;
-    for (const auto [index, term] : llvm::enumerate(executor_.parameters())) {
-      if (term != kNoTerm && !isFloat(terms_[term].type) && terms_[term].type != Type::Ptr)
-        indices.push_back(index);
-    }
-    return indices;
-  }
-
-  const ProofSlice& slice_;
-  LaunchCase launch_;
-  Memo& answers_;
-  ProofBudget& budget_;
-  Terms terms_;
-  PerThreadValues lanes_;
-  SymbolicExecutor executor_;
-  Obligations obligations_;
-  std::optional<UnprovedObligation> failure_;
-};
-
-/// Thrown when two stores clash in a slice that lacks their values.
-struct StoredValuesNeeded {};
-
-class SliceProver {
- public:
-  SliceProver(const ir::StandaloneSlice& slice, ir::SliceContents detail, const ProverOptions& options,
-              Memo& answers)
-      : slice_(slice),
-        answers_(answers),
-        budget_(options.steps),
-        suspects_(options.suspects),
-        mayAskForValues_(detail == ir::SliceContents::Addresses) {}
-
-  Proof proveAll(llvm::ArrayRef<LaunchCase> launches) {
-    for (const LaunchCase& given : launches) {
-      if (given.block.volume() > kMaxBlockSize) throw ProofDeclined{"no block has that many threads"};
-      const LaunchCase general{given.block};
-      const LaunchCase specific = relevantPart(given, slice_.code);
-      if (llvm::is_contained(proof_.launches, general) || llvm::is_contained(proof_.launches, specific))
-        continue;
-      if (general != specific && tried_.insert(general).second && attempt(general, Summarize)) {
-        proof_.launches.push_back(general);
-        continue;
-      }
-      if (!attempt(specific, Summarize)) {
-        Proof failed{.ledger = latest_->explain()};
-        if (suspects_) failed.suspicion = latest_->suspicion();
-        if (!tryPowersOfTwo(specific)) return failed;
-      }
-      proof_.launches.push_back(specific);
-    }
-    proof_.holds = true;
-    return proof_;
-  }
-
- private:
-  using enum SymbolicExecutor::StrideHandling;
-
-  /// Retries with loop peeling and a case split on a power-of-two argument. Both are costly.
-  bool tryPowersOfTwo(const LaunchCase& launch) {
+  /// On the last try, what is not proved goes into the ledger.
+  bool isInBounds(const LaunchCase& launch, bool isLastTry) {
+    const auto [known, isNew] = inBounds_.try_emplace({launch, isLastTry}, false);
+    if (!isNew) return known->second;
+    // Bounds have steps of their own, so that they cannot cost the proof of a later launch.
+    std::swap(budget_, boundsBudget_);
     try {
-      const std::vector<LaunchCase> cases = std::move(latestCases_);
-      if (cases.empty()) return latest_->obligations().couldPeel && attempt(launch, Peel);
-      return llvm::all_of(cases, [&](const LaunchCase& each) { return attempt(each, Peel); });
-    } catch (const ProofDeclined&) {
-      return false;
+      if (!latest_ || latest_->launch() != launch)
+        latest_.emplace(slice_, launch, Summarize, answers_, budget_);
+      UnprovedBounds unproved = latest_->checkBounds();
+      if (isLastTry && !unproved.open.empty() && latest_->obligations().couldPeel)
+        unproved = latest_.emplace(slice_, launch, Peel, answers_, budget_).checkBounds();
+      known->second = unproved.open.empty();
+      if (known->second || isLastTry) enter(unproved);
+    } catch (const ProofDeclined& obstacle) {
+      if (isLastTry)
+        proof_.ledger.add(kOpenIndex, slice_.program.sites[obstacle.site].where,
+                          "its indices might leave their arrays, since " + obstacle.reason);
+    }
+    std::swap(budget_, boundsBudget_);
+    return known->second;
+  }
+
+  void enter(const UnprovedBounds& unproved) {
+    proof_.ledger.add(latest_->premises());
+    for (const Pc pc : unproved.onData)
+      proof_.ledger.add(LedgerKind::Premise, slice_.placeOf(pc),
+                        "an index that rests on data is taken to stay in bounds");
+    for (const auto& [pc, conditions] : unproved.open)
+      proof_.ledger.add(kOpenIndex, slice_.placeOf(pc), "this index might leave its array");
+    for (const auto& [pc, conditions] : unproved.open) {
+      if (suspects_ && !conditions.empty() && proof_.counterexamples.size() < limits::kCounterexamples &&
+          suspected_.insert(pc).second)
+        return add(latest_->counterexample(conditions));
     }
   }
 
-  bool attempt(const LaunchCase& launch, SymbolicExecutor::StrideHandling scaling) {
-    latest_.emplace(slice_, launch, scaling, answers_, budget_);
-    latestCases_ = latest_->cases();
-    if (latestCases_.size() == 1) return attempt(LaunchCase(latestCases_.front()), scaling);
-    if (latest_->check()) {
-      proof_.ledger.add(latest_->premises());
-      return true;
-    }
-    if (mayAskForValues_ && latest_->lacksValues()) throw StoredValuesNeeded();
-    return false;
+  void add(std::optional<Counterexample> counterexample) {
+    if (!counterexample) return;
+    counterexample->launch = current_;
+    counterexample->detail = detail_;
+    proof_.counterexamples.push_back(std::move(*counterexample));
   }
+
+  static constexpr LedgerKind kOpenIndex = LedgerKind::Obstacle;
 
   ProofSlice slice_;
+  ir::SliceContents detail_;
   Memo& answers_;
   ProofBudget budget_;
+  ProofBudget boundsBudget_;
   bool suspects_;
-  bool mayAskForValues_;
+  std::size_t current_ = 0;  ///< The launch being proved.
   std::optional<ProofAttempt> latest_;
   std::vector<LaunchCase> latestCases_;
-  std::set<LaunchCase> tried_;
+  std::optional<UnprovedObligation> failure_;
+  ir::Ledger obstacles_;
+  std::map<LaunchCase, bool> ordered_;
+  std::map<std::pair<LaunchCase, bool>, bool> inBounds_;
+  std::set<Pc> suspected_;
   Proof proof_;
 };
 
@@ -265,7 +233,7 @@ Proof prove(const ir::Program& kernel, const ir::Slicer& slicer, llvm::ArrayRef<
     return declined(kernel.sites[barriers.front()].where, ir::kUnevenGridBarrier);
   Memo own;
   const auto proveWith = [&](ir::SliceContents detail) {
-    const ir::StandaloneSlice slice = standaloneSlice(kernel, slicer, detail);
+    const ir::StandaloneSlice slice = standaloneSlice(kernel, slicer.pointsTo(), slicer.kernel(detail));
     return memo != nullptr ? memo->call<proveSlice>(slice, detail, launches, options, memo)
                            : proveSlice(slice, detail, launches, options, &own);
   };

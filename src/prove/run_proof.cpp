@@ -10,7 +10,6 @@ namespace {
 
 using namespace exec;
 using namespace explore;
-using facts::LaunchCase;
 using ir::LedgerKind;
 using ir::Op;
 
@@ -62,10 +61,12 @@ class SimulationProver {
         unevenBarriers_(unevenGridBarriers(plan_.program, context.slicer.pointsTo())),
         stepsLeft_(runs.trials.effort().trials * kBudgetFactor) {}
 
-  facts::Proof prove(llvm::ArrayRef<LaunchCase> launches) {
+  Proof prove(llvm::ArrayRef<LaunchCase> launches) {
     std::optional<Obstacle> obstacle =
         launches.empty() ? Obstacle{.message = "no valid launch is known"} : knownObstacle();
-    for (LaunchCase launch : launches) {
+    for (const auto [index, given] : llvm::enumerate(launches)) {
+      LaunchCase launch = given;
+      current_ = index;
       if (!plan_.usesCluster) launch.cluster.reset();
       if (!readsBuiltin(plan_, ir::Builtin::BlockIdx) && !readsBuiltin(plan_, ir::Builtin::GridDim))
         launch.grid.reset();
@@ -74,11 +75,12 @@ class SimulationProver {
       proof_.launches.push_back(std::move(launch));
     }
     if (obstacle) {
-      proof_ = {.suspicion = suspicion_};
+      proof_ = {.counterexamples = std::move(proof_.counterexamples)};
       proof_.ledger.add(LedgerKind::Obstacle,
                         obstacle->where != ir::kNoPc ? plan_.site(obstacle->where).where : Location{},
                         std::string(obstacle->message));
     }
+    if (!obstacle) proof_.counterexamples.clear();
     proof_.holds = !obstacle;
     return std::move(proof_);
   }
@@ -101,6 +103,7 @@ class SimulationProver {
       launch.grid.at(axis) =
           given.grid ? TaintedValue{(*given.grid)[axis]} : TaintedValue{cluster[axis], kShape};
     }
+    if (given.dynamicBytes) launch.dynamicBytes = {*given.dynamicBytes};
     launch.arguments.assign(plan_.program.params.size(), {0, kGuess});
     launch.argumentTypes.assign(plan_.program.params.size(), ir::Type::I64);
     for (const auto& [index, value] : given.arguments) launch.arguments[index] = {value};
@@ -127,7 +130,8 @@ class SimulationProver {
                                                          {.budget = stepsLeft_, .forProof = true});
       stepsLeft_ -= std::min(stepsLeft_, run.work);
       if (!seen.hazards.empty() || seen.unordered)
-        suspicion_ = {given, {run.blockIndex.x, run.blockIndex.y, run.blockIndex.z}};
+        proof_.counterexamples = {
+            {current_, given.operands(), {run.blockIndex.x, run.blockIndex.y, run.blockIndex.z}}};
       if (auto obstacle = findOpenChoice(plan_, run, given.grid ? kBlockIndex : 0)) return obstacle;
       if (auto obstacle = findFlaw(run, seen)) return obstacle;
       if (!findOpenChoice(plan_, run, 0)) break;
@@ -143,7 +147,7 @@ class SimulationProver {
       if (observation.hazard.kind == Kind::EarlyExit)
         proof_.ledger.add(LedgerKind::Premise, plan_.site(observation.first).where,
                           "threads that have returned count as arrived at a barrier");
-      if (observation.hazard.contradictsProof() || observation.hazard.kind == Kind::OutOfBounds)
+      if (observation.hazard.contradictsProof() || observation.hazard.isOverrun())
         return Obstacle{observation.first, "a whole run showed a fault here"};
     }
     for (Pc pc = 0; pc < plan_.code.size(); ++pc) {
@@ -151,6 +155,7 @@ class SimulationProver {
           llvm::is_contained(unevenBarriers_, plan_.code[pc].site))
         return Obstacle{pc, ir::kUnevenGridBarrier};
     }
+    if (run.brokenAssertion != ir::kNoPc) return Obstacle{run.brokenAssertion, kBrokenAssertion};
     if (seen.unordered)
       return Obstacle{seen.unordered->second, "this access might not be ordered after an earlier one"};
     if (!run.cutoffs.empty()) {
@@ -167,14 +172,13 @@ class SimulationProver {
   std::vector<ir::SiteId> unevenBarriers_;
   InputTable inputs_;
   std::uint64_t stepsLeft_;
-  facts::Proof proof_;
-  std::optional<facts::SuspectInputs> suspicion_;
+  Proof proof_;
+  std::size_t current_ = 0;  ///< The launch being proved.
 };
 
 }  // namespace
 
-facts::Proof proveByRuns(const KernelContext& context, const KernelRuns& runs,
-                         llvm::ArrayRef<LaunchCase> launches) {
+Proof proveByRuns(const KernelContext& context, const KernelRuns& runs, llvm::ArrayRef<LaunchCase> launches) {
   return SimulationProver(context, runs).prove(launches);
 }
 

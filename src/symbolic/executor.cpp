@@ -26,9 +26,8 @@ BarrierInterval withoutExcluded(const BarrierInterval& phase, Terms& terms) {
 
 }  // namespace
 
-SymbolicExecutor::SymbolicExecutor(const ProofSlice& slice, const facts::LaunchCase& launch,
-                                   StrideHandling scaling, Terms& terms, PerThreadValues& lanes,
-                                   ProofBudget& budget)
+SymbolicExecutor::SymbolicExecutor(const ProofSlice& slice, const LaunchCase& launch, StrideHandling scaling,
+                                   Terms& terms, PerThreadValues& lanes, ProofBudget& budget)
     : slice_(slice),
       block_(launch.block),
       scaling_(scaling),
@@ -36,24 +35,44 @@ SymbolicExecutor::SymbolicExecutor(const ProofSlice& slice, const facts::LaunchC
       lanes_(lanes),
       budget_(budget),
       parameters_(slice.program.params.size(), kNoTerm),
-      dynamicBytes_(terms.symbol(Type::U32, kOnUniform)),
       registers_(slice.program.values.size(), kNoTerm),
-      gaps_(slice.code.size()) {
-  for (const ir::Instr& instr : slice.code) {
-    if (instr.op != Op::Param || parameters_[instr.index] != kNoTerm) continue;
-    const auto given = launch.arguments.find(instr.index);
-    parameters_[instr.index] = given != launch.arguments.end() ? terms.constant(instr.type, given->second)
-                                                               : terms.symbol(instr.type, kOnUniform);
-  }
-  for (unsigned axis = 0; axis < 3; ++axis) {
-    const std::int64_t most = axis == 0 ? INT32_MAX : UINT16_MAX;
-    gridSize_.at(axis) = terms.symbol(Type::U32, kOnUniform, Range::between(1, most));
-    blockIndex_.at(axis) = terms.symbol(Type::U32, kOnUniform, Range::between(0, most - 1));
-    found_.assumptions.push_back(terms.apply(Op::Lt, Type::U32, blockIndex_.at(axis), gridSize_.at(axis)));
-  }
+      gaps_(slice.code.size()),
+      hostMemory_(terms) {
+  enter(launch);
   launchMark_ = terms.mark();
   now_.state = {kTrue, std::vector(slice.variables.size(), kNoTerm)};
   now_.state.variables[ProofSlice::kWarpSyncs] = terms.constant(Type::I32, 0);
+  for (const auto& [object, ghost] : slice.memoryOf) now_.state.variables[ghost] = hostMemory_.unknown();
+}
+
+/// Gives each operand of the launch its constant, its term from host code, or else a symbol.
+void SymbolicExecutor::enter(const LaunchCase& launch) {
+  const OperandValues constants = launch.operands();
+  if (launch.spec) {
+    std::optional<AssumedLaunch> assumed = assumeLaunch(terms_, *launch.spec, constants);
+    if (!assumed) throw ProofDeclined{"its launch is impossible"};
+    launch_ = std::move(*assumed);
+    found_.assumptions = launch_.assumptions;
+  }
+  const auto operand = [&](unsigned position, Type type, std::optional<Range> range = std::nullopt) {
+    if (constants.contains(position))
+      launch_.operands[position] = terms_.constant(type, constants.at(position));
+    const auto known = launch_.operands.find(position);
+    return known != launch_.operands.end() ? terms_.convert(type, known->second)
+                                           : terms_.symbol(type, kOnUniform, range);
+  };
+  dynamicBytes_ = operand(ir::kDynamicBytes, Type::U32);
+  for (const ir::Instr& instr : slice_.code) {
+    if (instr.op == Op::Param && parameters_[instr.index] == kNoTerm)
+      parameters_[instr.index] = operand(ir::kFirstArgument + instr.index, instr.type);
+  }
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    const std::int64_t most = axis == 0 ? INT32_MAX : UINT16_MAX;
+    gridSize_.at(axis) = operand(ir::kGrid + axis, Type::U32, Range::between(1, most));
+    const std::int64_t blocks = std::clamp<std::int64_t>(terms_[gridSize_.at(axis)].range.high, 1, most);
+    blockIndex_.at(axis) = terms_.symbol(Type::U32, kOnUniform, Range::between(0, blocks - 1));
+    found_.assumptions.push_back(terms_.apply(Op::Lt, Type::U32, blockIndex_.at(axis), gridSize_.at(axis)));
+  }
 }
 
 Obligations SymbolicExecutor::trace() {
@@ -77,7 +96,12 @@ void SymbolicExecutor::run(Pc from, Pc to) {
         break;
       case Op::Break: jump(slice_.structure.target(pc), std::exchange(state, {})); break;
       case Op::Exit: jump(ir::kNoPc, std::exchange(state, {})); break;
-      case Op::Abort: assume(pc); break;
+      case Op::Abort:
+        if (slice_.isHost)
+          state = {};
+        else
+          assume(pc);
+        break;
       case Op::Barrier: barrier(pc); break;
       case Op::Converge: converge(pc); break;
       case Op::WarpSync:
@@ -91,8 +115,12 @@ void SymbolicExecutor::run(Pc from, Pc to) {
         }
         break;
       default:
-        if (isAccess(instr.op)) access(pc);
         if (isComparison(instr.op) || instr.op == Op::Convert) measureGap(pc);
+        if (slice_.isHost) {
+          stepOnHost(pc);
+          break;
+        }
+        if (isAccess(instr.op)) access(pc);
         if (instr.result != ir::kNoValue) write(instr.result, compute(instr));
     }
     if (!opensScope(instr.op)) continue;
@@ -164,25 +192,7 @@ void SymbolicExecutor::assume(Pc pc) {
   if (lanes_.mayHold(assumption).count() < terms_.threads())
     throw ProofDeclined{"this precondition fails for the launch", slice_.code[pc].site};
   found_.assumptions.push_back(assumption);
-  narrowBy(assumption);
-}
-
-/// Narrows the ranges of launch inputs by an assumption, so that they can decide loops and branches.
-void SymbolicExecutor::narrowBy(Term assumption) {
-  while (assumption > kTrue) {
-    const auto [test, then, otherwise] = terms_[assumption].args;
-    if (then != kFalse && otherwise != kFalse) return;
-    const bool holds = otherwise == kFalse;
-    assumption = holds ? then : otherwise;
-    const Node& node = terms_[test];
-    if (!terms_.isUniform(test) || node.newestSymbol >= launchMark_ || !terms_.isInteger(node)) continue;
-    const Range left = terms_[node.args[0]].range;
-    const Range right = terms_[node.args[1]].range;
-    if (node.op == Op::Eq && holds) terms_.narrow(node.args[0], right.low, right.high);
-    if (node.op != Op::Lt || sizeOf(node.type) == 8) continue;
-    terms_.narrow(node.args[holds ? 0 : 1], INT64_MIN, holds ? right.high - 1 : left.high);
-    terms_.narrow(node.args[holds ? 1 : 0], holds ? left.low + 1 : right.low, INT64_MAX);
-  }
+  if (!terms_.assume(assumption, launchMark_)) throw ProofDeclined{"its preconditions contradict each other"};
 }
 
 /// Requires all expected threads to reach `pc` if any does. Returns the condition that they do.
@@ -204,7 +214,7 @@ void SymbolicExecutor::barrier(Pc pc) {
   now_.state.variables[ProofSlice::kWarpSyncs] = terms_.constant(Type::I32, 0);
   const ir::Instr& instr = slice_.code[pc];
   if (instr.result != ir::kNoValue)
-    write(instr.result, terms_.symbol(slice_.program.typeOf(instr.result), kOnUniform));
+    write(instr.result, terms_.dataSymbol(slice_.program.typeOf(instr.result), kOnUniform));
 }
 
 /// Queues the pending accesses for a race check. They stay pending on paths where `when` is false.

@@ -55,6 +55,7 @@ bool SymbolicExecutor::probeIteration(Pc start, Invariants& invariants) {
     if (value == kNoTerm) continue;
     const Node& node = terms_[value];
     const Range first = terms_[invariant.initial].range;
+    invariant.onData = node.onData || terms_[invariant.initial].onData;
     const bool shrinks = node.args[0] == symbol && first.low >= 0 &&
                          (node.op == Op::Shr || node.op == Op::Div) && terms_[node.args[1]].range.low > 0;
     if (!isFloat(node.type))
@@ -123,7 +124,8 @@ Term SymbolicExecutor::valueIn(const Invariant& invariant, Term iteration) {
                         terms_.apply(Op::Mul, wide, terms_.convert(wide, iteration), step));
   }
   if (invariant.cycle.empty())
-    return terms_.symbol(type, invariant.uniform ? kOnUniform : kOnPrivate, invariant.range);
+    return terms_.symbolLike({.type = type, .onData = invariant.onData, .range = invariant.range},
+                             invariant.uniform ? kOnUniform : kOnPrivate);
   const auto number = [&](std::size_t value) {
     return terms_.constant(Type::I32, static_cast<std::int64_t>(value));
   };

@@ -32,7 +32,12 @@ void SymbolicExecutor::measureGap(Pc pc) {
 
 SymbolicExecutor::Checkpoint SymbolicExecutor::checkpoint() const {
   budget_.spend(4 * now_.open.accesses.size() + now_.state.variables.size() * (1 + now_.jumps.size()));
-  return {now_, found_.phases.size(), found_.convergence.size(), found_.assumptions.size()};
+  return {now_,
+          found_.phases.size(),
+          found_.convergence.size(),
+          found_.assumptions.size(),
+          found_.inBounds.size(),
+          found_.launches.size()};
 }
 
 void SymbolicExecutor::restore(const Checkpoint& checkpoint) {
@@ -40,6 +45,8 @@ void SymbolicExecutor::restore(const Checkpoint& checkpoint) {
   found_.phases.resize(checkpoint.phases);
   found_.convergence.resize(checkpoint.convergence);
   found_.assumptions.resize(checkpoint.assumptions);
+  found_.inBounds.resize(checkpoint.inBounds);
+  found_.launches.resize(checkpoint.launches);
 }
 
 void SymbolicExecutor::iterate(Pc start) {
@@ -109,8 +116,7 @@ void SymbolicExecutor::summarize(Pc start, const Checkpoint& entry, const Checkp
 /// Makes the block-uniform symbols numbered `since` or higher per-thread, as threads' iterations may differ.
 Substitution SymbolicExecutor::privatizer(Term since) {
   return {terms_, since, [this](Term symbol) {
-            const Node& node = terms_[symbol];
-            return terms_.isUniform(symbol) ? terms_.symbol(node.type, kOnPrivate, node.range) : symbol;
+            return terms_.isUniform(symbol) ? terms_.symbolLike(terms_[symbol], kOnPrivate) : symbol;
           }};
 }
 
@@ -127,6 +133,7 @@ void SymbolicExecutor::summarizeUnsynchronized(Pc start, Invariants& invariants)
       widestTeam_ != 0 && possible(terms_.both(terms_.uniformPart(now_.state.guard), gone)))
     found_.convergence.push_back({start, now_.state.guard, gone, found_.assumptions.size(), widestTeam_});
   widestTeam_ = std::max(widestTeam_, outerTeam);
+  if (slice_.isHost) return;
   Substitution anyIteration = privatizer(since);
   for (Access& access : llvm::drop_begin(now_.open.accesses, earlier)) access.substitute(anyIteration);
 

@@ -21,7 +21,7 @@ Term SymbolicExecutor::read(ir::Value value) {
 
 void SymbolicExecutor::write(ir::Value value, Term term) {
   if (const Node& node = terms_[term]; node.depth > limits::kValueDepth)
-    term = terms_.symbol(node.type, terms_.isUniform(term) ? kOnUniform : kOnPrivate, node.range);
+    term = terms_.symbolLike(node, terms_.isUniform(term) ? kOnUniform : kOnPrivate);
   const std::uint32_t variable = slice_.variableOf[value];
   (variable == ProofSlice::kNoVariable ? registers_[value] : now_.state.variables[variable]) =
       terms_.apply(Op::Bitcast, slice_.program.typeOf(value), term);
@@ -33,14 +33,16 @@ Term SymbolicExecutor::compute(const ir::Instr& instr) {
     case Op::Copy:
     case Op::View: return operand(0);
     case Op::Builtin: return builtin(instr);
-    case Op::Param: return parameters_[instr.index];
+    case Op::Param:
+      found_.inputs.push_back({slice_.pcOf(instr), parameters_[instr.index]});
+      return parameters_[instr.index];
     case Op::Unknown: return unknown(instr);
     case Op::Load: return load(instr);
     case Op::IsRemote: return kFalse;
     default: break;
   }
   if (isExchange(instr.op)) return exchange(instr);
-  if (!isArithmetic(instr.op)) return terms_.symbol(slice_.program.typeOf(instr.result), kOnPrivate);
+  if (!isArithmetic(instr.op)) return terms_.dataSymbol(slice_.program.typeOf(instr.result), kOnPrivate);
   const std::array operands{operand(0), operand(1), operand(2)};
   if (instr.op != Op::Select) return terms_.apply(instr.op, instr.type, operands[0], operands[1], instr.mode);
   return terms_.select(terms_.convert(Type::Bool, operands[0]), operands[1], operands[2]);
@@ -70,7 +72,7 @@ Term SymbolicExecutor::builtin(const ir::Instr& instr) {
 Term SymbolicExecutor::unknown(const ir::Instr& instr) {
   const bool uniform = instr.as<ir::UnknownKind>() != ir::UnknownKind::Lost &&
                        llvm::all_of(instr.args, [&](ir::Value arg) { return terms_.isUniform(read(arg)); });
-  return terms_.symbol(instr.type, uniform ? kOnUniform : kOnPrivate);
+  return terms_.dataSymbol(instr.type, uniform ? kOnUniform : kOnPrivate);
 }
 
 /// Models a load as a function of the address and a memory-state symbol. Threads that load one address at the
@@ -83,14 +85,16 @@ Term SymbolicExecutor::load(const ir::Instr& instr) {
   });
   const bool polls = targets.global && (slice_.program.sites[instr.site].isVolatile || targets.rewritten);
   if (local || polls || !terms_.isUniform(now_.state.variables[ProofSlice::kWarpSyncs]))
-    return terms_.symbol(instr.type, kOnPrivate);
+    return terms_.dataSymbol(instr.type, kOnPrivate);
   // Give each global load a fresh memory state, since global stores are not tracked.
   const bool onlyShared = targets.shared && !targets.global;
   if (onlyShared && sharedMemory_ == kNoTerm) sharedMemory_ = terms_.symbol(Type::I32, kOnUniform);
-  if (!onlyShared && terms_.isUniform(read(address))) found_.uniformLoads.insert(&instr - slice_.code.data());
-  return terms_.apply(Op::Load, instr.type, read(address),
-                      onlyShared ? sharedMemory_ : terms_.symbol(Type::I32, kOnUniform),
-                      targets.global ? kFromGlobal : 0);
+  const Term value = terms_.apply(Op::Load, instr.type, read(address),
+                                  onlyShared ? sharedMemory_ : terms_.symbol(Type::I32, kOnUniform),
+                                  targets.global ? kFromGlobal : 0);
+  if (!onlyShared && terms_.isUniform(read(address)) && found_.uniformLoads.insert(slice_.pcOf(instr)).second)
+    found_.inputs.push_back({slice_.pcOf(instr), value});
+  return value;
 }
 
 /// True if the address is based on a parameter, and so is not shared, whatever points-to analysis says.
@@ -168,6 +172,7 @@ void SymbolicExecutor::access(Pc pc) {
   }
   const ir::AccessTargets& targets = slice_.targetsOf(instr);
   if (targets.throughWindow && !targets.global) requireNearObjects(access, targets.objects);
+  found_.inBounds.push_back(access);
   for (const std::uint32_t object : targets.objects) {
     access.object = object;
     now_.open.accesses.push_back(access);

@@ -96,7 +96,7 @@ Term SymbolicExecutor::exchange(const ir::Instr& instr) {
   const bool wholeWarp =
       hasConverged(instr) && terms_.constantOf(terms_.convert(Type::U32, read(instr.args[0]))) == kAllLanes;
   if (!wholeWarp || !(broadcasts || instr.op == Op::Ballot || instr.op == Op::WarpReduce))
-    return terms_.symbol(instr.type, kOnPrivate);
+    return terms_.dataSymbol(instr.type, kOnPrivate);
   // Model "unknown, but equal within a warp" as a load from a fresh table indexed by warp.
   const Term warp = terms_.apply(Op::Div, Type::U32, kRank, terms_.constant(Type::U32, kWarpSize));
   return terms_.apply(Op::Load, instr.type, terms_.convert(Type::Ptr, warp),

@@ -119,8 +119,10 @@ Range ordered(Op op, Type type, Range a, Range b) {
     return op == Op::Rem && b.low > 0 ? Range::between(0, b.high - 1) : all;
   switch (op) {
     case Op::Lt: return truth(a.high < b.low, a.low >= b.high);
-    case Op::Min: return Range::between(std::min(a.low, b.low), std::min(a.high, b.high));
-    case Op::Max: return Range::between(std::max(a.low, b.low), std::max(a.high, b.high));
+    case Op::Min:
+      return congruent(std::min(a.low, b.low), std::min(a.high, b.high), a.low, join(a, b).stride);
+    case Op::Max:
+      return congruent(std::max(a.low, b.low), std::max(a.high, b.high), a.low, join(a, b).stride);
     case Op::Shr:
       if (b.isPoint() && b.within(0, 62)) return divide(a, std::int64_t{1} << b.low, true);
       return Range::between(std::min<std::int64_t>(a.low, 0), std::max<std::int64_t>(a.high, 0));

@@ -24,7 +24,28 @@ ProofSlice::ProofSlice(const ir::StandaloneSlice& slice)
     const bool isFullSync = instr.op == Op::WarpSync &&
                             static_cast<std::int32_t>(program.constantOf(instr.args[0]).value_or(0)) == -1;
     if (instr.op == Op::Barrier || (has(instr.op, ir::kNamesLanes) && !isFullSync)) afterOtherWaits_ = pc + 1;
+    isHost |= instr.op == Op::Launch;
   }
+  for (Pc pc = 0; isHost && pc < code.size(); ++pc) {
+    for (const std::uint32_t object : objectsWrittenAt(pc)) {
+      if (memoryOf.emplace(object, variables.size()).second)
+        variables.push_back({ir::Type::U64, 0, static_cast<Pc>(code.size())});
+    }
+  }
+}
+
+llvm::SmallVector<std::uint32_t, 2> ProofSlice::objectsWrittenAt(Pc pc) const {
+  if (!isHost || (!writes(code[pc]) && code[pc].op != Op::Clobber)) return {};
+  llvm::SmallVector<std::uint32_t, 2> objects = targets_[pc].variables;
+  llvm::append_range(objects, targets_[pc].clobbered);
+  if (targets_[pc].global) objects.push_back(kHeap);
+  return objects;
+}
+
+llvm::SmallVector<std::uint32_t, 2> ProofSlice::memoryWrittenAt(Pc pc) const {
+  llvm::SmallVector<std::uint32_t, 2> ghosts = objectsWrittenAt(pc);
+  for (std::uint32_t& object : ghosts) object = memoryOf.at(object);
+  return ghosts;
 }
 
 bool ProofSlice::onlyWarpSyncsFollow(Pc pc) const {
@@ -46,6 +67,7 @@ const ProofSlice::Loop& ProofSlice::loop(Pc start) const {
     if (instr.op == Op::If && structure.reach(pc) <= start && structure.loopAround(pc) == start)
       findTests(start, pc, instr.args[0], loop);
     if (isSync(instr.op) && instr.op != Op::Converge) carried.insert(kWarpSyncs);
+    carried.insert_range(memoryWrittenAt(pc));
     const std::uint32_t variable = variableOf[instr.result];
     if (variable == kNoVariable || variables[variable].first > start) continue;
     carried.insert(variable);

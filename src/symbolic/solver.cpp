@@ -6,6 +6,7 @@
 
 #include <bit>
 
+#include "smemlint/ir/evaluate.h"
 #include "smemlint/ir/limits.h"
 
 namespace smemlint::symbolic {
@@ -83,7 +84,9 @@ class Z3Translator {
 
   expr translated(Term term) {
     if (const auto* known = done_.find(term); known != done_.end()) return known->second;
-    return done_.try_emplace(term, translate(term)).first->second;
+    const expr value = translate(term);
+    if (terms_[term].narrowed && value.is_int()) solver_.add(within(value, terms_[term].range));
+    return done_.try_emplace(term, value).first->second;
   }
 
   expr translate(Term term) {
@@ -276,6 +279,13 @@ SolverResult solve(const Query& query) {
   return answer;
 }
 
+bool isNonLinear(const Terms& terms, const Node& node) {
+  return node.kind == Node::Kind::Apply &&
+         llvm::is_contained({Op::Mul, Op::Div, Op::Rem, Op::Shl, Op::Shr, Op::And, Op::Or, Op::Xor},
+                            node.op) &&
+         terms.isInteger(node) && !terms.constantOf(node.args[1]);
+}
+
 }  // namespace
 
 SolverResult checkSat(const Terms& terms, llvm::ArrayRef<Term> conditions, llvm::ArrayRef<Term> wanted,
@@ -283,6 +293,35 @@ SolverResult checkSat(const Terms& terms, llvm::ArrayRef<Term> conditions, llvm:
   SolverResult answer = answers.call<solve>(queryOf(terms, conditions, wanted));
   budget.spend(answer.steps);
   return answer;
+}
+
+SolverResult findModel(Terms& terms, std::vector<Term> conditions, llvm::ArrayRef<Term> wanted, Memo& answers,
+                       ProofBudget& budget) {
+  std::vector<Term> inexact = terms.termsUnder(conditions);
+  std::erase_if(inexact, [&](Term term) { return !isNonLinear(terms, terms[term]); });
+  std::vector<Term> asked = wanted;
+  for (const Term term : inexact) asked.insert(asked.end(), {term, terms[term].args[0], terms[term].args[1]});
+  SolverResult model = checkSat(terms, conditions, asked, answers, budget);
+  for (unsigned round = 0; round < limits::kModelRefinements && model.verdict == Satisfiability::Possible;
+       ++round) {
+    const std::size_t known = conditions.size();
+    for (const auto [index, term] : llvm::enumerate(inexact)) {
+      const Node node = terms[term];
+      const std::int64_t* values = &model.values[wanted.size() + 3 * index];
+      if (ir::evaluateBinary(node.op, node.type, values[1], values[2]) == values[0]) continue;
+      // With its right operand fixed, the operation is linear.
+      const Term fixed = terms.constant(terms[node.args[1]].type, values[2]);
+      conditions.push_back(terms.equals(node.args[1], values[2]));
+      conditions.push_back(
+          terms.apply(Op::Eq, node.type, term, terms.apply(node.op, node.type, node.args[0], fixed)));
+    }
+    if (conditions.size() == known) break;
+    SolverResult better = checkSat(terms, conditions, asked, answers, budget);
+    if (better.verdict != Satisfiability::Possible) break;
+    model = std::move(better);
+  }
+  model.values.resize(std::min(model.values.size(), wanted.size()));
+  return model;
 }
 
 }  // namespace smemlint::symbolic

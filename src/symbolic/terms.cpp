@@ -25,6 +25,7 @@ Term Terms::add(Node node) {
   for (const Term arg : node.args) {
     if (arg == kNoTerm) continue;
     node.dependence |= nodes_[arg].dependence;
+    node.onData |= nodes_[arg].onData;
     node.newestSymbol = std::max(node.newestSymbol, nodes_[arg].newestSymbol);
     node.depth = std::max(node.depth, nodes_[arg].depth + 1);
   }
@@ -65,14 +66,46 @@ Term Terms::symbol(Type type, Dependence dependence, std::optional<Range> range)
               .range = range.value_or(Range::of(type))});
 }
 
-void Terms::narrow(Term term, std::int64_t low, std::int64_t high) {
-  Node& node = nodes_[term];
-  if (!node.range.clip(low, high)) throw ProofDeclined{"its preconditions contradict each other"};
-  // Narrow a conversion's operand too, if the conversion preserves the value.
-  const bool converts = node.kind == Kind::Apply && node.op == Op::Convert && isInteger(node);
-  if (converts && (!node.wraps || (sizeOf(node.type) == sizeOf(nodes_[node.args[0]].type) &&
-                                   node.range.within(0, INT32_MAX))))
-    narrow(node.args[0], node.range.low, node.range.high);
+Term Terms::dataSymbol(Type type, Dependence dependence) {
+  return symbolLike({.type = type, .onData = true, .range = Range::of(type)}, dependence);
+}
+
+Term Terms::symbolLike(Node symbol, Dependence dependence) {
+  const Term fresh =
+      this->symbol(symbol.type == Type::Bool ? Type::U8 : symbol.type, dependence, symbol.range);
+  nodes_[fresh].onData = symbol.onData;
+  return convert(symbol.type, fresh);
+}
+
+Term Terms::rebuild(Node node, std::array<Term, 3> args) {
+  if (args[2] == kNoTerm) return apply(node.op, node.type, args[0], args[1], node.mode);
+  if (const Node test = nodes_[args[0]]; test.kind == Kind::Apply && isComparison(test.op))
+    args[0] = apply(test.op, test.type, test.args[0], test.args[1]);
+  return select(args[0], args[1], args[2]);
+}
+
+Term Terms::equals(Term term, std::int64_t value) {
+  const Type type = nodes_[term].type;
+  return apply(Op::Eq, type, term, constant(type, value));
+}
+
+Term Terms::isBetween(Term term, std::int64_t low, std::int64_t high) {
+  const Term number = convert(Type::I64, term);
+  const Term isAbove = apply(Op::Le, Type::I64, constant(Type::I64, low), number);
+  return both(isAbove, apply(Op::Le, Type::I64, number, constant(Type::I64, high)));
+}
+
+std::vector<Term> Terms::termsUnder(llvm::ArrayRef<Term> roots) const {
+  llvm::DenseSet<Term> seen{kNoTerm};
+  std::vector<Term> found;
+  const auto visit = [&](Term term) {
+    if (seen.insert(term).second) found.push_back(term);
+  };
+  llvm::for_each(roots, visit);
+  for (std::size_t next = 0; next < found.size(); ++next) llvm::for_each(nodes_[found[next]].args, visit);
+  budget_.spend(found.size());
+  llvm::sort(found);
+  return found;
 }
 
 Term Terms::apply(Op op, Type type, Term a, Term b, std::uint8_t mode) {
@@ -95,7 +128,10 @@ Term Terms::application(Op op, Type type, Term a, Term b, std::uint8_t mode) {
   if (bounds.range.isPoint()) return constant(result, bounds.range.low);
   node.range = bounds.range;
   node.wraps = bounds.wraps;
+  node.onData = op == Op::Load;
   const Term term = intern(node);
+  // An assumption may have narrowed the operands since the term was first made.
+  nodes_[term].range.clip(bounds.range.low, bounds.range.high);
   return isComparison(op) ? choice(term, kTrue, kFalse) : term;
 }
 
@@ -178,11 +214,7 @@ Term Substitution::operator()(Term term) {
   } else {
     std::array<Term, 3> args = node.args;
     for (Term& arg : args) arg = (*this)(arg);
-    // A decision node's unchanged test is a bare comparison; rebuild it as the condition that select() needs.
-    if (const Node& test = terms_[node.args[0]]; node.kind == Kind::Choice && test.newestSymbol < since_)
-      args[0] = terms_.apply(test.op, test.type, test.args[0], test.args[1]);
-    result = args[2] != kNoTerm ? terms_.select(args[0], args[1], args[2])
-                                : terms_.apply(node.op, node.type, args[0], args[1], node.mode);
+    result = terms_.rebuild(node, args);
   }
   return done_[term] = result;
 }
@@ -239,14 +271,24 @@ Term Terms::simplifyUnder(Term condition, Term context) {
   return simplified_[{condition, context}] = result;
 }
 
+Term Terms::project(Term condition, llvm::function_ref<bool(Term)> keeps, llvm::DenseMap<Term, Term>& done) {
+  if (condition <= kTrue) return condition;
+  if (const auto known = done.find(condition); known != done.end()) return known->second;
+  const auto [test, then, otherwise] = nodes_[condition].args;
+  const Term holds = project(then, keeps, done);
+  const Term fails = project(otherwise, keeps, done);
+  const Term result = keeps(test) ? choice(test, holds, fails) : either(holds, fails);
+  return done[condition] = result;
+}
+
+Term Terms::project(Term condition, const llvm::DenseSet<Term>& kept) {
+  llvm::DenseMap<Term, Term> done;
+  return project(condition, [&](Term test) { return kept.contains(test); }, done);
+}
+
 Term Terms::uniformPart(Term condition) {
   if (isUniform(condition)) return condition;
-  if (const auto known = uniformParts_.find(condition); known != uniformParts_.end()) return known->second;
-  const auto [test, then, otherwise] = nodes_[condition].args;
-  const Term holds = uniformPart(then);
-  const Term fails = uniformPart(otherwise);
-  const Term result = isUniform(test) ? choice(test, holds, fails) : either(holds, fails);
-  return uniformParts_[condition] = result;
+  return project(condition, [this](Term test) { return isUniform(test); }, uniformParts_);
 }
 
 }  // namespace smemlint::symbolic

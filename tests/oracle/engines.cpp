@@ -34,8 +34,8 @@ Answer ask(const ir::Kernel& kernel, const ir::KernelCallers& launchers, const Q
   const analysis::KernelAnalysis examination = examine(kernel, launchers, task, hosts);
   KernelResult result = summarize(examination);
   analysis::completeReason(result);
-  const facts::Proof alone =
-      prove::prove(kernel.program, ir::Slicer(kernel.program), facts::LaunchCase{question.shape},
+  const prove::Proof alone =
+      prove::prove(kernel.program, ir::Slicer(kernel.program), symbolic::LaunchCase{question.shape},
                    {.steps = prove::stepsFor(1, true), .suspects = false});
   return {alone.holds, result.verdict() == Verdict::Proved, result.reason,
           firstWitness(examination, question.memory)};

@@ -8,8 +8,8 @@ namespace {
 
 using ir::Op;
 
-facts::Proof proofOf(const SmallKernel& k) {
-  return prove::prove(k.program, ir::Slicer(k.program), facts::LaunchCase{{64}},
+prove::Proof proofOf(const SmallKernel& k) {
+  return prove::prove(k.program, ir::Slicer(k.program), symbolic::LaunchCase{{64}},
                       {.steps = prove::stepsFor(1, true)});
 }
 
@@ -30,7 +30,7 @@ TEST_CASE("the prover declines each access and synchronisation whose traits do n
     if (has(op, ir::kProvable) || !(isAccess(op) || isSync(op))) continue;
     SmallKernel k;
     k.emit(op, {k.element(k.rank), k.number(4), k.number(0)});
-    const facts::Proof proof = proofOf(k);
+    const prove::Proof proof = proofOf(k);
     REQUIRE_FALSE(proof.holds);
     CHECK_THAT(proof.ledger.entries().front().message, contains(std::string(traits.name)));
     ++declined;

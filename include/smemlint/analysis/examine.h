@@ -2,8 +2,8 @@
 
 #include "smemlint/analysis/analyze.h"
 #include "smemlint/facts/facts.h"
-#include "smemlint/facts/proof.h"
 #include "smemlint/launch/hosts.h"
+#include "smemlint/prove/proof.h"
 #include "smemlint/support/memo.h"
 
 namespace smemlint::analysis {
@@ -21,7 +21,7 @@ struct KernelTask {
 
 struct KernelAnalysis {
   facts::KernelFacts facts;
-  facts::Proof proof;
+  prove::Proof proof;
   std::set<Dim3> assumedShapes;  ///< Block shapes that the proof assumed; no launch gives them.
   /// A hazard that occurs only under the prover's inputs.
   std::optional<facts::Hazard> counterexample;

@@ -88,11 +88,15 @@ class InputTable {
   TaintedValue get(const Scenario& scenario, std::uint64_t key, ir::Type type, llvm::StringRef name,
                    std::optional<std::int64_t> usual = std::nullopt);
   static constexpr std::uint64_t blockKey(unsigned axis) { return mix(axis); }
+  /// The key of a grid's extent, which is an input if no launch is in sight.
+  static constexpr std::uint64_t gridKey(unsigned axis) { return mix(0x67726964, axis); }
   TaintedValue blockIndex(const Scenario& scenario, unsigned axis, TaintedValue blocks);
   /// Sample data for the buffer element that `key` identifies.
   [[nodiscard]] std::int64_t data(const Scenario& scenario, std::uint64_t key, ir::Type type) const;
 
   [[nodiscard]] const std::vector<Input>& all() const { return inputs_; }
+  /// Null if no run has met that input.
+  [[nodiscard]] const Input* withKey(std::uint64_t key) const;
 
   Readings record(llvm::function_ref<void()> run);
   /// Restores the input values of a recorded run.

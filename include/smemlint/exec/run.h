@@ -78,6 +78,7 @@ struct InstrCoverage {
   bool splitWarp = false;        ///< A branch diverged within a warp.
   bool wentOutOfBounds = false;  ///< Data put an access out of bounds.
   Taint taint = 0;               ///< The taint of the condition or address.
+  std::uint64_t inputKey = 0;    ///< The first input that the instruction read, if any.
 };
 
 /// InstrCoverage by pc. Instructions that record none share one entry, to keep the table small.
@@ -125,6 +126,8 @@ struct Run {
   CoverageTable coverage;
   /// Preconditions that failed, and accesses that assumed values put out of bounds.
   std::vector<FailedPrecondition> violations;
+  std::set<Taint> guards;          ///< The taints of the preconditions, which relate their inputs.
+  Pc brokenAssertion = ir::kNoPc;  ///< A precondition of the kernel that the launch's constants fail.
   FailedPrecondition goal{.distance = 1e300};
   std::vector<Launch> launches;
   std::set<std::pair<CutoffReason, Pc>> cutoffs;

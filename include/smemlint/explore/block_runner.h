@@ -13,6 +13,8 @@ class BlockRunner {
 
   detect::ObservedRun run(const exec::ExecutionPlan& plan, exec::RunInputs inputs, const exec::Launch& launch,
                           const exec::RunOptions& options);
+  /// Where the solver's answers are kept.
+  Memo& answers() { return memo_ != nullptr ? *memo_ : ownAnswers_; }
 
  private:
   /// The kernel's slice if an earlier kernel had an equal slice, else null.
@@ -21,6 +23,7 @@ class BlockRunner {
   const ir::Program& kernel_;
   const ir::Slicer& slicer_;
   Memo* memo_;
+  Memo ownAnswers_;
   std::map<ir::SliceContents, std::optional<ir::StandaloneSlice>> slices_;
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "smemlint/explore/counterexample.h"
 #include "smemlint/explore/trials.h"
-#include "smemlint/facts/proof.h"
 
 namespace smemlint::explore {
 
@@ -24,7 +24,8 @@ struct ReachedLaunch {
 
 struct KernelRuns {
   KernelRuns(const KernelContext& context, std::unique_ptr<ExecutionPlan> slice)
-      : plan(std::move(slice)), trials(context.kernel, context.stated, *plan, context.runner) {}
+      : plan(std::move(slice)),
+        trials(context.kernel, context.stated, *plan, context.runner, context.hosts) {}
 
   /// True for the instructions that runs try to cover: shared accesses, barriers and warp collectives or,
   /// when checking global memory, accesses that may race.
@@ -52,9 +53,9 @@ KernelRuns explore(const KernelContext& context, std::unique_ptr<ExecutionPlan> 
 /// Runs several blocks together to find global-memory races. Empty if the kernel writes no global memory.
 std::optional<KernelRuns> exploreGrid(const KernelContext& context);
 
-/// Runs the kernel on the prover's counterexample, for the inputs that host code does not fix.
+/// Runs the kernel on the prover's counterexample, through `host` unless that is null.
 KernelRuns replay(const KernelContext& context, const KernelRuns& earlier,
-                  const facts::SuspectInputs& suspicion);
+                  const Counterexample& counterexample, const ExecutionPlan* host);
 
 /// Repeats, with all iterations, the first run that skipped part of a long loop. Empty if no run did.
 std::optional<KernelRuns> runLoopsWhole(const KernelContext& context, const KernelRuns& earlier);

@@ -5,7 +5,11 @@
 /// Decides how sure each hazard is. Nothing else lowers the severity of a finding.
 namespace smemlint::explore {
 
-enum class InputOrigin : std::uint8_t { Ordinary, OfProver };
+enum class InputOrigin : std::uint8_t {
+  Ordinary,
+  OfProver,
+  ZeroOfProver,  ///< The prover's, and some input had to be zero.
+};
 
 /// Merges what the runs observed into hazards, each with the run that shows it best and the strongest reason
 /// to doubt it. Notes undecided observations in `ledger`.

@@ -5,8 +5,9 @@
 namespace smemlint::explore {
 
 struct LaunchInventory {
-  std::vector<facts::LaunchCase> cases;
-  std::set<Dim3> assumed;  ///< Block shapes that no launch states.
+  std::vector<symbolic::LaunchCase> cases;
+  std::vector<const ExecutionPlan*> hosts;  ///< For each case, host code that launches it, or null.
+  std::set<Dim3> assumed;                   ///< Block shapes that no launch states.
   ir::Ledger ledger;
 };
 

@@ -21,7 +21,10 @@ struct LaunchOrigin {
   bool shapeChosen = false;  ///< The host picks the shape from constants.
   /// If set, the run looks only for this hazard kind, and keeps inputs that break a precondition.
   std::optional<facts::Hazard::Kind> only;
+  bool isExact = false;  ///< The run keeps its inputs even if they put an index out of bounds.
 };
+
+inline constexpr std::string_view kBrokenAssertion = "a launch breaks this assertion";
 
 bool readsBuiltin(const ExecutionPlan& plan, ir::Builtin builtin);
 facts::LaunchDescription describeLaunch(const LaunchOrigin& origin, const Launch& launch);
@@ -53,7 +56,7 @@ struct StepBudget {
 class ScenarioRunner {
  public:
   ScenarioRunner(const ir::Kernel& kernel, UserLaunch stated, const ExecutionPlan& plan,
-                 std::shared_ptr<BlockRunner> runner);
+                 std::shared_ptr<BlockRunner> runner, launch::HostSliceCache& hosts);
 
   /// Repairs `scenario` to meet the host's preconditions and returns its launches: the first of each shape,
   /// then the last, then those with other arguments.
@@ -65,6 +68,12 @@ class ScenarioRunner {
   const ScenarioRun* run(const LaunchOrigin& origin, Scenario scenario);
   /// Changes the inputs of `near` until `thread` takes the branch direction `goal`, and runs the block.
   const ScenarioRun* pursue(const ScenarioRun& near, exec::BranchGoal goal, exec::Thread thread);
+  /// Changes `scenario` so that `host` passes its guards and makes its launch with the `wanted` operands.
+  /// Returns false if the solver finds no way.
+  bool solveHost(const ExecutionPlan& host, const launch::OperandValues& wanted, Scenario& scenario);
+  /// The inputs that the given instructions of `host` read under `scenario`.
+  exec::Taint inputsReadAt(const ExecutionPlan& host, const Scenario& scenario,
+                           const std::set<Pc>& instructions);
   std::optional<Scenario> aimAt(const LaunchOrigin& origin, Dim3 shape);
   [[nodiscard]] bool fits(const LaunchOrigin& origin);
   /// Repeats a trial under an observer, on the same or a larger slice.
@@ -93,6 +102,7 @@ class ScenarioRunner {
     Failures failures;
     bool guessed = false;
     bool partial = false;
+    std::set<exec::Taint> guards;
   };
 
   struct CachedHostRun {
@@ -118,7 +128,10 @@ class ScenarioRunner {
   UserLaunch stated_;
   const ExecutionPlan& plan_;
   std::shared_ptr<BlockRunner> runner_;
+  launch::HostSliceCache& hosts_;
   StepBudget effort_;
+  unsigned solutionsLeft_;
+  std::set<std::pair<const ExecutionPlan*, launch::OperandValues>> unsolved_;
   std::vector<std::uint32_t> parameters_;  ///< Indices of the non-pointer parameters that the slice reads.
   std::map<const ExecutionPlan*, std::vector<Launch>> launchesOfOtherSizes_;
   std::map<std::pair<const ExecutionPlan*, Scenario>, CachedHostRun> hostRuns_;

@@ -108,6 +108,7 @@ struct Hazard {
   [[nodiscard]] bool hasSecondThread() const { return second.site != 0 || has(kAlwaysTwoThreads); }
   [[nodiscard]] bool lacksThreads() const { return has(kLacksThreads); }
   [[nodiscard]] bool isAboutMask() const { return has(kAboutMask); }
+  [[nodiscard]] bool isOverrun() const { return kind == Kind::OutOfBounds || kind == Kind::BeyondLaunch; }
   [[nodiscard]] bool contradictsProof() const { return has(kContradictsProof); }
 };
 

@@ -74,6 +74,7 @@ enum class UnknownKind : std::uint8_t {
   Ordered,   ///< An unknown function of its operands, whose order matters.
   Data,      ///< Like a buffer's contents: arbitrary, but equal for equal operands.
   Input,     ///< Host code: a value from the user or a library, identified by its operands.
+  Query,     ///< Host code: an Input that is the same whenever its operands are, as from a const method.
   Choice,    ///< Host code: an unknown enumerator or status code, which is usually 0.
   Lost,      ///< From unmodelled code: may differ between threads, so no finding may rely on it.
 };

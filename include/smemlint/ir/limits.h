@@ -41,9 +41,16 @@ inline constexpr std::size_t kSurveyedCallers = 24;
 inline constexpr std::size_t kCasesPerShape = 48;
 /// The launches sliced per host function; each slice costs a pass over the program.
 inline constexpr std::size_t kSlicesPerHostProgram = 16;
-/// The steps for enumerating all host paths to a launch.
-inline constexpr std::uint64_t kHostPathSteps = 400'000;
-inline constexpr std::size_t kHostPaths = 96;
+/// The steps for making the formula of a launch, and for each question about it.
+inline constexpr std::uint64_t kHostFormulaSteps = 20'000'000;
+/// The most sets of constants into which the operands of a launch are split.
+inline constexpr std::size_t kLaunchAlternatives = 96;
+/// A computed block size is proved value by value if it has at most this many.
+inline constexpr std::uint64_t kEnumeratedShapes = 32;
+/// How often the solver is asked for inputs that pass the guards of a kernel's launches.
+inline constexpr unsigned kHostSolutions = 8;
+/// Inputs from the solver stay below this where they can, so that their runs are short.
+inline constexpr std::int64_t kLargestSolvedInput = 1 << 14;
 inline constexpr std::size_t kAssumedShapes = 5;
 
 // Runs. A step is one instruction of one thread; a few hundred million take a second. The ledger names each
@@ -99,6 +106,12 @@ inline constexpr std::uint64_t kFewestProofSteps = 5'000'000;
 inline constexpr std::uint64_t kProofStepsPerTemplate = 800'000'000;
 /// Z3's rlimit for one query; unlike a timeout, it is deterministic.
 inline constexpr unsigned kSolverResources = 200'000;
+/// How often a model with a wrong product is corrected.
+inline constexpr unsigned kModelRefinements = 2;
+/// The solver queries for the indices of one launch that ranges do not decide.
+inline constexpr unsigned kBoundsQueries = 16;
+/// The counterexamples of one proof that are run.
+inline constexpr std::size_t kCounterexamples = 3;
 /// The deepest term, since terms are walked recursively.
 inline constexpr std::uint32_t kTermDepth = 1500;
 /// A deeper value, typically a sum of data, is replaced by a fresh symbol.

@@ -9,6 +9,7 @@ struct AccessTargets {
   llvm::SmallVector<std::uint32_t, 2> objects;  ///< The shared objects accessed.
   /// The variables accessed; for a write by unknown code (Op::Clobber), those that its object points to.
   llvm::SmallVector<std::uint32_t, 2> variables;
+  llvm::SmallVector<std::uint32_t, 2> clobbered;  ///< The variables that an Op::Clobber itself may point to.
   bool shared = false;
   bool global = false;
   bool throughWindow = false;  ///< The address derives from an offset into the shared window.
@@ -26,6 +27,6 @@ struct StandaloneSlice {
   std::vector<AccessTargets> targets;
 };
 
-StandaloneSlice standaloneSlice(const Program& kernel, const Slicer& slicer, SliceContents detail);
+StandaloneSlice standaloneSlice(const Program& program, const PointsTo& pointsTo, Code code);
 
 }  // namespace smemlint::ir

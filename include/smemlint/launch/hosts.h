@@ -4,15 +4,12 @@
 
 #include "smemlint/exec/plan.h"
 #include "smemlint/ir/unit.h"
+#include "smemlint/launch/formula.h"
 
 namespace smemlint::launch {
 
 using exec::ExecutionPlan;
 using ir::Pc;
-
-/// One value per launch operand; nullopt means unknown.
-using OperandValues = std::vector<std::optional<std::int64_t>>;
-using PossibleValues = std::optional<std::set<OperandValues>>;
 
 /// Caches, for each launch, the slice of host code that computes its operands.
 class HostSliceCache {
@@ -20,12 +17,10 @@ class HostSliceCache {
   /// The launches or shared-memory limit requests (as `op` selects) that may refer to the kernel.
   std::vector<Pc> goals(const ir::HostProgram& host, ir::Op op, std::uint32_t kernel);
   const ExecutionPlan& plan(const ir::HostProgram& host, Pc goal);
-  /// Every combination of values that the launch operands at `positions` can have, for any inputs. Returns
-  /// nullopt if that takes too many steps.
-  PossibleValues operands(const ExecutionPlan& host, llvm::ArrayRef<unsigned> positions);
-  PossibleValues shapes(const ExecutionPlan& host) {
-    return operands(host, {ir::kBlock, ir::kBlock + 1, ir::kBlock + 2});
-  }
+  /// The formula of a plan's launch, or null if its host code takes too many steps.
+  LaunchFormula* formula(const ExecutionPlan& host);
+  /// The block shapes of a launch, each with the extents that are constant; nullopt without a formula.
+  const std::optional<std::set<OperandValues>>& shapes(const ExecutionPlan& host);
   const ir::Ledger& caveats(const ir::HostProgram& host) { return entry(host.program).caveats; }
   /// An entry for each place where the kernel's address goes to code or memory that is not followed.
   ir::Ledger escapes(const ir::HostProgram& host, std::uint32_t kernel);
@@ -48,7 +43,9 @@ class HostSliceCache {
 
   std::map<const ir::Program*, HostProgramIndex> entries_;
   std::map<const ir::Instr*, ExecutionPlan> plans_;
-  std::map<const ExecutionPlan*, PossibleValues> operands_;
+  std::map<const ExecutionPlan*, ir::Code> slices_;  ///< The code of each plan, before it was renumbered.
+  std::map<const ExecutionPlan*, std::unique_ptr<LaunchFormula>> formulas_;
+  std::map<const ExecutionPlan*, std::optional<std::set<OperandValues>>> shapes_;
   std::set<std::string> symbols_;
 };
 

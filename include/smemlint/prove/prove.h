@@ -1,7 +1,7 @@
 #pragma once
 
-#include "smemlint/facts/proof.h"
 #include "smemlint/ir/slice.h"
+#include "smemlint/prove/proof.h"
 #include "smemlint/support/memo.h"
 
 namespace smemlint::prove {
@@ -13,10 +13,10 @@ struct ProverOptions {
 
 std::uint64_t stepsFor(std::uint32_t instantiations, bool thorough);
 
-/// Proves that no launch has a shared-memory race or a divergent barrier, or says why it cannot. Tries
-/// arbitrary arguments first, then each launch's constants. `memo` is a cache. See docs/proofs.md.
-facts::Proof prove(const ir::Program& kernel, const ir::Slicer& slicer,
-                   llvm::ArrayRef<facts::LaunchCase> launches, const ProverOptions& options,
-                   Memo* memo = nullptr);
+/// Proves that no launch has a shared-memory race, a divergent barrier or an overrun, or says why it cannot.
+/// Tries arbitrary arguments first, then each launch's constants, then its formula. `memo` is a cache. See
+/// docs/proofs.md.
+Proof prove(const ir::Program& kernel, const ir::Slicer& slicer, llvm::ArrayRef<LaunchCase> launches,
+            const ProverOptions& options, Memo* memo = nullptr);
 
 }  // namespace smemlint::prove

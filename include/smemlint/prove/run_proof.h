@@ -1,12 +1,13 @@
 #pragma once
 
 #include "smemlint/explore/exploration.h"
+#include "smemlint/prove/proof.h"
 
 namespace smemlint::prove {
 
 /// Proves a kernel by running each launch to completion. One run covers all executions if no branch, address
 /// or count depends on an unknown, and barriers pair up the same way in every schedule.
-facts::Proof proveByRuns(const explore::KernelContext& context, const explore::KernelRuns& runs,
-                         llvm::ArrayRef<facts::LaunchCase> launches);
+Proof proveByRuns(const explore::KernelContext& context, const explore::KernelRuns& runs,
+                  llvm::ArrayRef<LaunchCase> launches);
 
 }  // namespace smemlint::prove

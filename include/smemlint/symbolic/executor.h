@@ -1,26 +1,30 @@
 #pragma once
 
-#include "smemlint/facts/proof.h"
+#include "smemlint/symbolic/host_memory.h"
 #include "smemlint/symbolic/lanes.h"
 #include "smemlint/symbolic/obligations.h"
 #include "smemlint/symbolic/slice.h"
 
 namespace smemlint::symbolic {
 
-/// Executes a slice for one arbitrary thread on all paths at once, and collects proof obligations.
+/// Executes a slice for one arbitrary thread on all paths at once, and collects proof obligations. For host
+/// code, collects its launches.
 class SymbolicExecutor {
  public:
   /// How to treat a long loop that doubles or halves a known stride: Summarize models one arbitrary
   /// iteration; Peel unrolls until the stride stops changing.
   enum class StrideHandling : std::uint8_t { Summarize, Peel };
 
-  SymbolicExecutor(const ProofSlice& slice, const facts::LaunchCase& launch, StrideHandling scaling,
-                   Terms& terms, PerThreadValues& lanes, ProofBudget& budget);
+  SymbolicExecutor(const ProofSlice& slice, const LaunchCase& launch, StrideHandling scaling, Terms& terms,
+                   PerThreadValues& lanes, ProofBudget& budget);
 
   Obligations trace();
 
   [[nodiscard]] const std::vector<Term>& parameters() const { return parameters_; }
   [[nodiscard]] const std::array<Term, 3>& blockIndex() const { return blockIndex_; }
+  /// The launch's grid, bytes and arguments, as far as the case says anything of them.
+  [[nodiscard]] const AssumedLaunch& launch() const { return launch_; }
+  [[nodiscard]] const std::array<Term, 3>& gridSize() const { return gridSize_; }
 
  private:
   struct PathState {
@@ -43,6 +47,8 @@ class SymbolicExecutor {
     std::size_t phases;
     std::size_t convergence;
     std::size_t assumptions;
+    std::size_t inBounds;
+    std::size_t launches;
   };
 
   /// What is known about a loop-carried variable at the start of any iteration.
@@ -53,10 +59,12 @@ class SymbolicExecutor {
     std::vector<Term> cycle;  ///< The values taken in turn, if the variable is periodic.
     Range range;              ///< The fallback when there is no step or cycle.
     bool uniform = false;
+    bool onData = false;
   };
   using Invariants = std::vector<Invariant>;
 
   // executor.cpp: control flow and synchronisation
+  void enter(const LaunchCase& launch);
   void run(Pc from, Pc to);
   void branch(Pc pc);
   void jump(Pc scope, PathState state);
@@ -64,7 +72,6 @@ class SymbolicExecutor {
   void merge(PathState& into, PathState other, Pc where);
   bool possible(Term condition) { return lanes_.mayHold(condition).any(); }
   void assume(Pc pc);
-  void narrowBy(Term assumption);
   void barrier(Pc pc);
   Term requireArrival(Pc pc, Term expected);
   void closePhase(Term when);
@@ -81,6 +88,12 @@ class SymbolicExecutor {
   void access(Pc pc);
   [[nodiscard]] bool comesFromParameter(Term address) const;
   bool rereadsOwnStore(const Access& read);
+
+  // executor_host.cpp
+  void stepOnHost(Pc pc);
+  Term computeOnHost(Pc pc);
+  Term loadOnHost(Pc pc);
+  void storeOnHost(Pc pc);
 
   // executor_warps.cpp
   void converge(Pc pc);
@@ -114,14 +127,17 @@ class SymbolicExecutor {
   Terms& terms_;
   PerThreadValues& lanes_;
   ProofBudget& budget_;
+  AssumedLaunch launch_;
   std::vector<Term> parameters_;
   std::array<Term, 3> gridSize_{};
   std::array<Term, 3> blockIndex_{};
-  Term dynamicBytes_;
+  Term dynamicBytes_ = kNoTerm;
   Term launchMark_;              ///< Symbols with lower numbers are launch inputs.
   Term sharedMemory_ = kNoTerm;  ///< Stands for shared memory's contents; reset when they may change.
   std::vector<Term> registers_;
   std::vector<std::uint64_t> gaps_;  ///< By pc, how far apart a comparison's operands can be.
+  HostMemory hostMemory_;
+  std::map<std::vector<Term>, Term> queries_;  ///< The results of host queries, by function and operands.
   ExecutionState now_;
   Obligations found_;
   unsigned summaries_ = 0;   ///< The number of enclosing loops being summarised.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "smemlint/ir/structure.h"
-#include "smemlint/symbolic/terms.h"
+#include "smemlint/symbolic/launch_case.h"
 
 namespace smemlint::symbolic {
 
@@ -39,10 +39,19 @@ struct ConvergenceObligation {
   unsigned team = 0;  ///< If not 0, only threads in one aligned group of this many lanes are compared.
 };
 
+/// A term whose value a scenario can choose, and an instruction that reads it.
+struct InputTerm {
+  ir::Pc pc = 0;
+  Term term = kNoTerm;
+};
+
 struct Obligations {
   std::vector<BarrierInterval> phases;
   std::vector<ConvergenceObligation> convergence;
+  std::vector<Access> inBounds;   ///< Each must lie in one of the objects that its instruction may access.
   std::vector<Term> assumptions;  ///< The preconditions, which hold for every thread.
+  std::vector<LaunchTerms> launches;  ///< What host code launches.
+  std::vector<InputTerm> inputs;
   std::set<ir::Pc> passReturned;  ///< The barriers that go ahead without threads that have returned.
   std::set<ir::Pc> uniformLoads;  ///< Global loads assumed to give all threads the same value.
   bool couldPeel = false;         ///< A loop was summarised that StrideHandling::Peel would unroll.

@@ -19,10 +19,11 @@ struct Range {
   [[nodiscard]] std::uint64_t width() const {
     return static_cast<std::uint64_t>(high) - static_cast<std::uint64_t>(low);
   }
+  [[nodiscard]] std::uint64_t steps() const { return isPoint() ? 0 : width() / stride; }
   /// Intersects the range with [from, to]. If the result would be empty, returns false and changes nothing.
   bool clip(std::int64_t from, std::int64_t to);
 
-  bool operator==(const Range&) const = default;
+  auto operator<=>(const Range&) const = default;
 };
 
 Range join(Range a, Range b);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/DenseSet.h>
 
 #include <map>
 
@@ -17,6 +18,9 @@ class ProofSlice {
   static constexpr std::uint32_t kNoVariable = UINT32_MAX;
   /// The index of a ghost variable that counts `__syncwarp` calls since the last block barrier.
   static constexpr std::uint32_t kWarpSyncs = 0;
+
+  /// The key in `memoryOf` for all memory outside variables.
+  static constexpr std::uint32_t kHeap = UINT32_MAX;
 
   struct Variable {
     ir::Type type;
@@ -37,9 +41,12 @@ class ProofSlice {
 
   const Loop& loop(Pc start) const;
   [[nodiscard]] const Location& placeOf(Pc pc) const { return program.sites[code[pc].site].where; }
+  [[nodiscard]] Pc pcOf(const ir::Instr& instr) const { return static_cast<Pc>(&instr - code.data()); }
   [[nodiscard]] const ir::AccessTargets& targetsOf(const ir::Instr& access) const {
-    return targets_[&access - code.data()];
+    return targets_[pcOf(access)];
   }
+  /// The ghost variables of the host memory that an instruction may write.
+  [[nodiscard]] llvm::SmallVector<std::uint32_t, 2> memoryWrittenAt(Pc pc) const;
   /// True if full-mask `__syncwarp()` is the only synchronisation in or after the outermost scope around
   /// `pc`.
   [[nodiscard]] bool onlyWarpSyncsFollow(Pc pc) const;
@@ -48,9 +55,15 @@ class ProofSlice {
   const ir::Code& code;
   ir::ScopeTree structure;
   std::vector<Variable> variables;
+  bool isHost = false;
+  /// The host variables that unknown code may write at any time.
+  const llvm::DenseSet<std::uint32_t>* exposed = nullptr;
+  /// For host code, the ghost variable that holds the contents of each ir::Variable that is written.
+  std::map<std::uint32_t, std::uint32_t> memoryOf;
   std::vector<std::uint32_t> variableOf;  ///< Maps each ir::Value to its variable, or kNoVariable.
 
  private:
+  [[nodiscard]] llvm::SmallVector<std::uint32_t, 2> objectsWrittenAt(Pc pc) const;
   void findTests(Pc start, Pc before, ir::Value condition, Loop& loop) const;
 
   llvm::ArrayRef<ir::AccessTargets> targets_;

@@ -18,4 +18,9 @@ struct SolverResult {
 SolverResult checkSat(const Terms& terms, llvm::ArrayRef<Term> conditions, llvm::ArrayRef<Term> wanted,
                       Memo& answers, ProofBudget& budget);
 
+/// Like checkSat, but where the model gets a product or the like wrong, fixes one operand and asks again. A
+/// run must still confirm the values.
+SolverResult findModel(Terms& terms, std::vector<Term> conditions, llvm::ArrayRef<Term> wanted, Memo& answers,
+                       ProofBudget& budget);
+
 }  // namespace smemlint::symbolic

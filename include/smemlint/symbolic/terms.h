@@ -2,11 +2,13 @@
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
 
 #include <array>
 #include <deque>
 #include <functional>
 #include <optional>
+#include <unordered_map>
 
 #include "smemlint/symbolic/budget.h"
 #include "smemlint/symbolic/range.h"
@@ -41,9 +43,28 @@ struct Node {
   std::array<Term, 3> args{kNoTerm, kNoTerm, kNoTerm};
   std::uint8_t dependence = 0;
   bool wraps = false;
+  bool narrowed = false;  ///< `range` rests on an assumption about this very node.
+  bool onData = false;    ///< The value depends on the contents of memory.
   std::uint32_t depth = 0;
   Term newestSymbol = 0;
   Range range;
+
+  auto operator<=>(const Node&) const = default;
+};
+
+/// A comparison and its outcome.
+struct Literal {
+  Term test = kNoTerm;
+  bool holds = true;
+
+  auto operator<=>(const Literal&) const = default;
+};
+
+/// An interval in which a term lies.
+struct TermInterval {
+  Term term = kNoTerm;
+  std::int64_t low = INT64_MIN;
+  std::int64_t high = INT64_MAX;
 };
 
 class Terms {
@@ -61,11 +82,29 @@ class Terms {
 
   Term constant(ir::Type type, std::int64_t bits);
   Term symbol(ir::Type type, Dependence dependence, std::optional<Range> range = std::nullopt);
+  /// A symbol for a value that comes from memory or from other threads.
+  Term dataSymbol(ir::Type type, Dependence dependence);
+  /// A new symbol with the type, range and origin of `symbol`.
+  Term symbolLike(Node symbol, Dependence dependence);
   Term apply(ir::Op op, ir::Type type, Term a, Term b = kNoTerm, std::uint8_t mode = 0);
   Term convert(ir::Type type, Term term) { return apply(ir::Op::Convert, type, term); }
   Term select(Term condition, Term then, Term otherwise);
-  /// Records that a term lies in [low, high] whenever the preconditions hold.
-  void narrow(Term term, std::int64_t low, std::int64_t high);
+  /// Applies the operation of a node to other operands. The test of a Choice may be a bare comparison.
+  Term rebuild(Node node, std::array<Term, 3> args);
+  Term equals(Term term, std::int64_t value);
+  /// The condition that `term`, read as a 64-bit number, lies in [low, high].
+  Term isBetween(Term term, std::int64_t low, std::int64_t high);
+  /// `roots` and all terms under them, oldest first.
+  [[nodiscard]] std::vector<Term> termsUnder(llvm::ArrayRef<Term> roots) const;
+
+  /// Narrows the ranges of the uniform terms over symbols older than `before`, given that `condition` holds
+  /// from now on. Returns false if it cannot hold.
+  [[nodiscard]] bool assume(Term condition, Term before);
+  /// The outcomes of comparisons that follow from `condition`, oldest first.
+  const std::vector<Literal>& literalsOf(Term condition);
+  /// What a literal says of its operands, whose ranges are `left` and `right`.
+  [[nodiscard]] llvm::SmallVector<TermInterval, 2> consequences(Literal literal, Range left,
+                                                                Range right) const;
 
   Term negate(Term a) { return choose(a, kFalse, kTrue); }
   Term both(Term a, Term b) { return choose(a, b, kFalse); }
@@ -73,12 +112,16 @@ class Terms {
   Term without(Term a, Term b) { return choose(b, kFalse, a); }
   /// A usually simpler condition that equals `condition` wherever `context` holds.
   Term simplifyUnder(Term condition, Term context);
+  /// A condition implied by `condition` that has only the tests in `kept`.
+  Term project(Term condition, const llvm::DenseSet<Term>& kept);
   /// A condition implied by `condition` that is the same for all threads: drops its per-thread tests.
   Term uniformPart(Term condition);
 
  private:
   using Key = std::tuple<std::uint32_t, Term, Term, Term>;
 
+  bool narrow(TermInterval interval);
+  Term project(Term condition, llvm::function_ref<bool(Term)> keeps, llvm::DenseMap<Term, Term>& done);
   Term add(Node node);
   Term intern(Node node);
   Term application(ir::Op op, ir::Type type, Term a, Term b, std::uint8_t mode);
@@ -97,6 +140,7 @@ class Terms {
   llvm::DenseMap<std::tuple<Term, Term, Term>, Term> chosen_;
   llvm::DenseMap<std::pair<Term, Term>, Term> simplified_;
   llvm::DenseMap<Term, Term> uniformParts_;
+  std::unordered_map<Term, std::vector<Literal>> literals_;
 };
 
 class Substitution {

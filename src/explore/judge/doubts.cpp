@@ -137,7 +137,7 @@ bool followsOverflow(const HazardEvidence& e) {
 
 bool needsUnrelatedValues(const HazardEvidence& e) {
   if (e.seen.hazard.isGlobal()) return needsSizesToCoincide(e);
-  if (!tiesInputs(e.seen)) return false;
+  if (e.isAllowed || !tiesInputs(e.seen)) return false;
   const auto movesAccess = [&](const InputTable::Input& input) {
     // Ignore inputs that set the block shape, since every index depends on them.
     return (input.bit & e.seen.addresses & kInputs & ~e.trial.launch.shapeTaint()) != 0 &&
@@ -147,12 +147,13 @@ bool needsUnrelatedValues(const HazardEvidence& e) {
 }
 
 bool needsRaggedSize(const HazardEvidence& e) {
-  return e.restsOn(kAssumed) && !e.seen.guardedBySizeTest && e.trial.scenario.ragged && isAboutSize(e.seen);
+  return e.restsOn(kAssumed) && !e.isAllowed && !e.seen.guardedBySizeTest && e.trial.scenario.ragged &&
+         isAboutSize(e.seen);
 }
 
 bool goesAwayWithOtherValues(const HazardEvidence& e) {
   if (e.seen.hazard.isGlobal()) return goesAwayWithOtherSizes(e);
-  return e.restsOn(kAssumed) && !e.seen.guardedBySizeTest && isRefuted(e);
+  return e.restsOn(kAssumed) && !e.isAllowed && !e.seen.guardedBySizeTest && isRefuted(e);
 }
 
 bool countsOnAssumedBlock(const HazardEvidence& e) {
@@ -166,7 +167,7 @@ bool hasGuessedValues(const HazardEvidence& e) {
   return e.kernel.templateArguments == ir::Kernel::TemplateArguments::GuessedValues;
 }
 
-bool hasProversInputs(const HazardEvidence& e) { return e.inputs == InputOrigin::OfProver; }
+bool hasProversInputs(const HazardEvidence& e) { return e.inputs != InputOrigin::Ordinary && !e.isAllowed; }
 
 bool exitCountsAsArrival(const HazardEvidence& e) { return e.is(Kind::EarlyExit) && e.target.number >= 70; }
 

@@ -22,6 +22,8 @@ struct HazardEvidence {
   const ScenarioRun& trial;
   const Observation& seen;
   exec::Taint taint;  ///< All unknowns that the hazard depends on.
+  /// The launch in sight allows the values that the hazard needs, so they are no mere guess.
+  bool isAllowed = false;
 };
 
 bool isAboutSize(const Observation& seen);
@@ -31,6 +33,9 @@ bool tiesInputs(const Observation& seen, exec::Taint more = 0);
 
 /// Whether a trial has the same hazard, with its accesses in either order.
 bool shows(const ScenarioRun& trial, const Observation& seen);
+
+/// Computes HazardEvidence::isAllowed.
+bool hostAllows(const KernelContext& context, ScenarioRunner& trials, const HazardEvidence& evidence);
 
 /// True if a run on other ordinary inputs covers the same code without showing the hazard.
 bool isRefuted(const HazardEvidence& evidence);

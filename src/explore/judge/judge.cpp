@@ -49,7 +49,7 @@ facts::LaunchDescription describe(const HazardEvidence& evidence) {
   const Observation& seen = evidence.seen;
   // Name branch inputs too for the prover's counterexample, whose values often just skip a barrier.
   const Taint skipping = barrierSkipTaint(evidence);
-  const Taint causes = evidence.inputs == InputOrigin::OfProver ? evidence.taint : seen.taint | skipping;
+  const Taint causes = evidence.inputs != InputOrigin::Ordinary ? evidence.taint : seen.taint | skipping;
   facts::LaunchDescription launchInfo = describeLaunch(trial.origin, trial.launch);
   launchInfo.severalBlocks = seen.hazard.launchInfo.severalBlocks;
   launchInfo.blocks = trial.launch.blocks;
@@ -84,7 +84,7 @@ bool isArtefact(const ScenarioRun& trial, const Observation& seen) {
 }
 
 std::vector<WitnessedHazard> chooseWitnesses(const KernelContext& context, const Architecture& target,
-                                             const ScenarioRunner& trials, InputOrigin inputs) {
+                                             ScenarioRunner& trials, InputOrigin inputs) {
   llvm::MapVector<std::pair<detect::Observations::Key, const ExecutionPlan*>, WitnessedHazard> best;
   std::map<std::pair<const ExecutionPlan*, Dim3>, bool> possible;
   for (const ScenarioRun& trial : trials.all()) {
@@ -93,7 +93,7 @@ std::vector<WitnessedHazard> chooseWitnesses(const KernelContext& context, const
     if (isNew) launch->second = canHappen(context, trial);
     if (!launch->second) continue;
     for (const auto& [key, seen] : trial.seen.hazards) {
-      if (isArtefact(trial, seen) || (inputs == InputOrigin::OfProver && trial.unmet != 0)) continue;
+      if (isArtefact(trial, seen) || (inputs != InputOrigin::Ordinary && trial.unmet != 0)) continue;
       // Ignore barrier faults in a lone device function: its callers initialise the barriers and arrive too.
       if (context.kernel.deviceFunction &&
           (seen.hazard.kind == Kind::Deadlock || seen.hazard.kind == Kind::BarrierMisuse))
@@ -102,8 +102,10 @@ std::vector<WitnessedHazard> chooseWitnesses(const KernelContext& context, const
           best.try_emplace({key, seen.hazard.kind == Kind::BeyondLaunch ? trial.origin.host : nullptr});
       const facts::Hazard& known = entry->second.hazard;
       facts::Hazard hazard = seen.hazard;
-      const HazardEvidence evidence(context.kernel, target, trials, inputs, trial, seen);
+      HazardEvidence evidence(context.kernel, target, trials, inputs, trial, seen);
       hazard.doubt = gravestDoubt(evidence);
+      evidence.isAllowed = hazard.isGuessed() && hostAllows(context, trials, evidence);
+      if (evidence.isAllowed) hazard.doubt = gravestDoubt(evidence);
       const bool wider = hazard.certainty() != Certainty::Guessed && known.withinWarp && !hazard.withinWarp;
       if (!added && hazard.certainty() <= known.certainty() && !wider) continue;
       hazard.launchInfo = describe(evidence);

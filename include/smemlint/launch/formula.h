@@ -1,0 +1,62 @@
+#pragma once
+
+#include <memory>
+
+#include "smemlint/support/memo.h"
+#include "smemlint/symbolic/obligations.h"
+#include "smemlint/symbolic/slice.h"
+
+namespace smemlint::launch {
+
+using symbolic::OperandValues;
+
+/// Values for the inputs of host code, by the instruction that reads each.
+using InputValues = std::map<ir::Pc, std::int64_t>;
+
+inline constexpr std::array<unsigned, 3> kBlockOperands{ir::kBlock, ir::kBlock + 1, ir::kBlock + 2};
+
+/// The extents at `first` and the two operands after it, if all are known.
+std::optional<Dim3> extentsAt(const OperandValues& values, unsigned first);
+
+/// A part of the launches that a statement makes, in which some operands are constants.
+struct LaunchAlternative {
+  OperandValues constants;
+  symbolic::LaunchTerms terms;
+};
+
+/// When a launch statement runs and with which operands, in terms of the inputs of its host code.
+class LaunchFormula {
+ public:
+  /// Null if the host code takes too many steps.
+  static std::unique_ptr<LaunchFormula> of(const ir::StandaloneSlice& host,
+                                           const llvm::DenseSet<std::uint32_t>& exposed);
+
+  /// Splits the launches by the constants that the operands at `positions` can be. Where there would be too
+  /// many, the later positions stay open.
+  std::vector<LaunchAlternative> alternatives(llvm::ArrayRef<unsigned> positions);
+  /// The operands at `positions`, with the guards that bear on them.
+  symbolic::LaunchSpec specOf(const LaunchAlternative& alternative, llvm::ArrayRef<unsigned> positions);
+  /// Every block shape of an alternative, smallest first. Empty if they are too many or not known.
+  std::vector<Dim3> shapesOf(const LaunchAlternative& alternative);
+
+  /// Finds inputs under which the launch is made with the `wanted` operands. They differ from `usual` only
+  /// where they must, and are positive and small where they can be.
+  std::optional<InputValues> solve(const OperandValues& wanted, const InputValues& usual, Memo& answers);
+
+  /// The instructions that read an input to which the guards set an upper limit.
+  std::set<ir::Pc> limitedInputs();
+
+ private:
+  LaunchFormula();
+
+  symbolic::ProofBudget budget_;
+  symbolic::Terms terms_;
+  std::vector<symbolic::LaunchTerms> launches_;
+  std::vector<symbolic::InputTerm> inputs_;  ///< Each term is a symbol.
+};
+
+/// The values that an operand can have if `fixed` holds. Empty if the launch is then impossible.
+std::optional<symbolic::Range> rangeOf(const symbolic::LaunchSpec& spec, const OperandValues& fixed,
+                                       unsigned position);
+
+}  // namespace smemlint::launch

@@ -1,0 +1,160 @@
+#include "alternatives.h"
+
+#include "smemlint/ir/evaluate.h"
+#include "smemlint/ir/limits.h"
+
+namespace smemlint::launch {
+namespace {
+
+using namespace symbolic;
+using ir::Op;
+
+/// The condition under which a term has each constant value, and under nullopt any other.
+using Partition = std::map<std::optional<std::int64_t>, Term>;
+
+/// Finds the constants that terms can be: by the arms of a choice, or by a guard such as `case 64:`.
+class Partitioner {
+ public:
+  Partitioner(Terms& terms, Term condition) : terms_(terms), tests_(testsOf(terms, condition)) {
+    for (const Term test : tests_) {
+      const Node node = terms[test];
+      const auto value =
+          node.op == Op::Eq && terms.isInteger(node) ? terms.constantOf(node.args[1]) : std::nullopt;
+      if (value) guarded_[node.args[0]].insert(*value);
+    }
+  }
+
+  /// What follows for the other tests once a guard fixes an input. A decision diagram does not know that.
+  Term implications() {
+    Term all = kTrue;
+    for (const auto& [term, values] : guarded_) {
+      const Term symbol = inputBehind(term);
+      for (const std::int64_t value : symbol != kNoTerm ? values : std::set<std::int64_t>()) {
+        const Term number = terms_.constant(terms_[symbol].type, value);
+        Substitution fix(terms_, symbol, [&](Term other) { return other == symbol ? number : other; });
+        Term decided = kTrue;
+        for (const Term test : tests_) {
+          const Node node = terms_[test];
+          const Term holds = terms_.rebuild(node, node.args);
+          if (const Term outcome = node.newestSymbol == symbol ? fix(holds) : kNoTerm; outcome <= kTrue)
+            decided = terms_.both(decided, outcome == kTrue ? holds : terms_.negate(holds));
+        }
+        all = terms_.both(all, terms_.select(terms_.equals(term, value), decided, kTrue));
+      }
+    }
+    return all;
+  }
+
+  const Partition& of(Term term) {
+    if (const auto known = partitions_.find(term); known != partitions_.end()) return known->second;
+    Partition partition = compute(term);
+    if (partition.size() > limits::kLaunchAlternatives) partition = {{std::nullopt, kTrue}};
+    if (const auto open = partition.extract(std::nullopt)) {
+      Term rest = open.mapped();
+      for (const std::int64_t value :
+           guarded_.contains(term) ? guarded_.at(term) : std::set<std::int64_t>()) {
+        add(partition, value, terms_.both(rest, terms_.equals(term, value)));
+        rest = terms_.without(rest, terms_.equals(term, value));
+      }
+      add(partition, std::nullopt, rest);
+    }
+    return partitions_[term] = std::move(partition);
+  }
+
+ private:
+  /// The symbol of which a term is a copy or a widening, or kNoTerm.
+  [[nodiscard]] Term inputBehind(Term term) const {
+    const Node& node = terms_[term];
+    if (node.kind == Node::Kind::Symbol) return term;
+    return node.op == Op::Convert && terms_.isInteger(node) && !node.wraps ? inputBehind(node.args[0])
+                                                                           : kNoTerm;
+  }
+
+  void add(Partition& partition, std::optional<std::int64_t> value, Term condition) {
+    if (condition == kFalse) return;
+    Term& known = partition.try_emplace(value, kFalse).first->second;
+    known = terms_.either(known, condition);
+  }
+
+  Partition compute(Term term) {
+    if (const auto constant = terms_.constantOf(term)) return {{constant, kTrue}};
+    const Node node = terms_[term];
+    Partition result;
+    if (node.kind == Node::Kind::Choice) {
+      // A flag counts only if host code branches on it.
+      const auto isTested = [&](Term test) { return tests_.contains(test); };
+      if (llvm::all_of(testsOf(terms_, term), isTested)) return {{1, term}, {0, terms_.negate(term)}};
+    } else if (node.op == Op::Select) {
+      for (const auto& [value, condition] : of(node.args[1]))
+        add(result, value, terms_.both(node.args[0], condition));
+      for (const auto& [value, condition] : of(node.args[2]))
+        add(result, value, terms_.without(condition, node.args[0]));
+      return result;
+    } else if (node.kind == Node::Kind::Apply && isArithmetic(node.op)) {
+      const ir::Instr instr{.op = node.op, .type = node.type, .mode = node.mode};
+      for (const auto& [a, first] : of(node.args[0])) {
+        for (const auto& [b, second] :
+             node.args[1] != kNoTerm && a ? of(node.args[1]) : Partition{{0, kTrue}})
+          add(result,
+              a && b ? std::optional(ir::evaluate(instr, terms_[node.args[0]].type, *a, *b, 0))
+                     : std::nullopt,
+              terms_.both(first, second));
+      }
+      return result;
+    }
+    return {{std::nullopt, kTrue}};
+  }
+
+  Terms& terms_;
+  std::set<Term> tests_;
+  std::map<Term, std::set<std::int64_t>> guarded_;  ///< The constants that a guard compares each term with.
+  std::map<Term, Partition> partitions_;
+};
+
+}  // namespace
+
+std::set<Term> testsOf(const Terms& terms, Term condition) {
+  std::set<Term> tests;
+  llvm::DenseSet<Term> seen{kFalse, kTrue};
+  for (std::vector<Term> pending{condition}; !pending.empty();) {
+    const Term next = pending.back();
+    pending.pop_back();
+    if (!seen.insert(next).second) continue;
+    const auto [test, then, otherwise] = terms[next].args;
+    tests.insert(test);
+    pending.insert(pending.end(), {then, otherwise});
+  }
+  return tests;
+}
+
+std::vector<LaunchAlternative> splitByConstants(Terms& terms, const LaunchTerms& launch,
+                                                llvm::ArrayRef<unsigned> positions) {
+  std::vector<LaunchAlternative> alternatives{{.terms = launch}};
+  for (const unsigned position : positions) {
+    if (const auto constant = terms.constantOf(launch.operands.at(position)))
+      alternatives.front().constants[position] = *constant;
+  }
+  try {
+    Partitioner partitioner(terms, launch.condition);
+    const Term implied = partitioner.implications();
+    for (const unsigned position : positions) {
+      std::vector<LaunchAlternative> finer;
+      for (const LaunchAlternative& alternative : alternatives) {
+        for (const auto& [value, when] : partitioner.of(launch.operands.at(position))) {
+          const Term condition = terms.both(alternative.terms.condition, when);
+          if (terms.both(condition, implied) == kFalse) continue;
+          finer.push_back(alternative);
+          finer.back().terms.condition = condition;
+          if (value) finer.back().constants[position] = *value;
+        }
+      }
+      if (finer.size() <= limits::kLaunchAlternatives) alternatives = std::move(finer);
+    }
+  } catch (const ProofDeclined&) {
+    // Out of steps: the remaining operands stay open, which covers more launches and not fewer.
+    return alternatives;
+  }
+  return alternatives;
+}
+
+}  // namespace smemlint::launch

@@ -1,0 +1,166 @@
+#include "bounds.h"
+
+#include <llvm/ADT/Sequence.h>
+
+#include "smemlint/ir/limits.h"
+
+namespace smemlint::prove {
+namespace {
+
+using ir::Op;
+using ir::Type;
+
+/// The ranges of terms in the threads that pass a guard.
+class GuardedRanges {
+ public:
+  GuardedRanges(Terms& terms, Term guard, const ThreadMask& active) : terms_(terms) {
+    Range ranks = terms[kRank].range;
+    while (ranks.low < ranks.high && !active[ranks.low]) ++ranks.low;
+    while (ranks.low < ranks.high && !active[ranks.high]) --ranks.high;
+    ranges_[kRank] = Range::between(ranks.low, ranks.high);
+    for (const Literal literal : terms.literalsOf(guard)) {
+      const Node& test = terms[literal.test];
+      for (const auto& [term, low, high] : terms.consequences(literal, of(test.args[0]), of(test.args[1]))) {
+        of(term);
+        ranges_[term].clip(low, high);
+        narrowConverted(term);
+      }
+    }
+    // Terms that were evaluated before a later test narrowed their operands are evaluated again.
+    std::swap(tested_, ranges_);
+  }
+
+  Range of(Term term) {
+    if (term == kNoTerm) return {};
+    if (const auto known = ranges_.find(term); known != ranges_.end()) return known->second;
+    const Node& node = terms_[term];
+    Range range = node.range;
+    if (node.kind == Node::Kind::Apply && terms_.isInteger(node))
+      range = node.op == Op::Select ? join(of(node.args[1]), of(node.args[2]))
+                                    : bound(node.op, node.type, of(node.args[0]), of(node.args[1])).range;
+    const Range known = tested_.lookup_or(term, node.range);
+    range.clip(known.low, known.high);
+    return ranges_[term] = range;
+  }
+
+ private:
+  /// Passes a term's range on to what it was converted from, as in `i < blockDim.x` for a signed `i`.
+  void narrowConverted(Term term) {
+    const Node& node = terms_[term];
+    const Range range = ranges_[term];
+    if (node.op != Op::Convert || !terms_.isInteger(node) || !range.within(0, INT32_MAX) ||
+        sizeOf(node.type) < sizeOf(terms_[node.args[0]].type))
+      return;
+    ranges_[node.args[0]].clip(range.low, range.high);
+    narrowConverted(node.args[0]);
+  }
+
+  const Terms& terms_;
+  llvm::DenseMap<Term, Range> ranges_;
+  llvm::DenseMap<Term, Range> tested_;
+};
+
+class BoundsChecker {
+ public:
+  BoundsChecker(const ProofSlice& slice, Term dynamicBytes, Terms& terms, PerThreadValues& lanes)
+      : slice_(slice), dynamicBytes_(dynamicBytes), terms_(terms), lanes_(lanes) {}
+
+  [[nodiscard]] bool isSizeKnown(const Access& access) const {
+    return llvm::all_of(objectsOf(access), [&](std::uint32_t object) {
+      return dynamicBytes_ != kNoTerm || !slice_.program.shared[object].dynamic;
+    });
+  }
+
+  /// Whether an access may go to global memory, or its index rests on data.
+  [[nodiscard]] bool restsOnData(const Access& access) const {
+    return terms_[access.address].onData || slice_.targetsOf(slice_.code[access.pc]).global;
+  }
+
+  bool fitsByRanges(const Access& access) {
+    if (fits(access, terms_[access.address].range)) return true;
+    const ThreadMask& active = lanes_.mayHold(access.guard);
+    if (fits(access, guarded_.try_emplace(access.guard, terms_, access.guard, active)
+                         .first->second.of(access.address)))
+      return true;
+    const PerThreadValues::PerThreadRanges addresses = lanes_.column(access.address);
+    return llvm::all_of(llvm::seq(terms_.threads()),
+                        [&](unsigned rank) { return !active[rank] || fits(access, addresses[rank]); });
+  }
+
+  /// The condition that an access lies outside all its objects.
+  Term overruns(const Access& access) {
+    const auto number = [&](std::int64_t value) { return terms_.constant(Type::I64, value); };
+    Term inside = kFalse;
+    for (const std::uint32_t object : objectsOf(access)) {
+      const Term start = number(addressOf(ir::Space::Shared, object));
+      const Term size = terms_.convert(Type::I64, sizeOf(object));
+      const Term last =
+          terms_.apply(Op::Add, Type::I64, size, number(*terms_.constantOf(start) - access.bytes));
+      const Term isAbove = terms_.apply(Op::Le, Type::I64, start, access.address);
+      inside =
+          terms_.either(inside, terms_.both(isAbove, terms_.apply(Op::Le, Type::I64, access.address, last)));
+    }
+    return terms_.without(access.guard, inside);
+  }
+
+ private:
+  [[nodiscard]] llvm::ArrayRef<std::uint32_t> objectsOf(const Access& access) const {
+    return slice_.targetsOf(slice_.code[access.pc]).objects;
+  }
+
+  Term sizeOf(std::uint32_t object) {
+    const ir::SharedObject& shared = slice_.program.shared[object];
+    return shared.dynamic ? dynamicBytes_ : terms_.constant(Type::U32, capacityOf(shared));
+  }
+
+  bool fits(const Access& access, Range addresses) {
+    return llvm::any_of(objectsOf(access), [&](std::uint32_t object) {
+      const std::int64_t start = addressOf(ir::Space::Shared, object);
+      return addresses.within(start, start + terms_[sizeOf(object)].range.low - access.bytes);
+    });
+  }
+
+  const ProofSlice& slice_;
+  Term dynamicBytes_;
+  Terms& terms_;
+  PerThreadValues& lanes_;
+  std::map<Term, GuardedRanges> guarded_;
+};
+
+}  // namespace
+
+UnprovedBounds checkBounds(const ProofSlice& slice, const Obligations& obligations, Term dynamicBytes,
+                           Terms& terms, PerThreadValues& lanes, Memo& answers, ProofBudget& budget) {
+  BoundsChecker checker(slice, dynamicBytes, terms, lanes);
+  UnprovedBounds unproved;
+  // The accesses that one place in the source makes share a query.
+  std::map<Location, std::vector<const Access*>> undecided;
+  for (const Access& access : obligations.inBounds) {
+    if (unproved.onData.contains(access.pc) || !checker.isSizeKnown(access) || checker.fitsByRanges(access))
+      continue;
+    if (checker.restsOnData(access))
+      unproved.onData.insert(access.pc);
+    else
+      undecided[slice.placeOf(access.pc)].push_back(&access);
+  }
+  unsigned queries = 0;
+  for (const auto& [where, accesses] : undecided) {
+    std::vector<Term> conditions = obligations.assumptions;
+    Term isAnyOutside = terms.constant(Type::U8, 0);
+    for (const Access* access : accesses)
+      isAnyOutside = terms.select(checker.overruns(*access), terms.constant(Type::U8, 1), isAnyOutside);
+    conditions.push_back(terms.equals(isAnyOutside, 1));
+    const Satisfiability verdict = ++queries <= limits::kBoundsQueries
+                                       ? checkSat(terms, conditions, {}, answers, budget).verdict
+                                       : Satisfiability::Undecided;
+    if (verdict == Satisfiability::Impossible) continue;
+    const Pc pc = accesses.front()->pc;
+    if (terms[isAnyOutside].onData)
+      unproved.onData.insert(pc);
+    else
+      unproved.open[pc] = verdict == Satisfiability::Possible ? conditions : std::vector<Term>();
+  }
+  return unproved;
+}
+
+}  // namespace smemlint::prove
