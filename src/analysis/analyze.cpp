@@ -85,7 +85,7 @@ std::string dump(const ir::Kernel& kernel, const ir::KernelCallers& launchers,
     const ir::HostProgram& host = caller();
     for (const ir::Pc launch : hosts.goals(host, ir::Op::Launch, kernel.id))
       text += fmt::format("launch from {}\n{}\n", host.function,
-                          print(host.program, ir::Slicer(host.program).launch(launch, {})));
+                          print(host.program, ir::Slicer(host.program).launch(launch, {}).code));
   }
   return text;
 }

@@ -87,6 +87,7 @@ void prove(const explore::KernelContext& context, const KernelRuns& runs, Kernel
 void examineBlock(const explore::KernelContext& context, const KernelTask& task, KernelAnalysis& result) {
   facts::KernelFacts& facts = result.facts;
   std::unique_ptr<exec::ExecutionPlan> plan = planOf(context, ir::SliceContents::Addresses);
+  context.hosts.setKernel(*plan);
   describeCode(*plan, facts);
   enterCode(context.slicer.pointsTo(), *plan, facts);
   for (const auto& [kind, where, message] : task.outerLedger) {
@@ -129,7 +130,6 @@ KernelAnalysis examine(const ir::Kernel& kernel, const ir::KernelCallers& launch
                                   .codeDoubt = task.unknownMacro ? explore::doubtUnknownCode() : nullptr}};
   const ir::Slicer slicer(kernel.program);
   explore::KernelContext context{kernel, slicer, launchers, hosts, task.stated, memo};
-  hosts.setKernel(slicer, kernel.program);
   examineBlock(context, task, result);
   // Skip device functions, whose buffers are unknown.
   if (task.followsGlobal && !kernel.deviceFunction) examineGrid(context, result.facts);

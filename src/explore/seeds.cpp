@@ -38,18 +38,6 @@ std::optional<Dim3> constantShape(const ExecutionPlan& host) {
   return launch.shape();
 }
 
-/// The block shapes of a launch that chooses among constants; empty if any shape is not constant.
-std::set<Dim3> chosenShapes(const KernelContext& context, const ExecutionPlan& host) {
-  std::set<Dim3> shapes;
-  for (const launch::OperandValues& extents :
-       context.hosts.shapes(host).value_or(std::set<launch::OperandValues>{})) {
-    const std::optional<Dim3> shape = launch::extentsAt(extents, ir::kBlock);
-    if (!shape) return {};
-    if (shape->volume() != 0 && shape->volume() <= kMaxBlockSize) shapes.insert(*shape);
-  }
-  return shapes;
-}
-
 bool readsArgumentCount(const ExecutionPlan& host) {
   return llvm::any_of(host.code, [&](const ir::Instr& instr) {
     return instr.op == ir::Op::Param && host.program.params[instr.index].countsArguments;
@@ -111,11 +99,11 @@ void LaunchFinder::addLaunch(const ExecutionPlan& host) {
   const bool isOpen = launches.empty() || launches.front().taint() != 0;
   if (!launches.empty()) {
     const bool varies = launches.front().shapeTaint() != 0;
-    const std::set<Dim3> shapes = varies ? chosenShapes(context_, host) : std::set<Dim3>{};
-    origin.shapeChosen = !shapes.empty();
+    const launch::BlockShapes shapes = varies ? context_.hosts.shapes(host) : launch::BlockShapes{};
+    origin.shapeChosen = !shapes.chosen.empty() && shapes.computed.empty() && !shapes.isOpen;
     if (origin.shapeChosen) {
-      addOtherShapes(origin, shapes);
-    } else if (isUnsettled(launches.front(), scenario, context_.kernel.launchBounds) ||
+      addOtherShapes(origin, shapes.chosen);
+    } else if ((shapes.isOpen && isUnsettled(launches.front(), scenario, context_.kernel.launchBounds)) ||
                (context_.stated.block && varies)) {
       add(withAssumedShape(&host));
     } else {

@@ -25,7 +25,7 @@ class LaunchEnumerator {
   LaunchEnumerator(const KernelContext& context, const KernelRuns& runs)
       : context_(context), kernel_(context.kernel), runs_(runs), byRuns_(runs.plan->needsRunForProof()) {
     for (const ir::Instr& instr : runs.plan->code) {
-      if (instr.op == ir::Op::Param && !isFloat(instr.type) && instr.type != ir::Type::Ptr)
+      if (instr.op == ir::Op::Param && context.hosts.covers(instr.index))
         parameters_.emplace_back(instr.index, instr.type);
     }
     const ExecutionPlan& plan = *runs.plan;
@@ -146,13 +146,15 @@ class LaunchEnumerator {
       LaunchCase known = caseOf(constants);
       if (formula != nullptr && !byRuns_ && !isKnown(constants) && !kernel_.fixedBlock)
         known.spec = formula->specOf(each, operands);
-      std::vector<Dim3> shapes = formula != nullptr ? formula->shapesOf(each) : std::vector<Dim3>();
+      std::optional<std::vector<Dim3>> shapes;
       if (const auto shape = kernel_.fixedBlock ? kernel_.fixedBlock : extentsAt(constants, ir::kBlock))
         shapes = {*shape};
       else if (context_.stated.block)
         shapes = {*context_.stated.block};
-      for (const Dim3 shape : shapes) add(known, shape, plan);
-      if (shapes.empty()) addOpenShape(known, constants, plan, where);
+      else if (formula != nullptr)
+        shapes = formula->shapesOf(each);
+      for (const Dim3 shape : shapes.value_or(std::vector<Dim3>())) add(known, shape, plan);
+      if (!shapes) addOpenShape(known, constants, plan, where);
     }
   }
 
@@ -167,8 +169,13 @@ class LaunchEnumerator {
     known.block = shape;
     if (byRuns_ && kernel_.fixedCluster) known.cluster = kernel_.fixedCluster;
     if (std::max({shape.x, shape.y, shape.z}) > most || shape.volume() == 0 || shape.volume() > most ||
-        (known.spec && !launch::rangeOf(*known.spec, known.operands(), ir::kBlock)))
+        impossible_.contains(known))
       return false;
+    if (cases_.contains(shape) && cases_.at(shape).contains(known)) return true;
+    if (known.spec && !launch::rangeOf(*known.spec, known.operands(), ir::kBlock)) {
+      impossible_.insert(std::move(known));
+      return false;
+    }
     cases_[shape].emplace(std::move(known), host);
     return true;
   }
@@ -248,6 +255,7 @@ class LaunchEnumerator {
   bool usesDynamic_ = false;
   bool usesGrid_ = false;
   std::map<Dim3, Cases> cases_;
+  std::set<LaunchCase> impossible_;
   LaunchInventory survey_;
 };
 
@@ -256,13 +264,10 @@ class LaunchEnumerator {
 bool canHappen(const KernelContext& context, const ScenarioRun& trial) {
   const ExecutionPlan* host = trial.origin.host;
   if (host == nullptr) return true;
-  const auto& possible = context.hosts.shapes(*host);
-  if (possible && (trial.origin.shape || context.kernel.fixedBlock)) return !possible->empty();
-  const Dim3 shape = trial.launch.shape();
-  return !possible || llvm::any_of(*possible, [&](const OperandValues& extents) {
-    return llvm::all_of(
-        extents, [&](const auto& extent) { return extent.second == shape[extent.first - ir::kBlock]; });
-  });
+  const launch::BlockShapes& shapes = context.hosts.shapes(*host);
+  if (shapes.isOpen || shapes.lists(trial.launch.shape())) return true;
+  return (trial.origin.shape || context.kernel.fixedBlock) &&
+         !(shapes.chosen.empty() && shapes.computed.empty());
 }
 
 LaunchInventory surveyLaunches(const KernelContext& context, const KernelRuns& runs) {

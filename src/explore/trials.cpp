@@ -16,7 +16,6 @@ using namespace exec;
 constexpr std::size_t kGridShare = 2;
 
 constexpr std::uint64_t kPortableClusterSize = 8;
-constexpr std::uint64_t kImpossibleBytes = 256 * kKiB;
 constexpr std::array<std::int64_t, 2> kSizesForBoxes{64, 2048};
 
 bool isValid(const Launch& launch) {
@@ -36,6 +35,9 @@ bool blamesShape(const ExecutionPlan& plan, const Run& run, const FailedPrecondi
   return llvm::none_of(plan.objects[failure.where], isDynamic) &&
          llvm::none_of(plan.controllers(failure.where), guardsThreads);
 }
+
+/// Whether a failure is that of a test in the code, rather than of one of CUDA's limits.
+bool isGuard(const FailedPrecondition& failure) { return failure.where != ir::kNoPc; }
 
 /// Counts an unreached launch as 32 failed preconditions, so that the input search prefers to reach it.
 void addUnreachedPenalty(Failures& failures) { failures.resize(failures.size() + 32, {.distance = 1}); }
@@ -129,7 +131,7 @@ ScenarioRunner::ScenarioRunner(const ir::Kernel& kernel, UserLaunch stated, cons
       runner_(std::move(runner)),
       hosts_(hosts),
       effort_(StepBudget::of(kernel)),
-      solutionsLeft_(effort_.full ? limits::kHostSolutions : 1) {
+      solutionsLeft_(effort_.full ? limits::kHostSolutions : 0) {
   for (const ir::Instr& instr : plan.code) {
     if (instr.op == ir::Op::Param && instr.type != ir::Type::Ptr) parameters_.push_back(instr.index);
     if (!isComparison(instr.op)) continue;
@@ -218,7 +220,7 @@ void ScenarioRunner::checkLaunch(const LaunchOrigin& origin, Launch& launch, Fai
         {.distance = static_cast<double>(blocks - kPortableClusterSize), .taint = launch.clusterTaint()});
   const TaintedValue bytes = launch.dynamicBytes.value_or(TaintedValue{});
   // Treat a huge or negative size as invalid: host code may use one to signal an oversized problem.
-  const bool impossible = bytes.taint != 0 && static_cast<std::uint64_t>(bytes.bits) > kImpossibleBytes;
+  const bool impossible = bytes.taint != 0 && static_cast<std::uint64_t>(bytes.bits) > kMoreThanAnyGpuHas;
   if (impossible && (bytes.taint & kGuess) == 0)
     failures.push_back({.distance = std::fabs(static_cast<double>(bytes.bits)), .taint = bytes.taint});
   if (impossible || (bytes.taint & kGuess) != 0) launch.dynamicBytes.reset();
@@ -302,11 +304,12 @@ ScenarioRunner::HostRun ScenarioRunner::repairHost(const LaunchOrigin& origin, S
       return searchExhausted() ? std::nullopt : std::optional(runHost(origin, attempt).failures);
     });
   run = runHost(origin, scenario);
-  const auto isGuard = [](const FailedPrecondition& failure) { return failure.where != ir::kNoPc; };
   if (origin.host == nullptr || (!run.launches.empty() && llvm::none_of(run.failures, isGuard))) return run;
   Scenario solved = scenario;
   if (solveHost(*origin.host, {}, solved) && runHost(origin, solved).failures.size() < run.failures.size())
     scenario = std::move(solved);
+  else
+    unsolved_.emplace(origin.host, launch::OperandValues{});
   return runHost(origin, scenario);
 }
 
@@ -481,6 +484,15 @@ const ScenarioRun* ScenarioRunner::run(const LaunchOrigin& origin, Scenario scen
       });
       if (scenario.values == before.values) repairs = limits::kRepairsPerScenario - 1;
       continue;
+    }
+    const auto isFault = [](const auto& entry) {
+      return entry.second.hazard.contradictsProof() || entry.second.hazard.isOverrun();
+    };
+    // Even on a small budget, a hazard behind a failed guard is worth one question to the solver.
+    if (!effort_.full && llvm::any_of(seen.hazards, isFault) && llvm::any_of(host.failures, isGuard) &&
+        !std::exchange(askedOverBudget_, true)) {
+      solutionsLeft_ = 1;
+      return this->run(origin, std::move(scenario));
     }
     ScenarioRun& trial = trials_.emplace_back(origin, std::move(scenario), std::move(launch), std::move(run),
                                               std::move(seen), 0, inputs_.all(), host.guessed, host.partial);

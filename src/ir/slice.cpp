@@ -38,6 +38,12 @@ class Slicer::Closure {
     for (const Value arg : code_[pc].args) need(arg);
   }
 
+  /// Leaves out what only these arguments of a launch need. Another operand stands in for each.
+  void ignoreArguments(llvm::function_ref<bool(unsigned)> isIgnored) { isIgnored_ = isIgnored; }
+
+  /// Where each instruction of the finished slice stands in the program.
+  [[nodiscard]] const std::vector<Pc>& positions() const { return positions_; }
+
   Code finish() {
     while (!work_.empty() || !wanted_.empty()) {
       if (wanted_.empty())
@@ -56,12 +62,20 @@ class Slicer::Closure {
         instr.args.truncate(1);
       if (!needed_[instr.result]) instr.result = kNoValue;
       if (instr.op == Op::Opaque) markOpaque(instr);
+      for (auto [position, arg] : llvm::enumerate(instr.args)) {
+        if (isIgnored(instr, position)) arg = instr.args[kAllConsumed];
+      }
     }
     verify(slicer_.program_, slice);
     return slice;
   }
 
  private:
+  [[nodiscard]] bool isIgnored(const Instr& instr, unsigned position) const {
+    return instr.op == Op::Launch && position >= kFirstArgument && isIgnored_ &&
+           isIgnored_(position - kFirstArgument);
+  }
+
   void markOpaque(Instr& opaque) const {
     if (needsPointer(opaque.as<OpaqueKind>()) && slicer_.pointsTo_.touchesShared(opaque))
       opaque.mode = mode(OpaqueKind::Anything);
@@ -95,7 +109,9 @@ class Slicer::Closure {
     if (carriesValue(instr)) {
       need(instr.args[0]);
     } else if (instr.op != Op::Opaque) {
-      for (const Value arg : instr.args) need(arg);
+      for (const auto [position, arg] : llvm::enumerate(instr.args)) {
+        if (!isIgnored(instr, position)) need(arg);
+      }
     }
     for (const unsigned target : slicer_.pointsTo_.of(instr.op == Op::Upload ? instr.args[1] : kNoValue)) {
       if (!slicer_.pointsTo_.isGlobal(target)) needContents(target);
@@ -124,6 +140,7 @@ class Slicer::Closure {
   const Slicer& slicer_;
   const Code& code_;
   FollowsGlobal followsGlobal_;
+  llvm::function_ref<bool(unsigned)> isIgnored_;
   std::vector<Pc> positions_;  ///< The kept instructions, with each kept scope's Else and End.
   std::vector<bool> kept_;
   std::vector<bool> withValue_;
@@ -224,7 +241,8 @@ Code Slicer::global(llvm::function_ref<bool(const Instr&)> isWanted,
   return closure.finish();
 }
 
-Code Slicer::launch(Pc launch, const std::set<std::string>& symbols) const {
+LaunchSlice Slicer::launch(Pc launch, const std::set<std::string>& symbols,
+                           llvm::function_ref<bool(unsigned)> ignoresArgument) const {
   const std::vector<bool> reaches = structure_.reaching(program_.code, launch);
   // Skip loops that do not contain the launch: they fill or check buffers, and say nothing about sizes.
   const auto onTheWay = [&](Pc pc) {
@@ -232,13 +250,22 @@ Code Slicer::launch(Pc launch, const std::set<std::string>& symbols) const {
     return reaches[pc] && (loop == kNoPc || structure_.contains(loop, launch));
   };
   // Skip preconditions that take much work to evaluate, such as parsing a file.
+  constexpr std::size_t kMaxInstructions = 100;
+  const auto isInPlainLoop = [&](Pc pc) {
+    const Pc loop = structure_.loopAround(pc);
+    return reaches[pc] && onTheWay(loop) && structure_.end(loop) - loop < kMaxInstructions &&
+           llvm::all_of(
+               llvm::ArrayRef(program_.code).slice(loop, structure_.end(loop) - loop),
+               [](const Instr& instr) {
+                 return isArithmetic(instr.op) || traitsOf(instr.op).category == Category::Control;
+               });
+  };
   const auto isPlainTest = [&](Pc branch) {
-    constexpr std::size_t kMaxInstructions = 100;
     llvm::SetVector<Pc> inputs;
     inputs.insert(branch);
     for (std::size_t next = 0; next < inputs.size() && next < kMaxInstructions; ++next) {
       const Pc pc = inputs[next];
-      if (!onTheWay(pc)) return false;
+      if (!onTheWay(pc) && (pc == branch || !isInPlainLoop(pc))) return false;
       if (structure_.parent(pc) != kNoPc && !structure_.contains(structure_.parent(pc), launch))
         inputs.insert(structure_.parent(pc));
       for (const Value arg : program_.code[pc].args) {
@@ -251,7 +278,9 @@ Code Slicer::launch(Pc launch, const std::set<std::string>& symbols) const {
   };
   const auto feeds = [&](Pc store, unsigned /*target*/) { return onTheWay(store); };
   Closure closure(*this, feeds);
+  closure.ignoreArguments(ignoresArgument);
   closure.keep(launch);
+  bool omitsGuards = false;
   const auto isWanted = [&](std::uint32_t variable) {
     return symbols.contains(program_.variables[variable].symbol);
   };
@@ -264,10 +293,14 @@ Code Slicer::launch(Pc launch, const std::set<std::string>& symbols) const {
     const auto own = preconditions_.find(owner);
     if (own == preconditions_.end()) continue;
     for (const auto& [test, abort] : own->second) {
-      if (reaches[test] && isPlainTest(test)) closure.keep(abort);
+      if (reaches[test] && isPlainTest(test))
+        closure.keep(abort);
+      else
+        omitsGuards |= onTheWay(test);
     }
   }
-  return closure.finish();
+  Code code = closure.finish();
+  return {std::move(code), closure.positions(), omitsGuards};
 }
 
 }  // namespace smemlint::ir

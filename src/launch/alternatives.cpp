@@ -12,6 +12,21 @@ using ir::Op;
 /// The condition under which a term has each constant value, and under nullopt any other.
 using Partition = std::map<std::optional<std::int64_t>, Term>;
 
+/// The comparisons that a condition branches on.
+std::set<Term> testsOf(const Terms& terms, Term condition) {
+  std::set<Term> tests;
+  llvm::DenseSet<Term> seen{kFalse, kTrue};
+  for (std::vector<Term> pending{condition}; !pending.empty();) {
+    const Term next = pending.back();
+    pending.pop_back();
+    if (!seen.insert(next).second) continue;
+    const auto [test, then, otherwise] = terms[next].args;
+    tests.insert(test);
+    pending.insert(pending.end(), {then, otherwise});
+  }
+  return tests;
+}
+
 /// Finds the constants that terms can be: by the arms of a choice, or by a guard such as `case 64:`.
 class Partitioner {
  public:
@@ -24,8 +39,15 @@ class Partitioner {
     }
   }
 
-  /// What follows for the other tests once a guard fixes an input. A decision diagram does not know that.
-  Term implications() {
+  /// What follows for the tests under `roots` once a guard fixes an input. A decision diagram does not know
+  /// that.
+  Term implications(llvm::ArrayRef<Term> roots) {
+    std::multimap<Term, Term> testsBySymbol;
+    for (const Term term : guarded_.empty() ? std::vector<Term>() : terms_.termsUnder(roots)) {
+      const Node& node = terms_[term];
+      if (node.kind == Node::Kind::Apply && isComparison(node.op))
+        testsBySymbol.emplace(node.newestSymbol, term);
+    }
     Term all = kTrue;
     for (const auto& [term, values] : guarded_) {
       const Term symbol = inputBehind(term);
@@ -33,10 +55,10 @@ class Partitioner {
         const Term number = terms_.constant(terms_[symbol].type, value);
         Substitution fix(terms_, symbol, [&](Term other) { return other == symbol ? number : other; });
         Term decided = kTrue;
-        for (const Term test : tests_) {
+        for (const auto& [input, test] : llvm::make_range(testsBySymbol.equal_range(symbol))) {
           const Node node = terms_[test];
           const Term holds = terms_.rebuild(node, node.args);
-          if (const Term outcome = node.newestSymbol == symbol ? fix(holds) : kNoTerm; outcome <= kTrue)
+          if (const Term outcome = fix(holds); outcome <= kTrue)
             decided = terms_.both(decided, outcome == kTrue ? holds : terms_.negate(holds));
         }
         all = terms_.both(all, terms_.select(terms_.equals(term, value), decided, kTrue));
@@ -113,18 +135,25 @@ class Partitioner {
 
 }  // namespace
 
-std::set<Term> testsOf(const Terms& terms, Term condition) {
-  std::set<Term> tests;
-  llvm::DenseSet<Term> seen{kFalse, kTrue};
-  for (std::vector<Term> pending{condition}; !pending.empty();) {
-    const Term next = pending.back();
-    pending.pop_back();
-    if (!seen.insert(next).second) continue;
-    const auto [test, then, otherwise] = terms[next].args;
-    tests.insert(test);
-    pending.insert(pending.end(), {then, otherwise});
+std::vector<Term> symbolsUnder(const Terms& terms, llvm::ArrayRef<Term> roots) {
+  std::vector<Term> found = terms.termsUnder(roots);
+  std::erase_if(found, [&](Term term) { return terms[term].kind != Node::Kind::Symbol; });
+  return found;
+}
+
+Term partBearingOn(Terms& terms, Term condition, llvm::ArrayRef<Term> operands) {
+  std::map<Term, std::vector<Term>> pending;
+  for (const Term test : testsOf(terms, condition)) pending[test] = symbolsUnder(terms, test);
+  llvm::DenseSet<Term> symbols(llvm::from_range, symbolsUnder(terms, operands));
+  llvm::DenseSet<Term> kept;
+  const auto keepIfRelated = [&](const auto& entry) {
+    if (llvm::none_of(entry.second, [&](Term symbol) { return symbols.contains(symbol); })) return false;
+    symbols.insert_range(entry.second);
+    return kept.insert(entry.first).second;
+  };
+  while (std::erase_if(pending, keepIfRelated) != 0) {
   }
-  return tests;
+  return terms.project(condition, kept);
 }
 
 std::vector<LaunchAlternative> splitByConstants(Terms& terms, const LaunchTerms& launch,
@@ -135,8 +164,12 @@ std::vector<LaunchAlternative> splitByConstants(Terms& terms, const LaunchTerms&
       alternatives.front().constants[position] = *constant;
   }
   try {
-    Partitioner partitioner(terms, launch.condition);
-    const Term implied = partitioner.implications();
+    std::vector<Term> roots;
+    for (const unsigned position : positions) roots.push_back(launch.operands.at(position));
+    // Guards on other inputs can neither fix an operand nor rule out one of its values.
+    alternatives.front().terms.condition = roots.emplace_back(partBearingOn(terms, launch.condition, roots));
+    Partitioner partitioner(terms, roots.back());
+    const Term implied = partitioner.implications(roots);
     for (const unsigned position : positions) {
       std::vector<LaunchAlternative> finer;
       for (const LaunchAlternative& alternative : alternatives) {

@@ -18,30 +18,6 @@ struct ScratchTerms {
   Terms terms{1, budget};
 };
 
-bool isSymbol(const Node& node) { return node.kind == Node::Kind::Symbol; }
-
-std::vector<Term> symbolsUnder(const Terms& terms, llvm::ArrayRef<Term> roots) {
-  std::vector<Term> found = terms.termsUnder(roots);
-  std::erase_if(found, [&](Term term) { return !isSymbol(terms[term]); });
-  return found;
-}
-
-/// Drops the tests of `condition` that share no input with `operands`, even by way of other tests.
-Term partBearingOn(Terms& terms, Term condition, llvm::ArrayRef<Term> operands) {
-  std::map<Term, std::vector<Term>> pending;
-  for (const Term test : testsOf(terms, condition)) pending[test] = symbolsUnder(terms, test);
-  llvm::DenseSet<Term> symbols(llvm::from_range, symbolsUnder(terms, operands));
-  llvm::DenseSet<Term> kept;
-  const auto keepIfRelated = [&](const auto& entry) {
-    if (llvm::none_of(entry.second, [&](Term symbol) { return symbols.contains(symbol); })) return false;
-    symbols.insert_range(entry.second);
-    return kept.insert(entry.first).second;
-  };
-  while (std::erase_if(pending, keepIfRelated) != 0) {
-  }
-  return terms.project(condition, kept);
-}
-
 bool holdUnder(Terms& terms, llvm::ArrayRef<Term> conditions, const std::map<Term, std::int64_t>& values) {
   Substitution evaluate(terms, kRank,
                         [&](Term symbol) { return terms.constant(terms[symbol].type, values.at(symbol)); });
@@ -79,6 +55,7 @@ std::optional<Dim3> extentsAt(const OperandValues& values, unsigned first) {
 LaunchFormula::LaunchFormula() : budget_(limits::kHostFormulaSteps), terms_(1, budget_) {}
 
 std::unique_ptr<LaunchFormula> LaunchFormula::of(const ir::StandaloneSlice& host,
+                                                 llvm::ArrayRef<ir::Pc> names,
                                                  const llvm::DenseSet<std::uint32_t>& exposed) {
   std::unique_ptr<LaunchFormula> formula(new LaunchFormula);
   Terms& terms = formula->terms_;
@@ -90,10 +67,16 @@ std::unique_ptr<LaunchFormula> LaunchFormula::of(const ir::StandaloneSlice& host
         SymbolicExecutor(slice, {}, SymbolicExecutor::StrideHandling::Peel, terms, lanes, formula->budget_)
             .trace();
     formula->launches_ = std::move(found.launches);
+    for (LaunchTerms& launch : formula->launches_) {
+      // CUDA refuses a launch that asks for more shared memory than any GPU has. A constant gets a finding
+      // instead.
+      if (const Term bytes = launch.operands.at(ir::kDynamicBytes); !terms.constantOf(bytes))
+        launch.condition = terms.both(launch.condition, terms.isBetween(bytes, 0, kMoreThanAnyGpuHas));
+    }
     for (const auto& [pc, term] : found.inputs) {
       // A flag is a test of a symbol.
       const Term symbol = terms[term].type == Type::Bool ? terms[term].newestSymbol : term;
-      if (isSymbol(terms[symbol])) formula->inputs_.push_back({pc, symbol});
+      if (terms[symbol].kind == Node::Kind::Symbol) formula->inputs_.push_back({names[pc], symbol});
     }
   } catch (const ProofDeclined&) {
     return nullptr;
@@ -124,8 +107,9 @@ LaunchSpec LaunchFormula::specOf(const LaunchAlternative& alternative, llvm::Arr
   return LaunchSpec::of(terms_, part);
 }
 
-std::vector<Dim3> LaunchFormula::shapesOf(const LaunchAlternative& alternative) {
-  if (const std::optional<Dim3> shape = extentsAt(alternative.constants, ir::kBlock)) return {*shape};
+std::optional<std::vector<Dim3>> LaunchFormula::shapesOf(const LaunchAlternative& alternative) {
+  if (const std::optional<Dim3> shape = extentsAt(alternative.constants, ir::kBlock))
+    return std::vector{*shape};
   const LaunchSpec spec = specOf(alternative, kBlockOperands);
   std::vector<OperandValues> shapes{alternative.constants};
   for (const unsigned axis : kBlockOperands) {
@@ -133,7 +117,7 @@ std::vector<Dim3> LaunchFormula::shapesOf(const LaunchAlternative& alternative) 
     for (OperandValues shape : shapes) {
       std::optional<Range> extents = rangeOf(spec, shape, axis);
       if (!extents || !extents->clip(1, kMaxBlockSize)) continue;
-      if (finer.size() + extents->steps() >= limits::kEnumeratedShapes) return {};
+      if (finer.size() + extents->steps() >= limits::kEnumeratedShapes) return std::nullopt;
       for (std::uint64_t step = 0; step <= extents->steps(); ++step) {
         shape[axis] = extents->low + static_cast<std::int64_t>(step) * extents->stride;
         if (rangeOf(spec, shape, axis)) finer.push_back(shape);
@@ -173,8 +157,11 @@ std::optional<InputValues> LaunchFormula::solve(const OperandValues& wanted, con
         isFloat(terms_[symbol].type) && preferred.contains(symbol) ? preferred.at(symbol) : value;
   for (auto& [symbol, value] : values) {
     if (!preferred.contains(symbol) || preferred.at(symbol) == value) continue;
+    // The solver favours extremes, so try the usual value and then its halves.
     const std::int64_t solved = std::exchange(value, preferred.at(symbol));
-    if (!holdUnder(terms_, made, values)) value = solved;
+    while (value != solved && !holdUnder(terms_, made, values))
+      value = value / 2 > std::max<std::int64_t>(solved, 0) && terms_[symbol].type != Type::Ptr ? value / 2
+                                                                                                : solved;
   }
   InputValues inputs;
   for (const auto& [pc, symbol] : inputs_) {

@@ -1,5 +1,7 @@
 #include "smemlint/launch/hosts.h"
 
+#include "smemlint/ir/architecture.h"
+
 namespace smemlint::launch {
 namespace {
 
@@ -41,17 +43,18 @@ std::vector<Pc> HostSliceCache::goals(const ir::HostProgram& host, Op op, std::u
   return found;
 }
 
-void HostSliceCache::setKernel(const ir::Slicer& slicer, const ir::Program& kernel) {
+void HostSliceCache::setKernel(const ExecutionPlan& kernel) {
   plans_.clear();
-  slices_.clear();
-  formulas_.clear();
-  shapes_.clear();
+  launches_.clear();
   symbols_.clear();
-  if (llvm::none_of(kernel.variables, std::mem_fn(&ir::Variable::setByHost))) return;
-  for (const ir::Instr& instr : slicer.kernel(ir::SliceContents::Addresses)) {
+  parameters_.clear();
+  for (const auto [pc, instr] : llvm::enumerate(kernel.code)) {
+    if (instr.op == Op::Param && !isFloat(instr.type) && instr.type != ir::Type::Ptr)
+      parameters_.insert(instr.index);
     if (instr.op != Op::Load) continue;
-    for (const std::uint32_t variable : slicer.pointsTo().variables(slicer.pointsTo().of(instr.args[0]))) {
-      if (kernel.variables[variable].setByHost) symbols_.insert(kernel.variables[variable].symbol);
+    for (const std::uint32_t index : kernel.variables.lookup(pc)) {
+      if (const ir::Variable& variable = kernel.program.variables[index]; variable.setByHost)
+        symbols_.insert(variable.symbol);
     }
   }
 }
@@ -60,30 +63,43 @@ const ExecutionPlan& HostSliceCache::plan(const ir::HostProgram& host, Pc goal) 
   const ir::Instr* instr = &host.program.code[goal];
   if (const auto known = plans_.find(instr); known != plans_.end()) return known->second;
   const ir::Slicer& slicer = entry(host.program).slicer;
-  ir::Code slice = slicer.launch(goal, symbols_);
-  const ExecutionPlan& plan = plans_.try_emplace(instr, host.program, slicer.pointsTo(), slice).first->second;
-  slices_[&plan] = std::move(slice);
+  auto [code, positions, omitsGuards] = slicer.launch(goal, symbols_);
+  const ExecutionPlan& plan =
+      plans_.try_emplace(instr, host.program, slicer.pointsTo(), std::move(code)).first->second;
+  launches_.emplace(&plan, LaunchFacts{goal, std::move(positions), omitsGuards});
   return plan;
 }
 
 LaunchFormula* HostSliceCache::formula(const ExecutionPlan& host) {
-  const auto [known, isNew] = formulas_.try_emplace(&host);
-  if (isNew && goalOf(host).op == Op::Launch) {
-    const HostProgramIndex& index = entry(host.program);
-    known->second = LaunchFormula::of(
-        standaloneSlice(host.program, index.slicer.pointsTo(), std::move(slices_.at(&host))), index.exposed);
-  }
-  return known->second.get();
+  LaunchFacts& known = launches_.at(&host);
+  if (known.formula || goalOf(host).op != Op::Launch) return known.formula ? known.formula->get() : nullptr;
+  const HostProgramIndex& index = entry(host.program);
+  ir::LaunchSlice slice =
+      index.slicer.launch(known.goal, {}, [&](unsigned parameter) { return !covers(parameter); });
+  // The formula's slice is a part of the plan's, by whose positions it names the inputs.
+  for (Pc& position : slice.positions)
+    position = llvm::lower_bound(known.positions, position) - known.positions.begin();
+  known.formula =
+      LaunchFormula::of(standaloneSlice(host.program, index.slicer.pointsTo(), std::move(slice.code)),
+                        slice.positions, index.exposed);
+  return known.formula->get();
 }
 
-const std::optional<std::set<OperandValues>>& HostSliceCache::shapes(const ExecutionPlan& host) {
-  const auto [known, isNew] = shapes_.try_emplace(&host);
-  if (LaunchFormula* launches = isNew ? formula(host) : nullptr) {
-    known->second.emplace();
-    for (const LaunchAlternative& each : launches->alternatives(kBlockOperands))
-      known->second->insert(each.constants);
+const BlockShapes& HostSliceCache::shapes(const ExecutionPlan& host) {
+  std::optional<BlockShapes>& known = launches_.at(&host).shapes;
+  if (known) return *known;
+  LaunchFormula* launches = formula(host);
+  if (launches == nullptr) return known.emplace(BlockShapes{.isOpen = true});
+  BlockShapes& shapes = known.emplace();
+  for (const LaunchAlternative& each : launches->alternatives(kBlockOperands)) {
+    const std::optional<std::vector<Dim3>> listed = launches->shapesOf(each);
+    shapes.isOpen |= !listed;
+    for (const Dim3 shape : listed.value_or(std::vector<Dim3>())) {
+      if (shape.volume() != 0 && shape.volume() <= kMaxBlockSize)
+        (extentsAt(each.constants, ir::kBlock) ? shapes.chosen : shapes.computed).insert(shape);
+    }
   }
-  return known->second;
+  return shapes;
 }
 
 ir::Ledger HostSliceCache::escapes(const ir::HostProgram& host, std::uint32_t kernel) {

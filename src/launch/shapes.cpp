@@ -113,6 +113,7 @@ struct ShapeHints {
   std::uint32_t largestThreadTest = 0;
   Extents extents;  ///< Constants that blockDim is compared with.
   Extents stated;
+  bool mayBeFlat = false;        ///< threadIdx.y only goes into the thread's rank.
   bool needsWholeWarps = false;  ///< If set, rows are probably whole warps.
 };
 
@@ -122,8 +123,25 @@ const Instr* builtinBehind(const ExecutionPlan& plan, ir::Value value) {
   return source != nullptr && source->op == Op::Builtin ? source : nullptr;
 }
 
+/// Whether each use of threadIdx.y multiplies it by blockDim.x, as a helper for blocks of any shape does.
+bool onlyFlattensRows(const ExecutionPlan& plan) {
+  const auto reads = [&](const Instr& instr, Builtin which, unsigned axis) {
+    return llvm::any_of(instr.args, [&](Value operand) {
+      const Instr* builtin = builtinBehind(plan, operand);
+      return builtin != nullptr && builtin->as<Builtin>() == which && builtin->index == axis;
+    });
+  };
+  const auto usesRow = [&](const Instr& instr) {
+    return instr.op != Op::Convert && reads(instr, Builtin::ThreadIdx, 1);
+  };
+  return llvm::any_of(plan.code, usesRow) &&
+         llvm::all_of(llvm::make_filter_range(plan.code, usesRow), [&](const Instr& use) {
+           return use.op == Op::Mul && reads(use, Builtin::BlockDim, 0);
+         });
+}
+
 ShapeHints findHints(const ExecutionPlan& plan) {
-  ShapeHints hints{.stated = statedExtents(plan.program)};
+  ShapeHints hints{.stated = statedExtents(plan.program), .mayBeFlat = onlyFlattensRows(plan)};
   for (const Instr& instr : plan.program.code) {
     if (instr.op == Op::Builtin && instr.as<Builtin>() == Builtin::ThreadIdx &&
         !plan.program.sites[instr.site].library)
@@ -238,6 +256,9 @@ std::vector<Dim3> assumeShapes(const ExecutionPlan& plan, std::uint32_t launchBo
     // Ask `fits` only once per shape: its answer may change when its step budget runs out.
     if (shape == *largest || (isRival && fits(shape))) shapes.push_back(shape);
   }
+  if (const Dim3 flat{static_cast<std::uint32_t>(shapes.front().volume())};
+      hints.mayBeFlat && !llvm::is_contained(shapes, flat) && fits(flat))
+    shapes.push_back(flat);
   return shapes;
 }
 

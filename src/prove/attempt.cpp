@@ -75,6 +75,8 @@ std::optional<Counterexample> ProofAttempt::counterexample(std::vector<Term> con
     if (position >= ir::kDynamicBytes && matters(term)) ask(term, found.operands[position]);
   }
   for (const auto& [pc, term] : obligations_.inputs) {
+    if (const auto constant = terms_.constantOf(term); constant && isNumber(terms_[term]))
+      found.inputs[pc] = *constant;
     if (!matters(term) || found.inputs.contains(pc)) continue;
     ask(term, found.inputs[pc]);
     if (!launch_.spec || slice_.code[pc].op != Op::Param) sizes.push_back(term);
@@ -96,26 +98,31 @@ std::optional<Counterexample> ProofAttempt::counterexample(std::vector<Term> con
 
 std::vector<LaunchCase> ProofAttempt::cases() {
   for (const auto [index, parameter] : llvm::enumerate(executor_.parameters())) {
-    if (parameter == kNoTerm || terms_[parameter].kind != Node::Kind::Symbol || !isNumber(terms_[parameter]))
+    if (parameter == kNoTerm || terms_[parameter].kind != Node::Kind::Symbol ||
+        sizeOf(terms_[parameter].type) == 1 || !isNumber(terms_[parameter]))
       continue;
     const Type type = terms_[parameter].type;
-    std::vector<LaunchCase> allowed;
-    std::vector<Term> otherValue = obligations_.assumptions;
-    bool constrained = false;
-    for (const std::int64_t value : zeroAndPowersOfTwo(type)) {
+    const auto isAllowed = [&](std::int64_t value) {
       const Term number = terms_.constant(type, value);
       Substitution inCase(terms_, parameter,
                           [&](Term symbol) { return symbol == parameter ? number : symbol; });
-      const auto changes = [&](Term assumption) { return inCase(assumption) != assumption; };
-      const auto fails = [&](Term assumption) { return inCase(assumption) == kFalse; };
-      constrained |= llvm::any_of(obligations_.assumptions, changes);
-      const Term equal = terms_.apply(Op::Eq, type, parameter, number);
-      otherValue.push_back(terms_.negate(equal));
-      if (equal != kFalse && llvm::none_of(obligations_.assumptions, fails))
-        allowed.emplace_back(launch_).arguments[index] = value;
+      return terms_.equals(parameter, value) != kFalse &&
+             llvm::none_of(obligations_.assumptions,
+                           [&](Term assumption) { return inCase(assumption) == kFalse; });
+    };
+    // Most arguments can be three times a power of two, which needs no solver to see.
+    const std::vector<std::int64_t> powers = zeroAndPowersOfTwo(type);
+    if (llvm::any_of(powers, [&](std::int64_t power) {
+          return power > 0 && power < INT32_MAX / 3 && isAllowed(3 * power);
+        }))
+      continue;
+    std::vector<LaunchCase> allowed;
+    std::vector<Term> otherValue = obligations_.assumptions;
+    for (const std::int64_t value : powers) {
+      otherValue.push_back(terms_.negate(terms_.equals(parameter, value)));
+      if (isAllowed(value)) allowed.emplace_back(launch_).arguments[index] = value;
     }
-    if (constrained &&
-        checkSat(terms_, otherValue, {}, answers_, budget_).verdict == Satisfiability::Impossible)
+    if (checkSat(terms_, otherValue, {}, answers_, budget_).verdict == Satisfiability::Impossible)
       return allowed;
   }
   return {};

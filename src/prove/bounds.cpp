@@ -60,6 +60,21 @@ class GuardedRanges {
   llvm::DenseMap<Term, Range> tested_;
 };
 
+/// Splits an access through `c ? p : q` in two, and leaves out an arm that is in a variable of the thread.
+void addArms(const Access& access, Terms& terms, std::vector<Access>& accesses) {
+  const Node address = terms[access.address];
+  if (address.op == Op::Select && terms[address.args[1]].op != Op::Select) {
+    for (const bool holds : {true, false}) {
+      Access arm = access;
+      arm.guard = terms.both(access.guard, holds ? address.args[0] : terms.negate(address.args[0]));
+      arm.address = address.args[holds ? 1 : 2];
+      if (arm.guard != kFalse) addArms(arm, terms, accesses);
+    }
+  } else if (!address.range.isPoint() || ir::decode(address.range.low).space != ir::Space::Variable) {
+    accesses.push_back(access);
+  }
+}
+
 class BoundsChecker {
  public:
   BoundsChecker(const ProofSlice& slice, Term dynamicBytes, Terms& terms, PerThreadValues& lanes)
@@ -135,7 +150,9 @@ UnprovedBounds checkBounds(const ProofSlice& slice, const Obligations& obligatio
   UnprovedBounds unproved;
   // The accesses that one place in the source makes share a query.
   std::map<Location, std::vector<const Access*>> undecided;
-  for (const Access& access : obligations.inBounds) {
+  std::vector<Access> accesses;
+  for (const Access& access : obligations.inBounds) addArms(access, terms, accesses);
+  for (const Access& access : accesses) {
     if (unproved.onData.contains(access.pc) || !checker.isSizeKnown(access) || checker.fitsByRanges(access))
       continue;
     if (checker.restsOnData(access))
@@ -144,21 +161,22 @@ UnprovedBounds checkBounds(const ProofSlice& slice, const Obligations& obligatio
       undecided[slice.placeOf(access.pc)].push_back(&access);
   }
   unsigned queries = 0;
-  for (const auto& [where, accesses] : undecided) {
+  for (const auto& [where, group] : undecided) {
     std::vector<Term> conditions = obligations.assumptions;
     Term isAnyOutside = terms.constant(Type::U8, 0);
-    for (const Access* access : accesses)
+    for (const Access* access : group)
       isAnyOutside = terms.select(checker.overruns(*access), terms.constant(Type::U8, 1), isAnyOutside);
     conditions.push_back(terms.equals(isAnyOutside, 1));
     const Satisfiability verdict = ++queries <= limits::kBoundsQueries
                                        ? checkSat(terms, conditions, {}, answers, budget).verdict
                                        : Satisfiability::Undecided;
     if (verdict == Satisfiability::Impossible) continue;
-    const Pc pc = accesses.front()->pc;
+    const Pc pc = group.front()->pc;
     if (terms[isAnyOutside].onData)
       unproved.onData.insert(pc);
     else
-      unproved.open[pc] = verdict == Satisfiability::Possible ? conditions : std::vector<Term>();
+      unproved.open = {pc, ir::kNoPc, verdict == Satisfiability::Possible ? conditions : std::vector<Term>()};
+    if (unproved.open) break;
   }
   return unproved;
 }

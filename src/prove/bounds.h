@@ -6,9 +6,8 @@ namespace smemlint::prove {
 
 /// The accesses that are not shown to stay inside their arrays.
 struct UnprovedBounds {
-  std::set<Pc> onData;  ///< The index or its guard comes from data.
-  /// The others, with the conditions of an overrun; those are empty if the solver could not decide.
-  std::map<Pc, std::vector<Term>> open;
+  std::set<Pc> onData;                     ///< The index or its guard comes from data.
+  std::optional<UnprovedObligation> open;  ///< The first of the others.
 };
 
 /// Checks each access by ranges, and then with the solver. The dynamic buffer is left out if `dynamicBytes`

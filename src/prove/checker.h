@@ -8,7 +8,7 @@ namespace smemlint::prove {
 
 struct UnprovedObligation {
   Pc first = ir::kNoPc;
-  Pc second = ir::kNoPc;         ///< kNoPc for a convergence obligation.
+  Pc second = ir::kNoPc;         ///< kNoPc unless it is a race.
   std::vector<Term> conditions;  ///< The conditions that break the obligation; empty if undecided.
 };
 

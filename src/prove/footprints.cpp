@@ -140,7 +140,6 @@ bool differ(const Terms& terms, Term a, Term b) {
 }  // namespace
 
 std::int64_t capacityOf(const ir::SharedObject& object) {
-  constexpr std::int64_t kMoreThanAnyGpuHas = 256 * kKiB;
   return object.dynamic || object.size == 0 ? kMoreThanAnyGpuHas : static_cast<std::int64_t>(object.size);
 }
 

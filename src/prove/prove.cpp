@@ -59,10 +59,14 @@ class SliceProver {
       const auto ordered =
           llvm::find_if(cases, [&](const LaunchCase& each) { return isOrdered(each, cases); });
       if (ordered == cases.end()) return {.ledger = obstacles_, .counterexamples = proof_.counterexamples};
+      if (proof_.counterexamples.size() == limits::kCounterexamples) continue;
       const LaunchCase& covered = proveBounds(*ordered, cases.back());
       if (!llvm::is_contained(proof_.launches, covered)) proof_.launches.push_back(covered);
+      // After an index that is not proved, the other launches can only give counterexamples.
+      if (!suspects_ && proof_.ledger.has(LedgerKind::Obstacle)) break;
     }
-    proof_.holds = true;
+    proof_.holds = !proof_.ledger.has(LedgerKind::Obstacle);
+    if (!proof_.holds) proof_.ledger.drop(LedgerKind::Premise);
     return proof_;
   }
 
@@ -78,7 +82,7 @@ class SliceProver {
     if (launch.arguments != cases.back().arguments) return false;
     std::optional<Counterexample> counterexample;
     if (suspects_ && launch == cases.back()) counterexample = latest_->counterexample(failure_->conditions);
-    known->second = !launch.spec && tryPowersOfTwo(launch);
+    known->second = (!launch.spec || !latestCases_.empty()) && tryPowersOfTwo(launch);
     if (!known->second) add(std::move(counterexample));
     return known->second;
   }
@@ -146,17 +150,30 @@ class SliceProver {
       if (!latest_ || latest_->launch() != launch)
         latest_.emplace(slice_, launch, Summarize, answers_, budget_);
       UnprovedBounds unproved = latest_->checkBounds();
-      if (isLastTry && !unproved.open.empty() && latest_->obligations().couldPeel)
-        unproved = latest_.emplace(slice_, launch, Peel, answers_, budget_).checkBounds();
-      known->second = unproved.open.empty();
+      if (isLastTry && unproved.open) tryHarder(launch, unproved);
+      known->second = !unproved.open;
       if (known->second || isLastTry) enter(unproved);
     } catch (const ProofDeclined& obstacle) {
       if (isLastTry)
-        proof_.ledger.add(kOpenIndex, slice_.program.sites[obstacle.site].where,
+        proof_.ledger.add(LedgerKind::Obstacle, slice_.program.sites[obstacle.site].where,
                           "its indices might leave their arrays, since " + obstacle.reason);
     }
     std::swap(budget_, boundsBudget_);
     return known->second;
+  }
+
+  /// Tries an argument that must be a power of two value by value, and unrolls more loops.
+  void tryHarder(const LaunchCase& launch, UnprovedBounds& unproved) {
+    std::vector<LaunchCase> cases = latest_->cases();
+    if (cases.empty() && !latest_->obligations().couldPeel) return;
+    if (cases.empty()) cases = {launch};
+    unproved = {};
+    for (const LaunchCase& each : cases) {
+      const UnprovedBounds part = latest_.emplace(slice_, each, Peel, answers_, budget_).checkBounds();
+      unproved.onData.insert(part.onData.begin(), part.onData.end());
+      unproved.open = part.open;
+      if (part.open) return;
+    }
   }
 
   void enter(const UnprovedBounds& unproved) {
@@ -164,13 +181,10 @@ class SliceProver {
     for (const Pc pc : unproved.onData)
       proof_.ledger.add(LedgerKind::Premise, slice_.placeOf(pc),
                         "an index that rests on data is taken to stay in bounds");
-    for (const auto& [pc, conditions] : unproved.open)
-      proof_.ledger.add(kOpenIndex, slice_.placeOf(pc), "this index might leave its array");
-    for (const auto& [pc, conditions] : unproved.open) {
-      if (suspects_ && !conditions.empty() && proof_.counterexamples.size() < limits::kCounterexamples &&
-          suspected_.insert(pc).second)
-        return add(latest_->counterexample(conditions));
-    }
+    if (!unproved.open) return;
+    const Pc pc = unproved.open->first;
+    proof_.ledger.add(LedgerKind::Obstacle, slice_.placeOf(pc), "this index might leave its array");
+    if (suspects_ && suspected_.insert(pc).second) add(latest_->counterexample(unproved.open->conditions));
   }
 
   void add(std::optional<Counterexample> counterexample) {
@@ -179,8 +193,6 @@ class SliceProver {
     counterexample->detail = detail_;
     proof_.counterexamples.push_back(std::move(*counterexample));
   }
-
-  static constexpr LedgerKind kOpenIndex = LedgerKind::Obstacle;
 
   ProofSlice slice_;
   ir::SliceContents detail_;

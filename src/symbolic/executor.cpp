@@ -1,5 +1,7 @@
 #include "smemlint/symbolic/executor.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace smemlint::symbolic {
 namespace {
 
@@ -86,6 +88,7 @@ void SymbolicExecutor::run(Pc from, Pc to) {
   for (Pc pc = from; pc < to && state.guard != kFalse; ++pc) {
     const ir::Instr& instr = slice_.code[pc];
     budget_.spend(kInstructionCost);
+    if (slice_.isHost && !staysOnHostPath(pc)) return;
     if (writes(instr) || (isSync(instr.op) && instr.op != Op::Converge)) sharedMemory_ = kNoTerm;
     switch (instr.op) {
       case Op::Block: run(pc + 1, slice_.structure.end(pc)); break;
@@ -96,12 +99,7 @@ void SymbolicExecutor::run(Pc from, Pc to) {
         break;
       case Op::Break: jump(slice_.structure.target(pc), std::exchange(state, {})); break;
       case Op::Exit: jump(ir::kNoPc, std::exchange(state, {})); break;
-      case Op::Abort:
-        if (slice_.isHost)
-          state = {};
-        else
-          assume(pc);
-        break;
+      case Op::Abort: assume(pc); break;
       case Op::Barrier: barrier(pc); break;
       case Op::Converge: converge(pc); break;
       case Op::WarpSync:
@@ -137,8 +135,13 @@ void SymbolicExecutor::branch(Pc pc) {
   const Term skipped = terms_.without(now_.state.guard, condition);
   if (!possible(taken)) return run(middle + 1, end);
   if (!possible(skipped)) return run(pc + 1, middle);
+  if (slice_.isHost && slice_.reachesLaunch[pc + 1] != slice_.reachesLaunch[middle + 1]) {
+    now_.state.guard = slice_.reachesLaunch[pc + 1] ? taken : skipped;
+    return slice_.reachesLaunch[pc + 1] ? run(pc + 1, middle) : run(middle + 1, end);
+  }
 
   budget_.spend(now_.state.variables.size());
+  const llvm::SaveAndRestore forked(forks_, forks_ + 1);
   PathState other{skipped, now_.state.variables};
   const Term memory = sharedMemory_;
   now_.state.guard = taken;

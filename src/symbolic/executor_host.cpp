@@ -5,13 +5,25 @@ namespace smemlint::symbolic {
 
 using ir::Op;
 
+/// Ends a path that cannot reach the launch. If this path is the only one, moves its condition aside, since a
+/// long condition makes every later join costly.
+bool SymbolicExecutor::staysOnHostPath(Pc pc) {
+  if (!slice_.reachesLaunch[pc]) {
+    now_.state = {};
+    return false;
+  }
+  if (forks_ == 0 && now_.jumps.empty())
+    passed_ = terms_.both(passed_, std::exchange(now_.state.guard, kTrue));
+  return true;
+}
+
 void SymbolicExecutor::stepOnHost(Pc pc) {
   const ir::Instr& instr = slice_.code[pc];
   if (instr.op == Op::Launch && !probing_) {
-    LaunchTerms launch{now_.state.guard};
+    LaunchTerms launch{terms_.both(passed_, now_.state.guard)};
     for (const auto [position, operand] : llvm::enumerate(instr.args))
       launch.operands[position] = read(operand);
-    found_.launches.push_back(std::move(launch));
+    if (launch.condition != kFalse) found_.launches.push_back(std::move(launch));
   }
   if (instr.result != ir::kNoValue) write(instr.result, computeOnHost(pc));
   storeOnHost(pc);

@@ -67,6 +67,7 @@ bool SymbolicExecutor::scalesKnownNumber(const ProofSlice::Loop& shape, const Pa
 void SymbolicExecutor::loop(Pc start) {
   const ProofSlice::Loop& shape = slice_.loop(start);
   if (probing_ && !shape.affectsRest) return;
+  const llvm::SaveAndRestore forked(forks_, forks_ + 1);
   Checkpoint entry = checkpoint();
   iterate(start);
   // Peel at most 64 iterations, which shift every bit out of any number.
@@ -80,15 +81,18 @@ void SymbolicExecutor::loop(Pc start) {
   const bool scales = scalesKnownNumber(shape, entry.execution.state);
   const Checkpoint afterFirst = checkpoint();
   std::vector<std::vector<std::uint64_t>> gaps(shape.exitTests.size());
-  while (now_.state.guard != kFalse) {
+  for (std::uint64_t count = 0; now_.state.guard != kFalse; ++count) {
     bool endsSoon = false;
     for (const auto [test, history] : llvm::zip(shape.exitTests, gaps)) {
       history.push_back(gaps_[test]);
       endsSoon |= flipsSoon(
           history, shape.hasBarrier ? limits::kUnrolledIterationsWithBarrier : limits::kUnrolledIterations);
     }
-    if (!endsSoon) {
-      found_.couldPeel |= scales;
+    // No thread has left yet, so constants decide the exit, though it is far off or its counter is a float.
+    const bool isCounted =
+        !shape.hasBarrier && !slice_.isHost && now_.state.guard == entry.execution.state.guard;
+    if (!endsSoon && !(isCounted && scaling_ == StrideHandling::Peel && count < limits::kPeeledIterations)) {
+      found_.couldPeel |= scales || isCounted;
       return summarize(start, entry, afterFirst);
     }
     iterate(start);

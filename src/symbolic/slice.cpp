@@ -24,8 +24,9 @@ ProofSlice::ProofSlice(const ir::StandaloneSlice& slice)
     const bool isFullSync = instr.op == Op::WarpSync &&
                             static_cast<std::int32_t>(program.constantOf(instr.args[0]).value_or(0)) == -1;
     if (instr.op == Op::Barrier || (has(instr.op, ir::kNamesLanes) && !isFullSync)) afterOtherWaits_ = pc + 1;
-    isHost |= instr.op == Op::Launch;
+    if (instr.op == Op::Launch) reachesLaunch = structure.reaching(code, pc);
   }
+  isHost = !reachesLaunch.empty();
   for (Pc pc = 0; isHost && pc < code.size(); ++pc) {
     for (const std::uint32_t object : objectsWrittenAt(pc)) {
       if (memoryOf.emplace(object, variables.size()).second)

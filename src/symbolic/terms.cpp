@@ -12,6 +12,12 @@ using Kind = Node::Kind;
 
 constexpr std::uint64_t kNodeCost = 100;
 
+bool countsBits(const Node& node) {
+  using enum ir::MathFunction;
+  return node.op == Op::Math &&
+         llvm::is_contained({PopCount, LeadingZeros, FirstSet}, static_cast<ir::MathFunction>(node.mode));
+}
+
 }  // namespace
 
 Terms::Terms(unsigned threads, ProofBudget& budget) : budget_(budget) {
@@ -124,7 +130,8 @@ Term Terms::application(Op op, Type type, Term a, Term b, std::uint8_t mode) {
   const Type result = isComparison(op) ? Type::Bool : type;
   const ResultRange bounds = isInteger(node)
                                  ? bound(op, type, nodes_[a].range, b == kNoTerm ? Range{} : nodes_[b].range)
-                                 : ResultRange{Range::of(result)};
+                             : countsBits(node) ? ResultRange{Range::between(0, sizeOf(nodes_[a].type) * 8)}
+                                                : ResultRange{Range::of(result)};
   if (bounds.range.isPoint()) return constant(result, bounds.range.low);
   node.range = bounds.range;
   node.wraps = bounds.wraps;

@@ -131,6 +131,7 @@ class ScenarioRunner {
   launch::HostSliceCache& hosts_;
   StepBudget effort_;
   unsigned solutionsLeft_;
+  bool askedOverBudget_ = false;
   std::set<std::pair<const ExecutionPlan*, launch::OperandValues>> unsolved_;
   std::vector<std::uint32_t> parameters_;  ///< Indices of the non-pointer parameters that the slice reads.
   std::map<const ExecutionPlan*, std::vector<Launch>> launchesOfOtherSizes_;

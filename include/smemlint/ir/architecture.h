@@ -11,6 +11,8 @@ inline constexpr unsigned kMaxBlockSize = 1024;
 inline constexpr std::uint64_t kKiB = 1024;
 /// The shared memory that a block may use without opting in.
 inline constexpr std::uint64_t kDefaultSharedLimit = 48 * kKiB;
+/// An amount of shared memory, in bytes, that no launch can get.
+inline constexpr std::int64_t kMoreThanAnyGpuHas = 256 * kKiB;
 
 /// Shared-memory limits of one compute capability, in bytes.
 struct Architecture {

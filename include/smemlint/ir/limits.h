@@ -48,7 +48,7 @@ inline constexpr std::size_t kLaunchAlternatives = 96;
 /// A computed block size is proved value by value if it has at most this many.
 inline constexpr std::uint64_t kEnumeratedShapes = 32;
 /// How often the solver is asked for inputs that pass the guards of a kernel's launches.
-inline constexpr unsigned kHostSolutions = 8;
+inline constexpr unsigned kHostSolutions = 4;
 /// Inputs from the solver stay below this where they can, so that their runs are short.
 inline constexpr std::int64_t kLargestSolvedInput = 1 << 14;
 inline constexpr std::size_t kAssumedShapes = 5;
@@ -117,6 +117,8 @@ inline constexpr std::uint32_t kTermDepth = 1500;
 /// A deeper value, typically a sum of data, is replaced by a fresh symbol.
 inline constexpr std::uint32_t kValueDepth = 300;
 inline constexpr std::uint64_t kUnrolledIterations = 70;
+/// After a failure, a loop with a constant count is unrolled this far.
+inline constexpr std::uint64_t kPeeledIterations = 256;
 /// Loops with a barrier unroll less: their iterations cost more and their summaries are more precise.
 inline constexpr std::uint64_t kUnrolledIterationsWithBarrier = 33;
 /// The most stages of a ring buffer that are checked case by case.

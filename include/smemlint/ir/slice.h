@@ -14,6 +14,12 @@ enum class SliceContents : std::uint8_t {
   Results,       ///< Also the stores to global memory.
 };
 
+struct LaunchSlice {
+  Code code;
+  std::vector<Pc> positions;  ///< Where each instruction stands in the program.
+  bool omitsGuards = false;   ///< A precondition was too costly to keep.
+};
+
 /// Computes backward slices of a program.
 class Slicer {
  public:
@@ -25,7 +31,8 @@ class Slicer {
   [[nodiscard]] Code global(llvm::function_ref<bool(const Instr&)> isWanted,
                             const std::set<SiteId>& withValues) const;
   /// Slices host code to one launch, the preconditions before it and the copies into `symbols`.
-  [[nodiscard]] Code launch(Pc launch, const std::set<std::string>& symbols) const;
+  [[nodiscard]] LaunchSlice launch(Pc launch, const std::set<std::string>& symbols,
+                                   llvm::function_ref<bool(unsigned)> ignoresArgument = {}) const;
 
  private:
   class Closure;

@@ -27,8 +27,8 @@ struct LaunchAlternative {
 /// When a launch statement runs and with which operands, in terms of the inputs of its host code.
 class LaunchFormula {
  public:
-  /// Null if the host code takes too many steps.
-  static std::unique_ptr<LaunchFormula> of(const ir::StandaloneSlice& host,
+  /// Null if the host code takes too many steps. `names` has the Pc by which each instruction is to be known.
+  static std::unique_ptr<LaunchFormula> of(const ir::StandaloneSlice& host, llvm::ArrayRef<ir::Pc> names,
                                            const llvm::DenseSet<std::uint32_t>& exposed);
 
   /// Splits the launches by the constants that the operands at `positions` can be. Where there would be too
@@ -36,8 +36,8 @@ class LaunchFormula {
   std::vector<LaunchAlternative> alternatives(llvm::ArrayRef<unsigned> positions);
   /// The operands at `positions`, with the guards that bear on them.
   symbolic::LaunchSpec specOf(const LaunchAlternative& alternative, llvm::ArrayRef<unsigned> positions);
-  /// Every block shape of an alternative, smallest first. Empty if they are too many or not known.
-  std::vector<Dim3> shapesOf(const LaunchAlternative& alternative);
+  /// Every block shape of an alternative, smallest first; nullopt if they are too many.
+  std::optional<std::vector<Dim3>> shapesOf(const LaunchAlternative& alternative);
 
   /// Finds inputs under which the launch is made with the `wanted` operands. They differ from `usual` only
   /// where they must, and are positive and small where they can be.

@@ -11,6 +11,15 @@ namespace smemlint::launch {
 using exec::ExecutionPlan;
 using ir::Pc;
 
+/// The block shapes that a launch statement allows.
+struct BlockShapes {
+  std::set<Dim3> chosen;    ///< Constants that host code picks from.
+  std::set<Dim3> computed;  ///< The few that a formula such as `(n + 31) / 32 * 32` can give.
+  bool isOpen = false;      ///< There are others.
+
+  [[nodiscard]] bool lists(Dim3 shape) const { return chosen.contains(shape) || computed.contains(shape); }
+};
+
 /// Caches, for each launch, the slice of host code that computes its operands.
 class HostSliceCache {
  public:
@@ -19,13 +28,15 @@ class HostSliceCache {
   const ExecutionPlan& plan(const ir::HostProgram& host, Pc goal);
   /// The formula of a plan's launch, or null if its host code takes too many steps.
   LaunchFormula* formula(const ExecutionPlan& host);
-  /// The block shapes of a launch, each with the extents that are constant; nullopt without a formula.
-  const std::optional<std::set<OperandValues>>& shapes(const ExecutionPlan& host);
+  const BlockShapes& shapes(const ExecutionPlan& host);
+  [[nodiscard]] bool omitsGuards(const ExecutionPlan& host) const { return launches_.at(&host).omitsGuards; }
   const ir::Ledger& caveats(const ir::HostProgram& host) { return entry(host.program).caveats; }
   /// An entry for each place where the kernel's address goes to code or memory that is not followed.
   ir::Ledger escapes(const ir::HostProgram& host, std::uint32_t kernel);
-  /// Drops the cached slices. New ones will include the host's writes to constants that `kernel` reads.
-  void setKernel(const ir::Slicer& slicer, const ir::Program& kernel);
+  /// Drops the cached slices. New ones will include the host's writes to the constants that the kernel reads.
+  void setKernel(const ExecutionPlan& kernel);
+  /// Whether formulas cover a parameter. They do if the kernel's addresses or barriers depend on it.
+  [[nodiscard]] bool covers(std::uint32_t parameter) const { return parameters_.contains(parameter); }
 
  private:
   struct HostProgramIndex {
@@ -42,10 +53,18 @@ class HostSliceCache {
   HostProgramIndex& entry(const ir::Program& host) { return entries_.try_emplace(&host, host).first->second; }
 
   std::map<const ir::Program*, HostProgramIndex> entries_;
+  /// What is known of a plan's launch. Each part is made when it is first asked for.
+  struct LaunchFacts {
+    Pc goal;
+    std::vector<Pc> positions;
+    bool omitsGuards;
+    std::optional<std::unique_ptr<LaunchFormula>> formula;
+    std::optional<BlockShapes> shapes;
+  };
+
   std::map<const ir::Instr*, ExecutionPlan> plans_;
-  std::map<const ExecutionPlan*, ir::Code> slices_;  ///< The code of each plan, before it was renumbered.
-  std::map<const ExecutionPlan*, std::unique_ptr<LaunchFormula>> formulas_;
-  std::map<const ExecutionPlan*, std::optional<std::set<OperandValues>>> shapes_;
+  std::map<const ExecutionPlan*, LaunchFacts> launches_;
+  llvm::DenseSet<std::uint32_t> parameters_;  ///< The integer parameters that the kernel's slice reads.
   std::set<std::string> symbols_;
 };
 

@@ -12,7 +12,7 @@ namespace smemlint::symbolic {
 class SymbolicExecutor {
  public:
   /// How to treat a long loop that doubles or halves a known stride: Summarize models one arbitrary
-  /// iteration; Peel unrolls until the stride stops changing.
+  /// iteration; Peel unrolls until the stride stops changing, and also unrolls longer counted loops.
   enum class StrideHandling : std::uint8_t { Summarize, Peel };
 
   SymbolicExecutor(const ProofSlice& slice, const LaunchCase& launch, StrideHandling scaling, Terms& terms,
@@ -90,6 +90,7 @@ class SymbolicExecutor {
   bool rereadsOwnStore(const Access& read);
 
   // executor_host.cpp
+  bool staysOnHostPath(Pc pc);
   void stepOnHost(Pc pc);
   Term computeOnHost(Pc pc);
   Term loadOnHost(Pc pc);
@@ -140,6 +141,8 @@ class SymbolicExecutor {
   std::map<std::vector<Term>, Term> queries_;  ///< The results of host queries, by function and operands.
   ExecutionState now_;
   Obligations found_;
+  Term passed_ = kTrue;      ///< The guards of host code that every path to the launch has passed.
+  unsigned forks_ = 0;       ///< The enclosing loops, and branches that go both ways.
   unsigned summaries_ = 0;   ///< The number of enclosing loops being summarised.
   unsigned widestTeam_ = 0;  ///< Lanes in the widest collective of the innermost summarised loop.
   bool probing_ = false;     ///< Set while finding invariants; accesses are then ignored.

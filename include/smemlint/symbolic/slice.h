@@ -56,6 +56,7 @@ class ProofSlice {
   ir::ScopeTree structure;
   std::vector<Variable> variables;
   bool isHost = false;
+  std::vector<bool> reachesLaunch;  ///< For host code, by position.
   /// The host variables that unknown code may write at any time.
   const llvm::DenseSet<std::uint32_t>* exposed = nullptr;
   /// For host code, the ghost variable that holds the contents of each ir::Variable that is written.

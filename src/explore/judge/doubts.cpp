@@ -116,10 +116,12 @@ bool smallerBlockFits(const HazardEvidence& e) {
 /// True if the hazard may be due to the assumed 2D block shape, as when another shape of that size avoids it.
 bool dependsOnArrangement(const HazardEvidence& e) {
   const Dim3 shape = e.trial.launch.shape();
-  if (!e.restsOn(kShape) || shape.y == 1 || e.seen.hazard.isGlobal()) return false;
+  const auto hasRows = [](const ScenarioRun& trial) { return trial.launch.shape().y > 1; };
+  if (!e.restsOn(kShape) || llvm::none_of(e.trials, hasRows) || e.seen.hazard.isGlobal()) return false;
   std::map<Dim3, bool> shown;
   for (const ScenarioRun& other : e.trials) {
-    if (other.origin.host == e.trial.origin.host && other.launch.shape().volume() == shape.volume())
+    if (other.origin.host == e.trial.origin.host &&
+        (other.launch.shape().volume() == shape.volume() || other.launch.shape().y == 1))
       shown[other.launch.shape()] |= shows(other, e.seen);
   }
   return e.is(Kind::Uninitialized) || e.seen.hazard.isAboutMask() ||

@@ -73,6 +73,27 @@ Result deviceAttribute(const HandledCall& call) {
   return callStatus(call);
 }
 
+/// cudaOccupancyMaxPotentialBlockSize(&grid, &block, kernel, bytes, limit) gives any number of whole warps,
+/// or the limit. That is 0 if there is none.
+Result suggestBlockSize(const HandledCall& call) {
+  if (call.args.size() < 5) return std::nullopt;
+  ir::Builder& build = call.build;
+  const auto number = [&](std::int64_t value) { return build.constant(Type::I32, value); };
+  const auto answer = [&](StringRef name) {
+    const Value any = build.unknown(Type::I32, UnknownKind::Input, name, build.u32(call.site()));
+    return build.binary(Op::Max, any, number(1));
+  };
+  const Value warps =
+      build.binary(Op::Min, answer("the warps of the suggested block"), number(kMaxBlockSize / kWarpSize));
+  const Value limit = build.convert(Type::I32, call.args[4].value);
+  const Value most = build.select(build.binary(Op::Lt, number(0), limit), limit, number(kMaxBlockSize));
+  call.memory.store(call.args[0].value, answer("the suggested grid"), call.file.ast.IntTy, call.range);
+  call.memory.store(call.args[1].value,
+                    build.binary(Op::Min, build.binary(Op::Mul, warps, number(kWarpSize)), most),
+                    call.file.ast.IntTy, call.range);
+  return callStatus(call);
+}
+
 }  // namespace
 
 Value callStatus(const HandledCall& call) {
@@ -86,6 +107,9 @@ void addRuntimeModels(ModelTable& table) {
   table["cudaGetSymbolAddress"] = {exposeSymbol, 0, kLaunch};
   table["cudaGetDeviceProperties"] = {deviceProperties};
   table["cudaDeviceGetAttribute"] = {deviceAttribute};
+  for (const std::string name :
+       {"cudaOccupancyMaxPotentialBlockSize", "cudaOccupancyMaxPotentialBlockSizeVariableSMem"})
+    table[name] = table[name + "WithFlags"] = {suggestBlockSize};
 }
 
 }  // namespace smemlint::lower
