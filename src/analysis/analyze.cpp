@@ -135,7 +135,8 @@ cache::KernelOutcome analyzeKernel(const ir::Kernel& kernel, const ir::KernelCal
     examinePastDivergence(facts, launchers, task, hosts,
                           [&](const KernelFacts& rest) { llvm::append_range(findings, report(rest)); });
   }
-  cache::KernelOutcome outcome{.result = summarize(examination), .findings = std::move(findings)};
+  cache::KernelOutcome outcome{
+      .result = summarize(examination), .findings = std::move(findings), .scenarios = examination.scenarios};
   if (losesStep(facts)) {
     outcome.result.losesStep = true;
     outcome.result.ledger.push_back({ir::LedgerKind::Cutoff, {}, std::string(kLostStep)});
@@ -174,6 +175,8 @@ FileResult analyzeAfresh(const AnalysisRequest& request) {
         kernel, launchers, records::bytesOf(unproved), task.proves, [&](const ir::KernelCallers& watched) {
           return analyzeKernel(kernel, watched, task, request.usage, hosts, shared, report);
         });
+    if (!outcome.scenarios.empty())
+      result.dump += fmt::format("kernel {}\n{}", kernel.name, outcome.scenarios);
     // Omit a device function that no kernel calls, unless it has findings.
     if (kernel.spareHelper && outcome.findings.empty()) return;
     for (Finding& finding : outcome.findings)

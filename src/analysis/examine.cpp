@@ -3,6 +3,7 @@
 #include "bookkeeping.h"
 #include "callers_memory.h"
 #include "describe.h"
+#include "scenario_dump.h"
 #include "smemlint/explore/judge.h"
 #include "smemlint/explore/survey.h"
 #include "smemlint/prove/prove.h"
@@ -33,10 +34,11 @@ void proveForSharedParameters(const explore::LaunchInventory& survey, std::uint6
              "all threads are taken to give it the same arguments, and arrays that do not overlap");
 }
 
-void runCounterexamples(const explore::KernelContext& context, const KernelRuns& runs,
+void runCounterexamples(const explore::KernelContext& context, const KernelTask& task, const KernelRuns& runs,
                         const explore::LaunchInventory& survey, KernelAnalysis& result) {
   facts::KernelFacts& facts = result.facts;
   const auto faultsIn = [&](KernelRuns more, InputOrigin inputs) {
+    if (task.dumpsScenarios) result.scenarios += dumpRuns(more, "counterexample");
     auto hazards = explore::judge(context, facts.target, std::make_shared<KernelRuns>(std::move(more)),
                                   inputs, facts.ledger);
     std::erase_if(hazards,
@@ -66,9 +68,11 @@ void runCounterexamples(const explore::KernelContext& context, const KernelRuns&
   }
 }
 
-void prove(const explore::KernelContext& context, const KernelRuns& runs, KernelAnalysis& result) {
+void prove(const explore::KernelContext& context, const KernelTask& task, const KernelRuns& runs,
+           KernelAnalysis& result) {
   facts::KernelFacts& facts = result.facts;
   const explore::LaunchInventory survey = surveyLaunches(context, runs);
+  if (task.dumpsScenarios) result.scenarios += dumpCases(facts.program(), survey);
   const bool thorough = runs.trials.effort().full;
   result.assumedShapes = survey.assumed;
   const std::uint64_t steps = prove::stepsFor(context.kernel.family.size, thorough);
@@ -81,7 +85,7 @@ void prove(const explore::KernelContext& context, const KernelRuns& runs, Kernel
     proveForSharedParameters(survey, steps, result);
   facts.ledger.add(survey.ledger);
   facts.ledger.add(result.proof.ledger);
-  if (!result.proof.counterexamples.empty()) runCounterexamples(context, runs, survey, result);
+  if (!result.proof.counterexamples.empty()) runCounterexamples(context, task, runs, survey, result);
 }
 
 void examineBlock(const explore::KernelContext& context, const KernelTask& task, KernelAnalysis& result) {
@@ -104,16 +108,19 @@ void examineBlock(const explore::KernelContext& context, const KernelTask& task,
   const auto explored = std::make_shared<KernelRuns>(explore::explore(context, std::move(plan)));
   KernelRuns& runs = *explored;
   facts.hazards = explore::judge(context, task.target, explored, InputOrigin::Ordinary, facts.ledger);
+  if (task.dumpsScenarios) result.scenarios += dumpRuns(runs, "run");
   describeRuns(context, runs, facts);
   enterRuns(context.kernel, runs, facts.ledger);
   enterHazards(facts, facts.ledger);
   if (task.profiles) facts.profile = std::make_shared<facts::AccessProfile>(profile(runs.trials));
-  if (task.proves && deservesProof(facts)) prove(context, runs, result);
+  if (task.proves && deservesProof(facts)) prove(context, task, runs, result);
 }
 
-void examineGrid(const explore::KernelContext& context, facts::KernelFacts& facts) {
+void examineGrid(const explore::KernelContext& context, const KernelTask& task, KernelAnalysis& result) {
+  facts::KernelFacts& facts = result.facts;
   std::optional<KernelRuns> runs = exploreGrid(context);
   if (!runs) return;
+  if (task.dumpsScenarios) result.scenarios += dumpRuns(*runs, "grid run");
   const auto explored = std::make_shared<KernelRuns>(std::move(*runs));
   llvm::append_range(facts.hazards,
                      explore::judge(context, facts.target, explored, InputOrigin::Ordinary, facts.ledger));
@@ -132,7 +139,7 @@ KernelAnalysis examine(const ir::Kernel& kernel, const ir::KernelCallers& launch
   explore::KernelContext context{kernel, slicer, launchers, hosts, task.stated, memo};
   examineBlock(context, task, result);
   // Skip device functions, whose buffers are unknown.
-  if (task.followsGlobal && !kernel.deviceFunction) examineGrid(context, result.facts);
+  if (task.followsGlobal && !kernel.deviceFunction) examineGrid(context, task, result);
   return result;
 }
 

@@ -36,7 +36,8 @@ std::vector<KernelTask> tasksFor(const AnalysisRequest& request, const ir::Kerne
                     .unknownMacro = request.unknownMacro,
                     .profiles = needsProfiles(request),
                     .proves = request.proves,
-                    .followsGlobal = request.rules.contains("global-race")};
+                    .followsGlobal = request.rules.contains("global-race"),
+                    .dumpsScenarios = request.dumpScenarios};
   std::set<std::pair<std::optional<Dim3>, std::optional<std::uint32_t>>> launches;
   for (const EmbeddedKernelUse& use : request.outerUses) {
     if (!use.kernel.empty() && use.kernel != kernel.plainName && use.kernel != kernel.configuredName)

@@ -145,6 +145,8 @@ void addReportOptions(CLI::App& app, Options& options, RawOptions& raw) {
       ->excludes(baseline);
   addFlag(app, "--dump-ir", options.dumpIr, "Print the intermediate form of each kernel and its launches")
       ->excludes(format);
+  addFlag(app, "--dump-scenarios", options.dumpScenarios, "Print the launches and inputs that were run")
+      ->excludes(format);
   app.add_flag("--dump-command", options.dumpCommand,
                "Print the Clang command of each file before the findings");
 }
@@ -154,8 +156,8 @@ void addFixOptions(CLI::App& app, Options& options) {
   auto* fix = addFlag(app, "--fix", options.fix, "Apply the safe fixes, and report what remains")
                   ->excludes("--write-baseline", "--reproduce");
   addFlag(app, "--diff", options.diff, "Print what --fix would change, in place of the report")
-      ->excludes(fix, "--write-baseline", "--format", "--output", "--dump-ir", "--dump-command",
-                 "--reproduce");
+      ->excludes(fix, "--write-baseline", "--format", "--output", "--dump-ir", "--dump-scenarios",
+                 "--dump-command", "--reproduce");
   app.add_flag("--unsafe-fixes", options.unsafeFixes, "Also use the fixes that need a review");
 }
 

@@ -32,6 +32,7 @@ driver::FileSettings SettingsResolver::forFile(const std::string& file) {
                   .rules = enabledRules(config),
                   .blockDim = options_.blockDim ? options_.blockDim : config.blockDim,
                   .dumpIr = options_.dumpIr,
+                  .dumpScenarios = options_.dumpScenarios,
                   .dumpCommand = options_.dumpCommand,
                   .usage = options_.usage || options_.format == Format::Html,
                   .pictures = options_.format == Format::Html,

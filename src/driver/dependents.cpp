@@ -65,7 +65,7 @@ class PreChangeRun {
     const auto rewind = [&](AnalysisRequest& request) {
       request.parse.overlays = texts;
       if (uncached_.contains(canonicalPath(request.parse.file))) request.parse.cacheFolder.clear();
-      request.writesFixes = request.dumpIr = request.dumpCommand = false;
+      request.writesFixes = request.dumpIr = request.dumpScenarios = request.dumpCommand = false;
     };
     Results earlier = repeat(plan_.jobs, files_, rewind, analyze, options);
     const auto isUnrestored = [&](const std::string& file) {

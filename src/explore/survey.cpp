@@ -144,7 +144,8 @@ class LaunchEnumerator {
         survey_.ledger.add(LedgerKind::UnfollowedLaunch, where,
                            "this launch may have an attribute that is not known or not modelled");
       LaunchCase known = caseOf(constants);
-      if (formula != nullptr && !byRuns_ && !isKnown(constants) && !kernel_.fixedBlock)
+      if (formula != nullptr && !byRuns_ && !isKnown(constants) && !kernel_.fixedBlock &&
+          (runs_.trials.effort().full || !formula->isLarge()))
         known.spec = formula->specOf(each, operands);
       std::optional<std::vector<Dim3>> shapes;
       if (const auto shape = kernel_.fixedBlock ? kernel_.fixedBlock : extentsAt(constants, ir::kBlock))
@@ -163,21 +164,23 @@ class LaunchEnumerator {
     return address.space != ir::Space::Variable || host.variables[address.object].kernel != kernel_.id;
   }
 
-  /// Returns false if no launch can have that shape.
-  bool add(LaunchCase known, Dim3 shape, const ExecutionPlan* host) {
+  void add(LaunchCase known, Dim3 shape, const ExecutionPlan* host) {
     const std::uint64_t most = kernel_.launchBounds != 0 ? kernel_.launchBounds : kMaxBlockSize;
     known.block = shape;
     if (byRuns_ && kernel_.fixedCluster) known.cluster = kernel_.fixedCluster;
-    if (std::max({shape.x, shape.y, shape.z}) > most || shape.volume() == 0 || shape.volume() > most ||
-        impossible_.contains(known))
-      return false;
-    if (cases_.contains(shape) && cases_.at(shape).contains(known)) return true;
-    if (known.spec && !launch::rangeOf(*known.spec, known.operands(), ir::kBlock)) {
-      impossible_.insert(std::move(known));
-      return false;
-    }
-    cases_[shape].emplace(std::move(known), host);
-    return true;
+    if (std::max({shape.x, shape.y, shape.z}) <= most && shape.volume() != 0 && shape.volume() <= most)
+      cases_[shape].emplace(std::move(known), host);
+  }
+
+  /// Adds a shape that does not come from the launch's formula, unless that rules it out. Returns whether it
+  /// did.
+  bool addIfPossible(LaunchCase known, Dim3 shape, const ExecutionPlan* host) {
+    known.block = shape;
+    const auto [entry, isNew] = possible_.try_emplace(known, true);
+    if (isNew && known.spec)
+      entry->second = launch::rangeOf(*known.spec, known.operands(), ir::kBlock).has_value();
+    if (entry->second) add(std::move(known), shape, host);
+    return entry->second;
   }
 
   /// Adds block shapes for a launch that allows too many to prove each: those that were simulated and the
@@ -213,7 +216,7 @@ class LaunchEnumerator {
       extents[axis] = threads / rest;
       const Dim3 shape = *extentsAt(extents, ir::kBlock);
       const bool isNew = !cases_.contains(shape);
-      if (add(known, shape, plan) && isNew) survey_.assumed.insert(shape);
+      if (addIfPossible(known, shape, plan) && isNew) survey_.assumed.insert(shape);
     }
   }
 
@@ -234,14 +237,14 @@ class LaunchEnumerator {
       if (trial.origin.only || isOddlyTuned(trial) || (plan != nullptr && trial.origin.host != plan))
         continue;
       const Dim3 shape = trial.launch.shape();
-      add(known, shape, trial.origin.host);
+      addIfPossible(known, shape, trial.origin.host);
       if (trial.launch.shapeTaint() != 0) survey_.assumed.insert(shape);
       if (trial.origin.shapeAssumed && trial.origin.host == nullptr)
         survey_.ledger.add(LedgerKind::Premise, {}, "no launch is in sight, so the block shape is assumed");
       // Also cover the other assumed shapes of equal volume, which are as likely.
       for (const Dim3 rival : runs_.assumedShapes) {
         if (!trial.origin.shapeAssumed || rival.volume() != shape.volume()) continue;
-        add(known, rival, trial.origin.host);
+        addIfPossible(known, rival, trial.origin.host);
         survey_.assumed.insert(rival);
       }
     }
@@ -255,7 +258,7 @@ class LaunchEnumerator {
   bool usesDynamic_ = false;
   bool usesGrid_ = false;
   std::map<Dim3, Cases> cases_;
-  std::set<LaunchCase> impossible_;
+  std::map<LaunchCase, bool> possible_;
   LaunchInventory survey_;
 };
 

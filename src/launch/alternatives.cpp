@@ -30,39 +30,25 @@ std::set<Term> testsOf(const Terms& terms, Term condition) {
 /// Finds the constants that terms can be: by the arms of a choice, or by a guard such as `case 64:`.
 class Partitioner {
  public:
-  Partitioner(Terms& terms, Term condition) : terms_(terms), tests_(testsOf(terms, condition)) {
-    for (const Term test : tests_) {
-      const Node node = terms[test];
+  /// `roots` are the operands to be split, and last the launch's condition.
+  Partitioner(Terms& terms, llvm::ArrayRef<Term> roots)
+      : terms_(terms), tests_(testsOf(terms, roots.back())) {
+    for (const Term term : terms.termsUnder(roots)) {
+      const Node& node = terms[term];
+      if (node.kind != Node::Kind::Apply || !isComparison(node.op)) continue;
+      testsBySymbol_.emplace(node.newestSymbol, term);
       const auto value =
           node.op == Op::Eq && terms.isInteger(node) ? terms.constantOf(node.args[1]) : std::nullopt;
-      if (value) guarded_[node.args[0]].insert(*value);
+      if (value && tests_.contains(term)) guarded_[node.args[0]].insert(*value);
     }
   }
 
-  /// What follows for the tests under `roots` once a guard fixes an input. A decision diagram does not know
-  /// that.
-  Term implications(llvm::ArrayRef<Term> roots) {
-    std::multimap<Term, Term> testsBySymbol;
-    for (const Term term : guarded_.empty() ? std::vector<Term>() : terms_.termsUnder(roots)) {
-      const Node& node = terms_[term];
-      if (node.kind == Node::Kind::Apply && isComparison(node.op))
-        testsBySymbol.emplace(node.newestSymbol, term);
-    }
+  /// What follows for other tests once a guard fixes a term. A decision diagram does not know that.
+  Term implications() {
     Term all = kTrue;
     for (const auto& [term, values] : guarded_) {
-      const Term symbol = inputBehind(term);
-      for (const std::int64_t value : symbol != kNoTerm ? values : std::set<std::int64_t>()) {
-        const Term number = terms_.constant(terms_[symbol].type, value);
-        Substitution fix(terms_, symbol, [&](Term other) { return other == symbol ? number : other; });
-        Term decided = kTrue;
-        for (const auto& [input, test] : llvm::make_range(testsBySymbol.equal_range(symbol))) {
-          const Node node = terms_[test];
-          const Term holds = terms_.rebuild(node, node.args);
-          if (const Term outcome = fix(holds); outcome <= kTrue)
-            decided = terms_.both(decided, outcome == kTrue ? holds : terms_.negate(holds));
-        }
-        all = terms_.both(all, terms_.select(terms_.equals(term, value), decided, kTrue));
-      }
+      for (const std::int64_t value : values)
+        all = terms_.both(all, terms_.select(terms_.equals(term, value), outcomesGiven(term, value), kTrue));
     }
     return all;
   }
@@ -71,6 +57,9 @@ class Partitioner {
     if (const auto known = partitions_.find(term); known != partitions_.end()) return known->second;
     Partition partition = compute(term);
     if (partition.size() > limits::kLaunchAlternatives) partition = {{std::nullopt, kTrue}};
+    for (auto& [value, condition] : partition) {
+      if (value && guarded_.contains(term)) condition = terms_.both(condition, outcomesGiven(term, *value));
+    }
     if (const auto open = partition.extract(std::nullopt)) {
       Term rest = open.mapped();
       for (const std::int64_t value :
@@ -84,12 +73,44 @@ class Partitioner {
   }
 
  private:
-  /// The symbol of which a term is a copy or a widening, or kNoTerm.
-  [[nodiscard]] Term inputBehind(Term term) const {
+  using KnownValues = llvm::DenseMap<Term, std::optional<std::int64_t>>;
+
+  [[nodiscard]] bool isWidening(Term term) const {
     const Node& node = terms_[term];
-    if (node.kind == Node::Kind::Symbol) return term;
-    return node.op == Op::Convert && terms_.isInteger(node) && !node.wraps ? inputBehind(node.args[0])
-                                                                           : kNoTerm;
+    return node.op == Op::Convert && terms_.isInteger(node) && !node.wraps;
+  }
+
+  /// The outcomes of the tests that are decided once `term` has `value`.
+  Term outcomesGiven(Term term, std::int64_t value) {
+    KnownValues known{{term, value}};
+    for (Term wide = term; isWidening(wide); known[wide] = value) wide = terms_[wide].args[0];
+    Term outcomes = kTrue;
+    for (const auto& [symbol, test] :
+         llvm::make_range(testsBySymbol_.equal_range(terms_[term].newestSymbol))) {
+      if (const std::optional<std::int64_t> outcome = valueOf(test, known)) {
+        const Term holds = terms_.rebuild(terms_[test], terms_[test].args);
+        outcomes = terms_.both(outcomes, *outcome != 0 ? holds : terms_.negate(holds));
+      }
+    }
+    return outcomes;
+  }
+
+  /// The value of a term, if plain arithmetic on the `known` ones gives it.
+  std::optional<std::int64_t> valueOf(Term term, KnownValues& known) const {
+    if (term == kNoTerm) return 0;
+    if (const auto entry = known.find(term); entry != known.end()) return entry->second;
+    const Node& node = terms_[term];
+    std::optional<std::int64_t> value = terms_.constantOf(term);
+    if (!value && node.kind == Node::Kind::Apply && isArithmetic(node.op) && node.op != Op::Select) {
+      const auto a = valueOf(node.args[0], known);
+      if (const auto b = a ? valueOf(node.args[1], known) : std::nullopt) value = evaluate(node, *a, *b);
+    }
+    return known[term] = value;
+  }
+
+  [[nodiscard]] std::int64_t evaluate(const Node& node, std::int64_t a, std::int64_t b) const {
+    return ir::evaluate({.op = node.op, .type = node.type, .mode = node.mode}, terms_[node.args[0]].type, a,
+                        b, 0);
   }
 
   void add(Partition& partition, std::optional<std::int64_t> value, Term condition) {
@@ -113,13 +134,10 @@ class Partitioner {
         add(result, value, terms_.without(condition, node.args[0]));
       return result;
     } else if (node.kind == Node::Kind::Apply && isArithmetic(node.op)) {
-      const ir::Instr instr{.op = node.op, .type = node.type, .mode = node.mode};
       for (const auto& [a, first] : of(node.args[0])) {
         for (const auto& [b, second] :
              node.args[1] != kNoTerm && a ? of(node.args[1]) : Partition{{0, kTrue}})
-          add(result,
-              a && b ? std::optional(ir::evaluate(instr, terms_[node.args[0]].type, *a, *b, 0))
-                     : std::nullopt,
+          add(result, a && b ? std::optional(evaluate(node, *a, *b)) : std::nullopt,
               terms_.both(first, second));
       }
       return result;
@@ -128,7 +146,8 @@ class Partitioner {
   }
 
   Terms& terms_;
-  std::set<Term> tests_;
+  std::set<Term> tests_;                            ///< Those of the launch's condition.
+  std::multimap<Term, Term> testsBySymbol_;         ///< All tests, by their newest symbol.
   std::map<Term, std::set<std::int64_t>> guarded_;  ///< The constants that a guard compares each term with.
   std::map<Term, Partition> partitions_;
 };
@@ -168,8 +187,8 @@ std::vector<LaunchAlternative> splitByConstants(Terms& terms, const LaunchTerms&
     for (const unsigned position : positions) roots.push_back(launch.operands.at(position));
     // Guards on other inputs can neither fix an operand nor rule out one of its values.
     alternatives.front().terms.condition = roots.emplace_back(partBearingOn(terms, launch.condition, roots));
-    Partitioner partitioner(terms, roots.back());
-    const Term implied = partitioner.implications(roots);
+    Partitioner partitioner(terms, roots);
+    const Term implied = partitioner.implications();
     for (const unsigned position : positions) {
       std::vector<LaunchAlternative> finer;
       for (const LaunchAlternative& alternative : alternatives) {

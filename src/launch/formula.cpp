@@ -81,8 +81,11 @@ std::unique_ptr<LaunchFormula> LaunchFormula::of(const ir::StandaloneSlice& host
   } catch (const ProofDeclined&) {
     return nullptr;
   }
+  formula->size_ = terms.mark();
   return formula;
 }
+
+bool LaunchFormula::isLarge() const { return size_ > limits::kLargeFormulaTerms; }
 
 std::vector<LaunchAlternative> LaunchFormula::alternatives(llvm::ArrayRef<unsigned> positions) {
   budget_ = ProofBudget(limits::kHostFormulaSteps);
@@ -98,12 +101,27 @@ LaunchSpec LaunchFormula::specOf(const LaunchAlternative& alternative, llvm::Arr
   std::vector<Term> operands;
   for (const unsigned position : positions)
     operands.push_back(part.operands[position] = alternative.terms.operands.at(position));
+  // Leaving out guards, and then operands, only adds launches.
+  const auto isTooLarge = [&](Term term) {
+    return terms_.termsUnder(term).size() > limits::kLaunchSpecTerms;
+  };
   try {
     part.condition = partBearingOn(terms_, alternative.terms.condition, operands);
   } catch (const ProofDeclined&) {
     part.condition = kTrue;
   }
   budget_ = ProofBudget(UINT64_MAX);
+  if (isTooLarge(part.condition)) {
+    const std::vector<Literal> literals = terms_.literalsOf(std::exchange(part.condition, kTrue));
+    for (const auto [test, holds] : llvm::reverse(literals)) {
+      const Term outcome = terms_.rebuild(terms_[test], terms_[test].args);
+      const Term more = terms_.both(part.condition, holds ? outcome : terms_.negate(outcome));
+      if (!isTooLarge(more)) part.condition = more;
+    }
+  }
+  for (auto& [position, term] : part.operands) {
+    if (isTooLarge(term)) term = terms_.symbolLike(terms_[term], kOnUniform);
+  }
   return LaunchSpec::of(terms_, part);
 }
 

@@ -92,15 +92,27 @@ class BoundsChecker {
   }
 
   bool fitsByRanges(const Access& access) {
-    if (fits(access, terms_[access.address].range)) return true;
+    if (fits(access, terms_[access.address].range) || fits(access, guardedRange(access))) return true;
     const ThreadMask& active = lanes_.mayHold(access.guard);
-    if (fits(access, guarded_.try_emplace(access.guard, terms_, access.guard, active)
-                         .first->second.of(access.address)))
-      return true;
     const PerThreadValues::PerThreadRanges addresses = lanes_.column(access.address);
     return llvm::all_of(llvm::seq(terms_.threads()),
                         [&](unsigned rank) { return !active[rank] || fits(access, addresses[rank]); });
   }
+
+  /// How many dynamic bytes the accesses need, of those whose range tells.
+  std::int64_t dynamicExtentOf(llvm::ArrayRef<Access> accesses) {
+    std::int64_t extent = 0;
+    for (const Access& access : accesses) {
+      if (objectsOf(access).size() != 1 || objectsOf(access).front() != slice_.program.dynamicObject())
+        continue;
+      const std::int64_t start = addressOf(ir::Space::Shared, objectsOf(access).front());
+      if (const Range addresses = guardedRange(access); addresses.within(start, start + kMoreThanAnyGpuHas))
+        extent = std::max(extent, addresses.high + access.bytes - start);
+    }
+    return extent;
+  }
+
+  void setLeastDynamicBytes(std::int64_t bytes) { leastDynamicBytes_ = bytes; }
 
   /// The condition that an access lies outside all its objects.
   Term overruns(const Access& access) {
@@ -123,6 +135,11 @@ class BoundsChecker {
     return slice_.targetsOf(slice_.code[access.pc]).objects;
   }
 
+  Range guardedRange(const Access& access) {
+    return guarded_.try_emplace(access.guard, terms_, access.guard, lanes_.mayHold(access.guard))
+        .first->second.of(access.address);
+  }
+
   Term sizeOf(std::uint32_t object) {
     const ir::SharedObject& shared = slice_.program.shared[object];
     return shared.dynamic ? dynamicBytes_ : terms_.constant(Type::U32, capacityOf(shared));
@@ -131,12 +148,15 @@ class BoundsChecker {
   bool fits(const Access& access, Range addresses) {
     return llvm::any_of(objectsOf(access), [&](std::uint32_t object) {
       const std::int64_t start = addressOf(ir::Space::Shared, object);
-      return addresses.within(start, start + terms_[sizeOf(object)].range.low - access.bytes);
+      const std::int64_t least = std::max(terms_[sizeOf(object)].range.low,
+                                          slice_.program.shared[object].dynamic ? leastDynamicBytes_ : 0);
+      return addresses.within(start, start + least - access.bytes);
     });
   }
 
   const ProofSlice& slice_;
   Term dynamicBytes_;
+  std::int64_t leastDynamicBytes_ = 0;
   Terms& terms_;
   PerThreadValues& lanes_;
   std::map<Term, GuardedRanges> guarded_;
@@ -152,9 +172,21 @@ UnprovedBounds checkBounds(const ProofSlice& slice, const Obligations& obligatio
   std::map<Location, std::vector<const Access*>> undecided;
   std::vector<Access> accesses;
   for (const Access& access : obligations.inBounds) addArms(access, terms, accesses);
+  const auto isSettled = [&](const Access& access) {
+    return !checker.isSizeKnown(access) || checker.fitsByRanges(access);
+  };
+  std::erase_if(accesses, isSettled);
+  // One question about the launch's bytes may settle many accesses.
+  if (const std::int64_t extent = checker.dynamicExtentOf(accesses);
+      extent != 0 && !terms.constantOf(dynamicBytes)) {
+    std::vector<Term> tooFew = obligations.assumptions;
+    tooFew.push_back(terms.isBetween(dynamicBytes, 0, extent - 1));
+    if (checkSat(terms, tooFew, {}, answers, budget).verdict == Satisfiability::Impossible) {
+      checker.setLeastDynamicBytes(extent);
+      std::erase_if(accesses, isSettled);
+    }
+  }
   for (const Access& access : accesses) {
-    if (unproved.onData.contains(access.pc) || !checker.isSizeKnown(access) || checker.fitsByRanges(access))
-      continue;
     if (checker.restsOnData(access))
       unproved.onData.insert(access.pc);
     else

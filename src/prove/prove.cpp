@@ -48,7 +48,7 @@ class SliceProver {
         detail_(detail),
         answers_(answers),
         budget_(options.steps),
-        boundsBudget_(options.steps),
+        boundsBudget_(options.suspects ? options.steps : options.steps / 4),
         suspects_(options.suspects) {}
 
   Proof proveAll(llvm::ArrayRef<LaunchCase> launches) {

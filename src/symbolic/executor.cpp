@@ -42,7 +42,9 @@ SymbolicExecutor::SymbolicExecutor(const ProofSlice& slice, const LaunchCase& la
       hostMemory_(terms) {
   enter(launch);
   launchMark_ = terms.mark();
-  now_.state = {kTrue, std::vector(slice.variables.size(), kNoTerm)};
+  // A launch that cannot happen has no path, and so nothing to prove.
+  now_.state = {llvm::is_contained(launch_.assumptions, kFalse) ? kFalse : kTrue,
+                std::vector(slice.variables.size(), kNoTerm)};
   now_.state.variables[ProofSlice::kWarpSyncs] = terms.constant(Type::I32, 0);
   for (const auto& [object, ghost] : slice.memoryOf) now_.state.variables[ghost] = hostMemory_.unknown();
 }
@@ -52,8 +54,7 @@ void SymbolicExecutor::enter(const LaunchCase& launch) {
   const OperandValues constants = launch.operands();
   if (launch.spec) {
     std::optional<AssumedLaunch> assumed = assumeLaunch(terms_, *launch.spec, constants);
-    if (!assumed) throw ProofDeclined{"its launch is impossible"};
-    launch_ = std::move(*assumed);
+    launch_ = assumed ? std::move(*assumed) : AssumedLaunch{.assumptions = {kFalse}};
     found_.assumptions = launch_.assumptions;
   }
   const auto operand = [&](unsigned position, Type type, std::optional<Range> range = std::nullopt) {

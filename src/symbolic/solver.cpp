@@ -17,6 +17,7 @@ using ir::Type;
 using z3::expr;
 
 constexpr std::uint64_t kStepsPerResource = 60;
+constexpr std::uint64_t kStepsPerNode = 500;
 constexpr std::uint64_t kStepsPerQuery = 150'000;
 /// Operands below this limit are split into bits, to keep products and masks linear.
 constexpr std::int64_t kSmall = 1 << 11;
@@ -290,7 +291,9 @@ bool isNonLinear(const Terms& terms, const Node& node) {
 
 SolverResult checkSat(const Terms& terms, llvm::ArrayRef<Term> conditions, llvm::ArrayRef<Term> wanted,
                       Memo& answers, ProofBudget& budget) {
-  SolverResult answer = answers.call<solve>(queryOf(terms, conditions, wanted));
+  const Query query = queryOf(terms, conditions, wanted);
+  budget.spend(kStepsPerNode * query.nodes.size());
+  SolverResult answer = answers.call<solve>(query);
   budget.spend(answer.steps);
   return answer;
 }

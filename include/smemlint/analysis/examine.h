@@ -17,6 +17,7 @@ struct KernelTask {
   bool profiles = false;  ///< Collect access patterns, which repeats every simulated run.
   bool proves = true;
   bool followsGlobal = false;  ///< Look for races on global memory.
+  bool dumpsScenarios = false;
 };
 
 struct KernelAnalysis {
@@ -25,6 +26,7 @@ struct KernelAnalysis {
   std::set<Dim3> assumedShapes;  ///< Block shapes that the proof assumed; no launch gives them.
   /// A hazard that occurs only under the prover's inputs.
   std::optional<facts::Hazard> counterexample;
+  std::string scenarios;  ///< What was run, on request.
 };
 
 /// Simulates one kernel and tries to prove it. `hosts` and `memo` are only caches.

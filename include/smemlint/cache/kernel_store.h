@@ -22,6 +22,7 @@ struct KernelOutcome {
   KernelResult result;
   std::uint64_t dynamicAlignment = 1;
   std::vector<Finding> findings;  ///< Their repairs are not yet turned into text edits.
+  std::string scenarios;
 };
 
 /// Caches each kernel's outcome across edits of a file.

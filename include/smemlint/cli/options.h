@@ -38,6 +38,7 @@ struct Options {
   bool noBaseline = false;
   std::string writeBaseline;
   bool dumpIr = false;
+  bool dumpScenarios = false;
   bool dumpCommand = false;
   bool usage = false;
   std::string reproduce;

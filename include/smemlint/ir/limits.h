@@ -45,6 +45,11 @@ inline constexpr std::size_t kSlicesPerHostProgram = 16;
 inline constexpr std::uint64_t kHostFormulaSteps = 20'000'000;
 /// The most sets of constants into which the operands of a launch are split.
 inline constexpr std::size_t kLaunchAlternatives = 96;
+/// A larger formula goes only into the proofs of those instantiations that get the full budgets.
+inline constexpr std::size_t kLargeFormulaTerms = 1500;
+/// A proof leaves out the guards and operands of a launch that have more terms, since the solver would fail
+/// on them.
+inline constexpr std::size_t kLaunchSpecTerms = 300;
 /// A computed block size is proved value by value if it has at most this many.
 inline constexpr std::uint64_t kEnumeratedShapes = 32;
 /// How often the solver is asked for inputs that pass the guards of a kernel's launches.

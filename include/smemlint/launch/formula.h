@@ -31,6 +31,9 @@ class LaunchFormula {
   static std::unique_ptr<LaunchFormula> of(const ir::StandaloneSlice& host, llvm::ArrayRef<ir::Pc> names,
                                            const llvm::DenseSet<std::uint32_t>& exposed);
 
+  /// Whether the formula is too costly to use for each of many instantiations.
+  [[nodiscard]] bool isLarge() const;
+
   /// Splits the launches by the constants that the operands at `positions` can be. Where there would be too
   /// many, the later positions stay open.
   std::vector<LaunchAlternative> alternatives(llvm::ArrayRef<unsigned> positions);
@@ -51,6 +54,7 @@ class LaunchFormula {
 
   symbolic::ProofBudget budget_;
   symbolic::Terms terms_;
+  std::size_t size_ = 0;  ///< The terms that it took to make the formula.
   std::vector<symbolic::LaunchTerms> launches_;
   std::vector<symbolic::InputTerm> inputs_;  ///< Each term is a symbol.
 };

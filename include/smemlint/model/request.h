@@ -33,6 +33,7 @@ struct AnalysisRequest {
   bool writesFixes = true;
   bool proves = true;
   bool dumpIr = false;
+  bool dumpScenarios = false;
   bool dumpCommand = false;
   bool usage = false;
   bool pictures = false;
