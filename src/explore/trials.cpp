@@ -253,6 +253,7 @@ ScenarioRunner::HostRun ScenarioRunner::runOnce(const ExecutionPlan& host, Scena
       Run run = exec::runHost(host, {inputs_, scenario}, kernel_.id, limits::kHostRunSteps);
       known.run.partial = leavesLaunchesOut(host, run, parameters_);
       known.run.launches = std::move(run.launches);
+      known.run.failedGuard = !run.violations.empty();
       known.run.failures = std::move(run.violations);
       known.run.guards = std::move(run.guards);
       known.work = run.work + host.code.size();
@@ -494,8 +495,9 @@ const ScenarioRun* ScenarioRunner::run(const LaunchOrigin& origin, Scenario scen
       solutionsLeft_ = 1;
       return this->run(origin, std::move(scenario));
     }
-    ScenarioRun& trial = trials_.emplace_back(origin, std::move(scenario), std::move(launch), std::move(run),
-                                              std::move(seen), 0, inputs_.all(), host.guessed, host.partial);
+    ScenarioRun& trial =
+        trials_.emplace_back(origin, std::move(scenario), std::move(launch), std::move(run), std::move(seen),
+                             0, inputs_.all(), host.guessed, host.partial, host.failedGuard);
     for (const FailedPrecondition& failure :
          llvm::concat<const FailedPrecondition>(host.failures, trial.run.violations)) {
       if (!failure.bounds) trial.unmet |= failure.taint & kAssumed;

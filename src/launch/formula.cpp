@@ -18,6 +18,23 @@ struct ScratchTerms {
   Terms terms{1, budget};
 };
 
+/// Whether an operand is a multiple of an input that no other operand depends on, such as `bytes` or an
+/// element's size. Nothing in sight then relates it to the kernel's sizes.
+bool isGivenByCaller(const Terms& terms, const LaunchTerms& launch, unsigned position) {
+  std::vector<Term> others;
+  for (const auto& [other, term] : launch.operands) {
+    if (other != position) others.push_back(term);
+  }
+  const std::vector<Term> related = symbolsUnder(terms, others);
+  const std::function<bool(Term)> isFreeFactor = [&](Term term) {
+    const Node& node = terms[term];
+    if (node.kind == Node::Kind::Symbol) return !llvm::is_contained(related, term);
+    return (node.op == ir::Op::Convert && isFreeFactor(node.args[0])) ||
+           (node.op == ir::Op::Mul && (isFreeFactor(node.args[0]) || isFreeFactor(node.args[1])));
+  };
+  return isFreeFactor(launch.operands.at(position));
+}
+
 bool holdUnder(Terms& terms, llvm::ArrayRef<Term> conditions, const std::map<Term, std::int64_t>& values) {
   Substitution evaluate(terms, kRank,
                         [&](Term symbol) { return terms.constant(terms[symbol].type, values.at(symbol)); });
@@ -68,9 +85,13 @@ std::unique_ptr<LaunchFormula> LaunchFormula::of(const ir::StandaloneSlice& host
             .trace();
     formula->launches_ = std::move(found.launches);
     for (LaunchTerms& launch : formula->launches_) {
-      // CUDA refuses a launch that asks for more shared memory than any GPU has. A constant gets a finding
-      // instead.
-      if (const Term bytes = launch.operands.at(ir::kDynamicBytes); !terms.constantOf(bytes))
+      // CUDA refuses a launch that asks for more shared memory than any GPU has, so no conversion has cut the
+      // number short. A constant gets a finding instead.
+      Term bytes = launch.operands.at(ir::kDynamicBytes);
+      while (terms[bytes].op == ir::Op::Convert && terms.isInteger(terms[bytes]) &&
+             sizeOf(terms[bytes].type) >= 4)
+        bytes = terms[bytes].args[0];
+      if (!terms.constantOf(bytes))
         launch.condition = terms.both(launch.condition, terms.isBetween(bytes, 0, kMoreThanAnyGpuHas));
     }
     for (const auto& [pc, term] : found.inputs) {
@@ -96,16 +117,21 @@ std::vector<LaunchAlternative> LaunchFormula::alternatives(llvm::ArrayRef<unsign
 }
 
 LaunchSpec LaunchFormula::specOf(const LaunchAlternative& alternative, llvm::ArrayRef<unsigned> positions) {
-  budget_ = ProofBudget(limits::kHostFormulaSteps);
+  budget_ = ProofBudget(UINT64_MAX);
   LaunchTerms part;
   std::vector<Term> operands;
   for (const unsigned position : positions)
     operands.push_back(part.operands[position] = alternative.terms.operands.at(position));
+  if (part.operands.contains(ir::kDynamicBytes) && isGivenByCaller(terms_, part, ir::kDynamicBytes)) {
+    std::erase(operands, part.operands.at(ir::kDynamicBytes));
+    part.operands.erase(ir::kDynamicBytes);
+  }
   // Leaving out guards, and then operands, only adds launches.
   const auto isTooLarge = [&](Term term) {
     return terms_.termsUnder(term).size() > limits::kLaunchSpecTerms;
   };
   try {
+    budget_ = ProofBudget(limits::kHostFormulaSteps);
     part.condition = partBearingOn(terms_, alternative.terms.condition, operands);
   } catch (const ProofDeclined&) {
     part.condition = kTrue;
@@ -191,6 +217,13 @@ std::optional<InputValues> LaunchFormula::solve(const OperandValues& wanted, con
   return inputs;
 } catch (const ProofDeclined&) {
   return std::nullopt;
+}
+
+bool LaunchFormula::isImpossible(Memo& answers) {
+  budget_ = ProofBudget(UINT64_MAX);
+  return llvm::all_of(launches_, [&](const LaunchTerms& launch) {
+    return checkSat(terms_, launch.condition, {}, answers, budget_).verdict == Satisfiability::Impossible;
+  });
 }
 
 std::set<ir::Pc> LaunchFormula::limitedInputs() {

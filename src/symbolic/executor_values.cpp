@@ -44,8 +44,20 @@ Term SymbolicExecutor::compute(const ir::Instr& instr) {
   if (isExchange(instr.op)) return exchange(instr);
   if (!isArithmetic(instr.op)) return terms_.dataSymbol(slice_.program.typeOf(instr.result), kOnPrivate);
   const std::array operands{operand(0), operand(1), operand(2)};
+  if (instr.op == Op::Div || instr.op == Op::Rem) assumeNonZero(operands[1]);
   if (instr.op != Op::Select) return terms_.apply(instr.op, instr.type, operands[0], operands[1], instr.mode);
   return terms_.select(terms_.convert(Type::Bool, operands[0]), operands[1], operands[2]);
+}
+
+/// Takes it that no argument of the kernel makes it divide by zero.
+void SymbolicExecutor::assumeNonZero(Term divisor) {
+  const Node node = terms_[divisor];
+  if (slice_.isHost || summaries_ != 0 || isFloat(node.type) || node.dependence != kOnUniform ||
+      node.newestSymbol >= launchMark_ || now_.state.guard != kTrue)
+    return;
+  const Term isNonZero = terms_.negate(terms_.equals(divisor, 0));
+  if (isNonZero > kTrue && !llvm::is_contained(found_.assumptions, isNonZero))
+    found_.assumptions.push_back(isNonZero);
 }
 
 Term SymbolicExecutor::builtin(const ir::Instr& instr) {

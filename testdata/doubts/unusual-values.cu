@@ -4,4 +4,3 @@ __global__ void reverse(float* v, int mode) {
   if (mode % 1001 != 777) __syncthreads();
   v[threadIdx.x] = s[63 - threadIdx.x];  // expect-note: shared-race
 }
-void run(float* v, int mode) { reverse<<<1, 64>>>(v, mode); }

@@ -115,7 +115,7 @@ TEST_CASE_METHOD(Checkout, "C++20 is tried if the code needs it and nothing name
   CHECK(status({"a.cu", "--std=c++17"}) == 2);
 }
 
-TEST_CASE_METHOD(Checkout, "--init writes what holds for all files, and changes no result") {
+TEST_CASE_METHOD(Checkout, "the option --init writes what holds for all files, and changes no result") {
   write("odd: #name/common.h", "\n");
   write("left/include/tile.h", "#define TILE 256\n");
   write("right/include/tile.h", "#define TILE 128\n");

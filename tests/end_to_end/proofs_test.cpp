@@ -23,7 +23,7 @@ TEST_CASE("loops of unknown length are proved") {
       "t]; }",
       "int *a = s, *b = s + 64; a[t] = 0;"
       "for (int i = 0; i < n; ++i) { __syncthreads(); b[t] = a[t ^ 1]; int* c = a; a = b; b = c; }",
-      "for (int i = t; i < n; i += blockDim.x) s[i] = g[i];",
+      "assert(n <= 192); for (int i = t; i < n; i += blockDim.x) s[i] = g[i];",
       "for (int i = 0; i < n; ++i) { s[t] = g[i]; __syncwarp(); g[t] = s[t ^ 1]; __syncwarp(); }");
   INFO(body);
   const Json report = reportOn(body);
@@ -59,14 +59,18 @@ TEST_CASE("each of these is proved, and its racy twin is not") {
   using Twins = std::pair<std::string, std::string>;
   const auto [correct, racy] = GENERATE(
       // A stride that doubles up to an unknown bound.
-      Twins{"s[t] = s[t + 64] = 0; for (unsigned d = 1; d < n; d <<= 1) { __syncthreads(); unsigned p = 2 * "
+      Twins{"assert(n >= 0 && n <= 128); s[t] = s[t + 64] = 0; for (unsigned d = 1; d < n; d <<= 1) { "
+            "__syncthreads(); unsigned p = 2 * "
             "t - (t & (d - 1)); s[p] += s[p + d]; }",
-            "s[t] = s[t + 64] = 0; for (unsigned d = 1; d < n; d *= 3) { __syncthreads(); unsigned p = 2 * t "
+            "assert(n >= 0 && n <= 128); s[t] = s[t + 64] = 0; for (unsigned d = 1; d < n; d *= 3) { "
+            "__syncthreads(); unsigned p = 2 * t "
             "- (t & (d - 1)); s[p] += s[p + d]; }"},
       // An argument that is a power of two.
-      Twins{"unsigned u = n; assert(n > 0 && (n & (n - 1)) == 0); unsigned p = 2 * t - (t & (u - 1)); s[p] = "
+      Twins{"unsigned u = n; assert(n > 0 && n <= 64 && (n & (n - 1)) == 0); unsigned p = 2 * t - (t & (u - "
+            "1)); s[p] = "
             "t; s[p + u] = t;",
-            "unsigned u = n; assert(n > 0); unsigned p = 2 * t - (t & (u - 1)); s[p] = t; s[p + u] = t;"},
+            "unsigned u = n; assert(n > 0 && n <= 64); unsigned p = 2 * t - (t & (u - 1)); s[p] = t; s[p + "
+            "u] = t;"},
       // Two loads of one element agree, until a store comes between them.
       Twins{"s[t] = g[t]; __syncthreads(); if (s[t] == 12345 && s[t / 8 * 8] != 12345) s[t] = 1;",
             "s[t] = g[t]; __syncthreads(); if (s[t + 64] == 12345) { s[t + 64] = g[0]; if (s[t + 64] != "

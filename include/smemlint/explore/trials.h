@@ -40,6 +40,7 @@ struct ScenarioRun {
   std::vector<exec::InputTable::Input> inputs;
   bool launchGuessed = false;    ///< Only an unlikely result of unmodelled code reaches the launch.
   bool launchesLeftOut = false;  ///< The launch statement may make launches that no trial covers.
+  bool failedGuard = false;      ///< Host code went on past a guard, be it one on unrelated inputs.
 };
 
 /// The step limits for one kernel's runs, which depend only on the kernel.
@@ -102,6 +103,7 @@ class ScenarioRunner {
     Failures failures;
     bool guessed = false;
     bool partial = false;
+    bool failedGuard = false;
     std::set<exec::Taint> guards;
   };
 

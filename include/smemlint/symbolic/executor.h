@@ -80,6 +80,7 @@ class SymbolicExecutor {
   Term read(ir::Value value);
   void write(ir::Value value, Term term);
   Term compute(const ir::Instr& instr);
+  void assumeNonZero(Term divisor);
   Term builtin(const ir::Instr& instr);
   Term unknown(const ir::Instr& instr);
   Term load(const ir::Instr& instr);
