@@ -120,6 +120,7 @@ void addLaunch(Finding& finding, const LaunchDescription& launch) {
   if (const Dim3 index = launch.blockIndex; index != Dim3{0, 0, 0})
     message += fmt::format("; seen in block ({}, {}, {})", index.x, index.y, index.z);
   addRelated(finding, launch.launchCall, std::move(message));
+  if (launch.caller.valid()) addRelated(finding, launch.caller, "with the arguments of this call");
 }
 
 bool blockOutgrowsArray(const KernelFacts& kernel, const Hazard& access) {

@@ -135,8 +135,10 @@ cache::KernelOutcome analyzeKernel(const ir::Kernel& kernel, const ir::KernelCal
     examinePastDivergence(facts, launchers, task, hosts,
                           [&](const KernelFacts& rest) { llvm::append_range(findings, report(rest)); });
   }
-  cache::KernelOutcome outcome{
-      .result = summarize(examination), .findings = std::move(findings), .scenarios = examination.scenarios};
+  cache::KernelOutcome outcome{.result = summarize(examination),
+                               .findings = std::move(findings),
+                               .scenarios = examination.scenarios,
+                               .restsOnCallers = examination.restsOnCallers};
   if (losesStep(facts)) {
     outcome.result.losesStep = true;
     outcome.result.ledger.push_back({ir::LedgerKind::Cutoff, {}, std::string(kLostStep)});
@@ -177,6 +179,9 @@ FileResult analyzeAfresh(const AnalysisRequest& request) {
         });
     if (!outcome.scenarios.empty())
       result.dump += fmt::format("kernel {}\n{}", kernel.name, outcome.scenarios);
+    if (outcome.restsOnCallers)
+      llvm::append_range(launchers.innermost.empty() ? result.wantedKernels : result.wantedLaunchers,
+                         launchers.externalNames);
     // Omit a device function that no kernel calls, unless it has findings.
     if (kernel.spareHelper && outcome.findings.empty()) return;
     for (Finding& finding : outcome.findings)

@@ -61,8 +61,8 @@ void runCounterexamples(const explore::KernelContext& context, const KernelTask&
          faultsIn(replay(context, runs, counterexample, survey.hosts[counterexample.launch]), inputs)) {
       if (inputs == InputOrigin::Ordinary || !fault.isGuessed()) facts.hazards.push_back(std::move(fault));
       // Keep one of those that the source may not allow: an assert that excludes these inputs would remove
-      // them all.
-      else if (!result.counterexample)
+      // them all. That a caller could pass too few bytes is no news.
+      else if (!result.counterexample && fault.kind != Hazard::Kind::BeyondLaunch)
         result.counterexample = std::move(fault);
     }
   }
@@ -86,6 +86,24 @@ void prove(const explore::KernelContext& context, const KernelTask& task, const 
   facts.ledger.add(survey.ledger);
   facts.ledger.add(result.proof.ledger);
   if (!result.proof.counterexamples.empty()) runCounterexamples(context, task, runs, survey, result);
+}
+
+/// Whether no launch is in sight, or a hazard or an assumed block shape rests on a parameter of a launcher.
+bool restsOnCallers(const KernelRuns& runs, const KernelAnalysis& result) {
+  const bool hasFaults =
+      result.counterexample || llvm::any_of(result.facts.hazards, [](const Hazard& hazard) {
+        return hazard.doubt != nullptr && (hazard.contradictsProof() || hazard.isOverrun());
+      });
+  return llvm::any_of(runs.trials.all(), [&](const explore::ScenarioRun& trial) {
+    if (trial.origin.host == nullptr || trial.origin.shapeAssumed) return true;
+    const exec::Taint deciding = (hasFaults ? trial.run.used : 0) |
+                                 (hasFaults || !result.assumedShapes.empty() ? trial.launch.shapeTaint() : 0);
+    return llvm::any_of(trial.inputs, [&](const exec::InputTable::Input& input) {
+      const auto isNamed = [&](const ir::Param& parameter) { return parameter.name == input.name; };
+      return (input.bit & deciding) != 0 && input.type != ir::Type::Ptr &&
+             llvm::any_of(trial.origin.host->program.params, isNamed);
+    });
+  });
 }
 
 void examineBlock(const explore::KernelContext& context, const KernelTask& task, KernelAnalysis& result) {
@@ -114,6 +132,7 @@ void examineBlock(const explore::KernelContext& context, const KernelTask& task,
   enterHazards(facts, facts.ledger);
   if (task.profiles) facts.profile = std::make_shared<facts::AccessProfile>(profile(runs.trials));
   if (task.proves && deservesProof(facts)) prove(context, task, runs, result);
+  result.restsOnCallers = restsOnCallers(runs, result);
 }
 
 void examineGrid(const explore::KernelContext& context, const KernelTask& task, KernelAnalysis& result) {

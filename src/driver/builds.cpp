@@ -46,6 +46,8 @@ void addResult(FileResult& all, const FileResult& result) {
   llvm::append_range(all.includedFiles, result.includedFiles);
   llvm::append_range(all.idleHeaders, result.idleHeaders);
   llvm::append_range(all.digests, result.digests);
+  llvm::append_range(all.wantedKernels, result.wantedKernels);
+  llvm::append_range(all.wantedLaunchers, result.wantedLaunchers);
   all.errorsBearOnKernels |= result.errorsBearOnKernels;
   all.hasDeviceCode |= result.hasDeviceCode;
   if (all.failure.empty()) all.failure = result.failure;

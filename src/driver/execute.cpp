@@ -52,11 +52,24 @@ Results execute(std::span<const Job> jobs, const Analyzer& analyze, const Worker
   };
   const auto run = [&](const std::vector<AnalysisRequest>& requests) {
     std::vector<FileResult> finished = runInWorkers(requests, inAnyLanguage, options);
-    std::map<std::string, std::vector<BuildResult>> buildsOf;
+    llvm::for_each(finished, canonicalizePaths);
+    // Analyse a file again if launches or calls in other files bear on its result.
+    std::vector<AnalysisRequest> wider;
+    std::vector<FileResult*> replaced;
     for (auto [request, result] : llvm::zip_equal(requests, finished)) {
-      canonicalizePaths(result);
-      buildsOf[canonicalPath(request.parse.file)].push_back({request.parse, std::move(result)});
+      if (!jobs.front().findUsers || (result.wantedKernels.empty() && result.wantedLaunchers.empty()))
+        continue;
+      AnalysisRequest again = request;
+      jobs.front().findUsers(result, again);
+      if (again.parse.otherSources.empty()) continue;
+      wider.push_back(std::move(again));
+      replaced.push_back(&result);
     }
+    for (auto&& [place, result] : llvm::zip_equal(replaced, runInWorkers(wider, inAnyLanguage, options)))
+      canonicalizePaths(*place = std::move(result));
+    std::map<std::string, std::vector<BuildResult>> buildsOf;
+    for (auto [request, result] : llvm::zip_equal(requests, finished))
+      buildsOf[canonicalPath(request.parse.file)].push_back({request.parse, std::move(result)});
     for (auto& [file, builds] : buildsOf) results[file] = mergeBuilds(std::move(builds));
   };
 
@@ -101,9 +114,9 @@ Results repeat(std::span<const Job> jobs, const std::set<std::string>& files,
     chosen.push_back(std::move(job));
   };
   for (const Job& job : jobs) {
-    choose({.builds = job.builds});
+    choose({.builds = job.builds, .findUsers = job.findUsers});
     for (const auto& header : job.headers) {
-      if (considered.insert(header.get()).second) choose({.builds = {*header}});
+      if (considered.insert(header.get()).second) choose({.builds = {*header}, .findUsers = job.findUsers});
     }
   }
   return execute(chosen, analyze, options);

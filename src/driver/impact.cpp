@@ -27,6 +27,8 @@ ChangeImpact::ChangeImpact(const project::Changes& changes, ProjectMap& project)
     if (change.kind == Kind::Redirected) targets_.insert(canonicalPath(file));
     if (name.consume_back(".in") || name.consume_back(".cmake") || change.kind == Kind::Redirected)
       redirectedNames_.insert(name);
+    if (project::isAnySource(file) && !project::isPython(file))
+      usesIn_[file] = project::FunctionNames::in(currentText(file, project.options().unsaved).value_or(""));
     // Untracked build scripts are usually generated.
     if (isBuildScript(file)) scripts_.insert(file);
     changesBuildScript_ |= change.kind != Kind::Untracked && isBuildScript(file);
@@ -48,7 +50,21 @@ std::set<std::string> ChangeImpact::changesReaching(const std::string& file) {
         reaching.insert(*changed);
     }
   }
+  addChangedUsers(file, reaching);
   return reaching;
+}
+
+/// Adds the changed files that may launch a kernel of `file`, or call one of its launchers.
+void ChangeImpact::addChangedUsers(const std::string& file, std::set<std::string>& reaching) const {
+  const std::string text = usesIn_.empty() ? "" : currentText(file, project_.options().unsaved).value_or("");
+  if (!llvm::StringRef(text).contains("__global__") && !llvm::StringRef(text).contains("<<<")) return;
+  const project::FunctionNames own = project::FunctionNames::in(text);
+  for (const auto& [changed, uses] : usesIn_) {
+    const auto isUsed = [&](llvm::StringRef name) {
+      return (uses.called.contains(name) || uses.addressed.contains(name)) && !uses.defined.contains(name);
+    };
+    if (llvm::any_of(own.defined.keys(), isUsed)) reaching.insert(changed);
+  }
 }
 
 bool ChangeImpact::needsFullCheck(const std::string& file) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "project_map.h"
+#include "smemlint/project/function_names.h"
 
 namespace smemlint::driver {
 
@@ -9,7 +10,7 @@ class ChangeImpact {
  public:
   ChangeImpact(const project::Changes& changes, ProjectMap& project);
 
-  /// The changes to what the file includes, or did include.
+  /// The changes to what the file includes or did include, and to the files that use its functions.
   std::set<std::string> changesReaching(const std::string& file);
   /// True if old findings cannot be told from new by reparsing old texts: the file's configuration, baseline
   /// or flags changed, or a symlink or generated header that it uses.
@@ -17,6 +18,7 @@ class ChangeImpact {
 
  private:
   [[nodiscard]] bool anyChanged(const std::vector<std::string>& files) const;
+  void addChangedUsers(const std::string& file, std::set<std::string>& reaching) const;
   bool changesSettingsOf(std::string_view file);
   bool changesBuildOf(const std::string& file);
   bool changesInferredBuildOf(const std::string& file);
@@ -25,8 +27,9 @@ class ChangeImpact {
   const project::Changes& changes_;
   ProjectMap& project_;
   std::multimap<std::string_view, const std::string*> byName_;  ///< Changed paths by file name.
-  std::set<std::string_view> redirectedNames_;  ///< Names of changed symlinks and generated files.
-  std::set<std::string, std::less<>> targets_;  ///< The targets of changed symlinks.
+  std::set<std::string_view> redirectedNames_;            ///< Names of changed symlinks and generated files.
+  std::set<std::string, std::less<>> targets_;            ///< The targets of changed symlinks.
+  std::map<std::string, project::FunctionNames> usesIn_;  ///< By changed source.
   bool changesBuildScript_ = false;
   std::set<std::string> scripts_;                               ///< The changed build scripts.
   std::optional<ProjectMap> earlier_;                           ///< The project with their earlier texts.

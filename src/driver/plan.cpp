@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 
+#include "function_users.h"
 #include "impact.h"
 #include "smemlint/support/error.h"
 
@@ -45,7 +46,11 @@ class Planner {
     findDependents();
     if (options_.shard.index == 1) noteWhatIsLeftOut(inputs.others);
 
+    const auto users = std::make_shared<FunctionUsers>(project_);
     for (auto&& [index, entry] : llvm::enumerate(jobs_)) {
+      entry.second.findUsers = [users](const FileResult& first, AnalysisRequest& request) {
+        users->addTo(request, first);
+      };
       if (index % options_.shard.count == options_.shard.index - 1)
         plan_.jobs.push_back(std::move(entry.second));
     }

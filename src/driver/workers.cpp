@@ -24,6 +24,10 @@ constexpr int kLimitCheckMilliseconds = 50;
 std::string serve(const AnalysisRequest& request, const Analyzer& analyze) {
   // Use one malloc arena: a second one needs a system call every few pages.
   mallopt(M_ARENA_MAX, 1);
+  // Each query of Z3 takes and frees megabytes. Keep them, since fresh pages cost as much as the query.
+  constexpr int kKeptBytes = 32 << 20;
+  mallopt(M_MMAP_THRESHOLD, kKeptBytes);
+  mallopt(M_TRIM_THRESHOLD, 2 * kKeptBytes);
   FileResult result;
   llvm::thread(std::optional(kStackBytes), [&] {
     try {

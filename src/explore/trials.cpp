@@ -106,6 +106,7 @@ facts::LaunchDescription describeLaunch(const LaunchOrigin& origin, const Launch
   launchInfo.launcher = facts::withoutTemplateArguments(host.frames[frame].function);
   while (frame != 0 && host.frames[frame].library) frame = host.frames[frame].parent;
   launchInfo.launchCall = host.placeIn(frame, instr.site);
+  launchInfo.caller = host.frames.front().call;
   launchInfo.launch = host.sites[instr.site].where;
   launchInfo.size = host.sites[instr.index].where;
   launchInfo.sizeText = host.sites[instr.index].text;

@@ -18,23 +18,6 @@ struct ScratchTerms {
   Terms terms{1, budget};
 };
 
-/// Whether an operand is a multiple of an input that no other operand depends on, such as `bytes` or an
-/// element's size. Nothing in sight then relates it to the kernel's sizes.
-bool isGivenByCaller(const Terms& terms, const LaunchTerms& launch, unsigned position) {
-  std::vector<Term> others;
-  for (const auto& [other, term] : launch.operands) {
-    if (other != position) others.push_back(term);
-  }
-  const std::vector<Term> related = symbolsUnder(terms, others);
-  const std::function<bool(Term)> isFreeFactor = [&](Term term) {
-    const Node& node = terms[term];
-    if (node.kind == Node::Kind::Symbol) return !llvm::is_contained(related, term);
-    return (node.op == ir::Op::Convert && isFreeFactor(node.args[0])) ||
-           (node.op == ir::Op::Mul && (isFreeFactor(node.args[0]) || isFreeFactor(node.args[1])));
-  };
-  return isFreeFactor(launch.operands.at(position));
-}
-
 bool holdUnder(Terms& terms, llvm::ArrayRef<Term> conditions, const std::map<Term, std::int64_t>& values) {
   Substitution evaluate(terms, kRank,
                         [&](Term symbol) { return terms.constant(terms[symbol].type, values.at(symbol)); });
@@ -122,10 +105,6 @@ LaunchSpec LaunchFormula::specOf(const LaunchAlternative& alternative, llvm::Arr
   std::vector<Term> operands;
   for (const unsigned position : positions)
     operands.push_back(part.operands[position] = alternative.terms.operands.at(position));
-  if (part.operands.contains(ir::kDynamicBytes) && isGivenByCaller(terms_, part, ir::kDynamicBytes)) {
-    std::erase(operands, part.operands.at(ir::kDynamicBytes));
-    part.operands.erase(ir::kDynamicBytes);
-  }
   // Leaving out guards, and then operands, only adds launches.
   const auto isTooLarge = [&](Term term) {
     return terms_.termsUnder(term).size() > limits::kLaunchSpecTerms;

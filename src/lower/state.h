@@ -68,6 +68,8 @@ struct FileContext {
   LoweringLimits limits;
   llvm::DenseMap<const FunctionDecl*, std::uint32_t> kernelIds;
   std::uint32_t lastKernelId = 0;
+  /// A function of another file whose calls are lowered as launches, to show their arguments.
+  const FunctionDecl* watched = nullptr;
   /// The variables, of the functions in `scanned`, that may be assigned or have their address taken.
   llvm::DenseSet<const ValueDecl*> addressed;
   llvm::DenseSet<const FunctionDecl*> scanned;

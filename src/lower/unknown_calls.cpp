@@ -179,6 +179,18 @@ void UnknownCallLowering::clobberPointees(Value object, QualType type, const Cal
 }
 
 Value UnknownCallLowering::callUnknownOnHost(const Call& call, const std::string& name) {
+  if (file.watched != nullptr && declaresSameEntity(call.callee, file.watched)) {
+    ir::Instr instr{
+        .op = Op::Launch, .site = site(call.range), .args = {constants.functionAddress(*call.callee)}};
+    instr.args.resize(ir::kFirstArgument, build.u32(1));
+    for (const Call::Argument& given : call.args) {
+      if (given.type->isReferenceType())
+        instr.args.push_back(given.value);
+      else
+        llvm::append_range(instr.args, memory.scalars(given, call.range));
+    }
+    build.emit(std::move(instr));
+  }
   SmallVector<Value> operands = operandsOf(call);
   // These APIs only query or tune a kernel.
   const bool launchesNothing = name.starts_with("cudaFunc") || name.starts_with("cudaOccupancy");

@@ -16,17 +16,6 @@ namespace fs = llvm::sys::fs;
 namespace path = llvm::sys::path;
 using llvm::StringRef;
 
-/// The part of `other` below the innermost folder that also holds `file`.
-StringRef wayTo(StringRef file, StringRef other) {
-  const std::size_t alike = std::ranges::mismatch(file, other).in1 - file.begin();
-  return other.substr(file.take_front(alike).rfind('/') + 1);
-}
-
-/// The steps up from `file` to a folder that also holds `other`, and then those down to it.
-std::pair<std::size_t, std::size_t> distance(StringRef file, StringRef other) {
-  return {wayTo(other, file).count('/'), wayTo(file, other).count('/')};
-}
-
 }  // namespace
 
 HeaderFinder::HeaderFinder(std::string root, std::vector<std::string> systemFolders, IncludeScanner& scanner,
@@ -91,7 +80,7 @@ FoundHeaders HeaderFinder::find(const std::string& source, std::span<const std::
   }
   std::ranges::stable_sort(found.folders, {}, [&](const FoundHeaders::Folder& folder) {
     return std::pair(llvm::find(preferred, folder.path) - preferred.begin(),
-                     distance(source, folder.path + '/'));
+                     distanceBetween(source, folder.path + '/'));
   });
   return found;
 }
@@ -134,8 +123,8 @@ HeaderFinder::Resolution HeaderFinder::resolve(const IncludeScanner::Include& in
     Resolution generated = nearest(path::filename(name).str() + suffix, includer);
     generated.isTemplate = true;
     if (!generated.file.empty() &&
-        (header.file.empty() ||
-         (!ending.contains('/') && distance(includer, generated.file) < distance(includer, header.file))))
+        (header.file.empty() || (!ending.contains('/') && distanceBetween(includer, generated.file) <
+                                                              distanceBetween(includer, header.file))))
       header = std::move(generated);
   }
   header.name = name;
@@ -155,10 +144,12 @@ HeaderFinder::Resolution HeaderFinder::nearest(const std::string& ending, const 
                          namesOtherPlatform);
   });
   if (files.empty()) return {};
-  std::ranges::stable_sort(files, {}, [&](const std::string& file) { return distance(includer, file); });
+  std::ranges::stable_sort(files, {},
+                           [&](const std::string& file) { return distanceBetween(includer, file); });
   Resolution header{.file = files.front()};
   for (const std::string& file : llvm::drop_begin(files)) {
-    if (distance(includer, file) != distance(includer, header.file) || !header.rival.empty()) break;
+    if (distanceBetween(includer, file) != distanceBetween(includer, header.file) || !header.rival.empty())
+      break;
     if (currentText(file, {}) != currentText(header.file, {})) header.rival = file;
   }
   return header;

@@ -6,6 +6,8 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 
+#include <algorithm>
+
 #include "smemlint/support/error.h"
 
 namespace smemlint {
@@ -52,6 +54,15 @@ std::string rootOf(const std::string& file, const std::string& directory) {
   if (std::string repository = repositoryOf(file); !repository.empty()) return repository;
   return !directory.empty() && liesUnder(file, directory) ? directory
                                                           : llvm::sys::path::parent_path(file).str();
+}
+
+std::string_view wayTo(std::string_view file, std::string_view other) {
+  const std::size_t alike = std::ranges::mismatch(file, other).in1 - file.begin();
+  return other.substr(file.substr(0, alike).rfind('/') + 1);
+}
+
+std::pair<std::size_t, std::size_t> distanceBetween(std::string_view file, std::string_view other) {
+  return {std::ranges::count(wayTo(other, file), '/'), std::ranges::count(wayTo(file, other), '/')};
 }
 
 std::string displayPath(std::string_view path, std::string_view directory) {

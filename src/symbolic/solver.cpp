@@ -22,6 +22,9 @@ constexpr std::uint64_t kStepsPerQuery = 150'000;
 /// Operands below this limit are split into bits, to keep products and masks linear.
 constexpr std::int64_t kSmall = 1 << 11;
 
+/// A division is split into cases if its divisor has at most this many values.
+constexpr std::uint64_t kFewDivisors = 16;
+
 /// Values of Z3's `arith.solver`. Simplex is usually several times faster; Lra handles remainders better.
 enum class Z3ArithmeticSolver : std::uint8_t { Simplex = 2, Lra = 6 };
 
@@ -150,12 +153,17 @@ class Z3Translator {
       case Op::Shr: return shifts && plain ? std::optional(a / power(right.low)) : std::nullopt;
       case Op::Div:
       case Op::Rem: {
-        if (!plain || !right.isPoint() || right.low <= 0) return std::nullopt;
-        const expr divisor = literal(right.low);
-        const auto of = [&](const expr& value) {
-          return node.op == Op::Div ? value / divisor : z3::mod(value, divisor);
+        if (!plain || right.low <= 0 || right.steps() >= kFewDivisors) return std::nullopt;
+        const auto by = [&](std::int64_t number) {
+          const auto of = [&](const expr& value) {
+            return node.op == Op::Div ? value / literal(number) : z3::mod(value, literal(number));
+          };
+          return left.low >= 0 ? of(a) : z3::ite(a >= 0, of(a), -of(-a));
         };
-        return left.low >= 0 ? of(a) : z3::ite(a >= 0, of(a), -of(-a));
+        expr result = by(right.low);
+        for (std::int64_t divisor = right.high; divisor > right.low; divisor -= right.stride)
+          result = z3::ite(b == literal(divisor), by(divisor), result);
+        return result;
       }
       case Op::And:
       case Op::Or:

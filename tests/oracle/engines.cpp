@@ -4,6 +4,7 @@
 #include "harness/catch.h"
 #include "harness/workspace.h"
 #include "smemlint/analysis/examine.h"
+#include "smemlint/facts/witness.h"
 #include "smemlint/lower/translate.h"
 #include "smemlint/prove/prove.h"
 
@@ -25,6 +26,20 @@ std::optional<Witness> firstWitness(const analysis::KernelAnalysis& examination,
   return witness;
 }
 
+std::vector<FaultyLaunch> faultyLaunches(const analysis::KernelAnalysis& examination) {
+  std::vector<facts::Hazard> hazards = examination.facts.hazards;
+  if (examination.counterexample) hazards.push_back(*examination.counterexample);
+  const std::vector types(examination.facts.program().params.size(), ir::Type::I64);
+  std::vector<FaultyLaunch> launches;
+  for (const facts::Hazard& hazard : hazards) {
+    if (!hazard.contradictsProof() && !hazard.isOverrun()) continue;
+    const facts::LaunchInputs inputs = hazard.witness->stimulus(types);
+    launches.push_back(
+        {inputs.grid, inputs.block, inputs.dynamicBytes, inputs.arguments, !hazard.isGuessed()});
+  }
+  return launches;
+}
+
 Answer ask(const ir::Kernel& kernel, const ir::KernelCallers& launchers, const Question& question,
            launch::HostSliceCache& hosts) {
   const analysis::KernelTask task{
@@ -38,7 +53,8 @@ Answer ask(const ir::Kernel& kernel, const ir::KernelCallers& launchers, const Q
       prove::prove(kernel.program, ir::Slicer(kernel.program), symbolic::LaunchCase{question.shape},
                    {.steps = prove::stepsFor(1, true), .suspects = false});
   return {alone.holds, result.verdict() == Verdict::Proved, result.reason,
-          firstWitness(examination, question.memory)};
+          firstWitness(examination, question.memory),
+          question.listsLaunches ? faultyLaunches(examination) : std::vector<FaultyLaunch>()};
 }
 
 }  // namespace

@@ -19,6 +19,7 @@ struct Question {
   Dim3 shape;             ///< For the prover alone.
   bool launched = false;  ///< By host code. If not, the whole product is told the shape too.
   Memory memory = Memory::Shared;
+  bool listsLaunches = false;
 };
 
 /// A race, or a fault at a barrier.
@@ -28,11 +29,21 @@ struct Witness {
   std::map<std::string, std::int64_t> values;  ///< Those that it states.
 };
 
+/// The launch of a race or an overrun.
+struct FaultyLaunch {
+  Dim3 grid;
+  Dim3 block;
+  std::uint64_t dynamicBytes = 0;
+  std::vector<std::int64_t> arguments;
+  bool isAlarm = false;
+};
+
 struct Answer {
-  bool proverHolds = false;        ///< For any arguments, with no help from the scenarios.
-  bool proved = false;             ///< The final verdict.
-  std::string reason;              ///< For that verdict.
-  std::optional<Witness> witness;  ///< The first.
+  bool proverHolds = false;                  ///< For any arguments, with no help from the scenarios.
+  bool proved = false;                       ///< The final verdict.
+  std::string reason;                        ///< For that verdict.
+  std::optional<Witness> witness;            ///< The first.
+  std::vector<FaultyLaunch> faultyLaunches;  ///< On request.
 };
 
 /// The number in an environment variable.

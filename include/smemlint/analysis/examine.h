@@ -26,7 +26,8 @@ struct KernelAnalysis {
   std::set<Dim3> assumedShapes;  ///< Block shapes that the proof assumed; no launch gives them.
   /// A hazard that occurs only under the prover's inputs.
   std::optional<facts::Hazard> counterexample;
-  std::string scenarios;  ///< What was run, on request.
+  bool restsOnCallers = false;  ///< Launches or calls in other files could change the result.
+  std::string scenarios;        ///< What was run, on request.
 };
 
 /// Simulates one kernel and tries to prove it. `hosts` and `memo` are only caches.

@@ -23,6 +23,7 @@ struct KernelOutcome {
   std::uint64_t dynamicAlignment = 1;
   std::vector<Finding> findings;  ///< Their repairs are not yet turned into text edits.
   std::string scenarios;
+  bool restsOnCallers = false;  ///< Launches or calls in other files could change it.
 };
 
 /// Caches each kernel's outcome across edits of a file.

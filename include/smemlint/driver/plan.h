@@ -48,6 +48,9 @@ struct PlanOptions {
   SystemFolders systemFolders;
 };
 
+/// Adds to a request the other sources that may use what its `first` result wants to know more of.
+using UserFinder = std::function<void(const FileResult& first, AnalysisRequest& request)>;
+
 /// The parses of one file.
 struct Job {
   std::vector<AnalysisRequest> builds;           ///< One request per set of flags; never empty.
@@ -56,6 +59,7 @@ struct Job {
   /// Headers that the file seems to include. Each is parsed alone if no file uses it.
   std::vector<std::shared_ptr<const AnalysisRequest>> headers;
   bool onlyForHeaders = false;  ///< The file is parsed only to check its headers.
+  UserFinder findUsers;
 
   [[nodiscard]] const ParseOptions& parse() const { return builds.front().parse; }
 };

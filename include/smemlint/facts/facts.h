@@ -64,6 +64,7 @@ struct LaunchDescription {
   Dim3 blockIndex{0, 0, 0};
   Location launch;       ///< The launch statement; invalid if none was found.
   Location launchCall;   ///< The innermost non-library call that leads to the launch.
+  Location caller;       ///< The call in another file that gives the launcher its arguments.
   std::string launcher;  ///< The function that holds the launch.
   Location size;         ///< The launch's third argument, if it has one.
   std::string sizeText;

@@ -56,6 +56,10 @@ inline constexpr std::uint64_t kEnumeratedShapes = 32;
 inline constexpr unsigned kHostSolutions = 4;
 /// Inputs from the solver stay below this where they can, so that their runs are short.
 inline constexpr std::int64_t kLargestSolvedInput = 1 << 14;
+/// The most other files that are parsed for the launches of one kernel, or the calls of one launcher.
+inline constexpr std::size_t kUsersPerFunction = 4;
+/// The most sets of arguments from other files with which a launcher is followed.
+inline constexpr std::size_t kCallsPerLauncher = 12;
 inline constexpr std::size_t kAssumedShapes = 5;
 
 // Runs. A step is one instruction of one thread; a few hundred million take a second. The ledger names each

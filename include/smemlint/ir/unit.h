@@ -51,6 +51,9 @@ struct KernelCallers {
   std::vector<Lazy> sideEntries;
   std::vector<Lazy> innermost;    ///< The functions that name the kernel.
   bool giveDynamicBytes = false;  ///< Some launch passes a non-zero dynamic shared size.
+  /// The names by which other files can add to these: the kernel's own if nothing launches it, or else those
+  /// of its launchers.
+  std::vector<std::string> externalNames;
 };
 
 }  // namespace smemlint::ir

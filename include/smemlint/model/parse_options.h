@@ -25,6 +25,15 @@ struct TextOrigin {
 /// Who has named the architectures.
 enum class ArchSource : std::uint8_t { None, BuildFiles, User };
 
+/// Another source of the repository, which may launch a kernel of the file or call one of its launchers.
+struct OtherSource {
+  std::string file;
+  std::vector<std::string> flags;
+  std::map<std::string, std::string> generated;
+  Toolchain toolchain;
+  std::set<std::string> names;  ///< The functions of the file that it uses.
+};
+
 struct ParseOptions {
   std::string file;       ///< An absolute path.
   std::string directory;  ///< Relative paths in `flags` start here.
@@ -44,6 +53,8 @@ struct ParseOptions {
   std::string cacheFolder;                       ///< Empty disables the cache.
   std::vector<std::string> instances;            ///< Kernel template instantiations to add.
   std::set<std::string> headers;  ///< Canonical paths of the headers checked through this file.
+  std::vector<OtherSource> otherSources;
+  std::set<std::string> usedTooWidely;  ///< Functions with users that `otherSources` leaves out.
   /// `overlays` replaces `file` by CUDA source taken from one of its string literals.
   bool embedded = false;
   std::vector<TextOrigin> origins;           ///< An embedded program's source map, if it needs one.

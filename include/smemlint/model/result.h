@@ -52,6 +52,9 @@ struct FileResult {
   /// Headers checked through this file whose device templates it never uses.
   std::vector<std::string> idleHeaders;
   OtherBuilds otherBuilds;
+  /// Kernels with no launch in the file, and launchers whose arguments decide a result.
+  std::vector<std::string> wantedKernels;
+  std::vector<std::string> wantedLaunchers;
   bool errorsBearOnKernels = false;  ///< A compile error may affect a kernel or launch.
   bool hasDeviceCode = true;
   std::string failure;  ///< Why the file could not be parsed at all.

@@ -24,6 +24,11 @@ std::string repositoryOf(std::string_view path);
 /// A file's repository, else `directory` if it contains the file, else its folder.
 std::string rootOf(const std::string& file, const std::string& directory);
 
+/// The part of `other` below the innermost folder that also holds `file`.
+std::string_view wayTo(std::string_view file, std::string_view other);
+/// The steps up from `file` to a folder that also holds `other`, and then those down to it.
+std::pair<std::size_t, std::size_t> distanceBetween(std::string_view file, std::string_view other);
+
 /// `path` relative to `directory` if it lies under it, else unchanged.
 std::string displayPath(std::string_view path, std::string_view directory);
 

@@ -72,6 +72,26 @@ bool hasSameWitness(const HazardEvidence& e, const ScenarioRun& other) {
          threadOf(other, there.second) == threadOf(e.trial, e.seen.hazard.second);
 }
 
+/// True if a store's index is the thread's own modulo some sizes, while its guard multiplies those by one
+/// more. As long as that one exceeds 1, some threads share an element, though a run may not have their
+/// blocks.
+bool dropsADimension(const HazardEvidence& e) {
+  const auto wrapsAtSize = [&](const ir::Instr& instr) {
+    return instr.op == ir::Op::Rem && !e.plan.values[instr.args[1]].constant;
+  };
+  const Taint ofIndex = addressesOf(e) & kInputs;
+  Taint sizes = 0;
+  for (const InputTable::Input& input : e.trial.inputs) sizes |= input.type != ir::Type::Ptr ? input.bit : 0;
+  const auto isWiderGuard = [&](Pc branch) {
+    const Taint guard = e.trial.run.coverage[branch].taint;
+    return (guard & kBlockIndex) != 0 && (ofIndex & sizes & ~guard) == 0 &&
+           (guard & e.trial.launch.gridTaint() & kInputs & ~ofIndex) != 0;
+  };
+  return e.trial.origin.host != nullptr && e.seen.first == e.seen.second && (addressesOf(e) & kData) == 0 &&
+         llvm::any_of(e.plan.code, wrapsAtSize) &&
+         llvm::any_of(e.plan.controllers(e.seen.first), isWiderGuard);
+}
+
 }  // namespace
 
 bool needsLoadedIndicesToMeet(const HazardEvidence& e) {
@@ -84,7 +104,7 @@ bool needsSizesToCoincide(const HazardEvidence& e) {
   const bool followsFromOne = std::has_single_bit(e.seen.taint & kInputs) && e.trial.origin.host != nullptr &&
                               !e.trial.origin.shapeAssumed;
   if ((addressesOf(e) & kInputs) == 0 || updatesAtLoadedIndex(e) || followsFromOne ||
-      blocksRepeatEachOther(e))
+      blocksRepeatEachOther(e) || dropsADimension(e))
     return false;
   const auto others = llvm::make_filter_range(e.trials, [&](const ScenarioRun& other) {
     return isComparable(e, other) && other.scenario.values != e.trial.scenario.values;
@@ -94,7 +114,7 @@ bool needsSizesToCoincide(const HazardEvidence& e) {
 }
 
 bool goesAwayWithOtherSizes(const HazardEvidence& e) {
-  return (addressesOf(e) & kInputs) != 0 && !updatesAtLoadedIndex(e) &&
+  return (addressesOf(e) & kInputs) != 0 && !updatesAtLoadedIndex(e) && !dropsADimension(e) &&
          llvm::any_of(e.trials, [&](const ScenarioRun& other) {
            return isComparable(e, other) && !other.run.cutShort &&
                   other.scenario.values != e.trial.scenario.values && !shows(other, e.seen);

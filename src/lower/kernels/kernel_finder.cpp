@@ -3,6 +3,7 @@
 #include "instantiate.h"
 #include "launchers.h"
 #include "other_builds.h"
+#include "other_sources.h"
 #include "smemlint/parse/hidden_kernels.h"
 #include "smemlint/parse/instances.h"
 #include "smemlint/parse/parse.h"
@@ -120,11 +121,6 @@ SourceLocation HostDifferences::difference(const FunctionDecl& function) {
   return runsOnHost(function) && variation_.affects(function) ? function.getLocation() : SourceLocation();
 }
 
-/// A key that identifies a function across parses of its file.
-std::string signature(const FunctionDecl& function) {
-  return displayName(function) + function.getType().getAsString() + plainQualifiedName(function);
-}
-
 class HostParse {
  public:
   HostParse(const ParsedFile& parsed, const ParseOptions& options)
@@ -191,6 +187,7 @@ class KernelFinder {
     hasKernels_ = llvm::any_of(roots_, [](const EntryPoint& root) { return isKernel(*root.function); });
     std::erase_if(roots_,
                   [&](const EntryPoint& root) { return options_.settledKernels.contains(keyOf(root)); });
+    otherSources_.emplace(file_, options_, report);
     if (!findHostDifferences() || !handOverWithHostSide(consume, report)) handOver(consume, nullptr);
     for (const DroppedKernel& lost : findLostKernels(parsed_, file_.sources))
       report.lostKernels.push_back({file_.sources.locate(lost.where), lost.name});
@@ -268,6 +265,7 @@ class KernelFinder {
                      "this host code depends on __CUDA_ARCH__, and was read as the device sees it");
     }
     ledger.add(unfollowed);
+    otherSources_->complete(*root.function, launchers_.outermost(), own, ledger);
     return own;
   }
 
@@ -415,6 +413,7 @@ class KernelFinder {
   DroppedCode lost_;
   LauncherFinder launchers_;
   BuildDifferences otherBuilds_;
+  std::optional<OtherSources> otherSources_;
   std::vector<std::pair<Function, std::size_t>> configured_;
   std::vector<EntryPoint> roots_;
   llvm::SetVector<Function> reached_;

@@ -25,6 +25,11 @@ void collectSizedLaunches(const Stmt* code, llvm::DenseSet<const Decl*>& kernels
 
 }  // namespace
 
+std::string signature(const FunctionDecl& function) {
+  return displayName(function) + function.getType().getCanonicalType().getAsString() +
+         plainQualifiedName(function);
+}
+
 /// A function's callers; none for a kernel, whose launches do not depend on who launched it.
 ArrayRef<CallGraph::Function> LauncherFinder::callersOf(Function function) {
   return isKernel(*function) ? ArrayRef<Function>() : file_.graph.callers(function);
@@ -46,6 +51,7 @@ ir::KernelCallers LauncherFinder::find(Function kernel, ir::Ledger& ledger) {
   onTheWay_.insert(kernel);
 
   ir::KernelCallers result;
+  outermost_.clear();
   llvm::SetVector<Function> level(llvm::from_range, file_.graph.callers(kernel));
   for (const Function function : level) {
     result.innermost.push_back(lazily(function));
@@ -60,7 +66,7 @@ ir::KernelCallers LauncherFinder::find(Function kernel, ir::Ledger& ledger) {
       const ArrayRef<Function> callers =
           height == limits::kCallerHeight ? ArrayRef<Function>() : callersOf(function);
       if (callers.empty())
-        result.outermost.push_back(lazily(function));
+        result.outermost.push_back(lazily(outermost_.emplace_back(function)));
       else if (mayBeCalledUnseen(function))
         result.sideEntries.push_back(lazily(function));
       for (const Function caller : callers) {

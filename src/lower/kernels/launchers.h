@@ -7,6 +7,9 @@
 
 namespace smemlint::lower {
 
+/// A key that identifies a function across parses and files.
+std::string signature(const FunctionDecl& function);
+
 /// Finds the code that leads to the launches of each kernel.
 class LauncherFinder {
  public:
@@ -16,6 +19,8 @@ class LauncherFinder {
 
   /// Finds the host code that launches `kernel`. Records launches that it cannot trace as gaps in `ledger`.
   ir::KernelCallers find(Function kernel, ir::Ledger& ledger);
+  /// The functions behind KernelCallers::outermost of the latest find().
+  [[nodiscard]] ArrayRef<Function> outermost() const { return outermost_; }
   /// The kernel and its transitive callers.
   llvm::SetVector<Function> leadingTo(Function kernel);
 
@@ -30,6 +35,7 @@ class LauncherFinder {
 
   FileContext& file_;
   const DroppedCode& lost_;
+  std::vector<Function> outermost_;
   llvm::SetVector<Function> onTheWay_;
   llvm::DenseSet<Function> scanned_;
   llvm::DenseSet<const Decl*> givenDynamicBytes_;  ///< Kernels launched with dynamic shared memory.

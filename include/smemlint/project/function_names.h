@@ -1,0 +1,17 @@
+#pragma once
+
+#include <llvm/ADT/StringSet.h>
+
+namespace smemlint::project {
+
+/// The functions that a source seems to define and use. It is judged by its tokens alone, to choose what is
+/// worth parsing.
+struct FunctionNames {
+  static FunctionNames in(llvm::StringRef text);
+
+  llvm::StringSet<> defined;
+  llvm::StringSet<> called;     ///< Also the kernels that are launched.
+  llvm::StringSet<> addressed;  ///< What follows `&`, or is an argument of a call that launches a kernel.
+};
+
+}  // namespace smemlint::project

@@ -1,0 +1,80 @@
+#include "function_users.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Path.h>
+
+#include "smemlint/ir/limits.h"
+
+namespace smemlint::driver {
+
+std::vector<FunctionUsers::Source>& FunctionUsers::sourcesUnder(const std::string& root) {
+  const auto [sources, isNew] = sources_.try_emplace(root);
+  if (!isNew) return sources->second;
+  const auto isCode = [](const std::string& file) {
+    return project::isCudaFile(file) || project::isHeader(file) ||
+           llvm::is_contained({".c", ".cc", ".cpp", ".cxx"}, llvm::sys::path::extension(file));
+  };
+  for (const Input& input : project_->search().find(root, {.wants = isCode, .entersRepositories = false})) {
+    if (std::optional<std::string> text = currentText(input.file, project_->options().unsaved))
+      sources->second.push_back({input.file, std::move(*text)});
+  }
+  return sources->second;
+}
+
+FunctionUsers::Users FunctionUsers::usersOf(const std::string& name, bool isKernel, const std::string& file,
+                                            const std::set<std::string>& own) {
+  std::vector<const Source*> mentioning;
+  std::vector<std::string> namesakes;
+  for (Source& source : sourcesUnder(rootOf(file, project_->options().directory))) {
+    if (!llvm::StringRef(source.text).contains(name) || own.contains(canonicalPath(source.file))) continue;
+    if (!source.names) source.names = project::FunctionNames::in(source.text);
+    if (source.names->defined.contains(name))
+      namesakes.push_back(source.file);
+    else if ((source.names->called.contains(name) || source.names->addressed.contains(name)) &&
+             !project_->options().settingsFor(source.file).excluded)
+      mentioning.push_back(&source);
+  }
+  Users users;
+  for (const Source* source : mentioning) {
+    // Two programs in one repository may have namesakes. A user belongs to the nearest.
+    if (llvm::any_of(namesakes, [&](const std::string& other) {
+          return distanceBetween(source->file, other) < distanceBetween(source->file, file);
+        }))
+      continue;
+    users.takeAddress |= source->names->addressed.contains(name);
+    if (!isKernel && !source->names->called.contains(name)) continue;
+    if (project::isHeader(source->file))
+      llvm::append_range(users.files,
+                         project_->includersOf(canonicalPath(source->file), /*orAnything=*/false));
+    else
+      users.files.push_back(source->file);
+  }
+  std::erase_if(users.files, [&](const std::string& user) { return own.contains(canonicalPath(user)); });
+  std::ranges::sort(users.files, {},
+                    [&](const std::string& user) { return std::pair(distanceBetween(file, user), user); });
+  users.files.erase(llvm::unique(users.files), users.files.end());
+  return users;
+}
+
+void FunctionUsers::addTo(AnalysisRequest& request, const FileResult& first) {
+  ParseOptions& parse = request.parse;
+  std::set<std::string> own(first.includedFiles.begin(), first.includedFiles.end());
+  own.insert(canonicalPath(parse.file));
+  std::map<std::string, std::set<std::string>> namesUsedBy;
+  std::map<std::string, bool> wanted;
+  for (const std::string& name : first.wantedLaunchers) wanted[name] = false;
+  for (const std::string& name : first.wantedKernels) wanted[name] = true;
+  for (const auto& [name, isKernel] : wanted) {
+    const Users users = usersOf(name, isKernel, parse.file, own);
+    if (users.files.size() > limits::kUsersPerFunction || (!isKernel && users.takeAddress))
+      parse.usedTooWidely.insert(name);
+    for (const std::string& user : llvm::ArrayRef(users.files).take_front(limits::kUsersPerFunction))
+      namesUsedBy[user].insert(name);
+  }
+  for (auto& [user, names] : namesUsedBy) {
+    const ParseOptions& theirs = project_->jobFor(user).parse();
+    parse.otherSources.push_back({user, theirs.flags, theirs.generated, theirs.toolchain, std::move(names)});
+  }
+}
+
+}  // namespace smemlint::driver

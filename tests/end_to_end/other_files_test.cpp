@@ -1,0 +1,83 @@
+#include "harness/catch.h"
+#include "harness/reports.h"
+#include "harness/repository.h"
+
+namespace smemlint::test {
+namespace {
+
+/// Correct for up to 32 threads, racy beyond, and out of bounds past 256.
+constexpr const char* kKernel = R"(__global__ void mirror(float* g) {
+  __shared__ float s[256];
+  s[threadIdx.x] = g[threadIdx.x];
+  __syncwarp();
+  g[threadIdx.x] = s[blockDim.x - 1 - threadIdx.x];
+}
+)";
+constexpr const char* kLauncher = "void flip(float* g, int threads) { mirror<<<1, threads>>>(g); }\n";
+
+std::string launchOf(int threads) {
+  return fmt::format("__global__ void mirror(float* g);\nvoid run(float* g) {{ mirror<<<1, {}>>>(g); }}\n",
+                     threads);
+}
+
+struct Files : Repository {
+  [[nodiscard]] Json mirror(Strings arguments = {"."}) const {
+    arguments.emplace_back("--format=json");
+    return kernelNamed(Json::parse(smemlint(arguments).out), "mirror");
+  }
+};
+
+TEST_CASE_METHOD(Files, "a launch in another file decides, whichever files are named") {
+  write("kernel.cu", kKernel);
+  write("host.cu", launchOf(32));
+  CHECK(mirror()["verdict"].text() == "proved");
+  CHECK_THAT(mirror()["reason"].text(), contains("other files are taken to be all"));
+  CHECK(mirror({"kernel.cu"})["reason"].text() == mirror()["reason"].text());
+
+  write("more.cu", launchOf(64));
+  CHECK(findings({"kernel.cu"}) == Strings{"kernel.cu:5 shared-race"});
+}
+
+TEST_CASE_METHOD(Files, "a launch belongs to the nearest kernel of its name") {
+  for (const auto& [folder, threads] : {std::pair("narrow", 32), std::pair("wide", 64)}) {
+    write(fmt::format("{}/kernel.cu", folder), kKernel);
+    write(fmt::format("{}/host.cu", folder), launchOf(threads));
+  }
+  CHECK(findings({"."}) == Strings{"wide/kernel.cu:5 shared-race"});
+}
+
+TEST_CASE_METHOD(Files, "a kernel with internal linkage has no launch elsewhere") {
+  write("kernel.cu", std::string("static ") + kKernel);
+  write("host.cu", launchOf(32));
+  CHECK(mirror()["verdict"].text() == "flagged");
+}
+
+TEST_CASE_METHOD(Files, "a changed launch has its kernel checked") {
+  write("kernel.cu", kKernel);
+  write("host.cu", launchOf(32));
+  commit();
+  CHECK(findings({"."}).empty());
+  write("host.cu", launchOf(64));
+  CHECK(findings({"--changed"}) == Strings{"kernel.cu:5 shared-race"});
+}
+
+TEST_CASE_METHOD(Files, "the constants of a caller in C++ reach the launch") {
+  write("kernel.cu", std::string(kKernel) + kLauncher);
+  write("main.cpp", "void flip(float*, int);\nint main() { int warp = 32; flip(nullptr, warp); }\n");
+  CHECK(mirror()["verdict"].text() == "proved");
+  CHECK_THAT(mirror()["reason"].text(), contains("the calls of 'flip'"));
+
+  SECTION("a call with a larger constant is named") {
+    write("tool.cpp", "void flip(float*, int);\nvoid tool() { flip(nullptr, 384); }\n");
+    CHECK(llvm::is_contained(findings({"."}), "kernel.cu:3 shared-out-of-bounds"));
+    CHECK_THAT(smemlint({"."}).out, contains("tool.cpp:2:15: note: with the arguments of this call"));
+  }
+  SECTION("a call with an open value, or the launcher's address, leaves the size open") {
+    const std::string use = GENERATE("void tool(int n) { flip(nullptr, n); }", "auto* exported = &flip;");
+    write("tool.cpp", "void flip(float*, int);\n" + use + "\n");
+    CHECK(mirror()["verdict"].text() == "flagged");
+  }
+}
+
+}  // namespace
+}  // namespace smemlint::test
