@@ -109,7 +109,7 @@ bool restsOnCallers(const KernelRuns& runs, const KernelAnalysis& result) {
 void examineBlock(const explore::KernelContext& context, const KernelTask& task, KernelAnalysis& result) {
   facts::KernelFacts& facts = result.facts;
   std::unique_ptr<exec::ExecutionPlan> plan = planOf(context, ir::SliceContents::Addresses);
-  context.hosts.setKernel(*plan);
+  context.hosts.setKernel(context.kernel.id, *plan);
   describeCode(*plan, facts);
   enterCode(context.slicer.pointsTo(), *plan, facts);
   for (const auto& [kind, where, message] : task.outerLedger) {

@@ -32,7 +32,7 @@ class Partitioner {
  public:
   /// `roots` are the operands to be split, and last the launch's condition.
   Partitioner(Terms& terms, llvm::ArrayRef<Term> roots)
-      : terms_(terms), tests_(testsOf(terms, roots.back())) {
+      : terms_(terms), condition_(roots.back()), tests_(testsOf(terms, roots.back())) {
     for (const Term term : terms.termsUnder(roots)) {
       const Node& node = terms[term];
       if (node.kind != Node::Kind::Apply || !isComparison(node.op)) continue;
@@ -128,6 +128,9 @@ class Partitioner {
       const auto isTested = [&](Term test) { return tests_.contains(test); };
       if (llvm::all_of(testsOf(terms_, term), isTested)) return {{1, term}, {0, terms_.negate(term)}};
     } else if (node.op == Op::Select) {
+      // The launch's condition often leaves one arm, as when the same tests pick the kernel.
+      if (terms_.without(condition_, node.args[0]) == kFalse) return of(node.args[1]);
+      if (terms_.both(condition_, node.args[0]) == kFalse) return of(node.args[2]);
       for (const auto& [value, condition] : of(node.args[1]))
         add(result, value, terms_.both(node.args[0], condition));
       for (const auto& [value, condition] : of(node.args[2]))
@@ -146,6 +149,7 @@ class Partitioner {
   }
 
   Terms& terms_;
+  Term condition_;
   std::set<Term> tests_;                            ///< Those of the launch's condition.
   std::multimap<Term, Term> testsBySymbol_;         ///< All tests, by their newest symbol.
   std::map<Term, std::set<std::int64_t>> guarded_;  ///< The constants that a guard compares each term with.

@@ -18,6 +18,17 @@ struct ScratchTerms {
   Terms terms{1, budget};
 };
 
+/// The condition under which a choice among kernels may be the one at `address`.
+Term mayBe(Terms& terms, Term callee, std::int64_t address, llvm::DenseMap<Term, Term>& known) {
+  const Node node = terms[callee];
+  if (node.op != ir::Op::Select)
+    return terms.constantOf(callee).value_or(address) == address ? kTrue : kFalse;
+  if (const auto entry = known.find(callee); entry != known.end()) return entry->second;
+  const Term then = mayBe(terms, node.args[1], address, known);
+  const Term result = terms.select(node.args[0], then, mayBe(terms, node.args[2], address, known));
+  return known[callee] = result;
+}
+
 bool holdUnder(Terms& terms, llvm::ArrayRef<Term> conditions, const std::map<Term, std::int64_t>& values) {
   Substitution evaluate(terms, kRank,
                         [&](Term symbol) { return terms.constant(terms[symbol].type, values.at(symbol)); });
@@ -55,7 +66,7 @@ std::optional<Dim3> extentsAt(const OperandValues& values, unsigned first) {
 LaunchFormula::LaunchFormula() : budget_(limits::kHostFormulaSteps), terms_(1, budget_) {}
 
 std::unique_ptr<LaunchFormula> LaunchFormula::of(const ir::StandaloneSlice& host,
-                                                 llvm::ArrayRef<ir::Pc> names,
+                                                 llvm::ArrayRef<ir::Pc> names, std::int64_t kernel,
                                                  const llvm::DenseSet<std::uint32_t>& exposed) {
   std::unique_ptr<LaunchFormula> formula(new LaunchFormula);
   Terms& terms = formula->terms_;
@@ -68,6 +79,9 @@ std::unique_ptr<LaunchFormula> LaunchFormula::of(const ir::StandaloneSlice& host
             .trace();
     formula->launches_ = std::move(found.launches);
     for (LaunchTerms& launch : formula->launches_) {
+      llvm::DenseMap<Term, Term> known;
+      launch.condition =
+          terms.both(launch.condition, mayBe(terms, launch.operands.at(ir::kKernel), kernel, known));
       // CUDA refuses a launch that asks for more shared memory than any GPU has, so no conversion has cut the
       // number short. A constant gets a finding instead.
       Term bytes = launch.operands.at(ir::kDynamicBytes);
@@ -77,6 +91,7 @@ std::unique_ptr<LaunchFormula> LaunchFormula::of(const ir::StandaloneSlice& host
       if (!terms.constantOf(bytes))
         launch.condition = terms.both(launch.condition, terms.isBetween(bytes, 0, kMoreThanAnyGpuHas));
     }
+    std::erase_if(formula->launches_, [](const LaunchTerms& launch) { return launch.condition == kFalse; });
     for (const auto& [pc, term] : found.inputs) {
       // A flag is a test of a symbol.
       const Term symbol = terms[term].type == Type::Bool ? terms[term].newestSymbol : term;
@@ -92,7 +107,7 @@ std::unique_ptr<LaunchFormula> LaunchFormula::of(const ir::StandaloneSlice& host
 bool LaunchFormula::isLarge() const { return size_ > limits::kLargeFormulaTerms; }
 
 std::vector<LaunchAlternative> LaunchFormula::alternatives(llvm::ArrayRef<unsigned> positions) {
-  budget_ = ProofBudget(limits::kHostFormulaSteps);
+  budget_ = ProofBudget(limits::kHostFormulaSteps / 4);
   std::vector<LaunchAlternative> all;
   for (const LaunchTerms& launch : launches_)
     llvm::append_range(all, splitByConstants(terms_, launch, positions));

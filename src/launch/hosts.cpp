@@ -43,7 +43,8 @@ std::vector<Pc> HostSliceCache::goals(const ir::HostProgram& host, Op op, std::u
   return found;
 }
 
-void HostSliceCache::setKernel(const ExecutionPlan& kernel) {
+void HostSliceCache::setKernel(std::uint32_t id, const ExecutionPlan& kernel) {
+  kernel_ = id;
   plans_.clear();
   launches_.clear();
   symbols_.clear();
@@ -79,9 +80,10 @@ LaunchFormula* HostSliceCache::formula(const ExecutionPlan& host) {
   // The formula's slice is a part of the plan's, by whose positions it names the inputs.
   for (Pc& position : slice.positions)
     position = llvm::lower_bound(known.positions, position) - known.positions.begin();
-  known.formula =
-      LaunchFormula::of(standaloneSlice(host.program, index.slicer.pointsTo(), std::move(slice.code)),
-                        slice.positions, index.exposed);
+  const auto variable = std::ranges::find(host.program.variables, kernel_, &ir::Variable::kernel);
+  known.formula = LaunchFormula::of(
+      standaloneSlice(host.program, index.slicer.pointsTo(), std::move(slice.code)), slice.positions,
+      addressOf(ir::Space::Variable, variable - host.program.variables.begin()), index.exposed);
   return known.formula->get();
 }
 

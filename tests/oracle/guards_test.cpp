@@ -195,7 +195,6 @@ TEST_CASE(
       const bool isReported = std::ranges::any_of(answers[i].faultyLaunches, &FaultyLaunch::isAlarm);
       CHECK_FALSE((isFaulty && answers[i].proved));
       for (const FaultyLaunch& witness : answers[i].faultyLaunches) CHECK(isPossible(samples[i], witness));
-      fmt::print("MISS {}{}\n", samples[i].source, answers[i].reason);  // DBG
       ++(isFaulty ? faulty : correct);
       reported += isFaulty && isReported ? 1 : 0;
       proved += answers[i].proved ? 1 : 0;

@@ -27,9 +27,10 @@ struct LaunchAlternative {
 /// When a launch statement runs and with which operands, in terms of the inputs of its host code.
 class LaunchFormula {
  public:
-  /// Null if the host code takes too many steps. `names` has the Pc by which each instruction is to be known.
+  /// Null if the host code takes too many steps. `names` has the Pc by which each instruction is to be known,
+  /// and `kernel` the address of the kernel.
   static std::unique_ptr<LaunchFormula> of(const ir::StandaloneSlice& host, llvm::ArrayRef<ir::Pc> names,
-                                           const llvm::DenseSet<std::uint32_t>& exposed);
+                                           std::int64_t kernel, const llvm::DenseSet<std::uint32_t>& exposed);
 
   /// Whether the formula is too costly to use for each of many instantiations.
   [[nodiscard]] bool isLarge() const;

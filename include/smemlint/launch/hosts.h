@@ -34,7 +34,7 @@ class HostSliceCache {
   /// An entry for each place where the kernel's address goes to code or memory that is not followed.
   ir::Ledger escapes(const ir::HostProgram& host, std::uint32_t kernel);
   /// Drops the cached slices. New ones will include the host's writes to the constants that the kernel reads.
-  void setKernel(const ExecutionPlan& kernel);
+  void setKernel(std::uint32_t id, const ExecutionPlan& kernel);
   /// Whether formulas cover a parameter. They do if the kernel's addresses or barriers depend on it.
   [[nodiscard]] bool covers(std::uint32_t parameter) const { return parameters_.contains(parameter); }
 
@@ -66,6 +66,7 @@ class HostSliceCache {
   std::map<const ExecutionPlan*, LaunchFacts> launches_;
   llvm::DenseSet<std::uint32_t> parameters_;  ///< The integer parameters that the kernel's slice reads.
   std::set<std::string> symbols_;
+  std::uint32_t kernel_ = 0;
 };
 
 /// The launch or shared-memory limit request for which `host` was sliced.
