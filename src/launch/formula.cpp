@@ -232,9 +232,12 @@ std::set<ir::Pc> LaunchFormula::limitedInputs() {
         assumeLaunch(scratch.terms, LaunchSpec::of(terms_, launch), {});
     for (const auto& [pc, symbol] : assumed ? inputs_ : std::vector<InputTerm>()) {
       const auto original = llvm::find(originals, symbol);
-      if (original != originals.end() &&
-          scratch.terms[assumed->symbols[original - originals.begin()]].range.high <=
-              limits::kLargestSolvedInput)
+      if (original == originals.end()) continue;
+      // A guard often tests a 64-bit size as an int.
+      const Term input = assumed->symbols[original - originals.begin()];
+      const Term narrow = scratch.terms.convert(Type::I32, input);
+      if (std::min(scratch.terms[input].range.high, scratch.terms[narrow].range.high) <=
+          limits::kLargestSolvedInput)
         found.insert(pc);
     }
   }
