@@ -119,6 +119,9 @@ class Partitioner {
     known = terms_.either(known, condition);
   }
 
+  /// Whether a term is a constant under no condition.
+  bool isOpen(Term term) { return term != kNoTerm && of(term).size() == of(term).count(std::nullopt); }
+
   Partition compute(Term term) {
     if (const auto constant = terms_.constantOf(term)) return {{constant, kTrue}};
     const Node node = terms_[term];
@@ -131,12 +134,14 @@ class Partitioner {
       // The launch's condition often leaves one arm, as when the same tests pick the kernel.
       if (terms_.without(condition_, node.args[0]) == kFalse) return of(node.args[1]);
       if (terms_.both(condition_, node.args[0]) == kFalse) return of(node.args[2]);
+      if (isOpen(node.args[1]) && isOpen(node.args[2])) return {{std::nullopt, kTrue}};
       for (const auto& [value, condition] : of(node.args[1]))
         add(result, value, terms_.both(node.args[0], condition));
       for (const auto& [value, condition] : of(node.args[2]))
         add(result, value, terms_.without(condition, node.args[0]));
       return result;
-    } else if (node.kind == Node::Kind::Apply && isArithmetic(node.op)) {
+    } else if (node.kind == Node::Kind::Apply && isArithmetic(node.op) && !isOpen(node.args[0]) &&
+               !isOpen(node.args[1])) {
       for (const auto& [a, first] : of(node.args[0])) {
         for (const auto& [b, second] :
              node.args[1] != kNoTerm && a ? of(node.args[1]) : Partition{{0, kTrue}})

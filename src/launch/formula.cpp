@@ -66,7 +66,7 @@ std::optional<Dim3> extentsAt(const OperandValues& values, unsigned first) {
 LaunchFormula::LaunchFormula() : budget_(limits::kHostFormulaSteps), terms_(1, budget_) {}
 
 std::unique_ptr<LaunchFormula> LaunchFormula::of(const ir::StandaloneSlice& host,
-                                                 llvm::ArrayRef<ir::Pc> names, std::int64_t kernel,
+                                                 llvm::ArrayRef<ir::Pc> names,
                                                  const llvm::DenseSet<std::uint32_t>& exposed) {
   std::unique_ptr<LaunchFormula> formula(new LaunchFormula);
   Terms& terms = formula->terms_;
@@ -79,9 +79,6 @@ std::unique_ptr<LaunchFormula> LaunchFormula::of(const ir::StandaloneSlice& host
             .trace();
     formula->launches_ = std::move(found.launches);
     for (LaunchTerms& launch : formula->launches_) {
-      llvm::DenseMap<Term, Term> known;
-      launch.condition =
-          terms.both(launch.condition, mayBe(terms, launch.operands.at(ir::kKernel), kernel, known));
       // CUDA refuses a launch that asks for more shared memory than any GPU has, so no conversion has cut the
       // number short. A constant gets a finding instead.
       Term bytes = launch.operands.at(ir::kDynamicBytes);
@@ -91,7 +88,6 @@ std::unique_ptr<LaunchFormula> LaunchFormula::of(const ir::StandaloneSlice& host
       if (!terms.constantOf(bytes))
         launch.condition = terms.both(launch.condition, terms.isBetween(bytes, 0, kMoreThanAnyGpuHas));
     }
-    std::erase_if(formula->launches_, [](const LaunchTerms& launch) { return launch.condition == kFalse; });
     for (const auto& [pc, term] : found.inputs) {
       // A flag is a test of a symbol.
       const Term symbol = terms[term].type == Type::Bool ? terms[term].newestSymbol : term;
@@ -100,11 +96,27 @@ std::unique_ptr<LaunchFormula> LaunchFormula::of(const ir::StandaloneSlice& host
   } catch (const ProofDeclined&) {
     return nullptr;
   }
-  formula->size_ = terms.mark();
+  formula->isLarge_ = terms.mark() > limits::kLargeFormulaTerms;
   return formula;
 }
 
-bool LaunchFormula::isLarge() const { return size_ > limits::kLargeFormulaTerms; }
+LaunchFormula::LaunchFormula(const LaunchFormula& all, std::int64_t address)
+    : budget_(limits::kHostFormulaSteps),
+      terms_(all.terms_, budget_),
+      isLarge_(all.isLarge_),
+      launches_(all.launches_),
+      inputs_(all.inputs_) {
+  llvm::DenseMap<Term, Term> known;
+  try {
+    for (LaunchTerms& launch : launches_)
+      launch.condition =
+          terms_.both(launch.condition, mayBe(terms_, launch.operands.at(ir::kKernel), address, known));
+  } catch (const ProofDeclined&) {
+    // Out of steps: the launches of other kernels stay, and are told apart by their callee.
+    return;
+  }
+  std::erase_if(launches_, [](const LaunchTerms& launch) { return launch.condition == kFalse; });
+}
 
 std::vector<LaunchAlternative> LaunchFormula::alternatives(llvm::ArrayRef<unsigned> positions) {
   budget_ = ProofBudget(limits::kHostFormulaSteps / 4);

@@ -74,16 +74,20 @@ const ExecutionPlan& HostSliceCache::plan(const ir::HostProgram& host, Pc goal) 
 LaunchFormula* HostSliceCache::formula(const ExecutionPlan& host) {
   LaunchFacts& known = launches_.at(&host);
   if (known.formula || goalOf(host).op != Op::Launch) return known.formula ? known.formula->get() : nullptr;
-  const HostProgramIndex& index = entry(host.program);
-  ir::LaunchSlice slice =
-      index.slicer.launch(known.goal, {}, [&](unsigned parameter) { return !covers(parameter); });
-  // The formula's slice is a part of the plan's, by whose positions it names the inputs.
-  for (Pc& position : slice.positions)
-    position = llvm::lower_bound(known.positions, position) - known.positions.begin();
+  if (const FormulaKey key{&host.program, known.goal, parameters_, symbols_}; key != latestKey_) {
+    const HostProgramIndex& index = entry(host.program);
+    ir::LaunchSlice slice =
+        index.slicer.launch(known.goal, {}, [&](unsigned parameter) { return !covers(parameter); });
+    // The formula's slice is a part of the plan's, by whose positions it names the inputs.
+    for (Pc& position : slice.positions)
+      position = llvm::lower_bound(known.positions, position) - known.positions.begin();
+    latest_ = LaunchFormula::of(standaloneSlice(host.program, index.slicer.pointsTo(), std::move(slice.code)),
+                                slice.positions, index.exposed);
+    latestKey_ = key;
+  }
   const auto variable = std::ranges::find(host.program.variables, kernel_, &ir::Variable::kernel);
-  known.formula = LaunchFormula::of(
-      standaloneSlice(host.program, index.slicer.pointsTo(), std::move(slice.code)), slice.positions,
-      addressOf(ir::Space::Variable, variable - host.program.variables.begin()), index.exposed);
+  const std::int64_t address = addressOf(ir::Space::Variable, variable - host.program.variables.begin());
+  known.formula = latest_ ? std::make_unique<LaunchFormula>(*latest_, address) : nullptr;
   return known.formula->get();
 }
 

@@ -26,6 +26,9 @@ Terms::Terms(unsigned threads, ProofBudget& budget) : budget_(budget) {
   symbol(Type::U32, kOnRank, Range::between(0, threads - 1));
 }
 
+Terms::Terms(const Terms& other, ProofBudget& budget)
+    : budget_(budget), nodes_(other.nodes_), interned_(other.interned_), constants_(other.constants_) {}
+
 Term Terms::add(Node node) {
   budget_.spend(kNodeCost);
   for (const Term arg : node.args) {

@@ -27,13 +27,14 @@ struct LaunchAlternative {
 /// When a launch statement runs and with which operands, in terms of the inputs of its host code.
 class LaunchFormula {
  public:
-  /// Null if the host code takes too many steps. `names` has the Pc by which each instruction is to be known,
-  /// and `kernel` the address of the kernel.
+  /// Null if the host code takes too many steps. `names` has the Pc by which each instruction is to be known.
   static std::unique_ptr<LaunchFormula> of(const ir::StandaloneSlice& host, llvm::ArrayRef<ir::Pc> names,
-                                           std::int64_t kernel, const llvm::DenseSet<std::uint32_t>& exposed);
+                                           const llvm::DenseSet<std::uint32_t>& exposed);
+  /// The part of a statement's launches in which it may launch the kernel at `address`.
+  LaunchFormula(const LaunchFormula& all, std::int64_t address);
 
   /// Whether the formula is too costly to use for each of many instantiations.
-  [[nodiscard]] bool isLarge() const;
+  [[nodiscard]] bool isLarge() const { return isLarge_; }
 
   /// Splits the launches by the constants that the operands at `positions` can be. Where there would be too
   /// many, the later positions stay open.
@@ -58,7 +59,7 @@ class LaunchFormula {
 
   symbolic::ProofBudget budget_;
   symbolic::Terms terms_;
-  std::size_t size_ = 0;  ///< The terms that it took to make the formula.
+  bool isLarge_ = false;
   std::vector<symbolic::LaunchTerms> launches_;
   std::vector<symbolic::InputTerm> inputs_;  ///< Each term is a symbol.
 };

@@ -64,9 +64,13 @@ class HostSliceCache {
 
   std::map<const ir::Instr*, ExecutionPlan> plans_;
   std::map<const ExecutionPlan*, LaunchFacts> launches_;
-  llvm::DenseSet<std::uint32_t> parameters_;  ///< The integer parameters that the kernel's slice reads.
+  std::set<std::uint32_t> parameters_;  ///< The integer parameters that the kernel's slice reads.
   std::set<std::string> symbols_;
   std::uint32_t kernel_ = 0;
+  /// The formula that was made last, since one statement may launch hundreds of kernels.
+  using FormulaKey = std::tuple<const ir::Program*, Pc, std::set<std::uint32_t>, std::set<std::string>>;
+  FormulaKey latestKey_;
+  std::unique_ptr<LaunchFormula> latest_;
 };
 
 /// The launch or shared-memory limit request for which `host` was sliced.

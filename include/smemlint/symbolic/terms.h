@@ -70,6 +70,8 @@ struct TermInterval {
 class Terms {
  public:
   Terms(unsigned threads, ProofBudget& budget);
+  /// A copy that spends another budget.
+  Terms(const Terms& other, ProofBudget& budget);
 
   const Node& operator[](Term term) const { return nodes_[term]; }
   /// The number that the next new term gets, which separates older symbols from newer ones.
