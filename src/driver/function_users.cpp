@@ -25,23 +25,28 @@ FunctionUsers::Users FunctionUsers::usersOf(const std::string& name, bool isKern
                                             const std::set<std::string>& own) {
   std::vector<const Source*> mentioning;
   std::vector<std::string> namesakes;
+  bool isInHeader = false;
   for (Source& source : sourcesUnder(rootOf(file, project_->options().directory))) {
-    if (!llvm::StringRef(source.text).contains(name) || own.contains(canonicalPath(source.file))) continue;
+    if (!llvm::StringRef(source.text).contains(name)) continue;
     if (!source.names) source.names = project::FunctionNames::in(source.text);
+    isInHeader |= project::isHeader(source.file) && source.names->declared.contains(name);
+    if (own.contains(canonicalPath(source.file))) continue;
     if (source.names->defined.contains(name))
       namesakes.push_back(source.file);
-    else if ((source.names->called.contains(name) || source.names->addressed.contains(name)) &&
+    else if ((source.names->called.contains(name) || source.names->values.contains(name)) &&
              !project_->options().settingsFor(source.file).excluded)
       mentioning.push_back(&source);
   }
   Users users;
   for (const Source* source : mentioning) {
+    // With no declaration, the name means something else.
+    if (!isInHeader && !source->names->declared.contains(name)) continue;
     // Two programs in one repository may have namesakes. A user belongs to the nearest.
     if (llvm::any_of(namesakes, [&](const std::string& other) {
           return distanceBetween(source->file, other) < distanceBetween(source->file, file);
         }))
       continue;
-    users.takeAddress |= source->names->addressed.contains(name);
+    users.takeAddress |= source->names->values.contains(name);
     if (!isKernel && !source->names->called.contains(name)) continue;
     if (project::isHeader(source->file))
       llvm::append_range(users.files,

@@ -61,7 +61,8 @@ void ChangeImpact::addChangedUsers(const std::string& file, std::set<std::string
   const project::FunctionNames own = project::FunctionNames::in(text);
   for (const auto& [changed, uses] : usesIn_) {
     const auto isUsed = [&](llvm::StringRef name) {
-      return (uses.called.contains(name) || uses.addressed.contains(name)) && !uses.defined.contains(name);
+      return (uses.called.contains(name) || (uses.values.contains(name) && uses.declared.contains(name))) &&
+             !uses.defined.contains(name);
     };
     if (llvm::any_of(own.defined.keys(), isUsed)) reaching.insert(changed);
   }

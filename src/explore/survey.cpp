@@ -136,16 +136,21 @@ class LaunchEnumerator {
     launch::LaunchFormula* formula =
         plan != nullptr && !isKnown(literal.constants) ? context_.hosts.formula(*plan) : nullptr;
 
+    const bool isBrief = formula != nullptr && formula->isLarge() && !runs_.trials.effort().full && !byRuns_;
+    if (isBrief)
+      std::erase_if(positions, [](unsigned position) {
+        return position >= ir::kFirstArgument || (position >= ir::kGrid && position < ir::kBlock);
+      });
     for (const LaunchAlternative& each :
          formula != nullptr ? formula->alternatives(positions) : std::vector{literal}) {
-      const OperandValues& constants = each.constants;
+      OperandValues constants = each.constants;
+      constants.insert(literal.constants.begin(), literal.constants.end());
       if (constants.contains(ir::kKernel) && isOtherKernel(host.program, constants.at(ir::kKernel))) continue;
       if (!constants.contains(ir::kAllConsumed) || constants.at(ir::kAllConsumed) != 1)
         survey_.ledger.add(LedgerKind::UnfollowedLaunch, where,
                            "this launch may have an attribute that is not known or not modelled");
       LaunchCase known = caseOf(constants);
-      if (formula != nullptr && !byRuns_ && !isKnown(constants) && !kernel_.fixedBlock &&
-          (runs_.trials.effort().full || !formula->isLarge()))
+      if (formula != nullptr && !byRuns_ && !isKnown(constants) && !kernel_.fixedBlock && !isBrief)
         known.spec = formula->specOf(each, operands);
       std::optional<std::vector<Dim3>> shapes;
       if (const auto shape = kernel_.fixedBlock ? kernel_.fixedBlock : extentsAt(constants, ir::kBlock))

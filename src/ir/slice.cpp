@@ -177,14 +177,14 @@ Slicer::Slicer(const Program& program)
   }
 }
 
-/// Records what unknown code may overwrite through a pointer. Memory of unknown origin counts only if the
-/// program has stored to it and the call receives a whole object, since most calls might reach it.
+/// Records what unknown code may overwrite through a pointer. Global memory is unknown anyway, so it counts
+/// only if the program has stored to it and the call receives a whole object.
 void Slicer::addClobber(Pc pc) {
   const Instr& clobber = program_.code[pc];
   const std::int64_t bytes = *program_.constantOf(clobber.args[1]);
   for (const unsigned target :
        bytes == 0 ? pointsTo_.heldBy(clobber.args[0]) : pointsTo_.reachableFrom(clobber.args[0])) {
-    if (target != PointsTo::kElsewhere || (bytes == kWholeObject && writers_.contains(target)))
+    if (!pointsTo_.isGlobal(target) || (bytes == kWholeObject && writers_.contains(target)))
       writers_[target].push_back(pc);
   }
 }

@@ -67,11 +67,11 @@ LaunchFormula::LaunchFormula() : budget_(limits::kHostFormulaSteps), terms_(1, b
 
 std::unique_ptr<LaunchFormula> LaunchFormula::of(const ir::StandaloneSlice& host,
                                                  llvm::ArrayRef<ir::Pc> names,
-                                                 const llvm::DenseSet<std::uint32_t>& exposed) {
+                                                 llvm::ArrayRef<std::uint32_t> versions) {
   std::unique_ptr<LaunchFormula> formula(new LaunchFormula);
   Terms& terms = formula->terms_;
   ProofSlice slice(host);
-  slice.exposed = &exposed;
+  slice.versions = versions;
   try {
     PerThreadValues lanes(terms, formula->budget_);
     Obligations found =

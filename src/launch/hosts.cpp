@@ -11,7 +11,8 @@ bool namesKernel(const ir::Instr& instr) { return instr.op == Op::Launch || inst
 
 }  // namespace
 
-HostSliceCache::HostProgramIndex::HostProgramIndex(const ir::Program& program) : slicer(program) {
+HostSliceCache::HostProgramIndex::HostProgramIndex(const ir::Program& program)
+    : slicer(program), versions(program, slicer.pointsTo(), exposed) {
   const ir::PointsTo& pointsTo = slicer.pointsTo();
   const auto enter = [&](std::multimap<std::uint32_t, Pc>& table, const ir::PointsTo::Targets& targets,
                          Pc pc) {
@@ -67,7 +68,9 @@ const ExecutionPlan& HostSliceCache::plan(const ir::HostProgram& host, Pc goal) 
   auto [code, positions, omitsGuards] = slicer.launch(goal, symbols_);
   const ExecutionPlan& plan =
       plans_.try_emplace(instr, host.program, slicer.pointsTo(), std::move(code)).first->second;
-  launches_.emplace(&plan, LaunchFacts{goal, std::move(positions), omitsGuards});
+  launches_.emplace(&plan,
+                    LaunchFacts{goal, std::move(positions),
+                                omitsGuards || entry(host.program).versions.mayBeRejectedBefore(goal)});
   return plan;
 }
 
@@ -78,11 +81,12 @@ LaunchFormula* HostSliceCache::formula(const ExecutionPlan& host) {
     const HostProgramIndex& index = entry(host.program);
     ir::LaunchSlice slice =
         index.slicer.launch(known.goal, {}, [&](unsigned parameter) { return !covers(parameter); });
+    const std::vector<std::uint32_t> versions = index.versions.of(slice.positions);
     // The formula's slice is a part of the plan's, by whose positions it names the inputs.
     for (Pc& position : slice.positions)
       position = llvm::lower_bound(known.positions, position) - known.positions.begin();
     latest_ = LaunchFormula::of(standaloneSlice(host.program, index.slicer.pointsTo(), std::move(slice.code)),
-                                slice.positions, index.exposed);
+                                slice.positions, versions);
     latestKey_ = key;
   }
   const auto variable = std::ranges::find(host.program.variables, kernel_, &ir::Variable::kernel);

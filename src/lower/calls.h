@@ -63,6 +63,7 @@ class UnknownCallLowering : public LoweringPart {
   void clobber(Value address, std::int64_t bytes, const Call& call);
   void clobberPointees(Value object, QualType type, const Call& call);
   Value callUnknownOnDevice(const Call& call, const std::string& name);
+  void markUnseenCode(const Call& call, bool isQuery);
   Value callUnknownOnHost(const Call& call, const std::string& name);
 };
 

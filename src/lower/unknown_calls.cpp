@@ -1,3 +1,5 @@
+#include <llvm/Support/xxhash.h>
+
 #include "lowering.h"
 
 /// An unknown call's result may differ between threads, and whatever the callee can reach is overwritten.
@@ -178,6 +180,32 @@ void UnknownCallLowering::clobberPointees(Value object, QualType type, const Cal
   }
 }
 
+/// Marks a call that may change what a guard has tested, or that may itself be a guard.
+void UnknownCallLowering::markUnseenCode(const Call& call, bool isQuery) {
+  const auto mark = [&](ir::ClobberKind kind) {
+    build.emit({.op = Op::Clobber,
+                .mode = ir::mode(kind),
+                .site = site(call.range),
+                .args = {build.constant(Type::Ptr, 0), build.constant(Type::I64, 0)}});
+  };
+  const FunctionDecl* callee = call.callee;
+  const bool isUsers = callee == nullptr || !file.sources.isSystem(callee->getLocation()) ||
+                       callee->getOverloadedOperator() == OO_Call;
+  const auto isOpenNumber = [&](const Call::Argument& given) {
+    return given.type.getNonReferenceType()->isIntegerType() &&
+           (given.type->isReferenceType() || !build.program().constantOf(given.value));
+  };
+  const bool isLookup = !isUsers && callee->getIdentifier() != nullptr &&
+                        StringRef(plainQualifiedName(*callee)).starts_with("std::") &&
+                        llvm::is_contained({"find", "find_if", "count", "contains", "at", "empty",
+                                            "binary_search", "lower_bound", "any_of", "all_of", "none_of"},
+                                           callee->getName());
+  if (isUsers && !isQuery) mark(ir::ClobberKind::UnseenCode);
+  if (isLookup ||
+      (isUsers && !isQuery && (call.resultType->isIntegerType() || llvm::any_of(call.args, isOpenNumber))))
+    mark(ir::ClobberKind::UnseenTest);
+}
+
 Value UnknownCallLowering::callUnknownOnHost(const Call& call, const std::string& name) {
   if (file.watched != nullptr && declaresSameEntity(call.callee, file.watched)) {
     ir::Instr instr{
@@ -203,6 +231,10 @@ Value UnknownCallLowering::callUnknownOnHost(const Call& call, const std::string
                  site(call.range));
   if (StringRef(name).contains("setjmp"))
     build.caveat(LedgerKind::UnfollowedLaunch, "a longjmp to here is not followed", site(call.range));
+  const auto* method = dyn_cast_or_null<CXXMethodDecl>(call.callee);
+  const bool isQuery = method != nullptr && method->isConst() && method->getOverloadedOperator() != OO_Call &&
+                       llvm::none_of(call.args, isOutput);
+  markUnseenCode(call, isQuery);
   bool changesObject = false;
   for (Call::Argument given : withObject(call)) {
     if (given.source != nullptr && given.type->isIntegerType() && !given.type->isBooleanType() &&
@@ -228,8 +260,9 @@ Value UnknownCallLowering::callUnknownOnHost(const Call& call, const std::string
   }
   if (call.self != kNoValue && changesObject)
     operands.push_back(build.u32(build.program().addressIn(call.self).object));
-  const auto* method = dyn_cast_or_null<CXXMethodDecl>(call.callee);
-  const bool isQuery = method != nullptr && method->isConst() && llvm::none_of(call.args, isOutput);
+  // `get<0>()` and `get<1>()` have one name.
+  if (isQuery && call.callee->getPrimaryTemplate() != nullptr)
+    operands.push_back(build.u32(static_cast<std::uint32_t>(llvm::xxh3_64bits(displayName(*call.callee)))));
   return memory.unknownResult(call, isQuery ? UnknownKind::Query : UnknownKind::Input, name, operands);
 }
 

@@ -48,7 +48,6 @@ FunctionNames FunctionNames::in(StringRef text) {
     return position < tokens.size() ? tokens[position] : StringRef(";");
   };
   FunctionNames names;
-  std::size_t endOfLaunchCall = 0;
   for (std::size_t position = 0; position < tokens.size(); ++position) {
     const StringRef word = tokens[position];
     if (!isWordCharacter(word.front()) ||
@@ -68,13 +67,15 @@ FunctionNames FunctionNames::in(StringRef text) {
     if (isLaunch(next)) {
       names.called.insert(word);
     } else if (at(next) != "(") {
-      if (before == "&" || position < endOfLaunchCall) names.addressed.insert(word);
+      if (!isWordCharacter(before.front()) || before == "return") names.values.insert(word);
     } else if (const std::size_t end = pastBrackets(tokens, next, ")");
                at(end - 1) == ")" && at(end) == "{" && before != "(" && before != "!") {
       names.defined.insert(word);
     } else if (!isWordCharacter(before.front()) || llvm::is_contained({"return", "else", "do"}, before)) {
       names.called.insert(word);
-      if (word.contains_insensitive("launch")) endOfLaunchCall = end;
+      if (before == "*" || before == "&" || before == ">") names.declared.insert(word);
+    } else {
+      names.declared.insert(word);
     }
   }
   return names;

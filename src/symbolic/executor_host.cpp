@@ -35,8 +35,8 @@ Term SymbolicExecutor::computeOnHost(Pc pc) {
   if (instr.op == Op::Load) return loadOnHost(pc);
   Term value = terms_.symbol(slice_.program.typeOf(instr.result), kOnUniform);
   if (instr.op != Op::Unknown) return value;
-  if (instr.as<ir::UnknownKind>() == ir::UnknownKind::Query) {
-    std::vector<Term> key{instr.index, ir::mode(instr.type)};
+  if (instr.as<ir::UnknownKind>() == ir::UnknownKind::Query && slice_.versions[pc] != HostMemory::kVolatile) {
+    std::vector<Term> key{instr.index, ir::mode(instr.type), slice_.versions[pc]};
     for (const ir::Value operand : instr.args) key.push_back(read(operand));
     value = queries_.try_emplace(std::move(key), value).first->second;
   }
@@ -68,7 +68,7 @@ Term SymbolicExecutor::loadOnHost(Pc pc) {
     // Memory that the slice never writes has one state, for which any fixed term will do.
     const auto ghost = slice_.memoryOf.find(*object);
     return hostMemory_.load(ghost != slice_.memoryOf.end() ? now_.state.variables[ghost->second] : kTrue,
-                            address, instr.type);
+                            address, instr.type, slice_.versions[pc]);
   };
   const Term value = loadFrom(read(instr.args[0]));
   if (terms_[value].newestSymbol >= launchMark_) found_.inputs.push_back({pc, value});
@@ -79,17 +79,12 @@ void SymbolicExecutor::storeOnHost(Pc pc) {
   const ir::Instr& instr = slice_.code[pc];
   const auto ghosts = slice_.memoryWrittenAt(pc);
   if (ghosts.empty()) return;
-  const ir::AccessTargets& targets = slice_.targetsOf(instr);
   const bool isPlain = instr.op == Op::Store;
-  Term value = isPlain && carriesValue(instr) ? read(instr.args[1]) : kNoTerm;
-  // Code out of sight may change what it can reach. An input stays one, so that guards on it count.
-  const auto isExposed = [&](std::uint32_t variable) { return slice_.exposed->contains(variable); };
-  if (value != kNoTerm && terms_[value].kind != Node::Kind::Symbol &&
-      (targets.global || llvm::any_of(targets.variables, isExposed)))
-    value = kNoTerm;
+  const Term value = isPlain && carriesValue(instr) ? read(instr.args[1]) : kNoTerm;
   for (const std::uint32_t ghost : ghosts) {
     Term& memory = now_.state.variables[ghost];
-    memory = isPlain ? hostMemory_.store(memory, read(instr.args[0]), sizeOf(instr.type), value)
+    memory = isPlain ? hostMemory_.store(memory, read(instr.args[0]), sizeOf(instr.type), value,
+                                         slice_.versions[pc])
                      : hostMemory_.unknown();
   }
 }

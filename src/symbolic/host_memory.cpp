@@ -15,9 +15,9 @@ std::pair<Term, std::int64_t> baseAndOffset(const Terms& terms, Term address) {
 
 }  // namespace
 
-Term HostMemory::store(Term state, Term address, std::int64_t bytes, Term value) {
+Term HostMemory::store(Term state, Term address, std::int64_t bytes, Term value, std::uint32_t version) {
   const Term after = unknown();
-  writes_[after] = {state, address, bytes, value};
+  writes_[after] = {state, address, bytes, value, version};
   return after;
 }
 
@@ -30,24 +30,25 @@ HostMemory::Overlap HostMemory::overlapOf(const Write& write, Term address, std:
   return distance == 0 && bytes == write.bytes ? Overlap::Exact : Overlap::Unknown;
 }
 
-Term HostMemory::load(Term state, Term address, ir::Type type) {
+Term HostMemory::load(Term state, Term address, ir::Type type, std::uint32_t version) {
+  if (version == kVolatile) return terms_.symbol(type, kOnUniform);
   for (auto write = writes_.find(state);
        write != writes_.end() && overlapOf(write->second, address, sizeOf(type)) == Overlap::None;
        write = writes_.find(state))
     state = write->second.before;
-  const std::tuple key(state, address, type);
+  const std::tuple key(state, address, type, version);
   if (const auto known = loads_.find(key); known != loads_.end()) return known->second;
-  const Term value = resolve(state, address, type);
+  const Term value = resolve(state, address, type, version);
   return loads_[key] = value;
 }
 
-Term HostMemory::resolve(Term state, Term address, ir::Type type) {
+Term HostMemory::resolve(Term state, Term address, ir::Type type, std::uint32_t version) {
   if (const Node node = terms_[state]; node.op == Op::Select) {
-    const Term then = load(node.args[1], address, type);
-    return terms_.select(node.args[0], then, load(node.args[2], address, type));
+    const Term then = load(node.args[1], address, type, version);
+    return terms_.select(node.args[0], then, load(node.args[2], address, type, version));
   }
   const auto write = writes_.find(state);
-  if (write != writes_.end() && write->second.value != kNoTerm &&
+  if (write != writes_.end() && write->second.value != kNoTerm && write->second.version == version &&
       overlapOf(write->second, address, sizeOf(type)) == Overlap::Exact)
     return terms_.apply(Op::Bitcast, type, write->second.value);
   return terms_.symbol(type, kOnUniform);

@@ -84,6 +84,9 @@ enum class LoadKind : std::uint8_t { Plain, Enumerator };
 enum class ClobberKind : std::uint8_t {
   AnyCode,
   LookupTable,  ///< The pointer goes to a container, which stores it but never writes through it.
+  // These two have a null address.
+  UnseenCode,  ///< The user's code runs out of sight, and may write whatever it can reach.
+  UnseenTest,  ///< Code out of sight may reject a number, as a validator or a lookup does.
 };
 
 enum class UploadKind : std::uint8_t {

@@ -29,7 +29,7 @@ class LaunchFormula {
  public:
   /// Null if the host code takes too many steps. `names` has the Pc by which each instruction is to be known.
   static std::unique_ptr<LaunchFormula> of(const ir::StandaloneSlice& host, llvm::ArrayRef<ir::Pc> names,
-                                           const llvm::DenseSet<std::uint32_t>& exposed);
+                                           llvm::ArrayRef<std::uint32_t> versions);
   /// The part of a statement's launches in which it may launch the kernel at `address`.
   LaunchFormula(const LaunchFormula& all, std::int64_t address);
 

@@ -5,6 +5,7 @@
 #include "smemlint/exec/plan.h"
 #include "smemlint/ir/unit.h"
 #include "smemlint/launch/formula.h"
+#include "smemlint/launch/versions.h"
 
 namespace smemlint::launch {
 
@@ -29,6 +30,7 @@ class HostSliceCache {
   /// The formula of a plan's launch, or null if its host code takes too many steps.
   LaunchFormula* formula(const ExecutionPlan& host);
   const BlockShapes& shapes(const ExecutionPlan& host);
+  /// Whether host code may test its inputs in a way that the plan and the formula lack.
   [[nodiscard]] bool omitsGuards(const ExecutionPlan& host) const { return launches_.at(&host).omitsGuards; }
   const ir::Ledger& caveats(const ir::HostProgram& host) { return entry(host.program).caveats; }
   /// An entry for each place where the kernel's address goes to code or memory that is not followed.
@@ -46,6 +48,7 @@ class HostSliceCache {
     std::multimap<std::uint32_t, Pc> goals;    ///< Launch and OptIn instructions, by kernel.
     std::multimap<std::uint32_t, Pc> escapes;  ///< Where a kernel's address escapes, by kernel.
     llvm::DenseSet<std::uint32_t> exposed;     ///< Variables whose address escapes.
+    MemoryVersions versions;
     ir::Ledger caveats;
     bool launchesUnknown = false;  ///< Some launch loads its kernel from untracked memory.
   };

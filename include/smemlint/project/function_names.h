@@ -10,8 +10,9 @@ struct FunctionNames {
   static FunctionNames in(llvm::StringRef text);
 
   llvm::StringSet<> defined;
-  llvm::StringSet<> called;     ///< Also the kernels that are launched.
-  llvm::StringSet<> addressed;  ///< What follows `&`, or is an argument of a call that launches a kernel.
+  llvm::StringSet<> declared;
+  llvm::StringSet<> called;  ///< Also the kernels that are launched.
+  llvm::StringSet<> values;  ///< Names that stand as a value, as a function's address would.
 };
 
 }  // namespace smemlint::project

@@ -10,14 +10,17 @@ namespace smemlint::symbolic {
 /// forgotten in loops like any variable.
 class HostMemory {
  public:
+  /// The version of memory that may change between any two reads.
+  static constexpr std::uint32_t kVolatile = UINT32_MAX;
+
   explicit HostMemory(Terms& terms) : terms_(terms) {}
 
   /// A state of which nothing is known.
   Term unknown() { return terms_.symbol(ir::Type::U64, kOnUniform); }
   /// The state after a write. `value` is kNoTerm if it is unknown.
-  Term store(Term state, Term address, std::int64_t bytes, Term value);
-  /// Unknown contents are symbols, the same for each load until a write comes between.
-  Term load(Term state, Term address, ir::Type type);
+  Term store(Term state, Term address, std::int64_t bytes, Term value, std::uint32_t version);
+  /// Unknown contents are symbols, the same for each load until a write or another version comes between.
+  Term load(Term state, Term address, ir::Type type, std::uint32_t version);
 
  private:
   struct Write {
@@ -25,16 +28,17 @@ class HostMemory {
     Term address;
     std::int64_t bytes;
     Term value;
+    std::uint32_t version;
   };
 
   enum class Overlap : std::uint8_t { None, Exact, Unknown };
 
   [[nodiscard]] Overlap overlapOf(const Write& write, Term address, std::int64_t bytes) const;
-  Term resolve(Term state, Term address, ir::Type type);
+  Term resolve(Term state, Term address, ir::Type type, std::uint32_t version);
 
   Terms& terms_;
   llvm::DenseMap<Term, Write> writes_;
-  std::map<std::tuple<Term, Term, ir::Type>, Term> loads_;
+  std::map<std::tuple<Term, Term, ir::Type, std::uint32_t>, Term> loads_;
 };
 
 }  // namespace smemlint::symbolic

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <llvm/ADT/ArrayRef.h>
-#include <llvm/ADT/DenseSet.h>
 
 #include <map>
 
@@ -57,8 +56,8 @@ class ProofSlice {
   std::vector<Variable> variables;
   bool isHost = false;
   std::vector<bool> reachesLaunch;  ///< For host code, by position.
-  /// The host variables that unknown code may write at any time.
-  const llvm::DenseSet<std::uint32_t>* exposed = nullptr;
+  /// For host code, by position: reads of memory agree only if their numbers do. See launch/versions.h.
+  llvm::ArrayRef<std::uint32_t> versions;
   /// For host code, the ghost variable that holds the contents of each ir::Variable that is written.
   std::map<std::uint32_t, std::uint32_t> memoryOf;
   std::vector<std::uint32_t> variableOf;  ///< Maps each ir::Value to its variable, or kNoVariable.

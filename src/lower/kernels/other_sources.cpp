@@ -83,6 +83,11 @@ void OtherSources::read(const ParsedFile& parsed, const ParseOptions& options,
   }
   for (const auto& [theirs, own] : counterparts) {
     Uses& uses = uses_[own];
+    if (isKernel(*own) && !isKernel(*theirs)) {
+      uses.ledger.add(LedgerKind::UnfollowedLaunch, other.sources.locate(theirs->getLocation()),
+                      "this file uses the kernel without `__global__`, so its launches are not followed");
+      continue;
+    }
     other.watched = isKernel(*theirs) ? nullptr : theirs;
     LauncherFinder finder(other, lost);
     const ir::KernelCallers found = finder.find(theirs, uses.ledger);
