@@ -55,7 +55,7 @@ void runCounterexamples(const explore::KernelContext& context, const KernelTask&
   for (const explore::Counterexample& counterexample : result.proof.counterexamples) {
     // A proof by runs takes its values from the source.
     const InputOrigin inputs = runs.plan->needsRunForProof() ? InputOrigin::Ordinary
-                               : counterexample.needsZero    ? InputOrigin::ZeroOfProver
+                               : counterexample.isDegenerate ? InputOrigin::Degenerate
                                                              : InputOrigin::OfProver;
     for (Hazard& fault :
          faultsIn(replay(context, runs, counterexample, survey.hosts[counterexample.launch]), inputs)) {

@@ -123,7 +123,7 @@ class LaunchEnumerator {
     const ir::Instr& launch = host.program.code[goal];
     const Location& where = host.program.sites[launch.site].where;
     const std::vector<unsigned> operands = operandsOf(launch);
-    std::vector<unsigned> positions{ir::kKernel, ir::kAllConsumed};
+    std::vector<unsigned> positions{ir::kAllConsumed};
     llvm::append_range(positions, operands);
     LaunchAlternative literal;
     for (const unsigned position : positions) {
@@ -133,8 +133,8 @@ class LaunchEnumerator {
     const auto isKnown = [&](const OperandValues& constants) {
       return llvm::all_of(positions, [&](unsigned position) { return constants.contains(position); });
     };
-    launch::LaunchFormula* formula =
-        plan != nullptr && !isKnown(literal.constants) ? context_.hosts.formula(*plan) : nullptr;
+    const bool isLiteral = isKnown(literal.constants) && host.program.constantOf(launch.args[ir::kKernel]);
+    launch::LaunchFormula* formula = plan != nullptr && !isLiteral ? context_.hosts.formula(*plan) : nullptr;
 
     const bool isBrief = formula != nullptr && formula->isLarge() && !runs_.trials.effort().full && !byRuns_;
     if (isBrief)
@@ -145,7 +145,6 @@ class LaunchEnumerator {
          formula != nullptr ? formula->alternatives(positions) : std::vector{literal}) {
       OperandValues constants = each.constants;
       constants.insert(literal.constants.begin(), literal.constants.end());
-      if (constants.contains(ir::kKernel) && isOtherKernel(host.program, constants.at(ir::kKernel))) continue;
       if (!constants.contains(ir::kAllConsumed) || constants.at(ir::kAllConsumed) != 1)
         survey_.ledger.add(LedgerKind::UnfollowedLaunch, where,
                            "this launch may have an attribute that is not known or not modelled");
@@ -162,11 +161,6 @@ class LaunchEnumerator {
       for (const Dim3 shape : shapes.value_or(std::vector<Dim3>())) add(known, shape, plan);
       if (!shapes) addOpenShape(known, constants, plan, where);
     }
-  }
-
-  [[nodiscard]] bool isOtherKernel(const ir::Program& host, std::int64_t callee) const {
-    const ir::Address address = ir::decode(callee);
-    return address.space != ir::Space::Variable || host.variables[address.object].kernel != kernel_.id;
   }
 
   void add(LaunchCase known, Dim3 shape, const ExecutionPlan* host) {

@@ -29,6 +29,16 @@ Term mayBe(Terms& terms, Term callee, std::int64_t address, llvm::DenseMap<Term,
   return known[callee] = result;
 }
 
+/// CUDA refuses a launch that asks for more shared memory than any GPU has, so no conversion has cut the
+/// number short. A constant gets a finding instead.
+Term hasValidBytes(Terms& terms, const LaunchTerms& launch) {
+  Term bytes = launch.operands.at(ir::kDynamicBytes);
+  while (terms[bytes].op == ir::Op::Convert && terms.isInteger(terms[bytes]) &&
+         sizeOf(terms[bytes].type) >= 4)
+    bytes = terms[bytes].args[0];
+  return terms.constantOf(bytes) ? kTrue : terms.isBetween(bytes, 0, kMoreThanAnyGpuHas);
+}
+
 bool holdUnder(Terms& terms, llvm::ArrayRef<Term> conditions, const std::map<Term, std::int64_t>& values) {
   Substitution evaluate(terms, kRank,
                         [&](Term symbol) { return terms.constant(terms[symbol].type, values.at(symbol)); });
@@ -78,16 +88,6 @@ std::unique_ptr<LaunchFormula> LaunchFormula::of(const ir::StandaloneSlice& host
         SymbolicExecutor(slice, {}, SymbolicExecutor::StrideHandling::Peel, terms, lanes, formula->budget_)
             .trace();
     formula->launches_ = std::move(found.launches);
-    for (LaunchTerms& launch : formula->launches_) {
-      // CUDA refuses a launch that asks for more shared memory than any GPU has, so no conversion has cut the
-      // number short. A constant gets a finding instead.
-      Term bytes = launch.operands.at(ir::kDynamicBytes);
-      while (terms[bytes].op == ir::Op::Convert && terms.isInteger(terms[bytes]) &&
-             sizeOf(terms[bytes].type) >= 4)
-        bytes = terms[bytes].args[0];
-      if (!terms.constantOf(bytes))
-        launch.condition = terms.both(launch.condition, terms.isBetween(bytes, 0, kMoreThanAnyGpuHas));
-    }
     for (const auto& [pc, term] : found.inputs) {
       // A flag is a test of a symbol.
       const Term symbol = terms[term].type == Type::Bool ? terms[term].newestSymbol : term;
@@ -108,11 +108,14 @@ LaunchFormula::LaunchFormula(const LaunchFormula& all, std::int64_t address)
       inputs_(all.inputs_) {
   llvm::DenseMap<Term, Term> known;
   try {
-    for (LaunchTerms& launch : launches_)
+    for (LaunchTerms& launch : launches_) {
       launch.condition =
           terms_.both(launch.condition, mayBe(terms_, launch.operands.at(ir::kKernel), address, known));
+      if (launch.condition != kFalse) guards_.push_back(launch.condition);
+      launch.condition = terms_.both(launch.condition, hasValidBytes(terms_, launch));
+    }
   } catch (const ProofDeclined&) {
-    // Out of steps: the launches of other kernels stay, and are told apart by their callee.
+    // Out of steps: the launches of other kernels stay, which covers more and not fewer.
     return;
   }
   std::erase_if(launches_, [](const LaunchTerms& launch) { return launch.condition == kFalse; });
@@ -235,13 +238,11 @@ bool LaunchFormula::isImpossible(Memo& answers) {
 std::set<ir::Pc> LaunchFormula::limitedInputs() {
   budget_ = ProofBudget(UINT64_MAX);
   std::set<ir::Pc> found;
-  for (const LaunchTerms& launch : launches_) {
-    std::vector<Term> roots{launch.condition};
-    llvm::append_range(roots, llvm::make_second_range(launch.operands));
-    const std::vector<Term> originals = symbolsUnder(terms_, roots);
+  for (const Term guard : guards_) {
+    const std::vector<Term> originals = symbolsUnder(terms_, guard);
     ScratchTerms scratch;
     const std::optional<AssumedLaunch> assumed =
-        assumeLaunch(scratch.terms, LaunchSpec::of(terms_, launch), {});
+        assumeLaunch(scratch.terms, LaunchSpec::of(terms_, {guard}), {});
     for (const auto& [pc, symbol] : assumed ? inputs_ : std::vector<InputTerm>()) {
       const auto original = llvm::find(originals, symbol);
       if (original == originals.end()) continue;

@@ -41,6 +41,12 @@ std::uint32_t MemoryVersions::versionAt(Pc pc, llvm::ArrayRef<Pc> slice) const {
       llvm::none_of(pointsTo_.variables(read), isExposed))
     return 0;
 
+  // Any library may write later through an address that it has kept, so trust only the store of an input.
+  if (instr.op == Op::Store && llvm::any_of(pointsTo_.variables(read), isExposed) &&
+      (pc == 0 || program_.code[pc - 1].op != Op::Unknown ||
+       program_.code[pc - 1].result != instr.args.back()))
+    return symbolic::HostMemory::kVolatile;
+
   // A load sees the stores of the slice for itself.
   const auto matters = [&](const Change& change) {
     return (change.changesAll || change.targets.intersects(read)) &&

@@ -235,6 +235,8 @@ Value UnknownCallLowering::callUnknownOnHost(const Call& call, const std::string
   const bool isQuery = method != nullptr && method->isConst() && method->getOverloadedOperator() != OO_Call &&
                        llvm::none_of(call.args, isOutput);
   markUnseenCode(call, isQuery);
+  // Without operands, as for a method of an empty base class, nothing tells two objects or states apart.
+  const bool isStable = isQuery && operands.size() > call.args.size();
   bool changesObject = false;
   for (Call::Argument given : withObject(call)) {
     if (given.source != nullptr && given.type->isIntegerType() && !given.type->isBooleanType() &&
@@ -263,7 +265,7 @@ Value UnknownCallLowering::callUnknownOnHost(const Call& call, const std::string
   // `get<0>()` and `get<1>()` have one name.
   if (isQuery && call.callee->getPrimaryTemplate() != nullptr)
     operands.push_back(build.u32(static_cast<std::uint32_t>(llvm::xxh3_64bits(displayName(*call.callee)))));
-  return memory.unknownResult(call, isQuery ? UnknownKind::Query : UnknownKind::Input, name, operands);
+  return memory.unknownResult(call, isStable ? UnknownKind::Query : UnknownKind::Input, name, operands);
 }
 
 }  // namespace smemlint::lower

@@ -81,7 +81,7 @@ std::optional<Counterexample> ProofAttempt::counterexample(std::vector<Term> con
     ask(term, found.inputs[pc]);
     if (!launch_.spec || slice_.code[pc].op != Op::Param) sizes.push_back(term);
   }
-  for (const std::int64_t least : {1, 0}) {
+  for (const std::int64_t least : {std::int64_t{1}, -limits::kLargestSolvedInput}) {
     std::vector<Term> modest = conditions;
     for (const Term size : llvm::make_filter_range(sizes, matters))
       modest.push_back(
@@ -90,7 +90,7 @@ std::optional<Counterexample> ProofAttempt::counterexample(std::vector<Term> con
     if (model.verdict == Satisfiability::Undecided) break;
     if (model.verdict == Satisfiability::Impossible) continue;
     for (const auto [result, value] : llvm::zip(results, model.values)) *result = value;
-    found.needsZero = least == 0;
+    found.isDegenerate = least < 0;
     return found;
   }
   return std::nullopt;

@@ -38,6 +38,18 @@ TEST_CASE_METHOD(Files, "a launch in another file decides, whichever files are n
   CHECK(findings({"kernel.cu"}) == Strings{"kernel.cu:5 shared-race"});
 }
 
+TEST_CASE_METHOD(Files, "a launch through a pointer counts, and one that is not followed blocks the proof") {
+  write("kernel.cu", kKernel);
+  write("host.cu", launchOf(32));
+  write("more.cu",
+        "__global__ void mirror(float*);\nvoid more() { auto* chosen = mirror; chosen<<<1, 64>>>(nullptr); "
+        "}\n");
+  CHECK(mirror()["verdict"].text() == "flagged");
+  write("more.cu",
+        "__global__ void mirror(float*);\nvoid keep(void*);\nvoid more() { keep((void*)mirror); }\n");
+  CHECK(mirror()["verdict"].text() == "checked");
+}
+
 TEST_CASE_METHOD(Files, "a launch belongs to the nearest kernel of its name") {
   for (const auto& [folder, threads] : {std::pair("narrow", 32), std::pair("wide", 64)}) {
     write(fmt::format("{}/kernel.cu", folder), kKernel);

@@ -13,8 +13,8 @@ struct Counterexample {
   /// What the kernel reads, by position in its slice with `detail`: arguments, and words of global memory.
   std::map<ir::Pc, std::int64_t> inputs;
   ir::SliceContents detail = ir::SliceContents::SharedValues;
-  bool readsGrid = false;  ///< The kernel reads gridDim.
-  bool needsZero = false;  ///< The bug needs some input to be zero.
+  bool readsGrid = false;     ///< The kernel reads gridDim.
+  bool isDegenerate = false;  ///< The bug needs some input to be zero or negative.
 };
 
 }  // namespace smemlint::explore

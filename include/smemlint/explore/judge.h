@@ -8,7 +8,7 @@ namespace smemlint::explore {
 enum class InputOrigin : std::uint8_t {
   Ordinary,
   OfProver,
-  ZeroOfProver,  ///< The prover's, and some input had to be zero.
+  Degenerate,  ///< The prover's, and some input had to be zero or negative.
 };
 
 /// Merges what the runs observed into hazards, each with the run that shows it best and the strongest reason

@@ -61,6 +61,8 @@ class LaunchFormula {
   symbolic::Terms terms_;
   bool isLarge_ = false;
   std::vector<symbolic::LaunchTerms> launches_;
+  std::vector<symbolic::Term>
+      guards_;  ///< The conditions of the launches, without CUDA's limit on their bytes.
   std::vector<symbolic::InputTerm> inputs_;  ///< Each term is a symbol.
 };
 

@@ -51,7 +51,7 @@ bool hostAllows(const KernelContext& context, ScenarioRunner& trials, const Haza
   const ScenarioRun& trial = evidence.trial;
   const Observation& seen = evidence.seen;
   if (trial.origin.host == nullptr || trial.origin.shapeAssumed || trial.unmet != 0 ||
-      seen.hazard.isGlobal() || evidence.inputs == InputOrigin::ZeroOfProver ||
+      seen.hazard.isGlobal() || evidence.inputs == InputOrigin::Degenerate ||
       context.hosts.omitsGuards(*trial.origin.host))
     return false;
   Taint sizes = evidence.taint;
