@@ -17,7 +17,8 @@ constexpr double kUnevaluated = 1e9;
 /// skipped.
 const Instr* lastAssignment(const State& state, ir::Value flag, Thread thread, unsigned& skipped) {
   const ExecutionPlan& plan = state.plan;
-  for (Pc pc = state.pc(); pc-- != 0 && state.pc() - pc < kMaxConditionLength;) {
+  for (Pc back = 1; back <= state.pc() && back < kMaxConditionLength; ++back) {
+    const Pc pc = state.pc() - back;
     if (plan.code[pc].result != flag) continue;
     const auto wasPassedOver = [&](Pc branch) {
       const Instr& test = plan.code[branch];

@@ -112,7 +112,8 @@ std::vector<std::vector<std::string>> takeArguments(ArrayRef<std::string>& words
   words = words.drop_front();
   for (int depth = 1; !words.empty();) {
     const std::string& word = words.consume_front();
-    if ((depth += nesting(word)) == 0) break;
+    depth += nesting(word);
+    if (depth == 0) break;
     if (depth == 1 && word == ",")
       arguments.emplace_back();
     else

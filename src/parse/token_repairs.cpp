@@ -184,7 +184,7 @@ Token tokenFor(StringRef spelling, SourceLocation where, Preprocessor& preproces
 
 bool TokenRepairs::mayCure(unsigned diagnostic) { return repairFor(diagnostic) != nullptr; }
 
-std::string TokenRepairs::inUsersTerms(std::string error) {
+std::string TokenRepairs::inUsersTerms(const std::string& error) {
   static const llvm::Regex standIn("__smemlint_missing<(struct )?([A-Za-z0-9_:]+)>");
   if (error.find("__smemlint_unknown") != std::string::npos) return "no stand-in for this part of 'torch'";
   SmallVector<StringRef> parts;

@@ -21,7 +21,7 @@ class TokenRepairs {
   static bool mayCure(unsigned diagnostic);
 
   /// An error's text without the names that the repairs insert.
-  static std::string inUsersTerms(std::string error);
+  static std::string inUsersTerms(const std::string& error);
 
   /// Records the repair for a diagnostic at `where`. False if there is none, or it is known.
   bool addFor(unsigned diagnostic, const clang::SourceManager& sources, clang::SourceLocation where);

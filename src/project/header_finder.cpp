@@ -5,6 +5,8 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
 
+#include <deque>
+
 #include "smemlint/support/files.h"
 #include "smemlint/support/platforms.h"
 #include "smemlint/support/torch_headers.h"
@@ -35,7 +37,7 @@ FoundHeaders HeaderFinder::find(const std::string& source, std::span<const std::
   FoundHeaders found;
   std::set<std::string> folders;
   std::set<std::string> seen;
-  std::vector<std::string> pending{source};
+  std::deque<std::string> pending{source};
   const auto take = [&](Resolution header, const std::string& includer) {
     found.usesInstalledTorch |= header.isInstalled && isTorchHeader(header.name);
     if (header.isInstalled) return;
@@ -63,7 +65,7 @@ FoundHeaders HeaderFinder::find(const std::string& source, std::span<const std::
   };
   for (const std::string& name : context.given.names) take(resolve({name}, source, context), source);
   for (std::size_t next = 0; next < pending.size(); ++next) {
-    const std::string includer = pending[next];
+    const std::string& includer = pending[next];
     const auto [entry, isNew] = context.byIncluder.try_emplace(includer);
     if (isNew) {
       for (const IncludeScanner::Include& include : scanner_.includesIn(includer))
@@ -115,8 +117,9 @@ HeaderFinder::Resolution HeaderFinder::resolve(const IncludeScanner::Include& in
   // A link such as `include/name -> ../src` gives headers a path that the search has not walked.
   const StringRef top = ending.split('/').first;
   for (const std::string& link : filesByName().lookup(top)) {
-    if (header.file.empty() && !(header.file = fileIn(path::parent_path(link))).empty())
-      header.folder = path::parent_path(link);
+    if (!header.file.empty()) break;
+    header.file = fileIn(path::parent_path(link));
+    if (!header.file.empty()) header.folder = path::parent_path(link);
   }
   // The build may put a generated header into any folder.
   for (const char* suffix : {".in", ".cmake", ".cmake.in", ".cmakein"}) {

@@ -76,7 +76,8 @@ class SliceProver {
   /// Whether `launch`, which is one of `cases`, is free of races and divergence.
   bool isOrdered(const LaunchCase& launch, const std::vector<LaunchCase>& cases) {
     const auto [known, isNew] = ordered_.try_emplace(launch, false);
-    if (!isNew || (known->second = attempt(launch, Summarize))) return known->second;
+    if (isNew) known->second = attempt(launch, Summarize);
+    if (!isNew || known->second) return known->second;
     obstacles_ = explainFailure();
     // Doubling loops need constants, and a formula adds few.
     if (launch.arguments != cases.back().arguments) return false;

@@ -269,7 +269,7 @@ class KernelFinder {
     return own;
   }
 
-  void addRoot(EntryPoint root) {
+  void addRoot(const EntryPoint& root) {
     roots_.push_back(root);
     std::size_t next = reached_.size();
     for (reached_.insert(root.function); next < reached_.size(); ++next)

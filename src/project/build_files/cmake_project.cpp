@@ -24,9 +24,9 @@ constexpr unsigned kMaxDepth = 48;
 
 std::string joined(ArrayRef<std::string> items) { return llvm::join(items, ";"); }
 
-std::string valueOr(const Variables& variables, StringRef name, std::string otherwise = {}) {
+std::string valueOr(const Variables& variables, StringRef name, const std::string& otherwise = {}) {
   const auto found = variables.find(name);
-  return found != variables.end() ? found->second : std::move(otherwise);
+  return found != variables.end() ? found->second : otherwise;
 }
 
 /// The words of a list of flags, whose items may be whole command lines.
