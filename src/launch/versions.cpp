@@ -39,7 +39,7 @@ std::uint32_t MemoryVersions::versionAt(Pc pc, llvm::ArrayRef<Pc> slice) const {
   const auto isExposed = [&](std::uint32_t variable) { return exposed_.contains(variable); };
   if (!isQuery(instr) && !pointsTo_.touchesGlobal(instr) &&
       llvm::none_of(pointsTo_.variables(read), isExposed))
-    return 0;
+    return symbolic::HostMemory::kPrivate;
 
   // Any library may write later through an address that it has kept, so trust only the store of an input.
   if (instr.op == Op::Store && llvm::any_of(pointsTo_.variables(read), isExposed) &&

@@ -31,7 +31,6 @@ HostMemory::Overlap HostMemory::overlapOf(const Write& write, Term address, std:
 }
 
 Term HostMemory::load(Term state, Term address, ir::Type type, std::uint32_t version) {
-  if (version == kVolatile) return terms_.symbol(type, kOnUniform);
   for (auto write = writes_.find(state);
        write != writes_.end() && overlapOf(write->second, address, sizeOf(type)) == Overlap::None;
        write = writes_.find(state))
@@ -39,7 +38,7 @@ Term HostMemory::load(Term state, Term address, ir::Type type, std::uint32_t ver
   const std::tuple key(state, address, type, version);
   if (const auto known = loads_.find(key); known != loads_.end()) return known->second;
   const Term value = resolve(state, address, type, version);
-  return loads_[key] = value;
+  return version == kVolatile ? value : loads_[key] = value;
 }
 
 Term HostMemory::resolve(Term state, Term address, ir::Type type, std::uint32_t version) {
@@ -48,7 +47,7 @@ Term HostMemory::resolve(Term state, Term address, ir::Type type, std::uint32_t 
     return terms_.select(node.args[0], then, load(node.args[2], address, type, version));
   }
   const auto write = writes_.find(state);
-  if (write != writes_.end() && write->second.value != kNoTerm && write->second.version == version &&
+  if (write != writes_.end() && write->second.value != kNoTerm && write->second.lastsUntil(version) &&
       overlapOf(write->second, address, sizeOf(type)) == Overlap::Exact)
     return terms_.apply(Op::Bitcast, type, write->second.value);
   return terms_.symbol(type, kOnUniform);

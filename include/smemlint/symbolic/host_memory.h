@@ -13,6 +13,9 @@ class HostMemory {
   /// The version of memory that may change between any two reads.
   static constexpr std::uint32_t kVolatile = UINT32_MAX;
 
+  /// The version of a local variable that only the slice can change.
+  static constexpr std::uint32_t kPrivate = UINT32_MAX - 1;
+
   explicit HostMemory(Terms& terms) : terms_(terms) {}
 
   /// A state of which nothing is known.
@@ -29,6 +32,10 @@ class HostMemory {
     std::int64_t bytes;
     Term value;
     std::uint32_t version;
+
+    [[nodiscard]] bool lastsUntil(std::uint32_t later) const {
+      return version == kPrivate || (version == later && later != kVolatile);
+    }
   };
 
   enum class Overlap : std::uint8_t { None, Exact, Unknown };
