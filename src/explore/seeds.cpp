@@ -101,10 +101,12 @@ void LaunchFinder::addLaunch(const ExecutionPlan& host) {
     const bool varies = launches.front().shapeTaint() != 0;
     const launch::BlockShapes shapes = varies ? context_.hosts.shapes(host) : launch::BlockShapes{};
     origin.shapeChosen = !shapes.chosen.empty() && shapes.computed.empty() && !shapes.isOpen;
+    // Of many possible shapes, the solver picks one that no caller would.
+    const bool isArbitrary =
+        trials_.wasSolved(host) || isUnsettled(launches.front(), scenario, context_.kernel.launchBounds);
     if (origin.shapeChosen) {
       addOtherShapes(origin, shapes.chosen);
-    } else if ((shapes.isOpen && isUnsettled(launches.front(), scenario, context_.kernel.launchBounds)) ||
-               (context_.stated.block && varies)) {
+    } else if ((shapes.isOpen && isArbitrary) || (context_.stated.block && varies)) {
       add(withAssumedShape(&host));
     } else {
       result_.seeds.push_back({origin, std::move(scenario), std::move(launches)});

@@ -347,6 +347,7 @@ bool ScenarioRunner::solveHost(const ExecutionPlan& host, const launch::OperandV
     }
     if (scenario == before) break;
   }
+  solved_.insert(&host);
   return true;
 }
 

@@ -91,6 +91,8 @@ class ScenarioRunner {
   [[nodiscard]] const ExecutionPlan& plan() const { return plan_; }
   [[nodiscard]] BlockRunner& runner() const { return *runner_; }
   [[nodiscard]] const StepBudget& effort() const { return effort_; }
+  /// Whether the solver has chosen inputs of this host code.
+  [[nodiscard]] bool wasSolved(const ExecutionPlan& host) const { return solved_.contains(&host); }
   [[nodiscard]] bool exhausted() const { return trialWork_ > effort_.trials; }
   [[nodiscard]] bool searchExhausted() const { return searchWork_ > effort_.search; }
   /// True if two stores conflicted, and the runs did not compute whether they store equal values.
@@ -134,6 +136,7 @@ class ScenarioRunner {
   StepBudget effort_;
   unsigned solutionsLeft_;
   bool askedOverBudget_ = false;
+  std::set<const ExecutionPlan*> solved_;
   std::set<std::pair<const ExecutionPlan*, launch::OperandValues>> unsolved_;
   std::vector<std::uint32_t> parameters_;  ///< Indices of the non-pointer parameters that the slice reads.
   std::map<const ExecutionPlan*, std::vector<Launch>> launchesOfOtherSizes_;

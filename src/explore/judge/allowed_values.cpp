@@ -63,6 +63,7 @@ bool hostAllows(const KernelContext& context, ScenarioRunner& trials, const Haza
     sizes = (seen.addresses | sizesOf(evidence.plan, trial.run)) & passed &
             ~clampedByKernel(evidence.plan, trial.launch);
   }
+  sizes |= trial.launch.shapeTaint();
   Taint numbers = 0;
   for (const InputTable::Input& input : trial.inputs)
     numbers |= input.type != ir::Type::Ptr && input.type != ir::Type::Bool ? input.bit : 0;
