@@ -229,6 +229,7 @@ std::optional<InputValues> LaunchFormula::solve(const OperandValues& wanted, con
 }
 
 bool LaunchFormula::isImpossible(Memo& answers) {
+  if (isLarge_) return launches_.empty();
   budget_ = ProofBudget(UINT64_MAX);
   return llvm::all_of(launches_, [&](const LaunchTerms& launch) {
     return checkSat(terms_, launch.condition, {}, answers, budget_).verdict == Satisfiability::Impossible;

@@ -48,7 +48,7 @@ class LaunchFormula {
   /// where they must, and are positive and small where they can be.
   std::optional<InputValues> solve(const OperandValues& wanted, const InputValues& usual, Memo& answers);
 
-  /// Whether the guards are shown to contradict each other.
+  /// Whether the guards are shown to contradict each other. The solver is not asked about a large formula.
   bool isImpossible(Memo& answers);
 
   /// The instructions that read an input to which the guards set an upper limit.
