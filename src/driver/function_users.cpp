@@ -1,6 +1,7 @@
 #include "function_users.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
 #include "smemlint/ir/limits.h"
@@ -15,6 +16,8 @@ std::vector<FunctionUsers::Source>& FunctionUsers::sourcesUnder(const std::strin
            llvm::is_contained({".c", ".cc", ".cpp", ".cxx"}, llvm::sys::path::extension(file));
   };
   for (const Input& input : project_->search().find(root, {.wants = isCode, .entersRepositories = false})) {
+    // Opening a named pipe would block.
+    if (!llvm::sys::fs::is_regular_file(input.file)) continue;
     if (std::optional<std::string> text = currentText(input.file, project_->options().unsaved))
       sources->second.push_back({input.file, std::move(*text)});
   }
