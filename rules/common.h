@@ -29,6 +29,7 @@ extern const Rule kBankConflict;
 extern const Rule kBarrierAfterExit;
 extern const Rule kBarrierDeadlock;
 extern const Rule kBarrierMisuse;
+extern const Rule kBrokenAssertion;
 extern const Rule kClusterExit;
 extern const Rule kDivergentBarrier;
 extern const Rule kDuplicateShared;

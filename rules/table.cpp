@@ -4,14 +4,14 @@
 namespace smemlint::rules {
 
 std::span<const Rule* const> allRules() {
-  static constexpr std::array kRules{&kExternSharedAlias, &kSharedRace,        &kDivergentBarrier,
-                                     &kDuplicateShared,   &kWarpRace,          &kWarpMask,
-                                     &kAsyncCopyRace,     &kBarrierDeadlock,   &kBarrierMisuse,
-                                     &kMissingProxyFence, &kClusterExit,       &kLaunchSharedSize,
-                                     &kSharedLimit,       &kSharedOutOfBounds, &kUninitializedShared,
-                                     &kMisalignedShared,  &kSharedEscape,      &kBarrierAfterExit,
-                                     &kGlobalRace,        &kBankConflict,      &kThreadPrivateShared,
-                                     &kRedundantBarrier};
+  static constexpr std::array kRules{&kExternSharedAlias,   &kSharedRace,        &kDivergentBarrier,
+                                     &kDuplicateShared,     &kWarpRace,          &kWarpMask,
+                                     &kAsyncCopyRace,       &kBarrierDeadlock,   &kBarrierMisuse,
+                                     &kMissingProxyFence,   &kClusterExit,       &kLaunchSharedSize,
+                                     &kSharedLimit,         &kSharedOutOfBounds, &kUninitializedShared,
+                                     &kMisalignedShared,    &kSharedEscape,      &kBarrierAfterExit,
+                                     &kBrokenAssertion,     &kGlobalRace,        &kBankConflict,
+                                     &kThreadPrivateShared, &kRedundantBarrier};
   return kRules;
 }
 

@@ -128,9 +128,6 @@ void enterRuns(const ir::Kernel& kernel, const explore::KernelRuns& runs, ir::Le
       if (llvm::none_of(trial.seen.hazards, [&](const auto& entry) { return entry.second.second == pc; }))
         cutoff(pc, "the indices that this store loads are taken to differ between threads");
     }
-    if (trial.run.brokenAssertion != ir::kNoPc)
-      ledger.add(LedgerKind::Obstacle, plan.site(trial.run.brokenAssertion).where,
-                 std::string(explore::kBrokenAssertion));
     if (trial.launchesLeftOut)
       ledger.add(LedgerKind::Cutoff, describeLaunch(trial.origin, trial.launch).launch,
                  "the scenarios followed only a part of the host's loops up to this launch");

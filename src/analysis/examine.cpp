@@ -41,8 +41,7 @@ void runCounterexamples(const explore::KernelContext& context, const KernelTask&
     if (task.dumpsScenarios) result.scenarios += dumpRuns(more, "counterexample");
     auto hazards = explore::judge(context, facts.target, std::make_shared<KernelRuns>(std::move(more)),
                                   inputs, facts.ledger);
-    std::erase_if(hazards,
-                  [](const Hazard& hazard) { return !hazard.contradictsProof() && !hazard.isOverrun(); });
+    std::erase_if(hazards, std::not_fn(&Hazard::isCoveredByProof));
     return hazards;
   };
   // Rerun with every loop iteration, since the suspected bug may lie in a skipped one.
@@ -81,6 +80,11 @@ void prove(const explore::KernelContext& context, const KernelTask& task, const 
   result.proof =
       byRuns ? prove::proveByRuns(context, runs, survey.cases)
              : prove::prove(context.kernel.program, context.slicer, survey.cases, options, context.memo);
+  // Runs see what terms cannot, such as the contents of a table.
+  if (!byRuns && !result.proof.holds && prove::runsMaySuffice(runs, survey.cases)) {
+    if (prove::Proof whole = prove::proveByRuns(context, runs, survey.cases); whole.holds)
+      result.proof = std::move(whole);
+  }
   if (result.proof.holds && facts.ledger.has(ir::LedgerKind::CallersMemory))
     proveForSharedParameters(survey, steps, result);
   facts.ledger.add(survey.ledger);
@@ -92,7 +96,7 @@ void prove(const explore::KernelContext& context, const KernelTask& task, const 
 bool restsOnCallers(const KernelRuns& runs, const KernelAnalysis& result) {
   const bool hasFaults =
       result.counterexample || llvm::any_of(result.facts.hazards, [](const Hazard& hazard) {
-        return hazard.doubt != nullptr && (hazard.contradictsProof() || hazard.isOverrun());
+        return hazard.doubt != nullptr && hazard.isCoveredByProof();
       });
   return llvm::any_of(runs.trials.all(), [&](const explore::ScenarioRun& trial) {
     if (trial.origin.host == nullptr || trial.origin.shapeAssumed) return true;
@@ -106,10 +110,22 @@ bool restsOnCallers(const KernelRuns& runs, const KernelAnalysis& result) {
   });
 }
 
+/// The data that the kernel's shared addresses and barriers rest on, or all if global memory is followed.
+ir::WantedData wantedData(const explore::KernelContext& context, const exec::ExecutionPlan& plan,
+                          const KernelTask& task) {
+  std::set<ir::SiteId> loads;
+  for (const ir::Instr& instr : plan.code) {
+    if (instr.op == ir::Op::Load) loads.insert(instr.site);
+  }
+  return ir::WantedData::of(plan.program, context.slicer.pointsTo(), [&](const ir::Instr& load) {
+    return task.followsGlobal || loads.contains(load.site);
+  });
+}
+
 void examineBlock(const explore::KernelContext& context, const KernelTask& task, KernelAnalysis& result) {
   facts::KernelFacts& facts = result.facts;
   std::unique_ptr<exec::ExecutionPlan> plan = planOf(context, ir::SliceContents::Addresses);
-  context.hosts.setKernel(context.kernel.id, *plan);
+  context.hosts.setKernel(context.kernel.id, *plan, wantedData(context, *plan, task));
   describeCode(*plan, facts);
   enterCode(context.slicer.pointsTo(), *plan, facts);
   for (const auto& [kind, where, message] : task.outerLedger) {

@@ -9,11 +9,12 @@ namespace {
 
 constexpr std::array kDetectors{watchBounds,        watchAlignment, watchInitialization, watchRaces,
                                 watchAliases,       watchEscapes,   watchDivergence,     watchLifetimes,
-                                watchBarrierFaults, watchProxies,   watchClusterExits,   watchMasks};
+                                watchBarrierFaults, watchProxies,   watchClusterExits,   watchMasks,
+                                watchAssertions};
 
 /// The detectors for the kinds of hazard that a proof covers.
 constexpr std::array kDetectorsOfProof{watchBounds,  watchRaceFreedom,  watchDivergence, watchBarrierFaults,
-                                       watchProxies, watchClusterExits, watchMasks};
+                                       watchProxies, watchClusterExits, watchMasks,      watchAssertions};
 
 constexpr std::array kDetectorsOfGrid{watchGlobalRaces};
 

@@ -28,6 +28,7 @@ using MakeDetector = std::unique_ptr<Detector>(const ExecutionPlan& plan, Observ
 
 MakeDetector watchAliases;
 MakeDetector watchAlignment;
+MakeDetector watchAssertions;
 MakeDetector watchRaceFreedom;
 MakeDetector watchBarrierFaults;
 MakeDetector watchBounds;

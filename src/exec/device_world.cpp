@@ -9,21 +9,20 @@ namespace {
 constexpr std::int64_t kPatchBytes = 256;
 constexpr std::uint64_t kSharedWindowBytes = 256 * kKiB;
 
-/// The value that the host copied into a `__constant__` variable, or else its initial value, if known.
-std::optional<TaintedValue> readConstant(const Launch& launch, const ir::Variable& variable,
-                                         std::int64_t offset, ir::Type type) {
+std::optional<TaintedValue> wordAt(const Bytes& bytes, std::int64_t offset, ir::Type type) {
+  if (offset < 0 || offset > std::ssize(bytes) - sizeOf(type)) return std::nullopt;
+  return assemble(type, [&](unsigned i) { return bytes[offset + i]; });
+}
+
+/// The value that the host copied into a variable that no kernel writes, or else its initial value, if known.
+std::optional<TaintedValue> readSymbol(const Launch& launch, const ir::Variable& variable,
+                                       std::int64_t offset, ir::Type type) {
   if (!variable.setByHost) {
     const auto initial = variable.initialAt(offset, type);
     return initial ? std::optional(TaintedValue{*initial}) : std::nullopt;
   }
   const auto uploaded = launch.constants.find(variable.symbol);
-  if (uploaded == launch.constants.end() || offset < 0 ||
-      offset + sizeOf(type) > std::ssize(*uploaded->second))
-    return std::nullopt;
-  std::optional<TaintedValue> word =
-      assemble(type, [&](unsigned i) { return (*uploaded->second)[offset + i]; });
-  if (word && word->taint != 0) word->taint |= kUnsetConstant;
-  return word;
+  return uploaded != launch.constants.end() ? wordAt(*uploaded->second, offset, type) : std::nullopt;
 }
 
 /// The environment of device code: the launch, shared memory, and global memory with sampled contents.
@@ -59,7 +58,8 @@ class DeviceEnvironment final : public Environment {
     // If all threads make the same access, a few suffice to find races: the first two, the last and, if warps
     // synchronise separately, one per warp.
     const bool alike = everyThread && state_.layout.blocks == 1 && !state_.plan.followsGlobal() &&
-                       instr.op != Op::Atomic && !isAsync(instr) && registers.operand(instr, 1).isUniform();
+                       instr.op != Op::Atomic && !isAsync(instr) && !state_.plan.polls.contains(instr.site) &&
+                       registers.operand(instr, 1).isUniform();
     if (!alike && shared_.accessPlainly(instr, everyThread)) return;
     if (!everyThread && loadPlainData(instr)) return;
     const llvm::ArrayRef objects = state_.plan.objects[state_.pc()];
@@ -236,7 +236,8 @@ class DeviceEnvironment final : public Environment {
     const Pc pc = state_.pc();
     if (instr.op != Op::Load || instr.result == ir::kNoValue || !plan.objects[pc].empty() ||
         plan.followsGlobal() || state_.options.traced || plan.polls.contains(instr.site) ||
-        plan.site(pc).isVolatile || scenario.data == Scenario::DataPattern::Patchy)
+        plan.site(pc).isVolatile || scenario.data == Scenario::DataPattern::Patchy ||
+        !launch_.buffers.empty())
       return false;
     Registers& registers = state_.registers;
     const Threads& threads = state_.running();
@@ -261,9 +262,20 @@ class DeviceEnvironment final : public Environment {
     const ir::Variable& variable = state_.plan.program.variables[address.object];
     if (variable.kind == ir::Variable::Kind::Local) return sample(instr, access);
     if (variable.symbol.empty() || instr.op != Op::Load) return accessGlobal(instr, access);
-    if (const auto known = readConstant(launch_, variable, address.offset, instr.type)) return *known;
-    const TaintedValue word = sample(instr, access);
+    const std::optional<TaintedValue> known = readSymbol(launch_, variable, address.offset, instr.type);
+    if (known && known->taint == 0) return *known;
+    if (!variable.isConstantMemory) return accessGlobal(instr, access);
+    const TaintedValue word = known ? *known : sample(instr, access);
     return {word.bits, word.taint | kUnsetConstant};
+  }
+
+  /// The value that the host has copied to `address` in a buffer, if the source settles it.
+  [[nodiscard]] std::optional<TaintedValue> readBuffer(std::int64_t address, ir::Type type) const {
+    for (const auto& [index, contents] : launch_.buffers) {
+      const auto word = wordAt(*contents, address - launch_.arguments[index].bits, type);
+      if (word && word->taint == 0 && type != ir::Type::Ptr) return word;
+    }
+    return std::nullopt;
   }
 
   TaintedValue accessGlobal(const Instr& instr, const NonSharedAccess& access) {
@@ -284,6 +296,7 @@ class DeviceEnvironment final : public Environment {
     const Pc pc = state_.pc();
     const Scenario& scenario = state_.scenario;
     if (instr.result == ir::kNoValue) return {};
+    if (const std::optional<TaintedValue> known = readBuffer(access.address, instr.type)) return *known;
     const bool atomic = instr.op == Op::Atomic;
     if (atomic && instr.as<ir::AtomicKind>() == ir::AtomicKind::Cas && carriesValue(instr))
       return {state_.operand(instr, 1)[access.thread], kThreadData};

@@ -52,9 +52,13 @@ class HostEnvironment final : public Environment {
     std::uint64_t call;
   };
 
-  /// True if each call yields a distinct buffer, which matters only to global-memory races.
+  /// True if each call yields a distinct buffer. That matters to global-memory races, and for memory that
+  /// host code fills.
   [[nodiscard]] bool isFreshBuffer(const Instr& instr) const {
-    return instr.type == ir::Type::Ptr && state_.scenario.blocks != Scenario::GridExtent::One;
+    const bool allocates =
+        instr.op == Op::Unknown &&
+        llvm::is_contained({"malloc", "calloc", "new"}, state_.plan.program.strings[instr.index]);
+    return instr.type == ir::Type::Ptr && (allocates || state_.scenario.blocks != Scenario::GridExtent::One);
   }
 
   TaintedValue accessOutside(const Instr& instr, const NonSharedAccess& access) {
@@ -81,28 +85,55 @@ class HostEnvironment final : public Environment {
                                                                                   : &std::prev(after)->second;
   }
 
-  void upload(const Instr& instr) {
-    const auto operand = [&](unsigned position) { return state_.operand(instr, position)[0]; };
-    const ir::Address target = ir::decode(operand(0));
-    if (!variables_.contains(target)) return;
-    const ir::Variable& variable = state_.plan.program.variables[target.object];
-    if (instr.as<ir::UploadKind>() == ir::UploadKind::Exposure) exposed_.insert(variable.symbol);
-    if (exposed_.contains(variable.symbol)) {
-      constants_.erase(variable.symbol);
-      return;
-    }
-    std::shared_ptr<const Bytes>& known = constants_[variable.symbol];
-    Bytes bytes = known ? *known : Bytes(variable.size);
-    const Taint taint = state_.taintOf(instr);
-    for (std::int64_t i = 0; i < operand(2) && target.offset >= 0 && target.offset + i < std::ssize(bytes);
-         ++i) {
-      std::optional<TaintedValue>& byte = bytes[target.offset + i];
-      byte = clobberedAt(operand(1) + i) == nullptr ? variables_.byteAt(ir::decode(operand(1) + i))
-                                                    : std::nullopt;
-      if (byte) byte->taint |= taint;
+  [[nodiscard]] std::optional<TaintedValue> byteAt(std::int64_t address) {
+    // The iterations of a loop that the run has skipped may have stored anything.
+    if (clobberedAt(address) != nullptr || !state_.run.cutoffs.empty()) return std::nullopt;
+    if (ir::decode(address).space != ir::Space::Unknown) return variables_.byteAt(ir::decode(address));
+    const auto stored = stored_.find(address);
+    return stored != stored_.end() ? std::optional(stored->second) : std::nullopt;
+  }
+
+  /// Copies to `offset` in what is `known` of some memory of the device, which holds at most `capacity`
+  /// bytes.
+  void copy(const Instr& upload, std::shared_ptr<const Bytes>& known, std::int64_t offset,
+            std::int64_t capacity) {
+    const std::int64_t source = state_.operand(upload, 1)[0];
+    const std::int64_t end =
+        std::min(offset + std::clamp<std::int64_t>(state_.operand(upload, 2)[0], 0, capacity), capacity);
+    if (offset < 0 || end <= offset) return;
+    Bytes bytes = known ? *known : Bytes();
+    bytes.resize(std::max<std::size_t>(bytes.size(), end));
+    // The addresses of buffers are inputs, and say nothing of their contents.
+    const Taint ofValues = ~state_.inputs.taintOf(ir::Type::Ptr);
+    for (std::int64_t at = offset; at < end; ++at) {
+      bytes[at] = byteAt(source + at - offset);
+      if (bytes[at]) bytes[at]->taint = (bytes[at]->taint | state_.taintOf(upload)) & ofValues;
     }
     state_.run.work += bytes.size();
     known = std::make_shared<const Bytes>(std::move(bytes));
+  }
+
+  void upload(const Instr& instr) {
+    const ir::Address target = ir::decode(state_.operand(instr, 0)[0]);
+    if (target.space == ir::Space::Unknown)
+      return copy(instr, buffers_[target.object], target.offset, limits::kInitializerBytes);
+    if (!variables_.contains(target)) return;
+    const ir::Variable& variable = state_.plan.program.variables[target.object];
+    if (instr.as<ir::UploadKind>() == ir::UploadKind::Exposure) exposed_.insert(variable.symbol);
+    if (exposed_.contains(variable.symbol))
+      constants_.erase(variable.symbol);
+    else
+      copy(instr, constants_[variable.symbol], target.offset, static_cast<std::int64_t>(variable.size));
+    std::erase_if(constants_, [](const auto& entry) { return entry.second == nullptr; });
+  }
+
+  /// What has been copied to the memory from `address` on; null if nothing.
+  [[nodiscard]] std::shared_ptr<const Bytes> contentsAt(ir::Address address) const {
+    const auto buffer = address.space == ir::Space::Unknown ? buffers_.find(address.object) : buffers_.end();
+    if (buffer == buffers_.end() || buffer->second == nullptr || address.offset < 0 ||
+        address.offset >= std::ssize(*buffer->second))
+      return nullptr;
+    return std::make_shared<const Bytes>(buffer->second->begin() + address.offset, buffer->second->end());
   }
 
   std::optional<TaintedValue> readClobbered(const Instr& load, std::int64_t address) {
@@ -173,7 +204,11 @@ class HostEnvironment final : public Environment {
       launch.dynamicBytes = word(ir::kDynamicBytes);
       launch.constants = constants_;
       for (unsigned i = ir::kFirstArgument; i < instr.args.size(); ++i) {
-        launch.arguments.push_back(word(i));
+        TaintedValue& argument = launch.arguments.emplace_back(word(i));
+        if (auto contents = contentsAt(ir::decode(argument.bits))) {
+          launch.buffers[i - ir::kFirstArgument] = std::move(contents);
+          argument.taint &= ~state_.inputs.taintOf(ir::Type::Ptr);
+        }
         launch.argumentTypes.push_back(plan.values[instr.args[i]].type);
       }
     }
@@ -188,6 +223,7 @@ class HostEnvironment final : public Environment {
   VariableMemory variables_;
   std::uint64_t calls_ = 0;  ///< Numbers the calls of unknown code.
   Constants constants_;
+  std::map<std::uint32_t, std::shared_ptr<const Bytes>> buffers_;  ///< By ir::Address::object.
   std::set<std::string> exposed_;                     ///< The constant variables whose address the host has.
   std::map<std::int64_t, TaintedValue> stored_;       ///< The bytes outside local variables, by address.
   std::map<std::int64_t, ClobberedRange> clobbered_;  ///< Disjoint ranges, keyed by first address.

@@ -32,6 +32,13 @@ const InputTable::Input* InputTable::withKey(std::uint64_t key) const {
   return key != 0 && known != indices_.end() ? &inputs_[known->second] : nullptr;
 }
 
+Taint InputTable::taintOf(Type type) const {
+  Taint own = 0;
+  Taint others = 0;
+  for (const Input& input : inputs_) (input.type == type ? own : others) |= input.bit;
+  return own & ~others;
+}
+
 InputTable::Readings InputTable::record(llvm::function_ref<void()> run) {
   wasRead_.assign(inputs_.size(), false);
   run();

@@ -166,7 +166,7 @@ class Interpreter {
     if (world_.excuses(failure)) return true;
     if (failure.taint == 0 && state_.layout.wholeBlock) {
       // Go on as a build without assertions would, to show what this one guards against.
-      run.brokenAssertion = std::min(run.brokenAssertion, failure.where);
+      state_.emit(&Observer::onBrokenAssertion, Step{failure.where, *offender});
       return true;
     }
     if (failure.taint == 0 || !run.launches.empty()) return false;

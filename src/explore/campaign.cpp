@@ -1,6 +1,7 @@
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/SetVector.h>
 
+#include "reach.h"
 #include "seeds.h"
 #include "smemlint/ir/dependence.h"
 #include "smemlint/ir/limits.h"
@@ -78,12 +79,13 @@ class BlockScenarioPlanner {
       seeds.assumeLaunch();
       runProfiles();
     }
-    for (const auto step : {&BlockScenarioPlanner::reachTheRest, &BlockScenarioPlanner::varyData,
-                            &BlockScenarioPlanner::tryLongData, &BlockScenarioPlanner::trySlowSignals,
-                            &BlockScenarioPlanner::tryRaggedWarp, &BlockScenarioPlanner::runOtherLaunches,
-                            &BlockScenarioPlanner::tryOblongBlock, &BlockScenarioPlanner::tryOtherShapes,
-                            &BlockScenarioPlanner::tryOddBlock, &BlockScenarioPlanner::tryFullBlock,
-                            &BlockScenarioPlanner::trySeveralBlocks}) {
+    for (const auto step :
+         {&BlockScenarioPlanner::reachTheRest, &BlockScenarioPlanner::varyData,
+          &BlockScenarioPlanner::tryLongData, &BlockScenarioPlanner::trySlowSignals,
+          &BlockScenarioPlanner::tryRaggedWarp, &BlockScenarioPlanner::runOtherLaunches,
+          &BlockScenarioPlanner::tryOblongBlock, &BlockScenarioPlanner::tryOtherShapes,
+          &BlockScenarioPlanner::tryOddBlock, &BlockScenarioPlanner::tryFullBlock,
+          &BlockScenarioPlanner::trySeveralBlocks, &BlockScenarioPlanner::solveForTheRest}) {
       if (!trials_.all().empty() && !abandoned()) (this->*step)();
     }
     return !abandoned();
@@ -350,6 +352,10 @@ class BlockScenarioPlanner {
       const ScenarioRun* trial = trials_.run(origin, scenario);
       if (trial != nullptr && llvm::any_of(trial->seen.hazards, hangs)) return;
     }
+  }
+
+  void solveForTheRest() {
+    if (trials_.effort().full && !trials_.exhausted()) solveForUnreached(context_, result_);
   }
 
   [[nodiscard]] bool abandoned() const { return mayAbandon_ && trials_.lacksValues(); }

@@ -1,4 +1,4 @@
-#include "smemlint/explore/exploration.h"
+#include "replay.h"
 
 namespace smemlint::explore {
 namespace {
@@ -25,16 +25,15 @@ Scenario withKernelInputs(const Counterexample& counterexample, const ScenarioRu
   return scenario;
 }
 
-Scenario launchScenario(const Counterexample& counterexample, const LaunchOrigin& origin,
+Scenario launchScenario(const Counterexample& counterexample, const LaunchOrigin& origin, Scenario scenario,
                         ScenarioRunner& trials) {
-  Scenario scenario;
+  const bool readsGrid = readsBuiltin(trials.plan(), ir::Builtin::GridDim);
   trials.launches(origin, scenario);
   if (origin.host != nullptr) {
     launch::OperandValues wanted = counterexample.operands;
     // Ask for no more blocks than the counterexample needs.
     for (unsigned axis = 0; axis < 3; ++axis) {
-      if (counterexample.blockIndex.at(axis) == 0 && !counterexample.readsGrid)
-        wanted.erase(ir::kGrid + axis);
+      if (counterexample.blockIndex.at(axis) == 0 && !readsGrid) wanted.erase(ir::kGrid + axis);
     }
     trials.solveHost(*origin.host, wanted, scenario);
   }
@@ -42,7 +41,7 @@ Scenario launchScenario(const Counterexample& counterexample, const LaunchOrigin
     const std::int64_t index = counterexample.blockIndex.at(axis);
     const auto blocks = counterexample.operands.find(ir::kGrid + axis);
     if (index != 0) scenario.values[InputTable::blockKey(axis)] = index;
-    if (origin.host == nullptr && (index != 0 || counterexample.readsGrid))
+    if (origin.host == nullptr && (index != 0 || readsGrid))
       scenario.values[InputTable::gridKey(axis)] =
           blocks != counterexample.operands.end() ? blocks->second : index + 1;
   }
@@ -62,23 +61,39 @@ Scenario launchScenario(const Counterexample& counterexample, const LaunchOrigin
 
 }  // namespace
 
-KernelRuns replay(const KernelContext& context, const KernelRuns& earlier,
-                  const Counterexample& counterexample, const ExecutionPlan* host) {
+std::optional<std::pair<LaunchOrigin, Scenario>> scenarioFor(const KernelContext& context,
+                                                             const KernelRuns& earlier,
+                                                             const Counterexample& counterexample,
+                                                             const ExecutionPlan* host) {
   // An input may decide whether the kernel gets to read the next one.
   constexpr unsigned kRuns = 3;
-  KernelRuns replayed(context, planOf(context, ir::SliceContents::SharedValues));
-  std::optional<LaunchOrigin> origin =
+  const std::optional<LaunchOrigin> origin =
       originFor(earlier, host, *launch::extentsAt(counterexample.operands, ir::kBlock));
-  if (!origin) return replayed;
-  origin->isExact = true;
+  if (!origin) return std::nullopt;
+  LaunchOrigin exact = *origin;
+  exact.isExact = true;
   KernelRuns scouts(context, planOf(context, counterexample.detail));
-  Scenario scenario = launchScenario(counterexample, *origin, scouts.trials);
+  // Start from inputs that are known to reach the launch.
+  const auto seed =
+      std::ranges::find(earlier.seeds, host, [](const ReachedLaunch& each) { return each.origin.host; });
+  Scenario scenario;
+  if (seed != earlier.seeds.end()) scenario.values = seed->scenario.values;
+  scenario = launchScenario(counterexample, exact, std::move(scenario), scouts.trials);
   for (unsigned count = 0; count < kRuns && !counterexample.inputs.empty(); ++count) {
-    const ScenarioRun* trial = scouts.trials.run(*origin, scenario);
+    const ScenarioRun* trial = scouts.trials.run(exact, scenario);
     if (trial == nullptr || std::exchange(scenario, withKernelInputs(counterexample, *trial)) == scenario)
       break;
   }
-  replayed.trials.run(*origin, scenario);
+  return std::pair(*origin, scenario);
+}
+
+KernelRuns replay(const KernelContext& context, const KernelRuns& earlier,
+                  const Counterexample& counterexample, const ExecutionPlan* host) {
+  KernelRuns replayed(context, planOf(context, ir::SliceContents::SharedValues));
+  if (auto found = scenarioFor(context, earlier, counterexample, host)) {
+    found->first.isExact = true;
+    replayed.trials.run(found->first, found->second);
+  }
   return replayed;
 }
 

@@ -101,9 +101,7 @@ void LaunchFinder::addLaunch(const ExecutionPlan& host) {
     const bool varies = launches.front().shapeTaint() != 0;
     const launch::BlockShapes shapes = varies ? context_.hosts.shapes(host) : launch::BlockShapes{};
     origin.shapeChosen = !shapes.chosen.empty() && shapes.computed.empty() && !shapes.isOpen;
-    // Of many possible shapes, the solver picks one that no caller would.
-    const bool isArbitrary =
-        trials_.wasSolved(host) || isUnsettled(launches.front(), scenario, context_.kernel.launchBounds);
+    const bool isArbitrary = isUnsettled(launches.front(), scenario, context_.kernel.launchBounds);
     if (origin.shapeChosen) {
       addOtherShapes(origin, shapes.chosen);
     } else if ((shapes.isOpen && isArbitrary) || (context_.stated.block && varies)) {
@@ -143,8 +141,9 @@ LaunchOrigin LaunchFinder::withAssumedShape(const ExecutionPlan* host) {
   if (context_.stated.block) return {host, context_.stated.block};
   if (result_.assumedShapes.empty())
     result_.assumedShapes =
-        launch::assumeShapes(*result_.plan, context_.kernel.launchBounds,
-                             [&](Dim3 shape) { return trials_.fits({host, shape, true}); });
+        launch::assumeShapes(*result_.plan, context_.kernel.launchBounds, [&](Dim3 shape) {
+          return trials_.fits({host, shape, true});
+        });
   SMEMLINT_ASSERT(!result_.assumedShapes.empty());
   return {host, result_.assumedShapes.front(), true};
 }

@@ -267,7 +267,8 @@ bool canHappen(const KernelContext& context, const ScenarioRun& trial) {
   const ExecutionPlan* host = trial.origin.host;
   if (host == nullptr) return true;
   if (launch::LaunchFormula* formula = trial.failedGuard ? context.hosts.formula(*host) : nullptr;
-      formula != nullptr && formula->isImpossible(context.runner->answers()))
+      formula != nullptr &&
+      formula->isImpossible(context.runner->answers(), StepBudget::of(context.kernel).solver))
     return false;
   const launch::BlockShapes& shapes = context.hosts.shapes(*host);
   if (shapes.isOpen || shapes.lists(trial.launch.shape())) return true;

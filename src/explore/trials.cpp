@@ -36,6 +36,13 @@ bool blamesShape(const ExecutionPlan& plan, const Run& run, const FailedPrecondi
          llvm::none_of(plan.controllers(failure.where), guardsThreads);
 }
 
+/// Whether no assumed value moves an access or the end of its array.
+bool isFixedOverrun(const ExecutionPlan& plan, const Run& run, const Launch& launch, Pc access) {
+  const bool isDynamic = llvm::is_contained(plan.objects[access], plan.program.dynamicObject());
+  const Taint ofSize = isDynamic ? launch.dynamicBytes.value_or(TaintedValue{}).taint : 0;
+  return ((run.coverage[access].taint | ofSize) & kAssumed) == 0;
+}
+
 /// Whether a failure is that of a test in the code, rather than of one of CUDA's limits.
 bool isGuard(const FailedPrecondition& failure) { return failure.where != ir::kNoPc; }
 
@@ -118,10 +125,11 @@ StepBudget StepBudget::of(const ir::Kernel& kernel) {
   // Give the full budget to a few instantiations, spread evenly in name order for variety.
   if (size <= limits::kThoroughInstantiations ||
       rank * limits::kThoroughInstantiations % size < limits::kThoroughInstantiations)
-    return {true, limits::kRunStepsPerKernel, limits::kSearchStepsPerKernel, limits::kLongLoopSteps};
+    return {true, limits::kRunStepsPerKernel, limits::kSearchStepsPerKernel, limits::kLongLoopSteps,
+            limits::kSolverSteps};
   return {false, limits::kRunStepsPerKernel / 16,
           limits::kSearchStepsPerKernel / (size > limits::kManyInstantiations ? 24 : 4),
-          limits::kLongLoopSteps / 16};
+          limits::kLongLoopSteps / 16, limits::kSolverSteps / 16};
 }
 
 ScenarioRunner::ScenarioRunner(const ir::Kernel& kernel, UserLaunch stated, const ExecutionPlan& plan,
@@ -300,65 +308,77 @@ ScenarioRunner::HostRun ScenarioRunner::runHost(const LaunchOrigin& origin, cons
 ScenarioRunner::HostRun ScenarioRunner::repairHost(const LaunchOrigin& origin, Scenario& scenario) {
   HostRun run = runHost(origin, scenario);
   if (run.failures.empty()) return run;
-  // Nearby values are cheaper to try than the solver is to ask.
+  const bool missesLaunch = run.launches.empty() || llvm::any_of(run.failures, isGuard);
+  if (origin.host != nullptr && missesLaunch && solveHost(*origin.host, {}, scenario)) {
+    run = runHost(origin, scenario);
+    if (run.failures.empty()) return run;
+  }
+  // The formula knows little of what loops and floats compute, nor of the kernel's own limits.
   if (!searchExhausted())
     search(scenario, inputs_, [&](const Scenario& attempt) {
       return searchExhausted() ? std::nullopt : std::optional(runHost(origin, attempt).failures);
     });
-  run = runHost(origin, scenario);
-  if (origin.host == nullptr || (!run.launches.empty() && llvm::none_of(run.failures, isGuard))) return run;
-  Scenario solved = scenario;
-  if (solveHost(*origin.host, {}, solved) && runHost(origin, solved).failures.size() < run.failures.size())
-    scenario = std::move(solved);
-  else
-    unsolved_.emplace(origin.host, launch::OperandValues{});
   return runHost(origin, scenario);
 }
 
 bool ScenarioRunner::solveHost(const ExecutionPlan& host, const launch::OperandValues& wanted,
                                Scenario& scenario) {
   // The inputs on a path are known only once a run has taken it.
-  constexpr unsigned kRuns = 4;
+  constexpr unsigned kRuns = 6;
   launch::LaunchFormula* formula = solutionsLeft_ != 0 ? hosts_.formula(host) : nullptr;
   if (formula == nullptr || unsolved_.contains({&host, wanted})) return false;
   --solutionsLeft_;
-  const auto readInputs = [&] {
-    const Run run = exec::runHost(host, {inputs_, scenario}, kernel_.id, limits::kHostRunSteps);
-    std::map<Pc, InputTable::Input> read;
+  launch::UsualInputs usual;
+  Scenario solved = scenario;
+  for (unsigned count = 0; count < kRuns; ++count) {
+    const Run run = exec::runHost(host, {inputs_, solved}, kernel_.id, limits::kHostRunSteps);
+    const std::size_t known = usual.size();
     for (Pc pc = 0; pc < host.code.size(); ++pc) {
-      if (const InputTable::Input* input = inputs_.withKey(run.coverage[pc].inputKey))
-        read.emplace(pc, *input);
+      const InputTable::Input* input = inputs_.withKey(run.coverage[pc].inputKey);
+      if (input != nullptr) usual.emplace(pc, launch::UsualInput{input->key, input->value});
     }
-    return read;
-  };
-  std::map<Pc, InputTable::Input> read = readInputs();
-  launch::InputValues usual;
-  for (const auto& [pc, input] : read) usual.emplace(pc, input.value);
-  const std::optional<launch::InputValues> solution = formula->solve(wanted, usual, runner_->answers());
-  if (!solution) {
-    unsolved_.emplace(&host, wanted);
-    return false;
-  }
-  for (unsigned count = 0; count < kRuns; ++count, read = readInputs()) {
-    const Scenario before = scenario;
-    for (const auto& [pc, input] : read) {
+    const bool isLaunched = !run.launches.empty() && llvm::none_of(run.violations, isGuard);
+    if (count != 0 && isLaunched && (wanted.empty() || usual.size() == known)) {
+      scenario = std::move(solved);
+      return true;
+    }
+    const auto solution = usual.size() != known
+                              ? formula->solve(wanted, usual, runner_->answers(), effort_.solver)
+                              : std::nullopt;
+    if (!solution) break;
+    solved = scenario;
+    for (const auto& [pc, input] : usual) {
       if (solution->contains(pc) && solution->at(pc) != input.value)
-        scenario.values[input.key] = solution->at(pc);
+        solved.values[input.key] = solution->at(pc);
     }
-    if (scenario == before) break;
   }
-  solved_.insert(&host);
-  return true;
+  unsolved_.emplace(&host, wanted);
+  return false;
 }
 
-Taint ScenarioRunner::inputsReadAt(const ExecutionPlan& host, const Scenario& scenario,
-                                   const std::set<Pc>& instructions) {
-  const Run run = exec::runHost(host, {inputs_, scenario}, kernel_.id, limits::kHostRunSteps);
-  Taint taint = 0;
-  for (const Pc pc : instructions) {
-    if (const InputTable::Input* input = inputs_.withKey(run.coverage[pc].inputKey)) taint |= input->bit;
+bool ScenarioRunner::hostLimits(const LaunchOrigin& origin, const Scenario& scenario, const Launch& launch,
+                                Taint inputs) {
+  if (origin.host == nullptr || origin.shapeAssumed || hosts_.omitsGuards(*origin.host)) return false;
+  const ExecutionPlan& host = *origin.host;
+  const Taint ofShape = launch.shapeTaint();
+  const Taint sizes =
+      (inputs | ofShape) & kInputs & ~inputs_.taintOf(ir::Type::Ptr) & ~inputs_.taintOf(ir::Type::Bool);
+  launch::LaunchFormula* formula = sizes != 0 ? hosts_.formula(host) : nullptr;
+  if (formula == nullptr) return sizes == 0;
+  Taint limited = 0;
+  if (const std::set<Pc>& reads = formula->limitedInputs(); !reads.empty()) {
+    const Run run = exec::runHost(host, {inputs_, scenario}, kernel_.id, limits::kHostRunSteps);
+    for (const Pc pc : reads) {
+      if (const InputTable::Input* input = inputs_.withKey(run.coverage[pc].inputKey)) limited |= input->bit;
+    }
   }
-  return taint;
+  // That a block has at most 1,024 threads counts only if the host rounds or picks its size, since any other
+  // caller has to know the kernel's limit anyway.
+  if (!hosts_.shapes(host).lists(launch.shape()))
+    limited &= ~ofShape;
+  else if (std::has_single_bit(sizes & ofShape))
+    limited |= ofShape;
+  return (sizes & ~limited) == 0;
 }
 
 std::vector<Launch> ScenarioRunner::launches(const LaunchOrigin& origin, Scenario& scenario) {
@@ -392,7 +412,8 @@ std::optional<Failures> ScenarioRunner::probe(const LaunchOrigin& origin, const 
   searchWork_ += run.work + plan_.code.size();
   if (goal.branch != ir::kNoPc && run.goal.distance != 0)
     host.failures.insert(host.failures.begin(), run.goal);
-  llvm::append_range(host.failures, run.violations);
+  llvm::copy_if(run.violations, std::back_inserter(host.failures),
+                [&](const FailedPrecondition& failure) { return !certainOverruns_.contains(failure.where); });
   return host.failures;
 }
 
@@ -453,6 +474,7 @@ bool ScenarioRunner::repeats(const ScenarioRun& earlier, const Scenario& scenari
          earlier.launch.blocks == launch.blocks &&
          (!plan_.usesCluster || earlier.launch.clusterShape() == launch.clusterShape()) &&
          std::ranges::equal(earlier.launch.constants, launch.constants, sameBytes) &&
+         std::ranges::equal(earlier.launch.buffers, launch.buffers, sameBytes) &&
          ((used & kBlockIndex) == 0 || std::ranges::equal(earlier.launch.grid, launch.grid, same)) &&
          same(earlier.launch.dynamicBytes.value_or(TaintedValue{-1}),
               launch.dynamicBytes.value_or(TaintedValue{-1})) &&
@@ -467,7 +489,17 @@ RunOptions ScenarioRunner::optionsFor(const Scenario& scenario, const Launch& la
   return {.budget = effort_.trials / share, .longLoop = effort_.longLoop / share};
 }
 
+/// An overrun is a bug, and no reason to choose other sizes, if the host provides for these or no others
+/// help.
+bool ScenarioRunner::isRepairable(const FailedPrecondition& failure, const LaunchOrigin& origin,
+                                  const Scenario& scenario, const Launch& launch) {
+  return !failure.bounds ||
+         (!certainOverruns_.contains(failure.where) && !hostLimits(origin, scenario, launch, failure.taint));
+}
+
 const ScenarioRun* ScenarioRunner::run(const LaunchOrigin& origin, Scenario scenario) {
+  // The scenarios before each repair of an index that no input moves.
+  std::map<Pc, Scenario> beforeRepair;
   for (unsigned repairs = origin.only || origin.isExact ? limits::kRepairsPerScenario : 0;; ++repairs) {
     HostRun host = repairs == 0 ? repairHost(origin, scenario) : runHost(origin, scenario);
     if (scenario.launch >= host.launches.size() || !isValid(host.launches[scenario.launch])) return nullptr;
@@ -480,32 +512,40 @@ const ScenarioRun* ScenarioRunner::run(const LaunchOrigin& origin, Scenario scen
     options.stopAtViolation = repairs < limits::kRepairsPerScenario;
     auto [run, seen] = runner_->run(plan_, {inputs_, scenario}, launch, options);
     trialWork_ += run.work * std::max<std::size_t>(launch.blocks.size(), 1);
-    if (repairs < limits::kRepairsPerScenario && !run.violations.empty()) {
+    const auto needsRepair = [&](const FailedPrecondition& failure) {
+      return !host.failures.empty() || isRepairable(failure, origin, scenario, launch);
+    };
+    if (options.stopAtViolation && !run.violations.empty()) {
+      const FailedPrecondition& failure = run.violations.front();
       const Scenario before = scenario;
-      search(scenario, inputs_, [&](const Scenario& attempt) {
-        return probe(origin, attempt, run.violations.front().thread, {});
-      });
+      if (failure.bounds && isFixedOverrun(plan_, run, launch, failure.where))
+        beforeRepair.emplace(failure.where, before);
+      if (needsRepair(failure))
+        search(scenario, inputs_,
+               [&](const Scenario& attempt) { return probe(origin, attempt, failure.thread, {}); });
       if (scenario.values == before.values) repairs = limits::kRepairsPerScenario - 1;
       continue;
     }
-    const auto isFault = [](const auto& entry) {
-      return entry.second.hazard.contradictsProof() || entry.second.hazard.isOverrun();
-    };
+    // Values that keep every thread from an access have only dodged its overrun.
+    for (auto& [access, before] : beforeRepair) {
+      if (run.coverage[access].threads == 0 && !run.cutShort && certainOverruns_.insert(access).second)
+        return this->run(origin, std::move(before));
+    }
+    const auto isFault = [](const auto& entry) { return entry.second.hazard.isCoveredByProof(); };
     // Even on a small budget, a hazard behind a failed guard is worth one question to the solver.
     if (!effort_.full && llvm::any_of(seen.hazards, isFault) && llvm::any_of(host.failures, isGuard) &&
         !std::exchange(askedOverBudget_, true)) {
       solutionsLeft_ = 1;
       return this->run(origin, std::move(scenario));
     }
+    Taint unmet = host.failures.empty() ? 0 : kShape;
+    for (const FailedPrecondition& failure :
+         llvm::concat<const FailedPrecondition>(host.failures, run.violations))
+      unmet |= failure.bounds ? 0 : failure.taint & kAssumed;
+    if (searchExhausted() && llvm::any_of(run.violations, needsRepair)) unmet = kAssumed;
     ScenarioRun& trial =
         trials_.emplace_back(origin, std::move(scenario), std::move(launch), std::move(run), std::move(seen),
-                             0, inputs_.all(), host.guessed, host.partial, host.failedGuard);
-    for (const FailedPrecondition& failure :
-         llvm::concat<const FailedPrecondition>(host.failures, trial.run.violations)) {
-      if (!failure.bounds) trial.unmet |= failure.taint & kAssumed;
-    }
-    if (!host.failures.empty()) trial.unmet |= kShape;
-    if (searchExhausted() && !trial.run.violations.empty()) trial.unmet = kAssumed;
+                             unmet, inputs_.all(), host.guessed, host.partial, host.failedGuard);
     if (origin.only) keepOnly(*origin.only, trial);
     return &trial;
   }

@@ -241,7 +241,7 @@ Code Slicer::global(llvm::function_ref<bool(const Instr&)> isWanted,
   return closure.finish();
 }
 
-LaunchSlice Slicer::launch(Pc launch, const std::set<std::string>& symbols,
+LaunchSlice Slicer::launch(Pc launch, const WantedData& data,
                            llvm::function_ref<bool(unsigned)> ignoresArgument) const {
   const std::vector<bool> reaches = structure_.reaching(program_.code, launch);
   // Skip loops that do not contain the launch: they fill or check buffers, and say nothing about sizes.
@@ -254,11 +254,10 @@ LaunchSlice Slicer::launch(Pc launch, const std::set<std::string>& symbols,
   const auto isInPlainLoop = [&](Pc pc) {
     const Pc loop = structure_.loopAround(pc);
     return reaches[pc] && onTheWay(loop) && structure_.end(loop) - loop < kMaxInstructions &&
-           llvm::all_of(
-               llvm::ArrayRef(program_.code).slice(loop, structure_.end(loop) - loop),
-               [](const Instr& instr) {
-                 return isArithmetic(instr.op) || traitsOf(instr.op).category == Category::Control;
-               });
+           llvm::all_of(llvm::ArrayRef(program_.code).slice(loop, structure_.end(loop) - loop),
+                        [](const Instr& instr) {
+                          return isArithmetic(instr.op) || traitsOf(instr.op).category == Category::Control;
+                        });
   };
   const auto isPlainTest = [&](Pc branch) {
     llvm::SetVector<Pc> inputs;
@@ -282,12 +281,21 @@ LaunchSlice Slicer::launch(Pc launch, const std::set<std::string>& symbols,
   closure.keep(launch);
   bool omitsGuards = false;
   const auto isWanted = [&](std::uint32_t variable) {
-    return symbols.contains(program_.variables[variable].symbol);
+    return data.symbols.contains(program_.variables[variable].symbol);
   };
   for (const Pc upload : uploads_) {
     if (reaches[upload] &&
         llvm::any_of(pointsTo_.variables(pointsTo_.of(program_.code[upload].args[0])), isWanted))
       closure.keep(upload);
+  }
+  if (!data.buffers.empty() && !uploads_.empty()) {
+    const BufferUses uses(program_, pointsTo_, definitions_);
+    const auto& operands = program_.code[launch].args;
+    for (const std::uint32_t parameter : data.buffers) {
+      if (kFirstArgument + parameter >= operands.size()) continue;
+      for (const Pc filler : uses.fillersOf(operands[kFirstArgument + parameter], launch, uploads_, reaches))
+        closure.keepWithValue(filler);
+    }
   }
   for (const SiteId owner : {SiteId{0}, program_.code[launch].site}) {
     const auto own = preconditions_.find(owner);

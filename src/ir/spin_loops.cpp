@@ -2,17 +2,19 @@
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/Sequence.h>
+#include <llvm/ADT/SetVector.h>
 
 #include <map>
+
 #include "smemlint/ir/structure.h"
 
 namespace smemlint::ir {
 namespace {
 
-/// Whether the result of an instruction decides if the loop around it goes on.
-bool endsLoop(const Code& code, const ScopeTree& structure, Pc test) {
-  const Pc loop = structure.loopAround(test);
-  if (loop == kNoPc || code[test].result == kNoValue) return false;
+/// Whether the result of an instruction decides if a loop around it goes on.
+bool endsLoop(const Code& code, const ScopeTree& structure, Pc loop, Pc test) {
+  if (code[test].result == kNoValue) return false;
   llvm::DenseSet<Value> dependent{code[test].result};
   const auto isDependent = [&](Value value) { return dependent.contains(value); };
   for (bool changed = true; std::exchange(changed, false);) {
@@ -56,17 +58,44 @@ bool carriesCounter(llvm::ArrayRef<Instr> code, const ScopeTree& structure, Pc l
   });
 }
 
-/// Whether the loop around `access` spins on it. A loop with a barrier or a store to the array does not.
-bool polls(const Code& code, const ScopeTree& structure, Pc access,
-           llvm::function_ref<bool(const Instr&)> sharesArray) {
-  const Pc loop = structure.loopAround(access);
+/// Whether a value may rest on a register that one iteration of a loop hands to the next.
+bool restsOnCarried(const Code& code, const ScopeTree& structure, Pc loop, Value value) {
+  const auto body = llvm::ArrayRef<Instr>(code).slice(loop, structure.end(loop) - loop);
+  llvm::SetVector<Value> sources;
+  sources.insert(value);
+  for (std::size_t next = 0; next < sources.size(); ++next) {
+    const auto defines = [source = sources[next]](const Instr& instr) { return instr.result == source; };
+    for (const Instr& instr : llvm::make_filter_range(body, defines)) {
+      if (llvm::any_of(llvm::ArrayRef<Instr>(code).take_front(loop), defines)) return true;
+      sources.insert_range(instr.args);
+    }
+  }
+  return false;
+}
+
+/// Whether a loop goes on until memory changes, as it does if neither `access` nor an exit uses a counter.
+bool onlyWaits(const Code& code, const ScopeTree& structure, Pc loop, Pc access) {
+  return llvm::none_of(llvm::seq(loop, structure.end(loop)), [&](Pc pc) {
+    return (pc == access || (code[pc].op == Op::If && structure.reach(pc) <= loop)) &&
+           restsOnCarried(code, structure, loop, code[pc].args[0]);
+  });
+}
+
+/// The loop that spins on `access`, or kNoPc. It is the innermost one, or the next if that goes over an array
+/// of flags. A loop with a barrier or a store to the array does not spin.
+Pc pollingLoop(const Code& code, const ScopeTree& structure, Pc access,
+               llvm::function_ref<bool(const Instr&)> sharesArray) {
+  const Pc inner = structure.loopAround(access);
+  const bool readsOneWord =
+      llvm::all_of(code[access].args, [&](Value arg) { return isInvariant(code, structure, inner, arg); });
+  const Pc loop = readsOneWord ? inner : structure.loopAround(inner);
   const auto makesProgress = [&](const Instr& instr) {
     return has(instr.op, kAcrossWarps) || (instr.op == Op::Store && sharesArray(instr));
   };
-  return std::none_of(code.begin() + loop, code.begin() + structure.end(loop), makesProgress) &&
-         llvm::all_of(code[access].args,
-                      [&](Value arg) { return isInvariant(code, structure, loop, arg); }) &&
-         endsLoop(code, structure, access);
+  const bool spins =
+      loop != kNoPc && std::none_of(code.begin() + loop, code.begin() + structure.end(loop), makesProgress) &&
+      endsLoop(code, structure, loop, access) && (readsOneWord || onlyWaits(code, structure, loop, access));
+  return spins ? loop : kNoPc;
 }
 
 }  // namespace
@@ -80,15 +109,23 @@ void yieldInSpinLoops(Program& program) {
   const PointsTo pointsTo(program);
   std::map<Pc, SiteId> ends;
   PointsTo::Targets flags;
+  std::set<Pc> polls;
   for (const auto [pc, instr] : llvm::enumerate(code)) {
     const auto sharesArray = [&](const Instr& store) {
       return pointsTo.of(store.args[0]).intersects(pointsTo.of(instr.args[0]));
     };
-    if (structure.loopAround(pc) == kNoPc || !isRepeatable(program, instr) ||
-        !pointsTo.touchesShared(instr) || !polls(code, structure, pc, sharesArray))
+    if (structure.loopAround(pc) == kNoPc || !isRepeatable(program, instr) || !pointsTo.touchesShared(instr))
       continue;
-    ends[structure.end(structure.loopAround(pc))] = instr.site;
+    const Pc loop = pollingLoop(code, structure, pc, sharesArray);
+    if (loop == kNoPc) continue;
+    ends[structure.end(loop)] = instr.site;
     flags |= pointsTo.of(instr.args[0]);
+    for (const Pc other : llvm::seq(loop, structure.end(loop))) {
+      if (code[other].op != Op::Load || !isRepeatable(program, code[other])) continue;
+      polls.insert(other);
+      // A loop that watches a whole array of flags means its other volatile reads to be repeated too.
+      if (loop != structure.loopAround(pc)) flags |= pointsTo.of(code[other].args[0]);
+    }
   }
   if (ends.empty()) return;
 
@@ -96,9 +133,7 @@ void yieldInSpinLoops(Program& program) {
   for (auto [pc, instr] : llvm::enumerate(code)) {
     if (ends.contains(pc)) changed.push_back({.op = Op::Yield, .site = ends[pc]});
     const bool isStore = instr.op == Op::Store;
-    const Pc loop = structure.loopAround(pc);
-    const bool isPoll = instr.op == Op::Load && loop != kNoPc && ends.contains(structure.end(loop));
-    if ((isStore || isPoll) && program.sites[instr.site].isVolatile &&
+    if ((isStore || polls.contains(pc)) && program.sites[instr.site].isVolatile &&
         flags.intersects(pointsTo.of(instr.args[0]))) {
       instr.op = Op::Atomic;
       instr.mode = mode(isStore ? AtomicKind::Store : AtomicKind::Load);
@@ -124,10 +159,10 @@ Code yieldOnGlobalFlags(const Program& program, const PointsTo& pointsTo, Code c
     // Spinning on a plain load is a race, but still counts as a wait unless the loop has a counter.
     const bool repeats =
         isRepeatable(program, instr) || (instr.op == Op::Load && !carriesCounter(code, structure, loop));
-    const bool spins = repeats && polls(code, structure, pc, sharesArray);
+    const bool spins = repeats && pollingLoop(code, structure, pc, sharesArray) == loop;
     if (spins) ends[structure.end(loop)] = instr.site;
     if (instr.op == Op::Load && program.sites[instr.site].isVolatile &&
-        (spins || (hasFence && endsLoop(code, structure, pc)))) {
+        (spins || (hasFence && endsLoop(code, structure, loop, pc)))) {
       instr.op = Op::Atomic;
       instr.mode = mode(AtomicKind::Load);
     }

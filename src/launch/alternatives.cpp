@@ -12,21 +12,6 @@ using ir::Op;
 /// The condition under which a term has each constant value, and under nullopt any other.
 using Partition = std::map<std::optional<std::int64_t>, Term>;
 
-/// The comparisons that a condition branches on.
-std::set<Term> testsOf(const Terms& terms, Term condition) {
-  std::set<Term> tests;
-  llvm::DenseSet<Term> seen{kFalse, kTrue};
-  for (std::vector<Term> pending{condition}; !pending.empty();) {
-    const Term next = pending.back();
-    pending.pop_back();
-    if (!seen.insert(next).second) continue;
-    const auto [test, then, otherwise] = terms[next].args;
-    tests.insert(test);
-    pending.insert(pending.end(), {then, otherwise});
-  }
-  return tests;
-}
-
 /// Finds the constants that terms can be: by the arms of a choice, or by a guard such as `case 64:`.
 class Partitioner {
  public:
@@ -162,6 +147,20 @@ class Partitioner {
 };
 
 }  // namespace
+
+std::set<Term> testsOf(const Terms& terms, Term condition) {
+  std::set<Term> tests;
+  llvm::DenseSet<Term> seen{kFalse, kTrue};
+  for (std::vector<Term> pending{condition}; !pending.empty();) {
+    const Term next = pending.back();
+    pending.pop_back();
+    if (!seen.insert(next).second) continue;
+    const auto [test, then, otherwise] = terms[next].args;
+    tests.insert(test);
+    pending.insert(pending.end(), {then, otherwise});
+  }
+  return tests;
+}
 
 std::vector<Term> symbolsUnder(const Terms& terms, llvm::ArrayRef<Term> roots) {
   std::vector<Term> found = terms.termsUnder(roots);

@@ -4,6 +4,8 @@
 
 namespace smemlint::launch {
 
+/// The comparisons that a condition branches on.
+std::set<symbolic::Term> testsOf(const symbolic::Terms& terms, symbolic::Term condition);
 std::vector<symbolic::Term> symbolsUnder(const symbolic::Terms& terms, llvm::ArrayRef<symbolic::Term> roots);
 
 /// Drops the tests of `condition` that share no input with `operands`, even by way of other tests.

@@ -1,6 +1,7 @@
 #include "smemlint/launch/formula.h"
 
 #include "alternatives.h"
+#include "narrowed_launch.h"
 #include "smemlint/ir/architecture.h"
 #include "smemlint/ir/limits.h"
 #include "smemlint/symbolic/executor.h"
@@ -11,12 +12,6 @@ namespace {
 
 using namespace symbolic;
 using ir::Type;
-
-/// A table for one short computation, which needs no limit on its steps.
-struct ScratchTerms {
-  ProofBudget budget{UINT64_MAX};
-  Terms terms{1, budget};
-};
 
 /// The condition under which a choice among kernels may be the one at `address`.
 Term mayBe(Terms& terms, Term callee, std::int64_t address, llvm::DenseMap<Term, Term>& known) {
@@ -39,29 +34,6 @@ Term hasValidBytes(Terms& terms, const LaunchTerms& launch) {
   return terms.constantOf(bytes) ? kTrue : terms.isBetween(bytes, 0, kMoreThanAnyGpuHas);
 }
 
-bool holdUnder(Terms& terms, llvm::ArrayRef<Term> conditions, const std::map<Term, std::int64_t>& values) {
-  Substitution evaluate(terms, kRank,
-                        [&](Term symbol) { return terms.constant(terms[symbol].type, values.at(symbol)); });
-  return llvm::all_of(conditions, [&](Term condition) { return evaluate(condition) == kTrue; });
-}
-
-/// Solves `conditions`, with the integers that are usually positive as modest sizes if that is possible.
-SolverResult solveForSizes(Terms& terms, const std::vector<Term>& conditions, llvm::ArrayRef<Term> symbols,
-                           const std::map<Term, std::int64_t>& usual, Memo& answers, ProofBudget& budget) {
-  std::vector<Term> modest = conditions;
-  for (const Term symbol : symbols) {
-    const Type type = terms[symbol].type;
-    const bool isPositive = sizeOf(type) > 1 && (!usual.contains(symbol) || usual.at(symbol) > 0);
-    if (type == Type::Ptr)
-      modest.push_back(terms.negate(terms.equals(symbol, 0)));
-    else if (!isFloat(type))
-      modest.push_back(terms.isBetween(symbol, isPositive ? 1 : 0, limits::kLargestSolvedInput));
-  }
-  const SolverResult model = findModel(terms, modest, symbols, answers, budget);
-  return model.verdict == Satisfiability::Impossible ? findModel(terms, conditions, symbols, answers, budget)
-                                                     : model;
-}
-
 }  // namespace
 
 std::optional<Dim3> extentsAt(const OperandValues& values, unsigned first) {
@@ -76,7 +48,7 @@ std::optional<Dim3> extentsAt(const OperandValues& values, unsigned first) {
 LaunchFormula::LaunchFormula() : budget_(limits::kHostFormulaSteps), terms_(1, budget_) {}
 
 std::unique_ptr<LaunchFormula> LaunchFormula::of(const ir::StandaloneSlice& host,
-                                                 llvm::ArrayRef<ir::Pc> names,
+                                                 llvm::ArrayRef<ir::Pc> positions,
                                                  llvm::ArrayRef<std::uint32_t> versions) {
   std::unique_ptr<LaunchFormula> formula(new LaunchFormula);
   Terms& terms = formula->terms_;
@@ -91,7 +63,7 @@ std::unique_ptr<LaunchFormula> LaunchFormula::of(const ir::StandaloneSlice& host
     for (const auto& [pc, term] : found.inputs) {
       // A flag is a test of a symbol.
       const Term symbol = terms[term].type == Type::Bool ? terms[term].newestSymbol : term;
-      if (terms[symbol].kind == Node::Kind::Symbol) formula->inputs_.push_back({names[pc], symbol});
+      if (terms[symbol].kind == Node::Kind::Symbol) formula->inputs_.push_back({positions[pc], symbol});
     }
   } catch (const ProofDeclined&) {
     return nullptr;
@@ -100,12 +72,13 @@ std::unique_ptr<LaunchFormula> LaunchFormula::of(const ir::StandaloneSlice& host
   return formula;
 }
 
-LaunchFormula::LaunchFormula(const LaunchFormula& all, std::int64_t address)
+LaunchFormula::LaunchFormula(const LaunchFormula& all, std::int64_t address, llvm::ArrayRef<ir::Pc> positions)
     : budget_(limits::kHostFormulaSteps),
       terms_(all.terms_, budget_),
       isLarge_(all.isLarge_),
       launches_(all.launches_),
       inputs_(all.inputs_) {
+  for (InputTerm& input : inputs_) input.pc = llvm::lower_bound(positions, input.pc) - positions.begin();
   llvm::DenseMap<Term, Term> known;
   try {
     for (LaunchTerms& launch : launches_) {
@@ -130,7 +103,6 @@ std::vector<LaunchAlternative> LaunchFormula::alternatives(llvm::ArrayRef<unsign
 }
 
 LaunchSpec LaunchFormula::specOf(const LaunchAlternative& alternative, llvm::ArrayRef<unsigned> positions) {
-  budget_ = ProofBudget(UINT64_MAX);
   LaunchTerms part;
   std::vector<Term> operands;
   for (const unsigned position : positions)
@@ -184,66 +156,24 @@ std::optional<std::vector<Dim3>> LaunchFormula::shapesOf(const LaunchAlternative
   return all;
 }
 
-std::optional<InputValues> LaunchFormula::solve(const OperandValues& wanted, const InputValues& usual,
-                                                Memo& answers) try {
-  budget_ = ProofBudget(limits::kHostFormulaSteps);
-  Term made = kFalse;
-  for (const LaunchTerms& launch : launches_) {
-    Term condition = launch.condition;
-    for (const auto& [position, value] : wanted) {
-      if (launch.operands.contains(position))
-        condition = terms_.both(condition, terms_.equals(launch.operands.at(position), value));
-    }
-    made = terms_.either(made, condition);
-  }
-  std::map<Term, std::int64_t> preferred;
-  for (const auto& [pc, symbol] : inputs_) {
-    if (usual.contains(pc)) preferred.emplace(symbol, usual.at(pc));
-  }
-  const std::vector<Term> symbols = symbolsUnder(terms_, made);
-  const SolverResult model = solveForSizes(terms_, {made}, symbols, preferred, answers, budget_);
-  if (model.verdict != Satisfiability::Possible) return std::nullopt;
-
-  std::map<Term, std::int64_t> values;
-  for (const auto [symbol, value] : llvm::zip(symbols, model.values))
-    values[symbol] =
-        isFloat(terms_[symbol].type) && preferred.contains(symbol) ? preferred.at(symbol) : value;
-  for (auto& [symbol, value] : values) {
-    if (!preferred.contains(symbol) || preferred.at(symbol) == value) continue;
-    // The solver favours extremes, so try the usual value and then its halves.
-    const std::int64_t solved = std::exchange(value, preferred.at(symbol));
-    while (value != solved && !holdUnder(terms_, made, values))
-      value = value / 2 > std::max<std::int64_t>(solved, 0) && terms_[symbol].type != Type::Ptr ? value / 2
-                                                                                                : solved;
-  }
-  InputValues inputs;
-  for (const auto& [pc, symbol] : inputs_) {
-    const Type type = terms_[symbol].type;
-    // A pointer keeps the address of its buffer, unless it must be null.
-    if (values.contains(symbol) && !isFloat(type) && (type != Type::Ptr || values.at(symbol) == 0))
-      inputs.emplace(pc, values.at(symbol));
-  }
-  return inputs;
+bool LaunchFormula::isImpossible(Memo& answers, std::uint64_t steps) try {
+  if (isImpossible_) return *isImpossible_;
+  ProofBudget budget(steps);
+  return isImpossible_.emplace(llvm::all_of(launches_, [&](const LaunchTerms& launch) {
+    return !isLarge_ && checkSat(terms_, launch.condition, answers, budget) == Satisfiability::Impossible;
+  }));
 } catch (const ProofDeclined&) {
-  return std::nullopt;
+  return isImpossible_.emplace(false);
 }
 
-bool LaunchFormula::isImpossible(Memo& answers) {
-  if (isLarge_) return launches_.empty();
+const std::set<ir::Pc>& LaunchFormula::limitedInputs() try {
+  if (limited_) return *limited_;
   budget_ = ProofBudget(UINT64_MAX);
-  return llvm::all_of(launches_, [&](const LaunchTerms& launch) {
-    return checkSat(terms_, launch.condition, {}, answers, budget_).verdict == Satisfiability::Impossible;
-  });
-}
-
-std::set<ir::Pc> LaunchFormula::limitedInputs() {
-  budget_ = ProofBudget(UINT64_MAX);
-  std::set<ir::Pc> found;
+  std::set<ir::Pc>& found = limited_.emplace();
   for (const Term guard : guards_) {
     const std::vector<Term> originals = symbolsUnder(terms_, guard);
-    ScratchTerms scratch;
-    const std::optional<AssumedLaunch> assumed =
-        assumeLaunch(scratch.terms, LaunchSpec::of(terms_, {guard}), {});
+    NarrowedLaunch scratch(LaunchSpec::of(terms_, {guard}));
+    const std::optional<AssumedLaunch>& assumed = scratch.launch;
     for (const auto& [pc, symbol] : assumed ? inputs_ : std::vector<InputTerm>()) {
       const auto original = llvm::find(originals, symbol);
       if (original == originals.end()) continue;
@@ -256,12 +186,16 @@ std::set<ir::Pc> LaunchFormula::limitedInputs() {
     }
   }
   return found;
+} catch (const ProofDeclined&) {
+  return limited_.emplace();
 }
 
-std::optional<Range> rangeOf(const LaunchSpec& spec, const OperandValues& fixed, unsigned position) {
-  ScratchTerms scratch;
-  const std::optional<AssumedLaunch> assumed = assumeLaunch(scratch.terms, spec, fixed);
-  return assumed ? std::optional(scratch.terms[assumed->operands.at(position)].range) : std::nullopt;
+std::optional<Range> rangeOf(const LaunchSpec& spec, const OperandValues& fixed, unsigned position) try {
+  const NarrowedLaunch scratch(spec, fixed);
+  return scratch.launch ? std::optional(scratch.terms[scratch.launch->operands.at(position)].range)
+                        : std::nullopt;
+} catch (const ProofDeclined&) {
+  return spec.nodes[spec.launch.operands.at(position)].range;
 }
 
 }  // namespace smemlint::launch

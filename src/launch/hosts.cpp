@@ -44,20 +44,15 @@ std::vector<Pc> HostSliceCache::goals(const ir::HostProgram& host, Op op, std::u
   return found;
 }
 
-void HostSliceCache::setKernel(std::uint32_t id, const ExecutionPlan& kernel) {
+void HostSliceCache::setKernel(std::uint32_t id, const ExecutionPlan& kernel, ir::WantedData data) {
   kernel_ = id;
+  data_ = std::move(data);
   plans_.clear();
   launches_.clear();
-  symbols_.clear();
   parameters_.clear();
-  for (const auto [pc, instr] : llvm::enumerate(kernel.code)) {
+  for (const ir::Instr& instr : kernel.code) {
     if (instr.op == Op::Param && !isFloat(instr.type) && instr.type != ir::Type::Ptr)
       parameters_.insert(instr.index);
-    if (instr.op != Op::Load) continue;
-    for (const std::uint32_t index : kernel.variables.lookup(pc)) {
-      if (const ir::Variable& variable = kernel.program.variables[index]; variable.setByHost)
-        symbols_.insert(variable.symbol);
-    }
   }
 }
 
@@ -65,7 +60,7 @@ const ExecutionPlan& HostSliceCache::plan(const ir::HostProgram& host, Pc goal) 
   const ir::Instr* instr = &host.program.code[goal];
   if (const auto known = plans_.find(instr); known != plans_.end()) return known->second;
   const ir::Slicer& slicer = entry(host.program).slicer;
-  auto [code, positions, omitsGuards] = slicer.launch(goal, symbols_);
+  auto [code, positions, omitsGuards] = slicer.launch(goal, data_);
   const ExecutionPlan& plan =
       plans_.try_emplace(instr, host.program, slicer.pointsTo(), std::move(code)).first->second;
   launches_.emplace(&plan,
@@ -77,21 +72,17 @@ const ExecutionPlan& HostSliceCache::plan(const ir::HostProgram& host, Pc goal) 
 LaunchFormula* HostSliceCache::formula(const ExecutionPlan& host) {
   LaunchFacts& known = launches_.at(&host);
   if (known.formula || goalOf(host).op != Op::Launch) return known.formula ? known.formula->get() : nullptr;
-  if (const FormulaKey key{&host.program, known.goal, parameters_, symbols_}; key != latestKey_) {
+  if (const FormulaKey key{&host.program, known.goal, parameters_}; key != latestKey_) {
     const HostProgramIndex& index = entry(host.program);
     ir::LaunchSlice slice =
         index.slicer.launch(known.goal, {}, [&](unsigned parameter) { return !covers(parameter); });
-    const std::vector<std::uint32_t> versions = index.versions.of(slice.positions);
-    // The formula's slice is a part of the plan's, by whose positions it names the inputs.
-    for (Pc& position : slice.positions)
-      position = llvm::lower_bound(known.positions, position) - known.positions.begin();
     latest_ = LaunchFormula::of(standaloneSlice(host.program, index.slicer.pointsTo(), std::move(slice.code)),
-                                slice.positions, versions);
+                                slice.positions, index.versions.of(slice.positions));
     latestKey_ = key;
   }
   const auto variable = std::ranges::find(host.program.variables, kernel_, &ir::Variable::kernel);
   const std::int64_t address = addressOf(ir::Space::Variable, variable - host.program.variables.begin());
-  known.formula = latest_ ? std::make_unique<LaunchFormula>(*latest_, address) : nullptr;
+  known.formula = latest_ ? std::make_unique<LaunchFormula>(*latest_, address, known.positions) : nullptr;
   return known.formula->get();
 }
 

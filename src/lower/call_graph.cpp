@@ -14,6 +14,30 @@ namespace smemlint::lower {
 
 using namespace clang;
 
+namespace {
+
+/// The variable of which a conversion reads a part, or makes a pointer to const, as in `table[i].x`.
+const DeclRefExpr* variableReadBy(const ImplicitCastExpr& conversion) {
+  const QualType type = conversion.getType();
+  const bool addsConst = conversion.getCastKind() == CK_NoOp &&
+                         (type->isPointerType() ? type->getPointeeType() : type).isConstQualified();
+  if (conversion.getCastKind() != CK_LValueToRValue && !addsConst) return nullptr;
+  for (const Expr* part = conversion.getSubExpr();;) {
+    part = part->IgnoreParens();
+    const auto* decay = dyn_cast<ImplicitCastExpr>(part);
+    if (const auto* element = dyn_cast<ArraySubscriptExpr>(part))
+      part = element->getBase();
+    else if (const auto* member = dyn_cast<MemberExpr>(part))
+      part = member->getBase();
+    else if (decay != nullptr && decay->getCastKind() == CK_ArrayToPointerDecay)
+      part = decay->getSubExpr();
+    else
+      return dyn_cast<DeclRefExpr>(part);
+  }
+}
+
+}  // namespace
+
 const FunctionDecl* lambdaBehind(const FunctionDecl& function) {
   const auto* invoker = dyn_cast<CXXMethodDecl>(&function);
   if (invoker == nullptr || !invoker->isLambdaStaticInvoker()) return nullptr;
@@ -84,6 +108,7 @@ CallGraph::Node& CallGraph::node(Function function) {
   Node& found = entry(function);
   if (std::exchange(found.scanned, true)) return found;
   const bool system = sources_.isSystem(function->getLocation());
+  found.isHostOnly = runsOnHost(*function) && !function->hasAttr<CUDADeviceAttr>();
   found.model = findModel(*function, system);
   if (found.model != nullptr) {
     found.ownTraits = found.model->traits;
@@ -113,7 +138,6 @@ void CallGraph::mention(const ValueDecl* declaration, Node& into) {
     if (!function->isDependentContext()) into.callees.insert(definitionOf(function));
   } else if (const auto* variable = dyn_cast_or_null<VarDecl>(declaration)) {
     if (isShared(*variable)) into.ownTraits |= kShared;
-    if (variable->hasAttr<CUDAConstantAttr>()) into.constants.insert(variable->getCanonicalDecl());
     // Using a table of function pointers refers to its functions too.
     const bool table = variable->hasGlobalStorage() && variable->getInit() != nullptr &&
                        !variable->getType()->getBaseElementTypeUnsafe()->isArithmeticType() &&
@@ -129,6 +153,15 @@ void CallGraph::mention(const ValueDecl* declaration, Node& into) {
         atStart_.insert(definitionOf(argument.getAsDecl()->getAsFunction()));
     }
   }
+}
+
+void CallGraph::noteUse(const DeclRefExpr& reference, const Node& user) {
+  const Decl* variable = reference.getDecl()->getCanonicalDecl();
+  if (!isa<VarDecl>(variable) || !cast<VarDecl>(variable)->hasGlobalStorage()) return;
+  if (user.isHostOnly)
+    namedByHost_.insert(variable);
+  else if (&reference != onlyRead_)
+    changedOnDevice_.insert(variable);
 }
 
 void CallGraph::mentionDestructor(QualType type, Node& into) {
@@ -185,6 +218,7 @@ void CallGraph::scanImplicitParts(const Stmt& statement, Node& into) {
 void CallGraph::scan(const Stmt* statement, Node& into) {
   if (statement == nullptr || isBrokenUncheckedAssert(*statement, parsed_.context)) return;
   if (const auto* reference = dyn_cast<DeclRefExpr>(statement)) {
+    noteUse(*reference, into);
     mention(reference->getDecl(), into);
     if (const auto* function = dyn_cast<FunctionDecl>(reference->getDecl()))
       addressTaken_.insert(definitionOf(function));
@@ -221,6 +255,8 @@ void CallGraph::scan(const Stmt* statement, Node& into) {
       for (const Expr* argument : call->arguments()) scan(argument, into);
       return;
     }
+  } else if (const auto* conversion = dyn_cast<ImplicitCastExpr>(statement)) {
+    if (const DeclRefExpr* read = variableReadBy(*conversion)) onlyRead_ = read;
   } else if (isa<RecoveryExpr>(statement)) {
     into.ownTraits |= kDamaged;
   } else {
@@ -258,11 +294,12 @@ llvm::SetVector<CallGraph::Function> CallGraph::reachedFrom(Function function) {
   return reached;
 }
 
-bool CallGraph::isNamedByHost(const VarDecl& variable) {
-  return llvm::any_of(functions_, [&](Function function) {
-    return runsOnHost(*function) && !function->hasAttr<CUDADeviceAttr>() &&
-           node(function).constants.contains(variable.getCanonicalDecl());
-  });
+bool CallGraph::isNamedByHost(const VarDecl& variable) const {
+  return namedByHost_.contains(variable.getCanonicalDecl());
+}
+
+bool CallGraph::mayChangeOnDevice(const VarDecl& variable) const {
+  return changedOnDevice_.contains(variable.getCanonicalDecl());
 }
 
 bool CallGraph::isNamedInSkippedText(StringRef name) const {

@@ -37,7 +37,11 @@ Value ConstantLowering::globalAddress(const VarDecl& variable) {
   if (!constant && isOnDevice && variable.getDeclContext()->isFileContext() &&
       !isa<VarTemplateSpecializationDecl>(variable))
     lowered.qualifiedName = plainQualifiedName(variable);
-  if (!constant && variable.hasAttr<CUDAConstantAttr>()) {
+  lowered.isConstantMemory = variable.hasAttr<CUDAConstantAttr>();
+  const bool isTable = isOnDevice && !type->getBaseElementTypeUnsafe()->isPointerType() &&
+                       !file.ast.getBaseElementType(type).isVolatileQualified() &&
+                       !file.graph.mayChangeOnDevice(variable);
+  if (!constant && (lowered.isConstantMemory || isTable)) {
     lowered.symbol = plainQualifiedName(variable) + displayName(variable);
     lowered.setByHost = !known || isa<CXXConstructExpr>(initializer->IgnoreImplicit()) ||
                         variable.hasExternalStorage() || file.graph.isNamedByHost(variable) ||

@@ -181,7 +181,7 @@ UnprovedBounds checkBounds(const ProofSlice& slice, const Obligations& obligatio
       extent != 0 && !terms.constantOf(dynamicBytes)) {
     std::vector<Term> tooFew = obligations.assumptions;
     tooFew.push_back(terms.isBetween(dynamicBytes, 0, extent - 1));
-    if (checkSat(terms, tooFew, {}, answers, budget).verdict == Satisfiability::Impossible) {
+    if (checkSat(terms, tooFew, answers, budget) == Satisfiability::Impossible) {
       checker.setLeastDynamicBytes(extent);
       std::erase_if(accesses, isSettled);
     }
@@ -200,7 +200,7 @@ UnprovedBounds checkBounds(const ProofSlice& slice, const Obligations& obligatio
       isAnyOutside = terms.select(checker.overruns(*access), terms.constant(Type::U8, 1), isAnyOutside);
     conditions.push_back(terms.equals(isAnyOutside, 1));
     const Satisfiability verdict = ++queries <= limits::kBoundsQueries
-                                       ? checkSat(terms, conditions, {}, answers, budget).verdict
+                                       ? checkSat(terms, conditions, answers, budget)
                                        : Satisfiability::Undecided;
     if (verdict == Satisfiability::Impossible) continue;
     const Pc pc = group.front()->pc;

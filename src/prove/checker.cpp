@@ -168,7 +168,7 @@ class ObligationChecker {
       conditions.push_back(assumption);
       if (!terms_.isUniform(assumption)) conditions.push_back(otherThread_(assumption));
     }
-    const Satisfiability verdict = checkSat(terms_, conditions, {}, answers_, budget_).verdict;
+    const Satisfiability verdict = checkSat(terms_, conditions, answers_, budget_);
     if (verdict == Satisfiability::Impossible) return std::nullopt;
     if (verdict == Satisfiability::Undecided) conditions.clear();
     return failure;

@@ -82,7 +82,7 @@ class SliceProver {
     // Doubling loops need constants, and a formula adds few.
     if (launch.arguments != cases.back().arguments) return false;
     std::optional<Counterexample> counterexample;
-    if (suspects_ && launch == cases.back()) counterexample = latest_->counterexample(failure_->conditions);
+    if (suspects_ && launch == cases.back()) counterexample = latest_->solve(failure_->conditions);
     known->second = (!launch.spec || !latestCases_.empty()) && tryPowersOfTwo(launch);
     if (!known->second) add(std::move(counterexample));
     return known->second;
@@ -185,7 +185,7 @@ class SliceProver {
     if (!unproved.open) return;
     const Pc pc = unproved.open->first;
     proof_.ledger.add(LedgerKind::Obstacle, slice_.placeOf(pc), "this index might leave its array");
-    if (suspects_ && suspected_.insert(pc).second) add(latest_->counterexample(unproved.open->conditions));
+    if (suspects_ && suspected_.insert(pc).second) add(latest_->solve(unproved.open->conditions));
   }
 
   void add(std::optional<Counterexample> counterexample) {

@@ -67,6 +67,7 @@ class SimulationProver {
     for (const auto [index, given] : llvm::enumerate(launches)) {
       LaunchCase launch = given;
       current_ = index;
+      launch.spec.reset();
       if (!plan_.usesCluster) launch.cluster.reset();
       if (!readsBuiltin(plan_, ir::Builtin::BlockIdx) && !readsBuiltin(plan_, ir::Builtin::GridDim))
         launch.grid.reset();
@@ -147,7 +148,7 @@ class SimulationProver {
       if (observation.hazard.kind == Kind::EarlyExit)
         proof_.ledger.add(LedgerKind::Premise, plan_.site(observation.first).where,
                           "threads that have returned count as arrived at a barrier");
-      if (observation.hazard.contradictsProof() || observation.hazard.isOverrun())
+      if (observation.hazard.isCoveredByProof())
         return Obstacle{observation.first, "a whole run showed a fault here"};
     }
     for (Pc pc = 0; pc < plan_.code.size(); ++pc) {
@@ -155,7 +156,6 @@ class SimulationProver {
           llvm::is_contained(unevenBarriers_, plan_.code[pc].site))
         return Obstacle{pc, ir::kUnevenGridBarrier};
     }
-    if (run.brokenAssertion != ir::kNoPc) return Obstacle{run.brokenAssertion, kBrokenAssertion};
     if (seen.unordered)
       return Obstacle{seen.unordered->second, "this access might not be ordered after an earlier one"};
     if (!run.cutoffs.empty()) {
@@ -177,6 +177,17 @@ class SimulationProver {
 };
 
 }  // namespace
+
+bool runsMaySuffice(const KernelRuns& runs, llvm::ArrayRef<LaunchCase> launches) {
+  const auto metNoUnknown = [](const ScenarioRun& trial) {
+    return (trial.run.used & ~(kShape | kBlockIndex)) == 0;
+  };
+  // A run cannot check an index against bytes that the host computes.
+  const auto computesBytes = [](const LaunchCase& launch) {
+    return launch.givesBytes() && !launch.dynamicBytes;
+  };
+  return llvm::all_of(runs.trials.all(), metNoUnknown) && llvm::none_of(launches, computesBytes);
+}
 
 Proof proveByRuns(const KernelContext& context, const KernelRuns& runs, llvm::ArrayRef<LaunchCase> launches) {
   return SimulationProver(context, runs).prove(launches);

@@ -196,6 +196,8 @@ Reproducer expectedOutcome(const KernelFacts& kernel, const Hazard& hazard) {
                      fmt::format("\"Barrier error detected. Invalid arguments\" at {}.", line(hazard.first)),
                      "It does not check the mask of every collective.");
     case Kind::Deadlock: return {.outcome = "The program should hang, with or without compute-sanitizer."};
+    case Kind::BrokenAssertion:
+      return {.outcome = "The program should stop at the assertion, unless NDEBUG is defined."};
     case Kind::Overwritten:
     case Kind::CrossRead: return traceless("every access is valid by itself");
     case Kind::GlobalRace:

@@ -36,6 +36,7 @@ std::string faultOf(const Hazard& hazard) {
     case Kind::OutOfBounds:
     case Kind::BeyondLaunch: return "out of bounds";
     case Kind::Uninitialized: return "nothing has written it";
+    case Kind::BrokenAssertion: return "the assertion fails";
     default: return "the fault";
   }
 }

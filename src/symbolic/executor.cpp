@@ -91,6 +91,8 @@ void SymbolicExecutor::run(Pc from, Pc to) {
     budget_.spend(kInstructionCost);
     if (slice_.isHost && !staysOnHostPath(pc)) return;
     if (writes(instr) || (isSync(instr.op) && instr.op != Op::Converge)) sharedMemory_ = kNoTerm;
+    if (!probing_ && !slice_.isHost && (isAccess(instr.op) || isSync(instr.op)))
+      found_.paths.try_emplace(pc, std::array{state.guard, state.guard}).first->second.back() = state.guard;
     switch (instr.op) {
       case Op::Block: run(pc + 1, slice_.structure.end(pc)); break;
       case Op::If: branch(pc); break;

@@ -43,11 +43,18 @@ Term Terms::add(Node node) {
   return mark() - 1;
 }
 
+/// Enters the key last, since add() may throw and the table is used again after that.
+Term Terms::findOrAdd(auto& table, const auto& key, const Node& node) {
+  if (const auto known = table.find(key); known != table.end()) return known->second;
+  const Term term = add(node);
+  table.try_emplace(key, term);
+  return term;
+}
+
 Term Terms::intern(Node node) {
   const std::uint32_t head =
       ir::mode(node.kind) << 24 | ir::mode(node.op) << 16 | ir::mode(node.type) << 8 | node.mode;
-  const auto [entry, added] = interned_.try_emplace({head, node.args[0], node.args[1], node.args[2]}, mark());
-  return added ? add(node) : entry->second;
+  return findOrAdd(interned_, Key{head, node.args[0], node.args[1], node.args[2]}, node);
 }
 
 std::optional<std::int64_t> Terms::constantOf(Term term) const {
@@ -62,8 +69,8 @@ bool Terms::isInteger(const Node& node) const {
 
 Term Terms::constant(Type type, std::int64_t bits) {
   bits = ir::wrap(type, bits);
-  const auto [entry, added] = constants_.try_emplace({ir::mode(type), bits}, mark());
-  return added ? add({.type = type, .range = Range::point(bits)}) : entry->second;
+  return findOrAdd(constants_, std::pair<unsigned, std::int64_t>(ir::mode(type), bits),
+                   {.type = type, .range = Range::point(bits)});
 }
 
 Term Terms::symbol(Type type, Dependence dependence, std::optional<Range> range) {
@@ -293,12 +300,14 @@ Term Terms::project(Term condition, llvm::function_ref<bool(Term)> keeps, llvm::
 
 Term Terms::project(Term condition, const llvm::DenseSet<Term>& kept) {
   llvm::DenseMap<Term, Term> done;
-  return project(condition, [&](Term test) { return kept.contains(test); }, done);
+  return project(
+      condition, [&](Term test) { return kept.contains(test); }, done);
 }
 
 Term Terms::uniformPart(Term condition) {
   if (isUniform(condition)) return condition;
-  return project(condition, [this](Term test) { return isUniform(test); }, uniformParts_);
+  return project(
+      condition, [this](Term test) { return isUniform(test); }, uniformParts_);
 }
 
 }  // namespace smemlint::symbolic

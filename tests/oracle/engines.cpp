@@ -32,7 +32,7 @@ std::vector<FaultyLaunch> faultyLaunches(const analysis::KernelAnalysis& examina
   const std::vector types(examination.facts.program().params.size(), ir::Type::I64);
   std::vector<FaultyLaunch> launches;
   for (const facts::Hazard& hazard : hazards) {
-    if (!hazard.contradictsProof() && !hazard.isOverrun()) continue;
+    if (!hazard.isCoveredByProof()) continue;
     const facts::LaunchInputs inputs = hazard.witness->stimulus(types);
     launches.push_back(
         {inputs.grid, inputs.block, inputs.dynamicBytes, inputs.arguments, !hazard.isGuessed()});

@@ -95,6 +95,8 @@ class InputTable {
   [[nodiscard]] std::int64_t data(const Scenario& scenario, std::uint64_t key, ir::Type type) const;
 
   [[nodiscard]] const std::vector<Input>& all() const { return inputs_; }
+  /// The taint bits that only inputs of this type have.
+  [[nodiscard]] Taint taintOf(ir::Type type) const;
   /// Null if no run has met that input.
   [[nodiscard]] const Input* withKey(std::uint64_t key) const;
 

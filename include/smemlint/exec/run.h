@@ -13,7 +13,7 @@
 
 namespace smemlint::exec {
 
-/// The contents of one constant-memory symbol; a byte is empty if unknown.
+/// What host code has copied to the device; a byte is empty if unknown.
 using Bytes = std::vector<std::optional<TaintedValue>>;
 using Constants = std::map<std::string, std::shared_ptr<const Bytes>>;
 
@@ -26,6 +26,8 @@ struct Launch {
   std::vector<TaintedValue> arguments;  ///< Empty if the arguments are unknown.
   std::vector<ir::Type> argumentTypes;
   Constants constants;
+  /// The contents from each argument's address on, by index into `arguments`.
+  std::map<std::uint32_t, std::shared_ptr<const Bytes>> buffers;
   std::vector<Dim3> blocks;  ///< The blocks to run together; empty for one block or cluster.
 
   static Dim3 extents(const std::array<TaintedValue, 3>& words) {
@@ -126,8 +128,7 @@ struct Run {
   CoverageTable coverage;
   /// Preconditions that failed, and accesses that assumed values put out of bounds.
   std::vector<FailedPrecondition> violations;
-  std::set<Taint> guards;          ///< The taints of the preconditions, which relate their inputs.
-  Pc brokenAssertion = ir::kNoPc;  ///< A precondition of the kernel that the launch's constants fail.
+  std::set<Taint> guards;  ///< The taints of the preconditions, which relate their inputs.
   FailedPrecondition goal{.distance = 1e300};
   std::vector<Launch> launches;
   std::set<std::pair<CutoffReason, Pc>> cutoffs;

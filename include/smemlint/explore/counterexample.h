@@ -5,7 +5,7 @@
 
 namespace smemlint::explore {
 
-/// Values under which the prover suspects a bug. A run must confirm it.
+/// Values under which the solver suspects a bug, or expects to reach some code. A run must confirm it.
 struct Counterexample {
   std::size_t launch = 0;  ///< Which of the prover's cases it belongs to.
   symbolic::OperandValues operands;
@@ -13,7 +13,6 @@ struct Counterexample {
   /// What the kernel reads, by position in its slice with `detail`: arguments, and words of global memory.
   std::map<ir::Pc, std::int64_t> inputs;
   ir::SliceContents detail = ir::SliceContents::SharedValues;
-  bool readsGrid = false;     ///< The kernel reads gridDim.
   bool isDegenerate = false;  ///< The bug needs some input to be zero or negative.
 };
 

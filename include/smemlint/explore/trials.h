@@ -24,8 +24,6 @@ struct LaunchOrigin {
   bool isExact = false;  ///< The run keeps its inputs even if they put an index out of bounds.
 };
 
-inline constexpr std::string_view kBrokenAssertion = "a launch breaks this assertion";
-
 bool readsBuiltin(const ExecutionPlan& plan, ir::Builtin builtin);
 facts::LaunchDescription describeLaunch(const LaunchOrigin& origin, const Launch& launch);
 
@@ -51,6 +49,7 @@ struct StepBudget {
   std::uint64_t trials = 0;
   std::uint64_t search = 0;
   std::uint64_t longLoop = 0;
+  std::uint64_t solver = 0;  ///< For each question about host code.
 };
 
 /// Simulates a kernel on sample inputs (scenarios), adjusting those that break a precondition.
@@ -72,9 +71,9 @@ class ScenarioRunner {
   /// Changes `scenario` so that `host` passes its guards and makes its launch with the `wanted` operands.
   /// Returns false if the solver finds no way.
   bool solveHost(const ExecutionPlan& host, const launch::OperandValues& wanted, Scenario& scenario);
-  /// The inputs that the given instructions of `host` read under `scenario`.
-  exec::Taint inputsReadAt(const ExecutionPlan& host, const Scenario& scenario,
-                           const std::set<Pc>& instructions);
+  /// Whether the launch is in sight, and its host code keeps every size among `inputs` below some limit.
+  bool hostLimits(const LaunchOrigin& origin, const Scenario& scenario, const Launch& launch,
+                  exec::Taint inputs);
   std::optional<Scenario> aimAt(const LaunchOrigin& origin, Dim3 shape);
   [[nodiscard]] bool fits(const LaunchOrigin& origin);
   /// Repeats a trial under an observer, on the same or a larger slice.
@@ -91,8 +90,6 @@ class ScenarioRunner {
   [[nodiscard]] const ExecutionPlan& plan() const { return plan_; }
   [[nodiscard]] BlockRunner& runner() const { return *runner_; }
   [[nodiscard]] const StepBudget& effort() const { return effort_; }
-  /// Whether the solver has chosen inputs of this host code.
-  [[nodiscard]] bool wasSolved(const ExecutionPlan& host) const { return solved_.contains(&host); }
   [[nodiscard]] bool exhausted() const { return trialWork_ > effort_.trials; }
   [[nodiscard]] bool searchExhausted() const { return searchWork_ > effort_.search; }
   /// True if two stores conflicted, and the runs did not compute whether they store equal values.
@@ -124,6 +121,8 @@ class ScenarioRunner {
   HostRun repairHost(const LaunchOrigin& origin, Scenario& scenario);
   std::optional<Failures> probe(const LaunchOrigin& origin, const Scenario& scenario, exec::Thread thread,
                                 exec::BranchGoal goal);
+  bool isRepairable(const exec::FailedPrecondition& failure, const LaunchOrigin& origin,
+                    const Scenario& scenario, const Launch& launch);
   [[nodiscard]] exec::RunOptions optionsFor(const Scenario& scenario, const Launch& launch) const;
   [[nodiscard]] bool repeats(const ScenarioRun& earlier, const Scenario& scenario,
                              const Launch& launch) const;
@@ -136,8 +135,8 @@ class ScenarioRunner {
   StepBudget effort_;
   unsigned solutionsLeft_;
   bool askedOverBudget_ = false;
-  std::set<const ExecutionPlan*> solved_;
   std::set<std::pair<const ExecutionPlan*, launch::OperandValues>> unsolved_;
+  std::set<Pc> certainOverruns_;           ///< The accesses that overrun whenever they are reached.
   std::vector<std::uint32_t> parameters_;  ///< Indices of the non-pointer parameters that the slice reads.
   std::map<const ExecutionPlan*, std::vector<Launch>> launchesOfOtherSizes_;
   std::map<std::pair<const ExecutionPlan*, Scenario>, CachedHostRun> hostRuns_;

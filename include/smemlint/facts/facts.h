@@ -88,7 +88,7 @@ struct Hazard {
   Kind kind = Kind::Race;
   Event first;
   Event second;
-  ir::SiteId cause = 0;  ///< The divergent branch, or the read that needed the overwritten value.
+  ir::SiteId cause = 0;  ///< The divergent branch, the read that needed the overwritten value, or the abort.
   std::uint64_t extent = 0;
   bool withinWarp = false;  ///< Race: every pair of threads lay in one warp. Divergence: no warp was split.
   bool pending = false;     ///< Race: `first` is an asynchronous operation that had not been waited for.
@@ -111,6 +111,8 @@ struct Hazard {
   [[nodiscard]] bool isAboutMask() const { return has(kAboutMask); }
   [[nodiscard]] bool isOverrun() const { return kind == Kind::OutOfBounds || kind == Kind::BeyondLaunch; }
   [[nodiscard]] bool contradictsProof() const { return has(kContradictsProof); }
+  /// Whether a proof rules this kind out. Unlike the others, an overrun may be due to a sample value.
+  [[nodiscard]] bool isCoveredByProof() const { return contradictsProof() || isOverrun(); }
 };
 
 struct KnownLaunch {

@@ -31,6 +31,7 @@ enum class HazardKind : std::uint8_t {
   AbsentSource,      ///< `first` uses a value shuffled from the inactive lane `second`.
   PartialWarp,       ///< `first` runs a warp-wide instruction without `lanes`.
   PartialWarpgroup,  ///< `first` runs a warpgroup instruction with threads missing.
+  BrokenAssertion,   ///< The launch makes `first` fail an assertion, whatever the inputs.
 };
 
 enum HazardTrait : std::uint8_t {
@@ -55,6 +56,7 @@ constexpr HazardTraits traitsOf(HazardKind kind) {
     case Divergence: return {kContradictsProof | kAlwaysTwoThreads, "a divergent barrier"};
     case OutOfBounds:
     case BeyondLaunch: return {kAboutSize, "an index out of bounds"};
+    case BrokenAssertion: return {kContradictsProof, "a failed assertion"};
     case Uninitialized: return {kAboutSize};
     case GlobalRace:
     case GridRace: return {kOnGlobalMemory};

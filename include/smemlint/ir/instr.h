@@ -91,6 +91,7 @@ enum class ClobberKind : std::uint8_t {
 
 enum class UploadKind : std::uint8_t {
   Copy,
+  ToBuffer,  ///< The target is allocated memory, and no variable.
   Exposure,  ///< The host takes the variable's address, and may write it at any later time.
 };
 

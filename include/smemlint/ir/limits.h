@@ -17,7 +17,7 @@ inline constexpr std::int64_t kLaunchAttributes = 8;
 inline constexpr std::size_t kHostInstructions = 100'000;
 /// An object with more scalars than this is copied as raw chunks, not member by member.
 inline constexpr std::size_t kScalarsPerObject = 512;
-/// The contents of a larger constant are unknown.
+/// The contents of a larger constant, or of a larger copy into a buffer, are unknown.
 inline constexpr std::uint64_t kInitializerBytes = 1 << 16;
 inline constexpr std::size_t kIndirectCallTargets = 16;
 /// The states explored to decide whether a loop only retries a wait.
@@ -43,6 +43,8 @@ inline constexpr std::size_t kCasesPerShape = 48;
 inline constexpr std::size_t kSlicesPerHostProgram = 16;
 /// The steps for making the formula of a launch, and for each question about it.
 inline constexpr std::uint64_t kHostFormulaSteps = 20'000'000;
+/// The steps for restating a launch's condition, with its ranges or with some inputs fixed.
+inline constexpr std::uint64_t kNarrowingSteps = 4'000'000;
 /// The most sets of constants into which the operands of a launch are split.
 inline constexpr std::size_t kLaunchAlternatives = 96;
 /// A larger formula goes only into the proofs of those instantiations that get the full budgets.
@@ -53,7 +55,11 @@ inline constexpr std::size_t kLaunchSpecTerms = 300;
 /// A computed block size is proved value by value if it has at most this many.
 inline constexpr std::uint64_t kEnumeratedShapes = 32;
 /// How often the solver is asked for inputs that pass the guards of a kernel's launches.
-inline constexpr unsigned kHostSolutions = 4;
+inline constexpr unsigned kHostSolutions = 32;
+/// How often a question about host code is asked again with more of its inputs set free.
+inline constexpr unsigned kWidenings = 3;
+/// A question about host code with more terms is not asked, since the solver would fail on it.
+inline constexpr std::size_t kSolvedTerms = 400;
 /// Inputs from the solver stay below this where they can, so that their runs are short.
 inline constexpr std::int64_t kLargestSolvedInput = 1 << 14;
 /// The most other files that are parsed for the launches of one kernel, or the calls of one launcher.
@@ -82,6 +88,8 @@ inline constexpr unsigned kSearchMoves = 32;
 inline constexpr std::size_t kInputsPerPrecondition = 10;
 /// The branches that the input search tries to flip.
 inline constexpr unsigned kGoals = 24;
+/// The steps for solving the paths to code that no run has reached.
+inline constexpr std::uint64_t kReachSteps = 15'000'000;
 /// How many constants that a kernel compares its data with are tried as buffer contents.
 inline constexpr std::size_t kSoughtValues = 3;
 /// The most unknown values that the input search can vary; further loads count as arbitrary buffer data.
@@ -113,10 +121,12 @@ inline constexpr std::size_t kSwitchedBuilds = 12;
 inline constexpr std::uint64_t kMostProofSteps = 100'000'000;
 inline constexpr std::uint64_t kFewestProofSteps = 5'000'000;
 inline constexpr std::uint64_t kProofStepsPerTemplate = 800'000'000;
-/// Z3's rlimit for one query; unlike a timeout, it is deterministic.
-inline constexpr unsigned kSolverResources = 200'000;
+/// The most steps for one query. They become Z3's rlimit, which unlike a timeout is deterministic.
+inline constexpr std::uint64_t kSolverSteps = 24'000'000;
+/// A query with more terms is not tried again with another arithmetic solver, which would fail too.
+inline constexpr std::size_t kRetriedTerms = 250;
 /// How often a model with a wrong product is corrected.
-inline constexpr unsigned kModelRefinements = 2;
+inline constexpr unsigned kModelRefinements = 6;
 /// The solver queries for the indices of one launch that ranges do not decide.
 inline constexpr unsigned kBoundsQueries = 16;
 /// The counterexamples of one proof that are run.

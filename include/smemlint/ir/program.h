@@ -85,10 +85,11 @@ struct Variable {
   std::string name;
   std::vector<std::uint8_t> initial;  ///< Empty if unknown.
   std::uint32_t kernel = 0;           ///< For a function that is a kernel, its Kernel::id.
-  std::string symbol;                 ///< A `__constant__` variable's name on host and device.
-  bool setByHost = false;             ///< A `__constant__` with no initialiser, or named by host code.
-  TypeLayout layout;                  ///< Set for global variables only.
-  std::string qualifiedName;          ///< Set for device variables that the host can write.
+  std::string symbol;                 ///< Set for a variable of the device that no kernel writes.
+  bool setByHost = false;             ///< Such a variable has no initialiser, or host code names it.
+  bool isConstantMemory = false;
+  TypeLayout layout;          ///< Set for global variables only.
+  std::string qualifiedName;  ///< Set for device variables that the host can write.
 
   /// The variable's initial value at an offset, if known.
   [[nodiscard]] std::optional<std::int64_t> initialAt(std::int64_t offset, Type type) const;

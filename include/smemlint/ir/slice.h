@@ -2,8 +2,7 @@
 
 #include <llvm/ADT/STLFunctionalExtras.h>
 
-#include "smemlint/ir/points_to.h"
-#include "smemlint/ir/structure.h"
+#include "smemlint/ir/uploads.h"
 
 namespace smemlint::ir {
 
@@ -30,8 +29,8 @@ class Slicer {
   /// Slices to the accesses that `isWanted` accepts, all synchronisation, and values stored at `withValues`.
   [[nodiscard]] Code global(llvm::function_ref<bool(const Instr&)> isWanted,
                             const std::set<SiteId>& withValues) const;
-  /// Slices host code to one launch, the preconditions before it and the copies into `symbols`.
-  [[nodiscard]] LaunchSlice launch(Pc launch, const std::set<std::string>& symbols,
+  /// Slices host code to one launch, the preconditions before it and the copies into `data`.
+  [[nodiscard]] LaunchSlice launch(Pc launch, const WantedData& data,
                                    llvm::function_ref<bool(unsigned)> ignoresArgument = {}) const;
 
  private:

@@ -13,6 +13,13 @@ using symbolic::OperandValues;
 /// Values for the inputs of host code, by the instruction that reads each.
 using InputValues = std::map<ir::Pc, std::int64_t>;
 
+/// An input as a run has read it. Reads with one key get one value.
+struct UsualInput {
+  std::uint64_t key = 0;
+  std::int64_t value = 0;
+};
+using UsualInputs = std::map<ir::Pc, UsualInput>;
+
 inline constexpr std::array<unsigned, 3> kBlockOperands{ir::kBlock, ir::kBlock + 1, ir::kBlock + 2};
 
 /// The extents at `first` and the two operands after it, if all are known.
@@ -27,11 +34,13 @@ struct LaunchAlternative {
 /// When a launch statement runs and with which operands, in terms of the inputs of its host code.
 class LaunchFormula {
  public:
-  /// Null if the host code takes too many steps. `names` has the Pc by which each instruction is to be known.
-  static std::unique_ptr<LaunchFormula> of(const ir::StandaloneSlice& host, llvm::ArrayRef<ir::Pc> names,
+  /// Null if the host code takes too many steps. `positions` says where its instructions stand in their
+  /// program.
+  static std::unique_ptr<LaunchFormula> of(const ir::StandaloneSlice& host, llvm::ArrayRef<ir::Pc> positions,
                                            llvm::ArrayRef<std::uint32_t> versions);
-  /// The part of a statement's launches in which it may launch the kernel at `address`.
-  LaunchFormula(const LaunchFormula& all, std::int64_t address);
+  /// The part of a statement's launches in which it may launch the kernel at `address`. It names inputs by
+  /// their place in a larger slice, the one at `positions`.
+  LaunchFormula(const LaunchFormula& all, std::int64_t address, llvm::ArrayRef<ir::Pc> positions);
 
   /// Whether the formula is too costly to use for each of many instantiations.
   [[nodiscard]] bool isLarge() const { return isLarge_; }
@@ -45,14 +54,15 @@ class LaunchFormula {
   std::optional<std::vector<Dim3>> shapesOf(const LaunchAlternative& alternative);
 
   /// Finds inputs under which the launch is made with the `wanted` operands. They differ from `usual` only
-  /// where they must, and are positive and small where they can be.
-  std::optional<InputValues> solve(const OperandValues& wanted, const InputValues& usual, Memo& answers);
+  /// where and as far as they must.
+  std::optional<InputValues> solve(const OperandValues& wanted, const UsualInputs& usual, Memo& answers,
+                                   std::uint64_t steps);
 
   /// Whether the guards are shown to contradict each other. The solver is not asked about a large formula.
-  bool isImpossible(Memo& answers);
+  bool isImpossible(Memo& answers, std::uint64_t steps);
 
   /// The instructions that read an input to which the guards set an upper limit.
-  std::set<ir::Pc> limitedInputs();
+  const std::set<ir::Pc>& limitedInputs();
 
  private:
   LaunchFormula();
@@ -60,10 +70,13 @@ class LaunchFormula {
   symbolic::ProofBudget budget_;
   symbolic::Terms terms_;
   bool isLarge_ = false;
+  bool isTooLargeToSolve_ = false;
   std::vector<symbolic::LaunchTerms> launches_;
   std::vector<symbolic::Term>
       guards_;  ///< The conditions of the launches, without CUDA's limit on their bytes.
   std::vector<symbolic::InputTerm> inputs_;  ///< Each term is a symbol.
+  std::optional<std::set<ir::Pc>> limited_;
+  std::optional<bool> isImpossible_;
 };
 
 /// The values that an operand can have if `fixed` holds. Empty if the launch is then impossible.

@@ -35,8 +35,8 @@ class HostSliceCache {
   const ir::Ledger& caveats(const ir::HostProgram& host) { return entry(host.program).caveats; }
   /// An entry for each place where the kernel's address goes to code or memory that is not followed.
   ir::Ledger escapes(const ir::HostProgram& host, std::uint32_t kernel);
-  /// Drops the cached slices. New ones will include the host's writes to the constants that the kernel reads.
-  void setKernel(std::uint32_t id, const ExecutionPlan& kernel);
+  /// Drops the cached slices. New ones will include the host's copies into `data`.
+  void setKernel(std::uint32_t id, const ExecutionPlan& kernel, ir::WantedData data);
   /// Whether formulas cover a parameter. They do if the kernel's addresses or barriers depend on it.
   [[nodiscard]] bool covers(std::uint32_t parameter) const { return parameters_.contains(parameter); }
 
@@ -68,10 +68,10 @@ class HostSliceCache {
   std::map<const ir::Instr*, ExecutionPlan> plans_;
   std::map<const ExecutionPlan*, LaunchFacts> launches_;
   std::set<std::uint32_t> parameters_;  ///< The integer parameters that the kernel's slice reads.
-  std::set<std::string> symbols_;
+  ir::WantedData data_;
   std::uint32_t kernel_ = 0;
   /// The formula that was made last, since one statement may launch hundreds of kernels.
-  using FormulaKey = std::tuple<const ir::Program*, Pc, std::set<std::uint32_t>, std::set<std::string>>;
+  using FormulaKey = std::tuple<const ir::Program*, Pc, std::set<std::uint32_t>>;
   FormulaKey latestKey_;
   std::unique_ptr<LaunchFormula> latest_;
 };

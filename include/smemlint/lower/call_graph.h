@@ -51,8 +51,10 @@ class CallGraph {
   [[nodiscard]] bool isHandedOut(Function function) const { return handedOut_.contains(function); }
   /// True if a global's initialiser may call or launch the function, or keep its address.
   [[nodiscard]] bool runsAtStart(Function function) const { return atStart_.contains(function); }
-  /// True if a host function refers to this `__constant__` variable.
-  bool isNamedByHost(const clang::VarDecl& variable);
+  /// True if a host function refers to this variable of the device.
+  [[nodiscard]] bool isNamedByHost(const clang::VarDecl& variable) const;
+  /// True if code other than the host's does more with this variable of the device than read it.
+  [[nodiscard]] bool mayChangeOnDevice(const clang::VarDecl& variable) const;
   /// True if `name` occurs in text that the preprocessor skipped.
   [[nodiscard]] bool isNamedInSkippedText(llvm::StringRef name) const;
   /// The function and its transitive callees in user code.
@@ -70,11 +72,11 @@ class CallGraph {
     llvm::SmallSetVector<Function, 4> callees;
     llvm::SmallSetVector<Function, 2> callers;
     llvm::SmallPtrSet<const clang::VarDecl*, 1> tables;
-    llvm::SmallPtrSet<const clang::VarDecl*, 1> constants;
     const CallHandler* model = nullptr;
     unsigned ownTraits = 0;
     std::optional<unsigned> traits;
     bool scanned = false;
+    bool isHostOnly = false;
   };
 
   void collect(const clang::Decl& declaration);
@@ -82,6 +84,7 @@ class CallGraph {
   Node& entry(Function function);
   void scan(const clang::Stmt* statement, Node& into);
   void mention(const clang::ValueDecl* declaration, Node& into);
+  void noteUse(const clang::DeclRefExpr& reference, const Node& user);
   void mentionDestructor(clang::QualType type, Node& into);
   void handOut(const clang::FunctionDecl* callee, const clang::Expr& argument, Node& into);
   void scanImplicitParts(const clang::Stmt& statement, Node& into);
@@ -94,6 +97,9 @@ class CallGraph {
   llvm::DenseSet<Function> addressTaken_;
   llvm::DenseSet<Function> handedOut_;
   llvm::DenseSet<Function> atStart_;
+  llvm::DenseSet<const clang::Decl*> namedByHost_;
+  llvm::DenseSet<const clang::Decl*> changedOnDevice_;
+  const clang::DeclRefExpr* onlyRead_ = nullptr;  ///< The variable that the expression being scanned reads.
   std::deque<Node> storage_;
 };
 

@@ -10,4 +10,7 @@ namespace smemlint::prove {
 Proof proveByRuns(const explore::KernelContext& context, const explore::KernelRuns& runs,
                   llvm::ArrayRef<LaunchCase> launches);
 
+/// Whether proveByRuns is worth a try on a kernel that does not need it.
+bool runsMaySuffice(const explore::KernelRuns& runs, llvm::ArrayRef<LaunchCase> launches);
+
 }  // namespace smemlint::prove

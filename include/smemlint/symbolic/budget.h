@@ -16,9 +16,12 @@ class ProofBudget {
  public:
   explicit ProofBudget(std::uint64_t limit) : limit_(limit) {}
 
+  [[nodiscard]] std::uint64_t limit() const { return limit_; }
+  [[nodiscard]] bool isSpent() const { return spent_ > limit_; }
+
   void spend(std::uint64_t steps) {
     spent_ += steps;
-    if (spent_ > limit_) throw ProofDeclined{"the prover ran out of steps"};
+    if (isSpent()) throw ProofDeclined{"the prover ran out of steps"};
   }
 
  private:

@@ -52,6 +52,8 @@ struct Obligations {
   std::vector<Term> assumptions;  ///< The preconditions, which hold for every thread.
   std::vector<LaunchTerms> launches;  ///< What host code launches.
   std::vector<InputTerm> inputs;
+  /// The path conditions under which each access and synchronisation was first and last met.
+  std::map<ir::Pc, std::array<Term, 2>> paths;
   std::set<ir::Pc> passReturned;  ///< The barriers that go ahead without threads that have returned.
   std::set<ir::Pc> uniformLoads;  ///< Global loads assumed to give all threads the same value.
   bool couldPeel = false;         ///< A loop was summarised that StrideHandling::Peel would unroll.

@@ -49,6 +49,7 @@ struct Node {
   Term newestSymbol = 0;
   Range range;
 
+  [[nodiscard]] bool isNumber() const { return !isFloat(type) && type != ir::Type::Ptr; }
   auto operator<=>(const Node&) const = default;
 };
 
@@ -125,6 +126,7 @@ class Terms {
   bool narrow(TermInterval interval);
   Term project(Term condition, llvm::function_ref<bool(Term)> keeps, llvm::DenseMap<Term, Term>& done);
   Term add(Node node);
+  Term findOrAdd(auto& table, const auto& key, const Node& node);
   Term intern(Node node);
   Term application(ir::Op op, ir::Type type, Term a, Term b, std::uint8_t mode);
   std::optional<Term> reduce(ir::Op op, ir::Type type, Term a, Term b, std::uint8_t mode);

@@ -137,8 +137,20 @@ bool followsOverflow(const HazardEvidence& e) {
          llvm::any_of(e.trial.run.violations, explains);
 }
 
+/// True if a launch's bytes follow from a number that the kernel is not told, such as the GPU's generation.
+bool bytesRestOnHiddenInput(const HazardEvidence& e) {
+  if (!e.is(Kind::BeyondLaunch)) return false;
+  Taint hidden = e.trial.launch.dynamicBytes->taint & kInputs;
+  for (const TaintedValue& argument : e.trial.launch.arguments) hidden &= ~argument.taint;
+  if (std::has_single_bit(e.trial.launch.shapeTaint())) hidden &= ~e.trial.launch.shapeTaint();
+  return llvm::any_of(e.trial.inputs, [&](const InputTable::Input& input) {
+    return (input.bit & hidden) != 0 && sizeOf(input.type) > 1 && input.type != ir::Type::Ptr;
+  });
+}
+
 bool needsUnrelatedValues(const HazardEvidence& e) {
   if (e.seen.hazard.isGlobal()) return needsSizesToCoincide(e);
+  if (!e.isAllowed && bytesRestOnHiddenInput(e)) return true;
   if (e.isAllowed || !tiesInputs(e.seen)) return false;
   const auto movesAccess = [&](const InputTable::Input& input) {
     // Ignore inputs that set the block shape, since every index depends on them.

@@ -35,7 +35,7 @@ bool tiesInputs(const Observation& seen, exec::Taint more = 0);
 bool shows(const ScenarioRun& trial, const Observation& seen);
 
 /// Computes HazardEvidence::isAllowed.
-bool hostAllows(const KernelContext& context, ScenarioRunner& trials, const HazardEvidence& evidence);
+bool hostAllows(ScenarioRunner& trials, const HazardEvidence& evidence);
 
 /// True if a run on other ordinary inputs covers the same code without showing the hazard.
 bool isRefuted(const HazardEvidence& evidence);

@@ -104,7 +104,7 @@ std::vector<WitnessedHazard> chooseWitnesses(const KernelContext& context, const
       facts::Hazard hazard = seen.hazard;
       HazardEvidence evidence(context.kernel, target, trials, inputs, trial, seen);
       hazard.doubt = gravestDoubt(evidence);
-      evidence.isAllowed = hazard.isGuessed() && hostAllows(context, trials, evidence);
+      evidence.isAllowed = hazard.isGuessed() && hostAllows(trials, evidence);
       if (evidence.isAllowed) hazard.doubt = gravestDoubt(evidence);
       const bool wider = hazard.certainty() != Certainty::Guessed && known.withinWarp && !hazard.withinWarp;
       if (!added && hazard.certainty() <= known.certainty() && !wider) continue;

@@ -19,6 +19,16 @@ Result copyToSymbol(const HandledCall& call) {
   return callStatus(call);
 }
 
+/// cudaMemcpy(target, source, bytes), which is also an unknown call.
+Result copyToBuffer(const HandledCall& call) {
+  if (call.side.followsLaunches && call.args.size() >= 3)
+    call.build.emit({.op = Op::Upload,
+                     .mode = ir::mode(ir::UploadKind::ToBuffer),
+                     .site = call.site(),
+                     .args = {call.args[0].value, call.args[1].value, call.args[2].value}});
+  return std::nullopt;
+}
+
 /// cudaGetSymbolAddress(&address, symbol): any later copy may write the symbol.
 Result exposeSymbol(const HandledCall& call) {
   call.build.emit({.op = Op::Upload,
@@ -104,6 +114,7 @@ Value callStatus(const HandledCall& call) {
 void addRuntimeModels(ModelTable& table) {
   constexpr unsigned kLaunch = CallGraph::kLaunch;
   table["cudaMemcpyToSymbol"] = table["cudaMemcpyToSymbolAsync"] = {copyToSymbol, 0, kLaunch};
+  table["cudaMemcpy"] = table["cudaMemcpyAsync"] = {copyToBuffer};
   table["cudaGetSymbolAddress"] = {exposeSymbol, 0, kLaunch};
   table["cudaGetDeviceProperties"] = {deviceProperties};
   table["cudaDeviceGetAttribute"] = {deviceAttribute};

@@ -1,0 +1,16 @@
+// A pipeline stage that only two option bits and one mode together lead to, and that lacks its wait.
+#include <cuda_pipeline.h>
+
+__global__ void stage(const float* in, float* out, unsigned options, int mode) {
+  __shared__ float tile[128];
+  float value = in[threadIdx.x];
+  if ((options & 0x410) == 0x410 && mode * 3 == 2 * (options >> 4) + 11) {
+    __pipeline_memcpy_async(&tile[threadIdx.x], &in[128 + threadIdx.x], sizeof(float));
+    __pipeline_commit();
+    __syncthreads();
+    value += tile[127 - threadIdx.x];  // expect: async-copy-race
+  }
+  out[threadIdx.x] = value;
+}
+
+void run(const float* in, float* out, unsigned options, int mode) { stage<<<1, 128>>>(in, out, options, mode); }
