@@ -14,6 +14,12 @@ class AssertionDetector final : public Detector {
     observation.hazard.cause = ownAbortOf(offender.pc);
   }
 
+  bool confirm(const RunState&, const Scenario&, Observation& observation) override {
+    // No other inputs would do, so it assumes none.
+    if (observation.hazard.kind == Kind::BrokenAssertion) observation.taint &= ~kInputs;
+    return true;
+  }
+
  private:
   /// The site of the abort that a branch guards, if both are in one function; else 0. Libraries also abort
   /// where a build lacks an instruction, and the branch that leads there asserts nothing.

@@ -164,7 +164,9 @@ class Interpreter {
     if (offender == threads.end()) return true;
     FailedPrecondition failure = measure(state_, instr.args[0], wanted, *offender);
     if (world_.excuses(failure)) return true;
-    if (failure.taint == 0 && state_.layout.wholeBlock) {
+    // Every block of the grid runs, so its index is no input that callers could choose.
+    if (state_.layout.wholeBlock &&
+        ((failure.taint & ~kBlockIndex) == 0 || failure.where == state_.options.brokenAssertion)) {
       // Go on as a build without assertions would, to show what this one guards against.
       state_.emit(&Observer::onBrokenAssertion, Step{failure.where, *offender});
       return true;

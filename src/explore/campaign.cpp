@@ -1,6 +1,7 @@
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/SetVector.h>
 
+#include "challenge.h"
 #include "reach.h"
 #include "seeds.h"
 #include "smemlint/ir/dependence.h"
@@ -145,13 +146,21 @@ class BlockScenarioPlanner {
            (first != last && trials_.pursue(from, goal, last) != nullptr);
   }
 
-  /// The branch directions that lead to unreached code or to a loop's second iteration.
+  /// The branch directions that lead to unreached code, around a wait, or to a loop's second iteration.
   [[nodiscard]] std::vector<BranchGoal> goals() const {
     llvm::SetVector<BranchGoal, std::vector<BranchGoal>, std::set<BranchGoal>> found;
     for (const Pc target : result_.unreached()) {
       for (const Pc branch : plan_.controllers(target)) {
         const std::array<bool, 2> ways = coverage(branch).ways;
         if (ways[0] != ways[1] && !plan_.isPrecondition(branch)) found.insert({branch, ways[0]});
+      }
+    }
+    // No proof by terms looks at the ways around a pipeline's waits and arrivals.
+    for (Pc pc = 0; pc < plan_.code.size() && isPipeline_; ++pc) {
+      for (const Pc branch : isSync(plan_.code[pc].op) ? plan_.controllers(pc) : llvm::ArrayRef<Pc>()) {
+        const std::array<bool, 2> ways = coverage(branch).ways;
+        if (ways[0] != ways[1] && !plan_.isPrecondition(branch) && plan_.structure.reach(branch) == branch)
+          found.insert({branch, ways[0]});
       }
     }
     for (Pc loop = 0; loop < plan_.code.size(); ++loop) {
@@ -288,18 +297,7 @@ class BlockScenarioPlanner {
       trials_.run({first.origin.host, *oblong, true}, first.scenario);
   }
 
-  void tryOtherShapes() {
-    const std::size_t count = trials_.all().size();
-    std::set<detect::Observations::Key> seen;
-    for (std::size_t i = 0; i < count && !result_.assumedShapes.empty(); ++i) {
-      const ScenarioRun& trial = trials_.all()[i];
-      const std::size_t before = seen.size();
-      for (const auto& [key, observation] : trial.seen.hazards) seen.insert(key);
-      if (!trial.origin.shapeAssumed || seen.size() == before) continue;
-      for (const Dim3 shape : llvm::drop_begin(result_.assumedShapes))
-        trials_.run({trial.origin.host, shape, true}, trial.scenario);
-    }
-  }
+  void tryOtherShapes() { challengeHazards(result_); }
 
   /// Runs an odd block size, to expose a misaligned part of the dynamic buffer.
   void tryOddBlock() {
@@ -355,6 +353,7 @@ class BlockScenarioPlanner {
   }
 
   void solveForTheRest() {
+    runBrokenAssertions(context_, result_);
     if (trials_.effort().full && !trials_.exhausted()) solveForUnreached(context_, result_);
   }
 
@@ -364,6 +363,7 @@ class BlockScenarioPlanner {
   KernelRuns& result_;
   const ExecutionPlan& plan_;
   ScenarioRunner& trials_;
+  bool isPipeline_ = plan_.needsRunForProof();
   bool mayAbandon_ = false;
 };
 

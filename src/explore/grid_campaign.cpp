@@ -1,5 +1,6 @@
 #include <llvm/ADT/Sequence.h>
 
+#include "challenge.h"
 #include "grid_launch.h"
 #include "seeds.h"
 #include "smemlint/ir/limits.h"
@@ -29,15 +30,7 @@ class GridScenarioPlanner {
       runSeeds();
     }
     // Do not retest races if stored values are missing: the caller will start over with them.
-    const std::size_t count = trials_.lacksValues() ? 0 : trials_.all().size();
-    std::set<std::pair<const ExecutionPlan*, detect::Observations::Key>> challenged;
-    for (std::size_t i = 0; i < count; ++i) {
-      const ScenarioRun& trial = trials_.all()[i];
-      const std::size_t known = challenged.size();
-      for (const auto& key : llvm::make_first_range(trial.seen.hazards))
-        challenged.emplace(trial.origin.host, key);
-      if (challenged.size() != known) challenge(trial);
-    }
+    if (!trials_.lacksValues()) challengeHazards(result_);
   }
 
  private:
@@ -107,32 +100,6 @@ class GridScenarioPlanner {
       ++scenario.seed;
       if (data == Flat) scenario.fill = 2;
       attempt(trial.origin, scenario);
-    }
-  }
-
-  /// Checks whether a run's races survive unequal sizes (equal strides may coincide) and smaller blocks
-  /// (large ones make tiles overlap).
-  void challenge(const ScenarioRun& trial) {
-    Taint causes = 0;
-    for (const detect::Observation& race : llvm::make_second_range(trial.seen.hazards))
-      causes |= (race.addresses & kInputs) != 0 ? race.taint : 0;
-    std::vector<std::uint64_t> sizes;
-    for (const InputTable::Input& input : trial.inputs) {
-      if ((input.bit & causes & kInputs) != 0 && input.value == trial.scenario.size)
-        sizes.push_back(input.key);
-    }
-    for (std::size_t round = 0; round < std::min<std::size_t>(sizes.size(), 2); ++round) {
-      Scenario other = trial.scenario;
-      for (const auto [rank, key] : llvm::enumerate(sizes))
-        other.values[key] = other.size * static_cast<std::int64_t>(2 * rank + 3);
-      trials_.run(trial.origin, other);
-      std::ranges::reverse(sizes);
-    }
-    if (!trial.origin.shapeAssumed) return;
-    const Dim3 shape = trial.launch.shape();
-    for (const std::uint32_t width : {32U, 4U}) {
-      if (const Dim3 smaller{width, std::min(shape.y, 2U)}; smaller.volume() < shape.volume())
-        trials_.run({trial.origin.host, smaller, true}, trial.scenario);
     }
   }
 

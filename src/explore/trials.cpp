@@ -46,6 +46,13 @@ bool isFixedOverrun(const ExecutionPlan& plan, const Run& run, const Launch& lau
 /// Whether a failure is that of a test in the code, rather than of one of CUDA's limits.
 bool isGuard(const FailedPrecondition& failure) { return failure.where != ir::kNoPc; }
 
+/// The assumed values that fail an assertion or a guard.
+Taint unmetIn(const Failures& failures) {
+  Taint unmet = 0;
+  for (const FailedPrecondition& failure : failures) unmet |= failure.bounds ? 0 : failure.taint & kAssumed;
+  return unmet;
+}
+
 /// Counts an unreached launch as 32 failed preconditions, so that the input search prefers to reach it.
 void addUnreachedPenalty(Failures& failures) { failures.resize(failures.size() + 32, {.distance = 1}); }
 
@@ -489,6 +496,14 @@ RunOptions ScenarioRunner::optionsFor(const Scenario& scenario, const Launch& la
   return {.budget = effort_.trials / share, .longLoop = effort_.longLoop / share};
 }
 
+/// Solves for all guards of the host, even on a small budget, since a hazard behind a failed one is worth it.
+/// A guard on no operand of the launch may still decide what the host has stored or copied.
+bool ScenarioRunner::passGuards(const LaunchOrigin& origin, Scenario& scenario) {
+  if (!effort_.full && !std::exchange(askedOverBudget_, true)) solutionsLeft_ = 1;
+  const Scenario before = scenario;
+  return !origin.only && solveHost(*origin.host, {}, scenario) && scenario != before;
+}
+
 /// An overrun is a bug, and no reason to choose other sizes, if the host provides for these or no others
 /// help.
 bool ScenarioRunner::isRepairable(const FailedPrecondition& failure, const LaunchOrigin& origin,
@@ -505,10 +520,13 @@ const ScenarioRun* ScenarioRunner::run(const LaunchOrigin& origin, Scenario scen
     if (scenario.launch >= host.launches.size() || !isValid(host.launches[scenario.launch])) return nullptr;
     Launch& launch = host.launches[scenario.launch];
     if (scenario.blocks != Scenario::GridExtent::One) spreadOverGrid(plan_, origin, scenario.blocks, launch);
-    if (llvm::any_of(trials_, [&](const ScenarioRun& earlier) { return repeats(earlier, scenario, launch); }))
-      return nullptr;
+    const auto isRepeated = [&](const ScenarioRun& earlier) {
+      return earlier.origin.brokenAssertion == origin.brokenAssertion && repeats(earlier, scenario, launch);
+    };
+    if (llvm::any_of(trials_, isRepeated)) return nullptr;
 
     RunOptions options = optionsFor(scenario, launch);
+    options.brokenAssertion = origin.brokenAssertion;
     options.stopAtViolation = repairs < limits::kRepairsPerScenario;
     auto [run, seen] = runner_->run(plan_, {inputs_, scenario}, launch, options);
     trialWork_ += run.work * std::max<std::size_t>(launch.blocks.size(), 1);
@@ -518,6 +536,12 @@ const ScenarioRun* ScenarioRunner::run(const LaunchOrigin& origin, Scenario scen
     if (options.stopAtViolation && !run.violations.empty()) {
       const FailedPrecondition& failure = run.violations.front();
       const Scenario before = scenario;
+      const auto isSame = [&](const FailedAssertion& known) {
+        return known.where == failure.where && known.origin.host == origin.host &&
+               known.block == launch.shape();
+      };
+      if (!failure.bounds && llvm::none_of(failedAssertions_, isSame))
+        failedAssertions_.push_back({failure.where, origin, scenario, launch.shape()});
       if (failure.bounds && isFixedOverrun(plan_, run, launch, failure.where))
         beforeRepair.emplace(failure.where, before);
       if (needsRepair(failure))
@@ -531,17 +555,9 @@ const ScenarioRun* ScenarioRunner::run(const LaunchOrigin& origin, Scenario scen
       if (run.coverage[access].threads == 0 && !run.cutShort && certainOverruns_.insert(access).second)
         return this->run(origin, std::move(before));
     }
-    const auto isFault = [](const auto& entry) { return entry.second.hazard.isCoveredByProof(); };
-    // Even on a small budget, a hazard behind a failed guard is worth one question to the solver.
-    if (!effort_.full && llvm::any_of(seen.hazards, isFault) && llvm::any_of(host.failures, isGuard) &&
-        !std::exchange(askedOverBudget_, true)) {
-      solutionsLeft_ = 1;
-      return this->run(origin, std::move(scenario));
-    }
-    Taint unmet = host.failures.empty() ? 0 : kShape;
-    for (const FailedPrecondition& failure :
-         llvm::concat<const FailedPrecondition>(host.failures, run.violations))
-      unmet |= failure.bounds ? 0 : failure.taint & kAssumed;
+    if (Scenario valid = scenario; !seen.hazards.empty() && host.failedGuard && passGuards(origin, valid))
+      return this->run(origin, std::move(valid));
+    Taint unmet = unmetIn(run.violations) | unmetIn(host.failures) | (host.failures.empty() ? 0 : kShape);
     if (searchExhausted() && llvm::any_of(run.violations, needsRepair)) unmet = kAssumed;
     ScenarioRun& trial =
         trials_.emplace_back(origin, std::move(scenario), std::move(launch), std::move(run), std::move(seen),
@@ -549,6 +565,18 @@ const ScenarioRun* ScenarioRunner::run(const LaunchOrigin& origin, Scenario scen
     if (origin.only) keepOnly(*origin.only, trial);
     return &trial;
   }
+}
+
+std::optional<ScenarioRun> ScenarioRunner::runAside(const LaunchOrigin& origin, const Scenario& scenario) {
+  HostRun host = runHost(origin, scenario);
+  if (!host.failures.empty() || scenario.launch >= host.launches.size() ||
+      !isValid(host.launches[scenario.launch]))
+    return std::nullopt;
+  Launch& launch = host.launches[scenario.launch];
+  if (scenario.blocks != Scenario::GridExtent::One) spreadOverGrid(plan_, origin, scenario.blocks, launch);
+  auto [run, seen] = runner_->run(plan_, {inputs_, scenario}, launch, optionsFor(scenario, launch));
+  const Taint unmet = unmetIn(run.violations);
+  return ScenarioRun{origin, scenario, std::move(launch), std::move(run), std::move(seen), unmet};
 }
 
 const ScenarioRun* ScenarioRunner::pursue(const ScenarioRun& near, BranchGoal goal, Thread thread) {

@@ -35,6 +35,9 @@ BufferUses::BufferUses(const Program& host, const PointsTo& pointsTo,
     if (isPlain && carriesValue(instr) && host.constantOf(instr.args[1]) != 0) {
       heldAt_[instr.args[0]] = instr.args[1];
       ++stores[instr.args[0]];
+    } else if (instr.op == Op::Upload) {
+      // Kernels can use a pointer that is itself copied to the device.
+      unsettled |= pointsTo.of(instr.args[1]);
     } else if (instr.op == Op::Clobber ? host.constantOf(instr.args[1]) != 0 : writes(instr) && !isPlain) {
       unsettled |= pointsTo.of(instr.args[0]);
     }
@@ -95,7 +98,12 @@ std::vector<Pc> BufferUses::fillersOf(Value pointer, Pc launch, llvm::ArrayRef<P
     }
   }
   if (fillers.empty()) return {};
-  const std::vector<Pc> writers = writersThrough(buffer, reaches);
+  // A launch in a graph runs later, after code that follows it.
+  const bool usesGraphs = llvm::any_of(host_.strings, [](llvm::StringRef name) {
+    return name.starts_with("cu") && (name.contains("Graph") || name.contains("Capture"));
+  });
+  const std::vector<Pc> writers =
+      writersThrough(buffer, usesGraphs ? std::vector(reaches.size(), true) : reaches);
   const auto isKnown = [&](Pc pc) {
     return pc == launch || copies.contains(host_.sites[host_.code[pc].site].where);
   };

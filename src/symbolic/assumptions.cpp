@@ -1,3 +1,4 @@
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/MathExtras.h>
 
 #include "smemlint/symbolic/terms.h"
@@ -102,7 +103,12 @@ bool Terms::narrow(TermInterval interval) {
     return !keepsValue || narrow({node.args[0], node.range.low, node.range.high});
   }
   const std::optional<std::int64_t> right = node.op == Op::Select ? std::nullopt : constantOf(node.args[1]);
-  return !right || narrow(leftOperandOf(node, left.range, *right));
+  if (right) return narrow(leftOperandOf(node, left.range, *right));
+  // A limit on a sum limits each part, by the least that the other one can be.
+  return node.op != Op::Add || llvm::all_of(std::array{0, 1}, [&](unsigned side) {
+           const TermInterval part = leftOperandOf(node, {}, nodes_[node.args.at(1 - side)].range.low);
+           return narrow({.term = node.args.at(side), .high = part.high});
+         });
 }
 
 }  // namespace smemlint::symbolic

@@ -196,9 +196,10 @@ void SymbolicExecutor::assume(Pc pc) {
   if (summaries_ != 0) return;
   const Term assumption = terms_.negate(now_.state.guard);
   if (lanes_.mayHold(assumption).count() < terms_.threads())
-    throw ProofDeclined{"this precondition fails for the launch", slice_.code[pc].site};
+    throw ProofDeclined{"this precondition fails for the launch", slice_.code[pc].site, true};
   found_.assumptions.push_back(assumption);
-  if (!terms_.assume(assumption, launchMark_)) throw ProofDeclined{"its preconditions contradict each other"};
+  if (!terms_.assume(assumption, launchMark_))
+    throw ProofDeclined{"its preconditions contradict each other", 0, true};
 }
 
 /// Requires all expected threads to reach `pc` if any does. Returns the condition that they do.

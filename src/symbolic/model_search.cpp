@@ -144,6 +144,7 @@ class ModelSearch {
     const auto [left, right, none] = node.args;
     if (right != kNoTerm && session_.defineWhere(term, 1, truth(right))) {
       if (has(node.op, ir::kCommutes)) session_.defineWhere(term, 0, truth(left));
+      if (node.op == ir::Op::Mul && !node.wraps) addTangentPlane(term, truth(left), truth(right));
       // Keep that operand while other inputs can give way, so that the next model uses the definition.
       wishes_.push_back({right, {Range::point(truth(right))}, 3 * kFactors.size()});
       return;
@@ -151,6 +152,15 @@ class ModelSearch {
     const auto isTrue = [&](Term some) { return session_.number(some) == session_.literal(truth(some)); };
     session_.solver().add(
         z3::implies(right != kNoTerm ? isTrue(left) && isTrue(right) : isTrue(left), isTrue(term)));
+  }
+
+  /// Bounds a product all around the point (a, b), since the sign of (x - a) * (y - b) is known.
+  void addTangentPlane(Term product, std::int64_t a, std::int64_t b) {
+    const z3::expr x = session_.number(query_[product].args[0]) - session_.literal(a);
+    const z3::expr y = session_.number(query_[product].args[1]) - session_.literal(b);
+    const z3::expr excess = session_.number(product) - session_.literal(a) * session_.literal(b) -
+                            x * session_.literal(b) - y * session_.literal(a);
+    session_.solver().add(z3::ite((x >= 0) == (y >= 0), excess >= 0, excess <= 0));
   }
 
   const Query& query_;

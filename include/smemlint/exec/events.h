@@ -144,7 +144,7 @@ class Observer {
   virtual void onSignal(const RunState&, const Access& /*signal*/, HappensBefore::Moment /*when*/) {}
   /// A thread uses the memory of a block that its cluster does not have.
   virtual void onAbsentPeer(const RunState&, Step /*step*/, Taint /*taint*/) {}
-  /// A thread fails an assertion that rests on no unknown.
+  /// A thread fails an assertion that no inputs of the launch can meet.
   virtual void onBrokenAssertion(const RunState&, Step /*offender*/) {}
   /// Threads exit. `exit` is kNoPc at the end of the kernel.
   virtual void onDeparture(const RunState&, Pc /*exit*/, ThreadSpan /*threads*/) {}

@@ -23,7 +23,8 @@ struct RunOptions {
   bool stopAtViolation = false;
   bool forProof = false;  ///< Skip nothing, and detect every dependence on the schedule.
   std::optional<PoisonedRead> garbage;
-  bool traced = false;  ///< Observers also get the events that no detector needs.
+  Pc brokenAssertion = ir::kNoPc;  ///< One that no inputs of the launch can meet.
+  bool traced = false;             ///< Observers also get the events that no detector needs.
 };
 
 /// Runs one block, or its cluster if the kernel uses clusters, or the blocks in Launch::blocks.

@@ -21,7 +21,8 @@ struct LaunchOrigin {
   bool shapeChosen = false;  ///< The host picks the shape from constants.
   /// If set, the run looks only for this hazard kind, and keeps inputs that break a precondition.
   std::optional<facts::Hazard::Kind> only;
-  bool isExact = false;  ///< The run keeps its inputs even if they put an index out of bounds.
+  bool isExact = false;            ///< The run keeps its inputs even if they put an index out of bounds.
+  Pc brokenAssertion = ir::kNoPc;  ///< An assertion of the kernel that no inputs of this launch can meet.
 };
 
 bool readsBuiltin(const ExecutionPlan& plan, ir::Builtin builtin);
@@ -39,6 +40,13 @@ struct ScenarioRun {
   bool launchGuessed = false;    ///< Only an unlikely result of unmodelled code reaches the launch.
   bool launchesLeftOut = false;  ///< The launch statement may make launches that no trial covers.
   bool failedGuard = false;      ///< Host code went on past a guard, be it one on unrelated inputs.
+};
+
+struct FailedAssertion {
+  Pc where = ir::kNoPc;
+  LaunchOrigin origin;
+  Scenario scenario;
+  Dim3 block;
 };
 
 /// The step limits for one kernel's runs, which depend only on the kernel.
@@ -66,6 +74,8 @@ class ScenarioRunner {
   bool assumeWarpWideRows(const Launch& launch);
   /// Runs one block. Null if the launch does not happen or an earlier trial is equivalent.
   const ScenarioRun* run(const LaunchOrigin& origin, Scenario scenario);
+  /// Runs a scenario as it is, and does not keep the trial. Empty if host code does not make the launch.
+  std::optional<ScenarioRun> runAside(const LaunchOrigin& origin, const Scenario& scenario);
   /// Changes the inputs of `near` until `thread` takes the branch direction `goal`, and runs the block.
   const ScenarioRun* pursue(const ScenarioRun& near, exec::BranchGoal goal, exec::Thread thread);
   /// Changes `scenario` so that `host` passes its guards and makes its launch with the `wanted` operands.
@@ -94,6 +104,8 @@ class ScenarioRunner {
   [[nodiscard]] bool searchExhausted() const { return searchWork_ > effort_.search; }
   /// True if two stores conflicted, and the runs did not compute whether they store equal values.
   [[nodiscard]] bool lacksValues() const;
+  /// For each launch and assertion of the kernel, the first scenario that has failed it.
+  [[nodiscard]] const std::vector<FailedAssertion>& failedAssertions() const { return failedAssertions_; }
   [[nodiscard]] const std::deque<ScenarioRun>& all() const { return trials_; }
 
  private:
@@ -121,6 +133,7 @@ class ScenarioRunner {
   HostRun repairHost(const LaunchOrigin& origin, Scenario& scenario);
   std::optional<Failures> probe(const LaunchOrigin& origin, const Scenario& scenario, exec::Thread thread,
                                 exec::BranchGoal goal);
+  bool passGuards(const LaunchOrigin& origin, Scenario& scenario);
   bool isRepairable(const exec::FailedPrecondition& failure, const LaunchOrigin& origin,
                     const Scenario& scenario, const Launch& launch);
   [[nodiscard]] exec::RunOptions optionsFor(const Scenario& scenario, const Launch& launch) const;
@@ -136,6 +149,7 @@ class ScenarioRunner {
   unsigned solutionsLeft_;
   bool askedOverBudget_ = false;
   std::set<std::pair<const ExecutionPlan*, launch::OperandValues>> unsolved_;
+  std::vector<FailedAssertion> failedAssertions_;
   std::set<Pc> certainOverruns_;           ///< The accesses that overrun whenever they are reached.
   std::vector<std::uint32_t> parameters_;  ///< Indices of the non-pointer parameters that the slice reads.
   std::map<const ExecutionPlan*, std::vector<Launch>> launchesOfOtherSizes_;

@@ -126,7 +126,7 @@ inline constexpr std::uint64_t kSolverSteps = 24'000'000;
 /// A query with more terms is not tried again with another arithmetic solver, which would fail too.
 inline constexpr std::size_t kRetriedTerms = 250;
 /// How often a model with a wrong product is corrected.
-inline constexpr unsigned kModelRefinements = 6;
+inline constexpr unsigned kModelRefinements = 12;
 /// The solver queries for the indices of one launch that ranges do not decide.
 inline constexpr unsigned kBoundsQueries = 16;
 /// The counterexamples of one proof that are run.

@@ -9,6 +9,7 @@ namespace smemlint::symbolic {
 struct ProofDeclined {
   std::string reason;
   ir::SiteId site = 0;
+  bool failsPrecondition = false;
 };
 
 /// Counts steps rather than time, so that results repeat. A step takes some nanoseconds.

@@ -2,6 +2,10 @@
 
 #include <llvm/ADT/SetVector.h>
 
+#include <bit>
+
+#include "assumption_test.h"
+
 namespace smemlint::explore {
 namespace {
 
@@ -167,7 +171,11 @@ bool needsRaggedSize(const HazardEvidence& e) {
 
 bool goesAwayWithOtherValues(const HazardEvidence& e) {
   if (e.seen.hazard.isGlobal()) return goesAwayWithOtherSizes(e);
-  return e.restsOn(kAssumed) && !e.isAllowed && !e.seen.guardedBySizeTest && isRefuted(e);
+  const auto isCuredBy = [&](Assumption other) {
+    return outcomesWithOther(other, e).contains(Outcome::Cured);
+  };
+  return e.restsOn(kAssumed) && !e.isAllowed && !e.seen.guardedBySizeTest &&
+         (isCuredBy(Assumption::Values) || isCuredBy(Assumption::BlockShape));
 }
 
 bool countsOnAssumedBlock(const HazardEvidence& e) {
@@ -340,6 +348,11 @@ constexpr facts::Doubt kGuessedSizes{"guessed-sizes", Guessed,
                                      "the sizes follow from guessed template arguments", kInstantiate};
 
 }  // namespace
+
+bool tiesInputs(const Observation& seen, Taint more) {
+  return !seen.guardedBySizeTest && (seen.taint & kInputs) != 0 &&
+         std::popcount((seen.taint | more) & kInputs) > 1;
+}
 
 HazardEvidence::HazardEvidence(const ir::Kernel& kernel, const Architecture& target,
                                const ScenarioRunner& trials, InputOrigin inputs, const ScenarioRun& trial,

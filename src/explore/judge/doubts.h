@@ -26,7 +26,7 @@ struct HazardEvidence {
   bool isAllowed = false;
 };
 
-bool isAboutSize(const Observation& seen);
+inline bool isAboutSize(const Observation& seen) { return seen.hazard.has(facts::kAboutSize); }
 
 /// True if the hazard and `more` together depend on several inputs, which real callers may keep related.
 bool tiesInputs(const Observation& seen, exec::Taint more = 0);
@@ -36,9 +36,6 @@ bool shows(const ScenarioRun& trial, const Observation& seen);
 
 /// Computes HazardEvidence::isAllowed.
 bool hostAllows(ScenarioRunner& trials, const HazardEvidence& evidence);
-
-/// True if a run on other ordinary inputs covers the same code without showing the hazard.
-bool isRefuted(const HazardEvidence& evidence);
 
 // For races on global memory.
 bool needsLoadedIndicesToMeet(const HazardEvidence& e);

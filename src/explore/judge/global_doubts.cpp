@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "doubts.h"
+#include "assumption_test.h"
 
 namespace smemlint::explore {
 namespace {
@@ -46,32 +46,6 @@ bool blocksRepeatEachOther(const HazardEvidence& e) {
          (e.seen.hazard.update || e.seen.first == e.seen.second);
 }
 
-/// True if `other` differs only in sizes or block shape, and reaches both accesses.
-bool isComparable(const HazardEvidence& e, const ScenarioRun& other) {
-  const Scenario& scenario = e.trial.scenario;
-  return &other != &e.trial && other.origin.host == e.trial.origin.host &&
-         other.scenario.seed == scenario.seed && other.scenario.flags == scenario.flags &&
-         other.scenario.launch == scenario.launch && other.scenario.blocks == scenario.blocks &&
-         other.scenario.signals == scenario.signals &&
-         (e.is(Kind::GlobalRace) || other.launch.blocks.size() != 1) &&
-         other.run.coverage[e.seen.first].threads != 0 && other.run.coverage[e.seen.second].threads != 0;
-}
-
-bool hasSameWitness(const HazardEvidence& e, const ScenarioRun& other) {
-  const auto* found = other.seen.hazards.find({ir::mode(e.seen.hazard.kind), e.seen.first, e.seen.second});
-  const auto threadOf = [](const ScenarioRun& trial, const facts::Event& event) {
-    const std::vector<Dim3>& blocks = trial.launch.blocks;
-    // Treat the last blocks of different grids as the same block.
-    return std::pair(event.thread, event.block + 1 < blocks.size() || (event.block < 2 && !blocks.empty())
-                                       ? std::optional(blocks[event.block])
-                                       : std::nullopt);
-  };
-  if (found == other.seen.hazards.end()) return false;
-  const facts::Hazard& there = found->second.hazard;
-  return threadOf(other, there.first) == threadOf(e.trial, e.seen.hazard.first) &&
-         threadOf(other, there.second) == threadOf(e.trial, e.seen.hazard.second);
-}
-
 /// True if a store's index is the thread's own modulo some sizes, while its guard multiplies those by one
 /// more. As long as that one exceeds 1, some threads share an element, though a run may not have their
 /// blocks.
@@ -106,29 +80,19 @@ bool needsSizesToCoincide(const HazardEvidence& e) {
   if ((addressesOf(e) & kInputs) == 0 || updatesAtLoadedIndex(e) || followsFromOne ||
       blocksRepeatEachOther(e) || dropsADimension(e))
     return false;
-  const auto others = llvm::make_filter_range(e.trials, [&](const ScenarioRun& other) {
-    return isComparable(e, other) && other.scenario.values != e.trial.scenario.values;
-  });
-  return others.empty() ||
-         !llvm::all_of(others, [&](const ScenarioRun& other) { return hasSameWitness(e, other); });
+  return outcomesWithOther(Assumption::Values, e) != std::set{Outcome::Stays};
 }
 
 bool goesAwayWithOtherSizes(const HazardEvidence& e) {
   return (addressesOf(e) & kInputs) != 0 && !updatesAtLoadedIndex(e) && !dropsADimension(e) &&
-         llvm::any_of(e.trials, [&](const ScenarioRun& other) {
-           return isComparable(e, other) && !other.run.cutShort &&
-                  other.scenario.values != e.trial.scenario.values && !shows(other, e.seen);
-         });
+         outcomesWithOther(Assumption::Values, e).contains(Outcome::Cured);
 }
 
 bool goesAwayInSmallerBlock(const HazardEvidence& e) {
   const bool inAnyBlock =
       (addressesOf(e) & kShape) == 0 && (e.is(Kind::GridRace) || e.seen.hazard.withinWarp);
   if (!e.trial.origin.shapeAssumed || inAnyBlock || updatesAtLoadedIndex(e)) return false;
-  return llvm::any_of(e.trials, [&](const ScenarioRun& other) {
-    return isComparable(e, other) && other.launch.shape() != e.trial.launch.shape() &&
-           other.scenario.values == e.trial.scenario.values && !shows(other, e.seen);
-  });
+  return outcomesWithOther(Assumption::BlockShape, e).contains(Outcome::Cured);
 }
 
 }  // namespace smemlint::explore

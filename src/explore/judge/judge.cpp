@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <llvm/ADT/StringSet.h>
 
-#include "doubts.h"
+#include "assumption_test.h"
 #include "smemlint/detect/trace_recorder.h"
 #include "smemlint/explore/stimulus.h"
 #include "smemlint/explore/survey.h"
@@ -18,33 +18,22 @@ using Kind = facts::Hazard::Kind;
 
 constexpr std::size_t kMaxStatedValues = 3;
 
-bool isNeedless(const HazardEvidence& evidence, const Input& input) {
-  const Observation& seen = evidence.seen;
-  const auto witness = [](const facts::Hazard& hazard) {
-    return std::tuple(hazard.first.thread, hazard.first.offset, hazard.second.thread, hazard.second.offset,
-                      hazard.extent, hazard.lanes, hazard.fault.number);
-  };
-  return llvm::any_of(evidence.trials, [&](const ScenarioRun& other) {
-    const auto* same = other.seen.hazards.find({ir::mode(seen.hazard.kind), seen.first, seen.second});
-    const auto there = std::ranges::find(other.inputs, input.key, &Input::key);
-    return other.origin.host == evidence.trial.origin.host && same != other.seen.hazards.end() &&
-           there != other.inputs.end() && there->value != input.value &&
-           witness(same->second.hazard) == witness(seen.hazard);
-  });
-}
-
-/// The unknowns that decide whether a barrier between a race's two accesses is executed.
+/// The unknowns that decide whether a barrier or a wait between a race's two accesses is executed.
 Taint barrierSkipTaint(const HazardEvidence& evidence) {
   if (!evidence.is(Kind::Race)) return 0;
   Taint taint = 0;
   for (const Pc branch : evidence.plan.branches) {
-    if (evidence.seen.first < branch && branch < evidence.seen.second && evidence.plan.decidesBarrier(branch))
+    const auto arms =
+        llvm::ArrayRef(evidence.plan.code).slice(branch, evidence.plan.structure.end(branch) - branch);
+    const bool decidesOrder = evidence.plan.decidesBarrier(branch) ||
+                              llvm::any_of(arms, [](const ir::Instr& instr) { return isSync(instr.op); });
+    if (evidence.seen.first < branch && branch < evidence.seen.second && decidesOrder)
       taint |= evidence.trial.run.coverage[branch].taint;
   }
   return taint;
 }
 
-facts::LaunchDescription describe(const HazardEvidence& evidence) {
+facts::LaunchDescription describe(const HazardEvidence& evidence, InputTest& test) {
   const ScenarioRun& trial = evidence.trial;
   const Observation& seen = evidence.seen;
   // Name branch inputs too for the prover's counterexample, whose values often just skip a barrier.
@@ -69,7 +58,7 @@ facts::LaunchDescription describe(const HazardEvidence& evidence) {
     const bool telling =
         !input.name.empty() && !isStatus && !isFloat(input.type) && input.type != ir::Type::Ptr;
     if ((input.bit & causes & exec::kInputs) != 0 && telling && launchInfo.values.size() < kMaxStatedValues &&
-        !named.contains(input.name) && !isNeedless(evidence, input)) {
+        !named.contains(input.name) && ((input.bit & skipping) != 0 || test.isNeeded(input, evidence))) {
       named.insert(input.name);
       launchInfo.values.push_back(fmt::format("{} = {}", input.name, input.value));
     }
@@ -108,7 +97,6 @@ std::vector<WitnessedHazard> chooseWitnesses(const KernelContext& context, const
       if (evidence.isAllowed) hazard.doubt = gravestDoubt(evidence);
       const bool wider = hazard.certainty() != Certainty::Guessed && known.withinWarp && !hazard.withinWarp;
       if (!added && hazard.certainty() <= known.certainty() && !wider) continue;
-      hazard.launchInfo = describe(evidence);
       entry->second = {std::move(hazard), &trial, &seen};
     }
   }
@@ -149,9 +137,12 @@ std::vector<facts::Hazard> judge(const KernelContext& context, const Architectur
   dropUnusedReads(context, runs->trials, judgements, ledger);
   dropRacesOrderedByFlags(context, runs->trials, judgements, ledger);
   std::vector<facts::Hazard> hazards;
-  for (WitnessedHazard& judgement : judgements)
-    hazards.emplace_back(std::move(judgement.hazard)).witness =
-        std::make_shared<ReplayWitness>(runs, *judgement.trial, *judgement.seen);
+  InputTest test(runs->trials);
+  for (auto& [hazard, trial, seen] : judgements) {
+    hazard.launchInfo = describe({context.kernel, target, runs->trials, inputs, *trial, *seen}, test);
+    hazard.witness = std::make_shared<ReplayWitness>(runs, *trial, *seen);
+    hazards.push_back(std::move(hazard));
+  }
   return hazards;
 }
 
