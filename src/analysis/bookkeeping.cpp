@@ -90,7 +90,9 @@ void enterCode(const PointsTo& pointsTo, const ExecutionPlan& plan, facts::Kerne
     if (instr.op == Op::Opaque && !isExternal(instr) && !isLibraryGap(plan, pc)) {
       ledger.add(LedgerKind::UnreadCode, where, program.strings[instr.index]);
     } else if (needsProof && instr.op == Op::Unknown &&
-               instr.as<ir::UnknownKind>() != ir::UnknownKind::Data && instr.site != 0) {
+               !llvm::is_contained({ir::UnknownKind::Data, ir::UnknownKind::Clock},
+                                   instr.as<ir::UnknownKind>()) &&
+               instr.site != 0) {
       ledger.add(LedgerKind::UnknownValue, where,
                  fmt::format("the value of '{}' is not modelled", program.strings[instr.index]));
     }

@@ -21,6 +21,8 @@ constexpr std::array kDetectorsOfGrid{watchGlobalRaces};
 /// Fills in an observation's sites, names and taints, which are final only after the run.
 void complete(const RunState& state, Observation& observation) {
   facts::Hazard& hazard = observation.hazard;
+  // A guess that came later, as for the skipped iterations of a loop, cannot have caused the hazard.
+  const Taint earlier = observation.followsGuess || hazard.kind != Kind::Race ? ~Taint{0} : ~exec::kGuess;
   observation.addresses |= state.launch.shapeTaint();
   hazard.launchInfo.severalBlocks = state.threadLayout.blocks > 1;
   for (const auto& [pc, event] :
@@ -29,11 +31,13 @@ void complete(const RunState& state, Observation& observation) {
     event->thread = state.rankOf(event->thread);
     if (pc == ir::kNoPc) continue;
     event->site = state.plan.code[pc].site;
+    if (hazard.isOverrun() && event->action == Action::Atomic && !writes(state.plan.code[pc]))
+      event->action = Action::Read;
     if (event->action != Action::Control && !hazard.isGlobal()) nameView(state, pc, *event);
     if (hazard.kind == Kind::Overwritten || hazard.kind == Kind::CrossRead)
       std::tie(event->name, event->nameOffset) = std::pair(event->view, event->viewOffset);
-    observation.addresses |= state.run.coverage[pc].taint;
-    observation.taint |= state.run.controlTaint(state.plan, pc);
+    observation.addresses |= state.run.coverage[pc].taint & earlier;
+    observation.taint |= state.run.controlTaint(state.plan, pc) & earlier;
   }
   observation.taint |= observation.addresses;
 }
@@ -51,7 +55,10 @@ class EventClock final : public Observer {
   void onFinish(const RunState& state) override { tick(state); }
 
  private:
-  void tick(const RunState& state) { seen_.now = state.run.work; }
+  void tick(const RunState& state) {
+    seen_.now = state.run.work;
+    seen_.hasGuessed = (state.run.used & exec::kGuess) != 0;
+  }
 
   Observations& seen_;
 };
@@ -88,7 +95,9 @@ class ObservationFinalizer final : public Observer {
 
 std::pair<Observation&, bool> Observations::observe(Kind kind, Pc first, Pc second) {
   const auto [entry, added] = hazards.try_emplace({ir::mode(kind), first, second});
-  if (added) entry->second = {.hazard = {.kind = kind}, .first = first, .second = second, .when = now};
+  if (added)
+    entry->second = {
+        .hazard = {.kind = kind}, .first = first, .second = second, .when = now, .followsGuess = hasGuessed};
   return {entry->second, added};
 }
 

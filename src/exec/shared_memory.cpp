@@ -47,6 +47,9 @@ TaintedValue SharedMemory::access(const Instr& instr, Thread thread, PeerAddress
     if (instr.result != ir::kNoValue) state_.noteDependence(ScheduleDependence::Atomic, access.pc);
     // Taint the result like unknown buffer contents, since the hardware picks the order of atomics.
     if (writes(instr) && (state_.running().size() > 1 || state_.options.forProof)) old.taint |= kThreadData;
+    // Threads that store one constant, as when they clear an array of flags, leave nothing to that order.
+    if (instr.as<ir::AtomicKind>() == ir::AtomicKind::Store && registers.operand(instr, 1).isUniform())
+      old.taint = 0;
   }
   if (writes(instr) && (instr.op != Op::Atomic || !access.hasValue || access.value != old.bits ||
                         instr.result == ir::kNoValue))

@@ -43,8 +43,10 @@ void computeUnknown(State& state, const Instr& instr) {
 
   // An unknown function's result is tainted as buffer data if an operand is, and otherwise as unmodelled.
   Taint taint = registers.taintOf(instr);
-  taint |= kind == Data ? kThreadData : kind == Lost || (taint & kData) == 0 ? kGuess : 0;
+  taint |= kind == Data || kind == Clock ? kThreadData : kind == Lost || (taint & kData) == 0 ? kGuess : 0;
   const auto valueOf = [&](Thread thread) {
+    constexpr std::uint64_t kJitter = 1024;
+    if (kind == Clock) return ir::wrap(instr.type, state.run.work + seedOf(thread, function) % kJitter);
     return state.inputs.data(state.scenario, seedOf(thread, function), instr.type);
   };
   if (std::ranges::all_of(operands, &Operand::isUniform))

@@ -63,6 +63,17 @@ std::vector<std::int64_t> soughtValues(const ExecutionPlan& plan, const Launch& 
   return {values.begin(), values.end()};
 }
 
+/// How many iterations let a loop reuse what an earlier one used: two, and one more for each group of copies
+/// that a wait leaves pending.
+std::uint32_t iterationsToWrap(const ExecutionPlan& plan, Pc loop) {
+  std::uint32_t pending = 0;
+  for (const Pc pc : llvm::seq(loop, plan.structure.end(loop))) {
+    if (plan.code[pc].op == ir::Op::AsyncWait && plan.structure.loopAround(pc) == loop)
+      pending = std::max<std::uint32_t>(pending, plan.values[plan.code[pc].args[0]].bits);
+  }
+  return pending + 2;
+}
+
 /// Chooses a kernel's sample inputs: standard ones for each launch, then ones that reach uncovered code, then
 /// other data, schedules and block shapes.
 class BlockScenarioPlanner {
@@ -146,7 +157,7 @@ class BlockScenarioPlanner {
            (first != last && trials_.pursue(from, goal, last) != nullptr);
   }
 
-  /// The branch directions that lead to unreached code, around a wait, or to a loop's second iteration.
+  /// The branch directions that lead to unreached code, around a wait, or to more iterations of a loop.
   [[nodiscard]] std::vector<BranchGoal> goals() const {
     llvm::SetVector<BranchGoal, std::vector<BranchGoal>, std::set<BranchGoal>> found;
     for (const Pc target : result_.unreached()) {
@@ -174,7 +185,8 @@ class BlockScenarioPlanner {
         return trial.run.coverage[loop].iterations + (trial.run.coverage[loop].threads != 0 ? 1 : 0);
       };
       const InstrCoverage& best = std::ranges::max_element(trials_.all(), {}, iterations)->run.coverage[loop];
-      if (best.iterations < 2 && best.stay.branch != ir::kNoPc) found.insert(best.stay);
+      if (best.iterations < iterationsToWrap(plan_, loop) && best.stay.branch != ir::kNoPc)
+        found.insert(best.stay);
     }
     return found.takeVector();
   }

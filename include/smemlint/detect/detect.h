@@ -18,6 +18,7 @@ struct Observation {
   Taint taint = 0;
   Taint addresses = 0;             ///< The part of `taint` that comes from addresses, not branches.
   std::uint64_t when = 0;          ///< The run's step count when the hazard occurred.
+  bool followsGuess = false;       ///< By then, a branch or an address had rested on unmodelled code.
   bool guardedBySizeTest = false;  ///< A bounds test in the kernel leads to the hazard.
   bool valuesUnknown = false;      ///< Two stores race, and the run did not compute their values.
   bool onInitialFlag = false;      ///< A spin loop ended at once, on a flag's assumed initial value.
@@ -36,7 +37,8 @@ struct Observations {
   std::set<Pc> scatters;
   /// The first racing pair of accesses, in a run for a proof.
   std::optional<std::pair<Pc, Pc>> unordered;
-  std::uint64_t now = 0;  ///< The step of the current event.
+  std::uint64_t now = 0;    ///< The step of the current event.
+  bool hasGuessed = false;  ///< Observation::followsGuess for the current event.
 
   /// Adds an observation unless its kind and places are known; returns it either way, and whether it is new.
   std::pair<Observation&, bool> observe(facts::Hazard::Kind kind, Pc first, Pc second = ir::kNoPc);

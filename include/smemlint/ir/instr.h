@@ -73,6 +73,7 @@ enum class UnknownKind : std::uint8_t {
   Function,  ///< An unknown function of its operands, whose order does not matter.
   Ordered,   ///< An unknown function of its operands, whose order matters.
   Data,      ///< Like a buffer's contents: arbitrary, but equal for equal operands.
+  Clock,     ///< Like Data, but in a run it grows with the steps, so that no time-out strikes early.
   Input,     ///< Host code: a value from the user or a library, identified by its operands.
   Query,     ///< Host code: an Input that is the same whenever its operands are, as from a const method.
   Choice,    ///< Host code: an unknown enumerator or status code, which is usually 0.

@@ -188,7 +188,7 @@ Result uncachedLoad(const HandledCall& call) {
 Result ownValue(const HandledCall& call) {
   if (!call.side.hasThreads) return std::nullopt;
   ir::Builder& build = call.build;
-  return call.memory.unknownResult(call, UnknownKind::Data, call.callee->getName(),
+  return call.memory.unknownResult(call, static_cast<UnknownKind>(call.variant), call.callee->getName(),
                                    {build.u32(call.site()), build.builtin(ir::Builtin::ThreadRank)});
 }
 
@@ -272,8 +272,9 @@ void addBuiltinModels(ModelTable& table) {
        "__nv_associate_access_property"},
       {firstArgument});
   add(table, {"move", "forward", "addressof", "__addressof", "as_const", "move_if_noexcept"}, {cast});
-  add(table, {"malloc", "clock", "clock64", "__nvvm_read_ptx_sreg_clock", "__nvvm_read_ptx_sreg_clock64"},
-      {ownValue});
+  table["malloc"] = {ownValue, ir::mode(UnknownKind::Data)};
+  add(table, {"clock", "clock64", "__nvvm_read_ptx_sreg_clock", "__nvvm_read_ptx_sreg_clock64"},
+      {ownValue, ir::mode(UnknownKind::Clock)});
   add(table, {"printf", "vprintf"}, {print});
   table["__ldg"] = {cachedLoad};
   add(table, {"__ldcg", "__ldcv"}, {uncachedLoad});
