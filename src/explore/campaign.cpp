@@ -63,17 +63,6 @@ std::vector<std::int64_t> soughtValues(const ExecutionPlan& plan, const Launch& 
   return {values.begin(), values.end()};
 }
 
-/// How many iterations let a loop reuse what an earlier one used: two, and one more for each group of copies
-/// that a wait leaves pending.
-std::uint32_t iterationsToWrap(const ExecutionPlan& plan, Pc loop) {
-  std::uint32_t pending = 0;
-  for (const Pc pc : llvm::seq(loop, plan.structure.end(loop))) {
-    if (plan.code[pc].op == ir::Op::AsyncWait && plan.structure.loopAround(pc) == loop)
-      pending = std::max<std::uint32_t>(pending, plan.values[plan.code[pc].args[0]].bits);
-  }
-  return pending + 2;
-}
-
 /// Chooses a kernel's sample inputs: standard ones for each launch, then ones that reach uncovered code, then
 /// other data, schedules and block shapes.
 class BlockScenarioPlanner {
@@ -148,7 +137,10 @@ class BlockScenarioPlanner {
   bool pursue(BranchGoal goal) {
     const auto near = llvm::find_if(trials_.all(), [&](const ScenarioRun& trial) {
       const InstrCoverage& branch = trial.run.coverage[goal.branch];
-      return branch.threads != 0 && (branch.taint & (kInputs | kBlockIndex)) != 0;
+      const bool getsThere =
+          goal.iteration == 0 ||
+          trial.run.coverage[plan_.structure.loopAround(goal.branch)].iterations >= goal.iteration;
+      return branch.threads != 0 && getsThere && (branch.taint & (kInputs | kBlockIndex)) != 0;
     });
     if (near == trials_.all().end()) return false;
     const auto [first, last] = near->run.coverage[goal.branch].ends;

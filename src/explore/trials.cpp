@@ -110,6 +110,15 @@ bool readsBuiltin(const ExecutionPlan& plan, ir::Builtin builtin) {
   });
 }
 
+std::uint32_t iterationsToWrap(const ExecutionPlan& plan, Pc loop) {
+  std::uint32_t pending = 0;
+  for (Pc pc = loop; pc < plan.structure.end(loop); ++pc) {
+    if (plan.code[pc].op == ir::Op::AsyncWait && plan.structure.loopAround(pc) == loop)
+      pending = std::max<std::uint32_t>(pending, plan.values[plan.code[pc].args[0]].bits);
+  }
+  return pending + 2;
+}
+
 facts::LaunchDescription describeLaunch(const LaunchOrigin& origin, const Launch& launch) {
   facts::LaunchDescription launchInfo{.block = launch.shape(), .blockAssumed = launch.shapeTaint() != 0};
   if (launch.dynamicBytes) launchInfo.dynamicBytes = launch.dynamicBytes->bits;

@@ -75,6 +75,29 @@ void addArms(const Access& access, Terms& terms, std::vector<Access>& accesses) 
   }
 }
 
+/// The symbols that a term computes with, but not those that only say where it loads from.
+void addOwnSymbols(const Terms& terms, Term term, llvm::DenseSet<Term>& seen, std::set<Term>& symbols) {
+  if (term == kNoTerm || terms[term].op == Op::Load || !seen.insert(term).second) return;
+  if (terms[term].kind == Node::Kind::Symbol) symbols.insert(term);
+  for (const Term operand : terms[term].args) addOwnSymbols(terms, operand, seen, symbols);
+}
+
+std::set<Term> ownSymbolsOf(const Terms& terms, Term term) {
+  llvm::DenseSet<Term> seen;
+  std::set<Term> symbols;
+  addOwnSymbols(terms, term, seen, symbols);
+  return symbols;
+}
+
+/// Whether the guard of an access compares a part of its index with data, as `i < length[row]` does.
+bool isLimitedByData(const Terms& terms, const Access& access) {
+  const std::set<Term> ofIndex = ownSymbolsOf(terms, access.address);
+  return llvm::any_of(terms.termsUnder(access.guard), [&](Term test) {
+    return terms[test].onData && terms[test].kind == Node::Kind::Apply && isComparison(terms[test].op) &&
+           llvm::any_of(ownSymbolsOf(terms, test), [&](Term symbol) { return ofIndex.contains(symbol); });
+  });
+}
+
 class BoundsChecker {
  public:
   BoundsChecker(const ProofSlice& slice, Term dynamicBytes, Terms& terms, PerThreadValues& lanes)
@@ -204,7 +227,7 @@ UnprovedBounds checkBounds(const ProofSlice& slice, const Obligations& obligatio
                                        : Satisfiability::Undecided;
     if (verdict == Satisfiability::Impossible) continue;
     const Pc pc = group.front()->pc;
-    if (terms[isAnyOutside].onData)
+    if (llvm::all_of(group, [&](const Access* access) { return isLimitedByData(terms, *access); }))
       unproved.onData.insert(pc);
     else
       unproved.open = {pc, ir::kNoPc, verdict == Satisfiability::Possible ? conditions : std::vector<Term>()};

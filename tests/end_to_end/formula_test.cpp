@@ -80,6 +80,46 @@ void f(int* g) {{ int grid, block; cudaOccupancyMaxPotentialBlockSize(&grid, &bl
   CHECK(limitedTo(0) == "flagged");
 }
 
+TEST_CASE("an index is taken to stay in bounds only if data can limit it") {
+  const auto verdictUnder = [](const std::string& guard) {
+    const std::string source = fmt::format(R"(__global__ void k(const int* g, int* out) {{
+  __shared__ int s[64];
+  if ({}) s[threadIdx.x] = 1;
+}}
+void run(int* g, int* out) {{ k<<<1, 128>>>(g, out); }})",
+                                           guard);
+    return kernelNamed(reportOnSource(source), "k")["verdict"].text();
+  };
+  CHECK(verdictUnder("threadIdx.x < g[0]") == "proved");
+  CHECK(verdictUnder("g[threadIdx.x] > 0") != "proved");
+}
+
+TEST_CASE("a table that nothing writes is known to a proof, unless the host computes the bytes") {
+  const auto verdictWith = [](const std::string& bytes) {
+    const std::string source = fmt::format(R"(__device__ int slot[4] = {{3, 0, 2, 1}};
+__global__ void k(int* out) {{
+  extern __shared__ int s[];
+  s[slot[threadIdx.x]] = threadIdx.x;
+}}
+void run(int* out, int n) {{ k<<<1, 4, {}>>>(out); }})",
+                                           bytes);
+    return kernelNamed(reportOnSource(source), "k")["verdict"].text();
+  };
+  CHECK(verdictWith("16") == "proved");
+  CHECK(verdictWith("4 * n") != "proved");
+}
+
+TEST_CASE("a finding names the inputs that it needs, and no others") {
+  const Json report = reportOnSource(R"(__global__ void k(int* g, int rows, int mode) {
+  __shared__ int s[64];
+  if (blockIdx.x >= rows) return;
+  s[threadIdx.x] = g[threadIdx.x];
+  if (mode == 5) g[threadIdx.x] = s[63 - threadIdx.x];
+}
+void run(int* g, int rows, int mode) { k<<<4, 64>>>(g, rows, mode); })");
+  CHECK(report["findings"][0]["message"].text().ends_with("assuming mode = 5"));
+}
+
 TEST_CASE("the scenarios and the launches to prove are printed on request") {
   const Workspace workspace;
   workspace.write("a.cu",

@@ -26,6 +26,9 @@ struct LaunchOrigin {
 };
 
 bool readsBuiltin(const ExecutionPlan& plan, ir::Builtin builtin);
+/// How many iterations let a loop reuse what an earlier one used: two, and one more for each group of copies
+/// that a wait leaves pending.
+std::uint32_t iterationsToWrap(const ExecutionPlan& plan, Pc loop);
 facts::LaunchDescription describeLaunch(const LaunchOrigin& origin, const Launch& launch);
 
 /// One simulation of a kernel (a "trial"): its inputs and what it observed.

@@ -26,7 +26,8 @@ bool getsAsFar(const ExecutionPlan& plan, const ScenarioRun& other, const Scenar
   for (Pc loop = plan.structure.loopAround(pc); countThreads && loop != ir::kNoPc;
        loop = plan.structure.loopAround(loop)) {
     // Require two laps of a pipeline's ring buffer, since its faults show only when a stage is reused.
-    const std::uint32_t enough = plan.loop(loop).handshakes ? kTwoLaps : 2;
+    const std::uint32_t enough =
+        std::max(plan.loop(loop).handshakes ? kTwoLaps : 0, iterationsToWrap(plan, loop));
     if (other.run.coverage[loop].iterations < std::min(trial.run.coverage[loop].iterations, enough))
       return false;
   }

@@ -259,8 +259,10 @@ class KernelFinder {
     ir::Ledger unfollowed;
     ir::KernelCallers own = launchers_.find(root.function, unfollowed);
     if (root.hostDiffers.isValid()) {
-      if (auto theirs = host != nullptr ? host->launchersOf(*root.function, ledger) : std::nullopt)
+      if (auto theirs = host != nullptr ? host->launchersOf(*root.function, ledger) : std::nullopt) {
+        if (theirs->innermost.empty()) otherSources_->complete(*root.function, {}, *theirs, ledger);
         return *theirs;
+      }
       unfollowed.add(LedgerKind::UnfollowedLaunch, file_.sources.locate(root.hostDiffers),
                      "this host code depends on __CUDA_ARCH__, and was read as the device sees it");
     }
