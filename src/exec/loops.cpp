@@ -53,13 +53,16 @@ void LoopShortener::repeat(Pc loop) {
   if (!progress.shortened && iteration > limits::kEndlessIterations &&
       work > state_.options.budget / kEndlessLoopShare)
     return state_.cutShort(CutoffReason::EndlessLoop, loop);
-  if (state_.scheduler.othersWithin(loop, state_.plan.structure.end(loop))) return;
+  if (iteration < progress.nextTry || state_.scheduler.othersWithin(loop, state_.plan.structure.end(loop)))
+    return;
   if (progress.snapshots.empty()) ++watched_;
   progress.snapshots.push_back(snapshot(shape));
   if (progress.snapshots.size() < kSnapshots) return;
   if (skipIterations(loop, progress.snapshots)) {
     progress.workAtStart = run.work;
     progress.shortened = state_.plan.followsGlobal();
+  } else {
+    progress.nextTry = iteration + iteration / 4;
   }
   progress.snapshots.clear();
   --watched_;
@@ -129,7 +132,9 @@ bool LoopShortener::hasSteadyGuard(Pc loop, Pc pc) const {
 /// loop reads back are tainted as unknown.
 void LoopShortener::modelStore(Pc loop, Pc store) {
   const ExecutionPlan& plan = state_.plan;
-  if (!plan.isInvariant(loop, plan.code[store].args[0]) || !hasSteadyGuard(loop, store)) {
+  if (plan.objects[store].empty() && !plan.variables.contains(store)) return;
+  if (!plan.objects[store].empty() &&
+      (!plan.isInvariant(loop, plan.code[store].args[0]) || !hasSteadyGuard(loop, store))) {
     for (const std::uint32_t object : plan.objects[store]) state_.emit(&Observer::onUnseenWrite, object);
   }
   const auto readsItBack = [&](Pc load) {

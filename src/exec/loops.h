@@ -23,7 +23,8 @@ class LoopShortener {
 
   struct LoopProgress {
     std::uint64_t workAtStart = 0;
-    bool shortened = false;  ///< Finish the loop at any cost, to reach the stores after it.
+    bool shortened = false;     ///< Finish the loop at any cost, to reach the stores after it.
+    std::uint32_t nextTry = 0;  ///< After a try at shortening has failed, the iteration of the next.
     std::vector<IterationSnapshot> snapshots;
   };
 

@@ -45,8 +45,11 @@ void computeUnknown(State& state, const Instr& instr) {
   Taint taint = registers.taintOf(instr);
   taint |= kind == Data || kind == Clock ? kThreadData : kind == Lost || (taint & kData) == 0 ? kGuess : 0;
   const auto valueOf = [&](Thread thread) {
-    constexpr std::uint64_t kJitter = 1024;
-    if (kind == Clock) return ir::wrap(instr.type, state.run.work + seedOf(thread, function) % kJitter);
+    // Threads see different times, and the more so the longer they run.
+    constexpr std::uint64_t kRates = 16;
+    if (kind == Clock)
+      return ir::wrap(instr.type,
+                      state.run.work + state.run.work * (mix(state.rankOf(thread)) % kRates) / kRates);
     return state.inputs.data(state.scenario, seedOf(thread, function), instr.type);
   };
   if (std::ranges::all_of(operands, &Operand::isUniform))

@@ -1,6 +1,7 @@
 #include "smemlint/launch/hosts.h"
 
 #include "smemlint/ir/architecture.h"
+#include "smemlint/ir/limits.h"
 
 namespace smemlint::launch {
 namespace {
@@ -69,20 +70,28 @@ const ExecutionPlan& HostSliceCache::plan(const ir::HostProgram& host, Pc goal) 
   return plan;
 }
 
+const LaunchFormula* HostSliceCache::statementFormula(const ir::Program& host, Pc goal) {
+  constexpr std::size_t kKeptFormulas = 32;
+  const FormulaKey key{&host, goal, parameters_};
+  if (const auto known = formulas_.find(key); known != formulas_.end()) return known->second.get();
+  if (formulas_.size() == kKeptFormulas) formulas_.clear();
+  std::unique_ptr<LaunchFormula>& formula = formulas_[key];
+  const HostProgramIndex& index = entry(host);
+  ir::LaunchSlice slice =
+      index.slicer.launch(goal, {}, [&](unsigned parameter) { return !covers(parameter); });
+  if (slice.code.size() <= limits::kHostFormulaInstructions)
+    formula = LaunchFormula::of(standaloneSlice(host, index.slicer.pointsTo(), std::move(slice.code)),
+                                slice.positions, index.versions.of(slice.positions));
+  return formula.get();
+}
+
 LaunchFormula* HostSliceCache::formula(const ExecutionPlan& host) {
   LaunchFacts& known = launches_.at(&host);
   if (known.formula || goalOf(host).op != Op::Launch) return known.formula ? known.formula->get() : nullptr;
-  if (const FormulaKey key{&host.program, known.goal, parameters_}; key != latestKey_) {
-    const HostProgramIndex& index = entry(host.program);
-    ir::LaunchSlice slice =
-        index.slicer.launch(known.goal, {}, [&](unsigned parameter) { return !covers(parameter); });
-    latest_ = LaunchFormula::of(standaloneSlice(host.program, index.slicer.pointsTo(), std::move(slice.code)),
-                                slice.positions, index.versions.of(slice.positions));
-    latestKey_ = key;
-  }
+  const LaunchFormula* all = statementFormula(host.program, known.goal);
   const auto variable = std::ranges::find(host.program.variables, kernel_, &ir::Variable::kernel);
   const std::int64_t address = addressOf(ir::Space::Variable, variable - host.program.variables.begin());
-  known.formula = latest_ ? std::make_unique<LaunchFormula>(*latest_, address, known.positions) : nullptr;
+  known.formula = all != nullptr ? std::make_unique<LaunchFormula>(*all, address, known.positions) : nullptr;
   return known.formula->get();
 }
 

@@ -43,6 +43,8 @@ inline constexpr std::size_t kCasesPerShape = 48;
 inline constexpr std::size_t kSlicesPerHostProgram = 16;
 /// The steps for making the formula of a launch, and for each question about it.
 inline constexpr std::uint64_t kHostFormulaSteps = 20'000'000;
+/// A longer slice of host code gets no formula, since the steps would not suffice.
+inline constexpr std::size_t kHostFormulaInstructions = 8000;
 /// The steps for restating a launch's condition, with its ranges or with some inputs fixed.
 inline constexpr std::uint64_t kNarrowingSteps = 4'000'000;
 /// The most sets of constants into which the operands of a launch are split.

@@ -54,6 +54,7 @@ class HostSliceCache {
   };
 
   HostProgramIndex& entry(const ir::Program& host) { return entries_.try_emplace(&host, host).first->second; }
+  const LaunchFormula* statementFormula(const ir::Program& host, Pc goal);
 
   std::map<const ir::Program*, HostProgramIndex> entries_;
   /// What is known of a plan's launch. Each part is made when it is first asked for.
@@ -70,10 +71,9 @@ class HostSliceCache {
   std::set<std::uint32_t> parameters_;  ///< The integer parameters that the kernel's slice reads.
   ir::WantedData data_;
   std::uint32_t kernel_ = 0;
-  /// The formula that was made last, since one statement may launch hundreds of kernels.
+  /// The formulas of recent statements, since one statement may launch hundreds of kernels.
   using FormulaKey = std::tuple<const ir::Program*, Pc, std::set<std::uint32_t>>;
-  FormulaKey latestKey_;
-  std::unique_ptr<LaunchFormula> latest_;
+  std::map<FormulaKey, std::unique_ptr<LaunchFormula>> formulas_;
 };
 
 /// The launch or shared-memory limit request for which `host` was sliced.

@@ -143,7 +143,8 @@ bool followsOverflow(const HazardEvidence& e) {
 
 /// True if a launch's bytes follow from a number that the kernel is not told, such as the GPU's generation.
 bool bytesRestOnHiddenInput(const HazardEvidence& e) {
-  if (!e.is(Kind::BeyondLaunch)) return false;
+  // The kernel knows of an input that has picked its block.
+  if (!e.is(Kind::BeyondLaunch) || e.trial.origin.shapeChosen) return false;
   Taint hidden = e.trial.launch.dynamicBytes->taint & kInputs;
   for (const TaintedValue& argument : e.trial.launch.arguments) hidden &= ~argument.taint;
   if (std::has_single_bit(e.trial.launch.shapeTaint())) hidden &= ~e.trial.launch.shapeTaint();
