@@ -85,10 +85,13 @@ class HostEnvironment final : public Environment {
                                                                                   : &std::prev(after)->second;
   }
 
-  [[nodiscard]] std::optional<TaintedValue> byteAt(std::int64_t address) {
+  [[nodiscard]] std::optional<TaintedValue> byteAt(std::int64_t address, const Instr& upload) {
     // The iterations of a loop that the run has skipped may have stored anything.
     if (clobberedAt(address) != nullptr || !state_.run.cutoffs.empty()) return std::nullopt;
-    if (ir::decode(address).space != ir::Space::Unknown) return variables_.byteAt(ir::decode(address));
+    // A slice has all stores to allocated memory only if that is copied to a buffer.
+    if (ir::decode(address).space != ir::Space::Unknown ||
+        upload.as<ir::UploadKind>() != ir::UploadKind::ToBuffer)
+      return variables_.byteAt(ir::decode(address));
     const auto stored = stored_.find(address);
     return stored != stored_.end() ? std::optional(stored->second) : std::nullopt;
   }
@@ -106,7 +109,7 @@ class HostEnvironment final : public Environment {
     // The addresses of buffers are inputs, and say nothing of their contents.
     const Taint ofValues = ~state_.inputs.taintOf(ir::Type::Ptr);
     for (std::int64_t at = offset; at < end; ++at) {
-      bytes[at] = byteAt(source + at - offset);
+      bytes[at] = byteAt(source + at - offset, upload);
       if (bytes[at]) bytes[at]->taint = (bytes[at]->taint | state_.taintOf(upload)) & ofValues;
     }
     state_.run.work += bytes.size();

@@ -1,6 +1,7 @@
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/SetVector.h>
 
+#include "assertions.h"
 #include "challenge.h"
 #include "reach.h"
 #include "seeds.h"

@@ -4,10 +4,6 @@
 
 namespace smemlint::explore {
 
-/// Asks the solver whether an assertion that no run has met can be met at all, and else adds a run that goes
-/// past it.
-void runBrokenAssertions(const KernelContext& context, KernelRuns& runs);
-
 /// Asks the solver for inputs that lead to each shared access and barrier that no run has reached, and adds a
 /// run with them.
 void solveForUnreached(const KernelContext& context, KernelRuns& runs);

@@ -61,6 +61,11 @@ Scenario launchScenario(const Counterexample& counterexample, const LaunchOrigin
 
 }  // namespace
 
+ir::StandaloneSlice sliceOf(const KernelContext& context, const KernelRuns& runs) {
+  return standaloneSlice(context.kernel.program, context.slicer.pointsTo(),
+                         context.slicer.kernel(*runs.plan->detail));
+}
+
 std::optional<std::pair<LaunchOrigin, Scenario>> scenarioFor(const KernelContext& context,
                                                              const KernelRuns& earlier,
                                                              const Counterexample& counterexample,

@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "smemlint/ir/architecture.h"
 #include "smemlint/ir/evaluate.h"
 #include "smemlint/ir/limits.h"
 
@@ -113,6 +114,27 @@ std::optional<InputCandidate> step(const InputCandidate& from, const FailedPreco
 }
 
 }  // namespace
+
+void addUnreachedPenalty(Failures& failures) { failures.resize(failures.size() + 32, {.distance = 1}); }
+
+std::vector<std::int64_t> thresholdsOf(const ExecutionPlan* host) {
+  if (host == nullptr) return {};
+  constexpr std::int64_t kSmallest = 64;
+  constexpr std::size_t kMaxThresholds = 3;
+  std::set<std::int64_t, std::greater<>> found;
+  for (const ir::Instr& instr : host->code) {
+    if ((instr.op != ir::Op::Min && instr.op != ir::Op::Lt && instr.op != ir::Op::Le) || isFloat(instr.type))
+      continue;
+    for (const ir::Value arg : instr.args) {
+      const ir::ValueInfo& value = host->values[arg];
+      const bool checksLaunch = value.type == ir::Type::U64 && value.bits == kMaxBlockSize;
+      if (value.constant && value.bits >= kSmallest && value.bits < INT32_MAX && !checksLaunch)
+        found.insert(value.bits);
+    }
+  }
+  return {found.begin(),
+          std::next(found.begin(), static_cast<std::ptrdiff_t>(std::min(found.size(), kMaxThresholds)))};
+}
 
 Failures search(Scenario& scenario, const InputTable& inputs, Probe probe,
                 llvm::ArrayRef<std::int64_t> thresholds) {

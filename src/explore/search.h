@@ -15,4 +15,10 @@ using Probe = llvm::function_ref<std::optional<Failures>(const Scenario&)>;
 Failures search(Scenario& scenario, const InputTable& inputs, Probe probe,
                 llvm::ArrayRef<std::int64_t> thresholds = {});
 
+/// Counts an unreached launch as 32 failed preconditions, so that the input search prefers to reach it.
+void addUnreachedPenalty(Failures& failures);
+
+/// The largest constants that host code compares with or clamps to, in descending order.
+std::vector<std::int64_t> thresholdsOf(const ExecutionPlan* host);
+
 }  // namespace smemlint::explore

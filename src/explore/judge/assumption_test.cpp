@@ -151,6 +151,8 @@ const std::vector<ScenarioRun>& InputTest::variationsOf(const ScenarioRun& trial
 bool InputTest::isNeeded(const Input& input, const HazardEvidence& evidence) {
   const auto stays = [&](const ScenarioRun& other) { return hasSameWitness(evidence, other); };
   if (const std::vector<ScenarioRun>& variations = variationsOf(evidence.trial, input); !variations.empty()) {
+    // A value that was solved for may be what reaches the code at all.
+    if (evidence.trial.scenario.values.contains(input.key)) return !llvm::all_of(variations, stays);
     // A small size that keeps the witness's threads idle is no cure.
     const auto cures = [&](const ScenarioRun& other) { return outcomeIn(other, evidence) == Outcome::Cured; };
     return llvm::none_of(variations, stays) || llvm::any_of(variations, cures);
