@@ -141,9 +141,8 @@ LaunchOrigin LaunchFinder::withAssumedShape(const ExecutionPlan* host) {
   if (context_.stated.block) return {host, context_.stated.block};
   if (result_.assumedShapes.empty())
     result_.assumedShapes =
-        launch::assumeShapes(*result_.plan, context_.kernel.launchBounds, [&](Dim3 shape) {
-          return trials_.fits({host, shape, true});
-        });
+        launch::assumeShapes(*result_.plan, context_.kernel.launchBounds,
+                             [&](Dim3 shape) { return trials_.fits({host, shape, true}); });
   SMEMLINT_ASSERT(!result_.assumedShapes.empty());
   return {host, result_.assumedShapes.front(), true};
 }

@@ -254,10 +254,11 @@ LaunchSlice Slicer::launch(Pc launch, const WantedData& data,
   const auto isInPlainLoop = [&](Pc pc) {
     const Pc loop = structure_.loopAround(pc);
     return reaches[pc] && onTheWay(loop) && structure_.end(loop) - loop < kMaxInstructions &&
-           llvm::all_of(llvm::ArrayRef(program_.code).slice(loop, structure_.end(loop) - loop),
-                        [](const Instr& instr) {
-                          return isArithmetic(instr.op) || traitsOf(instr.op).category == Category::Control;
-                        });
+           llvm::all_of(
+               llvm::ArrayRef(program_.code).slice(loop, structure_.end(loop) - loop),
+               [](const Instr& instr) {
+                 return isArithmetic(instr.op) || traitsOf(instr.op).category == Category::Control;
+               });
   };
   const auto isPlainTest = [&](Pc branch) {
     llvm::SetVector<Pc> inputs;

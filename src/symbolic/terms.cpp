@@ -300,14 +300,12 @@ Term Terms::project(Term condition, llvm::function_ref<bool(Term)> keeps, llvm::
 
 Term Terms::project(Term condition, const llvm::DenseSet<Term>& kept) {
   llvm::DenseMap<Term, Term> done;
-  return project(
-      condition, [&](Term test) { return kept.contains(test); }, done);
+  return project(condition, [&](Term test) { return kept.contains(test); }, done);
 }
 
 Term Terms::uniformPart(Term condition) {
   if (isUniform(condition)) return condition;
-  return project(
-      condition, [this](Term test) { return isUniform(test); }, uniformParts_);
+  return project(condition, [this](Term test) { return isUniform(test); }, uniformParts_);
 }
 
 }  // namespace smemlint::symbolic
