@@ -4,7 +4,6 @@ namespace smemlint::prove {
 namespace {
 
 using ir::LedgerKind;
-using ir::Op;
 using ir::Type;
 
 }  // namespace
