@@ -121,7 +121,9 @@ void LaunchFinder::addOtherShapes(const LaunchOrigin& origin, const std::set<Dim
     });
   };
   // If host code allows only one block shape, use it, even if the sample inputs led to another.
-  add(shapes.size() == 1 ? LaunchOrigin{origin.host, *shapes.begin()} : origin);
+  LaunchOrigin usual = origin;
+  if (shapes.size() == 1) usual.shape = *shapes.begin();
+  add(usual);
   for (const Dim3 shape : shapes) {
     if (const auto scenario = isMade(shape) ? std::nullopt : trials_.aimAt(origin, shape))
       add(origin, *scenario);
