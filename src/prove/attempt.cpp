@@ -1,12 +1,9 @@
 #include "attempt.h"
 
 namespace smemlint::prove {
-namespace {
 
 using ir::LedgerKind;
 using ir::Type;
-
-}  // namespace
 
 std::optional<UnprovedObligation> ProofAttempt::checkOrder() {
   return firstFailure(slice_, obligations_, terms_, lanes_, answers_, budget_);

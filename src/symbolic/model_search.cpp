@@ -59,8 +59,8 @@ std::vector<Range> rangesFor(const Node& node, std::optional<std::int64_t> usual
   if (!node.isNumber()) return ranges;
   const bool isSize = sizeOf(node.type) > 1 && usual.value_or(1) > 0;
   const std::int64_t largest = std::max(usual.value_or(0), limits::kLargestSolvedInput);
-  for (const std::int64_t factor :
-       isSize&& usual ? llvm::ArrayRef(kFactors) : llvm::ArrayRef<std::int64_t>()) {
+  for (const std::int64_t factor : kFactors) {
+    if (!isSize || !usual) break;
     // The solver would pick the edge of a range, and so leave little work. Try round values first.
     const std::int64_t more = std::min(*usual, largest / factor) * factor;
     const std::int64_t less = std::max<std::int64_t>(*usual / factor, 1);
