@@ -40,18 +40,21 @@ void setRoot(Finding& finding, Location anchor, std::string detail) {
   finding.root = {finding.rule, std::move(anchor), std::move(detail)};
 }
 
-Finding findingFor(const Rule& rule, const KernelFacts& kernel, const facts::Doubt* doubt, Location where,
+Finding findingFor(const Rule& rule, const KernelFacts& kernel, facts::Doubts doubts, Location where,
                    std::string message) {
-  if (certaintyUnder(kernel.codeDoubt) < certaintyUnder(doubt)) doubt = kernel.codeDoubt;
-  const Severity severity = severityFor(certaintyUnder(doubt));
+  doubts = doubts | kernel.codeDoubts;
+  const Severity severity = severityFor(doubts.certainty());
   Finding finding{.rule = std::string(rule.id),
                   .severity = std::min(severity, rule.severity),
                   .where = std::move(where),
                   .message = std::move(message),
                   .kernel = kernel.kernel.name,
                   .kernelWhere = kernel.kernel.where};
-  if (severity < rule.severity)
-    finding.doubt = {std::string(doubt->name), fmt::format("{}; {}", doubt->reason, doubt->remedy)};
+  for (const facts::Doubt each : doubts.list()) {
+    const facts::DoubtTraits& doubt = traitsOf(each);
+    if (severityFor(doubt.limit) < rule.severity)
+      finding.doubts.push_back({std::string(doubt.name), fmt::format("{}; {}", doubt.reason, doubt.remedy)});
+  }
   return finding;
 }
 
@@ -59,7 +62,7 @@ Finding findingFor(const Rule& rule, const KernelFacts& kernel, const Hazard& ha
                    std::string message) {
   if (const std::string assumed = assumptions(kernel, hazard.launchInfo); !assumed.empty())
     message += ", assuming " + assumed;
-  Finding finding = findingFor(rule, kernel, hazard.doubt, where, std::move(message));
+  Finding finding = findingFor(rule, kernel, hazard.doubts, where, std::move(message));
   if (hazard.witness) finding.hazard = &hazard;
   return finding;
 }

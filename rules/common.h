@@ -51,8 +51,8 @@ extern const Rule kWarpRace;
 /// The hazards of one kind, the most certain first.
 Hazards hazardsOf(const KernelFacts& kernel, Kind kind);
 
-/// A finding whose severity is limited by its rule and by `doubt`.
-Finding findingFor(const Rule& rule, const KernelFacts& kernel, const facts::Doubt* doubt, Location where,
+/// A finding whose severity is limited by its rule and by `doubts`.
+Finding findingFor(const Rule& rule, const KernelFacts& kernel, facts::Doubts doubts, Location where,
                    std::string message);
 /// A hazard's finding, with the assumptions appended to the message.
 Finding findingFor(const Rule& rule, const KernelFacts& kernel, const Hazard& hazard, const Location& where,

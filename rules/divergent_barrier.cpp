@@ -18,7 +18,7 @@ Finding describeDivergence(const KernelFacts& kernel, const Hazard& hazard) {
                                 : other == barrier ? "reaches it through another call"
                                                    : "waits at the one at " + lineName(other, barrier);
   const bool mayWork =
-      hazard.doubt != nullptr && !other.valid() && hazard.fault.kind != Fault::Kind::MissingThreads;
+      !hazard.doubts.empty() && !other.valid() && hazard.fault.kind != Fault::Kind::MissingThreads;
   Finding finding = findingFor(
       kDivergentBarrier, kernel, hazard, hazard.first.site,
       fmt::format(

@@ -43,7 +43,7 @@ bool checkStatic(const KernelFacts& kernel, bool usedOnly, Findings& findings) {
   const std::uint64_t gain = total - largest.size;
 
   Finding& finding = findings.emplace_back(findingFor(
-      kDuplicateShared, kernel, kernel.sizeDoubt, blamed.where,
+      kDuplicateShared, kernel, kernel.sizeDoubts(), blamed.where,
       fmt::format(
           "'{}' in '{}' is never needed together with '{}' in '{}', yet '{}' {} {} for its {} scratch "
           "arrays; one would save {}",
@@ -74,7 +74,7 @@ void checkRedeclared(const KernelFacts& kernel, Findings& findings) {
   for (const auto& [array, places] : declarations) {
     if (places.size() < 2) continue;
     Finding& finding = findings.emplace_back(
-        findingFor(kDuplicateShared, kernel, nullptr, *places.begin(),
+        findingFor(kDuplicateShared, kernel, facts::Doubts(), *places.begin(),
                    fmt::format("{} device functions each declare '{}', which is one and the same buffer",
                                places.size(), array.first)));
     finding.severity = Severity::Note;

@@ -128,7 +128,7 @@ void check(const KernelFacts& kernel, Findings& findings) {
   const bool isInstantiation = kernel.kernel.name.ends_with('>');
   for (const ir::SiteId barrier : idleBarriers(kernel.program())) {
     Finding& finding = findings.emplace_back(findingFor(
-        kRedundantBarrier, kernel, nullptr, kernel.place(barrier),
+        kRedundantBarrier, kernel, facts::Doubts(), kernel.place(barrier),
         fmt::format("this barrier orders no shared or global access in '{}'", kernel.kernel.name)));
     finding.help = isInstantiation ? "remove it, unless other template arguments need it" : "remove it";
   }

@@ -7,7 +7,7 @@ namespace {
 Finding& report(const KernelFacts& kernel, const facts::StaticLayout& layout, Location where,
                 std::string message, Findings& findings) {
   Finding& finding = findings.emplace_back(
-      findingFor(kSharedLimit, kernel, kernel.sizeDoubt, std::move(where), std::move(message)));
+      findingFor(kSharedLimit, kernel, kernel.sizeDoubts(), std::move(where), std::move(message)));
   for (const facts::VariablePlacement& placement : layout.placements) {
     const ir::SharedObject& object = kernel.program().shared[placement.object];
     if (!object.library)

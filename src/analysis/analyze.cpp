@@ -103,7 +103,7 @@ std::string shellCommand(const std::vector<std::string>& arguments) {
 std::vector<Finding> reportCounterexample(Report report, const KernelAnalysis& examination) {
   std::vector<Finding> findings = report({.kernel = examination.facts.kernel,
                                           .target = examination.facts.target,
-                                          .codeDoubt = examination.facts.codeDoubt,
+                                          .codeDoubts = examination.facts.codeDoubts,
                                           .hazards = {*examination.counterexample},
                                           .syncingFrames = examination.facts.syncingFrames});
   for (Finding& finding : findings) {

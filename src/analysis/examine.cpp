@@ -74,6 +74,12 @@ void prove(const explore::KernelContext& context, const KernelTask& task, const 
   if (task.dumpsScenarios) result.scenarios += dumpCases(facts.program(), survey);
   const bool thorough = runs.trials.effort().full;
   result.assumedShapes = survey.assumed;
+  // With a small budget the prover gives no counterexamples, so it is of use only if a proof can come of it.
+  const auto isUnfollowed = [](const ir::Ledger& ledger) {
+    return ledger.has(ir::LedgerKind::UnfollowedLaunch);
+  };
+  if (!thorough && (isUnfollowed(facts.ledger) || isUnfollowed(survey.ledger)))
+    return facts.ledger.add(survey.ledger);
   const std::uint64_t steps = prove::stepsFor(context.kernel.family.size, thorough);
   const bool byRuns = runs.plan->needsRunForProof();
   const prove::ProverOptions options{.steps = steps, .suspects = thorough};
@@ -96,7 +102,7 @@ void prove(const explore::KernelContext& context, const KernelTask& task, const 
 bool restsOnCallers(const KernelRuns& runs, const KernelAnalysis& result) {
   const bool hasFaults =
       result.counterexample || llvm::any_of(result.facts.hazards, [](const Hazard& hazard) {
-        return hazard.doubt != nullptr && hazard.isCoveredByProof();
+        return !hazard.doubts.empty() && hazard.isCoveredByProof();
       });
   return llvm::any_of(runs.trials.all(), [&](const explore::ScenarioRun& trial) {
     if (trial.origin.host == nullptr || trial.origin.shapeAssumed) return true;
@@ -166,10 +172,8 @@ void examineGrid(const explore::KernelContext& context, const KernelTask& task, 
 
 KernelAnalysis examine(const ir::Kernel& kernel, const ir::KernelCallers& launchers, const KernelTask& task,
                        launch::HostSliceCache& hosts, Memo* memo) {
-  KernelAnalysis result{.facts = {.kernel = kernel,
-                                  .target = task.target,
-                                  .sizeDoubt = explore::doubtSizes(kernel),
-                                  .codeDoubt = task.unknownMacro ? explore::doubtUnknownCode() : nullptr}};
+  KernelAnalysis result{.facts = {.kernel = kernel, .target = task.target}};
+  result.facts.codeDoubts.addIf(task.unknownMacro.has_value(), facts::Doubt::UnknownCode);
   const ir::Slicer slicer(kernel.program);
   explore::KernelContext context{kernel, slicer, launchers, hosts, task.stated, memo};
   examineBlock(context, task, result);

@@ -74,7 +74,7 @@ bool faceEachOther(const ir::Code& code, const Hazard& divergence) {
 KernelFacts withHazards(const KernelFacts& all, std::vector<Hazard> hazards) {
   return {.kernel = all.kernel,
           .target = all.target,
-          .codeDoubt = all.codeDoubt,
+          .codeDoubts = all.codeDoubts,
           .hazards = std::move(hazards),
           .triedLaunches = all.triedLaunches,
           .splitStatements = all.splitStatements,

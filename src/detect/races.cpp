@@ -14,6 +14,7 @@ class RaceDetector final : public Detector {
   void onShared(const RunState& state, const SharedAccessBatch& step) override {
     shadow_.follow(state);
     const Instr& instr = plan.code[step.pc];
+    racingLane_.reset();
     if (!deferred_.defer(state, step.accesses, std::bind_front(&RaceDetector::catchUp, this))) {
       for (const Access& access : step.accesses) enter(state.order, instr, access);
     }
@@ -82,7 +83,10 @@ class RaceDetector final : public Detector {
   void check(const HappensBefore& order, const WordAccess& piece) {
     const Access& access = piece.access;
     checkPending(piece);
-    if (!piece.cell.manyThreads && !copied_) return;
+    // Once the lanes of one warp race at this step, those of the other warps would add nothing to the
+    // finding.
+    const bool repeatsWarp = racingLane_ && !piece.cell.manyWarps && !inOneWarp(*racingLane_, access.thread);
+    if ((!piece.cell.manyThreads || repeatsWarp) && !copied_) return;
     const auto conflicts = [&](const AccessRecord& record) {
       return record.action != access.action || access.action == Action::Write;
     };
@@ -129,6 +133,7 @@ class RaceDetector final : public Detector {
     const Access& access = piece.access;
     const auto [race, added] = seen.observe(Kind::Race, pc, access.pc);
     const bool withinWarp = inOneWarp(thread, access.thread);
+    if (withinWarp) racingLane_ = thread;
     if (added || (race.hazard.withinWarp && !withinWarp)) {
       const std::int64_t byte = piece.firstByte(mask & piece.mask);
       const auto event = [&](Pc at, Action done, Thread by) {
@@ -148,7 +153,8 @@ class RaceDetector final : public Detector {
 
   ShadowMemory shadow_;
   DeferredAccesses deferred_;
-  bool copied_ = false;  ///< Only with asynchronous copies can a thread race with itself.
+  std::optional<Thread> racingLane_;  ///< One that races with its own warp in the present step.
+  bool copied_ = false;               ///< Only with asynchronous copies can a thread race with itself.
 };
 
 }  // namespace

@@ -42,9 +42,10 @@ ShadowMemory::ShadowWord& ShadowMemory::cellAt(const Access& access, std::int64_
   if (std::exchange(cell.epoch, epoch_) != epoch_) {
     cell.reads = cell.writes = 0;
     cell.firstThread = access.thread;
-    cell.manyThreads = false;
+    cell.manyThreads = cell.manyWarps = false;
   }
   cell.manyThreads |= cell.firstThread != access.thread;
+  cell.manyWarps |= !inOneWarp(cell.firstThread, access.thread);
   return cell;
 }
 

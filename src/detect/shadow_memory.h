@@ -50,6 +50,7 @@ class ShadowMemory {
     std::uint16_t pendingReads = 0;
     Thread firstThread = 0;
     bool manyThreads = false;
+    bool manyWarps = false;
     bool holdsMbarrier = false;
   };
 

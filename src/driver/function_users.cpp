@@ -5,8 +5,18 @@
 #include <llvm/Support/Path.h>
 
 #include "smemlint/ir/limits.h"
+#include "smemlint/support/text.h"
 
 namespace smemlint::driver {
+namespace {
+
+/// Whether a source is plain C or C++. A build may give such a file to nvcc, but then it has CUDA's syntax.
+bool isForHostCompiler(const std::string& file, const Texts& unsaved) {
+  const std::string text = currentText(file, unsaved).value_or("");
+  return !project::isCudaFile(file) && !llvm::StringRef(text).contains("<<<") && !hasWord(text, "__global__");
+}
+
+}  // namespace
 
 std::vector<FunctionUsers::Source>& FunctionUsers::sourcesUnder(const std::string& root) {
   const auto [sources, isNew] = sources_.try_emplace(root);
@@ -81,7 +91,11 @@ void FunctionUsers::addTo(AnalysisRequest& request, const FileResult& first) {
   }
   for (auto& [user, names] : namesUsedBy) {
     const ParseOptions& theirs = project_->jobFor(user).parse();
-    parse.otherSources.push_back({user, theirs.flags, theirs.generated, theirs.toolchain, std::move(names)});
+    Toolchain toolchain = theirs.toolchain;
+    if (isForHostCompiler(user, project_->options().unsaved))
+      toolchain.hostMacros.insert({{"__CUDACC__", ""}, {"__NVCC__", ""}});
+    parse.otherSources.push_back(
+        {user, theirs.flags, theirs.generated, std::move(toolchain), std::move(names)});
   }
 }
 

@@ -123,11 +123,11 @@ class HostEnvironment final : public Environment {
     if (!variables_.contains(target)) return;
     const ir::Variable& variable = state_.plan.program.variables[target.object];
     if (instr.as<ir::UploadKind>() == ir::UploadKind::Exposure) exposed_.insert(variable.symbol);
-    if (exposed_.contains(variable.symbol))
-      constants_.erase(variable.symbol);
-    else
-      copy(instr, constants_[variable.symbol], target.offset, static_cast<std::int64_t>(variable.size));
-    std::erase_if(constants_, [](const auto& entry) { return entry.second == nullptr; });
+    auto earlier = constants_.extract(variable.symbol);
+    if (exposed_.contains(variable.symbol)) return;
+    std::shared_ptr<const Bytes> known = earlier ? std::move(earlier.mapped()) : nullptr;
+    copy(instr, known, target.offset, static_cast<std::int64_t>(variable.size));
+    if (known) constants_.emplace(variable.symbol, std::move(known));
   }
 
   /// What has been copied to the memory from `address` on; null if nothing.

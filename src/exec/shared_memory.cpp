@@ -201,6 +201,7 @@ void SharedMemory::finishStep(const Instr& instr, bool alike) {
   state_.run.used |= taint;
   if (state_.options.forProof && !has(instr.op, ir::kScalar))
     state_.run.coverage[pc].taint |= state_.taintOf(instr);
+  latestOverrun_.reset();
   if (step_.empty()) return;
 
   SharedAccessBatch step{.pc = pc, .accesses = step_};
@@ -301,6 +302,9 @@ bool SharedMemory::hasRoomFor(const Access& access) {
 }
 
 void SharedMemory::noteOverrun(const Access& access, TaintedValue limit, bool pastLaunch) {
+  // Of a step's overruns in one direction, only the first is news, but the launch's bytes must hold them all.
+  const std::pair overrun(access.object, access.offset > 0);
+  if (!pastLaunch && std::exchange(latestOverrun_, overrun) == overrun && !state_.options.traced) return;
   const Taint taint = state_.taintOf(state_.instr().args[0]) | state_.controlTaint() | limit.taint;
   state_.run.coverage[access.pc].wentOutOfBounds |= (taint & (kThreadData | kGuess)) != 0;
   state_.emit(&Observer::onOutOfBounds, OutOfBoundsAccess{access, pastLaunch, taint});

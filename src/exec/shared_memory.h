@@ -55,6 +55,8 @@ class SharedMemory {
   std::vector<Object> objects_;
   llvm::SmallVector<Access, 0> step_;
   std::set<std::pair<Pc, bool>> overruns_;  ///< Reported overruns: pc, and if a larger launch has room.
+  /// The object of this step's latest overrun, and whether that lay above it.
+  std::optional<std::pair<std::uint32_t, bool>> latestOverrun_;
 };
 
 }  // namespace smemlint::exec

@@ -1,7 +1,6 @@
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/SetVector.h>
 
-#include "assertions.h"
 #include "challenge.h"
 #include "reach.h"
 #include "seeds.h"
@@ -81,15 +80,15 @@ class BlockScenarioPlanner {
       seeds.assumeLaunch();
       runProfiles();
     }
-    for (const auto step :
-         {&BlockScenarioPlanner::reachTheRest, &BlockScenarioPlanner::varyData,
-          &BlockScenarioPlanner::tryLongData, &BlockScenarioPlanner::trySlowSignals,
-          &BlockScenarioPlanner::tryRaggedWarp, &BlockScenarioPlanner::runOtherLaunches,
-          &BlockScenarioPlanner::tryOblongBlock, &BlockScenarioPlanner::tryOtherShapes,
-          &BlockScenarioPlanner::tryOddBlock, &BlockScenarioPlanner::tryFullBlock,
-          &BlockScenarioPlanner::trySeveralBlocks, &BlockScenarioPlanner::solveForTheRest}) {
+    for (const auto step : {&BlockScenarioPlanner::reachTheRest, &BlockScenarioPlanner::varyData,
+                            &BlockScenarioPlanner::tryLongData, &BlockScenarioPlanner::trySlowSignals,
+                            &BlockScenarioPlanner::tryRaggedWarp, &BlockScenarioPlanner::runOtherLaunches,
+                            &BlockScenarioPlanner::tryOblongBlock, &BlockScenarioPlanner::tryOtherShapes,
+                            &BlockScenarioPlanner::tryOddBlock, &BlockScenarioPlanner::tryFullBlock,
+                            &BlockScenarioPlanner::trySeveralBlocks}) {
       if (!trials_.all().empty() && !abandoned()) (this->*step)();
     }
+    if (!trials_.all().empty() && !abandoned()) solveForTheRest(context_, result_);
     return !abandoned();
   }
 
@@ -355,11 +354,6 @@ class BlockScenarioPlanner {
       const ScenarioRun* trial = trials_.run(origin, scenario);
       if (trial != nullptr && llvm::any_of(trial->seen.hazards, hangs)) return;
     }
-  }
-
-  void solveForTheRest() {
-    runBrokenAssertions(context_, result_);
-    if (trials_.effort().full && !trials_.exhausted()) solveForUnreached(context_, result_);
   }
 
   [[nodiscard]] bool abandoned() const { return mayAbandon_ && trials_.lacksValues(); }

@@ -139,7 +139,7 @@ void ScenarioRunner::settleBoxes(const ExecutionPlan& host, Launch& launch) {
   }
 }
 
-ScenarioRunner::HostRun ScenarioRunner::runOnce(const ExecutionPlan& host, Scenario scenario) {
+const ScenarioRunner::CachedHostRun& ScenarioRunner::runOnce(const ExecutionPlan& host, Scenario scenario) {
   scenario.launch = 0;
   const auto [entry, isNew] = hostRuns_.try_emplace({&host, scenario});
   CachedHostRun& known = entry->second;
@@ -152,17 +152,26 @@ ScenarioRunner::HostRun ScenarioRunner::runOnce(const ExecutionPlan& host, Scena
       known.run.failures = std::move(run.violations);
       known.run.guards = std::move(run.guards);
       known.work = run.work + host.code.size();
+      for (Pc pc = 0; pc < host.code.size(); ++pc) {
+        if (const auto* input = inputs_.withKey(run.coverage[pc].inputKey))
+          known.inputKeys.emplace_back(pc, input->key);
+      }
     });
     known.run.partial |= !keepDistinct(known.run.launches);
   }
   inputs_.replay(known.readings);
-  searchWork_ += known.work;
-  return known.run;
+  return known;
 }
 
 ScenarioRunner::HostRun ScenarioRunner::runHost(const LaunchOrigin& origin, const Scenario& scenario) {
-  HostRun result =
-      origin.host != nullptr ? runOnce(*origin.host, scenario) : HostRun{{assumedLaunch(scenario)}};
+  HostRun result;
+  if (origin.host != nullptr) {
+    const CachedHostRun& known = runOnce(*origin.host, scenario);
+    result = known.run;
+    searchWork_ += known.work;
+  } else {
+    result.launches = {assumedLaunch(scenario)};
+  }
   Taint relevant = 0;
   for (Launch& launch : result.launches) {
     const Taint ofSize = launch.dynamicBytes.value_or(TaintedValue{}).taint;
@@ -217,13 +226,11 @@ bool ScenarioRunner::solveHost(const ExecutionPlan& host, const launch::OperandV
   launch::UsualInputs usual;
   Scenario solved = scenario;
   for (unsigned count = 0; count < kRuns; ++count) {
-    const Run run = exec::runHost(host, {inputs_, solved}, kernel_.id, limits::kHostRunSteps);
+    const CachedHostRun& attempt = runOnce(host, solved);
     const std::size_t known = usual.size();
-    for (Pc pc = 0; pc < host.code.size(); ++pc) {
-      const InputTable::Input* input = inputs_.withKey(run.coverage[pc].inputKey);
-      if (input != nullptr) usual.emplace(pc, launch::UsualInput{input->key, input->value});
-    }
-    const bool isLaunched = !run.launches.empty() && llvm::none_of(run.violations, isGuard);
+    for (const auto& [pc, key] : attempt.inputKeys)
+      usual.emplace(pc, launch::UsualInput{key, inputs_.withKey(key)->value});
+    const bool isLaunched = !attempt.run.launches.empty() && llvm::none_of(attempt.run.failures, isGuard);
     if (count != 0 && isLaunched && (wanted.empty() || usual.size() == known)) {
       scenario = std::move(solved);
       return true;
@@ -261,10 +268,8 @@ bool ScenarioRunner::hostLimits(const LaunchOrigin& origin, const Scenario& scen
   if (formula == nullptr) return sizes == 0;
   Taint limited = 0;
   if (const std::set<Pc>& reads = formula->limitedInputs(); !reads.empty()) {
-    const Run run = exec::runHost(host, {inputs_, scenario}, kernel_.id, limits::kHostRunSteps);
-    for (const Pc pc : reads) {
-      if (const InputTable::Input* input = inputs_.withKey(run.coverage[pc].inputKey)) limited |= input->bit;
-    }
+    for (const auto& [pc, key] : runOnce(host, scenario).inputKeys)
+      limited |= reads.contains(pc) ? inputs_.withKey(key)->bit : 0;
   }
   // That a block has at most 1,024 threads counts only if the host rounds or picks its size, since any other
   // caller has to know the kernel's limit anyway.

@@ -4,8 +4,8 @@
 
 namespace smemlint::explore {
 
-/// Asks the solver for inputs that lead to each shared access and barrier that no run has reached, and adds a
-/// run with them.
-void solveForUnreached(const KernelContext& context, KernelRuns& runs);
+/// Asks the solver about what the runs have not got past or to, and adds runs: past each assertion that no
+/// inputs can meet and, while steps remain, to each unreached shared access and barrier.
+void solveForTheRest(const KernelContext& context, KernelRuns& runs);
 
 }  // namespace smemlint::explore

@@ -15,6 +15,10 @@ using namespace exec;
 /// True if the block shape comes from unmodelled code, or is an input that host code merely forwards.
 bool isUnsettled(const Launch& launch, const Scenario& scenario, std::uint32_t launchBounds) {
   if ((launch.shapeTaint() & kGuess) != 0) return true;
+  // Three extents that are inputs of their own are a dim3 that comes from out of sight.
+  if (std::popcount(launch.shapeTaint()) == 3 &&
+      llvm::all_of(launch.block, [](TaintedValue extent) { return std::has_single_bit(extent.taint); }))
+    return true;
   Taint others = launch.dynamicBytes.value_or(TaintedValue{}).taint;
   for (const TaintedValue& argument : launch.arguments) others |= argument.taint;
   const auto isBare = [&](TaintedValue extent) {

@@ -5,6 +5,7 @@
 
 #include "smemlint/ir/evaluate.h"
 #include "smemlint/ir/limits.h"
+#include "smemlint/launch/shapes.h"
 
 namespace smemlint::explore {
 namespace {
@@ -163,8 +164,12 @@ class LaunchEnumerator {
     }
   }
 
+  [[nodiscard]] std::uint32_t mostThreads() const {
+    return kernel_.launchBounds != 0 ? kernel_.launchBounds : kMaxBlockSize;
+  }
+
   void add(LaunchCase known, Dim3 shape, const ExecutionPlan* host) {
-    const std::uint64_t most = kernel_.launchBounds != 0 ? kernel_.launchBounds : kMaxBlockSize;
+    const std::uint64_t most = mostThreads();
     known.block = shape;
     if (byRuns_ && kernel_.fixedCluster) known.cluster = kernel_.fixedCluster;
     if (std::max({shape.x, shape.y, shape.z}) <= most && shape.volume() != 0 && shape.volume() <= most)
@@ -182,26 +187,31 @@ class LaunchEnumerator {
     return entry->second;
   }
 
-  /// Adds block shapes for a launch that allows too many to prove each: those that were simulated and the
-  /// usual sizes.
+  /// Adds the shapes of a launch that leaves its block open. Unless the kernel's assertions leave only a few,
+  /// no proof covers them all, and the simulated and usual ones serve to find counterexamples.
   void addOpenShape(const LaunchCase& known, const OperandValues& constants, const ExecutionPlan* plan,
                     const Location& where) {
+    OperandValues extents = constants;
+    for (const unsigned axis : launch::kBlockOperands) extents.emplace(axis, 0);
+    if (const auto shapes =
+            launch::assertedShapes(*runs_.plan, *extentsAt(extents, ir::kBlock), mostThreads())) {
+      for (const Dim3 shape : *shapes) addIfPossible(known, shape, plan);
+      return;
+    }
+    survey_.ledger.add(
+        LedgerKind::UnfollowedLaunch, where,
+        plan != nullptr
+            ? "this launch allows too many block shapes; an assert on blockDim or --block-dim names them"
+            : "there are too many launches to follow this one");
     const auto seed =
         llvm::find_if(runs_.seeds, [&](const ReachedLaunch& other) { return other.origin.host == plan; });
     const bool ran = plan != nullptr && seed != runs_.seeds.end();
     addShapesOfRuns(known, ran ? plan : nullptr);
-    if (ran && seed->origin.shapeAssumed)
-      return survey_.ledger.add(LedgerKind::Premise, where,
-                                "this launch takes its block shape from elsewhere, so one is assumed");
-    if (plan == nullptr)
-      return survey_.ledger.add(LedgerKind::UnfollowedLaunch, where,
-                                "there are too many launches to follow this one");
+    if (plan == nullptr || (ran && seed->origin.shapeAssumed)) return;
     const Dim3 sample = ran && !seed->launches.empty() ? seed->launches.front().shape() : Dim3{};
     for (const unsigned axis : launch::kBlockOperands) {
       if (!constants.contains(axis)) addUsualSizes(known, constants, sample, axis, plan);
     }
-    survey_.ledger.add(LedgerKind::Premise, where,
-                       "this launch computes its block size from inputs, so the usual sizes stand for all");
   }
 
   /// Adds the usual block sizes by varying one axis. Other unknown axes take their extents from `sample`.

@@ -196,14 +196,21 @@ bool ScenarioRunner::isRepairable(const FailedPrecondition& failure, const Launc
          (!certainOverruns_.contains(failure.where) && !hostLimits(origin, scenario, launch, failure.taint));
 }
 
+Launch* ScenarioRunner::launchOf(HostRun& host, const LaunchOrigin& origin, const Scenario& scenario) const {
+  if (scenario.launch >= host.launches.size() || !isValid(host.launches[scenario.launch])) return nullptr;
+  Launch& launch = host.launches[scenario.launch];
+  if (scenario.blocks != Scenario::GridExtent::One) spreadOverGrid(plan_, origin, scenario.blocks, launch);
+  return &launch;
+}
+
 const ScenarioRun* ScenarioRunner::run(const LaunchOrigin& origin, Scenario scenario) {
   // The scenarios before each repair of an index that no input moves.
   std::map<Pc, Scenario> beforeRepair;
   for (unsigned repairs = origin.only || origin.isExact ? limits::kRepairsPerScenario : 0;; ++repairs) {
     HostRun host = repairs == 0 ? repairHost(origin, scenario) : runHost(origin, scenario);
-    if (scenario.launch >= host.launches.size() || !isValid(host.launches[scenario.launch])) return nullptr;
-    Launch& launch = host.launches[scenario.launch];
-    if (scenario.blocks != Scenario::GridExtent::One) spreadOverGrid(plan_, origin, scenario.blocks, launch);
+    Launch* selected = launchOf(host, origin, scenario);
+    if (selected == nullptr) return nullptr;
+    Launch& launch = *selected;
     const auto isRepeated = [&](const ScenarioRun& earlier) {
       return earlier.origin.brokenAssertion == origin.brokenAssertion && repeats(earlier, scenario, launch);
     };
@@ -253,14 +260,11 @@ const ScenarioRun* ScenarioRunner::run(const LaunchOrigin& origin, Scenario scen
 
 std::optional<ScenarioRun> ScenarioRunner::runAside(const LaunchOrigin& origin, const Scenario& scenario) {
   HostRun host = runHost(origin, scenario);
-  if (!host.failures.empty() || scenario.launch >= host.launches.size() ||
-      !isValid(host.launches[scenario.launch]))
-    return std::nullopt;
-  Launch& launch = host.launches[scenario.launch];
-  if (scenario.blocks != Scenario::GridExtent::One) spreadOverGrid(plan_, origin, scenario.blocks, launch);
-  auto [run, seen] = runner_->run(plan_, {inputs_, scenario}, launch, optionsFor(scenario, launch));
+  Launch* launch = host.failures.empty() ? launchOf(host, origin, scenario) : nullptr;
+  if (launch == nullptr) return std::nullopt;
+  auto [run, seen] = runner_->run(plan_, {inputs_, scenario}, *launch, optionsFor(scenario, *launch));
   const Taint unmet = unmetIn(run.violations);
-  return ScenarioRun{origin, scenario, std::move(launch), std::move(run), std::move(seen), unmet};
+  return ScenarioRun{origin, scenario, std::move(*launch), std::move(run), std::move(seen), unmet};
 }
 
 const ScenarioRun* ScenarioRunner::pursue(const ScenarioRun& near, BranchGoal goal, Thread thread) {

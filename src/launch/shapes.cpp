@@ -1,7 +1,10 @@
 #include "smemlint/launch/shapes.h"
 
+#include <llvm/ADT/Sequence.h>
+
 #include <bit>
 
+#include "smemlint/exec/execute.h"
 #include "smemlint/ir/limits.h"
 
 namespace smemlint::launch {
@@ -231,7 +234,39 @@ std::vector<Dim3> statedShapes(llvm::ArrayRef<Dim3> all, const ShapeHints& hints
   return shapes;
 }
 
+/// Whether the first thread of a block fails an assertion, whatever the inputs and data.
+bool failsAssertion(const ExecutionPlan& plan, Dim3 shape) {
+  exec::InputTable inputs;
+  const exec::Scenario scenario;
+  exec::Launch launch;
+  for (unsigned axis = 0; axis < 3; ++axis) {
+    launch.block.at(axis) = {shape[axis], exec::kShape};
+    launch.grid.at(axis).taint = launch.cluster.at(axis).taint = exec::kGuess;
+  }
+  const exec::Run run = probeThread(plan, {inputs, scenario}, launch, 0, {}, limits::kStepsToAssertions);
+  return llvm::any_of(run.violations, [&](const exec::FailedPrecondition& failure) {
+    return !failure.bounds && ((failure.taint | run.controlTaint(plan, failure.where)) & ~exec::kShape) == 0;
+  });
+}
+
 }  // namespace
+
+std::optional<std::vector<Dim3>> assertedShapes(const ExecutionPlan& plan, Dim3 fixed,
+                                                std::uint32_t mostThreads) {
+  std::vector<Dim3> shapes;
+  const auto extentsUpTo = [&](unsigned axis, std::uint32_t most) {
+    return llvm::seq(std::max(fixed[axis], 1U), fixed[axis] != 0 ? fixed[axis] + 1 : most + 1);
+  };
+  for (const std::uint32_t z : extentsUpTo(2, std::min(mostThreads, kMaxBlockDepth))) {
+    for (const std::uint32_t y : extentsUpTo(1, mostThreads / z)) {
+      for (const std::uint32_t x : extentsUpTo(0, mostThreads / z / y)) {
+        if (!failsAssertion(plan, {x, y, z})) shapes.push_back({x, y, z});
+        if (shapes.size() > limits::kEnumeratedShapes) return std::nullopt;
+      }
+    }
+  }
+  return shapes;
+}
 
 std::vector<Dim3> assumeShapes(const ExecutionPlan& plan, std::uint32_t launchBounds,
                                llvm::function_ref<bool(Dim3)> fits) {

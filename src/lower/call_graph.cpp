@@ -36,6 +36,25 @@ const DeclRefExpr* variableReadBy(const ImplicitCastExpr& conversion) {
   }
 }
 
+/// The variable or function that an expression names, as in `f`, `&f` or `*f`.
+const ValueDecl* namedBy(const Expr& expression) {
+  const Expr* inner = expression.IgnoreParenImpCasts();
+  if (const auto* unary = dyn_cast<UnaryOperator>(inner);
+      unary != nullptr && (unary->getOpcode() == UO_AddrOf || unary->getOpcode() == UO_Deref))
+    inner = unary->getSubExpr()->IgnoreParenImpCasts();
+  const auto* reference = dyn_cast<DeclRefExpr>(inner);
+  return reference != nullptr ? reference->getDecl() : nullptr;
+}
+
+bool onlyCalls(const Stmt* code, const ParmVarDecl& parameter) {
+  if (code == nullptr) return true;
+  if (const auto* reference = dyn_cast<DeclRefExpr>(code)) return reference->getDecl() != &parameter;
+  const auto* call = dyn_cast<CallExpr>(code);
+  const bool isCallee = call != nullptr && namedBy(*call->getCallee()) == &parameter;
+  return llvm::all_of(llvm::drop_begin(code->children(), isCallee ? 1 : 0),
+                      [&](const Stmt* child) { return onlyCalls(child, parameter); });
+}
+
 }  // namespace
 
 const FunctionDecl* lambdaBehind(const FunctionDecl& function) {
@@ -192,6 +211,29 @@ void CallGraph::handOut(const FunctionDecl* callee, const Expr& argument, Node& 
   }
 }
 
+/// A host function that goes to a parameter which is only called, as in a timing loop, is merely lent.
+void CallGraph::scanArguments(const CallExpr& call, Node& into) {
+  const FunctionDecl* borrower =
+      call.getDirectCallee() != nullptr ? definitionOf(call.getDirectCallee()) : nullptr;
+  const bool isInSight = borrower != nullptr && !isa<CXXMethodDecl>(borrower) && runsOnHost(*borrower) &&
+                         borrower->getBody() != nullptr && !sources_.isSystem(borrower->getLocation()) &&
+                         errorsIn(sources_.characters(borrower->getSourceRange())).empty();
+  for (const auto [position, argument] : llvm::enumerate(call.arguments())) {
+    const auto* lent = dyn_cast_or_null<FunctionDecl>(namedBy(*argument));
+    if (!isInSight || lent == nullptr || isKernel(*lent) || position >= borrower->getNumParams() ||
+        !borrower->getParamDecl(position)->getType()->isFunctionPointerType() ||
+        !onlyCalls(borrower->getBody(), *borrower->getParamDecl(position))) {
+      scan(argument, into);
+      continue;
+    }
+    addressTaken_.insert(definitionOf(lent));
+    mention(lent, into);
+    loans_.emplace_back(definitionOf(lent), borrower);
+    // Large host code is inlined only where it may lead to a launch.
+    entry(borrower).ownTraits |= kLaunch;
+  }
+}
+
 /// Scans the code that an AST node runs but does not have as a child.
 void CallGraph::scanImplicitParts(const Stmt& statement, Node& into) {
   if (const auto* argument = dyn_cast<CXXDefaultArgExpr>(&statement)) {
@@ -220,8 +262,10 @@ void CallGraph::scan(const Stmt* statement, Node& into) {
   if (const auto* reference = dyn_cast<DeclRefExpr>(statement)) {
     noteUse(*reference, into);
     mention(reference->getDecl(), into);
-    if (const auto* function = dyn_cast<FunctionDecl>(reference->getDecl()))
+    if (const auto* function = dyn_cast<FunctionDecl>(reference->getDecl())) {
       addressTaken_.insert(definitionOf(function));
+      escaping_.insert(definitionOf(function));
+    }
   } else if (const auto* member = dyn_cast<MemberExpr>(statement)) {
     mention(member->getMemberDecl(), into);
   } else if (const auto* construction = dyn_cast<CXXConstructExpr>(statement)) {
@@ -252,8 +296,7 @@ void CallGraph::scan(const Stmt* statement, Node& into) {
     for (const Expr* argument : call->arguments()) handOut(call->getDirectCallee(), *argument, into);
     if (const auto* callee = dyn_cast<DeclRefExpr>(call->getCallee()->IgnoreImpCasts())) {
       mention(callee->getDecl(), into);
-      for (const Expr* argument : call->arguments()) scan(argument, into);
-      return;
+      return scanArguments(*call, into);
     }
   } else if (const auto* conversion = dyn_cast<ImplicitCastExpr>(statement)) {
     if (const DeclRefExpr* read = variableReadBy(*conversion)) onlyRead_ = read;
@@ -292,6 +335,18 @@ llvm::SetVector<CallGraph::Function> CallGraph::reachedFrom(Function function) {
     }
   }
   return reached;
+}
+
+bool CallGraph::mayAddressEscape(Function function) {
+  // A borrower that a borrowed function calls again is not inlined there, so that call is out of sight.
+  const auto isReentered = [&](Function borrower) {
+    return llvm::any_of(loans_, [&](const Loan& loan) {
+      return loan.borrower == borrower && reachedFrom(loan.lent).contains(borrower);
+    });
+  };
+  return escaping_.contains(function) || llvm::any_of(loans_, [&](const Loan& loan) {
+           return loan.lent == function && isReentered(loan.borrower);
+         });
 }
 
 bool CallGraph::isNamedByHost(const VarDecl& variable) const {

@@ -97,7 +97,8 @@ void LaunchLowering::launch(Value kernel, ArrayRef<Value> configuration, ArrayRe
     build.assume(build.binary(Op::Lt, build.constant(Type::I32, 0), blocks), instr.site);
     build.assume(build.binary(Op::Lt, build.constant(Type::U64, 0), extent), instr.site);
     threads = build.binary(Op::Mul, threads, extent);
-    build.assume(build.binary(Op::Le, threads, 1024, Type::U64), instr.site);
+    build.assume(build.binary(Op::Le, threads, kMaxBlockSize, Type::U64), instr.site);
+    build.assume(build.binary(Op::Le, instr.args[ir::kBlock + 2], kMaxBlockDepth, Type::U32), instr.site);
   }
   if (size != nullptr && !isa<CXXDefaultArgExpr>(size)) instr.index = site(size->getSourceRange());
   build.emit(std::move(instr));

@@ -243,8 +243,10 @@ Value UnknownCallLowering::callUnknownOnHost(const Call& call, const std::string
         given.source->IgnoreParenCasts()->getType()->isPointerType())
       given = {build.convert(Type::Ptr, given.value), given.source->IgnoreParenCasts()->getType(),
                given.source};
-    if (build.typeOf(given.value) != Type::Ptr || (launchesNothing && !isOutput(given))) continue;
+    if (build.typeOf(given.value) != Type::Ptr) continue;
     const ir::Variable* variable = variableAt(given.value);
+    const bool isFunction = variable != nullptr && variable->kind == ir::Variable::Kind::Function;
+    if (launchesNothing && (isFunction || !isOutput(given))) continue;
     QualType extent = TypeLowering::isScalar(given.type) ? extentOf(given) : given.type;
     if (!extent.isNull() && given.type->isVoidPointerType() &&
         mayOverrun(call, file.types.size(extent), file.ast))

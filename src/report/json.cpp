@@ -87,7 +87,8 @@ class JsonWriter {
     text("message", finding.message);
     text("help", finding.help);
     text("kernel", finding.kernel);
-    if (finding.doubt) object("doubt", *finding.doubt);
+    if (!finding.doubts.empty()) object("doubt", finding.doubts.front());
+    list("doubts", finding.doubts);
     list("related", finding.related);
     list("flow", finding.flow);
     list("fixes", finding.fixes);

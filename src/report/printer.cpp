@@ -122,8 +122,9 @@ void writeText(const Report& report, const ReportContext& context, llvm::raw_ost
       if (remark.where != finding.where) printer.excerpt(remark.where);
     }
     // Print what the finding assumes only for a note: a warning's message already says it.
-    if (finding.doubt && finding.severity == Severity::Note)
-      printer.footnote("doubt", fmt::format("{} [{}]", finding.doubt->message, finding.doubt->name));
+    if (!finding.doubts.empty() && finding.severity == Severity::Note)
+      printer.footnote("doubt",
+                       fmt::format("{} [{}]", finding.doubts.front().message, finding.doubts.front().name));
     if (!finding.help.empty()) printer.footnote("help", finding.help);
     if (!finding.fixes.empty()) {
       const Fix& best = finding.fixes.front();

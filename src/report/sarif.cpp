@@ -104,8 +104,8 @@ Object result(const Finding& finding, const std::string& fingerprint, const Repo
     if (!remark.inLibrary)
       text += fmt::format("\n[Note {0}]({0}): {1}.", related.size(), escape(remark.message));
   }
-  if (finding.doubt && finding.severity == Severity::Note)
-    text += fmt::format("\nDoubt: {}.", escape(finding.doubt->message));
+  if (!finding.doubts.empty() && finding.severity == Severity::Note)
+    text += fmt::format("\nDoubt: {}.", escape(finding.doubts.front().message));
   if (!finding.help.empty()) text += fmt::format("\nHelp: {}.", escape(finding.help));
 
   Object primary = location(finding.where, context);

@@ -129,17 +129,17 @@ void run(float* v) { entry<<<4, 256>>>(Reverse<256>{}, v); }
   CHECK_THAT(workspace.smemlint({"a.cu", "--", "-isystem", "system"}).out, contains("[shared-race]"));
 }
 
-TEST_CASE("a launch that is examined only in part is a condition of the proof") {
-  const auto [host, condition] = GENERATE(
-      std::pair("void run(int* v, int n) { k<<<1, n / 4>>>(v); }", "the usual sizes stand for all"),
-      std::pair("void run(int* v) { static std::set<void*> seen; seen.insert((void*)k); k<<<1, 64>>>(v); }",
-                "goes into a table"));
+TEST_CASE("a launch that is examined only in part blocks the proof, or is its condition") {
+  const auto [host, verdict, entry] = GENERATE(
+      std::tuple("void run(int* v, int n) { k<<<1, n / 4>>>(v); }", "checked", "too many block shapes"),
+      std::tuple("void run(int* v) { static std::set<void*> seen; seen.insert((void*)k); k<<<1, 64>>>(v); }",
+                 "proved", "goes into a table"));
   const Json kernel =
       kernelNamed(reportOnSource(fmt::format(
                       "#include <set>\n__global__ void k(int* v) {{ __syncthreads(); }}\n{}\n", host)),
                   "k");
-  CHECK(kernel["verdict"].text() == "proved");
-  CHECK_THAT(entriesAt(kernel, 3), contains(condition));
+  CHECK(kernel["verdict"].text() == verdict);
+  CHECK_THAT(entriesAt(kernel, 3), contains(entry));
 }
 
 TEST_CASE("what is not modelled has an entry at its place, which the reason repeats") {

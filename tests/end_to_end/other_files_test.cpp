@@ -50,6 +50,64 @@ TEST_CASE_METHOD(Files, "a launch through a pointer counts, and one that is not 
   CHECK(mirror()["verdict"].text() == "checked");
 }
 
+TEST_CASE_METHOD(Files, "a C++ file launches a kernel that it declares as a plain function") {
+  write("kernel.cu", kKernel);
+  const auto hostWith = [](int threads) {
+    return fmt::format(R"(#include <cuda_runtime.h>
+#ifndef __CUDACC__
+constexpr int kThreads = {};
+#endif
+void mirror(float* g);
+void run(float* g) {{
+  int blocks = 0;
+  cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, (void*)mirror, kThreads, 0);
+  void* arguments[] = {{&g}};
+  cudaLaunchKernel((void*)mirror, blocks, kThreads, arguments, 0, nullptr);
+}}
+)",
+                       threads);
+  };
+  write("host.cpp", hostWith(32));
+  CHECK(mirror()["verdict"].text() == "proved");
+  write("host.cpp", hostWith(64));
+  CHECK(findings({"."}) == Strings{"kernel.cu:5 shared-race"});
+}
+
+TEST_CASE_METHOD(Files, "a launcher that is only lent to a caller in sight has no other callers") {
+  const auto withTimer = [&](const char* body) {
+    write("kernel.cu", fmt::format("{}{}void keep(void (*)(float*, int));\n"
+                                   "template <typename F> void repeat(F f, float* g, int n) {{ {} }}\n"
+                                   "void run(float* g) {{ repeat(flip, g, 32); }}\n",
+                                   kKernel, kLauncher, body));
+    return mirror()["verdict"].text();
+  };
+  CHECK(withTimer("for (int i = 0; i < 100; ++i) f(g, n);") == "proved");
+  CHECK(withTimer("f(g, 2 * n);") == "flagged");
+  CHECK(withTimer("f(g, n); keep(f);") != "proved");
+}
+
+TEST_CASE_METHOD(Files, "a launch with an open block is proved only for the shapes that the kernel asserts") {
+  const auto withAssertion = [&](const char* assertion) {
+    write("kernel.cu", fmt::format(R"(#include <assert.h>
+__global__ void mirror(float* g, int strict) {{
+  __shared__ float s[1024];
+  {}
+  s[threadIdx.x] = g[threadIdx.x];
+  __syncthreads();
+  g[threadIdx.x] = s[threadIdx.x ^ 1];
+}}
+void flip(float* g, int threads, int strict) {{ mirror<<<1, threads>>>(g, strict); }}
+)",
+                                   assertion));
+    return mirror();
+  };
+  CHECK_THAT(withAssertion("")["reason"].text(), contains("too many block shapes"));
+  CHECK(withAssertion("if (strict) assert(blockDim.x == 64);")["verdict"].text() == "checked");
+  CHECK_THAT(withAssertion("assert(blockDim.x == 64 || blockDim.x == 96);")["reason"].text(),
+             contains("for blocks of 64 or 96 threads"));
+  CHECK(withAssertion("assert(blockDim.x % 32 == 0);")["verdict"].text() == "proved");
+}
+
 TEST_CASE_METHOD(Files, "a launch belongs to the nearest kernel of its name") {
   for (const auto& [folder, threads] : {std::pair("narrow", 32), std::pair("wide", 64)}) {
     write(fmt::format("{}/kernel.cu", folder), kKernel);

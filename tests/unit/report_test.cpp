@@ -216,7 +216,7 @@ TEST_CASE_METHOD(Example, "the user's text stays text in every format") {
                             text,
                             text,
                             where,
-                            Finding::Doubt{text, text},
+                            {Finding::Doubt{text, text}},
                             where,
                             {remark},
                             {remark},

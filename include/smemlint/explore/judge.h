@@ -11,16 +11,10 @@ enum class InputOrigin : std::uint8_t {
   Degenerate,  ///< The prover's, and some input had to be zero or negative.
 };
 
-/// Merges what the runs observed into hazards, each with the run that shows it best and the strongest reason
-/// to doubt it. Notes undecided observations in `ledger`.
+/// Merges what the runs observed into hazards, each with the run that shows it best and that run's
+/// doubts. Notes undecided observations in `ledger`.
 std::vector<facts::Hazard> judge(const KernelContext& context, const Architecture& target,
                                  const std::shared_ptr<KernelRuns>& runs, InputOrigin inputs,
                                  ir::Ledger& ledger);
-
-/// Why the shared variables' sizes may be wrong (guessed template arguments); null if they are certain.
-const facts::Doubt* doubtSizes(const ir::Kernel& kernel);
-const facts::Doubt* doubtUnknownCode();
-
-std::vector<const facts::Doubt*> allDoubts();
 
 }  // namespace smemlint::explore

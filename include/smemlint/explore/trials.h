@@ -124,6 +124,8 @@ class ScenarioRunner {
   struct CachedHostRun {
     HostRun run;
     exec::InputTable::Readings readings;
+    std::vector<std::pair<Pc, std::uint64_t>> inputKeys;  ///< The input that each instruction has read.
+
     std::uint64_t work = 0;
   };
 
@@ -131,7 +133,9 @@ class ScenarioRunner {
   Launch assumedLaunch(const Scenario& scenario);
   void checkLaunch(const LaunchOrigin& origin, Launch& launch, Failures& failures) const;
   void settleBoxes(const ExecutionPlan& host, Launch& launch);
-  HostRun runOnce(const ExecutionPlan& host, Scenario scenario);
+  const CachedHostRun& runOnce(const ExecutionPlan& host, Scenario scenario);
+  /// The launch that a scenario selects, spread over its grid; null if host code makes no such valid launch.
+  Launch* launchOf(HostRun& host, const LaunchOrigin& origin, const Scenario& scenario) const;
   HostRun runHost(const LaunchOrigin& origin, const Scenario& scenario);
   HostRun repairHost(const LaunchOrigin& origin, Scenario& scenario);
   std::optional<Failures> probe(const LaunchOrigin& origin, const Scenario& scenario, exec::Thread thread,

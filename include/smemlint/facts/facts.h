@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "smemlint/facts/doubts.h"
 #include "smemlint/facts/hazard_kind.h"
 #include "smemlint/ir/architecture.h"
 #include "smemlint/ir/barrier_fault.h"
@@ -14,24 +15,6 @@
 
 /// The analysis results for one kernel, as input for the rules.
 namespace smemlint::facts {
-
-enum class Certainty : std::uint8_t {
-  Guessed,  ///< Likely spurious: vanishes under other typical inputs, or depends on unmodelled code.
-  Assumed,  ///< Needs an assumed but typical launch, argument or buffer content.
-  Certain,  ///< Follows from the source alone.
-};
-
-/// A reason not to be certain of a hazard.
-struct Doubt {
-  std::string_view name;
-  Certainty limit;
-  std::string_view reason;
-  std::string_view remedy;  ///< How the user can remove the doubt.
-};
-
-inline Certainty certaintyUnder(const Doubt* doubt) {
-  return doubt != nullptr ? doubt->limit : Certainty::Certain;
-}
 
 inline constexpr std::uint32_t kNoView = UINT32_MAX;
 
@@ -98,11 +81,11 @@ struct Hazard {
   std::uint32_t mask = 0;
   std::uint32_t lanes = 0;
   ir::BarrierFault fault;
-  const Doubt* doubt = nullptr;
+  Doubts doubts;
   LaunchDescription launchInfo;
   std::shared_ptr<const Witness> witness;
 
-  [[nodiscard]] Certainty certainty() const { return certaintyUnder(doubt); }
+  [[nodiscard]] Certainty certainty() const { return doubts.certainty(); }
   [[nodiscard]] bool isGuessed() const { return certainty() == Certainty::Guessed; }
   [[nodiscard]] bool has(HazardTrait trait) const { return (traitsOf(kind).flags & trait) != 0; }
   [[nodiscard]] bool isGlobal() const { return has(kOnGlobalMemory); }
@@ -125,9 +108,7 @@ struct AccessProfile;
 struct KernelFacts {
   const ir::Kernel& kernel;
   Architecture target;
-  const Doubt* sizeDoubt = nullptr;  ///< Why the shared variables' sizes may be wrong.
-
-  const Doubt* codeDoubt = nullptr;  ///< Why the analysed code may differ from the real build's.
+  Doubts codeDoubts;  ///< Why the analysed code may differ from the real build's.
   std::vector<Hazard> hazards;
   std::vector<KnownLaunch> launches;
   /// The dynamic shared memory limits that host code requests; nullopt if unknown.
@@ -152,6 +133,11 @@ struct KernelFacts {
   bool cutShort = false;   ///< Some run ran out of steps or deadlocked.
   bool allReached = true;  ///< The runs covered every shared access and barrier.
 
+  /// Why the shared variables' sizes may be wrong.
+  [[nodiscard]] Doubts sizeDoubts() const {
+    return kernel.templateArguments != ir::Kernel::TemplateArguments::Given ? Doubts(Doubt::GuessedSizes)
+                                                                            : Doubts();
+  }
   [[nodiscard]] bool needsProof() const { return usesShared || usesMasks; }
   [[nodiscard]] bool hasGaps() const { return ledger.has(ir::VerdictEffect::Skips); }
   [[nodiscard]] const ir::Program& program() const { return kernel.program; }

@@ -8,6 +8,7 @@ namespace smemlint {
 inline constexpr unsigned kWarpSize = 32;
 inline constexpr unsigned kWarpgroupSize = 128;
 inline constexpr unsigned kMaxBlockSize = 1024;
+inline constexpr unsigned kMaxBlockDepth = 64;  ///< The limit of blockDim.z.
 inline constexpr std::uint64_t kKiB = 1024;
 /// The shared memory that a block may use without opting in.
 inline constexpr std::uint64_t kDefaultSharedLimit = 48 * kKiB;

@@ -77,6 +77,8 @@ inline constexpr std::uint64_t kStepsPerRun = 60'000'000;
 inline constexpr std::uint64_t kRunStepsPerKernel = 80'000'000;
 /// The step limit of a probe: a single-thread run that tests candidate input values.
 inline constexpr std::uint64_t kStepsPerProbe = 1'000'000;
+/// How far a probe looks for a kernel's assertions on its block.
+inline constexpr std::uint64_t kStepsToAssertions = 4000;
 inline constexpr std::uint64_t kSearchStepsPerKernel = 20'000'000;
 /// After this many steps, a loop skips to its last iterations.
 inline constexpr std::uint64_t kLongLoopSteps = kStepsPerRun / 64;

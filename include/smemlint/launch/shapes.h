@@ -9,4 +9,9 @@ namespace smemlint::launch {
 std::vector<Dim3> assumeShapes(const exec::ExecutionPlan& plan, std::uint32_t launchBounds,
                                llvm::function_ref<bool(Dim3)> fits);
 
+/// The block shapes that pass the kernel's assertions, of those with the `fixed` extents, where 0 stands for
+/// any. Nullopt if there are too many to prove each.
+std::optional<std::vector<Dim3>> assertedShapes(const exec::ExecutionPlan& plan, Dim3 fixed,
+                                                std::uint32_t mostThreads);
+
 }  // namespace smemlint::launch

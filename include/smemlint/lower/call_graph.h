@@ -47,6 +47,8 @@ class CallGraph {
   /// The handler that lowers calls of this built-in or library function; null if its body is to be inlined.
   const CallHandler* model(Function function) { return node(definitionOf(function)).model; }
   [[nodiscard]] bool isAddressTaken(Function function) const { return addressTaken_.contains(function); }
+  /// True if the function's address goes anywhere but to a parameter that is only called.
+  bool mayAddressEscape(Function function);
   /// True for the call operator of a functor passed to a function whose body is not analysed.
   [[nodiscard]] bool isHandedOut(Function function) const { return handedOut_.contains(function); }
   /// True if a global's initialiser may call or launch the function, or keep its address.
@@ -79,6 +81,11 @@ class CallGraph {
     bool isHostOnly = false;
   };
 
+  struct Loan {
+    Function lent;
+    Function borrower;
+  };
+
   void collect(const clang::Decl& declaration);
   Node& node(Function function);
   Node& entry(Function function);
@@ -87,6 +94,7 @@ class CallGraph {
   void noteUse(const clang::DeclRefExpr& reference, const Node& user);
   void mentionDestructor(clang::QualType type, Node& into);
   void handOut(const clang::FunctionDecl* callee, const clang::Expr& argument, Node& into);
+  void scanArguments(const clang::CallExpr& call, Node& into);
   void scanImplicitParts(const clang::Stmt& statement, Node& into);
 
   const ParsedFile& parsed_;
@@ -95,6 +103,8 @@ class CallGraph {
   llvm::SetVector<clang::FunctionTemplateDecl*> templates_;
   llvm::DenseMap<Function, Node*> nodes_;
   llvm::DenseSet<Function> addressTaken_;
+  llvm::DenseSet<Function> escaping_;
+  std::vector<Loan> loans_;
   llvm::DenseSet<Function> handedOut_;
   llvm::DenseSet<Function> atStart_;
   llvm::DenseSet<const clang::Decl*> namedByHost_;

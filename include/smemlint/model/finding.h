@@ -42,8 +42,8 @@ struct Finding {
   std::string message;
   std::string help;
   std::string kernel;
-  Location kernelWhere;  ///< Tells apart kernels of the same name.
-  std::optional<Doubt> doubt;
+  Location kernelWhere;       ///< Tells apart kernels of the same name.
+  std::vector<Doubt> doubts;  ///< Gravest first.
   /// The other location involved, such as the earlier access. Two findings that name each other are merged.
   Location partner;
   std::vector<LocatedMessage> related;  ///< The other access, the calls that lead here, the launch.

@@ -1,4 +1,4 @@
-#include "doubts.h"
+#include "evidence.h"
 
 namespace smemlint::explore {
 namespace {

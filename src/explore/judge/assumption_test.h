@@ -1,6 +1,6 @@
 #pragma once
 
-#include "doubts.h"
+#include "evidence.h"
 
 /// The one test of what a witness assumes: change it, run again, and see whether the hazard stays.
 namespace smemlint::explore {

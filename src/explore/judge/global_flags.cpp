@@ -1,4 +1,4 @@
-#include "doubts.h"
+#include "evidence.h"
 #include "smemlint/ir/dependence.h"
 
 namespace smemlint::explore {

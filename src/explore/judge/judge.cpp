@@ -72,6 +72,14 @@ bool isArtefact(const ScenarioRun& trial, const Observation& seen) {
   return trial.unmet == exec::kAssumed && isAboutSize(seen) && (seen.taint & exec::kAssumed) != 0;
 }
 
+facts::Doubts doubtsOf(HazardEvidence evidence, ScenarioRunner& trials) {
+  facts::Doubts ofScenario = doubtsAboutScenario(evidence);
+  // Ask what the host allows only if that can matter, since it takes the launch's formula.
+  evidence.isAllowed = ofScenario.certainty() == Certainty::Guessed && hostAllows(trials, evidence);
+  if (evidence.isAllowed) ofScenario = doubtsAboutScenario(evidence);
+  return tolerancesOf(evidence) | assumptionsOf(evidence) | ofScenario;
+}
+
 std::vector<WitnessedHazard> chooseWitnesses(const KernelContext& context, const Architecture& target,
                                              ScenarioRunner& trials, InputOrigin inputs) {
   llvm::MapVector<std::pair<detect::Observations::Key, const ExecutionPlan*>, WitnessedHazard> best;
@@ -91,10 +99,7 @@ std::vector<WitnessedHazard> chooseWitnesses(const KernelContext& context, const
           best.try_emplace({key, seen.hazard.kind == Kind::BeyondLaunch ? trial.origin.host : nullptr});
       const facts::Hazard& known = entry->second.hazard;
       facts::Hazard hazard = seen.hazard;
-      HazardEvidence evidence(context.kernel, target, trials, inputs, trial, seen);
-      hazard.doubt = gravestDoubt(evidence);
-      evidence.isAllowed = hazard.isGuessed() && hostAllows(trials, evidence);
-      if (evidence.isAllowed) hazard.doubt = gravestDoubt(evidence);
+      hazard.doubts = doubtsOf({context.kernel, target, trials, inputs, trial, seen}, trials);
       const bool wider = hazard.certainty() != Certainty::Guessed && known.withinWarp && !hazard.withinWarp;
       if (!added && hazard.certainty() <= known.certainty() && !wider) continue;
       entry->second = {std::move(hazard), &trial, &seen};

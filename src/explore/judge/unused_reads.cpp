@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "doubts.h"
+#include "evidence.h"
 
 namespace smemlint::explore {
 namespace {

@@ -91,7 +91,7 @@ bool LauncherFinder::mayBeCalledUnseen(Function function) {
   const auto* method = dyn_cast<CXXMethodDecl>(function);
   const auto isDamaged = [&](Function caller) { return (graph.traits(caller) & CallGraph::kDamaged) != 0; };
   const bool nameless = function->getIdentifier() == nullptr;
-  return graph.isAddressTaken(function) || graph.isHandedOut(function) || graph.runsAtStart(function) ||
+  return graph.mayAddressEscape(function) || graph.isHandedOut(function) || graph.runsAtStart(function) ||
          (method != nullptr && method->isVirtual()) || lost_.errorNaming(*function) != nullptr ||
          (nameless && llvm::any_of(graph.callers(function), isDamaged)) || isRecursive(function);
 }

@@ -69,7 +69,12 @@ void OtherSources::read(const ParsedFile& parsed, const ParseOptions& options,
                                                                            : wanted.find(signature(*callee));
       if (own == wanted.end() || llvm::is_contained(counterparts, std::pair(callee, own->second))) continue;
       counterparts.emplace_back(callee, own->second);
-      if (isKernel(*callee)) other.kernelIds[callee->getCanonicalDecl()] = file_.kernelId(*own->second);
+      if (!isKernel(*own->second)) continue;
+      // A C++ file declares a kernel as a plain function, and gives its address to cudaLaunchKernel.
+      for (FunctionDecl* declaration : callee->redecls()) {
+        if (!isKernel(*declaration)) declaration->addAttr(CUDAGlobalAttr::CreateImplicit(parsed.context));
+      }
+      other.kernelIds[callee->getCanonicalDecl()] = file_.kernelId(*own->second);
     }
   }
   // Kernels that only the other file knows get ids that the file itself never gives out.
@@ -83,11 +88,6 @@ void OtherSources::read(const ParsedFile& parsed, const ParseOptions& options,
   }
   for (const auto& [theirs, own] : counterparts) {
     Uses& uses = uses_[own];
-    if (isKernel(*own) && !isKernel(*theirs)) {
-      uses.ledger.add(LedgerKind::UnfollowedLaunch, other.sources.locate(theirs->getLocation()),
-                      "this file uses the kernel without `__global__`, so its launches are not followed");
-      continue;
-    }
     other.watched = isKernel(*theirs) ? nullptr : theirs;
     LauncherFinder finder(other, lost);
     const ir::KernelCallers found = finder.find(theirs, uses.ledger);

@@ -93,7 +93,7 @@ void addFinding(HtmlWriter& page, const Finding& finding, const ReportContext& c
       foldTemplateArguments(finding.message));
   if (finding.picture) addPicture(page, *finding.picture, finding.where);
   addSource(page, finding, context);
-  if (finding.doubt) page.add("<p><b>Doubt:</b> {}</p>", finding.doubt->message);
+  for (const Finding::Doubt& doubt : finding.doubts) page.add("<p><b>Doubt:</b> {}</p>", doubt.message);
   page.add("<p><b>Help:</b> {}</p>", foldTemplateArguments(finding.help));
   if (!finding.fixes.empty()) addFix(page, finding.fixes.front(), context);
   page.add("</details>\n");

@@ -43,8 +43,10 @@ bool needsSizesToCoincide(const HazardEvidence& e);
 bool goesAwayWithOtherSizes(const HazardEvidence& e);
 bool goesAwayInSmallerBlock(const HazardEvidence& e);
 
-/// Null if no doubt applies.
-const facts::Doubt* gravestDoubt(const HazardEvidence& evidence);
+// The three sources of a witness's doubts.
+facts::Doubts tolerancesOf(const HazardEvidence& evidence);
+facts::Doubts assumptionsOf(const HazardEvidence& evidence);
+facts::Doubts doubtsAboutScenario(const HazardEvidence& evidence);
 
 struct WitnessedHazard {
   facts::Hazard hazard;
