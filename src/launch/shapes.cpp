@@ -234,8 +234,17 @@ std::vector<Dim3> statedShapes(llvm::ArrayRef<Dim3> all, const ShapeHints& hints
   return shapes;
 }
 
-/// Whether the first thread of a block fails an assertion, whatever the inputs and data.
-bool failsAssertion(const ExecutionPlan& plan, Dim3 shape) {
+/// The end of the first stretch of code, in which no thread can learn anything from another.
+ir::Pc endOfPrologue(const ExecutionPlan& plan) {
+  const auto involvesOthers = [&](const Instr& instr) {
+    return isSync(instr.op) || isExchange(instr.op) || instr.op == Op::Loop ||
+           !plan.objects[plan.pcOf(instr)].empty();
+  };
+  return llvm::find_if(plan.code, involvesOthers) - plan.code.begin();
+}
+
+/// Whether the first thread of a block fails an assertion before `end`, whatever the inputs and data.
+bool failsAssertion(const ExecutionPlan& plan, Dim3 shape, ir::Pc end) {
   exec::InputTable inputs;
   const exec::Scenario scenario;
   exec::Launch launch;
@@ -245,7 +254,8 @@ bool failsAssertion(const ExecutionPlan& plan, Dim3 shape) {
   }
   const exec::Run run = probeThread(plan, {inputs, scenario}, launch, 0, {}, limits::kStepsToAssertions);
   return llvm::any_of(run.violations, [&](const exec::FailedPrecondition& failure) {
-    return !failure.bounds && ((failure.taint | run.controlTaint(plan, failure.where)) & ~exec::kShape) == 0;
+    return failure.where < end &&
+           ((failure.taint | run.controlTaint(plan, failure.where)) & ~exec::kShape) == 0;
   });
 }
 
@@ -254,13 +264,14 @@ bool failsAssertion(const ExecutionPlan& plan, Dim3 shape) {
 std::optional<std::vector<Dim3>> assertedShapes(const ExecutionPlan& plan, Dim3 fixed,
                                                 std::uint32_t mostThreads) {
   std::vector<Dim3> shapes;
+  const ir::Pc prologue = endOfPrologue(plan);
   const auto extentsUpTo = [&](unsigned axis, std::uint32_t most) {
     return llvm::seq(std::max(fixed[axis], 1U), fixed[axis] != 0 ? fixed[axis] + 1 : most + 1);
   };
   for (const std::uint32_t z : extentsUpTo(2, std::min(mostThreads, kMaxBlockDepth))) {
     for (const std::uint32_t y : extentsUpTo(1, mostThreads / z)) {
       for (const std::uint32_t x : extentsUpTo(0, mostThreads / z / y)) {
-        if (!failsAssertion(plan, {x, y, z})) shapes.push_back({x, y, z});
+        if (!failsAssertion(plan, {x, y, z}, prologue)) shapes.push_back({x, y, z});
         if (shapes.size() > limits::kEnumeratedShapes) return std::nullopt;
       }
     }

@@ -337,16 +337,23 @@ llvm::SetVector<CallGraph::Function> CallGraph::reachedFrom(Function function) {
   return reached;
 }
 
+SmallVector<CallGraph::Function, 1> CallGraph::borrowersOf(Function function) const {
+  SmallVector<Function, 1> borrowers;
+  for (const Loan& loan : loans_) {
+    if (loan.lent == function) borrowers.push_back(loan.borrower);
+  }
+  return borrowers;
+}
+
 bool CallGraph::mayAddressEscape(Function function) {
-  // A borrower that a borrowed function calls again is not inlined there, so that call is out of sight.
-  const auto isReentered = [&](Function borrower) {
-    return llvm::any_of(loans_, [&](const Loan& loan) {
-      return loan.borrower == borrower && reachedFrom(loan.lent).contains(borrower);
-    });
+  // A recursive call of a borrower is not inlined, so what it does with the address is out of sight.
+  const auto isRecursive = [&](Function borrower) {
+    const auto leadsBack = [&](Function callee) { return reachedFrom(callee).contains(borrower); };
+    return llvm::any_of(callees(borrower), leadsBack) || llvm::any_of(loans_, [&](const Loan& loan) {
+             return loan.borrower == borrower && leadsBack(loan.lent);
+           });
   };
-  return escaping_.contains(function) || llvm::any_of(loans_, [&](const Loan& loan) {
-           return loan.lent == function && isReentered(loan.borrower);
-         });
+  return escaping_.contains(function) || llvm::any_of(borrowersOf(function), isRecursive);
 }
 
 bool CallGraph::isNamedByHost(const VarDecl& variable) const {

@@ -73,6 +73,15 @@ void run(float* g) {{
   CHECK(findings({"."}) == Strings{"kernel.cu:5 shared-race"});
 }
 
+TEST_CASE_METHOD(Files, "a use in another file that is not followed blocks the proof") {
+  write("kernel.cu", kKernel);
+  write("host.cu", launchOf(32));
+  write("more.cpp", GENERATE("void mirror(float*);\nvoid* table[] = {(void*)mirror};\n",
+                             "void mirror(float*);\n#ifdef __CUDACC__\nvoid keep(void*);\n"
+                             "void more() { keep((void*)mirror); }\n#endif\n"));
+  CHECK(mirror()["verdict"].text() == "checked");
+}
+
 TEST_CASE_METHOD(Files, "a launcher that is only lent to a caller in sight has no other callers") {
   const auto withTimer = [&](const char* body) {
     write("kernel.cu", fmt::format("{}{}void keep(void (*)(float*, int));\n"
@@ -84,6 +93,8 @@ TEST_CASE_METHOD(Files, "a launcher that is only lent to a caller in sight has n
   CHECK(withTimer("for (int i = 0; i < 100; ++i) f(g, n);") == "proved");
   CHECK(withTimer("f(g, 2 * n);") == "flagged");
   CHECK(withTimer("f(g, n); keep(f);") != "proved");
+  CHECK(withTimer("f(g, n); if (n < 64) repeat(flip, g, 2 * n);") != "proved");
+  CHECK(withTimer("f(g, n);\n#ifndef __CUDA_ARCH__\nf(g, 64);\n#endif\n") == "flagged");
 }
 
 TEST_CASE_METHOD(Files, "a launch with an open block is proved only for the shapes that the kernel asserts") {
@@ -105,6 +116,9 @@ void flip(float* g, int threads, int strict) {{ mirror<<<1, threads>>>(g, strict
   CHECK(withAssertion("if (strict) assert(blockDim.x == 64);")["verdict"].text() == "checked");
   CHECK_THAT(withAssertion("assert(blockDim.x == 64 || blockDim.x == 96);")["reason"].text(),
              contains("for blocks of 64 or 96 threads"));
+  for (const char* holds :
+       {"assert(__syncthreads_count(1) == blockDim.x);", "assert(blockDim.x < 17 || __activemask() > 1);"})
+    CHECK(withAssertion(holds)["verdict"].text() == "checked");
   CHECK(withAssertion("assert(blockDim.x % 32 == 0);")["verdict"].text() == "proved");
 }
 

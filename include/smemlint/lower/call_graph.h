@@ -49,6 +49,8 @@ class CallGraph {
   [[nodiscard]] bool isAddressTaken(Function function) const { return addressTaken_.contains(function); }
   /// True if the function's address goes anywhere but to a parameter that is only called.
   bool mayAddressEscape(Function function);
+  /// The functions that call `function` through such a parameter.
+  [[nodiscard]] llvm::SmallVector<Function, 1> borrowersOf(Function function) const;
   /// True for the call operator of a functor passed to a function whose body is not analysed.
   [[nodiscard]] bool isHandedOut(Function function) const { return handedOut_.contains(function); }
   /// True if a global's initialiser may call or launch the function, or keep its address.

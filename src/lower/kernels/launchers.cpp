@@ -82,7 +82,10 @@ llvm::SetVector<CallGraph::Function> LauncherFinder::leadingTo(Function kernel) 
   llvm::SetVector<Function> all;
   all.insert(kernel);
   all.insert_range(file_.graph.callers(kernel));
-  for (std::size_t next = 1; next < all.size(); ++next) all.insert_range(callersOf(all[next]));
+  for (std::size_t next = 1; next < all.size(); ++next) {
+    all.insert_range(callersOf(all[next]));
+    all.insert_range(file_.graph.borrowersOf(all[next]));
+  }
   return all;
 }
 

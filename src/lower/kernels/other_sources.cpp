@@ -80,6 +80,16 @@ void OtherSources::read(const ParsedFile& parsed, const ParseOptions& options,
   // Kernels that only the other file knows get ids that the file itself never gives out.
   other.lastKernelId = UINT32_MAX / 2;
   for (const Function own : llvm::make_second_range(wanted)) {
+    const auto isNamesake = [&](const auto& pair) { return pair.second->getName() == own->getName(); };
+    // A build may give a C++ file to nvcc, which then reads the text that was skipped here.
+    const bool isHidden = options.toolchain.hostMacros.contains("__CUDACC__") &&
+                          other.graph.isNamedInSkippedText(own->getName());
+    if (isHidden || (isKernel(*own) && llvm::none_of(counterparts, isNamesake) &&
+                     !other.graph.isNamedInSkippedText(own->getName()))) {
+      uses_[own].hasUnseenCalls = true;
+      uses_[own].ledger.add(LedgerKind::UnfollowedLaunch, {options.file, 1, 1},
+                            "this file names the kernel in code that is not followed");
+    }
     if (const CompileError* error = lost.errorNaming(*own)) {
       uses_[own].hasUnseenCalls = true;
       uses_[own].ledger.add(LedgerKind::UnfollowedLaunch, other.sources.locate(error->where),
