@@ -64,6 +64,9 @@ Finding findingFor(const Rule& rule, const KernelFacts& kernel, const Hazard& ha
     message += ", assuming " + assumed;
   Finding finding = findingFor(rule, kernel, hazard.doubts, where, std::move(message));
   if (hazard.witness) finding.hazard = &hazard;
+  // One remedy settles all the notes of a kernel that have the same doubt.
+  if (finding.severity == Severity::Note && !finding.doubts.empty())
+    setRoot(finding, kernel.kernel.where, finding.doubts.front().name);
   return finding;
 }
 
@@ -148,7 +151,7 @@ void addAccesses(Finding& finding, const KernelFacts& kernel, const Hazard& haza
        describe(kernel, hazard, hazard.second) + absoluteTime(kernel, hazard, 1)}};
   finding.partner = finding.flow.front().where;
   finding.related = {finding.flow.front()};
-  finding.races = {{finding.flow.front().where, finding.flow.back().where}};
+  finding.races = {{kernel.ownPlace(hazard.first.site), kernel.ownPlace(hazard.second.site)}};
   addCalls(finding, kernel, hazard.first.site);
   addCalls(finding, kernel, hazard.second.site);
 }

@@ -17,8 +17,7 @@ Finding describeDivergence(const KernelFacts& kernel, const Hazard& hazard) {
   const std::string elsewhere = !other.valid()     ? "runs to the end without it"
                                 : other == barrier ? "reaches it through another call"
                                                    : "waits at the one at " + lineName(other, barrier);
-  const bool mayWork =
-      !hazard.doubts.empty() && !other.valid() && hazard.fault.kind != Fault::Kind::MissingThreads;
+  const bool mayWork = hazard.doubts.has(facts::Doubt::RunsOffTheEnd);
   Finding finding = findingFor(
       kDivergentBarrier, kernel, hazard, hazard.first.site,
       fmt::format(

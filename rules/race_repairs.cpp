@@ -41,6 +41,8 @@ class BarrierPlanner {
     const Hazard& leader = *cause_.races.front();
     if (warp_) borrowBlockBarrier(leader);
     if (const auto spot = between(leader)) {
+      if (const std::optional<BarrierPosition> outer = inOuterLoop(leader)) offer({*outer});
+      if (const std::optional<BarrierPosition> rare = underItsTest(*spot)) offer({*rare});
       offer({*spot});
       if (const std::optional<BarrierPosition> inner = inCallee(leader)) offer({*inner});
       offer(cover({}));
@@ -98,6 +100,27 @@ class BarrierPlanner {
     // Two calls in one expression can only be separated inside the second.
     return statements_[common].block ? BarrierPosition{childOf(common, second), Side::Before}
                                      : inCallee(race);
+  }
+
+  /// If the witness's accesses lie in two iterations of an outer loop, a position in that loop's own body,
+  /// where a barrier runs less often than beside the accesses.
+  [[nodiscard]] std::optional<BarrierPosition> inOuterLoop(const Hazard& race) const {
+    const std::uint32_t outer = kernel_.site(loopBetween(kernel_, race)).statement;
+    const std::uint32_t inner = loopAround(race);
+    if (outer == 0 || outer == inner || enclosing(outer, inner) != outer) return std::nullopt;
+    return BarrierPosition{childOf(outer, inner), Side::After};
+  }
+
+  /// Within a loop, moves a position before a branch into that branch, if the threads take it together. The
+  /// barrier then runs only in the iterations that make the later access.
+  [[nodiscard]] std::optional<BarrierPosition> underItsTest(BarrierPosition spot) const {
+    const Hazard& race = *cause_.races.front();
+    const ir::Statement& branch = statements_[spot.statement];
+    const std::uint32_t inner = childOf(spot.statement, at(race.second));
+    const bool isInBranch = spot.side == Side::Before && inner != spot.statement && !branch.loop &&
+                            statements_[inner].frame == branch.frame && statements_[inner].insertable;
+    if (!isInBranch || loopAround(race) == 0 || split_.contains(spot.statement)) return std::nullopt;
+    return BarrierPosition{inner, Side::Before};
   }
 
   /// A position inside the function that makes the later access, which serves all its calls.

@@ -115,6 +115,16 @@ bool partsIterations(const KernelFacts& kernel, const RaceCause& cause, const Ha
   return loop != 0 && loop != *cause.gap && kernel.program().commonStatement(loop, *cause.gap) == loop;
 }
 
+/// Whether a race is one lane's read of what another writes, which lockstep would make safe.
+bool isLockstepExchange(const RaceCause& cause) {
+  const Hazard& race = *cause.races.front();
+  const bool reads = llvm::any_of(cause.races, [](const Hazard* each) {
+    return each->first.action == Action::Read || each->second.action == Action::Read;
+  });
+  return reads && !race.update &&
+         (cause.kind == RaceCause::Kind::Warp || race.doubts.has(facts::Doubt::LockstepOnly));
+}
+
 }  // namespace
 
 bool withinOneStatement(const KernelFacts& kernel, const Hazard& race) {
@@ -145,7 +155,8 @@ std::vector<RaceCause> raceCauses(const KernelFacts& kernel, RaceCause::Kind kin
   });
   std::ranges::stable_sort(races, {}, [&](const Hazard* race) {
     return std::tuple(race->isGuessed(), kindOf(*race) == RaceCause::Kind::Warp,
-                      kernel.statementOf(race->second), !race->update);
+                      race->doubts.has(facts::Doubt::LockstepOnly), kernel.statementOf(race->second),
+                      !race->update);
   });
 
   std::vector<RaceCause> causes;
@@ -185,10 +196,13 @@ Finding raceFinding(const Rule& rule, const KernelFacts& kernel, const RaceCause
                     arrayName(kernel, race.second), firstThread(race), earlier, lack);
   }
   Finding finding = findingFor(rule, kernel, race, race.second.site, std::move(message));
-  if (isLibrarysOwn) setRoot(finding, finding.origin, lineName(origin, {}));
+  if (isLibrarysOwn)
+    setRoot(finding, finding.origin, lineName(origin, {}));
+  else if (!finding.root && isLockstepExchange(cause))
+    finding.root = {std::string(kWarpRace.id), kernel.kernel.where};
   addAccesses(finding, kernel, race);
   for (const Hazard* other : llvm::drop_begin(cause.races)) {
-    finding.races.emplace_back(kernel.place(other->first), kernel.place(other->second));
+    finding.races.emplace_back(kernel.ownPlace(other->first.site), kernel.ownPlace(other->second.site));
     for (const Event* event : {&other->first, &other->second})
       addSameCause(finding, kernel.place(*event),
                    fmt::format("this access to '{}' races for the same reason", arrayName(kernel, *event)));

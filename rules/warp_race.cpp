@@ -21,8 +21,9 @@ std::string advise(const Finding& finding, const KernelFacts& kernel, const Race
   return "add __syncwarp() between the two accesses; lanes have not run in lockstep since sm_70";
 }
 
-/// A key shared by the warp races on one array, in one function, before the same block barrier.
-std::pair<Location, std::string> rootOf(const KernelFacts& kernel, const Hazard& race) {
+/// A key shared by the warp races on one array, in one function, before the same block barrier. One fix cures
+/// them.
+std::pair<Location, std::string> stretchOf(const KernelFacts& kernel, const Hazard& race) {
   const ir::Program& program = kernel.program();
   const std::uint32_t frame = kernel.frameOf(race.second.site);
   const auto end = llvm::find_if(program.code, [&](const ir::Instr& instr) {
@@ -39,14 +40,14 @@ void check(const KernelFacts& kernel, Findings& findings) {
   using Key = std::pair<Location, std::string>;
   llvm::MapVector<Key, RaceCause, std::map<Key, unsigned>> merged;
   for (const RaceCause& cause : raceCauses(kernel, RaceCause::Kind::Warp)) {
-    const auto [known, isNew] = merged.try_emplace(rootOf(kernel, *cause.races.front()), cause);
+    const auto [known, isNew] = merged.try_emplace(stretchOf(kernel, *cause.races.front()), cause);
     if (!isNew) llvm::append_range(known->second.races, cause.races);
   }
-  for (const auto& [root, cause] : merged) {
+  for (const auto& [stretch, cause] : merged) {
     Finding& finding = findings.emplace_back(
         raceFinding(kWarpRace, kernel, cause, "in the same warp with no __syncwarp() between"));
     finding.help = advise(finding, kernel, cause);
-    if (!finding.root) setRoot(finding, root.first, root.second);
+    if (!finding.root) setRoot(finding, stretch.first, stretch.second);
   }
 }
 

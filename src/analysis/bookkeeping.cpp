@@ -108,8 +108,9 @@ void enterCode(const PointsTo& pointsTo, const ExecutionPlan& plan, facts::Kerne
   ledger.add(lost);
 }
 
-void enterRuns(const ir::Kernel& kernel, const explore::KernelRuns& runs, ir::Ledger& ledger) {
+void enterRuns(const explore::KernelRuns& runs, facts::KernelFacts& facts) {
   const ExecutionPlan& plan = *runs.plan;
+  ir::Ledger& ledger = facts.ledger;
   const auto cutoff = [&](Pc pc, std::string_view message) {
     ledger.add(LedgerKind::Cutoff, plan.site(pc).where, std::string(message));
   };
@@ -138,10 +139,11 @@ void enterRuns(const ir::Kernel& kernel, const explore::KernelRuns& runs, ir::Le
         cutoff(pc, "sample data put this index out of bounds, which true data are taken not to do");
     }
   }
-  for (const Pc pc : runs.unreached()) cutoff(pc, kUnreached);
+  for (const Pc pc : runs.unreached())
+    ledger.add(LedgerKind::Unreached, facts.place(plan.code[pc].site), std::string(kUnreached));
   if (!runs.trials.effort().full)
     ledger.add(LedgerKind::Cutoff, {},
-               fmt::format("as one of {} instantiations, it got fewer scenarios", kernel.family.size));
+               fmt::format("as one of {} instantiations, it got fewer scenarios", facts.kernel.family.size));
   else if (runs.trials.exhausted() || runs.trials.searchExhausted())
     ledger.add(LedgerKind::Cutoff, {}, "some scenarios were left out for want of steps");
 }

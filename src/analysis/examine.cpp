@@ -101,9 +101,8 @@ void prove(const explore::KernelContext& context, const KernelTask& task, const 
 /// Whether no launch is in sight, or a hazard or an assumed block shape rests on a parameter of a launcher.
 bool restsOnCallers(const KernelRuns& runs, const KernelAnalysis& result) {
   const bool hasFaults =
-      result.counterexample || llvm::any_of(result.facts.hazards, [](const Hazard& hazard) {
-        return !hazard.doubts.empty() && hazard.isCoveredByProof();
-      });
+      result.counterexample ||
+      llvm::any_of(result.facts.hazards, [](const Hazard& hazard) { return hazard.isCoveredByProof(); });
   return llvm::any_of(runs.trials.all(), [&](const explore::ScenarioRun& trial) {
     if (trial.origin.host == nullptr || trial.origin.shapeAssumed) return true;
     const exec::Taint deciding = (hasFaults ? trial.run.used : 0) |
@@ -150,7 +149,7 @@ void examineBlock(const explore::KernelContext& context, const KernelTask& task,
   facts.hazards = explore::judge(context, task.target, explored, InputOrigin::Ordinary, facts.ledger);
   if (task.dumpsScenarios) result.scenarios += dumpRuns(runs, "run");
   describeRuns(context, runs, facts);
-  enterRuns(context.kernel, runs, facts.ledger);
+  enterRuns(runs, facts);
   enterHazards(facts, facts.ledger);
   if (task.profiles) facts.profile = std::make_shared<facts::AccessProfile>(profile(runs.trials));
   if (task.proves && deservesProof(facts)) prove(context, task, runs, result);

@@ -12,7 +12,8 @@ namespace {
 
 using ir::VerdictEffect;
 
-constexpr std::size_t kMaxListed = 4;
+constexpr std::size_t kMaxListed = 3;
+constexpr std::size_t kMaxLaunchesInReason = 2;
 
 std::string listed(const std::vector<std::string>& items) {
   const std::size_t shown = std::min(items.size(), kMaxListed);
@@ -20,29 +21,29 @@ std::string listed(const std::vector<std::string>& items) {
                      shown < items.size() ? fmt::format(" and {} more", items.size() - shown) : "");
 }
 
-/// One phrase, with its line numbers, per distinct ledger message that has `effect` on the verdict.
-std::vector<std::string> clauses(const KernelResult& kernel, VerdictEffect effect,
-                                 std::string_view lead = "") {
-  llvm::MapVector<llvm::StringRef, std::vector<std::string>> placesOf;
+/// An entry's message, after `lead` and the lines of all entries that say the same.
+std::string clauseFor(const KernelResult& kernel, const ir::LedgerEntry& first, std::string_view lead = "") {
+  std::vector<std::string> places;
   for (const ir::LedgerEntry& entry : kernel.ledger) {
-    if (effectOf(entry.kind) != effect) continue;
-    std::vector<std::string>& places = placesOf[entry.message];
-    if (entry.where.valid()) places.push_back(facts::lineName(entry.where, kernel.where));
+    if (entry.message == first.message && entry.where.valid())
+      places.push_back(facts::lineName(entry.where, kernel.where));
   }
-  std::vector<std::string> result;
-  for (const auto& [message, places] : placesOf) {
-    const std::string_view at = lead.empty() || places.empty() ? "" : " at ";
-    const std::string head = fmt::format("{}{}{}", lead, at, listed(places));
-    result.push_back(head + (head.empty() ? "" : ": ") + message.str());
-  }
-  return result;
+  const std::string head =
+      fmt::format("{}{}{}", lead, lead.empty() || places.empty() ? "" : " at ", listed(places));
+  return head + (head.empty() ? "" : ": ") + first.message;
+}
+
+const ir::LedgerEntry* firstEntry(const KernelResult& kernel, VerdictEffect effect) {
+  const auto entry = llvm::find_if(
+      kernel.ledger, [&](const ir::LedgerEntry& each) { return effectOf(each.kind) == effect; });
+  return entry != kernel.ledger.end() ? &*entry : nullptr;
 }
 
 std::string describeRuns(const facts::KernelFacts& kernel) {
   std::vector<std::string> shapes;
   for (const facts::LaunchDescription& launch : kernel.triedLaunches)
     shapes.push_back(facts::blockName(launch.block) + (launch.blockAssumed ? " (assumed)" : ""));
-  return fmt::format("ran {} with blocks of {}", counted(kernel.runs, "scenario"), listed(shapes));
+  return "the scenarios had blocks of " + listed(shapes);
 }
 
 std::string alternatives(llvm::ArrayRef<Dim3> shapes) {
@@ -75,7 +76,7 @@ std::string describeArguments(const ir::Program& program, const symbolic::Launch
 }
 
 /// Lists every launch that the proof covers.
-std::string describeProof(const KernelAnalysis& examination) {
+std::vector<std::string> provedLaunches(const KernelAnalysis& examination) {
   llvm::MapVector<std::string, std::vector<Dim3>, std::map<std::string, unsigned>> shapesUnder;
   for (const symbolic::LaunchCase& launch : examination.proof.launches) {
     std::string terms = examination.assumedShapes.contains(launch.block) ? " (assumed)" : "";
@@ -89,21 +90,31 @@ std::string describeProof(const KernelAnalysis& examination) {
   }
   std::vector<std::string> launches;
   for (const auto& [terms, shapes] : shapesUnder) launches.push_back(alternatives(shapes) + terms);
-  return fmt::format("for blocks of {}, if assertions hold", fmt::join(launches, ", or "));
+  return launches;
+}
+
+/// Ends a proof's sentence with the indices that it trusts, and counts its other conditions.
+std::string conditionsOf(const KernelResult& kernel) {
+  std::vector<std::string> indices;
+  std::set<llvm::StringRef> others;
+  for (const ir::LedgerEntry& entry : kernel.ledger) {
+    if (entry.kind == ir::LedgerKind::DataIndex)
+      indices.push_back(facts::lineName(entry.where, kernel.where));
+    else if (effectOf(entry.kind) == VerdictEffect::Conditions)
+      others.insert(entry.message);
+  }
+  return (indices.empty() ? ""
+                          : fmt::format(" and the data keep the index at {} in bounds", listed(indices))) +
+         (others.empty() ? "" : fmt::format(" ({})", counted(others.size(), "further assumption")));
 }
 
 std::string reasonFor(const KernelResult& kernel) {
-  const Verdict verdict = kernel.verdict();
-  if (verdict == Verdict::Skipped) return clauses(kernel, VerdictEffect::Skips).front();
-  std::vector<std::string> parts{kernel.reason};
-  llvm::append_range(parts, clauses(kernel, VerdictEffect::BlocksProof, "no proof"));
-  if (verdict == Verdict::Checked && parts.size() == 1)
-    parts.emplace_back(kernel.usesShared || kernel.usesMasks
-                           ? "no proof was tried"
-                           : "no proof, since it calls code that is not in sight");
-  llvm::append_range(parts, clauses(kernel, VerdictEffect::Conditions));
-  llvm::append_range(parts, clauses(kernel, VerdictEffect::LimitsRuns));
-  return fmt::format("{}", fmt::join(parts, "; "));
+  if (const auto* skip = firstEntry(kernel, VerdictEffect::Skips)) return clauseFor(kernel, *skip);
+  if (const auto* obstacle = firstEntry(kernel, VerdictEffect::BlocksProof))
+    return clauseFor(kernel, *obstacle, "no proof");
+  if (kernel.hasProof) return kernel.reason + conditionsOf(kernel);
+  return kernel.usesShared || kernel.usesMasks ? "no proof was tried"
+                                               : "no proof, since it calls code that is not in sight";
 }
 
 }  // namespace
@@ -126,9 +137,22 @@ KernelResult summarize(const KernelAnalysis& examination) {
     SMEMLINT_ASSERT(!examination.proof.launches.empty());
     SMEMLINT_ASSERT(llvm::none_of(kernel.hazards, std::mem_fn(&facts::Hazard::contradictsProof)));
   }
-  result.reason = !kernel.needsProof()                  ? "it uses no shared memory and has no barrier"
-                  : result.verdict() == Verdict::Proved ? describeProof(examination)
-                                                        : describeRuns(kernel);
+  if (!kernel.needsProof()) {
+    result.reason = "it uses no shared memory and has no barrier";
+  } else if (result.verdict() == Verdict::Proved) {
+    const std::vector<std::string> launches = provedLaunches(examination);
+    const bool isLong = launches.size() > kMaxLaunchesInReason;
+    result.reason = isLong
+                        ? fmt::format("for blocks of {}, and {} other launches, if assertions hold",
+                                      launches.front(), launches.size() - 1)
+                        : fmt::format("for blocks of {}, if assertions hold", fmt::join(launches, ", or "));
+    if (isLong)
+      result.ledger.push_back({ir::LedgerKind::Coverage,
+                               {},
+                               fmt::format("the proof is for blocks of {}", fmt::join(launches, ", or "))});
+  } else if (!kernel.triedLaunches.empty()) {
+    result.ledger.push_back({ir::LedgerKind::Coverage, {}, describeRuns(kernel)});
+  }
   return result;
 }
 

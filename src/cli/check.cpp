@@ -128,7 +128,7 @@ triage::Results CheckCommand::analyze() {
 
 void CheckCommand::writeBaseline() {
   triage::forgetExamined(*written_, results(), plan_.covers, policy_, sources_);
-  triage::accept(results(), policy_, *written_, sources_);
+  triage::accept(results(), policy_, *written_, sources_, options_.baselineNotes);
   written_->save();
 }
 

@@ -22,7 +22,7 @@ namespace yaml = llvm::yaml;
 constexpr std::string_view kVersion = "1";
 constexpr auto kKeys =
     std::to_array<std::string_view>({"version", "enable", "disable", "severity", "exclude", "flags", "arch",
-                                     "block-dim", "kernels", "baseline", "strict", "infer"});
+                                     "block-dim", "kernels", "baseline", "strict", "fail-on", "infer"});
 constexpr auto kKernelKeys = std::to_array<std::string_view>(
     {"block-dim", "grid-dim", "cluster-dim", "shared-bytes", "arguments", "disable"});
 
@@ -103,6 +103,8 @@ class ConfigReader {
       config_.baseline = absolutePath(scalar(value), config_.directory);
     } else if (key == "strict") {
       config_.strict = truth(scalar(value));
+    } else if (key == "fail-on") {
+      config_.failOn = failingSeverity(scalar(value));
     } else if (key == "infer") {
       config_.infers = truth(scalar(value));
     } else if (key == "block-dim") {

@@ -130,6 +130,17 @@ void addReportOptions(CLI::App& app, Options& options, RawOptions& raw) {
            "Write a program for each error and warning, to run on a GPU")
       ->check([](const std::string& folder) { return folder.empty() ? "it needs a folder" : ""; });
   app.add_flag("-q,--quiet", options.quiet, "Print only the findings, and what else fails the run");
+  addFlag(app, "--statistics", options.statistics,
+          "Count the findings by rule and severity, in place of showing them")
+      ->excludes(format);
+  addFlag(app, "--kernels", options.kernels,
+          "List each kernel's verdict, its reason and its unreached lines, in place of the findings")
+      ->excludes(format);
+  app.add_option_function<std::string>(
+         "--fail-on", [&](const std::string& text) { options.failOn = failingSeverity(text); },
+         "The least severity that gives status 1: warning (default) or error")
+      ->option_text("SEVERITY")
+      ->take_last();
   auto* strict =
       app.add_flag("--strict", options.strict,
                    "Status 1 for a skipped kernel or template, or a compile error that bears on one");
@@ -141,8 +152,10 @@ void addReportOptions(CLI::App& app, Options& options, RawOptions& raw) {
       addValue(app, "--baseline", "FILE", options.baseline, "Report only findings that are not in it");
   addFlag(app, "--no-baseline", options.noBaseline, "Ignore the baseline of the configuration")
       ->excludes(baseline);
-  addValue(app, "--write-baseline", "FILE", options.writeBaseline, "Record the present findings in it")
+  addValue(app, "--write-baseline", "FILE", options.writeBaseline,
+           "Record the present errors and warnings in it")
       ->excludes(baseline);
+  addFlag(app, "--baseline-notes", options.baselineNotes, "Record the notes too")->needs("--write-baseline");
   addFlag(app, "--dump-ir", options.dumpIr, "Print the intermediate form of each kernel and its launches")
       ->excludes(format);
   addFlag(app, "--dump-scenarios", options.dumpScenarios, "Print the launches and inputs that were run")
@@ -157,7 +170,7 @@ void addFixOptions(CLI::App& app, Options& options) {
                   ->excludes("--write-baseline", "--reproduce");
   addFlag(app, "--diff", options.diff, "Print what --fix would change, in place of the report")
       ->excludes(fix, "--write-baseline", "--format", "--output", "--dump-ir", "--dump-scenarios",
-                 "--dump-command", "--reproduce");
+                 "--dump-command", "--reproduce", "--statistics", "--kernels");
   app.add_flag("--unsafe-fixes", options.unsafeFixes, "Also use the fixes that need a review");
 }
 

@@ -23,11 +23,18 @@ namespace {
 
 using triage::ExitStatus;
 
-void write(Format format, bool withUsage, const triage::Report& report, const report::ReportContext& context,
-           llvm::raw_ostream& out) {
-  if (format == Format::Text && withUsage) report::writeUsage(report, context, out);
+void writeAsText(const Options& options, const triage::Report& report, const report::ReportContext& context,
+                 llvm::raw_ostream& out) {
+  if (options.usage) report::writeUsage(report, context, out);
+  if (options.kernels) report::writeKernels(report, context, out);
+  if (options.statistics) report::writeStatistics(report, out);
+  if (!options.kernels && !options.statistics) report::writeText(report, context, out);
+}
+
+void write(Format format, const Options& options, const triage::Report& report,
+           const report::ReportContext& context, llvm::raw_ostream& out) {
   switch (format) {
-    case Format::Text: return report::writeText(report, context, out);
+    case Format::Text: return writeAsText(options, report, context, out);
     case Format::Json: return report::writeJson(report, context, out);
     case Format::Sarif: return report::writeSarif(report, context, out);
     case Format::Github: return report::writeGithub(report, context, out);
@@ -42,7 +49,7 @@ std::error_code writeFile(const std::string& path, const Options& options, const
   llvm::raw_fd_ostream file(path, error);
   if (error) return error;
   file.enable_colors(false);
-  write(options.format, options.usage, report, context, file);
+  write(options.format, options, report, context, file);
   if (options.format == Format::Text) report::writeGaps(report, context, file);
   file.close();
   error = file.error();
@@ -100,7 +107,7 @@ void publish(const triage::Report& report, const Options& options, SourceTexts& 
           ? std::error_code()
           : writeFile(absolutePath(options.output, environment.directory), options, report, context);
   const bool printsSource = options.fix && !options.standardInput.empty();
-  write(options.output.empty() ? options.format : Format::Text, options.usage, report, context,
+  write(options.output.empty() ? options.format : Format::Text, options, report, context,
         printsSource ? environment.err : environment.out);
   environment.out.flush();
   publishSummary(report, options, sources, environment);

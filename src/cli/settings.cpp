@@ -78,6 +78,10 @@ triage::TriagePolicy SettingsResolver::policy() {
                 using enum triage::Strictness;
                 const std::optional<bool> strict = options_.strict ? options_.strict : configFor(file).strict;
                 return !strict ? Default : *strict ? Strict : Lenient;
+              },
+          .failsOn =
+              [this](const std::string& file) {
+                return options_.failOn.value_or(configFor(file).failOn.value_or(Severity::Warning));
               }};
 }
 

@@ -83,4 +83,10 @@ std::set<std::string> defaultRules(RuleTable rules) {
   return ids;
 }
 
+Severity failingSeverity(std::string_view text) {
+  if (text != "error" && text != "warning")
+    throw InputError("a run can fail on 'error' or 'warning', not on '{}'", text);
+  return text == "error" ? Severity::Error : Severity::Warning;
+}
+
 }  // namespace smemlint::cli

@@ -178,7 +178,8 @@ class BuildExplorer {
         isKnown |= isSkipped(known);
         if (known.name == kernel.name && !isSkipped(known)) {
           known.ledger.push_back({ir::LedgerKind::Premise, {}, message});
-          known.reason += "; " + message;
+          if (known.verdict() == Verdict::Proved)
+            known.reason += ", but not " + kernel.reason.substr(0, kernel.reason.find(": "));
         }
       }
       if (!isKnown && !kernel.deviceFunction && noticed_.insert(kernel.where).second)

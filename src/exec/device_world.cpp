@@ -323,7 +323,7 @@ class DeviceEnvironment final : public Environment {
     const bool isParameter = ir::decode(access.address).space == ir::Space::Variable &&
                              instr.op == Op::Load && !isFloat(instr.type);
     const TaintedValue input =
-        state_.readInput(key, instr.type, state_.plan.site(pc).text, isParameter ? access.initial : data);
+        state_.readInput(key, instr.type, state_.namesOfSite(), isParameter ? access.initial : data);
     return {input.bits, input.taint | kUniformData};
   }
 

@@ -75,7 +75,7 @@ class HostEnvironment final : public Environment {
     };
     if (const std::optional<TaintedValue> known = assemble(instr.type, storedByte)) return *known;
     const bool enumerator = instr.op == Op::Load && instr.as<ir::LoadKind>() == ir::LoadKind::Enumerator;
-    return state_.readInput(mix(access.address), instr.type, state_.plan.site(state_.pc()).text,
+    return state_.readInput(mix(access.address), instr.type, state_.namesOfSite(),
                             enumerator ? access.initial.value_or(0) : access.initial);
   }
 
@@ -148,7 +148,8 @@ class HostEnvironment final : public Environment {
     const std::string& text = state_.plan.site(state_.pc()).text;
     return state_.readInput(
         mix(address, range->by), load.type,
-        text.starts_with(variable + '.') || text.starts_with(variable + '[') ? text : variable,
+        {text.starts_with(variable + '.') || text.starts_with(variable + '[') ? text : variable,
+         state_.namesOfSite().label},
         load.as<ir::LoadKind>() == ir::LoadKind::Enumerator ? std::optional(0) : std::nullopt);
   }
 

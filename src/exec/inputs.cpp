@@ -53,8 +53,9 @@ void InputTable::replay(const Readings& readings) {
   for (const auto& [index, value] : readings) inputs_[index].value = value;
 }
 
-TaintedValue InputTable::get(const Scenario& scenario, std::uint64_t key, Type type, llvm::StringRef name,
+TaintedValue InputTable::get(const Scenario& scenario, std::uint64_t key, Type type, Names names,
                              std::optional<std::int64_t> usual) {
+  const auto [name, label] = names;
   if (warpSized.contains(name)) usual = kWarpSize;
   const auto chosen = scenario.values.find(key);
   const std::int64_t value =
@@ -67,6 +68,7 @@ TaintedValue InputTable::get(const Scenario& scenario, std::uint64_t key, Type t
   if (inputs_.size() >= limits::kInputs && !isNewName && known == indices_.end()) return {value, kThreadData};
   Input& input = find(key, type, name, 0);
   input.value = value;
+  if (input.label.empty()) input.label = label;
   return {value, input.bit};
 }
 

@@ -355,14 +355,17 @@ inline TaintedValue SharedMemory::read(const Instr& instr, const Object& object,
                      return (object.states[at] & kInitialized) == 0 && !isPadding(access.object, at);
                    });
   if (instr.result == ir::kNoValue && !carriesValue(instr)) return {};
+  if (const auto& garbage = state_.options.garbage) {
+    const RunOptions::PoisonedRead::Load load{instr.site, state_.order.epoch(), access.thread, access.offset};
+    if ((access.uninitialized && instr.site == garbage->site) ||
+        std::ranges::binary_search(garbage->loads, load))
+      return {ir::convert(instr.type, ir::Type::I64, garbage->value), kThreadData};
+  }
   if ((common & kKnown) != 0) {
     std::int64_t bits = 0;
     std::memcpy(&bits, &object.bytes[access.offset], access.bytes);
     return {ir::wrap(instr.type, bits), object.taints.of(access.offset, access.bytes)};
   }
-  if (const auto& garbage = state_.options.garbage;
-      access.uninitialized && garbage && instr.site == garbage->site)
-    return {ir::convert(instr.type, ir::Type::I64, garbage->value), kThreadData};
   return {state_.inputs.data(state_.scenario, mix(access.object, access.offset), instr.type), kThreadData};
 }
 

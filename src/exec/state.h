@@ -41,10 +41,13 @@ class State {
   }
 
   /// The value of the input that the current instruction reads.
-  TaintedValue readInput(std::uint64_t key, ir::Type type, llvm::StringRef name,
+  [[nodiscard]] InputTable::Names namesOfSite() const {
+    return {plan.site(pc()).text, plan.site(pc()).label};
+  }
+  TaintedValue readInput(std::uint64_t key, ir::Type type, InputTable::Names names,
                          std::optional<std::int64_t> usual) {
     if (std::uint64_t& first = run.coverage[pc()].inputKey; first == 0) first = key;
-    return inputs.get(scenario, key, type, name, usual);
+    return inputs.get(scenario, key, type, names, usual);
   }
 
   void noteCutoff(CutoffReason cutoff) { noteCutoff(cutoff, pc()); }

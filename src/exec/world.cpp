@@ -10,12 +10,21 @@ namespace smemlint::exec {
 constexpr std::uint64_t kParameterSeed = 1;
 constexpr std::uint64_t kFunctionSeed = 2;
 
+namespace {
+
+/// A variable's or a member's name is its label, unless it is a call's or private to the standard library.
+llvm::StringRef labelOf(llvm::StringRef name) {
+  return name.ends_with(")") || name.contains("._M_") || name.starts_with("__") ? "" : name;
+}
+
+}  // namespace
+
 TaintedValue parameterInput(State& state, const Instr& instr, bool onDevice) {
   const ir::Param& param = state.plan.program.params[instr.index];
   if (param.countsArguments && state.scenario.noArguments) return {1};
   const std::uint64_t position = instr.index * 2 + (onDevice ? 1 : 0);
   return state.readInput(
-      mix(llvm::xxh3_64bits(param.name), position), instr.type, param.name,
+      mix(llvm::xxh3_64bits(param.name), position), instr.type, {param.name, labelOf(param.name)},
       param.enumerator ? 0 : ordinaryValue(state.scenario, mix(kParameterSeed, position), instr.type));
 }
 
@@ -34,7 +43,8 @@ void computeUnknown(State& state, const Instr& instr) {
   // Functions are numbered as the code first mentions them, which no renaming changes.
   const std::uint64_t function = mix(kFunctionSeed, instr.index);
   if (kind == Input || kind == Query || kind == Choice) {
-    const std::string& shown = instr.site != 0 ? state.plan.site(state.pc()).text : name;
+    const InputTable::Names shown =
+        instr.site != 0 ? state.namesOfSite() : InputTable::Names{name, labelOf(name)};
     const std::int64_t usual =
         kind == Choice ? 0 : ordinaryValue(state.scenario, seedOf(threads.front(), function), instr.type);
     const std::uint64_t key = seedOf(threads.front(), llvm::xxh3_64bits(name));

@@ -72,7 +72,7 @@ Launch ScenarioRunner::assumedLaunch(const Scenario& scenario) {
   for (unsigned axis = 0; axis < 3; ++axis) {
     TaintedValue& blocks = launch.grid.at(axis);
     blocks = inputs_.get(scenario, InputTable::gridKey(axis), ir::Type::U32,
-                         std::string("gridDim.") + "xyz"[axis], 2);
+                         {std::string("gridDim.") + "xyz"[axis]}, 2);
     const TaintedValue cluster =
         stated_.cluster ? TaintedValue{(*stated_.cluster)[axis]} : TaintedValue{1, kShape};
     blocks.bits = llvm::alignTo(std::max<std::int64_t>(blocks.bits, 1),

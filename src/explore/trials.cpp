@@ -69,7 +69,9 @@ std::uint32_t iterationsToWrap(const ExecutionPlan& plan, Pc loop) {
 }
 
 facts::LaunchDescription describeLaunch(const LaunchOrigin& origin, const Launch& launch) {
-  facts::LaunchDescription launchInfo{.block = launch.shape(), .blockAssumed = launch.shapeTaint() != 0};
+  facts::LaunchDescription launchInfo{.block = launch.shape(),
+                                      .blockAssumed = launch.shapeTaint() != 0,
+                                      .blockMatters = launch.shapeTaint() != 0};
   if (launch.dynamicBytes) launchInfo.dynamicBytes = launch.dynamicBytes->bits;
   if (origin.host == nullptr) return launchInfo;
   const ir::Instr& instr = launch::goalOf(*origin.host);
@@ -297,9 +299,10 @@ detect::ObservedRun ScenarioRunner::watchAgain(const ScenarioRun& trial, const E
 
 Run ScenarioRunner::repeat(const ScenarioRun& trial, const ExecutionPlan& plan, Observer& observer,
                            std::optional<RunOptions::PoisonedRead> garbage) {
-  return runBlock(plan, {inputs_, trial.scenario}, trial.launch,
-                  {.budget = limits::kStepsPerRun, .longLoop = limits::kLongLoopSteps, .garbage = garbage},
-                  &observer);
+  return runBlock(
+      plan, {inputs_, trial.scenario}, trial.launch,
+      {.budget = limits::kStepsPerRun, .longLoop = limits::kLongLoopSteps, .garbage = std::move(garbage)},
+      &observer);
 }
 
 void ScenarioRunner::trace(const Scenario& scenario, const Launch& launch, const ExecutionPlan& plan,

@@ -157,7 +157,7 @@ std::string assumptions(const KernelFacts& kernel, const LaunchDescription& laun
   std::vector<std::string> parts;
   if (kernel.kernel.templateArguments != ir::Kernel::TemplateArguments::Given)
     parts.push_back("the instantiation " + kernel.kernel.name);
-  if (launch.blockAssumed) parts.push_back("blocks of " + blockName(launch.block));
+  if (launch.blockMatters) parts.push_back("blocks of " + blockName(launch.block));
   llvm::append_range(parts, launch.values);
   return listed(parts);
 }

@@ -98,6 +98,7 @@ Value CallLowering::call(const CallExpr& expression, Value destination) {
     if (const Value known = constants.evaluated(expression)) return known;
   }
 
+  const auto calling = state.origins.enterValue(expression);
   Call call{
       .range = expression.getSourceRange(), .resultType = expression.getType(), .destination = destination};
   if (expression.isGLValue()) call.resultType = file.ast.getLValueReferenceType(call.resultType);

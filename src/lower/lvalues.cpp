@@ -190,6 +190,7 @@ Value LvalueLowering::read(const Expr& wrapped) {
 
 Value LvalueLowering::read(const LvalueLocation& place, const Expr& lvalue) {
   if (place.justStored != kNoValue) return place.justStored;
+  const auto reading = state.origins.enterValue(lvalue);
   if (place.bitField == nullptr) return memory.load(place.address, lvalue.getType(), lvalue.getSourceRange());
   const BitRange bits = bitRange(file.ast, *place.bitField);
   const Value word = memory.load(place.address, bits.word, lvalue.getSourceRange());

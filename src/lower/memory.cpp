@@ -100,7 +100,7 @@ Value MemoryLowering::unknownResult(const Call& call, UnknownKind kind, StringRe
                                     ArrayRef<Value> operands) {
   if (call.resultType->isVoidType()) return kNoValue;
   if (!TypeLowering::isScalar(call.resultType)) {
-    fillUnknown(call.destination, call.resultType, call.range, kind, name, operands);
+    fillUnknown(call.destination, call.resultType, call.range, kind, (name + "()").str(), operands);
     return kNoValue;
   }
   if (side.unknownsAreInputs && call.resultType->isEnumeralType()) kind = UnknownKind::Choice;

@@ -3,6 +3,8 @@
 #include <clang/AST/StmtCXX.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include "labels.h"
+
 namespace smemlint::lower {
 namespace {
 
@@ -25,6 +27,15 @@ bool isInCub(const Decl& declaration) {
   return false;
 }
 
+/// Whether a function is an `asm` statement with a few declarations and a `return` around it.
+bool isThinWrapper(const FunctionDecl& function) {
+  constexpr unsigned kMostStatements = 8;
+  const auto* body = dyn_cast_or_null<CompoundStmt>(function.getBody());
+  return body != nullptr && body->size() <= kMostStatements &&
+         llvm::any_of(body->body(), llvm::IsaPred<AsmStmt>) &&
+         llvm::all_of(body->body(), llvm::IsaPred<AsmStmt, DeclStmt, ReturnStmt, NullStmt>);
+}
+
 }  // namespace
 
 ir::SiteId LocationTracker::site(SourceRange range, ir::Site details) {
@@ -33,7 +44,9 @@ ir::SiteId LocationTracker::site(SourceRange range, ir::Site details) {
   details.library = position.libraryCall.has_value();
   details.collective |= position.inCollective && details.bytes != 0;
   program_.sites.push_back(std::move(details));
-  sites_.push_back(position.libraryCall.value_or(range));
+  range = position.libraryCall.value_or(range);
+  const bool isValue = position.value != nullptr && position.value->getEndLoc() == range.getEnd();
+  sites_.push_back({range, isValue ? position.value : nullptr});
   return static_cast<ir::SiteId>(sites_.size() - 1);
 }
 
@@ -44,7 +57,9 @@ void LocationTracker::enterCall(const FunctionDecl& callee, SourceRange call) {
     position.libraryCall = call;
     return;
   }
-  program_.frames.push_back({.parent = position.frame, .library = ownership_.isInLibrary(callee)});
+  program_.frames.push_back({.parent = position.frame,
+                             .library = ownership_.isInLibrary(callee),
+                             .wrapsAssembly = !frames_.empty() && isThinWrapper(callee)});
   frames_.push_back({&callee, call});
   position.frame = static_cast<std::uint32_t>(frames_.size() - 1);
   position.libraryCall.reset();
@@ -67,6 +82,12 @@ void LocationTracker::resolve() {
   for (const ir::Instr& instr : program_.code) {
     resolveSite(instr.site);
     if (instr.op == ir::Op::Launch) resolveSite(instr.index);
+    // Only what a load or an unknown call gives can be an input.
+    if (instr.result == ir::kNoValue || (instr.op != ir::Op::Load && instr.op != ir::Op::Unknown)) continue;
+    ir::Site& site = program_.sites[instr.site];
+    if (const Expr* value = std::exchange(sites_[instr.site].value, nullptr))
+      site.label = labelOf(*value, site.statement < statements.size() ? statements[site.statement] : nullptr,
+                           frames_.front().function->getASTContext());
   }
   for (const ir::View& view : program_.views) resolveFrame(view.frame);
   resolveFrame(0);
@@ -82,9 +103,9 @@ void LocationTracker::resolve() {
 
 void LocationTracker::resolveSite(ir::SiteId id) {
   ir::Site& site = program_.sites[id];
-  if (site.where.valid() || sites_[id].isInvalid()) return;
-  site.where = sources_.locate(sites_[id]);
-  site.text = oneLine(sources_.text(sources_.characters(sites_[id])));
+  if (site.where.valid() || sites_[id].range.isInvalid()) return;
+  site.where = sources_.locate(sites_[id].range);
+  site.text = oneLine(sources_.text(sources_.characters(sites_[id].range)));
   resolveFrame(site.frame);
   resolveStatement(site.statement);
 }

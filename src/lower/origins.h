@@ -1,5 +1,7 @@
 #pragma once
 
+#include <llvm/Support/SaveAndRestore.h>
+
 #include "ownership.h"
 #include "smemlint/ir/program.h"
 #include "smemlint/parse/source_map.h"
@@ -18,12 +20,17 @@ class LocationTracker {
     std::uint32_t statement = 0;
     std::optional<SourceRange> libraryCall;
     bool inCollective = false;
+    const Expr* value = nullptr;  ///< The innermost read or call outside system headers.
   };
 
   LocationTracker(ir::Program& program, SourceMap& sources, LibraryDetector& ownership)
       : program_(program), sources_(sources), ownership_(ownership) {}
 
   ir::SiteId site(SourceRange range, ir::Site details = {});
+  /// Notes the read or call that the next sites belong to, until the result goes.
+  [[nodiscard]] llvm::SaveAndRestore<const Expr*> enterValue(const Expr& value) {
+    return {position.value, position.libraryCall ? position.value : &value};
+  }
   void enterCall(const FunctionDecl& callee, SourceRange call);
   void enterStatement(const Stmt& statement, bool inBraces);
   /// Looks up lines and columns for the source records that the IR still refers to.
@@ -32,6 +39,11 @@ class LocationTracker {
   SourcePosition position;
 
  private:
+  struct PendingSite {
+    SourceRange range;
+    const Expr* value = nullptr;  ///< The expression that the site reads or calls, if it is one.
+  };
+
   struct PendingFrame {
     const FunctionDecl* function;
     SourceRange call;
@@ -44,7 +56,7 @@ class LocationTracker {
   ir::Program& program_;
   SourceMap& sources_;
   LibraryDetector& ownership_;
-  std::vector<SourceRange> sites_{1};
+  std::vector<PendingSite> sites_{1};
   std::vector<PendingFrame> frames_;
   std::vector<const Stmt*> statements_;
 };

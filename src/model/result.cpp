@@ -20,4 +20,16 @@ std::vector<LocatedMessage> KernelResult::assumptions() const {
   return remarks;
 }
 
+std::vector<Location> KernelResult::unreached() const {
+  std::vector<Location> places;
+  const auto blocksProof = [](const ir::LedgerEntry& entry) {
+    return effectOf(entry.kind) == ir::VerdictEffect::BlocksProof;
+  };
+  if (hasProof && std::ranges::none_of(ledger, blocksProof)) return places;
+  for (const ir::LedgerEntry& entry : ledger) {
+    if (entry.kind == ir::LedgerKind::Unreached && entry.where.valid()) places.push_back(entry.where);
+  }
+  return places;
+}
+
 }  // namespace smemlint

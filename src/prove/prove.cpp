@@ -66,7 +66,7 @@ class SliceProver {
       if (!suspects_ && proof_.ledger.has(LedgerKind::Obstacle)) break;
     }
     proof_.holds = !proof_.ledger.has(LedgerKind::Obstacle);
-    if (!proof_.holds) proof_.ledger.drop(LedgerKind::Premise);
+    if (!proof_.holds) proof_.ledger.drop(ir::VerdictEffect::Conditions);
     return proof_;
   }
 
@@ -180,7 +180,7 @@ class SliceProver {
   void enter(const UnprovedBounds& unproved) {
     proof_.ledger.add(latest_->premises());
     for (const Pc pc : unproved.onData)
-      proof_.ledger.add(LedgerKind::Premise, slice_.placeOf(pc),
+      proof_.ledger.add(LedgerKind::DataIndex, slice_.placeOf(pc),
                         "an index that rests on data is taken to stay in bounds");
     if (!unproved.open) return;
     const Pc pc = unproved.open->first;

@@ -142,6 +142,7 @@ class JsonWriter {
     text("verdict", nameOf(kernel.verdict()));
     text("reason", kernel.reason);
     list("assumptions", kernel.assumptions());
+    list("unreached", kernel.unreached());
     if (kernel.usage) object("usage", *kernel.usage);
   }
 

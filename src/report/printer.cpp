@@ -1,10 +1,12 @@
 #include "smemlint/report/printer.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Unicode.h>
 
 #include <algorithm>
 
+#include "overview.h"
 #include "smemlint/report/names.h"
 #include "smemlint/support/files.h"
 #include "smemlint/support/text.h"
@@ -38,6 +40,15 @@ Color colorOf(Severity severity) {
     case Severity::Error: break;
   }
   return Color::RED;
+}
+
+/// A note says why it is only a note or, if it is advice, what to do.
+std::string noteLine(const Finding& note) {
+  const std::string rest =
+      !note.doubts.empty() ? fmt::format(" ({}: {})", note.doubts.front().name, note.doubts.front().message)
+      : note.help.empty()  ? ""
+                           : "; " + llvm::StringRef(note.help).split('\n').first.str();
+  return fmt::format("{}{} [{}]", note.message, rest, note.rule);
 }
 
 }  // namespace
@@ -112,7 +123,12 @@ void Printer::sourceLine(std::uint32_t number, char marker, std::string_view tex
 
 void writeText(const Report& report, const ReportContext& context, llvm::raw_ostream& out) {
   Printer printer(context, out);
-  for (const Finding& finding : report.findings) {
+  const std::vector<const Finding*> findings = gravestFirst(report);
+  for (const Finding& finding : llvm::make_pointee_range(findings)) {
+    if (finding.severity == Severity::Note) {
+      printer.headline(finding.where, "note", Severity::Note, noteLine(finding));
+      continue;
+    }
     printer.headline(finding.where, nameOf(finding.severity), finding.severity,
                      fmt::format("{} [{}]", finding.message, finding.rule));
     printer.excerpt(finding.where);
@@ -121,10 +137,6 @@ void writeText(const Report& report, const ReportContext& context, llvm::raw_ost
       printer.headline(remark.where, "note", Severity::Note, remark.message);
       if (remark.where != finding.where) printer.excerpt(remark.where);
     }
-    // Print what the finding assumes only for a note: a warning's message already says it.
-    if (!finding.doubts.empty() && finding.severity == Severity::Note)
-      printer.footnote("doubt",
-                       fmt::format("{} [{}]", finding.doubts.front().message, finding.doubts.front().name));
     if (!finding.help.empty()) printer.footnote("help", finding.help);
     if (!finding.fixes.empty()) {
       const Fix& best = finding.fixes.front();

@@ -4,8 +4,10 @@
 #include <map>
 #include <set>
 
+#include "overview.h"
 #include "smemlint/report/names.h"
 #include "smemlint/report/printer.h"
+#include "smemlint/support/files.h"
 #include "smemlint/support/text.h"
 #include "smemlint/support/toolkit.h"
 
@@ -15,6 +17,9 @@ namespace {
 /// One missing header can cause hundreds of errors; the first few show the cause.
 constexpr std::size_t kShownCompileErrors = 5;
 constexpr std::size_t kShownSettings = 12;
+constexpr std::size_t kShownSteps = 5;
+/// A report with no more findings and skipped kernels than this needs no reminder of them.
+constexpr std::size_t kItemsAtAGlance = 3;
 
 void writeInferredBuild(const Report& report, Printer& printer) {
   if (report.inferred.empty()) return;
@@ -57,27 +62,24 @@ void writeSkippedKernels(const Report& report, Printer& printer) {
 }
 
 /// Counts kernels by verdict, listing those with no shared memory or barrier separately.
-std::string verdictTotals(const std::vector<const KernelResult*>& kernels) {
-  const auto isTrivial = [](const KernelResult* kernel) {
-    return kernel->verdict() == Verdict::Proved && !kernel->usesShared && !kernel->usesMasks;
-  };
+std::string verdictTotals(const std::vector<SourceKernel>& kernels) {
   std::vector<std::string> parts;
   for (const Verdict verdict : {Verdict::Flagged, Verdict::Proved, Verdict::Checked, Verdict::Skipped}) {
-    const auto count = std::ranges::count_if(kernels, [&](const KernelResult* kernel) {
-      return kernel->verdict() == verdict && !isTrivial(kernel);
+    const auto count = std::ranges::count_if(kernels, [&](const SourceKernel& kernel) {
+      return kernel.worst->verdict() == verdict && !kernel.isTrivial();
     });
     if (count > 0) parts.push_back(fmt::format("{} {}", count, nameOf(verdict)));
   }
-  if (const auto count = std::ranges::count_if(kernels, isTrivial); count > 0)
+  if (const auto count = std::ranges::count_if(kernels, &SourceKernel::isTrivial); count > 0)
     parts.push_back(fmt::format("{} with no shared memory or barrier", count));
   return fmt::format("{}{}", parts.empty() ? "" : ": ", fmt::join(parts, ", "));
 }
 
 std::string kernelTotals(const Report& report) {
-  std::vector<const KernelResult*> kernels;
-  std::vector<const KernelResult*> functions;
-  for (const KernelResult& kernel : report.kernels)
-    (kernel.deviceFunction ? functions : kernels).push_back(&kernel);
+  std::vector<SourceKernel> kernels;
+  std::vector<SourceKernel> functions;
+  for (SourceKernel& kernel : sourceKernelsOf(report))
+    (kernel.worst->deviceFunction ? functions : kernels).push_back(std::move(kernel));
   std::string text = fmt::format("{} in {}{}", counted(kernels.size(), "kernel"),
                                  counted(report.files, "file"), verdictTotals(kernels));
   if (!functions.empty())
@@ -120,6 +122,30 @@ void writeErrors(const Report& report, Printer& printer) {
   if (lacksCudaHeaders(report)) printer.headline({}, "error", Severity::Error, kNoCudaHeaders);
 }
 
+/// Ends a long report with what to do: its errors again, its gaps with their cures, and what was not reached.
+void writeNextSteps(const Report& report, const ReportContext& context, llvm::raw_ostream& out) {
+  const auto line = [&](std::string_view label, const std::string& text) {
+    out << fmt::format("  {}: {}\n", label, printable(foldTemplateArguments(text)));
+  };
+  const auto placeOf = [&](const Location& where) {
+    return fmt::format("{}:{}", displayPath(where.file, context.directory), where.line);
+  };
+  const bool isLong = report.findings.size() + skipsOf(report).size() > kItemsAtAGlance;
+  const std::size_t errors =
+      isLong ? std::ranges::count(report.findings, Severity::Error, &Finding::severity) : 0;
+  const std::vector<const Finding*> findings = gravestFirst(report);
+  for (const Finding* error : llvm::ArrayRef(findings).take_front(std::min(errors, kShownSteps)))
+    line("fix first", fmt::format("{} [{}]", placeOf(error->where), error->rule));
+  if (errors > kShownSteps) line("fix first", counted(errors - kShownSteps, "more error") + " above");
+  const std::vector<SourceKernel> kernels = sourceKernelsOf(report);
+  const std::vector<SkipCause> causes = isLong ? skipCausesOf(kernels) : std::vector<SkipCause>();
+  for (const auto& [reason, skipped] : llvm::ArrayRef(causes).take_front(kShownSteps))
+    line("not examined", fmt::format("{}, as at {}: {}", counted(skipped.size(), "kernel"),
+                                     placeOf(skipped.front()->worst->where), reason));
+  if (const std::string unreached = unreachedTotals(kernels); !unreached.empty())
+    line("not reached", unreached + " with a shared access or a barrier; --kernels lists them");
+}
+
 }  // namespace
 
 std::string totals(const Report& report) {
@@ -142,6 +168,7 @@ void writeSummary(const Report& report, const ReportContext& context, llvm::raw_
     printer.headline(notice.where, "notice", Severity::Note, notice.message);
   writeErrors(report, printer);
   if (!lacksCudaHeaders(report) || !report.kernels.empty()) out << totals(report) << '\n';
+  writeNextSteps(report, context, out);
 }
 
 void writeGaps(const Report& report, const ReportContext& context, llvm::raw_ostream& out) {

@@ -1,6 +1,7 @@
 #include "smemlint/triage/baseline.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/JSON.h>
 #include <llvm/Support/Path.h>
 
@@ -14,10 +15,24 @@
 
 namespace smemlint::triage {
 
+/// The fields of an object that are not among `own`, as text.
+static std::string fieldsBesides(const llvm::json::Value& value, std::initializer_list<llvm::StringRef> own) {
+  llvm::json::Object rest = *value.getAsObject();
+  for (const llvm::StringRef key : own) rest.erase(key);
+  return rest.empty() ? "" : llvm::formatv("{0}", llvm::json::Value(std::move(rest))).str();
+}
+
+static llvm::json::Object objectIn(const std::string& fields) {
+  const llvm::json::Value value = llvm::cantFail(llvm::json::parse(fields.empty() ? "{}" : fields));
+  return *value.getAsObject();
+}
+
 // Outside the anonymous namespace, for argument-dependent lookup.
 static bool fromJSON(const llvm::json::Value& value, Baseline::Entry& entry, llvm::json::Path where) {
   llvm::json::ObjectMapper object(value, where);
-  return object && object.map("file", entry.line.file) && object.map("rule", entry.line.rule) &&
+  if (!object) return false;
+  entry.added = fieldsBesides(value, {"file", "rule", "code", "statement", "races", "kernel"});
+  return object.map("file", entry.line.file) && object.map("rule", entry.line.rule) &&
          object.map("code", entry.line.code) && object.mapOptional("statement", entry.statement) &&
          object.mapOptional("races", entry.races) && object.mapOptional("kernel", entry.kernel);
 }
@@ -29,11 +44,13 @@ constexpr int kVersion = 1;
 struct BaselineFile {
   int version = 0;
   std::vector<Baseline::Entry> accepted;
+  std::string added;
 };
 
 bool fromJSON(const llvm::json::Value& value, BaselineFile& document, llvm::json::Path where) {
   llvm::json::ObjectMapper object(value, where);
   if (!object || !object.map("version", document.version)) return false;
+  document.added = fieldsBesides(value, {"version", "accepted"});
   return document.version != kVersion || object.map("accepted", document.accepted);
 }
 
@@ -42,6 +59,7 @@ llvm::json::Object toObject(const Baseline::Entry& entry) {
   if (!entry.statement.empty()) object["statement"] = entry.statement;
   if (!entry.races.empty()) object["races"] = entry.races;
   if (!entry.kernel.empty()) object["kernel"] = entry.kernel;
+  for (auto& [key, value] : objectIn(entry.added)) object[key.str()] = std::move(value);
   return object;
 }
 
@@ -74,6 +92,7 @@ Baseline Baseline::load(const std::string& path) {
     throw InputError("{} has format version {}, and this smemlint reads version {}", path, document->version,
                      kVersion);
   Baseline baseline(path);
+  baseline.added_ = document->added;
   for (Entry& entry : document->accepted) llvm::sort(entry.races);
   baseline.entries_.insert(document->accepted.begin(), document->accepted.end());
   return baseline;
@@ -87,23 +106,55 @@ void Baseline::save() const {
   llvm::json::OStream json(out, /*IndentSize=*/2);
   json.object([&] {
     json.attribute("version", kVersion);
+    const llvm::json::Object added = objectIn(added_);
+    for (const auto* field : sortedElements(added)) json.attribute(field->first, field->second);
     json.attribute("accepted", std::move(accepted));
   });
   StagedFile(path_, text + '\n').commit();
 }
 
-void Baseline::add(const Finding& finding, SourceTexts& sources, StatementText& code) {
+void Baseline::forget(const std::function<bool(const Entry&)>& isDue) {
+  std::erase_if(entries_, [&](const Entry& entry) {
+    if (!isDue(entry)) return false;
+    forgotten_.push_back(entry);
+    return true;
+  });
+}
+
+bool Baseline::inherit(Entry& entry, const FindingIdentity& origin) {
+  const auto isAt = [](const Entry& old, const FindingIdentity& line) {
+    return old.line.file == line.file && familyOf({.rule = old.line.rule}) == familyOf({.rule = line.rule}) &&
+           withoutBlanks(old.line.code) == withoutBlanks(line.code);
+  };
+  const auto isEarlierForm = [&](const Entry& old) {
+    const bool isReformatted = !old.statement.empty() && old.statement == entry.statement &&
+                               old.line.file == entry.line.file && old.line.rule == entry.line.rule;
+    return isAt(old, origin) ||
+           ((isAt(old, entry.line) || isReformatted) && (old.kernel.empty() || old.kernel == entry.kernel));
+  };
+  const auto old = llvm::find_if(forgotten_, isEarlierForm);
+  if (old == forgotten_.end()) return false;
+  entry.added = std::move(old->added);
+  forgotten_.erase(old);
+  return true;
+}
+
+void Baseline::add(const Finding& finding, SourceTexts& sources, StatementText& code, bool onlyAgain) {
   Entry entry{identify(finding.rule, finding.where, root_, sources), code.statementAt(finding.where)};
   if (!entry.statement.empty()) {
     entry.races = racesOf(finding, code);
     entry.kernel = kernelAround(finding);
   }
-  entries_.insert(std::move(entry));
+  const FindingIdentity origin =
+      finding.origin.valid() ? identify(finding.rule, finding.origin, root_, sources) : FindingIdentity();
+  if (inherit(entry, origin) || !onlyAgain) entries_.insert(std::move(entry));
 }
 
 void Baseline::addSkip(const KernelResult& kernel, SourceTexts& sources) {
-  entries_.insert({.line = identify(kSkipped, kernel.where, root_, sources),
-                   .kernel = validUtf8(plainKernelName(kernel.name))});
+  Entry entry{.line = identify(kSkipped, kernel.where, root_, sources),
+              .kernel = validUtf8(plainKernelName(kernel.name))};
+  inherit(entry, {});
+  entries_.insert(std::move(entry));
 }
 
 std::string Baseline::fileOf(const Entry& entry) const {
@@ -149,9 +200,14 @@ bool Baseline::takeLine(const Finding& finding, SourceTexts& sources) {
   return takeLineAt(finding, finding.where, sources);
 }
 
-bool Baseline::takeOrigin(const Finding& finding, SourceTexts& sources) {
+bool Baseline::takeOrigin(const Finding& finding, SourceTexts& sources, StatementText& code) {
+  if (!finding.origin.valid()) return false;
   const std::pair key(placeOf(finding.origin), std::string(familyOf(finding)));
-  if (finding.origin.valid() && !takenOrigins_.contains(key) && takeLineAt(finding, finding.origin, sources))
+  const auto isOfOrigin = [&](const Entry& entry) {
+    return !entry.statement.empty() && entry.statement == code.statementAt(finding.origin);
+  };
+  if (!takenOrigins_.contains(key) &&
+      (takeLineAt(finding, finding.origin, sources) || takeIf(finding, finding.origin, isOfOrigin)))
     takenOrigins_.insert(key);
   return takenOrigins_.contains(key);
 }

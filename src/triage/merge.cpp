@@ -20,6 +20,16 @@ void absorb(Finding& leader, const Finding& other) {
 
 }  // namespace
 
+int rankOf(const KernelResult& kernel) {
+  switch (kernel.verdict()) {
+    case Verdict::Proved: return kernel.usesShared || kernel.usesMasks ? 1 : 0;
+    case Verdict::Checked: return 2;
+    case Verdict::Skipped: return 3;
+    case Verdict::Flagged: break;
+  }
+  return 4;
+}
+
 std::string_view familyOf(const Finding& finding) {
   return finding.rule == "warp-race" ? "shared-race" : std::string_view(finding.rule);
 }

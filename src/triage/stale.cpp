@@ -156,7 +156,7 @@ class StaleSuppressionFinder {
       const std::pair key(placeOf(finding.where), finding.rule);
       if (!served.contains(key) && (unused.take(finding, code) || unused.takeLine(finding, sources_)))
         served.insert(key);
-      unused.takeOrigin(finding, sources_);
+      unused.takeOrigin(finding, sources_, code);
     }
     for (const Baseline::Entry& entry : unused.entries()) {
       if (!coverage_.wouldShow(entry, unused.fileOf(entry))) continue;

@@ -11,17 +11,6 @@
 namespace smemlint::triage {
 namespace {
 
-/// Ranks verdicts; the highest wins when files or builds disagree about a kernel.
-int rankOf(const KernelResult& kernel) {
-  switch (kernel.verdict()) {
-    case Verdict::Proved: return kernel.usesShared ? 1 : 0;
-    case Verdict::Checked: return 2;
-    case Verdict::Skipped: return 3;
-    case Verdict::Flagged: break;
-  }
-  return 4;
-}
-
 void sortAndMerge(std::vector<LocatedMessage>& remarks) {
   std::ranges::sort(remarks, {},
                     [](const LocatedMessage& remark) { return std::tie(remark.where, remark.message); });
@@ -49,6 +38,9 @@ class Triage {
     sortAndMerge(report_.compileErrors);
     sortAndMerge(report_.missingHeaders);
     std::ranges::stable_sort(report_.errors, {}, &FileError::file);
+    report_.passingWarnings = llvm::count_if(report_.findings, [&](const Finding& finding) {
+      return finding.severity == Severity::Warning && policy_.failsOn(finding.where.file) == Severity::Error;
+    });
     report_.files = results.size();
     return std::move(report_);
   }
@@ -122,7 +114,7 @@ class Triage {
                cause,
                [&](std::size_t index) { return unused->take(mergeCause(findings_, cause, index), code_); }) ||
            unused->takeLine(first, sources_) || llvm::any_of(cause, [&](std::size_t index) {
-             return unused->takeOrigin(findings_[index], sources_);
+             return unused->takeOrigin(findings_[index], sources_, code_);
            });
   }
 
@@ -246,14 +238,16 @@ Report triage(const Results& results, const TriagePolicy& policy, SourceTexts& s
   return Triage(policy, sources).run(results);
 }
 
-void accept(const Results& results, TriagePolicy policy, Baseline& baseline, SourceTexts& sources) {
+void accept(const Results& results, TriagePolicy policy, Baseline& baseline, SourceTexts& sources,
+            bool withNotes) {
   policy.baselineFor = [&](const std::string&) { return &baseline; };
   policy.prior = nullptr;
   policy.mergesRoots = false;
   StatementText code(sources);
   const auto cover = [&](const Results& some) {
     const Report report = triage(some, policy, sources);
-    for (const Finding& finding : report.findings) baseline.add(finding, sources, code);
+    for (const Finding& finding : report.findings)
+      baseline.add(finding, sources, code, /*onlyAgain=*/finding.severity == Severity::Note && !withNotes);
     std::set<Place> places;
     for (const KernelResult& kernel : report.failingSkips) {
       if (places.insert(placeOf(kernel.where)).second) baseline.addSkip(kernel, sources);
@@ -266,8 +260,9 @@ void accept(const Results& results, TriagePolicy policy, Baseline& baseline, Sou
 
 ExitStatus exitStatus(const Report& report) {
   if (!report.errors.empty()) return ExitStatus::Failure;
-  const bool alarmed = std::ranges::any_of(
+  const std::size_t alarms = llvm::count_if(
       report.findings, [](const Finding& finding) { return finding.severity != Severity::Note; });
+  const bool alarmed = alarms > report.passingWarnings;
   return std::max(alarmed ? ExitStatus::Findings : ExitStatus::Clean, report.statusOfGaps);
 }
 

@@ -1,9 +1,9 @@
-__global__ void count(const int* keys, int* out) {
-  __shared__ int bins[64];
-  bins[threadIdx.x] = 0;
+__global__ void clamp(float* v) {
+  __shared__ float s[64];
+  if (v[threadIdx.x] > 0) {
+    __syncthreads();  // expect: divergent-barrier
+    s[threadIdx.x] = 1;
+  }
   __syncthreads();
-  bins[keys[threadIdx.x] & 63] += 1;  // expect: shared-race
-  __syncthreads();
-  out[threadIdx.x] = bins[threadIdx.x];
 }
-void run(const int* keys, int* out) { count<<<1, 64>>>(keys, out); }
+void run(float* v) { clamp<<<1, 64>>>(v); }

@@ -30,6 +30,23 @@ TEST_CASE("the manual lists each doubt") {
     CHECK_THAT(page, contains(fmt::format("`{}`", traitsOf(doubt).name)));
 }
 
+TEST_CASE("each example in the manual gets the one finding that its comment names") {
+  const std::string page = readSource("docs/doubts.md");
+  llvm::SmallVector<llvm::StringRef> blocks;
+  llvm::StringRef(page).split(blocks, "```cuda\n");
+  REQUIRE(blocks.size() > 1);
+  for (const llvm::StringRef block : llvm::drop_begin(blocks)) {
+    const llvm::StringRef program = block.split("```").first;
+    INFO(program.str());
+    const auto [before, after] = program.split("  // ");
+    const Json findings = reportOnSource(program.str())["findings"];
+    REQUIRE(findings.items().size() == 1);
+    const std::string doubt = findings[0].has("doubt") ? ": " + findings[0]["doubt"]["name"].text() : "";
+    CHECK(findings[0]["severity"].text() + doubt == after.split('\n').first.str());
+    CHECK(std::cmp_equal(findings[0]["line"].number(), before.count('\n') + 1));
+  }
+}
+
 TEST_CASE("a finding names all that its witness assumes, the gravest first") {
   const Json report = reportOnSource(
       "template <typename T> __global__ void k(T* v, int* at) {\n"

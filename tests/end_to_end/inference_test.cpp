@@ -32,7 +32,7 @@ TEST_CASE_METHOD(Checkout, "a header is found by the ending of its path, and the
 
   const Outcome outcome = smemlint({"--format=json", "left"});
   CHECK_THAT(outcome.err, contains("worked out from the repository: -Ileft/include;"));
-  CHECK_THAT(kernelNamed(Json::parse(outcome.out), "k")["reason"].text(), contains("-Ileft/include"));
+  CHECK_THAT(accountOf(kernelNamed(Json::parse(outcome.out), "k")), contains("-Ileft/include"));
 }
 
 TEST_CASE_METHOD(Checkout, "a tie between two headers is named, unless the build decides it") {

@@ -50,7 +50,10 @@ TEST_CASE("a reduction in lockstep gives one finding for all its steps and insta
 void run(float* v) {{ sum<32><<<1, 32>>>(v); sum<16><<<1, 32>>>(v); sum<8><<<1, 32>>>(v); }})";
   CHECK(onlyFinding(fmt::format(fmt::runtime(source), ""))["line"].number() == 6);
   const std::string another = "__syncthreads(); s[t] = v[t]; v[t] = s[t ^ 1];";
-  CHECK(reportOnSource(fmt::format(fmt::runtime(source), another))["findings"].items().size() == 2);
+  const Json related = onlyFinding(fmt::format(fmt::runtime(source), another))["related"];
+  CHECK(related.items().back()["line"].number() == 9);
+  const std::string clash = "__syncthreads(); s[0] = v[t];";
+  CHECK(reportOnSource(fmt::format(fmt::runtime(source), clash))["findings"].items().size() == 2);
 }
 
 TEST_CASE("a race between iterations says so, and its help is its fix") {

@@ -31,7 +31,7 @@ TEST_CASE_METHOD(Files, "a launch in another file decides, whichever files are n
   write("kernel.cu", kKernel);
   write("host.cu", launchOf(32));
   CHECK(mirror()["verdict"].text() == "proved");
-  CHECK_THAT(mirror()["reason"].text(), contains("other files are taken to be all"));
+  CHECK_THAT(accountOf(mirror()), contains("other files are taken to be all"));
   CHECK(mirror({"kernel.cu"})["reason"].text() == mirror()["reason"].text());
 
   write("more.cu", launchOf(64));
@@ -149,7 +149,7 @@ TEST_CASE_METHOD(Files, "the constants of a caller in C++ reach the launch") {
   write("kernel.cu", std::string(kKernel) + kLauncher);
   write("main.cpp", "void flip(float*, int);\nint main() { int warp = 32; flip(nullptr, warp); }\n");
   CHECK(mirror()["verdict"].text() == "proved");
-  CHECK_THAT(mirror()["reason"].text(), contains("the calls of 'flip'"));
+  CHECK_THAT(accountOf(mirror()), contains("the calls of 'flip'"));
 
   SECTION("a call with a larger constant is named") {
     write("tool.cpp", "void flip(float*, int);\nvoid tool() { flip(nullptr, 384); }\n");

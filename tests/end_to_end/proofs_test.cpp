@@ -92,7 +92,8 @@ TEST_CASE("a proof names each function that it could not see") {
   const std::string declarations = "__device__ int f(int); __device__ int h(int); __device__ void use(int*);";
   const Json report = reportOn(declarations + "s[t] = f(t); __syncthreads(); g[t] = h(s[63 - t]);");
   CHECK(verdictOf(report) == "proved");
-  CHECK_THAT(reasonOf(report), contains("'f' is not defined") && contains("'h' is not defined"));
+  CHECK_THAT(accountOf(report["kernels"][0]),
+             contains("'f' is not defined") && contains("'h' is not defined"));
   CHECK(verdictOf(reportOn(declarations + "s[t] = 0; g[t] = f(t) + s[63 - t];")) != "proved");
   CHECK(verdictOf(reportOn(declarations + "s[t] = 0; use(s);")) == "skipped");
 }

@@ -164,12 +164,14 @@ TEST_CASE_METHOD(Suppressing, "the configuration says how strict to be, and for 
   CHECK(smemlint({"--no-strict", "--quiet", "a.cu"}).err.empty());
 }
 
-TEST_CASE(
-    "the configuration, baseline and comments of the first release give the result that they gave then") {
-  constexpr std::string_view kFolder = "testdata/cli/released";
+TEST_CASE("the configurations, baselines and comments of each release give the result that they gave then") {
+  using Row = std::tuple<std::string_view, std::size_t, std::string>;
+  const auto [folder, results, totals] =
+      GENERATE(Row("testdata/cli/released", 2, "3 suppressed, 4 in the baseline"),
+               Row("testdata/cli/second_release", 1, "1 suppressed, 6 in the baseline"));
   const Workspace workspace;
-  for (const std::string& file : listSources(kFolder, {".cu", ".cuh", ".json", ".yaml"}))
-    workspace.write(file.substr(kFolder.size() + 1), readSource(file));
+  for (const std::string& file : listSources(folder, {".cu", ".cuh", ".json", ".yaml"}))
+    workspace.write(file.substr(folder.size() + 1), readSource(file));
   const auto places = [](const std::string& sarif) {
     Strings all;
     for (const Json& result : Json::parse(sarif)["runs"][0]["results"].items()) {
@@ -180,8 +182,8 @@ TEST_CASE(
   };
   const Outcome outcome = workspace.smemlint({"--baseline=baseline.json", "--format=sarif", "."});
   CHECK(places(outcome.out) == places(workspace.read("report.json")));
-  CHECK(places(outcome.out).size() == 2);
-  CHECK_THAT(outcome.err, contains("3 suppressed, 4 in the baseline") && !contains("notice"));
+  CHECK(places(outcome.out).size() == results);
+  CHECK_THAT(outcome.err, contains(totals) && !contains("notice"));
 }
 
 }  // namespace

@@ -20,4 +20,11 @@ inline Json kernelNamed(const Json& report, const std::string& name) {
   throw std::runtime_error("the report has no kernel " + name);
 }
 
+/// All that is said of a kernel: its reason, then its assumptions.
+inline std::string accountOf(const Json& kernel) {
+  std::string text = kernel["reason"].text();
+  for (const Json& assumption : kernel["assumptions"].items()) text += "; " + assumption["message"].text();
+  return text;
+}
+
 }  // namespace smemlint::test

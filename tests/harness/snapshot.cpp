@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <llvm/Support/Process.h>
-#include <llvm/Support/Regex.h>
 
 #include <filesystem>
 #include <fstream>
@@ -13,11 +12,21 @@ namespace fs = std::filesystem;
 
 std::string snapshotOf(const Outcome& run, const Json& report) {
   std::string text = run.out;
-  // How many scenarios it takes is no part of a result.
-  const llvm::Regex scenarios("ran [0-9]+ scenarios?");
+  // The text report gives a note one line, which leaves out its related places.
+  for (const Json& finding : report["findings"].items()) {
+    for (const Json& remark :
+         finding["severity"].text() == "note" ? finding["related"].items() : std::vector<Json>())
+      text += fmt::format("note at line {}, see line {}: {}\n", finding["line"].number(),
+                          remark["line"].number(), remark["message"].text());
+  }
   for (const Json& kernel : report["kernels"].items()) {
     text += fmt::format("{} is {}: {}\n", kernel["name"].text(), kernel["verdict"].text(),
-                        scenarios.sub("ran scenarios", kernel["reason"].text()));
+                        kernel["reason"].text());
+    for (const Json& assumption : kernel["assumptions"].items()) {
+      text += fmt::format("  {}{}\n",
+                          assumption.has("line") ? fmt::format("line {}: ", assumption["line"].number()) : "",
+                          assumption["message"].text());
+    }
   }
   return text;
 }

@@ -73,7 +73,7 @@ class PythonFiles(InFolder):
         self.assertEqual(self.check(f"k = '''{CLEAN}'''")["kernels"][0]["verdict"], "proved")
         [kernel] = self.check(f"def f(head): return head + '''{CLEAN}'''")["kernels"]
         self.assertEqual(kernel["verdict"], "checked")
-        self.assertIn("'head', which is known only at run time", kernel["reason"])
+        self.assertIn("'head', which is known only at run time", str(kernel["assumptions"]))
         sized = f"n = 256\nif big(): n = 512\nk = '''{CLEAN.replace('256', '%d')}''' % n"
         self.assertEqual(self.check(sized)["kernels"][0]["verdict"], "skipped")
 

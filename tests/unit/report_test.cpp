@@ -88,7 +88,7 @@ TEST_CASE_METHOD(Example, "the summary says what was not examined, briefly") {
       summary,
       contains("a b.cu:1:1: skipped: 'k<1>' and 1 more instantiation: too deep\n"
                "/elsewhere/b.cu: error: crashed\n"
-               "3 kernels in 2 files: 1 checked, 2 skipped; 1 error, 1 fixable with --fix; 1 file failed\n"));
+               "2 kernels in 2 files: 1 checked, 1 skipped; 1 error, 1 fixable with --fix; 1 file failed\n"));
 }
 
 TEST_CASE_METHOD(Example, "JSON counts columns in bytes") {

@@ -27,6 +27,7 @@ struct Config {
   std::map<std::string, KernelSettings> kernels;  ///< By kernel name; `k<int>` also instantiates k.
   std::string baseline;                           ///< Absolute; empty for none.
   std::optional<bool> strict;
+  std::optional<Severity> failOn;
   bool infers = true;
 };
 

@@ -33,7 +33,11 @@ struct Options {
   std::string output;
   std::optional<bool> color;  ///< Unset: colour only on a terminal.
   bool quiet = false;
-  std::optional<bool> strict;  ///< Unset: as configured.
+  std::optional<bool> strict;      ///< Unset: as configured.
+  std::optional<Severity> failOn;  ///< Unset: as configured.
+  bool statistics = false;
+  bool kernels = false;
+  bool baselineNotes = false;
   std::string baseline;
   bool noBaseline = false;
   std::string writeBaseline;

@@ -31,4 +31,7 @@ struct RuleChoice {
 
 std::set<std::string> defaultRules(RuleTable rules);
 
+/// The value of --fail-on.
+Severity failingSeverity(std::string_view text);
+
 }  // namespace smemlint::cli

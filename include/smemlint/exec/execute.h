@@ -14,8 +14,18 @@ struct RunInputs {
 struct RunOptions {
   /// A value to inject where one source location reads uninitialised memory or an absent lane.
   struct PoisonedRead {
+    struct Load {
+      ir::SiteId site = 0;
+      std::uint32_t epoch = 0;
+      Thread thread = 0;
+      std::int64_t offset = 0;
+
+      auto operator<=>(const Load&) const = default;
+    };
+
     ir::SiteId site = 0;
     std::int64_t value = 0;
+    std::vector<Load> loads;  ///< Shared loads that get the value too, whatever they read; sorted.
   };
 
   std::uint64_t budget = 0;

@@ -75,6 +75,7 @@ class InputTable {
     std::string name;
     Taint bit = 0;
     std::int64_t value = 0;  ///< The value in the latest run.
+    std::string label;       ///< Its name in messages; empty if the user has none for it.
   };
 
   /// Pairs of an input's index and its value in one run.
@@ -85,7 +86,12 @@ class InputTable {
   /// The inputs whose usual value is the size of a warp.
   std::set<std::string, std::less<>> warpSized;
 
-  TaintedValue get(const Scenario& scenario, std::uint64_t key, ir::Type type, llvm::StringRef name,
+  struct Names {
+    llvm::StringRef name;
+    llvm::StringRef label = name;
+  };
+
+  TaintedValue get(const Scenario& scenario, std::uint64_t key, ir::Type type, Names names,
                    std::optional<std::int64_t> usual = std::nullopt);
   static constexpr std::uint64_t blockKey(unsigned axis) { return mix(axis); }
   /// The key of a grid's extent, which is an input if no launch is in sight.

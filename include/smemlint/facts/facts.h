@@ -42,6 +42,7 @@ struct Event {
 struct LaunchDescription {
   Dim3 block;
   bool blockAssumed = false;
+  bool blockMatters = false;   ///< The block is assumed, and the hazard may need it.
   bool severalBlocks = false;  ///< The run had a whole cluster, or a part of the grid.
   std::vector<Dim3> blocks;    ///< The blocks that ran, in a partial run of a grid.
   Dim3 blockIndex{0, 0, 0};
@@ -142,10 +143,13 @@ struct KernelFacts {
   [[nodiscard]] bool hasGaps() const { return ledger.has(ir::VerdictEffect::Skips); }
   [[nodiscard]] const ir::Program& program() const { return kernel.program; }
   [[nodiscard]] const ir::Site& site(ir::SiteId id) const { return kernel.program.sites[id]; }
-  /// The innermost inlined call around a site that is user code or, in a library kernel, in `syncingFrames`.
+  /// The innermost inlined call around a site that is user code and no thin wrapper of `asm` or, in a library
+  /// kernel, in `syncingFrames`.
   [[nodiscard]] std::uint32_t frameOf(ir::SiteId id) const;
   /// The location at which to report a site: its call in frameOf(id).
   [[nodiscard]] const Location& place(ir::SiteId id) const;
+  /// Like place(), but inside a wrapper of `asm` if that is the user's. Baselines know a race by these.
+  [[nodiscard]] const Location& ownPlace(ir::SiteId id) const;
   [[nodiscard]] const Location& place(const Event& event) const { return place(event.site); }
   [[nodiscard]] std::uint32_t statementOf(const Event& event) const { return site(event.site).statement; }
 };

@@ -17,9 +17,12 @@ enum class LedgerKind : std::uint8_t {
   UnfollowedLaunch,  ///< The kernel may be launched in a way that was not examined.
   Obstacle,          ///< A failed proof obligation, or a hazard that contradicts a proof.
   UnseenFunction,    ///< A function with no body, assumed not to touch shared memory.
+  DataIndex,         ///< An index that rests on data, assumed to stay in bounds.
   Premise,           ///< An assumption that no other kind covers.
   UnknownValue,      ///< An unmodelled value; proofs cover all it could be, runs try a few.
   Cutoff,            ///< A run was skipped or cut short.
+  Coverage,          ///< The launches that the runs or the proof had.
+  Unreached,         ///< A shared access or a barrier that no run has reached.
 };
 
 /// What a ledger entry does to the verdict.
@@ -41,9 +44,12 @@ constexpr VerdictEffect effectOf(LedgerKind kind) {
     case LedgerKind::UnfollowedLaunch:
     case LedgerKind::Obstacle: return VerdictEffect::BlocksProof;
     case LedgerKind::UnseenFunction:
+    case LedgerKind::DataIndex:
     case LedgerKind::Premise: return VerdictEffect::Conditions;
     case LedgerKind::UnknownValue:
-    case LedgerKind::Cutoff: break;
+    case LedgerKind::Cutoff:
+    case LedgerKind::Coverage:
+    case LedgerKind::Unreached: break;
   }
   return VerdictEffect::LimitsRuns;
 }
@@ -70,6 +76,9 @@ class Ledger {
   /// Removes all entries of a kind.
   void drop(LedgerKind kind) {
     std::erase_if(entries_, [&](const LedgerEntry& entry) { return entry.kind == kind; });
+  }
+  void drop(VerdictEffect effect) {
+    std::erase_if(entries_, [&](const LedgerEntry& entry) { return effectOf(entry.kind) == effect; });
   }
 
   [[nodiscard]] const std::vector<LedgerEntry>& entries() const { return entries_; }

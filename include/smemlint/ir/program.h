@@ -23,7 +23,8 @@ struct InlinedFrame {
   std::string function;
   Location call;
   std::uint32_t parent = 0;
-  bool library = false;  ///< The function belongs to a library.
+  bool library = false;        ///< The function belongs to a library.
+  bool wrapsAssembly = false;  ///< The function is little more than an `asm` statement.
 };
 
 /// A source statement, once for each inlined call. They are numbered in order; 0 is the kernel's body.
@@ -50,6 +51,7 @@ struct Site {
   bool ownBlock = false;    ///< The access cannot reach another block's shared memory.
   bool collective = false;  ///< Part of a library's collective operation.
   std::string text;         ///< The source text, for messages only.
+  std::string label;  ///< What the user would call the value that is loaded or returned here; may be empty.
 };
 
 /// The structure of a type, for naming the element at an offset.

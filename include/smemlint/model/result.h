@@ -33,6 +33,8 @@ struct KernelResult {
   [[nodiscard]] Verdict verdict() const;
   /// The entries of `ledger` other than reported findings.
   [[nodiscard]] std::vector<LocatedMessage> assumptions() const;
+  /// The shared accesses and barriers that no run has reached and no proof covers.
+  [[nodiscard]] std::vector<Location> unreached() const;
 
   [[nodiscard]] bool owns(const Finding& finding) const {
     return finding.kernel == name && finding.kernelWhere == where;

@@ -18,13 +18,19 @@ struct ReportContext {
   std::span<const Rule* const> rules;
 };
 
-/// Prints the findings, in colour if the stream allows.
+/// Prints the findings, errors first, in colour if the stream allows.
 void writeText(const Report& report, const ReportContext& context, llvm::raw_ostream& out);
+
+/// Prints how many findings each rule has of each severity.
+void writeStatistics(const Report& report, llvm::raw_ostream& out);
+/// Prints one row for each kernel of the source.
+void writeKernels(const Report& report, const ReportContext& context, llvm::raw_ostream& out);
 
 /// Prints each kernel's shared memory layout.
 void writeUsage(const Report& report, const ReportContext& context, llvm::raw_ostream& out);
 
-/// Prints compile errors, missing headers, skipped kernels, notices, failed files and totals.
+/// Prints compile errors, missing headers, skipped kernels, notices, failed files, totals and what to do
+/// next.
 void writeSummary(const Report& report, const ReportContext& context, llvm::raw_ostream& out);
 
 /// Prints the parts of the summary that affect the exit status.

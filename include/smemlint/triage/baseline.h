@@ -35,6 +35,7 @@ class Baseline {
     std::string statement;
     std::vector<std::string> races;  ///< Each race as "ACCESS then ACCESS" in source text; sorted.
     std::string kernel;              ///< The enclosing kernel, without template arguments.
+    std::string added;               ///< The fields that the user has added, as a JSON object; empty if none.
 
     auto operator<=>(const Entry&) const = default;
   };
@@ -46,9 +47,10 @@ class Baseline {
   static Baseline load(const std::string& path);
   void save() const;
 
-  void add(const Finding& finding, SourceTexts& sources, StatementText& code);
+  /// A finding keeps the user's fields of its forgotten entry. With `onlyAgain`, it needs such an entry.
+  void add(const Finding& finding, SourceTexts& sources, StatementText& code, bool onlyAgain = false);
   void addSkip(const KernelResult& kernel, SourceTexts& sources);
-  void forget(const std::function<bool(const Entry&)>& isDue) { std::erase_if(entries_, isDue); }
+  void forget(const std::function<bool(const Entry&)>& isDue);
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const std::multiset<Entry>& entries() const { return entries_; }
@@ -59,19 +61,23 @@ class Baseline {
   bool take(const Finding& finding, StatementText& code);
   /// Matches an entry that records only the text of the finding's line.
   bool takeLine(const Finding& finding, SourceTexts& sources);
-  /// Like takeLine(), for the line inside a library function where the finding arose. One entry covers all
-  /// calls.
-  bool takeOrigin(const Finding& finding, SourceTexts& sources);
+  /// Matches the line or statement where the finding arose, inside a library or a wrapper. One entry covers
+  /// all calls.
+  bool takeOrigin(const Finding& finding, SourceTexts& sources, StatementText& code);
   /// Matches a skipped kernel; covers all its instantiations.
   bool takeSkip(const KernelResult& kernel);
 
  private:
+  /// Finds the forgotten entry that `entry` succeeds, and copies the user's fields from it.
+  bool inherit(Entry& entry, const FindingIdentity& origin);
   bool takeLineAt(const Finding& finding, const Location& where, SourceTexts& sources);
   bool takeIf(const Finding& finding, const Location& where, const std::function<bool(const Entry&)>& fits);
 
   std::string path_;
   std::string root_;
+  std::string added_;  ///< The user's fields of the whole file.
   std::multiset<Entry> entries_;
+  std::vector<Entry> forgotten_;
   std::set<std::pair<Place, std::string>> takenOrigins_;
   std::set<Place> takenSkips_;
 };

@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-#include "smemlint/model/finding.h"
+#include "smemlint/model/result.h"
 
 namespace smemlint::triage {
 
@@ -27,5 +27,8 @@ void mergeByRoot(std::vector<Finding>& findings);
 std::string_view familyOf(const Finding& finding);
 
 std::string_view plainKernelName(std::string_view kernel);
+
+/// Ranks verdicts; the highest wins when files, builds or instantiations disagree about a kernel.
+int rankOf(const KernelResult& kernel);
 
 }  // namespace smemlint::triage

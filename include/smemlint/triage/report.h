@@ -26,6 +26,7 @@ struct Report {
   std::vector<KernelResult> failingSkips;  ///< Skipped kernels that fail the run.
   /// The exit status due to skipped kernels and, under --strict, compile errors.
   ExitStatus statusOfGaps = ExitStatus::Clean;
+  std::size_t passingWarnings = 0;  ///< Those that --fail-on=error lets pass.
   std::size_t files = 0;
   std::size_t suppressed = 0;  ///< Findings hidden by NOLINT or by per-kernel settings.
   std::size_t baselined = 0;

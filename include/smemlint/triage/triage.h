@@ -33,6 +33,10 @@ struct TriagePolicy {
   std::function<Strictness(const std::string& file)> strictnessOf = [](const std::string&) {
     return Strictness::Default;
   };
+  /// The least severity that fails the run.
+  std::function<Severity(const std::string& file)> failsOn = [](const std::string&) {
+    return Severity::Warning;
+  };
   /// Results before the Git change being checked; their findings are not reported again.
   const PreChangeResults* prior = nullptr;
   bool mergesRoots = true;
@@ -41,7 +45,9 @@ struct TriagePolicy {
 /// Merges all files' results into one report.
 Report triage(const Results& results, const TriagePolicy& policy, SourceTexts& sources);
 
-/// Extends the baseline to cover all findings and skips, whether files are checked together or alone.
-void accept(const Results& results, TriagePolicy policy, Baseline& baseline, SourceTexts& sources);
+/// Extends the baseline to cover all errors, warnings and skips, whether files are checked together or alone.
+/// It takes a note only `withNotes`, or if it had that one before.
+void accept(const Results& results, TriagePolicy policy, Baseline& baseline, SourceTexts& sources,
+            bool withNotes = false);
 
 }  // namespace smemlint::triage

@@ -148,20 +148,29 @@ const std::vector<ScenarioRun>& InputTest::variationsOf(const ScenarioRun& trial
   return entry->second;
 }
 
-bool InputTest::isNeeded(const Input& input, const HazardEvidence& evidence) {
-  const auto stays = [&](const ScenarioRun& other) { return hasSameWitness(evidence, other); };
-  if (const std::vector<ScenarioRun>& variations = variationsOf(evidence.trial, input); !variations.empty()) {
-    // A value that was solved for may be what reaches the code at all.
-    if (evidence.trial.scenario.values.contains(input.key)) return !llvm::all_of(variations, stays);
-    // A small size that keeps the witness's threads idle is no cure.
-    const auto cures = [&](const ScenarioRun& other) { return outcomeIn(other, evidence) == Outcome::Cured; };
-    return llvm::none_of(variations, stays) || llvm::any_of(variations, cures);
+Need InputTest::needOf(const Input& input, const HazardEvidence& evidence) {
+  const auto needAfter = [&](const ScenarioRun& other) {
+    return hasSameWitness(evidence, other) ? Need::None
+           : shows(other, evidence.seen)   ? Need::Place
+                                           : Need::Reach;
+  };
+  const std::vector<ScenarioRun>& variations = variationsOf(evidence.trial, input);
+  std::set<Need> needs;
+  for (const ScenarioRun& other : variations) {
+    if (outcomeIn(other, evidence) == Outcome::Cured) return Need::Cause;
+    needs.insert(needAfter(other));
   }
-  return llvm::none_of(evidence.trials, [&](const ScenarioRun& other) {
+  // A value that was solved for may be what reaches the code at all. A smaller size only leaves threads idle.
+  if (!needs.empty())
+    return evidence.trial.scenario.values.contains(input.key) ? *needs.rbegin() : *needs.begin();
+  Need least = Need::Reach;
+  for (const ScenarioRun& other : evidence.trials) {
     const auto there = std::ranges::find(other.inputs, input.key, &Input::key);
-    return other.origin.host == evidence.trial.origin.host && there != other.inputs.end() &&
-           there->value != input.value && stays(other);
-  });
+    if (other.origin.host == evidence.trial.origin.host && there != other.inputs.end() &&
+        there->value != input.value)
+      least = std::min(least, needAfter(other));
+  }
+  return least;
 }
 
 }  // namespace smemlint::explore

@@ -18,13 +18,21 @@ enum class Outcome : std::uint8_t {
 /// hazard.
 std::set<Outcome> outcomesWithOther(Assumption assumption, const HazardEvidence& evidence);
 
+/// How much a hazard owes to the value of one input.
+enum class Need : std::uint8_t {
+  None,
+  Place,  ///< Other values show it with other threads or elements.
+  Reach,  ///< Other values do not take the code as far.
+  Cause,  ///< Another value takes the code as far, and cures it.
+};
+
 /// Finds the inputs that a witness needs, by running again with each one changed.
 class InputTest {
  public:
   explicit InputTest(ScenarioRunner& trials) : trials_(trials) {}
 
-  /// False if the hazard stays with other values of the input. Past the budget, only earlier runs count.
-  bool isNeeded(const exec::InputTable::Input& input, const HazardEvidence& evidence);
+  /// Past the budget, only earlier runs count.
+  Need needOf(const exec::InputTable::Input& input, const HazardEvidence& evidence);
 
  private:
   const std::vector<ScenarioRun>& variationsOf(const ScenarioRun& trial,
@@ -34,5 +42,10 @@ class InputTest {
   std::map<std::pair<const ScenarioRun*, std::uint64_t>, std::vector<ScenarioRun>> variations_;
   std::uint64_t work_ = 0;
 };
+
+/// Describes the hazard's launch with the values that it needs, and doubts it if the source does not provide
+/// for those.
+void stateAssumptions(const HazardEvidence& evidence, ScenarioRunner& trials, InputTest& test,
+                      facts::Hazard& hazard);
 
 }  // namespace smemlint::explore

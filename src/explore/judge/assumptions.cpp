@@ -94,6 +94,13 @@ bool hasGivenMask(const HazardEvidence& e) {
   return given;
 }
 
+/// A race under ordinary data, or a constant mask that leaves out its caller, needs no more of the data than
+/// that they lead there. Other faults may be ruled out by data that agree or are in range.
+bool needsSpecialData(const HazardEvidence& e) {
+  if (e.is(Kind::Race)) return e.trial.scenario.data == Scenario::DataPattern::Flat;
+  return e.is(Kind::OutsideMask) ? (e.seen.addresses & kThreadData) != 0 : e.restsOn(kThreadData);
+}
+
 }  // namespace
 
 facts::Doubts assumptionsOf(const HazardEvidence& e) {
@@ -103,10 +110,9 @@ facts::Doubts assumptionsOf(const HazardEvidence& e) {
   doubts.addIf(restsOnUnsetConstant(e), UnsetConstant);
   doubts.addIf(hasGivenMask(e), GivenMask);
   doubts.addIf(e.seen.onInitialFlag, InitialFlag);
-  doubts.addIf(e.trial.run.dataBrokeAssertion && (e.seen.taint & kThreadData) != 0, DataBrokeAssertion);
   doubts.addIf(bothIndicesLoaded(e), LoadedIndices);
   doubts.addIf(dataChoosesWriters(e), DataChoosesWriter);
-  doubts.addIf(e.restsOn(kThreadData), VariedData);
+  doubts.addIf(needsSpecialData(e), VariedData);
   doubts.addIf(e.kernel.templateArguments == GuessedValues, GuessedTemplateValues);
   doubts.addIf(e.kernel.templateArguments == GuessedTypes, GuessedTemplateTypes);
   doubts.addIf(e.is(Kind::Race) && e.plan.program.shared[e.seen.hazard.first.object].ofCaller, CallersMemory);

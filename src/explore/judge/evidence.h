@@ -58,6 +58,10 @@ struct WitnessedHazard {
 void dropUnusedReads(const KernelContext& context, ScenarioRunner& trials,
                      std::vector<WitnessedHazard>& judgements, ir::Ledger& ledger);
 
+/// Doubts the races in which garbage in place of the loaded value changes no result.
+void doubtUnusedRaces(const KernelContext& context, ScenarioRunner& trials,
+                      std::vector<WitnessedHazard>& judgements);
+
 /// Reruns with global flags and locks modelled, and drops the shared-memory races that they prevent.
 void dropRacesOrderedByFlags(const KernelContext& context, ScenarioRunner& trials,
                              std::vector<WitnessedHazard>& judgements, ir::Ledger& ledger);

@@ -87,6 +87,23 @@ bool countsOnAssumedBlock(const HazardEvidence& e) {
          (e.trial.launch.shapeTaint() != 0 || (e.plan.usesCluster && e.trial.launch.clusterTaint() != 0));
 }
 
+bool mayBeForOneWarp(const ExecutionPlan& plan) {
+  const auto uses = [&](ir::Op op) {
+    return llvm::any_of(plan.code, [&](const ir::Instr& instr) { return instr.op == op; });
+  };
+  return uses(ir::Op::WarpSync) && !uses(ir::Op::Barrier);
+}
+
+/// An overrun goes away with sizes that are small enough. Any other hazard that no ordinary value cures
+/// assumes nothing.
+bool needsUnprovidedValues(const HazardEvidence& e) {
+  const LaunchOrigin& origin = e.trial.origin;
+  if (origin.only) return true;
+  if (isAboutSize(e.seen)) return origin.shapeAssumed || !e.seen.guardedBySizeTest;
+  return origin.shapeAssumed &&
+         (mayBeForOneWarp(e.plan) || outcomesWithOther(Assumption::BlockShape, e).contains(Outcome::Cured));
+}
+
 }  // namespace
 
 facts::Doubts doubtsAboutScenario(const HazardEvidence& e) {
@@ -96,7 +113,6 @@ facts::Doubts doubtsAboutScenario(const HazardEvidence& e) {
   doubts.addIf(countsOnAssumedBlock(e), UnstatedBlock);
   doubts.addIf(smallerBlockFits(e), SmallerBlockFits);
   doubts.addIf(dependsOnArrangement(e), GuessedArrangement);
-  doubts.addIf(((e.is(Kind::Race) ? e.seen.addresses : e.taint) & e.trial.unmet) != 0, UnmetPrecondition);
   doubts.addIf(overrunsRow(e), RowOverrun);
   doubts.addIf(followsOverflow(e), FollowsOverflow);
   doubts.addIf(isUnusual && e.trial.scenario.ragged && isAboutSize(e.seen), RaggedSize);
@@ -104,7 +120,7 @@ facts::Doubts doubtsAboutScenario(const HazardEvidence& e) {
   doubts.addIf(e.seen.hazard.isGlobal() ? goesAwayWithOtherSizes(e) : isUnusual && goesAwayWithOtherValues(e),
                OtherValuesAreFine);
   doubts.addIf(needsUnrelatedValues(e), UnrelatedValues);
-  doubts.addIf(e.restsOn(kAssumed), AssumedValues);
+  doubts.addIf(e.restsOn(kAssumed) && !e.isAllowed && needsUnprovidedValues(e), AssumedValues);
   return doubts;
 }
 

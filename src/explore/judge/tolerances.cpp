@@ -24,6 +24,10 @@ facts::Doubts tolerancesOf(const HazardEvidence& e) {
   const bool othersHaveLeft = e.seen.second == ir::kNoPc;
   facts::Doubts doubts;
   switch (hazard.kind) {
+    case Kind::Race:
+      doubts.addIf(isContract(e.plan.code[e.seen.first]) || isContract(e.plan.code[e.seen.second]),
+                   CollectiveContract);
+      break;
     case Kind::EarlyExit: doubts.addIf(e.target.number >= 70, ExitCountsAsArrival); break;
     case Kind::Divergence:
       doubts.addIf(!othersHaveLeft && hazard.withinWarp, WholeWarps);

@@ -1,35 +1,14 @@
 #include <fmt/format.h>
 
-#include "evidence.h"
+#include "poison.h"
 
 namespace smemlint::explore {
 namespace {
 
-using exec::Taint;
-using PoisonedRead = exec::RunOptions::PoisonedRead;
 using Kind = facts::Hazard::Kind;
 
-constexpr std::int64_t kLargeGarbage = 1'000'000;
 /// This many undefined reads are checked for an effect on the output even over the step budget.
 constexpr std::size_t kAlwaysFollowed = 6;
-
-/// Records, for each global store, a hash of what it wrote and the unknowns that decide whether it runs.
-struct OutputHasher final : exec::Observer {
-  struct Store {
-    std::uint64_t digest = 0;
-    Taint guards = 0;
-  };
-  using Stores = std::map<Pc, Store>;
-
-  void onGlobalStore(const exec::RunState& runState, Pc pc, exec::Thread /*thread*/, std::int64_t address,
-                     std::int64_t value) override {
-    const auto [store, isFirst] = stores.try_emplace(pc);
-    if (isFirst) store->second.guards = runState.run.controlTaint(runState.plan, pc);
-    store->second.digest += exec::mix(address, value);
-  }
-
-  Stores stores;
-};
 
 enum class ReadRelevance : std::uint8_t { Used, Unused, Undecided };
 
@@ -54,7 +33,7 @@ class PoisonUseChecker {
     bool cutShort = false;
     const auto results = [&](std::optional<PoisonedRead> garbage) {
       OutputHasher observer;
-      const exec::Run run = trials_.repeat(*read.trial, *whole_, observer, garbage);
+      const exec::Run run = trials_.repeat(*read.trial, *whole_, observer, std::move(garbage));
       work_ += run.work;
       cutShort |= run.cutShort;
       return observer.stores;

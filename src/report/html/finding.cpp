@@ -52,15 +52,10 @@ void addExcerpt(HtmlWriter& page, const std::string& file, const std::vector<Loc
 }
 
 void addSource(HtmlWriter& page, const Finding& finding, const ReportContext& context) {
-  llvm::MapVector<llvm::StringRef, std::vector<LocatedMessage>> byFile;
-  if (finding.where.valid()) {
-    const bool isTold = !finding.flow.empty() && finding.flow.back().where == finding.where;
-    byFile[finding.where.file].push_back(isTold ? finding.flow.back() : LocatedMessage{finding.where});
-  }
-  for (const LocatedMessage& remark : finding.related) {
-    if (remark.where.valid() && !remark.inLibrary) byFile[remark.where.file].push_back(remark);
-  }
-  for (const auto& [file, remarks] : byFile) addExcerpt(page, file.str(), remarks, context);
+  const bool isTold = !finding.flow.empty() && finding.flow.back().where == finding.where;
+  std::vector<LocatedMessage> remarks{isTold ? finding.flow.back() : LocatedMessage{finding.where}};
+  llvm::copy_if(finding.related, std::back_inserter(remarks), std::not_fn(&LocatedMessage::inLibrary));
+  addExcerpts(page, remarks, context);
   if (llvm::none_of(finding.related, std::mem_fn(&LocatedMessage::inLibrary))) return;
   page.add("<details><summary>Within libraries</summary><ul>");
   for (const LocatedMessage& remark :
@@ -83,10 +78,19 @@ void addFix(HtmlWriter& page, const Fix& fix, const ReportContext& context) {
 
 }  // namespace
 
-void addFinding(HtmlWriter& page, const Finding& finding, const ReportContext& context, bool open) {
+void addExcerpts(HtmlWriter& page, const std::vector<LocatedMessage>& remarks, const ReportContext& context) {
+  llvm::MapVector<llvm::StringRef, std::vector<LocatedMessage>> byFile;
+  for (const LocatedMessage& remark : remarks) {
+    if (remark.where.valid()) byFile[remark.where.file].push_back(remark);
+  }
+  for (const auto& [file, own] : byFile) addExcerpt(page, file.str(), own, context);
+}
+
+void addFinding(HtmlWriter& page, const Finding& finding, const ReportContext& context, std::size_t number,
+                bool open) {
   const std::string_view severity = nameOf(finding.severity);
-  page.add(R"(<details class="finding" data-rule="{}" data-file="{}"{}>)", finding.rule,
-           displayPath(finding.where.file, context.directory), open ? " open" : "");
+  page.add(R"(<details class="finding" data-rule="{}" data-file="{}" id="finding{}"{}>)", finding.rule,
+           displayPath(finding.where.file, context.directory), number, open ? " open" : "");
   page.add(
       R"(<summary><span class="tag {}">{}</span> <code>{}</code> <span class="rule">{}</span><br>{}</summary>)",
       severity, severity, placeName(finding.where, context), finding.rule,

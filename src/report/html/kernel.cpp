@@ -3,6 +3,7 @@
 #include "markup.h"
 #include "smemlint/report/names.h"
 #include "smemlint/support/files.h"
+#include "smemlint/support/text.h"
 
 namespace smemlint::report::html {
 namespace {
@@ -47,9 +48,15 @@ void addKernel(HtmlWriter& page, const KernelResult& kernel, const ReportContext
   const std::string_view verdict = nameOf(kernel.verdict());
   page.add(R"(<details class="kernel" data-file="{}"{}>)", displayPath(kernel.where.file, context.directory),
            open ? " open" : "");
-  page.add(R"(<summary><span class="tag {}">{}</span> <b>{}</b> <code>{}</code></summary><p>{}</p>)", verdict,
-           verdict, foldTemplateArguments(kernel.name), placeName(kernel.where, context),
-           foldTemplateArguments(kernel.reason));
+  page.add(R"(<summary><span class="tag {}">{}</span> <b>{}</b> <code>{}</code>)", verdict, verdict,
+           foldTemplateArguments(kernel.name), placeName(kernel.where, context));
+  std::vector<LocatedMessage> unreached;
+  for (const Location& where : kernel.unreached()) unreached.push_back({where});
+  if (!unreached.empty())
+    page.add(R"( <span class="tag warning">{} not reached</span>)", counted(unreached.size(), "line"));
+  page.add("</summary><p>{}</p>", foldTemplateArguments(kernel.reason));
+  if (!unreached.empty()) page.add(R"(<p class="caption">No run has reached the marked code</p>)");
+  addExcerpts(page, unreached, context);
   if (!kernel.assumptions().empty()) {
     page.add(R"(<p class="caption">Assumptions</p><ul>)");
     for (const LocatedMessage& assumption : kernel.assumptions()) {

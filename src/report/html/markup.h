@@ -34,8 +34,11 @@ class HtmlWriter {
 /// Returns "file:line".
 std::string placeName(const Location& where, const ReportContext& context);
 
+/// Shows the source around each remark, file by file.
+void addExcerpts(HtmlWriter& page, const std::vector<LocatedMessage>& remarks, const ReportContext& context);
 void addPicture(HtmlWriter& page, const HazardDiagram& picture, const Location& finding);
-void addFinding(HtmlWriter& page, const Finding& finding, const ReportContext& context, bool open);
+void addFinding(HtmlWriter& page, const Finding& finding, const ReportContext& context, std::size_t number,
+                bool open);
 void addKernel(HtmlWriter& page, const KernelResult& kernel, const ReportContext& context, bool open);
 
 }  // namespace smemlint::report::html

@@ -1,9 +1,13 @@
+#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/STLExtras.h>
 
 #include <set>
 
+#include "../overview.h"
 #include "markup.h"
+#include "smemlint/report/names.h"
 #include "smemlint/support/files.h"
+#include "smemlint/support/text.h"
 
 namespace smemlint::report {
 namespace {
@@ -58,12 +62,38 @@ void addHeader(HtmlWriter& page, const Report& report, const ReportContext& cont
   page.add(R"(<a href="#kernels">Kernels</a><p>{}</p></header>)", totals(report));
 }
 
+void addOverview(HtmlWriter& page, const std::vector<const Finding*>& findings,
+                 const std::vector<SourceKernel>& kernels, const ReportContext& context) {
+  const auto countOf = [&](Severity severity) -> std::size_t {
+    return std::ranges::count(findings, severity, &Finding::severity);
+  };
+  const std::size_t urgent =
+      countOf(Severity::Error) != 0 ? countOf(Severity::Error) : countOf(Severity::Warning);
+  page.add(R"(<section id="overview"><h2>{}</h2>)", urgent != 0 ? "Fix first" : "Nothing to fix");
+  for (const auto [number, finding] :
+       llvm::enumerate(llvm::ArrayRef(findings).take_front(std::min(urgent, kOpenItems)))) {
+    page.add(R"(<p><span class="tag {}">{}</span> <a href="#finding{}"><code>{}</code></a> {}</p>)",
+             nameOf(finding->severity), finding->rule, number, html::placeName(finding->where, context),
+             foldTemplateArguments(finding->message));
+  }
+  if (urgent > kOpenItems) page.add("<p>And {} more below.</p>", urgent - kOpenItems);
+  for (const auto& [reason, skipped] : skipCausesOf(kernels)) {
+    page.add(R"(<p><span class="tag skipped">not examined</span> <a href="#gaps">{}</a>: {}</p>)",
+             counted(skipped.size(), "kernel"), foldTemplateArguments(reason));
+  }
+  if (const std::string unreached = unreachedTotals(kernels); !unreached.empty())
+    page.add(
+        R"(<p><span class="tag note">not reached</span> <a href="#kernels">{}</a> with a shared access or a barrier</p>)",
+        unreached);
+  page.add("</section>\n");
+}
+
 /// Lists what was not checked, which would otherwise look clean.
 void addGaps(HtmlWriter& page, const Report& report, const ReportContext& context) {
   const std::vector<SkippedKernel> skips = skipsOf(report);
   if (report.errors.empty() && skips.empty() && report.compileErrors.empty() && report.missingHeaders.empty())
     return;
-  page.add("<h2>What could not be read</h2><ul>");
+  page.add(R"(<h2 id="gaps">What could not be read</h2><ul>)");
   const auto add = [&](const char* label, const Location& where, const std::string& message) {
     page.add("<li><code>{}</code> {}: {}\n", html::placeName(where, context), label, message);
   };
@@ -82,10 +112,12 @@ void writeHtml(const Report& report, const ReportContext& context, llvm::raw_ost
   HtmlWriter page(out);
   addHeader(page, report, context);
   page.add("<main>");
+  const std::vector<const Finding*> findings = gravestFirst(report);
+  addOverview(page, findings, sourceKernelsOf(report), context);
+  page.add(R"(<h2>Findings <span id="count" role="status">({})</span></h2>)", findings.size());
+  for (const auto [number, finding] : llvm::enumerate(findings))
+    addFinding(page, *finding, context, number, number < kOpenItems);
   addGaps(page, report, context);
-  page.add(R"(<h2>Findings <span id="count" role="status">({})</span></h2>)", report.findings.size());
-  for (const auto [number, finding] : llvm::enumerate(report.findings))
-    addFinding(page, finding, context, number < kOpenItems);
   page.add(R"(<h2 id="kernels">Kernels</h2>)");
   for (const auto [number, kernel] : llvm::enumerate(report.kernels))
     addKernel(page, kernel, context, number < kOpenItems);

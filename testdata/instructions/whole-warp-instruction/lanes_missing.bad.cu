@@ -4,14 +4,14 @@ __device__ unsigned window(const void* p) { return static_cast<unsigned>(__cvta_
 
 __device__ float product(unsigned a) {
   float d[4] = {};
-  asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%4}, {%4}, {%0,%1,%2,%3};"  // expect: warp-mask
+  asm volatile("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0,%1,%2,%3}, {%4,%4}, {%4}, {%0,%1,%2,%3};"
                : "+f"(d[0]), "+f"(d[1]), "+f"(d[2]), "+f"(d[3]) : "r"(a));
   return d[0];
 }
 
 __global__ void after_return(const unsigned* in, float* out, int n) {
   if (threadIdx.x >= n) return;
-  out[threadIdx.x] = product(in[threadIdx.x]);
+  out[threadIdx.x] = product(in[threadIdx.x]);  // expect: warp-mask
 }
 
 __global__ void store_by_row_owners(unsigned* x) {

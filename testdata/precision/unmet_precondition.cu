@@ -2,7 +2,7 @@
 __global__ void spread(float* v, unsigned stride) {
   __shared__ float s[64];
   assert(stride * stride % 100003 == 4711);
-  s[threadIdx.x * stride % 64] = v[threadIdx.x];  // expect-note: shared-race
+  s[threadIdx.x * stride % 64] = v[threadIdx.x];
   __syncthreads();
   v[threadIdx.x] = s[0];
 }

@@ -5,7 +5,7 @@ __global__ void count(const int* keys, int* out) {
   __syncthreads();
   const int key = keys[threadIdx.x];
   assert(key % 64 == threadIdx.x);
-  bins[key % 64] += 1;  // expect-note: shared-race
+  bins[key % 64] += 1;
   __syncthreads();
   out[threadIdx.x] = bins[threadIdx.x];
 }
