@@ -64,7 +64,7 @@ TEST_CASE_METHOD(Project, "errors come first, a note takes one line, and the run
       "  not reached: 1 line in 1 kernel with a shared access or a barrier; --kernels lists them\n"));
 }
 
-TEST_CASE_METHOD(Project, "--statistics and --kernels stand in for the findings") {
+TEST_CASE_METHOD(Project, "statistics and a list of kernels can stand in for the findings") {
   CHECK(smemlint({"--statistics", "."}).out ==
         "    1  error    shared-race\n    1  warning  warp-race\n    1  note     barrier-after-exit\n");
   const Outcome run = smemlint({"--kernels", "."});
@@ -92,7 +92,7 @@ TEST_CASE_METHOD(Project, "JSON and HTML have the lines that no run reached and 
   CHECK(proved["unreached"].items().empty());
 }
 
-TEST_CASE_METHOD(Project, "--fail-on=error lets warnings pass, and overrides the configuration") {
+TEST_CASE_METHOD(Project, "a run can let warnings pass, and its option overrides the configuration") {
   CHECK(smemlint({"--fail-on=error", "."}).status == 1);
   CHECK(smemlint({"--fail-on=error", "--disable=shared-race", "."}).status == 0);
   CHECK(smemlint({"--disable=shared-race", "."}).status == 1);

@@ -1,4 +1,5 @@
 #include "harness/catch.h"
+#include "harness/reports.h"
 #include "harness/workspace.h"
 
 namespace smemlint::test {
