@@ -115,6 +115,18 @@ bool partsIterations(const KernelFacts& kernel, const RaceCause& cause, const Ha
   return loop != 0 && loop != *cause.gap && kernel.program().commonStatement(loop, *cause.gap) == loop;
 }
 
+/// The loop whose iterations a race spans, if no barrier at all parts those; else 0.
+std::uint32_t loopWithNoBarrier(const KernelFacts& kernel, const Hazard& race) {
+  const ir::Program& program = kernel.program();
+  const std::uint32_t loop =
+      race.update || involvesCopy(race) ? 0 : kernel.site(loopBetween(kernel, race)).statement;
+  const auto partsIterations = [&](const ir::Instr& instr) {
+    return (instr.op == ir::Op::Barrier || has(instr.op, ir::kHandshake)) &&
+           program.commonStatement(loop, kernel.site(instr.site).statement) == loop;
+  };
+  return loop != 0 && llvm::none_of(program.code, partsIterations) ? loop : 0;
+}
+
 /// Whether a race is one lane's read of what another writes, which lockstep would make safe.
 bool isLockstepExchange(const RaceCause& cause) {
   const Hazard& race = *cause.races.front();
@@ -200,6 +212,8 @@ Finding raceFinding(const Rule& rule, const KernelFacts& kernel, const RaceCause
     setRoot(finding, finding.origin, lineName(origin, {}));
   else if (!finding.root && isLockstepExchange(cause))
     finding.root = {std::string(kWarpRace.id), kernel.kernel.where};
+  else if (const std::uint32_t loop = finding.root ? 0 : loopWithNoBarrier(kernel, race); loop != 0)
+    setRoot(finding, kernel.program().statements[loop].where);
   addAccesses(finding, kernel, race);
   for (const Hazard* other : llvm::drop_begin(cause.races)) {
     finding.races.emplace_back(kernel.ownPlace(other->first.site), kernel.ownPlace(other->second.site));

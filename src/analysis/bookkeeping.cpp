@@ -71,6 +71,22 @@ std::string_view describe(exec::CutoffReason cutoff) {
   return "a scenario passed an mbarrier that it had not seen initialised";
 }
 
+/// A line counts as reached if any of its accesses was, since a library call has paths for every alignment.
+void enterUnreached(const explore::KernelRuns& runs, facts::KernelFacts& facts) {
+  const std::vector<Pc> unreached = runs.unreached();
+  const auto placeOf = [&](Pc pc) -> const Location& { return facts.place(runs.plan->code[pc].site); };
+  std::set<std::pair<std::string_view, std::uint32_t>> reachedLines;
+  for (Pc pc = 0; !unreached.empty() && pc < runs.plan->code.size(); ++pc) {
+    if (runs.isTarget(pc) && runs.reached(pc)) reachedLines.emplace(placeOf(pc).file, placeOf(pc).line);
+  }
+  for (const Pc pc : unreached) {
+    if (reachedLines.contains({placeOf(pc).file, placeOf(pc).line}))
+      facts.ledger.add(LedgerKind::Cutoff, placeOf(pc), "the scenarios ran only a part of this");
+    else
+      facts.ledger.add(LedgerKind::Unreached, placeOf(pc), std::string(kUnreached));
+  }
+}
+
 }  // namespace
 
 void enterCode(const PointsTo& pointsTo, const ExecutionPlan& plan, facts::KernelFacts& facts) {
@@ -139,8 +155,7 @@ void enterRuns(const explore::KernelRuns& runs, facts::KernelFacts& facts) {
         cutoff(pc, "sample data put this index out of bounds, which true data are taken not to do");
     }
   }
-  for (const Pc pc : runs.unreached())
-    ledger.add(LedgerKind::Unreached, facts.place(plan.code[pc].site), std::string(kUnreached));
+  enterUnreached(runs, facts);
   if (!runs.trials.effort().full)
     ledger.add(LedgerKind::Cutoff, {},
                fmt::format("as one of {} instantiations, it got fewer scenarios", facts.kernel.family.size));

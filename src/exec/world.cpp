@@ -1,5 +1,6 @@
 #include "world.h"
 
+#include <fmt/format.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Support/xxhash.h>
 
@@ -22,9 +23,15 @@ llvm::StringRef labelOf(llvm::StringRef name) {
 TaintedValue parameterInput(State& state, const Instr& instr, bool onDevice) {
   const ir::Param& param = state.plan.program.params[instr.index];
   if (param.countsArguments && state.scenario.noArguments) return {1};
+  // The elements of a member array all have its name.
+  const llvm::ArrayRef params(state.plan.program.params);
+  const auto isNamesake = [&](const ir::Param& other) { return other.name == param.name; };
+  std::string label = labelOf(param.name).str();
+  if (label.find('.') != std::string::npos && llvm::count_if(params, isNamesake) > 1)
+    label += fmt::format("[{}]", llvm::count_if(params.take_front(instr.index), isNamesake));
   const std::uint64_t position = instr.index * 2 + (onDevice ? 1 : 0);
   return state.readInput(
-      mix(llvm::xxh3_64bits(param.name), position), instr.type, {param.name, labelOf(param.name)},
+      mix(llvm::xxh3_64bits(param.name), position), instr.type, {param.name, label},
       param.enumerator ? 0 : ordinaryValue(state.scenario, mix(kParameterSeed, position), instr.type));
 }
 

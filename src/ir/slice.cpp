@@ -157,6 +157,7 @@ Slicer::Slicer(const Program& program)
   for (const Instr& instr : program.code) {
     if (instr.op == Op::Launch) launches.insert(instr.site);
   }
+  Pc latestTest = kNoPc;
   for (const auto [pc, instr] : llvm::enumerate(program.code)) {
     if (instr.result != kNoValue) definitions_[instr.result].push_back(pc);
     if (writes(instr)) {
@@ -169,9 +170,12 @@ Slicer::Slicer(const Program& program)
     // Add 1 to the key, so that kNoPc (a jump out of the kernel), which DenseMap reserves, becomes 0.
     if (instr.op == Op::Break) jumpsOut_[structure_.target(pc) + 1].push_back(pc);
     if (instr.op == Op::Exit) jumpsOut_[0].push_back(pc);
+    if (instr.op == Op::If) latestTest = pc;
     if (instr.op != Op::Abort) continue;
     Pc test = pc;
     while (test != kNoPc && program.code[test].op != Op::If) test = structure_.parent(test);
+    // An abort under no test is one that earlier tests jump over, as in the default of a switch.
+    if (test == kNoPc) test = latestTest;
     if (test != kNoPc && !isStatus(program.code[test].args[0]))
       preconditions_[launches.contains(instr.site) ? instr.site : 0].push_back({test, pc});
   }

@@ -31,9 +31,10 @@ class PathSpeller {
       return call->getOperator() == OO_Arrow ? path(*call->getArg(0)) : Text();
     }
     if (const auto* call = dyn_cast<CXXMemberCallExpr>(&expression)) return methodCall(*call);
+    if (const auto* call = dyn_cast<CallExpr>(&expression))
+      return isCachedLoad(*call) ? pointee(*call->getArg(0)) : Text();
     const auto* unary = dyn_cast<UnaryOperator>(&expression);
-    return unary != nullptr && unary->getOpcode() == UO_Deref ? join("{}{}", "*", path(*unary->getSubExpr()))
-                                                              : Text();
+    return unary != nullptr && unary->getOpcode() == UO_Deref ? pointee(*unary->getSubExpr()) : Text();
   }
 
   static const Expr& bare(const Expr& expression) {
@@ -58,6 +59,22 @@ class PathSpeller {
     return name != nullptr && !name->getName().starts_with("__") && !name->getName().starts_with("_M_")
                ? Text(name->getName())
                : Text();
+  }
+
+  /// `__ldg` and its kin.
+  static bool isCachedLoad(const CallExpr& call) {
+    const FunctionDecl* callee = call.getDirectCallee();
+    return callee != nullptr && callee->getIdentifier() != nullptr && callee->getName().starts_with("__ld") &&
+           call.getNumArgs() == 1;
+  }
+
+  [[nodiscard]] Text pointee(const Expr& pointer) const {
+    if (const auto* sum = dyn_cast<BinaryOperator>(&bare(pointer));
+        sum != nullptr && sum->getOpcode() == BO_Add)
+      return join("{}[{}]", path(*sum->getLHS()), operand(*sum->getRHS()));
+    const auto* address = dyn_cast<UnaryOperator>(&bare(pointer));
+    return address != nullptr && address->getOpcode() == UO_AddrOf ? path(*address->getSubExpr())
+                                                                   : join("{}{}", "*", path(pointer));
   }
 
   [[nodiscard]] Text memberPath(const MemberExpr& member) const {

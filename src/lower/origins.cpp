@@ -27,13 +27,25 @@ bool isInCub(const Decl& declaration) {
   return false;
 }
 
-/// Whether a function is an `asm` statement with a few declarations and a `return` around it.
+/// Lists the statements within braces and `if`s.
+void flatten(const Stmt* statement, SmallVectorImpl<const Stmt*>& leaves) {
+  if (const auto* block = dyn_cast_or_null<CompoundStmt>(statement)) {
+    for (const Stmt* inner : block->body()) flatten(inner, leaves);
+  } else if (const auto* branch = dyn_cast_or_null<IfStmt>(statement)) {
+    flatten(branch->getThen(), leaves);
+    flatten(branch->getElse(), leaves);
+  } else if (statement != nullptr && !isa<NullStmt>(statement)) {
+    leaves.push_back(statement);
+  }
+}
+
+/// Whether a function is `asm` with a few declarations, tests and a `return` around it.
 bool isThinWrapper(const FunctionDecl& function) {
   constexpr unsigned kMostStatements = 8;
-  const auto* body = dyn_cast_or_null<CompoundStmt>(function.getBody());
-  return body != nullptr && body->size() <= kMostStatements &&
-         llvm::any_of(body->body(), llvm::IsaPred<AsmStmt>) &&
-         llvm::all_of(body->body(), llvm::IsaPred<AsmStmt, DeclStmt, ReturnStmt, NullStmt>);
+  SmallVector<const Stmt*> leaves;
+  flatten(function.getBody(), leaves);
+  return leaves.size() <= kMostStatements && llvm::any_of(leaves, llvm::IsaPred<AsmStmt>) &&
+         llvm::all_of(leaves, llvm::IsaPred<AsmStmt, DeclStmt, ReturnStmt>);
 }
 
 }  // namespace

@@ -200,8 +200,11 @@ void UnknownCallLowering::markUnseenCode(const Call& call, bool isQuery) {
                         llvm::is_contained({"find", "find_if", "count", "contains", "at", "empty",
                                             "binary_search", "lower_bound", "any_of", "all_of", "none_of"},
                                            callee->getName());
+  // As in `a.sizes() == b.sizes()`, which ties the sizes of one to the guards on the other.
+  const bool comparesObjects =
+      !isUsers && llvm::is_contained({OO_EqualEqual, OO_ExclaimEqual}, callee->getOverloadedOperator());
   if (isUsers && !isQuery) mark(ir::ClobberKind::UnseenCode);
-  if (isLookup ||
+  if (isLookup || comparesObjects ||
       (isUsers && !isQuery && (call.resultType->isIntegerType() || llvm::any_of(call.args, isOpenNumber))))
     mark(ir::ClobberKind::UnseenTest);
 }

@@ -126,13 +126,15 @@ bool Baseline::inherit(Entry& entry, const FindingIdentity& origin) {
     return old.line.file == line.file && familyOf({.rule = old.line.rule}) == familyOf({.rule = line.rule}) &&
            withoutBlanks(old.line.code) == withoutBlanks(line.code);
   };
+  const auto isInKernel = [&](const Entry& old) { return old.kernel.empty() || old.kernel == entry.kernel; };
+  const auto isUnchanged = [&](const Entry& old) { return old.line == entry.line && isInKernel(old); };
   const auto isEarlierForm = [&](const Entry& old) {
     const bool isReformatted = !old.statement.empty() && old.statement == entry.statement &&
                                old.line.file == entry.line.file && old.line.rule == entry.line.rule;
-    return isAt(old, origin) ||
-           ((isAt(old, entry.line) || isReformatted) && (old.kernel.empty() || old.kernel == entry.kernel));
+    return isAt(old, origin) || ((isAt(old, entry.line) || isReformatted) && isInKernel(old));
   };
-  const auto old = llvm::find_if(forgotten_, isEarlierForm);
+  auto old = llvm::find_if(forgotten_, isUnchanged);
+  if (old == forgotten_.end()) old = llvm::find_if(forgotten_, isEarlierForm);
   if (old == forgotten_.end()) return false;
   entry.added = std::move(old->added);
   forgotten_.erase(old);

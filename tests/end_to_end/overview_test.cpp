@@ -121,10 +121,32 @@ TEST_CASE_METHOD(Project, "a baseline takes notes only if asked, and keeps what 
   CHECK(entries().back()["reason"]["ticket"].number() == 7);
 }
 
+TEST_CASE_METHOD(Workspace, "two entries for one statement keep their own fields") {
+  write("a.cu", R"(__global__ void k(float* v) {
+  __shared__ float s[64];
+  s[threadIdx.x] = 1;
+  v[threadIdx.x] = s[63 - threadIdx.x];
+  __syncthreads();
+  s[threadIdx.x] = 1;
+  v[threadIdx.x] = s[63-threadIdx.x];
+}
+void run(float* v) { k<<<1, 64>>>(v); }
+)");
+  REQUIRE(smemlint({"--write-baseline=accepted.json", "a.cu"}).status == 0);
+  std::string text = read("accepted.json");
+  write("accepted.json", text.insert(text.rfind(R"("rule")"), R"("reason": "tight", )"));
+  REQUIRE(smemlint({"--write-baseline=accepted.json", "a.cu"}).status == 0);
+  const Json entries = Json::parse(read("accepted.json"))["accepted"];
+  REQUIRE(entries.items().size() == 2);
+  CHECK(entries[1].has("reason"));
+  CHECK_FALSE(entries[0].has("reason"));
+}
+
 TEST_CASE("an assumed value is named as the user could assert it") {
   const auto [host, name] = GENERATE(
       std::pair("void run(float* v, const Shape& s) { LAUNCH(s.size(1 + 1)); }", "s.size(2)"),
       std::pair("void run(float* v, const Shape* s) { LAUNCH(s->extents[1]); }", "s->extents[1]"),
+      std::pair("void run(float* v, Shape s) { LAUNCH(s.extents[2]); }", "s.extents[2]"),
       std::pair("void run(float* v, char** argv) { const int count = atoi(argv[1]); LAUNCH(count); }",
                 "count"));
   const Json report = reportOnSource(fmt::format(R"(struct Shape {{ int size(int) const; int extents[3]; }};

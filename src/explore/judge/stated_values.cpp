@@ -29,19 +29,19 @@ Taint barrierSkipTaint(const HazardEvidence& evidence) {
   return taint;
 }
 
-/// The inputs that may matter and that the user can name: first those that skip a barrier, were specially
-/// chosen, or affect addresses.
+/// The inputs that may matter: first those that have a name, skip a barrier, were specially chosen, or affect
+/// addresses.
 std::vector<Input> suspectsOf(const HazardEvidence& evidence, Taint skipping) {
   // The prover's values often just skip a barrier, so the inputs of all branches count for them.
   const Taint causes =
       evidence.inputs != InputOrigin::Ordinary ? evidence.taint : evidence.seen.taint | skipping;
   std::vector<Input> inputs = evidence.trial.inputs;
   std::erase_if(inputs, [&](const Input& input) {
-    return (input.bit & causes & exec::kInputs) == 0 || input.label.empty() || isFloat(input.type) ||
-           input.type == ir::Type::Ptr;
+    return (input.bit & causes & exec::kInputs) == 0 || isFloat(input.type) || input.type == ir::Type::Ptr;
   });
   std::ranges::stable_sort(inputs, {}, [&](const Input& input) {
-    return std::tuple((input.bit & skipping) == 0, !evidence.trial.scenario.values.contains(input.key),
+    return std::tuple(input.label.empty(), (input.bit & skipping) == 0,
+                      !evidence.trial.scenario.values.contains(input.key),
                       (input.bit & evidence.seen.addresses) == 0);
   });
   return inputs;
@@ -68,7 +68,7 @@ void stateAssumptions(const HazardEvidence& evidence, ScenarioRunner& trials, In
 
   llvm::StringSet<> named;
   const auto state = [&](const Input& input) {
-    if (named.insert(input.label).second)
+    if (!input.label.empty() && named.insert(input.label).second)
       launch.values.push_back(fmt::format("{} = {}", input.label, input.value));
   };
   const Taint skipping = barrierSkipTaint(evidence);
@@ -79,15 +79,23 @@ void stateAssumptions(const HazardEvidence& evidence, ScenarioRunner& trials, In
     if (need < (evidence.is(Kind::Race) ? Need::Reach : Need::Place)) continue;
     state(input);
     const bool isHuge = input.value > limits::kLargestSolvedInput;
-    const bool isFreeChoice = need == Need::Cause && input.type != ir::Type::Bool && !seen.guardedBySizeTest;
+    // A run with a smaller size may merely lack the data that lead to the hazard.
+    const bool isFreeChoice = (seen.taint & exec::kThreadData) == 0 && need == Need::Cause &&
+                              input.type != ir::Type::Bool && !seen.guardedBySizeTest;
     hazard.doubts.addIf(isHuge || (isFreeChoice && !hostAllows(trials, evidence)),
                         facts::Doubt::AssumedValues);
   }
-  // Where several inputs could each do the harm, no one of them is needed.
+  // If the inputs have no name, or none is needed by itself, the kernel's arguments show what they came to.
   const bool restsOnScenario = hazard.isGuessed() || hazard.doubts.has(facts::Doubt::AssumedValues);
-  if (restsOnScenario && isAboutSize(seen) && launch.values.empty() && !launch.blockAssumed &&
-      !suspects.empty())
-    state(suspects.front());
+  if ((hazard.doubts.has(facts::Doubt::AssumedValues) || (restsOnScenario && isAboutSize(seen))) &&
+      launch.values.empty() && !launch.blockAssumed) {
+    if (!suspects.empty()) state(suspects.front());
+    for (const auto [parameter, argument] :
+         llvm::zip(evidence.kernel.program.params, trial.launch.arguments)) {
+      if ((argument.taint & evidence.taint & exec::kInputs) != 0 && launch.values.empty())
+        launch.values.push_back(fmt::format("{} = {}", parameter.name, argument.bits));
+    }
+  }
   launch.blockMatters =
       launch.blockAssumed && (restsOnScenario || isAboutSize(seen) || !showsInOtherBlock(evidence));
   hazard.launchInfo = std::move(launch);

@@ -1,3 +1,5 @@
+#include <llvm/ADT/DenseSet.h>
+
 #include "poison.h"
 #include "smemlint/ir/limits.h"
 
@@ -108,6 +110,10 @@ class RacingLoadTest {
   /// The widest use in the shortest runs that show the race. What none decides counts as used.
   Use useOf(ir::SiteId site, const Observation& race) {
     if (isDead(site)) return Use::None;
+    // Where data steer the code, other data might use the value. So garbage then counts only as far as to
+    // confirm what `volatile` says: that the author counts on lockstep.
+    if (isSteeredByData() && (race.hazard.withinWarp || !context_.kernel.program.sites[site].isVolatile))
+      return Use::AcrossWarps;
     std::vector<const ScenarioRun*> showing;
     for (const ScenarioRun& trial : trials_.all()) {
       if (shows(trial, race) && trial.run.cutoffs.empty()) showing.push_back(&trial);
@@ -119,10 +125,14 @@ class RacingLoadTest {
     for (const ScenarioRun* trial : showing) {
       const auto [known, isNew] = known_.try_emplace({site, trial});
       if (isNew && work_ < limits::kRunStepsPerKernel) known->second = useIn(*trial, site);
+      // A run in which only the lanes of one warp race says nothing of the other warps.
+      if (!known->second ||
+          (!race.hazard.withinWarp && cleanRunOf(*trial).seen.bySite.at(site).acrossWarps.empty()))
+        continue;
       widest = std::max(widest, known->second);
-      if (widest >= widestPossible || (known->second && ++decided == kRunsPerLoad)) break;
+      if (widest >= widestPossible || ++decided == kRunsPerLoad) break;
     }
-    return widest.value_or(Use::AcrossWarps);
+    return std::max(widest.value_or(Use::AcrossWarps), isSteeredByData() ? Use::WithinWarps : Use::None);
   }
 
  private:
@@ -138,10 +148,32 @@ class RacingLoadTest {
     });
   }
 
+  const ExecutionPlan& whole() {
+    if (!whole_) whole_ = planOf(context_, ir::SliceContents::Results);
+    return *whole_;
+  }
+
+  /// Whether some comparison that bears on a result has a loaded operand.
+  bool isSteeredByData() {
+    if (isSteered_) return *isSteered_;
+    llvm::DenseSet<ir::Value> loaded;
+    const auto usesLoaded = [&](const ir::Instr& instr) {
+      return llvm::any_of(instr.args, [&](ir::Value operand) { return loaded.contains(operand); });
+    };
+    for (std::size_t known = SIZE_MAX; std::exchange(known, loaded.size()) != loaded.size();) {
+      for (const ir::Instr& instr : whole().code) {
+        if (instr.result != ir::kNoValue && (isAccess(instr.op) || usesLoaded(instr)))
+          loaded.insert(instr.result);
+      }
+    }
+    return isSteered_.emplace(llvm::any_of(whole().code, [&](const ir::Instr& instr) {
+      return (isComparison(instr.op) || instr.op == ir::Op::If) && usesLoaded(instr);
+    }));
+  }
+
   /// False if the run left out code, in which the value might have mattered.
   bool runsWhole(const ScenarioRun& trial, OutputHasher& observer, std::optional<PoisonedRead> garbage) {
-    if (!whole_) whole_ = planOf(context_, ir::SliceContents::Results);
-    const exec::Run run = trials_.repeat(trial, *whole_, observer, std::move(garbage));
+    const exec::Run run = trials_.repeat(trial, whole(), observer, std::move(garbage));
     work_ += run.work;
     return !run.cutShort && run.cutoffs.empty();
   }
@@ -177,16 +209,17 @@ class RacingLoadTest {
       return Use::AcrossWarps;
     if (loads.racing != loads.acrossWarps && matter(loads.racing, trial, clean)) return Use::WithinWarps;
     if (matter(loads.all, trial, clean)) return Use::None;
-    // No load of this site changes a result, which may be for want of rare data. That is no ground for a
-    // note, nor for a warning unless the exchange is mostly within warps.
-    return 2 * loads.acrossWarps.size() <= loads.racing.size() ? std::optional(Use::WithinWarps)
-                                                               : std::nullopt;
+    // No load of this site changes a result that the runs can see, which says little of those that race.
+    const bool isLockstep =
+        context_.kernel.program.sites[site].isVolatile && 2 * loads.acrossWarps.size() <= loads.racing.size();
+    return isLockstep ? std::optional(Use::WithinWarps) : std::nullopt;
   }
 
   const KernelContext& context_;
   ScenarioRunner& trials_;
   std::set<ir::SiteId> sites_;
   std::unique_ptr<ExecutionPlan> whole_;
+  std::optional<bool> isSteered_;
   std::map<const ScenarioRun*, CleanRun> clean_;
   std::map<std::pair<ir::SiteId, const ScenarioRun*>, std::optional<Use>> known_;
   std::uint64_t work_ = 0;
