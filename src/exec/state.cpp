@@ -7,7 +7,7 @@ State::State(const ExecutionPlan& plan, RunInputs runInputs, ThreadLayout layout
       inputs(runInputs.inputs),
       scenario(runInputs.scenario),
       layout(layout),
-      options(options),
+      options(std::move(options)),
       scheduler(this->layout, run.work),
       registers(plan, scheduler, layout.count(), run.work),
       order(layout.count()),

@@ -78,7 +78,7 @@ class PathSpeller {
   }
 
   [[nodiscard]] Text memberPath(const MemberExpr& member) const {
-    const Text name = nameOf(*member.getMemberDecl());
+    Text name = nameOf(*member.getMemberDecl());
     if (isa<CXXThisExpr>(bare(*member.getBase()))) return name;
     return member.isArrow() ? join("{}->{}", path(*member.getBase()), name)
                             : join("{}.{}", path(*member.getBase()), name);
