@@ -1,5 +1,4 @@
-#include <llvm/ADT/DenseSet.h>
-
+#include "data_steering.h"
 #include "poison.h"
 #include "smemlint/ir/limits.h"
 
@@ -112,7 +111,8 @@ class RacingLoadTest {
     if (isDead(site)) return Use::None;
     // Where data steer the code, other data might use the value. So garbage then counts only as far as to
     // confirm what `volatile` says: that the author counts on lockstep.
-    if (isSteeredByData() && (race.hazard.withinWarp || !context_.kernel.program.sites[site].isVolatile))
+    const bool isSteered = steering().affects(site);
+    if (isSteered && (race.hazard.withinWarp || !context_.kernel.program.sites[site].isVolatile))
       return Use::AcrossWarps;
     std::vector<const ScenarioRun*> showing;
     for (const ScenarioRun& trial : trials_.all()) {
@@ -132,7 +132,7 @@ class RacingLoadTest {
       widest = std::max(widest, known->second);
       if (widest >= widestPossible || ++decided == kRunsPerLoad) break;
     }
-    return std::max(widest.value_or(Use::AcrossWarps), isSteeredByData() ? Use::WithinWarps : Use::None);
+    return std::max(widest.value_or(Use::AcrossWarps), isSteered ? Use::WithinWarps : Use::None);
   }
 
  private:
@@ -153,23 +153,7 @@ class RacingLoadTest {
     return *whole_;
   }
 
-  /// Whether some comparison that bears on a result has a loaded operand.
-  bool isSteeredByData() {
-    if (isSteered_) return *isSteered_;
-    llvm::DenseSet<ir::Value> loaded;
-    const auto usesLoaded = [&](const ir::Instr& instr) {
-      return llvm::any_of(instr.args, [&](ir::Value operand) { return loaded.contains(operand); });
-    };
-    for (std::size_t known = SIZE_MAX; std::exchange(known, loaded.size()) != loaded.size();) {
-      for (const ir::Instr& instr : whole().code) {
-        if (instr.result != ir::kNoValue && (isAccess(instr.op) || usesLoaded(instr)))
-          loaded.insert(instr.result);
-      }
-    }
-    return isSteered_.emplace(llvm::any_of(whole().code, [&](const ir::Instr& instr) {
-      return (isComparison(instr.op) || instr.op == ir::Op::If) && usesLoaded(instr);
-    }));
-  }
+  const DataSteering& steering() { return steering_ ? *steering_ : steering_.emplace(whole()); }
 
   /// False if the run left out code, in which the value might have mattered.
   bool runsWhole(const ScenarioRun& trial, OutputHasher& observer, std::optional<PoisonedRead> garbage) {
@@ -219,7 +203,7 @@ class RacingLoadTest {
   ScenarioRunner& trials_;
   std::set<ir::SiteId> sites_;
   std::unique_ptr<ExecutionPlan> whole_;
-  std::optional<bool> isSteered_;
+  std::optional<DataSteering> steering_;
   std::map<const ScenarioRun*, CleanRun> clean_;
   std::map<std::pair<ir::SiteId, const ScenarioRun*>, std::optional<Use>> known_;
   std::uint64_t work_ = 0;
