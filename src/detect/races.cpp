@@ -101,7 +101,8 @@ class RaceDetector final : public Detector {
     if (access.action == Action::Write) markUpdates(piece);
   }
 
-  /// Marks a race as a read-modify-write, but only if two threads execute the store.
+  /// Marks a race as a read-modify-write, but only if two threads execute the store, and the load stands
+  /// before it.
   void markUpdates(const WordAccess& piece) {
     const Access& access = piece.access;
     const auto byOtherThread = [&](const AccessRecord& store) {
@@ -111,7 +112,7 @@ class RaceDetector final : public Detector {
     if (plan.site(access.pc).collective || !shadow_.anyRecord(piece.cell.writes, byOtherThread)) return;
     shadow_.anyRecord(piece.cell.reads, [&](const AccessRecord& read) {
       auto* race = seen.hazards.find({ir::mode(Kind::Race), read.pc, access.pc});
-      if (race != seen.hazards.end())
+      if (race != seen.hazards.end() && read.pc < access.pc)
         race->second.hazard.update |= shadow_.tookPart(read, access.thread, piece);
       return false;
     });
