@@ -12,8 +12,9 @@ namespace {
 
 /// Whether a source is plain C or C++. A build may give such a file to nvcc, but then it has CUDA's syntax.
 bool isForHostCompiler(const std::string& file, const Texts& unsaved) {
+  if (project::isCudaFile(file)) return false;
   const std::string text = currentText(file, unsaved).value_or("");
-  return !project::isCudaFile(file) && !llvm::StringRef(text).contains("<<<") && !hasWord(text, "__global__");
+  return !llvm::StringRef(text).contains("<<<") && !hasWord(text, "__global__");
 }
 
 }  // namespace

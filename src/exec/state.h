@@ -40,10 +40,10 @@ class State {
     if (options.traced) emit(event, arguments...);
   }
 
-  /// The value of the input that the current instruction reads.
   [[nodiscard]] InputTable::Names namesOfSite() const {
     return {plan.site(pc()).text, plan.site(pc()).label};
   }
+  /// The value of the input that the current instruction reads.
   TaintedValue readInput(std::uint64_t key, ir::Type type, InputTable::Names names,
                          std::optional<std::int64_t> usual) {
     if (std::uint64_t& first = run.coverage[pc()].inputKey; first == 0) first = key;
